@@ -1,0 +1,62 @@
+"""Object code on disk. A file that is damaged, or cannot be written, only costs a compile."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import hashlib
+import os
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import llvmlite
+import platformdirs
+
+from kibitz.compiler.machine import cpu
+
+_COMPILER_PACKAGES = ("ir", "language", "lowering", "parts", "compiler")
+_DIGEST_BYTES = 32
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("KIBITZ_CACHE") or platformdirs.user_cache_dir("kibitz"))
+
+
+@functools.cache
+def _toolchain() -> bytes:
+    digest = hashlib.sha256(repr((cpu(), llvmlite.__version__)).encode())
+    for package in _COMPILER_PACKAGES:
+        for source in sorted((Path(__file__).parent.parent / package).rglob("*.*")):
+            if source.suffix in (".py", ".lark"):
+                digest.update(source.read_bytes())
+    return digest.digest()
+
+
+def cached(key: str, build: Callable[[], bytes]) -> bytes:
+    name = hashlib.sha256(_toolchain() + key.encode()).hexdigest()[:40]
+    path = cache_folder() / "code" / f"{name}.o"
+    with contextlib.suppress(OSError):
+        stored = path.read_bytes()
+        if stored[:_DIGEST_BYTES] == _checksum(name, stored[_DIGEST_BYTES:]):
+            return stored[_DIGEST_BYTES:]
+    code = build()
+    with contextlib.suppress(OSError):
+        write_atomically(path, _checksum(name, code) + code)
+    return code
+
+
+def _checksum(name: str, code: bytes) -> bytes:
+    return hashlib.sha256(name.encode() + code).digest()
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Readers see the old file or the new one, never a part."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    handle, partial = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    try:
+        with os.fdopen(handle, "wb") as file:
+            file.write(content)
+        os.replace(partial, path)
+    finally:
+        Path(partial).unlink(missing_ok=True)

@@ -1,0 +1,229 @@
+"""The program form as LLVM assembly. Each function is written once for each set of flags."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from kibitz import ir
+
+Flags = frozenset[str]
+
+_COMPARISONS = frozenset({"eq", "ne", "slt", "sle", "sgt", "sge"})
+_PRELUDE = """\
+declare i64 @llvm.ctpop.i64(i64)
+declare i64 @llvm.cttz.i64(i64, i1)
+declare i64 @llvm.ctlz.i64(i64, i1)
+declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
+declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
+!0 = !{!"arrays"}
+"""
+
+
+def emit(exported: Mapping[str, ir.Function]) -> str:
+    module = _Module()
+    for name, function in exported.items():
+        module.symbols[function, frozenset()] = name
+        module.waiting.append((function, frozenset()))
+    for function, flags in module.waiting:
+        linkage = "" if module.symbols[function, flags] in exported else "internal "
+        module.parts.append(_FunctionWriter(module, function, flags).write(linkage))
+    return "\n".join(module.parts)
+
+
+class _Module:
+    def __init__(self) -> None:
+        self.parts = [_PRELUDE]
+        self.symbols: dict[tuple[ir.Function, Flags], str] = {}
+        self.waiting: list[tuple[ir.Function, Flags]] = []
+        self._tables: dict[tuple[int, ...], str] = {}
+        self._tags: dict[str, int] = {}
+
+    def function(self, function: ir.Function, flags: Flags) -> str:
+        if (function, flags) not in self.symbols:
+            name = ".".join([function.name, *sorted(flags), str(len(self.symbols))])
+            self.symbols[function, flags] = name
+            self.waiting.append((function, flags))
+        return f"@{self.symbols[function, flags]}"
+
+    def table(self, table: ir.Table) -> str:
+        if table.values not in self._tables:
+            name = self._tables[table.values] = f"@table{len(self._tables)}"
+            kind = f"i{8 * table.element.bytes}"
+            cells = ", ".join(f"{kind} {ir.signed(value)}" for value in table.values)
+            self.parts.append(f"{name} = private constant [{len(table.values)} x {kind}] [{cells}]")
+        return self._tables[table.values]
+
+    def alias_tag(self, array: ir.Array) -> str:
+        if array.name not in self._tags:
+            n = self._tags[array.name] = 1 + 2 * len(self._tags)
+            self.parts.append(f'!{n} = !{{!"a{n}", !0}}\n!{n + 1} = !{{!{n}, !{n}, i64 0}}')
+        return f"!tbaa !{self._tags[array.name] + 1}"
+
+
+def _type(value: ir.Num) -> str:
+    return "ptr" if isinstance(value, ir.Local) and value.is_pointer else "i64"
+
+
+class _FunctionWriter:
+    def __init__(self, module: _Module, function: ir.Function, flags: Flags) -> None:
+        self.module, self.function, self.flags = module, function, flags
+        self.lines: list[str] = []
+        self.head: list[str] = []
+        self.registers: dict[int, str] = {}  # what each local is known to hold in this block
+        self.temporaries = 0
+        self.exits = self._exits_taken()
+        self.labels = {block: f"b{n}" for n, block in enumerate(self.exits)}
+        self.in_memory = self._locals_read_across_blocks()
+
+    def _exits_taken(self) -> dict[ir.Block, ir.Exit]:
+        """The blocks that can run under these flags."""
+        exits: dict[ir.Block, ir.Exit] = {}
+        waiting = [self.function.entry]
+        while waiting:
+            block = waiting.pop()
+            if block in exits:
+                continue
+            exit_ = block.exit
+            last = block.instructions[-1] if block.instructions else None
+            if exit_.kind == "branch" and last and last.op == "flag":
+                if last.result is exit_.operands[0]:
+                    exit_ = ir.Exit("jump", (), (exit_.targets[last.detail not in self.flags],))
+            exits[block] = exit_
+            waiting += reversed(exit_.targets)
+        return exits
+
+    def _locals_read_across_blocks(self) -> dict[int, ir.Local]:
+        found: dict[int, ir.Local] = {}
+        for block, exit_ in self.exits.items():
+            written: set[int] = set()
+            steps = [(each.operands, each.result) for each in block.instructions]
+            for operands, result in [*steps, (exit_.operands, None)]:
+                for operand in operands:
+                    if isinstance(operand, ir.Local) and operand.serial not in written:
+                        found[operand.serial] = operand
+                if result is not None:
+                    written.add(result.serial)
+        return found
+
+    def write(self, linkage: str) -> str:
+        given = {local.serial: f"%p{n}" for n, local in enumerate(self.function.parameters)}
+        for serial, local in self.in_memory.items():
+            start = given.get(serial, "null" if local.is_pointer else "0")
+            self.head.append(f"%m{serial} = alloca {_type(local)}")
+            self.head.append(f"store {_type(local)} {start}, ptr %m{serial}")
+        for block, exit_ in self.exits.items():
+            self.lines.append(f"{self.labels[block]}:")
+            self.registers = {}
+            for instruction in block.instructions:
+                self._instruction(instruction)
+            self._exit(exit_)
+        parameters = ", ".join(f"{_type(p)} {given[p.serial]}" for p in self.function.parameters)
+        inline = {True: " alwaysinline", False: " noinline", None: ""}[self.function.inline]
+        name = self.module.symbols[self.function, self.flags]
+        title = f"define {linkage}i64 @{name}({parameters}) nounwind{inline} {{"
+        return "\n".join([title, *self.head, "br label %b0", *self.lines, "}"])
+
+    def _new(self, text: str) -> str:
+        self.temporaries += 1
+        self.lines.append(f"%t{self.temporaries} = {text}")
+        return f"%t{self.temporaries}"
+
+    def _read(self, value: ir.Num) -> str:
+        if isinstance(value, int):
+            return str(ir.signed(value))
+        if value.serial not in self.registers:
+            self.registers[value.serial] = self._new(f"load {_type(value)}, ptr %m{value.serial}")
+        return self.registers[value.serial]
+
+    def _instruction(self, instruction: ir.Instruction) -> None:
+        value = self._value(instruction, [self._read(each) for each in instruction.operands])
+        result = instruction.result
+        if result is not None:
+            self.registers[result.serial] = value
+            if result.serial in self.in_memory:
+                self.lines.append(f"store {_type(result)} {value}, ptr %m{result.serial}")
+
+    def _value(self, instruction: ir.Instruction, operands: list[str]) -> str:
+        op, detail, new = instruction.op, instruction.detail, self._new
+        match op:
+            case "copy":
+                return operands[0]
+            case "flag":
+                return str(int(detail in self.flags))
+            case "load":
+                address = self._address(detail, operands)
+                return self._load(address, detail.element, f", {self.module.alias_tag(detail)}")
+            case "lookup":
+                kind, table = f"i{8 * detail.element.bytes}", self.module.table(detail)
+                address = new(f"getelementptr {kind}, ptr {table}, i64 {operands[0]}")
+                return self._load(address, detail.element, "")
+            case "store":
+                kind, address = f"i{8 * detail.element.bytes}", self._address(detail, operands)
+                value = operands[2] if kind == "i64" else new(f"trunc i64 {operands[2]} to {kind}")
+                tag = self.module.alias_tag(detail)
+                self.lines.append(f"store {kind} {value}, ptr {address}, align 1, {tag}")
+                return ""
+            case "select":
+                kind, test = _type(instruction.operands[1]), new(f"icmp ne i64 {operands[0]}, 0")
+                return new(f"select i1 {test}, {kind} {operands[1]}, {kind} {operands[2]}")
+            case "call":
+                callee, flags = detail
+                name = self.module.function(callee, self.flags if flags is None else flags)
+                typed = (
+                    f"{_type(p)} {'null' if p.is_pointer and text == '0' else text}"
+                    for p, text in zip(callee.parameters, operands, strict=True)
+                )
+                return new(f"call i64 {name}({', '.join(typed)})")
+            case "room":
+                name = f"%r{len(self.head)}"
+                self.head.append(f"{name} = alloca [{detail.bytes} x i8], align 16")
+                return name
+            case "offset":
+                return new(f"getelementptr i8, ptr {operands[0]}, i64 {operands[1]}")
+            case "is_set":
+                return new(f"zext i1 {new(f'icmp ne ptr {operands[0]}, null')} to i64")
+            case "memcpy":
+                to, source, size = operands
+                arguments = f"ptr {to}, ptr {source}, i64 {size}, i1 false"
+                self.lines.append(f"call void @llvm.memcpy.p0.p0.i64({arguments})")
+                return ""
+            case "memset":
+                arguments = f"ptr {operands[0]}, i8 0, i64 {operands[1]}, i1 false"
+                self.lines.append(f"call void @llvm.memset.p0.i64({arguments})")
+                return ""
+            case "ctpop":
+                return new(f"call i64 @llvm.ctpop.i64(i64 {operands[0]})")
+            case "cttz" | "ctlz":
+                return new(f"call i64 @llvm.{op}.i64(i64 {operands[0]}, i1 false)")
+        if op in _COMPARISONS:
+            return new(f"zext i1 {new(f'icmp {op} i64 {operands[0]}, {operands[1]}')} to i64")
+        return new(f"{op} i64 {operands[0]}, {operands[1]}")
+
+    def _address(self, array: ir.Array, operands: list[str]) -> str:
+        start = self._new(f"getelementptr i8, ptr {operands[0]}, i64 {array.offset}")
+        kind = f"i{8 * array.element.bytes}"
+        return self._new(f"getelementptr {kind}, ptr {start}, i64 {operands[1]}")
+
+    def _load(self, address: str, element: ir.Element, tag: str) -> str:
+        kind = f"i{8 * element.bytes}"
+        value = self._new(f"load {kind}, ptr {address}, align 1{tag}")
+        widen = "sext" if element.signed else "zext"
+        return value if kind == "i64" else self._new(f"{widen} {kind} {value} to i64")
+
+    def _exit(self, exit_: ir.Exit) -> None:
+        operands = [self._read(operand) for operand in exit_.operands]
+        labels = [f"label %{self.labels[target]}" for target in exit_.targets]
+        match exit_.kind:
+            case "jump":
+                line = f"br {labels[0]}"
+            case "branch":
+                line = f"br i1 {self._new(f'icmp ne i64 {operands[0]}, 0')}, {', '.join(labels)}"
+            case "switch":
+                pairs = zip(exit_.detail, labels[1:], strict=True)
+                cases = " ".join(f"i64 {value}, {label}" for value, label in pairs)
+                line = f"switch i64 {operands[0]}, {labels[0]} [{cases}]"
+            case "return":
+                line = f"ret i64 {operands[0]}"
+            case _:
+                raise AssertionError(f"no pass rewrote the exit {exit_.kind!r}")
+        self.lines.append(line)
