@@ -1,0 +1,325 @@
+"""The `components` section: the kinds of piece in the box, and a number for every piece."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from pathlib import Path
+
+from kibitz.errors import KibitzError, RulesError, Span, suggest, suggest_or_list
+from kibitz.language import forms, syntax
+from kibitz.language.model import Steps, Variable
+from kibitz.language.nodes import Fields, Items, Node, Text
+from kibitz.language.numbers import MAX_RANGE, Numbers
+from kibitz.language.steps import StepReader
+from kibitz.language.tables import read_table
+from kibitz.language.variables import read_variable
+
+MAX_PIECES = 2048
+
+_KEYS = (
+    *("kinds", "table", "each", "by", "name", "copies", "per"),
+    *("properties", "effects", "state", "back", "text"),
+)
+_BUILT_IN = ("kind", "component", "owner", "holder", "cell", "container", "count")
+_NUMERAL = re.compile(r"[-+]?[0-9]{1,9}(\.[0-9]{1,3})?")
+
+Cells = dict[str, Text]  # one kind, as written
+
+
+@dataclass(eq=False)
+class Component:
+    name: str
+    span: Span
+    owned: bool  # every player has a set
+    back: str  # the property that a face-down piece shows
+    state: dict[str, Variable] = field(default_factory=dict)
+
+
+@dataclass(eq=False)
+class Kind:
+    name: str
+    span: Span
+    component: Component
+    copies: int  # for each owner
+    properties: dict[str, Text]
+    tags: frozenset[str]
+    effects: dict[str, tuple[Text, Steps]]
+    text: str
+    index: int = 0
+    mask: int = 0  # its pieces
+
+
+@dataclass(frozen=True)
+class Group:
+    """Pieces that nobody can tell apart. They are numbered one after another."""
+
+    kind: Kind
+    owner: int | None
+    first: int
+
+    @property
+    def pieces(self) -> range:
+        return range(self.first, self.first + self.kind.copies)
+
+    @property
+    def mask(self) -> int:
+        return ((1 << self.kind.copies) - 1) << self.first
+
+
+class Catalog:
+    def __init__(self, kinds: list[Kind], players: int) -> None:
+        self.kinds = kinds
+        self.by_name = {kind.name: kind for kind in kinds}
+        self.components = {kind.component.name: kind.component for kind in kinds}
+        self.groups: list[Group] = []
+        self.size = 0  # one more than the highest piece
+        for component, members in itertools.groupby(kinds, lambda kind: kind.component):
+            self._number(list(members), range(players) if component.owned else [None])
+        self.everything = sum(kind.mask for kind in kinds)
+        self.group_of: list[Group | None] = [None] * self.size
+        for group in self.groups:
+            self.group_of[group.first : group.pieces.stop] = [group] * group.kind.copies
+        for index, kind in enumerate(kinds):
+            kind.index = index
+
+    def _number(self, kinds: list[Kind], owners: Iterable[int | None]) -> None:
+        owners = list(owners)
+        needed = sum(kind.copies for kind in kinds) * len(owners)
+        # Start a new word rather than straddle two: sets of this component then take one.
+        if needed <= 64 < self.size % 64 + needed:
+            self.size += -self.size % 64
+        for kind, owner in itertools.product(kinds, owners):
+            if kind.copies:
+                self.groups.append(Group(kind, owner, self.size))
+                kind.mask |= self.groups[-1].mask
+                self.size += kind.copies
+
+    def kinds_in(self, mask: int) -> list[Kind]:
+        return [kind for kind in self.kinds if kind.mask & mask]
+
+    def group(self, piece: int) -> Group:
+        found = self.group_of[piece]
+        assert found is not None
+        return found
+
+    @cached_property
+    def property_types(self) -> dict[str, str]:
+        """Each property is a "number", a "truth" or a "word", in every kind that has it."""
+        types = {}
+        for name, values in self.property_values.items():
+            if all(_NUMERAL.fullmatch(value) for value in values):
+                types[name] = "number"
+            else:
+                is_truth = all(forms.truth_of(value) is not None for value in values)
+                types[name] = "truth" if is_truth else "word"
+        return {**types, "kind": "word", "component": "word"}
+
+    @cached_property
+    def property_values(self) -> dict[str, tuple[str, ...]]:
+        found: dict[str, dict[str, None]] = {}
+        for kind in self.kinds:
+            for name, value in self.properties(kind).items():
+                found.setdefault(name, {})[value] = None
+        return {name: tuple(values) for name, values in found.items()}
+
+    @staticmethod
+    def properties(kind: Kind) -> dict[str, str]:
+        written = {name: text.value for name, text in kind.properties.items()}
+        return {**written, "kind": kind.name, "component": kind.component.name}
+
+    def number(self, kind: Kind, name: str) -> Fraction:
+        return Fraction(kind.properties[name].value) if name in kind.properties else Fraction(0)
+
+    @cached_property
+    def classes(self) -> dict[str, int]:
+        """The pieces that each component, kind or tag stands for."""
+        found: dict[str, int] = {}
+        for kind in self.kinds:
+            for word in (kind.component.name, kind.name, *sorted(kind.tags)):
+                found[word] = found.get(word, 0) | kind.mask
+        return found
+
+    def matching(self, word: str, span: Span) -> int:
+        if word not in self.classes:
+            hint = suggest_or_list(word, self.classes)
+            raise RulesError(f'no component, kind or tag "{word}"{hint}', span)
+        return self.classes[word]
+
+    @cached_property
+    def effect_names(self) -> set[str]:
+        return {name for kind in self.kinds for name in kind.effects}
+
+
+@dataclass
+class ComponentReader:
+    numbers: Numbers
+    steps: StepReader
+    folder: Path
+    overrides: dict[str, str]  # those of the form card[Cutter].cost; used ones are removed
+    unlimited: int  # the copies of a component that gives no number: enough to fill the board
+    written: list[object] = field(default_factory=list)  # every kind's cells, for the fingerprint
+    columns: set[str] = field(default_factory=lambda: {"copies"})  # before any override
+
+    def catalog(self, section: Node | None) -> Catalog:
+        kinds: dict[str, Kind] = {}
+        states: list[tuple[Component, Node | None]] = []
+        pieces = 0
+        for key, node in forms.entries(section, '"components"'):
+            with self.steps.problems.caught():
+                fields = forms.as_fields(node, f'the component "{key.value}"', _KEYS)
+                component = self._component(key, fields)
+                states.append((component, fields.values.get("state")))
+                for kind in self._kinds(component, fields):
+                    if kind.name in kinds:
+                        first = kinds[kind.name].span
+                        raise RulesError(f'"{kind.name}" is already a kind, at {first}', kind.span)
+                    kinds[kind.name] = kind
+                    pieces += max(1, kind.copies) * (self.numbers.players if component.owned else 1)
+                    if pieces > MAX_PIECES:
+                        raise RulesError(f"a game has {MAX_PIECES:,} pieces at most", kind.span)
+        self.steps.problems.raise_any()
+        catalog = Catalog(list(kinds.values()), self.numbers.players)
+        for component, state in states:
+            for key, node in forms.entries(state, '"state"'):
+                with self.steps.problems.caught():
+                    if key.value in (*catalog.property_values, *_BUILT_IN):
+                        raise RulesError(f'"{key.value}" is already a property', key.span)
+                    component.state[key.value] = read_variable(
+                        key, node, self.numbers, catalog.property_values, of_piece=True
+                    )
+        return catalog
+
+    def _component(self, key: Text, fields: Fields) -> Component:
+        owned = "per" in fields.values
+        if owned:
+            forms.as_one_of(fields.values["per"], "a component's \"per\"", ["player"])
+        name = forms.as_name(key, "a component's name").name
+        return Component(name, key.span, owned, forms.optional_text(fields, "back"))
+
+    def _kinds(self, component: Component, fields: Fields) -> Iterator[Kind]:
+        values = fields.values
+        effects = [word.value for word in forms.as_words(values.get("effects", _NONE), '"effects"')]
+        merged: dict[str, Kind] = {}
+        for name, cells, generated in self._rows(component, fields):
+            self.columns.update(cells, effects)
+            self._override(component, name, cells)
+            self.written.append([name.value, {k: v.value for k, v in cells.items() if k != "text"}])
+            kind = self._kind(component, name, cells, effects)
+            if generated and kind.name in merged:
+                merged[kind.name].copies += kind.copies
+            elif kind.name in merged:
+                raise RulesError(f'"{kind.name}" is already a kind', kind.span)
+            else:
+                merged[kind.name] = kind
+        if not merged:
+            raise RulesError(f'the component "{component.name}" has no kinds', fields.span)
+        known = {name for kind in merged.values() for name in kind.properties} | {"component"}
+        if component.back and component.back not in known:
+            hint = suggest_or_list(component.back, known)
+            raise RulesError(f'no property "{component.back}"{hint}', values["back"].span)
+        yield from merged.values()
+
+    def _rows(self, component: Component, fields: Fields) -> Iterator[tuple[Text, Cells, bool]]:
+        """Each kind's name and cells. A property with a list makes a kind for every entry."""
+        values = fields.values
+        shared = {key.value: v for key, v in forms.entries(values.get("properties"), "properties")}
+        for key, listed in forms.entries(values.get("each"), '"each"'):
+            shared[key.value] = Items(forms.as_words(listed, f'"{key.value}"'), listed.span)
+        shared |= {key: values[key] for key in ("copies", "text") if key in values}
+        bases = self._bases(fields)
+        if not bases and "kinds" not in values and "table" not in values:
+            bases = [(Text("", component.span), {})]
+            if "each" not in values:
+                shared.setdefault("copies", Text(str(self.unlimited), component.span))
+        for base, own in bases:
+            row = {**shared, **own}
+            if "by" in values:
+                row[forms.as_name(values["by"], '"by"').name] = base
+            if isinstance(tags := row.get("tags"), Items):
+                row["tags"] = Text(",".join(w.value for w in forms.as_words(tags, "tags")), tags.span)
+            lists = {
+                name: self.numbers.labels(node, f'"{name}"')
+                for name, node in row.items()
+                if isinstance(node, Items)
+            }
+            if math.prod(map(len, lists.values())) > MAX_RANGE:
+                raise RulesError(f"this makes more than {MAX_RANGE:,} kinds", base.span)
+            for entries in itertools.product(*lists.values()):
+                made = {n: Text(entry, row[n].span) for n, entry in zip(lists, entries, strict=True)}
+                cells = {n: forms.as_text(node, f'"{n}"') for n, node in (row | made).items()}
+                name = self._name(component, fields, [base.value, *entries], cells)
+                yield Text(name, base.span), cells, bool(lists)
+
+    def _bases(self, fields: Fields) -> list[tuple[Text, Mapping[str, Node]]]:
+        bases: list[tuple[Text, Mapping[str, Node]]] = []
+        kinds = fields.values.get("kinds")
+        if isinstance(kinds, Fields):
+            for key, node in forms.entries(kinds, '"kinds"'):
+                if isinstance(node, Text) and node.value:
+                    node = Fields({"copies": node}, node.span)
+                bases.append((key, forms.as_fields(node, f'the kind "{key.value}"').values))
+        elif kinds is not None:
+            bases += [(word, {}) for word in forms.as_words(kinds, '"kinds"')]
+        if "table" in fields.values:
+            table = read_table(forms.as_text(fields.values["table"], '"table"'), self.folder)
+            for row in table.rows:
+                cells = dict(row.values)
+                bases.append((forms.as_text(cells.pop("name"), "a name"), cells))
+        return bases
+
+    def _name(self, component: Component, fields: Fields, words: list[str], cells: Cells) -> str:
+        if "name" not in fields.values:
+            words = [word for word in words if word]
+            if all(map(_NUMERAL.fullmatch, words)):
+                words.insert(0, component.name)
+            return "_".join(words)
+        name = ""
+        for part in forms.as_template(fields.values["name"], '"name"'):
+            if isinstance(part, str):
+                name += part
+            elif isinstance(part, syntax.Name) and part.name in cells:
+                name += cells[part.name].value
+            else:
+                raise part.error(f'no property "{part.text}"{suggest_or_list(part.text, cells)}')
+        return name
+
+    def _override(self, component: Component, name: Text, cells: Cells) -> None:
+        prefix = f"{component.name}[{name.value}].".lower()
+        for key in [key for key in self.overrides if key.lower().startswith(prefix)]:
+            value = self.overrides.pop(key).strip()
+            column = key[len(prefix) :].lower()
+            was_number = column in cells and _NUMERAL.fullmatch(cells[column].value)
+            if was_number and value and not _NUMERAL.fullmatch(value):
+                raise KibitzError(f'{key} should be set to a number, not "{value}"')
+            cells[column] = Text(value, Span("--set", 1, len(key) + 2, f"{key}={value}"))
+
+    def _kind(self, component: Component, name: Text, cells: Cells, effects: list[str]) -> Kind:
+        cells = {key: text for key, text in cells.items() if text.value}
+        if not name.value.strip():
+            raise RulesError("a kind needs a name", name.span)
+        for key in cells.keys() & _BUILT_IN:
+            fix = '; for how many there are, write "copies"' if key == "count" else ""
+            raise RulesError(f'every piece already has a "{key}"; rename this{fix}', cells[key].span)
+        for key in cells.keys() - {"copies"}:
+            if suggest(key, ["copies"]) and key.startswith("cop"):
+                raise RulesError(f'"{key}" looks like "copies"; did you mean that?', cells[key].span)
+        tags = frozenset(re.split(r"\s*[,;]\s*", cells.pop("tags", _NONE).value)) - {""}
+        text = cells.pop("text", _NONE).value
+        copies = self._copies(cells.pop("copies")) if "copies" in cells else 1
+        written = {key: cells.pop(key) for key in effects if key in cells}
+        steps = {key: (line, self.steps.steps(line)) for key, line in written.items()}
+        return Kind(" ".join(name.value.split()), name.span, component, copies, cells, tags, steps, text)
+
+    def _copies(self, text: Text) -> int:
+        if each := re.fullmatch(r"([0-9]{1,4}) +per +player", text.value, re.IGNORECASE):
+            return int(each[1]) * self.numbers.players
+        return self.numbers.whole(text, '"copies"', 0, MAX_PIECES)
+
+
+_NONE = Text("", Span("", 1, 1, ""))

@@ -1,0 +1,293 @@
+"""A document to `Rules`: each section in turn, with every independent mistake reported."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from kibitz.errors import KibitzError, Problem, RulesError, Span, suggest, suggest_or_list
+from kibitz.language import containers, forms, model, parser
+from kibitz.language.components import Catalog, ComponentReader
+from kibitz.language.model import Rules
+from kibitz.language.nodes import Fields, Items, Node, Text
+from kibitz.language.numbers import Numbers, player_counts, show_number
+from kibitz.language.scenarios import read_scenario
+from kibitz.language.steps import StepReader, Syntax
+from kibitz.language.variables import read_variable
+
+VERSION = 1
+MAX_PLAYERS = 8
+MOVE_CAP = 5000
+
+_PLAY = ("components", "containers", "variables", "definitions", "procedures", "actions", "flow")
+_RESULT = ("scoring", "repetition")
+_ASIDE = ("strategies", "invariants", "scenarios", "table")
+_GAME_KEYS = ("name", "players", "move_cap", "position", "text", "credit")
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """What the parts bin offers."""
+
+    steps: Mapping[str, Syntax]
+    functions: Collection[str]
+    names: Collection[str]
+
+
+def load_rules(
+    document: Fields,
+    folder: Path,
+    vocabulary: Vocabulary,
+    players: int | None = None,
+    overrides: Mapping[str, str] | None = None,
+) -> Rules:
+    _check_version(document)
+    problems = forms.Problems()
+    with problems.caught():
+        keys = ("grim", "game", "numbers", *_PLAY, *_RESULT, *_ASIDE)
+        forms.as_fields(document, "a rules file", keys, needs=("game", "flow"))
+    with problems.caught():
+        game = forms.as_fields(document.values.get("game", document), '"game"')
+        if "game" in document.values:
+            forms.as_fields(game, '"game"', _GAME_KEYS, needs=("name", "players"))
+    problems.raise_any()
+    reader = _Sections(document, StepReader(vocabulary.steps, problems), vocabulary)
+    rules = reader.declarations(game, folder, players, dict(overrides or {}))
+    reader.behaviour(rules, game)
+    reader.check_names(rules)
+    problems.raise_any()
+    return rules
+
+
+def _check_version(document: Fields) -> None:
+    if "grim" not in document.values:
+        raise RulesError(f'a rules file starts with "grim: {VERSION}"', document.span)
+    version = forms.as_text(document.values["grim"], '"grim"')
+    if version.value != str(VERSION):
+        message = f'this Kibitz reads "grim: {VERSION}"; "{version.value}" may need a newer one'
+        raise RulesError(message, version.span)
+
+
+def _seats(game: Fields, wanted: int | None) -> tuple[tuple[int, ...], tuple[str, ...]]:
+    node = game.values["players"]
+    words = forms.as_words(node, '"players"')
+    names: tuple[str, ...] = ()
+    if len(words) > 1 and not words[0].value[:1].isdigit():
+        names = tuple(dict.fromkeys(forms.as_name(word, "a seat's name").name for word in words))
+        counts = [len(names)]
+    else:
+        counts = sorted({count for word in words for count in player_counts(word)})
+    if not counts or counts[0] < 1 or counts[-1] > MAX_PLAYERS:
+        raise RulesError(f"a game has from 1 to {MAX_PLAYERS} players", node.span)
+    players = counts[0] if wanted is None else wanted
+    if players not in counts:
+        allowed = ", ".join(map(str, counts[:-1])) + " or " * (len(counts) > 1) + str(counts[-1])
+        name = forms.optional_text(game, "name")
+        raise RulesError(f"{name} is for {allowed} players, not {players}", node.span)
+    return tuple(counts), names or tuple(f"p{seat + 1}" for seat in range(players))
+
+
+def _plain(node: Node | None, without: Collection[str] = ()) -> object:
+    if isinstance(node, Fields):
+        return [[k, _plain(v, without)] for k, v in node.values.items() if k not in without]
+    if isinstance(node, Items):
+        return [_plain(item, without) for item in node.items]
+    return node and " ".join(node.value.split())
+
+
+def _hash(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+
+class _Sections:
+    numbers: Numbers
+
+    def __init__(self, document: Fields, steps: StepReader, vocabulary: Vocabulary) -> None:
+        self.document, self.sections = document, document.values
+        self.steps, self.problems, self.vocabulary = steps, steps.problems, vocabulary
+
+    def entries(self, section: str) -> list[tuple[Text, Node]]:
+        with self.problems.caught():
+            return forms.entries(self.sections.get(section), f'"{section}"')
+        return []
+
+    def declarations(
+        self, game: Fields, folder: Path, players: int | None, overrides: dict[str, str]
+    ) -> Rules:
+        counts, seats = _seats(game, players)
+        numbers = self.numbers = Numbers(len(seats))
+        for key, node in self.entries("numbers"):
+            with self.problems.caught():
+                numbers.declare(key, node, overrides)
+        self.problems.raise_any()
+        board = containers.find_board(self.sections.get("containers"), numbers, seats, self.problems)
+        cells = {key: value for key, value in overrides.items() if key not in numbers.named}
+        unused = dict(cells)
+        kinds = ComponentReader(numbers, self.steps, folder, unused, len(board.cells) if board else 1)
+        catalog = kinds.catalog(self.sections.get("components"))
+        _check_overrides(cells, unused, numbers, kinds, catalog)
+        places, variables = {}, {}
+        for key, node in self.entries("containers"):
+            with self.problems.caught():
+                places[key.value] = containers.read_container(
+                    key, node, numbers, catalog.property_values
+                )
+        for key, node in self.entries("variables"):
+            with self.problems.caught():
+                variables[key.value] = read_variable(key, node, numbers, catalog.property_values)
+        move_cap = MOVE_CAP
+        if "move_cap" in game.values:
+            move_cap = numbers.whole(game.values["move_cap"], '"move_cap"', 1, 1_000_000)
+        rules = Rules(
+            *(forms.optional_text(game, "name"), game.span, counts, seats, move_cap),
+            *(numbers.named, catalog, places, board, variables),
+        )
+        values = {name: show_number(each.value) for name, each in numbers.named.items()}
+        play = [_plain(self.sections.get(name), ["text", "table"]) for name in (*_PLAY, *_RESULT)]
+        rules.fingerprint = _hash(VERSION, seats, move_cap, values, kinds.written, play)[:16]
+        rules.digest = _hash(rules.fingerprint, _plain(self.document))
+        return rules
+
+    def behaviour(self, rules: Rules, game: Fields) -> None:
+        caught = self.problems.caught
+        for key, node in self.entries("definitions"):
+            with caught():
+                name, parameters = parser.parse_signature(key)
+                _refuse_repeat(name.name, rules.definitions, key.span)
+                value = forms.as_expression(node, "a definition")
+                rules.definitions[name.name] = model.Definition(name, parameters, value)
+        for key, node in self.entries("procedures"):
+            with caught():
+                name, parameters = parser.parse_signature(key)
+                _refuse_repeat(name.name, rules.procedures, key.span)
+                steps = self.steps.steps(node)
+                rules.procedures[name.name] = model.Procedure(name, parameters, steps)
+        for key, node in self.entries("actions"):
+            with caught():
+                rules.actions[key.value] = self._action(key, node)
+        rules.flow = self.steps.steps(self.sections["flow"])
+        with caught():
+            rules.scoring = self._scoring(self.sections.get("scoring"))
+        with caught():
+            rules.repetition = self._repetition(self.sections.get("repetition"))
+        for key, node in self.entries("strategies"):
+            with caught():
+                rules.strategies[key.value] = self._strategy(key, node)
+        for key, node in self.entries("scenarios"):
+            with caught():
+                rules.scenarios += (read_scenario(key, node, self.numbers),)
+        for node in forms.as_items(self.sections.get("invariants", Items((), game.span))):
+            with caught():
+                rules.invariants += (forms.as_expression(node, "an invariant"),)
+        with caught():
+            rules.credit = forms.optional_text(game, "credit")
+            if "text" in game.values:
+                rules.text = forms.as_template(game.values["text"], '"text"')
+            if "position" in game.values:
+                rules.position_format = forms.as_template(game.values["position"], '"position"')
+            if "table" in self.sections:
+                rules.display = forms.as_fields(self.sections["table"], '"table"')
+
+    def _action(self, key: Text, node: Node) -> model.Action:
+        name = forms.as_name(key, "an action's name").name
+        if isinstance(node, Items):
+            node = Fields({"steps": node}, node.span)
+        keys = ("steps", "when", "pass", "ends_turn", "notation", "text")
+        values = forms.as_fields(node, f'the action "{name}"', keys).values
+        return model.Action(
+            name,
+            key.span,
+            self.steps.steps(values["steps"]) if "steps" in values else (),
+            forms.as_expression(values["when"], '"when"') if "when" in values else None,
+            "pass" in values and forms.as_flag(values["pass"], '"pass"'),
+            "ends_turn" in values and forms.as_flag(values["ends_turn"], '"ends_turn"'),
+            forms.as_template(values["notation"], '"notation"') if "notation" in values else None,
+            forms.as_template(values["text"], '"text"') if "text" in values else (),
+        )
+
+    def _scoring(self, node: Node | None) -> model.Scoring:
+        if node is None:
+            return model.Scoring()
+        keys = ("score", "tie_breaks", "wins", "range", "text")
+        values = forms.as_fields(node, '"scoring"', keys, needs=("score",)).values
+        ends = None
+        if "range" in values:
+            words = forms.as_words(values["range"], '"range"')
+            bounds = [self.numbers.whole(word, "each end", -1_000_000, 1_000_000) for word in words]
+            if len(bounds) != 2 or bounds[0] >= bounds[1]:
+                shape = "the lowest and the highest score, like [-10, 10]"
+                raise RulesError(f'"range" should be {shape}', values["range"].span)
+            ends = bounds[0], bounds[1]
+        return model.Scoring(
+            forms.as_expression(values["score"], '"score"'),
+            forms.as_expressions(values["tie_breaks"], "tie_breaks") if "tie_breaks" in values else (),
+            forms.as_one_of(values["wins"], '"wins"', ("highest", "lowest")) if "wins" in values else "highest",
+            ends,
+        )
+
+    def _repetition(self, node: Node | None) -> model.Repetition | None:
+        if node is None:
+            return None
+        values = forms.as_fields(node, '"repetition"', ("same", "remember"), needs=("same",)).values
+        remember = 128
+        if "remember" in values:
+            remember = self.numbers.whole(values["remember"], '"remember"', 1, 4096)
+        return model.Repetition(forms.as_expressions(values["same"], '"same"'), remember)
+
+    def _strategy(self, key: Text, node: Node) -> model.Strategy:
+        forms.as_name(key, "a strategy's name")
+        if not isinstance(node, Fields):
+            node = Fields({"value": node}, node.span)
+        fields = forms.as_fields(node, f'the strategy "{key.value}"', ("value", "text"), ("value",))
+        value = forms.as_expression(fields.values["value"], '"value"')
+        digest = _hash(_plain(fields.values["value"]))[:12]
+        return model.Strategy(value, forms.optional_text(fields, "text"), digest)
+
+    def check_names(self, rules: Rules) -> None:
+        """No name shadows another."""
+        taken = dict.fromkeys(self.vocabulary.names, "built in")
+        declared: list[tuple[str, str, Span]] = [
+            *((key.value, "a number", key.span) for key, _ in self.entries("numbers")),
+            *((c.name, "a container", c.span) for c in rules.containers.values()),
+            *((v.name, "a variable", v.span) for v in rules.variables.values()),
+            *((n, "a definition", d.name.span) for n, d in rules.definitions.items()),
+        ]
+        for name, what, span in declared:
+            is_function = name in rules.definitions and rules.definitions[name].parameters
+            if is_function and name in self.vocabulary.functions:
+                taken[name] = "a built-in function"
+            if name in taken:
+                self.problems.found.append(Problem(f'"{name}" is already {taken[name]}', span))
+            taken[name] = what
+        for name, procedure in rules.procedures.items():
+            if name in self.vocabulary.steps:
+                message = f'"{name}" is already a built-in step'
+                self.problems.found.append(Problem(message, procedure.name.span))
+
+
+def _refuse_repeat(name: str, known: Collection[str], span: Span) -> None:
+    if name in known:
+        raise RulesError(f'"{name}" is written twice', span)
+
+
+def _check_overrides(
+    cells: Mapping[str, str],
+    unused: Mapping[str, str],
+    numbers: Numbers,
+    reader: ComponentReader,
+    catalog: Catalog,
+) -> None:
+    for key in unused:
+        if "[" not in key:
+            raise KibitzError(f'no number "{key}"{suggest_or_list(key, numbers.named)}')
+        known = [f"{kind.component.name}[{kind.name}]" for kind in catalog.kinds]
+        card = key.rpartition(".")[0] or key
+        hint = suggest(card, known) or "; a cell is written like card[Name].cost"
+        raise KibitzError(f'no card "{card}"{hint}')
+    for key in cells:
+        column = key.rpartition(".")[2].lower()
+        if column not in reader.columns:
+            raise KibitzError(f'no column "{column}"{suggest_or_list(column, sorted(reader.columns))}')

@@ -1,0 +1,197 @@
+"""What a rules file says, for one player count, with its declarations checked and bounded."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from kibitz.errors import RulesError, Span
+from kibitz.language.forms import Template
+from kibitz.language.nodes import Fields, Node, Text
+from kibitz.language.syntax import Expr, Name
+
+if TYPE_CHECKING:
+    from kibitz.language.boards import Board
+    from kibitz.language.components import Catalog
+    from kibitz.language.numbers import Tunable
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    part: str
+    arguments: Mapping[str, Any]  # each read as its part's key says
+    span: Span
+
+    def __getitem__(self, key: str) -> Any:
+        return self.arguments[key]
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.arguments
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return self.arguments.get(key, default)
+
+    def error(self, message: str) -> RulesError:
+        return RulesError(message, self.span)
+
+
+Steps = tuple[Step, ...]
+
+
+@dataclass(frozen=True)
+class Axis:
+    """One thing that a container or a variable is kept `per`."""
+
+    name: str  # "player", a property, or "" for a written list
+    labels: tuple[str, ...]
+
+    @property
+    def is_player(self) -> bool:
+        return self.name == "player"
+
+
+@dataclass(frozen=True, eq=False)
+class Indexed:
+    name: str
+    span: Span
+    axes: tuple[Axis, ...]
+
+    @property
+    def instances(self) -> int:
+        return math.prod(len(axis.labels) for axis in self.axes)
+
+    def coordinates(self, instance: int) -> list[int]:
+        found = []
+        for axis in reversed(self.axes):
+            instance, position = divmod(instance, len(axis.labels))
+            found.append(position)
+        return found[::-1]
+
+    def owner(self, instance: int) -> int | None:
+        pairs = zip(self.axes, self.coordinates(instance), strict=True)
+        return next((position for axis, position in pairs if axis.is_player), None)
+
+    def label(self, instance: int) -> str:
+        """Such as `market`, `hand[p1]` or `tokens[cloth]`."""
+        pairs = zip(self.axes, self.coordinates(instance), strict=True)
+        indexes = ", ".join(axis.labels[position] for axis, position in pairs)
+        return f"{self.name}[{indexes}]" if indexes else self.name
+
+
+@dataclass(frozen=True, eq=False)
+class Container(Indexed):
+    type: str = "row"
+    ordered: bool = False
+    seen_by: str = "everyone"
+    holds: tuple[Text, ...] = ()
+    start: tuple[Expr, ...] = ()
+    limit: int | None = None
+    size: int | None = None  # what `fill` fills it to
+    refill_from: Expr | None = None
+    pays_to: Expr | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Variable(Indexed):
+    """A variable, or one item of a component's `state`."""
+
+    type: str = "number"  # or truth, player, cell, cells, piece, word
+    low: int = 0
+    high: int = 0
+    words: tuple[str, ...] = ()
+    start: Expr | None = None
+    resets: frozenset[str] = frozenset()
+    letters: Mapping[str, Text] = field(default_factory=dict)  # how a position writes `cells`
+
+
+@dataclass(frozen=True, eq=False)
+class Definition:
+    name: Name
+    parameters: tuple[Name, ...]
+    value: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Procedure:
+    name: Name
+    parameters: tuple[Name, ...]
+    steps: Steps
+
+
+@dataclass(frozen=True, eq=False)
+class Action:
+    name: str
+    span: Span
+    steps: Steps
+    when: Expr | None = None
+    is_pass: bool = False
+    ends_turn: bool = False
+    notation: Template | None = None
+    text: Template = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Scoring:
+    score: Expr | None = None
+    tie_breaks: tuple[Expr, ...] = ()
+    wins: str = "highest"  # or lowest
+    range: tuple[int, int] | None = None  # where given, the result is the score, scaled
+
+
+@dataclass(frozen=True, eq=False)
+class Repetition:
+    same: tuple[Expr, ...]
+    remember: int
+
+
+@dataclass(frozen=True, eq=False)
+class Strategy:
+    value: Expr
+    text: str
+    digest: str  # changes when the way it plays may have
+
+
+@dataclass(frozen=True, eq=False)
+class Scenario:
+    name: Text
+    players: int | None
+    numbers: Mapping[str, str]
+    seed: int
+    position: Text | None
+    rolls: tuple[int, ...]
+    script: tuple[tuple[str, Node], ...]  # each a key such as "play", with one of its entries
+
+
+@dataclass(eq=False)
+class Rules:
+    name: str
+    span: Span
+    player_counts: tuple[int, ...]
+    seat_names: tuple[str, ...]  # p1, p2, ... unless the file names them
+    move_cap: int
+    numbers: Mapping[str, Tunable]
+    catalog: Catalog
+    containers: Mapping[str, Container]
+    board: Board | None
+    variables: Mapping[str, Variable]
+    definitions: dict[str, Definition] = field(default_factory=dict)
+    procedures: dict[str, Procedure] = field(default_factory=dict)
+    actions: dict[str, Action] = field(default_factory=dict)
+    flow: Steps = ()
+    scoring: Scoring = field(default_factory=Scoring)
+    repetition: Repetition | None = None
+    strategies: dict[str, Strategy] = field(default_factory=dict)
+    invariants: tuple[Expr, ...] = ()
+    scenarios: tuple[Scenario, ...] = ()
+    position_format: Template = ()
+    text: Template = ()
+    credit: str = ""
+    display: Fields | None = None  # the `table` section
+    fingerprint: str = ""  # of everything that decides how the game plays
+    digest: str = ""  # of the whole file
+
+    @property
+    def players(self) -> int:
+        return len(self.seat_names)

@@ -1,0 +1,187 @@
+"""Text to syntax trees, with the parser's complaints put in a designer's words."""
+
+from __future__ import annotations
+
+import functools
+import re
+from dataclasses import replace
+from fractions import Fraction
+from importlib import resources
+from typing import Any, cast
+
+from lark import Lark, Token, Tree, UnexpectedInput
+
+from kibitz.errors import RulesError
+from kibitz.language import syntax
+from kibitz.language.nodes import Text
+from kibitz.language.syntax import Expr, Name
+
+MAX_DEPTH = 100
+MAX_LENGTH = 10_000
+
+_STARTS = {
+    "expression": "",
+    "several": "",
+    "line": "",
+    "phrase": "",
+    "choice": 'a choice reads like "card from hand where it.cost < 3"',
+    "binding": 'a loop reads like "for card in hand"',
+    "signature": 'write a name, or a name with its parameters, like "draw(n)"',
+}
+_HINTS = {
+    "=": 'to compare two things, write "=="',
+    "&": 'write "and"',
+    "|": 'write "or"',
+    "!": 'write "not", or "!=" for "is different from"',
+    "<": 'join two comparisons with "and"',
+    ">": 'join two comparisons with "and"',
+    '"': "the quote is never closed",
+    "'": "the quote is never closed",
+}
+
+
+@functools.cache
+def _lark() -> Lark:
+    grammar = resources.files(__package__).joinpath("grammar.lark").read_text(encoding="utf-8")
+    return Lark(grammar, parser="lalr", start=list(_STARTS), propagate_positions=True)
+
+
+def _parse(text: Text, start: str) -> list[Any]:
+    if len(text.value) > MAX_LENGTH:
+        raise RulesError(f"this is longer than {MAX_LENGTH:,} characters; split it up", text.span)
+    try:
+        tree = _lark().parse(text.value, start)
+    except UnexpectedInput as failure:
+        raise _explain(text, failure, _STARTS[start]) from None
+    return [_build(child, text, 0) for child in tree.children]
+
+
+def _explain(text: Text, failure: UnexpectedInput, shape: str) -> RulesError:
+    value = text.value
+    if not value.strip():
+        return RulesError("something is missing here", text.span)
+    if getattr(getattr(failure, "token", None), "type", "") == "$END":
+        hint = shape
+        for opening, closing in ("()", "[]"):
+            if value.count(opening) > value.count(closing):
+                hint = f'a "{closing}" is missing'
+        if not hint and re.search(r"\bif\b", value) and not re.search(r"\belse\b", value):
+            hint = 'an "if" inside a value needs an "else"'
+        message, offset = f'this stops short after "{value.split()[-1]}"', len(value.rstrip()) - 1
+    else:
+        offset = failure.pos_in_stream or 0
+        found = re.match(r"\w+|.", value[offset:], re.DOTALL)
+        word = found.group() if found else ""
+        message, hint = f'"{word}" does not fit here', _HINTS.get(word, shape)
+        if not hint and word[:1].isalnum():
+            hint = "is an operator or a comma missing, or does a name with spaces need quotes?"
+    if text.in_braces:
+        hint = "inside {...} or [...] YAML cuts text at commas: put it in quotes or on its own line"
+    return RulesError(f"{message}; {hint}" if hint else message, text.at(offset))
+
+
+def _build(node: Tree[Token] | Token | None, text: Text, depth: int) -> Any:
+    if node is None:
+        return None
+    if isinstance(node, Token):
+        if node.type == "NAME":
+            return Name(text, node.start_pos or 0, node.end_pos or 0, str(node))
+        return " ".join(node.split()) if node.type != "STRING" else node[1:-1]
+    at = (text, node.meta.start_pos, node.meta.end_pos)
+    if depth > MAX_DEPTH:
+        raise RulesError("this is nested too deeply; name a part of it", text.at(at[1]))
+    parts = [_build(child, text, depth + 1) for child in node.children]
+    match node.data:
+        case "name" | "group":
+            return parts[0] if node.data == "name" else _bracketed(parts[0], at)
+        case "number":
+            if len(parts[0]) > 18:
+                raise RulesError("this number is too large", text.at(at[1]))
+            return syntax.Numeral(*at, Fraction(parts[0]))
+        case "exprs":
+            return tuple(parts)
+        case "sources":
+            return (*parts[0], parts[1]) if len(parts) == 2 else tuple(parts)
+        case "listed":
+            return syntax.Listed(*at, parts[0] if parts else ())
+        case "attribute":
+            return syntax.Attribute(*at, parts[0], parts[1].name)
+        case "call":
+            return syntax.Call(*at, parts[0].name, tuple(parts[1:]))
+        case "generator":
+            return syntax.Generator(*at, parts[0], tuple(parts[1:]))
+        case "steps":
+            return syntax.Sequence(*at, tuple(parts))
+        case "let":
+            if parts[1] != "=":
+                raise parts[0].error('"let" gives a name to a value with "="')
+            return syntax.Let(*at, parts[0], parts[2])
+        case "exactly" | "between":
+            return parts[0], parts[-1]
+        case "at_least":
+            return parts[0], None
+        case "up_to":
+            return None, parts[0]
+    return _PLAIN_NODES[node.data](*at, *parts)
+
+
+def _bracketed(inner: Expr, at: tuple[Text, int, int]) -> Expr:
+    keeps_its_own_caret = isinstance(inner, Name | syntax.Attribute)
+    return inner if keeps_its_own_caret else replace(inner, start=at[1], end=at[2])
+
+
+_PLAIN_NODES: dict[str, Any] = {
+    "string": syntax.Quoted,
+    "unary": syntax.Unary,
+    "binary": syntax.Binary,
+    "conditional": syntax.Conditional,
+    "where": syntax.Where,
+    "index": syntax.Index,
+    "clause": syntax.Clause,
+    "assign": syntax.Assign,
+    "if_step": syntax.IfStep,
+}
+
+
+def parse_expression(text: Text) -> Expr:
+    return cast(Expr, _parse(text, "expression")[0])
+
+
+def parse_several(text: Text) -> tuple[Expr, ...]:
+    """Expressions with commas between them."""
+    return cast(tuple[Expr, ...], _parse(text, "several")[0])
+
+
+def parse_line(text: Text) -> Expr:
+    """One or more one-line steps."""
+    return cast(Expr, _parse(text, "line")[0])
+
+
+def parse_phrase(text: Text) -> tuple[tuple[Expr, ...], list[tuple[str, Expr]]]:
+    """`a, b to c` as what comes first, then each preposition with what follows it."""
+    head, *rest = _parse(text, "phrase")
+    return head, list(zip(rest[::2], rest[1::2], strict=True))
+
+
+def parse_choice(text: Text) -> syntax.ChoicePhrase:
+    amount, name, sources, last, condition, if_possible = _parse(text, "choice")
+    if last is not None:
+        numbers = syntax.Binary(text, sources[-1].start, last.end, sources[-1], "..", last)
+        sources = (*sources[:-1], numbers)
+    return syntax.ChoicePhrase(name, sources, condition, if_possible is not None, amount)
+
+
+def parse_binding(text: Text) -> tuple[Name, Expr]:
+    name, collection = _parse(text, "binding")
+    return name, collection
+
+
+def parse_signature(text: Text) -> tuple[Name, tuple[Name, ...]]:
+    name, *parameters = _parse(text, "signature")
+    return name, tuple(parameters)
+
+
+def excerpt(text: Text, start: int, end: int | None = None) -> Text:
+    """A part of a text that still knows where it was written."""
+    value = text.value[start:end]
+    return replace(text, value=value, span=text.at(start), locate=lambda n: text.at(start + n))

@@ -1,0 +1,173 @@
+"""The tree of an expression or a one-line step."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from fractions import Fraction
+from functools import cached_property
+
+from kibitz.errors import RulesError, Span
+from kibitz.language.nodes import Text
+
+
+@dataclass(frozen=True, eq=False)
+class Expr:
+    source: Text
+    start: int
+    end: int
+
+    @property
+    def span(self) -> Span:
+        return self.source.at(self.start)
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.source.value[self.start : self.end].split())
+
+    def error(self, message: str) -> RulesError:
+        return RulesError(message, self.span)
+
+    def children(self) -> Iterator[Expr]:
+        for field in fields(self)[3:]:
+            value = getattr(self, field.name)
+            for child in value if isinstance(value, tuple) else (value,):
+                if isinstance(child, Expr):
+                    yield child
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """Every name that it mentions, functions and properties aside."""
+        if isinstance(self, Name):
+            return frozenset({self.name})
+        return frozenset().union(*(child.names for child in self.children()))
+
+
+@dataclass(frozen=True, eq=False)
+class Name(Expr):
+    name: str
+
+
+@dataclass(frozen=True, eq=False)
+class Numeral(Expr):
+    value: Fraction
+
+
+@dataclass(frozen=True, eq=False)
+class Quoted(Expr):
+    value: str
+
+
+@dataclass(frozen=True, eq=False)
+class Listed(Expr):
+    items: tuple[Expr, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Unary(Expr):
+    op: str
+    operand: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Binary(Expr):
+    left: Expr
+    op: str
+    right: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Conditional(Expr):
+    yes: Expr
+    condition: Expr
+    no: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Attribute(Expr):
+    subject: Expr
+    name: str
+
+    def error(self, message: str) -> RulesError:
+        return RulesError(message, self.source.at(self.end - len(self.name)))
+
+
+@dataclass(frozen=True, eq=False)
+class Index(Expr):
+    subject: Expr
+    indexes: tuple[Expr, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Call(Expr):
+    name: str
+    arguments: tuple[Expr, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Where(Expr):
+    collection: Expr
+    condition: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Clause(Expr):
+    """`for name in collection if condition`"""
+
+    name: Name
+    collection: Expr
+    condition: Expr | None
+
+
+@dataclass(frozen=True, eq=False)
+class Generator(Expr):
+    element: Expr
+    clauses: tuple[Clause, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Match(Expr):
+    subject: Expr
+    labels: tuple[Quoted, ...]
+    results: tuple[Expr, ...]
+    otherwise: Expr | None
+
+
+@dataclass(frozen=True, eq=False)
+class Statement(Expr):
+    """Does something, and so has no value."""
+
+
+@dataclass(frozen=True, eq=False)
+class Assign(Statement):
+    target: Expr
+    op: str
+    value: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Let(Statement):
+    name: Name
+    value: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class IfStep(Statement):
+    condition: Expr
+    body: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Sequence(Statement):
+    steps: tuple[Expr, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class ChoicePhrase:
+    """`2 to 5 taken from market where ..., if possible`"""
+
+    name: Name
+    sources: tuple[Expr, ...]
+    condition: Expr | None = None
+    if_possible: bool = False
+    amount: tuple[Expr | None, Expr | None] | None = None  # least and most; None for one thing
