@@ -17,7 +17,9 @@ CONTROL_CHARACTER = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\
 
 _LINE_END = re.compile("\r\n|[\r\x85\u2028\u2029]")
 _FIXED_SPACE = re.compile("[\xa0\u2000-\u200a\u202f]")
-_INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
+_INVISIBLE = re.compile("[\xad\u200b\u2060\ufeff]")
+# Normalising a run of accents takes quadratic time, so it is done a stretch at a time.
+_STRETCH = re.compile(r"[\x00-\x7f]*+[^\x00-\x7f]{1,200}|[\x00-\x7f]+")
 
 
 def read_bytes(path: Path, *, limit: int, label: str, span: Span) -> bytes:
@@ -51,7 +53,7 @@ def decode(data: bytes) -> str:
 def tidy(text: str) -> str:
     """Make text that looks the same be the same: line ends, spaces and accents."""
     text = _FIXED_SPACE.sub(" ", _INVISIBLE.sub("", _LINE_END.sub("\n", text)))
-    return unicodedata.normalize("NFC", text)
+    return "".join(unicodedata.normalize("NFC", part) for part in _STRETCH.findall(text))
 
 
 def describe_control_character(character: str) -> str:

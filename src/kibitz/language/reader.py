@@ -19,10 +19,10 @@ from kibitz.language.positions import Source
 
 MAX_FILE_BYTES = decoding.MEGABYTE
 MAX_NESTING = 60
-MAX_NODES = 200_000  # with every alias written out
+MAX_NODES = 50_000  # with every alias written out
 CHARACTERS_PER_NODE = 100  # long text counts as several nodes, so that aliases cannot multiply it
 MAX_PROBLEMS = 20
-_REREAD_BUDGET = 200_000  # characters parsed again in search of further mistakes
+_REREAD_BUDGET = 100_000  # characters parsed again in search of further mistakes
 
 _TOO_MANY = f"the rules have more than the limit of {MAX_NODES:,} names and values"
 _TOO_DEEP = f"the rules are nested more deeply than the limit of {MAX_NESTING} levels"
@@ -30,7 +30,9 @@ _TOO_DEEP = f"the rules are nested more deeply than the limit of {MAX_NESTING} l
 _TAB_INDENT = re.compile(r"^ *+(\t)[ \t]*+[^#\n]", re.MULTILINE)
 _ANCHOR = re.compile(r"&\S*\s*(?:#.*\s*)*")
 _COLON = re.compile(r" *:")
-_HASH_WITHOUT_SPACE = re.compile(r"(?: *:)? +(#+)[^\s#]")
+_HASH_WITHOUT_SPACE = re.compile(r" +(#+)[^\s#]")
+_ENTRY_MARK = re.compile(r"[-?:](?!\S)")
+_HUGE_ESCAPE = re.compile(r"\\U(?!000|0010)[0-9a-fA-F]{8}")
 _DASHED_LINE = re.compile(r"\n *(-) ")
 
 
@@ -56,6 +58,9 @@ def parse_rules(text: str, file: str) -> Fields:
             root = builder.document()
         except _Unreadable as stop:
             diagnosis = traps.diagnose(source, text, stop.index, stop.complaint)
+            # What was made of the line that stopped the parser only echoes the slip.
+            stopped = source.span(stop.index).line
+            builder.problems = [p for p in builder.problems if p.span and p.span.line < stopped]
         else:
             if slips or builder.problems:
                 raise _report(slips, builder.problems)
@@ -72,7 +77,8 @@ def _check_size(text: str, span: Span) -> None:
         limit = MAX_FILE_BYTES / decoding.MEGABYTE
         raise RulesError(f"the rules are larger than the limit of {limit:g} MB", span)
     # Parsing that many nodes takes seconds, so count their punctuation first.
-    if text.count(",") + 2 * len(re.findall(r":\s", text)) + text.count("- ") > MAX_NODES:
+    marks = _ENTRY_MARK.findall(text)
+    if text.count(",") + len(marks) + marks.count(":") > MAX_NODES:
         raise RulesError(_TOO_MANY, span)
 
 
@@ -108,10 +114,11 @@ def _events(text: str) -> Iterator[Any]:
         yield from yaml.parse(text)
     except MarkedYAMLError as error:
         lacks_colon = error.context == "while scanning a simple key"
-        mark = error.context_mark if lacks_colon else error.problem_mark
+        mark = error.context_mark if lacks_colon or not error.problem_mark else error.problem_mark
         raise _Unreadable(mark.index, str(error.problem)) from None
     except (ValueError, OverflowError):  # an escape beyond the end of Unicode
-        raise _Unreadable(yaml.reader.index, "escape") from None
+        escape = _HUGE_ESCAPE.search(text)
+        raise _Unreadable(escape.start() if escape else 0, "escape") from None
     except AssertionError:  # a %YAML line with an unknown version
         raise _Unreadable(0, "version") from None
 
@@ -177,7 +184,11 @@ class _Builder:
         if isinstance(event, events.AliasEvent):
             return self.alias(event, depth)
         if event.ctag is not None:
-            self.complain(traps.special_start("!"), self.text.find("!", event.start_mark.index))
+            start = event.start_mark.index  # of the anchor, if there is one on either side
+            tag = self.text.find("!", start, event.end_mark.index)
+            if tag < 0:
+                tag = self.text.rfind("!", 0, start)
+            self.complain(traps.special_start("!"), tag)
         if event.anchor is None:
             return self.content(event, depth, in_braces)
         self.anchors[event.anchor] = None
@@ -264,6 +275,8 @@ class _Builder:
                 self.complain("this colon needs a name before it", max(key_start - 1, 0))
             elif in_braces and not colon:
                 self.key_without_colon(key, key_start, start, first=not keys)
+            elif key.value == "<<" and not key.quoted:
+                self.complain(traps.MERGE_KEY, key_start)
             elif key.value in keys:
                 line = keys[key.value].span.line
                 fix = 'keep one of them, or start each with "- " if they are steps'
@@ -273,14 +286,12 @@ class _Builder:
         return Fields(values, self.source.span(start), keys)
 
     def value(self, event: Any, after_colon: int, depth: int, in_braces: bool) -> Node:
-        unwritten = isinstance(event, events.ScalarEvent) and not (
-            event.value or event.style or event.anchor or event.ctag
-        )
-        if not unwritten:
+        is_text = isinstance(event, events.ScalarEvent)
+        if is_text and (hash_mark := _HASH_WITHOUT_SPACE.match(self.text, after_colon)):
+            self.complain(traps.EATEN_BY_HASH, hash_mark.start(1))
+        if not is_text or event.value or event.style or event.anchor or event.ctag:
             return self.node(event, depth=depth + 1, in_braces=in_braces)
         # The parser places a missing value at whatever comes next, which may be lines away.
-        if hash_mark := _HASH_WITHOUT_SPACE.match(self.text, after_colon):
-            self.complain(traps.EATEN_BY_HASH, hash_mark.start(1))
         self.grow(1, depth, after_colon)
         return Text("", self.source.span(after_colon), in_braces=in_braces)
 

@@ -18,6 +18,10 @@ EATEN_BY_HASH = (
     'quotes, or put a space after the "#" if it is a comment'
 )
 SEVERAL_DOCUMENTS = "a rules file holds one game, but this line would end it; delete the line"
+MERGE_KEY = (
+    '"<<" does not copy keys in a rules file; write them out, or give what the kinds share under '
+    '"properties"'
+)
 SPACE_AFTER_COLON = "put a space after the colon"
 BAD_ESCAPE = (
     "in double quotes a backslash starts a special character, and this is not one that text can "
@@ -146,7 +150,9 @@ def _slip_in_value(text: str, entry: _Entry) -> tuple[str, int] | None:
         return None
     if re.fullmatch(r"(?:[|>][-+1-9]{0,2}|\*[\w-]+)(?: +#.*| *)", value):
         return None
-    if value[0] in _SPECIAL_STARTS:
+    if value.startswith("```") and not entry.key:
+        return "this line is Markdown around the rules, not part of them; delete it", start
+    if value[0] in _SPECIAL_STARTS or re.match(r"\?(?: |$)", value):
         return special_start(value[0]), start
     if re.match(r"-(?: |$)", value):
         return 'a list starts on a new line; move the "-" down, or put the value in quotes', start
