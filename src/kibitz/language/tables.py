@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from pathlib import Path
 
 from kibitz.errors import Problem, RulesError, Span, suggest
@@ -24,8 +25,11 @@ _PROSE_COLUMNS = ("name", "text", "tags")
 
 _FAILED_FORMULA = re.compile(r"#(?:REF!|DIV/0!|VALUE!|NAME\?|N/A|NUM!|NULL!|SPILL!|ERROR!)")
 _TOTAL = re.compile(r"(?:grand |sub-?)?(?:totals?|sum):?", re.IGNORECASE)
-_NUMBER = re.compile(r"([-+\u2212]?)([0-9]+)(?:([.,])([0-9]+))?")
-_GROUPED = re.compile(r"[-+\u2212]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_NUMBER = re.compile(r"([-+]?[0-9]+)(?:([.,])([0-9]+))?")
+_GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_SPACED = re.compile(r"[-+]?[1-9][0-9]{0,2}(?: [0-9]{3})+(?:,[0-9]+)?")
+_SCIENTIFIC = re.compile(r"-?[0-9](?:[.,][0-9]+)?[eE][-+][0-9]{2}")
+_TO_ASCII = {0x2212: "-"} | {0xFEE0 + ord(c): c for c in "0123456789+-.,"}  # minus; full width
 
 
 @dataclass(frozen=True)
@@ -192,13 +196,17 @@ class _RowReader:
 
 def _plain_number(cell: Span, *, decimal_comma: bool) -> str:
     """3.0 as 3, and 2,50 as 2.5. Any other text stays as it is."""
-    number = _NUMBER.fullmatch(cell.text)
+    text = cell.text.translate(_TO_ASCII)
+    if _SCIENTIFIC.fullmatch(text):
+        return f"{Decimal(text.replace(',', '.')).normalize():f}"
+    if decimal_comma and _SPACED.fullmatch(text):
+        text = text.replace(" ", "")
+    number = _NUMBER.fullmatch(text)
     if number is None:
         return cell.text
-    sign, whole, mark, fraction = number.groups("")
-    whole = sign.replace("\u2212", "-") + whole
+    whole, mark, fraction = number.groups("")
     decimal = f"{whole}.{fraction}".rstrip("0").removesuffix(".")
-    if _GROUPED.fullmatch(cell.text) and (decimal_comma or mark == ","):
+    if _GROUPED.fullmatch(text) and (decimal_comma or mark == ","):
         # A fourth decimal is a way to write it that cannot be thousands.
         small = f"{decimal}0" if _GROUPED.fullmatch(decimal) else decimal
         message = f"this could be thousands or a decimal; write {whole}{fraction} or {small}"
