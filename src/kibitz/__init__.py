@@ -1,0 +1,44 @@
+"""Write a tabletop game's rules once; run it at native speed and train a player for it."""
+
+from __future__ import annotations
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from kibitz.errors import IllegalMove, KibitzError, RulesError
+
+if TYPE_CHECKING:
+    from kibitz.engine.game import Game
+    from kibitz.engine.loading import load
+    from kibitz.engine.shelf import games
+    from kibitz.engine.state import State
+    from kibitz.engine.view import View
+    from kibitz.seats import seat
+
+__all__ = [
+    "Game",
+    "IllegalMove",
+    "KibitzError",
+    "RulesError",
+    "State",
+    "View",
+    "games",
+    "load",
+    "seat",
+]
+
+# Imported at first use, so that `kibitz --help` does not wait for a compiler.
+_HOMES = {
+    **{"Game": "engine.game", "State": "engine.state", "View": "engine.view"},
+    **{"games": "engine.shelf", "load": "engine.loading", "seat": "seats"},
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'kibitz' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"kibitz.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

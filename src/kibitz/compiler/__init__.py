@@ -1,0 +1,1 @@
+"""Rules to machine code: one pass a file, LLVM emission and the cache."""

@@ -19,11 +19,11 @@ declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
 """
 
 
-def emit(exported: Mapping[str, ir.Function]) -> str:
+def emit(exported: Mapping[str, tuple[ir.Function, Flags]]) -> str:
     module = _Module()
-    for name, function in exported.items():
-        module.symbols[function, frozenset()] = name
-        module.waiting.append((function, frozenset()))
+    for name, variant in exported.items():
+        module.symbols[variant] = name
+        module.waiting.append(variant)
     for function, flags in module.waiting:
         linkage = "" if module.symbols[function, flags] in exported else "internal "
         module.parts.append(_FunctionWriter(module, function, flags).write(linkage))
@@ -157,6 +157,10 @@ class _FunctionWriter:
                 kind, table = f"i{8 * detail.element.bytes}", self.module.table(detail)
                 address = new(f"getelementptr {kind}, ptr {table}, i64 {operands[0]}")
                 return self._load(address, detail.element, "")
+            case "null":
+                return "null"
+            case "table":
+                return self.module.table(detail)
             case "store":
                 kind, address = f"i{8 * detail.element.bytes}", self._address(detail, operands)
                 value = operands[2] if kind == "i64" else new(f"trunc i64 {operands[2]} to {kind}")

@@ -1,0 +1,1 @@
+"""`Game`, `State` and `View`, and the text that people read."""

@@ -8,7 +8,7 @@ from itertools import zip_longest
 
 from kibitz.ir import builder
 from kibitz.ir.form import WORD, Local, Num, frozen
-from kibitz.ir.memory import Table
+from kibitz.ir.memory import Array, Table
 
 
 def members_of(mask: int) -> Iterator[int]:
@@ -49,6 +49,15 @@ class Bits:
         """A set that can be `set` to any part of `possible`."""
         words = enumerate(Bits.of(possible).words)
         return Bits(builder.var((start or Bits()).word(i)) if used else 0 for i, used in words)
+
+    @staticmethod
+    def load(array: Array, start: Num, possible: int) -> Bits:
+        words = enumerate(Bits.of(possible).words)
+        return Bits(array[start + index] if used else 0 for index, used in words)
+
+    def store(self, array: Array, start: Num, words: int) -> None:
+        for index in range(words):
+            array[start + index] = self.word(index)
 
     def word(self, index: int) -> Num:
         return self.words[index] if 0 <= index < len(self.words) else 0

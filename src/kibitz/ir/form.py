@@ -130,6 +130,11 @@ def compute(op: str, *operands: Num, detail: Any = None, is_pointer: bool = Fals
     return result
 
 
+def assign(register: Local, value: Num) -> None:
+    """`set` for any register, for passes that put back one that was saved."""
+    append(Instruction("copy", register, (value,)))
+
+
 def frozen(value: Num) -> Num:
     """The value as it is now, whatever is assigned later."""
     if isinstance(value, Local) and value.mutable:

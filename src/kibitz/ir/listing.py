@@ -50,7 +50,8 @@ class _Printer:
             text = " = ".join([f"{operands[0]}.{detail.name}[{operands[1]}]", *operands[2:]])
         elif isinstance(detail, Table):
             shown = ", ".join(map(self.name, detail.values[:8]))
-            text = f"[{shown}{', ...' if len(detail.values) > 8 else ''}][{operands[0]}]"
+            text = f"[{shown}{', ...' if len(detail.values) > 8 else ''}]"
+            text += "".join(f"[{index}]" for index in operands)
         elif isinstance(detail, Room):
             text = f"room({detail.bytes})"
         elif op == "call":

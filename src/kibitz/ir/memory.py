@@ -63,6 +63,25 @@ class Array:
     def clear(self) -> None:
         clear(self.address(), self.bytes)
 
+    def add(self, index: Num, amount: Num) -> None:
+        self[index] = self[index] + amount
+
+    def swap(self, first: Num, second: Num) -> None:
+        self[first], self[second] = self[second], self[first]
+
+    def flip(self, start: Num, member: Num) -> None:
+        """In the set whose first word is at `start`."""
+        index = start + (member >> 6)
+        self[index] = self[index] ^ 1 << (member & 63)
+
+    def has(self, start: Num, member: Num) -> Num:
+        return self[start + (member >> 6)] >> (member & 63) & 1
+
+    def view(self, block: bytes | bytearray, origin: int) -> memoryview:
+        """This array from Python, in a block where its base is at `origin`."""
+        start = origin + self.offset
+        return memoryview(block)[start : start + self.bytes].cast(self.element.code)  # type: ignore[call-overload, no-any-return]
+
 
 class Table:
     """Constants. A constant index folds to its value."""
@@ -79,6 +98,9 @@ class Table:
             # Out of range only in code that a constant guard has made unreachable.
             return self.values[index] if 0 <= index < len(self.values) else 0
         return compute("lookup", index, detail=self)
+
+    def address(self) -> Local:
+        return compute("table", detail=self, is_pointer=True)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -99,6 +121,10 @@ def scratch(name: str, element: Element, length: int) -> Array:
 
 def offset(base: Local, distance: Num) -> Local:
     return compute("offset", base, distance, is_pointer=True)
+
+
+def null() -> Local:
+    return compute("null", is_pointer=True)
 
 
 def is_set(address: Local) -> Local:

@@ -33,6 +33,7 @@ _COMPASS = {
         **{"south_west": (-1, -1), "west": (-2, 0), "north_west": (-1, 1)},
     },
 }
+DIRECTIONS = tuple(_COMPASS["grid"])
 
 
 @dataclass(eq=False)
@@ -92,7 +93,9 @@ class Board:
     def lanes(self, which: str) -> list[int]:
         """The cells of each of the "columns" or "rows"."""
         axis, number = (0, self.columns) if which == "columns" else (1, self.rows)
-        return [mask_of(c for c, p in enumerate(self.places) if p[axis] == n) for n in range(number)]
+        return [
+            mask_of(c for c, p in enumerate(self.places) if p[axis] == n) for n in range(number)
+        ]
 
     def ray(self, cell: int, direction: str) -> list[int]:
         found = []
@@ -112,7 +115,9 @@ def read_board(name: str, type_: str, fields: Fields, numbers: Numbers) -> Board
     what = f'the board "{name}"'
     forms.as_fields(fields, what, needs=("links",) if type_ == "graph" else ("columns", "rows"))
     values = fields.values
-    board = _graph(name, values["links"]) if type_ == "graph" else _grid(name, type_, values, numbers)
+    board = (
+        _graph(name, values["links"]) if type_ == "graph" else _grid(name, type_, values, numbers)
+    )
     for key, cells in forms.entries(values.get("zones"), '"zones"'):
         board.zones[forms.as_name(key, "a zone's name").name] = mask_of(board.cell_set(cells))
     board.start = values.get("start")
@@ -166,7 +171,8 @@ def _grid(name: str, type_: str, values: Mapping[str, Node], numbers: Numbers) -
         board.steps[direction] = [at.get((x + across, y + up), -1) for x, y in points]
     touching = [steps for d, steps in board.steps.items() if type_ == "hex" or "_" not in d]
     board.neighbours = [
-        mask_of(steps[cell] for steps in touching if steps[cell] >= 0) for cell in range(len(points))
+        mask_of(steps[cell] for steps in touching if steps[cell] >= 0)
+        for cell in range(len(points))
     ]
     return board
 

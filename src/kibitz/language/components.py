@@ -11,7 +11,7 @@ from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
 
-from kibitz.errors import KibitzError, RulesError, Span, suggest, suggest_or_list
+from kibitz.errors import KibitzError, Problem, RulesError, Span, suggest, suggest_or_list
 from kibitz.language import forms, syntax
 from kibitz.language.model import Steps, Variable
 from kibitz.language.nodes import Fields, Items, Node, Text
@@ -103,6 +103,11 @@ class Catalog:
     def kinds_in(self, mask: int) -> list[Kind]:
         return [kind for kind in self.kinds if kind.mask & mask]
 
+    def noun(self, mask: int) -> str:
+        """What to call one of these pieces without saying which."""
+        components = {kind.component.name for kind in self.kinds_in(mask)}
+        return components.pop().replace("_", " ") if len(components) == 1 else "piece"
+
     def group(self, piece: int) -> Group:
         found = self.group_of[piece]
         assert found is not None
@@ -185,6 +190,7 @@ class ComponentReader:
                         raise RulesError(f"a game has {MAX_PIECES:,} pieces at most", kind.span)
         self.steps.problems.raise_any()
         catalog = Catalog(list(kinds.values()), self.numbers.players)
+        self.steps.problems.found += _stray_words(catalog)
         for component, state in states:
             for key, node in forms.entries(state, '"state"'):
                 with self.steps.problems.caught():
@@ -198,7 +204,7 @@ class ComponentReader:
     def _component(self, key: Text, fields: Fields) -> Component:
         owned = "per" in fields.values
         if owned:
-            forms.as_one_of(fields.values["per"], "a component's \"per\"", ["player"])
+            forms.as_one_of(fields.values["per"], 'a component\'s "per"', ["player"])
         name = forms.as_name(key, "a component's name").name
         return Component(name, key.span, owned, forms.optional_text(fields, "back"))
 
@@ -242,7 +248,9 @@ class ComponentReader:
             if "by" in values:
                 row[forms.as_name(values["by"], '"by"').name] = base
             if isinstance(tags := row.get("tags"), Items):
-                row["tags"] = Text(",".join(w.value for w in forms.as_words(tags, "tags")), tags.span)
+                row["tags"] = Text(
+                    ",".join(w.value for w in forms.as_words(tags, "tags")), tags.span
+                )
             lists = {
                 name: self.numbers.labels(node, f'"{name}"')
                 for name, node in row.items()
@@ -251,7 +259,9 @@ class ComponentReader:
             if math.prod(map(len, lists.values())) > MAX_RANGE:
                 raise RulesError(f"this makes more than {MAX_RANGE:,} kinds", base.span)
             for entries in itertools.product(*lists.values()):
-                made = {n: Text(entry, row[n].span) for n, entry in zip(lists, entries, strict=True)}
+                made = {
+                    n: Text(entry, row[n].span) for n, entry in zip(lists, entries, strict=True)
+                }
                 cells = {n: forms.as_text(node, f'"{n}"') for n, node in (row | made).items()}
                 name = self._name(component, fields, [base.value, *entries], cells)
                 yield Text(name, base.span), cells, bool(lists)
@@ -305,21 +315,40 @@ class ComponentReader:
             raise RulesError("a kind needs a name", name.span)
         for key in cells.keys() & _BUILT_IN:
             fix = '; for how many there are, write "copies"' if key == "count" else ""
-            raise RulesError(f'every piece already has a "{key}"; rename this{fix}', cells[key].span)
+            raise RulesError(
+                f'every piece already has a "{key}"; rename this{fix}', cells[key].span
+            )
         for key in cells.keys() - {"copies"}:
             if suggest(key, ["copies"]) and key.startswith("cop"):
-                raise RulesError(f'"{key}" looks like "copies"; did you mean that?', cells[key].span)
+                raise RulesError(
+                    f'"{key}" looks like "copies"; did you mean that?', cells[key].span
+                )
         tags = frozenset(re.split(r"\s*[,;]\s*", cells.pop("tags", _NONE).value)) - {""}
         text = cells.pop("text", _NONE).value
         copies = self._copies(cells.pop("copies")) if "copies" in cells else 1
         written = {key: cells.pop(key) for key in effects if key in cells}
         steps = {key: (line, self.steps.steps(line)) for key, line in written.items()}
-        return Kind(" ".join(name.value.split()), name.span, component, copies, cells, tags, steps, text)
+        return Kind(
+            " ".join(name.value.split()), name.span, component, copies, cells, tags, steps, text
+        )
 
     def _copies(self, text: Text) -> int:
         if each := re.fullmatch(r"([0-9]{1,4}) +per +player", text.value, re.IGNORECASE):
             return int(each[1]) * self.numbers.players
         return self.numbers.whole(text, '"copies"', 0, MAX_PIECES)
+
+
+def _stray_words(catalog: Catalog) -> Iterator[Problem]:
+    """A cell such as "3 gold" would turn a whole column of numbers into words."""
+    for name, values in catalog.property_values.items():
+        if any(map(_NUMERAL.fullmatch, values)):
+            for text in (k.properties[name] for k in catalog.kinds if name in k.properties):
+                if not _NUMERAL.fullmatch(text.value) and re.search(r"[0-9]", text.value):
+                    if text.span.cell:
+                        yield Problem(
+                            f'"{text.value}" is not a number, as others under "{name}" are',
+                            text.span,
+                        )
 
 
 _NONE = Text("", Span("", 1, 1, ""))

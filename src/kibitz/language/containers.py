@@ -48,7 +48,9 @@ def find_board(
     return board
 
 
-def read_container(key: Text, node: Node, numbers: Numbers, properties: PropertyValues) -> Container:
+def read_container(
+    key: Text, node: Node, numbers: Numbers, properties: PropertyValues
+) -> Container:
     type_, fields = _typed(key, node)
     values = fields.values
     holds = forms.as_words(values["holds"], '"holds"') if "holds" in values else ()
@@ -62,7 +64,9 @@ def read_container(key: Text, node: Node, numbers: Numbers, properties: Property
         axes = (Axis("player", tuple(f"p{n + 1}" for n in range(numbers.players))), *axes)
     sizes = {k: numbers.whole(values[k], f'"{k}"') for k in ("limit", "size") if k in values}
     links = {
-        k: forms.as_expression(values[k], f'"{k}"') for k in ("refill_from", "pays_to") if k in values
+        k: forms.as_expression(values[k], f'"{k}"')
+        for k in ("refill_from", "pays_to")
+        if k in values
     }
     start = forms.as_expressions(values["start"], '"start"') if "start" in values else ()
     return Container(

@@ -123,10 +123,14 @@ class _Sections:
             with self.problems.caught():
                 numbers.declare(key, node, overrides)
         self.problems.raise_any()
-        board = containers.find_board(self.sections.get("containers"), numbers, seats, self.problems)
+        board = containers.find_board(
+            self.sections.get("containers"), numbers, seats, self.problems
+        )
         cells = {key: value for key, value in overrides.items() if key not in numbers.named}
         unused = dict(cells)
-        kinds = ComponentReader(numbers, self.steps, folder, unused, len(board.cells) if board else 1)
+        kinds = ComponentReader(
+            numbers, self.steps, folder, unused, len(board.cells) if board else 1
+        )
         catalog = kinds.catalog(self.sections.get("components"))
         _check_overrides(cells, unused, numbers, kinds, catalog)
         places, variables = {}, {}
@@ -190,6 +194,16 @@ class _Sections:
                 rules.position_format = forms.as_template(game.values["position"], '"position"')
             if "table" in self.sections:
                 rules.display = forms.as_fields(self.sections["table"], '"table"')
+        for text in (rules.text, *(action.text for action in rules.actions.values())):
+            with caught():
+                rules.fill(text)
+        known = [*rules.variables, "turn", "ignored", *([rules.board.name] if rules.board else [])]
+        for part in rules.position_format:
+            if not isinstance(part, str) and part.text not in known:
+                message = (
+                    f'a position has no field "{part.text}"{suggest_or_list(part.text, known)}'
+                )
+                self.problems.found.append(Problem(message, part.span))
 
     def _action(self, key: Text, node: Node) -> model.Action:
         name = forms.as_name(key, "an action's name").name
@@ -223,8 +237,12 @@ class _Sections:
             ends = bounds[0], bounds[1]
         return model.Scoring(
             forms.as_expression(values["score"], '"score"'),
-            forms.as_expressions(values["tie_breaks"], "tie_breaks") if "tie_breaks" in values else (),
-            forms.as_one_of(values["wins"], '"wins"', ("highest", "lowest")) if "wins" in values else "highest",
+            forms.as_expressions(values["tie_breaks"], "tie_breaks")
+            if "tie_breaks" in values
+            else (),
+            forms.as_one_of(values["wins"], '"wins"', ("highest", "lowest"))
+            if "wins" in values
+            else "highest",
             ends,
         )
 
@@ -290,4 +308,6 @@ def _check_overrides(
     for key in cells:
         column = key.rpartition(".")[2].lower()
         if column not in reader.columns:
-            raise KibitzError(f'no column "{column}"{suggest_or_list(column, sorted(reader.columns))}')
+            raise KibitzError(
+                f'no column "{column}"{suggest_or_list(column, sorted(reader.columns))}'
+            )

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any
 from kibitz.errors import RulesError, Span
 from kibitz.language.forms import Template
 from kibitz.language.nodes import Fields, Node, Text
+from kibitz.language.numbers import Numbers, Tunable, show_number
 from kibitz.language.syntax import Expr, Name
 
 if TYPE_CHECKING:
     from kibitz.language.boards import Board
     from kibitz.language.components import Catalog
-    from kibitz.language.numbers import Tunable
 
 
 @dataclass(frozen=True, eq=False)
@@ -195,3 +195,14 @@ class Rules:
     @property
     def players(self) -> int:
         return len(self.seat_names)
+
+    def fill(self, template: Template) -> str:
+        """Rules text, with the numbers that it cites."""
+        numbers = Numbers(self.players)
+        numbers.named.update(self.numbers)
+
+        def cited(part: Expr) -> str:
+            named = self.numbers.get(part.text)
+            return show_number(named.value if named else numbers.evaluate(part))
+
+        return " ".join("".join(p if isinstance(p, str) else cited(p) for p in template).split())

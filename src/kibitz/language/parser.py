@@ -92,8 +92,10 @@ def _build(node: Tree[Token] | Token | None, text: Text, depth: int) -> Any:
         raise RulesError("this is nested too deeply; name a part of it", text.at(at[1]))
     parts = [_build(child, text, depth + 1) for child in node.children]
     match node.data:
-        case "name" | "group":
-            return parts[0] if node.data == "name" else _bracketed(parts[0], at)
+        case "name" | "word":
+            return parts[0]
+        case "group":
+            return _bracketed(parts[0], at)
         case "number":
             if len(parts[0]) > 18:
                 raise RulesError("this number is too large", text.at(at[1]))

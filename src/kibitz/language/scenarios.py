@@ -18,7 +18,11 @@ def read_scenario(key: Text, node: Node, numbers: Numbers) -> Scenario:
     fields = forms.as_fields(node, f'the scenario "{key.value}"', _KEYS)
     values = fields.values
     script: list[tuple[str, Node]] = []
-    later = [forms.as_fields(each, '"then"', _LINES) for each in forms.as_items(values["then"])] if "then" in values else []
+    later = (
+        [forms.as_fields(each, '"then"', _LINES) for each in forms.as_items(values["then"])]
+        if "then" in values
+        else []
+    )
     for stage in (fields, *later):
         for line, written in stage.values.items():
             if line == "given":

@@ -119,8 +119,9 @@ class StepReader:
             return arguments
         if not (part.prepositions and isinstance(node, Text)):
             return {part.main: self._read(node, form, f'"{name}"')}
-        head, rest = parser.parse_phrase(node)
-        arguments = {part.main: self._from_expressions(head, form, name)}
+        up_to = re.match(r"up\s+to\s+", node.value) if "up_to" in keys else None
+        head, rest = parser.parse_phrase(parser.excerpt(node, up_to.end()) if up_to else node)
+        arguments = {"up_to" if up_to else part.main: self._from_expressions(head, form, name)}
         for word, value in rest:
             key = part.prepositions.get(word, "")
             if not key or key in arguments:

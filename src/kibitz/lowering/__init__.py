@@ -1,0 +1,1 @@
+"""What every part builds on: state layout, values, pieces, knowledge, chance and questions."""

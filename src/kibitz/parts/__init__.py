@@ -1,0 +1,7 @@
+"""The parts bin. Each module here registers its steps and functions as it is imported."""
+
+import importlib
+import pkgutil
+
+for _module in pkgutil.iter_modules(__path__):
+    importlib.import_module(f"{__name__}.{_module.name}")

@@ -1,0 +1,177 @@
+"""Three functions from the one flow: `advance` plays, `offers` lists and `probe` looks ahead.
+
+`probe` runs the real steps on a scratch copy of the core, made at the first write, and says
+whether some legal move begins with an answer.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from kibitz import ir
+from kibitz.compiler.flow import Flow
+from kibitz.compiler.frames import Frames
+from kibitz.compiler.safety import Safety
+from kibitz.ir import Local, Num
+from kibitz.lowering.layout import CORE, FRAME, LOG, TAIL
+from kibitz.lowering.questions import ANSWER, FUEL, OFFERED, OFFERS, Question
+
+MAX_ANSWERS_A_MOVE = 250
+LOOP_FUEL = 100_000  # rounds of `while`, `repeat` and `turns` between two questions
+LOOK_AHEAD_BUDGET = 200_000  # answers tried to find one legal move
+LOOK_AHEAD_STACK = 400_000  # bytes
+
+QUIET: frozenset[str] = frozenset()
+
+BUDGET = ir.Array("budget", ir.pointer(), 0, ir.I64, 1)
+DEPTH = Local(mutable=True)
+
+Rewrite = Callable[[ir.Exit, Callable[[ir.Block], ir.Block]], bool]
+
+
+class Derived:
+    def __init__(self, flow: Flow, frames: Frames) -> None:
+        self.flow, self.frames, self.cx = flow, frames, flow.cx
+        self.safety = Safety(flow)
+        self.most_offers = max((question.most for question in frames.questions), default=0) + 1
+        looking = (CORE, TAIL, FRAME, BUDGET.base, DEPTH)
+        self.advance = ir.Function("advance", (CORE, TAIL, FRAME, LOG, ANSWER))
+        self.offers = ir.Function("offers", (*looking, LOG, OFFERS.base))
+        self.probe = ir.Function("probe", (*looking, ANSWER))
+        self.any_legal = ir.Function("any_legal", looking, inline=False)
+        for function, build in (
+            (self.advance, self._advance),
+            (self.offers, self._offers),
+            (self.probe, self._probe),
+            (self.any_legal, self._any_legal),
+        ):
+            with ir.building(function.entry):
+                build()
+
+    def is_safe(self, question: Question) -> bool:
+        return question.resume not in self.safety.unsafe
+
+    def fresh_budget(self) -> None:
+        BUDGET.base.set(ir.room(8))
+        BUDGET[0] = LOOK_AHEAD_BUDGET
+        DEPTH.set(0)
+
+    def list_offers(self, into: ir.Array, log: Num = 0) -> Local:
+        return ir.call(
+            self.offers, CORE, TAIL, FRAME, BUDGET.base, DEPTH, log, into.address(), flags=QUIET
+        )
+
+    def completable(self, answer: Num) -> Local:
+        """Negative for a rule that fails on the way: the move counts, and playing it says why."""
+        return ir.call(self.probe, CORE, TAIL, FRAME, BUDGET.base, DEPTH, answer, flags=QUIET)
+
+    def _copy(
+        self,
+        starts: dict[Question, ir.Block],
+        default: ir.Block,
+        rewrite: Rewrite,
+        keep: Callable[[ir.Block], bool] = lambda block: True,
+    ) -> None:
+        """Dispatch on the paused question into a copy of the flow with its marks rewritten."""
+        copies: dict[ir.Block, ir.Block] = {}
+        waiting: list[ir.Block] = []
+
+        def copy_of(block: ir.Block) -> ir.Block:
+            if block not in copies:
+                copies[block] = ir.Block(exit=ir.Exit("return", (1,)))
+                waiting.extend([block] * keep(block))
+            return copies[block]
+
+        cases = {question.number: ir.Block() for question in starts}
+        ir.dispatch(self.cx.layout.question[0], cases, copy_of(default))
+        for question, start in starts.items():
+            ir.begin(cases[question.number])
+            self.frames.restore(question)
+            ir.jump(copy_of(start))
+        while waiting:
+            block = waiting.pop()
+            exit_ = block.exit
+            copies[block].instructions = list(block.instructions)
+            ir.begin(copies[block])
+            if exit_.kind == "try":
+                able = self._ask_ahead(exit_)
+                ir.branch(able, copy_of(exit_.targets[0]), copy_of(exit_.targets[1]))
+            elif not rewrite(exit_, copy_of):
+                targets = tuple(map(copy_of, exit_.targets))
+                ir.leave(exit_.kind, *exit_.operands, targets=targets, detail=exit_.detail)
+
+    def _ask_ahead(self, exit_: ir.Exit) -> Local:
+        frame = ir.room(self.cx.layout.frame.bytes)
+        self.frames.save(exit_.detail, exit_.operands[0], frame)
+        return ir.call(self.any_legal, CORE, TAIL, frame, BUDGET.base, DEPTH + 1, flags=QUIET)
+
+    def _advance(self) -> None:
+        def rewrite(exit_: ir.Exit, copy_of: Callable[[ir.Block], ir.Block]) -> bool:
+            match exit_.kind:
+                case "stop" | "change":
+                    ir.jump(copy_of(exit_.targets[0]))
+                case "refuse" | "idle":
+                    ir.return_(exit_.detail)
+                case "pause":
+                    self.frames.save(exit_.detail, exit_.operands[0], FRAME)
+                    ir.return_()
+                case "over":
+                    self.frames.clear()
+                    ir.return_()
+                case _:
+                    return False
+            return True
+
+        FUEL.set(LOOP_FUEL)
+        self.fresh_budget()
+        asked = {q: q.resume for q in self.frames.questions if not q.only_tried}
+        self._copy(asked, self.flow.entry, rewrite)
+
+    def _offers(self) -> None:
+        def rewrite(exit_: ir.Exit, copy_of: Callable[[ir.Block], ir.Block]) -> bool:
+            if exit_.kind == "offered":
+                ir.return_(OFFERED)
+            return exit_.kind == "offered"
+
+        OFFERED.set(0)
+        self._copy({q: q.offer for q in self.frames.questions}, ir.Block(), rewrite)
+
+    def _probe(self) -> None:
+        size, safety = self.cx.layout.core.bytes, self.safety
+        scratch, copied = ir.room(size), ir.var(0)
+
+        def rewrite(exit_: ir.Exit, copy_of: Callable[[ir.Block], ir.Block]) -> bool:
+            match exit_.kind:
+                case "change" if exit_.targets[0] in safety.may_refuse:
+                    with ir.when(copied == 0):
+                        ir.copy(scratch, CORE, size)
+                        CORE.set(scratch)
+                        copied.set(1)
+                    ir.jump(copy_of(exit_.targets[0]))
+                case "stop" | "over" | "change":
+                    ir.return_(1)
+                case "refuse" | "idle":
+                    ir.return_(0)
+                case "pause":
+                    ir.return_(self._ask_ahead(exit_))
+                case _:
+                    return False
+            return True
+
+        FUEL.set(LOOP_FUEL)
+        LOG.set(ir.null())
+        unsafe = {q: q.resume for q in self.frames.questions if not self.is_safe(q)}
+        self._copy(unsafe, ir.Block(), rewrite, safety.unsafe.__contains__)
+
+    def _any_legal(self) -> None:
+        layout = self.cx.layout
+        frame_bytes = layout.core.bytes + 2 * self.most_offers + 4 * layout.frame.bytes + 1024
+        ir.return_if(min(MAX_ANSWERS_A_MOVE, LOOK_AHEAD_STACK // frame_bytes) < DEPTH, 1)
+        offers = ir.scratch("offered", ir.U16, self.most_offers)
+        count = self.list_offers(offers)
+        ir.return_if(count < 0, 1)
+        with ir.count(count) as index:
+            BUDGET.add(0, -1)
+            ir.return_if(BUDGET[0] < 0, 1)
+            ir.return_if(self.completable(offers[index]) != 0, 1)
+        ir.return_(0)

@@ -1,0 +1,153 @@
+"""Entry points that look: scores, samples, keys, features and the file's own expressions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from kibitz import ir
+from kibitz.compiler.playing import KNOWS, Playing
+from kibitz.ir import Local, Num
+from kibitz.language.syntax import Expr
+from kibitz.lowering import hashing, results
+from kibitz.lowering.chance import Generator
+from kibitz.lowering.encoder import OUT, Encoder
+from kibitz.lowering.layout import FRAME, LOG
+from kibitz.lowering.moving import Mover
+from kibitz.lowering.redeal import redeal
+from kibitz.lowering.sealing import ANSWERED, BEGUN, MAX_SEALED, OPEN, Sealing
+from kibitz.lowering.values import THOUSAND
+
+RESULT = ir.Array("results", ir.pointer(), 0, ir.I64, 0)
+
+
+class Observing:
+    """An observer is a seat, or the number of players for the public."""
+
+    def __init__(self, playing: Playing) -> None:
+        self.playing, self.cx, self.layout = playing, playing.cx, playing.layout
+        self.frames = playing.derived.frames
+
+    @contextmanager
+    def _entry(self, name: str, *parameters: Local) -> Iterator[ir.Function]:
+        state = ir.pointer()
+        with ir.function(name, state, *parameters) as function:
+            self.layout.point_at(state)
+            LOG.set(ir.null())
+            yield function
+
+    def scores(self) -> ir.Function:
+        """In thousandths, as far as the observer can count them; -1 counts everything."""
+        cx, observer, score = self.cx, ir.parameter(), self.cx.rules.scoring.score
+        with self._entry("scores", observer, RESULT.base) as function, ir.count(cx.players) as seat:
+            if score is None:
+                RESULT[seat] = self.layout.returns[seat] * THOUSAND
+            else:
+                with ir.when(observer >= 0 if cx.knowledge.needed else 0):
+                    RESULT[seat] = results.thousandths(cx, score, seat, observer)
+                with ir.otherwise():
+                    RESULT[seat] = results.thousandths(cx, score, seat)
+        return function
+
+    def evaluate(self, expressions: Sequence[Expr]) -> ir.Function:
+        """One of the expressions, in thousandths, with `me` as the seat."""
+        which, seat = ir.parameter(), ir.parameter()
+        with (
+            self._entry("evaluate", which, seat, RESULT.base) as function,
+            ir.switch(which) as cases,
+        ):
+            for number, expr in enumerate(expressions):
+                with cases.case(number), self.cx.problems.caught():
+                    RESULT[0] = results.thousandths(self.cx, expr, seat)
+        self.cx.problems.raise_any()
+        return function
+
+    def view_key(self) -> ir.Function:
+        observer = ir.parameter()
+        with self._entry("view_key", observer) as function:
+            ir.return_(hashing.of_view(self.cx, observer))
+        return function
+
+    def encode(self) -> tuple[ir.Function, list[str]]:
+        observer = ir.parameter()
+        with self._entry("encode", observer, OUT.base) as function:
+            start, body = ir.here(), ir.Block()
+            ir.begin(body)
+            encoder = Encoder(self.cx, observer)
+            encoder.everything(self.frames.recall)
+            ir.begin(start)
+            ir.clear(OUT.base, len(encoder.names) * OUT.element.bytes)
+            ir.jump(body)
+        return function, encoder.names
+
+    def put(self) -> ir.Function:
+        """Move a piece where all can see, to state a position."""
+        cx, given = self.cx, [ir.parameter() for _ in range(3)]
+        with self._entry("put", *given) as function:
+            piece, place, cell = given
+            cx.knowledge.show(piece, cx.places.everyone)
+            cx.shared(Mover).carry(piece, cx.store.where[piece], place, cell)
+        return function
+
+    def blur(self) -> ir.Function:
+        place = ir.parameter()
+        with self._entry("blur", place) as function:
+            self.cx.knowledge.blur(place)
+        return function
+
+    def sample(self) -> ir.Function:
+        """In place: a world that the observer cannot tell from this one, with new dice."""
+        cx, state, observer, seed = self.cx, ir.pointer(), ir.parameter(), ir.parameter()
+        with ir.function("sample", state, observer, seed) as function:
+            self.layout.point_at(state)
+            LOG.set(ir.null())
+            generator = Generator(seed)
+            cx.chance.seed[0] = generator.next()
+            cx.chance.fixed.clear()
+            asked = self.layout.asked[0]
+            own = self._unseal(cx.sealing, observer) if cx.sealing else None
+            if cx.knowledge.needed:
+                redeal(cx, observer, generator, self.frames.references)
+            if cx.sealing and own:
+                with ir.when(own[1] >= 0):
+                    self._seal_again(cx.sealing, state, observer, asked, own, generator)
+        return function
+
+    def _unseal(self, sealing: Sealing, observer: Num) -> tuple[ir.Array, Local]:
+        """Go back to before anyone chose. Gives the observer's own answers; -1 if none were due."""
+        assert sealing.opening is not None
+        own, count = ir.scratch("own_answers", ir.U16, MAX_SEALED), ir.var(-1)
+        with ir.when(sealing.stage[0] == ANSWERED):
+            count.set(0)
+            with ir.count(sealing.count[0]) as index, ir.when(sealing.seats[index] == observer):
+                own[count] = sealing.answers[index]
+                count.add(1)
+            ir.copy(FRAME, sealing.opening.address(), sealing.opening.bytes)
+            self.layout.moves[0], self.layout.unsettled[0] = sealing.moves[0], 0
+            sealing.forget(BEGUN)
+        sealing.opening.clear()
+        return own, count
+
+    def _seal_again(
+        self,
+        sealing: Sealing,
+        state: Local,
+        observer: Num,
+        asked: Num,
+        own: tuple[ir.Array, Local],
+        generator: Generator,
+    ) -> None:
+        (answers, count), given = own, ir.var(0)
+        with ir.loop() as choosing:
+            seat, answer = self.layout.asked[0], ir.var(0)
+            choosing.stop_if(sealing.stage[0] == OPEN)
+            with ir.when(seat == observer):
+                choosing.stop_if(given == count)
+                answer.set(answers[given])
+                given.add(1)
+            with ir.otherwise():
+                choosing.stop_if(seat == asked)
+                answer.set(ir.call(self.playing.draw, state, generator.next(), flags=frozenset()))
+                ir.return_if(answer < 0, answer)
+            failure = ir.call(self.playing.answer, state, answer, 0, flags=KNOWS)
+            ir.return_if(failure < 0, failure)

@@ -1,0 +1,77 @@
+"""Where look-ahead can stop early, because nothing before the next stop could refuse the move."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from kibitz import ir
+from kibitz.compiler.flow import Flow
+from kibitz.compiler.frames import Frames
+from kibitz.errors import Problem
+
+
+def _onward(block: ir.Block) -> tuple[ir.Block, ...]:
+    """Where look-ahead may go next."""
+    exit_ = block.exit
+    match exit_.kind:
+        case "stop":
+            return ()
+        case "pause":
+            return exit_.targets[1:]
+        case "try":
+            return exit_.targets[:2]
+    return exit_.targets
+
+
+class Safety:
+    def __init__(self, flow: Flow) -> None:
+        blocks = list(ir.reachable(flow.entry))
+        self._before: dict[ir.Block, list[ir.Block]] = {block: [] for block in blocks}
+        for block in blocks:
+            for target in _onward(block):
+                self._before[target].append(block)
+
+        def can_refuse(exit_: ir.Exit) -> bool:
+            return exit_.kind == "refuse" or (
+                exit_.kind == "pause" and not exit_.detail.never_empty
+            )
+
+        self.may_refuse = self._leading_to(can_refuse, "")
+        self.unsafe = self.may_refuse | self._leading_to(lambda e: e.kind == "idle", "change")
+        if not flow.cx.fast:
+            self.may_refuse = self.unsafe = set(blocks)
+
+    def _leading_to(self, is_goal: Callable[[ir.Exit], bool], barrier: str) -> set[ir.Block]:
+        waiting = [block for block in self._before if is_goal(block.exit)]
+        found = set(waiting)
+        while waiting:
+            for earlier in self._before[waiting.pop()]:
+                if earlier not in found and earlier.exit.kind != barrier:
+                    found.add(earlier)
+                    waiting.append(earlier)
+        return found
+
+
+def problems(flow: Flow, frames: Frames) -> Iterator[Problem]:
+    cx, blocks = flow.cx, list(ir.reachable(flow.entry))
+    waiting = [question.resume for question in frames.questions]
+    foreseen = set(waiting)
+    while waiting:
+        fresh = [block for block in _onward(waiting.pop()) if block not in foreseen]
+        foreseen.update(fresh)
+        waiting += fresh
+    refusals = [block for block in blocks if block.exit.kind == "refuse"]
+    late = {b.exit.detail for b in refusals} - {b.exit.detail for b in refusals if b in foreseen}
+    for problem, code in cx.failures.items():
+        if code in late and code in cx.requirements:
+            why = "it comes after chance or something hidden, or outside any move"
+            fix = 'move it earlier, or write "if"'
+            yield Problem(
+                f'this "require" is too late to refuse anything: {why}; {fix}', problem.span
+            )
+    stops = [b.exit.targets[0] for b in blocks if b.exit.kind == "stop" and not b.exit.detail]
+    pauses = [block for question in frames.questions for block in (question.offer, question.resume)]
+    past_a_stop = {register.serial for register in frames.liveness.at(*stops)}
+    yield from cx.secrecy.problems(
+        past_a_stop & {each.serial for each in frames.liveness.at(*pauses)}
+    )

@@ -1,0 +1,35 @@
+"""The games that ship with Kibitz, and finding a game's file from what the user typed."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from kibitz.errors import KibitzError, suggest_or_list
+
+SHELF = Path(__file__).parent.parent / "games"
+
+
+def games() -> list[str]:
+    """The names on the shelf."""
+    return sorted(path.stem for path in SHELF.glob("*/*.grim"))
+
+
+def locate(game: str | os.PathLike[str]) -> Path:
+    """A name on the shelf, a rules file, or a folder that holds one."""
+    if isinstance(game, str) and game in games():
+        return SHELF / game / f"{game}.grim"
+    if not isinstance(game, str | os.PathLike):
+        raise KibitzError(f"a game is a name or a path, not {game!r}")
+    path = Path(game)
+    if os.path.isdir(path) and str(game):
+        found = sorted(path.glob("*.grim"))
+        if len(found) != 1:
+            names = ", ".join(each.name for each in found) or "none"
+            raise KibitzError(f"the folder {path} should hold one .grim file, but it has {names}")
+        return found[0]
+    if os.path.exists(path) and str(game):
+        return path
+    if path.suffix or len(path.parts) > 1:
+        raise KibitzError(f"there is no file {path}")
+    raise KibitzError(f'no game "{game}"{suggest_or_list(str(game), games())}')

@@ -1,0 +1,212 @@
+"""Setting up a stated position: FEN-style text, or a scenario's `given`."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from kibitz import ir
+from kibitz.engine.contents import Contents
+from kibitz.errors import KibitzError, RulesError, Span, suggest_or_list
+from kibitz.language import forms
+from kibitz.language.model import Indexed, Variable
+from kibitz.language.nodes import Fields, Node, Text
+from kibitz.language.placements import read_placement
+from kibitz.language.syntax import Expr
+from kibitz.lowering.places import BOX, Spot
+
+if TYPE_CHECKING:
+    from kibitz.engine.game import Game
+
+_RELATIVE = {"me": 0, "my": 0, "opponent": 1, "next": 1, "previous": -1}
+
+
+class Stage:
+    def __init__(self, game: Game, block: bytes) -> None:
+        self.game, self.cx, self.rules = game, game._cx, game._rules
+        self.block = bytearray(block)
+
+    def pieces_in(self, spot: Spot) -> list[int]:
+        return Contents(self.game, self.block, None).pieces_in(spot)
+
+    def put(self, piece: int, place: int, where: Span, cell: int = -1) -> None:
+        spot, kind = self.cx.places.spots[place], self.cx.catalog.group(piece).kind
+        if place != BOX and not spot.holds >> piece & 1:
+            fix = 'if it should, list it under "holds"'
+            raise RulesError(f"no rule ever puts {kind.name} in {spot.label}; {fix}", where)
+        self.block = bytearray(
+            self.game._native.changed("put", bytes(self.block), piece, place, cell)[0]
+        )
+
+    def set_board(self, node: Node) -> None:
+        assert self.rules.board is not None
+        placement = read_placement(node, self.rules.board, self.cx.catalog, self.rules.seat_names)
+        for piece in self.pieces_in(self.cx.places.spots[self.cx.places.board]):
+            self.put(piece, BOX, node.span)
+        for cell, piece in placement.items():
+            self.put(piece, self.cx.places.board, node.span, cell)
+
+    def seat(self, text: Text) -> int:
+        names, word = self.rules.seat_names, text.value.lower()
+        for seat, name in enumerate(names):
+            if word in (name.lower(), f"p{seat + 1}", str(seat + 1)):
+                return seat
+        initials = [name[0].lower() for name in names]
+        if initials.count(word) == 1:
+            return initials.index(word)
+        raise RulesError(f'no seat "{text.value}"{suggest_or_list(text.value, names)}', text.span)
+
+    def relative_seat(self, text: Text, me: int) -> int:
+        if text.value in _RELATIVE:
+            return (me + _RELATIVE[text.value]) % self.game.players
+        return self.seat(text)
+
+    def set_variable(self, variable: Variable, instance: int, text: Text) -> None:
+        stored = self.game._native.read(self.block, self.cx.variables.arrays[variable])
+        if variable.type == "cells":
+            cells, words = self._cells(variable, text), self.cx.store.cell_words
+            for index in range(words):
+                stored[instance * words + index] = ir.signed(cells >> 64 * index)
+        else:
+            stored[instance] = self._scalar(variable, text)
+
+    def _cells(self, variable: Variable, text: Text) -> int:
+        assert self.rules.board is not None
+        if text.value in ("-", "none"):
+            return 0
+        if variable.letters and set(text.value) <= variable.letters.keys():
+            return ir.mask_of(self.rules.board.cell(variable.letters[each]) for each in text.value)
+        if variable.letters and not re.search(r"[0-9]", text.value):
+            raise RulesError(
+                f'{variable.name} is "-" or some of {"".join(variable.letters)}', text.span
+            )
+        return ir.mask_of(self.rules.board.cell_set(text))
+
+    def _scalar(self, variable: Variable, text: Text) -> int:
+        name, word = variable.name, text.value
+        if variable.type == "number":
+            if (
+                not re.fullmatch(r"-?[0-9]{1,10}", word)
+                or not variable.low <= int(word) <= variable.high
+            ):
+                raise RulesError(
+                    f"{name} is a number from {variable.low:,} to {variable.high:,}", text.span
+                )
+            return int(word)
+        if variable.type == "truth":
+            return forms.as_flag(text, name)
+        if word in ("-", "none"):
+            return -1
+        if variable.type == "word":
+            return self.cx.words.number(forms.as_one_of(text, name, variable.words))
+        if variable.type == "player":
+            return self.seat(text)
+        if variable.type == "cell" and self.rules.board:
+            return self.rules.board.cell(text)
+        raise RulesError(f"{name} holds a piece, which cannot be stated", text.span)
+
+    def give(self, given: Fields, me: int) -> None:
+        """Each container named holds just what is listed, top first. Bare names are `me`'s."""
+        wanted: dict[Spot, tuple[Text, ...]] = {}
+        for key, node in forms.entries(given, '"given"'):
+            declared, instance = self._named(key, me)
+            if isinstance(declared, Variable):
+                self.set_variable(declared, instance, forms.as_text(node, f'"{key.value}"'))
+            elif self.rules.board and declared.name == self.rules.board.name:
+                self.set_board(node)
+            else:
+                place = self.cx.places.first[self.rules.containers[declared.name]] + instance
+                wanted[self.cx.places.spots[place]] = forms.as_words(node, "the pieces")
+        self._fill(wanted, given.span)
+
+    def _named(self, key: Text, me: int) -> tuple[Indexed, int]:
+        found = re.fullmatch(r"(?:(\w+)\.)?(\w+)(?:\[(.*)\])?", key.value)
+        declared: dict[str, Indexed] = {**self.rules.containers, **self.rules.variables}
+        if not found or found[2] not in declared:
+            hint = suggest_or_list(found[2] if found else key.value, declared)
+            raise RulesError(f'no container or variable "{key.value}"{hint}', key.span)
+        thing, seats = declared[found[2]], (*_RELATIVE, *self.rules.seat_names)
+        labels = [each.strip() for each in filter(None, [found[1], *(found[3] or "").split(",")])]
+        labels = [
+            f"p{self.relative_seat(Text(e, key.span), me) + 1}" if e in seats else e for e in labels
+        ]
+        instance = 0
+        for axis in thing.axes:
+            label = next((each for each in labels if each in axis.labels), None)
+            if label is None and not axis.is_player:
+                raise RulesError(f"say which, as in {thing.label(0)}", key.span)
+            labels = [each for each in labels if each is not label]
+            instance = instance * len(axis.labels) + (axis.labels.index(label) if label else me)
+        if labels:
+            raise RulesError(f'there is no {thing.name} for "{labels[0]}"', key.span)
+        return thing, instance
+
+    def _fill(self, wanted: dict[Spot, tuple[Text, ...]], where: Span) -> None:
+        spots, catalog = self.cx.places.spots, self.cx.catalog
+        others = sorted(
+            (s for s in spots if s not in wanted and s.id != self.cx.places.board), key=_dispensable
+        )
+        loose = [(piece, spot) for spot in wanted for piece in self.pieces_in(spot)]
+        spare = [
+            *loose,
+            *((piece, spot) for spot in others for piece in self.pieces_in(spot)[::-1]),
+        ]
+        for spot, words in wanted.items():
+            for word in reversed([each for text in words for each in _repeated(text)]):
+                mask = catalog.matching(word.value, word.span)
+                fitting = [pair for pair in spare if mask >> pair[0] & 1]
+                own = [
+                    pair for pair in fitting if catalog.group(pair[0]).owner in (None, spot.owner)
+                ]
+                if not fitting:
+                    raise RulesError(f"there are not this many of {word.value}", word.span)
+                spare.remove(pair := (own or fitting)[0])
+                self.put(pair[0], spot.id, word.span)
+        for piece, spot in loose:
+            if (piece, spot) in spare:
+                homes = (s.id for s in others if s.holds >> piece & 1 and s.owner is None)
+                self.put(piece, next(homes, BOX), where)
+        for spot in self.cx.places.hidden:
+            self.block = bytearray(self.game._native.changed("blur", bytes(self.block), spot.id)[0])
+
+
+def _dispensable(spot: Spot) -> tuple[bool, bool, bool]:
+    """Pieces come from, and go to, the places that a scenario is least likely to care about."""
+    return spot.id != BOX, spot.owner is not None, bool(spot.seers)
+
+
+def _repeated(text: Text) -> list[Text]:
+    """`3 * camel` is three of them."""
+    if found := re.fullmatch(r"([0-9]{1,4}) *\* *(.+)", text.value):
+        return [Text(found[2], text.span)] * int(found[1])
+    return [text]
+
+
+def with_position(game: Game, block: bytes, position: str) -> bytes:
+    """Fields are as `game: position:` lists them, and any after the first may be left off."""
+    rules = game._rules
+    if rules.board is None or not isinstance(position, str):
+        raise KibitzError(
+            f"a position is text that lays out a board, and {game.title} has none"
+            if isinstance(position, str)
+            else f"a position is text, not {position!r}"
+        )
+    names = [part.text for part in rules.position_format if isinstance(part, Expr)] or [
+        rules.board.name,
+        "turn",
+    ]
+    fields = [
+        Text(f[0], Span("position", 1, f.start() + 1, position))
+        for f in re.finditer(r"\S+", position)
+    ]
+    if not 0 < len(fields) <= len(names):
+        raise KibitzError(f"a position in {game.title} reads: {' '.join(names)}")
+    stage = Stage(game, block)
+    for name, text in zip(names, fields, strict=False):
+        if name == rules.board.name:
+            stage.set_board(text)
+        elif name in rules.variables:
+            stage.set_variable(rules.variables[name], 0, text)
+        elif name == "turn":
+            game._native.read(stage.block, game._cx.layout.opener)[0] = stage.seat(text)
+    return bytes(stage.block)

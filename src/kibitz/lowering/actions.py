@@ -1,0 +1,198 @@
+"""Asking a seat for an action. The question is merged with each action's first choice."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from kibitz import ir
+from kibitz.errors import RulesError, suggest_or_list
+from kibitz.ir import Num
+from kibitz.language.model import Action, Step, Steps
+from kibitz.language.syntax import Expr, Name
+from kibitz.lowering import registry
+from kibitz.lowering.layout import KNOWING, LOG
+from kibitz.lowering.log import Entry
+from kibitz.lowering.questions import ANSWER, CHANGED, Question
+
+if TYPE_CHECKING:
+    from kibitz.lowering.context import Context
+
+
+@dataclass(frozen=True)
+class _Opening:
+    action: Action
+    lead: Steps  # `let` and `require` steps that can be worked out before the question
+    choice: Step | None
+    answers: range = range(0)
+
+
+def find(cx: Context, name: Name) -> Action:
+    if name.name not in cx.rules.actions:
+        raise name.error(f'no action "{name.name}"{suggest_or_list(name.name, cx.rules.actions)}')
+    if f"action {name.name}" in cx.calls:
+        raise name.error(f'"{name.name}" leads back to itself, which would never end')
+    cx.used.add(f"action {name.name}")
+    return cx.rules.actions[name.name]
+
+
+def requirement(step: Step) -> str:
+    return str(step.get("else") or f'"{step["that"].text}" does not hold')
+
+
+def ask(
+    cx: Context, step: Step, names: Sequence[Name], ended: ir.Block, stuck: ir.Block | None
+) -> None:
+    """Go on after the action, or at `ended` if it ends the turn, or at `stuck` if none is legal."""
+    me = cx.acting(step)
+    cx.stop()
+    question, openings = _question(cx, step, names)
+    if stuck is not None:
+        able = ir.Block()
+        cx.questions.attempt(question, me.n, able, stuck)
+        ir.begin(able)
+    _dispatch(cx, openings, cx.questions.pause(question, step), ended)
+
+
+def is_possible(cx: Context, where: Step, names: Sequence[Name]) -> Num:
+    me, result, yes, no = cx.acting(where), ir.var(0), ir.Block(), ir.Block()
+    with cx.within(mode="steps", scope={}):
+        question, openings = _question(cx, where, names)
+        question.only_tried = True
+        cx.questions.attempt(question, me.n, yes, no)
+        ir.begin(question.resume)
+        _dispatch(cx, openings, ir.frozen(ANSWER), ir.Block())
+    ir.begin(yes)
+    result.set(1)
+    ir.land(no)
+    return result
+
+
+def _question(cx: Context, step: Step, names: Sequence[Name]) -> tuple[Question, list[_Opening]]:
+    question, openings = cx.questions.new("action", step.span), []
+    question.prompt = "Choose an action"
+
+    def write() -> None:
+        for name in {name.name: name for name in names}.values():
+            with cx.problems.caught():
+                action = find(cx, name)
+                # If its offers cannot be lowered, its other mistakes are still worth finding.
+                openings.append(_Opening(action, (), None))
+                with _inside(cx, action):
+                    openings[-1] = _offer(cx, question, _opening(cx, action))
+
+    cx.questions.write_offers(question, write)
+    return question, openings
+
+
+@contextmanager
+def _inside(cx: Context, action: Action) -> Iterator[None]:
+    filled, cx.filled = cx.filled, {}
+    try:
+        with cx.within(actor=cx.me, calls=(*cx.calls, f"action {action.name}")):
+            yield
+    finally:
+        cx.filled = filled
+
+
+def _opening(cx: Context, action: Action) -> _Opening:
+    """Found by a dry run: whatever would use chance or look at a secret has to wait."""
+    stops = cx.stops
+    with ir.building(ir.Block()), cx.within(mode="steps"):
+        for position, step in enumerate(action.steps):
+            lead = action.steps[:position]
+            if step.part in registry.CHOICES and "when" not in step:
+                ready = not registry.CHOICES[step.part](cx, step).needs_preparing
+                return _Opening(action, lead, step if ready and cx.stops == stops else None)
+            if step.part not in ("let", "require") or "when" in step:
+                return _Opening(action, lead, None)
+            cx.continue_with((step,))
+            if cx.stops != stops:
+                return _Opening(action, lead, None)
+    return _Opening(action, action.steps, None)
+
+
+def _offer(cx: Context, question: Question, opening: _Opening) -> _Opening:
+    action, skip = opening.action, ir.Block()
+
+    def needs(holds: Num) -> None:
+        # With a log, the offers are wanted to explain a refusal, so nothing is held back.
+        with ir.when(holds == 0):
+            ir.jump_if(ir.is_set(LOG) == 0, skip)
+
+    if action.when:
+        needs(cx.truth(action.when))
+    for step in opening.lead:
+        if step.part == "require":
+            needs(cx.truth(step["that"]))
+        else:
+            cx.continue_with((step,))
+    choice = opening.choice and registry.CHOICES[opening.choice.part](cx, opening.choice)
+    labels = choice.labels if choice else [""]
+    first = cx.questions.range(action.name, labels, action.span)
+    offer = cx.questions.offering(question, first, len(labels))
+    if choice:
+        choice.offer(offer)
+    else:
+        offer(0, 1)
+    ir.land(skip)
+    return replace(opening, answers=range(first, first + len(labels)))
+
+
+def _dispatch(cx: Context, openings: list[_Opening], answer: Num, ended: ir.Block) -> None:
+    which = [0] * max((opening.answers.stop for opening in openings), default=0)
+    for number, opening in enumerate(openings):
+        which[opening.answers.start : opening.answers.stop] = [number] * len(opening.answers)
+    blocks, after = [ir.Block() for _ in openings], ir.Block()
+    ir.dispatch(ir.Table(which)[answer], dict(enumerate(blocks[1:], 1)), (blocks or [after])[0])
+    for opening, block in zip(openings, blocks, strict=True):
+        ir.begin(block)
+        with cx.problems.caught(), _inside(cx, opening.action):
+            _perform(cx, opening, answer, ended)
+        ir.jump(ended if opening.action.ends_turn else after)
+    ir.begin(after)
+
+
+def _perform(cx: Context, opening: _Opening, answer: Num, ended: ir.Block) -> None:
+    action, me = opening.action, cx.me
+    assert me is not None
+    if not action.steps and not action.is_pass:
+        raise RulesError('an action with no steps needs "pass: true"', action.span)
+    number = list(cx.rules.actions).index(action.name)
+
+    def finish() -> None:
+        if not action.is_pass:
+            cx.refuse_if(CHANGED == 0, "that would change nothing", action.span, kind="idle")
+        cx.stop()
+
+    def end_turn() -> None:
+        finish()
+        ir.jump(ended)
+
+    CHANGED.set(0)
+    cx.trace(action.span)
+    cx.log.write(Entry.ACTION, number)
+    cx.questions.remember_action(number, me.n)
+    with cx.within(end_turn=end_turn), cx.mentions.action(action):
+        if action.when:
+            _explain(cx, action.when, f'{action.name} needs "{action.when.text}"')
+        for step in opening.lead:
+            if step.part == "require":
+                _explain(cx, step["that"], requirement(step))
+            else:
+                cx.continue_with((step,))
+        if opening.choice:
+            cx.trace(opening.choice.span)
+            choice = registry.CHOICES[opening.choice.part](cx, opening.choice)
+            choice.take(answer - opening.answers.start, None)
+        cx.continue_with(action.steps[len(opening.lead) + bool(opening.choice) :])
+    finish()
+
+
+def _explain(cx: Context, condition: Expr, reason: str) -> None:
+    """The offers have already seen to this. It fails only when a refusal is being explained."""
+    with ir.when(ir.flag(KNOWING)), cx.within(mode="offer"):
+        cx.refusals.add(cx.code(reason, condition.span))
+        cx.fail_if(cx.truth(condition) == 0, reason, condition.span)

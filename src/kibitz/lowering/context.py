@@ -1,0 +1,229 @@
+"""What a part is handed: the rules, the state's arrays, the names in scope and who is acting."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from kibitz import ir
+from kibitz.errors import Problem, RulesError, Span
+from kibitz.ir import Num
+from kibitz.language import forms
+from kibitz.language.boards import Board
+from kibitz.language.model import Container, Rules, Step, Steps
+from kibitz.language.syntax import Expr, Name
+from kibitz.lowering import convert, expressions, names, registry
+from kibitz.lowering.chance import Chance
+from kibitz.lowering.keeping import Keeper
+from kibitz.lowering.knowledge import Knowledge
+from kibitz.lowering.layout import TRACING, Layout
+from kibitz.lowering.log import Entry, Log
+from kibitz.lowering.mentions import Mentions
+from kibitz.lowering.places import Holdings, Passage, Places
+from kibitz.lowering.questions import CHANGED, FUEL, Questions
+from kibitz.lowering.sealing import Sealing
+from kibitz.lowering.secrecy import Secrecy
+from kibitz.lowering.store import Store
+from kibitz.lowering.values import Number, Piece, Pieces, Place, Player, Poison, Value
+from kibitz.lowering.variables import Variables
+from kibitz.lowering.words import Words
+
+MAX_WORK = 600_000  # steps and expressions lowered, with procedures and definitions written out
+
+Shared = TypeVar("Shared")
+
+
+class TooLarge(Exception):
+    """Not a RulesError, so that no step catches it and carries on."""
+
+    def __init__(self, span: Span) -> None:
+        self.span = span
+
+
+@dataclass
+class Setting:
+    """What is true of the place in the rules that is being lowered."""
+
+    # "offer" decides what is legal, "query" only reads, and a "trial" is thrown away.
+    mode: str = "steps"
+    scope: dict[str, Value] = field(default_factory=dict)
+    me: Player | None = None
+    this: Piece | None = None
+    observer: Num | None = None  # in a query that counts only what one observer knows
+    actor: Player | None = None  # whose action this is part of
+    end_turn: Callable[[], None] | None = None
+    in_turn: bool = False
+    rounds: int = 1  # times that the loops round this place can run it
+    calls: tuple[str, ...] = ()  # the procedures, definitions and effects being written out
+
+
+class Context(Setting):
+    def __init__(self, rules: Rules, holdings: Holdings | None, *, fast: bool = True) -> None:
+        super().__init__()
+        self.rules, self.catalog, self.players = rules, rules.catalog, rules.players
+        self.fast = fast  # False takes the plain twin of every fast path
+        self.surveying = holdings is None  # the first pass, which finds what each place can hold
+        self.problems = forms.Problems()
+        self.failures: dict[Problem, int] = {}
+        self.refusals: set[int] = set()
+        self.requirements: set[int] = set()  # the refusals that a `require` makes
+        self.sealing: Sealing | None = None
+        self.passages: dict[Passage, None] = {}
+        self.filled: dict[Container, Span] = {}  # limited containers that this action adds to
+        self.traced: dict[Span, int] = {}
+        self.used: set[str] = set()  # definitions, procedures and "action NAME"
+        self._shared: dict[Any, Any] = {}
+        self._work = 0
+        self.stops = 0
+        self.layout = Layout(rules.players)
+        self.log, self.words = Log(), Words(rules)
+        self.places = Places(rules, holdings)
+        self.store = Store(rules, self.layout, self.places)
+        self.knowledge = Knowledge(rules, self.layout, self.store)
+        self.chance = Chance(self.layout, bool(rules.scenarios))
+        self.variables = Variables(self)
+        self.secrecy, self.keeper = Secrecy(self), Keeper()
+        self.questions, self.mentions = Questions(self), Mentions(self)
+
+    def shared(self, build: Callable[..., Shared], *key: Any) -> Shared:
+        """`build(self, *key)`, made once: a part's own tables, arrays and routines."""
+        if (build, key) not in self._shared:
+            self._shared[build, key] = build(self, *key)
+        return self._shared[build, key]  # type: ignore[no-any-return]
+
+    @contextmanager
+    def within(self, **changes: Any) -> Iterator[None]:
+        """Change the setting for a while. Names bound inside end with it."""
+        changes.setdefault("scope", dict(self.scope))
+        before = {key: getattr(self, key) for key in changes}
+        self.__dict__.update(changes)
+        try:
+            yield
+        finally:
+            self.__dict__.update(before)
+
+    def naming(self, bound: Mapping[str, Value]) -> Any:
+        return self.within(scope={**self.scope, **bound})
+
+    def bind(self, name: Name, value: Value) -> None:
+        names.check_free(self, name)
+        self.scope[name.name] = self.keeper.keep(self, value, name)
+        self.secrecy.inherit(self.scope[name.name], value)
+        self.mentions.bound(name)
+
+    def spend(self, where: Expr | Step) -> None:
+        self._work += 1
+        if self._work > MAX_WORK:
+            raise TooLarge(where.span)
+
+    def value(self, expr: Expr) -> Value:
+        self.spend(expr)
+        return expressions.lower(self, expr)
+
+    def truth(self, expr: Expr) -> Num:
+        return convert.truth(self, self.value(expr), expr)
+
+    def number(self, expr: Expr) -> Number:
+        return convert.number(self, self.value(expr), expr)
+
+    def whole(self, expr: Expr) -> Number:
+        return convert.whole(self, self.value(expr), expr)
+
+    def player(self, expr: Expr) -> Player:
+        return convert.player(self, self.value(expr), expr)
+
+    def pieces(self, expr: Expr) -> Pieces:
+        return convert.pieces(self, self.value(expr), expr)
+
+    def place(self, expr: Expr) -> Place:
+        return convert.place(self, self.value(expr), expr)
+
+    def needs_steps(self, call: Expr) -> None:
+        if self.mode != "steps":
+            raise call.error("chance can be used only in a step, not in a condition or a score")
+
+    def acting(self, where: Expr | Step) -> Player:
+        if self.me is None:
+            fix = 'put it inside "turns", "each_player" or "as"'
+            raise where.error(f"no player is acting here; {fix}")
+        return self.me
+
+    def board(self, where: Expr | Step) -> Board:
+        if self.rules.board is None:
+            raise where.error("this needs a board: a container of type grid, hex or graph")
+        return self.rules.board
+
+    def run(self, steps: Steps) -> None:
+        """Steps in a scope of their own."""
+        with self.within():
+            self.continue_with(steps)
+
+    def continue_with(self, steps: Steps) -> None:
+        for step in steps:
+            try:
+                self._step(step)
+            except RulesError as error:
+                self.problems.found += error.problems
+                if isinstance(step.get("id"), Name):
+                    self.scope[step["id"].name] = Poison()
+
+    def _step(self, step: Step) -> None:
+        self.spend(step)
+        self.trace(step.span)
+        lower = registry.STEPS[step.part].lower
+        if "when" in step and step.part != "if":
+            with ir.when(self.truth(step["when"])), self.within():
+                lower(self, step)
+        else:
+            lower(self, step)
+
+    def trace(self, span: Span, reached: Num = 1) -> None:
+        if self.mode == "steps":
+            with ir.when(ir.flag(TRACING)), ir.when(reached):
+                self.log.write(Entry.STEP, self.traced.setdefault(span, len(self.traced)))
+
+    def code(self, message: str, span: Span) -> int:
+        """The negative number that native code returns for this problem."""
+        return self.failures.setdefault(Problem(message, span), -1 - len(self.failures))
+
+    def fail_if(self, condition: Num, message: str, span: Span) -> None:
+        if not isinstance(condition, int) or condition:
+            ir.return_if(condition, self.code(message, span))
+
+    def refuse_if(self, condition: Num, message: str, span: Span, kind: str = "refuse") -> None:
+        """Any move that would get here with the condition true is not legal."""
+        self.refusals.add(self.code(message, span))
+        with ir.when(condition):
+            ir.leave(kind, detail=self.code(message, span))
+
+    def change(self) -> None:
+        """Must come before each write to the core, since look-ahead copies it only then."""
+        ir.mark("change")
+        CHANGED.set(1)
+
+    def stop(self, detail: str = "") -> None:
+        """The move cannot be taken back from here on, so look-ahead goes no further."""
+        self.stops += 1
+        self.check_limits()
+        ir.mark("stop", detail)
+        CHANGED.set(1)
+        self.layout.unsettled[0] = 0
+        self.log.write(Entry.STOP)
+
+    def check_limits(self) -> None:
+        for container, span in self.filled.items():
+            assert container.limit is not None
+            places = self.places.of(container)
+            possible = self.places.held_by(places)
+            with ir.count(places.stop, places.start) as place:
+                over = self.store.contents(place, possible).count() > container.limit
+                self.refuse_if(over, f"{container.name} can hold {container.limit} at most", span)
+
+    def go_round(self, step: Step) -> None:
+        """At the end of a loop's body."""
+        FUEL.add(-1)
+        self.fail_if(FUEL < 0, "this loop keeps going without asking anyone anything", step.span)
+        if self.actor is None:
+            self.stop()

@@ -1,0 +1,263 @@
+"""Taking a value as the type that its place in the rules calls for."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from kibitz import ir
+from kibitz.errors import RulesError
+from kibitz.ir import Bits, Num
+from kibitz.language.model import Container
+from kibitz.language.syntax import Expr
+from kibitz.lowering import attributes, families, sequences
+from kibitz.lowering.values import (
+    Cell,
+    Cells,
+    Column,
+    Effect,
+    Family,
+    Group,
+    Lane,
+    Listed,
+    Nothing,
+    Number,
+    Piece,
+    Pieces,
+    Place,
+    Player,
+    Players,
+    Stock,
+    Stream,
+    Thing,
+    Truth,
+    Value,
+    Word,
+)
+
+if TYPE_CHECKING:
+    from kibitz.lowering.context import Context
+
+NO_STOCK = Stock(0, frozenset())
+
+
+def mismatch(value: Value, wanted: str, where: Expr) -> RulesError:
+    if isinstance(value, Family):
+        name = value.declared.name
+        missing = [a for a, i in zip(value.declared.axes, value.indexes, strict=True) if i is None]
+        example = f"{name}[{', '.join(axis.labels[0] for axis in missing)}]"
+        return where.error(f'there is more than one "{name}"; say which, as in {example}')
+    hint = f"; for how many, write {where.text}.count" if _countable(value, wanted) else ""
+    return where.error(f'"{where.text}" is {value.noun}, but {wanted} is needed here{hint}')
+
+
+def _countable(value: Value, wanted: str) -> bool:
+    return isinstance(value, Group | Place) and wanted == Number.noun
+
+
+def single(cx: Context, value: Value, where: Expr) -> Value:
+    """A property of several pieces, as the first one's."""
+    if isinstance(value, Column):
+        first = Piece(
+            value.pieces.bits.lowest(), value.pieces.stock, optional=not value.pieces.least
+        )
+        return attributes.of_piece(cx, first, value.attribute)
+    return value
+
+
+def truth(cx: Context, value: Value, where: Expr) -> Num:
+    match value := single(cx, value, where):
+        case Truth(n=n):
+            return n
+        case Place():
+            return pieces(cx, value, where).bits.any()
+        case Word(n=int(n), optional=False) if "it" in cx.scope and class_of(cx, value) is not None:
+            subject = cx.scope["it"]
+            if isinstance(subject, Piece):
+                return is_one_of(cx, subject, value, where)
+        case Thing(n=n):
+            return n >= 0 if value.optional else 1
+        case Group(bits=bits):
+            return bits.any()
+        case Effect(name=name, kind=kind):
+            has = (name in each.effects for each in cx.catalog.kinds)
+            return ir.Table([0, *has])[kind.n + 1]
+        case Number():
+            raise where.error(f'"{where.text}" is a number; compare it, as in {where.text} > 0')
+    raise mismatch(value, Truth.noun, where)
+
+
+def number(cx: Context, value: Value, where: Expr) -> Number:
+    value = single(cx, value, where)
+    if isinstance(value, Truth):
+        return Number(value.n, 0, 1) if isinstance(value.n, ir.Local) else Number.of(int(value.n))
+    if not isinstance(value, Number):
+        raise mismatch(value, Number.noun, where)
+    return value
+
+
+def whole(cx: Context, value: Value, where: Expr) -> Number:
+    found = number(cx, value, where)
+    if found.decimal:
+        raise where.error("a whole number is needed here; write floor(...) round it")
+    return found
+
+
+def player(cx: Context, value: Value, where: Expr) -> Player:
+    """One who is really there: `none` is a rule error."""
+    value = single(cx, value, where)
+    if not isinstance(value, Player):
+        raise mismatch(value, Player.noun, where)
+    present(cx, value, where)
+    return replace(value, optional=False) if value.optional else value
+
+
+def present(cx: Context, value: Thing, where: Expr) -> None:
+    if value.optional:
+        cx.fail_if(value.n < 0, f'"{where.text}" is none here', where.span)
+
+
+def players(cx: Context, value: Value, where: Expr) -> Players:
+    if isinstance(value, Listed | Stream):
+        value = sequences.gather(cx, value, where)
+    match value:
+        case Players():
+            return value
+        case Player(n=n) | Nothing(n=n):
+            return Players(Bits.single(n, (1 << cx.players) - 1))
+    raise mismatch(value, "a player or several", where)
+
+
+def cell(cx: Context, value: Value, where: Expr) -> Cell:
+    cx.board(where)
+    match value := single(cx, value, where):
+        case Cell():
+            return value
+        case Nothing():
+            return Cell(-1, optional=True)
+        case Piece():
+            return Cell(guarded(value, cx.store.cell_of, -1), optional=True)
+        case Pieces():
+            return cell(cx, Piece(value.bits.lowest(), value.stock, optional=True), where)
+    raise mismatch(value, Cell.noun, where)
+
+
+def guarded(thing: Thing, array: ir.Array, otherwise: int) -> Num:
+    if not thing.optional:
+        return array[thing.n]
+    return ir.select(thing.n >= 0, array[ir.maximum(thing.n, 0)], otherwise)
+
+
+def cells(cx: Context, value: Value, where: Expr) -> Cells:
+    board = cx.board(where)
+    match value:
+        case Cells():
+            return value
+        case Cell() | Piece() | Nothing():
+            return Cells(Bits.single(cell(cx, value, where).n, board.everywhere))
+        case Lane():
+            return Cells(ir.BitsTable([0, *board.lanes(value.which)])[value.n + 1])
+        case Place() if value.ids == (cx.places.board,):
+            return Cells(Bits.of(board.everywhere))
+    found = Bits.variable(board.everywhere)
+    for visit in sequences.visits(cx, value, where):
+        with visit.body() as item:
+            found.set(found | cells(cx, item, where).bits)
+    return Cells(found)
+
+
+def place(cx: Context, value: Value, where: Expr) -> Place:
+    if not isinstance(value, Place):
+        raise mismatch(value, Place.noun, where)
+    present(cx, value, where)
+    return replace(value, optional=False)
+
+
+def class_of(cx: Context, word: Word) -> int | None:
+    """The pieces that a word stands for, if each of its options is a component, kind or tag."""
+    found = [cx.catalog.classes.get(cx.words.texts[option]) for option in word.options]
+    return None if None in found else ir.mask_of(p for m in found for p in ir.members_of(m or 0))
+
+
+def named_pieces(cx: Context, word: Word) -> Bits:
+    if isinstance(word.n, int):
+        return Bits.of(cx.catalog.classes.get(cx.words.texts[word.n], 0) if word.n >= 0 else 0)
+    masks = [0] * (max(word.options, default=0) + 2)
+    for option in word.options:
+        masks[option + 1] = cx.catalog.classes.get(cx.words.texts[option], 0)
+    return ir.BitsTable(masks)[word.n + 1]
+
+
+def is_one_of(cx: Context, piece: Piece, word: Word, where: Expr) -> Num:
+    cx.secrecy.notice(piece.stock, where)
+    return named_pieces(cx, word).has(piece.n)
+
+
+def contents(cx: Context, where_from: Place) -> Pieces:
+    containers = cx.places.containers(where_from.ids)
+    secrets = tuple(s for c in containers for s in cx.secrecy.look_into(c, where_from.owner))
+    stock = Stock(cx.places.held_by(where_from.ids), frozenset(where_from.ids), secrets)
+    if where_from.optional:
+        bits = cx.store.contents(ir.maximum(where_from.n, 0), stock.possible)
+        return Pieces(as_observed(cx, bits.only_if(where_from.n >= 0), stock), stock)
+    bits = as_observed(cx, cx.store.contents(where_from.n, stock.possible), stock)
+    return Pieces(bits, stock, all_of=where_from, whole=True)
+
+
+def as_observed(cx: Context, bits: Bits, stock: Stock) -> Bits:
+    if cx.observer is None or not stock.secrets:
+        return bits
+    return bits & cx.knowledge.known(cx.observer)
+
+
+def pieces(cx: Context, value: Value, where: Expr) -> Pieces:
+    match value:
+        case Pieces():
+            return value
+        case Piece(n=n, stock=stock):
+            return Pieces(Bits.single(n, stock.possible), stock, least=not value.optional)
+        case Place():
+            return contents(cx, value)
+        case Nothing():
+            return Pieces(Bits(), NO_STOCK)
+        case Word() if (possible := class_of(cx, value)) is not None:
+            stock = cx.secrecy.anywhere(possible)
+            return Pieces(as_observed(cx, named_pieces(cx, value), stock), stock)
+        case Cell():
+            return pieces(cx, piece_at(cx, value), where)
+        case Cells() | Lane():
+            stock = board_stock(cx)
+            found = Bits.variable(stock.possible)
+            with (cells(cx, value, where).bits & cx.store.taken_cells()).each() as at:
+                found.set(found | Bits.single(cx.store.at[at], stock.possible))
+            return Pieces(found, stock)
+        case Family(declared=Container()):
+            return pieces(cx, Listed(tuple(families.members(cx, value, where))), where)
+        case Listed(items=items):
+            bits, stock = Bits(), NO_STOCK
+            for part in (pieces(cx, item, where) for item in items):
+                bits, stock = bits | part.bits, stock | part.stock
+            return Pieces(bits, stock)
+        case Stream():
+            return pieces(cx, sequences.gather(cx, value, where), where)
+    raise mismatch(value, "a piece or several", where)
+
+
+def board_stock(cx: Context) -> Stock:
+    return Stock(cx.places.spots[cx.places.board].holds, frozenset({cx.places.board}))
+
+
+def piece_at(cx: Context, at: Cell) -> Piece:
+    return Piece(guarded(at, cx.store.at, -1), board_stock(cx), optional=True)
+
+
+def word(cx: Context, value: Value, where: Expr) -> Word:
+    match value := single(cx, value, where):
+        case Word():
+            return value
+        case Nothing():
+            return Word(-1, (), optional=True)
+        case Number(decimal=False) if value.high - value.low < 1024:
+            options = cx.words.several(map(str, range(value.low, value.high + 1)))
+            return Word(ir.Table(options)[value.n - value.low], options)
+    raise mismatch(value, Word.noun, where)

@@ -1,0 +1,218 @@
+"""`where`: keeping the members of a set that meet a condition.
+
+The plain way tests each member in turn. Where it can, the fast way turns the condition itself
+into a set: a constant, a row of a table, or the board's own sets of cells.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from kibitz import ir
+from kibitz.ir import Bits
+from kibitz.language import syntax
+from kibitz.language.syntax import Expr
+from kibitz.lowering import convert, expressions, registry, sequences
+from kibitz.lowering.values import Cells, Column, Group, Lanes, Pieces, Scalar, Thing, Value, Word
+
+if TYPE_CHECKING:
+    from kibitz.lowering.context import Context
+
+MAX_TABLE = 1024
+MAX_UNROLLED = 12
+
+
+@dataclass(frozen=True, eq=False)
+class _Each(Value):
+    """Stands for the member while a condition is taken apart."""
+
+
+def keep(cx: Context, group: Group, name: str, condition: Expr) -> Group:
+    sieve = _Sieve(cx, group)
+    with cx.naming({name: sieve.each}):
+        bits, fixed = sieve.passing(condition, group.bits)
+    if not isinstance(group, Pieces):
+        return replace(group, bits=bits)
+    stock = group.stock.only(sieve.bound & (-1 if fixed is None else fixed))
+    all_of = None if fixed is None else group.all_of
+    return Pieces(bits.within(stock.possible), stock, all_of=all_of)
+
+
+def some(cx: Context, group: Group, name: str, condition: Expr, wanted: bool) -> ir.Num:
+    """Whether the condition comes out as wanted for any member."""
+    sieve = _Sieve(cx, group)
+    sieve.enough = condition, wanted
+    with cx.naming({name: sieve.each}):
+        bits = sieve.passing(condition, group.bits)[0]
+    return (bits if wanted else group.bits - bits).any()
+
+
+class _Sieve:
+    def __init__(self, cx: Context, group: Group) -> None:
+        self.cx, self.group, self.each = cx, group, _Each()
+        self.universe = sequences.possible(cx, group)
+        self.bound = self.universe  # narrowed by constant conditions that all must meet
+        self.enough: tuple[Expr | None, bool] = None, True  # one member like this settles it
+        # Members that nothing fixed tells apart, by the first of them.
+        self.alike = {n: 1 << n for n in ir.members_of(self.universe)}
+        if isinstance(group, Pieces):
+            groups = cx.catalog.groups
+            self.alike = {g.first: g.mask for g in groups if g.mask & self.universe}
+
+    def passing(self, expr: Expr, among: Bits, needed: bool = True) -> tuple[Bits, int | None]:
+        """Those of `among` that pass, and the constant set that decides it, if one does.
+
+        Constants are found even on the plain path, because the answer space rests on them.
+        """
+        match expr:
+            case syntax.Binary(op="and"):
+                left, a = self.passing(expr.left, among, needed)
+                right, b = self.passing(expr.right, left, needed)
+                return right, None if a is None or b is None else a & b
+            case syntax.Binary(op="or"):
+                left, a = self.passing(expr.left, among, False)
+                right, b = self.passing(expr.right, among - left, False)
+                return left | right, None if a is None or b is None else a | b
+            case syntax.Unary(op="not"):
+                inner, a = self.passing(expr.operand, among, False)
+                if a is not None and needed:
+                    self.bound &= ~a
+                return among - inner, None if a is None else ~a
+        fixed = self._constants(expr, truth=True)
+        if fixed is not None:
+            mask = sum(self.alike[n] for n, truth in fixed.items() if truth.n)
+            self.bound &= mask if needed else -1
+            return among & Bits.of(mask), mask
+        found = self._as_set(expr, among) if self.cx.fast else None
+        return self._one_by_one(expr, among) if found is None else found, None
+
+    def _depends(self, expr: Expr) -> bool:
+        scope = self.cx.scope
+        return any(scope.get(name) is self.each for name in expr.names)
+
+    def _is_member(self, expr: Expr) -> bool:
+        return isinstance(expr, syntax.Name) and self._depends(expr)
+
+    def _as(self, n: ir.Num) -> dict[str, Value]:
+        member = sequences.member(self.group, n)
+        return {name: member for name, value in self.cx.scope.items() if value is self.each}
+
+    def _constants(self, expr: Expr, *, truth: bool = False) -> dict[int, Scalar] | None:
+        """The expression's value for each member, if all are known before the game starts."""
+        cx, found = self.cx, {}
+        with ir.building(ir.Block()), cx.within(mode="trial"):
+            for n in self.alike:
+                with cx.naming(self._as(n)):
+                    value = Scalar(cx.truth(expr)) if truth else cx.value(expr)
+                if not isinstance(value, Scalar) or not isinstance(value.n, int):
+                    return None
+                found[n] = value
+        if not found or (len(self.alike) < self.universe.bit_count() and self._by_copy(expr)):
+            return None
+        if isinstance(self.group, Pieces):
+            cx.secrecy.notice(self.group.stock, expr)
+        return found
+
+    def _by_copy(self, expr: Expr) -> bool:
+        """Whether it might tell two copies of a kind apart, as `it == this` does."""
+        if self._is_member(expr):
+            return True
+        if isinstance(expr, syntax.Attribute) and self._is_member(expr.subject):
+            return False
+        if isinstance(expr, syntax.Binary) and expr.op in ("is", "is not"):
+            return False
+        return not isinstance(expr, syntax.Call) and any(map(self._by_copy, expr.children()))
+
+    def _one_by_one(self, expr: Expr, among: Bits) -> Bits:
+        cx, kept = self.cx, Bits.variable(self.universe & among.possible)
+        if cx.fast and isinstance(self.group, Lanes) and len(self.alike) <= MAX_UNROLLED:
+            for lane in self.alike:
+                with ir.when(among.has(lane)), cx.naming(self._as(lane)):
+                    kept.set(kept | Bits([cx.truth(expr) << lane]))
+            return kept
+        settled = ir.Block()
+        (visit,) = sequences.visits(cx, replace(self.group, bits=among), expr)
+        with visit.body() as member, sequences.repeating(cx, visit, expr):
+            assert isinstance(member, Thing)
+            with cx.naming(self._as(member.n)):
+                passes = cx.truth(expr)
+            kept.set(kept | Bits.single(member.n, self.universe).only_if(passes))
+            if expr is self.enough[0]:
+                ir.jump_if(passes == self.enough[1], settled)
+        ir.land(settled)
+        return kept
+
+    def _as_set(self, expr: Expr, among: Bits) -> Bits | None:
+        cx = self.cx
+        if not self._depends(expr):
+            passes = ir.var(0)
+            with ir.when(among.any()):
+                passes.set(cx.truth(expr))
+            return among.only_if(passes)
+        match expr:
+            case syntax.Call(name=name, arguments=given):
+                if name in registry.CELL_TESTS and isinstance(self.group, Cells):
+                    if len(given) == 1 and self._is_member(given[0]):
+                        return among & registry.CELL_TESTS[name](cx, expr)
+                elif name in cx.rules.definitions:
+                    if all(self._is_member(each) or not self._depends(each) for each in given):
+                        values = [self.each if self._depends(e) else cx.value(e) for e in given]
+                        with expressions.inside_definition(cx, expr, name, values) as body:
+                            return self.passing(body, among, False)[0]
+            case syntax.Conditional() if not self._depends(expr.condition):
+                kept = Bits.variable(self.universe & among.possible)
+                with ir.when(cx.truth(expr.condition)):
+                    kept.set(self.passing(expr.yes, among, False)[0])
+                with ir.otherwise():
+                    kept.set(self.passing(expr.no, among, False)[0])
+                return kept
+            case syntax.Binary(op="==" | "!=" | "is" | "is not" | "in" | "not in" as op):
+                matching = self._matching(expr)
+                if matching is not None:
+                    return among - matching if "not" in op or op == "!=" else among & matching
+        return None
+
+    def _matching(self, expr: syntax.Binary) -> Bits | None:
+        cx, left, right = self.cx, expr.left, expr.right
+        inside = "in" in expr.op.split()
+        if self._depends(right) and not inside:
+            left, right = right, left
+        if self._depends(right):
+            return None
+        if self._is_member(left):
+            other = cx.value(right)
+            if not inside and not isinstance(other, Thing):
+                return None
+            group = sequences.as_group(cx, other, right)
+            if type(group) is not type(self.group) or group is None:
+                return None
+            if isinstance(self.group, Pieces) and isinstance(other, Word):
+                cx.secrecy.notice(self.group.stock, expr)
+            return group.bits
+        keys = self._constants(left)
+        if keys is None or not all(isinstance(key, Thing) for key in keys.values()):
+            return None
+        other = cx.value(right)
+        if not inside:
+            return self._with_key(keys, convert.single(cx, other, right))
+        if not isinstance(other, Column):
+            return None
+        found = Bits.variable(self.universe)
+        (visit,) = sequences.visits(cx, other, right)
+        with visit.body() as item:
+            matching = self._with_key(keys, item)
+            found.set(found | (matching or Bits()))
+        return matching and found
+
+    def _with_key(self, keys: dict[int, Scalar], wanted: Value) -> Bits | None:
+        some = next(iter(keys.values()))
+        if type(wanted) is not type(some) or not isinstance(wanted, Thing):
+            return None
+        numbers = {n: key.n for n, key in keys.items() if isinstance(key.n, int)}
+        masks = [0] * (max(numbers.values()) + 3)
+        if len(masks) > MAX_TABLE:
+            return None
+        for n, key in numbers.items():
+            masks[key + 1] |= self.alike[n]
+        return ir.BitsTable(masks)[ir.minimum(wanted.n + 1, len(masks) - 1)]

@@ -1,0 +1,139 @@
+"""One value from several branches, whose common type is known only once all are lowered."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from kibitz import ir
+from kibitz.ir import Bits
+from kibitz.language.syntax import Expr
+from kibitz.lowering import arithmetic, convert
+from kibitz.lowering.values import (
+    NONE,
+    Cell,
+    Cells,
+    Group,
+    Lane,
+    Lanes,
+    Listed,
+    Nothing,
+    Number,
+    Piece,
+    Pieces,
+    Place,
+    Players,
+    Scalar,
+    Thing,
+    Truth,
+    Value,
+    Word,
+    same,
+)
+
+if TYPE_CHECKING:
+    from kibitz.lowering.context import Context
+
+
+class Join:
+    def __init__(self, cx: Context, where: Expr) -> None:
+        self.cx, self.where = cx, where
+        self._arms: list[tuple[ir.Block, Value]] = []
+
+    def add(self, value: Value) -> None:
+        """End this branch with the value."""
+        value = convert.single(self.cx, value, self.where)
+        self._arms.append((ir.here(), value))
+        ir.begin(ir.Block())
+
+    def finish(self) -> Value:
+        coerce = coercion(self.cx, [value for _, value in self._arms], self.where)
+        ends = []
+        for block, value in self._arms:
+            ir.begin(block)
+            value = coerce(value)
+            ends.append((ir.here(), value))
+        result, after = merged([value for _, value in ends], self.where), ir.Block()
+        for block, value in ends:
+            ir.begin(block)
+            assign(result, value)
+            ir.jump(after)
+        ir.begin(after)
+        return result
+
+
+def coercion(cx: Context, values: Sequence[Value], where: Expr) -> Callable[[Value], Value]:
+    """What turns each of these values into their common type."""
+    types = {type(value) for value in values} - {Nothing}
+    if types & {Cells} or (Lane in types and len(types) > 1):
+        return lambda value: convert.cells(cx, value, where)
+    if Players in types:
+        return lambda value: convert.players(cx, value, where)
+    if types & {Pieces, Listed} or {Piece, Place} <= types:
+        return lambda value: convert.pieces(cx, value, where)
+    if Word in types:
+        return lambda value: convert.word(cx, value, where)
+    if Cell in types:
+        return lambda value: convert.cell(cx, value, where)
+    if Number in types:
+        decimal = any(isinstance(value, Number) and value.decimal for value in values)
+
+        def as_number(value: Value) -> Value:
+            number = Number.of(0) if value is NONE else convert.number(cx, value, where)
+            return arithmetic.scaled(cx, number, decimal, where)
+
+        return as_number
+    return lambda value: Truth(0) if value is NONE and Truth in types else value
+
+
+def merged(values: Sequence[Value], where: Expr) -> Value:
+    """A fresh variable that any of these can be assigned to."""
+    real = [value for value in values if not isinstance(value, Nothing)]
+    if not real:
+        return NONE
+    first, n = real[0], ir.Local(mutable=True)
+    for value in real:
+        lanes = isinstance(value, Lane | Lanes) and value.which != getattr(first, "which", "")
+        if type(value) is not type(first) or lanes:
+            raise where.error(f"this is {first.noun} one way and {value.noun} another")
+    if isinstance(first, Piece | Pieces):
+        stock = convert.NO_STOCK
+        for each in real:
+            assert isinstance(each, Piece | Pieces)
+            stock |= each.stock
+        if isinstance(first, Pieces):
+            return Pieces(_set_for(stock.possible), stock)
+        first = Piece(n, stock)
+    elif isinstance(first, Group):
+        possible = ir.either(each.bits.possible for each in real if isinstance(each, Group))
+        assert isinstance(possible, int)
+        return replace(first, bits=_set_for(possible))
+    elif isinstance(first, Number):
+        numbers = [each for each in real if isinstance(each, Number)]
+        return Number(n, min(e.low for e in numbers), max(e.high for e in numbers), first.decimal)
+    elif isinstance(first, Word):
+        options = (option for each in real if isinstance(each, Word) for option in each.options)
+        first = Word(n, tuple(dict.fromkeys(options)))
+    elif isinstance(first, Place):
+        places = [each for each in real if isinstance(each, Place)]
+        owner = first.owner if all(same(each.owner, first.owner) for each in places) else None
+        first = Place(n, tuple(sorted({i for each in places for i in each.ids})), owner)
+    if isinstance(first, Thing):
+        optional = any(isinstance(value, Thing) and value.optional for value in values)
+        return replace(first, n=n, optional=optional)
+    if isinstance(first, Truth):
+        return Truth(n)
+    raise where.error(f"{first.noun} cannot be picked out like this")
+
+
+def _set_for(possible: int) -> Bits:
+    return Bits(ir.Local(mutable=True) if used else 0 for used in Bits.of(possible).words)
+
+
+def assign(variable: Value, value: Value) -> None:
+    if isinstance(variable, Group):
+        variable.bits.set(value.bits if isinstance(value, Group) else Bits())
+    elif isinstance(variable, Scalar) and isinstance(variable.n, ir.Local):
+        assert isinstance(value, Scalar)
+        variable.n.set(value.n)

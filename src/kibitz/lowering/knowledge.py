@@ -1,0 +1,157 @@
+"""What each seat, and the public, knows of where the pieces are.
+
+An observer *follows* a piece while it knows just which one that is: it is in sight, or it was
+watched into a hidden place. For every other copy of a kind the observer has one *guess*, the
+set of hidden places where such a copy may be. Guesses belong to the kind, not to a piece, and
+change only with what the observer saw, so they say nothing else about the true state.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+
+from kibitz import ir
+from kibitz.ir import Bits, Num
+from kibitz.language.components import Kind
+from kibitz.language.model import Rules
+from kibitz.lowering.layout import KNOWING, Layout, routine
+from kibitz.lowering.store import Store
+
+
+def back_of(kind: Kind) -> str:
+    """What a face-down piece shows; "" where it looks like any other."""
+    component = kind.component
+    if component.back in kind.properties:
+        return f"{component.name} ({component.back} {kind.properties[component.back].value})"
+    return component.name if component.back else ""
+
+
+def _kept(method: Callable[..., None]) -> Callable[..., None]:
+    """An update that playouts skip, as do games with nothing hidden."""
+    shared = routine(method)
+
+    @functools.wraps(method)
+    def update(knowledge: Knowledge, *arguments: Num) -> None:
+        if knowledge.needed:
+            with ir.when(ir.flag(KNOWING)):
+                shared(knowledge, *arguments)
+
+    return update
+
+
+class Knowledge:
+    def __init__(self, rules: Rules, layout: Layout, store: Store) -> None:
+        self.store, self.places = store, store.places
+        self.hideable = self.places.held_by(spot.id for spot in self.places.hidden)
+        self.needed = bool(self.hideable)
+        self.observers = rules.players + 1
+        kept = self.observers * self.needed
+        self.followed = layout.tail.array("followed", ir.I64, kept * store.words)
+        element = ir.Element.holding(0, (1 << len(self.places.hidden)) - 1)
+        self.guesses = layout.tail.array("guesses", element, kept * store.size)
+        backs: dict[str, int] = {"": 0}
+        for kind in rules.catalog.kinds:
+            backs[back_of(kind)] = backs.get(back_of(kind), 0) | kind.mask
+        index = {back: number for number, back in enumerate(backs)}
+        self.back = ir.Table(index[back_of(g.kind)] if g else 0 for g in rules.catalog.group_of)
+        self._alike = ir.BitsTable([mask & self.hideable for mask in backs.values()])
+
+    def known(self, observer: Num) -> Bits:
+        if not self.needed:
+            return Bits.of(self.store.everything)
+        return Bits.load(self.followed, observer * self.store.words, self.store.everything)
+
+    def follows(self, observer: Num, piece: Num) -> Num:
+        return self.followed.has(observer * self.store.words, piece) if self.needed else 1
+
+    @routine
+    def followers(self, piece: Num) -> Num:
+        return ir.either(self.follows(o, piece) << o for o in range(self.observers))
+
+    @_kept
+    def see_everything(self) -> None:
+        self.guesses.clear()
+        for observer in range(self.observers):
+            words = self.store.words
+            Bits.of(self.store.everything).store(self.followed, observer * words, words)
+
+    def blur(self, place: Num) -> None:
+        """Whoever cannot see this place stops following the pieces in it."""
+        self.blur_but_for(place, -1)
+
+    @_kept
+    def blur_but_for(self, place: Num, looking: Num) -> None:
+        bit, store = self.places.secret_bit[place], self.store
+        ir.return_if(bit == 0)
+        with ir.count(self.observers) as observer:
+            with ir.when((self.places.seers[place] >> observer & 1 ^ 1) & (observer != looking)):
+                with (store.contents(place, self.hideable) & self.known(observer)).each() as piece:
+                    self.followed.flip(observer * store.words, piece)
+                    slot = ir.var(observer * store.size + store.group_start[piece])
+                    with ir.loop() as search:
+                        search.stop_if(self.guesses[slot] == 0)
+                        slot.add(1)
+                    self.guesses[slot] = bit
+
+    @_kept
+    def moved(self, piece: Num, source: Num, destination: Num) -> None:
+        ir.return_if(self.places.secret_bit[source] == 0)
+        with ir.count(self.observers) as observer, ir.when(self.follows(observer, piece) == 0):
+            with ir.when(self.places.seers[destination] >> observer & 1):
+                self.learn(observer, piece, source)
+            with ir.otherwise():
+                bit, added = self.places.secret_bit[source], self.places.secret_bit[destination]
+                with self.places.holds.within(destination, self._like(piece)).each() as copy:
+                    slot = observer * self.store.size + copy
+                    guess = self.guesses[slot]
+                    self.guesses[slot] = guess | ir.select(guess & bit, added, 0)
+                self._notice_empty(observer, piece, source)
+
+    @_kept
+    def show(self, piece: Num, observers: Num) -> None:
+        with Bits([observers]).each() as observer, ir.when(self.follows(observer, piece) == 0):
+            self.learn(observer, piece, self.store.where[piece])
+
+    @routine
+    def learn(self, observer: Num, piece: Num, place: Num) -> None:
+        """Use up the narrowest guess that fits. It may have been another, so widen those."""
+        store, bit = self.store, self.places.secret_bit[place]
+        first = observer * store.size + store.group_start[piece]
+        stop = observer * store.size + store.group_stop[piece]
+        used, narrowest = ir.var(first), ir.var(1000)
+        with ir.count(stop, first) as slot:
+            guess = self.guesses[slot]
+            # In a sampled world, what a rival knew is rebuilt, and may not fit exactly.
+            width = ir.popcount(guess) + ir.select(guess & bit, 0, 100)
+            with ir.when((guess != 0) & (width < narrowest)):
+                used.set(slot)
+                narrowest.set(width)
+        spent = self.guesses[used]
+        self.guesses[used] = 0
+        with ir.count(stop, first) as slot:
+            guess = self.guesses[slot]
+            self.guesses[slot] = guess | ir.select(guess & bit, spent, 0)
+        self.followed.flip(observer * store.words, piece)
+        self._notice_empty(observer, piece, place)
+
+    @routine
+    def _notice_empty(self, observer: Num, piece: Num, place: Num) -> None:
+        alike = self._like(piece)
+        ir.return_if(((self.store.held(place) & alike) - self.known(observer)).any())
+        with alike.each() as copy:
+            self._strike(observer * self.store.size + copy, place)
+
+    @_kept
+    def rule_out(self, place: Num, piece: Num) -> None:
+        """Everyone has seen that no piece like this one is left in the place."""
+        with ir.count(self.observers) as observer:
+            self._strike(observer * self.store.size + piece, place)
+
+    def _strike(self, slot: Num, place: Num) -> None:
+        rest = self.guesses[slot] & ~self.places.secret_bit[place]
+        with ir.when(rest != 0):
+            self.guesses[slot] = rest
+
+    def _like(self, piece: Num) -> Bits:
+        return self._alike[self.back[piece]]

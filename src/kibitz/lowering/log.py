@@ -1,0 +1,45 @@
+"""What happened during one answer, for the text that people read."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+
+from kibitz import ir
+from kibitz.ir import Num
+from kibitz.lowering.layout import KNOWING, LOG, routine
+
+CAPACITY = 4096
+FIELDS = 5
+WORDS = 1 + CAPACITY * FIELDS
+
+_ENTRIES = ir.Array("log", LOG, 0, ir.I32, WORDS)  # how many, then the entries
+
+
+class Entry(IntEnum):
+    """Each is followed by four numbers. `seers` has a bit for each seat, then the public's."""
+
+    ACTION = 0  # action
+    WORD = 1  # mention, value, seers, qualifier
+    STOP = 2
+    MOVE = 3  # piece, source, destination, seers
+    SHOW = 4  # piece, place, seers
+    SHUFFLE = 5  # place
+    ROLL = 6  # sides, face
+    SEALED = 7
+    STEP = 8  # step, when tracing
+    RESET = 9
+
+
+class Log:
+    def write(self, entry: Entry, *numbers: Num) -> None:
+        with ir.when(ir.flag(KNOWING)):
+            self._append(int(entry), *numbers, *[0] * (FIELDS - 1 - len(numbers)))
+
+    @routine
+    def _append(self, *fields: Num) -> None:
+        ir.return_if(ir.is_set(LOG) == 0)
+        used = _ENTRIES[0]
+        ir.return_if(used >= CAPACITY)
+        for position, number in enumerate(fields):
+            _ENTRIES[1 + used * FIELDS + position] = number
+        _ENTRIES[0] = used + 1

@@ -1,0 +1,132 @@
+"""The words of a move: each thing that is chosen, and each blank in an action's notation."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from kibitz import ir
+from kibitz.ir import Num
+from kibitz.language.model import Action
+from kibitz.language.syntax import Expr, Name
+from kibitz.lowering import convert, names, sequences
+from kibitz.lowering.layout import KNOWING
+from kibitz.lowering.log import Entry
+from kibitz.lowering.values import (
+    Cell,
+    Lane,
+    Nothing,
+    Number,
+    Piece,
+    Pieces,
+    Place,
+    Player,
+    Scalar,
+    Truth,
+    Value,
+    Word,
+)
+
+if TYPE_CHECKING:
+    from kibitz.lowering.context import Context
+
+_FORMS = {Cell: "cell", Player: "player", Word: "word", Place: "place", Piece: "piece"}
+_FORMS |= {Truth: "truth", Nothing: "word", Number: "number"}
+
+
+@dataclass(frozen=True)
+class Mention:
+    name: str  # of the choice
+    form: str  # how its number is spelt
+    blank: int | None = None  # the part of the notation that it fills
+    in_notation: bool = False  # a choice that the notation speaks for
+    labels: tuple[str, ...] = ()  # of a list of options, or of a piece's qualifiers
+    noun: str = ""  # for a piece whose face is not seen
+
+
+class Mentions:
+    def __init__(self, cx: Context) -> None:
+        self.cx = cx
+        self.all: dict[Mention, int] = {}
+        self._action: Action | None = None
+        self._depth = 0
+        self._filled: set[int] = set()
+
+    @contextmanager
+    def action(self, action: Action) -> Iterator[None]:
+        before = self._action, self._depth, self._filled
+        self._action, self._depth, self._filled = action, len(self.cx.calls), set()
+        try:
+            self.bound(None)
+            found = len(self.cx.problems.found)
+            yield
+            for blank, part in enumerate(action.notation or ()):
+                unfilled = isinstance(part, Expr) and blank not in self._filled
+                if isinstance(part, Expr) and unfilled and found == len(self.cx.problems.found):
+                    self.cx.value(part)
+        finally:
+            self._action, self._depth, self._filled = before
+
+    @property
+    def _notation(self) -> Sequence[str | Expr]:
+        """Of the action whose own steps are being lowered."""
+        own = self._action and len(self.cx.calls) == self._depth and self.cx.mode == "steps"
+        return (self._action and own and self._action.notation) or ()
+
+    def bound(self, name: Name | None) -> None:
+        """Fill the blanks that were waiting for this name."""
+        cx = self.cx
+        for blank, part in enumerate(self._notation):
+            if not isinstance(part, Expr) or (name is not None and name.name not in part.names):
+                continue
+            if all(each in cx.scope or names.is_declared(cx, each) for each in part.names):
+                self._filled.add(blank)
+                with ir.when(ir.flag(KNOWING)), cx.within(mode="query"):
+                    with cx.secrecy.watching() as secrets:
+                        value = convert.single(cx, cx.value(part), part)
+                    hidden = any(not secret.revealed for secret in secrets)
+                    self._fill(blank, value, part, hidden)
+
+    def _fill(self, blank: int, value: Value, part: Expr, hidden: bool) -> None:
+        if isinstance(value, Scalar):
+            self.write(Mention("", _form(value, part), blank), value, hidden=hidden)
+            return
+        if isinstance(value, Pieces) and part.text in self.cx.scope:
+            value = self.cx.scope[part.text]
+        for visit in sequences.visits(self.cx, value, part):
+            with visit.body() as item:
+                self._fill(blank, item, part, hidden)
+
+    def chosen(
+        self, name: Name, value: Scalar, qualifier: Num = 0, labels: Sequence[str] = ()
+    ) -> None:
+        mention = Mention(name.name, _form(value, name), None, bool(self._notation), tuple(labels))
+        self.write(mention, value, qualifier)
+
+    def option(self, name: str, labels: Sequence[str], option: Num) -> None:
+        self.write(Mention(name, "label", labels=tuple(labels)), Scalar(option))
+
+    def write(
+        self, mention: Mention, value: Scalar, qualifier: Num = 0, hidden: bool = False
+    ) -> None:
+        cx = self.cx
+        with ir.when(ir.flag(KNOWING)):
+            seers = ir.var(1 << cx.me.n if hidden and cx.me else cx.places.everyone)
+            if isinstance(value, Piece):
+                with ir.when(value.n >= 0):
+                    seers.set(cx.knowledge.followers(value.n))
+                mention = replace(mention, noun=cx.catalog.noun(value.stock.possible))
+            number = self.all.setdefault(mention, len(self.all))
+            cx.log.write(Entry.WORD, number, value.n, seers, qualifier)
+
+
+def _form(value: Scalar, where: Expr) -> str:
+    if isinstance(value, Lane):
+        return value.which
+    if isinstance(value, Number) and value.decimal:
+        return "decimal"
+    if type(value) not in _FORMS:
+        raise where.error(f"{value.noun} cannot be written in a move")
+    return _FORMS[type(value)]

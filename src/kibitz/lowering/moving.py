@@ -1,0 +1,219 @@
+"""Moving and shuffling pieces, with all that follows for limits, secrets and the log."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from kibitz import ir
+from kibitz.errors import Span
+from kibitz.ir import Bits, Num
+from kibitz.language.model import Container
+from kibitz.lowering.layout import KNOWING, routine
+from kibitz.lowering.log import Entry
+from kibitz.lowering.places import BOX, Passage
+from kibitz.lowering.values import Cell, Piece, Pieces, Place, Stock
+
+if TYPE_CHECKING:
+    from kibitz.lowering.context import Context
+
+_TAKEN = "there is already a piece on that cell"
+
+
+class Mover:
+    def __init__(self, cx: Context) -> None:
+        self.cx, self.store = cx, cx.store
+
+    @routine
+    def carry(self, piece: Num, source: Num, destination: Num, cell: Num) -> None:
+        cx, store = self.cx, self.store
+        # In the log, a cell stands in for the board as -1 - cell.
+        left = source
+        if store.cells:
+            left = ir.select(source == cx.places.board, -1 - store.cell_of[piece], source)
+        store.lift(piece, source)
+        store.drop(piece, destination, cell)
+        cx.variables.after_move(piece, destination)
+        with ir.when(ir.flag(KNOWING)):
+            cx.knowledge.moved(piece, source, destination)
+            reached = ir.select(cell >= 0, -1 - cell, destination)
+            cx.log.write(Entry.MOVE, piece, left, reached, cx.knowledge.followers(piece))
+
+    def by_name(self, place: Num, container: Container) -> tuple[ir.Array, Num]:
+        """A place's pieces in an order that the order of the rules file does not change."""
+        cx = self.cx
+        possible = cx.places.held_by(cx.places.of(container))
+        groups = sorted(cx.catalog.groups, key=lambda group: (group.kind.name, group.owner or 0))
+        order = [piece for group in groups if group.mask & possible for piece in group.pieces]
+        found, length = ir.scratch("sorted", ir.I16, len(order) + 1), ir.var(0)
+        with ir.count(len(order)) as rank:
+            piece = ir.Table(order)[rank]
+            found[length] = piece
+            length.add(self.store.where[piece] == place)
+        return found, length
+
+
+def allow(cx: Context, stock: Stock, bits: Bits | None, to: Place, span: Span) -> None:
+    """Note that these pieces may go there, and refuse any that the container does not take."""
+    cx.passages[Passage(stock.possible, stock.origins, to.ids)] = None
+    for container in cx.places.containers(to.ids):
+        cx.secrecy.shown.discard(container)
+        if container.limit is not None:
+            cx.filled.setdefault(container, span)
+        places = cx.places.of(container)
+        barred = stock.possible & ~cx.places.spots[places.start].declared
+        if barred and bits is not None:
+            wrong = (bits & Bits.of(barred)).any() & (to.n >= places.start) & (to.n < places.stop)
+            holds = ", ".join(word.value for word in container.holds)
+            cx.refuse_if(wrong, f"{container.name} holds only {holds}", span)
+
+
+def move(
+    cx: Context, moved: Piece | Pieces, to: Place | Cell, span: Span, *, under: bool = False
+) -> None:
+    cell: Num = -1
+    if isinstance(to, Cell):
+        cell, to = to.n, Place(cx.places.board, (cx.places.board,))
+    stock = moved.stock
+    single = isinstance(moved, Piece)
+    bits = Bits.single(moved.n, stock.possible) if isinstance(moved, Piece) else moved.bits
+    allow(cx, stock, bits, to, span)
+    reorders = any(cx.places.spots[place].container.ordered for place in to.ids)
+    if isinstance(moved, Piece):
+        moves = moved.n >= 0 if moved.optional else 1
+        if cx.places.board in to.ids:
+            moves = moves & (cx.store.at[cell] != moved.n)
+        elif stock.origins.intersection(to.ids) and not reorders:
+            moves = moves & (cx.store.where[ir.maximum(moved.n, 0)] != to.n)
+    elif stock.origins.isdisjoint(to.ids):
+        moves = 1 if moved.least else bits.any()
+    else:
+        bits = bits if reorders else bits - cx.store.contents(to.n, stock.possible)
+        moves = bits.any()
+    with ir.when(moves):
+        if cx.places.board in to.ids:
+            assert single
+            cx.fail_if(cx.store.at[cell] >= 0, _TAKEN, span)
+        cx.change()
+        if isinstance(moved, Piece):
+            source = cx.store.where[moved.n]
+            if not moved.by_position:
+                cx.knowledge.blur(source)
+            carry(cx, moved.n, source, to, cell, under=under)
+        else:
+            _move_several(cx, moved, bits, to, under, reorders)
+        if cx.secrecy.unseen(stock) and any(cx.places.spots[place].seers for place in to.ids):
+            cx.stop()
+    if isinstance(moved, Pieces):
+        _rule_out(cx, moved, to)
+    if not any(cx.places.spots[place].secret_bit for place in to.ids):
+        for secret in stock.secrets:
+            secret.revealed = True
+
+
+def place(cx: Context, piece: Piece, to: Place | Cell, span: Span) -> None:
+    """`move` for a piece that is known to be in the box."""
+    if isinstance(to, Place):
+        move(cx, piece, to, span)
+        return
+    board = Place(cx.places.board, (cx.places.board,))
+    allow(cx, piece.stock, Bits.single(piece.n, piece.stock.possible), board, span)
+    cx.fail_if(cx.store.at[to.n] >= 0, _TAKEN, span)
+    cx.change()
+    carry(cx, piece.n, BOX, board, to.n)
+
+
+def carry(
+    cx: Context, piece: Num, source: Num, to: Place, cell: Num = -1, *, under: bool = False
+) -> None:
+    cx.shared(Mover).carry(piece, source, to.n, cell)
+    if under:
+        with ir.when(cx.places.ordered[to.n]):
+            cx.store.bury(to.n)
+
+
+def _move_several(
+    cx: Context, moved: Pieces, bits: Bits, to: Place, under: bool, reorders: bool
+) -> None:
+    store, source = cx.store, moved.all_of
+    ordered = source and all(cx.places.spots[place].container.ordered for place in source.ids)
+    if source and moved.whole and ordered:
+        # The pile keeps its order.
+        with ir.count(store.length[source.n]):
+            piece = store.top(source.n) if under else store.listed(source.n, 0)
+            carry(cx, piece, source.n, to, under=under)
+        return
+    if not moved.whole or reorders:
+        blur_around(cx, bits)
+    rest = Bits.variable(moved.stock.possible, bits)
+    hides = any(cx.places.spots[place].secret_bit for place in to.ids)
+    if source or not (reorders or hides) or len(moved.stock.origins) == 1:
+        with rest.drain() as piece:
+            carry(cx, piece, store.where[piece], to, under=under)
+        return
+    # Place by place: piece by piece, the new order would show how hidden kinds compare.
+    with ir.count(len(cx.places.spots)) as place:
+        here = rest & store.contents(place, moved.stock.possible)
+        rest.set(rest - here)
+        with here.each() as piece:
+            carry(cx, piece, place, to, under=under)
+
+
+def blur_around(cx: Context, bits: Bits) -> None:
+    """These pieces were picked out in secret, so nobody else can tell them from their neighbours."""
+    if cx.knowledge.needed:
+        with ir.when(ir.flag(KNOWING)), (bits & Bits.of(cx.knowledge.hideable)).each() as piece:
+            cx.knowledge.blur(cx.store.where[piece])
+
+
+def _rule_out(cx: Context, moved: Pieces, to: Place) -> None:
+    source = moved.all_of
+    if source and moved.stock.secrets and not moved.whole and set(source.ids).isdisjoint(to.ids):
+        with ir.when(ir.flag(KNOWING)), Bits.of(moved.stock.possible).each() as piece:
+            cx.knowledge.rule_out(source.n, piece)
+
+
+class _Shuffler:
+    def __init__(self, cx: Context, container: Container) -> None:
+        self.cx, self.container = cx, container
+
+    @routine
+    def shuffle(self, place: Num) -> None:
+        cx, container = self.cx, self.container
+        if container.ordered:
+            instance = place - cx.places.first[container]
+            generator = cx.chance.generator(container.name, instance, container.instances)
+            pieces, length = cx.shared(Mover).by_name(place, container)
+            generator.shuffle(pieces, 0, length)
+            with ir.count(length) as position:
+                cx.store.order[cx.store.list_start[place] + position] = pieces[position]
+        cx.knowledge.blur(place)
+        cx.log.write(Entry.SHUFFLE, place)
+
+    @routine
+    def draw_blind(self, place: Num) -> Num:
+        cx, container = self.cx, self.container
+        instance = place - cx.places.first[container]
+        generator = cx.chance.generator(container.name, instance, container.instances)
+        pieces, length = cx.shared(Mover).by_name(place, container)
+        cx.knowledge.blur(place)
+        return pieces[generator.below(length)]
+
+
+def shuffle(cx: Context, place: Place) -> None:
+    cx.stop()
+    for container in cx.places.containers(place.ids):
+        cx.secrecy.shown.discard(container)
+        with ir.when(is_in(cx, place, container)):
+            cx.shared(_Shuffler, container).shuffle(place.n)
+
+
+def draw_blind(cx: Context, place: Place, container: Container) -> Num:
+    """A piece at random from a container that has no order."""
+    return cx.shared(_Shuffler, container).draw_blind(place.n)
+
+
+def is_in(cx: Context, place: Place, container: Container) -> Num:
+    places = cx.places.of(container)
+    if all(each in places for each in place.ids):
+        return 1
+    return (place.n >= places.start) & (place.n < places.stop)

@@ -1,0 +1,165 @@
+"""Operators with two sides."""
+
+from __future__ import annotations
+
+import operator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from kibitz import ir
+from kibitz.errors import suggest
+from kibitz.ir import Num
+from kibitz.language import syntax
+from kibitz.language.syntax import Expr
+from kibitz.lowering import arithmetic, convert, sequences
+from kibitz.lowering.values import (
+    Cell,
+    Cells,
+    Effect,
+    Group,
+    Listed,
+    Nothing,
+    Number,
+    Piece,
+    Pieces,
+    Place,
+    Player,
+    Players,
+    Range,
+    Scalar,
+    Thing,
+    Truth,
+    Value,
+    Word,
+)
+
+if TYPE_CHECKING:
+    from kibitz.lowering.context import Context
+
+_ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+def binary(cx: Context, expr: syntax.Binary) -> Value:
+    op = expr.op
+    if op in ("and", "or"):
+        return _logic(cx, expr)
+    left, right = cx.value(expr.left), cx.value(expr.right)
+    if op in ("==", "is", "!=", "is not"):
+        found = equal(cx, left, right, expr.right)
+        return Truth(found if op in ("==", "is") else found == 0)
+    if op in ("in", "not in"):
+        found = contains(cx, right, left, expr)
+        return Truth(found if op == "in" else found == 0)
+    if op == "..":
+        return Range(convert.whole(cx, left, expr.left), convert.whole(cx, right, expr.right))
+    return apply(cx, op, left, right, expr.left, expr.right)
+
+
+def apply(cx: Context, op: str, left: Value, right: Value, first: Expr, second: Expr) -> Value:
+    if op in "+-" and isinstance(left, Group | Place | Piece | Cell):
+        a = sequences.as_group(cx, left, first)
+        assert a is not None
+        return _combine(cx, op, a, right, second)
+    x, y = convert.number(cx, left, first), convert.number(cx, right, second)
+    if op in _ORDER:
+        x, y = arithmetic.aligned(cx, x, y, second)
+        return Truth(_ORDER[op](x.n, y.n))
+    return arithmetic.calculate(cx, op, x, y, second)
+
+
+def _logic(cx: Context, expr: syntax.Binary) -> Truth:
+    left, decides = cx.truth(expr.left), expr.op == "or"
+    if isinstance(left, int) and bool(left) != decides:
+        return Truth(cx.truth(expr.right))
+    result = ir.var(left)
+    with ir.when(left != int(decides)):
+        result.set(cx.truth(expr.right))
+    return Truth(left if isinstance(left, int) else result)
+
+
+def _combine(cx: Context, op: str, a: Group, right: Value, expr: Expr) -> Group:
+    """Sets can be added and taken away."""
+    b = _like(cx, a, right, expr)
+    bits = a.bits | b.bits if op == "+" else a.bits - b.bits
+    if isinstance(a, Pieces) and isinstance(b, Pieces):
+        if isinstance(right, Word):
+            cx.secrecy.notice(a.stock, expr)
+        if op == "-":
+            return Pieces(bits, a.stock)
+        return Pieces(bits, a.stock | b.stock, parts=(*(a.parts or [a]), *(b.parts or [b])))
+    return replace(a, bits=bits)
+
+
+def _like(cx: Context, model: Group, value: Value, where: Expr) -> Group:
+    if isinstance(model, Cells):
+        return convert.cells(cx, value, where)
+    if isinstance(model, Players):
+        return convert.players(cx, value, where)
+    if isinstance(model, Pieces):
+        return convert.pieces(cx, value, where)
+    raise convert.mismatch(model, "pieces, cells or players", where)
+
+
+def equal(cx: Context, a: Value, b: Value, where: Expr) -> Num:
+    a, b = convert.single(cx, a, where), convert.single(cx, b, where)
+    if isinstance(a, Nothing) or (isinstance(a, Word) and not isinstance(b, Word | Nothing)):
+        a, b = b, a
+    match a, b:
+        case Thing(), Nothing():
+            return a.n < 0 if a.optional else 0
+        case Group() | Effect(), Nothing():
+            return convert.truth(cx, a, where) == 0
+        case Number() | Truth(), Number() | Truth():
+            x, y = convert.number(cx, a, where), convert.number(cx, b, where)
+            x, y = arithmetic.aligned(cx, x, y, where)
+            return x.n == y.n
+        case Piece(), Word() if convert.class_of(cx, b) is not None:
+            return convert.is_one_of(cx, a, b, where)
+        case Word() | Number(), Word():
+            return _same_word(cx, convert.word(cx, a, where), b, where)
+        case (Piece(), Cell()) | (Cell(), Piece()):
+            return convert.cell(cx, a, where).n == convert.cell(cx, b, where).n
+        case Scalar(), Scalar() if type(a) is type(b):
+            return a.n == b.n
+        case Group(), _:
+            return a.bits.equals(_like(cx, a, b, where).bits)
+    hint = "; compare one of its properties" if isinstance(a, Piece) else ""
+    raise where.error(f"{a.noun} cannot be compared with {b.noun}{hint}")
+
+
+def _same_word(cx: Context, a: Word, b: Word, where: Expr) -> Num:
+    for some, one in ((a, b), (b, a)):
+        if isinstance(one.n, int) and one.n in cx.words.quoted and one.n not in some.options:
+            if not cx.words.quoted.intersection(some.options):
+                text = cx.words.texts[one.n]
+                known = [each for n, each in enumerate(cx.words.texts) if n not in cx.words.quoted]
+                raise where.error(f'nothing in the game is "{text}"{suggest(text, known)}')
+    return a.n == b.n
+
+
+def contains(cx: Context, collection: Value, item: Value, expr: syntax.Binary) -> Num:
+    item = convert.single(cx, item, expr.left)
+    if isinstance(collection, Range):
+        n = convert.whole(cx, item, expr.left).n
+        return (n >= collection.first.n) & (n <= collection.last.n)
+    if isinstance(collection, Listed) and not any(isinstance(i, Place) for i in collection.items):
+        return ir.either(equal(cx, item, each, expr.right) for each in collection.items)
+    if isinstance(collection, Listed) and not isinstance(item, Place):
+        collection = convert.pieces(cx, collection, expr.right)
+    if isinstance(collection, Place) and isinstance(item, Piece):
+        return convert.contents(cx, collection).bits.has(item.n)
+    match sequences.as_group(cx, collection, expr.right), item:
+        case Pieces() as pieces, Word():
+            cx.secrecy.notice(pieces.stock, expr)
+            return (pieces.bits & convert.pieces(cx, item, expr.left).bits).any()
+        case Pieces(), Piece() if isinstance(collection, Word):
+            return convert.is_one_of(cx, item, collection, expr)
+        case (Pieces(bits=bits), Piece(n=n)) | (Players(bits=bits), Player(n=n)):
+            return bits.has(n)
+        case Cells(bits=bits), _:
+            return bits.has(convert.cell(cx, item, expr.left).n)
+    found = ir.var(0)
+    for visit in sequences.visits(cx, collection, expr.right):
+        with visit.body() as each:
+            found.set(found | equal(cx, item, each, expr.left))
+    return found

@@ -1,0 +1,147 @@
+"""Asking a seat: the game's one answer space, and the points where the flow pauses."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Protocol
+
+from kibitz import ir
+from kibitz.errors import RulesError, Span
+from kibitz.ir import Num
+from kibitz.language.model import Step
+from kibitz.lowering import registry
+from kibitz.lowering.layout import KNOWING
+from kibitz.lowering.values import Value, same
+
+if TYPE_CHECKING:
+    from kibitz.lowering.context import Context
+
+MAX_ANSWERS = 20_000
+RECENT_ACTIONS = 4
+
+ANSWER, OFFERED, FUEL = (ir.Local(mutable=True) for _ in range(3))
+CHANGED = ir.Local(mutable=True)  # whether the action under way has done anything yet
+OFFERS = ir.Array("offers", ir.pointer(), 0, ir.U16, MAX_ANSWERS)
+
+Offer = Callable[[Num, Num], None]  # an option, and whether it is there to be chosen
+
+
+class Choice(Protocol):
+    """Built afresh wherever it is needed, so that nothing of it is kept while a seat thinks."""
+
+    name: str
+    prompt: str
+    labels: Sequence[str]
+    never_empty: bool
+    needs_preparing: bool  # and so cannot be merged with the choice of action
+
+    def prepare(self, skip: ir.Block) -> None:
+        """Before asking. It may settle the choice and jump to `skip`."""
+
+    def offer(self, offer: Offer) -> None: ...
+
+    def take(self, option: Num, skipped: ir.Block | None) -> None:
+        """Act on the answer. `skipped` is where `prepare` may have jumped."""
+
+
+def rejoin(skipped: ir.Block | None, settle: Callable[[], None]) -> None:
+    """Where a choice that was never put meets the one that was."""
+    if skipped is not None:
+        after = ir.Block()
+        with ir.building(skipped):
+            settle()
+            ir.jump(after)
+        ir.land(after)
+
+
+@dataclass(eq=False)
+class Question:
+    name: str
+    span: Span
+    prompt: str = ""
+    never_empty: bool = False
+    only_tried: bool = False  # never put to a seat
+    most: int = 0  # answers that it can offer
+    names: dict[str, Value] = field(default_factory=dict)
+    offer: ir.Block = field(default_factory=ir.Block)
+    resume: ir.Block = field(default_factory=ir.Block)
+    number: int = 0  # from 1; 0 is the start of the flow
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Questions:
+    def __init__(self, cx: Context) -> None:
+        self.cx = cx
+        self.all: list[Question] = []
+        self.answers: list[str] = []
+        self._ranges: dict[tuple[str, tuple[str, ...]], int] = {}
+        self._uses: dict[str, int] = {}
+        # Latest first: (action + 1) * players + seat.
+        self.recent = cx.layout.tail.array("recent_actions", ir.I32, RECENT_ACTIONS)
+
+    def range(self, name: str, labels: Sequence[str], span: Span) -> int:
+        """The first of the answers with these labels."""
+        key = name, tuple(labels)
+        if key not in self._ranges:
+            self._ranges[key] = len(self.answers)
+            use = self._uses[name] = self._uses.get(name, 0) + 1
+            title = name if use == 1 else f"{name}#{use}"
+            self.answers += [f"{title}:{label}" if label else title for label in labels]
+            if len(self.answers) > MAX_ANSWERS:
+                raise RulesError(f"the game has more than {MAX_ANSWERS:,} different answers", span)
+        return self._ranges[key]
+
+    def new(self, name: str, span: Span) -> Question:
+        self.all.append(Question(name, span, names=dict(self.cx.scope), number=len(self.all) + 1))
+        return self.all[-1]
+
+    def offering(self, question: Question, first: int, count: int) -> Offer:
+        question.most += count
+
+        def offer(option: Num, present: Num) -> None:
+            OFFERS[OFFERED] = first + option
+            OFFERED.add(present)
+
+        return offer
+
+    def write_offers(self, question: Question, write: Callable[[], None]) -> None:
+        with ir.building(question.offer), self.cx.within(mode="offer"):
+            write()
+            ir.leave("offered")
+
+    def pause(self, question: Question, where: Step) -> Num:
+        """Ask the acting seat, and carry on with its answer."""
+        cx = self.cx
+        me = cx.acting(where)
+        with ir.when(cx.layout.asked[0] != me.n):
+            cx.stop("unlikely" if cx.actor and same(cx.actor.n, me.n) else "")
+        ir.leave("pause", me.n, targets=(question.offer, question.resume), detail=question)
+        ir.begin(question.resume)
+        cx.secrecy.shown.clear()
+        return ir.frozen(ANSWER)
+
+    def attempt(self, question: Question, seat: Num, yes: ir.Block, no: ir.Block) -> None:
+        """Go on by whether the question would have any legal answer."""
+        ir.leave("try", seat, targets=(yes, no, question.offer, question.resume), detail=question)
+
+    def choose(self, step: Step) -> None:
+        cx, build = self.cx, registry.CHOICES[step.part]
+        cx.acting(step)
+        choice, skipped = build(cx, step), ir.Block()
+        choice.prepare(skipped)
+        question = self.new(choice.name, step.span)
+        question.prompt, question.never_empty = choice.prompt, choice.never_empty
+        first = self.range(choice.name, choice.labels, step.span)
+        offer = self.offering(question, first, len(choice.labels))
+        self.write_offers(question, lambda: build(cx, step).offer(offer))
+        answer = self.pause(question, step)
+        build(cx, step).take(answer - first, skipped)
+
+    def remember_action(self, action: int, seat: Num) -> None:
+        with ir.when(ir.flag(KNOWING)):
+            for age in reversed(range(1, RECENT_ACTIONS)):
+                self.recent[age] = self.recent[age - 1]
+            self.recent[0] = (action + 1) * self.cx.players + seat

@@ -1,0 +1,216 @@
+"""Dealing again everything that one observer does not know.
+
+Each piece is given a new number: one that the observer follows keeps its kind, and any other
+takes the kind of a guess that fits its place. Only what the observer knows decides the result,
+so with a fixed seed this erases the secrets, and with any seed it samples a possible world.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from kibitz import ir
+from kibitz.ir import Bits, Num
+from kibitz.lowering import shelves
+from kibitz.lowering.chance import Generator, mix
+
+if TYPE_CHECKING:
+    from kibitz.lowering.context import Context
+
+
+Fits = Callable[[Num, Num], Num]
+
+
+@dataclass(frozen=True)
+class References:
+    """Where the paused flow keeps pieces."""
+
+    pieces: ir.Array
+    sets: ir.Array
+
+
+class _Redeal:
+    def __init__(self, cx: Context, observer: Num, references: References) -> None:
+        self.cx, self.store, self.knowledge = cx, cx.store, cx.knowledge
+        self.observer, self.size = observer, cx.store.size
+        variables = [v for v in cx.rules.variables.values() if v.type == "piece"]
+        self.singles = [references.pieces, *(cx.variables.arrays[v] for v in variables)]
+        self.sets = references.sets
+        self.keys = self.scratch("keys", ir.I64)
+        self.renamed = self.scratch("renamed")
+        self.known = self.knowledge.known(observer)
+
+    def scratch(self, name: str, element: ir.Element = ir.I16) -> ir.Array:
+        return ir.scratch(name, element, self.size + 1)
+
+    def describe(self) -> None:
+        """A key for each piece, from what the observer can tell about it besides its kind."""
+        cx, store, keys = self.cx, self.store, self.keys
+        with Bits.of(store.everything).each() as piece:
+            keys[piece] = store.where[piece] * 4096 + self.knowledge.back[piece] * (1 << 32)
+            with ir.when(self.known.has(piece)):
+                in_public = self.knowledge.follows(cx.places.public, piece)
+                keys[piece] = shelves.likeness(cx, piece) * 2 + in_public
+        for spot in cx.places.hidden:
+            with ir.count(store.length[spot.id] if spot.container.ordered else 0) as position:
+                keys.add(store.listed(spot.id, position), position)
+        for salt, array in enumerate(self.singles):
+            with ir.count(array.length) as slot, ir.when(array[slot] >= 0):
+                keys.add(array[slot], mix(slot * 64 + salt + 1))
+        with ir.count(self.sets.length // max(1, store.words)) as slot:
+            with Bits.load(self.sets, slot * store.words, store.everything).each() as piece:
+                keys.add(piece, mix(-1 - slot))
+
+    def insert(self, into: ir.Array, length: Num, piece: Num) -> None:
+        position = ir.var(length)
+        with ir.loop() as making_room:
+            making_room.stop_if(position == 0)
+            making_room.stop_if(self.keys[into[position - 1]] <= self.keys[piece])
+            into[position] = into[position - 1]
+            position.add(-1)
+        into[position] = piece
+
+    def rename_known(self, names: ir.Array, guesses: ir.Array) -> Num:
+        """Followed copies take their kind's first numbers. The rest go to its guesses, in order."""
+        store, ranked, unknown = self.store, self.scratch("ranked"), ir.var(0)
+        firsts = ir.Table(group.first for group in self.cx.catalog.groups)
+        with ir.count(len(self.cx.catalog.groups)) as group:
+            first, followed = firsts[group], ir.var(0)
+            with ir.count(store.group_stop[first], first) as piece, ir.when(self.known.has(piece)):
+                self.insert(ranked, followed, piece)
+                followed.add(1)
+            with ir.count(followed) as rank:
+                self.renamed[ranked[rank]] = first + rank
+            with ir.count(store.group_stop[first], first) as slot:
+                guess = self.knowledge.guesses[self.observer * self.size + slot]
+                with ir.when(guess != 0):
+                    names[unknown], guesses[first + followed] = first + followed, guess
+                    followed.add(1)
+                    unknown.add(1)
+        return unknown
+
+    def rename_unknown(
+        self, names: ir.Array, guesses: ir.Array, count: Num, generator: Generator
+    ) -> None:
+        spaces, filled = self.scratch("spaces"), ir.var(0)
+        with (Bits.of(self.store.everything) - self.known).each() as piece:
+            self.insert(spaces, filled, piece)
+            self.renamed[piece] = -1
+            filled.add(1)
+        generator.shuffle(spaces, 0, count)
+        generator.shuffle(names, 0, count)
+
+        def fits(name: Num, space: Num) -> Num:
+            bit = self.cx.places.secret_bit[self.store.where[space]]
+            return (guesses[name] & bit != 0) & (
+                self.knowledge.back[name] == self.knowledge.back[space]
+            )
+
+        taken = ir.var(0)  # the spaces that have a name come first
+        # The narrowest guesses go first, so that the others are spread evenly over what is left.
+        with ir.count(3) as round_, ir.count(count) as index:
+            name = names[index]
+            with ir.when(ir.minimum(ir.popcount(guesses[name]), 3) == round_ + 1):
+                free, placed = ir.var(-1), ir.Block()
+                with ir.count(count, taken) as position, ir.when(fits(name, spaces[position])):
+                    self.renamed[spaces[position]] = name
+                    free.set(position)
+                    ir.jump(placed)
+                free.set(self.make_room(name, spaces, taken, count, fits))
+                ir.land(placed)
+                spaces.swap(taken, free)
+                taken.add(1)
+
+    def make_room(self, name: Num, spaces: ir.Array, taken: Num, count: Num, fits: Fits) -> Num:
+        """Move other names along, by the shortest chain, to a free space; that one is returned."""
+        came_from, queue = self.scratch("came_from"), self.scratch("queue")
+        with ir.count(count) as position:
+            came_from[position] = -2
+        head, tail, end, found = ir.var(0), ir.var(1), ir.var(taken), ir.Block()
+        queue[0] = -1
+        with ir.loop() as search:
+            search.stop_if(head == tail)
+            at = queue[head]
+            head.add(1)
+            moving = ir.select(at < 0, name, self.renamed[spaces[ir.maximum(at, 0)]])
+            with ir.count(count) as position, ir.when(came_from[position] == -2):
+                with ir.when(fits(moving, spaces[position])):
+                    came_from[position], queue[tail] = at, position
+                    tail.add(1)
+                    with ir.when(position >= taken):
+                        end.set(position)
+                        ir.jump(found)
+        came_from[end] = -1  # not reached: the true world is always one answer
+        ir.land(found)
+        position = ir.var(end)
+        with ir.loop() as back:
+            before = came_from[position]
+            back.stop_if(before < 0)
+            self.renamed[spaces[position]] = self.renamed[spaces[before]]
+            position.set(before)
+        self.renamed[spaces[position]] = name
+        return end
+
+    def _rename_set(self, array: ir.Array, start: Num) -> None:
+        before = Bits.load(array, start, self.store.everything)
+        Bits().store(array, start, self.store.words)
+        with before.each() as piece:
+            array.flip(start, self.renamed[piece])
+
+    def _reorder(self, array: ir.Array) -> None:
+        before = ir.scratch(f"old {array.name}", array.element, array.length)
+        ir.copy(before.address(), array.address(), array.bytes)
+        with Bits.of(self.store.everything).each() as piece:
+            array[self.renamed[piece]] = before[piece]
+
+    def apply(self) -> None:
+        cx, store = self.cx, self.store
+        states = [cx.variables.arrays[state] for state in cx.variables.states.values()]
+        for array in filter(lambda each: each.length, (store.where, store.cell_of, *states)):
+            self._reorder(array)
+        store.members.clear()
+        with Bits.of(store.everything).each() as piece:
+            store.members.flip(store.where[piece] * store.words, piece)
+        for spot in cx.places.spots:
+            with ir.count(store.length[spot.id] if spot.container.ordered else 0) as position:
+                index = store.list_start[spot.id] + position
+                store.order[index] = self.renamed[store.order[index]]
+        for array in (store.at, *self.singles):
+            with ir.count(array.length) as slot, ir.when(array[slot] >= 0):
+                array[slot] = self.renamed[array[slot]]
+        with ir.count(self.sets.length // max(1, store.words)) as slot:
+            self._rename_set(self.sets, slot * store.words)
+        self._rename_set(self.knowledge.followed, cx.places.public * store.words)
+        with ir.when(self.observer != cx.places.public):
+            self._rename_set(self.knowledge.followed, self.observer * store.words)
+        with (Bits.of(store.everything) - self.knowledge.known(self.observer)).each() as piece:
+            for name, state in cx.variables.states.items():
+                cx.variables.arrays[state][piece] = cx.variables.starts[name][piece]
+
+    def rebuild_rivals(self) -> None:
+        """They know what the public does, and what they can see in this world."""
+        cx, knowledge, store = self.cx, self.knowledge, self.store
+        public = cx.places.public
+        with ir.count(public) as seat, ir.when(seat != self.observer):
+            knowledge.known(public).store(knowledge.followed, seat * store.words, store.words)
+            row = self.size * knowledge.guesses.element.bytes
+            ir.copy(
+                knowledge.guesses.address(seat * self.size),
+                knowledge.guesses.address(public * self.size),
+                row,
+            )
+            with (Bits.of(store.everything) - knowledge.known(public)).each() as piece:
+                place = store.where[piece]
+                with ir.when(cx.places.seers[place] >> seat & 1):
+                    knowledge.learn(seat, piece, place)
+
+
+def redeal(cx: Context, observer: Num, generator: Generator, references: References) -> None:
+    deal = _Redeal(cx, observer, references)
+    deal.describe()
+    names, guesses = deal.scratch("names"), deal.scratch("guessed", ir.I64)
+    deal.rename_unknown(names, guesses, deal.rename_known(names, guesses), generator)
+    deal.apply()
+    deal.rebuild_rivals()

@@ -1,0 +1,86 @@
+"""Ending the game: scores, tie-breaks and each seat's return."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from kibitz import ir
+from kibitz.ir import Bits, Num
+from kibitz.language.model import Rules
+from kibitz.language.syntax import Expr
+from kibitz.lowering.layout import routine
+from kibitz.lowering.values import THOUSAND, Player
+
+if TYPE_CHECKING:
+    from kibitz.lowering.context import Context
+
+
+def win_value(rules: Rules) -> int:
+    """Returns are whole numbers, from minus this to this."""
+    ends = rules.scoring.range
+    return (ends[1] - ends[0]) * THOUSAND if ends else 1
+
+
+def thousandths(cx: Context, expr: Expr, seat: Num, observer: Num | None = None) -> Num:
+    setting = {"mode": "query", "scope": {}, "calls": (), "this": None, "observer": observer}
+    with cx.within(me=Player(seat), **setting), cx.secrecy.announcing():
+        number = cx.number(expr)
+    return number.n if number.decimal else number.n * THOUSAND
+
+
+class Results:
+    def __init__(self, cx: Context) -> None:
+        self.cx = cx
+        self.everyone = (1 << cx.players) - 1
+        self.out = cx.layout.core.array("eliminated", ir.U8)
+
+    def remaining(self) -> Bits:
+        return Bits([self.everyone & ~self.out[0]])
+
+    def finish(self, winners: Bits | None) -> None:
+        """None is a draw. So is a win that every one of several players shares."""
+        self.cx.stop()
+        self._award(-1 if winners is None else winners.word(0))
+        ir.leave("over")
+
+    @routine
+    def _award(self, winners: Num) -> None:
+        cx, win = self.cx, win_value(self.cx.rules)
+        drawn = (winners < 0) | ((winners == self.everyone) & (cx.players > 1))
+        for seat in range(cx.players):
+            cx.layout.returns[seat] = ir.select(drawn, 0, ir.select(winners >> seat & 1, win, -win))
+
+    def finish_by_score(self) -> None:
+        cx, scoring = self.cx, self.cx.rules.scoring
+        if scoring.score is None:
+            self.finish(self.remaining() if cx.players > 1 else None)
+            return
+        cx.stop()
+        failure = self._score()
+        ir.return_if(failure < 0, failure)
+        ir.leave("over")
+
+    @routine
+    def _score(self) -> None:
+        cx, scoring = self.cx, self.cx.rules.scoring
+        assert scoring.score is not None
+        sign = 1 if scoring.wins == "highest" else -1
+        if scoring.range:
+            low, high = (end * THOUSAND for end in scoring.range)
+            with ir.count(cx.players) as seat:
+                score = thousandths(cx, scoring.score, seat)
+                message = "this score is outside the declared range, {} to {}".format(
+                    *scoring.range
+                )
+                cx.fail_if((score < low) | (score > high), message, scoring.score.span)
+                cx.layout.returns[seat] = (2 * score - low - high) * sign
+            return
+        leaders = Bits.variable(self.everyone, self.remaining())
+        for position, measure in enumerate((scoring.score, *scoring.tie_breaks)):
+            best, level = ir.var(-(1 << 62)), Bits.variable(self.everyone)
+            with leaders.each() as seat:
+                value = thousandths(cx, measure, seat) * (1 if position else sign)
+                level.set(level.only_if(value <= best) | Bits([(value >= best) << seat]))
+                best.set(ir.maximum(best, value))
+            leaders.set(level)
+        self._award(leaders.word(0))

@@ -1,0 +1,100 @@
+"""Which values come from hidden pieces, and so must not decide what is legal or be kept."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from kibitz.errors import Problem, Span
+from kibitz.ir import Local, Num
+from kibitz.language.model import Container
+from kibitz.language.syntax import Expr
+from kibitz.lowering.values import Secret, Stock, Value, same
+
+if TYPE_CHECKING:
+    from kibitz.lowering.context import Context
+
+_FIX = 'add a "reveal" step for them, or write reveal(...) round the value to announce it'
+
+
+class Secrecy:
+    def __init__(self, cx: Context) -> None:
+        self.cx = cx
+        self.shown: set[Container] = set()  # revealed, and not added to since
+        self._reads: list[Secret] = []
+        self._made_from: dict[Value, list[Secret]] = {}
+        self._published: list[tuple[list[Secret], Span]] = []
+        self._held: list[tuple[list[Secret], list[Local], Span]] = []
+
+    def look_into(self, container: Container, owner: Num | None) -> tuple[Secret, ...]:
+        if container.seen_by == "everyone" or container in self.shown:
+            return ()
+        return (Secret(container.name, owner if container.seen_by == "owner" else None),)
+
+    def anywhere(self, possible: int) -> Stock:
+        """Pieces that were named, not found in a container."""
+        places = self.cx.places
+        hiding = places.containers(spot.id for spot in places.hidden if spot.holds & possible)
+        secrets = tuple(secret for each in hiding for secret in self.look_into(each, None))
+        return Stock(possible, frozenset(range(len(places.spots))), secrets)
+
+    def unseen(self, stock: Stock) -> list[Secret]:
+        """What the acting player does not know of these pieces."""
+        me = self.cx.me.n if self.cx.me else None
+        return [each for each in stock.secrets if not each.revealed and not same(each.seer, me)]
+
+    def notice(self, stock: Stock, where: Expr) -> None:
+        """Their faces are about to be read."""
+        self._reads += [secret for secret in stock.secrets if not secret.revealed]
+        unseen = self.unseen(stock)
+        if unseen and self.cx.mode == "steps":
+            self.cx.stop()
+        elif unseen and self.cx.mode == "offer" and not self.cx.surveying:
+            name = unseen[0].container
+            raise where.error(
+                f"what a player may do cannot depend on {name}, which they cannot see"
+            )
+
+    @contextmanager
+    def watching(self) -> Iterator[list[Secret]]:
+        """The list is filled with the secrets read inside."""
+        start, read = len(self._reads), list[Secret]()
+        yield read
+        read += dict.fromkeys(self._reads[start:])
+
+    @contextmanager
+    def announcing(self) -> Iterator[None]:
+        start = len(self._reads)
+        yield
+        del self._reads[start:]
+
+    def derive(self, value: Value, secrets: list[Secret]) -> None:
+        if secrets:
+            self._made_from[value] = secrets
+
+    def inherit(self, value: Value, source: Value) -> None:
+        self.derive(value, self._made_from.get(source, []))
+
+    def recall(self, value: Value) -> None:
+        self._reads += self._made_from.get(value, ())
+
+    def publish(self, secrets: list[Secret], span: Span) -> None:
+        self._published.append((secrets, span))
+
+    def hold(self, secrets: list[Secret], registers: list[Local], span: Span) -> None:
+        self._held.append((secrets, registers, span))
+
+    def problems(self, outlives_a_move: set[int]) -> Iterator[Problem]:
+        """Checked last, since a piece may be played face up after it has been read."""
+        for secrets, span in self._published:
+            if name := _still_hidden(secrets):
+                yield Problem(f"variables are public, but this comes from {name}; {_FIX}", span)
+        for secrets, registers, span in self._held:
+            if any(register.serial in outlives_a_move for register in registers):
+                if name := _still_hidden(secrets):
+                    yield Problem(f"this comes from {name} and is kept past a move; {_FIX}", span)
+
+
+def _still_hidden(secrets: Iterable[Secret]) -> str:
+    return next((f"hidden pieces in {s.container}" for s in secrets if not s.revealed), "")

@@ -1,0 +1,224 @@
+"""Going through a collection. The loops are laid out first and their bodies filled in later,
+so that whoever fills them already knows the type of every item."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from kibitz import ir
+from kibitz.ir import Bits
+from kibitz.language import syntax
+from kibitz.language.syntax import Expr
+from kibitz.lowering import attributes, convert, families, filters, joins, names
+from kibitz.lowering.values import (
+    Cell,
+    Cells,
+    Column,
+    Dice,
+    Family,
+    Group,
+    Lane,
+    Lanes,
+    Listed,
+    Nothing,
+    Number,
+    Piece,
+    Pieces,
+    Place,
+    Player,
+    Players,
+    Range,
+    Stream,
+    Value,
+    Word,
+)
+
+if TYPE_CHECKING:
+    from kibitz.lowering.context import Context
+
+MAX_ROUNDS = 10_000  # of one loop over a range
+MAX_NESTED_ROUNDS = 10**9  # of loops inside one another
+
+
+@dataclass(frozen=True)
+class Visit:
+    value: Value
+    subject: Value  # the item that a generator made the value from
+    most: int  # times that the body can run
+    block: ir.Block
+    after: ir.Block
+    rest: Bits | None = None  # what the loop has yet to visit
+
+    @contextmanager
+    def body(self) -> Iterator[Value]:
+        with ir.building(self.block):
+            yield self.value
+            ir.jump(self.after)
+
+
+def hole(value: Value, most: int, subject: Value | None = None) -> Visit:
+    after = ir.Block()
+    block = ir.Block(exit=ir.Exit("jump", targets=(after,)))
+    ir.jump(block)
+    ir.begin(after)
+    return Visit(value, subject or value, most, block, after)
+
+
+def as_group(cx: Context, value: Value, where: Expr) -> Group | None:
+    """The collection as a set, where it is one. The board is a set of cells."""
+    match value:
+        case Group():
+            return value
+        case Lane() | Cell():
+            return convert.cells(cx, value, where)
+        case Place() if value.ids == (cx.places.board,):
+            return convert.cells(cx, value, where)
+        case Place() | Piece() | Nothing():
+            return convert.pieces(cx, value, where)
+        case Word() if convert.class_of(cx, value) is not None:
+            return convert.pieces(cx, value, where)
+        case Player():
+            return convert.players(cx, value, where)
+    return None
+
+
+def member(group: Group, n: ir.Num, *, optional: bool = False) -> Value:
+    match group:
+        case Pieces(stock=stock):
+            return Piece(n, stock, optional=optional)
+        case Lanes(which=which):
+            return Lane(n, which, optional=optional)
+    return (Cell if isinstance(group, Cells) else Player)(n, optional=optional)
+
+
+def possible(cx: Context, group: Group) -> int:
+    """Everything that could be a member."""
+    if isinstance(group, Pieces):
+        universe = group.stock.possible
+    elif isinstance(group, Players):
+        universe = (1 << cx.players) - 1
+    else:
+        board = cx.rules.board
+        assert board is not None
+        lanes = len(board.lanes(group.which)) if isinstance(group, Lanes) else 0
+        universe = (1 << lanes) - 1 if lanes else board.everywhere
+    return universe & group.bits.possible
+
+
+def visits(cx: Context, value: Value, where: Expr) -> list[Visit]:
+    if (group := as_group(cx, value, where)) is not None:
+        rest = Bits.variable(possible(cx, group), group.bits)
+        with rest.drain() as n:
+            if isinstance(group, Pieces):
+                cx.keeper.set(rest)
+                cx.keeper.piece(n)
+            found = hole(member(group, n), possible(cx, group).bit_count())
+        return [replace(found, rest=rest)]
+    match value:
+        case Listed(items=items):
+            return [hole(item, 1) for item in items]
+        case Family():
+            return [hole(item, 1) for item in families.members(cx, value, where)]
+        case Range():
+            return [_numbers(cx, value, where)]
+        case Dice():
+            return [faces(value)]
+        case Column():
+            (each,) = visits(cx, value.pieces, where)
+            with each.body() as piece:
+                assert isinstance(piece, Piece)
+                found = hole(attributes.of_piece(cx, piece, value.attribute), each.most, piece)
+            return [found]
+        case Stream():
+            with cx.within(scope=dict(value.scope), me=value.me):
+                return _generate(cx, value.generator, value.generator.clauses, 1)
+    raise convert.mismatch(value, "something to go through, such as a container or a list", where)
+
+
+def sorts(cx: Context, value: Value, where: Expr) -> list[Value]:
+    """A collection's items, good only for their types."""
+    with ir.building(ir.Block()), cx.within(mode="trial"), cx.secrecy.announcing():
+        return [convert.single(cx, visit.value, where) for visit in visits(cx, value, where)]
+
+
+def _numbers(cx: Context, numbers: Range, where: Expr) -> Visit:
+    first, last = numbers.first, numbers.last
+    most = max(0, last.high - first.low + 1)
+    if most > MAX_ROUNDS:
+        message = f"a range can be gone through only if it has {MAX_ROUNDS:,} numbers at most"
+        cx.fail_if(last.n - first.n >= MAX_ROUNDS, message, where.span)
+    with ir.count(last.n + 1, first.n) as n:
+        found = hole(Number(n, first.low, max(first.low, last.high)), min(most, MAX_ROUNDS))
+    return found
+
+
+def faces(dice: Dice) -> Visit:
+    rest, width = ir.var(dice.n), dice.sides.bit_length()
+    with ir.loop() as rolled:
+        rolled.stop_if(rest == 0)
+        face = rest & (1 << width) - 1
+        rest.set(rest >> width)
+        found = hole(Number(face, 1, dice.sides), dice.most)
+    return found
+
+
+def _generate(
+    cx: Context, generator: syntax.Generator, clauses: Sequence[syntax.Clause], rounds: int
+) -> list[Visit]:
+    clause, found = clauses[0], []
+    names.check_free(cx, clause.name)
+    source, condition = cx.value(clause.collection), clause.condition
+    if condition and (group := as_group(cx, source, clause.collection)):
+        source, condition = filters.keep(cx, group, clause.name.name, condition), None
+    for visit in visits(cx, source, clause.collection):
+        with (
+            visit.body() as item,
+            cx.naming({clause.name.name: item}),
+            repeating(cx, visit, clause),
+        ):
+            with ir.when(cx.truth(condition) if condition else 1):
+                if clauses[1:]:
+                    found += _generate(cx, generator, clauses[1:], rounds * visit.most)
+                else:
+                    found.append(hole(cx.value(generator.element), rounds * visit.most, item))
+    return found
+
+
+@contextmanager
+def repeating(cx: Context, visit: Visit, where: Expr) -> Iterator[None]:
+    """Loops over collections always end, but enough of them inside each other seem not to."""
+    before = cx.rounds
+    cx.rounds *= max(1, visit.most)
+    try:
+        if cx.rounds > MAX_NESTED_ROUNDS and not cx.surveying:
+            raise where.error("these loops inside one another could run a billion times")
+        yield
+    finally:
+        cx.rounds = before
+
+
+def gather(cx: Context, value: Value, where: Expr) -> Group:
+    """Pieces, cells or players, however they were written, as one set."""
+    start = hole(value, 1)
+    found = visits(cx, value, where)
+    parts = []
+    for visit in found:
+        with visit.body() as item:
+            group = as_group(cx, convert.single(cx, item, where), where)
+            if group is None:
+                raise where.error(f"only pieces, cells or players make a set, not {item.noun}")
+            parts.append(hole(group, 1))
+    if not parts:
+        return Pieces(Bits(), convert.NO_STOCK)
+    result = joins.merged([part.value for part in parts], where)
+    assert isinstance(result, Group)
+    with start.body():
+        result.bits.set(Bits())
+    for part in parts:
+        with part.body() as item:
+            assert isinstance(item, Group)
+            result.bits.set(result.bits | item.bits)
+    return replace(result, bits=result.bits.frozen())

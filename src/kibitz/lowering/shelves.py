@@ -1,0 +1,160 @@
+"""Pieces as options. Pieces of one kind in one state are one option; on a board, a cell is."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from kibitz import ir
+from kibitz.ir import Bits, Num
+from kibitz.language.components import Kind
+from kibitz.lowering.layout import routine
+from kibitz.lowering.values import Pieces
+
+if TYPE_CHECKING:
+    from kibitz.lowering.context import Context
+
+MAX_UNROLLED = 8
+
+Visitor = Callable[[Num, Bits, Num], None]  # an option, its pieces (maybe none), one of their kind
+
+
+class Shelf:
+    """The options that one source gives, numbered from `first`."""
+
+    def __init__(self, cx: Context, pool: Pieces, one_place: bool, first: int) -> None:
+        self.cx, self.pool, self.first = cx, pool.bits, first
+        self.possible, origins = pool.stock.possible, pool.stock.origins
+        self.spots = [cx.places.spots[place] for place in sorted(origins)]
+        self.on_board = origins == {cx.places.board}
+        self.kinds = cx.catalog.kinds_in(self.possible)
+        self.labels: list[str] = []
+        self.masks: list[int] = []  # of each option's kind
+        if self.on_board:
+            assert cx.rules.board is not None
+            self.labels = list(cx.rules.board.cells)
+            self.masks = [self.possible] * len(self.labels)
+        self._starts: dict[Kind, int] = {}
+        self._nth: list[int] = []
+        self._later_variants: list[int] = []
+        for kind in () if self.on_board else self.kinds:
+            self._starts[kind] = first + len(self.labels)
+            variants = range(self._variants(kind, one_place))
+            self._nth += variants
+            self._later_variants += reversed(variants)
+            for variant in variants:
+                self.labels.append(f"{kind.name}#{variant + 1}" if variant else kind.name)
+                self.masks.append(kind.mask & self.possible)
+        self.varies = self.on_board or len(self.labels) > len(self.kinds)
+
+    def _variants(self, kind: Kind, one_place: bool) -> int:
+        copies = (kind.mask & self.possible).bit_count()
+        if any(spot.container.ordered or spot.id == self.cx.places.board for spot in self.spots):
+            return copies
+        ways = self.cx.players if kind.component.owned else 1
+        ways *= 1 if one_place else len(self.spots)
+        if not all(spot.secret_bit for spot in self.spots):
+            sizes = {"truth": 2, "player": self.cx.players + 1}
+            ways *= math.prod(
+                sizes.get(state.type, copies) for state in kind.component.state.values()
+            )
+        return min(copies, ways)
+
+    def each(self, visit: Visitor) -> None:
+        cx = self.cx
+        if self.on_board:
+            with self.pool.each() as piece:
+                visit(
+                    self.first + cx.store.cell_of[piece], Bits.single(piece, self.possible), piece
+                )
+        elif not self.varies and len(self.kinds) <= MAX_UNROLLED:
+            for option, mask in enumerate(self.masks, self.first):
+                visit(option, self.pool & Bits.of(mask), mask.bit_length() - 1)
+        else:
+            starts = ir.Table(self._starts.get(g.kind, 0) if g else 0 for g in cx.catalog.group_of)
+            rest = Bits.variable(self.possible, self.pool)
+            with ir.loop() as kinds:
+                kinds.stop_if(rest.none())
+                piece = rest.lowest()
+                alike = same_kind(cx, piece, rest)
+                rest.set(rest - alike)
+                if self.varies:
+                    self._each_variant(starts[piece], alike, piece, visit)
+                else:
+                    visit(starts[piece], alike, piece)
+
+    def _each_variant(self, start: Num, alike: Bits, sample: Num, visit: Visitor) -> None:
+        """In an order that does not depend on which copy is which."""
+        rest, option = Bits.variable(self.possible, alike), ir.var(start)
+        last = start + ir.Table(self._later_variants)[start - self.first]
+        with ir.loop() as variants:
+            same, lowest = Bits.variable(self.possible, rest), ir.var(1 << 62)
+            with ir.when((option < last) & (rest.count() > 1)), rest.each() as piece:
+                key = likeness(self.cx, piece)
+                one = Bits.single(piece, self.possible).only_if(key <= lowest)
+                same.set(same.only_if(key >= lowest) | one)
+                lowest.set(ir.minimum(lowest, key))
+            visit(ir.frozen(option), same, sample)
+            rest.set(rest - same)
+            option.add(1)
+            variants.stop_if(rest.none())
+
+    def pieces_of(self, option: Num) -> Bits:
+        """Empty for an option of another shelf."""
+        stop = self.first + len(self.labels)
+        found = Bits.variable(self.possible)
+        with ir.when((option >= self.first) & (option < stop)):
+            if self.on_board:
+                found.set(
+                    self.pool & Bits.single(self.cx.store.at[option - self.first], self.possible)
+                )
+            elif self.varies:
+                self.each(lambda each, same, _: found.set(found | same.only_if(each == option)))
+            else:
+                found.set(ir.BitsTable(self.masks).within(option - self.first, self.pool))
+        return found
+
+    def from_option(self, option: Num) -> Bits:
+        """Its pieces whose kinds have this option or a later one."""
+        masks = [0] * (len(self.masks) + 1)
+        for position in reversed(range(len(self.masks))):
+            masks[position] = masks[position + 1] | self.masks[position]
+        position = ir.minimum(ir.maximum(option - self.first, 0), len(self.masks))
+        return ir.BitsTable(masks).within(position, self.pool)
+
+    def variant(self, option: Num) -> Num:
+        """Which of its kind's options this is, from 0."""
+        position = ir.minimum(ir.maximum(option - self.first, 0), max(0, len(self._nth) - 1))
+        return ir.Table(self._nth)[position]
+
+
+def _same_kind(cx: Context) -> ir.BitsTable:
+    return ir.BitsTable([group.kind.mask if group else 0 for group in cx.catalog.group_of])
+
+
+def same_kind(cx: Context, piece: Num, among: Bits) -> Bits:
+    return cx.shared(_same_kind).within(piece, among)
+
+
+class _Likeness:
+    def __init__(self, cx: Context) -> None:
+        self.cx = cx
+
+    @routine
+    def key(self, piece: Num) -> Num:
+        """Equal for two pieces of a kind that nobody could tell apart."""
+        cx, store = self.cx, self.cx.store
+        place = store.where[piece]
+        position = ir.var(store.cell_of[piece] + 1 if store.cells else 0)
+        with ir.when(cx.places.ordered[place]):
+            position.set(store.length[place] - store.position(piece))
+        key = (place * 4096 + position) * 16 + store.owner[piece] + 1
+        for state in cx.variables.states.values():
+            span = 2 if state.type == "truth" else 1021
+            key = key * span + cx.variables.arrays[state][piece] + 1
+        return key & (1 << 61) - 1
+
+
+def likeness(cx: Context, piece: Num) -> Num:
+    return cx.shared(_Likeness).key(piece)

@@ -1,0 +1,115 @@
+"""Names and variables: `let`, `set`, `pay`, `reset` and `require`."""
+
+from __future__ import annotations
+
+from kibitz import ir
+from kibitz.errors import suggest
+from kibitz.language import syntax
+from kibitz.language.model import Step, Variable
+from kibitz.language.steps import Form, Syntax
+from kibitz.language.syntax import Expr, Name
+from kibitz.lowering import actions, convert, families, keeping, operators
+from kibitz.lowering.context import Context
+from kibitz.lowering.registry import step
+from kibitz.lowering.setup import Setup
+from kibitz.lowering.values import Cell, Column, Piece, Player, Secret, Value
+
+
+def name_value(cx: Context, name: Name, value: Value, secrets: list[Secret], where: Expr) -> None:
+    cx.secrecy.derive(value, secrets)
+    cx.bind(name, value)
+    cx.secrecy.hold(secrets, keeping.registers(cx.scope[name.name]), where.span)
+
+
+@step("let", Syntax({"id": Form.NAME, "value": Form.VALUE}, ("id", "value")))
+def let(cx: Context, naming: Step) -> None:
+    with cx.secrecy.watching() as secrets:
+        value = cx.keeper.keep(cx, cx.value(naming["value"]), naming["value"])
+    name_value(cx, naming["id"], value, secrets, naming["value"])
+
+
+_SET = {"variable": Form.VALUE, "to": Form.VALUE}
+
+
+@step("set", Syntax(_SET, tuple(_SET), "variable", {"to": "to"}))
+def set_(cx: Context, setting: Step) -> None:
+    assign(cx, setting["variable"], setting.get("op", "=")[:-1], setting["to"])
+
+
+_PAY = {"amount": Form.VALUE, "from": Form.VALUE, "to": Form.VALUE}
+
+
+@step("pay", Syntax(_PAY, ("amount", "from"), "amount", {"from": "from", "to": "to"}))
+def pay(cx: Context, payment: Step) -> None:
+    with cx.secrecy.watching() as secrets:
+        amount = cx.whole(payment["amount"])
+    cx.secrecy.publish(secrets, payment["amount"].span)
+    short = cx.whole(payment["from"]).n < amount.n
+    cx.refuse_if(short, f"there is not enough {payment['from'].text}", payment.span)
+    _write(cx, payment["from"], "-", amount, payment["amount"])
+    if "to" in payment:
+        _write(cx, payment["to"], "+", amount, payment["amount"])
+
+
+def assign(cx: Context, target: Expr, op: str, source: Expr) -> None:
+    with cx.secrecy.watching() as secrets:
+        value = convert.single(cx, cx.value(source), source)
+    cx.secrecy.publish(secrets, source.span)
+    _write(cx, target, op, value, source)
+
+
+def _write(cx: Context, target: Expr, op: str, value: Value, source: Expr) -> None:
+    def write(variable: Variable, instance: ir.Num, old: Value) -> None:
+        new = operators.apply(cx, op, old, value, target, source) if op else value
+        cx.variables.write(variable, instance, new, source)
+
+    family = families.reference(cx, target)
+    if family is not None and isinstance(family.declared, Variable):
+        for each in families.completions(family):
+            instance = families.instance(each)
+            assert instance is not None
+            write(family.declared, instance, cx.variables.read(family.declared, instance))
+    elif isinstance(target, syntax.Attribute) and cx.variables.states_named(target.name):
+        subject = cx.value(target.subject)
+        if isinstance(subject, Column | Player):
+            raise convert.mismatch(subject, "a piece or several", target.subject)
+        subject = convert.piece_at(cx, subject) if isinstance(subject, Cell) else subject
+        pieces = convert.pieces(cx, subject, target.subject)
+        with pieces.bits.each() as piece:
+            old = cx.variables.read_state(target.name, Piece(piece, pieces.stock))
+            write(cx.variables.states[target.name], piece, old)
+    else:
+        raise target.error(f'"{target.text}" is not a variable{_why_not(cx, target)}')
+
+
+def _why_not(cx: Context, target: Expr) -> str:
+    name = getattr(target, "name", "")
+    if name in cx.scope:
+        return '; a name from "let" or "choose" never changes'
+    if name in cx.rules.numbers:
+        return "; numbers stay the same all game"
+    if name in cx.catalog.property_types:
+        return "; properties are printed on a piece, and only its state can change"
+    return suggest(name, [*cx.rules.variables, *cx.variables.states]) or '; add it to "variables"'
+
+
+@step("reset", Syntax({"what": Form.VALUES}, ("what",), "what"))
+def reset(cx: Context, resetting: Step) -> None:
+    for target in resetting["what"]:
+        family = families.reference(cx, target)
+        if family is not None and isinstance(family.declared, Variable):
+            cx.change()
+            cx.variables.restart(family.declared)
+        elif target.text == "pieces":
+            cx.stop()
+            cx.secrecy.shown.clear()
+            cx.shared(Setup).reset_pieces()
+        else:
+            raise target.error('"reset" takes variables, or the word "pieces"')
+
+
+@step("require", Syntax({"that": Form.VALUE, "else": Form.TEXT}, ("that",), "that"))
+def require(cx: Context, rule: Step) -> None:
+    fails = cx.truth(rule["that"]) == 0
+    cx.requirements.add(cx.code(actions.requirement(rule), rule["that"].span))
+    cx.refuse_if(fails, actions.requirement(rule), rule["that"].span)

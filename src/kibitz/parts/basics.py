@@ -1,0 +1,88 @@
+"""Constants, and functions of numbers and words."""
+
+from __future__ import annotations
+
+from kibitz import ir
+from kibitz.errors import suggest_or_list
+from kibitz.language.syntax import Attribute, Call, Name
+from kibitz.lowering import arithmetic, convert
+from kibitz.lowering.attributes import attribute
+from kibitz.lowering.context import Context
+from kibitz.lowering.registry import builtin, function
+from kibitz.lowering.values import NONE, Listed, Number, Piece, Place, Truth, Value, Word
+
+
+@builtin("true")
+@builtin("false")
+def truth(cx: Context, name: Name) -> Truth:
+    return Truth(int(name.name == "true"))
+
+
+@builtin("none")
+def none(cx: Context, name: Name) -> Value:
+    return NONE
+
+
+@function("abs(number)")
+def absolute(cx: Context, call: Call) -> Number:
+    x = cx.number(call.arguments[0])
+    return Number(
+        ir.select(x.n < 0, -x.n, x.n), max(0, x.low, -x.high), max(x.high, -x.low), x.decimal
+    )
+
+
+@function("floor(number)")
+def floor(cx: Context, call: Call) -> Number:
+    return arithmetic.floor(cx.number(call.arguments[0]))
+
+
+@function("after(word)")
+def after(cx: Context, call: Call) -> Word:
+    """The next in the order that they were written, and the first again after the last."""
+    word = convert.word(cx, cx.value(call.arguments[0]), call.arguments[0])
+    if not word.options:
+        raise call.error("nothing comes after none")
+    following = dict(zip(word.options, (*word.options[1:], word.options[0]), strict=True))
+    table = ir.Table(following.get(n, word.options[0]) for n in range(-1, max(word.options) + 1))
+    return Word(table[word.n + 1], word.options)
+
+
+@function("every(property)")
+def every(cx: Context, call: Call) -> Listed:
+    name, catalog = call.arguments[0].text, cx.catalog
+    if name not in catalog.property_values:
+        hint = suggest_or_list(name, catalog.property_values)
+        raise call.arguments[0].error(f'no property "{name}"{hint}')
+    if catalog.property_types[name] == "number":
+        values = dict.fromkeys(
+            catalog.number(k, name) for k in catalog.kinds if name in k.properties
+        )
+        return Listed(tuple(map(Number.of, values)))
+    return Listed(tuple(map(cx.words.constant, catalog.property_values[name])))
+
+
+@attribute(Place, "top", "bottom")
+def end_of_pile(cx: Context, place: Place, expr: Attribute) -> Piece:
+    for container in cx.places.containers(place.ids):
+        if not container.ordered:
+            raise expr.error(
+                f'"{container.name}" has no {expr.name}; only a stack or a draw_pile has'
+            )
+    place = convert.place(cx, place, expr.subject)
+    found, length = ir.var(-1), cx.store.length[place.n]
+    with ir.when(length > 0):
+        found.set(cx.store.listed(place.n, length - 1 if expr.name == "top" else 0))
+    contents = convert.contents(cx, place)
+    if cx.observer is not None:
+        found.set(ir.select(contents.bits.has(found), found, -1))
+    return Piece(found, contents.stock, by_position=True, optional=True)
+
+
+@attribute(Place, "size")
+def size(cx: Context, place: Place, expr: Attribute) -> Number:
+    sizes = [spot.container.size or spot.container.limit or 0 for spot in cx.places.spots]
+    if not any(sizes[each] for each in place.ids):
+        raise expr.error(
+            f'"{expr.subject.text}" has no "size"; for how many it holds, write .count'
+        )
+    return Number(ir.Table([0, *sizes])[place.n + 1], 0, max(sizes))

@@ -1,0 +1,111 @@
+"""What is on a cell, and where the cell is. Off the board is neither empty nor occupied."""
+
+from __future__ import annotations
+
+from kibitz import ir
+from kibitz.ir import Bits
+from kibitz.language.boards import Board
+from kibitz.language.syntax import Attribute, Call, Expr
+from kibitz.lowering import attributes, convert, registry, sequences
+from kibitz.lowering.attributes import attribute
+from kibitz.lowering.context import Context
+from kibitz.lowering.registry import function
+from kibitz.lowering.values import Cell, Cells, Lane, Lanes, Nothing, Number, Piece, Place, Truth
+
+
+def _cells_that_are(cx: Context, call: Call) -> Bits:
+    board, store = cx.board(call), cx.store
+    match call.name:
+        case "empty":
+            return Bits.of(board.everywhere) - store.taken_cells()
+        case "occupied":
+            return store.taken_cells()
+        case "mine":
+            return store.cells_of(cx.acting(call).n)
+    if cx.players == 2:
+        return store.cells_of(cx.acting(call).n ^ 1)
+    owned = Bits()
+    for seat in range(cx.players):
+        owned |= store.cells_of(seat)
+    return owned - store.cells_of(cx.acting(call).n)
+
+
+registry.CELL_TESTS.update(dict.fromkeys(("empty", "occupied", "mine", "enemy"), _cells_that_are))
+
+
+@function("empty(cell)")
+@function("occupied(cell)")
+@function("mine(cell)")
+@function("enemy(cell)")
+def test(cx: Context, call: Call) -> Truth:
+    """Of several cells: whether all are. `empty` also takes a container."""
+    where = call.arguments[0]
+    subject = cx.value(where)
+    if isinstance(subject, Cell | Piece | Nothing):
+        return Truth(_cells_that_are(cx, call).has(convert.cell(cx, subject, where).n))
+    if call.name == "empty" and not isinstance(subject, Cells | Lane):
+        return Truth(attributes.count(cx, subject, where).n == 0)
+    return Truth((convert.cells(cx, subject, where).bits - _cells_that_are(cx, call)).none())
+
+
+@function("full(container)")
+def full(cx: Context, call: Call) -> Truth:
+    where = call.arguments[0]
+    subject = cx.value(where)
+    group = sequences.as_group(cx, subject, where)
+    if isinstance(group, Cells):
+        return Truth((group.bits - cx.store.taken_cells()).none())
+    place = convert.place(cx, subject, where)
+    sizes = [spot.container.limit or spot.container.size or 0 for spot in cx.places.spots]
+    if not all(sizes[each] for each in place.ids):
+        raise where.error(f'"{where.text}" has no "size" or "limit", so it is never full')
+    return Truth(attributes.count(cx, place, where).n >= ir.Table(sizes)[place.n])
+
+
+def grid(cx: Context, where: Expr) -> Board:
+    board = cx.board(where)
+    if not board.places:
+        raise where.error("this needs a grid or a hex board; a graph has only neighbours")
+    return board
+
+
+@attribute(Piece, "cell")
+def cell_of(cx: Context, piece: Piece, expr: Attribute) -> Cell:
+    return convert.cell(cx, piece, expr)
+
+
+@attribute(Cell, "piece")
+def piece_on(cx: Context, cell: Cell, expr: Attribute) -> Piece:
+    return convert.piece_at(cx, cell)
+
+
+@attribute(Cell, "row", "column")
+def coordinate(cx: Context, cell: Cell, expr: Attribute) -> Number:
+    numbers = [place[expr.name == "row"] + 1 for place in grid(cx, expr).places]
+    return Number(ir.Table([0, *numbers])[cell.n + 1], 0 if cell.optional else 1, max(numbers))
+
+
+@attribute(Place, "rows", "columns")
+def lanes(cx: Context, place: Place, expr: Attribute) -> Lanes:
+    if place.ids != (cx.places.board,):
+        raise expr.error(f"only a board has {expr.name}")
+    return Lanes(Bits.of((1 << len(grid(cx, expr).lanes(expr.name))) - 1), expr.name)
+
+
+@attribute(Lane, "number")
+def lane_number(cx: Context, lane: Lane, expr: Attribute) -> Number:
+    return Number(lane.n + 1, 0, len(grid(cx, expr).lanes(lane.which)))
+
+
+@function("rank(cell, player?)")
+def rank(cx: Context, call: Call) -> Number:
+    """How far forward a cell is, from 1 at that player's own edge."""
+    board = grid(cx, call)
+    cell = convert.cell(cx, cx.value(call.arguments[0]), call.arguments[0])
+    seat = cx.player(call.arguments[1]) if call.arguments[1:] else cx.acting(call)
+    ranks = [
+        0 if each < 0 else len(board.ray(each, board.opposite(forward))) + 1
+        for forward in board.forward
+        for each in range(-1, len(board.cells))
+    ]
+    return Number(ir.Table(ranks)[seat.n * (len(board.cells) + 1) + cell.n + 1], 0, max(ranks))

@@ -1,0 +1,104 @@
+"""Branches and loops: `if`, `for`, `while`, `repeat`, `as` and `each_player`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from kibitz import ir
+from kibitz.ir import Bits
+from kibitz.language import parser
+from kibitz.language.model import Step
+from kibitz.language.nodes import Text
+from kibitz.language.steps import Arguments, Form, Syntax
+from kibitz.lowering import convert, keeping, sequences
+from kibitz.lowering.context import Context
+from kibitz.lowering.registry import step
+from kibitz.lowering.results import Results
+from kibitz.lowering.values import Player
+
+
+def _head(key: str) -> Callable[[Text], Arguments]:
+    return lambda text: {key: parser.parse_expression(text)}
+
+
+def _binding(text: Text) -> Arguments:
+    return dict(zip(("each", "in"), parser.parse_binding(text), strict=True))
+
+
+@step(
+    "if", Syntax({"steps": Form.STEPS, "else": Form.STEPS}, ("when", "steps"), head=_head("when"))
+)
+def if_(cx: Context, branch: Step) -> None:
+    condition: ir.Num = ir.var(0)
+    with cx.problems.caught():
+        condition = cx.truth(branch["when"])
+    with ir.when(condition):
+        cx.run(branch["steps"])
+    with ir.otherwise():
+        cx.run(branch.get("else", ()))
+
+
+_FOR = {"each": Form.NAME, "in": Form.VALUE, "steps": Form.STEPS}
+
+
+@step("for", Syntax(_FOR, tuple(_FOR), head=_binding))
+def for_(cx: Context, loop: Step) -> None:
+    with cx.secrecy.watching() as secrets:
+        visits = sequences.visits(cx, cx.value(loop["in"]), loop["in"])
+    for visit in visits:
+        cursor = [word for word in (visit.rest or Bits()).words if isinstance(word, ir.Local)]
+        cx.secrecy.hold(secrets, cursor + keeping.registers(visit.value), loop["in"].span)
+        with visit.body() as item, cx.within(), sequences.repeating(cx, visit, loop["in"]):
+            cx.bind(loop["each"], item)
+            cx.run(loop["steps"])
+
+
+_LOOP = {"while": Form.VALUE, "until": Form.VALUE, "times": Form.VALUE, "steps": Form.STEPS}
+
+
+@step("while", Syntax(_LOOP, ("while", "steps"), head=_head("while")))
+@step("repeat", Syntax(_LOOP, ("steps",), main="steps", head=_head("times")))
+def repeat(cx: Context, loop: Step) -> None:
+    left = ir.var(cx.whole(loop["times"]).n) if "times" in loop else None
+    with ir.loop() as rounds:
+        if left is not None:
+            rounds.stop_if(left <= 0)
+            left.add(-1)
+        if "while" in loop:
+            with cx.problems.caught():
+                rounds.stop_if(cx.truth(loop["while"]) == 0)
+        with cx.within():
+            cx.continue_with(loop["steps"])
+            if "until" in loop:
+                rounds.stop_if(cx.truth(loop["until"]))
+        cx.go_round(loop)
+
+
+@step(
+    "as",
+    Syntax({"player": Form.VALUE, "steps": Form.STEPS}, ("player", "steps"), head=_head("player")),
+)
+def as_(cx: Context, block: Step) -> None:
+    with cx.within(me=cx.player(block["player"])):
+        cx.run(block["steps"])
+
+
+_EACH = {"among": Form.VALUE, "first": Form.VALUE, "steps": Form.STEPS}
+
+
+@step("each_player", Syntax(_EACH, ("steps",), main="steps"))
+def each_player(cx: Context, block: Step) -> None:
+    seats = among(cx, block)
+    first = cx.player(block["first"]).n if "first" in block else 0
+    with ir.count(cx.players) as offset:
+        seat = (first + offset) % cx.players
+        with ir.when(seats.has(seat)), cx.within(me=Player(seat)):
+            cx.run(block["steps"])
+
+
+def among(cx: Context, block: Step) -> Bits:
+    """The players that a step is for. Those who are out of the game never are."""
+    seats = cx.shared(Results).remaining()
+    if "among" in block:
+        seats &= convert.players(cx, cx.value(block["among"]), block["among"]).bits
+    return seats

@@ -1,0 +1,127 @@
+"""Taking pieces off the top, or blind from a bag: `deal`, `fill` and `take_from_matched`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from kibitz import ir
+from kibitz.ir import Bits, Num
+from kibitz.language.model import Container, Step
+from kibitz.language.steps import Form, Syntax
+from kibitz.language.syntax import Call, Expr
+from kibitz.lowering import attributes, convert, families, moving
+from kibitz.lowering.context import Context
+from kibitz.lowering.registry import function, step
+from kibitz.lowering.values import Family, Number, Place, Player
+from kibitz.parts.movement import places_in
+
+_DEAL = {"count": Form.VALUE, "up_to": Form.VALUE, "from": Form.VALUE, "to": Form.VALUE}
+
+
+@step("deal", Syntax(_DEAL, ("from", "to"), "count", {"from": "from", "to": "to"}))
+def deal(cx: Context, dealing: Step) -> None:
+    if "count" in dealing and "up_to" in dealing:
+        raise dealing.error('"deal" takes "count" or "up_to", not both')
+    amount = dealing.get("count") or dealing.get("up_to")
+    everything = amount is not None and amount.text == "all"
+    source = cx.place(dealing["from"])
+    targets = list(places_in(cx, cx.value(dealing["to"]), dealing["to"]))
+    count = _size(cx, source) if everything else cx.whole(amount).n if amount else 1
+    if "up_to" not in dealing and not everything:
+        spare = _refill(cx, source, dealing)
+        available = _size(cx, source) + (_size(cx, spare) if spare else 0)
+        message = f"{dealing['from'].text} has too few left"
+        cx.refuse_if(available < count * len(targets), message, dealing.span)
+    _deal(cx, source, targets, count, dealing)
+
+
+_FILL = {"container": Form.VALUE, "from": Form.VALUE, "to": Form.VALUE}
+
+
+@step("fill", Syntax(_FILL, ("container", "from"), "container", {"from": "from", "to": "to"}))
+def fill(cx: Context, filling: Step) -> None:
+    source = cx.place(filling["from"])
+    for target in places_in(cx, cx.value(filling["container"]), filling["container"]):
+        container = _only_container(cx, target, filling)
+        size = cx.whole(filling["to"]).n if "to" in filling else container.size
+        if size is None:
+            raise filling.error(f'"{container.name}" has no "size"; give it one, or say "to 5"')
+        _deal(cx, source, [target], size - _size(cx, target), filling)
+
+
+_MATCHED = {"from": Form.VALUE, "match_value": Form.VALUE, "count": Form.VALUE, "to": Form.VALUE}
+
+
+@step("take_from_matched", Syntax(_MATCHED, ("from", "match_value")))
+def take_from_matched(cx: Context, taking: Step) -> None:
+    stacks, key = cx.value(taking["from"]), taking["match_value"]
+    if not isinstance(stacks, Family) or not isinstance(stacks.declared, Container):
+        raise taking["from"].error('this should be stacks that are kept "per" a property')
+    paid_to = taking.get("to") or stacks.declared.pays_to
+    if paid_to is None:
+        raise taking["from"].error(f'"{stacks.declared.name}" needs "pays_to:"')
+    stack = families.settle(cx, families.with_index(cx, stacks, cx.value(key), key))
+    count = cx.whole(taking["count"]).n if "count" in taking else 1
+    _deal(cx, convert.place(cx, stack, taking["from"]), [cx.place(paid_to)], count, taking)
+
+
+@function("empty_stacks(stacks)")
+def empty_stacks(cx: Context, call: Call) -> Number:
+    stacks = list(places_in(cx, cx.value(call.arguments[0]), call.arguments[0]))
+    return Number(ir.total(_size(cx, stack) == 0 for stack in stacks), 0, len(stacks))
+
+
+def _size(cx: Context, place: Place) -> Num:
+    return attributes.count(cx, place, None).n
+
+
+def _only_container(cx: Context, place: Place, where: Step) -> Container:
+    containers = cx.places.containers(place.ids)
+    if cx.places.board in place.ids:
+        raise where.error('pieces are not dealt to or from a board; use "move" or "place"')
+    shapes = {(c.ordered, c.size, c.refill_from) for c in containers}
+    if len(shapes) > 1 or (len(containers) > 1 and not containers[0].ordered):
+        raise where.error(
+            'this could be containers of different sorts; use "if" to tell them apart'
+        )
+    return containers[0]
+
+
+def _refill(cx: Context, source: Place, where: Step) -> Place | None:
+    expr: Expr | None = _only_container(cx, source, where).refill_from
+    with cx.within(scope={}, me=cx.me if source.owner is None else Player(source.owner)):
+        return expr and cx.place(expr)
+
+
+def _deal(cx: Context, source: Place, targets: Sequence[Place], count: Num, where: Step) -> None:
+    """`count` to each target in rotation, or as many as there are."""
+    container, spare = _only_container(cx, source, where), _refill(cx, source, where)
+    stock = convert.contents(cx, source).stock
+    blind = not container.ordered and len(cx.catalog.kinds_in(stock.possible)) > 1
+    dealt, done = ir.var(0), ir.Block()
+    with ir.count(ir.minimum(count, cx.store.size)):
+        for target in targets:
+            if cx.places.board in target.ids:
+                _only_container(cx, target, where)
+            if spare:
+                with ir.when((_size(cx, source) == 0) & (_size(cx, spare) > 0)):
+                    moving.move(cx, convert.contents(cx, spare), source, where.span)
+                    moving.shuffle(cx, source)
+            ir.jump_if(_size(cx, source) == 0, done)
+            if blind:
+                cx.stop()
+                piece = moving.draw_blind(cx, source, container)
+            elif container.ordered:
+                piece = cx.store.listed(source.n, cx.store.length[source.n] - 1)
+            else:
+                piece = cx.store.contents(source.n, stock.possible).lowest()
+            moving.allow(cx, stock, Bits.single(piece, stock.possible), target, where.span)
+            cx.change()
+            if not container.ordered:
+                cx.knowledge.blur(source.n)
+            moving.carry(cx, piece, source.n, target)
+            dealt.set(1)
+    ir.land(done)
+    if container.seen_by != "everyone":
+        with ir.when(dealt):
+            cx.stop()

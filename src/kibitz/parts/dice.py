@@ -1,0 +1,67 @@
+"""Dice and other random picks."""
+
+from __future__ import annotations
+
+from kibitz import ir
+from kibitz.language.syntax import Call
+from kibitz.lowering import families, sequences
+from kibitz.lowering.chance import Generator
+from kibitz.lowering.context import Context
+from kibitz.lowering.log import Entry
+from kibitz.lowering.registry import function
+from kibitz.lowering.values import Dice, Listed, Number, Pieces, Range, Value
+
+MAX_SIDES = 1000
+
+
+def _generator(cx: Context, call: Call, name: str) -> Generator:
+    cx.needs_steps(call)
+    cx.stop()
+    return cx.chance.generator(name, cx.me.n if cx.me else cx.players, cx.players + 1)
+
+
+@function("roll(dice?, sides)")
+def roll(cx: Context, call: Call) -> Value:
+    sides = cx.whole(call.arguments[-1]).n
+    if not isinstance(sides, int) or not 1 <= sides <= MAX_SIDES:
+        raise call.arguments[-1].error(f"a die has a fixed number of sides, up to {MAX_SIDES:,}")
+    count = cx.whole(call.arguments[0]) if call.arguments[1:] else None
+    generator, width = _generator(cx, call, f"d{sides}"), sides.bit_length()
+
+    def one() -> ir.Num:
+        face = cx.chance.below(sides, generator) + 1
+        cx.log.write(Entry.ROLL, sides, face)
+        return face
+
+    if count is None:
+        return Number(one(), 1, sides)
+    most, faces = 63 // width, ir.var(0)
+    if count.high > most:
+        cx.fail_if(
+            count.n > most, f"{most} of these dice can be rolled at once, at most", call.span
+        )
+    with ir.count(count.n) as die:
+        faces.set(faces | one() << die * width)
+    return Dice(faces, sides, max(0, min(most, count.high)))
+
+
+@function("random(things)")
+def random(cx: Context, call: Call) -> Value:
+    where = call.arguments[0]
+    things = cx.value(where)
+    group = None if isinstance(things, Range | Listed) else sequences.as_group(cx, things, where)
+    if isinstance(group, Pieces):
+        raise call.error('to take a piece at random, "deal" it from its container')
+    generator = _generator(cx, call, f"random {' '.join(sorted(where.names))}")
+    if isinstance(things, Range):
+        first, last = things.first, things.last
+        cx.fail_if(last.n < first.n, "this range is empty", where.span)
+        n = first.n + cx.chance.below(last.n - first.n + 1, generator)
+        return Number(n, first.low, max(first.low, last.high))
+    if isinstance(things, Listed) and things.items:
+        return families.entry(cx, things, cx.chance.below(len(things.items), generator) + 1, call)
+    group = group or sequences.gather(cx, things, where)
+    if isinstance(group, Pieces):
+        raise call.error('to take a piece at random, "deal" it from its container')
+    n = group.bits.nth(cx.chance.below(ir.maximum(group.bits.count(), 1), generator))
+    return sequences.member(group, n, optional=not group.bits.constant)

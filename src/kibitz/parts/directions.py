@@ -1,0 +1,195 @@
+"""Directions, and the cells that lie in them: steps, rays, leaps and lines."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from kibitz import ir
+from kibitz.ir import Bits, Num
+from kibitz.language.boards import DIRECTIONS, Board
+from kibitz.language.syntax import Attribute, Call, Expr, Name
+from kibitz.lowering import convert
+from kibitz.lowering.attributes import attribute
+from kibitz.lowering.context import Context
+from kibitz.lowering.registry import builtin, function
+from kibitz.lowering.values import Cell, Cells, Listed, Number, Player, Value, Word
+from kibitz.parts.cells import grid
+
+_RELATIVE = ("forward", "backward", "forward_diagonals")
+
+
+@builtin("orthogonal")
+@builtin("diagonal")
+@builtin("all_directions")
+def compass(cx: Context, name: Name) -> Listed:
+    wanted = {"orthogonal": (False,), "diagonal": (True,), "all_directions": (False, True)}
+    board = grid(cx, name)
+    found = [d for d in board.steps if ("_" in d and board.type == "grid") in wanted[name.name]]
+    return Listed(tuple(map(cx.words.constant, found)))
+
+
+def _facing(cx: Context, player: Player, name: str, where: Expr) -> Value:
+    board = grid(cx, where)
+
+    def turned(clockwise: int) -> Word:
+        words = cx.words.several(board.turned(forward, clockwise) for forward in board.forward)
+        return Word(
+            ir.Table([-1, *words])[player.n + 1],
+            tuple(dict.fromkeys(words)),
+            optional=player.optional,
+        )
+
+    if name == "forward_diagonals":
+        return Listed((turned(-1), turned(1)))
+    return turned(0 if name == "forward" else len(board.steps) // 2)
+
+
+@builtin("forward")
+@builtin("backward")
+@builtin("forward_diagonals")
+def my_way(cx: Context, name: Name) -> Value:
+    return _facing(cx, cx.acting(name), name.name, name)
+
+
+@attribute(Player, *_RELATIVE)
+def their_way(cx: Context, player: Player, expr: Attribute) -> Value:
+    return _facing(cx, player, expr.name, expr)
+
+
+def _ways(cx: Context, value: Value, where: Expr) -> Iterator[tuple[str, Num]]:
+    """Each direction that the value could hold, and whether it does."""
+    if isinstance(value, Listed):
+        for item in value.items:
+            yield from _ways(cx, item, where)
+        return
+    names = (
+        [cx.words.texts[option] for option in value.options] if isinstance(value, Word) else [""]
+    )
+    if not isinstance(value, Word) or not set(names) <= grid(cx, where).steps.keys():
+        raise where.error(f"this should be a direction: {', '.join(grid(cx, where).steps)}")
+    for name, option in zip(names, value.options, strict=True):
+        yield name, value.n == option
+
+
+def _step(cx: Context, cell: Cell, direction: Value, where: Expr) -> Cell:
+    found: Num = -1
+    for name, is_it in _ways(cx, direction, where):
+        found = ir.select(is_it, ir.Table([-1, *grid(cx, where).steps[name]])[cell.n + 1], found)
+    return Cell(found, optional=True)
+
+
+@attribute(Cell, "forward", "backward", *DIRECTIONS)
+def next_cell(cx: Context, cell: Cell, expr: Attribute) -> Cell:
+    if expr.name in _RELATIVE:
+        return _step(cx, cell, _facing(cx, cx.acting(expr), expr.name, expr), expr)
+    return _step(cx, cell, cx.words.constant(expr.name), expr)
+
+
+def _origin(cx: Context, call: Call) -> Cell:
+    return convert.cell(cx, cx.value(call.arguments[0]), call.arguments[0])
+
+
+@function("step(cell, direction)")
+def step(cx: Context, call: Call) -> Cell:
+    direction = convert.word(cx, cx.value(call.arguments[1]), call.arguments[1])
+    return _step(cx, _origin(cx, call), direction, call.arguments[1])
+
+
+def _table(board: Board, cells: Callable[[int], list[int]]) -> ir.BitsTable:
+    """Indexed by cell + 1, so that none gives nothing."""
+    return ir.BitsTable([0, *(ir.mask_of(cells(cell)) for cell in range(len(board.cells)))])
+
+
+@function("steps(cell, directions)")
+def steps(cx: Context, call: Call) -> Cells:
+    cell, found, certain = _origin(cx, call), Bits(), []
+    for name, is_it in _ways(cx, cx.value(call.arguments[1]), call.arguments[1]):
+        if isinstance(is_it, int):
+            certain += [name] * is_it
+        else:
+            found |= cx.shared(_adjacent, (name,))[cell.n + 1].only_if(is_it)
+    return Cells(found | cx.shared(_adjacent, tuple(certain))[cell.n + 1])
+
+
+def _adjacent(cx: Context, directions: tuple[str, ...]) -> ir.BitsTable:
+    board = cx.rules.board
+    assert board is not None
+    return _table(board, lambda cell: [c for d in directions for c in board.ray(cell, d)[:1]])
+
+
+def _whole_ray(cx: Context, direction: str) -> ir.BitsTable:
+    board = cx.rules.board
+    assert board is not None
+    return _table(board, lambda cell: board.ray(cell, direction))
+
+
+def _ray(cx: Context, board: Board, cell: Num, direction: str, blockers: Bits) -> Bits:
+    """Up to and including the first blocker."""
+    if not cx.fast:
+        found, at = Bits.variable(board.everywhere), ir.var(cell)
+        with ir.loop() as walking:
+            at.set(ir.Table([-1, *board.steps[direction]])[at + 1])
+            walking.stop_if(at < 0)
+            found.set(found | Bits.single(at, board.everywhere))
+            walking.stop_if(blockers.has(at))
+        return found
+    table = cx.shared(_whole_ray, direction)
+    ray = table[cell + 1]
+    upwards = any(to > start for start, to in enumerate(board.steps[direction]))
+    nearest = (ray & blockers).lowest() if upwards else (ray & blockers).highest()
+    return ray - table[nearest + 1]
+
+
+@function("rays(cell, directions)")
+def rays(cx: Context, call: Call) -> Cells:
+    board, cell, found = grid(cx, call), _origin(cx, call), Bits()
+    for name, is_it in _ways(cx, cx.value(call.arguments[1]), call.arguments[1]):
+        found |= _ray(cx, board, cell.n, name, cx.store.taken_cells()).only_if(is_it)
+    return Cells(found)
+
+
+@function("leaps(cell, a, b)")
+def leaps(cx: Context, call: Call) -> Cells:
+    board, (a, b) = grid(cx, call), (cx.whole(each).n for each in call.arguments[1:])
+    if board.type != "grid" or not isinstance(a, int) or not isinstance(b, int):
+        raise call.error("a leap is two fixed numbers, on a square grid")
+    jumps = {(x * p, y * q) for x, y in ((a, b), (b, a)) for p in (1, -1) for q in (1, -1)}
+
+    def landings(cell: int) -> list[int]:
+        column, row = board.places[cell]
+        return [board.at[spot] for x, y in jumps if (spot := (column + x, row + y)) in board.at]
+
+    return Cells(_table(board, landings)[_origin(cx, call).n + 1])
+
+
+@function("longest_line(cell, among?)")
+def longest_line(cx: Context, call: Call) -> Number:
+    """The most cells in a straight row through this one that have pieces of its owner."""
+    board, cell = grid(cx, call), _origin(cx, call)
+    if call.arguments[1:]:
+        friends = convert.cells(cx, cx.value(call.arguments[1]), call.arguments[1]).bits
+    else:
+        friends = alike(cx, cell)
+    strangers, longest = Bits.of(board.everywhere) - friends, ir.total([])
+    for direction in list(board.steps)[: len(board.steps) // 2]:
+        both = (
+            _ray(cx, board, cell.n, d, strangers) for d in (direction, board.opposite(direction))
+        )
+        longest = ir.maximum(longest, ((next(both) | next(both)) & friends).count() + 1)
+    return Number(ir.select(friends.has(cell.n), longest, 0), 0, max(board.columns, board.rows))
+
+
+def alike(cx: Context, cell: Cell) -> Bits:
+    """The cells whose pieces have the owner of this one's, or its kind if nobody owns it."""
+    store, piece = cx.store, convert.piece_at(cx, cell)
+    found = Bits.variable((1 << store.cells) - 1)
+    with ir.when(piece.n >= 0):
+        owner = store.owner[piece.n]
+        unowned = any(store.owner.values[each] < 0 for each in ir.members_of(piece.stock.possible))
+        with ir.when(owner < 0 if unowned else 0):
+            with store.taken_cells().each() as other:
+                same = store.kind[store.at[other]] == store.kind[piece.n]
+                found.set(found | Bits.single(other, found.possible).only_if(same))
+        with ir.otherwise():
+            found.set(store.cells_of(owner))
+    return found

@@ -1,0 +1,53 @@
+"""How it ends: `win`, `lose`, `tie`, `end` and `eliminate`."""
+
+from __future__ import annotations
+
+from kibitz import ir
+from kibitz.ir import Bits
+from kibitz.language.model import Step
+from kibitz.language.steps import Form, Syntax
+from kibitz.lowering import convert
+from kibitz.lowering.context import Context
+from kibitz.lowering.registry import step
+from kibitz.lowering.results import Results
+
+_WHO = Syntax({"players": Form.VALUE}, main="players")
+
+
+def _named(cx: Context, ending: Step, key: str = "players") -> Bits:
+    if key not in ending:
+        return Bits([1 << cx.acting(ending).n])
+    return convert.players(cx, cx.value(ending[key]), ending[key]).bits
+
+
+@step("win", _WHO)
+def win(cx: Context, ending: Step) -> None:
+    cx.shared(Results).finish(_named(cx, ending))
+
+
+@step("lose", _WHO)
+def lose(cx: Context, ending: Step) -> None:
+    results = cx.shared(Results)
+    results.finish(results.remaining() - _named(cx, ending))
+
+
+@step("tie", Syntax())
+def tie(cx: Context, ending: Step) -> None:
+    cx.shared(Results).finish(None)
+
+
+@step("end", Syntax({"winner": Form.VALUE, "draw": Form.FLAG}))
+def end(cx: Context, ending: Step) -> None:
+    results = cx.shared(Results)
+    if "winner" in ending or ending.get("draw"):
+        results.finish(_named(cx, ending, "winner") if "winner" in ending else None)
+    else:
+        results.finish_by_score()
+
+
+@step("eliminate", _WHO)
+def eliminate(cx: Context, ending: Step) -> None:
+    out, leaving = cx.shared(Results).out, _named(cx, ending).word(0)
+    with ir.when(leaving & ~out[0]):
+        cx.change()
+        out[0] = out[0] | leaving

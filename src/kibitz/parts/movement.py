@@ -1,0 +1,136 @@
+"""Moving pieces that are named: `move`, `place`, `shuffle` and `reveal`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from kibitz import ir
+from kibitz.language.model import Container, Step
+from kibitz.language.steps import Form, Syntax
+from kibitz.language.syntax import Call, Expr, Name
+from kibitz.lowering import attributes, convert, families, moving
+from kibitz.lowering.context import Context
+from kibitz.lowering.layout import KNOWING
+from kibitz.lowering.log import Entry
+from kibitz.lowering.places import BOX
+from kibitz.lowering.registry import builtin, function, step
+from kibitz.lowering.values import Cell, Family, Listed, Piece, Pieces, Place, Stock, Value, same
+
+
+@builtin("box")
+def box(cx: Context, name: Name) -> Place:
+    return Place(BOX, (BOX,))
+
+
+def destination(cx: Context, expr: Expr) -> Place | Cell:
+    value = cx.value(expr)
+    if isinstance(value, Cell):
+        convert.present(cx, value, expr)
+        return value
+    found = convert.place(cx, value, expr)
+    if cx.places.board in found.ids:
+        raise expr.error("say which cell of the board")
+    return found
+
+
+def places_in(cx: Context, value: Value, where: Expr) -> Iterator[Place]:
+    """A container, or each of several."""
+    if isinstance(value, Family | Listed):
+        for member in (
+            value.items if isinstance(value, Listed) else families.members(cx, value, where)
+        ):
+            yield from places_in(cx, member, where)
+    else:
+        yield convert.place(cx, value, where)
+
+
+_MOVE = {"pieces": Form.VALUES, "to": Form.VALUE, "bottom": Form.FLAG}
+
+
+@step("move", Syntax(_MOVE, ("pieces", "to"), "pieces", {"to": "to"}))
+def move(cx: Context, moves: Step) -> None:
+    values = [(cx.value(expr), expr) for expr in moves["pieces"]]
+    to = destination(cx, moves["to"])
+    for value, expr in values:
+        for part in places_in(cx, value, expr) if isinstance(value, Family) else [value]:
+            moved = convert.piece_at(cx, part) if isinstance(part, Cell) else part
+            if not isinstance(moved, Piece):
+                moved = convert.pieces(cx, moved, expr)
+            if isinstance(moved, Pieces) and isinstance(to, Cell):
+                cx.fail_if(moved.bits.count() > 1, "a cell holds only one piece", expr.span)
+                moved = Piece(moved.bits.lowest(), moved.stock, optional=True)
+            moving.move(cx, moved, to, moves.span, under=moves.get("bottom", False))
+
+
+_PLACE = {"kind": Form.VALUE, "at": Form.VALUE}
+
+
+@step("place", Syntax(_PLACE, tuple(_PLACE), "kind", {"at": "at"}))
+def place(cx: Context, placing: Step) -> None:
+    """A piece from the box: the acting player's own, if players own such pieces."""
+    expr = placing["kind"]
+    word = convert.word(cx, cx.value(expr), expr)
+    possible = convert.class_of(cx, word)
+    if possible is None:
+        raise expr.error(f'"{expr.text}" should be a component, a kind or a tag')
+    stock = Stock(possible & cx.places.spots[BOX].holds, frozenset({BOX}))
+    spare = cx.store.contents(BOX, stock.possible) & convert.named_pieces(cx, word)
+    nobodys, *owned = cx.shared(attributes.owned_by)
+    if possible & ~nobodys:
+        spare = ir.BitsTable([nobodys | mask for mask in owned]).within(cx.acting(placing).n, spare)
+    to = destination(cx, placing["at"])
+    cx.fail_if(spare.none(), f"there is no {expr.text} left in the box", expr.span)
+    moving.place(cx, Piece(spare.lowest(), stock), to, placing.span)
+
+
+@step("shuffle", Syntax({"container": Form.VALUES}, ("container",), "container"))
+def shuffle(cx: Context, shuffling: Step) -> None:
+    for expr in shuffling["container"]:
+        for each in places_in(cx, cx.value(expr), expr):
+            for container in cx.places.containers(each.ids):
+                if not container.ordered and container.seen_by == "everyone":
+                    fix = "make it a stack or a draw_pile"
+                    raise expr.error(f'"{container.name}" has no order to shuffle; {fix}')
+            moving.shuffle(cx, each)
+
+
+_REVEAL = {"pieces": Form.VALUES, "to": Form.VALUE}
+
+
+@step("reveal", Syntax(_REVEAL, ("pieces",), "pieces", {"to": "to"}))
+def reveal(cx: Context, showing: Step) -> None:
+    to = showing.get("to")
+    audience = to and cx.value(to)
+    seers = convert.players(cx, audience, to).bits.word(0) if to else cx.places.everyone
+    for expr in showing["pieces"]:
+        value = cx.value(expr)
+        pieces = convert.pieces(cx, value, expr)
+        in_full = isinstance(value, Place | Family)
+        unseen = cx.secrecy.unseen(pieces.stock)
+        with ir.when(pieces.bits.any()):
+            cx.change()
+            if not in_full and not (isinstance(value, Piece) and value.by_position):
+                moving.blur_around(cx, pieces.bits)
+            show(cx, pieces, seers)
+            if unseen:
+                cx.stop()
+        for secret in pieces.stock.secrets:
+            if to is None:
+                secret.revealed = True
+            elif cx.me and same(getattr(audience, "n", None), cx.me.n):
+                secret.seer = cx.me.n
+        if in_full and to is None:
+            containers: list[Container] = cx.places.containers(pieces.stock.origins)
+            cx.secrecy.shown.update(containers)
+
+
+def show(cx: Context, pieces: Pieces, seers: ir.Num) -> None:
+    with ir.when(ir.flag(KNOWING)), pieces.bits.each() as piece:
+        cx.knowledge.show(piece, seers)
+        cx.log.write(Entry.SHOW, piece, cx.store.where[piece], seers)
+
+
+@function("reveal(value)")
+def announce(cx: Context, call: Call) -> Value:
+    with cx.secrecy.announcing():
+        return convert.single(cx, cx.value(call.arguments[0]), call)

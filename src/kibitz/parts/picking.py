@@ -1,0 +1,237 @@
+"""Choosing a piece, or a set of them. A set is picked in the order of its options, so that it
+has one spelling."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from kibitz import ir
+from kibitz.ir import Bits, Num
+from kibitz.language.model import Step
+from kibitz.language.syntax import Expr
+from kibitz.lowering import convert, filters, registry
+from kibitz.lowering.context import Context
+from kibitz.lowering.layout import KNOWING
+from kibitz.lowering.questions import Offer, rejoin
+from kibitz.lowering.shelves import Shelf, same_kind
+from kibitz.lowering.values import NONE, Cell, Piece, Pieces, Secret, Stock, Value
+from kibitz.parts.movement import show
+from kibitz.parts.picking_rules import Constraints, PickingRules
+
+
+class PieceChoice:
+    def __init__(self, cx: Context, step: Step, sources: Sequence[tuple[Value, Expr]]) -> None:
+        self.cx, self.step, self.name = cx, step, step["id"].name
+        self.parts: list[Pieces] = []
+        for value, expr in sources:
+            pieces = convert.pieces(cx, value, expr)
+            self.parts += pieces.parts or [pieces]
+        self.needs_preparing = any(cx.secrecy.unseen(part.stock) for part in self.parts)
+        self.source_names = self._source_names(sources)
+        self.prompt = step.get("text") or f"Choose from {' or '.join(self.source_names)}"
+        self.shelves: list[Shelf] = []
+        self.labels: list[str] = []
+        self.pool, self.stock = Bits(), convert.NO_STOCK
+        with cx.secrecy.announcing():
+            for part, source in zip(self.parts, self.source_names, strict=True):
+                self._add(part, source)
+        self.size = len(self.labels)
+        self.optional = bool(step.get("optional") or step["if_possible"])
+        self.labels += ["none"] * self.optional
+        self.never_empty = self.optional
+
+    def _source_names(self, sources: Sequence[tuple[Value, Expr]]) -> list[str]:
+        containers = (self.cx.places.containers(part.stock.origins) for part in self.parts)
+        names = [found[0].name if len(found) == 1 else "anywhere" for found in containers]
+        if len(set(names)) < len(names) == len(sources):
+            names = [expr.text.replace(" ", "") for _, expr in sources]
+        return [
+            name if names.count(name) == 1 else f"{name}{n + 1}" for n, name in enumerate(names)
+        ]
+
+    def _add(self, part: Pieces, source: str) -> None:
+        cx = self.cx
+        # Whoever chooses among pieces has looked at them.
+        secrets = tuple(
+            Secret(s.container, cx.acting(self.step).n, s.revealed) for s in part.stock.secrets
+        )
+        pool = replace(part, stock=replace(part.stock, secrets=secrets))
+        for condition in filter(None, (self.step.get("what"), self.step["where"])):
+            kept = filters.keep(cx, pool, "it", condition)
+            assert isinstance(kept, Pieces)
+            pool = kept
+        pool = replace(pool, bits=pool.bits - self.pool)
+        shelf = Shelf(cx, pool, part.all_of is not None, len(self.labels))
+        self.shelves.append(shelf)
+        self.labels += [label + f"@{source}" * (len(self.parts) > 1) for label in shelf.labels]
+        self.pool |= pool.bits
+        # In a sample, a hidden piece may turn out to be anything that its container can hold.
+        possible = cx.places.held_by(part.stock.origins) if secrets else pool.stock.possible
+        self.stock |= Stock(possible, part.stock.origins, secrets)
+
+    def prepare(self, skip: ir.Block) -> None:
+        cx = self.cx
+        if self.needs_preparing:
+            for part in self.parts:
+                # All of a container, or the chooser would learn only what passed the filter.
+                seen = convert.contents(cx, part.all_of) if part.all_of else part
+                show(cx, seen, 1 << cx.acting(self.step).n)
+            cx.stop()
+        if self.optional:
+            secret = any(not each.revealed for each in self.stock.secrets)
+            plain = not (self.step["where"] or self.step.get("what"))
+            if not secret or (plain and all(part.whole for part in self.parts)):
+                ir.jump_if(self.pool.none(), skip)
+
+    def offer(self, offer: Offer) -> None:
+        for shelf in self.shelves:
+            shelf.each(lambda option, pieces, _: offer(option, pieces.any()))
+        if self.optional:
+            offer(self.size, 1 if self.step.get("optional") else self.pool.none())
+
+    def _conceal(self) -> None:
+        cx = self.cx
+        for part in self.parts:
+            if part.stock.secrets and part.all_of:
+                with ir.when(ir.flag(KNOWING)):
+                    cx.knowledge.blur_but_for(part.all_of.n, cx.acting(self.step).n)
+            elif part.stock.secrets:
+                with ir.when(ir.flag(KNOWING)), part.bits.each() as piece:
+                    cx.knowledge.blur_but_for(cx.store.where[piece], cx.acting(self.step).n)
+
+    def _piece(self, option: Num, picked: Bits) -> Num:
+        found = Bits()
+        for shelf in self.shelves:
+            found |= shelf.pieces_of(option)
+        return (found - picked).lowest()
+
+    def _mention(self, option: Num, piece: Num) -> None:
+        cx, name = self.cx, self.step["id"]
+        with ir.when(ir.flag(KNOWING)):
+            for number, shelf in enumerate(self.shelves):
+                with ir.when((option >= shelf.first) & (option < shelf.first + len(shelf.labels))):
+                    if shelf.on_board:
+                        cx.mentions.chosen(name, Cell(option - shelf.first))
+                        continue
+                    # Its source is named only where the kind alone would not say.
+                    elsewhere = same_kind(cx, piece, self.pool - shelf.pool).any()
+                    qualifier = shelf.variant(option) * 64 + elsewhere * (number + 1)
+                    cx.mentions.chosen(name, Piece(piece, self.stock), qualifier, self.source_names)
+
+    def take(self, option: Num, skipped: ir.Block | None) -> None:
+        cx = self.cx
+        self._conceal()
+        piece = ir.var(self._piece(option, Bits()))
+        self._mention(option, piece)
+        if self.optional:
+            with ir.when(option == self.size):
+                cx.mentions.chosen(self.step["id"], NONE)
+        rejoin(skipped, lambda: piece.set(-1))
+        cx.bind(self.step["id"], Piece(piece, self.stock, optional=self.optional))
+
+
+class SetChoice(PieceChoice):
+    def __init__(self, cx: Context, step: Step, sources: Sequence[tuple[Value, Expr]]) -> None:
+        super().__init__(cx, step, sources)
+        fewest, most = step["amount"]
+        possible = self.stock.possible
+        self.rules = PickingRules(cx, step.get("constraints") or Constraints(), possible)
+        self.fewest = cx.whole(fewest).n if fewest else 0
+        self.most = cx.whole(most).n if most else possible.bit_count()
+        self.at_least = cx.whole(fewest).low if fewest and not self.optional else 0
+        if step["if_possible"]:
+            self.fewest = ir.minimum(self.fewest, self.pool.count())
+        self.exact = self.rules.exact and not any(shelf.varies for shelf in self.shelves)
+        self.optional = self.at_least <= 0
+        self.labels[self.size :] = ["none"] * self.optional
+        self.never_empty = not fewest or bool(step.get("optional"))
+        self.may_decline = 1 if step.get("optional") else self.fewest <= 0
+
+    def prepare(self, skip: ir.Block) -> None:
+        if self.needs_preparing or not self.optional:
+            super().prepare(ir.Block() if not self.optional else skip)
+            return
+        with ir.when(self.may_decline):
+            ir.jump_if(self.most <= 0, skip)
+            super().prepare(skip)
+
+    def offer(self, offer: Offer) -> None:
+        self._offer_more(offer, Bits(), 0)
+        if self.optional:
+            offer(self.size, self.may_decline)
+
+    def _later(self, option: Num, allowed: Bits) -> Bits:
+        later = Bits()
+        for shelf in self.shelves:
+            later |= shelf.from_option(option)
+        return later & allowed
+
+    def _offer_more(self, offer: Offer, picked: Bits, last: Num) -> None:
+        allowed, count = self.rules.may_join(picked, self.pool), picked.count()
+
+        def consider(option: Num, pieces: Bits, sample: Num) -> None:
+            least = self.rules.least(self.fewest, picked, sample)
+            there = (
+                (pieces & allowed).any()
+                & (option >= last)
+                & (ir.maximum(least, count + 1) <= self.most)
+            )
+            if self.cx.fast:
+                left = self.rules.partners.within(sample, self._later(option, allowed))
+                there = there & (count + left.count() >= least)
+            offer(option, there)
+
+        for shelf in self.shelves:
+            shelf.each(consider)
+
+    def _rebuilt(self) -> SetChoice:
+        choice = registry.CHOICES[self.step.part](self.cx, self.step)
+        assert isinstance(choice, SetChoice)
+        return choice
+
+    def _offer_next(self, offer: Offer, picked: Bits, last: Num) -> None:
+        choice = self._rebuilt()
+        choice._offer_more(offer, picked, last)
+        offer(self.size, picked.count() >= choice.rules.least(choice.fewest, picked))
+
+    def _pick(self, option: Num, picked: Bits, done: ir.Block) -> None:
+        piece = self._piece(option, picked)
+        self._mention(option, piece)
+        picked.set(picked | Bits.single(piece, self.stock.possible))
+        left = self._later(option, self.rules.may_join(picked, self.pool))
+        with ir.when((picked.count() >= self.most) | left.none()):
+            if not (self.exact and self.cx.fast):
+                short = picked.count() < self.rules.least(self.fewest, picked)
+                self.cx.refuse_if(short, "that is too few pieces", self.step.span)
+            ir.jump(done)
+
+    def take(self, option: Num, skipped: ir.Block | None) -> None:
+        cx, done = self.cx, ir.Block()
+        self._conceal()
+        picked, last = cx.keeper.set(Bits.variable(self.stock.possible)), ir.var(option)
+        if self.optional:
+            with ir.when(option == self.size):
+                cx.mentions.chosen(self.step["id"], NONE)
+                ir.jump(done)
+        self._pick(option, picked, done)
+        if not isinstance(self.most, int) or self.most > 1:
+            self._pick_the_rest(picked, last, done)
+        ir.land(done)
+        rejoin(skipped, lambda: picked.set(Bits()))
+        cx.bind(self.step["id"], Pieces(picked, self.stock, max(0, self.at_least)))
+
+    def _pick_the_rest(self, picked: Bits, last: ir.Local, done: ir.Block) -> None:
+        cx, labels = self.cx, [*self.labels[: self.size], "done"]
+        question = cx.questions.new(f"more {self.name}", self.step.span)
+        question.prompt, question.never_empty = self.prompt, self.exact and cx.fast
+        question.names[self.name] = Pieces(picked, self.stock)
+        first = cx.questions.range(question.name, labels, self.step.span)
+        offer = cx.questions.offering(question, first, len(labels))
+        cx.questions.write_offers(question, partial(self._offer_next, offer, picked, last))
+        with ir.loop():
+            option = cx.questions.pause(question, self.step) - first
+            ir.jump_if(option == self.size, done)
+            last.set(option)
+            self._rebuilt()._pick(option, picked, done)

@@ -1,0 +1,81 @@
+"""Names for players, and for whose things are."""
+
+from __future__ import annotations
+
+from kibitz import ir
+from kibitz.ir import Bits
+from kibitz.language.syntax import Attribute, Name
+from kibitz.lowering import convert
+from kibitz.lowering.attributes import attribute
+from kibitz.lowering.context import Context
+from kibitz.lowering.registry import builtin
+from kibitz.lowering.results import Results
+from kibitz.lowering.values import Number, Piece, Place, Player, Players
+
+
+@builtin("me")
+@builtin("my")
+def me(cx: Context, name: Name) -> Player:
+    return cx.acting(name)
+
+
+@builtin("players")
+def players(cx: Context, name: Name) -> Players:
+    return Players(Bits.of((1 << cx.players) - 1))
+
+
+@builtin("remaining")
+def remaining(cx: Context, name: Name) -> Players:
+    return Players(cx.shared(Results).remaining())
+
+
+@builtin("others")
+def others(cx: Context, name: Name) -> Players:
+    return Players(remaining(cx, name).bits - Bits([1 << cx.acting(name).n]))
+
+
+@builtin("opponent")
+def opponent(cx: Context, name: Name) -> Player:
+    if cx.players != 2:
+        raise name.error('"opponent" is for two players; write me.next, or "others"')
+    return Player(cx.acting(name).n ^ 1)
+
+
+@attribute(Player, "next", "previous")
+def neighbour(cx: Context, player: Player, expr: Attribute) -> Player:
+    offset = 1 if expr.name == "next" else -1
+    seats = ir.Table([-1, *((seat + offset) % cx.players for seat in range(cx.players))])
+    return Player(seats[player.n + 1], optional=player.optional)
+
+
+@attribute(Player, "seat")
+def seat(cx: Context, player: Player, expr: Attribute) -> Number:
+    return Number(player.n + 1, 0 if player.optional else 1, cx.players)
+
+
+@attribute(Piece, "owner")
+def owner(cx: Context, piece: Piece, expr: Attribute) -> Player:
+    owners = {cx.store.owner.values[each] for each in ir.members_of(piece.stock.possible)}
+    if len(owners) > 1:
+        cx.secrecy.notice(piece.stock, expr)
+    found = ir.Table([-1, *cx.store.owner.values])[piece.n + 1]
+    return Player(found, optional=piece.optional or -1 in owners or not owners)
+
+
+@attribute(Piece, "container")
+def container(cx: Context, piece: Piece, expr: Attribute) -> Place:
+    if len(piece.stock.origins) == len(cx.places.spots):
+        cx.secrecy.notice(piece.stock, expr)  # it was named, and may have been lost from sight
+    found = convert.guarded(piece, cx.store.where, -1)
+    return Place(found, tuple(range(len(cx.places.spots))), optional=piece.optional)
+
+
+@attribute(Piece, "holder")
+def holder(cx: Context, piece: Piece, expr: Attribute) -> Player:
+    return place_owner(cx, container(cx, piece, expr), expr)
+
+
+@attribute(Place, "holder")
+def place_owner(cx: Context, place: Place, expr: Attribute) -> Player:
+    owners = [-1 if spot.owner is None else spot.owner for spot in cx.places.spots]
+    return Player(ir.Table([-1, *owners])[place.n + 1], optional=True)

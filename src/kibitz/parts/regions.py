@@ -1,0 +1,133 @@
+"""Cells that touch: neighbours, groups, regions, distance and reach."""
+
+from __future__ import annotations
+
+from kibitz import ir
+from kibitz.ir import Bits
+from kibitz.language.boards import Board
+from kibitz.language.syntax import Call
+from kibitz.lowering import convert
+from kibitz.lowering.context import Context
+from kibitz.lowering.registry import function
+from kibitz.lowering.values import Cell, Cells, Number, Piece
+from kibitz.parts.directions import alike
+
+MAX_SHIFTS = 12
+UNREACHABLE = 999
+
+
+def _touching(cx: Context) -> ir.BitsTable:
+    assert cx.rules.board is not None
+    return ir.BitsTable([0, *cx.rules.board.neighbours])
+
+
+def _shifts(cx: Context) -> dict[int, int]:
+    """For each difference in cell numbers, the cells that have a neighbour that far on."""
+    assert cx.rules.board is not None
+    found: dict[int, int] = {}
+    for cell, neighbours in enumerate(cx.rules.board.neighbours):
+        for other in ir.members_of(neighbours):
+            found[other - cell] = found.get(other - cell, 0) | 1 << cell
+    return found
+
+
+def _spread(cx: Context, board: Board, cells: Bits) -> Bits:
+    """Every cell that touches one of these."""
+    if cx.fast and len(cx.shared(_shifts)) <= MAX_SHIFTS:
+        found = Bits()
+        for distance, able in cx.shared(_shifts).items():
+            found |= (cells & Bits.of(able)).shifted(distance)
+        return found.within(board.everywhere)
+    found = Bits.variable(board.everywhere)
+    with cells.each() as cell:
+        found.set(found | cx.shared(_touching)[cell + 1])
+    return found
+
+
+def _flood(cx: Context, board: Board, seeds: Bits, within: Bits) -> Bits:
+    reached = Bits.variable(board.everywhere, seeds & within)
+    with ir.loop() as flooding:
+        more = (_spread(cx, board, reached) & within) - reached
+        flooding.stop_if(more.none())
+        reached.set(reached | more)
+    return reached
+
+
+def _cells(cx: Context, call: Call, position: int) -> Bits:
+    return convert.cells(cx, cx.value(call.arguments[position]), call.arguments[position]).bits
+
+
+def _cell(cx: Context, call: Call, position: int) -> Cell:
+    return convert.cell(cx, cx.value(call.arguments[position]), call.arguments[position])
+
+
+@function("neighbours(cells)")
+def neighbours(cx: Context, call: Call) -> Cells:
+    board, where = cx.board(call), call.arguments[0]
+    subject = cx.value(where)
+    if isinstance(subject, Cell | Piece):
+        return Cells(cx.shared(_touching)[convert.cell(cx, subject, where).n + 1])
+    cells = convert.cells(cx, subject, where).bits
+    return Cells(_spread(cx, board, cells) - cells)
+
+
+@function("group(cell)")
+def group(cx: Context, call: Call) -> Cells:
+    """The cells joined to this one by pieces of the same owner."""
+    board, cell = cx.board(call), _cell(cx, call, 0)
+    return Cells(_flood(cx, board, Bits.single(cell.n, board.everywhere), alike(cx, cell)))
+
+
+@function("region(cells, within)")
+def region(cx: Context, call: Call) -> Cells:
+    """The cells of `within` that can be reached from these without leaving it."""
+    board, seeds = cx.board(call), _cells(cx, call, 0)
+    return Cells(_flood(cx, board, seeds | _spread(cx, board, seeds), _cells(cx, call, 1)))
+
+
+def _distances(cx: Context) -> ir.Table:
+    board = cx.rules.board
+    assert board is not None
+    size = len(board.cells) + 1
+    found = [UNREACHABLE] * size**2
+    for start in range(size - 1):
+        seen = ring = 1 << start
+        for distance in range(size):
+            further = 0
+            for cell in ir.members_of(ring):
+                found[(start + 1) * size + cell + 1] = distance
+                further |= board.neighbours[cell]
+            ring = further & ~seen
+            seen |= ring
+            if not ring:
+                break
+    return ir.Table(found)
+
+
+@function("distance(a, b)")
+def distance(cx: Context, call: Call) -> Number:
+    """In steps from neighbour to neighbour, whatever is in the way."""
+    size = len(cx.board(call).cells) + 1
+    pair = (_cell(cx, call, 0).n + 1) * size + _cell(cx, call, 1).n + 1
+    return Number(cx.shared(_distances)[pair], 0, UNREACHABLE)
+
+
+@function("reach(cell, budget, within, cost?)")
+def reach(cx: Context, call: Call) -> Cells:
+    """Where a walk through `within` can end. `cost` is the price of entering `it`, 1 at least."""
+    board, start = cx.board(call), _cell(cx, call, 0)
+    budget, within = cx.whole(call.arguments[1]).n, _cells(cx, call, 2)
+    home = Bits.single(start.n, board.everywhere)
+    left = ir.scratch("left", ir.I64, len(board.cells))
+    reached, waiting = (Bits.variable(board.everywhere, home) for _ in range(2))
+    with home.each() as cell:
+        left[cell] = budget
+    with waiting.drain() as cell, (cx.shared(_touching)[cell + 1] & within).each() as onward:
+        with cx.naming({"it": Cell(onward)}):
+            cost = ir.maximum(cx.whole(call.arguments[3]).n, 1) if call.arguments[3:] else 1
+        rest = left[cell] - cost
+        with ir.when(rest > ir.select(reached.has(onward), left[onward], -1)):
+            left[onward] = rest
+            for cells in (reached, waiting):
+                cells.set(cells | Bits.single(onward, board.everywhere))
+    return Cells(reached - home)

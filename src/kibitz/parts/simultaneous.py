@@ -1,0 +1,44 @@
+"""`simultaneous`: everyone chooses against the same position, then the rest runs in seat order."""
+
+from __future__ import annotations
+
+import itertools
+
+from kibitz import ir
+from kibitz.language.model import Step
+from kibitz.language.steps import Form, Syntax
+from kibitz.lowering import keeping
+from kibitz.lowering.context import Context
+from kibitz.lowering.registry import step
+from kibitz.lowering.sealing import Sealing
+from kibitz.lowering.values import Player
+from kibitz.parts.control import among
+
+
+@step("simultaneous", Syntax({"among": Form.VALUE, "steps": Form.STEPS}, ("steps",), "steps"))
+def simultaneous(cx: Context, block: Step) -> None:
+    steps = block["steps"]
+    sealed = tuple(itertools.takewhile(lambda s: s.part in ("choose", "let", "require"), steps))
+    if not any(each.part == "choose" for each in sealed):
+        raise block.error('"simultaneous" starts with what each player chooses')
+    cx.stop()
+    cx.sealing = cx.sealing or Sealing(cx)
+    seats, scopes = among(cx, block), []
+    cx.sealing.begin()
+    given = [register for value in cx.scope.values() for register in keeping.registers(value)]
+    for seat in range(cx.players):
+        with ir.when(seats.has(seat)), cx.within(me=Player(seat)):
+            uses = cx.chance.uses
+            cx.continue_with(sealed)
+            if cx.chance.uses != uses:
+                raise block.error("chance cannot be used until all the sealed choices are made")
+            scopes.append(cx.scope)
+            cx.stop()
+        with ir.otherwise():
+            for name, value in scopes[-1].items():
+                if name not in cx.scope:
+                    cx.keeper.blank(value, given)
+    cx.sealing.end()
+    for seat, scope in enumerate(scopes):
+        with ir.when(seats.has(seat)), cx.within(me=Player(seat), scope=scope):
+            cx.run(steps[len(sealed) :])

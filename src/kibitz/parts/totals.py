@@ -1,0 +1,229 @@
+"""Functions of collections."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from kibitz import ir
+from kibitz.ir import Bits, Num
+from kibitz.language import syntax
+from kibitz.language.syntax import Call
+from kibitz.lowering import arithmetic, attributes, convert, expressions, filters, joins, sequences
+from kibitz.lowering.context import Context
+from kibitz.lowering.registry import function
+from kibitz.lowering.sequences import Visit
+from kibitz.lowering.values import (
+    NONE,
+    THOUSAND,
+    Cell,
+    Group,
+    Listed,
+    Number,
+    Piece,
+    Pieces,
+    Player,
+    Scalar,
+    Stream,
+    Thing,
+    Truth,
+    Value,
+)
+
+
+def _collection(cx: Context, call: Call) -> Value:
+    values = tuple(map(cx.value, call.arguments))
+    return values[0] if len(values) == 1 else Listed(values)
+
+
+def _numbers(cx: Context, call: Call) -> tuple[list[tuple[Visit, Number]], bool]:
+    """Each number of the collection, all in thousandths if any has decimals."""
+    found = []
+    for visit in sequences.visits(cx, _collection(cx, call), call.arguments[0]):
+        with visit.body() as item:
+            found.append(sequences.hole(convert.number(cx, item, call.arguments[0]), visit.most))
+    decimal = any(isinstance(visit.value, Number) and visit.value.decimal for visit in found)
+    numbers = []
+    for visit in found:
+        with visit.body() as item:
+            assert isinstance(item, Number)
+            number = arithmetic.scaled(cx, item, decimal, call)
+            numbers.append((sequences.hole(number, visit.most), number))
+    return numbers, decimal
+
+
+@function("count(things)")
+def count(cx: Context, call: Call) -> Number:
+    return attributes.count(cx, _collection(cx, call), call.arguments[0])
+
+
+@function("sum(numbers, ...)")
+def total(cx: Context, call: Call) -> Number:
+    result, low, high = ir.var(0), 0, 0
+    numbers, decimal = _numbers(cx, call)
+    for visit, number in numbers:
+        with visit.body():
+            result.add(number.n)
+        low, high = low + min(0, number.low) * visit.most, high + max(0, number.high) * visit.most
+    return arithmetic.bounded(cx, result, low, high, decimal, call)
+
+
+@function("min(numbers, ...)")
+@function("max(numbers, ...)")
+def extreme(cx: Context, call: Call) -> Number:
+    """0 where there are no numbers."""
+    pick, bound = (ir.minimum, min) if call.name == "min" else (ir.maximum, max)
+    if len(call.arguments) > 1:
+        best = cx.number(call.arguments[0])
+        for argument in call.arguments[1:]:
+            a, b = arithmetic.aligned(cx, best, cx.number(argument), call)
+            best = Number(pick(a.n, b.n), bound(a.low, b.low), bound(a.high, b.high), a.decimal)
+        return best
+    result, seen = ir.var(0), ir.var(0)
+    numbers, decimal = _numbers(cx, call)
+    for visit, number in numbers:
+        with visit.body():
+            result.set(ir.select(seen, pick(result, number.n), number.n))
+            seen.set(1)
+    ends = [0, *(end for _, number in numbers for end in (number.low, number.high))]
+    return Number(result, min(ends), max(ends), decimal)
+
+
+@function("any(conditions)")
+@function("all(conditions)")
+def quantify(cx: Context, call: Call) -> Truth:
+    wanted, argument = call.name == "any", call.arguments[0]
+    if isinstance(argument, syntax.Generator) and len(argument.clauses) == 1:
+        clause = argument.clauses[0]
+        if (group := expressions.source_set(cx, clause)) is not None:
+            if clause.condition:
+                group = filters.keep(cx, group, clause.name.name, clause.condition)
+            return Truth(
+                filters.some(cx, group, clause.name.name, argument.element, wanted) == wanted
+            )
+    collection = cx.value(argument)
+    if isinstance(collection, Group) and wanted:
+        return Truth(collection.bits.any())
+    result, settled = ir.var(not wanted), ir.Block()
+    for visit in sequences.visits(cx, collection, argument):
+        with visit.body() as item, ir.when(convert.truth(cx, item, argument) == wanted):
+            result.set(wanted)
+            ir.jump(settled)
+    ir.land(settled)
+    return Truth(result)
+
+
+@function("first(things)")
+@function("last(things)")
+def first_or_last(cx: Context, call: Call) -> Value:
+    collection, where = _collection(cx, call), call.arguments[0]
+    if (group := sequences.as_group(cx, collection, where)) is not None:
+        if isinstance(group, Pieces):
+            cx.secrecy.notice(group.stock, where)  # they are in the order of their kinds
+        n = group.bits.lowest() if call.name == "first" else group.bits.highest()
+        return sequences.member(group, n, optional=True)
+    start, settled = sequences.hole(NONE, 1), ir.Block()
+    result, slots = _gathered(cx, sequences.visits(cx, collection, where), start, call)
+    for slot in slots:
+        with slot.body() as item:
+            joins.assign(result, item)
+            ir.jump_if(call.name == "first", settled)
+    ir.land(settled)
+    return result
+
+
+def _gathered(
+    cx: Context, visits: list[Visit], start: Visit, call: Call, *, subjects: bool = False
+) -> tuple[Value, list[Visit]]:
+    """A variable that starts as none, and each visit with its item in that variable's type."""
+    items = [
+        convert.single(cx, visit.subject if subjects else visit.value, call) for visit in visits
+    ]
+    coerce, slots = joins.coercion(cx, items, call), []
+    for visit, item in zip(visits, items, strict=True):
+        with visit.body():
+            slots.append(sequences.hole(coerce(item), visit.most, visit.value))
+    with start.body():
+        nothing = coerce(NONE)
+        result = joins.merged([*(slot.value for slot in slots), nothing], call)
+        joins.assign(result, nothing)
+    return result, slots
+
+
+@function("best(measure for x in things)")
+@function("worst(measure for x in things)")
+@function("all_best(measure for x in things)")
+@function("all_worst(measure for x in things)")
+def best(cx: Context, call: Call) -> Value:
+    """The first, or all, of those with the highest measure. A list of measures breaks ties."""
+    if not isinstance(call.arguments[0], syntax.Generator):
+        raise call.error(f"this should read like {call.name}(p.coins for p in players)")
+    start, first = sequences.hole(NONE, 1), sequences.hole(NONE, 1)
+    source = Stream(call.arguments[0], dict(cx.scope), cx.me)
+    result, slots = _gathered(cx, sequences.visits(cx, source, call), start, call, subjects=True)
+    with first.body():
+        level = _empty_set(cx, result, call) if call.name.startswith("all") else None
+        records = [ir.var(-(1 << 62)) for _ in (_measures(slots[0].subject) if slots else ())]
+    for slot in slots:
+        with slot.body() as item:
+            keys = [_key(cx, measure, call) for measure in _measures(slot.subject)]
+            better: Num = 0
+            equal: Num = 1
+            for key, record in zip(keys, records, strict=True):
+                better, equal = better | equal & (key > record), equal & (key == record)
+            with ir.when(better):
+                joins.assign(result, item)
+                for key, record in zip(keys, records, strict=True):
+                    record.set(key)
+            if level is not None and isinstance(item, Thing):
+                one = Bits.single(item.n, level.bits.possible).only_if(better | equal)
+                level.bits.set(level.bits.only_if(better == 0) | one)
+    return level or result
+
+
+def _measures(value: Value) -> tuple[Value, ...]:
+    return value.items if isinstance(value, Listed) else (value,)
+
+
+def _key(cx: Context, measure: Value, call: Call) -> Num:
+    number = convert.number(cx, measure, call.arguments[0])
+    return number.n * (1 if number.decimal else THOUSAND) * (1 if "best" in call.name else -1)
+
+
+def _empty_set(cx: Context, member: Value, call: Call) -> Group:
+    group = (
+        sequences.as_group(cx, member, call) if isinstance(member, Piece | Cell | Player) else None
+    )
+    if group is None:
+        raise call.error(f'"{call.name}" gathers pieces, cells or players')
+    return replace(group, bits=Bits.variable(sequences.possible(cx, group)))
+
+
+@function("count_distinct(values)")
+@function("most_alike(values)")
+def tally(cx: Context, call: Call) -> Number:
+    """How many different values there are, or how often the commonest comes."""
+    where, length = call.arguments[0], ir.var(0)
+    start = sequences.hole(NONE, 1)
+    visits = sequences.visits(cx, _collection(cx, call), where)
+    most = sum(visit.most for visit in visits)
+    if most > sequences.MAX_ROUNDS:
+        raise call.error(f'"{call.name}" takes {sequences.MAX_ROUNDS:,} values at most')
+    with start.body():
+        seen = ir.scratch("seen", ir.I64, most + 1)
+    for visit in visits:
+        with visit.body() as item:
+            if isinstance(item, Piece) or not isinstance(item, Scalar):
+                raise convert.mismatch(item, "numbers or words, such as hand.rank,", where)
+            seen[length] = item.n
+            length.add(1)
+    result = ir.var(0)
+    with ir.count(length) as position:
+        before = ir.var(0)
+        with ir.count(position) as earlier:
+            before.add(seen[earlier] == seen[position])
+        result.set(
+            result + (before == 0)
+            if call.name == "count_distinct"
+            else ir.maximum(result, before + 1)
+        )
+    return Number(result, 0, most)

@@ -1,0 +1,122 @@
+"""Whose go it is: `turns`, `act`, `end_turn` and `can`."""
+
+from __future__ import annotations
+
+from kibitz import ir
+from kibitz.ir import Bits, Num
+from kibitz.language.model import Step
+from kibitz.language.steps import Form, Syntax
+from kibitz.language.syntax import Call, Name
+from kibitz.lowering import actions
+from kibitz.lowering.context import Context
+from kibitz.lowering.registry import function, step
+from kibitz.lowering.values import Player, Truth
+from kibitz.parts.control import among
+from kibitz.parts.repetition import History
+
+_ACTING = {"actions": Form.NAMES, "times": Form.VALUE, "if_stuck": Form.STEPS}
+_TURNS = {
+    **dict.fromkeys(("first", "among", "next", "while", "until", "limit"), Form.VALUE),
+    **{"once": Form.FLAG, "before": Form.STEPS, "steps": Form.STEPS, **_ACTING},
+}
+
+
+def next_among(seats: Bits, start: Num) -> Num:
+    """The first of them from `start` on, going round the table; -1 if there is none."""
+    ahead = seats.starting_at(start)
+    return ir.select(ahead.any(), ahead.lowest(), seats.lowest())
+
+
+@step("turns", Syntax(_TURNS, main="actions"))
+def turns(cx: Context, taking: Step) -> None:
+    if ("actions" in taking) == ("steps" in taking):
+        raise taking.error('"turns" needs either "actions" or "steps"')
+    for key in ("times", "if_stuck") if "steps" in taking else ():
+        if key in taking:
+            raise taking.error(f'"{key}" goes with "actions"; put it on the "act" step')
+    first = cx.player(taking["first"]) if "first" in taking else cx.me
+    seat, been = (
+        ir.var(first.n if first else cx.layout.opener[0]),
+        Bits([ir.var(0)] * taking.get("once", False)),
+    )
+    left = ir.var(cx.whole(taking["limit"]).n) if "limit" in taking else None
+    with ir.loop() as playing:
+        if left is not None:
+            playing.stop_if(left <= 0)
+            left.add(-1)
+        me = Player(next_among(among(cx, taking) - been, seat))
+        playing.stop_if(me.n < 0)
+        been.set(been | Bits([1 << me.n]))
+        outermost = not cx.in_turn
+        with cx.within(me=me, in_turn=True):
+            if "while" in taking:
+                playing.stop_if(cx.truth(taking["while"]) == 0)
+            _turn(cx, taking, outermost)
+            seat.set(me.n + 1)
+            with cx.problems.caught():
+                if "until" in taking:
+                    with ir.when(cx.truth(taking["until"])):
+                        _tidy(cx, outermost)
+                        ir.jump(playing.after)
+                if "next" in taking:
+                    seat.set(cx.player(taking["next"]).n)
+            _tidy(cx, outermost)
+        cx.go_round(taking)
+
+
+def _turn(cx: Context, taking: Step, outermost: bool) -> None:
+    over = ir.Block()
+    with cx.within(end_turn=lambda: ir.jump(over)):
+        cx.continue_with(taking.get("before", ()))
+        if outermost and cx.rules.repetition:
+            cx.stop()
+            cx.shared(History).record(cx)
+        if "actions" in taking:
+            act(cx, taking)
+        else:
+            cx.run(taking["steps"])
+    ir.land(over)
+
+
+def _tidy(cx: Context, outermost: bool) -> None:
+    if outermost:
+        cx.stop()
+        cx.variables.end_turn()
+
+
+@step("act", Syntax(_ACTING, ("actions",), "actions"))
+def act(cx: Context, acting: Step) -> None:
+    if not acting["actions"]:
+        raise acting.error("this needs at least one action")
+    times = acting.get("times")
+    left = ir.var(cx.whole(times).n) if times and times.text != "any" else None
+    stuck = ir.Block() if "if_stuck" in acting else None
+    with ir.loop() as again:
+        if left is not None:
+            again.stop_if(left <= 0)
+            left.add(-1)
+        actions.ask(cx, acting, acting["actions"], again.after, stuck)
+        again.stop_if(times is None)
+    if stuck is not None:
+        with ir.building(stuck):
+            cx.run(acting["if_stuck"])
+            ir.jump(again.after)
+
+
+@step("end_turn", Syntax())
+def end_turn(cx: Context, ending: Step) -> None:
+    if cx.end_turn is None:
+        raise ending.error("there is no turn to end here")
+    cx.end_turn()
+
+
+@function("can(action, ...)")
+def can(cx: Context, call: Call) -> Truth:
+    names = [each for each in call.arguments if isinstance(each, Name)]
+    if len(names) < len(call.arguments):
+        raise call.error('"can" takes the names of actions')
+    if cx.mode == "trial":
+        return Truth(ir.var(0))
+    if cx.mode == "query":
+        raise call.error('"can" works in steps and their conditions, but not here')
+    return Truth(actions.is_possible(cx, Step("can", {}, call.span), names))
