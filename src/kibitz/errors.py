@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -71,3 +72,10 @@ def suggest_or_list(word: str, known: Iterable[str]) -> str:
     names = list(known)
     listed = f"; the choices are {', '.join(names)}" if 0 < len(names) <= 24 else ""
     return suggest(word, names) or listed
+
+
+def printable(text: str) -> str:
+    """Text from a file or another program, with nothing left in it that a terminal would obey."""
+    return "".join(
+        "\ufffd" if unicodedata.category(c) in ("Cc", "Cs") and c not in "\n\t" else c for c in text
+    )

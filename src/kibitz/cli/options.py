@@ -1,0 +1,114 @@
+"""What the commands share: their options, loading the game, printing, and exit codes."""
+
+from __future__ import annotations
+
+import json
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from kibitz.errors import KibitzError, RulesError, printable
+
+if TYPE_CHECKING:
+    from kibitz.engine.game import Game
+
+FAILED = 1  # a negative verdict, or a game that loads but fails in play
+BAD_INPUT = 2
+
+GameName = Annotated[
+    str, typer.Argument(metavar="GAME", help="A name on the shelf, a rules file or its folder.")
+]
+Players = Annotated[
+    int | None,
+    typer.Option("--players", metavar="N", help="How many play; by default, the fewest allowed."),
+]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set",
+        metavar="NAME=VALUE",
+        help='Change a number, or a card\'s cell ("card[Cutter].cost=3"). May be repeated.',
+    ),
+]
+_SEED = typer.Option("--seed", metavar="N", help="Decides every shuffle, roll and bot's choice.")
+Seed = Annotated[int, _SEED]
+OptionalSeed = Annotated[int | None, _SEED]
+Seats = Annotated[
+    list[str] | None,
+    typer.Option("--seat", metavar="p1=SPEC", help="Who plays a seat. May be repeated."),
+]
+_GAMES = typer.Option("--games", metavar="N", min=1, help="How many games to play.")
+Games = Annotated[int, _GAMES]
+OptionalGames = Annotated[int | None, _GAMES]
+Workers = Annotated[
+    int | None,
+    typer.Option("--workers", metavar="N", min=1, help="How many cores to use; by default, all."),
+]
+Out = Annotated[Path | None, typer.Option("--out", metavar="PATH", help="Where to write.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+
+
+def overrides(settings: Sequence[str] | None) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for setting in settings or ():
+        # A card's name may hold "=", and so may the steps in its cell.
+        parts = re.fullmatch(r"((?:\[[^\]]*\]|[^=])+)=(.*)", setting, re.DOTALL)
+        if not parts or not parts[1].strip():
+            raise KibitzError(f'--set takes NAME=VALUE, not "{setting}"')
+        name, value = parts[1].strip(), parts[2].strip()
+        if found.setdefault(name, value) != value:
+            raise KibitzError(f'--set gives "{name}" two values: {found[name]} and {value}')
+    return found
+
+
+def load_game(game: str, players: int | None, settings: Sequence[str] | None) -> Game:
+    from kibitz.engine.loading import load
+
+    return load(game, players=players, numbers=overrides(settings))
+
+
+def seat_specs(seats: Sequence[str] | None, game: Game) -> dict[int, str]:
+    """The specs given with `--seat`, by seat."""
+    names = [f"p{seat + 1}" for seat in range(game.players)]
+    found: dict[int, str] = {}
+    for seat in seats or ():
+        name, _, spec = (part.strip() for part in seat.partition("="))
+        if not spec:
+            raise KibitzError(f'--seat takes a seat and who plays it, as p1=random, not "{seat}"')
+        if name.lower() not in names:
+            raise KibitzError(f'there is no seat "{name}"; the seats are {", ".join(names)}')
+        if found.setdefault(names.index(name.lower()), spec) != spec:
+            raise KibitzError(f"--seat names {name} twice")
+    return found
+
+
+def say(text: str = "") -> None:
+    print(printable(text), flush=True)
+
+
+def tell(text: str) -> None:
+    """Progress and warnings, which stay out of the way of `--json`."""
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+def complain(text: str) -> None:
+    tell(f"error: {text}")
+
+
+def print_json(document: Any) -> None:
+    print(json.dumps(document, indent=2, allow_nan=False), flush=True)
+
+
+@contextmanager
+def in_play() -> Iterator[None]:
+    """Once a game has loaded, a rule that fails is a verdict on the game, not bad input."""
+    try:
+        yield
+    except RulesError as error:
+        complain(str(error))
+        raise typer.Exit(FAILED) from None
