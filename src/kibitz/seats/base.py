@@ -1,0 +1,136 @@
+"""What every seat is: something that is shown a view and decides on a move."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from kibitz.engine.game import Game
+from kibitz.engine.view import View
+from kibitz.errors import KibitzError
+
+_WORD = 2**64 - 1
+
+
+@dataclass(frozen=True)
+class Decision:
+    move: str
+    answers: tuple[int, ...]  # they lead from the view to the end of the move
+    notes: tuple[str, ...] = ()
+
+
+def mix(*numbers: int) -> int:
+    """A seed of 63 bits made from several numbers, by splitmix64."""
+    word = 0
+    for number in numbers:
+        word = (word + number + 0x9E3779B97F4A7C15) & _WORD
+        word = (word ^ word >> 30) * 0xBF58476D1CE4E5B9 & _WORD
+        word = (word ^ word >> 27) * 0x94D049BB133111EB & _WORD
+        word ^= word >> 31
+    return word >> 1
+
+
+class Seat:
+    """A subclass overrides `choose`, or `choose_many` if it gains from batches.
+
+    A bot's nth decision depends on its seed, n and the view alone, so `choose_many(views)`
+    decides as `choose` would on each in turn.
+    """
+
+    def __init__(self, spec: str, game: Game, seed: int = 0) -> None:
+        self.spec, self.game = spec, game
+        self._seed, self._decisions = seed, 0
+
+    def __repr__(self) -> str:
+        return f"<Seat {self.spec}>"
+
+    def choose(self, view: View) -> Decision:
+        if type(self).choose_many is Seat.choose_many:
+            raise TypeError(f"{type(self).__name__} needs `choose` or `choose_many`")
+        return self.choose_many([view])[0]
+
+    def choose_many(self, views: Sequence[View]) -> list[Decision]:
+        return [self.choose(view) for view in views]
+
+    def reseed(self, seed: int) -> None:
+        """From here on it decides as a new seat with this seed would."""
+        self._seed, self._decisions = seed, 0
+
+    def close(self) -> None:
+        """Lets go of whatever the seat holds, such as a process."""
+
+    def _check(self, view: View) -> None:
+        if not isinstance(view, View):
+            shown = type(view).__name__
+            raise KibitzError(f"a seat is shown a view, not a {shown}: pass state.view(state.seat)")
+        if view.game.fingerprint != self.game.fingerprint:
+            raise KibitzError(f"this seat was made for other rules than those of {view!r}")
+        if view.seat is None:
+            raise KibitzError("there is no move to choose: the game is over")
+        if view.seat != view.observer:
+            raise KibitzError(f"p{view.seat + 1} is to play, but this is the {view!r}")
+
+    def _begin(self, view: View) -> int:
+        """Checks the view, and gives the seed for all the chance in this one decision."""
+        self._check(view)
+        self._decisions += 1
+        return mix(self._seed, self._decisions, view._observer)
+
+
+class Draft:
+    """A move under way, kept on the view's own block, which holds no secrets."""
+
+    __slots__ = ("_entries", "answers", "block", "finished", "seat", "seed", "view")
+
+    def __init__(self, view: View, seed: int) -> None:
+        self.view, self.seat, self.seed = view, view._observer, seed
+        self.block, self._entries = view._block, view._entries
+        self.answers: list[int] = []
+        self.finished = False
+
+    def legal(self) -> list[int]:
+        native = self.view.game._native
+        found, code = native.listed(self.block)
+        native.checked(code)
+        return found
+
+    def entropy(self) -> int:
+        """The seed for the pending question."""
+        return mix(self.seed, len(self.answers))
+
+    def answer(self, answer: int) -> None:
+        native = self.view.game._native
+        self.block, code, entries = native.answered(self.block, answer)
+        native.checked(code)
+        self._entries += entries
+        self.answers.append(answer)
+        self.finished = not any(self.block[native.unsettled_at : native.unsettled_at + 2])
+
+    def decision(self, notes: tuple[str, ...] = ()) -> Decision:
+        move = self.view.game._notation.spell(self._entries).text
+        return Decision(move, tuple(self.answers), notes)
+
+
+Pick = Callable[[Sequence[Draft], Sequence[list[int]]], Sequence[int]]
+
+
+def answer_by_answer(seat: Seat, views: Sequence[View], pick: Pick) -> list[Decision]:
+    """Builds a move for each view, a question at a time.
+
+    `pick(drafts, legal)` gives an answer for each draft, from its list of legal answers.
+    It is never shown a forced question.
+    """
+    drafts = [Draft(view, seat._begin(view)) for view in views]
+    pending = drafts
+    while pending:
+        asked, options = [], []
+        for draft in pending:
+            while not draft.finished and len(legal := draft.legal()) == 1:
+                draft.answer(legal[0])
+            if not draft.finished:
+                asked.append(draft)
+                options.append(legal)
+        for draft, answer in zip(asked, pick(asked, options) if asked else (), strict=True):
+            draft.answer(int(answer))
+        pending = [draft for draft in asked if not draft.finished]
+    return [draft.decision() for draft in drafts]

@@ -1,0 +1,23 @@
+"""`random`: every legal answer is as likely as any other."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from kibitz.engine.game import Game
+from kibitz.engine.view import View
+from kibitz.seats.base import Decision, Draft, Seat, answer_by_answer
+
+
+class RandomSeat(Seat):
+    def choose_many(self, views: Sequence[View]) -> list[Decision]:
+        return answer_by_answer(self, views, _pick)
+
+
+def _pick(drafts: Sequence[Draft], options: Sequence[list[int]]) -> list[int]:
+    pairs = zip(drafts, options, strict=True)
+    return [legal[draft.entropy() % len(legal)] for draft, legal in pairs]
+
+
+def make(argument: str, game: Game, seed: int) -> Seat:
+    return RandomSeat("random", game, seed)
