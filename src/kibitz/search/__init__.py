@@ -1,0 +1,1 @@
+"""Tree searches over any game. Importing one of its modules imports Numba."""

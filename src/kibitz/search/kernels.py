@@ -1,0 +1,53 @@
+"""Compiling this package's kernels with Numba, and keeping them on disk."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core.caching import FunctionCache
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@functools.cache
+def sources_digest(folder: Path = Path(__file__).parent) -> str:
+    sources = b"".join(path.read_bytes() for path in sorted(folder.glob("*.py")))
+    return hashlib.sha256(sources).hexdigest()
+
+
+class _Cache(FunctionCache):
+    """Numba's own cache watches one file, and goes stale when a helper in another changes."""
+
+    def _index_key(self, signature: Any, codegen: Any) -> tuple[Any, ...]:
+        return (*super()._index_key(signature, codegen), sources_digest())
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # unpickling a damaged file can raise anything
+            with contextlib.suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with contextlib.suppress(OSError):
+            super().save_overload(signature, compiled)
+
+
+def kernel(function: Function) -> Function:
+    """Compiled without Numba's runtime, so it cannot allocate and counts no references."""
+    return cast(Function, numba.njit(nogil=True, error_model="numpy", _nrt=False)(function))
+
+
+def entry_point(function: Function) -> Function:
+    """A kernel that Python calls. It is cached along with all that it calls."""
+    compiled: Any = kernel(function)
+    with contextlib.suppress(RuntimeError):  # there is no folder that may be written to
+        compiled._cache = _Cache(function)
+    return cast(Function, compiled)

@@ -1,0 +1,166 @@
+"""Rollout search: UCT where nothing is hidden, and information-set search where anything is.
+
+With secrets, every simulation deals a new world, and each seat walks a tree of its own: a node is
+found by that seat's previous answer and by what that seat now sees. So no seat's choice in the
+search can depend on another's hand or sealed bid.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz.engine.game import Game
+from kibitz.search.kernels import entry_point, kernel
+from kibitz.search.machine import call, int32_at, int64_at, next_random, scramble
+from kibitz.search.tree import NO_NODE, Tree, back_up, clear, expand, find, new_tree, select
+
+_DEEPEST = 1024
+_AT_A_TIME = 2048  # simulations between chances for Python to notice Ctrl-C
+
+_RULES = np.dtype(
+    [
+        *((address, "i8") for address in ("answer", "legal", "playout", "sample", "view_key")),
+        *((number, "i8") for number in ("seat_at", "returns_at", "win_value")),
+        *((flag, "i8") for flag in ("has_secrets", "is_uncertain")),
+    ]
+)
+
+
+class _Desk(NamedTuple):
+    rules: NDArray[Any]  # [1]
+    root: NDArray[np.int64]  # [words of a state]
+    state: NDArray[np.int64]  # [words of a state]
+    legal: NDArray[np.uint16]  # [most legal answers]
+    path: NDArray[np.int32]  # [deepest] the edges of this simulation
+    latest: NDArray[np.int64]  # [seats] the edge that each seat's next node hangs from
+    values: NDArray[np.float64]  # [seats]
+
+
+@kernel
+def _key(desk: _Desk, seat: int, width: int) -> int:
+    """With the legal answers in it, a node can never offer one that is illegal in this world."""
+    key: int = call(desk.rules[0].view_key, (desk.state.ctypes.data, seat))
+    for index in range(width):
+        key = scramble(key + desk.legal[index])
+    return key
+
+
+@kernel
+def _descend(tree: Tree, desk: _Desk) -> int:
+    """Plays down to an answer never tried before. Gives the path's length, or a failure."""
+    rules, state, depth = desk.rules[0], desk.state.ctypes.data, 0
+    while depth < len(desk.path):
+        seat, key = int32_at(state + rules.seat_at), 0
+        if seat < 0:
+            break
+        width: int = call(rules.legal, (state, desk.legal.ctypes.data)) if rules.is_uncertain else 0
+        if width < 0:
+            return width
+        if width == 1 and depth > 0:
+            failure: int = call(rules.answer, (state, desk.legal[0], 0))
+            if failure < 0:
+                return failure
+            continue
+        if rules.is_uncertain and depth > 0:
+            key = _key(desk, seat, width)
+        walker = seat if rules.has_secrets else 0
+        slot = find(tree, desk.latest[walker], key)
+        if tree.slots[slot] == NO_NODE:
+            if not rules.is_uncertain:
+                width = call(rules.legal, (state, desk.legal.ctypes.data))
+            if width < 0:
+                return width
+            tree.slots[slot] = expand(tree, desk.latest[walker], key, seat, desk.legal[:width])
+            if tree.slots[slot] == NO_NODE:
+                break
+        edge = select(tree, tree.slots[slot])
+        desk.path[depth] = desk.latest[walker] = edge
+        depth += 1
+        failure = call(rules.answer, (state, tree.edges[edge].answer, 0))
+        if failure < 0:
+            return failure
+        if tree.edges[edge].visits == 0 and tree.nodes[tree.slots[slot]].width > 1:
+            break
+    return depth
+
+
+@entry_point
+def _simulate(tree: Tree, desk: _Desk, simulations: int) -> int:
+    """Gives 0, or the code of a rule that failed."""
+    rules, head, state = desk.rules[0], tree.head[0], desk.state.ctypes.data
+    searcher = int32_at(desk.root.ctypes.data + rules.seat_at)
+    for _ in range(simulations):
+        for word in range(len(desk.root)):
+            desk.state[word] = desk.root[word]
+        for seat in range(len(desk.latest)):
+            desk.latest[seat] = -1 - seat
+        if rules.is_uncertain:
+            failure: int = call(rules.sample, (state, searcher, next_random(head)))
+            if failure < 0:
+                return failure
+        depth = _descend(tree, desk)
+        if depth < 0:
+            return depth
+        failure = call(rules.playout, (state, next_random(head)))
+        if failure < 0:
+            return failure
+        for seat in range(len(desk.values)):
+            desk.values[seat] = int64_at(state + rules.returns_at + 8 * seat) / rules.win_value
+        back_up(tree, desk.path[:depth], desk.values)
+    return 0
+
+
+@dataclass(frozen=True)
+class Finding:
+    answer: int
+    visits: int
+    value: float  # the mean return of the seat that is asked
+
+
+class RolloutSearch:
+    """It owns its arrays, so each thread needs its own."""
+
+    def __init__(self, game: Game, simulations: int) -> None:
+        native = self._native = game._native  # held, since the addresses die with it
+        self.simulations = simulations
+        self._tree = new_tree(simulations, native.most_legal)
+        self._desk = _Desk(
+            rules=_describe(game),
+            root=np.zeros(native.state_bytes // 8, np.int64),
+            state=np.zeros(native.state_bytes // 8, np.int64),
+            legal=np.zeros(native.most_legal, np.uint16),
+            path=np.zeros(_DEEPEST, np.int32),
+            latest=np.zeros(game.players, np.int64),
+            values=np.zeros(game.players, np.float64),
+        )
+
+    def run(self, block: bytes, seed: int) -> list[Finding]:
+        """The answers that were tried at the block's pending question, best first."""
+        tree, desk = self._tree, self._desk
+        clear(tree, seed)
+        desk.root[:] = np.frombuffer(block, np.int64)
+        for done in range(0, self.simulations, _AT_A_TIME):
+            code = _simulate(tree, desk, min(_AT_A_TIME, self.simulations - done))
+            if code < 0:
+                raise self._native.error(code, "reached in one of a search's random games")
+        width = tree.nodes[0]["width"] if tree.head[0]["nodes"] else 0
+        edges = tree.edges[:width].tolist()
+        found = [Finding(answer, visits, mean) for mean, _, visits, answer, _ in edges if visits]
+        return sorted(found, key=lambda each: (-each.visits, -each.value))
+
+
+def _describe(game: Game) -> NDArray[Any]:
+    native, rules = game._native, np.zeros(1, _RULES)
+    uncertain = game.has_secrets or game.has_chance
+    rules["has_secrets"], rules["is_uncertain"] = game.has_secrets, uncertain
+    rules["answer"] = native.address("answer" if uncertain else "quiet_answer")
+    rules["legal"], rules["playout"] = native.address("quick_legal"), native.address("playout")
+    if uncertain:
+        rules["sample"], rules["view_key"] = native.address("sample"), native.address("view_key")
+    rules["seat_at"], rules["returns_at"] = native.seat_at, native.returns_at
+    rules["win_value"] = native.win_value
+    return rules

@@ -1,0 +1,80 @@
+"""A seat written as a Python function of the view, and of a seeded generator if it wants one."""
+
+from __future__ import annotations
+
+import importlib.util
+import inspect
+import random
+import sys
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from kibitz.engine import moves
+from kibitz.engine.game import Game
+from kibitz.engine.view import View
+from kibitz.errors import IllegalMove, KibitzError
+from kibitz.seats.base import Decision, Seat
+
+Policy = Callable[..., Any]
+
+
+def functions_in(path: Path) -> dict[str, Policy]:
+    """Each call imports a private copy of the file."""
+    name = f"_kibitz_policies_{len(sys.modules)}"
+    spec = importlib.util.spec_from_file_location(name, path)
+    if spec is None or spec.loader is None or not path.is_file():
+        raise KibitzError(f"there is no Python file {path}")
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    try:
+        spec.loader.exec_module(module)
+    except Exception as error:
+        raise KibitzError(f"{path} could not be loaded: {_described(error, path)}") from error
+    named = vars(module).items()
+    return {key: value for key, value in named if inspect.isfunction(value) and key[0] != "_"}
+
+
+def _described(error: Exception, path: Path) -> str:
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if Path(frame.filename).name == path.name]
+    return f"{type(error).__name__}: {error}" + (f" (line {lines[-1]})" if lines else "")
+
+
+class FunctionSeat(Seat):
+    """The function gives a move's text, or one answer at a time."""
+
+    def __init__(self, spec: str, game: Game, seed: int, function: Policy, path: Path) -> None:
+        super().__init__(spec, game, seed)
+        self._function, self._path = function, path
+        self._wants_generator = len(inspect.signature(function).parameters) > 1
+
+    def choose(self, view: View) -> Decision:
+        generator = random.Random(self._begin(view))
+        state = view.sample(0)
+        answers: list[int] = []
+        while not answers or state.mid_move:
+            asked = state.view(view.observer) if answers else view
+            reply = self._ask(asked, generator)
+            try:
+                for answer in self._answers(asked, reply):
+                    state = state.answer(answer)
+                    answers.append(int(answer))
+            except IllegalMove as error:
+                raise IllegalMove(f"{self.spec} gave a move that was refused: {error}") from None
+        return Decision(state.last_move or "", tuple(answers))
+
+    def _ask(self, view: View, generator: random.Random) -> Any:
+        try:
+            return self._function(*(view, generator)[: 1 + self._wants_generator])
+        except Exception as error:
+            raise KibitzError(f"{self.spec} failed: {_described(error, self._path)}") from error
+
+    def _answers(self, view: View, reply: Any) -> tuple[int, ...]:
+        if not isinstance(reply, str):
+            return (reply,)
+        line = moves.find(self.game, view._block, view._entries, reply)
+        if line is None:
+            why = moves.why_not(self.game, view._block, view._entries, reply)
+            raise IllegalMove(f'"{reply}" is not legal. {why}')
+        return line.answers

@@ -1,0 +1,35 @@
+"""`mcts:N`: rollout search with N simulations a question."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from kibitz.engine.game import Game
+from kibitz.engine.view import View
+from kibitz.errors import KibitzError
+from kibitz.search.rollouts import RolloutSearch
+from kibitz.seats.base import Decision, Draft, Seat, answer_by_answer
+
+MOST_SIMULATIONS = 1_000_000_000
+
+
+class SearchSeat(Seat):
+    def __init__(self, game: Game, simulations: int, seed: int) -> None:
+        super().__init__(f"mcts:{simulations}", game, seed)
+        self._search = RolloutSearch(game, simulations)
+
+    def choose_many(self, views: Sequence[View]) -> list[Decision]:
+        return answer_by_answer(self, views, self._pick)
+
+    def _pick(self, drafts: Sequence[Draft], options: Sequence[list[int]]) -> list[int]:
+        return [self._search.run(draft.block, draft.entropy())[0].answer for draft in drafts]
+
+
+def make(argument: str, game: Game, seed: int) -> Seat:
+    is_number = argument.isascii() and argument.isdigit() and len(argument) < 20
+    if not is_number or not 1 <= int(argument) <= MOST_SIMULATIONS:
+        raise KibitzError(
+            f'"mcts:{argument}" needs a whole number of simulations, '
+            f"from 1 to {MOST_SIMULATIONS:,}, as in mcts:1000"
+        )
+    return SearchSeat(game, int(argument), seed)

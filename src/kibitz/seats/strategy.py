@@ -1,0 +1,138 @@
+"""One of the rules file's strategies: try each whole move, and score the position after it."""
+
+from __future__ import annotations
+
+import ctypes
+import itertools
+from collections.abc import Iterator
+
+from kibitz.engine.game import Game
+from kibitz.engine.view import View
+from kibitz.lowering.sealing import ANSWERED
+from kibitz.seats.base import Decision, Draft, Seat, mix
+
+SAMPLES = 4  # worlds in which every move is tried, where there are secrets or chance
+MOST_MOVES = 2000  # where there are more, this many are drawn at random
+
+_ABOVE_ANY_SCORE = 1 << 80
+
+Move = tuple[int, ...]
+
+
+class _Board:
+    """A state in a buffer of its own, which native code changes in place."""
+
+    __slots__ = ("_buffer", "address", "bytes", "halves")
+
+    def __init__(self, size: int) -> None:
+        self._buffer = (ctypes.c_int64 * (size // 8))()
+        self.address = ctypes.addressof(self._buffer)
+        self.bytes = memoryview(self._buffer).cast("B")
+        self.halves = self.bytes.cast("h")
+
+
+class StrategySeat(Seat):
+    def __init__(self, game: Game, name: str, seed: int) -> None:
+        super().__init__(f"policy:{name}", game, seed)
+        native = self._native = game._native
+        self._which, self._sealing = game.strategies.index(name), game._cx.sealing
+        self._samples = SAMPLES if game.has_secrets or game.has_chance else 1
+        self._answer = native.function("answer" if self._sealing else "quiet_answer")
+        self._list, self._evaluate = native.function("quick_legal"), native.function("evaluate")
+        self._legal, self._score = (ctypes.c_uint16 * native.most_legal)(), ctypes.c_int64()
+        self._score_address = ctypes.addressof(self._score)
+        self._unsettled, self._asked = native.unsettled_at // 2, native.seat_at // 2
+        self._boards = [_Board(native.state_bytes)]  # one for each answer into the move
+
+    def choose(self, view: View) -> Decision:
+        draft = Draft(view, self._begin(view))
+        moves = self._candidates(draft)
+        if len(moves) > 1:
+            totals = [self._scores(draft, moves, sample) for sample in range(self._samples)]
+            scores = list(map(sum, zip(*totals, strict=True)))
+            highest = max(scores)
+            moves = [move for move, score in zip(moves, scores, strict=True) if score == highest]
+        for answer in moves[draft.entropy() % len(moves)]:
+            draft.answer(answer)
+        return draft.decision()
+
+    def _candidates(self, draft: Draft) -> list[Move]:
+        """In order, so that moves that begin alike lie together."""
+        self._boards[0].bytes[:] = draft.block
+        moves = list(itertools.islice(self._every_move(), MOST_MOVES + 1))
+        if len(moves) > MOST_MOVES:
+            return sorted({self._any_move(mix(draft.seed, n)) for n in range(MOST_MOVES)})
+        return moves
+
+    def _step(self, depth: int, answer: int) -> _Board:
+        boards = self._boards
+        if depth + 1 == len(boards):
+            boards.append(_Board(self._native.state_bytes))
+        board = boards[depth + 1]
+        board.bytes[:] = boards[depth].bytes
+        if (code := self._answer(board.address, answer, None)) < 0:
+            raise self._native.error(code, f"reached as {self.spec} tried a move")
+        return board
+
+    def _every_move(self) -> Iterator[Move]:
+        waiting: list[Move] = [(answer,) for answer in self._options(self._boards[0])[::-1]]
+        while waiting:
+            move = waiting.pop()
+            board = self._step(len(move) - 1, move[-1])
+            if board.halves[self._unsettled]:
+                waiting += [(*move, answer) for answer in self._options(board)[::-1]]
+            else:
+                yield move
+
+    def _options(self, board: _Board) -> list[int]:
+        return self._legal[: self._native.checked(self._list(board.address, self._legal))]
+
+    def _any_move(self, seed: int) -> Move:
+        move: list[int] = []
+        board = self._boards[0]
+        while not move or board.halves[self._unsettled]:
+            move.append(self._drawn(board, mix(seed, len(move))))
+            board = self._step(len(move) - 1, move[-1])
+        return tuple(move)
+
+    def _drawn(self, board: _Board, seed: int) -> int:
+        options = self._options(board)
+        return options[seed % len(options)]
+
+    def _scores(self, draft: Draft, moves: list[Move], sample: int) -> list[int]:
+        world, seed = self._boards[0], mix(draft.seed, -1 - sample)
+        world.bytes[:] = draft.block
+        if self._samples > 1:
+            self._native.checked(self._native.function("sample")(world.address, draft.seat, seed))
+        scores: list[int] = []
+        previous: Move = ()
+        for move in moves:
+            shared = 0
+            while previous and previous[shared] == move[shared]:
+                shared += 1
+            for depth in range(shared, len(move)):
+                board = self._step(depth, move[depth])
+            if self._sealing:
+                board = self._unsealed(len(move), seed)
+            scores.append(self._worth(board, draft.seat))
+            previous = move
+        return scores
+
+    def _unsealed(self, depth: int, seed: int) -> _Board:
+        """A sealed choice changes nothing until the others have made theirs, here at random."""
+        assert self._sealing is not None
+        for drawn in itertools.count():
+            board = self._boards[depth + drawn]
+            if self._native.read(board.bytes.tobytes(), self._sealing.stage)[0] != ANSWERED:
+                break
+            self._step(depth + drawn, self._drawn(board, mix(seed, drawn)))
+        return board
+
+    def _worth(self, board: _Board, seat: int) -> int:
+        if board.halves[self._asked] < 0:
+            result = board.bytes.cast("q")[self._native.returns_at // 8 + seat]
+            if result:
+                return result * _ABOVE_ANY_SCORE
+        if (code := self._evaluate(board.address, self._which, seat, self._score_address)) < 0:
+            raise self._native.error(code, f"reached as {self.spec} scored a move")
+        return self._score.value
