@@ -167,7 +167,7 @@ class Derived:
         layout = self.cx.layout
         frame_bytes = layout.core.bytes + 2 * self.most_offers + 4 * layout.frame.bytes + 1024
         ir.return_if(min(MAX_ANSWERS_A_MOVE, LOOK_AHEAD_STACK // frame_bytes) < DEPTH, 1)
-        offers = ir.scratch("offered", ir.U16, self.most_offers)
+        offers = ir.scratch(OFFERS.name, ir.U16, self.most_offers)
         count = self.list_offers(offers)
         ir.return_if(count < 0, 1)
         with ir.count(count) as index:

@@ -23,7 +23,7 @@ class Flow:
 
 
 def lower_flow(rules: Rules, *, fast: bool = True) -> Flow:
-    """Twice: the first pass finds which pieces can ever reach each place, and the second uses it."""
+    """Twice: the first pass finds which pieces can ever reach each place, for the second."""
     try:
         survey = _lower(rules, None, fast).cx
         holdings = infer_holdings(survey.places, survey.shared(Setup).holdings, survey.passages)

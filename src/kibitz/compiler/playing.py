@@ -10,7 +10,7 @@ from kibitz.ir import Local, Num
 from kibitz.lowering.chance import Generator, mix
 from kibitz.lowering.layout import CORE, FRAME, KNOWING, LOG, TAIL, TRACING
 from kibitz.lowering.log import Entry
-from kibitz.lowering.questions import Question
+from kibitz.lowering.questions import OFFERS, Question
 from kibitz.lowering.sealing import ANSWERED, BEGUN, MAX_SEALED, OPEN
 from kibitz.lowering.setup import Setup
 
@@ -24,7 +24,8 @@ class Playing:
     def __init__(self, derived: Derived) -> None:
         self.derived, self.cx, self.layout = derived, derived.cx, derived.cx.layout
         self._dead_end = self._codes(
-            'nobody can answer here, so the game is stuck; give it a way out, such as "if possible", "if_stuck" or a pass'
+            "nobody can answer here, so the game is stuck; "
+            'give it a way out, such as "if possible", "if_stuck" or a pass'
         )
         self._too_long = self._codes(
             f"one move has gone on for more than {MAX_ANSWERS_A_MOVE} answers"
@@ -113,7 +114,7 @@ class Playing:
         """Writes them in order, and returns how many."""
         state, out = ir.pointer(), ir.Array("legal", ir.pointer(), 0, ir.U16, 0)
         with ir.function("legal", state, out.base) as function:
-            offers, kept = ir.scratch("offered", ir.U16, self.derived.most_offers), ir.var(0)
+            offers, kept = ir.scratch(OFFERS.name, ir.U16, self.derived.most_offers), ir.var(0)
             with ir.count(self._candidates(state, offers)) as index:
                 answer = offers[index]
                 with ir.when(self._is_legal(answer)):
@@ -132,7 +133,7 @@ class Playing:
         """A legal answer at random. Only the candidates that are drawn are tested."""
         state, entropy = ir.pointer(), ir.parameter()
         with ir.function("draw", state, entropy) as function:
-            offers = ir.scratch("offered", ir.U16, self.derived.most_offers)
+            offers = ir.scratch(OFFERS.name, ir.U16, self.derived.most_offers)
             left, bits = ir.var(self._candidates(state, offers)), ir.var(entropy)
             with ir.loop():
                 ir.return_if(left == 0, self._dead_end[self.layout.question[0]])

@@ -117,4 +117,4 @@ def why_not(game: Game, block: bytes, entries: Entries, text: str) -> str:
     listed = ", ".join(f'"{move}"' for move in near)
     action = game._rules.actions.get(plain.partition(" ")[0])
     rule = f"{game._rules.fill(action.text)} " if action and action.text else ""
-    return f"{rule}{'The legal moves are' if len(legal) <= 8 else 'The nearest legal moves are'} {listed}"
+    return f"{rule}The {'' if near is legal else 'nearest '}legal moves are {listed}"

@@ -110,7 +110,7 @@ class Notation:
         return Spelling(tuple(runs), tuple(_certain(action, said)))
 
     def anonymous(self, entries: Entries) -> Entries:
-        """The same log with each piece as the first of its copies, which says nothing of the deal."""
+        """The same words, with each piece as its first copy, which says nothing of the deal."""
         first = self.cx.store.group_start.values
 
         def renamed(entry: tuple[int, ...]) -> tuple[int, ...]:

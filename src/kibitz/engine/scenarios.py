@@ -48,7 +48,7 @@ def failed_scenarios(game: Game) -> Iterator[Problem]:
 
 
 def _run(game: Game, scenario: Scenario) -> None:
-    position = scenario.position and scenario.position.value
+    position = scenario.position.value if scenario.position else None
     block = bytearray(game._set_up(scenario.seed, position))
     fixed = game._native.read(block, game._cx.chance.fixed)
     fixed[: len(scenario.rolls) + 1] = bytes([len(scenario.rolls), *reversed(scenario.rolls)])

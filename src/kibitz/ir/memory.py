@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -77,7 +78,7 @@ class Array:
     def has(self, start: Num, member: Num) -> Num:
         return self[start + (member >> 6)] >> (member & 63) & 1
 
-    def view(self, block: bytes | bytearray, origin: int) -> memoryview:
+    def view(self, block: builtins.bytes | bytearray, origin: int) -> memoryview:
         """This array from Python, in a block where its base is at `origin`."""
         start = origin + self.offset
         return memoryview(block)[start : start + self.bytes].cast(self.element.code)  # type: ignore[call-overload, no-any-return]

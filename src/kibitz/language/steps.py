@@ -122,12 +122,12 @@ class StepReader:
         up_to = re.match(r"up\s+to\s+", node.value) if "up_to" in keys else None
         head, rest = parser.parse_phrase(parser.excerpt(node, up_to.end()) if up_to else node)
         arguments = {"up_to" if up_to else part.main: self._from_expressions(head, form, name)}
-        for word, value in rest:
+        for word, expr in rest:
             key = part.prepositions.get(word, "")
             if not key or key in arguments:
                 words = " and ".join(f'"{each}"' for each in part.prepositions)
-                raise value.error(f'"{word}" does not fit here; "{name}" takes {words}')
-            arguments[key] = self._from_expressions((value,), keys[key], name)
+                raise expr.error(f'"{word}" does not fit here; "{name}" takes {words}')
+            arguments[key] = self._from_expressions((expr,), keys[key], name)
         return arguments
 
     def _read(self, node: Node, form: Form, what: str) -> Any:

@@ -72,23 +72,24 @@ def lower(cx: Context, expr: Expr) -> Value:
     raise expr.error(f"this is a step, but a value is needed here{hint}")
 
 
+def stream(cx: Context, generator: syntax.Generator) -> Stream:
+    names.check_free(cx, generator.clauses[0].name)
+    return Stream(generator, cx.value(generator.clauses[0].collection), dict(cx.scope), cx.me)
+
+
+def filtered(cx: Context, values: Stream) -> Group | None:
+    """What a generator of one clause goes through, where that is a set."""
+    clause, *more = values.generator.clauses
+    group = None if more else sequences.as_group(cx, values.source, clause.collection)
+    if group is None or clause.condition is None:
+        return group
+    return filters.keep(cx, group, clause.name.name, clause.condition)
+
+
 def _generator(cx: Context, generator: syntax.Generator) -> Value:
-    clause, element = generator.clauses[0], generator.element
-    if (
-        len(generator.clauses) == 1
-        and isinstance(element, Name)
-        and element.name == clause.name.name
-    ):
-        if (group := source_set(cx, clause)) is not None:
-            if clause.condition is None:
-                return group
-            return filters.keep(cx, group, element.name, clause.condition)
-    return Stream(generator, dict(cx.scope), cx.me)
-
-
-def source_set(cx: Context, clause: syntax.Clause) -> Group | None:
-    names.check_free(cx, clause.name)
-    return sequences.as_group(cx, cx.value(clause.collection), clause.collection)
+    values, element = stream(cx, generator), generator.element
+    is_filter = isinstance(element, Name) and element.name == generator.clauses[0].name.name
+    return (filtered(cx, values) if is_filter else None) or values
 
 
 def _either(

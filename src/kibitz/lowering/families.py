@@ -76,7 +76,7 @@ def reference(cx: Context, expr: Expr) -> Family | None:
     match expr:
         case syntax.Name(name=name) if name not in cx.scope:
             declared = rules.containers.get(name) or rules.variables.get(name)
-            return declared and of_player(declared, cx.me)
+            return of_player(declared, cx.me) if declared else None
         case syntax.Attribute(name=name):
             declared = rules.containers.get(name) or rules.variables.get(name)
             if declared and any(axis.is_player for axis in declared.axes):

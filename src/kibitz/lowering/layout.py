@@ -6,6 +6,7 @@ The frame is where the flow is paused. The tail is everything else.
 
 from __future__ import annotations
 
+import builtins
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -61,7 +62,7 @@ class Layout:
         for base in (CORE, FRAME, TAIL):
             base.set(ir.offset(state, self.origin(base)))
 
-    def view(self, block: bytes | bytearray, array: ir.Array) -> memoryview:
+    def view(self, block: builtins.bytes | bytearray, array: ir.Array) -> memoryview:
         return array.view(block, self.origin(array.base))
 
 

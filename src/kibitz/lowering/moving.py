@@ -159,7 +159,7 @@ def _move_several(
 
 
 def blur_around(cx: Context, bits: Bits) -> None:
-    """These pieces were picked out in secret, so nobody else can tell them from their neighbours."""
+    """These were picked out in secret, so nobody else can tell them from their neighbours."""
     if cx.knowledge.needed:
         with ir.when(ir.flag(KNOWING)), (bits & Bits.of(cx.knowledge.hideable)).each() as piece:
             cx.knowledge.blur(cx.store.where[piece])

@@ -32,7 +32,7 @@ class Choice(Protocol):
 
     name: str
     prompt: str
-    labels: Sequence[str]
+    labels: list[str]
     never_empty: bool
     needs_preparing: bool  # and so cannot be merged with the choice of action
 

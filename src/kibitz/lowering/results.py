@@ -22,9 +22,9 @@ def win_value(rules: Rules) -> int:
 
 
 def thousandths(cx: Context, expr: Expr, seat: Num, observer: Num | None = None) -> Num:
-    setting = {"mode": "query", "scope": {}, "calls": (), "this": None, "observer": observer}
-    with cx.within(me=Player(seat), **setting), cx.secrecy.announcing():
-        number = cx.number(expr)
+    with cx.within(mode="query", me=Player(seat), scope={}, calls=(), this=None, observer=observer):
+        with cx.secrecy.announcing():
+            number = cx.number(expr)
     return number.n if number.decimal else number.n * THOUSAND
 
 
@@ -38,7 +38,7 @@ class Results:
         return Bits([self.everyone & ~self.out[0]])
 
     def finish(self, winners: Bits | None) -> None:
-        """None is a draw. So is a win that every one of several players shares."""
+        """None is a draw."""
         self.cx.stop()
         self._award(-1 if winners is None else winners.word(0))
         ir.leave("over")
@@ -46,14 +46,14 @@ class Results:
     @routine
     def _award(self, winners: Num) -> None:
         cx, win = self.cx, win_value(self.cx.rules)
-        drawn = (winners < 0) | ((winners == self.everyone) & (cx.players > 1))
+        drawn = winners < 0
         for seat in range(cx.players):
             cx.layout.returns[seat] = ir.select(drawn, 0, ir.select(winners >> seat & 1, win, -win))
 
     def finish_by_score(self) -> None:
         cx, scoring = self.cx, self.cx.rules.scoring
         if scoring.score is None:
-            self.finish(self.remaining() if cx.players > 1 else None)
+            self.finish(self._unless_everyone(self.remaining()))
             return
         cx.stop()
         failure = self._score()
@@ -83,4 +83,8 @@ class Results:
                 level.set(level.only_if(value <= best) | Bits([(value >= best) << seat]))
                 best.set(ir.maximum(best, value))
             leaders.set(level)
-        self._award(leaders.word(0))
+        self._award(self._unless_everyone(leaders).word(0))
+
+    def _unless_everyone(self, leaders: Bits) -> Bits:
+        """Where nothing tells the players apart, it is a draw."""
+        return Bits([ir.select(leaders.word(0) == self.everyone, -1, leaders.word(0))])

@@ -134,7 +134,7 @@ def visits(cx: Context, value: Value, where: Expr) -> list[Visit]:
             return [found]
         case Stream():
             with cx.within(scope=dict(value.scope), me=value.me):
-                return _generate(cx, value.generator, value.generator.clauses, 1)
+                return _generate(cx, value.generator, value.generator.clauses, 1, value.source)
     raise convert.mismatch(value, "something to go through, such as a container or a list", where)
 
 
@@ -166,11 +166,15 @@ def faces(dice: Dice) -> Visit:
 
 
 def _generate(
-    cx: Context, generator: syntax.Generator, clauses: Sequence[syntax.Clause], rounds: int
+    cx: Context,
+    generator: syntax.Generator,
+    clauses: Sequence[syntax.Clause],
+    rounds: int,
+    source: Value,
 ) -> list[Visit]:
     clause, found = clauses[0], []
     names.check_free(cx, clause.name)
-    source, condition = cx.value(clause.collection), clause.condition
+    condition = clause.condition
     if condition and (group := as_group(cx, source, clause.collection)):
         source, condition = filters.keep(cx, group, clause.name.name, condition), None
     for visit in visits(cx, source, clause.collection):
@@ -181,7 +185,8 @@ def _generate(
         ):
             with ir.when(cx.truth(condition) if condition else 1):
                 if clauses[1:]:
-                    found += _generate(cx, generator, clauses[1:], rounds * visit.most)
+                    inner = cx.value(clauses[1].collection)
+                    found += _generate(cx, generator, clauses[1:], rounds * visit.most, inner)
                 else:
                     found.append(hole(cx.value(generator.element), rounds * visit.most, item))
     return found

@@ -120,8 +120,8 @@ class Shelf:
         masks = [0] * (len(self.masks) + 1)
         for position in reversed(range(len(self.masks))):
             masks[position] = masks[position + 1] | self.masks[position]
-        position = ir.minimum(ir.maximum(option - self.first, 0), len(self.masks))
-        return ir.BitsTable(masks).within(position, self.pool)
+        row = ir.minimum(ir.maximum(option - self.first, 0), len(self.masks))
+        return ir.BitsTable(masks).within(row, self.pool)
 
     def variant(self, option: Num) -> Num:
         """Which of its kind's options this is, from 0."""

@@ -206,6 +206,7 @@ class Stream(Value):
 
     noun = "several values"
     generator: syntax.Generator
+    source: Value  # of its first clause
     scope: Mapping[str, Value]
     me: Player | None
 

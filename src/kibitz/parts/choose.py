@@ -26,7 +26,8 @@ def _read(node: Node) -> Arguments:
         phrase = parser.parse_choice(node)
         short = {"id": phrase.name, "from": phrase.sources, "if_possible": phrase.if_possible}
         return {**short, "where": phrase.condition, "amount": phrase.amount}
-    fields, sort, arguments = forms.as_fields(node, '"choose"'), "", {}
+    fields, sort = forms.as_fields(node, '"choose"'), ""
+    arguments: Arguments = {}
     if "when" in fields.values:
         arguments["when"] = forms.as_expression(fields.values["when"], '"when"')
     if "id" not in fields.values:

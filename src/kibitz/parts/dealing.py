@@ -90,7 +90,7 @@ def _only_container(cx: Context, place: Place, where: Step) -> Container:
 def _refill(cx: Context, source: Place, where: Step) -> Place | None:
     expr: Expr | None = _only_container(cx, source, where).refill_from
     with cx.within(scope={}, me=cx.me if source.owner is None else Player(source.owner)):
-        return expr and cx.place(expr)
+        return cx.place(expr) if expr else None
 
 
 def _deal(cx: Context, source: Place, targets: Sequence[Place], count: Num, where: Step) -> None:

@@ -1,4 +1,4 @@
-"""Choosing one thing that is not a piece: a cell, a lane, a player, a number, a word, a container."""
+"""Choosing one thing that is not a piece: a cell, lane, player, number, word or container."""
 
 from __future__ import annotations
 

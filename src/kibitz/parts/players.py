@@ -10,7 +10,7 @@ from kibitz.lowering.attributes import attribute
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import builtin
 from kibitz.lowering.results import Results
-from kibitz.lowering.values import Number, Piece, Place, Player, Players
+from kibitz.lowering.values import Number, Piece, Place, Player, Players, Value
 
 
 @builtin("me")
@@ -71,7 +71,7 @@ def container(cx: Context, piece: Piece, expr: Attribute) -> Place:
 
 
 @attribute(Piece, "holder")
-def holder(cx: Context, piece: Piece, expr: Attribute) -> Player:
+def holder(cx: Context, piece: Piece, expr: Attribute) -> Value:
     return place_owner(cx, container(cx, piece, expr), expr)
 
 

@@ -92,15 +92,10 @@ def extreme(cx: Context, call: Call) -> Number:
 @function("all(conditions)")
 def quantify(cx: Context, call: Call) -> Truth:
     wanted, argument = call.name == "any", call.arguments[0]
-    if isinstance(argument, syntax.Generator) and len(argument.clauses) == 1:
-        clause = argument.clauses[0]
-        if (group := expressions.source_set(cx, clause)) is not None:
-            if clause.condition:
-                group = filters.keep(cx, group, clause.name.name, clause.condition)
-            return Truth(
-                filters.some(cx, group, clause.name.name, argument.element, wanted) == wanted
-            )
     collection = cx.value(argument)
+    if isinstance(collection, Stream) and (group := expressions.filtered(cx, collection)):
+        name, condition = collection.generator.clauses[0].name.name, collection.generator.element
+        return Truth(filters.some(cx, group, name, condition, wanted) == wanted)
     if isinstance(collection, Group) and wanted:
         return Truth(collection.bits.any())
     result, settled = ir.var(not wanted), ir.Block()
@@ -158,7 +153,7 @@ def best(cx: Context, call: Call) -> Value:
     if not isinstance(call.arguments[0], syntax.Generator):
         raise call.error(f"this should read like {call.name}(p.coins for p in players)")
     start, first = sequences.hole(NONE, 1), sequences.hole(NONE, 1)
-    source = Stream(call.arguments[0], dict(cx.scope), cx.me)
+    source = expressions.stream(cx, call.arguments[0])
     result, slots = _gathered(cx, sequences.visits(cx, source, call), start, call, subjects=True)
     with first.body():
         level = _empty_set(cx, result, call) if call.name.startswith("all") else None
