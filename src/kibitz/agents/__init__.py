@@ -1,0 +1,1 @@
+"""Networks, agent files and inference. Only `network` imports PyTorch."""

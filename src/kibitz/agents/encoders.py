@@ -1,0 +1,44 @@
+"""Encoders turn what one seat knows into named whole numbers. An agent names the one it uses."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz.engine.game import Game
+from kibitz.errors import KibitzError, suggest_or_list
+
+_Encode = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_int64, ctypes.c_void_p)
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """Self-play hands it true states, so it must read only what the seat knows."""
+
+    game: Game  # keeps the machine code alive
+    features: tuple[str, ...]
+    address: int  # of encode(state, seat, out): an int32 for each feature; negative on failure
+
+    def encode(self, blocks: Sequence[bytes], seats: Sequence[int]) -> NDArray[np.int32]:
+        rows = np.empty((len(blocks), len(self.features)), np.int32)
+        encode, first = _Encode(self.address), rows.ctypes.data
+        for row, (block, seat) in enumerate(zip(blocks, seats, strict=True)):
+            self.game._native.checked(encode(block, seat, first + row * rows.strides[0]))
+        return rows
+
+
+def _from_rules(game: Game) -> Encoder:
+    return Encoder(game, tuple(game._native.features), game._native.address("encode"))
+
+
+ENCODERS: dict[str, Callable[[Game], Encoder]] = {"rules": _from_rules}
+
+
+def make_encoder(name: str, game: Game) -> Encoder:
+    if name not in ENCODERS:
+        raise KibitzError(f'there is no encoder "{name}"{suggest_or_list(name, ENCODERS)}')
+    return ENCODERS[name](game)

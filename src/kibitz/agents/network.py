@@ -1,0 +1,51 @@
+"""The network as it is trained. `Agent` is its twin in NumPy."""
+
+from __future__ import annotations
+
+import itertools
+import math
+
+import torch
+from torch import Tensor, nn
+
+from kibitz.agents.files import Description, Tensors
+
+
+class Network(nn.Module):
+    """Standardised features in; a logit for each answer and a value for each seat out."""
+
+    mean: Tensor  # of each feature
+    scale: Tensor
+
+    def __init__(self, description: Description, seed: int = 0) -> None:
+        super().__init__()
+        features, answers = len(description.features), len(description.answers)
+        self.register_buffer("mean", torch.zeros(features))
+        self.register_buffer("scale", torch.ones(features))
+        widths = [features, *description.hidden, answers + description.players]
+        layers = [nn.Linear(*pair) for pair in itertools.pairwise(widths)]
+        self.layers = nn.ModuleList(layers)
+        generator = torch.Generator().manual_seed(seed)
+        for layer in layers:
+            # A faint last layer starts it off as the uniform player.
+            gain = 0.01 if layer is layers[-1] else 1.0
+            nn.init.normal_(
+                layer.weight, std=gain / math.sqrt(layer.in_features), generator=generator
+            )
+            nn.init.zeros_(layer.bias)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        """It computes in the precision of its inputs."""
+        signal, last = inputs, len(self.layers) - 1
+        for depth, layer in enumerate(self.layers):
+            weight, bias = (each.to(inputs.dtype) for each in layer.parameters())
+            signal = nn.functional.linear(signal, weight, bias)
+            if depth < last:
+                signal = signal.relu_()
+        return signal
+
+    def weights(self) -> Tensors:
+        return {name: each.cpu().numpy().copy() for name, each in self.state_dict().items()}
+
+    def set_weights(self, weights: Tensors) -> None:
+        self.load_state_dict({name: torch.tensor(each) for name, each in weights.items()})

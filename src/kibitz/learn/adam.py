@@ -1,0 +1,43 @@
+"""Adam on one flat vector: a few operations a step, and a state that fits a safetensors file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import torch
+from torch import Tensor
+
+from kibitz.agents.files import Tensors
+
+
+class Adam:
+    """From here on, the parameters are views of its vector."""
+
+    def __init__(self, parameters: Iterable[Tensor], betas: tuple[float, float]) -> None:
+        self._parameters, self._betas = list(parameters), betas
+        self._vector = torch.nn.utils.parameters_to_vector(self._parameters).detach()
+        torch.nn.utils.vector_to_parameters(self._vector, self._parameters)
+        self._first, self._second = torch.zeros_like(self._vector), torch.zeros_like(self._vector)
+        self._steps = torch.zeros(1)
+
+    def gradient(self, loss: Tensor) -> Tensor:
+        """It leaves `.grad` alone, so threads may call it at once."""
+        return torch.cat([each.flatten() for each in torch.autograd.grad(loss, self._parameters)])
+
+    def step(self, gradient: Tensor, rate: float) -> None:
+        (beta1, beta2), steps = self._betas, self._steps.add_(1).item()
+        self._first.lerp_(gradient, 1 - beta1)
+        # The constant keeps idle weights' moments out of the denormal range, which is slow.
+        self._second.lerp_(gradient.square().add_(1e-16), 1 - beta2)
+        size = rate * (1 - beta2**steps) ** 0.5 / (1 - beta1**steps)
+        self._vector.addcdiv_(self._first, self._second.sqrt(), value=-size)
+
+    def _state(self) -> dict[str, Tensor]:
+        return {"adam.first": self._first, "adam.second": self._second, "adam.steps": self._steps}
+
+    def state(self) -> Tensors:
+        return {name: each.cpu().numpy().copy() for name, each in self._state().items()}
+
+    def restore(self, state: Tensors) -> None:
+        for name, each in self._state().items():
+            each.copy_(torch.tensor(state[name]))

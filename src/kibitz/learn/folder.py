@@ -1,0 +1,102 @@
+"""A run's folder: the agent itself, snapshots along the way, and what is needed to go on."""
+
+from __future__ import annotations
+
+import dataclasses
+import itertools
+import json
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from kibitz.agents import files
+from kibitz.agents.files import Description, Tensors
+from kibitz.engine.game import Game
+from kibitz.errors import KibitzError
+
+RUNS = Path("runs")
+TRAINING, CHECKPOINTS = "training.safetensors", "checkpoints"
+
+
+@dataclass
+class Snapshot:
+    name: str  # of its folder under `checkpoints`
+    seconds: float
+    decisions: int
+
+
+@dataclass
+class Ledger:
+    """What a run has done, over all its sittings. Only training counts as time."""
+
+    seed: int
+    planned_seconds: float
+    seconds: float = 0.0
+    decisions: int = 0
+    games: int = 0
+    cut_off: int = 0
+    snapshots: list[Snapshot] = field(default_factory=list)
+
+
+def claim(game: Game, out: Path | None) -> Path:
+    """An empty folder for a new run: `out`, or the next free one under `runs`."""
+    folder = out or RUNS
+    try:
+        if folder.exists() and not folder.is_dir():
+            raise KibitzError(f"{folder} is a file, but a run needs a folder; choose another --out")
+        folder.mkdir(parents=True, exist_ok=True)
+        if out is None:
+            return _fresh(game)
+        if (out / TRAINING).exists():
+            raise KibitzError(f"{out} already holds a run: add --resume, or choose another --out")
+        if any(out.iterdir()):
+            raise KibitzError(f"{out} is not empty; choose another --out")
+    except OSError as error:
+        raise KibitzError(f"cannot use the folder {folder}: {error.strerror}") from None
+    return out
+
+
+def _fresh(game: Game) -> Path:
+    for number in itertools.count(max(_earlier_runs(game), default=0) + 1):
+        folder = RUNS / f"{game.name}-{number}"
+        try:
+            folder.mkdir()
+        except FileExistsError:
+            continue
+        break
+    return folder
+
+
+def _earlier_runs(game: Game) -> dict[int, Path]:
+    pattern = re.compile(rf"{re.escape(game.name)}-([0-9]+)")
+    return {
+        int(found[1]): path for path in RUNS.glob("*") if (found := pattern.fullmatch(path.name))
+    }
+
+
+def find(game: Game, out: Path | None) -> Path:
+    """The run to resume: `out`, or this game's latest under `runs`."""
+    candidates = [out] if out else [path for _, path in sorted(_earlier_runs(game).items())]
+    found = [path for path in candidates if (path / TRAINING).is_file()]
+    if not found:
+        raise KibitzError(f"there is no run of {game.name} to resume in {out or RUNS}")
+    return found[-1]
+
+
+def save_training(folder: Path, description: Description, ledger: Ledger, state: Tensors) -> None:
+    """One file holds it all, so whenever a run is killed it is left whole."""
+    notes = {
+        "format": str(files.FORMAT),
+        "description": json.dumps(dataclasses.asdict(description)),
+        "ledger": json.dumps(dataclasses.asdict(ledger)),
+    }
+    files.write_tensors(folder / TRAINING, state, notes)
+
+
+def read_training(folder: Path) -> tuple[Description, Ledger, Tensors]:
+    state, notes = files.read_tensors(folder / TRAINING)
+    if notes.get("format") != str(files.FORMAT):
+        raise KibitzError(f"{folder / TRAINING} is not in a format that this Kibitz can resume")
+    ledger = json.loads(notes["ledger"])
+    ledger["snapshots"] = [Snapshot(**each) for each in ledger["snapshots"]]
+    return Description(**json.loads(notes["description"])), Ledger(**ledger), state

@@ -1,0 +1,74 @@
+"""Where a learner runs: the device, the precision and the threads."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TypeVar
+
+import torch
+
+from kibitz.errors import KibitzError, suggest_or_list
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+DEVICES = ("auto", "cpu", "cuda")
+_MOST_THREADS = 4  # more would cut a minibatch into slivers and queue for the interpreter
+
+
+@dataclass(frozen=True)
+class Hardware:
+    device: torch.device
+    dtype: torch.dtype  # of the arithmetic; the weights themselves are always float32
+    threads: int
+
+    def __str__(self) -> str:
+        on_gpu = self.device.type == "cuda"
+        where = f"the GPU ({torch.cuda.get_device_name(self.device)})" if on_gpu else "the CPU"
+        precision = str(self.dtype).removeprefix("torch.")
+        return f"{where} in {precision}, with {self.threads} thread{'s' * (self.threads > 1)}"
+
+
+def choose_hardware(device: str = "auto", threads: int | None = None) -> Hardware:
+    if device not in DEVICES:
+        raise KibitzError(f'there is no device "{device}"{suggest_or_list(device, DEVICES)}')
+    if threads is None:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        threads = min(cores or 1, _MOST_THREADS)
+    if device != "cpu" and torch.cuda.is_available():
+        return Hardware(torch.device("cuda"), torch.float32, threads)
+    if device == "cuda":
+        raise KibitzError("PyTorch finds no CUDA GPU here; use --device cpu or --device auto")
+    # Emulated bfloat16 is far slower than float32.
+    native = torch.cpu.get_capabilities().get("avx512_bf16", False)
+    return Hardware(torch.device("cpu"), torch.bfloat16 if native else torch.float32, threads)
+
+
+class Crew:
+    """Threads that each do a whole share, which beats splitting every small matrix product."""
+
+    def __init__(self, pool: ThreadPoolExecutor) -> None:
+        self._pool = pool
+
+    def map(self, work: Callable[[T], R], shares: Sequence[T]) -> list[R]:
+        others = [self._pool.submit(work, share) for share in shares[1:]]
+        try:
+            return [work(shares[0]), *(each.result() for each in others)]
+        finally:
+            wait(others)
+
+
+@contextmanager
+def crew_of(hardware: Hardware) -> Iterator[Crew]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    helpers = max(1, hardware.threads - 1)
+    try:
+        with ThreadPoolExecutor(helpers, initializer=torch.set_num_threads, initargs=(1,)) as pool:
+            yield Crew(pool)
+    finally:
+        torch.set_num_threads(before)

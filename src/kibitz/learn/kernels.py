@@ -1,0 +1,210 @@
+"""The compiled half of self-play: whole batches of games are stepped without the interpreter."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz.search.kernels import entry_point, kernel
+from kibitz.search.machine import call, int32_at, int64_at, scramble
+
+NO_CHOICES = 1  # a failure of our own; those of the rules are negative
+EMPTY = -1  # the seat of a slot that holds no decision
+_PATIENCE = 1000  # whole games without one choice
+
+
+class Rules(NamedTuple):
+    """Addresses of a game's entry points, and offsets into its states."""
+
+    setup: int
+    answer: int
+    legal: int
+    encode: int
+    seat_at: int
+    returns_at: int
+    cut_off_at: int
+    win_value: int
+
+
+class Games(NamedTuple):
+    """Between calls, every game waits on a question with two answers or more."""
+
+    states: NDArray[np.uint8]  # [game, byte]
+    legal: NDArray[np.uint16]  # [game, option]
+    options: NDArray[np.int32]  # [game]: how many answers are legal
+    features: NDArray[np.int32]  # [game, feature]
+    returns: NDArray[np.float32]  # [game, seat]: of the last game that ended there
+    entropy: NDArray[np.uint64]  # [game]: each has its own generator
+    seeds: NDArray[np.int64]  # [game]
+    trails: NDArray[np.uint16]  # [game, n]: its first answers, to report a rule that fails
+    lengths: NDArray[np.int64]  # [game]: answers so far
+    running: NDArray[np.float32]  # [option]: scratch for drawing an answer
+    totals: NDArray[np.int64]  # games ended, and those of them cut off
+
+
+class Window(NamedTuple):
+    """Decisions by [slot, game], in order of time. Values are by seat, counted from the actor.
+
+    The first slots, one for each seat, hold the decisions that the last window could not judge,
+    because that seat had not been asked again.
+    """
+
+    seat: NDArray[np.int8]
+    legal: NDArray[np.uint16]  # [slot, game, option]
+    options: NDArray[np.int32]
+    chosen: NDArray[np.int64]  # an index into `legal`
+    log_chance: NDArray[np.float32]  # of that choice
+    values: NDArray[np.float32]  # [slot, game, seat]
+    ended: NDArray[np.bool_]  # before anyone else had a choice
+    returns: NDArray[np.float32]  # [slot, game, seat], where it ended; not counted from the actor
+    targets: NDArray[np.float32]  # [slot, game, seat]
+
+
+@kernel
+def _random(entropy: NDArray[np.uint64], game: int) -> Any:
+    entropy[game] += np.uint64(0x9E3779B97F4A7C15)
+    return scramble(entropy[game])
+
+
+@kernel
+def _row(array: NDArray[Any], row: int) -> Any:
+    """Its address."""
+    return np.int64(array.ctypes.data) + row * array.strides[0]
+
+
+@kernel
+def _advance(rules: Rules, games: Games, game: int, answer: int) -> tuple[int, bool]:
+    """Give an answer (-1 deals a new game) and go on to the next real choice, in any game.
+
+    Returns a failure or 0, and whether the game that was answered has ended.
+    """
+    state, deals = _row(games.states, game), 0
+    while deals < _PATIENCE:
+        if answer < 0:
+            deals += 1
+            games.seeds[game], games.lengths[game] = _random(games.entropy, game), 0
+            code = call(rules.setup, (state, games.seeds[game]))
+            if code >= 0:
+                code = call(rules.answer, (state, 0, 0))
+        else:
+            if games.lengths[game] < games.trails.shape[1]:
+                games.trails[game, games.lengths[game]] = answer
+            games.lengths[game] += 1
+            code = call(rules.answer, (state, answer, 0))
+        if code < 0:
+            return code, False
+        if int32_at(state + rules.seat_at) < 0:
+            if deals == 0:
+                games.totals[0] += 1
+                games.totals[1] += games.states[game, rules.cut_off_at]
+                for seat in range(games.returns.shape[1]):
+                    stored = int64_at(state + rules.returns_at + 8 * seat)
+                    games.returns[game, seat] = stored / rules.win_value
+            answer = -1
+            continue
+        options = call(rules.legal, (state, _row(games.legal, game)))
+        if options < 0:
+            return options, False
+        if options > 1:
+            games.options[game] = options
+            return 0, deals > 0
+        answer = games.legal[game, 0]
+    return NO_CHOICES, False
+
+
+@entry_point
+def scatter(rules: Rules, games: Games, most: int) -> tuple[int, int]:
+    """Deal every game and play up to `most` random choices, so that they do not end in waves.
+
+    Like the others, it returns a failure or 0, and the game in which it happened.
+    """
+    for game in range(len(games.states)):
+        answer = -1
+        for _ in range(1 + _random(games.entropy, game) % (most + 1)):
+            code, _ = _advance(rules, games, game, answer)
+            if code:
+                return code, game
+            answer = games.legal[game, _random(games.entropy, game) % games.options[game]]
+    return 0, 0
+
+
+@entry_point
+def observe(
+    rules: Rules,
+    games: Games,
+    mean: NDArray[np.float32],
+    scale: NDArray[np.float32],
+    limit: np.float32,
+    inputs: NDArray[np.float32],
+) -> tuple[int, int]:
+    """The standardised features of each game, for the seat that is asked."""
+    states, features = games.states, games.features
+    for game in range(len(states)):
+        state = _row(states, game)
+        code = call(rules.encode, (state, int32_at(state + rules.seat_at), _row(features, game)))
+        if code < 0:
+            return code, game
+        for feature in range(features.shape[1]):
+            standard = (np.float32(features[game, feature]) - mean[feature]) * scale[feature]
+            inputs[game, feature] = min(max(standard, -limit), limit)
+    return 0, 0
+
+
+@entry_point
+def act(
+    rules: Rules, games: Games, outputs: NDArray[np.float32], window: Window, slot: int
+) -> tuple[int, int]:
+    """Draw an answer in each game from the network's outputs, note it in the slot, and play it."""
+    players, legal, running = games.returns.shape[1], games.legal, games.running
+    for game in range(len(games.states)):
+        options, best, total = games.options[game], np.float32(-np.inf), np.float32(0)
+        for option in range(options):
+            window.legal[slot, game, option] = legal[game, option]
+            best = max(best, outputs[game, legal[game, option]])
+        for option in range(options):
+            total += np.exp(outputs[game, legal[game, option]] - best)
+            running[option] = total
+        drawn, chosen = (_random(games.entropy, game) >> 11) / 2**52 * total, 0
+        while chosen < options - 1 and running[chosen] <= drawn:
+            chosen += 1
+        answer = int(np.int64(legal[game, chosen]))
+        window.seat[slot, game] = int32_at(_row(games.states, game) + rules.seat_at)
+        window.options[slot, game], window.chosen[slot, game] = options, chosen
+        window.log_chance[slot, game] = outputs[game, answer] - best - math.log(total)
+        code, window.ended[slot, game] = _advance(rules, games, game, answer)
+        if code:
+            return code, game
+        for seat in range(players):
+            window.values[slot, game, seat] = outputs[game, outputs.shape[1] - players + seat]
+            window.returns[slot, game, seat] = games.returns[game, seat]
+    return 0, 0
+
+
+@entry_point
+def judge(window: Window, trace: float, waiting: NDArray[np.int64]) -> None:
+    """Fill in lambda-returns along each seat's own decisions, never from a rival's view.
+
+    `waiting[seat, game]` becomes the slot of the decision that has no sequel yet, or EMPTY.
+    """
+    slots, games, players = window.values.shape
+    for game in range(games):
+        for actor in range(players):
+            waiting[actor, game] = end = sequel = EMPTY
+            for slot in range(slots - 1, -1, -1):
+                if window.seat[slot, game] != EMPTY and window.ended[slot, game]:
+                    end, sequel = slot, EMPTY
+                if window.seat[slot, game] != actor:
+                    continue
+                for other in range(players):
+                    if sequel != EMPTY:
+                        guess = window.values[sequel, game, other]
+                        target = guess + trace * (window.targets[sequel, game, other] - guess)
+                    elif end != EMPTY:
+                        target = window.returns[end, game, (actor + other) % players]
+                    else:
+                        target, waiting[actor, game] = window.values[slot, game, other], slot
+                    window.targets[slot, game, other] = target
+                sequel = slot

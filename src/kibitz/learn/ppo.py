@@ -1,0 +1,131 @@
+"""Self-play PPO: one network plays every seat, and the only reward is the result."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from kibitz.agents.encoders import make_encoder
+from kibitz.agents.files import Description, Tensors, numbers_of
+from kibitz.agents.network import Network
+from kibitz.engine.game import Game
+from kibitz.learn.adam import Adam
+from kibitz.learn.hardware import Crew, Hardware
+from kibitz.learn.learner import Lesson
+from kibitz.learn.selfplay import Minibatch, SelfPlay, bytes_per_decision, standardise
+from kibitz.seats.base import mix
+
+_IMPOSSIBLE = -1e9  # a logit; minus infinity would turn the entropy into NaN
+
+
+@dataclass(frozen=True)
+class Settings:
+    encoder: str = "rules"
+    hidden: tuple[int, ...] = (128, 128)
+    games: int = 1024  # at once, over all threads
+    steps: int = 32  # decisions in each game between updates
+    memory: int = 400_000_000  # bytes for those decisions; a big game plays fewer at once
+    minibatch: int = 2048
+    rate: tuple[float, float] = (2e-3, 4e-5)  # falls linearly over the budget
+    entropy: tuple[float, float] = (0.1, 0.02)  # falls geometrically
+    betas: tuple[float, float] = (0.9, 0.99)
+    gradient_cap: float = 0.5
+    clip: float = 0.2
+    trace: float = 0.9  # lambda, along a seat's own decisions; there is no discount
+    value_weight: float = 0.5
+
+
+DEFAULTS = Settings()
+
+
+class PPO:
+    def __init__(
+        self, game: Game, hardware: Hardware, crew: Crew, seed: int, settings: Settings = DEFAULTS
+    ) -> None:
+        self.settings, self._crew = settings, crew
+        encoder = make_encoder(settings.encoder, game)
+        self.description = Description(
+            game=game.name,
+            title=game.title,
+            players=game.players,
+            fingerprint=game.fingerprint,
+            numbers=numbers_of(game),
+            learner="ppo",
+            encoder=settings.encoder,
+            network="mlp",
+            hidden=list(settings.hidden),
+            features=list(encoder.features),
+            answers=list(game.answer_names),
+        )
+        self.network = Network(self.description, mix(seed)).to(hardware.device)
+        self._adam = Adam(self.network.parameters(), settings.betas)
+        each_game = (game.players + settings.steps) * bytes_per_decision(encoder, hardware)
+        games = max(1, min(settings.games, settings.memory // each_game) // hardware.threads)
+        self.shares = [
+            SelfPlay(encoder, hardware, games=games, steps=settings.steps, seed=mix(seed, thread))
+            for thread in range(hardware.threads)
+        ]
+
+    def begin(self, saved: Tensors | None) -> None:
+        self._crew.map(SelfPlay.scatter, self.shares)
+        moments = self._crew.map(SelfPlay.random_moments, self.shares)
+        standardise(self.network, np.mean(moments, axis=0))
+        if saved is not None:
+            self.network.set_weights({name: saved[name] for name in self.description.shapes()})
+            self._adam.restore(saved)
+
+    def improve(self, progress: float) -> Lesson:
+        settings = self.settings
+        rate = settings.rate[0] + progress * (settings.rate[1] - settings.rate[0])
+        bonus = settings.entropy[0] ** (1 - progress) * settings.entropy[1] ** progress
+
+        self._crew.map(lambda share: share.play(self.network, settings.trace), self.shares)
+        decisions = sum(len(share.judged) for share in self.shares)
+        updates = max(1, round(decisions / settings.minibatch))
+        streams = [share.minibatches(updates) for share in self.shares]
+
+        def learn_from(stream: Iterator[Minibatch]) -> tuple[Tensor, Tensor]:
+            loss, gauges = self.loss(next(stream), bonus)
+            return self._adam.gradient(loss), gauges
+
+        totals = torch.zeros(2, device=self.network.mean.device)
+        for _ in range(updates):
+            gradients, gauges = zip(*self._crew.map(learn_from, streams), strict=True)
+            gradient = sum(gradients[1:], gradients[0])
+            divisor = (gradient.norm() / settings.gradient_cap).clamp(
+                min=max(1, decisions / updates)
+            )
+            self._adam.step(gradient / divisor, rate)
+            totals += sum(gauges)
+
+        entropy, value_error = (totals / max(1, decisions)).tolist()
+        games, cut_off = np.sum([share.take_totals() for share in self.shares], 0).tolist()
+        return Lesson(decisions, games, cut_off, {"entropy": entropy, "value error": value_error})
+
+    def policy(self, batch: Minibatch) -> tuple[Tensor, Tensor]:
+        """Log-probabilities by option, and values by seat. Only legal answers are ever read."""
+        outputs = self.network(batch.inputs).float()
+        logits = outputs.gather(1, batch.legal).masked_fill(batch.padding, _IMPOSSIBLE)
+        return logits.log_softmax(1), outputs[:, -self.description.players :]
+
+    def loss(self, batch: Minibatch, bonus: float) -> tuple[Tensor, Tensor]:
+        """Summed over the decisions, so that the threads' gradients simply add."""
+        clip = self.settings.clip
+        log_chances, values = self.policy(batch)
+        ratio = (log_chances.gather(1, batch.chosen[:, None])[:, 0] - batch.log_chance).exp()
+        clipped = ratio.clamp(1 - clip, 1 + clip)
+        gain = torch.minimum(ratio * batch.advantages, clipped * batch.advantages).sum()
+        entropy = -(log_chances.exp() * log_chances).sum()
+        value_error = (values - batch.targets).square().sum() / self.description.players
+        loss = self.settings.value_weight * value_error - gain - bonus * entropy
+        return loss, torch.stack([entropy, value_error]).detach()
+
+    def weights(self) -> Tensors:
+        return self.network.weights()
+
+    def state(self) -> Tensors:
+        return {**self.weights(), **self._adam.state()}

@@ -1,0 +1,193 @@
+"""A batch of games in which one network takes every seat, and the decisions that it makes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from kibitz.agents.agent import INPUT_LIMIT, Floats
+from kibitz.agents.encoders import Encoder
+from kibitz.agents.network import Network
+from kibitz.errors import KibitzError
+from kibitz.learn import kernels
+from kibitz.learn.hardware import Hardware
+
+_TRAIL = 4096  # answers kept of each game, to say how a rule that fails was reached
+_LONGEST_SCATTER = 512
+_LEAST_SPREAD = 0.25  # a feature that random play rarely shows must not become a huge input
+
+
+@dataclass(frozen=True)
+class Minibatch:
+    inputs: Tensor  # [decision, feature]
+    legal: Tensor  # [decision, option]: answers, with padding
+    padding: Tensor  # [decision, option]
+    chosen: Tensor  # [decision]: an option
+    log_chance: Tensor  # [decision]: of that option, when it was chosen
+    advantages: Tensor  # [decision]
+    targets: Tensor  # [decision, seat], counted from the actor
+
+
+class SelfPlay:
+    """One thread's games. A game that ends is dealt again at once, from a seed of its own."""
+
+    def __init__(
+        self, encoder: Encoder, hardware: Hardware, *, games: int, steps: int, seed: int
+    ) -> None:
+        self.encoder, self.hardware, self.game = encoder, hardware, encoder.game
+        self._generator = np.random.default_rng(seed)
+        native, players, features = self.game._native, self.game.players, len(encoder.features)
+        self._rules = kernels.Rules(
+            native.address("setup"),
+            native.address("answer"),
+            native.address("quick_legal"),
+            encoder.address,
+            native.seat_at,
+            native.returns_at,
+            native.cut_off_at,
+            native.win_value,
+        )
+        self.games = kernels.Games(
+            states=np.zeros((games, native.state_bytes), np.uint8),
+            legal=np.zeros((games, native.most_legal), np.uint16),
+            options=np.zeros(games, np.int32),
+            features=np.zeros((games, features), np.int32),
+            returns=np.zeros((games, players), np.float32),
+            entropy=self._generator.integers(2**64, size=games, dtype=np.uint64),
+            seeds=np.zeros(games, np.int64),
+            trails=np.zeros((games, _TRAIL), np.uint16),
+            lengths=np.zeros(games, np.int64),
+            running=np.zeros(native.most_legal, np.float32),
+            totals=np.zeros(2, np.int64),
+        )
+        grid = (players + steps, games)
+        self.window = kernels.Window(
+            seat=np.full(grid, kernels.EMPTY, np.int8),
+            legal=np.zeros((*grid, native.most_legal), np.uint16),
+            options=np.zeros(grid, np.int32),
+            chosen=np.zeros(grid, np.int64),
+            log_chance=np.zeros(grid, np.float32),
+            values=np.zeros((*grid, players), np.float32),
+            ended=np.zeros(grid, np.bool_),
+            returns=np.zeros((*grid, players), np.float32),
+            targets=np.zeros((*grid, players), np.float32),
+        )
+        self.inputs = torch.zeros((*grid, features), dtype=hardware.dtype, device=hardware.device)
+        self._observed = np.zeros((games, features), np.float32)
+        self._waiting = np.full((players, games), kernels.EMPTY, np.int64)
+        self.judged = np.zeros(0, np.int64)  # the rows of the window that can be learned from
+
+    def scatter(self) -> None:
+        """Deals the games and leaves each at a random point of random play."""
+        typical = self.game.playouts(8, int(self._generator.integers(2**63))).mean_answers
+        most = min(round(2 * typical), _LONGEST_SCATTER)
+        self._check(*kernels.scatter(self._rules, self.games, most))
+        self.take_totals()
+
+    def random_moments(self) -> NDArray[np.float64]:
+        """The mean of each feature, and of its square, over some random play."""
+        games, features = self._observed.shape
+        outputs = np.zeros((games, len(self.game.answer_names) + self.game.players), np.float32)
+        zeros, moments = np.zeros(features, np.float32), np.zeros((2, features))
+        slots = range(self.game.players, len(self.inputs))
+        for slot in slots:
+            self._observe(zeros, zeros)
+            seen = self.games.features.astype(np.float64)
+            moments += seen.mean(0), (seen * seen).mean(0)
+            self._check(*kernels.act(self._rules, self.games, outputs, self.window, slot))
+        self.take_totals()
+        return moments / len(slots)
+
+    @torch.no_grad()
+    def play(self, network: Network, trace: float) -> None:
+        """Fills the window with the network's decisions, and judges those that can be."""
+        self._carry_over()
+        mean, scale = network.mean.cpu().numpy(), network.scale.cpu().numpy()
+        observed = torch.from_numpy(self._observed)
+        for slot in range(self.game.players, len(self.inputs)):
+            self._observe(mean, scale)
+            outputs = network(self.inputs[slot].copy_(observed)).float().cpu().numpy()
+            self._check(*kernels.act(self._rules, self.games, outputs, self.window, slot))
+        kernels.judge(self.window, trace, self._waiting)
+        ready = self.window.seat != kernels.EMPTY
+        seats, games = np.nonzero(self._waiting != kernels.EMPTY)
+        ready[self._waiting[seats, games], games] = False
+        self.judged = np.flatnonzero(ready)
+
+    def _observe(self, mean: Floats, scale: Floats) -> None:
+        limit = np.float32(INPUT_LIMIT)
+        self._check(*kernels.observe(self._rules, self.games, mean, scale, limit, self._observed))
+
+    def _carry_over(self) -> None:
+        """Dropping these would never teach the last decision before a rival's long turn."""
+        players, games = self._waiting.shape
+        rows = np.maximum(self._waiting, 0) * games + np.arange(games)
+        for array in self.window:
+            array[:players] = _flat(array)[rows]
+        self.window.seat[:players][self._waiting == kernels.EMPTY] = kernels.EMPTY
+        self.inputs[:players] = self.inputs.flatten(0, 1)[self._tensor(rows)]
+
+    def minibatches(self, count: int) -> Iterator[Minibatch]:
+        """The judged decisions, shuffled and cut into so many parts."""
+        window = kernels.Window(*map(_flat, self.window))
+        advantages = window.targets[:, 0] - window.values[:, 0]
+        if len(self.judged):
+            judged = advantages[self.judged]
+            advantages = (advantages - judged.mean()) / (judged.std() + 1e-8)
+        for rows in np.array_split(self._generator.permutation(self.judged), count):
+            options = window.options[rows]
+            width = options.max(initial=1)
+            yield Minibatch(
+                inputs=self.inputs.flatten(0, 1).index_select(0, self._tensor(rows)),
+                legal=self._tensor(window.legal[:, :width][rows].astype(np.int64)),
+                padding=self._tensor(np.arange(width) >= options[:, None]),
+                chosen=self._tensor(window.chosen[rows]),
+                log_chance=self._tensor(window.log_chance[rows]),
+                advantages=self._tensor(advantages[rows]),
+                targets=self._tensor(window.targets[rows]),
+            )
+
+    def take_totals(self) -> NDArray[np.int64]:
+        """How many games have ended since the last call, and how many of them were cut off."""
+        totals = self.games.totals.copy()
+        self.games.totals[:] = 0
+        return totals
+
+    def _tensor(self, array: NDArray[np.generic]) -> Tensor:
+        return torch.from_numpy(array).to(self.hardware.device)
+
+    def _check(self, failure: int, index: int) -> None:
+        if failure == kernels.NO_CHOICES:
+            raise KibitzError(f"there is nothing to learn: nobody has a choice in {self.game.name}")
+        if failure:
+            # Playing it again slowly raises the same error, with the moves that lead to it.
+            seed = int(self.games.seeds[index])
+            state = self.game.start(seed)
+            for answer in self.games.trails[index, : self.games.lengths[index]]:
+                state = state.answer(answer)
+            state.answers()
+            route = f"the moves {'; '.join(state.history)}" if state.history else "no moves"
+            more = " and more" * (int(self.games.lengths[index]) > _TRAIL)
+            raise self.game._native.error(failure, f"reached from seed {seed} by {route}{more}")
+
+
+def standardise(network: Network, moments: NDArray[np.float64]) -> None:
+    mean, square = moments
+    spread = np.sqrt(np.maximum(square - mean**2, _LEAST_SPREAD**2))
+    network.mean.copy_(torch.from_numpy(mean))
+    network.scale.copy_(torch.from_numpy(1 / spread))
+
+
+def bytes_per_decision(encoder: Encoder, hardware: Hardware) -> int:
+    return len(encoder.features) * hardware.dtype.itemsize + 2 * encoder.game._native.most_legal
+
+
+def _flat(array: Any) -> Any:
+    """By row instead of by [slot, game]."""
+    return array.reshape(-1, *array.shape[2:])

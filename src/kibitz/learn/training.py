@@ -1,0 +1,113 @@
+"""One sitting of training: it keeps to a time budget, and saves its work as it goes."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from kibitz.agents.agent import changed_numbers
+from kibitz.agents.files import Description, save_agent
+from kibitz.engine.game import Game
+from kibitz.errors import KibitzError, suggest_or_list
+from kibitz.learn import ppo
+from kibitz.learn.folder import CHECKPOINTS, Ledger, Snapshot, read_training, save_training
+from kibitz.learn.hardware import Crew, Hardware, crew_of
+from kibitz.learn.learner import Learner, Lesson
+from kibitz.seats.base import mix
+
+DEFAULT_MINUTES = 3.0
+LEARNERS: dict[str, Callable[[Game, Hardware, Crew, int], Learner]] = {"ppo": ppo.PPO}
+
+_SAVE_EVERY = 15.0  # seconds
+_SNAPSHOTS = (1 / 27, 1 / 9, 1 / 3)  # of the budget; strength grows with the logarithm of time
+
+
+@dataclass(frozen=True)
+class Plan:
+    minutes: float | None = None  # of this sitting; on resuming, None is what was left
+    learner: str = "ppo"
+    seed: int | None = None
+    resume: bool = False
+
+    def __post_init__(self) -> None:
+        if self.minutes is not None and not 0 < self.minutes * 60 < math.inf:
+            raise KibitzError(f"--minutes should be a number above 0, not {self.minutes:g}")
+        if self.learner not in LEARNERS:
+            hint = suggest_or_list(self.learner, LEARNERS)
+            raise KibitzError(f'there is no learner "{self.learner}"{hint}')
+
+
+def train(
+    game: Game,
+    folder: Path,
+    plan: Plan,
+    hardware: Hardware,
+    *,
+    report: Callable[[Ledger, Lesson], None] = lambda ledger, lesson: None,
+    stopped: Callable[[], bool] = lambda: False,
+    clock: Callable[[], float] = time.monotonic,
+) -> Ledger:
+    """Leaves an agent in the folder, even if `stopped` ends it early."""
+    before, ledger, saved = None, Ledger(0, DEFAULT_MINUTES * 60), None
+    if plan.resume:
+        before, ledger, saved = read_training(folder)
+        _check_rules(folder, before, game)
+    if plan.minutes is not None:
+        ledger.planned_seconds = ledger.seconds + plan.minutes * 60
+    if plan.seed is not None:
+        ledger.seed = plan.seed
+
+    with crew_of(hardware) as crew:
+        # Counting the decisions in keeps a resumed run from meeting the same deals again.
+        learner = LEARNERS[plan.learner](game, hardware, crew, mix(ledger.seed, ledger.decisions))
+        if before is not None and before != learner.description:
+            raise KibitzError(
+                f"the run in {folder} had another learner, network or encoding, "
+                "so it cannot be resumed; start a new one"
+            )
+        learner.begin(saved)
+        _save(folder, learner, ledger)
+        due = [ledger.planned_seconds * share for share in _SNAPSHOTS]
+        due = [each for each in due if each > ledger.seconds]
+        origin, last_saved = clock() - ledger.seconds, ledger.seconds
+        while ledger.seconds < ledger.planned_seconds and not stopped():
+            lesson = learner.improve(ledger.seconds / ledger.planned_seconds)
+            ledger.seconds = clock() - origin
+            ledger.decisions += lesson.decisions
+            ledger.games += lesson.games
+            ledger.cut_off += lesson.cut_off
+            if ledger.seconds >= min(due, default=ledger.planned_seconds):
+                due = [each for each in due if each > ledger.seconds]
+                _snapshot(folder, learner, ledger)
+            if ledger.seconds >= last_saved + _SAVE_EVERY:
+                _save(folder, learner, ledger)
+                last_saved = ledger.seconds
+            report(ledger, lesson)
+        _save(folder, learner, ledger)
+    return ledger
+
+
+def _save(folder: Path, learner: Learner, ledger: Ledger) -> None:
+    save_training(folder, learner.description, ledger, learner.state())
+    save_agent(folder, learner.description, learner.weights())
+
+
+def _snapshot(folder: Path, learner: Learner, ledger: Ledger) -> None:
+    snapshot = Snapshot(str(ledger.decisions), round(ledger.seconds, 2), ledger.decisions)
+    save_agent(folder / CHECKPOINTS / snapshot.name, learner.description, learner.weights())
+    ledger.snapshots.append(snapshot)
+
+
+def _check_rules(folder: Path, before: Description, game: Game) -> None:
+    if before.game != game.name:
+        raise KibitzError(f"the run in {folder} is of {before.game}, not {game.name}")
+    if before.players != game.players:
+        raise KibitzError(f"the run in {folder} needs --players {before.players}")
+    if before.fingerprint != game.fingerprint:
+        changes = "; ".join(changed_numbers(before, game)) or "the file has been edited"
+        raise KibitzError(
+            f"the run in {folder} had other rules ({changes}), so it cannot be resumed"
+        )

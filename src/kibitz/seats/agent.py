@@ -1,0 +1,135 @@
+"""`agent:PATH[,sims=N][,temperature=T]`: a trained network, sampled a question at a time."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz.agents.agent import Agent, Floats, load_agent
+from kibitz.agents.files import DESCRIPTION, WEIGHTS, read_description
+from kibitz.engine.game import Game
+from kibitz.engine.view import View
+from kibitz.errors import KibitzError, suggest_or_list
+from kibitz.seats.base import Decision, Draft, Seat, answer_by_answer, mix
+
+_OPTIONS = ("sims", "temperature")
+_WORLDS = 16  # sampled to judge a position in which another seat is asked
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    win_chances: list[float]  # by seat: the expected return, from 0 for a loss to 1 for a win
+    policy: dict[str, float]  # by move; empty unless the observer is asked
+
+
+class AgentSeat(Seat):
+    def __init__(self, spec: str, agent: Agent, seed: int = 0, temperature: float = 1.0) -> None:
+        super().__init__(spec, agent.game, seed)
+        self.agent, self.temperature = agent, temperature
+
+    def choose_many(self, views: Sequence[View]) -> list[Decision]:
+        return answer_by_answer(self, views, self._pick)
+
+    def _pick(self, drafts: Sequence[Draft], options: Sequence[list[int]]) -> list[int]:
+        logits, _ = self.agent.evaluate([d.block for d in drafts], [d.seat for d in drafts])
+        picked = []
+        for draft, legal, row in zip(drafts, options, logits, strict=True):
+            running = self._weights(row[legal]).cumsum()
+            drawn = (draft.entropy() >> 11) / 2**52 * running[-1]
+            picked.append(legal[running[:-1].searchsorted(drawn, "right")])
+        return picked
+
+    def _weights(self, logits: Floats) -> NDArray[np.float64]:
+        if self.temperature == 0:
+            return np.asarray(np.arange(len(logits)) == logits.argmax(), np.float64)
+        below_best = (logits - logits.max()).astype(np.float64)
+        return np.asarray(np.exp(below_best.clip(-700 * self.temperature) / self.temperature))
+
+    def evaluate(self, view: View) -> Evaluation:
+        """What the network makes of any view, a spectator's included."""
+        if not isinstance(view, View) or view.game.fingerprint != self.game.fingerprint:
+            self._check(view)
+        if view.seat is None:
+            return Evaluation([(result + 1) / 2 for result in view.returns], {})
+        # The network knows only the asked seat's side, so anyone else must imagine that side.
+        asked = view.seat == view.observer
+        blocks = [view._block] if asked else [view.sample(mix(n))._block for n in range(_WORLDS)]
+        _, values = self.agent.evaluate(blocks, [view.seat] * len(blocks))
+        chances = (values.mean(0).clip(-1, 1) + 1) / 2
+        return Evaluation(chances.tolist(), self._policy(view) if asked else {})
+
+    def _policy(self, view: View) -> dict[str, float]:
+        """A move's weight is the product of its answers' probabilities."""
+        native, moves = view.game._native, view._moves()
+        begun = {answers[:length] for answers in moves.values() for length in range(len(answers))}
+        blocks: dict[tuple[int, ...], bytes] = {}
+        for line in sorted(begun):
+            blocks[line] = native.answered(blocks[line[:-1]], line[-1])[0] if line else view._block
+        logits, _ = self.agent.evaluate(list(blocks.values()), [view._observer] * len(blocks))
+        reach: dict[tuple[int, ...], float] = {(): 1.0}
+        for (line, block), row in zip(blocks.items(), logits, strict=True):
+            legal, _ = native.listed(block)
+            weights = self._weights(row[legal])
+            for answer, share in zip(legal, weights / weights.sum(), strict=True):
+                reach[(*line, answer)] = reach[line] * float(share)
+        return {move: reach[answers] for move, answers in moves.items()}
+
+
+def make(argument: str, game: Game, seed: int) -> AgentSeat:
+    path, options = _split(argument)
+    sims = options.get("sims", "0")
+    if not sims.isdecimal():
+        raise KibitzError(f'an agent\'s sims should be a whole number, not "{sims}"')
+    if sims.strip("0"):
+        raise KibitzError("agents cannot search yet: leave sims out, or give sims=0")
+    temperature = _temperature(options.get("temperature", "1"))
+    folder = _on_the_shelf(game) if path == "shelf" else Path(path).expanduser()
+    if folder.name in (DESCRIPTION, WEIGHTS):
+        folder = folder.parent
+    return AgentSeat(f"agent:{argument}", load_agent(folder, game), seed, temperature)
+
+
+def _split(argument: str) -> tuple[str, dict[str, str]]:
+    """Options are taken from the end, because a path may hold commas."""
+    path, options = argument, {}
+    while (found := re.fullmatch(r"(.*),\s*(\w+)\s*=([^,/]*)", path)) and not Path(path).exists():
+        path, name, value = found.groups()
+        if name not in _OPTIONS:
+            raise KibitzError(f'an agent has no option "{name}"{suggest_or_list(name, _OPTIONS)}')
+        if name in options:
+            raise KibitzError(f'the seat "agent:{argument}" gives {name} twice')
+        options[name] = value.strip()
+    if not path:
+        raise KibitzError(f'the seat "agent:{argument}" should be written agent:PATH')
+    return path, options
+
+
+def _temperature(text: str) -> float:
+    try:
+        temperature = float(text)
+    except ValueError:
+        temperature = math.nan
+    if not 0 <= temperature < math.inf:
+        raise KibitzError(f'an agent\'s temperature should be a number, 0 or more, not "{text}"')
+    return temperature
+
+
+def _on_the_shelf(game: Game) -> Path:
+    """Shipped agents are the folders `agent` and `agent-*` beside the rules file."""
+    beside = game._source.path.parent
+    folders = [found.parent for found in sorted(beside.glob(f"agent*/{DESCRIPTION}"))]
+    by_players = {read_description(folder).players: folder for folder in reversed(folders)}
+    if game.players in by_players:
+        return by_players[game.players]
+    counts = " or ".join(map(str, sorted(by_players)))
+    what = f"for {game.players} players, only for {counts}" if counts else "at all"
+    raise KibitzError(
+        f"{game.name} ships with no agent {what}; train one with `kibitz learn`, "
+        "and seat it as agent:FOLDER"
+    )
