@@ -1,0 +1,7 @@
+"""Matches and ratings."""
+
+from kibitz.arena import ladder
+from kibitz.arena.matches import Match, match
+from kibitz.arena.rating import Rating, rate
+
+__all__ = ["Match", "Rating", "ladder", "match", "rate"]

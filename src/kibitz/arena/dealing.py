@@ -1,0 +1,143 @@
+"""Playing a batch of deals, each from every seat."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from kibitz.engine.game import Game
+from kibitz.engine.state import State
+from kibitz.errors import KibitzError
+from kibitz.seats import Seat, seat
+from kibitz.seats.base import mix
+
+_OPENINGS = 256  # a random opening goes on until it is one of about this many
+
+
+class Batch(NamedTuple):
+    """It decides its own result, so that it does not matter who plays it."""
+
+    specs: Sequence[str]
+    seed: int
+    first_deal: int
+    deals: int
+    opening: int = 0  # the most random moves that a game begins with
+
+
+class Outcome(NamedTuple):
+    returns: Sequence[float]  # by seat
+    cut_off: bool
+    moves: int
+    transcript: int  # a hash of the answers given
+
+
+Deal = Sequence[Outcome]  # one for each of the line-ups
+
+
+@dataclass(frozen=True)
+class Seating:
+    """Which spec sits in each seat, in each game of one deal."""
+
+    lineups: tuple[tuple[int, ...], ...]
+    apart: bool  # a solo or co-operative game: each spec plays the deal by itself
+
+    @staticmethod
+    def of(game: Game, specs: int) -> Seating:
+        seats = game.players
+        if specs and _is_shared(game):
+            return Seating(tuple((spec,) * seats for spec in range(specs)), apart=True)
+        if specs not in (2, seats):
+            fewer = ", or 2 for one against copies of the other" * (seats > 2)
+            raise KibitzError(
+                f"a match of {game.title} for {seats} needs {seats} seats{fewer}, not {specs}"
+            )
+        order = [min(place, specs - 1) for place in range(seats)]
+        turned = (tuple(order[seats - by :] + order[: seats - by]) for by in range(seats))
+        return Seating(tuple(turned), apart=False)
+
+
+@functools.lru_cache(maxsize=4)
+def _is_shared(game: Game) -> bool:
+    """Whether the seats always get one result between them, judged from random games."""
+    if game.players == 1 or game._rules.scoring.range is None:
+        return game.players == 1
+    for seed in range(200):
+        block, code = game._native.changed("playout", game.start(seed)._block, seed)
+        game._native.checked(code)
+        if len(set(game._native.read(block, game._cx.layout.returns))) > 1:
+            return False
+    return True
+
+
+class Dealer:
+    """Keeps the seats that it has made, since an agent is slow to load."""
+
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        self._seats: dict[tuple[str, int], Seat] = {}
+
+    def seats(self, specs: Sequence[str]) -> list[Seat]:
+        keys = [(spec, specs[:index].count(spec)) for index, spec in enumerate(specs)]
+        for key in keys:
+            if key not in self._seats:
+                if str(key[0]).strip() == "human":
+                    raise KibitzError('a match is for programs; a person sits down with "play"')
+                self._seats[key] = seat(key[0], self._game)
+        return [self._seats[key] for key in keys]
+
+    def close(self) -> None:
+        for each in self._seats.values():
+            each.close()
+
+    def play(self, batch: Batch) -> list[Deal]:
+        seats, lineups = self.seats(batch.specs), Seating.of(self._game, len(batch.specs)).lineups
+        for index, each in enumerate(seats):
+            each.reseed(mix(batch.seed, batch.first_deal, index))
+        deals = range(batch.first_deal, batch.first_deal + batch.deals)
+        starts = [self._opened(mix(batch.seed, deal), batch.opening) for deal in deals]
+        tables = [_Table(start, lineup) for start in starts for lineup in lineups]
+        playing = tables
+        while playing := [table for table in playing if table.asked is not None]:
+            for index, each in enumerate(seats):
+                if due := [table for table in playing if table.waits_for(index)]:
+                    views = [table.state.view(table.asked) for table in due]
+                    for table, decision in zip(due, each.choose_many(views), strict=True):
+                        table.play(decision.answers, each)
+        outcomes = [table.outcome() for table in tables]
+        return [outcomes[at : at + len(lineups)] for at in range(0, len(tables), len(lineups))]
+
+    def _opened(self, seed: int, most_moves: int) -> State:
+        state = opened = self._game.start(seed)
+        ways, step = 1, 0
+        while not state.over:
+            if not state.mid_move:
+                opened = state
+                if ways >= _OPENINGS or state.move_count >= most_moves:
+                    break
+            legal, step = state.answers(), step + 1
+            state, ways = state.answer(legal[mix(seed, step) % len(legal)]), ways * len(legal)
+        return opened if most_moves else state
+
+
+class _Table:
+    __slots__ = ("asked", "lineup", "state", "transcript")
+
+    def __init__(self, state: State, lineup: Sequence[int]) -> None:
+        self.state, self.lineup, self.asked, self.transcript = state, lineup, state.seat, 0
+
+    def waits_for(self, spec: int) -> bool:
+        return self.asked is not None and self.lineup[self.asked] == spec
+
+    def play(self, answers: Sequence[int], player: Seat) -> None:
+        before = self.state.move_count
+        for answer in answers:
+            self.state = self.state.answer(answer)
+        if self.state.move_count != before + 1 or self.state.mid_move:
+            raise KibitzError(f"{player.spec} gave answers that are not one whole move")
+        self.asked, self.transcript = self.state.seat, hash((self.transcript, *answers))
+
+    def outcome(self) -> Outcome:
+        state = self.state
+        return Outcome(state.returns, state.cut_off, state.move_count, self.transcript)

@@ -1,0 +1,69 @@
+"""Choosing a game's rungs, and rating them against each other."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Mapping, Sequence
+
+from kibitz.arena.crew import Crew
+from kibitz.arena.pace import Pace
+from kibitz.arena.rungs import Rung, rounded
+from kibitz.arena.series import Progress, Series
+from kibitz.arena.statistics import Pairing, fit
+from kibitz.engine.game import Game
+from kibitz.seats.base import mix
+
+ANCHOR = Rung("random", 0.0, (0.0, 0.0))
+
+_SIMULATIONS = (4, 16, 64, 256, 1024, 4096, 16384)
+_SLOWEST_RUNG = 0.5  # estimated seconds a game
+_SECONDS = 30  # estimated, on one core, for all of the fitting
+_FEWEST_GAMES, _MOST_GAMES = 4, 100  # for one pairing in one round
+_ROUNDS = 3
+
+
+def search_rungs(game: Game) -> list[str]:
+    """As many as the game's speed allows, and always one."""
+    pace, specs = Pace(game), [f"mcts:{simulations}" for simulations in _SIMULATIONS]
+    return [spec for spec in specs if pace.seconds(spec, "random") <= _SLOWEST_RUNG] or specs[:1]
+
+
+def strategy_rungs(game: Game) -> dict[str, str]:
+    """Each spec's digest."""
+    return {f"policy:{name}": each.digest for name, each in game._rules.strategies.items()}
+
+
+def fit_rungs(
+    crew: Crew,
+    known: Sequence[Rung],
+    new: Mapping[str, str],
+    progress: Progress,
+    effort: float = 1,
+) -> list[Rung]:
+    """Rates the new specs, given with their digests, and leaves the known rungs where they are.
+
+    In each round, neighbours in the order so far play each other.
+    """
+    game, pace = crew.game, Pace(crew.game)
+    fixed = {rung.spec: rung.rating for rung in known}
+    order = [*sorted(fixed, key=fixed.__getitem__), *new]
+    played: dict[tuple[str, str], Series] = {}
+    for round_ in range(_ROUNDS):
+        near = [*itertools.pairwise(order), *zip(order, order[2:], strict=False)]
+        pairs = [(upper, lower) for lower, upper in near if upper in new or lower in new]
+        for number, pair in enumerate(pairs):
+            done = (round_ + number / len(pairs)) / _ROUNDS
+            progress(f"Fitting the ladder for these rules, once ({done:.0%}): {' v '.join(pair)}")
+            series = played.setdefault(pair, Series(game, pair, mix(len(played))))
+            affordable = _SECONDS / (_ROUNDS * len(pairs) * pace.seconds(*pair))
+            games = effort * min(max(affordable, _FEWEST_GAMES), _MOST_GAMES)
+            series.extend(crew, series.deals_for(games))
+        found = fit([Pairing(*pair, s.points(), s.rivals) for pair, s in played.items()], fixed)
+        ratings = fixed | {spec: estimate.rating for spec, estimate in found.items()}
+        order.sort(key=ratings.__getitem__)
+    return [rounded(spec, *found[spec], digest) for spec, digest in new.items()]
+
+
+def fit_ladder(crew: Crew, progress: Progress, effort: float = 1) -> list[Rung]:
+    new = dict.fromkeys(search_rungs(crew.game), "") | strategy_rungs(crew.game)
+    return [ANCHOR, *fit_rungs(crew, [ANCHOR], new, progress, effort)]

@@ -1,0 +1,124 @@
+"""A game's ladder: fitted once for each rules fingerprint, kept, and only ever added to."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+import shutil
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import platformdirs
+
+from kibitz.arena import fitting, rungs
+from kibitz.arena.crew import Crew
+from kibitz.arena.rungs import Rung
+from kibitz.arena.series import Progress
+from kibitz.engine.game import Game
+from kibitz.engine.shelf import SHELF
+from kibitz.errors import KibitzError
+from kibitz.seats import seat
+
+if TYPE_CHECKING:
+    from kibitz.arena.rating import Rating
+
+_RECORD = "rung.json"
+_FITTED_SPEC = re.compile(r"random|mcts:[1-9][0-9]{0,8}|policy:[^:]+")
+_AGENT_OPTIONS = re.compile(r"(,\w+=[^,]*)*$")
+
+
+def folder(game: Game) -> Path:
+    root = os.environ.get("KIBITZ_CACHE") or platformdirs.user_data_dir("kibitz")
+    return Path(root) / "ladders" / game.fingerprint
+
+
+def load(game: Game, *, workers: int | None = None, progress: Progress | None = None) -> list[Rung]:
+    """Every rung, lowest first. Any that have no rating yet are rated now."""
+    with Crew(game, workers) as crew:
+        return load_with(crew, progress or (lambda _: None))
+
+
+def load_with(crew: Crew, progress: Progress) -> list[Rung]:
+    game, path = crew.game, folder(crew.game) / "ladder.json"
+    stored = _fitted(path, game)
+    if not stored and path.exists():
+        progress(f"warning: the ladder {path} is damaged, so it is being made again")
+    kept = stored or shipped(game) or fitting.fit_ladder(crew, progress)
+    # An edited strategy is a new rung. The old one stays in the file, in case the edit is undone.
+    digests = fitting.strategy_rungs(game)
+    current = [rung for rung in kept if rung.digest == digests.get(rung.spec, "")]
+    new = {spec: d for spec, d in digests.items() if all(rung.spec != spec for rung in current)}
+    added = fitting.fit_rungs(crew, current, new, progress) if new else []
+    if added or not stored:
+        try:
+            rungs.write(path, game, [*kept, *added])
+        except OSError as error:
+            progress(f"warning: the ladder could not be kept in {path.parent}: {error.strerror}")
+    return sorted([*current, *added, *_frozen(game, progress)], key=lambda rung: rung.rating)
+
+
+def _fitted(path: Path, game: Game) -> list[Rung]:
+    found = rungs.read(path, game)
+    is_whole = fitting.ANCHOR in found and all(_FITTED_SPEC.fullmatch(r.spec) for r in found)
+    return found if is_whole else []
+
+
+def shipped(game: Game) -> list[Rung]:
+    """From the shelf, which also serves a copy of a shelf game whose play is unchanged."""
+    found = (_fitted(path, game) for path in sorted(SHELF.glob("*/ladder*.json")))
+    return next(filter(None, found), [])
+
+
+def _agent_files(agent: Path) -> list[Path]:
+    files = (path for path in agent.glob("*") if path.suffix in (".json", ".safetensors"))
+    return sorted(path for path in files if path.name != _RECORD and path.is_file())
+
+
+def _digest(agent: Path, options: str) -> str:
+    digest = hashlib.sha256(options.encode())
+    for path in _agent_files(agent):
+        digest.update(path.name.encode() + path.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def _frozen(game: Game, progress: Progress) -> list[Rung]:
+    """Each has a folder and a record of its own, so two learners never write to one file."""
+    found = []
+    for agent in sorted(folder(game).glob("agent-*")):
+        rung = next(iter(rungs.read(agent / _RECORD, game)), None)
+        options = rung.spec.removeprefix("agent:.") if rung else ""
+        if rung and rung.digest == _digest(agent, options):
+            found.append(replace(rung, spec=f"agent:{agent}{options}"))
+        else:
+            progress(f"warning: the frozen agent {agent} is damaged, so it is left off the ladder")
+    return found
+
+
+def add_rung(game: Game, agent_folder: str | os.PathLike[str], rating: Rating) -> Rung:
+    """Freezes a copy of the agent, to play with the options that it was rated with.
+
+    An agent that is a rung already keeps the rating that it has.
+    """
+    source, written = Path(agent_folder), _AGENT_OPTIONS.search(rating.spec)
+    options = written.group() if written else ""
+    seat(f"agent:{source}{options}", game).close()  # refuses what is not an agent for this game
+    try:
+        folder(game).mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder(game), prefix=".") as scratch:
+            copy = Path(scratch) / "agent"
+            copy.mkdir()
+            for path in _agent_files(source):
+                shutil.copyfile(path, copy / path.name)
+            digest = _digest(copy, options)
+            home = folder(game) / f"agent-{digest}"
+            if not (kept := rungs.read(home / _RECORD, game)) or _digest(home, options) != digest:
+                kept = [rungs.rounded(f"agent:.{options}", rating.rating, rating.interval, digest)]
+                rungs.write(copy / _RECORD, game, kept)
+                shutil.rmtree(home, ignore_errors=True)
+                copy.rename(home)
+    except OSError as error:
+        raise KibitzError(f"the agent could not be copied to {folder(game)}: {error}") from None
+    return replace(kept[0], spec=f"agent:{home}{options}")

@@ -1,0 +1,31 @@
+"""How long a game takes, estimated from its shape and not by the clock, so as to be repeatable."""
+
+from __future__ import annotations
+
+from kibitz.engine.game import Game
+
+# Rough seconds on one core.
+_PYTHON_A_MOVE = 2e-4
+_STRATEGY_A_MOVE = 6e-4
+_TREE_A_SIMULATION = 1e-6
+_ANSWER_A_STATE_BYTE = 1.3e-10
+
+
+class Pace:
+    def __init__(self, game: Game) -> None:
+        sample = game.playouts(32)
+        self._moves, self._answers = sample.mean_moves, sample.mean_answers
+        self._players = game.players
+        playout = self._answers / 2 * game._native.state_bytes * _ANSWER_A_STATE_BYTE
+        self._simulation = _TREE_A_SIMULATION + playout
+
+    def seconds(self, one: str, other: str) -> float:
+        """For a game of `one` against copies of `other`."""
+        seats = max(2, self._players)
+        return (self._alone(one) + (seats - 1) * self._alone(other)) / seats
+
+    def _alone(self, spec: str) -> float:
+        kind, _, argument = spec.partition(":")
+        if kind == "mcts":
+            return self._moves * _PYTHON_A_MOVE + self._answers * int(argument) * self._simulation
+        return self._moves * (_PYTHON_A_MOVE + _STRATEGY_A_MOVE * (kind != "random")) + 1e-4

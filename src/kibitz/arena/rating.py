@@ -1,0 +1,154 @@
+"""Placing a newcomer on the ladder."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from kibitz.arena import ladder
+from kibitz.arena.crew import Crew, counted
+from kibitz.arena.pace import Pace
+from kibitz.arena.rungs import Rung
+from kibitz.arena.series import Progress, Series
+from kibitz.arena.statistics import Estimate, Interval, Pairing, fit
+from kibitz.engine.game import Game
+from kibitz.engine.view import checked_seed
+from kibitz.errors import KibitzError
+from kibitz.seats.base import mix
+
+_USUAL_GAMES, _FEWEST_GAMES = 400, 40
+_USUAL_SECONDS = 90  # estimated, on one core: slow games get fewer than the usual number
+_ROUND_SECONDS = 3  # estimated: how far a round may run past a time limit
+_INFORMATIVE = 240  # the gap at which the stronger scores 80%
+_NEWCOMER = ""
+
+
+@dataclass(frozen=True)
+class Result:
+    """The newcomer against one rung."""
+
+    rung: str
+    rating: float
+    games: int
+    score: float | None  # None if they did not meet
+
+
+@dataclass(frozen=True)
+class Rating:
+    rating: float
+    interval: Interval
+    is_lower_bound: bool  # it won every game against the top rung
+    is_upper_bound: bool  # it lost every game against the bottom one
+    spec: str
+    games: int  # 0 for a rung, whose rating is already known
+    ladder: tuple[Result, ...]  # lowest first
+
+
+def rate(
+    game: Game,
+    spec: str,
+    *,
+    games: int | None = None,
+    seconds: float | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> Rating:
+    """Plays until `games` or `seconds` run out. Without `seconds`, one seed gives one result.
+
+    The time does not count fitting the ladder, where these rules have none yet.
+    """
+    if games is not None:
+        counted(games, "games")
+    if seconds is not None and not (isinstance(seconds, int | float) and 0 < seconds < math.inf):
+        raise KibitzError(f"the number of seconds should be above 0, not {seconds!r}")
+    seed, progress = checked_seed(seed), progress or (lambda _: None)
+    with Crew(game, workers) as crew:
+        crew.dealer.seats([spec])  # a bad spec is refused before a ladder is fitted
+        rungs = ladder.load_with(crew, progress)
+        for rung in rungs:
+            if rung.spec == spec.strip():
+                return Rating(
+                    rung.rating, rung.interval, False, False, spec, 0, _results(rungs, {})
+                )
+        climb = _Climb(crew, spec, rungs, seed)
+        deadline = time.monotonic() + (seconds or math.inf)
+        while (left := climb.games_left(games, seconds)) > 0:
+            climb.play_round(left)
+            progress(f"Rating: about {climb.estimate.rating:.0f} after {climb.games:,} games")
+            if time.monotonic() >= deadline:
+                break
+    return climb.rating()
+
+
+class _Climb:
+    """Rounds of games, each against a rung near the estimate so far."""
+
+    def __init__(self, crew: Crew, spec: str, rungs: Sequence[Rung], seed: int) -> None:
+        self._crew, self._spec, self._rungs, self._seed = crew, spec, rungs, seed
+        self._pace, self._rounds, self._cost = Pace(crew.game), itertools.count(), 0.0
+        self._played: dict[Rung, Series] = {}
+        middle = rungs[len(rungs) // 2]
+        self.estimate = Estimate(middle.rating, middle.interval)
+
+    @property
+    def games(self) -> int:
+        return sum(series.games for series in self._played.values())
+
+    def games_left(self, games: int | None, seconds: float | None) -> float:
+        if games or seconds:
+            return (games or math.inf) - self.games
+        return (_USUAL_GAMES if self._cost < _USUAL_SECONDS else _FEWEST_GAMES) - self.games
+
+    def _next_rung(self) -> Rung:
+        """Of those that it scores 20 to 80% against, the one that has had least time."""
+        guess, rungs = self.estimate.rating, self._rungs
+        near = [rung for rung in rungs if abs(rung.rating - guess) <= _INFORMATIVE]
+        below = [rung for rung in rungs if rung.rating <= guess][-1:]
+        above = [rung for rung in rungs if rung.rating > guess][:1]
+        # A sweep says only "higher", so the next rung up is tried even if it looks too far.
+        untried = [rung for rung in (*above, *below) if rung not in self._played]
+
+        def spent(rung: Rung) -> tuple[float, float]:
+            games = self._played[rung].games if rung in self._played else 0
+            return games * self._pace.seconds(_NEWCOMER, rung.spec), abs(rung.rating - guess)
+
+        nearest = min(rungs, key=lambda rung: abs(rung.rating - guess))
+        return min([*near, *untried] or [nearest], key=spent)
+
+    def play_round(self, most_games: float) -> None:
+        rung = self._next_rung()
+        if rung not in self._played:
+            seed = mix(self._seed, len(self._played))
+            self._played[rung] = Series(self._crew.game, (self._spec, rung.spec), seed)
+        series, cost = self._played[rung], self._pace.seconds(_NEWCOMER, rung.spec)
+        growing = 16 * next(self._rounds) if series.deals else 8
+        games = min(growing, 256, max(4, _ROUND_SECONDS / cost), most_games)
+        series.extend(self._crew, series.deals_for(games))
+        self._cost += games * cost
+        pairings = [
+            Pairing(_NEWCOMER, r.spec, s.points(), s.rivals) for r, s in self._played.items()
+        ]
+        self.estimate = fit(pairings, {r.spec: r.rating for r in self._played})[_NEWCOMER]
+
+    def rating(self) -> Rating:
+        rating, (low, high) = self.estimate
+        results = _results(self._rungs, self._played)
+        met = [result for result in results if result.games]
+        above = met[-1].score == 1 and rating > met[-1].rating
+        below = met[0].score == 0 and rating < met[0].rating
+        rating = low if above else high if below else rating
+        interval = round(low, 1), round(high, 1)
+        return Rating(round(rating, 1), interval, above, below, self._spec, self.games, results)
+
+
+def _results(rungs: Sequence[Rung], played: Mapping[Rung, Series]) -> tuple[Result, ...]:
+    def result(rung: Rung, series: Series | None) -> Result:
+        if series is None:
+            return Result(rung.name, rung.rating, 0, None)
+        return Result(rung.name, rung.rating, series.games, float(series.points().mean()))
+
+    return tuple(result(rung, played.get(rung)) for rung in rungs)

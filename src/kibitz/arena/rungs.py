@@ -1,0 +1,61 @@
+"""A rung of a ladder, and the file that holds some."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from kibitz.arena.statistics import Interval
+from kibitz.compiler.cache import write_atomically
+from kibitz.engine.game import Game
+from kibitz.errors import KibitzError
+
+FORMAT, VERSION = "kibitz-ladder", 1
+
+
+@dataclass(frozen=True)
+class Rung:
+    spec: str
+    rating: float
+    interval: Interval
+    digest: str = ""  # of a strategy's expression or an agent's files
+
+    @property
+    def name(self) -> str:
+        return f"frozen agent {self.digest[:8]}" if self.spec.startswith("agent:") else self.spec
+
+
+def rounded(spec: str, rating: float, interval: Interval, digest: str = "") -> Rung:
+    return Rung(spec, round(rating, 1), (round(interval[0], 1), round(interval[1], 1)), digest)
+
+
+def write(path: Path, game: Game, rungs: Sequence[Rung]) -> None:
+    head = {"format": FORMAT, "version": VERSION, "game": game.title, "players": game.players}
+    opening = json.dumps({**head, "fingerprint": game.fingerprint}, indent=2).removesuffix("\n}")
+    lines = ",\n".join(f"    {json.dumps(dataclasses.asdict(rung))}" for rung in rungs)
+    write_atomically(path, f'{opening},\n  "rungs": [\n{lines}\n  ]\n}}\n'.encode())
+
+
+def read(path: Path, game: Game) -> list[Rung]:
+    """No rungs if the file is missing, damaged or for other rules."""
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["format"] != FORMAT or stored["fingerprint"] != game.fingerprint:
+            return []
+        if stored["version"] > VERSION:
+            raise KibitzError(f"the ladder {path} was written by a newer Kibitz; upgrade to use it")
+        return [_checked(**rung) for rung in stored["rungs"]]
+    except (OSError, ValueError, TypeError, KeyError):
+        return []
+
+
+def _checked(spec: object, rating: float, interval: Sequence[float], digest: object) -> Rung:
+    low, high = interval
+    is_text = isinstance(spec, str) and isinstance(digest, str)
+    if not (is_text and math.isfinite(high - low) and low <= rating <= high):
+        raise ValueError("not a rung")
+    return Rung(str(spec), rating, (low, high), str(digest))

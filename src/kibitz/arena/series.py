@@ -1,0 +1,98 @@
+"""All the deals between one set of specs, and each spec's share of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz.arena.crew import Crew
+from kibitz.arena.dealing import Batch, Deal, Seating
+from kibitz.engine.game import Game
+
+Floats = NDArray[np.float64]
+Progress = Callable[[str], None]
+
+_LARGEST_BATCH = 32  # deals
+_TRIAL = 8  # deals that show whether the seats repeat themselves
+
+
+class Series:
+    def __init__(self, game: Game, specs: Sequence[str], seed: int) -> None:
+        self.game, self.specs, self._seed = game, tuple(specs), seed
+        self.seating = Seating.of(game, len(specs))
+        self.deals: list[Deal] = []
+        self.opening = 0  # the most random moves that each game begins with
+
+    @property
+    def games(self) -> int:
+        return len(self.deals) * len(self.seating.lineups)
+
+    @property
+    def rivals(self) -> int:
+        """How many the first spec has to beat."""
+        return (len(self.specs) if self.seating.apart else self.game.players) - 1
+
+    def deals_for(self, games: float) -> int:
+        return max(1, int(-(-games // len(self.seating.lineups))))
+
+    def extend(self, crew: Crew, deals: int, told: Callable[[], None] = lambda: None) -> None:
+        """Plays this many more deals, calling `told` as they come in."""
+        wanted = len(self.deals) + deals
+        if len(self.deals) < _TRIAL and not self.opening and not self.game.has_chance:
+            self._play_up_to(crew, min(wanted, _TRIAL), told)
+            if self._repeats_itself():
+                self.deals.clear()
+                self.opening = max(1, round(self.game.playouts(32).mean_moves / 4))
+        self._play_up_to(crew, wanted, told)
+
+    def _repeats_itself(self) -> bool:
+        different = {tuple(outcome.transcript for outcome in deal) for deal in self.deals}
+        return 2 * len(different) <= len(self.deals)
+
+    def _play_up_to(self, crew: Crew, wanted: int, told: Callable[[], None]) -> None:
+        begun = len(self.deals)
+        size = min(max(1, (wanted - begun) // 8), _LARGEST_BATCH)
+        batches = [
+            Batch(self.specs, self._seed, first, min(size, wanted - first), self.opening)
+            for first in range(begun, wanted, size)
+        ]
+        for deals in crew.play(batches):
+            self.deals += deals
+            told()
+
+    def returns(self) -> Floats:
+        """[deal, game, seat]"""
+        return np.array([[outcome.returns for outcome in deal] for deal in self.deals])
+
+    def _by_spec(self, by_seat: Floats) -> Floats:
+        """[deal, game, seat] to [deal, spec]: the mean over games of the sum over its seats."""
+        sits = np.eye(len(self.specs))[np.array(self.seating.lineups)]
+        total: Floats = np.einsum("dgs,gsp->dp", by_seat, sits) / len(sits)
+        return total
+
+    def mean_returns(self) -> Floats:
+        """[deal, spec]"""
+        returns = self.returns()
+        return self._by_spec(returns) / self._by_spec(np.ones_like(returns))
+
+    def wins(self) -> Floats:
+        """[deal, spec]: shares of wins, with draws split."""
+        if self.seating.apart:
+            return win_shares(self.returns()[:, :, 0])
+        return self._by_spec(win_shares(self.returns()))
+
+    def points(self) -> Floats:
+        """[deal]: what the first spec is rated on: its share of the wins, or of the stakes."""
+        if self.seating.apart or self.game._rules.scoring.range is None:
+            return self.wins()[:, 0]
+        stakes = self.returns() + 1 + 1e-12
+        return self._by_spec(stakes / stakes.sum(axis=-1, keepdims=True))[:, 0]
+
+
+def win_shares(returns: Floats) -> Floats:
+    """Along the last axis, one win split between those with the highest return."""
+    best = returns == returns.max(axis=-1, keepdims=True)
+    shares: Floats = best / best.sum(axis=-1, keepdims=True)
+    return shares

@@ -1,0 +1,64 @@
+"""Fits the ladders that ship beside the shelf's games: `python -m kibitz.arena.shipping`."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from pathlib import Path
+
+from kibitz.arena import fitting, ladder, rungs
+from kibitz.arena.crew import Crew
+from kibitz.arena.series import Progress
+from kibitz.engine.game import Game
+from kibitz.engine.loading import load
+from kibitz.engine.shelf import games
+from kibitz.errors import KibitzError
+
+
+def path_for(game: Game) -> Path:
+    suffix = "" if game.players == min(game.player_counts) else f"-{game.players}p"
+    return game._source.path.parent / f"ladder{suffix}.json"
+
+
+def is_current(game: Game) -> bool:
+    digests = {rung.spec: rung.digest for rung in ladder.shipped(game)}
+    strategies = {spec: digest for spec, digest in digests.items() if digest}
+    return bool(digests) and strategies == fitting.strategy_rungs(game)
+
+
+def ship(game: Game, effort: float, workers: int | None, progress: Progress) -> list[rungs.Rung]:
+    """Rungs that have shipped for these rules stay where they are."""
+    digests = fitting.strategy_rungs(game)
+    kept = [rung for rung in ladder.shipped(game) if rung.digest == digests.get(rung.spec, "")]
+    new = {spec: d for spec, d in digests.items() if all(rung.spec != spec for rung in kept)}
+    with Crew(game, workers) as crew:
+        if not kept:
+            kept = fitting.fit_ladder(crew, progress, effort)
+        elif new:
+            kept += fitting.fit_rungs(crew, kept, new, progress, effort)
+    kept.sort(key=lambda rung: rung.rating)
+    rungs.write(path_for(game), game, kept)
+    return kept
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m kibitz.arena.shipping", description=__doc__)
+    parser.add_argument("games", nargs="*", help="default: the whole shelf")
+    parser.add_argument("--players", type=int, help="default: the smallest count")
+    parser.add_argument("--effort", type=float, default=4, help="games, as a multiple of a user's")
+    parser.add_argument("--workers", type=int)
+    given = parser.parse_args()
+    try:
+        for name in given.games or games():
+            game = load(name, players=given.players)
+            if is_current(game):
+                print(f"{name}: up to date")
+                continue
+            fitted = ship(game, given.effort, given.workers, lambda s: print(s, file=sys.stderr))
+            print(f"{name}:", ", ".join(f"{rung.spec} {rung.rating:.0f}" for rung in fitted))
+    except KibitzError as error:
+        parser.error(str(error))
+
+
+if __name__ == "__main__":
+    main()
