@@ -10,6 +10,9 @@ import llvmlite.binding as llvm
 # llvmlite's shared context is not safe across threads.
 _lock = threading.RLock()
 
+# Lines of assembly. Past this the full pipeline takes three times as long and wins almost nothing.
+_LARGE = 40_000
+
 
 @functools.cache
 def cpu() -> tuple[str, str, str]:
@@ -40,7 +43,13 @@ def object_code(assembly: str, effort: int) -> bytes:
         # A game's loops are short: these would cost compile time and win nothing.
         options.loop_unrolling = options.loop_vectorization = options.loop_interleaving = False
         passes = llvm.create_pass_builder(machine, options)
-        passes.getModulePassManager().run(module, passes)
+        if effort and assembly.count("\n") > _LARGE:
+            pipeline = llvm.create_new_module_pass_manager()
+            pipeline.add_sroa_pass()
+            pipeline.add_simplify_cfg_pass()
+        else:
+            pipeline = passes.getModulePassManager()
+        pipeline.run(module, passes)
         return bytes(machine.emit_object(module))
 
 

@@ -164,14 +164,13 @@ class Stage:
                 self.put(pair[0], spot.id, word.span)
         for piece, spot in loose:
             if (piece, spot) in spare:
-                homes = (s.id for s in others if s.holds >> piece & 1 and s.owner is None)
-                self.put(piece, next(homes, BOX), where)
+                self.put(piece, BOX, where)
         for spot in self.cx.places.hidden:
             self.block = bytearray(self.game._native.changed("blur", bytes(self.block), spot.id)[0])
 
 
 def _dispensable(spot: Spot) -> tuple[bool, bool, bool]:
-    """Pieces come from, and go to, the places that a scenario is least likely to care about."""
+    """Pieces come from the places that a scenario is least likely to care about."""
     return spot.id != BOX, spot.owner is not None, bool(spot.seers)
 
 

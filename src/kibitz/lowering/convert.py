@@ -196,7 +196,9 @@ def is_one_of(cx: Context, piece: Piece, word: Word, where: Expr) -> Num:
 def contents(cx: Context, where_from: Place) -> Pieces:
     containers = cx.places.containers(where_from.ids)
     secrets = tuple(s for c in containers for s in cx.secrecy.look_into(c, where_from.owner))
-    stock = Stock(cx.places.held_by(where_from.ids), frozenset(where_from.ids), secrets)
+    stock = Stock(
+        cx.places.held_by(where_from.ids), frozenset(where_from.ids), secrets, together=True
+    )
     if where_from.optional:
         bits = cx.store.contents(ir.maximum(where_from.n, 0), stock.possible)
         return Pieces(as_observed(cx, bits.only_if(where_from.n >= 0), stock), stock)

@@ -8,6 +8,7 @@ from kibitz import ir
 from kibitz.errors import Span
 from kibitz.ir import Bits, Num
 from kibitz.language.model import Container
+from kibitz.lowering import convert
 from kibitz.lowering.layout import KNOWING, routine
 from kibitz.lowering.log import Entry
 from kibitz.lowering.places import BOX, Passage
@@ -190,6 +191,14 @@ class _Shuffler:
         cx.log.write(Entry.SHUFFLE, place)
 
     @routine
+    def restock(self, place: Num, spare: Num) -> None:
+        cx = self.cx
+        cx.knowledge.blur(spare)
+        with cx.store.held(spare).each() as piece:
+            cx.shared(Mover).carry(piece, spare, place, -1)
+        self.shuffle(place)
+
+    @routine
     def draw_blind(self, place: Num) -> Num:
         cx, container = self.cx, self.container
         instance = place - cx.places.first[container]
@@ -205,6 +214,14 @@ def shuffle(cx: Context, place: Place) -> None:
         cx.secrecy.shown.discard(container)
         with ir.when(is_in(cx, place, container)):
             cx.shared(_Shuffler, container).shuffle(place.n)
+
+
+def restock(cx: Context, place: Place, container: Container, spare: Place, span: Span) -> None:
+    """Shuffle all of `spare` into the place."""
+    pieces = convert.contents(cx, spare)
+    allow(cx, pieces.stock, pieces.bits, place, span)
+    cx.stop()
+    cx.shared(_Shuffler, container).restock(place.n, spare.n)
 
 
 def draw_blind(cx: Context, place: Place, container: Container) -> Num:

@@ -23,7 +23,7 @@ Visitor = Callable[[Num, Bits, Num], None]  # an option, its pieces (maybe none)
 class Shelf:
     """The options that one source gives, numbered from `first`."""
 
-    def __init__(self, cx: Context, pool: Pieces, one_place: bool, first: int) -> None:
+    def __init__(self, cx: Context, pool: Pieces, first: int) -> None:
         self.cx, self.pool, self.first = cx, pool.bits, first
         self.possible, origins = pool.stock.possible, pool.stock.origins
         self.spots = [cx.places.spots[place] for place in sorted(origins)]
@@ -40,7 +40,7 @@ class Shelf:
         self._later_variants: list[int] = []
         for kind in () if self.on_board else self.kinds:
             self._starts[kind] = first + len(self.labels)
-            variants = range(self._variants(kind, one_place))
+            variants = range(self._variants(kind, pool.stock.together))
             self._nth += variants
             self._later_variants += reversed(variants)
             for variant in variants:

@@ -30,13 +30,14 @@ class Stock:
     possible: int
     origins: frozenset[int]  # the places that they were found in
     secrets: tuple[Secret, ...] = ()
+    together: bool = False  # in just one of those
 
     def __or__(self, other: Stock) -> Stock:
         secrets = tuple(dict.fromkeys(self.secrets + other.secrets))
         return Stock(self.possible | other.possible, self.origins | other.origins, secrets)
 
     def only(self, mask: int) -> Stock:
-        return Stock(self.possible & mask, self.origins, self.secrets)
+        return Stock(self.possible & mask, self.origins, self.secrets, self.together)
 
 
 @dataclass(frozen=True, eq=False)

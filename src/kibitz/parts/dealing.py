@@ -105,8 +105,7 @@ def _deal(cx: Context, source: Place, targets: Sequence[Place], count: Num, wher
                 _only_container(cx, target, where)
             if spare:
                 with ir.when((_size(cx, source) == 0) & (_size(cx, spare) > 0)):
-                    moving.move(cx, convert.contents(cx, spare), source, where.span)
-                    moving.shuffle(cx, source)
+                    moving.restock(cx, source, container, spare, where.span)
             ir.jump_if(_size(cx, source) == 0, done)
             if blind:
                 cx.stop()

@@ -63,7 +63,7 @@ class PieceChoice:
             assert isinstance(kept, Pieces)
             pool = kept
         pool = replace(pool, bits=pool.bits - self.pool)
-        shelf = Shelf(cx, pool, part.all_of is not None, len(self.labels))
+        shelf = Shelf(cx, pool, len(self.labels))
         self.shelves.append(shelf)
         self.labels += [label + f"@{source}" * (len(self.parts) > 1) for label in shelf.labels]
         self.pool |= pool.bits
