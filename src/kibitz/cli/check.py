@@ -1,0 +1,132 @@
+"""`check`: whether a rules file loads, and stands up to being played."""
+
+from __future__ import annotations
+
+import itertools
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from kibitz.cli import options
+from kibitz.cli.options import AsJson, GameName, OptionalGames, Seed, Settings, say
+from kibitz.errors import KibitzError, Span
+
+if TYPE_CHECKING:
+    from kibitz.engine.game import Game
+    from kibitz.playtest.checking import Failure, Report
+
+
+def check(
+    game: GameName,
+    moves: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[MOVE]...", help='For --trace; ";" may stand between them.'),
+    ] = None,
+    players: Annotated[
+        int | None, typer.Option(metavar="N", help="One player count; by default, every one.")
+    ] = None,
+    settings: Settings = None,
+    seed: Seed = 0,
+    games: OptionalGames = None,
+    trace: Annotated[
+        bool, typer.Option("--trace", help="Play the moves, and show the steps that the last ran.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Check a rules file, statically and by playing it."""
+    from kibitz.playtest import checking
+
+    if moves and not trace:
+        raise KibitzError(f'check takes one game; moves such as "{moves[0]}" go with --trace')
+    loaded = options.load_game(game, players, settings)
+    if trace:
+        script = [move.strip() for each in moves or () for move in each.split(";")]
+        _trace(loaded, seed, list(filter(None, script)), as_json=as_json)
+        return
+    tables = [loaded] if players else checking.at_every_count(loaded)
+    effort = checking.Effort(games, answers=None) if games else checking.Effort()
+    report = checking.check(tables, seed, effort)
+    if as_json:
+        options.print_json(_as_json(loaded, report))
+    else:
+        _print(loaded, report)
+    if report.failures:
+        raise typer.Exit(options.FAILED)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _print(game: Game, report: Report) -> None:
+    say(f"{game.title}: {_counted(report.scenarios, 'scenario')}")
+    for outcome in report.outcomes:
+        say(
+            f"  {_counted(outcome.players, 'player')}: {_counted(outcome.games, 'random game')}, "
+            f"{_counted(outcome.moves, 'move')}, {_counted(outcome.positions, 'position')} examined"
+        )
+        if outcome.cut_off:
+            doubt = "; can the game end?" * (outcome.cut_off == outcome.games)
+            cap = _counted(game._rules.move_cap, "move")
+            say(f"    warning: {outcome.cut_off} cut off at the cap of {cap}{doubt}")
+    if report.never_fired:
+        say("Never fired in these games:")
+        for name, span in report.never_fired:
+            say(f"  {name} ({_briefly(span)})")
+    for failure in report.failures:
+        where = f", with {_counted(failure.players, 'player')}" if failure.players else ""
+        say("\n".join([f"\nFAILED {failure.test}{where}", *map(str, failure.problems)]))
+    say(f"\n{_counted(len(report.failures), 'failure')}" if report.failures else "OK")
+
+
+def _briefly(span: Span) -> str:
+    name = Path(span.file).name
+    return f"{name}, cell {span.cell}" if span.cell else f"{name}:{span.line}"
+
+
+def _located(span: Span | None) -> dict[str, Any]:
+    keys = ("file", "line", "column", "cell")
+    return {key: span and (getattr(span, key) or None) for key in keys}
+
+
+def _failure_json(failure: Failure) -> dict[str, Any]:
+    first, *rest = failure.problems
+    return {
+        **{"test": failure.test, "players": failure.players, "seed": failure.seed},
+        **{"message": first.message, **_located(first.span), "detail": list(map(str, rest))},
+    }
+
+
+def _as_json(game: Game, report: Report) -> dict[str, Any]:
+    keys = ("players", "games", "moves", "cut_off", "positions")
+    return {
+        **{"game": game.name, "ok": not report.failures, "scenarios": report.scenarios},
+        "played": [{key: getattr(outcome, key) for key in keys} for outcome in report.outcomes],
+        "failures": [_failure_json(failure) for failure in report.failures],
+        "never_fired": [{"name": name, **_located(span)} for name, span in report.never_fired],
+    }
+
+
+def _trace(game: Game, seed: int, script: list[str], *, as_json: bool) -> None:
+    from kibitz.playtest import tracing
+
+    with options.in_play():
+        found = tracing.trace(game, seed, script)
+    if as_json:
+        steps = [{**_located(span), "text": span.text.strip()} for span in found.steps]
+        failure = found.failure and str(found.failure)
+        options.print_json({**vars(found), "steps": steps, "failure": failure})
+    else:
+        say(f"Move {found.number}, {found.seat}: {found.move}")
+        width = max((len(_briefly(span)) for span in found.steps), default=0)
+        for (place, text), run in itertools.groupby(found.steps, lambda s: (_briefly(s), s.text)):
+            times = max(Counter(run).values())  # a line may hold several steps
+            say(f"  {place:<{width}}  {text.rstrip()}" + f"  ({times} times)" * (times > 1))
+        if not found.complete:
+            say("  ... and more steps than can be kept")
+        if found.failure:
+            say(f"FAILED\n{found.failure}")
+    if found.failure:
+        raise typer.Exit(options.FAILED)

@@ -1,0 +1,130 @@
+"""`play`: one game, at the terminal or between bots."""
+
+from __future__ import annotations
+
+import shlex
+import sys
+from contextlib import AbstractContextManager, redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from kibitz.cli import options
+from kibitz.cli.options import AsJson, OptionalSeed, Out, Players, Seats, Settings, say, tell
+from kibitz.errors import KibitzError
+
+if TYPE_CHECKING:
+    from kibitz.playtest.runner import Played
+    from kibitz.playtest.sittings import Sitting
+
+
+def play(
+    game: Annotated[
+        str | None, typer.Argument(metavar="GAME", help="A name on the shelf, or a rules file.")
+    ] = None,
+    players: Players = None,
+    settings: Settings = None,
+    seed: OptionalSeed = None,
+    seats: Seats = None,
+    position: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Start a board game from here, FEN-style.")
+    ] = None,
+    out: Out = None,
+    resume: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Go on with an unfinished record.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Play one game; by default, you against a bot."""
+    from kibitz.playtest import runner, sittings
+
+    if resume:
+        fixed = {"players": players, "set": settings, "seed": seed, "position": position}
+        for name, value in {**fixed, "out": None if out == resume else out}.items():
+            if value is not None and value != []:
+                raise KibitzError(f"--{name} does not go with --resume: the record settles that")
+        opening = _resumed(resume, game, seats)
+    elif game is None:
+        raise KibitzError('name a game to play; "kibitz games" lists them')
+    else:
+        loaded = options.load_game(game, players, settings)
+        specs = runner.fill_seats(loaded, options.seat_specs(seats, loaded))
+        if position is not None:
+            loaded._set_up(0, position)  # a mistake in it is bad input, not a failure in play
+        opening = sittings.begin(loaded, specs, seed=seed, position=position, out=out)
+    with options.in_play(), opening as sitting:
+        with redirect_stdout(sys.stderr if as_json else sys.stdout):
+            _run(sitting, quiet=as_json)
+    if as_json:
+        options.print_json(_summary(sitting))
+
+
+def _resumed(
+    path: Path, game: str | None, seats: list[str] | None
+) -> AbstractContextManager[Sitting]:
+    from kibitz.playtest import record, replay, sittings
+
+    unfinished = record.read_record(path)
+    loaded = replay.Library(game).replayer(unfinished).game
+    if unfinished.torn_line:
+        tell(f"Line {unfinished.torn_line}, the last, is truncated; going on from the one before.")
+    return sittings.resume(loaded, unfinished, options.seat_specs(seats, loaded))
+
+
+def _run(sitting: Sitting, *, quiet: bool) -> None:
+    from kibitz.seats.outside import Left
+
+    people = sitting.specs.count("human")
+    if not quiet:
+        say(", ".join(f"p{seat} is {spec}" for seat, spec in enumerate(sitting.specs, 1)))
+    try:
+        # People are told of each move by their own seats, which know what they may see.
+        sitting.runner.run(None if people or quiet else _announce)
+    except (KibitzError, KeyboardInterrupt) as stop:
+        moves = sitting.runner.state.move_count
+        tell(f"\nStopped after {moves} move{'s' * (moves != 1)}.")
+        if sitting.path:
+            tell(f"To go on: kibitz play --resume {shlex.quote(str(sitting.path))}")
+        if isinstance(stop, Left):
+            return
+        raise
+    if not quiet:
+        _conclude(sitting, shown=people == 1 or (people > 1 and not _has_secrets(sitting)))
+
+
+def _has_secrets(sitting: Sitting) -> bool:
+    return sitting.runner.state.game.has_secrets
+
+
+def _announce(played: Played) -> None:
+    say(f"{played.after.move_count:>4}. {played.seat}: {played.after.last_move}")
+    for note in played.notes:
+        say(f"        note: {' '.join(note.split())}")
+
+
+def _conclude(sitting: Sitting, *, shown: bool) -> None:
+    from kibitz.seats import table
+
+    state = sitting.runner.state
+    if not shown:
+        say("\n".join(["", *table.draw(state.view(None)), ""]))
+    result = table.result(state.returns, cut_off=state.cut_off)
+    say(f"Game over after {state.move_count} moves: {result}.")
+    if state.game._rules.scoring.score:
+        say("Scores: " + ", ".join(f"p{n} {score}" for n, score in enumerate(state.scores, 1)))
+    for seat, tries in enumerate(_summary(sitting)["illegal_tries"], 1):
+        if tries:
+            say(f"Illegal tries by p{seat}: {tries}")
+    say(f"Seed {sitting.seed}" + (f"; recorded in {sitting.path}" if sitting.path else ""))
+
+
+def _summary(sitting: Sitting) -> dict[str, Any]:
+    state = sitting.runner.state
+    return {
+        **{"game": state.game.name, "seats": sitting.specs, "seed": sitting.seed},
+        **{"moves": state.history, "over": state.over, "cut_off": state.cut_off},
+        **{"scores": state.scores, "returns": state.returns if state.over else None},
+        "illegal_tries": [getattr(seat, "illegal_tries", 0) for seat in sitting.seats],
+        "record": sitting.path and str(sitting.path),
+    }

@@ -1,0 +1,99 @@
+"""`replay`: whether today's rules still give the recorded games."""
+
+from __future__ import annotations
+
+import functools
+import sys
+import textwrap
+from collections import Counter
+from contextlib import redirect_stdout, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from kibitz.cli import options
+from kibitz.cli.options import AsJson, Settings, say
+from kibitz.errors import KibitzError
+
+if TYPE_CHECKING:
+    from kibitz.engine.state import State
+    from kibitz.playtest.record import Line, Record
+    from kibitz.playtest.replay import Verdict
+
+
+def replay(
+    paths: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Records or folders.")],
+    game: Annotated[
+        str | None,
+        typer.Option("--game", metavar="GAME", help="The rules to use; by default, the record's."),
+    ] = None,
+    settings: Settings = None,
+    show: Annotated[bool, typer.Option("--show", help="Step through each game.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Replay records under today's rules: OK, DIVERGED or ILLEGAL."""
+    from kibitz.playtest.record import read_record
+    from kibitz.playtest.replay import Library, record_files
+
+    library = Library(game, options.overrides(settings))
+    results: list[dict[str, Any]] = []
+    for path in record_files(paths):
+        try:
+            record = read_record(path)
+            with redirect_stdout(sys.stderr if as_json else sys.stdout):
+                watch = functools.partial(_show, record) if show else None
+                verdict = library.replayer(record).replay(record, watch)
+                if show:
+                    _show_notes(record, len(record.moves) + 1)
+        except KibitzError as error:
+            options.complain(str(error))
+            results.append({"file": str(path), "verdict": "ERROR", "reasons": [str(error)]})
+            continue
+        results.append(_as_json(path, verdict))
+        if not as_json:
+            _report(path, verdict)
+    counts = Counter(result["verdict"] for result in results)
+    if as_json:
+        options.print_json({"records": results})
+    elif len(results) > 1:
+        tally = ", ".join(f"{count} {word.lower()}" for word, count in counts.items())
+        say(f"{len(results)} records: {tally}")
+    if counts.keys() - {"OK"}:
+        raise typer.Exit(options.BAD_INPUT if "ERROR" in counts else options.FAILED)
+
+
+def _report(path: Path, verdict: Verdict) -> None:
+    say(f"{verdict.word} {path}: {verdict.place}")
+    for line in (*verdict.reasons, *(f"({remark})" for remark in verdict.remarks)):
+        say(textwrap.indent(line, "    "))
+
+
+def _as_json(path: Path, verdict: Verdict) -> dict[str, Any]:
+    return {
+        **{"file": str(path), "verdict": verdict.word, "number": verdict.number},
+        **{"seat": verdict.seat, "move": verdict.move},
+        **{"reasons": verdict.reasons, "remarks": verdict.remarks},
+    }
+
+
+def _show(record: Record, line: Line | None, state: State) -> None:
+    """The move, its notes, and the table as the next seat saw it."""
+    from kibitz.seats import table
+
+    view = state.view(state.seat)
+    if line:
+        say(f"\nMove {line['number']}, {line['seat']}: {line['move']}")
+        _show_notes(record, line["number"])
+    happened = table.happenings(view.events[-1:])
+    say("\n".join([*(happened[1:] if line else happened), "", *table.draw(view)]))
+    if state.over:
+        say(f"\nGame over: {table.result(state.returns, cut_off=state.cut_off)}.")
+    elif sys.stdin.isatty() and sys.stdout.isatty():
+        with suppress(EOFError):
+            input("Press Enter for the next move. ")
+
+
+def _show_notes(record: Record, number: int) -> None:
+    for note in record.notes.get(number, ()):
+        say(textwrap.indent(f"note from {note['seat']}: {note['text']}", "  "))

@@ -1,0 +1,39 @@
+"""`games`, `rules` and `ir`: what there is to play, and what a game says."""
+
+from __future__ import annotations
+
+from kibitz.cli import options
+from kibitz.cli.options import AsJson, GameName, Players, Settings, print_json, say
+
+
+def games(as_json: AsJson = False) -> None:
+    """List the games on the shelf."""
+    from kibitz.engine.blurbs import blurbs
+
+    found = blurbs()
+    if as_json:
+        print_json({"games": [vars(blurb) for blurb in found]})
+        return
+    widths = max(len(b.name) for b in found), max(len(b.title) for b in found)
+    for blurb in found:
+        least, most = blurb.players[0], blurb.players[-1]
+        players = f"{least} to {most} players" if least < most else f"{most} players"
+        say(f"{blurb.name:<{widths[0]}}  {blurb.title:<{widths[1]}}  {players}")
+
+
+def rules(
+    game: GameName, players: Players = None, settings: Settings = None, as_json: AsJson = False
+) -> None:
+    """Print a game's rules as plain text."""
+    from kibitz.engine.rules_text import rules_text
+
+    loaded = options.load_game(game, players, settings)
+    if as_json:
+        print_json({"game": loaded.name, "players": loaded.players, "rules": rules_text(loaded)})
+    else:
+        say(rules_text(loaded))
+
+
+def ir(game: GameName, players: Players = None, settings: Settings = None) -> None:
+    """Print the program that a game's rules compile to."""
+    say(options.load_game(game, players, settings)._native.program.listing())

@@ -1,0 +1,174 @@
+"""A game's rules as plain text, for people and language models."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from collections.abc import Iterator
+
+from kibitz.engine.game import Game
+from kibitz.engine.wording import Wording, listed, sentence, spaced
+from kibitz.language.boards import Board
+from kibitz.language.components import Component, Kind
+from kibitz.language.model import Action, Container, Indexed, Rules, Variable
+from kibitz.language.numbers import show_number
+from kibitz.language.syntax import Name
+
+_WIDTH = 96
+_SIGHTS = {
+    "everyone": "seen by all",
+    "owner": "seen only by its owner",
+    "others": "seen by all but its owner",
+    "nobody": "face down",
+}
+
+
+def rules_text(game: Game) -> str:
+    rules = game._rules
+    words = Wording(rules)
+    named = [f"p{n} is {name}" for n, name in enumerate(rules.seat_names, 1) if name != f"p{n}"]
+    seats = f"{game.players} player{'s' * (game.players > 1)}" + f": {listed(named)}" * bool(named)
+    lines = [f"{rules.name} ({seats})"]
+    for paragraph in filter(None, (rules.fill(rules.text), rules.credit)):
+        lines += ["", *textwrap.wrap(paragraph, _WIDTH)]
+    components = rules.catalog.components.values()
+    sections = {
+        "Components": [item for each in components for item in _component(each, words)],
+        "Containers": [_container(each, rules) for each in rules.containers.values()],
+        "Variables": [_variable(each, words) for each in rules.variables.values()],
+        "How it goes": words.sentences(rules.flow),
+        "Actions": [_action(each, words) for each in rules.actions.values()],
+        "Result": list(_result(words)),
+        "Terms": list(_terms(words)),
+        "Numbers": [f"{spaced(n)}: {show_number(each.value)}" for n, each in rules.numbers.items()],
+    }
+    for title, items in sections.items():
+        lines += ["", title] if items else []
+        for item in items:
+            indent = "    " if item.startswith(" ") else "  "
+            lines += textwrap.wrap(
+                item.strip(), _WIDTH, initial_indent=indent, subsequent_indent=f"{indent}    "
+            )
+    return "\n".join(lines)
+
+
+def kind_text(rules: Rules, kind: Kind, words: Wording | None = None) -> str:
+    """What is printed on a piece, leaving out whatever its name already says."""
+    words = words or Wording(rules)
+    name = f" {re.sub('[_ ]+', ' ', kind.name)} "
+    facts = [
+        f"{spaced(key)} {text.value}"
+        for key, text in kind.properties.items()
+        if key != "letter" and f" {spaced(text.value)} " not in name
+    ]
+    listing = ", ".join([*facts, *sorted(kind.tags)])
+    effects = [
+        f"{spaced(key)}: {'; '.join(words.step(step) for step in steps)}"
+        for key, (_, steps) in kind.effects.items()
+    ]
+    printed = [kind.text] if kind.text else effects
+    return " ".join([f"{listing}." if listing else "", *map(sentence, printed)]).strip()
+
+
+def _component(component: Component, words: Wording) -> Iterator[str]:
+    kinds = [k for k in words.rules.catalog.kinds if k.component is component and k.copies]
+    texts = {kind: kind_text(words.rules, kind, words) for kind in kinds}
+    counted = {kind: kind.name + f" x{kind.copies}" * (kind.copies > 1) for kind in kinds}
+    heading = f"{spaced(component.name)}: {sum(kind.copies for kind in kinds)}"
+    heading += " for each player" * component.owned
+    if component.back:
+        heading += f", with the {spaced(component.back)} on the back"
+    if component.state:
+        heading += f"; each keeps track of {listed(map(spaced, component.state))}"
+    yield f"{heading}."
+    if plain := [counted[k] for k in kinds if not texts[k] and k.name != component.name]:
+        yield f" {', '.join(plain)}"
+    yield from (f" {counted[kind]}: {text}" for kind, text in texts.items() if text)
+
+
+def _per(thing: Indexed) -> list[str]:
+    axes = [spaced(axis.name) or f"of {', '.join(axis.labels)}" for axis in thing.axes]
+    return [f"one for each {listed(axes)}"] if axes else []
+
+
+def _container(container: Container, rules: Rules) -> str:
+    if rules.board and container.name == rules.board.name:
+        return f"{spaced(container.name)}: {_board(rules.board)}"
+    facts = [*_per(container), _SIGHTS[container.seen_by]]
+    facts += ["kept in order"] * container.ordered
+    if container.limit is not None:
+        facts.append(f"holds {container.limit} at most")
+    if container.size is not None:
+        facts.append(f"filled to {container.size}")
+    if container.start:
+        facts.append(f"starts with {listed(map(Wording(rules).value, container.start))}")
+    if container.refill_from:
+        facts.append(
+            f"made anew by shuffling {spaced(container.refill_from.text)} when it runs out"
+        )
+    return f"{spaced(container.name)}: {'; '.join(facts)}."
+
+
+def _board(board: Board) -> str:
+    def cells(members: int) -> str:
+        return " ".join(cell for n, cell in enumerate(board.cells) if members >> n & 1)
+
+    if board.places:
+        shape = "hexes" if board.type == "hex" else "squares"
+        text = f"{board.columns} columns and {board.rows} rows of {shape}, "
+        text += f"from {board.cells[0]} at the bottom left to {board.cells[-1]}."
+        text += " Even rows sit half a hex to the right." * (board.type == "hex")
+    else:
+        links = zip(board.cells, board.neighbours, strict=True)
+        text = "; ".join(f"{cell} joins {cells(others) or 'nothing'}" for cell, others in links)
+        text += "."
+    zones = (sentence(f"{spaced(zone)}: {cells(members)}") for zone, members in board.zones.items())
+    return " ".join([text, *zones])
+
+
+def _variable(variable: Variable, words: Wording) -> str:
+    sorts = {"truth": "yes or no", "cells": "some cells", "word": listed(variable.words, "or")}
+    facts = [sorts.get(variable.type, f"a {variable.type}"), *_per(variable)]
+    if variable.start:
+        facts.append(f"starts at {words.value(variable.start)}")
+    facts += ["reset every turn"] * ("turn" in variable.resets)
+    return f"{spaced(variable.name)}: {'; '.join(facts)}."
+
+
+def _action(action: Action, words: Wording) -> str:
+    said = [words.rules.fill(action.text)]
+    if not action.text:
+        said = [sentence(f"only if {words.value(action.when)}")] if action.when else []
+        said += words.sentences(action.steps) or ["Do nothing."]
+        said += ["This ends your turn."] * action.ends_turn
+    return f"{action.name}: {' '.join(said)}"
+
+
+def _result(words: Wording) -> Iterator[str]:
+    scoring = words.rules.scoring
+    if scoring.score:
+        yield sentence(f"your score is {words.value(scoring.score)}")
+        if scoring.range:
+            yield f"The score is the result, from {scoring.range[0]} to {scoring.range[1]}."
+        yield f"Unless the rules name a winner, the {scoring.wins} score is best."
+    if scoring.tie_breaks:
+        yield f"Ties go to the highest of: {', then '.join(map(words.value, scoring.tie_breaks))}."
+    yield f"A game that reaches {words.rules.move_cap:,} moves is cut off, and nobody wins."
+
+
+def _terms(words: Wording) -> Iterator[str]:
+    """The procedures and definitions that the text has mentioned, and those that they mention."""
+    rules, explained = words.rules, set[str]()
+
+    def title(name: str, parameters: tuple[Name, ...]) -> str:
+        given = ", ".join(spaced(each.text) for each in parameters)
+        return spaced(name) + (f" ({given})" if given else "")
+
+    while pending := [name for name in words.cited if name not in explained]:
+        explained.update(pending)
+        for name in pending:
+            if procedure := rules.procedures.get(name):
+                steps = " ".join(words.sentences(procedure.steps))
+                yield f"{title(name, procedure.parameters)}: {steps}"
+            if definition := rules.definitions.get(name):
+                yield f"{title(name, definition.parameters)}: {words.value(definition.value)}."

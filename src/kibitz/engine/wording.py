@@ -1,0 +1,239 @@
+"""Steps and expressions in plain words, for whatever the rules give no text for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from kibitz.language import syntax
+from kibitz.language.model import Rules, Step, Steps
+from kibitz.language.numbers import show_number
+from kibitz.language.syntax import Expr
+
+_OPERATORS = {
+    **{"==": "is", "!=": "is not", ">=": "is at least", "<=": "is at most"},
+    **{">": "is more than", "<": "is less than", "in": "is in", "not in": "is not in"},
+}
+_PRONOUNS = {"me": "you", "my": "you", "this": "this piece", "others": "the other players"}
+_CALLS = {
+    **{name: f"{{}} is {name}" for name in ("empty", "occupied", "full")},
+    **{"mine": "{} is yours", "enemy": "{} is a rival's", "reveal": "{}", "can": "you can {}"},
+    **{"count": "the number of {}", "sum": "the total of {}", "random": "a random one of {}"},
+    **{"max": "the greatest of {}", "min": "the least of {}", "first": "the first {}"},
+}
+# A part's words, then the words for each key that it may have.
+_PHRASES: dict[str, tuple[str, Mapping[str, str]]] = {
+    "let": ("let {id} be {value}", {}),
+    "pay": ("pay {amount} from {from}", {"to": " to {}"}),
+    "reset": ("put {what} back as at the start", {}),
+    "require": ("this needs that {that}", {}),
+    "move": ("move {pieces} to {to}", {"bottom": ", at the bottom"}),
+    "place": ("place a {kind} at {at}", {}),
+    "shuffle": ("shuffle {container}", {}),
+    "reveal": ("show {pieces}", {"to": " to {}"}),
+    "deal": ("deal", {"count": " {}", "up_to": " up to {}", "from": " from {}", "to": " to {}"}),
+    "fill": ("fill {container} from {from}", {"to": " up to {}"}),
+    "take_from_matched": (
+        "take",
+        {"count": " {}", "from": " from the one of {}", "match_value": " for {}", "to": " to {}"},
+    ),
+    "run": ("carry out {effect}", {}),
+    "trigger": ("carry out the {ability} effect of each piece in {of}", {}),
+    "win": ("the game ends in a win", {"players": " for {}"}),
+    "lose": ("the game ends in a loss", {"players": " for {}"}),
+    "eliminate": ("eliminate", {"players": " {}"}),
+    "tie": ("the game is a draw", {}),
+    "end": ("the game ends", {"winner": " in a win for {}", "draw": " in a draw"}),
+    "end_turn": ("the turn ends", {}),
+    "may": ("you may {steps}", {}),
+    "for": ("for each {each} in {in}, {steps}", {}),
+    "while": ("while {while}, {steps}", {}),
+    "repeat": (
+        "repeat",
+        {"times": " {} times", "while": " while {}", "until": " until {}", "steps": ": {}"},
+    ),
+    "as": ("{player} does this: {steps}", {}),
+    "each_player": (
+        "each player",
+        {"among": " among {}", "first": ", from {} on,", "steps": " does this: {}"},
+    ),
+    "simultaneous": (
+        "all players",
+        {"among": " among {}", "steps": " do this at once, in secret: {}"},
+    ),
+    "act": (
+        "take an action ({actions})",
+        {"times": ", {} times", "if_stuck": " (with none to take, {})"},
+    ),
+    "turns": (
+        "take turns",
+        {
+            **{"among": " among {}", "once": ", one each", "first": ", starting with {}"},
+            **{"next": ", passing to {}", "while": ", while {}", "until": ", until {}"},
+            **{"limit": ", for {} turns at most", "before": "; first in a turn, {}"},
+            **{"steps": "; in a turn, {}", "actions": "; in a turn, take an action ({})"},
+            **{"times": ", {} times", "if_stuck": " (with none to take, {})"},
+        },
+    ),
+}
+_MAX_INLINED = 3  # procedures within procedures
+
+
+def spaced(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:] + ("" if text.endswith((".", "!", "?")) else ".")
+
+
+def listed(items: Iterable[str], last: str = "and") -> str:
+    *most, final = list(items) or ["nothing"]
+    return f"{', '.join(most)} {last} {final}" if most else final
+
+
+@dataclass
+class Wording:
+    rules: Rules
+    cited: dict[str, None] = field(default_factory=dict)  # the names that have come up, in order
+    given: Mapping[str, str] = field(default_factory=dict)  # a procedure's arguments
+    depth: int = 0
+
+    def sentences(self, steps: Steps) -> list[str]:
+        return [sentence(self.step(step)) for step in steps]
+
+    def steps(self, steps: Steps) -> str:
+        """As one clause, in brackets if it has parts."""
+        said = [self.step(step) for step in steps] or ["do nothing"]
+        return said[0] if len(said) == 1 else f"({'; '.join(said)})"
+
+    def step(self, step: Step) -> str:
+        if step.part == "if":
+            otherwise = f"; otherwise {self.steps(step['else'])}" if "else" in step else ""
+            return f"if {self.value(step['when'])}, {self.steps(step['steps'])}{otherwise}"
+        condition = f"if {self.value(step['when'])}, " if "when" in step else ""
+        return condition + self._unconditional(step)
+
+    def _unconditional(self, step: Step) -> str:
+        match step.part:
+            case "set":
+                return self._assignment(step)
+            case "choose":
+                return self._choice(step)
+            case "do":
+                return self._procedure(step["procedure"])
+            case "one_of":
+                return "either " + ", or ".join(self.steps(steps) for _, steps in step["options"])
+            case part if part not in _PHRASES:
+                return step.span.text[step.span.column - 1 :].strip()
+        start, optional = _PHRASES[step.part]
+        text = re.sub(r"\{(\w+)\}", lambda blank: self._key(step, blank[1]), start)
+        text += "".join(
+            words.format(self._key(step, key)) for key, words in optional.items() if step.get(key)
+        )
+        return text.replace(", any times", ", as often as you like")
+
+    def _key(self, step: Step, key: str) -> str:
+        argument = step.get(key, ())
+        if isinstance(argument, Expr):
+            return self.value(argument)
+        if not isinstance(argument, tuple):
+            return str(argument)
+        if key == "actions":
+            return listed((name.text for name in argument), "or")
+        if argument and isinstance(argument[0], Expr):
+            return listed(map(self.value, argument))
+        return self.steps(argument)
+
+    def _assignment(self, step: Step) -> str:
+        target, value = self.value(step["variable"]), self.value(step["to"])
+        forms = {"+=": "add {1} to {0}", "-=": "take {1} from {0}", "*=": "multiply {0} by {1}"}
+        return forms.get(step.get("op"), "set {0} to {1}").format(target, value)
+
+    def _choice(self, step: Step) -> str:
+        amount = ""
+        if step["amount"]:
+            least, most = (end and self.value(end) for end in step["amount"])
+            amount = f"{least} " if least == most else f"{least} to {most} "
+            if not (least and most):
+                amount = f"{least} or more " if least else f"up to {most} "
+        text = f"choose {amount}from {listed(map(self.value, step['from']), 'or')}"
+        if step.get("what"):
+            text += f", only {self.value(step['what'])}"
+        if step["where"]:
+            text += f" where {self.value(step['where'])}"
+        if rules := step.get("constraints"):
+            text += "".join(f", all of one {spaced(name.text)}" for name in rules.shared)
+            text += "".join(f", each of another {spaced(name.text)}" for name in rules.different)
+            for conditions, least in rules.minimums:
+                text += f", at least {self.value(least)} if {listed(map(self.value, conditions))}"
+        text += ", if you can" * step["if_possible"] + ", if you like" * step.get("optional", False)
+        return f"{text} (call it {spaced(step['id'].text)})"
+
+    def _procedure(self, call: syntax.Name | syntax.Call) -> str:
+        procedure = self.rules.procedures.get(call.name)
+        arguments = [self.value(each) for each in getattr(call, "arguments", ())]
+        if procedure and len(procedure.steps) == 1 and self.depth < _MAX_INLINED:
+            given = dict(zip((name.text for name in procedure.parameters), arguments, strict=False))
+            return Wording(self.rules, self.cited, given, self.depth + 1).steps(procedure.steps)
+        self.cited[call.name] = None
+        return spaced(call.name) + (f" ({', '.join(arguments)})" if arguments else "")
+
+    def value(self, expr: Expr) -> str:
+        value = self.value
+        match expr:
+            case syntax.Name(name=name) if name in self.rules.numbers:
+                shown = show_number(self.rules.numbers[name].value)
+                return f"[{shown}]" if "," in shown else shown
+            case syntax.Name(name=name):
+                self.cited[name] = None
+                return self.given.get(name) or _PRONOUNS.get(name) or spaced(name)
+            case syntax.Attribute(subject=subject, name="count"):
+                return f"the size of {value(subject)}"
+            case syntax.Attribute(subject=subject, name=name):
+                self.cited[name] = None
+                whose = value(subject)
+                whose = {"you": "your", "it": "its"}.get(whose, f"{whose}'s")
+                return f"{whose} {spaced(name)}"
+            case syntax.Unary(op=op, operand=operand):
+                return f"not ({value(operand)})" if op == "not" else op + self._part(operand, op)
+            case syntax.Binary(left=left, op=op, right=right):
+                return f"{self._part(left, op)} {_OPERATORS.get(op, op)} {self._part(right, op)}"
+            case syntax.Conditional(yes=yes, condition=condition, no=no):
+                return f"{value(yes)} if {value(condition)}, otherwise {value(no)}"
+            case syntax.Where(collection=collection, condition=condition):
+                return f"those in {value(collection)} where {value(condition)}"
+            case syntax.Listed(items=items):
+                return f"[{', '.join(map(value, items))}]"
+            case syntax.Index(subject=subject, indexes=indexes):
+                return f"{value(subject)} for {listed(map(value, indexes))}"
+            case syntax.Generator():
+                return self._generated(expr, "each")
+            case syntax.Call(name="any" | "all", arguments=(syntax.Generator() as each,)):
+                return self._generated(each, "some" if expr.name == "any" else "every")
+            case syntax.Call(name=name, arguments=arguments):
+                self.cited[name] = None
+                if name in _CALLS:
+                    return _CALLS[name].format(listed(map(value, arguments)))
+                return f"{spaced(name)} ({', '.join(map(value, arguments))})"
+        self.cited.update(dict.fromkeys(sorted(expr.names)))
+        return expr.text
+
+    def _part(self, expr: Expr, within: str) -> str:
+        looser = isinstance(expr, syntax.Binary) and _binding(expr.op) <= _binding(within)
+        chained = isinstance(expr, syntax.Binary) and expr.op == within in ("and", "or", "+", "*")
+        bracketed = isinstance(expr, syntax.Conditional) or (looser and not chained)
+        return f"({self.value(expr)})" if bracketed else self.value(expr)
+
+    def _generated(self, expr: syntax.Generator, which: str) -> str:
+        clauses = (
+            f" for {which} {spaced(clause.name.text)} in {self.value(clause.collection)}"
+            + (f" where {self.value(clause.condition)}" if clause.condition else "")
+            for clause in expr.clauses
+        )
+        return self.value(expr.element) + "".join(clauses)
+
+
+def _binding(op: str) -> int:
+    return {"or": 0, "and": 1, "+": 3, "-": 3, "*": 4, "/": 4, "//": 4, "%": 4}.get(op, 2)

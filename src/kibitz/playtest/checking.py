@@ -1,0 +1,156 @@
+"""Checking a game by playing it: its scenarios, then random games under the general tests."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from random import Random
+
+from kibitz.engine import loading, scenarios
+from kibitz.engine.game import Game
+from kibitz.engine.state import State
+from kibitz.errors import Problem, RulesError, Span
+from kibitz.lowering.log import Entry
+from kibitz.playtest import secrecy, soundness, tracing
+
+Test = Callable[[State, Random], None]
+
+TESTS: dict[str, Test] = {
+    "conservation": soundness.conservation,
+    "masks": soundness.masks,
+    "notation": soundness.spellings,
+    "do-nothing moves": soundness.idle_moves,
+    "empty decks": soundness.dry_decks,
+    "sampling": secrecy.sampling,
+    "secrets": secrecy.secrets,
+}
+
+
+@dataclass(frozen=True)
+class Effort:
+    """For one player count. It is counted, not timed, so that a seed always finds the same."""
+
+    games: int = 200
+    answers: int | None = 30_000  # no further game is begun after so many
+    positions: int = 80  # examined at random, besides the first to put each question
+
+    def shared(self, ways: int) -> Effort:
+        answers = self.answers and self.answers // ways
+        return replace(self, answers=answers, positions=self.positions // ways)
+
+
+@dataclass(frozen=True)
+class Failure:
+    test: str
+    problems: tuple[Problem, ...]
+    players: int | None = None
+    seed: int | None = None
+
+
+@dataclass
+class Outcome:
+    """Of the random games at one player count."""
+
+    players: int
+    games: int = 0
+    moves: int = 0
+    cut_off: int = 0
+    positions: int = 0
+    failures: list[Failure] = field(default_factory=list)
+    fired: set[Span] = field(default_factory=set)
+
+
+@dataclass(frozen=True)
+class Report:
+    scenarios: int
+    outcomes: Sequence[Outcome]
+    failures: Sequence[Failure]
+    never_fired: Sequence[tuple[str, Span]]
+
+
+def at_every_count(game: Game) -> list[Game]:
+    return [
+        game if count == game.players else loading.build(replace(game._source, players=count))
+        for count in game.player_counts
+    ]
+
+
+def check(games: Sequence[Game], seed: int, effort: Effort) -> Report:
+    """`games` are one game at several player counts."""
+    outcomes = [play_randomly(game, seed, effort.shared(len(games))) for game in games]
+    failures: dict[Problem, Failure] = {}
+    for failure in (*_failed_scenarios(games[0]), *(f for o in outcomes for f in o.failures)):
+        failures.setdefault(failure.problems[0], failure)
+    fired = set[Span]().union(*(outcome.fired for outcome in outcomes))
+    landmarks = dict.fromkeys(each for game in games for each in tracing.landmarks(game))
+    idle = [(name, span) for name, span in landmarks if span not in fired]
+    return Report(len(games[0]._rules.scenarios), outcomes, list(failures.values()), idle)
+
+
+def _failed_scenarios(game: Game) -> Iterator[Failure]:
+    grouped: list[list[Problem]] = []
+    for problem in scenarios.failed_scenarios(game):
+        if not grouped or problem.message.startswith('in "'):
+            grouped.append([])
+        grouped[-1].append(problem)
+    return (Failure("scenarios", tuple(problems)) for problems in grouped)
+
+
+def play_randomly(game: Game, seed: int, effort: Effort) -> Outcome:
+    """The nth game is dealt from `seed + n`. Only the first failure of each test is kept."""
+    outcome, rng = Outcome(game.players), Random(seed)
+    failed: dict[str, Failure] = {}
+    by_question: dict[int, State] = {}
+    drawn: list[State] = []
+    seen = 0
+
+    def fail(test: str, error: RulesError, game_seed: int | None) -> None:
+        failed.setdefault(test, Failure(test, error.problems, game.players, game_seed))
+
+    while outcome.games < effort.games and seen < (effort.answers or seen + 1):
+        game_seed, outcome.games = seed + outcome.games, outcome.games + 1
+        try:
+            for state in _random_game(game, game_seed, rng, outcome.fired):
+                seen += 1
+                by_question.setdefault(state._number("question"), state)
+                if len(drawn) < effort.positions:
+                    drawn.append(state)
+                elif (slot := rng.randrange(seen)) < len(drawn):
+                    drawn[slot] = state
+                if not state.mid_move and "invariants" not in failed:
+                    if broken := next(scenarios.broken_invariants(state), None):
+                        error = tracing.fault(state, broken.message, broken.span)
+                        fail("invariants", error, game_seed)
+                if state.over:
+                    outcome.moves += state.move_count
+                    outcome.cut_off += state.cut_off
+        except RulesError as failure:
+            fail("play", failure, game_seed)
+            break
+    # The earliest first, so that a failure comes with a short way to reach it.
+    examined = sorted(dict.fromkeys([*by_question.values(), *drawn]), key=lambda s: s.move_count)
+    for state in examined:
+        for name, test in TESTS.items():
+            try:
+                if name not in failed:
+                    test(state, rng)
+            except RulesError as failure:
+                in_play = failure.problems[0] in game._cx.failures
+                fail("play" if in_play else name, failure, state._origin.seed)
+    outcome.positions, outcome.failures = len(examined), list(failed.values())
+    return outcome
+
+
+def _random_game(game: Game, seed: int, rng: Random, fired: set[Span]) -> Iterator[State]:
+    """Every state, half-made moves included. A dead end or a runaway rule raises."""
+    native, spans = game._native, list(game._cx.traced)
+    state, block, answer = game.start(seed), game._set_up(seed, None), 0
+    while True:
+        entries = native.answered(block, answer, "traced_answer")[2]
+        fired.update(spans[entry[1]] for entry in entries if entry[0] == Entry.STEP)
+        legal = state.answers()
+        yield state
+        if not legal:
+            return
+        block, answer = state._block, rng.choice(legal)
+        state = state.answer(answer)

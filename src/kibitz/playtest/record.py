@@ -1,0 +1,218 @@
+"""The record of one game, in JSON Lines: writing it as the game goes, and reading it back."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, Any
+
+from kibitz.engine.game import Game
+from kibitz.engine.shelf import SHELF
+from kibitz.engine.state import State
+from kibitz.errors import KibitzError
+from kibitz.language.numbers import show_number
+from kibitz.playtest.values import Ledger, Reader, piece_states
+
+FORMAT, VERSION = "kibitz-record", 1
+MAX_BYTES = 1 << 28
+
+Line = dict[str, Any]
+
+_OPTIONAL_TEXT = str | None
+# The keys that each type of line must have. A list or a dict is given with the type of its items.
+_SHAPES: dict[str, dict[str, Any]] = {
+    "header": {
+        **{"game": str, "title": str, "file": _OPTIONAL_TEXT, "fingerprint": str, "players": int},
+        **{"numbers": (dict, str), "overrides": (dict, str), "position": _OPTIONAL_TEXT},
+        **{"seats": (list, str), "seed": int, "names": (list, str), "piece_states": (list, str)},
+    },
+    "start": {"values": dict, "hash": str},
+    "note": {"number": int, "seat": str, "text": str},
+    "move": {"number": int, "seat": str, "move": str, "changed": dict, "hash": str},
+    "resume": {"number": int, "fingerprint": str, "seats": (list, str)},
+    "end": {"scores": (list, int | float), "returns": (list, int | float), "cut_off": bool},
+}
+
+
+def numbers_of(game: Game) -> dict[str, str]:
+    return {name: show_number(each.value) for name, each in game._rules.numbers.items()}
+
+
+def _file_of(game: Game) -> str | None:
+    """None for a game on the shelf. A path stays short, so as to hold on another machine."""
+    path, here = game._source.path.resolve(), Path.cwd().resolve()
+    if path.is_relative_to(SHELF.resolve()):
+        return None
+    return (path.relative_to(here) if path.is_relative_to(here) else path).as_posix()
+
+
+class Writer:
+    """Each line is flushed as it is made, so a crash loses nothing."""
+
+    def __init__(self, stream: IO[bytes], state: State, header: Mapping[str, Any]) -> None:
+        self._stream = stream
+        self._reader = Reader(state.game, header["piece_states"])
+        self._ledger = Ledger(header["names"])
+        self._ledger.update(self._reader.read(state))
+
+    @staticmethod
+    def create(
+        path: Path, state: State, seed: int, seats: Sequence[str], *, position: str | None = None
+    ) -> Writer:
+        game, states = state.game, piece_states(state.game)
+        header = {
+            **{"format": FORMAT, "version": VERSION, "game": game.name, "title": game.title},
+            **{"file": _file_of(game), "fingerprint": game.fingerprint, "players": game.players},
+            "numbers": numbers_of(game),
+            "overrides": dict(sorted(game._source.overrides.items())),
+            **{"position": position, "seats": list(seats), "seed": seed},
+            **{"names": Reader(game, states).names, "piece_states": states},
+        }
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            writer = Writer(path.open("xb"), state, header)
+        except OSError as error:
+            raise KibitzError(f"cannot write {path}: {error.strerror}") from None
+        writer._write("header", **header)
+        writer._write("start", values=writer._ledger.values, hash=writer._ledger.hash)
+        return writer
+
+    @staticmethod
+    def reopen(record: Record, state: State, seats: Sequence[str], values: Line) -> Writer:
+        """To go on from the record's last whole line, where the game stands at `state`."""
+        stream = record.path.open("r+b")
+        stream.truncate(record.whole_bytes)
+        stream.seek(-1, os.SEEK_END)
+        if stream.read(1) != b"\n":
+            stream.write(b"\n")
+        writer = Writer(stream, state, record.header)
+        gone = record.header["names"] - writer._ledger.values.keys()
+        writer._ledger.update({name: values[name] for name in gone})
+        now = {"fingerprint": state.game.fingerprint, "seats": list(seats)}
+        if any(record.latest[key] != value for key, value in now.items()):
+            writer._write("resume", number=len(record.moves) + 1, **now)
+        return writer
+
+    def _write(self, type_: str, **fields: Any) -> None:
+        line = json.dumps({"type": type_, **fields}, ensure_ascii=False, separators=(",", ":"))
+        self._stream.write(line.encode(errors="backslashreplace") + b"\n")
+        self._stream.flush()
+
+    def note(self, number: int, seat: str, text: str) -> None:
+        self._write("note", number=number, seat=seat, text=text)
+
+    def move(self, after: State, seat: str, answers: Sequence[int], illegal_tries: int) -> None:
+        self._write(
+            "move",
+            **{"number": after.move_count, "seat": seat, "move": after.last_move},
+            answers=[after.game.answer_names[answer] for answer in answers],
+            **({"illegal_tries": illegal_tries} if illegal_tries else {}),
+            changed=self._ledger.update(self._reader.read(after)),
+            hash=self._ledger.hash,
+        )
+
+    def end(self, state: State) -> None:
+        self._write("end", scores=state.scores, returns=state.returns, cut_off=state.cut_off)
+
+    def close(self) -> None:
+        self._stream.close()
+
+
+@dataclass
+class Record:
+    path: Path
+    header: Line
+    latest: Line  # the header, or the last change of seats or rules
+    whole_bytes: int  # up to the end of the last whole line
+    torn_line: int | None = None  # the number of a last line that was cut short
+    start: Line | None = None
+    moves: list[Line] = field(default_factory=list)
+    notes: dict[int, list[Line]] = field(default_factory=dict)  # by the move's number
+    end: Line | None = None
+
+
+def read_record(path: Path) -> Record:
+    try:
+        with path.open("rb") as stream:
+            data = stream.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise KibitzError(f"cannot read {path}: {error.strerror}") from None
+    if len(data) > MAX_BYTES:
+        raise KibitzError(f"{path} is too large to be a record")
+    lines = [(n, line) for n, line in enumerate(data.split(b"\n"), 1) if line.strip()]
+    header = _header(path, _parsed(lines[0][1]) if lines else None)
+    record = Record(path, header, header, len(data))
+    for number, text in lines[1:]:
+        line = _parsed(text)
+        if line is None and number == lines[-1][0]:
+            record.torn_line, record.whole_bytes = number, data.rindex(text)
+        elif fault := _misshapen(line) or _add(record, line):
+            raise KibitzError(f"{path}, line {number}: the record is damaged: {fault}")
+    return record
+
+
+def _parsed(text: bytes) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _header(path: Path, line: Any) -> Line:
+    if not isinstance(line, dict) or line.get("format") != FORMAT:
+        raise KibitzError(f"{path} is not a Kibitz record: its first line is not a record's header")
+    if line.get("version") != VERSION:
+        raise KibitzError(
+            f"{path} is in version {line.get('version')} of the record format, and this Kibitz "
+            f"reads version {VERSION}; it may need a newer one"
+        )
+    fault = _misshapen({**line, "type": "header"})
+    if not fault and len(line["seats"]) != line["players"]:
+        fault = "it needs a seat for each player"
+    if fault:
+        raise KibitzError(f"{path}, line 1: the record is damaged: {fault}")
+    return line
+
+
+def _misshapen(line: Any) -> str | None:
+    if not isinstance(line, dict) or not isinstance(line.get("type"), str):
+        return "this is not a line of a record"
+    if line["type"] not in _SHAPES:
+        return f'there is no type of line called "{line["type"]}"'
+    for key, shape in _SHAPES[line["type"]].items():
+        value = line.get(key, ...)
+        if isinstance(shape, tuple):
+            items = value.values() if isinstance(value, dict) else value
+            fits = isinstance(value, shape[0]) and all(isinstance(i, shape[1]) for i in items)
+        else:
+            fits = isinstance(value, shape)
+        if not fits:
+            return f'"{key}" is missing, or is not what it should be'
+    return None
+
+
+def _add(record: Record, line: Line) -> str | None:
+    """Says what is wrong if the line is out of place."""
+    type_, due = line["type"], len(record.moves) + 1
+    if type_ == "header" or record.end or (type_ == "start") != (record.start is None):
+        return f'a "{type_}" line does not belong here'
+    if type_ == "move":
+        if line["number"] != due:
+            return f"this is move {line['number']}, where move {due} should be"
+        record.moves.append(line)
+    elif type_ == "note":
+        record.notes.setdefault(line["number"], []).append(line)
+    elif type_ == "start":
+        if line["values"].keys() != set(record.header["names"]):
+            return "these are not the names that the header lists"
+        record.start = line
+    elif type_ == "resume":
+        if len(line["seats"]) != record.header["players"]:
+            return "it needs a seat for each player"
+        record.latest = line
+    else:
+        record.end = line
+    return None

@@ -1,0 +1,98 @@
+"""The one loop that every kind of seat plays through."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+
+from kibitz import seats as seating
+from kibitz.engine.game import Game
+from kibitz.engine.state import State
+from kibitz.playtest.record import Writer
+from kibitz.seats.base import Seat, mix
+from kibitz.seats.outside import OutsideSeat
+
+SEARCH = "mcts:1000"
+
+
+@dataclass(frozen=True)
+class Played:
+    seat: str
+    notes: tuple[str, ...]
+    after: State
+
+
+def default_bot(game: Game) -> str:
+    """Rollouts are a poor guide amid secrets and dice, where a written strategy does better."""
+    uncertain = game.has_secrets or game.has_chance
+    return f"policy:{game.strategies[0]}" if uncertain and game.strategies else SEARCH
+
+
+def fill_seats(game: Game, named: Mapping[int, str]) -> list[str]:
+    """A person takes the first seat, unless it is named or a person sits elsewhere."""
+    specs = [named.get(seat, default_bot(game)) for seat in range(game.players)]
+    if 0 not in named and "human" not in specs:
+        specs[0] = "human"
+    return specs
+
+
+@contextmanager
+def seated(game: Game, specs: Sequence[str]) -> Iterator[list[Seat]]:
+    with ExitStack() as leaving:
+        seats = []
+        for spec in specs:
+            seats.append(seating.seat(spec, game))
+            leaving.callback(seats[-1].close)
+        yield seats
+
+
+class Runner:
+    """If a seat or a rule fails, `state` and the record stand at the last whole move."""
+
+    def __init__(
+        self, state: State, seats: Sequence[Seat], seed: int, writer: Writer | None = None
+    ) -> None:
+        self.state, self._seats, self._seed, self._writer = state, seats, seed, writer
+        self._notes: list[str] = []
+
+    def run(self, watch: Callable[[Played], None] | None = None) -> State:
+        outside = [(n, s) for n, s in enumerate(self._seats) if isinstance(s, OutsideSeat)]
+        for number, seat in outside:
+            seat.sit(self._seats, functools.partial(self._pin, f"p{number + 1}"))
+        while self.state.seat is not None:
+            played = self._move(self.state.seat)
+            if watch:
+                watch(played)
+        if self._writer:
+            self._writer.end(self.state)
+        for number, seat in outside:
+            seat.finish(self.state.view(number))
+        return self.state
+
+    def _pin(self, seat: str, note: str) -> None:
+        self._notes.append(note)
+        if self._writer:
+            self._writer.note(self.state.move_count + 1, seat, note)
+
+    def _move(self, number: int) -> Played:
+        state, seat, name = self.state, self._seats[number], f"p{number + 1}"
+        state.answers()  # a dead end is then reported with the moves that reach it
+        # Seeded afresh for each move, so that a resumed game goes on as it would have.
+        seat.reseed(mix(self._seed, state.move_count))
+        self._notes, tries = [], _illegal_tries(seat)
+        decision = seat.choose(state.view(number))
+        for note in decision.notes[len(self._notes) :]:
+            self._pin(name, note)
+        for answer in decision.answers:
+            state = state.answer(answer)
+        assert state.move_count == self.state.move_count + 1, f"{seat.spec} gave no whole move"
+        if self._writer:
+            self._writer.move(state, name, decision.answers, _illegal_tries(seat) - tries)
+        self.state = state
+        return Played(name, tuple(self._notes), state)
+
+
+def _illegal_tries(seat: Seat) -> int:
+    return seat.illegal_tries if isinstance(seat, OutsideSeat) else 0

@@ -1,0 +1,213 @@
+"""General tests of hidden information: that secrets stay secret, and that samples are fair.
+
+Each takes a state and a source of random numbers, and raises a RulesError on a fault.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import itertools
+from collections.abc import Iterator, Sequence
+from random import Random
+from typing import Any
+
+from kibitz.engine.contents import Contents
+from kibitz.engine.game import Game
+from kibitz.engine.state import State
+from kibitz.engine.view import View
+from kibitz.errors import RulesError
+from kibitz.ir import members_of
+from kibitz.language.model import Step
+from kibitz.language.syntax import Call, Expr
+from kibitz.lowering.knowledge import back_of
+from kibitz.playtest.soundness import some_lines, stray_piece
+from kibitz.playtest.tracing import fault
+
+_SAMPLES = 200  # if so many are all alike where two worlds are possible, it is not bad luck
+_MOVES_COMPARED = 20
+_TRIES_TO_MIMIC = 4
+
+
+def secrets(state: State, rng: Random) -> None:
+    """Two games that differ only in what an observer cannot know look the same to it."""
+    for seat in _observers(state.game):
+        twin = state.view(seat).sample(rng.getrandbits(63))
+        if leak := _tells_apart(state, twin, seat):
+            raise fault(state, f"a secret reaches {_name(seat)} through {leak}")
+        if state.game.has_secrets and not state.over:
+            _step_together(state, twin, seat, rng)
+
+
+def sampling(state: State, rng: Random) -> None:
+    """A sample has every piece, the truth is among the possible, and samples vary if they can."""
+    for seat in _observers(state.game):
+        view, whose = state.view(seat), f"{_name(seat)}'s view"
+        if stray := stray_piece(view.sample(rng.getrandbits(63))):
+            raise fault(state, f"in a sample of {whose}, {stray}")
+        if not state.game._cx.knowledge.needed:
+            continue
+        guessed = _guessed(state.game, _shown_block(state, seat), view._observer)
+        if isinstance(guessed, str):
+            raise fault(state, f"{whose} rules out where {guessed} really is")
+        if _could_vary(state.game, guessed):
+            worlds = (view.sample(rng.getrandbits(63)).to_json() for _ in range(_SAMPLES))
+            first = next(worlds)
+            if all(world == first for world in worlds):
+                raise fault(state, f"samples of {whose} are all alike, though others would fit")
+
+
+def _observers(game: Game) -> list[int | None]:
+    return [*range(game.players), None]
+
+
+def _name(seat: int | None) -> str:
+    return "a spectator" if seat is None else f"p{seat + 1}"
+
+
+def _shown_block(state: State, seat: int | None) -> bytes:
+    """Only the seat that is making a move sees it half made."""
+    return state._block if seat == state.seat else state._settled
+
+
+def _tells_apart(one: State, other: State, seat: int | None) -> str | None:
+    pairs = zip(_signs(one, seat), _signs(other, seat), strict=False)
+    return next((name for (name, mine), (_, theirs) in pairs if mine != theirs), None)
+
+
+def _signs(state: State, seat: int | None) -> Iterator[tuple[str, Any]]:
+    """All that an observer, or a bot in its seat, is ever given."""
+    native, view, block = state.game._native, state.view(seat), _shown_block(state, seat)
+    yield "who is asked", view.seat
+    if seat is not None and seat == state.seat:
+        yield "its legal answers", state.answers()
+        yield "its moves", [line.spelling.text for line in some_lines(state, _MOVES_COMPARED)]
+    yield from ((f'the "{key}" of its view', value) for key, value in view.to_json().items())
+    yield "its scores", native.scores(block, view._observer)
+    yield "the bytes of its view", view._block
+    yield "the key of its view", native.function("view_key")(block, view._observer)
+    if seat is not None:
+        features = (ctypes.c_int32 * max(1, len(native.features)))()
+        native.checked(native.function("encode")(block, seat, features))
+        yield "a learner's features", bytes(features)
+
+
+def _step_together(state: State, twin: State, seat: int | None, rng: Random) -> None:
+    """Where a move looks the same in both games, so must whatever follows it."""
+    game = state.game
+    if state.mid_move and seat != state.seat:
+        return
+    block = bytearray(twin._block)
+    dice = game._cx.chance.seed
+    game._native.read(block, dice)[0] = game._native.read(state._block, dice)[0]
+    twin = State(game, bytes(block), twin._history, twin._origin, twin._settled, twin._entries)
+    after, answers = _whole_move(state, (), rng)
+    for _ in range(1 if seat == state.seat else _TRIES_TO_MIMIC):
+        try:
+            mimic, same = _whole_move(twin, answers, rng)
+        except RulesError:
+            return  # a sampled world need not be one that play can reach
+        if seat == state.seat and same != answers:
+            raise fault(state, f"a secret reaches {_name(seat)} through its answers within a move")
+        if _looks_the_same(state, after.view(seat), mimic.view(seat)):
+            if leak := _tells_apart(after, mimic, seat):
+                message = (
+                    f'after "{after.last_move}", a secret reaches {_name(seat)} through {leak}'
+                )
+                raise fault(state, message)
+            return
+        answers = ()
+
+
+def _whole_move(state: State, wanted: Sequence[int], rng: Random) -> tuple[State, tuple[int, ...]]:
+    """By the wanted answers where they are legal, and otherwise at random."""
+    given: list[int] = []
+    while not given or state.mid_move:
+        legal, wish = state.answers(), wanted[len(given) : len(given) + 1]
+        given.append(wish[0] if wish and wish[0] in legal else rng.choice(legal))
+        state = state.answer(given[-1])
+    return state, tuple(given)
+
+
+def _looks_the_same(before: State, one: View, other: View) -> bool:
+    if one.over or other.over or one.events[-1] != other.events[-1]:
+        return False
+    game = before.game
+    sealed = game._cx.sealing and game._native.read(before._block, game._cx.sealing.stage)[0]
+    if sealed or _announces(game):
+        # Such a value is shown without an event, by what it does to the table and the flow.
+        shown = game._cx.layout.core.bytes + game._cx.layout.frame.bytes
+        return one._block[:shown] == other._block[:shown]
+    return True
+
+
+def _announces(game: Game) -> bool:
+    """Whether the rules ever call `reveal(value)`."""
+    rules = game._rules
+    waiting: list[Any] = [
+        rules.flow,
+        *((action.steps, action.when) for action in rules.actions.values()),
+        *(procedure.steps for procedure in rules.procedures.values()),
+        *(definition.value for definition in rules.definitions.values()),
+        *(steps for kind in rules.catalog.kinds for _, steps in kind.effects.values()),
+    ]
+    while waiting:
+        match waiting.pop():
+            case Call(name="reveal"):
+                return True
+            case Expr() as expr:
+                waiting += expr.children()
+            case Step(arguments=arguments):
+                waiting += arguments.values()
+            case [*several]:
+                waiting += several
+    return False
+
+
+def _guessed(game: Game, block: bytes, observer: int) -> dict[int, tuple[int, int]] | str:
+    """Each unknown piece's true place and a guess of its own that fits; or a kind with none."""
+    cx, contents = game._cx, Contents(game, block, observer)
+    where, guesses = contents.read(cx.store.where), contents.read(cx.knowledge.guesses)
+    found: dict[int, tuple[int, int]] = {}
+    for group in cx.catalog.groups:
+        unknown = list(members_of(group.mask & ~contents.known))
+        sets = [each for p in group.pieces if (each := guesses[observer * cx.store.size + p])]
+        bits = [cx.places.spots[where[piece]].secret_bit for piece in unknown]
+        holders = _matching(bits, sets)
+        if holders is None:
+            return group.kind.name
+        found |= {unknown[n]: (where[unknown[n]], sets[slot]) for slot, n in holders.items()}
+    return found
+
+
+def _matching(bits: Sequence[int], sets: Sequence[int]) -> dict[int, int] | None:
+    """For each set, the index of a different bit that is in it."""
+    holders: dict[int, int] = {}
+
+    def seat(index: int, tried: set[int]) -> bool:
+        fitting = [slot for slot, members in enumerate(sets) if members & bits[index]]
+        for slot in sorted(fitting, key=holders.__contains__):
+            if slot not in tried:
+                tried.add(slot)
+                if slot not in holders or seat(holders[slot], tried):
+                    holders[slot] = index
+                    return True
+        return False
+
+    whole = len(bits) == len(sets) and all(seat(index, set()) for index in range(len(bits)))
+    return holders if whole else None
+
+
+def _could_vary(game: Game, guessed: dict[int, tuple[int, int]]) -> bool:
+    """Whether two unlike pieces could have changed places unnoticed."""
+    spots, catalog = game._cx.places.spots, game._cx.catalog
+    cases = {
+        (catalog.group(p).kind, spots[place].id, guess) for p, (place, guess) in guessed.items()
+    }
+    return any(
+        kind is not other
+        and back_of(kind) == back_of(other)
+        and (here != there or spots[here].container.ordered)
+        and guess & spots[there].secret_bit
+        and others_guess & spots[here].secret_bit
+        for (kind, here, guess), (other, there, others_guess) in itertools.combinations(cases, 2)
+    )

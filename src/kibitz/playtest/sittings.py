@@ -1,0 +1,82 @@
+"""Sitting down to a new game, or to one that a record left unfinished."""
+
+from __future__ import annotations
+
+import os
+import re
+import secrets
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from kibitz.engine.game import Game
+from kibitz.engine.state import State
+from kibitz.errors import KibitzError
+from kibitz.playtest.record import Record, Writer
+from kibitz.playtest.replay import Replayer
+from kibitz.playtest.runner import Runner, seated
+from kibitz.seats.base import Seat
+
+
+@dataclass(frozen=True)
+class Sitting:
+    runner: Runner
+    seats: Sequence[Seat]
+    specs: Sequence[str]
+    seed: int
+    path: Path | None
+
+
+@contextmanager
+def begin(
+    game: Game,
+    specs: Sequence[str],
+    *,
+    seed: int | None = None,
+    position: str | None = None,
+    out: Path | None = None,
+) -> Iterator[Sitting]:
+    if out and os.path.lexists(out):
+        raise KibitzError(f"{out} already exists; name a new file, or go on with it by --resume")
+    seed = secrets.randbits(53) if seed is None else seed  # any JSON reader keeps 53 bits
+    state = game.start(seed, position=position)
+    with seated(game, specs) as seats, ExitStack() as files:
+        writer = None
+        if out:
+            writer = Writer.create(out, state, seed, specs, position=position)
+            files.callback(writer.close)
+        yield Sitting(Runner(state, seats, seed, writer), seats, specs, seed, out)
+
+
+@contextmanager
+def resume(game: Game, record: Record, named: Mapping[int, str]) -> Iterator[Sitting]:
+    if record.end:
+        raise KibitzError(f"the game in {record.path} is already over")
+    verdict = Replayer(game).replay(record)
+    if verdict.word != "OK":
+        raise KibitzError(f"cannot go on from {record.path}, which is now {verdict}")
+    if record.start is None:
+        raise KibitzError(f"{record.path} stops before the set-up; start a new game")
+    specs = [named.get(seat, spec) for seat, spec in enumerate(record.latest["seats"])]
+    for seat, spec in enumerate(specs):
+        if seat not in named and not _harmless(spec, game):
+            raise KibitzError(
+                f'p{seat + 1} was "{spec}", and a record never starts a program or calls a '
+                f"server; say who plays with --seat p{seat + 1}=SPEC"
+            )
+    state, seed = verdict.state, record.header["seed"]
+    assert state is not None
+    with seated(game, specs) as seats:
+        with closing(Writer.reopen(record, state, specs, record.start["values"])) as writer:
+            yield Sitting(Runner(state, seats, seed, writer), seats, specs, seed, record.path)
+
+
+def _harmless(spec: str, game: Game) -> bool:
+    written = [f"policy:{name}" for name in ("first", *game.strategies)]
+    return spec in written or bool(re.fullmatch(r"random|human|mcts:[0-9]+|agent:.+", spec))
+
+
+def record_game(game: Game, specs: Sequence[str], seed: int, out: Path) -> State:
+    with begin(game, specs, seed=seed, out=out) as sitting:
+        return sitting.runner.run()

@@ -1,0 +1,152 @@
+"""`cmd:COMMAND`: a program that reads a line of JSON and writes one back, for every move."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import queue
+import shlex
+import signal
+import subprocess
+import sys
+import threading
+import weakref
+from collections import deque
+from typing import IO, NoReturn
+
+from kibitz.engine.game import Game
+from kibitz.engine.view import View
+from kibitz.errors import IllegalMove, KibitzError
+from kibitz.seats.base import Decision, Seat
+from kibitz.seats.outside import OutsideSeat, SeatError, excerpt, read_move, seconds
+
+PROTOCOL = 1
+TIMEOUT_VARIABLE, TIMEOUT = "KIBITZ_CMD_TIMEOUT", "30"
+MAX_REPLY_BYTES = 1 << 16
+_GRACE = 1.0  # seconds in which to exit by itself
+_SHAPE = 'one line such as {"move": "..."}'
+
+
+class _Process:
+    """Threads do all the waiting, so a program that neither reads nor writes blocks nobody."""
+
+    def __init__(self, arguments: list[str]) -> None:
+        pipe = subprocess.PIPE
+        self.child = subprocess.Popen(
+            arguments, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+        )
+        self.requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()  # b"" closes its input
+        self.replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()  # b"" once it has closed
+        self._complaints: deque[bytes] = deque(maxlen=8)
+        self._listener = threading.Thread(target=self._listen, args=[self.child.stderr])
+        for thread in (
+            threading.Thread(target=self._write, args=[self.child.stdin]),
+            threading.Thread(target=self._read, args=[self.child.stdout]),
+            self._listener,
+        ):
+            thread.daemon = True
+            thread.start()
+
+    def _write(self, stream: IO[bytes]) -> None:
+        with contextlib.suppress(OSError), stream:
+            while request := self.requests.get():
+                stream.write(request)
+                stream.flush()
+
+    def _read(self, stream: IO[bytes]) -> None:
+        with stream:
+            while line := stream.readline(MAX_REPLY_BYTES):
+                if line.strip() and self.replies.qsize() < 2:  # a second is already babble
+                    self.replies.put(line)
+        self.replies.put(b"")
+
+    def _listen(self, stream: IO[bytes]) -> None:
+        with stream:
+            while line := stream.readline(300):
+                self._complaints.append(line)
+
+    def stop(self) -> None:
+        self.requests.put(b"")
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self.child.wait(_GRACE)
+        if self.child.returncode is None:
+            with contextlib.suppress(OSError):
+                if sys.platform == "win32":
+                    self.child.kill()
+                else:
+                    os.killpg(self.child.pid, signal.SIGKILL)
+            self.child.wait()
+
+    def last_words(self) -> str:
+        self._listener.join(_GRACE)
+        return b"".join(self._complaints.copy()).decode(errors="replace").strip()
+
+
+class CommandSeat(OutsideSeat):
+    def __init__(self, command: str, game: Game) -> None:
+        super().__init__(f"cmd:{command}", game)
+        self._timeout = seconds(os.environ.get(TIMEOUT_VARIABLE, TIMEOUT), TIMEOUT_VARIABLE)
+        try:
+            arguments = shlex.split(command, posix=sys.platform != "win32")
+            if not arguments:
+                raise ValueError("it names no program")
+            self._process = _Process(arguments)
+        except (ValueError, OSError) as error:
+            reason = getattr(error, "strerror", None) or error
+            raise KibitzError(f'cannot start "{command}": {reason}') from None
+        self._stop = weakref.finalize(self, self._process.stop)
+
+    def close(self) -> None:
+        self._stop()
+
+    def choose(self, view: View) -> Decision:
+        self._check(view)
+        move, note = self._understand(self._ask(view))
+        if note:
+            self._note(note)
+        try:
+            return self._with_notes(read_move(view, move))
+        except IllegalMove as refusal:
+            self._fail(f"gave an illegal move: {refusal}")
+
+    def _ask(self, view: View) -> bytes:
+        process, seen = self._process, view.to_json()
+        if not self._stop.alive:
+            raise SeatError(f'"{self.spec}" has been closed')
+        request = {"protocol": PROTOCOL, "seat": seen["observer"], "view": seen}
+        process.requests.put(json.dumps({**request, "moves": view.moves()}).encode() + b"\n")
+        try:
+            line = process.replies.get(timeout=self._timeout)
+        except queue.Empty:
+            self._fail(
+                f"gave no move in {self._timeout:g} s. It should write {_SHAPE} and flush it; "
+                f"if it needs longer, set {TIMEOUT_VARIABLE}"
+            )
+        if not line:
+            self.close()
+            self._fail(f"ended without giving a move (exit status {process.child.returncode})")
+        return line
+
+    def _understand(self, line: bytes) -> tuple[str, str]:
+        if len(line) >= MAX_REPLY_BYTES:
+            self._fail(f"wrote a line of more than {MAX_REPLY_BYTES:,} bytes")
+        try:
+            reply = json.loads(line)
+        except (ValueError, RecursionError):
+            reply = None
+        if isinstance(reply, dict):
+            move, note = reply.get("move"), reply.get("note") or ""
+            if type(move) in (str, int) and isinstance(note, str):
+                return str(move), note
+        self._fail(f"should write {_SHAPE}, but wrote: {excerpt(line.decode(errors='replace'))}")
+
+    def _fail(self, what: str) -> NoReturn:
+        self.close()
+        said = self._process.last_words()
+        ending = f"\nIts standard error ends:\n{said}" if said else ""
+        raise SeatError(f'"{self.spec}" {what}{ending}')
+
+
+def make(argument: str, game: Game, seed: int) -> Seat:
+    return CommandSeat(argument, game)

@@ -1,0 +1,73 @@
+"""What people, programs and language models have in common as seats: they answer in text."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+
+from kibitz.engine import moves
+from kibitz.engine.game import Game
+from kibitz.engine.view import View
+from kibitz.errors import IllegalMove, KibitzError
+from kibitz.seats.base import Decision, Seat
+
+MAX_MOVE_LENGTH = 2000
+MAX_SECONDS = 86_400
+
+
+class SeatError(KibitzError):
+    """A seat could not give a move."""
+
+
+class Left(SeatError):
+    """A person has left the table."""
+
+
+class OutsideSeat(Seat):
+    def __init__(self, spec: str, game: Game, seed: int = 0) -> None:
+        super().__init__(spec, game, seed)
+        self.illegal_tries = 0
+        self._pin: Callable[[str], None] | None = None
+        self._notes: list[str] = []
+
+    def sit(self, company: Sequence[Seat], pin: Callable[[str], None]) -> None:
+        """A game is about to be run. `pin` keeps a note at once, even if no move follows."""
+        self._pin = pin
+
+    def finish(self, view: View) -> None:
+        """The game is over, and this is how it looks from this seat."""
+
+    def _note(self, text: str) -> None:
+        self._notes.append(text)
+        if self._pin:
+            self._pin(text)
+
+    def _with_notes(self, decision: Decision) -> Decision:
+        notes, self._notes = tuple(self._notes), []
+        return Decision(decision.move, decision.answers, notes)
+
+
+def read_move(view: View, text: str) -> Decision:
+    """The move that the text names. IllegalMove says why there is none."""
+    if len(text) > MAX_MOVE_LENGTH:
+        raise IllegalMove(f'"{text[:40]}..." is far too long to be a move.')
+    line = moves.find(view.game, view._block, view._entries, text)
+    if line is None:
+        why = moves.why_not(view.game, view._block, view._entries, text)
+        raise IllegalMove(f'"{text}" is not legal. {why[0].upper()}{why[1:].rstrip(".")}.')
+    return Decision(line.spelling.text, line.answers)
+
+
+def seconds(text: str, what: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not 0 < value <= MAX_SECONDS:
+        raise KibitzError(f'{what} should be a number of seconds, up to a day, not "{text}"')
+    return value
+
+
+def excerpt(text: str, length: int = 200) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= length else f"{text[:length]}..."
