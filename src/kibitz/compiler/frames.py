@@ -16,7 +16,7 @@ from kibitz.lowering.redeal import References
 from kibitz.lowering.values import Value
 
 # Each function that runs part of the flow sets these for itself.
-_AMBIENT = (CORE, TAIL, FRAME, LOG, ANSWER, FUEL, OFFERED, OFFERS.base)
+AMBIENT = (CORE, TAIL, FRAME, LOG, ANSWER, FUEL, OFFERED, OFFERS.base)
 
 
 @dataclass
@@ -29,7 +29,7 @@ class _Kept:
 class Frames:
     def __init__(self, flow: Flow) -> None:
         cx = self.cx = flow.cx
-        self.liveness = Liveness(flow.entry, {register.serial for register in _AMBIENT})
+        self.liveness = Liveness(flow.entry, {register.serial for register in AMBIENT})
         exits = (block.exit for block in ir.reachable(flow.entry))
         self.questions: list[Question] = list(
             dict.fromkeys(e.detail for e in exits if e.kind in ("pause", "try"))

@@ -189,11 +189,12 @@ def _certain(action: Action | None, said: list[tuple[Mention, str | None, str]])
     yield from (part.strip() for part in notation if isinstance(part, str))
     quoted = {part.name for part in notation if isinstance(part, Name)}
     for mention, word, _ in said:
+        if not word:
+            continue
         if mention.blank is not None:
-            part = notation[mention.blank] if notation else None
-            if word and part and not any(m.name == getattr(part, "name", "") for m, _, _ in said):
-                yield word
-        elif word and not (notation and mention.in_notation):
+            # A set's blank is filled only once the set is whole, so its picks speak for it.
+            yield from [word] * (mention.form != "piece")
+        elif not (notation and mention.in_notation):
             yield word
-        elif word and mention.name in quoted and word != "none" and mention.form != "cell":
+        elif mention.name in quoted and mention.form == "piece" and word != "none":
             yield word.partition("@")[0].partition("#")[0]

@@ -1,0 +1,62 @@
+"""Small tools that many tests share."""
+
+import functools
+import random
+import tempfile
+import textwrap
+from pathlib import Path
+
+import pytest
+
+import kibitz
+from kibitz.engine.loading import build
+
+
+@functools.cache
+def shelf(name, players=None, **numbers):
+    return kibitz.load(name, players=players, numbers=numbers)
+
+
+def plain_twin(game):
+    """The same game with every fast path switched off."""
+    return build(game._source, fast=False)
+
+
+def written(text, players=2, **options):
+    """A game from the sections that follow `game:`."""
+    header = f"grim: 1\ngame: {{name: Test, players: {players}}}\n"
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "test.grim"
+        path.write_text(header + textwrap.dedent(text).lstrip("\n"), encoding="utf-8")
+        return kibitz.load(path, **options)
+
+
+def refusal(text, **options):
+    with pytest.raises(kibitz.RulesError) as caught:
+        written(text, **options)
+    return caught.value
+
+
+def after(state, *moves):
+    for move in moves:
+        state = state.play(move)
+    return state
+
+
+def random_states(game, seed, limit=10_000):
+    """Each state of a game of random answers, the last included."""
+    rng, state = random.Random(seed), game.start(seed=seed)
+    for _ in range(limit):
+        yield state
+        if state.over:
+            return
+        state = state.answer(rng.choice(state.answers()))
+
+
+def kinds(holder, container):
+    """What a state or a view shows in a container; None for a piece that is not known."""
+    return [piece["kind"] for piece in holder.to_json()["containers"][container]["pieces"]]
+
+
+def variables(holder):
+    return holder.to_json()["variables"]
