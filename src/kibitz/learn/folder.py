@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import itertools
 import json
+import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -36,6 +39,19 @@ class Ledger:
     games: int = 0
     cut_off: int = 0
     snapshots: list[Snapshot] = field(default_factory=list)
+
+
+@contextlib.contextmanager
+def opened(game: Game, out: Path | None, *, resume: bool) -> Iterator[Path]:
+    """The run's folder. A new one that is never written to is taken away again."""
+    is_new = not resume and not (out and os.path.exists(out))
+    folder = find(game, out) if resume else claim(game, out)
+    try:
+        yield folder
+    finally:
+        if is_new:
+            with contextlib.suppress(OSError):
+                folder.rmdir()
 
 
 def claim(game: Game, out: Path | None) -> Path:

@@ -1,0 +1,218 @@
+"""`learn`."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import shlex
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from kibitz.cli import options
+from kibitz.cli.options import say, tell
+
+if TYPE_CHECKING:
+    from kibitz.engine.game import Game
+    from kibitz.learn.folder import Ledger
+    from kibitz.learn.learner import Lesson
+    from kibitz.learn.standing import Standing
+
+_INTERRUPTED = 130
+_SECONDS_BETWEEN_LINES = 10
+
+
+def learn(
+    game: options.GameName,
+    minutes: Annotated[
+        float | None,
+        typer.Option(
+            "--minutes",
+            metavar="M",
+            help="How long to train: 3 by default, or on resuming, the time that was left.",
+        ),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option("--out", metavar="DIR", help="An empty folder; by default, one under runs/."),
+    ] = None,
+    learner: Annotated[str, typer.Option("--learner", metavar="L", help="Only ppo.")] = "ppo",
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on with the run in --out, or the latest in runs/.")
+    ] = False,
+    device: Annotated[
+        str, typer.Option("--device", metavar="D", help="auto, cpu or cuda.")
+    ] = "auto",
+    players: options.Players = None,
+    settings: options.Settings = None,
+    seed: options.OptionalSeed = None,
+    workers: options.Workers = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Train an agent by self-play, and rate it. Ctrl-C keeps the work."""
+    loaded = options.load_game(game, players, settings)
+
+    from kibitz.learn import folder as runs
+    from kibitz.learn.hardware import choose_hardware
+    from kibitz.learn.training import Plan, train
+
+    plan, hardware = Plan(minutes, learner, seed, resume), choose_hardware(device, workers)
+    standing = plot = None
+    with options.in_play(), runs.opened(loaded, out, resume=resume) as folder:
+        tell(f"Learning {loaded.title} by {learner} on {hardware}, into {folder}")
+        with _gentle_stop() as stop, _display() as report:
+            ledger = train(loaded, folder, plan, hardware, report=report, stopped=stop.is_set)
+        if not stop.is_set():
+            with contextlib.suppress(KeyboardInterrupt):
+                standing, plot = _rate(loaded, folder, ledger, workers)
+
+    rules = [game, *["--players", str(players)] * (players is not None)]
+    rules += [word for setting in settings or () for word in ("--set", setting)]
+    play = shlex.join(["kibitz", "play", *rules, *_seats(loaded, folder)])
+    go_on = shlex.join(["kibitz", "learn", *rules, "--out", str(folder), "--resume"])
+    if as_json:
+        last = standing.points[-1] if standing else None
+        options.print_json(
+            {
+                "game": loaded.name,
+                "players": loaded.players,
+                "fingerprint": loaded.fingerprint,
+                "learner": learner,
+                "device": hardware.device.type,
+                "agent": str(folder),
+                **{k: v for k, v in dataclasses.asdict(ledger).items() if k != "snapshots"},
+                "interrupted": standing is None,
+                "rating": last and last.rating,
+                "interval": last and last.interval,
+                "history": [dataclasses.asdict(p) for p in (standing.points if standing else ())],
+                "plot": plot and str(plot),
+                "play": play,
+            }
+        )
+    else:
+        say(f"Trained for {_clock(ledger.seconds)}: {_work(ledger)}. The agent is in {folder}")
+        if standing:
+            _show_standing(standing)
+            say(f"Rating against time: {plot}")
+        else:
+            say(f"Stopped early, with the work kept. To go on:\n  {go_on}")
+        say(f"To play against it:\n  {play}")
+    if standing is None:
+        raise typer.Exit(_INTERRUPTED)
+
+
+def _rate(game: Game, folder: Path, ledger: Ledger, workers: int | None) -> tuple[Standing, Path]:
+    from kibitz.learn.plot import draw
+    from kibitz.learn.standing import rate_run
+
+    due = 0.0
+
+    def progress(news: str) -> None:
+        nonlocal due
+        if not news.startswith("Fitting"):
+            tell(news)
+        elif time.monotonic() >= due:
+            due = time.monotonic() + _SECONDS_BETWEEN_LINES
+            tell(news)
+
+    standing = rate_run(game, folder, ledger, workers=workers, progress=progress)
+    return standing, draw(folder, game.title, standing)
+
+
+def _seats(game: Game, folder: Path) -> list[str]:
+    agent = f"agent:{'./' * (str(folder) == 'shelf')}{folder}"
+    specs = ["human", *[agent] * (game.players - 1)] if game.players > 1 else [agent]
+    return [word for seat, spec in enumerate(specs, 1) for word in ("--seat", f"p{seat}={spec}")]
+
+
+def _show_standing(standing: Standing) -> None:
+    last = standing.points[-1]
+    if last.is_lower_bound or last.is_upper_bound:
+        verdict = f"at {'least' if last.is_lower_bound else 'most'} {last.rating:.0f}"
+    else:
+        low, high = last.interval
+        verdict = f"{last.rating:.0f} (95% interval {low:.0f} to {high:.0f})"
+    say(f"It is rated {verdict}, from {last.games:,} games:")
+    rows = [(rating, name) for name, rating in standing.rungs.items()]
+    for point in standing.points:
+        name = "this agent" if point is last else f"this agent after {_clock(point.seconds)}"
+        rows.append((point.rating, name + ", frozen as a new rung" * point.frozen))
+    for rating, name in sorted(rows, reverse=True):
+        say(f"  {rating:6.0f}  {name}")
+
+
+@contextlib.contextmanager
+def _gentle_stop() -> Iterator[threading.Event]:
+    """The first Ctrl-C lets the round finish and be saved; a second one does not wait."""
+    stop = threading.Event()
+
+    def handle(*_: object) -> None:
+        if stop.is_set():
+            raise KeyboardInterrupt
+        stop.set()
+
+    before = {number: signal.signal(number, handle) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield stop
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+@contextlib.contextmanager
+def _display() -> Iterator[Callable[[Ledger, Lesson], None]]:
+    """Live in a terminal; anywhere else, a plain line every so often."""
+    if not sys.stderr.isatty():
+        due = 0.0
+
+        def line(ledger: Ledger, lesson: Lesson) -> None:
+            nonlocal due
+            if ledger.seconds >= min(due, ledger.planned_seconds):
+                due = (ledger.seconds // _SECONDS_BETWEEN_LINES + 1) * _SECONDS_BETWEEN_LINES
+                tell(f"{_time_spent(ledger)}  {_work(ledger)}; {_gauges(ledger, lesson)}")
+
+        yield line
+        return
+
+    from rich.console import Console, Group
+    from rich.live import Live
+    from rich.progress_bar import ProgressBar
+    from rich.table import Table
+
+    console = Console(stderr=True, markup=False, highlight=False)
+    with Live("Compiling, and playing at random to scale the inputs", console=console) as live:
+
+        def redraw(ledger: Ledger, lesson: Lesson) -> None:
+            bar = Table.grid(padding=(0, 2))
+            bar.add_row(
+                ProgressBar(ledger.planned_seconds, ledger.seconds, 40), _time_spent(ledger)
+            )
+            live.update(Group(bar, _work(ledger), _gauges(ledger, lesson)))
+
+        yield redraw
+
+
+def _clock(seconds: float) -> str:
+    if seconds < 9.95:
+        return f"{seconds:.1f} s"
+    return "{}:{:02}".format(*divmod(round(seconds), 60))
+
+
+def _time_spent(ledger: Ledger) -> str:
+    return f"{_clock(ledger.seconds)} of {_clock(ledger.planned_seconds)}"
+
+
+def _work(ledger: Ledger) -> str:
+    cut_off = f" ({ledger.cut_off:,} cut off)" * bool(ledger.cut_off)
+    return f"{ledger.decisions:,} decisions in {ledger.games:,} games{cut_off}"
+
+
+def _gauges(ledger: Ledger, lesson: Lesson) -> str:
+    speed = f"{ledger.decisions / max(ledger.seconds, 1e-9):,.0f} decisions a second"
+    return ", ".join([speed, *(f"{name} {value:.3f}" for name, value in lesson.gauges.items())])

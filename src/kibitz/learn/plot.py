@@ -1,0 +1,56 @@
+"""The picture of a run: rating against training time, with the ladder behind it."""
+
+from __future__ import annotations
+
+import io
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from kibitz.compiler.cache import write_atomically
+from kibitz.learn.standing import Standing
+
+PLOT = "rating.png"
+
+_INK, _GREY = "#1f5fa8", "#777777"
+
+
+def draw(folder: Path, title: str, standing: Standing) -> Path:
+    figure = Figure(figsize=(8, 4.8), dpi=120, layout="constrained")
+    axes, points = figure.subplots(), standing.points
+    axes.errorbar(
+        [point.seconds for point in points],
+        [point.rating for point in points],
+        [
+            [max(0, point.rating - point.interval[0]) for point in points],
+            [max(0, point.interval[1] - point.rating) for point in points],
+        ],
+        color=_INK,
+        marker="o",
+        capsize=3,
+        zorder=3,
+    )
+    for point in points:
+        bound = "≥ " if point.is_lower_bound else "≤ " if point.is_upper_bound else ""
+        label = f"{bound}{point.rating:.0f}{', new rung' * point.frozen}"
+        spot = point.seconds, point.rating
+        axes.annotate(label, spot, (7, -13), textcoords="offset points", color=_INK, fontsize=9)
+    for rating in standing.rungs.values():
+        axes.axhline(rating, color=_GREY, linewidth=0.6, linestyle=":")
+
+    # Rungs may be close together, so each name is moved up until it clears the one below.
+    low, high = axes.get_ylim()
+    height = low
+    for name, rating in sorted(standing.rungs.items(), key=lambda rung: rung[1]):
+        height = max(rating, height + (high - low) * 0.035)
+        beside = axes.get_yaxis_transform()
+        axes.text(1.01, height, name, transform=beside, va="center", color=_GREY, fontsize=9)
+    axes.set_title(f"{title}: rating by self-play time", loc="left", parse_math=False)
+    axes.set(xlabel="seconds of training", ylabel="rating, with its 95% interval")
+    axes.set_xlim(0, max(points[-1].seconds, 0.01) * 1.2)
+    axes.spines[["top", "right"]].set_visible(False)
+
+    picture = io.BytesIO()
+    figure.savefig(picture, format="png")
+    write_atomically(folder / PLOT, picture.getvalue())
+    return folder / PLOT

@@ -1,0 +1,116 @@
+"""Rating a run's snapshots on the ladder, and freezing the best of them as higher rungs."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from kibitz import arena
+from kibitz.agents.files import write_json
+from kibitz.engine.game import Game
+from kibitz.learn.folder import CHECKPOINTS, Ledger, Snapshot
+from kibitz.seats.base import mix
+
+RATINGS = "ratings.json"
+
+_SHARE, _LEAST_SECONDS, _MOST_SECONDS = 0.15, 3.0, 300.0  # of the training time
+_LAST_SHARE = 0.4  # of that, for the finished agent
+_MOST_GAMES = 2000
+_RUNG_GAP = 100  # above the top rung
+_WIDEST_RUNG = 200  # its interval; a rung never moves, so a rough rating is not frozen
+
+
+@dataclass(frozen=True)
+class Point:
+    """A snapshot's place on the ladder."""
+
+    checkpoint: str
+    seconds: float
+    decisions: int
+    rating: float
+    interval: tuple[float, float]
+    is_lower_bound: bool
+    is_upper_bound: bool
+    games: int
+    frozen: bool  # it is now a rung
+
+
+@dataclass(frozen=True)
+class Standing:
+    points: list[Point]  # in order of time; the last is the finished agent
+    rungs: dict[str, float]  # the ladder's ratings by name, without frozen agents
+
+
+def rate_run(
+    game: Game,
+    folder: Path,
+    ledger: Ledger,
+    *,
+    workers: int | None = None,
+    progress: Callable[[str], None] = lambda news: None,
+) -> Standing:
+    """Earliest first, so that each snapshot can be measured against those frozen before it."""
+    rungs = arena.ladder.load(game, workers=workers, progress=progress)
+    points = _earlier_points(folder, ledger)
+    since = max((point.seconds for point in points), default=0.0)
+    rated = max((point.decisions for point in points), default=-1)
+    due = [each for each in ledger.snapshots if each.decisions > rated]
+    budget = min(max(_SHARE * (ledger.seconds - since), _LEAST_SECONDS), _MOST_SECONDS)
+    deadline = time.monotonic() + budget * (1 - _LAST_SHARE)
+    for index, snapshot in enumerate(due):
+        earlier = len(due) - 1 - index
+        seconds = (deadline - time.monotonic()) / earlier if earlier else budget * _LAST_SHARE
+        if seconds > 0 and (not earlier or (folder / CHECKPOINTS / snapshot.name).is_dir()):
+            agent = folder / CHECKPOINTS / snapshot.name if earlier else folder
+            progress(f"Rating the agent as it was after {snapshot.seconds:.3g} s")
+            seed = mix(ledger.seed, snapshot.decisions)
+            points.append(_place(game, agent, snapshot, seconds, seed, workers))
+            write_json(folder / RATINGS, {"points": [dataclasses.asdict(each) for each in points]})
+    return Standing(points, {r.name: r.rating for r in rungs if not r.spec.startswith("agent:")})
+
+
+def _place(
+    game: Game, agent: Path, snapshot: Snapshot, seconds: float, seed: int, workers: int | None
+) -> Point:
+    spec = f"agent:{agent.absolute()}"
+    found = arena.rate(game, spec, games=_MOST_GAMES, seconds=seconds, seed=seed, workers=workers)
+    frozen = deserves_a_rung(found)
+    if frozen:
+        arena.ladder.add_rung(game, agent, found)
+    return Point(
+        checkpoint=snapshot.name,
+        seconds=snapshot.seconds,
+        decisions=snapshot.decisions,
+        rating=found.rating,
+        interval=found.interval,
+        is_lower_bound=found.is_lower_bound,
+        is_upper_bound=found.is_upper_bound,
+        games=found.games,
+        frozen=frozen,
+    )
+
+
+def deserves_a_rung(found: arena.Rating) -> bool:
+    low, high = found.interval
+    is_measured = not found.is_lower_bound and high - low <= _WIDEST_RUNG
+    return is_measured and found.rating >= found.ladder[-1].rating + _RUNG_GAP
+
+
+def _earlier_points(folder: Path, ledger: Ledger) -> list[Point]:
+    """Those of earlier sittings. If the file is damaged they are just rated again."""
+    names = {each.name for each in ledger.snapshots}
+    try:
+        points = [Point(**each) for each in json.loads((folder / RATINGS).read_bytes())["points"]]
+        sound = all(
+            p.checkpoint in names
+            and p.interval[0] <= p.rating <= p.interval[1]
+            and min(p.seconds, p.decisions, p.games) >= 0
+            for p in points
+        )
+    except (OSError, ValueError, TypeError, LookupError):
+        return []
+    return points if sound else []

@@ -1,0 +1,148 @@
+import json
+import shlex
+import signal
+import subprocess
+import sys
+
+import pytest
+
+import kibitz
+from kibitz import arena
+from kibitz.arena import rungs
+from kibitz.arena.fitting import ANCHOR, strategy_rungs
+from kibitz.arena.rating import Result
+from kibitz.cli import main
+from kibitz.learn import standing
+from kibitz.learn.folder import read_training
+from kibitz.learn.training import Plan, train
+
+# Whoever knows to add two wins, so any learner is soon far above random play.
+RACE = """
+game: {name: Race, players: 2}
+numbers:
+  length: {value: 6, why: Long enough for skill to tell.}
+variables:
+  points: {per: player, max: 99}
+actions:
+  one: {steps: [points += 1]}
+  two: {steps: [points += 2]}
+flow:
+  - turns: {actions: [one, two], limit: length}
+scoring: {score: points}
+"""
+
+
+@pytest.fixture
+def game(load_text, tmp_path, monkeypatch, small_ppo):
+    """It has a ladder of its own, on which random play is the only rung."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("KIBITZ_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(standing, "_MOST_GAMES", 200)
+    game = load_text(RACE)
+    assert not strategy_rungs(game)
+    rungs.write(arena.ladder.folder(game) / "ladder.json", game, [ANCHOR])
+    return game
+
+
+@pytest.fixture
+def run(capsys):
+    def run(*arguments):
+        with pytest.raises(SystemExit) as done:
+            main([str(each) for each in arguments])
+        return done.value.code, *capsys.readouterr()
+
+    return run
+
+
+def test_learn_trains_rates_plots_and_says_how_to_play(game, run, tmp_path):
+    code, out, err = run("learn", "tiny.grim", "--minutes", 0.005, "--workers", 1, "--json")
+    result = json.loads(out)
+    assert code == 0
+    assert "decisions a second" in err
+    assert result["agent"] == "runs/tiny-1"
+    assert result["interval"][0] <= result["rating"] <= result["interval"][1]
+    assert result["history"][-1]["decisions"] == result["decisions"] > 0
+    assert (tmp_path / result["plot"]).read_bytes().startswith(b"\x89PNG")
+    assert result["play"] == "kibitz play tiny.grim --seat p1=human --seat p2=agent:runs/tiny-1"
+    assert run(*shlex.split(result["play"].replace("human", "random"))[1:])[0] == 0
+
+    code, out, _ = run("learn", "tiny.grim", "--minutes", 0.001, "--workers", 1, "--resume")
+    points = json.loads((tmp_path / "runs/tiny-1" / standing.RATINGS).read_text())["points"]
+    assert code == 0
+    assert "It is rated" in out
+    assert points[:-1][: len(result["history"])] == result["history"]
+    assert points[-1]["decisions"] > result["decisions"]
+
+
+def test_a_snapshot_well_above_the_ladder_becomes_a_rung(game, hardware, tmp_path, monkeypatch):
+    monkeypatch.setattr(standing, "_LEAST_SECONDS", 1000.0)
+    folder, rounds = tmp_path / "run", iter(range(99))
+    ledger = train(game, folder, Plan(27 / 60), hardware, clock=rounds.__next__)
+    found = standing.rate_run(game, folder, ledger, workers=1)
+    frozen = [point.rating for point in found.points if point.frozen]
+    assert frozen
+    assert [rung.rating for rung in arena.ladder.load(game)] == [0, *frozen]
+    assert found.points[-1].rating > found.points[0].rating + 100
+    assert standing.rate_run(game, folder, ledger, workers=1).points[-1].games > 0
+    assert len(arena.ladder.load(game)) == 1 + len(frozen)
+
+
+@pytest.mark.parametrize(
+    ("rating", "margin", "is_lower_bound", "deserves"),
+    [
+        (650, 50, False, True),
+        (550, 50, False, False),
+        (900, 150, False, False),
+        (900, 50, True, False),
+    ],
+)
+def test_only_a_well_measured_gain_is_frozen(rating, margin, is_lower_bound, deserves):
+    interval, top = (rating - margin, rating + margin), Result("mcts:4", 500, 100, 0.7)
+    found = arena.Rating(rating, interval, is_lower_bound, False, "agent:x", 100, (top,))
+    assert standing.deserves_a_rung(found) == deserves
+
+
+def test_ctrl_c_keeps_the_work_and_says_how_to_go_on(game, tmp_path):
+    command = [sys.executable, "-m", "kibitz", "learn", "tiny.grim", "--out", "my run"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([*command, "--set", "length=8"], **pipes) as process:
+        assert any("decisions" in line for line in process.stderr)
+        process.send_signal(signal.SIGINT)
+        out, err = process.communicate()
+    assert process.returncode == 130
+    assert "Traceback" not in err
+    assert "kibitz learn tiny.grim --set length=8 --out 'my run' --resume" in out
+    assert f"{read_training(tmp_path / 'my run')[1].decisions:,} decisions" in out
+    longer = kibitz.load("tiny.grim", numbers={"length": 8})
+    assert kibitz.seat("agent:my run", longer).choose(longer.start(0).view(0)).move in (
+        "one",
+        "two",
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--minutes", "0"], "above 0"),
+        (["--learner", "muzero"], 'no learner "muzero"'),
+        (["--device", "abacus"], 'no device "abacus"'),
+        (["--players", "5"], "5"),
+        (["--resume"], "no run of tiny to resume"),
+        (["--out", "."], "not empty"),
+    ],
+)
+def test_bad_input_is_refused_before_anything_is_written(game, run, tmp_path, arguments, message):
+    code, out, err = run("learn", "tiny.grim", *arguments)
+    assert (code, out) == (2, "")
+    assert message in err
+    assert not (tmp_path / "runs").exists()
+
+
+def test_a_rule_that_fails_in_self_play_exits_1_and_leaves_no_folder(
+    game, load_text, run, tmp_path
+):
+    load_text(RACE.replace("max: 99", "max: 4"))
+    code, _, err = run("learn", "tiny.grim", "--out", "run")
+    assert code == 1
+    assert "above its max" in err
+    assert not (tmp_path / "run").exists()
