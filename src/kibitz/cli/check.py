@@ -71,6 +71,8 @@ def _print(game: Game, report: Report) -> None:
             doubt = "; can the game end?" * (outcome.cut_off == outcome.games)
             cap = _counted(game._rules.move_cap, "move")
             say(f"    warning: {outcome.cut_off} cut off at the cap of {cap}{doubt}")
+    for warning in report.warnings:
+        say(f"warning: {warning}")
     if report.never_fired:
         say("Never fired in these games:")
         for name, span in report.never_fired:
@@ -105,6 +107,7 @@ def _as_json(game: Game, report: Report) -> dict[str, Any]:
         **{"game": game.name, "ok": not report.failures, "scenarios": report.scenarios},
         "played": [{key: getattr(outcome, key) for key in keys} for outcome in report.outcomes],
         "failures": [_failure_json(failure) for failure in report.failures],
+        "warnings": [{"message": w.message, **_located(w.span)} for w in report.warnings],
         "never_fired": [{"name": name, **_located(span)} for name, span in report.never_fired],
     }
 

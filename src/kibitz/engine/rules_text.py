@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import textwrap
 from collections.abc import Iterator
 
@@ -55,19 +54,24 @@ def rules_text(game: Game) -> str:
 def kind_text(rules: Rules, kind: Kind, words: Wording | None = None) -> str:
     """What is printed on a piece, leaving out whatever its name already says."""
     words = words or Wording(rules)
-    name = f" {re.sub('[_ ]+', ' ', kind.name)} "
+    siblings = [each for each in rules.catalog.kinds if each.component is kind.component]
     facts = [
         f"{spaced(key)} {text.value}"
         for key, text in kind.properties.items()
-        if key != "letter" and f" {spaced(text.value)} " not in name
+        if key != "letter" and not all(_in_name(each, key) for each in siblings)
     ]
     listing = ", ".join([*facts, *sorted(kind.tags)])
     effects = [
-        f"{spaced(key)}: {'; '.join(words.step(step) for step in steps)}"
+        f"{spaced(key)}: {'; '.join(words.clauses(steps))}"
         for key, (_, steps) in kind.effects.items()
     ]
     printed = [kind.text] if kind.text else effects
     return " ".join([f"{listing}." if listing else "", *map(sentence, printed)]).strip()
+
+
+def _in_name(kind: Kind, key: str) -> bool:
+    value = kind.properties.get(key)
+    return value is None or f" {spaced(value.value)} " in f" {spaced(kind.name)} "
 
 
 def _component(component: Component, words: Wording) -> Iterator[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from kibitz.language import syntax
 from kibitz.language.model import Rules, Step, Steps
@@ -77,6 +77,7 @@ _PHRASES: dict[str, tuple[str, Mapping[str, str]]] = {
         },
     ),
 }
+_CHOICE = "the choice"
 _MAX_INLINED = 3  # procedures within procedures
 
 
@@ -101,11 +102,19 @@ class Wording:
     depth: int = 0
 
     def sentences(self, steps: Steps) -> list[str]:
-        return [sentence(self.step(step)) for step in steps]
+        return [sentence(clause) for clause in self.clauses(steps)]
+
+    def clauses(self, steps: Steps) -> list[str]:
+        """Where just one thing is chosen, it needs no name."""
+        chosen = [step["id"].name for step in steps if step.part == "choose"]
+        words = self
+        if len(chosen) == 1 and _CHOICE not in self.given.values():
+            words = replace(self, given={**self.given, chosen[0]: _CHOICE})
+        return [words.step(step) for step in steps]
 
     def steps(self, steps: Steps) -> str:
         """As one clause, in brackets if it has parts."""
-        said = [self.step(step) for step in steps] or ["do nothing"]
+        said = self.clauses(steps) or ["do nothing"]
         return said[0] if len(said) == 1 else f"({'; '.join(said)})"
 
     def step(self, step: Step) -> str:
@@ -169,7 +178,8 @@ class Wording:
             for conditions, least in rules.minimums:
                 text += f", at least {self.value(least)} if {listed(map(self.value, conditions))}"
         text += ", if you can" * step["if_possible"] + ", if you like" * step.get("optional", False)
-        return f"{text} (call it {spaced(step['id'].text)})"
+        name = step["id"].name
+        return text if name in self.given else f"{text} (call it {spaced(name)})"
 
     def _procedure(self, call: syntax.Name | syntax.Call) -> str:
         procedure = self.rules.procedures.get(call.name)
@@ -194,7 +204,7 @@ class Wording:
             case syntax.Attribute(subject=subject, name=name):
                 self.cited[name] = None
                 whose = value(subject)
-                whose = {"you": "your", "it": "its"}.get(whose, f"{whose}'s")
+                whose = {"you": "your", "it": "its"}.get(whose) or _possessive(whose)
                 return f"{whose} {spaced(name)}"
             case syntax.Unary(op=op, operand=operand):
                 return f"not ({value(operand)})" if op == "not" else op + self._part(operand, op)
@@ -233,6 +243,10 @@ class Wording:
             for clause in expr.clauses
         )
         return self.value(expr.element) + "".join(clauses)
+
+
+def _possessive(noun: str) -> str:
+    return f"{noun}'" if noun.endswith("s") else f"{noun}'s"
 
 
 def _binding(op: str) -> int:

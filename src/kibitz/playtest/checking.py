@@ -24,6 +24,7 @@ TESTS: dict[str, Test] = {
     "sampling": secrecy.sampling,
     "secrets": secrecy.secrets,
 }
+_ANSWERS_A_POSITION = 30
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,7 @@ class Outcome:
     cut_off: int = 0
     positions: int = 0
     failures: list[Failure] = field(default_factory=list)
+    doubts: dict[Problem, None] = field(default_factory=dict)
     fired: set[Span] = field(default_factory=set)
 
 
@@ -66,6 +68,10 @@ class Report:
     outcomes: Sequence[Outcome]
     failures: Sequence[Failure]
     never_fired: Sequence[tuple[str, Span]]
+
+    @property
+    def warnings(self) -> list[Problem]:
+        return list(dict.fromkeys(doubt for outcome in self.outcomes for doubt in outcome.doubts))
 
 
 def at_every_count(game: Game) -> list[Game]:
@@ -109,13 +115,15 @@ def play_randomly(game: Game, seed: int, effort: Effort) -> Outcome:
 
     while outcome.games < effort.games and seen < (effort.answers or seen + 1):
         game_seed, outcome.games = seed + outcome.games, outcome.games + 1
+        # Telling each seat of a game's past is the main cost, so few games are drawn from.
+        drawing = seen < effort.positions * _ANSWERS_A_POSITION
         try:
             for state in _random_game(game, game_seed, rng, outcome.fired):
                 seen += 1
                 by_question.setdefault(state._number("question"), state)
                 if len(drawn) < effort.positions:
                     drawn.append(state)
-                elif (slot := rng.randrange(seen)) < len(drawn):
+                elif drawing and (slot := rng.randrange(seen)) < len(drawn):
                     drawn[slot] = state
                 if not state.mid_move and "invariants" not in failed:
                     if broken := next(scenarios.broken_invariants(state), None):
@@ -134,6 +142,8 @@ def play_randomly(game: Game, seed: int, effort: Effort) -> Outcome:
             try:
                 if name not in failed:
                     test(state, rng)
+            except soundness.Doubt as doubt:
+                outcome.doubts[doubt.problems[0]] = None
             except RulesError as failure:
                 in_play = failure.problems[0] in game._cx.failures
                 fail("play" if in_play else name, failure, state._origin.seed)

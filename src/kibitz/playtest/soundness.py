@@ -54,26 +54,32 @@ def conservation(state: State, rng: Random) -> None:
         raise fault(state, f"pieces are not conserved: {stray}")
 
 
+class Doubt(RulesError):
+    """A failure from a position that play may never reach."""
+
+
 def dry_decks(state: State, rng: Random) -> None:
-    """With every deck and its discards emptied, rules may fail by name, but no piece is lost."""
+    """Play goes on with every deck and its discards emptied. No piece may be lost."""
     game, stage = state.game, Stage(state.game, state._block)
-    decks = [c for c in game._rules.containers.values() if c.type == "draw_pile" or c.refill_from]
-    names = {deck.name for deck in decks}.union(
-        *(d.refill_from.names for d in decks if d.refill_from)
-    )
-    if not decks or state.mid_move:
+    containers = game._rules.containers.values()
+    # A deck that is remade from its discards is meant to run out; another may never do so.
+    cycling = {n for c in containers if c.refill_from for n in (c.name, *c.refill_from.names)}
+    names = cycling or {each.name for each in containers if each.type == "draw_pile"}
+    if not names or state.mid_move:
         return
     for spot in game._cx.places.spots:
         for piece in stage.pieces_in(spot) if spot.container.name in names else ():
             stage.put(piece, BOX, spot.container.span)
-    dry = State(game, bytes(stage.block), state._history, state._origin)
+    dry, stuck = State(game, bytes(stage.block), state._history, state._origin), None
     try:
         for _ in range(_ANSWERS_WHEN_DRY):
             dry = dry if dry.over else dry.answer(rng.choice(dry.answers()))
-    except RulesError:
-        pass  # play may never empty them, so this is no fault of the rules
+    except RulesError as failure:
+        stuck = failure.problems[0]
     if stray := stray_piece(dry):
         raise fault(state, f"if the decks run out here, pieces are not conserved: {stray}")
+    if stuck and cycling:
+        raise Doubt(f"should {' and '.join(sorted(names))} run out: {stuck.message}", stuck.span)
 
 
 def masks(state: State, rng: Random) -> None:

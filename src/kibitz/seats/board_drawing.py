@@ -21,7 +21,7 @@ def piece_name(piece: Piece) -> str:
     marks = [
         name.replace("_", " ") + ("" if value is True else f" {value_text(value)}")
         for name, value in piece.get("state", {}).items()
-        if value not in (False, None, []) or type(value) is int
+        if value and value != piece["kind"]
     ]
     return f"{owner}{piece['kind']}" + (f" [{', '.join(marks)}]" if marks else "")
 
@@ -53,18 +53,19 @@ def draw_board(rules: Rules, cells: Mapping[str, Piece]) -> list[str]:
         for cell in board.cells
     ]
     present = set(faces.values())
-    key = [
-        f"{glyph} {f'{owner} ' if owner else ''}{kind}"
-        for (kind, owner), glyph in sorted(glyphs.items(), key=lambda each: each[0][1] or "")
-        if (kind, owner) in present
-    ]
-    key += [f"{mark} {zone}" for zone, mark in zones.items()]
+    key: dict[str, list[str]] = {}
+    for (kind, owner), glyph in glyphs.items():
+        if (kind, owner) in present:
+            key.setdefault(f"{owner}: " if owner else "", []).append(f"{glyph} {kind}")
+    for zone, mark in zones.items():
+        key.setdefault("", []).append(f"{mark} {zone}")
     details = [
         f"  {cell}: {name}" + "".join(f", on {zone}" for zone in ground[cell])
         for cell, piece in sorted(cells.items(), key=lambda each: each[1].get("owner", ""))
         if (name := piece_name(piece)).endswith("]")
     ]
-    return [*_grid(board, marks), *([f"  {', '.join(key)}"] if key else []), *details]
+    legend = [f"  {whose}{', '.join(entries)}" for whose, entries in sorted(key.items())]
+    return [*_grid(board, marks), *legend, *details]
 
 
 def _glyphs(rules: Rules) -> dict[tuple[str, str | None], str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import textwrap
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -104,6 +105,9 @@ def _short_label(thing: Indexed, instance: int) -> str:
 def _rows(rules: Rules, seen: Mapping[str, Any]) -> Iterator[tuple[int | None, Row]]:
     for container, instance, contents in _containers(rules, seen):
         text = _contents(container, contents["pieces"])
+        if container.owner(instance) is not None and "also_known" in contents:
+            known = Counter(contents["also_known"]).items()
+            text += "; it holds " + ", ".join(_counted(kind, n) for kind, n in known)
         yield container.owner(instance), (_short_label(container, instance), text)
     for variable in rules.variables.values():
         for instance in range(variable.instances):
@@ -119,12 +123,16 @@ def _containers(rules: Rules, seen: Mapping[str, Any]) -> Iterator[tuple[Contain
                 yield container, instance, contents
 
 
+def _counted(name: str, count: int) -> str:
+    return name if count == 1 else f"{name} x{count}"
+
+
 def _contents(container: Container, pieces: Sequence[Piece]) -> str:
     runs = []
     for name, run in itertools.groupby(pieces, lambda p: p["kind"] and piece_name(p)):
         alike = list(run)
         if name:
-            runs.append(name if len(alike) == 1 else f"{name} x{len(alike)}")
+            runs.append(_counted(name, len(alike)))
             continue
         for back, same in itertools.groupby(alike, lambda piece: piece.get("back")):
             count = len(list(same))
