@@ -3,8 +3,8 @@
 import pytest
 
 import kibitz
-from kibitz.compiler.liveness import Liveness
 from kibitz.compiler.frames import AMBIENT
+from kibitz.compiler.liveness import Liveness
 from support import plain_twin, random_states, shelf
 
 
