@@ -64,6 +64,8 @@ def suggest(word: str, known: Iterable[str]) -> str:
     """The end of a message about an unknown word: the likely fix, or nothing."""
     by_lower_case = {name.lower(): name for name in known}
     close = difflib.get_close_matches(word.lower(), by_lower_case, n=1, cutoff=0.7)
+    # Swapped letters in a short word fall below any sensible cutoff.
+    close = close or [name for name in by_lower_case if sorted(name) == sorted(word.lower())]
     return f'; did you mean "{by_lower_case[close[0]]}"?' if close else ""
 
 

@@ -13,7 +13,8 @@ import kibitz
 from kibitz.engine.shelf import locate
 from kibitz.lowering import registry
 
-ODDITIES = [
+ODDITIES = ["0", "-1", "1.5", "999999999", "1..0", "none", "true", "me", "it", "box", "a1", "é"]
+ODDITIES += ["[]", "()", "{}", '""', *":,.;-#\n\t"]
     *[
         "0",
         "-1",

@@ -114,6 +114,7 @@ LEAVES = st.integers(0, 20).map(lambda n: (str(n), 9, n)) | st.sampled_from(
 NUMBERS = st.recursive(LEAVES, grown, max_leaves=8)
 
 
+@pytest.mark.filterwarnings("ignore:Generating overly large repr")
 @settings(max_examples=150)
 @given(tree=NUMBERS | truths(NUMBERS))
 def test_an_expression_has_the_value_of_its_tree(evaluate, tree):

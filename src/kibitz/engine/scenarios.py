@@ -11,7 +11,7 @@ from kibitz.engine.game import Game
 from kibitz.engine.history import Origin
 from kibitz.engine.staging import Stage
 from kibitz.engine.state import State
-from kibitz.errors import IllegalMove, KibitzError, Problem, RulesError
+from kibitz.errors import IllegalMove, KibitzError, Problem, RulesError, suggest
 from kibitz.language import forms
 from kibitz.language.model import Scenario
 from kibitz.language.nodes import Fields, Text
@@ -84,11 +84,33 @@ def _attempt(state: State, line: str, move: Text) -> State:
         after = state.play(move.value)
     except IllegalMove as refusal:
         if line == "refused":
+            _check_spelling(state.game, move)
             return state
         raise RulesError(str(refusal), move.span) from None
     if line == "refused":
         raise RulesError(f'"{move.value}" should be refused, but it is legal', move.span)
     return after if line == "play" else state
+
+
+def _check_spelling(game: Game, move: Text) -> None:
+    """A misspelt move is refused too, which would prove nothing."""
+    cx = game._cx
+    texts = [
+        *game.answer_names,
+        *cx.words.texts,
+        *(m.name for m in cx.mentions.all),
+        *cx.rules.containers,
+    ]
+    texts += [
+        str(part)
+        for action in cx.rules.actions.values()
+        for part in action.notation or ()
+        if isinstance(part, str)
+    ]
+    known = {"none", *re.findall(r"[^\W_]+", " ".join(texts).lower())}
+    for word in re.findall(r"[^\W_]+", move.value.lower()):
+        if word.isalpha() and len(word) > 2 and word not in known:
+            raise RulesError(f'nothing in the game is "{word}"{suggest(word, known)}', move.span)
 
 
 def _came_out(state: State, text: Text, me: int) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import json
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -170,6 +171,7 @@ class ComponentReader:
     unlimited: int  # the copies of a component that gives no number: enough to fill the board
     written: list[object] = field(default_factory=list)  # every kind's cells, for the fingerprint
     columns: set[str] = field(default_factory=lambda: {"copies"})  # before any override
+    _blocks: dict[Text, Node] = field(default_factory=dict)
 
     def catalog(self, section: Node | None) -> Catalog:
         kinds: dict[str, Kind] = {}
@@ -212,7 +214,7 @@ class ComponentReader:
         values = fields.values
         effects = [word.value for word in forms.as_words(values.get("effects", _NONE), '"effects"')]
         merged: dict[str, Kind] = {}
-        for name, cells, generated in self._rows(component, fields):
+        for name, cells, generated in self._rows(component, fields, effects):
             self.columns.update(cells, effects)
             self._override(component, name, cells)
             self.written.append([name.value, {k: v.value for k, v in cells.items() if k != "text"}])
@@ -231,7 +233,9 @@ class ComponentReader:
             raise RulesError(f'no property "{component.back}"{hint}', values["back"].span)
         yield from merged.values()
 
-    def _rows(self, component: Component, fields: Fields) -> Iterator[tuple[Text, Cells, bool]]:
+    def _rows(
+        self, component: Component, fields: Fields, effects: list[str]
+    ) -> Iterator[tuple[Text, Cells, bool]]:
         """Each kind's name and cells. A property with a list makes a kind for every entry."""
         values = fields.values
         shared = {key.value: v for key, v in forms.entries(values.get("properties"), "properties")}
@@ -251,6 +255,9 @@ class ComponentReader:
                 row["tags"] = Text(
                     ",".join(w.value for w in forms.as_words(tags, "tags")), tags.span
                 )
+            for name in effects:
+                if name in row and not isinstance(row[name], Text):
+                    row[name] = self._stand_in(row[name])
             lists = {
                 name: self.numbers.labels(node, f'"{name}"')
                 for name, node in row.items()
@@ -265,6 +272,12 @@ class ComponentReader:
                 cells = {n: forms.as_text(node, f'"{n}"') for n, node in (row | made).items()}
                 name = self._name(component, fields, [base.value, *entries], cells)
                 yield Text(name, base.span), cells, bool(lists)
+
+    def _stand_in(self, steps: Node) -> Text:
+        """A cell for an effect that is written as a list of steps."""
+        text = Text(json.dumps(forms.plain(steps)), steps.span)
+        self._blocks[text] = steps
+        return text
 
     def _bases(self, fields: Fields) -> list[tuple[Text, Mapping[str, Node]]]:
         bases: list[tuple[Text, Mapping[str, Node]]] = []
@@ -327,7 +340,10 @@ class ComponentReader:
         text = cells.pop("text", _NONE).value
         copies = self._copies(cells.pop("copies")) if "copies" in cells else 1
         written = {key: cells.pop(key) for key in effects if key in cells}
-        steps = {key: (line, self.steps.steps(line)) for key, line in written.items()}
+        steps = {
+            key: (line, self.steps.steps(self._blocks.get(line, line)))
+            for key, line in written.items()
+        }
         return Kind(
             " ".join(name.value.split()), name.span, component, copies, cells, tags, steps, text
         )

@@ -90,14 +90,6 @@ def _seats(game: Fields, wanted: int | None) -> tuple[tuple[int, ...], tuple[str
     return tuple(counts), names or tuple(f"p{seat + 1}" for seat in range(players))
 
 
-def _plain(node: Node | None, without: Collection[str] = ()) -> object:
-    if isinstance(node, Fields):
-        return [[k, _plain(v, without)] for k, v in node.values.items() if k not in without]
-    if isinstance(node, Items):
-        return [_plain(item, without) for item in node.items]
-    return node and " ".join(node.value.split())
-
-
 def _hash(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
@@ -150,9 +142,11 @@ class _Sections:
             *(numbers.named, catalog, places, board, variables),
         )
         values = {name: show_number(each.value) for name, each in numbers.named.items()}
-        play = [_plain(self.sections.get(name), ["text", "table"]) for name in (*_PLAY, *_RESULT)]
+        play = [
+            forms.plain(self.sections.get(name), ["text", "table"]) for name in (*_PLAY, *_RESULT)
+        ]
         rules.fingerprint = _hash(VERSION, seats, move_cap, values, kinds.written, play)[:16]
-        rules.digest = _hash(rules.fingerprint, _plain(self.document))
+        rules.digest = _hash(rules.fingerprint, forms.plain(self.document))
         return rules
 
     def behaviour(self, rules: Rules, game: Fields) -> None:
@@ -261,7 +255,7 @@ class _Sections:
             node = Fields({"value": node}, node.span)
         fields = forms.as_fields(node, f'the strategy "{key.value}"', ("value", "text"), ("value",))
         value = forms.as_expression(fields.values["value"], '"value"')
-        digest = _hash(_plain(fields.values["value"]))[:12]
+        digest = _hash(forms.plain(fields.values["value"]))[:12]
         return model.Strategy(value, forms.optional_text(fields, "text"), digest)
 
     def check_names(self, rules: Rules) -> None:

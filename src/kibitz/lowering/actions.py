@@ -162,6 +162,8 @@ def _perform(cx: Context, opening: _Opening, answer: Num, ended: ir.Block) -> No
         raise RulesError('an action with no steps needs "pass: true"', action.span)
     number = list(cx.rules.actions).index(action.name)
 
+    end_whole_turn = cx.end_turn
+
     def finish() -> None:
         if not action.is_pass:
             cx.refuse_if(CHANGED == 0, "that would change nothing", action.span, kind="idle")
@@ -169,13 +171,15 @@ def _perform(cx: Context, opening: _Opening, answer: Num, ended: ir.Block) -> No
 
     def end_turn() -> None:
         finish()
+        if end_whole_turn:
+            end_whole_turn()
         ir.jump(ended)
 
     CHANGED.set(0)
     cx.trace(action.span)
     cx.log.write(Entry.ACTION, number)
     cx.questions.remember_action(number, me.n)
-    with cx.within(end_turn=end_turn), cx.mentions.action(action):
+    with cx.within(end_turn=end_turn, loops_end=None), cx.mentions.action(action):
         if action.when:
             _explain(cx, action.when, f'{action.name} needs "{action.when.text}"')
         for step in opening.lead:

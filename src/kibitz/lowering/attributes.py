@@ -234,6 +234,8 @@ def _of_player(cx: Context, player: Player, expr: Attribute) -> Value:
     owned = [g for g in cx.catalog.groups if g.owner is not None]
     if name == "pieces" or any(g.mask & cx.catalog.classes.get(name, 0) for g in owned):
         return _owned(cx, player, cx.catalog.classes.get(name, -1), expr)
+    if declared:
+        raise expr.error(f'"{name}" is shared by everyone; for one each, give it "per: player"')
     every = (*rules.containers.values(), *rules.variables.values())
     known = [each.name for each in every if any(axis.is_player for axis in each.axes)]
     raise _unknown(player, expr, [*known, *ATTRIBUTES[Player], *rules.definitions])

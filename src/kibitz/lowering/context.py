@@ -54,6 +54,7 @@ class Setting:
     observer: Num | None = None  # in a query that counts only what one observer knows
     actor: Player | None = None  # whose action this is part of
     end_turn: Callable[[], None] | None = None
+    loops_end: ir.Block | None = None  # after the outermost loop within the turn's own steps
     in_turn: bool = False
     rounds: int = 1  # times that the loops round this place can run it
     calls: tuple[str, ...] = ()  # the procedures, definitions and effects being written out

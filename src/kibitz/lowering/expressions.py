@@ -35,7 +35,8 @@ def lower(cx: Context, expr: Expr) -> Value:
         case Name():
             return names.resolve(cx, expr)
         case syntax.Numeral(value=value):
-            return Number.of(checked(value, expr))
+            number = Number.of(checked(value, expr))
+            return arithmetic.scaled(cx, number, "." in expr.text, expr)
         case syntax.Quoted(value=text):
             return cx.words.quote(text)
         case syntax.Attribute():

@@ -11,6 +11,7 @@ from kibitz.language.syntax import Expr, Name
 from kibitz.lowering import actions, convert, families, keeping, operators
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import step
+from kibitz.lowering.results import Results
 from kibitz.lowering.setup import Setup
 from kibitz.lowering.values import Cell, Column, Piece, Player, Secret, Value
 
@@ -104,8 +105,11 @@ def reset(cx: Context, resetting: Step) -> None:
             cx.stop()
             cx.secrecy.shown.clear()
             cx.shared(Setup).reset_pieces()
+        elif target.text == "players":
+            cx.change()
+            cx.shared(Results).out[0] = 0
         else:
-            raise target.error('"reset" takes variables, or the word "pieces"')
+            raise target.error('"reset" takes variables, or the word "pieces" or "players"')
 
 
 @step("require", Syntax({"that": Form.VALUE, "else": Form.TEXT}, ("that",), "that"))

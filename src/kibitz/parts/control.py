@@ -67,7 +67,7 @@ def repeat(cx: Context, loop: Step) -> None:
         if "while" in loop:
             with cx.problems.caught():
                 rounds.stop_if(cx.truth(loop["while"]) == 0)
-        with cx.within():
+        with cx.within(loops_end=cx.loops_end or rounds.after):
             cx.continue_with(loop["steps"])
             if "until" in loop:
                 rounds.stop_if(cx.truth(loop["until"]))

@@ -33,6 +33,9 @@ def deal(cx: Context, dealing: Step) -> None:
         message = f"{dealing['from'].text} has too few left"
         cx.refuse_if(available < count * len(targets), message, dealing.span)
     _deal(cx, source, targets, count, dealing)
+    certain = "up_to" not in dealing and isinstance(count, int) and count > 0
+    if certain and _only_container(cx, source, dealing).seen_by != "everyone":
+        cx.stop()  # with no way round, so that a later `require` is seen to be too late
 
 
 _FILL = {"container": Form.VALUE, "from": Form.VALUE, "to": Form.VALUE}

@@ -62,6 +62,26 @@ def move(cx: Context, moves: Step) -> None:
             moving.move(cx, moved, to, moves.span, under=moves.get("bottom", False))
 
 
+_SWAP = {"container": Form.VALUE, "with": Form.VALUE}
+
+
+@step("swap", Syntax(_SWAP, tuple(_SWAP), "container", {"with": "with"}))
+def swap(cx: Context, swapping: Step) -> None:
+    one, other = cx.place(swapping["container"]), cx.place(swapping["with"])
+    for container in cx.places.containers(one.ids + other.ids):
+        if container.ordered or cx.places.first[container] == cx.places.board:
+            raise swapping.error(f'"{container.name}" has an order; "swap" is for hands and rows')
+    first, second = convert.contents(cx, one), convert.contents(cx, other)
+    with ir.when((one.n != other.n) & (first.bits | second.bits).any()):
+        cx.change()
+        for pieces, source, to in ((first, one, other), (second, other, one)):
+            moving.allow(cx, pieces.stock, pieces.bits, to, swapping.span)
+            with pieces.bits.each() as piece:
+                moving.carry(cx, piece, source.n, to)
+        if cx.secrecy.unseen(first.stock | second.stock):
+            cx.stop()
+
+
 _PLACE = {"kind": Form.VALUE, "at": Form.VALUE}
 
 

@@ -66,7 +66,7 @@ def turns(cx: Context, taking: Step) -> None:
 
 def _turn(cx: Context, taking: Step, outermost: bool) -> None:
     over = ir.Block()
-    with cx.within(end_turn=lambda: ir.jump(over)):
+    with cx.within(end_turn=lambda: ir.jump(over), loops_end=None):
         cx.continue_with(taking.get("before", ()))
         if outermost and cx.rules.repetition:
             cx.stop()
@@ -95,7 +95,8 @@ def act(cx: Context, acting: Step) -> None:
         if left is not None:
             again.stop_if(left <= 0)
             left.add(-1)
-        actions.ask(cx, acting, acting["actions"], again.after, stuck)
+        ended = cx.loops_end if cx.in_turn and cx.loops_end else again.after
+        actions.ask(cx, acting, acting["actions"], ended, stuck)
         again.stop_if(times is None)
     if stuck is not None:
         with ir.building(stuck):
