@@ -31,7 +31,6 @@ class Observing:
     @contextmanager
     def _entry(self, name: str, *parameters: Local) -> Iterator[ir.Function]:
         state = ir.pointer()
-        self.cx.secrecy.shown.clear()  # what the flow last revealed is not in sight at every point
         with ir.function(name, state, *parameters) as function:
             self.layout.point_at(state)
             LOG.set(ir.null())

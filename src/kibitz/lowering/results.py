@@ -22,8 +22,6 @@ def win_value(rules: Rules) -> int:
 
 
 def thousandths(cx: Context, expr: Expr, seat: Num, observer: Num | None = None) -> Num:
-    if observer is not None:
-        cx.secrecy.shown.clear()  # what the flow reveals at its end is still hidden before then
     with cx.within(mode="query", me=Player(seat), scope={}, calls=(), this=None, observer=observer):
         with cx.secrecy.announcing():
             number = cx.number(expr)

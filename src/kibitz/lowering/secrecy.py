@@ -28,7 +28,9 @@ class Secrecy:
         self._held: list[tuple[list[Secret], list[Local], Span]] = []
 
     def look_into(self, container: Container, owner: Num | None) -> tuple[Secret, ...]:
-        if container.seen_by == "everyone" or container in self.shown:
+        # An observer's query can come at any point of the game, before or after a `reveal`.
+        shown = container in self.shown and self.cx.observer is None
+        if container.seen_by == "everyone" or shown:
             return ()
         return (Secret(container.name, owner if container.seen_by == "owner" else None),)
 
