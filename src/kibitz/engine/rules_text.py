@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
 from collections.abc import Iterator
 
@@ -105,7 +106,9 @@ def _container(container: Container, rules: Rules) -> str:
     if container.size is not None:
         facts.append(f"filled to {container.size}")
     if container.start:
-        facts.append(f"starts with {listed(map(Wording(rules).value, container.start))}")
+        given = [Wording(rules).value(each) for each in container.start]
+        given = [re.sub(r"^(its? )", r"every piece where \1", each) for each in given]
+        facts.append(f"starts with {listed(given)}")
     if container.refill_from:
         facts.append(
             f"made anew by shuffling {spaced(container.refill_from.text)} when it runs out"

@@ -209,9 +209,11 @@ class Wording:
             case syntax.Unary(op=op, operand=operand):
                 return f"not ({value(operand)})" if op == "not" else op + self._part(operand, op)
             case syntax.Binary(left=left, op=op, right=right):
-                return f"{self._part(left, op)} {_OPERATORS.get(op, op)} {self._part(right, op)}"
+                first, verb = self._part(left, op), _OPERATORS.get(op, op)
+                verb = re.sub("^is", "are", verb) if first == "you" else verb
+                return f"{first} {verb} {self._part(right, op)}"
             case syntax.Conditional(yes=yes, condition=condition, no=no):
-                return f"{value(yes)} if {value(condition)}, otherwise {value(no)}"
+                return f"({value(yes)} if {value(condition)}, otherwise {value(no)})"
             case syntax.Where(collection=collection, condition=condition):
                 return f"those in {value(collection)} where {value(condition)}"
             case syntax.Listed(items=items):
@@ -225,7 +227,8 @@ class Wording:
             case syntax.Call(name=name, arguments=arguments):
                 self.cited[name] = None
                 if name in _CALLS:
-                    return _CALLS[name].format(listed(map(value, arguments)))
+                    joint = "or" if name == "can" else "and"
+                    return _CALLS[name].format(listed(map(value, arguments), joint))
                 return f"{spaced(name)} ({', '.join(map(value, arguments))})"
         self.cited.update(dict.fromkeys(sorted(expr.names)))
         return expr.text
@@ -233,8 +236,7 @@ class Wording:
     def _part(self, expr: Expr, within: str) -> str:
         looser = isinstance(expr, syntax.Binary) and _binding(expr.op) <= _binding(within)
         chained = isinstance(expr, syntax.Binary) and expr.op == within in ("and", "or", "+", "*")
-        bracketed = isinstance(expr, syntax.Conditional) or (looser and not chained)
-        return f"({self.value(expr)})" if bracketed else self.value(expr)
+        return f"({self.value(expr)})" if looser and not chained else self.value(expr)
 
     def _generated(self, expr: syntax.Generator, which: str) -> str:
         clauses = (
@@ -250,4 +252,4 @@ def _possessive(noun: str) -> str:
 
 
 def _binding(op: str) -> int:
-    return {"or": 0, "and": 1, "+": 3, "-": 3, "*": 4, "/": 4, "//": 4, "%": 4}.get(op, 2)
+    return {"or": 1, "and": 1, "+": 3, "-": 3, "*": 4, "/": 4, "//": 4, "%": 4}.get(op, 2)

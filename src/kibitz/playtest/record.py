@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import json
 import os
 from collections.abc import Mapping, Sequence
@@ -156,14 +157,16 @@ def read_record(path: Path) -> Record:
 
 def _parsed(text: bytes) -> Any:
     try:
-        return json.loads(text)
+        return json.loads(text.removeprefix(codecs.BOM_UTF8).decode())
     except (ValueError, RecursionError):
         return None
 
 
 def _header(path: Path, line: Any) -> Line:
     if not isinstance(line, dict) or line.get("format") != FORMAT:
-        raise KibitzError(f"{path} is not a Kibitz record: its first line is not a record's header")
+        raise KibitzError(
+            f"{path} is not a Kibitz record, which starts with a header in UTF-8 JSON"
+        )
     if line.get("version") != VERSION:
         raise KibitzError(
             f"{path} is in version {line.get('version')} of the record format, and this Kibitz "

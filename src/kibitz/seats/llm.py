@@ -85,7 +85,7 @@ def _move_in(reply: str, view: View) -> Decision:
     try:
         return read_move(view, written)
     except IllegalMove:
-        return read_move(view, written.strip("`*\"'.<> "))
+        return read_move(view, written.strip("`*\"'.<>} "))
 
 
 def _endpoint(given: str | None) -> tuple[str, str]:

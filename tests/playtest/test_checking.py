@@ -1,0 +1,251 @@
+"""Each check fires on a fault planted for it, in the rules or in the engine."""
+
+import pytest
+
+import kibitz
+from kibitz.engine.native import Native
+from kibitz.engine.notation import Notation
+from kibitz.engine.state import State
+from kibitz.engine.view import View
+from kibitz.playtest import checking, tracing
+from support import after, shelf, written
+
+EFFORT = checking.Effort(games=4, answers=200, positions=12)
+COUNTING = """
+variables:
+  total: {max: 9}
+actions:
+  add:
+    steps:
+      - total += 1
+      - if total == 4: win(me)
+"""
+
+
+def report(game):
+    return checking.check([game], 0, EFFORT)
+
+
+def only_failure(text):
+    (failure,) = report(written(text)).failures
+    return failure.test, failure.problems[0], str(failure.problems[-1])
+
+
+def failed(name="kuhn_poker"):
+    outcome = checking.play_randomly(shelf(name), 0, EFFORT)
+    return {failure.test: failure.problems[0].message for failure in outcome.failures}
+
+
+def test_a_dead_end_names_its_line_seed_and_moves():
+    test, problem, route = only_failure("""
+        variables:
+          total: {max: 9}
+        actions:
+          add: {when: total < 2, steps: [total += 1]}
+        flow:
+          - turns: {actions: [add]}
+    """)
+    assert (test, problem.span.line) == ("play", 8)
+    assert "stuck" in problem.message
+    assert route == "reached from seed 0 by the moves add; add"
+
+
+def test_a_runaway_rule_stops_at_its_line():
+    test, problem, _ = only_failure("""
+        variables:
+          total: {max: 9}
+        actions:
+          add: [total += 1]
+        flow:
+          - turns: {actions: [add], limit: 1}
+          - while total > 0:
+              - total = 1
+    """)
+    assert (test, problem.span.text.strip()) == ("play", "- while total > 0:")
+
+
+def test_a_broken_invariant_and_a_failed_scenario():
+    found = report(
+        written(
+            COUNTING
+            + "flow: [turns: {actions: [add]}]\ninvariants: [total < 3]\n"
+            + "scenarios:\n  wrong: {play: add, expect: total == 2}\n  right: {play: add}\n"
+        )
+    )
+    scenario, invariant = found.failures
+    assert scenario.problems[0].message == 'in "wrong": "total == 2" does not hold'
+    assert invariant.test == "invariants"
+    assert invariant.problems[1].message.endswith("add; add; add")
+
+
+def test_a_move_that_undoes_itself_is_found_but_a_pass_is_not():
+    test, problem, _ = only_failure(
+        COUNTING
+        + "  wait: {pass: true}\n  dither: [total += 1, total -= 1]\n"
+        + "flow: [turns: {actions: [add, wait, dither], times: any}]\n"
+    )
+    assert test == "do-nothing moves"
+    assert problem.message.startswith('"dither" changes nothing')
+
+
+def test_two_moves_with_one_text():
+    test, problem, _ = only_failure(
+        COUNTING
+        + "  jump: {notation: add, steps: [total = 4, win(me)]}\n"
+        + "flow: [turns: {actions: [add, jump]}]\n"
+    )
+    assert test == "notation"
+    assert problem.message.startswith('2 different moves are written "add"')
+
+
+def test_cut_offs_are_counted_and_idle_rules_are_listed(tmp_path):
+    path = tmp_path / "idle.grim"
+    path.write_text("""
+grim: 1
+game: {name: Idle, players: 1, move_cap: 5}
+components:
+  card: {effects: [gift], kinds: {held: {gift: total += 1}, spare: {gift: total += 2}}}
+containers:
+  mat: {type: row, start: held}
+variables: {total: {}}
+actions:
+  use: [choose: one from mat, run: one.gift]
+  never: {when: total < 0, steps: [total = 0]}
+flow: [turns: {actions: [use, never]}]
+""")
+    found = report(kibitz.load(path))
+    assert not found.failures
+    assert found.outcomes[0].cut_off == found.outcomes[0].games == 4
+    idle = [name for name, _ in found.never_fired]
+    assert idle == ['the action "never"', 'the "gift" effect of spare']
+
+
+def test_a_game_that_would_stick_without_its_deck_gets_a_warning():
+    found = report(
+        written("""
+            components:
+              card: {copies: 9}
+            containers:
+              deck: {type: draw_pile, start: card, refill_from: discard}
+              discard: {type: row}
+            actions:
+              flip: [deal: 1 from deck to discard]
+            flow:
+              - turns: {actions: [flip], limit: 20}
+        """)
+    )
+    assert not found.failures
+    assert found.warnings[0].message.startswith("should deck and discard run out: nobody can")
+
+
+def test_a_view_that_is_not_erased(monkeypatch):
+    honest = State.view
+
+    def careless(state, seat):
+        view = honest(state, seat)
+        view._block = state._block
+        return view
+
+    monkeypatch.setattr(State, "view", careless)
+    assert "the bytes of its view" in failed()["secrets"]
+
+
+@pytest.mark.parametrize(("entry", "leak"), [("view_key", "the key"), ("encode", "features")])
+def test_native_code_that_looks_through_a_rivals_eyes(monkeypatch, entry, leak):
+    honest = Native.function
+
+    def peeking(native, name):
+        function = honest(native, name)
+        return (lambda block, _, *rest: function(block, 0, *rest)) if name == entry else function
+
+    monkeypatch.setattr(Native, "function", peeking)
+    assert leak in failed()["secrets"]
+
+
+def test_a_score_that_counts_secrets(monkeypatch):
+    honest = Native.scores
+    monkeypatch.setattr(Native, "scores", lambda native, block, _: honest(native, block, -1))
+    game = written("""
+        components:
+          card: {each: {value: [1, 2, 3, 4]}}
+        containers:
+          deck: {type: draw_pile, start: card}
+          hand: {type: hand}
+        actions:
+          draw: [deal: 1 from deck to hand]
+        flow: [shuffle: deck, turns: {actions: [draw], limit: 3}]
+        scoring: {score: sum(hand.value)}
+    """)
+    (failure,) = report(game).failures
+    assert "its scores" in failure.problems[0].message
+
+
+def test_a_change_that_nobody_was_told_of(monkeypatch):
+    monkeypatch.setattr(Notation, "happenings", lambda *_: ())
+    assert failed("jaipur")["secrets"].startswith('after "')
+
+
+def test_samples_that_never_vary(monkeypatch):
+    honest = View.sample
+    monkeypatch.setattr(View, "sample", lambda view, seed: honest(view, 1))
+    assert "all alike" in failed()["sampling"]
+
+
+def tampering(monkeypatch, array, index, value):
+    """After each answer, one number in the state is overwritten."""
+    honest = Native.answered
+
+    def answered(native, *arguments):
+        block, code, entries = honest(native, *arguments)
+        block = bytearray(block)
+        native.read(block, array)[index] = value
+        return bytes(block), code, entries
+
+    monkeypatch.setattr(Native, "answered", answered)
+
+
+def test_knowledge_that_rules_out_the_truth(monkeypatch):
+    cx = shelf("kuhn_poker")._cx
+    first_hand = next(spot for spot in cx.places.hidden if spot.owner == 0)
+    spectators_guess = cx.places.public * cx.store.size
+    tampering(monkeypatch, cx.knowledge.guesses, spectators_guess, first_hand.secret_bit)
+    assert "a spectator's view rules out" in failed()["sampling"]
+
+
+def test_a_piece_that_is_lost(monkeypatch):
+    cx = shelf("jaipur")._cx
+    discard = next(spot for spot in cx.places.spots if spot.label == "discard")
+    state = after(shelf("jaipur").start(seed=1), "sell leather")
+    block = bytearray(state._block)
+    state.game._native.read(block, cx.store.members)[discard.id * cx.store.words] = 0
+    damaged = State(state.game, bytes(block), state._history, state._origin)
+    with pytest.raises(kibitz.RulesError, match="a leather is in 0 places"):
+        checking.TESTS["conservation"](damaged, None)
+
+
+def test_a_mask_that_leaves_out_a_legal_answer(monkeypatch):
+    honest = Native.listed
+
+    def forgetful(native, block, entry="legal"):
+        found, code = honest(native, block, entry)
+        return (found[1:] if entry == "legal" and len(found) > 1 else found), code
+
+    monkeypatch.setattr(Native, "listed", forgetful)
+    assert failed("tic_tac_toe")["masks"] == '"mark:a1" is legal, but is not offered'
+
+
+def test_a_mask_that_offers_an_illegal_answer(monkeypatch):
+    honest = Native.listed
+
+    def generous(native, block, entry="legal"):
+        found, code = honest(native, block, "candidates")
+        return sorted(found), code
+
+    monkeypatch.setattr(Native, "listed", generous)
+    assert "play" in failed("quarry")
+
+
+def test_a_trace_lists_the_steps_of_the_last_move():
+    game = written(COUNTING + "flow: [turns: {actions: [add]}]\n")
+    lines = [[span.line for span in tracing.trace(game, 0, ["add"] * n).steps] for n in (1, 4)]
+    assert lines == [[6, 8, 9], [6, 8, 9, 9]]

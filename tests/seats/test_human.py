@@ -1,0 +1,118 @@
+import io
+
+import pytest
+
+import kibitz
+from kibitz.playtest import sittings
+from kibitz.playtest.record import read_record
+from kibitz.seats import table
+from kibitz.seats.outside import Left
+from support import after, kinds, shelf, written
+
+
+@pytest.fixture
+def types(monkeypatch):
+    return lambda *lines: monkeypatch.setattr("sys.stdin", io.StringIO("\n".join([*lines, ""])))
+
+
+def decision(state):
+    return kibitz.seat("human", state.game).choose(state.view(state.seat))
+
+
+def test_a_refused_move_gets_its_reason_and_another_try(types, capsys):
+    state = shelf("chess").start(seed=0, position="4k3/4r3/8/8/8/8/4B3/4K3 w")
+    types("e2d3", "99", "", "E1D1")
+    assert decision(state).move == "e1d1"
+    shown = capsys.readouterr().out
+    assert '"e2d3" is not legal. Your king would be in check.' in shown
+    assert "Pick from 1 to 1." in shown
+
+
+def test_a_half_made_move_can_be_taken_back(types, capsys):
+    state = shelf("chess").start(seed=0)
+    types("back", "1", "back", "2", "2")
+    chosen = decision(state)
+    assert chosen.move == "g1h3"
+    assert state.answer(chosen.answers[0]).answer(chosen.answers[1]).last_move == "g1h3"
+    shown = capsys.readouterr().out
+    assert "no half-made move" in shown
+    assert "So far: move b1" in shown
+
+
+def test_a_number_is_the_move_where_moves_are_numbers(types, capsys):
+    types("1", "2")
+    assert decision(after(shelf("connect_four").start(seed=0), *"111111")).move == "2"
+    assert '"1" is not legal' in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("ending", [[], ["quit"]])
+def test_leaving_keeps_the_moves_and_the_last_note(types, tmp_path, ending):
+    types("note the middle", "b2", "note café", *ending)
+    path = tmp_path / "game.jsonl"
+    with sittings.begin(shelf("tic_tac_toe"), ["human", "random"], out=path) as sitting:
+        with pytest.raises(Left):
+            sitting.runner.run()
+    record = read_record(path)
+    assert len(record.moves) == 2
+    notes = {number: [note["text"] for note in notes] for number, notes in record.notes.items()}
+    assert notes == {1: ["the middle"], 3: ["café"]}
+
+
+def test_people_who_share_a_screen_see_only_their_own_hands(types, capsys):
+    game = shelf("kuhn_poker")
+    types("", "1", "", "1")
+    with sittings.begin(game, ["human", "human"], seed=1) as sitting:
+        cards = [kinds(sitting.runner.state, f"hand[p{seat}]")[0] for seat in (1, 2)]
+        sitting.runner.run()
+    _, first, second, *_ = capsys.readouterr().out.split("=" * 40)
+    assert first.lstrip().startswith("Pass the keyboard to p1")
+    assert second.lstrip().startswith("Pass the keyboard to p2")
+    assert [[card in screen for card in cards] for screen in (first, second)] == [
+        [True, False],
+        [False, True],
+    ]
+
+
+def drawn(board, *moves, players=2):
+    game = written(
+        f"""
+        components:
+          mark: {{per: player}}
+        containers:
+          board: {board}
+        actions:
+          put: [choose: spot from board where empty(it), place: mark at spot]
+        flow: [turns: {{actions: [put], limit: 3}}]
+        """,
+        players,
+    )
+    return table.draw(after(game.start(seed=0), *(f"put {cell}" for cell in moves)).view(None))
+
+
+def test_a_square_board():
+    lines = drawn("{type: grid, columns: 3, rows: 2, without: c2}", "a1", "b2", "c1", players=3)
+    assert lines[:4] == ["   2 . O", "   1 X . #", "     a b c", "  p1: X mark"]
+
+
+def test_a_hex_board_with_terrain():
+    assert drawn("{type: hex, columns: 2, rows: 2, zones: {lake: b1}}", "a2")[:5] == [
+        "       a   b",
+        "   2   X   .",
+        "   1 .   ~",
+        "     a   b",
+        "  ~ lake",
+    ]
+
+
+def test_a_graph():
+    assert drawn("{type: graph, links: {inn: [mill, ford]}}", "mill") == [
+        "  inn   .          joins mill, ford",
+        "  mill  p1's mark  joins inn",
+        "  ford  .          joins inn",
+    ]
+
+
+def test_cards_are_shown_with_their_properties_and_effects():
+    text = " ".join(" ".join(table.draw(shelf("star_realms").start(seed=1).view(0))).split())
+    assert "Explorer: type ship, cost 2. Primary: add 2 to trade pool." in text
+    assert "trade deck 75 hidden" in text

@@ -1,0 +1,171 @@
+"""Against a scripted server on loopback."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
+
+import pytest
+
+import kibitz
+from kibitz.playtest import sittings
+from kibitz.playtest.record import read_record
+from kibitz.seats import chat
+from support import kinds, shelf
+
+KEY = "made-up-key-123"
+SILENCE = object()
+
+
+class Scripted(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append({**body, "path": self.path, "headers": self.headers})
+        reply = self.server.script.pop(0)
+        if reply is SILENCE:
+            self.server.released.wait()
+            return
+        if isinstance(reply, str):
+            reply = 200, {}, json.dumps({"choices": [{"message": {"content": reply}}]})
+        status, headers, text = reply
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(text.encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def server(monkeypatch):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Scripted) as server:
+        server.script, server.requests, server.pauses = [], [], []
+        server.released, server.url = threading.Event(), f"http://127.0.0.1:{server.server_port}/v1"
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        for name in ("OPENAI_BASE_URL", "OPENAI_API_KEY"):
+            monkeypatch.delenv(name, raising=False)
+        monkeypatch.setenv("KIBITZ_LLM_URL", server.url)
+        monkeypatch.setenv("KIBITZ_LLM_KEY", KEY)
+        monkeypatch.setattr(chat, "time", SimpleNamespace(sleep=server.pauses.append))
+        yield server
+        server.released.set()
+        server.shutdown()
+
+
+def choose(spec="llm:tiny", name="tic_tac_toe"):
+    state = shelf(name).start(seed=1)
+    return kibitz.seat(spec, state.game).choose(state.view(state.seat))
+
+
+def test_the_model_is_given_the_rules_its_view_and_its_moves(server):
+    state = shelf("kuhn_poker").start(seed=1)
+    server.script = [f"MOVE: {state.moves()[0]}"]
+    choose("llm:org/tiny:1b,temperature=0.5,max_tokens=64", "kuhn_poker")
+    (request,) = server.requests
+    assert (request["path"], request["model"]) == ("/v1/chat/completions", "org/tiny:1b")
+    assert (request["temperature"], request["max_tokens"]) == (0.5, 64)
+    assert request["headers"]["Authorization"] == f"Bearer {KEY}"
+    rules, position = (message["content"] for message in request["messages"])
+    assert "Kuhn poker (2 players)" in rules
+    assert "\n".join(state.moves()) in position
+    assert kinds(state, "hand[p1]")[0] in position
+    assert kinds(state, "hand[p2]")[0] not in position
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "b2",
+        "The middle is best.\nMOVE: b2",
+        "**Move:** `B2`.",
+        "<think>MOVE: a1 is weak</think>\nb2",
+        '{"move": "b2"}',
+        "MOVE: b2\nThat takes the middle.",
+    ],
+)
+def test_ways_of_naming_a_move(server, reply):
+    server.script = [reply]
+    decision = choose()
+    assert (decision.move, decision.notes) == ("b2", (reply,))
+
+
+def test_illegal_tries_are_explained_counted_and_bounded(server, tmp_path):
+    server.script = ["MOVE: z9", f"My key is {KEY}.\nMOVE: b2", "MOVE: b2", "", "pass"]
+    path = tmp_path / "game.jsonl"
+    with pytest.raises(kibitz.KibitzError, match="no legal move in 3 tries"):
+        sittings.record_game(shelf("tic_tac_toe"), ["llm:tiny", "random"], 1, path)
+    assert '"z9" is not legal' in server.requests[1]["messages"][-1]["content"]
+    record = read_record(path)
+    assert [move.get("illegal_tries") for move in record.moves] == [1, None]
+    assert [note["text"] for note in record.notes[1]] == ["MOVE: z9", "My key is [key].\nMOVE: b2"]
+    assert KEY not in path.read_text()
+
+
+def test_a_random_move_stands_in_only_when_asked_for(server):
+    server.script = ["no idea"]
+    decision = choose("llm:tiny,tries=1,otherwise=random")
+    assert decision.move in shelf("tic_tac_toe").start(seed=1).moves()
+    assert "made at random" in decision.notes[-1]
+
+
+def test_passing_failures_are_retried_with_back_off(server):
+    server.script = [(503, {}, ""), (500, {}, ""), (429, {"Retry-After": "7"}, ""), "b2"]
+    assert choose().move == "b2"
+    assert server.pauses == [0.5, 1, 7]
+
+
+def test_time_outs_are_retried_and_then_reported(server):
+    server.script = [SILENCE] * 6
+    with pytest.raises(kibitz.KibitzError, match=r"did not answer in 0\.05 s, 6 times running"):
+        choose("llm:tiny,timeout=0.05")
+    assert server.pauses == list(chat.PAUSES)
+
+
+@pytest.mark.parametrize(
+    ("reply", "message"),
+    [
+        ((401, {}, f"bad key {KEY}"), r"answered 401 \(bad key \[key\]\)"),
+        ((302, {"Location": "/elsewhere"}, ""), "answered 302"),
+        ((200, {}, f"<html>{KEY}"), "did not give a chat completion"),
+        ((200, {}, '{"choices": []}'), "did not give a chat completion"),
+    ],
+)
+def test_other_failures_are_reported_at_once_without_the_key(server, reply, message):
+    server.script = [reply]
+    with pytest.raises(kibitz.KibitzError, match=message) as caught:
+        choose()
+    assert KEY not in str(caught.value)
+    assert len(server.requests) == 1
+
+
+def test_the_openai_key_goes_only_to_the_openai_address(server, monkeypatch):
+    monkeypatch.delenv("KIBITZ_LLM_KEY")
+    monkeypatch.delenv("KIBITZ_LLM_URL")
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    with pytest.raises(kibitz.KibitzError, match="there is no default"):
+        choose()
+    server.script = ["b2", "b2"]
+    choose(f"llm:tiny,url={server.url}")
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    choose()
+    assert [r["headers"]["Authorization"] for r in server.requests] == [None, f"Bearer {KEY}"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("tris=2", 'did you mean "tries"'),
+        ("tries=0", "from 1 to 20"),
+        ("timeout=nan", "number of seconds"),
+        ("otherwise=pass", "stop or random"),
+        ("url=nowhere", "an address such as"),
+        (f"url={{}}?key={KEY}", "no password or query"),
+    ],
+)
+def test_bad_options_are_refused_before_any_request(server, options, message):
+    with pytest.raises(kibitz.KibitzError, match=message) as caught:
+        choose(f"llm:tiny,{options.format(server.url)}")
+    assert KEY not in str(caught.value)
+    assert not server.requests
