@@ -1,6 +1,7 @@
 """Replaying a folder of Jaipur records, on one core: `python benchmarks/replay.py`."""
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
@@ -26,14 +27,16 @@ def main():
             for seed in range(count)
         )
         playing = time.perf_counter() - began
-        began = time.perf_counter()
+        began, used = time.perf_counter(), sum(os.times()[2:4])
         command = [sys.executable, "-m", "kibitz", "replay", folder]
         done = subprocess.run(command, capture_output=True, text=True, check=True)
-        replaying = time.perf_counter() - began
+        replaying, used = time.perf_counter() - began, sum(os.times()[2:4]) - used
     assert sum(line.startswith("OK ") for line in done.stdout.splitlines()) == count
     print(f"{count:,} records, {moves:,} moves")
     print(f"playing and recording  {playing:6.1f} s")
-    print(f"kibitz replay          {replaying:6.1f} s  (target {TARGET * count:g} s)")
+    print(
+        f"kibitz replay          {replaying:6.1f} s  ({used:.1f} s of CPU; target {TARGET * count:g} s)"
+    )
     return int(replaying > TARGET * count)
 
 

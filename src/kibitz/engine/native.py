@@ -64,6 +64,7 @@ class Native:
         self.unsettled_at = self._at(layout.unsettled)  # int16; 0 between moves
         self.cut_off_at = self._at(layout.cut_off)  # uint8
         self._functions: dict[str, Callable[..., int]] = {}
+        self._extents: dict[Array, tuple[slice, Any]] = {}
         self._buffers = threading.local()
 
     def _at(self, array: Array) -> int:
@@ -92,7 +93,14 @@ class Native:
         return code
 
     def read(self, block: bytes | bytearray, array: Array) -> memoryview:
-        return self.program.layout.view(block, array)
+        extent, code = self._extents.get(array) or self._extent(array)
+        found: memoryview = memoryview(block)[extent].cast(code)
+        return found
+
+    def _extent(self, array: Array) -> tuple[slice, Any]:
+        start = self._at(array)
+        self._extents[array] = slice(start, start + array.bytes), array.element.code
+        return self._extents[array]
 
     def _buffer(self, name: str, element: Any, length: int) -> Any:
         buffers = self._buffers.__dict__

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -42,6 +43,7 @@ class Notation:
         self.kinds = [group.kind.name if group else "" for group in cx.catalog.group_of]
         self.backs = [back_of(g.kind).replace("_", " ") if g else "" for g in cx.catalog.group_of]
         self.nouns = [cx.catalog.noun(spot.holds) for spot in cx.places.spots]
+        self._remembered = functools.lru_cache(1 << 14)(lambda words: self.spell(words).text)
 
     def word(self, mention: Mention, n: int, qualifier: int = 0) -> str:
         cx = self.cx
@@ -108,6 +110,11 @@ class Notation:
             title = "" if first and action else name.replace("_", " ")
             runs += [(f"{'' if first else ','} {title} ",), _run(run)]
         return Spelling(tuple(runs), tuple(_certain(action, said)))
+
+    def text(self, entries: Entries) -> str:
+        """The full text. The same few moves come up again and again, so it is remembered."""
+        words = itertools.takewhile(lambda entry: entry[0] != Entry.STOP, entries)
+        return self._remembered(self.anonymous(tuple(words)))
 
     def anonymous(self, entries: Entries) -> Entries:
         """The same words, with each piece as its first copy, which says nothing of the deal."""

@@ -70,7 +70,7 @@ class State(Position):
     @property
     def last_move(self) -> str | None:
         latest = self._history
-        return None if latest.seat is None else self.game._notation.spell(latest.entries).text
+        return None if latest.seat is None else self.game._notation.text(latest.entries)
 
     def answer(self, answer: int) -> State:
         """The state after one answer to the pending question."""

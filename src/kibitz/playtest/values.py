@@ -13,7 +13,7 @@ import numpy as np
 from kibitz.engine.contents import Contents
 from kibitz.engine.game import Game
 from kibitz.engine.state import State
-from kibitz.ir import Array
+from kibitz.ir import Array, members_of
 from kibitz.lowering.places import BOX
 
 Values = dict[str, Any]
@@ -39,12 +39,14 @@ class Reader:
         self.names = [spot.label for spot in self._spots]
         self.names += [v.label(n) for v in cx.rules.variables.values() for n in range(v.instances)]
         self.names.append(ELIMINATED)
-        self._plain = {  # the pieces that are just their kind's name
-            piece: group.kind.name
-            for group in cx.catalog.groups
-            if group.owner is None and not self._states & group.kind.component.state.keys()
-            for piece in group.pieces
-        }
+        self._every_spot, self._board = (2 << len(self._spots)) - 2, cx.places.board
+        self._cells = cx.rules.board.cells if cx.rules.board else []
+        self._fixed = [""] * cx.catalog.size  # the text of each piece that has no state
+        for group in cx.catalog.groups:
+            if not self._states & group.kind.component.state.keys():
+                owner = {} if group.owner is None else {"owner": f"p{group.owner + 1}"}
+                for piece in group.pieces:
+                    self._fixed[piece] = self._text({"kind": group.kind.name, **owner})
         self._watchers = self._watch()
         self._core: np.ndarray | None = None
 
@@ -84,23 +86,25 @@ class Reader:
                 stale |= self._watchers[byte]
         self._core = core
         contents, found = Contents(self._game, state._block, None), Values()
-        for spot in self._spots:
-            if not stale >> spot.id & 1:
-                continue
-            if spot.id == contents.cx.places.board:
-                cells = contents.cx.rules.board.cells  # type: ignore[union-attr]
-                at = zip(cells, contents.read(contents.store.at), strict=True)
-                found[spot.label] = {cell: self._piece(contents, p) for cell, p in at if p >= 0}
-                continue
-            pieces = [self._piece(contents, piece) for piece in contents.pieces_in(spot)]
-            found[spot.label] = pieces if spot.container.ordered else sorted(pieces)
+        for place in members_of(stale & self._every_spot):
+            spot = self._spots[place - 1]
+            if place == self._board:
+                at = enumerate(contents.read(contents.store.at))
+                cells = [(self._cells[cell], piece) for cell, piece in at if piece >= 0]
+                texts = self._texts(contents, [piece for _, piece in cells])
+                value: Any = {cell: text for (cell, _), text in zip(cells, texts, strict=True)}
+            else:
+                value = self._texts(contents, contents.pieces_in(spot))
+                value = value if spot.container.ordered else sorted(value)
+            found[self.names[place - 1]] = value
         if stale & 1:
             for name, value in {ELIMINATED: [], **contents.variables()}.items():
                 found[name] = self._text(value) if isinstance(value, dict) else value
         return found
 
-    def _piece(self, contents: Contents, piece: int) -> str:
-        return self._plain.get(piece) or self._text(contents.piece(piece))
+    def _texts(self, contents: Contents, pieces: list[int]) -> list[str]:
+        fixed = self._fixed
+        return [fixed[piece] or self._text(contents.piece(piece)) for piece in pieces]
 
     def _text(self, piece: Mapping[str, Any]) -> str:
         """Such as `camel`, or `archer (p1, health=2)`."""
