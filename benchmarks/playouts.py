@@ -1,0 +1,95 @@
+"""Random games on one thread, each beside its peer: `python benchmarks/playouts.py [GAME...]`."""
+
+import random
+import statistics
+import sys
+import time
+from pathlib import Path
+
+import pyspiel
+
+import kibitz
+
+sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
+from twins import jaipur
+
+RUNS, SECONDS = 5, 0.3
+
+
+def openspiel(name):
+    """Its C++ playouts are reached through a search of one simulation with many rollouts."""
+    game = pyspiel.load_game(name)
+    start = game.new_initial_state()
+
+    def play(games):
+        evaluator = pyspiel.RandomRolloutEvaluator(games, 1)
+        pyspiel.MCTSBot(game, evaluator, 1.4, 1, 1000, False, 1, False).mcts_search(start)
+
+    rng, lengths = random.Random(1), []
+    for _ in range(300):
+        state = start.clone()
+        while not state.is_terminal():
+            state.apply_action(rng.choice(state.legal_actions()))
+        lengths.append(state.move_number())
+    return "OpenSpiel C++", play, statistics.mean(lengths)
+
+
+class Chance(random.Random):
+    def below(self, stop):
+        return self.randrange(stop)
+
+
+def plain_jaipur():
+    rng = Chance(1)
+
+    def play(games):
+        moves = 0
+        for _ in range(games):
+            state = jaipur.initial_state(rng, {"seats": ["p1", "p2"]})
+            while not jaipur.is_terminal(state):
+                state = jaipur.apply(state, rng.choice(jaipur.legal_actions(state)), rng)
+                moves += 1
+        return moves
+
+    return "plain Python", play, play(50) / 50
+
+
+PEERS = {
+    "connect_four": lambda: openspiel("connect_four"),
+    "tic_tac_toe": lambda: openspiel("tic_tac_toe"),
+    "jaipur": plain_jaipur,
+    "chess": lambda: openspiel("chess"),
+    "go": lambda: openspiel("go(board_size=9)"),
+}
+
+
+def seconds(play, games):
+    began = time.process_time()
+    play(games)
+    return time.process_time() - began
+
+
+def batch_size(play):
+    play(1)  # compiles
+    games = 1
+    while (taken := seconds(play, games)) < SECONDS / 8:
+        games *= 4
+    return max(1, round(games * SECONDS / taken))
+
+
+def compare(name):
+    game = kibitz.load(name)
+    peer, their_play, their_moves = PEERS[name]()
+    sides = [(play, batch_size(play)) for play in (game.playouts, their_play)]
+    runs = [[games / seconds(play, games) for play, games in sides] for _ in range(RUNS)]
+    ours, theirs = (statistics.median(rates) for rates in zip(*runs, strict=True))
+    our_moves = game.playouts(2000).mean_moves
+    by_moves = ours * our_moves / (theirs * their_moves)
+    print(f"{name}: {ours / theirs:.1f} times the games, {by_moves:.1f} times the moves")
+    print(f"  {'Kibitz':<14}{ours:12,.0f} games/s of {our_moves:.1f} moves")
+    print(f"  {peer:<14}{theirs:12,.0f} games/s of {their_moves:.1f} moves")
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or PEERS:
+        compare(name)
