@@ -12,7 +12,7 @@ from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
 
-from kibitz.errors import KibitzError, Problem, RulesError, Span, suggest, suggest_or_list
+from kibitz.errors import KibitzError, RulesError, Span, suggest, suggest_or_list
 from kibitz.language import forms, syntax
 from kibitz.language.model import Steps, Variable
 from kibitz.language.nodes import Fields, Items, Node, Text
@@ -139,6 +139,16 @@ class Catalog:
         written = {name: text.value for name, text in kind.properties.items()}
         return {**written, "kind": kind.name, "component": kind.component.name}
 
+    def refuse_stray_word(self, name: str, *, wanted_as_number: bool) -> None:
+        """One cell such as "3 gold" makes a column of numbers into words. Name that cell."""
+        if not any(map(_NUMERAL.fullmatch, self.property_values.get(name, ()))):
+            return
+        for text in (kind.properties[name] for kind in self.kinds if name in kind.properties):
+            looks_numeric = text.span.cell and re.search(r"[0-9]", text.value)
+            if not _NUMERAL.fullmatch(text.value) and (wanted_as_number or looks_numeric):
+                message = f'"{text.value}" is not a number, as others under "{name}" are'
+                raise RulesError(message, text.span)
+
     def number(self, kind: Kind, name: str) -> Fraction:
         return Fraction(kind.properties[name].value) if name in kind.properties else Fraction(0)
 
@@ -192,7 +202,6 @@ class ComponentReader:
                         raise RulesError(f"a game has {MAX_PIECES:,} pieces at most", kind.span)
         self.steps.problems.raise_any()
         catalog = Catalog(list(kinds.values()), self.numbers.players)
-        self.steps.problems.found += _stray_words(catalog)
         for component, state in states:
             for key, node in forms.entries(state, '"state"'):
                 with self.steps.problems.caught():
@@ -352,19 +361,6 @@ class ComponentReader:
         if each := re.fullmatch(r"([0-9]{1,4}) +per +player", text.value, re.IGNORECASE):
             return int(each[1]) * self.numbers.players
         return self.numbers.whole(text, '"copies"', 0, MAX_PIECES)
-
-
-def _stray_words(catalog: Catalog) -> Iterator[Problem]:
-    """A cell such as "3 gold" would turn a whole column of numbers into words."""
-    for name, values in catalog.property_values.items():
-        if any(map(_NUMERAL.fullmatch, values)):
-            for text in (k.properties[name] for k in catalog.kinds if name in k.properties):
-                if not _NUMERAL.fullmatch(text.value) and re.search(r"[0-9]", text.value):
-                    if text.span.cell:
-                        yield Problem(
-                            f'"{text.value}" is not a number, as others under "{name}" are',
-                            text.span,
-                        )
 
 
 _NONE = Text("", Span("", 1, 1, ""))

@@ -11,6 +11,7 @@ from pathlib import Path
 from kibitz.errors import KibitzError, Problem, RulesError, Span, suggest, suggest_or_list
 from kibitz.language import containers, forms, model, parser
 from kibitz.language.components import Catalog, ComponentReader
+from kibitz.language.display import Display, read_display
 from kibitz.language.model import Rules
 from kibitz.language.nodes import Fields, Items, Node, Text
 from kibitz.language.numbers import Numbers, player_counts, show_number
@@ -91,7 +92,7 @@ def _seats(game: Fields, wanted: int | None) -> tuple[tuple[int, ...], tuple[str
 
 
 def _hash(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
 
 class _Sections:
@@ -134,16 +135,25 @@ class _Sections:
         for key, node in self.entries("variables"):
             with self.problems.caught():
                 variables[key.value] = read_variable(key, node, numbers, catalog.property_values)
+        display = Display()
+        if "table" in self.sections:
+            with self.problems.caught():
+                names = [key.value for key, _ in self.entries("containers")]
+                display = read_display(
+                    self.sections["table"], catalog, names, folder, self.problems
+                )
         move_cap = MOVE_CAP
         if "move_cap" in game.values:
             move_cap = numbers.whole(game.values["move_cap"], '"move_cap"', 1, 1_000_000)
         rules = Rules(
             *(forms.optional_text(game, "name"), game.span, counts, seats, move_cap),
-            *(numbers.named, catalog, places, board, variables),
+            *(numbers.named, catalog, places, board, variables, display),
         )
         values = {name: show_number(each.value) for name, each in numbers.named.items()}
+        # Prose and a card table's file name are no part of how a game plays.
         play = [
-            forms.plain(self.sections.get(name), ["text", "table"]) for name in (*_PLAY, *_RESULT)
+            forms.plain(self.sections.get(name), ["text", "table"][: 1 + (name == "components")])
+            for name in (*_PLAY, *_RESULT)
         ]
         rules.fingerprint = _hash(VERSION, seats, move_cap, values, kinds.written, play)[:16]
         rules.digest = _hash(rules.fingerprint, forms.plain(self.document))
@@ -186,8 +196,6 @@ class _Sections:
                 rules.text = forms.as_template(game.values["text"], '"text"')
             if "position" in game.values:
                 rules.position_format = forms.as_template(game.values["position"], '"position"')
-            if "table" in self.sections:
-                rules.display = forms.as_fields(self.sections["table"], '"table"')
         for text in (rules.text, *(action.text for action in rules.actions.values())):
             with caught():
                 rules.fill(text)

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 from kibitz.errors import RulesError, Span
 from kibitz.language.forms import Template
-from kibitz.language.nodes import Fields, Node, Text
+from kibitz.language.nodes import Node, Text
 from kibitz.language.numbers import Numbers, Tunable, show_number
 from kibitz.language.syntax import Expr, Name
 
 if TYPE_CHECKING:
     from kibitz.language.boards import Board
     from kibitz.language.components import Catalog
+    from kibitz.language.display import Display
 
 
 @dataclass(frozen=True, eq=False)
@@ -176,6 +177,7 @@ class Rules:
     containers: Mapping[str, Container]
     board: Board | None
     variables: Mapping[str, Variable]
+    display: Display
     definitions: dict[str, Definition] = field(default_factory=dict)
     procedures: dict[str, Procedure] = field(default_factory=dict)
     actions: dict[str, Action] = field(default_factory=dict)
@@ -188,7 +190,6 @@ class Rules:
     position_format: Template = ()
     text: Template = ()
     credit: str = ""
-    display: Fields | None = None  # the `table` section
     fingerprint: str = ""  # of everything that decides how the game plays
     digest: str = ""  # of the whole file
 

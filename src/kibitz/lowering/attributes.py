@@ -210,6 +210,7 @@ def property_table(cx: Context, name: str) -> ir.Table:
 
 def _property(cx: Context, name: str, possible: int) -> Scalar:
     """The type and bounds of a property among some pieces."""
+    cx.catalog.refuse_stray_word(name, wanted_as_number=False)
     every = cx.shared(_by_kinds, name)
     values = [every[kind] for kind in cx.shared(_kinds_in, possible)]
     match cx.catalog.property_types[name]:

@@ -9,7 +9,7 @@ from kibitz import ir
 from kibitz.errors import RulesError
 from kibitz.ir import Bits, Num
 from kibitz.language.model import Container
-from kibitz.language.syntax import Expr
+from kibitz.language.syntax import Attribute, Expr
 from kibitz.lowering import attributes, families, sequences
 from kibitz.lowering.values import (
     Cell,
@@ -91,6 +91,8 @@ def number(cx: Context, value: Value, where: Expr) -> Number:
     value = single(cx, value, where)
     if isinstance(value, Truth):
         return Number(value.n, 0, 1) if isinstance(value.n, ir.Local) else Number.of(int(value.n))
+    if isinstance(value, Word) and isinstance(where, Attribute):
+        cx.catalog.refuse_stray_word(where.name, wanted_as_number=True)
     if not isinstance(value, Number):
         raise mismatch(value, Number.noun, where)
     return value
