@@ -75,7 +75,8 @@ def _glyphs(rules: Rules) -> dict[tuple[str, str | None], str]:
     one_each = len({group.kind for group in groups if group.owner is not None}) == 1
     found: dict[tuple[str, str | None], str] = {}
     for group in groups:
-        letter, owner = letters[group.kind], group.owner
+        letter = rules.display.look(group.kind.name).glyph or letters[group.kind]
+        owner = group.owner
         if owner is None:
             glyph = letter.lower()
         elif one_each:

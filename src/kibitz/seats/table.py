@@ -116,7 +116,9 @@ def _rows(rules: Rules, seen: Mapping[str, Any]) -> Iterator[tuple[int | None, R
 
 
 def _containers(rules: Rules, seen: Mapping[str, Any]) -> Iterator[tuple[Container, int, Any]]:
-    for container in rules.containers.values():
+    for container in sorted(
+        rules.containers.values(), key=lambda c: rules.display.position(c.name)
+    ):
         for instance in range(container.instances):
             contents = seen["containers"][container.label(instance)]
             if "pieces" in contents:
@@ -155,5 +157,9 @@ def _descriptions(view: View, seen: Mapping[str, Any]) -> list[Row]:
         ranked.append((0, list(seen["containers"][rules.board.name]["cells"].values())))
     ranked.sort(key=lambda pair: pair[0])
     kinds = dict.fromkeys(piece["kind"] for _, pieces in ranked for piece in pieces)
-    texts = [(name, kind_text(rules, rules.catalog.by_name[name])) for name in kinds if name]
+    texts = [
+        (name, rules.display.look(name).text or kind_text(rules, rules.catalog.by_name[name]))
+        for name in kinds
+        if name
+    ]
     return [row for row in texts if row[1]][:MAX_DESCRIBED]
