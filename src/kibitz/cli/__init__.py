@@ -2,27 +2,17 @@
 
 from __future__ import annotations
 
-import importlib
-import importlib.util
 import io
 import os
 import sys
 
 import typer
 
+from kibitz.cli import arena, check, learn, play, replay, shelf
 from kibitz.cli.options import BAD_INPUT, FAILED, complain
 from kibitz.errors import KibitzError
 
 INTERRUPTED = 130
-
-_COMMANDS = {
-    "shelf": ["games", "rules", "ir"],
-    "check": ["check"],
-    "play": ["play"],
-    "replay": ["replay"],
-    "learn": ["learn"],
-    "arena": ["match", "rate"],
-}
 
 app = typer.Typer(
     help="Write a tabletop game's rules once; check it, play it and train a player for it.",
@@ -32,18 +22,11 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-
-
-@app.callback()
-def _commands() -> None:
-    pass
-
-
-for _module, _names in _COMMANDS.items():
-    if importlib.util.find_spec(f"kibitz.cli.{_module}"):
-        for _name in _names:
-            if hasattr(importlib.import_module(f"kibitz.cli.{_module}"), _name):
-                app.command(_name)(getattr(importlib.import_module(f"kibitz.cli.{_module}"), _name))
+for _command in (
+    *(shelf.games, shelf.rules, check.check, play.play, replay.replay),
+    *(learn.learn, arena.match, arena.rate, shelf.ir),
+):
+    app.command()(_command)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -26,6 +26,7 @@ _OPTIONAL_TEXT = str | None
 # The keys that each type of line must have. A list or a dict is given with the type of its items.
 _SHAPES: dict[str, dict[str, Any]] = {
     "header": {
+        "version": int,
         **{"game": str, "title": str, "file": _OPTIONAL_TEXT, "fingerprint": str, "players": int},
         **{"numbers": (dict, str), "overrides": (dict, str), "position": _OPTIONAL_TEXT},
         **{"seats": (list, str), "seed": int, "names": (list, str), "piece_states": (list, str)},
@@ -143,7 +144,7 @@ def read_record(path: Path) -> Record:
         raise KibitzError(f"cannot read {path}: {error.strerror}") from None
     if len(data) > MAX_BYTES:
         raise KibitzError(f"{path} is too large to be a record")
-    lines = [(n, line) for n, line in enumerate(data.split(b"\n"), 1) if line.strip()]
+    lines = [(n, line) for n, line in enumerate(data.splitlines(), 1) if line.strip()]
     header = _header(path, _parsed(lines[0][1]) if lines else None)
     record = Record(path, header, header, len(data))
     for number, text in lines[1:]:
@@ -167,9 +168,9 @@ def _header(path: Path, line: Any) -> Line:
         raise KibitzError(
             f"{path} is not a Kibitz record, which starts with a header in UTF-8 JSON"
         )
-    if line.get("version") != VERSION:
+    if isinstance(line.get("version"), int | float) and line["version"] != VERSION:
         raise KibitzError(
-            f"{path} is in version {line.get('version')} of the record format, and this Kibitz "
+            f"{path} is in version {line['version']} of the record format, and this Kibitz "
             f"reads version {VERSION}; it may need a newer one"
         )
     fault = _misshapen({**line, "type": "header"})
