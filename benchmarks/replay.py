@@ -34,9 +34,8 @@ def main():
     assert sum(line.startswith("OK ") for line in done.stdout.splitlines()) == count
     print(f"{count:,} records, {moves:,} moves")
     print(f"playing and recording  {playing:6.1f} s")
-    print(
-        f"kibitz replay          {replaying:6.1f} s  ({used:.1f} s of CPU; target {TARGET * count:g} s)"
-    )
+    print(f"kibitz replay          {replaying:6.1f} s, of which {used:.1f} s of CPU")
+    print(f"target                 {TARGET * count:6.1f} s")
     return int(replaying > TARGET * count)
 
 

@@ -38,6 +38,7 @@ class _Process:
         )
         self.requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()  # b"" closes its input
         self.replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()  # b"" once it has closed
+        self.wanted = threading.Semaphore(0)  # nothing is read unasked, so babble costs no memory
         self._complaints: deque[bytes] = deque(maxlen=8)
         self._listener = threading.Thread(target=self._listen, args=[self.child.stderr])
         for thread in (
@@ -56,10 +57,9 @@ class _Process:
 
     def _read(self, stream: IO[bytes]) -> None:
         with stream:
-            while line := stream.readline(MAX_REPLY_BYTES):
-                if line.strip() and self.replies.qsize() < 2:  # a second is already babble
-                    self.replies.put(line)
-        self.replies.put(b"")
+            while self.wanted.acquire() and self.child.returncode is None:
+                lines = iter(lambda: stream.readline(MAX_REPLY_BYTES), b"")
+                self.replies.put(next(filter(bytes.strip, lines), b""))
 
     def _listen(self, stream: IO[bytes]) -> None:
         with stream:
@@ -77,6 +77,7 @@ class _Process:
                 else:
                     os.killpg(self.child.pid, signal.SIGKILL)
             self.child.wait()
+        self.wanted.release()
 
     def last_words(self) -> str:
         self._listener.join(_GRACE)
@@ -116,6 +117,7 @@ class CommandSeat(OutsideSeat):
             raise SeatError(f'"{self.spec}" has been closed')
         request = {"protocol": PROTOCOL, "seat": seen["observer"], "view": seen}
         process.requests.put(json.dumps({**request, "moves": view.moves()}).encode() + b"\n")
+        process.wanted.release()
         try:
             line = process.replies.get(timeout=self._timeout)
         except queue.Empty:
