@@ -20,6 +20,7 @@ _SLOWEST_RUNG = 0.5  # estimated seconds a game
 _SECONDS = 30  # estimated, on one core, for all of the fitting
 _FEWEST_GAMES, _MOST_GAMES = 4, 100  # for one pairing in one round
 _ROUNDS = 3
+_LOPSIDED = 400  # across a wider gap, games tell too little to be worth playing
 
 
 def search_rungs(game: Game) -> list[str]:
@@ -48,8 +49,9 @@ def fit_rungs(
     fixed = {rung.spec: rung.rating for rung in known}
     order = [*sorted(fixed, key=fixed.__getitem__), *new]
     played: dict[tuple[str, str], Series] = {}
+    ratings: dict[str, float] = {}
     for round_ in range(_ROUNDS):
-        near = [*itertools.pairwise(order), *zip(order, order[2:], strict=False)]
+        near = [*itertools.pairwise(order), *_close_but_one(order, ratings)]
         pairs = [(upper, lower) for lower, upper in near if upper in new or lower in new]
         for number, pair in enumerate(pairs):
             done = (round_ + number / len(pairs)) / _ROUNDS
@@ -62,6 +64,11 @@ def fit_rungs(
         ratings = fixed | {spec: estimate.rating for spec, estimate in found.items()}
         order.sort(key=ratings.__getitem__)
     return [rounded(spec, *found[spec], digest) for spec, digest in new.items()]
+
+
+def _close_but_one(order: Sequence[str], ratings: Mapping[str, float]) -> list[tuple[str, str]]:
+    pairs = zip(order, order[2:], strict=False)
+    return [(a, b) for a, b in pairs if ratings.get(b, 0) - ratings.get(a, 0) < _LOPSIDED]
 
 
 def fit_ladder(crew: Crew, progress: Progress, effort: float = 1) -> list[Rung]:

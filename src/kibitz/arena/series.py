@@ -49,7 +49,7 @@ class Series:
 
     def _repeats_itself(self) -> bool:
         different = {tuple(outcome.transcript for outcome in deal) for deal in self.deals}
-        return 2 * len(different) <= len(self.deals)
+        return len(self.deals) > 1 and len(different) <= max(1, len(self.deals) // 4)
 
     def _play_up_to(self, crew: Crew, wanted: int, told: Callable[[], None]) -> None:
         begun = len(self.deals)

@@ -38,6 +38,7 @@ def ship(game: Game, effort: float, workers: int | None, progress: Progress) -> 
             kept += fitting.fit_rungs(crew, kept, new, progress, effort)
     kept.sort(key=lambda rung: rung.rating)
     rungs.write(path_for(game), game, kept)
+    path_for(game).chmod(0o644)  # it is written as a private file
     return kept
 
 
@@ -45,7 +46,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m kibitz.arena.shipping", description=__doc__)
     parser.add_argument("games", nargs="*", help="default: the whole shelf")
     parser.add_argument("--players", type=int, help="default: the smallest count")
-    parser.add_argument("--effort", type=float, default=4, help="games, as a multiple of a user's")
+    parser.add_argument("--effort", type=float, default=2, help="games, as a multiple of a user's")
     parser.add_argument("--workers", type=int)
     given = parser.parse_args()
     try:

@@ -36,6 +36,9 @@ def _middle(replicates: Floats, estimate: float) -> Interval:
 
 def interval_of_share(shares: Floats) -> Interval:
     """The 95% interval for the mean of one number from 0 to 1 for each deal."""
+    if shares.mean() < 0.499:  # so that two rivals' intervals mirror each other exactly
+        low, high = interval_of_share(1 - shares)
+        return 1 - high, 1 - low
     won, lost = _resampled(shares, _PRIOR, np.random.default_rng(0))
     return _middle(won / (won + lost), float(shares.mean()))
 
@@ -53,7 +56,7 @@ class Estimate(NamedTuple):
 
 
 def fit(pairings: Sequence[Pairing], fixed: Mapping[str, float]) -> dict[str, Estimate]:
-    """Ratings for those that are not fixed. A win share p means a gap of 400 log10(rivals p / (1 - p))."""
+    """Rates those that are not fixed. A share p is a gap of 400 log10(rivals p / (1 - p))."""
     names = dict.fromkeys(name for pairing in pairings for name in pairing[:2])
     free = [str(name) for name in names if name not in fixed]
     signs = np.array([[(n == p.one) - (n == p.other) for n in free] for p in pairings], float)

@@ -115,9 +115,7 @@ def _show_match(game: Game, result: Match) -> None:
     if game.players > 1:
         first = _share(result.first_seat, result.first_seat_interval)
         say(f"  {'first seat':<{width}}  {first}  an even share is {1 / game.players:.1%}")
-    say(
-        f"Drawn: {result.draws:,}. Cut off: {result.cut_off:,}. Moves: {result.mean_moves:.1f} a game."
-    )
+    say(f"Drawn: {result.draws}. Cut off: {result.cut_off}. Mean moves: {result.mean_moves:.0f}.")
     if result.random_openings:
         say("These seats repeat themselves, so each deal began with a few random moves.")
 

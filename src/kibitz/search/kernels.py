@@ -14,6 +14,8 @@ from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
+
 
 @functools.cache
 def sources_digest(folder: Path = Path(__file__).parent) -> str:
@@ -42,7 +44,7 @@ class _Cache(FunctionCache):
 
 def kernel(function: Function) -> Function:
     """Compiled without Numba's runtime, so it cannot allocate and counts no references."""
-    return cast(Function, numba.njit(nogil=True, error_model="numpy", _nrt=False)(function))
+    return cast(Function, numba.njit(**_OPTIONS)(function))
 
 
 def entry_point(function: Function) -> Function:

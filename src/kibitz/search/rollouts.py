@@ -77,12 +77,12 @@ def _descend(tree: Tree, desk: _Desk) -> int:
             tree.slots[slot] = expand(tree, desk.latest[walker], key, seat, desk.legal[:width])
             if tree.slots[slot] == NO_NODE:
                 break
-        edge = select(tree, tree.slots[slot])
+        edge = select(tree, tree.slots[slot], rules.has_secrets != 0)
         desk.path[depth] = desk.latest[walker] = edge
         depth += 1
-        failure = call(rules.answer, (state, tree.edges[edge].answer, 0))
-        if failure < 0:
-            return failure
+        code: int = call(rules.answer, (state, tree.edges[edge].answer, 0))
+        if code < 0:
+            return code
         if tree.edges[edge].visits == 0 and tree.nodes[tree.slots[slot]].width > 1:
             break
     return depth
@@ -102,12 +102,12 @@ def _simulate(tree: Tree, desk: _Desk, simulations: int) -> int:
             failure: int = call(rules.sample, (state, searcher, next_random(head)))
             if failure < 0:
                 return failure
-        depth = _descend(tree, desk)
+        depth: int = _descend(tree, desk)
         if depth < 0:
             return depth
-        failure = call(rules.playout, (state, next_random(head)))
-        if failure < 0:
-            return failure
+        answers: int = call(rules.playout, (state, next_random(head)))
+        if answers < 0:
+            return answers
         for seat in range(len(desk.values)):
             desk.values[seat] = int64_at(state + rules.returns_at + 8 * seat) / rules.win_value
         back_up(tree, desk.path[:depth], desk.values)

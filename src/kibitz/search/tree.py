@@ -88,8 +88,11 @@ def expand(tree: Tree, parent: int, key: int, seat: int, answers: NDArray[np.uin
 
 
 @kernel
-def select(tree: Tree, index: int) -> int:
-    """Each edge once in a random order, and from then on by UCB1."""
+def select(tree: Tree, index: int, jitter: bool) -> int:
+    """Each edge once in a random order, and from then on by UCB1.
+
+    Without `jitter`, seats that cannot see each other's choices fall into step, as if they could.
+    """
     node, edges = tree.nodes[index], tree.edges
     first: int = node.first_edge
     tried: int = node.visits
@@ -102,7 +105,10 @@ def select(tree: Tree, index: int) -> int:
     weight = EXPLORATION * math.sqrt(math.log(tried))
     best, highest = first, -math.inf
     for each in range(first, first + node.width):
-        bound = edges[each].mean + weight * edges[each].doubt
+        bonus = weight * edges[each].doubt
+        if jitter:
+            bonus *= 0.75 + next_random(tree.head[0]) * 2.0**-64  # up to 1.25
+        bound = edges[each].mean + bonus
         if bound > highest:
             best, highest = each, bound
     return best
