@@ -100,6 +100,32 @@ def test_pieces_in_different_states_are_different_options():
     ]
 
 
+def test_notation_tells_apart_pieces_of_one_kind():
+    game = written("""
+        components:
+          unit: {copies: 2, state: {hits: {max: 9}}}
+        containers:
+          row: {type: row, start: unit}
+        actions:
+          hit: {notation: "at {u}", steps: [choose: u from row, u.hits += 1]}
+        flow: [turns: hit]
+    """)
+    assert game.start(seed=0).play("at unit").moves() == ["at unit", "at unit#2"]
+
+
+def test_reset_honours_an_index_and_may_change_nothing():
+    text = """
+        variables: {coins: {per: player}}
+        actions:
+          gift: [others.coins += 2]
+          spend: [reset: my.coins]
+        flow: [turns: [gift, spend]]
+    """
+    start = written(text, players=3).start(seed=0)
+    assert start.moves() == ["gift"]
+    assert list(variables(after(start, "gift", "spend")).values()) == [0, 0, 2]
+
+
 def test_the_move_cap_cuts_a_game_off():
     game = written("actions: {wait: {pass: true}}\nflow: [turns: wait]", players="2, move_cap: 3")
     state = after(game.start(seed=0), "wait", "wait", "wait")

@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+import pytest
+
 from support import after, kinds, shelf, variables, written
 
 TABLE = """
@@ -155,3 +157,89 @@ def test_a_rivals_purchases_stay_in_that_rivals_deck():
 
     assert len(owned(state)) > 2
     assert all(owned(state.view(1 - me).sample(seed)) == owned(state) for seed in range(10))
+
+
+CARDS = """
+components:
+  card:
+    each: {rank: 1..4, suit: [red, blue]}
+containers:
+  deck: {type: draw_pile, start: card}
+  hand: {type: hand, limit: 3}
+  bag: {type: pile}
+  table: {type: row}
+  reds: {type: row, holds: [1_red, 2_red, 3_red, 4_red]}
+variables: {x: 0}
+"""
+SET_UP = "shuffle(deck), 'deal(2, deck, hand)', 'deal(2, deck, bag)'"
+
+
+def with_action(*steps, turns="turns: [go, wait]"):
+    body = "".join(f"    - {step}\n" for step in steps)
+    return written(
+        f"{CARDS}actions:\n  wait: {{pass: true}}\n  go:\n{body}flow: [{SET_UP}, {turns}]"
+    )
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        ["reveal: hand", "choose: c from opponent.hand", "move: c to table"],
+        ["if x > 0: reveal(bag)", "choose: c from bag", "move: c to table"],
+        ["deal: 1 from deck to reds"],
+    ],
+)
+def test_what_is_legal_says_nothing_of_hidden_cards(steps):
+    view = with_action(*steps).start(seed=1).view(0)
+    assert {tuple(view.sample(seed).moves()) for seed in range(12)} == {("go", "wait")}
+
+
+def test_looking_into_an_empty_container_is_not_offered():
+    state = with_action("choose: c from bag", "move: c to table").start(seed=1)
+    for _ in range(4):
+        state = state.play(state.moves()[0])
+    assert state.moves() == ["wait"]
+
+
+def test_drawing_blind_into_a_full_hand_is_not_offered():
+    assert after(with_action("deal: 1 from bag to hand").start(seed=1), "go", "wait").moves() == [
+        "wait"
+    ]
+
+
+def test_a_seat_with_no_move_is_still_asked_where_its_hand_decides_that():
+    game = written(f"""{CARDS}
+actions:
+  go: [choose: c from hand where it.suit == red, move: c to table]
+flow: [{SET_UP}, turns: {{actions: go, limit: 4, if_stuck: x += 1}}]
+""")
+    starts = [game.start(seed=seed) for seed in range(20)]
+    assert {start.seat for start in starts} == {0}
+    for start in starts:
+        has_red = any("red" in kind for kind in kinds(start, "hand[p1]"))
+        assert ("stuck" in start.moves()) != has_red
+        assert start.view(1).sample(3).moves()
+    stuck = next(start for start in starts if start.moves() == ["stuck"])
+    assert variables(stuck.play("stuck"))["x"] == 1
+
+
+def test_a_sealed_number_is_announced_once_all_have_chosen():
+    state = after(written(SEALED, players=3).start(seed=0), "n 1", "n 4")
+    assert state.view(None).events[-1]["happened"] == ["p1 chose n 1", "p3 chose n 4"]
+
+
+def test_the_source_of_a_pick_does_not_tell_what_a_hand_holds():
+    game = written("""
+        components:
+          card: {kinds: {a: 2, b: 2}}
+        containers:
+          table: {type: row, start: 1 * a}
+          deck: {type: draw_pile, start: card}
+          hand: {type: hand}
+        actions:
+          burn: [choose: "c from hand, table", move: c to box]
+        flow: [shuffle(deck), "deal(1, deck, hand)", turns: burn]
+    """)
+    burnt = [s.play(m) for s in map(game.start, range(12)) for m in s.moves()[-1:]]
+    assert {state.last_move for state in burnt} == {"burn a", "burn a@table"}
+    assert {state.view(1).events[-1]["move"] for state in burnt} == {"burn a"}

@@ -59,6 +59,8 @@ def test_the_whole_message():
         (["go"], 'write "act: go"'),
         (["act: go"], "leads back to itself"),
         (["deal: 1 from deck to hand", "require: coins > 0"], "too late to refuse"),
+        (["choose: c from deck where it.value > 3"], 'add "if possible"'),
+        (["if coins > 0: reveal(hand)", "coins = sum(hand.value)"], "variables are public"),
         (["coins = sum(hand.value)"], "variables are public, but this comes from hidden"),
         (["choose: c from market where it.value == deck.top.value"], "which they cannot see"),
         (["choose: n from 1 to 3 where it < roll(6)"], "chance can be used only in a step"),

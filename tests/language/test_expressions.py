@@ -146,6 +146,9 @@ def test_an_expression_has_the_value_of_its_tree(evaluate, tree):
         ("first(table where it.cost > 9).cost", 0),
         ("first(table where it.cost > 9) == none", True),
         ("me.next == opponent and others == opponent and opponent.seat == 2", True),
+        ("sum(table.cost, table.cost, 1) * 10 + max(table.cost, 0)", 215),
+        ("after(red) == blue and after(blue) == red", True),
+        ("sum(players.seat) * 10 + max(others.seat)", 32),
         ("c != 0 and a / c > 1", False),
     ],
 )

@@ -10,13 +10,14 @@ from dataclasses import dataclass
 
 from kibitz.engine.native import Entries, from_thousandths
 from kibitz.language.model import Action
-from kibitz.language.syntax import Name
+from kibitz.language.syntax import Expr, Name
 from kibitz.lowering.context import Context
 from kibitz.lowering.knowledge import back_of
 from kibitz.lowering.log import Entry
-from kibitz.lowering.mentions import Mention
+from kibitz.lowering.mentions import SOURCES, Mention
 
 Run = tuple[str, ...]  # words that may be typed in any order
+Said = tuple[Mention, str | None, str]  # its word, or None if unseen; and what an unseen piece is
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class Notation:
             case _ if n < 0:
                 return "" if mention.blank is not None else "none"
             case "piece":
-                variant, source = divmod(qualifier, 64)
+                variant, source = divmod(qualifier, SOURCES)
                 suffix = f"#{variant + 1}" * bool(variant)
                 return self.kinds[n] + suffix + (f"@{mention.labels[source - 1]}" if source else "")
             case "cell":
@@ -83,7 +84,7 @@ class Notation:
     ) -> Spelling:
         """For an observer, or in full. A `partial` move is spelt by its choices alone."""
         action: Action | None = None
-        said: list[tuple[Mention, str | None, str]] = []  # None where it was not seen
+        said: list[Said] = []
         for kind, a, n, seers, qualifier in entries:
             if kind == Entry.STOP:
                 break
@@ -94,6 +95,8 @@ class Notation:
             elif kind == Entry.WORD:
                 mention = self.mentions[a]
                 is_piece = mention.form == "piece" and n >= 0
+                # A source is named only if the kind is in another too, which may be a hidden one.
+                qualifier -= qualifier % SOURCES if observer is not None else 0
                 word: str | None = self.word(mention, n, qualifier)
                 if observer is not None and not seers >> observer & 1:
                     word = self.kinds[n] if is_piece and _shown(entries, n, observer) else None
@@ -101,9 +104,7 @@ class Notation:
         notation = action.notation if action and not partial else None
         runs: list[Run] = [(action.name,)] if action and not notation else []
         for blank, part in enumerate(notation or ()):
-            runs.append(
-                (part,) if isinstance(part, str) else _run(e for e in said if e[0].blank == blank)
-            )
+            runs.append((part,) if isinstance(part, str) else _run(_filling(blank, part, said)))
         chosen = [e for e in said if e[0].blank is None and not (notation and e[0].in_notation)]
         for position, (name, run) in enumerate(itertools.groupby(chosen, lambda e: e[0].name)):
             first = not position and not notation
@@ -113,27 +114,25 @@ class Notation:
 
     def text(self, entries: Entries) -> str:
         """The full text. The same few moves come up again and again, so it is remembered."""
-        words = itertools.takewhile(lambda entry: entry[0] != Entry.STOP, entries)
-        return self._remembered(self.anonymous(tuple(words)))
+        kinds = [entry[0] for entry in entries]
+        said = entries[: kinds.index(Entry.STOP)] if Entry.STOP in kinds else entries
+        return self._remembered(self.anonymous(said))
 
     def anonymous(self, entries: Entries) -> Entries:
         """The same words, with each piece as its first copy, which says nothing of the deal."""
-        first = self.cx.store.group_start.values
-
-        def renamed(entry: tuple[int, ...]) -> tuple[int, ...]:
-            is_piece = entry[0] == Entry.WORD and self.mentions[entry[1]].form == "piece"
-            return (
-                (*entry[:2], first[entry[2]], *entry[3:]) if is_piece and entry[2] >= 0 else entry
-            )
-
-        return tuple(
-            renamed(e) for e in entries if e[0] in (Entry.ACTION, Entry.WORD, Entry.SEALED)
-        )
+        first, word = self.cx.store.group_start.values, Entry.WORD
+        found: list[tuple[int, ...]] = []
+        for entry in entries:
+            if entry[0] == word and entry[2] >= 0 and self.mentions[entry[1]].form == "piece":
+                found.append((entry[0], entry[1], first[entry[2]], entry[3], entry[4]))
+            elif entry[0] in _SPOKEN:
+                found.append(entry)
+        return tuple(found)
 
     def happenings(self, entries: Entries, observer: int) -> tuple[str, ...]:
         found: list[str] = []
         told = [
-            e for e in entries if e[0] in _TOLD and (e[0] != Entry.SHOW or e[3] >> observer & 1)
+            e for e in entries if e[0] in _TOLD and (e[0] not in _FOR_SOME or e[3] >> observer & 1)
         ]
         for kind, run in itertools.groupby(told, lambda entry: entry[0]):
             found += self._tell(kind, list(run), observer)
@@ -146,6 +145,10 @@ class Notation:
             yield f"rolled {', '.join(str(entry[2]) for entry in run)}"
         elif kind == Entry.SHUFFLE:
             yield f"shuffled {', '.join(self.place(entry[1]) for entry in run)}"
+        elif kind == Entry.UNSEALED:
+            for (seat, number), picks in itertools.groupby(run, lambda e: (e[4], e[1])):
+                words = sorted(self.word(self.mentions[number], pick[2]) for pick in picks)
+                yield f"p{seat + 1} chose {self.mentions[number].name} {' '.join(words)}"
         elif kind == Entry.SHOW:
             for place in sorted({entry[2] for entry in run}):
                 shown = sorted(self.kinds[entry[1]] for entry in run if entry[2] == place)
@@ -163,7 +166,9 @@ class Notation:
                 yield f"{what} from {self.place(source)} to {self.place(destination)}"
 
 
-_TOLD = frozenset({Entry.MOVE, Entry.SHOW, Entry.SHUFFLE, Entry.ROLL, Entry.RESET})
+_SPOKEN = frozenset({Entry.ACTION, Entry.WORD, Entry.SEALED})
+_FOR_SOME = frozenset({Entry.SHOW, Entry.UNSEALED})
+_TOLD = _FOR_SOME | {Entry.MOVE, Entry.SHUFFLE, Entry.ROLL, Entry.RESET}
 
 
 def _listed(kinds: list[str], more: Iterable[str] = ()) -> str:
@@ -182,14 +187,21 @@ def _shown(entries: Entries, piece: int, observer: int) -> bool:
     return False
 
 
-def _run(said: Iterable[tuple[Mention, str | None, str]]) -> Run:
+def _run(said: Iterable[Said]) -> Run:
     said = list(said)
     unseen = Counter(noun for _, word, noun in said if word is None)
     hidden = (plural(n, noun) if noun else "?" for noun, n in sorted(unseen.items()))
     return (*(word for _, word, _ in said if word), *hidden)
 
 
-def _certain(action: Action | None, said: list[tuple[Mention, str | None, str]]) -> Iterator[str]:
+def _filling(blank: int, part: Expr, said: list[Said]) -> list[Said]:
+    """Chosen pieces are spelt as they were picked, since that says which of their kind."""
+    filled = [each for each in said if each[0].blank == blank]
+    picks = [e for e in said if e[0].in_notation and (e[0].name, e[0].form) == (part.text, "piece")]
+    return picks if picks and filled else filled
+
+
+def _certain(action: Action | None, said: list[Said]) -> Iterator[str]:
     notation = (action and action.notation) or ()
     if action and not notation:
         yield action.name

@@ -146,8 +146,17 @@ class _Sections:
         if "move_cap" in game.values:
             move_cap = numbers.whole(game.values["move_cap"], '"move_cap"', 1, 1_000_000)
         rules = Rules(
-            *(forms.optional_text(game, "name"), game.span, counts, seats, move_cap),
-            *(numbers.named, catalog, places, board, variables, display),
+            name=forms.optional_text(game, "name"),
+            span=game.span,
+            player_counts=counts,
+            seat_names=seats,
+            move_cap=move_cap,
+            numbers=numbers.named,
+            catalog=catalog,
+            containers=places,
+            board=board,
+            variables=variables,
+            display=display,
         )
         values = {name: show_number(each.value) for name, each in numbers.named.items()}
         # Prose and a card table's file name are no part of how a game plays.

@@ -20,6 +20,8 @@ from kibitz.lowering.questions import ANSWER, CHANGED, Question
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
 
+_STUCK = "stuck"
+
 
 @dataclass(frozen=True)
 class _Opening:
@@ -48,17 +50,33 @@ def ask(
     """Go on after the action, or at `ended` if it ends the turn, or at `stuck` if none is legal."""
     me = cx.acting(step)
     cx.stop()
-    question, openings = _question(cx, step, names)
-    if stuck is not None:
+    # Passing over a seat would give away that its hidden pieces allow it nothing.
+    must_ask = stuck is not None and bool(cx.places.hidden) and _rests_on_secrets(cx, step, names)
+    question, openings = _question(cx, step, names, or_stuck=must_ask)
+    if stuck is not None and not must_ask:
         able = ir.Block()
         cx.questions.attempt(question, me.n, able, stuck)
         ir.begin(able)
-    _dispatch(cx, openings, cx.questions.pause(question, step), ended)
+    answer = cx.questions.pause(question, step)
+    if stuck is not None and must_ask:
+        with ir.when(answer == cx.questions.range(_STUCK, [""], step.span)):
+            cx.mentions.option("", [_STUCK], 0)
+            cx.refuse_if(is_possible(cx, step, names), "you have a legal move", step.span)
+            cx.stop()
+            ir.jump(stuck)
+    _dispatch(cx, openings, answer, ended)
+
+
+def _rests_on_secrets(cx: Context, step: Step, names: Sequence[Name]) -> bool:
+    looks = cx.secrecy.looks
+    with ir.building(ir.Block()):
+        is_possible(cx, step, names)
+    return cx.secrecy.looks != looks
 
 
 def is_possible(cx: Context, where: Step, names: Sequence[Name]) -> Num:
     me, result, yes, no = cx.acting(where), ir.var(0), ir.Block(), ir.Block()
-    with cx.within(mode="steps", scope={}):
+    with cx.within(mode="steps", scope=dict(cx.scope if cx.actor is None else cx.given)):
         question, openings = _question(cx, where, names)
         question.only_tried = True
         cx.questions.attempt(question, me.n, yes, no)
@@ -70,7 +88,9 @@ def is_possible(cx: Context, where: Step, names: Sequence[Name]) -> Num:
     return result
 
 
-def _question(cx: Context, step: Step, names: Sequence[Name]) -> tuple[Question, list[_Opening]]:
+def _question(
+    cx: Context, step: Step, names: Sequence[Name], *, or_stuck: bool = False
+) -> tuple[Question, list[_Opening]]:
     question, openings = cx.questions.new("action", step.span), []
     question.prompt = "Choose an action"
 
@@ -82,6 +102,8 @@ def _question(cx: Context, step: Step, names: Sequence[Name]) -> tuple[Question,
                 openings.append(_Opening(action, (), None))
                 with _inside(cx, action):
                     openings[-1] = _offer(cx, question, _opening(cx, action))
+        if or_stuck:
+            cx.questions.offering(question, cx.questions.range(_STUCK, [""], step.span), 1)(0, 1)
 
     cx.questions.write_offers(question, write)
     return question, openings
@@ -91,7 +113,7 @@ def _question(cx: Context, step: Step, names: Sequence[Name]) -> tuple[Question,
 def _inside(cx: Context, action: Action) -> Iterator[None]:
     filled, cx.filled = cx.filled, {}
     try:
-        with cx.within(actor=cx.me, calls=(*cx.calls, f"action {action.name}")):
+        with cx.within(actor=cx.me, given=cx.scope, calls=(*cx.calls, f"action {action.name}")):
             yield
     finally:
         cx.filled = filled

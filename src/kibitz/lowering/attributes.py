@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from kibitz import ir
 from kibitz.errors import RulesError, suggest_or_list
 from kibitz.ir import Bits, Num
-from kibitz.language import forms
+from kibitz.language import forms, syntax
 from kibitz.language.components import Catalog
 from kibitz.language.syntax import Attribute
 from kibitz.lowering import convert, families, sequences
@@ -27,7 +28,9 @@ from kibitz.lowering.values import (
     Pieces,
     Place,
     Player,
+    Players,
     Scalar,
+    Stream,
     Truth,
     Value,
     Word,
@@ -64,6 +67,8 @@ def read(cx: Context, subject: Value, expr: Attribute) -> Value:
             return of_piece(cx, subject, expr)
         case Player():
             return _of_player(cx, subject, expr)
+        case Players():
+            return _of_each(cx, subject, expr)
         case Word() if all(option < len(cx.catalog.kinds) for option in subject.options):
             return _of_kind(cx, subject, expr)
         case Cell() if _is_of_pieces(cx, expr.name):
@@ -240,6 +245,15 @@ def _of_player(cx: Context, player: Player, expr: Attribute) -> Value:
     every = (*rules.containers.values(), *rules.variables.values())
     known = [each.name for each in every if any(axis.is_player for axis in each.axes)]
     raise _unknown(player, expr, [*known, *ATTRIBUTES[Player], *rules.definitions])
+
+
+def _of_each(cx: Context, players: Players, expr: Attribute) -> Value:
+    """`others.coins` is `p.coins for p in others`."""
+    at = expr.source, expr.start, expr.end
+    each = syntax.Name(*at, f"each of {expr.subject.text}")
+    clause = syntax.Clause(*at, each, expr.subject, None)
+    generator = syntax.Generator(*at, replace(expr, subject=each), (clause,))
+    return Stream(generator, players, dict(cx.scope), cx.me)
 
 
 def owned_by(cx: Context) -> list[int]:

@@ -14,7 +14,7 @@ from kibitz.language import forms
 from kibitz.language.boards import Board
 from kibitz.language.model import Container, Rules, Step, Steps
 from kibitz.language.syntax import Expr, Name
-from kibitz.lowering import convert, expressions, names, registry
+from kibitz.lowering import convert, expressions, moving, names, registry
 from kibitz.lowering.chance import Chance
 from kibitz.lowering.keeping import Keeper
 from kibitz.lowering.knowledge import Knowledge
@@ -53,6 +53,7 @@ class Setting:
     this: Piece | None = None
     observer: Num | None = None  # in a query that counts only what one observer knows
     actor: Player | None = None  # whose action this is part of
+    given: dict[str, Value] = field(default_factory=dict)  # the names that the action began with
     end_turn: Callable[[], None] | None = None
     loops_end: ir.Block | None = None  # after the outermost loop within the turn's own steps
     in_turn: bool = False
@@ -175,7 +176,7 @@ class Context(Setting):
         self.trace(step.span)
         lower = registry.STEPS[step.part].lower
         if "when" in step and step.part != "if":
-            with ir.when(self.truth(step["when"])), self.within():
+            with ir.when(self.truth(step["when"])), self.within(), self.secrecy.maybe():
                 lower(self, step)
         else:
             lower(self, step)
@@ -220,7 +221,7 @@ class Context(Setting):
             possible = self.places.held_by(places)
             with ir.count(places.stop, places.start) as place:
                 over = self.store.contents(place, possible).count() > container.limit
-                self.refuse_if(over, f"{container.name} can hold {container.limit} at most", span)
+                self.refuse_if(over, moving.too_full(container), span)
 
     def go_round(self, step: Step) -> None:
         """At the end of a loop's body."""

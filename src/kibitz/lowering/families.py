@@ -102,8 +102,11 @@ def with_index(cx: Context, family: Family, value: Value, where: Expr) -> Family
         fitting = [n for n, axis in enumerate(axes) if axis.is_player]
     else:
         fitting = [n for n, axis in enumerate(axes) if not axis.is_player and indexes[n] is None]
+    if not axes:
+        hint = "; a pile has a .top and a .bottom" * isinstance(family.declared, Container)
+        raise where.error(f'there is only one "{family.declared.name}", so it takes no index{hint}')
     if not fitting:
-        kept = " and ".join(f"per {axis.name or 'label'}" for axis in axes) or "only once"
+        kept = " and ".join(f"per {axis.name or 'label'}" for axis in axes)
         raise where.error(
             f'{value.noun} does not fit here; "{family.declared.name}" is kept {kept}'
         )

@@ -28,6 +28,7 @@ class Entry(IntEnum):
     SEALED = 7
     STEP = 8  # step, when tracing
     RESET = 9
+    UNSEALED = 10  # mention, value, seers, seat
 
 
 class Log:

@@ -32,6 +32,8 @@ from kibitz.lowering.values import (
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
 
+SOURCES = 4096  # a piece's qualifier is its variant times this, plus its source from 1
+
 _FORMS = {Cell: "cell", Player: "player", Word: "word", Place: "place", Piece: "piece"}
 _FORMS |= {Truth: "truth", Nothing: "word", Number: "number"}
 
@@ -105,11 +107,26 @@ class Mentions:
         mention = Mention(name.name, _form(value, name), None, bool(self._notation), tuple(labels))
         self.write(mention, value, qualifier)
 
+    def unseal(self, name: Name, value: Value, seat: int) -> None:
+        """Tell everyone of a sealed choice, but for pieces that they cannot see."""
+        if isinstance(value, Scalar):
+            mention = Mention(name.name, _form(value, name))
+            self.write(mention, value, seat, entry=Entry.UNSEALED)
+            return
+        for visit in sequences.visits(self.cx, value, name):
+            with visit.body() as item:
+                self.unseal(name, item, seat)
+
     def option(self, name: str, labels: Sequence[str], option: Num) -> None:
         self.write(Mention(name, "label", labels=tuple(labels)), Scalar(option))
 
     def write(
-        self, mention: Mention, value: Scalar, qualifier: Num = 0, hidden: bool = False
+        self,
+        mention: Mention,
+        value: Scalar,
+        qualifier: Num = 0,
+        hidden: bool = False,
+        entry: Entry = Entry.WORD,
     ) -> None:
         cx = self.cx
         with ir.when(ir.flag(KNOWING)):
@@ -119,7 +136,7 @@ class Mentions:
                     seers.set(cx.knowledge.followers(value.n))
                 mention = replace(mention, noun=cx.catalog.noun(value.stock.possible))
             number = self.all.setdefault(mention, len(self.all))
-            cx.log.write(Entry.WORD, number, value.n, seers, qualifier)
+            cx.log.write(entry, number, value.n, seers, qualifier)
 
 
 def _form(value: Scalar, where: Expr) -> str:

@@ -53,16 +53,22 @@ class Mover:
         return found, length
 
 
+def too_full(container: Container) -> str:
+    return f"{container.name} can hold {container.limit} at most"
+
+
 def allow(cx: Context, stock: Stock, bits: Bits | None, to: Place, span: Span) -> None:
     """Note that these pieces may go there, and refuse any that the container does not take."""
     cx.passages[Passage(stock.possible, stock.origins, to.ids)] = None
     for container in cx.places.containers(to.ids):
-        cx.secrecy.shown.discard(container)
+        cx.secrecy.shown.pop(container, None)
         if container.limit is not None:
             cx.filled.setdefault(container, span)
         places = cx.places.of(container)
         barred = stock.possible & ~cx.places.spots[places.start].declared
         if barred and bits is not None:
+            if cx.secrecy.unseen(stock):
+                cx.stop()  # or whether the move is legal would give a hidden face away
             wrong = (bits & Bits.of(barred)).any() & (to.n >= places.start) & (to.n < places.stop)
             holds = ", ".join(word.value for word in container.holds)
             cx.refuse_if(wrong, f"{container.name} holds only {holds}", span)
@@ -211,7 +217,7 @@ class _Shuffler:
 def shuffle(cx: Context, place: Place) -> None:
     cx.stop()
     for container in cx.places.containers(place.ids):
-        cx.secrecy.shown.discard(container)
+        cx.secrecy.shown.pop(container, None)
         with ir.when(is_in(cx, place, container)):
             cx.shared(_Shuffler, container).shuffle(place.n)
 

@@ -21,7 +21,9 @@ _FIX = 'add a "reveal" step for them, or write reveal(...) round the value to an
 class Secrecy:
     def __init__(self, cx: Context) -> None:
         self.cx = cx
-        self.shown: set[Container] = set()  # revealed, and not added to since
+        self.looks = 0  # at hidden faces, by anyone
+        # Revealed, and not added to since: all of every copy, or only some.
+        self.shown: dict[Container, bool] = {}
         self._reads: list[Secret] = []
         self._made_from: dict[Value, list[Secret]] = {}
         self._published: list[tuple[list[Secret], Span]] = []
@@ -29,10 +31,23 @@ class Secrecy:
 
     def look_into(self, container: Container, owner: Num | None) -> tuple[Secret, ...]:
         # An observer's query can come at any point of the game, before or after a `reveal`.
-        shown = container in self.shown and self.cx.observer is None
+        shown = self.shown.get(container) if self.cx.observer is None else None
         if container.seen_by == "everyone" or shown:
             return ()
-        return (Secret(container.name, owner if container.seen_by == "owner" else None),)
+        seer = owner if container.seen_by == "owner" else None
+        return (Secret(container.name, seer, announced=shown is not None),)
+
+    def show(self, container: Container, *, in_full: bool) -> None:
+        self.shown[container] = in_full or self.shown.get(container, False)
+
+    @contextmanager
+    def maybe(self) -> Iterator[None]:
+        """What is shown in steps that may not run cannot be counted on after them."""
+        before = dict(self.shown)
+        yield
+        self.shown = {
+            each: before[each] and now for each, now in self.shown.items() if each in before
+        }
 
     def anywhere(self, possible: int) -> Stock:
         """Pieces that were named, not found in a container."""
@@ -48,7 +63,9 @@ class Secrecy:
 
     def notice(self, stock: Stock, where: Expr) -> None:
         """Their faces are about to be read."""
-        self._reads += [secret for secret in stock.secrets if not secret.revealed]
+        hidden = [secret for secret in stock.secrets if not secret.revealed]
+        self._reads += [secret for secret in hidden if not secret.announced]
+        self.looks += bool(hidden)
         unseen = self.unseen(stock)
         if unseen and self.cx.mode == "steps":
             self.cx.stop()

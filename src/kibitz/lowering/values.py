@@ -21,6 +21,7 @@ class Secret:
     container: str
     seer: Num | None  # the seat that sees it anyway
     revealed: bool = False
+    announced: bool = False  # some of the container was shown, so the rules may speak of it
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from kibitz.lowering.layout import routine
 from kibitz.lowering.values import (
     Cell,
     Cells,
+    Family,
     Nothing,
     Number,
     Piece,
@@ -130,25 +131,33 @@ class Variables:
         return number.n
 
     def write(self, variable: Variable, instance: Num, value: Value, where: Expr) -> None:
+        self._store(variable, instance, self.fitted(variable, value, where))
+
+    def _store(self, variable: Variable, instance: Num, words: list[Num]) -> None:
         array, start = self.arrays[variable], instance * self.width(variable)
-        words = list(enumerate(self.fitted(variable, value, where)))
-        with ir.when(ir.either(array[start + index] != word for index, word in words)):
+        with ir.when(ir.either(array[start + index] != word for index, word in enumerate(words))):
             self.cx.change()
-            for index, word in words:
+            for index, word in enumerate(words):
                 array[start + index] = word
 
-    def _start(self, variable: Variable) -> list[Num]:
+    def _start(self, variable: Variable, owner: int | None = None) -> list[Num]:
         if variable.start is None:
             return [_blank(variable)] * self.width(variable)
-        return self.fitted(variable, self.cx.value(variable.start), variable.start)
+        with self.cx.within(scope={}, me=None if owner is None else Player(owner), mode="query"):
+            return self.fitted(variable, self.cx.value(variable.start), variable.start)
 
-    def restart(self, variable: Variable, instances: list[int] | None = None) -> None:
-        cx, array = self.cx, self.arrays[variable]
-        for instance in range(variable.instances) if instances is None else instances:
-            owner = variable.owner(instance)
-            with cx.within(scope={}, me=None if owner is None else Player(owner), mode="query"):
-                for index, word in enumerate(self._start(variable)):
-                    array[instance * self.width(variable) + index] = word
+    def restart(self, variable: Variable) -> None:
+        """Between moves, where look-ahead never comes."""
+        for instance in range(variable.instances):
+            for index, word in enumerate(self._start(variable, variable.owner(instance))):
+                self.arrays[variable][instance * self.width(variable) + index] = word
+
+    def reset(self, variable: Variable, only: Family | None, where: Expr) -> None:
+        for instance in range(variable.instances):
+            self.cx.spend(where)
+            pairs = zip(only.indexes, variable.coordinates(instance), strict=True) if only else ()
+            with ir.when(ir.either(given != at for given, at in pairs if given is not None) == 0):
+                self._store(variable, instance, self._start(variable, variable.owner(instance)))
 
     def find_starting_states(self) -> None:
         cx = self.cx

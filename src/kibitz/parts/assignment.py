@@ -13,7 +13,7 @@ from kibitz.lowering.context import Context
 from kibitz.lowering.registry import step
 from kibitz.lowering.results import Results
 from kibitz.lowering.setup import Setup
-from kibitz.lowering.values import Cell, Column, Piece, Player, Secret, Value
+from kibitz.lowering.values import Cell, Column, Family, Piece, Player, Secret, Value
 
 
 def name_value(cx: Context, name: Name, value: Value, secrets: list[Secret], where: Expr) -> None:
@@ -64,12 +64,15 @@ def _write(cx: Context, target: Expr, op: str, value: Value, source: Expr) -> No
         new = operators.apply(cx, op, old, value, target, source) if op else value
         cx.variables.write(variable, instance, new, source)
 
+    def write_one(one: Family) -> None:
+        instance = families.instance(one)
+        assert instance is not None and isinstance(one.declared, Variable)
+        write(one.declared, instance, cx.variables.read(one.declared, instance))
+
     family = families.reference(cx, target)
     if family is not None and isinstance(family.declared, Variable):
         for each in families.completions(family):
-            instance = families.instance(each)
-            assert instance is not None
-            write(family.declared, instance, cx.variables.read(family.declared, instance))
+            write_one(each)
     elif isinstance(target, syntax.Attribute) and cx.variables.states_named(target.name):
         subject = cx.value(target.subject)
         if isinstance(subject, Column | Player):
@@ -79,14 +82,25 @@ def _write(cx: Context, target: Expr, op: str, value: Value, source: Expr) -> No
         with pieces.bits.each() as piece:
             old = cx.variables.read_state(target.name, Piece(piece, pieces.stock))
             write(cx.variables.states[target.name], piece, old)
+    elif isinstance(target, syntax.Attribute) and _is_per_player(cx, target.name):
+        with convert.players(cx, cx.value(target.subject), target.subject).bits.each() as seat:
+            variable = cx.rules.variables[target.name]
+            for each in families.completions(families.of_player(variable, Player(seat))):
+                write_one(each)
     else:
         raise target.error(f'"{target.text}" is not a variable{_why_not(cx, target)}')
+
+
+def _is_per_player(cx: Context, name: str) -> bool:
+    return name in cx.rules.variables and any(a.is_player for a in cx.rules.variables[name].axes)
 
 
 def _why_not(cx: Context, target: Expr) -> str:
     name = getattr(target, "name", "")
     if name in cx.scope:
         return '; a name from "let" or "choose" never changes'
+    if name in cx.rules.variables:
+        return f'; "{name}" is shared by everyone, so give it "per: player" for one each'
     if name in cx.rules.numbers:
         return "; numbers stay the same all game"
     if name in cx.catalog.property_types:
@@ -99,15 +113,17 @@ def reset(cx: Context, resetting: Step) -> None:
     for target in resetting["what"]:
         family = families.reference(cx, target)
         if family is not None and isinstance(family.declared, Variable):
-            cx.change()
-            cx.variables.restart(family.declared)
+            only = None if isinstance(target, Name) else family
+            cx.variables.reset(family.declared, only, target)
         elif target.text == "pieces":
             cx.stop()
             cx.secrecy.shown.clear()
             cx.shared(Setup).reset_pieces()
         elif target.text == "players":
-            cx.change()
-            cx.shared(Results).out[0] = 0
+            out = cx.shared(Results).out
+            with ir.when(out[0]):
+                cx.change()
+                out[0] = 0
         else:
             raise target.error('"reset" takes variables, or the word "pieces" or "players"')
 

@@ -42,9 +42,13 @@ def after(cx: Context, call: Call) -> Word:
     word = convert.word(cx, cx.value(call.arguments[0]), call.arguments[0])
     if not word.options:
         raise call.error("nothing comes after none")
-    following = dict(zip(word.options, (*word.options[1:], word.options[0]), strict=True))
-    table = ir.Table(following.get(n, word.options[0]) for n in range(-1, max(word.options) + 1))
-    return Word(table[word.n + 1], word.options)
+    lists = [*(v.words for v in cx.variables.arrays), *cx.catalog.property_values.values()]
+    orders = [tuple(cx.words.numbers.get(text, -1) for text in each) for each in lists]
+    fitting = (order for order in orders if set(word.options) <= set(order))
+    order = word.options if word.options in orders else next(fitting, word.options)
+    following = dict(zip(order, (*order[1:], order[0]), strict=True))
+    table = ir.Table(following.get(n, order[0]) for n in range(-1, max(order) + 1))
+    return Word(table[word.n + 1], order)
 
 
 @function("every(property)")

@@ -32,9 +32,9 @@ def if_(cx: Context, branch: Step) -> None:
     condition: ir.Num = ir.var(0)
     with cx.problems.caught():
         condition = cx.truth(branch["when"])
-    with ir.when(condition):
+    with ir.when(condition), cx.secrecy.maybe():
         cx.run(branch["steps"])
-    with ir.otherwise():
+    with ir.otherwise(), cx.secrecy.maybe():
         cx.run(branch.get("else", ()))
 
 

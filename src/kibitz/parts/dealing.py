@@ -96,11 +96,31 @@ def _refill(cx: Context, source: Place, where: Step) -> Place | None:
         return cx.place(expr) if expr else None
 
 
+def _check_room(
+    cx: Context, targets: Sequence[Place], count: Num, supply: Num, where: Step
+) -> None:
+    """Chance is about to be used, after which a limit could no longer refuse the move."""
+    for position, target in enumerate(targets):
+        share = ir.minimum(
+            count, ir.maximum(supply + len(targets) - 1 - position, 0) // len(targets)
+        )
+        for container in cx.places.containers(target.ids):
+            if container.limit is not None:
+                over = moving.is_in(cx, target, container) & (
+                    _size(cx, target) + share > container.limit
+                )
+                cx.refuse_if(over, moving.too_full(container), where.span)
+
+
 def _deal(cx: Context, source: Place, targets: Sequence[Place], count: Num, where: Step) -> None:
     """`count` to each target in rotation, or as many as there are."""
     container, spare = _only_container(cx, source, where), _refill(cx, source, where)
     stock = convert.contents(cx, source).stock
     blind = not container.ordered and len(cx.catalog.kinds_in(stock.possible)) > 1
+    if blind or spare:
+        _check_room(
+            cx, targets, count, _size(cx, source) + (_size(cx, spare) if spare else 0), where
+        )
     dealt, done = ir.var(0), ir.Block()
     with ir.count(ir.minimum(count, cx.store.size)):
         for target in targets:

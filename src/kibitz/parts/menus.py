@@ -81,6 +81,8 @@ class ItemChoice:
         if isinstance(model, Truth):
             self.numbers = [1, 0]
             return ["true", "false"]
+        if isinstance(model, Number):
+            raise self.where.error("only whole numbers can be chosen")
         raise convert.mismatch(model, "something that can be chosen", self.where)
 
     def prepare(self, skip: ir.Block) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from kibitz import ir
-from kibitz.language.model import Container, Step
+from kibitz.language.model import Step
 from kibitz.language.steps import Form, Syntax
 from kibitz.language.syntax import Call, Expr, Name
 from kibitz.lowering import attributes, convert, families, moving
@@ -139,9 +139,11 @@ def reveal(cx: Context, showing: Step) -> None:
                 secret.revealed = True
             elif cx.me and same(getattr(audience, "n", None), cx.me.n):
                 secret.seer = cx.me.n
-        if in_full and to is None:
-            containers: list[Container] = cx.places.containers(pieces.stock.origins)
-            cx.secrecy.shown.update(containers)
+        if to is None and (in_full or (isinstance(value, Piece) and value.by_position)):
+            for container in cx.places.containers(pieces.stock.origins):
+                every = pieces.stock.origins.issuperset(cx.places.of(container))
+                only_one = pieces.stock.together and container.instances > 1
+                cx.secrecy.show(container, in_full=in_full and every and not only_one)
 
 
 def show(cx: Context, pieces: Pieces, seers: ir.Num) -> None:

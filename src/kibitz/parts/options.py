@@ -35,7 +35,8 @@ class BranchChoice:
         ir.dispatch(option, dict(enumerate(blocks[1:], 1)), blocks[0])
         for block, (_, steps) in zip(blocks, self.branches, strict=True):
             ir.begin(block)
-            self.cx.run(steps)
+            with self.cx.secrecy.maybe():
+                self.cx.run(steps)
             ir.jump(after)
         ir.begin(after)
 

@@ -14,9 +14,10 @@ from kibitz.language.syntax import Expr
 from kibitz.lowering import convert, filters, registry
 from kibitz.lowering.context import Context
 from kibitz.lowering.layout import KNOWING
+from kibitz.lowering.mentions import SOURCES
 from kibitz.lowering.questions import Offer, rejoin
 from kibitz.lowering.shelves import Shelf, same_kind
-from kibitz.lowering.values import NONE, Cell, Piece, Pieces, Secret, Stock, Value
+from kibitz.lowering.values import NONE, Cell, Piece, Pieces, Secret, Stock, Value, same
 from kibitz.parts.movement import show
 from kibitz.parts.picking_rules import Constraints, PickingRules
 
@@ -55,7 +56,8 @@ class PieceChoice:
         cx = self.cx
         # Whoever chooses among pieces has looked at them.
         secrets = tuple(
-            Secret(s.container, cx.acting(self.step).n, s.revealed) for s in part.stock.secrets
+            Secret(s.container, cx.acting(self.step).n, s.revealed, s.announced)
+            for s in part.stock.secrets
         )
         pool = replace(part, stock=replace(part.stock, secrets=secrets))
         for condition in filter(None, (self.step.get("what"), self.step["where"])):
@@ -71,9 +73,28 @@ class PieceChoice:
         possible = cx.places.held_by(part.stock.origins) if secrets else pool.stock.possible
         self.stock |= Stock(possible, part.stock.origins, secrets)
 
+    def _fewest(self) -> Num:
+        return 0 if self.optional else 1
+
+    def _check_before_looking(self) -> None:
+        """Once the pieces have been seen, it is too late to refuse the move."""
+        cx, step = self.cx, self.step
+        if step.get("optional") or step["if_possible"]:
+            return
+        fewest = self._fewest()
+        choosy = step["where"] or step.get("what")
+        if choosy and not same(fewest, 0) and not cx.surveying:
+            raise step.error(
+                'there may be no such piece among these hidden ones; add "if possible"'
+            )
+        cx.refuse_if(
+            self.pool.count() < fewest, "there are too few pieces to choose from", step.span
+        )
+
     def prepare(self, skip: ir.Block) -> None:
         cx = self.cx
         if self.needs_preparing:
+            self._check_before_looking()
             for part in self.parts:
                 # All of a container, or the chooser would learn only what passed the filter.
                 seen = convert.contents(cx, part.all_of) if part.all_of else part
@@ -117,7 +138,7 @@ class PieceChoice:
                         continue
                     # Its source is named only where the kind alone would not say.
                     elsewhere = same_kind(cx, piece, self.pool - shelf.pool).any()
-                    qualifier = shelf.variant(option) * 64 + elsewhere * (number + 1)
+                    qualifier = shelf.variant(option) * SOURCES + elsewhere * (number + 1)
                     cx.mentions.chosen(name, Piece(piece, self.stock), qualifier, self.source_names)
 
     def take(self, option: Num, skipped: ir.Block | None) -> None:
@@ -148,6 +169,9 @@ class SetChoice(PieceChoice):
         self.labels[self.size :] = ["none"] * self.optional
         self.never_empty = not fewest or bool(step.get("optional"))
         self.may_decline = 1 if step.get("optional") else self.fewest <= 0
+
+    def _fewest(self) -> Num:
+        return self.fewest
 
     def prepare(self, skip: ir.Block) -> None:
         if self.needs_preparing or not self.optional:

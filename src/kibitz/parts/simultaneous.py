@@ -9,9 +9,10 @@ from kibitz.language.model import Step
 from kibitz.language.steps import Form, Syntax
 from kibitz.lowering import keeping
 from kibitz.lowering.context import Context
+from kibitz.lowering.layout import KNOWING
 from kibitz.lowering.registry import step
 from kibitz.lowering.sealing import Sealing
-from kibitz.lowering.values import Player
+from kibitz.lowering.values import Player, Poison
 from kibitz.parts.control import among
 
 
@@ -39,6 +40,11 @@ def simultaneous(cx: Context, block: Step) -> None:
                 if name not in cx.scope:
                     cx.keeper.blank(value, given)
     cx.sealing.end()
+    for seat, scope in enumerate(scopes):
+        with ir.when(ir.flag(KNOWING)), ir.when(seats.has(seat)):
+            for name in (each["id"] for each in sealed if each.part == "choose"):
+                if not isinstance(scope.get(name.name, Poison()), Poison):
+                    cx.mentions.unseal(name, scope[name.name], seat)
     for seat, scope in enumerate(scopes):
         with ir.when(seats.has(seat)), cx.within(me=Player(seat), scope=scope):
             cx.run(steps[len(sealed) :])

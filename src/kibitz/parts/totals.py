@@ -7,7 +7,7 @@ from dataclasses import replace
 from kibitz import ir
 from kibitz.ir import Bits, Num
 from kibitz.language import syntax
-from kibitz.language.syntax import Call
+from kibitz.language.syntax import Call, Expr
 from kibitz.lowering import arithmetic, attributes, convert, expressions, filters, joins, sequences
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import function
@@ -16,12 +16,16 @@ from kibitz.lowering.values import (
     NONE,
     THOUSAND,
     Cell,
+    Column,
+    Dice,
+    Family,
     Group,
     Listed,
     Number,
     Piece,
     Pieces,
     Player,
+    Range,
     Scalar,
     Stream,
     Thing,
@@ -29,18 +33,30 @@ from kibitz.lowering.values import (
     Value,
 )
 
+_SEVERAL = Column | Dice | Family | Listed | Range | Stream
+
 
 def _collection(cx: Context, call: Call) -> Value:
     values = tuple(map(cx.value, call.arguments))
     return values[0] if len(values) == 1 else Listed(values)
 
 
-def _numbers(cx: Context, call: Call) -> tuple[list[tuple[Visit, Number]], bool]:
-    """Each number of the collection, all in thousandths if any has decimals."""
+def _flattened(cx: Context, collection: Value, where: Expr, rounds: int) -> list[Visit]:
     found = []
-    for visit in sequences.visits(cx, _collection(cx, call), call.arguments[0]):
+    for visit in sequences.visits(cx, collection, where):
         with visit.body() as item:
-            found.append(sequences.hole(convert.number(cx, item, call.arguments[0]), visit.most))
+            if isinstance(item, _SEVERAL):
+                found += _flattened(cx, item, where, rounds * visit.most)
+            else:
+                found.append(sequences.hole(convert.number(cx, item, where), rounds * visit.most))
+    return found
+
+
+def _numbers(
+    cx: Context, call: Call, values: Value | None = None
+) -> tuple[list[tuple[Visit, Number]], bool]:
+    """Each number of the collection, all in thousandths if any has decimals."""
+    found = _flattened(cx, values or _collection(cx, call), call.arguments[0], 1)
     decimal = any(isinstance(visit.value, Number) and visit.value.decimal for visit in found)
     numbers = []
     for visit in found:
@@ -72,14 +88,18 @@ def total(cx: Context, call: Call) -> Number:
 def extreme(cx: Context, call: Call) -> Number:
     """0 where there are no numbers."""
     pick, bound = (ir.minimum, min) if call.name == "min" else (ir.maximum, max)
-    if len(call.arguments) > 1:
-        best = cx.number(call.arguments[0])
-        for argument in call.arguments[1:]:
-            a, b = arithmetic.aligned(cx, best, cx.number(argument), call)
+    values = _collection(cx, call)
+    items = values.items if isinstance(values, Listed) and call.arguments[1:] else ()
+    if items and not any(isinstance(item, _SEVERAL) for item in items):
+        best, *rest = (
+            convert.number(cx, *pair) for pair in zip(items, call.arguments, strict=True)
+        )
+        for number in rest:
+            a, b = arithmetic.aligned(cx, best, number, call)
             best = Number(pick(a.n, b.n), bound(a.low, b.low), bound(a.high, b.high), a.decimal)
         return best
     result, seen = ir.var(0), ir.var(0)
-    numbers, decimal = _numbers(cx, call)
+    numbers, decimal = _numbers(cx, call, values)
     for visit, number in numbers:
         with visit.body():
             result.set(ir.select(seen, pick(result, number.n), number.n))
