@@ -26,13 +26,15 @@ class Encoder:
     def encode(self, blocks: Sequence[bytes], seats: Sequence[int]) -> NDArray[np.int32]:
         rows = np.empty((len(blocks), len(self.features)), np.int32)
         encode, first = _Encode(self.address), rows.ctypes.data
+        native = self.game._native.for_learning()
         for row, (block, seat) in enumerate(zip(blocks, seats, strict=True)):
-            self.game._native.checked(encode(block, seat, first + row * rows.strides[0]))
+            native.checked(encode(block, seat, first + row * rows.strides[0]))
         return rows
 
 
 def _from_rules(game: Game) -> Encoder:
-    return Encoder(game, tuple(game._native.features), game._native.address("encode"))
+    native = game._native.for_learning()
+    return Encoder(game, tuple(native.features), native.address("encode"))
 
 
 ENCODERS: dict[str, Callable[[Game], Encoder]] = {"rules": _from_rules}

@@ -19,7 +19,6 @@ from numpy.typing import NDArray
 from kibitz.compiler.cache import write_atomically
 from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
-from kibitz.language.numbers import show_number
 
 FORMAT = 1
 DESCRIPTION, WEIGHTS = "agent.json", "weights.safetensors"
@@ -54,8 +53,7 @@ class Description:
 
 
 def numbers_of(game: Game) -> dict[str, str]:
-    named = {name: show_number(each.value) for name, each in game._rules.numbers.items()}
-    return {**game._source.overrides, **named}
+    return {**game._source.overrides, **game._facts.numbers}
 
 
 def save_agent(folder: Path, description: Description, weights: Tensors) -> None:

@@ -57,6 +57,7 @@ def learn(
 ) -> None:
     """Train an agent by self-play, and rate it. Ctrl-C keeps the work."""
     loaded = options.load_game(game, players, settings)
+    loaded._native.for_learning()  # a game that cannot be learned says so before a folder is made
 
     from kibitz.learn import folder as runs
     from kibitz.learn.hardware import choose_hardware

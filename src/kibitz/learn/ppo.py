@@ -64,7 +64,8 @@ class PPO:
         self.network = Network(self.description, mix(seed)).to(hardware.device)
         self._adam = Adam(self.network.parameters(), settings.betas)
         each_game = (game.players + settings.steps) * bytes_per_decision(encoder, hardware)
-        games = max(1, min(settings.games, settings.memory // each_game) // hardware.threads)
+        most = min(settings.games, game._native.most_games, settings.memory // each_game)
+        games, self._unit = max(1, most // hardware.threads), game._native.feature_unit
         self.shares = [
             SelfPlay(encoder, hardware, games=games, steps=settings.steps, seed=mix(seed, thread))
             for thread in range(hardware.threads)
@@ -73,7 +74,7 @@ class PPO:
     def begin(self, saved: Tensors | None) -> None:
         self._crew.map(SelfPlay.scatter, self.shares)
         moments = self._crew.map(SelfPlay.random_moments, self.shares)
-        standardise(self.network, np.mean(moments, axis=0))
+        standardise(self.network, np.mean(moments, axis=0), self._unit)
         if saved is not None:
             self.network.set_weights({name: saved[name] for name in self.description.shapes()})
             self._adam.restore(saved)

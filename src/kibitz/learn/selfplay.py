@@ -42,7 +42,8 @@ class SelfPlay:
     ) -> None:
         self.encoder, self.hardware, self.game = encoder, hardware, encoder.game
         self._generator = np.random.default_rng(seed)
-        native, players, features = self.game._native, self.game.players, len(encoder.features)
+        native = self._native = self.game._native.for_learning()
+        players, features = self.game.players, len(encoder.features)
         self._rules = kernels.Rules(
             native.address("setup"),
             native.address("answer"),
@@ -169,23 +170,25 @@ class SelfPlay:
             # Playing it again slowly raises the same error, with the moves that lead to it.
             seed = int(self.games.seeds[index])
             state = self.game.start(seed)
-            for answer in self.games.trails[index, : self.games.lengths[index]]:
-                state = state.answer(answer)
+            for row in self.games.trails[index, : self.games.lengths[index]]:
+                legal = state.answers()
+                state = state.answer(legal[self._native.rows(state._block, legal).index(row)])
             state.answers()
             route = f"the moves {'; '.join(state.history)}" if state.history else "no moves"
             more = " and more" * (int(self.games.lengths[index]) > _TRAIL)
-            raise self.game._native.error(failure, f"reached from seed {seed} by {route}{more}")
+            raise self._native.error(failure, f"reached from seed {seed} by {route}{more}")
 
 
-def standardise(network: Network, moments: NDArray[np.float64]) -> None:
+def standardise(network: Network, moments: NDArray[np.float64], unit: int = 1) -> None:
     mean, square = moments
-    spread = np.sqrt(np.maximum(square - mean**2, _LEAST_SPREAD**2))
+    spread = np.sqrt(np.maximum(square - mean**2, (unit * _LEAST_SPREAD) ** 2))
     network.mean.copy_(torch.from_numpy(mean))
     network.scale.copy_(torch.from_numpy(1 / spread))
 
 
 def bytes_per_decision(encoder: Encoder, hardware: Hardware) -> int:
-    return len(encoder.features) * hardware.dtype.itemsize + 2 * encoder.game._native.most_legal
+    most_legal = encoder.game._native.for_learning().most_legal
+    return len(encoder.features) * hardware.dtype.itemsize + 2 * most_legal
 
 
 def _flat(array: Any) -> Any:

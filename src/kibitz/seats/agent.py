@@ -40,7 +40,7 @@ class AgentSeat(Seat):
         logits, _ = self.agent.evaluate([d.block for d in drafts], [d.seat for d in drafts])
         picked = []
         for draft, legal, row in zip(drafts, options, logits, strict=True):
-            running = self._weights(row[legal]).cumsum()
+            running = self._weights(row[self.game._native.rows(draft.block, legal)]).cumsum()
             drawn = (draft.entropy() >> 11) / 2**52 * running[-1]
             picked.append(legal[running[:-1].searchsorted(drawn, "right")])
         return picked
@@ -75,13 +75,14 @@ class AgentSeat(Seat):
         reach: dict[tuple[int, ...], float] = {(): 1.0}
         for (line, block), row in zip(blocks.items(), logits, strict=True):
             legal, _ = native.listed(block)
-            weights = self._weights(row[legal])
+            weights = self._weights(row[native.rows(block, legal)])
             for answer, share in zip(legal, weights / weights.sum(), strict=True):
                 reach[(*line, answer)] = reach[line] * float(share)
         return {move: reach[answers] for move, answers in moves.items()}
 
 
 def make(argument: str, game: Game, seed: int) -> AgentSeat:
+    game._native.for_learning()  # a game that no agent could play says so first
     path, options = _split(argument)
     sims = options.get("sims", "0")
     if not sims.isdecimal():
