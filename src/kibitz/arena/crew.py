@@ -89,7 +89,7 @@ class Crew:
                     return
                 self._processes.append(process := _start_helper())
             with process:
-                working = _ask(process, [described, self.game._rules.digest, specs])
+                working = _ask(process, [described, self.game._facts.digest, specs])
                 while working and (job := self._jobs.get()):
                     working = _ask(process, job[0])
                     job[1].set_result([[Outcome(*o) for o in deal] for deal in working or ()])

@@ -61,7 +61,7 @@ class Seating:
 @functools.lru_cache(maxsize=4)
 def _is_shared(game: Game) -> bool:
     """Whether the seats always get one result between them, judged from random games."""
-    if game.players == 1 or game._rules.scoring.range is None:
+    if game.players == 1 or not game._facts.has_stakes:
         return game.players == 1
     for seed in range(200):
         block, code = game._native.changed("playout", game.start(seed)._block, seed)

@@ -24,14 +24,16 @@ _LOPSIDED = 400  # across a wider gap, games tell too little to be worth playing
 
 
 def search_rungs(game: Game) -> list[str]:
-    """As many as the game's speed allows, and always one."""
+    """As many as the game's speed allows, and always one if it can be searched at all."""
+    if not game._facts.can_search:
+        return []
     pace, specs = Pace(game), [f"mcts:{simulations}" for simulations in _SIMULATIONS]
     return [spec for spec in specs if pace.seconds(spec, "random") <= _SLOWEST_RUNG] or specs[:1]
 
 
 def strategy_rungs(game: Game) -> dict[str, str]:
     """Each spec's digest."""
-    return {f"policy:{name}": each.digest for name, each in game._rules.strategies.items()}
+    return {f"policy:{name}": digest for name, digest in game._facts.strategy_digests.items()}
 
 
 def fit_rungs(
@@ -73,4 +75,4 @@ def _close_but_one(order: Sequence[str], ratings: Mapping[str, float]) -> list[t
 
 def fit_ladder(crew: Crew, progress: Progress, effort: float = 1) -> list[Rung]:
     new = dict.fromkeys(search_rungs(crew.game), "") | strategy_rungs(crew.game)
-    return [ANCHOR, *fit_rungs(crew, [ANCHOR], new, progress, effort)]
+    return [ANCHOR, *(fit_rungs(crew, [ANCHOR], new, progress, effort) if new else ())]

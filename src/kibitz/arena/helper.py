@@ -20,7 +20,7 @@ def main() -> None:
     os.dup2(2, 1)  # a policy may print
     (path, players, overrides), digest, specs = json.loads(sys.stdin.readline())
     game = build(Source(Path(path), players, overrides))
-    if game._rules.digest != digest:  # the file has been edited since the match began
+    if game._facts.digest != digest:  # the file has been edited since the match began
         return
     with contextlib.closing(Dealer(game)) as dealer:
         dealer.seats(specs)

@@ -8,8 +8,6 @@ from kibitz.engine.game import Game
 _PYTHON_A_MOVE = 2e-4
 _STRATEGY_A_MOVE = 6e-4
 _TREE_A_SIMULATION = 1e-6
-_ANSWER_A_STATE_BYTE = 1.3e-10
-_QUICKEST_ANSWER, _SLOWEST_ANSWER = 1e-7, 4e-7
 
 
 class Pace:
@@ -17,8 +15,7 @@ class Pace:
         sample = game.playouts(32)
         self._moves, self._answers = sample.mean_moves, sample.mean_answers
         self._players = game.players
-        by_size = game._native.state_bytes * _ANSWER_A_STATE_BYTE
-        playout = self._answers / 2 * min(max(by_size, _QUICKEST_ANSWER), _SLOWEST_ANSWER)
+        playout = self._answers / 2 * game._native.seconds_an_answer
         self._simulation = _TREE_A_SIMULATION + playout
 
     def seconds(self, one: str, other: str) -> float:

@@ -85,7 +85,7 @@ class Series:
 
     def points(self) -> Floats:
         """[deal]: what the first spec is rated on: its share of the wins, or of the stakes."""
-        if self.seating.apart or self.game._rules.scoring.range is None:
+        if self.seating.apart or not self.game._facts.has_stakes:
             return self.wins()[:, 0]
         stakes = self.returns() + 1 + 1e-12
         return self._by_spec(stakes / stakes.sum(axis=-1, keepdims=True))[:, 0]

@@ -110,7 +110,7 @@ def _show_match(game: Game, result: Match) -> None:
     width = max(map(len, (*result.specs, "first seat")))
     for index, spec in enumerate(result.specs):
         line = f"  {spec:<{width}}  {_share(result.score[index], result.intervals[index])}"
-        has_stakes = game._rules.scoring.range is not None
+        has_stakes = game._facts.has_stakes
         say(line + f"  mean return {result.returns[index]:+.3f}" * has_stakes)
     if game.players > 1:
         first = _share(result.first_seat, result.first_seat_interval)

@@ -35,19 +35,25 @@ def check(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Check a rules file, statically and by playing it."""
-    from kibitz.playtest import checking
+    """Check a game, statically and by playing it."""
+    from kibitz.engine.guests.game import GuestGame
+    from kibitz.playtest import checking, guest_checking
 
     if moves and not trace:
         raise KibitzError(f'check takes one game; moves such as "{moves[0]}" go with --trace')
     loaded = options.load_game(game, players, settings)
     if trace:
+        loaded._program("--trace")
         script = [move.strip() for each in moves or () for move in each.split(";")]
         _trace(loaded, seed, list(filter(None, script)), as_json=as_json)
         return
     tables = [loaded] if players else checking.at_every_count(loaded)
     effort = checking.Effort(games, answers=None) if games else checking.Effort()
-    report = checking.check(tables, seed, effort)
+    modules = [table for table in tables if isinstance(table, GuestGame)]
+    if modules:
+        report = guest_checking.check(modules, seed, effort)
+    else:
+        report = checking.check(tables, seed, effort)
     if as_json:
         options.print_json(_as_json(loaded, report))
     else:
@@ -69,7 +75,7 @@ def _print(game: Game, report: Report) -> None:
         )
         if outcome.cut_off:
             doubt = "; can the game end?" * (outcome.cut_off == outcome.games)
-            cap = _counted(game._rules.move_cap, "move")
+            cap = _counted(game._facts.move_cap, "move")
             say(f"    warning: {outcome.cut_off} cut off at the cap of {cap}{doubt}")
     for warning in report.warnings:
         say(f"warning: {warning}")

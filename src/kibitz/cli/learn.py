@@ -143,6 +143,7 @@ def _show_standing(standing: Standing) -> None:
     rows = [(rating, name) for name, rating in standing.rungs.items()]
     for point in standing.points:
         name = "this agent" if point is last else f"this agent after {_clock(point.seconds)}"
+        name += ", at least" * point.is_lower_bound + ", at most" * point.is_upper_bound
         rows.append((point.rating, name + ", frozen as a new rung" * point.frozen))
     for rating, name in sorted(rows, reverse=True):
         say(f"  {rating:6.0f}  {name}")

@@ -21,7 +21,8 @@ FAILED = 1  # a negative verdict, or a game that loads but fails in play
 BAD_INPUT = 2
 
 GameName = Annotated[
-    str, typer.Argument(metavar="GAME", help="A name on the shelf, a rules file or its folder.")
+    str,
+    typer.Argument(metavar="GAME", help="A name on the shelf, a .grim or .py file, or its folder."),
 ]
 Players = Annotated[
     int | None,

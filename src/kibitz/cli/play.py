@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 def play(
     game: Annotated[
-        str | None, typer.Argument(metavar="GAME", help="A name on the shelf, or a rules file.")
+        str | None, typer.Argument(metavar="GAME", help="A name on the shelf, or a game's file.")
     ] = None,
     players: Players = None,
     settings: Settings = None,
@@ -111,7 +111,7 @@ def _conclude(sitting: Sitting, *, shown: bool) -> None:
         say("\n".join(["", *table.draw(state.view(None)), ""]))
     result = table.result(state.returns, cut_off=state.cut_off)
     say(f"Game over after {state.move_count} moves: {result}.")
-    if state.game._rules.scoring.score:
+    if state.game._facts.has_scores:
         say("Scores: " + ", ".join(f"p{n} {score}" for n, score in enumerate(state.scores, 1)))
     for seat, tries in enumerate(_summary(sitting)["illegal_tries"], 1):
         if tries:

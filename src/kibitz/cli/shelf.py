@@ -28,6 +28,7 @@ def rules(
     from kibitz.engine.rules_text import rules_text
 
     loaded = options.load_game(game, players, settings)
+    loaded._program('"rules"')
     if as_json:
         print_json({"game": loaded.name, "players": loaded.players, "rules": rules_text(loaded)})
     else:
@@ -36,4 +37,4 @@ def rules(
 
 def ir(game: GameName, players: Players = None, settings: Settings = None) -> None:
     """Print the program that a game's rules compile to."""
-    say(options.load_game(game, players, settings)._native.program.listing())
+    say(options.load_game(game, players, settings)._program('"ir"').listing())

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import ctypes
 import secrets
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from kibitz.compiler.program import Program
@@ -16,6 +16,7 @@ from kibitz.engine.notation import Notation
 from kibitz.engine.state import State
 from kibitz.engine.view import checked_seed
 from kibitz.errors import KibitzError
+from kibitz.language.numbers import show_number
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,23 @@ class Source:
     path: Path
     players: int | None
     overrides: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What the layers above need to know of a game, whether a rules file or a module defines it."""
+
+    numbers: Mapping[str, str]
+    digest: str  # changes with any edit that a seat could notice
+    move_cap: int
+    seat_names: Sequence[str]
+    has_scores: bool
+    foreseeable: bool  # certainly without secrets or chance
+    can_search: bool = True
+    has_stakes: bool = False
+    strategy_digests: Mapping[str, str] = field(default_factory=dict)
+    piece_states: Sequence[str] = ()
+    description: str | None = None  # where no rules text can be derived
 
 
 @dataclass(frozen=True)
@@ -52,6 +70,18 @@ class Game:
         self.strategies = tuple(program.rules.strategies)
         self.has_secrets = program.cx.knowledge.needed or program.cx.sealing is not None
         self.has_chance = program.cx.chance.uses > 0
+        rules = program.rules
+        self._facts = Facts(
+            numbers={name: show_number(each.value) for name, each in rules.numbers.items()},
+            digest=rules.digest,
+            move_cap=rules.move_cap,
+            seat_names=rules.seat_names,
+            has_scores=bool(rules.scoring.score),
+            foreseeable=not (self.has_secrets or self.has_chance),
+            has_stakes=rules.scoring.range is not None,
+            strategy_digests={name: each.digest for name, each in rules.strategies.items()},
+            piece_states=sorted(program.cx.variables.states),
+        )
 
     def __repr__(self) -> str:
         return f"<Game {self.name}, {self.players} players>"
@@ -65,6 +95,13 @@ class Game:
         block, code = self._native.changed("setup", b"", seed)
         self._native.checked(code)
         return block if position is None else staging.with_position(self, block, position)
+
+    def _program(self, wanted_for: str) -> Program:
+        """A game without a rules file refuses, and says what it was wanted for."""
+        return self._native.program
+
+    def _recorded(self, answers: Sequence[int]) -> list[str]:
+        return [self.answer_names[answer] for answer in answers]
 
     def playouts(self, games: int, seed: int = 0) -> Playouts:
         """Whole games of uniformly random answers, in native code on this thread."""

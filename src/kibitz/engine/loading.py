@@ -7,6 +7,7 @@ from collections.abc import Mapping
 
 from kibitz.compiler.program import Program
 from kibitz.engine.game import Game, Source
+from kibitz.engine.guests.game import GuestGame
 from kibitz.engine.shelf import locate
 from kibitz.errors import KibitzError, RulesError
 from kibitz.language.loader import load_rules
@@ -20,7 +21,7 @@ def load(
     players: int | None = None,
     numbers: Mapping[str, object] | None = None,
 ) -> Game:
-    """A game by its name on the shelf, its rules file or its folder.
+    """A game by its name on the shelf, its rules file, its Python module or its folder.
 
     `players` is the smallest count that the rules allow unless given. `numbers` changes the
     file's numbers, or cells of its card tables (`"card[Cutter].cost"`), for this load alone.
@@ -33,6 +34,8 @@ def load(
 
 def build(source: Source, *, fast: bool = True) -> Game:
     """`fast=False` compiles the plain twin of every fast path, for tests to compare."""
+    if source.path.suffix.lower() == ".py":
+        return GuestGame(source)
     document = read_rules(source.path)
     try:
         rules = load_rules(

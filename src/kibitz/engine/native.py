@@ -20,7 +20,9 @@ An observer is a seat, or the number of players for the public.
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
+import struct
 import threading
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -49,6 +51,9 @@ def _callable(address: int, signature: str) -> Callable[..., int]:
 class Native:
     """Whatever holds one of its addresses must hold this too, or the code may be freed."""
 
+    feature_unit = 1  # what `encode` writes for a feature that is 1
+    most_games = 1 << 20  # that self-play should step at once
+
     def __init__(self, program: Program) -> None:
         self.program, layout = program, program.layout
         self.players = program.rules.players
@@ -65,10 +70,28 @@ class Native:
         self.cut_off_at = self._at(layout.cut_off)  # uint8
         self._functions: dict[str, Callable[..., int]] = {}
         self._extents: dict[Array, tuple[slice, Any]] = {}
+        self._unpackers: dict[str, struct.Struct] = {}
         self._buffers = threading.local()
 
     def _at(self, array: Array) -> int:
         return self.program.layout.origin(array.base) + array.offset
+
+    @property
+    def seconds_an_answer(self) -> float:
+        """In a playout; judged from the state's size and not by the clock, to be repeatable."""
+        return min(max(self.state_bytes * 1.3e-10, 1e-7), 4e-7)
+
+    def for_learning(self) -> Native:
+        """Entry points whose answers are the rows of a network."""
+        return self
+
+    def rows(self, block: bytes, legal: list[int]) -> list[int]:
+        """A network's row for each of these answers."""
+        return legal
+
+    def running(self) -> contextlib.AbstractContextManager[None]:
+        """Held while a kernel calls entry points."""
+        return contextlib.nullcontext()
 
     def address(self, name: str) -> int:
         """Compiles the entry point if this is its first use."""
@@ -95,6 +118,14 @@ class Native:
     def read(self, block: bytes | bytearray, array: Array) -> memoryview:
         extent, code = self._extents.get(array) or self._extent(array)
         found: memoryview = memoryview(block)[extent].cast(code)
+        return found
+
+    def number(self, block: bytes, name: str) -> int:
+        """One of the layout's own, such as "asked"."""
+        if name not in self._unpackers:
+            array = getattr(self.program.layout, name)
+            self._unpackers[name] = struct.Struct(f"={self._at(array)}x{array.element.code}")
+        found: int = self._unpackers[name].unpack_from(block)[0]
         return found
 
     def _extent(self, array: Array) -> tuple[slice, Any]:

@@ -24,6 +24,8 @@ _SIGHTS = {
 
 
 def rules_text(game: Game) -> str:
+    if game._facts.description is not None:
+        return game._facts.description
     rules = game._rules
     words = Wording(rules)
     named = [f"p{n} is {name}" for n, name in enumerate(rules.seat_names, 1) if name != f"p{n}"]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from pathlib import Path
 
 from kibitz.errors import KibitzError, suggest_or_list
@@ -15,18 +16,29 @@ def games() -> list[str]:
     return sorted(path.stem for path in SHELF.glob("*/*.grim"))
 
 
+def _modules(folder: Path) -> list[Path]:
+    """`game.py`, or else those that define a game's first function. None of them is run."""
+    if (folder / "game.py").is_file():
+        return [folder / "game.py"]
+    files = filter(Path.is_file, sorted(folder.glob("*.py")))
+    return [path for path in files if re.search(rb"(?m)^def initial_state\b", path.read_bytes())]
+
+
 def locate(game: str | os.PathLike[str]) -> Path:
-    """A name on the shelf, a rules file, or a folder that holds one."""
+    """A name on the shelf, a rules file, a Python module, or a folder that holds one."""
     if isinstance(game, str) and game in games():
         return SHELF / game / f"{game}.grim"
     if not isinstance(game, str | os.PathLike):
         raise KibitzError(f"a game is a name or a path, not {game!r}")
     path = Path(game)
     if os.path.isdir(path) and str(game):
-        found = sorted(path.glob("*.grim"))
+        found = sorted(path.glob("*.grim")) or _modules(path)
         if len(found) != 1:
             names = ", ".join(each.name for each in found) or "none"
-            raise KibitzError(f"the folder {path} should hold one .grim file, but it has {names}")
+            raise KibitzError(
+                f"the folder {path} should hold one .grim file or one game in Python, "
+                f"but it has {names}"
+            )
         return found[0]
     if os.path.exists(path) and str(game):
         return path

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from kibitz.engine import moves
 from kibitz.engine.contents import Contents
 from kibitz.engine.history import History, Origin
 from kibitz.engine.native import Entries
@@ -74,14 +73,7 @@ class State(Position):
 
     def answer(self, answer: int) -> State:
         """The state after one answer to the pending question."""
-        if isinstance(answer, bool) or not hasattr(answer, "__index__"):
-            raise IllegalMove(f"an answer is a whole number, not {answer!r}")
-        if answer not in self._legal():
-            names = self.game.answer_names
-            name = f" ({names[answer]})" if 0 <= answer < len(names) else ""
-            why = "the game is over" if self.over else f"the legal answers are {self.answers()}"
-            raise IllegalMove(f"answer {answer}{name} is not legal: {why}")
-        return self._after(int(answer))
+        return self._after(self._checked(answer))
 
     def _after(self, answer: int) -> State:
         game = self.game
@@ -89,7 +81,7 @@ class State(Position):
         entries = self._entries + entries
         if code < 0:
             raise self._failure(code, game._notation.spell(entries).text)
-        if game._native.read(block, game._cx.layout.unsettled)[0]:
+        if game._native.number(block, "unsettled"):
             return State(game, block, self._history, self._origin, self._settled, entries)
         return State(game, block, History(self._history, self.seat, entries), self._origin)
 
@@ -99,12 +91,8 @@ class State(Position):
             raise IllegalMove(f"a move is text, not {move!r}; for a number, use `answer`")
         if not self._legal():
             raise IllegalMove(f'"{move}" is not legal: the game is over')
-        line = moves.find(self.game, self._block, self._entries, move)
-        if line is None:
-            why = moves.why_not(self.game, self._block, self._entries, move)
-            raise IllegalMove(f'"{move}" is not legal. {why[0].upper()}{why[1:].rstrip(".")}.')
         state = self
-        for answer in line.answers:
+        for answer in self._read(move)[1]:
             state = state._after(answer)
         return state
 
@@ -113,7 +101,11 @@ class State(Position):
         game = self.game
         if seat is not None and (isinstance(seat, bool) or seat not in range(game.players)):
             raise KibitzError(f"there is no seat {seat!r}; the seats are 0 to {game.players - 1}")
-        observer, asked = game.players if seat is None else int(seat), seat == self.seat
+        return self._view(None if seat is None else int(seat))
+
+    def _view(self, seat: int | None) -> View:
+        game = self.game
+        observer, asked = game.players if seat is None else seat, seat == self.seat
 
         def erased(block: bytes) -> bytes:
             block, code = game._native.changed("sample", block, observer, 0)

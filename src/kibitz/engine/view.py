@@ -9,7 +9,7 @@ from kibitz.engine import history, moves
 from kibitz.engine.contents import Contents
 from kibitz.engine.history import History, Origin, Told
 from kibitz.engine.native import Entries
-from kibitz.errors import KibitzError, RulesError
+from kibitz.errors import IllegalMove, KibitzError, RulesError
 
 if TYPE_CHECKING:
     from kibitz.engine.game import Game
@@ -33,7 +33,7 @@ class Position:
         self._answers: list[int] | None = None
 
     def _number(self, name: str) -> int:
-        return int(self.game._native.read(self._block, getattr(self.game._cx.layout, name))[0])
+        return self.game._native.number(self._block, name)
 
     @property
     def seat(self) -> int | None:
@@ -93,6 +93,26 @@ class Position:
         for line in moves.lines(self.game, self._block, self._entries) if self._legal() else ():
             found.setdefault(line.spelling.text, line.answers)
         return found
+
+    def _read(self, text: str) -> tuple[str, tuple[int, ...]]:
+        """The move that was typed, in its one spelling, and its answers."""
+        line = moves.find(self.game, self._block, self._entries, text)
+        if line is None:
+            why = moves.why_not(self.game, self._block, self._entries, text)
+            raise IllegalMove(f'"{text}" is not legal. {why[0].upper()}{why[1:].rstrip(".")}.')
+        return line.spelling.text, line.answers
+
+    def _checked(self, answer: int) -> int:
+        if isinstance(answer, bool) or not hasattr(answer, "__index__"):
+            raise IllegalMove(f"an answer is a whole number, not {answer!r}")
+        if answer not in self._legal():
+            why = "the game is over" if self.over else f"the legal answers are {self.answers()}"
+            raise IllegalMove(f"answer {answer}{self._answer_name(answer)} is not legal: {why}")
+        return int(answer)
+
+    def _answer_name(self, answer: int) -> str:
+        names = self.game.answer_names
+        return f" ({names[answer]})" if 0 <= answer < len(names) else ""
 
 
 class View(Position):
@@ -160,7 +180,6 @@ class View(Position):
 
     def to_json(self) -> dict[str, Any]:
         """All that this observer may know, and nothing else."""
-        contents = Contents(self.game, self._block, self._observer)
         return {
             "game": self.game.title,
             "players": [f"p{seat + 1}" for seat in range(self.game.players)],
@@ -171,11 +190,27 @@ class View(Position):
             "cut_off": self.cut_off,
             "returns": self.returns if self.over else None,
             "scores": self.scores,
-            "containers": contents.containers(),
-            "variables": contents.variables(),
+            **self._contents(),
             "question": self.question,
             "events": self.events,
         }
+
+    def _contents(self) -> dict[str, Any]:
+        contents = Contents(self.game, self._block, self._observer)
+        return {"containers": contents.containers(), "variables": contents.variables()}
+
+    @property
+    def _rendered(self) -> str | None:
+        """The table as text, if the game draws its own."""
+        return None
+
+    def _prompt(self, block: bytes) -> str:
+        """Of the question in a block that was reached from this view's."""
+        return self.game._cx.questions.all[self.game._native.number(block, "question") - 1].prompt
+
+    def _spell(self, entries: Entries, *, partial: bool = False) -> str:
+        """The text of a move that was begun from this view."""
+        return self.game._notation.spell(entries, partial=partial).text
 
     def sample(self, seed: int = 0) -> State:
         """A state that gives this observer this very view, with the secrets and dice drawn anew."""

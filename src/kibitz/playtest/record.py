@@ -14,8 +14,7 @@ from kibitz.engine.game import Game
 from kibitz.engine.shelf import SHELF
 from kibitz.engine.state import State
 from kibitz.errors import KibitzError
-from kibitz.language.numbers import show_number
-from kibitz.playtest.values import Ledger, Reader, piece_states
+from kibitz.playtest.values import Ledger, piece_states, reader_for
 
 FORMAT, VERSION = "kibitz-record", 1
 MAX_BYTES = 1 << 28
@@ -40,7 +39,7 @@ _SHAPES: dict[str, dict[str, Any]] = {
 
 
 def numbers_of(game: Game) -> dict[str, str]:
-    return {name: show_number(each.value) for name, each in game._rules.numbers.items()}
+    return dict(game._facts.numbers)
 
 
 def _file_of(game: Game) -> str | None:
@@ -56,7 +55,7 @@ class Writer:
 
     def __init__(self, stream: IO[bytes], state: State, header: Mapping[str, Any]) -> None:
         self._stream = stream
-        self._reader = Reader(state.game, header["piece_states"])
+        self._reader = reader_for(state.game, header["piece_states"])
         self._ledger = Ledger(header["names"])
         self._ledger.update(self._reader.read(state))
 
@@ -71,7 +70,7 @@ class Writer:
             "numbers": numbers_of(game),
             "overrides": dict(sorted(game._source.overrides.items())),
             **{"position": position, "seats": list(seats), "seed": seed},
-            **{"names": Reader(game, states).names, "piece_states": states},
+            **{"names": reader_for(game, states).names, "piece_states": states},
         }
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -110,7 +109,7 @@ class Writer:
         self._write(
             "move",
             **{"number": after.move_count, "seat": seat, "move": after.last_move},
-            answers=[after.game.answer_names[answer] for answer in answers],
+            answers=after.game._recorded(answers),
             **({"illegal_tries": illegal_tries} if illegal_tries else {}),
             changed=self._ledger.update(self._reader.read(after)),
             hash=self._ledger.hash,

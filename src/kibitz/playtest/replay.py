@@ -14,7 +14,7 @@ from kibitz.engine.state import State
 from kibitz.errors import IllegalMove, KibitzError, RulesError
 from kibitz.playtest import values
 from kibitz.playtest.record import Line, Record, numbers_of
-from kibitz.playtest.values import Ledger, Reader
+from kibitz.playtest.values import AnyReader, Ledger, reader_for
 
 MAX_DIFFERENCES = 6
 
@@ -54,7 +54,7 @@ class Replayer:
     def __init__(self, game: Game) -> None:
         self.game = game
         self._answers = {name: number for number, name in enumerate(game.answer_names)}
-        self._readers: dict[tuple[str, ...], Reader] = {}
+        self._readers: dict[tuple[str, ...], AnyReader] = {}
 
     def replay(self, record: Record, watch: Watch | None = None) -> Verdict:
         verdict = self._verdict(record, watch)
@@ -64,7 +64,7 @@ class Replayer:
         header, line = record.header, None
         states = tuple(header["piece_states"])
         if states not in self._readers:
-            self._readers[states] = Reader(self.game, states)
+            self._readers[states] = reader_for(self.game, states)
         reader, ledger = self._readers[states], Ledger(header["names"])
         reader.restart()
         try:
@@ -117,7 +117,7 @@ class Replayer:
 
 
 def _difference(
-    record: Record, line: Line | None, state: State, ledger: Ledger, reader: Reader
+    record: Record, line: Line | None, state: State, ledger: Ledger, reader: AnyReader
 ) -> Verdict:
     assert record.start is not None
     number, recorded = line["number"] if line else 0, record.start["values"]

@@ -14,7 +14,8 @@ from kibitz.playtest.record import Writer
 from kibitz.seats.base import Seat, mix
 from kibitz.seats.outside import OutsideSeat
 
-SEARCH = "mcts:1000"
+SEARCH, SHORT_SEARCH = "mcts:1000", "mcts:100"
+_SLOW_ANSWER = 1e-5  # seconds
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,11 @@ class Played:
 
 def default_bot(game: Game) -> str:
     """Rollouts are a poor guide amid secrets and dice, where a written strategy does better."""
-    uncertain = game.has_secrets or game.has_chance
-    return f"policy:{game.strategies[0]}" if uncertain and game.strategies else SEARCH
+    if game.strategies and not game._facts.foreseeable:
+        return f"policy:{game.strategies[0]}"
+    if not game._facts.can_search:
+        return "random"
+    return SEARCH if game._native.seconds_an_answer < _SLOW_ANSWER else SHORT_SEARCH
 
 
 def fill_seats(game: Game, named: Mapping[int, str]) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
@@ -12,6 +13,8 @@ import numpy as np
 
 from kibitz.engine.contents import Contents
 from kibitz.engine.game import Game
+from kibitz.engine.guests.data import OTHER
+from kibitz.engine.guests.game import GuestGame, SerialisedReader
 from kibitz.engine.state import State
 from kibitz.ir import Array, members_of
 from kibitz.lowering.places import BOX
@@ -25,7 +28,7 @@ canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii
 
 
 def piece_states(game: Game) -> list[str]:
-    return sorted(game._cx.variables.states)
+    return list(game._facts.piece_states)
 
 
 class Reader:
@@ -40,6 +43,8 @@ class Reader:
         self.names += [v.label(n) for v in cx.rules.variables.values() for n in range(v.instances)]
         self.names.append(ELIMINATED)
         self._every_spot, self._board = (2 << len(self._spots)) - 2, cx.places.board
+        starts = cx.store.list_start.values
+        self._lists = {spot.id: starts[spot.id] for spot in self._spots if spot.container.ordered}
         self._cells = cx.rules.board.cells if cx.rules.board else []
         self._fixed = [""] * cx.catalog.size  # the text of each piece that has no state
         for group in cx.catalog.groups:
@@ -86,16 +91,19 @@ class Reader:
                 stale |= self._watchers[byte]
         self._core = core
         contents, found = Contents(self._game, state._block, None), Values()
+        order, lengths = contents.read(contents.store.order), contents.read(contents.store.length)
         for place in members_of(stale & self._every_spot):
-            spot = self._spots[place - 1]
-            if place == self._board:
+            if place in self._lists:
+                start = self._lists[place]
+                pieces = order[start : start + lengths[place]].tolist()
+                value: Any = self._texts(contents, pieces[::-1])
+            elif place == self._board:
                 at = enumerate(contents.read(contents.store.at))
                 cells = [(self._cells[cell], piece) for cell, piece in at if piece >= 0]
                 texts = self._texts(contents, [piece for _, piece in cells])
-                value: Any = {cell: text for (cell, _), text in zip(cells, texts, strict=True)}
+                value = {cell: text for (cell, _), text in zip(cells, texts, strict=True)}
             else:
-                value = self._texts(contents, contents.pieces_in(spot))
-                value = value if spot.container.ordered else sorted(value)
+                value = sorted(self._texts(contents, contents.pieces_in(self._spots[place - 1])))
             found[self.names[place - 1]] = value
         if stale & 1:
             for name, value in {ELIMINATED: [], **contents.variables()}.items():
@@ -113,6 +121,13 @@ class Reader:
             if name in self._states:
                 facts.append(f"{name}={value if isinstance(value, str) else canonical(value)}")
         return f"{piece['kind']} ({', '.join(facts)})" if facts else str(piece["kind"])
+
+
+AnyReader = Reader | SerialisedReader
+
+
+def reader_for(game: Game, states: Collection[str]) -> AnyReader:
+    return SerialisedReader(game) if isinstance(game, GuestGame) else Reader(game, states)
 
 
 class Ledger:
@@ -148,7 +163,7 @@ def patched(values: Mapping[str, Any], changed: Mapping[str, Any]) -> Values:
     found = dict(values)
     for name, value in changed.items():
         if isinstance(value, dict) and isinstance(found.get(name), dict):
-            value = {cell: piece for cell, piece in (found[name] | value).items() if piece}
+            value = {cell: v for cell, v in (found[name] | value).items() if v is not None}
         found[name] = value
     return found
 
@@ -161,7 +176,8 @@ def differences(recorded: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator
             for cell in sorted(then | now[name]):
                 before, after = then.get(cell, "empty"), now[name].get(cell, "empty")
                 if before != after:
-                    yield f"{name} {cell}: {before} recorded, {after} now"
+                    where = _spoken_path(name, cell) if cell[:1] == "." else f"{name} {cell}"
+                    yield f"{where}: {_contrast(before, after)}"
         elif then != now[name]:
             yield f"{_spoken(name)}: {_contrast(then, now[name])}"
 
@@ -175,6 +191,14 @@ def _spoken(name: str) -> str:
         return name
     rest = ", ".join(index for index in indexes if index != seat)
     return f"{seat}'s {stem}" + (f"[{rest}]" if rest else "")
+
+
+def _spoken_path(name: str, path: str) -> str:
+    """In a serialised state, `ore.p2` and `players.p2.ore` are both "p2's ore"."""
+    keys = [key for key in (name + path).split(".") if key != OTHER]
+    seat = next((key for key in keys if re.fullmatch("p[1-8]", key)), None)
+    rest = ".".join(key for key in keys if key not in (seat, "players", "seats"))
+    return f"{seat}'s {rest}" if seat and rest else ".".join(keys)
 
 
 def _contrast(then: Any, now: Any) -> str:

@@ -144,9 +144,10 @@ class RolloutSearch:
         clear(tree, seed)
         desk.root[:] = np.frombuffer(block, np.int64)
         for done in range(0, self.simulations, _AT_A_TIME):
-            code = _simulate(tree, desk, min(_AT_A_TIME, self.simulations - done))
-            if code < 0:
-                raise self._native.error(code, "reached in one of a search's random games")
+            with self._native.running():
+                code = _simulate(tree, desk, min(_AT_A_TIME, self.simulations - done))
+                if code < 0:
+                    raise self._native.error(code, "reached in one of a search's random games")
         width = tree.nodes[0]["width"] if tree.head[0]["nodes"] else 0
         edges = tree.edges[:width].tolist()
         found = [Finding(answer, visits, mean) for mean, _, visits, answer, _ in edges if visits]
@@ -155,7 +156,7 @@ class RolloutSearch:
 
 def _describe(game: Game) -> NDArray[Any]:
     native, rules = game._native, np.zeros(1, _RULES)
-    uncertain = game.has_secrets or game.has_chance
+    uncertain = not game._facts.foreseeable
     rules["has_secrets"], rules["is_uncertain"] = game.has_secrets, uncertain
     rules["answer"] = native.address("answer" if uncertain else "quiet_answer")
     rules["legal"], rules["playout"] = native.address("quick_legal"), native.address("playout")

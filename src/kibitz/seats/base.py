@@ -107,7 +107,7 @@ class Draft:
         self.finished = not any(self.block[native.unsettled_at : native.unsettled_at + 2])
 
     def decision(self, notes: tuple[str, ...] = ()) -> Decision:
-        move = self.view.game._notation.spell(self._entries).text
+        move = self.view._spell(self._entries)
         return Decision(move, tuple(self.answers), notes)
 
 

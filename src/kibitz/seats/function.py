@@ -11,11 +11,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from kibitz.engine import moves
 from kibitz.engine.game import Game
 from kibitz.engine.view import View
 from kibitz.errors import IllegalMove, KibitzError
-from kibitz.seats.base import Decision, Seat
+from kibitz.seats.base import Decision, Draft, Seat
 
 Policy = Callable[..., Any]
 
@@ -50,19 +49,17 @@ class FunctionSeat(Seat):
         self._wants_generator = len(inspect.signature(function).parameters) > 1
 
     def choose(self, view: View) -> Decision:
-        generator = random.Random(self._begin(view))
-        state = view.sample(0)
-        answers: list[int] = []
-        while not answers or state.mid_move:
-            asked = state.view(view.observer) if answers else view
+        draft = Draft(view, self._begin(view))
+        generator = random.Random(draft.seed)
+        while not draft.finished:
+            asked = _midway(view, draft.answers) if draft.answers else view
             reply = self._ask(asked, generator)
             try:
                 for answer in self._answers(asked, reply):
-                    state = state.answer(answer)
-                    answers.append(int(answer))
+                    draft.answer(answer)
             except IllegalMove as error:
                 raise IllegalMove(f"{self.spec} gave a move that was refused: {error}") from None
-        return Decision(state.last_move or "", tuple(answers))
+        return draft.decision()
 
     def _ask(self, view: View, generator: random.Random) -> Any:
         try:
@@ -71,10 +68,11 @@ class FunctionSeat(Seat):
             raise KibitzError(f"{self.spec} failed: {_described(error, self._path)}") from error
 
     def _answers(self, view: View, reply: Any) -> tuple[int, ...]:
-        if not isinstance(reply, str):
-            return (reply,)
-        line = moves.find(self.game, view._block, view._entries, reply)
-        if line is None:
-            why = moves.why_not(self.game, view._block, view._entries, reply)
-            raise IllegalMove(f'"{reply}" is not legal. {why}')
-        return line.answers
+        return view._read(reply)[1] if isinstance(reply, str) else (view._checked(reply),)
+
+
+def _midway(view: View, answers: list[int]) -> View:
+    state = view.sample(0)
+    for answer in answers:
+        state = state.answer(answer)
+    return state.view(view.observer)

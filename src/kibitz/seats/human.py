@@ -76,7 +76,7 @@ class HumanSeat(OutsideSeat):
         screen = self._screen
         if screen.shared and screen.last_seen_by != view.observer:
             _wipe()
-            name = table.seat_name(self.game._rules, view._observer)
+            name = table.seat_name(self.game, view._observer)
             if _ask(f"Pass the keyboard to {name}, then press Enter. ").lower() == "quit":
                 raise Left("a player left the game")
         screen.last_seen_by = view.observer

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 
-from kibitz.engine import moves
 from kibitz.engine.game import Game
 from kibitz.engine.view import View
 from kibitz.errors import IllegalMove, KibitzError
@@ -51,11 +50,7 @@ def read_move(view: View, text: str) -> Decision:
     """The move that the text names. IllegalMove says why there is none."""
     if len(text) > MAX_MOVE_LENGTH:
         raise IllegalMove(f'"{text[:40]}..." is far too long to be a move.')
-    line = moves.find(view.game, view._block, view._entries, text)
-    if line is None:
-        why = moves.why_not(view.game, view._block, view._entries, text)
-        raise IllegalMove(f'"{text}" is not legal. {why[0].upper()}{why[1:].rstrip(".")}.')
-    return Decision(line.spelling.text, line.answers)
+    return Decision(*view._read(text))
 
 
 def seconds(text: str, what: str) -> float:

@@ -38,12 +38,11 @@ class Picker:
 
     @property
     def so_far(self) -> str:
-        return self._game._notation.spell(self._path[-1].entries, partial=True).text
+        return self._view._spell(self._path[-1].entries, partial=True)
 
     @property
     def prompt(self) -> str:
-        number = self._game._native.read(self._path[-1].block, self._game._cx.layout.question)[0]
-        return self._game._cx.questions.all[number - 1].prompt
+        return self._view._prompt(self._path[-1].block)
 
     @property
     def numbered(self) -> bool:
@@ -60,7 +59,7 @@ class Picker:
         """The move, once it is whole."""
         point = option.point
         if point.finished:
-            return Decision(self._game._notation.spell(point.entries).text, point.answers)
+            return Decision(self._view._spell(point.entries), point.answers)
         self._path.append(point)
         self.options = self._options()
         return None
@@ -78,7 +77,7 @@ class Picker:
     def _after(self, point: _Point, answer: int) -> _Point:
         native = self._game._native
         block, code, entries = native.answered(point.block, answer)
-        finished = code < 0 or not native.read(block, self._game._cx.layout.unsettled)[0]
+        finished = code < 0 or not native.number(block, "unsettled")
         return _Point(block, point.entries + entries, (*point.answers, answer), finished)
 
     def _options(self) -> list[Option]:
@@ -92,7 +91,7 @@ class Picker:
 
     def _label(self, answer: int, point: _Point) -> str:
         if not self.begun:
-            text = self._game._notation.spell(point.entries, partial=not point.finished).text
+            text = self._view._spell(point.entries, partial=not point.finished)
             return text if point.finished else f"{text} ..."
         label = self._game.answer_names[answer].split(":", 1)[-1]
         if seat := re.fullmatch(r"me(?:\+([0-9]))?", label):

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from kibitz.engine.game import Game
 from kibitz.engine.notation import plural
 from kibitz.engine.rules_text import kind_text
 from kibitz.engine.view import View
@@ -22,6 +23,8 @@ Row = tuple[str, str]
 
 
 def draw(view: View, width: int = 100) -> list[str]:
+    if view._rendered is not None:
+        return view._rendered.splitlines()
     rules, seen = view.game._rules, view.to_json()
     lines = []
     if rules.board:
@@ -43,8 +46,8 @@ def draw(view: View, width: int = 100) -> list[str]:
     return lines[:-1] if lines and not lines[-1] else lines
 
 
-def seat_name(rules: Rules, seat: int) -> str:
-    number, name = f"p{seat + 1}", rules.seat_names[seat]
+def seat_name(game: Game, seat: int) -> str:
+    number, name = f"p{seat + 1}", game._facts.seat_names[seat]
     return number if name == number else f"{number} ({name})"
 
 
@@ -92,7 +95,7 @@ def _heading(view: View, seat: int | None, seen: Mapping[str, Any]) -> str:
         facts.append(f"score {seen['scores'][seat]}")
     if f"p{seat + 1}" in seen["variables"].get("eliminated players", ()):
         facts.append("out of the game")
-    return ", ".join([seat_name(rules, seat), *facts])
+    return ", ".join([seat_name(view.game, seat), *facts])
 
 
 def _short_label(thing: Indexed, instance: int) -> str:

@@ -1,0 +1,1 @@
+"""Games written as Python modules, behind the same `Game`, `State` and `View` as rules files."""

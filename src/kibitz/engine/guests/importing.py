@@ -1,0 +1,134 @@
+"""Importing a private copy of a module, and of the modules beside it that it imports."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import contextlib
+import hashlib
+import itertools
+import sys
+import traceback
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from kibitz.engine.guests import tuning
+from kibitz.errors import KibitzError, RulesError, Span, suggest_or_list
+
+_serials = itertools.count()
+
+
+class Modules:
+    """One load's modules. Neither `sys.path` nor any other load is touched."""
+
+    def __init__(self, path: Path, overrides: Mapping[str, str]) -> None:
+        self.path, self._folder = path, path.parent.resolve()
+        self._prefix = f"_kibitz_guest_{next(_serials)}_"
+        self._settings = tuning.settings(overrides)
+        self._loaded: dict[str, ModuleType] = {}
+        self._lines: dict[str, list[str]] = {}  # by file
+        self._hash = hashlib.sha256()
+        self._builtins = {**vars(builtins), "__import__": self._import, "__tune__": self._tune}
+        try:
+            tunable = [self._module("config")] if self._is_beside("config") else []
+            self.main = self._module(path.stem, path)
+        except KibitzError:
+            raise
+        except (Exception, SystemExit) as error:
+            raise self.failure("importing it", error) from error
+        self.namespaces = [vars(module) for module in (*tunable, self.main)]
+        self.digest = self._hash.hexdigest()  # of the code, without comments or layout
+        known = [name for each in self.namespaces for name in tuning.constants(each)]
+        for setting in self._settings:
+            if setting.name not in known:
+                hint = suggest_or_list(setting.name, dict.fromkeys(known))
+                raise KibitzError(f'{path.name} has no constant "{setting.written}"{hint}')
+
+    def span(self, file: str, line: int, column: int | None = None) -> Span | None:
+        if file not in self._lines:
+            return None
+        text = "".join(self._lines[file][line - 1 : line])
+        return Span(file, line, column or 1 + len(text) - len(text.lstrip()), text)
+
+    def failure(self, doing: str, error: BaseException, span: Span | None = None) -> RulesError:
+        """At the innermost line that is the game's own."""
+        for frame in traceback.extract_tb(error.__traceback__):
+            span = self.span(frame.filename, frame.lineno or 1) or span
+        said = f": {error}" if str(error) else ""
+        return RulesError(f"{doing} raised {type(error).__name__}{said}", span)
+
+    def forget(self) -> None:
+        for module in self._loaded.values():
+            sys.modules.pop(module.__name__, None)
+
+    def _is_beside(self, name: str) -> bool:
+        return name.isidentifier() and (self._folder / f"{name}.py").is_file()
+
+    def _import(
+        self,
+        name: str,
+        globals: Any = None,
+        locals: Any = None,
+        fromlist: Sequence[str] | None = (),
+        level: int = 0,
+    ) -> ModuleType:
+        if level == 1 and not name:  # from . import config
+            package = ModuleType("the game's folder")
+            vars(package).update({n: self._module(n) for n in fromlist or () if self._is_beside(n)})
+            return package
+        if level <= 1 and (name in self._loaded or self._is_beside(name)):
+            # A game called chess.py that imports chess means the library.
+            if (globals or {}).get("__name__") != self._name_of(name):
+                return self._module(name)
+        return __import__(name, globals, locals, fromlist or (), level)
+
+    def _name_of(self, stem: str) -> str:
+        return self._prefix + stem.replace(".", "_")
+
+    def _module(self, stem: str, path: Path | None = None) -> ModuleType:
+        if stem in self._loaded:
+            return self._loaded[stem]
+        path = path or self._folder / f"{stem}.py"
+        tree = self._parsed(path)
+        self._hash.update(ascii(ast.dump(tree)).encode())
+        is_tunable = stem in ("config", self.path.stem)
+        if is_tunable:
+            tree.body = [each for statement in tree.body for each in self._tuned(statement)]
+        module = self._loaded[stem] = ModuleType(self._name_of(stem))
+        vars(module).update(__file__=str(path.resolve()), __builtins__=self._builtins)
+        sys.modules[module.__name__] = module  # where pickle and dataclasses look for its classes
+        exec(compile(tree, str(path), "exec", dont_inherit=True), vars(module))
+        for setting in self._settings:
+            if is_tunable and setting.name in tuning.constants(vars(module)):
+                setting.apply(vars(module))
+        return module
+
+    def _parsed(self, path: Path) -> ast.Module:
+        try:
+            source = path.read_bytes()
+        except OSError as error:
+            raise KibitzError(f"cannot read {path}: {error.strerror}") from None
+        self._lines[str(path)] = [line.decode(errors="replace") for line in source.splitlines()]
+        try:
+            return ast.parse(source, str(path))
+        except SyntaxError as error:
+            span = self.span(str(path), max(error.lineno or 1, 1), max(error.offset or 1, 1))
+            raise RulesError(f"this is not valid Python: {error.msg}", span) from None
+
+    def _tuned(self, statement: ast.stmt) -> list[ast.stmt]:
+        """A constant is changed as soon as it is set, so that what is derived from it follows."""
+        stored = {
+            node.id
+            for node in ast.walk(statement)
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
+        }
+        names = [setting.name for setting in self._settings if setting.name in stored]
+        return [statement, *ast.parse(f"__tune__(globals(), {names})" * bool(names)).body]
+
+    def _tune(self, namespace: tuning.Namespace, names: Sequence[str]) -> None:
+        for setting in self._settings:
+            if setting.name in names and setting.name in tuning.constants(namespace):
+                with contextlib.suppress(KibitzError):  # a table may not be filled in yet
+                    setting.apply(namespace)
