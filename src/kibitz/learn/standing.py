@@ -11,6 +11,7 @@ from pathlib import Path
 
 from kibitz import arena
 from kibitz.agents.files import write_json
+from kibitz.arena.pace import Pace
 from kibitz.engine.game import Game
 from kibitz.learn.folder import CHECKPOINTS, Ledger, Snapshot
 from kibitz.seats.base import mix
@@ -19,7 +20,7 @@ RATINGS = "ratings.json"
 
 _SHARE, _LEAST_SECONDS, _MOST_SECONDS = 0.15, 3.0, 300.0  # of the training time
 _LAST_SHARE = 0.4  # of that, for the finished agent
-_MOST_GAMES = 2000
+_FIRST_ROUND, _MOST_GAMES = 8, 2000
 _RUNG_GAP = 100  # above the top rung
 _WIDEST_RUNG = 200  # its interval; a rung never moves, so a rough rating is not frozen
 
@@ -61,10 +62,12 @@ def rate_run(
     due = [each for each in ledger.snapshots if each.decisions > rated]
     budget = min(max(_SHARE * (ledger.seconds - since), _LEAST_SECONDS), _MOST_SECONDS)
     deadline = time.monotonic() + budget * (1 - _LAST_SHARE)
+    # However little time it is given, a rating plays one round against the middle rung.
+    least = _FIRST_ROUND * Pace(game).seconds("agent", rungs[len(rungs) // 2].spec)
     for index, snapshot in enumerate(due):
         earlier = len(due) - 1 - index
         seconds = (deadline - time.monotonic()) / earlier if earlier else budget * _LAST_SHARE
-        if seconds > 0 and (not earlier or (folder / CHECKPOINTS / snapshot.name).is_dir()):
+        if not earlier or (seconds > least and (folder / CHECKPOINTS / snapshot.name).is_dir()):
             agent = folder / CHECKPOINTS / snapshot.name if earlier else folder
             progress(f"Rating the agent as it was after {snapshot.seconds:.3g} s")
             seed = mix(ledger.seed, snapshot.decisions)
