@@ -273,3 +273,49 @@ def test_a_graph_has_reach_and_distance():
     """).start(seed=0)
     assert state.moves() == ["walk town", "walk fort"]
     assert state.play("walk fort").scores == [1, 3]
+
+
+def test_for_filters_before_its_steps_run():
+    state = written("""
+        components:
+          pawn: {copies: 1}
+        containers:
+          slots: {type: row, per: 1..3}
+        flow:
+          - move(pawn, slots[1])
+          - for n in 1..2 where slots[it]: move(slots[n], slots[n + 1])
+    """).start(seed=0)
+    assert kinds(state, "slots[2]") == ["pawn"]
+
+
+def test_placing_needs_a_piece_in_the_box():
+    game = written("""
+        components:
+          pawn: {per: player, copies: 1}
+        containers:
+          board: {type: grid, columns: 3, rows: 1}
+        actions:
+          put: [choose: c from board where empty(it), place: pawn at c]
+          wait: {pass: true}
+        flow: [turns: [put, wait]]
+    """)
+    assert after(game.start(seed=0), "put a1", "wait").moves() == ["wait"]
+
+
+def test_deep_look_ahead_stays_within_the_stack():
+    game = written("""
+        variables: {total: 0}
+        actions:
+          go:
+            - repeat 200: [choose: x from 1 to 2, total += x]
+            - require: count_distinct(v % 7 for v in 1..total) > 1
+        flow: [turns: go]
+    """)
+    assert len(game.start(seed=1).answers()) == 1
+
+
+def test_a_runaway_loop_with_a_heavy_body_stops_sooner():
+    heavy = "total = sum((x * y + total) % 7 for x in 1..3000 for y in 1..3000) % 1000"
+    game = written(f"variables: {{total: 0}}\nflow:\n  - while total >= 0:\n      - {heavy}")
+    with pytest.raises(kibitz.RulesError, match="keeps going"):
+        game.start(seed=0)

@@ -4,6 +4,7 @@ from collections import Counter
 
 import pytest
 
+import kibitz
 from support import after, kinds, shelf, variables, written
 
 TABLE = """
@@ -243,3 +244,65 @@ def test_the_source_of_a_pick_does_not_tell_what_a_hand_holds():
     burnt = [s.play(m) for s in map(game.start, range(12)) for m in s.moves()[-1:]]
     assert {state.last_move for state in burnt} == {"burn a", "burn a@table"}
     assert {state.view(1).events[-1]["move"] for state in burnt} == {"burn a"}
+
+
+@pytest.mark.parametrize(
+    ("steps", "cause"),
+    [
+        (
+            [
+                "let hoard = hand where it.suit == red",
+                "as opponent: may(x += 1)",
+                "move: hoard to table",
+            ],
+            "kept past a move",
+        ),
+        (
+            [
+                "choose: c from hand",
+                "let r = c.rank",
+                "as opponent: may(x += 1)",
+                "move: c to table",
+                "x = r",
+            ],
+            "kept past a move",
+        ),
+        (["require: count(opponent.hand - [1_blue, 2_blue]) == 2", "x += 1"], "too late"),
+        (["require: count_distinct(opponent.hand.suit) == 1", "x += 1"], "too late"),
+        (["require: first(1_red) in opponent.hand", "x += 1"], "too late"),
+    ],
+)
+def test_a_rule_that_would_leak_is_refused(steps, cause):
+    with pytest.raises(kibitz.RulesError, match=cause):
+        with_action(*steps)
+
+
+def test_a_known_piece_that_is_shuffled_away_keeps_its_kind_but_not_its_place():
+    game = written("""
+        components:
+          card: {kinds: {bomb: 1, dud: 5}}
+        containers:
+          table: {type: row, start: bomb}
+          deck: {type: draw_pile, start: dud}
+          hand: {type: hand}
+        variables: {cursed: {type: piece}}
+        actions:
+          draw: [deal: 1 from deck to hand, if cursed in hand: lose(me)]
+          fetch: [move: planted to table]
+        flow:
+          - let planted = first(table)
+          - cursed = planted
+          - move(table, deck); shuffle(deck)
+          - turns: [draw, fetch]
+    """)
+    views = {game.start(seed=seed).view(0) for seed in range(8)}
+    (view,) = views
+    lengths = set()
+    for state in map(view.sample, range(60)):
+        assert state.view(0) == view
+        assert kinds(state.play("fetch"), "table") == ["bomb"]
+        while not state.over:
+            state = state.play("draw")
+        assert "bomb" in kinds(state, "hand[p1]") + kinds(state, "hand[p2]")
+        lengths.add(state.move_count)
+    assert lengths == {1, 2, 3, 4, 5, 6}

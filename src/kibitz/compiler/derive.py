@@ -19,7 +19,7 @@ from kibitz.lowering.questions import ANSWER, FUEL, OFFERED, OFFERS, Question
 MAX_ANSWERS_A_MOVE = 250
 LOOP_FUEL = 100_000  # rounds of `while`, `repeat` and `turns` between two questions
 LOOK_AHEAD_BUDGET = 200_000  # answers tried to find one legal move
-LOOK_AHEAD_STACK = 400_000  # bytes
+LOOK_AHEAD_STACK = 400_000  # bytes; some systems give a thread little more
 
 QUIET: frozenset[str] = frozenset()
 
@@ -163,9 +163,17 @@ class Derived:
         unsafe = {q: q.resume for q in self.frames.questions if not self.is_safe(q)}
         self._copy(unsafe, ir.Block(), rewrite, safety.unsafe.__contains__)
 
+    def _stack(self, function: ir.Function) -> int:
+        """Roughly the bytes that a call takes, were all that it calls written out in place."""
+        instructions = [
+            each for block in ir.reachable(function.entry) for each in block.instructions
+        ]
+        rooms = {each.detail for each in instructions if each.op == "room"}
+        callees = {each.detail[0] for each in instructions if each.op == "call"} - {self.any_legal}
+        return 256 + sum(room.bytes for room in rooms) + sum(map(self._stack, callees))
+
     def _any_legal(self) -> None:
-        layout = self.cx.layout
-        frame_bytes = layout.core.bytes + 2 * self.most_offers + 4 * layout.frame.bytes + 1024
+        frame_bytes = self._stack(self.probe) + self._stack(self.offers) + 2 * self.most_offers
         ir.return_if(min(MAX_ANSWERS_A_MOVE, LOOK_AHEAD_STACK // frame_bytes) < DEPTH, 1)
         offers = ir.scratch(OFFERS.name, ir.U16, self.most_offers)
         count = self.list_offers(offers)

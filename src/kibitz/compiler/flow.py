@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from kibitz import ir
+from kibitz.compiler.sizing import too_large
 from kibitz.errors import Problem, RulesError
 from kibitz.language.model import Rules
 from kibitz.lowering import results
@@ -25,6 +26,8 @@ class Flow:
 def lower_flow(rules: Rules, *, fast: bool = True) -> Flow:
     """Twice: the first pass finds which pieces can ever reach each place, for the second."""
     try:
+        if span := too_large(rules, MAX_WORK):
+            raise TooLarge(span)
         survey = _lower(rules, None, fast).cx
         holdings = infer_holdings(survey.places, survey.shared(Setup).holdings, survey.passages)
         return _lower(rules, holdings, fast)

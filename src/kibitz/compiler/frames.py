@@ -42,9 +42,20 @@ class Frames:
 
         self.numbers = frame.array("kept_numbers", ir.I64, most("numbers"))
         sets = frame.array("kept_sets", ir.I64, most("sets") * cx.store.words)
-        self.references = References(frame.array("kept_pieces", ir.I16, most("pieces")), sets)
+        pieces = frame.array("kept_pieces", ir.I16, most("pieces"))
+        self.references = References(pieces, sets, self._identified(pieces.length, most("sets")))
         if cx.sealing:
             cx.sealing.opening = cx.layout.tail.array("opening_frame", ir.U8, frame.bytes)
+
+    def _identified(self, pieces: int, sets: int) -> ir.Table:
+        width = pieces + sets
+        flags = [0] * width * (len(self.cx.questions.all) + 1)
+        for question, kept in self._kept.items():
+            words = (next(w for w in bits.words if isinstance(w, Local)) for bits in kept.sets)
+            for slot, register in (*enumerate(kept.pieces), *enumerate(words, pieces)):
+                known = self.cx.keeper.is_identified(register, question.after_stops)
+                flags[question.number * width + slot] = known
+        return ir.Table(flags)
 
     def _sort(self, question: Question) -> _Kept:
         kept, keeper = _Kept(), self.cx.keeper

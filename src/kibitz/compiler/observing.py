@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from kibitz import ir
@@ -68,13 +68,19 @@ class Observing:
             ir.return_(hashing.of_view(self.cx, observer))
         return function
 
-    def encode(self) -> tuple[ir.Function, list[str]]:
+    def encode(
+        self, name: str = "encode", write: Callable[[Encoder], None] | None = None
+    ) -> tuple[ir.Function, list[str]]:
+        """The features that `write` gives, or else all that the rules have."""
         observer = ir.parameter()
-        with self._entry("encode", observer, OUT.base) as function:
+        with self._entry(name, observer, OUT.base) as function:
             start, body = ir.here(), ir.Block()
             ir.begin(body)
             encoder = Encoder(self.cx, observer)
-            encoder.everything(self.frames.recall)
+            if write:
+                write(encoder)
+            else:
+                encoder.everything(self.frames.recall)
             ir.begin(start)
             ir.clear(OUT.base, len(encoder.names) * OUT.element.bytes)
             ir.jump(body)

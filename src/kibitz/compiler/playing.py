@@ -95,7 +95,7 @@ class Playing:
             sealing.count[0] = used + 1
             self.cx.log.write(Entry.SEALED)
 
-    def _candidates(self, state: Local, into: ir.Array) -> Local:
+    def _offered(self, state: Local, into: ir.Array) -> Local:
         self.layout.point_at(state)
         self.derived.fresh_budget()
         count = self.derived.list_offers(into)
@@ -115,7 +115,7 @@ class Playing:
         state, out = ir.pointer(), ir.Array("legal", ir.pointer(), 0, ir.U16, 0)
         with ir.function("legal", state, out.base) as function:
             offers, kept = ir.scratch(OFFERS.name, ir.U16, self.derived.most_offers), ir.var(0)
-            with ir.count(self._candidates(state, offers)) as index:
+            with ir.count(self._offered(state, offers)) as index:
                 answer = offers[index]
                 with ir.when(self._is_legal(answer)):
                     position = ir.var(kept)
@@ -134,7 +134,7 @@ class Playing:
         state, entropy = ir.pointer(), ir.parameter()
         with ir.function("draw", state, entropy) as function:
             offers = ir.scratch(OFFERS.name, ir.U16, self.derived.most_offers)
-            left, bits = ir.var(self._candidates(state, offers)), ir.var(entropy)
+            left, bits = ir.var(self._offered(state, offers)), ir.var(entropy)
             with ir.loop():
                 ir.return_if(left == 0, self._dead_end[self.layout.question[0]])
                 index = (bits >> 32) * left >> 32
@@ -145,7 +145,7 @@ class Playing:
                 bits.set(mix(bits + 1))
         return function
 
-    def offers(self) -> ir.Function:
+    def candidates(self) -> ir.Function:
         """Every candidate, with nothing held back, to find out why a move is refused."""
         state, out = ir.pointer(), ir.Array("legal", ir.pointer(), 0, ir.U16, 0)
         with ir.function("candidates", state, out.base) as function:

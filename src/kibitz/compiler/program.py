@@ -10,6 +10,7 @@ from kibitz import ir
 from kibitz.compiler import cache, machine, safety
 from kibitz.compiler.derive import QUIET, Derived
 from kibitz.compiler.emit import emit
+from kibitz.compiler.encoding import encodings
 from kibitz.compiler.flow import lower_flow
 from kibitz.compiler.frames import Frames
 from kibitz.compiler.observing import Observing
@@ -18,6 +19,7 @@ from kibitz.errors import Problem, RulesError
 from kibitz.language.model import Rules
 from kibitz.language.syntax import Expr
 from kibitz.lowering.layout import MAX_STATE_BYTES
+from kibitz.lowering.move_types import MoveTypes
 
 Exports = Mapping[str, tuple[ir.Function, frozenset[str]]]
 
@@ -52,7 +54,7 @@ class Program:
                     "answer": (playing.answer, KNOWS),
                     "legal": (playing.legal, QUIET),
                     "scores": (scores, QUIET),
-                    "candidates": (playing.offers(), QUIET),
+                    "candidates": (playing.candidates(), QUIET),
                 },
             ),
             (_WELL, {"sample": (sample, KNOWS), "view_key": (looking.view_key(), KNOWS)}),
@@ -71,6 +73,10 @@ class Program:
             (_QUICKLY, {"put": (looking.put(), KNOWS), "blur": (looking.blur(), KNOWS)}),
             (0, {"traced_answer": (playing.answer, TRACES)}),
         ]
+        self.encodings, moves = encodings(looking), rules.planes and rules.planes.moves
+        self._groups += [(_WELL, {n: (e.function, QUIET)}) for n, e in self.encodings.items()]
+        self.move_types = MoveTypes(self.cx, moves) if moves else None
+        self.cx.problems.raise_any()
         self._addresses: dict[str, int] = {}
         self._loaded: list[machine.Loaded] = []
         self._lock = threading.Lock()

@@ -69,9 +69,17 @@ def problems(flow: Flow, frames: Frames) -> Iterator[Problem]:
             yield Problem(
                 f'this "require" is too late to refuse anything: {why}; {fix}', problem.span
             )
-    stops = [b.exit.targets[0] for b in blocks if b.exit.kind == "stop" and not b.exit.detail]
-    pauses = [block for question in frames.questions for block in (question.offer, question.resume)]
-    past_a_stop = {register.serial for register in frames.liveness.at(*stops)}
-    yield from cx.secrecy.problems(
-        past_a_stop & {each.serial for each in frames.liveness.at(*pauses)}
-    )
+    yield from cx.secrecy.problems(_kept_until(blocks, frames))
+
+
+def _kept_until(blocks: list[ir.Block], frames: Frames) -> dict[int, int]:
+    first_stop: dict[int, int] = {}
+    stops = [block.exit for block in blocks if block.exit.kind == "stop" and block.exit.detail]
+    for stop in sorted(stops, key=lambda exit_: -exit_.detail):
+        first_stop.update({each.serial: stop.detail for each in frames.liveness.at(*stop.targets)})
+    found: dict[int, int] = {}
+    for question in sorted(frames.questions, key=lambda each: -each.after_stops):
+        for register in frames.liveness.at(question.offer, question.resume):
+            if register.serial in first_stop and not question.only_tried:
+                found[register.serial] = max(question.after_stops, first_stop[register.serial])
+    return found

@@ -136,9 +136,6 @@ class Loop:
     def stop_if(self, condition: Num) -> None:
         jump_if(condition, self.after)
 
-    def skip_if(self, condition: Num) -> None:
-        jump_if(condition, self.again)
-
 
 @contextmanager
 def loop() -> Iterator[Loop]:

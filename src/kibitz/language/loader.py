@@ -15,6 +15,7 @@ from kibitz.language.display import Display, read_display
 from kibitz.language.model import Rules
 from kibitz.language.nodes import Fields, Items, Node, Text
 from kibitz.language.numbers import Numbers, player_counts, show_number
+from kibitz.language.planes import read_planes
 from kibitz.language.scenarios import read_scenario
 from kibitz.language.steps import StepReader, Syntax
 from kibitz.language.variables import read_variable
@@ -25,7 +26,7 @@ MOVE_CAP = 5000
 
 _PLAY = ("components", "containers", "variables", "definitions", "procedures", "actions", "flow")
 _RESULT = ("scoring", "repetition")
-_ASIDE = ("strategies", "invariants", "scenarios", "table")
+_ASIDE = ("strategies", "invariants", "scenarios", "table", "planes")
 _GAME_KEYS = ("name", "players", "move_cap", "position", "text", "credit")
 
 
@@ -193,6 +194,10 @@ class _Sections:
         for key, node in self.entries("strategies"):
             with caught():
                 rules.strategies[key.value] = self._strategy(key, node)
+        if "planes" in self.sections:
+            with caught():
+                node = self.sections["planes"]
+                rules.planes = read_planes(node, rules.board, self.numbers, self.problems)
         for key, node in self.entries("scenarios"):
             with caught():
                 rules.scenarios += (read_scenario(key, node, self.numbers),)

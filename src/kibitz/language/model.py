@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from kibitz.language.boards import Board
     from kibitz.language.components import Catalog
     from kibitz.language.display import Display
+    from kibitz.language.planes import Planes
 
 
 @dataclass(frozen=True, eq=False)
@@ -187,6 +188,7 @@ class Rules:
     strategies: dict[str, Strategy] = field(default_factory=dict)
     invariants: tuple[Expr, ...] = ()
     scenarios: tuple[Scenario, ...] = ()
+    planes: Planes | None = None
     position_format: Template = ()
     text: Template = ()
     credit: str = ""

@@ -122,14 +122,14 @@ def _is_of_pieces(cx: Context, name: str) -> bool:
 
 def kind_of(cx: Context, piece: Piece) -> Word:
     options = cx.shared(_kinds_in, piece.stock.possible)
-    return Word(_by_piece(cx.store.kind, piece, -1), options, piece, optional=piece.optional)
+    return Word(_look_up(cx.store.kind, piece, -1), options, piece, optional=piece.optional)
 
 
 def _kinds_in(cx: Context, possible: int) -> tuple[int, ...]:
     return tuple(kind.index for kind in cx.catalog.kinds_in(possible))
 
 
-def _by_piece(table: ir.Table, piece: Piece, otherwise: int) -> Num:
+def _look_up(table: ir.Table, piece: Piece, otherwise: int) -> Num:
     if not piece.optional:
         return table[piece.n]
     return ir.select(piece.n >= 0, table[ir.maximum(piece.n, 0)], otherwise)
@@ -149,7 +149,9 @@ def of_piece(cx: Context, piece: Piece, expr: Attribute) -> Value:
         return kind_of(cx, piece)
     if name in catalog.property_types:
         model = cx.shared(_property, name, piece.stock.possible)
-        return _with(model, _by_piece(cx.shared(_by_pieces, name), piece, _blank(model)), piece)
+        return _with(
+            model, _look_up(cx.shared(_property_of_pieces, name), piece, _blank(model)), piece
+        )
     return _of_kind(cx, kind_of(cx, piece), expr)
 
 
@@ -165,7 +167,7 @@ def _of_kind(cx: Context, kind: Word, expr: Attribute) -> Value:
         possible = sum(catalog.kinds[option].mask for option in kind.options)
         model = cx.shared(_property, name, possible)
         return _with(
-            model, ir.Table([_blank(model), *cx.shared(_by_kinds, name)])[kind.n + 1], kind
+            model, ir.Table([_blank(model), *cx.shared(_property_of_kinds, name)])[kind.n + 1], kind
         )
     if name in catalog.classes:
         tagged = [bool(each.mask & catalog.classes[name]) for each in catalog.kinds]
@@ -192,7 +194,7 @@ def _is_decimal(catalog: Catalog, name: str) -> bool:
     return any(catalog.number(kind, name).denominator != 1 for kind in catalog.kinds)
 
 
-def _by_kinds(cx: Context, name: str) -> list[int]:
+def _property_of_kinds(cx: Context, name: str) -> list[int]:
     catalog, type_ = cx.catalog, cx.catalog.property_types[name]
     if type_ == "number":
         unit = THOUSAND if _is_decimal(catalog, name) else 1
@@ -203,20 +205,20 @@ def _by_kinds(cx: Context, name: str) -> list[int]:
     return [-1 if text is None else cx.words.number(text) for text in texts]
 
 
-def _by_pieces(cx: Context, name: str) -> ir.Table:
-    values = cx.shared(_by_kinds, name)
+def _property_of_pieces(cx: Context, name: str) -> ir.Table:
+    values = cx.shared(_property_of_kinds, name)
     return ir.Table(values[kind] for kind in cx.store.kind.values)
 
 
 def property_table(cx: Context, name: str) -> ir.Table:
     """A property's number for each piece."""
-    return cx.shared(_by_pieces, name)
+    return cx.shared(_property_of_pieces, name)
 
 
 def _property(cx: Context, name: str, possible: int) -> Scalar:
     """The type and bounds of a property among some pieces."""
     cx.catalog.refuse_stray_word(name, wanted_as_number=False)
-    every = cx.shared(_by_kinds, name)
+    every = cx.shared(_property_of_kinds, name)
     values = [every[kind] for kind in cx.shared(_kinds_in, possible)]
     match cx.catalog.property_types[name]:
         case "number":

@@ -31,6 +31,7 @@ from kibitz.lowering.variables import Variables
 from kibitz.lowering.words import Words
 
 MAX_WORK = 600_000  # steps and expressions lowered, with procedures and definitions written out
+ROUNDS_A_UNIT_OF_FUEL = 2000
 
 Shared = TypeVar("Shared")
 
@@ -79,6 +80,7 @@ class Context(Setting):
         self._shared: dict[Any, Any] = {}
         self._work = 0
         self.stops = 0
+        self.inner_loops: list[int] = []  # the most rounds of each loop over a collection
         self.layout = Layout(rules.players)
         self.log, self.words = Log(), Words(rules)
         self.places = Places(rules, holdings)
@@ -205,11 +207,14 @@ class Context(Setting):
         ir.mark("change")
         CHANGED.set(1)
 
-    def stop(self, detail: str = "") -> None:
-        """The move cannot be taken back from here on, so look-ahead goes no further."""
+    def stop(self, *, precaution: bool = False) -> None:
+        """The move cannot be taken back from here on, so look-ahead goes no further.
+
+        A `precaution` is one that is not expected to be reached.
+        """
         self.stops += 1
         self.check_limits()
-        ir.mark("stop", detail)
+        ir.mark("stop", None if precaution else self.stops)
         CHANGED.set(1)
         self.layout.unsettled[0] = 0
         self.log.write(Entry.STOP)
@@ -223,9 +228,9 @@ class Context(Setting):
                 over = self.store.contents(place, possible).count() > container.limit
                 self.refuse_if(over, moving.too_full(container), span)
 
-    def go_round(self, step: Step) -> None:
-        """At the end of a loop's body."""
-        FUEL.add(-1)
+    def go_round(self, step: Step, since: int) -> None:
+        """At the end of a loop's body, which began when `inner_loops` was `since` long."""
+        FUEL.add(-1 - max(self.inner_loops[since:], default=0) // ROUNDS_A_UNIT_OF_FUEL)
         self.fail_if(FUEL < 0, "this loop keeps going without asking anyone anything", step.span)
         if self.actor is None:
             self.stop()

@@ -187,8 +187,10 @@ class _Sieve:
             group = sequences.as_group(cx, other, right)
             if type(group) is not type(self.group) or group is None:
                 return None
-            if isinstance(self.group, Pieces) and isinstance(other, Word):
-                cx.secrecy.notice(self.group.stock, expr)
+            if isinstance(self.group, Pieces) and isinstance(group, Pieces):
+                cx.secrecy.compare(self.group.stock, group.stock, expr)
+                if isinstance(other, Word):
+                    cx.secrecy.notice(self.group.stock, expr)
             return group.bits
         keys = self._constants(left)
         if keys is None or not all(isinstance(key, Thing) for key in keys.values()):

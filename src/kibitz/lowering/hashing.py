@@ -9,6 +9,7 @@ from kibitz.ir import Num
 from kibitz.language.syntax import Expr
 from kibitz.lowering import convert, sequences, shelves
 from kibitz.lowering.chance import GOLDEN, mix
+from kibitz.lowering.results import Results
 from kibitz.lowering.values import Group, Piece, Pieces, Place, Scalar, Value
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ def of_value(cx: Context, value: Value, where: Expr) -> Num:
 def of_view(cx: Context, observer: Num) -> Num:
     layout, store = cx.layout, cx.store
     total = ir.var(mix(cx.chance.rolled[0] + layout.question[0] * 16 + layout.asked[0]))
+    total.add(cx.shared(Results).out[0] << 40)
     with cx.knowledge.known(observer).each() as piece:
         total.add(mix(store.identity[piece] + shelves.likeness(cx, piece)))
     for spot in cx.places.hidden:

@@ -19,6 +19,7 @@ from kibitz.lowering.values import (
     Pieces,
     Range,
     Scalar,
+    Stock,
     Stream,
     Value,
     Word,
@@ -32,14 +33,22 @@ class Keeper:
     def __init__(self) -> None:
         self.pieces: set[int] = set()  # by serial
         self.sets: dict[int, Bits] = {}  # the whole set, by the serial of each of its words
+        self._stocks: dict[int, Stock] = {}
 
-    def piece(self, number: ir.Num) -> None:
-        if isinstance(number, Local):
-            self.pieces.add(number.serial)
+    def piece(self, piece: Piece) -> None:
+        if isinstance(piece.n, Local):
+            self.pieces.add(piece.n.serial)
+            self._stocks[piece.n.serial] = piece.stock
 
-    def set(self, bits: Bits) -> Bits:
-        self.sets.update({word.serial: bits for word in bits.words if isinstance(word, Local)})
+    def set(self, bits: Bits, stock: Stock) -> Bits:
+        for word in bits.words:
+            if isinstance(word, Local):
+                self.sets[word.serial], self._stocks[word.serial] = bits, stock
         return bits
+
+    def is_identified(self, register: Local, at: int) -> bool:
+        """Whether everyone knows by then what kind it holds, though maybe not where that is."""
+        return all(s.named or s.revealed_at < at for s in self._stocks[register.serial].secrets)
 
     def blank(self, value: Value, spared: Iterable[Local]) -> None:
         """Where a value was never made, so that nothing stale is kept in its registers."""
@@ -52,15 +61,15 @@ class Keeper:
         """The value as it is now, whatever later steps do."""
         match value:
             case Piece():
-                self.piece(value.n)
+                self.piece(value)
             case Pieces(bits=bits):
                 if bits.constant is None:
-                    bits = self.set(Bits.variable(value.stock.possible, bits))
+                    bits = self.set(Bits.variable(value.stock.possible, bits), value.stock)
                 parts = tuple(self.keep(cx, part, where) for part in value.parts)
                 kept = tuple(part for part in parts if isinstance(part, Pieces))
                 return Pieces(bits, value.stock, value.least, parts=kept)
             case Word(about=Piece() as piece) | Effect(kind=Word(about=Piece() as piece)):
-                self.piece(piece.n)
+                self.piece(piece)
             case Column():
                 pieces = self.keep(cx, value.pieces, where)
                 assert isinstance(pieces, Pieces)

@@ -114,7 +114,7 @@ def move(
         _rule_out(cx, moved, to)
     if not any(cx.places.spots[place].secret_bit for place in to.ids):
         for secret in stock.secrets:
-            secret.revealed = True
+            secret.reveal(cx.stops)
 
 
 def place(cx: Context, piece: Piece, to: Place | Cell, span: Span) -> None:

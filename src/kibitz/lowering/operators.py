@@ -82,9 +82,8 @@ def _combine(cx: Context, op: str, a: Group, right: Value, expr: Expr) -> Group:
     b = _like(cx, a, right, expr)
     bits = a.bits | b.bits if op == "+" else a.bits - b.bits
     if isinstance(a, Pieces) and isinstance(b, Pieces):
-        if isinstance(right, Word):
-            cx.secrecy.notice(a.stock, expr)
         if op == "-":
+            cx.secrecy.compare(a.stock, b.stock, expr)
             return Pieces(bits, a.stock)
         return Pieces(bits, a.stock | b.stock, parts=(*(a.parts or [a]), *(b.parts or [b])))
     return replace(a, bits=bits)
@@ -119,6 +118,9 @@ def equal(cx: Context, a: Value, b: Value, where: Expr) -> Num:
             return _same_word(cx, convert.word(cx, a, where), b, where)
         case (Piece(), Cell()) | (Cell(), Piece()):
             return convert.cell(cx, a, where).n == convert.cell(cx, b, where).n
+        case Piece(), Piece():
+            cx.secrecy.compare(a.stock, b.stock, where)
+            return a.n == b.n
         case Scalar(), Scalar() if type(a) is type(b):
             return a.n == b.n
         case Group(), _:
@@ -147,14 +149,17 @@ def contains(cx: Context, collection: Value, item: Value, expr: syntax.Binary) -
     if isinstance(collection, Listed) and not isinstance(item, Place):
         collection = convert.pieces(cx, collection, expr.right)
     if isinstance(collection, Place) and isinstance(item, Piece):
-        return convert.contents(cx, collection).bits.has(item.n)
+        collection = convert.contents(cx, collection)
     match sequences.as_group(cx, collection, expr.right), item:
         case Pieces() as pieces, Word():
             cx.secrecy.notice(pieces.stock, expr)
             return (pieces.bits & convert.pieces(cx, item, expr.left).bits).any()
         case Pieces(), Piece() if isinstance(collection, Word):
             return convert.is_one_of(cx, item, collection, expr)
-        case (Pieces(bits=bits), Piece(n=n)) | (Players(bits=bits), Player(n=n)):
+        case Pieces() as pieces, Piece():
+            cx.secrecy.compare(item.stock, pieces.stock, expr)
+            return pieces.bits.has(item.n)
+        case Players(bits=bits), Player(n=n):
             return bits.has(n)
         case Cells(bits=bits), _:
             return bits.has(convert.cell(cx, item, expr.left).n)

@@ -66,6 +66,7 @@ class Question:
     names: dict[str, Value] = field(default_factory=dict)
     offer: ir.Block = field(default_factory=ir.Block)
     resume: ir.Block = field(default_factory=ir.Block)
+    after_stops: int = 0  # where it stands among the stops, in the order that they were lowered
     number: int = 0  # from 1; 0 is the start of the flow
 
     def __str__(self) -> str:
@@ -117,7 +118,8 @@ class Questions:
         cx = self.cx
         me = cx.acting(where)
         with ir.when(cx.layout.asked[0] != me.n):
-            cx.stop("unlikely" if cx.actor and same(cx.actor.n, me.n) else "")
+            cx.stop(precaution=bool(cx.actor and same(cx.actor.n, me.n)))
+        question.after_stops = cx.stops
         ir.leave("pause", me.n, targets=(question.offer, question.resume), detail=question)
         ir.begin(question.resume)
         cx.secrecy.shown.clear()

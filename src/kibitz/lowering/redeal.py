@@ -14,13 +14,14 @@ from typing import TYPE_CHECKING
 from kibitz import ir
 from kibitz.ir import Bits, Num
 from kibitz.lowering import shelves
-from kibitz.lowering.chance import Generator, mix
+from kibitz.lowering.chance import Generator, mix, stable_hash
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
 
 
 Fits = Callable[[Num, Num], Num]
+Visitor = Callable[[ir.Array, Num, Num], None]
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,9 @@ class References:
 
     pieces: ir.Array
     sets: ir.Array
+    # By question, then each piece and each set: whether all know its kind. If so, a sample keeps
+    # the kind and draws its place; if not, it keeps the place and draws the kind.
+    identified: ir.Table
 
 
 class _Redeal:
@@ -36,14 +40,35 @@ class _Redeal:
         self.cx, self.store, self.knowledge = cx, cx.store, cx.knowledge
         self.observer, self.size = observer, cx.store.size
         variables = [v for v in cx.rules.variables.values() if v.type == "piece"]
-        self.singles = [references.pieces, *(cx.variables.arrays[v] for v in variables)]
-        self.sets = references.sets
+        self.references, self.variables = references, [cx.variables.arrays[v] for v in variables]
+        self.unused = self.scratch("unused")  # by a kind's first number: its next unknown copy
+        self.stand_in = self.scratch("stand_in")
         self.keys = self.scratch("keys", ir.I64)
         self.renamed = self.scratch("renamed")
         self.known = self.knowledge.known(observer)
 
     def scratch(self, name: str, element: ir.Element = ir.I16) -> ir.Array:
         return ir.scratch(name, element, self.size + 1)
+
+    def each_reference(self, single: Visitor, several: Visitor) -> None:
+        """Each is given an array, a slot in it, and whether what is there is identified."""
+        kept, words = self.references, max(1, self.store.words)
+        singles, sets = kept.pieces.length, kept.sets.length // words
+        row = self.cx.layout.question[0] * (singles + sets)
+        for array in (kept.pieces, *self.variables):
+            with ir.count(array.length) as slot, ir.when(array[slot] >= 0):
+                single(array, slot, kept.identified[row + slot] if array is kept.pieces else 1)
+        with ir.count(sets) as slot:
+            several(kept.sets, slot * words, kept.identified[row + singles + slot])
+
+    def _rename_reference(self, piece: Num, identified: Num) -> Num:
+        name = ir.var(self.renamed[piece])
+        with ir.when(identified & (self.known.has(piece) == 0)):
+            with ir.when(self.stand_in[piece] < 0):
+                self.stand_in[piece] = self.unused[self.store.group_start[piece]]
+                self.unused.add(self.store.group_start[piece], 1)
+            name.set(self.stand_in[piece])
+        return name
 
     def describe(self) -> None:
         """A key for each piece, from what the observer can tell about it besides its kind."""
@@ -56,12 +81,16 @@ class _Redeal:
         for spot in cx.places.hidden:
             with ir.count(store.length[spot.id] if spot.container.ordered else 0) as position:
                 keys.add(store.listed(spot.id, position), position)
-        for salt, array in enumerate(self.singles):
-            with ir.count(array.length) as slot, ir.when(array[slot] >= 0):
-                keys.add(array[slot], mix(slot * 64 + salt + 1))
-        with ir.count(self.sets.length // max(1, store.words)) as slot:
-            with Bits.load(self.sets, slot * store.words, store.everything).each() as piece:
-                keys.add(piece, mix(-1 - slot))
+
+        def mark(piece: Num, array: ir.Array, slot: Num, identified: Num) -> None:
+            with ir.when(self.known.has(piece) | identified ^ 1):
+                keys.add(piece, mix(stable_hash(array.name) + slot))
+
+        def mark_each(array: ir.Array, slot: Num, identified: Num) -> None:
+            with Bits.load(array, slot, store.everything).each() as piece:
+                mark(piece, array, slot, identified)
+
+        self.each_reference(lambda array, slot, is_: mark(array[slot], array, slot, is_), mark_each)
 
     def insert(self, into: ir.Array, length: Num, piece: Num) -> None:
         position = ir.var(length)
@@ -81,6 +110,7 @@ class _Redeal:
             with ir.count(store.group_stop[first], first) as piece, ir.when(self.known.has(piece)):
                 self.insert(ranked, followed, piece)
                 followed.add(1)
+            self.unused[first] = first + followed
             with ir.count(followed) as rank:
                 self.renamed[ranked[rank]] = first + rank
             with ir.count(store.group_stop[first], first) as slot:
@@ -97,7 +127,7 @@ class _Redeal:
         spaces, filled = self.scratch("spaces"), ir.var(0)
         with (Bits.of(self.store.everything) - self.known).each() as piece:
             self.insert(spaces, filled, piece)
-            self.renamed[piece] = -1
+            self.renamed[piece] = self.stand_in[piece] = -1
             filled.add(1)
         generator.shuffle(spaces, 0, count)
         generator.shuffle(names, 0, count)
@@ -142,7 +172,7 @@ class _Redeal:
                     with ir.when(position >= taken):
                         end.set(position)
                         ir.jump(found)
-        came_from[end] = -1  # not reached: the true world is always one answer
+        came_from[end] = -1  # only where a sample's rebuilt knowledge fits no world
         ir.land(found)
         position = ir.var(end)
         with ir.loop() as back:
@@ -153,11 +183,14 @@ class _Redeal:
         self.renamed[spaces[position]] = name
         return end
 
-    def _rename_set(self, array: ir.Array, start: Num) -> None:
+    def _rename_set(self, array: ir.Array, start: Num, identified: Num = 0) -> None:
         before = Bits.load(array, start, self.store.everything)
         Bits().store(array, start, self.store.words)
         with before.each() as piece:
-            array.flip(start, self.renamed[piece])
+            array.flip(start, self._rename_reference(piece, identified))
+
+    def _rename_single(self, array: ir.Array, slot: Num, identified: Num = 0) -> None:
+        array[slot] = self._rename_reference(array[slot], identified)
 
     def _reorder(self, array: ir.Array) -> None:
         before = ir.scratch(f"old {array.name}", array.element, array.length)
@@ -177,11 +210,9 @@ class _Redeal:
             with ir.count(store.length[spot.id] if spot.container.ordered else 0) as position:
                 index = store.list_start[spot.id] + position
                 store.order[index] = self.renamed[store.order[index]]
-        for array in (store.at, *self.singles):
-            with ir.count(array.length) as slot, ir.when(array[slot] >= 0):
-                array[slot] = self.renamed[array[slot]]
-        with ir.count(self.sets.length // max(1, store.words)) as slot:
-            self._rename_set(self.sets, slot * store.words)
+        with store.taken_cells().each() as cell:
+            self._rename_single(store.at, cell)
+        self.each_reference(self._rename_single, self._rename_set)
         self._rename_set(self.knowledge.followed, cx.places.public * store.words)
         with ir.when(self.observer != cx.places.public):
             self._rename_set(self.knowledge.followed, self.observer * store.words)

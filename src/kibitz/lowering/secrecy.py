@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from kibitz.errors import Problem, Span
@@ -53,7 +55,9 @@ class Secrecy:
         """Pieces that were named, not found in a container."""
         places = self.cx.places
         hiding = places.containers(spot.id for spot in places.hidden if spot.holds & possible)
-        secrets = tuple(secret for each in hiding for secret in self.look_into(each, None))
+        secrets = tuple(
+            replace(s, named=True) for each in hiding for s in self.look_into(each, None)
+        )
         return Stock(possible, frozenset(range(len(places.spots))), secrets)
 
     def unseen(self, stock: Stock) -> list[Secret]:
@@ -74,6 +78,13 @@ class Secrecy:
             raise where.error(
                 f"what a player may do cannot depend on {name}, which they cannot see"
             )
+
+    def compare(self, one: Stock, other: Stock, where: Expr) -> None:
+        """Finding a named piece among hidden ones is a look at them."""
+        for named, among in ((one, other), (other, one)):
+            if all(secret.named or secret.revealed for secret in named.secrets):
+                hidden = tuple(secret for secret in among.secrets if not secret.named)
+                self.notice(replace(among, secrets=hidden), where)
 
     @contextmanager
     def watching(self) -> Iterator[list[Secret]]:
@@ -104,16 +115,22 @@ class Secrecy:
     def hold(self, secrets: list[Secret], registers: list[Local], span: Span) -> None:
         self._held.append((secrets, registers, span))
 
-    def problems(self, outlives_a_move: set[int]) -> Iterator[Problem]:
-        """Checked last, since a piece may be played face up after it has been read."""
+    def problems(self, kept_until: Mapping[int, int]) -> Iterator[Problem]:
+        """Checked last, since a piece may be played face up after it has been read.
+
+        `kept_until` has, for each register that outlives a move, the first question after that.
+        """
         for secrets, span in self._published:
             if name := _still_hidden(secrets):
                 yield Problem(f"variables are public, but this comes from {name}; {_FIX}", span)
         for secrets, registers, span in self._held:
-            if any(register.serial in outlives_a_move for register in registers):
-                if name := _still_hidden(secrets):
+            asked = min(
+                (kept_until.get(each.serial, math.inf) for each in registers), default=math.inf
+            )
+            if asked < math.inf:
+                if name := _still_hidden(secrets, asked):
                     yield Problem(f"this comes from {name} and is kept past a move; {_FIX}", span)
 
 
-def _still_hidden(secrets: Iterable[Secret]) -> str:
-    return next((f"hidden pieces in {s.container}" for s in secrets if not s.revealed), "")
+def _still_hidden(secrets: Iterable[Secret], at: float = math.inf) -> str:
+    return next((f"hidden pieces in {s.container}" for s in secrets if s.revealed_at >= at), "")

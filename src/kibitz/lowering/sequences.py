@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from kibitz.lowering.context import Context
 
 MAX_ROUNDS = 10_000  # of one loop over a range
+MAX_FILTERED = 1024
 MAX_NESTED_ROUNDS = 10**9  # of loops inside one another
 
 
@@ -113,8 +114,8 @@ def visits(cx: Context, value: Value, where: Expr) -> list[Visit]:
         rest = Bits.variable(possible(cx, group), group.bits)
         with rest.drain() as n:
             if isinstance(group, Pieces):
-                cx.keeper.set(rest)
-                cx.keeper.piece(n)
+                cx.keeper.set(rest, group.stock)
+                cx.keeper.piece(Piece(n, group.stock))
             found = hole(member(group, n), possible(cx, group).bit_count())
         return [replace(found, rest=rest)]
     match value:
@@ -127,6 +128,7 @@ def visits(cx: Context, value: Value, where: Expr) -> list[Visit]:
         case Dice():
             return [faces(value)]
         case Column():
+            convert.single(cx, value, where)  # a look at hidden faces counts even if there are none
             (each,) = visits(cx, value.pieces, where)
             with each.body() as piece:
                 assert isinstance(piece, Piece)
@@ -136,6 +138,41 @@ def visits(cx: Context, value: Value, where: Expr) -> list[Visit]:
             with cx.within(scope=dict(value.scope), me=value.me):
                 return _generate(cx, value.generator, value.generator.clauses, 1, value.source)
     raise convert.mismatch(value, "something to go through, such as a container or a list", where)
+
+
+def as_at_first(cx: Context, value: Value, where: Expr) -> list[Visit]:
+    """`visits` for steps, which must not change which items pass a filter."""
+    if not isinstance(value, Stream) or len(value.generator.clauses) > 1:
+        return visits(cx, value, where)
+    (clause,) = value.generator.clauses
+    if clause.condition is None or as_group(cx, value.source, where) is not None:
+        return visits(cx, value, where)
+    start, position = hole(value, 1), ir.var(0)
+    tests = visits(cx, replace(value, generator=_every(value.generator, clause.condition)), where)
+    places = (1 << sum(visit.most for visit in tests)) - 1
+    if places >> MAX_FILTERED:
+        raise where.error(f'"for" can filter {MAX_FILTERED:,} things at most; use "if" inside it')
+    with start.body():
+        passing = Bits.variable(places)
+    for visit in tests:
+        with visit.body() as test, cx.naming({clause.name.name: visit.subject}):
+            passing.set(
+                passing | Bits.single(position, places).only_if(convert.truth(cx, test, where))
+            )
+            position.add(1)
+    position.set(-1)
+    found = []
+    for visit in visits(cx, replace(value, generator=_every(value.generator)), where):
+        with visit.body() as item:
+            position.add(1)
+            with ir.when(passing.has(position)):
+                found.append(replace(hole(item, visit.most), rest=passing))
+    return found
+
+
+def _every(generator: syntax.Generator, element: Expr | None = None) -> syntax.Generator:
+    clauses = tuple(replace(clause, condition=None) for clause in generator.clauses)
+    return replace(generator, element=element or generator.element, clauses=clauses)
 
 
 def sorts(cx: Context, value: Value, where: Expr) -> list[Value]:
@@ -197,6 +234,7 @@ def repeating(cx: Context, visit: Visit, where: Expr) -> Iterator[None]:
     """Loops over collections always end, but enough of them inside each other seem not to."""
     before = cx.rounds
     cx.rounds *= max(1, visit.most)
+    cx.inner_loops.append(cx.rounds)
     try:
         if cx.rounds > MAX_NESTED_ROUNDS and not cx.surveying:
             raise where.error("these loops inside one another could run a billion times")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -20,8 +21,16 @@ class Secret:
 
     container: str
     seer: Num | None  # the seat that sees it anyway
-    revealed: bool = False
     announced: bool = False  # some of the container was shown, so the rules may speak of it
+    named: bool = False  # the pieces were named, so only where they are is secret
+    revealed_at: float = math.inf  # counted in the stops that were lowered before it
+
+    @property
+    def revealed(self) -> bool:
+        return self.revealed_at < math.inf
+
+    def reveal(self, now: int) -> None:
+        self.revealed_at = min(self.revealed_at, now)
 
 
 @dataclass(frozen=True)
@@ -36,6 +45,10 @@ class Stock:
     def __or__(self, other: Stock) -> Stock:
         secrets = tuple(dict.fromkeys(self.secrets + other.secrets))
         return Stock(self.possible | other.possible, self.origins | other.origins, secrets)
+
+    @property
+    def named(self) -> bool:
+        return any(secret.named for secret in self.secrets)
 
     def only(self, mask: int) -> Stock:
         return Stock(self.possible & mask, self.origins, self.secrets, self.together)

@@ -120,6 +120,10 @@ class Variables:
         wanted = Player if variable.type == "player" else Piece
         if not isinstance(value, wanted | Nothing):
             raise convert.mismatch(value, wanted.noun, where)
+        if isinstance(value, Piece) and not value.stock.named:
+            with cx.secrecy.watching() as secrets:
+                cx.secrecy.notice(value.stock, where)
+            cx.secrecy.publish(secrets, where.span)
         return [value.n]
 
     def _in_bounds(self, variable: Variable, number: Number, where: Expr) -> Num:

@@ -44,7 +44,7 @@ _FOR = {"each": Form.NAME, "in": Form.VALUE, "steps": Form.STEPS}
 @step("for", Syntax(_FOR, tuple(_FOR), head=_binding))
 def for_(cx: Context, loop: Step) -> None:
     with cx.secrecy.watching() as secrets:
-        visits = sequences.visits(cx, cx.value(loop["in"]), loop["in"])
+        visits = sequences.as_at_first(cx, cx.value(loop["in"]), loop["in"])
     for visit in visits:
         cursor = [word for word in (visit.rest or Bits()).words if isinstance(word, ir.Local)]
         cx.secrecy.hold(secrets, cursor + keeping.registers(visit.value), loop["in"].span)
@@ -60,6 +60,7 @@ _LOOP = {"while": Form.VALUE, "until": Form.VALUE, "times": Form.VALUE, "steps":
 @step("repeat", Syntax(_LOOP, ("steps",), main="steps", head=_head("times")))
 def repeat(cx: Context, loop: Step) -> None:
     left = ir.var(cx.whole(loop["times"]).n) if "times" in loop else None
+    since = len(cx.inner_loops)
     with ir.loop() as rounds:
         if left is not None:
             rounds.stop_if(left <= 0)
@@ -71,7 +72,7 @@ def repeat(cx: Context, loop: Step) -> None:
             cx.continue_with(loop["steps"])
             if "until" in loop:
                 rounds.stop_if(cx.truth(loop["until"]))
-        cx.go_round(loop)
+        cx.go_round(loop, since)
 
 
 @step(

@@ -70,7 +70,7 @@ def _run(cx: Context, step: Step, effect: Effect, bearer: Piece | None) -> None:
             alike.setdefault(kind.effects[effect.name][0].value, []).append(kind)
     too_deep = sum(call.startswith("effect ") for call in cx.calls) >= allowed
     if bearer is not None:
-        cx.keeper.piece(bearer.n)
+        cx.keeper.piece(bearer)
     with ir.switch(effect.kind.n) as by_kind:
         for kinds in alike.values():
             with by_kind.case(*(kind.index for kind in kinds)):

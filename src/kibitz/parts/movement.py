@@ -14,7 +14,18 @@ from kibitz.lowering.layout import KNOWING
 from kibitz.lowering.log import Entry
 from kibitz.lowering.places import BOX
 from kibitz.lowering.registry import builtin, function, step
-from kibitz.lowering.values import Cell, Family, Listed, Piece, Pieces, Place, Stock, Value, same
+from kibitz.lowering.values import (
+    Cell,
+    Family,
+    Listed,
+    Piece,
+    Pieces,
+    Place,
+    Stock,
+    Value,
+    Word,
+    same,
+)
 
 
 @builtin("box")
@@ -99,8 +110,17 @@ def place(cx: Context, placing: Step) -> None:
     if possible & ~nobodys:
         spare = ir.BitsTable([nobodys | mask for mask in owned]).within(cx.acting(placing).n, spare)
     to = destination(cx, placing["at"])
-    cx.fail_if(spare.none(), f"there is no {expr.text} left in the box", expr.span)
+    # With one for every cell, it cannot run out, and moves need no look-ahead for it.
+    give_up = cx.fail_if if isinstance(to, Cell) and _plenty(cx, word) else cx.refuse_if
+    give_up(spare.none(), f"there is no {expr.text} left in the box", expr.span)
     moving.place(cx, Piece(spare.lowest(), stock), to, placing.span)
+
+
+def _plenty(cx: Context, word: Word) -> bool:
+    elsewhere = cx.places.held_by(set(range(len(cx.places.spots))) - {BOX, cx.places.board})
+    masks = [cx.catalog.classes[cx.words.texts[option]] for option in word.options]
+    groups = [group for group in cx.catalog.groups if any(group.mask & mask for mask in masks)]
+    return all(g.kind.copies >= cx.store.cells and not g.mask & elsewhere for g in groups)
 
 
 @step("shuffle", Syntax({"container": Form.VALUES}, ("container",), "container"))
@@ -136,7 +156,7 @@ def reveal(cx: Context, showing: Step) -> None:
                 cx.stop()
         for secret in pieces.stock.secrets:
             if to is None:
-                secret.revealed = True
+                secret.reveal(cx.stops)
             elif cx.me and same(getattr(audience, "n", None), cx.me.n):
                 secret.seer = cx.me.n
         if to is None and (in_full or (isinstance(value, Piece) and value.by_position)):

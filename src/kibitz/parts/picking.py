@@ -17,7 +17,7 @@ from kibitz.lowering.layout import KNOWING
 from kibitz.lowering.mentions import SOURCES
 from kibitz.lowering.questions import Offer, rejoin
 from kibitz.lowering.shelves import Shelf, same_kind
-from kibitz.lowering.values import NONE, Cell, Piece, Pieces, Secret, Stock, Value, same
+from kibitz.lowering.values import NONE, Cell, Piece, Pieces, Stock, Value, same
 from kibitz.parts.movement import show
 from kibitz.parts.picking_rules import Constraints, PickingRules
 
@@ -56,8 +56,7 @@ class PieceChoice:
         cx = self.cx
         # Whoever chooses among pieces has looked at them.
         secrets = tuple(
-            Secret(s.container, cx.acting(self.step).n, s.revealed, s.announced)
-            for s in part.stock.secrets
+            replace(s, seer=cx.acting(self.step).n, named=False) for s in part.stock.secrets
         )
         pool = replace(part, stock=replace(part.stock, secrets=secrets))
         for condition in filter(None, (self.step.get("what"), self.step["where"])):
@@ -234,7 +233,7 @@ class SetChoice(PieceChoice):
     def take(self, option: Num, skipped: ir.Block | None) -> None:
         cx, done = self.cx, ir.Block()
         self._conceal()
-        picked, last = cx.keeper.set(Bits.variable(self.stock.possible)), ir.var(option)
+        picked, last = cx.keeper.set(Bits.variable(self.stock.possible), self.stock), ir.var(option)
         if self.optional:
             with ir.when(option == self.size):
                 cx.mentions.chosen(self.step["id"], NONE)

@@ -40,6 +40,7 @@ def turns(cx: Context, taking: Step) -> None:
         Bits([ir.var(0)] * taking.get("once", False)),
     )
     left = ir.var(cx.whole(taking["limit"]).n) if "limit" in taking else None
+    since = len(cx.inner_loops)
     with ir.loop() as playing:
         if left is not None:
             playing.stop_if(left <= 0)
@@ -61,7 +62,7 @@ def turns(cx: Context, taking: Step) -> None:
                 if "next" in taking:
                     seat.set(cx.player(taking["next"]).n)
             _tidy(cx, outermost)
-        cx.go_round(taking)
+        cx.go_round(taking, since)
 
 
 def _turn(cx: Context, taking: Step, outermost: bool) -> None:

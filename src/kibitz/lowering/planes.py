@@ -1,0 +1,126 @@
+"""The `planes` encoder: the board as a stack of equal planes, with owners counted from the seat."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from kibitz import ir
+from kibitz.ir import Bits, Num
+from kibitz.language.boards import Board
+from kibitz.language.planes import Plane, Planes
+from kibitz.lowering import convert, names
+from kibitz.lowering.encoder import OUT, Encoder, Recall
+from kibitz.lowering.values import Cell, Cells, Number, Piece, Player, Truth, Value, same
+
+
+def plane_shape(board: Board) -> tuple[int, int]:
+    """Rows, from the bottom, and columns. A graph is one row."""
+    return (board.rows, board.columns) if board.places else (1, len(board.cells))
+
+
+class PlaneWriter:
+    def __init__(self, encoder: Encoder, board: Board) -> None:
+        self.encoder, self.cx, self.board = encoder, encoder.cx, board
+        rows, columns = plane_shape(board)
+        spots = [row * columns + column for column, row in board.places] or range(columns)
+        self.spot = ir.Table(spots)
+        # A missing cell keeps its place, so that every plane is a rectangle.
+        labels = dict(zip(spots, board.cells, strict=True))
+        self.labels = [labels.get(spot, f"gap {spot}") for spot in range(rows * columns)]
+        self.everywhere = Bits.of(board.everywhere)
+
+    def plane(self, name: str) -> int:
+        return self.encoder.block(f"{name}[{label}]" for label in self.labels)
+
+    def fill(self, name: str, cells: Bits, value: Num = 1) -> None:
+        first = self.plane(name)
+        with cells.each() as cell:
+            OUT[first + self.spot[cell]] = value
+
+    def everything(self, recall: Recall) -> None:
+        cx, declared = self.cx, self.cx.rules.planes or Planes()
+        self.pieces()
+        if declared.empty:
+            self.fill(f"{self.board.name}.empty", self.everywhere - cx.store.taken_cells())
+        self.states()
+        for plane in declared.more:
+            with cx.problems.caught():
+                self.declared(plane)
+        if declared.moves is None:
+            self.question(recall)
+
+    def pieces(self) -> None:
+        cx, encoder, planes = self.cx, self.encoder, {}
+        for kind in cx.catalog.kinds_in(cx.places.spots[cx.places.board].holds):
+            owners = [f"{seat}." for seat in encoder.seats] if kind.component.owned else [""]
+            planes[kind] = min(self.plane(f"{self.board.name}.{o}{kind.name}") for o in owners)
+        first = ir.Table(planes.get(g.kind, 0) if g else 0 for g in cx.catalog.group_of)
+        owned = ir.Table(bool(g and g.kind.component.owned) for g in cx.catalog.group_of)
+        with cx.store.taken_cells().each() as cell:
+            piece = cx.store.at[cell]
+            owner = ir.maximum(encoder.relative(cx.store.owner[piece]), 0) * owned[piece]
+            OUT[first[piece] + owner * len(self.labels) + self.spot[cell]] = 1
+
+    def states(self) -> None:
+        cx = self.cx
+        for state in self.encoder.counted_states(cx.places.spots[cx.places.board].holds):
+            first = self.plane(f"{self.board.name}.{state.name}")
+            with cx.store.taken_cells().each() as cell:
+                OUT[first + self.spot[cell]] = cx.variables.arrays[state][cx.store.at[cell]]
+
+    def declared(self, plane: Plane) -> None:
+        cx = self.cx
+        with self._as_the_seat(plane):
+            if plane.cell:
+                first = self.plane(plane.name)
+                names.check_free(cx, plane.cell)
+                with ir.count(len(self.board.cells)) as cell:
+                    with cx.naming({plane.cell.name: Cell(cell)}):
+                        OUT[first + self.spot[cell]] = cx.whole(plane.value).n
+                return
+            value = convert.single(cx, cx.value(plane.value), plane.value)
+            if isinstance(value, Number | Truth):
+                self.fill(plane.name, self.everywhere, convert.whole(cx, value, plane.value).n)
+            else:
+                self.fill(plane.name, convert.cells(cx, value, plane.value).bits)
+
+    @contextmanager
+    def _as_the_seat(self, plane: Plane) -> Iterator[None]:
+        cx, seat = self.cx, self.encoder.observer
+        with cx.within(mode="query", me=Player(seat), scope={}, calls=(), this=None, observer=seat):
+            with cx.secrecy.watching() as secrets:
+                yield
+        for secret in secrets:
+            if not same(secret.seer, seat):
+                raise plane.value.error(
+                    f"a plane cannot depend on {secret.container}, which the seat cannot see"
+                )
+
+    def question(self, recall: Recall) -> None:
+        """Where there are several questions: which is pending, and the cells chosen so far."""
+        cx = self.cx
+        asked = [question for question in cx.questions.all if not question.only_tried]
+        if len(asked) < 2:
+            return
+        with (
+            ir.when(cx.layout.asked[0] == self.encoder.observer),
+            ir.switch(cx.layout.question[0]) as pending,
+        ):
+            for question in asked:
+                with pending.case(question.number):
+                    self.fill(f"question={question.name}", self.everywhere)
+                    for name, value in recall(question).items():
+                        if (cells := self._cells(value)) is not None:
+                            self.fill(f"let {name}", cells)
+
+    def _cells(self, value: Value) -> Bits | None:
+        match value:
+            case Cells(bits=bits):
+                return bits
+            case Cell(n=n):
+                return Bits.single(n, self.board.everywhere)
+            case Piece(stock=stock) if stock.origins == {self.cx.places.board}:
+                cell = convert.guarded(value, self.cx.store.cell_of, -1)
+                return Bits.single(cell, self.board.everywhere)
+        return None
