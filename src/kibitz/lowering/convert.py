@@ -161,6 +161,8 @@ def cells(cx: Context, value: Value, where: Expr) -> Cells:
             return Cells(ir.BitsTable([0, *board.lanes(value.which)])[value.n + 1])
         case Place() if value.ids == (cx.places.board,):
             return Cells(Bits.of(board.everywhere))
+        case Player() | Players():
+            raise mismatch(value, "a cell or several", where)
     found = Bits.variable(board.everywhere)
     for visit in sequences.visits(cx, value, where):
         with visit.body() as item:

@@ -36,20 +36,20 @@ class MoveTypes:
         roles = {moves.origin.name: Role.ORIGIN, moves.target.name: Role.TARGET}
         self.roles = [[roles.get(name, Role.NOTHING) for name in row] for row in cells]
         known = sorted({name for row in cells for name in row if name})
-        for name in (moves.origin, moves.target):
+        for end in (moves.origin, moves.target):
             with cx.problems.caught():
-                if name.name not in known:
-                    hint = suggest_or_list(name.name, known)
-                    raise name.error(f'no move chooses or writes a cell called "{name.name}"{hint}')
+                if end.name not in known:
+                    hint = suggest_or_list(end.name, known)
+                    raise end.error(f'no move chooses or writes a cell called "{end.name}"{hint}')
         self.variants: dict[int, int] = {}  # by answer, counted from 1
         self._numbers: dict[tuple[str, str], int] = {}
         for variant in dict.fromkeys(variant for _, variant in moves.types if variant):
             with cx.problems.caught():
                 self._add(variant)
         self.also: list[int] = []
-        for title in moves.also:
+        for listed in moves.also:
             with cx.problems.caught():
-                self.also += [n for n, _ in self._answers_to(title) if n not in self.also]
+                self.also += [n for n, _ in self._answers_to(listed) if n not in self.also]
 
     def number(self, variant: Variant | None) -> int:
         return self._numbers[variant.choice.value, variant.option.value] if variant else 0
