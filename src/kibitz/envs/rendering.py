@@ -1,0 +1,22 @@
+"""A view as the text that an environment renders."""
+
+from __future__ import annotations
+
+from kibitz.engine.view import View
+from kibitz.errors import KibitzError
+from kibitz.seats import table
+
+
+def rendered(view: View, mode: str | None) -> str | None:
+    """The text, or else None once it has been printed."""
+    if mode is None:
+        raise KibitzError('to render, make the environment with render_mode="ansi" or "human"')
+    if view.seat is None:
+        standing = f"Over: {table.result(view.returns, cut_off=view.cut_off)}"
+    else:
+        standing = f"p{view.seat + 1} to play"
+    text = "\n".join([*table.draw(view), standing])
+    if mode == "ansi":
+        return text
+    print(text)
+    return None

@@ -1,0 +1,126 @@
+"""A game as a Gymnasium environment: the caller has one seat, and an opponent has the others."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz import seats
+from kibitz.engine.state import State
+from kibitz.engine.view import View
+from kibitz.envs import options as given
+from kibitz.envs.coding import Coded, Coding, EncoderSpec, Observation
+from kibitz.envs.rendering import rendered
+from kibitz.errors import KibitzError
+from kibitz.seats.base import mix
+from kibitz.seats.outside import OutsideSeat
+
+_PATIENCE = 1000  # deals that end before the learner is asked
+
+
+def gym_env(
+    game: given.GameSpec,
+    opponent: str = "random",
+    *,
+    encoder: EncoderSpec = "rules",
+    seat: int | None = None,
+    strict: bool = False,
+    players: int | None = None,
+    numbers: Mapping[str, object] | None = None,
+    render_mode: str | None = None,
+) -> SeatEnv:
+    """The learner's seat is drawn for each game unless `seat` fixes it.
+
+    An illegal action changes nothing and sets `info["illegal"]`; if `strict`, it raises.
+    """
+    mode = given.checked_render_mode(render_mode)
+    coding = Coding(given.loaded(game, players, numbers), encoder)
+    if seat is not None:
+        seat = given.whole_number(seat, "the seat", 0, coding.game.players - 1)
+    return SeatEnv(coding, opponent, seat, strict, mode)
+
+
+class SeatEnv(Coded, gymnasium.Env[Observation, np.int64]):
+    def __init__(
+        self, coding: Coding, opponent: str, seat: int | None, strict: bool, render_mode: str | None
+    ) -> None:
+        super().__init__(coding)
+        self.metadata = {"render_modes": list(given.RENDER_MODES), "render_fps": 1}
+        self.render_mode, self._strict, self._fixed_seat = render_mode, strict, seat
+        self.observation_space = coding.observation_space()
+        self.action_space = coding.action_space()
+        self.seat = seat or 0
+        # One for each rival: a program or a model that held two seats would see both hands.
+        self._rivals = [
+            seats.seat(opponent, self.game) for _ in range(max(self.game.players - 1, 1))
+        ]
+        self._rivals_seed = 0
+        self._current: State | None = None
+
+    @property
+    def _state(self) -> State:
+        if self._current is None:
+            raise given.not_begun()
+        return self._current
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        super().reset(seed=given.checked_seed(seed))
+        self._current, position = None, given.position_in(options)
+        for _ in range(_PATIENCE):
+            drawn = int(self.np_random.integers(self.game.players))
+            self.seat = drawn if self._fixed_seat is None else self._fixed_seat
+            deal, self._rivals_seed = self.np_random.integers(2**63, size=2).tolist()
+            state = self._let_rivals_play(self.game.start(deal, position=position))
+            if not state.over:
+                return self._arrive(state), {"seat": self.seat, "illegal": False}
+        raise KibitzError(f"{_PATIENCE:,} games in a row ended before the learner had a move")
+
+    def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        state, action = self._state, self._coding.checked(action)
+        if state.over:
+            raise given.not_begun()
+        illegal = action not in self._coding.legal(state)
+        if self._strict or not illegal:
+            state = self._let_rivals_play(self._coding.play(state, action))
+        info: dict[str, Any] = {"seat": self.seat, "illegal": illegal}
+        ended = state.over and not state.cut_off
+        return self._arrive(state), state.returns[self.seat], ended, state.cut_off, info
+
+    def _let_rivals_play(self, state: State) -> State:
+        others = [seat for seat in range(self.game.players) if seat != self.seat]
+        while state.seat is not None and state.seat != self.seat:
+            rival = self._rivals[others.index(state.seat)]
+            rival.reseed(mix(self._rivals_seed, state.move_count))
+            for answer in rival.choose(state.view(state.seat)).answers:
+                state = state.answer(answer)
+        for seat, rival in zip(others if state.over else (), self._rivals, strict=False):
+            if isinstance(rival, OutsideSeat):
+                rival.finish(state.view(seat))
+        return state
+
+    def _arrive(self, state: State) -> Observation:
+        self._current = state
+        if self.render_mode == "human":
+            self.render()
+        return self._coding.observe(state, self.seat)
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """As sb3-contrib's MaskablePPO asks for them."""
+        return self._coding.mask(self._state, self.seat).astype(np.bool_)
+
+    def view(self) -> View:
+        """What the learner may know."""
+        return self._state.view(self.seat)
+
+    def render(self) -> Any:
+        return rendered(self.view(), self.render_mode)
+
+    def close(self) -> None:
+        for rival in self._rivals:
+            rival.close()

@@ -1,0 +1,178 @@
+"""Many games as one Gymnasium vector environment, stepped by a single call into native code."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import NDArray
+
+from kibitz.agents.encoders import Encoder
+from kibitz.engine.history import History, Origin
+from kibitz.engine.state import State
+from kibitz.engine.view import View
+from kibitz.envs import kernels
+from kibitz.envs import options as given
+from kibitz.envs.coding import Coded, Coding, Observation
+from kibitz.envs.rendering import rendered
+from kibitz.envs.whole_moves import LINE, kernel_rules, plain_walk
+from kibitz.errors import KibitzError
+
+MOST_GAMES = 1 << 20
+
+Array = NDArray[Any]
+
+
+def vector_env(
+    game: given.GameSpec,
+    num_envs: int,
+    *,
+    opponent: str | None = None,
+    encoder: str = "rules",
+    strict: bool = False,
+    players: int | None = None,
+    numbers: Mapping[str, object] | None = None,
+    render_mode: str | None = None,
+) -> BatchEnv:
+    """The caller plays every seat, or with `opponent="random"` one seat drawn for each game."""
+    mode = given.checked_render_mode(render_mode)
+    num_envs = given.whole_number(num_envs, "num_envs", 1, MOST_GAMES)
+    instead = "put gym_env in gymnasium.vector.SyncVectorEnv"
+    if opponent not in (None, "random"):
+        raise KibitzError(f'the opponent here is "random" or None; for {opponent!r}, {instead}')
+    if callable(encoder):
+        raise KibitzError(f"this runs no Python for each game; for your own encoder, {instead}")
+    loaded = given.loaded(game, players, numbers)
+    loaded._program("vector_env")
+    return BatchEnv(Coding(loaded, encoder), num_envs, opponent is not None, strict, mode)
+
+
+class BatchEnv(Coded, VectorEnv[Observation, Array, Array]):
+    """A game that has ended is dealt again by the next step, whatever its action."""
+
+    def __init__(
+        self, coding: Coding, games: int, against_random: bool, strict: bool, mode: str | None
+    ) -> None:
+        super().__init__(coding)
+        assert isinstance(coding.encoder, Encoder)
+        self.metadata = {
+            "render_modes": list(given.RENDER_MODES),
+            "autoreset_mode": AutoresetMode.NEXT_STEP,
+        }
+        self.num_envs, self.render_mode, self._strict, self._begun = games, mode, strict, False
+        self.single_observation_space = coding.observation_space()
+        self.single_action_space = coding.action_space()
+        self.observation_space = batch_space(self.single_observation_space, games)
+        self.action_space = batch_space(self.single_action_space, games)
+        whole, actions = coding.whole_moves, len(self.action_names)
+        self._rules = kernel_rules(self.game, "quick_legal")
+        self._walk = whole.walk if whole else plain_walk(self.game)
+        self._games = kernels.Games(
+            encode=coding.encoder.address,
+            against_random=against_random,
+            states=np.zeros((games, self.game._native.state_bytes), np.uint8),
+            masks=np.zeros((games, actions), np.int8),
+            lines=np.zeros((games, actions if whole else 0, LINE), np.uint16),
+            learners=np.zeros(games, np.int64),
+            entropy=np.zeros(games, np.uint64),
+            seeds=np.zeros(games, np.int64),
+            features=np.zeros(len(self.feature_names), np.int32),
+        )
+        self._seats = np.zeros(games, np.int64)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        if options:
+            raise KibitzError(f"this environment's reset takes no options, not {options!r}")
+        super().reset(seed=given.checked_seed(seed))
+        self._games.entropy[:] = self.np_random.integers(2**64, size=self.num_envs, dtype=np.uint64)
+        observation, _, _, _, info = self._advance(np.zeros(self.num_envs, np.int64), anew=True)
+        return observation, info
+
+    def step(self, actions: Any) -> tuple[Observation, Array, Array, Array, dict[str, Any]]:
+        masks, chosen = self._masks, self._checked(actions)
+        if self._strict and not (legal := masks[np.arange(self.num_envs), chosen]).all():
+            game = int(legal.argmin())
+            options = np.flatnonzero(masks[game]).tolist()
+            raise self._coding.refusal(int(chosen[game]), options, f" in game {game}")
+        return self._advance(chosen, anew=False)
+
+    def _checked(self, actions: Any) -> NDArray[np.int64]:
+        try:
+            found = np.asarray(actions)
+        except ValueError:
+            found = np.zeros(0)
+        highest = len(self.action_names) - 1
+        fits = found.shape == (self.num_envs,) and found.dtype.kind in "iu"
+        if not fits or found.min() < 0 or found.max() > highest:
+            raise KibitzError(
+                f"the actions should be {self.num_envs} whole numbers from 0 to {highest}, "
+                f"not {actions!r:.80}"
+            )
+        return found.astype(np.int64)
+
+    def _advance(
+        self, actions: NDArray[np.int64], *, anew: bool
+    ) -> tuple[Observation, Array, Array, Array, dict[str, Any]]:
+        games = self.num_envs
+        out = kernels.Outcome(
+            observations=np.empty((games, len(self.feature_names)), np.float32),
+            seats=self._seats,
+            rewards=np.zeros(games, np.float32),
+            returns=np.zeros((games, self.game.players), np.float32),
+            terminated=np.zeros(games, np.bool_),
+            truncated=np.zeros(games, np.bool_),
+            illegal=np.zeros(games, np.bool_),
+        )
+        code, game = kernels.step(self._rules, self._walk, self._games, actions, anew, out)
+        self._begun = not code  # a game whose rule failed is left in no state to go on
+        if code:
+            raise self._failure(code, game)
+        observation: Observation = {
+            "observation": out.observations,
+            "action_mask": self._masks.copy(),
+        }
+        info: dict[str, Any] = {
+            "seat": out.seats.copy(),
+            "returns": out.returns,
+            "illegal": out.illegal,
+        }
+        # Gymnasium's way of saying which games have each key.
+        info |= {f"_{key}": np.ones(games, np.bool_) for key in info}
+        if self.render_mode == "human":
+            self.render()
+        return observation, out.rewards, out.terminated, out.truncated, info
+
+    def _failure(self, code: int, game: int) -> KibitzError:
+        if code < 0:
+            return self.game._native.error(code, f"in a game from seed {self._games.seeds[game]}")
+        if code == kernels.NEVER_ASKED or self._coding.whole_moves is None:
+            deals = f"{kernels.PATIENCE:,} games in a row"
+            return KibitzError(f"{deals} ended before the learner had a move")
+        return self._coding.whole_moves.complaint(code, self._games.states[game].tobytes())
+
+    @property
+    def _masks(self) -> NDArray[np.int8]:
+        if not self._begun:
+            raise given.not_begun()
+        return self._games.masks
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        return self._masks.astype(np.bool_)
+
+    def view(self, game: int) -> View:
+        """What the observed seat of one game may know. It has no events: none are kept."""
+        if not self._begun:
+            raise given.not_begun()
+        game = given.whole_number(game, "the game", 0, self.num_envs - 1)
+        block = self._games.states[game].tobytes()
+        state = State(self.game, block, History(None, None, ()), Origin(None))
+        return state.view(int(self._seats[game]))
+
+    def render(self) -> Any:
+        texts = tuple(rendered(self.view(game), self.render_mode) for game in range(self.num_envs))
+        return texts if self.render_mode == "ansi" else None

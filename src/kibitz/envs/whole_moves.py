@@ -1,0 +1,103 @@
+"""The action space that a file's `planes` declare: each whole move is one action."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from kibitz.engine.game import Game
+from kibitz.engine.native import Entries
+from kibitz.envs import kernels
+from kibitz.errors import RulesError
+from kibitz.lowering import log
+from kibitz.lowering.move_types import MoveTypes
+
+if TYPE_CHECKING:
+    from kibitz.engine.state import State
+
+LINE = 1 + kernels.MOST_ANSWERS
+
+_COMPLAINTS = {
+    kernels.NO_ACTION: 'fits none of these move types; add one, or list its action under "also"',
+    kernels.SHARED_ACTION: 'has the same action as another move; tell them apart by "with"',
+    kernels.LONG_MOVE: f"takes more than {kernels.MOST_ANSWERS} answers, too many for one action",
+}
+
+
+def kernel_rules(game: Game, legal: str) -> kernels.Rules:
+    native = game._native
+    return kernels.Rules(
+        setup=native.address("setup"),
+        answer=native.address("answer"),
+        legal=native.address(legal),
+        seat_at=native.seat_at,
+        returns_at=native.returns_at,
+        cut_off_at=native.cut_off_at,
+        unsettled_at=native.unsettled_at,
+        win_value=native.win_value,
+    )
+
+
+def plain_walk(game: Game) -> kernels.Walk:
+    """For actions that are just answers."""
+    native = game._native
+    return kernels.Walk(
+        types=0,
+        roles=np.zeros((0, 0), np.uint8),
+        variants=np.zeros(len(game.answer_names), np.int32),
+        type_of=np.zeros((0, 0, 0, 0), np.int32),
+        also=np.full(len(game.answer_names), -1, np.int32),
+        states=np.zeros((LINE, native.state_bytes), np.uint8),
+        legal=np.zeros((LINE, native.most_legal), np.uint16),
+        kept=np.zeros((LINE, kernels.WALK_FIELDS), np.int64),
+        line=np.zeros(LINE, np.uint16),
+        log=np.zeros(log.WORDS, np.int32),
+    )
+
+
+class WholeMoves:
+    """An action is `cell * types + type`; after those come the answers listed under `also`."""
+
+    def __init__(self, game: Game, declared: MoveTypes) -> None:
+        board, types = game._rules.board, declared.moves.types
+        assert board is not None
+        self.game, self._span, cells = game, declared.moves.span, len(board.cells)
+        labels = [f"{each.label} {v.option.value}" if v else each.label for each, v in types]
+        self.names = (
+            *(f"{cell} {label}" for cell in board.cells for label in labels),
+            *(game.answer_names[answer] for answer in declared.also),
+        )
+        variants = 1 + max(declared.variants.values(), default=0)
+        type_of = np.full((game.players, variants, cells, cells), -1, np.int32)
+        # Backwards, so that where two types reach the same cell the first one written has it.
+        for number, (each, variant) in reversed(list(enumerate(types))):
+            for seat, origin in np.ndindex(game.players, cells):
+                if (target := each.target(board, seat, origin)) >= 0:
+                    type_of[seat, declared.number(variant), origin, target] = number
+        self.walk = plain_walk(game)._replace(
+            types=len(types), roles=np.array(declared.roles, np.uint8), type_of=type_of
+        )
+        self.walk.variants[list(declared.variants)] = list(declared.variants.values())
+        self.walk.also[declared.also] = range(cells * len(types), len(self.names))
+        self._rules = kernel_rules(game, "legal")
+        self._lines = np.zeros((len(self.names), LINE), np.uint16)
+
+    def legal(self, state: State) -> dict[int, tuple[int, ...]]:
+        """Each legal action, with the answers that make it."""
+        block, mask = np.frombuffer(state._block, np.uint8), np.zeros(len(self.names), np.int8)
+        code = kernels.list_moves(self._rules, self.walk, block.copy(), mask, self._lines)
+        if code:
+            raise state._failure(code) if code < 0 else self.complaint(code, state._block)
+        actions = np.flatnonzero(mask)
+        lines = zip(actions.tolist(), self._lines[actions].tolist(), strict=True)
+        return {action: tuple(line[1 : 1 + line[0]]) for action, line in lines}
+
+    def complaint(self, code: int, block: bytes) -> RulesError:
+        """About the move at which the last walk from this block stopped."""
+        said: Entries = ()
+        for answer in self.walk.line[1 : 1 + self.walk.line[0]].tolist():
+            block, _, entries = self.game._native.answered(block, answer)
+            said += entries
+        move = self.game._notation.spell(said).text
+        return RulesError(f'the move "{move}" {_COMPLAINTS[code]}', self._span)
