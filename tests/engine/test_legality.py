@@ -1,5 +1,7 @@
 """Only answers that can be finished are offered, and everything is bounded."""
 
+import copy
+
 import pytest
 
 import kibitz
@@ -182,6 +184,7 @@ def test_a_state_never_changes_and_refuses_what_is_not_legal():
             state.play(move)
     assert state.play("take diamond") != state
     assert state.to_json() == before
+    assert copy.deepcopy([state, state.view(0), state.game]) == [state, state.view(0), state.game]
 
 
 def test_typing_forgives_case_and_order_within_a_set_but_not_across_sets():

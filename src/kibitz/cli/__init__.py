@@ -5,11 +5,12 @@ from __future__ import annotations
 import io
 import os
 import sys
+import warnings
 
 import typer
 
 from kibitz.cli import arena, check, learn, play, replay, shelf
-from kibitz.cli.options import BAD_INPUT, FAILED, complain
+from kibitz.cli.options import BAD_INPUT, FAILED, complain, tell
 from kibitz.errors import KibitzError
 
 INTERRUPTED = 130
@@ -34,6 +35,7 @@ def main(arguments: list[str] | None = None) -> None:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+    warnings.showwarning = lambda message, *_, **__: tell(f"warning: {message}")
     try:
         app(arguments, prog_name="kibitz")
     except KibitzError as error:

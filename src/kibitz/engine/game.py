@@ -86,6 +86,9 @@ class Game:
     def __repr__(self) -> str:
         return f"<Game {self.name}, {self.players} players>"
 
+    def __deepcopy__(self, memo: object) -> Game:
+        return self
+
     def start(self, seed: int | None = None, *, position: str | None = None) -> State:
         """A new game. The seed decides every shuffle and roll; without one, it is drawn now."""
         seed = secrets.randbits(63) if seed is None else checked_seed(seed)

@@ -28,6 +28,8 @@ def load(
     """
     if players is not None and (isinstance(players, bool) or not hasattr(players, "__index__")):
         raise KibitzError(f"the number of players should be a whole number, not {players!r}")
+    if not isinstance(numbers, Mapping | None):
+        raise KibitzError(f'numbers should be like {{"size": 9}}, not {numbers!r}')
     overrides = {str(name): str(value) for name, value in (numbers or {}).items()}
     return build(Source(locate(game), players, overrides))
 

@@ -53,9 +53,6 @@ class State(Position):
     def __hash__(self) -> int:
         return hash(self._block)
 
-    def __deepcopy__(self, memo: Any) -> State:
-        return self
-
     @property
     def scores(self) -> list[float]:
         """By seat, secrets included."""

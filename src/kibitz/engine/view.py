@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from kibitz.engine import history, moves
 from kibitz.engine.contents import Contents
@@ -31,6 +31,9 @@ class Position:
         self.game, self._block = game, block
         self._entries = entries  # the log of the move that is under way
         self._answers: list[int] | None = None
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self  # nothing in it ever changes
 
     def _number(self, name: str) -> int:
         return self.game._native.number(self._block, name)
