@@ -56,7 +56,8 @@ def _play_randomly(game: GuestGame, seed: int, effort: Effort) -> Outcome:
                 with state._reaching():
                     run(state, rng)
         except RulesError as error:
-            outcome.failures.append(Failure(test, error.problems, game.players, state._seed))
+            # It replaces a failure in play, of which it may well be the cause.
+            outcome.failures = [Failure(test, error.problems, game.players, state._seed)]
             break
     return outcome
 
