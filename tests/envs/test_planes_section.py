@@ -54,7 +54,7 @@ planes:
   more:
     ahead: rays(my.runner, forward)
     worth: sum(hand.worth) + opponent.hand.count
-    height(c): c.row.number
+    height(c): c.row
 """
     env = aec_env(written(RUNNERS + more), encoder="planes")
     env.reset(seed=0)

@@ -1,0 +1,96 @@
+"""Connect Four steps a second, beside PettingZoo's own: `python benchmarks/envs.py`.
+
+PettingZoo's game imports pygame, so `pip install pygame-ce` first. Every step takes a random
+legal action and gives an observation and a mask; choosing the action is part of the time.
+"""
+
+import argparse
+import statistics
+import sys
+import time
+
+import numpy as np
+
+from kibitz.envs import aec_env, gym_env, vector_env
+
+GAME = "connect_four"
+THEIRS = "PettingZoo connect_four_v3"
+
+
+def any_legal(rng, observation):
+    legal = np.flatnonzero(observation["action_mask"])
+    return legal[int(rng.random() * len(legal))]
+
+
+def aec_steps(env, rng):
+    """Like the others, it plays for ever and yields how many actions it has just taken."""
+    env.reset(seed=0)
+    while True:
+        observation, _, terminated, truncated, _ = env.last()
+        if terminated or truncated:
+            env.reset()
+        else:
+            env.step(any_legal(rng, observation))
+            yield 1
+
+
+def gym_steps(env, rng):
+    observation, _ = env.reset(seed=0)
+    while True:
+        observation, _, terminated, truncated, _ = env.step(any_legal(rng, observation))
+        if terminated or truncated:
+            observation, _ = env.reset()
+        yield 1
+
+
+def vector_steps(env, rng):
+    (observation, _), ended = env.reset(seed=0), 0
+    while True:
+        mask = observation["action_mask"]
+        actions = (rng.random(mask.shape) + mask).argmax(1)
+        observation, _, terminated, truncated, _ = env.step(actions)
+        yield env.num_envs - ended  # a step that only deals is not counted
+        ended = np.count_nonzero(terminated | truncated)
+
+
+def rate(steps, seconds):
+    began, taken = time.process_time(), 0
+    while (spent := time.process_time() - began) < seconds:
+        taken += sum(next(steps) for _ in range(20))
+    return taken / spent
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--games", type=int, default=1024, help="in the vector environment")
+    parser.add_argument("--seconds", type=float, default=0.5, help="of each run")
+    parser.add_argument("--runs", type=int, default=5)
+    given = parser.parse_args()
+    try:
+        from pettingzoo.classic.connect_four import connect_four
+    except ImportError as error:
+        sys.exit(f"PettingZoo's Connect Four needs {error.name}: pip install pygame-ce")
+    rng = np.random.default_rng(0)
+    players = {
+        THEIRS: aec_steps(connect_four.env(), rng),
+        f"{THEIRS}, no wrappers": aec_steps(connect_four.raw_env(), rng),
+        "aec_env": aec_steps(aec_env(GAME, encoder="planes"), rng),
+        "gym_env, with random's reply": gym_steps(gym_env(GAME, encoder="planes"), rng),
+        f"vector_env, {given.games:,} games": vector_steps(
+            vector_env(GAME, given.games, encoder="planes"), rng
+        ),
+    }
+    for steps in players.values():
+        next(steps)  # compiles
+    # In turns, so that a busy spell on the machine slows them all alike.
+    runs = [[rate(steps, given.seconds) for steps in players.values()] for _ in range(given.runs)]
+    rates = dict(zip(players, zip(*runs, strict=True), strict=True))
+    print("| Environment | Steps a second | Range | Ratio |\n|---|---|---|---|")
+    for name, each in rates.items():
+        middle = statistics.median(each)
+        ratio = middle / statistics.median(rates[THEIRS])
+        print(f"| {name} | {middle:,.0f} | {min(each):,.0f} to {max(each):,.0f} | {ratio:.1f} |")
+
+
+if __name__ == "__main__":
+    main()
