@@ -214,4 +214,4 @@ class Guest:
 
 
 def _is_below(value: Any, limit: float) -> bool:
-    return isinstance(value, Real) and bool(value < limit and -value < limit)
+    return isinstance(value, Real) and bool(value < limit and not value <= -limit)
