@@ -17,9 +17,10 @@ def shelf(name, players=None, **numbers):
     return kibitz.load(name, players=players, numbers=numbers)
 
 
-def plain_twin(game):
-    """The same game with every fast path switched off."""
-    return build(game._source, fast=False)
+@functools.cache
+def plain_twin(name):
+    """A shelf game with every fast path switched off."""
+    return build(shelf(name)._source, fast=False)
 
 
 def written(text, players=2, **options):

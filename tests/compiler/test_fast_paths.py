@@ -11,7 +11,7 @@ from support import plain_twin, random_states, shelf
 @pytest.mark.parametrize("name", kibitz.games())
 def test_fast_and_plain_agree(name):
     fast = shelf(name)
-    plain = plain_twin(fast)
+    plain = plain_twin(name)
     assert fast.answer_names == plain.answer_names
     for seed in range(3):
         pairs = zip(random_states(fast, seed, 500), random_states(plain, seed, 500), strict=True)

@@ -132,7 +132,7 @@ def test_each_hash_is_of_the_canonical_json_of_the_values(name, tmp_path):
 
 
 def test_a_record_replays_without_the_fast_paths(quarry):
-    assert Replayer(plain_twin(shelf("quarry"))).replay(quarry).word == "OK"
+    assert Replayer(plain_twin("quarry")).replay(quarry).word == "OK"
 
 
 def test_the_text_of_a_move_outranks_its_answers(tmp_path):

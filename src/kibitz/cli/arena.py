@@ -80,7 +80,7 @@ def rate(
 @contextlib.contextmanager
 def _playing() -> Iterator[Callable[[str], None]]:
     """Gives a way to report progress. What a policy prints goes to standard error too."""
-    due = time.monotonic() + 1
+    due = time.monotonic() + _SECONDS_BETWEEN_NEWS
 
     def progress(news: str) -> None:
         nonlocal due

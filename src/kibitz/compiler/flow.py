@@ -58,6 +58,10 @@ def _lower(rules: Rules, holdings: Holdings | None, fast: bool) -> Flow:
 def _check_the_rest(cx: Context) -> None:
     """What the flow never reaches is lowered too, for its mistakes."""
     rules, seat = cx.rules, ir.var(0)
+    for name, definition in rules.definitions.items():
+        if definition.aside and name in cx.used:
+            message = f'the rules use "{name}", so it belongs under "definitions", not a strategy'
+            cx.problems.found.append(Problem(message, definition.name.span))
     for variable in rules.variables.values():
         with cx.problems.caught():
             cx.variables.restart(variable)

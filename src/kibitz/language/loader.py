@@ -171,12 +171,7 @@ class _Sections:
 
     def behaviour(self, rules: Rules, game: Fields) -> None:
         caught = self.problems.caught
-        for key, node in self.entries("definitions"):
-            with caught():
-                name, parameters = parser.parse_signature(key)
-                _refuse_repeat(name.name, rules.definitions, key.span)
-                value = forms.as_expression(node, "a definition")
-                rules.definitions[name.name] = model.Definition(name, parameters, value)
+        self._define(rules, self.entries("definitions"))
         for key, node in self.entries("procedures"):
             with caught():
                 name, parameters = parser.parse_signature(key)
@@ -193,7 +188,7 @@ class _Sections:
             rules.repetition = self._repetition(self.sections.get("repetition"))
         for key, node in self.entries("strategies"):
             with caught():
-                rules.strategies[key.value] = self._strategy(key, node)
+                rules.strategies[key.value] = self._strategy(rules, key, node)
         if "planes" in self.sections:
             with caught():
                 node = self.sections["planes"]
@@ -271,13 +266,30 @@ class _Sections:
             remember = self.numbers.whole(values["remember"], '"remember"', 1, 4096)
         return model.Repetition(forms.as_expressions(values["same"], '"same"'), remember)
 
-    def _strategy(self, key: Text, node: Node) -> model.Strategy:
+    def _define(
+        self, rules: Rules, entries: list[tuple[Text, Node]], *, aside: bool = False
+    ) -> None:
+        for key, node in entries:
+            with self.problems.caught():
+                name, parameters = parser.parse_signature(key)
+                _refuse_repeat(name.name, rules.definitions, key.span)
+                value = forms.as_expression(node, "a definition")
+                rules.definitions[name.name] = model.Definition(name, parameters, value, aside)
+
+    def _strategy(self, rules: Rules, key: Text, node: Node) -> model.Strategy:
         forms.as_name(key, "a strategy's name")
         if not isinstance(node, Fields):
             node = Fields({"value": node}, node.span)
-        fields = forms.as_fields(node, f'the strategy "{key.value}"', ("value", "text"), ("value",))
+        keys = ("value", "text", "definitions")
+        fields = forms.as_fields(node, f'the strategy "{key.value}"', keys, ("value",))
+        own = forms.entries(fields.values.get("definitions"), '"definitions"')
+        self._define(rules, own, aside=True)
         value = forms.as_expression(fields.values["value"], '"value"')
-        digest = _hash(forms.plain(fields.values["value"]))[:12]
+        # It may use those of an earlier strategy too.
+        terms = [
+            f"{name} {each.value.text}" for name, each in rules.definitions.items() if each.aside
+        ]
+        digest = _hash(forms.plain(fields.values["value"]), *terms)[:12]
         return model.Strategy(value, forms.optional_text(fields, "text"), digest)
 
     def check_names(self, rules: Rules) -> None:

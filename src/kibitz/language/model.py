@@ -113,6 +113,7 @@ class Definition:
     name: Name
     parameters: tuple[Name, ...]
     value: Expr
+    aside: bool = False  # a strategy's, and so no part of the rules
 
 
 @dataclass(frozen=True, eq=False)

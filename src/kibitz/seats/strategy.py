@@ -129,7 +129,8 @@ class StrategySeat(Seat):
         return board
 
     def _worth(self, board: _Board, seat: int) -> int:
-        if board.halves[self._asked] < 0:
+        # Where stakes count, a small sure win may be worth less than playing on.
+        if board.halves[self._asked] < 0 and not self.game._facts.has_stakes:
             result = board.bytes.cast("q")[self._native.returns_at // 8 + seat]
             if result:
                 return result * _ABOVE_ANY_SCORE

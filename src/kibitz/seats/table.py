@@ -113,9 +113,15 @@ def _rows(rules: Rules, seen: Mapping[str, Any]) -> Iterator[tuple[int | None, R
             text += "; it holds " + ", ".join(_counted(kind, n) for kind, n in known)
         yield container.owner(instance), (_short_label(container, instance), text)
     for variable in rules.variables.values():
+        by_owner: dict[int | None, list[str]] = {}
         for instance in range(variable.instances):
+            indexes = _short_label(variable, instance).partition(" [")[2].removesuffix("]")
             text = value_text(seen["variables"][variable.label(instance)])
-            yield variable.owner(instance), (_short_label(variable, instance), text)
+            by_owner.setdefault(variable.owner(instance), []).append(
+                f"{indexes}: {text}" if indexes else text
+            )
+        for owner, texts in by_owner.items():
+            yield owner, (variable.name.replace("_", " "), "; ".join(texts))
 
 
 def _containers(rules: Rules, seen: Mapping[str, Any]) -> Iterator[tuple[Container, int, Any]]:

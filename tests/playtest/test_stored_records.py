@@ -1,0 +1,23 @@
+"""The records in tests/records are a promise to later releases. Never write them again to make
+this pass: if one fails, either the change is wrong or it needs a migration."""
+
+from pathlib import Path
+
+import pytest
+
+import kibitz
+from kibitz.playtest.record import read_record
+from kibitz.playtest.replay import Replayer
+from support import plain_twin, shelf
+
+RECORDS = Path(__file__).parent.parent / "records"
+
+
+@pytest.mark.parametrize("name", kibitz.games())
+def test_a_stored_game_replays_with_fast_paths_on_and_off(name):
+    record = read_record(RECORDS / f"{name}.jsonl")
+    assert record.end
+    for game in (shelf(name), plain_twin(name)):
+        verdict = Replayer(game).replay(record)
+        assert (verdict.word, verdict.reasons) == ("OK", ())
+        assert verdict.state.history == [line["move"] for line in record.moves]
