@@ -1,4 +1,5 @@
 import dataclasses
+import functools
 
 import pytest
 import torch
@@ -31,7 +32,8 @@ def learner_for(hardware):
 
 @pytest.fixture
 def small_ppo(monkeypatch):
-    monkeypatch.setitem(training.LEARNERS, "ppo", lambda *given: ppo.PPO(*given, SMALL))
+    small = functools.partial(ppo.PPO, settings=SMALL)
+    monkeypatch.setitem(training.LEARNERS, "ppo", small)
 
 
 @pytest.fixture

@@ -51,7 +51,8 @@ class Agent:
         signal = (features.astype(np.float32) - self._mean) * self._scale
         signal = signal.clip(-INPUT_LIMIT, INPUT_LIMIT)
         for weight, bias in self._layers[:-1]:
-            signal = np.maximum(signal @ weight.T + bias, 0)
+            signal = signal @ weight.T + bias
+            signal = np.maximum(signal, 0) if self.description.network == "mlp" else np.tanh(signal)
         weight, bias = self._layers[-1]
         outputs, players = signal @ weight.T + bias, self.game.players
         from_actor = (np.arange(players) - np.array(seats, np.intp)[:, None]) % players

@@ -95,7 +95,7 @@ def read_description(folder: Path) -> Description:
     for field in fields:
         if not _is_a(document.get(field.name), str(field.type)):
             raise damaged(path, f'its "{field.name}" is missing or of the wrong type')
-    if document["network"] != "mlp":
+    if document["network"] not in ("mlp", "tanh_mlp"):
         raise KibitzError(
             f'the agent in {folder} has a "{document["network"]}" network, '
             "which this version of Kibitz cannot run"

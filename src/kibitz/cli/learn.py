@@ -17,6 +17,7 @@ import typer
 
 from kibitz.cli import options
 from kibitz.cli.options import say, tell
+from kibitz.errors import KibitzError
 
 if TYPE_CHECKING:
     from kibitz.engine.game import Game
@@ -42,7 +43,20 @@ def learn(
         Path | None,
         typer.Option("--out", metavar="DIR", help="An empty folder; by default, one under runs/."),
     ] = None,
-    learner: Annotated[str, typer.Option("--learner", metavar="L", help="Only ppo.")] = "ppo",
+    learner: Annotated[str, typer.Option("--learner", metavar="L", help="ppo or sb3.")] = "ppo",
+    opponent: Annotated[
+        str | None,
+        typer.Option("--opponent", metavar="SPEC", help="Train against this seat, not itself."),
+    ] = None,
+    encoder: Annotated[
+        str | None,
+        typer.Option("--encoder", metavar="E", help="rules (the default), counts or planes."),
+    ] = None,
+    export: Annotated[
+        Path | None,
+        typer.Option("--export", metavar="FILE.npz", help="Then save --games of its self-play."),
+    ] = None,
+    games: options.OptionalGames = None,
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on with the run in --out, or the latest in runs/.")
     ] = False,
@@ -59,16 +73,27 @@ def learn(
     loaded = options.load_game(game, players, settings)
     loaded._native.for_learning()  # a game that cannot be learned says so before a folder is made
 
+    from kibitz.agents.agent import load_agent
+    from kibitz.learn import export as exporting
     from kibitz.learn import folder as runs
     from kibitz.learn.hardware import choose_hardware
     from kibitz.learn.training import Plan, train
 
-    plan, hardware = Plan(minutes, learner, seed, resume), choose_hardware(device, workers)
+    plan = Plan(minutes, learner, seed, resume, encoder, opponent)
+    hardware = choose_hardware(device, workers)
+    if export:
+        exporting.check_destination(export)
+    elif games is not None:
+        raise KibitzError("--games says how many games to export, so it needs --export")
     standing = plot = None
     with options.in_play(), runs.opened(loaded, out, resume=resume) as folder:
         tell(f"Learning {loaded.title} by {learner} on {hardware}, into {folder}")
         with _gentle_stop() as stop, _display() as report:
             ledger = train(loaded, folder, plan, hardware, report=report, stopped=stop.is_set)
+        if export and not stop.is_set():
+            agent, games = load_agent(folder, loaded), games or exporting.DEFAULT_GAMES
+            rows = exporting.export_self_play(agent, export, games, ledger.seed)
+            tell(f"Exported {rows:,} decisions in {games:,} games to {export}")
         if not stop.is_set():
             with contextlib.suppress(KeyboardInterrupt):
                 standing, plot = _rate(loaded, folder, ledger, workers)
@@ -76,7 +101,8 @@ def learn(
     rules = [game, *["--players", str(players)] * (players is not None)]
     rules += [word for setting in settings or () for word in ("--set", setting)]
     play = shlex.join(["kibitz", "play", *rules, *_seats(loaded, folder)])
-    go_on = shlex.join(["kibitz", "learn", *rules, "--out", str(folder), "--resume"])
+    method = ["--learner", learner] * (learner != "ppo")
+    go_on = shlex.join(["kibitz", "learn", *rules, *method, "--out", str(folder), "--resume"])
     if as_json:
         last = standing.points[-1] if standing else None
         options.print_json(

@@ -39,6 +39,7 @@ class Ledger:
     games: int = 0
     cut_off: int = 0
     snapshots: list[Snapshot] = field(default_factory=list)
+    opponent: str | None = None  # a seat spec, where one was named
 
 
 @contextlib.contextmanager

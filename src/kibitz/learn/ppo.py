@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import torch
@@ -13,6 +14,7 @@ from kibitz.agents.encoders import make_encoder
 from kibitz.agents.files import Description, Tensors, numbers_of
 from kibitz.agents.network import Network
 from kibitz.engine.game import Game
+from kibitz.learn import sparring
 from kibitz.learn.adam import Adam
 from kibitz.learn.hardware import Crew, Hardware
 from kibitz.learn.learner import Lesson
@@ -44,10 +46,21 @@ DEFAULTS = Settings()
 
 class PPO:
     def __init__(
-        self, game: Game, hardware: Hardware, crew: Crew, seed: int, settings: Settings = DEFAULTS
+        self,
+        game: Game,
+        hardware: Hardware,
+        crew: Crew,
+        seed: int,
+        settings: Settings = DEFAULTS,
+        *,
+        encoder: str | None = None,
+        opponent: str | None = None,
     ) -> None:
+        settings = replace(settings, encoder=encoder or settings.encoder)
+        if opponent not in (None, "random"):
+            settings = replace(settings, games=min(settings.games, sparring.MOST_GAMES))
         self.settings, self._crew = settings, crew
-        encoder = make_encoder(settings.encoder, game)
+        encoding = make_encoder(settings.encoder, game)
         self.description = Description(
             game=game.name,
             title=game.title,
@@ -58,16 +71,17 @@ class PPO:
             encoder=settings.encoder,
             network="mlp",
             hidden=list(settings.hidden),
-            features=list(encoder.features),
+            features=list(encoding.features),
             answers=list(game.answer_names),
         )
         self.network = Network(self.description, mix(seed)).to(hardware.device)
         self._adam = Adam(self.network.parameters(), settings.betas)
-        each_game = (game.players + settings.steps) * bytes_per_decision(encoder, hardware)
+        each_game = (game.players + settings.steps) * bytes_per_decision(encoding, hardware)
         most = min(settings.games, game._native.most_games, settings.memory // each_game)
         games, self._unit = max(1, most // hardware.threads), game._native.feature_unit
-        self.shares = [
-            SelfPlay(encoder, hardware, games=games, steps=settings.steps, seed=mix(seed, thread))
+        batch = SelfPlay if opponent is None else partial(sparring.Sparring, opponent=opponent)
+        self.shares: list[SelfPlay] = [
+            batch(encoding, hardware, games=games, steps=settings.steps, seed=mix(seed, thread))
             for thread in range(hardware.threads)
         ]
 

@@ -114,12 +114,20 @@ class SelfPlay:
         for slot in range(self.game.players, len(self.inputs)):
             self._observe(mean, scale)
             outputs = network(self.inputs[slot].copy_(observed)).float().cpu().numpy()
+            self._steer(outputs, slot)
             self._check(*kernels.act(self._rules, self.games, outputs, self.window, slot))
         kernels.judge(self.window, trace, self._waiting)
-        ready = self.window.seat != kernels.EMPTY
+        ready = self._learnable()
         seats, games = np.nonzero(self._waiting != kernels.EMPTY)
         ready[self._waiting[seats, games], games] = False
         self.judged = np.flatnonzero(ready)
+
+    def _steer(self, outputs: Floats, slot: int) -> None:
+        """Where a subclass overrules the network, for seats that are not its own."""
+
+    def _learnable(self) -> NDArray[np.bool_]:
+        taken: NDArray[np.bool_] = self.window.seat != kernels.EMPTY
+        return taken
 
     def _observe(self, mean: Floats, scale: Floats) -> None:
         limit = np.float32(INPUT_LIMIT)

@@ -12,14 +12,15 @@ from kibitz.agents.agent import changed_numbers
 from kibitz.agents.files import Description, save_agent
 from kibitz.engine.game import Game
 from kibitz.errors import KibitzError, suggest_or_list
-from kibitz.learn import ppo
+from kibitz.learn import ppo, sb3
 from kibitz.learn.folder import CHECKPOINTS, Ledger, Snapshot, read_training, save_training
-from kibitz.learn.hardware import Crew, Hardware, crew_of
+from kibitz.learn.hardware import Hardware, crew_of
 from kibitz.learn.learner import Learner, Lesson
 from kibitz.seats.base import mix
 
 DEFAULT_MINUTES = 3.0
-LEARNERS: dict[str, Callable[[Game, Hardware, Crew, int], Learner]] = {"ppo": ppo.PPO}
+# Each is made from a game, hardware, a crew and a seed, with `encoder=` and `opponent=`.
+LEARNERS: dict[str, Callable[..., Learner]] = {"ppo": ppo.PPO, "sb3": sb3.StockPPO}
 
 _SAVE_EVERY = 15.0  # seconds
 _SNAPSHOTS = (1 / 27, 1 / 9, 1 / 3)  # of the budget; strength grows with the logarithm of time
@@ -31,6 +32,8 @@ class Plan:
     learner: str = "ppo"
     seed: int | None = None
     resume: bool = False
+    encoder: str | None = None  # on resuming, None is the run's own, as it is for the opponent
+    opponent: str | None = None
 
     def __post_init__(self) -> None:
         if self.minutes is not None and not 0 < self.minutes * 60 < math.inf:
@@ -59,10 +62,19 @@ def train(
         ledger.planned_seconds = ledger.seconds + plan.minutes * 60
     if plan.seed is not None:
         ledger.seed = plan.seed
+    if plan.opponent is not None:
+        ledger.opponent = plan.opponent
+    encoder = plan.encoder or (before.encoder if before else None)
+    if encoder == "planes" and game._program('the encoder "planes"').move_types:
+        raise KibitzError(
+            f"the planes of {game.name} are for whole moves, but an agent answers one question "
+            'at a time; use the encoder "rules", or train through kibitz.envs'
+        )
 
     with crew_of(hardware) as crew:
         # Counting the decisions in keeps a resumed run from meeting the same deals again.
-        learner = LEARNERS[plan.learner](game, hardware, crew, mix(ledger.seed, ledger.decisions))
+        make, seed = LEARNERS[plan.learner], mix(ledger.seed, ledger.decisions)
+        learner = make(game, hardware, crew, seed, encoder=encoder, opponent=ledger.opponent)
         if before is not None and before != learner.description:
             raise KibitzError(
                 f"the run in {folder} had another learner, network or encoding, "

@@ -1,0 +1,138 @@
+"""sb3-contrib's MaskablePPO with its stock settings, trained through `gym_env`: a baseline."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import scipy.linalg
+import torch
+
+from kibitz.agents.files import Description, Tensors, numbers_of
+from kibitz.engine.game import Game
+from kibitz.errors import KibitzError
+from kibitz.learn.hardware import Crew, Hardware
+from kibitz.learn.learner import Lesson
+from kibitz.learn.sparring import rival
+
+if TYPE_CHECKING:
+    from gymnasium import Env
+
+# An agent clips its scaled inputs and this network does not, so they are shrunk out of harm's way.
+_SHRINK = np.float32(2.0**-28)
+_MOMENTS = ("step", "exp_avg", "exp_avg_sq")
+
+
+class StockPPO:
+    def __init__(
+        self,
+        game: Game,
+        hardware: Hardware,
+        crew: Crew,
+        seed: int,
+        *,
+        encoder: str | None = None,
+        opponent: str | None = None,
+    ) -> None:
+        try:
+            from sb3_contrib import MaskablePPO
+            from stable_baselines3.common.logger import Logger
+        except ImportError:
+            message = 'the learner "sb3" needs sb3-contrib: pip install "kibitz[sb3]"'
+            raise KibitzError(message) from None
+        from kibitz.envs import gym_env
+
+        if opponent is not None:
+            rival(opponent, game, seed).close()
+        env = gym_env(game, opponent or "random", encoder=encoder or "rules", strict=True)
+        self._unit, self._ends = game._native.feature_unit, [0, 0]
+        self.model = MaskablePPO(
+            "MlpPolicy", _features_only(env), seed=seed % 2**32, device=hardware.device
+        )
+        self.model.set_logger(Logger(None, []))  # its own would make a folder at every round
+        self.description = Description(
+            game=game.name,
+            title=game.title,
+            players=game.players,
+            fingerprint=game.fingerprint,
+            numbers=numbers_of(game),
+            learner="sb3",
+            encoder=encoder or "rules",
+            network="tanh_mlp",
+            hidden=[len(bias) for _, bias in self._hidden_layers()],
+            features=list(env.feature_names),
+            answers=list(game.answer_names),
+        )
+
+    def begin(self, saved: Tensors | None) -> None:
+        if saved is None:
+            return
+        policy = self.model.policy
+        policy.load_state_dict({name: torch.tensor(saved[name]) for name in policy.state_dict()})
+        moments = {
+            number: {key: torch.tensor(saved[f"{key}.{name}"]) for key in _MOMENTS}
+            for number, (name, _) in enumerate(policy.named_parameters())
+            if f"step.{name}" in saved
+        }
+        policy.optimizer.load_state_dict({**policy.optimizer.state_dict(), "state": moments})
+
+    def improve(self, progress: float) -> Lesson:
+        self._ends = [0, 0]
+        self.model.learn(self.model.n_steps, self._count_ends, reset_num_timesteps=False)
+        logged = self.model.logger.name_to_value
+        entropy, value_error = -logged["train/entropy_loss"], logged["train/value_loss"]
+        gauges = {"entropy": float(entropy), "value error": float(value_error)}
+        return Lesson(self.model.n_steps, self._ends[0], self._ends[1], gauges)
+
+    def _count_ends(self, step: dict[str, Any], _: dict[str, Any]) -> bool:
+        self._ends[0] += int(step["dones"][0])
+        self._ends[1] += int(step["infos"][0]["TimeLimit.truncated"])
+        return True
+
+    def _hidden_layers(self) -> list[tuple[Any, Any]]:
+        """Its policy and value networks side by side, as one."""
+        body: Any = self.model.policy.mlp_extractor
+        layers: list[tuple[Any, Any]] = []
+        for pair in zip(body.policy_net[::2], body.value_net[::2], strict=True):
+            weights, biases = zip(*map(_arrays, pair), strict=True)
+            joined = scipy.linalg.block_diag(*weights) if layers else np.vstack(weights) / _SHRINK
+            layers.append((joined, np.concatenate(biases)))
+        return layers
+
+    def weights(self) -> Tensors:
+        policy, players = self.model.policy, self.description.players
+        (logits, logit_bias), (value, value_bias) = map(
+            _arrays, (policy.action_net, policy.value_net)
+        )
+        # It values only its own seat. The rivals share what is left of one win.
+        slope = np.array([1, *[-1 / max(players - 1, 1)] * (players - 1)])
+        offset = np.array([0, *[(2 - players) / max(players - 1, 1)] * (players - 1)])
+        head = (
+            scipy.linalg.block_diag(logits, slope[:, None] * value),
+            np.concatenate([logit_bias, slope * value_bias + offset]),
+        )
+        features = len(self.description.features)
+        found = {"mean": np.zeros(features), "scale": np.full(features, _SHRINK / self._unit)}
+        for depth, (weight, bias) in enumerate([*self._hidden_layers(), head]):
+            found |= {f"layers.{depth}.weight": weight, f"layers.{depth}.bias": bias}
+        return {name: np.ascontiguousarray(each, np.float32) for name, each in found.items()}
+
+    def state(self) -> Tensors:
+        policy = self.model.policy
+        found = dict(policy.state_dict())
+        for name, parameter in policy.named_parameters():
+            moments = policy.optimizer.state.get(parameter, {})
+            found |= {f"{key}.{name}": moments[key] for key in _MOMENTS if key in moments}
+        return {name: each.cpu().numpy().copy() for name, each in found.items()}
+
+
+def _arrays(layer: Any) -> tuple[Any, Any]:
+    return layer.weight.detach().cpu().numpy(), layer.bias.detach().cpu().numpy()
+
+
+def _features_only(env: Any) -> Env[Any, Any]:
+    """The mask reaches the learner through `action_masks`, and is no input to its network."""
+    from gymnasium.wrappers import TransformObservation
+
+    space = env.observation_space["observation"]
+    return TransformObservation(env, lambda observation: observation["observation"], space)
