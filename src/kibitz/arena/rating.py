@@ -53,12 +53,14 @@ def rate(
     *,
     games: int | None = None,
     seconds: float | None = None,
+    near: float | None = None,
     seed: int = 0,
     workers: int | None = None,
     progress: Progress | None = None,
 ) -> Rating:
     """Plays until `games` or `seconds` run out. Without `seconds`, one seed gives one result.
 
+    `near` is a guess at the rating, which only decides the first rung that is met.
     The time does not count fitting the ladder, where these rules have none yet.
     """
     if games is not None:
@@ -74,7 +76,7 @@ def rate(
                 return Rating(
                     rung.rating, rung.interval, False, False, spec, 0, _results(rungs, {})
                 )
-        climb = _Climb(crew, spec, rungs, seed)
+        climb = _Climb(crew, spec, rungs, seed, near)
         deadline = time.monotonic() + (seconds or math.inf)
         while (left := climb.games_left(games, seconds)) > 0:
             climb.play_round(left)
@@ -84,15 +86,24 @@ def rate(
     return climb.rating()
 
 
+def first_rung(rungs: Sequence[Rung], pace: Pace, near: float | None) -> Rung:
+    """With no guess, the quickest to play of the upper half."""
+    if near is not None:
+        return min(rungs, key=lambda rung: abs(rung.rating - near))
+    return min(rungs[len(rungs) // 2 :], key=lambda rung: pace.seconds(_NEWCOMER, rung.spec))
+
+
 class _Climb:
     """Rounds of games, each against a rung near the estimate so far."""
 
-    def __init__(self, crew: Crew, spec: str, rungs: Sequence[Rung], seed: int) -> None:
+    def __init__(
+        self, crew: Crew, spec: str, rungs: Sequence[Rung], seed: int, near: float | None
+    ) -> None:
         self._crew, self._spec, self._rungs, self._seed = crew, spec, rungs, seed
         self._pace, self._rounds, self._cost = Pace(crew.game), itertools.count(), 0.0
         self._played: dict[Rung, Series] = {}
-        middle = rungs[len(rungs) // 2]
-        self.estimate = Estimate(middle.rating, middle.interval)
+        first = first_rung(rungs, self._pace, near)
+        self.estimate = Estimate(first.rating, first.interval)
 
     @property
     def games(self) -> int:
@@ -110,7 +121,7 @@ class _Climb:
         below = [rung for rung in rungs if rung.rating <= guess][-1:]
         above = [rung for rung in rungs if rung.rating > guess][:1]
         # A sweep says only "higher", so the next rung up is tried even if it looks too far.
-        untried = [rung for rung in (*above, *below) if rung not in self._played]
+        untried = [r for r in (*above, *below) if r not in self._played and not near]
 
         def spent(rung: Rung) -> tuple[float, float]:
             games = self._played[rung].games if rung in self._played else 0

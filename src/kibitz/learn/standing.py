@@ -12,13 +12,14 @@ from pathlib import Path
 from kibitz import arena
 from kibitz.agents.files import write_json
 from kibitz.arena.pace import Pace
+from kibitz.arena.rating import first_rung
 from kibitz.engine.game import Game
 from kibitz.learn.folder import CHECKPOINTS, Ledger, Snapshot
 from kibitz.seats.base import mix
 
 RATINGS = "ratings.json"
 
-_SHARE, _LEAST_SECONDS, _MOST_SECONDS = 0.15, 3.0, 300.0  # of the training time
+_SHARE, _LEAST_SECONDS, _MOST_SECONDS = 0.2, 3.0, 300.0  # of the training time
 _LAST_SHARE = 0.4  # of that, for the finished agent
 _FIRST_ROUND, _MOST_GAMES = 8, 2000
 _RUNG_GAP = 100  # above the top rung
@@ -62,8 +63,9 @@ def rate_run(
     due = [each for each in ledger.snapshots if each.decisions > rated]
     budget = min(max(_SHARE * (ledger.seconds - since), _LEAST_SECONDS), _MOST_SECONDS)
     deadline = time.monotonic() + budget * (1 - _LAST_SHARE)
-    # However little time it is given, a rating plays one round against the middle rung.
-    least = _FIRST_ROUND * Pace(game).seconds("agent", rungs[len(rungs) // 2].spec)
+    # However little time it is given, a rating plays one round.
+    pace = Pace(game)
+    least = _FIRST_ROUND * pace.seconds("agent", first_rung(rungs, pace, None).spec)
     for index, snapshot in enumerate(due):
         earlier = len(due) - 1 - index
         seconds = (deadline - time.monotonic()) / earlier if earlier else budget * _LAST_SHARE
@@ -71,16 +73,25 @@ def rate_run(
             agent = folder / CHECKPOINTS / snapshot.name if earlier else folder
             progress(f"Rating the agent as it was after {snapshot.seconds:.3g} s")
             seed = mix(ledger.seed, snapshot.decisions)
-            points.append(_place(game, agent, snapshot, seconds, seed, workers))
+            near = points[-1].rating if points else None
+            points.append(_place(game, agent, snapshot, seconds, seed, workers, near))
             write_json(folder / RATINGS, {"points": [dataclasses.asdict(each) for each in points]})
     return Standing(points, {r.name: r.rating for r in rungs if not r.spec.startswith("agent:")})
 
 
 def _place(
-    game: Game, agent: Path, snapshot: Snapshot, seconds: float, seed: int, workers: int | None
+    game: Game,
+    agent: Path,
+    snapshot: Snapshot,
+    seconds: float,
+    seed: int,
+    workers: int | None,
+    near: float | None,
 ) -> Point:
     spec = f"agent:{agent.absolute()}"
-    found = arena.rate(game, spec, games=_MOST_GAMES, seconds=seconds, seed=seed, workers=workers)
+    found = arena.rate(
+        game, spec, games=_MOST_GAMES, seconds=seconds, near=near, seed=seed, workers=workers
+    )
     frozen = deserves_a_rung(found)
     if frozen:
         arena.ladder.add_rung(game, agent, found)
