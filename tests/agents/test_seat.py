@@ -58,7 +58,7 @@ def test_a_spectator_gets_chances_that_do_not_depend_on_the_secrets(game, spec):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (",sims=64", "cannot search yet"),
+        (",sims=100001", "100,000 at most"),
         (",sims=-1", "whole number"),
         (",temperature=hot", "0 or more"),
         (",temperature=-1", "0 or more"),

@@ -55,15 +55,19 @@ def run(capsys):
 
 
 def test_learn_trains_rates_plots_and_says_how_to_play(game, run, tmp_path):
-    code, out, err = run("learn", "tiny.grim", "--minutes", 0.005, "--workers", 1, "--json")
+    briefly = ("--minutes", 0.005, "--workers", 1, "--size", "32x1")
+    code, out, err = run("learn", "tiny.grim", *briefly, "--json")
     result = json.loads(out)
     assert code == 0
     assert "decisions a second" in err
+    assert "It is alphazero because nothing is hidden" in err
     assert result["agent"] == "runs/tiny-1"
     assert result["interval"][0] <= result["rating"] <= result["interval"][1]
     assert result["history"][-1]["decisions"] == result["decisions"] > 0
     assert (tmp_path / result["plot"]).read_bytes().startswith(b"\x89PNG")
-    assert result["play"] == "kibitz play tiny.grim --seat p1=human --seat p2=agent:runs/tiny-1"
+    assert result["play"] == (
+        "kibitz play tiny.grim --seat p1=human --seat p2=agent:runs/tiny-1,sims=400"
+    )
     assert run(*shlex.split(result["play"].replace("human", "random"))[1:])[0] == 0
 
     code, out, _ = run("learn", "tiny.grim", "--minutes", 0.001, "--workers", 1, "--resume")
@@ -77,7 +81,7 @@ def test_learn_trains_rates_plots_and_says_how_to_play(game, run, tmp_path):
 def test_a_snapshot_well_above_the_ladder_becomes_a_rung(game, hardware, tmp_path, monkeypatch):
     monkeypatch.setattr(standing, "_LEAST_SECONDS", 1000.0)
     folder, rounds = tmp_path / "run", iter(range(99))
-    ledger = train(game, folder, Plan(27 / 60), hardware, clock=rounds.__next__)
+    ledger = train(game, folder, Plan(27 / 60, "ppo"), hardware, clock=rounds.__next__)
     found = standing.rate_run(game, folder, ledger, workers=1)
     frozen = [point.rating for point in found.points if point.frozen]
     assert frozen
@@ -125,6 +129,10 @@ def test_ctrl_c_keeps_the_work_and_says_how_to_go_on(game, tmp_path):
     [
         (["--minutes", "0"], "above 0"),
         (["--learner", "muzero"], 'no learner "muzero"'),
+        (["--size", "192"], "a width and a depth"),
+        (["--size", "4096x1"], "a width and a depth"),
+        (["--size", "8x1", "--learner", "sb3"], "takes no --size"),
+        (["--learner", "alphazero", "--opponent", "random"], "only by self-play"),
         (["--device", "abacus"], 'no device "abacus"'),
         (["--players", "5"], "5"),
         (["--resume"], "no run of tiny to resume"),

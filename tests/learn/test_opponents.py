@@ -94,7 +94,7 @@ def test_the_stock_learners_agent_is_its_own_network_and_resumes(tmp_path, hardw
 
 def test_exported_games_replay_in_an_environment(tmp_path, hardware, small_ppo):
     game = shelf("tic_tac_toe")
-    trained(game, tmp_path / "run", hardware, 1, encoder="planes")
+    trained(game, tmp_path / "run", hardware, 1, learner="ppo", encoder="planes")
     trained(game, tmp_path / "run", hardware, 1, resume=True)
     assert read_training(tmp_path / "run")[0].encoder == "planes"
     written = export_self_play(load_agent(tmp_path / "run", game), tmp_path / "games.npz", 5, 0)

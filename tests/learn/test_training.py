@@ -26,7 +26,7 @@ def sit(game, hardware, tmp_path):
         return train(
             game,
             tmp_path,
-            Plan(rounds and rounds / 60, **plan),
+            Plan(rounds and rounds / 60, "ppo", **plan),
             hardware,
             report=report,
             stopped=lambda: next(asked) == stop_after,

@@ -8,137 +8,24 @@ from kibitz.search import kernels
 from kibitz.search.rollouts import RolloutSearch
 from kibitz.search.tree import new_tree
 from support import after, shelf, written
-
-TAKING = """
-variables:
-  heap: {{start: {heap}, max: {heap}}}
-actions:
-  take:
-    steps:
-      - choose: n from 1 to min(heap, 2)
-      - heap -= n
-      - if heap == 0: {last}
-flow:
-  - turns: {turns}
-"""
-
-TWO_AGAINST_ONE = "win(players where (it == p2) == (me == p2))"
-
-SPLIT_TAKING = """
-variables:
-  heap: {start: 7, max: 7}
-actions:
-  take:
-    steps:
-      - choose: sleeve from 1 to 2
-      - choose: n from 1 to min(heap, 2)
-      - heap -= n
-      - if heap == 0: win(me)
-flow:
-  - turns: {actions: [take]}
-"""
-
-GAMBLE = """
-actions:
-  gamble:
-    steps:
-      - if roll(6) <= 4: win(me)
-      - else: lose(me)
-  settle:
-    steps: [tie]
-flow:
-  - turns: {actions: [gamble, settle]}
-"""
-
-CALL_THE_DIE = """
-variables:
-  face: {max: 3}
-actions:
-  throw:
-    steps:
-      - face = roll(3)
-      - choose: call from 1 to 3
-      - if call == face: win(me)
-      - else: lose(me)
-  settle:
-    steps: [tie]
-flow:
-  - turns: {actions: [throw, settle]}
-"""
-
-PENNIES = """
-variables:
-  shown: {per: player, max: 2}
-flow:
-  - simultaneous:
-      - choose: side from 1 to 2
-      - shown = side
-  - if p1.shown == p2.shown: win(p2)
-  - else: win(p1)
-"""
-
-GUESS_THE_CARD = """
-components:
-  card:
-    each: {value: 1..3}
-containers:
-  deck: {type: draw_pile, start: card}
-  hand: {type: hand}
-variables:
-  waved: {max: 2}
-  guess: {max: 3}
-flow:
-  - shuffle: deck
-  - deal: 1 from deck to hand
-  - as p1:
-      - choose: wave from 1 to 2
-      - waved = wave
-  - as p2:
-      - choose: wave from 1 to 2
-      - waved = wave
-  - as p1:
-      - choose: call from 1 to 3
-      - guess = call
-  - reveal: p2.hand
-  - if guess == sum(p2.hand.value): win(p1)
-  - else: win(p2)
-"""
-
-
-def taking(heap, last="win(me)", turns="{actions: [take]}", players=2):
-    return written(TAKING.format(heap=heap, last=last, turns=turns), players)
+from tiny_games import (
+    CALL_THE_DIE,
+    GAMBLE,
+    GUESS_THE_CARD,
+    PENNIES,
+    SOLVED,
+    SPLIT_TAKING,
+    decisions,
+    solved,
+    taking,
+)
 
 
 def findings(state, simulations=20_000):
     return RolloutSearch(state.game, simulations).run(state.view(state.seat)._block, seed=1)
 
 
-def solved(state):
-    """The returns under best play, by trying everything."""
-    if state.over:
-        return state.returns
-    outcomes = (solved(state.answer(answer)) for answer in state.answers())
-    return max(outcomes, key=lambda returns: returns[state.seat])
-
-
-def decisions(state):
-    if not state.over:
-        yield state
-        for answer in state.answers():
-            yield from decisions(state.answer(answer))
-
-
-@pytest.mark.parametrize(
-    "make",
-    [
-        pytest.param(lambda: taking(7), id="plain"),
-        pytest.param(lambda: taking(7, turns="{actions: [take], times: 2}"), id="an extra turn"),
-        pytest.param(lambda: taking(6, "lose(me)"), id="a loss on one's own move"),
-        pytest.param(lambda: taking(6, "lose(opponent)"), id="a loss on another's move"),
-        pytest.param(lambda: taking(6, TWO_AGAINST_ONE, players=3), id="three seats"),
-        pytest.param(lambda: written(SPLIT_TAKING), id="a move split in two"),
-    ],
-)
+@pytest.mark.parametrize("make", SOLVED)
 def test_every_position_of_a_solved_game_gets_its_exact_value_and_a_best_answer(make):
     for state in dict.fromkeys(decisions(make().start(0))):
         exact, best = solved(state)[state.seat], findings(state)[0]

@@ -47,16 +47,35 @@ class Agent:
 
     def evaluate(self, blocks: Sequence[bytes], seats: Sequence[int]) -> tuple[Floats, Floats]:
         """For the seat asked in each block: logits by answer, and expected returns by seat."""
-        features = self.encoder.encode(blocks, seats)[:, self._columns] * self._present
-        signal = (features.astype(np.float32) - self._mean) * self._scale
-        signal = signal.clip(-INPUT_LIMIT, INPUT_LIMIT)
-        for weight, bias in self._layers[:-1]:
-            signal = signal @ weight.T + bias
-            signal = np.maximum(signal, 0) if self.description.network == "mlp" else np.tanh(signal)
-        weight, bias = self._layers[-1]
-        outputs, players = signal @ weight.T + bias, self.game.players
+        outputs, players = self.outputs(self.encoder.encode(blocks, seats)), self.game.players
         from_actor = (np.arange(players) - np.array(seats, np.intp)[:, None]) % players
         return outputs[:, :-players], np.take_along_axis(outputs[:, -players:], from_actor, 1)
+
+    def outputs(self, features: NDArray[np.int32]) -> Floats:
+        """For each row: a logit for each answer, then each seat's value from the actor's."""
+        known = (features[:, self._columns] * self._present).astype(np.float32)
+        signal = ((known - self._mean) * self._scale).clip(-INPUT_LIMIT, INPUT_LIMIT)
+        last = len(self._layers) - 1
+        if self.description.network == "residual":
+            signal = self._layer(0, signal)
+            for depth in range(1, last, 2):
+                inner = np.maximum(self._layer(depth, _normalised(signal)), 0)
+                signal += self._layer(depth + 1, inner)
+            return self._layer(last, np.maximum(_normalised(signal), 0))
+        for depth in range(last):
+            signal = self._layer(depth, signal)
+            signal = np.maximum(signal, 0) if self.description.network == "mlp" else np.tanh(signal)
+        return self._layer(last, signal)
+
+    def _layer(self, depth: int, signal: Floats) -> Floats:
+        weight, bias = self._layers[depth]
+        return signal @ weight.T + bias
+
+
+def _normalised(signal: Floats) -> Floats:
+    """Layer norm, with PyTorch's epsilon."""
+    centred = signal - signal.mean(1, keepdims=True)
+    return np.asarray(centred / np.sqrt((centred * centred).mean(1, keepdims=True) + 1e-5))
 
 
 def load_agent(folder: Path, game: Game) -> Agent:

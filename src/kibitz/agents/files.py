@@ -22,6 +22,7 @@ from kibitz.errors import KibitzError
 
 FORMAT = 1
 DESCRIPTION, WEIGHTS = "agent.json", "weights.safetensors"
+NETWORKS = ("mlp", "tanh_mlp", "residual")
 
 Tensors = Mapping[str, NDArray[np.float32]]
 
@@ -95,11 +96,14 @@ def read_description(folder: Path) -> Description:
     for field in fields:
         if not _is_a(document.get(field.name), str(field.type)):
             raise damaged(path, f'its "{field.name}" is missing or of the wrong type')
-    if document["network"] not in ("mlp", "tanh_mlp"):
+    if document["network"] not in NETWORKS:
         raise KibitzError(
             f'the agent in {folder} has a "{document["network"]}" network, '
             "which this version of Kibitz cannot run"
         )
+    hidden = document["hidden"]
+    if document["network"] == "residual" and (len(set(hidden)) != 1 or len(hidden) % 2 == 0):
+        raise damaged(path, "its layers do not make residual blocks")
     return Description(**{field.name: document[field.name] for field in fields})
 
 

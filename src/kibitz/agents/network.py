@@ -24,7 +24,7 @@ class Network(nn.Module):
         self.register_buffer("scale", torch.ones(features))
         widths = [features, *description.hidden, answers + description.players]
         layers = [nn.Linear(*pair) for pair in itertools.pairwise(widths)]
-        self.layers = nn.ModuleList(layers)
+        self.layers, self._is_residual = nn.ModuleList(layers), description.network == "residual"
         generator = torch.Generator().manual_seed(seed)
         for layer in layers:
             # A faint last layer starts it off as the uniform player.
@@ -36,13 +36,25 @@ class Network(nn.Module):
 
     def forward(self, inputs: Tensor) -> Tensor:
         """It computes in the precision of its inputs."""
+        if self._is_residual:
+            return self._residual(inputs)
         signal, last = inputs, len(self.layers) - 1
-        for depth, layer in enumerate(self.layers):
-            weight, bias = (each.to(inputs.dtype) for each in layer.parameters())
-            signal = nn.functional.linear(signal, weight, bias)
+        for depth in range(last + 1):
+            signal = self._layer(depth, signal)
             if depth < last:
                 signal = signal.relu_()
         return signal
+
+    def _residual(self, inputs: Tensor) -> Tensor:
+        signal, last = self._layer(0, inputs), len(self.layers) - 1
+        for depth in range(1, last, 2):
+            inner = self._layer(depth, nn.functional.layer_norm(signal, signal.shape[-1:]))
+            signal = signal + self._layer(depth + 1, inner.relu_())
+        return self._layer(last, nn.functional.layer_norm(signal, signal.shape[-1:]).relu())
+
+    def _layer(self, depth: int, signal: Tensor) -> Tensor:
+        weight, bias = (each.to(signal.dtype) for each in self.layers[depth].parameters())
+        return nn.functional.linear(signal, weight, bias)
 
     def weights(self) -> Tensors:
         return {name: each.cpu().numpy().copy() for name, each in self.state_dict().items()}

@@ -43,7 +43,18 @@ def learn(
         Path | None,
         typer.Option("--out", metavar="DIR", help="An empty folder; by default, one under runs/."),
     ] = None,
-    learner: Annotated[str, typer.Option("--learner", metavar="L", help="ppo or sb3.")] = "ppo",
+    learner: Annotated[
+        str | None,
+        typer.Option(
+            "--learner",
+            metavar="L",
+            help="ppo, alphazero, alphazero-puct or sb3; by default, the one that suits the rules.",
+        ),
+    ] = None,
+    size: Annotated[
+        str | None,
+        typer.Option("--size", metavar="WxD", help="The network's width and depth, as in 256x4."),
+    ] = None,
     opponent: Annotated[
         str | None,
         typer.Option("--opponent", metavar="SPEC", help="Train against this seat, not itself."),
@@ -77,9 +88,11 @@ def learn(
     from kibitz.learn import export as exporting
     from kibitz.learn import folder as runs
     from kibitz.learn.hardware import choose_hardware
-    from kibitz.learn.training import Plan, train
+    from kibitz.learn.training import Plan, choose_learner, read_size, train
 
-    plan = Plan(minutes, learner, seed, resume, encoder, opponent)
+    plan = Plan(
+        minutes, learner, seed, resume, encoder, opponent, None if size is None else read_size(size)
+    )
     hardware = choose_hardware(device, workers)
     if export:
         exporting.check_destination(export)
@@ -87,7 +100,10 @@ def learn(
         raise KibitzError("--games says how many games to export, so it needs --export")
     standing = plot = None
     with options.in_play(), runs.opened(loaded, out, resume=resume) as folder:
-        tell(f"Learning {loaded.title} by {learner} on {hardware}, into {folder}")
+        choice = choose_learner(loaded, folder, plan)
+        tell(f"Learning {loaded.title} by {choice.learner} on {hardware}, into {folder}")
+        if learner is None:
+            tell(f"It is {choice.learner} because {choice.why}")
         with _gentle_stop() as stop, _display() as report:
             ledger = train(loaded, folder, plan, hardware, report=report, stopped=stop.is_set)
         if export and not stop.is_set():
@@ -101,8 +117,7 @@ def learn(
     rules = [game, *["--players", str(players)] * (players is not None)]
     rules += [word for setting in settings or () for word in ("--set", setting)]
     play = shlex.join(["kibitz", "play", *rules, *_seats(loaded, folder)])
-    method = ["--learner", learner] * (learner != "ppo")
-    go_on = shlex.join(["kibitz", "learn", *rules, *method, "--out", str(folder), "--resume"])
+    go_on = shlex.join(["kibitz", "learn", *rules, "--out", str(folder), "--resume"])
     if as_json:
         last = standing.points[-1] if standing else None
         options.print_json(
@@ -110,7 +125,7 @@ def learn(
                 "game": loaded.name,
                 "players": loaded.players,
                 "fingerprint": loaded.fingerprint,
-                "learner": learner,
+                "learner": choice.learner,
                 "device": hardware.device.type,
                 "agent": str(folder),
                 **{k: v for k, v in dataclasses.asdict(ledger).items() if k != "snapshots"},
@@ -153,7 +168,10 @@ def _rate(game: Game, folder: Path, ledger: Ledger, workers: int | None) -> tupl
 
 
 def _seats(game: Game, folder: Path) -> list[str]:
-    agent = f"agent:{'./' * (str(folder) == 'shelf')}{folder}"
+    from kibitz.learn.methods import simulations_in_play
+
+    sims = simulations_in_play(game)
+    agent = f"agent:{'./' * (str(folder) == 'shelf')}{folder}" + f",sims={sims}" * bool(sims)
     specs = ["human", *[agent] * (game.players - 1)] if game.players > 1 else [agent]
     return [word for seat, spec in enumerate(specs, 1) for word in ("--seat", f"p{seat}={spec}")]
 

@@ -13,8 +13,10 @@ from kibitz.agents.files import Tensors
 class Adam:
     """From here on, the parameters are views of its vector."""
 
-    def __init__(self, parameters: Iterable[Tensor], betas: tuple[float, float]) -> None:
-        self._parameters, self._betas = list(parameters), betas
+    def __init__(
+        self, parameters: Iterable[Tensor], betas: tuple[float, float], decay: float = 0.0
+    ) -> None:
+        self._parameters, self._betas, self._decay = list(parameters), betas, decay
         self._vector = torch.nn.utils.parameters_to_vector(self._parameters).detach()
         torch.nn.utils.vector_to_parameters(self._vector, self._parameters)
         self._first, self._second = torch.zeros_like(self._vector), torch.zeros_like(self._vector)
@@ -30,6 +32,8 @@ class Adam:
         # The constant keeps idle weights' moments out of the denormal range, which is slow.
         self._second.lerp_(gradient.square().add_(1e-16), 1 - beta2)
         size = rate * (1 - beta2**steps) ** 0.5 / (1 - beta1**steps)
+        if self._decay:
+            self._vector.mul_(1 - rate * self._decay)
         self._vector.addcdiv_(self._first, self._second.sqrt(), value=-size)
 
     def _state(self) -> dict[str, Tensor]:

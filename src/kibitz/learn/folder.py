@@ -46,6 +46,7 @@ class Ledger:
 def opened(game: Game, out: Path | None, *, resume: bool) -> Iterator[Path]:
     """The run's folder. A new one that is never written to is taken away again."""
     is_new = not resume and not (out and os.path.exists(out))
+    makes_runs = out is None and not RUNS.exists()
     folder = find(game, out) if resume else claim(game, out)
     try:
         yield folder
@@ -53,6 +54,8 @@ def opened(game: Game, out: Path | None, *, resume: bool) -> Iterator[Path]:
         if is_new:
             with contextlib.suppress(OSError):
                 folder.rmdir()
+                if makes_runs:
+                    RUNS.rmdir()
 
 
 def claim(game: Game, out: Path | None) -> Path:

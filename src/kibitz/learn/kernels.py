@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from kibitz.search.kernels import entry_point, kernel
 from kibitz.search.machine import call, int32_at, int64_at, scramble
+from kibitz.search.stepping import row_at
 
 NO_CHOICES = 1  # a failure of our own; those of the rules are negative
 EMPTY = -1  # the seat of a slot that holds no decision
@@ -70,18 +71,12 @@ def _random(entropy: NDArray[np.uint64], game: int) -> Any:
 
 
 @kernel
-def _row(array: NDArray[Any], row: int) -> Any:
-    """Its address."""
-    return np.int64(array.ctypes.data) + row * array.strides[0]
-
-
-@kernel
 def _advance(rules: Rules, games: Games, game: int, answer: int) -> tuple[int, bool]:
     """Give an answer (-1 deals a new game) and go on to the next real choice, in any game.
 
     Returns a failure or 0, and whether the game that was answered has ended.
     """
-    state, deals = _row(games.states, game), 0
+    state, deals = row_at(games.states, game), 0
     while deals < _PATIENCE:
         if answer < 0:
             deals += 1
@@ -105,7 +100,7 @@ def _advance(rules: Rules, games: Games, game: int, answer: int) -> tuple[int, b
                     games.returns[game, seat] = stored / rules.win_value
             answer = -1
             continue
-        options = call(rules.legal, (state, _row(games.legal, game)))
+        options = call(rules.legal, (state, row_at(games.legal, game)))
         if options < 0:
             return options, False
         if options > 1:
@@ -143,8 +138,8 @@ def observe(
     """The standardised features of each game, for the seat that is asked."""
     states, features = games.states, games.features
     for game in range(len(states)):
-        state = _row(states, game)
-        code = call(rules.encode, (state, int32_at(state + rules.seat_at), _row(features, game)))
+        state = row_at(states, game)
+        code = call(rules.encode, (state, int32_at(state + rules.seat_at), row_at(features, game)))
         if code < 0:
             return code, game
         for feature in range(features.shape[1]):
@@ -171,7 +166,7 @@ def act(
         while chosen < options - 1 and running[chosen] <= drawn:
             chosen += 1
         answer = int(np.int64(legal[game, chosen]))
-        window.seat[slot, game] = int32_at(_row(games.states, game) + rules.seat_at)
+        window.seat[slot, game] = int32_at(row_at(games.states, game) + rules.seat_at)
         window.options[slot, game], window.chosen[slot, game] = options, chosen
         window.log_chance[slot, game] = outputs[game, answer] - best - math.log(total)
         code, window.ended[slot, game] = _advance(rules, games, game, answer)
@@ -180,6 +175,33 @@ def act(
         for seat in range(players):
             window.values[slot, game, seat] = outputs[game, outputs.shape[1] - players + seat]
             window.returns[slot, game, seat] = games.returns[game, seat]
+    return 0, 0
+
+
+@entry_point
+def give(
+    rules: Rules,
+    games: Games,
+    answers: NDArray[np.int64],
+    opening: int,
+    ended: NDArray[np.bool_],
+    returns: NDArray[np.float32],
+) -> tuple[int, int]:
+    """Play an answer in each game. The next game there opens with up to so many random choices."""
+    for game in range(len(games.states)):
+        code, ended[game] = _advance(rules, games, game, answers[game])
+        if ended[game]:
+            for seat in range(returns.shape[1]):
+                returns[game, seat] = games.returns[game, seat]
+            counted = games.totals[0], games.totals[1]
+            for _ in range(_random(games.entropy, game) % (opening + 1)):
+                answer = games.legal[game, _random(games.entropy, game) % games.options[game]]
+                code, _ = _advance(rules, games, game, int(np.int64(answer)))
+                if code:
+                    break
+            games.totals[0], games.totals[1] = counted  # a game lost in its opening was not played
+        if code:
+            return code, game
     return 0, 0
 
 

@@ -7,6 +7,8 @@ from typing import Protocol
 
 from kibitz.agents.files import Description, Tensors
 
+Size = tuple[int, int]  # of a network: its width and its depth
+
 
 @dataclass(frozen=True)
 class Lesson:

@@ -17,7 +17,7 @@ from kibitz.engine.game import Game
 from kibitz.learn import sparring
 from kibitz.learn.adam import Adam
 from kibitz.learn.hardware import Crew, Hardware
-from kibitz.learn.learner import Lesson
+from kibitz.learn.learner import Lesson, Size
 from kibitz.learn.selfplay import Minibatch, SelfPlay, bytes_per_decision, standardise
 from kibitz.seats.base import mix
 
@@ -55,7 +55,10 @@ class PPO:
         *,
         encoder: str | None = None,
         opponent: str | None = None,
+        size: Size | None = None,
     ) -> None:
+        if size:
+            settings = replace(settings, hidden=(size[0],) * size[1])
         settings = replace(settings, encoder=encoder or settings.encoder)
         if opponent not in (None, "random"):
             settings = replace(settings, games=min(settings.games, sparring.MOST_GAMES))

@@ -129,6 +129,15 @@ class SelfPlay:
         taken: NDArray[np.bool_] = self.window.seat != kernels.EMPTY
         return taken
 
+    def give(
+        self, answers: NDArray[np.int64], opening: int
+    ) -> tuple[NDArray[np.int32], NDArray[np.bool_], Floats]:
+        """Plays answers found elsewhere. Says who gave each, whether its game ended, and how."""
+        seats = self.games.states.view(np.int32)[:, self._rules.seat_at // 4].copy()
+        ended, returns = np.zeros(len(answers), np.bool_), np.zeros_like(self.games.returns)
+        self._check(*kernels.give(self._rules, self.games, answers, opening, ended, returns))
+        return seats, ended, returns
+
     def _observe(self, mean: Floats, scale: Floats) -> None:
         limit = np.float32(INPUT_LIMIT)
         self._check(*kernels.observe(self._rules, self.games, mean, scale, limit, self._observed))

@@ -3,25 +3,34 @@
 from __future__ import annotations
 
 import math
+import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from kibitz.agents.agent import changed_numbers
 from kibitz.agents.files import Description, save_agent
 from kibitz.engine.game import Game
 from kibitz.errors import KibitzError, suggest_or_list
-from kibitz.learn import ppo, sb3
+from kibitz.learn import alphazero, methods, ppo, sb3
 from kibitz.learn.folder import CHECKPOINTS, Ledger, Snapshot, read_training, save_training
 from kibitz.learn.hardware import Hardware, crew_of
-from kibitz.learn.learner import Learner, Lesson
+from kibitz.learn.learner import Learner, Lesson, Size
 from kibitz.seats.base import mix
 
 DEFAULT_MINUTES = 3.0
 # Each is made from a game, hardware, a crew and a seed, with `encoder=` and `opponent=`.
-LEARNERS: dict[str, Callable[..., Learner]] = {"ppo": ppo.PPO, "sb3": sb3.StockPPO}
+# All but the stock learner also take `size=`.
+LEARNERS: dict[str, Callable[..., Learner]] = {
+    "ppo": ppo.PPO,
+    "alphazero": alphazero.AlphaZero,
+    "alphazero-puct": partial(alphazero.AlphaZero, settings=alphazero.PUCT),
+    "sb3": sb3.StockPPO,
+}
 
+_WIDEST, _DEEPEST = 2048, 16
 _SAVE_EVERY = 15.0  # seconds
 _SNAPSHOTS = (1 / 27, 1 / 9, 1 / 3)  # of the budget; strength grows with the logarithm of time
 
@@ -29,18 +38,36 @@ _SNAPSHOTS = (1 / 27, 1 / 9, 1 / 3)  # of the budget; strength grows with the lo
 @dataclass(frozen=True)
 class Plan:
     minutes: float | None = None  # of this sitting; on resuming, None is what was left
-    learner: str = "ppo"
+    learner: str | None = None  # None is the run's own, or else the one that suits the rules
     seed: int | None = None
     resume: bool = False
     encoder: str | None = None  # on resuming, None is the run's own, as it is for the opponent
     opponent: str | None = None
+    size: Size | None = None
 
     def __post_init__(self) -> None:
         if self.minutes is not None and not 0 < self.minutes * 60 < math.inf:
             raise KibitzError(f"--minutes should be a number above 0, not {self.minutes:g}")
-        if self.learner not in LEARNERS:
+        if self.learner is not None and self.learner not in LEARNERS:
             hint = suggest_or_list(self.learner, LEARNERS)
             raise KibitzError(f'there is no learner "{self.learner}"{hint}')
+
+
+def read_size(text: str) -> Size:
+    found = re.fullmatch(r"([1-9][0-9]{0,5})x([1-9][0-9]{0,5})", text)
+    if not found or int(found[1]) > _WIDEST or int(found[2]) > _DEEPEST:
+        raise KibitzError(
+            f'--size is a width and a depth, from 1x1 to {_WIDEST}x{_DEEPEST}, not "{text}"'
+        )
+    return int(found[1]), int(found[2])
+
+
+def choose_learner(game: Game, folder: Path, plan: Plan) -> methods.Choice:
+    if plan.learner is not None:
+        return methods.Choice(plan.learner, "--learner asks for it")
+    if plan.resume:
+        return methods.Choice(read_training(folder)[0].learner, "the run began with it")
+    return methods.from_the_rules(game, plan.opponent)
 
 
 def train(
@@ -70,10 +97,11 @@ def train(
             f"the planes of {game.name} are for whole moves, but an agent answers one question "
             'at a time; use the encoder "rules", or train through kibitz.envs'
         )
+    make = _maker(choose_learner(game, folder, plan).learner, plan.size, before)
 
     with crew_of(hardware) as crew:
         # Counting the decisions in keeps a resumed run from meeting the same deals again.
-        make, seed = LEARNERS[plan.learner], mix(ledger.seed, ledger.decisions)
+        seed = mix(ledger.seed, ledger.decisions)
         learner = make(game, hardware, crew, seed, encoder=encoder, opponent=ledger.opponent)
         if before is not None and before != learner.description:
             raise KibitzError(
@@ -100,6 +128,19 @@ def train(
             report(ledger, lesson)
         _save(folder, learner, ledger)
     return ledger
+
+
+def _maker(name: str, size: Size | None, before: Description | None) -> Callable[..., Learner]:
+    if name not in LEARNERS:
+        raise KibitzError(f'this version of Kibitz has no learner "{name}"')
+    if name == "sb3":
+        if size:
+            raise KibitzError("sb3 keeps its stock network, so it takes no --size")
+        return LEARNERS[name]
+    if before and before.hidden and not size:
+        layers = len(before.hidden)
+        size = before.hidden[0], layers // 2 if before.network == "residual" else layers
+    return partial(LEARNERS[name], size=size)
 
 
 def _save(folder: Path, learner: Learner, ledger: Ledger) -> None:

@@ -47,6 +47,12 @@ def kernel(function: Function) -> Function:
     return cast(Function, numba.njit(**_OPTIONS)(function))
 
 
+def inner_kernel(function: Function) -> Function:
+    """One that only other kernels call. Unpacking large tuples for Python is slow to compile."""
+    options = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(Function, numba.njit(**options)(function))
+
+
 def entry_point(function: Function) -> Function:
     """A kernel that Python calls. It is cached along with all that it calls."""
     compiled: Any = kernel(function)

@@ -1,4 +1,4 @@
-"""`agent:PATH[,sims=N][,temperature=T]`: a trained network, sampled a question at a time."""
+"""`agent:PATH[,sims=N][,temperature=T]`: a trained network, sampled or searched with."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ from kibitz.errors import KibitzError, suggest_or_list
 from kibitz.seats.base import Decision, Draft, Seat, answer_by_answer, mix
 
 _OPTIONS = ("sims", "temperature")
+_MOST_SIMS, _LONGEST_NUMBER = 100_000, 20
 _WORLDS = 16  # sampled to judge a position in which another seat is asked
 
 
@@ -81,19 +82,39 @@ class AgentSeat(Seat):
         return {move: reach[answers] for move, answers in moves.items()}
 
 
+class SearchingSeat(AgentSeat):
+    """Its moves come from a search; `evaluate` still gives what the bare network thinks."""
+
+    def __init__(self, spec: str, agent: Agent, seed: int, temperature: float, sims: int) -> None:
+        from kibitz.agents.thinking import Thinker  # a bare network does not wait for Numba
+
+        super().__init__(spec, agent, seed, temperature)
+        self._thinker = Thinker(agent, sims, temperature)
+
+    def _pick(self, drafts: Sequence[Draft], options: Sequence[list[int]]) -> list[int]:
+        rows = self._thinker.answers([d.block for d in drafts], [d.entropy() for d in drafts])
+        return [
+            legal[self.game._native.rows(draft.block, legal).index(row)]
+            for draft, legal, row in zip(drafts, options, rows, strict=True)
+        ]
+
+
 def make(argument: str, game: Game, seed: int) -> AgentSeat:
     game._native.for_learning()  # a game that no agent could play says so first
     path, options = _split(argument)
     sims = options.get("sims", "0")
     if not sims.isdecimal():
         raise KibitzError(f'an agent\'s sims should be a whole number, not "{sims}"')
-    if sims.strip("0"):
-        raise KibitzError("agents cannot search yet: leave sims out, or give sims=0")
+    if len(sims) > _LONGEST_NUMBER or int(sims) > _MOST_SIMS:
+        raise KibitzError(f"an agent's sims should be {_MOST_SIMS:,} at most")
     temperature = _temperature(options.get("temperature", "1"))
     folder = _on_the_shelf(game) if path == "shelf" else Path(path).expanduser()
     if folder.name in (DESCRIPTION, WEIGHTS):
         folder = folder.parent
-    return AgentSeat(f"agent:{argument}", load_agent(folder, game), seed, temperature)
+    spec, agent = f"agent:{argument}", load_agent(folder, game)
+    if int(sims):
+        return SearchingSeat(spec, agent, seed, temperature, int(sims))
+    return AgentSeat(spec, agent, seed, temperature)
 
 
 def _split(argument: str) -> tuple[str, dict[str, str]]:

@@ -1,0 +1,196 @@
+"""AlphaZero: a search improves on the network in self-play, and the network learns to match it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from kibitz.agents.agent import INPUT_LIMIT, Floats
+from kibitz.agents.encoders import make_encoder
+from kibitz.agents.files import Description, Tensors, numbers_of
+from kibitz.agents.network import Network
+from kibitz.engine.game import Game
+from kibitz.errors import KibitzError
+from kibitz.learn.adam import Adam
+from kibitz.learn.hardware import Crew, Hardware
+from kibitz.learn.learner import Lesson, Size
+from kibitz.learn.replay import Examples, Replay
+from kibitz.learn.selfplay import SelfPlay, standardise
+from kibitz.learn.symmetries import find_symmetries
+from kibitz.search.guided import GuidedSearch
+from kibitz.seats.base import mix
+
+_IMPOSSIBLE = -1e9  # a logit
+_RANDOM_STEPS = 16  # of every game, to scale the inputs
+
+
+@dataclass(frozen=True)
+class Settings:
+    encoder: str = "rules"
+    size: Size = (192, 2)  # its depth is in residual blocks of two layers, after a first layer
+    games: int = 512  # at once, over all threads
+    steps: int = 2  # decisions in each game between spells of learning
+    simulations: int = 24
+    puct: bool = False  # and learn the visit counts, instead of Gumbel's search and targets
+    opening: int = 20  # a game begins with up to so many random choices, if games last that long
+    positions: int = 300_000  # kept for replay
+    memory: int = 600_000_000  # bytes for those positions; a big game keeps fewer
+    reuse: float = 5.0  # times that a position is learned from, on average
+    minibatch: int = 512
+    rate: tuple[float, float] = (2e-3, 4e-5)  # falls linearly over the budget
+    betas: tuple[float, float] = (0.9, 0.99)
+    decay: float = 0.01
+    gradient_cap: float = 2.0
+    trace: float = 0.7  # lambda: the weight of what follows, against a position's own search
+
+
+DEFAULTS, PUCT = Settings(), Settings(puct=True, simulations=64)
+
+
+@dataclass(frozen=True)
+class Share:
+    """One thread's."""
+
+    table: SelfPlay
+    search: GuidedSearch
+    replay: Replay
+    generator: np.random.Generator
+
+
+class AlphaZero:
+    def __init__(
+        self,
+        game: Game,
+        hardware: Hardware,
+        crew: Crew,
+        seed: int,
+        settings: Settings = DEFAULTS,
+        *,
+        encoder: str | None = None,
+        opponent: str | None = None,
+        size: Size | None = None,
+    ) -> None:
+        if game.has_secrets:
+            raise KibitzError(
+                f"alphazero cannot learn {game.name}: some things are hidden, and its search "
+                "would plan with what a seat cannot know; use --learner ppo"
+            )
+        if opponent is not None:
+            raise KibitzError("alphazero learns only by self-play; --opponent needs --learner ppo")
+        settings = replace(
+            settings, encoder=encoder or settings.encoder, size=size or settings.size
+        )
+        self.settings, self._crew, self._hardware = settings, crew, hardware
+        self._encoder = make_encoder(settings.encoder, game)
+        self.description = Description(
+            game=game.name,
+            title=game.title,
+            players=game.players,
+            fingerprint=game.fingerprint,
+            numbers=numbers_of(game),
+            learner="alphazero-puct" if settings.puct else "alphazero",
+            encoder=settings.encoder,
+            network="residual",
+            hidden=[settings.size[0]] * (1 + 2 * settings.size[1]),
+            features=list(self._encoder.features),
+            answers=list(game.answer_names),
+        )
+        self.network = Network(self.description, mix(seed)).to(hardware.device)
+        self._adam = Adam(self.network.parameters(), settings.betas, settings.decay)
+        self._games = max(1, min(settings.games, game._native.most_games) // hardware.threads)
+        self._opening = min(settings.opening, int(0.9 * game.playouts(32).mean_answers))
+        self.symmetries = find_symmetries(self._encoder)
+        self.shares = [self._share(mix(seed, thread)) for thread in range(hardware.threads)]
+
+    def _share(self, seed: int) -> Share:
+        settings, encoder, games = self.settings, self._encoder, self._games
+        game, features = encoder.game, len(encoder.features)
+        answers = len(game.answer_names)
+        positions = min(settings.positions, settings.memory // (4 * (features + answers)))
+        steps = positions // (games * self._hardware.threads)
+        return Share(
+            SelfPlay(encoder, self._hardware, games=games, steps=_RANDOM_STEPS, seed=seed),
+            GuidedSearch(
+                game,
+                encoder.address,
+                features,
+                roots=games,
+                simulations=settings.simulations,
+                puct=settings.puct,
+            ),
+            Replay(steps, games, features=features, answers=answers, players=game.players),
+            np.random.default_rng(mix(seed)),
+        )
+
+    def begin(self, saved: Tensors | None) -> None:
+        tables = [share.table for share in self.shares]
+        self._crew.map(SelfPlay.scatter, tables)
+        moments = np.mean(self._crew.map(SelfPlay.random_moments, tables), axis=0)
+        standardise(self.network, moments, self._encoder.game._native.feature_unit)
+        if saved is not None:
+            self.network.set_weights({name: saved[name] for name in self.description.shapes()})
+            self._adam.restore(saved)
+
+    def improve(self, progress: float) -> Lesson:
+        settings, threads = self.settings, len(self.shares)
+        rate = settings.rate[0] + progress * (settings.rate[1] - settings.rate[0])
+
+        self._crew.map(self._play, self.shares)
+        decisions = settings.steps * self._games * threads
+        updates = max(1, round(decisions * settings.reuse / settings.minibatch))
+
+        def learn_from(share: Share) -> tuple[Tensor, Tensor]:
+            count = max(1, settings.minibatch // threads)
+            errors = self.errors(share.replay.draw(count, self.symmetries, share.generator))
+            return self._adam.gradient(errors.sum()), errors.detach()
+
+        totals = torch.zeros(2, device=self._hardware.device)
+        for _ in range(updates):
+            gradients, errors = zip(*self._crew.map(learn_from, self.shares), strict=True)
+            gradient = sum(gradients[1:], gradients[0])
+            divisor = (gradient.norm() / settings.gradient_cap).clamp(min=threads)
+            self._adam.step(gradient / divisor, rate)
+            totals += sum(errors)
+
+        policy, value = (totals / (updates * threads)).tolist()
+        games, cut_off = np.sum([share.table.take_totals() for share in self.shares], 0).tolist()
+        return Lesson(decisions, games, cut_off, {"policy loss": policy, "value error": value})
+
+    def _play(self, share: Share) -> None:
+        table = share.table
+        for _ in range(self.settings.steps):
+            seeds = share.generator.integers(2**64, size=self._games, dtype=np.uint64)
+            found = share.search.run(table.games.states.view(np.int64), seeds, self.evaluate)
+            share.replay.add(found, *table.give(found.answers, self._opening))
+            share.replay.judge(self.settings.trace)
+
+    @torch.no_grad()
+    def evaluate(self, features: NDArray[np.int32]) -> Floats:
+        """The search asks the very network that is being trained."""
+        return self._outputs(features).cpu().numpy()
+
+    def _outputs(self, features: NDArray[np.generic]) -> Tensor:
+        network, hardware = self.network, self._hardware
+        inputs = torch.from_numpy(features).to(hardware.device, torch.float32) - network.mean
+        inputs = inputs.mul_(network.scale).clamp_(-INPUT_LIMIT, INPUT_LIMIT)
+        outputs: Tensor = network(inputs.to(hardware.dtype))
+        return outputs.float()
+
+    def errors(self, examples: Examples) -> Tensor:
+        """The policy's cross-entropy over legal answers, and the value's squared error."""
+        outputs, players = self._outputs(examples.features), self.description.players
+        policies = torch.from_numpy(examples.policies).to(outputs.device)
+        values = torch.from_numpy(examples.values).to(outputs.device)
+        logits = outputs[:, :-players].masked_fill(policies < 0, _IMPOSSIBLE)
+        surprise = -(policies.clamp(min=0) * logits.log_softmax(1)).sum(1).mean()
+        return torch.stack([surprise, (outputs[:, -players:] - values).square().mean()])
+
+    def weights(self) -> Tensors:
+        return self.network.weights()
+
+    def state(self) -> Tensors:
+        return {**self.weights(), **self._adam.state()}

@@ -1,0 +1,234 @@
+"""AlphaZero's search for games with nothing hidden: the engine's moves, a network's judgement.
+
+A simulation replays its line from the root with new dice, so no node stores a state. Each tree has
+one simulation under way at a time, and the network is asked about all their leaves at once.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz.engine.game import Game
+from kibitz.engine.guests.game import GuestGame
+from kibitz.search import forest as trees
+from kibitz.search.forest import NONE, Forest, back_up, conclude, expand, find, select, settle
+from kibitz.search.kernels import entry_point, inner_kernel
+from kibitz.search.machine import call, int32_at, next_random, scramble
+from kibitz.search.stepping import Evaluator, Rules, States, copy_state, describe, result_of, row_at
+
+ILLEGAL = -1.0  # in a policy
+_GAMES_TO_FIND_ENDINGS, _ANSWERS_TO_FIND_ENDINGS = 1000, 100_000
+
+
+class _Desk(NamedTuple):
+    state: NDArray[np.int64]  # [word]
+    trial: NDArray[np.int64]  # [word]
+    legal: NDArray[np.uint16]  # [option]
+    values: NDArray[np.float64]  # [seat]
+    features: NDArray[np.int32]  # [row, feature]: of the leaves that wait for the network
+    endings: NDArray[np.bool_]  # [answer]: whether it is worth trying for a win at once
+    chance: NDArray[np.int64]  # the offset of each int32 in which a state counts shuffles or rolls
+
+
+@inner_kernel
+def _winner(rules: Rules, desk: _Desk, seat: int, width: int) -> int:
+    """An option that wins at once and without luck, leaving its end in `trial`; or NONE."""
+    state, trial = desk.state.ctypes.data, desk.trial.ctypes.data
+    for option in range(width):
+        if not desk.endings[desk.legal[option]]:
+            continue
+        copy_state(desk.state, desk.trial)
+        if call(rules.answer, (trial, desk.legal[option], 0)) < 0:
+            continue  # the failure is reported if a simulation goes that way
+        won = int32_at(trial + rules.seat_at) < 0 and result_of(rules, trial, seat) >= 1
+        for counter in range(len(desk.chance)):
+            at = desk.chance[counter]
+            won = won and int32_at(state + at) == int32_at(trial + at)
+        if won:
+            return option
+    return NONE
+
+
+@inner_kernel
+def _descend(rules: Rules, forest: Forest, desk: _Desk, index: int, planted: bool) -> int:
+    """Plays down to a new leaf, or to the end of the game. Gives 0 or a failure."""
+    tree, state = forest.trees[index], desk.state.ctypes.data
+    code: int
+    node, edge, forced = index if planted else NONE, NONE, 0
+    while True:
+        if node != NONE:
+            edge, forced = select(forest, index, node), 0
+            code = call(rules.answer, (state, forest.edges[edge].answer, 0))
+            if code < 0:
+                return code
+            node = NONE if rules.sample else forest.edges[edge].child
+            if node != NONE and not forest.nodes[node].forced:
+                continue
+        seat, node = int32_at(state + rules.seat_at), NONE
+        if seat < 0:
+            return 0
+        width: int = call(rules.legal, (state, desk.legal.ctypes.data))
+        if width < 0:
+            return width
+        if width == 1 and planted:
+            code = call(rules.answer, (state, desk.legal[0], 0))
+            forced = 1
+            if code < 0:
+                return code
+            continue
+        key = 0
+        if rules.sample:
+            key = call(rules.view_key, (state, seat))
+            for option in range(width):
+                key = scramble(key + desk.legal[option])
+        node = find(forest, edge, key) if planted else NONE
+        if node != NONE:
+            continue
+        winner = _winner(rules, desk, seat, width)
+        if not planted:
+            tree.winner = winner
+        elif winner != NONE:
+            copy_state(desk.trial, desk.state)
+            return 0
+        expand(forest, index, key, seat, desk.legal[:width])
+        forest.nodes[tree.leaf].forced = forced
+        return 0
+
+
+@entry_point
+def _grow(
+    rules: Rules, forest: Forest, desk: _Desk, roots: States, outputs: NDArray[np.float32]
+) -> int:
+    """Takes the network's outputs for the last leaves. Counts the new ones, or fails."""
+    state, players, rows = desk.state.ctypes.data, len(desk.values), 0
+    for index in range(len(roots)):
+        tree = forest.trees[index]
+        if tree.leaf != NONE:
+            asked = forest.edges[forest.nodes[tree.leaf].first_edge].seat
+            for turn in range(players):
+                value = outputs[tree.row, outputs.shape[1] - players + turn]
+                desk.values[(asked + turn) % players] = min(max(value, -1.0), 1.0)
+            settle(forest, index, outputs[tree.row], desk.values[asked])
+            if tree.depth:
+                back_up(forest, index, desk.values)
+            tree.leaf = NONE
+        while tree.leaf == NONE and tree.simulations < forest.schedule.shape[1]:
+            copy_state(roots[index], desk.state)
+            code, tree.depth = 0, 0
+            if rules.sample:
+                code = call(
+                    rules.sample, (state, int32_at(state + rules.seat_at), next_random(tree))
+                )
+            if code >= 0:
+                code = _descend(rules, forest, desk, index, tree.row != NONE)
+            if code >= 0 and tree.leaf != NONE:
+                asked = int32_at(state + rules.seat_at)
+                code = call(rules.encode, (state, asked, row_at(desk.features, rows)))
+                tree.row, rows = rows, rows + 1
+            if code < 0:
+                return code
+            if tree.leaf == NONE:
+                for seat in range(players):
+                    desk.values[seat] = result_of(rules, state, seat)
+                back_up(forest, index, desk.values)
+    return rows
+
+
+@dataclass(frozen=True)
+class Findings:
+    answers: NDArray[np.int64]  # [root]
+    policies: NDArray[np.float32]  # [root, answer]: improved by the search, or ILLEGAL
+    values: NDArray[np.float32]  # [root, seat]
+    features: NDArray[np.int32]  # [root, feature]
+
+
+@entry_point
+def _conclude(
+    forest: Forest,
+    answers: NDArray[np.int64],
+    policies: NDArray[np.float32],
+    values: NDArray[np.float32],
+) -> None:
+    for index in range(len(answers)):
+        answers[index] = conclude(forest, index, policies[index], values[index])
+
+
+class GuidedSearch:
+    """It owns its arrays, so each thread needs its own."""
+
+    def __init__(
+        self,
+        game: Game,
+        encode: int,
+        features: int,
+        *,
+        roots: int,
+        simulations: int,
+        temperature: float = 1.0,
+        puct: bool = False,
+    ) -> None:
+        native = self._native = game._native.for_learning()  # held, since the addresses die with it
+        self._rules, self._answers = describe(game, encode), len(game.answer_names)
+        self._forest = trees.new_forest(
+            roots, simulations, native.most_legal, game.players, temperature=temperature, puct=puct
+        )
+        self._desk = _Desk(
+            state=np.zeros(native.state_bytes // 8, np.int64),
+            trial=np.zeros(native.state_bytes // 8, np.int64),
+            legal=np.zeros(native.most_legal, np.uint16),
+            values=np.zeros(game.players),
+            features=np.zeros((roots, features), np.int32),
+            endings=np.zeros(self._answers, np.bool_),
+            chance=np.array(_chance_counters(game), np.int64),
+        )
+        if not isinstance(game, GuestGame):  # a module does not say when it has used chance
+            entries = tuple(map(native.address, ("setup", "quiet_answer", "draw")))
+            _find_endings(entries, native.seat_at, self._desk.state, self._desk.endings)
+
+    def run(self, roots: States, seeds: NDArray[np.uint64], evaluate: Evaluator) -> Findings:
+        """Searches the pending question of each root. No root's game may be over."""
+        forest, desk, count = self._forest, self._desk, len(roots)
+        trees.clear(forest, seeds)
+        rows = self._leaves(roots, np.zeros((0, 0), np.float32))
+        found = Findings(
+            answers=np.zeros(count, np.int64),
+            policies=np.full((count, self._answers), ILLEGAL, np.float32),
+            values=np.zeros((count, len(desk.values)), np.float32),
+            features=desk.features[:count].copy(),
+        )
+        while rows:
+            rows = self._leaves(roots, evaluate(desk.features[:rows]))
+        _conclude(forest, found.answers, found.policies, found.values)
+        return found
+
+    def _leaves(self, roots: States, outputs: NDArray[np.float32]) -> int:
+        with self._native.running():
+            rows = _grow(self._rules, self._forest, self._desk, roots, outputs)
+            if rows < 0:
+                raise self._native.error(rows, "reached in one of a search's simulations")
+        return rows
+
+
+def _chance_counters(game: Game) -> list[int]:
+    arrays = () if isinstance(game, GuestGame) else game._cx.chance._uses.values()
+    return [game._native._at(each) + at for each in arrays for at in range(0, each.bytes, 4)]
+
+
+@entry_point
+def _find_endings(
+    entries: tuple[int, ...], seat_at: int, block: NDArray[np.int64], endings: NDArray[np.bool_]
+) -> None:
+    """Marks the answers that end random games. Trying every answer at every node would be dear."""
+    state, answers = block.ctypes.data, 0
+    for game in range(_GAMES_TO_FIND_ENDINGS):
+        answer, code = 0, call(entries[0], (state, game))
+        while code >= 0 and answer >= 0 and answers < _ANSWERS_TO_FIND_ENDINGS:
+            code, answers = call(entries[1], (state, answer, 0)), answers + 1
+            if code < 0 or int32_at(state + seat_at) < 0:
+                endings[answer] = True
+                break
+            answer = call(entries[2], (state, scramble(answers) << 1))

@@ -1,0 +1,67 @@
+"""Stepping a game by address, for the searches that ask a network."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz.engine.game import Game
+from kibitz.search.kernels import inner_kernel
+from kibitz.search.machine import int64_at
+
+States = NDArray[np.int64]  # [state, word]
+
+# Features by row in; out, a logit for each answer and then each seat's value, from the asked one.
+Evaluator = Callable[[NDArray[np.int32]], NDArray[np.float32]]
+
+
+class Rules(NamedTuple):
+    """Addresses of a game's entry points, and offsets into its states."""
+
+    answer: int
+    legal: int
+    encode: int
+    sample: int  # 0 if the game has neither chance nor secrets
+    view_key: int
+    seat_at: int
+    returns_at: int
+    win_value: int
+
+
+def describe(game: Game, encode: int) -> Rules:
+    """Its answers are the rows of a network."""
+    native, certain = game._native.for_learning(), game._facts.foreseeable
+    return Rules(
+        answer=native.address("answer"),
+        legal=native.address("quick_legal"),
+        encode=encode,
+        sample=0 if certain else native.address("sample"),
+        view_key=0 if certain else native.address("view_key"),
+        seat_at=native.seat_at,
+        returns_at=native.returns_at,
+        win_value=native.win_value,
+    )
+
+
+def as_states(blocks: Sequence[bytes]) -> States:
+    return np.frombuffer(bytearray().join(blocks), np.int64).reshape(len(blocks), -1)
+
+
+@inner_kernel
+def row_at(array: NDArray[Any], row: int) -> Any:
+    """Its address."""
+    return np.int64(array.ctypes.data) + row * array.strides[0]
+
+
+@inner_kernel
+def copy_state(source: NDArray[np.int64], target: NDArray[np.int64]) -> None:
+    for word in range(len(source)):
+        target[word] = source[word]
+
+
+@inner_kernel
+def result_of(rules: Rules, state: int, seat: int) -> Any:
+    return int64_at(state + rules.returns_at + 8 * seat) / rules.win_value

@@ -1,0 +1,130 @@
+import dataclasses
+
+import numpy as np
+import pytest
+
+import kibitz
+from kibitz.agents.agent import load_agent
+from kibitz.agents.encoders import make_encoder
+from kibitz.agents.files import save_agent
+from kibitz.learn import alphazero, methods
+from kibitz.learn.hardware import crew_of
+from kibitz.learn.replay import Replay
+from kibitz.learn.symmetries import find_symmetries
+from kibitz.search.guided import Findings
+from support import random_states, shelf, written
+
+SMALL = alphazero.Settings(
+    size=(64, 1), games=128, simulations=16, minibatch=256, positions=4000, rate=(6e-3, 1e-3)
+)
+
+CORNER = """
+components:
+  mark: {per: player}
+containers:
+  board: {type: grid, columns: 3, rows: 3}
+actions:
+  mark:
+    steps:
+      - choose: spot from board where empty(it)
+      - place: mark at spot
+      - if spot == a1: win(me)
+flow:
+  - turns: {actions: [mark], limit: 4}
+"""
+
+
+def taught(game, hardware, folder, rounds, **changes):
+    with crew_of(hardware) as crew:
+        settings = dataclasses.replace(SMALL, **changes)
+        learner = alphazero.AlphaZero(game, hardware, crew, 1, settings)
+        learner.begin(None)
+        for done in range(rounds):
+            learner.improve(done / rounds)
+    save_agent(folder, learner.description, learner.weights())
+    return learner
+
+
+def lines_lost(seat, player):
+    """Of all the ways to play against it."""
+    states, lost = [seat.game.start(0)], 0
+    while states:
+        lost += sum(state.over and state.returns[player] < 0 for state in states)
+        own = [state for state in states if state.seat == player]
+        moves = seat.choose_many([state.view(player) for state in own])
+        theirs = [state for state in states if state.seat == 1 - player]
+        states = [state.answer(move.answers[0]) for state, move in zip(own, moves, strict=True)]
+        states += [state.answer(answer) for state in theirs for answer in state.answers()]
+    return lost
+
+
+def test_a_short_run_learns_tic_tac_toe(hardware, tmp_path):
+    game = shelf("tic_tac_toe")
+
+    def losses(sims):
+        seat = kibitz.seat(f"agent:{tmp_path},sims={sims},temperature=0", game)
+        return lines_lost(seat, 0) + lines_lost(seat, 1)
+
+    taught(game, hardware, tmp_path, 0)
+    assert losses(0) > 100 and losses(16) > 0
+    taught(game, hardware, tmp_path, 60)
+    assert losses(0) < 10 and losses(16) == 0
+
+
+@pytest.mark.parametrize(("name", "puct"), [("connect_four", True), ("skirmish", False)])
+def test_the_acting_network_is_the_trained_one(name, puct, hardware, tmp_path):
+    game = shelf(name)
+    learner = taught(game, hardware, tmp_path, 2, games=8, puct=puct)
+    agent = load_agent(tmp_path, game)
+    states = [state for state in random_states(game, 0, limit=12) if not state.over]
+    features = agent.encoder.encode([s._block for s in states], [s.seat for s in states])
+    assert agent.outputs(features) == pytest.approx(learner.evaluate(features), abs=1e-4)
+    assert agent.outputs(features).std(0).min() > 1e-3
+
+    views, spec = [state.view(state.seat) for state in states], f"agent:{tmp_path},sims=8"
+    alone = kibitz.seat(spec, game, 3)
+    assert kibitz.seat(spec, game, 3).choose_many(views) == [alone.choose(each) for each in views]
+
+
+def test_value_targets_stop_at_a_games_end_and_are_counted_from_the_actor():
+    replay = Replay(1, 1, features=1, answers=1, players=3)
+    for step, (searched, ended) in enumerate([([0.4, 0, 0], False), ([0] * 3, True), ([1] * 3, 0)]):
+        found = Findings(None, np.ones((1, 1)), np.array([searched]), np.array([[step]]))
+        replay.add(found, np.array([step]), np.array([ended]), np.array([[1, -1, 0]]))
+    replay.judge(0.5)
+    drawn = replay.draw(600, [None], np.random.default_rng(0))
+    steps = drawn.features[:, 0].astype(int)
+    expected = np.array([[0.45, -0.25, 0], [-0.5, 0, 0.5], [1, 1, 1]])
+    assert drawn.values == pytest.approx(expected[steps])
+    assert np.bincount(steps) == pytest.approx([200] * 3, abs=40)
+
+
+@pytest.mark.parametrize(
+    ("make", "count"),
+    [
+        (lambda: shelf("tic_tac_toe"), 8),
+        (lambda: shelf("connect_four"), 2),
+        (lambda: written(CORNER), 2),  # only the flip that leaves a1 where it is
+    ],
+)
+def test_only_the_symmetries_of_the_rules_are_found(make, count):
+    assert len(find_symmetries(make_encoder("rules", make()))) == count
+
+
+def test_a_turned_position_keeps_its_policy_on_its_empty_cells():
+    game = shelf("tic_tac_toe")
+    encoder, state = make_encoder("rules", game), game.start(0).play("b1").play("a1")
+    policy = np.array([[-1, -1, 1, 0, 0, 0, 0, 0, 0]])
+    found = Findings(None, policy, np.zeros((1, 2)), encoder.encode([state._block], [0]))
+    replay = Replay(1, 1, features=len(encoder.features), answers=9, players=2)
+    replay.add(found, np.array([0]), np.array([False]), np.zeros((1, 2)))
+    drawn = replay.draw(8, find_symmetries(encoder), np.random.default_rng(0))
+    assert len(np.unique(drawn.features, axis=0)) == 8
+    assert ((drawn.features[:, :9] + drawn.features[:, 9:18] > 0) == (drawn.policies < 0)).all()
+
+
+def test_the_learner_follows_the_information(hardware):
+    chosen = {name: methods.from_the_rules(shelf(name)).learner for name in ("skirmish", "jaipur")}
+    assert chosen == {"skirmish": "alphazero", "jaipur": "ppo"}
+    with pytest.raises(kibitz.KibitzError, match="some things are hidden"):
+        alphazero.AlphaZero(shelf("jaipur"), hardware, None, 0)
