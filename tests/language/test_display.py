@@ -60,9 +60,20 @@ def test_the_order_of_columns_does_not_change_the_game(tmp_path):
 
 
 def test_a_column_that_no_rule_reads_may_hold_anything(tmp_path):
-    notes = iter(["Notes", "3", "see page 4", *"abcdefgh"])
-    annotated = quarry_with(tmp_path, lambda line: f"{line},{next(notes)}")
+    notes = iter(["Notes,Owner", "3,me", "see page 4,", '"1,200",', "#DIV/0!,", *["a,b"] * 9])
+    annotated = quarry_with(tmp_path, lambda line: f"{line},{next(notes)}".replace(",0,", ",-,"))
+    assert annotated.fingerprint == kibitz.load("quarry").fingerprint
     assert annotated.playouts(200) == kibitz.load("quarry").playouts(200)
+
+
+def test_a_bad_cell_in_a_column_that_is_read_is_refused(tmp_path):
+    with pytest.raises(kibitz.RulesError, match="cell C5: this cell's formula failed"):
+        quarry_with(tmp_path, lambda line: line.replace("Bridge,3,4", "Bridge,3,#REF!"))
+
+
+def test_a_row_of_sums_is_not_a_card_whatever_it_is_called(tmp_path):
+    with pytest.raises(kibitz.RulesError, match="looks like a total"):
+        quarry_with(tmp_path, lambda line: line + "\nSumme,20,21,7,41," * line.startswith("Keep"))
 
 
 @pytest.mark.parametrize("cell", ["4 stone", "X"])

@@ -281,3 +281,14 @@ def test_every_mutant_is_read_or_refused_with_a_position(read):
                 assert all("name" in row.values for row in read(bytes(data), name).rows)
             except RulesError as error:
                 assert all(problem.span for problem in error.problems)
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("Мельница", "cp1251"), ("水車小屋、", "shift_jis")]
+)
+def test_another_scripts_code_page_is_refused_rather_than_garbled(read, name, encoding):
+    assert "save it as CSV UTF-8" in refusal(read, f"name\n{name}\n".encode(encoding)).message
+
+
+def test_a_hyphen_in_a_heading_and_a_dash_for_nothing(read):
+    assert cards(read("Name,Stone-Cost\nWall,-\n\x1a")) == [{"name": "Wall", "stone_cost": ""}]

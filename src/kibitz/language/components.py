@@ -12,13 +12,13 @@ from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
 
-from kibitz.errors import KibitzError, RulesError, Span, suggest, suggest_or_list
+from kibitz.errors import KibitzError, Problem, RulesError, Span, suggest, suggest_or_list
 from kibitz.language import forms, syntax
 from kibitz.language.model import Steps, Variable
 from kibitz.language.nodes import Fields, Items, Node, Text
 from kibitz.language.numbers import MAX_RANGE, Numbers
 from kibitz.language.steps import StepReader
-from kibitz.language.tables import read_table
+from kibitz.language.tables import ALWAYS_READ, MAX_PROBLEMS, Troubles, read_table
 from kibitz.language.variables import read_variable
 
 MAX_PIECES = 2048
@@ -179,8 +179,10 @@ class ComponentReader:
     folder: Path
     overrides: dict[str, str]  # those of the form card[Cutter].cost; used ones are removed
     unlimited: int  # the copies of a component that gives no number: enough to fill the board
-    written: list[object] = field(default_factory=list)  # every kind's cells, for the fingerprint
+    mentioned: set[str]  # every word of the rules; those of effects are added
     columns: set[str] = field(default_factory=lambda: {"copies"})  # before any override
+    _written: list[tuple[str, Cells]] = field(default_factory=list)
+    _spare: Troubles = field(default_factory=dict)
     _blocks: dict[Text, Node] = field(default_factory=dict)
 
     def catalog(self, section: Node | None) -> Catalog:
@@ -200,6 +202,8 @@ class ComponentReader:
                     pieces += max(1, kind.copies) * (self.numbers.players if component.owned else 1)
                     if pieces > MAX_PIECES:
                         raise RulesError(f"a game has {MAX_PIECES:,} pieces at most", kind.span)
+        for column in self._spare.keys() & self.mentioned:
+            self.steps.problems.found += self._spare[column][:MAX_PROBLEMS]
         self.steps.problems.raise_any()
         catalog = Catalog(list(kinds.values()), self.numbers.players)
         for component, state in states:
@@ -211,6 +215,22 @@ class ComponentReader:
                         key, node, self.numbers, catalog.property_values, of_piece=True
                     )
         return catalog
+
+    def substance(self) -> list[object]:
+        """Every kind's cells, but for those that cannot change how the game plays."""
+
+        def counts(column: str, text: Text) -> bool:
+            is_read = column in self.mentioned or column in ALWAYS_READ or not text.span.cell
+            is_blank = text.value in ("", "0") and column != "copies" and bool(text.span.cell)
+            return is_read and not is_blank and column != "text"
+
+        return [
+            [
+                name,
+                {key: text.value.lstrip("+") for key, text in cells.items() if counts(key, text)},
+            ]
+            for name, cells in self._written
+        ]
 
     def _component(self, key: Text, fields: Fields) -> Component:
         owned = "per" in fields.values
@@ -226,7 +246,8 @@ class ComponentReader:
         for name, cells, generated in self._rows(component, fields, effects):
             self.columns.update(cells, effects)
             self._override(component, name, cells)
-            self.written.append([name.value, {k: v.value for k, v in cells.items() if k != "text"}])
+            self._written.append((name.value, cells))
+            self.mentioned.update(*(words_in(cells[key].value) for key in effects if key in cells))
             kind = self._kind(component, name, cells, effects)
             if generated and kind.name in merged:
                 merged[kind.name].copies += kind.copies
@@ -299,9 +320,14 @@ class ComponentReader:
         elif kinds is not None:
             bases += [(word, {}) for word in forms.as_words(kinds, '"kinds"')]
         if "table" in fields.values:
-            table = read_table(forms.as_text(fields.values["table"], '"table"'), self.folder)
+            table = read_table(
+                forms.as_text(fields.values["table"], '"table"'), self.folder, self._spare
+            )
             for row in table.rows:
                 cells = dict(row.values)
+                for key in cells.keys() & _BUILT_IN:
+                    self._spare.setdefault(key, []).append(_clash(key, row.keys[key].span))
+                    del cells[key]
                 bases.append((forms.as_text(cells.pop("name"), "a name"), cells))
         return bases
 
@@ -336,10 +362,7 @@ class ComponentReader:
         if not name.value.strip():
             raise RulesError("a kind needs a name", name.span)
         for key in cells.keys() & _BUILT_IN:
-            fix = '; for how many there are, write "copies"' if key == "count" else ""
-            raise RulesError(
-                f'every piece already has a "{key}"; rename this{fix}', cells[key].span
-            )
+            raise RulesError([_clash(key, cells[key].span)])
         for key in cells.keys() - {"copies"}:
             if suggest(key, ["copies"]) and key.startswith("cop"):
                 raise RulesError(
@@ -361,6 +384,15 @@ class ComponentReader:
         if each := re.fullmatch(r"([0-9]{1,4}) +per +player", text.value, re.IGNORECASE):
             return int(each[1]) * self.numbers.players
         return self.numbers.whole(text, '"copies"', 0, MAX_PIECES)
+
+
+def words_in(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text))
+
+
+def _clash(key: str, span: Span) -> Problem:
+    fix = '; for how many there are, write "copies"' if key == "count" else ""
+    return Problem(f'every piece already has its own "{key}"; rename this{fix}', span)
 
 
 _NONE = Text("", Span("", 1, 1, ""))

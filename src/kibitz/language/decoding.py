@@ -50,6 +50,16 @@ def decode(data: bytes) -> str:
         return data.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
 
 
+def misread(data: bytes) -> str:
+    """Text that only another script's code page would give, where Windows-1252 had to be tried."""
+    text = decode(data)
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return ""
+    is_utf8 = text.encode() == data.removeprefix(codecs.BOM_UTF8)
+    found = None if is_utf8 else re.search("[\xc0-\xff]{4,}|\\w*\ufffd\\w*", text)
+    return found[0] if found else ""
+
+
 def tidy(text: str) -> str:
     """Make text that looks the same be the same: line ends, spaces and accents."""
     text = _FIXED_SPACE.sub(" ", _INVISIBLE.sub("", _LINE_END.sub("\n", text)))

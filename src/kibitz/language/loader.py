@@ -10,7 +10,7 @@ from pathlib import Path
 
 from kibitz.errors import KibitzError, Problem, RulesError, Span, suggest, suggest_or_list
 from kibitz.language import containers, forms, model, parser
-from kibitz.language.components import Catalog, ComponentReader
+from kibitz.language.components import Catalog, ComponentReader, words_in
 from kibitz.language.display import Display, read_display
 from kibitz.language.model import Rules
 from kibitz.language.nodes import Fields, Items, Node, Text
@@ -27,6 +27,7 @@ MOVE_CAP = 5000
 _PLAY = ("components", "containers", "variables", "definitions", "procedures", "actions", "flow")
 _RESULT = ("scoring", "repetition")
 _ASIDE = ("strategies", "invariants", "scenarios", "table", "planes")
+_PROSE = ("text", "why", "credit", "scenarios")
 _GAME_KEYS = ("name", "players", "move_cap", "position", "text", "credit")
 
 
@@ -122,9 +123,9 @@ class _Sections:
         )
         cells = {key: value for key, value in overrides.items() if key not in numbers.named}
         unused = dict(cells)
-        kinds = ComponentReader(
-            numbers, self.steps, folder, unused, len(board.cells) if board else 1
-        )
+        mentioned = words_in(json.dumps(forms.plain(self.document, _PROSE), ensure_ascii=False))
+        spaces = len(board.cells) if board else 1
+        kinds = ComponentReader(numbers, self.steps, folder, unused, spaces, mentioned)
         catalog = kinds.catalog(self.sections.get("components"))
         _check_overrides(cells, unused, numbers, kinds, catalog)
         places, variables = {}, {}
@@ -165,8 +166,8 @@ class _Sections:
             forms.plain(self.sections.get(name), ["text", "table"][: 1 + (name == "components")])
             for name in (*_PLAY, *_RESULT)
         ]
-        rules.fingerprint = _hash(VERSION, seats, move_cap, values, kinds.written, play)[:16]
-        rules.digest = _hash(rules.fingerprint, forms.plain(self.document))
+        rules.fingerprint = _hash(VERSION, seats, move_cap, values, kinds.substance(), play)[:16]
+        rules.digest = _hash(rules.fingerprint, forms.plain(self.document), _cells(catalog))
         return rules
 
     def behaviour(self, rules: Rules, game: Fields) -> None:
@@ -314,6 +315,11 @@ class _Sections:
                 self.problems.found.append(Problem(message, procedure.name.span))
 
 
+def _cells(catalog: Catalog) -> list[dict[str, str]]:
+    """Columns that no rule reads still reach encoders and strategies."""
+    return [catalog.properties(kind) for kind in catalog.kinds]
+
+
 def _refuse_repeat(name: str, known: Collection[str], span: Span) -> None:
     if name in known:
         raise RulesError(f'"{name}" is written twice', span)
@@ -331,7 +337,13 @@ def _check_overrides(
             raise KibitzError(f'no number "{key}"{suggest_or_list(key, numbers.named)}')
         known = [f"{kind.component.name}[{kind.name}]" for kind in catalog.kinds]
         card = key.rpartition(".")[0] or key
-        hint = suggest(card, known) or "; a cell is written like card[Name].cost"
+        named = (
+            [each for each in known if each.lower().endswith(card[card.index("[") :].lower())]
+            if "[" in card
+            else []
+        )
+        example = f"; a cell is written like {known[-1]}.cost" if known else ""
+        hint = suggest(named[0] if named else card, known) or example
         raise KibitzError(f'no card "{card}"{hint}')
     for key in cells:
         column = key.rpartition(".")[2].lower()

@@ -23,6 +23,11 @@ def letters(catalog: Catalog) -> dict[str, Group]:
         elif group.owner < 2:
             letter = written.value if written else group.kind.name[0]
             found.setdefault(letter.lower() if group.owner else letter.upper(), group)
+    owned = [group for group in catalog.groups if group.owner is not None]
+    if len({group.kind for group in owned}) == 1:
+        # With one kind each, the marks that a board is drawn with do as well.
+        for marks, group in zip(("Xx", "Oo"), owned, strict=False):
+            found.update({mark: group for mark in marks if mark not in found})
     return found
 
 

@@ -70,7 +70,7 @@ class Sheet:
 
 
 def heading(text: str) -> str:
-    return re.sub(r"\s+", "_", text.lower())
+    return re.sub(r"\s+|(?<=\w)-(?=\w)", "_", text.lower())
 
 
 def column_letters(column: int) -> str:

@@ -19,6 +19,10 @@ MAX_TEXT_BYTES = 2 * decoding.MEGABYTE
 MAX_WORKBOOK_BYTES = 20 * decoding.MEGABYTE  # room for pictures
 MAX_PROBLEMS = 20
 
+ALWAYS_READ = ("name", "copies", "tags", "letter")
+
+Troubles = dict[str, list[Problem]]  # by column
+
 _WORKBOOKS = (".xlsx", ".xlsm")
 _OTHER_SPREADSHEETS = (".xls", ".xlsb", ".ods", ".numbers")
 _PROSE_COLUMNS = ("name", "text", "tags")
@@ -29,6 +33,7 @@ _NUMBER = re.compile(r"([-+]?[0-9]+)(?:([.,])([0-9]+))?")
 _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _SPACED = re.compile(r"[-+]?[1-9][0-9]{0,2}(?: [0-9]{3})+(?:,[0-9]+)?")
 _SCIENTIFIC = re.compile(r"-?[0-9](?:[.,][0-9]+)?[eE][-+][0-9]{2}")
+_DASHES = ("-", "\u2013", "\u2014")  # for nothing, as accountants write 0
 _TO_ASCII = {0x2212: "-"} | {0xFEE0 + ord(c): c for c in "0123456789+-.,"}  # minus; full width
 
 
@@ -38,11 +43,14 @@ class Table:
     rows: tuple[Fields, ...]  # each has a "name", and lacks its empty cells
 
 
-def read_table(name: Text, folder: Path) -> Table:
-    """The table in the file `name`, which must lie inside `folder`."""
+def read_table(name: Text, folder: Path, spare: Troubles | None = None) -> Table:
+    """The table in the file `name`, which must lie inside `folder`.
+
+    With `spare`, a bad cell of a property is put there and left out, since no rule may read it.
+    """
     sheet, header = _sheet_of_cards(_read_sheets(name, folder), name)
     columns = _columns(sheet, header)
-    reader = _RowReader(sheet, header, columns)
+    reader = _RowReader(sheet, header, columns, spare)
     rows, problems = [], list[Problem]()
     for row in sheet.rows:
         try:
@@ -72,7 +80,10 @@ def _read_sheets(name: Text, folder: Path) -> list[Sheet]:
         return read_workbook(data, file, name.span)
     if "\0" in (text := decoding.decode(data)):
         raise RulesError(f'"{written}" is not text; save it as .xlsx or CSV in UTF-8', name.span)
-    return [read_delimited(text, file)]
+    if garbled := decoding.misread(data):
+        message = f'"{written}" is in an encoding that reads as "{garbled}"; save it as CSV UTF-8'
+        raise RulesError(message, name.span)
+    return [read_delimited(text.removesuffix("\x1a"), file)]  # old programs end a file so
 
 
 def _inside(folder: Path, written: str, span: Span) -> Path:
@@ -135,9 +146,12 @@ def _check_cell(sheet: Sheet, row: int, column: int) -> None:
 
 
 class _RowReader:
-    def __init__(self, sheet: Sheet, header: int, columns: dict[int, str]) -> None:
+    def __init__(
+        self, sheet: Sheet, header: int, columns: dict[int, str], spare: Troubles | None
+    ) -> None:
         self.sheet = sheet
-        self.header = header
+        self.spare = spare
+        self.header, self.last_row = header, max(sheet.rows)
         self.columns = columns
         self.name_column = next(column for column in columns if columns[column] == "name")
         self.keys = {word: Text(word, sheet.span(header, at)) for at, word in columns.items()}
@@ -151,7 +165,14 @@ class _RowReader:
         used = [column for column in self.columns if column in cells]
         if not used:
             return None
-        values: dict[str, Node] = {self.columns[at]: self.text(row, at) for at in used}
+        values: dict[str, Node] = {}
+        for at in used:
+            try:
+                values[self.columns[at]] = self.text(row, at)
+            except RulesError as error:
+                if self.spare is None or self.columns[at] in ALWAYS_READ:
+                    raise
+                self.spare.setdefault(self.columns[at], []).extend(error.problems)
         span = self.sheet.span(row, self.name_column)
         if doubt := self.doubt(row, used):
             raise RulesError(doubt, span)
@@ -173,8 +194,8 @@ class _RowReader:
         if self.name_column not in used:
             return "this row has no name; give it one, or delete the row if it is not a card"
         others = [cells[column] for column in used if column != self.name_column]
-        if others and _TOTAL.fullmatch(cells[self.name_column]):
-            if all(map(_NUMBER.fullmatch, others)):
+        if others and all(map(_NUMBER.fullmatch, others)):
+            if _TOTAL.fullmatch(cells[self.name_column]) or self.adds_up(row, used):
                 return "this row looks like a total, not a card; delete it, or rename the card"
         set_apart = row - 1 not in self.sheet.rows and len(self.columns) > 1
         if not others and ("copies" in self.keys or set_apart):
@@ -184,11 +205,30 @@ class _RowReader:
             )
         return ""
 
+    def adds_up(self, row: int, used: list[int]) -> bool:
+        """Whether a last row holds the sums of its columns, whatever it is called."""
+        rows = self.sheet.rows
+        if row != self.last_row:
+            return False
+        above = [cells for number, cells in rows.items() if self.header < number < row]
+        numbers = [column for column in used if column != self.name_column]
+        if len(above) < 3 or len(numbers) < 2:
+            return False
+
+        def amount(cells: dict[int, str], column: int) -> Decimal:
+            text = cells.get(column, "")
+            return Decimal(text.replace(",", ".") if _NUMBER.fullmatch(text) else 0)
+
+        totals = {column: amount(rows[row], column) for column in numbers}
+        return all(0 < n == sum(amount(cells, c) for cells in above) for c, n in totals.items())
+
     def text(self, row: int, column: int) -> Text:
         _check_cell(self.sheet, row, column)
         span = self.sheet.span(row, column)
         if self.columns[column] in _PROSE_COLUMNS:
             return Text(re.sub(r"\A([0-9]+)[.]0\Z", r"\1", span.text), span)
+        if span.text in _DASHES:
+            return Text("", span)
         if span.text.lower() in ("true", "false"):
             return Text(span.text.lower(), span)
         return Text(_plain_number(span, decimal_comma=self.sheet.decimal_comma), span)
