@@ -180,3 +180,18 @@ def test_a_failure_is_carried_out_of_self_play(nim, tmp_path):
     failing = "def encode(observation): return [1 / (observation['pile'] - 3)]\n"
     with pytest.raises(kibitz.RulesError, match=r"(?s)encode raised ZeroDiv.*reached from seed"):
         trained(kibitz.load(nim(LEARNABLE, failing)), tmp_path, 1)
+
+
+@pytest.mark.parametrize("command", [["play", *BOTS], ["check"], ["match", "random", "random"]])
+def test_what_a_module_prints_stays_out_of_json(nim, run, command):
+    done = run(command[0], nim("print('loading')\n"), *command[1:], "--json")
+    assert (done.code, json.loads(done.out)["game"]) == (0, "nim")
+
+
+def test_scores_may_be_defined_only_at_the_end(nim):
+    late = "def scores(state):\n    assert is_terminal(state)\n    return {'p1': 1, 'p2': 0}\n"
+    state = kibitz.load(nim(late)).start(seed=0)
+    assert state.scores == [0, 0]
+    while not state.over:
+        state = state.answer(0)
+    assert state.returns == [1, -1]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import io
 import os
 import sys
@@ -10,7 +11,7 @@ import warnings
 import typer
 
 from kibitz.cli import arena, check, learn, play, replay, shelf
-from kibitz.cli.options import BAD_INPUT, FAILED, complain, tell
+from kibitz.cli.options import BAD_INPUT, FAILED, complain, keeping_stdout_for_json, tell
 from kibitz.errors import KibitzError
 
 INTERRUPTED = 130
@@ -36,8 +37,11 @@ def main(arguments: list[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     warnings.showwarning = lambda message, *_, **__: tell(f"warning: {message}")
+    words = set(sys.argv[1:] if arguments is None else arguments)
+    as_json = "--json" in words and words.isdisjoint(("-h", "--help"))
     try:
-        app(arguments, prog_name="kibitz")
+        with keeping_stdout_for_json() if as_json else contextlib.nullcontext():
+            app(arguments, prog_name="kibitz")
     except KibitzError as error:
         complain(str(error))
         sys.exit(BAD_INPUT)

@@ -6,9 +6,10 @@ import json
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
+from contextvars import ContextVar
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 import typer
 
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 
 FAILED = 1  # a negative verdict, or a game that loads but fails in play
 BAD_INPUT = 2
+
+_json_stream: ContextVar[TextIO] = ContextVar("json_stream")
 
 GameName = Annotated[
     str,
@@ -102,7 +105,18 @@ def complain(text: str) -> None:
 
 
 def print_json(document: Any) -> None:
-    print(json.dumps(document, indent=2, allow_nan=False), flush=True)
+    print(json.dumps(document, indent=2, allow_nan=False), file=_json_stream.get(None), flush=True)
+
+
+@contextmanager
+def keeping_stdout_for_json() -> Iterator[None]:
+    """Whatever else prints, such as a user's own Python, goes to standard error."""
+    token = _json_stream.set(sys.stdout)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        _json_stream.reset(token)
 
 
 @contextmanager

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import shlex
-import sys
-from contextlib import AbstractContextManager, redirect_stdout
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -54,8 +53,7 @@ def play(
             loaded._set_up(0, position)  # a mistake in it is bad input, not a failure in play
         opening = sittings.begin(loaded, specs, seed=seed, position=position, out=out)
     with options.in_play(), opening as sitting:
-        with redirect_stdout(sys.stderr if as_json else sys.stdout):
-            _run(sitting, quiet=as_json)
+        _run(sitting, quiet=as_json)
     if as_json:
         options.print_json(_summary(sitting))
 

@@ -6,7 +6,7 @@ import functools
 import sys
 import textwrap
 from collections import Counter
-from contextlib import redirect_stdout, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -41,11 +41,10 @@ def replay(
     for path in record_files(paths):
         try:
             record = read_record(path)
-            with redirect_stdout(sys.stderr if as_json else sys.stdout):
-                watch = functools.partial(_show, record) if show else None
-                verdict = library.replayer(record).replay(record, watch)
-                if show:
-                    _show_notes(record, len(record.moves) + 1)
+            watch = functools.partial(_show, record) if show else None
+            verdict = library.replayer(record).replay(record, watch)
+            if show:
+                _show_notes(record, len(record.moves) + 1)
         except KibitzError as error:
             options.complain(str(error))
             results.append({"file": str(path), "verdict": "ERROR", "reasons": [str(error)]})

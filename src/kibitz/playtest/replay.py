@@ -112,6 +112,8 @@ class Replayer:
         then, now = record.header["numbers"], numbers_of(self.game)
         changed = [name for name in then if then[name] != now.get(name, then[name])]
         yield from (f"{name} was {then[name]} and is now {now[name]}" for name in changed)
+        for name in sorted((then.keys() & record.header["overrides"].keys()) - now.keys()):
+            yield f"it was played with --set {name}={then[name]}, and the rules have no such number"
         if not changed and record.header["fingerprint"] != self.game.fingerprint:
             yield "the rules have changed since this game"
 
@@ -159,13 +161,23 @@ class Library:
         self._overrides = dict(overrides or {})
         self._replayers: dict[object, Replayer | KibitzError] = {}
 
+    def _load(self, path: Path, header: Line, overrides: dict[str, str]) -> Game:
+        """A number that the game was played with, but that the rules no longer have, is dropped."""
+        try:
+            return loading.load(path, players=header["players"], numbers=overrides)
+        except KibitzError:
+            known = numbers_of(loading.load(path, players=header["players"]))
+            gone = (header["numbers"].keys() - known.keys()) - self._overrides.keys()
+            kept = {name: value for name, value in overrides.items() if name not in gone}
+            return loading.load(path, players=header["players"], numbers=kept)
+
     def replayer(self, record: Record) -> Replayer:
         header = record.header
         path, overrides = self._named or _rules_of(record), header["overrides"] | self._overrides
         key = path, header["players"], tuple(sorted(overrides.items()))
         if key not in self._replayers:
             try:
-                game = loading.load(path, players=header["players"], numbers=overrides)
+                game = self._load(path, header, overrides)
                 self._replayers[key] = Replayer(game)
             except KibitzError as error:
                 self._replayers[key] = error

@@ -170,7 +170,15 @@ class Guest:
             raise self.fault("all_actions", f"leaves out the legal action {error}") from None
 
     def scores(self, state: Any) -> list[float]:
-        given = self.call("scores", state)
+        """All 0 before the end, for a module that cannot count them until then."""
+        try:
+            given = self.call("scores", state)
+        except RulesError:
+            if self.call("is_terminal", state):
+                raise
+            given = None
+        if not given and not self.call("is_terminal", state):
+            return [0] * self.players
         found: Any = list(map(given.get, self.seats)) if isinstance(given, Mapping) else given
         fits = isinstance(found, list | tuple) and len(found) == self.players
         if not fits or not all(_is_below(score, 1e300) for score in found):
