@@ -38,12 +38,12 @@ class Agent:
         rows = _positions(self.game.answer_names, description.answers)
         known = len(description.answers)
 
-        def refitted(head: Floats) -> Floats:
+        def by_name(head: Floats) -> Floats:
             with_average = np.concatenate([head[:known], head[:known].mean(0, keepdims=True)])
             return np.concatenate([with_average[rows], head[known:]])
 
         weight, bias = self._layers[-1]
-        self._layers[-1] = refitted(weight), refitted(bias)
+        self._layers[-1] = by_name(weight), by_name(bias)
 
     def evaluate(self, blocks: Sequence[bytes], seats: Sequence[int]) -> tuple[Floats, Floats]:
         """For the seat asked in each block: logits by answer, and expected returns by seat."""
@@ -66,6 +66,20 @@ class Agent:
             signal = self._layer(depth, signal)
             signal = np.maximum(signal, 0) if self.description.network == "mlp" else np.tanh(signal)
         return self._layer(last, signal)
+
+    def refitted(self, fresh: Tensors) -> Tensors:
+        """Weights that play as it does, by this game's names. `fresh` scales any new features."""
+        kept = self._present.astype(np.bool_)
+        columns, (weight, bias) = self._columns[kept], self._layers[0]
+        first = np.zeros((len(weight), len(fresh["mean"])), np.float32)
+        mean, scale = fresh["mean"].copy(), fresh["scale"].copy()
+        first[:, columns] = weight[:, kept]
+        mean[columns], scale[columns] = self._mean[kept], self._scale[kept]
+        lost = (-self._mean * self._scale).clip(-INPUT_LIMIT, INPUT_LIMIT) * ~kept
+        weights = {"mean": mean, "scale": scale}
+        for depth, layer in enumerate([(first, bias + weight @ lost), *self._layers[1:]]):
+            weights[f"layers.{depth}.weight"], weights[f"layers.{depth}.bias"] = layer
+        return weights
 
     def _layer(self, depth: int, signal: Floats) -> Floats:
         weight, bias = self._layers[depth]

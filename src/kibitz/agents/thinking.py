@@ -1,4 +1,8 @@
-"""An agent's search: the kind that the game's information calls for, over batches of questions."""
+"""An agent's search, of the kind that the game's information calls for.
+
+Each takes views' blocks, the network's rows that are legal in each, and a seed for each, and gives
+one of those rows for each.
+"""
 
 from __future__ import annotations
 
@@ -7,20 +11,21 @@ from collections.abc import Sequence
 import numpy as np
 
 from kibitz.agents.agent import Agent
-from kibitz.errors import KibitzError
 from kibitz.search.forest import bytes_per_tree
 from kibitz.search.guided import GuidedSearch
 from kibitz.search.stepping import as_states
+from kibitz.search.worlds import WorldSearch
 
-_MOST_AT_ONCE, _MEMORY = 128, 100_000_000  # questions, and bytes for them
+_MOST_AT_ONCE, _MEMORY = 128, 100_000_000  # trees, and bytes for them
+_CANDIDATES = 6  # the policy's likeliest answers are the ones tried in sampled worlds
+_TRUST = 0.1  # a gain of this much in value is worth a factor of e in the policy
 
 
-class Thinker:
+class TreeThinker:
+    """For games with nothing hidden."""
+
     def __init__(self, agent: Agent, simulations: int, temperature: float) -> None:
-        game, encoder = agent.game, agent.encoder
-        if game.has_secrets:
-            raise KibitzError("agents cannot search yet where anything is hidden: give sims=0")
-        self._agent = agent
+        game, encoder, self._agent = agent.game, agent.encoder, agent
         each = bytes_per_tree(simulations, game._native.for_learning().most_legal)
         self._at_once = min(max(_MEMORY // each, 1), _MOST_AT_ONCE)
         self._search = GuidedSearch(
@@ -32,11 +37,37 @@ class Thinker:
             temperature=temperature,
         )
 
-    def answers(self, blocks: Sequence[bytes], seeds: Sequence[int]) -> list[int]:
-        """A row of the network for each block's pending question. A view's block is enough."""
+    def answers(
+        self, blocks: Sequence[bytes], legal: Sequence[list[int]], seeds: Sequence[int]
+    ) -> list[int]:
         found: list[int] = []
         for first in range(0, len(blocks), self._at_once):
             part = slice(first, first + self._at_once)
             roots, entropy = as_states(blocks[part]), np.array(seeds[part], np.uint64)
             found += self._search.run(roots, entropy, self._agent.outputs).answers.tolist()
+        return found
+
+
+class WorldThinker:
+    """For games with secrets: it draws from softmax(log policy + value / trust)."""
+
+    def __init__(self, agent: Agent, worlds: int, temperature: float) -> None:
+        self._agent, self._worlds, self._temperature = agent, worlds, temperature
+        self._search = WorldSearch(agent.game, agent.encoder.address, len(agent.encoder.features))
+
+    def answers(
+        self, blocks: Sequence[bytes], legal: Sequence[list[int]], seeds: Sequence[int]
+    ) -> list[int]:
+        agent, found = self._agent, []
+        seats = [agent.game._native.number(block, "asked") for block in blocks]
+        policies, _ = agent.evaluate(blocks, seats)
+        for root, rows, logits, seed in zip(as_states(blocks), legal, policies, seeds, strict=True):
+            generator = np.random.default_rng(seed)
+            # Ties are broken by lot, or a flat policy would only ever try its first answers.
+            shuffled = generator.permutation(rows)
+            tried = shuffled[np.argsort(-logits[shuffled], kind="stable")[:_CANDIDATES]]
+            worlds = generator.integers(2**64, size=self._worlds, dtype=np.uint64)
+            scores = logits[tried] + self._search.worth(root, tried, worlds, agent.outputs) / _TRUST
+            noise = self._temperature * generator.gumbel(size=len(tried))
+            found.append(int(tried[np.argmax(scores + noise)]))
         return found

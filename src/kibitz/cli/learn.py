@@ -71,6 +71,10 @@ def learn(
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on with the run in --out, or the latest in runs/.")
     ] = False,
+    start: Annotated[
+        Path | None,
+        typer.Option("--from", metavar="DIR", help="Begin from this agent, after a rules change."),
+    ] = None,
     device: Annotated[
         str, typer.Option("--device", metavar="D", help="auto, cpu or cuda.")
     ] = "auto",
@@ -90,9 +94,8 @@ def learn(
     from kibitz.learn.hardware import choose_hardware
     from kibitz.learn.training import Plan, choose_learner, read_size, train
 
-    plan = Plan(
-        minutes, learner, seed, resume, encoder, opponent, None if size is None else read_size(size)
-    )
+    shape = None if size is None else read_size(size)
+    plan = Plan(minutes, learner, seed, resume, encoder, opponent, shape, start)
     hardware = choose_hardware(device, workers)
     if export:
         exporting.check_destination(export)

@@ -11,13 +11,14 @@ from functools import partial
 from pathlib import Path
 
 from kibitz.agents.agent import changed_numbers
-from kibitz.agents.files import Description, save_agent
+from kibitz.agents.files import Description, read_description, save_agent
 from kibitz.engine.game import Game
 from kibitz.errors import KibitzError, suggest_or_list
 from kibitz.learn import alphazero, methods, ppo, sb3
 from kibitz.learn.folder import CHECKPOINTS, Ledger, Snapshot, read_training, save_training
 from kibitz.learn.hardware import Hardware, crew_of
 from kibitz.learn.learner import Learner, Lesson, Size
+from kibitz.learn.warming import load_teacher, warm_up
 from kibitz.seats.base import mix
 
 DEFAULT_MINUTES = 3.0
@@ -44,10 +45,13 @@ class Plan:
     encoder: str | None = None  # on resuming, None is the run's own, as it is for the opponent
     opponent: str | None = None
     size: Size | None = None
+    start: Path | None = None  # an agent to begin from, whose rules may have been different
 
     def __post_init__(self) -> None:
         if self.minutes is not None and not 0 < self.minutes * 60 < math.inf:
             raise KibitzError(f"--minutes should be a number above 0, not {self.minutes:g}")
+        if self.start and self.resume:
+            raise KibitzError("--from begins a new run, so it does not go with --resume")
         if self.learner is not None and self.learner not in LEARNERS:
             hint = suggest_or_list(self.learner, LEARNERS)
             raise KibitzError(f'there is no learner "{self.learner}"{hint}')
@@ -67,6 +71,10 @@ def choose_learner(game: Game, folder: Path, plan: Plan) -> methods.Choice:
         return methods.Choice(plan.learner, "--learner asks for it")
     if plan.resume:
         return methods.Choice(read_training(folder)[0].learner, "the run began with it")
+    if plan.start:
+        return methods.Choice(
+            read_description(plan.start).learner, "it trained the agent in --from"
+        )
     return methods.from_the_rules(game, plan.opponent)
 
 
@@ -91,13 +99,15 @@ def train(
         ledger.seed = plan.seed
     if plan.opponent is not None:
         ledger.opponent = plan.opponent
-    encoder = plan.encoder or (before.encoder if before else None)
+    teacher = load_teacher(plan.start, game) if plan.start else None
+    model = teacher.description if teacher else before
+    encoder = plan.encoder or (model.encoder if model else None)
     if encoder == "planes" and game._program('the encoder "planes"').move_types:
         raise KibitzError(
             f"the planes of {game.name} are for whole moves, but an agent answers one question "
             'at a time; use the encoder "rules", or train through kibitz.envs'
         )
-    make = _maker(choose_learner(game, folder, plan).learner, plan.size, before)
+    make = _maker(choose_learner(game, folder, plan).learner, plan.size, model)
 
     with crew_of(hardware) as crew:
         # Counting the decisions in keeps a resumed run from meeting the same deals again.
@@ -109,6 +119,8 @@ def train(
                 "so it cannot be resumed; start a new one"
             )
         learner.begin(saved)
+        if teacher:
+            warm_up(learner, teacher)
         _save(folder, learner, ledger)
         due = [ledger.planned_seconds * share for share in _SNAPSHOTS]
         due = [each for each in due if each > ledger.seconds]

@@ -7,7 +7,7 @@ one simulation under way at a time, and the network is asked about all their lea
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,10 +54,9 @@ def _winner(rules: Rules, desk: _Desk, seat: int, width: int) -> int:
 
 
 @inner_kernel
-def _descend(rules: Rules, forest: Forest, desk: _Desk, index: int, planted: bool) -> int:
+def _descend(rules: Rules, forest: Forest, desk: _Desk, index: int, planted: bool) -> Any:
     """Plays down to a new leaf, or to the end of the game. Gives 0 or a failure."""
     tree, state = forest.trees[index], desk.state.ctypes.data
-    code: int
     node, edge, forced = index if planted else NONE, NONE, 0
     while True:
         if node != NONE:

@@ -86,16 +86,18 @@ class SearchingSeat(AgentSeat):
     """Its moves come from a search; `evaluate` still gives what the bare network thinks."""
 
     def __init__(self, spec: str, agent: Agent, seed: int, temperature: float, sims: int) -> None:
-        from kibitz.agents.thinking import Thinker  # a bare network does not wait for Numba
+        from kibitz.agents import thinking  # a bare network does not wait for Numba
 
         super().__init__(spec, agent, seed, temperature)
-        self._thinker = Thinker(agent, sims, temperature)
+        kind = thinking.WorldThinker if agent.game.has_secrets else thinking.TreeThinker
+        self._thinker = kind(agent, sims, temperature)
 
     def _pick(self, drafts: Sequence[Draft], options: Sequence[list[int]]) -> list[int]:
-        rows = self._thinker.answers([d.block for d in drafts], [d.entropy() for d in drafts])
+        blocks = [draft.block for draft in drafts]
+        rows = list(map(self.game._native.rows, blocks, options))
+        found = self._thinker.answers(blocks, rows, [draft.entropy() for draft in drafts])
         return [
-            legal[self.game._native.rows(draft.block, legal).index(row)]
-            for draft, legal, row in zip(drafts, options, rows, strict=True)
+            legal[among.index(row)] for legal, among, row in zip(options, rows, found, strict=True)
         ]
 
 

@@ -1,0 +1,32 @@
+"""Starting a new run from an agent that learned slightly different rules."""
+
+from __future__ import annotations
+
+import warnings
+from pathlib import Path
+
+from kibitz.agents.agent import Agent, ChangedRulesWarning, load_agent
+from kibitz.engine.game import Game
+from kibitz.errors import KibitzError
+from kibitz.learn.learner import Learner
+
+
+def load_teacher(folder: Path, game: Game) -> Agent:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ChangedRulesWarning)  # the change is why it is wanted
+        return load_agent(folder, game)
+
+
+def warm_up(learner: Learner, teacher: Agent) -> None:
+    """The learner, which has begun afresh, takes over as the very player that the teacher is."""
+    ours, theirs = learner.description, teacher.description
+    if ours.learner == "sb3" or theirs.learner == "sb3":
+        raise KibitzError("--from does not work with sb3, either as the learner or as the agent")
+    if ours.network != theirs.network:
+        raise KibitzError(
+            f"the agent in --from was trained by {theirs.learner}, whose network {ours.learner} "
+            "cannot use; start a run without --from"
+        )
+    if (ours.hidden, ours.encoder) != (theirs.hidden, theirs.encoder):
+        raise KibitzError("--from keeps the agent's own --size and --encoder, so leave them out")
+    learner.begin({**learner.state(), **teacher.refitted(learner.weights())})

@@ -1,0 +1,72 @@
+import itertools
+import warnings
+
+import pytest
+
+import kibitz
+from kibitz.agents.agent import ChangedRulesWarning
+from kibitz.agents.files import read_description
+from kibitz.learn.training import Plan, train
+
+SHOP = """
+game: {{name: Shop, players: 2}}
+components:
+  card:
+    each: {{value: {cards}}}
+containers:
+  market: {{type: row, start: card}}
+  bought: {{type: row, per: player}}
+actions:
+  buy:
+    steps:
+      - choose: item from market
+      - move: item to bought
+flow:
+  - turns: {{actions: [buy], limit: 4}}
+scoring: {{score: sum(bought.value)}}
+"""
+
+
+@pytest.fixture
+def sit(hardware, tmp_path, small_ppo):
+    def sit(game, folder, rounds, **plan):
+        (tmp_path / folder).mkdir(exist_ok=True)
+        plan, clock = Plan(max(rounds, 1) / 60, **plan), itertools.count().__next__
+        train(game, tmp_path / folder, plan, hardware, stopped=lambda: not rounds, clock=clock)
+        return tmp_path / folder
+
+    return sit
+
+
+@pytest.mark.parametrize("learner", ["ppo", "alphazero"])
+def test_it_begins_as_the_old_agent_after_a_card_is_swapped(learner, sit, load_text):
+    old = sit(load_text(SHOP.format(cards="1..6")), "old", 2, learner=learner, size=(16, 1))
+    game = load_text(SHOP.format(cards="2..7"))
+    new = sit(game, "new", 0, start=old)
+    assert read_description(new).features != read_description(old).features
+    with pytest.warns(ChangedRulesWarning):
+        teacher = kibitz.seat(f"agent:{old}", game)
+    with warnings.catch_warnings(action="error"):
+        pupil = kibitz.seat(f"agent:{new}", game)
+    start = game.start(0)
+    view = start.answer(start.answers()[-1]).view(1)
+    assert pupil.evaluate(view).policy == pytest.approx(teacher.evaluate(view).policy, abs=1e-5)
+    assert pupil.evaluate(view).win_chances == pytest.approx(teacher.evaluate(view).win_chances)
+
+    later = kibitz.seat(f"agent:{sit(game, 'new', 1, resume=True)}", game)
+    assert later.evaluate(view).policy != pupil.evaluate(view).policy
+
+
+@pytest.mark.parametrize(
+    ("plan", "message"),
+    [
+        ({"learner": "alphazero"}, "trained by ppo"),
+        ({"size": (8, 1)}, "own --size"),
+        ({"resume": True}, "does not go with --resume"),
+    ],
+)
+def test_a_start_that_does_not_fit_is_refused(plan, message, sit, load_text):
+    game = load_text(SHOP.format(cards="1..6"))
+    old = sit(game, "old", 0, learner="ppo")
+    with pytest.raises(kibitz.KibitzError, match=message):
+        sit(game, "new", 0, start=old, **plan)
