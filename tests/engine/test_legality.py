@@ -322,3 +322,16 @@ def test_a_runaway_loop_with_a_heavy_body_stops_sooner():
     game = written(f"variables: {{total: 0}}\nflow:\n  - while total >= 0:\n      - {heavy}")
     with pytest.raises(kibitz.RulesError, match="keeps going"):
         game.start(seed=0)
+
+
+def test_a_name_can_be_typed_on_a_plain_keyboard():
+    game = written("""
+        components:
+          card: {kinds: ["Ch\u00e2teau d\u2019eau"]}
+        containers:
+          row: {type: row, start: card}
+        actions:
+          take: [choose: c from row, move: c to box]
+        flow: [turns: take]
+    """)
+    assert game.start(seed=0).play("take cha\u0302teau d'eau").move_count == 1

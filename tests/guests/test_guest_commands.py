@@ -195,3 +195,20 @@ def test_scores_may_be_defined_only_at_the_end(nim):
     while not state.over:
         state = state.answer(0)
     assert state.returns == [1, -1]
+
+
+def test_a_package_beside_the_module_is_imported_privately(nim):
+    path = Path(nim("import lib.rules\nfrom lib import rules\nis_terminal = lib.rules.done\n"))
+    (path.parent / "lib").mkdir()
+    (path.parent / "lib/rules.py").write_text(
+        "from .ends import AT\ndef done(s): return s['pile'] <= AT"
+    )
+    (path.parent / "lib/ends.py").write_text("AT = 6")
+    assert kibitz.load(path).start(seed=0).answer(0).over
+    assert "lib" not in sys.modules
+
+
+def test_a_failure_under_json_is_one_document(nim, run):
+    done = run("play", nim(), "--seat", "p1=nobody", "--json")
+    assert done.code == 2
+    assert "nobody" in json.loads(done.out)["error"]

@@ -38,7 +38,6 @@ def ship(game: Game, effort: float, workers: int | None, progress: Progress) -> 
             kept += fitting.fit_rungs(crew, kept, new, progress, effort)
     kept.sort(key=lambda rung: rung.rating)
     rungs.write(path_for(game), game, kept)
-    path_for(game).chmod(0o644)  # it is written as a private file
     return kept
 
 

@@ -11,10 +11,10 @@ import warnings
 import typer
 
 from kibitz.cli import arena, check, learn, play, replay, shelf
-from kibitz.cli.options import BAD_INPUT, FAILED, complain, keeping_stdout_for_json, tell
+from kibitz.cli.options import BAD_INPUT, give_up, keeping_stdout_for_json, tell
 from kibitz.errors import KibitzError
 
-INTERRUPTED = 130
+INTERRUPTED, PIPE_CLOSED = 130, 141
 
 app = typer.Typer(
     help="Write a tabletop game's rules once; check it, play it and train a player for it.",
@@ -39,17 +39,21 @@ def main(arguments: list[str] | None = None) -> None:
     warnings.showwarning = lambda message, *_, **__: tell(f"warning: {message}")
     words = set(sys.argv[1:] if arguments is None else arguments)
     as_json = "--json" in words and words.isdisjoint(("-h", "--help"))
+    with keeping_stdout_for_json() if as_json else contextlib.nullcontext():
+        _run(arguments)
+
+
+def _run(arguments: list[str] | None) -> None:
     try:
-        with keeping_stdout_for_json() if as_json else contextlib.nullcontext():
-            app(arguments, prog_name="kibitz")
+        app(arguments, prog_name="kibitz")
     except KibitzError as error:
-        complain(str(error))
+        give_up(str(error))
         sys.exit(BAD_INPUT)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(FAILED)
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        sys.exit(PIPE_CLOSED)
     except OSError as error:
-        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        give_up(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         sys.exit(BAD_INPUT)

@@ -84,6 +84,8 @@ def seat_specs(seats: Sequence[str] | None, game: Game) -> dict[int, str]:
         name, _, spec = (part.strip() for part in seat.partition("="))
         if not spec:
             raise KibitzError(f'--seat takes a seat and who plays it, as p1=random, not "{seat}"')
+        own = [each.lower() for each in game._facts.seat_names]
+        name = names[own.index(name.lower())] if name.lower() in own else name
         if name.lower() not in names:
             raise KibitzError(f'there is no seat "{name}"; the seats are {", ".join(names)}')
         if found.setdefault(names.index(name.lower()), spec) != spec:
@@ -102,6 +104,13 @@ def tell(text: str) -> None:
 
 def complain(text: str) -> None:
     tell(f"error: {text}")
+
+
+def give_up(text: str) -> None:
+    """The error that ends a command. Under `--json` it is also the one document."""
+    complain(text)
+    if _json_stream.get(None):
+        print_json({"error": text})
 
 
 def print_json(document: Any) -> None:
@@ -125,5 +134,5 @@ def in_play() -> Iterator[None]:
     try:
         yield
     except RulesError as error:
-        complain(str(error))
+        give_up(str(error))
         raise typer.Exit(FAILED) from None

@@ -83,12 +83,23 @@ def _run(sitting: Sitting, *, quiet: bool) -> None:
         moves = sitting.runner.state.move_count
         tell(f"\nStopped after {moves} move{'s' * (moves != 1)}.")
         if sitting.path:
-            tell(f"To go on: kibitz play --resume {shlex.quote(str(sitting.path))}")
+            tell(f"To go on: {shlex.join(_way_back(sitting))}")
         if isinstance(stop, Left):
             return
         raise
     if not quiet:
         _conclude(sitting, shown=people == 1 or (people > 1 and not _has_secrets(sitting)))
+
+
+def _way_back(sitting: Sitting) -> list[str]:
+    """A record never starts code, so a Python game and outside seats are named again."""
+    from kibitz.playtest.sittings import is_harmless
+
+    game = sitting.runner.state.game
+    words = ["kibitz", "play", *[str(game._source.path)] * (game._source.path.suffix == ".py")]
+    for seat, spec in enumerate(sitting.specs, 1):
+        words += [] if is_harmless(spec, game) else ["--seat", f"p{seat}={spec}"]
+    return [*words, "--resume", str(sitting.path)]
 
 
 def _has_secrets(sitting: Sitting) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from kibitz.engine.game import Game
 
 MAX_MOVES = 200_000
+
+_AS_TYPED = str.maketrans(",_\u2018\u2019\u201c\u201d", "  ''\"\"")
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ def lines(
 
 
 def _plain(text: str) -> str:
-    return " ".join(text.casefold().replace(",", " ").replace("_", " ").split())
+    return " ".join(unicodedata.normalize("NFC", text).casefold().translate(_AS_TYPED).split())
 
 
 def _could_become(text: str) -> Callable[[Spelling], bool]:

@@ -81,6 +81,10 @@ def _seats(game: Fields, wanted: int | None) -> tuple[tuple[int, ...], tuple[str
     if len(words) > 1 and not words[0].value[:1].isdigit():
         names = tuple(dict.fromkeys(forms.as_name(word, "a seat's name").name for word in words))
         counts = [len(names)]
+        for seat, word in enumerate(words):
+            others = [f"p{n + 1}" for n in range(MAX_PLAYERS) if n != seat]
+            if word.value.lower() in (*others, *(each.value.lower() for each in words[:seat])):
+                raise RulesError(f'"{word.value}" already names another seat', word.span)
     else:
         counts = sorted({count for word in words for count in player_counts(word)})
     if not counts or counts[0] < 1 or counts[-1] > MAX_PLAYERS:

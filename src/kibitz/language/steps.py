@@ -59,6 +59,12 @@ class StepReader:
                     self._keyed(item, found)
         return tuple(found)
 
+    def _body(self, key: Text, node: Node) -> Steps:
+        """Left empty, it would let the steps that were meant for it always run."""
+        if forms.is_blank(node):
+            raise RulesError(f'there is nothing under "{key.value}"; indent its steps', key.span)
+        return self.steps(node)
+
     def _keyed(self, node: Fields, found: list[Step]) -> None:
         for position, (key, value) in enumerate(forms.entries(node, "a step")):
             if re.match(r"else\b", key.value):
@@ -80,7 +86,7 @@ class StepReader:
         assert isinstance(last.arguments, dict)
         rest = key.value[4:].lstrip()
         if not rest:
-            last.arguments["else"] = self.steps(value)
+            last.arguments["else"] = self._body(key, value)
         elif re.match(r"if\b", rest):
             chained = self._step(parser.excerpt(key, len(key.value) - len(rest)), value)
             last.arguments.update({"else": (chained,), "chained": True})
@@ -98,7 +104,7 @@ class StepReader:
             if part.head is None:
                 raise RulesError(f'a colon goes straight after "{name}"', key.at(len(name)))
             head = part.head(parser.excerpt(key, len(name)))
-            return self._finish(name, {**head, "steps": self.steps(value)}, key.span)
+            return self._finish(name, {**head, "steps": self._body(key, value)}, key.span)
         if part.read is not None:
             return self._finish(name, part.read(value), key.span)
         return self._finish(name, self._arguments(name, part, value), key.span)

@@ -186,7 +186,10 @@ class Library:
             raise KibitzError(f"{record.path}, a record of {header['title']}: {found}")
         game = found.game
         if game.name != header["game"] and game.title.casefold() != header["title"].casefold():
-            raise KibitzError(f"{record.path} is a record of {header['title']}, not {game.title}")
+            raise KibitzError(
+                f"{record.path} is a record of {header['title']}, not {game.title}; a later "
+                "draft of a game has to keep its title or its file's name"
+            )
         return found
 
 
@@ -196,9 +199,11 @@ def _rules_of(record: Record) -> Path:
     if file is None and name in shelf.games():
         return shelf.locate(name)
     if file and file.lower().endswith(".grim") and file.isprintable() and len(file) < 1000:
-        for folder in (Path(), *record.path.resolve().parents):
-            if os.path.isfile(folder / file):
-                return Path(folder, file)
+        folders = record.path.resolve().parents
+        nearby = (folder / Path(file).name for folder in folders)  # its folder may have moved
+        for path in (Path(file), *(folder / file for folder in folders), *nearby):
+            if os.path.isfile(path):
+                return path
     raise KibitzError(f'{record.path} was played under "{file or name}"; give its rules by --game')
 
 

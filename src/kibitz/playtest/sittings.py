@@ -60,7 +60,7 @@ def resume(game: Game, record: Record, named: Mapping[int, str]) -> Iterator[Sit
         raise KibitzError(f"{record.path} stops before the set-up; start a new game")
     specs = [named.get(seat, spec) for seat, spec in enumerate(record.latest["seats"])]
     for seat, spec in enumerate(specs):
-        if seat not in named and not _harmless(spec, game):
+        if seat not in named and not is_harmless(spec, game):
             raise KibitzError(
                 f'p{seat + 1} was "{spec}", and a record never starts a program or calls a '
                 f"server; say who plays with --seat p{seat + 1}=SPEC"
@@ -72,7 +72,7 @@ def resume(game: Game, record: Record, named: Mapping[int, str]) -> Iterator[Sit
             yield Sitting(Runner(state, seats, seed, writer), seats, specs, seed, record.path)
 
 
-def _harmless(spec: str, game: Game) -> bool:
+def is_harmless(spec: str, game: Game) -> bool:
     written = [f"policy:{name}" for name in ("first", *game.strategies)]
     return spec in written or bool(re.fullmatch(r"random|human|mcts:[0-9]+|agent:.+", spec))
 

@@ -1,4 +1,4 @@
-"""Importing a private copy of a module, and of the modules beside it that it imports."""
+"""Importing a private copy of a module, and of what it imports from its own folder."""
 
 from __future__ import annotations
 
@@ -28,11 +28,12 @@ class Modules:
         self._prefix = f"_kibitz_guest_{next(_serials)}_"
         self._settings = tuning.settings(overrides)
         self._loaded: dict[str, ModuleType] = {}
+        self._packages: dict[str, list[str]] = {}  # where each module's relative imports start
         self._lines: dict[str, list[str]] = {}  # by file
         self._hash = hashlib.sha256()
         self._builtins = {**vars(builtins), "__import__": self._import, "__tune__": self._tune}
         try:
-            tunable = [self._module("config")] if self._is_beside("config") else []
+            tunable = [self._module("config")] if self._file_of("config") else []
             self.main = self._module(path.stem, path)
         except KibitzError:
             raise
@@ -63,8 +64,14 @@ class Modules:
         for module in self._loaded.values():
             sys.modules.pop(module.__name__, None)
 
-    def _is_beside(self, name: str) -> bool:
-        return name.isidentifier() and (self._folder / f"{name}.py").is_file()
+    def _file_of(self, name: str) -> Path | None:
+        """Of a module or package beside the game. A package's `__init__.py` may be missing."""
+        if not all(part.isidentifier() for part in name.split(".")):
+            return None
+        stem = self._folder.joinpath(*name.split("."))
+        if stem.with_suffix(".py").is_file():
+            return stem.with_suffix(".py")
+        return stem / "__init__.py" if any(stem.glob("*.py")) else None
 
     def _import(
         self,
@@ -74,15 +81,31 @@ class Modules:
         fromlist: Sequence[str] | None = (),
         level: int = 0,
     ) -> ModuleType:
-        if level == 1 and not name:  # from . import config
-            package = ModuleType("the game's folder")
-            vars(package).update({n: self._module(n) for n in fromlist or () if self._is_beside(n)})
-            return package
-        if level <= 1 and (name in self._loaded or self._is_beside(name)):
-            # A game called chess.py that imports chess means the library.
-            if (globals or {}).get("__name__") != self._name_of(name):
-                return self._module(name)
-        return __import__(name, globals, locals, fromlist or (), level)
+        importer = (globals or {}).get("__name__")
+        within = self._packages.get(importer or "", [])
+        parts = [
+            *(within[: len(within) + 1 - level] if level else ()),
+            *filter(None, name.split(".")),
+        ]
+        # A game called chess.py that imports chess means the library.
+        if parts and (
+            not self._file_of(parts[0]) or (importer == self._name_of(parts[0]) and not within)
+        ):
+            return __import__(name, globals, locals, fromlist or (), level)
+        module = folder = ModuleType("the game's folder")
+        for depth in range(len(parts)):
+            module = self._inner(module, parts[: depth + 1])
+        for wanted in fromlist or ():
+            if not hasattr(module, wanted) and self._file_of(".".join([*parts, wanted])):
+                self._inner(module, [*parts, wanted])
+        return module if fromlist else vars(folder)[parts[0]]
+
+    def _inner(self, parent: ModuleType, parts: Sequence[str]) -> ModuleType:
+        name = ".".join(parts)
+        if not self._file_of(name):
+            raise ModuleNotFoundError(f"No module named {name!r}")
+        setattr(parent, parts[-1], self._module(name))
+        return self._loaded[name]
 
     def _name_of(self, stem: str) -> str:
         return self._prefix + stem.replace(".", "_")
@@ -90,8 +113,12 @@ class Modules:
     def _module(self, stem: str, path: Path | None = None) -> ModuleType:
         if stem in self._loaded:
             return self._loaded[stem]
-        path = path or self._folder / f"{stem}.py"
-        tree = self._parsed(path)
+        path = path or self._file_of(stem)
+        assert path is not None
+        is_package = path.name == "__init__.py" and path != self.path
+        inside = stem.split(".") if is_package else stem.split(".")[:-1]
+        self._packages[self._name_of(stem)] = [] if path == self.path else inside
+        tree = ast.parse("") if is_package and not path.exists() else self._parsed(path)
         self._hash.update(ascii(ast.dump(tree)).encode())
         is_tunable = stem in ("config", self.path.stem)
         if is_tunable:
