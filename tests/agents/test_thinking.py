@@ -67,9 +67,10 @@ def test_search_overrules_an_untrained_policy(agent_for):
 
 
 def test_its_moves_depend_only_on_the_view_and_not_on_the_batch(agent_for):
-    game = shelf("jaipur")
+    game = shelf("leduc_poker")
     spec = f"agent:{agent_for(game)},sims=4"
-    views = [state.view(state.seat) for state in random_states(game, 0, limit=25)]
+    states = [state for seed in range(8) for state in random_states(game, seed) if not state.over]
+    views = [state.view(state.seat) for state in states]
     moves, alone = kibitz.seat(spec, game, 1).choose_many(views), kibitz.seat(spec, game, 1)
     assert [alone.choose(view.sample(5).view(view.seat)).answers for view in views] == [
         move.answers for move in moves

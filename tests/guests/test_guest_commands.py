@@ -158,11 +158,11 @@ def test_ctrl_c_is_carried_out_of_the_search(nim):
         assert signal.signal(signal.SIGINT, before) is signal.default_int_handler
 
 
-def trained(game, folder, rounds):
+def trained(game, folder, rounds, learner=None):
     from kibitz.learn.hardware import choose_hardware
     from kibitz.learn.training import Plan, train
 
-    plan, clock = Plan(rounds / 60, seed=1), itertools.count().__next__
+    plan, clock = Plan(rounds / 60, learner, seed=1), itertools.count().__next__
     train(game, folder, plan, choose_hardware("cpu", 1), clock=clock)
     return kibitz.seat(f"agent:{folder},temperature=0", game)
 
@@ -174,6 +174,25 @@ def test_an_agent_learns_the_game(nim, tmp_path):
         view = state.view(state.seat)
         assert agent.choose(view).move == best
         assert agent.evaluate(view).policy[best] == 1
+
+
+GUESSING = """
+    def sample(observation, seat, rng):
+        return {**observation, "turn": int(seat == "p2"), "seats": ["p1", "p2"]}
+"""
+
+
+@pytest.mark.parametrize(
+    ("added", "learner"), [(OPEN, "alphazero"), (GUESSING, "ppo")], ids=["open", "hidden"]
+)
+def test_an_agent_searches_with_or_without_secrets(added, learner, nim, tmp_path):
+    game = kibitz.load(nim(LEARNABLE, added))
+    trained(game, tmp_path, 1, learner)
+    agent = kibitz.seat(f"agent:{tmp_path},sims=32,temperature=0", game)
+    state = game.start(seed=0).play(TWO).play(ONE)
+    assert agent.choose(state.view(state.seat)).move == ONE
+    state = state.play(TWO)
+    assert agent.choose(state.view(state.seat)).move == TWO
 
 
 def test_a_failure_is_carried_out_of_self_play(nim, tmp_path):

@@ -13,6 +13,7 @@ from kibitz.learn.replay import Replay
 from kibitz.learn.symmetries import find_symmetries
 from kibitz.search.guided import Findings
 from support import random_states, shelf, written
+from tiny_games import CALL_THE_DIE, PENNIES
 
 SMALL = alphazero.Settings(
     size=(64, 1), games=128, simulations=16, minibatch=256, positions=4000, rate=(6e-3, 1e-3)
@@ -71,12 +72,12 @@ def test_a_short_run_learns_tic_tac_toe(hardware, tmp_path):
     assert losses(0) < 10 and losses(16) == 0
 
 
-@pytest.mark.parametrize(("name", "puct"), [("connect_four", True), ("skirmish", False)])
-def test_the_acting_network_is_the_trained_one(name, puct, hardware, tmp_path):
-    game = shelf(name)
+@pytest.mark.parametrize("puct", [False, True])
+def test_the_acting_network_is_the_trained_one(puct, hardware, tmp_path):
+    game = shelf("connect_four") if puct else written(CALL_THE_DIE)
     learner = taught(game, hardware, tmp_path, 2, games=8, puct=puct)
     agent = load_agent(tmp_path, game)
-    states = [state for state in random_states(game, 0, limit=12) if not state.over]
+    states = [s for seed in range(4) for s in random_states(game, seed, limit=4) if not s.over]
     features = agent.encoder.encode([s._block for s in states], [s.seat for s in states])
     assert agent.outputs(features) == pytest.approx(learner.evaluate(features), abs=1e-4)
     assert agent.outputs(features).std(0).min() > 1e-3
@@ -124,7 +125,7 @@ def test_a_turned_position_keeps_its_policy_on_its_empty_cells():
 
 
 def test_the_learner_follows_the_information(hardware):
-    chosen = {name: methods.from_the_rules(shelf(name)).learner for name in ("skirmish", "jaipur")}
-    assert chosen == {"skirmish": "alphazero", "jaipur": "ppo"}
+    dice, sealed = written(CALL_THE_DIE), written(PENNIES)
+    assert [methods.from_the_rules(game).learner for game in (dice, sealed)] == ["alphazero", "ppo"]
     with pytest.raises(kibitz.KibitzError, match="some things are hidden"):
-        alphazero.AlphaZero(shelf("jaipur"), hardware, None, 0)
+        alphazero.AlphaZero(sealed, hardware, None, 0)

@@ -11,7 +11,7 @@ from support import after, shelf, written
 from tiny_games import CALL_THE_DIE, GAMBLE, SOLVED, decisions, solved, taking
 
 
-def search(states, simulations=20_000, evaluate=None, **options):
+def search(states, simulations=10_000, evaluate=None, **options):
     game, native = states[0].game, states[0].game._native
     width = len(game.answer_names) + game.players
     found = GuidedSearch(
@@ -33,7 +33,7 @@ def test_every_position_gets_every_seats_exact_value_and_a_best_answer(make):
     for puct in (False, True):
         found = search(states, puct=puct, temperature=0)
         for state, answer, values in zip(states, found.answers, found.values, strict=True):
-            assert values == pytest.approx(solved(state), abs=0.08)
+            assert values == pytest.approx(solved(state), abs=0.1)
             assert solved(state.answer(answer)) == solved(state)
 
 

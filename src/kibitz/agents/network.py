@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+from typing import cast
 
 import torch
 from torch import Tensor, nn
@@ -53,8 +54,8 @@ class Network(nn.Module):
         return self._layer(last, nn.functional.layer_norm(signal, signal.shape[-1:]).relu())
 
     def _layer(self, depth: int, signal: Tensor) -> Tensor:
-        weight, bias = (each.to(signal.dtype) for each in self.layers[depth].parameters())
-        return nn.functional.linear(signal, weight, bias)
+        layer, dtype = cast(nn.Linear, self.layers[depth]), signal.dtype
+        return nn.functional.linear(signal, layer.weight.to(dtype), layer.bias.to(dtype))
 
     def weights(self) -> Tensors:
         return {name: each.cpu().numpy().copy() for name, each in self.state_dict().items()}
