@@ -123,7 +123,7 @@ def test_slower_games_get_fewer_search_rungs(monkeypatch):
     assert slow == quick[: len(slow)] and 1 <= len(slow) < len(quick)
 
 
-@pytest.mark.parametrize("name", ["tic_tac_toe", "connect_four", "jaipur"])
+@pytest.mark.parametrize("name", kibitz.games())
 def test_the_shelf_ships_with_current_ladders(name):
     news = []
     assert shipping.is_current(shelf(name)), "run: python -m kibitz.arena.shipping"
