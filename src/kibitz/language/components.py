@@ -325,9 +325,9 @@ class ComponentReader:
             )
             for row in table.rows:
                 cells = dict(row.values)
-                for key in cells.keys() & _BUILT_IN:
-                    self._spare.setdefault(key, []).append(_clash(key, row.keys[key].span))
-                    del cells[key]
+                for column in cells.keys() & _BUILT_IN:
+                    self._spare.setdefault(column, []).append(_clash(column, row.keys[column].span))
+                    del cells[column]
                 bases.append((forms.as_text(cells.pop("name"), "a name"), cells))
         return bases
 
