@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from kibitz.agents.files import Description, numbers_of, save_agent
+from kibitz.agents.files import Description, save_agent
 
 
 @pytest.fixture
@@ -9,18 +9,13 @@ def agent_for(tmp_path):
     """Writes an agent with random weights, and gives its folder."""
 
     def write(game, folder="agent"):
-        description = Description(
-            game=game.name,
-            title=game.title,
-            players=game.players,
-            fingerprint=game.fingerprint,
-            numbers=numbers_of(game),
+        description = Description.of(
+            game,
             learner="ppo",
             encoder="rules",
             network="mlp",
             hidden=[16],
             features=list(game._native.features),
-            answers=list(game.answer_names),
         )
         generator = np.random.default_rng(0)
         weights = {

@@ -43,6 +43,30 @@ class Description:
     features: list[str]
     answers: list[str]
 
+    @staticmethod
+    def of(
+        game: Game,
+        *,
+        learner: str,
+        encoder: str,
+        network: str,
+        hidden: list[int],
+        features: list[str],
+    ) -> Description:
+        return Description(
+            game=game.name,
+            title=game.title,
+            players=game.players,
+            fingerprint=game.fingerprint,
+            numbers=numbers_of(game),
+            learner=learner,
+            encoder=encoder,
+            network=network,
+            hidden=hidden,
+            features=features,
+            answers=list(game.answer_names),
+        )
+
     def shapes(self) -> dict[str, tuple[int, ...]]:
         """The last layer gives a logit for each answer, then each seat's value from the actor's."""
         widths = [len(self.features), *self.hidden, len(self.answers) + self.players]

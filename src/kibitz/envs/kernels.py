@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from kibitz.lowering import log
 from kibitz.lowering.move_types import Role
 from kibitz.search.kernels import entry_point, kernel
-from kibitz.search.machine import call, int32_at, int64_at, scramble
+from kibitz.search.machine import call, int32_at, int64_at, next_random_of
+from kibitz.search.stepping import row_at
 
 # Failures of our own; those of the rules are negative.
 NO_ACTION, SHARED_ACTION, LONG_MOVE, NEVER_ASKED = 1, 2, 3, 4
@@ -81,12 +82,6 @@ class Outcome(NamedTuple):
 
 
 @kernel
-def _row(array: NDArray[Any], row: int) -> Any:
-    """Its address."""
-    return np.int64(array.ctypes.data) + row * array.strides[0]
-
-
-@kernel
 def _read_log(rules: Rules, walk: Walk, depth: int) -> None:
     kept, entries = walk.kept, walk.log
     for entry in range(entries[0]):
@@ -125,8 +120,8 @@ def list_moves(
     states, kept, line, depth = walk.states, walk.kept, walk.line, 0
     for byte in range(len(state)):
         states[0, byte] = state[byte]
-    seat = int32_at(_row(states, 0) + rules.seat_at)
-    kept[0, _COUNT] = call(rules.legal, (_row(states, 0), _row(walk.legal, 0)))
+    seat = int32_at(row_at(states, 0) + rules.seat_at)
+    kept[0, _COUNT] = call(rules.legal, (row_at(states, 0), row_at(walk.legal, 0)))
     kept[0, _NEXT] = kept[0, _ACTION] = kept[0, _VARIANT] = 0
     kept[0, _ORIGIN] = kept[0, _TARGET] = -1
     while depth >= 0:
@@ -141,7 +136,7 @@ def list_moves(
         source, copy = states[depth], states[below]
         for byte in range(len(source)):
             copy[byte] = source[byte]
-        code = call(rules.answer, (_row(states, below), answer, _row(walk.log, 0)))
+        code = call(rules.answer, (row_at(states, below), answer, row_at(walk.log, 0)))
         if code < 0:
             return code
         for field in range(WALK_FIELDS):
@@ -153,7 +148,9 @@ def list_moves(
             if below == MOST_ANSWERS:
                 return LONG_MOVE
             depth, kept[below, _NEXT] = below, 0
-            kept[below, _COUNT] = call(rules.legal, (_row(states, below), _row(walk.legal, below)))
+            kept[below, _COUNT] = call(
+                rules.legal, (row_at(states, below), row_at(walk.legal, below))
+            )
             continue
         action = _action(walk, seat, below)
         if action < 0 or mask[action]:
@@ -165,21 +162,17 @@ def list_moves(
 
 
 @kernel
-def _random(games: Games, game: int) -> Any:
-    games.entropy[game] += np.uint64(0x9E3779B97F4A7C15)
-    return scramble(games.entropy[game])
-
-
-@kernel
 def _let_others_play(rules: Rules, walk: Walk, games: Games, game: int) -> Any:
-    state = _row(games.states, game)
+    state = row_at(games.states, game)
     while games.against_random:
         seat = int32_at(state + rules.seat_at)
         if seat < 0 or seat == games.learners[game]:
             break
-        code = call(rules.legal, (state, _row(walk.legal, 0)))
+        code = call(rules.legal, (state, row_at(walk.legal, 0)))
         if code > 0:
-            code = call(rules.answer, (state, walk.legal[0, _random(games, game) % code], 0))
+            code = call(
+                rules.answer, (state, walk.legal[0, next_random_of(games.entropy, game) % code], 0)
+            )
         if code < 0:
             return code
     return 0
@@ -187,10 +180,12 @@ def _let_others_play(rules: Rules, walk: Walk, games: Games, game: int) -> Any:
 
 @kernel
 def _deal(rules: Rules, walk: Walk, games: Games, game: int, players: int) -> Any:
-    state = _row(games.states, game)
-    games.learners[game] = _random(games, game) % players if games.against_random else EVERY_SEAT
+    state = row_at(games.states, game)
+    games.learners[game] = (
+        next_random_of(games.entropy, game) % players if games.against_random else EVERY_SEAT
+    )
     for _ in range(PATIENCE):
-        games.seeds[game] = _random(games, game)
+        games.seeds[game] = next_random_of(games.entropy, game)
         code = call(rules.setup, (state, games.seeds[game]))
         if code >= 0:
             code = call(rules.answer, (state, 0, 0))
@@ -203,7 +198,7 @@ def _deal(rules: Rules, walk: Walk, games: Games, game: int, players: int) -> An
 
 @kernel
 def _play(rules: Rules, walk: Walk, games: Games, game: int, action: int) -> Any:
-    state = _row(games.states, game)
+    state = row_at(games.states, game)
     for position in range(1, 1 + (games.lines[game, action, 0] if walk.types else 1)):
         answer = np.int64(games.lines[game, action, position]) if walk.types else action
         code = call(rules.answer, (state, answer, 0))
@@ -214,10 +209,10 @@ def _play(rules: Rules, walk: Walk, games: Games, game: int, action: int) -> Any
 
 @kernel
 def _report(rules: Rules, walk: Walk, games: Games, game: int, actor: int, out: Outcome) -> Any:
-    state, mask = _row(games.states, game), games.masks[game]
+    state, mask = row_at(games.states, game), games.masks[game]
     asked = int32_at(state + rules.seat_at)
     out.seats[game] = actor if asked < 0 else asked
-    code = call(games.encode, (state, out.seats[game], _row(games.features, 0)))
+    code = call(games.encode, (state, out.seats[game], row_at(games.features, 0)))
     if code < 0:
         return code
     features, observation = games.features, out.observations[game]
@@ -237,7 +232,7 @@ def _report(rules: Rules, walk: Walk, games: Games, game: int, actor: int, out: 
         return 0
     if walk.types:
         return list_moves(rules, walk, games.states[game], mask, games.lines[game])
-    count = call(rules.legal, (state, _row(walk.legal, 0)))
+    count = call(rules.legal, (state, row_at(walk.legal, 0)))
     for option in range(count):
         mask[walk.legal[0, option]] = 1
     return min(count, 0)
@@ -249,7 +244,7 @@ def step(
 ) -> tuple[int, int]:
     """Plays each action, or deals where the game had ended. Returns a failure or 0, and where."""
     for game in range(len(games.states)):
-        actor, action, code = int32_at(_row(games.states, game) + rules.seat_at), actions[game], 0
+        actor, action, code = int32_at(row_at(games.states, game) + rules.seat_at), actions[game], 0
         if anew or actor < 0:
             code = _deal(rules, walk, games, game, out.returns.shape[1])
         elif games.masks[game, action]:

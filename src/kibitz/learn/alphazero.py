@@ -11,7 +11,7 @@ from torch import Tensor
 
 from kibitz.agents.agent import INPUT_LIMIT, Floats
 from kibitz.agents.encoders import make_encoder
-from kibitz.agents.files import Description, Tensors, numbers_of
+from kibitz.agents.files import Description, Tensors
 from kibitz.agents.network import Network
 from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
@@ -86,18 +86,13 @@ class AlphaZero:
         )
         self.settings, self._crew, self._hardware = settings, crew, hardware
         self._encoder = make_encoder(settings.encoder, game)
-        self.description = Description(
-            game=game.name,
-            title=game.title,
-            players=game.players,
-            fingerprint=game.fingerprint,
-            numbers=numbers_of(game),
+        self.description = Description.of(
+            game,
             learner="alphazero-puct" if settings.puct else "alphazero",
             encoder=settings.encoder,
             network="residual",
             hidden=[settings.size[0]] * (1 + 2 * settings.size[1]),
             features=list(self._encoder.features),
-            answers=list(game.answer_names),
         )
         self.network = Network(self.description, mix(seed)).to(hardware.device)
         self._adam = Adam(self.network.parameters(), settings.betas, settings.decay)

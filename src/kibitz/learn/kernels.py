@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.search.kernels import entry_point, kernel
-from kibitz.search.machine import call, int32_at, int64_at, scramble
+from kibitz.search.machine import call, int32_at, int64_at, next_random_of
 from kibitz.search.stepping import row_at
 
 NO_CHOICES = 1  # a failure of our own; those of the rules are negative
@@ -65,12 +65,6 @@ class Window(NamedTuple):
 
 
 @kernel
-def _random(entropy: NDArray[np.uint64], game: int) -> Any:
-    entropy[game] += np.uint64(0x9E3779B97F4A7C15)
-    return scramble(entropy[game])
-
-
-@kernel
 def _advance(rules: Rules, games: Games, game: int, answer: int) -> tuple[int, bool]:
     """Give an answer (-1 deals a new game) and go on to the next real choice, in any game.
 
@@ -80,7 +74,7 @@ def _advance(rules: Rules, games: Games, game: int, answer: int) -> tuple[int, b
     while deals < _PATIENCE:
         if answer < 0:
             deals += 1
-            games.seeds[game], games.lengths[game] = _random(games.entropy, game), 0
+            games.seeds[game], games.lengths[game] = next_random_of(games.entropy, game), 0
             code = call(rules.setup, (state, games.seeds[game]))
             if code >= 0:
                 code = call(rules.answer, (state, 0, 0))
@@ -118,11 +112,11 @@ def scatter(rules: Rules, games: Games, most: int) -> tuple[int, int]:
     """
     for game in range(len(games.states)):
         answer = -1
-        for _ in range(1 + _random(games.entropy, game) % (most + 1)):
+        for _ in range(1 + next_random_of(games.entropy, game) % (most + 1)):
             code, _ = _advance(rules, games, game, answer)
             if code:
                 return code, game
-            answer = games.legal[game, _random(games.entropy, game) % games.options[game]]
+            answer = games.legal[game, next_random_of(games.entropy, game) % games.options[game]]
     return 0, 0
 
 
@@ -162,7 +156,7 @@ def act(
         for option in range(options):
             total += np.exp(outputs[game, legal[game, option]] - best)
             running[option] = total
-        drawn, chosen = (_random(games.entropy, game) >> 11) / 2**52 * total, 0
+        drawn, chosen = (next_random_of(games.entropy, game) >> 11) / 2**52 * total, 0
         while chosen < options - 1 and running[chosen] <= drawn:
             chosen += 1
         answer = int(np.int64(legal[game, chosen]))
@@ -194,8 +188,10 @@ def give(
             for seat in range(returns.shape[1]):
                 returns[game, seat] = games.returns[game, seat]
             counted = games.totals[0], games.totals[1]
-            for _ in range(_random(games.entropy, game) % (opening + 1)):
-                answer = games.legal[game, _random(games.entropy, game) % games.options[game]]
+            for _ in range(next_random_of(games.entropy, game) % (opening + 1)):
+                answer = games.legal[
+                    game, next_random_of(games.entropy, game) % games.options[game]
+                ]
                 code, _ = _advance(rules, games, game, int(np.int64(answer)))
                 if code:
                     break

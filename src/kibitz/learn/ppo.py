@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from kibitz.agents.encoders import make_encoder
-from kibitz.agents.files import Description, Tensors, numbers_of
+from kibitz.agents.files import Description, Tensors
 from kibitz.agents.network import Network
 from kibitz.engine.game import Game
 from kibitz.learn import sparring
@@ -64,18 +64,13 @@ class PPO:
             settings = replace(settings, games=min(settings.games, sparring.MOST_GAMES))
         self.settings, self._crew = settings, crew
         encoding = make_encoder(settings.encoder, game)
-        self.description = Description(
-            game=game.name,
-            title=game.title,
-            players=game.players,
-            fingerprint=game.fingerprint,
-            numbers=numbers_of(game),
+        self.description = Description.of(
+            game,
             learner="ppo",
             encoder=settings.encoder,
             network="mlp",
             hidden=list(settings.hidden),
             features=list(encoding.features),
-            answers=list(game.answer_names),
         )
         self.network = Network(self.description, mix(seed)).to(hardware.device)
         self._adam = Adam(self.network.parameters(), settings.betas)

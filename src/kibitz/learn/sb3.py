@@ -8,7 +8,7 @@ import numpy as np
 import scipy.linalg
 import torch
 
-from kibitz.agents.files import Description, Tensors, numbers_of
+from kibitz.agents.files import Description, Tensors
 from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
 from kibitz.learn.hardware import Crew, Hardware
@@ -50,18 +50,13 @@ class StockPPO:
             "MlpPolicy", _features_only(env), seed=seed % 2**32, device=hardware.device
         )
         self.model.set_logger(Logger(None, []))  # its own would make a folder at every round
-        self.description = Description(
-            game=game.name,
-            title=game.title,
-            players=game.players,
-            fingerprint=game.fingerprint,
-            numbers=numbers_of(game),
+        self.description = Description.of(
+            game,
             learner="sb3",
             encoder=encoder or "rules",
             network="tanh_mlp",
             hidden=[len(bias) for _, bias in self._hidden_layers()],
             features=list(env.feature_names),
-            answers=list(game.answer_names),
         )
 
     def begin(self, saved: Tensors | None) -> None:

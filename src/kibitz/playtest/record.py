@@ -38,10 +38,6 @@ _SHAPES: dict[str, dict[str, Any]] = {
 }
 
 
-def numbers_of(game: Game) -> dict[str, str]:
-    return dict(game._facts.numbers)
-
-
 def _file_of(game: Game) -> str | None:
     """None for a game on the shelf. A path stays short, so as to hold on another machine."""
     path, here = game._source.path.resolve(), Path.cwd().resolve()
@@ -67,7 +63,7 @@ class Writer:
         header = {
             **{"format": FORMAT, "version": VERSION, "game": game.name, "title": game.title},
             **{"file": _file_of(game), "fingerprint": game.fingerprint, "players": game.players},
-            "numbers": numbers_of(game),
+            "numbers": dict(game._facts.numbers),
             "overrides": dict(sorted(game._source.overrides.items())),
             **{"position": position, "seats": list(seats), "seed": seed},
             **{"names": reader_for(game, states).names, "piece_states": states},

@@ -13,7 +13,7 @@ from kibitz.engine.game import Game
 from kibitz.engine.state import State
 from kibitz.errors import IllegalMove, KibitzError, RulesError
 from kibitz.playtest import values
-from kibitz.playtest.record import Line, Record, numbers_of
+from kibitz.playtest.record import Line, Record
 from kibitz.playtest.values import AnyReader, Ledger, reader_for
 
 MAX_DIFFERENCES = 6
@@ -109,7 +109,7 @@ class Replayer:
             yield f"line {record.torn_line}, the last, is truncated and was left out"
         if verdict.word == "OK" and not record.end:
             yield "the record stops before the end of the game"
-        then, now = record.header["numbers"], numbers_of(self.game)
+        then, now = record.header["numbers"], self.game._facts.numbers
         changed = [name for name in then if then[name] != now.get(name, then[name])]
         yield from (f"{name} was {then[name]} and is now {now[name]}" for name in changed)
         for name in sorted((then.keys() & record.header["overrides"].keys()) - now.keys()):
@@ -166,7 +166,7 @@ class Library:
         try:
             return loading.load(path, players=header["players"], numbers=overrides)
         except KibitzError:
-            known = numbers_of(loading.load(path, players=header["players"]))
+            known = loading.load(path, players=header["players"])._facts.numbers
             gone = (header["numbers"].keys() - known.keys()) - self._overrides.keys()
             kept = {name: value for name, value in overrides.items() if name not in gone}
             return loading.load(path, players=header["players"], numbers=kept)

@@ -55,3 +55,10 @@ def next_random(holder: Any) -> Any:
     """Advances `holder.generator`."""
     holder.generator += np.uint64(0x9E3779B97F4A7C15)
     return scramble(holder.generator)
+
+
+@kernel
+def next_random_of(generators: Any, index: int) -> Any:
+    """Advances one of an array of generators."""
+    generators[index] += np.uint64(0x9E3779B97F4A7C15)
+    return scramble(generators[index])
