@@ -17,25 +17,70 @@ COLOURS = (
     *("red", "orange", "yellow", "green", "teal", "blue", "purple", "pink"),
     *("brown", "gold", "silver", "grey", "black", "white"),
 )
+ICONS = (
+    *("heart", "diamond", "club", "spade", "crown", "star", "cross", "ring"),
+    *("king", "queen", "rook", "bishop", "knight", "pawn", "worker"),
+    *("gem", "ingot", "coins", "banknote", "cloth", "leaf", "hide", "camel", "stone"),
+    *("tent", "hut", "house", "villa", "castle", "wall", "well", "bridge", "mill", "anvil"),
+    *("sword", "shield", "bow", "spear", "hammer", "pick", "flag", "eye", "drop", "check"),
+    *("tree", "waves", "mountain", "rocket", "planet", "bolt", "bin", "link", "cards"),
+)
+SHAPES = ("card", "token", "stone", "figure")
+BLANK = re.compile(r"\{([^{}]*)\}")  # a property, in a piece's title or corner
+
 _PICTURES = (".png", ".jpg", ".jpeg", ".webp", ".gif")
 _LONGEST_GLYPH = 12  # code points; one emoji can take that many
+_PIECE_KEYS = ("colour", "glyph", "icon", "picture", "shape", "title", "corner", "text")
+_WORDING = ("label", "icon", "colour")
+_NAME_KEYS = {
+    "action": ("label", "icon", "confirm"),
+    "board": ("show",),
+    "container": (*_WORDING, "show"),
+    "value": (*_WORDING, "show"),
+    "word": _WORDING,
+}
+_SHOWS = {
+    "board": ("squares", "chequered", "points", "holes"),
+    "container": ("row", "fan", "pile", "nothing"),
+    "value": ("nothing",),
+}
 
 
 @dataclass(frozen=True)
 class Look:
     colour: str = ""
     glyph: str = ""
+    icon: str = ""
     picture: str = ""  # relative to the rules file
+    shape: str = ""
+    title: str | None = None  # "" is a piece with no name on it
+    corner: str | None = None
     text: str = ""
 
 
 @dataclass(frozen=True)
+class Styling:
+    """Of anything with a name that is not a piece."""
+
+    label: str = ""
+    icon: str = ""
+    colour: str = ""
+    show: str = ""
+    confirm: bool = False
+
+
+@dataclass(frozen=True)
 class Display:
-    layout: tuple[tuple[str, ...], ...] = ()  # rows of containers, from the far side of the table
+    layout: tuple[tuple[str, ...], ...] = ()  # rows of names, from the far side of the table
     looks: Mapping[str, Look] = field(default_factory=dict)  # by kind
+    words: Mapping[str, Look] = field(default_factory=dict)  # by the word that the hint is under
+    names: Mapping[str, Styling] = field(default_factory=dict)
 
     def look(self, kind: str) -> Look:
         return self.looks.get(kind, Look())
+
+    def styling(self, name: str) -> Styling:
+        return self.names.get(name, Styling())
 
     def position(self, container: str) -> int:
         """Those that the layout leaves out come last."""
@@ -46,48 +91,81 @@ class Display:
 def read_display(
     node: Node,
     catalog: Catalog,
-    containers: Collection[str],
+    sorts: Mapping[str, str],
+    placeable: Collection[str],
     folder: Path,
     problems: forms.Problems,
 ) -> Display:
-    values = forms.as_fields(node, '"table"', ("layout", "pieces")).values
+    """`sorts` gives each of the game's names its key in `_NAME_KEYS`."""
+    values = forms.as_fields(node, '"table"', ("layout", "pieces", "names")).values
     rows = (
         [forms.as_words(row, "a row") for row in forms.as_items(values["layout"])]
         if "layout" in values
         else []
     )
-    for name in (name for row in rows for name in row if name.value not in containers):
+    for name in (name for row in rows for name in row if name.value not in placeable):
         with problems.caught():
-            raise RulesError(
-                f'no container "{name.value}"{suggest_or_list(name.value, containers)}', name.span
-            )
+            hint = suggest_or_list(name.value, placeable)
+            raise RulesError(f'no container or variable "{name.value}"{hint}', name.span)
     looks: dict[str, Look] = {}
+    words: dict[str, Look] = {}
     for key, written in forms.entries(values.get("pieces"), '"pieces"'):
         with problems.caught():
-            hints = forms.as_fields(
-                written, "a piece's look", ("colour", "glyph", "picture", "text")
-            )
-            given = {
-                name: _hint(name, forms.as_text(value, f'"{name}"'), folder)
-                for name, value in hints.values.items()
-            }
-            for kind in _meant(key, catalog):
-                looks[kind] = replace(looks.get(kind, Look()), **given)
-    return Display(tuple(tuple(name.value for name in row) for row in rows), looks)
+            hints = forms.as_fields(written, "a piece's look", _PIECE_KEYS).values
+            given = {name: _hint(name, value, catalog, folder) for name, value in hints.items()}
+            for word in forms.as_words(key, "the pieces"):
+                words[word.value] = replace(words.get(word.value, Look()), **given)
+                for kind in _meant(word, catalog):
+                    looks[kind] = replace(looks.get(kind, Look()), **given)
+    names: dict[str, Styling] = {}
+    for key, written in forms.entries(values.get("names"), '"names"'):
+        for word in forms.as_words(key, "the names"):
+            with problems.caught():
+                before = names.get(word.value, Styling())
+                names[word.value] = _styled(before, word, written, sorts, catalog, folder)
+    return Display(tuple(tuple(name.value for name in row) for row in rows), looks, words, names)
+
+
+def _styled(
+    before: Styling,
+    name: Text,
+    node: Node,
+    sorts: Mapping[str, str],
+    catalog: Catalog,
+    folder: Path,
+) -> Styling:
+    if name.value not in sorts:
+        hint = suggest_or_list(name.value, sorts)
+        raise RulesError(f'nothing in this game is called "{name.value}"{hint}', name.span)
+    sort = sorts[name.value]
+    hints = forms.as_fields(node, f'the look of "{name.value}"', _NAME_KEYS[sort]).values
+    given = {key: _hint(key, hints[key], catalog, folder) for key in _WORDING if key in hints}
+    if "show" in hints:
+        given["show"] = forms.as_one_of(hints["show"], '"show"', _SHOWS[sort])
+    confirm = forms.as_flag(hints["confirm"], '"confirm"') if "confirm" in hints else before.confirm
+    return replace(before, confirm=confirm, **given)
 
 
 def _meant(key: Text, catalog: Catalog) -> list[str]:
-    """A component, kind or tag, or else a value of any property."""
+    """A component, kind or tag, or else a value of any property, or a range of them."""
     if key.value not in catalog.classes:
-        found = [
-            kind.name for kind in catalog.kinds if key.value in catalog.properties(kind).values()
-        ]
+        ends = re.fullmatch(r"([0-9]{1,9})\.\.([0-9]{1,9})", key.value)
+
+        def fits(value: str) -> bool:
+            if ends and re.fullmatch(r"[0-9]{1,9}", value):
+                return int(ends[1]) <= int(value) <= int(ends[2])
+            return value == key.value
+
+        found = [k.name for k in catalog.kinds if any(map(fits, catalog.properties(k).values()))]
         if found:
             return found
     return [kind.name for kind in catalog.kinds_in(catalog.matching(key.value, key.span))]
 
 
-def _hint(name: str, text: Text, folder: Path) -> str:
+def _hint(name: str, node: Node, catalog: Catalog, folder: Path) -> str:
+    if name in ("icon", "shape"):
+        return forms.as_one_of(node, f'"{name}"', ICONS if name == "icon" else SHAPES)
+    text = forms.as_text(node, f'"{name}"')
     value = text.value.strip()
     if name == "colour" and value not in COLOURS and not re.fullmatch(r"#[0-9a-fA-F]{6}", value):
         raise RulesError(
@@ -96,6 +174,10 @@ def _hint(name: str, text: Text, folder: Path) -> str:
         )
     if name == "glyph" and not 0 < len(value) <= _LONGEST_GLYPH:
         raise RulesError("a glyph is a letter or two, or one symbol", text.span)
+    for cited in BLANK.findall(value) if name in ("title", "corner") else ():
+        if cited not in catalog.property_values:
+            hint = suggest_or_list(cited, catalog.property_values)
+            raise RulesError(f'no property "{cited}"{hint}', text.span)
     if name == "picture":
         path = Path(os.path.realpath(folder / value.replace("\0", "")))
         if not path.is_relative_to(folder.resolve()) or path.suffix.lower() not in _PICTURES:

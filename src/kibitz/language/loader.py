@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from kibitz.errors import KibitzError, Problem, RulesError, Span, suggest, suggest_or_list
 from kibitz.language import containers, forms, model, parser
+from kibitz.language.boards import Board
 from kibitz.language.components import Catalog, ComponentReader, words_in
 from kibitz.language.display import Display, read_display
 from kibitz.language.model import Rules
@@ -127,7 +128,9 @@ class _Sections:
         )
         cells = {key: value for key, value in overrides.items() if key not in numbers.named}
         unused = dict(cells)
-        mentioned = words_in(json.dumps(forms.plain(self.document, _PROSE), ensure_ascii=False))
+        # A column that only the display hints mention is still one that no rule reads.
+        ruling = Fields({k: v for k, v in self.sections.items() if k != "table"}, game.span)
+        mentioned = words_in(json.dumps(forms.plain(ruling, _PROSE), ensure_ascii=False))
         spaces = len(board.cells) if board else 1
         kinds = ComponentReader(numbers, self.steps, folder, unused, spaces, mentioned)
         catalog = kinds.catalog(self.sections.get("components"))
@@ -144,9 +147,10 @@ class _Sections:
         display = Display()
         if "table" in self.sections:
             with self.problems.caught():
-                names = [key.value for key, _ in self.entries("containers")]
+                placeable = [*self._names("containers"), *self._names("variables")]
+                sorts = self._sorts(catalog, board, seats)
                 display = read_display(
-                    self.sections["table"], catalog, names, folder, self.problems
+                    self.sections["table"], catalog, sorts, placeable, folder, self.problems
                 )
         move_cap = MOVE_CAP
         if "move_cap" in game.values:
@@ -173,6 +177,23 @@ class _Sections:
         rules.fingerprint = _hash(VERSION, seats, move_cap, values, kinds.substance(), play)[:16]
         rules.digest = _hash(rules.fingerprint, forms.plain(self.document), _cells(catalog))
         return rules
+
+    def _names(self, section: str) -> list[str]:
+        return [key.value.partition("(")[0].strip() for key, _ in self.entries(section)]
+
+    def _sorts(self, catalog: Catalog, board: Board | None, seats: Iterable[str]) -> dict[str, str]:
+        """What each name is, as far as display hints care."""
+        words = [*seats, *(f"p{n}" for n in range(1, MAX_PLAYERS + 1)), *catalog.effect_names]
+        words += [*self._names("procedures"), *(board.zones if board else ())]
+        values = ["score", *catalog.property_values, *self._names("variables")]
+        values += [name for each in catalog.components.values() for name in each.state]
+        return {
+            **dict.fromkeys(words, "word"),
+            **dict.fromkeys(values, "value"),
+            **dict.fromkeys(self._names("actions"), "action"),
+            **dict.fromkeys(self._names("containers"), "container"),
+            **({board.name: "board"} if board else {}),
+        }
 
     def behaviour(self, rules: Rules, game: Fields) -> None:
         caught = self.problems.caught
