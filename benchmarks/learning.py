@@ -33,7 +33,8 @@ def learn(folder, minutes, seed):
 
 def untrained(game, folder):
     from kibitz.learn.hardware import choose_hardware
-    from kibitz.learn.training import Plan, train
+    from kibitz.learn.plan import Plan
+    from kibitz.learn.training import train
 
     train(game, folder, Plan(), choose_hardware("cpu", CORES), stopped=lambda: True)
 

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from kibitz.agents.files import Description, save_agent
+from kibitz.agents.description import Description
+from kibitz.agents.files import save_agent
 
 
 @pytest.fixture

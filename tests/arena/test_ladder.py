@@ -7,8 +7,9 @@ import pytest
 
 import kibitz
 from kibitz import arena
+from kibitz.agents.description import Description
 from kibitz.agents.encoders import make_encoder
-from kibitz.agents.files import Description, save_agent
+from kibitz.agents.files import save_agent
 from kibitz.arena import fitting, ladder, shipping
 from support import shelf, written
 

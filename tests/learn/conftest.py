@@ -1,14 +1,15 @@
 import dataclasses
-import functools
 
 import pytest
 import torch
 
 import kibitz
-from kibitz.learn import ppo, training
+from kibitz.learn import ppo
+from kibitz.learn.bodies import Body
 from kibitz.learn.hardware import Hardware, crew_of
 
-SMALL = ppo.Settings(hidden=(32, 32), games=64, steps=16, minibatch=256)
+BODY = Body("mlp", (32, 2))
+SMALL = ppo.Settings(games=64, steps=16, minibatch=256)
 
 
 @pytest.fixture
@@ -20,9 +21,10 @@ def hardware():
 def learner_for(hardware):
     """Builds a small learner that is ready to play."""
 
-    def build(game, *, seed=0, dtype=torch.float32, **changes):
+    def build(game, *, seed=0, dtype=torch.float32, body=BODY, **changes):
         settings = dataclasses.replace(SMALL, **changes)
-        learner = ppo.PPO(game, dataclasses.replace(hardware, dtype=dtype), crew, seed, settings)
+        machine = dataclasses.replace(hardware, dtype=dtype)
+        learner = ppo.PPO(game, machine, crew, seed, settings, body=body)
         learner.begin(None)
         return learner
 
@@ -32,8 +34,8 @@ def learner_for(hardware):
 
 @pytest.fixture
 def small_ppo(monkeypatch):
-    small = functools.partial(ppo.PPO, settings=SMALL)
-    monkeypatch.setitem(training.LEARNERS, "ppo", small)
+    monkeypatch.setattr(ppo, "DEFAULTS", SMALL)
+    monkeypatch.setattr(ppo, "BODY", BODY)
 
 
 @pytest.fixture

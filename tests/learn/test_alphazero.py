@@ -8,6 +8,7 @@ from kibitz.agents.agent import load_agent
 from kibitz.agents.encoders import make_encoder
 from kibitz.agents.files import save_agent
 from kibitz.learn import alphazero, methods
+from kibitz.learn.bodies import Body
 from kibitz.learn.hardware import crew_of
 from kibitz.learn.replay import Replay
 from kibitz.learn.symmetries import find_symmetries
@@ -15,8 +16,9 @@ from kibitz.search.guided import Findings
 from support import random_states, shelf, written
 from tiny_games import CALL_THE_DIE, PENNIES
 
+BODY = Body("residual", (64, 1))
 SMALL = alphazero.Settings(
-    size=(64, 1), games=128, simulations=16, minibatch=256, positions=4000, rate=(6e-3, 1e-3)
+    games=128, simulations=16, minibatch=256, positions=4000, rate=(6e-3, 1e-3)
 )
 
 CORNER = """
@@ -38,7 +40,7 @@ flow:
 def taught(game, hardware, folder, rounds, **changes):
     with crew_of(hardware) as crew:
         settings = dataclasses.replace(SMALL, **changes)
-        learner = alphazero.AlphaZero(game, hardware, crew, 1, settings)
+        learner = alphazero.AlphaZero(game, hardware, crew, 1, settings, body=BODY)
         learner.begin(None)
         for done in range(rounds):
             learner.improve(done / rounds)
@@ -126,6 +128,6 @@ def test_a_turned_position_keeps_its_policy_on_its_empty_cells():
 
 def test_the_learner_follows_the_information(hardware):
     dice, sealed = written(CALL_THE_DIE), written(PENNIES)
-    assert [methods.from_the_rules(game).learner for game in (dice, sealed)] == ["alphazero", "ppo"]
+    assert [methods.from_the_rules(game)[0] for game in (dice, sealed)] == ["alphazero", "ppo"]
     with pytest.raises(kibitz.KibitzError, match="some things are hidden"):
         alphazero.AlphaZero(sealed, hardware, None, 0)

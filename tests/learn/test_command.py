@@ -14,7 +14,8 @@ from kibitz.arena.rating import Result
 from kibitz.cli import main
 from kibitz.learn import standing
 from kibitz.learn.folder import read_training
-from kibitz.learn.training import Plan, train
+from kibitz.learn.plan import Plan
+from kibitz.learn.training import train
 
 # Whoever knows to add two wins, so any learner is soon far above random play.
 RACE = """

@@ -11,15 +11,16 @@ import kibitz
 from kibitz.agents.agent import load_agent
 from kibitz.agents.encoders import make_encoder
 from kibitz.agents.files import save_agent
-from kibitz.agents.network import Network
+from kibitz.agents.network import make_network
 from kibitz.cli import main
 from kibitz.envs import aec_env
 from kibitz.learn import ppo
 from kibitz.learn.export import export_self_play
 from kibitz.learn.folder import read_training
+from kibitz.learn.plan import Plan
 from kibitz.learn.sb3 import StockPPO
 from kibitz.learn.sparring import Sparring
-from kibitz.learn.training import Plan, train
+from kibitz.learn.training import train
 from support import random_states, shelf
 
 # Rock, paper, scissors: self-play has no favourite, but a rival that always shows 1 loses to 2.
@@ -54,7 +55,7 @@ def test_it_learns_the_reply_to_a_fixed_opponent_from_both_seats(
 @pytest.mark.parametrize("opponent", ["random", "policy:first"])
 def test_only_the_networks_own_decisions_are_learned_from(opponent, hardware):
     game = shelf("jaipur")
-    network = Network(ppo.PPO(game, hardware, None, 0, ppo.Settings(games=2)).description)
+    network = make_network(ppo.PPO(game, hardware, None, 0, ppo.Settings(games=2)).description)
     share = Sparring(make_encoder("rules", game), hardware, opponent, games=8, steps=12, seed=0)
     for seed, games in enumerate(share.games.states):
         share.games.seeds[seed] = seed

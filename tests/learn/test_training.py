@@ -7,7 +7,8 @@ import pytest
 import kibitz
 from kibitz.agents.files import read_agent
 from kibitz.learn import folder as runs
-from kibitz.learn.training import Plan, train
+from kibitz.learn.plan import Plan
+from kibitz.learn.training import train
 
 pytestmark = pytest.mark.usefixtures("small_ppo")
 

@@ -6,7 +6,8 @@ import pytest
 import kibitz
 from kibitz.agents.agent import ChangedRulesWarning
 from kibitz.agents.files import read_description
-from kibitz.learn.training import Plan, train
+from kibitz.learn.plan import Plan
+from kibitz.learn.training import train
 
 SHOP = """
 game: {{name: Shop, players: 2}}
@@ -60,7 +61,7 @@ def test_it_begins_as_the_old_agent_after_a_card_is_swapped(learner, sit, load_t
 @pytest.mark.parametrize(
     ("plan", "message"),
     [
-        ({"learner": "alphazero"}, "trained by ppo"),
+        ({"body": "residual"}, "own --size, --body"),
         ({"size": (8, 1)}, "own --size"),
         ({"resume": True}, "does not go with --resume"),
     ],

@@ -1,4 +1,4 @@
-"""A trained network fitted to a game by name, and run in NumPy so that play never loads PyTorch."""
+"""A trained network, fitted to a game by name."""
 
 from __future__ import annotations
 
@@ -9,14 +9,14 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from kibitz.agents import own_code
+from kibitz.agents.description import Description, numbers_of
 from kibitz.agents.encoders import Encoder, make_encoder
-from kibitz.agents.files import Description, Tensors, numbers_of, read_agent
+from kibitz.agents.files import DESCRIPTION, Tensors, read_agent
+from kibitz.agents.inference import Floats, runner
+from kibitz.agents.refitting import INPUT_LIMIT, positions
 from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
-
-INPUT_LIMIT = 10.0  # in standard deviations: good play goes where random play never did
-
-Floats = NDArray[np.float32]
 
 
 class ChangedRulesWarning(UserWarning):
@@ -28,22 +28,11 @@ class Agent:
 
     def __init__(self, description: Description, weights: Tensors, encoder: Encoder) -> None:
         self.description, self.encoder, self.game = description, encoder, encoder.game
-        self._mean, self._scale = weights["mean"], weights["scale"]
-        columns = _positions(description.features, encoder.features)
-        self._columns, self._present = np.maximum(columns, 0), (columns >= 0).astype(np.int32)
-        self._layers = [
-            (weights[f"layers.{layer}.weight"], weights[f"layers.{layer}.bias"])
-            for layer in range(len(description.hidden) + 1)
-        ]
-        rows = _positions(self.game.answer_names, description.answers)
-        known = len(description.answers)
-
-        def by_name(head: Floats) -> Floats:
-            with_average = np.concatenate([head[:known], head[:known].mean(0, keepdims=True)])
-            return np.concatenate([with_average[rows], head[known:]])
-
-        weight, bias = self._layers[-1]
-        self._layers[-1] = by_name(weight), by_name(bias)
+        self.weights, self._run = weights, runner(description, weights)
+        self._columns = positions(description.features, encoder.features)
+        self._rows = positions(self.game.answer_names, description.answers)
+        self._has_its_features = list(encoder.features) == description.features
+        self._has_its_answers = list(self.game.answer_names) == description.answers
 
     def evaluate(self, blocks: Sequence[bytes], seats: Sequence[int]) -> tuple[Floats, Floats]:
         """For the seat asked in each block: logits by answer, and expected returns by seat."""
@@ -53,46 +42,18 @@ class Agent:
 
     def outputs(self, features: NDArray[np.int32]) -> Floats:
         """For each row: a logit for each answer, then each seat's value from the actor's."""
-        known = (features[:, self._columns] * self._present).astype(np.float32)
-        signal = ((known - self._mean) * self._scale).clip(-INPUT_LIMIT, INPUT_LIMIT)
-        last = len(self._layers) - 1
-        if self.description.network == "residual":
-            signal = self._layer(0, signal)
-            for depth in range(1, last, 2):
-                inner = np.maximum(self._layer(depth, _normalised(signal)), 0)
-                signal += self._layer(depth + 1, inner)
-            return self._layer(last, np.maximum(_normalised(signal), 0))
-        for depth in range(last):
-            signal = self._layer(depth, signal)
-            signal = np.maximum(signal, 0) if self.description.network == "mlp" else np.tanh(signal)
-        return self._layer(last, signal)
-
-    def refitted(self, fresh: Tensors) -> Tensors:
-        """Weights that play as it does, by this game's names. `fresh` scales any new features."""
-        kept = self._present.astype(np.bool_)
-        columns, (weight, bias) = self._columns[kept], self._layers[0]
-        first = np.zeros((len(weight), len(fresh["mean"])), np.float32)
-        mean, scale = fresh["mean"].copy(), fresh["scale"].copy()
-        first[:, columns] = weight[:, kept]
-        mean[columns], scale[columns] = self._mean[kept], self._scale[kept]
-        lost = (-self._mean * self._scale).clip(-INPUT_LIMIT, INPUT_LIMIT) * ~kept
-        weights = {"mean": mean, "scale": scale}
-        for depth, layer in enumerate([(first, bias + weight @ lost), *self._layers[1:]]):
-            weights[f"layers.{depth}.weight"], weights[f"layers.{depth}.bias"] = layer
-        return weights
-
-    def _layer(self, depth: int, signal: Floats) -> Floats:
-        weight, bias = self._layers[depth]
-        return signal @ weight.T + bias
+        if not self._has_its_features:
+            features = features[:, self._columns] * (self._columns >= 0)
+        signal = (features.astype(np.float32) - self.weights["mean"]) * self.weights["scale"]
+        outputs = self._run(signal.clip(-INPUT_LIMIT, INPUT_LIMIT, out=signal))
+        if self._has_its_answers:
+            return outputs
+        logits, values = np.hsplit(outputs, [-self.game.players])
+        with_average = np.hstack([logits, logits.mean(1, keepdims=True)])
+        return np.hstack([with_average[:, self._rows], values])
 
 
-def _normalised(signal: Floats) -> Floats:
-    """Layer norm, with PyTorch's epsilon."""
-    centred = signal - signal.mean(1, keepdims=True)
-    return np.asarray(centred / np.sqrt((centred * centred).mean(1, keepdims=True) + 1e-5))
-
-
-def load_agent(folder: Path, game: Game) -> Agent:
+def load_agent(folder: Path, game: Game, *, trust: bool = False) -> Agent:
     description, weights = read_agent(folder)
     same_rules = description.fingerprint == game.fingerprint
     if not same_rules and description.game != game.name and description.title != game.title:
@@ -102,7 +63,15 @@ def load_agent(folder: Path, game: Game) -> Agent:
             f"the agent in {folder} was trained for {description.players} "
             f"player{'s' * (description.players != 1)}, not {game.players}"
         )
-    encoder = make_encoder(description.encoder, game)
+    for part, source in description.code.items():
+        if trust:
+            own_code.trust(source)
+        elif not own_code.is_trusted(source):
+            raise KibitzError(
+                f"the {part} of the agent in {folder} is Python code, which would run with your "
+                f"permissions; read it in {DESCRIPTION}, then seat the agent once with ,trust=yes"
+            )
+    encoder = make_encoder(description.encoder, game, description.code.get("encoder", ""))
     names = {
         "answers": (set(description.answers), set(game.answer_names)),
         "features": (set(description.features), set(encoder.features)),
@@ -134,11 +103,3 @@ def changed_numbers(description: Description, game: Game) -> list[str]:
         for name in {**before, **now}
         if before.get(name) != now.get(name)
     ]
-
-
-def _positions(wanted: Sequence[str], among: Sequence[str]) -> NDArray[np.intp]:
-    """-1 for a name that is not there. A repeated name is matched by its turn."""
-    places: dict[str, list[int]] = {}
-    for position, name in enumerate(among):
-        places.setdefault(name, []).append(position)
-    return np.array([(places.get(name) or [-1]).pop(0) for name in wanted], np.intp)

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import dataclasses
 import hashlib
-import itertools
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,82 +14,38 @@ import safetensors
 import safetensors.numpy
 from numpy.typing import NDArray
 
+from kibitz.agents.description import NETWORKS, OWN, Description
 from kibitz.compiler.cache import write_atomically
-from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
 
 FORMAT = 1
 DESCRIPTION, WEIGHTS = "agent.json", "weights.safetensors"
-NETWORKS = ("mlp", "tanh_mlp", "residual")
 
 Tensors = Mapping[str, NDArray[np.float32]]
 
 
-@dataclass(frozen=True)
-class Description:
-    """Fixed for a whole run, so that a checkpoint only ever replaces the weights."""
-
-    game: str
-    title: str
-    players: int
-    fingerprint: str
-    numbers: dict[str, str]  # the file's numbers, and any card cells that were overridden
-    learner: str
-    encoder: str
-    network: str  # its kind
-    hidden: list[int]  # the width of each layer
-    features: list[str]
-    answers: list[str]
-
-    @staticmethod
-    def of(
-        game: Game,
-        *,
-        learner: str,
-        encoder: str,
-        network: str,
-        hidden: list[int],
-        features: list[str],
-    ) -> Description:
-        return Description(
-            game=game.name,
-            title=game.title,
-            players=game.players,
-            fingerprint=game.fingerprint,
-            numbers=numbers_of(game),
-            learner=learner,
-            encoder=encoder,
-            network=network,
-            hidden=hidden,
-            features=features,
-            answers=list(game.answer_names),
-        )
-
-    def shapes(self) -> dict[str, tuple[int, ...]]:
-        """The last layer gives a logit for each answer, then each seat's value from the actor's."""
-        widths = [len(self.features), *self.hidden, len(self.answers) + self.players]
-        shapes: dict[str, tuple[int, ...]] = dict.fromkeys(("mean", "scale"), (widths[0],))
-        for layer, (inputs, outputs) in enumerate(itertools.pairwise(widths)):
-            shapes[f"layers.{layer}.weight"] = (outputs, inputs)
-            shapes[f"layers.{layer}.bias"] = (outputs,)
-        return shapes
-
-
-def numbers_of(game: Game) -> dict[str, str]:
-    return {**game._source.overrides, **game._facts.numbers}
-
-
-def save_agent(folder: Path, description: Description, weights: Tensors) -> None:
+def save_agent(
+    folder: Path, description: Description, weights: Tensors, *, compact: bool = False
+) -> None:
+    """`compact` rounds the layers to 16 bits, which is still finer than training in bfloat16."""
     document = {"format": FORMAT, **dataclasses.asdict(description)}
-    write_tensors(folder / WEIGHTS, weights, {"names": _digest_of_names(description)})
-    write_json(folder / DESCRIPTION, document)
+    stored: dict[str, NDArray[Any]] = {
+        name: each.astype(np.float16) if compact and each.ndim > 1 else each
+        for name, each in weights.items()
+    }
+    write_tensors(folder / WEIGHTS, stored, {"names": _digest_of_names(description)})
+    write_json(folder / DESCRIPTION, document, indent=0 if compact else 1)
 
 
 def read_agent(folder: Path) -> tuple[Description, Tensors]:
     description = read_description(folder)
-    weights, notes = read_tensors(folder / WEIGHTS)
+    stored, notes = read_tensors(folder / WEIGHTS)
+    weights = {name: each.astype(np.float32) for name, each in stored.items()}
     shapes = {name: each.shape for name, each in weights.items()}
-    if shapes != description.shapes() or notes.get("names") != _digest_of_names(description):
+    expected = description.shapes()
+    if description.network.startswith(OWN):  # the rest is checked against its module
+        expected = shapes | {name: expected[name] for name in ("mean", "scale")}
+    if shapes != expected or notes.get("names") != _digest_of_names(description):
         raise damaged(folder, f"its {WEIGHTS} does not belong with its {DESCRIPTION}")
     if not all(np.isfinite(each).all() for each in weights.values()):
         raise damaged(folder, "some of its weights are not finite numbers")
@@ -118,16 +72,24 @@ def read_description(folder: Path) -> Description:
         )
     fields = dataclasses.fields(Description)
     for field in fields:
+        if field.default_factory is not dataclasses.MISSING:
+            document.setdefault(field.name, field.default_factory())
         if not _is_a(document.get(field.name), str(field.type)):
             raise damaged(path, f'its "{field.name}" is missing or of the wrong type')
-    if document["network"] not in NETWORKS:
+    own = {part for part in ("network", "encoder") if document[part].startswith(OWN)}
+    if own != set(document["code"]):
+        raise damaged(path, 'its "code" does not go with its network and encoder')
+    if document["network"] not in NETWORKS and "network" not in own:
         raise KibitzError(
             f'the agent in {folder} has a "{document["network"]}" network, '
             "which this version of Kibitz cannot run"
         )
-    hidden = document["hidden"]
-    if document["network"] == "residual" and (len(set(hidden)) != 1 or len(hidden) % 2 == 0):
+    hidden, rows = document["hidden"], {len(row.split()) for row in document["cells"]}
+    in_blocks = len(set(hidden)) == 1 and len(hidden) % 2 == 1
+    if document["network"] in ("residual", "conv") and not in_blocks:
         raise damaged(path, "its layers do not make residual blocks")
+    if document["network"] == "conv" and (len(rows) != 1 or 0 in rows):
+        raise damaged(path, "its cells do not make a rectangle")
     return Description(**{field.name: document[field.name] for field in fields})
 
 
@@ -142,8 +104,8 @@ def damaged(path: Path, why: str) -> KibitzError:
     return KibitzError(f"{path} is damaged: {why}")
 
 
-def write_json(path: Path, document: Mapping[str, Any]) -> None:
-    write_atomically(path, json.dumps(document, indent=1).encode() + b"\n")
+def write_json(path: Path, document: Mapping[str, Any], indent: int = 1) -> None:
+    write_atomically(path, json.dumps(document, indent=indent).encode() + b"\n")
 
 
 def write_tensors(path: Path, tensors: Tensors, notes: Mapping[str, str]) -> None:
@@ -159,7 +121,7 @@ def read_tensors(path: Path) -> tuple[Tensors, dict[str, str]]:
     try:
         tensors = safetensors.numpy.load(content)
     except (safetensors.SafetensorError, KeyError, TypeError, ValueError):
-        raise damaged(path, "it is not a whole safetensors file of 32-bit numbers") from None
+        raise damaged(path, "it is not a whole safetensors file") from None
     header = json.loads(content[8 : 8 + int.from_bytes(content[:8], "little")])
     notes = header.get("__metadata__") or {}
     if notes.pop("sha256", None) != _checksum(tensors, notes):

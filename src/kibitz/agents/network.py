@@ -1,64 +1,207 @@
-"""The network as it is trained. `Agent` is its twin in NumPy."""
+"""The networks as they are trained. `inference` has their twins in NumPy."""
 
 from __future__ import annotations
 
-import itertools
 import math
+from collections.abc import Callable
 from typing import cast
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
-from kibitz.agents.files import Description, Tensors
+from kibitz.agents import own_code
+from kibitz.agents.description import OWN, Description
+from kibitz.agents.files import Tensors
+from kibitz.agents.inference import Floats
+from kibitz.errors import KibitzError
+
+_FAINT = 0.01  # a faint last layer starts it off as the uniform player
 
 
 class Network(nn.Module):
-    """Standardised features in; a logit for each answer and a value for each seat out."""
+    """Standardised features in; a logit for each answer and a value for each seat out.
+
+    A built-in one computes in the precision of its inputs.
+    """
 
     mean: Tensor  # of each feature
     scale: Tensor
 
-    def __init__(self, description: Description, seed: int = 0) -> None:
+    def __init__(self, description: Description) -> None:
         super().__init__()
-        features, answers = len(description.features), len(description.answers)
-        self.register_buffer("mean", torch.zeros(features))
-        self.register_buffer("scale", torch.ones(features))
-        widths = [features, *description.hidden, answers + description.players]
-        layers = [nn.Linear(*pair) for pair in itertools.pairwise(widths)]
-        self.layers, self._is_residual = nn.ModuleList(layers), description.network == "residual"
-        generator = torch.Generator().manual_seed(seed)
-        for layer in layers:
-            # A faint last layer starts it off as the uniform player.
-            gain = 0.01 if layer is layers[-1] else 1.0
-            nn.init.normal_(
-                layer.weight, std=gain / math.sqrt(layer.in_features), generator=generator
-            )
-            nn.init.zeros_(layer.bias)
+        self.register_buffer("mean", torch.zeros(len(description.features)))
+        self.register_buffer("scale", torch.ones(len(description.features)))
 
-    def forward(self, inputs: Tensor) -> Tensor:
-        """It computes in the precision of its inputs."""
-        if self._is_residual:
-            return self._residual(inputs)
-        signal, last = inputs, len(self.layers) - 1
-        for depth in range(last + 1):
-            signal = self._layer(depth, signal)
-            if depth < last:
-                signal = signal.relu_()
-        return signal
+    def standardise(self, mean: Tensor, square: Tensor, least_spread: float) -> None:
+        """From the mean of each feature, and of its square."""
+        self.mean.copy_(mean)
+        self.scale.copy_((square - mean.square()).clamp(min=least_spread**2).rsqrt())
 
-    def _residual(self, inputs: Tensor) -> Tensor:
-        signal, last = self._layer(0, inputs), len(self.layers) - 1
-        for depth in range(1, last, 2):
-            inner = self._layer(depth, nn.functional.layer_norm(signal, signal.shape[-1:]))
-            signal = signal + self._layer(depth + 1, inner.relu_())
-        return self._layer(last, nn.functional.layer_norm(signal, signal.shape[-1:]).relu())
+    def weights(self) -> Tensors:
+        return {name: each.float().cpu().numpy().copy() for name, each in self.state_dict().items()}
+
+    def set_weights(self, weights: Tensors) -> None:
+        self.load_state_dict({name: torch.tensor(weights[name]) for name in self.state_dict()})
+
+
+def make_network(description: Description, seed: int = 0) -> Network:
+    """It is left in evaluation mode."""
+    is_own, is_conv = description.network.startswith(OWN), description.network == "conv"
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        return (_Own if is_own else _Convolutional if is_conv else _Layered)(description).eval()
+
+
+class _Layers(Network):
+    def __init__(self, description: Description, heads: int) -> None:
+        super().__init__(description)
+        shapes = [shape for name, shape in description.shapes().items() if name.endswith(".weight")]
+        self.layers = nn.ModuleList()
+        for depth, shape in enumerate(shapes):
+            layer, gain = nn.Module(), _FAINT if depth >= len(shapes) - heads else 1.0
+            layer.weight, layer.bias = _drawn(shape, gain), nn.Parameter(torch.zeros(shape[0]))
+            self.layers.append(layer)
 
     def _layer(self, depth: int, signal: Tensor) -> Tensor:
         layer, dtype = cast(nn.Linear, self.layers[depth]), signal.dtype
-        return nn.functional.linear(signal, layer.weight.to(dtype), layer.bias.to(dtype))
+        return functional.linear(signal, layer.weight.to(dtype), layer.bias.to(dtype))
 
-    def weights(self) -> Tensors:
-        return {name: each.cpu().numpy().copy() for name, each in self.state_dict().items()}
 
-    def set_weights(self, weights: Tensors) -> None:
-        self.load_state_dict({name: torch.tensor(each) for name, each in weights.items()})
+def _drawn(shape: tuple[int, ...], gain: float) -> nn.Parameter:
+    return nn.Parameter(torch.randn(shape) * gain / math.sqrt(max(1, math.prod(shape[1:]))))
+
+
+class _Layered(_Layers):
+    def __init__(self, description: Description) -> None:
+        super().__init__(description, heads=1)
+        self._is_residual = description.network == "residual"
+
+    def forward(self, signal: Tensor) -> Tensor:
+        last = len(self.layers) - 1
+        if not self._is_residual:
+            for depth in range(last):
+                signal = self._layer(depth, signal).relu_()
+            return self._layer(last, signal)
+        signal = self._layer(0, signal)
+        for depth in range(1, last, 2):
+            inner = self._layer(depth, functional.layer_norm(signal, signal.shape[-1:]))
+            signal = signal + self._layer(depth + 1, inner.relu_())
+        return self._layer(last, functional.layer_norm(signal, signal.shape[-1:]).relu())
+
+
+class _Convolutional(_Layers):
+    """A residual tower over the board's planes, with a logit at each cell for each action.
+
+    Features that are on no cell reach every cell, and the value directly. Each block also sees the
+    mean over the board. There is no batch norm, so a position's outputs never depend on its batch.
+    """
+
+    plane_features: Tensor
+    loose_features: Tensor
+    turned: Tensor
+    output_sources: Tensor
+
+    def __init__(self, description: Description) -> None:
+        super().__init__(description, heads=2)
+        grid, shapes = description.grid(), description.shapes()
+        self._shape, self._width = (grid.rows, grid.columns), description.hidden[0]
+        gains = [1.0, *[1.4, 0.3] * (len(description.hidden) // 2)]  # blocks begin nearly idle
+        self.filters = nn.ParameterList(
+            _drawn(shapes[f"filters.{depth}"], gain) for depth, gain in enumerate(gains)
+        )
+        self.cells = _drawn(shapes["cells"], 1.0)
+        values = range(-description.players, 0)
+        logits = len(grid.labels) * len(grid.actions) + len(grid.loose_answers)
+        positions = {
+            "plane_features": grid.plane_features,
+            "loose_features": grid.loose_features,
+            "turned": grid.turned,
+            "output_sources": [*grid.answer_sources, *(logits - turn - 1 for turn in values[::-1])],
+        }
+        for name, each in positions.items():
+            self.register_buffer(name, torch.tensor(each, dtype=torch.int64), persistent=False)
+
+    def standardise(self, mean: Tensor, square: Tensor, least_spread: float) -> None:
+        """A plane has one scale and is not centred, so that a filter means the same everywhere."""
+        mean, square = mean.clone(), square.clone()
+        for plane in self.plane_features.cpu().T:
+            columns = plane[plane < len(mean)]
+            mean[columns], square[columns] = 0, square[columns].mean()
+        super().standardise(mean, square, least_spread)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        """Signals on the board are by [position, row, column, channel]."""
+        width, count = self._width, len(inputs)
+        summary = self._layer(0, inputs[:, self.loose_features])
+        turned = (inputs[:, self.turned] > 0).any(1).nonzero()[:, 0]
+        planes = functional.pad(inputs, (0, 1)).gather(
+            1, self.plane_features.flatten().expand(count, -1)
+        )
+        signal = self._filtered(0, _flipped(planes.view(count, *self._shape, -1), turned))
+        signal += self.cells.to(inputs.dtype).view(*self._shape, width)
+        signal += summary[:, None, None, :width]
+        for block in range(1, len(self.filters) // 2 + 1):
+            active = signal.relu()
+            inner = self._filtered(2 * block - 1, active)
+            inner += self._layer(block, _mean(active))[:, None, None]
+            signal = self._filtered(2 * block, inner.relu_()).add_(signal)
+        active = signal.relu()
+        highest = functional.max_pool2d(active.permute(0, 3, 1, 2), self._shape).flatten(1)
+        hidden = self._layer(-3, torch.cat([_mean(active), highest], 1)) + summary[:, width:]
+        logits = _flipped(self._layer(-2, active), turned).flatten(1)
+        outputs = torch.cat([logits, self._layer(-1, hidden.relu_())], 1)
+        return outputs.gather(1, self.output_sources.expand(count, -1))
+
+    def _filtered(self, depth: int, signal: Tensor) -> Tensor:
+        weight = self.filters[depth].to(signal.dtype, memory_format=torch.channels_last)
+        return functional.conv2d(signal.permute(0, 3, 1, 2), weight, padding=1).permute(0, 2, 3, 1)
+
+
+def _mean(signal: Tensor) -> Tensor:
+    pooled = functional.avg_pool2d(signal.permute(0, 3, 1, 2), signal.shape[1:3])
+    return pooled.flatten(1)
+
+
+def _flipped(signal: Tensor, positions: Tensor) -> Tensor:
+    return signal.index_copy(0, positions, signal[positions].flip(1)) if len(positions) else signal
+
+
+class _Own(Network):
+    """A user's module. It always computes in float32."""
+
+    def __init__(self, description: Description) -> None:
+        super().__init__(description)
+        name, features = description.network.removeprefix(OWN), len(description.features)
+        outputs = len(description.answers) + description.players
+        build = own_code.find(description.code["network"], name)
+        with own_code.blamed(f"the network {name}"):
+            self.own = build(features, outputs)
+            if not isinstance(self.own, nn.Module) or not list(self.own.parameters()):
+                raise KibitzError(f"{name} should give a torch.nn.Module that has parameters")
+            found = self.own.eval()(torch.zeros(3, features))
+        shape = tuple(found.shape) if isinstance(found, Tensor) else type(found).__name__
+        if shape != (3, outputs):
+            raise KibitzError(
+                f"for 3 positions, the network {name} should give a tensor of the shape "
+                f"(3, {outputs}), not {shape}"
+            )
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        outputs: Tensor = self.own(inputs.float())
+        return outputs
+
+
+def own_runner(description: Description, weights: Tensors) -> Callable[[Floats], Floats]:
+    network = make_network(description)
+    shapes = {name: tuple(each.shape) for name, each in network.state_dict().items()}
+    if shapes != {name: each.shape for name, each in weights.items()}:
+        raise KibitzError("the agent's weights do not fit the module that its code builds")
+    network.set_weights(weights)
+
+    @torch.no_grad()
+    def run(inputs: Floats) -> Floats:
+        outputs: Floats = network(torch.from_numpy(inputs)).float().numpy()
+        return outputs
+
+    return run

@@ -1,17 +1,18 @@
 """An agent's search, of the kind that the game's information calls for.
 
-Each takes views' blocks, the network's rows that are legal in each, and a seed for each, and gives
-one of those rows for each.
+Each takes views' blocks, the network's rows that are legal in each, and a seed for each, and
+chooses one of those rows for each.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from kibitz.agents.agent import Agent
-from kibitz.search.forest import bytes_per_tree
+from kibitz.search.forest import CONSIDERED, bytes_per_tree
 from kibitz.search.guided import GuidedSearch
 from kibitz.search.stepping import as_states
 from kibitz.search.worlds import WorldSearch
@@ -19,6 +20,11 @@ from kibitz.search.worlds import WorldSearch
 _MOST_AT_ONCE, _MEMORY = 128, 100_000_000  # trees, and bytes for them
 _CANDIDATES = 6  # the policy's likeliest answers are the ones tried in sampled worlds
 _TRUST = 0.1  # a gain of this much in value is worth a factor of e in the policy
+
+
+class Thought(NamedTuple):
+    row: int
+    tried: list[tuple[int, int, float]]  # each a row, its simulations or worlds, and its mean value
 
 
 class TreeThinker:
@@ -35,16 +41,18 @@ class TreeThinker:
             roots=self._at_once,
             simulations=simulations,
             temperature=temperature,
+            leaves=CONSIDERED,
         )
 
-    def answers(
+    def think(
         self, blocks: Sequence[bytes], legal: Sequence[list[int]], seeds: Sequence[int]
-    ) -> list[int]:
-        found: list[int] = []
+    ) -> list[Thought]:
+        found: list[Thought] = []
         for first in range(0, len(blocks), self._at_once):
             part = slice(first, first + self._at_once)
             roots, entropy = as_states(blocks[part]), np.array(seeds[part], np.uint64)
-            found += self._search.run(roots, entropy, self._agent.outputs).answers.tolist()
+            chosen = self._search.run(roots, entropy, self._agent.outputs).answers.tolist()
+            found += [Thought(row, self._search.tried(root)) for root, row in enumerate(chosen)]
         return found
 
 
@@ -55,9 +63,9 @@ class WorldThinker:
         self._agent, self._worlds, self._temperature = agent, worlds, temperature
         self._search = WorldSearch(agent.game, agent.encoder.address, len(agent.encoder.features))
 
-    def answers(
+    def think(
         self, blocks: Sequence[bytes], legal: Sequence[list[int]], seeds: Sequence[int]
-    ) -> list[int]:
+    ) -> list[Thought]:
         agent, found = self._agent, []
         seats = [agent.game._native.number(block, "asked") for block in blocks]
         policies, _ = agent.evaluate(blocks, seats)
@@ -67,7 +75,9 @@ class WorldThinker:
             shuffled = generator.permutation(rows)
             tried = shuffled[np.argsort(-logits[shuffled], kind="stable")[:_CANDIDATES]]
             worlds = generator.integers(2**64, size=self._worlds, dtype=np.uint64)
-            scores = logits[tried] + self._search.worth(root, tried, worlds, agent.outputs) / _TRUST
+            worth = self._search.worth(root, tried, worlds, agent.outputs)
             noise = self._temperature * generator.gumbel(size=len(tried))
-            found.append(int(tried[np.argmax(scores + noise)]))
+            chosen = int(tried[np.argmax(logits[tried] + worth / _TRUST + noise)])
+            pairs = zip(tried.tolist(), worth.tolist(), strict=True)
+            found.append(Thought(chosen, [(row, self._worlds, value) for row, value in pairs]))
         return found

@@ -11,8 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import platformdirs
-
+from kibitz.agents.own_code import data_folder
 from kibitz.arena import fitting, rungs
 from kibitz.arena.crew import Crew
 from kibitz.arena.rungs import Rung
@@ -31,8 +30,7 @@ _AGENT_OPTIONS = re.compile(r"(,\w+=[^,]*)*$")
 
 
 def folder(game: Game) -> Path:
-    root = os.environ.get("KIBITZ_CACHE") or platformdirs.user_data_dir("kibitz")
-    return Path(root) / "ladders" / game.fingerprint
+    return data_folder() / "ladders" / game.fingerprint
 
 
 def load(game: Game, *, workers: int | None = None, progress: Progress | None = None) -> list[Rung]:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from kibitz.engine.game import Game
     from kibitz.learn.folder import Ledger
     from kibitz.learn.learner import Lesson
+    from kibitz.learn.methods import Method
     from kibitz.learn.standing import Standing
 
 _INTERRUPTED = 130
@@ -55,14 +56,35 @@ def learn(
         str | None,
         typer.Option("--size", metavar="WxD", help="The network's width and depth, as in 256x4."),
     ] = None,
+    body: Annotated[
+        str | None,
+        typer.Option(
+            "--body",
+            metavar="B",
+            help="mlp, residual, conv or your own FILE.py:NAME; by default, by game and budget.",
+        ),
+    ] = None,
     opponent: Annotated[
         str | None,
         typer.Option("--opponent", metavar="SPEC", help="Train against this seat, not itself."),
     ] = None,
     encoder: Annotated[
         str | None,
-        typer.Option("--encoder", metavar="E", help="rules (the default), counts or planes."),
+        typer.Option(
+            "--encoder", metavar="E", help="rules, terms, counts, planes or your own FILE.py:NAME."
+        ),
     ] = None,
+    leaves: Annotated[
+        int,
+        typer.Option("--leaves", metavar="N", help="Simulations under way at once in one tree."),
+    ] = 1,
+    unsafe: Annotated[
+        bool,
+        typer.Option("--unsafe-parallel-puct", help="Allow --leaves with PUCT, which it distorts."),
+    ] = False,
+    rate: Annotated[
+        bool, typer.Option("--rate/--no-rate", help="Rate the agent on the ladder afterwards.")
+    ] = True,
     export: Annotated[
         Path | None,
         typer.Option("--export", metavar="FILE.npz", help="Then save --games of its self-play."),
@@ -92,10 +114,22 @@ def learn(
     from kibitz.learn import export as exporting
     from kibitz.learn import folder as runs
     from kibitz.learn.hardware import choose_hardware
-    from kibitz.learn.training import Plan, choose_learner, read_size, train
+    from kibitz.learn.plan import Plan, read_size
+    from kibitz.learn.training import train
 
-    shape = None if size is None else read_size(size)
-    plan = Plan(minutes, learner, seed, resume, encoder, opponent, shape, start)
+    plan = Plan(
+        minutes=minutes,
+        learner=learner,
+        seed=seed,
+        resume=resume,
+        encoder=encoder,
+        opponent=opponent,
+        size=None if size is None else read_size(size),
+        start=start,
+        body=body,
+        leaves=leaves,
+        unsafe_parallel_puct=unsafe,
+    )
     hardware = choose_hardware(device, workers)
     if export:
         exporting.check_destination(export)
@@ -103,19 +137,36 @@ def learn(
         raise KibitzError("--games says how many games to export, so it needs --export")
     standing = plot = None
     with options.in_play(), runs.opened(loaded, out, resume=resume) as folder:
-        choice = choose_learner(loaded, folder, plan)
-        tell(f"Learning {loaded.title} by {choice.learner} on {hardware}, into {folder}")
-        if learner is None:
-            tell(f"It is {choice.learner} because {choice.why}")
+        chosen: list[Method] = []
+
+        def announce(method: Method) -> None:
+            chosen.append(method)
+            tell(f"Learning {loaded.title} by {method.learner} on {hardware}, into {folder}")
+            if learner is None:
+                tell(f"It is {method.learner} because {method.why}")
+            if method.learner != "sb3":
+                tell(f'The network is {method.body}, on the encoder "{method.encoder.name}"')
+
         with _gentle_stop() as stop, _display() as report:
-            ledger = train(loaded, folder, plan, hardware, report=report, stopped=stop.is_set)
-        if export and not stop.is_set():
+            ledger = train(
+                loaded,
+                folder,
+                plan,
+                hardware,
+                announce=announce,
+                report=report,
+                stopped=stop.is_set,
+            )
+        interrupted = stop.is_set()
+        if export and not interrupted:
             agent, games = load_agent(folder, loaded), games or exporting.DEFAULT_GAMES
             rows = exporting.export_self_play(agent, export, games, ledger.seed)
             tell(f"Exported {rows:,} decisions in {games:,} games to {export}")
-        if not stop.is_set():
-            with contextlib.suppress(KeyboardInterrupt):
+        if rate and not interrupted:
+            try:
                 standing, plot = _rate(loaded, folder, ledger, workers)
+            except KeyboardInterrupt:
+                interrupted = True
 
     rules = [game, *["--players", str(players)] * (players is not None)]
     rules += [word for setting in settings or () for word in ("--set", setting)]
@@ -128,11 +179,11 @@ def learn(
                 "game": loaded.name,
                 "players": loaded.players,
                 "fingerprint": loaded.fingerprint,
-                "learner": choice.learner,
+                "learner": chosen[0].learner,
                 "device": hardware.device.type,
                 "agent": str(folder),
                 **{k: v for k, v in dataclasses.asdict(ledger).items() if k != "snapshots"},
-                "interrupted": standing is None,
+                "interrupted": interrupted,
                 "rating": last and last.rating,
                 "interval": last and last.interval,
                 "history": [dataclasses.asdict(p) for p in (standing.points if standing else ())],
@@ -145,10 +196,10 @@ def learn(
         if standing:
             _show_standing(standing)
             say(f"Rating against time: {plot}")
-        else:
+        elif interrupted:
             say(f"Stopped early, with the work kept. To go on:\n  {go_on}")
         say(f"To play against it:\n  {play}")
-    if standing is None:
+    if interrupted:
         raise typer.Exit(_INTERRUPTED)
 
 

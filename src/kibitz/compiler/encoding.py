@@ -7,9 +7,11 @@ from dataclasses import dataclass
 
 from kibitz import ir
 from kibitz.compiler.observing import Observing
+from kibitz.language.boards import Board
 from kibitz.lowering.counts import write_counts
 from kibitz.lowering.encoder import Encoder
 from kibitz.lowering.planes import PlaneWriter
+from kibitz.lowering.terms import find_terms, write_terms
 
 
 @dataclass(frozen=True)
@@ -25,3 +27,13 @@ def encodings(looking: Observing) -> dict[str, Encoding]:
         recall = looking.frames.recall
         writers["encode_planes"] = lambda encoder: PlaneWriter(encoder, board).everything(recall)
     return {name: Encoding(*looking.encode(name, write)) for name, write in writers.items()}
+
+
+def terms_encoding(looking: Observing, board: Board) -> Encoding:
+    terms = list(find_terms(looking.cx, looking.entry))
+
+    def write(encoder: Encoder) -> None:
+        encoder.everything(looking.frames.recall)
+        write_terms(encoder, board, terms)
+
+    return Encoding(*looking.encode("encode_terms", write))

@@ -29,7 +29,7 @@ class Observing:
         self.frames = playing.derived.frames
 
     @contextmanager
-    def _entry(self, name: str, *parameters: Local) -> Iterator[ir.Function]:
+    def entry(self, name: str, *parameters: Local) -> Iterator[ir.Function]:
         state = ir.pointer()
         with ir.function(name, state, *parameters) as function:
             self.layout.point_at(state)
@@ -39,7 +39,7 @@ class Observing:
     def scores(self) -> ir.Function:
         """In thousandths, as far as the observer can count them; -1 counts everything."""
         cx, observer, score = self.cx, ir.parameter(), self.cx.rules.scoring.score
-        with self._entry("scores", observer, RESULT.base) as function, ir.count(cx.players) as seat:
+        with self.entry("scores", observer, RESULT.base) as function, ir.count(cx.players) as seat:
             if score is None:
                 RESULT[seat] = self.layout.returns[seat] * THOUSAND
             else:
@@ -53,7 +53,7 @@ class Observing:
         """One of the expressions, in thousandths, with `me` as the seat."""
         which, seat = ir.parameter(), ir.parameter()
         with (
-            self._entry("evaluate", which, seat, RESULT.base) as function,
+            self.entry("evaluate", which, seat, RESULT.base) as function,
             ir.switch(which) as cases,
         ):
             for number, expr in enumerate(expressions):
@@ -64,7 +64,7 @@ class Observing:
 
     def view_key(self) -> ir.Function:
         observer = ir.parameter()
-        with self._entry("view_key", observer) as function:
+        with self.entry("view_key", observer) as function:
             ir.return_(hashing.of_view(self.cx, observer))
         return function
 
@@ -73,7 +73,7 @@ class Observing:
     ) -> tuple[ir.Function, list[str]]:
         """The features that `write` gives, or else all that the rules have."""
         observer = ir.parameter()
-        with self._entry(name, observer, OUT.base) as function:
+        with self.entry(name, observer, OUT.base) as function:
             start, body = ir.here(), ir.Block()
             ir.begin(body)
             encoder = Encoder(self.cx, observer)
@@ -89,7 +89,7 @@ class Observing:
     def put(self) -> ir.Function:
         """Move a piece where all can see, to state a position."""
         cx, given = self.cx, [ir.parameter() for _ in range(3)]
-        with self._entry("put", *given) as function:
+        with self.entry("put", *given) as function:
             piece, place, cell = given
             cx.knowledge.show(piece, cx.places.everyone)
             cx.shared(Mover).carry(piece, cx.store.where[piece], place, cell)
@@ -97,7 +97,7 @@ class Observing:
 
     def blur(self) -> ir.Function:
         place = ir.parameter()
-        with self._entry("blur", place) as function:
+        with self.entry("blur", place) as function:
             self.cx.knowledge.blur(place)
         return function
 

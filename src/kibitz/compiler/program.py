@@ -10,12 +10,13 @@ from kibitz import ir
 from kibitz.compiler import cache, machine, safety
 from kibitz.compiler.derive import QUIET, Derived
 from kibitz.compiler.emit import emit
-from kibitz.compiler.encoding import encodings
+from kibitz.compiler.encoding import Encoding, encodings, terms_encoding
 from kibitz.compiler.flow import lower_flow
 from kibitz.compiler.frames import Frames
 from kibitz.compiler.observing import Observing
 from kibitz.compiler.playing import KNOWS, TRACES, Playing
 from kibitz.errors import Problem, RulesError
+from kibitz.language.boards import Board
 from kibitz.language.model import Rules
 from kibitz.language.syntax import Expr
 from kibitz.lowering.layout import MAX_STATE_BYTES
@@ -100,8 +101,21 @@ class Program:
             self._load(exports, _compiling(exports, 0)())
             return self._addresses["extra"]
 
+    def terms(self, board: Board) -> Encoding:
+        """Built only on demand, since it can fail in no way that `encode` cannot."""
+        with self._lock:
+            if "encode_terms" not in self.encodings:
+                built = self.encodings["encode_terms"] = terms_encoding(self._observing, board)
+                self._groups.append((_WELL, {"encode_terms": (built.function, QUIET)}))
+            return self.encodings["encode_terms"]
+
     def problem(self, code: int) -> Problem:
         return list(self.cx.failures)[-1 - code]
+
+    def failure(self, message: str) -> int:
+        """A code for a callback to fail with."""
+        with self._lock:
+            return self.cx.failures.setdefault(Problem(message), -1 - len(self.cx.failures))
 
     def listing(self) -> str:
         functions = (function for _, exports in self._groups for function, _ in exports.values())

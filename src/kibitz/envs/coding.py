@@ -10,6 +10,7 @@ from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
 
 from kibitz.agents.encoders import Encoder, make_encoder
+from kibitz.agents.own_encoder import OwnEncoder
 from kibitz.engine.game import Game
 from kibitz.engine.state import State
 from kibitz.engine.view import View
@@ -24,37 +25,6 @@ EncoderSpec = str | Callable[[View], ArrayLike]
 
 _LARGEST = float(np.finfo(np.float32).max)
 _SHOWN = 12  # legal actions, in the message about an illegal one
-
-
-class OwnEncoder:
-    """A caller's function. It is shown only views, so it cannot give a secret away."""
-
-    def __init__(self, function: Callable[[View], ArrayLike], game: Game) -> None:
-        self._function, self._name = function, getattr(function, "__name__", repr(function))
-        opening = game.start(seed=0)
-        self.shape = self._numbers(opening.view(opening.seat or 0)).shape
-
-    def _numbers(self, view: View) -> NDArray[np.float32]:
-        given = self._function(view)
-        try:
-            found = np.array(given, np.float32, ndmin=1)
-        except (TypeError, ValueError, OverflowError):
-            found = np.zeros(0, np.float32)
-        if not found.size or not np.isfinite(found).all():
-            raise KibitzError(
-                f"the encoder {self._name} should give an array of finite numbers, "
-                f"not {given!r:.80}"
-            )
-        return found
-
-    def __call__(self, view: View) -> NDArray[np.float32]:
-        found = self._numbers(view)
-        if found.shape != self.shape:
-            raise KibitzError(
-                f"the encoder {self._name} gave the shape {self.shape} at first, "
-                f"and now {found.shape}; it should always give the same"
-            )
-        return found
 
 
 class Coding:

@@ -16,7 +16,8 @@ class Adam:
     def __init__(
         self, parameters: Iterable[Tensor], betas: tuple[float, float], decay: float = 0.0
     ) -> None:
-        self._parameters, self._betas, self._decay = list(parameters), betas, decay
+        self._parameters = [each for each in parameters if each.requires_grad]
+        self._betas, self._decay = betas, decay
         self._vector = torch.nn.utils.parameters_to_vector(self._parameters).detach()
         torch.nn.utils.vector_to_parameters(self._vector, self._parameters)
         self._first, self._second = torch.zeros_like(self._vector), torch.zeros_like(self._vector)
@@ -24,7 +25,8 @@ class Adam:
 
     def gradient(self, loss: Tensor) -> Tensor:
         """It leaves `.grad` alone, so threads may call it at once."""
-        return torch.cat([each.flatten() for each in torch.autograd.grad(loss, self._parameters)])
+        parts = torch.autograd.grad(loss, self._parameters, materialize_grads=True)
+        return torch.cat([each.flatten() for each in parts])
 
     def step(self, gradient: Tensor, rate: float) -> None:
         (beta1, beta2), steps = self._betas, self._steps.add_(1).item()

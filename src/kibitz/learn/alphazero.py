@@ -9,15 +9,17 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from kibitz.agents.agent import INPUT_LIMIT, Floats
-from kibitz.agents.encoders import make_encoder
-from kibitz.agents.files import Description, Tensors
-from kibitz.agents.network import Network
+from kibitz.agents.encoders import Encoder, make_encoder
+from kibitz.agents.files import Tensors
+from kibitz.agents.inference import Floats
+from kibitz.agents.network import make_network
+from kibitz.agents.refitting import INPUT_LIMIT
 from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
 from kibitz.learn.adam import Adam
+from kibitz.learn.bodies import SIZES, Body, describe
 from kibitz.learn.hardware import Crew, Hardware
-from kibitz.learn.learner import Lesson, Size
+from kibitz.learn.learner import Lesson
 from kibitz.learn.replay import Examples, Replay
 from kibitz.learn.selfplay import SelfPlay, standardise
 from kibitz.learn.symmetries import find_symmetries
@@ -30,15 +32,14 @@ _RANDOM_STEPS = 16  # of every game, to scale the inputs
 
 @dataclass(frozen=True)
 class Settings:
-    encoder: str = "rules"
-    size: Size = (192, 2)  # its depth is in residual blocks of two layers, after a first layer
     games: int = 512  # at once, over all threads
     steps: int = 2  # decisions in each game between spells of learning
     simulations: int = 24
     puct: bool = False  # and learn the visit counts, instead of Gumbel's search and targets
+    leaves: int = 1  # simulations under way at once in one tree
     opening: int = 20  # a game begins with up to so many random choices, if games last that long
     positions: int = 300_000  # kept for replay
-    memory: int = 600_000_000  # bytes for those positions; a big game keeps fewer
+    memory: int = 1_200_000_000  # bytes for those positions; a big game keeps fewer
     reuse: float = 5.0  # times that a position is learned from, on average
     minibatch: int = 512
     rate: tuple[float, float] = (2e-3, 4e-5)  # falls linearly over the budget
@@ -48,7 +49,14 @@ class Settings:
     trace: float = 0.7  # lambda: the weight of what follows, against a position's own search
 
 
-DEFAULTS, PUCT = Settings(), Settings(puct=True, simulations=64)
+DEFAULTS, BODY = Settings(), Body("residual", SIZES["residual"])
+# A dear network is asked less about each position, so as to see more games.
+FOR_CONV = Settings(games=256, simulations=16, reuse=3.0, minibatch=256, rate=(3e-3, 1e-4))
+
+
+def settings_for(body: Body, *, puct: bool, leaves: int = 1) -> Settings:
+    settings = replace(FOR_CONV if body.kind == "conv" else DEFAULTS, leaves=leaves)
+    return replace(settings, puct=True, simulations=64) if puct else settings
 
 
 @dataclass(frozen=True)
@@ -70,9 +78,9 @@ class AlphaZero:
         seed: int,
         settings: Settings = DEFAULTS,
         *,
-        encoder: str | None = None,
+        encoder: Encoder | None = None,
         opponent: str | None = None,
-        size: Size | None = None,
+        body: Body = BODY,
     ) -> None:
         if game.has_secrets:
             raise KibitzError(
@@ -81,22 +89,14 @@ class AlphaZero:
             )
         if opponent is not None:
             raise KibitzError("alphazero learns only by self-play; --opponent needs --learner ppo")
-        settings = replace(
-            settings, encoder=encoder or settings.encoder, size=size or settings.size
-        )
         self.settings, self._crew, self._hardware = settings, crew, hardware
-        self._encoder = make_encoder(settings.encoder, game)
-        self.description = Description.of(
-            game,
-            learner="alphazero-puct" if settings.puct else "alphazero",
-            encoder=settings.encoder,
-            network="residual",
-            hidden=[settings.size[0]] * (1 + 2 * settings.size[1]),
-            features=list(self._encoder.features),
-        )
-        self.network = Network(self.description, mix(seed)).to(hardware.device)
+        self._encoder = encoder or make_encoder("rules", game)
+        name = "alphazero-puct" if settings.puct else "alphazero"
+        self.description = describe(name, self._encoder, body)
+        self.network = make_network(self.description, mix(seed)).to(hardware.device)
         self._adam = Adam(self.network.parameters(), settings.betas, settings.decay)
-        self._games = max(1, min(settings.games, game._native.most_games) // hardware.threads)
+        games = min(settings.games // settings.leaves, game._native.most_games)
+        self._games = max(1, games // hardware.threads)
         self._opening = min(settings.opening, int(0.9 * game.playouts(32).mean_answers))
         self.symmetries = find_symmetries(self._encoder)
         self.shares = [self._share(mix(seed, thread)) for thread in range(hardware.threads)]
@@ -116,6 +116,7 @@ class AlphaZero:
                 roots=games,
                 simulations=settings.simulations,
                 puct=settings.puct,
+                leaves=settings.leaves,
             ),
             Replay(steps, games, features=features, answers=answers, players=game.players),
             np.random.default_rng(mix(seed)),
@@ -125,9 +126,9 @@ class AlphaZero:
         tables = [share.table for share in self.shares]
         self._crew.map(SelfPlay.scatter, tables)
         moments = np.mean(self._crew.map(SelfPlay.random_moments, tables), axis=0)
-        standardise(self.network, moments, self._encoder.game._native.feature_unit)
+        standardise(self.network, moments, self._encoder.unit)
         if saved is not None:
-            self.network.set_weights({name: saved[name] for name in self.description.shapes()})
+            self.network.set_weights(saved)
             self._adam.restore(saved)
 
     def improve(self, progress: float) -> Lesson:
@@ -135,7 +136,7 @@ class AlphaZero:
         rate = settings.rate[0] + progress * (settings.rate[1] - settings.rate[0])
 
         self._crew.map(self._play, self.shares)
-        decisions = settings.steps * self._games * threads
+        decisions = settings.steps * settings.leaves * self._games * threads
         updates = max(1, round(decisions * settings.reuse / settings.minibatch))
 
         def learn_from(share: Share) -> tuple[Tensor, Tensor]:
@@ -144,12 +145,14 @@ class AlphaZero:
             return self._adam.gradient(errors.sum()), errors.detach()
 
         totals = torch.zeros(2, device=self._hardware.device)
+        self.network.train()
         for _ in range(updates):
             gradients, errors = zip(*self._crew.map(learn_from, self.shares), strict=True)
             gradient = sum(gradients[1:], gradients[0])
             divisor = (gradient.norm() / settings.gradient_cap).clamp(min=threads)
             self._adam.step(gradient / divisor, rate)
             totals += sum(errors)
+        self.network.eval()
 
         policy, value = (totals / (updates * threads)).tolist()
         games, cut_off = np.sum([share.table.take_totals() for share in self.shares], 0).tolist()
@@ -157,7 +160,7 @@ class AlphaZero:
 
     def _play(self, share: Share) -> None:
         table = share.table
-        for _ in range(self.settings.steps):
+        for _ in range(self.settings.steps * self.settings.leaves):
             seeds = share.generator.integers(2**64, size=self._games, dtype=np.uint64)
             found = share.search.run(table.games.states.view(np.int64), seeds, self.evaluate)
             share.replay.add(found, *table.give(found.answers, self._opening))

@@ -61,7 +61,7 @@ def _one_answer_each(
     native = agent.game._native
     blocks, seats = [states[n]._block for n in live], [states[n].seat or 0 for n in live]
     logits, _ = agent.evaluate(blocks, seats)
-    features = agent.encoder.encode(blocks, seats).astype(np.float32) / native.feature_unit
+    features = agent.encoder.encode(blocks, seats).astype(np.float32) / agent.encoder.unit
     masks, policy, actions = np.zeros(logits.shape, np.int8), np.zeros_like(logits), []
     for row, number in enumerate(live):
         answers = states[number].answers()

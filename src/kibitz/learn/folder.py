@@ -13,7 +13,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from kibitz.agents import files
-from kibitz.agents.files import Description, Tensors
+from kibitz.agents.description import Description
+from kibitz.agents.files import Tensors
 from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
 
@@ -40,6 +41,7 @@ class Ledger:
     cut_off: int = 0
     snapshots: list[Snapshot] = field(default_factory=list)
     opponent: str | None = None  # a seat spec, where one was named
+    commands: list[str] = field(default_factory=list)  # one for each sitting
 
 
 @contextlib.contextmanager

@@ -5,9 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Protocol
 
-from kibitz.agents.files import Description, Tensors
-
-Size = tuple[int, int]  # of a network: its width and its depth
+from kibitz.agents.description import Description
+from kibitz.agents.files import Tensors
 
 
 @dataclass(frozen=True)

@@ -10,14 +10,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from kibitz.agents.encoders import make_encoder
-from kibitz.agents.files import Description, Tensors
-from kibitz.agents.network import Network
+from kibitz.agents.encoders import Encoder, make_encoder
+from kibitz.agents.files import Tensors
+from kibitz.agents.network import make_network
 from kibitz.engine.game import Game
 from kibitz.learn import sparring
 from kibitz.learn.adam import Adam
+from kibitz.learn.bodies import SIZES, Body, describe
 from kibitz.learn.hardware import Crew, Hardware
-from kibitz.learn.learner import Lesson, Size
+from kibitz.learn.learner import Lesson
 from kibitz.learn.selfplay import Minibatch, SelfPlay, bytes_per_decision, standardise
 from kibitz.seats.base import mix
 
@@ -26,8 +27,6 @@ _IMPOSSIBLE = -1e9  # a logit; minus infinity would turn the entropy into NaN
 
 @dataclass(frozen=True)
 class Settings:
-    encoder: str = "rules"
-    hidden: tuple[int, ...] = (128, 128)
     games: int = 1024  # at once, over all threads
     steps: int = 32  # decisions in each game between updates
     memory: int = 400_000_000  # bytes for those decisions; a big game plays fewer at once
@@ -41,7 +40,7 @@ class Settings:
     value_weight: float = 0.5
 
 
-DEFAULTS = Settings()
+DEFAULTS, BODY = Settings(), Body("mlp", SIZES["mlp"])
 
 
 class PPO:
@@ -53,30 +52,20 @@ class PPO:
         seed: int,
         settings: Settings = DEFAULTS,
         *,
-        encoder: str | None = None,
+        encoder: Encoder | None = None,
         opponent: str | None = None,
-        size: Size | None = None,
+        body: Body = BODY,
     ) -> None:
-        if size:
-            settings = replace(settings, hidden=(size[0],) * size[1])
-        settings = replace(settings, encoder=encoder or settings.encoder)
         if opponent not in (None, "random"):
             settings = replace(settings, games=min(settings.games, sparring.MOST_GAMES))
         self.settings, self._crew = settings, crew
-        encoding = make_encoder(settings.encoder, game)
-        self.description = Description.of(
-            game,
-            learner="ppo",
-            encoder=settings.encoder,
-            network="mlp",
-            hidden=list(settings.hidden),
-            features=list(encoding.features),
-        )
-        self.network = Network(self.description, mix(seed)).to(hardware.device)
+        encoding = encoder or make_encoder("rules", game)
+        self.description = describe("ppo", encoding, body)
+        self.network = make_network(self.description, mix(seed)).to(hardware.device)
         self._adam = Adam(self.network.parameters(), settings.betas)
         each_game = (game.players + settings.steps) * bytes_per_decision(encoding, hardware)
         most = min(settings.games, game._native.most_games, settings.memory // each_game)
-        games, self._unit = max(1, most // hardware.threads), game._native.feature_unit
+        games, self._unit = max(1, most // hardware.threads), encoding.unit
         batch = SelfPlay if opponent is None else partial(sparring.Sparring, opponent=opponent)
         self.shares: list[SelfPlay] = [
             batch(encoding, hardware, games=games, steps=settings.steps, seed=mix(seed, thread))
@@ -88,7 +77,7 @@ class PPO:
         moments = self._crew.map(SelfPlay.random_moments, self.shares)
         standardise(self.network, np.mean(moments, axis=0), self._unit)
         if saved is not None:
-            self.network.set_weights({name: saved[name] for name in self.description.shapes()})
+            self.network.set_weights(saved)
             self._adam.restore(saved)
 
     def improve(self, progress: float) -> Lesson:
@@ -106,6 +95,7 @@ class PPO:
             return self._adam.gradient(loss), gauges
 
         totals = torch.zeros(2, device=self.network.mean.device)
+        self.network.train()
         for _ in range(updates):
             gradients, gauges = zip(*self._crew.map(learn_from, streams), strict=True)
             gradient = sum(gradients[1:], gradients[0])
@@ -114,6 +104,7 @@ class PPO:
             )
             self._adam.step(gradient / divisor, rate)
             totals += sum(gauges)
+        self.network.eval()
 
         entropy, value_error = (totals / max(1, decisions)).tolist()
         games, cut_off = np.sum([share.take_totals() for share in self.shares], 0).tolist()

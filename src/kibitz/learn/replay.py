@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.agents.agent import Floats
+from kibitz.agents.inference import Floats
 from kibitz.learn.symmetries import Symmetry
 from kibitz.search.guided import Findings
 

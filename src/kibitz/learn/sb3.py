@@ -8,7 +8,8 @@ import numpy as np
 import scipy.linalg
 import torch
 
-from kibitz.agents.files import Description, Tensors
+from kibitz.agents.description import Description
+from kibitz.agents.files import Tensors
 from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
 from kibitz.learn.hardware import Crew, Hardware

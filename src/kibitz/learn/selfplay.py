@@ -11,9 +11,10 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from kibitz.agents.agent import INPUT_LIMIT, Floats
 from kibitz.agents.encoders import Encoder
+from kibitz.agents.inference import Floats
 from kibitz.agents.network import Network
+from kibitz.agents.refitting import INPUT_LIMIT
 from kibitz.errors import KibitzError
 from kibitz.learn import kernels
 from kibitz.learn.hardware import Hardware
@@ -197,10 +198,7 @@ class SelfPlay:
 
 
 def standardise(network: Network, moments: NDArray[np.float64], unit: int = 1) -> None:
-    mean, square = moments
-    spread = np.sqrt(np.maximum(square - mean**2, (unit * _LEAST_SPREAD) ** 2))
-    network.mean.copy_(torch.from_numpy(mean))
-    network.scale.copy_(torch.from_numpy(1 / spread))
+    network.standardise(*torch.from_numpy(moments), unit * _LEAST_SPREAD)
 
 
 def bytes_per_decision(encoder: Encoder, hardware: Hardware) -> int:

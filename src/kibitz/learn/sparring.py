@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz import seats
-from kibitz.agents.agent import Floats
 from kibitz.agents.encoders import Encoder
+from kibitz.agents.inference import Floats
 from kibitz.engine.game import Game
 from kibitz.engine.state import State
 from kibitz.errors import KibitzError

@@ -6,6 +6,7 @@ import warnings
 from pathlib import Path
 
 from kibitz.agents.agent import Agent, ChangedRulesWarning, load_agent
+from kibitz.agents.refitting import refitted
 from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
 from kibitz.learn.learner import Learner
@@ -22,11 +23,9 @@ def warm_up(learner: Learner, teacher: Agent) -> None:
     ours, theirs = learner.description, teacher.description
     if ours.learner == "sb3" or theirs.learner == "sb3":
         raise KibitzError("--from does not work with sb3, either as the learner or as the agent")
-    if ours.network != theirs.network:
+    if (ours.network, ours.hidden, ours.encoder) != (theirs.network, theirs.hidden, theirs.encoder):
         raise KibitzError(
-            f"the agent in --from was trained by {theirs.learner}, whose network {ours.learner} "
-            "cannot use; start a run without --from"
+            "--from keeps the agent's own --size, --body and --encoder, so leave them out"
         )
-    if (ours.hidden, ours.encoder) != (theirs.hidden, theirs.encoder):
-        raise KibitzError("--from keeps the agent's own --size and --encoder, so leave them out")
-    learner.begin({**learner.state(), **teacher.refitted(learner.weights())})
+    weights = refitted(theirs, teacher.weights, ours, learner.weights())
+    learner.begin({**learner.state(), **weights})

@@ -3,6 +3,9 @@
 It knows no game and no network: the caller supplies transitions and evaluations. Tree n has node n
 as its root. An edge is valued for the seat that chooses it, and has a child for each thing that
 chance has shown after it.
+
+A simulation is under way in a lane, and a tree may have several. Sequential halving gives each
+lane its own answer at the root, so they never meet. PUCT keeps them apart with a virtual loss.
 """
 
 from __future__ import annotations
@@ -24,16 +27,17 @@ _EXPLORATION, _NOISE_SHARE = 2.0, 0.25  # PUCT's
 TREE = np.dtype(
     [
         ("generator", "u8"),
-        *((count, "i8") for count in ("simulations", "depth")),
-        *((index, "i8") for index in ("leaf", "row", "winner")),  # each may be NONE
+        *((count, "i8") for count in ("begun", "waiting")),  # simulations
+        *((index, "i8") for index in ("planted", "winner")),  # each may be NONE
     ],
     align=True,
 )
+LANE = np.dtype([(number, "i8") for number in ("tree", "depth", "leaf", "row")])
 NODE = np.dtype(
     [
         ("key", "i8"),
         ("value", "f8"),  # the network's, for the seat that is asked
-        *((number, "i4") for number in ("first_edge", "width", "sibling", "forced")),
+        *((number, "i4") for number in ("first_edge", "width", "sibling", "forced", "settled")),
     ],
     align=True,
 )
@@ -41,7 +45,8 @@ EDGE = np.dtype(
     [
         ("total", "f8"),
         *((number, "f4") for number in ("logit", "prior")),
-        *((number, "i4") for number in ("visits", "child", "answer", "seat")),
+        *((number, "i4") for number in ("visits", "pending", "child")),
+        *((number, "u2") for number in ("answer", "seat")),
     ],
     align=True,
 )
@@ -49,10 +54,11 @@ EDGE = np.dtype(
 
 class Forest(NamedTuple):
     trees: NDArray[Any]
+    lanes: NDArray[Any]  # those of one tree lie together; `leaf` is NONE in an idle one
     nodes: NDArray[Any]
     edges: NDArray[Any]  # those of one node lie together
     used: NDArray[np.int64]  # nodes and edges
-    paths: NDArray[np.int32]  # [tree, depth]: the edges of the simulation under way
+    paths: NDArray[np.int32]  # [lane, depth]: the edges of the simulation under way
     noise: NDArray[np.float64]  # [tree, option]: Gumbel noise at the root
     totals: NDArray[np.float64]  # [tree, option, seat]: of the root's edges
     scores: NDArray[np.float64]  # [option]: scratch
@@ -62,15 +68,24 @@ class Forest(NamedTuple):
 
 
 def new_forest(
-    trees: int, simulations: int, widest: int, players: int, *, temperature: float, puct: bool
+    trees: int,
+    simulations: int,
+    widest: int,
+    players: int,
+    *,
+    temperature: float,
+    puct: bool,
+    leaves: int = 1,
 ) -> Forest:
-    nodes = trees * (simulations + 1)
+    nodes, lanes = trees * (simulations + 1), np.zeros(trees * leaves, LANE)
+    lanes["tree"] = np.arange(len(lanes)) // leaves
     return Forest(
         trees=np.zeros(trees, TREE),
+        lanes=lanes,
         nodes=np.empty(nodes, NODE),
         edges=np.empty(nodes * widest, EDGE),
         used=np.zeros(2, np.int64),
-        paths=np.empty((trees, simulations + 1), np.int32),
+        paths=np.empty((len(lanes), simulations + 1), np.int32),
         noise=np.zeros((trees, widest)),
         totals=np.zeros((trees, widest, players)),
         scores=np.zeros(widest),
@@ -99,7 +114,8 @@ def halving(considered: int, simulations: int) -> list[int]:
 
 
 def clear(forest: Forest, seeds: NDArray[np.uint64]) -> None:
-    forest.trees[:] = (0, 0, 0, NONE, NONE, NONE)
+    forest.trees[:] = (0, 0, 0, NONE, NONE)
+    forest.lanes["leaf"] = NONE
     forest.trees["generator"][: len(seeds)] = seeds
     forest.used[:] = len(seeds), 0
     forest.totals.fill(0)
@@ -140,39 +156,42 @@ def find(forest: Forest, edge: int, key: int) -> int:
 
 
 @inner_kernel
-def expand(forest: Forest, index: int, key: int, seat: int, answers: NDArray[np.uint16]) -> None:
-    """Makes the tree's leaf: a new node at the end of its path, which waits for `settle`."""
-    tree = forest.trees[index]
-    tree.leaf = forest.used[0] if tree.depth else index
-    node = forest.nodes[tree.leaf]
-    node.key, node.first_edge, node.width = key, forest.used[1], len(answers)
-    if tree.depth:
-        parent = forest.edges[forest.paths[index, tree.depth - 1]]
-        node.sibling, parent.child = parent.child, tree.leaf
+def expand(forest: Forest, at: int, key: int, seat: int, answers: NDArray[np.uint16]) -> None:
+    """Makes the leaf of the lane `at`: a new node at the end of its path, to wait for `settle`."""
+    lane = forest.lanes[at]
+    lane.leaf = forest.used[0] if lane.depth else lane.tree
+    node = forest.nodes[lane.leaf]
+    node.key, node.first_edge, node.width, node.settled = key, forest.used[1], len(answers), 0
+    forest.trees[lane.tree].waiting += 1
+    if lane.depth:
+        parent = forest.edges[forest.paths[at, lane.depth - 1]]
+        node.sibling, parent.child = parent.child, lane.leaf
         forest.used[0] += 1
     for option in range(len(answers)):
         edge = forest.edges[node.first_edge + option]
         edge.answer, edge.seat, edge.child = answers[option], seat, NONE
-        edge.visits, edge.total = 0, 0.0
+        edge.visits, edge.pending, edge.total = 0, 0, 0.0
     forest.used[1] += len(answers)
 
 
 @inner_kernel
-def settle(forest: Forest, index: int, logits: NDArray[np.float32], value: float) -> None:
-    """Gives the tree's leaf its evaluation. A root also draws its noise."""
-    tree, scores = forest.trees[index], forest.scores
-    node = forest.nodes[tree.leaf]
-    node.value, edges = value, forest.edges[node.first_edge :]
+def settle(forest: Forest, at: int, logits: NDArray[np.float32], value: float) -> None:
+    """Gives the lane's leaf its evaluation. A root also draws its noise."""
+    lane, scores = forest.lanes[at], forest.scores
+    tree, node = forest.trees[lane.tree], forest.nodes[lane.leaf]
+    node.value, node.settled, edges = value, 1, forest.edges[node.first_edge :]
+    lane.leaf, tree.waiting = NONE, tree.waiting - 1
     for option in range(node.width):
         scores[option] = edges[option].logit = logits[edges[option].answer]
     _softmax(scores, node.width)
     for option in range(node.width):
         edges[option].prior = scores[option]
-    if tree.depth:
+    if lane.depth:
         return
+    tree.planted = lane.tree
     for option in range(node.width):
         drawn = _gumbel(tree)
-        forest.noise[index, option], scores[option] = forest.temperature * drawn, -drawn
+        forest.noise[lane.tree, option], scores[option] = forest.temperature * drawn, -drawn
     if forest.puct and forest.temperature > 0:
         _softmax(scores, node.width)  # a flat Dirichlet draw
         for option in range(node.width):
@@ -194,7 +213,10 @@ def _score(forest: Forest, node: Any) -> tuple[int, int]:
         edge = edges[option]
         value = edge.total / edge.visits if edge.visits else mixed
         if forest.puct:
-            score = value + _EXPLORATION * edge.prior * math.sqrt(visits + 1) / (1 + edge.visits)
+            tried = edge.visits + edge.pending
+            if edge.pending:
+                value = (value * edge.visits - edge.pending) / tried
+            score = value + _EXPLORATION * edge.prior * math.sqrt(visits + 1) / (1 + tried)
         else:
             score = edge.logit + (_VISIT_OFFSET + most) * _VALUE_SCALE * value
         forest.scores[option] = score
@@ -208,45 +230,69 @@ def _survivor(forest: Forest, index: int, visits: int) -> int:
     best, highest = 0, -math.inf
     for option in range(root.width):
         score = scores[option] + forest.noise[index, option]
-        if forest.edges[root.first_edge + option].visits == visits and score > highest:
+        edge = forest.edges[root.first_edge + option]
+        if edge.visits + edge.pending == visits and score > highest:
             best, highest = option, score
     return best
 
 
 @inner_kernel
-def select(forest: Forest, index: int, at: int) -> int:
-    """An edge of the node `at`, which is added to the tree's path."""
-    tree, node, scores = forest.trees[index], forest.nodes[at], forest.scores
-    visits, _ = _score(forest, node)
-    if tree.depth == 0 and tree.winner != NONE:
+def may_begin(forest: Forest, index: int) -> bool:
+    """Whether the tree has a simulation to begin now. Halving waits for each sweep to end."""
+    tree = forest.trees[index]
+    if tree.begun == forest.schedule.shape[1] or not tree.waiting:
+        return bool(tree.begun < forest.schedule.shape[1])
+    if tree.planted == NONE:
+        return False
+    schedule = forest.schedule[min(forest.nodes[index].width, CONSIDERED)]
+    return bool(forest.puct or schedule[tree.begun] == schedule[tree.begun - 1])
+
+
+@inner_kernel
+def select(forest: Forest, at: int, below: int) -> int:
+    """An edge of the node `below`, which is added to the path of the lane `at`."""
+    lane, node, scores = forest.lanes[at], forest.nodes[below], forest.scores
+    tree, (visits, _) = forest.trees[lane.tree], _score(forest, node)
+    if lane.depth == 0 and tree.winner != NONE:
         option = tree.winner
     elif forest.puct:
         option = _highest(scores, node.width)
-    elif tree.depth == 0:
-        option = _survivor(forest, index, forest.schedule[min(node.width, CONSIDERED), visits])
+    elif lane.depth == 0:
+        due = forest.schedule[min(node.width, CONSIDERED), tree.begun]
+        option = _survivor(forest, lane.tree, due)
     else:
         _softmax(scores, node.width)
         for each in range(node.width):
             scores[each] -= forest.edges[node.first_edge + each].visits / (1 + visits)
         option = _highest(scores, node.width)
     edge: int = node.first_edge + option
-    forest.paths[index, tree.depth] = edge
-    tree.depth += 1
+    forest.edges[edge].pending += 1
+    forest.paths[at, lane.depth] = edge
+    tree.begun += lane.depth == 0
+    lane.depth += 1
     return edge
 
 
 @inner_kernel
-def back_up(forest: Forest, index: int, values: NDArray[np.float64]) -> None:
-    """Ends a simulation. `values` is by seat."""
-    tree = forest.trees[index]
-    for step in range(tree.depth):
-        edge = forest.edges[forest.paths[index, step]]
-        edge.visits += 1
+def abandon(forest: Forest, at: int) -> None:
+    """Takes back a simulation that has run into another's leaf."""
+    lane = forest.lanes[at]
+    for step in range(lane.depth):
+        forest.edges[forest.paths[at, step]].pending -= 1
+    forest.trees[lane.tree].begun -= 1
+
+
+@inner_kernel
+def back_up(forest: Forest, at: int, values: NDArray[np.float64]) -> None:
+    """Ends the lane's simulation. `values` is by seat."""
+    lane = forest.lanes[at]
+    for step in range(lane.depth):
+        edge = forest.edges[forest.paths[at, step]]
+        edge.visits, edge.pending = edge.visits + 1, edge.pending - 1
         edge.total += values[edge.seat]
-    option = forest.paths[index, 0] - forest.nodes[index].first_edge
+    option = forest.paths[at, 0] - forest.nodes[lane.tree].first_edge
     for seat in range(len(values)):
-        forest.totals[index, option, seat] += values[seat]
-    tree.simulations += 1
+        forest.totals[lane.tree, option, seat] += values[seat]
 
 
 @inner_kernel

@@ -1,7 +1,7 @@
 """AlphaZero's search for games with nothing hidden: the engine's moves, a network's judgement.
 
-A simulation replays its line from the root with new dice, so no node stores a state. Each tree has
-one simulation under way at a time, and the network is asked about all their leaves at once.
+A simulation replays its line from the root with new dice, so no node stores a state. The network
+is asked about the waiting leaves of all the trees at once.
 """
 
 from __future__ import annotations
@@ -15,12 +15,24 @@ from numpy.typing import NDArray
 from kibitz.engine.game import Game
 from kibitz.engine.guests.game import GuestGame
 from kibitz.search import forest as trees
-from kibitz.search.forest import NONE, Forest, back_up, conclude, expand, find, select, settle
+from kibitz.search.forest import (
+    NONE,
+    Forest,
+    abandon,
+    back_up,
+    conclude,
+    expand,
+    find,
+    may_begin,
+    select,
+    settle,
+)
 from kibitz.search.kernels import entry_point, inner_kernel
 from kibitz.search.machine import call, int32_at, next_random, scramble
 from kibitz.search.stepping import Evaluator, Rules, States, copy_state, describe, result_of, row_at
 
 ILLEGAL = -1.0  # in a policy
+_BLOCKED = 1
 _GAMES_TO_FIND_ENDINGS, _ANSWERS_TO_FIND_ENDINGS = 1000, 100_000
 
 
@@ -54,13 +66,16 @@ def _winner(rules: Rules, desk: _Desk, seat: int, width: int) -> int:
 
 
 @inner_kernel
-def _descend(rules: Rules, forest: Forest, desk: _Desk, index: int, planted: bool) -> Any:
-    """Plays down to a new leaf, or to the end of the game. Gives 0 or a failure."""
-    tree, state = forest.trees[index], desk.state.ctypes.data
-    node, edge, forced = index if planted else NONE, NONE, 0
+def _descend(rules: Rules, forest: Forest, desk: _Desk, at: int) -> Any:
+    """Plays the lane down to a new leaf, or to the game's end. Gives 0, a failure or _BLOCKED."""
+    lane, state = forest.lanes[at], desk.state.ctypes.data
+    tree = forest.trees[lane.tree]
+    node, edge, forced, planted = tree.planted, NONE, 0, tree.planted != NONE
     while True:
         if node != NONE:
-            edge, forced = select(forest, index, node), 0
+            if not forest.nodes[node].settled:
+                return _BLOCKED
+            edge, forced = select(forest, at, node), 0
             code = call(rules.answer, (state, forest.edges[edge].answer, 0))
             if code < 0:
                 return code
@@ -93,9 +108,21 @@ def _descend(rules: Rules, forest: Forest, desk: _Desk, index: int, planted: boo
         elif winner != NONE:
             copy_state(desk.trial, desk.state)
             return 0
-        expand(forest, index, key, seat, desk.legal[:width])
-        forest.nodes[tree.leaf].forced = forced
+        expand(forest, at, key, seat, desk.legal[:width])
+        forest.nodes[lane.leaf].forced = forced
         return 0
+
+
+@inner_kernel
+def _take_output(forest: Forest, desk: _Desk, at: int, outputs: NDArray[np.float32]) -> None:
+    lane, players = forest.lanes[at], len(desk.values)
+    asked = forest.edges[forest.nodes[lane.leaf].first_edge].seat
+    for turn in range(players):
+        value = outputs[lane.row, outputs.shape[1] - players + turn]
+        desk.values[(asked + turn) % players] = min(max(value, -1.0), 1.0)
+    settle(forest, at, outputs[lane.row], desk.values[asked])
+    if lane.depth:
+        back_up(forest, at, desk.values)
 
 
 @entry_point
@@ -103,37 +130,34 @@ def _grow(
     rules: Rules, forest: Forest, desk: _Desk, roots: States, outputs: NDArray[np.float32]
 ) -> int:
     """Takes the network's outputs for the last leaves. Counts the new ones, or fails."""
-    state, players, rows = desk.state.ctypes.data, len(desk.values), 0
+    state, lanes, rows = desk.state.ctypes.data, len(forest.lanes) // len(forest.trees), 0
     for index in range(len(roots)):
-        tree = forest.trees[index]
-        if tree.leaf != NONE:
-            asked = forest.edges[forest.nodes[tree.leaf].first_edge].seat
-            for turn in range(players):
-                value = outputs[tree.row, outputs.shape[1] - players + turn]
-                desk.values[(asked + turn) % players] = min(max(value, -1.0), 1.0)
-            settle(forest, index, outputs[tree.row], desk.values[asked])
-            if tree.depth:
-                back_up(forest, index, desk.values)
-            tree.leaf = NONE
-        while tree.leaf == NONE and tree.simulations < forest.schedule.shape[1]:
+        tree, first = forest.trees[index], index * lanes
+        for at in range(first, first + tree.waiting):
+            _take_output(forest, desk, at, outputs)
+        while tree.waiting < lanes and may_begin(forest, index):
+            at = first + tree.waiting
+            lane, code = forest.lanes[at], 0
+            lane.depth = 0
             copy_state(roots[index], desk.state)
-            code, tree.depth = 0, 0
             if rules.sample:
-                code = call(
-                    rules.sample, (state, int32_at(state + rules.seat_at), next_random(tree))
-                )
+                asked = int32_at(state + rules.seat_at)
+                code = call(rules.sample, (state, asked, next_random(tree)))
             if code >= 0:
-                code = _descend(rules, forest, desk, index, tree.row != NONE)
-            if code >= 0 and tree.leaf != NONE:
+                code = _descend(rules, forest, desk, at)
+            if code == _BLOCKED:
+                abandon(forest, at)
+                break
+            if code >= 0 and lane.leaf != NONE:
                 asked = int32_at(state + rules.seat_at)
                 code = call(rules.encode, (state, asked, row_at(desk.features, rows)))
-                tree.row, rows = rows, rows + 1
+                lane.row, rows = rows, rows + 1
             if code < 0:
                 return code
-            if tree.leaf == NONE:
-                for seat in range(players):
+            if lane.leaf == NONE:
+                for seat in range(len(desk.values)):
                     desk.values[seat] = result_of(rules, state, seat)
-                back_up(forest, index, desk.values)
+                back_up(forest, at, desk.values)
     return rows
 
 
@@ -169,18 +193,25 @@ class GuidedSearch:
         simulations: int,
         temperature: float = 1.0,
         puct: bool = False,
+        leaves: int = 1,
     ) -> None:
         native = self._native = game._native.for_learning()  # held, since the addresses die with it
         self._rules, self._answers = describe(game, encode), len(game.answer_names)
         self._forest = trees.new_forest(
-            roots, simulations, native.most_legal, game.players, temperature=temperature, puct=puct
+            roots,
+            simulations,
+            native.most_legal,
+            game.players,
+            temperature=temperature,
+            puct=puct,
+            leaves=leaves,
         )
         self._desk = _Desk(
             state=np.zeros(native.state_bytes // 8, np.int64),
             trial=np.zeros(native.state_bytes // 8, np.int64),
             legal=np.zeros(native.most_legal, np.uint16),
             values=np.zeros(game.players),
-            features=np.zeros((roots, features), np.int32),
+            features=np.zeros((roots * leaves, features), np.int32),
             endings=np.zeros(self._answers, np.bool_),
             chance=np.array(_chance_counters(game), np.int64),
         )
@@ -203,6 +234,13 @@ class GuidedSearch:
             rows = self._leaves(roots, evaluate(desk.features[:rows]))
         _conclude(forest, found.answers, found.policies, found.values)
         return found
+
+    def tried(self, root: int) -> list[tuple[int, int, float]]:
+        """After `run`: each answer that was tried at a root, its visits, and its mean value."""
+        node = self._forest.nodes[root]
+        edges = self._forest.edges[node["first_edge"] :][: node["width"]]
+        rows = edges[["answer", "visits", "total"]].tolist()
+        return [(answer, visits, total / visits) for answer, visits, total in rows if visits]
 
     def _leaves(self, roots: States, outputs: NDArray[np.float32]) -> int:
         with self._native.running():

@@ -18,6 +18,7 @@ _KINDS = {
     "mcts": ("mcts", "mcts:N"),
     "policy": ("policy", "policy:NAME"),
     "agent": ("agent", "agent:PATH"),
+    "bot": ("personalities", "bot:NAME"),
     "human": ("human", "human"),
     "cmd": ("command", "cmd:COMMAND"),
     "llm": ("llm", "llm:MODEL"),

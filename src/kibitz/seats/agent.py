@@ -5,28 +5,23 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.agents.agent import Agent, Floats, load_agent
-from kibitz.agents.files import DESCRIPTION, WEIGHTS, read_description
+from kibitz.agents import shipped
+from kibitz.agents.agent import Agent, load_agent
+from kibitz.agents.files import DESCRIPTION, WEIGHTS
+from kibitz.agents.inference import Floats
 from kibitz.engine.game import Game
 from kibitz.engine.view import View
 from kibitz.errors import KibitzError, suggest_or_list
-from kibitz.seats.base import Decision, Draft, Seat, answer_by_answer, mix
+from kibitz.seats.base import Considered, Decision, Draft, Evaluation, Seat, answer_by_answer, mix
 
-_OPTIONS = ("sims", "temperature")
+_OPTIONS = ("sims", "temperature", "trust")
 _MOST_SIMS, _LONGEST_NUMBER = 100_000, 20
 _WORLDS = 16  # sampled to judge a position in which another seat is asked
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    win_chances: list[float]  # by seat: the expected return, from 0 for a loss to 1 for a win
-    policy: dict[str, float]  # by move; empty unless the observer is asked
 
 
 class AgentSeat(Seat):
@@ -41,7 +36,9 @@ class AgentSeat(Seat):
         logits, _ = self.agent.evaluate([d.block for d in drafts], [d.seat for d in drafts])
         picked = []
         for draft, legal, row in zip(drafts, options, logits, strict=True):
-            running = self._weights(row[self.game._native.rows(draft.block, legal)]).cumsum()
+            weights = self._weights(row[self.game._native.rows(draft.block, legal)])
+            running = weights.cumsum()
+            draft.weigh(map(Considered, legal, (weights / running[-1]).tolist()))
             drawn = (draft.entropy() >> 11) / 2**52 * running[-1]
             picked.append(legal[running[:-1].searchsorted(drawn, "right")])
         return picked
@@ -95,10 +92,14 @@ class SearchingSeat(AgentSeat):
     def _pick(self, drafts: Sequence[Draft], options: Sequence[list[int]]) -> list[int]:
         blocks = [draft.block for draft in drafts]
         rows = list(map(self.game._native.rows, blocks, options))
-        found = self._thinker.answers(blocks, rows, [draft.entropy() for draft in drafts])
-        return [
-            legal[among.index(row)] for legal, among, row in zip(options, rows, found, strict=True)
-        ]
+        thoughts = self._thinker.think(blocks, rows, [draft.entropy() for draft in drafts])
+        picked = []
+        for draft, legal, among, thought in zip(drafts, options, rows, thoughts, strict=True):
+            answers = dict(zip(among, legal, strict=True))
+            total = sum(visits for _, visits, _ in thought.tried)
+            draft.weigh(Considered(answers[r], n / total, v, n) for r, n, v in thought.tried)
+            picked.append(answers[thought.row])
+        return picked
 
 
 def make(argument: str, game: Game, seed: int) -> AgentSeat:
@@ -113,7 +114,9 @@ def make(argument: str, game: Game, seed: int) -> AgentSeat:
     folder = _on_the_shelf(game) if path == "shelf" else Path(path).expanduser()
     if folder.name in (DESCRIPTION, WEIGHTS):
         folder = folder.parent
-    spec, agent = f"agent:{argument}", load_agent(folder, game)
+    if options.get("trust", "yes") != "yes":
+        raise KibitzError(f'an agent\'s trust can only be "yes", not "{options["trust"]}"')
+    spec, agent = f"agent:{argument}", load_agent(folder, game, trust="trust" in options)
     if int(sims):
         return SearchingSeat(spec, agent, seed, temperature, int(sims))
     return AgentSeat(spec, agent, seed, temperature)
@@ -145,15 +148,12 @@ def _temperature(text: str) -> float:
 
 
 def _on_the_shelf(game: Game) -> Path:
-    """Shipped agents are the folders `agent` and `agent-*` beside the rules file."""
-    beside = game._source.path.parent
-    folders = [found.parent for found in sorted(beside.glob(f"agent*/{DESCRIPTION}"))]
-    by_players = {read_description(folder).players: folder for folder in reversed(folders)}
+    by_players = shipped.by_players(game)
     if game.players in by_players:
         return by_players[game.players]
     counts = " or ".join(map(str, sorted(by_players)))
     what = f"for {game.players} players, only for {counts}" if counts else "at all"
     raise KibitzError(
-        f"{game.name} ships with no agent {what}; train one with `kibitz learn`, "
-        "and seat it as agent:FOLDER"
+        f"{game.name} ships with no agent {what}, so agent:shelf is unavailable; "
+        "train one with `kibitz learn`, and seat it as agent:FOLDER"
     )

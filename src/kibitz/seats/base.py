@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 
 from kibitz.engine.game import Game
 from kibitz.engine.view import View
@@ -13,10 +13,29 @@ _WORD = 2**64 - 1
 
 
 @dataclass(frozen=True)
+class Considered:
+    """An answer that a bot weighed."""
+
+    answer: int
+    share: float  # of its simulations, or without a search, of its policy
+    value: float | None = None  # the mean return for the bot's seat
+    visits: int | None = None
+
+
+@dataclass(frozen=True)
 class Decision:
     move: str
     answers: tuple[int, ...]  # they lead from the view to the end of the move
     notes: tuple[str, ...] = ()
+    # At the move's first question that was not forced, best first; and the answers before it.
+    considered: tuple[Considered, ...] = field(default=(), compare=False)
+    considered_after: tuple[int, ...] = field(default=(), compare=False)
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    win_chances: list[float]  # by seat: the expected return, from 0 for a loss to 1 for a win
+    policy: dict[str, float]  # by move; empty unless the observer is asked
 
 
 def mix(*numbers: int) -> int:
@@ -52,6 +71,10 @@ class Seat:
     def choose_many(self, views: Sequence[View]) -> list[Decision]:
         return [self.choose(view) for view in views]
 
+    def evaluate(self, view: View) -> Evaluation:
+        """Only a trained network has an opinion that is worth a number."""
+        raise KibitzError(f"win chances are unavailable: {self.spec} has no trained agent")
+
     def reseed(self, seed: int) -> None:
         """From here on it decides as a new seat with this seed would."""
         self._seed, self._decisions = seed, 0
@@ -80,13 +103,14 @@ class Seat:
 class Draft:
     """A move under way, kept on the view's own block, which holds no secrets."""
 
-    __slots__ = ("_entries", "answers", "block", "finished", "seat", "seed", "view")
+    __slots__ = ("_entries", "_weighed", "answers", "block", "finished", "seat", "seed", "view")
 
     def __init__(self, view: View, seed: int) -> None:
         self.view, self.seat, self.seed = view, view._observer, seed
         self.block, self._entries = view._block, view._entries
         self.answers: list[int] = []
         self.finished = False
+        self._weighed: tuple[tuple[Considered, ...], tuple[int, ...]] = (), ()
 
     def legal(self) -> list[int]:
         native = self.view.game._native
@@ -98,6 +122,12 @@ class Draft:
         """The seed for the pending question."""
         return mix(self.seed, len(self.answers))
 
+    def weigh(self, considered: Iterable[Considered]) -> None:
+        """Keeps them if this is the first question that has been thought about."""
+        if not self._weighed[0]:
+            ranked = sorted(considered, key=lambda each: (-each.share, -(each.value or 0)))
+            self._weighed = tuple(ranked), tuple(self.answers)
+
     def answer(self, answer: int) -> None:
         native = self.view.game._native
         self.block, code, entries = native.answered(self.block, answer)
@@ -108,7 +138,7 @@ class Draft:
 
     def decision(self, notes: tuple[str, ...] = ()) -> Decision:
         move = self.view._spell(self._entries)
-        return Decision(move, tuple(self.answers), notes)
+        return Decision(move, tuple(self.answers), notes, *self._weighed)
 
 
 Pick = Callable[[Sequence[Draft], Sequence[list[int]]], Sequence[int]]

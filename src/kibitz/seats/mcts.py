@@ -8,7 +8,7 @@ from kibitz.engine.game import Game
 from kibitz.engine.view import View
 from kibitz.errors import KibitzError
 from kibitz.search.rollouts import RolloutSearch
-from kibitz.seats.base import Decision, Draft, Seat, answer_by_answer
+from kibitz.seats.base import Considered, Decision, Draft, Seat, answer_by_answer
 
 MOST_SIMULATIONS = 1_000_000_000
 
@@ -22,7 +22,12 @@ class SearchSeat(Seat):
         return answer_by_answer(self, views, self._pick)
 
     def _pick(self, drafts: Sequence[Draft], options: Sequence[list[int]]) -> list[int]:
-        return [self._search.run(draft.block, draft.entropy())[0].answer for draft in drafts]
+        return list(map(self._searched, drafts))
+
+    def _searched(self, draft: Draft) -> int:
+        found, total = self._search.run(draft.block, draft.entropy()), self._search.simulations
+        draft.weigh(Considered(f.answer, f.visits / total, f.value, f.visits) for f in found)
+        return found[0].answer
 
 
 def make(argument: str, game: Game, seed: int) -> Seat:

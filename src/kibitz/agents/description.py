@@ -1,0 +1,84 @@
+"""What an agent is: its game, its names, and the shape of its network."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from kibitz.agents.grids import Grid
+from kibitz.engine.game import Game
+
+NETWORKS = ("mlp", "tanh_mlp", "residual", "conv")
+OWN = "own:"  # begins the name of a network or an encoder that is a user's Python
+
+Axis = int | Sequence[str]  # a length, or a name for each position where the rules decide them
+
+
+@dataclass(frozen=True)
+class Description:
+    """Fixed for a whole run, so that a checkpoint only ever replaces the weights."""
+
+    game: str
+    title: str
+    players: int
+    fingerprint: str
+    numbers: dict[str, str]  # the file's numbers, and any card cells that were overridden
+    learner: str
+    encoder: str
+    network: str  # its kind
+    hidden: list[int]  # the width of each layer
+    features: list[str]
+    answers: list[str]
+    cells: list[str] = field(default_factory=list)  # by row, for a convolution: see `Grid`
+    turned: list[str] = field(default_factory=list)  # features that turn the board upside down
+    code: dict[str, str] = field(default_factory=dict)  # the source of its own network or encoder
+
+    @staticmethod
+    def of(game: Game, **rest: Any) -> Description:
+        return Description(
+            game=game.name,
+            title=game.title,
+            players=game.players,
+            fingerprint=game.fingerprint,
+            numbers=numbers_of(game),
+            answers=list(game.answer_names),
+            **rest,
+        )
+
+    def grid(self) -> Grid:
+        return Grid.of(self.cells, self.turned, self.features, self.answers)
+
+    def axes(self) -> dict[str, tuple[Axis, ...]]:
+        """Of each tensor of a built-in network.
+
+        Layer 0 reads the features. The last gives answers' logits, then each seat's value.
+        """
+        values = [f"value of seat {turn}" for turn in range(self.players)]
+        axes: dict[str, tuple[Axis, ...]] = dict.fromkeys(("mean", "scale"), (self.features,))
+        layers: list[tuple[Axis, Axis]]  # inputs and outputs
+        if self.network == "conv":
+            grid, width, blocks = self.grid(), self.hidden[0], len(self.hidden) // 2
+            loose = [self.features[column] for column in grid.loose_features]
+            rest = [self.answers[row] for row in grid.loose_answers]
+            layers = [(loose, 3 * width), *[(width, width)] * blocks, (2 * width, 2 * width)]
+            layers += [(width, grid.actions), (2 * width, rest + values)]
+            axes |= {"cells": (grid.labels, width), "filters.0": (width, grid.planes, 3, 3)}
+            axes |= {f"filters.{n + 1}": (width, width, 3, 3) for n in range(2 * blocks)}
+        else:
+            layers = list(itertools.pairwise([self.features, *self.hidden, self.answers + values]))
+        for depth, (inputs, outputs) in enumerate(layers):
+            axes[f"layers.{depth}.weight"] = outputs, inputs
+            axes[f"layers.{depth}.bias"] = (outputs,)
+        return axes
+
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        return {
+            name: tuple(axis if isinstance(axis, int) else len(axis) for axis in axes)
+            for name, axes in self.axes().items()
+        }
+
+
+def numbers_of(game: Game) -> dict[str, str]:
+    return {**game._source.overrides, **game._facts.numbers}

@@ -1,0 +1,116 @@
+"""The built-in networks in NumPy, so that play never loads PyTorch."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz.agents.description import OWN, Description
+from kibitz.agents.files import Tensors
+
+Floats = NDArray[np.float32]
+
+_ROWS_AT_ONCE = 16  # more would push a convolution's windows out of the cache
+
+
+def runner(description: Description, weights: Tensors) -> Callable[[Floats], Floats]:
+    """From standardised features to a logit for each answer, then each seat's value."""
+    if description.network.startswith(OWN):
+        from kibitz.agents.network import own_runner
+
+        return own_runner(description, weights)
+    kind = _Convolutional if description.network == "conv" else _Layered
+    return kind(description, weights)
+
+
+class _Layers:
+    def __init__(self, weights: Tensors) -> None:
+        count = sum(name.endswith(".bias") for name in weights)
+        self._layers = [
+            (np.ascontiguousarray(weights[f"layers.{n}.weight"].T), weights[f"layers.{n}.bias"])
+            for n in range(count)
+        ]
+
+    def _layer(self, depth: int, signal: Floats) -> Floats:
+        weight, bias = self._layers[depth]
+        return signal @ weight + bias
+
+
+class _Layered(_Layers):
+    def __init__(self, description: Description, weights: Tensors) -> None:
+        super().__init__(weights)
+        self._kind = description.network
+
+    def __call__(self, signal: Floats) -> Floats:
+        last = len(self._layers) - 1
+        if self._kind == "residual":
+            signal = self._layer(0, signal)
+            for depth in range(1, last, 2):
+                signal += self._layer(depth + 1, _relu(self._layer(depth, _normalised(signal))))
+            return self._layer(last, _relu(_normalised(signal)))
+        for depth in range(last):
+            signal = (_relu if self._kind == "mlp" else np.tanh)(self._layer(depth, signal))
+        return self._layer(last, signal)
+
+
+class _Convolutional(_Layers):
+    """Signals on the board are by [position, row, column, channel]."""
+
+    def __init__(self, description: Description, weights: Tensors) -> None:
+        super().__init__(weights)
+        grid, self._width = description.grid(), description.hidden[0]
+        self._grid, self._cells = grid, weights["cells"].reshape(grid.rows, grid.columns, -1)
+        self._filters = [
+            weights[f"filters.{n}"].transpose(2, 3, 1, 0).reshape(-1, self._width)
+            for n in range(len(description.hidden))
+        ]
+
+    def __call__(self, inputs: Floats) -> Floats:
+        starts = range(0, len(inputs), _ROWS_AT_ONCE)
+        return np.concatenate([self._outputs(inputs[at : at + _ROWS_AT_ONCE]) for at in starts])
+
+    def _outputs(self, inputs: Floats) -> Floats:
+        grid, width, count = self._grid, self._width, len(inputs)
+        summary = self._layer(0, inputs[:, grid.loose_features])
+        turned = (inputs[:, grid.turned] > 0).any(1)
+        padded = np.concatenate([inputs, np.zeros((count, 1), np.float32)], 1)
+        planes = padded[:, grid.plane_features].reshape(count, grid.rows, grid.columns, -1)
+        planes[turned] = planes[turned, ::-1]
+        signal = self._filtered(0, planes) + self._cells + summary[:, None, None, :width]
+        for block in range(1, len(self._filters) // 2 + 1):
+            active = _relu(signal)
+            overall = self._layer(block, active.mean((1, 2)))[:, None, None]
+            signal += self._filtered(
+                2 * block, _relu(self._filtered(2 * block - 1, active) + overall)
+            )
+        active = _relu(signal)
+        pooled = np.concatenate([active.mean((1, 2)), active.max((1, 2))], 1)
+        rest = self._layer(-1, _relu(self._layer(-3, pooled) + summary[:, width:]))
+        logits = self._layer(-2, active.reshape(-1, width)).reshape(*active.shape[:3], -1)
+        logits[turned] = logits[turned, ::-1]
+        outputs = np.concatenate([logits.reshape(count, -1), rest], 1)
+        values = rest[:, len(grid.loose_answers) :]
+        return np.concatenate([outputs[:, grid.answer_sources], values], 1)
+
+    def _filtered(self, depth: int, signal: Floats) -> Floats:
+        count, rows, columns, channels = signal.shape
+        padded = np.zeros((count, rows + 2, columns + 2, channels), np.float32)
+        padded[:, 1:-1, 1:-1] = signal
+        strides = (*padded.strides[:3], padded.strides[1], padded.itemsize)
+        windows = np.ndarray(
+            (count, rows, columns, 3, 3 * channels), np.float32, padded, 0, strides
+        )
+        filtered: Floats = windows.reshape(-1, 9 * channels) @ self._filters[depth]
+        return filtered.reshape(count, rows, columns, -1)
+
+
+def _relu(signal: Floats) -> Floats:
+    return np.maximum(signal, 0)
+
+
+def _normalised(signal: Floats) -> Floats:
+    """Layer norm, with PyTorch's epsilon."""
+    centred = signal - signal.mean(1, keepdims=True)
+    return np.asarray(centred / np.sqrt((centred * centred).mean(1, keepdims=True) + 1e-5))

@@ -1,0 +1,50 @@
+"""Carrying weights over, by name, to a network for rules that have changed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz.agents.description import OWN, Description
+from kibitz.agents.files import Tensors
+from kibitz.errors import KibitzError
+
+INPUT_LIMIT = 10.0  # in standard deviations: good play goes where random play never did
+
+
+def positions(wanted: Sequence[str], among: Sequence[str]) -> NDArray[np.intp]:
+    """-1 for a name that is not there. A repeated name is matched by its turn."""
+    places: dict[str, list[int]] = {}
+    for position, name in enumerate(among):
+        places.setdefault(name, []).append(position)
+    return np.array([(places.get(name) or [-1]).pop(0) for name in wanted], np.intp)
+
+
+def refitted(old: Description, weights: Tensors, new: Description, fresh: Tensors) -> Tensors:
+    """Weights for `new` that play as `old` does. `fresh` scales any new features.
+
+    A new feature is ignored, a lost one reads 0, and a new answer is average.
+    """
+    if old.network.startswith(OWN):
+        if (old.features, old.answers, old.code) != (new.features, new.answers, new.code):
+            raise KibitzError("a network of your own cannot be fitted to other features or code")
+        return weights
+    before, found = old.axes(), dict(weights)
+    read, kept = before["layers.0.weight"][1], new.axes()["layers.0.weight"][1]
+    assert not isinstance(read, int) and not isinstance(kept, int)
+    at_zero = (-weights["mean"] * weights["scale"]).clip(-INPUT_LIMIT, INPUT_LIMIT)
+    lost = at_zero[positions(read, old.features)] * (positions(read, kept) < 0)
+    found["layers.0.bias"] = weights["layers.0.bias"] + weights["layers.0.weight"] @ lost
+    answers = set(old.answers)
+    for name, axes in new.axes().items():
+        for axis, (was, now) in enumerate(zip(before[name], axes, strict=True)):
+            if not isinstance(was, int) and not isinstance(now, int):
+                rows = np.moveaxis(found[name], axis, 0)
+                logits = rows[np.array([axis == 0 and each in answers for each in was], np.bool_)]
+                other = logits.sum(0, keepdims=True) / np.float32(max(len(logits), 1))
+                rows = np.concatenate([rows, other])[positions(now, was)]
+                found[name] = np.ascontiguousarray(np.moveaxis(rows, 0, axis))
+    is_new = positions(new.features, old.features) < 0
+    return found | {name: np.where(is_new, fresh[name], found[name]) for name in ("mean", "scale")}

@@ -1,0 +1,40 @@
+"""The agents that ship with a game: the folders `agent` and `agent-*` beside its rules file."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+from pathlib import Path
+
+from kibitz.agents.files import DESCRIPTION, read_description
+from kibitz.engine.game import Game
+from kibitz.engine.shelf import SHELF
+
+ORIGIN = "origin.json"  # the commands that made it, and the options with which it plays best
+
+
+def by_players(game: Game) -> dict[int, Path]:
+    """A copy of a shelf game whose play is unchanged has the shelf's."""
+    beside = sorted(game._source.path.parent.glob(f"agent*/{DESCRIPTION}"), reverse=True)
+    if beside:
+        return {read_description(path.parent).players: path.parent for path in beside}
+    return dict(zip([game.players], on_the_shelf(game), strict=False))
+
+
+def on_the_shelf(game: Game) -> list[Path]:
+    """Those that learned these very rules."""
+    paths = sorted(SHELF.glob(f"*/agent*/{ORIGIN}"))
+    return [
+        path.parent for path in paths if _origin(path.parent, "fingerprint") == game.fingerprint
+    ]
+
+
+def best_options(folder: Path) -> str | None:
+    """As they follow the path in a seat's spec; None if they have not been measured."""
+    return _origin(folder, "best_options")
+
+
+def _origin(folder: Path, key: str) -> str | None:
+    with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
+        return str(json.loads((folder / ORIGIN).read_bytes())[key])
+    return None

@@ -1,0 +1,113 @@
+"""The `terms` encoder: the default, and the board as the rules' own definitions describe it.
+
+What the rules need a word for, such as an attacked cell, is what play turns on, and the engine
+works it out far faster than a network could learn to.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass
+from itertools import product
+from typing import TYPE_CHECKING
+
+from kibitz import ir
+from kibitz.errors import RulesError
+from kibitz.ir import Num
+from kibitz.language.boards import Board
+from kibitz.language.model import Definition
+from kibitz.lowering import attributes, convert, expressions
+from kibitz.lowering.encoder import OUT, Encoder
+from kibitz.lowering.layout import CORE
+from kibitz.lowering.values import Cell, Number, Player, Truth
+
+if TYPE_CHECKING:
+    from kibitz.lowering.context import Context
+
+Entry = Callable[..., AbstractContextManager[ir.Function]]  # begins a function of a state
+
+
+@dataclass(frozen=True)
+class Term:
+    name: str
+    by_seat: bool
+    function: ir.Function  # (state, seat, cell, first, out): adds one cell's part to a plane
+
+
+def find_terms(cx: Context, entry: Entry) -> Iterator[Term]:
+    """Each of the rules' definitions that can be asked of one cell, or of the piece on it."""
+    for name, definition in cx.rules.definitions.items():
+        if len(definition.parameters) != 1 or definition.aside:
+            continue
+        for of_piece, by_seat in product((False, True), repeat=2):
+            seat, cell, first = ir.parameter(), ir.parameter(), ir.parameter()
+            with suppress(RulesError):
+                with (
+                    entry(f"term_{name}", seat, cell, first, OUT.base) as function,
+                    cx.within(mode="query", me=Player(seat) if by_seat else None, observer=None),
+                ):
+                    _add(cx, definition, Cell(cell), first, of_piece=of_piece)
+                yield Term(name, by_seat, function)
+                break
+
+
+def _add(cx: Context, definition: Definition, at: Cell, first: Num, *, of_piece: bool) -> None:
+    """A truth or a number goes on the cell. Cells that it names are each counted once more."""
+    name, asking, subject = (
+        definition.name,
+        ir.Block(),
+        convert.piece_at(cx, at) if of_piece else at,
+    )
+    start = ir.here()
+    ir.begin(asking)
+    with expressions.inside_definition(cx, name, name.name, [subject]) as body:
+        value = convert.single(cx, cx.value(body), body)
+        if is_plain := isinstance(value, Number | Truth):
+            OUT[first + at.n] = convert.whole(cx, value, body).n
+        else:
+            with convert.cells(cx, value, body).bits.each() as cell:
+                OUT.add(first + cell, 1)
+    ir.return_()
+    ir.begin(start)
+    piece = cx.store.at[at.n]
+    if of_piece or not is_plain:
+        ir.return_if(piece < 0)
+    if cx.me and not is_plain:
+        ir.return_if(cx.store.owner[piece] != cx.me.n)
+    ir.jump(asking)
+
+
+def write_terms(encoder: Encoder, board: Board, terms: list[Term]) -> None:
+    cx = encoder.cx
+    _totals(encoder, board)
+    for term in terms:
+        for turn, label in enumerate(encoder.seats if term.by_seat else [""]):
+            title = f"{label}.{term.name}()" if label else f"{term.name}()"
+            first = encoder.block(f"{title}[{cell}]" for cell in board.cells)
+            seat = (encoder.observer + turn) % cx.players
+            with ir.count(len(board.cells)) as cell:
+                # The rules may never ask it of this cell, so a failure only leaves a 0.
+                ir.call(term.function, CORE, seat, cell, first, OUT.base)
+
+
+def _totals(encoder: Encoder, board: Board) -> None:
+    """Each seat's pieces on the board: how many of each kind, and the sums of their numbers."""
+    cx = encoder.cx
+    kinds = cx.catalog.kinds_in(cx.places.spots[cx.places.board].holds)
+    numeric = [
+        name
+        for name, type_ in cx.catalog.property_types.items()
+        if type_ == "number" and any(cx.catalog.number(kind, name) for kind in kinds)
+    ]
+    labels = [*(kind.name for kind in kinds), *(f"sum({name})" for name in numeric)]
+    first = encoder.block(f"{board.name}.{s}.{label}" for s in encoder.seats for label in labels)
+    column = ir.Table(
+        kinds.index(g.kind) if g and g.kind in kinds else 0 for g in cx.catalog.group_of
+    )
+    with cx.store.taken_cells().each() as cell:
+        piece = cx.store.at[cell]
+        row = first + ir.maximum(encoder.relative(cx.store.owner[piece]), 0) * len(labels)
+        OUT.add(row + column[piece], 1)
+        for position, name in enumerate(numeric, len(kinds)):
+            OUT.add(row + position, attributes.property_table(cx, name)[piece])

@@ -1,0 +1,125 @@
+"""`bot:NAME`: opponents for people, mixed from the network, the file's strategies and search."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from kibitz import seats
+from kibitz.agents import shipped
+from kibitz.agents.files import read_description
+from kibitz.engine.game import Game
+from kibitz.engine.view import View
+from kibitz.errors import KibitzError, suggest_or_list
+from kibitz.seats.base import Decision, Evaluation, Seat, mix
+
+_SEARCH_SECONDS, _MOST_SIMULATIONS = 0.25, 16384  # a question; estimated, so as to be repeatable
+_LEAST_IN_COMMON = 0.9  # of its answers and the game's, for an agent to be worth seating
+_UNTRAINED = "There is no trained agent, so it"
+
+
+@dataclass(frozen=True)
+class Personality:
+    name: str
+    description: str
+    plays: str  # the spec that makes most of its moves
+    slips: float = 0.0  # the share of its moves that are random
+
+    @property
+    def spec(self) -> str:
+        return f"bot:{self.name}"
+
+
+@functools.lru_cache(maxsize=32)
+def personalities(game: Game) -> list[Personality]:
+    """Weakest first."""
+    best = _best_options(game)
+    if best is None:
+        return _searching(game)
+    # With secrets, search adds little, so only slips can set the levels apart.
+    slips = min(0.25, 10 * game.players / game.playouts(16).mean_moves) * game.has_secrets
+    second = "agent:shelf" if game.has_secrets else "agent:shelf,sims=8"
+    return [
+        Personality("rookie", "Tries whatever catches its eye.", "agent:shelf,temperature=3", 0.7),
+        _scholar(game, max(2 * slips, 0.2))
+        or Personality("scholar", "Knows the usual moves, and muddles them.", "agent:shelf", 0.45),
+        Personality("natural", "Goes by its first thought, and sometimes slips.", second, slips),
+        Personality("master", "The trained agent at full strength.", f"agent:shelf{best}"),
+    ]
+
+
+def _best_options(game: Game) -> str | None:
+    """None without an agent that fits these rules."""
+    try:
+        folder = shipped.by_players(game)[game.players]
+        theirs, ours = set(read_description(folder).answers), set(game.answer_names)
+    except (KibitzError, KeyError):
+        return None
+    if len(theirs & ours) < _LEAST_IN_COMMON * len(theirs | ours):
+        return None
+    measured = shipped.best_options(folder)
+    return measured if measured is not None else ",sims=400,temperature=0" * (not game.has_secrets)
+
+
+def _scholar(game: Game, slips: float) -> Personality | None:
+    if not game.strategies:
+        return None
+    name = game.strategies[0]
+    text = f'Plays by the book, the strategy "{name}", when it remembers to.'
+    return Personality("scholar", text, f"policy:{name}", slips)
+
+
+def _searching(game: Game) -> list[Personality]:
+    names = ("rookie", "scholar", "natural", "master")
+    try:
+        game._native.address("playout")
+        if not game._facts.foreseeable:
+            game._native.address("sample")
+        playout = 1e-6 + game.playouts(4).mean_answers / 2 * game._native.seconds_an_answer
+    except KibitzError:
+        text = "There is no trained agent and this game cannot be searched, so it plays at random."
+        return [Personality(name, text, "random") for name in names]
+    most = min(max(int(_SEARCH_SECONDS / playout), 32), _MOST_SIMULATIONS)
+    counts = [2 ** round(most.bit_length() * share - 1) for share in (0.3, 0.5, 0.75, 1)]
+    found = [
+        Personality(
+            name, f"{_UNTRAINED} searches {count:,} random games a choice.", f"mcts:{count}"
+        )
+        for name, count in zip(names, counts, strict=True)
+    ]
+    found[1] = _scholar(game, 0.4) or found[1]
+    return found
+
+
+class PersonalitySeat(Seat):
+    def __init__(self, personality: Personality, game: Game, seed: int) -> None:
+        super().__init__(personality.spec, game, seed)
+        self.personality = personality
+        self._usual, self._slipping = (seats.seat(s, game) for s in (personality.plays, "random"))
+        self.reseed(seed)
+
+    def reseed(self, seed: int) -> None:
+        super().reseed(seed)
+        self._usual.reseed(mix(seed, 0))
+        self._slipping.reseed(mix(seed, 1))
+
+    def choose_many(self, views: Sequence[View]) -> list[Decision]:
+        slips = [self._begin(view) / 2**63 < self.personality.slips for view in views]
+        made = {
+            slip: iter(
+                seat.choose_many([v for v, s in zip(views, slips, strict=True) if s == slip])
+            )
+            for slip, seat in ((False, self._usual), (True, self._slipping))
+        }
+        return [next(made[slip]) for slip in slips]
+
+    def evaluate(self, view: View) -> Evaluation:
+        return self._usual.evaluate(view)
+
+
+def make(argument: str, game: Game, seed: int) -> Seat:
+    by_name = {each.name: each for each in personalities(game)}
+    if argument not in by_name:
+        raise KibitzError(f'there is no bot "{argument}"{suggest_or_list(argument, by_name)}')
+    return PersonalitySeat(by_name[argument], game, seed)
