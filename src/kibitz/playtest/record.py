@@ -59,6 +59,23 @@ class Writer:
     def create(
         path: Path, state: State, seed: int, seats: Sequence[str], *, position: str | None = None
     ) -> Writer:
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            stream = path.open("xb")
+        except OSError as error:
+            raise KibitzError(f"cannot write {path}: {error.strerror}") from None
+        return Writer.begin(stream, state, seed, seats, position=position)
+
+    @staticmethod
+    def begin(
+        stream: IO[bytes],
+        state: State,
+        seed: int,
+        seats: Sequence[str],
+        *,
+        position: str | None = None,
+        people: Sequence[str] = (),
+    ) -> Writer:
         game, states = state.game, piece_states(state.game)
         header = {
             **{"format": FORMAT, "version": VERSION, "game": game.name, "title": game.title},
@@ -67,12 +84,9 @@ class Writer:
             "overrides": dict(sorted(game._source.overrides.items())),
             **{"position": position, "seats": list(seats), "seed": seed},
             **{"names": reader_for(game, states).names, "piece_states": states},
+            **({"people": list(people)} if people else {}),
         }
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            writer = Writer(path.open("xb"), state, header)
-        except OSError as error:
-            raise KibitzError(f"cannot write {path}: {error.strerror}") from None
+        writer = Writer(stream, state, header)
         writer._write("header", **header)
         writer._write("start", values=writer._ledger.values, hash=writer._ledger.hash)
         return writer
@@ -139,6 +153,11 @@ def read_record(path: Path) -> Record:
         raise KibitzError(f"cannot read {path}: {error.strerror}") from None
     if len(data) > MAX_BYTES:
         raise KibitzError(f"{path} is too large to be a record")
+    return parse_record(data, path)
+
+
+def parse_record(data: bytes, path: Path) -> Record:
+    """`path` is what to call it."""
     lines = [(n, line) for n, line in enumerate(data.splitlines(), 1) if line.strip()]
     header = _header(path, _parsed(lines[0][1]) if lines else None)
     record = Record(path, header, header, len(data))

@@ -1,0 +1,71 @@
+"""`serve`: the browser table."""
+
+from __future__ import annotations
+
+import logging
+import math
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kibitz.cli.options import OptionalSeed, say, tell
+from kibitz.errors import KibitzError
+
+
+def serve(
+    games: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[GAME...]", help="The games to offer; by default, the shelf."),
+    ] = None,
+    port: Annotated[
+        int, typer.Option("--port", metavar="P", min=0, max=65535, help="0 takes any free one.")
+    ] = 8000,
+    host: Annotated[
+        str,
+        typer.Option("--host", metavar="ADDRESS", help="0.0.0.0 lets other machines connect."),
+    ] = "127.0.0.1",
+    public_url: Annotated[
+        str | None,
+        typer.Option("--public-url", metavar="URL", help="Where a tunnel or proxy offers it."),
+    ] = None,
+    data: Annotated[
+        Path | None, typer.Option("--data", metavar="DIR", help="Where the tables are kept.")
+    ] = None,
+    pace: Annotated[
+        float,
+        typer.Option("--pace", metavar="SECONDS", min=0, help="The least that a bot's move takes."),
+    ] = 0.7,
+    thinking: Annotated[
+        float, typer.Option("--thinking", metavar="SECONDS", help="The most that a bot may think.")
+    ] = 20.0,
+    tables: Annotated[
+        int, typer.Option("--tables", metavar="N", min=1, help="The most unfinished games.")
+    ] = 500,
+    seed: OptionalSeed = None,
+) -> None:
+    """Play in a browser, with friends, bots and observers."""
+    from kibitz.server.running import Server
+    from kibitz.server.settings import Limits, Settings
+
+    if not (math.isfinite(pace) and 0 < thinking < math.inf):
+        raise KibitzError("--pace is 0 or more seconds, and --thinking more than 0")
+    if not host.strip():
+        raise KibitzError("--host needs an address; 0.0.0.0 is all of this machine's")
+    limits = Limits(tables=tables, thinking=thinking)
+    server = Server(Settings(games or (), host, port, public_url, data, seed, pace, limits))
+
+    def announce() -> None:
+        say(f"Open {server.url}/#host={server.host_token}")
+        tell("That link is the host's: keep it to yourself, and give friends their seats' links.")
+        if server.settings.friends_url:
+            tell(f"Friends reach this server at {server.settings.friends_url}")
+        tell(f"Tables are kept in {server.data}. Ctrl-C stops it, and no game is lost.")
+
+    logging.basicConfig(handlers=[_Terminal()], format="%(message)s", level=logging.WARNING)
+    server.run(announce)
+
+
+class _Terminal(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        tell(self.format(record))

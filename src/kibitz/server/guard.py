@@ -1,0 +1,97 @@
+"""What every request passes first: Host, Origin and rates. It also sets the page's policy."""
+
+from __future__ import annotations
+
+import ipaddress
+import socket
+import time
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from kibitz.server.refusals import Refusal
+from kibitz.server.settings import Settings, is_loopback
+
+_POLICY = (
+    "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
+    "form-action 'self'; frame-ancestors 'none'"
+)
+_HEADERS = [
+    (b"content-security-policy", _POLICY.encode()),
+    (b"referrer-policy", b"same-origin"),  # a page's address is its seat's token
+    (b"x-content-type-options", b"nosniff"),
+]
+_BURST = 4  # seconds' worth
+_MOST_ADDRESSES = 10_000
+
+
+class Allowance:
+    """A token bucket."""
+
+    def __init__(self, a_second: float) -> None:
+        self._rate, self._left, self._at = a_second, a_second * _BURST, time.monotonic()
+
+    def spend(self, what: str) -> None:
+        now = time.monotonic()
+        self._left = min(self._rate * _BURST, self._left + (now - self._at) * self._rate)
+        self._at = now
+        if self._left < 1:
+            limit = f"{self._rate:g} {what} a second"
+            raise Refusal("too_fast", f"That is more than {limit}; wait a moment and try again.")
+        self._left -= 1
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+        self._app, self._settings = app, settings
+        public = urlsplit(settings.public_url or "")
+        self._public_origin = f"{public.scheme}://{public.netloc}".lower()
+        self._names = {public.hostname, settings.host.lower()} - {None}
+        if not is_loopback(settings.host):
+            machine = socket.gethostname().lower()
+            self._names |= {machine, f"{machine.partition('.')[0]}.local"}
+        self._posts: dict[str, Allowance] = {}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_policy(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                # Files are checked again at each load, so that an upgrade shows at once.
+                kept = b"no-cache" if scope["path"].startswith("/static/") else b"no-store"
+                message["headers"] = [*message["headers"], *_HEADERS, (b"cache-control", kept)]
+            await send(message)
+
+        try:
+            if scope["type"] != "lifespan":
+                self._check(scope)
+        except Refusal as refusal:
+            await JSONResponse(refusal.to_json(), refusal.status)(scope, receive, send_with_policy)
+        else:
+            await self._app(scope, receive, send_with_policy)
+
+    def _check(self, scope: Scope) -> None:
+        headers = Headers(scope=scope)
+        host, origin = headers.get("host", "").lower(), headers.get("origin")
+        if not self._answers_to(host):
+            fix = "if it should, start it with --public-url"
+            raise Refusal("forbidden", f'This server does not answer to "{host[:100]}"; {fix}.')
+        # Programs send no Origin; browsers always do, where another site's page is asking.
+        if origin is not None and origin.lower() not in (f"http://{host}", self._public_origin):
+            raise Refusal("forbidden", f'Pages from "{origin[:100]}" may not use this server.')
+        if scope.get("method") == "POST":
+            if len(self._posts) > _MOST_ADDRESSES:
+                self._posts.clear()
+            address, rate = (scope.get("client") or [""])[0], self._settings.limits.posts_a_second
+            self._posts.setdefault(address, Allowance(rate)).spend("requests")
+
+    def _answers_to(self, host: str) -> bool:
+        """Another site can point its own name at this machine, but it cannot be a bare address."""
+        try:
+            name = urlsplit(f"//{host}").hostname or ""
+            if name in self._names or is_loopback(name):
+                return True
+            ipaddress.ip_address(name)
+        except ValueError:
+            return False
+        return not is_loopback(self._settings.host)

@@ -1,0 +1,104 @@
+"""A table as the sum of its journal. Live play and a restart go through the same `after`."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from kibitz.engine.state import State
+from kibitz.errors import IllegalMove
+from kibitz.server.play import Play, answered
+from kibitz.server.refusals import Json
+
+
+@dataclass(frozen=True)
+class Proposal:
+    id: int
+    by: int
+    to: int  # the move count to go back to
+    waiting: frozenset[int]
+
+
+@dataclass(frozen=True)
+class Note:
+    number: int
+    seat: str  # or "observer"
+    text: str
+
+    def entry(self) -> Json:
+        return {"type": "note", "by": self.seat, "number": self.number, "text": self.text}
+
+
+@dataclass(frozen=True)
+class Sitting:
+    play: Play
+    names: tuple[str, ...]
+    people: frozenset[int]  # the seats that are not bots
+    notes: tuple[Note, ...] = ()
+    proposal: Proposal | None = None
+    proposals: int = 0  # so far
+    notice: str | None = None
+    closed: bool = False
+
+    @property
+    def status(self) -> str:
+        return "over" if self.play.state.over else "closed" if self.closed else "playing"
+
+    def after(self, entry: Json) -> Sitting:
+        play, seat = self.play, entry.get("seat", -1)
+        match entry["type"]:
+            case "move":
+                answers = _answers(play.asked.get(seat), entry)
+                return self._with(play.after(seat, answers, entry.get("thought")), entry)
+            case "unseal":
+                return self._with(play.unsealed(seat), entry)
+            case "undo":
+                asked = Proposal(self.proposals + 1, seat, entry["to"], self.people)
+                return replace(self, proposal=asked, proposals=asked.id)._voted(seat, agree=True)
+            case "vote":
+                return self._voted(seat, agree=entry["agree"])
+            case "note":
+                note = Note(entry["number"], entry["by"], entry["text"])
+                return replace(self, notes=(*self.notes, note))
+            case "name":
+                names = (*self.names[:seat], entry["name"], *self.names[seat + 1 :])
+                return replace(self, names=names)
+            case "close":
+                return replace(self, closed=True, proposal=None, notice="The host ended this game.")
+        raise IllegalMove(f'There is no entry of the type "{entry["type"]}".')
+
+    def _with(self, play: Play, entry: Json) -> Sitting:
+        # A note whose move was taken back, or never came, goes to the nearest that can have it.
+        last = max(1, len(play.moves) + (not play.state.over))
+        notes = tuple(n if n.number <= last else replace(n, number=last) for n in self.notes)
+        return replace(self, play=play, notes=notes, proposal=None, notice=entry.get("notice"))
+
+    def _voted(self, seat: int, *, agree: bool) -> Sitting:
+        asked = self.proposal
+        assert asked is not None
+        if not agree:
+            said = "no longer asks for an undo" if seat == asked.by else "declined the undo"
+            return replace(self, proposal=None, notice=f"{self.names[seat]} {said}.")
+        if waiting := asked.waiting - {seat}:
+            return replace(self, proposal=replace(asked, waiting=waiting), notice=None)
+        notice = f"{self.names[asked.by]} took back move {asked.to + 1}."
+        return self._with(self.play.back_to(asked.to), {"notice": notice})
+
+
+def move_entry(seat: int, answers: Sequence[int], after: State) -> Json:
+    """By name, as in a record, so that it outlives the compiler's numbering."""
+    names = after.game._recorded(answers)
+    return {"type": "move", "seat": seat, "move": after.last_move, "answers": names}
+
+
+def _answers(state: State | None, entry: Json) -> Sequence[int]:
+    """The text decides; the answers' names only save searching for it."""
+    if state is None:
+        raise IllegalMove(f"p{entry['seat'] + 1} is not asked.")
+    with contextlib.suppress(ValueError, IllegalMove):
+        answers = [state.game.answer_names.index(name) for name in entry["answers"]]
+        after = answered(state, answers)
+        if answers and not after.mid_move and after.last_move == entry["move"]:
+            return answers
+    return state._read(entry["move"])[1]

@@ -1,0 +1,126 @@
+"""A game in progress, in which sealed choices may come in any order.
+
+The engine asks for sealed choices seat by seat. To ask a later seat early, stand-in moves are made
+for those before it: no view can tell them from the real ones.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from kibitz.engine.guests.positions import GuestState
+from kibitz.engine.state import State
+from kibitz.errors import IllegalMove, RulesError
+from kibitz.lowering import sealing
+from kibitz.server.refusals import Json
+from kibitz.server.showing import what_it_showed
+
+
+@dataclass(frozen=True, eq=False)
+class Made:
+    seat: int
+    answers: tuple[int, ...]
+    before: State
+    after: State
+    thought: Json | None = None  # a bot's
+
+    @cached_property
+    def showed(self) -> str | None:
+        return what_it_showed(self.before, self.answers, self.after)
+
+
+@dataclass(frozen=True, eq=False)
+class Play:
+    """Immutable, so that a change can be stored before anybody sees it."""
+
+    opening: State
+    moves: tuple[Made, ...] = ()
+    sealed: tuple[Made, ...] = ()  # chosen and not yet shown
+    changes: int = 0  # so far, undos included
+    settled_at: int = 0  # the change that led to `state`
+    sealed_at: Mapping[int, int] = field(default_factory=dict)  # each seat's latest since
+
+    @property
+    def state(self) -> State:
+        return self.moves[-1].after if self.moves else self.opening
+
+    @property
+    def states(self) -> list[State]:
+        return [self.opening, *(made.after for made in self.moves)]
+
+    def turn(self, seat: int) -> int:
+        """Names a seat's request. Another's sealed choice leaves it as it is."""
+        return self.sealed_at.get(seat, self.settled_at)
+
+    @cached_property
+    def asked(self) -> Mapping[int, State]:
+        """Each seat that may move now, and a state in which it is asked."""
+        state = self.state
+        if state.seat is None:
+            return {}
+        return {state.seat: state} if stage(state) == sealing.OPEN else self._round[0]
+
+    @cached_property
+    def _round(self) -> tuple[dict[int, State], list[Made]]:
+        """Who has still to choose; and, if nobody has, the sealed moves in the engine's order."""
+        state, left = self.state, list(self.sealed)
+        asked: dict[int, State] = {}
+        made: list[Made] = []
+        while (seat := state.seat) is not None:
+            chosen = next((each for each in left if each.seat == seat), None)
+            if chosen is None:
+                asked.setdefault(seat, state)
+            try:
+                after = answered(state, chosen.answers) if chosen else _stand_in(state)
+            except RulesError:
+                if not asked:
+                    raise
+                break  # it would be for the real choices to fail, not the stand-ins
+            if chosen:
+                left.remove(chosen)
+                made.append(replace(chosen, before=state, after=after))
+            if stage(state := after) != sealing.ANSWERED:
+                break
+        return asked, made
+
+    def after(self, seat: int, answers: Sequence[int], thought: Json | None = None) -> Play:
+        before, now = self.asked[seat], self.changes + 1
+        made = Made(seat, tuple(answers), before, answered(before, answers), thought)
+        if stage(before) == sealing.OPEN:
+            return self._at((*self.moves, made))
+        turns = {**self.sealed_at, seat: now}
+        waiting = replace(self, sealed=(*self.sealed, made), changes=now, sealed_at=turns)
+        return waiting if waiting.asked else self._at((*self.moves, *waiting._round[1]))
+
+    def back_to(self, move_count: int) -> Play:
+        return self._at(self.moves[:move_count])
+
+    def unsealed(self, seat: int) -> Play:
+        kept, now = tuple(made for made in self.sealed if made.seat != seat), self.changes + 1
+        return replace(self, sealed=kept, changes=now, sealed_at={**self.sealed_at, seat: now})
+
+    def _at(self, moves: tuple[Made, ...]) -> Play:
+        return Play(self.opening, moves, changes=self.changes + 1, settled_at=self.changes + 1)
+
+
+def stage(state: State) -> int:
+    """How far a `simultaneous` step has got."""
+    sealed = None if isinstance(state, GuestState) else state.game._cx.sealing
+    return state.game._native.read(state._block, sealed.stage)[0] if sealed else sealing.OPEN
+
+
+def answered(state: State, answers: Sequence[int]) -> State:
+    """After a whole move, or the start of one."""
+    for number, answer in enumerate(answers):
+        if number and not state.mid_move:
+            raise IllegalMove(f"The move is finished after {number} of these answers.")
+        state = state.answer(answer)
+    return state
+
+
+def _stand_in(state: State) -> State:
+    while (state := state.answer(state.answers()[0])).mid_move:
+        pass
+    return state

@@ -1,0 +1,141 @@
+"""Starting and stopping the one process."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import errno
+import os
+import socket
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from dataclasses import replace
+from urllib.parse import urlsplit
+
+import platformdirs
+import uvicorn
+
+from kibitz.errors import KibitzError
+from kibitz.server.app import make_app
+from kibitz.server.hall import Hall
+from kibitz.server.refusals import log
+from kibitz.server.settings import EVERYWHERE, Settings, url_of
+
+# Seconds. The event loop lets go of the interpreter at every native call and every write, and each
+# time must wait this long to get it back from a thread that is compiling or thinking in Python.
+_SWITCH_INTERVAL = 0.0005
+_UNREAD = 16  # times the limit on a message: past this one is not even read, and the socket closes
+
+
+class Server:
+    """It has its port and its database from the moment that it is made."""
+
+    def __init__(self, settings: Settings) -> None:
+        settings = replace(settings, public_url=_checked_url(settings.public_url))
+        with contextlib.ExitStack() as failing:
+            self._socket = failing.enter_context(_listen(settings.host, settings.port))
+            self.settings = replace(settings, port=self._socket.getsockname()[1])
+            # Links name the port, so each port has its own tables.
+            usual = platformdirs.user_data_path("kibitz") / "tables" / str(self.settings.port)
+            self.data = (settings.data or usual).resolve()
+            self._hall = Hall(self.settings, self.data)
+            failing.pop_all()
+        self.url = url_of(EVERYWHERE.get(settings.host, settings.host), self.settings.port)
+        self.host_token = self._hall.store.host_token
+        config = uvicorn.Config(
+            make_app(self._hall),
+            log_config=None,
+            access_log=False,  # paths hold tokens
+            lifespan="off",
+            proxy_headers=False,
+            server_header=False,
+            ws="websockets-sansio",
+            ws_max_size=settings.limits.message_bytes * _UNREAD,
+            ws_per_message_deflate=False,
+            timeout_graceful_shutdown=2,
+        )
+        self._uvicorn = uvicorn.Server(config)
+
+    def run(self, ready: Callable[[], None] = lambda: None) -> None:
+        usual = sys.getswitchinterval()
+        sys.setswitchinterval(_SWITCH_INTERVAL)
+        try:
+            asyncio.run(self._serve(ready))
+        finally:
+            sys.setswitchinterval(usual)
+            self._socket.close()
+            self._hall.store.close()
+
+    async def _serve(self, ready: Callable[[], None]) -> None:
+        if self.settings.games:
+            await self._check_games()
+        ready()
+        reading = asyncio.create_task(self._hall.catalogue.blurbs())  # ahead of the first lobby
+        await self._uvicorn.serve([self._socket])
+        reading.cancel()
+
+    async def _check_games(self) -> None:
+        """A broken file is bad input, unless games of an earlier draft are waiting to go on."""
+        hall = self._hall
+        resumable = {each.setup.file for each in hall.listings if each.progress.status == "playing"}
+        await hall.catalogue.blurbs()
+        for offer in hall.catalogue.offers.values():
+            if error := offer.blurb["error"]:
+                if str(offer.path) not in resumable:
+                    raise KibitzError(error)
+                log.warning("no new tables of %s until this is mended: %s", offer.id, error)
+
+    def stop(self) -> None:
+        self._uvicorn.should_exit = True
+
+
+@contextlib.contextmanager
+def in_background(settings: Settings) -> Iterator[Server]:
+    """A server on a thread of this process."""
+    server, started = Server(settings), Future[None]()
+
+    def run() -> None:
+        try:
+            server.run(lambda: started.set_result(None))
+        except BaseException as error:
+            if started.done():
+                raise
+            started.set_exception(error)
+
+    thread = threading.Thread(target=run, daemon=True)
+    thread.start()
+    try:
+        started.result()
+        yield server
+    finally:
+        server.stop()
+        thread.join()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listening = socket.create_server((host, port), family=family, backlog=1024)
+    except (OSError, UnicodeError, TypeError) as error:
+        number = getattr(error, "errno", None)
+        why = os.strerror(number) if number and number > 0 else "there is no such address"
+        fix = "; give another by --port" * (number == errno.EADDRINUSE)
+        raise KibitzError(f"cannot listen on {host}, port {port}: {why}{fix}") from None
+    # Without this, a frame that follows an `ack` waits 40 ms for the client's TCP to acknowledge.
+    listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listening
+
+
+def _checked_url(url: str | None) -> str | None:
+    if url is None:
+        return None
+    with contextlib.suppress(ValueError):
+        parts = urlsplit(url.strip().lower())
+        usual = {"http": 80, "https": 443}.get(parts.scheme)
+        if usual and parts.hostname and not (parts.path.strip("/") or parts.query):
+            # A browser leaves the usual port out of an Origin.
+            address = parts.netloc.rpartition(":")[0] if parts.port == usual else parts.netloc
+            return f"{parts.scheme}://{address}"
+    raise KibitzError(f'--public-url is like https://example.org, with no path, not "{url}"')

@@ -1,0 +1,60 @@
+"""What a server is started with."""
+
+from __future__ import annotations
+
+import ipaddress
+import socket
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}  # and how this machine reaches each
+
+
+@dataclass(frozen=True)
+class Limits:
+    tables: int = 500  # unfinished
+    thinking: float = 20.0  # seconds for a bot's move
+    message_bytes: int = 1 << 16
+    upload_bytes: int = 1 << 23
+    messages_a_second: float = 50  # on one link; four seconds' worth may come at once
+    posts_a_second: float = 25  # from one address, likewise
+    connections_a_seat: int = 8
+    watchers: int = 50  # connections to one spectator's or observer's link, or to the lobby
+    asides: int = 1000  # notes, names and undos from one link
+    uploads_kept: int = 8
+
+
+@dataclass(frozen=True)
+class Settings:
+    games: Sequence[str] = ()  # by default, the shelf
+    host: str = "127.0.0.1"
+    port: int = 8000  # 0 for any that is free
+    public_url: str | None = None  # where a tunnel or a proxy offers it
+    data: Path | None = None
+    seed: int | None = None  # of the first table; each later one has the next number
+    pace: float = 0.7  # the fewest seconds that a bot's move takes
+    limits: Limits = Limits()
+
+    @property
+    def is_private(self) -> bool:
+        """Whether only this machine can reach it."""
+        return is_loopback(self.host) and self.public_url is None
+
+    @property
+    def friends_url(self) -> str | None:
+        """What to put before a link for somebody at another machine."""
+        if self.public_url or is_loopback(self.host):
+            return self.public_url
+        return url_of(socket.gethostname() if self.host in EVERYWHERE else self.host, self.port)
+
+
+def url_of(host: str, port: int) -> str:
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"

@@ -1,0 +1,177 @@
+"""The database: each table's set-up, and the journal of all that has been done at it."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import secrets
+import sqlite3
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from kibitz.errors import KibitzError
+from kibitz.server.refusals import Json, Refusal, log
+
+VERSION = 1
+FILE = "tables.sqlite"
+_APPLICATION = int.from_bytes(b"Kbtz", "big")
+
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE host (token TEXT NOT NULL);
+CREATE TABLE tables (id INTEGER PRIMARY KEY, setup TEXT NOT NULL, progress TEXT NOT NULL);
+CREATE TABLE journal (
+    table_id INTEGER NOT NULL REFERENCES tables,
+    number INTEGER NOT NULL,
+    entry TEXT NOT NULL,
+    PRIMARY KEY (table_id, number)
+) WITHOUT ROWID;
+PRAGMA application_id = {_APPLICATION};
+PRAGMA user_version = {VERSION};
+COMMIT;
+"""
+
+_Statement = tuple[str, tuple[Any, ...]]
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(16)
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What never changes at a table."""
+
+    game: str  # its id in the lobby
+    title: str
+    file: str  # where its rules were read from
+    snapshot: str  # and where they are kept, within the folder of snapshots
+    fingerprint: str
+    numbers: dict[str, str]
+    position: str | None
+    seed: int
+    names: list[str]
+    bots: list[str | None]
+    tokens: list[str | None]  # by seat; a bot has none
+    spectator: str
+    observer: str
+    created: int
+
+
+@dataclass(frozen=True)
+class Progress:
+    """What the lobby shows of a journal without replaying it."""
+
+    status: str
+    moves: int
+    names: list[str]
+    updated: int
+
+
+class Store:
+    """Only one server may have it open. A write is on the disk by the time that it returns."""
+
+    def __init__(self, folder: Path) -> None:
+        path = folder / FILE
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            path.touch(mode=0o600)  # it holds every link and seed
+            self._db = sqlite3.connect(path, timeout=1, check_same_thread=False)
+        except (OSError, sqlite3.Error) as error:
+            why = error.strerror if isinstance(error, OSError) else error
+            raise KibitzError(f"cannot keep tables in {folder}: {why}") from None
+        try:
+            self.host_token = self._open(path)
+        except BaseException:
+            self._db.close()
+            raise
+        self._thread = ThreadPoolExecutor(1)
+        self._waiting: list[tuple[Sequence[_Statement], asyncio.Future[None]]] = []
+        self._writing: asyncio.Task[None] | None = None
+
+    def _open(self, path: Path) -> str:
+        db = self._db
+        try:
+            db.execute("PRAGMA locking_mode = EXCLUSIVE")
+            if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
+                db.executescript(_SCHEMA)
+            if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
+                raise KibitzError(f"{path} is not a database of Kibitz tables")
+            if (version := db.execute("PRAGMA user_version").fetchone()[0]) != VERSION:
+                raise KibitzError(
+                    f"{path} has schema version {version}, and this Kibitz reads version "
+                    f"{VERSION}; it may need a newer one, or give another folder by --data"
+                )
+            db.execute("PRAGMA journal_mode = WAL")
+            db.execute("PRAGMA synchronous = FULL")
+            with db:  # any write takes the lock for good
+                first = "INSERT INTO host SELECT ? WHERE NOT EXISTS (SELECT 1 FROM host)"
+                db.execute(first, (new_token(),))
+            return str(db.execute("SELECT token FROM host").fetchone()[0])
+        except sqlite3.Error as error:
+            busy = error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+            why = "another server is using it" if busy else error
+            raise KibitzError(f"cannot open {path}: {why}; give another folder by --data") from None
+
+    def tables(self) -> list[tuple[int, Setup, Progress]]:
+        rows = self._db.execute("SELECT id, setup, progress FROM tables ORDER BY id")
+        return [(n, Setup(**json.loads(a)), Progress(**json.loads(b))) for n, a, b in rows]
+
+    async def journal(self, table: int) -> list[Json]:
+        def read() -> list[Json]:
+            query = "SELECT entry FROM journal WHERE table_id = ? ORDER BY number"
+            return [json.loads(entry) for (entry,) in self._db.execute(query, (table,))]
+
+        return await asyncio.get_running_loop().run_in_executor(self._thread, read)
+
+    async def add(
+        self, table: int, setup: Setup, progress: Progress, entries: Sequence[Json]
+    ) -> None:
+        row = (table, json.dumps(asdict(setup)), json.dumps(vars(progress)))
+        lines = [_line(table, number, entry) for number, entry in enumerate(entries)]
+        await self._write([("INSERT INTO tables VALUES (?, ?, ?)", row), *lines])
+
+    async def append(self, table: int, number: int, entry: Json, progress: Progress) -> None:
+        update = "UPDATE tables SET progress = ? WHERE id = ?", (json.dumps(vars(progress)), table)
+        await self._write([_line(table, number, entry), update])
+
+    async def _write(self, statements: Sequence[_Statement]) -> None:
+        stored = asyncio.get_running_loop().create_future()
+        self._waiting.append((statements, stored))
+        if self._writing is None or self._writing.done():
+            self._writing = asyncio.create_task(self._drain())
+        await stored
+
+    async def _drain(self) -> None:
+        """Writes that come while the disk is busy share the next commit."""
+        loop = asyncio.get_running_loop()
+        while self._waiting:
+            batch, self._waiting = self._waiting, []
+            statements = [statement for each, _ in batch for statement in each]
+            failure = await loop.run_in_executor(self._thread, self._commit, statements)
+            for stored in (stored for _, stored in batch if not stored.done()):
+                if failure:
+                    stored.set_exception(Refusal("failed", f"It could not be stored: {failure}."))
+                else:
+                    stored.set_result(None)
+
+    def _commit(self, statements: Sequence[_Statement]) -> str | None:
+        try:
+            with self._db:
+                for statement in statements:
+                    self._db.execute(*statement)
+        except sqlite3.Error as error:
+            log.error("cannot write to the database: %s", error)
+            return str(error)
+        return None
+
+    def close(self) -> None:
+        self._thread.shutdown()
+        self._db.close()
+
+
+def _line(table: int, number: int, entry: Json) -> _Statement:
+    return "INSERT INTO journal VALUES (?, ?, ?)", (table, number, json.dumps(entry))

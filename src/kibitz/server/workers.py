@@ -1,0 +1,55 @@
+"""Threads for all that could hold up the event loop."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import os
+import threading
+from collections.abc import Callable
+from typing import TypeVar
+
+Result = TypeVar("Result")
+
+
+class Crew:
+    """Runs a few jobs at a time, in the order that they came.
+
+    Each job has a daemon thread of its own. So one that is given up on frees its place at once,
+    and a long search or compile never delays Ctrl-C.
+    """
+
+    def __init__(self, size: int) -> None:
+        self._places = asyncio.Semaphore(size)
+
+    async def run(self, job: Callable[[], Result], seconds: float | None = None) -> Result:
+        """Raises TimeoutError once it has run for that many seconds, not counting the queue."""
+        loop = asyncio.get_running_loop()
+        outcome: asyncio.Future[Result] = loop.create_future()
+
+        def work() -> None:
+            try:
+                result = job()
+                report(lambda: outcome.set_result(result))
+            except BaseException as error:
+                failure = error if isinstance(error, Exception) else RuntimeError(repr(error))
+                report(lambda: outcome.set_exception(failure))
+
+        def report(settle: Callable[[], None]) -> None:
+            with contextlib.suppress(RuntimeError):  # the server has stopped
+                loop.call_soon_threadsafe(lambda: outcome.done() or settle())
+
+        async with self._places, asyncio.timeout(seconds):
+            threading.Thread(target=work, daemon=True).start()
+            return await outcome
+
+
+class Workers:
+    """Apart, so that slow work of one sort never queues ahead of a move."""
+
+    def __init__(self) -> None:
+        self.moves = Crew(8)  # reading a move's text, and replaying a journal
+        self.compiler = Crew(1)
+        self.bots = Crew(max(2, min(8, (os.cpu_count() or 2) - 1)))
+        self.odds = Crew(2)
+        self.studies = Crew(1)  # panels, records and reviews
