@@ -1,0 +1,6 @@
+"""What the page draws, from one view and the rules and nothing else. docs/table.md has the JSON."""
+
+from kibitz.server.scene.fixtures import cover, kit
+from kibitz.server.scene.tabletop import scene
+
+__all__ = ["cover", "kit", "scene"]

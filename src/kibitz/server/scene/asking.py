@@ -1,0 +1,171 @@
+"""The question as the page puts it: a prompt, things to click, and buttons for the rest."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from kibitz.engine.view import View
+from kibitz.engine.wording import listed, spaced
+from kibitz.language.model import Action
+from kibitz.lowering.log import Entry
+from kibitz.server.scene import abilities, clicking, naming
+from kibitz.server.scene.naming import Json, capital, present
+from kibitz.server.scene.things import Things
+from kibitz.server.scene.threads import Click, Gather, Press, Reader, Reading, Thread, Whole
+from kibitz.server.scene.tree import Edge, Node, Tree
+
+
+def ask(view: View, things: Things, picks: Sequence[str]) -> Json:
+    reading, refusal = clicking.read(Reader(Tree(view, things)), picks)
+    asker = _Asker(reading)
+    return {
+        "title": asker.title(),
+        "prompt": asker.prompt(),
+        "picks": list(reading.picks),
+        "picked": sorted(reading.marked),
+        "things": asker.things(),
+        "buttons": asker.buttons(),
+        "move": reading.settled and reading.settled.move,
+        "refusal": refusal,
+    }
+
+
+def ask_plainly(view: View) -> Json:
+    """A game written in Python has a button for each move."""
+    buttons = [
+        {"id": f"move:{n}", "label": move, "move": move} for n, move in enumerate(view.moves())
+    ]
+    return {
+        **{"title": "", "prompt": "Choose a move", "picks": [], "picked": [], "things": {}},
+        **{"buttons": buttons, "move": None, "refusal": None},
+    }
+
+
+def _action(thread: Thread) -> Action | None:
+    if isinstance(thread, Click):
+        return thread.edge.child.action
+    if isinstance(thread, Gather):
+        return thread.pieces.openings[0].child.action
+    return thread.node.action
+
+
+def _first_edge(thread: Click | Gather) -> Edge:
+    return thread.edge if isinstance(thread, Click) else thread.pieces.openings[0]
+
+
+class _Asker:
+    def __init__(self, reading: Reading) -> None:
+        self.reading, self.threads = reading, reading.threads
+        self.rules = reading.reader.tree.game._rules
+        self.actions = list(dict.fromkeys(map(_action, self.threads)))
+
+    def _label(self, action: Action | None) -> str:
+        return naming.label(self.rules, action.name) if action else ""
+
+    def title(self) -> str:
+        """The action under way, once there is no doubt which."""
+        return self._label(self.actions[0]) if self.reading.picks and not self.actions[1:] else ""
+
+    def prompt(self) -> str:
+        root = self.reading.reader.tree.root
+        if not self.reading.picks and root.question.name == "action":
+            return self._opening()
+        phrases = list(dict.fromkeys(filter(None, map(self._phrase, self.threads))))
+        phrases.sort(key=lambda phrase: phrase != "confirm")
+        return capital(", or ".join(phrases))
+
+    def _opening(self) -> str:
+        chosen = [t for t in self.threads if isinstance(t, Gather | Click) and _first_edge(t).label]
+        if not chosen:
+            return "Choose an action"
+        sorts = {each.partition(":")[0] for t in chosen for each in self.reading.offered(t)}
+        forms = {_first_edge(thread).form for thread in chosen}
+        nouns = {"piece": "a piece", "zone": "a place", "seat": "a player", "pick": "a piece"}
+        on_board = self.reading.reader.tree.things.on_board
+        cells = [
+            each[5:] for t in chosen for each in self.reading.offered(t) if each[:5] == "cell:"
+        ]
+        nouns["cell"] = "a piece" if all(cell in on_board for cell in cells) else "a space"
+        if lanes := forms & {"columns", "rows"}:
+            nouns["cell"] = f"a {min(lanes)[:-1]}"
+        verbs = dict.fromkeys(self._label(_action(thread)).lower() for thread in chosen)
+        what = listed(dict.fromkeys(nouns[sort] for sort in sorted(sorts)), "or")
+        return f"Pick {what} to {listed(verbs, 'or')}"
+
+    def _phrase(self, thread: Thread) -> str:
+        if isinstance(thread, Whole):
+            return "confirm" if sum(isinstance(t, Whole) for t in self.threads) == 1 else "choose"
+        if isinstance(thread, Gather) and thread.picked:
+            return "pick more" + f" to {self._label(_action(thread)).lower()}" * bool(
+                self.actions[1:]
+            )
+        edge = thread.edge if isinstance(thread, Press) else _first_edge(thread)
+        if edge is None:
+            return ""
+        question = edge.parent.question
+        if question.name == "action":
+            return "choose target"
+        prompt = spaced(question.prompt[:1].lower() + question.prompt[1:])
+        if prompt.startswith("choose from "):
+            return f"{prompt} ({spaced(question.name)})"
+        return prompt
+
+    def things(self) -> Json:
+        """For each thing that can be clicked: what for, and what else that takes in."""
+        found: dict[str, list[Thread]] = {}
+        for thread in self.threads:
+            if isinstance(thread, Click | Gather):
+                for each in self.reading.offered(thread):
+                    found.setdefault(each, []).append(thread)
+        return {
+            each: {
+                "label": " / ".join(dict.fromkeys(self._label(_action(t)) for t in threads)),
+                **present(
+                    group=next(
+                        (min(t.targets[0]) for t in threads if isinstance(t, Click) and t.together),
+                        "",
+                    )
+                ),
+            }
+            for each, threads in sorted(found.items())
+            if not each.startswith("pick:")
+        }
+
+    def buttons(self) -> list[Json]:
+        wholes = {t.node.move: t.node for t in self.threads if isinstance(t, Whole)}
+        found = [self._confirmation(node, list(wholes.values())) for node in wholes.values()]
+        presses = {t.id: t for t in self.threads if isinstance(t, Press)}
+        found += map(self._button, presses.values())
+        offered = (self.reading.offered(t) for t in self.threads if isinstance(t, Gather))
+        unseen = sorted({each for ids in offered for each in ids if each.startswith("pick:")})
+        return found + [{"id": each, **naming.word(self.rules, each[5:])} for each in unseen]
+
+    def _confirmation(self, node: Node, rivals: list[Node]) -> Json:
+        action, move = node.action, node.move
+        look = self._look(action) if action else {"label": "Confirm"}
+        if sum(each.action is action for each in rivals) > 1:
+            look["label"] = capital(spaced(move))
+        rolls = node.logs(Entry.ROLL)
+        return {"id": f"move:{move}", **look, "move": move, "confirms": True, "rolls": rolls}
+
+    def _look(self, action: Action) -> Json:
+        return {
+            **naming.badge(self.rules, action.name),
+            **present(text=self.rules.fill(action.text)),
+        }
+
+    def _button(self, press: Press) -> Json:
+        edge, action = press.edge, press.node.action
+        if edge is None:
+            return {"id": press.id, "label": "Done", "confirms": True}
+        if not edge.label:
+            return {"id": press.id, **(self._look(action) if action else {"label": "No move"})}
+        unsaid = bool(self.actions[1:]) or not self.reading.picks
+        look = abilities.option(self.rules, edge.label) or naming.word(
+            self.rules, edge.label.replace("@", " from ")
+        )
+        return {
+            "id": press.id,
+            **look,
+            **present(group=unsaid and self._label(action), number=edge.form == "number"),
+        }

@@ -1,0 +1,93 @@
+"""What a click means when it does not simply carry the move on."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from kibitz.engine.wording import sentence, spaced
+from kibitz.server.scene.threads import Click, Gather, Press, Reader, Reading
+from kibitz.server.scene.tree import Edge, Node
+
+_MOST_TRIED = 200  # answers, in looking for the rule that forbids a click
+_MOST_REORDERED = 16  # picks
+
+
+def read(reader: Reader, picks: Sequence[str]) -> tuple[Reading, str | None]:
+    """Where these clicks lead, and why the last was refused if it was."""
+    if not picks:
+        return reader.start, None
+    *earlier, last = picks
+    before = _lenient(reader, earlier)
+    if after := before.after(last):
+        return after, None
+    if last in before.picks:
+        return _lenient(reader, [pick for pick in before.picks if pick != last]), None
+    if last in before.marked:
+        return _lenient(reader, before.picks[:-1]), None
+    if other := _reordered(before, last) or _begun_again(before, last):
+        return other, None
+    return before, _why_not(before, last)
+
+
+def _lenient(reader: Reader, picks: Sequence[str]) -> Reading:
+    reading = reader.start
+    for pick in picks:
+        reading = reading.after(pick) or reading
+    return reading
+
+
+def _reordered(reading: Reading, pick: str) -> Reading | None:
+    """It may belong to a set that was picked earlier."""
+    picks = reading.picks
+    for position in reversed(range(1, min(len(picks), _MOST_REORDERED))):
+        tried = _lenient(reading.reader, [*picks[:position], pick, *picks[position:]])
+        if len(tried.picks) > len(picks) and not tried.settled:
+            return tried
+    return None
+
+
+def _begun_again(reading: Reading, pick: str) -> Reading | None:
+    """Picking up another piece puts the first one down, but never plays a move by surprise."""
+    fresh = reading.reader.start.after(pick) if len(reading.picks) == 1 else None
+    return None if fresh is None or fresh.settled else fresh
+
+
+def _why_not(reading: Reading, pick: str) -> str:
+    nodes: dict[Node, None] = {}
+    for thread in reading.threads:
+        if isinstance(thread, Gather) and not thread.picked:
+            nodes[thread.pieces.openings[0].parent] = None
+        elif isinstance(thread, Click | Press) and thread.edge:
+            nodes[thread.edge.parent] = None
+    for node in nodes:
+        legal = {edge.answer for edge in node.edges}
+        for edge in node.listed("candidates"):
+            if edge.answer not in legal and _touches(edge, pick) and (rule := _broken(edge)):
+                return sentence(spaced(rule))
+    actions = {node.action for node in nodes} | {
+        thread.pieces.openings[0].child.action
+        for thread in reading.threads
+        if isinstance(thread, Gather) and thread.picked
+    }
+    if reading.picks and len(actions) == 1 and (action := actions.pop()) and action.text:
+        rules = reading.reader.tree.game._rules
+        return f"That cannot be chosen now. {rules.fill(action.text)}"
+    return "That cannot be chosen now."
+
+
+def _touches(edge: Edge, pick: str) -> bool:
+    return any(pick in target for target in (*edge.clicks[-1:], edge.handled))
+
+
+def _broken(edge: Edge) -> str | None:
+    """The first rule that stops a move which begins with this answer."""
+    native, waiting = edge.parent.tree.game._native, [edge]
+    for _ in range(_MOST_TRIED):
+        if not waiting:
+            break
+        node = waiting.pop().child
+        if native.is_refusal(node.code):
+            return native.program.problem(node.code).message
+        if not node.finished:
+            waiting += reversed(node.listed("candidates"))
+    return None

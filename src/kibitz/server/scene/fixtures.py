@@ -1,0 +1,104 @@
+"""The kit: all that the page draws of a game that is the same in every position."""
+
+from __future__ import annotations
+
+from weakref import WeakKeyDictionary
+
+from kibitz.engine.game import Game
+from kibitz.engine.wording import spaced
+from kibitz.language.display import COLOURS
+from kibitz.language.model import Rules
+from kibitz.server.scene.faces import faces, pictures
+from kibitz.server.scene.geometry import board_plan
+from kibitz.server.scene.naming import Json, badge, indexes, label, present, seat_id
+
+_SEAT_COLOURS = ("blue", "orange", "green", "pink", "purple", "yellow", "teal", "brown")
+_EMBLEMS = ("star", "ring", "diamond", "cross", "heart", "bolt", "club", "spade")
+
+_kits: WeakKeyDictionary[Game, Json] = WeakKeyDictionary()
+
+
+def kit(game: Game) -> Json:
+    if game not in _kits:
+        _kits[game] = _plain(game) if game._facts.description is not None else _full(game)
+    return _kits[game]
+
+
+def cover(game: Game) -> Json:
+    """A few pieces that stand for the game in the lobby, as unlike one another as may be."""
+    whole = kit(game)
+    every = list(whole["faces"].values())
+    alike = [face for face in every if face["shape"] == "card"] or every
+    by_colour = {face["colour"] or face["name"]: face for face in reversed(alike)}
+    by_icon = {face.get("icon") or face["name"]: face for face in reversed(alike)}
+    unlike = list(max(by_colour, by_icon, key=len).values())[::-1]
+    return {
+        "faces": unlike[:: max(1, len(unlike) // 3)][:3],
+        "seats": whole["seats"][:2],
+        "board": whole["board"] and whole["board"]["style"],
+    }
+
+
+def _plain(game: Game) -> Json:
+    """A game written in Python says nothing of its pieces."""
+    seats = [
+        {"seat": seat_id(n), "colour": _SEAT_COLOURS[n % 8], "icon": _EMBLEMS[n % 8]}
+        for n in range(game.players)
+    ]
+    return {
+        **{"title": game.title, "text": "", "credit": "", "actions": [], "seats": seats},
+        **{"score": {"label": "Score"}, "faces": {}, "pictures": {}, "board": None, "places": {}},
+    }
+
+
+def _full(game: Game) -> Json:
+    rules = game._rules
+    scored = rules.scoring.score and not rules.display.styling("score").show
+    return {
+        "title": game.title,
+        "text": rules.fill(rules.text),
+        "credit": rules.credit,
+        "actions": [
+            {**badge(rules, name), "text": rules.fill(action.text)}
+            for name, action in rules.actions.items()
+            if action.text
+        ],
+        "seats": _seats(rules),
+        "score": badge(rules, "score") if scored else None,
+        "faces": faces(game),
+        "pictures": pictures(game),
+        "board": rules.board and board_plan(rules, rules.board),
+        "places": {
+            spot.label: {
+                "label": spaced(spot.container.name),
+                **present(
+                    index=indexes(spot.container, spot.instance),
+                    seat=spot.owner is not None and seat_id(spot.owner),
+                ),
+            }
+            for spot in game._cx.places.spots
+        },
+    }
+
+
+def _seats(rules: Rules) -> list[Json]:
+    """Each has a colour of its own, and an emblem for those who cannot tell colours apart."""
+    styles = [
+        rules.display.names.get(name) or rules.display.styling(seat_id(n))
+        for n, name in enumerate(rules.seat_names)
+    ]
+    wanted = [
+        style.colour or (name if name in COLOURS else "")
+        for name, style in zip(rules.seat_names, styles, strict=True)
+    ]
+    colours = (colour for colour in _SEAT_COLOURS if colour not in wanted)
+    emblems = (icon for icon in _EMBLEMS if all(icon != style.icon for style in styles))
+    return [
+        {
+            "seat": seat_id(n),
+            "colour": wanted[n] or next(colours),
+            "icon": styles[n].icon or next(emblems),
+            **present(side=name != seat_id(n) and label(rules, name)),
+        }
+        for n, name in enumerate(rules.seat_names)
+    ]

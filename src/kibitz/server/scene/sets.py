@@ -1,0 +1,90 @@
+"""Picking a set of pieces in any order, though the engine takes them in just one."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+
+from kibitz.server.scene.things import Target
+from kibitz.server.scene.tree import Edge, Node
+
+Picked = tuple[str, ...]  # the labels of options, sorted
+
+_SEARCH_STEPS = 300  # for one option. Picking in the engine's own order never needs more.
+
+
+class PieceSet:
+    def __init__(self, openings: list[Edge]) -> None:
+        self.openings = openings
+        self.options: dict[str, Edge] = {}  # an edge for each label met so far
+        self._addable: dict[Picked, list[str]] = {}
+        self._steps = 0
+        for edge in openings:
+            self.options.setdefault(edge.label, edge)
+        for edge in openings:
+            self._survey(edge.child)
+
+    def _survey(self, node: Node) -> None:
+        """An option may be offered only as a later pick, when too few come after it."""
+        while picks := self._picks(node):
+            node = picks[0].child
+
+    def _picks(self, node: Node) -> list[Edge]:
+        if not node.picks_more:
+            return []
+        picks = [edge for edge in node.edges if not _ends(edge)]
+        for edge in picks:
+            self.options.setdefault(edge.label, edge)
+        return picks
+
+    def target(self, label: str) -> Target:
+        """A piece that is not drawn is picked by a button."""
+        return self.options[label].target or frozenset([f"pick:{label}"])
+
+    def addable(self, picked: Picked) -> list[str]:
+        """The options that some legal set has as well as these."""
+        if picked not in self._addable:
+            list(self._walk(picked))  # so as to meet the options that come next
+            self._addable[picked] = [
+                label for label in list(self.options) if self._fits(Counter((*picked, label)))
+            ]
+        return self._addable[picked]
+
+    def ending(self, picked: Picked) -> Node | None:
+        """Where the move stands once just these are picked, if they make a legal set."""
+        path = list(self._walk(picked))
+        if not picked or len(path) < len(picked):
+            return None
+        if not path[-1].picks_more:
+            return path[-1]
+        return next((edge.child for edge in path[-1].edges if _ends(edge)), None)
+
+    def _walk(self, picked: Picked) -> Iterator[Node]:
+        left, edges = Counter(picked), self.openings
+        while edge := next((each for each in edges if left[each.label] > 0), None):
+            left[edge.label] -= 1
+            yield edge.child
+            edges = self._picks(edge.child)
+
+    def _fits(self, wanted: Counter[str]) -> bool:
+        self._steps = _SEARCH_STEPS + wanted.total()
+        return self._reaches(self.openings, wanted)
+
+    def _reaches(self, edges: list[Edge], wanted: Counter[str]) -> bool:
+        """Picks ascend, so only options before the first that is wanted can fill the set out."""
+        first = next((n for n, edge in enumerate(edges) if edge.label in wanted), len(edges))
+        for edge in (*edges[first : first + 1], *edges[:first]):
+            left = wanted - Counter([edge.label])
+            if not left:
+                return True
+            self._steps -= 1
+            if self._steps < 0:
+                return False
+            if self._reaches(self._picks(edge.child), left):
+                return True
+        return False
+
+
+def _ends(edge: Edge) -> bool:
+    """Whether it is the answer "done", which a kind could also be called."""
+    return edge.label == "done" and not edge.begins_set

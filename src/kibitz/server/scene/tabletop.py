@@ -1,0 +1,71 @@
+"""The scene: who has what, what lies in the middle, and what can be clicked."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from kibitz.engine.view import View
+from kibitz.language.model import Rules
+from kibitz.server.scene import asking, naming, zones
+from kibitz.server.scene.naming import Json, seat_id
+from kibitz.server.scene.things import Things
+
+
+def scene(view: View, picks: Sequence[str] | None = ()) -> Json:
+    """`picks` are the ids clicked so far in this move. With None, no choices are drawn."""
+    asked = picks is not None and bool(view.answers())
+    seats: list[Json] = [
+        {"seat": seat_id(n), "score": score, "out": False, "values": [], "areas": []}
+        for n, score in enumerate(view.scores)
+    ]
+    found: Json = {
+        "observer": None if view.observer is None else seat_id(view.observer),
+        "text": view._rendered,
+        **{"seats": seats, "rows": [], "values": [], "board": None, "ask": None},
+    }
+    if view._rendered is not None:
+        return {**found, "ask": asking.ask_plainly(view) if asked else None}
+    rules, things = view.game._rules, Things(view)
+    for seat in seats:
+        seat["out"] = seat["seat"] in things.variables.get("eliminated players", ())
+    middle = _areas(things, seats)
+    for variable in rules.variables.values():
+        placed = any(variable.name in row for row in rules.display.layout)
+        for owner, value in zones.values(rules, variable, things.variables):
+            if owner is not None:
+                seats[owner]["values"].append(value)
+            elif placed:
+                middle.setdefault(variable.name, {"values": []})["values"].append(value)
+            else:
+                found["values"].append(value)
+    if rules.board:
+        found["board"] = {cell: zones.piece(rules, each) for cell, each in things.on_board.items()}
+        middle[rules.board.name] = {"board": True}
+    found["rows"] = _rows(rules, middle)
+    found["ask"] = asking.ask(view, things, picks or ()) if asked else None
+    return found
+
+
+def _areas(things: Things, seats: list[Json]) -> dict[str, Json]:
+    """Gives each seat its own containers, and returns the shared ones by name."""
+    rules = things.game._rules
+    areas: dict[tuple[int | None, str], Json] = {}
+
+    def position(name: str) -> tuple[int, bool]:
+        return rules.display.position(name), rules.containers[name].type == "hand"
+
+    for laid in sorted(things.laid.values(), key=lambda each: position(each.spot.container.name)):
+        name = laid.spot.container.name
+        area = areas.setdefault((laid.spot.owner, name), {**naming.badge(rules, name), "zones": []})
+        area["zones"].append(zones.zone(things.game, laid))
+    for (owner, _), area in areas.items():
+        if owner is not None:
+            seats[owner]["areas"].append(area)
+    return {name: area for (owner, name), area in areas.items() if owner is None}
+
+
+def _rows(rules: Rules, middle: dict[str, Json]) -> list[list[Json]]:
+    """What the layout leaves out shares a last row, but for a board, which comes first."""
+    rows = [[middle.pop(name) for name in row if name in middle] for row in rules.display.layout]
+    board = [middle.pop(rules.board.name)] if rules.board and rules.board.name in middle else []
+    return [row for row in (board, *rows, list(middle.values())) if row]

@@ -1,0 +1,91 @@
+"""Containers, pieces and variables as they are drawn."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from kibitz.engine.game import Game
+from kibitz.engine.wording import spaced
+from kibitz.language.model import Container, Rules, Variable
+from kibitz.server.scene import naming
+from kibitz.server.scene.fixtures import kit
+from kibitz.server.scene.naming import Json, present
+from kibitz.server.scene.things import Laid
+
+_HEAPS = re.compile(r"discard|trash|scrap|grave|waste")
+
+
+def zone(game: Game, laid: Laid) -> Json:
+    spot, rules = laid.spot, game._rules
+    show, pieces = _show(rules, spot.container), laid.pieces
+    if show == "pile" and not any(each["kind"] for each in pieces):
+        pieces = pieces[:1]
+    return {
+        "id": laid.id,
+        "show": show,
+        "shape": _shape(game, spot.holds),
+        "count": len(laid.pieces),
+        "ordered": spot.container.ordered,
+        "pieces": [{"id": laid.piece_id(n), **piece(rules, each)} for n, each in enumerate(pieces)],
+        **present(
+            index=naming.indexes(spot.container, spot.instance),
+            room=spot.container.limit or spot.container.size,
+            limit=spot.container.limit,
+            also_known=laid.also_known,
+        ),
+    }
+
+
+def _show(rules: Rules, container: Container) -> str:
+    if hinted := rules.display.styling(container.name).show:
+        return hinted
+    if container.type == "hand":
+        return "fan"
+    return "row" if container.type == "row" and not _HEAPS.search(container.name) else "pile"
+
+
+def _shape(game: Game, holds: int) -> str:
+    """Of the place that it leaves when empty, and of its pieces when face down."""
+    faces = kit(game)["faces"]
+    shapes = {faces[kind.name]["shape"] for kind in game._rules.catalog.kinds_in(holds)}
+    return "card" if "card" in shapes or not shapes else str(min(shapes))
+
+
+def piece(rules: Rules, seen: Mapping[str, Any]) -> Json:
+    if seen["kind"] is None:
+        # A back is "component (property value)", or just the component.
+        back = seen.get("back", "")
+        return {"kind": None, **present(back=spaced(back.removesuffix(")").rpartition(" ")[2]))}
+    marks = [
+        {**naming.badge(rules, name), **({} if value is True else {"value": _text(value)})}
+        for name, value in seen.get("state", {}).items()
+        if value and value != seen["kind"] and not rules.display.styling(name).show
+    ]
+    return {"kind": seen["kind"], **present(owner=seen.get("owner"), marks=marks)}
+
+
+def values(
+    rules: Rules, variable: Variable, seen: Mapping[str, Any]
+) -> Iterator[tuple[int | None, Json]]:
+    """Each copy of a variable, with its owner."""
+    if rules.display.styling(variable.name).show:
+        return
+    for instance in range(variable.instances):
+        value, look = seen[variable.label(instance)], naming.badge(rules, variable.name)
+        if index := naming.indexes(variable, instance):
+            look["label"] += f" {index}"
+        if variable.type == "word" and value is not None:
+            look["word"] = naming.word(rules, value)
+        found = {"name": variable.label(instance), "type": variable.type, **look}
+        found["value"] = value if variable.type in ("number", "truth") else _text(value)
+        yield variable.owner(instance), found
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return spaced(value["kind"] or "hidden")
+    if isinstance(value, list):
+        return " ".join(map(_text, value))
+    return "" if value is None else spaced(str(value))
