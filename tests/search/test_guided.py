@@ -1,5 +1,7 @@
 """The network's search, with a network that knows nothing, on games that are solved."""
 
+import itertools
+
 import numpy as np
 import pytest
 
@@ -30,11 +32,38 @@ def search(states, simulations=10_000, evaluate=None, **options):
 @pytest.mark.parametrize("make", SOLVED)
 def test_every_position_gets_every_seats_exact_value_and_a_best_answer(make):
     states = list(dict.fromkeys(decisions(make().start(0))))
-    for puct in (False, True):
-        found = search(states, puct=puct, temperature=0)
+    for puct, leaves in itertools.product((False, True), (1, 4)):
+        found = search(states, puct=puct, temperature=0, leaves=leaves)
         for state, answer, values in zip(states, found.answers, found.values, strict=True):
             assert values == pytest.approx(solved(state), abs=0.1)
             assert solved(state.answer(answer)) == solved(state)
+
+
+@pytest.mark.parametrize("puct", [False, True])
+def test_several_leaves_at_once_spend_the_same_simulations_in_fewer_calls(puct):
+    def calls(leaves):
+        sizes = []
+
+        def evaluate(rows):
+            sizes.append(len(rows))
+            return np.zeros((len(rows), 9), np.float32)
+
+        search([shelf("connect_four").start(0)], 60, evaluate, puct=puct, leaves=leaves)
+        return sizes
+
+    assert calls(1) == [1] * 61
+    assert sum(calls(8)) == 61 and len(calls(8)) < 25
+
+
+def test_under_sequential_halving_several_leaves_find_what_one_does():
+    states = [after(shelf("connect_four").start(0), "4", column) for column in "1234567"]
+    weights = np.random.default_rng(0).normal(0, 0.1, (len(states[0].game._native.features), 9))
+    one, many = (
+        search(states, 48, lambda rows: (rows @ weights).astype(np.float32), leaves=leaves)
+        for leaves in (1, 16)
+    )
+    assert many.answers.tolist() == one.answers.tolist()
+    assert many.policies == pytest.approx(one.policies, abs=1e-5)
 
 
 def test_a_lucky_win_is_not_a_certain_one():

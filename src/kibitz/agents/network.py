@@ -106,18 +106,18 @@ class _Convolutional(_Layers):
         super().__init__(description, heads=2)
         grid, shapes = description.grid(), description.shapes()
         self._shape, self._width = (grid.rows, grid.columns), description.hidden[0]
+        self._has_gaps = len(description.features) in grid.plane_features
         gains = [1.0, *[1.4, 0.3] * (len(description.hidden) // 2)]  # blocks begin nearly idle
         self.filters = nn.ParameterList(
             _drawn(shapes[f"filters.{depth}"], gain) for depth, gain in enumerate(gains)
         )
         self.cells = _drawn(shapes["cells"], 1.0)
-        values = range(-description.players, 0)
         logits = len(grid.labels) * len(grid.actions) + len(grid.loose_answers)
         positions = {
             "plane_features": grid.plane_features,
             "loose_features": grid.loose_features,
             "turned": grid.turned,
-            "output_sources": [*grid.answer_sources, *(logits - turn - 1 for turn in values[::-1])],
+            "output_sources": [*grid.answer_sources, *range(logits, logits + description.players)],
         }
         for name, each in positions.items():
             self.register_buffer(name, torch.tensor(each, dtype=torch.int64), persistent=False)
@@ -131,40 +131,38 @@ class _Convolutional(_Layers):
         super().standardise(mean, square, least_spread)
 
     def forward(self, inputs: Tensor) -> Tensor:
-        """Signals on the board are by [position, row, column, channel]."""
         width, count = self._width, len(inputs)
         summary = self._layer(0, inputs[:, self.loose_features])
         turned = (inputs[:, self.turned] > 0).any(1).nonzero()[:, 0]
-        planes = functional.pad(inputs, (0, 1)).gather(
-            1, self.plane_features.flatten().expand(count, -1)
-        )
-        signal = self._filtered(0, _flipped(planes.view(count, *self._shape, -1), turned))
-        signal += self.cells.to(inputs.dtype).view(*self._shape, width)
-        signal += summary[:, None, None, :width]
+        signal = self._filtered(0, self._planes(inputs, turned))
+        signal += self.cells.to(inputs.dtype).view(1, *self._shape, width).permute(0, 3, 1, 2)
+        signal += summary[:, :width, None, None]
         for block in range(1, len(self.filters) // 2 + 1):
             active = signal.relu()
             inner = self._filtered(2 * block - 1, active)
-            inner += self._layer(block, _mean(active))[:, None, None]
+            inner += self._layer(block, self._mean(active))[:, :, None, None]
             signal = self._filtered(2 * block, inner.relu_()).add_(signal)
-        active = signal.relu()
-        highest = functional.max_pool2d(active.permute(0, 3, 1, 2), self._shape).flatten(1)
-        hidden = self._layer(-3, torch.cat([_mean(active), highest], 1)) + summary[:, width:]
-        logits = _flipped(self._layer(-2, active), turned).flatten(1)
+        active = signal.relu_()
+        pooled = [self._mean(active), functional.max_pool2d(active, self._shape).flatten(1)]
+        hidden = self._layer(-3, torch.cat(pooled, 1)) + summary[:, width:]
+        logits = self._layer(-2, active.permute(0, 2, 3, 1))
+        logits = logits.index_copy(0, turned, logits[turned].flip(1)).flatten(1)
         outputs = torch.cat([logits, self._layer(-1, hidden.relu_())], 1)
         return outputs.gather(1, self.output_sources.expand(count, -1))
 
+    def _planes(self, inputs: Tensor, turned: Tensor) -> Tensor:
+        """With the channels last in memory, which is the fast way for a CPU."""
+        columns = self.plane_features.flatten().expand(len(inputs), -1)
+        padded = functional.pad(inputs, (0, 1)) if self._has_gaps else inputs
+        planes = padded.gather(1, columns).view(len(inputs), *self._shape, -1)
+        return planes.index_copy_(0, turned, planes[turned].flip(1)).permute(0, 3, 1, 2)
+
     def _filtered(self, depth: int, signal: Tensor) -> Tensor:
         weight = self.filters[depth].to(signal.dtype, memory_format=torch.channels_last)
-        return functional.conv2d(signal.permute(0, 3, 1, 2), weight, padding=1).permute(0, 2, 3, 1)
+        return functional.conv2d(signal, weight, padding=1)
 
-
-def _mean(signal: Tensor) -> Tensor:
-    pooled = functional.avg_pool2d(signal.permute(0, 3, 1, 2), signal.shape[1:3])
-    return pooled.flatten(1)
-
-
-def _flipped(signal: Tensor, positions: Tensor) -> Tensor:
-    return signal.index_copy(0, positions, signal[positions].flip(1)) if len(positions) else signal
+    def _mean(self, signal: Tensor) -> Tensor:
+        return functional.avg_pool2d(signal, self._shape).flatten(1)
 
 
 class _Own(Network):

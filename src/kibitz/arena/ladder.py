@@ -11,6 +11,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from kibitz.agents import shipped as shipped_agents
+from kibitz.agents.files import DESCRIPTION, WEIGHTS
 from kibitz.agents.own_code import data_folder
 from kibitz.arena import fitting, rungs
 from kibitz.arena.crew import Crew
@@ -24,7 +26,7 @@ from kibitz.seats import seat
 if TYPE_CHECKING:
     from kibitz.arena.rating import Rating
 
-_RECORD = "rung.json"
+RECORD, SHELF_AGENT = "rung.json", "agent:shelf"
 _FITTED_SPEC = re.compile(r"random|mcts:[1-9][0-9]{0,8}|policy:[^:]+")
 _AGENT_OPTIONS = re.compile(r"(,\w+=[^,]*)*$")
 
@@ -55,7 +57,8 @@ def load_with(crew: Crew, progress: Progress) -> list[Rung]:
             rungs.write(path, game, [*kept, *added])
         except OSError as error:
             progress(f"warning: the ladder could not be kept in {path.parent}: {error.strerror}")
-    return sorted([*current, *added, *_frozen(game, progress)], key=lambda rung: rung.rating)
+    agents = [*_shipped_agent(game), *_frozen(game, progress)]
+    return sorted([*current, *added, *agents], key=lambda rung: rung.rating)
 
 
 def _fitted(path: Path, game: Game) -> list[Rung]:
@@ -70,25 +73,28 @@ def shipped(game: Game) -> list[Rung]:
     return next(filter(None, found), [])
 
 
-def _agent_files(agent: Path) -> list[Path]:
-    files = (path for path in agent.glob("*") if path.suffix in (".json", ".safetensors"))
-    return sorted(path for path in files if path.name != _RECORD and path.is_file())
+def _shipped_agent(game: Game) -> list[Rung]:
+    """Unless a folder beside a copy of the rules has taken its name."""
+    folders = shipped_agents.on_the_shelf(game)[:1]
+    if not folders or shipped_agents.by_players(game).get(game.players) != folders[0]:
+        return []
+    return rungs.read(folders[0] / RECORD, game)
 
 
-def _digest(agent: Path, options: str) -> str:
-    digest = hashlib.sha256(options.encode())
-    for path in _agent_files(agent):
-        digest.update(path.name.encode() + path.read_bytes())
-    return digest.hexdigest()[:16]
+def digest(agent: Path, options: str = "") -> str:
+    found = hashlib.sha256(options.encode())
+    for path in (agent / DESCRIPTION, agent / WEIGHTS):
+        found.update(path.name.encode() + (path.read_bytes() if path.is_file() else b""))
+    return found.hexdigest()[:16]
 
 
 def _frozen(game: Game, progress: Progress) -> list[Rung]:
     """Each has a folder and a record of its own, so two learners never write to one file."""
     found = []
     for agent in sorted(folder(game).glob("agent-*")):
-        rung = next(iter(rungs.read(agent / _RECORD, game)), None)
+        rung = next(iter(rungs.read(agent / RECORD, game)), None)
         options = rung.spec.removeprefix("agent:.") if rung else ""
-        if rung and rung.digest == _digest(agent, options):
+        if rung and rung.digest == digest(agent, options):
             found.append(replace(rung, spec=f"agent:{agent}{options}"))
         else:
             progress(f"warning: the frozen agent {agent} is damaged, so it is left off the ladder")
@@ -108,13 +114,13 @@ def add_rung(game: Game, agent_folder: str | os.PathLike[str], rating: Rating) -
         with tempfile.TemporaryDirectory(dir=folder(game), prefix=".") as scratch:
             copy = Path(scratch) / "agent"
             copy.mkdir()
-            for path in _agent_files(source):
-                shutil.copyfile(path, copy / path.name)
-            digest = _digest(copy, options)
-            home = folder(game) / f"agent-{digest}"
-            if not (kept := rungs.read(home / _RECORD, game)) or _digest(home, options) != digest:
-                kept = [rungs.rounded(f"agent:.{options}", rating.rating, rating.interval, digest)]
-                rungs.write(copy / _RECORD, game, kept)
+            for name in (DESCRIPTION, WEIGHTS):
+                shutil.copyfile(source / name, copy / name)
+            mark = digest(copy, options)
+            home = folder(game) / f"agent-{mark}"
+            if not (kept := rungs.read(home / RECORD, game)) or digest(home, options) != mark:
+                kept = [rungs.rounded(f"agent:.{options}", rating.rating, rating.interval, mark)]
+                rungs.write(copy / RECORD, game, kept)
                 shutil.rmtree(home, ignore_errors=True)
                 copy.rename(home)
     except OSError as error:

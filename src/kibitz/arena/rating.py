@@ -54,6 +54,7 @@ def rate(
     games: int | None = None,
     seconds: float | None = None,
     near: float | None = None,
+    rungs: Sequence[Rung] | None = None,
     seed: int = 0,
     workers: int | None = None,
     progress: Progress | None = None,
@@ -61,6 +62,7 @@ def rate(
     """Plays until `games` or `seconds` run out. Without `seconds`, one seed gives one result.
 
     `near` is a guess at the rating, which only decides the first rung that is met.
+    `rungs` takes the place of the whole ladder.
     The time does not count fitting the ladder, where these rules have none yet.
     """
     if games is not None:
@@ -70,7 +72,7 @@ def rate(
     seed, progress = checked_seed(seed), progress or (lambda _: None)
     with Crew(game, workers) as crew:
         crew.dealer.seats([spec])  # a bad spec is refused before a ladder is fitted
-        rungs = ladder.load_with(crew, progress)
+        rungs = rungs or ladder.load_with(crew, progress)
         for rung in rungs:
             if rung.spec == spec.strip():
                 return Rating(

@@ -26,7 +26,12 @@ class Rung:
 
     @property
     def name(self) -> str:
-        return f"frozen agent {self.digest[:8]}" if self.spec.startswith("agent:") else self.spec
+        is_frozen = self.is_agent and self.spec != "agent:shelf"
+        return f"frozen agent {self.digest[:8]}" if is_frozen else self.spec
+
+    @property
+    def is_agent(self) -> bool:
+        return self.spec.startswith("agent:")
 
 
 def rounded(spec: str, rating: float, interval: Interval, digest: str = "") -> Rung:

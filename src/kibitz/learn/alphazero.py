@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -23,11 +24,13 @@ from kibitz.learn.learner import Lesson
 from kibitz.learn.replay import Examples, Replay
 from kibitz.learn.selfplay import SelfPlay, standardise
 from kibitz.learn.symmetries import find_symmetries
+from kibitz.search.forest import VALUE_SCALE
 from kibitz.search.guided import GuidedSearch
 from kibitz.seats.base import mix
 
 _IMPOSSIBLE = -1e9  # a logit
 _RANDOM_STEPS = 16  # of every game, to scale the inputs
+_PRIMER_UPDATES = 4  # in a round
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,8 @@ class Settings:
     steps: int = 2  # decisions in each game between spells of learning
     simulations: int = 24
     puct: bool = False  # and learn the visit counts, instead of Gumbel's search and targets
+    value_scale: float = VALUE_SCALE
+    primer: float = 0.0  # the share of the budget in which values are learned from random play
     leaves: int = 1  # simulations under way at once in one tree
     opening: int = 20  # a game begins with up to so many random choices, if games last that long
     positions: int = 300_000  # kept for replay
@@ -50,8 +55,17 @@ class Settings:
 
 
 DEFAULTS, BODY = Settings(), Body("residual", SIZES["residual"])
-# A dear network is asked less about each position, so as to see more games.
-FOR_CONV = Settings(games=256, simulations=16, reuse=3.0, minibatch=256, rate=(3e-3, 1e-4))
+# A dear network sees few games, so it asks less about each position, takes bigger steps towards
+# what the search finds, and first learns what it can from the engine's random play.
+FOR_CONV = Settings(
+    games=256,
+    simulations=16,
+    value_scale=0.4,
+    primer=0.04,
+    reuse=3.0,
+    minibatch=256,
+    rate=(2e-3, 1e-4),
+)
 
 
 def settings_for(body: Body, *, puct: bool, leaves: int = 1) -> Settings:
@@ -117,6 +131,7 @@ class AlphaZero:
                 simulations=settings.simulations,
                 puct=settings.puct,
                 leaves=settings.leaves,
+                value_scale=settings.value_scale,
             ),
             Replay(steps, games, features=features, answers=answers, players=game.players),
             np.random.default_rng(mix(seed)),
@@ -134,29 +149,47 @@ class AlphaZero:
     def improve(self, progress: float) -> Lesson:
         settings, threads = self.settings, len(self.shares)
         rate = settings.rate[0] + progress * (settings.rate[1] - settings.rate[0])
+        if progress < settings.primer:
+            _, value = self._learn(self._primer_errors, _PRIMER_UPDATES, rate)
+            return Lesson(0, 0, 0, {"value error in random play": value})
 
         self._crew.map(self._play, self.shares)
         decisions = settings.steps * settings.leaves * self._games * threads
         updates = max(1, round(decisions * settings.reuse / settings.minibatch))
+        policy, value = self._learn(self._replay_errors, updates, rate)
+        games, cut_off = np.sum([share.table.take_totals() for share in self.shares], 0).tolist()
+        return Lesson(decisions, games, cut_off, {"policy loss": policy, "value error": value})
+
+    def _learn(
+        self, errors_of: Callable[[Share], Tensor], updates: int, rate: float
+    ) -> list[float]:
+        """Gives the mean of each error."""
 
         def learn_from(share: Share) -> tuple[Tensor, Tensor]:
-            count = max(1, settings.minibatch // threads)
-            errors = self.errors(share.replay.draw(count, self.symmetries, share.generator))
+            errors = errors_of(share)
             return self._adam.gradient(errors.sum()), errors.detach()
 
-        totals = torch.zeros(2, device=self._hardware.device)
+        totals, threads = torch.zeros(2, device=self._hardware.device), len(self.shares)
         self.network.train()
         for _ in range(updates):
             gradients, errors = zip(*self._crew.map(learn_from, self.shares), strict=True)
             gradient = sum(gradients[1:], gradients[0])
-            divisor = (gradient.norm() / settings.gradient_cap).clamp(min=threads)
+            divisor = (gradient.norm() / self.settings.gradient_cap).clamp(min=threads)
             self._adam.step(gradient / divisor, rate)
             totals += sum(errors)
         self.network.eval()
+        return (totals / (updates * threads)).tolist()
 
-        policy, value = (totals / (updates * threads)).tolist()
-        games, cut_off = np.sum([share.table.take_totals() for share in self.shares], 0).tolist()
-        return Lesson(decisions, games, cut_off, {"policy loss": policy, "value error": value})
+    def _replay_errors(self, share: Share) -> Tensor:
+        count = max(1, self.settings.minibatch // len(self.shares))
+        return self.errors(share.replay.draw(count, self.symmetries, share.generator))
+
+    def _primer_errors(self, share: Share) -> Tensor:
+        """The policy is held uniform meanwhile."""
+        features, values = share.table.random_values()
+        answers = len(self.description.answers)
+        uniform = np.full((len(values), answers), 1 / answers, np.float32)
+        return self.errors(Examples(features.astype(np.float32), uniform, values))
 
     def _play(self, share: Share) -> None:
         table = share.table

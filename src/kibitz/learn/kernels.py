@@ -15,6 +15,7 @@ from kibitz.search.stepping import row_at
 NO_CHOICES = 1  # a failure of our own; those of the rules are negative
 EMPTY = -1  # the seat of a slot that holds no decision
 _PATIENCE = 1000  # whole games without one choice
+_STRIDE, _ENDINGS = 16, 3  # the most choices between two samples of random play; playouts from each
 
 
 class Rules(NamedTuple):
@@ -198,6 +199,38 @@ def give(
             games.totals[0], games.totals[1] = counted  # a game lost in its opening was not played
         if code:
             return code, game
+    return 0, 0
+
+
+@entry_point
+def wander(
+    rules: Rules,
+    games: Games,
+    playout: int,
+    scratch: NDArray[np.uint8],
+    values: NDArray[np.float32],
+) -> tuple[int, int]:
+    """Play on at random in each game, then encode it and add up random endings, from the actor."""
+    players, copy = values.shape[1], scratch.ctypes.data
+    for game in range(len(games.states)):
+        for _ in range(1 + next_random_of(games.entropy, game) % _STRIDE):
+            answer = games.legal[game, next_random_of(games.entropy, game) % games.options[game]]
+            code, _ = _advance(rules, games, game, int(np.int64(answer)))
+            if code:
+                return code, game
+        state = row_at(games.states, game)
+        actor = int32_at(state + rules.seat_at)
+        code = call(rules.encode, (state, actor, row_at(games.features, game)))
+        if code < 0:
+            return code, game
+        for _ in range(_ENDINGS):
+            for byte in range(len(scratch)):
+                scratch[byte] = games.states[game, byte]
+            # A rule that fails on the way is left for self-play to report, with its moves.
+            if call(playout, (copy, next_random_of(games.entropy, game))) >= 0:
+                for turn in range(players):
+                    stored = int64_at(copy + rules.returns_at + 8 * ((actor + turn) % players))
+                    values[game, turn] += stored / rules.win_value / _ENDINGS
     return 0, 0
 
 

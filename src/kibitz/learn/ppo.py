@@ -12,13 +12,14 @@ from torch import Tensor
 
 from kibitz.agents.encoders import Encoder, make_encoder
 from kibitz.agents.files import Tensors
-from kibitz.agents.network import make_network
+from kibitz.agents.network import Network, make_network
 from kibitz.engine.game import Game
 from kibitz.learn import sparring
 from kibitz.learn.adam import Adam
 from kibitz.learn.bodies import SIZES, Body, describe
 from kibitz.learn.hardware import Crew, Hardware
 from kibitz.learn.learner import Lesson
+from kibitz.learn.magnet import Magnet
 from kibitz.learn.selfplay import Minibatch, SelfPlay, bytes_per_decision, standardise
 from kibitz.seats.base import mix
 
@@ -38,6 +39,10 @@ class Settings:
     clip: float = 0.2
     trace: float = 0.9  # lambda, along a seat's own decisions; there is no discount
     value_weight: float = 0.5
+    # Until so many games have been played there is too much to learn for circling to matter.
+    magnet_after: int = 1_000_000
+    magnet_pull: float = 0.3  # the weight of the policy's divergence from it
+    magnet_memory: int = 8  # batches
 
 
 DEFAULTS, BODY = Settings(), Body("mlp", SIZES["mlp"])
@@ -63,6 +68,8 @@ class PPO:
         self.description = describe("ppo", encoding, body)
         self.network = make_network(self.description, mix(seed)).to(hardware.device)
         self._adam = Adam(self.network.parameters(), settings.betas)
+        self._magnet: Magnet | None = None
+        self._games_played = 0
         each_game = (game.players + settings.steps) * bytes_per_decision(encoding, hardware)
         most = min(settings.games, game._native.most_games, settings.memory // each_game)
         games, self._unit = max(1, most // hardware.threads), encoding.unit
@@ -79,11 +86,16 @@ class PPO:
         if saved is not None:
             self.network.set_weights(saved)
             self._adam.restore(saved)
+            self._games_played = int(saved["games"][0])
 
     def improve(self, progress: float) -> Lesson:
         settings = self.settings
         rate = settings.rate[0] + progress * (settings.rate[1] - settings.rate[0])
         bonus = settings.entropy[0] ** (1 - progress) * settings.entropy[1] ** progress
+        if self._magnet:
+            self._magnet.follow(1 / settings.magnet_memory)
+        elif self._games_played >= settings.magnet_after:
+            self._magnet = Magnet(self.network)
 
         self._crew.map(lambda share: share.play(self.network, settings.trace), self.shares)
         decisions = sum(len(share.judged) for share in self.shares)
@@ -108,11 +120,12 @@ class PPO:
 
         entropy, value_error = (totals / max(1, decisions)).tolist()
         games, cut_off = np.sum([share.take_totals() for share in self.shares], 0).tolist()
+        self._games_played += games
         return Lesson(decisions, games, cut_off, {"entropy": entropy, "value error": value_error})
 
-    def policy(self, batch: Minibatch) -> tuple[Tensor, Tensor]:
+    def policy(self, batch: Minibatch, network: Network | None = None) -> tuple[Tensor, Tensor]:
         """Log-probabilities by option, and values by seat. Only legal answers are ever read."""
-        outputs = self.network(batch.inputs).float()
+        outputs = (network or self.network)(batch.inputs).float()
         logits = outputs.gather(1, batch.legal).masked_fill(batch.padding, _IMPOSSIBLE)
         return logits.log_softmax(1), outputs[:, -self.description.players :]
 
@@ -126,10 +139,14 @@ class PPO:
         entropy = -(log_chances.exp() * log_chances).sum()
         value_error = (values - batch.targets).square().sum() / self.description.players
         loss = self.settings.value_weight * value_error - gain - bonus * entropy
+        if self._magnet:
+            slow, _ = self.policy(batch, self._magnet.network)
+            loss += self.settings.magnet_pull * (log_chances.exp() * (log_chances - slow)).sum()
         return loss, torch.stack([entropy, value_error]).detach()
 
     def weights(self) -> Tensors:
-        return self.network.weights()
+        return (self._magnet.network if self._magnet else self.network).weights()
 
     def state(self) -> Tensors:
-        return {**self.weights(), **self._adam.state()}
+        games = np.array([self._games_played], np.float32)
+        return {**self.weights(), **self._adam.state(), "games": games}

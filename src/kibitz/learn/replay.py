@@ -13,6 +13,7 @@ from kibitz.learn.symmetries import Symmetry
 from kibitz.search.guided import Findings
 
 _REACH = 16  # steps back that a new value is carried; lambda has all but vanished by then
+_NEWEST_SHARE = 0.3  # of all positions so far: early ones go stale while the ring is still filling
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,8 @@ class Replay:
         self, count: int, symmetries: Sequence[Symmetry], generator: np.random.Generator
     ) -> Examples:
         """Each symmetry turns an equal part of them."""
-        steps = generator.integers(min(self._written, self._steps), size=count)
+        kept = min(self._written, self._steps, _REACH + int(_NEWEST_SHARE * self._written))
+        steps = (self._written - 1 - generator.integers(kept, size=count)) % self._steps
         rows = steps, generator.integers(self._games, size=count)
         features, policies = self._features[rows], self._policies[rows]
         for index, symmetry in enumerate(symmetries[1:], 1):

@@ -106,6 +106,14 @@ class SelfPlay:
         self.take_totals()
         return moments / len(slots)
 
+    def random_values(self) -> tuple[NDArray[np.int32], Floats]:
+        """A new position of random play in every game: its features, and how such play ends."""
+        values, scratch = np.zeros_like(self.games.returns), np.zeros_like(self.games.states[0])
+        playout = self._native.address("playout")
+        self._check(*kernels.wander(self._rules, self.games, playout, scratch, values))
+        self.take_totals()
+        return self.games.features, values
+
     @torch.no_grad()
     def play(self, network: Network, trace: float) -> None:
         """Fills the window with the network's decisions, and judges those that can be."""

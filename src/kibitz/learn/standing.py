@@ -76,7 +76,7 @@ def rate_run(
             near = points[-1].rating if points else None
             points.append(_place(game, agent, snapshot, seconds, seed, workers, near))
             write_json(folder / RATINGS, {"points": [dataclasses.asdict(each) for each in points]})
-    return Standing(points, {r.name: r.rating for r in rungs if not r.spec.startswith("agent:")})
+    return Standing(points, {r.name: r.rating for r in rungs if r.name == r.spec})
 
 
 def _place(

@@ -21,7 +21,7 @@ from kibitz.search.machine import next_random
 
 NONE = -1
 CONSIDERED = 16  # answers that sequential halving starts with
-_VISIT_OFFSET, _VALUE_SCALE = 50.0, 0.1  # Gumbel's sigma, on returns from -1 to 1
+_VISIT_OFFSET, VALUE_SCALE = 50.0, 0.1  # Gumbel's sigma, on returns from -1 to 1
 _EXPLORATION, _NOISE_SHARE = 2.0, 0.25  # PUCT's
 
 TREE = np.dtype(
@@ -64,6 +64,7 @@ class Forest(NamedTuple):
     scores: NDArray[np.float64]  # [option]: scratch
     schedule: NDArray[np.int32]  # [answers considered, simulation]: see `halving`
     temperature: float  # scales the noise
+    value_scale: float  # how far a searched value can overrule the policy
     puct: bool
 
 
@@ -76,6 +77,7 @@ def new_forest(
     temperature: float,
     puct: bool,
     leaves: int = 1,
+    value_scale: float = VALUE_SCALE,
 ) -> Forest:
     nodes, lanes = trees * (simulations + 1), np.zeros(trees * leaves, LANE)
     lanes["tree"] = np.arange(len(lanes)) // leaves
@@ -91,6 +93,7 @@ def new_forest(
         scores=np.zeros(widest),
         schedule=np.array([halving(n, simulations) for n in range(CONSIDERED + 1)], np.int32),
         temperature=float(temperature),
+        value_scale=float(value_scale),
         puct=puct,
     )
 
@@ -218,7 +221,7 @@ def _score(forest: Forest, node: Any) -> tuple[int, int]:
                 value = (value * edge.visits - edge.pending) / tried
             score = value + _EXPLORATION * edge.prior * math.sqrt(visits + 1) / (1 + tried)
         else:
-            score = edge.logit + (_VISIT_OFFSET + most) * _VALUE_SCALE * value
+            score = edge.logit + (_VISIT_OFFSET + most) * forest.value_scale * value
         forest.scores[option] = score
     return visits, most
 

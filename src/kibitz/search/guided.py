@@ -194,6 +194,7 @@ class GuidedSearch:
         temperature: float = 1.0,
         puct: bool = False,
         leaves: int = 1,
+        value_scale: float = trees.VALUE_SCALE,
     ) -> None:
         native = self._native = game._native.for_learning()  # held, since the addresses die with it
         self._rules, self._answers = describe(game, encode), len(game.answer_names)
@@ -205,6 +206,7 @@ class GuidedSearch:
             temperature=temperature,
             puct=puct,
             leaves=leaves,
+            value_scale=value_scale,
         )
         self._desk = _Desk(
             state=np.zeros(native.state_bytes // 8, np.int64),
