@@ -1,32 +1,24 @@
-"""A crew's helper process: batches in and deals out, a line of JSON each."""
+"""A crew's helper process: first the way to make a worker, then batches in and results out."""
 
 from __future__ import annotations
 
 import contextlib
-import json
 import os
+import pickle
 import signal
 import sys
-from pathlib import Path
-
-from kibitz.arena.dealing import Batch, Dealer
-from kibitz.engine.game import Source
-from kibitz.engine.loading import build
 
 
 def main() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that the seats are closed
-    replies = os.fdopen(os.dup(1), "w")
+    replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a policy may print
-    (path, players, overrides), digest, specs = json.loads(sys.stdin.readline())
-    game = build(Source(Path(path), players, overrides))
-    if game._facts.digest != digest:  # the file has been edited since the match began
-        return
-    with contextlib.closing(Dealer(game)) as dealer:
-        dealer.seats(specs)
-        print("true", file=replies, flush=True)
-        for line in sys.stdin:
-            print(json.dumps(dealer.play(Batch(*json.loads(line)))), file=replies, flush=True)
+    hire, result = pickle.load(sys.stdin.buffer), None
+    with contextlib.closing(hire()) as worker, contextlib.suppress(EOFError):
+        while True:
+            replies.write(pickle.dumps(result))
+            replies.flush()
+            result = worker.play(pickle.load(sys.stdin.buffer))
 
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+"""The balance lab: simulation, sweeps, exact search, detectors and reports."""

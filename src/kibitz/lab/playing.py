@@ -1,0 +1,35 @@
+"""One numbered deal, played move by move just as `kibitz play` would play it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from kibitz.engine.state import State
+from kibitz.errors import KibitzError
+from kibitz.seats.base import Seat, mix
+
+
+class Move(NamedTuple):
+    before: State
+    answers: tuple[int, ...]
+    after: State
+
+
+def deal_seed(seed: int, deal: int) -> int:
+    """Of 53 bits, which any JSON reader keeps."""
+    return mix(mix(seed), deal) >> 10
+
+
+def moves(state: State, seats: Sequence[Seat], seed: int) -> Iterator[Move]:
+    """To the end of the game. Each move depends only on the seed, its number and the view."""
+    while state.seat is not None:
+        before, seat = state, seats[state.seat]
+        state.answers()  # a dead end is then reported with the moves that reach it
+        seat.reseed(mix(seed, state.move_count))
+        answers = seat.choose(state.view(state.seat)).answers
+        for answer in answers:
+            state = state.answer(answer)
+        if state.move_count != before.move_count + 1 or state.mid_move:
+            raise KibitzError(f"{seat.spec} gave answers that are not one whole move")
+        yield Move(before, answers, state)

@@ -1,0 +1,151 @@
+"""Running a job over numbered deals on all cores.
+
+Batches depend only on what was asked for, and their results come back in order, so nothing
+depends on the number of workers. Only a few are held at once, so memory does not grow with games.
+"""
+
+from __future__ import annotations
+
+import collections
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, Generic, Self, TypeVar
+
+from kibitz.arena.crew import Hands, rebuilt
+from kibitz.arena.dealing import Dealer
+from kibitz.engine.game import Game, Source
+from kibitz.engine.loading import build
+from kibitz.errors import KibitzError
+from kibitz.seats import Seat
+
+Result = TypeVar("Result")
+Progress = Callable[[str, int, int], None]  # what is being done, how much so far, and out of what
+
+_BENCHES = 4  # games that each worker keeps loaded
+
+
+class Bench:
+    """A game and its seats, which one worker keeps from batch to batch."""
+
+    def __init__(self, game: Game) -> None:
+        self.game, self._dealer = game, Dealer(game)
+
+    def seats(self, specs: Sequence[str]) -> list[Seat]:
+        if any(spec.strip() == "human" for spec in specs):
+            raise KibitzError('the lab is for programs; a person sits down with "play"')
+        return self._dealer.seats(specs)
+
+    def close(self) -> None:
+        self._dealer.close()
+
+
+@dataclass(frozen=True)
+class Task(Generic[Result]):
+    source: Source
+    digest: str | None  # of the rules as they were first loaded, if they have been
+    job: Callable[[Bench, range], Result]  # it is pickled, and so is its result
+    deals: range
+
+
+class _Benches:
+    def __init__(self) -> None:
+        self._kept: dict[str, Bench] = {}  # the most lately used comes last
+
+    def at(self, source: Source, digest: str | None, loaded: Game | None = None) -> Bench:
+        key = repr(source)
+        bench = self._kept.pop(key, None)
+        if bench and digest not in (None, bench.game._facts.digest):
+            bench.close()
+            bench = None
+        if bench is None:
+            bench = Bench(loaded or (rebuilt(source, digest) if digest else build(source)))
+        self._kept[key] = bench
+        if len(self._kept) > _BENCHES:
+            self._kept.pop(next(iter(self._kept))).close()
+        return bench
+
+    def play(self, batch: Task[Any]) -> Any:
+        return batch.job(self.at(batch.source, batch.digest), batch.deals)
+
+    def close(self) -> None:
+        for bench in self._kept.values():
+            bench.close()
+
+
+def _hired(first: Task[Any]) -> _Benches:
+    """A helper loads the game before it takes a batch, so that nobody waits while it does."""
+    benches = _Benches()
+    if first.digest:
+        benches.at(first.source, first.digest)
+    return benches
+
+
+def batches(deals: int | range, size: int) -> Iterator[range]:
+    whole = range(deals) if isinstance(deals, int) else deals
+    return (whole[first : first + size] for first in range(0, len(whole), size))
+
+
+class Pool:
+    """It keeps its helper processes and their games, so open one for a whole command."""
+
+    def __init__(self, workers: int | None = None, progress: Progress | None = None) -> None:
+        self._benches = _Benches()
+        self._hands = Hands(self._benches, workers)
+        self.workers = self._hands.workers
+        self.progress: Progress = progress or (lambda *_: None)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._hands.__exit__()
+
+    def bench(self, game: Game) -> Bench:
+        """This process's own. Asking it for seats refuses a bad spec before any work starts."""
+        return self._benches.at(game._source, game._facts.digest, game)
+
+    def run(
+        self,
+        game: Game,
+        job: Callable[[Bench, range], Result],
+        deals: int | range,
+        *,
+        batch: int = 32,
+        label: str = "Playing",
+        native: bool = False,
+    ) -> Iterator[Result]:
+        """The job's result for each batch of deals, in order.
+
+        A batch should take a tenth of a second or more. A `native` job lets go of the
+        interpreter's lock and uses no seat, so it runs on threads, which start at once.
+        """
+        bench, ranges = self.bench(game), batches(deals, batch)
+        if native:
+            results = self._on_threads(job, bench, ranges)
+        else:
+            results = self.share(Task(game._source, game._facts.digest, job, r) for r in ranges)
+        done, total = 0, deals if isinstance(deals, int) else len(deals)
+        self.progress(label, done, total)
+        for result in results:
+            done = min(done + batch, total)
+            self.progress(label, done, total)
+            yield result
+
+    def share(self, tasks: Iterable[Task[Result]]) -> Iterator[Result]:
+        """For work on several games at once. The caller reports the progress."""
+        return self._hands.share(tasks, _hired)
+
+    def _on_threads(
+        self, job: Callable[[Bench, range], Result], bench: Bench, ranges: Iterable[range]
+    ) -> Iterator[Result]:
+        threads, waiting = ThreadPoolExecutor(self.workers), collections.deque[Future[Result]]()
+        try:
+            for deals in ranges:
+                waiting.append(threads.submit(job, bench, deals))
+                if len(waiting) > 4 * self.workers:
+                    yield waiting.popleft().result()
+            while waiting:
+                yield waiting.popleft().result()
+        finally:
+            threads.shutdown(cancel_futures=True)

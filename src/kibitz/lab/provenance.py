@@ -1,0 +1,60 @@
+"""Where a figure came from, and the command that gives it again."""
+
+from __future__ import annotations
+
+import dataclasses
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from kibitz.engine.game import Game
+from kibitz.engine.shelf import SHELF
+
+
+def game_word(game: Game) -> str:
+    """What to type for it."""
+    path = game._source.path
+    if path.resolve().is_relative_to(SHELF.resolve()):
+        return game.name
+    return f"./{path}" if str(path).startswith("-") else str(path)
+
+
+def game_words(game: Game) -> list[str]:
+    settings = (("--set", f"{name}={value}") for name, value in game._source.overrides.items())
+    players = ["--players", str(game.players)] * (game._source.players is not None)
+    return [game_word(game), *players, *(word for pair in settings for word in pair)]
+
+
+def seat_words(specs: Sequence[str]) -> list[str]:
+    return [word for seat, spec in enumerate(specs, 1) for word in ("--seat", f"p{seat}={spec}")]
+
+
+def name_bots(specs: Sequence[str]) -> str:
+    """For a sentence: "random in every seat", or "p1 mcts:64, p2 random"."""
+    if len(set(specs)) == 1:
+        return specs[0] + " in every seat" * (len(specs) > 1)
+    return ", ".join(f"p{seat} {spec}" for seat, spec in enumerate(specs, 1))
+
+
+@dataclass(frozen=True)
+class Provenance:
+    command: str
+    game: str
+    players: int
+    fingerprint: str
+    seed: int | None  # None where nothing was dealt, as in reading records
+    bots: tuple[str, ...]
+
+    @staticmethod
+    def of(name: str, game: Game, seed: int | None, bots: Sequence[str], *words: str) -> Provenance:
+        """`words` are the command's options, other than the game's own and the seed."""
+        seeded = [] if seed is None else ["--seed", str(seed)]
+        command = shlex.join(["kibitz", name, *game_words(game), *words, *seeded])
+        return Provenance(command, game.name, game.players, game.fingerprint, seed, tuple(bots))
+
+    def to_json(self) -> dict[str, Any]:
+        return dataclasses.asdict(self) | {"bots": list(self.bots)}
+
+    def lines(self) -> list[str]:
+        return [f"Rules {self.fingerprint}. To reproduce: {self.command}"]

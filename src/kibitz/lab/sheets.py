@@ -1,0 +1,58 @@
+"""Tables as CSV files, in which a name is always text."""
+
+from __future__ import annotations
+
+import csv
+import io
+import math
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from kibitz.errors import KibitzError
+
+# With the full-width forms, which some spreadsheets also take for the start of a formula.
+_FORMULA = (*"=+-@", *"\uff1d\uff0b\uff0d\uff20")
+
+
+def cell(value: object) -> object:
+    """Numbers stay numbers. Text that a spreadsheet would run gets a leading apostrophe."""
+    if value is None or (isinstance(value, float) and not math.isfinite(value)):
+        return ""
+    if isinstance(value, int | float):
+        return value
+    text = str(value)
+    return f"'{text}" if text.lstrip().startswith(_FORMULA) or text[:1] in ("\t", "\r") else text
+
+
+def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    text = io.StringIO()
+    # All text is quoted, so a reader that splits at semicolons finds no cell inside a name.
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerows([cell(value) for value in row] for row in (header, *rows))
+    return text.getvalue()
+
+
+def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    text = csv_text(header, rows)
+    # Without the mark, Excel misreads anything but ASCII.
+    write_new(path, text.encode("ascii" if text.isascii() else "utf-8-sig", "replace"))
+
+
+def must_be_new(*paths: Path | None) -> None:
+    """For before the work starts, so that none is wasted."""
+    for path in filter(None, paths):
+        if os.path.lexists(path):
+            raise KibitzError(f"{path} already exists; name a new file")
+        nearest = next(folder for folder in path.absolute().parents if os.path.lexists(folder))
+        if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+            raise KibitzError(f"cannot write {path}: {nearest} is not a folder open to writing")
+
+
+def write_new(path: Path, content: bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("xb") as stream:
+            stream.write(content)
+    except OSError as error:
+        raise KibitzError(f"cannot write {path}: {error.strerror}") from None
