@@ -33,7 +33,7 @@ _LOOK_AT_FILES = 0.5  # seconds between looks, while a lobby is open
 def make_app(hall: halls.Hall) -> FastAPI:
     app = FastAPI(docs_url=None, redoc_url=None, openapi_url=None)
     app.add_middleware(Guard, settings=hall.settings)
-    for failure in (KibitzError, RequestValidationError, HTTPException, ClientDisconnect):
+    for failure in (KibitzError, RequestValidationError, HTTPException, ClientDisconnect, 500):
         app.add_exception_handler(failure, _refuse)
     routes = _Routes(hall)
     for path, name in (("/", "lobby"), ("/t/{token}", "table"), ("/review/{token}", "review")):
@@ -181,7 +181,9 @@ class _Routes:
         leaving, shown = asyncio.create_task(socket.receive()), None  # a client has nothing to say
         try:
             while not leaving.done():
-                games = await self._hall.catalogue.blurbs()
+                await self._hall.catalogue.blurbs()
+                await self._hall.catalogue.draw_covers(_LOOK_AT_FILES)
+                games = [offer.blurb for offer in self._hall.catalogue.offers.values()]
                 drafts = [offer.snapshot for offer in self._hall.catalogue.offers.values()]
                 if (games, drafts) != shown:
                     await send(socket, {"type": "games", "games": games})

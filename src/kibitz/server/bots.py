@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import re
 import time
 from collections import defaultdict
 
@@ -17,7 +19,7 @@ from kibitz.server.play import answered
 from kibitz.server.refusals import Json, Refusal
 from kibitz.server.workers import Crew
 
-_TO_COMPILE = 120  # seconds more for a bot's first move, when it may have a search to compile
+_TO_PREPARE = 300  # seconds, since nothing may have been compiled yet
 _MOST_CONSIDERED = 8
 _INSTANT = "random"
 
@@ -27,7 +29,7 @@ class Bots:
         self._game, self.offered = game, personalities(game)
         self._specs = {each.name: each.spec for each in self.offered}
         self._idle: defaultdict[str, list[Seat]] = defaultdict(list)  # a seat owns its arrays
-        self._warm: set[str] = set()
+        self._rehearsed: set[str] = set()
 
     def check(self, name: str) -> None:
         if name not in self._specs:
@@ -48,22 +50,30 @@ class Bots:
         assert seat is not None
 
         def think() -> Json:
-            idle, view = self._idle[spec], state.view(seat)
-            try:
-                bot = idle.pop()
-            except IndexError:
-                bot = seats.seat(spec, self._game)
+            view = state.view(seat)
             bot.reseed(seed)
             began = time.perf_counter()
             decision = bot.choose(view)
             thought = {"seconds": round(time.perf_counter() - began, 3)}
-            idle.append(bot)
-            self._warm.add(spec)
+            self._idle[spec].append(bot)
             entry = move_entry(seat, decision.answers, answered(state, decision.answers))
             return {**entry, "thought": {**thought, "considered": _considered(view, decision)}}
 
-        allowed = seconds + _TO_COMPILE * (spec not in self._warm)
-        return await crew.run(think, None if spec == _INSTANT else allowed)
+        limited, idle = spec != _INSTANT, self._idle[spec]
+        preparing = functools.partial(self._prepared, spec)
+        bot = idle.pop() if idle else await crew.run(preparing, _TO_PREPARE if limited else None)
+        return await crew.run(think, seconds if limited else None)
+
+    def _prepared(self, spec: str) -> Seat:
+        """Compiling is not thinking, so a first search is run here, with a tiny budget."""
+        plays = next((each.plays for each in self.offered if each.spec == spec), spec)
+        if plays not in self._rehearsed:
+            state = self._game.start(0)
+            if state.seat is not None:
+                brief = re.sub(r"(mcts:|sims=)[0-9]+", r"\g<1>2", plays)
+                seats.seat(brief, self._game).choose(state.view(state.seat))
+            self._rehearsed.add(plays)
+        return seats.seat(spec, self._game)
 
 
 def _considered(view: View, decision: Decision) -> list[Json]:

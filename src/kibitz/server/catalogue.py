@@ -6,6 +6,7 @@ import asyncio
 import contextlib
 import os
 import re
+import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from kibitz.errors import KibitzError, suggest_or_list
 from kibitz.language.loader import load_rules
 from kibitz.language.reader import read_rules
 from kibitz.lowering.registry import vocabulary
+from kibitz.server.covers import cover_of
 from kibitz.server.editions import Edition, Editions, without_folders
 from kibitz.server.refusals import Json, Refusal
 from kibitz.server.snapshots import Snapshots, files_of
@@ -39,8 +41,10 @@ class Offer:
         self._snapshots, self._editions, self._compiler = snapshots, editions, compiler
         self._stamps: dict[Path, tuple[int, ...] | None] = {}
         self._reading = asyncio.Lock()
+        self._covered = ""  # the snapshot whose cover is in the blurb
         self.blurb: Json = {
             **{"id": game_id, "title": game_id, "players": [], "text": "", "error": None},
+            "cover": None,
             "kind": "python" if path.suffix.lower() == ".py" else "grim",
         }
 
@@ -73,6 +77,12 @@ class Offer:
             rules = game._rules
         text = rules.fill(rules.text)
         return {"title": rules.name, "players": list(rules.player_counts), "text": text}
+
+    async def draw_cover(self) -> None:
+        if (snapshot := self.snapshot) not in ("", self._covered):
+            self._covered = snapshot
+            drawn = await self._compiler.run(lambda: cover_of(self._snapshots.folder, snapshot))
+            self.blurb = {**self.blurb, "cover": drawn}
 
     async def current(self) -> str:
         """The snapshot that a new table would get."""
@@ -136,6 +146,13 @@ class Catalogue:
         for offer in self.offers.values():
             await offer.refresh()
         return [offer.blurb for offer in self.offers.values()]
+
+    async def draw_covers(self, seconds: float) -> None:
+        """As many of those still missing as can be begun in that time."""
+        until = time.monotonic() + seconds
+        for offer in self.offers.values():
+            if time.monotonic() < until:
+                await offer.draw_cover()
 
 
 def _located(game: str) -> Path:

@@ -140,14 +140,16 @@ class Connection:
     ) -> Callable[[Sitting], Json] | None:
         """None for a move that is only half made."""
         if isinstance(message, messages.Draft):
-            return self._show(HalfMade(message.turn, picks=message.picks))
+            self._show(HalfMade(message.turn, picks=message.picks))
+            return None
         if isinstance(message, messages.Move):
             reading = functools.partial(referee.by_text, state, seat, message.move)
             entry = await self._workers.moves.run(reading)
         else:
             after = answered(state, message.answers)
             if after.mid_move or not message.answers:
-                return self._show(HalfMade(message.turn, answers=message.answers))
+                self._show(HalfMade(message.turn, answers=message.answers))
+                return None
             entry = move_entry(seat, message.answers, after)
 
         def if_still_asked(sitting: Sitting) -> Json:

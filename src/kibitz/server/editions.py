@@ -33,12 +33,12 @@ class Edition:
 
     def __init__(self, copy: Source, original: Path) -> None:
         game = self.game = odds.with_loadable_dice(loading.build(copy))
+        self.rules, self.kit = rules_text(game), kit(game)  # with the copy's pictures
         # Agents are found beside the original, and records name it.
         self.copy, game._source = copy.path, replace(copy, path=original)
         self.kind = "python" if isinstance(game, GuestGame) else "grim"
         for entry in ("answer", "legal", "scores", "sample") if self.kind == "grim" else ():
             game._native.function(entry)
-        self.rules, self.kit = rules_text(game), kit(game)
         self.bots, self.judge = Bots(game), Judge(game)
 
     @cached_property

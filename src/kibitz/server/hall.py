@@ -10,7 +10,7 @@ import weakref
 from collections.abc import Sequence
 from pathlib import Path
 
-from kibitz.errors import IllegalMove, KibitzError, RulesError
+from kibitz.errors import IllegalMove, KibitzError
 from kibitz.server import referee, uploads
 from kibitz.server.catalogue import Catalogue
 from kibitz.server.editions import Edition, without_folders
@@ -162,10 +162,10 @@ def _begun(edition: Edition, setup: Setup, moves: Sequence[str]) -> tuple[Sittin
             seat, state = min(sitting.play.asked.items())
             journal.append(referee.by_text(state, seat, text))
             sitting = sitting.after(journal[-1])
-    except RulesError as error:  # no secret is worth keeping at a table that will not be made
-        raise Refusal("rules", without_folders(error, edition.copy)) from None
     except IllegalMove as error:
         raise Refusal("illegal", f"Move {len(journal) + 1}: {error}") from None
+    except KibitzError as error:  # no secret is worth keeping at a table that will not be made
+        raise Refusal("rules", without_folders(error, edition.copy, Path(setup.file))) from None
     return sitting, journal
 
 

@@ -25,8 +25,8 @@ def asked(sitting: Sitting, seat: int, turn: int) -> State:
 
 
 def by_text(state: State, seat: int, text: str) -> Json:
-    """Saying why a move is not legal can take a search."""
-    answers = state._read(text)[1]
+    """Read on the seat's view, so that no refusal can depend on a secret. It can take a while."""
+    answers = state.view(seat)._read(text)[1]
     return move_entry(seat, answers, answered(state, answers))
 
 

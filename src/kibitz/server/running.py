@@ -26,6 +26,7 @@ from kibitz.server.settings import EVERYWHERE, Settings, url_of
 # Seconds. The event loop lets go of the interpreter at every native call and every write, and each
 # time must wait this long to get it back from a thread that is compiling or thinking in Python.
 _SWITCH_INTERVAL = 0.0005
+_SOCKETS = 10_000
 _UNREAD = 16  # times the limit on a message: past this one is not even read, and the socket closes
 
 
@@ -59,6 +60,7 @@ class Server:
         self._uvicorn = uvicorn.Server(config)
 
     def run(self, ready: Callable[[], None] = lambda: None) -> None:
+        _allow_many_sockets()
         usual = sys.getswitchinterval()
         sys.setswitchinterval(_SWITCH_INTERVAL)
         try:
@@ -112,6 +114,17 @@ def in_background(settings: Settings) -> Iterator[Server]:
     finally:
         server.stop()
         thread.join()
+
+
+def _allow_many_sockets() -> None:
+    """The usual limit of 1,024 open files, or 256, is fewer than the tables' connections."""
+    with contextlib.suppress(ImportError, OSError, ValueError):
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = _SOCKETS if hard == resource.RLIM_INFINITY else min(hard, _SOCKETS)
+        if 0 < soft < wanted:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -37,7 +37,7 @@ class Crew:
 
         def report(settle: Callable[[], None]) -> None:
             with contextlib.suppress(RuntimeError):  # the server has stopped
-                loop.call_soon_threadsafe(lambda: outcome.done() or settle())
+                loop.call_soon_threadsafe(lambda: None if outcome.done() else settle())
 
         async with self._places, asyncio.timeout(seconds):
             threading.Thread(target=work, daemon=True).start()

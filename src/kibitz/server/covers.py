@@ -1,0 +1,32 @@
+"""Box art for the lobby. Drawing one means loading the whole game, so it is kept in the cache."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+import json
+from pathlib import Path
+
+from kibitz.compiler import cache
+from kibitz.engine import loading
+from kibitz.engine.game import Source
+from kibitz.errors import KibitzError
+from kibitz.server.refusals import Json
+from kibitz.server.scene import cover
+
+
+@functools.cache
+def _artist() -> str:
+    sources = sorted((Path(__file__).parent / "scene").glob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+
+
+def cover_of(folder: Path, snapshot: str) -> Json | None:
+    def draw() -> bytes:
+        return json.dumps(cover(loading.build(Source(folder / snapshot, None, {})))).encode()
+
+    try:
+        found: Json = json.loads(cache.cached(f"cover {snapshot} {_artist()}", draw))
+    except KibitzError:
+        return None
+    return found

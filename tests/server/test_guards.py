@@ -1,0 +1,107 @@
+"""Host, Origin, the host's token, and limits."""
+
+import json
+
+import pytest
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+
+from kibitz.server.guard import Guard
+from kibitz.server.settings import Settings
+from server.clients import socket_to
+
+ORDER = {"game": "tic_tac_toe", "seats": [{}, {}]}
+
+
+def test_another_site_s_page_is_refused(host):
+    link = host.table("tic_tac_toe", None, None)["seats"][0]["link"]
+    for origin in ("http://elsewhere.example", "null", "http://127.0.0.1:1"):
+        response = host.http.post("/api/tables", json=ORDER, headers={"origin": origin})
+        assert (response.status_code, response.json()["code"]) == (403, "forbidden")
+        with pytest.raises(InvalidStatus, match="403"):
+            socket_to(host.url, link, origin=origin)
+    with socket_to(host.url, link, origin=host.url) as socket:
+        assert json.loads(socket.recv(30))["type"] == "welcome"
+
+
+def test_another_name_for_this_machine_is_refused(host):
+    response = host.http.get("/api/lobby", headers={"host": "rebound.example"})
+    assert response.status_code == 403 and "--public-url" in response.json()["reason"]
+    response = host.http.get("/api/lobby", headers={"host": "localhost:8000"})
+    assert response.status_code == 200
+    assert "default-src 'self'" in response.headers["content-security-policy"]
+
+
+@pytest.mark.parametrize(
+    ("bound", "named", "allowed"),
+    [
+        ("127.0.0.1", "[::1]:8000", True),
+        ("127.0.0.1", "192.0.2.7:8000", False),
+        ("127.0.0.1", "localhost.rebound.example", False),
+        ("127.0.0.1", "", False),
+        ("127.0.0.1", "[", False),
+        ("0.0.0.0", "192.0.2.7:8000", True),
+        ("0.0.0.0", "rebound.example:8000", False),
+    ],
+)
+def test_which_hosts_are_answered(bound, named, allowed):
+    assert Guard(None, Settings(host=bound))._answers_to(named) == allowed
+    assert Settings(host=bound).is_private == (bound == "127.0.0.1")
+
+
+def test_on_loopback_anybody_may_make_a_table_but_only_the_host_lists_them(host):
+    assert host.stranger.post("/api/tables", json=ORDER).status_code == 201
+    assert host.stranger.post("/api/tables", json={**ORDER, "seed": 1}).status_code == 403
+    lobby = host.stranger.get("/api/lobby", headers={"authorization": "Bearer guess"}).json()
+    assert (lobby["host"], lobby["may_create"], lobby["tables"]) == (False, True, [])
+
+
+def test_beyond_loopback_making_a_table_needs_the_host_s_token(start):
+    host = start("tic_tac_toe", public_url="https://Games.example:443/")
+    proxied = {"host": "games.example", "origin": "https://games.example"}
+    lobby = host.stranger.get("/api/lobby", headers=proxied).json()
+    assert (lobby["may_create"], lobby["url"]) == (False, "https://games.example")
+    assert host.stranger.post("/api/tables", json=ORDER).status_code == 403
+    assert host.stranger.post("/api/reviews", content=b"{}").status_code == 403
+    assert host.stranger.get("/api/games/tic_tac_toe").status_code == 403
+    assert host.http.post("/api/tables", json=ORDER, headers=proxied).status_code == 201
+
+
+def test_a_wrong_link_or_route_is_refused(host):
+    lost = host.join("/t/nonsense")
+    assert lost.welcome["code"] == "not_found"
+    with pytest.raises(ConnectionClosed, match="4404"):
+        lost.receive()
+    for path in ("/api/tables/nonsense/record", "/static/%2e%2e/store.py", "/docs"):
+        assert host.http.get(path).json()["code"] == "not_found"
+    assert '"players"' in host.http.get("/api/games/go?players=two").json()["reason"]
+
+
+def test_each_limit_gets_a_clear_refusal(start):
+    limits = {"tables": 1, "upload_bytes": 500, "message_bytes": 100, "connections_a_seat": 1}
+    host = start("tic_tac_toe", limits={**limits, "asides": 1})
+    table = host.table("tic_tac_toe", None, None)
+    assert "1 unfinished games" in host.order("tic_tac_toe", None, None).json()["reason"]
+    assert "500 bytes" in host.http.post("/api/reviews", content=b" " * 501).json()["reason"]
+    first, _ = host.seat_all(table)
+    assert host.join(first.link).welcome["code"] == "too_many"
+    assert first.ask("note", text="x" * 100)["reason"] == "A message may have 100 bytes at most."
+    assert [first.ask("note", text="x").get("code") for _ in "ab"] == [None, "too_many"]
+    assert first.move("a1")["move_count"] == 1
+    with pytest.raises(ConnectionClosed, match="1009"):
+        first.send("x" * 2000)
+
+    def close(link):
+        return host.http.post(f"/api/tables/{link.removeprefix('/t/')}/close").status_code
+
+    assert [close(link) for link in (first.link, table["spectator"])] == [403, 403]
+    assert close(table["observer"]) == 200
+    assert host.order("tic_tac_toe", None, None).status_code == 201
+
+
+def test_going_too_fast_is_refused(start):
+    host = start("tic_tac_toe", limits={"messages_a_second": 0.5, "posts_a_second": 0.5})
+    first, second = host.seat_all(host.table("tic_tac_toe", None, None))
+    codes = [first.ask("name", name="Ada").get("code") for _ in range(8)]
+    assert codes[:2] == [None, None] and codes[-1] == "too_fast"
+    assert second.ask("name", name="Bo")["type"] == "ack"
+    assert [host.order("tic_tac_toe", None, None) for _ in range(8)][-1].status_code == 429

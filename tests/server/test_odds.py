@@ -1,0 +1,81 @@
+"""Odds before a roll."""
+
+import itertools
+from collections import Counter
+from fractions import Fraction
+
+import pytest
+
+from kibitz.server import dice, odds
+from support import written
+
+
+@pytest.mark.parametrize(("count", "sides"), [(1, 6), (2, 6), (3, 4), (4, 7), (5, 1)])
+def test_the_closed_forms_agree_with_counting(count, sides):
+    falls, table = (
+        list(itertools.product(range(1, sides + 1), repeat=count)),
+        dice.table(count, sides),
+    )
+    totals = {row["total"]: Fraction(row["exact"]) * len(falls) for row in table["totals"]}
+    assert totals == Counter(map(sum, falls))
+    assert [row["face"] for row in table["hits"]] == list(range(2, sides + 1))
+    for row in table["hits"]:
+        for hits, chance in enumerate(row["at_least"], 1):
+            ways = sum(sum(face >= row["face"] for face in fall) >= hits for fall in falls)
+            assert Fraction(chance["exact"]) == Fraction(ways, len(falls))
+
+
+def outcomes(found):
+    return {each["text"]: each["exact"] for each in found["outcomes"]}
+
+
+def test_a_player_sees_what_a_strike_may_do_whatever_the_seed(host):
+    found = []
+    for seed in (1, 2):
+        position = "3c3/7/2o4/2P4/7/7/C6"
+        table = host.table("skirmish", None, None, seed=seed, position=position)
+        first, _ = host.seat_all(table)
+        assert first.ask("odds", turn=first.turn, move="halt")["odds"] is None
+        first.move("halt")
+        found.append(first.ask("odds", turn=first.turn, move="C4xC5")["odds"])
+    assert found[0] == found[1] and found[0]["move"] == "c4xc5"
+    assert [(each["count"], each["sides"]) for each in found[0]["dice"]] == [(3, 6)]
+    # Three dice that hit on a 5, since the Ogre stands in forest.
+    chances = ["8/27", "4/9", "2/9", "1/27"]
+    assert outcomes(found[0]) == {f"Ogre on c5: wounds {n}": p for n, p in enumerate(chances)}
+
+
+@pytest.fixture(scope="module")
+def view():
+    rules = """
+    components: {coin: {}}
+    containers: {pot: {type: row, start: coin}, purse: {type: row, per: player}}
+    variables: {total: {max: 999}}
+    actions:
+      duel: {steps: [let mine_ = roll(6), if mine_ > roll(4): [move: pot to purse]]}
+      chain: {steps: [if roll(2) == 2: ["total += roll(3)"]]}
+      dare: {steps: [if roll(6) == 6: win(me)]}
+      heap: {steps: ["total += sum(roll(8, 6))"]}
+      blend: {steps: ["total += roll(2) + random([1, 5])"]}
+    flow:
+      - turns: [duel, chain, dare, heap, blend]
+    """
+    return odds.with_loadable_dice(written(rules)).start(1).view(0)
+
+
+def test_outcomes_follow_the_rules_through_unlike_and_dependent_dice(view):
+    duel, chain = odds.of_move(view, "duel"), odds.of_move(view, "chain")
+    assert [(each["count"], each["sides"]) for each in duel["dice"]] == [(1, 4), (1, 6)]
+    assert outcomes(duel) == {
+        "nothing more happens": "5/12",
+        "coin in pot goes to purse[p1]": "7/12",
+    }
+    assert [each["sides"] for each in chain["dice"]] == [2]
+    assert outcomes(chain) == {"total: 0": "1/2", **{f"total: {n}": "1/6" for n in (1, 2, 3)}}
+    assert outcomes(odds.of_move(view, "dare")) == {"p2 plays next": "5/6", "p1 wins": "1/6"}
+
+
+@pytest.mark.parametrize(("move", "mean"), [("heap", 28), ("blend", 1.5)])
+def test_outcomes_that_cannot_be_counted_are_left_out(view, move, mean):
+    found = odds.of_move(view, move)
+    assert (found["dice"][0]["mean"], found["outcomes"]) == (mean, None)

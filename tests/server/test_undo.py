@@ -1,0 +1,111 @@
+"""Undo: by consent, and only while nothing hidden has been shown."""
+
+import pytest
+
+from kibitz.server.play import Play
+from support import written
+
+
+def test_an_undo_needs_consent_and_shortens_the_log(host):
+    first, second = host.seat_all(host.table("tic_tac_toe", None, None))
+    assert first.table["undo"]["why_not"] == "You have made no move to take back."
+    opening = first.turn
+    first.move("a1")
+    second.move("b2")
+    first.at(2)
+    assert first.ask("undo", move_count=1)["code"] == "stale"
+    asked = first.do("undo", move_count=2)["undo"]["proposal"]
+    assert (asked["by"], asked["to"], asked["waiting"]) == ("p1", 0, ["p2"])
+    assert first.ask("vote", proposal=asked["id"], agree=True)["code"] == "not_now"
+    second.ask("vote", proposal=asked["id"], agree=False)
+    declined = first.until(lambda table: not table["undo"]["proposal"])
+    assert (declined["move_count"], declined["notice"]) == (2, "Player 2 declined the undo.")
+
+    again = first.do("undo", move_count=2)["undo"]["proposal"]
+    assert second.ask("vote", proposal=asked["id"], agree=True)["code"] == "stale"
+    second.ask("vote", proposal=again["id"], agree=True)
+    assert first.at(0)["view"]["containers"]["board"]["cells"] == {}
+    assert first.ask("move", turn=opening, move="c3")["code"] == "stale"
+    first.move("c3")
+    second.until(lambda table: "c3" in table["view"]["containers"]["board"]["cells"])
+    assert [event["move"] for event in second.events] == ["", "c3"]
+
+
+def test_a_move_ends_a_proposal(host):
+    first, second = host.seat_all(host.table("tic_tac_toe", None, None, moves=["a1"]))
+    asked = first.do("undo", move_count=1)["undo"]["proposal"]
+    second.move("b2")
+    assert second.ask("vote", proposal=asked["id"], agree=True)["code"] == "stale"
+
+
+def test_bots_agree(host):
+    (player,) = host.seat_all(host.table("tic_tac_toe", None, "rookie"))
+    player.move("a1")
+    player.at(2)
+    assert player.do("undo", move_count=2)["move_count"] == 0
+
+
+def test_there_is_no_undo_past_a_draw_from_the_deck(host):
+    _, second = host.seat_all(host.table("jaipur", None, None, seed=1))
+    assert not second.move("take diamond")["undo"]["possible"]
+    refusal = second.ask("undo", move_count=1)
+    assert refusal["reason"] == "Move 1 showed something hidden, so it cannot be taken back."
+
+
+def test_a_game_with_secrets_allows_an_undo_of_open_moves(host):
+    first, second = host.seat_all(host.table("kuhn_poker", None, None, moves=["pass", "bet"]))
+    asked = first.do("undo", move_count=2)["undo"]["proposal"]
+    second.ask("vote", proposal=asked["id"], agree=True)
+    assert first.at(0)["waiting"] == ["p1"]
+
+
+CARDS = """
+components: {card: {each: {value: 1..6}}}
+containers:
+  deck: {type: draw_pile, start: card}
+  hand: {type: hand}
+  pile: {type: pile}
+  row: {type: row}
+variables: {total: {max: 99}}
+actions:
+  count: {steps: [total += 1]}
+  bury: {steps: [choose: it_ from hand, move: it_ to pile]}
+  lay: {steps: [choose: it_ from hand, move: it_ to row]}
+  draw: {steps: [deal: 1 from deck to my.hand]}
+  flash: {steps: [reveal: hand, total += 1]}
+  throw: {steps: [total += roll(6)]}
+  mix: {steps: [shuffle: deck]}
+  ask: {steps: [total += 1, if any(c.value == 6 for c in opponent.hand): end_turn]}
+flow:
+  - shuffle: deck
+  - deal: 2 from deck to hand
+  - turns: {actions: [count, bury, lay, draw, flash, throw, mix, ask], times: 2}
+"""
+
+
+@pytest.fixture(scope="module")
+def cards():
+    return written(CARDS)
+
+
+def showed(game, action):
+    state = game.start(1)
+    move = next(move for move in state.moves() if move.startswith(action))
+    return Play(state).after(0, state._read(move)[1]).moves[0].showed
+
+
+@pytest.mark.parametrize(
+    ("action", "expected"),
+    [
+        *((action, None) for action in ("count", "bury")),
+        *((action, "showed something hidden") for action in ("lay", "draw", "flash", "ask")),
+        *((action, "used chance") for action in ("throw", "mix")),
+    ],
+)
+def test_what_a_move_showed(cards, action, expected):
+    assert showed(cards, action) == expected
+
+
+def test_an_announced_value_leaves_no_trace_so_no_move_is_trusted():
+    game = written(CARDS.replace("[total += 1]", '["total += reveal(sum(hand.value))"]'))
+    assert showed(game, "count") == "may have shown a secret"
