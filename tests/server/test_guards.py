@@ -105,3 +105,4 @@ def test_going_too_fast_is_refused(start):
     assert codes[:2] == [None, None] and codes[-1] == "too_fast"
     assert second.ask("name", name="Bo")["type"] == "ack"
     assert [host.order("tic_tac_toe", None, None) for _ in range(8)][-1].status_code == 429
+    assert [host.http.get("/api/lobby") for _ in range(8)][-1].json()["code"] == "too_fast"

@@ -52,7 +52,7 @@ class Guard:
         if not is_loopback(settings.host):
             machine = socket.gethostname().lower()
             self._names |= {machine, f"{machine.partition('.')[0]}.local"}
-        self._posts: dict[str, Allowance] = {}
+        self._allowances: dict[tuple[str, bool], Allowance] = {}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_policy(message: Message) -> None:
@@ -79,11 +79,13 @@ class Guard:
         # Programs send no Origin; browsers always do, where another site's page is asking.
         if origin is not None and origin.lower() not in (f"http://{host}", self._public_origin):
             raise Refusal("forbidden", f'Pages from "{origin[:100]}" may not use this server.')
-        if scope.get("method") == "POST":
-            if len(self._posts) > _MOST_ADDRESSES:
-                self._posts.clear()
-            address, rate = (scope.get("client") or [""])[0], self._settings.limits.posts_a_second
-            self._posts.setdefault(address, Allowance(rate)).spend("requests")
+        if scope["path"].startswith("/api/"):
+            if len(self._allowances) > _MOST_ADDRESSES:
+                self._allowances.clear()
+            limits, posting = self._settings.limits, scope.get("method") == "POST"
+            fresh = Allowance(limits.posts_a_second if posting else limits.messages_a_second)
+            address = (scope.get("client") or [""])[0]
+            self._allowances.setdefault((address, posting), fresh).spend("requests")
 
     def _answers_to(self, host: str) -> bool:
         """Another site can point its own name at this machine, but it cannot be a bare address."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import errno
+import gc
 import os
 import socket
 import sys
@@ -26,6 +27,8 @@ from kibitz.server.settings import EVERYWHERE, Settings, url_of
 # Seconds. The event loop lets go of the interpreter at every native call and every write, and each
 # time must wait this long to get it back from a thread that is compiling or thinking in Python.
 _SWITCH_INTERVAL = 0.0005
+# A full collection walks every compiled game, and stops all tables for a fifth of a second.
+_GC_THRESHOLDS = 2000, 10, 100
 _SOCKETS = 10_000
 _UNREAD = 16  # times the limit on a message: past this one is not even read, and the socket closes
 
@@ -61,12 +64,14 @@ class Server:
 
     def run(self, ready: Callable[[], None] = lambda: None) -> None:
         _allow_many_sockets()
-        usual = sys.getswitchinterval()
+        interval, thresholds = sys.getswitchinterval(), gc.get_threshold()
         sys.setswitchinterval(_SWITCH_INTERVAL)
+        gc.set_threshold(*_GC_THRESHOLDS)
         try:
             asyncio.run(self._serve(ready))
         finally:
-            sys.setswitchinterval(usual)
+            sys.setswitchinterval(interval)
+            gc.set_threshold(*thresholds)
             self._socket.close()
             self._hall.store.close()
 

@@ -17,7 +17,7 @@ class Limits:
     thinking: float = 20.0  # seconds for a bot's move
     message_bytes: int = 1 << 16
     upload_bytes: int = 1 << 23
-    messages_a_second: float = 50  # on one link; four seconds' worth may come at once
+    messages_a_second: float = 50  # a link's, or an address's; 4 s of them may come at once
     posts_a_second: float = 25  # from one address, likewise
     connections_a_seat: int = 8
     watchers: int = 50  # connections to one spectator's or observer's link, or to the lobby
