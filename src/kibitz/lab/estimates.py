@@ -96,6 +96,16 @@ class Moments:
         return around(self.mean, self.deviation / math.sqrt(self.count or 1), self.count, level)
 
 
+def bounded(sample: Moments, least: float, most: float, level: float = LEVEL) -> Estimate:
+    """A mean between known limits, such as a share of wins or the change in one.
+
+    A deal is imagined at each limit, so that a sample that never varied is not taken as certain.
+    """
+    wider = (sample + Moments.of([least, most])).estimate(level)
+    found = Estimate(sample.mean, min(wider.low, sample.mean), max(wider.high, sample.mean))
+    return found.within(least, most)
+
+
 def mean(values: ArrayLike, level: float = LEVEL) -> Estimate:
     """Of one number for each deal. For paired deals, give it the differences."""
     return Moments.of(values).estimate(level)

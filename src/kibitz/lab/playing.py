@@ -18,7 +18,7 @@ class Move(NamedTuple):
 
 def deal_seed(seed: int, deal: int) -> int:
     """Of 53 bits, which any JSON reader keeps."""
-    return mix(mix(seed), deal) >> 10
+    return mix(mix(seed) + deal) >> 10
 
 
 def moves(state: State, seats: Sequence[Seat], seed: int) -> Iterator[Move]:

@@ -7,6 +7,9 @@ depends on the number of workers. Only a few are held at once, so memory does no
 from __future__ import annotations
 
 import collections
+import functools
+import itertools
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
@@ -30,6 +33,7 @@ class Bench:
 
     def __init__(self, game: Game) -> None:
         self.game, self._dealer = game, Dealer(game)
+        self.abandoned = threading.Event()  # Ctrl-C cannot reach a thread, so a long job looks here
 
     def seats(self, specs: Sequence[str]) -> list[Seat]:
         if any(spec.strip() == "human" for spec in specs):
@@ -46,6 +50,10 @@ class Task(Generic[Result]):
     digest: str | None  # of the rules as they were first loaded, if they have been
     job: Callable[[Bench, range], Result]  # it is pickled, and so is its result
     deals: range
+
+    @staticmethod
+    def of(game: Game, job: Callable[[Bench, range], Result], deals: range) -> Task[Result]:
+        return Task(game._source, game._facts.digest, job, deals)
 
 
 class _Benches:
@@ -70,6 +78,7 @@ class _Benches:
 
     def close(self) -> None:
         for bench in self._kept.values():
+            bench.abandoned.set()
             bench.close()
 
 
@@ -93,6 +102,7 @@ class Pool:
         self._benches = _Benches()
         self._hands = Hands(self._benches, workers)
         self.workers = self._hands.workers
+        self._threads = ThreadPoolExecutor(self.workers)
         self.progress: Progress = progress or (lambda *_: None)
 
     def __enter__(self) -> Self:
@@ -100,6 +110,7 @@ class Pool:
 
     def __exit__(self, *_: object) -> None:
         self._hands.__exit__()
+        self._threads.shutdown(cancel_futures=True)
 
     def bench(self, game: Game) -> Bench:
         """This process's own. Asking it for seats refuses a bad spec before any work starts."""
@@ -120,32 +131,45 @@ class Pool:
         A batch should take a tenth of a second or more. A `native` job lets go of the
         interpreter's lock and uses no seat, so it runs on threads, which start at once.
         """
-        bench, ranges = self.bench(game), batches(deals, batch)
+        paired = self.run_each([(game, job)], deals, batch=batch, label=label, native=native)
+        return (results[0] for results in paired)
+
+    def run_each(
+        self,
+        jobs: Sequence[tuple[Game, Callable[[Bench, range], Result]]],
+        deals: int | range,
+        *,
+        batch: int = 32,
+        label: str = "Playing",
+        native: bool = False,
+    ) -> Iterator[list[Result]]:
+        """As `run`, for several games on the same deals: all their results for each batch."""
+        work = [(self.bench(game), job) for game, job in jobs]
+        steps = ((bench, job, each) for each in batches(deals, batch) for bench, job in work)
         if native:
-            results = self._on_threads(job, bench, ranges)
+            results = self._on_threads(functools.partial(job, b, r) for b, job, r in steps)
         else:
-            results = self.share(Task(game._source, game._facts.digest, job, r) for r in ranges)
+            results = self.share(Task.of(bench.game, job, each) for bench, job, each in steps)
         done, total = 0, deals if isinstance(deals, int) else len(deals)
         self.progress(label, done, total)
-        for result in results:
+        while found := list(itertools.islice(results, len(work))):
             done = min(done + batch, total)
             self.progress(label, done, total)
-            yield result
+            yield found
 
     def share(self, tasks: Iterable[Task[Result]]) -> Iterator[Result]:
-        """For work on several games at once. The caller reports the progress."""
+        """For any mixture of games and jobs. The caller reports the progress."""
         return self._hands.share(tasks, _hired)
 
-    def _on_threads(
-        self, job: Callable[[Bench, range], Result], bench: Bench, ranges: Iterable[range]
-    ) -> Iterator[Result]:
-        threads, waiting = ThreadPoolExecutor(self.workers), collections.deque[Future[Result]]()
+    def _on_threads(self, calls: Iterable[Callable[[], Result]]) -> Iterator[Result]:
+        waiting = collections.deque[Future[Result]]()
         try:
-            for deals in ranges:
-                waiting.append(threads.submit(job, bench, deals))
-                if len(waiting) > 4 * self.workers:
+            for call in calls:
+                waiting.append(self._threads.submit(call))
+                if len(waiting) > 8 * self.workers:
                     yield waiting.popleft().result()
             while waiting:
                 yield waiting.popleft().result()
         finally:
-            threads.shutdown(cancel_futures=True)
+            for future in waiting:
+                future.cancel()

@@ -1,0 +1,97 @@
+"""What `sim`, `sweep`, `search` and `compare` share: options, seats, and printing figures."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from kibitz.cli import options
+from kibitz.cli.options import say
+from kibitz.cli.progress import progress_bar
+
+if TYPE_CHECKING:
+    from kibitz.engine.game import Game
+    from kibitz.lab.pool import Pool
+    from kibitz.lab.provenance import Provenance
+    from kibitz.lab.sim import Trial
+    from kibitz.lab.tally import Tally
+
+Bots = Annotated[
+    str | None,
+    typer.Option(
+        "--bots", metavar="SPEC", help="Who plays the seats not named; by default, random."
+    ),
+]
+Opening = Annotated[
+    int,
+    typer.Option("--opening", metavar="N", min=0, help="Make each game's first N moves at random."),
+]
+Csv = Annotated[
+    Path | None, typer.Option("--csv", "--out", metavar="FILE", help="Write the table as CSV.")
+]
+Records = Annotated[
+    list[Path] | None,
+    typer.Option("--records", metavar="PATH", help="A record, or a folder. May be repeated."),
+]
+
+SOURCE_COLUMNS = ("bots", "seed", "fingerprint", "command")
+
+
+@contextlib.contextmanager
+def working(workers: int | None) -> Iterator[Pool]:
+    from kibitz.lab.pool import Pool
+
+    with options.in_play(), progress_bar() as progress, Pool(workers, progress) as pool:
+        yield pool
+
+
+def line_up(game: Game, seats: Sequence[str] | None, bots: str | None) -> list[str]:
+    named = options.seat_specs(seats, game)
+    return [named.get(seat, "random" if bots is None else bots) for seat in range(game.players)]
+
+
+def source_cells(source: Provenance) -> list[object]:
+    """Each row of a CSV file carries these, since rows get copied elsewhere."""
+    from kibitz.lab.provenance import name_bots
+
+    return [name_bots(source.bots), source.seed, source.fingerprint, source.command]
+
+
+def table(rows: Iterable[Sequence[str]]) -> None:
+    from rich.cells import cell_len
+
+    lines = [[" ".join(cell.split()) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        cells = (cell + " " * (n - cell_len(cell)) for cell, n in zip(line, widths, strict=True))
+        say(("  " + "   ".join(cells)).rstrip())
+
+
+def many(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def played_by(trial: Trial) -> str:
+    from kibitz.lab.provenance import name_bots
+
+    opening = f", after {many(trial.opening, 'random move')}" * bool(trial.opening)
+    return name_bots(trial.specs) + opening
+
+
+def cautions(game: Game, trial: Trial, tallies: Iterable[Tally]) -> list[str]:
+    from kibitz.lab.sim import repeats
+    from kibitz.playtest.runner import default_bot
+
+    if set(trial.specs) == {"random"}:
+        better = default_bot(game)
+        return [f"Random play can mislead; check with --bots {better}."] * (better != "random")
+    if few := [count for count in map(repeats, tallies) if count]:
+        return [
+            f"These bots played only {many(min(few), 'different game')}, over and over; "
+            f"--opening {trial.opening + 4} would vary the start."
+        ]
+    return []

@@ -1,0 +1,57 @@
+"""Which action a move is, in a rules file or in a Python game."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from kibitz.engine.game import Game
+from kibitz.engine.guests import data
+from kibitz.engine.guests.game import GuestGame
+from kibitz.engine.guests.positions import GuestState
+from kibitz.engine.state import State
+
+_ASKING = "choose action"
+_NAMING_KEYS = ("action", "type", "kind", "move", "name")
+
+
+class Actions:
+    """A move's first answer names its action.
+
+    A move that is not an action, such as a sealed bid, is named for its choice: "choose bid".
+    """
+
+    def __init__(self, game: Game) -> None:
+        if isinstance(game, GuestGame):
+            self.declared = self.names = list(dict.fromkeys(map(verb, game.answer_names)))
+            return
+        titles = [re.split("[#:]", name)[0] for name in game.answer_names]
+        questions = game._cx.questions.all
+        self.declared = [name for name in game._rules.actions if name in titles]
+        choices = [f"choose {question.name}" for question in questions]
+        self.names = list(dict.fromkeys([*self.declared, *choices, "stuck"]))
+        index = {name: number for number, name in enumerate(self.names)}
+        # By the question's number; -1 where it is the answer that says which action.
+        asked = (-1 if name == _ASKING else index[name] for name in choices)
+        self.of_question = np.array([-1, *asked], np.int64)
+        other = index.get(_ASKING, 0)  # the file has called a choice of its own "action"
+        self.of_answer = np.array([index.get(title, other) for title in titles], np.int64)
+
+    def of(self, before: State, answers: Sequence[int]) -> str:
+        if isinstance(before, GuestState):
+            return verb(before._moment.texts[answers[0]])
+        asked = self.of_question[before._number("question")]
+        return self.names[int(self.of_answer[answers[0]] if asked < 0 else asked)]
+
+
+def verb(move: str) -> str:
+    """The first word of a text, the head of a list, or the entry that names an object."""
+    action = data.parsed(move) if move.startswith(("[", "{")) else move
+    if isinstance(action, dict):
+        named = (action[key] for key in _NAMING_KEYS if isinstance(action.get(key), str))
+        return str(next(named, ", ".join(map(str, action)) or move))
+    if isinstance(action, list):
+        return action[0] if action and isinstance(action[0], str) else "move"
+    return re.split(r"[\s:(]", move)[0] or move

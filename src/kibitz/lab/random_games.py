@@ -1,0 +1,149 @@
+"""Random games in native code, counted as they are played."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import weakref
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz.engine.game import Game
+from kibitz.engine.state import State
+from kibitz.lab.actions import Actions
+from kibitz.lab.playing import deal_seed
+from kibitz.lab.results import Endings, Results, measure
+from kibitz.search.kernels import entry_point, kernel
+from kibitz.search.machine import call, int32_at, int64_at, scramble
+from kibitz.seats.base import mix
+
+Words = NDArray[np.int64]
+
+_GOLDEN = 0x9E3779B97F4A7C15 - 2**64  # as a signed word
+_CUT_OFF, _MOVES, _OPTIONS, _PROBES, _SEATS = range(5)  # rows; then returns, scores and actions
+_ENTRIES = ("setup", "answer", "draw", "quiet_answer", "quick_legal", "scores")
+_RULES = np.dtype(
+    [
+        *((address, "i8") for address in _ENTRIES),
+        *((name, "i8") for name in ("seat_at", "question_at", "returns_at", "cut_off_at")),
+        *((name, "i8") for name in ("unsettled_at", "players", "win_value")),
+    ]
+)
+
+
+@kernel
+def _entropy(seed: int, step: int) -> Any:
+    """All 64 bits are wanted, and `scramble` leaves the top one clear."""
+    return scramble(~seed + step * _GOLDEN) << 1
+
+
+@kernel
+def _play(
+    rules: Any,
+    tables: tuple[Words, Words],
+    work: tuple[Words, NDArray[np.uint8], NDArray[np.uint16], Words],
+    out: NDArray[np.float64],
+    seed: int,
+    stride: int,
+) -> int:
+    """One game into `out`. Listing every answer is dear, so one move in `stride` is probed."""
+    (of_question, of_answer), (block, octets, legal, scores) = tables, work
+    state, uses = block.ctypes.data, _SEATS + 2 * rules.players
+    if call(rules.setup, (state, seed)) < 0 or call(rules.answer, (state, 0, 0)) < 0:
+        return -1
+    step, moves, wait, product = 0, 0, (seed & 0xFFFFFF) * stride >> 24, 1.0
+    starting = True
+    while int32_at(state + rules.seat_at) >= 0:
+        step += 1
+        answer = call(rules.draw, (state, _entropy(seed, step)))
+        if answer < 0:
+            return -1
+        if starting:
+            asked = of_question[int32_at(state + rules.question_at)]
+            out[uses + (of_answer[answer] if asked < 0 else asked)] += 1
+        if wait == 0:
+            product *= max(1, call(rules.quick_legal, (state, legal.ctypes.data)))
+        if call(rules.quiet_answer, (state, answer, 0)) < 0:
+            return -1
+        starting = not octets[rules.unsettled_at] | octets[rules.unsettled_at + 1]
+        if starting:
+            if wait == 0:  # the product of the widths is Knuth's estimate of the legal moves
+                out[_OPTIONS] += product
+                out[_PROBES] += 1
+                wait, product = stride, 1.0
+            moves, wait = moves + 1, wait - 1
+    if rules.scores and call(rules.scores, (state, -1, scores.ctypes.data)) < 0:
+        return -1
+    out[_CUT_OFF], out[_MOVES] = octets[rules.cut_off_at], moves
+    for seat in range(rules.players):
+        out[_SEATS + seat] = int64_at(state + rules.returns_at + 8 * seat) / rules.win_value
+        out[_SEATS + rules.players + seat] = scores[seat] / 1000
+    return 0
+
+
+@entry_point
+def _play_all(
+    rules: NDArray[Any],
+    tables: tuple[Words, Words],
+    work: tuple[Words, NDArray[np.uint8], NDArray[np.uint16], Words],
+    rows: NDArray[np.float64],
+    first: int,
+    stride: int,
+) -> int:
+    """Gives how many were played before a rule failed. Seeds are as `deal_seed` makes them."""
+    for game in range(rows.shape[1]):
+        seed = scramble(first + game + _GOLDEN) >> 10
+        if _play(rules[0], tables, work, rows[:, game], seed, stride) < 0:
+            return game
+    return int(rows.shape[1])
+
+
+_described: weakref.WeakKeyDictionary[Game, Any] = weakref.WeakKeyDictionary()
+
+
+def _describe(game: Game) -> tuple[NDArray[Any], tuple[Words, Words], list[str], int]:
+    if game not in _described:
+        native, rules, actions = game._native, np.zeros(1, _RULES), Actions(game)
+        for name in _ENTRIES:
+            rules[name] = native.address(name)
+        for name in ("seat_at", "returns_at", "cut_off_at", "unsettled_at", "players", "win_value"):
+            rules[name] = getattr(native, name)
+        rules["question_at"] = native._at(native.program.layout.question)
+        rules["scores"] *= game._facts.has_scores
+        tables = actions.of_question, actions.of_answer
+        _described[game] = rules, tables, actions.names, len(actions.declared)
+    found: tuple[NDArray[Any], tuple[Words, Words], list[str], int] = _described[game]
+    return found
+
+
+def play(game: Game, seed: int, deals: range, stride: int) -> Results:
+    """It holds the interpreter's lock only briefly, so threads may share the work."""
+    native, seats = game._native, game.players
+    rules, tables, names, declared = _describe(game)
+    block = np.zeros(native.state_bytes // 8, np.int64)
+    legal, scores = np.zeros(native.most_legal, np.uint16), np.zeros(seats, np.int64)
+    rows = np.zeros((_SEATS + 2 * seats + len(names), len(deals)))
+    work, first = (block, block.view(np.uint8), legal, scores), mix(seed) + deals.start
+    played = _play_all(rules, tables, work, rows, (first + 2**63) % 2**64 - 2**63, stride)
+    if played < len(deals):
+        retrace(game, deal_seed(seed, deals[played])).scores  # noqa: B018  (raises the failure)
+        raise AssertionError("a rule failed in native code but not when it was retraced")
+    returns, points, uses = np.split(rows[_SEATS:], [seats, 2 * seats])
+    kept = [row for row, used in enumerate(uses.any(axis=1)) if used or row < declared]
+    cut_off, moves, options, probes = rows[:_SEATS]
+    actions = [names[row] for row in kept]
+    ends = Endings(returns, points, cut_off, moves, options, probes, actions, uses[kept])
+    return measure(game, ends)
+
+
+def retrace(game: Game, seed: int) -> State:
+    """The same game through `State`, whose failures give the moves that reach them."""
+    state, draw = game.start(seed), functools.partial(game._native.changed, "draw")
+    for step in itertools.count():
+        if not state.answers():
+            break
+        word = ~seed + step * _GOLDEN  # `mix` adds one more step
+        state = state.answer(game._native.checked(draw(state._block, mix(word) << 1)[1]))
+    return state

@@ -1,0 +1,191 @@
+"""Stored games: replaying many at once, and reading from them the figures that `sim` gives."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeVar
+
+from kibitz.engine import shelf
+from kibitz.engine.game import Game
+from kibitz.engine.guests.positions import GuestState
+from kibitz.engine.state import State
+from kibitz.errors import KibitzError
+from kibitz.lab.playing import Move
+from kibitz.lab.pool import Bench, Pool, Task, batches
+from kibitz.lab.results import Notebook
+from kibitz.lab.tally import Tally
+from kibitz.playtest.record import Line, Record, read_record
+from kibitz.playtest.replay import Library, Replayer, Verdict, record_files
+
+Result = TypeVar("Result")
+
+_BATCH = 8
+
+
+def holds_records(word: str) -> bool:
+    """Whether what was typed for a game is a record, or a folder of them with no game in it."""
+    if word in shelf.games():
+        return False
+    if not os.path.isdir(word):
+        return word.lower().endswith(".jsonl")
+    with contextlib.suppress(KibitzError):
+        return not shelf.locate(word)
+    return any(Path(word).rglob("*.jsonl"))
+
+
+def files(paths: Sequence[Path]) -> list[Path]:
+    """Each once, however often it is named."""
+    for path in paths:
+        if not os.path.exists(path):
+            raise KibitzError(f"there is no file or folder {path}")
+    return list({path.resolve(): path for path in record_files(paths)}.values())
+
+
+def _each_batch(
+    pool: Pool,
+    game: Game,
+    paths: Sequence[Path],
+    make_job: Callable[[Sequence[Path]], Callable[[Bench, range], Result]],
+) -> Iterator[Result]:
+    pool.bench(game)
+    ranges = list(batches(len(paths), _BATCH))
+    tasks = (Task.of(game, make_job(paths[each.start : each.stop]), each) for each in ranges)
+    for done, result in zip(ranges, pool.share(tasks), strict=True):
+        pool.progress("Replaying", done.stop, len(paths))
+        yield result
+
+
+@dataclass(frozen=True)
+class _Judging:
+    paths: Sequence[Path]
+
+    def __call__(self, bench: Bench, _: range) -> list[Verdict]:
+        replayer = Replayer(bench.game)
+        return [replace(replayer.replay(read_record(path)), state=None) for path in self.paths]
+
+
+def verdicts(pool: Pool, library: Library, paths: Sequence[Path]) -> dict[Path, Verdict]:
+    """As `kibitz replay` gives them. A file that cannot be replayed has the word ERROR."""
+    found: dict[Path, Verdict] = {}
+    by_game: dict[Game, list[Path]] = {}
+    for path in paths:
+        try:
+            by_game.setdefault(library.replayer(read_record(path)).game, []).append(path)
+        except KibitzError as error:
+            found[path] = Verdict("ERROR", reasons=(str(error),))
+    for game, theirs in by_game.items():
+        judged = itertools.chain.from_iterable(_each_batch(pool, game, theirs, _Judging))
+        found.update(zip(theirs, judged, strict=True))
+    return found
+
+
+@dataclass(frozen=True)
+class _Reading:
+    paths: Sequence[Path]
+
+    def __call__(self, bench: Bench, _: range) -> tuple[Tally, dict[Path, str]]:
+        notebook, replayer, left_out = Notebook(bench.game), Replayer(bench.game), {}
+        for path in self.paths:
+            record = read_record(path)
+            verdict, states = _replayed(replayer, record)
+            if verdict.word != "OK":
+                left_out[path] = str(verdict)
+                continue
+            steps = zip(states, record.moves, states[1:], strict=False)
+            played = (Move(before, _answers(before, line), after) for before, line, after in steps)
+            notebook.add(states[0], played, record.header["seed"])
+        return Tally.of(notebook.results()), left_out
+
+
+def _replayed(replayer: Replayer, record: Record) -> tuple[Verdict, list[State]]:
+    states: list[State] = []
+    return replayer.replay(record, lambda _, state: states.append(state)), states
+
+
+def _answers(before: State, line: Line) -> tuple[int, ...]:
+    """At least the move's first. Its recorded name saves searching for the move, if it fits."""
+    names, recorded = before.game.answer_names, line.get("answers")
+    if isinstance(recorded, list) and recorded and not isinstance(before, GuestState):
+        if fitting := [answer for answer in before.answers() if names[answer] == recorded[0]]:
+            return (fitting[0],)
+    return before._read(line["move"])[1]
+
+
+@dataclass(frozen=True)
+class Reading:
+    game: Game
+    tally: Tally
+    seats: tuple[str, ...]  # who sat in each, such as "human or mcts:100"
+    left_out: dict[Path, str]  # and why
+
+
+def read(
+    pool: Pool,
+    paths: Sequence[Path],
+    game: str | None = None,
+    players: int | None = None,
+    overrides: Mapping[str, str] | None = None,
+) -> Reading:
+    """The finished games that one set of rules still gives: that which most were played under."""
+    library, left_out = Library(game, overrides), dict[Path, str]()
+    by_game: dict[Game, dict[Path, list[str]]] = {}
+    for path in files(paths):
+        try:
+            record = read_record(path)
+            if reason := _unfit(record, players):
+                left_out[path] = reason
+            else:
+                sitting = by_game.setdefault(library.replayer(record).game, {})
+                sitting[path] = record.latest["seats"]
+        except KibitzError as error:
+            left_out[path] = str(error)
+    chosen, seats = _commonest(by_game, left_out)
+    tally = Tally()
+    for more, refused in _each_batch(pool, chosen, list(seats), _Reading):
+        tally, left_out = tally + more, left_out | refused
+    if not tally.games:
+        raise _nothing_left(left_out)
+    sat = zip(*(specs for path, specs in seats.items() if path not in left_out), strict=True)
+    names = tuple(" or ".join(sorted(set(specs))) for specs in sat)
+    return Reading(chosen, replace(tally, transcripts=frozenset()), names, left_out)
+
+
+def _unfit(record: Record, players: int | None) -> str | None:
+    if players not in (None, record.header["players"]):
+        return f"it is for {record.header['players']} players"
+    return None if record.end else "the record stops before the end of the game"
+
+
+def _commonest(
+    by_game: dict[Game, dict[Path, list[str]]], left_out: dict[Path, str]
+) -> tuple[Game, dict[Path, list[str]]]:
+    if not by_game:
+        raise _nothing_left(left_out)
+    if len(titles := sorted({game.title for game in by_game})) > 1:
+        fix = 'name one, as in "kibitz sim GAME --records FOLDER"'
+        raise KibitzError(f"these are records of several games ({', '.join(titles)}); {fix}")
+    if len(counts := sorted({game.players for game in by_game})) > 1:
+        listed = " and ".join(map(str, counts))
+        raise KibitzError(f"these are records for {listed} players; choose with --players")
+    sizes = Counter[str]()
+    for game, seats in by_game.items():
+        sizes[game.fingerprint] += len(seats)
+    chosen, kept = max(by_game, key=lambda game: sizes[game.fingerprint]), {}
+    for game, seats in by_game.items():
+        if game.fingerprint == chosen.fingerprint:
+            kept |= seats
+        else:
+            left_out |= dict.fromkeys(seats, "most of the games were played under other rules")
+    return chosen, kept
+
+
+def _nothing_left(left_out: dict[Path, str]) -> KibitzError:
+    path, reason = next(iter(left_out.items()))
+    cause = reason if str(path) in reason else f"{path}: {reason}"
+    return KibitzError(f"none of these records is a finished game that the rules give; {cause}")

@@ -1,0 +1,100 @@
+"""Playing many games between the same seats, and keeping only their tally."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from kibitz.arena.crew import counted
+from kibitz.engine.game import Game
+from kibitz.engine.guests.game import GuestGame
+from kibitz.engine.state import State
+from kibitz.engine.view import checked_seed
+from kibitz.lab.playing import Move, deal_seed, moves
+from kibitz.lab.pool import Bench, Pool, batches
+from kibitz.lab.provenance import Provenance, seat_words
+from kibitz.lab.results import Notebook, Results
+from kibitz.lab.tally import MOST_TRANSCRIPTS, Tally
+
+_NATIVE_GAMES, _RANDOM_GAMES, _THOUGHTFUL_GAMES = 10_000, 1000, 200  # by default
+_LARGEST_NATIVE_BATCH, _LARGEST_BATCH = 4096, 32
+_WIDEST_STRIDE = 64
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Who plays, and on which deals. It is a job for a pool, and gives a batch's results."""
+
+    specs: tuple[str, ...]
+    games: int
+    seed: int
+    opening: int  # moves made at random before the seats take over
+    native: bool
+
+    @staticmethod
+    def of(
+        played: Sequence[Game],
+        specs: Sequence[str],
+        *,
+        games: int | None = None,
+        seed: int = 0,
+        opening: int = 0,
+    ) -> Trial:
+        specs = tuple(spec.strip() for spec in specs)
+        is_random = set(specs) == {"random"}
+        native = is_random and not any(isinstance(game, GuestGame) for game in played)
+        if games is None:
+            games = _NATIVE_GAMES if native else _RANDOM_GAMES if is_random else _THOUGHTFUL_GAMES
+        return Trial(specs, counted(games, "games"), checked_seed(seed), opening, native)
+
+    @property
+    def batch(self) -> int:
+        if self.native:
+            return min(max(self.games // 24, 64), _LARGEST_NATIVE_BATCH)
+        return min(max(self.games // 50, 1), _LARGEST_BATCH)
+
+    def __call__(self, bench: Bench, deals: range) -> Results:
+        if self.native:
+            from kibitz.lab import random_games  # it brings in Numba
+
+            stride = min(1 + self.games // 200, _WIDEST_STRIDE)
+            return random_games.play(bench.game, self.seed, deals, stride)
+        notebook = Notebook(bench.game)
+        for deal in deals:
+            seed = deal_seed(self.seed, deal)
+            start = bench.game.start(seed)
+            notebook.add(start, self._moves(bench, start, seed), seed)
+        return notebook.results()
+
+    def _moves(self, bench: Bench, state: State, seed: int) -> Iterator[Move]:
+        anyone = bench.seats(["random"]) * len(self.specs)
+        for move in itertools.islice(moves(state, anyone, seed), self.opening):
+            state = move.after
+            yield move
+        yield from moves(state, bench.seats(self.specs), seed)
+
+    def tally(self, bench: Bench, deals: range) -> Tally:
+        return sum((Tally.of(self(bench, each)) for each in batches(deals, self.batch)), Tally())
+
+    def words(self) -> list[str]:
+        """Its options on a command line, but for the seed."""
+        alike = len(set(self.specs)) == 1
+        seats = ["--bots", self.specs[0]] if alike else seat_words(self.specs)
+        opening = ["--opening", str(self.opening)] * bool(self.opening)
+        return [*seats, *opening, "--games", str(self.games)]
+
+    def provenance(self, game: Game, command: str = "sim", *words: str) -> Provenance:
+        return Provenance.of(command, game, self.seed, self.specs, *words, *self.words())
+
+
+def simulate(pool: Pool, game: Game, trial: Trial) -> Tally:
+    pool.bench(game).seats(trial.specs)
+    tallies = pool.run(game, trial.tally, trial.games, batch=trial.batch, native=trial.native)
+    return sum(tallies, Tally())
+
+
+def repeats(tally: Tally) -> int | None:
+    """How many different games there were, if so few that the rest were only copies."""
+    different = len(tally.transcripts)
+    return different if 0 < different < min(MOST_TRANSCRIPTS, tally.games / 4) else None

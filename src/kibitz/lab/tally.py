@@ -1,0 +1,84 @@
+"""Running totals of results. A tally's size does not grow with the number of games."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz.lab.estimates import Moments
+from kibitz.lab.results import ACTION, Floats, Results
+
+_SUM, _SQUARES, _NONZERO, _LEAST, _MOST = range(5)
+MOST_TRANSCRIPTS = 64  # enough to tell whether the bots repeat themselves
+
+
+@dataclass(frozen=True)
+class Tally:
+    games: int = 0
+    names: tuple[str, ...] = ()
+    totals: Floats = field(default_factory=lambda: np.zeros((5, 0)))  # [kind of total, name]
+    lengths: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))  # by moves
+    transcripts: frozenset[int] = frozenset()
+
+    @staticmethod
+    def of(results: Results) -> Tally:
+        rows = results.rows
+        if not rows.shape[1]:
+            return Tally()
+        totals = np.zeros((5, len(rows)))
+        totals[_SUM], totals[_SQUARES] = rows.sum(axis=1), np.einsum("ij,ij->i", rows, rows)
+        totals[_LEAST], totals[_MOST] = rows.min(axis=1), rows.max(axis=1)
+        for row, name in enumerate(results.names):
+            if name.startswith(ACTION):
+                totals[_NONZERO, row] = np.count_nonzero(rows[row] != 0)
+        lengths = np.bincount(np.abs(results.row("moves")).astype(np.int64))
+        return Tally(rows.shape[1], results.names, totals, lengths, results.transcripts)
+
+    def __add__(self, other: Tally) -> Tally:
+        if not (self.games and other.games):
+            return self if self.games else other
+        names = self.names
+        if names != other.names:
+            names = tuple(dict.fromkeys(names + other.names))
+        mine, theirs = self._spread(names), other._spread(names)
+        totals = mine + theirs
+        totals[_LEAST] = np.minimum(mine[_LEAST], theirs[_LEAST])
+        totals[_MOST] = np.maximum(mine[_MOST], theirs[_MOST])
+        short, long = sorted((self.lengths, other.lengths), key=len)
+        lengths = long.copy()
+        lengths[: len(short)] += short
+        seen = frozenset(sorted(self.transcripts | other.transcripts)[:MOST_TRANSCRIPTS])
+        return Tally(self.games + other.games, names, totals, lengths, seen)
+
+    def _spread(self, names: tuple[str, ...]) -> Floats:
+        """A row that it lacks was 0 in every game."""
+        if names == self.names:
+            return self.totals
+        totals, place = np.zeros((5, len(names))), {name: n for n, name in enumerate(names)}
+        totals[:, [place[name] for name in self.names]] = self.totals
+        return totals
+
+    def _of(self, name: str) -> list[float]:
+        known = name in self.names
+        return list(map(float, self.totals[:, self.names.index(name)])) if known else [0.0] * 5
+
+    def total(self, name: str) -> float:
+        return self._of(name)[_SUM]
+
+    def games_with(self, action: str) -> int:
+        return int(self._of(action)[_NONZERO])
+
+    def extremes(self, name: str) -> tuple[float, float]:
+        return self._of(name)[_LEAST], self._of(name)[_MOST]
+
+    def moments(self, name: str) -> Moments:
+        total, squares, _, least, most = self._of(name)
+        if least == most:
+            return Moments(self.games, least, 0.0)
+        return Moments(self.games, total / self.games, max(0.0, squares - total**2 / self.games))
+
+    def length_at(self, share: float) -> int:
+        """The length that this share of the games did not pass."""
+        return int(np.searchsorted(self.lengths.cumsum(), share * self.games))
