@@ -9,8 +9,9 @@ from kibitz.engine.wording import listed, spaced
 from kibitz.language.model import Action
 from kibitz.lowering.log import Entry
 from kibitz.server.scene import abilities, clicking, naming
+from kibitz.server.scene.fixtures import kit
 from kibitz.server.scene.naming import Json, capital, present
-from kibitz.server.scene.things import Things
+from kibitz.server.scene.things import NOTHING, Things
 from kibitz.server.scene.threads import Click, Gather, Press, Reader, Reading, Thread, Whole
 from kibitz.server.scene.tree import Edge, Node, Tree
 
@@ -49,14 +50,18 @@ def _action(thread: Thread) -> Action | None:
     return thread.node.action
 
 
-def _first_edge(thread: Click | Gather) -> Edge:
-    return thread.edge if isinstance(thread, Click) else thread.pieces.openings[0]
+def _edge(thread: Thread) -> Edge | None:
+    """An answer to the question that it is at."""
+    if isinstance(thread, Gather):
+        return thread.pieces.openings[0]
+    return None if isinstance(thread, Whole) else thread.edge
 
 
 class _Asker:
     def __init__(self, reading: Reading) -> None:
         self.reading, self.threads = reading, reading.threads
-        self.rules = reading.reader.tree.game._rules
+        self.tree = reading.reader.tree
+        self.rules = self.tree.game._rules
         self.actions = list(dict.fromkeys(map(_action, self.threads)))
 
     def _label(self, action: Action | None) -> str:
@@ -67,48 +72,49 @@ class _Asker:
         return self._label(self.actions[0]) if self.reading.picks and not self.actions[1:] else ""
 
     def prompt(self) -> str:
-        root = self.reading.reader.tree.root
-        if not self.reading.picks and root.question.name == "action":
+        if not self.reading.picks and self.tree.root.question.name == "action":
             return self._opening()
         phrases = list(dict.fromkeys(filter(None, map(self._phrase, self.threads))))
         phrases.sort(key=lambda phrase: phrase != "confirm")
+        # "Choose from hand" says nothing of what for, but the choice's name may.
+        if len(phrases) == 1 and phrases[0].startswith("choose from "):
+            edge = next(filter(None, map(_edge, self.threads)))
+            phrases = [f"{spaced(edge.parent.question.name)}: {phrases[0]}"]
         return capital(", or ".join(phrases))
 
     def _opening(self) -> str:
-        chosen = [t for t in self.threads if isinstance(t, Gather | Click) and _first_edge(t).label]
-        if not chosen:
+        edges = [_edge(thread) for thread in self.threads if isinstance(thread, Click | Gather)]
+        choices = [edge for edge in edges if edge and edge.label]
+        if not choices:
             return "Choose an action"
-        sorts = {each.partition(":")[0] for t in chosen for each in self.reading.offered(t)}
-        forms = {_first_edge(thread).form for thread in chosen}
-        nouns = {"piece": "a piece", "zone": "a place", "seat": "a player", "pick": "a piece"}
-        on_board = self.reading.reader.tree.things.on_board
-        cells = [
-            each[5:] for t in chosen for each in self.reading.offered(t) if each[:5] == "cell:"
-        ]
-        nouns["cell"] = "a piece" if all(cell in on_board for cell in cells) else "a space"
-        if lanes := forms & {"columns", "rows"}:
-            nouns["cell"] = f"a {min(lanes)[:-1]}"
-        verbs = dict.fromkeys(self._label(_action(thread)).lower() for thread in chosen)
-        what = listed(dict.fromkeys(nouns[sort] for sort in sorted(sorts)), "or")
-        return f"Pick {what} to {listed(verbs, 'or')}"
+        nouns = dict.fromkeys(f"a {self._noun(edge)}" for edge in choices)
+        verbs = dict.fromkeys(self._label(edge.child.action).lower() for edge in choices)
+        return f"Pick {listed(nouns, 'or')} to {listed(verbs, 'or')}"
+
+    def _noun(self, edge: Edge) -> str:
+        game, (first, *_) = self.tree.game, edge.clicks or (NOTHING,)
+        if edge.chosen and edge.form == "piece" and edge.chosen[1] >= 0:
+            kind = self.rules.catalog.group(edge.chosen[1]).kind
+            shape: str = kit(game)["faces"][kind.name]["shape"]
+            return shape if shape in ("card", "token") else "piece"
+        if edge.form in ("columns", "rows", "player", "place"):
+            return edge.form.removesuffix("s")
+        taken = all(each.removeprefix("cell:") in self.tree.things.on_board for each in first)
+        return "piece" if taken else "space"
 
     def _phrase(self, thread: Thread) -> str:
         if isinstance(thread, Whole):
             return "confirm" if sum(isinstance(t, Whole) for t in self.threads) == 1 else "choose"
         if isinstance(thread, Gather) and thread.picked:
-            return "pick more" + f" to {self._label(_action(thread)).lower()}" * bool(
-                self.actions[1:]
-            )
-        edge = thread.edge if isinstance(thread, Press) else _first_edge(thread)
+            purpose = f" to {self._label(_action(thread)).lower()}" if self.actions[1:] else ""
+            return f"pick more{purpose}"
+        edge = _edge(thread)
         if edge is None:
             return ""
         question = edge.parent.question
         if question.name == "action":
             return "choose target"
-        prompt = spaced(question.prompt[:1].lower() + question.prompt[1:])
-        if prompt.startswith("choose from "):
-            return f"{prompt} ({spaced(question.name)})"
-        return prompt
+        return spaced(question.prompt[:1].lower() + question.prompt[1:])
 
     def things(self) -> Json:
         """For each thing that can be clicked: what for, and what else that takes in."""

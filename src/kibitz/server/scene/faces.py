@@ -5,11 +5,12 @@ from __future__ import annotations
 import base64
 import contextlib
 import re
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from kibitz.engine.wording import spaced
 from kibitz.language.components import Component, Kind
-from kibitz.language.display import BLANK, COLOURS
+from kibitz.language.display import BLANK, COLOURS, Look
 from kibitz.server.scene.abilities import abilities
 from kibitz.server.scene.naming import Json, badge, capital, icon_named, present
 
@@ -24,7 +25,7 @@ _TOKEN = re.compile(r"token|coin|chip|cube|marker|counter|disc|gem")
 _LONGEST_CORNER = 3
 
 
-def shape(game: Game, kind: Kind) -> str:
+def _shape(game: Game, kind: Kind) -> str:
     places = game._cx.places
     if hinted := game._rules.display.look(kind.name).shape:
         return hinted
@@ -73,7 +74,7 @@ class _Printer:
         return list(dict.fromkeys(filter(None, (_value(kind, name) for kind in self.kinds))))
 
     def face(self, kind: Kind) -> Json:
-        look, catalog = self.rules.display.look(kind.name), self.rules.catalog
+        look, catalog = self._look(kind), self.rules.catalog
         guessed_title, guessed_corner = self._naming(kind)
         title = guessed_title if look.title is None else look.title
         corner = guessed_corner if look.corner is None else look.corner
@@ -87,31 +88,42 @@ class _Printer:
             return name not in cited and value not in ("", "0", *kind.name.split("_"))
 
         family = _value(kind, self.family)
-        icon = look.icon or ("" if look.glyph else icon_named(f"{family} {kind.name}"))
+        form, alone = _shape(self.game, kind), len(self.kinds) == 1
+        bare = look.glyph or (alone and form == "stone")
+        icon = look.icon or ("" if bare else icon_named(f"{family} {kind.name}"))
+        numbers = [name for name in self.numbers if _value(kind, name) not in ("", "0")]
         text = look.text or kind.text
         return {
             "name": capital(spaced(kind.name)),
-            "component": self.component.name,
-            "shape": shape(self.game, kind),
+            "shape": form,
             "title": capital(filled(title)),
             "corner": filled(corner),
             "colour": look.colour or ("" if self.component.owned else self._colour(kind, icon)),
-            "alone": len(self.kinds) == 1,
+            "alone": alone,
             **present(
                 icon=icon,
                 glyph=look.glyph,
                 letter=_value(kind, "letter").upper(),
                 picture=look.picture,
-                subtitle=" ".join(self._word(kind, n) for n in self.words if is_news(n)),
-                stats=[
-                    {**badge(self.rules, name), "value": _value(kind, name)}
-                    for name in self.numbers
-                    if is_news(name)
-                ],
+                subtitle=" · ".join(self._word(kind, n) for n in self.words if is_news(n)),
+                numbers=[self._stat(kind, name) for name in numbers],
+                stats=[self._stat(kind, name) for name in numbers if is_news(name)],
                 text=text,
                 abilities=[] if text else abilities(self.rules, kind),
             ),
         }
+
+    def _look(self, kind: Kind) -> Look:
+        """A hint under `gold` is for that kind, and also for whatever has gold as a property."""
+        display = self.rules.display
+        look = display.look(kind.name)
+        for text in kind.properties.values():
+            lent = display.words.get(text.value, Look())
+            look = replace(look, colour=look.colour or lent.colour, icon=look.icon or lent.icon)
+        return look
+
+    def _stat(self, kind: Kind, name: str) -> Json:
+        return {**badge(self.rules, name), "value": _value(kind, name)}
 
     def _word(self, kind: Kind, name: str) -> str:
         value = spaced(_value(kind, name))

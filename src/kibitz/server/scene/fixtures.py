@@ -5,7 +5,6 @@ from __future__ import annotations
 from weakref import WeakKeyDictionary
 
 from kibitz.engine.game import Game
-from kibitz.engine.wording import spaced
 from kibitz.language.display import COLOURS
 from kibitz.language.model import Rules
 from kibitz.server.scene.faces import faces, pictures
@@ -70,7 +69,7 @@ def _full(game: Game) -> Json:
         "board": rules.board and board_plan(rules, rules.board),
         "places": {
             spot.label: {
-                "label": spaced(spot.container.name),
+                "label": label(rules, spot.container.name).lower(),
                 **present(
                     index=indexes(spot.container, spot.instance),
                     seat=spot.owner is not None and seat_id(spot.owner),

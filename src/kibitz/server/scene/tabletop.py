@@ -31,7 +31,7 @@ def scene(view: View, picks: Sequence[str] | None = ()) -> Json:
     middle = _areas(things, seats)
     for variable in rules.variables.values():
         placed = any(variable.name in row for row in rules.display.layout)
-        for owner, value in zones.values(rules, variable, things.variables):
+        for owner, value in zones.values(rules, variable, things.variables).items():
             if owner is not None:
                 seats[owner]["values"].append(value)
             elif placed:

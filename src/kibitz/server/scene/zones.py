@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from kibitz.engine.game import Game
@@ -15,6 +15,7 @@ from kibitz.server.scene.naming import Json, present
 from kibitz.server.scene.things import Laid
 
 _HEAPS = re.compile(r"discard|trash|scrap|grave|waste")
+_DICE = ("die", "dice")
 
 
 def zone(game: Game, laid: Laid) -> Json:
@@ -31,7 +32,7 @@ def zone(game: Game, laid: Laid) -> Json:
         "pieces": [{"id": laid.piece_id(n), **piece(rules, each)} for n, each in enumerate(pieces)],
         **present(
             index=naming.indexes(spot.container, spot.instance),
-            room=spot.container.limit or spot.container.size,
+            secret=bool(spot.secret_bit),
             limit=spot.container.limit,
             also_known=laid.also_known,
         ),
@@ -66,21 +67,23 @@ def piece(rules: Rules, seen: Mapping[str, Any]) -> Json:
     return {"kind": seen["kind"], **present(owner=seen.get("owner"), marks=marks)}
 
 
-def values(
-    rules: Rules, variable: Variable, seen: Mapping[str, Any]
-) -> Iterator[tuple[int | None, Json]]:
-    """Each copy of a variable, with its owner."""
-    if rules.display.styling(variable.name).show:
-        return
-    for instance in range(variable.instances):
+def values(rules: Rules, variable: Variable, seen: Mapping[str, Any]) -> dict[int | None, Json]:
+    """By owner. A variable that is kept `per` something else has an entry for each."""
+    found: dict[int | None, Json] = {}
+    for instance in range(0 if rules.display.styling(variable.name).show else variable.instances):
         value, look = seen[variable.label(instance)], naming.badge(rules, variable.name)
-        if index := naming.indexes(variable, instance):
-            look["label"] += f" {index}"
-        if variable.type == "word" and value is not None:
-            look["word"] = naming.word(rules, value)
-        found = {"name": variable.label(instance), "type": variable.type, **look}
-        found["value"] = value if variable.type in ("number", "truth") else _text(value)
-        yield variable.owner(instance), found
+        entry = {
+            "id": variable.label(instance),
+            "value": value if variable.type in ("number", "truth") else _text(value),
+            **present(
+                index=naming.indexes(variable, instance),
+                word=variable.type == "word" and value and naming.word(rules, value),
+            ),
+        }
+        sort = "dice" if variable.name in _DICE and variable.type == "number" else variable.type
+        owner = variable.owner(instance)
+        found.setdefault(owner, {**look, "type": sort, "entries": []})["entries"].append(entry)
+    return found
 
 
 def _text(value: Any) -> str:

@@ -1,0 +1,83 @@
+// Reads the lines of an event, such as "gold x2, 1 card from deck to hand[p1]".
+
+/** @import { Company, GameEvent, Kit } from "./types.js" */
+
+import { nameOf } from "./people.js";
+
+/** @typedef {{kinds: (string | null)[], what: string, from: string, to: string}} Route */
+
+/** @type {(text: string) => string} */
+export const spaced = (text) => text.replaceAll("_", " ");
+
+/** @type {(text: string) => string} */
+export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/**
+ * A kind for each piece, or null for one that was not seen.
+ * @param {Kit} kit
+ * @param {string} text
+ */
+export function kindsIn(kit, text) {
+  return text.split(", ").flatMap((item) => {
+    const [, kind, copies] = /^(.*?)(?: x(\d+))?$/.exec(item) ?? [];
+    const seen = Object.hasOwn(kit.faces, kind);
+    const length = seen ? Number(copies ?? 1) : parseInt(item, 10) || 1;
+    return Array.from({ length }, () => (seen ? kind : null));
+  });
+}
+
+/**
+ * @param {Kit} kit
+ * @param {string} line
+ * @returns {Route | null}
+ */
+export function routeIn(kit, line) {
+  const [, what, from, to] = /^(.+) from (.+) to (.+)$/.exec(line) ?? [];
+  return what ? { kinds: kindsIn(kit, what), what, from, to } : null;
+}
+
+/** @type {(kit: Kit, event: GameEvent) => Route[]} */
+export const routes = (kit, event) => event.happened.flatMap((line) => routeIn(kit, line) ?? []);
+
+/** @type {(line: string) => number[]} */
+export const diceIn = (line) =>
+  /^rolled [\d, ]+$/.test(line) ? line.slice("rolled ".length).split(", ").map(Number) : [];
+
+/** @type {(kit: Kit, place: string) => boolean} */
+export const isCell = (kit, place) => !Object.hasOwn(kit.places, place);
+
+/**
+ * With names for seats, and containers as a person would say them.
+ * @param {Company} company
+ * @param {string} text
+ */
+export function worded(company, text) {
+  return text.replace(/\bp[1-8]\b|[\p{L}\d_]+\[[^\]]*\]|[_@]/gu, (found) => {
+    if (found === "_") return " ";
+    if (found === "@") return " from ";
+    if (!found.endsWith("]")) return nameOf(company, found);
+    if (isCell(company.kit, found)) return spaced(found);
+    const { label, index, seat } = company.kit.places[found];
+    const whose = !seat ? "" : seat === company.me ? "your " : `${nameOf(company, seat)}’s `;
+    return whose + label + (index ? ` (${index})` : "");
+  });
+}
+
+/**
+ * What a line adds to its move; "" where the move or the board already says it.
+ * @param {Company} company
+ * @param {string} line
+ * @param {string} move
+ */
+export function told(company, line, move) {
+  const route = routeIn(company.kit, line);
+  /** @type {(text: string) => string} */
+  const said = (text) => worded(company, text).replace(/ x(\d+)/g, " ×$1");
+  if (!route) return capital(said(line));
+  const words = ` ${move.replace(/[,@#]/g, " ")} `;
+  if (route.kinds.every((kind) => words.includes(` ${kind ?? route.what} `))) return "";
+  const fromBoard = isCell(company.kit, route.from);
+  if (isCell(company.kit, route.to) && (fromBoard || route.from === "box")) return "";
+  const [what, from, to] = [route.what, route.from, route.to].map(said);
+  return capital(route.to === "box" ? `${what} leaves ${from}` : `${what}: ${from} → ${to}`);
+}

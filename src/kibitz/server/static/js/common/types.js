@@ -1,0 +1,100 @@
+// The JSON of docs/table.md and docs/protocol.md, for the type checker.
+
+/**
+ * @typedef {{label: string, icon?: string, colour?: string}} Badge
+ * @typedef {Badge & {value?: string}} Mark
+ * @typedef {{text: string, icon?: string, colour?: string, short?: string}} Phrase
+ * @typedef {Badge & {main: boolean, phrases: Phrase[]}} Ability
+ * @typedef {{name: string, shape: string, title: string, corner: string,
+ *   colour: string, alone: boolean, icon?: string, glyph?: string, letter?: string,
+ *   picture?: string, subtitle?: string, numbers?: Mark[], stats?: Mark[], text?: string,
+ *   abilities?: Ability[]}} Face
+ * @typedef {{seat: string, colour: string, icon: string, side?: string}} SeatLook
+ * @typedef {{name: string, x: number, y: number, zones?: string[], dark?: boolean}} Cell
+ * @typedef {{style: string, width: number, height: number, cells: Cell[],
+ *   links: [number, number][], zones: Record<string, Badge>, columns: [string, number][],
+ *   rows: [string, number][], turned_for: string[]}} BoardPlan
+ * @typedef {{title: string, text: string, credit: string, actions: (Badge & {text: string})[],
+ *   seats: SeatLook[], score: Badge | null, faces: Record<string, Face>,
+ *   pictures: Record<string, string>, board: BoardPlan | null,
+ *   places: Record<string, {label: string, index?: string, seat?: string}>}} Kit
+ * @typedef {{faces: Face[], seats: SeatLook[], board: string | null}} Cover
+ */
+
+/**
+ * @typedef {{kind: string | null, back?: string, owner?: string, marks?: Mark[]}} Piece
+ * @typedef {Piece & {id: string}} LaidPiece
+ * @typedef {{id: string, show: string, shape: string, count: number, ordered: boolean,
+ *   pieces: LaidPiece[], index?: string, secret?: boolean, limit?: number,
+ *   also_known?: string[]}} Zone
+ * @typedef {{id: string, value: string | number | boolean, index?: string, word?: Badge}} Entry
+ * @typedef {Badge & {type: string, entries: Entry[]}} Value
+ * @typedef {Badge & {zones: Zone[]}} Area
+ * @typedef {Area | {values: Value[]} | {board: true}} Item
+ * @typedef {{seat: string, score: number, out: boolean, values: Value[], areas: Area[]}} Holdings
+ * @typedef {Badge & {id: string, text?: string, move?: string, confirms?: boolean,
+ *   rolls?: boolean, group?: string, number?: boolean}} Button
+ * @typedef {{title: string, prompt: string, picks: string[], picked: string[],
+ *   things: Record<string, {label: string, group?: string}>, buttons: Button[],
+ *   move: string | null, refusal: string | null}} Ask
+ * @typedef {{observer: string | null, text: string | null, seats: Holdings[], rows: Item[][],
+ *   values: Value[], board: Record<string, Piece> | null, ask: Ask | null}} Scene
+ */
+
+/**
+ * @typedef {{seat: string, name: string, bot: string | null, connected?: boolean,
+ *   sealed?: boolean}} Sitter
+ * @typedef {{number: number, seat: string | null, move: string, happened: string[]}} GameEvent
+ * @typedef {{number: number, seat: string, text: string}} Note
+ * @typedef {{over: boolean, cut_off: boolean, returns: number[] | null,
+ *   to_move: string | null}} View
+ * @typedef {{id: string, title: string, kind: string, rules: string}} GameFacts
+ * @typedef {{role: string, seat: string | null, game: GameFacts, kit: Kit,
+ *   spectator: string}} Welcome
+ * @typedef {{id: number, by: string, to: number, waiting: string[]}} Proposal
+ * @typedef {{status: string, move_count: number, seats: Sitter[], waiting: string[], view: View,
+ *   scene: Scene, events: {from: number, items: GameEvent[]}, request: {turn: number} | null,
+ *   sealed: string | null, notes: Note[], notice: string | null, record: string | null,
+ *   review: string | null,
+ *   undo: {possible: boolean, why_not: string | null, proposal: Proposal | null}}} Frame
+ * @typedef {{exact: string, p: number}} Chance
+ * @typedef {{dice: {count: number, sides: number, mean: number,
+ *   totals: (Chance & {total: number})[]}[], outcomes: (Chance & {text: string})[] | null}} Odds
+ * @typedef {{series: number[][] | null, unavailable: string | null}} WinChances
+ * @typedef {{number: number, seat: string, move: string, seconds: number, considered:
+ *   {name: string, share: number, value: number | null, visits: number | null}[]}} Search
+ * @typedef {{cells: Record<string, Record<string, number>>, contested: string[]}} Heat
+ * @typedef {{sides: number, rolls: number, counts: number[], expected: number, mean: number,
+ *   expected_mean: number}} DiceTally
+ * @typedef {{win_chances: WinChances, search: Search[], heat: Heat | null,
+ *   dice: DiceTally[]}} Panels
+ * @typedef {{number: number, seat: string, move: string, to: string, before: number,
+ *   after: number}} Swing
+ * @typedef {{game: GameFacts, kit: Kit, seats: Sitter[], events: GameEvent[], notes: Note[],
+ *   win_chances: WinChances, dice: DiceTally[], swings: Swing[], remarks: string[]}} Review
+ * @typedef {{number: number, view: View, scene: Scene, heat: Heat | null}} Step
+ */
+
+/**
+ * @typedef {{id: string, title: string, players: number[], text: string, kind: string,
+ *   error: string | null, cover?: Cover | null}} Listing
+ * @typedef {Listing & {seats: string[], numbers: {name: string, value: string, why: string}[],
+ *   bots: {name: string, description: string}[]}} GameDetails
+ * @typedef {{id: number, title: string, status: string, moves: number, updated: number,
+ *   seats: (Sitter & {link: string | null})[], spectator: string, observer: string}} TableListing
+ * @typedef {{host: boolean, may_create: boolean, url: string | null, games: Listing[],
+ *   tables: TableListing[]}} Lobby
+ */
+
+/**
+ * Who is at the table, and from whose chair it is seen.
+ * @typedef {{kit: Kit, seats: Sitter[], me: string | null}} Company
+ */
+
+/**
+ * All that one drawing of the table needs.
+ * @typedef {Company & {scene: Scene, waiting: string[], returns: number[] | null,
+ *   latest: GameEvent | undefined, heat: Heat | null}} Picture
+ */
+
+export {};

@@ -1,0 +1,38 @@
+// Everything on the table is sized by --unit, the width of a card.
+
+import { vary } from "../common/dom.js";
+
+const SMALLEST = 50; // below this, the table scrolls instead
+const LARGEST = 132;
+const WORTH_GROWING = 1.12; // so that the cards do not change size at every move
+
+/**
+ * Makes the pieces as large as the room allows.
+ * @param {HTMLElement} room
+ * @param {HTMLElement} content
+ * @param {"afresh" | "either" | "shrink"} way nothing grows under the hand in the middle of a move
+ */
+export function fit(room, content, way) {
+  if (!content.childElementCount) return;
+  const largest = Math.max(SMALLEST, Math.min(LARGEST, room.clientWidth / 4.2));
+  /** @type {(unit: number) => boolean} */
+  const fits = (unit) => {
+    vary(room, { unit: `${unit}px` });
+    return content.offsetHeight <= room.clientHeight;
+  };
+  const now = parseFloat(room.style.getPropertyValue("--unit"));
+  let [low, high] = [SMALLEST, largest];
+  if (now && way !== "afresh") {
+    if (!fits(now)) high = now;
+    else if (way === "shrink" || now * WORTH_GROWING > largest) return;
+    else if (content.offsetHeight * WORTH_GROWING > room.clientHeight) return;
+    else low = now;
+  }
+  if (fits(high)) return;
+  while (high - low > 2) {
+    const middle = Math.round((low + high) / 2);
+    if (fits(middle)) low = middle;
+    else high = middle;
+  }
+  vary(room, { unit: `${low}px` });
+}

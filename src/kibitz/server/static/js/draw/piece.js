@@ -1,0 +1,140 @@
+/** @import { Ability, Company, Face, Mark, Phrase, Piece, SeatLook } from "../common/types.js" */
+
+import { paint } from "../common/colours.js";
+import { el, set, vary } from "../common/dom.js";
+import { icon } from "../common/icons.js";
+import { nameOf, seatIndex } from "../common/people.js";
+
+/** @type {(face: Face) => boolean} */
+export const isWordy = (face) =>
+  Boolean(face.text || face.abilities || face.stats || face.subtitle);
+
+/** @type {(mark: Mark) => string} */
+export const markText = (mark) => [mark.label, mark.value].filter(Boolean).join(" ");
+
+/**
+ * @param {Company} company
+ * @param {Piece} piece
+ */
+export function pieceName(company, piece) {
+  if (piece.kind === null) return `Face down${piece.back ? `, marked ${piece.back}` : ""}`;
+  const whose = piece.owner ? `${nameOf(company, piece.owner)}’s ` : "";
+  const marks = (piece.marks ?? []).map(markText);
+  return [whose + company.kit.faces[piece.kind].name, ...marks].join(", ");
+}
+
+/**
+ * @param {Company} company
+ * @param {Piece} piece
+ * @param {string} [shape] of a piece that lies face down
+ */
+export function drawPiece({ kit }, piece, shape = "card") {
+  if (piece.kind === null) {
+    return el("div", `piece ${shape} face-down`, el("span", "motif", piece.back));
+  }
+  const face = kit.faces[piece.kind];
+  const owner = piece.owner ? kit.seats[seatIndex(piece.owner)] : undefined;
+  const element = drawFace(face, owner, kit.pictures[face.picture ?? ""]);
+  if (piece.marks) element.append(el("span", "marks", piece.marks.map(drawMark)));
+  return set(element, { "data-kind": piece.kind });
+}
+
+/**
+ * @param {Face} face
+ * @param {SeatLook} [owner]
+ * @param {string} [picture]
+ */
+export function drawFace(face, owner, picture) {
+  const art = picture ? el("img", { src: picture, alt: "", draggable: "false" }) : symbol(face);
+  const element = face.shape === "card" ? card(face, art) : counter(face, art, owner);
+  const colour =
+    face.shape === "card" ? face.colour || owner?.colour : owner?.colour || face.colour;
+  // Black and white need no emblem to be told apart, and nor does a piece that is one.
+  const plain = ["black", "white"].includes(owner?.colour ?? "") || (face.alone && !art);
+  if (owner && !plain) element.append(paint(el("span", "owner", icon(owner.icon)), owner.colour));
+  return paint(element, colour || "grey");
+}
+
+/** @type {(face: Face) => Element | null} */
+const symbol = (face) => icon(face.icon) ?? (face.glyph ? el("span", "glyph", face.glyph) : null);
+
+/** @type {(face: Face) => HTMLElement} */
+const initial = (face) => el("span", "glyph", face.letter ?? face.name.slice(0, 2));
+
+/**
+ * @param {Face} face
+ * @param {Element | null} art
+ */
+function card(face, art) {
+  const longestWord = Math.max(...face.title.split(" ").map((word) => word.length));
+  const title = vary(el("span", "title", face.title), { letters: longestWord });
+  const corner = face.corner && el("span", "corner", face.corner);
+  if (isWordy(face)) {
+    return el(
+      "div",
+      "piece card wordy",
+      el("span", "heading", corner, title),
+      el(
+        "span",
+        "art",
+        art ?? initial(face),
+        face.subtitle && el("span", "subtitle", face.subtitle),
+      ),
+      el(
+        "span",
+        "print",
+        face.stats && el("span", "stats", face.stats.map(drawStat)),
+        face.abilities?.map(drawAbility),
+        face.text && el("span", "line", face.text),
+      ),
+    );
+  }
+  const centre = art ?? (face.corner ? el("span", "glyph", face.corner) : initial(face));
+  return el(
+    "div",
+    `piece card ${face.title ? "titled" : "plain"}`,
+    el("span", "art", centre),
+    el("span", "index", corner, (!corner || !face.title) && symbol(face)),
+    face.title && title,
+  );
+}
+
+/**
+ * @param {Face} face
+ * @param {Element | null} art
+ * @param {SeatLook} [owner]
+ */
+function counter(face, art, owner) {
+  const classes = `piece ${face.shape}`;
+  if (face.shape === "token" && face.corner) {
+    return el("div", `${classes} valued`, art, el("span", "corner", face.corner));
+  }
+  const corner = face.corner && el("span", "mark corner", face.corner);
+  if (art || !face.alone) return el("div", classes, art ?? initial(face), corner);
+  const bare = !owner || (face.shape !== "figure" && ["black", "white"].includes(owner.colour));
+  return el("div", classes, !bare && icon(owner.icon));
+}
+
+/** @param {Mark} mark */
+function drawMark(mark) {
+  const element = el("span", "mark", icon(mark.icon) ?? mark.label.slice(0, 2), mark.value);
+  return paint(element, mark.colour ?? "black");
+}
+
+/** @param {Mark} stat */
+function drawStat(stat) {
+  const name = icon(stat.icon) ?? el("small", "", stat.label);
+  return paint(el("span", "amount", name, stat.value), stat.colour ?? "black");
+}
+
+/** @param {Ability} ability */
+function drawAbility(ability) {
+  const heading = !ability.main && el("span", "when", icon(ability.icon) ?? `${ability.label}:`);
+  return el("span", "line", heading, ability.phrases.map(drawPhrase));
+}
+
+/** @param {Phrase} phrase */
+function drawPhrase(phrase) {
+  if (!phrase.short) return el("span", "phrase", phrase.text);
+  return paint(el("span", "amount", icon(phrase.icon), phrase.short), phrase.colour ?? "black");
+}

@@ -1,0 +1,174 @@
+/** @import { GameEvent, Item, Picture } from "../common/types.js" */
+
+import { aimedAt, all, el, fill, set, vary } from "../common/dom.js";
+import { seatIndex } from "../common/people.js";
+import { drawBoard } from "./board.js";
+import { fit } from "./fit.js";
+import { browse, inspect, stopInspecting } from "./inspector.js";
+import { listenToKeys, setTabStops } from "./keyboard.js";
+import { animate, isStill, snapshot } from "./motion.js";
+import { drawSeat } from "./seat.js";
+import { spotlight } from "./spotlight.js";
+import { drawValue } from "./value.js";
+import { drawArea, zoneShownBy } from "./zone.js";
+
+const LONG_PRESS = 400;
+const UNCROWDED = 6; // containers; with more, piles are drawn smaller
+
+/** The felt and all that lies on it. It is the same for players, observers and reviews. */
+export class Tabletop {
+  /** @type {Picture | undefined} */
+  #picture;
+  #content = el("div", "felt");
+  #pressing = 0;
+  #held = false;
+
+  /**
+   * @param {HTMLElement} room
+   * @param {(id: string) => void} [pick] told of each click on a thing while there is a question
+   */
+  constructor(room, pick) {
+    this.room = fill(room, this.#content);
+    this.pick = pick;
+    listenToKeys(room);
+    room.addEventListener("click", (event) => this.#clicked(event));
+    room.addEventListener("pointerover", (event) => {
+      if (event.pointerType === "mouse") this.#attend(aimedAt(event, "[data-id]"));
+    });
+    room.addEventListener("pointerleave", (event) => {
+      if (event.pointerType === "mouse") this.#attend(null);
+    });
+    room.addEventListener("focusin", (event) => this.#attend(aimedAt(event, ":focus-visible")));
+    room.addEventListener("pointerdown", (event) => this.#pressed(event));
+    for (const ending of ["pointerup", "pointercancel"]) {
+      room.addEventListener(ending, () => clearTimeout(this.#pressing));
+    }
+    room.addEventListener("contextmenu", (event) => this.#held && event.preventDefault());
+    new ResizeObserver(() => fit(room, this.#content, "shrink")).observe(room);
+    addEventListener("resize", () => {
+      if (this.#picture) this.show(this.#picture);
+      fit(room, this.#content, "afresh");
+    });
+  }
+
+  /**
+   * @param {Picture} picture
+   * @param {GameEvent[]} [events] what has happened since the last picture
+   */
+  show(picture, events = []) {
+    const before = this.#picture && events.length && !isStill() ? snapshot(this.room) : null;
+    const focused = all(this.room, ":focus")[0]?.dataset.id;
+    this.#picture = picture;
+    stopInspecting();
+    this.#draw(picture);
+    fit(this.room, this.#content, events.length ? "either" : "shrink");
+    setTabStops(this.room);
+    if (focused) this.thing(focused)?.focus({ preventScroll: true });
+    if (before) animate(this.room, picture.kit, before, events);
+    spotlight(picture, events);
+  }
+
+  /** @param {string} id */
+  thing(id) {
+    return all(this.room, `[data-id="${CSS.escape(id)}"]`).at(0);
+  }
+
+  /** @param {Picture} picture */
+  #draw(picture) {
+    const { scene } = picture;
+    // The others sit in the order of play, starting after the one whose chair this is.
+    const chair = scene.observer ? seatIndex(scene.observer) : 0;
+    const [near, ...far] = [...scene.seats.slice(chair), ...scene.seats.slice(0, chair)];
+    const values = scene.values.flatMap((value) => drawValue(picture, value) ?? []);
+    const areas = scene.rows.flat().filter((item) => "zones" in item).length + near.areas.length;
+    const classes = [
+      "felt",
+      !near.areas.length && "bare-seats",
+      far.length > 2 && "many-seats",
+      areas > UNCROWDED && "crowded",
+    ];
+    fill(
+      set(this.#content, { class: classes.filter(Boolean).join(" ") }),
+      el(
+        "div",
+        "across",
+        far.map((holdings) => drawSeat(picture, holdings)),
+      ),
+      el(
+        "div",
+        "middle",
+        scene.text !== null && drawText(scene.text),
+        scene.rows.map((row) =>
+          el(
+            "div",
+            "shelf",
+            row.map((item) => drawItem(picture, item)),
+          ),
+        ),
+        values.length > 0 && el("div", "values", values),
+      ),
+      el("div", "here", drawSeat(picture, near)),
+    );
+  }
+
+  /** @param {MouseEvent} event */
+  #clicked(event) {
+    const [thing, picture] = [aimedAt(event, "[data-id]"), this.#picture];
+    if (this.#held) return;
+    stopInspecting();
+    if (!thing?.dataset.id || !picture) return;
+    if (!thing.matches(".can, .picked")) {
+      // Piles and the others' small cards are opened, since they cannot be read where they lie.
+      const pile = zoneShownBy.get(thing.closest(".pile, .far .zone") ?? thing);
+      if (pile && browse(picture, pile.name, pile.zone)) return;
+      inspect(picture, thing);
+    }
+    if (picture.scene.ask) this.pick?.(thing.dataset.id);
+  }
+
+  /**
+   * A finger has no hover, so it holds a piece to read it.
+   * @param {PointerEvent} event
+   */
+  #pressed(event) {
+    const thing = aimedAt(event, "[data-id]");
+    this.#held = false;
+    if (event.pointerType === "mouse" || !thing) return;
+    this.#pressing = setTimeout(() => {
+      this.#held = Boolean(this.#picture && inspect(this.#picture, thing));
+    }, LONG_PRESS);
+  }
+
+  /** @param {HTMLElement | null} thing */
+  #attend(thing) {
+    const group = thing?.dataset.group;
+    for (const each of all(this.room, "[data-group]")) {
+      each.classList.toggle("along", each.dataset.group === group);
+    }
+    if (thing && this.#picture) inspect(this.#picture, thing);
+    else stopInspecting();
+  }
+}
+
+/**
+ * @param {Picture} picture
+ * @param {Item} item
+ */
+function drawItem(picture, item) {
+  if ("zones" in item) return drawArea(picture, item);
+  if ("board" in item) return picture.kit.board && drawBoard(picture, picture.kit.board);
+  return el(
+    "div",
+    "plaques",
+    item.values.map((value) => drawValue(picture, value)),
+  );
+}
+
+/**
+ * The table as a game written in Python draws it.
+ * @param {string} text
+ */
+function drawText(text) {
+  const letters = Math.max(1, ...text.split("\n").map((line) => line.length));
+  return vary(el("pre", "rendered", text), { letters });
+}

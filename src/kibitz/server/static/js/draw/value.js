@@ -1,0 +1,40 @@
+/** @import { Company, Entry, Value } from "../common/types.js" */
+
+import { paint } from "../common/colours.js";
+import { el, set } from "../common/dom.js";
+import { icon } from "../common/icons.js";
+import { nameOf } from "../common/people.js";
+import { drawDie } from "./dice.js";
+
+/**
+ * A variable. One that is false or unset says nothing, and is left out.
+ * @param {Company} company
+ * @param {Value} value
+ */
+export function drawValue(company, value) {
+  const entries = value.entries.filter((entry) => entry.value !== false && entry.value !== "");
+  if (!entries.length) return null;
+  const word = value.entries.length === 1 ? entries[0].word : undefined;
+  const symbol = icon(word?.icon ?? value.icon);
+  return el(
+    "span",
+    `value of-${value.type}${value.entries.length > 1 ? " track" : ""}`,
+    symbol && paint(el("span", "symbol", symbol), word?.colour ?? value.colour ?? "silver"),
+    el("small", "label", value.label),
+    entries.map((entry) =>
+      set(drawEntry(company, value, entry), { "data-value": entry.id, "data-is": entry.value }),
+    ),
+  );
+}
+
+/**
+ * @param {Company} company
+ * @param {Value} value
+ * @param {Entry} entry
+ */
+function drawEntry(company, { type }, { value, index, word }) {
+  if (type === "dice" && value) return drawDie(Number(value));
+  const text = type === "player" ? nameOf(company, `${value}`) : (word?.label ?? `${value}`);
+  const shown = value !== true && el("b", value === 0 ? "zero" : "", text);
+  return el("span", "entry", index && el("small", "", index), shown);
+}

@@ -1,0 +1,158 @@
+/** @import { Area, LaidPiece, Picture, Zone } from "../common/types.js" */
+
+import { el, set, vary } from "../common/dom.js";
+import { capital } from "../common/happenings.js";
+import { icon } from "../common/icons.js";
+import { drawPiece, isWordy, pieceName } from "./piece.js";
+import { asThing, canPick, isPicked, pieceShownBy } from "./things.js";
+
+const FINGER = 30; // pixels of each card that stay uncovered
+const TOKENS_A_LINE = 8;
+const MOST_BACKS = 7;
+const MOST_PREVIEWED = 4;
+
+/** @type {WeakMap<Element, {name: string, zone: Zone}>} */
+export const zoneShownBy = new WeakMap();
+
+/**
+ * @param {Picture} picture
+ * @param {Area} area
+ */
+export function drawArea(picture, area) {
+  const [only] = area.zones;
+  const laidOut = area.zones.length === 1 && only.show !== "pile";
+  const counted = laidOut && (only.limit || only.count > (only.secret ? 1 : 5));
+  const count = counted && el("b", "", only.limit ? `${only.count}/${only.limit}` : only.count);
+  // Faces in a hand that is not one's own were seen going into it.
+  const rivals = picture.kit.places[only.id.slice("zone:".length)].seat !== picture.scene.observer;
+  const seen = laidOut && only.secret && rivals && only.pieces.filter(({ kind }) => kind).length;
+  const known =
+    Boolean(seen) &&
+    !picture.returns &&
+    el("span", "known", `· ${seen === only.count ? "all" : seen} known`);
+  const empty = area.zones.every((zone) => !zone.count && !canPick(picture, zone.id));
+  return el(
+    "section",
+    { class: empty ? "area empty" : "area", "aria-label": area.label },
+    el(
+      "div",
+      "zones",
+      area.zones.map((zone) => drawZone(picture, area, zone)),
+    ),
+    el("h3", "caption", icon(area.icon), area.label, count, known),
+  );
+}
+
+/**
+ * @param {Picture} picture
+ * @param {Area} area
+ * @param {Zone} zone
+ */
+function drawZone(picture, area, zone) {
+  const name = [area.label, zone.index].filter(Boolean).join(" ");
+  const wanted = zone.pieces.filter(({ id }) => canPick(picture, id) || isPicked(picture, id));
+  const buried = wanted.some(({ kind }) => kind !== zone.pieces[0].kind);
+  const piled = zone.show === "pile" && !buried;
+  const element = el(
+    "div",
+    { class: `zone of-${zone.shape}s ${piled ? "pile" : "spread"}`, "data-place": zone.id },
+    !zone.count ? vacancy(area, zone) : piled ? pile(picture, zone) : spread(picture, zone),
+  );
+  zoneShownBy.set(element, { name, zone });
+  if (piled && zone.count) element.append(preview(picture, zone));
+  if (canPick(picture, zone.id) || isPicked(picture, zone.id) || (piled && !wanted.length)) {
+    const top =
+      piled && zone.pieces[0]?.kind ? `, ${pieceName(picture, zone.pieces[0])} on top` : "";
+    asThing(picture, element, zone.id, `${name}, ${zone.count}${top}`);
+  }
+  return element;
+}
+
+/**
+ * @param {Area} area
+ * @param {Zone} zone
+ */
+function vacancy(area, zone) {
+  return el("div", "vacancy", icon(area.icon) ?? el("small", "", capital(zone.index ?? "")));
+}
+
+/**
+ * @param {Picture} picture
+ * @param {Zone} zone
+ * @param {LaidPiece} piece
+ * @param {boolean} [separate] whether it is a thing of its own, and not just the top of a pile
+ */
+function slot(picture, zone, piece, separate = true) {
+  const drawn = drawPiece(picture, piece, zone.shape);
+  if (piece.kind !== null) pieceShownBy.set(drawn, piece);
+  if (
+    separate &&
+    piece.kind !== null &&
+    (!canPick(picture, zone.id) || canPick(picture, piece.id))
+  ) {
+    asThing(picture, drawn, piece.id, pieceName(picture, piece));
+  }
+  return el("div", "slot", drawn);
+}
+
+/**
+ * Picked pieces lie beside it, so that the next can be taken from the top.
+ * @param {Picture} picture
+ * @param {Zone} zone
+ */
+function pile(picture, zone) {
+  const picked = zone.pieces.filter(({ id }) => isPicked(picture, id));
+  const rest = zone.pieces.filter((piece) => !picked.includes(piece));
+  const top = rest.find(({ id }) => canPick(picture, id)) ?? rest[0];
+  const left = zone.count - picked.length;
+  const heap = top && slot(picture, zone, top, canPick(picture, top.id));
+  heap?.classList.add("heap");
+  heap?.append(el("span", "count", left));
+  const taken = picked.map((piece) => slot(picture, zone, piece));
+  return el("div", "pieces", heap && vary(heap, { depth: Math.min(4, Math.log2(left)) }), taken);
+}
+
+/**
+ * What comes next in a stack of tokens, or else which of its name it is.
+ * @param {Picture} picture
+ * @param {Zone} zone
+ */
+function preview({ kit }, zone) {
+  const below = zone.ordered && zone.shape === "token" ? zone.pieces.slice(1) : [];
+  const values = below.map(({ kind }) => (kind === null ? "" : kit.faces[kind].corner));
+  if (below.length && values.every(Boolean)) {
+    const shown = values.slice(0, MOST_PREVIEWED).join(" ");
+    return el("small", "below", values.length > MOST_PREVIEWED ? `${shown}…` : shown);
+  }
+  const { kind, back } = zone.pieces[0];
+  const obvious = back === zone.index || (kind ?? "").includes(zone.index ?? "");
+  return el("small", "below", !obvious && capital(zone.index ?? ""));
+}
+
+/**
+ * Pieces overlap to fit, and past what a finger could hit they go on to another line.
+ * @param {Picture} picture
+ * @param {Zone} zone
+ */
+function spread(picture, zone) {
+  const faces = zone.pieces.filter(({ kind }) => kind !== null);
+  const backs = zone.pieces.filter(({ kind }) => kind === null).slice(0, MOST_BACKS);
+  const pieces = [...faces, ...backs];
+  const fingers = Math.max(6, Math.floor((Math.min(innerWidth, 1000) - 80) / FINGER));
+  const room = zone.shape === "card" ? fingers : TOKENS_A_LINE;
+  const perLine = Math.ceil(pieces.length / Math.max(1, Math.ceil(faces.length / room)));
+  const wordy = faces.some(({ kind }) => kind !== null && isWordy(picture.kit.faces[kind]));
+  const lines = [];
+  for (let first = 0; first < pieces.length; first += perLine) {
+    const line = pieces.slice(first, first + perLine);
+    const slots = line.map((piece, n) => {
+      const lean = (n - (line.length - 1) / 2) / Math.max(line.length / 2, 3);
+      const element = vary(slot(picture, zone, piece), { lean });
+      return set(element, { "data-hidden": piece.kind === null });
+    });
+    const fanned = zone.show === "fan" && zone.shape === "card";
+    lines.push(el("div", `pieces ${fanned ? "fan" : "row"}${wordy ? " to-read" : ""}`, slots));
+  }
+  const index = zone.index && el("small", "below", capital(zone.index));
+  return [...lines, index];
+}

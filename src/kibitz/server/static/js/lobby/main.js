@@ -1,0 +1,82 @@
+/** @import { Listing, Lobby, TableListing } from "../common/types.js" */
+
+import { call, rememberHost } from "../common/api.js";
+import { Connection } from "../common/connection.js";
+import { fill, part, set } from "../common/dom.js";
+import { addIcons } from "../common/icons.js";
+import { reasonOf, toast } from "../common/overlays.js";
+import { setUp } from "./setup.js";
+import { drawBox } from "./shelf.js";
+import { drawTable, showLinks } from "./tables.js";
+
+const NOT_THE_HOST = "Only the host can make a table here. Ask them for a link to your seat.";
+const NO_LIST = "To resume earlier tables, open the link that “kibitz serve” printed.";
+
+/** @type {Lobby} */
+let lobby;
+let shelved = "";
+
+const base = () => lobby.url?.replace(/\/$/, "") ?? location.origin;
+
+/** @param {Listing[]} games */
+function drawShelf(games) {
+  if (shelved === JSON.stringify(games)) return;
+  shelved = JSON.stringify(games);
+  /** @type {(game: Listing) => unknown} */
+  const choose = (game) => (lobby.may_create ? setUp(game, made) : toast(NOT_THE_HOST));
+  fill(
+    part("games"),
+    games.map((game) => drawBox(game, () => choose(game))),
+  );
+}
+
+function drawTables() {
+  const playing = lobby.tables.filter(({ status }) => status === "playing");
+  const finished = lobby.tables.filter(({ status }) => status !== "playing");
+  for (const [id, tables] of Object.entries({ playing, finished })) {
+    fill(
+      part(id),
+      tables.map((table) => drawTable(table, base())),
+    );
+    set(part(`${id}-section`), { hidden: !tables.length });
+  }
+}
+
+/** @param {TableListing} table */
+function made(table) {
+  lobby.tables.unshift(table);
+  drawTables();
+  showLinks(table, base());
+}
+
+async function load() {
+  lobby = await call("/api/lobby");
+  fill(part("standing"), !lobby.may_create ? NOT_THE_HOST : !lobby.host && NO_LIST);
+  set(part("upload"), { hidden: !lobby.may_create });
+  drawShelf(lobby.games);
+  drawTables();
+}
+
+/** @type {(error: unknown) => void} */
+const complain = (error) => toast(reasonOf(error));
+const record = /** @type {HTMLInputElement} */ (part("record"));
+
+rememberHost();
+addIcons(document);
+part("upload").addEventListener("click", () => record.click());
+record.addEventListener("change", () => {
+  const file = record.files?.[0];
+  if (file) call("/api/reviews", file).then(({ link }) => location.assign(link), complain);
+  record.value = "";
+});
+addEventListener("pageshow", ({ persisted }) => persisted && load().catch(complain));
+addEventListener("hashchange", () => {
+  rememberHost();
+  load().catch(complain);
+});
+await load().catch(complain);
+new Connection("/ws/lobby", {
+  message: ({ type, games }) =>
+    type === "games" && (lobby ? drawShelf(games) : load().catch(complain)),
+  online: (online) => set(part("offline"), { hidden: online }),
+});

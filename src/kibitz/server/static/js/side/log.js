@@ -1,0 +1,116 @@
+/** @import { Company, GameEvent, Note } from "../common/types.js" */
+
+import { all, button, el, set } from "../common/dom.js";
+import { diceIn, told, worded } from "../common/happenings.js";
+import { icon } from "../common/icons.js";
+import { emblem, nameOf } from "../common/people.js";
+import { drawDie } from "../draw/dice.js";
+
+const LINES_SHOWN = 3;
+
+/** The moves so far, each with what came of it and the notes pinned to it. */
+export class Log {
+  /** @type {GameEvent[]} */
+  events = [];
+  #names = "";
+  #notes = "";
+  /** Whether it stays at the latest move, as it does until it is scrolled back. */
+  #following = true;
+
+  /**
+   * @param {HTMLElement} list
+   * @param {{pin?: (number: number) => void, visit?: (number: number) => void}} on
+   */
+  constructor(list, on) {
+    this.list = list;
+    this.on = on;
+    let top = 0;
+    list.addEventListener("scroll", () => {
+      const atEnd = list.scrollHeight - list.scrollTop - list.clientHeight < 40;
+      if (atEnd || list.scrollTop < top) this.#following = atEnd && !on.visit;
+      top = list.scrollTop;
+    });
+    new ResizeObserver(() => this.#follow()).observe(list);
+  }
+
+  /**
+   * Drops the events from one index on, and adds these.
+   * @param {Company} company
+   * @param {number} from
+   * @param {GameEvent[]} items
+   * @param {Note[]} notes
+   */
+  update(company, from, items, notes) {
+    const { list } = this;
+    this.events.splice(from, Infinity, ...items);
+    const names = JSON.stringify(company.seats.map(({ name }) => name));
+    const kept = names === this.#names ? from : 0;
+    const written = JSON.stringify([notes, notes.length && this.events.length]);
+    if (kept === list.children.length && !items.length && written === this.#notes) return;
+    [this.#names, this.#notes] = [names, written];
+    while (list.children.length > kept) list.lastElementChild?.remove();
+    for (const event of this.events.slice(kept)) list.append(this.#entry(company, event));
+    for (const note of all(list, ".note")) note.remove();
+    for (const note of notes) {
+      const author = note.seat === "observer" ? "Observer" : nameOf(company, note.seat);
+      const entry = list.children[Math.min(note.number, list.children.length - 1)];
+      entry?.append(el("p", "note", el("b", "", author), note.text));
+    }
+    this.#follow();
+  }
+
+  #follow() {
+    if (this.#following) this.list.scrollTop = this.list.scrollHeight;
+  }
+
+  /** @param {number} number of the move that is on the table */
+  mark(number) {
+    this.#following = false;
+    for (const each of all(this.list, "[aria-current]")) set(each, { "aria-current": null });
+    const entry = /** @type {HTMLElement} */ (this.list.children[number]);
+    set(entry, { "aria-current": "step" });
+    this.list.scrollTop = entry.offsetTop - this.list.clientHeight / 2;
+  }
+
+  /**
+   * @param {Company} company
+   * @param {GameEvent} event
+   */
+  #entry(company, { number, seat, move, happened }) {
+    const { pin, visit } = this.on;
+    const said = seat
+      ? [el("b", "", nameOf(company, seat)), ": ", worded(company, move)]
+      : [el("b", "", "Set-up")];
+    const lines = happened.flatMap((line) => {
+      const dice = diceIn(line);
+      const text = dice.length ? ["Rolled ", ...dice.map(drawDie)] : told(company, line, move);
+      return text ? [el("p", "", text)] : [];
+    });
+    const rest = lines.splice(!seat ? 0 : lines.length > LINES_SHOWN + 1 ? LINES_SHOWN : Infinity);
+    const label = seat ? `Note on move ${number}` : "Note on the set-up";
+    return el(
+      "li",
+      {},
+      el(
+        "div",
+        "move",
+        el("small", "number", seat && number),
+        seat && emblem(company, seat),
+        visit ? button("said", () => visit(number), said) : el("span", "said", said),
+        pin &&
+          button(
+            { class: "quiet pin", "aria-label": label, tabindex: -1 },
+            () => pin(number),
+            icon("pen"),
+          ),
+      ),
+      el(
+        "div",
+        "happened",
+        lines,
+        rest.length > 0 &&
+          el("details", {}, el("summary", "", seat ? `${rest.length} more` : "Details"), rest),
+      ),
+    );
+  }
+}

@@ -1,0 +1,209 @@
+// The page of a player, a spectator or an observer.
+
+/** @import { Company, Frame, GameEvent, Panels, Welcome } from "../common/types.js" */
+
+import { linkToken } from "../common/api.js";
+import { Connection } from "../common/connection.js";
+import { all, fill, part, set } from "../common/dom.js";
+import { worded } from "../common/happenings.js";
+import { addIcons } from "../common/icons.js";
+import { deadEnd, reasonOf, toast } from "../common/overlays.js";
+import { distinct, nameOf, seatIndex } from "../common/people.js";
+import { Tabletop } from "../draw/tabletop.js";
+import { setUpDrawer } from "../side/drawer.js";
+import { Log } from "../side/log.js";
+import { drawPanels } from "../side/panels.js";
+import { showRules } from "../side/rules.js";
+import { drawProposal } from "./consent.js";
+import { askForNote, showOptions } from "./dialogs.js";
+import { Mover } from "./mover.js";
+import { drawOdds } from "./odds.js";
+import { drawPrompt } from "./prompt.js";
+
+/** @type {Welcome} */
+let welcome;
+/** @type {Frame} */
+let frame;
+/** @type {Panels | undefined} */
+let panels;
+/** What each part last drew, so that a frame which changes nothing there disturbs nothing. */
+const drawn = new Map();
+let byKeyboard = false;
+
+const connection = new Connection(`/ws/${linkToken()}?scene=1`, {
+  message(message) {
+    if (message.type === "welcome") greet(message);
+    if (message.type === "table") update(message);
+    if (message.type === "panels") observe(message);
+  },
+  online: (online) => set(part("offline"), { hidden: online }),
+  refused: (reason, forGood) => (forGood ? deadEnd(reason) : toast(reason)),
+});
+const mover = new Mover(connection, rest);
+const tabletop = new Tabletop(part("room"), pick);
+const heatSwitch = /** @type {HTMLInputElement} */ (part("heat"));
+/** @type {Log} */
+let log;
+
+/** @type {import("./prompt.js").Controls} */
+const controls = {
+  press: ({ id, move }) => (move === undefined ? pick(id) : mover.play(move)),
+  back: () => mover.draft((picks) => picks.slice(0, -1)),
+  cancel: () => mover.draft(() => []),
+  unseal: undo,
+};
+
+/** @returns {Company} */
+function company() {
+  return { kit: welcome.kit, seats: frame.seats, me: welcome.seat };
+}
+
+/**
+ * @param {string} name
+ * @param {unknown} content
+ */
+function changed(name, content) {
+  const [before, now] = [drawn.get(name), JSON.stringify(content)];
+  drawn.set(name, now);
+  return before !== now;
+}
+
+/** @param {object} message */
+function tell(message) {
+  connection.send(message).catch((error) => toast(reasonOf(error)));
+}
+
+/** @param {string} id */
+function pick(id) {
+  tabletop.thing(id)?.classList.add("pressed");
+  mover.draft((picks) => [...picks, id]);
+}
+
+function undo() {
+  tell({ type: "undo", move_count: frame.move_count });
+}
+
+/** @param {number} number */
+function pin(number) {
+  askForNote(number, (text) => connection.send({ type: "note", number, text }));
+}
+
+/** @param {Welcome} message */
+function greet(message) {
+  welcome = message;
+  const writes = welcome.role !== "spectator";
+  log ??= new Log(part("log"), writes ? { pin } : {});
+  document.body.dataset.role = welcome.role;
+  fill(part("title"), welcome.game.title);
+  fill(part("role"), { observer: "Observing", spectator: "Watching" }[welcome.role]);
+  set(part("note"), { hidden: !writes });
+  set(part("undo"), { hidden: welcome.role !== "player" });
+}
+
+/** @param {Frame} message */
+function update(message) {
+  const known = log.events.length;
+  frame = { ...message, seats: distinct(message.seats) };
+  mover.saw(frame);
+  log.update(company(), frame.events.from, frame.events.items, frame.notes);
+  const fresh = known ? log.events.slice(known) : [];
+  // Picks that make a move are played at once, and the next frame shows it made.
+  if (!frame.scene.ask?.move) {
+    drawTable(fresh);
+    drawBar();
+  }
+  drawNotices();
+  const said = fresh.map(
+    ({ seat, move }) => `${nameOf(company(), seat ?? "")}: ${worded(company(), move)}`,
+  );
+  if (said.length)
+    fill(part("announcer"), [...said, frame.scene.ask && "Your turn"].filter(Boolean).join(". "));
+  document.title = `${frame.scene.ask ? "Your turn · " : ""}${welcome.game.title} · Kibitz`;
+  document.body.dataset.moves = String(frame.move_count);
+}
+
+/** @param {GameEvent[]} fresh */
+function drawTable(fresh = []) {
+  const { scene, seats, view } = frame;
+  const shown = {
+    scene,
+    seats,
+    waiting: frame.status === "playing" ? frame.waiting : [],
+    returns: view.returns,
+    latest: log.events.at(-1),
+    heat: heatSwitch.checked ? (panels?.heat ?? null) : null,
+  };
+  const ask = scene.ask && { ...scene.ask, refusal: null };
+  if (changed("table", { ...shown, scene: { ...scene, ask } }) || fresh.length) {
+    tabletop.show({ ...company(), ...shown }, fresh);
+  }
+}
+
+function drawBar() {
+  const { scene, request, status, waiting, sealed, seats } = frame;
+  const waits = [status, waiting, sealed, seats];
+  if (!changed("bar", scene.ask ? [request?.turn, { ...scene.ask, refusal: null }] : waits)) return;
+  const { state, parts } = drawPrompt(company(), frame, controls);
+  const focused = all(part("prompt"), ":focus").length > 0;
+  fill(set(part("prompt"), { "data-state": state }), parts);
+  if (focused) rest();
+  fill(part("odds"));
+  const bar = drawn.get("bar");
+  for (const { move } of scene.ask?.buttons.filter(({ rolls }) => rolls) ?? []) {
+    connection.send({ type: "odds", turn: request?.turn, move }).then(
+      ({ odds }) =>
+        odds && bar === drawn.get("bar") && part("odds").append(drawOdds(company(), odds)),
+      (error) => bar === drawn.get("bar") && toast(reasonOf(error)),
+    );
+  }
+}
+
+function drawNotices() {
+  const { proposal, possible, why_not: whyNot } = frame.undo;
+  set(part("undo"), {
+    "aria-disabled": String(!possible),
+    title: whyNot ?? "Ask to take back your last move",
+  });
+  if (changed("proposal", proposal)) {
+    /** @type {(agree: boolean) => void} */
+    const vote = (agree) => tell({ type: "vote", proposal: proposal?.id, agree });
+    fill(part("proposal"), proposal && drawProposal(company(), proposal, frame.move_count, vote));
+  }
+  if (changed("notice", frame.notice)) fill(part("notice"), frame.notice);
+}
+
+/** @param {Panels} message */
+function observe(message) {
+  panels = message;
+  fill(part("panels"), drawPanels(company(), panels));
+  set(part("heat-switch"), { hidden: !panels.heat });
+  drawTable();
+}
+
+/** Somebody on the keyboard must not be left with nothing in focus. */
+function rest() {
+  for (const thing of all(part("room"), ".pressed")) thing.classList.remove("pressed");
+  if (!byKeyboard || document.activeElement !== document.body) return;
+  const next = [...all(part("room"), ".can"), ...all(part("prompt"), "[data-answer]")];
+  next.at(0)?.focus({ preventScroll: true });
+}
+
+addIcons(document);
+setUpDrawer();
+heatSwitch.addEventListener("change", () => drawTable());
+part("undo").addEventListener("click", undo);
+part("note").addEventListener("click", () => pin(frame.move_count));
+part("rules").addEventListener("click", () => showRules(welcome.game, welcome.kit));
+part("options").addEventListener("click", () => {
+  const name = welcome.seat && frame.seats[seatIndex(welcome.seat)].name;
+  showOptions(welcome, name, frame.status === "playing", (text) =>
+    connection.send({ type: "name", name: text }),
+  );
+});
+addEventListener("pointerdown", () => (byKeyboard = false));
+addEventListener("keydown", ({ key }) => {
+  byKeyboard = true;
+  if (!frame?.scene.ask?.picks.length || document.querySelector("dialog")) return;
+  if (key === "Escape") controls.cancel();
+  if (key === "Backspace") controls.back();
+});
