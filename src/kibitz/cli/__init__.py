@@ -10,7 +10,7 @@ import warnings
 
 import typer
 
-from kibitz.cli import arena, check, learn, play, replay, serve, shelf, sim
+from kibitz.cli import arena, check, learn, play, replay, serve, shelf, sim, sweep
 from kibitz.cli.options import BAD_INPUT, give_up, keeping_stdout_for_json, tell
 from kibitz.errors import KibitzError
 
@@ -27,7 +27,7 @@ app = typer.Typer(
 for _command in (
     *(shelf.games, shelf.rules, check.check, play.play, replay.replay),
     *(learn.learn, arena.match, arena.rate),
-    *(sim.sim,),
+    *(sim.sim, sweep.sweep),
     *(serve.serve, shelf.ir),
 ):
     app.command()(_command)

@@ -1,0 +1,1 @@
+"""A batch of games for each value of one or two numbers."""
