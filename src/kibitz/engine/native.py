@@ -43,9 +43,9 @@ _SIGNATURES = {
 }
 
 
-def _callable(address: int, signature: str) -> Callable[..., int]:
+def _callable(address: int, signature: str, *, locked: bool = False) -> Callable[..., int]:
     types = [_POINTER if letter == "p" else _NUMBER for letter in signature]
-    return ctypes.CFUNCTYPE(_NUMBER, *types)(address)
+    return (ctypes.PYFUNCTYPE if locked else ctypes.CFUNCTYPE)(_NUMBER, *types)(address)
 
 
 class Native:
@@ -102,6 +102,11 @@ class Native:
         if name not in self._functions:
             self._functions[name] = _callable(self.address(name), _SIGNATURES[name])
         return self._functions[name]
+
+    def keep_lock(self, *names: str) -> None:
+        """For brief calls amid busy threads, where getting the lock back would take far longer."""
+        for name in names:
+            self._functions[name] = _callable(self.address(name), _SIGNATURES[name], locked=True)
 
     def error(self, code: int, reached: str = "") -> RulesError:
         problem = self.program.problem(code)

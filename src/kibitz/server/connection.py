@@ -7,13 +7,13 @@ import contextlib
 import functools
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from fastapi import WebSocket, WebSocketDisconnect
 
 from kibitz.engine.state import State
-from kibitz.server import messages, odds, panels, referee
-from kibitz.server.frames import Feed, HalfMade, whole_moves
+from kibitz.server import messages, odds, panels, referee, spelling
+from kibitz.server.frames import Feed, HalfMade
 from kibitz.server.guard import Allowance
 from kibitz.server.journal import Sitting, move_entry
 from kibitz.server.play import answered
@@ -75,8 +75,8 @@ class Connection:
                 self._watcher.changed.clear()
                 frame = self._feed.table()
                 if self._lists_moves and self._feed.asked:
-                    listing = functools.partial(whole_moves, self._feed.asked)
-                    frame["request"]["moves"] = await self._workers.moves.run(listing)
+                    listed = await spelling.whole_moves(self._feed.asked, self._workers.moves)
+                    frame["request"]["moves"] = listed
                 await send(self._socket, frame)
             self._pushed.set()
 
@@ -142,19 +142,19 @@ class Connection:
         if isinstance(message, messages.Draft):
             self._show(HalfMade(message.turn, picks=message.picks))
             return None
+        answers: Sequence[int]
         if isinstance(message, messages.Move):
-            reading = functools.partial(referee.by_text, state, seat, message.move)
-            entry = await self._workers.moves.run(reading)
+            answers = await spelling.answers_of(state.view(seat), message.move, self._workers.moves)
         else:
-            after = answered(state, message.answers)
-            if after.mid_move or not message.answers:
-                self._show(HalfMade(message.turn, answers=message.answers))
-                return None
-            entry = move_entry(seat, message.answers, after)
+            answers = message.answers
+        after = answered(state, answers)
+        if after.mid_move or not answers:
+            self._show(HalfMade(message.turn, answers=answers))
+            return None
 
         def if_still_asked(sitting: Sitting) -> Json:
             referee.asked(sitting, seat, message.turn)
-            return entry
+            return move_entry(seat, answers, after)
 
         return if_still_asked
 

@@ -37,8 +37,8 @@ class Edition:
         # Agents are found beside the original, and records name it.
         self.copy, game._source = copy.path, replace(copy, path=original)
         self.kind = "python" if isinstance(game, GuestGame) else "grim"
-        for entry in ("answer", "legal", "scores", "sample") if self.kind == "grim" else ():
-            game._native.function(entry)
+        if self.kind == "grim":
+            game._native.keep_lock("answer", "legal", "scores", "sample")
         self.bots, self.judge = Bots(game), Judge(game)
 
     @cached_property

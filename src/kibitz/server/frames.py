@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 import copy
-import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kibitz.engine import moves
-from kibitz.engine.guests.positions import GuestView
 from kibitz.engine.view import View
 from kibitz.server import referee
 from kibitz.server.editions import Edition
@@ -18,8 +15,6 @@ from kibitz.server.play import Made, answered
 from kibitz.server.refusals import Json, Refusal
 from kibitz.server.scene import scene
 from kibitz.server.table import Link, Table
-
-MOST_MOVES = 2000
 
 
 @dataclass(frozen=True)
@@ -119,15 +114,6 @@ def seat_list(
         }
         for seat, side in enumerate(edition.game._facts.seat_names)
     ]
-
-
-def whole_moves(view: View) -> list[str] | None:
-    if isinstance(view, GuestView):
-        found = view.moves()
-    else:
-        lines = itertools.islice(moves.lines(view.game, view._block, view._entries), MOST_MOVES + 1)
-        found = [line.spelling.text for line in lines]
-    return list(dict.fromkeys(found)) if len(found) <= MOST_MOVES else None
 
 
 def _undo(sitting: Sitting, seat: int | None) -> Json:

@@ -11,12 +11,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from kibitz.errors import IllegalMove, KibitzError
-from kibitz.server import referee, uploads
+from kibitz.server import uploads
 from kibitz.server.catalogue import Catalogue
 from kibitz.server.editions import Edition, without_folders
 from kibitz.server.guard import Allowance
-from kibitz.server.journal import Sitting
+from kibitz.server.journal import Sitting, move_entry
 from kibitz.server.messages import TableOrder
+from kibitz.server.play import answered
 from kibitz.server.refusals import Json, Refusal
 from kibitz.server.settings import Settings
 from kibitz.server.snapshots import Snapshots
@@ -160,7 +161,8 @@ def _begun(edition: Edition, setup: Setup, moves: Sequence[str]) -> tuple[Sittin
             if not sitting.play.asked:
                 raise IllegalMove(f'"{text}" is not legal: the game is over.')
             seat, state = min(sitting.play.asked.items())
-            journal.append(referee.by_text(state, seat, text))
+            answers = state._read(text)[1]
+            journal.append(move_entry(seat, answers, answered(state, answers)))
             sitting = sitting.after(journal[-1])
     except IllegalMove as error:
         raise Refusal("illegal", f"Move {len(journal) + 1}: {error}") from None

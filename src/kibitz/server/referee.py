@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from kibitz.engine.state import State
 from kibitz.server import messages
-from kibitz.server.journal import Note, Sitting, move_entry
-from kibitz.server.play import answered
+from kibitz.server.journal import Note, Sitting
 from kibitz.server.refusals import Json, Refusal
 
 
@@ -22,12 +21,6 @@ def asked(sitting: Sitting, seat: int, turn: int) -> State:
     if seat not in sitting.play.asked:
         raise Refusal("not_now", "It is not your turn.")
     return sitting.play.asked[seat]
-
-
-def by_text(state: State, seat: int, text: str) -> Json:
-    """Read on the seat's view, so that no refusal can depend on a secret. It can take a while."""
-    answers = state.view(seat)._read(text)[1]
-    return move_entry(seat, answers, answered(state, answers))
 
 
 def undo_target(sitting: Sitting, seat: int) -> int | None:

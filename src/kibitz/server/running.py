@@ -24,7 +24,7 @@ from kibitz.server.hall import Hall
 from kibitz.server.refusals import log
 from kibitz.server.settings import EVERYWHERE, Settings, url_of
 
-# Seconds. The event loop lets go of the interpreter at every native call and every write, and each
+# Seconds. The event loop lets go of the interpreter at every read and write of a socket, and each
 # time must wait this long to get it back from a thread that is compiling or thinking in Python.
 _SWITCH_INTERVAL = 0.0005
 # A full collection walks every compiled game, and stops all tables for a fifth of a second.

@@ -5,11 +5,14 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import os
+import sys
 import threading
 from collections.abc import Callable
 from typing import TypeVar
 
 Result = TypeVar("Result")
+
+_NICENESS = 10
 
 
 class Crew:
@@ -19,8 +22,8 @@ class Crew:
     and a long search or compile never delays Ctrl-C.
     """
 
-    def __init__(self, size: int) -> None:
-        self._places = asyncio.Semaphore(size)
+    def __init__(self, size: int, *, yielding: bool = False) -> None:
+        self._places, self._yielding = asyncio.Semaphore(size), yielding
 
     async def run(self, job: Callable[[], Result], seconds: float | None = None) -> Result:
         """Raises TimeoutError once it has run for that many seconds, not counting the queue."""
@@ -28,6 +31,8 @@ class Crew:
         outcome: asyncio.Future[Result] = loop.create_future()
 
         def work() -> None:
+            if self._yielding:
+                _yield_the_processor()
             try:
                 result = job()
                 report(lambda: outcome.set_result(result))
@@ -44,12 +49,19 @@ class Crew:
             return await outcome
 
 
+def _yield_the_processor() -> None:
+    """Only on Linux has a thread a priority of its own."""
+    if sys.platform == "linux":
+        with contextlib.suppress(OSError):
+            os.nice(_NICENESS)
+
+
 class Workers:
     """Apart, so that slow work of one sort never queues ahead of a move."""
 
     def __init__(self) -> None:
-        self.moves = Crew(8)  # reading a move's text, and replaying a journal
+        self.moves = Crew(4)  # saying why a move is refused, and replaying a journal
         self.compiler = Crew(1)
-        self.bots = Crew(max(2, min(8, (os.cpu_count() or 2) - 1)))
+        self.bots = Crew(max(2, min(8, (os.cpu_count() or 2) - 1)), yielding=True)
         self.odds = Crew(2)
         self.studies = Crew(1)  # panels, records and reviews
