@@ -51,9 +51,8 @@ OWN = """
 from torch import nn
 
 def tower(features, outputs):
-    return nn.Sequential(
-        nn.Linear(features, 16), nn.BatchNorm1d(16), nn.ReLU(), nn.Dropout(0.1), nn.Linear(16, outputs)
-    )
+    body = nn.Linear(features, 16), nn.BatchNorm1d(16), nn.ReLU(), nn.Dropout(0.1)
+    return nn.Sequential(*body, nn.Linear(16, outputs))
 
 def short(features, outputs):
     return nn.Linear(features, 2)

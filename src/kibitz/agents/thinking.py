@@ -18,7 +18,7 @@ from kibitz.search.stepping import as_states
 from kibitz.search.worlds import WorldSearch
 
 _MOST_AT_ONCE, _MEMORY = 128, 100_000_000  # trees, and bytes for them
-_VALUE_SCALE = float(__import__("os").environ.get("VS", 0.5))
+_VALUE_SCALE = 0.4  # in play, the search is trusted more than when it sets targets
 _CANDIDATES = 6  # the policy's likeliest answers are the ones tried in sampled worlds
 _TRUST = 0.1  # a gain of this much in value is worth a factor of e in the policy
 

@@ -30,6 +30,7 @@ from kibitz.seats.base import mix
 
 _IMPOSSIBLE = -1e9  # a logit
 _RANDOM_STEPS = 16  # of every game, to scale the inputs
+_ROWS = 16  # batches are padded to a multiple, since PyTorch compiles a kernel for each new size
 _PRIMER_UPDATES = 4  # in a round
 
 
@@ -202,7 +203,10 @@ class AlphaZero:
     @torch.no_grad()
     def evaluate(self, features: NDArray[np.int32]) -> Floats:
         """The search asks the very network that is being trained."""
-        return self._outputs(features).cpu().numpy()
+        rows = len(features)
+        if spare := -rows % _ROWS:
+            features = np.concatenate([features, np.zeros((spare, features.shape[1]), np.int32)])
+        return self._outputs(features)[:rows].cpu().numpy()
 
     def _outputs(self, features: NDArray[np.generic]) -> Tensor:
         network, hardware = self.network, self._hardware

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
+import platform
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
@@ -17,6 +19,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 DEVICES = ("auto", "cpu", "cuda")
+_TRIM_THRESHOLD, _TOP_PAD, _MMAP_THRESHOLD = -1, -2, -3  # from malloc.h
 _MOST_THREADS = 4  # more would cut a minibatch into slivers and queue for the interpreter
 
 
@@ -62,8 +65,18 @@ class Crew:
             wait(others)
 
 
+def _keep_freed_memory() -> None:
+    """Otherwise glibc hands each large tensor back, and page faults take a fifth of the time."""
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_MMAP_THRESHOLD, 32 << 20)
+        mallopt(_TRIM_THRESHOLD, 512 << 20)
+        mallopt(_TOP_PAD, 64 << 20)
+
+
 @contextmanager
 def crew_of(hardware: Hardware) -> Iterator[Crew]:
+    _keep_freed_memory()
     before = torch.get_num_threads()
     torch.set_num_threads(1)
     helpers = max(1, hardware.threads - 1)

@@ -14,7 +14,7 @@ from kibitz.agents.encoders import Encoder, make_encoder
 from kibitz.agents.files import Tensors
 from kibitz.agents.network import Network, make_network
 from kibitz.engine.game import Game
-from kibitz.learn import sparring
+from kibitz.learn import sparring, sparse
 from kibitz.learn.adam import Adam
 from kibitz.learn.bodies import SIZES, Body, describe
 from kibitz.learn.hardware import Crew, Hardware
@@ -31,6 +31,7 @@ class Settings:
     games: int = 1024  # at once, over all threads
     steps: int = 32  # decisions in each game between updates
     memory: int = 400_000_000  # bytes for those decisions; a big game plays fewer at once
+    may_be_sparse: bool = True  # False takes the plain twin
     minibatch: int = 2048
     rate: tuple[float, float] = (2e-3, 4e-5)  # falls linearly over the budget
     entropy: tuple[float, float] = (0.1, 0.02)  # falls geometrically
@@ -42,7 +43,10 @@ class Settings:
     # Until so many games have been played there is too much to learn for circling to matter.
     magnet_after: int = 1_000_000
     magnet_pull: float = 0.3  # the weight of the policy's divergence from it
-    magnet_memory: int = 8  # batches
+    magnet_memory: int = (
+        6  # batches, at first: it must slow as the policy does, or it damps nothing
+    )
+    magnet_entropy: float = 0.008  # at the end; with a magnet, less is needed to keep play steady
 
 
 DEFAULTS, BODY = Settings(), Body("mlp", SIZES["mlp"])
@@ -73,7 +77,9 @@ class PPO:
         each_game = (game.players + settings.steps) * bytes_per_decision(encoding, hardware)
         most = min(settings.games, game._native.most_games, settings.memory // each_game)
         games, self._unit = max(1, most // hardware.threads), encoding.unit
-        batch = SelfPlay if opponent is None else partial(sparring.Sparring, opponent=opponent)
+        is_sparse = settings.may_be_sparse and sparse.pays(self.description, hardware)
+        alone = sparse.SparseSelfPlay if is_sparse else SelfPlay
+        batch = alone if opponent is None else partial(sparring.Sparring, opponent=opponent)
         self.shares: list[SelfPlay] = [
             batch(encoding, hardware, games=games, steps=settings.steps, seed=mix(seed, thread))
             for thread in range(hardware.threads)
@@ -91,11 +97,12 @@ class PPO:
     def improve(self, progress: float) -> Lesson:
         settings = self.settings
         rate = settings.rate[0] + progress * (settings.rate[1] - settings.rate[0])
-        bonus = settings.entropy[0] ** (1 - progress) * settings.entropy[1] ** progress
         if self._magnet:
-            self._magnet.follow(1 / settings.magnet_memory)
+            self._magnet.follow(rate / settings.rate[0] / settings.magnet_memory)
         elif self._games_played >= settings.magnet_after:
             self._magnet = Magnet(self.network)
+        least = settings.magnet_entropy if self._magnet else settings.entropy[1]
+        bonus = settings.entropy[0] ** (1 - progress) * least**progress
 
         self._crew.map(lambda share: share.play(self.network, settings.trace), self.shares)
         decisions = sum(len(share.judged) for share in self.shares)
@@ -125,9 +132,14 @@ class PPO:
 
     def policy(self, batch: Minibatch, network: Network | None = None) -> tuple[Tensor, Tensor]:
         """Log-probabilities by option, and values by seat. Only legal answers are ever read."""
-        outputs = (network or self.network)(batch.inputs).float()
-        logits = outputs.gather(1, batch.legal).masked_fill(batch.padding, _IMPOSSIBLE)
-        return logits.log_softmax(1), outputs[:, -self.description.players :]
+        network, players = network or self.network, self.description.players
+        if isinstance(batch.inputs, sparse.SparseInputs):
+            options = (~batch.padding).sum(1).numpy()
+            logits, values = batch.inputs.outputs(network, batch.legal, options, players)
+        else:
+            outputs = network(batch.inputs).float()
+            logits, values = outputs.gather(1, batch.legal), outputs[:, -players:]
+        return logits.masked_fill(batch.padding, _IMPOSSIBLE).log_softmax(1), values
 
     def loss(self, batch: Minibatch, bonus: float) -> tuple[Tensor, Tensor]:
         """Summed over the decisions, so that the threads' gradients simply add."""

@@ -26,7 +26,7 @@ _LEAST_SPREAD = 0.25  # a feature that random play rarely shows must not become 
 
 @dataclass(frozen=True)
 class Minibatch:
-    inputs: Tensor  # [decision, feature]
+    inputs: Any  # a tensor by [decision, feature], or `SparseInputs`
     legal: Tensor  # [decision, option]: answers, with padding
     padding: Tensor  # [decision, option]
     chosen: Tensor  # [decision]: an option
@@ -80,10 +80,14 @@ class SelfPlay:
             returns=np.zeros((*grid, players), np.float32),
             targets=np.zeros((*grid, players), np.float32),
         )
-        self.inputs = torch.zeros((*grid, features), dtype=hardware.dtype, device=hardware.device)
+        self.inputs = self._new_inputs(*grid, features)
         self._observed = np.zeros((games, features), np.float32)
         self._waiting = np.full((players, games), kernels.EMPTY, np.int64)
         self.judged = np.zeros(0, np.int64)  # the rows of the window that can be learned from
+
+    def _new_inputs(self, slots: int, games: int, features: int) -> Tensor:
+        dtype, device = self.hardware.dtype, self.hardware.device
+        return torch.zeros((slots, games, features), dtype=dtype, device=device)
 
     def scatter(self) -> None:
         """Deals the games and leaves each at a random point of random play."""
@@ -118,11 +122,9 @@ class SelfPlay:
     def play(self, network: Network, trace: float) -> None:
         """Fills the window with the network's decisions, and judges those that can be."""
         self._carry_over()
-        mean, scale = network.mean.cpu().numpy(), network.scale.cpu().numpy()
-        observed = torch.from_numpy(self._observed)
+        self._begin_play(network)
         for slot in range(self.game.players, len(self.inputs)):
-            self._observe(mean, scale)
-            outputs = network(self.inputs[slot].copy_(observed)).float().cpu().numpy()
+            outputs = self._think(network, slot)
             self._steer(outputs, slot)
             self._check(*kernels.act(self._rules, self.games, outputs, self.window, slot))
         kernels.judge(self.window, trace, self._waiting)
@@ -130,6 +132,18 @@ class SelfPlay:
         seats, games = np.nonzero(self._waiting != kernels.EMPTY)
         ready[self._waiting[seats, games], games] = False
         self.judged = np.flatnonzero(ready)
+
+    def _begin_play(self, network: Network) -> None:
+        self._statistics = network.mean.cpu().numpy(), network.scale.cpu().numpy()
+
+    def _think(self, network: Network, slot: int) -> Floats:
+        """Keeps each game's inputs in the slot, and gives the network's outputs."""
+        self._observe(*self._statistics)
+        outputs: Tensor = network(self.inputs[slot].copy_(torch.from_numpy(self._observed)))
+        return outputs.float().cpu().numpy()
+
+    def _inputs_of(self, rows: NDArray[np.int64]) -> Any:
+        return self.inputs.flatten(0, 1).index_select(0, self._tensor(rows))
 
     def _steer(self, outputs: Floats, slot: int) -> None:
         """Where a subclass overrules the network, for seats that are not its own."""
@@ -171,7 +185,7 @@ class SelfPlay:
             options = window.options[rows]
             width = options.max(initial=1)
             yield Minibatch(
-                inputs=self.inputs.flatten(0, 1).index_select(0, self._tensor(rows)),
+                inputs=self._inputs_of(rows),
                 legal=self._tensor(window.legal[:, :width][rows].astype(np.int64)),
                 padding=self._tensor(np.arange(width) >= options[:, None]),
                 chosen=self._tensor(window.chosen[rows]),
