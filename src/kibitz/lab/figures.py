@@ -81,8 +81,8 @@ def estimate(tally: Tally, name: str, level: float = LEVEL) -> Estimate:
 def change(differences: Tally, name: str, level: float = LEVEL) -> Estimate:
     """From a tally of the differences, deal by deal, between two sets of results."""
     moments = differences.moments(name)
-    if family(name) in _LIMITS:
-        least, most = _LIMITS[family(name)]
+    if family(name) in (*_LIMITS, "used"):
+        least, most = _LIMITS.get(family(name), (0, 1))
         return estimates.bounded(moments, least - most, most - least, level)
     # As in `bounded`: no change in these deals does not mean none in any.
     wider = (moments + Moments.of([moments.mean - 1, moments.mean + 1])).estimate(level)

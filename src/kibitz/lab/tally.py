@@ -33,6 +33,7 @@ class Tally:
         for row, name in enumerate(results.names):
             if name.startswith(ACTION):
                 totals[_NONZERO, row] = np.count_nonzero(rows[row] != 0)
+        # In a tally of differences, some are negative.
         lengths = np.bincount(np.abs(results.row("moves")).astype(np.int64))
         return Tally(rows.shape[1], results.names, totals, lengths, results.transcripts)
 

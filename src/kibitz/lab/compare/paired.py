@@ -1,0 +1,73 @@
+"""Playing two versions on the same deals, so that the luck of the deal cancels in the change."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kibitz.engine.game import Game
+from kibitz.lab import estimates, figures
+from kibitz.lab.estimates import LEVEL, Estimate
+from kibitz.lab.pool import Pool
+from kibitz.lab.results import ACTION, OPTIONS, PROBES, Results
+from kibitz.lab.sim import Trial
+from kibitz.lab.tally import Tally
+
+
+@dataclass(frozen=True)
+class Shift:
+    before: Estimate
+    after: Estimate
+    change: Estimate
+    is_clear: bool  # even allowing for how many figures were compared
+
+
+@dataclass(frozen=True)
+class Comparison:
+    tallies: tuple[Tally, Tally]
+    shifts: dict[str, Shift]
+
+
+def compare(pool: Pool, old: Game, new: Game, trial: Trial) -> Comparison:
+    for game in (old, new):
+        pool.bench(game).seats(trial.specs)
+    before, after, gaps, products = Tally(), Tally(), Tally(), np.zeros((4, 4))
+    jobs = [(old, trial), (new, trial)]
+    for one, other in pool.run_each(jobs, trial.games, batch=trial.batch, native=trial.native):
+        before, after = before + Tally.of(one), after + Tally.of(other)
+        gaps += Tally.of(_differences(one, other))
+        parts = np.array([each.row(name) for each in (one, other) for name in (OPTIONS, PROBES)])
+        products += np.einsum("ig,jg->ij", parts, parts)
+
+    def change(name: str, level: float) -> Estimate:
+        if name != "branching":
+            return figures.change(gaps, name, level)
+        # Each deal's pull on the difference of two ratios, to first order. The pulls add up to 0.
+        first, second = (figures.branching(tally)[0] for tally in (before, after))
+        seen = np.repeat([max(1, tally.total(PROBES)) for tally in (before, after)], 2)
+        weights = np.array([-1, first, 1, -second]) / seen
+        error = float(np.sqrt(max(0, weights @ products @ weights)))
+        return estimates.around(second - first, error, trial.games, level)
+
+    actions = figures.actions_in(before, after)
+    names = [name for name in figures.names(old, actions) if name in figures.names(new, actions)]
+    strict = 1 - (1 - LEVEL) / len(names)  # Bonferroni
+    shifts = {
+        name: Shift(
+            figures.estimate(before, name),
+            figures.estimate(after, name),
+            change(name, LEVEL),
+            change(name, strict).excludes(0),
+        )
+        for name in names
+    }
+    return Comparison((before, after), shifts)
+
+
+def _differences(one: Results, other: Results) -> Results:
+    rows = {name: other.row(name) - one.row(name) for name in (*one.names, *other.names)}
+    for name in [name for name in rows if name.startswith(ACTION)]:
+        used = np.sign(other.row(name)) - np.sign(one.row(name))
+        rows[f"used.{name.removeprefix(ACTION)}"] = used
+    return Results(tuple(rows), np.array(list(rows.values())))

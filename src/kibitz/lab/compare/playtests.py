@@ -1,0 +1,43 @@
+"""Which stored games a change to the rules would have altered."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from kibitz.engine.game import Game
+from kibitz.lab import records
+from kibitz.lab.pool import Pool
+from kibitz.playtest.replay import Library, Verdict
+
+FOLDER = "playtests"
+
+
+@dataclass(frozen=True)
+class Playtest:
+    path: Path
+    before: Verdict
+    after: Verdict
+
+    @property
+    def effect(self) -> str:
+        """A record that fits only the second version was played under it, or something like it."""
+        if self.before.word == "OK":
+            return "unaltered" if self.after.word == "OK" else "altered"
+        return "fits only B" if self.after.word == "OK" else "fits neither"
+
+
+def stored(*homes: Path) -> list[Path]:
+    """The usual folders, beside the rules, that hold any records."""
+    folders = {(home / FOLDER).resolve(): home / FOLDER for home in homes}
+    return [folder for folder in folders.values() if any(folder.rglob("*.jsonl"))]
+
+
+def judge(pool: Pool, old: Game, new: Game, paths: Sequence[Path]) -> list[Playtest]:
+    """Each is replayed at its own player count, and with its own `--set` under the version's."""
+    before, after = (
+        records.verdicts(pool, Library(str(source.path.absolute()), source.overrides), paths)
+        for source in (old._source, new._source)
+    )
+    return [Playtest(path, before[path], after[path]) for path in paths]
