@@ -36,7 +36,7 @@ function drawTables() {
   for (const [id, tables] of Object.entries({ playing, finished })) {
     fill(
       part(id),
-      tables.map((table) => drawTable(table, base())),
+      tables.map((table) => drawTable(table, base(), reload)),
     );
     set(part(`${id}-section`), { hidden: !tables.length });
   }
@@ -46,7 +46,7 @@ function drawTables() {
 function made(table) {
   lobby.tables.unshift(table);
   drawTables();
-  showLinks(table, base());
+  showLinks(table, base(), reload);
 }
 
 async function load() {
@@ -59,6 +59,7 @@ async function load() {
 
 /** @type {(error: unknown) => void} */
 const complain = (error) => toast(reasonOf(error));
+const reload = () => load().catch(complain);
 const record = /** @type {HTMLInputElement} */ (part("record"));
 
 rememberHost();
@@ -69,14 +70,13 @@ record.addEventListener("change", () => {
   if (file) call("/api/reviews", file).then(({ link }) => location.assign(link), complain);
   record.value = "";
 });
-addEventListener("pageshow", ({ persisted }) => persisted && load().catch(complain));
+addEventListener("pageshow", ({ persisted }) => persisted && reload());
 addEventListener("hashchange", () => {
   rememberHost();
-  load().catch(complain);
+  reload();
 });
-await load().catch(complain);
+await reload();
 new Connection("/ws/lobby", {
-  message: ({ type, games }) =>
-    type === "games" && (lobby ? drawShelf(games) : load().catch(complain)),
+  message: ({ type, games }) => type === "games" && (lobby ? drawShelf(games) : reload()),
   online: (online) => set(part("offline"), { hidden: online }),
 });

@@ -2,6 +2,7 @@
 
 /** @import { TableListing } from "../common/types.js" */
 
+import { closing } from "../common/closing.js";
 import { button, el } from "../common/dom.js";
 import { copyable } from "../common/links.js";
 import { openDialog } from "../common/overlays.js";
@@ -13,8 +14,9 @@ const link = (href, text, classes = "") => el("a", { class: `button ${classes}`,
 /**
  * @param {TableListing} table
  * @param {string} base the address by which friends reach this server
+ * @param {() => void} closed
  */
-export function showLinks(table, base) {
+export function showLinks(table, base, closed) {
   /** @type {(name: string, about: string, path: string, open: HTMLElement) => HTMLElement} */
   const row = (name, about, path, open) =>
     el(
@@ -39,14 +41,16 @@ export function showLinks(table, base) {
       table.observer,
       link(table.observer, "Observe"),
     ),
+    table.status === "playing" && closing(table.observer.slice("/t/".length), closed),
   );
 }
 
 /**
  * @param {TableListing} table
  * @param {string} base
+ * @param {() => void} closed
  */
-export function drawTable(table, base) {
+export function drawTable(table, base, closed) {
   const playing = table.status === "playing";
   const people = table.seats.filter((seat) => seat.link);
   const when = new Date(table.updated * 1000).toLocaleString([], {
@@ -54,7 +58,7 @@ export function drawTable(table, base) {
     timeStyle: "short",
   });
   const state = playing ? "In play" : table.status === "over" ? "Finished" : "Closed";
-  const links = () => showLinks(table, base);
+  const links = () => showLinks(table, base, closed);
   const only = people.length > 1 ? null : (people[0]?.link ?? table.observer);
   const review = table.observer.replace("/t/", "/review/");
   return el(

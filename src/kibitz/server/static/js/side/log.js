@@ -7,13 +7,19 @@ import { emblem, nameOf } from "../common/people.js";
 import { drawDie } from "../draw/dice.js";
 
 const LINES_SHOWN = 3;
+const AT_A_TIME = 80; // entries; a long game's earlier ones are drawn as they are scrolled to
 
 /** The moves so far, each with what came of it and the notes pinned to it. */
 export class Log {
   /** @type {GameEvent[]} */
   events = [];
   #names = "";
-  #notes = "";
+  /** @type {Note[]} */
+  #notes = [];
+  /** @type {Company | undefined} */
+  #company;
+  /** The earliest event that is drawn. */
+  #first = 0;
   /** Whether it stays at the latest move, as it does until it is scrolled back. */
   #following = true;
 
@@ -28,6 +34,7 @@ export class Log {
     list.addEventListener("scroll", () => {
       const atEnd = list.scrollHeight - list.scrollTop - list.clientHeight < 40;
       if (atEnd || list.scrollTop < top) this.#following = atEnd && !on.visit;
+      if (this.#first && !this.#following && list.scrollTop < 40) this.#showEarlier();
       top = list.scrollTop;
     });
     new ResizeObserver(() => this.#follow()).observe(list);
@@ -41,22 +48,38 @@ export class Log {
    * @param {Note[]} notes
    */
   update(company, from, items, notes) {
-    const { list } = this;
-    this.events.splice(from, Infinity, ...items);
     const names = JSON.stringify(company.seats.map(({ name }) => name));
-    const kept = names === this.#names ? from : 0;
-    const written = JSON.stringify([notes, notes.length && this.events.length]);
-    if (kept === list.children.length && !items.length && written === this.#notes) return;
-    [this.#names, this.#notes] = [names, written];
-    while (list.children.length > kept) list.lastElementChild?.remove();
-    for (const event of this.events.slice(kept)) list.append(this.#entry(company, event));
-    for (const note of all(list, ".note")) note.remove();
-    for (const note of notes) {
-      const author = note.seat === "observer" ? "Observer" : nameOf(company, note.seat);
-      const entry = list.children[Math.min(note.number, list.children.length - 1)];
-      entry?.append(el("p", "note", el("b", "", author), note.text));
+    const renamed = names !== this.#names;
+    const same = from === this.events.length && !items.length && !renamed;
+    if (same && JSON.stringify(notes) === JSON.stringify(this.#notes)) return;
+    this.events.splice(from, Infinity, ...items);
+    [this.#company, this.#names, this.#notes] = [company, names, notes];
+    if (renamed || from <= this.#first) {
+      this.#first = this.on.visit ? 0 : Math.max(0, this.events.length - AT_A_TIME);
     }
+    this.#draw(renamed ? this.#first : Math.max(from, this.#first));
     this.#follow();
+  }
+
+  /** @param {number} from the first event whose entry is out of date */
+  #draw(from) {
+    const [list, company] = [this.list, this.#company];
+    if (!company) return;
+    while (list.children.length > from - this.#first) list.lastElementChild?.remove();
+    for (const event of this.events.slice(from)) list.append(this.#entry(company, event));
+    for (const note of all(list, ".note")) note.remove();
+    for (const { number, seat, text } of this.#notes) {
+      const author = seat === "observer" ? "Observer" : nameOf(company, seat);
+      const entry = list.children[Math.min(number, this.events.length - 1) - this.#first];
+      entry?.append(el("p", "note", el("b", "", author), text));
+    }
+  }
+
+  #showEarlier() {
+    const below = this.list.scrollHeight - this.list.scrollTop;
+    this.#first = Math.max(0, this.#first - AT_A_TIME);
+    this.#draw(this.#first);
+    this.list.scrollTop = this.list.scrollHeight - below;
   }
 
   #follow() {

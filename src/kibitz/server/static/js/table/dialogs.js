@@ -1,7 +1,8 @@
 /** @import { Welcome } from "../common/types.js" */
 
-import { call, linkToken } from "../common/api.js";
-import { button, el, fill } from "../common/dom.js";
+import { linkToken } from "../common/api.js";
+import { closing } from "../common/closing.js";
+import { el, fill } from "../common/dom.js";
 import { copyable } from "../common/links.js";
 import { openDialog, reasonOf } from "../common/overlays.js";
 
@@ -56,17 +57,6 @@ export function showOptions(welcome, name, playing, rename) {
     name !== null &&
       form("Your name", el("input", { value: name, required: true }), "Rename", rename),
     el("div", "stacked", "Anybody with this link can watch what is public.", watch),
-    welcome.role === "observer" && playing && closing(),
+    welcome.role === "observer" && playing && closing(linkToken()),
   );
-}
-
-function closing() {
-  const refusal = el("p", { class: "error", role: "alert" });
-  const close = () =>
-    call(`/api/tables/${linkToken()}/close`, {}).then(
-      () => refusal.closest("dialog")?.close(),
-      (error) => fill(refusal, reasonOf(error)),
-    );
-  const warning = "Closing ends the game for everybody, for good, and frees its record.";
-  return el("div", "stacked", warning, refusal, button("danger", close, "Close the table"));
 }

@@ -113,6 +113,7 @@ function update(message) {
     drawBar();
   }
   drawNotices();
+  refocus();
   const said = fresh.map(
     ({ seat, move }) => `${nameOf(company(), seat ?? "")}: ${worded(company(), move)}`,
   );
@@ -144,9 +145,7 @@ function drawBar() {
   const waits = [status, waiting, sealed, seats];
   if (!changed("bar", scene.ask ? [request?.turn, { ...scene.ask, refusal: null }] : waits)) return;
   const { state, parts } = drawPrompt(company(), frame, controls);
-  const focused = all(part("prompt"), ":focus").length > 0;
   fill(set(part("prompt"), { "data-state": state }), parts);
-  if (focused) rest();
   fill(part("odds"));
   const bar = drawn.get("bar");
   for (const { move } of scene.ask?.buttons.filter(({ rolls }) => rolls) ?? []) {
@@ -180,9 +179,12 @@ function observe(message) {
   drawTable();
 }
 
-/** Somebody on the keyboard must not be left with nothing in focus. */
 function rest() {
   for (const thing of all(part("room"), ".pressed")) thing.classList.remove("pressed");
+}
+
+/** Somebody on the keyboard must not be left with nothing in focus. */
+function refocus() {
   if (!byKeyboard || document.activeElement !== document.body) return;
   const next = [...all(part("room"), ".can"), ...all(part("prompt"), "[data-answer]")];
   next.at(0)?.focus({ preventScroll: true });
