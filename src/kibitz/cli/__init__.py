@@ -10,7 +10,20 @@ import warnings
 
 import typer
 
-from kibitz.cli import arena, check, learn, play, replay, serve, shelf, sim, sweep
+from kibitz.cli import (
+    analysis,
+    arena,
+    check,
+    compare,
+    learn,
+    play,
+    replay,
+    search,
+    serve,
+    shelf,
+    sim,
+    sweep,
+)
 from kibitz.cli.options import BAD_INPUT, give_up, keeping_stdout_for_json, tell
 from kibitz.errors import KibitzError
 
@@ -27,7 +40,8 @@ app = typer.Typer(
 for _command in (
     *(shelf.games, shelf.rules, check.check, play.play, replay.replay),
     *(learn.learn, arena.match, arena.rate),
-    *(sim.sim, sweep.sweep),
+    *(sim.sim, sweep.sweep, search.search, compare.compare),
+    *(analysis.analyze, analysis.report),
     *(serve.serve, shelf.ir),
 ):
     app.command()(_command)

@@ -1,0 +1,255 @@
+"""`analyze` and `report`."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import os
+import shlex
+import textwrap
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from kibitz.cli import lab_options, options
+from kibitz.cli.lab_options import many
+from kibitz.cli.options import say, tell
+from kibitz.errors import KibitzError
+
+if TYPE_CHECKING:
+    from kibitz.engine.game import Game
+    from kibitz.lab.analysis import Analysis
+    from kibitz.lab.study.cards import CardTable
+
+_ANALYZE_EFFORT, _REPORT_EFFORT = 1.0, 3.0
+_FOLDER = Path("analysis")
+_WIDTH, _CARDS_SHOWN = 100, 5
+
+Bots = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--bots",
+        metavar="SPEC",
+        help="A search, strategy or agent to use instead of the usual one. May be repeated.",
+    ),
+]
+Effort = Annotated[
+    float,
+    typer.Option("--effort", metavar="X", help="How much to play; 1 is about 30 s of one core."),
+]
+Games = Annotated[
+    int | None,
+    typer.Option("--games", metavar="N", min=1, help="Games at each strength; else by --effort."),
+]
+
+
+def analyze(
+    game: options.GameName,
+    only: Annotated[
+        list[str] | None,
+        typer.Option("--only", metavar="NAME,...", help="Run just these detectors."),
+    ] = None,
+    bots: Bots = None,
+    effort: Effort = _ANALYZE_EFFORT,
+    games: Games = None,
+    players: options.Players = None,
+    settings: options.Settings = None,
+    seed: options.Seed = 0,
+    workers: options.Workers = None,
+    out: Annotated[
+        Path | None,
+        typer.Option("--out", metavar="DIR", help="A new folder for example records and tables."),
+    ] = None,
+    csv: Annotated[
+        Path | None, typer.Option("--csv", metavar="FILE", help="Write every check as CSV.")
+    ] = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Look for pitfalls, such as a seat advantage, a dead card or a runaway leader."""
+    from kibitz.lab import detectors, sheets
+    from kibitz.lab.analysis import Analysis
+    from kibitz.lab.study.study import Study
+
+    detectors.chosen(only or ())
+    sheets.must_be_new(csv, None if out and out.is_dir() and not any(out.iterdir()) else out)
+    loaded = options.load_game(game, players, settings)
+    with lab_options.working(workers) as pool:
+        named = [*(bots or ()), *_latest_run(loaded, bots)]
+        study = Study(pool, loaded, seed=seed, effort=effort, games=games, bots=named)
+        analysis = Analysis.of(study, "analyze", _words(effort, _ANALYZE_EFFORT), only or ())
+        folder = out or _unused(_FOLDER / loaded.name, "")
+        if out or analysis.found:
+            _keep(analysis, folder)
+    if csv:
+        sheets.write_csv(csv, *analysis.checks_sheet())
+    if as_json:
+        paths = {it.file_name: {"record": str(folder / it.file_name)} for it in analysis.found}
+        options.print_json(analysis.to_json(paths))
+        return
+    _show(analysis, folder)
+    written = [csv] * bool(csv) + [folder] * bool(out or analysis.found)
+    say("\n".join([*analysis.source.lines(), *(f"Wrote {path}" for path in written)]))
+
+
+def report(
+    game: options.GameName,
+    learn: Annotated[
+        float | None,
+        typer.Option("--learn", metavar="MINUTES", help="First train an agent for this long."),
+    ] = None,
+    bots: Bots = None,
+    effort: Effort = _REPORT_EFFORT,
+    games: Games = None,
+    ladder: Annotated[
+        bool,
+        typer.Option("--ladder/--no-ladder", help="Show the ladder, fitting it if it is new."),
+    ] = True,
+    players: options.Players = None,
+    settings: options.Settings = None,
+    seed: options.Seed = 0,
+    workers: options.Workers = None,
+    out: Annotated[
+        Path | None,
+        typer.Option("--out", metavar="FILE", help="The page; by default, GAME-report.html."),
+    ] = None,
+    csv: Annotated[
+        Path | None, typer.Option("--csv", metavar="FILE", help="Write the card table as CSV.")
+    ] = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Write one HTML page on the game's balance: findings, skill, comebacks and cards."""
+    from kibitz.lab import sheets
+    from kibitz.lab.report import page
+    from kibitz.lab.report.contents import Report
+    from kibitz.lab.study.study import Study
+
+    loaded = options.load_game(game, players, settings)
+    out = out or _unused(Path(f"{loaded.name}-report"), ".html")
+    sheets.must_be_new(out, csv)
+    if csv and csv.resolve() == out.resolve():
+        raise KibitzError(f"--out and --csv both name {out}")
+    named = list(bots or ())
+    if learn is not None:
+        with lab_options.working(1) as pool:  # whatever else is wrong is said before the wait
+            if "agent" in Study(pool, loaded, seed=seed, effort=effort, bots=named).named:
+                raise KibitzError("--learn trains the agent, so --bots cannot name one too")
+        named.append(_trained(loaded, learn, seed, workers))
+    named += _latest_run(loaded, named)
+    with lab_options.working(workers) as pool:
+        study = Study(pool, loaded, seed=seed, effort=effort, games=games, bots=named)
+        words = _words(effort, _REPORT_EFFORT) + ["--no-ladder"] * (not ladder)
+        made = Report.of(study, words, with_ladder=ladder)
+        sheets.write_new(out, page.render(made).encode(errors="replace"))
+        if csv:
+            sheets.write_csv(csv, *made.analysis.cards_sheet(made.card_tables))
+        document = made.to_json() | {"report": str(out)} if as_json else None
+    if document:
+        options.print_json(document)
+        return
+    found = made.analysis.found
+    say(f"{loaded.title}: {many(len(found), 'finding')}" + "." * (not found) + ":" * bool(found))
+    say("\n".join([*(f"  {it.finding.headline}" for it in found), *made.analysis.source.lines()]))
+    say("\n".join(f"Wrote {path}" for path in (out, csv) if path))
+
+
+def _words(effort: float, usual: float) -> list[str]:
+    return ["--effort", repr(effort).removesuffix(".0")] * (effort != usual)
+
+
+def _unused(stem: Path, suffix: str) -> Path:
+    names = (f"{stem}{f'-{number}' * (number > 1)}{suffix}" for number in itertools.count(1))
+    return Path(next(name for name in names if not os.path.lexists(name)))
+
+
+def _latest_run(game: Game, named: Sequence[str] | None) -> list[str]:
+    """The newest agent under runs/ that learned these very rules, if there is no other."""
+    from kibitz.agents.files import DESCRIPTION, read_description
+    from kibitz.lab.study.strengths import has_shelf_agent, kind_of
+    from kibitz.learn.folder import RUNS
+
+    if "agent" in map(kind_of, named or ()) or has_shelf_agent(game):
+        return []
+    for path in sorted(RUNS.glob(f"*/{DESCRIPTION}"), key=os.path.getmtime, reverse=True):
+        with contextlib.suppress(KibitzError):
+            description = read_description(path.parent)
+            if description.fingerprint == game.fingerprint and not description.code:
+                return [f"agent:{path.parent}"]
+    return []
+
+
+def _trained(game: Game, minutes: float, seed: int, workers: int | None) -> str:
+    """Training follows the clock, so the agent is kept, and the report's command names it."""
+    if not 0 < minutes < 1e9:
+        raise KibitzError(f"--learn should be a number of minutes above 0, not {minutes:g}")
+    game._native.for_learning()
+
+    from kibitz.cli.learn import _display
+    from kibitz.learn import folder as runs
+    from kibitz.learn.hardware import choose_hardware
+    from kibitz.learn.plan import Plan
+    from kibitz.learn.training import train
+
+    with options.in_play(), runs.opened(game, None, resume=False) as folder:
+        tell(f"Learning {game.title} into {folder}")
+        with _display() as shown:
+            plan, hardware = Plan(minutes=minutes, seed=seed), choose_hardware("auto", workers)
+            train(game, folder, plan, hardware, report=shown)
+    return f"agent:{folder}"
+
+
+def _keep(analysis: Analysis, folder: Path) -> None:
+    from kibitz.lab import sheets
+
+    for found in analysis.found:
+        sheets.write_new(
+            folder / found.file_name, found.finding.example.record(analysis.study.game)
+        )
+    sheets.write_csv(folder / "checks.csv", *analysis.checks_sheet())
+    if table := analysis.card_table:
+        sheets.write_csv(folder / "cards.csv", *analysis.cards_sheet([table]))
+
+
+def _wrapped(text: str, first: str) -> None:
+    rest = " " * len(first)
+    say(
+        textwrap.fill(
+            text, _WIDTH, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False
+        )
+    )
+
+
+def _show(analysis: Analysis, folder: Path) -> None:
+    from kibitz.lab.provenance import game_word
+
+    study, found = analysis.study, analysis.found
+    say(f"{study.game.title}: {many(len(found), 'finding')}. Brackets hold 95% intervals.")
+    say(f"The bots are {', '.join(analysis.source.bots)}; the strongest is {study.best.spec}.\n")
+    for _, finding, file_name in found:
+        _wrapped(finding.headline, "! ")
+        _wrapped(finding.text, "  ")
+        for it in finding.evidence:
+            _wrapped(f"{it.label}: {it.text}; {it.bots}, {many(it.games, 'game')}", "    - ")
+        _wrapped(finding.advice, "  To try: ")
+        replay = ["kibitz", "replay", str(folder / file_name), "--game", game_word(study.game)]
+        say(f"  Example: {shlex.join([*replay, '--show'])}\n")
+    width = max(map(len, analysis.verdicts))
+    for name, verdict in analysis.verdicts.items():
+        _wrapped(verdict.summary, lead := f"{verdict.status:<8} {name:<{width}}  ")
+        for it in () if verdict.findings else verdict.evidence[:3]:
+            _wrapped(f"{it.label}: {it.text}; {it.bots}, {many(it.games, 'game')}", " " * len(lead))
+    if table := analysis.card_table:
+        _show_cards(table)
+    say()
+
+
+def _show_cards(table: CardTable) -> None:
+    rated = [(card, card.effect.at()) for card in table.cards if card.effect]
+    if len(rated) > 2 * _CARDS_SHOWN:
+        lowest = sorted(rated[_CARDS_SHOWN:], key=lambda it: -it[1].high)[-_CARDS_SHOWN:]
+        rated = rated[:_CARDS_SHOWN] + lowest
+    sample = table.sample
+    say(f"\nCards that help and hurt most; {sample.strength.spec}, {many(sample.size, 'game')}:")
+    rows = ([card.name, card.taken.plain(), effect.percent(signed=True)] for card, effect in rated)
+    lab_options.table([["card", "taken in a game", "effect on winning"], *rows])

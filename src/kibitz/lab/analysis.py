@@ -1,0 +1,132 @@
+"""The detectors' verdicts on a game, as JSON and as tables."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from kibitz.lab import detectors
+from kibitz.lab.estimates import Estimate
+from kibitz.lab.provenance import Provenance
+from kibitz.lab.study.cards import Card, CardTable
+from kibitz.lab.study.study import Study
+from kibitz.lab.study.verdicts import Finding, Verdict
+
+Sheet = tuple[list[str], list[list[object]]]  # a header and rows
+
+_SOURCE = ["bots", "games", "seed", "fingerprint", "command"]
+_CARD_FIGURES = ("offered", "taken", "used", "effect")
+
+
+class Found(NamedTuple):
+    detector: str
+    finding: Finding
+    file_name: str  # for its example
+
+
+@dataclass(frozen=True)
+class Analysis:
+    study: Study
+    verdicts: Mapping[str, Verdict]
+    source: Provenance
+
+    @staticmethod
+    def of(study: Study, command: str, words: Sequence[str], only: Sequence[str] = ()) -> Analysis:
+        """`words` are the command's options that the study does not know of."""
+        verdicts, specs = detectors.examine(study, only), [each.spec for each in study.strengths]
+        options = [word for spec in study.named.values() for word in ("--bots", spec)]
+        options += ["--games", str(study.games)] * bool(study.games)
+        options += ["--only", ",".join(verdicts)] * bool(only)
+        source = Provenance.of(command, study.game, study.seed, specs, *options, *words)
+        return Analysis(study, verdicts, source)
+
+    @property
+    def found(self) -> list[Found]:
+        return [
+            Found(name, finding, f"{name}{f'-{number}' * (number > 1)}.jsonl")
+            for name, verdict in self.verdicts.items()
+            for number, finding in enumerate(verdict.findings, 1)
+        ]
+
+    @property
+    def card_table(self) -> CardTable | None:
+        """If the game has cards, and the detectors that were run had need of them."""
+        table: CardTable | None = vars(self.study).get("card_table")
+        return table if table and table.cards else None
+
+    def to_json(self, records: Mapping[str, Mapping[str, str]]) -> dict[str, Any]:
+        """`records` says, by file name, where each example is to be had."""
+        study, table = self.study, self.card_table
+        return self.source.to_json() | {
+            "strongest": study.best.spec,
+            "findings": [_finding(found, records[found.file_name]) for found in self.found],
+            "detectors": {
+                name: {
+                    **{"title": detectors.detector(name).TITLE, "status": verdict.status},
+                    "summary": verdict.summary,
+                    "evidence": [each.to_json() for each in verdict.evidence],
+                }
+                for name, verdict in self.verdicts.items()
+            },
+            "cards": cards_json(table) if table else [],
+        }
+
+    def checks_sheet(self) -> Sheet:
+        header = ["detector", "status", "summary", "measure", "value", "low", "high", "limit"]
+        return header + _SOURCE, list(self._check_rows())
+
+    def _check_rows(self) -> Iterator[list[object]]:
+        for name, verdict in self.verdicts.items():
+            start = [name, verdict.status, verdict.summary]
+            every = [*verdict.evidence, *(e for found in verdict.findings for e in found.evidence)]
+            for it in dict.fromkeys(every):
+                yield [*start, it.label, *it.estimate, it.limit, *self._cells(it.bots, it.games)]
+            if not every:
+                yield [*start, *[None] * 5, *self._cells(None, None)]
+
+    def cards_sheet(self, tables: Sequence[CardTable]) -> Sheet:
+        ends = [f"{name}{end}" for name in _CARD_FIGURES for end in ("", "_low", "_high")]
+        rows: list[list[object]] = [
+            [
+                *(card.name, card.component, card.basis),
+                *(end for each in _figures(card) for end in each or [None] * 3),
+                *self._cells(table.sample.strength.spec, table.sample.size),
+            ]
+            for table in tables
+            for card in table.cards
+        ]
+        return ["card", "component", "basis", *ends, *_SOURCE], rows
+
+    def _cells(self, bots: str | None, games: int | None) -> list[object]:
+        return [bots, games, self.source.seed, self.source.fingerprint, self.source.command]
+
+
+def _figures(card: Card) -> tuple[Estimate | None, ...]:
+    return card.offered, card.taken, card.used, card.effect.at() if card.effect else None
+
+
+def cards_json(table: CardTable) -> list[dict[str, Any]]:
+    return [
+        {
+            **{"card": card.name, "component": card.component, "basis": card.basis},
+            **{n: it and it.to_json() for n, it in zip(_CARD_FIGURES, _figures(card), strict=True)},
+            **{"bots": table.sample.strength.spec, "games": table.sample.size},
+        }
+        for card in table.cards
+    ]
+
+
+def _finding(found: Found, record: Mapping[str, str]) -> dict[str, Any]:
+    finding, example = found.finding, found.finding.example
+    return {
+        **{"detector": found.detector, "headline": finding.headline, "text": finding.text},
+        **{"advice": finding.advice, "subjects": list(finding.subjects)},
+        "evidence": [each.to_json() for each in finding.evidence],
+        "example": {
+            "seed": example.seed,
+            "move": example.after + 1,
+            "note": example.note,
+            **record,
+        },
+    }

@@ -1,0 +1,54 @@
+"""Pitfall detectors. Every module here is one, and its name is the detector's.
+
+A module has a `TITLE`, an `ORDER` in which to be read, and `examine(study, alpha) -> Verdict`.
+`alpha` is its part of the chance of a false alarm, which it divides among its own tests.
+"""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import pkgutil
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Protocol, cast
+
+from kibitz.errors import KibitzError, suggest_or_list
+
+if TYPE_CHECKING:
+    from kibitz.lab.study.study import Study
+    from kibitz.lab.study.verdicts import Verdict
+
+FALSE_ALARMS = 0.05  # the most chance of any in one analysis, over all the detectors
+
+
+class Detector(Protocol):
+    TITLE: str
+    ORDER: int
+
+    def examine(self, study: Study, alpha: float) -> Verdict: ...
+
+
+def names() -> list[str]:
+    """Without importing any of them."""
+    return [module.name for module in pkgutil.iter_modules(__path__)]
+
+
+@functools.cache
+def detector(name: str) -> Detector:
+    return cast(Detector, importlib.import_module(f"{__name__}.{name}"))
+
+
+def chosen(wanted: Sequence[str] = ()) -> list[str]:
+    """These, or else all, in reading order. Each may be a list with commas."""
+    known = names()
+    words = [word.strip().replace("-", "_") for each in wanted for word in each.split(",")]
+    for word in words:
+        if word not in known:
+            raise KibitzError(f'there is no detector "{word}"{suggest_or_list(word, known)}')
+    return sorted(set(words or known), key=lambda name: (detector(name).ORDER, name))
+
+
+def examine(study: Study, wanted: Sequence[str] = ()) -> dict[str, Verdict]:
+    """A detector's verdict is the same whichever others are run."""
+    alpha = FALSE_ALARMS / len(names())
+    return {name: detector(name).examine(study, alpha) for name in chosen(wanted)}

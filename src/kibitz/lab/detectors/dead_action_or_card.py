@@ -1,0 +1,126 @@
+"""An action or a card that is never within reach, or that good play leaves alone."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from kibitz.lab import estimates
+from kibitz.lab.estimates import Estimate
+from kibitz.lab.study import bounds, options
+from kibitz.lab.study.options import Topic
+from kibitz.lab.study.study import Study
+from kibitz.lab.study.usage import CHANCES, EXPECTED, PICKS
+from kibitz.lab.study.verdicts import Evidence, Finding, Verdict, listed, percent, strictly
+
+TITLE, ORDER = "Dead action or card", 50
+SHUNNED = 0.15  # of the rate at which a random player would choose it
+UNSEEN = 0.02  # of games, at every strength
+
+
+class _Suspect(NamedTuple):
+    topic: Topic
+    measure: bounds.Measure
+    evidence: Evidence
+    game: int  # of the strongest bot's, to show it
+
+
+def examine(study: Study, alpha: float) -> Verdict:
+    groups = {"unseen": list(_reach(study)), "shunned": list(_appeal(study))}
+    suspects = [suspect for group in groups.values() for suspect in group]
+    if not suspects:
+        return Verdict.skipped("There is only one action, and there are no cards.")
+    findings = []
+    for why, group in groups.items():
+        strict = [(it, strictly(it.measure, alpha / len(suspects))) for it in group]
+        dead = [it for it, estimate in strict if estimate.high < (it.evidence.limit or 0)]
+        for sort in ("action", "card"):
+            if these := [suspect for suspect in dead if suspect.topic.sort == sort]:
+                findings.append(_finding(study, why, sort, these))
+    low = [it for it in suspects if it.evidence.estimate.value < (it.evidence.limit or 0)]
+    least = min(groups["shunned"] or suspects, key=lambda it: it.evidence.estimate.value)
+    names = dict.fromkeys(it.topic.name for it in low)
+    summary = f"Seldom or never chosen: {listed(names)}." if low else "Everything gets used."
+    return Verdict(summary, [it.evidence for it in low or [least]], findings, is_unsure=bool(low))
+
+
+def _reach(study: Study) -> Iterator[_Suspect]:
+    """The share of games in which each came up at all, with the bot that saw most of it."""
+    seen: dict[Topic, list[int]] = {}
+    actions = options.declared_actions(study.game)
+    for name in actions if len(actions) > 1 else ():
+        topic = Topic("action", name)
+        seen[topic] = [
+            len(each.usage[topic][0]) if topic in each.usage else 0 for each in study.samples
+        ]
+    for number, strength in enumerate(study.strengths):
+        for card in study.cards(strength).cards:
+            counts = seen.setdefault(Topic("card", card.name), [0] * len(study.strengths))
+            counts[number] = card.games_handled
+    for topic, counts in seen.items():
+        # A bot with few games cannot vouch for a card, but one use by it speaks against death.
+        count, sample = max(
+            zip(counts, study.samples, strict=True), key=lambda it: (it[0] / it[1].size, it[1].size)
+        )
+        measure = bounds.share(np.arange(sample.size) < count)
+        what = "was legal" if topic.sort == "action" else "was taken or used"
+        evidence = Evidence.of(f"Games in which {topic.name} {what}", measure, sample, UNSEEN)
+        yield _Suspect(topic, measure, evidence, 0)
+
+
+def _appeal(study: Study) -> Iterator[_Suspect]:
+    """How often the strongest bot chose each, against how often a random player would."""
+    if study.is_weak:
+        return
+    sample, tables = study.strongest, [study.cards(strength) for strength in study.strengths]
+    cards = {card.name for table in tables for card in table.cards}
+    # A card that wins games for another bot is this one's blind spot.
+    cards -= {c.name for table in tables for c in table.cards if c.effect and c.effect.at().low > 0}
+    for topic, (games, counts) in sample.usage.items():
+        is_wanted = topic.sort == "action" or (topic.sort == "card" and topic.name in cards)
+        if is_wanted and counts[:, CHANCES].any():
+            measure = _against_chance(counts[counts[:, CHANCES] > 0])
+            label = f"Use of {topic.name}, as a share of a random player's"
+            game = games[int(np.argmax(counts[:, CHANCES] * (counts[:, PICKS] == 0)))]
+            yield _Suspect(topic, measure, Evidence.of(label, measure, sample, SHUNNED), game)
+
+
+def _against_chance(counts: np.ndarray) -> bounds.Measure:
+    """Two games of use at the random rate are imagined, so that never has an interval too."""
+    picks, expected = counts[:, PICKS], counts[:, EXPECTED]
+    imagined = [max(float(expected.mean()), 1)] * 2
+    middle, error = bounds.ratio([*picks, *imagined], [*expected, *imagined])
+    value = float(picks.sum() / expected.sum())
+
+    def at(level: float) -> Estimate:
+        _, low, high = estimates.around(middle, error, len(counts) + 2, level)
+        return Estimate(value, max(0, min(low, value)), max(high, value))
+
+    return at
+
+
+def _finding(study: Study, why: str, sort: str, dead: list[_Suspect]) -> Finding:
+    dead = sorted(dead, key=lambda suspect: suspect.evidence.estimate.value)
+    names, many = [suspect.topic.name for suspect in dead], len(dead) > 1
+    subject = f"{len(dead)} {sort}s" if len(dead) > 3 else f"The {sort}{'s' * many} {listed(names)}"
+    most, them = dead[-1].evidence.estimate.value, "them" if many else "it"
+    if why == "unseen":
+        headline = (
+            f"{subject} {'hardly ever' if most else 'never'} come{'s' * (not many)} into play"
+        )
+        rate = f"more than {percent(most)} of its games" if most else "any game"
+        text = f"No bot, however it played, could use {listed(names)} in {rate}."
+        advice = f"Lower the cost or loosen the condition, or take {them} out."
+        note = f"A whole game without {names[0]}."
+    else:
+        headline = f"{subject} {'are' if many else 'is'} almost never worth choosing"
+        rate = f"{'at most ' * many}{percent(most)} as often as a random player would"
+        text = f"Given the choice, {study.best.spec} "
+        text += f"picks {listed(names)} {rate}." if most else f"never picks {listed(names)}."
+        advice = f"Make {them} cheaper or stronger, or take {them} out. A bot can have blind "
+        advice += "spots, so ask first what a person would see that it does not."
+        note = f"In this game {names[0]} is on offer again and again, and passed over."
+    example = study.example(study.strongest, dead[0].game, note)
+    return Finding(headline, text, advice, [suspect.evidence for suspect in dead], example, names)

@@ -1,0 +1,70 @@
+"""Always doing one thing, with no other thought, does about as well as the strongest bot."""
+
+from __future__ import annotations
+
+from kibitz.lab.estimates import LEVEL
+from kibitz.lab.study.bots import Habit
+from kibitz.lab.study.duels import Duel
+from kibitz.lab.study.sample import CLOSELY_READ, Sample
+from kibitz.lab.study.study import Study
+from kibitz.lab.study.usage import EXPECTED, PICKS
+from kibitz.lab.study.verdicts import Evidence, Finding, Verdict, percent, strictly
+
+TITLE, ORDER = "Dominant strategy", 30
+LEFT = 0.25  # of the strongest bot's edge over random play, which a habit leaves it
+HABITS, TIME = 3, 0.035
+
+
+def examine(study: Study, alpha: float) -> Verdict:
+    if study.best.kind == "random":
+        return Verdict.skipped(
+            "It needs a bot that can search this game, or one given with --bots."
+        )
+    skill = study.skill.points(LEVEL)
+    if skill.low <= study.skill.even:
+        return Verdict.skipped(f"{study.best.spec} did not clearly beat random play.")
+    limit = study.skill.even + LEFT * (skill.value - study.skill.even)
+    duels = {habit: study.duel(study.best, habit, TIME) for habit in _habits(study.strongest)}
+    if not duels:
+        return Verdict(f"{study.best.spec} favours no one action, card or option.")
+    evidence = {
+        habit: Evidence.of(f'Share of the best bot against "{habit}"', duel.points, duel, limit)
+        for habit, duel in duels.items()
+    }
+    habit = min(duels, key=lambda each: evidence[each].estimate.value)
+    duel, closest = duels[habit], evidence[habit]
+    is_found = strictly(duel.points, alpha / len(duels)).high < limit and not study.is_weak
+    return Verdict(
+        f"{study.best.spec} takes {percent(closest.estimate.value)} against the best one-line plan "
+        f'tried, "{habit}", and {percent(skill.value)} against random play.',
+        list(evidence.values()),
+        [_finding(study, habit, duel, closest)] if is_found else [],
+        is_unsure=closest.estimate.low < limit,
+    )
+
+
+def _habits(sample: Sample) -> list[Habit]:
+    """What the bot chooses most beyond chance. They are then tried on other deals."""
+    by_excess: dict[float, Habit] = {}  # an action with one option is only tried once
+    for topic, (games, counts) in sample.usage.items():
+        early = counts[[game < CLOSELY_READ for game in games]].sum(axis=0)
+        by_excess.setdefault(round(float(early[PICKS] - early[EXPECTED]), 2), Habit(topic))
+    return [by_excess[excess] for excess in sorted(by_excess, reverse=True)[:HABITS] if excess > 0]
+
+
+def _finding(study: Study, habit: Habit, duel: Duel, evidence: Evidence) -> Finding:
+    skill = Evidence.of(
+        "Share of the best bot against random play", study.skill.points, study.skill, None
+    )
+    return Finding(
+        f'"Always {habit.topic.name}" is all the plan that a player needs',
+        f"A player who chooses {habit.topic.name} whenever possible, and otherwise moves at "
+        f"random, holds {study.best.spec} to {percent(evidence.estimate.value)}, where "
+        f"{percent(duel.even)} would be even. Against plain random play that bot takes "
+        f"{percent(skill.estimate.value)}.",
+        "Make it cost more or pay less each time, or give the other players a way to punish it. "
+        "If the bot is only a search, check with a trained agent first.",
+        [evidence, skill],
+        duel.upset(f'"{habit}" against {study.best.spec}.'),
+        [habit.topic.name],
+    )

@@ -1,0 +1,38 @@
+"""Even the strongest bot hardly beats random play."""
+
+from __future__ import annotations
+
+from kibitz.lab.study.study import Study
+from kibitz.lab.study.verdicts import Evidence, Finding, Verdict, percent, strictly
+
+TITLE, ORDER = "Luck swamping skill", 90
+EDGE = 0.3  # of the way from an even share to every game: 65% for two
+
+
+def examine(study: Study, alpha: float) -> Verdict:
+    if not (study.game.has_chance or study.game.has_secrets):
+        return Verdict.skipped("The rules have no chance and no secrets.")
+    if study.best.kind == "random":
+        return Verdict.skipped(
+            "It needs a bot that can search this game, or one given with --bots."
+        )
+    if not study.spread:
+        return Verdict.skipped("Every game has the same result.")
+    duel = study.skill
+    limit = duel.even + EDGE * (1 - duel.even)
+    evidence = Evidence.of("Wins of the best bot against random play", duel.wins, duel, limit)
+    summary = (
+        f"{study.best.spec} wins {percent(evidence.estimate.value)} of its games against random "
+        f"play, where {percent(duel.even)} would be no skill at all."
+    )
+    if study.is_weak or strictly(duel.wins, alpha).high >= limit:
+        return Verdict(summary, [evidence], is_unsure=evidence.estimate.low < limit)
+    finding = Finding(
+        "Luck decides far more games than skill does",
+        f"The strongest bot here barely beats a player who does not think. {summary}",
+        "Shrink the largest swings of chance, roll before a choice instead of after it, or play "
+        "more rounds. If the bot is only a search, check with a trained agent first.",
+        [evidence],
+        duel.upset(f"Random play gets the better of {study.best.spec}."),
+    )
+    return Verdict(summary, [evidence], [finding])

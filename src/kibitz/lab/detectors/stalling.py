@@ -1,0 +1,48 @@
+"""Games that do not end, or that go round in circles."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from kibitz.arena.series import Floats
+from kibitz.lab.study import bounds
+from kibitz.lab.study.sample import Sample
+from kibitz.lab.study.study import Study
+from kibitz.lab.study.verdicts import Evidence, Finding, Verdict, percent, strictly
+
+TITLE, ORDER = "Stalling", 60
+LIMITS = {"Games cut off by the move cap": 0.02, "Moves that repeat an earlier position": 0.2}
+
+
+def _by_game(sample: Sample) -> dict[str, Floats]:
+    found = sample.cut_off.astype(float), np.array([trace.circling for trace in sample.traces])
+    return dict(zip(LIMITS, found, strict=True))
+
+
+def _evidence(sample: Sample, label: str) -> Evidence:
+    return Evidence.of(label, bounds.share(_by_game(sample)[label]), sample, LIMITS[label])
+
+
+def examine(study: Study, alpha: float) -> Verdict:
+    sample = study.strongest
+    evidence, by_game = [_evidence(sample, label) for label in LIMITS], _by_game(sample)
+    cut_off, circling = (percent(each.estimate.value) for each in evidence)
+    summary = (
+        f"{cut_off} of games reach the cap of {study.game._facts.move_cap:,} moves, "
+        f"and {circling} of moves come back to an earlier position."
+    )
+    headlines = "Games do not reliably end", "Play goes round in circles"
+    findings = [
+        Finding(
+            headline,
+            summary,
+            "Give the game a clock: a deck that runs out, a limit on turns, or a price for "
+            "passing. Check that whoever is behind gains nothing by refusing to end it.",
+            [_evidence(each, label) for each in study.samples],
+            study.example(sample, int(by_game[label].argmax()), "This game stalls."),
+        )
+        for label, headline in zip(LIMITS, headlines, strict=True)
+        if strictly(bounds.share(by_game[label]), alpha / len(LIMITS)).low > LIMITS[label]
+    ]
+    is_unsure = any(each.estimate.value > LIMITS[each.label] / 2 for each in evidence)
+    return Verdict(summary, evidence, findings[:1], is_unsure)

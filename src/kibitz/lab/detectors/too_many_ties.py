@@ -1,0 +1,34 @@
+"""Many games end in a draw or a shared win."""
+
+from __future__ import annotations
+
+from kibitz.lab.study import bounds
+from kibitz.lab.study.sample import Sample
+from kibitz.lab.study.study import Study
+from kibitz.lab.study.verdicts import Evidence, Finding, Verdict, percent, strictly
+
+TITLE, ORDER = "Too many ties", 70
+LIMIT = 0.15  # of games
+
+
+def _evidence(sample: Sample) -> Evidence:
+    return Evidence.of("Games drawn or won jointly", bounds.share(sample.ties), sample, LIMIT)
+
+
+def examine(study: Study, alpha: float) -> Verdict:
+    if not study.has_rivals:
+        return Verdict.skipped("The players do not compete.")
+    sample = study.strongest
+    evidence = _evidence(sample)
+    summary = f"{percent(evidence.estimate.value)} of games end without a single winner."
+    if strictly(bounds.share(sample.ties), alpha).low <= LIMIT:
+        return Verdict(summary, [evidence], is_unsure=evidence.estimate.high > LIMIT)
+    finding = Finding(
+        "Too many games end in a tie",
+        f"Between equal players, {summary}",
+        "Add a tie-break, or spread the scores more finely. If ties grow with the bots' strength, "
+        "defending may simply be too easy.",
+        [_evidence(each) for each in study.samples],
+        study.example(sample, int(sample.ties.argmax()), "This game ends in a tie."),
+    )
+    return Verdict(summary, [evidence], [finding])

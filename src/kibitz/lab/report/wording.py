@@ -1,0 +1,177 @@
+"""The report's numbers and conclusions, in plain words."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from kibitz.lab.estimates import LEVEL, Estimate
+from kibitz.lab.report import figures
+from kibitz.lab.report.contents import Report
+from kibitz.lab.study.cards import Card, CardTable
+from kibitz.lab.study.leads import Lead
+from kibitz.lab.study.strengths import Strength
+from kibitz.lab.study.trace import STAGES
+from kibitz.lab.study.verdicts import percent
+
+STEP = 400 * math.log10(3)  # of rating: three wins to one
+
+KINDS = {"random": "Random", "search": "Search", "strategy": "Strategy", "agent": "Trained agent"}
+
+
+class Shown(NamedTuple):
+    value: str
+    interval: str
+
+
+class Highlight(NamedTuple):
+    section: str
+    label: str
+    figure: Shown
+    text: str
+    bots: str
+
+
+def shown(
+    estimate: Estimate, *, is_share: bool = True, signed: bool = False, digits: int | None = None
+) -> Shown:
+    """With no more decimals than the interval earns, unless a column needs them alike."""
+    value, low, high = (each * (100 if is_share else 1) for each in estimate)
+    width, unit = high - low, "%" * is_share
+    if digits is None:
+        is_exact = value == round(value) and (not width or is_share)
+        digits = 0 if is_exact else (width < 2 or signed) + (0 < width < 0.2 and not is_share)
+
+    def text(number: float) -> str:
+        number = round(number, digits) + 0.0
+        return f"{number:{'+' * (signed and number != 0)},.{digits}f}".replace("-", "\u2212")
+
+    if is_share and width and text(low) == text(high) and digits < 2:
+        return shown(estimate, signed=signed, digits=digits + 1)
+    if not 0 < width < math.inf:
+        return Shown(text(value) + unit, "too few games" if width else "every time")
+    return Shown(text(value) + unit, f"{text(low)} to {text(high)}{unit}")
+
+
+def describe(strength: Strength, report: Report) -> str:
+    game, name = report.study.game, strength.spec.partition(":")[2]
+    if strength.kind == "random":
+        text = "Takes any legal answer. It shows what the rules allow, not what people do."
+    elif strength.kind == "search":
+        text = f"Plays {name} random games ahead at each question. It is weak in long games."
+    elif strength.kind == "agent":
+        text = "A network that learned the game by playing it."
+    elif name in game.strategies:
+        text = f"Written in the rules file. {game._rules.strategies[name].text}"
+    else:
+        text = "A player of your own."
+    repeats = f" It repeats itself, so its games open with {strength.opening} random moves."
+    return text + repeats * bool(strength.opening)
+
+
+def stands_out(card: Card, table: CardTable) -> bool:
+    """Whether its effect is beyond chance, allowing for how many cards were looked at."""
+    level = 1 - (1 - LEVEL) / len(table.cards)
+    return card.effect is not None and card.effect.at(level).excludes(0)
+
+
+def steps(report: Report) -> Estimate | None:
+    """From random play to the top of the ladder."""
+    if len(report.rungs) < 2:
+        return None
+    top = report.rungs[-1]
+    return Estimate(*(rating / STEP for rating in (top.rating, *top.interval)))
+
+
+def highlights(report: Report) -> list[Highlight]:
+    return [
+        each for part in (_fairness, _skill, _comebacks, _length, _cards) for each in part(report)
+    ]
+
+
+def _fairness(report: Report) -> Iterator[Highlight]:
+    best, prize = report.study.best.spec, report.study.prize
+    for first, *_ in report.shares[:1]:
+        if (share := first.cells[best]) and first.even:
+            side = "an edge" if share.value > first.even else "a handicap"
+            verdict = f"That is {side}" if share.excludes(first.even) else "That may well be fair"
+            text = f"of the {prize} go to {first.label.replace('The ', 'the ')}. {verdict}: "
+            text += f"{percent(first.even)} is even."
+            label = "Going first" if len(report.shares) > 1 else "The first seat"
+            yield Highlight("balance", label, shown(share), text, best)
+
+
+def _skill(report: Report) -> Iterator[Highlight]:
+    for duel in report.duels[:1]:
+        text = "of games against random play go to the best bot. Luck alone gives"
+        text += f" {percent(duel.even)}."
+        yield Highlight("skill", "Skill", shown(duel.wins(LEVEL)), text, duel.names[0])
+
+
+def telling_lead(report: Report) -> Lead | None:
+    """The score, unless position says much more of who will win, as when rounds start afresh."""
+    leads = report.study.leads(report.study.best)
+    return max(leads, key=lambda it: it.foresight + 0.05 * (it.by == "score"), default=None)
+
+
+def _comebacks(report: Report) -> Iterator[Highlight]:
+    if lead := telling_lead(report):
+        who = "leads on score" if lead.by == "score" else "is best placed"
+        text, share = (
+            f"of games are lost by whoever {who} at half-time.",
+            lead.comebacks(STAGES // 2),
+        )
+        yield Highlight("leads", "Comebacks", shown(share), text, report.study.best.spec)
+
+
+def _length(report: Report) -> Iterator[Highlight]:
+    sample = report.study.strongest
+    for row in report.shape:
+        if row.label == figures.LENGTH and (moves := row.cells[sample.strength.spec]):
+            ordered = sorted(sample.moves.tolist())
+            short, long = ordered[len(ordered) // 20], ordered[-1 - len(ordered) // 20]
+            text = "moves in a game, by all players."
+            text += f" Nine in ten took {short} to {long}." * (short < long)
+            yield Highlight(
+                "balance", "Length", shown(moves, is_share=False), text, sample.strength.spec
+            )
+
+
+def _cards(report: Report) -> Iterator[Highlight]:
+    """Of the component that is chosen most, which leaves out tokens that only keep the score."""
+    for table in report.card_tables[:1]:
+        main = next(iter(by_component(table).values()))
+        sure = [
+            (card, card.effect.at()) for card in main if card.effect and stands_out(card, table)
+        ]
+        ends = {
+            "Strongest card": max(sure, key=lambda it: it[1].low, default=None),
+            "Weakest card": min(sure, key=lambda it: it[1].high, default=None),
+        }
+        for (label, end), sign in zip(ends.items(), (1, -1), strict=True):
+            if end and end[1].value * sign > 0:
+                card, effect = end
+                text = f"on the chance of winning, each time that it is {card.basis}."
+                bots = table.sample.strength.spec
+                yield Highlight(
+                    "cards", f"{label}: {card.name}", shown(effect, signed=True), text, bots
+                )
+
+
+def by_component(table: CardTable) -> dict[str, list[Card]]:
+    """Those with most to choose between come first."""
+    groups: dict[str, list[Card]] = {}
+    for card in table.cards:
+        groups.setdefault(card.component, []).append(card)
+
+    def interest(name: str) -> tuple[bool, bool, bool, str]:
+        cards = groups[name]
+        return (
+            len(cards) == 1,
+            not cards[0].is_choice,
+            cards[0].basis == "drawn",
+            name,
+        )
+
+    return {name: groups[name] for name in sorted(groups, key=interest)}

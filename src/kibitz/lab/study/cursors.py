@@ -1,0 +1,147 @@
+"""A game under way, stepped in place one answer at a time."""
+
+from __future__ import annotations
+
+import ctypes
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from kibitz.arena.dealing import Outcome
+from kibitz.engine.game import Game
+from kibitz.engine.guests.game import GuestGame
+from kibitz.engine.state import State
+from kibitz.engine.view import View
+from kibitz.errors import RulesError
+from kibitz.lab.study import options
+from kibitz.lab.study.options import Option
+
+
+class Cursor(ABC):
+    __slots__ = ("answers", "game", "moves", "seat", "seed")
+
+    seat: int  # -1 once the game is over
+    moves: int
+
+    def __init__(self, game: Game, seed: int) -> None:
+        self.game, self.seed = game, seed
+        self.answers: list[int] = []
+
+    @abstractmethod
+    def legal(self) -> list[int]: ...
+
+    @abstractmethod
+    def give(self, answer: int) -> None: ...
+
+    @abstractmethod
+    def view(self) -> View:
+        """The asked seat's, between moves."""
+
+    @abstractmethod
+    def outcome(self) -> Outcome: ...
+
+    def options(self, legal: Sequence[int]) -> list[Option]:
+        known = options.of_rules(self.game)
+        return [known[answer] for answer in legal]
+
+
+class StateCursor(Cursor):
+    """For Python games, and for seats that may read a view's events."""
+
+    __slots__ = ("state",)
+
+    def __init__(self, game: Game, seed: int) -> None:
+        super().__init__(game, seed)
+        self._reach(game.start(seed))
+
+    def _reach(self, state: State) -> None:
+        self.state, self.moves, seat = state, state.move_count, state.seat
+        self.seat = -1 if seat is None else seat
+
+    def legal(self) -> list[int]:
+        return self.state._legal()
+
+    def give(self, answer: int) -> None:
+        self.answers.append(answer)
+        self._reach(self.state.answer(answer))
+
+    def view(self) -> View:
+        self.legal()  # a dead end is then reported with the moves that reach it
+        return self.state.view(self.seat)
+
+    def outcome(self) -> Outcome:
+        return Outcome(
+            self.state.returns, self.state.cut_off, self.moves, hash(tuple(self.answers))
+        )
+
+    def options(self, legal: Sequence[int]) -> list[Option]:
+        if not isinstance(self.game, GuestGame):
+            return super().options(legal)
+        texts = self.state._block.held.texts  # type: ignore[attr-defined]
+        return [options.of_text(texts[answer]) for answer in legal]
+
+
+class NativeCursor(Cursor):
+    """Many times faster, since it keeps no history and makes no text.
+
+    A `quiet` one is faster still, but forgets who knows what, so nobody may look at it.
+    """
+
+    __slots__ = ("_answer", "_at", "_legal", "_list", "_words", "address", "before_set_up", "block")
+
+    def __init__(self, game: Game, seed: int, *, quiet: bool = False) -> None:
+        super().__init__(game, seed)
+        native = game._native
+        self.before_set_up = game._set_up(seed, None)
+        buffer = (ctypes.c_int64 * (native.state_bytes // 8)).from_buffer_copy(self.before_set_up)
+        self.address, self.block = ctypes.addressof(buffer), memoryview(buffer).cast("B")
+        self._words, self._at = self.block.cast("i"), (native.seat_at // 4, native.moves_at // 4)
+        self._answer = native.function("quiet_answer" if quiet else "answer")
+        self._list = native.function("quick_legal")
+        self._legal = (ctypes.c_uint16 * native.most_legal)()
+        if (code := self._answer(self.address, 0, None)) < 0:
+            raise self._failure(code)
+        self.seat, self.moves = self._words[self._at[0]], 0
+
+    def legal(self) -> list[int]:
+        if (count := self._list(self.address, self._legal)) < 0:
+            raise self._failure(count)
+        return self._legal[:count]
+
+    def give(self, answer: int) -> None:
+        self.answers.append(answer)
+        if (code := self._answer(self.address, answer, None)) < 0:
+            raise self._failure(code)
+        self.seat, self.moves = self._words[self._at[0]], self._words[self._at[1]]
+
+    def view(self) -> View:
+        self.legal()
+        erased, code = self.game._native.changed("sample", bytes(self.block), self.seat, 0)
+        self.game._native.checked(code)
+        return View(self.game, erased, self.seat, (None, None), erased)
+
+    def outcome(self) -> Outcome:
+        native = self.game._native
+        stored = self.block.cast("q")[native.returns_at // 8 :][: native.players]
+        returns = [each / native.win_value for each in stored]
+        cut_off = bool(self.block[native.cut_off_at])
+        return Outcome(returns, cut_off, self.moves, hash(tuple(self.answers)))
+
+    def _failure(self, code: int) -> RulesError:
+        """Played again the slow way, which knows the moves that lead to it."""
+        try:
+            replayed(StateCursor(self.game, self.seed), self.answers).legal()
+        except RulesError as error:
+            return error
+        return self.game._native.error(code, f"reached from seed {self.seed}")
+
+
+def fastest(game: Game, seed: int, *, quiet: bool = False) -> Cursor:
+    if isinstance(game, GuestGame):
+        return StateCursor(game, seed)
+    return NativeCursor(game, seed, quiet=quiet)
+
+
+def replayed(cursor: Cursor, answers: Sequence[int]) -> Cursor:
+    for answer in answers:
+        cursor.give(answer)
+    return cursor

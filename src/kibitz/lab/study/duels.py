@@ -1,0 +1,68 @@
+"""One bot against copies of another, with every deal played from every seat."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from kibitz.arena.dealing import Outcome
+from kibitz.arena.series import Series
+from kibitz.engine.game import Game
+from kibitz.lab.pool import Bench
+from kibitz.lab.study import bots, bounds, rivalry
+from kibitz.lab.study.bots import Bot
+from kibitz.lab.study.examples import Example
+from kibitz.lab.study.trace import Ints, ints
+
+
+class Bout(NamedTuple):
+    seed: int
+    lineup: Sequence[int]
+    answers: Ints
+    outcome: Outcome
+
+
+@dataclass(frozen=True)
+class DuelJob:
+    bots: tuple[Bot, Bot]
+    seed: int
+    opening: int
+
+    def __call__(self, bench: Bench, deals: range) -> list[Bout]:
+        lineups = rivalry.seating(bench.game).lineups
+        return [
+            Bout(it.cursor.seed, it.lineup, ints(it.cursor.answers), it.cursor.outcome())
+            for it in bots.play(bench, self.bots, lineups, self.seed, deals, self.opening)
+        ]
+
+
+class Duel:
+    """Its shares are those of the first bot."""
+
+    def __init__(self, game: Game, names: tuple[str, str], bouts: Sequence[Bout]) -> None:
+        self.names, self.games, self._bouts = names, len(bouts), bouts
+        series = Series(game, names, 0)
+        series.seating = rivalry.seating(game)
+        each = len(series.seating.lineups)
+        series.deals = [
+            [b.outcome for b in bouts[n : n + each]] for n in range(0, len(bouts), each)
+        ]
+        self.even = 1 / (series.rivals + 1)
+        self.wins = bounds.paired_share(series.wins()[:, 0])
+        self.points = bounds.paired_share(series.points())  # of the stakes, where there are any
+
+    def __str__(self) -> str:
+        return " against ".join(self.names)
+
+    def upset(self, note: str) -> Example:
+        """The game that went best for the second bot."""
+
+        def result(bout: Bout) -> float:
+            theirs = np.asarray(bout.outcome.returns)[np.asarray(bout.lineup) == 1]
+            return float(theirs.max(initial=-2))
+
+        bout = max(self._bouts, key=result)
+        return Example(bout.seed, [self.names[bot] for bot in bout.lineup], bout.answers, note)

@@ -1,0 +1,113 @@
+"""Tracing a game of a Python module, from its moves' texts and its serialised states."""
+
+from __future__ import annotations
+
+import collections
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz.engine.guests import data
+from kibitz.engine.guests.game import GuestGame
+from kibitz.engine.guests.positions import GuestState
+from kibitz.lab.study import options, usage
+from kibitz.lab.study.bots import Table
+from kibitz.lab.study.options import Option
+from kibitz.lab.study.trace import Handling, How, Trace, ints, sole_leaders, stages
+
+_MOST_MEASURES = 40
+_LARGEST = 1e9
+
+
+class GuestReader:
+    def __init__(self, game: GuestGame) -> None:
+        self._game = game
+        self._numbers: dict[str, int] = {}  # of each move's text
+        self._counter = usage.Counter([])
+        found = dict.fromkeys((path, seat is None) for path, seat, _ in self._walk(game._opening))
+        own_first = sorted(found, key=lambda measure: measure[1])[:_MOST_MEASURES]
+        self._measures = {path: column for column, (path, _) in enumerate(own_first, 2)}
+
+    def read(self, table: Table, *, closely: bool) -> Trace:
+        answers, states = table.cursor.answers, [self._game.start(table.cursor.seed)]
+        for answer in answers:
+            states.append(states[-1]._after(answer))
+        menus = [list(map(self._number, state._moment.texts)) for state in states[:-1]]
+        picked = [menu[answer] for menu, answer in zip(menus, answers, strict=True)]
+        seats = [state.seat or 0 for state in states[:-1]]
+        texts = [state._serialised() for state in states]
+        scores = np.array([state.scores for state in states], np.float64)
+        handling = self._handling(menus, picked, seats)
+        pictured = np.union1d(stages(len(answers)), handling.judged({}))
+        meant = ~np.isin(np.arange(len(answers)), table.aimless)
+        return Trace(
+            seed=table.cursor.seed,
+            outcome=table.cursor.outcome(),
+            answers=ints(answers),
+            seats=ints(seats),
+            move_of=ints(range(len(answers))),
+            usage=self._counter.count(menus, picked, meant, closely=closely),
+            scores=scores[-1].tolist(),
+            leaders=sole_leaders(scores),
+            circling=(len(texts) - len(set(texts))) / max(len(answers), 1),
+            handling=handling,
+            pictured=pictured,
+            pictures=np.stack([self._picture(states[n], texts[n], scores[n]) for n in pictured]),
+        )
+
+    def _number(self, move: str) -> int:
+        if move not in self._numbers:
+            self._numbers[move] = len(self._numbers)
+            self._counter.options.append(options.of_text(move))
+        return self._numbers[move]
+
+    def _handling(
+        self, menus: Sequence[Sequence[int]], picked: Sequence[int], seats: Sequence[int]
+    ) -> Handling:
+        """The first action to offer a card is the one that takes it, and any other uses it."""
+        known: Sequence[Option] = self._counter.options
+        sources: dict[str, str] = {}
+        shown, events = collections.Counter[tuple[str, str]](), []
+        for move, (menu, number, seat) in enumerate(zip(menus, picked, seats, strict=True)):
+            for action, card in dict.fromkeys(known[each][1:] for each in menu):
+                if card and sources.setdefault(card, action) == action:
+                    shown[action, card] += 1
+            _, action, card = known[number]
+            if card:
+                how = How.TAKEN if sources[card] == action else How.USED
+                events.append((card, seat, int(how), move))
+        by, hows, moves = (ints(event[field] for event in events) for field in (1, 2, 3))
+        return Handling([event[0] for event in events], by, hows, moves, dict(shown), sources)
+
+    def _picture(
+        self, state: GuestState, text: str, scores: NDArray[np.float64]
+    ) -> NDArray[np.float32]:
+        """[seat, measure]. What the seats share counts for the one that is asked."""
+        picture, asked = np.zeros((len(scores), 2 + len(self._measures))), state.seat or 0
+        picture[:, 0], picture[asked, 1] = scores, 1
+        for path, seat, number in self._walk(data.entries(text)):
+            if path in self._measures and abs(number) < _LARGEST:
+                picture[asked if seat is None else seat, self._measures[path]] = number
+        return picture.clip(-_LARGEST, _LARGEST).astype(np.float32)
+
+    def _walk(
+        self, value: Any, path: str = "", seat: int | None = None
+    ) -> Iterator[tuple[str, int | None, float]]:
+        """Each number and each list's length, with the seat that it is kept under."""
+        names = list(self._game._facts.seat_names)
+        if isinstance(value, dict):
+            for key, each in value.items():
+                if seat is None and key in names:
+                    yield from self._walk(each, path, names.index(key))
+                else:
+                    yield from self._walk(each, f"{path}.{key}", seat)
+        elif isinstance(value, list):
+            yield f"{path}[]", seat, len(value)
+            for place, each in enumerate(
+                value if seat is None and len(value) == len(names) else ()
+            ):
+                yield from self._walk(each, path, place)
+        elif isinstance(value, int | float):
+            yield path, seat, value

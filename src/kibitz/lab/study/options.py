@@ -1,0 +1,72 @@
+"""What an answer is about: its action, and the card that it names."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
+
+from kibitz.engine.game import Game
+from kibitz.engine.guests import data
+from kibitz.engine.guests.game import GuestGame
+from kibitz.lab import actions
+
+_NOT_A_CARD = re.compile(r"[-+]?[0-9.]+|([a-zA-Z][0-9]{1,2}){1,2}|\W*")  # a number, cell or seat
+
+
+class Topic(NamedTuple):
+    sort: str  # "action", "card" or "option"
+    name: str
+
+
+class Option(NamedTuple):
+    name: str
+    action: str  # or the name of the question, after a move's first
+    card: str | None
+
+    def is_about(self, topic: Topic) -> bool:
+        names = {"action": self.action, "card": self.card, "option": self.name}
+        return names[topic.sort] == topic.name
+
+
+@functools.lru_cache(maxsize=4)
+def of_rules(game: Game) -> list[Option]:
+    """By answer."""
+    return [_of_answer(name, game._rules.catalog.by_name) for name in game.answer_names]
+
+
+def _of_answer(name: str, kinds: Collection[str]) -> Option:
+    title, _, label = name.partition(":")
+    action = title.partition("#")[0].removeprefix("more ")  # the rest of a set is the same choice
+    unplaced = label.rpartition("@")[0] or label
+    spellings = (label, unplaced, unplaced.rpartition("#")[0])
+    card = next((each for each in spellings if each in kinds), None)
+    return Option(f"{action} {card or label}".strip(), action, card)
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def of_text(move: str) -> Option:
+    """A Python game declares no cards, so whatever a move names after its action counts as one."""
+    action = actions.verb(move)
+    words = _words(data.parsed(move) if move.startswith(("{", "[")) else move)
+    named = dict.fromkeys(
+        w for w in words if w not in action.split() and not _NOT_A_CARD.fullmatch(w)
+    )
+    return Option(
+        move, "move" if _NOT_A_CARD.fullmatch(action) else action, " ".join(named) or None
+    )
+
+
+def _words(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield from re.split(r"[\s:(),]+", value)
+    elif isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _words(each)
+
+
+def declared_actions(game: Game) -> list[str]:
+    if isinstance(game, GuestGame):
+        return list(dict.fromkeys(of_text(move).action for move in game.answer_names))
+    return actions.Actions(game).declared

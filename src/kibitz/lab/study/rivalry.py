@@ -1,0 +1,36 @@
+"""Whether the seats play against each other, and so how two bots are compared."""
+
+from __future__ import annotations
+
+import functools
+
+from kibitz.arena.dealing import Seating
+from kibitz.engine.game import Game
+from kibitz.engine.guests.game import GuestGame
+
+_GAMES = 100
+
+
+@functools.lru_cache(maxsize=4)
+def has_rivals(game: Game) -> bool:
+    """Not in a solo game, nor in one that the table wins or loses together."""
+    if Seating.of(game, 2).apart:
+        return False
+    if isinstance(game, GuestGame):
+        return True
+    native, ever_decided = game._native, False
+    for seed in range(_GAMES):
+        block, code = native.changed("playout", game.start(seed)._block, seed)
+        native.checked(code)
+        returns = set(native.read(block, game._cx.layout.returns))
+        if len(returns) > 1:
+            return True
+        ever_decided |= returns != {0}
+    return not ever_decided
+
+
+def seating(game: Game) -> Seating:
+    """For two bots. Without rivals, each plays the deal by itself and the better result wins."""
+    if has_rivals(game):
+        return Seating.of(game, 2)
+    return Seating(((0,) * game.players, (1,) * game.players), apart=True)

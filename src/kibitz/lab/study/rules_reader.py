@@ -1,0 +1,182 @@
+"""Tracing a game of a rules file, from the bytes of its state after each move."""
+
+from __future__ import annotations
+
+import collections
+import ctypes
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz.engine.game import Game
+from kibitz.ir import Array
+from kibitz.lab.study import options, usage
+from kibitz.lab.study.bots import Table
+from kibitz.lab.study.cursors import NativeCursor
+from kibitz.lab.study.trace import NOBODY, Handling, How, Ints, Trace, ints, sole_leaders, stages
+from kibitz.lowering.places import BOX
+
+Cores = NDArray[np.uint8]  # [1 + moves made, byte]: places and variables; row 0 is before set-up
+
+_CLEARED = 8  # pieces put out of sight at once
+
+
+def components(game: Game) -> dict[str, str]:
+    """By the name of each kind in the box."""
+    return {kind.name: kind.component.name for kind in game._rules.catalog.kinds if kind.copies}
+
+
+class RulesReader:
+    def __init__(self, game: Game) -> None:
+        cx, self._game = game._cx, game
+        spots, groups = cx.places.spots, cx.catalog.group_of
+        self._options = options.of_rules(game)
+        self._counter, self._components = usage.Counter(self._options), components(game)
+        self._names = [kind.name for kind in cx.catalog.kinds]
+        self._kinds = ints(group.kind.index if group else -1 for group in groups)
+        named = (cx.catalog.by_name.get(option.card or "") for option in self._options)
+        self._kind_named = ints(kind.index if kind else -1 for kind in named)
+        self._containers = [spot.container.name for spot in spots]
+        self._owners = ints(NOBODY if not g or g.owner is None else g.owner for g in groups)
+        self._holders = ints(NOBODY if spot.owner is None else spot.owner for spot in spots)
+        self._on_show = np.array([s.id != BOX and s.owner is None and s.seers > 0 for s in spots])
+        self._is_card = (self._owners == NOBODY) & np.array([bool(g) for g in groups], bool)
+        kept = [
+            cx.store.where,
+            *(cx.variables.arrays[each] for each in cx.rules.variables.values()),
+        ]
+        self._kept = slice(min(a.offset for a in kept), max(a.offset + a.bytes for a in kept))
+        self._worth = self._worth_of_pieces()
+
+    def _worth_of_pieces(self) -> NDArray[np.float32]:
+        """[piece, measure]: each number printed on a component, and each kind that seats own."""
+        catalog, columns = self._game._rules.catalog, dict[tuple[str, str], dict[int, float]]()
+        for group in catalog.groups:
+            kind = group.kind
+            printed = {
+                name: float(text.value)
+                for name, text in kind.properties.items()
+                if catalog.property_types[name] == "number"
+            }
+            for name, value in printed.items():
+                columns.setdefault((kind.component.name, name), {}).update(
+                    dict.fromkeys(group.pieces, value)
+                )
+            if group.owner is not None:
+                columns.setdefault(("", kind.name), {}).update(dict.fromkeys(group.pieces, 1.0))
+        worth = np.zeros((catalog.size, len(columns)), np.float32)
+        for column, values in enumerate(columns.values()):
+            worth[list(values), column] = list(values.values())
+        return worth
+
+    def read(self, table: Table, *, closely: bool) -> Trace:
+        game, answers = self._game, table.cursor.answers
+        cursor, size = NativeCursor(game, table.cursor.seed, quiet=True), game._cx.layout.core.bytes
+        counted, out = game._native.function("scores"), (ctypes.c_int64 * game.players)()
+        images, tallies = [cursor.before_set_up[self._kept]], [bytes(out)]
+        asked, menus, seats, move_of = [NOBODY], [], [], []
+        core, kept, positions = cursor.block[:size], cursor.block[self._kept], set()
+        for step in range(len(answers) + 1):
+            if cursor.moves + 2 > len(images):
+                game._native.checked(counted(cursor.address, -1, out))
+                images.append(kept.tobytes())
+                positions.add(hash((core.tobytes(), cursor.seat)))
+                tallies.append(bytes(out))
+                asked.append(cursor.seat)
+            if step < len(answers):
+                menus.append(cursor.legal())
+                seats.append(cursor.seat)
+                move_of.append(cursor.moves)
+                cursor.give(answers[step])
+        cores = np.frombuffer(b"".join(images), np.uint8).reshape(len(images), len(kept))
+        scores = np.frombuffer(b"".join(tallies), np.int64).reshape(len(images), -1) / 1000
+        merit = scores if game._rules.scoring.wins == "highest" else -scores
+        steps = ints(answers), ints(seats), ints(move_of)
+        handling = self._handling(cores, *steps)
+        pictured = np.union1d(stages(cursor.moves), handling.judged(self._components))
+        meant = ~np.isin(steps[2], table.aimless)
+        return Trace(
+            seed=cursor.seed,
+            outcome=cursor.outcome(),
+            answers=steps[0],
+            seats=steps[1],
+            move_of=steps[2],
+            usage=self._counter.count(menus, answers, meant, closely=closely),
+            scores=scores[-1].tolist(),
+            leaders=sole_leaders(merit[1:]),
+            circling=(len(asked) - 1 - len(positions)) / max(cursor.moves, 1),
+            handling=handling,
+            pictured=pictured,
+            pictures=self._pictures(*(each[pictured + 1] for each in (cores, merit, ints(asked)))),
+        )
+
+    def _column(self, cores: Cores, array: Array) -> NDArray[np.integer]:
+        start = array.offset - self._kept.start
+        return cores[:, start : start + array.bytes].view(array.element.code)
+
+    def _handling(self, cores: Cores, answers: Ints, seats: Ints, move_of: Ints) -> Handling:
+        where = self._column(cores, self._game._cx.store.where)
+        rows, pieces = np.divmod(np.flatnonzero(where[1:] != where[:-1]), max(where.shape[1], 1))
+        rows, pieces = rows[self._is_card[pieces]], pieces[self._is_card[pieces]]
+        left, reached, kinds = where[rows, pieces], where[rows + 1, pieces], self._kinds[pieces]
+        takers, is_open = self._holders[reached], self._on_show[left] & (rows > 0)
+        # Where the table is cleared and dealt again in one move, nobody chose what they got.
+        put_away = self._on_show[left] & ~self._on_show[reached] & (takers == NOBODY)
+        is_open &= np.bincount(rows, put_away, len(where))[rows] < _CLEARED
+        gained = (takers != NOBODY) & (takers != self._holders[left])
+        hows = np.where(is_open, int(How.TAKEN), int(How.DRAWN))
+        gains = np.stack([kinds, takers, hows, rows - 1])[:, gained]
+        choices = self._choices(where, self._kind_named[answers], seats, move_of)
+        # To choose a card and take it is one event, and not a use.
+        key = np.array([self._game.players, 1, 0, self._game.players * len(self._names)])
+        events = np.hstack([gains, choices[:, ~np.isin(key @ choices, key @ gains)]]).astype(
+            np.int32
+        )
+        at_first, put_out = self._on_show[where[0]] & self._is_card, self._on_show[reached]
+        shown = [*self._named(where[0][at_first], self._kinds[at_first])]
+        shown += self._named(reached[put_out], kinds[put_out])
+        sources = self._named(left[gained & is_open], kinds[gained & is_open])
+        return Handling(
+            [self._names[kind] for kind in events[0].tolist()],
+            *events[1:],
+            shown=dict(collections.Counter(shown)),
+            sources={card: container for container, card in sources},
+        )
+
+    def _choices(self, where: NDArray[np.integer], kinds: Ints, seats: Ints, moves: Ints) -> Ints:
+        """[kind, seat, how and move; choice], of the answers that name a card."""
+        kinds, seats, moves = (each[kinds >= 0] for each in (kinds, seats, moves))
+        choices, copies = np.nonzero(self._kinds == kinds[:, None])
+        holders = self._holders[where[moves[choices] + 1, copies]]
+        held = np.bincount(choices, holders == seats[choices], len(kinds)) > 0
+        return np.stack([kinds, seats, np.where(held, int(How.USED), int(How.PICKED)), moves])
+
+    def _named(self, places: NDArray[np.integer], kinds: Ints) -> list[tuple[str, str]]:
+        pairs = zip(places.tolist(), kinds.tolist(), strict=True)
+        return [(self._containers[place], self._names[kind]) for place, kind in pairs]
+
+    def _pictures(
+        self, cores: Cores, merit: NDArray[np.float64], asked: Ints
+    ) -> NDArray[np.float32]:
+        """[picture, seat, measure]. What the seats share counts for the one that is asked."""
+        cx, seats = self._game._cx, np.arange(self._game.players)
+        is_asked = asked[:, None] == seats
+        measures: list[NDArray[np.number] | NDArray[np.bool_]] = [merit, is_asked]
+        for variable in cx.rules.variables.values():
+            if variable.type in ("number", "truth"):
+                values = self._column(cores, cx.variables.arrays[variable])
+                owners = [variable.owner(instance) for instance in range(variable.instances)]
+                if owners[0] is None:
+                    measures.append(values.sum(axis=1, keepdims=True) * is_asked)
+                else:
+                    measures.append(values @ np.eye(len(seats))[owners])
+        where = self._column(cores, cx.store.where)
+        for container in cx.rules.containers.values():
+            if container.owner(0) is not None:
+                places = cx.places.of(container)
+                sizes = (where[:, None, :] == np.array(places)[:, None]).sum(axis=2)
+                measures.append(sizes @ np.eye(len(seats))[self._holders[places]])
+        holders = self._holders[where]
+        holders = np.where((holders == NOBODY) & (where != BOX), self._owners, holders)
+        held = (holders[:, None, :] == seats[:, None]).astype(np.float32) @ self._worth
+        return np.concatenate([np.stack(measures, axis=2), held], axis=2).astype(np.float32)

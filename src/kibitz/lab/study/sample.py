@@ -1,0 +1,88 @@
+"""Games of one bot against copies of itself."""
+
+from __future__ import annotations
+
+import collections
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz.arena.series import Floats, win_shares
+from kibitz.engine.game import Game
+from kibitz.engine.guests.game import GuestGame
+from kibitz.lab.pool import Bench
+from kibitz.lab.study import bots
+from kibitz.lab.study.guest_reader import GuestReader
+from kibitz.lab.study.options import Topic
+from kibitz.lab.study.rivalry import has_rivals
+from kibitz.lab.study.rules_reader import RulesReader
+from kibitz.lab.study.strengths import Strength
+from kibitz.lab.study.trace import Trace
+
+CLOSELY_READ = 100  # the first games, in which single options are counted too
+
+
+@dataclass(frozen=True)
+class SelfPlay:
+    strength: Strength
+    seed: int
+
+    def __call__(self, bench: Bench, deals: range) -> list[Trace]:
+        game, strength = bench.game, self.strength
+        lineup = [0] * game.players
+        tables = bots.play(bench, [strength.spec], [lineup], self.seed, deals, strength.opening)
+        reader = GuestReader(game) if isinstance(game, GuestGame) else RulesReader(game)
+        numbered = zip(deals, tables, strict=True)
+        return [reader.read(table, closely=deal < CLOSELY_READ) for deal, table in numbered]
+
+
+class Sample:
+    def __init__(self, game: Game, strength: Strength, traces: Sequence[Trace]) -> None:
+        self.game, self.strength, self.traces, self.size = game, strength, traces, len(traces)
+        self.returns: Floats = np.array([trace.outcome.returns for trace in traces])  # [game, seat]
+        self.cut_off: NDArray[np.bool_] = np.array([trace.outcome.cut_off for trace in traces])
+        self.moves: NDArray[np.int64] = np.array([trace.moves for trace in traces])
+
+    @cached_property
+    def wins(self) -> Floats:
+        """[game, seat]: one win, split between those with the best result."""
+        return win_shares(self.returns)
+
+    @cached_property
+    def points(self) -> Floats:
+        """[game, seat]: from 0 to 1: the win, the stakes, or the result that all share."""
+        if not has_rivals(self.game):
+            return (self.returns + 1) / 2
+        if not self.game._facts.has_stakes:
+            return self.wins
+        stakes: Floats = self.returns + 1 + 1e-12
+        return stakes / stakes.sum(axis=1, keepdims=True)
+
+    @cached_property
+    def winners(self) -> NDArray[np.intp]:
+        """[game]: how many share the best result."""
+        return np.asarray(np.count_nonzero(self.wins, axis=1))
+
+    @cached_property
+    def ties(self) -> NDArray[np.bool_]:
+        """[game]: drawn, or won jointly in a game where players do not win as teams."""
+        drawn = self.winners == self.game.players
+        in_teams = (self.winners[~drawn] == 1).sum() < 0.05 * (~drawn).sum()
+        return np.asarray((drawn if in_teams else self.winners > 1) & ~self.cut_off)
+
+    @cached_property
+    def usage(self) -> dict[Topic, tuple[list[int], NDArray[np.float32]]]:
+        """The games in which each was ever legal, and its counts in them."""
+        games = collections.defaultdict[Topic, list[int]](list)
+        rows = collections.defaultdict[Topic, list[int]](list)
+        row = 0
+        for number, trace in enumerate(self.traces):
+            for topic in trace.usage.topics:
+                games[topic].append(number)
+                rows[topic].append(row)
+                row += 1
+        counts = np.concatenate([trace.usage.counts for trace in self.traces])
+        return {topic: (games[topic], counts[rows[topic]]) for topic in sorted(games)}
