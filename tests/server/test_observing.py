@@ -119,6 +119,14 @@ def test_win_chances_follow_the_game_into_its_review(start, judged):
     assert review["swings"][0]["move"] == moves[changes.argmax()]
 
 
+def test_with_secrets_each_seat_s_opinion_counts_alike(host):
+    state, agent = shelf("jaipur").start(1), kibitz.seat("agent:shelf", shelf("jaipur"))
+    table = host.table("jaipur", None, None, seed=1)
+    (chances,) = host.join(table["observer"]).panels_at(0)["win_chances"]["series"]
+    opinions = [agent.evaluate(state.view(seat)).win_chances for seat in (0, 1)]
+    assert np.allclose(chances, np.mean(opinions, axis=0), atol=0.05)  # fewer worlds are drawn
+
+
 def test_a_record_has_its_notes_and_replays(host, tmp_path, capsys):
     table = host.table("for_sale", None, "rookie", "rookie")
     (player,) = host.seat_all(table)
