@@ -76,7 +76,7 @@ def sweep(
     planned = plan(base, axes)
     with lab_options.working(workers) as pool:
         rows = running.sweep(pool, planned, trial)
-        choice = goal and running.choose(pool, rows, trial, goal)
+        choice = running.choose(pool, rows, trial, goal) if goal else None
 
     words = [*ranges, *(["--target", target] if target else [])]
     words += [word for name in show or () for word in ("--show", name)]

@@ -12,7 +12,11 @@ from kibitz.lab.tally import Tally
 
 _EVENTS = ("wins", "ties", "joint_wins", "all_lose", "cut_off")  # in a game, each happens or not
 _SHARES = (*_EVENTS, "share", "used")
-_LIMITS = {"share": (0, 1), "return": (-1, 1), "edge": (-2, 2)} | dict.fromkeys(_EVENTS, (0, 1))
+_LIMITS: dict[str, tuple[int, int]] = {
+    "share": (0, 1),
+    "return": (-1, 1),
+    "edge": (-2, 2),
+} | dict.fromkeys(_EVENTS, (0, 1))
 _WORDS = {
     "wins": "{}'s outright wins",
     "share": "{}'s share of the wins",
@@ -65,7 +69,8 @@ def estimate(tally: Tally, name: str, level: float = LEVEL) -> Estimate:
     if kind in _EVENTS:
         return estimates.share(tally.total(name), tally.games, level)
     if kind in _LIMITS:
-        return estimates.bounded(tally.moments(name), *_LIMITS[kind], level)
+        least, most = _LIMITS[kind]
+        return estimates.bounded(tally.moments(name), least, most, level)
     if kind == "used":
         return estimates.share(tally.games_with(ACTION + action), tally.games, level)
     if kind == "branching":

@@ -5,8 +5,11 @@ from __future__ import annotations
 import functools
 import itertools
 import weakref
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
+import numba
 import numpy as np
 from numpy.typing import NDArray
 
@@ -22,7 +25,9 @@ from kibitz.seats.base import mix
 Words = NDArray[np.int64]
 
 _GOLDEN = 0x9E3779B97F4A7C15 - 2**64  # as a signed word
-_CUT_OFF, _MOVES, _OPTIONS, _PROBES, _SEATS = range(5)  # rows; then returns, scores and actions
+# A game's numbers. From `_SEATS` on come the returns, the scores and the uses of each action.
+_COPIES, _CUT_OFF, _MOVES, _OPTIONS, _PROBES, _SEATS = range(6)
+_ROOM = 4096  # different games that are held at once
 _ENTRIES = ("setup", "answer", "draw", "quiet_answer", "quick_legal", "scores")
 _RULES = np.dtype(
     [
@@ -39,7 +44,7 @@ def _entropy(seed: int, step: int) -> Any:
     return scramble(~seed + step * _GOLDEN) << 1
 
 
-@kernel
+@numba.njit(inline="always")  # a call shows in a game of a few moves
 def _play(
     rules: Any,
     tables: tuple[Words, Words],
@@ -79,8 +84,20 @@ def _play(
     out[_CUT_OFF], out[_MOVES] = octets[rules.cut_off_at], moves
     for seat in range(rules.players):
         out[_SEATS + seat] = int64_at(state + rules.returns_at + 8 * seat) / rules.win_value
-        out[_SEATS + rules.players + seat] = scores[seat] / 1000
+        if rules.scores:
+            out[_SEATS + rules.players + seat] = scores[seat] / 1000
     return 0
+
+
+@kernel
+def _merged(new: NDArray[np.float64], old: NDArray[np.float64]) -> bool:
+    for column in range(_CUT_OFF, len(new)):
+        if new[column] != old[column]:
+            return False
+    old[_COPIES] += 1
+    for column in range(len(new)):
+        new[column] = 0
+    return True
 
 
 @entry_point
@@ -89,15 +106,33 @@ def _play_all(
     tables: tuple[Words, Words],
     work: tuple[Words, NDArray[np.uint8], NDArray[np.uint16], Words],
     rows: NDArray[np.float64],
+    seen: Words,
     first: int,
+    games: int,
     stride: int,
-) -> int:
-    """Gives how many were played before a rule failed. Seeds are as `deal_seed` makes them."""
-    for game in range(rows.shape[1]):
-        seed = scramble(first + game + _GOLDEN) >> 10
-        if _play(rules[0], tables, work, rows[:, game], seed, stride) < 0:
-            return game
-    return int(rows.shape[1])
+) -> tuple[int, int]:
+    """Gives the games played, and the rows filled or -1 if a rule failed in the next game.
+
+    `seen` holds rows by hash, counted from 1. With room in it, games that are alike share a row.
+    """
+    filled = 0
+    for game in range(games):
+        if filled == len(rows):
+            return game, filled
+        seed, out = scramble(first + game + _GOLDEN) >> 10, rows[filled]  # as in `deal_seed`
+        if _play(rules[0], tables, work, out, seed, stride) < 0:
+            return game, -1
+        if len(seen):
+            key = 0
+            for column in range(_CUT_OFF, len(out)):
+                key = key * 31 + int(out[column])
+            slot = scramble(key) & (len(seen) - 1)
+            if seen[slot] and _merged(out, rows[seen[slot] - 1]):
+                continue
+            seen[slot] = filled + 1
+        out[_COPIES] = 1
+        filled += 1
+    return games, filled
 
 
 _described: weakref.WeakKeyDictionary[Game, Any] = weakref.WeakKeyDictionary()
@@ -119,23 +154,43 @@ def _describe(game: Game) -> tuple[NDArray[Any], tuple[Words, Words], list[str],
 
 
 def play(game: Game, seed: int, deals: range, stride: int) -> Results:
-    """It holds the interpreter's lock only briefly, so threads may share the work."""
+    """A column for each game. The interpreter's lock is held only briefly, so threads help."""
+    return _some(game, seed, deals, stride, len(deals), merging=False)[0]
+
+
+def merged(game: Game, seed: int, deals: range, stride: int) -> Iterator[Results]:
+    """With games that are alike in one column, or adding up short ones would outlast playing."""
+    while deals:
+        results, played = _some(game, seed, deals, stride, min(len(deals), _ROOM), merging=True)
+        deals = deals[played:]
+        yield results
+
+
+def _some(
+    game: Game, seed: int, deals: range, stride: int, room: int, *, merging: bool
+) -> tuple[Results, int]:
     native, seats = game._native, game.players
     rules, tables, names, declared = _describe(game)
     block = np.zeros(native.state_bytes // 8, np.int64)
     legal, scores = np.zeros(native.most_legal, np.uint16), np.zeros(seats, np.int64)
-    rows = np.zeros((_SEATS + 2 * seats + len(names), len(deals)))
-    work, first = (block, block.view(np.uint8), legal, scores), mix(seed) + deals.start
-    played = _play_all(rules, tables, work, rows, (first + 2**63) % 2**64 - 2**63, stride)
-    if played < len(deals):
-        retrace(game, deal_seed(seed, deals[played])).scores  # noqa: B018  (raises the failure)
+    work, seen = (block, block.view(np.uint8), legal, scores), np.zeros(1024 * merging, np.int64)
+    games = np.zeros((room, _SEATS + 2 * seats + len(names)))
+    first = (mix(seed) + deals.start + 2**63) % 2**64 - 2**63
+    played, filled = _play_all(rules, tables, work, games, seen, first, len(deals), stride)
+    if filled < 0:
+        retrace(game, deal_seed(seed, deals[played])).scores  # noqa: B018  (it raises the failure)
         raise AssertionError("a rule failed in native code but not when it was retraced")
-    returns, points, uses = np.split(rows[_SEATS:], [seats, 2 * seats])
-    kept = [row for row, used in enumerate(uses.any(axis=1)) if used or row < declared]
-    cut_off, moves, options, probes = rows[:_SEATS]
+    rows = np.ascontiguousarray(games[:filled].T)
+    copies, cut_off, moves, options, probes = rows[:_SEATS]
+    returns, points, uses = (
+        rows[_SEATS:][:seats],
+        rows[_SEATS:][seats:][:seats],
+        rows[-len(names) :],
+    )
+    kept = [row for row in range(len(names)) if row < declared or uses[row].max()]
     actions = [names[row] for row in kept]
     ends = Endings(returns, points, cut_off, moves, options, probes, actions, uses[kept])
-    return measure(game, ends)
+    return replace(measure(game, ends), copies=copies), played
 
 
 def retrace(game: Game, seed: int) -> State:

@@ -176,7 +176,8 @@ def _commonest(
     sizes = Counter[str]()
     for game, seats in by_game.items():
         sizes[game.fingerprint] += len(seats)
-    chosen, kept = max(by_game, key=lambda game: sizes[game.fingerprint]), {}
+    chosen = max(by_game, key=lambda game: sizes[game.fingerprint])
+    kept: dict[Path, list[str]] = {}
     for game, seats in by_game.items():
         if game.fingerprint == chosen.fingerprint:
             kept |= seats

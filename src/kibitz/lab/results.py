@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,11 +25,12 @@ OPTIONS, PROBES, BOTH = "_options", "_probes", "_options and probes"
 
 @dataclass(frozen=True)
 class Results:
-    """An action with no row was not used in these games."""
+    """A name with no row was 0 in every game."""
 
     names: tuple[str, ...]
     rows: Floats  # [name, game]
     transcripts: frozenset[int] = frozenset()  # hashes of the games' answers, where they are kept
+    copies: Floats | None = None  # [game] how many games each stands for, if not one
 
     def row(self, name: str) -> Floats:
         if name not in self.names:
@@ -61,11 +63,12 @@ def measure(game: Game, ends: Endings, transcripts: Iterable[int] = ()) -> Resul
     lost = best < 0 if alone or not game._facts.has_stakes else np.zeros_like(finished)
     won = leads & (best > 0 if alone else (leaders == 1) & ~lost)
     tied = (best == 0 if alone else leaders > 1) & ~lost & finished
-    by_seat = {"wins": won, "share": leads / leaders, "return": returns}
+    by_seat = {"wins": won, "share": leads * (1 / leaders), "return": returns}
     by_seat |= {"score": ends.scores} if game._facts.has_scores else {}
-    whole = {
-        **{"ties": tied, "joint_wins": tied & (best > 0), "all_lose": lost},
-        **{"cut_off": ends.cut_off, "moves": ends.moves},
+    rare = {"joint_wins": tied & (best > 0), "all_lose": lost, "cut_off": ~finished}
+    whole: dict[str, NDArray[Any]] = {
+        **{name: row for name, row in rare.items() if row.any()},
+        **{"ties": tied, "moves": ends.moves},
         **{OPTIONS: ends.options, PROBES: ends.probes, BOTH: ends.options + ends.probes},
     }
     if game._facts.has_stakes and not alone:

@@ -18,7 +18,7 @@ from kibitz.lab.results import Notebook, Results
 from kibitz.lab.tally import MOST_TRANSCRIPTS, Tally
 
 _NATIVE_GAMES, _RANDOM_GAMES, _THOUGHTFUL_GAMES = 10_000, 1000, 200  # by default
-_LARGEST_NATIVE_BATCH, _LARGEST_BATCH = 4096, 32
+_LARGEST_NATIVE_BATCH, _LARGEST_BATCH = 16_384, 32
 _WIDEST_STRIDE = 64
 
 
@@ -54,12 +54,16 @@ class Trial:
             return min(max(self.games // 24, 64), _LARGEST_NATIVE_BATCH)
         return min(max(self.games // 50, 1), _LARGEST_BATCH)
 
+    @property
+    def _stride(self) -> int:
+        """One move in so many is probed for its branching."""
+        return min(1 + self.games // 100, _WIDEST_STRIDE)
+
     def __call__(self, bench: Bench, deals: range) -> Results:
         if self.native:
             from kibitz.lab import random_games  # it brings in Numba
 
-            stride = min(1 + self.games // 200, _WIDEST_STRIDE)
-            return random_games.play(bench.game, self.seed, deals, stride)
+            return random_games.play(bench.game, self.seed, deals, self._stride)
         notebook = Notebook(bench.game)
         for deal in deals:
             seed = deal_seed(self.seed, deal)
@@ -75,7 +79,13 @@ class Trial:
         yield from moves(state, bench.seats(self.specs), seed)
 
     def tally(self, bench: Bench, deals: range) -> Tally:
-        return sum((Tally.of(self(bench, each)) for each in batches(deals, self.batch)), Tally())
+        if self.native:
+            from kibitz.lab import random_games
+
+            results = random_games.merged(bench.game, self.seed, deals, self._stride)
+        else:
+            results = (self(bench, each) for each in batches(deals, self.batch))
+        return sum(map(Tally.of, results), Tally())
 
     def words(self) -> list[str]:
         """Its options on a command line, but for the seed."""

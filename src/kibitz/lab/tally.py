@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.lab.estimates import Moments
-from kibitz.lab.results import ACTION, Floats, Results
+from kibitz.lab.results import Floats, Results
 
 _SUM, _SQUARES, _NONZERO, _LEAST, _MOST = range(5)
 MOST_TRANSCRIPTS = 64  # enough to tell whether the bots repeat themselves
@@ -28,14 +28,15 @@ class Tally:
         if not rows.shape[1]:
             return Tally()
         totals = np.zeros((5, len(rows)))
-        totals[_SUM], totals[_SQUARES] = rows.sum(axis=1), np.einsum("ij,ij->i", rows, rows)
+        copies = np.ones(rows.shape[1]) if results.copies is None else results.copies
+        for total, terms in ((_SUM, rows), (_SQUARES, rows * rows), (_NONZERO, rows != 0)):
+            totals[total] = np.einsum("ij,j->i", terms, copies)  # BLAS would start threads
         totals[_LEAST], totals[_MOST] = rows.min(axis=1), rows.max(axis=1)
-        for row, name in enumerate(results.names):
-            if name.startswith(ACTION):
-                totals[_NONZERO, row] = np.count_nonzero(rows[row] != 0)
         # In a tally of differences, some are negative.
-        lengths = np.bincount(np.abs(results.row("moves")).astype(np.int64))
-        return Tally(rows.shape[1], results.names, totals, lengths, results.transcripts)
+        lengths = np.bincount(np.abs(results.row("moves")).astype(np.int64), copies).astype(
+            np.int64
+        )
+        return Tally(int(copies.sum()), results.names, totals, lengths, results.transcripts)
 
     def __add__(self, other: Tally) -> Tally:
         if not (self.games and other.games):

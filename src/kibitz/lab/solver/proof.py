@@ -225,7 +225,8 @@ def run(machine: Machine, desk: Desk, until: int) -> int:
     """`advance` on a compiled game, until the pass is done or so many positions are counted."""
     rules, head, states = machine.rules[0], desk.head[0], machine.states
     while head.nodes < until:
-        frame, state, code = desk.frames[head.top], states[head.top].ctypes.data, 0
+        frame, state = desk.frames[head.top], states[head.top].ctypes.data
+        code: int = 0
         if head.top:
             for word in range(states.shape[1]):
                 states[head.top, word] = states[head.top - 1, word]
@@ -237,9 +238,10 @@ def run(machine: Machine, desk: Desk, until: int) -> int:
         is_finished = _enter(desk)
         if not is_finished:
             listed = np.int64(desk.answers.ctypes.data) + 2 * frame.first
-            frame.width = code = call(rules.legal, (state, listed))
-            if code < 0:
-                return code
+            width: int = call(rules.legal, (state, listed))
+            if width < 0:
+                return width
+            frame.width = width
         if _go_on(desk, is_finished) == DONE:
             return DONE
     return UNFINISHED

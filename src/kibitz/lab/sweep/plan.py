@@ -43,7 +43,7 @@ class Plan:
 
 def plan(base: Game, axes: Sequence[Axis]) -> Plan:
     _check_axes(base, axes)
-    path, names, points = base._source.path, [axis.name for axis in axes], []
+    path, names, points = base._source.path, [axis.name for axis in axes], list[Point]()
     document = None if path.suffix.lower() == ".py" else read_rules(path)
     for chosen in itertools.product(*(axis.values for axis in axes)):
         values = dict(zip(names, chosen, strict=True))

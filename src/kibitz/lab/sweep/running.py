@@ -54,7 +54,7 @@ def sweep(pool: Pool, plan: Plan, trial: Trial) -> list[Row]:
 
 
 def _play(pool: Pool, points: Sequence[Point], trial: Trial, label: str) -> list[Row]:
-    first, *rest = batches(trial.games, trial.batch * (64 if trial.native else 4))
+    first, *rest = batches(trial.games, trial.batch * (24 if trial.native else 4))
     # The first batches come first, so that each worker compiles different rules.
     order = [(index, first) for index in range(len(points))]
     order += [(index, deals) for index in range(len(points)) for deals in rest]
