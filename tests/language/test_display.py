@@ -41,6 +41,11 @@ def test_later_hints_replace_earlier_ones_and_leave_the_rules_alone():
         ("pieces: {card: {colour: rde}}", 'did you mean "red"'),
         ("pieces: {card: {picture: ../secret.png}}", "own folder"),
         ("pieces: {card: {picture: missing.png}}", "there is no file"),
+        ("pieces: {card: {icon: hart}}", 'did you mean "heart"'),
+        ('pieces: {card: {corner: "{rnak}"}}', 'did you mean "rank"'),
+        ("names: {dekc: {label: Deck}}", 'did you mean "deck"'),
+        ("names: {deck: {show: points}}", '"show" cannot be "points"'),
+        ("names: {deck: {confirm: true}}", 'has no key "confirm"'),
     ],
 )
 def test_a_bad_hint(hint, cause):
@@ -64,6 +69,15 @@ def test_a_column_that_no_rule_reads_may_hold_anything(tmp_path):
     annotated = quarry_with(tmp_path, lambda line: f"{line},{next(notes)}".replace(",0,", ",-,"))
     assert annotated.fingerprint == kibitz.load("quarry").fingerprint
     assert annotated.playouts(200) == kibitz.load("quarry").playouts(200)
+
+
+def test_a_column_that_only_hints_mention_is_no_part_of_the_rules(tmp_path):
+    shades = iter(["shade", *"abcdefgh"])
+    quarry_with(tmp_path, lambda line: f"{line},{next(shades)}")
+    rules = tmp_path / "quarry.grim"
+    rules.write_text(rules.read_text().replace('corner: "{points}"', 'corner: "{shade}"'))
+    assert kibitz.load(rules)._rules.display.look("Wall").corner == "{shade}"
+    assert kibitz.load(rules).fingerprint == kibitz.load("quarry").fingerprint
 
 
 def test_a_bad_cell_in_a_column_that_is_read_is_refused(tmp_path):
