@@ -237,7 +237,7 @@ def _show(analysis: Analysis, folder: Path) -> None:
     width = max(map(len, analysis.verdicts))
     for name, verdict in analysis.verdicts.items():
         _wrapped(verdict.summary, lead := f"{verdict.status:<8} {name:<{width}}  ")
-        for it in () if verdict.findings else verdict.evidence[:3]:
+        for it in () if verdict.findings else verdict.evidence[:2]:
             _wrapped(f"{it.label}: {it.text}; {it.bots}, {many(it.games, 'game')}", " " * len(lead))
     if table := analysis.card_table:
         _show_cards(table)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kibitz.lab import estimates
-from kibitz.lab.estimates import Estimate
+from kibitz.lab.estimates import LEVEL, Estimate
 from kibitz.lab.study import bounds, options
 from kibitz.lab.study.options import Topic
 from kibitz.lab.study.study import Study
@@ -17,7 +17,7 @@ from kibitz.lab.study.verdicts import Evidence, Finding, Verdict, listed, percen
 
 TITLE, ORDER = "Dead action or card", 50
 SHUNNED = 0.15  # of the rate at which a random player would choose it
-UNSEEN = 0.02  # of games, at every strength
+UNSEEN = 0.03  # of games, at every strength
 
 
 class _Suspect(NamedTuple):
@@ -47,27 +47,37 @@ def examine(study: Study, alpha: float) -> Verdict:
 
 
 def _reach(study: Study) -> Iterator[_Suspect]:
-    """The share of games in which each came up at all, with the bot that saw most of it."""
-    seen: dict[Topic, list[int]] = {}
-    actions = options.declared_actions(study.game)
+    """The share of games in which each came up at all."""
+    actions, samples = options.declared_actions(study.game), study.samples
     for name in actions if len(actions) > 1 else ():
         topic = Topic("action", name)
-        seen[topic] = [
-            len(each.usage[topic][0]) if topic in each.usage else 0 for each in study.samples
-        ]
+        counts = [len(each.usage[topic][0]) if topic in each.usage else 0 for each in samples]
+        yield _seen(study, topic, counts, UNSEEN)
+    by_component: dict[str, dict[str, list[int]]] = {}
     for number, strength in enumerate(study.strengths):
         for card in study.cards(strength).cards:
-            counts = seen.setdefault(Topic("card", card.name), [0] * len(study.strengths))
-            counts[number] = card.games_handled
-    for topic, counts in seen.items():
-        # A bot with few games cannot vouch for a card, but one use by it speaks against death.
-        count, sample = max(
-            zip(counts, study.samples, strict=True), key=lambda it: (it[0] / it[1].size, it[1].size)
-        )
-        measure = bounds.share(np.arange(sample.size) < count)
-        what = "was legal" if topic.sort == "action" else "was taken or used"
-        evidence = Evidence.of(f"Games in which {topic.name} {what}", measure, sample, UNSEEN)
-        yield _Suspect(topic, measure, evidence, 0)
+            seen = by_component.setdefault(card.component, {})
+            seen.setdefault(card.name, [0] * len(samples))[number] = card.games_handled
+    for seen in by_component.values():
+        # In a large deck every card is rare, so it must also be far rarer than its like.
+        usual = float(np.median(np.sum(list(seen.values()), axis=1))) / sum(s.size for s in samples)
+        for name, counts in seen.items():
+            yield _seen(study, Topic("card", name), counts, min(UNSEEN, SHUNNED * usual))
+
+
+def _seen(study: Study, topic: Topic, counts: list[int], limit: float) -> _Suspect:
+    """By the bot that saw most of it, or by all together if none ever did."""
+    by_bot = [(n, it.size, it.strength.spec) for n, it in zip(counts, study.samples, strict=True)]
+    count, games, bots = max(by_bot, key=lambda each: each[0] / each[1])
+    if not count:
+        games, bots = sum(each[1] for each in by_bot), ", ".join(each[2] for each in by_bot)
+    measure = bounds.share(np.arange(games) < count)
+    what = "was legal" if topic.sort == "action" else "was taken or used"
+    evidence = Evidence(f"Games in which {topic.name} {what}", measure(LEVEL), bots, games, limit)
+    unused = (
+        n for n, trace in enumerate(study.strongest.traces) if topic not in trace.usage.topics
+    )
+    return _Suspect(topic, measure, evidence, next(unused, 0))
 
 
 def _appeal(study: Study) -> Iterator[_Suspect]:

@@ -67,18 +67,19 @@ def examine(study: Study, alpha: float) -> Verdict:
         if is_hopeful and stake(LEVEL).low <= STAKE:
             plan, (stake, flipped) = closer, _weigh(study, kind, closer)
         label = f"Tries in which another {kind.name} changed the result"
-        evidence[kind.name] = Evidence(label, flipped(LEVEL), sample.strength.spec, len(plan))
+        evidence[kind.name] = Evidence(label, flipped(LEVEL), sample.strength.label, len(plan))
         is_covered = sum(len(trial.steps) for trial in plan) >= COVERED * kind.rate
         if is_covered and strictly(stake, alpha / len(kinds)).high < STAKE:
             label = f"Chance of winning that rides on the {kind.name}, in a game"
-            shown = Evidence(label, stake(LEVEL), sample.strength.spec, len(plan), STAKE)
+            shown = Evidence(label, stake(LEVEL), sample.strength.label, len(plan), STAKE)
             findings.append(_finding(study, kind, [shown, evidence[kind.name]]))
         is_unsure |= stake(LEVEL).value < STAKE and stake(LEVEL).high < 2 * STAKE
     flips = {name: each.estimate.value for name, each in evidence.items()}
     least = min(flips, key=flips.__getitem__)
     summary = f"A different {least} changed the result in {percent(flips[least])} of tries"
     summary += "; the other decisions did so more often" * (len(kinds) > 1)
-    return Verdict(f"{summary}.", list(evidence.values()), findings, is_unsure)
+    ranked = sorted(evidence.values(), key=lambda each: each.estimate.value)
+    return Verdict(f"{summary}.", ranked, findings, is_unsure)
 
 
 def _kinds(sample: Sample) -> list[_Kind]:

@@ -37,7 +37,7 @@ def examine(study: Study, alpha: float) -> Verdict:
     return Verdict(
         f"{study.best.spec} takes {percent(closest.estimate.value)} against the best one-line plan "
         f'tried, "{habit}", and {percent(skill.value)} against random play.',
-        list(evidence.values()),
+        sorted(evidence.values(), key=lambda each: each.estimate.value),
         [_finding(study, habit, duel, closest)] if is_found else [],
         is_unsure=closest.estimate.low < limit,
     )

@@ -44,7 +44,7 @@ def examine(study: Study, alpha: float) -> Verdict:
     crownings = study.each(_crowning, endings, seconds, "Trying other endings")
     measure = bounds.share([each is not None for each in crownings])
     label = "Games in which a player who cannot win picks the winner"
-    evidence = Evidence(label, measure(LEVEL), sample.strength.spec, len(endings), LIMIT)
+    evidence = Evidence(label, measure(LEVEL), sample.strength.label, len(endings), LIMIT)
     summary = (
         f"In {percent(evidence.estimate.value)} of games a player who can no longer win "
         "has a late choice that decides who does."

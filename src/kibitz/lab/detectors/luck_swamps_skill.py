@@ -19,19 +19,22 @@ def examine(study: Study, alpha: float) -> Verdict:
     if not study.spread:
         return Verdict.skipped("Every game has the same result.")
     duel = study.skill
-    limit = duel.even + EDGE * (1 - duel.even)
-    evidence = Evidence.of("Wins of the best bot against random play", duel.wins, duel, limit)
+    # Stakes are seldom won whole, so there the edge is measured against how much they vary.
+    limit = duel.even + EDGE * (1 - duel.even) * (study.spread if study.has_rivals else 1)
+    evidence = Evidence.of("Share of the best bot against random play", duel.points, duel, limit)
     summary = (
-        f"{study.best.spec} wins {percent(evidence.estimate.value)} of its games against random "
-        f"play, where {percent(duel.even)} would be no skill at all."
+        f"{study.best.spec} takes {percent(evidence.estimate.value)} of the {study.prize} against "
+        f"random play, where {percent(duel.even)} would be no skill at all."
     )
-    if study.is_weak or strictly(duel.wins, alpha).high >= limit:
+    if study.is_weak or strictly(duel.points, alpha).high >= limit:
         return Verdict(summary, [evidence], is_unsure=evidence.estimate.low < limit)
     finding = Finding(
         "Luck decides far more games than skill does",
-        f"The strongest bot here barely beats a player who does not think. {summary}",
+        f"Even the best bot here does little better than a player who does not think. {summary}",
         "Shrink the largest swings of chance, roll before a choice instead of after it, or play "
-        "more rounds. If the bot is only a search, check with a trained agent first.",
+        "more rounds. If the bot is only a search, check with a trained agent first."
+        + " A game for stakes may be meant to even out over many hands."
+        * (study.prize == "stakes"),
         [evidence],
         duel.upset(f"Random play gets the better of {study.best.spec}."),
     )

@@ -32,7 +32,7 @@ def examine(study: Study, alpha: float) -> Verdict:
     evidence = {
         name: Evidence(
             f"Gain in the chance of winning from {name}, over the median {card.sort}",
-            *(measure(LEVEL), table.sample.strength.spec, table.sample.size, limit, True),
+            *(measure(LEVEL), table.sample.strength.label, table.sample.size, limit, True),
         )
         for name, (card, measure, limit) in tested.items()
     }
@@ -54,11 +54,14 @@ def examine(study: Study, alpha: float) -> Verdict:
 
 def _excess(effect: Effect, peers: list[Effect], margin: float) -> tuple[Measure, float]:
     """Over the median of its peers; and how much would be too much."""
-    low, middle, high = np.quantile([peer.value for peer in peers], [0.25, 0.5, 0.75]).tolist()
+    values = [peer.value for peer in peers]
+    low, middle, high = np.quantile(values, [0.25, 0.5, 0.75], method="hazen").tolist()
     typical = float(np.median([peer.error for peer in peers]))
     error = math.hypot(effect.error, typical * math.sqrt(math.pi / 2 / len(peers)))
     measure = functools.partial(estimates.around, effect.value - middle, error, effect.games)
-    return measure, max(margin, SPREADS * (high - low))
+    # Noise alone would give them a range of 1.35 errors, which is no part of their real spread.
+    spread = math.sqrt(max(0, (high - low) ** 2 - (1.35 * typical) ** 2))
+    return measure, max(margin, SPREADS * spread)
 
 
 def _finding(study: Study, table: CardTable, card: Card, evidence: Evidence) -> Finding:

@@ -13,7 +13,6 @@ TITLE, ORDER = "Runaway leader", 20
 EARLY = STAGES // 3
 # Of the way from an even share to certainty: 85% for two. A fair race of steady gains gives 70%.
 HOLD = 0.7
-FEWEST_MOVES = 4  # by each seat, for a game to have an early part
 
 _WHO = {"score": "ahead on score", "position": "best placed"}
 
@@ -21,12 +20,10 @@ _WHO = {"score": "ahead on score", "position": "best placed"}
 def examine(study: Study, alpha: float) -> Verdict:
     if not study.has_rivals:
         return Verdict.skipped("The players do not compete.")
-    sample, even = study.strongest, 1 / study.game.players
-    if sample.moves.mean() < FEWEST_MOVES * study.game.players:
-        return Verdict.skipped("The game is too short for a lead to run away.")
+    even = 1 / study.game.players
     leads = [lead for lead in study.leads(study.best) if len(lead.games_led(EARLY))]
     if not leads:
-        return Verdict.skipped("Nothing that can be counted shows who is ahead during play.")
+        return Verdict.skipped("The game is too short, or nothing countable shows who is ahead.")
     limit = even + HOLD * (1 - even)
     evidence = [_evidence(lead, limit) for lead in leads]
     found = [lead for lead in leads if strictly(lead.holds(EARLY), alpha / len(leads)).low > limit]

@@ -48,5 +48,5 @@ def examine(study: Study, alpha: float) -> Verdict:
         f"{percent(even)} is even" + ("; no other is further off." if even < 0.5 else "."),
         [evidence for _, evidence in extremes],
         findings,
-        is_unsure=worst.is_close or abs(worst.estimate.value - even) > MARGIN,
+        is_unsure=max(abs(end - even) for end in worst.estimate) > 2 * MARGIN,
     )

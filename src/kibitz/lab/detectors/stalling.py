@@ -44,5 +44,8 @@ def examine(study: Study, alpha: float) -> Verdict:
         for label, headline in zip(LIMITS, headlines, strict=True)
         if strictly(bounds.share(by_game[label]), alpha / len(LIMITS)).low > LIMITS[label]
     ]
-    is_unsure = any(each.estimate.value > LIMITS[each.label] / 2 for each in evidence)
+    is_unsure = any(
+        it.estimate.value > limit / 2 or it.estimate.high > limit + 0.1
+        for it, limit in zip(evidence, LIMITS.values(), strict=True)
+    )
     return Verdict(summary, evidence, findings[:1], is_unsure)

@@ -56,7 +56,9 @@ def shares(report: Report) -> str:
                 [place + shift for place in cells],
                 [each.value for each in cells.values()],
                 _whiskers(list(cells.values())),
-                **{"fmt": "o", "color": COLOURS[strength.kind], "label": KINDS[strength.kind]},
+                fmt="o",
+                color=COLOURS[strength.kind],
+                label=KINDS[strength.kind],
             )
         even = 1 / len(rows)
         axes.axhline(even, color=_INK, linewidth=0.9, linestyle=(0, (4, 3)), zorder=1)
@@ -81,8 +83,9 @@ def lengths(report: Report) -> str:
             axes.plot(marks[[0, 4]], [number] * 2, color=colour, linewidth=1.5)
             axes.barh(number, marks[3] - marks[1], 0.36, marks[1], color=colour, alpha=0.45)
             axes.plot(marks[2], number, "o", color=colour)
-            above = {"textcoords": "offset points", "ha": "center", "color": _INK}
-            axes.annotate(f"{marks[2]:,}", (marks[2], number - 0.18), (0, 3), **above)
+            axes.text(
+                marks[2], number - 0.21, f"{marks[2]:,}", ha="center", va="bottom", color=_INK
+            )
         axes.set_yticks(range(len(samples)), [KINDS[each.strength.kind] for each in samples])
         axes.set_ylim(len(samples) - 0.5, -0.6)
         axes.set_xlim(0, axes.get_xlim()[1] * 1.04)
@@ -124,7 +127,7 @@ def leads(report: Report, by: str) -> str:
                 times, lows, highs, color=COLOURS[kind], alpha=0.06 + 0.12 * is_best, linewidth=0
             )
         axes.axhline(even, color=_INK, linewidth=0.9, linestyle=(0, (4, 3)), zorder=1)
-        axes.set_ylim(max(0, even - 0.2) if axes.dataLim.y0 > even - 0.2 else 0, 1.01)
+        axes.set_ylim(0, 1.01)
         axes.set_xticks([0, 0.25, 0.5, 0.75, 1], ["start", "¼", "half-time", "¾", "end"])
         axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
         _legend(drawn)

@@ -78,7 +78,7 @@ class Report:
             "leads": [row.to_json() for rows in self.lead_rows for row in rows],
             "ladder": [dataclasses.asdict(rung) for rung in self.rungs],
             "duels": [
-                {"bots": list(duel.names), "games": duel.games, **duel.wins(LEVEL).to_json()}
+                {"bots": list(duel.names), "games": duel.games, **duel.points(LEVEL).to_json()}
                 for duel in self.duels
             ],
             "cards_by_bot": {it.sample.strength.spec: cards_json(it) for it in self.card_tables},

@@ -41,7 +41,11 @@ def shown(
     width, unit = high - low, "%" * is_share
     if digits is None:
         is_exact = value == round(value) and (not width or is_share)
-        digits = 0 if is_exact else (width < 2 or signed) + (0 < width < 0.2 and not is_share)
+        digits = (
+            0
+            if is_exact
+            else (width < 2 or signed) + (width < 0.2 and abs(value) < 10 and not is_share)
+        )
 
     def text(number: float) -> str:
         number = round(number, digits) + 0.0
@@ -104,9 +108,9 @@ def _fairness(report: Report) -> Iterator[Highlight]:
 
 def _skill(report: Report) -> Iterator[Highlight]:
     for duel in report.duels[:1]:
-        text = "of games against random play go to the best bot. Luck alone gives"
-        text += f" {percent(duel.even)}."
-        yield Highlight("skill", "Skill", shown(duel.wins(LEVEL)), text, duel.names[0])
+        text = f"of the {report.study.prize} against random play go to the best bot. "
+        text += f"Luck alone gives {percent(duel.even)}."
+        yield Highlight("skill", "Skill", shown(duel.points(LEVEL)), text, duel.names[0])
 
 
 def telling_lead(report: Report) -> Lead | None:

@@ -51,8 +51,7 @@ class Duel:
             [b.outcome for b in bouts[n : n + each]] for n in range(0, len(bouts), each)
         ]
         self.even = 1 / (series.rivals + 1)
-        self.wins = bounds.paired_share(series.wins()[:, 0])
-        self.points = bounds.paired_share(series.points())  # of the stakes, where there are any
+        self.points = bounds.paired_share(series.points())  # of the wins, or of any stakes
 
     def __str__(self) -> str:
         return " against ".join(self.names)

@@ -64,7 +64,7 @@ def _in_rules(cursor: NativeCursor, answers: Sequence[int], seeds: Sequence[int]
                     code, f"reached in a random line from a game of seed {cursor.seed}"
                 )
             returns += buffer[first : first + native.players]
-    return np.reshape(returns, (len(seeds), len(answers), -1)) / native.win_value
+    return np.reshape(np.divide(returns, native.win_value), (len(seeds), len(answers), -1))
 
 
 def _in_module(state: GuestState, answers: Sequence[int], seeds: Sequence[int]) -> Floats:

@@ -78,7 +78,7 @@ class GuestReader:
             if card:
                 how = How.TAKEN if sources[card] == action else How.USED
                 events.append((card, seat, int(how), move))
-        by, hows, moves = (ints(event[field] for event in events) for field in (1, 2, 3))
+        by, hows, moves = np.array([event[1:] for event in events], np.int32).reshape(-1, 3).T
         return Handling([event[0] for event in events], by, hows, moves, dict(shown), sources)
 
     def _picture(

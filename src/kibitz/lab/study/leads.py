@@ -31,7 +31,7 @@ class Lead:
 
     def _results(self, stage: int) -> Floats:
         games = self.games_led(stage)
-        return self.sample.wins[games, self.leaders[games, stage - 1]]
+        return np.asarray(self.sample.wins[games, self.leaders[games, stage - 1]])
 
     def holds(self, stage: int) -> bounds.Measure:
         """That leader's share of the wins."""

@@ -94,6 +94,7 @@ class RulesReader:
         steps = ints(answers), ints(seats), ints(move_of)
         handling = self._handling(cores, *steps)
         pictured = np.union1d(stages(cursor.moves), handling.judged(self._components))
+        rows = pictured + 1
         meant = ~np.isin(steps[2], table.aimless)
         return Trace(
             seed=cursor.seed,
@@ -107,7 +108,7 @@ class RulesReader:
             circling=(len(asked) - 1 - len(positions)) / max(cursor.moves, 1),
             handling=handling,
             pictured=pictured,
-            pictures=self._pictures(*(each[pictured + 1] for each in (cores, merit, ints(asked)))),
+            pictures=self._pictures(cores[rows], merit[rows], ints(asked)[rows]),
         )
 
     def _column(self, cores: Cores, array: Array) -> NDArray[np.integer]:
@@ -138,7 +139,9 @@ class RulesReader:
         sources = self._named(left[gained & is_open], kinds[gained & is_open])
         return Handling(
             [self._names[kind] for kind in events[0].tolist()],
-            *events[1:],
+            seats=events[1],
+            hows=events[2],
+            moves=events[3],
             shown=dict(collections.Counter(shown)),
             sources={card: container for container, card in sources},
         )
@@ -169,7 +172,7 @@ class RulesReader:
                 if owners[0] is None:
                     measures.append(values.sum(axis=1, keepdims=True) * is_asked)
                 else:
-                    measures.append(values @ np.eye(len(seats))[owners])
+                    measures.append(values @ np.eye(len(seats))[np.array(owners)])
         where = self._column(cores, cx.store.where)
         for container in cx.rules.containers.values():
             if container.owner(0) is not None:

@@ -54,12 +54,14 @@ class Sample:
     @cached_property
     def points(self) -> Floats:
         """[game, seat]: from 0 to 1: the win, the stakes, or the result that all share."""
+        scaled: Floats = (self.returns + 1) / 2
         if not has_rivals(self.game):
-            return (self.returns + 1) / 2
+            return scaled
         if not self.game._facts.has_stakes:
             return self.wins
-        stakes: Floats = self.returns + 1 + 1e-12
-        return stakes / stakes.sum(axis=1, keepdims=True)
+        scaled += 1e-12
+        scaled /= scaled.sum(axis=1, keepdims=True)
+        return scaled
 
     @cached_property
     def winners(self) -> NDArray[np.intp]:

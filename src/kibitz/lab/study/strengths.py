@@ -42,6 +42,12 @@ class Strength:
     answers: float  # in such a game
     opening: int = 0  # random moves that begin each game, if it would otherwise repeat itself
 
+    @property
+    def label(self) -> str:
+        return self.spec + f" after {self.opening} random move{'s' * (self.opening > 1)}" * bool(
+            self.opening
+        )
+
 
 def kind_of(spec: str) -> str:
     return _BY_PREFIX.get(spec.partition(":")[0], "strategy")

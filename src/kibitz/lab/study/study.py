@@ -37,6 +37,7 @@ _FAVOUR = 3.5  # the strongest bot has this many times the time of each other
 _CHALLENGE = 0.04
 _MOST_GAMES, _MOST_IN_A_DUEL, _FEWEST_GAMES = 2000, 500, 20  # the most are for an effort of 1
 _BATCH_SECONDS, _LARGEST_BATCH = 0.5, 128
+_FEWEST_MOVES = 4  # by each seat, for a game to have a lead worth following
 _SHARP = 0.025  # the standard error of a card's effect that is good enough to rank cards by
 
 
@@ -60,7 +61,7 @@ class Study:
         self.effort, self.games = effort, games and counted(games, "games")
         self.named = strengths.check(pool.bench(game), bots)
         self.has_rivals = rivalry.has_rivals(game)
-        self.prize = "stakes" if game._facts.has_stakes else "wins"
+        self.prize = "stakes" if game._facts.has_stakes and self.has_rivals else "wins"
         self.sample = functools.cache(self._sample)
         self.chances = functools.cache(self._chances)
         self.cards = functools.cache(self._cards)
@@ -174,9 +175,9 @@ class Study:
 
     def leads(self, strength: Strength) -> list[Lead]:
         """By score, and by position, where each has a meaning."""
-        if not self.has_rivals:
-            return []
         sample = self.sample(strength)
+        if not self.has_rivals or sample.moves.mean() < _FEWEST_MOVES * self.game.players:
+            return []
         found = leads.by_score(sample), leads.by_position(sample, self.chances(strength))
         return [lead for lead in found if lead]
 

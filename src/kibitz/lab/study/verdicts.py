@@ -26,16 +26,11 @@ class Evidence:
     def of(label: str, measure: Measure, source: Sample | Duel, limit: float | None) -> Evidence:
         if isinstance(source, Duel):
             return Evidence(label, measure(LEVEL), str(source), source.games, limit)
-        return Evidence(label, measure(LEVEL), source.strength.spec, source.size, limit)
+        return Evidence(label, measure(LEVEL), source.strength.label, source.size, limit)
 
     @property
     def text(self) -> str:
         return self.estimate.percent(signed=self.is_change)
-
-    @property
-    def is_close(self) -> bool:
-        """Whether the interval reaches the limit."""
-        return self.limit is not None and not self.estimate.excludes(self.limit)
 
     def to_json(self) -> dict[str, Any]:
         basis = {"limit": self.limit, "bots": self.bots, "games": self.games}
