@@ -118,7 +118,7 @@ def _deliver(
         return
     say(f"{game.title}: {heading}. Brackets hold 95% intervals.\n")
     _show_seats(game, found)
-    _show_games(tally, found)
+    _show_games(game, tally, found)
     _show_actions(tally, found)
     say("\n".join([*notes, *source.lines(), *[f"Wrote {csv}"] * bool(csv)]))
 
@@ -142,7 +142,7 @@ def summary(game: Game, tally: Tally) -> dict[str, Any]:
 def _show_seats(game: Game, found: Mapping[str, Estimate]) -> None:
     from kibitz.lab import figures
 
-    columns = {"wins": "outright wins"}
+    columns = {"wins": "outright wins"} if figures.has_winners(game) else {}
     if game.players > 1 and (found["ties"].value or found["cut_off"].value):
         columns["share"] = "with the rest split"
     columns |= {"return": "mean return"} if game._facts.has_stakes else {}
@@ -156,10 +156,11 @@ def _show_seats(game: Game, found: Mapping[str, Estimate]) -> None:
     say()
 
 
-def _show_games(tally: Tally, found: Mapping[str, Estimate]) -> None:
+def _show_games(game: Game, tally: Tally, found: Mapping[str, Estimate]) -> None:
     from kibitz.lab import figures
 
     rare = [name for name in ("joint_wins", "all_lose") if found[name].value]
+    endings = ["ties", *rare] if figures.has_winners(game) else []
     shortest, longest = tally.extremes("moves")
     remarks = {
         "joint_wins": "these are among the ties",
@@ -167,7 +168,7 @@ def _show_games(tally: Tally, found: Mapping[str, Estimate]) -> None:
     }
     table(
         [figures.words(name), figures.shown(name, found[name]), remarks.get(name, "")]
-        for name in ("ties", *rare, "cut_off", "moves", "branching")
+        for name in (*endings, "cut_off", "moves", "branching")
     )
     say()
 

@@ -120,10 +120,13 @@ def _outputs(game: Game, out: Path | None, csv: Path | None) -> tuple[Path, Path
 
 
 def _worth_showing(game: Game, rows: Sequence[Row], asked: Sequence[str]) -> list[str]:
+    from kibitz.lab import figures
+
     alone, has_stakes = game.players == 1, game._facts.has_stakes
     kind = "score" if has_stakes else "wins" if alone else "share"
     seats = range(1 if game.players == 2 else game.players)
-    seen = [name for name in ("ties", "cut_off") if any(row.tally.total(name) for row in rows)]
+    endings = [*["ties"] * figures.has_winners(game), "cut_off"]
+    seen = [name for name in endings if any(row.tally.total(name) for row in rows)]
     lengths = {moves for row in rows if not row.failure for moves in row.tally.extremes("moves")}
     names = [*(f"{kind}.p{seat + 1}" for seat in seats), *seen, *["moves"] * (len(lengths) > 1)]
     return list(dict.fromkeys([*names, *["score.p1"] * (alone and game._facts.has_scores), *asked]))

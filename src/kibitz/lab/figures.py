@@ -50,6 +50,11 @@ def shown(name: str, estimate: Estimate, *, signed: bool = False) -> str:
     return estimate.percent(signed=signed) if is_share(name) else estimate.plain(signed=signed)
 
 
+def has_winners(game: Game) -> bool:
+    """A game for one that is played for its score is not won or tied in any useful sense."""
+    return game.players > 1 or not game._facts.has_stakes
+
+
 def names(game: Game, actions: list[str]) -> list[str]:
     """Those that this game has."""
     by_seat = ["wins", "share", "return", *["score"] * game._facts.has_scores]
@@ -100,7 +105,9 @@ def branching(tally: Tally) -> tuple[float, float]:
     if not probes.mean:
         return 0.0, math.inf
     ratio, together = options.mean / probes.mean, both.squares - options.squares - probes.squares
-    squares = max(0.0, options.squares - ratio * together + ratio**2 * probes.squares)
+    squares = options.squares - ratio * together + ratio**2 * probes.squares
+    if squares < 1e-9 * both.squares:  # it never varied, and only rounding is left
+        squares = 0.0
     return ratio, math.sqrt(squares / max(1, tally.games - 1) / tally.games) / probes.mean
 
 

@@ -12,7 +12,7 @@ from kibitz.engine.game import Game
 from kibitz.lab.solver.puzzle import Puzzle
 from kibitz.lab.solver.worlds import is_native
 
-_USUAL_SECONDS, _MOST_SECONDS = 4, 10
+_USUAL_SECONDS, _MOST_SECONDS = 4, 20
 _PYTHON_A_STEP = 3e-5  # seconds
 _GROWTH = 4
 

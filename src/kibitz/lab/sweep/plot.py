@@ -80,6 +80,9 @@ def _panel(
         axes.errorbar(
             x, value, bars, color=colours[index], marker="o", ms=4, ls=line, label=label, capsize=2
         )
+        for row, *spot in zip(ordered, x, value, strict=True):
+            if choice and row is choice.best and name == choice.goal.figure:
+                axes.plot(*spot, marker="o", ms=15, mfc="none", color="black")
     title = figures.words(names[0])
     axes.set_title(title.partition("'s ")[2] if len(names) > 1 else title, fontsize=10)
     axes.set_xlabel(along.name)
@@ -89,14 +92,10 @@ def _panel(
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     else:
         axes.ticklabel_format(axis="y", useOffset=False)
-    aimed = choice is not None and choice.goal.figure in names
-    if choice and aimed and math.isfinite(choice.goal.value):
+    if choice and choice.goal.figure in names and math.isfinite(choice.goal.value):
         axes.axhline(choice.goal.value, color=plots.GREY, ls=":", lw=1)
     elif figures.family(names[0]) == "share":
         axes.axhline(1 / plan.base.players, color=plots.GREY, ls=":", lw=1)
-    if choice and aimed:
-        spot = places[choice.best.point.values[along.name]], choice.estimate(choice.best).value
-        axes.plot(*spot, marker="o", ms=15, mfc="none", color="black")
 
 
 def _numbers(row: Row, name: str) -> list[float]:
