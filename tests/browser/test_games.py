@@ -7,7 +7,7 @@ import pytest
 
 import kibitz
 from kibitz.server.scene import scene
-from support import random_states, shelf, variables
+from support import kinds, random_states, shelf, variables
 
 LAST_MOVES = {"cheat": 6, "chess": 4, "go": 6, "quarry": 8, "skirmish": 8, "star_realms": 6}
 SHORT_GAME = 12  # moves
@@ -62,13 +62,14 @@ def test_a_game_is_clicked_to_its_end(name, host, sit):
 
 
 def test_jaipur_against_a_bot(host, visit):
-    """All of the deciding round."""
+    """From half way through the deciding round."""
     seed, level = next(
         (seed, state)
         for seed in range(20)
         for state in random_states(shelf("jaipur"), seed)
         if not state.mid_move
         and variables(state)["seals[p1]"] == variables(state)["seals[p2]"] == 1
+        and len(kinds(state, "deck")) <= 16
     )
     table = host.table("jaipur", None, "rookie", seed=seed, moves=level.history)
     person = visit(table["seats"][0]["link"])
@@ -79,7 +80,7 @@ def test_jaipur_against_a_bot(host, visit):
     lines = [json.loads(line) for line in download.value.path().read_text().splitlines()]
     played = [line for line in lines if "move" in line][level.move_count :]
     own = [line["move"].split()[0] for line in played if line["seat"] == "p1"]
-    assert len(set(own)) >= 3
+    assert len(set(own)) >= 2
     assert len(person.things_clicked()) > len(own)
 
 

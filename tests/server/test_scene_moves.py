@@ -14,8 +14,8 @@ def ask(state, *picks):
     return scene(state.view(state.seat), picks)["ask"]
 
 
-def clickable_moves(state):
-    """Every move that some run of clicks makes. Twins of a piece are tried only in one order."""
+def clickable_moves(state, *, every_order=False):
+    """Every move that some run of clicks makes. Of twin pieces, only one is tried."""
     view, found, seen, waiting = state.view(state.seat), set(), set(), [()]
     kinds = {piece["id"]: str({**piece, "id": 0}) for piece in pieces(scene(view))}
     while waiting:
@@ -29,7 +29,8 @@ def clickable_moves(state):
             longer = (*picks, pick)
             names = [p.rpartition(":")[0] + kinds[p] if p in kinds else p for p in longer]
             runs = itertools.groupby(names, lambda name: name.startswith("piece:"))
-            key = tuple(tuple(sorted(run) if is_set else run) for is_set, run in runs)
+            unordered = tuple(tuple(sorted(run) if is_set else run) for is_set, run in runs)
+            key = tuple(names) if every_order else unordered
             if key not in seen:
                 seen.add(key)
                 waiting.append(longer)
@@ -93,7 +94,7 @@ def market():
 
 
 def test_sets_that_follow_one_another_make_every_move(market):
-    assert clickable_moves(market) == set(market.moves())
+    assert clickable_moves(market, every_order=True) == set(market.moves())
 
 
 def test_a_set_is_picked_in_any_order_and_then_confirmed(market):

@@ -68,7 +68,12 @@ class _Printer:
         self.words = [name for name in shown if types[name] != "number"]
         # Colour goes by the property that sorts the kinds into a few families, as suits do.
         families = [n for n in self.words if 2 <= len(self._values(n)) <= len(_PALETTE)]
-        self.family = max(families, key=lambda name: len(self._values(name)), default="")
+        self.family = max(
+            families, key=lambda n: (self._is_suit(n), len(self._values(n))), default=""
+        )
+
+    def _is_suit(self, name: str) -> bool:
+        return all(icon_named(value) in _SUITS for value in self._values(name))
 
     def _values(self, name: str) -> list[str]:
         return list(dict.fromkeys(filter(None, (_value(kind, name) for kind in self.kinds))))
@@ -147,7 +152,7 @@ class _Printer:
             return named
         family = _value(kind, self.family)
         if family:
-            suited = all(icon_named(value) in _SUITS for value in self._values(self.family))
+            suited = self._is_suit(self.family)
             position = self._values(self.family).index(family)
             return _SUITS.get(icon, "black") if suited else _PALETTE[position]
         if self.family:

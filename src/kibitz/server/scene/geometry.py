@@ -86,10 +86,12 @@ def _spread(board: Board) -> list[Point]:
     """From a circle, each pair of cells is drawn towards its distance along the links."""
     count = len(board.cells)
     radius = max(1.0, count / math.tau)
-    turns = [math.tau * n / count for n in range(count)]
+    order = _walked(board)
+    turns = [math.tau * order[cell] / count for cell in range(count)]
     points = [complex(math.sin(turn), -math.cos(turn)) * radius for turn in turns]
     rounds = min(60, _RELAXATIONS // count**2)
-    steps = [_steps_from(board, cell) for cell in range(count)] if rounds else []
+    seen = [_steps_from(board, cell) for cell in range(count)] if rounds else []
+    steps = [[max(n, seen[b][a]) for b, n in enumerate(row)] for a, row in enumerate(seen)]
     for _ in range(rounds):
         for a in range(count):
             pulls = [
@@ -102,6 +104,17 @@ def _spread(board: Board) -> list[Point]:
     gaps = (abs(a - b) for n, a in enumerate(points) for b in points[:n])
     scale = _SPACING / max(min(gaps, default=1.0), 0.4)
     return [(point.real * scale, point.imag * scale) for point in points]
+
+
+def _walked(board: Board) -> dict[int, int]:
+    """Each cell's place in a depth-first walk, which starts the circle with few links crossed."""
+    order: dict[int, int] = {}
+    waiting = sorted(range(len(board.cells)), key=lambda n: -board.neighbours[n].bit_count())
+    while waiting:
+        if (cell := waiting.pop()) not in order:
+            order[cell] = len(order)
+            waiting += members_of(board.neighbours[cell])
+    return order
 
 
 def _unit(offset: complex) -> complex:

@@ -73,6 +73,7 @@ export function told(company, line, move) {
   const route = routeIn(company.kit, line);
   /** @type {(text: string) => string} */
   const said = (text) => worded(company, text).replace(/ x(\d+)/g, " ×$1");
+  if (line.startsWith(`${company.me} chose `)) return "";
   if (!route) return capital(said(line));
   const words = ` ${move.replace(/[,@#]/g, " ")} `;
   if (route.kinds.every((kind) => words.includes(` ${kind ?? route.what} `))) return "";

@@ -1,9 +1,11 @@
 // Everything on the table is sized by --unit, the width of a card.
 
-import { vary } from "../common/dom.js";
+import { all, vary } from "../common/dom.js";
 
 const SMALLEST = 50; // below this, the table scrolls instead
+const AMPLE = 84; // pieces grow past this only if they need not overlap more to do so
 const LARGEST = 132;
+const SHORT_ROW = 3;
 const WORTH_GROWING = 1.12; // so that the cards do not change size at every move
 
 /**
@@ -18,7 +20,9 @@ export function fit(room, content, way) {
   /** @type {(unit: number) => boolean} */
   const fits = (unit) => {
     vary(room, { unit: `${unit}px` });
-    return content.offsetHeight <= room.clientHeight;
+    if (content.offsetHeight > room.clientHeight) return false;
+    if (all(content, ".shelf").some(isBroken)) return false;
+    return unit <= AMPLE || !all(content, ".slot:first-child:not(:last-child)").some(isSqueezed);
   };
   const now = parseFloat(room.style.getPropertyValue("--unit"));
   let [low, high] = [SMALLEST, largest];
@@ -35,4 +39,19 @@ export function fit(room, content, way) {
     else high = middle;
   }
   vary(room, { unit: `${low}px` });
+}
+
+/**
+ * Whether a short row, such as a market between two piles, has gone on to a second line.
+ * @param {HTMLElement} shelf
+ */
+function isBroken({ children, firstElementChild: first, lastElementChild: last }) {
+  if (!first || !last || children.length > SHORT_ROW) return false;
+  return last.getBoundingClientRect().top >= first.getBoundingClientRect().bottom;
+}
+
+/** @param {HTMLElement} slot */
+function isSqueezed(slot) {
+  const step = Number(getComputedStyle(slot).getPropertyValue("--step"));
+  return slot.offsetWidth < 0.85 * step * (slot.firstElementChild?.clientWidth ?? 0);
 }

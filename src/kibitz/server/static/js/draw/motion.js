@@ -26,7 +26,7 @@ export const isStill = () => matchMedia("(prefers-reduced-motion: reduce)").matc
 export function snapshot(root) {
   const places = new Map();
   for (const place of all(root, "[data-place]")) {
-    const pieces = all(place, ".piece").map((element) => ({
+    const pieces = all(place, ".piece:not(.beneath *)").map((element) => ({
       element,
       kind: element.dataset.kind ?? null,
       box: element.getBoundingClientRect(),
@@ -57,8 +57,10 @@ export function animate(root, kit, before, events) {
     const left = source && claim(source.pieces, kind);
     const arrived = target && claim(target.pieces, kind);
     const start = left?.box ?? source?.box;
-    const covers = arrived?.element.closest(".heap");
-    if (arrived && !(covers && left)) arrive(arrived, start, delay);
+    if (arrived?.element.closest(".heap")) {
+      leaveBeneath(arrived, find(before, kit, to)?.pieces.shift(), delay);
+    }
+    if (arrived) arrive(arrived, start, delay);
     else if (left) depart(left, target?.box, delay);
   });
   for (const [id, { pieces }] of after.places) {
@@ -138,4 +140,18 @@ function depart({ element, box, width }, end, delay) {
   const frames = { translate: ["0 0", `${x}px ${y}px`], opacity: [1, 1, 1, 0], scale: [1, 0.75] };
   const flight = ghost.animate(frames, { ...FLIGHT, delay, fill: "both" });
   flight.onfinish = () => ghost.remove();
+}
+
+/**
+ * A pile keeps its old top until the new one has landed.
+ * @param {Sighting} top
+ * @param {Sighting | undefined} old
+ * @param {number} delay
+ */
+function leaveBeneath(top, old, delay) {
+  if (!old) return;
+  old.element.removeAttribute("data-id");
+  const beneath = el("div", { class: "beneath", inert: true }, old.element);
+  top.element.before(beneath);
+  setTimeout(() => beneath.remove(), delay + FLIGHT.duration);
 }

@@ -141,7 +141,9 @@ function spread(picture, zone) {
   const fingers = Math.max(6, Math.floor((Math.min(innerWidth, 1000) - 80) / FINGER));
   const room = zone.shape === "card" ? fingers : TOKENS_A_LINE;
   const perLine = Math.ceil(pieces.length / Math.max(1, Math.ceil(faces.length / room)));
-  const wordy = faces.some(({ kind }) => kind !== null && isWordy(picture.kit.faces[kind]));
+  const wordy =
+    zone.shape === "card" &&
+    faces.some(({ kind }) => kind !== null && isWordy(picture.kit.faces[kind]));
   const lines = [];
   for (let first = 0; first < pieces.length; first += perLine) {
     const line = pieces.slice(first, first + perLine);

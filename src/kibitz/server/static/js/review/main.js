@@ -25,7 +25,8 @@ const heatSwitch = /** @type {HTMLInputElement} */ (part("heat"));
 
 /** @param {Review} review */
 function open(review) {
-  const company = { kit: review.kit, seats: distinct(review.seats), me: null };
+  const seats = distinct(review.seats).map(({ seat, name, bot }) => ({ seat, name, bot }));
+  const company = { kit: review.kit, seats, me: null };
   const last = review.events.length - 1;
   const swings = review.swings.slice(0, MOST_SWINGS);
   const tabletop = new Tabletop(part("room"));

@@ -4,7 +4,7 @@ import { onDark } from "../common/colours.js";
 import { el, svg, vary } from "../common/dom.js";
 import { emblem } from "../common/people.js";
 
-const [WIDTH, HEIGHT, LEFT, TOP, BOTTOM] = [320, 124, 32, 6, 18];
+const [WIDTH, HEIGHT, LEFT, TOP, BOTTOM] = [320, 128, 32, 6, 22];
 const DASHES = ["", "6 3", "2 3", "9 3 2 3", "12 4", "4 4", "1 5", "8 2 2 2 2 2"];
 
 /** @type {(share: number) => string} */
