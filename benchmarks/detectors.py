@@ -50,7 +50,7 @@ def cutter(pool, given):
         names = [card.name for card in table.cards]
         rank, sample = names.index("Cutter"), table.sample
         effect = table.cards[rank].effect.at().percent(signed=True)
-        print(f"At cost {cost}, Cutter is {rank + 1} of {len(names)}, with {effect}", end="; ")
+        print(f"At cost {cost}, Cutter is {rank + 1} of {len(names)}, effect {effect}", end="; ")
         print(f"{sample.strength.spec}, {sample.size:,} games; first are {', '.join(names[:3])}")
     return rank == 0
 

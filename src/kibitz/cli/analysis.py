@@ -245,11 +245,14 @@ def _show(analysis: Analysis, folder: Path) -> None:
 
 
 def _show_cards(table: CardTable) -> None:
-    rated = [(card, card.effect.at()) for card in table.cards if card.effect]
+    rated = [(it, it.effect.at(), it.impact) for it in table.cards if it.effect and it.impact]
     if len(rated) > 2 * _CARDS_SHOWN:
-        lowest = sorted(rated[_CARDS_SHOWN:], key=lambda it: -it[1].high)[-_CARDS_SHOWN:]
+        lowest = sorted(rated[_CARDS_SHOWN:], key=lambda it: -it[2].high)[-_CARDS_SHOWN:]
         rated = rated[:_CARDS_SHOWN] + lowest
     sample = table.sample
     say(f"\nCards that help and hurt most; {sample.strength.spec}, {many(sample.size, 'game')}:")
-    rows = ([card.name, card.taken.plain(), effect.percent(signed=True)] for card, effect in rated)
-    lab_options.table([["card", "taken in a game", "effect on winning"], *rows])
+    rows = (
+        [card.name, card.taken.plain(), *(it.percent(signed=True) for it in figures)]
+        for card, *figures in rated
+    )
+    lab_options.table([["card", "taken in a game", "effect on winning", "impact a game"], *rows])

@@ -16,7 +16,7 @@ from kibitz.lab.study.verdicts import Finding, Verdict
 Sheet = tuple[list[str], list[list[object]]]  # a header and rows
 
 _SOURCE = ["bots", "games", "seed", "fingerprint", "command"]
-_CARD_FIGURES = ("offered", "taken", "used", "effect")
+_CARD_FIGURES = ("offered", "taken", "used", "effect", "impact")
 
 
 class Found(NamedTuple):
@@ -103,7 +103,13 @@ class Analysis:
 
 
 def _figures(card: Card) -> tuple[Estimate | None, ...]:
-    return card.offered, card.taken, card.used, card.effect.at() if card.effect else None
+    return (
+        card.offered,
+        card.taken,
+        card.used,
+        card.effect.at() if card.effect else None,
+        card.impact,
+    )
 
 
 def cards_json(table: CardTable) -> list[dict[str, Any]]:

@@ -57,7 +57,7 @@ def examine(study: Study, alpha: float) -> Verdict:
         return Verdict.skipped("No decision comes up in most games.")
     if not study.spread:
         return Verdict.skipped("Every game has the same result.")
-    evidence, findings, is_unsure = {}, [], False
+    evidence, findings, doubtful = {}, [], []
     for kind in kinds:
         plan = _plan(study, kind, TIME / len(kinds) / 4, FIRST_LOOK)
         stake, flipped = _weigh(study, kind, plan)
@@ -73,13 +73,16 @@ def examine(study: Study, alpha: float) -> Verdict:
             label = f"Chance of winning that rides on the {kind.name}, in a game"
             shown = Evidence(label, stake(LEVEL), sample.strength.label, len(plan), STAKE)
             findings.append(_finding(study, kind, [shown, evidence[kind.name]]))
-        is_unsure |= stake(LEVEL).value < STAKE and stake(LEVEL).high < 2 * STAKE
+        if stake(LEVEL).value < STAKE and stake(LEVEL).high < 2 * STAKE:
+            doubtful.append(f"the {kind.name}")
     flips = {name: each.estimate.value for name, each in evidence.items()}
     least = min(flips, key=flips.__getitem__)
     summary = f"A different {least} changed the result in {percent(flips[least])} of tries"
     summary += "; the other decisions did so more often" * (len(kinds) > 1)
+    if doubtful:
+        summary = f"Little seems to ride on {listed(doubtful)}"
     ranked = sorted(evidence.values(), key=lambda each: each.estimate.value)
-    return Verdict(f"{summary}.", ranked, findings, is_unsure)
+    return Verdict(f"{summary}.", ranked, findings, bool(doubtful))
 
 
 def _kinds(sample: Sample) -> list[_Kind]:

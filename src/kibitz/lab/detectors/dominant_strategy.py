@@ -5,6 +5,7 @@ from __future__ import annotations
 from kibitz.lab.estimates import LEVEL
 from kibitz.lab.study.bots import Habit
 from kibitz.lab.study.duels import Duel
+from kibitz.lab.study.options import Topic
 from kibitz.lab.study.sample import CLOSELY_READ, Sample
 from kibitz.lab.study.study import Study
 from kibitz.lab.study.usage import EXPECTED, PICKS
@@ -49,7 +50,17 @@ def _habits(sample: Sample) -> list[Habit]:
     for topic, (games, counts) in sample.usage.items():
         early = counts[[game < CLOSELY_READ for game in games]].sum(axis=0)
         by_excess.setdefault(round(float(early[PICKS] - early[EXPECTED]), 2), Habit(topic))
-    return [by_excess[excess] for excess in sorted(by_excess, reverse=True)[:HABITS] if excess > 0]
+    habits: list[Habit] = []
+    for habit in (by_excess[excess] for excess in sorted(by_excess, reverse=True) if excess > 0):
+        if len(habits) < HABITS and not any(_are_alike(habit.topic, it.topic) for it in habits):
+            habits.append(habit)
+    return habits
+
+
+def _are_alike(one: Topic, other: Topic) -> bool:
+    """A card, and an option that names it."""
+    card, option = sorted((one, other))
+    return (card.sort, option.sort) == ("card", "option") and option.name.endswith(card.name)
 
 
 def _finding(study: Study, habit: Habit, duel: Duel, evidence: Evidence) -> Finding:
@@ -57,7 +68,7 @@ def _finding(study: Study, habit: Habit, duel: Duel, evidence: Evidence) -> Find
         "Share of the best bot against random play", study.skill.points, study.skill, None
     )
     return Finding(
-        f'"Always {habit.topic.name}" is all the plan that a player needs',
+        f'"A{str(habit)[1:]}" is all the plan that a player needs',
         f"A player who chooses {habit.topic.name} whenever possible, and otherwise moves at "
         f"random, holds {study.best.spec} to {percent(evidence.estimate.value)}, where "
         f"{percent(duel.even)} would be even. Against plain random play that bot takes "

@@ -51,7 +51,7 @@ def examine(study: Study, alpha: float) -> Verdict:
         "Players are knocked out with much of the game to go",
         f"{summary} That player then watches {percent(float(np.mean([*waits.values()])))} of it.",
         "End the game at the first elimination, let players back in, or protect them early on.",
-        [_evidence(each) for each in study.samples],
+        [_evidence(each) for each in study.strongest_first],
         study.example(sample, game, f"p{seat + 1} has no choice from here to the end.", after),
     )
     return Verdict(summary, [evidence], [finding])

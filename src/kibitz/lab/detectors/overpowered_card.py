@@ -41,12 +41,12 @@ def examine(study: Study, alpha: float) -> Verdict:
         for name, (card, measure, limit) in tested.items()
         if strictly(measure, alpha / len(tested)).low > limit
     ]
-    name = max(evidence, key=lambda each: evidence[each].estimate.low - tested[each][2])
+    name, *runners_up = sorted(evidence, key=lambda it: tested[it][2] - evidence[it].estimate.low)
     top, limit = evidence[name], tested[name][2]
     return Verdict(
         f"{name} stands out most, adding {100 * top.estimate.value:.0f} percentage points more to "
         f"the chance of winning than the median {tested[name][0].sort} does.",
-        [top],
+        [top, *(evidence[each] for each in runners_up[:2])],
         findings,
         is_unsure=top.estimate.high > limit,
     )

@@ -52,7 +52,7 @@ def _finding(study: Study, lead: Lead, limit: float) -> Finding:
     pick = int(np.argmax(stages_led * sample.wins[games, leaders]))
     note = f"p{leaders[pick] + 1} is {_WHO[lead.by]} a third of the way in, and wins."
     after = int(stages(sample.traces[games[pick]].moves)[EARLY - 1])
-    every = [each for strength in study.strengths for each in study.leads(strength)]
+    every = [each for it in study.strongest_first for each in study.leads(it.strength)]
     return Finding(
         "An early lead is almost never lost",
         f"{_sentence(lead, _evidence(lead, limit).estimate.value)} "

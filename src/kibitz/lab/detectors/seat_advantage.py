@@ -30,11 +30,11 @@ def examine(study: Study, alpha: float) -> Verdict:
                 f"{opening(name)} is at {'an advantage' if is_ahead else 'a disadvantage'}",
                 f"Between equal players, {name} takes {percent(strict.value)} of the {prize}, "
                 f"where {percent(even)} would be even.",
-                "Give the weaker places a head start, trim the first turn, or vary who starts. "
+                "Give the weaker places a head start, or trim the first turn of the stronger. "
                 "`kibitz sweep` with `--target` finds the amount that evens it out.",
                 [
                     Evidence.of(f"Share of {name}", bounds.share(same[name]), other, limit)
-                    for other in study.samples
+                    for other in study.strongest_first
                     for same in places(other)
                     if name in same
                 ],

@@ -28,7 +28,7 @@ def examine(study: Study, alpha: float) -> Verdict:
     evidence, by_game = [_evidence(sample, label) for label in LIMITS], _by_game(sample)
     cut_off, circling = (percent(each.estimate.value) for each in evidence)
     summary = (
-        f"{cut_off} of games reach the cap of {study.game._facts.move_cap:,} moves, "
+        f"The cap of {study.game._facts.move_cap:,} moves ends {cut_off} of games, "
         f"and {circling} of moves come back to an earlier position."
     )
     headlines = "Games do not reliably end", "Play goes round in circles"
@@ -38,7 +38,7 @@ def examine(study: Study, alpha: float) -> Verdict:
             summary,
             "Give the game a clock: a deck that runs out, a limit on turns, or a price for "
             "passing. Check that whoever is behind gains nothing by refusing to end it.",
-            [_evidence(each, label) for each in study.samples],
+            [_evidence(each, label) for each in study.strongest_first],
             study.example(sample, int(by_game[label].argmax()), "This game stalls."),
         )
         for label, headline in zip(LIMITS, headlines, strict=True)

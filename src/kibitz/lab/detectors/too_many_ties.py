@@ -20,15 +20,15 @@ def examine(study: Study, alpha: float) -> Verdict:
         return Verdict.skipped("The players do not compete.")
     sample = study.strongest
     evidence = _evidence(sample)
-    summary = f"{percent(evidence.estimate.value)} of games end without a single winner."
+    summary = f"There is no single winner in {percent(evidence.estimate.value)} of games."
     if strictly(bounds.share(sample.ties), alpha).low <= LIMIT:
         return Verdict(summary, [evidence], is_unsure=evidence.estimate.high > LIMIT)
     finding = Finding(
         "Too many games end in a tie",
-        f"Between equal players, {summary}",
+        f"{summary} That is between equal players, at the best strength tried.",
         "Add a tie-break, or spread the scores more finely. If ties grow with the bots' strength, "
         "defending may simply be too easy.",
-        [_evidence(each) for each in study.samples],
+        [_evidence(each) for each in study.strongest_first],
         study.example(sample, int(sample.ties.argmax()), "This game ends in a tie."),
     )
     return Verdict(summary, [evidence], [finding])

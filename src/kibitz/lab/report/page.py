@@ -6,6 +6,7 @@ import base64
 import hashlib
 import json
 import math
+import re
 import shlex
 from collections.abc import Sequence
 from importlib import resources
@@ -24,7 +25,8 @@ from kibitz.lab.study.cards import Card
 from kibitz.lab.study.verdicts import percent
 
 _MOVES_BEFORE, _MOVES_AFTER = 4, 8  # of an example, round its note
-_MOST_PRINTED = 4  # properties of a card
+_MOST_PRINTED = 3  # numbers of a card, and as many words
+_NUMERAL = re.compile(r"[-+]?[0-9.]*")
 
 
 def render(report: Report) -> str:
@@ -82,14 +84,18 @@ def _example(report: Report, file_name: str) -> dict[str, Any]:
     }
 
 
-def _printed(cards: Sequence[Card]) -> list[str]:
-    """The properties that tell these cards apart."""
+def _printed(cards: Sequence[Card]) -> tuple[list[str], list[str]]:
+    """The properties that tell these cards apart: numbers, for columns, and then words."""
     names = dict.fromkeys(name for card in cards for name in card.printed)
-    return [n for n in names if len({card.printed.get(n) for card in cards}) > 1][:_MOST_PRINTED]
+    values = {name: {card.printed.get(name, "") for card in cards} for name in names}
+    telling = [name for name in names if len(values[name]) > 1]
+    numbers = [name for name in telling if all(map(_NUMERAL.fullmatch, values[name]))]
+    words = [name for name in telling if name not in numbers]
+    return numbers[:_MOST_PRINTED], words[:_MOST_PRINTED]
 
 
 def _reach(cards: Sequence[Card]) -> float:
-    """Half the width of the scale that their effects are drawn on."""
-    effects = [card.effect for card in cards if card.effect]
-    furthest = sorted(abs(each.value) + 2 * each.error for each in effects)
-    return math.ceil(20 * max([0.05, *furthest[: 1 + len(furthest) * 9 // 10]])) / 20
+    """Half the width of the scale for their effects. The vaguest intervals may run off it."""
+    effects = sorted((card.effect for card in cards if card.effect), key=lambda it: it.error)
+    ends = [abs(each.value) + 2 * each.error for each in effects[: 1 + len(effects) * 9 // 10]]
+    return math.ceil(20 * max([0.05, *ends])) / 20

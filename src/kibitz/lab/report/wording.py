@@ -14,6 +14,7 @@ from kibitz.lab.study.leads import Lead
 from kibitz.lab.study.strengths import Strength
 from kibitz.lab.study.trace import STAGES
 from kibitz.lab.study.verdicts import percent
+from kibitz.seats.agent import AgentSeat
 
 STEP = 400 * math.log10(3)  # of rating: three wins to one
 
@@ -66,6 +67,9 @@ def describe(strength: Strength, report: Report) -> str:
         text = f"Plays {name} random games ahead at each question. It is weak in long games."
     elif strength.kind == "agent":
         text = "A network that learned the game by playing it."
+        (seat,) = report.study.pool.bench(game).seats([strength.spec])
+        if isinstance(seat, AgentSeat) and seat.agent.description.fingerprint != game.fingerprint:
+            text += " It learned other rules than these, so may overlook what has changed."
     elif name in game.strategies:
         text = f"Written in the rules file. {game._rules.strategies[name].text}"
     else:
@@ -146,21 +150,19 @@ def _cards(report: Report) -> Iterator[Highlight]:
     """Of the component that is chosen most, which leaves out tokens that only keep the score."""
     for table in report.card_tables[:1]:
         main = next(iter(by_component(table).values()))
-        sure = [
-            (card, card.effect.at()) for card in main if card.effect and stands_out(card, table)
-        ]
+        sure = [(it, it.effect, it.impact) for it in main if it.effect and it.impact]
+        sure = [each for each in sure if stands_out(each[0], table)]
         ends = {
-            "Strongest card": max(sure, key=lambda it: it[1].low, default=None),
-            "Weakest card": min(sure, key=lambda it: it[1].high, default=None),
+            "Helps most": max(sure, key=lambda it: it[2].low, default=None),
+            "Hurts most": min(sure, key=lambda it: it[2].high, default=None),
         }
         for (label, end), sign in zip(ends.items(), (1, -1), strict=True):
             if end and end[1].value * sign > 0:
-                card, effect = end
-                text = f"on the chance of winning, each time that it is {card.basis}."
+                card, figure = end[0], shown(end[1].at(), signed=True)
+                text = f"on the chance of winning each time that it is {card.basis}, "
+                text += f"which is {card.taken.value:.1f} times a game."
                 bots = table.sample.strength.spec
-                yield Highlight(
-                    "cards", f"{label}: {card.name}", shown(effect, signed=True), text, bots
-                )
+                yield Highlight("cards", f"{label}: {card.name}", figure, text, bots)
 
 
 def by_component(table: CardTable) -> dict[str, list[Card]]:

@@ -28,7 +28,7 @@ class Habit(NamedTuple):
     topic: Topic
 
     def __str__(self) -> str:
-        return f"always {self.topic.name}"
+        return f"always {'choose ' * (self.topic.sort == 'card')}{self.topic.name}"
 
 
 Bot = str | Habit  # a seat's spec, or a habit

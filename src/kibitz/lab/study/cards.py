@@ -53,6 +53,15 @@ class Card:
     best_case: tuple[int, int, int] | None  # the game, seat and move of its most surprising win
 
     @property
+    def impact(self) -> Estimate | None:
+        """Its effect times how often it is taken: the chances that it hands out in a game."""
+        if self.effect is None:
+            return None
+        value, often = self.effect.value, self.taken
+        error = math.hypot(self.effect.error * often.value, value * (often.high - often.low) / 3.92)
+        return estimates.around(value * often.value, error, self.effect.games)
+
+    @property
     def sort(self) -> str:
         return self.component.replace("_", " ")
 
@@ -60,7 +69,7 @@ class Card:
 @dataclass(frozen=True)
 class CardTable:
     sample: Sample
-    cards: Sequence[Card]  # the most surely helpful first
+    cards: Sequence[Card]  # by the low end of their impact, the highest first
 
     @property
     def error(self) -> float:
@@ -104,7 +113,7 @@ def card_table(sample: Sample, chances: Sequence[Floats]) -> CardTable:
     for component in dict.fromkeys(components.values()):
         members = {n: name for n, name in enumerate(names) if components[name] == component}
         cards += _rows(sample, events, component, members, offers)
-    cards.sort(key=lambda card: -card.effect.at().low if card.effect else math.inf)
+    cards.sort(key=lambda card: -card.impact.low if card.impact else math.inf)
     return CardTable(sample, cards)
 
 

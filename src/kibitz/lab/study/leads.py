@@ -15,6 +15,7 @@ from kibitz.lab.study import bounds
 from kibitz.lab.study.sample import Sample
 from kibitz.lab.study.trace import NOBODY, STAGES, Ints, sole_leaders, stages
 
+_FEWEST_GAMES = 150  # to learn from what makes a good position
 _SHOWN = 0.3  # of games, in which a score must name a leader at half-time to count as one
 
 
@@ -62,6 +63,8 @@ def by_score(sample: Sample) -> Lead | None:
 
 def by_position(sample: Sample, chances: Sequence[Floats]) -> Lead | None:
     """None if the seats have nothing to count, as when they only take turns to mark a board."""
+    if sample.size < _FEWEST_GAMES:
+        return None
     differ = (
         np.ptp(trace.pictures[:, :, 2:], axis=1).max(initial=0) > 1 for trace in sample.traces
     )

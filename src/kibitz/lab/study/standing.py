@@ -36,6 +36,10 @@ def chances(sample: Sample) -> list[Floats]:
         measures -= measures.mean(axis=1, keepdims=True)
     else:
         measures -= measures.mean(axis=(0, 1))
+    # One freak game, such as one that ran to the move cap, must not set the scale.
+    furthest = np.quantile(np.abs(measures[:: 1 + len(measures) // _MOST_ROWS]), 0.995, axis=(0, 1))
+    furthest = np.where(furthest > 0, furthest, np.inf).astype(np.float32)
+    measures = measures.clip(-furthest, furthest)
     spread = measures.std(axis=(0, 1))
     measures = measures[:, :, spread > 1e-6] / spread[spread > 1e-6]
 

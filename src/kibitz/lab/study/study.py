@@ -104,6 +104,10 @@ class Study:
             return 1.0
         return max(float(sample.returns.std()) for sample in self.samples)
 
+    @property
+    def strongest_first(self) -> list[Sample]:
+        return sorted(self.samples[::-1], key=lambda sample: sample is not self.strongest)
+
     def seconds(self, share: float) -> float:
         return SECONDS * self.effort * share
 

@@ -30,8 +30,7 @@ function show(tab) {
 
 function find(text) {
   for (const row of all(".cards tbody tr")) {
-    const words = all("th, .printed", row).map((cell) => cell.textContent.toLowerCase());
-    row.hidden = !words.some((word) => word.includes(text.trim().toLowerCase()));
+    row.hidden = !row.querySelector("th").textContent.toLowerCase().includes(text.trim().toLowerCase());
   }
 }
 
