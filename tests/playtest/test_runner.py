@@ -59,7 +59,12 @@ def test_a_resumed_game_ends_with_the_same_bytes(tmp_path, slack):
 def test_resuming_never_starts_what_the_record_names(tmp_path):
     path = tmp_path / "game.jsonl"
     header, *lines = played(path, name="tic_tac_toe").decode().splitlines()
-    for spec in (f"cmd:touch {tmp_path / 'ran'}", "llm:model", "policy:mine.py:greedy"):
+    for spec in (
+        f"cmd:touch {tmp_path / 'ran'}",
+        "llm:model",
+        "policy:mine.py:greedy",
+        "agent:theirs, trust=yes",
+    ):
         changed = json.dumps({**json.loads(header), "seats": ["random", spec]})
         path.write_text("\n".join([changed, *lines[:3]]))
         with pytest.raises(KibitzError, match="--seat p2=SPEC"):

@@ -74,7 +74,8 @@ def resume(game: Game, record: Record, named: Mapping[int, str]) -> Iterator[Sit
 
 def is_harmless(spec: str, game: Game) -> bool:
     written = [f"policy:{name}" for name in ("first", *game.strategies)]
-    return spec in written or bool(re.fullmatch(r"random|human|mcts:[0-9]+|agent:.+", spec))
+    is_built_in = re.fullmatch(r"random|human|mcts:[0-9]+|bot:\w+|agent:.+", spec)
+    return spec in written or bool(is_built_in and not re.search(r",\s*trust\s*=", spec))
 
 
 def record_game(game: Game, specs: Sequence[str], seed: int, out: Path) -> State:
