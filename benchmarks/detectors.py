@@ -13,8 +13,8 @@ from kibitz.lab import detectors
 from kibitz.lab.pool import Pool
 from kibitz.lab.study.study import Study
 
-sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
-from lab import flaws
+sys.path.insert(0, str(Path(__file__).parent.parent / "tests/lab"))
+import flaws
 
 
 def planted(pool, given):

@@ -106,7 +106,8 @@ class Study:
 
     @property
     def strongest_first(self) -> list[Sample]:
-        return sorted(self.samples[::-1], key=lambda sample: sample is not self.strongest)
+        others = (sample for sample in reversed(self.samples) if sample is not self.strongest)
+        return [self.strongest, *others]
 
     def seconds(self, share: float) -> float:
         return SECONDS * self.effort * share
