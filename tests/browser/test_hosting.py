@@ -13,7 +13,7 @@ def test_a_table_is_made_in_the_lobby_and_resumed(host, visit):
     page.select_option("[name=players]", "3")
     page.get_by_label("Seat 4", exact=True).wait_for(state="detached")
     page.get_by_label("Seat 3", exact=True).select_option("scholar")
-    page.get_by_label("Seat 1: name").fill("Ada")
+    page.get_by_label("Seat 1: name").fill("Host")
     page.get_by_label("Seat 2", exact=True).select_option("")
     page.click("dialog summary")
     page.fill("[name=removed]", "plenty")
@@ -21,7 +21,7 @@ def test_a_table_is_made_in_the_lobby_and_resumed(host, visit):
     person.sees("dialog .error", "plenty")
     page.fill("[name=removed]", "21")
     page.click("dialog .primary")
-    link = page.get_by_label("Link for Ada", exact=True).input_value()
+    link = page.get_by_label("Link for Host", exact=True).input_value()
     table = host.http.get("/api/lobby").json()["tables"][0]
     assert [seat["bot"] for seat in table["seats"]] == [None, None, "scholar"]
     assert link == host.url + table["seats"][0]["link"]

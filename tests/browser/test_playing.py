@@ -59,7 +59,7 @@ def test_the_keyboard_alone_then_an_undo_by_consent(host, sit):
 
 
 def test_odds_come_before_a_roll_and_text_is_never_markup(host, visit):
-    seats = [{"name": "<b>Ada</b>"}, {}]
+    seats = [{"name": "<b>Host</b>"}, {}]
     table = host.http.post("/api/tables", json={"game": "raid", "seats": seats}).json()
     ada = visit(table["seats"][0]["link"])
     ada.settled()
@@ -72,7 +72,7 @@ def test_odds_come_before_a_roll_and_text_is_never_markup(host, visit):
     ada.page.click("#note")
     ada.page.fill("dialog textarea", MARKUP)
     ada.page.click("dialog .primary")
-    ada.sees("#log li:nth-child(2) .note", f"<b>Ada</b>{MARKUP}")
+    ada.sees("#log li:nth-child(2) .note", f"<b>Host</b>{MARKUP}")
     ada.sees("#room .card", MARKUP)
     ada.sees("#title", "<i>Raid</i>")
     assert ada.page.locator("img[src=x], i, b b").count() == 0

@@ -101,7 +101,7 @@ def test_each_limit_gets_a_clear_refusal(start):
 def test_going_too_fast_is_refused(start):
     host = start("tic_tac_toe", limits={"messages_a_second": 0.5, "posts_a_second": 0.5})
     first, second = host.seat_all(host.table("tic_tac_toe", None, None))
-    codes = [first.ask("name", name="Ada").get("code") for _ in range(8)]
+    codes = [first.ask("name", name="Host").get("code") for _ in range(8)]
     assert codes[:2] == [None, None] and codes[-1] == "too_fast"
     assert second.ask("name", name="Bo")["type"] == "ack"
     assert [host.order("tic_tac_toe", None, None) for _ in range(8)][-1].status_code == 429

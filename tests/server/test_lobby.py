@@ -46,9 +46,9 @@ def test_the_lobby_offers_the_shelf_with_numbers_and_bots(host):
 
 
 def test_each_person_gets_a_link_and_a_bot_none(host):
-    seats = [{"name": "  <b>Ada</b> "}, {"bot": "rookie"}]
+    seats = [{"name": "  <b>Host</b> "}, {"bot": "rookie"}]
     table = host.http.post("/api/tables", json={"game": "tic_tac_toe", "seats": seats}).json()
-    assert [seat["name"] for seat in table["seats"]] == ["<b>Ada</b>", "rookie"]
+    assert [seat["name"] for seat in table["seats"]] == ["<b>Host</b>", "rookie"]
     assert table["seats"][1]["link"] is None
     links = [table["seats"][0]["link"], table["spectator"], table["observer"]]
     assert len(set(links)) == 3 and all(len(link) >= len("/t/") + 22 for link in links)

@@ -124,8 +124,8 @@ def test_notes_are_private_until_the_end(host):
     assert first.do("note", text=own["text"])["notes"] == [own]
     observer.ask("note", text="slow start", number=1)
     assert len(observer.until(lambda table: len(table["notes"]) == 2)["notes"]) == 2
-    assert first.do("name", name="Ada")["notes"] == [own]
-    assert second.until(lambda table: table["seats"][0]["name"] == "Ada")["notes"] == []
+    assert first.do("name", name="Host")["notes"] == [own]
+    assert second.until(lambda table: table["seats"][0]["name"] == "Host")["notes"] == []
     assert len(second.frames) == heard + 1
     first.move("a3")
     assert second.at(5)["notes"] == [own, {"number": 1, "seat": "observer", "text": "slow start"}]

@@ -220,7 +220,8 @@ class SelfPlay:
 
 
 def standardise(network: Network, moments: NDArray[np.float64], unit: int = 1) -> None:
-    network.standardise(*torch.from_numpy(moments), unit * _LEAST_SPREAD)
+    mean, square = torch.from_numpy(moments)
+    network.standardise(mean, square, unit * _LEAST_SPREAD)
 
 
 def bytes_per_decision(encoder: Encoder, hardware: Hardware) -> int:

@@ -132,15 +132,16 @@ class _LastLayer(torch.autograd.Function):
     ) -> Tensor:
         context.arrays = signals.detach().numpy(), weights.detach().numpy(), legal
         logits = torch.zeros(legal.shape)
-        _score(*context.arrays, options, logits.numpy())
+        _score(context.arrays[0], context.arrays[1], legal, options, logits.numpy())
         return logits
 
     @staticmethod
     def backward(context: Any, *slopes: Any) -> tuple[Tensor, Tensor, None, None]:
         """Padding is masked after this layer, so its slopes are 0."""
-        into = np.zeros_like(context.arrays[0]), np.zeros_like(context.arrays[1])
-        _score_back(*context.arrays, slopes[0].contiguous().numpy(), *into)
-        return torch.from_numpy(into[0]), torch.from_numpy(into[1]), None, None
+        signals, weights, legal = context.arrays
+        by_signals, by_weights = np.zeros_like(signals), np.zeros_like(weights)
+        _score_back(signals, weights, legal, slopes[0].contiguous().numpy(), by_signals, by_weights)
+        return torch.from_numpy(by_signals), torch.from_numpy(by_weights), None, None
 
 
 def _first_layer(network: Any) -> tuple[Tensor, Tensor]:
