@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import functools
 import secrets
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
@@ -25,6 +25,7 @@ from kibitz.server.journal import Sitting
 from kibitz.server.refusals import Json, Refusal, refusal_for
 from kibitz.server.review import Review
 from kibitz.server.store import new_token
+from kibitz.server.workers import Result
 
 STATIC = Path(__file__).parent / "static"
 _LOOK_AT_FILES = 0.5  # seconds between looks, while a lobby is open
@@ -81,6 +82,7 @@ class _Routes:
         self._hall, self._limits, self._studies = hall, hall.settings.limits, hall.workers.studies
         self._uploads: OrderedDict[str, Review] = OrderedDict()
         self._lobbies = 0
+        self._lookups: Counter[str] = Counter()  # under way, by token
 
     def _is_host(self, request: Request) -> bool:
         given = request.headers.get("authorization", "").encode()
@@ -100,6 +102,16 @@ class _Routes:
             if len(body) > most:
                 raise Refusal("too_large", f"A request may have {most:,} bytes at most.")
         return bytes(body)
+
+    async def _study(self, token: str, job: Callable[[], Result]) -> Result:
+        """These can come faster than they are done, and observers' panels wait behind them."""
+        if self._lookups[token] >= (most := self._limits.lookups):
+            raise Refusal("too_many", f"This link has {most} look-ups under way; wait for them.")
+        self._lookups[token] += 1
+        try:
+            return await self._studies.run(job)
+        finally:
+            self._lookups -= Counter([token])
 
     async def lobby(self, request: Request) -> Response:
         hall, is_host = self._hall, self._is_host(request)
@@ -126,7 +138,7 @@ class _Routes:
     async def record(self, token: str) -> Response:
         listing = self._hall.link(token).listing
         table = await self._hall.table(listing)
-        data = await self._studies.run(functools.partial(review.record_of, table))
+        data = await self._study(token, functools.partial(review.record_of, table))
         name = f"{listing.setup.game}-{listing.id}.jsonl".encode("ascii", "replace").decode()
         headers = {"content-disposition": f'attachment; filename="{name}"'}
         return Response(data, media_type="application/jsonl", headers=headers)
@@ -158,18 +170,19 @@ class _Routes:
         return Review.of_table(await self._hall.table(self._hall.link(token).listing))
 
     async def review(self, token: str) -> Response:
-        return _json(await self._studies.run((await self._review(token)).summary))
+        return _json(await self._study(token, (await self._review(token)).summary))
 
     async def step(self, token: str, number: int, seat: str | None = None) -> Response:
         found = await self._review(token)
-        return _json(await self._studies.run(lambda: found.step(number, seat)))
+        return _json(await self._study(token, lambda: found.step(number, seat)))
 
     async def sit(self, socket: WebSocket, token: str) -> None:
         await socket.accept()
         try:
             link = self._hall.link(token)
+            self._hall.allowance(token, "connections").spend("connections")
             table = await self._hall.table(link.listing)
-            await Connection(socket, table, link, self._hall.allowance(token)).serve()
+            await Connection(socket, table, link, self._hall.allowance(token, "messages")).serve()
         except Exception as error:
             await turn_away(socket, error)
 

@@ -38,7 +38,8 @@ class Edition:
         self.copy, game._source = copy.path, replace(copy, path=original)
         self.kind = "python" if isinstance(game, GuestGame) else "grim"
         if self.kind == "grim":
-            game._native.keep_lock("answer", "legal", "scores", "sample")
+            # Even looking one up later would wait for whatever a bot is compiling.
+            game._native.keep_lock("answer", "legal", "candidates", "scores", "sample")
         self.bots, self.judge = Bots(game), Judge(game)
 
     @cached_property

@@ -36,7 +36,7 @@ class Hall:
         self._services = Services(settings, self.store, self.workers)
         self.listings: list[Listing] = []
         self._links: dict[str, Link] = {}
-        self._allowances: dict[str, Allowance] = {}
+        self._allowances: dict[tuple[str, str], Allowance] = {}
         # A table lives for as long as a connection, a bot or a write holds it, so there is one.
         self._live: weakref.WeakValueDictionary[int, Table] = weakref.WeakValueDictionary()
         self._loading: dict[int, asyncio.Task[Table]] = {}
@@ -60,10 +60,10 @@ class Hall:
             raise Refusal("not_found", "There is no table at this link; was all of it copied?")
         return self._links[token]
 
-    def allowance(self, token: str) -> Allowance:
+    def allowance(self, token: str, what: str) -> Allowance:
         """A link's connections share one, so that opening more gains nothing."""
         rate = self.settings.limits.messages_a_second
-        return self._allowances.setdefault(token, Allowance(rate))
+        return self._allowances.setdefault((token, what), Allowance(rate))
 
     async def table(self, listing: Listing) -> Table:
         if table := self._live.get(listing.id):
@@ -108,7 +108,7 @@ class Hall:
                 raise Refusal("malformed", 'A table made from a "record" takes only "seats".')
             upload = await uploads.read(self.catalogue, self.listings, self.workers, order.record)
             offer, snapshot, edition = upload.offer, upload.snapshot, upload.edition
-            order, notes = upload.continued(order), upload.notes
+            order, notes = upload.continued(order, self.settings.limits), upload.notes
         elif order.game is None:
             raise Refusal("malformed", 'A table needs a "game" or a "record".')
         else:

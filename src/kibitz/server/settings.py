@@ -22,6 +22,8 @@ class Limits:
     connections_a_seat: int = 8
     watchers: int = 50  # connections to one spectator's or observer's link, or to the lobby
     asides: int = 1000  # notes, names and undos from one link
+    note_characters: int = 50_000  # from one link; every frame carries them all
+    lookups: int = 32  # of one link's record or review, under way at once
     uploads_kept: int = 8
 
 

@@ -127,10 +127,7 @@ class Table:
             if key in self._done:
                 return
             entry = {**decide(self.sitting), "by": by, "key": key}
-            most = self.services.settings.limits.asides
-            if entry["type"] in _ASIDES and self._asides[by] >= most:
-                limit = f"{most:,} notes, names and undos"
-                raise Refusal("too_many", f"One link may send {limit} in a game, at most.")
+            self._check_limits(entry, by)
             before, after = self.sitting, self.sitting.after(entry)
             progress = progress_of(after)
             await self.services.store.append(self.listing.id, self._entries, entry, progress)
@@ -143,6 +140,17 @@ class Table:
             private = entry["type"] == "note" and after.status == "playing"
             self._wake(lambda link: not private or link.name in (by, "observer"))
             self._wake_bots()
+
+    def _check_limits(self, entry: Json, by: str) -> None:
+        limits = self.services.settings.limits
+        if entry["type"] in _ASIDES and self._asides[by] >= limits.asides:
+            limit = f"{limits.asides:,} notes, names and undos"
+            raise Refusal("too_many", f"One link may send {limit} in a game, at most.")
+        if entry["type"] == "note":
+            written = sum(len(note.text) for note in self.sitting.notes if note.seat == by)
+            if written + len(entry["text"]) > limits.note_characters:
+                limit = f"{limits.note_characters:,} characters of notes"
+                raise Refusal("too_large", f"One link may send {limit} in a game, at most.")
 
     def _count(self, entry: Json) -> None:
         self._entries += 1

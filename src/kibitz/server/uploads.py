@@ -15,6 +15,7 @@ from kibitz.server.editions import Edition, without_folders
 from kibitz.server.journal import Note
 from kibitz.server.messages import LONGEST_NAME, TableOrder
 from kibitz.server.refusals import Refusal
+from kibitz.server.settings import Limits
 from kibitz.server.table import Listing
 from kibitz.server.workers import Workers
 
@@ -41,8 +42,8 @@ class Upload:
             people = [f"Player {n}" if s == "human" else s for n, s in enumerate(specs, 1)]
         return [str(name)[:LONGEST_NAME] for name in people]
 
-    def continued(self, order: TableOrder) -> TableOrder:
-        header = self.record.header
+    def continued(self, order: TableOrder, limits: Limits) -> TableOrder:
+        header, notes = self.record.header, self.notes
         if self.verdict.word != "OK":
             raise Refusal("illegal", f"Under the rules here, the record is {self._verdict}")
         if self.states[-1].over:
@@ -50,6 +51,10 @@ class Upload:
         if len(order.seats) != header["players"]:
             wanted = f"{header['players']} seats, not {len(order.seats)}"
             raise Refusal("malformed", f"The game in this record has {wanted}.")
+        room = limits.note_characters * (header["players"] + 1)  # the observer writes too
+        if len(notes) > limits.asides or sum(len(n.seat) + len(n.text) for n in notes) > room:
+            limit = f"{limits.asides:,} notes, of {room:,} characters in all"
+            raise Refusal("too_large", f"A table can take over {limit}, at most.")
         moves = [line["move"] for line in self.record.moves]
         start = {"seed": header["seed"], "position": header["position"], "moves": moves}
         return order.model_copy(update=start)

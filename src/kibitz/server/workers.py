@@ -18,8 +18,9 @@ _NICENESS = 10
 class Crew:
     """Runs a few jobs at a time, in the order that they came.
 
-    Each job has a daemon thread of its own. So one that is given up on frees its place at once,
-    and a long search or compile never delays Ctrl-C.
+    Each job has a daemon thread of its own. So one that runs out of time frees its place at once,
+    and a long search or compile never delays Ctrl-C. One whose client has left keeps its place
+    until it ends, or every reload would add a thread.
     """
 
     def __init__(self, size: int, *, yielding: bool = False) -> None:
@@ -44,9 +45,15 @@ class Crew:
             with contextlib.suppress(RuntimeError):  # the server has stopped
                 loop.call_soon_threadsafe(lambda: None if outcome.done() else settle())
 
-        async with self._places, asyncio.timeout(seconds):
+        await self._places.acquire()
+        outcome.add_done_callback(lambda _: self._places.release())
+        try:
             threading.Thread(target=work, daemon=True).start()
-            return await outcome
+            async with asyncio.timeout(seconds):
+                return await asyncio.shield(outcome)
+        except Exception:
+            outcome.cancel()
+            raise
 
 
 def _yield_the_processor() -> None:
