@@ -39,3 +39,23 @@ def kibitz(capsys, tmp_path, monkeypatch):
 
     run.json = document
     return run
+
+
+@pytest.fixture
+def solo(kibitz):
+    """The race as a Python game for one, which lasts three turns."""
+    Path("solo.py").write_text(
+        Path("race.py").read_text()
+        + """
+def initial_state(rng, setup):
+    return {"at": {"p1": HEAD_START}, "turn": "p1", "left": 3}
+
+def apply(state, action, rng):
+    at = state["at"]["p1"] + (1 if action == "walk on" else 2)
+    return {"at": {"p1": at}, "turn": "p1", "left": state["left"] - 1}
+
+def is_terminal(state):
+    return not state["left"]
+"""
+    )
+    return "solo.py --players 1"

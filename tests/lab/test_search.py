@@ -127,6 +127,13 @@ def test_a_python_game_is_searched_with_its_dice_in_view(kibitz):
         assert found["saw_deal"] and f"roll of seed {seed}" in found["notes"][0]
 
 
+def test_a_python_game_for_one_is_searched_by_score(kibitz, solo):
+    found = kibitz.json(f"search {solo}")
+    assert (found["by"], found["value"], found["line"]) == ("score", 6, ["=run"] * 3)
+    refused = kibitz(f"search {solo} --by result")
+    assert refused.code == 2 and "search it by score" in refused.err
+
+
 def test_an_unproven_line_is_a_real_game_that_the_printed_command_finds_again(kibitz):
     found = kibitz.json("search quarry --for p2 --bots random --by score --nodes 600 --csv l.csv")
     assert found["verdict"] == "best-found" and found["value"] is None
@@ -158,6 +165,7 @@ def test_rounds_that_the_clock_ended_come_again_from_their_total(monkeypatch, se
         ("tic_tac_toe --moves 'a1 b1 a2 b2 a3'", "already over"),
         ("race.py --for p3", 'no seat "p3"'),
         ("race.py --for p1 --seat p1=random", "the search plays p1"),
+        ("race.py --out line --csv line", "both name line"),
         ("race.py --seconds 0", "more than 0"),
         ("closed.py", "search needs PERFECT_INFORMATION"),
     ],

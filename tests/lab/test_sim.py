@@ -163,6 +163,18 @@ def test_bots_that_repeat_one_game_are_pointed_out(kibitz):
     assert "different game" not in kibitz(f"{line} --opening 4").out
 
 
+def test_the_same_moves_on_other_deals_are_not_called_repeats(kibitz):
+    line = "sim kuhn_poker --bots policy:first --games 20"
+    assert kibitz.json(line)["notes"] == []
+    assert "figures of random play" in kibitz(f"{line} --opening 3").out
+
+
+def test_a_python_game_for_one_is_shown_by_its_score_and_not_as_ties(kibitz, solo):
+    for line in ("sim {}", "compare {} --set HEAD_START=1", "sweep {} HEAD_START=0,1"):
+        shown = kibitz(f"{line.format(solo)} --games 8").out
+        assert "mean score" in shown and "ties" not in shown and "wins" not in shown
+
+
 def test_a_rule_that_fails_in_native_code_is_reported_with_its_moves(kibitz):
     Path("over.grim").write_text("""
 grim: 1

@@ -78,6 +78,12 @@ def test_the_table_marks_the_present_value_and_says_when_the_goal_is_missed(kibi
     assert {path.name for path in Path("results").iterdir()} == {"sweep.png", "sweep.csv"}
 
 
+def test_an_action_that_no_game_had_is_pointed_out(kibitz):
+    found = kibitz.json("sweep race.py POST=5,6 --games 4 --target used.wakl=max --show used.walk")
+    [note] = [note for note in found["notes"] if note.startswith("No game had")]
+    assert '"wakl"' in note and "walk" in note
+
+
 def test_values_that_cannot_be_ruled_out_are_named():
     found = [Estimate(value, value - 0.03, value + 0.03) for value in (0.3, 0.46, 0.51, 0.6)]
     assert Goal("share.p1", 0.5).closest(found) == (2, [1])

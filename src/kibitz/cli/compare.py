@@ -171,6 +171,8 @@ def _show_shifts(game: Game, shifts: Mapping[str, Shift]) -> None:
         kind, shift = figures.family(name), shifts[name]
         if kind in ("return", "edge"):
             return game._facts.has_stakes and kind == "return"
+        if kind in ("wins", "ties", "all_lose") and not figures.has_winners(game):
+            return False
         is_seen = bool(shift.before.value or shift.after.value)
         return shift.is_clear if kind == "used" else kind != "share" and is_seen
 

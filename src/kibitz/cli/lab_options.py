@@ -89,7 +89,11 @@ def cautions(game: Game, trial: Trial, tallies: Iterable[Tally]) -> list[str]:
     if set(trial.specs) == {"random"}:
         better = default_bot(game)
         return [f"Random play can mislead; check with --bots {better}."] * (better != "random")
-    if few := [count for count in map(repeats, tallies) if count]:
+    tallies = [tally for tally in tallies if tally.games]
+    if tallies and all(tally.extremes("moves")[1] <= trial.opening for tally in tallies):
+        return ["Every game ended within --opening, so these are the figures of random play."]
+    # Where there is chance, the same moves on other deals are other games.
+    if (few := [count for count in map(repeats, tallies) if count]) and not game.has_chance:
         return [
             f"These bots played only {many(min(few), 'different game')}, over and over; "
             f"--opening {trial.opening + 4} would vary the start."

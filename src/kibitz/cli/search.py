@@ -37,7 +37,9 @@ def search(
         str | None,
         typer.Option("--for", metavar="SEAT", help="Whose line; by default, the seat to move."),
     ] = None,
-    by: Annotated[Measure, typer.Option(help="What the seat plays for.")] = Measure.result,
+    by: Annotated[
+        Measure | None, typer.Option(help="What the seat plays for; by default, the result.")
+    ] = None,
     bots: Annotated[
         str | None,
         typer.Option(metavar="SPEC", help="Who plays the seats not named; by default, perfection."),
@@ -76,7 +78,10 @@ def search(
     if seconds is not None and not 0 < seconds < math.inf:
         raise KibitzError(f"--seconds should be more than 0, not {seconds:g}")
     sheets.must_be_new(out, csv)
+    if out and csv and out.resolve() == csv.resolve():
+        raise KibitzError(f"--out and --csv both name {out}")
     loaded = options.load_game(game, players, settings)
+    by = _measure(loaded, by)
     if position is not None:
         loaded._set_up(0, position)  # a mistake in it is bad input, not a failure in play
     with lab_options.working(workers) as pool:
@@ -114,6 +119,16 @@ def search(
             say(f"Wrote {path}")
 
 
+def _measure(game: Game, asked: Measure | None) -> Measure:
+    from kibitz.lab.figures import has_results
+
+    if asked is Measure.score and not game._facts.has_scores:
+        raise KibitzError(f"{game.title} has no score; search it by result")
+    if asked is Measure.result and not has_results(game):
+        raise KibitzError(f"{game.title} for one has only a score; search it by score")
+    return asked or (Measure.result if has_results(game) else Measure.score)
+
+
 def _seat(game: Game, name: str) -> int:
     return next(iter(options.seat_specs([f"{name}=any"], game)))
 
@@ -134,8 +149,6 @@ def _puzzle(
     game, (state, played) = start.game, _played(start, moves or "")
     if state.seat is None:
         raise KibitzError("there is nothing to search: the game is already over")
-    if by is Measure.score and not game._facts.has_scores:
-        raise KibitzError(f"{game.title} has no score; search it by result")
     stated, friends = options.seat_specs(seats, game), {_seat(game, name) for name in allies}
     free = [n % game.players for n in range(state.seat, state.seat + game.players)]
     seat = _seat(game, named) if named else next((n for n in free if n not in stated), state.seat)

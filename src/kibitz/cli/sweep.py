@@ -16,7 +16,7 @@ from kibitz.cli import lab_options, options
 from kibitz.cli.lab_options import many
 from kibitz.cli.options import say
 from kibitz.cli.sim import summary
-from kibitz.errors import KibitzError
+from kibitz.errors import KibitzError, suggest_or_list
 
 if TYPE_CHECKING:
     from kibitz.engine.game import Game
@@ -86,7 +86,7 @@ def sweep(
     plot.draw(picture, planned, rows, names, choice, caption, source)
     if csv:
         _write_csv(csv, planned, rows)
-    notes = lab_options.cautions(base, trial, (row.tally for row in rows))
+    notes = _unseen(rows, asked) + lab_options.cautions(base, trial, (row.tally for row in rows))
     if as_json:
         points = [_row_json(base, row) for row in rows]
         found = {"points": points, "target": choice and _choice_json(choice), "plot": str(picture)}
@@ -123,13 +123,26 @@ def _worth_showing(game: Game, rows: Sequence[Row], asked: Sequence[str]) -> lis
     from kibitz.lab import figures
 
     alone, has_stakes = game.players == 1, game._facts.has_stakes
-    kind = "score" if has_stakes else "wins" if alone else "share"
+    kind = "score" if has_stakes or not figures.has_winners(game) else "wins" if alone else "share"
     seats = range(1 if game.players == 2 else game.players)
     endings = [*["ties"] * figures.has_winners(game), "cut_off"]
     seen = [name for name in endings if any(row.tally.total(name) for row in rows)]
     lengths = {moves for row in rows if not row.failure for moves in row.tally.extremes("moves")}
     names = [*(f"{kind}.p{seat + 1}" for seat in seats), *seen, *["moves"] * (len(lengths) > 1)]
     return list(dict.fromkeys([*names, *["score.p1"] * (alone and game._facts.has_scores), *asked]))
+
+
+def _unseen(rows: Sequence[Row], asked: Sequence[str]) -> list[str]:
+    """A Python game need not list its actions, so only play shows up a misspelt one."""
+    from kibitz.lab import figures
+
+    seen = figures.actions_in(*(row.tally for row in rows))
+    wanted = (n.partition(".")[2] for n in asked if figures.family(n) in ("action", "used"))
+    return [
+        f'No game had an action "{name}"{suggest_or_list(name, seen)}'
+        for name in dict.fromkeys(wanted)
+        if seen and name not in seen
+    ]
 
 
 def _show_rows(plan: Plan, rows: Sequence[Row], names: Sequence[str]) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 from kibitz.engine.game import Game
+from kibitz.engine.guests.game import GuestGame
 from kibitz.lab import estimates
 from kibitz.lab.estimates import LEVEL, Estimate, Moments
 from kibitz.lab.results import ACTION, BOTH, OPTIONS, PROBES
@@ -50,9 +51,14 @@ def shown(name: str, estimate: Estimate, *, signed: bool = False) -> str:
     return estimate.percent(signed=signed) if is_share(name) else estimate.plain(signed=signed)
 
 
+def has_results(game: Game) -> bool:
+    """A Python game's result compares the seats' scores, so for one it is always a draw."""
+    return game.players > 1 or not isinstance(game, GuestGame)
+
+
 def has_winners(game: Game) -> bool:
     """A game for one that is played for its score is not won or tied in any useful sense."""
-    return game.players > 1 or not game._facts.has_stakes
+    return game.players > 1 or (has_results(game) and not game._facts.has_stakes)
 
 
 def names(game: Game, actions: list[str]) -> list[str]:

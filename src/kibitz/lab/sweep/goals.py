@@ -62,7 +62,8 @@ def read_figure(game: Game, written: str) -> str:
 def read_goal(game: Game, written: str) -> Goal:
     if written.strip() == "even":
         if game.players == 1:
-            raise KibitzError("a game for one has no seats to make even; try wins.p1=50%")
+            instead = "wins.p1=50%" if figures.has_winners(game) else "score.p1=max"
+            raise KibitzError(f"a game for one has no seats to make even; try {instead}")
         return Goal("edge", 0) if game._facts.has_stakes else Goal("share.p1", 1 / game.players)
     name, equals, aim = (part.strip() for part in written.rpartition("="))
     if not equals:
