@@ -106,7 +106,7 @@ class Trial:
         self.match(",sims=64" + GREEDY, "policy:greedy", 60)
 
     def above_the_rest(self):
-        options = GREEDY if self.game.has_secrets else ",sims=64" + GREEDY
+        options = GREEDY if self.game.has_secrets else ",sims=400" + GREEDY
         against_strategy, against_search = CARD_GAMES[self.game.name]
         for name in self.game.strategies:
             self.match(options, f"policy:{name}", against_strategy)

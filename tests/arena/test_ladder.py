@@ -128,7 +128,8 @@ def test_slower_games_get_fewer_search_rungs(monkeypatch):
 def test_the_shelf_ships_with_current_ladders(name):
     news = []
     assert shipping.is_current(shelf(name)), "run: python -m kibitz.arena.shipping"
-    assert rungs(shelf(name), news) == ladder.shipped(shelf(name)) and news == []
+    fitted = [rung for rung in rungs(shelf(name), news) if not rung.is_agent]
+    assert fitted == ladder.shipped(shelf(name)) and news == []
 
 
 @pytest.fixture

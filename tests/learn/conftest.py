@@ -21,10 +21,10 @@ def hardware():
 def learner_for(hardware):
     """Builds a small learner that is ready to play."""
 
-    def build(game, *, seed=0, dtype=torch.float32, body=BODY, **changes):
+    def build(game, *, seed=0, dtype=torch.float32, body=BODY, encoder=None, **changes):
         settings = dataclasses.replace(SMALL, **changes)
         machine = dataclasses.replace(hardware, dtype=dtype)
-        learner = ppo.PPO(game, machine, crew, seed, settings, body=body)
+        learner = ppo.PPO(game, machine, crew, seed, settings, body=body, encoder=encoder)
         learner.begin(None)
         return learner
 

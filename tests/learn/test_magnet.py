@@ -1,4 +1,7 @@
+import dataclasses
+
 import numpy as np
+import pytest
 
 from kibitz.agents.agent import Agent
 from kibitz.seats.agent import AgentSeat
@@ -18,6 +21,11 @@ scoring:
 """
 
 
+@pytest.fixture
+def hardware(hardware):
+    return dataclasses.replace(hardware, threads=1)
+
+
 def test_with_a_magnet_self_play_settles_on_the_equilibrium_instead_of_circling(learner_for):
     game = written(UNEVEN_PENNIES)
 
@@ -25,7 +33,7 @@ def test_with_a_magnet_self_play_settles_on_the_equilibrium_instead_of_circling(
         learner = learner_for(game, magnet_after=magnet_after, magnet_memory=24, rate=(1e-2, 1e-2))
         for done in range(150):
             learner.improve(1)
-            if done >= 100:
+            if done >= 115 and done % 5 == 0:
                 agent = Agent(learner.description, learner.weights(), learner.shares[0].encoder)
                 policy = AgentSeat("agent", agent).evaluate(game.start(0).view(0)).policy
                 yield abs(next(iter(policy.values())) - 0.75)

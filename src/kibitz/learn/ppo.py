@@ -43,10 +43,7 @@ class Settings:
     # Until so many games have been played there is too much to learn for circling to matter.
     magnet_after: int = 1_000_000
     magnet_pull: float = 0.3  # the weight of the policy's divergence from it
-    magnet_memory: int = (
-        6  # batches, at first: it must slow as the policy does, or it damps nothing
-    )
-    magnet_entropy: float = 0.008  # at the end; with a magnet, less is needed to keep play steady
+    magnet_memory: int = 8  # batches
 
 
 DEFAULTS, BODY = Settings(), Body("mlp", SIZES["mlp"])
@@ -98,11 +95,10 @@ class PPO:
         settings = self.settings
         rate = settings.rate[0] + progress * (settings.rate[1] - settings.rate[0])
         if self._magnet:
-            self._magnet.follow(rate / settings.rate[0] / settings.magnet_memory)
+            self._magnet.follow(1 / settings.magnet_memory)
         elif self._games_played >= settings.magnet_after:
             self._magnet = Magnet(self.network)
-        least = settings.magnet_entropy if self._magnet else settings.entropy[1]
-        bonus = settings.entropy[0] ** (1 - progress) * least**progress
+        bonus = settings.entropy[0] ** (1 - progress) * settings.entropy[1] ** progress
 
         self._crew.map(lambda share: share.play(self.network, settings.trace), self.shares)
         decisions = sum(len(share.judged) for share in self.shares)

@@ -1,0 +1,76 @@
+import json
+import shutil
+
+import pytest
+
+import kibitz
+from kibitz.agents import shipped
+from kibitz.agents.files import read_description
+from kibitz.arena import ladder, rungs
+from kibitz.learn.shipping import MOST_BYTES
+from kibitz.seats.personalities import personalities
+from support import random_states, shelf
+from tiny_games import taking
+
+
+def views_of(game, limit=12):
+    states = random_states(game, 2, limit)
+    return [state.view(state.seat) for state in states if not state.over and not state.mid_move]
+
+
+@pytest.mark.parametrize("name", kibitz.games())
+def test_every_shelf_game_ships_a_small_current_agent_that_is_a_rung(name):
+    game = shelf(name)
+    (folder,) = shipped.on_the_shelf(game)
+    assert sum(path.stat().st_size for path in folder.iterdir()) <= MOST_BYTES
+    origin = json.loads((folder / shipped.ORIGIN).read_bytes())
+    assert origin["commands"][0].startswith(f"kibitz learn {name} ")
+    (rung,) = rungs.read(folder / ladder.RECORD, game)
+    assert rung.digest == ladder.digest(folder) and rung in ladder.load(game, workers=1)
+
+    seat, view = kibitz.seat("agent:shelf", game), views_of(game)[0]
+    assert read_description(folder).features == list(seat.agent.encoder.features)
+    assert sum(seat.evaluate(view).policy.values()) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("name", ["connect_four", "quarry"])
+def test_four_bots_play_from_the_agent_alike_in_batches_and_alone(name):
+    game, views = shelf(name), views_of(shelf(name))
+    assert [each.name for each in personalities(game)] == ["rookie", "scholar", "natural", "master"]
+    played = []
+    for each in personalities(game):
+        alone, together = (kibitz.seat(each.spec, game, 5) for _ in range(2))
+        played.append(tuple(alone.choose(view).move for view in views))
+        assert tuple(made.move for made in together.choose_many(views)) == played[-1]
+        assert "no trained agent" not in each.description
+    assert len(set(played)) == 4
+    assert alone.evaluate(views[0]).win_chances == pytest.approx(
+        kibitz.seat("agent:shelf", game).evaluate(views[0]).win_chances
+    )
+
+
+@pytest.mark.parametrize("make", [lambda: taking(7), lambda: shelf("go", size=3)])
+def test_without_an_agent_that_fits_they_search_say_so_and_give_no_chances(make):
+    game = make()
+    searchers = [each for each in personalities(game) if each.plays.startswith("mcts:")]
+    counts = [int(each.plays[5:]) for each in searchers]
+    assert len(counts) >= 3 and counts == sorted(set(counts))
+    assert all("no trained agent" in each.description for each in searchers)
+    seat, view = kibitz.seat("bot:natural", game), game.start(0).view(0)
+    made = seat.choose(view)
+    assert sum(each.visits for each in made.considered) == int(searchers[-2].plays[5:])
+    assert made.considered[0].answer == made.answers[0]
+    with pytest.raises(kibitz.KibitzError, match="unavailable"):
+        seat.evaluate(view)
+
+
+def test_a_copy_of_a_shelf_game_has_its_agent_until_its_play_is_changed(tmp_path):
+    copy = shutil.copy(shelf("tic_tac_toe")._source.path, tmp_path / "mine.grim")
+    assert kibitz.seat("agent:shelf", kibitz.load(copy)).agent.description.game == "tic_tac_toe"
+    with pytest.raises(kibitz.KibitzError, match="unavailable"):
+        kibitz.seat("agent:shelf", kibitz.load(copy, numbers={"to_win": 2}))
+
+
+def test_an_unknown_bot_is_refused_with_the_names():
+    with pytest.raises(kibitz.KibitzError, match="master"):
+        kibitz.seat("bot:mastre", taking(7))
