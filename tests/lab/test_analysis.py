@@ -70,6 +70,8 @@ def test_the_printed_command_gives_the_same_analysis_on_two_workers(kibitz):
         ("analyze race.py --bots mcts:1 --bots mcts:2", "takes one search"),
         ("analyze race.py --set PSOT=3", "POST"),
         ("analyze race.py --out race.py", "already exists"),
+        ("analyze race.py --out a --csv a", "both name"),
+        ("analyze race.py --out a --csv a/checks.csv", "--out writes"),
         ("report race.py --out race.py", "already exists"),
         ("report race.py --out a --csv a", "both name"),
         ("report race.py --learn 0", "above 0"),
@@ -143,3 +145,18 @@ def test_learn_adds_a_trained_agent_that_later_commands_find(kibitz):
     assert "--bots agent:runs/bazaar-1" in first["command"] and "--learn" not in first["command"]
     later = kibitz.json("analyze bazaar.grim --games 8 --bots mcts:2 --only stalling")
     assert later["bots"] == first["bots"]
+
+
+def test_a_python_game_for_one_is_skipped_for_the_true_reason(kibitz, solo):
+    only = "--only decisions_dont_matter,dominant_strategy"
+    found = kibitz.json(f"analyze {solo} --games 4 --bots mcts:2 {only}")["detectors"]
+    assert ["only a score" in each["summary"] for each in found.values()] == [True, True]
+
+
+def test_unlisted_actions_are_not_said_to_be_one(kibitz):
+    Path("closed.py").write_text(
+        Path("race.py").read_text().replace("PERFECT_INFORMATION = True", "")
+        + "\ndef legal_actions(state):\n    return ['walk', 'dash', 'leap']\n"
+    )
+    found = kibitz.json("analyze closed.py --games 4 --only dead_action_or_card")["detectors"]
+    assert "does not list its actions" in found["dead_action_or_card"]["summary"]

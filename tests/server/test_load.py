@@ -45,6 +45,27 @@ def test_a_job_keeps_its_place_when_its_client_leaves_but_not_when_it_is_late():
     asyncio.run(run())
 
 
+def test_jobs_in_one_lane_take_one_place_even_after_their_clients_leave():
+    async def run():
+        crew, lane, released = Crew(2), asyncio.Lock(), threading.Event()
+        for _ in range(3):
+            left = asyncio.create_task(crew.run(lambda: released.wait(WAIT), lane=lane))
+            await asyncio.sleep(0.01)
+            left.cancel()
+        assert not await crew.run(released.is_set)
+        released.set()
+        assert await crew.run(released.is_set, lane=lane)
+
+    asyncio.run(run())
+
+
+def test_a_message_that_is_too_large_is_not_parsed(start):
+    host = start("tic_tac_toe", limits={"message_bytes": 100})
+    first, _ = host.seat_all(host.table("tic_tac_toe", None, None))
+    reply = first.ask("note", text="x" * 100)
+    assert (reply["code"], reply["id"]) == ("too_large", None)
+
+
 def test_a_link_s_notes_are_limited_in_all(start):
     host = start("tic_tac_toe", limits={"note_characters": 10})
     first, second = host.seat_all(host.table("tic_tac_toe", None, None))

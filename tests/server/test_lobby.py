@@ -82,6 +82,7 @@ def test_numbers_a_position_and_moves_set_the_start(host):
         ({"seats": [{}, {"name": "\x1b[2J"}]}, 400, "control characters"),
         ({"numbers": {"to_wn": 2}}, 422, 'did you mean "to_win"'),
         ({"numbers": {"to_win": "many"}}, 422, "to_win should be set to a number"),
+        ({"numbers": {"card[Boots].stride": 2}}, 422, "cannot change a card"),
         ({"moves": ["a1", "a1"]}, 422, 'Move 2: "a1" is not legal'),
         ({"position": "9/9"}, 422, "position"),
     ],
@@ -174,3 +175,12 @@ def test_a_python_game_keeps_its_modules_and_data_and_takes_only_numbers(
         for each in (table, host.table("dig", None, None))
     ]
     assert yields == ["5", "7"]
+
+
+def test_a_record_does_not_say_where_the_host_keeps_the_rules(start, race):
+    host = start(race)
+    path = host.table("race", None, None)["observer"].replace("/t/", "/api/tables/")
+    host.http.post(f"{path}/close")
+    record = host.http.get(f"{path}/record").text
+    assert '"file":"race.grim"' in record and str(race.parent) not in record
+    assert host.order(None, None, None, record=record).status_code == 201

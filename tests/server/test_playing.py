@@ -149,6 +149,17 @@ def test_a_thinking_bot_holds_up_nobody_and_is_replaced_when_late(start, monkeyp
     released.set()
 
 
+def test_a_bot_that_fails_is_replaced(start, monkeypatch):
+    def broken(seat, views):
+        raise ValueError("a secret")
+
+    monkeypatch.setattr(PersonalitySeat, "choose_many", broken)
+    host = start("tic_tac_toe")
+    player = host.join(host.table("tic_tac_toe", "rookie", None)["seats"][1]["link"])
+    assert "rookie failed, so a weaker bot" in player.until(lambda t: t["notice"])["notice"]
+    assert player.play_on()["status"] == "over" and "a secret" not in "".join(player.frames)
+
+
 def test_bots_keep_to_the_pace(start):
     host = start("tic_tac_toe", pace=0.2)
     player = host.join(host.table("tic_tac_toe", "rookie", None)["seats"][1]["link"], "moves=1")

@@ -74,6 +74,8 @@ def analyze(
 
     detectors.chosen(only or ())
     sheets.must_be_new(csv, None if out and out.is_dir() and not any(out.iterdir()) else out)
+    if out and csv:
+        _must_not_clash(out, csv)
     loaded = options.load_game(game, players, settings)
     with lab_options.working(workers) as pool:
         named = [*(bots or ()), *_latest_run(loaded, bots)]
@@ -152,6 +154,14 @@ def report(
     say(f"{loaded.title}: {many(len(found), 'finding')}" + "." * (not found) + ":" * bool(found))
     say("\n".join([*(f"  {it.finding.headline}" for it in found), *made.analysis.source.lines()]))
     say("\n".join(f"Wrote {path}" for path in (out, csv) if path))
+
+
+def _must_not_clash(out: Path, csv: Path) -> None:
+    folder, file = out.resolve(), csv.resolve()
+    if folder.is_relative_to(file):
+        raise KibitzError(f"--out and --csv both name {csv}")
+    if file in (folder / "checks.csv", folder / "cards.csv"):
+        raise KibitzError(f"--out writes {csv} itself; leave out --csv, or name another file")
 
 
 def _words(effort: float, usual: float) -> list[str]:

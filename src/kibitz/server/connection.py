@@ -46,6 +46,7 @@ class Connection:
             "moves" in wanted,
         )
         self._watcher, self._workers = Watcher(link), table.services.workers
+        self._most_bytes = table.services.settings.limits.message_bytes
         self._speaking = asyncio.Lock()  # so that an `ack` comes before the `table` it caused
         self._pushed = asyncio.Event()
 
@@ -98,14 +99,15 @@ class Connection:
                     reply = {"type": "ack", **await self._do(self._read(data))}
                 except Exception as error:
                     reply = {"type": "refused", **refusal_for(error).to_json()}
-                await send(self._socket, {"type": reply["type"], "id": _id_of(data), **reply})
+                its_id = _id_of(data) if len(data) <= self._most_bytes else None
+                await send(self._socket, {"type": reply["type"], "id": its_id, **reply})
             # Waiting messages are handed over without a pause, which would starve other tables.
             await asyncio.sleep(0.002 if reply.get("code") == "too_fast" else 0)
 
     def _read(self, data: bytes) -> messages.Message:
         self._allowance.spend("messages")
-        if len(data) > (most := self._table.services.settings.limits.message_bytes):
-            raise Refusal("too_large", f"A message may have {most:,} bytes at most.")
+        if len(data) > self._most_bytes:
+            raise Refusal("too_large", f"A message may have {self._most_bytes:,} bytes at most.")
         return messages.read(messages.MESSAGE, data)
 
     async def _do(self, message: messages.Message) -> Json:
@@ -129,7 +131,7 @@ class Connection:
             state = referee.asked(self._table.sitting, seat, message.turn)
             if isinstance(message, messages.Odds):
                 working = functools.partial(odds.of_move, state.view(seat), message.move)
-                return {"odds": await self._workers.odds.run(working)}
+                return {"odds": await self._workers.odds.run(working, lane=self._table.lanes[seat])}
             decide = await self._moving(state, seat, message)
         if decide:
             await self._table.enter(decide, key, link.name)
@@ -144,7 +146,8 @@ class Connection:
             return None
         answers: Sequence[int]
         if isinstance(message, messages.Move):
-            answers = await spelling.answers_of(state.view(seat), message.move, self._workers.moves)
+            crew, lane = self._workers.moves, self._table.lanes[seat]
+            answers = await spelling.answers_of(state.view(seat), message.move, crew, lane)
         else:
             answers = message.answers
         after = answered(state, answers)

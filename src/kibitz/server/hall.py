@@ -113,6 +113,8 @@ class Hall:
             raise Refusal("malformed", 'A table needs a "game" or a "record".')
         else:
             offer = self.catalogue.offer(order.game)
+            if cell := next((name for name in order.numbers if "[" in name), None):
+                raise Refusal("rules", f'no number "{cell}"; a table cannot change a card')
             snapshot, numbers = await offer.current(), order.numbers.items()
             edition = await offer.edition(snapshot, players, {k: str(v) for k, v in numbers})
         bots = [seat.bot for seat in order.seats]

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import io
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from kibitz.engine.state import State
 from kibitz.playtest.record import Writer
@@ -91,4 +93,13 @@ def record_of(table: Table) -> bytes:
             writer.move(made.after, f"p{made.seat + 1}", made.answers, 0)
     if play.state.over:
         writer.end(play.state)
-    return stream.getvalue()
+    return _without_folders(stream.getvalue())
+
+
+def _without_folders(record: bytes) -> bytes:
+    """Where the host keeps things is private, and replay also looks for a file by its name."""
+    first, _, rest = record.partition(b"\n")
+    header = json.loads(first)
+    if not (file := Path(header["file"] or "")).is_absolute():
+        return record
+    return json.dumps({**header, "file": file.name}, separators=(",", ":")).encode() + b"\n" + rest

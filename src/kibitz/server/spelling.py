@@ -6,6 +6,7 @@ and only what runs over goes to a thread.
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
 import itertools
 import math
@@ -35,14 +36,14 @@ def _lines(view: View, wanted: Callable[[Spelling], bool], budget: float) -> Ite
     return moves.lines(view.game, view._block, view._entries, counted)
 
 
-async def answers_of(view: View, text: str, crew: Crew) -> tuple[int, ...]:
+async def answers_of(view: View, text: str, crew: Crew, lane: asyncio.Lock) -> tuple[int, ...]:
     """On a view, so that no refusal can depend on a secret."""
     if not isinstance(view, GuestView):
         with contextlib.suppress(_OverBudget):
             for line in _lines(view, moves._could_become(moves._plain(text)), _AT_ONCE):
                 if line.spelling.text == text:
                     return line.answers
-    return (await crew.run(lambda: view._read(text)))[1]
+    return (await crew.run(lambda: view._read(text), lane=lane))[1]
 
 
 async def whole_moves(view: View, crew: Crew) -> list[str] | None:

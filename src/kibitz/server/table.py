@@ -14,7 +14,7 @@ from kibitz.server.chances import Judged
 from kibitz.server.editions import Edition
 from kibitz.server.journal import Sitting
 from kibitz.server.play import Play
-from kibitz.server.refusals import Json, Refusal, refusal_for
+from kibitz.server.refusals import Json, Refusal, log, refusal_for
 from kibitz.server.settings import Settings
 from kibitz.server.store import Progress, Setup, Store
 from kibitz.server.workers import Workers
@@ -81,6 +81,7 @@ class Table:
         self.trouble: str | None = None  # why play cannot go on
         self.shared: dict[object, Json] = {}  # parts of frames, good until the next change
         self.judged: Judged = []  # win chances so far
+        self.lanes = [asyncio.Lock() for _ in listing.setup.bots]  # for reading each seat's texts
         self._entries = 0
         self._done: set[str] = set()  # the keys of the messages in the journal
         self._asides: Counter[str] = Counter()
@@ -208,10 +209,17 @@ class Table:
             try:
                 entry = await bots.move(crew, self._specs[seat], state, seed, seconds)
                 break
-            except TimeoutError:
-                self._specs[seat], name = bots.weaker(self._specs[seat]), self.sitting.names[seat]
-                late = f"{name} thought for more than {seconds:g} s, so a quicker bot plays for it."
-                notice = {"notice": late}
+            except Exception as error:
+                spec, name = self._specs[seat], self.sitting.names[seat]
+                if bots.weaker(spec) == spec:  # even random play fails, so the rules are at fault
+                    raise
+                self._specs[seat] = bots.weaker(spec)
+                if isinstance(error, TimeoutError):
+                    why = f"thought for more than {seconds:g} s, so a quicker bot plays for it"
+                else:  # its text may quote a hand
+                    log.error("%s failed", spec, exc_info=error)
+                    why = "failed, so a weaker bot plays for it; the host's terminal says why"
+                notice = {"notice": f"{name} {why}."}
         await asyncio.sleep(due - time.monotonic())
 
         def if_still_wanted(sitting: Sitting) -> Json:

@@ -26,8 +26,17 @@ class Crew:
     def __init__(self, size: int, *, yielding: bool = False) -> None:
         self._places, self._yielding = asyncio.Semaphore(size), yielding
 
-    async def run(self, job: Callable[[], Result], seconds: float | None = None) -> Result:
-        """Raises TimeoutError once it has run for that many seconds, not counting the queue."""
+    async def run(
+        self,
+        job: Callable[[], Result],
+        seconds: float | None = None,
+        *,
+        lane: asyncio.Lock | None = None,
+    ) -> Result:
+        """Raises TimeoutError once it has run for that many seconds, not counting the queue.
+
+        Jobs that share a `lane` take one place at a time between them.
+        """
         loop = asyncio.get_running_loop()
         outcome: asyncio.Future[Result] = loop.create_future()
 
@@ -45,7 +54,14 @@ class Crew:
             with contextlib.suppress(RuntimeError):  # the server has stopped
                 loop.call_soon_threadsafe(lambda: None if outcome.done() else settle())
 
-        await self._places.acquire()
+        if lane:
+            await lane.acquire()
+            outcome.add_done_callback(lambda _: lane.release())
+        try:
+            await self._places.acquire()
+        except asyncio.CancelledError:
+            outcome.cancel()  # frees the lane
+            raise
         outcome.add_done_callback(lambda _: self._places.release())
         try:
             threading.Thread(target=work, daemon=True).start()

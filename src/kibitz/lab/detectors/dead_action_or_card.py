@@ -31,7 +31,7 @@ def examine(study: Study, alpha: float) -> Verdict:
     groups = {"unseen": list(_reach(study)), "shunned": list(_appeal(study))}
     suspects = [suspect for group in groups.values() for suspect in group]
     if not suspects:
-        return Verdict.skipped("There is only one action, and there are no cards.")
+        return Verdict.skipped(_why_no_suspects(study))
     findings = []
     for why, group in groups.items():
         strict = [(it, strictly(it.measure, alpha / len(suspects))) for it in group]
@@ -44,6 +44,16 @@ def examine(study: Study, alpha: float) -> Verdict:
     names = dict.fromkeys(it.topic.name for it in low)
     summary = f"Seldom or never chosen: {listed(names)}." if low else "Everything gets used."
     return Verdict(summary, [it.evidence for it in low or [least]], findings, is_unsure=bool(low))
+
+
+def _why_no_suspects(study: Study) -> str:
+    """A Python game need not list its actions, and then only a bot's choices can accuse one."""
+    seen = {t.name for sample in study.samples for t in sample.usage if t.sort == "action"}
+    if len(seen) < 2:
+        return "All the moves seen count as one action, and there are no cards."
+    if study.is_weak:
+        return "The game does not list its actions, and no bot is strong enough to judge them."
+    return f"{study.best.spec} never had a choice between two actions, and there are no cards."
 
 
 def _reach(study: Study) -> Iterator[_Suspect]:

@@ -56,7 +56,7 @@ def examine(study: Study, alpha: float) -> Verdict:
     if not kinds:
         return Verdict.skipped("No decision comes up in most games.")
     if not study.spread:
-        return Verdict.skipped("Every game has the same result.")
+        return Verdict.skipped(study.why_no_spread)
     evidence, findings, doubtful = {}, [], []
     for kind in kinds:
         plan = _plan(study, kind, TIME / len(kinds) / 4, FIRST_LOOK)

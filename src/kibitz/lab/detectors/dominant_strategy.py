@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from kibitz.lab.estimates import LEVEL
+from kibitz.lab.figures import has_results
 from kibitz.lab.study.bots import Habit
 from kibitz.lab.study.duels import Duel
 from kibitz.lab.study.options import Topic
@@ -17,6 +18,8 @@ HABITS, TIME = 3, 0.035
 
 
 def examine(study: Study, alpha: float) -> Verdict:
+    if not has_results(study.game):
+        return Verdict.skipped(study.why_no_spread)
     if study.best.kind == "random":
         return Verdict.skipped(
             "It needs a bot that can search this game, or one given with --bots."

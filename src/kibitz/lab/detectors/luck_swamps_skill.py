@@ -17,7 +17,7 @@ def examine(study: Study, alpha: float) -> Verdict:
             "It needs a bot that can search this game, or one given with --bots."
         )
     if not study.spread:
-        return Verdict.skipped("Every game has the same result.")
+        return Verdict.skipped(study.why_no_spread)
     duel = study.skill
     # Stakes are seldom won whole, so there the edge is measured against how much they vary.
     limit = duel.even + EDGE * (1 - duel.even) * (study.spread if study.has_rivals else 1)

@@ -15,6 +15,7 @@ from kibitz.engine.game import Game
 from kibitz.engine.view import checked_seed
 from kibitz.errors import KibitzError
 from kibitz.lab.estimates import LEVEL
+from kibitz.lab.figures import has_results
 from kibitz.lab.pool import Bench, Pool, Task, batches
 from kibitz.lab.study import leads, rivalry, standing, strengths
 from kibitz.lab.study.bots import Habit
@@ -103,6 +104,12 @@ class Study:
         if self.has_rivals and not self.game._facts.has_stakes:
             return 1.0
         return max(float(sample.returns.std()) for sample in self.samples)
+
+    @property
+    def why_no_spread(self) -> str:
+        if has_results(self.game):
+            return "Every game has the same result."
+        return "It goes by wins and losses, and a Python game for one has only a score."
 
     @property
     def strongest_first(self) -> list[Sample]:

@@ -63,7 +63,8 @@ export class Connection {
       this.#refusal = message.reason;
       this.on.refused?.(message.reason, false);
     } else {
-      this.#failures = 0;
+      // A welcome comes even from a table whose every frame then fails.
+      if (message.type !== "welcome") this.#failures = 0;
       this.on.online?.(true);
       this.on.message(message);
     }
