@@ -30,7 +30,7 @@ CARD_GAMES = {
     "for_sale": (900, 150),
     "crazy_eights": (4000, 600),
     "cheat": (300, 9),
-    "skirmish": (100, 20),
+    "skirmish": (100, 40),
     "quarry": (2000, 1000),
 }
 
@@ -51,6 +51,8 @@ class Trial:
 
     def match(self, options, opponent, games, *, share=None, outright=False):
         """Without a `share` to reach, it has to be significantly above an even one."""
+        if self.given.against not in opponent:
+            return
         games = max(2, round(games * self.given.effort))
         specs = [self.agent + options, opponent.replace("agent:self", self.agent)]
         result = arena.match(self.game, specs, games=games, seed=self.given.seed, workers=CORES)
@@ -132,6 +134,7 @@ def main():
     parser.add_argument("--train", action="store_true")
     parser.add_argument("--agent", type=Path, help="measure this one instead")
     parser.add_argument("--positions", type=Path, help="Pascal Pons's Connect Four test sets")
+    parser.add_argument("--against", default="", help="play only the opponents with this name")
     parser.add_argument("--effort", type=float, default=1, help="scales the games in each match")
     parser.add_argument("--seed", type=int, default=7, help="of the matches")
     given, met = parser.parse_args(), True
