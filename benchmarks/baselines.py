@@ -1,6 +1,6 @@
 """On Jaipur: stock MaskablePPO beside our learner, a larger network, and the first seat's share.
 
-`python benchmarks/baselines.py [stock] [size] [mirror]`. The first takes half an hour of one core.
+`python benchmarks/baselines.py [stock] [size] [mirror]`. The first takes an hour of one core.
 """
 
 import argparse
