@@ -2,18 +2,25 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: demo install page test
+# Python compiles only the modules that are used, once each, instead of pip compiling them all.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo install lint page pytest test
 
 demo: $(INSTALLED)
 	$(BIN)/kibitz learn jaipur --minutes 3
 
 install: $(INSTALLED)
 
-test: $(INSTALLED) page
+test: page lint pytest
+
+lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict src
 	$(BIN)/lint-imports
+
+pytest: $(INSTALLED)
 	$(BIN)/pytest -n 2
 
 # Types, lint and format of the browser table's JavaScript and CSS.
@@ -31,5 +38,5 @@ node_modules/.package-lock.json: package-lock.json
 
 $(INSTALLED): pyproject.toml constraints.txt
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --constraint constraints.txt --editable ".[dev]"
+	$(BIN)/python -m pip install --no-compile --constraint constraints.txt --editable ".[dev]"
 	touch $@
