@@ -74,3 +74,12 @@ def test_a_copy_of_a_shelf_game_has_its_agent_until_its_play_is_changed(tmp_path
 def test_an_unknown_bot_is_refused_with_the_names():
     with pytest.raises(kibitz.KibitzError, match="master"):
         kibitz.seat("bot:mastre", taking(7))
+
+
+@pytest.mark.parametrize(
+    ("written", "kept"),
+    [("", True), (",sims=32,temperature=0.5", True), (",trust=yes", False), ("/../other", False)],
+)
+def test_an_agents_own_files_cannot_ask_for_trust_or_another_path(written, kept, tmp_path):
+    (tmp_path / shipped.ORIGIN).write_text(json.dumps({"best_options": written}))
+    assert shipped.best_options(tmp_path) == (written if kept else None)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import json
+import re
 from pathlib import Path
 
 from kibitz.agents.files import DESCRIPTION, read_description
@@ -11,6 +12,8 @@ from kibitz.engine.game import Game
 from kibitz.engine.shelf import SHELF
 
 ORIGIN = "origin.json"  # the commands that made it, and the options with which it plays best
+# The file may be a stranger's, so it must not be able to say trust=yes.
+_WAYS_TO_PLAY = re.compile(r"(,(sims|temperature)=[0-9.]+)*")
 
 
 def by_players(game: Game) -> dict[int, Path]:
@@ -31,7 +34,8 @@ def on_the_shelf(game: Game) -> list[Path]:
 
 def best_options(folder: Path) -> str | None:
     """As they follow the path in a seat's spec; None if they have not been measured."""
-    return _origin(folder, "best_options")
+    found = _origin(folder, "best_options")
+    return found if found is not None and _WAYS_TO_PLAY.fullmatch(found) else None
 
 
 def _origin(folder: Path, key: str) -> str | None:
