@@ -44,6 +44,9 @@ class Settings:
     magnet_after: int = 1_000_000
     magnet_pull: float = 0.3  # the weight of the policy's divergence from it
     magnet_memory: int = 8  # batches
+    # With the magnet comes a pull towards uniform play. Unlike entropy's it does not fade as an
+    # answer grows rare, so the replies to a bad answer are still practised.
+    curiosity: float = 0.02
 
 
 DEFAULTS, BODY = Settings(), Body("mlp", SIZES["mlp"])
@@ -150,6 +153,8 @@ class PPO:
         if self._magnet:
             slow, _ = self.policy(batch, self._magnet.network)
             loss += self.settings.magnet_pull * (log_chances.exp() * (log_chances - slow)).sum()
+            mean = log_chances.masked_fill(batch.padding, 0).sum(1) / (~batch.padding).sum(1)
+            loss -= self.settings.curiosity * mean.sum()
         return loss, torch.stack([entropy, value_error]).detach()
 
     def weights(self) -> Tensors:
