@@ -50,6 +50,9 @@ def cutter(pool, given):
         names = [card.name for card in table.cards]
         rank, sample = names.index("Cutter"), table.sample
         effect = table.cards[rank].effect.at().percent(signed=True)
+        rated = sorted((c for c in table.cards if c.effect), key=lambda c: -c.effect.at().low)
+        print(f"By effect, first are {', '.join(card.name for card in rated[:6])}")
+        print(f"By effect, Cutter is {1 + rated.index(table.cards[rank])} of {len(rated)}")
         print(f"At cost {cost}, Cutter is {rank + 1} of {len(names)}, effect {effect}", end="; ")
         print(f"{sample.strength.spec}, {sample.size:,} games; first are {', '.join(names[:3])}")
     return rank == 0

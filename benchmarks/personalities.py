@@ -44,7 +44,7 @@ def strength(game, lower, higher, games):
     return found, f"{shown} Elo in {result.games} games"
 
 
-def positions(game):
+def positions(game, count):
     """From the games of a middling bot, wherever there is a choice."""
     bot, found = kibitz.seat("bot:scholar", game), []
     for seed in itertools.count():
@@ -53,8 +53,8 @@ def positions(game):
             view = state.view(state.seat)
             found += [view] * (len(view.answers()) > 1)
             state = state.play(bot.choose(view).move)
-        if len(found) >= POSITIONS and seed >= 3:
-            return [found[n * len(found) // POSITIONS] for n in range(POSITIONS)]
+        if len(found) >= count and seed >= 3:
+            return [found[n * len(found) // count] for n in range(count)]
 
 
 def style(game, lower, higher, views):
@@ -79,7 +79,7 @@ def main():
     given, met = parser.parse_args(), True
     for name in given.games or GAMES:
         game = kibitz.load(name)
-        views = positions(game)
+        views = positions(game, max(POSITIONS, 2 * GAMES.get(name, 0)))
         print(name, flush=True)
         for lower, higher in itertools.pairwise(personalities(game)):
             games = GAMES.get(name, 100) * given.effort / (3 if "sims=400" in higher.plays else 1)

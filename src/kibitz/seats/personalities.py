@@ -42,7 +42,7 @@ def personalities(game: Game) -> list[Personality]:
     second = "agent:shelf" if game.has_secrets else "agent:shelf,sims=8"
     return [
         Personality("rookie", "Tries whatever catches its eye.", "agent:shelf,temperature=3", 0.7),
-        _scholar(game, max(2 * slips, 0.2))
+        _scholar(game, max(2 * slips, 0.2 if game.has_secrets else 0.35))
         or Personality("scholar", "Knows the usual moves, and muddles them.", "agent:shelf", 0.45),
         Personality("natural", "Goes by its first thought, and sometimes slips.", second, slips),
         Personality("master", "The trained agent at full strength.", f"agent:shelf{best}"),
