@@ -110,7 +110,7 @@ def scores(state):
         left = {seat: players[seat]["stone"] + players[seat]["ore"] for seat in tied}
         for seat in tied:
             if left[seat] == max(left.values()) > min(left.values()):
-                points[seat] += 0.5
+                points[seat] += 0.5  # fixed: anything below a whole point would do
     return points
 
 

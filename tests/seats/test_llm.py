@@ -1,57 +1,15 @@
 """Against a scripted server on loopback."""
 
-import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from types import SimpleNamespace
-
 import pytest
 
 import kibitz
 from kibitz.playtest import sittings
 from kibitz.playtest.record import read_record
 from kibitz.seats import chat
+from scripted import KEY, SILENCE, serving
 from support import kinds, shelf
 
-KEY = "made-up-key-123"
-SILENCE = object()
-
-
-class Scripted(BaseHTTPRequestHandler):
-    def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append({**body, "path": self.path, "headers": self.headers})
-        reply = self.server.script.pop(0)
-        if reply is SILENCE:
-            self.server.released.wait()
-            return
-        if isinstance(reply, str):
-            reply = 200, {}, json.dumps({"choices": [{"message": {"content": reply}}]})
-        status, headers, text = reply
-        self.send_response(status)
-        for name, value in headers.items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(text.encode())
-
-    def log_message(self, *_):
-        pass
-
-
-@pytest.fixture
-def server(monkeypatch):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Scripted) as server:
-        server.script, server.requests, server.pauses = [], [], []
-        server.released, server.url = threading.Event(), f"http://127.0.0.1:{server.server_port}/v1"
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        for name in ("OPENAI_BASE_URL", "OPENAI_API_KEY"):
-            monkeypatch.delenv(name, raising=False)
-        monkeypatch.setenv("KIBITZ_LLM_URL", server.url)
-        monkeypatch.setenv("KIBITZ_LLM_KEY", KEY)
-        monkeypatch.setattr(chat, "time", SimpleNamespace(sleep=server.pauses.append))
-        yield server
-        server.released.set()
-        server.shutdown()
+server = pytest.fixture(serving, name="server")
 
 
 def choose(spec="llm:tiny", name="tic_tac_toe"):
@@ -169,3 +127,14 @@ def test_bad_options_are_refused_before_any_request(server, options, message):
         choose(f"llm:tiny,{options.format(server.url)}")
     assert KEY not in str(caught.value)
     assert not server.requests
+
+
+def test_given_a_rulebook_it_is_not_told_the_legal_moves(server, tmp_path):
+    (tmp_path / "book.md").write_text("Drop discs.")
+    server.script = ["MOVE: 9", "MOVE: 4"]
+    assert choose(f"llm:tiny,rulebook={tmp_path / 'book.md'}", "connect_four").move == "4"
+    book, position, _, refusal = (each["content"] for each in server.requests[1]["messages"])
+    assert "Drop discs." in book
+    assert "Containers" not in book
+    assert "not legal" in refusal
+    assert "legal moves" not in position + refusal

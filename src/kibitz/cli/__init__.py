@@ -15,13 +15,17 @@ from kibitz.cli import (
     arena,
     check,
     compare,
+    kb,
     learn,
+    manuals,
     play,
+    projects,
     replay,
     search,
     serve,
     shelf,
     sim,
+    studio,
     sweep,
 )
 from kibitz.cli.options import BAD_INPUT, give_up, keeping_stdout_for_json, tell
@@ -37,14 +41,20 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+_WITHOUT_A_GAME = (
+    *(shelf.games, replay.replay, serve.serve, compare.compare),
+    *(studio.init, studio.upgrade, studio.gates, manuals.transcribe),
+)
 for _command in (
     *(shelf.games, shelf.rules, check.check, play.play, replay.replay),
     *(learn.learn, arena.match, arena.rate),
     *(sim.sim, sweep.sweep, search.search, compare.compare),
     *(analysis.analyze, analysis.report),
-    *(serve.serve, shelf.ir),
+    *(serve.serve, studio.init, studio.upgrade, studio.gates),
+    *(manuals.rulebook, manuals.transcribe, shelf.ir),
 ):
-    app.command()(_command)
+    app.command(cls=None if _command in _WITHOUT_A_GAME else projects.GameCommand)(_command)
+app.add_typer(kb.app, name="kb")
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -49,7 +49,7 @@ def analyze(
     game: options.GameName,
     only: Annotated[
         list[str] | None,
-        typer.Option("--only", metavar="NAME,...", help="Run just these detectors."),
+        typer.Option("--only", metavar="NAME,...", help='Run just these detectors, or "all".'),
     ] = None,
     bots: Bots = None,
     effort: Effort = _ANALYZE_EFFORT,
@@ -72,15 +72,21 @@ def analyze(
     from kibitz.lab.analysis import Analysis
     from kibitz.lab.study.study import Study
 
+    only = [] if only == ["all"] else only
     detectors.chosen(only or ())
     sheets.must_be_new(csv, None if out and out.is_dir() and not any(out.iterdir()) else out)
     if out and csv:
         _must_not_clash(out, csv)
-    loaded = options.load_game(game, players, settings)
+    loaded, words = options.load_game(game, players, settings), _words(effort, _ANALYZE_EFFORT)
+    cited = _cited(loaded)
+    if cited and only is None:
+        tell('Running the detectors that the mechanics cite; "--only all" runs every one.')
+        only = cited
+    words += ["--only", "all"] * bool(cited and not only)
     with lab_options.working(workers) as pool:
         named = [*(bots or ()), *_latest_run(loaded, bots)]
         study = Study(pool, loaded, seed=seed, effort=effort, games=games, bots=named)
-        analysis = Analysis.of(study, "analyze", _words(effort, _ANALYZE_EFFORT), only or ())
+        analysis = Analysis.of(study, "analyze", words, only or ())
         folder = out or _unused(_FOLDER / loaded.name, "")
         if out or analysis.found:
             _keep(analysis, folder)
@@ -154,6 +160,15 @@ def report(
     say(f"{loaded.title}: {many(len(found), 'finding')}" + "." * (not found) + ":" * bool(found))
     say("\n".join([*(f"  {it.finding.headline}" for it in found), *made.analysis.source.lines()]))
     say("\n".join(f"Wrote {path}" for path in (out, csv) if path))
+
+
+def _cited(game: Game) -> list[str]:
+    """The detectors that the notes of the game's project ask for."""
+    from kibitz.studio.kb import KnowledgeBase
+    from kibitz.studio.project import Project
+
+    project = Project.of(game)
+    return KnowledgeBase(project).detectors_cited() if project else []
 
 
 def _must_not_clash(out: Path, csv: Path) -> None:

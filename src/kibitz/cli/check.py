@@ -36,8 +36,7 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Check a game, statically and by playing it."""
-    from kibitz.engine.guests.game import GuestGame
-    from kibitz.playtest import checking, guest_checking
+    from kibitz.playtest import checking, verdict
 
     if moves and not trace:
         raise KibitzError(f'check takes one game; moves such as "{moves[0]}" go with --trace')
@@ -48,12 +47,7 @@ def check(
         _trace(loaded, seed, list(filter(None, script)), as_json=as_json)
         return
     tables = [loaded] if players else checking.at_every_count(loaded)
-    effort = checking.Effort(games, answers=None) if games else checking.Effort()
-    modules = [table for table in tables if isinstance(table, GuestGame)]
-    if modules:
-        report = guest_checking.check(modules, seed, effort)
-    else:
-        report = checking.check(tables, seed, effort)
+    report = verdict.check(tables, seed, checking.Effort(games, answers=None) if games else None)
     if as_json:
         options.print_json(_as_json(loaded, report))
     else:

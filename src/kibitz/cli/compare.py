@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from kibitz.cli import lab_options, options
+from kibitz.cli import lab_options, options, projects
 from kibitz.cli.lab_options import many
 from kibitz.cli.options import say
 from kibitz.errors import KibitzError, suggest
@@ -30,8 +30,8 @@ _MOST_ACTIONS, _MOST_PLAYTESTS = 20, 20  # that are printed
 
 def compare(
     first: Annotated[
-        str, typer.Argument(metavar="A", help="A game, or GAME@REVISION for one in git.")
-    ],
+        str | None, typer.Argument(metavar="A", help="A game, or GAME@REVISION for one in git.")
+    ] = None,
     second: Annotated[
         str | None, typer.Argument(metavar="B", help="Another; by default, the game as it stands.")
     ] = None,
@@ -66,6 +66,8 @@ def compare(
     from kibitz.lab.sim import Trial
 
     sheets.must_be_new(csv)
+    if not (first := first or game or projects.game_here()):
+        raise KibitzError("name a game to compare, and a second version or --set")
     with contextlib.ExitStack() as copies:
         a, b = _versions(copies, first, second, game, is_changed=bool(settings or settings_a))
         folders = records or playtests.stored(a.home, b.home)
@@ -119,7 +121,7 @@ def _versions(
     one, other = versions.read(first), versions.read(second) if second else versions.Named(None)
     if not (game := game or one.game or other.game):
         try:
-            game = str(shelf.locate(Path()))
+            game = projects.game_here() or str(shelf.locate(Path()))
         except KibitzError:
             hint = suggest(first, shelf.games()) or "; if it is a git revision, add --game GAME"
             raise KibitzError(f'no game "{first}"{hint}') from None

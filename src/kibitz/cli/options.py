@@ -25,7 +25,10 @@ _json_stream: ContextVar[TextIO] = ContextVar("json_stream")
 
 GameName = Annotated[
     str,
-    typer.Argument(metavar="GAME", help="A name on the shelf, a .grim or .py file, or its folder."),
+    typer.Argument(
+        metavar="GAME",
+        help="A name on the shelf, a .grim or .py file, or its folder. In a project, leave it out.",
+    ),
 ]
 Players = Annotated[
     int | None,

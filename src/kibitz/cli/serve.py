@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from kibitz.cli import projects
 from kibitz.cli.options import OptionalSeed, say, tell
 from kibitz.errors import KibitzError
 
@@ -16,7 +17,9 @@ from kibitz.errors import KibitzError
 def serve(
     games: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[GAME...]", help="The games to offer; by default, the shelf."),
+        typer.Argument(
+            metavar="[GAME...]", help="The games to offer; by default, the project's or the shelf."
+        ),
     ] = None,
     port: Annotated[
         int, typer.Option("--port", metavar="P", min=0, max=65535, help="0 takes any free one.")
@@ -53,7 +56,8 @@ def serve(
     if not host.strip():
         raise KibitzError("--host needs an address; 0.0.0.0 is all of this machine's")
     limits = Limits(tables=tables, thinking=thinking)
-    server = Server(Settings(games or (), host, port, public_url, data, seed, pace, limits))
+    games = games or list(filter(None, [projects.game_here()]))
+    server = Server(Settings(games, host, port, public_url, data, seed, pace, limits))
 
     def announce() -> None:
         say(f"Open {server.url}/#host={server.host_token}")

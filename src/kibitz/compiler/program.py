@@ -31,7 +31,9 @@ _QUICKLY, _WELL = 1, 2
 class Program:
     """Its addresses are good for as long as it is alive."""
 
-    def __init__(self, rules: Rules, *, fast: bool = True) -> None:
+    def __init__(self, rules: Rules, *, fast: bool = True, hasty: bool = False) -> None:
+        """`hasty` leaves all the code unoptimised, for a game that will be played very little."""
+        self._hasty = hasty
         flow = lower_flow(rules, fast=fast)
         self.rules, self.cx, self.layout = rules, flow.cx, flow.cx.layout
         self.frames = Frames(flow)
@@ -70,7 +72,8 @@ class Program:
                 },
             ),
             (_WELL, {"encode": (encode, QUIET)}),
-            (_WELL, {"evaluate": (looking.evaluate([*strategies, *rules.invariants]), QUIET)}),
+            (_WELL, {"evaluate": (looking.evaluate(strategies), QUIET)}),
+            (0, {"invariant": (looking.evaluate(rules.invariants), QUIET)}),
             (_QUICKLY, {"put": (looking.put(), KNOWS), "blur": (looking.blur(), KNOWS)}),
             (0, {"traced_answer": (playing.answer, TRACES)}),
         ]
@@ -86,7 +89,8 @@ class Program:
         with self._lock:
             if name not in self._addresses:
                 effort, exports = next(group for group in self._groups if name in group[1])
-                key = f"{self.rules.digest} {self.cx.fast} {sorted(exports)}"
+                effort = 0 if self._hasty else effort
+                key = f"{self.rules.digest} {self.cx.fast} {effort} {sorted(exports)}"
                 self._load(exports, cache.cached(key, _compiling(exports, effort)))
             return self._addresses[name]
 

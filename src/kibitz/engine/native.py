@@ -15,7 +15,8 @@ An observer is a seat, or the number of players for the public.
     view_key(state, observer) -> hash  of what the observer sees; any value, never an error
     encode(state, seat, out)           int32, one for each of `features`
     scores(state, observer, out)       int64 thousandths by seat; observer -1 counts secrets too
-    evaluate(state, which, seat, out)  int64 thousandths: the strategies, then the invariants
+    evaluate(state, which, seat, out)  int64 thousandths: a strategy's value
+    invariant(state, which, seat, out)  likewise, whether an invariant holds
 """
 
 from __future__ import annotations
@@ -169,11 +170,10 @@ class Native:
         self.checked(self.function("scores")(block, observer, out))
         return [from_thousandths(score) for score in out]
 
-    def evaluate(self, block: bytes, which: int, seat: int, address: int = 0) -> float:
-        """`address` is of another evaluator than the game's own."""
+    def evaluate(self, block: bytes, which: int, seat: int, address: int) -> float:
+        """`address` is of `invariant`, or of another evaluator."""
         out = self._buffer("value", ctypes.c_int64, 1)
-        function = _callable(address, "pnnp") if address else self.function("evaluate")
-        self.checked(function(block, which, seat, out))
+        self.checked(_callable(address, "pnnp")(block, which, seat, out))
         return from_thousandths(out[0])
 
 

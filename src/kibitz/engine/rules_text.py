@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from kibitz.engine.game import Game
 from kibitz.engine.wording import Wording, listed, sentence, spaced
@@ -36,12 +36,12 @@ def rules_text(game: Game) -> str:
     components = rules.catalog.components.values()
     sections = {
         "Components": [item for each in components for item in _component(each, words)],
-        "Containers": [_container(each, rules) for each in rules.containers.values()],
-        "Variables": [_variable(each, words) for each in rules.variables.values()],
+        "Containers": [container_text(each, words) for each in rules.containers.values()],
+        "Variables": [variable_text(each, words) for each in rules.variables.values()],
         "How it goes": words.sentences(rules.flow),
         "Actions": [_action(each, words) for each in rules.actions.values()],
-        "Result": list(_result(words)),
-        "Terms": list(_terms(words)),
+        "Result": [*result_text(words), cap_text(rules)],
+        "Terms": [line for _, line in terms(words)],
         "Numbers": [f"{spaced(n)}: {show_number(each.value)}" for n, each in rules.numbers.items()],
     }
     for title, items in sections.items():
@@ -61,15 +61,21 @@ def kind_text(rules: Rules, kind: Kind, words: Wording | None = None) -> str:
     facts = [
         f"{spaced(key)} {text.value}"
         for key, text in kind.properties.items()
-        if key != "letter" and not all(_in_name(each, key) for each in siblings)
+        if is_printed(key, siblings)
     ]
     listing = ", ".join([*facts, *sorted(kind.tags)])
     effects = [
         f"{spaced(key)}: {'; '.join(words.clauses(steps))}"
         for key, (_, steps) in kind.effects.items()
     ]
-    printed = [kind.text] if kind.text else effects
+    text = rules.display.look(kind.name).text or kind.text
+    printed = [text] if text else effects
     return " ".join([f"{listing}." if listing else "", *map(sentence, printed)]).strip()
+
+
+def is_printed(key: str, kinds: Sequence[Kind]) -> bool:
+    """Whether a property tells a player more than these kinds' names do."""
+    return key != "letter" and not all(_in_name(each, key) for each in kinds)
 
 
 def _in_name(kind: Kind, key: str) -> bool:
@@ -98,7 +104,8 @@ def _per(thing: Indexed) -> list[str]:
     return [f"one for each {listed(axes)}"] if axes else []
 
 
-def _container(container: Container, rules: Rules) -> str:
+def container_text(container: Container, words: Wording) -> str:
+    rules = words.rules
     if rules.board and container.name == rules.board.name:
         return f"{spaced(container.name)}: {_board(rules.board)}"
     facts = [*_per(container), _SIGHTS[container.seen_by]]
@@ -108,7 +115,7 @@ def _container(container: Container, rules: Rules) -> str:
     if container.size is not None:
         facts.append(f"filled to {container.size}")
     if container.start:
-        given = [Wording(rules).value(each) for each in container.start]
+        given = [words.value(each) for each in container.start]
         given = [re.sub(r"^(its? )", r"every piece where \1", each) for each in given]
         facts.append(f"starts with {listed(given)}")
     if container.refill_from:
@@ -135,7 +142,7 @@ def _board(board: Board) -> str:
     return " ".join([text, *zones])
 
 
-def _variable(variable: Variable, words: Wording) -> str:
+def variable_text(variable: Variable, words: Wording) -> str:
     sorts = {"truth": "yes or no", "cells": "some cells", "word": listed(variable.words, "or")}
     facts = [sorts.get(variable.type, f"a {variable.type}"), *_per(variable)]
     if variable.start:
@@ -153,7 +160,7 @@ def _action(action: Action, words: Wording) -> str:
     return f"{action.name}: {' '.join(said)}"
 
 
-def _result(words: Wording) -> Iterator[str]:
+def result_text(words: Wording) -> Iterator[str]:
     scoring = words.rules.scoring
     if scoring.score:
         yield sentence(f"your score is {words.value(scoring.score)}")
@@ -162,10 +169,13 @@ def _result(words: Wording) -> Iterator[str]:
         yield f"Unless the rules name a winner, the {scoring.wins} score is best."
     if scoring.tie_breaks:
         yield f"Ties go to the highest of: {', then '.join(map(words.value, scoring.tie_breaks))}."
-    yield f"A game that reaches {words.rules.move_cap:,} moves is cut off, and nobody wins."
 
 
-def _terms(words: Wording) -> Iterator[str]:
+def cap_text(rules: Rules) -> str:
+    return f"A game that reaches {rules.move_cap:,} moves is cut off, and nobody wins."
+
+
+def terms(words: Wording) -> Iterator[tuple[str, str]]:
     """The procedures and definitions that the text has mentioned, and those that they mention."""
     rules, explained = words.rules, set[str]()
 
@@ -178,6 +188,7 @@ def _terms(words: Wording) -> Iterator[str]:
         for name in pending:
             if procedure := rules.procedures.get(name):
                 steps = " ".join(words.sentences(procedure.steps))
-                yield f"{title(name, procedure.parameters)}: {steps}"
+                yield name, f"{title(name, procedure.parameters)}: {steps}"
             if definition := rules.definitions.get(name):
-                yield f"{title(name, definition.parameters)}: {words.value(definition.value)}."
+                meaning = words.value(definition.value)
+                yield name, f"{title(name, definition.parameters)}: {meaning}."

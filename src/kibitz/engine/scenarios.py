@@ -21,9 +21,10 @@ _OUTCOME = re.compile(r"(\w+) (wins|loses|is asked)|a draw|the game (is over|goe
 
 def broken_invariants(state: State) -> Iterator[Problem]:
     """They hold between moves, for every seat as `me`."""
-    game = state.game
-    for number, invariant in enumerate(game._rules.invariants, len(game.strategies)):
-        if not all(game._native.evaluate(state._block, number, s) for s in range(game.players)):
+    native, seats = state.game._native, range(state.game.players)
+    for number, invariant in enumerate(state.game._rules.invariants):
+        address = native.address("invariant")
+        if not all(native.evaluate(state._block, number, seat, address) for seat in seats):
             yield Problem("this invariant does not hold", invariant.span)
 
 
@@ -35,9 +36,8 @@ def failed_scenarios(game: Game) -> Iterator[Problem]:
         key = players, repr(dict(scenario.numbers))
         try:
             if key not in games:
-                games[key] = loading.build(
-                    replace(game._source, players=players, overrides=scenario.numbers)
-                )
+                source = replace(game._source, players=players, overrides=scenario.numbers)
+                games[key] = loading.build(source, hasty=True)
             _run(games[key], scenario)
         except KibitzError as error:
             first, *rest = getattr(error, "problems", [Problem(str(error))])

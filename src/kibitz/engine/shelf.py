@@ -6,6 +6,7 @@ import os
 import re
 from pathlib import Path
 
+from kibitz.engine import manifest
 from kibitz.errors import KibitzError, suggest_or_list
 
 SHELF = Path(__file__).parent.parent / "games"
@@ -24,6 +25,10 @@ def _modules(folder: Path) -> list[Path]:
     return [path for path in files if re.search(rb"(?m)^def initial_state\b", path.read_bytes())]
 
 
+def games_in(folder: Path) -> list[Path]:
+    return sorted(folder.glob("*.grim")) or _modules(folder)
+
+
 def locate(game: str | os.PathLike[str]) -> Path:
     """A name on the shelf, a rules file, a Python module, or a folder that holds one."""
     if isinstance(game, str) and game in games():
@@ -32,7 +37,9 @@ def locate(game: str | os.PathLike[str]) -> Path:
         raise KibitzError(f"a game is a name or a path, not {game!r}")
     path = Path(game)
     if os.path.isdir(path) and str(game):
-        found = sorted(path.glob("*.grim")) or _modules(path)
+        if project := manifest.read(path):
+            return project.game
+        found = games_in(path)
         if len(found) != 1:
             names = ", ".join(each.name for each in found) or "none"
             raise KibitzError(

@@ -14,6 +14,7 @@ from kibitz.language.syntax import Expr
 _OPERATORS = {
     **{"==": "is", "!=": "is not", ">=": "is at least", "<=": "is at most"},
     **{">": "is more than", "<": "is less than", "in": "is in", "not in": "is not in"},
+    "*": "times",
 }
 _PRONOUNS = {"me": "you", "my": "you", "this": "this piece", "others": "the other players"}
 _CALLS = {
@@ -21,6 +22,10 @@ _CALLS = {
     **{"mine": "{} is yours", "enemy": "{} is a rival's", "reveal": "{}", "can": "you can {}"},
     **{"count": "the number of {}", "sum": "the total of {}", "random": "a random one of {}"},
     **{"max": "the greatest of {}", "min": "the least of {}", "first": "the first {}"},
+}
+_BEST = {
+    **{"best": ("the", "highest"), "worst": ("the", "lowest")},
+    **{"all_best": ("every", "highest"), "all_worst": ("every", "lowest")},
 }
 # A part's words, then the words for each key that it may have.
 _PHRASES: dict[str, tuple[str, Mapping[str, str]]] = {
@@ -194,13 +199,15 @@ class Wording:
         value = self.value
         match expr:
             case syntax.Name(name=name) if name in self.rules.numbers:
+                self.cited[name] = None
                 shown = show_number(self.rules.numbers[name].value)
                 return f"[{shown}]" if "," in shown else shown
             case syntax.Name(name=name):
                 self.cited[name] = None
                 return self.given.get(name) or _PRONOUNS.get(name) or spaced(name)
             case syntax.Attribute(subject=subject, name="count"):
-                return f"the size of {value(subject)}"
+                things = value(subject)
+                return f"the {'number' if things.endswith('s') else 'size'} of {things}"
             case syntax.Attribute(subject=subject, name=name):
                 self.cited[name] = None
                 whose = value(subject)
@@ -224,6 +231,8 @@ class Wording:
                 return self._generated(expr, "each")
             case syntax.Call(name="any" | "all", arguments=(syntax.Generator() as each,)):
                 return self._generated(each, "some" if expr.name == "any" else "every")
+            case syntax.Call(name=name, arguments=(syntax.Generator() as each,)) if name in _BEST:
+                return self._ranked(each, *_BEST[name])
             case syntax.Call(name=name, arguments=arguments):
                 self.cited[name] = None
                 if name in _CALLS:
@@ -237,6 +246,12 @@ class Wording:
         looser = isinstance(expr, syntax.Binary) and _binding(expr.op) <= _binding(within)
         chained = isinstance(expr, syntax.Binary) and expr.op == within in ("and", "or", "+", "*")
         return f"({self.value(expr)})" if looser and not chained else self.value(expr)
+
+    def _ranked(self, expr: syntax.Generator, which: str, extreme: str) -> str:
+        clause, measures = expr.clauses[0], getattr(expr.element, "items", [expr.element])
+        where = f" where {self.value(clause.condition)}" if clause.condition else ""
+        among = f"{which} {spaced(clause.name.text)} in {self.value(clause.collection)}{where}"
+        return f"{among} with the {extreme} ({'; then '.join(map(self.value, measures))})"
 
     def _generated(self, expr: syntax.Generator, which: str) -> str:
         clauses = (

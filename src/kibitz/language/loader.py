@@ -167,11 +167,13 @@ class _Sections:
             board=board,
             variables=variables,
             display=display,
+            constants=numbers.uses,
         )
         values = {name: show_number(each.value) for name, each in numbers.named.items()}
         # Prose and a card table's file name are no part of how a game plays.
+        asides = {"components": ("text", "table"), "actions": ("text", "internal")}
         play = [
-            forms.plain(self.sections.get(name), ["text", "table"][: 1 + (name == "components")])
+            forms.plain(self.sections.get(name), asides.get(name, ("text",)))
             for name in (*_PLAY, *_RESULT)
         ]
         rules.fingerprint = _hash(VERSION, seats, move_cap, values, kinds.substance(), play)[:16]
@@ -246,7 +248,7 @@ class _Sections:
         name = forms.as_name(key, "an action's name").name
         if isinstance(node, Items):
             node = Fields({"steps": node}, node.span)
-        keys = ("steps", "when", "pass", "ends_turn", "notation", "text")
+        keys = ("steps", "when", "pass", "ends_turn", "notation", "text", "internal")
         values = forms.as_fields(node, f'the action "{name}"', keys).values
         return model.Action(
             name,
@@ -257,6 +259,7 @@ class _Sections:
             "ends_turn" in values and forms.as_flag(values["ends_turn"], '"ends_turn"'),
             forms.as_template(values["notation"], '"notation"') if "notation" in values else None,
             forms.as_template(values["text"], '"text"') if "text" in values else (),
+            "internal" in values and forms.as_flag(values["internal"], '"internal"'),
         )
 
     def _scoring(self, node: Node | None) -> model.Scoring:

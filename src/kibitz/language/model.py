@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -133,6 +133,7 @@ class Action:
     ends_turn: bool = False
     notation: Template | None = None
     text: Template = ()
+    internal: bool = False  # players need not be told of it
 
 
 @dataclass(frozen=True, eq=False)
@@ -193,6 +194,7 @@ class Rules:
     position_format: Template = ()
     text: Template = ()
     credit: str = ""
+    constants: Sequence[Name] = ()  # where a number was worked out before the game starts
     fingerprint: str = ""  # of everything that decides how the game plays
     digest: str = ""  # of the whole file
 

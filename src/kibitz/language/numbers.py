@@ -29,6 +29,7 @@ _OPERATORS: dict[str, Callable[[Fraction, Fraction], object]] = {
 class Tunable:
     value: Fraction | tuple[Fraction, ...]  # several make a score table
     why: str = ""
+    internal: bool = False  # players need not be told of it
 
 
 def show_number(value: Fraction | tuple[Fraction, ...]) -> str:
@@ -49,11 +50,12 @@ class Numbers:
     def __init__(self, players: int) -> None:
         self.players = players
         self.named: dict[str, Tunable] = {}
+        self.uses: list[syntax.Name] = []
 
     def declare(self, key: Text, node: Node, overrides: Mapping[str, str]) -> None:
         name = forms.as_name(key, "a number's name").name
         fields = node if isinstance(node, Fields) else Fields({"value": node}, node.span)
-        keys = ("value", "by_players", "why", "min", "max")
+        keys = ("value", "by_players", "why", "min", "max", "internal")
         values = forms.as_fields(fields, f'the number "{name}"', keys).values
         if ("value" in values) == ("by_players" in values):
             raise RulesError(f'the number "{name}" needs "value:" or "by_players:"', key.span)
@@ -73,7 +75,8 @@ class Numbers:
                 if any(breaks(v, limit) for v in (value if isinstance(value, tuple) else [value])):
                     message = f"{name} is {show_number(value)}, but its {bound} is {limit}"
                     raise RulesError(message, values[bound].span)
-        self.named[name] = Tunable(value, forms.optional_text(fields, "why"))
+        internal = "internal" in values and forms.as_flag(values["internal"], '"internal"')
+        self.named[name] = Tunable(value, forms.optional_text(fields, "why"), internal)
 
     def _for_these_players(self, node: Node) -> Node:
         for counts, value in forms.entries(node, '"by_players"'):
@@ -118,6 +121,7 @@ class Numbers:
             case syntax.Name(name=name):
                 if name not in self.named:
                     raise expr.error(f'no number "{name}"{suggest_or_list(name, self.named)}')
+                self.uses.append(expr)
                 found = self.named[name].value
                 if not isinstance(found, tuple):
                     return found

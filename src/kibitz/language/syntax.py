@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, fields, is_dataclass
 from fractions import Fraction
 from functools import cached_property
 
@@ -171,3 +171,19 @@ class ChoicePhrase:
     condition: Expr | None = None
     if_possible: bool = False
     amount: tuple[Expr | None, Expr | None] | None = None  # least and most; None for one thing
+
+
+def within(part: object) -> Iterator[Expr]:
+    """Every expression in some steps, or in anything else that holds them, outermost first."""
+    inner: Iterable[object] = ()
+    if isinstance(part, Expr):
+        yield part
+        inner = part.children()
+    elif isinstance(part, Mapping):
+        inner = part.values()
+    elif isinstance(part, tuple | list):
+        inner = part
+    elif is_dataclass(part) and not isinstance(part, Text):
+        inner = (getattr(part, each.name) for each in fields(part))
+    for each in inner:
+        yield from within(each)

@@ -27,6 +27,7 @@ from kibitz.lowering.values import (
     Players,
     Range,
     Scalar,
+    Stream,
     Thing,
     Truth,
     Value,
@@ -56,6 +57,8 @@ def binary(cx: Context, expr: syntax.Binary) -> Value:
 
 
 def apply(cx: Context, op: str, left: Value, right: Value, first: Expr, second: Expr) -> Value:
+    if op in "+-" and isinstance(left, Listed | Stream) and isinstance(right, Group):
+        left = _like(cx, right, left, first)
     if op in "+-" and isinstance(left, Group | Place | Piece | Cell):
         a = sequences.as_group(cx, left, first)
         assert a is not None

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from kibitz.engine import loading, shelf
+from kibitz.engine import loading, manifest, shelf
 from kibitz.engine.game import Game
 from kibitz.engine.state import State
 from kibitz.errors import IllegalMove, KibitzError, RulesError
@@ -194,7 +194,7 @@ class Library:
 
 
 def _rules_of(record: Record) -> Path:
-    """Only ever a rules file, so that a record cannot make Kibitz run code."""
+    """A record can name only a rules file, so that it cannot make Kibitz run code."""
     name, file = record.header["game"], record.header["file"]
     if file is None and name in shelf.games():
         return shelf.locate(name)
@@ -204,6 +204,8 @@ def _rules_of(record: Record) -> Path:
         for path in (Path(file), *(folder / file for folder in folders), *nearby):
             if os.path.isfile(path):
                 return path
+    if project := manifest.around():
+        return project.game
     raise KibitzError(f'{record.path} was played under "{file or name}"; give its rules by --game')
 
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import http.client
 import json
+import os
+import re
 import time
 import urllib.error
 import urllib.parse
@@ -12,8 +14,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from kibitz.errors import KibitzError
-from kibitz.seats.outside import SeatError, excerpt
+from kibitz.errors import KibitzError, suggest_or_list
+from kibitz.seats.outside import SeatError, excerpt, seconds
 
 PAUSES = (0.5, 1.0, 2.0, 4.0, 8.0)  # seconds before each further attempt
 MAX_PAUSE = 60.0
@@ -124,3 +126,49 @@ class Chat:
 
     def _error(self, what: str) -> SeatError:
         return SeatError(self._hidden(f"{self.url} {what}"))
+
+
+def _endpoint(given: str | None) -> tuple[str, str]:
+    """OPENAI_API_KEY goes to OPENAI_BASE_URL, and to no other address."""
+    url, key = given or os.environ.get("KIBITZ_LLM_URL"), os.environ.get("KIBITZ_LLM_KEY")
+    if not url:
+        url, key = os.environ.get("OPENAI_BASE_URL"), key or os.environ.get("OPENAI_API_KEY")
+    if not url:
+        raise KibitzError(
+            "a language model needs an endpoint, and there is no default: set KIBITZ_LLM_URL, "
+            "or put after its name ,url=http://localhost:8080/v1"
+        )
+    key = (key or "").strip()
+    if not (key.isascii() and key.isprintable()):
+        raise KibitzError("the key has a character that cannot be sent")
+    return checked_url(url.strip()), key
+
+
+def count(text: str, name: str, most: int) -> int:
+    if not re.fullmatch(r"[0-9]{1,7}", text) or not 1 <= int(text) <= most:
+        raise KibitzError(f'{name} should be a whole number from 1 to {most:,}, not "{text}"')
+    return int(text)
+
+
+def connect(
+    argument: str, others: Sequence[str] = (), *, timeout: int
+) -> tuple[Chat, dict[str, str]]:
+    """From `MODEL,name=value,...`. Also gives the options, among which `others` are allowed."""
+    model, *written = (part.strip() for part in argument.split(","))
+    if not model:
+        raise KibitzError("the model's name comes first, as in llm:MODEL,timeout=60")
+    options = {"timeout": str(timeout)}
+    known = ("url", *others, "timeout", "temperature", "max_tokens")
+    for name, _, value in (option.partition("=") for option in written):
+        if name not in known:
+            raise KibitzError(f'llm: has no option "{name}"{suggest_or_list(name, known)}')
+        options[name] = value
+    settings: dict[str, object] = {"model": model}
+    if "max_tokens" in options:
+        settings["max_tokens"] = count(options["max_tokens"], "max_tokens", 1_000_000)
+    if "temperature" in options:
+        if not re.fullmatch(r"[0-9](\.[0-9]+)?", options["temperature"]):
+            raise KibitzError("temperature should be a number such as 0.7")
+        settings["temperature"] = float(options["temperature"])
+    url, key = _endpoint(options.get("url"))
+    return Chat(url, seconds(options["timeout"], "timeout"), settings, key), options

@@ -166,9 +166,5 @@ def _descriptions(view: View, seen: Mapping[str, Any]) -> list[Row]:
         ranked.append((0, list(seen["containers"][rules.board.name]["cells"].values())))
     ranked.sort(key=lambda pair: pair[0])
     kinds = dict.fromkeys(piece["kind"] for _, pieces in ranked for piece in pieces)
-    texts = [
-        (name, rules.display.look(name).text or kind_text(rules, rules.catalog.by_name[name]))
-        for name in kinds
-        if name
-    ]
+    texts = [(name, kind_text(rules, rules.catalog.by_name[name])) for name in kinds if name]
     return [row for row in texts if row[1]][:MAX_DESCRIBED]

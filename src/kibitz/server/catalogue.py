@@ -11,6 +11,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from kibitz.engine import loading, shelf
+from kibitz.engine.files import files_of
 from kibitz.engine.game import Source
 from kibitz.engine.guests.game import GuestGame
 from kibitz.errors import KibitzError, suggest_or_list
@@ -20,7 +21,7 @@ from kibitz.lowering.registry import vocabulary
 from kibitz.server.covers import cover_of
 from kibitz.server.editions import Edition, Editions, without_folders
 from kibitz.server.refusals import Json, Refusal
-from kibitz.server.snapshots import Snapshots, files_of
+from kibitz.server.snapshots import Snapshots
 from kibitz.server.workers import Crew
 
 _NUMBER = r"\s*[-+]?[0-9]{1,9}(\.[0-9]{1,9})?\s*"

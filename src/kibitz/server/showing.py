@@ -5,17 +5,15 @@ Everybody is told whether an undo is possible, so this goes only by what everybo
 
 from __future__ import annotations
 
-import dataclasses
 import functools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 
 from kibitz.engine.game import Game
 from kibitz.engine.guests.positions import GuestState
 from kibitz.engine.state import State
 from kibitz.errors import KibitzError
 from kibitz.language.model import Rules
-from kibitz.language.nodes import Text
-from kibitz.language.syntax import Call, Expr
+from kibitz.language.syntax import Call, within
 from kibitz.lowering.log import CAPACITY, Entry
 
 CHANCE, SECRET, PERHAPS = "used chance", "showed something hidden", "may have shown a secret"
@@ -93,19 +91,5 @@ def _in_plain_sight(state: State) -> object:
 def _announces(rules: Rules) -> bool:
     """Whether the rules call `reveal(value)`, which leaves no trace in a move's log."""
     effects = [kind.effects for kind in rules.catalog.kinds]
-    return _calls_reveal((rules.definitions, rules.procedures, rules.actions, rules.flow, effects))
-
-
-def _calls_reveal(part: object) -> bool:
-    inner: Iterable[object] = ()
-    if isinstance(part, Expr):
-        if isinstance(part, Call) and part.name == "reveal":
-            return True
-        inner = part.children()
-    elif isinstance(part, Mapping):
-        inner = part.values()
-    elif isinstance(part, tuple | list):
-        inner = part
-    elif dataclasses.is_dataclass(part) and not isinstance(part, Text):
-        inner = (getattr(part, each.name) for each in dataclasses.fields(part))
-    return any(map(_calls_reveal, inner))
+    parts = rules.definitions, rules.procedures, rules.actions, rules.flow, effects
+    return any(isinstance(each, Call) and each.name == "reveal" for each in within(parts))

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
+from kibitz.engine.looks.naming import Json, badge, capital, present
 from kibitz.engine.wording import Wording, spaced
 from kibitz.language.components import Kind
 from kibitz.language.display import BLANK
 from kibitz.language.model import Rules, Step, Steps
-from kibitz.server.scene.naming import Json, badge, capital, present
+from kibitz.language.numbers import show_number
 
 
 def abilities(rules: Rules, kind: Kind) -> list[Json]:
@@ -56,7 +57,8 @@ def _phrases_of(rules: Rules, step: Step) -> Iterator[Json]:
 def _call(rules: Rules, name: str, arguments: Sequence[str]) -> Json:
     """With an icon and one number, that number is the `short` form."""
     style, procedure = rules.display.styling(name), rules.procedures.get(name)
-    said = [spaced(each).replace(" + ", " or ") for each in arguments]
+    values = {key: show_number(each.value) for key, each in rules.numbers.items()}
+    said = [values.get(each) or spaced(each).replace(" + ", " or ") for each in arguments]
     parameters = [each.name for each in procedure.parameters] if procedure else []
     given = dict(zip(parameters, said, strict=False))
     text = BLANK.sub(lambda blank: given.get(blank[1], blank[0]), style.label)

@@ -8,11 +8,11 @@ import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from kibitz.engine.looks.abilities import abilities
+from kibitz.engine.looks.naming import Json, badge, capital, icon_named, present
 from kibitz.engine.wording import spaced
 from kibitz.language.components import Component, Kind
 from kibitz.language.display import BLANK, COLOURS, Look
-from kibitz.server.scene.abilities import abilities
-from kibitz.server.scene.naming import Json, badge, capital, icon_named, present
 
 if TYPE_CHECKING:
     from kibitz.engine.game import Game

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from kibitz.engine import manifest
 from kibitz.engine.game import Game
 from kibitz.lab import records
 from kibitz.lab.pool import Pool
@@ -29,7 +30,8 @@ class Playtest:
 
 
 def stored(*homes: Path) -> list[Path]:
-    """The usual folders, beside the rules, that hold any records."""
+    """The usual folders, beside the rules or in their project, that hold any records."""
+    homes += tuple(project.root for home in homes if (project := manifest.around(home)))
     folders = {(home / FOLDER).resolve(): home / FOLDER for home in homes}
     return [folder for folder in folders.values() if any(folder.rglob("*.jsonl"))]
 

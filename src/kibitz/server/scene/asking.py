@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from kibitz.engine.looks import abilities, naming
+from kibitz.engine.looks.naming import Json, capital, present
 from kibitz.engine.view import View
 from kibitz.engine.wording import listed, spaced
 from kibitz.language.model import Action
 from kibitz.lowering.log import Entry
-from kibitz.server.scene import abilities, clicking, naming
+from kibitz.server.scene import clicking
 from kibitz.server.scene.fixtures import kit
-from kibitz.server.scene.naming import Json, capital, present
 from kibitz.server.scene.things import NOTHING, Things
 from kibitz.server.scene.threads import Click, Gather, Press, Reader, Reading, Thread, Whole
 from kibitz.server.scene.tree import Edge, Node, Tree

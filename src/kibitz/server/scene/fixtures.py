@@ -5,11 +5,11 @@ from __future__ import annotations
 from weakref import WeakKeyDictionary
 
 from kibitz.engine.game import Game
+from kibitz.engine.looks.faces import faces, pictures
+from kibitz.engine.looks.naming import Json, badge, indexes, label, present, seat_id
 from kibitz.language.display import COLOURS
 from kibitz.language.model import Rules
-from kibitz.server.scene.faces import faces, pictures
 from kibitz.server.scene.geometry import board_plan
-from kibitz.server.scene.naming import Json, badge, indexes, label, present, seat_id
 
 _SEAT_COLOURS = ("blue", "orange", "green", "pink", "purple", "yellow", "teal", "brown")
 _EMBLEMS = ("star", "ring", "diamond", "cross", "heart", "bolt", "club", "spade")

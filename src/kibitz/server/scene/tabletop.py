@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from kibitz.engine.looks import naming
+from kibitz.engine.looks.naming import Json, seat_id
 from kibitz.engine.view import View
 from kibitz.language.model import Rules
-from kibitz.server.scene import asking, naming, zones
-from kibitz.server.scene.naming import Json, seat_id
+from kibitz.server.scene import asking, zones
 from kibitz.server.scene.things import Things
 
 

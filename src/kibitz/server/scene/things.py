@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from kibitz.engine.contents import Contents
+from kibitz.engine.looks.naming import Json, seat_id
 from kibitz.engine.view import View
 from kibitz.ir import members_of
 from kibitz.lowering.places import Spot
-from kibitz.server.scene.naming import Json, seat_id
 
 Target = frozenset[str]  # things that mean the same; a click on any one will do
 

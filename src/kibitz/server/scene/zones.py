@@ -7,11 +7,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from kibitz.engine.game import Game
+from kibitz.engine.looks import naming
+from kibitz.engine.looks.naming import Json, present
 from kibitz.engine.wording import spaced
 from kibitz.language.model import Container, Rules, Variable
-from kibitz.server.scene import naming
 from kibitz.server.scene.fixtures import kit
-from kibitz.server.scene.naming import Json, present
 from kibitz.server.scene.things import Laid
 
 _HEAPS = re.compile(r"discard|trash|scrap|grave|waste")

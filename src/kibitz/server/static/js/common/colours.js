@@ -1,26 +1,9 @@
 import { vary } from "./dom.js";
-
-/** @type {Record<string, string>} */
-const NAMED = {
-  red: "#c93a3f",
-  orange: "#e58330",
-  yellow: "#f5cd3c",
-  green: "#3b8c4c",
-  teal: "#1f8a8f",
-  blue: "#3470c4",
-  purple: "#8250b5",
-  pink: "#d8609c",
-  brown: "#8a5a36",
-  gold: "#e0ac28",
-  silver: "#b4bec9",
-  grey: "#6d7885",
-  black: "#24262c",
-  white: "#f6f3ea",
-};
+import { COLOURS } from "./drawings.js";
 
 /** @param {string} colour a name, or like "#cc3300" */
 export function hex(colour) {
-  return /^#[0-9a-f]{6}$/i.test(colour) ? colour : (NAMED[colour] ?? NAMED.grey);
+  return /^#[0-9a-f]{6}$/i.test(colour) ? colour : (COLOURS[colour] ?? COLOURS.grey);
 }
 
 /**

@@ -1,0 +1,1 @@
+"""How pieces and names look to people, at the browser table and in print."""

@@ -1,0 +1,1 @@
+"""A designer's project: its scaffold, gates, knowledge base and rulebook."""

@@ -1,0 +1,83 @@
+"""`{a_number}` in what people read, which stands for the number's value today."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+from kibitz.engine.game import Game
+from kibitz.errors import Problem, RulesError, Span
+from kibitz.language import parser
+from kibitz.language.nodes import Text
+from kibitz.language.numbers import Numbers, Tunable, show_number
+
+NUMERAL = re.compile(r"(?<![\w.])(?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]+)?(?!\w)")
+
+# Code, a link's address and an escaped brace are left as they are.
+_VERBATIM = r"(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)|\]\([^)]*\)|\\."
+_CITATION = re.compile(rf"{_VERBATIM}|\{{(?P<cited>[^{{}}]*)\}}", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Citation:
+    shown: str
+    names: frozenset[str]  # none for a numeral in braces, which is not a rule
+
+
+def citations(text: Text) -> Iterator[Text]:
+    for found in _CITATION.finditer(text.value):
+        if found["cited"] is not None:
+            yield parser.excerpt(text, *found.span("cited"))
+
+
+def numerals(text: Text) -> Iterator[tuple[str, Span]]:
+    """Those that are typed out, with no braces."""
+    bare = _CITATION.sub(lambda found: "_" * len(found[0]), text.value)
+    return ((found[0], text.at(found.start())) for found in NUMERAL.finditer(bare))
+
+
+def values_in(shown: str) -> set[Fraction]:
+    return {Fraction(each.replace(",", "")) for each in NUMERAL.findall(shown)}
+
+
+class Citer:
+    """For one player count."""
+
+    def __init__(self, game: Game) -> None:
+        written = game._facts.numbers
+        self._shown = {name: text.strip('[]"') for name, text in written.items()}
+        self._numbers = Numbers(game.players)
+        for name, text in written.items():
+            if re.fullmatch(r"-?[0-9]+(\.[0-9]{1,3})?", text) and name.isidentifier():
+                self._numbers.named[name] = Tunable(Fraction(text))
+
+    def cite(self, cited: Text) -> Citation:
+        name = cited.value.strip()
+        if name in self._shown:
+            shown = re.sub(r",(?=\S)", ", ", self._shown[name])
+            return Citation(shown, frozenset([name.partition("[")[0]]))
+        expression = parser.parse_expression(cited)
+        value = self._numbers.evaluate(expression)
+        return Citation(show_number(value), expression.names - {"players"})
+
+    def filled(self, text: Text) -> tuple[str, list[Citation]]:
+        """Raises RulesError if it cites what is not there."""
+        made: list[Citation] = []
+        problems: list[Problem] = []
+
+        def replacement(found: re.Match[str]) -> str:
+            if found["cited"] is None:
+                return found[0]
+            try:
+                made.append(self.cite(parser.excerpt(text, *found.span("cited"))))
+            except RulesError as error:
+                problems.extend(error.problems)
+                return found[0]
+            return made[-1].shown
+
+        filled = _CITATION.sub(replacement, text.value)
+        if problems:
+            raise RulesError(problems)
+        return filled, made

@@ -1,0 +1,1 @@
+"""What players read: the rulebook, and sheets of cards to print."""

@@ -1,0 +1,236 @@
+"""The rulebook's chapters for one player count, from a game's texts, numbers and components."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from kibitz.engine import rules_text
+from kibitz.engine.game import Game
+from kibitz.engine.looks.abilities import abilities
+from kibitz.engine.looks.naming import capital, label
+from kibitz.engine.wording import Wording, spaced
+from kibitz.errors import Problem, RulesError
+from kibitz.language import syntax
+from kibitz.language.components import Kind
+from kibitz.language.nodes import Fields, Node, Text
+from kibitz.studio import pages
+from kibitz.studio.citing import Citation, Citer
+from kibitz.studio.design import Design, ModuleDesign, RulesDesign, parsed
+from kibitz.studio.pages import Page, escaped
+from kibitz.studio.rulebook.outline import outline
+
+# A page with one of these names takes the place of that chapter.
+TITLES = {
+    "overview": "",
+    "components": "In the box",
+    "table": "On the table",
+    "flow": "How it goes",
+    "actions": "Actions",
+    "result": "Winning",
+    "terms": "Terms",
+}
+
+Lines = list[str]
+
+
+class Chapters:
+    """It notes what it has told the player, for the gate that looks for what is missing."""
+
+    def __init__(self, design: Design, game: Game, written: Sequence[Page]) -> None:
+        self._design, self._game, self._citer = design, game, Citer(game)
+        self.passages: list[tuple[Text, list[Citation]]] = []  # each paragraph that a person wrote
+        self.problems: list[Problem] = []
+        self.told: set[str] = set()  # numbers
+        self.explained: set[str] = set()  # actions
+        own = {page.name.lower(): page for page in written if page.name.lower() in TITLES}
+        # These two come last, since they explain the names that the others have used.
+        order = sorted(TITLES, key=lambda name: name in ("table", "terms"))
+        made = {
+            name: self._page(own[name], TITLES[name]) if name in own else self._made(name)
+            for name in order
+        }
+        others = (page for page in written if page not in own.values())
+        self.lines: list[Lines] = [
+            *(made[name] for name in TITLES),
+            *(self._page(page, capital(spaced(page.name))) for page in others),
+        ]
+
+    def _made(self, name: str) -> Lines:
+        lines = list(getattr(self, f"_{name}", list)())
+        return [f"## {TITLES[name]}", "", *lines] if lines and TITLES[name] else lines
+
+    def _filled(self, text: Text) -> str:
+        try:
+            filled, cited = self._citer.filled(text)
+        except RulesError as error:
+            self.problems += error.problems
+            return text.value
+        self.passages.append((text, cited))
+        self.told.update(*(each.names for each in cited))
+        return filled
+
+    def _prose(self, text: Text | None) -> str:
+        return escaped(self._filled(text)) if text else ""
+
+    def _page(self, page: Page, title: str) -> Lines:
+        """Its headings are moved down below the book's own."""
+        lines = page.body.split("\n")
+        for paragraph in page.paragraphs():
+            self.explained.update(re.findall(r"`(\w+)[^`]*`", paragraph.value))
+            parts = zip(*(t.split("\n") for t in (paragraph.value, self._filled(paragraph))))  # noqa: B905
+            for number, (typed, filled) in enumerate(parts, paragraph.span.line - 1):
+                lines[number] = lines[number].replace(typed.strip(), filled.strip(), 1)
+        tokens = pages.MARKDOWN.parse(page.body)
+        headings = [each.map[0] for each in tokens if each.markup.startswith("#") and each.map]
+        if any(lines[number].startswith("# ") for number in headings):
+            for number in headings:
+                lines[number] = lines[number].replace("#", "##", 1)
+        text = "\n".join(lines).strip()
+        heading = [f"## {escaped(title)}", ""] * bool(title and not text.startswith("## "))
+        return [*heading, *text.split("\n")] if text else []
+
+
+class ModuleChapters(Chapters):
+    _design: ModuleDesign
+
+    def _overview(self) -> Iterator[str]:
+        for statement in parsed(self._design.path).body[:1]:
+            about = getattr(getattr(statement, "value", None), "value", None)
+            for found in re.finditer(r"(?:.+\n?)+", about if isinstance(about, str) else ""):
+                line = statement.lineno + found.string.count("\n", 0, found.start())
+                yield from (self._prose(pages.located(self._design.path, found[0], line)), "")
+
+    def _components(self) -> Iterator[str]:
+        for name, rows in self._design.tables.items():
+            self.told.add(name)
+            keys = list(dict.fromkeys(key for row in rows.values() for key in row))
+            header = [escaped(capital(spaced(key.lower()))) for key in (name, *keys)]
+            cells = ([title, *(row.get(key, "") for key in keys)] for title, row in rows.items())
+            yield from (*pages.table(header, [[escaped(str(c)) for c in row] for row in cells]), "")
+
+
+class RulesChapters(Chapters):
+    _design: RulesDesign
+
+    def __init__(self, design: RulesDesign, game: Game, written: Sequence[Page]) -> None:
+        self._rules, self._words = game._rules, Wording(game._rules)
+        super().__init__(design, game, written)
+        self.told |= self._words.cited.keys()
+
+    def _text(self, *keys: str) -> Text | None:
+        node: Node | None = self._design.document
+        for key in keys:
+            node = node.values.get(key) if isinstance(node, Fields) else None
+        return node if isinstance(node, Text) and node.value.strip() else None
+
+    def _item(self, name: str, line: str, *section: str) -> str:
+        """`line` starts with the name, and the file may have more to say of it."""
+        said = self._prose(self._text(*section, name, "text"))
+        facts = escaped(line.partition(": ")[2])
+        shown, plain = label(self._rules, name), capital(spaced(name))
+        # The other chapters call it by the name that it has in the file.
+        both = f"**{escaped(plain)}**" + f" ({escaped(shown)})" * (shown != plain)
+        return f"- {both}: {facts} {said}".strip()
+
+    def _overview(self) -> Iterator[str]:
+        yield from filter(None, [self._prose(self._text("game", "text"))])
+
+    def _components(self) -> Iterator[str]:
+        self.told |= self._design.constants("components")
+        for name, component in self._rules.catalog.components.items():
+            kinds = [k for k in self._rules.catalog.kinds if k.component is component and k.copies]
+            total = f"{sum(kind.copies for kind in kinds)}{' for each player' * component.owned}"
+            back = f", with the {spaced(component.back)} on the back" * bool(component.back)
+            yield from (f"**{escaped(capital(spaced(name)))}**: {total}{escaped(back)}.", "")
+            yield from self._kinds(kinds)
+
+    def _kinds(self, kinds: Sequence[Kind]) -> Iterator[str]:
+        def cell(kind: Kind, key: str) -> str:
+            return spaced(kind.properties[key].value) if key in kind.properties else ""
+
+        keys = dict.fromkeys(key for kind in kinds for key in kind.properties)
+        columns = {
+            label(self._rules, key): [cell(kind, key) for kind in kinds]
+            for key in keys
+            if rules_text.is_printed(key, kinds)
+        }
+        columns["Tags"] = [spaced(", ".join(sorted(kind.tags))) for kind in kinds]
+        columns["Text"] = [self._printed(kind) for kind in kinds]
+        columns = {title: cells for title, cells in columns.items() if any(cells)}
+        names = [capital(spaced(kind.name)) for kind in kinds]
+        if columns:
+            rows = zip(names, (str(kind.copies) for kind in kinds), *columns.values(), strict=True)
+            header = [escaped(title) for title in ("Name", "Copies", *columns)]
+            yield from (*pages.table(header, [list(map(escaped, row)) for row in rows]), "")
+        elif len(kinds) > 1:
+            counts = (f" \u00d7{kind.copies}" * (kind.copies > 1) for kind in kinds)
+            yield from (escaped(", ".join(map(str.__add__, names, counts))) + ".", "")
+
+    def _printed(self, kind: Kind) -> str:
+        if text := self._rules.display.look(kind.name).text or kind.text:
+            return self._filled(Text(text, kind.span, locate=lambda _: kind.span))
+        for each in syntax.within(kind.effects):
+            if isinstance(each, syntax.Name | syntax.Call):
+                self._words.cited[each.name] = None
+        return " ".join(map(ability_text, abilities(self._rules, kind)))
+
+    def _table(self) -> Iterator[str]:
+        rules, words = self._rules, self._words
+        self.told |= self._design.constants("containers")
+        for name, container in rules.containers.items():
+            yield self._item(name, rules_text.container_text(container, words), "containers")
+        shown = [
+            self._item(name, rules_text.variable_text(variable, words), "variables")
+            for name, variable in rules.variables.items()
+            if name in words.cited or not rules.display.styling(name).show
+        ]
+        yield from ["", "Keep track of:", "", *shown] if shown else ()
+
+    def _flow(self) -> Lines:
+        return outline(self._words, self._rules.flow, inlines=True)
+
+    def _actions(self) -> Iterator[str]:
+        for name in self._design.actions:
+            action, text = self._rules.actions[name], self._text("actions", name, "text")
+            yield from (f"### {escaped(capital(spaced(name)))}", "")
+            if text:
+                self.explained.add(name)
+                yield from (self._prose(text), "")
+                continue
+            if action.when:
+                yield from (escaped(f"Only if {self._words.value(action.when)}."), "")
+            yield from (*(outline(self._words, action.steps) or ["Do nothing."]), "")
+
+    def _result(self) -> Iterator[str]:
+        if text := self._text("scoring", "text"):
+            yield self._prose(text)
+        elif worded := " ".join(rules_text.result_text(self._words)):
+            self.told |= self._design.constants("scoring")
+            yield escaped(worded)
+        if self._text("game", "move_cap"):
+            self.told |= self._design.constants("game")
+            yield from ("", rules_text.cap_text(self._rules))
+
+    def _terms(self) -> Iterator[str]:
+        for name, line in rules_text.terms(self._words):
+            procedure = self._rules.procedures.get(name)
+            title, _, meaning = line.partition(": ")
+            if procedure and len(procedure.steps) > 1:
+                yield f"- **{escaped(capital(title))}**:"
+                yield from (f"  {each}" for each in outline(self._words, procedure.steps))
+            else:
+                yield f"- **{escaped(capital(title))}**: {escaped(meaning)}"
+
+
+def ability_text(ability: dict[str, object]) -> str:
+    phrases = ability["phrases"]
+    assert isinstance(phrases, list)
+    said = re.sub(r"(?<=:),|,(?= or,)|(?<= or),", "", ", ".join(each["text"] for each in phrases))
+    return f"{said}." if ability["main"] else f"{ability['label']}: {said}."
+
+
+def chapters(design: Design, game: Game, written: Sequence[Page]) -> Chapters:
+    if isinstance(design, RulesDesign):
+        return RulesChapters(design, game, written)
+    return ModuleChapters(design, game, written)

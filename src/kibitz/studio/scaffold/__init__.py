@@ -1,0 +1,179 @@
+"""`init`: a new project, or one fitted round what is already there. It overwrites nothing."""
+
+from __future__ import annotations
+
+import contextlib
+import datetime
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from kibitz.engine import loading, manifest, shelf
+from kibitz.engine.manifest import Manifest
+from kibitz.errors import KibitzError
+from kibitz.lab.sheets import write_new
+from kibitz.playtest import runner, sittings
+from kibitz.studio import kb, number_sheet
+from kibitz.studio.design import Design, ModuleDesign
+from kibitz.studio.gates import attribution
+from kibitz.studio.project import KB, MECHANICS, PLAYTESTS, REPORTS, RULEBOOK, RULINGS, Project
+from kibitz.studio.rulebook import files
+from kibitz.studio.rulebook.book import Book
+from kibitz.studio.scaffold import owned, starters, templates
+
+UNLICENSED = "LicenseRef-All-Rights-Reserved"
+
+_HARMLESS = {".git", ".DS_Store", ".venv"}  # in a folder that still counts as empty
+_OTHER_GUIDE = "AGENTS.kibitz.md"
+_FOLDERS = tuple(f"{name}/" for name in (MECHANICS, RULEBOOK, RULINGS, PLAYTESTS, KB, REPORTS))
+_MOST_DEPTH = 3  # of folders, in looking for a repository's game
+
+
+@dataclass
+class Scaffold:
+    root: Path
+    written: list[str] = field(default_factory=list)
+    kept: list[str] = field(default_factory=list)  # theirs, where one of ours would have gone
+
+    def add(self, contents: Mapping[str, str | bytes]) -> None:
+        for name, content in contents.items():
+            if self.is_free(name):
+                write_new(
+                    self.root / name, content.encode() if isinstance(content, str) else content
+                )
+                self.written.append(name)
+
+    def is_free(self, name: str) -> bool:
+        if os.path.lexists(self.root / name):
+            self.kept.append(name)
+        return name not in self.kept
+
+
+def init(
+    root: Path,
+    *,
+    source: str | None = None,
+    python: bool = False,
+    adopt: bool = False,
+    licence: str = UNLICENSED,
+) -> Scaffold:
+    _check(root, source, python, adopt, licence)
+    theirs = _their_game(root) if adopt else None
+    if theirs and (source or python):
+        raise KibitzError(f"{theirs} is already a game, so leave out --from and --python")
+    starter = None if theirs else starters.starter(source, python, root, licence)
+    for name in starter.files if starter else ():
+        if os.path.lexists(root / name):
+            raise KibitzError(f"the starter game needs the name {root / name}, which is taken")
+    # A repository's own game is loaded first, so that nothing is written if it is broken.
+    design = Design.load(theirs) if theirs else None
+    made, has_guide = Scaffold(root), os.path.lexists(root / manifest.GUIDE)
+    made.add(starter.files if starter else {})
+    game = theirs or root / made.written[0]
+    project = Project(Manifest(root, game, root / (_OTHER_GUIDE if has_guide else manifest.GUIDE)))
+    project.design = design or project.design
+    _furnish(made, project, starter, licence)
+    made.add({manifest.FILE: project.manifest.text()})  # last, so that --adopt can finish the job
+    return made
+
+
+def _check(root: Path, source: str | None, python: bool, adopt: bool, licence: str) -> None:
+    if source and python:
+        raise KibitzError(
+            "--from takes a rules file from the shelf, so it does not go with --python"
+        )
+    if not re.fullmatch(r"[A-Za-z0-9][\w.+() -]*", licence):
+        raise KibitzError(
+            f'--licence takes an SPDX name, such as MIT or CC-BY-4.0, not "{licence}"'
+        )
+    if os.path.lexists(root) and not root.is_dir():
+        raise KibitzError(f"{root} is a file; name a folder")
+    if os.path.lexists(root / manifest.FILE):
+        raise KibitzError(f'{root} is already a project; "kibitz upgrade" refreshes it')
+    if not adopt and root.is_dir() and set(os.listdir(root)) - _HARMLESS:
+        raise KibitzError(f"{root} is not empty; --adopt fits a project round what is there")
+
+
+def _their_game(root: Path) -> Path | None:
+    """At the top if there is one there, and otherwise the only one in the folders nearest it."""
+    folders = [root] * root.is_dir()
+    for _ in range(_MOST_DEPTH):
+        found = [game for folder in folders for game in shelf.games_in(folder)]
+        if len(found) > 1:
+            names = ", ".join(map(str, found))
+            raise KibitzError(f"a project has one game, but here are {names}; give each a folder")
+        if found:
+            return found[0]
+        inside = (each for folder in folders for each in sorted(folder.iterdir()))
+        folders = [each for each in inside if each.is_dir() and not each.name.startswith(".")]
+    return None
+
+
+def _furnish(
+    made: Scaffold, project: Project, starter: starters.Starter | None, licence: str
+) -> None:
+    design, root = project.design, project.root
+    context = {
+        **templates.context(project.manifest),
+        **{"design": design, "licence": licence, "today": datetime.date.today().isoformat()},
+        **{
+            "source": starter and starter.source,
+            "entries": kb.KnowledgeBase(None).listed("mechanic"),
+        },
+    }
+    own_notes = starter.notes if starter else "adopted"
+    made.add(templates.folder("common", context) | templates.folder(own_notes, context))
+    policies = project.manifest.inside(project.game.with_name("policies.py"))
+    made.add({policies: templates.render("policies.py", context)})
+    if isinstance(design, ModuleDesign):
+        table = number_sheet.written(design, starter.reasons if starter else {})
+        made.add(
+            {f"{MECHANICS}/numbers.md": templates.render("numbers.md", context | {"table": table})}
+        )
+    ours = owned.current(project.manifest)
+    made.add(ours)
+    made.add({owned.RECORD: owned.record({n: ours[n] for n in ours if n in made.written})})
+    if made.is_free(index := f"{KB}/{kb.INDEX}"):
+        kb.KnowledgeBase(project).write_index()
+        made.written.append(index)
+    book = Book(design, root / RULEBOOK)
+    outputs = [] if book.problems else files.outputs(book, root / RULEBOOK)
+    made.add({project.manifest.inside(each.path): each.stamped() for each in outputs})
+    _record_a_game(made, project)
+    loose = [name for name in project.tracked if not name.startswith((*_FOLDERS, ".kibitz/"))]
+    made.add(
+        {
+            attribution.MAP: templates.render(
+                attribution.MAP, context | {"paths": _paths(loose, ours)}
+            )
+        }
+    )
+
+
+def _paths(names: list[str], ours: Mapping[str, str]) -> list[str]:
+    """By folder and ending, so that a new sort of file is still asked where it came from."""
+    globs = []
+    for path in (Path(name) for name in names if name not in ours):
+        folder = re.sub(r"[*\\]", r"\\\g<0>", path.parent.as_posix() + "/").removeprefix("./")
+        globs.append(folder + (f"*{path.suffix}" if path.suffix else path.name))
+    return sorted({*globs, manifest.FILE})
+
+
+def _record_a_game(made: Scaffold, project: Project) -> None:
+    name = f"{PLAYTESTS}/bots.jsonl"
+    if not made.is_free(name):
+        return
+    # From there, so that the record names its rules by a path that holds in any copy.
+    inside = project.manifest.inside(project.game)
+    with contextlib.chdir(project.root):
+        game = loading.load(Path(inside))
+        bot = runner.default_bot(game)
+        specs = [bot if bot.startswith("policy:") else "random"] * game.players
+        try:
+            sittings.record_game(game, specs, 1, Path(name))
+        except KibitzError:  # the gates will say what is wrong with the game
+            Path(name).unlink(missing_ok=True)
+            return
+    made.written.append(name)

@@ -1,0 +1,1 @@
+"""From a game's manual to a rules file, by way of a language model."""

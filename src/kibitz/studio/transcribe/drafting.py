@@ -1,0 +1,99 @@
+"""Asking, checking and asking again. A reply is only ever the text of a rules file."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from kibitz.errors import KibitzError
+from kibitz.playtest import verdict
+from kibitz.seats.chat import Chat
+from kibitz.studio.design import Design
+from kibitz.studio.pages import MARKDOWN, escaped
+from kibitz.studio.transcribe import prompt
+from kibitz.studio.transcribe.sources import Box
+
+_MOST_FED_BACK = 8000  # characters of errors
+_START = re.compile(r"^ *grim *:", re.MULTILINE)
+_HEADING = re.compile(r"^\W*assumptions\b.*", re.MULTILINE | re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Draft:
+    rules: str  # "" if the reply held none
+    assumptions: list[str]
+    errors: str = ""
+    doubts: list[str] = field(default_factory=list)  # that random play could not settle
+
+    def notes(self, name: str) -> str:
+        """In the form of a design note, so that in `mechanics/` each is an open question."""
+        questions = [f"  - '{text.replace(chr(39), 2 * chr(39))}'" for text in self.assumptions]
+        head = ["---", "title: Assumptions to confirm", *["questions:"] * bool(questions)]
+        body = [f"A language model wrote {escaped(name)}. Passing its checks does not show that it"]
+        body += ["follows the manual: confirm each assumption above, and play the game."]
+        body += ["", *(f"- {escaped(doubt)}" for doubt in self.doubts)] * bool(self.doubts)
+        if self.errors:
+            body += ["", "The last draft does not pass:", ""]
+            body += [f"    {line}" for line in self.errors.splitlines()]
+        return "\n".join([*head, *questions, "---", "", *body, ""])
+
+
+def drafts(chat: Chat, opening: str, name: str, box: Box | None, rounds: int) -> Iterator[Draft]:
+    """Ends with the first that passes. Only the latest is sent back, so the context stays small."""
+    messages = [{"role": "user", "content": opening}]
+    for _ in range(rounds):
+        reply = chat.reply(messages).text.rpartition("</think>")[2].strip()
+        yield (draft := checked(reply, name, box))
+        if not draft.errors:
+            return
+        messages[1:] = [
+            {"role": "assistant", "content": reply or "(nothing)"},
+            {"role": "user", "content": prompt.corrections(draft.errors[:_MOST_FED_BACK])},
+        ]
+
+
+def checked(reply: str, name: str, box: Box | None) -> Draft:
+    rules, assumptions = _parts(reply)
+    if not rules:
+        return Draft("", assumptions, 'the reply has no rules file, which starts with "grim: 1"')
+    with tempfile.TemporaryDirectory() as folder:
+        if box and box.table:
+            shutil.copyfile(box.table, Path(folder, box.table.name))
+        (path := Path(folder, name)).write_bytes(rules.encode(errors="replace"))
+        errors, doubts = _faults(path)
+    return Draft(rules, assumptions, "\n".join(errors).replace(folder + os.sep, ""), doubts)
+
+
+def _faults(path: Path) -> tuple[list[str], list[str]]:
+    try:
+        report = verdict.check(Design.load(path).games)
+    except KibitzError as error:
+        return [str(error)], []
+    errors = [str(problem) for failure in report.failures for problem in failure.problems]
+    doubts = [f"In random play, {name} never fired." for name, _ in report.never_fired]
+    for each in report.outcomes:
+        stopped = f"With {each.players} players, {each.cut_off} of {each.games} random games"
+        if each.cut_off == each.games:
+            errors.append(f"{stopped} were cut off by the move cap; the game has to end")
+        elif each.cut_off:
+            doubts.append(f"{stopped} were cut off by the move cap.")
+    return errors, doubts + [f"{each.message}." for each in report.warnings]
+
+
+def _parts(reply: str) -> tuple[str, list[str]]:
+    fences = [token for token in MARKDOWN.parse(reply) if token.type == "fence"]
+    files = [token.content for token in fences if _START.search(token.content)]
+    headings = list(_HEADING.finditer(reply))
+    before, after = (
+        (reply[: headings[-1].start()], reply[headings[-1].end() :]) if headings else (reply, "")
+    )
+    start = _START.search(before)
+    rules = files[-1] if files else before[start.start() :].strip() + "\n" if start else ""
+    said = (t.content for t in MARKDOWN.parse(after) if t.type == "inline" and t.content)
+    texts = (" ".join(filter(str.isprintable, text.split())) for text in said)
+    return rules, [text for text in texts if text.strip(" .").lower() != "none"]
