@@ -1,11 +1,15 @@
 import itertools
 import warnings
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import kibitz
 from kibitz.agents.agent import ChangedRulesWarning
-from kibitz.agents.files import read_description
+from kibitz.agents.files import read_agent, read_description
+from kibitz.learn import alphazero, ppo
+from kibitz.learn.folder import read_training, save_training
 from kibitz.learn.plan import Plan
 from kibitz.learn.training import train
 
@@ -45,7 +49,7 @@ def test_it_begins_as_the_old_agent_after_a_card_is_swapped(learner, sit, load_t
     game = load_text(SHOP.format(cards="2..7"))
     new = sit(game, "new", 0, start=old)
     assert read_description(new).features != read_description(old).features
-    with pytest.warns(ChangedRulesWarning):
+    with pytest.warns(ChangedRulesWarning, match="added: card_7; removed: card_1"):
         teacher = kibitz.seat(f"agent:{old}", game)
     with warnings.catch_warnings(action="error"):
         pupil = kibitz.seat(f"agent:{new}", game)
@@ -71,3 +75,39 @@ def test_a_start_that_does_not_fit_is_refused(plan, message, sit, load_text):
     old = sit(game, "old", 0, learner="ppo")
     with pytest.raises(kibitz.KibitzError, match=message):
         sit(game, "new", 0, start=old, **plan)
+
+
+def test_a_changed_card_is_named(sit, load_text):
+    text = SHOP.replace(
+        "each: {{value: {cards}}}",
+        "kinds: {{hat: {{value: {cards}}}, cap: {{value: 1, copies: 4}}}}",
+    )
+    old = sit(load_text(text.format(cards=2)), "old", 0, learner="ppo")
+    with pytest.warns(ChangedRulesWarning, match=r"\(changed: hat\)"):
+        kibitz.seat(f"agent:{old}", load_text(text.format(cards=3)))
+
+
+def test_a_warm_start_skips_the_primer_and_a_resumed_run_keeps_its_leaves(
+    sit, load_text, monkeypatch
+):
+    monkeypatch.setattr(alphazero, "DEFAULTS", replace(alphazero.DEFAULTS, primer=0.9, games=16))
+    game = load_text(SHOP.format(cards="1..6"))
+    old = sit(game, "old", 1, learner="alphazero", size=(16, 1), leaves=2)
+    assert read_training(old)[1].decisions == 0
+    assert read_training(sit(game, "new", 1, start=old))[1].decisions > 0
+    assert read_training(sit(game, "old", 1, resume=True))[1].leaves == 2
+
+
+def test_a_stored_run_starts_no_code_and_is_not_saved_over_once_it_diverges(
+    sit, load_text, monkeypatch
+):
+    game = load_text(SHOP.format(cards="1..6"))
+    folder = sit(game, "old", 0, learner="ppo")
+    description, ledger, state = read_training(folder)
+    save_training(folder, description, replace(ledger, opponent="policy:theirs.py:play"), state)
+    with pytest.raises(kibitz.KibitzError, match="never starts code"):
+        sit(game, "old", 1, resume=True)
+    monkeypatch.setattr(ppo.PPO, "weights", lambda _: {"mean": np.array([np.nan])})
+    with pytest.raises(kibitz.KibitzError, match="diverged"):
+        sit(game, "old", 1, resume=True, opponent="random")
+    assert read_agent(folder)[0] == description

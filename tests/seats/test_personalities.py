@@ -44,9 +44,7 @@ def test_four_bots_play_from_the_agent_alike_in_batches_and_alone(name):
         assert tuple(made.move for made in together.choose_many(views)) == played[-1]
         assert "no trained agent" not in each.description
     assert len(set(played)) == 4
-    assert alone.evaluate(views[0]).win_chances == pytest.approx(
-        kibitz.seat("agent:shelf", game).evaluate(views[0]).win_chances
-    )
+    assert alone.evaluate(views[0]) == kibitz.seat("agent:shelf", game).evaluate(views[0])
 
 
 @pytest.mark.parametrize("make", [lambda: taking(7), lambda: shelf("go", size=3)])
@@ -56,7 +54,8 @@ def test_without_an_agent_that_fits_they_search_say_so_and_give_no_chances(make)
     counts = [int(each.plays[5:]) for each in searchers]
     assert len(counts) >= 3 and counts == sorted(set(counts))
     assert all("no trained agent" in each.description for each in searchers)
-    seat, view = kibitz.seat("bot:natural", game), game.start(0).view(0)
+    with pytest.warns(UserWarning, match="no trained agent"):
+        seat, view = kibitz.seat("bot:natural", game), game.start(0).view(0)
     made = seat.choose(view)
     assert sum(each.visits for each in made.considered) == int(searchers[-2].plays[5:])
     assert made.considered[0].answer == made.answers[0]
@@ -66,6 +65,7 @@ def test_without_an_agent_that_fits_they_search_say_so_and_give_no_chances(make)
 
 def test_a_copy_of_a_shelf_game_has_its_agent_until_its_play_is_changed(tmp_path):
     copy = shutil.copy(shelf("tic_tac_toe")._source.path, tmp_path / "mine.grim")
+    shutil.copytree(shelf("kuhn_poker")._source.path.with_name("agent"), tmp_path / "agent")
     assert kibitz.seat("agent:shelf", kibitz.load(copy)).agent.description.game == "tic_tac_toe"
     with pytest.raises(kibitz.KibitzError, match="unavailable"):
         kibitz.seat("agent:shelf", kibitz.load(copy, numbers={"to_win": 2}))

@@ -70,6 +70,7 @@ IN_RULES = [
     ("lint", 'no command "kibitz kb find"', "kb find", ("AGENTS.md", "kb search", "kb find")),
     ("lint", "no option --stage", "--stage`", ("AGENTS.md", "--stages", "--stage")),
     ("lint", 'no "notes/"', "notes/", ("AGENTS.md", "`mechanics/`", "`notes/`")),
+    ("lint", 'no "old/x.jsonl"', "old/", ("AGENTS.md", "replay playtests", "replay old/x.jsonl")),
     ("lint", "where decisions", "# Mine", ("AGENTS.md", None, None), new("AGENTS.md", "# Mine")),
     ("kb_lint", 'needs "summary:"', "---", new(OWN_ENTRY, ENTRY, "summary: Both wait.\n", ""), INDEX),
     ("kb_lint", "no detector", "stalls", new(OWN_ENTRY, ENTRY, "stalling", "stalls"), INDEX),
@@ -89,6 +90,9 @@ IN_PYTHON = [
     ("rulebook_check", 'action "dig"', "legal_actions", ("rulebook/actions.md", "`dig`", "Dig"), REMAKE),
     ("rulebook_check", "never told", "ORE_YIELD", ("rulebook/actions.md", "{ORE_YIELD}", "some"), REMAKE),
     ("lint", "3 is a bare number", "+= 3", ("game.py", '["statues"] += 1', '["statues"] += 3')),
+    ("invariants", "KeyError", "rock", ("game.py", 'me["stone"] += CAMP', 'me["rock"] += CAMP'), ("game.py", "def all_actions", "def _all")),
+    ("mechanics_check", '"ODDS" has no row', "ODDS", new("config.py", "from fractions import Fraction\nODDS = Fraction(1, 6)\n")),
+    ("lint", "4 is a bare number", "bonus", new("config.py", "bonus = 4\n")),
     ("lint", "reads the clock", "time", new("game.py", "from time import monotonic\n")),
     ("lint", "through a set", "set(", new("game.py", "def _a(b):\n    return list(set(b))\n")),
 ]  # fmt: skip

@@ -56,6 +56,9 @@ def test_a_project_adds_entries_and_chooses_the_detectors(enter, run):
     assert run("kb", "index").code == 0
     assert "dares" in (index := Path("kb/INDEX.md").read_text())
     assert index.endswith("My own words.\n")
+    edit("kb/INDEX.md", "<!-- kibitz kb index: end -->", "")
+    assert run("kb", "index").code == run("kb", "index").code == 0
+    assert "My own words." in Path("kb/INDEX.md").read_text()
     assert "dares" in run("kb", "search", "bank").out
 
     usual = set(kb.KnowledgeBase(Project.around()).detectors_cited())

@@ -63,10 +63,13 @@ def test_pages_take_their_places_and_an_edit_is_never_overwritten(enter, run):
         "rulebook/tips.md",
         "# Advice\n\n## Early\n\n- Dig twice for {2 * stone_yield}. <!-- 7 -->\n",
     )
+    add("rulebook/costs.md", "---\nA motto.\n\n---\n\n| A |\n|-|\n| stone \\| ore: {ore_yield} |\n")
     assert run("rulebook").code == 0
     text = Path("rulebook/rulebook.md").read_text()
     assert "## Advice\n\n### Early\n\n- Dig twice for 6." in text
     assert "The game lasts 6 rounds." in text
+    assert "A motto." in text
+    assert "| stone \\| ore: 2 |" in text
     assert "Repeat" not in text
 
     assert "own --out" in run("rulebook", "--set", "rounds=4").err

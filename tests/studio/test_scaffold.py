@@ -7,6 +7,7 @@ import pytest
 import kibitz
 from editing import add, contents, edit
 from kibitz.engine.shelf import SHELF
+from kibitz.studio.gates import attribution
 from kibitz.studio.scaffold import owned
 
 WORKFLOW = ".github/workflows/gates.yml"
@@ -60,6 +61,10 @@ def test_adopting_keeps_every_file_and_finds_the_game(run):
     assert contents("repo") == before
     assert "Kept yours: README.md, rulebook/rulebook.html" in run("init", "repo", "--adopt").out
     assert before.items() < contents("repo").items()
+    rules = attribution._rules(Path("repo/REUSE.toml"))
+    assert [name for glob, name in rules if glob.fullmatch("art/x.svg")] == [
+        "LicenseRef-Not-Yet-Stated"
+    ]
     assert kibitz.load("repo").name == "mine"
     Path("repo/rulebook/rulebook.html").unlink()
     assert run("rulebook", "repo").code == run("gates", "repo").code == 0

@@ -9,6 +9,7 @@ from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
 from editing import add, contents
 from kibitz.studio.pages import Page
+from kibitz.studio.transcribe import drafting
 from scripted import serving
 
 server = pytest.fixture(serving, name="server")
@@ -133,3 +134,33 @@ def test_what_cannot_be_transcribed_is_named(run, monkeypatch, make, said):
     done = run("transcribe", next(Path().glob("manual.*")))
     assert done.code == 2
     assert said in done.err
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "Here are my assumptions:\n\n1. One.\n2. Assumptions about two.",
+        "## 2. Assumptions\n- One.\n- Assumptions about two.",
+        "**Assumptions:** One.\n\nAssumptions about two.",
+    ],
+)
+@pytest.mark.parametrize("form", ["```yaml\n{}```\n", "{}\n"])
+def test_assumptions_are_found_however_they_are_headed(form, ending):
+    assert drafting._parts(form.format(RULES) + ending) == (
+        RULES,
+        ["One.", "Assumptions about two."],
+    )
+
+
+def test_a_reply_that_was_cut_short_does_not_pass(server, transcribe):
+    choice = {"message": {"content": reply(RULES)}, "finish_reason": "length"}
+    server.script = [(200, {}, json.dumps({"choices": [choice]}))]
+    done = transcribe("--model", "tiny", "--rounds", 1)
+    assert done.code == 1
+    assert "cut short" in done.out
+
+
+def test_a_box_that_is_no_card_table_is_sent_as_it_is(run):
+    add("manual.txt", MANUAL)
+    add("box.csv", "Qty,Item\n4,Pawn\n")
+    assert "4,Pawn" in run("transcribe", "manual.txt", "--box", "box.csv", "--prompt-only").out

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.agents import own_code
-from kibitz.agents.description import Description, numbers_of
+from kibitz.agents.description import Description, cards_of, numbers_of
 from kibitz.agents.encoders import Encoder, make_encoder
 from kibitz.agents.files import DESCRIPTION, Tensors, read_agent
 from kibitz.agents.inference import Floats, runner
@@ -56,7 +56,7 @@ class Agent:
 def load_agent(folder: Path, game: Game, *, trust: bool = False) -> Agent:
     description, weights = read_agent(folder)
     same_rules = description.fingerprint == game.fingerprint
-    if not same_rules and description.game != game.name and description.title != game.title:
+    if not description.is_for(game):
         raise KibitzError(f"the agent in {folder} plays {description.game}, not {game.name}")
     if description.players != game.players:
         raise KibitzError(
@@ -82,7 +82,7 @@ def load_agent(folder: Path, game: Game, *, trust: bool = False) -> Agent:
                 f"the agent in {folder} was trained on rules too unlike these: "
                 f"it knows {len(old & new)} of their {len(new)} {what}"
             )
-    changes = changed_numbers(description, game) + [
+    changes = what_changed(description, game) + [
         f"it has never seen {len(new - old)} of the {what}"
         for what, (old, new) in names.items()
         if new - old
@@ -94,12 +94,25 @@ def load_agent(folder: Path, game: Game, *, trust: bool = False) -> Agent:
     return Agent(description, weights, encoder)
 
 
-def changed_numbers(description: Description, game: Game) -> list[str]:
+def what_changed(description: Description, game: Game) -> list[str]:
     if description.fingerprint == game.fingerprint:
         return []
     before, now, unset = description.numbers, numbers_of(game), "as in the file"
-    return [
+    changes = [
         f"{name} was {before.get(name, unset)} and is now {now.get(name, unset)}"
         for name in {**before, **now}
         if before.get(name) != now.get(name)
     ]
+    old, new, said = description.cards, cards_of(game), " ".join(changes).lower()
+    cards = {
+        "changed": [
+            n for n in new if old.get(n, new[n]) != new[n] and f"[{n.lower()}]" not in said
+        ],
+        "added": [name for name in new if old and name not in old],
+        "removed": [name for name in old if name not in new],
+    }
+    return changes + [f"{how}: {_some(names)}" for how, names in cards.items() if names]
+
+
+def _some(names: list[str], most: int = 6) -> str:
+    return ", ".join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from typing import Any
 
 from kibitz.agents.grids import Grid
 from kibitz.engine.game import Game
+from kibitz.engine.guests.game import GuestGame
 
 NETWORKS = ("mlp", "tanh_mlp", "residual", "conv")
 OWN = "own:"  # begins the name of a network or an encoder that is a user's Python
@@ -34,6 +36,7 @@ class Description:
     cells: list[str] = field(default_factory=list)  # by row, for a convolution: see `Grid`
     turned: list[str] = field(default_factory=list)  # features that turn the board upside down
     code: dict[str, str] = field(default_factory=dict)  # the source of its own network or encoder
+    cards: dict[str, str] = field(default_factory=dict, compare=False)  # a digest of each kind
 
     @staticmethod
     def of(game: Game, **rest: Any) -> Description:
@@ -44,7 +47,16 @@ class Description:
             fingerprint=game.fingerprint,
             numbers=numbers_of(game),
             answers=list(game.answer_names),
+            cards=cards_of(game),
             **rest,
+        )
+
+    def is_for(self, game: Game) -> bool:
+        """Or for another draft of it."""
+        return (
+            game.fingerprint == self.fingerprint
+            or game.name == self.game
+            or game.title == self.title
         )
 
     def grid(self) -> Grid:
@@ -82,3 +94,13 @@ class Description:
 
 def numbers_of(game: Game) -> dict[str, str]:
     return {**game._source.overrides, **game._facts.numbers}
+
+
+def cards_of(game: Game) -> dict[str, str]:
+    """A Python game's cards are among its numbers."""
+    found = {}
+    for kind in () if isinstance(game, GuestGame) else game._rules.catalog.kinds:
+        cells = {**kind.properties, **{key: text for key, (text, _) in kind.effects.items()}}
+        printed = [kind.copies, sorted(kind.tags), sorted((k, t.value) for k, t in cells.items())]
+        found[kind.name] = hashlib.sha256(ascii(printed).encode()).hexdigest()[:6]
+    return found

@@ -85,7 +85,8 @@ def make_encoder(name: str, game: Game, source: str = "") -> Encoder:
     """`source` is that of a user's own, and must be trusted already."""
     if source:
         game._program("an encoder of your own")
-        bridge = own_encoder.Bridge(own_code.find(source, name.removeprefix(OWN)), game)
+        called = name.removeprefix(OWN)
+        bridge = own_encoder.Bridge(own_code.find(source, called), game, called)
         unit = own_encoder.UNIT
         return Encoder(name, game, bridge.features, bridge.address, None, unit, source, bridge)
     if name not in ENCODERS:

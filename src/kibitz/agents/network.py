@@ -177,16 +177,19 @@ class _Own(Network):
             self.own = build(features, outputs)
             if not isinstance(self.own, nn.Module) or not list(self.own.parameters()):
                 raise KibitzError(f"{name} should give a torch.nn.Module that has parameters")
-            found = self.own.eval()(torch.zeros(3, features))
-        shape = tuple(found.shape) if isinstance(found, Tensor) else type(found).__name__
-        if shape != (3, outputs):
-            raise KibitzError(
-                f"for 3 positions, the network {name} should give a tensor of the shape "
-                f"(3, {outputs}), not {shape}"
-            )
+            probes = {rows: self.own.eval()(torch.zeros(rows, features)) for rows in (3, 1)}
+        for rows, found in probes.items():
+            shape = tuple(found.shape) if isinstance(found, Tensor) else type(found).__name__
+            if shape != (rows, outputs):
+                raise KibitzError(
+                    f"for {rows} position{'s' * (rows > 1)}, the network {name} should give a "
+                    f"tensor of the shape ({rows}, {outputs}), not {shape}"
+                )
+        self._what = f"the network {name}"
 
     def forward(self, inputs: Tensor) -> Tensor:
-        outputs: Tensor = self.own(inputs.float())
+        with own_code.blamed(self._what):
+            outputs: Tensor = self.own(inputs.float())
         return outputs
 
 

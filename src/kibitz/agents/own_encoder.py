@@ -21,8 +21,9 @@ Encode = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_int64, ctype
 class OwnEncoder:
     """It is shown only views, so it cannot give a secret away."""
 
-    def __init__(self, function: Callable[[View], ArrayLike], game: Game) -> None:
-        self._function, self.name = function, getattr(function, "__name__", repr(function))
+    def __init__(self, function: Callable[[View], ArrayLike], game: Game, name: str = "") -> None:
+        self._function = function
+        self.name = name or getattr(function, "__name__", type(function).__name__)
         opening = game.start(seed=0)
         self.shape = self._numbers(opening.view(opening.seat or 0)).shape
 
@@ -51,10 +52,10 @@ class OwnEncoder:
 class Bridge:
     """Lets compiled self-play call one by address. Its views have no events."""
 
-    def __init__(self, function: Callable[[View], ArrayLike], game: Game) -> None:
+    def __init__(self, function: Callable[[View], ArrayLike], game: Game, name: str) -> None:
         self._game, self._native = game, game._native
         with own_code.blamed("the encoder"):
-            self._own = OwnEncoder(function, game)
+            self._own = OwnEncoder(function, game, name)
         self.features = tuple(f"{self._own.name}[{n}]" for n in range(np.prod(self._own.shape)))
         self._callback, self._lock = Encode(self._encode), threading.Lock()
         self.address = ctypes.cast(self._callback, ctypes.c_void_p).value or 0

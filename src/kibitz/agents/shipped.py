@@ -10,6 +10,7 @@ from pathlib import Path
 from kibitz.agents.files import DESCRIPTION, read_description
 from kibitz.engine.game import Game
 from kibitz.engine.shelf import SHELF
+from kibitz.errors import KibitzError
 
 ORIGIN = "origin.json"  # the commands that made it, and the options with which it plays best
 # The file may be a stranger's, so it must not be able to say trust=yes.
@@ -18,10 +19,18 @@ _WAYS_TO_PLAY = re.compile(r"(,(sims|temperature)=[0-9.]+)*")
 
 def by_players(game: Game) -> dict[int, Path]:
     """A copy of a shelf game whose play is unchanged has the shelf's."""
-    beside = sorted(game._source.path.parent.glob(f"agent*/{DESCRIPTION}"), reverse=True)
-    if beside:
-        return {read_description(path.parent).players: path.parent for path in beside}
-    return dict(zip([game.players], on_the_shelf(game), strict=False))
+    found, damage = {}, None
+    for path in sorted(game._source.path.parent.glob(f"agent*/{DESCRIPTION}"), reverse=True):
+        try:
+            description = read_description(path.parent)
+        except KibitzError as error:
+            damage = error
+            continue
+        if description.is_for(game):
+            found[description.players] = path.parent
+    if damage and not found:
+        raise damage
+    return found or dict(zip([game.players], on_the_shelf(game), strict=False))
 
 
 def on_the_shelf(game: Game) -> list[Path]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import math
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -48,6 +49,10 @@ def serve(
     seed: OptionalSeed = None,
 ) -> None:
     """Play in a browser, with friends, bots and observers."""
+    # Before NumPy is loaded. Its own threads would spin at full priority beside the event loop.
+    for name in ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+        os.environ.setdefault(name, "1")
+
     from kibitz.server.running import Server
     from kibitz.server.settings import Limits, Settings
 

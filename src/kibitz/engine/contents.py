@@ -66,25 +66,30 @@ class Contents:
                 **self._somewhere(spot),
             }
         faces = [self.piece(piece) for piece in pieces if self.known >> piece & 1]
+        if len(faces) == len(pieces):
+            return {**found, "pieces": self._sorted(faces)}
         certain = self._somewhere(spot).get("also_known", [])
         backs = Counter(
             back_of(self.cx.catalog.group(p).kind) for p in pieces if not self.known >> p & 1
         )
         backs.subtract(back_of(self.cx.catalog.by_name[name]) for name in certain)
-        faces += [{"kind": name} for name in certain]
-        faces.sort(key=lambda face: (self.cx.catalog.by_name[face["kind"]].index, repr(face)))
+        faces = self._sorted([*faces, *({"kind": name} for name in certain)])
         hidden = [
             {"kind": None, **({"back": back} if back else {})} for back in sorted(backs.elements())
         ]
         return {**found, "pieces": faces + hidden}
 
+    def _sorted(self, faces: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        kinds = self.cx.catalog.by_name
+        return sorted(faces, key=lambda f: (kinds[f["kind"]].index, repr(f) if len(f) > 1 else "~"))
+
     def _somewhere(self, spot: Spot) -> dict[str, list[str]]:
         """Kinds that must be here, though the observer could not point to them."""
         if self.observer is None or not spot.secret_bit or not self.cx.knowledge.needed:
             return {}
-        guesses, size = self.read(self.cx.knowledge.guesses), self.store.size
-        slots = members_of(spot.holds)
-        certain = [s for s in slots if guesses[self.observer * size + s] == spot.secret_bit]
+        size, here = self.store.size, spot.secret_bit
+        guesses = self.read(self.cx.knowledge.guesses)[self.observer * size :][:size].tolist()
+        certain = [slot for slot in spot.slots if guesses[slot] == here] if here in guesses else []
         return (
             {"also_known": [self.cx.catalog.group(s).kind.name for s in certain]} if certain else {}
         )

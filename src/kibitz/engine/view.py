@@ -183,6 +183,9 @@ class View(Position):
 
     def to_json(self) -> dict[str, Any]:
         """All that this observer may know, and nothing else."""
+        return {**self._standing(), "question": self.question, "events": self.events}
+
+    def _standing(self) -> dict[str, Any]:
         return {
             "game": self.game.title,
             "players": [f"p{seat + 1}" for seat in range(self.game.players)],
@@ -194,8 +197,6 @@ class View(Position):
             "returns": self.returns if self.over else None,
             "scores": self.scores,
             **self._contents(),
-            "question": self.question,
-            "events": self.events,
         }
 
     def _contents(self) -> dict[str, Any]:

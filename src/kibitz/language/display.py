@@ -69,6 +69,9 @@ class Styling:
     confirm: bool = False
 
 
+_NO_LOOK, _NO_STYLING = Look(), Styling()
+
+
 @dataclass(frozen=True)
 class Display:
     layout: tuple[tuple[str, ...], ...] = ()  # rows of names, from the far side of the table
@@ -77,10 +80,10 @@ class Display:
     names: Mapping[str, Styling] = field(default_factory=dict)
 
     def look(self, kind: str) -> Look:
-        return self.looks.get(kind, Look())
+        return self.looks.get(kind, _NO_LOOK)
 
     def styling(self, name: str) -> Styling:
-        return self.names.get(name, Styling())
+        return self.names.get(name, _NO_STYLING)
 
     def position(self, container: str) -> int:
         """Those that the layout leaves out come last."""

@@ -143,6 +143,7 @@ class AlphaZero:
         self._crew.map(SelfPlay.scatter, tables)
         moments = np.mean(self._crew.map(SelfPlay.random_moments, tables), axis=0)
         standardise(self.network, moments, self._encoder.unit)
+        self._is_primed = saved is not None  # the primer would undo what has been learned
         if saved is not None:
             self.network.set_weights(saved)
             self._adam.restore(saved)
@@ -150,7 +151,7 @@ class AlphaZero:
     def improve(self, progress: float) -> Lesson:
         settings, threads = self.settings, len(self.shares)
         rate = settings.rate[0] + progress * (settings.rate[1] - settings.rate[0])
-        if progress < settings.primer:
+        if progress < settings.primer and not self._is_primed:
             _, value = self._learn(self._primer_errors, _PRIMER_UPDATES, rate)
             return Lesson(0, 0, 0, {"value error in random play": value})
 

@@ -41,6 +41,7 @@ class Ledger:
     cut_off: int = 0
     snapshots: list[Snapshot] = field(default_factory=list)
     opponent: str | None = None  # a seat spec, where one was named
+    leaves: int = 1
     commands: list[str] = field(default_factory=list)  # one for each sitting
 
 

@@ -113,7 +113,7 @@ class PPO:
             return self._adam.gradient(loss), gauges
 
         totals = torch.zeros(2, device=self.network.mean.device)
-        self.network.train()
+        # It stays in eval mode: dropout or batch statistics would move the ratio before any update.
         for _ in range(updates):
             gradients, gauges = zip(*self._crew.map(learn_from, streams), strict=True)
             gradient = sum(gradients[1:], gradients[0])
@@ -122,7 +122,6 @@ class PPO:
             )
             self._adam.step(gradient / divisor, rate)
             totals += sum(gauges)
-        self.network.eval()
 
         entropy, value_error = (totals / max(1, decisions)).tolist()
         games, cut_off = np.sum([share.take_totals() for share in self.shares], 0).tolist()

@@ -16,7 +16,6 @@ from kibitz.errors import KibitzError
 from kibitz.learn.hardware import Hardware
 from kibitz.learn.selfplay import SelfPlay
 from kibitz.seats.base import Seat
-from kibitz.seats.outside import OutsideSeat
 
 MOST_GAMES = 64  # against an opponent that runs in Python, so that a round stays short
 
@@ -27,11 +26,9 @@ _CERTAIN = 1e4  # a logit
 def rival(spec: str, game: Game, seed: int) -> Seat:
     if game.players == 1:
         raise KibitzError(f"{game.name} has one player, so there is no seat for an opponent")
-    seat = seats.seat(spec, game, seed)
-    if isinstance(seat, OutsideSeat):
-        seat.close()
+    if spec.partition(":")[0].strip() in ("human", "cmd", "llm"):
         raise KibitzError(f'an opponent is random, mcts:N, a policy or an agent, not "{spec}"')
-    return seat
+    return seats.seat(spec, game, seed)
 
 
 @dataclass

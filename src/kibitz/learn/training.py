@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
-from kibitz.agents.agent import changed_numbers
+import numpy as np
+
+from kibitz.agents.agent import what_changed
 from kibitz.agents.description import Description
 from kibitz.agents.files import save_agent
 from kibitz.engine.game import Game
@@ -17,6 +20,7 @@ from kibitz.learn.learner import Learner, Lesson
 from kibitz.learn.methods import LEARNERS, Method, choose_method
 from kibitz.learn.plan import DEFAULT_MINUTES, Plan
 from kibitz.learn.warming import load_teacher, warm_up
+from kibitz.playtest.sittings import is_harmless
 from kibitz.seats.base import mix
 
 _SAVE_EVERY = 15.0  # seconds
@@ -39,6 +43,14 @@ def train(
     if plan.resume:
         before, ledger, saved = read_training(folder)
         _check_rules(folder, before, game)
+        if ledger.opponent and not plan.opponent and not is_harmless(ledger.opponent, game):
+            raise KibitzError(
+                f'the run in {folder} was against "{ledger.opponent}", and a stored run never '
+                "starts code by itself; give that again with --opponent"
+            )
+    if plan.leaves == 1 < ledger.leaves:  # whatever was unsafe in that has been agreed to
+        plan = replace(plan, leaves=ledger.leaves, unsafe_parallel_puct=True)
+    ledger.leaves = plan.leaves
     if plan.minutes is not None:
         ledger.planned_seconds = ledger.seconds + plan.minutes * 60
     if plan.seed is not None:
@@ -85,14 +97,23 @@ def train(
 
 
 def _save(folder: Path, learner: Learner, ledger: Ledger) -> None:
+    _check_sound(folder, learner)
     save_training(folder, learner.description, ledger, learner.state())
     save_agent(folder, learner.description, learner.weights())
 
 
 def _snapshot(folder: Path, learner: Learner, ledger: Ledger) -> None:
+    _check_sound(folder, learner)
     snapshot = Snapshot(str(ledger.decisions), round(ledger.seconds, 2), ledger.decisions)
     save_agent(folder / CHECKPOINTS / snapshot.name, learner.description, learner.weights())
     ledger.snapshots.append(snapshot)
+
+
+def _check_sound(folder: Path, learner: Learner) -> None:
+    if not all(np.isfinite(each).all() for each in learner.weights().values()):
+        raise KibitzError(
+            f"training diverged: some weights are not finite; {folder} keeps its last save"
+        )
 
 
 def _check_rules(folder: Path, before: Description, game: Game) -> None:
@@ -101,7 +122,7 @@ def _check_rules(folder: Path, before: Description, game: Game) -> None:
     if before.players != game.players:
         raise KibitzError(f"the run in {folder} needs --players {before.players}")
     if before.fingerprint != game.fingerprint:
-        changes = "; ".join(changed_numbers(before, game)) or "the file has been edited"
+        changes = "; ".join(what_changed(before, game)) or "the file has been edited"
         raise KibitzError(
             f"the run in {folder} had other rules ({changes}), so it cannot be resumed"
         )

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from kibitz import ir
 from kibitz.errors import RulesError
+from kibitz.ir import members_of
 from kibitz.language.model import Container, Rules
 
 BOX = 0  # where the pieces lie that are not in play
@@ -25,11 +27,15 @@ class Spot:
     declared: int  # what its `holds` key allows
     secret_bit: int  # 0 where everyone sees it
 
-    @property
+    @cached_property
+    def slots(self) -> tuple[int, ...]:
+        return tuple(members_of(self.holds))
+
+    @cached_property
     def owner(self) -> int | None:
         return self.container.owner(self.instance)
 
-    @property
+    @cached_property
     def label(self) -> str:
         return self.container.label(self.instance)
 

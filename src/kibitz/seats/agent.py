@@ -36,18 +36,12 @@ class AgentSeat(Seat):
         logits, _ = self.agent.evaluate([d.block for d in drafts], [d.seat for d in drafts])
         picked = []
         for draft, legal, row in zip(drafts, options, logits, strict=True):
-            weights = self._weights(row[self.game._native.rows(draft.block, legal)])
+            weights = _weights(row[self.game._native.rows(draft.block, legal)], self.temperature)
             running = weights.cumsum()
             draft.weigh(map(Considered, legal, (weights / running[-1]).tolist()))
             drawn = (draft.entropy() >> 11) / 2**52 * running[-1]
             picked.append(legal[running[:-1].searchsorted(drawn, "right")])
         return picked
-
-    def _weights(self, logits: Floats) -> NDArray[np.float64]:
-        if self.temperature == 0:
-            return np.asarray(np.arange(len(logits)) == logits.argmax(), np.float64)
-        below_best = (logits - logits.max()).astype(np.float64)
-        return np.asarray(np.exp(below_best.clip(-700 * self.temperature) / self.temperature))
 
     def evaluate(self, view: View) -> Evaluation:
         """What the network makes of any view, a spectator's included."""
@@ -73,10 +67,17 @@ class AgentSeat(Seat):
         reach: dict[tuple[int, ...], float] = {(): 1.0}
         for (line, block), row in zip(blocks.items(), logits, strict=True):
             legal, _ = native.listed(block)
-            weights = self._weights(row[native.rows(block, legal)])
+            weights = _weights(row[native.rows(block, legal)], 1)
             for answer, share in zip(legal, weights / weights.sum(), strict=True):
                 reach[(*line, answer)] = reach[line] * float(share)
         return {move: reach[answers] for move, answers in moves.items()}
+
+
+def _weights(logits: Floats, temperature: float) -> NDArray[np.float64]:
+    if temperature == 0:
+        return np.asarray(np.arange(len(logits)) == logits.argmax(), np.float64)
+    below_best = (logits - logits.max()).astype(np.float64)
+    return np.asarray(np.exp(below_best.clip(-700 * temperature) / temperature))
 
 
 class SearchingSeat(AgentSeat):

@@ -28,6 +28,7 @@ Message = Mapping[str, str]
 class Reply:
     text: str
     reasoning: str  # where the server gives it apart from the text
+    is_cut_short: bool = False  # by a limit on tokens
 
 
 class _Passing(Exception):
@@ -110,12 +111,13 @@ class Chat:
 
     def _read(self, body: bytes) -> Reply:
         try:
-            message = json.loads(body)["choices"][0]["message"]
+            choice = json.loads(body)["choices"][0]
+            message, is_cut_short = choice["message"], choice.get("finish_reason") == "length"
             text = message.get("content") or ""
             if isinstance(text, list):
                 text = "".join(part.get("text", "") for part in text)
             reasoning = message.get("reasoning_content") or message.get("reasoning") or ""
-            return Reply(self._hidden(text), self._hidden(str(reasoning)))
+            return Reply(self._hidden(text), self._hidden(str(reasoning)), is_cut_short)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             said = excerpt(self._hidden(body.decode(errors="replace")))
             raise self._error(f"did not give a chat completion: {said}") from None

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import functools
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kibitz import seats
-from kibitz.agents import shipped
+from kibitz.agents import own_code, shipped
 from kibitz.agents.files import read_description
 from kibitz.engine.game import Game
 from kibitz.engine.view import View
@@ -37,9 +38,10 @@ def personalities(game: Game) -> list[Personality]:
     best = _best_options(game)
     if best is None:
         return _searching(game)
-    # With secrets, search adds little, so only slips can set the levels apart.
-    slips = min(0.25, 10 * game.players / game.playouts(16).mean_moves) * game.has_secrets
-    second = "agent:shelf" if game.has_secrets else "agent:shelf,sims=8"
+    # Search adds little to a network that learned without it, so only slips set the levels apart.
+    searches = read_description(shipped.by_players(game)[game.players]).learner != "ppo"
+    slips = 0 if searches else min(0.25, 10 * game.players / game.playouts(16).mean_moves)
+    second = "agent:shelf,sims=8" if searches else "agent:shelf"
     return [
         Personality("rookie", "Tries whatever catches its eye.", "agent:shelf,temperature=3", 0.7),
         _scholar(game, max(2 * slips, 0.2 if game.has_secrets else 0.35))
@@ -53,8 +55,11 @@ def _best_options(game: Game) -> str | None:
     """None without an agent that fits these rules."""
     try:
         folder = shipped.by_players(game)[game.players]
-        theirs, ours = set(read_description(folder).answers), set(game.answer_names)
+        description = read_description(folder)
     except (KibitzError, KeyError):
+        return None
+    theirs, ours = set(description.answers), set(game.answer_names)
+    if not all(map(own_code.is_trusted, description.code.values())):
         return None
     if len(theirs & ours) < _LEAST_IN_COMMON * len(theirs | ours):
         return None
@@ -122,4 +127,7 @@ def make(argument: str, game: Game, seed: int) -> Seat:
     by_name = {each.name: each for each in personalities(game)}
     if argument not in by_name:
         raise KibitzError(f'there is no bot "{argument}"{suggest_or_list(argument, by_name)}')
+    if _best_options(game) is None:
+        said = f"bot:{argument} plays as {by_name[argument].plays}, since there is no trained agent"
+        warnings.warn(said, stacklevel=2)
     return PersonalitySeat(by_name[argument], game, seed)

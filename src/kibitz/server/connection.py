@@ -72,6 +72,7 @@ class Connection:
     async def _push(self) -> None:
         """Nothing queues up for a slow client: it gets the table as it is when it can take it."""
         while await self._watcher.changed.wait():
+            await self._workers.frames.wait()
             async with self._speaking:
                 self._watcher.changed.clear()
                 frame = self._feed.table()
@@ -134,7 +135,8 @@ class Connection:
                 return {"odds": await self._workers.odds.run(working, lane=self._table.lanes[seat])}
             decide = await self._moving(state, seat, message)
         if decide:
-            await self._table.enter(decide, key, link.name)
+            with self._workers.frames.held():
+                await self._table.enter(decide, key, link.name)
         return {}
 
     async def _moving(

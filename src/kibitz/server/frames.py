@@ -97,9 +97,8 @@ def drawing(view: View, picks: Sequence[str] | None, scenes: bool) -> Json:
     if picks is None:
         view, picks = copy.copy(view), ()
         view._answers = []
-    known = view.to_json()
-    del known["events"], known["question"]
-    return {"view": known, **({"scene": scene(view, picks)} if scenes else {})}
+    known = view._standing()
+    return {"view": known, **({"scene": scene(view, picks, known)} if scenes else {})}
 
 
 def seat_list(

@@ -9,7 +9,6 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import itertools
-import math
 from collections.abc import Callable, Iterator
 
 from kibitz.engine import moves
@@ -20,6 +19,7 @@ from kibitz.server.workers import Crew
 
 MOST_MOVES = 2000
 _AT_ONCE = 400  # answers tried; about 10 ms
+_MOVES_AT_ONCE = 150
 
 
 class _OverBudget(Exception):
@@ -49,13 +49,11 @@ async def answers_of(view: View, text: str, crew: Crew, lane: asyncio.Lock) -> t
 async def whole_moves(view: View, crew: Crew) -> list[str] | None:
     """None if there are too many."""
 
-    def listed(budget: float) -> list[str] | None:
-        texts = (line.spelling.text for line in _lines(view, lambda _: True, budget))
+    def listed(most: int) -> list[str] | None:
+        texts = (line.spelling.text for line in moves.lines(view.game, view._block, view._entries))
         every = view.moves() if isinstance(view, GuestView) else texts
-        found = list(itertools.islice(every, MOST_MOVES + 1))
-        return list(dict.fromkeys(found)) if len(found) <= MOST_MOVES else None
+        found = list(itertools.islice(every, most + 1))
+        return list(dict.fromkeys(found)) if len(found) <= most else None
 
-    try:
-        return listed(_AT_ONCE)
-    except _OverBudget:
-        return await crew.run(lambda: listed(math.inf))
+    few = listed(_MOVES_AT_ONCE)
+    return few if few is not None else await crew.run(lambda: listed(MOST_MOVES))

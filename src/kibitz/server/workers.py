@@ -10,6 +10,8 @@ import threading
 from collections.abc import Callable
 from typing import TypeVar
 
+from kibitz.server.turnstile import Turnstile
+
 Result = TypeVar("Result")
 
 _NICENESS = 10
@@ -84,6 +86,7 @@ class Workers:
 
     def __init__(self) -> None:
         self.moves = Crew(4)  # saying why a move is refused, and replaying a journal
+        self.frames = Turnstile()  # these are drawn on the event loop itself
         self.compiler = Crew(1)
         self.bots = Crew(max(2, min(8, (os.cpu_count() or 2) - 1)), yielding=True)
         self.odds = Crew(2)

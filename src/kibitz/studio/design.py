@@ -7,6 +7,8 @@ import bisect
 import contextlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
 from random import Random
@@ -28,6 +30,7 @@ CONFIG = "config.py"
 NOT_TUNABLE = ("PLAYER_COUNTS", "TITLE", "MOVE_CAP", "PERFECT_INFORMATION")
 
 _GAMES_TO_FIND_ACTIONS = 20
+_EXACT = Fraction | Decimal
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,7 @@ class Design:
 
     numbers: dict[str, Number]
     actions: dict[str, Span]  # those that players need to be told of
+    all_actions: set[str]
     names: set[str]  # all that a note may be about
 
     def __init__(self, games: Sequence[Game]) -> None:
@@ -91,6 +95,7 @@ class RulesDesign(Design):
             for (key, _), (name, each) in zip(written, rules.numbers.items(), strict=True)
         }
         self.actions = {name: a.span for name, a in rules.actions.items() if not a.internal}
+        self.all_actions = set(rules.actions)
         self.names = {*rules.numbers, *rules.actions, *rules.containers, *rules.variables}
         self.names |= {*rules.definitions, *rules.procedures, *rules.catalog.classes}
         self.names |= {"flow", "scoring"}
@@ -150,8 +155,9 @@ class ModuleDesign(Design):
         assert isinstance(self.game, GuestGame)
         namespace, found = self.game._guest.modules.namespaces[0], {}
         for name in self.numbers:
-            with contextlib.suppress(KeyError, TypeError, RecursionError):
-                found[name] = value = plain(namespace[name])
+            with contextlib.suppress(TypeError, RecursionError):
+                value = namespace.get(name)
+                found[name] = value = str(value) if isinstance(value, _EXACT) else plain(value)
                 if isinstance(value, dict):
                     found |= {f"{name}[{key}]": each for key, each in value.items()}
         return found
@@ -169,10 +175,11 @@ class ModuleDesign(Design):
         """Without `all_actions`, those that some random games meet."""
         moves, chooser = list(self.game.answer_names), Random(0)
         for seed in range(0 if moves else _GAMES_TO_FIND_ACTIONS):
-            state = self.game.start(seed)
-            while not state.over:
-                moves += state.moves()
-                state = state.answer(chooser.choice(state.answers()))
+            with contextlib.suppress(RulesError):  # which is for `check` to report
+                state = self.game.start(seed)
+                while not state.over:
+                    moves += state.moves()
+                    state = state.answer(chooser.choice(state.answers()))
         offering = (
             node.lineno
             for node in parsed(self.path).body
@@ -186,7 +193,16 @@ class ModuleDesign(Design):
     def names(self) -> set[str]:  # type: ignore[override]
         functions = (n.name for n in parsed(self.path).body if isinstance(n, ast.FunctionDef))
         cells = (name.partition("[")[2].partition("]")[0] for name in self.game._facts.numbers)
-        return {*self.numbers, *self.actions, *functions, *filter(None, cells), "flow", "scoring"}
+        found = {*self.numbers, *self.all_actions, *functions, *filter(None, cells)}
+        return found | {"flow", "scoring"}
+
+    @cached_property
+    def all_actions(self) -> set[str]:  # type: ignore[override]
+        """Random games may miss one, so without `all_actions` any word in quotes could be."""
+        nodes = (node for path in modules_of(self.path) for node in ast.walk(parsed(path)))
+        texts = (n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str))
+        guesses = () if self.game.answer_names else (text.partition(" ")[0] for text in texts)
+        return {*self.actions, *guesses}
 
 
 def modules_of(game: Path) -> list[Path]:

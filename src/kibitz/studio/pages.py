@@ -56,9 +56,11 @@ class Page:
     def read(path: Path) -> Page:
         text = read_text(path)
         found = _FRONT_MATTER.match(text)
+        if found and not re.match(r"(?:\s*#.*\n)*\s*(?:[\w-]+:|\Z)", found[1]):
+            found = None  # prose between two rules
         body = _blanked(found) + text[found.end() :] if found else text
         page = Page(path, None, _COMMENT.sub(_blanked, body))
-        if not found or not re.search(r"(?m)^[^\s#].*:", found[1]):
+        if not found or not re.search(r"(?m)^\s*[\w-]+:", found[1]):
             return page
         try:
             yaml = "\n" * text.count("\n", 0, found.start(1)) + found[1]

@@ -70,8 +70,7 @@ class Project:
     @cached_property
     def tracked(self) -> list[str]:
         """What git has, or would add. Without git, all that the top `.gitignore` lets through."""
-        listed = _from_git(self.root)
-        names = listed if manifest.FILE in listed else self._walked()
+        names = list(filter(None, _from_git(self.root))) or self._walked()
         return sorted({name for name in names if os.path.isfile(self.root / name)})
 
     def _walked(self) -> Iterator[str]:

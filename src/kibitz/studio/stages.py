@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import csv
 import io
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from kibitz.errors import KibitzError
+from kibitz.lab import detectors
 from kibitz.playtest.record import Record, read_record
 from kibitz.playtest.replay import Library
 from kibitz.seats.llm import BY_THE_BOOK, GUESSED
@@ -20,6 +22,8 @@ from kibitz.studio.pages import Page, read_text
 from kibitz.studio.project import MECHANICS, PLAYTESTS, REPORTS, RULEBOOK, RULINGS, Project
 
 PITCH, CORE_LOOP = "pitch", "core_loop"
+
+_BY_THE_BOOK = re.compile(rf"llm:.*, *{BY_THE_BOOK}=[^,]*\brulebook\.(?:md|html) *(?:,|$)")
 
 
 @dataclass(frozen=True)
@@ -74,6 +78,7 @@ class _Loop:
     def shortlist(self) -> Iterator[str]:
         base, others = kb.KnowledgeBase(self._project), (PITCH, CORE_LOOP, number_sheet.NAME)
         systems = [note for note in self._project.notes if note.name not in others]
+        systems = [note for note in systems if not note.name.endswith(".assumptions")]
         if not systems:
             yield f'write a note in {MECHANICS}/ for each system; "kibitz kb list" has ideas'
         for note in systems:
@@ -99,8 +104,8 @@ class _Loop:
             for row in _rows(path):
                 if row.get("fingerprint") in today and row.get("detector"):
                     statuses.setdefault(row["detector"], set()).add(row.get("status"))
-        cited = kb.KnowledgeBase(self._project).detectors_cited()
-        if not statuses or set(cited) - statuses.keys():
+        cited = kb.KnowledgeBase(self._project).detectors_cited() or detectors.names()
+        if set(cited) - statuses.keys():
             yield f'analyse today\'s rules: "kibitz analyze --out {REPORTS}/NAME"'
         for name in sorted(statuses.keys() - self._ruled("about")):
             if "found" in statuses[name]:
@@ -122,7 +127,7 @@ class _Loop:
     def rulebook_test(self) -> Iterator[str]:
         for record in self._records:
             seats = record.header["seats"]
-            by_the_book = any(s.startswith("llm:") and f",{BY_THE_BOOK}=" in s for s in seats)
+            by_the_book = any(map(_BY_THE_BOOK.match, seats))
             notes = (note["text"] for each in record.notes.values() for note in each)
             is_whole = record.end and not record.end["cut_off"] and record.latest["seats"] == seats
             if by_the_book and is_whole and not any(text.endswith(GUESSED) for text in notes):

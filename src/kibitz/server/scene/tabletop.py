@@ -12,12 +12,16 @@ from kibitz.server.scene import asking, zones
 from kibitz.server.scene.things import Things
 
 
-def scene(view: View, picks: Sequence[str] | None = ()) -> Json:
-    """`picks` are the ids clicked so far in this move. With None, no choices are drawn."""
+def scene(view: View, picks: Sequence[str] | None = (), known: Json | None = None) -> Json:
+    """`picks` are the ids clicked so far in this move. With None, no choices are drawn.
+
+    `known` is the view's JSON, if that is at hand.
+    """
+    known = known or view._standing()
     asked = picks is not None and bool(view.answers())
     seats: list[Json] = [
         {"seat": seat_id(n), "score": score, "out": False, "values": [], "areas": []}
-        for n, score in enumerate(view.scores)
+        for n, score in enumerate(known["scores"])
     ]
     found: Json = {
         "observer": None if view.observer is None else seat_id(view.observer),
@@ -26,7 +30,7 @@ def scene(view: View, picks: Sequence[str] | None = ()) -> Json:
     }
     if view._rendered is not None:
         return {**found, "ask": asking.ask_plainly(view) if asked else None}
-    rules, things = view.game._rules, Things(view)
+    rules, things = view.game._rules, Things(view, known)
     for seat in seats:
         seat["out"] = seat["seat"] in things.variables.get("eliminated players", ())
     middle = _areas(things, seats)

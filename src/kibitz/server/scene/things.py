@@ -33,12 +33,11 @@ class Laid:
 
 
 class Things:
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: View, known: Json) -> None:
         self.game = game = view.game
         self._places, self._board = game._cx.places, game._rules.board
         self._contents = Contents(game, view._block, view._observer)
-        seen = self._contents.containers()
-        self.variables = self._contents.variables()
+        seen, self.variables = known["containers"], known["variables"]
         self.on_board: Json = seen[self._board.name]["cells"] if self._board else {}
         self.laid = {
             spot.id: Laid(spot, seen[spot.label]["pieces"], seen[spot.label].get("also_known", []))

@@ -10,7 +10,15 @@ from pathlib import Path
 from kibitz.errors import Span
 from kibitz.language import forms, syntax
 from kibitz.language.nodes import Fields
-from kibitz.studio.design import CONFIG, NOT_TUNABLE, Design, RulesDesign, modules_of, parsed
+from kibitz.studio.design import (
+    CONFIG,
+    NOT_TUNABLE,
+    Design,
+    RulesDesign,
+    assigned,
+    modules_of,
+    parsed,
+)
 from kibitz.studio.faults import Fault
 from kibitz.studio.pages import read_text
 
@@ -25,8 +33,8 @@ def faults(design: Design) -> Iterator[Fault]:
         found = {design.path: list(_in_rules(design))}
         fix = f'name it under "numbers", with its reason; {_OR_MARK}'
     else:
-        found = {p: list(_in_module(p)) for p in modules_of(design.path) if p.name != CONFIG}
-        fix = f"name it in {CONFIG}; {_OR_MARK}"
+        found = {p: list(_in_module(p)) for p in modules_of(design.path)}
+        fix = f"make it an upper-case constant of {CONFIG}; {_OR_MARK}"
     for path, numerals in found.items():
         marked = set(_marked_lines(path))
         for text, span in numerals:
@@ -68,6 +76,8 @@ def _in_rules(design: RulesDesign) -> Iterator[tuple[str, Span]]:
 
 def _in_module(path: Path) -> Iterator[tuple[str, Span]]:
     tree, plain = parsed(path), set[ast.AST]()
+    for statement in filter(assigned, tree.body if path.name == CONFIG else ()):
+        plain.update(ast.walk(statement))
     for node in ast.walk(tree):
         match node:
             case ast.BinOp(op=ast.Div() | ast.FloorDiv() | ast.Mod(), right=ast.Constant(value=2)):

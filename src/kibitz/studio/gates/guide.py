@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import glob
+import itertools
 import re
 import shlex
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from kibitz.studio.pages import Page
 from kibitz.studio.project import RULINGS, Project
 
 _PATH = re.compile(r"[\w.*-]*/[\w.*/-]*|[\w.*-]+\.(?:md|py|grim|csv|xlsx|toml|jsonl?|ya?ml|html)")
+_WRITING = ("--out", "--csv", "--plot", "--data", ">", "init")
 _STAND_IN = re.compile(r"\b(?:NAME|FILE|DIR|DATE)\b")
 
 
@@ -28,10 +30,18 @@ def faults(project: Project) -> Iterator[Fault]:
     for text, span in _quoted(page):
         if text.startswith("kibitz "):
             yield from _in_a_command(project, text, span)
-        elif _PATH.fullmatch(text) and not _STAND_IN.search(text):
-            if not glob.glob(text, root_dir=project.root, recursive=True):
+        for named in _paths_read(text):
+            if not glob.glob(named, root_dir=project.root, recursive=True):
                 fix = "correct the path, or write NAME for a part that the reader chooses"
-                yield Fault.at(span, f'there is no "{text}" in the project', fix)
+                yield Fault.at(span, f'there is no "{named}" in the project', fix)
+
+
+def _paths_read(text: str) -> Iterator[str]:
+    words = text.partition(" #")[0].split()
+    is_command = words[:1] in (["kibitz"], ["pytest"], ["python"])
+    for before, word in itertools.pairwise(["", *(words if is_command else [text])]):
+        if before not in _WRITING and _PATH.fullmatch(word) and not _STAND_IN.search(word):
+            yield word
 
 
 def _quoted(page: Page) -> Iterator[tuple[str, Span]]:
@@ -40,7 +50,7 @@ def _quoted(page: Page) -> Iterator[tuple[str, Span]]:
         for found in re.finditer(r"`([^`]+)`|\]\(([^)#\s]+)", paragraph.value):
             yield " ".join((found[1] or found[2]).split()), paragraph.at(found.start())
     for block in page.code():
-        for found in re.finditer(r"(?m)^ *(?:\$ )?(kibitz .*)", block.value):
+        for found in re.finditer(r"(?m)^ *(?:\$ )?((?:kibitz|pytest|python) .*)", block.value):
             yield found[1], block.at(found.start())
 
 

@@ -35,9 +35,8 @@ def _is_no_reason(why: str) -> bool:
 def _in_the_notes(project: Project) -> Iterator[Fault]:
     design = project.design
     citer = Citer(design.game)
-    actions = design.actions if project.is_python else design.game._rules.actions
     for note in project.notes:
-        for key, known in (("numbers", design.numbers), ("actions", actions)):
+        for key, known in (("numbers", design.numbers), ("actions", design.all_actions)):
             for word in note.words(key):
                 if word.value not in known:
                     said = f'the game has no {key[:-1]} "{word.value}"{suggest(word.value, known)}'

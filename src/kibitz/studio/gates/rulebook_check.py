@@ -62,7 +62,8 @@ def _omissions(project: Project, book: Book) -> Iterator[Fault]:
         internal = (
             {row.constant for row in number_sheet.rows(page) if row.internal} if page else set()
         )
-        internal |= design.numbers.keys() - design.values.keys()
+        citable = {name.partition("[")[0] for name in design.game._facts.numbers}
+        internal |= design.numbers.keys() - citable
         mark, where = "put yes under Internal in its row", f"a page in {RULEBOOK}/"
     for name, number in design.numbers.items():
         # One that no rule uses is another gate's business.

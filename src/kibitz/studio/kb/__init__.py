@@ -19,7 +19,7 @@ INDEX = "INDEX.md"
 
 _SHIPPED = Path(__file__).parent / "entries"
 _START, _END = "<!-- kibitz kb index: start -->", "<!-- kibitz kb index: end -->"
-_LISTING = re.compile(f"{_START}.*?{_END}", re.DOTALL)
+_LISTING = re.compile(f"{_START}(?:(?!{_START}).)*?{_END}", re.DOTALL)
 _WEIGHTS = 8, 4, 1  # of a word in the name or title, in the summary, and anywhere else
 
 

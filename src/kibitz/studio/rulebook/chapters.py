@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from collections.abc import Iterator, Sequence
 
@@ -78,10 +79,14 @@ class Chapters:
         lines = page.body.split("\n")
         for paragraph in page.paragraphs():
             self.explained.update(re.findall(r"`(\w+)[^`]*`", paragraph.value))
-            parts = zip(*(t.split("\n") for t in (paragraph.value, self._filled(paragraph))))  # noqa: B905
-            for number, (typed, filled) in enumerate(parts, paragraph.span.line - 1):
-                lines[number] = lines[number].replace(typed.strip(), filled.strip(), 1)
+            self._filled(paragraph)
         tokens = pages.MARKDOWN.parse(page.body)
+        # On the lines as they were typed, so that all else in them stays as it is.
+        for start, end in {tuple(t.map) for t in tokens if t.type == "inline" and t.map}:
+            with contextlib.suppress(RulesError):
+                typed = pages.located(page.path, "\n".join(lines[start:end]))
+                filled = self._citer.filled(typed)[0].split("\n")
+                lines[start:end] = filled + [""] * (end - start - len(filled))
         headings = [each.map[0] for each in tokens if each.markup.startswith("#") and each.map]
         if any(lines[number].startswith("# ") for number in headings):
             for number in headings:

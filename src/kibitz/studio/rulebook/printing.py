@@ -43,13 +43,12 @@ def cards_page(design: Design) -> str:
 
     sheets = list(pieces.sheets(design))
     shown = pictures(design.game) if isinstance(design, RulesDesign) else {}
-    used = set(re.findall(r"'icon': '(\w+)'", repr(sheets)))
     return (
         _templates()
         .get_template("cards.html")
         .render(
             **{"title": design.game.title, "sheets": sheets, "board": pieces.board(design)},
-            icons={name: paths for name, paths in icons.items() if name in used},
+            **{"icons": icons, "used": set()},
             **{"pictures": shown, "picture_names": list(shown), "paint": paint},
         )
     )

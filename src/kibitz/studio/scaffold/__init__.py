@@ -9,6 +9,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from kibitz.engine import loading, manifest, shelf
 from kibitz.engine.manifest import Manifest
@@ -69,7 +70,8 @@ def init(
             raise KibitzError(f"the starter game needs the name {root / name}, which is taken")
     # A repository's own game is loaded first, so that nothing is written if it is broken.
     design = Design.load(theirs) if theirs else None
-    made, has_guide = Scaffold(root), os.path.lexists(root / manifest.GUIDE)
+    made, is_resumed = Scaffold(root), os.path.lexists(root / owned.RECORD)
+    has_guide = os.path.lexists(root / (_OTHER_GUIDE if is_resumed else manifest.GUIDE))
     made.add(starter.files if starter else {})
     game = theirs or root / made.written[0]
     project = Project(Manifest(root, game, root / (_OTHER_GUIDE if has_guide else manifest.GUIDE)))
@@ -123,8 +125,9 @@ def _furnish(
             "entries": kb.KnowledgeBase(None).listed("mechanic"),
         },
     }
-    own_notes = starter.notes if starter else "adopted"
-    made.add(templates.folder("common", context) | templates.folder(own_notes, context))
+    made.add(templates.folder("common", context))
+    if not os.path.lexists(root / owned.RECORD):  # else this is finishing an earlier try
+        made.add(templates.folder(starter.notes if starter else "adopted", context))
     policies = project.manifest.inside(project.game.with_name("policies.py"))
     made.add({policies: templates.render("policies.py", context)})
     if isinstance(design, ModuleDesign):
@@ -142,23 +145,33 @@ def _furnish(
     outputs = [] if book.problems else files.outputs(book, root / RULEBOOK)
     made.add({project.manifest.inside(each.path): each.stamped() for each in outputs})
     _record_a_game(made, project)
-    loose = [name for name in project.tracked if not name.startswith((*_FOLDERS, ".kibitz/"))]
-    made.add(
-        {
-            attribution.MAP: templates.render(
-                attribution.MAP, context | {"paths": _paths(loose, ours)}
-            )
-        }
-    )
+    made.add({attribution.MAP: _licence_map(made, project, starter, context)})
 
 
-def _paths(names: list[str], ours: Mapping[str, str]) -> list[str]:
+def _licence_map(
+    made: Scaffold, project: Project, starter: starters.Starter | None, context: dict[str, Any]
+) -> str:
+    """It claims nothing for the files that were there before."""
+    theirs = [name for name in project.tracked if name not in made.written]
+    loose = [
+        name for name in made.written if not name.startswith((*_FOLDERS, ".kibitz/", ".github/"))
+    ]
+    is_borrowed = starter and starter.source != starters.USUAL
+    paths = {
+        "earlier": _globs(theirs),
+        "new": sorted({*(loose if theirs else _globs(loose)), manifest.FILE}),
+        "borrowed": list(starter.files) if starter and is_borrowed else [],
+    }
+    return templates.render(attribution.MAP, context | paths)
+
+
+def _globs(names: list[str]) -> list[str]:
     """By folder and ending, so that a new sort of file is still asked where it came from."""
-    globs = []
-    for path in (Path(name) for name in names if name not in ours):
+    globs = set()
+    for path in map(Path, names):
         folder = re.sub(r"[*\\]", r"\\\g<0>", path.parent.as_posix() + "/").removeprefix("./")
-        globs.append(folder + (f"*{path.suffix}" if path.suffix else path.name))
-    return sorted({*globs, manifest.FILE})
+        globs.add(folder + (f"*{path.suffix}" if path.suffix else path.name))
+    return sorted(globs)
 
 
 def _record_a_game(made: Scaffold, project: Project) -> None:

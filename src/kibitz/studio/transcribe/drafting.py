@@ -7,7 +7,7 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from kibitz.errors import KibitzError
@@ -19,8 +19,9 @@ from kibitz.studio.transcribe import prompt
 from kibitz.studio.transcribe.sources import Box
 
 _MOST_FED_BACK = 8000  # characters of errors
+_CUT_SHORT = "the reply was cut short by the limit on its length"
 _START = re.compile(r"^ *grim *:", re.MULTILINE)
-_HEADING = re.compile(r"^\W*assumptions\b.*", re.MULTILINE | re.IGNORECASE)
+_HEADING = re.compile(r"(?im)^(?![-*+] |\s)[^\n]{0,40}?\bassumptions\b(?:[^\n:]*:)?[*_ ]*")
 
 
 @dataclass(frozen=True)
@@ -47,8 +48,12 @@ def drafts(chat: Chat, opening: str, name: str, box: Box | None, rounds: int) ->
     """Ends with the first that passes. Only the latest is sent back, so the context stays small."""
     messages = [{"role": "user", "content": opening}]
     for _ in range(rounds):
-        reply = chat.reply(messages).text.rpartition("</think>")[2].strip()
-        yield (draft := checked(reply, name, box))
+        whole = chat.reply(messages)
+        reply = whole.text.rpartition("</think>")[2].strip()
+        draft = checked(reply, name, box)
+        if whole.is_cut_short:
+            draft = replace(draft, errors=f"{_CUT_SHORT}\n{draft.errors}".strip())
+        yield draft
         if not draft.errors:
             return
         messages[1:] = [
@@ -60,13 +65,14 @@ def drafts(chat: Chat, opening: str, name: str, box: Box | None, rounds: int) ->
 def checked(reply: str, name: str, box: Box | None) -> Draft:
     rules, assumptions = _parts(reply)
     if not rules:
-        return Draft("", assumptions, 'the reply has no rules file, which starts with "grim: 1"')
+        return Draft("", [], 'the reply has no rules file, which starts with "grim: 1"')
     with tempfile.TemporaryDirectory() as folder:
         if box and box.table:
             shutil.copyfile(box.table, Path(folder, box.table.name))
         (path := Path(folder, name)).write_bytes(rules.encode(errors="replace"))
         errors, doubts = _faults(path)
-    return Draft(rules, assumptions, "\n".join(errors).replace(folder + os.sep, ""), doubts)
+    doubts += ["The model did not list its assumptions."] * (assumptions is None)
+    return Draft(rules, assumptions or [], "\n".join(errors).replace(folder + os.sep, ""), doubts)
 
 
 def _faults(path: Path) -> tuple[list[str], list[str]]:
@@ -85,15 +91,20 @@ def _faults(path: Path) -> tuple[list[str], list[str]]:
     return errors, doubts + [f"{each.message}." for each in report.warnings]
 
 
-def _parts(reply: str) -> tuple[str, list[str]]:
-    fences = [token for token in MARKDOWN.parse(reply) if token.type == "fence"]
-    files = [token.content for token in fences if _START.search(token.content)]
-    headings = list(_HEADING.finditer(reply))
-    before, after = (
-        (reply[: headings[-1].start()], reply[headings[-1].end() :]) if headings else (reply, "")
-    )
-    start = _START.search(before)
-    rules = files[-1] if files else before[start.start() :].strip() + "\n" if start else ""
-    said = (t.content for t in MARKDOWN.parse(after) if t.type == "inline" and t.content)
+def _parts(reply: str) -> tuple[str, list[str] | None]:
+    """The rules, and the assumptions if it has a word to say of them."""
+    fences = (token for token in MARKDOWN.parse(reply) if token.type == "fence")
+    files = [token for token in fences if _START.search(token.content)]
+    start, heading = _START.search(reply), _HEADING.search(reply)
+    if files and files[-1].map:
+        lines, (first, last) = reply.split("\n"), files[-1].map
+        rules, after = files[-1].content, "\n".join(lines[last:])
+        prose = after if _HEADING.search(after) else "\n".join(lines[:first])
+    else:
+        end = heading.start() if heading and start and heading.start() > start.start() else None
+        rules, prose = reply[start.start() : end].strip() + "\n" if start else "", reply
+    if not (heading := _HEADING.search(prose)):
+        return rules, None
+    said = (t.content for t in MARKDOWN.parse(prose[heading.end() :]) if t.type == "inline")
     texts = (" ".join(filter(str.isprintable, text.split())) for text in said)
-    return rules, [text for text in texts if text.strip(" .").lower() != "none"]
+    return rules, [text for text in texts if text.strip(" .").lower() not in ("", "none")]

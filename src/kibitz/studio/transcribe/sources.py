@@ -82,7 +82,14 @@ def read_box(path: Path) -> Box:
     if path.suffix.lower() not in _TABLES:
         return Box(read_manual(path))
     real = path.resolve()
-    table = read_table(Text(real.name, Span(str(path), 1, 1, "")), real.parent, spare={})
+    try:
+        table = read_table(Text(real.name, Span(str(path), 1, 1, "")), real.parent, spare={})
+    except RulesError as error:
+        if path.suffix.lower() not in (".csv", ".tsv"):
+            raise
+        plain, why = Box(read_manual(path)), error.problems[0].message
+        warnings.warn(f"{path} is sent as a list, and not as a card table: {why}", stacklevel=1)
+        return plain
     text = io.StringIO()
     writer = csv.DictWriter(text, table.columns, lineterminator="\n")
     writer.writeheader()
