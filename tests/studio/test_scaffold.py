@@ -77,6 +77,10 @@ def test_adopting_keeps_every_file_and_finds_the_game(run):
         (["init", "new", "--from", "jaipru"], 'did you mean "jaipur"'),
         (["init", "new", "--from", "go", "--python"], "does not go with"),
         (["init", "new", "--licence", "MIT\nx"], "SPDX name"),
+        (["init", "new", "--licence", "CC BY 4.0"], "SPDX name"),
+        (["rules", "moved"], "change that line"),
+        (["rules", "curly"], "curly quotes"),
+        (["rules", "curly/x.grim"], "curly quotes"),
         (["init", "broken/x.grim"], "is a file"),
         (["init", "broken", "--adopt"], "x.grim:1"),
         (["init", "later"], "already a project"),
@@ -90,6 +94,9 @@ def test_adopting_keeps_every_file_and_finds_the_game(run):
 )
 def test_bad_input_is_named_and_changes_nothing(run, words, said):
     add("broken/x.grim", "grim: 2")
+    add("moved/kibitz.toml", 'version = 1\ngame = "old.grim"')
+    add("curly/kibitz.toml", "game = \u201cx.grim\u201d")
+    add("curly/x.grim", "game: {name: \u201cA, B\u201d}")
     add("later/kibitz.toml", "version = 2")
     before, done = contents("."), run(*words)
     assert (done.code, contents(".")) == (2, before)

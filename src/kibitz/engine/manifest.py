@@ -37,10 +37,11 @@ def read(root: Path) -> Manifest | None:
     path = root / FILE
     if not os.path.isfile(path):
         return None
+    text = decoding.tidy(decoding.decode(path.read_bytes()))
     try:
-        given = tomllib.loads(decoding.tidy(decoding.decode(path.read_bytes())))
+        given = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise KibitzError(f"{path} is not valid TOML: {error}") from None
+        raise KibitzError(f"{path} is not valid TOML: {error}{decoding.curly(text)}") from None
     if given.get("version") != VERSION:
         raise KibitzError(
             f'{path} should say "version = {VERSION}"; any other may need a newer Kibitz'
@@ -51,7 +52,12 @@ def read(root: Path) -> Manifest | None:
     if not isinstance(leave, list) or not all(isinstance(each, str) for each in leave):
         raise KibitzError(f'in {path}, "leave" should be a list of file names in quotes')
     game, guide = given.get("game"), given.get("guide", GUIDE)
-    return Manifest(root, _file(path, "game", game), _file(path, "guide", guide), tuple(leave))
+    if not (rules := _file(path, "game", game)).is_file():
+        raise KibitzError(
+            f'{path} says game = "{game}", but there is no such file. If it was renamed, change '
+            'that line, and then run "kibitz upgrade"'
+        )
+    return Manifest(root, rules, _file(path, "guide", guide), tuple(leave))
 
 
 def _file(manifest: Path, key: str, written: object) -> Path:

@@ -66,6 +66,12 @@ def tidy(text: str) -> str:
     return "".join(unicodedata.normalize("NFC", part) for part in _STRETCH.findall(text))
 
 
+def curly(text: str) -> str:
+    """The end of a message about some text, if a word processor has been at its quotes."""
+    is_curly = re.search(r"[:=,\[] *[\u2018\u201c]", text)
+    return '; curly quotes do not count, so type straight ones (")' if is_curly else ""
+
+
 def describe_control_character(character: str) -> str:
     if character == "\0":
         return "this does not look like text; save the file as plain text in UTF-8"

@@ -98,6 +98,8 @@ def _report(slips: list[Problem], problems: list[Problem]) -> RulesError:
     """One problem a line, in the file's order: a line's later ones usually echo its first."""
     by_line: dict[int, Problem] = {}
     for problem in slips + problems:
+        hint = decoding.curly(problem.span.text) if problem.span else ""
+        problem = Problem(problem.message + hint, problem.span)
         by_line.setdefault(problem.span.line if problem.span else 0, problem)
     return RulesError(by_line[line] for line in sorted(by_line)[:MAX_PROBLEMS])
 

@@ -10,6 +10,7 @@ import threading
 from collections.abc import Callable
 from typing import TypeVar
 
+from kibitz.arena.crew import cores
 from kibitz.server.turnstile import Turnstile
 
 Result = TypeVar("Result")
@@ -88,6 +89,7 @@ class Workers:
         self.moves = Crew(4)  # saying why a move is refused, and replaying a journal
         self.frames = Turnstile()  # these are drawn on the event loop itself
         self.compiler = Crew(1)
-        self.bots = Crew(max(2, min(8, (os.cpu_count() or 2) - 1)), yielding=True)
+        # With no core to spare, a bot would be paused while it held the interpreter's lock.
+        self.bots = Crew(max(1, min(4, cores() - 1)), yielding=True)
         self.odds = Crew(2)
         self.studies = Crew(1)  # panels, records and reviews

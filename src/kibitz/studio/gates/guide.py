@@ -32,7 +32,7 @@ def faults(project: Project) -> Iterator[Fault]:
             yield from _in_a_command(project, text, span)
         for named in _paths_read(text):
             if not glob.glob(named, root_dir=project.root, recursive=True):
-                fix = "correct the path, or write NAME for a part that the reader chooses"
+                fix = 'run "kibitz upgrade"; or correct it, with NAME for what the reader chooses'
                 yield Fault.at(span, f'there is no "{named}" in the project', fix)
 
 

@@ -28,7 +28,7 @@ def misfits(entry: Page, base: kb.KnowledgeBase) -> Iterator[Problem]:
     texts, lists = (*_ALWAYS, "detector", "game"), ("pitfalls", "see", "games")
     yield from entry.misfits((*_ALWAYS, *_BY_KIND.get(kind, ())), texts, lists, ["knobs"])
     if not re.fullmatch(r"[\w-]+", entry.name):
-        yield at("", "an entry's file name is its id, so it takes no spaces or punctuation")
+        yield at("", "an entry's file name is its id; rename it with no spaces or punctuation")
     if not entry.body.strip():
         yield at("", "there is nothing below the front matter")
     if kind and kind not in kb.KINDS:

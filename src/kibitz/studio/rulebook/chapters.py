@@ -102,7 +102,10 @@ class ModuleChapters(Chapters):
     def _overview(self) -> Iterator[str]:
         for statement in parsed(self._design.path).body[:1]:
             about = getattr(getattr(statement, "value", None), "value", None)
-            for found in re.finditer(r"(?:.+\n?)+", about if isinstance(about, str) else ""):
+            # A line with aligned columns is a paragraph of its own.
+            for found in re.finditer(
+                r".*\S  .*|(?:.+\n?)+", about if isinstance(about, str) else ""
+            ):
                 line = statement.lineno + found.string.count("\n", 0, found.start())
                 yield from (self._prose(pages.located(self._design.path, found[0], line)), "")
 

@@ -27,6 +27,7 @@ from kibitz.studio.scaffold import owned, starters, templates
 UNLICENSED = "LicenseRef-All-Rights-Reserved"
 
 _HARMLESS = {".git", ".DS_Store", ".venv"}  # in a folder that still counts as empty
+_SETTINGS = (".gitattributes", ".editorconfig")
 _OTHER_GUIDE = "AGENTS.kibitz.md"
 _FOLDERS = tuple(f"{name}/" for name in (MECHANICS, RULEBOOK, RULINGS, PLAYTESTS, KB, REPORTS))
 _MOST_DEPTH = 3  # of folders, in looking for a repository's game
@@ -86,7 +87,7 @@ def _check(root: Path, source: str | None, python: bool, adopt: bool, licence: s
         raise KibitzError(
             "--from takes a rules file from the shelf, so it does not go with --python"
         )
-    if not re.fullmatch(r"[A-Za-z0-9][\w.+() -]*", licence):
+    if not re.fullmatch(r"\(*[\w.+-]+\)*(?: (?:AND|OR|WITH) \(*[\w.+-]+\)*)*", licence):
         raise KibitzError(
             f'--licence takes an SPDX name, such as MIT or CC-BY-4.0, not "{licence}"'
         )
@@ -159,7 +160,7 @@ def _licence_map(
     is_borrowed = starter and starter.source != starters.USUAL
     paths = {
         "earlier": _globs(theirs),
-        "new": sorted({*(loose if theirs else _globs(loose)), manifest.FILE}),
+        "new": sorted({*(loose if theirs else _globs(loose)), manifest.FILE, *_SETTINGS}),
         "borrowed": list(starter.files) if starter and is_borrowed else [],
     }
     return templates.render(attribution.MAP, context | paths)

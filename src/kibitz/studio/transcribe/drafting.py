@@ -36,7 +36,7 @@ class Draft:
         questions = [f"  - '{text.replace(chr(39), 2 * chr(39))}'" for text in self.assumptions]
         head = ["---", "title: Assumptions to confirm", *["questions:"] * bool(questions)]
         body = [f"A language model wrote {escaped(name)}. Passing its checks does not show that it"]
-        body += ["follows the manual: confirm each assumption above, and play the game."]
+        body += ["follows the manual: confirm any assumptions above, and play the game."]
         body += ["", *(f"- {escaped(doubt)}" for doubt in self.doubts)] * bool(self.doubts)
         if self.errors:
             body += ["", "The last draft does not pass:", ""]
