@@ -1,10 +1,11 @@
-"""Connect Four steps a second, beside PettingZoo's own: `python benchmarks/envs.py`.
+"""Connect Four steps a second, beside PettingZoo's and Pgx's: `python benchmarks/envs.py`.
 
-PettingZoo's game imports pygame, so `pip install pygame-ce` first. Every step takes a random
-legal action and gives an observation and a mask; choosing the action is part of the time.
+First `pip install pygame-ce pgx`, which the peers need. Every step takes a random legal action and
+gives an observation and a mask; choosing the action is part of the time. All run on one core.
 """
 
 import argparse
+import os
 import statistics
 import sys
 import time
@@ -53,6 +54,30 @@ def vector_steps(env, rng):
         ended = np.count_nonzero(terminated | truncated)
 
 
+def pgx_steps(games):
+    """Choosing, stepping and dealing again are compiled as one function, as its users do."""
+    import jax
+    import pgx
+    from pgx.experimental import auto_reset
+
+    env = pgx.make(GAME)
+    step = jax.vmap(auto_reset(env.step, env.init))
+
+    @jax.jit
+    def advance(state, key):
+        key, choosing, dealing = jax.random.split(key, 3)
+        mask = state.legal_action_mask
+        actions = (jax.random.uniform(choosing, mask.shape) + mask).argmax(1)
+        return step(state, actions, jax.random.split(dealing, games)), key
+
+    key = jax.random.PRNGKey(0)
+    state = jax.jit(jax.vmap(env.init))(jax.random.split(key, games))
+    while True:
+        state, key = advance(state, key)
+        state.observation.block_until_ready()
+        yield games
+
+
 def rate(steps, seconds):
     began, taken = time.process_time(), 0
     while (spent := time.process_time() - began) < seconds:
@@ -66,14 +91,18 @@ def main():
     parser.add_argument("--seconds", type=float, default=0.5, help="of each run")
     parser.add_argument("--runs", type=int, default=5)
     given = parser.parse_args()
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     try:
+        import pgx  # noqa: F401
         from pettingzoo.classic.connect_four import connect_four
     except ImportError as error:
-        sys.exit(f"PettingZoo's Connect Four needs {error.name}: pip install pygame-ce")
+        sys.exit(f"the peers need {error.name}: pip install pygame-ce pgx")
     rng = np.random.default_rng(0)
     players = {
         THEIRS: aec_steps(connect_four.env(), rng),
         f"{THEIRS}, no wrappers": aec_steps(connect_four.raw_env(), rng),
+        f"Pgx, {given.games:,} games": pgx_steps(given.games),
         "aec_env": aec_steps(aec_env(GAME, encoder="planes"), rng),
         "gym_env, with random's reply": gym_steps(gym_env(GAME, encoder="planes"), rng),
         f"vector_env, {given.games:,} games": vector_steps(

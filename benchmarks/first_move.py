@@ -7,6 +7,8 @@ import sys
 import tempfile
 import time
 
+import kibitz
+
 RUNS = 3
 FIRST_MOVE = """
 import sys, kibitz
@@ -16,18 +18,23 @@ state.play(kibitz.seat("random", game).choose(state.view(state.seat)).move)
 """
 
 
-def seconds(name, cache):
+def seconds(arguments, cache, **more):
     began = time.perf_counter()
-    environment = {**os.environ, "KIBITZ_CACHE": cache}
-    subprocess.run([sys.executable, "-c", FIRST_MOVE, name], env=environment, check=True)
+    environment = {**os.environ, "KIBITZ_CACHE": cache, **more}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # pip compiles an installed package
+    subprocess.run([sys.executable, *arguments], env=environment, check=True, capture_output=True)
     return time.perf_counter() - began
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ["jaipur", "chess", "star_realms"]:
-        runs = []
+    for name in sys.argv[1:] or kibitz.games():
+        runs, arguments = [], ["-c", FIRST_MOVE, name]
         for _ in range(RUNS):
             with tempfile.TemporaryDirectory() as cache:
-                runs.append((seconds(name, cache), seconds(name, cache)))
+                runs.append((seconds(arguments, cache), seconds(arguments, cache)))
         edited, cached = (statistics.median(times) for times in zip(*runs, strict=True))
         print(f"{name:<12} {edited:4.1f} s after an edit, {cached:4.1f} s from the cache")
+    with tempfile.TemporaryDirectory() as cache:
+        words = ["-m", "kibitz", "play", "connect_four", "--seat", "p1=mcts:1000", "--seed", "1"]
+        first = seconds(words, cache, NUMBA_CACHE_DIR=cache)
+    print(f"a game between searches, with every cache empty: {first:.1f} s")

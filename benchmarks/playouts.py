@@ -18,19 +18,22 @@ RUNS, SECONDS = 5, 0.3
 
 def openspiel(name):
     """Its C++ playouts are reached through a search of one simulation with many rollouts."""
-    game = pyspiel.load_game(name)
+    game, rng, lengths = pyspiel.load_game(name), random.Random(1), []
+    # The search cannot start at a chance node, so the peer is spared the cost of the deal.
     start = game.new_initial_state()
+    while start.is_chance_node():
+        start.apply_action(rng.choice(start.legal_actions()))
 
     def play(games):
         evaluator = pyspiel.RandomRolloutEvaluator(games, 1)
         pyspiel.MCTSBot(game, evaluator, 1.4, 1, 1000, False, 1, False).mcts_search(start)
 
-    rng, lengths = random.Random(1), []
     for _ in range(300):
-        state = start.clone()
+        state, moves = start.clone(), 0
         while not state.is_terminal():
+            moves += not state.is_chance_node()
             state.apply_action(rng.choice(state.legal_actions()))
-        lengths.append(state.move_number())
+        lengths.append(moves)
     return "OpenSpiel C++", play, statistics.mean(lengths)
 
 
@@ -60,6 +63,7 @@ PEERS = {
     "jaipur": plain_jaipur,
     "chess": lambda: openspiel("chess"),
     "go": lambda: openspiel("go(board_size=9)"),
+    "crazy_eights": lambda: openspiel("crazy_eights(players=2)"),
 }
 
 
@@ -83,7 +87,9 @@ def compare(name):
     sides = [(play, batch_size(play)) for play in (game.playouts, their_play)]
     runs = [[games / seconds(play, games) for play, games in sides] for _ in range(RUNS)]
     ours, theirs = (statistics.median(rates) for rates in zip(*runs, strict=True))
-    our_moves = game.playouts(2000).mean_moves
+    # The peer's Crazy Eights has other rules, and names a suit in an action of its own.
+    sample = game.playouts(2000)
+    our_moves = sample.mean_answers if name == "crazy_eights" else sample.mean_moves
     by_moves = ours * our_moves / (theirs * their_moves)
     print(f"{name}: {ours / theirs:.1f} times the games, {by_moves:.1f} times the moves")
     print(f"  {'Kibitz':<14}{ours:12,.0f} games/s of {our_moves:.1f} moves")

@@ -1,6 +1,5 @@
-"""Connect Four search, beside OpenSpiel's C++ MCTSBot: `python benchmarks/search.py`."""
+"""Search on one thread, beside OpenSpiel's C++ MCTSBot: `python benchmarks/search.py [GAME...]`."""
 
-import argparse
 import statistics
 import sys
 import time
@@ -8,31 +7,44 @@ import time
 import pyspiel
 
 import kibitz
+from kibitz.search.rollouts import RolloutSearch
 
-TARGET = 3
-OPENINGS = [(), (3, 3), (3, 2, 4, 3), (0, 6, 3, 3, 2, 4)]  # columns, from 0
+RUNS = 5
+# The peer's name, the simulations, the target, and openings in our notation and in the peer's.
+GAMES = {
+    "connect_four": ("connect_four", 10_000, 8, ["", "4 4", "4 3 5 4", "1 7 4 4 3 5"]),
+    "chess": ("chess", 400, 5, ["", "e2e4 e7e5 g1f3 b8c6"]),
+    "go": ("go(board_size=9)", 2000, 4, ["", "E5 C3 G3 C7"]),
+}
 
 
-def kibitz_search(simulations):
-    game = kibitz.load("connect_four")
-    bot, views = kibitz.seat(f"mcts:{simulations}", game), []
-    for opening in OPENINGS:
+def ours(name, simulations, openings):
+    game, blocks = kibitz.load(name), []
+    for opening in openings:
         state = game.start(seed=0)
-        for column in opening:
-            state = state.play(str(column + 1))
-        views.append(state.view(state.seat))
-    return lambda: [bot.choose(view) for view in views]
+        for move in opening.split():
+            state = state.play(move)
+        blocks.append(state.view(state.seat)._block)
+    search = RolloutSearch(game, simulations)
+    return lambda: [search.run(block, 1) for block in blocks]
 
 
-def openspiel_search(simulations):
-    game = pyspiel.load_game("connect_four")
-    one_rollout = pyspiel.RandomRolloutEvaluator(1, 0)
+def their_action(state, move):
+    if move.isdecimal():
+        return int(move) - 1
+    if move.islower():
+        return state.parse_move_to_action(move)
+    return next(a for a in state.legal_actions() if state.action_to_string(a).upper()[2:] == move)
+
+
+def theirs(name, simulations, openings):
+    game, one_rollout = pyspiel.load_game(name), pyspiel.RandomRolloutEvaluator(1, 0)
     # Without its solver, which could end a search early, it runs every simulation as ours does.
     bot = pyspiel.MCTSBot(game, one_rollout, 1.4, simulations, 1000, False, 0, False)
-    states = [game.new_initial_state() for _ in OPENINGS]
-    for state, opening in zip(states, OPENINGS, strict=True):
-        for column in opening:
-            state.apply_action(column)
+    states = [game.new_initial_state() for _ in openings]
+    for state, opening in zip(states, openings, strict=True):
+        for move in opening.split():
+            state.apply_action(their_action(state, move))
     return lambda: [bot.step(state) for state in states]
 
 
@@ -42,26 +54,17 @@ def seconds(search):
     return time.process_time() - began
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--simulations", type=int, default=10_000)
-    parser.add_argument("--runs", type=int, default=7)
-    given = parser.parse_args()
-    searches = {
-        "Kibitz": kibitz_search(given.simulations),
-        "OpenSpiel": openspiel_search(given.simulations),
-    }
-    for search in searches.values():
-        search()  # compiles, and warms the caches
-    runs = [[seconds(search) for search in searches.values()] for _ in range(given.runs)]
-    medians = [statistics.median(times) for times in zip(*runs, strict=True)]
-    print(f"Connect Four, {given.simulations:,} simulations a move, median of {given.runs} runs")
-    for name, median in zip(searches, medians, strict=True):
-        print(f"  {name:<10} {given.simulations * len(OPENINGS) / median:12,.0f} simulations/s")
-    ratio = medians[1] / medians[0]
-    print(f"  {ratio:.1f} times as fast; the target is {TARGET}")
-    return ratio < TARGET
+def compare(name):
+    peer, simulations, target, openings = GAMES[name]
+    searches = [ours(name, simulations, openings), theirs(peer, simulations, openings)]
+    searches[0]()  # compiles
+    runs = [[seconds(search) for search in searches] for _ in range(RUNS)]
+    rates = [simulations * len(openings) / statistics.median(t) for t in zip(*runs, strict=True)]
+    print(f"{name}, {simulations:,} simulations: {rates[0] / rates[1]:.1f} times; target {target}")
+    print(f"  Kibitz {rates[0]:,.0f} a second; OpenSpiel {rates[1]:,.0f}", flush=True)
+    return rates[0] / rates[1] >= target
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    met = [compare(name) for name in sys.argv[1:] or GAMES]
+    sys.exit(not all(met))

@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import difflib
+import logging
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
+
+# Says why the next seconds will pass in silence. The command prints it.
+waiting = logging.getLogger("kibitz.waiting")
 
 
 class KibitzError(Exception):

@@ -27,9 +27,10 @@ def test_it_plays_a_whole_game_and_a_batch_decides_as_one_at_a_time_would(game, 
 
 
 def test_moves_are_drawn_as_often_as_its_policy_says(game, spec):
-    seat, state = kibitz.seat(f"{spec},sims=0,temperature=2", game), game.start(2)
+    seat, state = kibitz.seat(f"{spec},sims=0", game), game.start(2)
     view = state.view(state.seat)
     policy = seat.evaluate(view).policy
+    assert kibitz.seat(f"{spec},sims=0,temperature=0", game).evaluate(view).policy == policy
     drawn = Counter(each.move for each in seat.choose_many([view] * 2000))
     assert list(policy) == view.moves()
     assert sum(policy.values()) == pytest.approx(1)

@@ -56,7 +56,7 @@ def game():
         "Move the choice to discard. Carry out the choice's gift.",
         "Take turns, for 2 turns at most; in a turn, take an action (draw or use).",
         "tidy: Move discard to deck. Shuffle deck.",
-        "rich: coins is at least 2 * (2 + 1).",
+        "rich: coins is at least 2 times (2 + 1).",
     ],
 )
 def test_the_text_is_written_or_made_from_the_steps(game, passage):

@@ -15,11 +15,12 @@ def test_cached_code_is_used_and_damaged_code_is_rebuilt(tmp_path, monkeypatch):
         machine, "object_code", lambda *given: compiled.append(1) or compile_(*given)
     )
     moves = opening()
-    (stored,) = tmp_path.rglob("*.o")
+    holdings, stored = sorted((tmp_path / "code").iterdir(), key=lambda path: path.stat().st_size)
     good = stored.read_bytes()
     assert (opening(), len(compiled)) == (moves, 1)
     for damaged in (b"", good[:-50], good[:200] + bytes(50) + good[250:-1] + b"x"):
         stored.write_bytes(damaged)
+        holdings.write_bytes(damaged)
         assert opening() == moves
         assert stored.read_bytes() == good
 

@@ -5,6 +5,7 @@ import pytest
 import kibitz
 from kibitz.compiler.frames import AMBIENT
 from kibitz.compiler.liveness import Liveness
+from kibitz.engine.loading import build
 from support import plain_twin, random_states, shelf
 
 
@@ -53,3 +54,71 @@ def test_drawing_one_candidate_at_a_time_is_uniform():
     drawn = [draw(state._block, n * 0x9E3779B97F4A7C15 % 2**64) for n in range(20_000)]
     assert sorted(set(drawn)) == state.answers()
     assert all(abs(drawn.count(answer) - 2000) < 200 for answer in state.answers())
+
+
+SPRAWL = """
+components:
+  stone: {per: player}
+containers:
+  board: {type: grid, columns: COLUMNS, rows: ROWS}
+variables:
+  seen: {per: player}
+actions:
+  put:
+    steps:
+      - choose: point from board where empty(it)
+      - place: stone at point
+      - seen += count(rays(point, all_directions)) + 100 * longest_line(point)
+  lift:
+    steps:
+      - choose: point from board where mine(it) or enemy(it)
+      - move: point.piece to box
+      - require: times_seen < 2
+repetition: {same: board, remember: 5}
+flow:
+  - turns: {actions: [put, lift], if_stuck: tie}
+scoring: {score: seen}
+"""
+MATCHING = """
+components:
+  card:
+    kinds:
+      ruby: {copies: 4, colour: red}
+      rose: {copies: 3, colour: red}
+      lapis: {copies: 4, colour: blue}
+      blank: {copies: 3}
+containers:
+  pool: {type: row, start: card}
+  hand: {type: row, per: player}
+actions:
+  alike:
+    - choose: one from pool where it.colour in opponent.hand.colour
+    - move: one to hand
+  unlike:
+    - choose: one from pool where it.colour not in hand.colour
+    - move: one to hand
+flow:
+  - turns: {actions: [alike, unlike], if_stuck: tie}
+"""
+
+
+def sprawl(columns, rows):
+    text = SPRAWL.replace("COLUMNS", str(columns)).replace("ROWS", str(rows))
+    return pytest.param(text, id=f"{columns} by {rows}")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [sprawl(2, 1), sprawl(8, 8), sprawl(13, 5), pytest.param(MATCHING, id="a shared property")],
+)
+def test_they_agree_at_the_edges_of_a_word_and_where_a_property_is_missing(text, tmp_path):
+    (tmp_path / "edge.grim").write_text(
+        "grim: 1\ngame: {name: Edge, players: 2, move_cap: 200}" + text
+    )
+    fast = kibitz.load(tmp_path / "edge.grim")
+    plain = build(fast._source, fast=False)
+    for seed in range(8):
+        pairs = zip(random_states(fast, seed), random_states(plain, seed), strict=True)
+        for ours, twin in pairs:
+            assert (ours.answers(), ours.scores) == (twin.answers(), twin.scores)
+    assert fast.playouts(50) == plain.playouts(50)

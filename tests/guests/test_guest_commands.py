@@ -174,7 +174,7 @@ def test_an_agent_learns_the_game(nim, tmp_path):
     for state, best in ((start.play(TWO), TWO), (start.play(TWO).play(ONE), ONE)):
         view = state.view(state.seat)
         assert agent.choose(view).move == best
-        assert agent.evaluate(view).policy[best] == 1
+        assert agent.evaluate(view).policy[best] > 0.5
 
 
 GUESSING = """

@@ -216,7 +216,10 @@ def test_a_users_module_trains_resumes_and_searches(learner, sit, tmp_path):
     before = load_agent(run, game).weights
     sit(resume=True)
     after = load_agent(run, game).weights
-    assert all((before[n] != after[n]).any() for n in ("own.0.weight", "own.1.running_mean"))
+    assert (before["own.0.weight"] != after["own.0.weight"]).any()
+    # PPO compares a move's chance before and after, so it leaves running statistics alone.
+    moved = (before["own.1.running_mean"] != after["own.1.running_mean"]).any()
+    assert moved == (learner == "alphazero")
     seat, view = kibitz.seat(f"agent:{run},sims=8", game), game.start(0).view(0)
     assert seat.evaluate(view) == seat.evaluate(view) and seat.choose(view).move in view.moves()
 

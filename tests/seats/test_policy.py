@@ -148,11 +148,13 @@ def test_among_millions_of_moves_a_bounded_number_are_tried():
 
 def test_a_strategy_picks_what_scoring_each_move_by_its_text_would():
     game = shelf("connect_four")
+    native = game._native
     for state in list(random_states(game, seed=2))[:-1]:
 
         def worth(text, state=state):
             reached = state.play(text)
-            return reached.returns[state.seat], game._native.evaluate(reached._block, 0, state.seat)
+            value = native.evaluate(reached._block, 0, state.seat, native.address("evaluate"))
+            return reached.returns[state.seat], value
 
         assert worth(move("policy:builder", state)) == max(map(worth, state.moves()))
 

@@ -24,7 +24,9 @@ def test_explaining_a_click_never_waits_for_the_compiler(start, monkeypatch):
     host = start("tic_tac_toe")
     _, second = host.seat_all(host.table("tic_tac_toe", None, None, moves=["a1"]), "scene=1")
     wanted, usual = [], Program.address
-    monkeypatch.setattr(Program, "address", lambda p, name: wanted.append(name) or usual(p, name))
+    monkeypatch.setattr(
+        Program, "address", lambda p, n, **how: wanted.append(n) or usual(p, n, **how)
+    )
     assert second.do("draft", turn=second.turn, picks=["cell:a1"])["scene"]["ask"]["refusal"]
     assert wanted == []
 

@@ -159,8 +159,8 @@ def test_a_graph_is_spread_out_along_its_links():
 
 
 def test_every_icon_and_colour_is_drawn_and_documented():
-    drawn = re.findall(r"^  (\w+): \[", (PAGE / "js/common/icons.js").read_text(), re.MULTILINE)
-    mixed = re.findall(r'^  (\w+): "#', (PAGE / "js/common/colours.js").read_text(), re.MULTILINE)
+    drawn = re.findall(r"^  (\w+): \[", (PAGE / "js/common/drawings.js").read_text(), re.MULTILINE)
+    mixed = re.findall(r'^  (\w+): "#', (PAGE / "js/common/drawings.js").read_text(), re.MULTILINE)
     documented = re.findall(r"`(\w+)`", (ROOT / "docs/language/file.md").read_text("utf-8"))
     assert set(ICONS) <= set(drawn) and set(COLOURS) == set(mixed)
     assert {*ICONS, *COLOURS} <= set(documented)

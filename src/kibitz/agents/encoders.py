@@ -45,7 +45,7 @@ def _from_rules(game: Game) -> Encoder:
 
 def _counts(game: Game) -> Encoder:
     program = game._program('the encoder "counts"')
-    features = tuple(program.encodings["encode_counts"].features)
+    features = tuple(program.encoding("encode_counts").features)
     if not features:
         raise KibitzError(f'the encoder "counts" needs containers, and {game.name} has none')
     return Encoder("counts", game, features, program.address("encode_counts"))
@@ -55,7 +55,7 @@ def _planes(game: Game) -> Encoder:
     program = game._program('the encoder "planes"')
     if program.rules.board is None:
         raise KibitzError(f'the encoder "planes" needs a board, and {game.name} has none')
-    features = tuple(program.encodings["encode_planes"].features)
+    features = tuple(program.encoding("encode_planes").features)
     rows, columns = plane_shape(program.rules.board)
     shape = len(features) // (rows * columns), rows, columns
     return Encoder("planes", game, features, program.address("encode_planes"), shape)
@@ -69,7 +69,7 @@ def _terms(game: Game) -> Encoder:
         raise KibitzError(
             f'the encoder "terms" could give away what is hidden in {game.name}; use "rules"'
         )
-    features = tuple(program.terms(program.rules.board).features)
+    features = tuple(program.encoding("encode_terms").features)
     return Encoder("terms", game, features, program.address("encode_terms"))
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import io
+import logging
 import os
 import sys
 import warnings
@@ -13,6 +14,7 @@ import typer
 from kibitz.cli import (
     analysis,
     arena,
+    bench,
     check,
     compare,
     kb,
@@ -28,8 +30,8 @@ from kibitz.cli import (
     studio,
     sweep,
 )
-from kibitz.cli.options import BAD_INPUT, give_up, keeping_stdout_for_json, tell
-from kibitz.errors import KibitzError
+from kibitz.cli.options import BAD_INPUT, Terminal, give_up, keeping_stdout_for_json, tell
+from kibitz.errors import KibitzError, waiting
 
 INTERRUPTED, PIPE_CLOSED = 130, 141
 
@@ -42,7 +44,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 _WITHOUT_A_GAME = (
-    *(shelf.games, replay.replay, serve.serve, compare.compare),
+    *(shelf.games, replay.replay, serve.serve, compare.compare, bench.bench),
     *(studio.init, studio.upgrade, studio.gates, manuals.transcribe),
 )
 for _command in (
@@ -51,7 +53,7 @@ for _command in (
     *(sim.sim, sweep.sweep, search.search, compare.compare),
     *(analysis.analyze, analysis.report),
     *(serve.serve, studio.init, studio.upgrade, studio.gates),
-    *(manuals.rulebook, manuals.transcribe, shelf.ir),
+    *(manuals.rulebook, manuals.transcribe, bench.bench, shelf.ir),
 ):
     app.command(cls=None if _command in _WITHOUT_A_GAME else projects.GameCommand)(_command)
 app.add_typer(kb.app, name="kb")
@@ -63,6 +65,8 @@ def main(arguments: list[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     warnings.showwarning = lambda message, *_, **__: tell(f"warning: {message}")
+    waiting.handlers, waiting.propagate = [Terminal()], False
+    waiting.setLevel(logging.INFO)
     words = set(sys.argv[1:] if arguments is None else arguments)
     as_json = "--json" in words and words.isdisjoint(("-h", "--help"))
     with keeping_stdout_for_json() if as_json else contextlib.nullcontext():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import logging
 import re
 import sys
 from collections.abc import Iterator, Sequence
@@ -103,6 +104,11 @@ def say(text: str = "") -> None:
 def tell(text: str) -> None:
     """Progress and warnings, which stay out of the way of `--json`."""
     print(printable(text), file=sys.stderr, flush=True)
+
+
+class Terminal(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        tell(self.format(record))
 
 
 def complain(text: str) -> None:

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from kibitz.cli import projects
-from kibitz.cli.options import OptionalSeed, say, tell
+from kibitz.cli.options import OptionalSeed, Terminal, say, tell
 from kibitz.errors import KibitzError
 
 
@@ -71,10 +71,5 @@ def serve(
             tell(f"Friends reach this server at {server.settings.friends_url}")
         tell(f"Tables are kept in {server.data}. Ctrl-C stops it, and no game is lost.")
 
-    logging.basicConfig(handlers=[_Terminal()], format="%(message)s", level=logging.WARNING)
+    logging.basicConfig(handlers=[Terminal()], format="%(message)s", level=logging.WARNING)
     server.run(announce)
-
-
-class _Terminal(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        tell(self.format(record))

@@ -1,4 +1,4 @@
-"""Object code on disk. A file that is damaged, or cannot be written, only costs a compile."""
+"""Compiled work on disk. A file that is damaged, or cannot be written, only costs a compile."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ import functools
 import hashlib
 import os
 import secrets
-from collections.abc import Callable
 from pathlib import Path
 
 import llvmlite
@@ -33,17 +32,23 @@ def _toolchain() -> bytes:
     return digest.digest()
 
 
-def cached(key: str, build: Callable[[], bytes]) -> bytes:
-    name = hashlib.sha256(_toolchain() + key.encode()).hexdigest()[:40]
-    path = cache_folder() / "code" / f"{name}.o"
+def _path_of(key: str) -> Path:
+    return cache_folder() / "code" / hashlib.sha256(_toolchain() + key.encode()).hexdigest()[:40]
+
+
+def read(key: str) -> bytes | None:
+    path = _path_of(key)
     with contextlib.suppress(OSError):
         stored = path.read_bytes()
-        if stored[:_DIGEST_BYTES] == _checksum(name, stored[_DIGEST_BYTES:]):
+        if stored[:_DIGEST_BYTES] == _checksum(path.name, stored[_DIGEST_BYTES:]):
             return stored[_DIGEST_BYTES:]
-    code = build()
+    return None
+
+
+def write(key: str, content: bytes) -> None:
+    path = _path_of(key)
     with contextlib.suppress(OSError):
-        write_atomically(path, _checksum(name, code) + code)
-    return code
+        write_atomically(path, _checksum(path.name, content) + content)
 
 
 def _checksum(name: str, code: bytes) -> bytes:

@@ -14,7 +14,7 @@ from kibitz.compiler.frames import Frames
 from kibitz.compiler.safety import Safety
 from kibitz.ir import Local, Num
 from kibitz.lowering.layout import CORE, FRAME, LOG, TAIL
-from kibitz.lowering.questions import ANSWER, FUEL, OFFERED, OFFERS, Question
+from kibitz.lowering.questions import ANSWER, FUEL, OFFERED, OFFERS, SPARE_OFFERS, Question
 
 MAX_ANSWERS_A_MOVE = 250
 LOOP_FUEL = 100_000  # rounds of `while`, `repeat` and `turns` between two questions
@@ -33,12 +33,20 @@ class Derived:
     def __init__(self, flow: Flow, frames: Frames) -> None:
         self.flow, self.frames, self.cx = flow, frames, flow.cx
         self.safety = Safety(flow)
-        self.most_offers = max((question.most for question in frames.questions), default=0) + 1
+        most = max((question.most for question in frames.questions), default=0)
+        self.most_offers = most + SPARE_OFFERS
         looking = (CORE, TAIL, FRAME, BUDGET.base, DEPTH)
         self.advance = ir.Function("advance", (CORE, TAIL, FRAME, LOG, ANSWER))
         self.offers = ir.Function("offers", (*looking, LOG, OFFERS.base))
         self.probe = ir.Function("probe", (*looking, ANSWER))
         self.any_legal = ir.Function("any_legal", looking, inline=False)
+        self._is_complete = False
+
+    def complete(self) -> None:
+        """Their bodies are needed only to compile, and not for code that is cached."""
+        if self._is_complete:
+            return
+        self._is_complete = True
         for function, build in (
             (self.advance, self._advance),
             (self.offers, self._offers),

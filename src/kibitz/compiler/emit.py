@@ -74,6 +74,7 @@ class _FunctionWriter:
         self.exits = self._exits_taken()
         self.labels = {block: f"b{n}" for n, block in enumerate(self.exits)}
         self.in_memory = self._locals_read_across_blocks()
+        self.slots = {serial: f"%m{n}" for n, serial in enumerate(self.in_memory)}
 
     def _exits_taken(self) -> dict[ir.Block, ir.Exit]:
         """The blocks that can run under these flags."""
@@ -109,8 +110,8 @@ class _FunctionWriter:
         given = {local.serial: f"%p{n}" for n, local in enumerate(self.function.parameters)}
         for serial, local in self.in_memory.items():
             start = given.get(serial, "null" if local.is_pointer else "0")
-            self.head.append(f"%m{serial} = alloca {_type(local)}")
-            self.head.append(f"store {_type(local)} {start}, ptr %m{serial}")
+            self.head.append(f"{self.slots[serial]} = alloca {_type(local)}")
+            self.head.append(f"store {_type(local)} {start}, ptr {self.slots[serial]}")
         for block, exit_ in self.exits.items():
             self.lines.append(f"{self.labels[block]}:")
             self.registers = {}
@@ -132,7 +133,8 @@ class _FunctionWriter:
         if isinstance(value, int):
             return str(ir.signed(value))
         if value.serial not in self.registers:
-            self.registers[value.serial] = self._new(f"load {_type(value)}, ptr %m{value.serial}")
+            slot = self.slots[value.serial]
+            self.registers[value.serial] = self._new(f"load {_type(value)}, ptr {slot}")
         return self.registers[value.serial]
 
     def _instruction(self, instruction: ir.Instruction) -> None:
@@ -141,7 +143,7 @@ class _FunctionWriter:
         if result is not None:
             self.registers[result.serial] = value
             if result.serial in self.in_memory:
-                self.lines.append(f"store {_type(result)} {value}, ptr %m{result.serial}")
+                self.lines.append(f"store {_type(result)} {value}, ptr {self.slots[result.serial]}")
 
     def _value(self, instruction: ir.Instruction, operands: list[str]) -> str:
         op, detail, new = instruction.op, instruction.detail, self._new

@@ -1,13 +1,11 @@
-"""The entry points of the encoders beyond the default. Each is called like `encode`."""
+"""The entry points of the encoders. Each is called like `encode`."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from kibitz import ir
 from kibitz.compiler.observing import Observing
-from kibitz.language.boards import Board
 from kibitz.lowering.counts import write_counts
 from kibitz.lowering.encoder import Encoder
 from kibitz.lowering.planes import PlaneWriter
@@ -20,20 +18,19 @@ class Encoding:
     features: list[str]
 
 
-def encodings(looking: Observing) -> dict[str, Encoding]:
-    """By entry point. Only a game with a board has planes."""
-    writers: dict[str, Callable[[Encoder], None]] = {"encode_counts": write_counts}
-    if board := looking.cx.rules.board:
-        recall = looking.frames.recall
-        writers["encode_planes"] = lambda encoder: PlaneWriter(encoder, board).everything(recall)
-    return {name: Encoding(*looking.encode(name, write)) for name, write in writers.items()}
-
-
-def terms_encoding(looking: Observing, board: Board) -> Encoding:
-    terms = list(find_terms(looking.cx, looking.entry))
+def encoding(looking: Observing, name: str) -> Encoding:
+    """Only a game with a board has planes and terms."""
+    board, recall = looking.cx.rules.board, looking.frames.recall
+    terms = list(find_terms(looking.cx, looking.entry)) if name == "encode_terms" else []
 
     def write(encoder: Encoder) -> None:
-        encoder.everything(looking.frames.recall)
-        write_terms(encoder, board, terms)
+        if name == "encode_counts":
+            write_counts(encoder)
+        elif name == "encode_planes" and board:
+            PlaneWriter(encoder, board).everything(recall)
+        else:
+            encoder.everything(recall)
+        if name == "encode_terms" and board:
+            write_terms(encoder, board, terms)
 
-    return Encoding(*looking.encode("encode_terms", write))
+    return Encoding(*looking.encode(name, write))

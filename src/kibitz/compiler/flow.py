@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from kibitz import ir
@@ -23,14 +25,29 @@ class Flow:
     entry: ir.Block
 
 
-def lower_flow(rules: Rules, *, fast: bool = True) -> Flow:
-    """Twice: the first pass finds which pieces can ever reach each place, for the second."""
-    try:
+def find_holdings(rules: Rules, *, fast: bool = True) -> Holdings:
+    """A first pass, which finds the pieces that can ever reach each place, and most mistakes."""
+    with _within_bounds(rules):
         if span := too_large(rules, MAX_WORK):
             raise TooLarge(span)
-        survey = _lower(rules, None, fast).cx
-        holdings = infer_holdings(survey.places, survey.shared(Setup).holdings, survey.passages)
-        return _lower(rules, holdings, fast)
+        cx = _lower(rules, None, fast).cx
+        with ir.building(ir.Block()):
+            _check_the_rest(cx)
+    cx.problems.raise_any()
+    return infer_holdings(cx.places, cx.shared(Setup).holdings, cx.passages)
+
+
+def lower_flow(rules: Rules, holdings: Holdings, *, fast: bool = True) -> Flow:
+    with _within_bounds(rules):
+        flow = _lower(rules, holdings, fast)
+    flow.cx.problems.raise_any()
+    return flow
+
+
+@contextlib.contextmanager
+def _within_bounds(rules: Rules) -> Iterator[None]:
+    try:
+        yield
     except TooLarge as failure:
         size = f"with its procedures and definitions written out, it has over {MAX_WORK:,} parts"
         raise RulesError(f"the game is too large: {size}", failure.span) from None
@@ -49,9 +66,6 @@ def _lower(rules: Rules, holdings: Holdings | None, fast: bool) -> Flow:
         cx.run(rules.flow)
         with cx.problems.caught():
             cx.shared(Results).finish_by_score()
-    with ir.building(ir.Block()):
-        _check_the_rest(cx)
-    cx.problems.raise_any()
     return Flow(cx, entry)
 
 

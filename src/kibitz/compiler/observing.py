@@ -68,19 +68,12 @@ class Observing:
             ir.return_(hashing.of_view(self.cx, observer))
         return function
 
-    def encode(
-        self, name: str = "encode", write: Callable[[Encoder], None] | None = None
-    ) -> tuple[ir.Function, list[str]]:
-        """The features that `write` gives, or else all that the rules have."""
+    def encode(self, name: str, write: Callable[[Encoder], None]) -> tuple[ir.Function, list[str]]:
         observer = ir.parameter()
         with self.entry(name, observer, OUT.base) as function:
             start, body = ir.here(), ir.Block()
             ir.begin(body)
-            encoder = Encoder(self.cx, observer)
-            if write:
-                write(encoder)
-            else:
-                encoder.everything(self.frames.recall)
+            write(encoder := Encoder(self.cx, observer))
             ir.begin(start)
             ir.clear(OUT.base, len(encoder.names) * OUT.element.bytes)
             ir.jump(body)

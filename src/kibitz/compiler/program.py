@@ -2,40 +2,61 @@
 
 from __future__ import annotations
 
+import contextlib
+import gc
+import hashlib
+import json
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import kibitz.parts  # noqa: F401  (registers the parts)
 from kibitz import ir
 from kibitz.compiler import cache, machine, safety
 from kibitz.compiler.derive import QUIET, Derived
 from kibitz.compiler.emit import emit
-from kibitz.compiler.encoding import Encoding, encodings, terms_encoding
-from kibitz.compiler.flow import lower_flow
+from kibitz.compiler.encoding import Encoding, encoding
+from kibitz.compiler.flow import find_holdings, lower_flow
 from kibitz.compiler.frames import Frames
 from kibitz.compiler.observing import Observing
 from kibitz.compiler.playing import KNOWS, TRACES, Playing
-from kibitz.errors import Problem, RulesError
-from kibitz.language.boards import Board
+from kibitz.errors import Problem, RulesError, waiting
 from kibitz.language.model import Rules
 from kibitz.language.syntax import Expr
 from kibitz.lowering.layout import MAX_STATE_BYTES
 from kibitz.lowering.move_types import MoveTypes
+from kibitz.lowering.places import Holdings
 
 Exports = Mapping[str, tuple[ir.Function, frozenset[str]]]
 
-# Code for people is compiled quickly; code for searches and learners is compiled well.
-_QUICKLY, _WELL = 1, 2
+# LLVM's levels. A call from Python costs more than the code does, so that code is only a draft.
+_DRAFT, _WELL = 0, 3
+_WORTH_A_WORD = 20_000  # lines of assembly, which take a second or two
 
 
 class Program:
     """Its addresses are good for as long as it is alive."""
 
-    def __init__(self, rules: Rules, *, fast: bool = True, hasty: bool = False) -> None:
-        """`hasty` leaves all the code unoptimised, for a game that will be played very little."""
-        self._hasty = hasty
-        flow = lower_flow(rules, fast=fast)
-        self.rules, self.cx, self.layout = rules, flow.cx, flow.cx.layout
+    def __init__(self, rules: Rules, *, fast: bool = True) -> None:
+        self.rules, self._key = rules, f"{rules.digest} {fast}"
+        self._addresses: dict[tuple[str, int], int] = {}
+        self._loaded: list[machine.Loaded] = []
+        self._lock = threading.RLock()
+        self._encodings: dict[str, Encoding] = {}
+        self._extras: dict[str, ir.Function] = {}
+        # Holdings are stored only for rules that had no mistake, so none is looked for again.
+        stored = cache.read(f"{self._key} holdings")
+        with _without_collecting():
+            known = stored and {int(place): int(n, 16) for place, n in json.loads(stored).items()}
+            holdings = known or find_holdings(rules, fast=fast)
+            self._build(holdings, fast=fast)
+            if not stored:
+                self._check()
+                listed = {place: f"{pieces:x}" for place, pieces in holdings.items()}
+                cache.write(f"{self._key} holdings", json.dumps(listed).encode())
+
+    def _build(self, holdings: Holdings, *, fast: bool) -> None:
+        rules, flow = self.rules, lower_flow(self.rules, holdings, fast=fast)
+        self.cx, self.layout = flow.cx, flow.cx.layout
         self.frames = Frames(flow)
         self.cx.problems.found += safety.problems(flow, self.frames)
         self.cx.problems.raise_any()
@@ -43,75 +64,101 @@ class Program:
             size = f"{self.layout.bytes:,} bytes; the most is {MAX_STATE_BYTES:,}"
             raise RulesError(f"a position in this game would take {size}", rules.span)
         self.derived = Derived(flow, self.frames)
-        playing = self._playing = Playing(self.derived)
+        playing = Playing(self.derived)
         looking = self._observing = Observing(playing)
-        playout, (encode, self.features) = playing.playout(), looking.encode()
-        strategies = [strategy.value for strategy in rules.strategies.values()]
-        scores, sample = looking.scores(), looking.sample()
-        # Everything is built now, so that error codes do not depend on what is compiled first.
+        playout, moves = playing.playout(), rules.planes and rules.planes.moves
+        core = {
+            **{"setup": (playing.setup, KNOWS), "answer": (playing.answer, KNOWS)},
+            **{"legal": (playing.legal, QUIET), "scores": (looking.scores(), QUIET)},
+        }
+        worlds = {"sample": (looking.sample(), KNOWS), "view_key": (looking.view_key(), KNOWS)}
+        quiet = {
+            **{"playout": playout, "playouts": playing.playouts(playout), "draw": playing.draw},
+            **{"quiet_answer": playing.answer, "quick_legal": playing.legal},
+        }
+        # All these are built now, so that error codes do not depend on what is compiled first.
         self._groups: list[tuple[int, Exports]] = [
-            (
-                _QUICKLY,
-                {
-                    "setup": (playing.setup, KNOWS),
-                    "answer": (playing.answer, KNOWS),
-                    "legal": (playing.legal, QUIET),
-                    "scores": (scores, QUIET),
-                    "candidates": (playing.candidates(), QUIET),
-                },
-            ),
-            (_WELL, {"sample": (sample, KNOWS), "view_key": (looking.view_key(), KNOWS)}),
-            (
-                _WELL,
-                {
-                    "playout": (playout, QUIET),
-                    "playouts": (playing.playouts(playout), QUIET),
-                    "quiet_answer": (playing.answer, QUIET),
-                    "quick_legal": (playing.legal, QUIET),
-                    "draw": (playing.draw, QUIET),
-                },
-            ),
-            (_WELL, {"encode": (encode, QUIET)}),
-            (_WELL, {"evaluate": (looking.evaluate(strategies), QUIET)}),
-            (0, {"invariant": (looking.evaluate(rules.invariants), QUIET)}),
-            (_QUICKLY, {"put": (looking.put(), KNOWS), "blur": (looking.blur(), KNOWS)}),
-            (0, {"traced_answer": (playing.answer, TRACES)}),
+            (_DRAFT, {**core, **worlds, "candidates": (playing.candidates(), QUIET)}),
+            (_DRAFT, {"put": (looking.put(), KNOWS), "blur": (looking.blur(), KNOWS)}),
+            (_DRAFT, {"traced_answer": (playing.answer, TRACES)}),
+            (_WELL, core),
+            (_WELL, worlds),
+            (_WELL, {name: (function, QUIET) for name, function in quiet.items()}),
         ]
-        self.encodings, moves = encodings(looking), rules.planes and rules.planes.moves
-        self._groups += [(_WELL, {n: (e.function, QUIET)}) for n, e in self.encodings.items()]
         self.move_types = MoveTypes(self.cx, moves) if moves else None
         self.cx.problems.raise_any()
-        self._addresses: dict[str, int] = {}
-        self._loaded: list[machine.Loaded] = []
-        self._lock = threading.Lock()
 
-    def address(self, name: str) -> int:
+    def _check(self) -> None:
+        """Whatever else a file can get wrong, and would otherwise be built only when needed."""
+        for name in ("evaluate", "invariant", *["encode_planes"] * bool(self.rules.planes)):
+            with self.cx.problems.caught():
+                self.function(name)
+        self.cx.problems.raise_any()
+
+    def function(self, name: str) -> ir.Function:
         with self._lock:
-            if name not in self._addresses:
-                effort, exports = next(group for group in self._groups if name in group[1])
-                effort = 0 if self._hasty else effort
-                key = f"{self.rules.digest} {self.cx.fast} {effort} {sorted(exports)}"
-                self._load(exports, cache.cached(key, _compiling(exports, effort)))
-            return self._addresses[name]
+            for _, exports in self._groups:
+                if name in exports:
+                    self.derived.complete()
+                    return exports[name][0]
+            if name.startswith("encode"):
+                return self.encoding(name).function
+            if name not in self._extras:
+                strategies = [strategy.value for strategy in self.rules.strategies.values()]
+                expressions = strategies if name == "evaluate" else self.rules.invariants
+                self._extras[name] = self._observing.evaluate(expressions)
+            return self._extras[name]
 
-    def _load(self, exports: Exports, code: bytes) -> None:
+    def encoding(self, name: str) -> Encoding:
+        with self._lock:
+            if name not in self._encodings:
+                self._encodings[name] = encoding(self._observing, name)
+            return self._encodings[name]
+
+    def address(self, name: str, *, draft: bool = False) -> int:
+        """A `draft` compiles several times sooner, and runs several times slower."""
+        with self._lock:
+            groups = [group for group in self._groups if name in group[1]]
+            effort = _DRAFT if draft else _WELL
+            effort, exports = next((g for g in groups if g[0] == effort), (effort, {}))
+            effort, exports = groups[0] if groups and not exports else (effort, exports)
+            if (name, effort) not in self._addresses:
+                exports = exports or {name: (self.function(name), QUIET)}
+                loaded = self._load(exports, effort, is_fixed=bool(groups))
+                self._addresses |= {
+                    (each, effort): loaded.address(_symbol(each)) for each in exports
+                }
+            return self._addresses[name, effort]
+
+    def _load(self, exports: Exports, effort: int, *, is_fixed: bool) -> machine.Loaded:
+        """Code that is built late is stored by its text, since its error codes may vary."""
+
+        def assembly() -> str:
+            with _without_collecting():
+                self.derived.complete()
+                return emit({_symbol(name): each for name, each in exports.items()})
+
+        text = "" if is_fixed else assembly()
+        about = (
+            f"{self._key} {sorted(exports)}"
+            if is_fixed
+            else hashlib.sha256(text.encode()).hexdigest()
+        )
+        if not (code := cache.read(key := f"{about} {effort}")):
+            text = text or assembly()
+            if effort and text.count("\n") > _WORTH_A_WORD:
+                waiting.info(
+                    "Compiling %s for speed; this is kept until its rules change.", self.rules.name
+                )
+            cache.write(key, code := machine.object_code(text, effort))
         self._loaded.append(machine.Loaded(code))
-        self._addresses.update({name: self._loaded[-1].address(_symbol(name)) for name in exports})
+        return self._loaded[-1]
 
     def evaluator(self, expressions: Sequence[Expr]) -> int:
         """Like `evaluate`, for expressions from outside the rules proper."""
         with self._lock:
             exports = {"extra": (self._observing.evaluate(expressions), QUIET)}
-            self._load(exports, _compiling(exports, 0)())
-            return self._addresses["extra"]
-
-    def terms(self, board: Board) -> Encoding:
-        """Built only on demand, since it can fail in no way that `encode` cannot."""
-        with self._lock:
-            if "encode_terms" not in self.encodings:
-                built = self.encodings["encode_terms"] = terms_encoding(self._observing, board)
-                self._groups.append((_WELL, {"encode_terms": (built.function, QUIET)}))
-            return self.encodings["encode_terms"]
+            return self._load(exports, _DRAFT, is_fixed=False).address(_symbol("extra"))
 
     def problem(self, code: int) -> Problem:
         return list(self.cx.failures)[-1 - code]
@@ -122,13 +169,21 @@ class Program:
             return self.cx.failures.setdefault(Problem(message), -1 - len(self.cx.failures))
 
     def listing(self) -> str:
-        functions = (function for _, exports in self._groups for function, _ in exports.values())
-        return ir.listing(*dict.fromkeys(functions))
+        names = [*(name for _, exports in self._groups for name in exports), "encode", "evaluate"]
+        return ir.listing(*dict.fromkeys(map(self.function, names)))
 
 
 def _symbol(name: str) -> str:
     return f"kibitz_{name}"
 
 
-def _compiling(exports: Exports, effort: int) -> Callable[[], bytes]:
-    return lambda: machine.object_code(emit({_symbol(n): e for n, e in exports.items()}), effort)
+@contextlib.contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A program is many small objects that all stay alive, so looking for garbage is a waste."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

@@ -34,7 +34,7 @@ def load(
     return build(Source(locate(game), players, overrides))
 
 
-def build(source: Source, *, fast: bool = True, hasty: bool = False) -> Game:
+def build(source: Source, *, fast: bool = True) -> Game:
     """`fast=False` compiles the plain twin of every fast path, for tests to compare."""
     if source.path.suffix.lower() == ".py":
         return GuestGame(source)
@@ -45,4 +45,4 @@ def build(source: Source, *, fast: bool = True, hasty: bool = False) -> Game:
         )
     except RecursionError:
         raise RulesError("steps and expressions are nested too deeply", document.span) from None
-    return Game(source, Program(rules, fast=fast, hasty=hasty))
+    return Game(source, Program(rules, fast=fast))

@@ -26,6 +26,7 @@ import ctypes
 import struct
 import threading
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 from kibitz.compiler.program import Program
@@ -61,7 +62,6 @@ class Native:
         self.state_bytes = layout.bytes  # a multiple of 8
         self.answers: Sequence[str] = program.cx.questions.answers
         self.most_legal = program.derived.most_offers  # room enough for `legal`
-        self.features: Sequence[str] = program.features
         self.win_value = results.win_value(program.rules)  # what a return of +1 is stored as
         # Where a state keeps these, in bytes. Each is aligned to its size.
         self.seat_at = self._at(layout.asked)  # int32; -1 once the game is over
@@ -73,6 +73,10 @@ class Native:
         self._extents: dict[Array, tuple[slice, Any]] = {}
         self._unpackers: dict[str, struct.Struct] = {}
         self._buffers = threading.local()
+
+    @cached_property
+    def features(self) -> Sequence[str]:
+        return self.program.encoding("encode").features
 
     def _at(self, array: Array) -> int:
         return self.program.layout.origin(array.base) + array.offset
@@ -101,13 +105,20 @@ class Native:
     def function(self, name: str) -> Callable[..., int]:
         """Takes bytes, ctypes buffers or addresses. It runs without the interpreter's lock."""
         if name not in self._functions:
-            self._functions[name] = _callable(self.address(name), _SIGNATURES[name])
+            self._functions[name] = _callable(self._draft(name), _SIGNATURES[name])
         return self._functions[name]
+
+    def fast_function(self, name: str) -> Callable[..., int]:
+        """The same, but compiled well, for a loop that does little else."""
+        return _callable(self.address(name), _SIGNATURES[name])
+
+    def _draft(self, name: str) -> int:
+        return self.program.address(name, draft=True)
 
     def keep_lock(self, *names: str) -> None:
         """For brief calls amid busy threads, where getting the lock back would take far longer."""
         for name in names:
-            self._functions[name] = _callable(self.address(name), _SIGNATURES[name], locked=True)
+            self._functions[name] = _callable(self._draft(name), _SIGNATURES[name], locked=True)
 
     def error(self, code: int, reached: str = "") -> RulesError:
         problem = self.program.problem(code)

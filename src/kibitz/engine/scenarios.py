@@ -23,7 +23,7 @@ def broken_invariants(state: State) -> Iterator[Problem]:
     """They hold between moves, for every seat as `me`."""
     native, seats = state.game._native, range(state.game.players)
     for number, invariant in enumerate(state.game._rules.invariants):
-        address = native.address("invariant")
+        address = native.program.address("invariant", draft=True)
         if not all(native.evaluate(state._block, number, seat, address) for seat in seats):
             yield Problem("this invariant does not hold", invariant.span)
 
@@ -37,7 +37,7 @@ def failed_scenarios(game: Game) -> Iterator[Problem]:
         try:
             if key not in games:
                 source = replace(game._source, players=players, overrides=scenario.numbers)
-                games[key] = loading.build(source, hasty=True)
+                games[key] = loading.build(source)
             _run(games[key], scenario)
         except KibitzError as error:
             first, *rest = getattr(error, "problems", [Problem(str(error))])

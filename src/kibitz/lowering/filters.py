@@ -6,6 +6,7 @@ into a set: a constant, a row of a table, or the board's own sets of cells.
 
 from __future__ import annotations
 
+import itertools
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -13,7 +14,7 @@ from kibitz import ir
 from kibitz.ir import Bits
 from kibitz.language import syntax
 from kibitz.language.syntax import Expr
-from kibitz.lowering import convert, expressions, registry, sequences
+from kibitz.lowering import attributes, convert, expressions, registry, sequences
 from kibitz.lowering.values import Cells, Column, Group, Lanes, Pieces, Scalar, Thing, Value, Word
 
 if TYPE_CHECKING:
@@ -46,6 +47,15 @@ def some(cx: Context, group: Group, name: str, condition: Expr, wanted: bool) ->
     with cx.naming({name: sieve.each}):
         bits = sieve.passing(condition, group.bits)[0]
     return (bits if wanted else group.bits - bits).any()
+
+
+def _remembered(cx: Context, expr: Expr, truth: bool) -> dict[int, Scalar]:
+    return {}
+
+
+def _plain_words(cx: Context) -> set[str]:
+    words = {*cx.catalog.classes, *itertools.chain(*cx.catalog.property_values.values())}
+    return words - {*registry.NAMES, *cx.rules.containers, *cx.rules.variables}
 
 
 class _Sieve:
@@ -101,18 +111,34 @@ class _Sieve:
     def _constants(self, expr: Expr, *, truth: bool = False) -> dict[int, Scalar] | None:
         """The expression's value for each member, if all are known before the game starts."""
         cx, found = self.cx, {}
+        # An effect is written out many times over, and so are the conditions in it.
+        known = cx.shared(_remembered, expr, truth) if self._is_printed(expr) else {}
         with ir.building(ir.Block()), cx.within(mode="trial"):
-            for n in self.alike:
-                with cx.naming(self._as(n)):
-                    value = Scalar(cx.truth(expr)) if truth else cx.value(expr)
-                if not isinstance(value, Scalar) or not isinstance(value.n, int):
-                    return None
-                found[n] = value
+            for position, n in enumerate(self.alike):
+                if n not in known or not position:  # the first is tried, for what it gives away
+                    with cx.naming(self._as(n)):
+                        value = Scalar(cx.truth(expr)) if truth else cx.value(expr)
+                    if not isinstance(value, Scalar) or not isinstance(value.n, int):
+                        return None
+                    known[n] = value
+                found[n] = known[n]
         if not found or (len(self.alike) < self.universe.bit_count() and self._by_copy(expr)):
             return None
         if isinstance(self.group, Pieces):
             cx.secrecy.notice(self.group.stock, expr)
         return found
+
+    def _is_printed(self, expr: Expr) -> bool:
+        """Whether it reads nothing but the piece itself and plain words."""
+        cx = self.cx
+        if not cx.fast or not isinstance(self.group, Pieces):
+            return False
+        if isinstance(expr, syntax.Name) and not self._is_member(expr):
+            is_taken = expr.name in cx.scope or expr.name in cx.rules.definitions
+            return not is_taken and expr.name in cx.shared(_plain_words)
+        if isinstance(expr, syntax.Attribute):
+            return self._is_member(expr.subject) and expr.name in cx.catalog.property_values
+        return not isinstance(expr, syntax.Call) and all(map(self._is_printed, expr.children()))
 
     def _by_copy(self, expr: Expr) -> bool:
         """Whether it might tell two copies of a kind apart, as `it == this` does."""
@@ -200,12 +226,30 @@ class _Sieve:
             return self._with_key(keys, convert.single(cx, other, right))
         if not isinstance(other, Column):
             return None
+        if (sharing := self._sharing(left, keys, other)) is not None:
+            return sharing
         found = Bits.variable(self.universe)
         (visit,) = sequences.visits(cx, other, right)
         with visit.body() as item:
             matching = self._with_key(keys, item)
             found.set(found | (matching or Bits()))
         return matching and found
+
+    def _sharing(self, own: Expr, keys: dict[int, Scalar], other: Column) -> Bits | None:
+        """`it.x in others.x`, with a test for each of a few values instead of a loop."""
+        cx, name = self.cx, other.attribute.name
+        if not (isinstance(own, syntax.Attribute) and own.name == name and self._is_printed(own)):
+            return None
+        values = attributes.property_table(cx, name).values
+        if len({values[n] for n in keys}) > MAX_UNROLLED:
+            return None
+        convert.single(cx, other, other.attribute)  # it is a look at their faces
+        found = Bits()
+        for value in sorted({values[n] for n in keys}):
+            alike = ir.mask_of(n for n in ir.members_of(cx.store.everything) if values[n] == value)
+            is_there = (other.pieces.bits & Bits.of(alike)).any()
+            found |= Bits.of(alike & self.universe).only_if(is_there)
+        return found
 
     def _with_key(self, keys: dict[int, Scalar], wanted: Value) -> Bits | None:
         some = next(iter(keys.values()))

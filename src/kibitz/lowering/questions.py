@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from kibitz import ir
 from kibitz.errors import RulesError, Span
-from kibitz.ir import Num
+from kibitz.ir import Bits, Num
 from kibitz.language.model import Step
 from kibitz.lowering import registry
 from kibitz.lowering.layout import KNOWING
@@ -24,7 +24,42 @@ ANSWER, OFFERED, FUEL = (ir.Local(mutable=True) for _ in range(3))
 CHANGED = ir.Local(mutable=True)  # whether the action under way has done anything yet
 OFFERS = ir.Array("offers", ir.pointer(), 0, ir.U16, MAX_ANSWERS)
 
-Offer = Callable[[Num, Num], None]  # an option, and whether it is there to be chosen
+SPARE_OFFERS = 4  # room past the last offer, which listing may write on
+
+# For each set of four bits, its members as 16-bit numbers in one word.
+_QUARTETS = ir.Table(
+    sum(member << 16 * place for place, member in enumerate(ir.members_of(bits)))
+    for bits in range(16)
+)
+_EACH_OF_FOUR = 0x0001_0001_0001_0001
+_FEW_QUARTETS = 4
+
+
+@dataclass(frozen=True)
+class Offer:
+    """Lists a question's options, which are the answers from `first` on."""
+
+    first: int
+    fast: bool
+
+    def __call__(self, option: Num, present: Num) -> None:
+        OFFERS[OFFERED] = self.first + option
+        OFFERED.add(present)
+
+    def members(self, options: Bits, size: int) -> None:
+        """A loop's last round is mispredicted, so a set that is not sparse is listed in fours."""
+        starts = [start for start in range(0, size, 4) if options.possible >> start & 15]
+        in_fours: Num = self.fast
+        if self.fast and len(starts) > _FEW_QUARTETS:
+            in_fours = 2 * options.count() > len(starts)
+        with ir.when(in_fours):
+            for start in starts:
+                bits = options.word(start >> 6) >> (start & 63) & 15
+                four = ir.Array(OFFERS.name, OFFERS.address(OFFERED), 0, ir.I64, 1)
+                four[0] = _QUARTETS[bits] + (self.first + start) * _EACH_OF_FOUR
+                OFFERED.add(ir.popcount(bits))
+        with ir.otherwise(), options.each() as option:
+            self(option, 1)
 
 
 class Choice(Protocol):
@@ -101,12 +136,7 @@ class Questions:
 
     def offering(self, question: Question, first: int, count: int) -> Offer:
         question.most += count
-
-        def offer(option: Num, present: Num) -> None:
-            OFFERS[OFFERED] = first + option
-            OFFERED.add(present)
-
-        return offer
+        return Offer(first, self.cx.fast)
 
     def write_offers(self, question: Question, write: Callable[[], None]) -> None:
         with ir.building(question.offer), self.cx.within(mode="offer"):

@@ -136,6 +136,9 @@ def _ray(cx: Context, board: Board, cell: Num, direction: str, blockers: Bits) -
     table = cx.shared(_whole_ray, direction)
     ray = table[cell + 1]
     upwards = any(to > start for start, to in enumerate(board.steps[direction]))
+    if len(board.cells) <= 64:
+        met = (ray & blockers).word(0)
+        return ray & Bits([met ^ met - 1 if upwards else -1 << (ir.leading_zeros(met | 1) ^ 63)])
     nearest = (ray & blockers).lowest() if upwards else (ray & blockers).highest()
     return ray - table[nearest + 1]
 

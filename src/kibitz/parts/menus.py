@@ -88,34 +88,27 @@ class ItemChoice:
     def prepare(self, skip: ir.Block) -> None:
         if self.step["if_possible"]:
             with self.cx.secrecy.watching() as secrets:
-                found = ir.var(0)
-                self._each(lambda _, present: found.set(found | present))
+                found = self._each(None)
             if not secrets:
                 ir.jump_if(found == 0, skip)
 
     def offer(self, offer: Offer) -> None:
-        found = ir.var(0)
-
-        def counting(option: Num, present: Num) -> None:
-            offer(option, present)
-            found.set(found | present)
-
-        self._each(counting)
+        found = self._each(offer)
         if self.optional:
             offer(self.size, 1 if self.step.get("optional") else found == 0)
 
-    def _each(self, offer: Offer) -> None:
+    def _each(self, offer: Offer | None) -> Num:
+        """Whether there is anything to choose."""
         cx, condition = self.cx, self.step["where"]
         if self.group:
             group = filters.keep(cx, self.group, "it", condition) if condition else self.group
-            if isinstance(group, Players):
+            if offer and isinstance(group, Players):
                 for offset in range(cx.players):
                     offer(offset, group.bits.has(self._seat(offset)))
-            else:
-                with group.bits.each() as member:
-                    offer(member, 1)
-            return
-        low = min(self.numbers, default=0)
+            elif offer:
+                offer.members(group.bits, self.size)
+            return group.bits.any()
+        low, found = min(self.numbers, default=0), ir.var(0)
         index = {number: position for position, number in enumerate(self.numbers)}
         options = ir.Table(index.get(n, 0) for n in range(low, max(self.numbers, default=0) + 1))
         every = (1 << self.size) - 1
@@ -133,7 +126,10 @@ class ItemChoice:
                     if seen is not None:
                         present = present & (seen.has(option) == 0)
                         seen.set(seen | Bits.single(option, every).only_if(present))
-                    offer(option, present)
+                    found.set(found | present)
+                    if offer:
+                        offer(option, present)
+        return found
 
     def _seat(self, offset: Num) -> Num:
         return (self.cx.acting(self.step).n + offset) % self.cx.players

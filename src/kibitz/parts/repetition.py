@@ -10,6 +10,8 @@ from kibitz.lowering.context import Context
 from kibitz.lowering.registry import builtin
 from kibitz.lowering.values import Number
 
+_BITS_A_POSITION = 8
+
 
 class History:
     """The positions in which the latest turns began."""
@@ -19,6 +21,12 @@ class History:
         self.rule = cx.rules.repetition
         self.turns = cx.layout.tail.array("turns_recorded", ir.I32)
         self.hashes = cx.layout.tail.array("positions", ir.I64, self.rule.remember)
+        # A bit for each position ever recorded, so that a new one seldom needs the list read.
+        self._mask = (1 << (_BITS_A_POSITION * self.rule.remember + 63).bit_length() - 1) - 1
+        self._marks = cx.layout.tail.array("position_marks", ir.I64, (self._mask + 1) // 64)
+
+    def may_hold(self, position: ir.Num) -> ir.Num:
+        return self._marks.has(0, position & self._mask)
 
     def position(self, cx: Context) -> ir.Num:
         total: ir.Num = 0
@@ -29,8 +37,10 @@ class History:
         return total
 
     def record(self, cx: Context) -> None:
-        turns = self.turns[0]
-        self.hashes[turns % self.rule.remember] = self.position(cx)
+        turns, position = self.turns[0], self.position(cx)
+        self.hashes[turns % self.rule.remember] = position
+        word = (position & self._mask) >> 6
+        self._marks[word] = self._marks[word] | 1 << (position & 63)
         self.turns[0] = turns + 1
 
 
@@ -43,6 +53,9 @@ def times_seen(cx: Context, name: Name) -> Number:
     history, seen = cx.shared(History), ir.var(0)
     with cx.within(calls=(*cx.calls, "times_seen")):
         position = history.position(cx)
-    with ir.count(ir.minimum(history.turns[0], history.rule.remember)) as turn:
+    with (
+        ir.when(history.may_hold(position) if cx.fast else 1),
+        ir.count(ir.minimum(history.turns[0], history.rule.remember)) as turn,
+    ):
         seen.add(history.hashes[turn] == position)
     return Number(seen, 0, history.rule.remember)

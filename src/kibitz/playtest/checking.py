@@ -75,12 +75,8 @@ class Report:
 
 
 def at_every_count(game: Game) -> list[Game]:
-    """The others are only for checking, so they are compiled in haste."""
     sources = (replace(game._source, players=count) for count in game.player_counts)
-    return [
-        game if source.players == game.players else loading.build(source, hasty=True)
-        for source in sources
-    ]
+    return [game if source.players == game.players else loading.build(source) for source in sources]
 
 
 def check(games: Sequence[Game], seed: int, effort: Effort) -> Report:

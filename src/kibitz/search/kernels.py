@@ -12,6 +12,8 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core.caching import FunctionCache
 
+from kibitz.errors import waiting
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
@@ -23,6 +25,11 @@ def sources_digest(folder: Path = Path(__file__).parent) -> str:
     return hashlib.sha256(sources).hexdigest()
 
 
+@functools.cache
+def _say_why() -> None:
+    waiting.info("Compiling Kibitz's own kernels, which takes some seconds the first time.")
+
+
 class _Cache(FunctionCache):
     """Numba's own cache watches one file, and goes stale when a helper in another changes."""
 
@@ -31,11 +38,14 @@ class _Cache(FunctionCache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            return super().load_overload(signature, context)
+            found = super().load_overload(signature, context)
         except Exception:  # unpickling a damaged file can raise anything
             with contextlib.suppress(OSError):
                 self.flush()
-            return None
+            found = None
+        if found is None:
+            _say_why()
+        return found
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with contextlib.suppress(OSError):

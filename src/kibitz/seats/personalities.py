@@ -40,7 +40,8 @@ def personalities(game: Game) -> list[Personality]:
         return _searching(game)
     # Search adds little to a network that learned without it, so only slips set the levels apart.
     searches = read_description(shipped.by_players(game)[game.players]).learner != "ppo"
-    slips = 0 if searches else min(0.25, 10 * game.players / game.playouts(16).mean_moves)
+    a_game = game.players * (10 if game.has_secrets else 7)  # in the open, a slip is punished
+    slips = 0 if searches else min(0.25, a_game / game.playouts(16).mean_moves)
     second = "agent:shelf,sims=8" if searches else "agent:shelf"
     return [
         Personality("rookie", "Tries whatever catches its eye.", "agent:shelf,temperature=3", 0.7),

@@ -37,8 +37,8 @@ class StrategySeat(Seat):
         native = self._native = game._native
         self._which, self._sealing = game.strategies.index(name), game._cx.sealing
         self._samples = SAMPLES if game.has_secrets or game.has_chance else 1
-        self._answer = native.function("answer" if self._sealing else "quiet_answer")
-        self._list, self._evaluate = native.function("quick_legal"), native.function("evaluate")
+        self._answer = native.fast_function("answer" if self._sealing else "quiet_answer")
+        self._list, self._evaluate = map(native.fast_function, ("quick_legal", "evaluate"))
         self._legal, self._score = (ctypes.c_uint16 * native.most_legal)(), ctypes.c_int64()
         self._score_address = ctypes.addressof(self._score)
         self._unsettled, self._asked = native.unsettled_at // 2, native.seat_at // 2

@@ -22,11 +22,11 @@ def _artist() -> str:
 
 
 def cover_of(folder: Path, snapshot: str) -> Json | None:
-    def draw() -> bytes:
-        return json.dumps(cover(loading.build(Source(folder / snapshot, None, {})))).encode()
-
-    try:
-        found: Json = json.loads(cache.cached(f"cover {snapshot} {_artist()}", draw))
-    except KibitzError:
-        return None
+    if not (drawn := cache.read(key := f"cover {snapshot} {_artist()}")):
+        try:
+            game = loading.build(Source(folder / snapshot, None, {}))
+            cache.write(key, drawn := json.dumps(cover(game)).encode())
+        except KibitzError:
+            return None
+    found: Json = json.loads(drawn)
     return found

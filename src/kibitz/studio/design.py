@@ -14,9 +14,9 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from kibitz.engine import loading, shelf
+from kibitz.engine import loading
 from kibitz.engine.files import files_of
-from kibitz.engine.game import Game, Source
+from kibitz.engine.game import Game
 from kibitz.engine.guests.data import plain
 from kibitz.engine.guests.game import GuestGame
 from kibitz.errors import Problem, RulesError, Span
@@ -59,9 +59,7 @@ class Design:
 
     @staticmethod
     def load(path: Path) -> Design:
-        return Design.of(
-            at_every_count(loading.build(Source(shelf.locate(path), None, {}), hasty=True))
-        )
+        return Design.of(at_every_count(loading.load(path)))
 
     def behind(self, names: Iterable[str]) -> set[str]:
         """These numbers, and all that they are worked out from."""

@@ -89,6 +89,9 @@ class Bridge(Native):
             self._callbacks.setdefault(name, signature(self._guarded(method)))
         return ctypes.cast(self._callbacks[name], ctypes.c_void_p).value or 0
 
+    def _draft(self, name: str) -> int:
+        return self.address(name)
+
     def _guarded(self, method: Callable[..., int]) -> Callable[..., int]:
         carried = self._carried
 

@@ -50,8 +50,7 @@ def _has_anonymous_pieces(game: Game) -> bool:
         return False
     if any(cx.places.board in passage.origins for passage in cx.passages):
         return False
-    playing = program._playing
-    functions = [playing.answer, playing.legal, program._groups[0][1]["scores"][0]]
+    functions = [program.function(name) for name in ("answer", "legal", "scores")]
     for function in functions:
         for step in (each for block in ir.reachable(function.entry) for each in block.instructions):
             if step.op == "call":

@@ -95,8 +95,8 @@ class NativeCursor(Cursor):
         buffer = (ctypes.c_int64 * (native.state_bytes // 8)).from_buffer_copy(self.before_set_up)
         self.address, self.block = ctypes.addressof(buffer), memoryview(buffer).cast("B")
         self._words, self._at = self.block.cast("i"), (native.seat_at // 4, native.moves_at // 4)
-        self._answer = native.function("quiet_answer" if quiet else "answer")
-        self._list = native.function("quick_legal")
+        self._answer = native.fast_function("quiet_answer" if quiet else "answer")
+        self._list = native.fast_function("quick_legal")
         self._legal = (ctypes.c_uint16 * native.most_legal)()
         if (code := self._answer(self.address, 0, None)) < 0:
             raise self._failure(code)

@@ -72,7 +72,7 @@ class RulesReader:
     def read(self, table: Table, *, closely: bool) -> Trace:
         game, answers = self._game, table.cursor.answers
         cursor, size = NativeCursor(game, table.cursor.seed, quiet=True), game._cx.layout.core.bytes
-        counted, out = game._native.function("scores"), (ctypes.c_int64 * game.players)()
+        counted, out = game._native.fast_function("scores"), (ctypes.c_int64 * game.players)()
         images, tallies = [cursor.before_set_up[self._kept]], [bytes(out)]
         asked, menus, seats, move_of = [NOBODY], [], [], []
         core, kept, positions = cursor.block[:size], cursor.block[self._kept], set()
