@@ -1,10 +1,12 @@
 """Connect Four steps a second, beside PettingZoo's and Pgx's: `python benchmarks/envs.py`.
 
 First `pip install pygame-ce pgx`, which the peers need. Every step takes a random legal action and
-gives an observation and a mask; choosing the action is part of the time. All run on one core.
+gives an observation and a mask. Choosing the action is part of the time, but for the rows that say
+"steps alone". All run on one core.
 """
 
 import argparse
+import contextlib
 import os
 import statistics
 import sys
@@ -16,6 +18,7 @@ from kibitz.envs import aec_env, gym_env, vector_env
 
 GAME = "connect_four"
 THEIRS = "PettingZoo connect_four_v3"
+uncounted = [0.0]  # seconds
 
 
 def any_legal(rng, observation):
@@ -44,45 +47,62 @@ def gym_steps(env, rng):
         yield 1
 
 
-def vector_steps(env, rng):
+@contextlib.contextmanager
+def off_the_clock():
+    began = time.process_time()
+    yield
+    uncounted[0] += time.process_time() - began
+
+
+def vector_steps(env, rng, choosing=contextlib.nullcontext):
     (observation, _), ended = env.reset(seed=0), 0
     while True:
         mask = observation["action_mask"]
-        actions = (rng.random(mask.shape) + mask).argmax(1)
+        with choosing():
+            actions = (rng.random(mask.shape) + mask).argmax(1)
         observation, _, terminated, truncated, _ = env.step(actions)
         yield env.num_envs - ended  # a step that only deals is not counted
         ended = np.count_nonzero(terminated | truncated)
 
 
-def pgx_steps(games):
-    """Choosing, stepping and dealing again are compiled as one function, as its users do."""
+def pgx_steps(games, alone=False):
+    """Unless the steps are timed `alone`, all is compiled as one function, as its users do."""
     import jax
     import pgx
     from pgx.experimental import auto_reset
 
     env = pgx.make(GAME)
-    step = jax.vmap(auto_reset(env.step, env.init))
+    step = jax.jit(jax.vmap(auto_reset(env.step, env.init)))
+
+    @jax.jit
+    def choose(mask, key):
+        key, choosing, dealing = jax.random.split(key, 3)
+        actions = (jax.random.uniform(choosing, mask.shape) + mask).argmax(1)
+        return key, actions, jax.random.split(dealing, games)
 
     @jax.jit
     def advance(state, key):
-        key, choosing, dealing = jax.random.split(key, 3)
-        mask = state.legal_action_mask
-        actions = (jax.random.uniform(choosing, mask.shape) + mask).argmax(1)
-        return step(state, actions, jax.random.split(dealing, games)), key
+        key, *chosen = choose(state.legal_action_mask, key)
+        return step(state, *chosen), key
 
     key = jax.random.PRNGKey(0)
     state = jax.jit(jax.vmap(env.init))(jax.random.split(key, games))
     while True:
-        state, key = advance(state, key)
+        if alone:
+            with off_the_clock():
+                key, *chosen = jax.block_until_ready(choose(state.legal_action_mask, key))
+            state = step(state, *chosen)
+        else:
+            state, key = advance(state, key)
         state.observation.block_until_ready()
         yield games
 
 
 def rate(steps, seconds):
-    began, taken = time.process_time(), 0
+    began, taken, uncounted[0] = time.process_time(), 0, 0.0
     while (spent := time.process_time() - began) < seconds:
         taken += sum(next(steps) for _ in range(20))
-    return taken / spent
+    return taken / (spent - uncounted[0])
 
 
 def main():
@@ -103,10 +123,14 @@ def main():
         THEIRS: aec_steps(connect_four.env(), rng),
         f"{THEIRS}, no wrappers": aec_steps(connect_four.raw_env(), rng),
         f"Pgx, {given.games:,} games": pgx_steps(given.games),
+        "Pgx, steps alone": pgx_steps(given.games, alone=True),
         "aec_env": aec_steps(aec_env(GAME, encoder="planes"), rng),
         "gym_env, with random's reply": gym_steps(gym_env(GAME, encoder="planes"), rng),
         f"vector_env, {given.games:,} games": vector_steps(
             vector_env(GAME, given.games, encoder="planes"), rng
+        ),
+        "vector_env, steps alone": vector_steps(
+            vector_env(GAME, given.games, encoder="planes"), rng, off_the_clock
         ),
     }
     for steps in players.values():

@@ -36,6 +36,7 @@ def count(owner, name, under):
 
 def measure(name):
     rounds, methods = [], []
+    spent.clear()
 
     def report(ledger, lesson):
         if not rounds or not lesson.decisions:  # compiling, or no self-play yet

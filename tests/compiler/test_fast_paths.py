@@ -3,6 +3,7 @@
 import pytest
 
 import kibitz
+from kibitz.agents.encoders import make_encoder
 from kibitz.compiler.frames import AMBIENT
 from kibitz.compiler.liveness import Liveness
 from kibitz.engine.loading import build
@@ -122,3 +123,13 @@ def test_they_agree_at_the_edges_of_a_word_and_where_a_property_is_missing(text,
         for ours, twin in pairs:
             assert (ours.answers(), ours.scores) == (twin.answers(), twin.scores)
     assert fast.playouts(50) == plain.playouts(50)
+
+
+@pytest.mark.parametrize("name", ["tic_tac_toe", "connect_four", "go", "skirmish"])
+def test_planes_are_the_same_written_by_bytes_or_by_cells(name):
+    games = shelf(name), plain_twin(name)
+    fast, plain = (make_encoder("planes", game) for game in games)
+    assert fast.features == plain.features
+    for ours, twin in zip(*(random_states(game, 1, 60) for game in games), strict=True):
+        found = fast.encode([ours._block] * 2, [0, 1])
+        assert found.tolist() == plain.encode([twin._block] * 2, [0, 1]).tolist()

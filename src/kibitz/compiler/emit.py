@@ -35,7 +35,7 @@ class _Module:
         self.parts = [_PRELUDE]
         self.symbols: dict[tuple[ir.Function, Flags], str] = {}
         self.waiting: list[tuple[ir.Function, Flags]] = []
-        self._tables: dict[tuple[int, ...], str] = {}
+        self._tables: dict[tuple[tuple[int, ...], ir.Element], str] = {}
         self._tags: dict[str, int] = {}
 
     def function(self, function: ir.Function, flags: Flags) -> str:
@@ -46,12 +46,12 @@ class _Module:
         return f"@{self.symbols[function, flags]}"
 
     def table(self, table: ir.Table) -> str:
-        if table.values not in self._tables:
-            name = self._tables[table.values] = f"@table{len(self._tables)}"
+        if (key := (table.values, table.element)) not in self._tables:
+            name = self._tables[key] = f"@table{len(self._tables)}"
             kind = f"i{8 * table.element.bytes}"
             cells = ", ".join(f"{kind} {ir.signed(value)}" for value in table.values)
             self.parts.append(f"{name} = private constant [{len(table.values)} x {kind}] [{cells}]")
-        return self._tables[table.values]
+        return self._tables[key]
 
     def alias_tag(self, array: ir.Array) -> str:
         if array.name not in self._tags:

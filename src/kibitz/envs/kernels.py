@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from kibitz.lowering import log
 from kibitz.lowering.move_types import Role
-from kibitz.search.kernels import entry_point, kernel
+from kibitz.search.kernels import entry_point, inlined
 from kibitz.search.machine import call, int32_at, int64_at, next_random_of
 from kibitz.search.stepping import row_at
 
@@ -81,7 +81,7 @@ class Outcome(NamedTuple):
     illegal: NDArray[np.bool_]
 
 
-@kernel
+@inlined
 def _read_log(rules: Rules, walk: Walk, depth: int) -> None:
     kept, entries = walk.kept, walk.log
     for entry in range(entries[0]):
@@ -98,7 +98,7 @@ def _read_log(rules: Rules, walk: Walk, depth: int) -> None:
                 kept[depth, _TARGET] = entries[at + 2]
 
 
-@kernel
+@inlined
 def _action(walk: Walk, seat: int, depth: int) -> Any:
     """Of the move that ends at this depth; -1 if it has none."""
     origin, target = walk.kept[depth, _ORIGIN], walk.kept[depth, _TARGET]
@@ -161,7 +161,7 @@ def list_moves(
     return 0
 
 
-@kernel
+@inlined
 def _let_others_play(rules: Rules, walk: Walk, games: Games, game: int) -> Any:
     state = row_at(games.states, game)
     while games.against_random:
@@ -178,7 +178,7 @@ def _let_others_play(rules: Rules, walk: Walk, games: Games, game: int) -> Any:
     return 0
 
 
-@kernel
+@inlined
 def _deal(rules: Rules, walk: Walk, games: Games, game: int, players: int) -> Any:
     state = row_at(games.states, game)
     games.learners[game] = (
@@ -196,7 +196,7 @@ def _deal(rules: Rules, walk: Walk, games: Games, game: int, players: int) -> An
     return NEVER_ASKED
 
 
-@kernel
+@inlined
 def _play(rules: Rules, walk: Walk, games: Games, game: int, action: int) -> Any:
     state = row_at(games.states, game)
     for position in range(1, 1 + (games.lines[game, action, 0] if walk.types else 1)):
@@ -207,7 +207,7 @@ def _play(rules: Rules, walk: Walk, games: Games, game: int, action: int) -> Any
     return _let_others_play(rules, walk, games, game)
 
 
-@kernel
+@inlined
 def _report(rules: Rules, walk: Walk, games: Games, game: int, actor: int, out: Outcome) -> Any:
     state, mask = row_at(games.states, game), games.masks[game]
     asked = int32_at(state + rules.seat_at)

@@ -81,7 +81,7 @@ class BatchEnv(Coded, VectorEnv[Observation, Array, Array]):
             seeds=np.zeros(games, np.int64),
             features=np.zeros(len(self.feature_names), np.int32),
         )
-        self._seats = np.zeros(games, np.int64)
+        self._seats, self._all = np.zeros(games, np.int64), np.ones(games, np.bool_)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -108,12 +108,13 @@ class BatchEnv(Coded, VectorEnv[Observation, Array, Array]):
             found = np.zeros(0)
         highest = len(self.action_names) - 1
         fits = found.shape == (self.num_envs,) and found.dtype.kind in "iu"
-        if not fits or found.min() < 0 or found.max() > highest:
+        # Read as unsigned, a negative number is too high.
+        if not fits or (found := found.astype(np.int64)).view(np.uint64).max() > highest:
             raise KibitzError(
                 f"the actions should be {self.num_envs} whole numbers from 0 to {highest}, "
                 f"not {actions!r:.80}"
             )
-        return found.astype(np.int64)
+        return found
 
     def _advance(
         self, actions: NDArray[np.int64], *, anew: bool
@@ -142,7 +143,7 @@ class BatchEnv(Coded, VectorEnv[Observation, Array, Array]):
             "illegal": out.illegal,
         }
         # Gymnasium's way of saying which games have each key.
-        info |= {f"_{key}": np.ones(games, np.bool_) for key in info}
+        info |= {f"_{key}": self._all.copy() for key in info}
         if self.render_mode == "human":
             self.render()
         return observation, out.rewards, out.terminated, out.truncated, info

@@ -87,9 +87,9 @@ class Array:
 class Table:
     """Constants. A constant index folds to its value."""
 
-    def __init__(self, values: Iterable[int]) -> None:
+    def __init__(self, values: Iterable[int], element: Element | None = None) -> None:
         self.values = tuple(int(value) for value in values) or (0,)
-        self.element = Element.holding(min(self.values), max(self.values))
+        self.element = element or Element.holding(min(self.values), max(self.values))
         self._uniform = len(set(self.values)) == 1
 
     def __getitem__(self, index: Num) -> Num:

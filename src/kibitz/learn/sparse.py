@@ -22,7 +22,7 @@ from kibitz.agents.refitting import INPUT_LIMIT
 from kibitz.learn import kernels
 from kibitz.learn.hardware import Hardware
 from kibitz.learn.selfplay import SelfPlay
-from kibitz.search.kernels import entry_point, inner_kernel
+from kibitz.search.kernels import entry_point, inlined
 from kibitz.search.machine import call, int32_at
 from kibitz.search.stepping import row_at
 
@@ -58,7 +58,7 @@ def _observe(
     return 0, 0
 
 
-@inner_kernel
+@inlined
 def _add_scaled(target: Floats, amount: float, source: Floats) -> None:
     for unit in range(len(target)):
         target[unit] += amount * source[unit]

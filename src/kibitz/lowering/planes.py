@@ -13,6 +13,9 @@ from kibitz.lowering import convert, names
 from kibitz.lowering.encoder import OUT, Encoder, Recall
 from kibitz.lowering.values import Cell, Cells, Number, Piece, Player, Truth, Value, same
 
+# For each byte, its bits as eight features.
+_OCTETS = ir.Table((byte >> bit & 1 for byte in range(256) for bit in range(8)), OUT.element)
+
 
 def plane_shape(board: Board) -> tuple[int, int]:
     """Rows, from the bottom, and columns. A graph is one row."""
@@ -34,7 +37,13 @@ class PlaneWriter:
         return self.encoder.block(f"{name}[{label}]" for label in self.labels)
 
     def fill(self, name: str, cells: Bits, value: Num = 1) -> None:
-        first = self.plane(name)
+        first, size = self.plane(name), len(self.labels)
+        if self.cx.fast and same(value, 1) and self.spot.values == tuple(range(size)):
+            for start in range(0, size, 8):
+                byte = cells.word(start >> 6) >> (start & 63) & 255
+                ones = ir.offset(_OCTETS.address(), byte * 8 * OUT.element.bytes)
+                ir.copy(OUT.address(first + start), ones, min(8, size - start) * OUT.element.bytes)
+            return
         with cells.each() as cell:
             OUT[first + self.spot[cell]] = value
 
@@ -52,7 +61,13 @@ class PlaneWriter:
 
     def pieces(self) -> None:
         cx, encoder, planes = self.cx, self.encoder, {}
-        for kind in cx.catalog.kinds_in(cx.places.spots[cx.places.board].holds):
+        kinds = cx.catalog.kinds_in(cx.places.spots[cx.places.board].holds)
+        if cx.fast and len(kinds) == 1 and kinds[0].component.owned:
+            for offset, seat in enumerate(encoder.seats):
+                cells = cx.store.cells_of((encoder.observer + offset) % cx.players)
+                self.fill(f"{self.board.name}.{seat}.{kinds[0].name}", cells)
+            return
+        for kind in kinds:
             owners = [f"{seat}." for seat in encoder.seats] if kind.component.owned else [""]
             planes[kind] = min(self.plane(f"{self.board.name}.{o}{kind.name}") for o in owners)
         first = ir.Table(planes.get(g.kind, 0) if g else 0 for g in cx.catalog.group_of)

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.search.kernels import inner_kernel
+from kibitz.search.kernels import inlined
 from kibitz.search.machine import next_random
 
 NONE = -1
@@ -124,12 +124,12 @@ def clear(forest: Forest, seeds: NDArray[np.uint64]) -> None:
     forest.totals.fill(0)
 
 
-@inner_kernel
+@inlined
 def _gumbel(tree: Any) -> Any:
     return -math.log(-math.log(((next_random(tree) >> 11) + 0.5) / 2**52))
 
 
-@inner_kernel
+@inlined
 def _softmax(scores: NDArray[np.float64], width: int) -> None:
     highest, total = -math.inf, 0.0
     for option in range(width):
@@ -141,7 +141,7 @@ def _softmax(scores: NDArray[np.float64], width: int) -> None:
         scores[option] /= total
 
 
-@inner_kernel
+@inlined
 def _highest(scores: NDArray[np.float64], width: int) -> int:
     best = 0
     for option in range(1, width):
@@ -150,7 +150,7 @@ def _highest(scores: NDArray[np.float64], width: int) -> int:
     return best
 
 
-@inner_kernel
+@inlined
 def find(forest: Forest, edge: int, key: int) -> int:
     child: int = forest.edges[edge].child
     while child != NONE and forest.nodes[child].key != key:
@@ -158,7 +158,7 @@ def find(forest: Forest, edge: int, key: int) -> int:
     return child
 
 
-@inner_kernel
+@inlined
 def expand(forest: Forest, at: int, key: int, seat: int, answers: NDArray[np.uint16]) -> None:
     """Makes the leaf of the lane `at`: a new node at the end of its path, to wait for `settle`."""
     lane = forest.lanes[at]
@@ -177,7 +177,7 @@ def expand(forest: Forest, at: int, key: int, seat: int, answers: NDArray[np.uin
     forest.used[1] += len(answers)
 
 
-@inner_kernel
+@inlined
 def settle(forest: Forest, at: int, logits: NDArray[np.float32], value: float) -> None:
     """Gives the lane's leaf its evaluation. A root also draws its noise."""
     lane, scores = forest.lanes[at], forest.scores
@@ -201,7 +201,7 @@ def settle(forest: Forest, at: int, logits: NDArray[np.float32], value: float) -
             edges[option].prior += _NOISE_SHARE * (scores[option] - edges[option].prior)
 
 
-@inner_kernel
+@inlined
 def _score(forest: Forest, node: Any) -> tuple[int, int]:
     """Fills `scores` with logit + sigma(Q), or PUCT's bounds. Gives all visits, and the most."""
     edges, visits, most, mass, weighted = forest.edges[node.first_edge :], 0, 0, 1e-30, 0.0
@@ -226,7 +226,7 @@ def _score(forest: Forest, node: Any) -> tuple[int, int]:
     return visits, most
 
 
-@inner_kernel
+@inlined
 def _survivor(forest: Forest, index: int, visits: int) -> int:
     """The best of the root's options that have had so many visits, by `scores` and the noise."""
     root, scores = forest.nodes[index], forest.scores
@@ -239,7 +239,7 @@ def _survivor(forest: Forest, index: int, visits: int) -> int:
     return best
 
 
-@inner_kernel
+@inlined
 def may_begin(forest: Forest, index: int) -> bool:
     """Whether the tree has a simulation to begin now. Halving waits for each sweep to end."""
     tree = forest.trees[index]
@@ -251,7 +251,7 @@ def may_begin(forest: Forest, index: int) -> bool:
     return bool(forest.puct or schedule[tree.begun] == schedule[tree.begun - 1])
 
 
-@inner_kernel
+@inlined
 def select(forest: Forest, at: int, below: int) -> int:
     """An edge of the node `below`, which is added to the path of the lane `at`."""
     lane, node, scores = forest.lanes[at], forest.nodes[below], forest.scores
@@ -276,7 +276,7 @@ def select(forest: Forest, at: int, below: int) -> int:
     return edge
 
 
-@inner_kernel
+@inlined
 def abandon(forest: Forest, at: int) -> None:
     """Takes back a simulation that has run into another's leaf."""
     lane = forest.lanes[at]
@@ -285,7 +285,7 @@ def abandon(forest: Forest, at: int) -> None:
     forest.trees[lane.tree].begun -= 1
 
 
-@inner_kernel
+@inlined
 def back_up(forest: Forest, at: int, values: NDArray[np.float64]) -> None:
     """Ends the lane's simulation. `values` is by seat."""
     lane = forest.lanes[at]
@@ -298,7 +298,7 @@ def back_up(forest: Forest, at: int, values: NDArray[np.float64]) -> None:
         forest.totals[lane.tree, option, seat] += values[seat]
 
 
-@inner_kernel
+@inlined
 def conclude(
     forest: Forest, index: int, policy: NDArray[np.float32], values: NDArray[np.float32]
 ) -> int:

@@ -27,7 +27,7 @@ from kibitz.search.forest import (
     select,
     settle,
 )
-from kibitz.search.kernels import entry_point, inner_kernel
+from kibitz.search.kernels import entry_point, inlined
 from kibitz.search.machine import call, int32_at, next_random, scramble
 from kibitz.search.stepping import Evaluator, Rules, States, copy_state, describe, result_of, row_at
 
@@ -46,7 +46,7 @@ class _Desk(NamedTuple):
     chance: NDArray[np.int64]  # the offset of each int32 in which a state counts shuffles or rolls
 
 
-@inner_kernel
+@inlined
 def _winner(rules: Rules, desk: _Desk, seat: int, width: int) -> int:
     """An option that wins at once and without luck, leaving its end in `trial`; or NONE."""
     state, trial = desk.state.ctypes.data, desk.trial.ctypes.data
@@ -65,7 +65,7 @@ def _winner(rules: Rules, desk: _Desk, seat: int, width: int) -> int:
     return NONE
 
 
-@inner_kernel
+@inlined
 def _descend(rules: Rules, forest: Forest, desk: _Desk, at: int) -> Any:
     """Plays the lane down to a new leaf, or to the game's end. Gives 0, a failure or _BLOCKED."""
     lane, state = forest.lanes[at], desk.state.ctypes.data
@@ -113,7 +113,7 @@ def _descend(rules: Rules, forest: Forest, desk: _Desk, at: int) -> Any:
         return 0
 
 
-@inner_kernel
+@inlined
 def _take_output(forest: Forest, desk: _Desk, at: int, outputs: NDArray[np.float32]) -> None:
     lane, players = forest.lanes[at], len(desk.values)
     asked = forest.edges[forest.nodes[lane.leaf].first_edge].seat

@@ -57,10 +57,10 @@ def kernel(function: Function) -> Function:
     return cast(Function, numba.njit(**_OPTIONS)(function))
 
 
-def inner_kernel(function: Function) -> Function:
-    """One that only other kernels call. Unpacking large tuples for Python is slow to compile."""
+def inlined(function: Function) -> Function:
+    """One that only kernels call. A real call would copy every field of its tuples."""
     options = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(Function, numba.njit(**options)(function))
+    return cast(Function, numba.njit(forceinline=True, **options)(function))
 
 
 def entry_point(function: Function) -> Function:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.engine.game import Game
-from kibitz.search.kernels import inner_kernel
+from kibitz.search.kernels import inlined
 from kibitz.search.machine import int64_at
 
 States = NDArray[np.int64]  # [state, word]
@@ -50,18 +50,18 @@ def as_states(blocks: Sequence[bytes]) -> States:
     return np.frombuffer(bytearray().join(blocks), np.int64).reshape(len(blocks), -1)
 
 
-@inner_kernel
+@inlined
 def row_at(array: NDArray[Any], row: int) -> Any:
     """Its address."""
     return np.int64(array.ctypes.data) + row * array.strides[0]
 
 
-@inner_kernel
+@inlined
 def copy_state(source: NDArray[np.int64], target: NDArray[np.int64]) -> None:
     for word in range(len(source)):
         target[word] = source[word]
 
 
-@inner_kernel
+@inlined
 def result_of(rules: Rules, state: int, seat: int) -> Any:
     return int64_at(state + rules.returns_at + 8 * seat) / rules.win_value

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.engine.game import Game
-from kibitz.search.kernels import entry_point, inner_kernel
+from kibitz.search.kernels import entry_point, inlined
 from kibitz.search.machine import call, int32_at, next_random
 from kibitz.search.stepping import Evaluator, Rules, States, describe, result_of, row_at
 
@@ -39,7 +39,7 @@ class _Desk(NamedTuple):
     features: NDArray[np.int32]  # [row, feature]
 
 
-@inner_kernel
+@inlined
 def _drawn(line: Any, legal: NDArray[np.uint16], logits: NDArray[np.float32]) -> Any:
     best, total = -np.inf, 0.0
     for option in range(line.width):
@@ -54,7 +54,7 @@ def _drawn(line: Any, legal: NDArray[np.uint16], logits: NDArray[np.float32]) ->
     return legal[line.width - 1]
 
 
-@inner_kernel
+@inlined
 def _advance(rules: Rules, line: Any, state: int, legal: NDArray[np.uint16]) -> Any:
     """Gives the line's answer and any forced ones, or ends it. Negative is a failure."""
     while True:
