@@ -191,14 +191,15 @@ def test_samples_that_never_vary(monkeypatch):
     assert "all alike" in failed()["sampling"]
 
 
-def tampering(monkeypatch, array, index, value):
+def tampering(monkeypatch, array, index, value, unless=None):
     """After each answer, one number in the state is overwritten."""
     honest = Native.answered
 
     def answered(native, *arguments):
         block, code, entries = honest(native, *arguments)
         block = bytearray(block)
-        native.read(block, array)[index] = value
+        if native.read(block, array)[index] != unless:
+            native.read(block, array)[index] = value
         return bytes(block), code, entries
 
     monkeypatch.setattr(Native, "answered", answered)
@@ -208,7 +209,8 @@ def test_knowledge_that_rules_out_the_truth(monkeypatch):
     cx = shelf("kuhn_poker")._cx
     first_hand = next(spot for spot in cx.places.hidden if spot.owner == 0)
     spectators_guess = cx.places.public * cx.store.size
-    tampering(monkeypatch, cx.knowledge.guesses, spectators_guess, first_hand.secret_bit)
+    # A shown card has no guess, and sampling relies on having one guess for each unknown card.
+    tampering(monkeypatch, cx.knowledge.guesses, spectators_guess, first_hand.secret_bit, unless=0)
     assert "a spectator's view rules out" in failed()["sampling"]
 
 
