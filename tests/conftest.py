@@ -1,8 +1,13 @@
+import io
 import logging
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
+import pytest
 from hypothesis import settings
+
+from kibitz.cli import main
 
 # Compiled games are shared between workers and runs, and kept out of the user's own cache.
 os.environ.setdefault("KIBITZ_CACHE", str(Path(__file__).parent.parent / ".pytest_cache/kibitz"))
@@ -12,3 +17,17 @@ logging.getLogger("kibitz.waiting").disabled = True
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def run(capsys, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+    def command(*arguments, typed=""):
+        monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+        with pytest.raises(SystemExit) as ending:
+            main(list(map(str, arguments)))
+        out, err = capsys.readouterr()
+        return SimpleNamespace(code=ending.value.code, out=out, err=err)
+
+    return command

@@ -1,13 +1,11 @@
-import io
 import json
 import subprocess
 import sys
-from types import SimpleNamespace
 
 import pytest
 
 import kibitz
-from kibitz.cli import main, options
+from kibitz.cli import options
 
 BOTS = ["--seat", "p1=random", "--seat", "p2=random"]
 STUCK = """
@@ -22,19 +20,10 @@ flow:
 
 
 @pytest.fixture
-def run(capsys, monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
+def run(run, tmp_path):
     (tmp_path / "stuck.grim").write_text(STUCK)
     (tmp_path / "broken.grim").write_text(STUCK.replace("total += 1", "totl += 1"))
-
-    def command(*arguments, typed=""):
-        monkeypatch.setattr("sys.stdin", io.StringIO(typed))
-        with pytest.raises(SystemExit) as ending:
-            main(list(arguments))
-        out, err = capsys.readouterr()
-        return SimpleNamespace(code=ending.value.code, out=out, err=err)
-
-    return command
+    return run
 
 
 def test_help_imports_nothing_heavy():

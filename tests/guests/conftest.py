@@ -1,11 +1,7 @@
-import io
 import itertools
 import textwrap
-from types import SimpleNamespace
 
 import pytest
-
-from kibitz.cli import main
 
 NIM = '''\
 """Take one or two stones. Whoever takes the last wins."""
@@ -57,17 +53,3 @@ def nim(tmp_path):
         return folder / "nim.py"
 
     return write
-
-
-@pytest.fixture
-def run(capsys, monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-
-    def command(*arguments, typed=""):
-        monkeypatch.setattr("sys.stdin", io.StringIO(typed))
-        with pytest.raises(SystemExit) as ending:
-            main(list(map(str, arguments)))
-        out, err = capsys.readouterr()
-        return SimpleNamespace(code=ending.value.code, out=out, err=err)
-
-    return command

@@ -1,12 +1,9 @@
 import functools
-import io
 import shutil
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
-from kibitz.cli import main
 from kibitz.engine.files import files_of
 from kibitz.playtest import checking, verdict
 from kibitz.studio import scaffold
@@ -35,20 +32,6 @@ def briefly(monkeypatch):
 
     monkeypatch.setattr(Design, "load", load)
     monkeypatch.setattr(verdict, "check", lambda games, *_: _report(tuple(games)))
-
-
-@pytest.fixture
-def run(capsys, monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-
-    def command(*arguments, typed=""):
-        monkeypatch.setattr("sys.stdin", io.StringIO(typed))
-        with pytest.raises(SystemExit) as ending:
-            main(list(map(str, arguments)))
-        out, err = capsys.readouterr()
-        return SimpleNamespace(code=ending.value.code, out=out, err=err)
-
-    return command
 
 
 @pytest.fixture(scope="session")
