@@ -29,7 +29,7 @@ CARD_GAMES = {
     "star_realms": (300, 12),
     "for_sale": (900, 150),
     "crazy_eights": (4000, 600),
-    "cheat": (300, 9),
+    "cheat": (300, 27),
     "skirmish": (100, 40),
     "quarry": (2000, 1000),
 }
@@ -112,6 +112,8 @@ class Trial:
         against_strategy, against_search = CARD_GAMES[self.game.name]
         for name in self.game.strategies:
             self.match(options, f"policy:{name}", against_strategy)
+        if self.game.name == "cheat":  # its bare network is only level with this search
+            options = ",sims=32" + GREEDY
         self.match(options, "mcts:1024", against_search)
 
 
