@@ -133,7 +133,7 @@ class _Convolutional(_Layers):
     def forward(self, inputs: Tensor) -> Tensor:
         width, count = self._width, len(inputs)
         summary = self._layer(0, inputs[:, self.loose_features])
-        turned = (inputs[:, self.turned] > 0).any(1).nonzero()[:, 0]
+        turned = (inputs[:, self.turned] > 0).any(1)
         signal = self._filtered(0, self._planes(inputs, turned))
         signal += self.cells.to(inputs.dtype).view(1, *self._shape, width).permute(0, 3, 1, 2)
         signal += summary[:, :width, None, None]
@@ -145,8 +145,7 @@ class _Convolutional(_Layers):
         active = signal.relu_()
         pooled = [self._mean(active), functional.max_pool2d(active, self._shape).flatten(1)]
         hidden = self._layer(-3, torch.cat(pooled, 1)) + summary[:, width:]
-        logits = self._layer(-2, active.permute(0, 2, 3, 1))
-        logits = logits.index_copy(0, turned, logits[turned].flip(1)).flatten(1)
+        logits = self._upright(self._layer(-2, active.permute(0, 2, 3, 1)), turned).flatten(1)
         outputs = torch.cat([logits, self._layer(-1, hidden.relu_())], 1)
         return outputs.gather(1, self.output_sources.expand(count, -1))
 
@@ -155,7 +154,13 @@ class _Convolutional(_Layers):
         columns = self.plane_features.flatten().expand(len(inputs), -1)
         padded = functional.pad(inputs, (0, 1)) if self._has_gaps else inputs
         planes = padded.gather(1, columns).view(len(inputs), *self._shape, -1)
-        return planes.index_copy_(0, turned, planes[turned].flip(1)).permute(0, 3, 1, 2)
+        return self._upright(planes, turned).permute(0, 3, 1, 2)
+
+    def _upright(self, boards: Tensor, turned: Tensor) -> Tensor:
+        """No shape depends on the data, so that a CUDA graph can capture it."""
+        if not len(self.turned):
+            return boards
+        return torch.where(turned[:, None, None, None], boards.flip(1), boards)
 
     def _filtered(self, depth: int, signal: Tensor) -> Tensor:
         weight = self.filters[depth].to(signal.dtype, memory_format=torch.channels_last)
