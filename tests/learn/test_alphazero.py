@@ -2,17 +2,19 @@ import dataclasses
 
 import numpy as np
 import pytest
+import torch
 
 import kibitz
 from kibitz.agents.agent import load_agent
 from kibitz.agents.encoders import make_encoder
 from kibitz.agents.files import save_agent
 from kibitz.learn import alphazero, methods
+from kibitz.learn.acting import Acting
 from kibitz.learn.bodies import Body
 from kibitz.learn.hardware import crew_of
-from kibitz.learn.replay import Replay
-from kibitz.learn.symmetries import find_symmetries
-from kibitz.search.guided import Findings
+from kibitz.learn.replay import Drawn, Replay
+from kibitz.learn.symmetries import Symmetry, find_symmetries
+from learning import lines_lost, step_of
 from support import random_states, shelf, written
 from tiny_games import CALL_THE_DIE, PENNIES
 
@@ -48,19 +50,6 @@ def taught(game, hardware, folder, rounds, **changes):
     return learner
 
 
-def lines_lost(seat, player):
-    """Of all the ways to play against it."""
-    states, lost = [seat.game.start(0)], 0
-    while states:
-        lost += sum(state.over and state.returns[player] < 0 for state in states)
-        own = [state for state in states if state.seat == player]
-        moves = seat.choose_many([state.view(player) for state in own])
-        theirs = [state for state in states if state.seat == 1 - player]
-        states = [state.answer(move.answers[0]) for state, move in zip(own, moves, strict=True)]
-        states += [state.answer(answer) for state in theirs for answer in state.answers()]
-    return lost
-
-
 def test_a_short_run_learns_tic_tac_toe(hardware, tmp_path):
     game = shelf("tic_tac_toe")
 
@@ -81,7 +70,8 @@ def test_the_acting_network_is_the_trained_one(puct, hardware, tmp_path):
     agent = load_agent(tmp_path, game)
     states = [s for seed in range(4) for s in random_states(game, seed, limit=4) if not s.over]
     features = agent.encoder.encode([s._block for s in states], [s.seat for s in states])
-    assert agent.outputs(features) == pytest.approx(learner.evaluate(features), abs=1e-4)
+    acting = Acting(learner.network, hardware)
+    assert agent.outputs(features) == pytest.approx(acting(features), abs=1e-4)
     assert agent.outputs(features).std(0).min() > 1e-3
 
     views, spec = [state.view(state.seat) for state in states], f"agent:{tmp_path},sims=8"
@@ -90,16 +80,27 @@ def test_the_acting_network_is_the_trained_one(puct, hardware, tmp_path):
 
 
 def test_value_targets_stop_at_a_games_end_and_are_counted_from_the_actor():
-    replay = Replay(1, 1, features=1, answers=1, players=3)
-    for step, (searched, ended) in enumerate([([0.4, 0, 0], False), ([0] * 3, True), ([1] * 3, 0)]):
-        found = Findings(None, np.ones((1, 1)), np.array([searched]), np.array([[step]]))
-        replay.add(found, np.array([step]), np.array([ended]), np.array([[1, -1, 0]]))
-    replay.judge(0.5)
-    drawn = replay.draw(600, [None], np.random.default_rng(0))
-    steps = drawn.features[:, 0].astype(int)
+    replay = Replay(1, 1, [Symmetry([0], [0])])
+    for at, (searched, ended) in enumerate([([0.4, 0, 0], False), ([0] * 3, True), ([1] * 3, 0)]):
+        replay.add(step_of([at], [1], searched, seat=at, ended=ended, returns=[1, -1, 0]), 0.5)
+    drawn = replay.examples(replay.draw(600, np.random.default_rng(0)))
+    steps = drawn.features[:, 0].numpy()
     expected = np.array([[0.45, -0.25, 0], [-0.5, 0, 0.5], [1, 1, 1]])
-    assert drawn.values == pytest.approx(expected[steps])
+    assert drawn.values.numpy() == pytest.approx(expected[steps])
     assert np.bincount(steps) == pytest.approx([200] * 3, abs=40)
+
+
+@pytest.mark.parametrize("priorities", [False, True])
+def test_priorities_draw_misjudged_positions_more_often_and_weigh_them_less(priorities):
+    replay = Replay(1, 1, [Symmetry([0], [0])], priorities=priorities)
+    for at in range(2):
+        replay.add(step_of([at], [1], [0]), 0.5)
+    replay.note_errors(Drawn(torch.arange(2), None), torch.tensor([0.99, 0.09]))
+    drawn = replay.draw(4000, np.random.default_rng(0))
+    odds = 10**0.6 if priorities else 1
+    assert (drawn.rows == 0).float().mean() == pytest.approx(odds / (1 + odds), abs=0.03)
+    first, second = (drawn.weights[drawn.rows == row][0] for row in range(2))
+    assert second / first == pytest.approx(odds**0.4)
 
 
 @pytest.mark.parametrize(
@@ -117,12 +118,11 @@ def test_only_the_symmetries_of_the_rules_are_found(make, count):
 def test_a_turned_position_keeps_its_policy_on_its_empty_cells():
     game = shelf("tic_tac_toe")
     encoder, state = make_encoder("rules", game), game.start(0).play("b1").play("a1")
-    policy = np.array([[-1, -1, 1, 0, 0, 0, 0, 0, 0]])
-    found = Findings(None, policy, np.zeros((1, 2)), encoder.encode([state._block], [0]))
-    replay = Replay(1, 1, features=len(encoder.features), answers=9, players=2)
-    replay.add(found, np.array([0]), np.array([False]), np.zeros((1, 2)))
-    drawn = replay.draw(8, find_symmetries(encoder), np.random.default_rng(0))
-    assert len(np.unique(drawn.features, axis=0)) == 8
+    replay = Replay(1, 1, find_symmetries(encoder))
+    features = encoder.encode([state._block], [0])[0].tolist()
+    replay.add(step_of(features, [-1, -1, 1, 0, 0, 0, 0, 0, 0], [0, 0]), 0.5)
+    drawn = replay.examples(replay.draw(8, np.random.default_rng(0)))
+    assert len(drawn.features.unique(dim=0)) == 8
     assert ((drawn.features[:, :9] + drawn.features[:, 9:18] > 0) == (drawn.policies < 0)).all()
 
 

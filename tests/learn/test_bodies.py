@@ -164,7 +164,7 @@ def test_the_primer_values_a_position_by_how_random_play_ends(hardware):
     with crew_of(hardware) as crew:
         learner = alphazero.AlphaZero(game, hardware, crew, 1, alphazero.FOR_CONV, body=CONV)
         learner.begin(None)
-    draws = [tuple(map(np.copy, learner.shares[0].table.random_values())) for _ in range(20)]
+    draws = [tuple(map(np.copy, learner.shares[0].actor.table.random_values())) for _ in range(20)]
     features, values = map(np.concatenate, zip(*draws, strict=True))
     planted = features[:, :25].any(1)
     marking = 2 * (80 / 25) / 24 - 1  # the flag has 3.2 neighbours on average

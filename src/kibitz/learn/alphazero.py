@@ -7,30 +7,26 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 
 from kibitz.agents.encoders import Encoder, make_encoder
 from kibitz.agents.files import Tensors
-from kibitz.agents.inference import Floats
 from kibitz.agents.network import make_network
-from kibitz.agents.refitting import INPUT_LIMIT
 from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
+from kibitz.learn.acting import inputs_of
+from kibitz.learn.actors import Actor, Recipe, ThreadActor
 from kibitz.learn.adam import Adam
 from kibitz.learn.bodies import SIZES, Body, describe
 from kibitz.learn.hardware import Crew, Hardware
 from kibitz.learn.learner import Lesson
-from kibitz.learn.replay import Examples, Replay
-from kibitz.learn.selfplay import SelfPlay, standardise
+from kibitz.learn.replay import Drawn, Examples, Replay
+from kibitz.learn.selfplay import standardise
 from kibitz.learn.symmetries import find_symmetries
 from kibitz.search.forest import VALUE_SCALE
-from kibitz.search.guided import GuidedSearch
 from kibitz.seats.base import mix
 
 _IMPOSSIBLE = -1e9  # a logit
-_RANDOM_STEPS = 16  # of every game, to scale the inputs
-_ROWS = 16  # batches are padded to a multiple, since PyTorch compiles a kernel for each new size
 _PRIMER_UPDATES = 4  # in a round
 
 
@@ -47,6 +43,7 @@ class Settings:
     positions: int = 300_000  # kept for replay
     memory: int = 1_200_000_000  # bytes for those positions; a big game keeps fewer
     reuse: float = 5.0  # times that a position is learned from, on average
+    priorities: bool = False  # draw the positions that were judged worst more often
     minibatch: int = 512
     rate: tuple[float, float] = (2e-3, 4e-5)  # falls linearly over the budget
     betas: tuple[float, float] = (0.9, 0.99)
@@ -78,13 +75,17 @@ def settings_for(body: Body, *, puct: bool, leaves: int = 1) -> Settings:
 class Share:
     """One thread's."""
 
-    table: SelfPlay
-    search: GuidedSearch
+    actor: Actor
     replay: Replay
     generator: np.random.Generator
 
 
 class AlphaZero:
+    """Its subclasses change the network and its errors, and keep the loop."""
+
+    gauges: tuple[str, ...] = ("policy loss", "value error")  # what `errors` gives
+    unroll = 0  # the steps after a position that are learned with it
+
     def __init__(
         self,
         game: Game,
@@ -97,51 +98,55 @@ class AlphaZero:
         opponent: str | None = None,
         body: Body = BODY,
     ) -> None:
-        if game.has_secrets:
-            raise KibitzError(
-                f"alphazero cannot learn {game.name}: some things are hidden, and its search "
-                "would plan with what a seat cannot know; use --learner ppo"
-            )
-        if opponent is not None:
-            raise KibitzError("alphazero learns only by self-play; --opponent needs --learner ppo")
         self.settings, self._crew, self._hardware = settings, crew, hardware
+        self._check(game)
+        if opponent is not None:
+            raise KibitzError(
+                f"{self.name} learns only by self-play; --opponent needs --learner ppo"
+            )
         self._encoder = encoder or make_encoder("rules", game)
-        name = "alphazero-puct" if settings.puct else "alphazero"
-        self.description = describe(name, self._encoder, body)
+        self.description = describe(self.name, self._encoder, body)
         self.network = make_network(self.description, mix(seed)).to(hardware.device)
-        self._adam = Adam(self.network.parameters(), settings.betas, settings.decay)
+        self._adam = Adam(self._parameters(seed), settings.betas, settings.decay)
         games = min(settings.games // settings.leaves, game._native.most_games)
-        self._games = max(1, games // hardware.threads)
-        self._opening = min(settings.opening, int(0.9 * game.playouts(32).mean_answers))
+        self.recipe = Recipe(
+            games=max(1, games // hardware.threads),
+            simulations=settings.simulations,
+            puct=settings.puct,
+            leaves=settings.leaves,
+            value_scale=settings.value_scale,
+            opening=min(settings.opening, int(0.9 * game.playouts(32).mean_answers)),
+            imagined=self.unroll > 0,
+        )
         self.symmetries = find_symmetries(self._encoder)
         self.shares = [self._share(mix(seed, thread)) for thread in range(hardware.threads)]
 
+    @property
+    def name(self) -> str:
+        return "alphazero-puct" if self.settings.puct else "alphazero"
+
+    def _check(self, game: Game) -> None:
+        if game.has_secrets:
+            raise KibitzError(
+                f"{self.name} cannot learn {game.name}: some things are hidden, and its search "
+                "would plan with what a seat cannot know; use --learner ppo"
+            )
+
+    def _parameters(self, seed: int) -> list[Tensor]:
+        return list(self.network.parameters())
+
     def _share(self, seed: int) -> Share:
-        settings, encoder, games = self.settings, self._encoder, self._games
-        game, features = encoder.game, len(encoder.features)
-        answers = len(game.answer_names)
-        positions = min(settings.positions, settings.memory // (4 * (features + answers)))
-        steps = positions // (games * self._hardware.threads)
+        settings, encoder, games = self.settings, self._encoder, self.recipe.games
+        each = 4 * (len(encoder.features) + len(encoder.game.answer_names))
+        steps = min(settings.positions, settings.memory // each) // (games * self._hardware.threads)
         return Share(
-            SelfPlay(encoder, self._hardware, games=games, steps=_RANDOM_STEPS, seed=seed),
-            GuidedSearch(
-                game,
-                encoder.address,
-                features,
-                roots=games,
-                simulations=settings.simulations,
-                puct=settings.puct,
-                leaves=settings.leaves,
-                value_scale=settings.value_scale,
-            ),
-            Replay(steps, games, features=features, answers=answers, players=game.players),
+            ThreadActor(encoder, self._hardware, self.recipe, seed),
+            Replay(steps, games, self.symmetries, priorities=settings.priorities),
             np.random.default_rng(mix(seed)),
         )
 
     def begin(self, saved: Tensors | None) -> None:
-        tables = [share.table for share in self.shares]
-        self._crew.map(SelfPlay.scatter, tables)
-        moments = np.mean(self._crew.map(SelfPlay.random_moments, tables), axis=0)
+        moments = np.mean(self._crew.map(lambda share: share.actor.begin(), self.shares), axis=0)
         standardise(self.network, moments, self._encoder.unit)
         self._is_primed = saved is not None  # the primer would undo what has been learned
         if saved is not None:
@@ -149,18 +154,26 @@ class AlphaZero:
             self._adam.restore(saved)
 
     def improve(self, progress: float) -> Lesson:
-        settings, threads = self.settings, len(self.shares)
+        settings = self.settings
         rate = settings.rate[0] + progress * (settings.rate[1] - settings.rate[0])
         if progress < settings.primer and not self._is_primed:
             _, value = self._learn(self._primer_errors, _PRIMER_UPDATES, rate)
             return Lesson(0, 0, 0, {"value error in random play": value})
 
-        self._crew.map(self._play, self.shares)
-        decisions = settings.steps * settings.leaves * self._games * threads
+        decisions = sum(self._crew.map(lambda share: self._play(share, progress), self.shares))
         updates = max(1, round(decisions * settings.reuse / settings.minibatch))
-        policy, value = self._learn(self._replay_errors, updates, rate)
-        games, cut_off = np.sum([share.table.take_totals() for share in self.shares], 0).tolist()
-        return Lesson(decisions, games, cut_off, {"policy loss": policy, "value error": value})
+        errors = self._learn(self._replay_errors, updates, rate)
+        totals = [share.actor.take_totals() for share in self.shares]
+        games, cut_off = np.sum(totals, 0).tolist()
+        return Lesson(decisions, games, cut_off, dict(zip(self.gauges, errors, strict=True)))
+
+    def _play(self, share: Share, progress: float) -> int:
+        """Counts the decisions."""
+        settings, replay = self.settings, share.replay
+        steps = max(settings.steps * settings.leaves, self.unroll + 1 - replay.written)
+        for step in share.actor.play(self.network, steps):
+            replay.add(step, settings.trace)
+        return steps * replay.games
 
     def _learn(
         self, errors_of: Callable[[Share], Tensor], updates: int, rate: float
@@ -171,7 +184,10 @@ class AlphaZero:
             errors = errors_of(share)
             return self._adam.gradient(errors.sum()), errors.detach()
 
-        totals, threads = torch.zeros(2, device=self._hardware.device), len(self.shares)
+        totals, threads = (
+            torch.zeros(len(self.gauges), device=self._hardware.device),
+            len(self.shares),
+        )
         self.network.train()
         for _ in range(updates):
             gradients, errors = zip(*self._crew.map(learn_from, self.shares), strict=True)
@@ -184,46 +200,30 @@ class AlphaZero:
 
     def _replay_errors(self, share: Share) -> Tensor:
         count = max(1, self.settings.minibatch // len(self.shares))
-        return self.errors(share.replay.draw(count, self.symmetries, share.generator))
+        drawn = share.replay.draw(count, share.generator, self.unroll)
+        errors, misjudged = self._errors_at(share, drawn)
+        share.replay.note_errors(drawn, misjudged)
+        return errors
+
+    def _errors_at(self, share: Share, drawn: Drawn) -> tuple[Tensor, Tensor]:
+        return self.errors(share.replay.examples(drawn))
 
     def _primer_errors(self, share: Share) -> Tensor:
         """The policy is held uniform meanwhile."""
-        features, values = share.table.random_values()
+        features, values = share.actor.random_values()
         answers = len(self.description.answers)
-        uniform = np.full((len(values), answers), 1 / answers, np.float32)
-        return self.errors(Examples(features.astype(np.float32), uniform, values))
+        uniform = values.new_full((len(values), answers), 1 / answers)
+        return self.errors(Examples(features, uniform, values, values.new_ones(len(values))))[0]
 
-    def _play(self, share: Share) -> None:
-        table = share.table
-        for _ in range(self.settings.steps * self.settings.leaves):
-            seeds = share.generator.integers(2**64, size=self._games, dtype=np.uint64)
-            found = share.search.run(table.games.states.view(np.int64), seeds, self.evaluate)
-            share.replay.add(found, *table.give(found.answers, self._opening))
-            share.replay.judge(self.settings.trace)
-
-    @torch.no_grad()
-    def evaluate(self, features: NDArray[np.int32]) -> Floats:
-        """The search asks the very network that is being trained."""
-        rows = len(features)
-        if spare := -rows % _ROWS:
-            features = np.concatenate([features, np.zeros((spare, features.shape[1]), np.int32)])
-        return self._outputs(features)[:rows].cpu().numpy()
-
-    def _outputs(self, features: NDArray[np.generic]) -> Tensor:
-        network, hardware = self.network, self._hardware
-        inputs = torch.from_numpy(features).to(hardware.device, torch.float32) - network.mean
-        inputs = inputs.mul_(network.scale).clamp_(-INPUT_LIMIT, INPUT_LIMIT)
-        outputs: Tensor = network(inputs.to(hardware.dtype))
-        return outputs.float()
-
-    def errors(self, examples: Examples) -> Tensor:
-        """The policy's cross-entropy over legal answers, and the value's squared error."""
-        outputs, players = self._outputs(examples.features), self.description.players
-        policies = torch.from_numpy(examples.policies).to(outputs.device)
-        values = torch.from_numpy(examples.values).to(outputs.device)
-        logits = outputs[:, :-players].masked_fill(policies < 0, _IMPOSSIBLE)
-        surprise = -(policies.clamp(min=0) * logits.log_softmax(1)).sum(1).mean()
-        return torch.stack([surprise, (outputs[:, -players:] - values).square().mean()])
+    def errors(self, examples: Examples) -> tuple[Tensor, Tensor]:
+        """The policy's cross-entropy and the value's squared error; and each value's distance."""
+        inputs = inputs_of(self.network, examples.features, self._hardware.dtype)
+        outputs, players = self.network(inputs).float(), self.description.players
+        logits = outputs[:, :-players].masked_fill(examples.policies < 0, _IMPOSSIBLE)
+        surprise = -(examples.policies.clamp(min=0) * logits.log_softmax(1)).sum(1)
+        misjudged = (outputs[:, -players:] - examples.values).square().mean(1)
+        errors = (torch.stack([surprise, misjudged]) * examples.weights).mean(1)
+        return errors, misjudged.detach().sqrt()
 
     def weights(self) -> Tensors:
         return self.network.weights()

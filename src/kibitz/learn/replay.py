@@ -1,73 +1,123 @@
-"""The latest searched positions of one thread's games, to be drawn uniformly."""
+"""The latest searched positions of one actor's games, on the device that learns from them."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+import torch
+from torch import Tensor
 
-from kibitz.agents.inference import Floats
+from kibitz.learn.actors import Step
 from kibitz.learn.symmetries import Symmetry
-from kibitz.search.guided import Findings
 
-_REACH = 16  # steps back that a new value is carried; lambda has all but vanished by then
+REACH = 16  # steps back that a new value is carried; lambda has all but vanished by then
 _NEWEST_SHARE = 0.3  # of all positions so far: early ones go stale while the ring is still filling
+_SHARPNESS, _CORRECTION = 0.6, 0.4  # the alpha and beta of prioritised replay
+_LEAST_ERROR, _FIRST_ERROR = 0.01, 1.0
 
 
-@dataclass(frozen=True)
-class Examples:
-    features: Floats  # [position, feature]
-    policies: Floats  # [position, answer]; negative where it is illegal
-    values: Floats  # [position, seat], counted from the actor
+class Examples(NamedTuple):
+    features: Tensor  # [position, feature]
+    policies: Tensor  # [position, answer]; negative where it is illegal
+    values: Tensor  # [position, seat], counted from the actor
+    weights: Tensor  # [position]: they make up for priorities, and are 1 without them
+
+
+class Drawn(NamedTuple):
+    rows: Tensor  # [position]
+    weights: Tensor
 
 
 class Replay:
-    """A ring by [step, game]. A position can be learned from before its game has ended."""
+    """A ring by [step, game], kept flat. A position can be learned from before its game ends."""
 
     def __init__(
-        self, steps: int, games: int, *, features: int, answers: int, players: int
+        self, steps: int, games: int, symmetries: Sequence[Symmetry], *, priorities: bool = False
     ) -> None:
-        self._steps, self._games, self._written = max(steps, _REACH), games, 0
-        grid = (self._steps, games)
-        self._features = np.zeros((*grid, features), np.float32)
-        self._policies = np.zeros((*grid, answers), np.float32)
-        self._seats = np.zeros(grid, np.int8)
-        self._ended = np.zeros((*grid, 1), np.bool_)
-        self._searched, self._returns, self._targets = np.zeros((3, *grid, players), np.float32)
+        self.steps, self.games, self.written = max(steps, 2 * REACH), games, 0
+        self._symmetries, self._is_prioritised = symmetries, priorities
 
-    def add(
-        self, found: Findings, seats: NDArray[np.int32], ended: NDArray[np.bool_], returns: Floats
-    ) -> None:
-        """One position of every game. `returns` count only where the answer ended the game."""
-        step = self._written % self._steps
-        self._features[step], self._policies[step] = found.features, found.policies
-        self._seats[step], self._searched[step] = seats, found.values
-        self._ended[step, :, 0], self._returns[step] = ended, returns
-        self._written += 1
+    def _allocate(self, like: Step) -> None:
+        """Pages that are never written to cost nothing."""
+        size, device = self.steps * self.games, like.values.device
+        self.kept = Step(*(each.new_empty((size, *each.shape[1:])) for each in like))
+        self.targets = torch.empty_like(self.kept.values)
+        self._priorities = torch.zeros(size, device=device)
+        self._feature_orders, self.answer_orders = (
+            torch.tensor(
+                np.array([getattr(each, part) for each in self._symmetries]), device=device
+            )
+            for part in ("features", "answers")
+        )
 
-    def judge(self, trace: float) -> None:
-        """Lambda-returns over the search's values. Nothing is hidden, so any seat's will serve."""
-        later = self._searched[(self._written - 1) % self._steps]
-        for written in reversed(range(max(0, self._written - _REACH), self._written)):
-            step = written % self._steps
-            later = np.where(self._ended[step], self._returns[step], later)
-            self._targets[step] = (1 - trace) * self._searched[step] + trace * later
-            later = self._targets[step]
+    def _rows(self, written: int) -> slice:
+        first = written % self.steps * self.games
+        return slice(first, first + self.games)
 
-    def draw(
-        self, count: int, symmetries: Sequence[Symmetry], generator: np.random.Generator
-    ) -> Examples:
-        """Each symmetry turns an equal part of them."""
-        kept = min(self._written, self._steps, _REACH + int(_NEWEST_SHARE * self._written))
-        steps = (self._written - 1 - generator.integers(kept, size=count)) % self._steps
-        rows = steps, generator.integers(self._games, size=count)
-        features, policies = self._features[rows], self._policies[rows]
-        for index, symmetry in enumerate(symmetries[1:], 1):
-            part = slice(index, None, len(symmetries))
-            features[part] = features[part][:, symmetry.features]
-            policies[part] = policies[part][:, symmetry.answers]
-        players = self._targets.shape[2]
-        seats = (self._seats[rows][:, None] + np.arange(players)) % players
-        return Examples(features, policies, np.take_along_axis(self._targets[rows], seats, 1))
+    def add(self, step: Step, trace: float) -> None:
+        """Updates the lambda-returns. Nothing is hidden, so any seat's search values will serve."""
+        if not self.written:
+            self._allocate(step)
+        for kept, new in zip(self.kept, step, strict=True):
+            kept[self._rows(self.written)] = new
+        self._priorities[self._rows(self.written)] = _FIRST_ERROR
+        self.written, later = self.written + 1, step.values
+        for written in reversed(range(max(0, self.written - REACH), self.written)):
+            rows = self._rows(written)
+            later = torch.where(self.kept.ended[rows, None], self.kept.returns[rows], later)
+            self.targets[rows] = later = self.kept.values[rows].lerp(later, trace)
+
+    @property
+    def depth(self) -> int:
+        """How many of the latest steps are drawn from."""
+        return min(self.written, self.steps, REACH + int(_NEWEST_SHARE * self.written))
+
+    def rows_at(self, ages: Tensor, games: Tensor) -> Tensor:
+        """The latest step is of age 0."""
+        return (self.written - 1 - ages) % self.steps * self.games + games
+
+    def draw(self, count: int, generator: np.random.Generator, followed_by: int = 0) -> Drawn:
+        """Positions that have at least so many steps after them."""
+        device, first, last = self.targets.device, followed_by * self.games, self.depth * self.games
+        if not self._is_prioritised:
+            places = torch.from_numpy(generator.integers(first, last, count)).to(device)
+            rows = self.rows_at(places // self.games, places % self.games)
+            return Drawn(rows, torch.ones(count, device=device))
+        ages = torch.arange(followed_by, self.depth, device=device)[:, None]
+        rows = self.rows_at(ages, torch.arange(self.games, device=device)).flatten()
+        priorities = self._priorities[rows]
+        running = priorities.cumsum(0, dtype=torch.float64)
+        points = torch.from_numpy(generator.random(count)).to(device) * running[-1]
+        chosen = torch.searchsorted(running, points)
+        weights = priorities[chosen] ** -_CORRECTION
+        return Drawn(rows[chosen], weights / weights.mean())
+
+    def note_errors(self, drawn: Drawn, errors: Tensor) -> None:
+        """Of their values. The worse a position was judged, the sooner it is drawn again."""
+        if self._is_prioritised:
+            self._priorities[drawn.rows] = (errors + _LEAST_ERROR) ** _SHARPNESS
+
+    def symmetry_of(self, count: int) -> Tensor:
+        """Each turns an equal part of a draw."""
+        return torch.arange(count, device=self.targets.device) % len(self._symmetries)
+
+    def examples(self, drawn: Drawn, symmetries: Tensor | None = None) -> Examples:
+        rows, kept = drawn.rows, self.kept
+        features, policies = (
+            kept.features.index_select(0, rows),
+            kept.policies.index_select(0, rows),
+        )
+        if len(self._symmetries) > 1:
+            turns = self.symmetry_of(len(rows)) if symmetries is None else symmetries
+            features = features.gather(1, self._feature_orders.index_select(0, turns))
+            policies = policies.gather(1, self.answer_orders.index_select(0, turns))
+        values = counted_from(self.targets.index_select(0, rows), kept.seats[rows])
+        return Examples(features, policies, values, drawn.weights)
+
+
+def counted_from(by_seat: Tensor, seats: Tensor) -> Tensor:
+    players = by_seat.shape[-1]
+    turns = torch.arange(players, device=by_seat.device)
+    return by_seat.gather(-1, (seats[..., None] + turns) % players)

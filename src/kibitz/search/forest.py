@@ -22,13 +22,16 @@ from kibitz.search.machine import next_random
 NONE = -1
 CONSIDERED = 16  # answers that sequential halving starts with
 _VISIT_OFFSET, VALUE_SCALE = 50.0, 0.1  # Gumbel's sigma, on returns from -1 to 1
-_EXPLORATION, _NOISE_SHARE = 2.0, 0.25  # PUCT's
+_EXPLORATION, _NOISE_SHARE = 2.0, 0.25  # PUCT's, on returns from -1 to 1
+_MIN_MAX_EXPLORATION = 1.25  # on values rescaled to run from 0 to 1
+_LEAST_SPAN = 0.05  # or rescaling would blow the noise in a level position up into a preference
 
 TREE = np.dtype(
     [
         ("generator", "u8"),
         *((count, "i8") for count in ("begun", "waiting")),  # simulations
         *((index, "i8") for index in ("planted", "winner")),  # each may be NONE
+        *((bound, "f8") for bound in ("lowest", "highest")),  # of its edges' mean values so far
     ],
     align=True,
 )
@@ -66,6 +69,7 @@ class Forest(NamedTuple):
     temperature: float  # scales the noise
     value_scale: float  # how far a searched value can overrule the policy
     puct: bool
+    min_max: bool  # PUCT rescales values by each tree's own bounds, as MuZero does
 
 
 def new_forest(
@@ -78,6 +82,7 @@ def new_forest(
     puct: bool,
     leaves: int = 1,
     value_scale: float = VALUE_SCALE,
+    min_max: bool = False,
 ) -> Forest:
     nodes, lanes = trees * (simulations + 1), np.zeros(trees * leaves, LANE)
     lanes["tree"] = np.arange(len(lanes)) // leaves
@@ -95,6 +100,7 @@ def new_forest(
         temperature=float(temperature),
         value_scale=float(value_scale),
         puct=puct,
+        min_max=min_max,
     )
 
 
@@ -117,7 +123,7 @@ def halving(considered: int, simulations: int) -> list[int]:
 
 
 def clear(forest: Forest, seeds: NDArray[np.uint64]) -> None:
-    forest.trees[:] = (0, 0, 0, NONE, NONE)
+    forest.trees[:] = (0, 0, 0, NONE, NONE, math.inf, -math.inf)
     forest.lanes["leaf"] = NONE
     forest.trees["generator"][: len(seeds)] = seeds
     forest.used[:] = len(seeds), 0
@@ -202,7 +208,7 @@ def settle(forest: Forest, at: int, logits: NDArray[np.float32], value: float) -
 
 
 @inlined
-def _score(forest: Forest, node: Any) -> tuple[int, int]:
+def _score(forest: Forest, tree: Any, node: Any) -> tuple[int, int]:
     """Fills `scores` with logit + sigma(Q), or PUCT's bounds. Gives all visits, and the most."""
     edges, visits, most, mass, weighted = forest.edges[node.first_edge :], 0, 0, 1e-30, 0.0
     for option in range(node.width):
@@ -212,6 +218,9 @@ def _score(forest: Forest, node: Any) -> tuple[int, int]:
             mass += edge.prior
             weighted += edge.prior * edge.total / edge.visits
     mixed = (node.value + visits * weighted / mass) / (1 + visits)
+    exploration = _EXPLORATION
+    if forest.min_max:  # widening the bonus by the span ranks as dividing the values by it would
+        exploration = _MIN_MAX_EXPLORATION * max(tree.highest - tree.lowest, _LEAST_SPAN)
     for option in range(node.width):
         edge = edges[option]
         value = edge.total / edge.visits if edge.visits else mixed
@@ -219,7 +228,7 @@ def _score(forest: Forest, node: Any) -> tuple[int, int]:
             tried = edge.visits + edge.pending
             if edge.pending:
                 value = (value * edge.visits - edge.pending) / tried
-            score = value + _EXPLORATION * edge.prior * math.sqrt(visits + 1) / (1 + tried)
+            score = value + exploration * edge.prior * math.sqrt(visits + 1) / (1 + tried)
         else:
             score = edge.logit + (_VISIT_OFFSET + most) * forest.value_scale * value
         forest.scores[option] = score
@@ -255,7 +264,8 @@ def may_begin(forest: Forest, index: int) -> bool:
 def select(forest: Forest, at: int, below: int) -> int:
     """An edge of the node `below`, which is added to the path of the lane `at`."""
     lane, node, scores = forest.lanes[at], forest.nodes[below], forest.scores
-    tree, (visits, _) = forest.trees[lane.tree], _score(forest, node)
+    tree = forest.trees[lane.tree]
+    visits, _ = _score(forest, tree, node)
     if lane.depth == 0 and tree.winner != NONE:
         option = tree.winner
     elif forest.puct:
@@ -293,6 +303,9 @@ def back_up(forest: Forest, at: int, values: NDArray[np.float64]) -> None:
         edge = forest.edges[forest.paths[at, step]]
         edge.visits, edge.pending = edge.visits + 1, edge.pending - 1
         edge.total += values[edge.seat]
+        if forest.min_max:
+            tree, mean = forest.trees[lane.tree], edge.total / edge.visits
+            tree.lowest, tree.highest = min(tree.lowest, mean), max(tree.highest, mean)
     option = forest.paths[at, 0] - forest.nodes[lane.tree].first_edge
     for seat in range(len(values)):
         forest.totals[lane.tree, option, seat] += values[seat]
@@ -305,7 +318,7 @@ def conclude(
     """The answer to give. Writes the improved policy by answer, and adds up the value by seat."""
     tree, root, scores = forest.trees[index], forest.nodes[index], forest.scores
     edges = forest.edges[root.first_edge :]
-    visits, most = _score(forest, root)
+    visits, most = _score(forest, tree, root)
     if forest.puct or tree.winner != NONE:
         for option in range(root.width):
             noise = forest.temperature * _gumbel(tree)

@@ -6,7 +6,6 @@ is asked about the waiting leaves of all the trees at once.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,12 +14,12 @@ from numpy.typing import NDArray
 from kibitz.engine.game import Game
 from kibitz.engine.guests.game import GuestGame
 from kibitz.search import forest as trees
+from kibitz.search.findings import Findings, findings, tried
 from kibitz.search.forest import (
     NONE,
     Forest,
     abandon,
     back_up,
-    conclude,
     expand,
     find,
     may_begin,
@@ -31,7 +30,6 @@ from kibitz.search.kernels import entry_point, inlined
 from kibitz.search.machine import call, int32_at, next_random, scramble
 from kibitz.search.stepping import Evaluator, Rules, States, copy_state, describe, result_of, row_at
 
-ILLEGAL = -1.0  # in a policy
 _BLOCKED = 1
 _GAMES_TO_FIND_ENDINGS, _ANSWERS_TO_FIND_ENDINGS = 1000, 100_000
 
@@ -161,25 +159,6 @@ def _grow(
     return rows
 
 
-@dataclass(frozen=True)
-class Findings:
-    answers: NDArray[np.int64]  # [root]
-    policies: NDArray[np.float32]  # [root, answer]: improved by the search, or ILLEGAL
-    values: NDArray[np.float32]  # [root, seat]
-    features: NDArray[np.int32]  # [root, feature]
-
-
-@entry_point
-def _conclude(
-    forest: Forest,
-    answers: NDArray[np.int64],
-    policies: NDArray[np.float32],
-    values: NDArray[np.float32],
-) -> None:
-    for index in range(len(answers)):
-        answers[index] = conclude(forest, index, policies[index], values[index])
-
-
 class GuidedSearch:
     """It owns its arrays, so each thread needs its own."""
 
@@ -226,23 +205,13 @@ class GuidedSearch:
         forest, desk, count = self._forest, self._desk, len(roots)
         trees.clear(forest, seeds)
         rows = self._leaves(roots, np.zeros((0, 0), np.float32))
-        found = Findings(
-            answers=np.zeros(count, np.int64),
-            policies=np.full((count, self._answers), ILLEGAL, np.float32),
-            values=np.zeros((count, len(desk.values)), np.float32),
-            features=desk.features[:count].copy(),
-        )
+        features = desk.features[:count].copy()
         while rows:
             rows = self._leaves(roots, evaluate(desk.features[:rows]))
-        _conclude(forest, found.answers, found.policies, found.values)
-        return found
+        return findings(forest, features, self._answers)
 
     def tried(self, root: int) -> list[tuple[int, int, float]]:
-        """After `run`: each answer that was tried at a root, its visits, and its mean value."""
-        node = self._forest.nodes[root]
-        edges = self._forest.edges[node["first_edge"] :][: node["width"]]
-        rows = edges[["answer", "visits", "total"]].tolist()
-        return [(answer, visits, total / visits) for answer, visits, total in rows if visits]
+        return tried(self._forest, root)
 
     def _leaves(self, roots: States, outputs: NDArray[np.float32]) -> int:
         with self._native.running():

@@ -1,0 +1,101 @@
+"""Self-play by search: a batch of games, a tree for each, and the decisions that come of them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from kibitz.agents.encoders import Encoder
+from kibitz.agents.network import Network
+from kibitz.learn.acting import Acting
+from kibitz.learn.hardware import Hardware
+from kibitz.learn.selfplay import SelfPlay
+from kibitz.search.guided import GuidedSearch
+
+RANDOM_STEPS = 16  # of every game, to scale the inputs
+
+
+class Step(NamedTuple):
+    """One decision in every game, on the hardware's device."""
+
+    features: Tensor  # [game, feature]: int32
+    policies: Tensor  # [game, answer]: the search's, and negative where it is illegal
+    values: Tensor  # [game, seat]: the search's
+    answers: Tensor  # [game]: the one that was given
+    seats: Tensor  # [game]: who gave it
+    ended: Tensor  # [game]: whether the game ended before anyone had another choice
+    returns: Tensor  # [game, seat]: where it ended
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How an actor plays."""
+
+    games: int
+    simulations: int
+    puct: bool
+    leaves: int
+    value_scale: float
+    opening: int  # a game begins with up to so many random choices
+    imagined: bool = False  # it searches in the network's own model, and not in the engine
+
+
+class Actor(Protocol):
+    def begin(self) -> NDArray[np.float64]:
+        """Deals the games. Gives the mean of each feature, and of its square, in random play."""
+
+    def random_values(self) -> tuple[Tensor, Tensor]:
+        """A new position of random play in every game, and how such play ends, from the actor."""
+
+    def play(self, network: Network, steps: int) -> list[Step]: ...
+
+    def take_totals(self) -> NDArray[np.int64]:
+        """How many games have ended since the last call, and how many of them were cut off."""
+
+
+class ThreadActor:
+    """The games and the trees are on the CPU, wherever the network is."""
+
+    def __init__(self, encoder: Encoder, hardware: Hardware, recipe: Recipe, seed: int) -> None:
+        self._hardware, self._recipe = hardware, recipe
+        self.table = SelfPlay(encoder, hardware, games=recipe.games, steps=RANDOM_STEPS, seed=seed)
+        self.generator = np.random.default_rng([seed, 1])  # of the searches' seeds
+        self.search = GuidedSearch(
+            encoder.game,
+            encoder.address,
+            len(encoder.features),
+            roots=recipe.games,
+            simulations=recipe.simulations,
+            puct=recipe.puct,
+            leaves=recipe.leaves,
+            value_scale=recipe.value_scale,
+        )
+
+    def begin(self) -> NDArray[np.float64]:
+        self.table.scatter()
+        return self.table.random_moments()
+
+    def random_values(self) -> tuple[Tensor, Tensor]:
+        features, values = self.table.random_values()
+        return self._tensor(features), self._tensor(values)
+
+    def play(self, network: Network, steps: int) -> list[Step]:
+        acting, table, played = Acting(network, self._hardware), self.table, []
+        for _ in range(steps):
+            seeds = self.generator.integers(2**64, size=self._recipe.games, dtype=np.uint64)
+            found = self.search.run(table.games.states.view(np.int64), seeds, acting)
+            outcome = table.give(found.answers, self._recipe.opening)
+            arrays = found.features, found.policies, found.values, found.answers, *outcome
+            played.append(Step(*map(self._tensor, arrays)))
+        return played
+
+    def take_totals(self) -> NDArray[np.int64]:
+        return self.table.take_totals()
+
+    def _tensor(self, array: NDArray[Any]) -> Tensor:
+        return torch.from_numpy(array).to(self._hardware.device)
