@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 import kibitz
+from kibitz.search.findings import ILLEGAL
 from kibitz.search.forest import halving
-from kibitz.search.guided import ILLEGAL, GuidedSearch
+from kibitz.search.guided import GuidedSearch
 from kibitz.search.stepping import as_states
 from support import after, shelf, written
 from tiny_games import CALL_THE_DIE, GAMBLE, SOLVED, decisions, solved, taking
