@@ -14,7 +14,7 @@ from kibitz.agents.description import Description, cards_of, numbers_of
 from kibitz.agents.encoders import Encoder, make_encoder
 from kibitz.agents.files import DESCRIPTION, Tensors, read_agent
 from kibitz.agents.inference import Floats, runner
-from kibitz.agents.refitting import INPUT_LIMIT, positions
+from kibitz.agents.refitting import positions, standardised
 from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
 
@@ -44,8 +44,7 @@ class Agent:
         """For each row: a logit for each answer, then each seat's value from the actor's."""
         if not self._has_its_features:
             features = features[:, self._columns] * (self._columns >= 0)
-        signal = (features.astype(np.float32) - self.weights["mean"]) * self.weights["scale"]
-        outputs = self._run(signal.clip(-INPUT_LIMIT, INPUT_LIMIT, out=signal))
+        outputs = self._run(standardised(features, self.weights))
         if self._has_its_answers:
             return outputs
         logits, values = np.hsplit(outputs, [-self.game.players])

@@ -12,7 +12,9 @@ from kibitz.agents.grids import Grid
 from kibitz.engine.game import Game
 from kibitz.engine.guests.game import GuestGame
 
-NETWORKS = ("mlp", "tanh_mlp", "residual", "conv")
+MODELS = MODEL, PREFIX_MODEL = "model", "prefix_model"  # MuZero's and EfficientZero's: see `Model`
+NETWORKS = ("mlp", "tanh_mlp", "residual", "conv", *MODELS)
+EMBEDDING, MEMORY = 32, 32  # the widths of a prefix model's answers and of its LSTM
 OWN = "own:"  # begins the name of a network or an encoder that is a user's Python
 
 Axis = int | Sequence[str]  # a length, or a name for each position where the rules decide them
@@ -71,13 +73,22 @@ class Description:
         axes: dict[str, tuple[Axis, ...]] = dict.fromkeys(("mean", "scale"), (self.features,))
         layers: list[tuple[Axis, Axis]]  # inputs and outputs
         if self.network == "conv":
-            grid, width, blocks = self.grid(), self.hidden[0], len(self.hidden) // 2
+            grid, width, pairs = self.grid(), self.hidden[0], len(self.hidden) // 2
             loose = [self.features[column] for column in grid.loose_features]
             rest = [self.answers[row] for row in grid.loose_answers]
-            layers = [(loose, 3 * width), *[(width, width)] * blocks, (2 * width, 2 * width)]
+            layers = [(loose, 3 * width), *[(width, width)] * pairs, (2 * width, 2 * width)]
             layers += [(width, grid.actions), (2 * width, rest + values)]
             axes |= {"cells": (grid.labels, width), "filters.0": (width, grid.planes, 3, 3)}
-            axes |= {f"filters.{n + 1}": (width, width, 3, 3) for n in range(2 * blocks)}
+            axes |= {f"filters.{n + 1}": (width, width, 3, 3) for n in range(2 * pairs)}
+        elif self.network in MODELS:
+            width, has_prefix = self.hidden[0], self.network == PREFIX_MODEL
+            blocks: list[tuple[Axis, Axis]] = [(width, width)] * (len(self.hidden) - 1)
+            layers = [(self.features, width), *blocks]
+            layers += [(width + EMBEDDING * has_prefix, width), *blocks, (width, width)]
+            layers += [(width + self.players + MEMORY, 4 * MEMORY)] * has_prefix
+            layers += [(MEMORY if has_prefix else width, self.players), (width, self.players)]
+            layers += [(width, self.answers + values)]
+            axes["actions"] = self.answers, EMBEDDING if has_prefix else width
         else:
             layers = list(itertools.pairwise([self.features, *self.hidden, self.answers + values]))
         for depth, (inputs, outputs) in enumerate(layers):

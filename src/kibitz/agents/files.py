@@ -14,7 +14,7 @@ import safetensors
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from kibitz.agents.description import NETWORKS, OWN, Description
+from kibitz.agents.description import MODELS, NETWORKS, OWN, Description
 from kibitz.compiler.cache import write_atomically
 from kibitz.errors import KibitzError
 
@@ -86,7 +86,7 @@ def read_description(folder: Path) -> Description:
         )
     hidden, rows = document["hidden"], {len(row.split()) for row in document["cells"]}
     in_blocks = len(set(hidden)) == 1 and len(hidden) % 2 == 1
-    if document["network"] in ("residual", "conv") and not in_blocks:
+    if document["network"] in ("residual", "conv", *MODELS) and not in_blocks:
         raise damaged(path, "its layers do not make residual blocks")
     if document["network"] == "conv" and (len(rows) != 1 or 0 in rows):
         raise damaged(path, "its cells do not make a rectangle")

@@ -7,8 +7,9 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.agents.description import OWN, Description
+from kibitz.agents.description import MODELS, OWN, Description
 from kibitz.agents.files import Tensors
+from kibitz.agents.model import Model, Operations
 
 Floats = NDArray[np.float32]
 
@@ -21,8 +22,26 @@ def runner(description: Description, weights: Tensors) -> Callable[[Floats], Flo
         from kibitz.agents.network import own_runner
 
         return own_runner(description, weights)
+    if description.network in MODELS:
+        return model(description, weights)
     kind = _Convolutional if description.network == "conv" else _Layered
     return kind(description, weights)
+
+
+def model(description: Description, weights: Tensors) -> Model:
+    seats = np.eye(description.players, dtype=np.float32)
+    operations = Operations(
+        layer=_Layers(weights)._layer,
+        action=lambda answers, _: weights["actions"][answers],
+        one_hot=lambda movers, _: seats[movers],
+        joined=lambda parts: np.concatenate(parts, 1),
+        bounds=lambda signal: (signal.min(1, keepdims=True), signal.max(1, keepdims=True)),
+        normalised=_normalised,
+        relu=_relu,
+        sigmoid=lambda signal: 0.5 + 0.5 * np.tanh(0.5 * signal),  # this cannot overflow
+        tanh=np.tanh,
+    )
+    return Model(description, operations)
 
 
 class _Layers:

@@ -11,9 +11,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from kibitz.agents import own_code
-from kibitz.agents.description import OWN, Description
+from kibitz.agents.description import MODELS, OWN, Description
 from kibitz.agents.files import Tensors
 from kibitz.agents.inference import Floats
+from kibitz.agents.model import Model, Operations
 from kibitz.errors import KibitzError
 
 _FAINT = 0.01  # a faint last layer starts it off as the uniform player
@@ -47,10 +48,11 @@ class Network(nn.Module):
 
 def make_network(description: Description, seed: int = 0) -> Network:
     """It is left in evaluation mode."""
-    is_own, is_conv = description.network.startswith(OWN), description.network == "conv"
+    kinds: dict[str, type[Network]] = {"conv": _Convolutional, **dict.fromkeys(MODELS, _Modelling)}
+    kind = _Own if description.network.startswith(OWN) else kinds.get(description.network, _Layered)
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
-        return (_Own if is_own else _Convolutional if is_conv else _Layered)(description).eval()
+        return kind(description).eval()
 
 
 class _Layers(Network):
@@ -168,6 +170,37 @@ class _Convolutional(_Layers):
 
     def _mean(self, signal: Tensor) -> Tensor:
         return functional.avg_pool2d(signal, self._shape).flatten(1)
+
+
+class _Modelling(_Layers):
+    def __init__(self, description: Description) -> None:
+        super().__init__(description, heads=3)
+        self.actions = nn.Parameter(0.5 * torch.randn(description.shapes()["actions"]))
+        self._players = description.players
+        operations = Operations(
+            layer=self._layer,
+            action=lambda answers, like: self.actions.to(like.dtype).index_select(0, answers),
+            one_hot=self._one_hot,
+            joined=lambda parts: torch.cat(parts, 1),
+            bounds=lambda signal: (signal.min(1, True).values, signal.max(1, True).values),
+            normalised=lambda signal: functional.layer_norm(signal, signal.shape[-1:]),
+            relu=torch.relu,
+            sigmoid=torch.sigmoid,
+            tanh=torch.tanh,
+        )
+        self.model = Model(description, operations)
+
+    def _one_hot(self, seats: Tensor, like: Tensor) -> Tensor:
+        return (seats[:, None] == torch.arange(self._players, device=like.device)).to(like.dtype)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        outputs: Tensor = self.model(inputs)
+        return outputs
+
+
+def model_of(network: Network) -> Model:
+    assert isinstance(network, _Modelling)
+    return network.model
 
 
 class _Own(Network):

@@ -14,6 +14,11 @@ from kibitz.errors import KibitzError
 INPUT_LIMIT = 10.0  # in standard deviations: good play goes where random play never did
 
 
+def standardised(features: NDArray[np.int32], weights: Tensors) -> NDArray[np.float32]:
+    signal = (features.astype(np.float32) - weights["mean"]) * weights["scale"]
+    return signal.clip(-INPUT_LIMIT, INPUT_LIMIT, out=signal)
+
+
 def positions(wanted: Sequence[str], among: Sequence[str]) -> NDArray[np.intp]:
     """-1 for a name that is not there. A repeated name is matched by its turn."""
     places: dict[str, list[int]] = {}

@@ -7,11 +7,17 @@ chooses one of those rows for each.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kibitz.agents.agent import Agent
+from kibitz.agents.description import MODEL, MODELS
+from kibitz.agents.inference import Floats, model
+from kibitz.agents.refitting import refitted, standardised
+from kibitz.search import imagined
 from kibitz.search.forest import CONSIDERED, bytes_per_tree
 from kibitz.search.guided import GuidedSearch
 from kibitz.search.stepping import as_states
@@ -28,23 +34,76 @@ class Thought(NamedTuple):
     tried: list[tuple[int, int, float]]  # each a row, its simulations or worlds, and its mean value
 
 
+def thinker(agent: Agent, simulations: int, temperature: float) -> TreeThinker | WorldThinker:
+    game = agent.game
+    if game.has_secrets:
+        return WorldThinker(agent, simulations, temperature)
+    # If an edit has given the game dice, the model knows nothing of them.
+    is_imagined = agent.description.network in MODELS and not game.has_chance
+    return (_in_its_model if is_imagined else _in_the_engine)(agent, simulations, temperature)
+
+
+def _in_the_engine(agent: Agent, simulations: int, temperature: float) -> TreeThinker:
+    game, encoder = agent.game, agent.encoder
+    roots = _at_once(bytes_per_tree(simulations, game._native.for_learning().most_legal))
+    search = GuidedSearch(
+        game,
+        encoder.address,
+        len(encoder.features),
+        roots=roots,
+        simulations=simulations,
+        temperature=temperature,
+        leaves=CONSIDERED,
+        value_scale=_VALUE_SCALE,
+    )
+    return TreeThinker(search, agent.outputs, roots)
+
+
+def _in_its_model(agent: Agent, simulations: int, temperature: float) -> TreeThinker:
+    game, encoder, imagination = agent.game, agent.encoder, _Imagination(agent)
+    shape, puct = imagined.Shape(*imagination.model.shape), agent.description.network == MODEL
+    roots = _at_once(imagined.bytes_per_tree(simulations, len(game.answer_names), shape))
+    search = imagined.ImaginedSearch(
+        game,
+        encoder.address,
+        len(encoder.features),
+        shape,
+        roots=roots,
+        simulations=simulations,
+        temperature=temperature,
+        puct=puct,
+        leaves=1 if puct else CONSIDERED,
+        value_scale=_VALUE_SCALE,
+    )
+    return TreeThinker(search, imagination, roots)
+
+
+def _at_once(bytes_each: int) -> int:
+    return min(max(_MEMORY // bytes_each, 1), _MOST_AT_ONCE)
+
+
+class _Imagination:
+    """An agent's model, fitted by name to the game as it is now."""
+
+    def __init__(self, agent: Agent) -> None:
+        features, answers = list(agent.encoder.features), list(agent.game.answer_names)
+        now = replace(agent.description, features=features, answers=answers)
+        unread = dict.fromkeys(("mean", "scale"), np.zeros(len(features), np.float32))
+        self._weights = refitted(agent.description, agent.weights, now, unread)
+        self.model = model(now, self._weights)
+        self.after = self.model.after
+
+    def first(self, features: NDArray[np.int32]) -> tuple[Floats, Floats]:
+        return self.model.first(standardised(features, self._weights))
+
+
 class TreeThinker:
     """For games with nothing hidden."""
 
-    def __init__(self, agent: Agent, simulations: int, temperature: float) -> None:
-        game, encoder, self._agent = agent.game, agent.encoder, agent
-        each = bytes_per_tree(simulations, game._native.for_learning().most_legal)
-        self._at_once = min(max(_MEMORY // each, 1), _MOST_AT_ONCE)
-        self._search = GuidedSearch(
-            game,
-            encoder.address,
-            len(encoder.features),
-            roots=self._at_once,
-            simulations=simulations,
-            temperature=temperature,
-            leaves=CONSIDERED,
-            value_scale=_VALUE_SCALE,
-        )
+    def __init__(
+        self, search: GuidedSearch | imagined.ImaginedSearch, network: Any, at_once: int
+    ) -> None:
+        self._search, self._network, self._at_once = search, network, at_once
 
     def think(
         self, blocks: Sequence[bytes], legal: Sequence[list[int]], seeds: Sequence[int]
@@ -53,7 +112,7 @@ class TreeThinker:
         for first in range(0, len(blocks), self._at_once):
             part = slice(first, first + self._at_once)
             roots, entropy = as_states(blocks[part]), np.array(seeds[part], np.uint64)
-            chosen = self._search.run(roots, entropy, self._agent.outputs).answers.tolist()
+            chosen = self._search.run(roots, entropy, self._network).answers.tolist()
             found += [Thought(row, self._search.tried(root)) for root, row in enumerate(chosen)]
         return found
 

@@ -49,7 +49,8 @@ def learn(
         typer.Option(
             "--learner",
             metavar="L",
-            help="ppo, alphazero, alphazero-puct or sb3; by default, the one that suits the rules.",
+            help="ppo, alphazero, alphazero-puct, muzero, efficientzero or sb3; "
+            "by default, the one that suits the rules.",
         ),
     ] = None,
     size: Annotated[
@@ -81,6 +82,9 @@ def learn(
     unsafe: Annotated[
         bool,
         typer.Option("--unsafe-parallel-puct", help="Allow --leaves with PUCT, which it distorts."),
+    ] = False,
+    priorities: Annotated[
+        bool, typer.Option("--priorities", help="Replay misjudged positions more often.")
     ] = False,
     rate: Annotated[
         bool, typer.Option("--rate/--no-rate", help="Rate the agent on the ladder afterwards.")
@@ -129,6 +133,7 @@ def learn(
         body=body,
         leaves=leaves,
         unsafe_parallel_puct=unsafe,
+        priorities=priorities,
     )
     hardware = choose_hardware(device, workers)
     if export:

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from kibitz.agents.inference import Floats
-from kibitz.agents.network import Network
+from kibitz.agents.network import Network, model_of
 from kibitz.agents.refitting import INPUT_LIMIT
 from kibitz.learn.hardware import Hardware
+from kibitz.search.imagined import Numbers
 
 _ROWS = 16  # batches are padded to a multiple, since PyTorch compiles a kernel for each new size
 
@@ -30,6 +31,18 @@ class Acting:
     def __call__(self, features: NDArray[np.int32]) -> Floats:
         inputs = inputs_of(self._network, self._padded(features), self._hardware.dtype)
         return _array(self._network(inputs)[: len(features)])
+
+    @torch.no_grad()
+    def first(self, features: NDArray[np.int32]) -> tuple[Floats, Floats]:
+        inputs = inputs_of(self._network, self._padded(features), self._hardware.dtype)
+        latents, outputs = model_of(self._network).first(inputs)
+        return _array(latents[: len(features)]), _array(outputs[: len(features)])
+
+    @torch.no_grad()
+    def after(self, hidden: Floats, answers: Numbers, movers: Numbers) -> tuple[Floats, Floats]:
+        before = self._padded(hidden).to(self._hardware.dtype)
+        found = model_of(self._network).after(before, self._padded(answers), self._padded(movers))
+        return _array(found[0][: len(hidden)]), _array(found[1][: len(hidden)])
 
     def _padded(self, rows: NDArray[Any]) -> Tensor:
         if spare := -len(rows) % _ROWS:

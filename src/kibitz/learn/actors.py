@@ -16,6 +16,7 @@ from kibitz.learn.acting import Acting
 from kibitz.learn.hardware import Hardware
 from kibitz.learn.selfplay import SelfPlay
 from kibitz.search.guided import GuidedSearch
+from kibitz.search.imagined import ImaginedSearch, Shape
 
 RANDOM_STEPS = 16  # of every game, to scale the inputs
 
@@ -42,7 +43,7 @@ class Recipe:
     leaves: int
     value_scale: float
     opening: int  # a game begins with up to so many random choices
-    imagined: bool = False  # it searches in the network's own model, and not in the engine
+    model: Shape | None = None  # where it searches in the network's own, and not in the engine
 
 
 class Actor(Protocol):
@@ -58,6 +59,21 @@ class Actor(Protocol):
         """How many games have ended since the last call, and how many of them were cut off."""
 
 
+def _options(recipe: Recipe) -> dict[str, Any]:
+    names = ("simulations", "puct", "leaves", "value_scale")
+    return {"roots": recipe.games, **{name: getattr(recipe, name) for name in names}}
+
+
+def _guided_search(encoder: Encoder, recipe: Recipe) -> GuidedSearch:
+    return GuidedSearch(encoder.game, encoder.address, len(encoder.features), **_options(recipe))
+
+
+def imagined_search(encoder: Encoder, recipe: Recipe) -> ImaginedSearch:
+    assert recipe.model
+    game, features = encoder.game, len(encoder.features)
+    return ImaginedSearch(game, encoder.address, features, recipe.model, **_options(recipe))
+
+
 class ThreadActor:
     """The games and the trees are on the CPU, wherever the network is."""
 
@@ -65,16 +81,7 @@ class ThreadActor:
         self._hardware, self._recipe = hardware, recipe
         self.table = SelfPlay(encoder, hardware, games=recipe.games, steps=RANDOM_STEPS, seed=seed)
         self.generator = np.random.default_rng([seed, 1])  # of the searches' seeds
-        self.search = GuidedSearch(
-            encoder.game,
-            encoder.address,
-            len(encoder.features),
-            roots=recipe.games,
-            simulations=recipe.simulations,
-            puct=recipe.puct,
-            leaves=recipe.leaves,
-            value_scale=recipe.value_scale,
-        )
+        self.search = (imagined_search if recipe.model else _guided_search)(encoder, recipe)
 
     def begin(self) -> NDArray[np.float64]:
         self.table.scatter()

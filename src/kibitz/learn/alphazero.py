@@ -11,7 +11,7 @@ from torch import Tensor
 
 from kibitz.agents.encoders import Encoder, make_encoder
 from kibitz.agents.files import Tensors
-from kibitz.agents.network import make_network
+from kibitz.agents.network import make_network, model_of
 from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
 from kibitz.learn.acting import inputs_of
@@ -24,6 +24,7 @@ from kibitz.learn.replay import Drawn, Examples, Replay
 from kibitz.learn.selfplay import standardise
 from kibitz.learn.symmetries import find_symmetries
 from kibitz.search.forest import VALUE_SCALE
+from kibitz.search.imagined import Shape
 from kibitz.seats.base import mix
 
 _IMPOSSIBLE = -1e9  # a logit
@@ -66,8 +67,8 @@ FOR_CONV = Settings(
 )
 
 
-def settings_for(body: Body, *, puct: bool, leaves: int = 1) -> Settings:
-    settings = replace(FOR_CONV if body.kind == "conv" else DEFAULTS, leaves=leaves)
+def settings_for(body: Body, *, puct: bool) -> Settings:
+    settings = FOR_CONV if body.kind == "conv" else DEFAULTS
     return replace(settings, puct=True, simulations=64) if puct else settings
 
 
@@ -116,7 +117,7 @@ class AlphaZero:
             leaves=settings.leaves,
             value_scale=settings.value_scale,
             opening=min(settings.opening, int(0.9 * game.playouts(32).mean_answers)),
-            imagined=self.unroll > 0,
+            model=Shape(*model_of(self.network).shape) if self.unroll else None,
         )
         self.symmetries = find_symmetries(self._encoder)
         self.shares = [self._share(mix(seed, thread)) for thread in range(hardware.threads)]

@@ -42,6 +42,7 @@ class Ledger:
     snapshots: list[Snapshot] = field(default_factory=list)
     opponent: str | None = None  # a seat spec, where one was named
     leaves: int = 1
+    priorities: bool = False
     commands: list[str] = field(default_factory=list)  # one for each sitting
 
 

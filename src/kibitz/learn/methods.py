@@ -3,21 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kibitz.agents import own_code
-from kibitz.agents.description import OWN, Description
+from kibitz.agents.description import MODELS, OWN, Description
 from kibitz.agents.encoders import Encoder, make_encoder
 from kibitz.engine.game import Game
 from kibitz.engine.guests.game import GuestGame
 from kibitz.errors import KibitzError, suggest_or_list
-from kibitz.learn import alphazero, bodies, ppo, sb3
+from kibitz.learn import alphazero, bodies, efficientzero, muzero, ppo, sb3
 from kibitz.learn.bodies import Body
 from kibitz.learn.hardware import Crew, Hardware
 from kibitz.learn.learner import Learner
 from kibitz.learn.plan import DEFAULT_MINUTES, Plan
 
 _SIMULATIONS_IN_PLAY = 400
+_MODELLERS = {
+    "muzero": (muzero.MuZero, muzero.DEFAULTS, muzero.BODY),
+    "efficientzero": (efficientzero.EfficientZero, efficientzero.DEFAULTS, efficientzero.BODY),
+}
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,7 @@ class Method:
     body: Body
     opponent: str | None
     leaves: int
+    priorities: bool
 
 
 def _ppo(method: Method, hardware: Hardware, crew: Crew, seed: int) -> Learner:
@@ -44,11 +49,14 @@ def _ppo(method: Method, hardware: Hardware, crew: Crew, seed: int) -> Learner:
     )
 
 
-def _alphazero(method: Method, hardware: Hardware, crew: Crew, seed: int) -> Learner:
+def _by_search(method: Method, hardware: Hardware, crew: Crew, seed: int) -> Learner:
     encoder, body, opponent = method.encoder, method.body, method.opponent
-    puct = method.learner == "alphazero-puct"
-    settings = alphazero.settings_for(body, puct=puct, leaves=method.leaves)
-    return alphazero.AlphaZero(
+    kind: type[alphazero.AlphaZero] = alphazero.AlphaZero
+    settings = alphazero.settings_for(body, puct=method.learner == "alphazero-puct")
+    if method.learner in _MODELLERS:
+        kind, settings, _ = _MODELLERS[method.learner]
+    settings = replace(settings, leaves=method.leaves, priorities=method.priorities)
+    return kind(
         encoder.game, hardware, crew, seed, settings, encoder=encoder, opponent=opponent, body=body
     )
 
@@ -60,8 +68,7 @@ def _sb3(method: Method, hardware: Hardware, crew: Crew, seed: int) -> Learner:
 
 LEARNERS: dict[str, Callable[[Method, Hardware, Crew, int], Learner]] = {
     "ppo": _ppo,
-    "alphazero": _alphazero,
-    "alphazero-puct": _alphazero,
+    **dict.fromkeys(("alphazero", "alphazero-puct", *_MODELLERS), _by_search),
     "sb3": _sb3,
 }
 
@@ -78,17 +85,31 @@ def choose_method(
     else:
         learner, why = from_the_rules(game, opponent)
     _check(learner, plan)
-    searches = learner.startswith("alphazero")
-    if plan.body:
-        body = bodies.named(plan.body)
-    else:
-        seconds = (plan.minutes or DEFAULT_MINUTES) * 60
-        body = bodies.for_search(game, hardware, seconds) if searches else ppo.BODY
-        body = bodies.of_agent(model) if model else body
+    body = _body(game, learner, plan, hardware, model)
     if plan.size:
         body = bodies.resized(body, plan.size)
     encoder = _encoder(game, plan.encoder, model)
-    return Method(learner, why, encoder, body, opponent, plan.leaves)
+    return Method(learner, why, encoder, body, opponent, plan.leaves, plan.priorities)
+
+
+def _body(
+    game: Game, learner: str, plan: Plan, hardware: Hardware, model: Description | None
+) -> Body:
+    if plan.body:
+        return bodies.named(plan.body)
+    if model:
+        wanted = _MODELLERS[learner][2].kind if learner in _MODELLERS else None
+        if wanted != (model.network if model.network in MODELS else None):
+            raise KibitzError(
+                f"{learner} cannot go on from a network that {model.learner} trained; "
+                "leave --learner out, or start afresh"
+            )
+        return bodies.of_agent(model)
+    if learner in _MODELLERS:
+        return _MODELLERS[learner][2]
+    if LEARNERS[learner] is _by_search:
+        return bodies.for_search(game, hardware, (plan.minutes or DEFAULT_MINUTES) * 60)
+    return ppo.BODY
 
 
 def from_the_rules(game: Game, opponent: str | None = None) -> tuple[str, str]:
@@ -109,9 +130,16 @@ def _check(learner: str, plan: Plan) -> None:
         raise KibitzError("sb3 keeps its stock network, so it takes no --size or --body")
     if learner == "sb3" and own_code.is_named_by(plan.encoder or ""):
         raise KibitzError("sb3 takes a built-in encoder; give your own to kibitz.envs.gym_env")
-    if plan.leaves > 1 and not learner.startswith("alphazero"):
+    if learner in _MODELLERS and plan.body:
+        raise KibitzError(
+            f"{learner} has a network of its own kind, so it takes --size but no --body"
+        )
+    if plan.leaves > 1 and LEARNERS[learner] is not _by_search:
         raise KibitzError(f"{learner} does not search, so it takes no --leaves")
-    if plan.leaves > 1 and learner == "alphazero-puct" and not plan.unsafe_parallel_puct:
+    if plan.priorities and LEARNERS[learner] is not _by_search:
+        raise KibitzError(f"{learner} replays nothing, so it takes no --priorities")
+    is_puct = learner in ("alphazero-puct", "muzero")
+    if plan.leaves > 1 and is_puct and not plan.unsafe_parallel_puct:
         raise KibitzError(
             "several simulations at once in one PUCT tree push each other off the best line, which "
             "distorts the visit counts that are learned; use --learner alphazero, where it is "

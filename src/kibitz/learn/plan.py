@@ -32,6 +32,7 @@ class Plan:
     body: str | None = None
     leaves: int = 1  # simulations under way at once in one tree
     unsafe_parallel_puct: bool = False
+    priorities: bool = False  # of replay
 
     def __post_init__(self) -> None:
         if self.minutes is not None and not 0 < self.minutes * 60 < math.inf:
@@ -57,7 +58,8 @@ class Plan:
         }
         given = [(flag, str(value)) for flag, value in options.items() if value is not None]
         given += [("--set", f"{name}={value}") for name, value in game._source.overrides.items()]
-        flags = ["--unsafe-parallel-puct"] * self.unsafe_parallel_puct + ["--resume"] * self.resume
+        flags = ["--unsafe-parallel-puct"] * self.unsafe_parallel_puct
+        flags += ["--priorities"] * self.priorities + ["--resume"] * self.resume
         return shlex.join(["kibitz", "learn", game.name, *sum(given, ()), *flags])
 
 

@@ -50,7 +50,8 @@ def train(
             )
     if plan.leaves == 1 < ledger.leaves:  # whatever was unsafe in that has been agreed to
         plan = replace(plan, leaves=ledger.leaves, unsafe_parallel_puct=True)
-    ledger.leaves = plan.leaves
+    plan = replace(plan, priorities=plan.priorities or ledger.priorities)
+    ledger.leaves, ledger.priorities = plan.leaves, plan.priorities
     if plan.minutes is not None:
         ledger.planned_seconds = ledger.seconds + plan.minutes * 60
     if plan.seed is not None:

@@ -87,8 +87,7 @@ class SearchingSeat(AgentSeat):
         from kibitz.agents import thinking  # a bare network does not wait for Numba
 
         super().__init__(spec, agent, seed, temperature)
-        kind = thinking.WorldThinker if agent.game.has_secrets else thinking.TreeThinker
-        self._thinker = kind(agent, sims, temperature)
+        self._thinker = thinking.thinker(agent, sims, temperature)
 
     def _pick(self, drafts: Sequence[Draft], options: Sequence[list[int]]) -> list[int]:
         blocks = [draft.block for draft in drafts]

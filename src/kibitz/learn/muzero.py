@@ -1,0 +1,85 @@
+"""MuZero: AlphaZero's loop, with a search that plans in a model learned from the same games."""
+
+from __future__ import annotations
+
+import torch
+from torch import Tensor
+
+from kibitz.agents.description import MODEL
+from kibitz.agents.model import PREFIX_STEPS, Model
+from kibitz.agents.network import model_of
+from kibitz.engine.game import Game
+from kibitz.errors import KibitzError
+from kibitz.learn.acting import inputs_of
+from kibitz.learn.alphazero import AlphaZero, Settings, Share
+from kibitz.learn.bodies import Body
+from kibitz.learn.replay import Drawn
+from kibitz.learn.unrolling import Unrolled, unrolled
+
+DEFAULTS = Settings(
+    simulations=32, puct=True, reuse=2.0, minibatch=256, rate=(3e-3, 6e-5), trace=0.85
+)
+BODY = Body(MODEL, (128, 2))
+
+
+class MuZero(AlphaZero):
+    gauges: tuple[str, ...] = ("policy loss", "value error", "result error", "turn loss")
+    unroll = PREFIX_STEPS
+
+    @property
+    def name(self) -> str:
+        return "muzero"
+
+    @property
+    def model(self) -> Model:
+        return model_of(self.network)
+
+    def _check(self, game: Game) -> None:
+        if game.has_secrets:
+            raise KibitzError(
+                f"{self.name} cannot learn {game.name}: some things are hidden, and its model "
+                "would plan as if every seat saw what the searcher sees; use --learner ppo"
+            )
+        if game.has_chance:
+            raise KibitzError(
+                f"{self.name} cannot learn {game.name}: it has dice or shuffles, and its model "
+                "imagines only one outcome of each move; use --learner alphazero"
+            )
+
+    def _errors_at(self, share: Share, drawn: Drawn) -> tuple[Tensor, Tensor]:
+        return self.unrolled_errors(unrolled(share.replay, drawn, self.unroll, share.generator))
+
+    def unrolled_errors(self, batch: Unrolled) -> tuple[Tensor, Tensor]:
+        """One for each gauge; and how far off each drawn position's own value was."""
+        latents = self.latents(batch)
+        model, players = self.model, self.description.players
+        trunk = model.trunk(latents)
+        outputs, turns = model.judge(trunk).float(), model.turns(trunk[1:]).float()
+        # Illegal answers are not masked: below the root, only the policy can know of them.
+        surprise = -(batch.policies * outputs[..., :-players].log_softmax(2)).sum(2)
+        misjudged = (outputs[..., -players:] - batch.values).square().mean(2)
+        out_of_turn = -turns.log_softmax(2).gather(2, batch.turns[..., None])[..., 0]
+        # The unrolled steps together count as much as the position itself.
+        errors = [each[0] + each[1:].mean(0) for each in (surprise, misjudged)]
+        errors += [self._result_errors(batch, trunk[1:]), (out_of_turn * batch.live[1:]).mean(0)]
+        errors += self._further_errors(batch, latents[1:])
+        return (torch.stack(errors) * batch.weights).mean(1), misjudged[0].detach().sqrt()
+
+    def latents(self, batch: Unrolled) -> Tensor:
+        """By [step, position]: only the first is made from a real position."""
+        found = [self.model.represent(self._inputs(batch.features[0]))]
+        for answers in batch.answers:
+            halved = found[-1].lerp(found[-1].detach(), 0.5)  # the same value, at half the gradient
+            found.append(self.model.advance(halved, answers))
+        return torch.stack(found)
+
+    def _inputs(self, features: Tensor) -> Tensor:
+        return inputs_of(self.network, features, self._hardware.dtype)
+
+    def _result_errors(self, batch: Unrolled, trunk: Tensor) -> Tensor:
+        """Summed over the steps, since a search adds their errors up too."""
+        rewards: Tensor = self.model.gains(trunk, batch.movers, None)[0].float()
+        return (rewards - batch.rewards).square().mean(2).sum(0)
+
+    def _further_errors(self, batch: Unrolled, latents: Tensor) -> list[Tensor]:
+        return []

@@ -1,0 +1,242 @@
+"""MuZero's search: the engine shows the root, and a learned model imagines all that is below it.
+
+It grows the same trees as AlphaZero's search. Below the root every answer may be tried, and a game
+never ends: the model has learned that nothing is gained after the end. A leaf is worth the results
+imagined on the way to it plus its own value. Results above an edge shift all its siblings alike,
+so one sum serves the whole path.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz.engine.game import Game
+from kibitz.search import forest as trees
+from kibitz.search.findings import Findings, findings, tried
+from kibitz.search.forest import NONE, Forest, abandon, back_up, expand, may_begin, select, settle
+from kibitz.search.kernels import entry_point, inlined
+from kibitz.search.machine import call, int32_at
+from kibitz.search.stepping import Rules, States, describe, row_at
+
+Floats = NDArray[np.float32]
+Numbers = NDArray[np.int64]
+
+
+class Imagination(Protocol):
+    def first(self, features: NDArray[np.int32]) -> tuple[Floats, Floats]:
+        """Each root's latent; and its answers' logits and seats' values, from the asked one."""
+
+    def after(self, hidden: Floats, answers: Numbers, movers: Numbers) -> tuple[Floats, Floats]:
+        """The latent and memory after each answer; and logits, values, turns and gains."""
+
+
+class Shape(NamedTuple):
+    """Of a model."""
+
+    latent: int
+    memory: int
+    horizon: int  # gains are summed over so many steps, and then the memory is wiped
+
+
+class Roots(NamedTuple):
+    """All that the search is ever told by the engine."""
+
+    features: NDArray[np.int32]  # [root, feature]
+    legal: NDArray[np.bool_]  # [root, answer]
+    seats: NDArray[np.int32]  # [root]
+
+
+class _Desk(NamedTuple):
+    hidden: Floats  # [node, latent and memory]
+    gains: NDArray[np.float64]  # [node, seat]: since the root
+    seats: Numbers  # [node]: who is asked
+    parents: Numbers  # [node]
+    anchors: Numbers  # [node]: where the horizon that its children belong to began
+    asked_hidden: Floats  # [row, ...]: what the model is asked about
+    asked_answers: Numbers
+    asked_movers: Numbers
+    every: NDArray[np.uint16]  # [answer]
+    legal: NDArray[np.uint16]  # [option]: scratch
+    values: NDArray[np.float64]  # [seat]: scratch
+
+
+@entry_point
+def _read(rules: Rules, states: States, listed: NDArray[np.uint16], roots: Roots) -> Any:
+    for root in range(len(states)):
+        state = row_at(states, root)
+        roots.seats[root] = int32_at(state + rules.seat_at)
+        code = call(rules.encode, (state, roots.seats[root], row_at(roots.features, root)))
+        count = call(rules.legal, (state, row_at(listed, 0))) if code >= 0 else code
+        if count < 0:
+            return count
+        for option in range(count):
+            roots.legal[root, listed[option]] = True
+    return 0
+
+
+@entry_point
+def _plant(forest: Forest, desk: _Desk, roots: Roots, latents: Floats, outputs: Floats) -> None:
+    lanes, answers = len(forest.lanes) // len(forest.trees), len(desk.every)
+    for root in range(len(roots.seats)):
+        width = 0
+        for answer in range(answers):
+            if roots.legal[root, answer]:
+                desk.legal[width], width = answer, width + 1
+        forest.lanes[root * lanes].depth = 0
+        expand(forest, root * lanes, 0, roots.seats[root], desk.legal[:width])
+        settle(forest, root * lanes, outputs[root], min(max(outputs[root, answers], -1.0), 1.0))
+        desk.seats[root], desk.anchors[root] = roots.seats[root], root
+        for seat in range(len(desk.values)):
+            desk.gains[root, seat] = 0
+        for column in range(latents.shape[1]):
+            desk.hidden[root, column] = latents[root, column]
+
+
+@inlined
+def _take_output(
+    forest: Forest, desk: _Desk, shape: Shape, at: int, hidden: Floats, outputs: Floats
+) -> None:
+    lane, players, answers = forest.lanes[at], len(desk.values), len(desk.every)
+    leaf, found, turn = lane.leaf, outputs[lane.row], 0
+    anchor, turns, gains = (
+        desk.anchors[desk.parents[leaf]],
+        answers + players,
+        answers + 2 * players,
+    )
+    for other in range(1, players):
+        if found[turns + other] > found[turns + turn]:
+            turn = other
+    asked = desk.seats[leaf] = (desk.seats[desk.parents[leaf]] + turn) % players
+    desk.anchors[leaf] = anchor if lane.depth % shape.horizon else leaf
+    for other in range(players):
+        seat = (desk.seats[anchor] + other) % players
+        desk.gains[leaf, seat] = desk.gains[anchor, seat] + found[gains + other]
+    for other in range(players):
+        seat = (asked + other) % players
+        desk.values[seat] = min(max(desk.gains[leaf, seat] + found[answers + other], -1.0), 1.0)
+    source, target = hidden[lane.row], desk.hidden[leaf]
+    for column in range(len(source)):
+        target[column] = source[column]
+    for option in range(answers):
+        forest.edges[forest.nodes[leaf].first_edge + option].seat = asked
+    settle(forest, at, found, desk.values[asked])
+    back_up(forest, at, desk.values)
+
+
+@inlined
+def _descend(forest: Forest, desk: _Desk, shape: Shape, at: int, row: int) -> bool:
+    """Makes a new leaf, and puts its question in the row; unless it runs into another lane's."""
+    lane = forest.lanes[at]
+    lane.depth, child = 0, lane.tree
+    while child != NONE:
+        if not forest.nodes[child].settled:
+            return False
+        node, edge = child, forest.edges[select(forest, at, child)]
+        child, desk.asked_answers[row] = edge.child, edge.answer
+    expand(forest, at, 0, 0, desk.every)
+    lane.row, desk.parents[lane.leaf], anchor = row, node, desk.anchors[node]
+    desk.asked_movers[row] = (desk.seats[node] - desk.seats[anchor]) % len(desk.values)
+    source, target = desk.hidden[node], desk.asked_hidden[row]
+    for column in range(shape.latent):
+        target[column] = source[column]
+    for column in range(shape.latent, len(source)):
+        target[column] = 0 if anchor == node else source[column]
+    return True
+
+
+@entry_point
+def _grow(
+    forest: Forest, desk: _Desk, shape: Shape, roots: int, hidden: Floats, outputs: Floats
+) -> int:
+    """Takes the model's outputs for the last leaves, and counts the new ones."""
+    lanes, rows = len(forest.lanes) // len(forest.trees), 0
+    for index in range(roots):
+        tree, first = forest.trees[index], index * lanes
+        for at in range(first, first + tree.waiting):
+            _take_output(forest, desk, shape, at, hidden, outputs)
+        while tree.waiting < lanes and may_begin(forest, index):
+            at = first + tree.waiting
+            if not _descend(forest, desk, shape, at, rows):
+                abandon(forest, at)
+                break
+            rows += 1
+    return rows
+
+
+def bytes_per_tree(simulations: int, answers: int, shape: Shape) -> int:
+    hidden = 4 * (shape.latent + shape.memory)
+    return trees.bytes_per_tree(simulations, answers) + (simulations + 1) * hidden
+
+
+class ImaginedSearch:
+    """It owns its arrays, so each thread needs its own."""
+
+    def __init__(
+        self,
+        game: Game,
+        encode: int,
+        features: int,
+        shape: Shape,
+        *,
+        roots: int,
+        simulations: int,
+        temperature: float = 1.0,
+        puct: bool = False,
+        leaves: int = 1,
+        value_scale: float = trees.VALUE_SCALE,
+    ) -> None:
+        self._native = game._native.for_learning()  # held, since the addresses die with it
+        self._rules, self._features, self._shape = describe(game, encode), features, shape
+        answers, players = len(game.answer_names), game.players
+        self._forest = trees.new_forest(
+            roots,
+            simulations,
+            answers,
+            players,
+            temperature=temperature,
+            puct=puct,
+            leaves=leaves,
+            value_scale=value_scale,
+            min_max=puct,
+        )
+        nodes, rows, columns = len(self._forest.nodes), roots * leaves, shape.latent + shape.memory
+        self._desk = _Desk(
+            hidden=np.zeros((nodes, columns), np.float32),
+            gains=np.zeros((nodes, players)),
+            seats=np.zeros(nodes, np.int64),
+            parents=np.zeros(nodes, np.int64),
+            anchors=np.zeros(nodes, np.int64),
+            asked_hidden=np.zeros((rows, columns), np.float32),
+            asked_answers=np.zeros(rows, np.int64),
+            asked_movers=np.zeros(rows, np.int64),
+            every=np.arange(answers, dtype=np.uint16),
+            legal=np.zeros(max(answers, self._native.most_legal), np.uint16),
+            values=np.zeros(players),
+        )
+
+    def run(self, states: States, seeds: NDArray[np.uint64], model: Imagination) -> Findings:
+        """Searches the pending question of each state. No state's game may be over."""
+        roots = Roots(
+            features=np.zeros((len(states), self._features), np.int32),
+            legal=np.zeros((len(states), len(self._desk.every)), np.bool_),
+            seats=np.zeros(len(states), np.int32),
+        )
+        with self._native.running():
+            self._native.checked(_read(self._rules, states, self._desk.legal, roots))
+        return self.imagine(roots, seeds, model)
+
+    def imagine(self, roots: Roots, seeds: NDArray[np.uint64], model: Imagination) -> Findings:
+        forest, desk, count = self._forest, self._desk, len(seeds)
+        trees.clear(forest, seeds)
+        hidden, outputs = model.first(roots.features)
+        _plant(forest, desk, roots, hidden, outputs)
+        while rows := _grow(forest, desk, self._shape, count, hidden, outputs):
+            asked = desk.asked_hidden[:rows], desk.asked_answers[:rows], desk.asked_movers[:rows]
+            hidden, outputs = model.after(*asked)
+        return findings(forest, roots.features, len(desk.every))
+
+    def tried(self, root: int) -> list[tuple[int, int, float]]:
+        return tried(self._forest, root)
