@@ -4,7 +4,7 @@ import pytest
 
 import kibitz
 from kibitz import arena
-from kibitz.arena import crew
+from kibitz.arena import hands
 from kibitz.arena.dealing import Batch, Dealer
 from kibitz.cli import main
 from support import shelf, written
@@ -126,7 +126,7 @@ def dies(view, rng):
 
 @pytest.mark.parametrize("helper", ["works", "dies"])
 def test_the_result_is_the_same_with_a_helper_process(shared_policy, monkeypatch, helper):
-    monkeypatch.setattr(crew, "_PATIENCE", 0)
+    monkeypatch.setattr(hands, "_PATIENCE", 0)
     game, specs = shelf("tic_tac_toe"), [f"{shared_policy}:{helper}", "policy:central"]
     helped = arena.match(game, specs, games=80, seed=4, workers=2)
     assert helped == arena.match(game, specs, games=80, seed=4, workers=1)

@@ -7,7 +7,7 @@ import os
 import numpy as np
 import pytest
 
-from kibitz.arena import crew
+from kibitz.arena import hands
 from kibitz.errors import KibitzError
 from kibitz.lab import estimates, sheets
 from kibitz.lab.estimates import Moments
@@ -30,7 +30,7 @@ def meet(mark, parent, bench, deals):
 def test_a_helper_process_shares_the_batches_and_the_order_holds(tmp_path, monkeypatch):
     (tmp_path / "lab_jobs.py").write_text(JOBS)
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(crew, "_PATIENCE", 0)
+    monkeypatch.setattr(hands, "_PATIENCE", 0)
     job = functools.partial(__import__("lab_jobs").meet, tmp_path / "met", os.getpid())
     with Pool(2) as pool:
         names, deals, workers = zip(*pool.run(shelf("tic_tac_toe"), job, 10, batch=3), strict=True)

@@ -1,170 +1,51 @@
-"""Sharing batches between this process and helper processes.
-
-Helpers join in when they are ready, so a short match never waits for one. A batch that a helper
-fails is played again here, which raises its error where the caller can see it.
-"""
+"""Those who play one game's batches of deals: this process and its helpers, or a cluster."""
 
 from __future__ import annotations
 
-import collections
-import contextlib
 import functools
-import itertools
-import os
-import pickle
-import queue
-import subprocess
-import sys
-import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future
-from typing import Any, Protocol, Self
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Self
 
+from kibitz.arena import lodging
+from kibitz.arena.cluster import Cluster
 from kibitz.arena.dealing import Batch, Deal, Dealer
+from kibitz.arena.hands import Hands
 from kibitz.engine.game import Game, Source
 from kibitz.engine.loading import build
 from kibitz.errors import KibitzError
 
-_PATIENCE = 0.25  # seconds of work before helpers are worth starting
-_AHEAD = 32  # batches handed out, for each worker, beyond the one that is waited for
 
-_Reply = tuple[Any] | None  # None if the helper failed
-_Job = tuple[Any, Future[_Reply]]
-
-
-class Worker(Protocol):
-    def play(self, batch: Any) -> Any: ...
-
-    def close(self) -> None: ...
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def counted(number: object, what: str) -> int:
-    if isinstance(number, bool) or not isinstance(number, int) or number < 1:
-        raise KibitzError(f"the number of {what} should be 1 or more, not {number!r}")
-    return number
-
-
-def rebuilt(source: Source, digest: str) -> Game:
+def rebuilt(source: Source, digest: str | None) -> Game:
     """The game that another process loaded, unless its file has been edited since."""
-    game = build(source)
-    if game._facts.digest != digest:
+    game = build(replace(source, path=lodging.path_here(source.path)))
+    if digest not in (None, game._facts.digest):
         raise KibitzError(f"{source.path} was edited while its games were being played")
     return game
 
 
-class Hands:
-    """A worker here, and one like it in each helper. Batches and their results are pickled."""
-
-    def __init__(self, own: Worker, workers: int | None) -> None:
-        self._own = own
-        self.workers = cores() if workers is None else counted(workers, "workers")
-        self._jobs: queue.SimpleQueue[_Job | None] = queue.SimpleQueue()
-        self._closing, self._lock = threading.Event(), threading.Lock()
-        self._threads: list[threading.Thread] = []
-        self._processes: list[subprocess.Popen[bytes]] = []
+class Crew:
+    def __init__(
+        self, game: Game, workers: int | None = None, cluster: Cluster | None = None
+    ) -> None:
+        self.game, self.dealer = game, Dealer(game)
+        hire = functools.partial(_dealer, game._source, game._facts.digest)
+        self._executor = (cluster.executor if cluster else Hands)(self.dealer, hire, workers)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._closing.set()
-        for process in self._processes:
-            process.terminate()
-        for _thread in self._threads:
-            self._jobs.put(None)
-        for thread in self._threads:
-            thread.join()
-        self._own.close()
-
-    def share(self, batches: Iterable[Any], hire: Callable[[Any], Worker]) -> Iterator[Any]:
-        """Each batch's result, in order. A new helper calls `hire` on a batch, for its worker."""
-        coming, waiting = iter(batches), collections.deque[_Job]()
-        try:
-            while True:
-                for batch in itertools.islice(coming, _AHEAD * self.workers - len(waiting)):
-                    waiting.append((batch, Future()))
-                    self._jobs.put(waiting[-1])
-                if not waiting:
-                    return
-                while len(self._threads) < min(self.workers, len(waiting)) - 1:
-                    hiring = functools.partial(hire, waiting[0][0])
-                    helping = threading.Thread(target=self._help, args=[hiring], daemon=True)
-                    self._threads.append(helping)
-                    helping.start()
-                yield self._result(*waiting.popleft())
-        finally:
-            for _, future in waiting:
-                future.cancel()
-
-    def _result(self, batch: Any, future: Future[_Reply]) -> Any:
-        while not future.done() and (taken := self._take()):
-            if taken[1].set_running_or_notify_cancel():
-                try:
-                    taken[1].set_result((self._own.play(taken[0]),))
-                except KibitzError as error:  # raised in its turn, however many workers there are
-                    taken[1].set_exception(error)
-        reply = future.result()
-        return self._own.play(batch) if reply is None else reply[0]
-
-    def _take(self) -> _Job | None:
-        try:
-            return self._jobs.get_nowait()
-        except queue.Empty:
-            return None
-
-    def _help(self, hire: Callable[[], Worker]) -> None:
-        self._closing.wait(_PATIENCE)
-        with contextlib.suppress(OSError):
-            with self._lock:
-                if self._closing.is_set():
-                    return
-                self._processes.append(process := _start_helper())
-            with process:
-                reply = _ask(process, hire)
-                while reply and (job := self._jobs.get()):
-                    if job[1].set_running_or_notify_cancel():
-                        job[1].set_result(reply := _ask(process, job[0]))
-
-
-class Crew(Hands):
-    def __init__(self, game: Game, workers: int | None = None) -> None:
-        self.game, self.dealer = game, Dealer(game)
-        super().__init__(self.dealer, workers)
+        self._executor.close()
+        self.dealer.close()
 
     def play(self, batches: Sequence[Batch]) -> Iterator[list[Deal]]:
         """Each batch's deals, in the order of the batches."""
-        hire = functools.partial(_dealer, self.game._source, self.game._facts.digest)
-        return self.share(batches, hire)
+        self._executor.provide(self.game, {spec for batch in batches for spec in batch.specs})
+        return self._executor.share(batches)
 
 
 def _dealer(source: Source, digest: str, batch: Batch) -> Dealer:
     dealer = Dealer(rebuilt(source, digest))
     dealer.seats(batch.specs)
     return dealer
-
-
-def _start_helper() -> subprocess.Popen[bytes]:
-    """Not `multiprocessing`: it forks, which hangs PyTorch, or runs the user's script again."""
-    one_thread = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", "kibitz.arena.helper"],
-        env={**os.environ, **one_thread, "PYTHONPATH": os.pathsep.join(sys.path)},
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-    )
-
-
-def _ask(process: subprocess.Popen[bytes], request: object) -> _Reply:
-    assert process.stdin is not None and process.stdout is not None
-    try:
-        process.stdin.write(pickle.dumps(request))
-        process.stdin.flush()
-        return (pickle.load(process.stdout),)
-    except Exception:  # it has died, and a reply cut short can raise anything
-        return None

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from kibitz.arena import lodging
 from kibitz.engine.game import Game
 from kibitz.engine.state import State
 from kibitz.errors import KibitzError
@@ -84,8 +85,13 @@ class Dealer:
             if key not in self._seats:
                 if str(key[0]).strip() == "human":
                     raise KibitzError('a match is for programs; a person sits down with "play"')
-                self._seats[key] = seat(key[0], self._game)
+                self._seats[key] = seat(lodging.spec_here(key[0]), self._game)
         return [self._seats[key] for key in keys]
+
+    @property
+    def specs(self) -> list[str]:
+        """Of the seats made so far."""
+        return [spec for spec, _ in self._seats]
 
     def close(self) -> None:
         for each in self._seats.values():

@@ -7,10 +7,25 @@ import os
 import pickle
 import signal
 import sys
+import threading
+import time
+
+_WATCH, _GRACE = 0.5, 2.0  # seconds
+
+
+def _outlive_nobody(parent: int) -> None:
+    """A parent that is killed ends no helper, and one deep in a batch would not notice."""
+    while os.getppid() == parent:
+        time.sleep(_WATCH)
+    os.kill(os.getpid(), signal.SIGTERM)
+    time.sleep(_GRACE)
+    os._exit(1)  # native code heeds no signal
 
 
 def main() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that the seats are closed
+    if os.name == "posix":  # elsewhere the parent may be a launcher, and its number never changes
+        threading.Thread(target=_outlive_nobody, args=[int(sys.argv[1])], daemon=True).start()
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a policy may print
     hire, result = pickle.load(sys.stdin.buffer), None

@@ -15,6 +15,7 @@ from kibitz.agents import shipped as shipped_agents
 from kibitz.agents.files import DESCRIPTION, WEIGHTS
 from kibitz.agents.own_code import data_folder
 from kibitz.arena import fitting, rungs
+from kibitz.arena.cluster import Cluster
 from kibitz.arena.crew import Crew
 from kibitz.arena.rungs import Rung
 from kibitz.arena.series import Progress
@@ -35,9 +36,15 @@ def folder(game: Game) -> Path:
     return data_folder() / "ladders" / game.fingerprint
 
 
-def load(game: Game, *, workers: int | None = None, progress: Progress | None = None) -> list[Rung]:
+def load(
+    game: Game,
+    *,
+    workers: int | None = None,
+    cluster: Cluster | None = None,
+    progress: Progress | None = None,
+) -> list[Rung]:
     """Every rung, lowest first. Any that have no rating yet are rated now."""
-    with Crew(game, workers) as crew:
+    with Crew(game, workers, cluster) as crew:
         return load_with(crew, progress or (lambda _: None))
 
 

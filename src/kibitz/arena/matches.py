@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kibitz.arena.crew import Crew, counted
+from kibitz.arena.cluster import Cluster
+from kibitz.arena.crew import Crew
+from kibitz.arena.executor import counted
 from kibitz.arena.series import Floats, Progress, Series, win_shares
 from kibitz.arena.statistics import Interval, interval_of_share
 from kibitz.engine.game import Game
@@ -37,9 +39,10 @@ def match(
     games: int = 200,
     seed: int = 0,
     workers: int | None = None,
+    cluster: Cluster | None = None,
     progress: Progress | None = None,
 ) -> Match:
-    """`games` is rounded up to whole deals. The result does not depend on `workers`."""
+    """`games` is rounded up to whole deals. The result does not depend on who plays it."""
     series = Series(game, specs, checked_seed(seed))
     deals = series.deals_for(counted(games, "games"))
 
@@ -47,7 +50,7 @@ def match(
         if progress:
             progress(f"Played {series.games:,} of {deals * len(series.seating.lineups):,} games")
 
-    with Crew(game, workers) as crew:
+    with Crew(game, workers, cluster) as crew:
         crew.dealer.seats(series.specs)  # a bad spec is refused before any helper starts
         series.extend(crew, deals, tell)
     return _summary(series)

@@ -9,7 +9,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from kibitz.arena import ladder
-from kibitz.arena.crew import Crew, counted
+from kibitz.arena.cluster import Cluster
+from kibitz.arena.crew import Crew
+from kibitz.arena.executor import counted
 from kibitz.arena.pace import Pace
 from kibitz.arena.rungs import Rung
 from kibitz.arena.series import Progress, Series
@@ -57,6 +59,7 @@ def rate(
     rungs: Sequence[Rung] | None = None,
     seed: int = 0,
     workers: int | None = None,
+    cluster: Cluster | None = None,
     progress: Progress | None = None,
 ) -> Rating:
     """Plays until `games` or `seconds` run out. Without `seconds`, one seed gives one result.
@@ -70,7 +73,7 @@ def rate(
     if seconds is not None and not (isinstance(seconds, int | float) and 0 < seconds < math.inf):
         raise KibitzError(f"the number of seconds should be above 0, not {seconds!r}")
     seed, progress = checked_seed(seed), progress or (lambda _: None)
-    with Crew(game, workers) as crew:
+    with Crew(game, workers, cluster) as crew:
         crew.dealer.seats([spec])  # a bad spec is refused before a ladder is fitted
         rungs = rungs or ladder.load_with(crew, progress)
         for rung in rungs:

@@ -58,6 +58,7 @@ def analyze(
     settings: options.Settings = None,
     seed: options.Seed = 0,
     workers: options.Workers = None,
+    cluster: options.ClusterAddress = None,
     out: Annotated[
         Path | None,
         typer.Option("--out", metavar="DIR", help="A new folder for example records and tables."),
@@ -83,7 +84,7 @@ def analyze(
         tell('Running the detectors that the mechanics cite; "--only all" runs every one.')
         only = cited
     words += ["--only", "all"] * bool(cited and not only)
-    with lab_options.working(workers) as pool:
+    with lab_options.working(workers, cluster) as pool:
         named = [*(bots or ()), *_latest_run(loaded, bots)]
         study = Study(pool, loaded, seed=seed, effort=effort, games=games, bots=named)
         analysis = Analysis.of(study, "analyze", words, only or ())
@@ -118,6 +119,7 @@ def report(
     settings: options.Settings = None,
     seed: options.Seed = 0,
     workers: options.Workers = None,
+    cluster: options.ClusterAddress = None,
     out: Annotated[
         Path | None,
         typer.Option("--out", metavar="FILE", help="The page; by default, GAME-report.html."),
@@ -145,7 +147,7 @@ def report(
                 raise KibitzError("--learn trains the agent, so --bots cannot name one too")
         named.append(_trained(loaded, learn, seed, workers))
     named += _latest_run(loaded, named)
-    with lab_options.working(workers) as pool:
+    with lab_options.working(workers, cluster) as pool:
         study = Study(pool, loaded, seed=seed, effort=effort, games=games, bots=named)
         words = _words(effort, _REPORT_EFFORT) + ["--no-ladder"] * (not ladder)
         made = Report.of(study, words, with_ladder=ladder)

@@ -35,6 +35,7 @@ def match(
     settings: options.Settings = None,
     seed: options.Seed = 0,
     workers: options.Workers = None,
+    cluster: options.ClusterAddress = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Play seats against each other, with every deal played from every seat."""
@@ -43,9 +44,15 @@ def match(
     loaded = options.load_game(game, players, settings)
     if players is None and len(specs) > loaded.players > 1 and len(specs) in loaded.player_counts:
         loaded = options.load_game(game, len(specs), settings)
-    with _playing() as progress:
+    with options.cluster_at(cluster) as joined, _playing() as progress:
         result = arena.match(
-            loaded, specs, games=games, seed=seed, workers=workers, progress=progress
+            loaded,
+            specs,
+            games=games,
+            seed=seed,
+            workers=workers,
+            cluster=joined,
+            progress=progress,
         )
     if as_json:
         options.print_json(_heading(loaded, seed) | dataclasses.asdict(result))
@@ -61,15 +68,16 @@ def rate(
     settings: options.Settings = None,
     seed: options.Seed = 0,
     workers: options.Workers = None,
+    cluster: options.ClusterAddress = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Rate a seat on the game's ladder, where random play is 0."""
     from kibitz import arena
 
     loaded = options.load_game(game, players, settings)
-    with _playing() as progress:
+    with options.cluster_at(cluster) as joined, _playing() as progress:
         rating = arena.rate(
-            loaded, spec, games=games, seed=seed, workers=workers, progress=progress
+            loaded, spec, games=games, seed=seed, workers=workers, cluster=joined, progress=progress
         )
     if as_json:
         options.print_json(_heading(loaded, seed) | dataclasses.asdict(rating))

@@ -30,8 +30,8 @@ def bench(
     as_json: options.AsJson = False,
 ) -> None:
     """Measure random games and search on this machine."""
-    from kibitz.arena.crew import cores
     from kibitz.compiler.machine import cpu
+    from kibitz.cores import cores
     from kibitz.engine import shelf
     from kibitz.lab.bench import measure
 

@@ -55,6 +55,7 @@ def compare(
     players: options.Players = None,
     seed: options.Seed = 0,
     workers: options.Workers = None,
+    cluster: options.ClusterAddress = None,
     csv: lab_options.Csv = None,
     as_json: options.AsJson = False,
 ) -> None:
@@ -79,7 +80,7 @@ def compare(
             raise KibitzError(f"{counts}; give --players a count that both allow")
         changed, specs = changes(old, new), lab_options.line_up(old, seats, bots)
         trial = Trial.of([old, new], specs, games=games, seed=seed, opening=opening)
-        with lab_options.working(workers) as pool:
+        with lab_options.working(workers, cluster) as pool:
             found = paired.compare(pool, old, new, trial)
             judged = playtests.judge(pool, old, new, paths)
 

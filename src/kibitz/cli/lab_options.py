@@ -42,11 +42,12 @@ SOURCE_COLUMNS = ("bots", "seed", "fingerprint", "command")
 
 
 @contextlib.contextmanager
-def working(workers: int | None) -> Iterator[Pool]:
+def working(workers: int | None, address: str | None = None) -> Iterator[Pool]:
     from kibitz.lab.pool import Pool
 
-    with options.in_play(), progress_bar() as progress, Pool(workers, progress) as pool:
-        yield pool
+    with options.in_play(), options.cluster_at(address) as cluster, progress_bar() as progress:
+        with Pool(workers, progress, cluster) as pool:
+            yield pool
 
 
 def line_up(game: Game, seats: Sequence[str] | None, bots: str | None) -> list[str]:

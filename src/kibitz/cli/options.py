@@ -17,6 +17,7 @@ import typer
 from kibitz.errors import KibitzError, RulesError, printable
 
 if TYPE_CHECKING:
+    from kibitz.arena.cluster import Cluster
     from kibitz.engine.game import Game
 
 FAILED = 1  # a negative verdict, or a game that loads but fails in play
@@ -56,6 +57,12 @@ OptionalGames = Annotated[int | None, _GAMES]
 Workers = Annotated[
     int | None,
     typer.Option("--workers", metavar="N", min=1, help="How many cores to use; by default, all."),
+]
+ClusterAddress = Annotated[
+    str | None,
+    typer.Option(
+        "--cluster", metavar="ADDRESS", help='Play on a Ray cluster: HOST:PORT, or "auto".'
+    ),
 ]
 Out = Annotated[Path | None, typer.Option("--out", metavar="PATH", help="Where to write.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
@@ -135,6 +142,18 @@ def keeping_stdout_for_json() -> Iterator[None]:
             yield
     finally:
         _json_stream.reset(token)
+
+
+@contextmanager
+def cluster_at(address: str | None) -> Iterator[Cluster | None]:
+    if address is None:
+        yield None
+        return
+    from kibitz.arena.cluster import connection
+
+    with connection.joined(address) as cluster:
+        tell(f"Joined the cluster at {cluster.address}, which has {cluster.size()}")
+        yield cluster
 
 
 @contextmanager

@@ -12,6 +12,7 @@ import typer
 
 from kibitz.cli import projects
 from kibitz.cli.options import OptionalSeed, Terminal, say, tell
+from kibitz.cores import ONE_THREAD
 from kibitz.errors import KibitzError
 
 
@@ -50,8 +51,8 @@ def serve(
 ) -> None:
     """Play in a browser, with friends, bots and observers."""
     # Before NumPy is loaded. Its own threads would spin at full priority beside the event loop.
-    for name in ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
-        os.environ.setdefault(name, "1")
+    for name, value in ONE_THREAD.items():
+        os.environ.setdefault(name, value)
 
     from kibitz.server.running import Server
     from kibitz.server.settings import Limits, Settings

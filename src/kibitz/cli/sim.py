@@ -37,6 +37,7 @@ def sim(
     settings: options.Settings = None,
     seed: options.OptionalSeed = None,
     workers: options.Workers = None,
+    cluster: options.ClusterAddress = None,
     csv: lab_options.Csv = None,
     as_json: options.AsJson = False,
 ) -> None:
@@ -48,7 +49,7 @@ def sim(
     sheets.must_be_new(csv)
     if holds_records(game) or records:
         given = {"games": games, "bots": bots, "seat": seats or None, "seed": seed}
-        for name, value in {**given, "opening": opening or None}.items():
+        for name, value in {**given, "opening": opening or None, "cluster": cluster}.items():
             if value is not None:
                 raise KibitzError(f"--{name} does not go with records, which are already played")
         named = None if holds_records(game) else game
@@ -58,7 +59,7 @@ def sim(
     loaded = options.load_game(game, players, settings)
     specs = lab_options.line_up(loaded, seats, bots)
     trial = Trial.of([loaded], specs, games=games, seed=seed or 0, opening=opening)
-    with lab_options.working(workers) as pool:
+    with lab_options.working(workers, cluster) as pool:
         tally = simulate(pool, loaded, trial)
     heading = f"{many(tally.games, 'game')}, {lab_options.played_by(trial)}"
     notes = lab_options.cautions(loaded, trial, [tally])

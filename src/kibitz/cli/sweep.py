@@ -51,6 +51,7 @@ def sweep(
     settings: options.Settings = None,
     seed: options.Seed = 0,
     workers: options.Workers = None,
+    cluster: options.ClusterAddress = None,
     out: Annotated[
         Path | None,
         typer.Option(
@@ -74,9 +75,9 @@ def sweep(
     goal = None if target is None else goals.read_goal(base, target)
     asked = [*([goal.figure] if goal else []), *(goals.read_figure(base, n) for n in show or ())]
     planned = plan(base, axes)
-    with lab_options.working(workers) as pool:
+    with lab_options.working(workers, cluster) as pool:
         rows = running.sweep(pool, planned, trial)
-        choice = running.choose(pool, rows, trial, goal) if goal else None
+        choice = running.choose(pool, planned, rows, trial, goal) if goal else None
 
     words = [*ranges, *(["--target", target] if target else [])]
     words += [word for name in show or () for word in ("--show", name)]

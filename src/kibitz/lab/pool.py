@@ -1,4 +1,4 @@
-"""Running a job over numbered deals on all cores.
+"""Running a job over numbered deals on all cores, or on a cluster.
 
 Batches depend only on what was asked for, and their results come back in order, so nothing
 depends on the number of workers. Only a few are held at once, so memory does not grow with games.
@@ -6,19 +6,20 @@ depends on the number of workers. Only a few are held at once, so memory does no
 
 from __future__ import annotations
 
-import collections
 import functools
 import itertools
+import operator
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, Generic, Self, TypeVar
 
-from kibitz.arena.crew import Hands, rebuilt
+from kibitz.arena.cluster import Cluster
+from kibitz.arena.crew import rebuilt
 from kibitz.arena.dealing import Dealer
+from kibitz.arena.executor import Executor, Threads
+from kibitz.arena.hands import Hands
 from kibitz.engine.game import Game, Source
-from kibitz.engine.loading import build
 from kibitz.errors import KibitzError
 from kibitz.seats import Seat
 
@@ -32,16 +33,16 @@ class Bench:
     """A game and its seats, which one worker keeps from batch to batch."""
 
     def __init__(self, game: Game) -> None:
-        self.game, self._dealer = game, Dealer(game)
+        self.game, self.dealer = game, Dealer(game)
         self.abandoned = threading.Event()  # Ctrl-C cannot reach a thread, so a long job looks here
 
     def seats(self, specs: Sequence[str]) -> list[Seat]:
         if any(spec.strip() == "human" for spec in specs):
             raise KibitzError('the lab is for programs; a person sits down with "play"')
-        return self._dealer.seats(specs)
+        return self.dealer.seats(specs)
 
     def close(self) -> None:
-        self._dealer.close()
+        self.dealer.close()
 
 
 @dataclass(frozen=True)
@@ -67,17 +68,20 @@ class _Benches:
             bench.close()
             bench = None
         if bench is None:
-            bench = Bench(loaded or (rebuilt(source, digest) if digest else build(source)))
+            bench = Bench(loaded or rebuilt(source, digest))
         self._kept[key] = bench
         if len(self._kept) > _BENCHES:
             self._kept.pop(next(iter(self._kept))).close()
         return bench
 
+    def __iter__(self) -> Iterator[Bench]:
+        return iter(self._kept.values())
+
     def play(self, batch: Task[Any]) -> Any:
         return batch.job(self.at(batch.source, batch.digest), batch.deals)
 
     def close(self) -> None:
-        for bench in self._kept.values():
+        for bench in self:
             bench.abandoned.set()
             bench.close()
 
@@ -98,22 +102,33 @@ def batches(deals: int | range, size: int) -> Iterator[range]:
 class Pool:
     """It keeps its helper processes and their games, so open one for a whole command."""
 
-    def __init__(self, workers: int | None = None, progress: Progress | None = None) -> None:
-        self._benches = _Benches()
-        self._hands = Hands(self._benches, workers)
-        self.workers = self._hands.workers
-        self._threads = ThreadPoolExecutor(self.workers)
+    def __init__(
+        self,
+        workers: int | None = None,
+        progress: Progress | None = None,
+        cluster: Cluster | None = None,
+    ) -> None:
+        self._benches, self.cluster, self.workers_asked = _Benches(), cluster, workers
+        self._hands = Hands(self._benches, _hired, None if cluster else workers)
+        self._threads = Threads(operator.call, self._hands.workers)
+        self._executor: Executor = (
+            cluster.executor(self._benches, _hired, workers) if cluster else self._hands
+        )
+        self.workers = self._executor.workers
         self.progress: Progress = progress or (lambda *_: None)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._hands.__exit__()
-        self._threads.shutdown(cancel_futures=True)
+        for each in (self._executor, self._hands, self._benches, self._threads):
+            each.close()
 
     def bench(self, game: Game) -> Bench:
-        """This process's own. Asking it for seats refuses a bad spec before any work starts."""
+        """This process's own. Ask it for a job's seats before the job is run.
+
+        That refuses a bad spec before any work starts, and tells a cluster what to send.
+        """
         return self._benches.at(game._source, game._facts.digest, game)
 
     def run(
@@ -129,7 +144,7 @@ class Pool:
         """The job's result for each batch of deals, in order.
 
         A batch should take a tenth of a second or more. A `native` job lets go of the
-        interpreter's lock and uses no seat, so it runs on threads, which start at once.
+        interpreter's lock and uses no seat, so here it runs on threads, which start at once.
         """
         paired = self.run_each([(game, job)], deals, batch=batch, label=label, native=native)
         return (results[0] for results in paired)
@@ -146,8 +161,8 @@ class Pool:
         """As `run`, for several games on the same deals: all their results for each batch."""
         work = [(self.bench(game), job) for game, job in jobs]
         steps = ((bench, job, each) for each in batches(deals, batch) for bench, job in work)
-        if native:
-            results = self._on_threads(functools.partial(job, b, r) for b, job, r in steps)
+        if native and not self.cluster:
+            results = self._threads.share(functools.partial(job, b, r) for b, job, r in steps)
         else:
             results = self.share(Task.of(bench.game, job, each) for bench, job, each in steps)
         done, total = 0, deals if isinstance(deals, int) else len(deals)
@@ -159,17 +174,10 @@ class Pool:
 
     def share(self, tasks: Iterable[Task[Result]]) -> Iterator[Result]:
         """For any mixture of games and jobs. The caller reports the progress."""
-        return self._hands.share(tasks, _hired)
+        for bench in self._benches:
+            self._executor.provide(bench.game, bench.dealer.specs)
+        return self._executor.share(tasks)
 
-    def _on_threads(self, calls: Iterable[Callable[[], Result]]) -> Iterator[Result]:
-        waiting = collections.deque[Future[Result]]()
-        try:
-            for call in calls:
-                waiting.append(self._threads.submit(call))
-                if len(waiting) > 8 * self.workers:
-                    yield waiting.popleft().result()
-            while waiting:
-                yield waiting.popleft().result()
-        finally:
-            for future in waiting:
-                future.cancel()
+    def share_here(self, tasks: Iterable[Task[Result]]) -> Iterator[Result]:
+        """For jobs that read this machine's own files."""
+        return self._hands.share(tasks)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,8 +20,9 @@ def game_word(game: Game) -> str:
     return f"./{path}" if str(path).startswith("-") else str(path)
 
 
-def game_words(game: Game) -> list[str]:
-    settings = (("--set", f"{name}={value}") for name, value in game._source.overrides.items())
+def game_words(game: Game, changes: Mapping[str, str] | None = None) -> list[str]:
+    overrides = {**game._source.overrides, **(changes or {})}
+    settings = (("--set", f"{name}={value}") for name, value in overrides.items())
     players = ["--players", str(game.players)] * (game._source.players is not None)
     return [game_word(game), *players, *(word for pair in settings for word in pair)]
 
@@ -47,10 +48,17 @@ class Provenance:
     bots: tuple[str, ...]
 
     @staticmethod
-    def of(name: str, game: Game, seed: int | None, bots: Sequence[str], *words: str) -> Provenance:
+    def of(
+        name: str,
+        game: Game,
+        seed: int | None,
+        bots: Sequence[str],
+        *words: str,
+        changes: Mapping[str, str] | None = None,
+    ) -> Provenance:
         """`words` are the command's options, other than the game's own and the seed."""
         seeded = [] if seed is None else ["--seed", str(seed)]
-        command = shlex.join(["kibitz", name, *game_words(game), *words, *seeded])
+        command = shlex.join(["kibitz", name, *game_words(game, changes), *words, *seeded])
         return Provenance(command, game.name, game.players, game.fingerprint, seed, tuple(bots))
 
     def to_json(self) -> dict[str, Any]:

@@ -56,7 +56,7 @@ def _each_batch(
     pool.bench(game)
     ranges = list(batches(len(paths), _BATCH))
     tasks = (Task.of(game, make_job(paths[each.start : each.stop]), each) for each in ranges)
-    for done, result in zip(ranges, pool.share(tasks), strict=True):
+    for done, result in zip(ranges, pool.share_here(tasks), strict=True):
         pool.progress("Replaying", done.stop, len(paths))
         yield result
 

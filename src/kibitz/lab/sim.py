@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from kibitz.arena.crew import counted
+from kibitz.arena.executor import counted
 from kibitz.engine.game import Game
 from kibitz.engine.guests.game import GuestGame
 from kibitz.engine.state import State

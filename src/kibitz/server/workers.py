@@ -10,7 +10,7 @@ import threading
 from collections.abc import Callable
 from typing import TypeVar
 
-from kibitz.arena.crew import cores
+from kibitz.cores import cores
 from kibitz.server.turnstile import Turnstile
 
 Result = TypeVar("Result")

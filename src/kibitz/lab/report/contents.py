@@ -98,7 +98,8 @@ def _ladder(study: Study) -> list[Rung]:
         else:
             warnings.warn(news.removeprefix("warning: "), stacklevel=2)
 
-    rungs = ladder.load(study.game, workers=study.pool.workers, progress=progress)
+    workers, cluster = study.pool.workers_asked, study.pool.cluster
+    rungs = ladder.load(study.game, workers=workers, cluster=cluster, progress=progress)
     return [_from_random(rung, rungs) if rung.is_agent else rung for rung in rungs]
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TypeVar
 
-from kibitz.arena.crew import counted
+from kibitz.arena.executor import counted
 from kibitz.arena.series import Floats
 from kibitz.engine.game import Game
 from kibitz.engine.view import checked_seed

@@ -1,0 +1,209 @@
+"""The driver's side. Batches go out as Ray tasks, which Ray tries again if their worker is lost."""
+
+from __future__ import annotations
+
+import collections
+import contextlib
+import copy
+import io
+import itertools
+import pickle
+import queue
+import secrets
+import threading
+import time
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from typing import Any, NamedTuple
+
+import numpy as np
+import ray
+from ray.exceptions import RayError, RayTaskError
+
+from kibitz.arena.cluster import edition
+from kibitz.arena.cluster.connection import host_and_port, why_unreachable
+from kibitz.arena.cluster.outpost import Errand, Reply
+from kibitz.arena.cluster.parcels import Parcel
+from kibitz.arena.executor import Common, Executor, Hire, Worker, counted
+from kibitz.engine.game import Game
+from kibitz.errors import KibitzError, waiting
+
+_RETRIES = 5  # of one task; a batch that kills every worker must not go round for ever
+_TASK_SECONDS, _MOST_BATCHES = 0.25, 64  # quick batches travel together, as a task costs about 1 ms
+_AHEAD = 8  # tasks held for each core, behind the one that is waited for
+_LOOK_AGAIN = 2.0  # seconds between looks at the cluster itself
+_KEPT_COMMONS = 4
+
+_Returned = tuple[str, str, bytes | None]  # the worker's host and Kibitz, and a pickled `Reply`
+
+
+def _entrance() -> Callable[..., _Returned]:
+    """An inner function is pickled whole, so it can run where there is no Kibitz to import."""
+
+    def kibitz_errand(wanted: str, errand: bytes, *commons: Any) -> _Returned:
+        import socket
+
+        try:
+            from kibitz.arena.cluster import edition, outpost
+        except ImportError as error:
+            return socket.gethostname(), f"no Kibitz that it can use ({error})", None
+        reply = outpost.serve(errand, commons) if edition.edition() == wanted else None
+        return socket.gethostname(), f"Kibitz {edition.edition()}", reply
+
+    return kibitz_errand
+
+
+class _Sent(NamedTuple):
+    batches: Sequence[Any]
+    task: Any  # a reference to its result
+    future: Future[_Returned]
+
+
+class _Writer(pickle.Pickler):
+    """Leaves out what is common, and lists it."""
+
+    def __init__(self, stream: io.BytesIO) -> None:
+        super().__init__(stream, pickle.HIGHEST_PROTOCOL)
+        self.commons: dict[str, Common[Any]] = {}
+
+    def persistent_id(self, obj: Any) -> tuple[str, int] | None:
+        if not isinstance(obj, Common):
+            return None
+        self.commons[obj.key] = obj
+        return obj.key, list(self.commons).index(obj.key)
+
+
+class RayCluster:
+    def __init__(self, address: str) -> None:
+        self.address = address
+        self._remote = ray.remote(num_cpus=1, max_retries=_RETRIES)(_entrance())
+        self._stored: dict[str, Any] = {}  # references by key; the most lately used comes last
+        self._lock = threading.Lock()
+        self._cores, self._looked = _cores(), time.monotonic()
+
+    def size(self) -> str:
+        nodes = ray.nodes()  # type: ignore[no-untyped-call]
+        counts = {"core": self._cores, "node": sum(node["Alive"] for node in nodes)}
+        return " on ".join(f"{n:,} {noun}{'s' * (n != 1)}" for noun, n in counts.items())
+
+    def executor(self, own: Worker, hire: Hire, workers: int | None) -> Executor:
+        return _RayExecutor(self, own, hire, workers)
+
+    def cores(self) -> int:
+        """Nodes come and go."""
+        if time.monotonic() - self._looked > _LOOK_AGAIN:
+            if why := why_unreachable(*host_and_port(self.address)):
+                raise KibitzError(f"lost the cluster at {self.address}: {why}")
+            before, self._cores, self._looked = self._cores, _cores(), time.monotonic()
+            if before and not self._cores:
+                waiting.info("The cluster has no cores left; waiting for a node to join.")
+        return self._cores
+
+    def send(self, errand: Errand) -> _Sent:
+        writer = _Writer(stream := io.BytesIO())
+        writer.dump(errand)
+        commons = map(self._reference, writer.commons.values())
+        task = self._remote.remote(edition.edition(), stream.getvalue(), *commons)
+        return _Sent(errand.batches, task, task.future())
+
+    def _reference(self, common: Common[Any]) -> Any:
+        with self._lock:
+            reference = self._stored.pop(common.key, None)
+            if reference is None:  # an array is read in place, where bytes are copied for each task
+                reference = ray.put(np.frombuffer(pickle.dumps(common.value), np.uint8))
+            self._stored[common.key] = reference
+            if len(self._stored) > _KEPT_COMMONS:
+                del self._stored[next(iter(self._stored))]
+        return reference
+
+
+def _cores() -> int:
+    return int(ray.cluster_resources().get("CPU", 0))
+
+
+class _RayExecutor(Executor):
+    """Several threads may be sharing at once."""
+
+    def __init__(self, cluster: RayCluster, own: Worker, hire: Hire, workers: int | None) -> None:
+        self._cluster, self._own, self._hire = cluster, own, hire
+        self._most = None if workers is None else counted(workers, "workers")
+        self.workers = self._most or max(1, cluster.cores())
+        self._key, self._parcel = secrets.token_hex(12), Common(Parcel())
+        self._provided: set[object] = set()
+        self._unread: set[Any] = set()
+        self._lock = threading.Lock()  # over the worker here
+        if not cluster.cores():
+            waiting.info("The cluster has no cores; waiting for a node to join.")
+
+    def provide(self, game: Game, specs: Iterable[str]) -> None:
+        for spec in (None, *specs):
+            if (wanted := (game._source.path, game.players, spec)) not in self._provided:
+                parcel = copy.deepcopy(self._parcel.value)  # the files' bytes are not copied
+                parcel.add_game(game) if spec is None else parcel.add_seat(spec, game)
+                self._provided.add(wanted)
+                if parcel != self._parcel.value:
+                    self._parcel = Common(parcel)
+
+    def share(self, batches: Iterable[Any]) -> Iterator[Any]:
+        coming, sent, together = iter(batches), collections.deque[_Sent](), 1
+        running, endings = set[Future[_Returned]](), queue.SimpleQueue[Future[_Returned]]()
+        try:
+            while True:
+                cores = max(1, self._cluster.cores())
+                # One more for each core is kept queued, so that none waits for the driver.
+                room = self._most or 2 * cores
+                while len(running) < room and len(sent) < _AHEAD * room:
+                    if not (some := list(itertools.islice(coming, together))):
+                        break
+                    sent.append(self._send(some))
+                    running.add(sent[-1].future)
+                    sent[-1].future.add_done_callback(endings.put)
+                if not sent:
+                    return
+                if endings.empty() and sent[0].future not in running:
+                    reply = yield from self._results(sent.popleft())
+                    together = min(int(_TASK_SECONDS / (reply.seconds + 1e-6)) or 1, _MOST_BATCHES)
+                    continue
+                with contextlib.suppress(queue.Empty):
+                    running.remove(endings.get(timeout=_LOOK_AGAIN))
+        finally:
+            self._cancel([each.task for each in sent])
+
+    def _send(self, batches: Sequence[Any]) -> _Sent:
+        sent = self._cluster.send(Errand(self._key, self._parcel, self._hire, batches))
+        self._unread.add(sent.task)
+        return sent
+
+    def _results(self, sent: _Sent) -> Generator[Any, None, Reply]:
+        self._unread.discard(sent.task)
+        try:
+            host, has, pickled = sent.future.result()
+        except RayError as error:
+            raise KibitzError(_lost(error)) from None
+        if pickled is None:
+            raise KibitzError(
+                f"the worker on {host} has {has}, and this is Kibitz {edition.edition()}; "
+                "install the same one on every node"
+            )
+        reply: Reply = pickle.loads(pickled)
+        yield from reply.results
+        if reply.failure is not None:
+            with self._lock:
+                self._own.play(sent.batches[len(reply.results)])  # raises it as it would be here
+            raise KibitzError(f"the worker on {host} failed at what works here: {reply.failure}")
+        return reply
+
+    def _cancel(self, tasks: Iterable[Any]) -> None:
+        for task in self._unread.intersection(tasks):
+            self._unread.discard(task)
+            ray.cancel(task, force=True)  # native code heeds nothing less
+
+    def close(self) -> None:
+        self._cancel(list(self._unread))
+
+
+def _lost(error: RayError) -> str:
+    if isinstance(error, ray.exceptions.WorkerCrashedError):
+        return f"{_RETRIES + 1} workers in a row died on the same batch of games"
+    cause = error.cause if isinstance(error, RayTaskError) else error
+    return f"the cluster could not play a batch of games: {type(cause).__name__}: {cause}"

@@ -1,0 +1,88 @@
+"""What threads, helper processes and a cluster all are: something that shares out batches.
+
+A batch decides its own result, so it does not matter who plays it, or how many times it is tried.
+"""
+
+from __future__ import annotations
+
+import collections
+import secrets
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any, Generic, Protocol, TypeVar
+
+from kibitz.cores import cores
+from kibitz.engine.game import Game
+from kibitz.errors import KibitzError
+
+Value = TypeVar("Value")
+
+_AHEAD = 8  # batches handed out for each thread
+
+
+class Worker(Protocol):
+    def play(self, batch: Any) -> Any: ...
+
+    def close(self) -> None: ...
+
+
+Hire = Callable[[Any], Worker]  # makes a worker in another process, given a batch; it is pickled
+
+
+class Executor(Protocol):
+    workers: int
+
+    def provide(self, game: Game, specs: Iterable[str]) -> None:
+        """Lets later batches load this game and these seats. One that shares our disk need not."""
+
+    def share(self, batches: Iterable[Any]) -> Iterator[Any]:
+        """Each batch's result, in order. An error is raised in its batch's turn."""
+
+    def close(self) -> None:
+        """Ends all work."""
+
+
+@dataclass(frozen=True)
+class Common(Generic[Value]):
+    """Something large that many batches hold. A cluster sends it to each machine only once."""
+
+    value: Value
+    key: str = field(default_factory=secrets.token_hex)
+
+
+def counted(number: object, what: str) -> int:
+    if isinstance(number, bool) or not isinstance(number, int) or number < 1:
+        raise KibitzError(f"the number of {what} should be 1 or more, not {number!r}")
+    return number
+
+
+def workers_here(workers: int | None) -> int:
+    return cores() if workers is None else counted(workers, "workers")
+
+
+class Threads(Executor):
+    """For batches that let go of the interpreter's lock. Nothing is pickled or started."""
+
+    def __init__(self, play: Callable[[Any], Any], workers: int | None) -> None:
+        self._play, self.workers = play, workers_here(workers)
+        self._pool = ThreadPoolExecutor(self.workers)
+
+    def provide(self, game: Game, specs: Iterable[str]) -> None:
+        pass
+
+    def share(self, batches: Iterable[Any]) -> Iterator[Any]:
+        waiting = collections.deque[Future[Any]]()
+        try:
+            for batch in batches:
+                waiting.append(self._pool.submit(self._play, batch))
+                if len(waiting) > _AHEAD * self.workers:
+                    yield waiting.popleft().result()
+            while waiting:
+                yield waiting.popleft().result()
+        finally:
+            for future in waiting:
+                future.cancel()
+
+    def close(self) -> None:
+        self._pool.shutdown(cancel_futures=True)
