@@ -20,7 +20,8 @@ from kibitz.errors import KibitzError
 AUTO = "auto"
 
 _PATIENCE = 3  # seconds, for each step of joining
-_ADDRESS = re.compile(r"(?:\[([0-9A-Fa-f:.]+)\]|((?:[\w-]{1,63}\.?)+)):([0-9]{1,5})", re.ASCII)
+_LABEL = r"[A-Za-z0-9_-]{1,63}"
+_ADDRESS = re.compile(rf"(?:\[([0-9A-Fa-f:.]+)\]|({_LABEL}(?:\.{_LABEL})*\.?)):([0-9]{{1,5}})")
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 # Ray reads these as it is imported. The user's own values win.
 _SETTINGS = {
@@ -55,6 +56,8 @@ def why_unreachable(host: str, port: int) -> str | None:
             reasons.append(None)
         except OSError as error:
             reasons.append(error.strerror or str(error))
+        except UnicodeError:
+            reasons.append("that is no host's name")
 
     # Looking a name up has no time limit of its own.
     knocking = threading.Thread(target=knock, daemon=True)

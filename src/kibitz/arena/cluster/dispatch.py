@@ -29,7 +29,8 @@ from kibitz.engine.game import Game
 from kibitz.errors import KibitzError, waiting
 
 _RETRIES = 5  # of one task; a batch that kills every worker must not go round for ever
-_TASK_SECONDS, _MOST_BATCHES = 0.25, 64  # quick batches travel together, as a task costs about 1 ms
+# A task costs the driver about 2 ms, so the more cores it has to feed, the longer each must last.
+_TASK_SECONDS, _SECONDS_A_CORE = 0.25, 0.005
 _AHEAD = 8  # tasks held for each core, behind the one that is waited for
 _LOOK_AGAIN = 2.0  # seconds between looks at the cluster itself
 _KEPT_COMMONS = 4
@@ -161,8 +162,7 @@ class _RayExecutor(Executor):
                 if not sent:
                     return
                 if endings.empty() and sent[0].future not in running:
-                    reply = yield from self._results(sent.popleft())
-                    together = min(int(_TASK_SECONDS / (reply.seconds + 1e-6)) or 1, _MOST_BATCHES)
+                    together = _batches_a_task((yield from self._results(sent.popleft())), cores)
                     continue
                 with contextlib.suppress(queue.Empty):
                     running.remove(endings.get(timeout=_LOOK_AGAIN))
@@ -200,6 +200,12 @@ class _RayExecutor(Executor):
 
     def close(self) -> None:
         self._cancel(list(self._unread))
+
+
+def _batches_a_task(last: Reply, cores: int) -> int:
+    """It grows by steps, since the next batches may be of a slower game."""
+    fitting = max(_TASK_SECONDS, _SECONDS_A_CORE * cores) / (last.seconds + 1e-4)
+    return max(1, min(int(fitting), 4 * len(last.results)))
 
 
 def _lost(error: RayError) -> str:
