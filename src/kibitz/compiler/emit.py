@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 
 from kibitz import ir
 
@@ -19,8 +20,21 @@ declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
 """
 
 
-def emit(exported: Mapping[str, tuple[ir.Function, Flags]]) -> str:
-    module = _Module()
+@dataclass(frozen=True)
+class Dialect:
+    """What depends on the processor. The defaults suit a CPU."""
+
+    alignment: Callable[[ir.Array], int] = lambda array: 1
+    copy: str = "llvm.memcpy.p0.p0.i64"
+    clear: str = "llvm.memset.p0.i64"
+    openings: Mapping[ir.Function, str] = field(default_factory=dict)  # each leads on to %b0
+
+
+_CPU = Dialect()
+
+
+def emit(exported: Mapping[str, tuple[ir.Function, Flags]], dialect: Dialect = _CPU) -> str:
+    module = _Module(dialect)
     for name, variant in exported.items():
         module.symbols[variant] = name
         module.waiting.append(variant)
@@ -31,8 +45,8 @@ def emit(exported: Mapping[str, tuple[ir.Function, Flags]]) -> str:
 
 
 class _Module:
-    def __init__(self) -> None:
-        self.parts = [_PRELUDE]
+    def __init__(self, dialect: Dialect) -> None:
+        self.dialect, self.parts = dialect, [_PRELUDE]
         self.symbols: dict[tuple[ir.Function, Flags], str] = {}
         self.waiting: list[tuple[ir.Function, Flags]] = []
         self._tables: dict[tuple[tuple[int, ...], ir.Element], str] = {}
@@ -53,11 +67,12 @@ class _Module:
             self.parts.append(f"{name} = private constant [{len(table.values)} x {kind}] [{cells}]")
         return self._tables[key]
 
-    def alias_tag(self, array: ir.Array) -> str:
+    def access(self, array: ir.Array) -> str:
+        """How a load or a store of it ends."""
         if array.name not in self._tags:
             n = self._tags[array.name] = 1 + 2 * len(self._tags)
             self.parts.append(f'!{n} = !{{!"a{n}", !0}}\n!{n + 1} = !{{!{n}, !{n}, i64 0}}')
-        return f"!tbaa !{self._tags[array.name] + 1}"
+        return f"align {self.dialect.alignment(array)}, !tbaa !{self._tags[array.name] + 1}"
 
 
 def _type(value: ir.Num) -> str:
@@ -122,7 +137,8 @@ class _FunctionWriter:
         inline = {True: " alwaysinline", False: " noinline", None: ""}[self.function.inline]
         name = self.module.symbols[self.function, self.flags]
         title = f"define {linkage}i64 @{name}({parameters}) nounwind{inline} {{"
-        return "\n".join([title, *self.head, "br label %b0", *self.lines, "}"])
+        opening = self.module.dialect.openings.get(self.function, "br label %b0")
+        return "\n".join([title, *self.head, opening, *self.lines, "}"])
 
     def _new(self, text: str) -> str:
         self.temporaries += 1
@@ -154,11 +170,11 @@ class _FunctionWriter:
                 return str(int(detail in self.flags))
             case "load":
                 address = self._address(detail, operands)
-                return self._load(address, detail.element, f", {self.module.alias_tag(detail)}")
+                return self._load(address, detail.element, self.module.access(detail))
             case "lookup":
                 kind, table = f"i{8 * detail.element.bytes}", self.module.table(detail)
                 address = new(f"getelementptr {kind}, ptr {table}, i64 {operands[0]}")
-                return self._load(address, detail.element, "")
+                return self._load(address, detail.element, "align 1")
             case "null":
                 return "null"
             case "table":
@@ -166,8 +182,9 @@ class _FunctionWriter:
             case "store":
                 kind, address = f"i{8 * detail.element.bytes}", self._address(detail, operands)
                 value = operands[2] if kind == "i64" else new(f"trunc i64 {operands[2]} to {kind}")
-                tag = self.module.alias_tag(detail)
-                self.lines.append(f"store {kind} {value}, ptr {address}, align 1, {tag}")
+                self.lines.append(
+                    f"store {kind} {value}, ptr {address}, {self.module.access(detail)}"
+                )
                 return ""
             case "select":
                 kind, test = _type(instruction.operands[1]), new(f"icmp ne i64 {operands[0]}, 0")
@@ -191,11 +208,11 @@ class _FunctionWriter:
             case "memcpy":
                 to, source, size = operands
                 arguments = f"ptr {to}, ptr {source}, i64 {size}, i1 false"
-                self.lines.append(f"call void @llvm.memcpy.p0.p0.i64({arguments})")
+                self.lines.append(f"call void @{self.module.dialect.copy}({arguments})")
                 return ""
             case "memset":
                 arguments = f"ptr {operands[0]}, i8 0, i64 {operands[1]}, i1 false"
-                self.lines.append(f"call void @llvm.memset.p0.i64({arguments})")
+                self.lines.append(f"call void @{self.module.dialect.clear}({arguments})")
                 return ""
             case "ctpop":
                 return new(f"call i64 @llvm.ctpop.i64(i64 {operands[0]})")
@@ -210,9 +227,9 @@ class _FunctionWriter:
         kind = f"i{8 * array.element.bytes}"
         return self._new(f"getelementptr {kind}, ptr {start}, i64 {operands[1]}")
 
-    def _load(self, address: str, element: ir.Element, tag: str) -> str:
+    def _load(self, address: str, element: ir.Element, access: str) -> str:
         kind = f"i{8 * element.bytes}"
-        value = self._new(f"load {kind}, ptr {address}, align 1{tag}")
+        value = self._new(f"load {kind}, ptr {address}, {access}")
         widen = "sext" if element.signed else "zext"
         return value if kind == "i64" else self._new(f"{widen} {kind} {value} to i64")
 

@@ -8,7 +8,7 @@ import threading
 import llvmlite.binding as llvm
 
 # llvmlite's shared context is not safe across threads.
-_lock = threading.RLock()
+lock = threading.RLock()
 
 # Lines of assembly. Past this the full pipeline takes three times as long and wins almost nothing.
 _LARGE = 40_000
@@ -34,34 +34,39 @@ def _target_machine(effort: int) -> llvm.TargetMachine:
 
 def object_code(assembly: str, effort: int) -> bytes:
     """`effort` is LLVM's optimisation level."""
-    with _lock:
+    with lock:
         machine = _target_machine(effort)
-        module = llvm.parse_assembly(assembly)
-        module.triple, module.data_layout = machine.triple, str(machine.target_data)
-        module.verify()
-        options = llvm.create_pipeline_tuning_options(speed_level=effort)
-        # A game's loops are short: these would cost compile time and win nothing.
-        options.loop_unrolling = options.loop_vectorization = options.loop_interleaving = False
-        passes = llvm.create_pass_builder(machine, options)
-        if effort and assembly.count("\n") > _LARGE:
-            pipeline = llvm.create_new_module_pass_manager()
-            pipeline.add_sroa_pass()
-            pipeline.add_simplify_cfg_pass()
-        else:
-            pipeline = passes.getModulePassManager()
-        pipeline.run(module, passes)
-        return bytes(machine.emit_object(module))
+        return bytes(machine.emit_object(optimised(assembly, machine, effort)))
+
+
+def optimised(assembly: str, machine: llvm.TargetMachine, effort: int) -> llvm.ModuleRef:
+    """The caller holds the lock."""
+    module = llvm.parse_assembly(assembly)
+    module.triple, module.data_layout = machine.triple, str(machine.target_data)
+    module.verify()
+    options = llvm.create_pipeline_tuning_options(speed_level=effort)
+    # A game's loops are short: these would cost compile time and win nothing.
+    options.loop_unrolling = options.loop_vectorization = options.loop_interleaving = False
+    passes = llvm.create_pass_builder(machine, options)
+    if effort and assembly.count("\n") > _LARGE:
+        pipeline = llvm.create_new_module_pass_manager()
+        pipeline.add_sroa_pass()
+        pipeline.add_simplify_cfg_pass()
+    else:
+        pipeline = passes.getModulePassManager()
+    pipeline.run(module, passes)
+    return module
 
 
 class Loaded:
     """Object code in memory. Its addresses are good for as long as this is alive."""
 
     def __init__(self, code: bytes) -> None:
-        with _lock:
+        with lock:
             self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine(0))
             self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
             self._engine.finalize_object()
 
     def address(self, name: str) -> int:
-        with _lock:
+        with lock:
             return int(self._engine.get_function_address(name))

@@ -13,7 +13,7 @@ import kibitz.parts  # noqa: F401  (registers the parts)
 from kibitz import ir
 from kibitz.compiler import cache, machine, safety
 from kibitz.compiler.derive import QUIET, Derived
-from kibitz.compiler.emit import emit
+from kibitz.compiler.emit import Dialect, emit
 from kibitz.compiler.encoding import Encoding, encoding
 from kibitz.compiler.flow import find_holdings, lower_flow
 from kibitz.compiler.frames import Frames
@@ -95,6 +95,14 @@ class Program:
                 self.function(name)
         self.cx.problems.raise_any()
 
+    def assembly(self, names: Sequence[str], dialect: Dialect) -> str:
+        """These entry points for another processor, each under the name that `symbol` gives."""
+        flags = {name: each[1] for _, exports in self._groups for name, each in exports.items()}
+        with self._lock, _without_collecting():
+            exports = {symbol(n): (self.function(n), flags.get(n, QUIET)) for n in names}
+            self.derived.complete()
+            return emit(exports, dialect)
+
     def function(self, name: str) -> ir.Function:
         with self._lock:
             for _, exports in self._groups:
@@ -126,9 +134,14 @@ class Program:
                 exports = exports or {name: (self.function(name), QUIET)}
                 loaded = self._load(exports, effort, is_fixed=bool(groups))
                 self._addresses |= {
-                    (each, effort): loaded.address(_symbol(each)) for each in exports
+                    (each, effort): loaded.address(symbol(each)) for each in exports
                 }
             return self._addresses[name, effort]
+
+    def name_at(self, address: int) -> str | None:
+        """Of the entry point that `address` gave, if it is one of this program's."""
+        with self._lock:
+            return next((name for (name, _), at in self._addresses.items() if at == address), None)
 
     def _load(self, exports: Exports, effort: int, *, is_fixed: bool) -> machine.Loaded:
         """Code that is built late is stored by its text, since its error codes may vary."""
@@ -136,7 +149,7 @@ class Program:
         def assembly() -> str:
             with _without_collecting():
                 self.derived.complete()
-                return emit({_symbol(name): each for name, each in exports.items()})
+                return emit({symbol(name): each for name, each in exports.items()})
 
         text = "" if is_fixed else assembly()
         about = (
@@ -158,7 +171,7 @@ class Program:
         """Like `evaluate`, for expressions from outside the rules proper."""
         with self._lock:
             exports = {"extra": (self._observing.evaluate(expressions), QUIET)}
-            return self._load(exports, _DRAFT, is_fixed=False).address(_symbol("extra"))
+            return self._load(exports, _DRAFT, is_fixed=False).address(symbol("extra"))
 
     def problem(self, code: int) -> Problem:
         return list(self.cx.failures)[-1 - code]
@@ -173,7 +186,7 @@ class Program:
         return ir.listing(*dict.fromkeys(map(self.function, names)))
 
 
-def _symbol(name: str) -> str:
+def symbol(name: str) -> str:
     return f"kibitz_{name}"
 
 

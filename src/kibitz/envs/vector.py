@@ -36,8 +36,14 @@ def vector_env(
     players: int | None = None,
     numbers: Mapping[str, object] | None = None,
     render_mode: str | None = None,
+    device: str = "cpu",
 ) -> BatchEnv:
-    """The caller plays every seat, or with `opponent="random"` one seat drawn for each game."""
+    """The caller plays every seat, or with `opponent="random"` one seat drawn for each game.
+
+    With `device="cuda"` the games are on the GPU, and torch tensors take the place of arrays.
+    """
+    if device not in ("cpu", "cuda"):
+        raise KibitzError(f'the device should be "cpu" or "cuda", not {device!r}')
     mode = given.checked_render_mode(render_mode)
     num_envs = given.whole_number(num_envs, "num_envs", 1, MOST_GAMES)
     instead = "put gym_env in gymnasium.vector.SyncVectorEnv"
@@ -47,7 +53,12 @@ def vector_env(
         raise KibitzError(f"this runs no Python for each game; for your own encoder, {instead}")
     loaded = given.loaded(game, players, numbers)
     loaded._program("vector_env")
-    return BatchEnv(Coding(loaded, encoder), num_envs, opponent is not None, strict, mode)
+    kind = BatchEnv
+    if device == "cuda":
+        from kibitz.envs.gpu_vector import GpuEnv  # it brings in PyTorch
+
+        kind = GpuEnv
+    return kind(Coding(loaded, encoder), num_envs, opponent is not None, strict, mode)
 
 
 class BatchEnv(Coded, VectorEnv[Observation, Array, Array]):
@@ -57,7 +68,6 @@ class BatchEnv(Coded, VectorEnv[Observation, Array, Array]):
         self, coding: Coding, games: int, against_random: bool, strict: bool, mode: str | None
     ) -> None:
         super().__init__(coding)
-        assert isinstance(coding.encoder, Encoder)
         self.metadata = {
             "render_modes": list(given.RENDER_MODES),
             "autoreset_mode": AutoresetMode.NEXT_STEP,
@@ -67,21 +77,28 @@ class BatchEnv(Coded, VectorEnv[Observation, Array, Array]):
         self.single_action_space = coding.action_space()
         self.observation_space = batch_space(self.single_observation_space, games)
         self.action_space = batch_space(self.single_action_space, games)
-        whole, actions = coding.whole_moves, len(self.action_names)
+        assert isinstance(coding.encoder, Encoder)
+        self._walk = coding.whole_moves.walk if coding.whole_moves else plain_walk(self.game)
+        self._lay_out(coding.encoder, against_random)
+
+    def _lay_out(self, encoder: Encoder, against_random: bool) -> None:
         self._rules = kernel_rules(self.game, "quick_legal")
-        self._walk = whole.walk if whole else plain_walk(self.game)
-        self._games = kernels.Games(
-            encode=coding.encoder.address,
+        self._games = self._new_games(self.num_envs, encoder.address, against_random)
+        self._seats, self._all = np.zeros(self.num_envs, np.int64), np.ones(self.num_envs, np.bool_)
+
+    def _new_games(self, games: int, encode: int, against_random: bool) -> kernels.Games:
+        actions = len(self.action_names)
+        return kernels.Games(
+            encode=encode,
             against_random=against_random,
             states=np.zeros((games, self.game._native.state_bytes), np.uint8),
             masks=np.zeros((games, actions), np.int8),
-            lines=np.zeros((games, actions if whole else 0, LINE), np.uint16),
+            lines=np.zeros((games, actions if self._coding.whole_moves else 0, LINE), np.uint16),
             learners=np.zeros(games, np.int64),
             entropy=np.zeros(games, np.uint64),
             seeds=np.zeros(games, np.int64),
             features=np.zeros(len(self.feature_names), np.int32),
         )
-        self._seats, self._all = np.zeros(games, np.int64), np.ones(games, np.bool_)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -89,15 +106,19 @@ class BatchEnv(Coded, VectorEnv[Observation, Array, Array]):
         if options:
             raise KibitzError(f"this environment's reset takes no options, not {options!r}")
         super().reset(seed=given.checked_seed(seed))
-        self._games.entropy[:] = self.np_random.integers(2**64, size=self.num_envs, dtype=np.uint64)
-        observation, _, _, _, info = self._advance(np.zeros(self.num_envs, np.int64), anew=True)
+        self._reseed(self.np_random.integers(2**64, size=self.num_envs, dtype=np.uint64))
+        actions = self._checked(np.zeros(self.num_envs, np.int64))
+        observation, _, _, _, info = self._advance(actions, anew=True)
         return observation, info
+
+    def _reseed(self, entropy: NDArray[np.uint64]) -> None:
+        self._games.entropy[:] = entropy
 
     def step(self, actions: Any) -> tuple[Observation, Array, Array, Array, dict[str, Any]]:
         masks, chosen = self._masks, self._checked(actions)
         if self._strict and not (legal := masks[np.arange(self.num_envs), chosen]).all():
             game = int(legal.argmin())
-            options = np.flatnonzero(masks[game]).tolist()
+            options = np.flatnonzero(masks[game].tolist()).tolist()
             raise self._coding.refusal(int(chosen[game]), options, f" in game {game}")
         return self._advance(chosen, anew=False)
 
@@ -110,51 +131,62 @@ class BatchEnv(Coded, VectorEnv[Observation, Array, Array]):
         fits = found.shape == (self.num_envs,) and found.dtype.kind in "iu"
         # Read as unsigned, a negative number is too high.
         if not fits or (found := found.astype(np.int64)).view(np.uint64).max() > highest:
-            raise KibitzError(
-                f"the actions should be {self.num_envs} whole numbers from 0 to {highest}, "
-                f"not {actions!r:.80}"
-            )
+            raise self._misfit(actions)
         return found
+
+    def _misfit(self, actions: Any) -> KibitzError:
+        return KibitzError(
+            f"the actions should be {self.num_envs} whole numbers from 0 to "
+            f"{len(self.action_names) - 1}, not {actions!r:.80}"
+        )
 
     def _advance(
         self, actions: NDArray[np.int64], *, anew: bool
     ) -> tuple[Observation, Array, Array, Array, dict[str, Any]]:
-        games = self.num_envs
-        out = kernels.Outcome(
-            observations=np.empty((games, len(self.feature_names)), np.float32),
-            seats=self._seats,
-            rewards=np.zeros(games, np.float32),
-            returns=np.zeros((games, self.game.players), np.float32),
-            terminated=np.zeros(games, np.bool_),
-            truncated=np.zeros(games, np.bool_),
-            illegal=np.zeros(games, np.bool_),
-        )
-        code, game = kernels.step(self._rules, self._walk, self._games, actions, anew, out)
+        out, code, game = self._play(actions, anew)
         self._begun = not code  # a game whose rule failed is left in no state to go on
         if code:
             raise self._failure(code, game)
-        observation: Observation = {
-            "observation": out.observations,
-            "action_mask": self._masks.copy(),
-        }
-        info: dict[str, Any] = {
-            "seat": out.seats.copy(),
-            "returns": out.returns,
-            "illegal": out.illegal,
-        }
+        copy = self._copy
+        observation = {"observation": out.observations, "action_mask": copy(self._masks)}
+        info = {"seat": copy(out.seats), "returns": out.returns, "illegal": out.illegal}
         # Gymnasium's way of saying which games have each key.
-        info |= {f"_{key}": self._all.copy() for key in info}
+        info |= {f"_{key}": copy(self._all) for key in info}
         if self.render_mode == "human":
             self.render()
         return observation, out.rewards, out.terminated, out.truncated, info
 
+    def _play(self, actions: NDArray[np.int64], anew: bool) -> tuple[kernels.Outcome, int, int]:
+        out = self._new_outcome(np)
+        return out, *kernels.step(self._rules, self._walk, self._games, actions, anew, out)
+
+    def _new_outcome(self, library: Any, **where: Any) -> kernels.Outcome:
+        games, real, zeros = self.num_envs, library.float32, library.zeros
+        return kernels.Outcome(
+            observations=library.empty((games, len(self.feature_names)), dtype=real, **where),
+            seats=self._seats,
+            rewards=zeros(games, dtype=real, **where),
+            returns=zeros((games, self.game.players), dtype=real, **where),
+            terminated=zeros(games, dtype=library.bool, **where),
+            truncated=zeros(games, dtype=library.bool, **where),
+            illegal=zeros(games, dtype=library.bool, **where),
+        )
+
+    def _copy(self, array: Any) -> Any:
+        return array.copy()
+
+    def _block(self, game: int) -> bytes:
+        block: bytes = self._games.states[game].tobytes()
+        return block
+
     def _failure(self, code: int, game: int) -> KibitzError:
         if code < 0:
-            return self.game._native.error(code, f"in a game from seed {self._games.seeds[game]}")
+            seed = int(self._games.seeds[game])
+            return self.game._native.error(code, f"in a game from seed {seed}")
         if code == kernels.NEVER_ASKED or self._coding.whole_moves is None:
             deals = f"{kernels.PATIENCE:,} games in a row"
             return KibitzError(f"{deals} ended before the learner had a move")
-        return self._coding.whole_moves.complaint(code, self._games.states[game].tobytes())
+        return self._coding.whole_moves.complaint(code, self._block(game))
 
     @property
     def _masks(self) -> NDArray[np.int8]:
@@ -170,8 +202,7 @@ class BatchEnv(Coded, VectorEnv[Observation, Array, Array]):
         if not self._begun:
             raise given.not_begun()
         game = given.whole_number(game, "the game", 0, self.num_envs - 1)
-        block = self._games.states[game].tobytes()
-        state = State(self.game, block, History(None, None, ()), Origin(None))
+        state = State(self.game, self._block(game), History(None, None, ()), Origin(None))
         return state.view(int(self._seats[game]))
 
     def render(self) -> Any:

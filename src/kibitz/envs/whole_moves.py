@@ -12,6 +12,7 @@ from kibitz.envs import kernels
 from kibitz.errors import RulesError
 from kibitz.lowering import log
 from kibitz.lowering.move_types import MoveTypes
+from kibitz.search.stepping import Addresses
 
 if TYPE_CHECKING:
     from kibitz.engine.state import State
@@ -25,12 +26,12 @@ _COMPLAINTS = {
 }
 
 
-def kernel_rules(game: Game, legal: str) -> kernels.Rules:
-    native = game._native
+def kernel_rules(game: Game, legal: str, address: Addresses | None = None) -> kernels.Rules:
+    native, address = game._native, address or game._native.address
     return kernels.Rules(
-        setup=native.address("setup"),
-        answer=native.address("answer"),
-        legal=native.address(legal),
+        setup=address("setup"),
+        answer=address("answer"),
+        legal=address(legal),
         seat_at=native.seat_at,
         returns_at=native.returns_at,
         cut_off_at=native.cut_off_at,

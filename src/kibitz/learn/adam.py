@@ -21,22 +21,27 @@ class Adam:
         self._vector = torch.nn.utils.parameters_to_vector(self._parameters).detach()
         torch.nn.utils.vector_to_parameters(self._vector, self._parameters)
         self._first, self._second = torch.zeros_like(self._vector), torch.zeros_like(self._vector)
-        self._steps = torch.zeros(1)
+        self._steps = self._vector.new_zeros(1)
 
     def gradient(self, loss: Tensor) -> Tensor:
         """It leaves `.grad` alone, so threads may call it at once."""
         parts = torch.autograd.grad(loss, self._parameters, materialize_grads=True)
         return torch.cat([each.flatten() for each in parts])
 
-    def step(self, gradient: Tensor, rate: float) -> None:
-        (beta1, beta2), steps = self._betas, self._steps.add_(1).item()
+    def step(self, gradient: Tensor, rate: float | Tensor) -> None:
+        """With a tensor for the rate the host reads nothing, so a CUDA graph can capture it."""
+        (beta1, beta2), count = self._betas, self._steps.add_(1)
+        steps = count.item() if count.is_cpu and not isinstance(rate, Tensor) else count
         self._first.lerp_(gradient, 1 - beta1)
         # The constant keeps idle weights' moments out of the denormal range, which is slow.
         self._second.lerp_(gradient.square().add_(1e-16), 1 - beta2)
         size = rate * (1 - beta2**steps) ** 0.5 / (1 - beta1**steps)
         if self._decay:
             self._vector.mul_(1 - rate * self._decay)
-        self._vector.addcdiv_(self._first, self._second.sqrt(), value=-size)
+        first, factor = (
+            (self._first * size, -1) if isinstance(size, Tensor) else (self._first, -size)
+        )
+        self._vector.addcdiv_(first, self._second.sqrt(), value=factor)
 
     def _state(self) -> dict[str, Tensor]:
         return {"adam.first": self._first, "adam.second": self._second, "adam.steps": self._steps}

@@ -14,6 +14,7 @@ from typing import TypeVar
 import torch
 
 from kibitz.errors import KibitzError, suggest_or_list
+from kibitz.gpu.device import find_gpu
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -28,24 +29,32 @@ class Hardware:
     device: torch.device
     dtype: torch.dtype  # of the arithmetic; the weights themselves are always float32
     threads: int
+    games_on_gpu: bool = False  # and the searches; otherwise only the network is on the device
 
     def __str__(self) -> str:
-        on_gpu = self.device.type == "cuda"
-        where = f"the GPU ({torch.cuda.get_device_name(self.device)})" if on_gpu else "the CPU"
         precision = str(self.dtype).removeprefix("torch.")
-        return f"{where} in {precision}, with {self.threads} thread{'s' * (self.threads > 1)}"
+        threads = f"{self.threads} thread{'s' * (self.threads > 1)}"
+        if self.device.type != "cuda":
+            if self.games_on_gpu:
+                return f"numba-cuda's simulator of a GPU, in {precision}"
+            return f"the CPU in {precision}, with {threads}"
+        gpu = f"the GPU ({torch.cuda.get_device_name(self.device)}) in {precision}"
+        if self.games_on_gpu:
+            return f"{gpu}, games and all"
+        return f"{gpu} for the network only, with the games on {threads} of the CPU"
 
 
 def choose_hardware(device: str = "auto", threads: int | None = None) -> Hardware:
     if device not in DEVICES:
         raise KibitzError(f'there is no device "{device}"{suggest_or_list(device, DEVICES)}')
+    if device == "cuda":
+        gpu = find_gpu("--device cpu or --device auto")
+        return Hardware(gpu, torch.float32, threads=1, games_on_gpu=True)
     if threads is None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         threads = min(cores or 1, _MOST_THREADS)
-    if device != "cpu" and torch.cuda.is_available():
+    if device == "auto" and torch.cuda.is_available():
         return Hardware(torch.device("cuda"), torch.float32, threads)
-    if device == "cuda":
-        raise KibitzError("PyTorch finds no CUDA GPU here; use --device cpu or --device auto")
     # Emulated bfloat16 is far slower than float32.
     native = torch.cpu.get_capabilities().get("avx512_bf16", False)
     return Hardware(torch.device("cpu"), torch.bfloat16 if native else torch.float32, threads)

@@ -155,7 +155,7 @@ def act(
             window.legal[slot, game, option] = legal[game, option]
             best = max(best, outputs[game, legal[game, option]])
         for option in range(options):
-            total += np.exp(outputs[game, legal[game, option]] - best)
+            total += math.exp(outputs[game, legal[game, option]] - best)
             running[option] = total
         drawn, chosen = (next_random_of(games.entropy, game) >> 11) / 2**52 * total, 0
         while chosen < options - 1 and running[chosen] <= drawn:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
+from typing import cast
 
 import numpy as np
 import torch
@@ -14,9 +15,12 @@ from kibitz.agents.encoders import Encoder, make_encoder
 from kibitz.agents.files import Tensors
 from kibitz.agents.network import Network, make_network
 from kibitz.engine.game import Game
+from kibitz.errors import KibitzError
 from kibitz.learn import sparring, sparse
 from kibitz.learn.adam import Adam
 from kibitz.learn.bodies import SIZES, Body, describe
+from kibitz.learn.gpu_selfplay import GpuSelfPlay
+from kibitz.learn.graphs import Graphed, can_capture
 from kibitz.learn.hardware import Crew, Hardware
 from kibitz.learn.learner import Lesson
 from kibitz.learn.magnet import Magnet
@@ -50,6 +54,7 @@ class Settings:
 
 
 DEFAULTS, BODY = Settings(), Body("mlp", SIZES["mlp"])
+FOR_GPU = Settings(games=4096, memory=2_000_000_000, minibatch=4096)
 
 
 class PPO:
@@ -65,9 +70,13 @@ class PPO:
         opponent: str | None = None,
         body: Body = BODY,
     ) -> None:
+        if hardware.games_on_gpu and opponent is not None:
+            raise KibitzError("an opponent plays on the CPU, so --opponent needs --device auto")
+        if hardware.games_on_gpu and settings is DEFAULTS:
+            settings = FOR_GPU
         if opponent not in (None, "random"):
             settings = replace(settings, games=min(settings.games, sparring.MOST_GAMES))
-        self.settings, self._crew = settings, crew
+        self.settings, self._crew, self._hardware = settings, crew, hardware
         encoding = encoder or make_encoder("rules", game)
         self.description = describe("ppo", encoding, body)
         self.network = make_network(self.description, mix(seed)).to(hardware.device)
@@ -80,14 +89,23 @@ class PPO:
         is_sparse = settings.may_be_sparse and sparse.pays(self.description, hardware)
         alone = sparse.SparseSelfPlay if is_sparse else SelfPlay
         batch = alone if opponent is None else partial(sparring.Sparring, opponent=opponent)
-        self.shares: list[SelfPlay] = [
-            batch(encoding, hardware, games=games, steps=settings.steps, seed=mix(seed, thread))
+        make = GpuSelfPlay if hardware.games_on_gpu else batch
+        self.shares: list[SelfPlay | GpuSelfPlay] = [
+            make(encoding, hardware, games=games, steps=settings.steps, seed=mix(seed, thread))
             for thread in range(hardware.threads)
         ]
+        self._graph = self._new_graph()
+
+    def _new_graph(self) -> Graphed:
+        def update(rate: Tensor, bonus: Tensor, *batch: Tensor) -> Tensor:
+            gradient = self._gradient(Minibatch(*batch), bonus)
+            return self._descend([gradient], rate, len(batch[0]))
+
+        return Graphed(update, capture=can_capture(self._hardware, self.description))
 
     def begin(self, saved: Tensors | None) -> None:
-        self._crew.map(SelfPlay.scatter, self.shares)
-        moments = self._crew.map(SelfPlay.random_moments, self.shares)
+        self._crew.map(lambda share: share.scatter(), self.shares)
+        moments = self._crew.map(lambda share: share.random_moments(), self.shares)
         standardise(self.network, np.mean(moments, axis=0), self._unit)
         if saved is not None:
             self.network.set_weights(saved)
@@ -100,33 +118,46 @@ class PPO:
         if self._magnet:
             self._magnet.follow(1 / settings.magnet_memory)
         elif self._games_played >= settings.magnet_after:
-            self._magnet = Magnet(self.network)
+            self._magnet, self._graph = Magnet(self.network), self._new_graph()
         bonus = settings.entropy[0] ** (1 - progress) * settings.entropy[1] ** progress
 
         self._crew.map(lambda share: share.play(self.network, settings.trace), self.shares)
         decisions = sum(len(share.judged) for share in self.shares)
-        updates = max(1, round(decisions / settings.minibatch))
-        streams = [share.minibatches(updates) for share in self.shares]
-
-        def learn_from(stream: Iterator[Minibatch]) -> tuple[Tensor, Tensor]:
-            loss, gauges = self.loss(next(stream), bonus)
-            return self._adam.gradient(loss), gauges
-
-        totals = torch.zeros(2, device=self.network.mean.device)
         # It stays in eval mode: dropout or batch statistics would move the ratio before any update.
-        for _ in range(updates):
-            gradients, gauges = zip(*self._crew.map(learn_from, streams), strict=True)
-            gradient = sum(gradients[1:], gradients[0])
-            divisor = (gradient.norm() / settings.gradient_cap).clamp(
-                min=max(1, decisions / updates)
-            )
-            self._adam.step(gradient / divisor, rate)
-            totals += sum(gauges)
-
-        entropy, value_error = (totals / max(1, decisions)).tolist()
+        entropy, value_error = self._learn(decisions, rate, bonus).tolist()
         games, cut_off = np.sum([share.take_totals() for share in self.shares], 0).tolist()
         self._games_played += games
         return Lesson(decisions, games, cut_off, {"entropy": entropy, "value error": value_error})
+
+    def _learn(self, decisions: int, rate: float, bonus: float) -> Tensor:
+        """One pass over the judged decisions. Gives the mean of each gauge."""
+        size, totals = self.settings.minibatch, self.network.mean.new_zeros(2)
+        updates = max(1, round(decisions / size))
+        if isinstance(self.shares[0], GpuSelfPlay):
+            for batch in self.shares[0].minibatches(updates, size):
+                totals += self._graph(rate, bonus, *batch)
+            return totals / (updates * size)
+
+        def learn_from(stream: Iterator[Minibatch]) -> tuple[Tensor, Tensor]:
+            return self._gradient(next(stream), bonus)
+
+        streams = [share.minibatches(updates) for share in cast(list[SelfPlay], self.shares)]
+        for _ in range(updates):
+            totals += self._descend(self._crew.map(learn_from, streams), rate, decisions / updates)
+        return totals / max(1, decisions)
+
+    def _gradient(self, batch: Minibatch, bonus: float | Tensor) -> tuple[Tensor, Tensor]:
+        loss, gauges = self.loss(batch, bonus)
+        return self._adam.gradient(loss), gauges
+
+    def _descend(
+        self, parts: Sequence[tuple[Tensor, Tensor]], rate: float | Tensor, decisions: float
+    ) -> Tensor:
+        """One step, on the gradients of so many decisions. Gives the sum of their gauges."""
+        gradient, gauges = (reduce(torch.add, each) for each in zip(*parts, strict=True))
+        divisor = (gradient.norm() / self.settings.gradient_cap).clamp(min=max(1, decisions))
+        self._adam.step(gradient / divisor, rate)
+        return cast(Tensor, gauges)
 
     def policy(self, batch: Minibatch, network: Network | None = None) -> tuple[Tensor, Tensor]:
         """Log-probabilities by option, and values by seat. Only legal answers are ever read."""
@@ -139,7 +170,7 @@ class PPO:
             logits, values = outputs.gather(1, batch.legal), outputs[:, -players:]
         return logits.masked_fill(batch.padding, _IMPOSSIBLE).log_softmax(1), values
 
-    def loss(self, batch: Minibatch, bonus: float) -> tuple[Tensor, Tensor]:
+    def loss(self, batch: Minibatch, bonus: float | Tensor) -> tuple[Tensor, Tensor]:
         """Summed over the decisions, so that the threads' gradients simply add."""
         clip = self.settings.clip
         log_chances, values = self.policy(batch)

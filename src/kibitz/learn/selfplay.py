@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -15,17 +14,18 @@ from kibitz.agents.encoders import Encoder
 from kibitz.agents.inference import Floats
 from kibitz.agents.network import Network
 from kibitz.agents.refitting import INPUT_LIMIT
+from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
 from kibitz.learn import kernels
 from kibitz.learn.hardware import Hardware
+from kibitz.search.stepping import Addresses
 
 _TRAIL = 4096  # answers kept of each game, to say how a rule that fails was reached
 _LONGEST_SCATTER = 512
 _LEAST_SPREAD = 0.25  # a feature that random play rarely shows must not become a huge input
 
 
-@dataclass(frozen=True)
-class Minibatch:
+class Minibatch(NamedTuple):
     inputs: Any  # a tensor by [decision, feature], or `SparseInputs`
     legal: Tensor  # [decision, option]: answers, with padding
     padding: Tensor  # [decision, option]
@@ -43,44 +43,13 @@ class SelfPlay:
     ) -> None:
         self.encoder, self.hardware, self.game = encoder, hardware, encoder.game
         self._generator = np.random.default_rng(seed)
-        native = self._native = self.game._native.for_learning()
+        self._native = self.game._native.for_learning()
         players, features = self.game.players, len(encoder.features)
-        self._rules = kernels.Rules(
-            native.address("setup"),
-            native.address("answer"),
-            native.address("quick_legal"),
-            encoder.address,
-            native.seat_at,
-            native.returns_at,
-            native.cut_off_at,
-            native.win_value,
-        )
-        self.games = kernels.Games(
-            states=np.zeros((games, native.state_bytes), np.uint8),
-            legal=np.zeros((games, native.most_legal), np.uint16),
-            options=np.zeros(games, np.int32),
-            features=np.zeros((games, features), np.int32),
-            returns=np.zeros((games, players), np.float32),
-            entropy=self._generator.integers(2**64, size=games, dtype=np.uint64),
-            seeds=np.zeros(games, np.int64),
-            trails=np.zeros((games, _TRAIL), np.uint16),
-            lengths=np.zeros(games, np.int64),
-            running=np.zeros(native.most_legal, np.float32),
-            totals=np.zeros(2, np.int64),
-        )
-        grid = (players + steps, games)
-        self.window = kernels.Window(
-            seat=np.full(grid, kernels.EMPTY, np.int8),
-            legal=np.zeros((*grid, native.most_legal), np.uint16),
-            options=np.zeros(grid, np.int32),
-            chosen=np.zeros(grid, np.int64),
-            log_chance=np.zeros(grid, np.float32),
-            values=np.zeros((*grid, players), np.float32),
-            ended=np.zeros(grid, np.bool_),
-            returns=np.zeros((*grid, players), np.float32),
-            targets=np.zeros((*grid, players), np.float32),
-        )
-        self.inputs = self._new_inputs(*grid, features)
+        self._rules = rules_of(self.game, encoder.address, self._native.address)
+        self.games = new_games(encoder, games)
+        self.games.entropy[:] = self._generator.integers(2**64, size=games, dtype=np.uint64)
+        self.window = new_window(self.game, games, steps)
+        self.inputs = self._new_inputs(players + steps, games, features)
         self._observed = np.zeros((games, features), np.float32)
         self._waiting = np.full((players, games), kernels.EMPTY, np.int64)
         self.judged = np.zeros(0, np.int64)  # the rows of the window that can be learned from
@@ -91,8 +60,7 @@ class SelfPlay:
 
     def scatter(self) -> None:
         """Deals the games and leaves each at a random point of random play."""
-        typical = self.game.playouts(8, int(self._generator.integers(2**63))).mean_answers
-        most = min(round(2 * typical), _LONGEST_SCATTER)
+        most = longest_scatter(self.game, self._generator)
         self._check(*kernels.scatter(self._rules, self.games, most))
         self.take_totals()
 
@@ -204,19 +172,74 @@ class SelfPlay:
         return torch.from_numpy(array).to(self.hardware.device)
 
     def _check(self, failure: int, index: int) -> None:
-        if failure == kernels.NO_CHOICES:
-            raise KibitzError(f"there is nothing to learn: nobody has a choice in {self.game.name}")
         if failure:
-            # Playing it again slowly raises the same error, with the moves that lead to it.
-            seed = int(self.games.seeds[index])
-            state = self.game.start(seed)
-            for row in self.games.trails[index, : self.games.lengths[index]]:
-                legal = state.answers()
-                state = state.answer(legal[self._native.rows(state._block, legal).index(row)])
-            state.answers()
-            route = f"the moves {'; '.join(state.history)}" if state.history else "no moves"
-            more = " and more" * (int(self.games.lengths[index]) > _TRAIL)
-            raise self._native.error(failure, f"reached from seed {seed} by {route}{more}")
+            raise explained(self.game, failure, self.games, index)
+
+
+def rules_of(game: Game, encode: int, address: Addresses) -> kernels.Rules:
+    native = game._native.for_learning()
+    return kernels.Rules(
+        address("setup"),
+        address("answer"),
+        address("quick_legal"),
+        encode,
+        native.seat_at,
+        native.returns_at,
+        native.cut_off_at,
+        native.win_value,
+    )
+
+
+def new_games(encoder: Encoder, games: int) -> kernels.Games:
+    native = encoder.game._native.for_learning()
+    return kernels.Games(
+        states=np.zeros((games, native.state_bytes), np.uint8),
+        legal=np.zeros((games, native.most_legal), np.uint16),
+        options=np.zeros(games, np.int32),
+        features=np.zeros((games, len(encoder.features)), np.int32),
+        returns=np.zeros((games, encoder.game.players), np.float32),
+        entropy=np.zeros(games, np.uint64),
+        seeds=np.zeros(games, np.int64),
+        trails=np.zeros((games, _TRAIL), np.uint16),
+        lengths=np.zeros(games, np.int64),
+        running=np.zeros(native.most_legal, np.float32),
+        totals=np.zeros(2, np.int64),
+    )
+
+
+def new_window(game: Game, games: int, steps: int) -> kernels.Window:
+    players, grid = game.players, (game.players + steps, games)
+    return kernels.Window(
+        seat=np.full(grid, kernels.EMPTY, np.int8),
+        legal=np.zeros((*grid, game._native.for_learning().most_legal), np.uint16),
+        options=np.zeros(grid, np.int32),
+        chosen=np.zeros(grid, np.int64),
+        log_chance=np.zeros(grid, np.float32),
+        values=np.zeros((*grid, players), np.float32),
+        ended=np.zeros(grid, np.bool_),
+        returns=np.zeros((*grid, players), np.float32),
+        targets=np.zeros((*grid, players), np.float32),
+    )
+
+
+def longest_scatter(game: Game, generator: np.random.Generator) -> int:
+    typical = game.playouts(8, int(generator.integers(2**63))).mean_answers
+    return min(round(2 * typical), _LONGEST_SCATTER)
+
+
+def explained(game: Game, failure: int, games: kernels.Games, index: int) -> KibitzError:
+    if failure == kernels.NO_CHOICES:
+        return KibitzError(f"there is nothing to learn: nobody has a choice in {game.name}")
+    # Playing it again slowly raises the same error, with the moves that lead to it.
+    native, seed = game._native.for_learning(), int(games.seeds[index])
+    state = game.start(seed)
+    for row in games.trails[index, : games.lengths[index]]:
+        legal = state.answers()
+        state = state.answer(legal[native.rows(state._block, legal).index(row)])
+    state.answers()
+    route = f"the moves {'; '.join(state.history)}" if state.history else "no moves"
+    more = " and more" * (int(games.lengths[index]) > _TRAIL)
+    return native.error(failure, f"reached from seed {seed} by {route}{more}")
 
 
 def standardise(network: Network, moments: NDArray[np.float64], unit: int = 1) -> None:

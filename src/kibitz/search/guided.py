@@ -30,11 +30,12 @@ from kibitz.search.kernels import entry_point, inlined
 from kibitz.search.machine import call, int32_at, next_random, scramble
 from kibitz.search.stepping import Evaluator, Rules, States, copy_state, describe, result_of, row_at
 
+IN_A_SIMULATION = "reached in one of a search's simulations"
 _BLOCKED = 1
 _GAMES_TO_FIND_ENDINGS, _ANSWERS_TO_FIND_ENDINGS = 1000, 100_000
 
 
-class _Desk(NamedTuple):
+class Desk(NamedTuple):
     state: NDArray[np.int64]  # [word]
     trial: NDArray[np.int64]  # [word]
     legal: NDArray[np.uint16]  # [option]
@@ -45,7 +46,7 @@ class _Desk(NamedTuple):
 
 
 @inlined
-def _winner(rules: Rules, desk: _Desk, seat: int, width: int) -> int:
+def _winner(rules: Rules, desk: Desk, seat: int, width: int) -> int:
     """An option that wins at once and without luck, leaving its end in `trial`; or NONE."""
     state, trial = desk.state.ctypes.data, desk.trial.ctypes.data
     for option in range(width):
@@ -64,7 +65,7 @@ def _winner(rules: Rules, desk: _Desk, seat: int, width: int) -> int:
 
 
 @inlined
-def _descend(rules: Rules, forest: Forest, desk: _Desk, at: int) -> Any:
+def _descend(rules: Rules, forest: Forest, desk: Desk, at: int) -> Any:
     """Plays the lane down to a new leaf, or to the game's end. Gives 0, a failure or _BLOCKED."""
     lane, state = forest.lanes[at], desk.state.ctypes.data
     tree = forest.trees[lane.tree]
@@ -112,7 +113,7 @@ def _descend(rules: Rules, forest: Forest, desk: _Desk, at: int) -> Any:
 
 
 @inlined
-def _take_output(forest: Forest, desk: _Desk, at: int, outputs: NDArray[np.float32]) -> None:
+def _take_output(forest: Forest, desk: Desk, at: int, outputs: NDArray[np.float32]) -> None:
     lane, players = forest.lanes[at], len(desk.values)
     asked = forest.edges[forest.nodes[lane.leaf].first_edge].seat
     for turn in range(players):
@@ -124,8 +125,8 @@ def _take_output(forest: Forest, desk: _Desk, at: int, outputs: NDArray[np.float
 
 
 @entry_point
-def _grow(
-    rules: Rules, forest: Forest, desk: _Desk, roots: States, outputs: NDArray[np.float32]
+def grow(
+    rules: Rules, forest: Forest, desk: Desk, roots: States, outputs: NDArray[np.float32]
 ) -> int:
     """Takes the network's outputs for the last leaves. Counts the new ones, or fails."""
     state, lanes, rows = desk.state.ctypes.data, len(forest.lanes) // len(forest.trees), 0
@@ -187,18 +188,7 @@ class GuidedSearch:
             leaves=leaves,
             value_scale=value_scale,
         )
-        self._desk = _Desk(
-            state=np.zeros(native.state_bytes // 8, np.int64),
-            trial=np.zeros(native.state_bytes // 8, np.int64),
-            legal=np.zeros(native.most_legal, np.uint16),
-            values=np.zeros(game.players),
-            features=np.zeros((roots * leaves, features), np.int32),
-            endings=np.zeros(self._answers, np.bool_),
-            chance=np.array(_chance_counters(game), np.int64),
-        )
-        if not isinstance(game, GuestGame):  # a module does not say when it has used chance
-            entries = tuple(map(native.address, ("setup", "quiet_answer", "draw")))
-            _find_endings(entries, native.seat_at, self._desk.state, self._desk.endings)
+        self._desk = new_desk(game, roots * leaves, features)
 
     def run(self, roots: States, seeds: NDArray[np.uint64], evaluate: Evaluator) -> Findings:
         """Searches the pending question of each root. No root's game may be over."""
@@ -215,10 +205,27 @@ class GuidedSearch:
 
     def _leaves(self, roots: States, outputs: NDArray[np.float32]) -> int:
         with self._native.running():
-            rows = _grow(self._rules, self._forest, self._desk, roots, outputs)
+            rows = grow(self._rules, self._forest, self._desk, roots, outputs)
             if rows < 0:
-                raise self._native.error(rows, "reached in one of a search's simulations")
+                raise self._native.error(rows, IN_A_SIMULATION)
         return rows
+
+
+def new_desk(game: Game, rows: int, features: int) -> Desk:
+    native = game._native.for_learning()
+    desk = Desk(
+        state=np.zeros(native.state_bytes // 8, np.int64),
+        trial=np.zeros(native.state_bytes // 8, np.int64),
+        legal=np.zeros(native.most_legal, np.uint16),
+        values=np.zeros(game.players),
+        features=np.zeros((rows, features), np.int32),
+        endings=np.zeros(len(game.answer_names), np.bool_),
+        chance=np.array(_chance_counters(game), np.int64),
+    )
+    if not isinstance(game, GuestGame):  # a module does not say when it has used chance
+        entries = tuple(map(native.address, ("setup", "quiet_answer", "draw")))
+        _find_endings(entries, native.seat_at, desk.state, desk.endings)
+    return desk
 
 
 def _chance_counters(game: Game) -> list[int]:

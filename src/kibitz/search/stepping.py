@@ -13,6 +13,7 @@ from kibitz.search.kernels import inlined
 from kibitz.search.machine import int64_at
 
 States = NDArray[np.int64]  # [state, word]
+Addresses = Callable[[str], int]  # of entry points by name, where they are not the CPU's
 
 # Features by row in; out, a logit for each answer and then each seat's value, from the asked one.
 Evaluator = Callable[[NDArray[np.int32]], NDArray[np.float32]]
@@ -31,15 +32,16 @@ class Rules(NamedTuple):
     win_value: int
 
 
-def describe(game: Game, encode: int) -> Rules:
+def describe(game: Game, encode: int, address: Addresses | None = None) -> Rules:
     """Its answers are the rows of a network."""
     native, certain = game._native.for_learning(), game._facts.foreseeable
+    address = address or native.address
     return Rules(
-        answer=native.address("answer"),
-        legal=native.address("quick_legal"),
+        answer=address("answer"),
+        legal=address("quick_legal"),
         encode=encode,
-        sample=0 if certain else native.address("sample"),
-        view_key=0 if certain else native.address("view_key"),
+        sample=0 if certain else address("sample"),
+        view_key=0 if certain else address("view_key"),
         seat_at=native.seat_at,
         returns_at=native.returns_at,
         win_value=native.win_value,

@@ -1,0 +1,75 @@
+"""The vector environment with its games on the GPU: torch tensors in, and torch tensors out."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from kibitz.agents.encoders import Encoder
+from kibitz.envs import kernels
+from kibitz.envs.vector import BatchEnv
+from kibitz.envs.whole_moves import kernel_rules
+from kibitz.errors import KibitzError
+from kibitz.gpu.arguments import as_tensor, row_of
+from kibitz.gpu.device import find_gpu
+from kibitz.gpu.threads import Threads
+
+_WHOLE = (torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64)
+
+
+class GpuEnv(BatchEnv):
+    """The same seed and actions give the CPU's games."""
+
+    _games: Any
+    _seats: Any
+    _all: Any
+
+    def _lay_out(self, encoder: Encoder, against_random: bool) -> None:
+        self.device = find_gpu('device="cpu"')
+        threads = self._threads = Threads(encoder, self.num_envs, self.device)
+        rules = self._rules = kernel_rules(self.game, "quick_legal", threads.address)
+        self._walks = threads.spread(self._walk, ("roles", "variants", "type_of", "also"))
+        self._games = threads.spread(self._new_games(1, threads.encode, against_random))
+        self._seats, self._all = threads.zeros(dtype=torch.int64), ~threads.zeros(dtype=torch.bool)
+        calls = rules.setup, rules.answer, rules.legal, threads.encode
+        self._step = threads.kernel(kernels.step, calls)
+
+    def _reseed(self, entropy: NDArray[np.uint64]) -> None:
+        self._games.entropy.tensor[:, 0] = as_tensor(entropy)
+
+    def _checked(self, actions: Any) -> Any:
+        if not isinstance(actions, torch.Tensor):
+            return torch.from_numpy(super()._checked(actions)).to(self.device)
+        if actions.shape != (self.num_envs,) or actions.dtype not in _WHOLE:
+            raise self._misfit(actions)
+        found = actions.to(self.device, torch.int64).contiguous()
+        if ((found < 0) | (found >= len(self.action_names))).any():
+            raise self._misfit(actions)
+        return found
+
+    def _play(self, actions: Any, anew: bool) -> tuple[kernels.Outcome, int, int]:
+        out: Any = self._new_outcome(torch, device=self.device)
+        rows = kernels.Outcome(*(each[:, None] for each in out))
+        self._step(self._rules, self._walks, self._games, actions[:, None], anew, rows)
+        self._begun = False  # in case asking raises
+        return out, *self._threads.failure()
+
+    def _failure(self, code: int, game: int) -> KibitzError:
+        self._walk.line[:] = row_of(self._walks.line, game)
+        return super()._failure(code, game)
+
+    def _copy(self, array: Any) -> Any:
+        return array.clone()
+
+    def _block(self, game: int) -> bytes:
+        return row_of(self._games.states, game).tobytes()
+
+    @property
+    def _masks(self) -> Any:
+        return super()._masks[:, 0]
+
+    def action_masks(self) -> Any:
+        return self._masks.bool()

@@ -1,0 +1,56 @@
+"""Self-play by search with the games, the trees and the network all on the GPU."""
+
+from __future__ import annotations
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from kibitz.agents.encoders import Encoder
+from kibitz.agents.network import Network
+from kibitz.errors import KibitzError
+from kibitz.gpu.arguments import as_tensor
+from kibitz.gpu.search import GpuSearch
+from kibitz.learn.acting import inputs_of
+from kibitz.learn.actors import RANDOM_STEPS, Recipe, Step, _options
+from kibitz.learn.gpu_selfplay import GpuSelfPlay
+from kibitz.learn.hardware import Hardware
+
+
+class GpuActor:
+    """From the same seed it plays the games of a `ThreadActor`, as far as rounding allows."""
+
+    def __init__(self, encoder: Encoder, hardware: Hardware, recipe: Recipe, seed: int) -> None:
+        if recipe.model:
+            raise KibitzError("a search in a learned model runs on the CPU; use --device auto")
+        self._hardware, self._recipe = hardware, recipe
+        table = GpuSelfPlay(encoder, hardware, games=recipe.games, steps=RANDOM_STEPS, seed=seed)
+        self.table, self._generator = table, np.random.default_rng([seed, 1])
+        self._search = GpuSearch(encoder, hardware.device, **_options(recipe))
+
+    def begin(self) -> NDArray[np.float64]:
+        self.table.scatter()
+        return self.table.random_moments()
+
+    def random_values(self) -> tuple[Tensor, Tensor]:
+        return self.table.random_values()
+
+    @torch.no_grad()
+    def play(self, network: Network, steps: int) -> list[Step]:
+        def evaluate(features: Tensor) -> Tensor:
+            outputs: Tensor = network(inputs_of(network, features, self._hardware.dtype))
+            return outputs
+
+        played, roots = [], self.table.games.states[:, 0]
+        for _ in range(steps):
+            seeds = self._generator.integers(2**64, size=len(roots), dtype=np.uint64)
+            found = self._search.run(roots, as_tensor(seeds).to(roots.device), evaluate)
+            outcome = self.table.give(found.answers, self._recipe.opening)
+            played.append(
+                Step(found.features, found.policies, found.values, found.answers, *outcome)
+            )
+        return played
+
+    def take_totals(self) -> NDArray[np.int64]:
+        return self.table.take_totals()
