@@ -88,6 +88,7 @@ class Description:
             layers += [(width + self.players + MEMORY, 4 * MEMORY)] * has_prefix
             layers += [(MEMORY if has_prefix else width, self.players), (width, self.players)]
             layers += [(width, self.answers + values)]
+            axes["gates"] = self.answers, width
             axes["actions"] = self.answers, EMBEDDING if has_prefix else width
         else:
             layers = list(itertools.pairwise([self.features, *self.hidden, self.answers + values]))

@@ -32,7 +32,7 @@ def model(description: Description, weights: Tensors) -> Model:
     seats = np.eye(description.players, dtype=np.float32)
     operations = Operations(
         layer=_Layers(weights)._layer,
-        action=lambda answers, _: weights["actions"][answers],
+        rows=lambda table, answers, _: weights[table][answers],
         one_hot=lambda movers, _: seats[movers],
         joined=lambda parts: np.concatenate(parts, 1),
         bounds=lambda signal: (signal.min(1, keepdims=True), signal.max(1, keepdims=True)),

@@ -14,13 +14,14 @@ from kibitz.agents.description import MEMORY, PREFIX_MODEL, Description
 
 Array = Any  # by row; of either library
 
+HEADS = 3  # the last layers: gains, turns, and the policy with the values
 PREFIX_STEPS = 5  # a value prefix sums so many steps' results, and then begins again
 
 
 @dataclass(frozen=True)
 class Operations:
     layer: Callable[[int, Array], Array]
-    action: Callable[[Array, Array], Array]  # each answer's learned row, in the second's precision
+    rows: Callable[[str, Array, Array], Array]  # of a table, by answer, in the last's precision
     one_hot: Callable[[Array, Array], Array]  # of each seat, likewise
     joined: Callable[[list[Array]], Array]
     bounds: Callable[[Array], tuple[Array, Array]]  # each row's lowest and highest
@@ -36,13 +37,13 @@ class Model:
         self._has_prefix = description.network == PREFIX_MODEL
         self.width, self.memory = description.hidden[0], 2 * MEMORY * self._has_prefix
         horizon = PREFIX_STEPS if self._has_prefix else 1  # the steps that `gains` sums
-        self.shape = self.width, self.memory, horizon
+        self.shape = 2 * self.width, self.memory, horizon
 
     def represent(self, inputs: Array) -> Array:
         return self._latent(0, self._do.layer(0, inputs))
 
     def advance(self, latent: Array, answers: Array) -> Array:
-        do, action = self._do, self._do.action(answers, latent)
+        do, action = self._do, self._do.rows("actions", answers, latent)
         if self._has_prefix:  # an embedding, which all answers read through the same weights
             signal = do.layer(self._tower, do.joined([latent, do.relu(do.normalised(action))]))
         else:  # as if a one-hot answer were among the layer's inputs
@@ -67,16 +68,20 @@ class Model:
         """Logits of who is asked, counted from the last mover."""
         return self._do.layer(-2, trunk)
 
-    def gains(self, trunk: Array, movers: Array, memory: Array) -> tuple[Array, Array]:
+    def events(self, trunk: Array, answers: Array) -> Array:
+        """What each answer brings about, read from the very features that the policy reads."""
+        return trunk * self._do.rows("gates", answers, trunk)
+
+    def gains(self, events: Array, movers: Array, memory: Array) -> tuple[Array, Array]:
         """Each seat's results since the horizon began, and the memory to go on with.
 
         Those seats, and the last movers, are counted from the one that was asked then.
         """
         do = self._do
         if not self._has_prefix:
-            return do.layer(-3, trunk), memory
+            return do.layer(-3, events), memory
         shown, cell = memory[:, :MEMORY], memory[:, MEMORY:]  # an LSTM's
-        gates = do.layer(-4, do.joined([trunk, do.one_hot(movers, trunk), shown]))
+        gates = do.layer(-4, do.joined([events, do.one_hot(movers, events), shown]))
         kept, taken, told, news = (gates[:, n * MEMORY : (n + 1) * MEMORY] for n in range(4))
         cell = do.sigmoid(kept + 1) * cell + do.sigmoid(taken) * do.tanh(news)
         shown = do.sigmoid(told) * do.tanh(cell)
@@ -87,12 +92,13 @@ class Model:
 
     def first(self, inputs: Array) -> tuple[Array, Array]:
         """For a search's roots: see `Imagination`."""
-        latent = self.represent(inputs)
-        return latent, self.judge(self.trunk(latent))
+        trunk = self.trunk(latent := self.represent(inputs))
+        return self._do.joined([latent, trunk]), self.judge(trunk)
 
     def after(self, hidden: Array, answers: Array, movers: Array) -> tuple[Array, Array]:
-        latent = self.advance(hidden[:, : self.width], answers)
-        trunk = self.trunk(latent)
-        gains, memory = self.gains(trunk, movers, hidden[:, self.width :])
+        width = self.width
+        events = self.events(hidden[:, width : 2 * width], answers)
+        gains, memory = self.gains(events, movers, hidden[:, 2 * width :])
+        trunk = self.trunk(latent := self.advance(hidden[:, :width], answers))
         outputs = self._do.joined([self.judge(trunk), self.turns(trunk), gains])
-        return self._do.joined([latent, memory]), outputs
+        return self._do.joined([latent, trunk, memory]), outputs

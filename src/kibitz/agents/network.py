@@ -14,7 +14,7 @@ from kibitz.agents import own_code
 from kibitz.agents.description import MODELS, OWN, Description
 from kibitz.agents.files import Tensors
 from kibitz.agents.inference import Floats
-from kibitz.agents.model import Model, Operations
+from kibitz.agents.model import HEADS, Model, Operations
 from kibitz.errors import KibitzError
 
 _FAINT = 0.01  # a faint last layer starts it off as the uniform player
@@ -174,12 +174,13 @@ class _Convolutional(_Layers):
 
 class _Modelling(_Layers):
     def __init__(self, description: Description) -> None:
-        super().__init__(description, heads=3)
+        super().__init__(description, heads=HEADS)
         self.actions = nn.Parameter(0.5 * torch.randn(description.shapes()["actions"]))
+        self.gates = nn.Parameter(torch.randn(description.shapes()["gates"]))
         self._players = description.players
         operations = Operations(
             layer=self._layer,
-            action=lambda answers, like: self.actions.to(like.dtype).index_select(0, answers),
+            rows=self._rows,
             one_hot=self._one_hot,
             joined=lambda parts: torch.cat(parts, 1),
             bounds=lambda signal: (signal.min(1, True).values, signal.max(1, True).values),
@@ -189,6 +190,10 @@ class _Modelling(_Layers):
             tanh=torch.tanh,
         )
         self.model = Model(description, operations)
+
+    def _rows(self, table: str, answers: Tensor, like: Tensor) -> Tensor:
+        rows: Tensor = getattr(self, table)
+        return rows.to(like.dtype).index_select(0, answers)
 
     def _one_hot(self, seats: Tensor, like: Tensor) -> Tensor:
         return (seats[:, None] == torch.arange(self._players, device=like.device)).to(like.dtype)

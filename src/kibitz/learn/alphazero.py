@@ -108,7 +108,7 @@ class AlphaZero:
         self._encoder = encoder or make_encoder("rules", game)
         self.description = describe(self.name, self._encoder, body)
         self.network = make_network(self.description, mix(seed)).to(hardware.device)
-        self._adam = Adam(self._parameters(seed), settings.betas, settings.decay)
+        self._adam = self._optimiser(seed)
         games = min(settings.games // settings.leaves, game._native.most_games)
         self.recipe = Recipe(
             games=max(1, games // hardware.threads),
@@ -133,8 +133,8 @@ class AlphaZero:
                 "would plan with what a seat cannot know; use --learner ppo"
             )
 
-    def _parameters(self, seed: int) -> list[Tensor]:
-        return list(self.network.parameters())
+    def _optimiser(self, seed: int) -> Adam:
+        return Adam(self.network.parameters(), self.settings.betas, self.settings.decay)
 
     def _share(self, seed: int) -> Share:
         settings, encoder, games = self.settings, self._encoder, self.recipe.games

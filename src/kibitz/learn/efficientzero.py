@@ -110,10 +110,10 @@ class EfficientZero(MuZero):
                 is_stale
             ]
 
-    def _result_errors(self, batch: Unrolled, trunk: Tensor) -> Tensor:
+    def _result_errors(self, batch: Unrolled, events: Tensor) -> Tensor:
         """A prefix need not say at which step a game was won, only that it has been."""
-        memory, prefixes = trunk.new_zeros((trunk.shape[1], self.model.memory)), []
-        for step, movers in zip(trunk, batch.movers, strict=True):
+        memory, prefixes = events.new_zeros((events.shape[1], self.model.memory)), []
+        for step, movers in zip(events, batch.movers, strict=True):
             prefix, memory = self.model.gains(step, movers, memory)
             prefixes.append(prefix)
         return (torch.stack(prefixes).float() - batch.prefixes).square().mean((0, 2))

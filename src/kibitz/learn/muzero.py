@@ -6,20 +6,22 @@ import torch
 from torch import Tensor
 
 from kibitz.agents.description import MODEL
-from kibitz.agents.model import PREFIX_STEPS, Model
+from kibitz.agents.model import HEADS, PREFIX_STEPS, Model
 from kibitz.agents.network import model_of
 from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
 from kibitz.learn.acting import inputs_of
+from kibitz.learn.adam import Adam
 from kibitz.learn.alphazero import AlphaZero, Settings, Share
 from kibitz.learn.bodies import Body
+from kibitz.learn.muon import Muon
 from kibitz.learn.replay import Drawn
 from kibitz.learn.unrolling import Unrolled, unrolled
 
 DEFAULTS = Settings(
-    simulations=32, puct=True, reuse=2.0, minibatch=256, rate=(3e-3, 6e-5), trace=0.85
+    games=256, simulations=24, puct=True, reuse=3.0, minibatch=512, rate=(3e-3, 6e-5), trace=0.85
 )
-BODY = Body(MODEL, (128, 2))
+BODY = Body(MODEL, (128, 1))
 
 
 class MuZero(AlphaZero):
@@ -46,6 +48,14 @@ class MuZero(AlphaZero):
                 "imagines only one outcome of each move; use --learner alphazero"
             )
 
+    def _optimiser(self, seed: int) -> Adam:
+        weights = [each for name, each in self.network.named_parameters() if ".weight" in name]
+        hidden = weights[:-HEADS]
+        return Muon(self._parameters(seed), hidden, self.settings.betas, self.settings.decay)
+
+    def _parameters(self, seed: int) -> list[Tensor]:
+        return list(self.network.parameters())
+
     def _errors_at(self, share: Share, drawn: Drawn) -> tuple[Tensor, Tensor]:
         return self.unrolled_errors(unrolled(share.replay, drawn, self.unroll, share.generator))
 
@@ -61,7 +71,9 @@ class MuZero(AlphaZero):
         out_of_turn = -turns.log_softmax(2).gather(2, batch.turns[..., None])[..., 0]
         # The unrolled steps together count as much as the position itself.
         errors = [each[0] + each[1:].mean(0) for each in (surprise, misjudged)]
-        errors += [self._result_errors(batch, trunk[1:]), (out_of_turn * batch.live[1:]).mean(0)]
+        events = model.events(trunk[:-1].flatten(0, 1), batch.answers.flatten())
+        errors.append(self._result_errors(batch, events.view_as(trunk[1:])))
+        errors.append((out_of_turn * batch.live[1:]).mean(0))
         errors += self._further_errors(batch, latents[1:])
         return (torch.stack(errors) * batch.weights).mean(1), misjudged[0].detach().sqrt()
 
@@ -76,9 +88,9 @@ class MuZero(AlphaZero):
     def _inputs(self, features: Tensor) -> Tensor:
         return inputs_of(self.network, features, self._hardware.dtype)
 
-    def _result_errors(self, batch: Unrolled, trunk: Tensor) -> Tensor:
+    def _result_errors(self, batch: Unrolled, events: Tensor) -> Tensor:
         """Summed over the steps, since a search adds their errors up too."""
-        rewards: Tensor = self.model.gains(trunk, batch.movers, None)[0].float()
+        rewards: Tensor = self.model.gains(events, batch.movers, None)[0].float()
         return (rewards - batch.rewards).square().mean(2).sum(0)
 
     def _further_errors(self, batch: Unrolled, latents: Tensor) -> list[Tensor]:
