@@ -145,7 +145,7 @@ def report(
         with lab_options.working(1) as pool:  # whatever else is wrong is said before the wait
             if "agent" in Study(pool, loaded, seed=seed, effort=effort, bots=named).named:
                 raise KibitzError("--learn trains the agent, so --bots cannot name one too")
-        named.append(_trained(loaded, learn, seed, workers))
+        named.append(_trained(loaded, learn, seed, workers, cluster))
     named += _latest_run(loaded, named)
     with lab_options.working(workers, cluster) as pool:
         study = Study(pool, loaded, seed=seed, effort=effort, games=games, bots=named)
@@ -206,13 +206,15 @@ def _latest_run(game: Game, named: Sequence[str] | None) -> list[str]:
     return []
 
 
-def _trained(game: Game, minutes: float, seed: int, workers: int | None) -> str:
+def _trained(
+    game: Game, minutes: float, seed: int, workers: int | None, cluster: str | None
+) -> str:
     """Training follows the clock, so the agent is kept, and the report's command names it."""
     if not 0 < minutes < 1e9:
         raise KibitzError(f"--learn should be a number of minutes above 0, not {minutes:g}")
     game._native.for_learning()
 
-    from kibitz.cli.learn import _display
+    from kibitz.cli.learn import _display, _troupe
     from kibitz.learn import folder as runs
     from kibitz.learn.hardware import choose_hardware
     from kibitz.learn.plan import Plan
@@ -220,9 +222,10 @@ def _trained(game: Game, minutes: float, seed: int, workers: int | None) -> str:
 
     with options.in_play(), runs.opened(game, None, resume=False) as folder:
         tell(f"Learning {game.title} into {folder}")
-        with _display() as shown:
-            plan, hardware = Plan(minutes=minutes, seed=seed), choose_hardware("auto", workers)
-            train(game, folder, plan, hardware, report=shown)
+        with _troupe(cluster, game, workers) as troupe, _display() as shown:
+            plan = Plan(minutes=minutes, seed=seed)
+            hardware = choose_hardware("auto", None if troupe else workers)
+            train(game, folder, plan, hardware, troupe=troupe, report=shown)
     return f"agent:{folder}"
 
 

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from kibitz.learn.folder import Ledger
     from kibitz.learn.learner import Lesson
     from kibitz.learn.methods import Method
+    from kibitz.learn.remote import Troupe
     from kibitz.learn.standing import Standing
 
 _INTERRUPTED = 130
@@ -108,6 +109,7 @@ def learn(
     settings: options.Settings = None,
     seed: options.OptionalSeed = None,
     workers: options.Workers = None,
+    cluster: options.ClusterAddress = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Train an agent by self-play, and rate it. Ctrl-C keeps the work."""
@@ -135,7 +137,8 @@ def learn(
         unsafe_parallel_puct=unsafe,
         priorities=priorities,
     )
-    hardware = choose_hardware(device, workers)
+    here = workers if cluster is None else None
+    hardware = choose_hardware(device, here)
     if export:
         exporting.check_destination(export)
     elif games is not None:
@@ -152,12 +155,17 @@ def learn(
             if method.learner != "sb3":
                 tell(f'The network is {method.body}, on the encoder "{method.encoder.name}"')
 
-        with _gentle_stop() as stop, _display() as report:
+        with (
+            _troupe(cluster, loaded, workers) as troupe,
+            _gentle_stop() as stop,
+            _display() as report,
+        ):
             ledger = train(
                 loaded,
                 folder,
                 plan,
                 hardware,
+                troupe=troupe,
                 announce=announce,
                 report=report,
                 stopped=stop.is_set,
@@ -169,14 +177,15 @@ def learn(
             tell(f"Exported {rows:,} decisions in {games:,} games to {export}")
         if rate and not interrupted:
             try:
-                standing, plot = _rate(loaded, folder, ledger, workers)
+                standing, plot = _rate(loaded, folder, ledger, here)
             except KeyboardInterrupt:
                 interrupted = True
 
     rules = [game, *["--players", str(players)] * (players is not None)]
     rules += [word for setting in settings or () for word in ("--set", setting)]
     play = shlex.join(["kibitz", "play", *rules, *_seats(loaded, folder)])
-    go_on = shlex.join(["kibitz", "learn", *rules, "--out", str(folder), "--resume"])
+    afar = [] if cluster is None else ["--cluster", cluster]
+    go_on = shlex.join(["kibitz", "learn", *rules, *afar, "--out", str(folder), "--resume"])
     if as_json:
         last = standing.points[-1] if standing else None
         options.print_json(
@@ -250,6 +259,18 @@ def _show_standing(standing: Standing) -> None:
         rows.append((point.rating, name + ", frozen as a new rung" * point.frozen))
     for rating, name in sorted(rows, reverse=True):
         say(f"  {rating:6.0f}  {name}")
+
+
+@contextlib.contextmanager
+def _troupe(address: str | None, game: Game, workers: int | None) -> Iterator[Troupe | None]:
+    from kibitz.learn.remote import Troupe
+
+    with options.cluster_at(address) as cluster:
+        if cluster is None:
+            yield None
+            return
+        with contextlib.closing(Troupe(game, cluster.executor, workers)) as troupe:
+            yield troupe
 
 
 @contextlib.contextmanager

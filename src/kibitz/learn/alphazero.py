@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import torch
@@ -20,6 +21,8 @@ from kibitz.learn.adam import Adam
 from kibitz.learn.bodies import SIZES, Body, describe
 from kibitz.learn.hardware import Crew, Hardware
 from kibitz.learn.learner import Lesson
+from kibitz.learn.remote import Troupe
+from kibitz.learn.remote_actor import RemoteActor
 from kibitz.learn.replay import Drawn, Examples, Replay
 from kibitz.learn.selfplay import standardise
 from kibitz.learn.symmetries import find_symmetries
@@ -98,6 +101,7 @@ class AlphaZero:
         encoder: Encoder | None = None,
         opponent: str | None = None,
         body: Body = BODY,
+        troupe: Troupe | None = None,
     ) -> None:
         self.settings, self._crew, self._hardware = settings, crew, hardware
         self._check(game)
@@ -119,6 +123,13 @@ class AlphaZero:
             opening=min(settings.opening, int(0.9 * game.playouts(32).mean_answers)),
             model=Shape(*model_of(self.network).shape) if self.unroll else None,
         )
+        self._new_actor: Callable[[Encoder, Hardware, Recipe, int], Actor] = ThreadActor
+        if troupe:
+            slices, games = troupe.cut(games, hardware.threads)
+            self.recipe = replace(self.recipe, games=games)
+            self._new_actor = partial(
+                RemoteActor, troupe=troupe, description=self.description, slices=slices
+            )
         self.symmetries = find_symmetries(self._encoder)
         self.shares = [self._share(mix(seed, thread)) for thread in range(hardware.threads)]
 
@@ -141,7 +152,7 @@ class AlphaZero:
         each = 4 * (len(encoder.features) + len(encoder.game.answer_names))
         steps = min(settings.positions, settings.memory // each) // (games * self._hardware.threads)
         return Share(
-            ThreadActor(encoder, self._hardware, self.recipe, seed),
+            self._new_actor(encoder, self._hardware, self.recipe, seed),
             Replay(steps, games, self.symmetries, priorities=settings.priorities),
             np.random.default_rng(mix(seed)),
         )

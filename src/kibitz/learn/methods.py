@@ -16,6 +16,7 @@ from kibitz.learn.bodies import Body
 from kibitz.learn.hardware import Crew, Hardware
 from kibitz.learn.learner import Learner
 from kibitz.learn.plan import DEFAULT_MINUTES, Plan
+from kibitz.learn.remote import Troupe
 
 _SIMULATIONS_IN_PLAY = 400
 _MODELLERS = {
@@ -33,6 +34,7 @@ class Method:
     opponent: str | None
     leaves: int
     priorities: bool
+    troupe: Troupe | None = None  # who plays, if this process does not
 
 
 def _ppo(method: Method, hardware: Hardware, crew: Crew, seed: int) -> Learner:
@@ -46,6 +48,7 @@ def _ppo(method: Method, hardware: Hardware, crew: Crew, seed: int) -> Learner:
         encoder=encoder,
         opponent=opponent,
         body=body,
+        troupe=method.troupe,
     )
 
 
@@ -57,7 +60,15 @@ def _by_search(method: Method, hardware: Hardware, crew: Crew, seed: int) -> Lea
         kind, settings, _ = _MODELLERS[method.learner]
     settings = replace(settings, leaves=method.leaves, priorities=method.priorities)
     return kind(
-        encoder.game, hardware, crew, seed, settings, encoder=encoder, opponent=opponent, body=body
+        encoder.game,
+        hardware,
+        crew,
+        seed,
+        settings,
+        encoder=encoder,
+        opponent=opponent,
+        body=body,
+        troupe=method.troupe,
     )
 
 
@@ -110,6 +121,18 @@ def _body(
     if LEARNERS[learner] is _by_search:
         return bodies.for_search(game, hardware, (plan.minutes or DEFAULT_MINUTES) * 60)
     return ppo.BODY
+
+
+def played_by(troupe: Troupe, method: Method, hardware: Hardware) -> Method:
+    if hardware.games_on_gpu:
+        raise KibitzError("--device cuda plays the games itself, so --cluster needs --device auto")
+    if method.learner == "sb3":
+        raise KibitzError("sb3 plays its own games, so it takes no --cluster")
+    if method.opponent is not None:
+        raise KibitzError(
+            f'--cluster is for self-play, and this run is against "{method.opponent}"'
+        )
+    return replace(method, troupe=troupe)
 
 
 def from_the_rules(game: Game, opponent: str | None = None) -> tuple[str, str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from typing import cast
@@ -24,6 +24,8 @@ from kibitz.learn.graphs import Graphed, can_capture
 from kibitz.learn.hardware import Crew, Hardware
 from kibitz.learn.learner import Lesson
 from kibitz.learn.magnet import Magnet
+from kibitz.learn.remote import Troupe
+from kibitz.learn.remote_selfplay import RemoteSelfPlay, RemoteSparseSelfPlay
 from kibitz.learn.selfplay import Minibatch, SelfPlay, bytes_per_decision, standardise
 from kibitz.seats.base import mix
 
@@ -69,6 +71,7 @@ class PPO:
         encoder: Encoder | None = None,
         opponent: str | None = None,
         body: Body = BODY,
+        troupe: Troupe | None = None,
     ) -> None:
         if hardware.games_on_gpu and opponent is not None:
             raise KibitzError("an opponent plays on the CPU, so --opponent needs --device auto")
@@ -88,7 +91,12 @@ class PPO:
         games, self._unit = max(1, most // hardware.threads), encoding.unit
         is_sparse = settings.may_be_sparse and sparse.pays(self.description, hardware)
         alone = sparse.SparseSelfPlay if is_sparse else SelfPlay
+        batch: Callable[..., SelfPlay]
         batch = alone if opponent is None else partial(sparring.Sparring, opponent=opponent)
+        if troupe:
+            slices, games = troupe.cut(most, hardware.threads, settings.memory // each_game)
+            afar = RemoteSparseSelfPlay if is_sparse else RemoteSelfPlay
+            batch = partial(afar, troupe=troupe, description=self.description, slices=slices)
         make = GpuSelfPlay if hardware.games_on_gpu else batch
         self.shares: list[SelfPlay | GpuSelfPlay] = [
             make(encoding, hardware, games=games, steps=settings.steps, seed=mix(seed, thread))

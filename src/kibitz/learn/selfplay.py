@@ -90,16 +90,19 @@ class SelfPlay:
     def play(self, network: Network, trace: float) -> None:
         """Fills the window with the network's decisions, and judges those that can be."""
         self._carry_over()
-        self._begin_play(network)
-        for slot in range(self.game.players, len(self.inputs)):
-            outputs = self._think(network, slot)
-            self._steer(outputs, slot)
-            self._check(*kernels.act(self._rules, self.games, outputs, self.window, slot))
+        self._fill(network)
         kernels.judge(self.window, trace, self._waiting)
         ready = self._learnable()
         seats, games = np.nonzero(self._waiting != kernels.EMPTY)
         ready[self._waiting[seats, games], games] = False
         self.judged = np.flatnonzero(ready)
+
+    def _fill(self, network: Network) -> None:
+        self._begin_play(network)
+        for slot in range(self.game.players, len(self.inputs)):
+            outputs = self._think(network, slot)
+            self._steer(outputs, slot)
+            self._check(*kernels.act(self._rules, self.games, outputs, self.window, slot))
 
     def _begin_play(self, network: Network) -> None:
         self._statistics = network.mean.cpu().numpy(), network.scale.cpu().numpy()

@@ -17,8 +17,9 @@ from kibitz.errors import KibitzError
 from kibitz.learn.folder import CHECKPOINTS, Ledger, Snapshot, read_training, save_training
 from kibitz.learn.hardware import Hardware, crew_of
 from kibitz.learn.learner import Learner, Lesson
-from kibitz.learn.methods import LEARNERS, Method, choose_method
+from kibitz.learn.methods import LEARNERS, Method, choose_method, played_by
 from kibitz.learn.plan import DEFAULT_MINUTES, Plan
+from kibitz.learn.remote import Troupe
 from kibitz.learn.warming import load_teacher, warm_up
 from kibitz.playtest.sittings import is_harmless
 from kibitz.seats.base import mix
@@ -33,6 +34,7 @@ def train(
     plan: Plan,
     hardware: Hardware,
     *,
+    troupe: Troupe | None = None,
     announce: Callable[[Method], None] = lambda method: None,
     report: Callable[[Ledger, Lesson], None] = lambda ledger, lesson: None,
     stopped: Callable[[], bool] = lambda: False,
@@ -61,6 +63,7 @@ def train(
     teacher = load_teacher(plan.start, game) if plan.start else None
     model = teacher.description if teacher else before
     method = choose_method(game, plan, hardware, model, ledger.opponent)
+    method = played_by(troupe, method, hardware) if troupe else method
     ledger.commands.append(plan.command(game))
     announce(method)
 
