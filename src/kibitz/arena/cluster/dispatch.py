@@ -33,6 +33,7 @@ _RETRIES = 5  # of one task; a batch that kills every worker must not go round f
 _TASK_SECONDS, _SECONDS_A_CORE = 0.25, 0.005
 _AHEAD = 8  # tasks held for each core, behind the one that is waited for
 _LOOK_AGAIN = 2.0  # seconds between looks at the cluster itself
+_SILENCE = 20.0  # seconds borne from the head; after 60, Ray ends this process with no word from us
 _KEPT_COMMONS = 4
 
 _Returned = tuple[str, str, bytes | None]  # the worker's host and Kibitz, and a pickled `Reply`
@@ -81,6 +82,7 @@ class RayCluster:
         self._stored: dict[str, Any] = {}  # references by key; the most lately used comes last
         self._lock = threading.Lock()
         self._cores, self._looked = _cores(), time.monotonic()
+        self._silent_since: float | None = None
 
     def size(self) -> str:
         nodes = ray.nodes()  # type: ignore[no-untyped-call]
@@ -93,12 +95,19 @@ class RayCluster:
     def cores(self) -> int:
         """Nodes come and go."""
         if time.monotonic() - self._looked > _LOOK_AGAIN:
-            if why := why_unreachable(*host_and_port(self.address)):
-                raise KibitzError(f"lost the cluster at {self.address}: {why}")
-            before, self._cores, self._looked = self._cores, _cores(), time.monotonic()
+            before = self._cores
+            self._cores = _cores() if self._head_answers() else before
+            self._looked = time.monotonic()
             if before and not self._cores:
                 waiting.info("The cluster has no cores left; waiting for a node to join.")
         return self._cores
+
+    def _head_answers(self) -> bool:
+        why = why_unreachable(*host_and_port(self.address))
+        self._silent_since = (self._silent_since or time.monotonic()) if why else None
+        if self._silent_since and time.monotonic() - self._silent_since > _SILENCE:
+            raise KibitzError(f"lost the cluster at {self.address}: {why}")
+        return not why
 
     def send(self, errand: Errand) -> _Sent:
         writer = _Writer(stream := io.BytesIO())
