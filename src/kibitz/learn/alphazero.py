@@ -19,6 +19,8 @@ from kibitz.learn.acting import inputs_of
 from kibitz.learn.actors import Actor, Recipe, ThreadActor
 from kibitz.learn.adam import Adam
 from kibitz.learn.bodies import SIZES, Body, describe
+from kibitz.learn.gpu_actor import GpuActor
+from kibitz.learn.graphs import Graphed, can_capture
 from kibitz.learn.hardware import Crew, Hardware
 from kibitz.learn.learner import Lesson
 from kibitz.learn.remote import Troupe
@@ -49,6 +51,8 @@ class Settings:
     reuse: float = 5.0  # times that a position is learned from, on average
     priorities: bool = False  # draw the positions that were judged worst more often
     minibatch: int = 512
+    gpu_games: int = 4096  # these two take over where the games are on a GPU
+    gpu_minibatch: int = 2048
     rate: tuple[float, float] = (2e-3, 4e-5)  # falls linearly over the budget
     betas: tuple[float, float] = (0.9, 0.99)
     decay: float = 0.01
@@ -103,6 +107,8 @@ class AlphaZero:
         body: Body = BODY,
         troupe: Troupe | None = None,
     ) -> None:
+        if hardware.games_on_gpu:
+            settings = replace(settings, games=settings.gpu_games, minibatch=settings.gpu_minibatch)
         self.settings, self._crew, self._hardware = settings, crew, hardware
         self._check(game)
         if opponent is not None:
@@ -124,6 +130,9 @@ class AlphaZero:
             model=Shape(*model_of(self.network).shape) if self.unroll else None,
         )
         self._new_actor: Callable[[Encoder, Hardware, Recipe, int], Actor] = ThreadActor
+        if hardware.games_on_gpu:
+            self._new_actor = GpuActor
+        self._graph = Graphed(self._update, capture=can_capture(hardware, self.description))
         if troupe:
             slices, games = troupe.cut(games, hardware.threads)
             self.recipe = replace(self.recipe, games=games)
@@ -174,7 +183,10 @@ class AlphaZero:
 
         decisions = sum(self._crew.map(lambda share: self._play(share, progress), self.shares))
         updates = max(1, round(decisions * settings.reuse / settings.minibatch))
-        errors = self._learn(self._replay_errors, updates, rate)
+        if self._hardware.games_on_gpu:
+            errors = self._learn_by_graph(self.shares[0], updates, rate)
+        else:
+            errors = self._learn(self._replay_errors, updates, rate)
         totals = [share.actor.take_totals() for share in self.shares]
         games, cut_off = np.sum(totals, 0).tolist()
         return Lesson(decisions, games, cut_off, dict(zip(self.gauges, errors, strict=True)))
@@ -203,12 +215,33 @@ class AlphaZero:
         self.network.train()
         for _ in range(updates):
             gradients, errors = zip(*self._crew.map(learn_from, self.shares), strict=True)
-            gradient = sum(gradients[1:], gradients[0])
-            divisor = (gradient.norm() / self.settings.gradient_cap).clamp(min=threads)
-            self._adam.step(gradient / divisor, rate)
+            self._descend(sum(gradients[1:], gradients[0]), rate)
             totals += sum(errors)
         self.network.eval()
         return (totals / (updates * threads)).tolist()
+
+    def _descend(self, gradient: Tensor, rate: float | Tensor) -> None:
+        """`gradient` is summed over the threads."""
+        divisor = (gradient.norm() / self.settings.gradient_cap).clamp(min=len(self.shares))
+        self._adam.step(gradient / divisor, rate)
+
+    def _learn_by_graph(self, share: Share, updates: int, rate: float) -> list[float]:
+        gauges = len(self.gauges)
+        totals = torch.zeros(gauges, device=self._hardware.device)
+        self.network.train()
+        for _ in range(updates):
+            drawn = share.replay.draw(self.settings.minibatch, share.generator)
+            errors = self._graph(rate, *share.replay.examples(drawn))
+            share.replay.note_errors(drawn, errors[gauges:])
+            totals += errors[:gauges]
+        self.network.eval()
+        return (totals / updates).tolist()
+
+    def _update(self, rate: Tensor, *examples: Tensor) -> Tensor:
+        """What the graph captures. Gives both results of `errors`, end to end."""
+        errors, misjudged = self.errors(Examples(*examples))
+        self._descend(self._adam.gradient(errors.sum()), rate)
+        return torch.cat([errors.detach(), misjudged])
 
     def _replay_errors(self, share: Share) -> Tensor:
         count = max(1, self.settings.minibatch // len(self.shares))

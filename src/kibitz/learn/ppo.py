@@ -39,6 +39,8 @@ class Settings:
     memory: int = 400_000_000  # bytes for those decisions; a big game plays fewer at once
     may_be_sparse: bool = True  # False takes the plain twin
     minibatch: int = 2048
+    gpu_games: int = 4096  # these two take over where the games are on a GPU
+    gpu_minibatch: int = 4096
     rate: tuple[float, float] = (2e-3, 4e-5)  # falls linearly over the budget
     entropy: tuple[float, float] = (0.1, 0.02)  # falls geometrically
     betas: tuple[float, float] = (0.9, 0.99)
@@ -56,7 +58,6 @@ class Settings:
 
 
 DEFAULTS, BODY = Settings(), Body("mlp", SIZES["mlp"])
-FOR_GPU = Settings(games=4096, memory=2_000_000_000, minibatch=4096)
 
 
 class PPO:
@@ -75,8 +76,8 @@ class PPO:
     ) -> None:
         if hardware.games_on_gpu and opponent is not None:
             raise KibitzError("an opponent plays on the CPU, so --opponent needs --device auto")
-        if hardware.games_on_gpu and settings is DEFAULTS:
-            settings = FOR_GPU
+        if hardware.games_on_gpu:
+            settings = replace(settings, games=settings.gpu_games, minibatch=settings.gpu_minibatch)
         if opponent not in (None, "random"):
             settings = replace(settings, games=min(settings.games, sparring.MOST_GAMES))
         self.settings, self._crew, self._hardware = settings, crew, hardware
