@@ -85,10 +85,9 @@ class Description:
             blocks: list[tuple[Axis, Axis]] = [(width, width)] * (len(self.hidden) - 1)
             layers = [(self.features, width), *blocks]
             layers += [(width + EMBEDDING * has_prefix, width), *blocks, (width, width)]
-            layers += [(width + self.players + MEMORY, 4 * MEMORY)] * has_prefix
-            layers += [(MEMORY if has_prefix else width, self.players), (width, self.players)]
+            layers += [(width + MEMORY, 4 * MEMORY)] * has_prefix
+            layers += [(width + MEMORY * has_prefix, self.players), (width, self.players)]
             layers += [(width, self.answers + values)]
-            axes["gates"] = self.answers, width
             axes["actions"] = self.answers, EMBEDDING if has_prefix else width
         else:
             layers = list(itertools.pairwise([self.features, *self.hidden, self.answers + values]))

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
+from typing import ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,10 +12,29 @@ from numpy.typing import NDArray
 from kibitz.agents.description import MODELS, OWN, Description
 from kibitz.agents.files import Tensors
 from kibitz.agents.model import Model, Operations
+from kibitz.errors import KibitzError
 
 Floats = NDArray[np.float32]
+Given = ParamSpec("Given")
+Outputs = TypeVar("Outputs", Floats, tuple[Floats, Floats])
 
+_LARGEST_OUTPUT = 1e30  # leaves room for sums and differences
 _ROWS_AT_ONCE = 16  # more would push a convolution's windows out of the cache
+
+
+def in_range(run: Callable[Given, Outputs]) -> Callable[Given, Outputs]:
+    """Weights that are each finite can still overflow together."""
+
+    @functools.wraps(run)
+    def checked(*given: Given.args, **named: Given.kwargs) -> Outputs:
+        with np.errstate(all="ignore"):
+            found = run(*given, **named)
+        for each in found if isinstance(found, tuple) else (found,):
+            if not np.abs(each).max(initial=0) < _LARGEST_OUTPUT:
+                raise KibitzError("the agent's network overflows, so its weights are damaged")
+        return found
+
+    return checked
 
 
 def runner(description: Description, weights: Tensors) -> Callable[[Floats], Floats]:
@@ -29,11 +50,9 @@ def runner(description: Description, weights: Tensors) -> Callable[[Floats], Flo
 
 
 def model(description: Description, weights: Tensors) -> Model:
-    seats = np.eye(description.players, dtype=np.float32)
     operations = Operations(
         layer=_Layers(weights)._layer,
-        rows=lambda table, answers, _: weights[table][answers],
-        one_hot=lambda movers, _: seats[movers],
+        action=lambda answers, _: weights["actions"][answers],
         joined=lambda parts: np.concatenate(parts, 1),
         bounds=lambda signal: (signal.min(1, keepdims=True), signal.max(1, keepdims=True)),
         normalised=_normalised,

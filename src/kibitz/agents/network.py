@@ -176,12 +176,9 @@ class _Modelling(_Layers):
     def __init__(self, description: Description) -> None:
         super().__init__(description, heads=HEADS)
         self.actions = nn.Parameter(0.5 * torch.randn(description.shapes()["actions"]))
-        self.gates = nn.Parameter(torch.randn(description.shapes()["gates"]))
-        self._players = description.players
         operations = Operations(
             layer=self._layer,
-            rows=self._rows,
-            one_hot=self._one_hot,
+            action=lambda answers, like: self.actions.to(like.dtype).index_select(0, answers),
             joined=lambda parts: torch.cat(parts, 1),
             bounds=lambda signal: (signal.min(1, True).values, signal.max(1, True).values),
             normalised=lambda signal: functional.layer_norm(signal, signal.shape[-1:]),
@@ -190,13 +187,6 @@ class _Modelling(_Layers):
             tanh=torch.tanh,
         )
         self.model = Model(description, operations)
-
-    def _rows(self, table: str, answers: Tensor, like: Tensor) -> Tensor:
-        rows: Tensor = getattr(self, table)
-        return rows.to(like.dtype).index_select(0, answers)
-
-    def _one_hot(self, seats: Tensor, like: Tensor) -> Tensor:
-        return (seats[:, None] == torch.arange(self._players, device=like.device)).to(like.dtype)
 
     def forward(self, inputs: Tensor) -> Tensor:
         outputs: Tensor = self.model(inputs)

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
 from kibitz.agents.description import PREFIX_MODEL
@@ -24,39 +24,13 @@ from kibitz.learn.replay import REACH
 from kibitz.learn.unrolling import Unrolled
 from kibitz.search.imagined import ImaginedSearch, Roots
 
-DEFAULTS = replace(muzero.DEFAULTS, simulations=16, puct=False, reuse=3.0, trace=0.8)
+DEFAULTS = replace(muzero.DEFAULTS, simulations=16, puct=False, trace=0.8)
 BODY = replace(muzero.BODY, kind=PREFIX_MODEL)
 
 _PROJECTION, _BOTTLENECK = 64, 32
-_CONSISTENCY = 0.5  # the weight of its loss
+_CONSISTENCY, _PREFIX = 0.5, 3.0  # the weights of their losses
 _SEARCH_VALUES_FROM = 0.2  # of the budget; before that the model is too poor to be believed
 _FRESH_SHARE = 0.5  # of replay: games that new were played much as the network would play now
-
-
-class Siamese(nn.Module):
-    """The projector and the predictor. Only training needs them, so no agent file holds them."""
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        sizes = [(width, width), (_PROJECTION, width), (_BOTTLENECK, _PROJECTION)]
-        sizes.append((_PROJECTION, _BOTTLENECK))
-        self.weights = nn.ParameterList(torch.randn(size) / size[1] ** 0.5 for size in sizes)
-
-    def _two_layers(self, first: int, signal: Tensor) -> Tensor:
-        inner = _centred(functional.linear(signal, self.weights[first].to(signal.dtype))).relu()
-        return functional.linear(inner, self.weights[first + 1].to(signal.dtype))
-
-    def forward(self, imagined: Tensor, real: Tensor) -> Tensor:
-        """How unlike they are, from 0 to 2. No gradient reaches the real ones."""
-        with torch.no_grad():
-            target = _centred(self._two_layers(0, real))
-        guess = self._two_layers(2, _centred(self._two_layers(0, imagined)))
-        return 1 - functional.cosine_similarity(guess.float(), target.float())
-
-
-def _centred(signal: Tensor) -> Tensor:
-    """Over the batch, so that projecting every latent to one point gains nothing."""
-    return signal - signal.mean(0)
 
 
 class EfficientZero(MuZero):
@@ -66,24 +40,19 @@ class EfficientZero(MuZero):
     def name(self) -> str:
         return "efficientzero"
 
-    def _parameters(self, seed: int) -> list[Tensor]:
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(seed)
-            self.siamese = Siamese(self.model.width).to(self._hardware.device)
-        return [*self.network.parameters(), *self.siamese.parameters()]
+    def _aid_shapes(self) -> dict[str, tuple[int, int]]:
+        return super()._aid_shapes() | {
+            "projector_in": (_PROJECTION, self.model.width),
+            "projector_out": (_PROJECTION, _PROJECTION),
+            "predictor_in": (_BOTTLENECK, _PROJECTION),
+            "predictor_out": (_PROJECTION, _BOTTLENECK),
+        }
 
     def begin(self, saved: Tensors | None) -> None:
         super().begin(saved)
         self._searches: dict[int, ImaginedSearch] = {
             id(share): imagined_search(self._encoder, self.recipe) for share in self.shares
         }
-        if saved is not None:
-            names = self.siamese.state_dict()
-            self.siamese.load_state_dict({n: torch.tensor(saved[f"siamese.{n}"]) for n in names})
-
-    def state(self) -> Tensors:
-        own = self.siamese.state_dict().items()
-        return {**super().state(), **{f"siamese.{n}": each.cpu().numpy().copy() for n, each in own}}
 
     def _play(self, share: Share, progress: float) -> int:
         decisions = super()._play(share, progress)
@@ -110,16 +79,33 @@ class EfficientZero(MuZero):
                 is_stale
             ]
 
-    def _result_errors(self, batch: Unrolled, events: Tensor) -> Tensor:
+    def _result_errors(self, batch: Unrolled, trunk: Tensor) -> Tensor:
         """A prefix need not say at which step a game was won, only that it has been."""
-        memory, prefixes = events.new_zeros((events.shape[1], self.model.memory)), []
-        for step, movers in zip(events, batch.movers, strict=True):
+        memory, prefixes = trunk.new_zeros((trunk.shape[1], self.model.memory)), []
+        for step, movers in zip(trunk, batch.movers, strict=True):
             prefix, memory = self.model.gains(step, movers, memory)
             prefixes.append(prefix)
-        return (torch.stack(prefixes).float() - batch.prefixes).square().mean((0, 2))
+        return _PREFIX * (torch.stack(prefixes).float() - batch.prefixes).square().mean((0, 2))
 
-    def _further_errors(self, batch: Unrolled, latents: Tensor) -> list[Tensor]:
+    def _further_errors(self, batch: Unrolled, latents: Tensor, inputs: Tensor) -> list[Tensor]:
+        # The real positions are represented for just one step of each line, which is cheaper.
+        lines = torch.arange(latents.shape[1], device=latents.device)
+        steps = lines % len(latents)
         with torch.no_grad():
-            real = self.model.represent(self._inputs(batch.features[1:].flatten(0, 1)))
-        unlike = self.siamese(latents.flatten(0, 1), real).view_as(batch.live[1:])
-        return [_CONSISTENCY * (unlike * batch.live[1:]).mean(0)]
+            real = self.model.represent(inputs[steps, lines])
+        unlike = self.inconsistency(latents[steps, lines], real)
+        return [_CONSISTENCY * unlike * batch.live[1:][steps, lines]]
+
+    def inconsistency(self, imagined: Tensor, real: Tensor) -> Tensor:
+        """How unlike two latents are, from 0 to 2. No gradient reaches the real ones."""
+        with torch.no_grad():
+            target = self._through("projector", real)
+        guess = self._through("predictor", self._through("projector", imagined))
+        return 1 - functional.cosine_similarity(guess.float(), target.float())
+
+    def _through(self, aid: str, signal: Tensor) -> Tensor:
+        """Centred over the batch, so that projecting every latent to one point gains nothing."""
+        first, second = (self.aids[f"{aid}_{end}"].to(signal.dtype) for end in ("in", "out"))
+        inner = functional.linear(signal, first)
+        outer = functional.linear((inner - inner.mean(0)).relu(), second)
+        return outer - outer.mean(0)

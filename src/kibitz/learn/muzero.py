@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
+from torch.nn import functional
 
 from kibitz.agents.description import MODEL
+from kibitz.agents.files import Tensors
 from kibitz.agents.model import HEADS, PREFIX_STEPS, Model
 from kibitz.agents.network import model_of
 from kibitz.engine.game import Game
@@ -19,13 +21,19 @@ from kibitz.learn.replay import Drawn
 from kibitz.learn.unrolling import Unrolled, unrolled
 
 DEFAULTS = Settings(
-    games=256, simulations=24, puct=True, reuse=3.0, minibatch=512, rate=(3e-3, 6e-5), trace=0.85
+    games=256, simulations=24, puct=True, reuse=4.0, minibatch=512, rate=(3e-3, 6e-5), trace=0.85
 )
 BODY = Body(MODEL, (128, 1))
 
 
 class MuZero(AlphaZero):
-    gauges: tuple[str, ...] = ("policy loss", "value error", "result error", "turn loss")
+    gauges: tuple[str, ...] = (
+        "policy loss",
+        "value error",
+        "result error",
+        "turn loss",
+        "recall error",
+    )
     unroll = PREFIX_STEPS
 
     @property
@@ -50,11 +58,34 @@ class MuZero(AlphaZero):
 
     def _optimiser(self, seed: int) -> Adam:
         weights = [each for name, each in self.network.named_parameters() if ".weight" in name]
-        hidden = weights[:-HEADS]
-        return Muon(self._parameters(seed), hidden, self.settings.betas, self.settings.decay)
+        lots = torch.Generator().manual_seed(seed)
+        self.aids = nn.ParameterDict(
+            {
+                name: torch.randn(shape, generator=lots) / shape[1] ** 0.5
+                for name, shape in self._aid_shapes().items()
+            }
+        ).to(self._hardware.device)
+        parameters = [*self.network.parameters(), *self.aids.values()]
+        return Muon(parameters, weights[:-HEADS], self.settings.betas, self.settings.decay)
 
-    def _parameters(self, seed: int) -> list[Tensor]:
-        return list(self.network.parameters())
+    def _aid_shapes(self) -> dict[str, tuple[int, int]]:
+        """Of the matrices that only training needs, which no agent file holds.
+
+        The decoder recalls each real position from its imagined latent. The paper has none, but
+        results and values alone teach the rules of movement far too slowly for a CPU.
+        """
+        return {"decoder": (len(self.description.features), self.model.width)}
+
+    def begin(self, saved: Tensors | None) -> None:
+        super().begin(saved)
+        if saved is not None:
+            self.aids.load_state_dict({n: torch.tensor(saved[f"aids.{n}"]) for n in self.aids})
+
+    def state(self) -> Tensors:
+        aids = {
+            f"aids.{n}": each.cpu().numpy().copy() for n, each in self.aids.state_dict().items()
+        }
+        return {**super().state(), **aids}
 
     def _errors_at(self, share: Share, drawn: Drawn) -> tuple[Tensor, Tensor]:
         return self.unrolled_errors(unrolled(share.replay, drawn, self.unroll, share.generator))
@@ -71,10 +102,12 @@ class MuZero(AlphaZero):
         out_of_turn = -turns.log_softmax(2).gather(2, batch.turns[..., None])[..., 0]
         # The unrolled steps together count as much as the position itself.
         errors = [each[0] + each[1:].mean(0) for each in (surprise, misjudged)]
-        events = model.events(trunk[:-1].flatten(0, 1), batch.answers.flatten())
-        errors.append(self._result_errors(batch, events.view_as(trunk[1:])))
+        errors.append(self._result_errors(batch, trunk[1:]))
         errors.append((out_of_turn * batch.live[1:]).mean(0))
-        errors += self._further_errors(batch, latents[1:])
+        inputs = self._inputs(batch.features)
+        recalled = functional.linear(latents, self.aids["decoder"].to(latents.dtype))
+        errors.append(((recalled - inputs).float().square().mean(2) * batch.live).mean(0))
+        errors += self._further_errors(batch, latents[1:], inputs[1:])
         return (torch.stack(errors) * batch.weights).mean(1), misjudged[0].detach().sqrt()
 
     def latents(self, batch: Unrolled) -> Tensor:
@@ -88,10 +121,10 @@ class MuZero(AlphaZero):
     def _inputs(self, features: Tensor) -> Tensor:
         return inputs_of(self.network, features, self._hardware.dtype)
 
-    def _result_errors(self, batch: Unrolled, events: Tensor) -> Tensor:
+    def _result_errors(self, batch: Unrolled, trunk: Tensor) -> Tensor:
         """Summed over the steps, since a search adds their errors up too."""
-        rewards: Tensor = self.model.gains(events, batch.movers, None)[0].float()
+        rewards: Tensor = self.model.gains(trunk, batch.movers, None)[0].float()
         return (rewards - batch.rewards).square().mean(2).sum(0)
 
-    def _further_errors(self, batch: Unrolled, latents: Tensor) -> list[Tensor]:
+    def _further_errors(self, batch: Unrolled, latents: Tensor, inputs: Tensor) -> list[Tensor]:
         return []
