@@ -13,7 +13,7 @@ from kibitz.agents import own_code
 from kibitz.agents.description import Description, cards_of, numbers_of
 from kibitz.agents.encoders import Encoder, make_encoder
 from kibitz.agents.files import DESCRIPTION, Tensors, read_agent
-from kibitz.agents.inference import Floats, runner
+from kibitz.agents.inference import Floats, in_range, runner
 from kibitz.agents.refitting import positions, standardised
 from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
@@ -40,6 +40,7 @@ class Agent:
         from_actor = (np.arange(players) - np.array(seats, np.intp)[:, None]) % players
         return outputs[:, :-players], np.take_along_axis(outputs[:, -players:], from_actor, 1)
 
+    @in_range
     def outputs(self, features: NDArray[np.int32]) -> Floats:
         """For each row: a logit for each answer, then each seat's value from the actor's."""
         if not self._has_its_features:

@@ -15,8 +15,9 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from kibitz.agents.description import MODELS, NETWORKS, OWN, Description
-from kibitz.compiler.cache import write_atomically
 from kibitz.errors import KibitzError
+from kibitz.language.loader import MAX_PLAYERS
+from kibitz.writing import write_atomically
 
 FORMAT = 1
 DESCRIPTION, WEIGHTS = "agent.json", "weights.safetensors"
@@ -47,8 +48,6 @@ def read_agent(folder: Path) -> tuple[Description, Tensors]:
         expected = shapes | {name: expected[name] for name in ("mean", "scale")}
     if shapes != expected or notes.get("names") != _digest_of_names(description):
         raise damaged(folder, f"its {WEIGHTS} does not belong with its {DESCRIPTION}")
-    if not all(np.isfinite(each).all() for each in weights.values()):
-        raise damaged(folder, "some of its weights are not finite numbers")
     return description, weights
 
 
@@ -70,6 +69,13 @@ def read_description(folder: Path) -> Description:
             f"the agent in {folder} is in format {document['format']}, "
             f"but this version of Kibitz reads format {FORMAT}"
         )
+    return described(document, path)
+
+
+def described(document: object, path: Path) -> Description:
+    """From the JSON of one, which was read from `path`."""
+    if not isinstance(document, dict):
+        raise damaged(path, "it does not describe an agent")
     fields = dataclasses.fields(Description)
     for field in fields:
         if field.default_factory is not dataclasses.MISSING:
@@ -81,16 +87,25 @@ def read_description(folder: Path) -> Description:
         raise damaged(path, 'its "code" does not go with its network and encoder')
     if document["network"] not in NETWORKS and "network" not in own:
         raise KibitzError(
-            f'the agent in {folder} has a "{document["network"]}" network, '
+            f'the agent in {path.parent} has a "{document["network"]}" network, '
             "which this version of Kibitz cannot run"
         )
+    if not 1 <= document["players"] <= MAX_PLAYERS:
+        raise damaged(path, f'its "players" is not from 1 to {MAX_PLAYERS}')
+    if not document["features"] or not document["answers"]:
+        raise damaged(path, "it names no features, or no answers")
+    if min(document["hidden"], default=1) < 1:
+        raise damaged(path, "one of its layers has no width")
     hidden, rows = document["hidden"], {len(row.split()) for row in document["cells"]}
     in_blocks = len(set(hidden)) == 1 and len(hidden) % 2 == 1
     if document["network"] in ("residual", "conv", *MODELS) and not in_blocks:
         raise damaged(path, "its layers do not make residual blocks")
     if document["network"] == "conv" and (len(rows) != 1 or 0 in rows):
         raise damaged(path, "its cells do not make a rectangle")
-    return Description(**{field.name: document[field.name] for field in fields})
+    description = Description(**{field.name: document[field.name] for field in fields})
+    if description.network == "conv" and not description.grid().planes:
+        raise damaged(path, "none of its features is on its cells")
+    return description
 
 
 def _is_a(value: object, annotation: str) -> bool:
@@ -126,6 +141,9 @@ def read_tensors(path: Path) -> tuple[Tensors, dict[str, str]]:
     notes = header.get("__metadata__") or {}
     if notes.pop("sha256", None) != _checksum(tensors, notes):
         raise damaged(path, "its checksum does not match")
+    for tensor in tensors.values():
+        if np.iscomplexobj(tensor) or not (np.abs(tensor) <= np.finfo(np.float32).max).all():
+            raise damaged(path, "some of its weights are not finite numbers")
     return tensors, notes
 
 

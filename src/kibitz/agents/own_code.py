@@ -19,8 +19,8 @@ from typing import Any
 
 import platformdirs
 
-from kibitz.compiler.cache import write_atomically
 from kibitz.errors import KibitzError
+from kibitz.writing import write_atomically
 
 
 def data_folder() -> Path:

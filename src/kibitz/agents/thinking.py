@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from kibitz.agents.agent import Agent
 from kibitz.agents.description import MODEL, MODELS
-from kibitz.agents.inference import Floats, model
+from kibitz.agents.inference import Floats, in_range, model
 from kibitz.agents.refitting import refitted, standardised
 from kibitz.search import imagined
 from kibitz.search.forest import CONSIDERED, bytes_per_tree
@@ -91,8 +91,9 @@ class _Imagination:
         unread = dict.fromkeys(("mean", "scale"), np.zeros(len(features), np.float32))
         self._weights = refitted(agent.description, agent.weights, now, unread)
         self.model = model(now, self._weights)
-        self.after = self.model.after
+        self.after = in_range(self.model.after)
 
+    @in_range
     def first(self, features: NDArray[np.int32]) -> tuple[Floats, Floats]:
         return self.model.first(standardised(features, self._weights))
 

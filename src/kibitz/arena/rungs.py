@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kibitz.arena.statistics import Interval
-from kibitz.compiler.cache import write_atomically
 from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
+from kibitz.writing import write_atomically
 
 FORMAT, VERSION = "kibitz-ladder", 1
 

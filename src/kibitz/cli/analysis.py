@@ -17,6 +17,7 @@ from kibitz.cli import lab_options, options
 from kibitz.cli.lab_options import many
 from kibitz.cli.options import say, tell
 from kibitz.errors import KibitzError
+from kibitz.writing import write_new
 
 if TYPE_CHECKING:
     from kibitz.engine.game import Game
@@ -151,7 +152,7 @@ def report(
         study = Study(pool, loaded, seed=seed, effort=effort, games=games, bots=named)
         words = _words(effort, _REPORT_EFFORT) + ["--no-ladder"] * (not ladder)
         made = Report.of(study, words, with_ladder=ladder)
-        sheets.write_new(out, page.render(made).encode(errors="replace"))
+        write_new(out, page.render(made).encode(errors="replace"))
         if csv:
             sheets.write_csv(csv, *made.analysis.cards_sheet(made.card_tables))
         document = made.to_json() | {"report": str(out)} if as_json else None
@@ -233,9 +234,7 @@ def _keep(analysis: Analysis, folder: Path) -> None:
     from kibitz.lab import sheets
 
     for found in analysis.found:
-        sheets.write_new(
-            folder / found.file_name, found.finding.example.record(analysis.study.game)
-        )
+        write_new(folder / found.file_name, found.finding.example.record(analysis.study.game))
     sheets.write_csv(folder / "checks.csv", *analysis.checks_sheet())
     if table := analysis.card_table:
         sheets.write_csv(folder / "cards.csv", *analysis.cards_sheet([table]))

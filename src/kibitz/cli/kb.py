@@ -12,6 +12,7 @@ import typer
 from kibitz.cli import options
 from kibitz.cli.options import AsJson, say
 from kibitz.errors import KibitzError, suggest_or_list
+from kibitz.writing import write_new
 
 if TYPE_CHECKING:
     from kibitz.studio.kb import KnowledgeBase
@@ -73,7 +74,7 @@ def show(
         if not fragment:
             raise KibitzError(f'"{entry.name}" has no fragment to write; mechanics have one')
         sheets.must_be_new(out)
-        sheets.write_new(out, fragment.value.encode())
+        write_new(out, fragment.value.encode())
     if as_json:
         more = {"knobs": knobs, "text": entry.body.strip(), "fragment": fragment and fragment.value}
         options.print_json(_summary(entry) | links | more)

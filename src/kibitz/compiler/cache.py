@@ -6,13 +6,13 @@ import contextlib
 import functools
 import hashlib
 import os
-import secrets
 from pathlib import Path
 
 import llvmlite
 import platformdirs
 
 from kibitz.compiler.machine import cpu
+from kibitz.writing import write_atomically
 
 _COMPILER_PACKAGES = ("ir", "language", "lowering", "parts", "compiler")
 _DIGEST_BYTES = 32
@@ -48,19 +48,8 @@ def read(key: str) -> bytes | None:
 def write(key: str, content: bytes) -> None:
     path = _path_of(key)
     with contextlib.suppress(OSError):
-        write_atomically(path, _checksum(path.name, content) + content)
+        write_atomically(path, _checksum(path.name, content) + content, durable=False)
 
 
 def _checksum(name: str, code: bytes) -> bytes:
     return hashlib.sha256(name.encode() + code).digest()
-
-
-def write_atomically(path: Path, content: bytes) -> None:
-    """Readers see the old file or the new one, never a part."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{secrets.token_hex(6)}")
-    try:
-        partial.write_bytes(content)
-        os.replace(partial, path)
-    finally:
-        partial.unlink(missing_ok=True)

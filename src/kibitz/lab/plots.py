@@ -12,7 +12,7 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
-from kibitz.lab.sheets import write_new
+from kibitz.writing import write_new
 
 # Okabe and Ito's colours, which stay apart for the colour-blind. There is one for each seat.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8c6d31", "#000000")

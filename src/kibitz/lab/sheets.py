@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from kibitz.errors import KibitzError
+from kibitz.writing import write_new
 
 # With the full-width forms, which some spreadsheets also take for the start of a formula.
 _FORMULA = (*"=+-@", *"\uff1d\uff0b\uff0d\uff20")
@@ -47,12 +48,3 @@ def must_be_new(*paths: Path | None) -> None:
         nearest = next(folder for folder in path.absolute().parents if os.path.lexists(folder))
         if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
             raise KibitzError(f"cannot write {path}: {nearest} is not a folder open to writing")
-
-
-def write_new(path: Path, content: bytes) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("xb") as stream:
-            stream.write(content)
-    except OSError as error:
-        raise KibitzError(f"cannot write {path}: {error.strerror}") from None

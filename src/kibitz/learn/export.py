@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from kibitz.agents.agent import Agent
-from kibitz.compiler.cache import write_atomically
 from kibitz.engine.state import State
 from kibitz.errors import KibitzError
+from kibitz.writing import write_atomically
 
 DEFAULT_GAMES = 100
 

@@ -11,22 +11,29 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field, TypeAdapter, ValidationError
 
 from kibitz.agents import files
 from kibitz.agents.description import Description
 from kibitz.agents.files import Tensors
 from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
+from kibitz.writing import parts_of
 
 RUNS = Path("runs")
 TRAINING, CHECKPOINTS = "training.safetensors", "checkpoints"
 
+_Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+_Count = Annotated[int, Field(ge=0, lt=2**63)]
+
 
 @dataclass
 class Snapshot:
-    name: str  # of its folder under `checkpoints`
-    seconds: float
-    decisions: int
+    name: Annotated[str, Field(pattern="^[0-9]{1,19}$")]  # of its folder under `checkpoints`
+    seconds: _Seconds
+    decisions: _Count
 
 
 @dataclass
@@ -34,11 +41,11 @@ class Ledger:
     """What a run has done, over all its sittings. Only training counts as time."""
 
     seed: int
-    planned_seconds: float
-    seconds: float = 0.0
-    decisions: int = 0
-    games: int = 0
-    cut_off: int = 0
+    planned_seconds: _Seconds
+    seconds: _Seconds = 0.0
+    decisions: _Count = 0
+    games: _Count = 0
+    cut_off: _Count = 0
     snapshots: list[Snapshot] = field(default_factory=list)
     opponent: str | None = None  # a seat spec, where one was named
     leaves: int = 1
@@ -54,6 +61,12 @@ def opened(game: Game, out: Path | None, *, resume: bool) -> Iterator[Path]:
     folder = find(game, out) if resume else claim(game, out)
     try:
         yield folder
+    except OSError as error:
+        if not Path(str(error.filename)).is_relative_to(folder):
+            raise
+        kept = "; the run keeps its last save, and --resume goes on from there"
+        kept *= os.path.isfile(folder / TRAINING)
+        raise KibitzError(f"cannot write {error.filename}: {error.strerror}{kept}") from None
     finally:
         if is_new:
             with contextlib.suppress(OSError):
@@ -73,7 +86,7 @@ def claim(game: Game, out: Path | None) -> Path:
             return _fresh(game)
         if (out / TRAINING).exists():
             raise KibitzError(f"{out} already holds a run: add --resume, or choose another --out")
-        if any(out.iterdir()):
+        if set(out.iterdir()).difference(parts_of(out / TRAINING)):
             raise KibitzError(f"{out} is not empty; choose another --out")
     except OSError as error:
         raise KibitzError(f"cannot use the folder {folder}: {error.strerror}") from None
@@ -118,9 +131,29 @@ def save_training(folder: Path, description: Description, ledger: Ledger, state:
 
 
 def read_training(folder: Path) -> tuple[Description, Ledger, Tensors]:
-    state, notes = files.read_tensors(folder / TRAINING)
+    path = folder / TRAINING
+    state, notes = files.read_tensors(path)
     if notes.get("format") != str(files.FORMAT):
-        raise KibitzError(f"{folder / TRAINING} is not in a format that this Kibitz can resume")
-    ledger = json.loads(notes["ledger"])
-    ledger["snapshots"] = [Snapshot(**each) for each in ledger["snapshots"]]
-    return Description(**json.loads(notes["description"])), Ledger(**ledger), state
+        raise KibitzError(f"{path} is not in a format that this Kibitz can resume")
+    try:
+        ledger = TypeAdapter(Ledger).validate_python(json.loads(notes["ledger"]))
+        description = files.described(json.loads(notes["description"]), path)
+    except ValidationError as error:
+        key = "".join(map(str, error.errors()[0]["loc"][:1])) or "ledger"
+        raise files.damaged(path, f'its "{key}" is missing, or is not what it should be') from None
+    except (KeyError, ValueError, RecursionError):
+        raise files.damaged(path, "it does not say what the run has done") from None
+    # Before a network of that size is made.
+    if not set(description.hidden) <= {length for each in state.values() for length in each.shape}:
+        raise files.damaged(path, "its weights are not those of the network that it describes")
+    return description, ledger, state
+
+
+def check_state(folder: Path, saved: Tensors, fresh: Tensors) -> None:
+    """A save has all that a new learner has, in the same shapes."""
+    for name, tensor in fresh.items():
+        if name not in saved or (saved[name].shape, saved[name].dtype) != (
+            tensor.shape,
+            tensor.dtype,
+        ):
+            raise files.damaged(folder / TRAINING, f'its "{name}" is missing or misshapen')

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from kibitz.compiler.cache import write_atomically
 from kibitz.learn.standing import Standing
+from kibitz.writing import write_atomically
 
 PLOT = "rating.png"
 

@@ -14,7 +14,14 @@ from kibitz.agents.description import Description
 from kibitz.agents.files import save_agent
 from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
-from kibitz.learn.folder import CHECKPOINTS, Ledger, Snapshot, read_training, save_training
+from kibitz.learn.folder import (
+    CHECKPOINTS,
+    Ledger,
+    Snapshot,
+    check_state,
+    read_training,
+    save_training,
+)
 from kibitz.learn.hardware import Hardware, crew_of
 from kibitz.learn.learner import Learner, Lesson
 from kibitz.learn.methods import LEARNERS, Method, choose_method, played_by
@@ -76,6 +83,8 @@ def train(
                 f"the run in {folder} had another learner, network or encoding, "
                 "so it cannot be resumed; start a new one"
             )
+        if saved is not None:
+            check_state(folder, saved, learner.state())
         learner.begin(saved)
         if teacher:
             warm_up(learner, teacher)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import codecs
+import contextlib
+import io
 import json
 import os
 from collections.abc import Mapping, Sequence
@@ -15,6 +17,7 @@ from kibitz.engine.shelf import SHELF
 from kibitz.engine.state import State
 from kibitz.errors import KibitzError
 from kibitz.playtest.values import Ledger, piece_states, reader_for
+from kibitz.writing import write_new
 
 FORMAT, VERSION = "kibitz-record", 1
 MAX_BYTES = 1 << 28
@@ -59,12 +62,12 @@ class Writer:
     def create(
         path: Path, state: State, seed: int, seats: Sequence[str], *, position: str | None = None
     ) -> Writer:
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            stream = path.open("xb")
-        except OSError as error:
-            raise KibitzError(f"cannot write {path}: {error.strerror}") from None
-        return Writer.begin(stream, state, seed, seats, position=position)
+        """The file comes with its first two lines, so it can be resumed as soon as it is there."""
+        opening = io.BytesIO()
+        writer = Writer.begin(opening, state, seed, seats, position=position)
+        write_new(path, opening.getvalue())
+        writer._stream = path.open("ab")
+        return writer
 
     @staticmethod
     def begin(
@@ -109,8 +112,11 @@ class Writer:
 
     def _write(self, type_: str, **fields: Any) -> None:
         line = json.dumps({"type": type_, **fields}, ensure_ascii=False, separators=(",", ":"))
-        self._stream.write(line.encode(errors="backslashreplace") + b"\n")
-        self._stream.flush()
+        try:
+            self._stream.write(line.encode(errors="backslashreplace") + b"\n")
+            self._stream.flush()
+        except OSError as error:
+            raise KibitzError(f"cannot write {self._stream.name}: {error.strerror}") from None
 
     def note(self, number: int, seat: str, text: str) -> None:
         self._write("note", number=number, seat=seat, text=text)
@@ -129,7 +135,8 @@ class Writer:
         self._write("end", scores=state.scores, returns=state.returns, cut_off=state.cut_off)
 
     def close(self) -> None:
-        self._stream.close()
+        with contextlib.suppress(OSError):  # all that is left is a line that has already failed
+            self._stream.close()
 
 
 @dataclass

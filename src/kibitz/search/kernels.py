@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 
 from kibitz.errors import waiting
 
@@ -30,8 +30,26 @@ def _say_why() -> None:
     waiting.info("Compiling Kibitz's own kernels, which takes some seconds the first time.")
 
 
+class _LabelledFiles(IndexDataCacheFile):
+    """Numba writes an index before the code that it points to, and reuses the code's file names.
+
+    After a kill, a full disk or a race, that is other code, so each file says what it is for.
+    """
+
+    def save(self, key: Any, data: Any) -> None:
+        super().save(key, ((key, self._source_stamp, self._version), data))
+
+    def load(self, key: Any) -> Any:
+        label, data = super().load(key) or (None, None)
+        return data if label == (key, self._source_stamp, self._version) else None
+
+
 class _Cache(FunctionCache):
     """Numba's own cache watches one file, and goes stale when a helper in another changes."""
+
+    def __init__(self, function: Any) -> None:
+        super().__init__(function)
+        self._cache_file.__class__ = _LabelledFiles
 
     def _index_key(self, signature: Any, codegen: Any) -> tuple[Any, ...]:
         return (*super()._index_key(signature, codegen), sources_digest())

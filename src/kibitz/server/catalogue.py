@@ -62,8 +62,11 @@ class Offer:
         try:
             found = self._examine()
             snapshot = self._snapshots.take(self.path, stamps)
-        except (KibitzError, OSError) as error:
+        except KibitzError as error:
             return "", {**self.blurb, "error": without_folders(error, self.path)}, stamps
+        except OSError as error:  # without stamps it is tried again, since a disk can be cleared
+            why = f"cannot keep a copy of {self.path.name} with the tables: {error.strerror}"
+            return "", {**self.blurb, "error": why}, {}
         return snapshot, {**self.blurb, **found, "error": None}, stamps
 
     def _examine(self) -> Json:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import hashlib
 import os
 import re
+import secrets
 import shutil
-import tempfile
 from collections.abc import Collection
 from pathlib import Path
 
 from kibitz.errors import KibitzError
+from kibitz.writing import write_atomically
 
 MOST_BYTES = 1 << 27
 
@@ -38,15 +39,15 @@ class Snapshots:
         return (name / top / rules.name).as_posix()
 
     def _write(self, name: str, contents: dict[Path, bytes]) -> None:
-        self.folder.mkdir(exist_ok=True)
-        partial = Path(tempfile.mkdtemp(dir=self.folder))
-        for path, data in contents.items():
-            (partial / path).parent.mkdir(parents=True, exist_ok=True)
-            with (partial / path).open("wb") as stream:
-                stream.write(data)
-                stream.flush()
-                os.fsync(stream.fileno())
-        partial.rename(self.folder / name)
+        partial = self.folder / secrets.token_hex(
+            12
+        )  # named so that `prune` clears it after a kill
+        try:
+            for path, data in contents.items():
+                write_atomically(partial / path, data)
+            partial.rename(self.folder / name)
+        finally:
+            shutil.rmtree(partial, ignore_errors=True)
 
     def prune(self, kept: Collection[str]) -> None:
         """Removes drafts that no table was made from."""

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import hashlib
-import os
-import secrets
 from pathlib import Path
 
 from kibitz.errors import KibitzError
 from kibitz.language import decoding
+from kibitz.writing import write_atomically
 
 
 def as_committed(path: Path) -> str:
@@ -22,12 +21,7 @@ def digest(text: str) -> str:
 
 def replace(path: Path, text: str) -> None:
     """Whole or not at all."""
-    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_bytes(text.encode(errors="replace"))
-        os.replace(partial, path)
+        write_atomically(path, text.encode(errors="replace"))
     except OSError as error:
-        if os.path.lexists(partial):
-            partial.unlink()
         raise KibitzError(f"cannot write {path}: {error.strerror}") from None

@@ -14,11 +14,12 @@ from pathlib import Path
 from kibitz.agents import own_code, shipped
 from kibitz.agents.files import DESCRIPTION, WEIGHTS, read_description
 from kibitz.arena.lodging import Lodging
-from kibitz.compiler.cache import cache_folder, write_atomically
+from kibitz.compiler.cache import cache_folder
 from kibitz.engine.files import files_of
 from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
 from kibitz.seats import agent
+from kibitz.writing import write_atomically
 
 _KEPT_SECONDS = 24 * 3600  # a worker is killed at the end of a run, so a later run clears up
 
@@ -76,7 +77,7 @@ class Parcel:
         _clear_up(lodging.root.parent)
         for path, content in self.files.items():
             if not (copy := lodging.copy_of(path)).exists():
-                write_atomically(copy, content)
+                write_atomically(copy, content, durable=False)
             if path in self.programs:
                 copy.chmod(0o700)
         for source in self.trusted:

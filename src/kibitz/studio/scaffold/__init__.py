@@ -14,7 +14,6 @@ from typing import Any
 from kibitz.engine import loading, manifest, shelf
 from kibitz.engine.manifest import Manifest
 from kibitz.errors import KibitzError
-from kibitz.lab.sheets import write_new
 from kibitz.playtest import runner, sittings
 from kibitz.studio import kb, number_sheet
 from kibitz.studio.design import Design, ModuleDesign
@@ -23,6 +22,7 @@ from kibitz.studio.project import KB, MECHANICS, PLAYTESTS, REPORTS, RULEBOOK, R
 from kibitz.studio.rulebook import files
 from kibitz.studio.rulebook.book import Book
 from kibitz.studio.scaffold import owned, starters, templates
+from kibitz.writing import write_new
 
 UNLICENSED = "LicenseRef-All-Rights-Reserved"
 
