@@ -17,6 +17,7 @@ from kibitz.agents.inference import Floats, in_range, runner
 from kibitz.agents.refitting import positions, standardised
 from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
+from kibitz.plurals import many
 
 
 class ChangedRulesWarning(UserWarning):
@@ -60,8 +61,8 @@ def load_agent(folder: Path, game: Game, *, trust: bool = False) -> Agent:
         raise KibitzError(f"the agent in {folder} plays {description.game}, not {game.name}")
     if description.players != game.players:
         raise KibitzError(
-            f"the agent in {folder} was trained for {description.players} "
-            f"player{'s' * (description.players != 1)}, not {game.players}"
+            f"the agent in {folder} was trained for "
+            f"{many(description.players, 'player')}, not {game.players}"
         )
     for part, source in description.code.items():
         if trust:

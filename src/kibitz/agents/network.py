@@ -16,6 +16,7 @@ from kibitz.agents.files import Tensors
 from kibitz.agents.inference import Floats
 from kibitz.agents.model import HEADS, Model, Operations
 from kibitz.errors import KibitzError
+from kibitz.plurals import many
 
 _FAINT = 0.01  # a faint last layer starts it off as the uniform player
 
@@ -215,7 +216,7 @@ class _Own(Network):
             shape = tuple(found.shape) if isinstance(found, Tensor) else type(found).__name__
             if shape != (rows, outputs):
                 raise KibitzError(
-                    f"for {rows} position{'s' * (rows > 1)}, the network {name} should give a "
+                    f"for {many(rows, 'position')}, the network {name} should give a "
                     f"tensor of the shape ({rows}, {outputs}), not {shape}"
                 )
         self._what = f"the network {name}"

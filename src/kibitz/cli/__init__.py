@@ -29,16 +29,25 @@ from kibitz.cli import (
     sim,
     studio,
     sweep,
+    welcome,
 )
-from kibitz.cli.options import BAD_INPUT, Terminal, give_up, keeping_stdout_for_json, tell
+from kibitz.cli.options import (
+    BAD_INPUT,
+    INTERRUPTED,
+    Terminal,
+    give_up,
+    keeping_stdout_for_json,
+    tell,
+)
 from kibitz.errors import KibitzError, waiting
 
-INTERRUPTED, PIPE_CLOSED = 130, 141
+PIPE_CLOSED = 141
 
 app = typer.Typer(
     help="Write a tabletop game's rules once; check it, play it and train a player for it.",
-    add_completion=False,
-    no_args_is_help=True,
+    cls=welcome.Commands,
+    callback=welcome.welcome,
+    invoke_without_command=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kibitz.cli import lab_options, options
-from kibitz.cli.lab_options import many
+from kibitz.cli import completing, lab_options, options
 from kibitz.cli.options import say, tell
 from kibitz.errors import KibitzError
+from kibitz.plurals import many
 from kibitz.writing import write_new
 
 if TYPE_CHECKING:
@@ -33,6 +33,7 @@ Bots = Annotated[
     typer.Option(
         "--bots",
         metavar="SPEC",
+        autocompletion=completing.seats,
         help="A search, strategy or agent to use instead of the usual one. May be repeated.",
     ),
 ]

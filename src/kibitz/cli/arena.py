@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kibitz.cli import options
+from kibitz.cli import completing, options
 from kibitz.cli.options import say
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ def match(
         list[str],
         typer.Argument(
             metavar="SPEC SPEC...",
+            autocompletion=completing.seats,
             help="One for each seat, or two for one against copies of the other.",
         ),
     ],
@@ -55,14 +56,17 @@ def match(
             progress=progress,
         )
     if as_json:
-        options.print_json(_heading(loaded, seed) | dataclasses.asdict(result))
+        options.print_json(options.about(loaded) | {"seed": seed} | dataclasses.asdict(result))
     else:
         _show_match(loaded, result)
 
 
 def rate(
     game: options.GameName,
-    spec: Annotated[str, typer.Argument(metavar="SPEC", help="The seat to rate.")],
+    spec: Annotated[
+        str,
+        typer.Argument(metavar="SPEC", autocompletion=completing.seats, help="The seat to rate."),
+    ],
     games: options.OptionalGames = None,
     players: options.Players = None,
     settings: options.Settings = None,
@@ -80,7 +84,7 @@ def rate(
             loaded, spec, games=games, seed=seed, workers=workers, cluster=joined, progress=progress
         )
     if as_json:
-        options.print_json(_heading(loaded, seed) | dataclasses.asdict(rating))
+        options.print_json(options.about(loaded) | {"seed": seed} | dataclasses.asdict(rating))
     else:
         _show_rating(loaded, rating)
 
@@ -98,15 +102,6 @@ def _playing() -> Iterator[Callable[[str], None]]:
 
     with options.in_play(), contextlib.redirect_stdout(sys.stderr):
         yield progress
-
-
-def _heading(game: Game, seed: int) -> dict[str, object]:
-    return {
-        "game": game.name,
-        "players": game.players,
-        "fingerprint": game.fingerprint,
-        "seed": seed,
-    }
 
 
 def _share(share: float, interval: tuple[float, float]) -> str:

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from kibitz.cli import lab_options, options, projects
+from kibitz.cli import completing, lab_options, options, projects
 from kibitz.cli.options import say, tell
 from kibitz.errors import KibitzError
 
@@ -18,7 +18,11 @@ _LONGEST = 3600  # seconds
 def bench(
     games: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[GAME...]", help="By default, the project's or the shelf."),
+        typer.Argument(
+            metavar="[GAME...]",
+            autocompletion=completing.games,
+            help="By default, the project's or the shelf.",
+        ),
     ] = None,
     seconds: Annotated[
         float, typer.Option("--seconds", metavar="S", help="For each game, once it is compiled.")
@@ -47,7 +51,7 @@ def bench(
     machine = {"cpu": cpu()[1], "cores": cores(), "python": platform.python_version()}
     if as_json:
         found: list[dict[str, Any]] = [
-            {"game": game.name, "players": game.players, **dataclasses.asdict(speed)}
+            options.about(game) | dataclasses.asdict(speed)
             for game, speed in zip(loaded, speeds, strict=True)
         ]
         options.print_json({"machine": machine, "games": found})

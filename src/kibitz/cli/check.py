@@ -12,6 +12,7 @@ import typer
 from kibitz.cli import options
 from kibitz.cli.options import AsJson, GameName, OptionalGames, Seed, Settings, say
 from kibitz.errors import KibitzError, Span
+from kibitz.plurals import many
 
 if TYPE_CHECKING:
     from kibitz.engine.game import Game
@@ -49,27 +50,23 @@ def check(
     tables = [loaded] if players else checking.at_every_count(loaded)
     report = verdict.check(tables, seed, checking.Effort(games, answers=None) if games else None)
     if as_json:
-        options.print_json(_as_json(loaded, report))
+        options.print_json(options.about(loaded) | {"seed": seed} | _as_json(report))
     else:
         _print(loaded, report)
     if report.failures:
         raise typer.Exit(options.FAILED)
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def _print(game: Game, report: Report) -> None:
-    say(f"{game.title}: {_counted(report.scenarios, 'scenario')}")
+    say(f"{game.title}: {many(report.scenarios, 'scenario')}")
     for outcome in report.outcomes:
         say(
-            f"  {_counted(outcome.players, 'player')}: {_counted(outcome.games, 'random game')}, "
-            f"{_counted(outcome.moves, 'move')}, {_counted(outcome.positions, 'position')} examined"
+            f"  {many(outcome.players, 'player')}: {many(outcome.games, 'random game')}, "
+            f"{many(outcome.moves, 'move')}, {many(outcome.positions, 'position')} examined"
         )
         if outcome.cut_off:
             doubt = "; can the game end?" * (outcome.cut_off == outcome.games)
-            cap = _counted(game._facts.move_cap, "move")
+            cap = many(game._facts.move_cap, "move")
             say(f"    warning: {outcome.cut_off} cut off at the cap of {cap}{doubt}")
     for warning in report.warnings:
         say(f"warning: {warning}")
@@ -78,9 +75,9 @@ def _print(game: Game, report: Report) -> None:
         for name, span in report.never_fired:
             say(f"  {name} ({_briefly(span)})")
     for failure in report.failures:
-        where = f", with {_counted(failure.players, 'player')}" if failure.players else ""
+        where = f", with {many(failure.players, 'player')}" if failure.players else ""
         say("\n".join([f"\nFAILED {failure.test}{where}", *map(str, failure.problems)]))
-    say(f"\n{_counted(len(report.failures), 'failure')}" if report.failures else "OK")
+    say(f"\n{many(len(report.failures), 'failure')}" if report.failures else "OK")
 
 
 def _briefly(span: Span) -> str:
@@ -101,10 +98,10 @@ def _failure_json(failure: Failure) -> dict[str, Any]:
     }
 
 
-def _as_json(game: Game, report: Report) -> dict[str, Any]:
+def _as_json(report: Report) -> dict[str, Any]:
     keys = ("players", "games", "moves", "cut_off", "positions")
     return {
-        **{"game": game.name, "ok": not report.failures, "scenarios": report.scenarios},
+        **{"ok": not report.failures, "scenarios": report.scenarios},
         "played": [{key: getattr(outcome, key) for key in keys} for outcome in report.outcomes],
         "failures": [_failure_json(failure) for failure in report.failures],
         "warnings": [{"message": w.message, **_located(w.span)} for w in report.warnings],
@@ -120,7 +117,8 @@ def _trace(game: Game, seed: int, script: list[str], *, as_json: bool) -> None:
     if as_json:
         steps = [{**_located(span), "text": span.text.strip()} for span in found.steps]
         failure = found.failure and str(found.failure)
-        options.print_json({**vars(found), "steps": steps, "failure": failure})
+        traced = {"seed": seed, **vars(found), "steps": steps, "failure": failure}
+        options.print_json(options.about(game) | traced)
     else:
         say(f"Move {found.number}, {found.seat}: {found.move}")
         width = max((len(_briefly(span)) for span in found.steps), default=0)

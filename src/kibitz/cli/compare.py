@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from kibitz.cli import lab_options, options, projects
-from kibitz.cli.lab_options import many
+from kibitz.cli import completing, lab_options, options, projects
 from kibitz.cli.options import say
 from kibitz.errors import KibitzError, suggest
+from kibitz.plurals import many
 
 if TYPE_CHECKING:
     from kibitz.engine.game import Game
@@ -30,10 +30,20 @@ _MOST_ACTIONS, _MOST_PLAYTESTS = 20, 20  # that are printed
 
 def compare(
     first: Annotated[
-        str | None, typer.Argument(metavar="A", help="A game, or GAME@REVISION for one in git.")
+        str | None,
+        typer.Argument(
+            metavar="A",
+            autocompletion=completing.games,
+            help="A game, or GAME@REVISION for one in git.",
+        ),
     ] = None,
     second: Annotated[
-        str | None, typer.Argument(metavar="B", help="Another; by default, the game as it stands.")
+        str | None,
+        typer.Argument(
+            metavar="B",
+            autocompletion=completing.games,
+            help="Another; by default, the game as it stands.",
+        ),
     ] = None,
     settings: Annotated[
         list[str] | None,
@@ -45,7 +55,12 @@ def compare(
     ] = None,
     game: Annotated[
         str | None,
-        typer.Option("--game", metavar="GAME", help="The game, if A and B are only revisions."),
+        typer.Option(
+            "--game",
+            metavar="GAME",
+            autocompletion=completing.games,
+            help="The game, if A and B are only revisions.",
+        ),
     ] = None,
     records: lab_options.Records = None,
     games: options.OptionalGames = None,

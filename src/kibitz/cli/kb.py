@@ -55,7 +55,7 @@ def list_entries(
 
 @app.command()
 def show(
-    name: Annotated[str, typer.Argument(metavar="ENTRY")],
+    name: Annotated[str, typer.Argument(metavar="ENTRY", help='As "kb list" names it.')],
     out: Annotated[
         Path | None,
         typer.Option("--out", metavar="FILE", help="Write its fragment as a rules file instead."),
@@ -94,7 +94,8 @@ def show(
 
 @app.command()
 def search(
-    words: Annotated[list[str], typer.Argument(metavar="WORD...")], as_json: AsJson = False
+    words: Annotated[list[str], typer.Argument(metavar="WORD...", help="What to look for.")],
+    as_json: AsJson = False,
 ) -> None:
     """Find entries by their words, the best first."""
     found = _base().search(" ".join(words))

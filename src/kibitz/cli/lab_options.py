@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kibitz.cli import options
+from kibitz.cli import completing, options
 from kibitz.cli.options import say
 from kibitz.cli.progress import progress_bar
+from kibitz.plurals import many
 
 if TYPE_CHECKING:
     from kibitz.engine.game import Game
@@ -23,7 +24,10 @@ if TYPE_CHECKING:
 Bots = Annotated[
     str | None,
     typer.Option(
-        "--bots", metavar="SPEC", help="Who plays the seats not named; by default, random."
+        "--bots",
+        metavar="SPEC",
+        autocompletion=completing.seats,
+        help="Who plays the seats not named; by default, random.",
     ),
 ]
 Opening = Annotated[
@@ -70,10 +74,6 @@ def table(rows: Iterable[Sequence[str]]) -> None:
     for line in lines:
         cells = (cell + " " * (n - cell_len(cell)) for cell, n in zip(line, widths, strict=True))
         say(("  " + "   ".join(cells)).rstrip())
-
-
-def many(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def played_by(trial: Trial) -> str:

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kibitz.cli import options
+from kibitz.cli import completing, options
 from kibitz.cli.options import say, tell
 from kibitz.errors import KibitzError
 
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from kibitz.learn.remote import Troupe
     from kibitz.learn.standing import Standing
 
-_INTERRUPTED = 130
+_LEARNERS = ("ppo", "alphazero", "alphazero-puct", "muzero", "efficientzero", "sb3")
 _SECONDS_BETWEEN_LINES = 10
 
 
@@ -50,8 +50,8 @@ def learn(
         typer.Option(
             "--learner",
             metavar="L",
-            help="ppo, alphazero, alphazero-puct, muzero, efficientzero or sb3; "
-            "by default, the one that suits the rules.",
+            autocompletion=completing.among(*_LEARNERS),
+            help=f"{', '.join(_LEARNERS)}; by default, the one that suits the rules.",
         ),
     ] = None,
     size: Annotated[
@@ -63,17 +63,26 @@ def learn(
         typer.Option(
             "--body",
             metavar="B",
+            autocompletion=completing.among("mlp", "residual", "conv"),
             help="mlp, residual, conv or your own FILE.py:NAME; by default, by game and budget.",
         ),
     ] = None,
     opponent: Annotated[
         str | None,
-        typer.Option("--opponent", metavar="SPEC", help="Train against this seat, not itself."),
+        typer.Option(
+            "--opponent",
+            metavar="SPEC",
+            autocompletion=completing.seats,
+            help="Train against this seat, not itself.",
+        ),
     ] = None,
     encoder: Annotated[
         str | None,
         typer.Option(
-            "--encoder", metavar="E", help="rules, terms, counts, planes or your own FILE.py:NAME."
+            "--encoder",
+            metavar="E",
+            autocompletion=completing.among("rules", "terms", "counts", "planes"),
+            help="rules, terms, counts, planes or your own FILE.py:NAME.",
         ),
     ] = None,
     leaves: Annotated[
@@ -103,7 +112,13 @@ def learn(
         typer.Option("--from", metavar="DIR", help="Begin from this agent, after a rules change."),
     ] = None,
     device: Annotated[
-        str, typer.Option("--device", metavar="D", help="auto, cpu or cuda.")
+        str,
+        typer.Option(
+            "--device",
+            metavar="D",
+            autocompletion=completing.among("auto", "cpu", "cuda"),
+            help="auto, cpu or cuda.",
+        ),
     ] = "auto",
     players: options.Players = None,
     settings: options.Settings = None,
@@ -190,9 +205,7 @@ def learn(
         last = standing.points[-1] if standing else None
         options.print_json(
             {
-                "game": loaded.name,
-                "players": loaded.players,
-                "fingerprint": loaded.fingerprint,
+                **options.about(loaded),
                 "learner": chosen[0].learner,
                 "device": hardware.device.type,
                 "agent": str(folder),
@@ -214,7 +227,7 @@ def learn(
             say(f"Stopped early, with the work kept. To go on:\n  {go_on}")
         say(f"To play against it:\n  {play}")
     if interrupted:
-        raise typer.Exit(_INTERRUPTED)
+        raise typer.Exit(options.INTERRUPTED)
 
 
 def _rate(game: Game, folder: Path, ledger: Ledger, workers: int | None) -> tuple[Standing, Path]:

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kibitz.cli import options
-from kibitz.cli.lab_options import many
 from kibitz.cli.options import AsJson, say, tell
 from kibitz.errors import KibitzError
+from kibitz.plurals import many
 
 if TYPE_CHECKING:
     from kibitz.studio.transcribe.drafting import Draft
@@ -47,7 +47,7 @@ def rulebook(
     outputs = files.outputs(book, out or own or Path(f"{loaded.name}-{RULEBOOK}"))
     files.write(outputs)
     if as_json:
-        options.print_json({"game": loaded.name, "files": [str(each.path) for each in outputs]})
+        options.print_json(options.about(loaded) | {"files": [str(each.path) for each in outputs]})
     else:
         say("\n".join(f"Wrote {each.path}" for each in outputs))
 

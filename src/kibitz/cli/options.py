@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 import typer
 
+from kibitz.cli import completing
 from kibitz.errors import KibitzError, RulesError, printable
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 FAILED = 1  # a negative verdict, or a game that loads but fails in play
 BAD_INPUT = 2
+INTERRUPTED = 130
 
 _json_stream: ContextVar[TextIO] = ContextVar("json_stream")
 
@@ -29,6 +31,7 @@ GameName = Annotated[
     str,
     typer.Argument(
         metavar="GAME",
+        autocompletion=completing.games,
         help="A name on the shelf, a .grim or .py file, or its folder. In a project, leave it out.",
     ),
 ]
@@ -127,6 +130,11 @@ def give_up(text: str) -> None:
     complain(text)
     if _json_stream.get(None):
         print_json({"error": text})
+
+
+def about(game: Game) -> dict[str, Any]:
+    """How every JSON document on one game begins."""
+    return {"game": game.name, "players": game.players, "fingerprint": game.fingerprint}
 
 
 def print_json(document: Any) -> None:

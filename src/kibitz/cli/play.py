@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from kibitz.cli import options
+from kibitz.cli import completing, options
 from kibitz.cli.options import AsJson, OptionalSeed, Out, Players, Seats, Settings, say, tell
 from kibitz.errors import KibitzError
+from kibitz.plurals import many
 
 if TYPE_CHECKING:
     from kibitz.playtest.runner import Played
@@ -20,7 +21,12 @@ if TYPE_CHECKING:
 
 def play(
     game: Annotated[
-        str | None, typer.Argument(metavar="GAME", help="A name on the shelf, or a game's file.")
+        str | None,
+        typer.Argument(
+            metavar="GAME",
+            autocompletion=completing.games,
+            help="A name on the shelf, or a game's file.",
+        ),
     ] = None,
     players: Players = None,
     settings: Settings = None,
@@ -81,7 +87,7 @@ def _run(sitting: Sitting, *, quiet: bool) -> None:
         sitting.runner.run(None if people or quiet else _announce)
     except (KibitzError, KeyboardInterrupt) as stop:
         moves = sitting.runner.state.move_count
-        tell(f"\nStopped after {moves} move{'s' * (moves != 1)}.")
+        tell(f"\nStopped after {many(moves, 'move')}.")
         if sitting.path:
             tell(f"To go on: {shlex.join(_way_back(sitting))}")
         if isinstance(stop, Left):
@@ -131,7 +137,8 @@ def _conclude(sitting: Sitting, *, shown: bool) -> None:
 def _summary(sitting: Sitting) -> dict[str, Any]:
     state = sitting.runner.state
     return {
-        **{"game": state.game.name, "seats": sitting.specs, "seed": sitting.seed},
+        **options.about(state.game),
+        **{"seats": sitting.specs, "seed": sitting.seed},
         **{"moves": state.history, "over": state.over, "cut_off": state.cut_off},
         **{"scores": state.scores, "returns": state.returns if state.over else None},
         "illegal_tries": [getattr(seat, "illegal_tries", 0) for seat in sitting.seats],

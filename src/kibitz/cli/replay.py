@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from kibitz.cli import options
+from kibitz.cli import completing, options
 from kibitz.cli.options import AsJson, Settings, say
 from kibitz.errors import KibitzError
 
@@ -26,7 +26,12 @@ def replay(
     paths: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Records or folders.")],
     game: Annotated[
         str | None,
-        typer.Option("--game", metavar="GAME", help="The rules to use; by default, the record's."),
+        typer.Option(
+            "--game",
+            metavar="GAME",
+            autocompletion=completing.games,
+            help="The rules to use; by default, the record's.",
+        ),
     ] = None,
     settings: Settings = None,
     show: Annotated[bool, typer.Option("--show", help="Step through each game.")] = False,

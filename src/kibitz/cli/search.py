@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from kibitz.cli import lab_options, options
+from kibitz.cli import completing, lab_options, options
 from kibitz.cli.options import say
 from kibitz.errors import IllegalMove, KibitzError
 
@@ -42,7 +42,11 @@ def search(
     ] = None,
     bots: Annotated[
         str | None,
-        typer.Option(metavar="SPEC", help="Who plays the seats not named; by default, perfection."),
+        typer.Option(
+            metavar="SPEC",
+            autocompletion=completing.seats,
+            help="Who plays the seats not named; by default, perfection.",
+        ),
     ] = None,
     seats: options.Seats = None,
     allies: Annotated[

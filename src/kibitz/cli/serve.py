@@ -10,8 +10,8 @@ from typing import Annotated
 
 import typer
 
-from kibitz.cli import projects
-from kibitz.cli.options import OptionalSeed, Terminal, say, tell
+from kibitz.cli import completing, projects
+from kibitz.cli.options import AsJson, OptionalSeed, Terminal, print_json, say, tell
 from kibitz.cores import ONE_THREAD
 from kibitz.errors import KibitzError
 
@@ -20,7 +20,9 @@ def serve(
     games: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[GAME...]", help="The games to offer; by default, the project's or the shelf."
+            metavar="[GAME...]",
+            autocompletion=completing.games,
+            help="The games to offer; by default, the project's or the shelf.",
         ),
     ] = None,
     port: Annotated[
@@ -48,6 +50,7 @@ def serve(
         int, typer.Option("--tables", metavar="N", min=1, help="The most unfinished games.")
     ] = 500,
     seed: OptionalSeed = None,
+    as_json: AsJson = False,
 ) -> None:
     """Play in a browser, with friends, bots and observers."""
     # Before NumPy is loaded. Its own threads would spin at full priority beside the event loop.
@@ -66,7 +69,12 @@ def serve(
     server = Server(Settings(games, host, port, public_url, data, seed, pace, limits))
 
     def announce() -> None:
-        say(f"Open {server.url}/#host={server.host_token}")
+        link = f"{server.url}/#host={server.host_token}"
+        if as_json:
+            place = {"url": server.url, "host_token": server.host_token, "data": str(server.data)}
+            print_json({"link": link, **place})
+        else:
+            say(f"Open {link}")
         tell("That link is the host's: keep it to yourself, and give friends their seats' links.")
         if server.settings.friends_url:
             tell(f"Friends reach this server at {server.settings.friends_url}")

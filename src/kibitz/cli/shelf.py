@@ -30,11 +30,18 @@ def rules(
     loaded = options.load_game(game, players, settings)
     loaded._program('"rules"')
     if as_json:
-        print_json({"game": loaded.name, "players": loaded.players, "rules": rules_text(loaded)})
+        print_json(options.about(loaded) | {"rules": rules_text(loaded)})
     else:
         say(rules_text(loaded))
 
 
-def ir(game: GameName, players: Players = None, settings: Settings = None) -> None:
+def ir(
+    game: GameName, players: Players = None, settings: Settings = None, as_json: AsJson = False
+) -> None:
     """Print the program that a game's rules compile to."""
-    say(options.load_game(game, players, settings)._program('"ir"').listing())
+    loaded = options.load_game(game, players, settings)
+    listing = loaded._program('"ir"').listing()
+    if as_json:
+        print_json(options.about(loaded) | {"program": listing})
+    else:
+        say(listing)

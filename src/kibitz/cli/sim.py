@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from kibitz.cli import lab_options, options
-from kibitz.cli.lab_options import many, table
+from kibitz.cli import completing, lab_options, options
+from kibitz.cli.lab_options import table
 from kibitz.cli.options import say
 from kibitz.errors import KibitzError
+from kibitz.plurals import many
 
 if TYPE_CHECKING:
     from kibitz.engine.game import Game
@@ -26,7 +27,12 @@ _MOST_ACTIONS, _MOST_LEFT_OUT = 30, 10  # that are printed
 
 def sim(
     game: Annotated[
-        str, typer.Argument(metavar="GAME", help="A game, or a folder of records to read.")
+        str,
+        typer.Argument(
+            metavar="GAME",
+            autocompletion=completing.games,
+            help="A game, or a folder of records to read.",
+        ),
     ],
     games: options.OptionalGames = None,
     bots: lab_options.Bots = None,

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from kibitz.cli import options
-from kibitz.cli.lab_options import many
+from kibitz.cli import completing, options
 from kibitz.cli.options import AsJson, say
+from kibitz.plurals import many
 
 if TYPE_CHECKING:
     from kibitz.studio.gates import Result
@@ -32,7 +32,13 @@ _CHANGES = {
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="By default, this one.")] = Path(),
     source: Annotated[
-        str | None, typer.Option("--from", metavar="GAME", help="Start from this shelf game.")
+        str | None,
+        typer.Option(
+            "--from",
+            metavar="GAME",
+            autocompletion=completing.games,
+            help="Start from this shelf game.",
+        ),
     ] = None,
     python: Annotated[bool, typer.Option("--python", help="Start from a game in Python.")] = False,
     adopt: Annotated[

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from kibitz.cli import lab_options, options
-from kibitz.cli.lab_options import many
 from kibitz.cli.options import say
 from kibitz.cli.sim import summary
 from kibitz.errors import KibitzError, suggest_or_list
+from kibitz.plurals import many
 
 if TYPE_CHECKING:
     from kibitz.engine.game import Game
@@ -41,7 +41,7 @@ def sweep(
     ] = None,
     show: Annotated[
         list[str] | None,
-        typer.Option(metavar="FIGURE", help="Also show one, such as score.p1. May be repeated."),
+        typer.Option(metavar="NAME", help="Also show one, such as score.p1. May be repeated."),
     ] = None,
     games: options.OptionalGames = None,
     bots: lab_options.Bots = None,
@@ -80,7 +80,7 @@ def sweep(
         choice = running.choose(pool, planned, rows, trial, goal) if goal else None
 
     words = [*ranges, *(["--target", target] if target else [])]
-    words += [word for name in show or () for word in ("--show", name)]
+    words += [word for name in show or () for word in ("--figure", name)]
     source, names = trial.provenance(base, "sweep", *words), _worth_showing(base, rows, asked)
     caption = f"{base.title}: {many(trial.games, 'game')} at each value, on the same deals"
     caption += f", {lab_options.played_by(trial)}"

@@ -13,6 +13,7 @@ from kibitz.language.components import Component, Kind
 from kibitz.language.model import Action, Container, Indexed, Rules, Variable
 from kibitz.language.numbers import show_number
 from kibitz.language.syntax import Name
+from kibitz.plurals import many
 
 _WIDTH = 96
 _SIGHTS = {
@@ -29,7 +30,7 @@ def rules_text(game: Game) -> str:
     rules = game._rules
     words = Wording(rules)
     named = [f"p{n} is {name}" for n, name in enumerate(rules.seat_names, 1) if name != f"p{n}"]
-    seats = f"{game.players} player{'s' * (game.players > 1)}" + f": {listed(named)}" * bool(named)
+    seats = many(game.players, "player") + f": {listed(named)}" * bool(named)
     lines = [f"{rules.name} ({seats})"]
     for paragraph in filter(None, (rules.fill(rules.text), rules.credit)):
         lines += ["", *textwrap.wrap(paragraph, _WIDTH)]

@@ -15,6 +15,7 @@ import torch
 
 from kibitz.errors import KibitzError, suggest_or_list
 from kibitz.gpu.device import find_gpu
+from kibitz.plurals import many
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -33,7 +34,7 @@ class Hardware:
 
     def __str__(self) -> str:
         precision = str(self.dtype).removeprefix("torch.")
-        threads = f"{self.threads} thread{'s' * (self.threads > 1)}"
+        threads = many(self.threads, "thread")
         if self.device.type != "cuda":
             if self.games_on_gpu:
                 return f"numba-cuda's simulator of a GPU, in {precision}"

@@ -15,6 +15,7 @@ from kibitz.errors import IllegalMove, KibitzError, RulesError
 from kibitz.playtest import values
 from kibitz.playtest.record import Line, Record
 from kibitz.playtest.values import AnyReader, Ledger, reader_for
+from kibitz.plurals import many
 
 MAX_DIFFERENCES = 6
 
@@ -34,7 +35,7 @@ class Verdict:
     @property
     def place(self) -> str:
         if self.word == "OK":
-            return f"{self.number} move{'s' * (self.number != 1)}"
+            return many(self.number, "move")
         return f'move {self.number}, {self.seat} "{self.move}"' if self.number else "the set-up"
 
     def __str__(self) -> str:

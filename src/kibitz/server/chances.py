@@ -9,6 +9,7 @@ from kibitz import seats
 from kibitz.engine.game import Game
 from kibitz.engine.state import State
 from kibitz.errors import KibitzError
+from kibitz.plurals import many
 from kibitz.seats.agent import AgentSeat
 from kibitz.server.refusals import Json, log
 
@@ -37,7 +38,7 @@ class Judge:
     def panel(self, states: Sequence[State], judged: Judged) -> Json:
         """`judged` is brought up to date, so that a live table pays only for its new moves."""
         if (seat := self._seat) is None:
-            players = f"{self._game.players} player{'s' * (self._game.players > 1)}"
+            players = many(self._game.players, "player")
             why = f"No trained agent fits these rules with {players}; `kibitz learn` makes one."
             return {"series": None, "unavailable": why}
         earlier = list(judged)  # held, so that no other state can take one of these ids

@@ -27,6 +27,7 @@ from kibitz.arena.cluster.parcels import Parcel
 from kibitz.arena.executor import Common, Executor, Hire, Worker, counted
 from kibitz.engine.game import Game
 from kibitz.errors import KibitzError, waiting
+from kibitz.plurals import many
 
 _RETRIES = 5  # of one task; a batch that kills every worker must not go round for ever
 # A task costs the driver about 2 ms, so the more cores it has to feed, the longer each must last.
@@ -87,7 +88,7 @@ class RayCluster:
     def size(self) -> str:
         nodes = ray.nodes()  # type: ignore[no-untyped-call]
         counts = {"core": self._cores, "node": sum(node["Alive"] for node in nodes)}
-        return " on ".join(f"{n:,} {noun}{'s' * (n != 1)}" for noun, n in counts.items())
+        return " on ".join(many(n, noun) for noun, n in counts.items())
 
     def executor(self, own: Worker, hire: Hire, workers: int | None) -> Executor:
         return _RayExecutor(self, own, hire, workers)

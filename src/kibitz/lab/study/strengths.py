@@ -18,6 +18,7 @@ from kibitz.engine.guests.game import GuestGame
 from kibitz.errors import KibitzError
 from kibitz.lab.pool import Bench
 from kibitz.lab.study import bots
+from kibitz.plurals import many
 from kibitz.seats.agent import AgentSeat
 from kibitz.seats.base import mix
 
@@ -44,9 +45,7 @@ class Strength:
 
     @property
     def label(self) -> str:
-        return self.spec + f" after {self.opening} random move{'s' * (self.opening > 1)}" * bool(
-            self.opening
-        )
+        return self.spec + f" after {many(self.opening, 'random move')}" * bool(self.opening)
 
 
 def kind_of(spec: str) -> str:

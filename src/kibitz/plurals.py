@@ -1,0 +1,5 @@
+"""A count in words."""
+
+
+def many(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
