@@ -65,13 +65,13 @@ def vector_steps(env, rng, choosing=contextlib.nullcontext):
         ended = np.count_nonzero(terminated | truncated)
 
 
-def pgx_steps(games, alone=False):
+def pgx_steps(games, alone=False, game=GAME):
     """Unless the steps are timed `alone`, all is compiled as one function, as its users do."""
     import jax
     import pgx
     from pgx.experimental import auto_reset
 
-    env = pgx.make(GAME)
+    env = pgx.make(game)
     step = jax.jit(jax.vmap(auto_reset(env.step, env.init)))
 
     @jax.jit

@@ -99,6 +99,40 @@ flow:
   - else: win(p2)
 """
 
+RUNNERS = """
+components:
+  runner: {per: player, copies: 1}
+  card: {kinds: {low: {worth: 1}, high: {worth: 2}}, copies: 2}
+containers:
+  board:
+    type: grid
+    columns: 3
+    rows: 4
+    without: c4
+    start: {p1: {runner: a1}, p2: {runner: b4}}
+  hand: {type: hand, start: card}
+actions:
+  run:
+    steps:
+      - choose: here from board where mine(it)
+      - choose: there from rays(here, forward) where empty(it)
+      - choose: pace from [walk, dash]
+      - move: here.piece to there
+  rest: {pass: true}
+flow:
+  - turns: [run, rest]
+"""
+MOVES = """
+planes:
+  moves:
+    from: here
+    to: there
+    types:
+      - rays: forward
+      - {rays: forward, with: {pace: dash}}
+    also: rest
+"""
+
 
 def taking(heap, last="win(me)", turns="{actions: [take]}", players=2):
     return written(TAKING.format(heap=heap, last=last, turns=turns), players)

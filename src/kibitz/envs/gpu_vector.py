@@ -17,6 +17,7 @@ from kibitz.gpu.arguments import as_tensor, row_of
 from kibitz.gpu.device import find_gpu
 from kibitz.gpu.threads import Threads
 
+_TYPES = {np.float32: torch.float32, np.bool_: torch.bool}
 _WHOLE = (torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64)
 
 
@@ -26,6 +27,7 @@ class GpuEnv(BatchEnv):
     _games: Any
     _seats: Any
     _all: Any
+    _copy = staticmethod(torch.clone)
 
     def _lay_out(self, encoder: Encoder, against_random: bool) -> None:
         self.device = find_gpu('device="cpu"')
@@ -51,7 +53,10 @@ class GpuEnv(BatchEnv):
         return found
 
     def _play(self, actions: Any, anew: bool) -> tuple[kernels.Outcome, int, int]:
-        out: Any = self._new_outcome(torch, device=self.device)
+        def zeros(shape: Any, dtype: type) -> torch.Tensor:
+            return torch.zeros(shape, dtype=_TYPES[dtype], device=self.device)
+
+        out: Any = self._new_outcome(zeros, zeros)
         rows = kernels.Outcome(*(each[:, None] for each in out))
         self._step(self._rules, self._walks, self._games, actions[:, None], anew, rows)
         self._begun = False  # in case asking raises
@@ -60,9 +65,6 @@ class GpuEnv(BatchEnv):
     def _failure(self, code: int, game: int) -> KibitzError:
         self._walk.line[:] = row_of(self._walks.line, game)
         return super()._failure(code, game)
-
-    def _copy(self, array: Any) -> Any:
-        return array.clone()
 
     def _block(self, game: int) -> bytes:
         return row_of(self._games.states, game).tobytes()

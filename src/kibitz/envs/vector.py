@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -63,6 +63,8 @@ def vector_env(
 
 class BatchEnv(Coded, VectorEnv[Observation, Array, Array]):
     """A game that has ended is dealt again by the next step, whatever its action."""
+
+    _copy: Any = staticmethod(np.ndarray.copy)
 
     def __init__(
         self, coding: Coding, games: int, against_random: bool, strict: bool, mode: str | None
@@ -157,23 +159,20 @@ class BatchEnv(Coded, VectorEnv[Observation, Array, Array]):
         return observation, out.rewards, out.terminated, out.truncated, info
 
     def _play(self, actions: NDArray[np.int64], anew: bool) -> tuple[kernels.Outcome, int, int]:
-        out = self._new_outcome(np)
+        out = self._new_outcome(np.zeros, np.empty)
         return out, *kernels.step(self._rules, self._walk, self._games, actions, anew, out)
 
-    def _new_outcome(self, library: Any, **where: Any) -> kernels.Outcome:
-        games, real, zeros = self.num_envs, library.float32, library.zeros
+    def _new_outcome(self, zeros: Callable[..., Any], empty: Callable[..., Any]) -> kernels.Outcome:
+        games = self.num_envs
         return kernels.Outcome(
-            observations=library.empty((games, len(self.feature_names)), dtype=real, **where),
+            observations=empty((games, len(self.feature_names)), np.float32),
             seats=self._seats,
-            rewards=zeros(games, dtype=real, **where),
-            returns=zeros((games, self.game.players), dtype=real, **where),
-            terminated=zeros(games, dtype=library.bool, **where),
-            truncated=zeros(games, dtype=library.bool, **where),
-            illegal=zeros(games, dtype=library.bool, **where),
+            rewards=zeros(games, np.float32),
+            returns=zeros((games, self.game.players), np.float32),
+            terminated=zeros(games, np.bool_),
+            truncated=zeros(games, np.bool_),
+            illegal=zeros(games, np.bool_),
         )
-
-    def _copy(self, array: Any) -> Any:
-        return array.copy()
 
     def _block(self, game: int) -> bytes:
         block: bytes = self._games.states[game].tobytes()

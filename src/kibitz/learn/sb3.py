@@ -35,6 +35,8 @@ class StockPPO:
         encoder: str | None = None,
         opponent: str | None = None,
     ) -> None:
+        if hardware.games_on_gpu:
+            raise KibitzError("sb3 plays its games on the CPU; use --device auto")
         try:
             from sb3_contrib import MaskablePPO
             from stable_baselines3.common.logger import Logger
