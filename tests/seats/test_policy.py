@@ -183,7 +183,7 @@ def test_a_function_may_answer_a_question_at_a_time_with_seeded_chance(functions
     [
         ("cheats", '"9" is not legal'),
         ("silent", "not None"),
-        ("crashes", r"ZeroDivisionError.*\(line 15\)"),
+        ("crashes", "failed at line 15: ZeroDivisionError"),
         ("lst", 'did you mean "last"'),
     ],
 )
@@ -194,5 +194,5 @@ def test_a_functions_mistakes_are_told_plainly(functions, name, message):
 
 def test_a_file_that_does_not_load_is_refused(functions):
     functions.write_text("def broken(:\n")
-    with pytest.raises(kibitz.KibitzError, match="could not be loaded: SyntaxError"):
+    with pytest.raises(kibitz.KibitzError, match=r"loading .* failed at line 1: SyntaxError"):
         kibitz.seat(f"policy:{functions}:broken", shelf("connect_four"))

@@ -6,19 +6,18 @@ with a file puts it there, and so does seating an agent with `trust=yes`.
 
 from __future__ import annotations
 
-import contextlib
 import hashlib
-import importlib.util
 import os
 import sys
 import tokenize
-import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
 import platformdirs
 
+from kibitz import user_code
 from kibitz.errors import KibitzError
 from kibitz.writing import write_atomically
 
@@ -64,32 +63,12 @@ def adopt(option: str) -> tuple[str, str]:
 
 def find(source: str, name: str, origin: str = "the agent's code") -> Callable[..., Any]:
     path = _path_of(source)
-    if path.stem not in sys.modules:
-        spec = importlib.util.spec_from_file_location(path.stem, path)
-        assert spec is not None and spec.loader is not None
-        sys.modules[path.stem] = module = importlib.util.module_from_spec(spec)
-        try:
-            with blamed(origin):
-                spec.loader.exec_module(module)
-        except BaseException:
-            del sys.modules[path.stem]
-            raise
-    found: Callable[..., Any] | None = getattr(sys.modules[path.stem], name, None)
+    module = sys.modules.get(path.stem) or user_code.imported(path, path.stem, origin)
+    found: Callable[..., Any] | None = getattr(module, name, None)
     if not callable(found):
         raise KibitzError(f'{origin} has no function or class "{name}"')
     return found
 
 
-@contextlib.contextmanager
-def blamed(what: str) -> Iterator[None]:
-    try:
-        yield
-    except KibitzError:
-        raise
-    except Exception as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        lines = [frame.lineno for frame in frames if Path(frame.filename).parent.name == "trusted"]
-        line = error.lineno if isinstance(error, SyntaxError) else lines[-1] if lines else None
-        why = error.msg if isinstance(error, SyntaxError) else error
-        where = f" at line {line}" if line else ""
-        raise KibitzError(f"{what} failed{where}: {type(error).__name__}: {why}") from error
+def blamed(what: str) -> AbstractContextManager[None]:
+    return user_code.blamed(what, lambda file: file.parent.name == "trusted")

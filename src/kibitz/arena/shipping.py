@@ -15,9 +15,14 @@ from kibitz.engine.shelf import games
 from kibitz.errors import KibitzError
 
 
-def path_for(game: Game) -> Path:
+def beside(game: Game, name: str) -> Path:
+    """Where the shelf keeps a thing for this player count."""
     suffix = "" if game.players == min(game.player_counts) else f"-{game.players}p"
-    return game._source.path.parent / f"ladder{suffix}.json"
+    return game._source.path.parent / f"{name}{suffix}"
+
+
+def path_for(game: Game) -> Path:
+    return beside(game, "ladder").with_suffix(".json")
 
 
 def is_current(game: Game) -> bool:

@@ -55,7 +55,7 @@ def sweep(
     out: Annotated[
         Path | None,
         typer.Option(
-            "--out", "--plot", metavar="PATH", help="The plot (.png, .svg), or a folder for all."
+            "--out", metavar="PATH", help="The plot (.png, .svg), or a folder for all."
         ),
     ] = None,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the table.")] = None,

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ctypes
-import os
 import platform
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -13,6 +12,7 @@ from typing import TypeVar
 
 import torch
 
+from kibitz.cores import cores
 from kibitz.errors import KibitzError, suggest_or_list
 from kibitz.gpu.device import find_gpu
 from kibitz.plurals import many
@@ -52,8 +52,7 @@ def choose_hardware(device: str = "auto", threads: int | None = None) -> Hardwar
         gpu = find_gpu("--device cpu or --device auto")
         return Hardware(gpu, torch.float32, threads=1, games_on_gpu=True)
     if threads is None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        threads = min(cores or 1, _MOST_THREADS)
+        threads = min(cores(), _MOST_THREADS)
     if device == "auto" and torch.cuda.is_available():
         return Hardware(torch.device("cuda"), torch.float32, threads)
     # Emulated bfloat16 is far slower than float32.

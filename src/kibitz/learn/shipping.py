@@ -11,6 +11,7 @@ from kibitz import arena
 from kibitz.agents.files import FORMAT, read_agent, read_description, save_agent, write_json
 from kibitz.agents.shipped import ORIGIN
 from kibitz.arena import ladder, rungs
+from kibitz.arena.shipping import beside
 from kibitz.engine.game import Game
 from kibitz.engine.loading import load
 from kibitz.errors import KibitzError
@@ -34,8 +35,7 @@ def ship(game: Game, run: Path, best_options: str, games: int) -> rungs.Rung:
         "games": ledger.games,
         "best_options": best_options,
     }
-    suffix = "" if game.players == min(game.player_counts) else f"-{game.players}p"
-    home = game._source.path.parent / f"agent{suffix}"
+    home = beside(game, "agent")
     with tempfile.TemporaryDirectory() as scratch:
         made = Path(scratch) / "agent"
         save_agent(made, description, weights, compact=True)

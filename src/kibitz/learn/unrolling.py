@@ -34,7 +34,7 @@ def unrolled(replay: Replay, drawn: Drawn, steps: int, generator: np.random.Gene
     rows = (drawn.rows + later) % len(replay.targets)
     symmetries = replay.symmetry_of(count)
     examples = replay.examples(Drawn(rows.flatten(), drawn.weights), symmetries.repeat(steps + 1))
-    features, policies, values = (each.unflatten(0, rows.shape) for each in examples[:3])
+    features, policies, values = (each.view(*rows.shape, -1) for each in examples[:3])
     players, ended, seats = values.shape[2], kept.ended[rows[:-1]], kept.seats[rows].long()
     live = torch.cat([torch.ones_like(ended[:1]), ended.cumsum(0) == 0])
     rewards = kept.returns[rows[:-1]] * (ended & live[:-1])[..., None]

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import importlib.util
 import inspect
 import random
 import sys
-import traceback
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from kibitz import user_code
 from kibitz.engine.game import Game
 from kibitz.engine.view import View
-from kibitz.errors import IllegalMove, KibitzError
+from kibitz.errors import IllegalMove
 from kibitz.seats.base import Decision, Draft, Seat
 
 Policy = Callable[..., Any]
@@ -21,23 +20,9 @@ Policy = Callable[..., Any]
 
 def functions_in(path: Path) -> dict[str, Policy]:
     """Each call imports a private copy of the file."""
-    name = f"_kibitz_policies_{len(sys.modules)}"
-    spec = importlib.util.spec_from_file_location(name, path)
-    if spec is None or spec.loader is None or not path.is_file():
-        raise KibitzError(f"there is no Python file {path}")
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    try:
-        spec.loader.exec_module(module)
-    except Exception as error:
-        raise KibitzError(f"{path} could not be loaded: {_described(error, path)}") from error
+    module = user_code.imported(path, f"_kibitz_policies_{len(sys.modules)}", f"loading {path}")
     named = vars(module).items()
     return {key: value for key, value in named if inspect.isfunction(value) and key[0] != "_"}
-
-
-def _described(error: Exception, path: Path) -> str:
-    frames = traceback.extract_tb(error.__traceback__)
-    lines = [frame.lineno for frame in frames if Path(frame.filename).name == path.name]
-    return f"{type(error).__name__}: {error}" + (f" (line {lines[-1]})" if lines else "")
 
 
 class FunctionSeat(Seat):
@@ -62,10 +47,8 @@ class FunctionSeat(Seat):
         return draft.decision()
 
     def _ask(self, view: View, generator: random.Random) -> Any:
-        try:
+        with user_code.blamed(self.spec, lambda file: file.name == self._path.name):
             return self._function(*(view, generator)[: 1 + self._wants_generator])
-        except Exception as error:
-            raise KibitzError(f"{self.spec} failed: {_described(error, self._path)}") from error
 
     def _answers(self, view: View, reply: Any) -> tuple[int, ...]:
         return view._read(reply)[1] if isinstance(reply, str) else (view._checked(reply),)

@@ -14,7 +14,7 @@ from kibitz.studio.pages import Page
 from kibitz.studio.project import RULINGS, Project
 
 _PATH = re.compile(r"[\w.*-]*/[\w.*/-]*|[\w.*-]+\.(?:md|py|grim|csv|xlsx|toml|jsonl?|ya?ml|html)")
-_WRITING = ("--out", "--csv", "--plot", "--data", ">", "init")
+_WRITING = ("--out", "--csv", "--data", ">", "init")
 _STAND_IN = re.compile(r"\b(?:NAME|FILE|DIR|DATE)\b")
 
 

@@ -1,0 +1,42 @@
+"""Running a user's own Python file, and saying where in it a failure lies."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib.util
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from types import ModuleType
+
+from kibitz.errors import KibitzError
+
+
+def imported(path: Path, name: str, what: str) -> ModuleType:
+    spec = importlib.util.spec_from_file_location(name, path)
+    if spec is None or spec.loader is None or not path.is_file():
+        raise KibitzError(f"there is no Python file {path}")
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    try:
+        with blamed(what, lambda file: file.name == path.name):
+            spec.loader.exec_module(module)
+    except BaseException:
+        del sys.modules[name]
+        raise
+    return module
+
+
+@contextlib.contextmanager
+def blamed(what: str, is_theirs: Callable[[Path], bool]) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if is_theirs(Path(frame.filename))]
+        if isinstance(error, KibitzError) and not lines:
+            raise
+        line = error.lineno if isinstance(error, SyntaxError) else lines[-1] if lines else None
+        why = error.msg if isinstance(error, SyntaxError) else error
+        where = f" at line {line}" if line else ""
+        raise KibitzError(f"{what} failed{where}: {type(error).__name__}: {why}") from error
