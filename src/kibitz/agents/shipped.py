@@ -48,6 +48,6 @@ def best_options(folder: Path) -> str | None:
 
 
 def _origin(folder: Path, key: str) -> str | None:
-    with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
+    with contextlib.suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
         return str(json.loads((folder / ORIGIN).read_bytes())[key])
     return None

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from kibitz.arena.rating import Rating
 
 RECORD, SHELF_AGENT = "rung.json", "agent:shelf"
-_FITTED_SPEC = re.compile(r"random|mcts:[1-9][0-9]{0,8}|policy:[^:]+")
+_FITTED_SPEC = re.compile(r"random|mcts:[1-9][0-9]{0,4}|policy:[^:]+")
 _AGENT_OPTIONS = re.compile(r"(,\w+=[^,]*)*$")
 
 
@@ -70,8 +70,13 @@ def load_with(crew: Crew, progress: Progress) -> list[Rung]:
 
 def _fitted(path: Path, game: Game) -> list[Rung]:
     found = rungs.read(path, game)
-    is_whole = fitting.ANCHOR in found and all(_FITTED_SPEC.fullmatch(r.spec) for r in found)
-    return found if is_whole else []
+    return found if fitting.ANCHOR in found and all(map(_could_be_fitted, found)) else []
+
+
+def _could_be_fitted(rung: Rung) -> bool:
+    """A strategy has a digest, and so cannot be mistaken for a function in `policies.py`."""
+    is_strategy = rung.spec.startswith("policy:")
+    return bool(_FITTED_SPEC.fullmatch(rung.spec)) and is_strategy == bool(rung.digest)
 
 
 def shipped(game: Game) -> list[Rung]:

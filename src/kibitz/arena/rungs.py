@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 import json
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +14,7 @@ from kibitz.errors import KibitzError
 from kibitz.writing import write_atomically
 
 FORMAT, VERSION = "kibitz-ladder", 1
+FARTHEST = 1e6  # no rating is this far from 0
 
 
 @dataclass(frozen=True)
@@ -54,13 +54,13 @@ def read(path: Path, game: Game) -> list[Rung]:
         if stored["version"] > VERSION:
             raise KibitzError(f"the ladder {path} was written by a newer Kibitz; upgrade to use it")
         return [_checked(**rung) for rung in stored["rungs"]]
-    except (OSError, ValueError, TypeError, KeyError):
+    except (OSError, ValueError, TypeError, KeyError, RecursionError):
         return []
 
 
 def _checked(spec: object, rating: float, interval: Sequence[float], digest: object) -> Rung:
     low, high = interval
     is_text = isinstance(spec, str) and isinstance(digest, str)
-    if not (is_text and math.isfinite(high - low) and low <= rating <= high):
+    if not (is_text and -FARTHEST < low <= rating <= high < FARTHEST):
         raise ValueError("not a rung")
     return Rung(str(spec), rating, (low, high), str(digest))

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from kibitz.agents.files import Tensors
+from kibitz.errors import KibitzError
 
 
 class Adam:
@@ -50,5 +51,7 @@ class Adam:
         return {name: each.cpu().numpy().copy() for name, each in self._state().items()}
 
     def restore(self, state: Tensors) -> None:
+        if state["adam.steps"].min() < 0 or state["adam.second"].min() < 0:
+            raise KibitzError("the run's saved optimiser is damaged, so it cannot be resumed")
         for name, each in self._state().items():
             each.copy_(torch.tensor(state[name]))

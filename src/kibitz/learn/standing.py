@@ -13,6 +13,7 @@ from kibitz import arena
 from kibitz.agents.files import write_json
 from kibitz.arena.pace import Pace
 from kibitz.arena.rating import first_rung
+from kibitz.arena.rungs import FARTHEST
 from kibitz.engine.game import Game
 from kibitz.learn.folder import CHECKPOINTS, Ledger, Snapshot
 from kibitz.seats.base import mix
@@ -121,10 +122,11 @@ def _earlier_points(folder: Path, ledger: Ledger) -> list[Point]:
         points = [Point(**each) for each in json.loads((folder / RATINGS).read_bytes())["points"]]
         sound = all(
             p.checkpoint in names
-            and p.interval[0] <= p.rating <= p.interval[1]
-            and min(p.seconds, p.decisions, p.games) >= 0
+            and -FARTHEST < p.interval[0] <= p.rating <= p.interval[1] < FARTHEST
+            and all(0 <= each < 2**63 for each in (p.seconds, p.decisions, p.games))
+            and {type(each) for each in (p.is_lower_bound, p.is_upper_bound, p.frozen)} == {bool}
             for p in points
         )
-    except (OSError, ValueError, TypeError, LookupError):
+    except (OSError, ValueError, TypeError, LookupError, RecursionError):
         return []
     return points if sound else []
