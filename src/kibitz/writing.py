@@ -6,9 +6,13 @@ import contextlib
 import os
 import re
 import secrets
+import time
 from pathlib import Path
 
 from kibitz.errors import KibitzError
+
+# Seconds. Windows replaces no file that a reader or a virus scanner has open.
+_PAUSES = (0.01, 0.03, 0.1, 0.3, 1.0) if os.name == "nt" else ()
 
 
 def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> None:
@@ -21,7 +25,7 @@ def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> Non
             if durable:
                 stream.flush()
                 os.fsync(stream.fileno())
-        os.replace(partial, path)
+        _replace(partial, path)
     except OSError as error:
         # Another writer that finished meanwhile has cleared this part away, and its file stands.
         if not (isinstance(error, FileNotFoundError) and os.path.isfile(path)):
@@ -32,6 +36,14 @@ def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> Non
     with contextlib.suppress(OSError):
         for left in parts_of(path):
             left.unlink()
+
+
+def _replace(partial: Path, path: Path) -> None:
+    for pause in _PAUSES:
+        with contextlib.suppress(PermissionError):
+            return os.replace(partial, path)
+        time.sleep(pause)
+    os.replace(partial, path)
 
 
 def parts_of(path: Path) -> list[Path]:
