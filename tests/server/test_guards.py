@@ -1,6 +1,7 @@
 """Host, Origin, the host's token, and limits."""
 
 import json
+import mimetypes
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
@@ -74,6 +75,13 @@ def test_a_wrong_link_or_route_is_refused(host):
     for path in ("/api/tables/nonsense/record", "/static/%2e%2e/store.py", "/docs"):
         assert host.http.get(path).json()["code"] == "not_found"
     assert '"players"' in host.http.get("/api/games/go?players=two").json()["reason"]
+
+
+def test_scripts_are_served_as_scripts_whatever_the_system_calls_them(start, monkeypatch):
+    mimetypes.init()
+    monkeypatch.setitem(mimetypes.types_map, ".js", "text/plain")
+    headers = start("tic_tac_toe").http.get("/static/js/lobby/main.js").headers
+    assert headers["content-type"].startswith("text/javascript")
 
 
 def test_each_limit_gets_a_clear_refusal(start):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import functools
+import mimetypes
 import secrets
 from collections import Counter, OrderedDict
 from collections.abc import Awaitable, Callable
@@ -29,9 +30,13 @@ from kibitz.server.workers import Result
 
 STATIC = Path(__file__).parent / "static"
 _LOOK_AT_FILES = 0.5  # seconds between looks, while a lobby is open
+# Windows takes these from its registry, where a script is often "text/plain", which no page runs.
+_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 
 
 def make_app(hall: halls.Hall) -> FastAPI:
+    for ending, kind in _TYPES.items():
+        mimetypes.add_type(kind, f".{ending}")
     app = FastAPI(docs_url=None, redoc_url=None, openapi_url=None)
     app.add_middleware(Guard, settings=hall.settings)
     for failure in (KibitzError, RequestValidationError, HTTPException, ClientDisconnect, 500):
