@@ -16,10 +16,11 @@ from kibitz.arena.dealing import Batch, Dealer
 from kibitz.lab.pool import Bench, Pool, Task
 from kibitz.lab.sim import Trial
 from kibitz.lab.tally import Tally
+from kibitz.learn import learners
 from kibitz.learn.hardware import choose_hardware, crew_of
-from kibitz.learn.methods import LEARNERS, choose_method, played_by
+from kibitz.learn.methods import choose_method
 from kibitz.learn.plan import Plan
-from kibitz.learn.remote import Troupe
+from kibitz.learn.playing.remote import Troupe
 
 SIMS = [("connect_four", "random"), ("jaipur", "random"), ("jaipur", "agent:shelf")]
 SIMS += [("connect_four", "mcts:1000")]
@@ -91,9 +92,9 @@ class Scales:
 def a_round(name, learner, workers):
     game, hardware, rounds = kibitz.load(name), choose_hardware("cpu", 1), 3
     troupe = Troupe(game, Scales, workers)
-    method = choose_method(game, Plan(learner=learner), hardware, None, None)
+    method = choose_method(game, Plan(learner=learner), hardware, troupe=troupe)
     with crew_of(hardware) as crew:
-        made = LEARNERS[learner](played_by(troupe, method, hardware), hardware, crew, 0)
+        made = learners.named(learner).make(method, hardware, crew, 0)
         made.begin(None)
         made.improve(0.5)
         scales = troupe._executor

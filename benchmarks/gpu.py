@@ -22,8 +22,8 @@ from kibitz.agents.encoders import make_encoder
 from kibitz.envs import vector_env
 from kibitz.gpu.arguments import as_tensor
 from kibitz.gpu.search import GpuSearch
-from kibitz.learn.gpu_selfplay import GpuSelfPlay
 from kibitz.learn.hardware import choose_hardware
+from kibitz.learn.playing.gpu_selfplay import GpuSelfPlay
 from kibitz.search.guided import GuidedSearch
 
 GAMES = {"connect_four": "connect_four", "go": "go_9x9"}  # and Pgx's names for them

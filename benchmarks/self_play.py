@@ -11,9 +11,10 @@ import time
 from pathlib import Path
 
 import kibitz
-from kibitz.learn import alphazero, ppo, selfplay, sparse
 from kibitz.learn.hardware import choose_hardware
+from kibitz.learn.learners import alphazero, ppo
 from kibitz.learn.plan import Plan
+from kibitz.learn.playing import acting, selfplay, sparse
 from kibitz.learn.training import train
 
 SECONDS = 12
@@ -63,7 +64,7 @@ def measure(name):
 if __name__ == "__main__":
     count(alphazero.AlphaZero, "improve", "all")
     count(alphazero.AlphaZero, "_play", "play")
-    count(alphazero.AlphaZero, "evaluate", "network")
+    count(acting.Acting, "__call__", "network")
     count(ppo.PPO, "improve", "all")
     count(selfplay.SelfPlay, "play", "play")
     for kind, encoding in ((selfplay.SelfPlay,) * 2, (sparse.SparseSelfPlay, sparse)):

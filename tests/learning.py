@@ -2,7 +2,7 @@
 
 import torch
 
-from kibitz.learn.actors import Step
+from kibitz.learn.playing.actors import Step
 
 
 def step_of(features, policy, values, *, answer=0, seat=0, ended=False, returns=None):

@@ -73,7 +73,7 @@ def test_addresses():
 def test_without_ray_it_says_what_to_install(run, closed_port, monkeypatch):
     monkeypatch.setitem(sys.modules, "ray", None)
     result = run("sim", "tic_tac_toe", "--cluster", closed_port)
-    assert result.code == 2 and "kibitz[ray]" in result.err
+    assert result.code == 2 and "pip install ray" in result.err
 
 
 def test_records_are_not_read_on_a_cluster(run, closed_port):

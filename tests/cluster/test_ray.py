@@ -23,8 +23,8 @@ import loopback
 from kibitz.agents.files import read_agent
 from kibitz.arena.cluster import connection, edition
 from kibitz.engine.shelf import SHELF
-from kibitz.learn.actors import ThreadActor
-from kibitz.learn.selfplay import SelfPlay
+from kibitz.learn.playing.actors import ThreadActor
+from kibitz.learn.playing.selfplay import SelfPlay
 
 # Every process of the nodes runs this first.
 BLINDFOLD = """

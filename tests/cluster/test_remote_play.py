@@ -11,16 +11,16 @@ import torch
 import kibitz
 from kibitz.agents.encoders import make_encoder
 from kibitz.agents.network import make_network
-from kibitz.learn.actors import Recipe
 from kibitz.learn.bodies import Body, describe
 from kibitz.learn.hardware import Hardware
-from kibitz.learn.methods import choose_method, played_by
+from kibitz.learn.methods import choose_method
 from kibitz.learn.plan import Plan
-from kibitz.learn.remote import Troupe
-from kibitz.learn.remote_actor import RemoteActor
-from kibitz.learn.remote_selfplay import RemoteSelfPlay, RemoteSparseSelfPlay
-from kibitz.learn.selfplay import SelfPlay
-from kibitz.learn.sparse import SparseSelfPlay
+from kibitz.learn.playing.actors import Recipe
+from kibitz.learn.playing.remote import Troupe
+from kibitz.learn.playing.remote_actor import RemoteActor
+from kibitz.learn.playing.remote_selfplay import RemoteSelfPlay, RemoteSparseSelfPlay
+from kibitz.learn.playing.selfplay import SelfPlay
+from kibitz.learn.playing.sparse import SparseSelfPlay
 from kibitz.learn.training import train
 from support import shelf
 
@@ -124,6 +124,6 @@ def test_muzero_learns_from_a_troupe(tmp_path):
 )
 def test_only_self_play_goes_to_a_cluster(learner, opponent, said):
     game = shelf("tic_tac_toe")
-    method = choose_method(game, Plan(learner=learner), CPU, None, opponent)
+    plan = Plan(learner=learner, opponent=opponent)
     with pytest.raises(kibitz.KibitzError, match=said):
-        played_by(Troupe(game, Twice, 2), method, CPU)
+        choose_method(game, plan, CPU, troupe=Troupe(game, Twice, 2))

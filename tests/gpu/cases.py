@@ -14,9 +14,9 @@ from gpu import recording, stand_in
 from gpu.twins import compare_actors, compare_envs, compare_roll_outs
 from kibitz.envs import vector_env
 from kibitz.gpu import ptx
-from kibitz.learn import alphazero, ppo
 from kibitz.learn.bodies import Body
 from kibitz.learn.hardware import Hardware, choose_hardware, crew_of
+from kibitz.learn.learners import alphazero, ppo
 from support import shelf, written
 from tiny_games import CALL_THE_DIE, MOVES, RUNNERS, taking
 
@@ -87,12 +87,12 @@ def failing_rules(gpu):
         vector_env(written(RUNNERS + unnumbered), 2, device="cuda", encoder="planes").reset(seed=0)
 
     # With little random play beforehand, it is the policy and then the search that meet these.
-    with mock.patch("kibitz.learn.selfplay.longest_scatter", return_value=0):
+    with mock.patch("kibitz.learn.playing.batch.longest_scatter", return_value=0):
         with pytest.raises(kibitz.RulesError, match=r"(?s)test\.grim:4.*by the moves (add|leap); "):
             compare_roll_outs(gpu, written(OVERFLOWING), games=2, steps=10)
         with (
-            mock.patch("kibitz.learn.gpu_actor.RANDOM_STEPS", 1),
-            mock.patch("kibitz.learn.actors.RANDOM_STEPS", 1),
+            mock.patch("kibitz.learn.playing.gpu_actor.RANDOM_STEPS", 1),
+            mock.patch("kibitz.learn.playing.actors.RANDOM_STEPS", 1),
             pytest.raises(kibitz.RulesError, match=r"(?s)divides by zero.*search"),
         ):
             compare_actors(gpu, taking(5, "heap = 1 / heap"), games=2, simulations=8, steps=1)

@@ -11,11 +11,11 @@ from kibitz.agents.encoders import Encoder, make_encoder
 from kibitz.envs import vector_env
 from kibitz.gpu.arguments import flatten
 from kibitz.gpu.threads import Threads
-from kibitz.learn import ppo, sb3
-from kibitz.learn.actors import Recipe
-from kibitz.learn.gpu_actor import GpuActor
-from kibitz.learn.graphs import Graphed
+from kibitz.learn.fitting.graphs import Graphed
 from kibitz.learn.hardware import Hardware, choose_hardware
+from kibitz.learn.learners import ppo, sb3
+from kibitz.learn.playing.actors import Recipe
+from kibitz.learn.playing.gpu_actor import GpuActor
 from support import shelf
 
 CPU = torch.device("cpu")

@@ -6,12 +6,12 @@ import torch
 from kibitz.agents.encoders import make_encoder
 from kibitz.agents.network import make_network
 from kibitz.envs import vector_env
-from kibitz.learn.actors import Recipe, ThreadActor
 from kibitz.learn.bodies import Body, describe
-from kibitz.learn.gpu_actor import GpuActor
-from kibitz.learn.gpu_selfplay import GpuSelfPlay
 from kibitz.learn.hardware import Hardware
-from kibitz.learn.selfplay import SelfPlay
+from kibitz.learn.playing.actors import Recipe, ThreadActor
+from kibitz.learn.playing.gpu_actor import GpuActor
+from kibitz.learn.playing.gpu_selfplay import GpuSelfPlay
+from kibitz.learn.playing.selfplay import SelfPlay
 
 CPU = Hardware(torch.device("cpu"), torch.float32, threads=1)
 

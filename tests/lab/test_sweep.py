@@ -79,7 +79,9 @@ def test_the_table_marks_the_present_value_and_says_when_the_goal_is_missed(kibi
 
 
 def test_an_action_that_no_game_had_is_pointed_out(kibitz):
-    found = kibitz.json("sweep race.py POST=5,6 --games 4 --target used.wakl=max --figure used.walk")
+    found = kibitz.json(
+        "sweep race.py POST=5,6 --games 4 --target used.wakl=max --figure used.walk"
+    )
     [note] = [note for note in found["notes"] if note.startswith("No game had")]
     assert '"wakl"' in note and "walk" in note
 

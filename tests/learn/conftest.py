@@ -4,9 +4,9 @@ import pytest
 import torch
 
 import kibitz
-from kibitz.learn import ppo
 from kibitz.learn.bodies import Body
 from kibitz.learn.hardware import Hardware, crew_of
+from kibitz.learn.learners import ppo
 
 BODY = Body("mlp", (32, 2))
 SMALL = ppo.Settings(games=64, steps=16, minibatch=256)

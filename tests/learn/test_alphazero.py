@@ -8,12 +8,13 @@ import kibitz
 from kibitz.agents.agent import load_agent
 from kibitz.agents.encoders import make_encoder
 from kibitz.agents.files import save_agent
-from kibitz.learn import alphazero, methods
-from kibitz.learn.acting import Acting
+from kibitz.learn import methods
 from kibitz.learn.bodies import Body
+from kibitz.learn.fitting.replay import Drawn, Replay
+from kibitz.learn.fitting.symmetries import Symmetry, find_symmetries
 from kibitz.learn.hardware import crew_of
-from kibitz.learn.replay import Drawn, Replay
-from kibitz.learn.symmetries import Symmetry, find_symmetries
+from kibitz.learn.learners import alphazero
+from kibitz.learn.playing.acting import Acting
 from learning import lines_lost, step_of
 from support import random_states, shelf, written
 from tiny_games import CALL_THE_DIE, PENNIES

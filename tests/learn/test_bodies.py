@@ -13,9 +13,10 @@ from kibitz.agents.encoders import make_encoder
 from kibitz.agents.files import read_description, save_agent
 from kibitz.agents.network import make_network
 from kibitz.agents.refitting import refitted
-from kibitz.learn import alphazero, bodies, methods
+from kibitz.learn import bodies, learners, methods
 from kibitz.learn.bodies import Body
 from kibitz.learn.hardware import crew_of
+from kibitz.learn.learners import alphazero
 from kibitz.learn.plan import Plan
 from kibitz.learn.training import train
 from support import random_states, shelf, written
@@ -191,7 +192,7 @@ def test_a_convolution_carries_over_to_a_larger_board():
     [("go", 20, "conv"), ("go", 1, "residual"), ("connect_four", 20, "residual")],
 )
 def test_the_body_follows_the_game_and_the_budget(name, minutes, kind, hardware):
-    assert methods.choose_method(shelf(name), Plan(minutes), hardware, None, None).body.kind == kind
+    assert methods.choose_method(shelf(name), Plan(minutes), hardware).body.kind == kind
 
 
 @pytest.fixture
@@ -252,7 +253,7 @@ def test_a_users_encoder_is_trained_on_and_played_with(sit):
         ({"body": "conv", "encoder": "counts"}, "needs features on cells"),
         ({"encoder": "mine.py:tiring"}, "the encoder tiring failed at line"),
         ({"learner": "alphazero-puct", "leaves": 4}, "--unsafe-parallel-puct"),
-        ({"learner": "ppo", "leaves": 4}, "does not search"),
+        ({"learner": "ppo", "leaves": 4}, "no --leaves, which is for alphazero"),
     ],
 )
 def test_what_cannot_work_is_refused_with_the_cause(plan, message, sit):
@@ -265,7 +266,9 @@ def test_the_unsafe_flag_allows_parallel_puct_and_the_command_is_kept(hardware):
         shelf("tic_tac_toe"),
         Plan(2, "alphazero-puct", leaves=4, unsafe_parallel_puct=True),
     )
-    assert methods.choose_method(game, plan, hardware, None, None).leaves == 4
+    method = methods.choose_method(game, plan, hardware)
+    with crew_of(hardware) as crew:
+        assert learners.named(method.learner).make(method, hardware, crew, 0).recipe.leaves == 4
     assert plan.command(game) == (
         "kibitz learn tic_tac_toe --minutes 2 --learner alphazero-puct --leaves 4 "
         "--unsafe-parallel-puct"

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from kibitz.agents.agent import Agent
-from kibitz.learn import kernels
+from kibitz.learn.playing import kernels
 from kibitz.seats.agent import AgentSeat
 
 EXTRA_TURN = """

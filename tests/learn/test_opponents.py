@@ -14,12 +14,12 @@ from kibitz.agents.files import save_agent
 from kibitz.agents.network import make_network
 from kibitz.cli import main
 from kibitz.envs import aec_env
-from kibitz.learn import ppo
 from kibitz.learn.export import export_self_play
 from kibitz.learn.folder import read_training
+from kibitz.learn.learners import ppo
+from kibitz.learn.learners.sb3 import StockPPO
 from kibitz.learn.plan import Plan
-from kibitz.learn.sb3 import StockPPO
-from kibitz.learn.sparring import Sparring
+from kibitz.learn.playing.sparring import Sparring
 from kibitz.learn.training import train
 from support import random_states, shelf
 
@@ -120,7 +120,7 @@ def test_exported_games_replay_in_an_environment(tmp_path, hardware, small_ppo):
         (["chess", "--encoder", "planes"], "whole moves"),
         (["tic_tac_toe", "--export", "games.csv"], "ends in .npz"),
         (["tic_tac_toe", "--games", "3"], "needs --export"),
-        (["tic_tac_toe", "--learner", "sb3"], "kibitz[sb3]"),
+        (["tic_tac_toe", "--learner", "sb3"], "pip install sb3-contrib"),
     ],
 )
 def test_bad_options_are_refused_before_any_training(

@@ -8,8 +8,8 @@ import kibitz
 from kibitz.agents import encoders
 from kibitz.agents.agent import Agent, load_agent
 from kibitz.agents.files import save_agent
-from kibitz.learn.adam import Adam
 from kibitz.learn.bodies import Body
+from kibitz.learn.fitting.adam import Adam
 from kibitz.learn.hardware import choose_hardware
 from kibitz.seats.agent import AgentSeat
 
@@ -119,8 +119,8 @@ def test_a_seed_decides_everything(jaipur, learner_for):
 def test_it_learns_to_stop_losing_at_tic_tac_toe(learner_for):
     game = kibitz.load("tic_tac_toe")
     learner = learner_for(game, games=256, body=Body("mlp", (64, 2)), minibatch=512)
-    for done in range(100):
-        learner.improve(done / 100)
+    for done in range(160):
+        learner.improve(done / 160)
     agent = Agent(learner.description, learner.weights(), learner.shares[0].encoder)
     players, results = [AgentSeat("agent", agent, 0, 0), kibitz.seat("random", game)], []
     for index in range(100):

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from kibitz.learn.sparse import SparseSelfPlay
+from kibitz.learn.playing.sparse import SparseSelfPlay
 from support import shelf
 
 

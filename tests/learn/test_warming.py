@@ -8,8 +8,8 @@ import pytest
 import kibitz
 from kibitz.agents.agent import ChangedRulesWarning
 from kibitz.agents.files import read_agent, read_description
-from kibitz.learn import alphazero, ppo
 from kibitz.learn.folder import read_training, save_training
+from kibitz.learn.learners import alphazero, ppo
 from kibitz.learn.plan import Plan
 from kibitz.learn.training import train
 

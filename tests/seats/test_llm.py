@@ -20,10 +20,11 @@ def choose(spec="llm:tiny", name="tic_tac_toe"):
 def test_the_model_is_given_the_rules_its_view_and_its_moves(server):
     state = shelf("kuhn_poker").start(seed=1)
     server.script = [f"MOVE: {state.moves()[0]}"]
-    choose("llm:org/tiny:1b,temperature=0.5,max_tokens=64", "kuhn_poker")
+    choose("llm:org/tiny:1b,temperature=0.5,max_tokens=64,max_completion_tokens=9", "kuhn_poker")
     (request,) = server.requests
     assert (request["path"], request["model"]) == ("/v1/chat/completions", "org/tiny:1b")
     assert (request["temperature"], request["max_tokens"]) == (0.5, 64)
+    assert request["max_completion_tokens"] == 9
     assert request["headers"]["Authorization"] == f"Bearer {KEY}"
     rules, position = (message["content"] for message in request["messages"])
     assert "Kuhn poker (2 players)" in rules

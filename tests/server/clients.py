@@ -62,8 +62,8 @@ class Client:
         if self.welcome["type"] == "welcome":
             self.until(lambda table: True)
 
-    def receive(self):
-        self.frames.append(self.socket.recv(WAIT))
+    def receive(self, seconds=WAIT):
+        self.frames.append(self.socket.recv(seconds))
         frame = json.loads(self.frames[-1])
         if frame["type"] == "table":
             self.table = frame

@@ -84,10 +84,11 @@ class Description:
             width, has_prefix = self.hidden[0], self.network == PREFIX_MODEL
             blocks: list[tuple[Axis, Axis]] = [(width, width)] * (len(self.hidden) - 1)
             layers = [(self.features, width), *blocks]
-            layers += [(width + EMBEDDING * has_prefix, width), *blocks, (width, width)]
-            layers += [(width + MEMORY, 4 * MEMORY)] * has_prefix
-            layers += [(width + MEMORY * has_prefix, self.players), (width, self.players)]
-            layers += [(width, self.answers + values)]
+            trunk = 2 * width  # which has both to judge a position and to know an end
+            layers += [(width + EMBEDDING * has_prefix, width), *blocks, (width, trunk)]
+            layers += [(trunk + MEMORY, 4 * MEMORY)] * has_prefix
+            layers += [(trunk + MEMORY * has_prefix, self.players + 1), (trunk, self.players)]
+            layers += [(trunk, self.answers + values)]
             axes["actions"] = self.answers, EMBEDDING if has_prefix else width
         else:
             layers = list(itertools.pairwise([self.features, *self.hidden, self.answers + values]))

@@ -59,6 +59,8 @@ def model(description: Description, weights: Tensors) -> Model:
         relu=_relu,
         sigmoid=lambda signal: 0.5 + 0.5 * np.tanh(0.5 * signal),  # this cannot overflow
         tanh=np.tanh,
+        exp=np.exp,
+        softplus=lambda signal: np.logaddexp(signal, 0),
     )
     return Model(description, operations)
 

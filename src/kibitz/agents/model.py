@@ -1,7 +1,9 @@
 """A learned model of a game, written once for PyTorch, which trains it, and NumPy, which plays it.
 
 A latent stands for a position, as the seat that is asked sees it. From it come the policy, each
-seat's value, how many seats on from the last mover the turn has passed, and what has been gained.
+seat's value, how many seats on from the last mover the turn has passed, what has been gained, and
+the risk that the game has ended. A risk is minus the logarithm of the chance that it goes on, so
+the risks of a line add up.
 """
 
 from __future__ import annotations
@@ -15,8 +17,9 @@ from kibitz.agents.description import MEMORY, PREFIX_MODEL, Description
 Array = Any  # by row; of either library
 
 BOUND = 3.0  # each latent is rescaled to run from minus this to this, for a spread of about 1
-HEADS = 3  # the last layers: gains, turns, and the policy with the values
+HEADS = 3  # the last layers: the outcome, turns, and the policy with the values
 PREFIX_STEPS = 5  # a value prefix sums so many steps' results, and then begins again
+_LOG_ODDS, _SHARPNESS = -3.0, 3.0  # of an end, which is rare, and soon all but certain either way
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,8 @@ class Operations:
     relu: Callable[[Array], Array]
     sigmoid: Callable[[Array], Array]
     tanh: Callable[[Array], Array]
+    exp: Callable[[Array], Array]
+    softplus: Callable[[Array], Array]
 
 
 class Model:
@@ -36,8 +41,8 @@ class Model:
         self._do, self._tower = operations, len(description.hidden)
         self._has_prefix = description.network == PREFIX_MODEL
         self.width, self._players = description.hidden[0], description.players
-        self.memory = (2 * MEMORY + self._players) * self._has_prefix
-        horizon = PREFIX_STEPS if self._has_prefix else 1  # the steps that `gains` sums
+        self.memory = (2 * MEMORY + self._players + 1) * self._has_prefix
+        horizon = PREFIX_STEPS if self._has_prefix else 1  # the steps that `outcome` sums
         self.shape = self.width, self.memory, horizon
 
     def represent(self, inputs: Array) -> Array:
@@ -69,24 +74,33 @@ class Model:
         """Logits of who is asked, counted from the last mover."""
         return self._do.layer(-2, trunk)
 
-    def gains(self, trunk: Array, movers: Array, memory: Array) -> tuple[Array, Array]:
-        """Each seat's results since the horizon began, and the memory to go on with.
+    def outcome(self, trunk: Array, movers: Array, memory: Array) -> tuple[Array, Array]:
+        """Each seat's gains and then the risk, since the horizon began; and the next memory.
 
         Those seats, and the last movers, are counted from the one that was asked then.
         """
         do, players = self._do, self._players
         if not self._has_prefix:
-            return do.layer(-3, trunk), memory
+            return do.joined(list(self._ending(trunk))), memory
         shown, cell = memory[:, :MEMORY], memory[:, MEMORY : 2 * MEMORY]  # an LSTM's
         gates = do.layer(-4, do.joined([trunk, shown]))
         kept, taken, told, news = (gates[:, n * MEMORY : (n + 1) * MEMORY] for n in range(4))
         cell = do.sigmoid(kept + 1) * cell + do.sigmoid(taken) * do.tanh(news)
         shown = do.sigmoid(told) * do.tanh(cell)
-        prefix, change = memory[:, 2 * MEMORY :], do.layer(-3, do.joined([trunk, shown]))
-        for mover in range(players):  # the change is counted from the mover
-            turned = do.joined([change[:, players - mover :], change[:, : players - mover]])
+        prefix, risk = memory[:, 2 * MEMORY : -1], memory[:, -1:]
+        gains, further_risk = self._ending(do.joined([trunk, shown]))
+        gains = gains * do.exp(-risk)
+        for mover in range(players):
+            turned = do.joined([gains[:, players - mover :], gains[:, : players - mover]])
             prefix = prefix + turned * (movers == mover)[:, None]
-        return prefix, do.joined([shown, cell, prefix])
+        outcome = do.joined([prefix, risk + further_risk])
+        return outcome, do.joined([shown, cell, outcome])
+
+    def _ending(self, signal: Array) -> tuple[Array, Array]:
+        """One step's gains, counted from the mover, and its risk."""
+        found = self._do.layer(-3, signal)
+        results, odds = found[:, :-1], _SHARPNESS * found[:, -1:] + _LOG_ODDS
+        return self._do.tanh(results) * self._do.sigmoid(odds), self._do.softplus(odds)
 
     def __call__(self, inputs: Array) -> Array:
         return self.judge(self.trunk(self.represent(inputs)))
@@ -98,6 +112,6 @@ class Model:
 
     def after(self, hidden: Array, answers: Array, movers: Array) -> tuple[Array, Array]:
         trunk = self.trunk(latent := self.advance(hidden[:, : self.width], answers))
-        gains, memory = self.gains(trunk, movers, hidden[:, self.width :])
-        outputs = self._do.joined([self.judge(trunk), self.turns(trunk), gains])
+        outcome, memory = self.outcome(trunk, movers, hidden[:, self.width :])
+        outputs = self._do.joined([self.judge(trunk), self.turns(trunk), outcome])
         return self._do.joined([latent, memory]), outputs

@@ -186,6 +186,8 @@ class _Modelling(_Layers):
             relu=torch.relu,
             sigmoid=torch.sigmoid,
             tanh=torch.tanh,
+            exp=torch.exp,
+            softplus=functional.softplus,
         )
         self.model = Model(description, operations)
 

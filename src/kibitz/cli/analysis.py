@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import itertools
 import os
-import shlex
 import textwrap
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from kibitz import shell
 from kibitz.cli import completing, lab_options, options
 from kibitz.cli.options import say, tell
 from kibitz.errors import KibitzError
@@ -263,7 +263,7 @@ def _show(analysis: Analysis, folder: Path) -> None:
             _wrapped(f"{it.label}: {it.text}; {it.bots}, {many(it.games, 'game')}", "    - ")
         _wrapped(finding.advice, "  To try: ")
         replay = ["kibitz", "replay", str(folder / file_name), "--game", game_word(study.game)]
-        say(f"  Example: {shlex.join([*replay, '--show'])}\n")
+        say(f"  Example: {shell.join([*replay, '--show'])}\n")
     width = max(map(len, analysis.verdicts))
     for name, verdict in analysis.verdicts.items():
         _wrapped(verdict.summary, lead := f"{verdict.status:<8} {name:<{width}}  ")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
-import shlex
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from kibitz import shell
 from kibitz.cli import completing, lab_options, options, projects
 from kibitz.cli.options import say
 from kibitz.errors import KibitzError, suggest
@@ -102,7 +102,7 @@ def compare(
     words = ["kibitz", "compare", a.word, b.word, *["--players", str(players)] * bool(players)]
     for flag, given in (("--set-a", settings_a), ("--set", settings), ("--records", folders)):
         words += [word for each in given or () for word in (flag, str(each))]
-    command = shlex.join([*words, *trial.words(), "--seed", str(seed)])
+    command = shell.join([*words, *trial.words(), "--seed", str(seed)])
     both = f"{old.fingerprint} and {new.fingerprint}"
     source = dataclasses.replace(trial.provenance(new), command=command, fingerprint=both)
     notes = lab_options.cautions(new, trial, found.tallies)

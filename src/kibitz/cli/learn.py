@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
-import shlex
 import signal
 import sys
 import threading
@@ -15,19 +14,20 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from kibitz import shell
 from kibitz.cli import completing, options
 from kibitz.cli.options import say, tell
 from kibitz.errors import KibitzError
+from kibitz.learn import learners
 
 if TYPE_CHECKING:
     from kibitz.engine.game import Game
     from kibitz.learn.folder import Ledger
-    from kibitz.learn.learner import Lesson
-    from kibitz.learn.methods import Method
-    from kibitz.learn.remote import Troupe
+    from kibitz.learn.learner import Lesson, Method
+    from kibitz.learn.playing.remote import Troupe
     from kibitz.learn.standing import Standing
 
-_LEARNERS = ("ppo", "alphazero", "alphazero-puct", "muzero", "efficientzero", "sb3")
+_LEARNERS = learners.names()
 _SECONDS_BETWEEN_LINES = 10
 
 
@@ -86,9 +86,9 @@ def learn(
         ),
     ] = None,
     leaves: Annotated[
-        int,
+        int | None,
         typer.Option("--leaves", metavar="N", help="Simulations under way at once in one tree."),
-    ] = 1,
+    ] = None,
     unsafe: Annotated[
         bool,
         typer.Option("--unsafe-parallel-puct", help="Allow --leaves with PUCT, which it distorts."),
@@ -167,8 +167,7 @@ def learn(
             tell(f"Learning {loaded.title} by {method.learner} on {hardware}, into {folder}")
             if learner is None:
                 tell(f"It is {method.learner} because {method.why}")
-            if method.learner != "sb3":
-                tell(f'The network is {method.body}, on the encoder "{method.encoder.name}"')
+            tell(f'The network is {method.body}, on the encoder "{method.encoder.name}"')
 
         with (
             _troupe(cluster, loaded, workers) as troupe,
@@ -198,9 +197,9 @@ def learn(
 
     rules = [game, *["--players", str(players)] * (players is not None)]
     rules += [word for setting in settings or () for word in ("--set", setting)]
-    play = shlex.join(["kibitz", "play", *rules, *_seats(loaded, folder)])
+    play = shell.join(["kibitz", "play", *rules, *_seats(loaded, folder)])
     afar = [] if cluster is None else ["--cluster", cluster]
-    go_on = shlex.join(["kibitz", "learn", *rules, *afar, "--out", str(folder), "--resume"])
+    go_on = shell.join(["kibitz", "learn", *rules, *afar, "--out", str(folder), "--resume"])
     if as_json:
         last = standing.points[-1] if standing else None
         options.print_json(
@@ -276,7 +275,7 @@ def _show_standing(standing: Standing) -> None:
 
 @contextlib.contextmanager
 def _troupe(address: str | None, game: Game, workers: int | None) -> Iterator[Troupe | None]:
-    from kibitz.learn.remote import Troupe
+    from kibitz.learn.playing.remote import Troupe
 
     with options.cluster_at(address) as cluster:
         if cluster is None:

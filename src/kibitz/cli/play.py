@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import shlex
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from kibitz import shell
 from kibitz.cli import completing, options
 from kibitz.cli.options import AsJson, OptionalSeed, Out, Players, Seats, Settings, say, tell
 from kibitz.errors import KibitzError
@@ -89,7 +89,7 @@ def _run(sitting: Sitting, *, quiet: bool) -> None:
         moves = sitting.runner.state.move_count
         tell(f"\nStopped after {many(moves, 'move')}.")
         if sitting.path:
-            tell(f"To go on: {shlex.join(_way_back(sitting))}")
+            tell(f"To go on: {shell.join(_way_back(sitting))}")
         if isinstance(stop, Left):
             return
         raise

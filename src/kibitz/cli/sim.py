@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import dataclasses
-import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from kibitz import shell
 from kibitz.cli import completing, lab_options, options
 from kibitz.cli.lab_options import table
 from kibitz.cli.options import say
@@ -92,7 +92,7 @@ def _read(
     words += [word for setting in settings or () for word in ("--set", setting)]
     words += [word for path in paths[game is None :] for word in ("--records", str(path))]
     source = Provenance.of("sim", found.game, None, found.seats)
-    source = dataclasses.replace(source, command=shlex.join(["kibitz", "sim", *words]))
+    source = dataclasses.replace(source, command=shell.join(["kibitz", "sim", *words]))
     left_out = [{"file": str(path), "reason": why} for path, why in found.left_out.items()]
     notes = [f"Left out {many(len(left_out), 'record')}:"] * bool(left_out)
     for path, why in list(found.left_out.items())[:_MOST_LEFT_OUT]:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import dataclasses
-import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from kibitz import shell
 from kibitz.cli import completing, options
 from kibitz.cli.options import AsJson, say
 from kibitz.plurals import many
@@ -64,7 +64,7 @@ def init(
         say(f"Kept yours: {', '.join(made.kept)}")
     say("Next:")
     if folder.resolve() != Path.cwd().resolve():
-        say(f"  cd {shlex.quote(str(folder))}")
+        say(f"  cd {shell.join([str(folder)])}")
     say("  kibitz gates --stages    # where the design stands")
     say("  kibitz serve             # play it in a browser")
 

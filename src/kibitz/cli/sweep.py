@@ -54,9 +54,7 @@ def sweep(
     cluster: options.ClusterAddress = None,
     out: Annotated[
         Path | None,
-        typer.Option(
-            "--out", metavar="PATH", help="The plot (.png, .svg), or a folder for all."
-        ),
+        typer.Option("--out", metavar="PATH", help="The plot (.png, .svg), or a folder for all."),
     ] = None,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the table.")] = None,
     as_json: options.AsJson = False,

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import dataclasses
-import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from kibitz import shell
 from kibitz.engine.game import Game
 from kibitz.engine.shelf import SHELF
 
@@ -58,7 +58,7 @@ class Provenance:
     ) -> Provenance:
         """`words` are the command's options, other than the game's own and the seed."""
         seeded = [] if seed is None else ["--seed", str(seed)]
-        command = shlex.join(["kibitz", name, *game_words(game, changes), *words, *seeded])
+        command = shell.join(["kibitz", name, *game_words(game, changes), *words, *seeded])
         return Provenance(command, game.name, game.players, game.fingerprint, seed, tuple(bots))
 
     def to_json(self) -> dict[str, Any]:

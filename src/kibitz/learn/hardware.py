@@ -83,14 +83,21 @@ def _keep_freed_memory() -> None:
         mallopt(_TOP_PAD, 64 << 20)
 
 
+def _prepare_thread() -> None:
+    """A confident network's gradients underflow, and denormals make learning three times slower."""
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+
+
 @contextmanager
 def crew_of(hardware: Hardware) -> Iterator[Crew]:
     _keep_freed_memory()
     before = torch.get_num_threads()
-    torch.set_num_threads(1)
+    _prepare_thread()
     helpers = max(1, hardware.threads - 1)
     try:
-        with ThreadPoolExecutor(helpers, initializer=torch.set_num_threads, initargs=(1,)) as pool:
+        with ThreadPoolExecutor(helpers, initializer=_prepare_thread) as pool:
             yield Crew(pool)
     finally:
         torch.set_num_threads(before)
+        torch.set_flush_denormal(False)

@@ -1,4 +1,4 @@
-"""What a run needs of a learner."""
+"""What a learner is given, and what a run needs of it."""
 
 from __future__ import annotations
 
@@ -6,7 +6,25 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from kibitz.agents.description import Description
+from kibitz.agents.encoders import Encoder
 from kibitz.agents.files import Tensors
+from kibitz.learn.bodies import Body
+from kibitz.learn.plan import Plan
+from kibitz.learn.playing.remote import Troupe
+
+PRIMED = "primed"  # in a state: 1 once there is nothing more to learn from random play
+
+
+@dataclass(frozen=True)
+class Method:
+    """A plan, with all that it left open decided."""
+
+    plan: Plan
+    learner: str
+    why: str
+    encoder: Encoder
+    body: Body
+    troupe: Troupe | None  # who plays, if this process does not
 
 
 @dataclass(frozen=True)

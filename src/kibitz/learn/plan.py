@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 import re
-import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
+from kibitz import shell
 from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
 from kibitz.learn.bodies import Size
@@ -30,7 +30,7 @@ class Plan:
     size: Size | None = None
     start: Path | None = None  # an agent to begin from, whose rules may have been different
     body: str | None = None
-    leaves: int = 1  # simulations under way at once in one tree
+    leaves: int | None = None  # simulations under way at once in one tree
     unsafe_parallel_puct: bool = False
     priorities: bool = False  # of replay
 
@@ -39,13 +39,12 @@ class Plan:
             raise KibitzError(f"--minutes should be a number above 0, not {self.minutes:g}")
         if self.start and self.resume:
             raise KibitzError("--from begins a new run, so it does not go with --resume")
-        if not 1 <= self.leaves <= _MOST_LEAVES:
+        if self.leaves is not None and not 1 <= self.leaves <= _MOST_LEAVES:
             raise KibitzError(f"--leaves should be from 1 to {_MOST_LEAVES}, not {self.leaves}")
 
-    def command(self, game: Game) -> str:
-        """The one that asks for this."""
-        options = {
-            "--players": game.players if game.players != min(game.player_counts) else None,
+    def options(self) -> dict[str, object]:
+        """By flag: None where it is not given, and True where it takes no value."""
+        return {
             "--minutes": self.minutes and f"{self.minutes:g}",
             "--learner": self.learner,
             "--body": self.body,
@@ -53,14 +52,24 @@ class Plan:
             "--encoder": self.encoder,
             "--opponent": self.opponent,
             "--from": self.start,
-            "--leaves": self.leaves if self.leaves > 1 else None,
+            "--leaves": self.leaves,
             "--seed": self.seed,
+            "--unsafe-parallel-puct": self.unsafe_parallel_puct or None,
+            "--priorities": self.priorities or None,
+            "--resume": self.resume or None,
         }
-        given = [(flag, str(value)) for flag, value in options.items() if value is not None]
-        given += [("--set", f"{name}={value}") for name, value in game._source.overrides.items()]
-        flags = ["--unsafe-parallel-puct"] * self.unsafe_parallel_puct
-        flags += ["--priorities"] * self.priorities + ["--resume"] * self.resume
-        return shlex.join(["kibitz", "learn", game.name, *sum(given, ()), *flags])
+
+    def command(self, game: Game) -> str:
+        """The one that asks for this."""
+        words = ["kibitz", "learn", game.name]
+        if game.players != min(game.player_counts):
+            words += ["--players", str(game.players)]
+        for name, number in game._source.overrides.items():
+            words += ["--set", f"{name}={number}"]
+        for flag, value in self.options().items():
+            if value is not None:
+                words += [flag] if value is True else [flag, str(value)]
+        return shell.join(words)
 
 
 def read_size(text: str) -> Size:

@@ -14,6 +14,7 @@ from kibitz.agents.description import Description
 from kibitz.agents.files import save_agent
 from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
+from kibitz.learn import learners
 from kibitz.learn.folder import (
     CHECKPOINTS,
     Ledger,
@@ -23,10 +24,10 @@ from kibitz.learn.folder import (
     save_training,
 )
 from kibitz.learn.hardware import Hardware, crew_of
-from kibitz.learn.learner import Learner, Lesson
-from kibitz.learn.methods import LEARNERS, Method, choose_method, played_by
+from kibitz.learn.learner import Learner, Lesson, Method
+from kibitz.learn.methods import choose_method
 from kibitz.learn.plan import DEFAULT_MINUTES, Plan
-from kibitz.learn.remote import Troupe
+from kibitz.learn.playing.remote import Troupe
 from kibitz.learn.warming import load_teacher, warm_up
 from kibitz.playtest.sittings import is_harmless
 from kibitz.seats.base import mix
@@ -57,10 +58,11 @@ def train(
                 f'the run in {folder} was against "{ledger.opponent}", and a stored run never '
                 "starts code by itself; give that again with --opponent"
             )
-    if plan.leaves == 1 < ledger.leaves:  # whatever was unsafe in that has been agreed to
+    ledger.commands.append(plan.command(game))
+    if plan.leaves is None and ledger.leaves > 1:  # whatever was unsafe in that has been agreed to
         plan = replace(plan, leaves=ledger.leaves, unsafe_parallel_puct=True)
     plan = replace(plan, priorities=plan.priorities or ledger.priorities)
-    ledger.leaves, ledger.priorities = plan.leaves, plan.priorities
+    ledger.leaves, ledger.priorities = plan.leaves or 1, plan.priorities
     if plan.minutes is not None:
         ledger.planned_seconds = ledger.seconds + plan.minutes * 60
     if plan.seed is not None:
@@ -69,15 +71,13 @@ def train(
         ledger.opponent = plan.opponent
     teacher = load_teacher(plan.start, game) if plan.start else None
     model = teacher.description if teacher else before
-    method = choose_method(game, plan, hardware, model, ledger.opponent)
-    method = played_by(troupe, method, hardware) if troupe else method
-    ledger.commands.append(plan.command(game))
+    method = choose_method(game, replace(plan, opponent=ledger.opponent), hardware, model, troupe)
     announce(method)
 
     with crew_of(hardware) as crew:
         # Counting the decisions in keeps a resumed run from meeting the same deals again.
         seed = mix(ledger.seed, ledger.decisions)
-        learner = LEARNERS[method.learner](method, hardware, crew, seed)
+        learner = learners.named(method.learner).make(method, hardware, crew, seed)
         if before is not None and before != learner.description:
             raise KibitzError(
                 f"the run in {folder} had another learner, network or encoding, "

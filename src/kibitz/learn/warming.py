@@ -5,11 +5,13 @@ from __future__ import annotations
 import warnings
 from pathlib import Path
 
+import numpy as np
+
 from kibitz.agents.agent import Agent, ChangedRulesWarning, load_agent
 from kibitz.agents.refitting import refitted
 from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
-from kibitz.learn.learner import Learner
+from kibitz.learn.learner import PRIMED, Learner
 
 
 def load_teacher(folder: Path, game: Game) -> Agent:
@@ -21,11 +23,9 @@ def load_teacher(folder: Path, game: Game) -> Agent:
 def warm_up(learner: Learner, teacher: Agent) -> None:
     """The learner, which has begun afresh, takes over as the very player that the teacher is."""
     ours, theirs = learner.description, teacher.description
-    if ours.learner == "sb3" or theirs.learner == "sb3":
-        raise KibitzError("--from does not work with sb3, either as the learner or as the agent")
     if (ours.network, ours.hidden, ours.encoder) != (theirs.network, theirs.hidden, theirs.encoder):
         raise KibitzError(
             "--from keeps the agent's own --size, --body and --encoder, so leave them out"
         )
     weights = refitted(theirs, teacher.weights, ours, learner.weights())
-    learner.begin({**learner.state(), **weights})
+    learner.begin({**learner.state(), **weights, PRIMED: np.ones(1, np.float32)})

@@ -1,13 +1,14 @@
 """MuZero's search: the engine shows the root, and a learned model imagines all that is below it.
 
-It grows the same trees as AlphaZero's search. Below the root every answer may be tried, and a game
-never ends: the model has learned that nothing is gained after the end. A leaf is worth the results
-imagined on the way to it plus its own value. Results above an edge shift all its siblings alike,
-so one sum serves the whole path.
+It grows the same trees as AlphaZero's search. Below the root every answer may be tried, and no
+game is known to be over. A leaf is worth the results imagined on the way to it, plus its own value
+times the chance that the game has lasted so far, so an end absorbs. What happens above an edge
+affects all its siblings alike, so one sum serves the whole path.
 """
 
 from __future__ import annotations
 
+import math
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -30,7 +31,7 @@ class Imagination(Protocol):
         """Each root's latent; and its answers' logits and seats' values, from the asked one."""
 
     def after(self, hidden: Floats, answers: Numbers, movers: Numbers) -> tuple[Floats, Floats]:
-        """The latent and memory after each answer; and logits, values, turns and gains."""
+        """The latent and memory after each answer; and logits, values, turns, gains and risk."""
 
 
 class Shape(NamedTuple):
@@ -52,6 +53,7 @@ class Roots(NamedTuple):
 class _Desk(NamedTuple):
     hidden: Floats  # [node, latent and memory]
     gains: NDArray[np.float64]  # [node, seat]: since the root
+    lasting: NDArray[np.float64]  # [node]: the chance that the game is still on
     seats: Numbers  # [node]: who is asked
     parents: Numbers  # [node]
     anchors: Numbers  # [node]: where the horizon that its children belong to began
@@ -89,6 +91,7 @@ def _plant(forest: Forest, desk: _Desk, roots: Roots, latents: Floats, outputs: 
         expand(forest, root * lanes, 0, roots.seats[root], desk.legal[:width])
         settle(forest, root * lanes, outputs[root], min(max(outputs[root, answers], -1.0), 1.0))
         desk.seats[root], desk.anchors[root] = roots.seats[root], root
+        desk.lasting[root] = 1
         for seat in range(len(desk.values)):
             desk.gains[root, seat] = 0
         for column in range(latents.shape[1]):
@@ -111,12 +114,15 @@ def _take_output(
             turn = other
     asked = desk.seats[leaf] = (desk.seats[desk.parents[leaf]] + turn) % players
     desk.anchors[leaf] = anchor if lane.depth % shape.horizon else leaf
+    lasted = desk.lasting[anchor]
+    desk.lasting[leaf] = lasting = lasted * math.exp(-found[gains + players])
     for other in range(players):
         seat = (desk.seats[anchor] + other) % players
-        desk.gains[leaf, seat] = desk.gains[anchor, seat] + found[gains + other]
+        desk.gains[leaf, seat] = desk.gains[anchor, seat] + lasted * found[gains + other]
     for other in range(players):
         seat = (asked + other) % players
-        desk.values[seat] = min(max(desk.gains[leaf, seat] + found[answers + other], -1.0), 1.0)
+        value = min(max(found[answers + other], -1.0), 1.0)
+        desk.values[seat] = desk.gains[leaf, seat] + lasting * value
     source, target = hidden[lane.row], desk.hidden[leaf]
     for column in range(len(source)):
         target[column] = source[column]
@@ -171,6 +177,25 @@ def bytes_per_tree(simulations: int, answers: int, shape: Shape) -> int:
     return trees.bytes_per_tree(simulations, answers) + (simulations + 1) * hidden
 
 
+class RootReader:
+    """The one place where the engine is asked."""
+
+    def __init__(self, game: Game, encode: int, features: int) -> None:
+        self._native = game._native.for_learning()  # held, since the addresses die with it
+        self._rules, self._shape = describe(game, encode), (features, len(game.answer_names))
+        self._listed = np.zeros(self._native.most_legal, np.uint16)
+
+    def read(self, states: States) -> Roots:
+        roots = Roots(
+            features=np.zeros((len(states), self._shape[0]), np.int32),
+            legal=np.zeros((len(states), self._shape[1]), np.bool_),
+            seats=np.zeros(len(states), np.int32),
+        )
+        with self._native.running():
+            self._native.checked(_read(self._rules, states, self._listed, roots))
+        return roots
+
+
 class ImaginedSearch:
     """It owns its arrays, so each thread needs its own."""
 
@@ -188,8 +213,7 @@ class ImaginedSearch:
         leaves: int = 1,
         value_scale: float = trees.VALUE_SCALE,
     ) -> None:
-        self._native = game._native.for_learning()  # held, since the addresses die with it
-        self._rules, self._features, self._shape = describe(game, encode), features, shape
+        self.reader, self._shape = RootReader(game, encode, features), shape
         answers, players = len(game.answer_names), game.players
         self._forest = trees.new_forest(
             roots,
@@ -206,6 +230,7 @@ class ImaginedSearch:
         self._desk = _Desk(
             hidden=np.zeros((nodes, columns), np.float32),
             gains=np.zeros((nodes, players)),
+            lasting=np.zeros(nodes),
             seats=np.zeros(nodes, np.int64),
             parents=np.zeros(nodes, np.int64),
             anchors=np.zeros(nodes, np.int64),
@@ -213,20 +238,13 @@ class ImaginedSearch:
             asked_answers=np.zeros(rows, np.int64),
             asked_movers=np.zeros(rows, np.int64),
             every=np.arange(answers, dtype=np.uint16),
-            legal=np.zeros(max(answers, self._native.most_legal), np.uint16),
+            legal=np.zeros(answers, np.uint16),
             values=np.zeros(players),
         )
 
     def run(self, states: States, seeds: NDArray[np.uint64], model: Imagination) -> Findings:
         """Searches the pending question of each state. No state's game may be over."""
-        roots = Roots(
-            features=np.zeros((len(states), self._features), np.int32),
-            legal=np.zeros((len(states), len(self._desk.every)), np.bool_),
-            seats=np.zeros(len(states), np.int32),
-        )
-        with self._native.running():
-            self._native.checked(_read(self._rules, states, self._desk.legal, roots))
-        return self.imagine(roots, seeds, model)
+        return self.imagine(self.reader.read(states), seeds, model)
 
     def imagine(self, roots: Roots, seeds: NDArray[np.uint64], model: Imagination) -> Findings:
         forest, desk, count = self._forest, self._desk, len(seeds)

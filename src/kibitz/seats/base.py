@@ -27,9 +27,8 @@ class Decision:
     move: str
     answers: tuple[int, ...]  # they lead from the view to the end of the move
     notes: tuple[str, ...] = ()
-    # At the move's first question that was not forced, best first; and the answers before it.
+    # At the move's first question that was not forced, best first.
     considered: tuple[Considered, ...] = field(default=(), compare=False)
-    considered_after: tuple[int, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)
@@ -110,7 +109,7 @@ class Draft:
         self.block, self._entries = view._block, view._entries
         self.answers: list[int] = []
         self.finished = False
-        self._weighed: tuple[tuple[Considered, ...], tuple[int, ...]] = (), ()
+        self._weighed: tuple[Considered, ...] = ()
 
     def legal(self) -> list[int]:
         native = self.view.game._native
@@ -124,9 +123,9 @@ class Draft:
 
     def weigh(self, considered: Iterable[Considered]) -> None:
         """Keeps them if this is the first question that has been thought about."""
-        if not self._weighed[0]:
+        if not self._weighed:
             ranked = sorted(considered, key=lambda each: (-each.share, -(each.value or 0)))
-            self._weighed = tuple(ranked), tuple(self.answers)
+            self._weighed = tuple(ranked)
 
     def answer(self, answer: int) -> None:
         native = self.view.game._native
@@ -138,7 +137,7 @@ class Draft:
 
     def decision(self, notes: tuple[str, ...] = ()) -> Decision:
         move = self.view._spell(self._entries)
-        return Decision(move, tuple(self.answers), notes, *self._weighed)
+        return Decision(move, tuple(self.answers), notes, self._weighed)
 
 
 Pick = Callable[[Sequence[Draft], Sequence[list[int]]], Sequence[int]]

@@ -20,6 +20,8 @@ from kibitz.seats.outside import SeatError, excerpt, seconds
 PAUSES = (0.5, 1.0, 2.0, 4.0, 8.0)  # seconds before each further attempt
 MAX_PAUSE = 60.0
 MAX_REPLY_BYTES = 1 << 22
+# OpenAI's reasoning models refuse the first, and many other servers know only that one.
+_TOKEN_LIMITS = "max_tokens", "max_completion_tokens"
 
 Message = Mapping[str, str]
 
@@ -160,14 +162,13 @@ def connect(
     if not model:
         raise KibitzError("the model's name comes first, as in llm:MODEL,timeout=60")
     options = {"timeout": str(timeout)}
-    known = ("url", *others, "timeout", "temperature", "max_tokens")
+    known = ("url", *others, "timeout", "temperature", *_TOKEN_LIMITS)
     for name, _, value in (option.partition("=") for option in written):
         if name not in known:
             raise KibitzError(f'llm: has no option "{name}"{suggest_or_list(name, known)}')
         options[name] = value
     settings: dict[str, object] = {"model": model}
-    if "max_tokens" in options:
-        settings["max_tokens"] = count(options["max_tokens"], "max_tokens", 1_000_000)
+    settings |= {n: count(options[n], n, 1_000_000) for n in _TOKEN_LIMITS if n in options}
     if "temperature" in options:
         if not re.fullmatch(r"[0-9](\.[0-9]+)?", options["temperature"]):
             raise KibitzError("temperature should be a number such as 0.7")

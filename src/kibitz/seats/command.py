@@ -6,7 +6,6 @@ import contextlib
 import json
 import os
 import queue
-import shlex
 import signal
 import subprocess
 import sys
@@ -15,6 +14,7 @@ import weakref
 from collections import deque
 from typing import IO, NoReturn
 
+from kibitz import shell
 from kibitz.engine.game import Game
 from kibitz.engine.view import View
 from kibitz.errors import IllegalMove, KibitzError
@@ -89,7 +89,7 @@ class CommandSeat(OutsideSeat):
         super().__init__(f"cmd:{command}", game)
         self._timeout = seconds(os.environ.get(TIMEOUT_VARIABLE, TIMEOUT), TIMEOUT_VARIABLE)
         try:
-            arguments = shlex.split(command, posix=sys.platform != "win32")
+            arguments = shell.split(command)
             if not arguments:
                 raise ValueError("it names no program")
             self._process = _Process(arguments)

@@ -123,7 +123,9 @@ def in_background(settings: Settings) -> Iterator[Server]:
 
 def _allow_many_sockets() -> None:
     """The usual limit of 1,024 open files, or 256, is fewer than the tables' connections."""
-    with contextlib.suppress(ImportError, OSError, ValueError):
+    if sys.platform == "win32":
+        return
+    with contextlib.suppress(OSError, ValueError):
         import resource
 
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
@@ -137,8 +139,10 @@ def _listen(host: str, port: int) -> socket.socket:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listening = socket.create_server((host, port), family=family, backlog=1024)
     except (OSError, UnicodeError, TypeError) as error:
-        number = getattr(error, "errno", None)
-        why = os.strerror(number) if number and number > 0 else "there is no such address"
+        number = None if isinstance(error, socket.gaierror) else getattr(error, "errno", None)
+        why = "there is no such address"
+        if number and number > 0:  # Windows' own codes mean nothing to os.strerror
+            why = os.strerror(number) if os.name == "posix" else str(error)
         fix = "; give another by --port" * (number == errno.EADDRINUSE)
         raise KibitzError(f"cannot listen on {host}, port {port}: {why}{fix}") from None
     # Without this, a frame that follows an `ack` waits 40 ms for the client's TCP to acknowledge.

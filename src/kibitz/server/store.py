@@ -107,12 +107,13 @@ class Store:
                 )
             db.execute("PRAGMA journal_mode = WAL")
             db.execute("PRAGMA synchronous = FULL")
+            db.execute("PRAGMA fullfsync = ON")  # on macOS a plain sync stops at the drive's cache
             with db:  # any write takes the lock for good
                 first = "INSERT INTO host SELECT ? WHERE NOT EXISTS (SELECT 1 FROM host)"
                 db.execute(first, (new_token(),))
             return str(db.execute("SELECT token FROM host").fetchone()[0])
         except sqlite3.Error as error:
-            busy = error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+            busy = getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")
             why = "another server is using it" if busy else error
             raise KibitzError(f"cannot open {path}: {why}; give another folder by --data") from None
 

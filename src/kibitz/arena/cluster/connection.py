@@ -71,7 +71,7 @@ def joined(address: str) -> Iterator[Cluster]:
     """Leaving ends the job, at which Ray kills its workers. So does this process's death."""
     head = None if address == AUTO else host_and_port(address)
     if importlib.util.find_spec("ray") is None:
-        raise KibitzError("--cluster needs Ray; install it with: pip install 'kibitz[ray]'")
+        raise KibitzError("--cluster needs Ray; install it with: pip install ray")
     if head and (why := why_unreachable(*head)):
         raise KibitzError(f"cannot reach a cluster at {address}: {why}")
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"

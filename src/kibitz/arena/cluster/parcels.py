@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import os
-import shlex
 import shutil
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from kibitz import shell
 from kibitz.agents import own_code, shipped
 from kibitz.agents.files import DESCRIPTION, WEIGHTS, read_description
 from kibitz.arena.lodging import Lodging
@@ -49,7 +49,7 @@ class Parcel:
             beside = game._source.path.parent / "policies.py"
             self._add_with_its_files(self._name(spec, written) if written else beside)
         elif kind == "cmd":  # what has a whole path, or is found on the PATH, is taken as installed
-            words = map(Path, shlex.split(argument))
+            words = map(Path, shell.split(argument))
             self._add(word for word in words if not word.is_absolute())
 
     def _name(self, spec: str, written: str) -> Path:

@@ -7,7 +7,6 @@ import hashlib
 import json
 import math
 import re
-import shlex
 from collections.abc import Sequence
 from importlib import resources
 from typing import Any
@@ -15,6 +14,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
+from kibitz import shell
 from kibitz.errors import printable
 from kibitz.lab import detectors, sheets
 from kibitz.lab.estimates import LEVEL
@@ -78,7 +78,7 @@ def _example(report: Report, file_name: str) -> dict[str, Any]:
     game = game_word(report.study.game)
     return {
         "link": _link("application/x-ndjson", record),
-        "command": shlex.join(["kibitz", "replay", file_name, "--game", game, "--show"]),
+        "command": shell.join(["kibitz", "replay", file_name, "--game", game, "--show"]),
         "moves": [move for move in moves if first <= move["number"] <= last],
         **{"noted": noted, "length": len(moves), "end": lines[-1]},
     }

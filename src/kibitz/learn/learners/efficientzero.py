@@ -15,22 +15,35 @@ from torch.nn import functional
 
 from kibitz.agents.description import PREFIX_MODEL
 from kibitz.agents.files import Tensors
-from kibitz.learn import muzero
-from kibitz.learn.acting import Acting
-from kibitz.learn.actors import imagined_search
-from kibitz.learn.alphazero import Share
-from kibitz.learn.muzero import MuZero
-from kibitz.learn.replay import REACH
-from kibitz.learn.unrolling import Unrolled
+from kibitz.engine.game import Game
+from kibitz.learn.bodies import Body
+from kibitz.learn.fitting.replay import REACH
+from kibitz.learn.fitting.unrolling import Unrolled
+from kibitz.learn.hardware import Crew, Hardware
+from kibitz.learn.learner import Method
+from kibitz.learn.learners import muzero
+from kibitz.learn.learners.alphazero import Share
+from kibitz.learn.learners.muzero import MuZero, outcome_errors
+from kibitz.learn.playing.acting import Acting
+from kibitz.learn.playing.actors import imagined_search
 from kibitz.search.imagined import ImaginedSearch, Roots
 
-DEFAULTS = replace(muzero.DEFAULTS, simulations=16, puct=False, trace=0.8)
+DEFAULTS = replace(muzero.DEFAULTS, simulations=16, puct=False, value_scale=0.3, trace=0.8)
 BODY = replace(muzero.BODY, kind=PREFIX_MODEL)
+TAKES = muzero.TAKES
 
 _PROJECTION, _BOTTLENECK = 64, 32
-_CONSISTENCY, _PREFIX = 0.5, 3.0  # the weights of their losses
-_SEARCH_VALUES_FROM = 0.2  # of the budget; before that the model is too poor to be believed
+_CONSISTENCY = 0.5  # the weight of its loss
+_SEARCH_VALUES_FROM = 0.5  # of the budget; before that the model is too poor to be believed
 _FRESH_SHARE = 0.5  # of replay: games that new were played much as the network would play now
+
+
+def default_body(game: Game, hardware: Hardware, seconds: float) -> Body:
+    return BODY
+
+
+def make(method: Method, hardware: Hardware, crew: Crew, seed: int) -> EfficientZero:
+    return EfficientZero.of(method, hardware, crew, seed, DEFAULTS)
 
 
 class EfficientZero(MuZero):
@@ -56,7 +69,8 @@ class EfficientZero(MuZero):
 
     def _play(self, share: Share, progress: float) -> int:
         decisions = super()._play(share, progress)
-        self.reanalyse(share, progress)
+        for _ in range(self.settings.leaves):
+            self.reanalyse(share, progress)
         return decisions
 
     def reanalyse(self, share: Share, progress: float) -> None:
@@ -80,12 +94,15 @@ class EfficientZero(MuZero):
             ]
 
     def _result_errors(self, batch: Unrolled, trunk: Tensor) -> Tensor:
-        """A prefix need not say at which step a game was won, only that it has been."""
-        memory, prefixes = trunk.new_zeros((trunk.shape[1], self.model.memory)), []
+        """The gains are judged as a running sum, and the risks step by step."""
+        # In float32, since a step's risk is the difference of two sums.
+        memory, prefixes = batch.weights.new_zeros((trunk.shape[1], self.model.memory)), []
         for step, movers in zip(trunk, batch.movers, strict=True):
-            prefix, memory = self.model.gains(step, movers, memory)
+            prefix, memory = self.model.outcome(step, movers, memory)
             prefixes.append(prefix)
-        return _PREFIX * (torch.stack(prefixes).float() - batch.prefixes).square().mean((0, 2))
+        outcomes = torch.stack(prefixes).float()
+        risks = outcomes[..., -1].diff(dim=0, prepend=torch.zeros_like(outcomes[:1, :, -1]))
+        return outcome_errors(risks, outcomes[..., :-1] - batch.prefixes, batch.live)
 
     def _further_errors(self, batch: Unrolled, latents: Tensor, inputs: Tensor) -> list[Tensor]:
         # The real positions are represented for just one step of each line, which is cheaper.

@@ -19,9 +19,9 @@ from kibitz.agents.description import Description
 from kibitz.agents.inference import Floats
 from kibitz.agents.network import Network
 from kibitz.agents.refitting import INPUT_LIMIT
-from kibitz.learn import kernels
 from kibitz.learn.hardware import Hardware
-from kibitz.learn.selfplay import SelfPlay
+from kibitz.learn.playing import kernels
+from kibitz.learn.playing.selfplay import SelfPlay
 from kibitz.search.kernels import entry_point, inlined
 from kibitz.search.machine import call, int32_at
 from kibitz.search.stepping import row_at
@@ -38,7 +38,12 @@ def pays(description: Description, hardware: Hardware) -> bool:
 
 @entry_point
 def _observe(
-    rules: kernels.Rules, games: kernels.Games, mean: Floats, scale: Floats, entries: Floats
+    rules: kernels.Rules,
+    games: kernels.Games,
+    mean: Floats,
+    scale: Floats,
+    limit: float,
+    entries: Floats,
 ) -> tuple[int, int]:
     """A game's entries are a count, then pairs: a feature, and how far it is from reading 0."""
     features = games.features[0]
@@ -50,9 +55,9 @@ def _observe(
         for feature in range(len(features)):
             if features[feature]:
                 standard = (features[feature] - mean[feature]) * scale[feature]
-                absent = min(max(-mean[feature] * scale[feature], -INPUT_LIMIT), INPUT_LIMIT)
+                absent = min(max(-mean[feature] * scale[feature], -limit), limit)
                 row[1 + 2 * count] = feature
-                row[2 + 2 * count] = min(max(standard, -INPUT_LIMIT), INPUT_LIMIT) - absent
+                row[2 + 2 * count] = min(max(standard, -limit), limit) - absent
                 count += 1
         row[0] = count
     return 0, 0
@@ -191,7 +196,7 @@ class SparseSelfPlay(SelfPlay):
     def _think(self, network: Network, slot: int) -> Floats:
         games, entries, players = self.games, self.inputs[slot].numpy(), self.game.players
         mean, scale = network.mean.numpy(), network.scale.numpy()
-        self._check(*_observe(self._rules, games, mean, scale, entries))
+        self._check(*_observe(self._rules, games, mean, scale, INPUT_LIMIT, entries))
         legal = games.legal[:, : games.options.max()].astype(np.int64)
         inputs = SparseInputs(entries, np.arange(len(entries)), self.hardware.dtype)
         logits, values = inputs.outputs(

@@ -1,14 +1,10 @@
-"""A batch of games in which one network takes every seat, and the decisions that it makes."""
+"""One thread's games. A game that ends is dealt again at once, from a seed of its own."""
 
 from __future__ import annotations
-
-from collections.abc import Iterator
-from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
 from kibitz.agents.encoders import Encoder
 from kibitz.agents.inference import Floats
@@ -16,47 +12,27 @@ from kibitz.agents.network import Network
 from kibitz.agents.refitting import INPUT_LIMIT
 from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
-from kibitz.learn import kernels
-from kibitz.learn.hardware import Hardware
+from kibitz.learn.playing import kernels
 from kibitz.search.stepping import Addresses
+
+RANDOM_STEPS = 16  # of every game, to scale the inputs
 
 _TRAIL = 4096  # answers kept of each game, to say how a rule that fails was reached
 _LONGEST_SCATTER = 512
 _LEAST_SPREAD = 0.25  # a feature that random play rarely shows must not become a huge input
 
 
-class Minibatch(NamedTuple):
-    inputs: Any  # a tensor by [decision, feature], or `SparseInputs`
-    legal: Tensor  # [decision, option]: answers, with padding
-    padding: Tensor  # [decision, option]
-    chosen: Tensor  # [decision]: an option
-    log_chance: Tensor  # [decision]: of that option, when it was chosen
-    advantages: Tensor  # [decision]
-    targets: Tensor  # [decision, seat], counted from the actor
-
-
-class SelfPlay:
-    """One thread's games. A game that ends is dealt again at once, from a seed of its own."""
-
+class Batch:
     def __init__(
-        self, encoder: Encoder, hardware: Hardware, *, games: int, steps: int, seed: int
+        self, encoder: Encoder, *, games: int, seed: int, random_steps: int = RANDOM_STEPS
     ) -> None:
-        self.encoder, self.hardware, self.game = encoder, hardware, encoder.game
+        self.encoder, self.game, self._random_steps = encoder, encoder.game, random_steps
         self._generator = np.random.default_rng(seed)
         self._native = self.game._native.for_learning()
-        players, features = self.game.players, len(encoder.features)
         self._rules = rules_of(self.game, encoder.address, self._native.address)
         self.games = new_games(encoder, games)
         self.games.entropy[:] = self._generator.integers(2**64, size=games, dtype=np.uint64)
-        self.window = new_window(self.game, games, steps)
-        self.inputs = self._new_inputs(players + steps, games, features)
-        self._observed = np.zeros((games, features), np.float32)
-        self._waiting = np.full((players, games), kernels.EMPTY, np.int64)
-        self.judged = np.zeros(0, np.int64)  # the rows of the window that can be learned from
-
-    def _new_inputs(self, slots: int, games: int, features: int) -> Tensor:
-        dtype, device = self.hardware.dtype, self.hardware.device
-        return torch.zeros((slots, games, features), dtype=dtype, device=device)
+        self._observed = np.zeros((games, len(encoder.features)), np.float32)
 
     def scatter(self) -> None:
         """Deals the games and leaves each at a random point of random play."""
@@ -69,14 +45,14 @@ class SelfPlay:
         games, features = self._observed.shape
         outputs = np.zeros((games, len(self.game.answer_names) + self.game.players), np.float32)
         zeros, moments = np.zeros(features, np.float32), np.zeros((2, features))
-        slots = range(self.game.players, len(self.inputs))
-        for slot in slots:
+        scratch = new_window(self.game, games, 0)
+        for _ in range(self._random_steps):
             self._observe(zeros, zeros)
             seen = self.games.features.astype(np.float64)
             moments += seen.mean(0), (seen * seen).mean(0)
-            self._check(*kernels.act(self._rules, self.games, outputs, self.window, slot))
+            self._check(*kernels.act(self._rules, self.games, outputs, scratch, 0))
         self.take_totals()
-        return moments / len(slots)
+        return moments / self._random_steps
 
     def random_values(self) -> tuple[NDArray[np.int32], Floats]:
         """A new position of random play in every game: its features, and how such play ends."""
@@ -85,43 +61,6 @@ class SelfPlay:
         self._check(*kernels.wander(self._rules, self.games, playout, scratch, values))
         self.take_totals()
         return self.games.features, values
-
-    @torch.no_grad()
-    def play(self, network: Network, trace: float) -> None:
-        """Fills the window with the network's decisions, and judges those that can be."""
-        self._carry_over()
-        self._fill(network)
-        kernels.judge(self.window, trace, self._waiting)
-        ready = self._learnable()
-        seats, games = np.nonzero(self._waiting != kernels.EMPTY)
-        ready[self._waiting[seats, games], games] = False
-        self.judged = np.flatnonzero(ready)
-
-    def _fill(self, network: Network) -> None:
-        self._begin_play(network)
-        for slot in range(self.game.players, len(self.inputs)):
-            outputs = self._think(network, slot)
-            self._steer(outputs, slot)
-            self._check(*kernels.act(self._rules, self.games, outputs, self.window, slot))
-
-    def _begin_play(self, network: Network) -> None:
-        self._statistics = network.mean.cpu().numpy(), network.scale.cpu().numpy()
-
-    def _think(self, network: Network, slot: int) -> Floats:
-        """Keeps each game's inputs in the slot, and gives the network's outputs."""
-        self._observe(*self._statistics)
-        outputs: Tensor = network(self.inputs[slot].copy_(torch.from_numpy(self._observed)))
-        return outputs.float().cpu().numpy()
-
-    def _inputs_of(self, rows: NDArray[np.int64]) -> Any:
-        return self.inputs.flatten(0, 1).index_select(0, self._tensor(rows))
-
-    def _steer(self, outputs: Floats, slot: int) -> None:
-        """Where a subclass overrules the network, for seats that are not its own."""
-
-    def _learnable(self) -> NDArray[np.bool_]:
-        taken: NDArray[np.bool_] = self.window.seat != kernels.EMPTY
-        return taken
 
     def give(
         self, answers: NDArray[np.int64], opening: int
@@ -136,43 +75,11 @@ class SelfPlay:
         limit = np.float32(INPUT_LIMIT)
         self._check(*kernels.observe(self._rules, self.games, mean, scale, limit, self._observed))
 
-    def _carry_over(self) -> None:
-        """Dropping these would never teach the last decision before a rival's long turn."""
-        players, games = self._waiting.shape
-        rows = np.maximum(self._waiting, 0) * games + np.arange(games)
-        for array in self.window:
-            array[:players] = _flat(array)[rows]
-        self.window.seat[:players][self._waiting == kernels.EMPTY] = kernels.EMPTY
-        self.inputs[:players] = self.inputs.flatten(0, 1)[self._tensor(rows)]
-
-    def minibatches(self, count: int) -> Iterator[Minibatch]:
-        """The judged decisions, shuffled and cut into so many parts."""
-        window = kernels.Window(*map(_flat, self.window))
-        advantages = window.targets[:, 0] - window.values[:, 0]
-        if len(self.judged):
-            judged = advantages[self.judged]
-            advantages = (advantages - judged.mean()) / (judged.std() + 1e-8)
-        for rows in np.array_split(self._generator.permutation(self.judged), count):
-            options = window.options[rows]
-            width = options.max(initial=1)
-            yield Minibatch(
-                inputs=self._inputs_of(rows),
-                legal=self._tensor(window.legal[:, :width][rows].astype(np.int64)),
-                padding=self._tensor(np.arange(width) >= options[:, None]),
-                chosen=self._tensor(window.chosen[rows]),
-                log_chance=self._tensor(window.log_chance[rows]),
-                advantages=self._tensor(advantages[rows]),
-                targets=self._tensor(window.targets[rows]),
-            )
-
     def take_totals(self) -> NDArray[np.int64]:
         """How many games have ended since the last call, and how many of them were cut off."""
         totals = self.games.totals.copy()
         self.games.totals[:] = 0
         return totals
-
-    def _tensor(self, array: NDArray[np.generic]) -> Tensor:
-        return torch.from_numpy(array).to(self.hardware.device)
 
     def _check(self, failure: int, index: int) -> None:
         if failure:
@@ -248,13 +155,3 @@ def explained(game: Game, failure: int, games: kernels.Games, index: int) -> Kib
 def standardise(network: Network, moments: NDArray[np.float64], unit: int = 1) -> None:
     mean, square = torch.from_numpy(moments)
     network.standardise(mean, square, unit * _LEAST_SPREAD)
-
-
-def bytes_per_decision(encoder: Encoder, hardware: Hardware) -> int:
-    most_legal = encoder.game._native.for_learning().most_legal
-    return len(encoder.features) * hardware.dtype.itemsize + 2 * most_legal
-
-
-def _flat(array: Any) -> Any:
-    """By row instead of by [slot, game]."""
-    return array.reshape(-1, *array.shape[2:])

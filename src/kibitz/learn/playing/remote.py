@@ -28,7 +28,7 @@ from kibitz.arena.executor import Common, Executor, Hire, Worker
 from kibitz.engine.game import Game, Source
 from kibitz.engine.guests.game import GuestGame
 from kibitz.learn.hardware import Hardware, choose_hardware, crew_of
-from kibitz.learn.selfplay import SelfPlay
+from kibitz.learn.playing.batch import Batch
 
 Kept = TypeVar("Kept")
 Arrays = dict[str, NDArray[Any]]
@@ -51,7 +51,7 @@ class Slice(NamedTuple):
     arrays: Arrays
 
     @staticmethod
-    def of(table: SelfPlay, rows: slice = slice(None)) -> Slice:
+    def of(table: Batch, rows: slice = slice(None)) -> Slice:
         arrays = {name: getattr(table.games, name)[rows].copy() for name in _BY_GAME}
         arrays["legal"] = trimmed(arrays["legal"], arrays["options"])
         arrays["trails"] = trimmed(table.games.trails[rows], arrays["lengths"])
@@ -59,7 +59,7 @@ class Slice(NamedTuple):
             del arrays["states"]
         return Slice(arrays)
 
-    def put(self, table: SelfPlay, rows: slice = slice(None)) -> None:
+    def put(self, table: Batch, rows: slice = slice(None)) -> None:
         for name, array in self.arrays.items():
             getattr(table.games, name)[rows, *map(slice, array.shape[1:])] = array
 
@@ -73,7 +73,7 @@ class Brain(NamedTuple):
 class Script(Protocol):
     """What a worker does with its slice. It is pickled, and so is its result."""
 
-    def table(self, stage: Stage, games: int) -> SelfPlay: ...
+    def table(self, stage: Stage, games: int) -> Batch: ...
 
     def perform(self, stage: Stage, games: int) -> Any: ...
 
@@ -131,7 +131,7 @@ class Stage:
         pass
 
 
-def _retrace(table: SelfPlay) -> None:
+def _retrace(table: Batch) -> None:
     """A Python game's state stays in the process that made it, so it is reached again."""
     games, word, native = table.games, ctypes.c_int64, table.game._native.for_learning()
     setup = ctypes.CFUNCTYPE(word, word, word)(native.address("setup"))
@@ -144,7 +144,7 @@ def _retrace(table: SelfPlay) -> None:
             native.checked(answer(address, row, 0))
 
 
-def with_whole_trails(table: SelfPlay) -> SelfPlay:
+def with_whole_trails(table: Batch) -> Batch:
     """Where `_retrace` will need them."""
     (games, kept), longest = table.games.trails.shape, table.game._facts.move_cap
     if isinstance(table.game, GuestGame) and longest > kept:
@@ -193,7 +193,7 @@ class Troupe:
             return self._brain
 
     def play(
-        self, brain: Common[Brain], table: SelfPlay, scripts: Sequence[Script]
+        self, brain: Common[Brain], table: Batch, scripts: Sequence[Script]
     ) -> list[tuple[slice, Any]]:
         """Plays on in the table's games, a slice for each script. Gives its rows and its result."""
         found = []
@@ -203,16 +203,14 @@ class Troupe:
             found.append((rows, played))
         return found
 
-    def rehearse(
-        self, description: Description, table: SelfPlay, scripts: Sequence[Script]
-    ) -> None:
+    def rehearse(self, description: Description, table: Batch, scripts: Sequence[Script]) -> None:
         """A round that is thrown away, so that workers start and compile before the clock does."""
         with self._lock:  # making a network seeds PyTorch's one generator
             network = make_network(description)
         self._shared(self.brain(description, network, table.hardware.dtype), table, scripts)
 
     def _shared(
-        self, brain: Common[Brain], table: SelfPlay, scripts: Sequence[Script]
+        self, brain: Common[Brain], table: Batch, scripts: Sequence[Script]
     ) -> list[tuple[slice, Any]]:
         size = len(table.games.states) // len(scripts)
         slices = [slice(index * size, (index + 1) * size) for index in range(len(scripts))]

@@ -12,13 +12,11 @@ from torch import Tensor
 
 from kibitz.agents.encoders import Encoder
 from kibitz.agents.network import Network
-from kibitz.learn.acting import Acting
 from kibitz.learn.hardware import Hardware
-from kibitz.learn.selfplay import SelfPlay
+from kibitz.learn.playing.acting import Acting
+from kibitz.learn.playing.batch import RANDOM_STEPS, Batch
 from kibitz.search.guided import GuidedSearch
 from kibitz.search.imagined import ImaginedSearch, Shape
-
-RANDOM_STEPS = 16  # of every game, to scale the inputs
 
 
 class Step(NamedTuple):
@@ -45,6 +43,10 @@ class Recipe:
     opening: int  # a game begins with up to so many random choices
     model: Shape | None = None  # where it searches in the network's own, and not in the engine
 
+    def search_options(self) -> dict[str, Any]:
+        names = ("simulations", "puct", "leaves", "value_scale")
+        return {"roots": self.games, **{name: getattr(self, name) for name in names}}
+
 
 class Actor(Protocol):
     def begin(self) -> NDArray[np.float64]:
@@ -59,19 +61,16 @@ class Actor(Protocol):
         """How many games have ended since the last call, and how many of them were cut off."""
 
 
-def _options(recipe: Recipe) -> dict[str, Any]:
-    names = ("simulations", "puct", "leaves", "value_scale")
-    return {"roots": recipe.games, **{name: getattr(recipe, name) for name in names}}
-
-
 def _guided_search(encoder: Encoder, recipe: Recipe) -> GuidedSearch:
-    return GuidedSearch(encoder.game, encoder.address, len(encoder.features), **_options(recipe))
+    return GuidedSearch(
+        encoder.game, encoder.address, len(encoder.features), **recipe.search_options()
+    )
 
 
 def imagined_search(encoder: Encoder, recipe: Recipe) -> ImaginedSearch:
     assert recipe.model
     game, features = encoder.game, len(encoder.features)
-    return ImaginedSearch(game, encoder.address, features, recipe.model, **_options(recipe))
+    return ImaginedSearch(game, encoder.address, features, recipe.model, **recipe.search_options())
 
 
 class ThreadActor:
@@ -79,9 +78,12 @@ class ThreadActor:
 
     def __init__(self, encoder: Encoder, hardware: Hardware, recipe: Recipe, seed: int) -> None:
         self._hardware, self._recipe = hardware, recipe
-        self.table = SelfPlay(encoder, hardware, games=recipe.games, steps=RANDOM_STEPS, seed=seed)
+        self.table = Batch(encoder, games=recipe.games, random_steps=RANDOM_STEPS, seed=seed)
         self.generator = np.random.default_rng([seed, 1])  # of the searches' seeds
-        self.search = (imagined_search if recipe.model else _guided_search)(encoder, recipe)
+        self.search: GuidedSearch | ImaginedSearch
+        self.search = (
+            imagined_search(encoder, recipe) if recipe.model else _guided_search(encoder, recipe)
+        )
 
     def begin(self) -> NDArray[np.float64]:
         self.table.scatter()
@@ -97,8 +99,8 @@ class ThreadActor:
             seeds = self.generator.integers(2**64, size=self._recipe.games, dtype=np.uint64)
             found = self.search.run(table.games.states.view(np.int64), seeds, acting)
             outcome = table.give(found.answers, self._recipe.opening)
-            arrays = found.features, found.policies, found.values, found.answers, *outcome
-            played.append(Step(*map(self._tensor, arrays)))
+            arrays: list[NDArray[Any]] = [found.features, found.policies, found.values]
+            played.append(Step(*map(self._tensor, [*arrays, found.answers, *outcome])))
         return played
 
     def take_totals(self) -> NDArray[np.int64]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Self
 
 import numpy as np
 import torch
@@ -15,25 +16,25 @@ from kibitz.agents.files import Tensors
 from kibitz.agents.network import make_network, model_of
 from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
-from kibitz.learn.acting import inputs_of
-from kibitz.learn.actors import Actor, Recipe, ThreadActor
-from kibitz.learn.adam import Adam
-from kibitz.learn.bodies import SIZES, Body, describe
-from kibitz.learn.gpu_actor import GpuActor
-from kibitz.learn.graphs import Graphed, can_capture
+from kibitz.learn.bodies import SIZES, Body, describe, for_search
+from kibitz.learn.fitting.adam import Adam
+from kibitz.learn.fitting.graphs import Graphed, can_capture
+from kibitz.learn.fitting.replay import Drawn, Examples, Replay
+from kibitz.learn.fitting.symmetries import find_symmetries
 from kibitz.learn.hardware import Crew, Hardware
-from kibitz.learn.learner import Lesson
-from kibitz.learn.remote import Troupe
-from kibitz.learn.remote_actor import RemoteActor
-from kibitz.learn.replay import Drawn, Examples, Replay
-from kibitz.learn.selfplay import standardise
-from kibitz.learn.symmetries import find_symmetries
+from kibitz.learn.learner import PRIMED, Lesson, Method
+from kibitz.learn.playing.acting import inputs_of
+from kibitz.learn.playing.actors import Actor, Recipe, ThreadActor
+from kibitz.learn.playing.batch import standardise
+from kibitz.learn.playing.gpu_actor import GpuActor
+from kibitz.learn.playing.remote import Troupe
+from kibitz.learn.playing.remote_actor import RemoteActor
 from kibitz.search.forest import VALUE_SCALE
 from kibitz.search.imagined import Shape
 from kibitz.seats.base import mix
 
 _IMPOSSIBLE = -1e9  # a logit
-_PRIMER_UPDATES = 4  # in a round
+PRIMER_UPDATES = 4  # in a round
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Settings:
     simulations: int = 24
     puct: bool = False  # and learn the visit counts, instead of Gumbel's search and targets
     value_scale: float = VALUE_SCALE
-    primer: float = 0.0  # the share of the budget in which values are learned from random play
+    primer: float = 0.0  # the share of the budget that goes to learning from random play
     leaves: int = 1  # simulations under way at once in one tree
     opening: int = 20  # a game begins with up to so many random choices, if games last that long
     positions: int = 300_000  # kept for replay
@@ -72,11 +73,17 @@ FOR_CONV = Settings(
     minibatch=256,
     rate=(2e-3, 1e-4),
 )
+TAKES = "--size", "--body", "--from", "--leaves", "--priorities", "--cluster"
+
+default_body = for_search
 
 
-def settings_for(body: Body, *, puct: bool) -> Settings:
-    settings = FOR_CONV if body.kind == "conv" else DEFAULTS
-    return replace(settings, puct=True, simulations=64) if puct else settings
+def settings_for(body: Body) -> Settings:
+    return FOR_CONV if body.kind == "conv" else DEFAULTS
+
+
+def make(method: Method, hardware: Hardware, crew: Crew, seed: int) -> AlphaZero:
+    return AlphaZero.of(method, hardware, crew, seed, settings_for(method.body))
 
 
 @dataclass(frozen=True)
@@ -103,7 +110,6 @@ class AlphaZero:
         settings: Settings = DEFAULTS,
         *,
         encoder: Encoder | None = None,
-        opponent: str | None = None,
         body: Body = BODY,
         troupe: Troupe | None = None,
     ) -> None:
@@ -111,10 +117,7 @@ class AlphaZero:
             settings = replace(settings, games=settings.gpu_games, minibatch=settings.gpu_minibatch)
         self.settings, self._crew, self._hardware = settings, crew, hardware
         self._check(game)
-        if opponent is not None:
-            raise KibitzError(
-                f"{self.name} learns only by self-play; --opponent needs --learner ppo"
-            )
+        self._is_primed = False
         self._encoder = encoder or make_encoder("rules", game)
         self.description = describe(self.name, self._encoder, body)
         self.network = make_network(self.description, mix(seed)).to(hardware.device)
@@ -141,6 +144,29 @@ class AlphaZero:
             )
         self.symmetries = find_symmetries(self._encoder)
         self.shares = [self._share(mix(seed, thread)) for thread in range(hardware.threads)]
+
+    @classmethod
+    def of(
+        cls, method: Method, hardware: Hardware, crew: Crew, seed: int, settings: Settings
+    ) -> Self:
+        plan, encoder = method.plan, method.encoder
+        leaves = plan.leaves or 1
+        if leaves > 1 and settings.puct and not plan.unsafe_parallel_puct:
+            raise KibitzError(
+                "several simulations at once in one PUCT tree push each other off the best line, "
+                "which distorts the visit counts that are learned; use --learner alphazero, where "
+                "it is safe, or add --unsafe-parallel-puct"
+            )
+        return cls(
+            encoder.game,
+            hardware,
+            crew,
+            seed,
+            replace(settings, leaves=leaves, priorities=plan.priorities),
+            encoder=encoder,
+            body=method.body,
+            troupe=method.troupe,
+        )
 
     @property
     def name(self) -> str:
@@ -169,7 +195,7 @@ class AlphaZero:
     def begin(self, saved: Tensors | None) -> None:
         moments = np.mean(self._crew.map(lambda share: share.actor.begin(), self.shares), axis=0)
         standardise(self.network, moments, self._encoder.unit)
-        self._is_primed = saved is not None  # the primer would undo what has been learned
+        self._is_primed = saved is not None and bool(saved[PRIMED].any())
         if saved is not None:
             self.network.set_weights(saved)
             self._adam.restore(saved)
@@ -178,9 +204,9 @@ class AlphaZero:
         settings = self.settings
         rate = settings.rate[0] + progress * (settings.rate[1] - settings.rate[0])
         if progress < settings.primer and not self._is_primed:
-            _, value = self._learn(self._primer_errors, _PRIMER_UPDATES, rate)
-            return Lesson(0, 0, 0, {"value error in random play": value})
+            return self._prime(progress / settings.primer, rate)
 
+        self._is_primed = True  # from here on, the primer would undo what has been learned
         decisions = sum(self._crew.map(lambda share: self._play(share, progress), self.shares))
         updates = max(1, round(decisions * settings.reuse / settings.minibatch))
         if self._hardware.games_on_gpu:
@@ -190,6 +216,11 @@ class AlphaZero:
         totals = [share.actor.take_totals() for share in self.shares]
         games, cut_off = np.sum(totals, 0).tolist()
         return Lesson(decisions, games, cut_off, dict(zip(self.gauges, errors, strict=True)))
+
+    def _prime(self, progress: float, rate: float) -> Lesson:
+        """`progress` runs from 0 to 1 over the primer."""
+        _, value = self._learn(self._primer_errors, PRIMER_UPDATES, rate)
+        return Lesson(0, 0, 0, {"value error in random play": value})
 
     def _play(self, share: Share, progress: float) -> int:
         """Counts the decisions."""
@@ -274,4 +305,5 @@ class AlphaZero:
         return self.network.weights()
 
     def state(self) -> Tensors:
-        return {**self.weights(), **self._adam.state()}
+        primed = np.array([self._is_primed], np.float32)
+        return {**self.weights(), **self._adam.state(), PRIMED: primed}

@@ -9,8 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from kibitz.learn.actors import Step
-from kibitz.learn.symmetries import Symmetry
+from kibitz.learn.fitting.symmetries import Symmetry
+from kibitz.learn.playing.actors import Step
 
 REACH = 16  # steps back that a new value is carried; lambda has all but vanished by then
 _NEWEST_SHARE = 0.3  # of all positions so far: early ones go stale while the ring is still filling
@@ -57,14 +57,21 @@ class Replay:
         return slice(first, first + self.games)
 
     def add(self, step: Step, trace: float) -> None:
-        """Updates the lambda-returns. Nothing is hidden, so any seat's search values will serve."""
+        self.keep(step)
+        self.carry_back(trace, REACH)
+
+    def keep(self, step: Step) -> None:
         if not self.written:
             self._allocate(step)
         for kept, new in zip(self.kept, step, strict=True):
             kept[self._rows(self.written)] = new
         self._priorities[self._rows(self.written)] = _FIRST_ERROR
-        self.written, later = self.written + 1, step.values
-        for written in reversed(range(max(0, self.written - REACH), self.written)):
+        self.written += 1
+
+    def carry_back(self, trace: float, steps: int) -> None:
+        """Updates the lambda-returns. Nothing is hidden, so any seat's search values will serve."""
+        later = self.kept.values[self._rows(self.written - 1)]
+        for written in reversed(range(max(0, self.written - steps), self.written)):
             rows = self._rows(written)
             later = torch.where(self.kept.ended[rows, None], self.kept.returns[rows], later)
             self.targets[rows] = later = self.kept.values[rows].lerp(later, trace)

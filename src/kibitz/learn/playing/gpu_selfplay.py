@@ -18,10 +18,10 @@ from kibitz.agents.network import Network
 from kibitz.agents.refitting import INPUT_LIMIT
 from kibitz.gpu.arguments import as_tensor, row_of, tensor_of
 from kibitz.gpu.threads import Threads
-from kibitz.learn import kernels, selfplay
 from kibitz.learn.hardware import Hardware
-from kibitz.learn.kernels import EMPTY, judge
-from kibitz.learn.selfplay import Minibatch
+from kibitz.learn.playing import kernels, selfplay
+from kibitz.learn.playing.kernels import EMPTY, judge
+from kibitz.learn.playing.selfplay import Minibatch
 from kibitz.search.kernels import inlined
 
 

@@ -14,7 +14,7 @@ from kibitz.engine.game import Game
 from kibitz.engine.state import State
 from kibitz.errors import KibitzError
 from kibitz.learn.hardware import Hardware
-from kibitz.learn.selfplay import SelfPlay
+from kibitz.learn.playing.selfplay import SelfPlay
 from kibitz.seats.base import Seat
 
 MOST_GAMES = 64  # against an opponent that runs in Python, so that a round stays short

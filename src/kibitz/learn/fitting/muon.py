@@ -11,7 +11,7 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor
 
-from kibitz.learn.adam import Adam
+from kibitz.learn.fitting.adam import Adam
 
 _PACE = 7.0  # its rate, as a multiple of Adam's
 _MOMENTUM, _ROUNDS = 0.9, 4

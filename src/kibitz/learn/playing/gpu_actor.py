@@ -12,10 +12,11 @@ from kibitz.agents.network import Network
 from kibitz.errors import KibitzError
 from kibitz.gpu.arguments import as_tensor
 from kibitz.gpu.search import GpuSearch
-from kibitz.learn.acting import inputs_of
-from kibitz.learn.actors import RANDOM_STEPS, Recipe, Step, _options
-from kibitz.learn.gpu_selfplay import GpuSelfPlay
 from kibitz.learn.hardware import Hardware
+from kibitz.learn.playing.acting import inputs_of
+from kibitz.learn.playing.actors import Recipe, Step
+from kibitz.learn.playing.batch import RANDOM_STEPS
+from kibitz.learn.playing.gpu_selfplay import GpuSelfPlay
 
 
 class GpuActor:
@@ -27,7 +28,7 @@ class GpuActor:
         self._hardware, self._recipe = hardware, recipe
         table = GpuSelfPlay(encoder, hardware, games=recipe.games, steps=RANDOM_STEPS, seed=seed)
         self.table, self._generator = table, np.random.default_rng([seed, 1])
-        self._search = GpuSearch(encoder, hardware.device, **_options(recipe))
+        self._search = GpuSearch(encoder, hardware.device, **recipe.search_options())
 
     def begin(self) -> NDArray[np.float64]:
         self.table.scatter()

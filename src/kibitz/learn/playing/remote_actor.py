@@ -13,10 +13,10 @@ from torch import Tensor
 from kibitz.agents.description import Description
 from kibitz.agents.encoders import Encoder
 from kibitz.agents.network import Network
-from kibitz.learn.actors import Recipe, Step, ThreadActor
 from kibitz.learn.hardware import Hardware
-from kibitz.learn.remote import Stage, Troupe, with_whole_trails
-from kibitz.learn.selfplay import SelfPlay
+from kibitz.learn.playing.actors import Recipe, Step, ThreadActor
+from kibitz.learn.playing.batch import Batch
+from kibitz.learn.playing.remote import Stage, Troupe, with_whole_trails
 
 _RANDOM_GAMES = 256  # random play is quick, and stays here
 
@@ -31,7 +31,7 @@ class _Searching:
         recipe = replace(self.recipe, games=games)
         return stage.kept(recipe, lambda: ThreadActor(stage.encoder, stage.hardware, recipe, 0))
 
-    def table(self, stage: Stage, games: int) -> SelfPlay:
+    def table(self, stage: Stage, games: int) -> Batch:
         return with_whole_trails(self._actor(stage, games).table)
 
     def perform(self, stage: Stage, games: int) -> list[NDArray[Any]]:
@@ -59,7 +59,7 @@ class RemoteActor:
         self._generator = np.random.default_rng([seed, 2])  # of the slices' seeds
         few = replace(recipe, games=min(recipe.games, _RANDOM_GAMES))
         self._at_random = ThreadActor(encoder, hardware, few, self._seed())
-        table = SelfPlay(encoder, hardware, games=recipe.games, steps=0, seed=seed)
+        table = Batch(encoder, games=recipe.games, seed=seed)
         self._table = with_whole_trails(table)
 
     def _seed(self) -> int:

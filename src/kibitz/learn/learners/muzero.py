@@ -12,18 +12,47 @@ from kibitz.agents.model import HEADS, PREFIX_STEPS, Model
 from kibitz.agents.network import model_of
 from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
-from kibitz.learn.acting import inputs_of
-from kibitz.learn.adam import Adam
-from kibitz.learn.alphazero import AlphaZero, Settings, Share
 from kibitz.learn.bodies import Body
-from kibitz.learn.muon import Muon
-from kibitz.learn.replay import Drawn
-from kibitz.learn.unrolling import Unrolled, unrolled
+from kibitz.learn.fitting.adam import Adam
+from kibitz.learn.fitting.endings import Endings
+from kibitz.learn.fitting.muon import Muon
+from kibitz.learn.fitting.replay import Drawn
+from kibitz.learn.fitting.unrolling import Unrolled, unrolled
+from kibitz.learn.hardware import Crew, Hardware
+from kibitz.learn.learner import Lesson, Method
+from kibitz.learn.learners.alphazero import PRIMER_UPDATES, AlphaZero, Settings, Share
+from kibitz.learn.playing.acting import inputs_of
 
 DEFAULTS = Settings(
-    games=256, simulations=24, puct=True, reuse=4.0, minibatch=512, rate=(3e-3, 6e-5), trace=0.85
+    games=256,
+    simulations=24,
+    puct=True,
+    primer=0.25,
+    reuse=2.5,
+    minibatch=256,
+    rate=(4e-3, 8e-5),
+    trace=0.85,
 )
 BODY = Body(MODEL, (128, 1))
+TAKES = "--size", "--from", "--leaves", "--priorities", "--cluster"
+
+_OUTCOME, _RECALL = 10.0, 5.0  # the weights of their losses
+_AID_UPDATES = 150
+_PRIMER_RATE = 8e-3  # at first; it falls to that of self-play
+
+
+def default_body(game: Game, hardware: Hardware, seconds: float) -> Body:
+    return BODY
+
+
+def make(method: Method, hardware: Hardware, crew: Crew, seed: int) -> MuZero:
+    return MuZero.of(method, hardware, crew, seed, DEFAULTS)
+
+
+def outcome_errors(risks: Tensor, misses: Tensor, live: Tensor) -> Tensor:
+    """The cross-entropy of each step's ending the game, plus the squares of the gains' misses."""
+    surprise = torch.where(live[1:], risks, -(1e-9 - torch.expm1(-risks)).log()) * live[:-1]
+    return _OUTCOME * (surprise + misses.square().mean(2)).mean(0)
 
 
 class MuZero(AlphaZero):
@@ -78,6 +107,20 @@ class MuZero(AlphaZero):
 
     def begin(self, saved: Tensors | None) -> None:
         super().begin(saved)
+        games = min(self.settings.games, self._encoder.game._native.most_games)
+        is_taught = saved is not None and self._is_primed and not saved["adam.steps"].any()
+        self._aids_only = _AID_UPDATES * is_taught
+        self._endings = {
+            id(share): Endings(
+                self._encoder,
+                self._hardware,
+                self.symmetries,
+                games=max(1, games // len(self.shares)),
+                opening=self.recipe.opening,
+                seed=int(share.generator.integers(2**63)),
+            )
+            for share in self.shares
+        }
         if saved is not None:
             self.aids.load_state_dict({n: torch.tensor(saved[f"aids.{n}"]) for n in self.aids})
 
@@ -87,8 +130,26 @@ class MuZero(AlphaZero):
         }
         return {**super().state(), **aids}
 
+    def _prime(self, progress: float, rate: float) -> Lesson:
+        count = max(1, self.settings.minibatch // len(self.shares))
+        errors = self._learn(
+            lambda share: self.unrolled_errors(self._endings[id(share)].lines(count))[0],
+            PRIMER_UPDATES,
+            _PRIMER_RATE + progress * (rate - _PRIMER_RATE),
+        )
+        totals = [each.take_totals() for each in self._endings.values()]
+        decisions, games, cut_off = map(sum, zip(*totals, strict=True))
+        return Lesson(decisions, games, cut_off, dict(zip(self.gauges, errors, strict=True)))
+
+    def _descend(self, gradient: Tensor, rate: float | Tensor) -> None:
+        """An agent to begin from brings no aids, and raw ones would scramble its latents."""
+        if self._aids_only:
+            self._aids_only -= 1
+            gradient[: sum(each.numel() for each in self.network.parameters())] = 0
+        super()._descend(gradient, rate)
+
     def _errors_at(self, share: Share, drawn: Drawn) -> tuple[Tensor, Tensor]:
-        return self.unrolled_errors(unrolled(share.replay, drawn, self.unroll, share.generator))
+        return self.unrolled_errors(unrolled(share.replay, drawn, self.unroll))
 
     def unrolled_errors(self, batch: Unrolled) -> tuple[Tensor, Tensor]:
         """One for each gauge; and how far off each drawn position's own value was."""
@@ -98,7 +159,7 @@ class MuZero(AlphaZero):
         outputs, turns = model.judge(trunk).float(), model.turns(trunk[1:]).float()
         # Illegal answers are not masked: below the root, only the policy can know of them.
         surprise = -(batch.policies * outputs[..., :-players].log_softmax(2)).sum(2)
-        misjudged = (outputs[..., -players:] - batch.values).square().mean(2)
+        misjudged = (outputs[..., -players:] - batch.values).square().mean(2) * batch.live
         out_of_turn = -turns.log_softmax(2).gather(2, batch.turns[..., None])[..., 0]
         # The unrolled steps together count as much as the position itself.
         errors = [each[0] + each[1:].mean(0) for each in (surprise, misjudged)]
@@ -106,7 +167,7 @@ class MuZero(AlphaZero):
         errors.append((out_of_turn * batch.live[1:]).mean(0))
         inputs = self._inputs(batch.features)
         recalled = functional.linear(latents, self.aids["decoder"].to(latents.dtype))
-        errors.append(((recalled - inputs).float().square().mean(2) * batch.live).mean(0))
+        errors.append(_RECALL * ((recalled - inputs).float().square().mean(2) * batch.live).mean(0))
         errors += self._further_errors(batch, latents[1:], inputs[1:])
         return (torch.stack(errors) * batch.weights).mean(1), misjudged[0].detach().sqrt()
 
@@ -122,9 +183,10 @@ class MuZero(AlphaZero):
         return inputs_of(self.network, features, self._hardware.dtype)
 
     def _result_errors(self, batch: Unrolled, trunk: Tensor) -> Tensor:
-        """Summed over the steps, since a search adds their errors up too."""
-        rewards: Tensor = self.model.gains(trunk, batch.movers, None)[0].float()
-        return (rewards - batch.rewards).square().mean(2).sum(0)
+        outcomes = self.model.outcome(trunk.flatten(0, 1), None, None)[0].float()
+        outcomes = outcomes.unflatten(0, trunk.shape[:2])
+        misses = (outcomes[..., :-1] - batch.rewards) * batch.live[:-1, :, None]
+        return outcome_errors(outcomes[..., -1], misses, batch.live)
 
     def _further_errors(self, batch: Unrolled, latents: Tensor, inputs: Tensor) -> list[Tensor]:
         return []

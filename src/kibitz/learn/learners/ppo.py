@@ -16,17 +16,18 @@ from kibitz.agents.files import Tensors
 from kibitz.agents.network import Network, make_network
 from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
-from kibitz.learn import sparring, sparse
-from kibitz.learn.adam import Adam
 from kibitz.learn.bodies import SIZES, Body, describe
-from kibitz.learn.gpu_selfplay import GpuSelfPlay
-from kibitz.learn.graphs import Graphed, can_capture
+from kibitz.learn.fitting.adam import Adam
+from kibitz.learn.fitting.graphs import Graphed, can_capture
+from kibitz.learn.fitting.magnet import Magnet
 from kibitz.learn.hardware import Crew, Hardware
-from kibitz.learn.learner import Lesson
-from kibitz.learn.magnet import Magnet
-from kibitz.learn.remote import Troupe
-from kibitz.learn.remote_selfplay import RemoteSelfPlay, RemoteSparseSelfPlay
-from kibitz.learn.selfplay import Minibatch, SelfPlay, bytes_per_decision, standardise
+from kibitz.learn.learner import Lesson, Method
+from kibitz.learn.playing import sparring, sparse
+from kibitz.learn.playing.batch import standardise
+from kibitz.learn.playing.gpu_selfplay import GpuSelfPlay
+from kibitz.learn.playing.remote import Troupe
+from kibitz.learn.playing.remote_selfplay import RemoteSelfPlay, RemoteSparseSelfPlay
+from kibitz.learn.playing.selfplay import Minibatch, SelfPlay, bytes_per_decision
 from kibitz.seats.base import mix
 
 _IMPOSSIBLE = -1e9  # a logit; minus infinity would turn the entropy into NaN
@@ -58,6 +59,25 @@ class Settings:
 
 
 DEFAULTS, BODY = Settings(), Body("mlp", SIZES["mlp"])
+TAKES = "--size", "--body", "--from", "--opponent", "--cluster"
+
+
+def default_body(game: Game, hardware: Hardware, seconds: float) -> Body:
+    return BODY
+
+
+def make(method: Method, hardware: Hardware, crew: Crew, seed: int) -> PPO:
+    return PPO(
+        method.encoder.game,
+        hardware,
+        crew,
+        seed,
+        DEFAULTS,
+        encoder=method.encoder,
+        opponent=method.plan.opponent,
+        body=method.body,
+        troupe=method.troupe,
+    )
 
 
 class PPO:

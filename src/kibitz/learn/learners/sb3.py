@@ -8,13 +8,14 @@ import numpy as np
 import scipy.linalg
 import torch
 
-from kibitz.agents.description import Description
+from kibitz.agents.description import OWN, Description
 from kibitz.agents.files import Tensors
 from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
+from kibitz.learn.bodies import Body
 from kibitz.learn.hardware import Crew, Hardware
-from kibitz.learn.learner import Lesson
-from kibitz.learn.sparring import rival
+from kibitz.learn.learner import Lesson, Method
+from kibitz.learn.playing.sparring import rival
 
 if TYPE_CHECKING:
     from gymnasium import Env
@@ -22,6 +23,20 @@ if TYPE_CHECKING:
 # An agent clips its scaled inputs and this network does not, so they are shrunk out of harm's way.
 _SHRINK = np.float32(2.0**-28)
 _MOMENTS = ("step", "exp_avg", "exp_avg_sq")
+
+TAKES = ("--opponent",)
+
+
+def default_body(game: Game, hardware: Hardware, seconds: float) -> Body:
+    """Its policy's and its value's 64 units a layer, side by side."""
+    return Body("tanh_mlp", (128, 2))
+
+
+def make(method: Method, hardware: Hardware, crew: Crew, seed: int) -> StockPPO:
+    game, encoder = method.encoder.game, method.encoder.name
+    if encoder.startswith(OWN):
+        raise KibitzError("sb3 takes a built-in encoder; give your own to kibitz.envs.gym_env")
+    return StockPPO(game, hardware, crew, seed, encoder=encoder, opponent=method.plan.opponent)
 
 
 class StockPPO:
@@ -41,7 +56,7 @@ class StockPPO:
             from sb3_contrib import MaskablePPO
             from stable_baselines3.common.logger import Logger
         except ImportError:
-            message = 'the learner "sb3" needs sb3-contrib: pip install "kibitz[sb3]"'
+            message = 'the learner "sb3" needs sb3-contrib: pip install sb3-contrib'
             raise KibitzError(message) from None
         from kibitz.envs import gym_env
 

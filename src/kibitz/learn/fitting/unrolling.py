@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor
 
-from kibitz.learn.replay import Drawn, Replay, counted_from
+from kibitz.learn.fitting.replay import Drawn, Replay, counted_from
 
 
 class Unrolled(NamedTuple):
-    """An end absorbs: whatever is answered after it, nothing is gained and nothing is of value."""
+    """An end absorbs: after it nothing is gained and nothing is of value."""
 
     # By [step, position, ...], from the drawn position itself:
     features: Tensor
@@ -28,7 +27,7 @@ class Unrolled(NamedTuple):
     weights: Tensor  # [position]
 
 
-def unrolled(replay: Replay, drawn: Drawn, steps: int, generator: np.random.Generator) -> Unrolled:
+def unrolled(replay: Replay, drawn: Drawn, steps: int) -> Unrolled:
     kept, count, device = replay.kept, len(drawn.rows), drawn.rows.device
     later = replay.games * torch.arange(steps + 1, device=device)[:, None]
     rows = (drawn.rows + later) % len(replay.targets)
@@ -38,20 +37,14 @@ def unrolled(replay: Replay, drawn: Drawn, steps: int, generator: np.random.Gene
     players, ended, seats = values.shape[2], kept.ended[rows[:-1]], kept.seats[rows].long()
     live = torch.cat([torch.ones_like(ended[:1]), ended.cumsum(0) == 0])
     rewards = kept.returns[rows[:-1]] * (ended & live[:-1])[..., None]
-
-    def at_random_after_the_end(found: Tensor, among: int) -> Tensor:
-        lots = torch.from_numpy(generator.integers(among, size=found.shape)).to(device)
-        return torch.where(live[:-1], found, lots)
-
-    answers = replay.answer_orders.argsort(1)[symmetries, kept.answers[rows[:-1]]]
     return Unrolled(
         features=features,
         policies=policies.clamp(min=0) * live[..., None],
         values=values * live[..., None],
         live=live,
-        answers=at_random_after_the_end(answers, policies.shape[2]),
+        answers=replay.answer_orders.argsort(1)[symmetries, kept.answers[rows[:-1]]],
         turns=(seats[1:] - seats[:-1]) % players,
-        movers=at_random_after_the_end((seats[:-1] - seats[0]) % players, players),
+        movers=(seats[:-1] - seats[0]) % players,
         rewards=counted_from(rewards, seats[:-1]),
         prefixes=counted_from(rewards.cumsum(0), seats[0].expand(steps, -1)),
         weights=drawn.weights,

@@ -13,9 +13,9 @@ from kibitz.agents.description import Description
 from kibitz.agents.encoders import Encoder
 from kibitz.agents.network import Network
 from kibitz.learn.hardware import Hardware
-from kibitz.learn.remote import Arrays, Stage, Troupe, trimmed, with_whole_trails
-from kibitz.learn.selfplay import SelfPlay
-from kibitz.learn.sparse import SparseSelfPlay
+from kibitz.learn.playing.remote import Arrays, Stage, Troupe, trimmed, with_whole_trails
+from kibitz.learn.playing.selfplay import SelfPlay
+from kibitz.learn.playing.sparse import SparseSelfPlay
 
 
 class _Filled(NamedTuple):

@@ -1,0 +1,1 @@
+"""From games to weights: what a network is shown, and how it is moved."""
