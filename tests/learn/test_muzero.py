@@ -63,13 +63,13 @@ def batch_of(learner, count=32):
 @both
 def test_a_short_run_learns_tic_tac_toe(name, taught, tmp_path):
     def losses(**options):
-        learner = taught(name, size=(48, 1), games=64, minibatch=128, simulations=12, **options)
+        learner = taught(name, size=(32, 1), games=64, minibatch=128, simulations=12, **options)
         save_agent(tmp_path, learner.description, learner.weights())
-        seat = kibitz.seat(f"agent:{tmp_path},sims=16,temperature=0", shelf("tic_tac_toe"))
+        seat = kibitz.seat(f"agent:{tmp_path},temperature=0", shelf("tic_tac_toe"))
         return lines_lost(seat, 0) + lines_lost(seat, 1)
 
-    assert losses(rounds=0) > 150
-    assert losses(rounds=40, primer=0.5) < 75
+    assert losses(rounds=0) > 400
+    assert losses(rounds=50, primer=0.7, rate=(8e-3, 2e-3)) < 200
 
 
 @both

@@ -19,7 +19,7 @@ from kibitz.agents.refitting import INPUT_LIMIT
 from kibitz.gpu.arguments import as_tensor, row_of, tensor_of
 from kibitz.gpu.threads import Threads
 from kibitz.learn.hardware import Hardware
-from kibitz.learn.playing import kernels, selfplay
+from kibitz.learn.playing import batch, kernels
 from kibitz.learn.playing.kernels import EMPTY, judge
 from kibitz.learn.playing.selfplay import Minibatch
 from kibitz.search.kernels import inlined
@@ -38,11 +38,11 @@ class GpuSelfPlay:
         self.encoder, self.game = encoder, encoder.game
         self._generator, players = np.random.default_rng(seed), self.game.players
         threads = self._threads = Threads(encoder, games, hardware.device)
-        rules = self._rules = selfplay.rules_of(self.game, threads.encode, threads.address)
-        self.games = threads.spread(selfplay.new_games(encoder, 1))
+        rules = self._rules = batch.rules_of(self.game, threads.encode, threads.address)
+        self.games = threads.spread(batch.new_games(encoder, 1))
         entropy = self._generator.integers(2**64, size=games, dtype=np.uint64)
         self.games.entropy.tensor[:, 0] = as_tensor(entropy)
-        self._windows = threads.spread(selfplay.new_window(self.game, 1, steps))
+        self._windows = threads.spread(batch.new_window(self.game, 1, steps))
         self.window: Any = kernels.Window._make(tensor_of(n)[:, :, 0] for n in self._windows)
         self.inputs = threads.zeros(players + steps, len(encoder.features))
         self._slots = range(players, players + steps)
@@ -58,7 +58,7 @@ class GpuSelfPlay:
         self._judge = threads.kernel(_judge)
 
     def scatter(self) -> None:
-        self._scatter(self._rules, self.games, selfplay.longest_scatter(self.game, self._generator))
+        self._scatter(self._rules, self.games, batch.longest_scatter(self.game, self._generator))
         self.take_totals()
 
     def random_moments(self) -> NDArray[np.float64]:
@@ -146,4 +146,4 @@ class GpuSelfPlay:
         failure, game = self._threads.failure()
         if failure:
             alone = kernels.Games(*(row_of(each, game) for each in self.games))
-            raise selfplay.explained(self.game, failure, alone, 0)
+            raise batch.explained(self.game, failure, alone, 0)

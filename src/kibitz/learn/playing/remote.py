@@ -35,6 +35,8 @@ Arrays = dict[str, NDArray[Any]]
 
 # One machine still learns from it all, and a larger round only means fewer new policies in an hour.
 _MOST_GROWTH = 4
+AnyBatch = TypeVar("AnyBatch", bound=Batch)
+
 _MOST_WORKERS = 64  # with more, a slice would take less time to play than to send
 _BY_GAME = ("states", "legal", "options", "returns", "entropy", "seeds", "lengths")  # of `Games`
 
@@ -144,7 +146,7 @@ def _retrace(table: Batch) -> None:
             native.checked(answer(address, row, 0))
 
 
-def with_whole_trails(table: Batch) -> Batch:
+def with_whole_trails(table: AnyBatch) -> AnyBatch:
     """Where `_retrace` will need them."""
     (games, kept), longest = table.games.trails.shape, table.game._facts.move_cap
     if isinstance(table.game, GuestGame) and longest > kept:
@@ -203,11 +205,13 @@ class Troupe:
             found.append((rows, played))
         return found
 
-    def rehearse(self, description: Description, table: Batch, scripts: Sequence[Script]) -> None:
+    def rehearse(
+        self, description: Description, dtype: torch.dtype, table: Batch, scripts: Sequence[Script]
+    ) -> None:
         """A round that is thrown away, so that workers start and compile before the clock does."""
         with self._lock:  # making a network seeds PyTorch's one generator
             network = make_network(description)
-        self._shared(self.brain(description, network, table.hardware.dtype), table, scripts)
+        self._shared(self.brain(description, network, dtype), table, scripts)
 
     def _shared(
         self, brain: Common[Brain], table: Batch, scripts: Sequence[Script]

@@ -70,7 +70,9 @@ class RemoteActor:
 
     def begin(self) -> NDArray[np.float64]:
         self._table.scatter()
-        self._troupe.rehearse(self._description, self._table, self._scripts(1))
+        self._troupe.rehearse(
+            self._description, self._hardware.dtype, self._table, self._scripts(1)
+        )
         return self._at_random.begin()
 
     def random_values(self) -> tuple[Tensor, Tensor]:

@@ -72,7 +72,7 @@ class RemoteSelfPlay(SelfPlay):
 
     def scatter(self) -> None:
         super().scatter()
-        self._troupe.rehearse(self._description, self, self._scripts)
+        self._troupe.rehearse(self._description, self.hardware.dtype, self, self._scripts)
 
     def _fill(self, network: Network) -> None:
         brain = self._troupe.brain(self._description, network, self.hardware.dtype)
