@@ -71,6 +71,7 @@ def test_editing_a_strategy_moves_no_other_rung_and_undoing_it_restores_its_own(
         lambda text: "[]",
         lambda text: text.replace('"rating": 0.0', '"rating": NaN'),
         lambda text: text.replace("mcts:4", "cmd:bot"),
+        lambda text: text.replace('"spec": "', '"spec": "\\ud800'),
     ],
 )
 def test_a_damaged_ladder_is_made_again_just_as_it_was(darts, damage):

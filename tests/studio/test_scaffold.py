@@ -1,3 +1,4 @@
+import errno
 import json
 import os
 from pathlib import Path
@@ -8,7 +9,7 @@ import kibitz
 from editing import add, contents, edit
 from kibitz.engine.shelf import SHELF
 from kibitz.studio.gates import attribution
-from kibitz.studio.scaffold import owned
+from kibitz.studio.scaffold import init, owned
 
 WORKFLOW = ".github/workflows/gates.yml"
 
@@ -23,6 +24,16 @@ def test_a_new_project_works_wherever_it_is_put(enter, run, originals, python):
         {"__file__": os.path.abspath("tests/x.py")},
     )
     assert not [path for path, data in contents(root).items() if bytes(originals(python)) in data]
+
+
+def test_a_project_that_does_not_fit_on_the_disk_leaves_nothing_in_the_way(run, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("kibitz.studio.scaffold._record_a_game", full)
+    with pytest.raises(OSError, match="No space"):
+        init(Path("cramped"))
+    assert list(Path("cramped").iterdir()) == []
 
 
 def test_from_a_shelf_game(run):

@@ -60,7 +60,7 @@ def read(path: Path, game: Game) -> list[Rung]:
 
 def _checked(spec: object, rating: float, interval: Sequence[float], digest: object) -> Rung:
     low, high = interval
-    is_text = isinstance(spec, str) and isinstance(digest, str)
+    is_text = all(isinstance(each, str) and each.isprintable() for each in (spec, digest))
     if not (is_text and -FARTHEST < low <= rating <= high < FARTHEST):
         raise ValueError("not a rung")
     return Rung(str(spec), rating, (low, high), str(digest))

@@ -47,6 +47,15 @@ class Scaffold:
                 )
                 self.written.append(name)
 
+    def take_back(self) -> None:
+        """So that the same command works once there is room on the disk."""
+        for name in self.written:
+            (self.root / name).unlink(missing_ok=True)
+        for name in set(os.listdir(self.root) if self.root.is_dir() else ()) - _HARMLESS:
+            for folder, _, _ in os.walk(self.root / name, topdown=False):
+                with contextlib.suppress(OSError):
+                    os.rmdir(folder)
+
     def is_free(self, name: str) -> bool:
         if os.path.lexists(self.root / name):
             self.kept.append(name)
@@ -73,12 +82,20 @@ def init(
     design = Design.load(theirs) if theirs else None
     made, is_resumed = Scaffold(root), os.path.lexists(root / owned.RECORD)
     has_guide = os.path.lexists(root / (_OTHER_GUIDE if is_resumed else manifest.GUIDE))
-    made.add(starter.files if starter else {})
-    game = theirs or root / made.written[0]
-    project = Project(Manifest(root, game, root / (_OTHER_GUIDE if has_guide else manifest.GUIDE)))
-    project.design = design or project.design
-    _furnish(made, project, starter, licence)
-    made.add({manifest.FILE: project.manifest.text()})  # last, so that --adopt can finish the job
+    try:
+        made.add(starter.files if starter else {})
+        game = theirs or root / made.written[0]
+        project = Project(
+            Manifest(root, game, root / (_OTHER_GUIDE if has_guide else manifest.GUIDE))
+        )
+        project.design = design or project.design
+        _furnish(made, project, starter, licence)
+        # Last, so that after a kill --adopt can finish the job.
+        made.add({manifest.FILE: project.manifest.text()})
+    except (KibitzError, OSError):
+        if not adopt:
+            made.take_back()
+        raise
     return made
 
 
