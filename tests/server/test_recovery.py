@@ -1,6 +1,7 @@
 """Dropped, repeated and reordered messages, and a server that is killed."""
 
 import json
+import os
 import random
 import sqlite3
 
@@ -184,3 +185,12 @@ def test_the_database_has_a_version_and_one_owner(tmp_path):
     (tmp_path / FILE).write_text("not a database, but long enough to be taken for a header " * 9)
     with pytest.raises(kibitz.KibitzError, match="not a database"):
         Store(tmp_path)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="elsewhere there is no gentle SIGTERM")
+def test_sigterm_leaves_the_whole_database_in_one_file(tmp_path):
+    with serving("tic_tac_toe", "--data", tmp_path) as (process, host):
+        host.table("tic_tac_toe", None, None)
+        process.terminate()
+        assert process.wait() == 130
+    assert [path.name for path in tmp_path.glob("tables.*")] == ["tables.sqlite"]

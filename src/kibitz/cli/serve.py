@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import math
 import os
+import signal
 from pathlib import Path
 from typing import Annotated
 
@@ -81,4 +82,6 @@ def serve(
         tell(f"Tables are kept in {server.data}. Ctrl-C stops it, and no game is lost.")
 
     logging.basicConfig(handlers=[Terminal()], format="%(message)s", level=logging.WARNING)
+    # uvicorn raises the signal again once it has stopped, which would leave the database open.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     server.run(announce)

@@ -1,0 +1,72 @@
+"""What users stored with any release opens whole. If one of these fails, write a migration."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import kibitz
+from kibitz import arena
+from kibitz.arena import ladder
+from released.store import RESUMABLE, opinion
+from server.conftest import hosting
+
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/expected.json"))
+
+
+@pytest.fixture(params=RELEASES, ids=lambda path: path.name)
+def expected(request, tmp_path, monkeypatch):
+    """It also puts a copy of the release's files in the working folder."""
+    shutil.copytree(request.param, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    return json.loads(Path("expected.json").read_bytes())
+
+
+def test_there_is_a_release():
+    assert RELEASES
+
+
+def test_a_project_and_its_rules_open_and_its_record_replays(expected, run):
+    assert run("replay", "game.jsonl", "--game", ".").out.startswith("OK")
+    assert run("upgrade", "--dry-run").code == 0
+
+
+def test_each_kind_of_agent_thinks_as_it_did_and_searches(expected, recwarn):
+    for name, before in expected["agents"].items():
+        now = opinion(Path("agents") / name, before["rules"])
+        for key in ("win_chances", "policy"):
+            assert now[key] == pytest.approx(before[key], abs=1e-4), name
+        game = kibitz.load(before["rules"])
+        state, seat = game.start(0), kibitz.seat(f"agent:agents/{name},sims=2", game)
+        assert seat.choose(state.view(state.seat)).move in state.moves()
+    assert not recwarn.list  # of other rules, if a fingerprint or a feature's name had moved
+
+
+@pytest.mark.parametrize("name", RESUMABLE)
+def test_a_run_resumes(name, expected, run):
+    options = f"--out agents/{name} --resume --minutes 0.001 --no-rate --workers 1 --json"
+    done = run("learn", expected["agents"][name]["rules"], *options.split())
+    assert len(json.loads(done.out)["commands"]) == 2
+
+
+def test_a_ladder_keeps_its_ratings(expected, monkeypatch):
+    monkeypatch.setattr(ladder, "data_folder", Path)
+    monkeypatch.setattr(ladder, "fitting", _NoFitting(ladder.fitting))
+    rungs = arena.ladder.load(kibitz.load("lines.grim"), workers=1)
+    assert [[rung.spec, rung.rating] for rung in rungs] == expected["ladder"]
+
+
+class _NoFitting:
+    """Fitting is seeded, so a ladder that was made again would look the same."""
+
+    def __init__(self, fitting):
+        self.ANCHOR, self.strategy_rungs = fitting.ANCHOR, fitting.strategy_rungs
+
+
+def test_a_table_goes_on_where_it_stood(expected):
+    before = expected["table"]
+    with hosting(Path("tables"), ["stones.grim"]) as host:
+        table = host.join(before["link"]).table
+    assert table["status"] == "playing"
+    assert {key: table[key] for key in before if key != "link"} | {"link": before["link"]} == before
