@@ -172,6 +172,16 @@ def test_a_formula_needs_its_result_even_if_that_is_empty(read):
     assert cards(table) == [{"name": "A"}]
 
 
+def test_a_total_is_called_one_before_its_formulas_are_missed(read):
+    book = workbook(["name", "qty", "cost"], ["A", 1, 2], ["Total", "=SUM(B2:B2)", "=SUM(C2:C2)"])
+    assert "looks like a total" in refusal(read, saved(book), "cards.xlsx").message
+
+
+def test_the_text_has_other_headings(read):
+    assert read("Name,Card Text\nA,x").columns == ("name", "text")
+    assert read("Name,Rules Text,Text\nA,x,y").columns == ("name", "rules_text", "text")
+
+
 def test_a_date_is_kept_unless_the_spreadsheet_invented_it(read):
     book = workbook(["name", "edited"], ["A", datetime.date(2024, 1, 2)])
     assert cards(read(saved(book), "cards.xlsx"))[0]["edited"] == "2024-01-02"

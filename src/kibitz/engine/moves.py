@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 MAX_MOVES = 200_000
 
 _AS_TYPED = str.maketrans(",_\u2018\u2019\u201c\u201d", "  ''\"\"")
+_ACCENT = re.compile("[\u0300-\u036f]")
 
 
 @dataclass(frozen=True)
@@ -57,8 +59,12 @@ def lines(
     raise KibitzError(f"there are more than {MAX_MOVES:,} moves here; go by answers instead")
 
 
+def _words(text: str) -> list[str]:
+    return unicodedata.normalize("NFC", text).casefold().translate(_AS_TYPED).split()
+
+
 def _plain(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).casefold().translate(_AS_TYPED).split())
+    return " ".join(_words(_ACCENT.sub("", unicodedata.normalize("NFD", text))))
 
 
 def _could_become(text: str) -> Callable[[Spelling], bool]:
@@ -84,13 +90,19 @@ def _left_over(text: str, runs: Sequence[Run]) -> str | None:
 
 
 def find(game: Game, block: bytes, entries: Entries, text: str) -> Line | None:
-    """Letter case, commas and the order within a set of pieces do not matter."""
+    """Letter case, commas and the order within a set of pieces do not matter.
+
+    Nor do accents, unless they tell two moves apart.
+    """
     plain, close = _plain(text), []
     for line in lines(game, block, entries, _could_become(plain)):
         if line.spelling.text == text:
             return line
         if _plain(line.spelling.text) == plain or _reordered(plain, line.spelling):
             close.append(line)
+    if len(close) > 1:
+        typed = sorted(_words(text))
+        close = [line for line in close if sorted(_words(line.spelling.text)) == typed]
     return close[0] if len(close) == 1 else None
 
 

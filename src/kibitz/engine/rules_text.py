@@ -56,26 +56,29 @@ def rules_text(game: Game) -> str:
 
 
 def kind_text(rules: Rules, kind: Kind, words: Wording | None = None) -> str:
-    """What is printed on a piece, leaving out whatever its name already says."""
-    words = words or Wording(rules)
+    """What is printed on a piece, leaving out whatever its name already says.
+
+    With `words`, it is part of the rules that they are telling.
+    """
+    in_rules, words = words is not None, words or Wording(rules)
     siblings = [each for each in rules.catalog.kinds if each.component is kind.component]
     facts = [
         f"{spaced(key)} {text.value}"
         for key, text in kind.properties.items()
-        if is_printed(key, siblings)
+        if is_printed(rules, key, siblings) and (in_rules or not rules.display.styling(key).show)
     ]
     listing = ", ".join([*facts, *sorted(kind.tags)])
-    effects = [
-        f"{spaced(key)}: {'; '.join(words.clauses(steps))}"
-        for key, (_, steps) in kind.effects.items()
-    ]
+    effects = [f"{spaced(key)}: {words.line(steps)}" for key, (_, steps) in kind.effects.items()]
     text = rules.display.look(kind.name).text or kind.text
     printed = [text] if text else effects
     return " ".join([f"{listing}." if listing else "", *map(sentence, printed)]).strip()
 
 
-def is_printed(key: str, kinds: Sequence[Kind]) -> bool:
+def is_printed(rules: Rules, key: str, kinds: Sequence[Kind]) -> bool:
     """Whether a property tells a player more than these kinds' names do."""
+    # The rules cannot be followed without one that they read, whatever the hints say.
+    if rules.display.styling(key).show and key in rules.unread:
+        return False
     return key != "letter" and not all(_in_name(each, key) for each in kinds)
 
 

@@ -122,6 +122,22 @@ class Wording:
         said = self.clauses(steps) or ["do nothing"]
         return said[0] if len(said) == 1 else f"({'; '.join(said)})"
 
+    def lead_ins(self, steps: Steps) -> list[str]:
+        """For steps on one line: words before each, where the last might seem to govern it."""
+        return ["", *map(self._closing, steps)][:-1]
+
+    def _closing(self, step: Step) -> str:
+        if "when" in step or step.part in ("one_of", "may"):
+            return "in any case"
+        procedure = step.part == "do" and self.rules.procedures.get(step["procedure"].name)
+        if procedure and len(procedure.steps) == 1 and self.depth < _MAX_INLINED:
+            return replace(self, depth=self.depth + 1)._closing(procedure.steps[0])
+        return "after that" if "steps" in step else ""
+
+    def line(self, steps: Steps) -> str:
+        pairs = zip(self.lead_ins(steps), self.clauses(steps), strict=True)
+        return "; ".join(f"{lead}, {clause}" if lead else clause for lead, clause in pairs)
+
     def step(self, step: Step) -> str:
         if step.part == "if":
             otherwise = f"; otherwise {self.steps(step['else'])}" if "else" in step else ""

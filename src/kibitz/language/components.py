@@ -17,6 +17,7 @@ from kibitz.language import forms, syntax
 from kibitz.language.model import Steps, Variable
 from kibitz.language.nodes import Fields, Items, Node, Text
 from kibitz.language.numbers import MAX_RANGE, Numbers
+from kibitz.language.sheets import as_headed, heading
 from kibitz.language.steps import StepReader
 from kibitz.language.tables import ALWAYS_READ, MAX_PROBLEMS, Troubles, read_table
 from kibitz.language.variables import read_variable
@@ -31,6 +32,7 @@ _BUILT_IN = ("kind", "component", "owner", "holder", "cell", "container", "count
 _NUMERAL = re.compile(r"[-+]?[0-9]{1,9}(\.[0-9]{1,3})?")
 
 Cells = dict[str, Text]  # one kind, as written
+Bases = list[tuple[Text, Mapping[str, Node]]]  # names and properties, before lists are spread
 
 
 @dataclass(eq=False)
@@ -241,9 +243,12 @@ class ComponentReader:
 
     def _kinds(self, component: Component, fields: Fields) -> Iterator[Kind]:
         values = fields.values
-        effects = [word.value for word in forms.as_words(values.get("effects", _NONE), '"effects"')]
+        listed = forms.as_words(values.get("effects", _NONE), '"effects"')
+        bases, columns = self._bases(fields, {heading(word.value) for word in listed})
+        effects = _effects(listed, fields, columns)
+        self.mentioned.update(effects)
         merged: dict[str, Kind] = {}
-        for name, cells, generated in self._rows(component, fields, effects):
+        for name, cells, generated in self._rows(component, fields, bases, effects):
             self.columns.update(cells, effects)
             self._override(component, name, cells)
             self._written.append((name.value, cells))
@@ -258,13 +263,16 @@ class ComponentReader:
         if not merged:
             raise RulesError(f'the component "{component.name}" has no kinds', fields.span)
         known = {name for kind in merged.values() for name in kind.properties} | {"component"}
+        if component.back:
+            component.back = as_headed(component.back, known)
+            self.mentioned.add(component.back)
         if component.back and component.back not in known:
             hint = suggest_or_list(component.back, known)
             raise RulesError(f'no property "{component.back}"{hint}', values["back"].span)
         yield from merged.values()
 
     def _rows(
-        self, component: Component, fields: Fields, effects: list[str]
+        self, component: Component, fields: Fields, bases: Bases, effects: list[str]
     ) -> Iterator[tuple[Text, Cells, bool]]:
         """Each kind's name and cells. A property with a list makes a kind for every entry."""
         values = fields.values
@@ -272,7 +280,6 @@ class ComponentReader:
         for key, listed in forms.entries(values.get("each"), '"each"'):
             shared[key.value] = Items(forms.as_words(listed, f'"{key.value}"'), listed.span)
         shared |= {key: values[key] for key in ("copies", "text") if key in values}
-        bases = self._bases(fields)
         if not bases and "kinds" not in values and "table" not in values:
             bases = [(Text("", component.span), {})]
             if "each" not in values:
@@ -309,8 +316,9 @@ class ComponentReader:
         self._blocks[text] = steps
         return text
 
-    def _bases(self, fields: Fields) -> list[tuple[Text, Mapping[str, Node]]]:
-        bases: list[tuple[Text, Mapping[str, Node]]] = []
+    def _bases(self, fields: Fields, effects: set[str]) -> tuple[Bases, list[str]]:
+        """With the names of their properties, among them a table's empty columns."""
+        bases: Bases = []
         kinds = fields.values.get("kinds")
         if isinstance(kinds, Fields):
             for key, node in forms.entries(kinds, '"kinds"'):
@@ -319,17 +327,18 @@ class ComponentReader:
                 bases.append((key, forms.as_fields(node, f'the kind "{key.value}"').values))
         elif kinds is not None:
             bases += [(word, {}) for word in forms.as_words(kinds, '"kinds"')]
+        columns = [name for _, own in bases for name in own]
         if "table" in fields.values:
-            table = read_table(
-                forms.as_text(fields.values["table"], '"table"'), self.folder, self._spare
-            )
+            file = forms.as_text(fields.values["table"], '"table"')
+            table = read_table(file, self.folder, self._spare, self.mentioned | effects)
+            columns += table.columns
             for row in table.rows:
                 cells = dict(row.values)
                 for column in cells.keys() & _BUILT_IN:
                     self._spare.setdefault(column, []).append(_clash(column, row.keys[column].span))
                     del cells[column]
                 bases.append((forms.as_text(cells.pop("name"), "a name"), cells))
-        return bases
+        return bases, columns
 
     def _name(self, component: Component, fields: Fields, words: list[str], cells: Cells) -> str:
         if "name" not in fields.values:
@@ -384,6 +393,21 @@ class ComponentReader:
         if each := re.fullmatch(r"([0-9]{1,4}) +per +player", text.value, re.IGNORECASE):
             return int(each[1]) * self.numbers.players
         return self.numbers.whole(text, '"copies"', 0, MAX_PIECES)
+
+
+def _effects(listed: Iterable[Text], fields: Fields, columns: list[str]) -> list[str]:
+    """The properties that `effects` lists, which it may spell as a table's header does."""
+    shared = (forms.entries(fields.values.get(key), f'"{key}"') for key in ("properties", "each"))
+    given = dict.fromkeys([*columns, *(key.value for entries in shared for key, _ in entries)])
+    known = [name for name in given if name not in ("name", "copies", "tags", "text")]
+    what = "column" if "table" in fields.values else "property"
+    effects = []
+    for word in listed:
+        effects.append(as_headed(word.value, known))
+        if effects[-1] not in known:
+            hint = suggest_or_list(heading(word.value), known)
+            raise RulesError(f'no {what} "{word.value}" that could hold steps{hint}', word.span)
+    return effects
 
 
 def words_in(text: str) -> set[str]:

@@ -12,6 +12,7 @@ from kibitz.errors import RulesError, suggest_or_list
 from kibitz.language import forms
 from kibitz.language.components import Catalog
 from kibitz.language.nodes import Node, Text
+from kibitz.language.sheets import as_headed
 
 COLOURS = (
     *("red", "orange", "yellow", "green", "teal", "blue", "purple", "pink"),
@@ -29,6 +30,7 @@ SHAPES = ("card", "token", "stone", "figure")
 BLANK = re.compile(r"\{([^{}]*)\}")  # a property, in a piece's title or corner
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".webp", ".gif")
+_NOTES = re.compile(r"(?<![a-z])(?:note|comment)s?(?![a-z])")
 _LONGEST_GLYPH = 12  # code points; one emoji can take that many
 _PIECE_KEYS = ("colour", "glyph", "icon", "picture", "shape", "title", "corner", "text")
 _WORDING = ("label", "icon", "colour")
@@ -124,9 +126,21 @@ def read_display(
     for key, written in forms.entries(values.get("names"), '"names"'):
         for word in forms.as_words(key, "the names"):
             with problems.caught():
-                before = names.get(word.value, Styling())
-                names[word.value] = _styled(before, word, written, sorts, catalog, folder)
+                name = replace(word, value=as_headed(word.value, sorts))
+                before = names.get(name.value, Styling())
+                names[name.value] = _styled(before, name, written, sorts, catalog, folder)
     return Display(tuple(tuple(name.value for name in row) for row in rows), looks, words, names)
+
+
+def hide_notes(display: Display, catalog: Catalog, unread: Collection[str]) -> Display:
+    """A table's column of notes is the designer's own, unless a hint says how to show it."""
+    columns = {n for kind in catalog.kinds for n, text in kind.properties.items() if text.span.cell}
+    hidden = {
+        name: Styling(show="nothing")
+        for name in sorted(columns)
+        if name in unread and _NOTES.search(name) and catalog.property_types[name] == "word"
+    }
+    return replace(display, names={**hidden, **display.names})
 
 
 def _styled(
@@ -177,10 +191,12 @@ def _hint(name: str, node: Node, catalog: Catalog, folder: Path) -> str:
         )
     if name == "glyph" and not 0 < len(value) <= _LONGEST_GLYPH:
         raise RulesError("a glyph is a letter or two, or one symbol", text.span)
-    for cited in BLANK.findall(value) if name in ("title", "corner") else ():
-        if cited not in catalog.property_values:
-            hint = suggest_or_list(cited, catalog.property_values)
-            raise RulesError(f'no property "{cited}"{hint}', text.span)
+    if name in ("title", "corner"):
+        value = BLANK.sub(lambda b: f"{{{as_headed(b[1], catalog.property_values)}}}", value)
+        for cited in BLANK.findall(value):
+            if cited not in catalog.property_values:
+                hint = suggest_or_list(cited, catalog.property_values)
+                raise RulesError(f'no property "{cited}"{hint}', text.span)
     if name == "picture":
         path = Path(os.path.realpath(folder / value.replace("\0", "")))
         if not path.is_relative_to(folder.resolve()) or path.suffix.lower() not in _PICTURES:

@@ -12,7 +12,7 @@ from kibitz.errors import KibitzError, Problem, RulesError, Span, suggest, sugge
 from kibitz.language import containers, forms, model, parser
 from kibitz.language.boards import Board
 from kibitz.language.components import Catalog, ComponentReader, words_in
-from kibitz.language.display import Display, read_display
+from kibitz.language.display import Display, hide_notes, read_display
 from kibitz.language.model import Rules
 from kibitz.language.nodes import Fields, Items, Node, Text
 from kibitz.language.numbers import Numbers, player_counts, show_number
@@ -152,6 +152,7 @@ class _Sections:
                 display = read_display(
                     self.sections["table"], catalog, sorts, placeable, folder, self.problems
                 )
+        unread = self._unread(catalog)
         move_cap = MOVE_CAP
         if "move_cap" in game.values:
             move_cap = numbers.whole(game.values["move_cap"], '"move_cap"', 1, 1_000_000)
@@ -166,8 +167,9 @@ class _Sections:
             containers=places,
             board=board,
             variables=variables,
-            display=display,
+            display=hide_notes(display, catalog, unread),
             constants=numbers.uses,
+            unread=unread,
         )
         values = {name: show_number(each.value) for name, each in numbers.named.items()}
         # Prose and a card table's file name are no part of how a game plays.
@@ -179,6 +181,16 @@ class _Sections:
         rules.fingerprint = _hash(VERSION, seats, move_cap, values, kinds.substance(), play)[:16]
         rules.digest = _hash(rules.fingerprint, forms.plain(self.document), _cells(catalog))
         return rules
+
+    def _unread(self, catalog: Catalog) -> frozenset[str]:
+        """To give a kind a property is not to read it."""
+        nodes = [self.sections.get(name) for name in (*_PLAY, *_RESULT) if name != "components"]
+        for _, node in self.entries("components"):
+            nodes.append(forms.as_fields(node, "a component").values.get("state"))
+        texts = [json.dumps(forms.plain(node, _PROSE), ensure_ascii=False) for node in nodes]
+        texts += [cell.value for kind in catalog.kinds for cell, _ in kind.effects.values()]
+        texts += [component.back for component in catalog.components.values()]
+        return frozenset(catalog.property_values.keys() - words_in(" ".join(texts)))
 
     def _names(self, section: str) -> list[str]:
         return [key.value.partition("(")[0].strip() for key, _ in self.entries(section)]

@@ -195,6 +195,7 @@ class Rules:
     text: Template = ()
     credit: str = ""
     constants: Sequence[Name] = ()  # where a number was worked out before the game starts
+    unread: frozenset[str] = frozenset()  # the properties that no rule reads
     fingerprint: str = ""  # of everything that decides how the game plays
     digest: str = ""  # of the whole file
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -19,6 +20,7 @@ CELL_TOO_LONG = f"this cell is longer than the limit of {MAX_CELL_CHARACTERS:,} 
 
 NAME_HEADINGS = ("name", "card_name", "card", "title")  # the first that a table has is the name
 COPIES_HEADINGS = ("copies", "count", "qty", "qty.", "quantity")
+TEXT_HEADINGS = ("text", "rules_text", "card_text")  # the first that a table has is the text
 
 
 @dataclass
@@ -71,6 +73,11 @@ class Sheet:
 
 def heading(text: str) -> str:
     return re.sub(r"\s+|(?<=\w)-(?=\w)", "_", text.lower())
+
+
+def as_headed(written: str, known: Collection[str]) -> str:
+    """`When Played` as `when_played`, if that is known and it is not."""
+    return heading(written) if written not in known and heading(written) in known else written
 
 
 def column_letters(column: int) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import Path
@@ -12,7 +13,7 @@ from kibitz.errors import Problem, RulesError, Span, suggest
 from kibitz.language import decoding
 from kibitz.language.delimited import read_delimited
 from kibitz.language.nodes import Fields, Node, Text
-from kibitz.language.sheets import COPIES_HEADINGS, NAME_HEADINGS, Sheet, heading
+from kibitz.language.sheets import COPIES_HEADINGS, NAME_HEADINGS, TEXT_HEADINGS, Sheet, heading
 from kibitz.language.workbooks import read_workbook
 
 MAX_TEXT_BYTES = 2 * decoding.MEGABYTE
@@ -43,13 +44,16 @@ class Table:
     rows: tuple[Fields, ...]  # each has a "name", and lacks its empty cells
 
 
-def read_table(name: Text, folder: Path, spare: Troubles | None = None) -> Table:
+def read_table(
+    name: Text, folder: Path, spare: Troubles | None = None, mentioned: Collection[str] = ()
+) -> Table:
     """The table in the file `name`, which must lie inside `folder`.
 
     With `spare`, a bad cell of a property is put there and left out, since no rule may read it.
+    A column such as `rules_text` is the cards' text, unless it is `mentioned` by that name.
     """
     sheet, header = _sheet_of_cards(_read_sheets(name, folder), name)
-    columns = _columns(sheet, header)
+    columns = _columns(sheet, header, mentioned)
     reader = _RowReader(sheet, header, columns, spare)
     rows, problems = [], list[Problem]()
     for row in sheet.rows:
@@ -117,11 +121,13 @@ def _sheet_of_cards(sheets: list[Sheet], name: Text) -> tuple[Sheet, int]:
     raise RulesError(f'"{name.value}" is empty', name.span)
 
 
-def _columns(sheet: Sheet, header: int) -> dict[int, str]:
+def _columns(sheet: Sheet, header: int, mentioned: Collection[str]) -> dict[int, str]:
     """What each column holds. One with no heading is the designer's scratch space."""
     headings = {column: heading(text) for column, text in sorted(sheet.rows[header].items())}
     name = next(word for word in NAME_HEADINGS if word in headings.values())
-    meanings = dict.fromkeys(COPIES_HEADINGS, "copies") | {name: "name"}
+    texts = (word for word in TEXT_HEADINGS if word == "text" or word not in mentioned)
+    text = next((word for word in texts if word in headings.values()), "text")
+    meanings = dict.fromkeys(COPIES_HEADINGS, "copies") | {name: "name", text: "text"}
     places: dict[str, int] = {}
     for column, word in headings.items():
         _check_cell(sheet, header, column)
@@ -165,6 +171,10 @@ class _RowReader:
         used = [column for column in self.columns if column in cells]
         if not used:
             return None
+        # There is no use in mending the cells of a row that has to go.
+        span = self.sheet.span(row, self.name_column)
+        if doubt := self.doubt(row, used):
+            raise RulesError(doubt, span)
         values: dict[str, Node] = {}
         for at in used:
             try:
@@ -173,9 +183,6 @@ class _RowReader:
                 if self.spare is None or self.columns[at] in ALWAYS_READ:
                     raise
                 self.spare.setdefault(self.columns[at], []).extend(error.problems)
-        span = self.sheet.span(row, self.name_column)
-        if doubt := self.doubt(row, used):
-            raise RulesError(doubt, span)
         return Fields(values, span, {word: self.keys[word] for word in values})
 
     def check_width(self, row: int) -> None:
@@ -193,8 +200,8 @@ class _RowReader:
         cells = self.sheet.rows[row]
         if self.name_column not in used:
             return "this row has no name; give it one, or delete the row if it is not a card"
-        others = [cells[column] for column in used if column != self.name_column]
-        if others and all(map(_NUMBER.fullmatch, others)):
+        others = [column for column in used if column != self.name_column]
+        if others and all(self.may_be_sum(row, column) for column in others):
             if _TOTAL.fullmatch(cells[self.name_column]) or self.adds_up(row, used):
                 return "this row looks like a total, not a card; delete it, or rename the card"
         set_apart = row - 1 not in self.sheet.rows and len(self.columns) > 1
@@ -204,6 +211,12 @@ class _RowReader:
                 '"# " if it is a heading or a note'
             )
         return ""
+
+    def may_be_sum(self, row: int, column: int) -> bool:
+        """A number, or a formula that has no result or has failed."""
+        text = self.sheet.rows[row][column]
+        is_unworked = text == "=" and (row, column) in self.sheet.faults
+        return is_unworked or bool(_NUMBER.fullmatch(text) or _FAILED_FORMULA.fullmatch(text))
 
     def adds_up(self, row: int, used: list[int]) -> bool:
         """Whether a last row holds the sums of its columns, whatever it is called."""

@@ -34,20 +34,33 @@ def option(rules: Rules, written: str) -> Json | None:
 
 
 def _phrases(rules: Rules, steps: Steps) -> Iterator[Json]:
-    for step in steps:
-        yield from _phrases_of(rules, step)
+    for lead, step in zip(Wording(rules).lead_ins(steps), steps, strict=True):
+        if lead:
+            yield {"text": f"{capital(lead)}:"}
+        yield from _phrases_of(rules, step, is_alone=len(steps) == 1)
 
 
-def _phrases_of(rules: Rules, step: Step) -> Iterator[Json]:
+def _is_plain(steps: Steps) -> bool:
+    """Whether these are just one step, with no others under it."""
+    return len(steps) == 1 and not any(key in steps[0] for key in ("when", "steps", "options"))
+
+
+def _phrases_of(rules: Rules, step: Step, *, is_alone: bool) -> Iterator[Json]:
+    """Phrases cannot nest, so whatever needs brackets to be exact stays in one."""
     words = Wording(rules)
     if step.part == "do" and "when" not in step:
         call = step["procedure"]
         yield _call(rules, call.name, [each.text for each in getattr(call, "arguments", ())])
-    elif step.part == "one_of" and "when" not in step:
+    elif (
+        step.part == "one_of"
+        and "when" not in step
+        and is_alone
+        and all(_is_plain(steps) for _, steps in step["options"])
+    ):
         for position, (_, steps) in enumerate(step["options"]):
             yield from [{"text": "or"}] * bool(position)
             yield from _phrases(rules, steps)
-    elif step.part == "if" and "else" not in step:
+    elif step.part == "if" and "else" not in step and not any(words.lead_ins(step["steps"])):
         yield {"text": f"If {words.value(step['when'])}:"}
         yield from _phrases(rules, step["steps"])
     else:

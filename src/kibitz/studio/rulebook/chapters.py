@@ -161,7 +161,7 @@ class RulesChapters(Chapters):
         columns = {
             label(self._rules, key): [cell(kind, key) for kind in kinds]
             for key in keys
-            if rules_text.is_printed(key, kinds)
+            if rules_text.is_printed(self._rules, key, kinds)
         }
         columns["Tags"] = [spaced(", ".join(sorted(kind.tags))) for kind in kinds]
         columns["Text"] = [self._printed(kind) for kind in kinds]
@@ -234,7 +234,9 @@ class RulesChapters(Chapters):
 def ability_text(ability: dict[str, object]) -> str:
     phrases = ability["phrases"]
     assert isinstance(phrases, list)
-    said = re.sub(r"(?<=:),|,(?= or,)|(?<= or),", "", ", ".join(each["text"] for each in phrases))
+    # A phrase that ends in a colon governs those after it, so it starts a sentence.
+    said = "".join(f"{'.' if p['text'].endswith(':') else ','} {p['text']}" for p in phrases)
+    said = re.sub(r"(?<=:)[,.]|,(?= or,)|(?<= or),", "", said[2:])
     return f"{said}." if ability["main"] else f"{ability['label']}: {said}."
 
 

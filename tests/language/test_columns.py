@@ -1,0 +1,103 @@
+"""How the rules name a card table's columns, and what players are shown of them."""
+
+import pytest
+
+import kibitz
+from kibitz.engine.looks.abilities import abilities
+from kibitz.engine.looks.faces import faces
+from kibitz.engine.rules_text import kind_text, rules_text
+from kibitz.seats import table
+from kibitz.studio.design import RulesDesign
+from kibitz.studio.rulebook.chapters import ability_text, chapters
+
+GAME = """\
+grim: 1
+game: {name: Market, players: 2}
+components:
+  card:
+    table: cards.csv
+    effects: When Played
+containers:
+  street: {type: row, start: card}
+variables:
+  coins: {per: player}
+actions:
+  open:
+    - choose: stall from street
+    - run: stall.when_played
+flow:
+  - turns: {actions: [open], once: true}
+scoring: {score: coins + sum(street.worth)}
+"""
+CARDS = """\
+Name,Worth,When Played,Designer notes,Art Brief
+Crêpe,7,if coins > 0: coins -= 1; coins += 2,cheap,lanterns
+Pâte,8,"one_of(coins += 1, coins += 2); coins += 3",,
+Pâté,9,"one_of(coins += 1, coins += 2)",,
+"""
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(rules=GAME, cards=CARDS):
+        (tmp_path / "cards.csv").write_text(cards, encoding="utf-8")
+        (tmp_path / "market.grim").write_text(rules, encoding="utf-8")
+        return kibitz.load(tmp_path / "market.grim")
+
+    return load
+
+
+def shown(game):
+    """On the cards, at the terminal, in `kibitz rules` and in the rulebook."""
+    book = chapters(RulesDesign([game]), game, [])._components()
+    drawn = table.draw(game.start(seed=0).view(0))
+    return str(faces(game)), " ".join(drawn), rules_text(game), " ".join(book)
+
+
+def test_an_effect_says_where_its_condition_or_its_choice_ends(load):
+    rules = load()._rules
+    assert [ability_text(*abilities(rules, kind)) for kind in rules.catalog.kinds] == [
+        "If coins is more than 0: Take 1 from coins. In any case: Add 2 to coins.",
+        "Either add 1 to coins, or add 2 to coins. In any case: Add 3 to coins.",
+        "Add 1 to coins or Add 2 to coins.",
+    ]
+    assert "from coins; in any case, add 2" in kind_text(rules, rules.catalog.kinds[0])
+
+
+def test_notes_are_not_for_players(load):
+    assert all("cheap" not in text and "lanterns" in text for text in shown(load()))
+
+
+def test_hints_show_and_hide_a_column_everywhere(load):
+    hints = 'table: {names: {Designer notes: {label: Tip}, "Art Brief, worth": {show: nothing}}}'
+    texts = shown(load(GAME + hints))
+    assert all("cheap" in text and "lanterns" not in text for text in texts)
+    # The score cannot be worked out without it, so the rules keep it.
+    assert ["worth" in text.lower() for text in texts] == [False, False, True, True]
+
+
+def test_columns_named_as_in_the_header_are_part_of_the_rules(load):
+    rules = GAME.replace("    effects:", "    back: Art Brief\n    effects:")
+    game = load(rules + 'table: {pieces: {card: {corner: "{Worth}"}}}')
+    assert faces(game)["Crêpe"]["corner"] == "7"
+    assert load(rules, CARDS.replace("lanterns", "kites")).fingerprint != game.fingerprint
+
+
+def test_a_missing_column_of_effects_is_refused_where_it_is_named(load):
+    with pytest.raises(kibitz.RulesError, match='did you mean "when_played"') as caught:
+        load(GAME.replace("When Played", "when_palyed"))
+    assert [problem.span.line for problem in caught.value.problems] == [6]
+
+
+def test_a_column_of_effects_may_be_empty_or_be_headed_as_text_is(load):
+    rules = GAME.replace("When Played", "When Played, Rules Text, Later")
+    game = load(rules, "Name,Worth,When Played,Rules Text,Later\nA,1,coins += 1,coins += 2,")
+    assert list(game._rules.catalog.kinds[0].effects) == ["when_played", "rules_text"]
+
+
+def test_a_move_needs_only_the_accents_that_tell_it_from_another(load):
+    state = load(cards=CARDS.replace("one_of(coins += 1, coins += 2)", "coins += 1")).start(seed=0)
+    assert state.play("open crepe").last_move == "open Crêpe"
+    assert state.play("open pâté").last_move == "open Pâté"
+    with pytest.raises(kibitz.IllegalMove):
+        state.play("open pate")
