@@ -1,6 +1,7 @@
 import io
 import logging
 import os
+import signal
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -11,6 +12,10 @@ from kibitz.cli import main
 
 # Compiled games are shared between workers and runs, and kept out of the user's own cache.
 os.environ.setdefault("KIBITZ_CACHE", str(Path(__file__).parent.parent / ".pytest_cache/kibitz"))
+
+# A run in the background inherits a deafness to Ctrl-C, and would pass it on to its children.
+if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # Which test is the first to wait for a compiler is a matter of chance.
 logging.getLogger("kibitz.waiting").disabled = True

@@ -33,7 +33,7 @@ def result_of(board):
     return [0, 0] if drawn or board.halfmove_clock >= 100 or board.is_repetition(3) else None
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(len(PERFT)))
 def test_random_games_agree_with_python_chess(seed):
     rng, fen = random.Random(seed), PERFT[seed % len(PERFT)][0]
     board, state = chess.Board(fen), shelf("chess").start(seed=0, position=fen)

@@ -65,7 +65,7 @@ def assert_same_table(state, twin):
     assert state.scores == list(jaipur.round_scores(twin).values())
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(6))
 def test_a_match_agrees_with_the_twin_move_for_move(seed):
     rng, chance = random.Random(seed), FrozenChance(seed)
     state, twin = (

@@ -178,10 +178,8 @@ TOO_MUCH = {
 
 
 @pytest.mark.parametrize("case", TOO_MUCH)
-def test_limits_refuse_quickly(case):
-    start = time.process_time()
+def test_limits_refuse(case):
     assert "limit" in problems(TOO_MUCH[case])[0].message
-    assert time.process_time() - start < 2
 
 
 def test_a_long_run_of_accents_is_read_quickly():

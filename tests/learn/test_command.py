@@ -129,11 +129,11 @@ def test_ctrl_c_keeps_the_work_and_says_how_to_go_on(game, tmp_path):
     ("arguments", "message"),
     [
         (["--minutes", "0"], "above 0"),
-        (["--learner", "muzero"], 'no learner "muzero"'),
+        (["--learner", "mu0"], 'no learner "mu0"'),
         (["--size", "192"], "a width and a depth"),
         (["--size", "4096x1"], "a width and a depth"),
         (["--size", "8x1", "--learner", "sb3"], "takes no --size"),
-        (["--learner", "alphazero", "--opponent", "random"], "only by self-play"),
+        (["--learner", "alphazero", "--opponent", "random"], "takes no --opponent"),
         (["--device", "abacus"], 'no device "abacus"'),
         (["--players", "5"], "5"),
         (["--resume"], "no run of tiny to resume"),

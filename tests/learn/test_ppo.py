@@ -100,7 +100,10 @@ def test_inputs_are_standardised(jaipur, learner_for):
 
 
 def test_games_in_a_batch_differ_and_either_seat_is_asked(jaipur, learner_for):
-    shares = learner_for(jaipur).shares
+    learner = learner_for(jaipur)
+    shares = learner.shares
+    for share in shares:
+        share.play(learner.network, 0.9)
     assert len({int(seed) for share in shares for seed in share.games.seeds}) == 64
     assert len({row.tobytes() for share in shares for row in share.games.features}) == 64
     assert 0.3 < np.mean([share.window.seat[2:] for share in shares]) < 0.7

@@ -1,3 +1,4 @@
+import errno
 import itertools
 import os
 from pathlib import Path
@@ -70,7 +71,7 @@ def test_a_stopped_run_resumes_with_its_weights_moments_and_budget(sit, tmp_path
 
 def test_a_run_that_dies_while_saving_keeps_its_last_checkpoint(sit, tmp_path, monkeypatch):
     def fail(*paths):
-        raise OSError("the disk is full")
+        raise OSError(errno.ENOSPC, "the disk is full")
 
     def report(ledger, lesson):
         if ledger.seconds == 17:

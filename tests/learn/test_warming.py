@@ -107,7 +107,10 @@ def test_a_stored_run_starts_no_code_and_is_not_saved_over_once_it_diverges(
     save_training(folder, description, replace(ledger, opponent="policy:theirs.py:play"), state)
     with pytest.raises(kibitz.KibitzError, match="never starts code"):
         sit(game, "old", 1, resume=True)
-    monkeypatch.setattr(ppo.PPO, "weights", lambda _: {"mean": np.array([np.nan])})
+    weights = ppo.PPO.weights
+    monkeypatch.setattr(
+        ppo.PPO, "weights", lambda it: weights(it) | {"mean": state["mean"] * np.nan}
+    )
     with pytest.raises(kibitz.KibitzError, match="diverged"):
         sit(game, "old", 1, resume=True, opponent="random")
     assert read_agent(folder)[0] == description

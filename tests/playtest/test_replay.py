@@ -88,6 +88,11 @@ def test_new_moves_variables_and_piece_state_leave_a_game_ok(quarry, edited):
     assert (found.word, found.remarks) == ("OK", ("the rules have changed since this game",))
 
 
+def test_an_edited_card_is_named(tmp_path):
+    game = shelf("quarry", **{"building[Wall].points": 9})
+    assert Replayer(game).replay(recorded(tmp_path, "quarry")).remarks == ("cards changed: Wall",)
+
+
 def test_reordered_cards_leave_a_game_ok(tmp_path, edited):
     game = edited(
         "jaipur", ("      cloth: 8\n", ""), ("    kinds:\n", "    kinds:\n      cloth: 8\n")

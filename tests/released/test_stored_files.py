@@ -54,7 +54,7 @@ def test_a_ladder_keeps_its_ratings(expected, monkeypatch):
     monkeypatch.setattr(ladder, "data_folder", Path)
     monkeypatch.setattr(ladder, "fitting", _NoFitting(ladder.fitting))
     rungs = arena.ladder.load(kibitz.load("lines.grim"), workers=1)
-    assert [[rung.spec, rung.rating] for rung in rungs] == expected["ladder"]
+    assert {rung.spec: rung.rating for rung in rungs} == dict(expected["ladder"])
 
 
 class _NoFitting:

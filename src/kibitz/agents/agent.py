@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.agents import own_code
-from kibitz.agents.description import Description, cards_of, numbers_of
+from kibitz.agents.description import Description, numbers_of
 from kibitz.agents.encoders import Encoder, make_encoder
 from kibitz.agents.files import DESCRIPTION, Tensors, read_agent
 from kibitz.agents.inference import Floats, in_range, runner
 from kibitz.agents.refitting import positions, standardised
+from kibitz.engine.card_digests import card_changes
 from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
 from kibitz.plurals import many
@@ -104,16 +105,4 @@ def what_changed(description: Description, game: Game) -> list[str]:
         for name in {**before, **now}
         if before.get(name) != now.get(name)
     ]
-    old, new, said = description.cards, cards_of(game), " ".join(changes).lower()
-    cards = {
-        "changed": [
-            n for n in new if old.get(n, new[n]) != new[n] and f"[{n.lower()}]" not in said
-        ],
-        "added": [name for name in new if old and name not in old],
-        "removed": [name for name in old if name not in new],
-    }
-    return changes + [f"{how}: {_some(names)}" for how, names in cards.items() if names]
-
-
-def _some(names: list[str], most: int = 6) -> str:
-    return ", ".join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
+    return changes + card_changes(description.cards, game, " ".join(changes))

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import hashlib
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from kibitz.agents.grids import Grid
+from kibitz.engine.card_digests import cards_of
 from kibitz.engine.game import Game
-from kibitz.engine.guests.game import GuestGame
 
 MODELS = MODEL, PREFIX_MODEL = "model", "prefix_model"  # MuZero's and EfficientZero's: see `Model`
 NETWORKS = ("mlp", "tanh_mlp", "residual", "conv", *MODELS)
@@ -106,13 +105,3 @@ class Description:
 
 def numbers_of(game: Game) -> dict[str, str]:
     return {**game._source.overrides, **game._facts.numbers}
-
-
-def cards_of(game: Game) -> dict[str, str]:
-    """A Python game's cards are among its numbers."""
-    found = {}
-    for kind in () if isinstance(game, GuestGame) else game._rules.catalog.kinds:
-        cells = {**kind.properties, **{key: text for key, (text, _) in kind.effects.items()}}
-        printed = [kind.copies, sorted(kind.tags), sorted((k, t.value) for k, t in cells.items())]
-        found[kind.name] = hashlib.sha256(ascii(printed).encode()).hexdigest()[:6]
-    return found

@@ -224,6 +224,8 @@ def learn(
             say(f"Rating against time: {plot}")
         elif interrupted:
             say(f"Stopped early, with the work kept. To go on:\n  {go_on}")
+        serve = shell.join(["kibitz", "serve", game, "--agent", str(folder)])
+        say(f"To meet it in a browser:\n  {serve}")
         say(f"To play against it:\n  {play}")
     if interrupted:
         raise typer.Exit(options.INTERRUPTED)

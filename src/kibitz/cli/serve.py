@@ -26,6 +26,10 @@ def serve(
             help="The games to offer; by default, the project's or the shelf.",
         ),
     ] = None,
+    agents: Annotated[
+        list[Path] | None,
+        typer.Option("--agent", metavar="DIR", help="Offer this trained agent as a bot too."),
+    ] = None,
     port: Annotated[
         int, typer.Option("--port", metavar="P", min=0, max=65535, help="0 takes any free one.")
     ] = 8000,
@@ -67,7 +71,7 @@ def serve(
         raise KibitzError("--host needs an address; 0.0.0.0 is all of this machine's")
     limits = Limits(tables=tables, thinking=thinking)
     games = games or list(filter(None, [projects.game_here()]))
-    server = Server(Settings(games, host, port, public_url, data, seed, pace, limits))
+    server = Server(Settings(games, host, port, public_url, data, seed, pace, limits, agents or ()))
 
     def announce() -> None:
         link = f"{server.url}/#host={server.host_token}"

@@ -39,7 +39,7 @@ def sweep(
         str | None,
         typer.Option(metavar="GOAL", help='"even" for a fair first seat, or moves=40, ties=min.'),
     ] = None,
-    show: Annotated[
+    figure: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME", help="Also show one, such as score.p1. May be repeated."),
     ] = None,
@@ -71,14 +71,14 @@ def sweep(
     specs = lab_options.line_up(base, seats, bots)
     trial = Trial.of([base], specs, games=games, seed=seed, opening=opening)
     goal = None if target is None else goals.read_goal(base, target)
-    asked = [*([goal.figure] if goal else []), *(goals.read_figure(base, n) for n in show or ())]
+    asked = [*([goal.figure] if goal else []), *(goals.read_figure(base, n) for n in figure or ())]
     planned = plan(base, axes)
     with lab_options.working(workers, cluster) as pool:
         rows = running.sweep(pool, planned, trial)
         choice = running.choose(pool, planned, rows, trial, goal) if goal else None
 
     words = [*ranges, *(["--target", target] if target else [])]
-    words += [word for name in show or () for word in ("--figure", name)]
+    words += [word for name in figure or () for word in ("--figure", name)]
     source, names = trial.provenance(base, "sweep", *words), _worth_showing(base, rows, asked)
     caption = f"{base.title}: {many(trial.games, 'game')} at each value, on the same deals"
     caption += f", {lab_options.played_by(trial)}"

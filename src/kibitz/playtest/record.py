@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
+from kibitz.engine.card_digests import cards_of
 from kibitz.engine.game import Game
 from kibitz.engine.shelf import SHELF
 from kibitz.engine.state import State
@@ -84,6 +85,7 @@ class Writer:
             **{"format": FORMAT, "version": VERSION, "game": game.name, "title": game.title},
             **{"file": _file_of(game), "fingerprint": game.fingerprint, "players": game.players},
             "numbers": dict(game._facts.numbers),
+            "cards": cards_of(game),
             "overrides": dict(sorted(game._source.overrides.items())),
             **{"position": position, "seats": list(seats), "seed": seed},
             **{"names": reader_for(game, states).names, "piece_states": states},

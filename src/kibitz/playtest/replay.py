@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from kibitz.engine import loading, manifest, shelf
+from kibitz.engine.card_digests import card_changes
 from kibitz.engine.game import Game
 from kibitz.engine.state import State
 from kibitz.errors import IllegalMove, KibitzError, RulesError
@@ -115,8 +116,12 @@ class Replayer:
         yield from (f"{name} was {then[name]} and is now {now[name]}" for name in changed)
         for name in sorted((then.keys() & record.header["overrides"].keys()) - now.keys()):
             yield f"it was played with --set {name}={then[name]}, and the rules have no such number"
-        if not changed and record.header["fingerprint"] != self.game.fingerprint:
-            yield "the rules have changed since this game"
+        if record.header["fingerprint"] != self.game.fingerprint:
+            cards = record.header.get("cards")
+            edits = card_changes(cards, self.game) if isinstance(cards, dict) else []
+            yield from (f"cards {edit}" for edit in edits)
+            if not (changed or edits):
+                yield "the rules have changed since this game"
 
 
 def _difference(

@@ -6,6 +6,7 @@ import functools
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from kibitz import seats
 from kibitz.agents import own_code, shipped
@@ -64,8 +65,21 @@ def _best_options(game: Game) -> str | None:
         return None
     if len(theirs & ours) < _LEAST_IN_COMMON * len(theirs | ours):
         return None
+    return _at_its_best(folder, game)
+
+
+def _at_its_best(folder: Path, game: Game) -> str:
     measured = shipped.best_options(folder)
     return measured if measured is not None else ",sims=400,temperature=0" * (not game.has_secrets)
+
+
+def from_agent(folder: Path, game: Game) -> Personality | None:
+    """Named after its folder. None if it is for another game or player count."""
+    description = read_description(folder)
+    if not description.is_for(game) or description.players != game.players:
+        return None
+    text = f"The host's own agent, trained by {description.learner}, at full strength."
+    return Personality(folder.name, text, f"agent:{folder}{_at_its_best(folder, game)}")
 
 
 def _scholar(game: Game, slips: float) -> Personality | None:

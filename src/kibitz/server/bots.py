@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import re
 import time
 from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 
 from kibitz import seats
 from kibitz.engine.game import Game
@@ -13,20 +17,24 @@ from kibitz.engine.state import State
 from kibitz.engine.view import View
 from kibitz.errors import suggest_or_list
 from kibitz.seats.base import Decision, Seat
-from kibitz.seats.personalities import personalities
+from kibitz.seats.personalities import PersonalitySeat, from_agent, personalities
 from kibitz.server.journal import move_entry
 from kibitz.server.play import answered
 from kibitz.server.refusals import Json, Refusal
 from kibitz.server.workers import Crew
 
 _TO_PREPARE = 300  # seconds, since nothing may have been compiled yet
-_MOST_CONSIDERED = 8
+_MOST_CONSIDERED, _LONGEST_NAME = 8, 30
 _INSTANT = "random"
 
 
 class Bots:
-    def __init__(self, game: Game) -> None:
-        self._game, self.offered = game, personalities(game)
+    def __init__(self, game: Game, agents: Sequence[Path] = ()) -> None:
+        self._game, self.offered = game, list(personalities(game))
+        for own in filter(None, (from_agent(folder, game) for folder in agents)):
+            name, taken = own.name[:_LONGEST_NAME], {each.name for each in self.offered}
+            names = itertools.chain([name], (f"{name} {n}" for n in itertools.count(2)))
+            self.offered.append(replace(own, name=next(n for n in names if n not in taken)))
         self._specs = {each.name: each.spec for each in self.offered}
         self._idle: defaultdict[str, list[Seat]] = defaultdict(list)  # a seat owns its arrays
         self._rehearsed: set[str] = set()
@@ -66,14 +74,15 @@ class Bots:
 
     def _prepared(self, spec: str) -> Seat:
         """Compiling is not thinking, so a first search is run here, with a tiny budget."""
-        plays = next((each.plays for each in self.offered if each.spec == spec), spec)
+        who = next((each for each in self.offered if each.spec == spec), None)
+        plays = who.plays if who else spec
         if plays not in self._rehearsed:
             state = self._game.start(0)
             if state.seat is not None:
                 brief = re.sub(r"(mcts:|sims=)[0-9]+", r"\g<1>2", plays)
                 seats.seat(brief, self._game).choose(state.view(state.seat))
             self._rehearsed.add(plays)
-        return seats.seat(spec, self._game)
+        return PersonalitySeat(who, self._game, 0) if who else seats.seat(spec, self._game)
 
 
 def _considered(view: View, decision: Decision) -> list[Json]:

@@ -130,8 +130,10 @@ def _numbers(edition: Edition) -> dict[str, str]:
 
 
 class Catalogue:
-    def __init__(self, games: Sequence[str], snapshots: Snapshots, compiler: Crew) -> None:
-        self.editions = Editions(snapshots, compiler)
+    def __init__(
+        self, games: Sequence[str], agents: Sequence[Path], snapshots: Snapshots, compiler: Crew
+    ) -> None:
+        self.editions = Editions(snapshots, compiler, [each.resolve() for each in agents])
         self.offers: dict[str, Offer] = {}
         for path in dict.fromkeys(map(_located, games or shelf.games())):
             stem = path.parent.name if path.name == "game.py" else path.stem

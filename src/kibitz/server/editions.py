@@ -6,7 +6,7 @@ import asyncio
 import os
 import weakref
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -31,7 +31,7 @@ _RECENT = 16  # kept although no table is using them
 class Edition:
     """Making one compiles all that the event loop will call."""
 
-    def __init__(self, copy: Source, original: Path) -> None:
+    def __init__(self, copy: Source, original: Path, agents: Sequence[Path] = ()) -> None:
         game = self.game = odds.with_loadable_dice(loading.build(copy))
         self.rules, self.kit = rules_text(game), kit(game)  # with the copy's pictures
         # Agents are found beside the original, and records name it.
@@ -40,7 +40,7 @@ class Edition:
         if self.kind == "grim":
             # Even looking one up later would wait for whatever a bot is compiling.
             game._native.keep_lock("answer", "legal", "candidates", "scores", "sample")
-        self.bots, self.judge = Bots(game), Judge(game)
+        self.bots, self.judge = Bots(game, agents), Judge(game)
 
     @cached_property
     def heat(self) -> Heat | None:
@@ -52,8 +52,8 @@ class Edition:
 
 
 class Editions:
-    def __init__(self, snapshots: Snapshots, compiler: Crew) -> None:
-        self._folder, self._compiler = snapshots.folder, compiler
+    def __init__(self, snapshots: Snapshots, compiler: Crew, agents: Sequence[Path]) -> None:
+        self._folder, self._compiler, self._agents = snapshots.folder, compiler, agents
         self._alive: weakref.WeakValueDictionary[object, Edition] = weakref.WeakValueDictionary()
         self._recent: deque[Edition] = deque(maxlen=_RECENT)
         self._coming: dict[object, asyncio.Task[Edition]] = {}
@@ -71,9 +71,12 @@ class Editions:
 
     async def _make(self, key: object, copy: Source, original: Path) -> Edition:
         try:
-            edition = self._alive[key] = await self._compiler.run(lambda: Edition(copy, original))
+            edition = await self._compiler.run(lambda: Edition(copy, original, self._agents))
+            self._alive[key] = edition
         except KibitzError as error:
-            raise Refusal("rules", without_folders(error, copy.path, original)) from None
+            raise Refusal(
+                "rules", without_folders(error, copy.path, original, *self._agents)
+            ) from None
         finally:
             del self._coming[key]
         self._recent.append(edition)

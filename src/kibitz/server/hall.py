@@ -31,7 +31,9 @@ _LINGER = 60.0  # seconds that a table stays in memory after it was asked for
 class Hall:
     def __init__(self, settings: Settings, data: Path) -> None:
         self.settings, self.workers, snapshots = settings, Workers(), Snapshots(data / "rules")
-        self.catalogue = Catalogue(settings.games, snapshots, self.workers.compiler)
+        self.catalogue = Catalogue(
+            settings.games, settings.agents, snapshots, self.workers.compiler
+        )
         self.store = Store(data)
         self._services = Services(settings, self.store, self.workers)
         self.listings: list[Listing] = []

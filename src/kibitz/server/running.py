@@ -13,12 +13,16 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from dataclasses import replace
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import platformdirs
 import uvicorn
 
+from kibitz.agents.files import read_description
+from kibitz.engine.loading import load
 from kibitz.errors import KibitzError
+from kibitz.seats import seat
 from kibitz.server.app import make_app
 from kibitz.server.hall import Hall
 from kibitz.server.refusals import log
@@ -78,6 +82,8 @@ class Server:
     async def _serve(self, ready: Callable[[], None]) -> None:
         if self.settings.games:
             await self._check_games()
+        for folder in self.settings.agents:
+            await self._check_agent(folder)
         ready()
         reading = asyncio.create_task(self._hall.catalogue.blurbs())  # ahead of the first lobby
         await self._uvicorn.serve([self._socket])
@@ -93,6 +99,16 @@ class Server:
                 if str(offer.path) not in resumable:
                     raise KibitzError(error)
                 log.warning("no new tables of %s until this is mended: %s", offer.id, error)
+
+    async def _check_agent(self, folder: Path) -> None:
+        about, catalogue = read_description(folder), self._hall.catalogue
+        await catalogue.blurbs()
+        for offer in catalogue.offers.values():
+            if about.game == offer.path.stem or about.title == offer.blurb["title"]:
+                # Seating it says what is wrong with it, and warns of rules that have changed.
+                seat(f"agent:{folder}", load(offer.path, players=about.players)).close()
+                return
+        raise KibitzError(f"the agent {folder} plays {about.title}, which is not on offer here")
 
     def stop(self) -> None:
         self._uvicorn.should_exit = True

@@ -37,6 +37,7 @@ class Settings:
     seed: int | None = None  # of the first table; each later one has the next number
     pace: float = 0.7  # the fewest seconds that a bot's move takes
     limits: Limits = Limits()
+    agents: Sequence[Path] = ()  # offered as bots, at the games that they learned
 
     @property
     def is_private(self) -> bool:
