@@ -2,7 +2,7 @@
 
 python benchmarks/models.py tic_tac_toe --minutes 5
 python benchmarks/models.py connect_four --minutes 20
-python benchmarks/models.py connect_four --games 10000
+python benchmarks/models.py connect_four --games 8000
 """
 
 import argparse

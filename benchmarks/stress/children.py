@@ -55,13 +55,18 @@ def run(*arguments, **environment):
     return finish(start(*arguments, **environment))
 
 
-def forked(*arguments, kill_after=None, kill_at=None):
-    """Skips the imports. It is killed after some seconds, or at (folder, n): see `_die_at`."""
+def forked(*arguments, kill_after=None, since=None, kill_at=None):
+    """Skips the imports. It is killed at (folder, n), as in `_die_at`, or after some seconds.
+
+    Those count from the start, or from when the file `since` appears.
+    """
     sys.stdout.flush()
     with tempfile.TemporaryFile("w+") as log:
         if not (child := os.fork()):
             _be_child(list(map(str, arguments)), log, kill_at)
         if kill_after is not None:
+            while since and not since.exists():
+                time.sleep(0.0005)
             time.sleep(kill_after)
             os.kill(child, signal.SIGKILL)
         code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])

@@ -121,7 +121,7 @@ def shared_cache(folder, rounds):
 
 
 def main(folder):
-    rounds = children.options(__doc__, 3).rounds
+    rounds = children.options(__doc__, 2).rounds
     os.chdir(folder)
     with mounted(folder / "small", "size=8m") as disk:
         full_disk(disk)

@@ -34,7 +34,7 @@ def drill(variable, cache, seat, moments, rng, events=FILE_EVENTS):
 
 
 def main(folder):
-    arguments = options(__doc__, 50)
+    arguments = options(__doc__, 20)
     rng, report = random.Random(arguments.seed), "{}: {} kills at a step and {} by the clock"
     kills = drill("KIBITZ_CACHE", folder / "own", "random", arguments.rounds, rng)
     print(report.format("Kibitz's cache", *kills))

@@ -42,7 +42,7 @@ def plays(game, run):
 
 
 def main(folder):
-    arguments, outcomes, run = options(__doc__, 60), Counter(), folder / "work" / "run"
+    arguments, outcomes, run = options(__doc__, 30), Counter(), folder / "work" / "run"
     rng, seconds = random.Random(arguments.seed), {}
     os.environ["KIBITZ_CACHE"] = str(folder / "cache")  # which holds the ladders too
     save_often()

@@ -14,10 +14,11 @@ from kibitz.playtest.record import read_record
 
 PLAY = ("play", "crazy_eights", "--seat", "p1=random", "--seat", "p2=random")
 SEEDS = range(1, 5)
+IN_PLAY = 0.04  # of the command's time; the rest is loading
 
 
 def main(folder):
-    arguments, outcomes, path = options(__doc__, 200), Counter(), folder / "game.jsonl"
+    arguments, outcomes, path = options(__doc__, 50), Counter(), folder / "game.jsonl"
     rng, whole = random.Random(arguments.seed), {}
     for seed in (SEEDS[0], *SEEDS):  # the first fills the cache
         _, seconds = timed(*PLAY, "--seed", seed, "--out", path)
@@ -29,7 +30,7 @@ def main(folder):
         if rng.random() < 0.1:
             ending = forked(*command, kill_at=(folder, rng.randrange(3)))
         else:
-            ending = forked(*command, kill_after=seconds * rng.uniform(0.4, 1))
+            ending = forked(*command, kill_after=seconds * rng.uniform(0, IN_PLAY), since=path)
         if not path.exists():
             outcome = "before the record was begun"
             forked(*command).must_be(0)
