@@ -63,14 +63,15 @@ def _words(text: str) -> list[str]:
     return unicodedata.normalize("NFC", text).casefold().translate(_AS_TYPED).split()
 
 
-def _plain(text: str) -> str:
+def folded(text: str) -> str:
+    """Without the capitals, accents and punctuation that a person may not bother to type."""
     return " ".join(_words(_ACCENT.sub("", unicodedata.normalize("NFD", text))))
 
 
 def _could_become(text: str) -> Callable[[Spelling], bool]:
     def could(spelling: Spelling) -> bool:
         return all(
-            text.count(word) >= n for word, n in Counter(map(_plain, spelling.certain)).items()
+            text.count(word) >= n for word, n in Counter(map(folded, spelling.certain)).items()
         )
 
     return could
@@ -79,7 +80,7 @@ def _could_become(text: str) -> Callable[[Spelling], bool]:
 def _left_over(text: str, runs: Sequence[Run]) -> str | None:
     """What is left of the text after these runs, whose words may come in any order."""
     for run in runs:
-        words = sorted(filter(None, map(_plain, run)), key=len, reverse=True)
+        words = sorted(filter(None, map(folded, run)), key=len, reverse=True)
         while words:
             word = next((each for each in words if text.startswith(each)), None)
             if word is None:
@@ -94,11 +95,11 @@ def find(game: Game, block: bytes, entries: Entries, text: str) -> Line | None:
 
     Nor do accents, unless they tell two moves apart.
     """
-    plain, close = _plain(text), []
+    plain, close = folded(text), []
     for line in lines(game, block, entries, _could_become(plain)):
         if line.spelling.text == text:
             return line
-        if _plain(line.spelling.text) == plain or _reordered(plain, line.spelling):
+        if folded(line.spelling.text) == plain or _reordered(plain, line.spelling):
             close.append(line)
     if len(close) > 1:
         typed = sorted(_words(text))
@@ -107,12 +108,12 @@ def find(game: Game, block: bytes, entries: Entries, text: str) -> Line | None:
 
 
 def _reordered(plain: str, spelling: Spelling) -> bool:
-    same_words = sorted(plain.split()) == sorted(_plain(spelling.text).split())
+    same_words = sorted(plain.split()) == sorted(folded(spelling.text).split())
     return same_words and _left_over(plain, spelling.runs) == ""
 
 
 def why_not(game: Game, block: bytes, entries: Entries, text: str) -> str:
-    plain, native = _plain(text), game._native
+    plain, native = folded(text), game._native
     refused = [
         line
         for line in lines(game, block, entries, _could_become(plain), "candidates")

@@ -5,14 +5,16 @@ from __future__ import annotations
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+from kibitz.engine.english import listed, sentence, spaced, worded
 from kibitz.engine.game import Game
-from kibitz.engine.wording import Wording, listed, sentence, spaced
+from kibitz.engine.wording import ANYONES, EVERYONES, Wording
 from kibitz.language.boards import Board
 from kibitz.language.components import Component, Kind
 from kibitz.language.model import Action, Container, Indexed, Rules, Variable
 from kibitz.language.numbers import show_number
-from kibitz.language.syntax import Name
+from kibitz.language.syntax import Binary, Expr, Name
 from kibitz.plurals import many
 
 _WIDTH = 96
@@ -39,7 +41,7 @@ def rules_text(game: Game) -> str:
         "Components": [item for each in components for item in _component(each, words)],
         "Containers": [container_text(each, words) for each in rules.containers.values()],
         "Variables": [variable_text(each, words) for each in rules.variables.values()],
-        "How it goes": words.sentences(rules.flow),
+        "How it goes": replace(words, whose=EVERYONES).sentences(rules.flow),
         "Actions": [_action(each, words) for each in rules.actions.values()],
         "Result": [*result_text(words), cap_text(rules)],
         "Terms": [line for _, line in terms(words)],
@@ -63,7 +65,7 @@ def kind_text(rules: Rules, kind: Kind, words: Wording | None = None) -> str:
     in_rules, words = words is not None, words or Wording(rules)
     siblings = [each for each in rules.catalog.kinds if each.component is kind.component]
     facts = [
-        f"{spaced(key)} {text.value}"
+        f"{worded(key)} {text.value}"
         for key, text in kind.properties.items()
         if is_printed(rules, key, siblings) and (in_rules or not rules.display.styling(key).show)
     ]
@@ -119,14 +121,20 @@ def container_text(container: Container, words: Wording) -> str:
     if container.size is not None:
         facts.append(f"filled to {container.size}")
     if container.start:
-        given = [words.value(each) for each in container.start]
-        given = [re.sub(r"^(its? )", r"every piece where \1", each) for each in given]
-        facts.append(f"starts with {listed(given)}")
+        share = "its share of " * bool(container.axes)
+        facts.append(f"starts with {share}{listed(_start(e, words) for e in container.start)}")
     if container.refill_from:
         facts.append(
             f"made anew by shuffling {spaced(container.refill_from.text)} when it runs out"
         )
     return f"{spaced(container.name)}: {'; '.join(facts)}."
+
+
+def _start(pieces: Expr, words: Wording) -> str:
+    if isinstance(pieces, Binary) and pieces.op == "*":
+        return f"{words.value(pieces.right)} x{words.value(pieces.left)}"
+    is_class = isinstance(pieces, Name) and pieces.name in words.rules.catalog.classes
+    return "every " * is_class + re.sub(r"^(its? )", r"every piece where \1", words.value(pieces))
 
 
 def _board(board: Board) -> str:
@@ -152,7 +160,7 @@ def variable_text(variable: Variable, words: Wording) -> str:
     if variable.start:
         facts.append(f"starts at {words.value(variable.start)}")
     facts += ["reset every turn"] * ("turn" in variable.resets)
-    return f"{spaced(variable.name)}: {'; '.join(facts)}."
+    return f"{worded(variable.name)}: {'; '.join(facts)}."
 
 
 def _action(action: Action, words: Wording) -> str:
@@ -191,7 +199,7 @@ def terms(words: Wording) -> Iterator[tuple[str, str]]:
         explained.update(pending)
         for name in pending:
             if procedure := rules.procedures.get(name):
-                steps = " ".join(words.sentences(procedure.steps))
+                steps = " ".join(replace(words, whose=ANYONES).sentences(procedure.steps))
                 yield name, f"{title(name, procedure.parameters)}: {steps}"
             if definition := rules.definitions.get(name):
                 meaning = words.value(definition.value)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from kibitz.engine.english import inside, is_noun, listed, one, possessive, sentence, spaced, worded
 from kibitz.language import syntax
 from kibitz.language.model import Rules, Step, Steps
 from kibitz.language.numbers import show_number
@@ -22,6 +23,11 @@ _CALLS = {
     **{"mine": "{} is yours", "enemy": "{} is a rival's", "reveal": "{}", "can": "you can {}"},
     **{"count": "the number of {}", "sum": "the total of {}", "random": "a random one of {}"},
     **{"max": "the greatest of {}", "min": "the least of {}", "first": "the first {}"},
+    "count_distinct": "the number of different values of {}",
+}
+_OF_EACH = {  # for a call on one property of several things
+    "sum": "the total {} of {}",
+    "count_distinct": "the number of different values of {} in {}",
 }
 _BEST = {
     **{"best": ("the", "highest"), "worst": ("the", "lowest")},
@@ -83,20 +89,11 @@ _PHRASES: dict[str, tuple[str, Mapping[str, str]]] = {
     ),
 }
 _CHOICE = "the choice"
+# These parts pass the turn, and then a bare `hand` is that player's. The keys say to whom.
+_WHOSE = {"as": "their", "each_player": "their", "simultaneous": "their", "turns": "your"}
+_BEFORE_PASSING = ("player", "among", "first", "limit")
+EVERYONES, ANYONES = "each player's", ""  # where nobody acts, and where the caller decides who
 _MAX_INLINED = 3  # procedures within procedures
-
-
-def spaced(name: str) -> str:
-    return name.replace("_", " ")
-
-
-def sentence(text: str) -> str:
-    return text[:1].upper() + text[1:] + ("" if text.endswith((".", "!", "?")) else ".")
-
-
-def listed(items: Iterable[str], last: str = "and") -> str:
-    *most, final = list(items) or ["nothing"]
-    return f"{', '.join(most)} {last} {final}" if most else final
 
 
 @dataclass
@@ -105,17 +102,22 @@ class Wording:
     cited: dict[str, None] = field(default_factory=dict)  # the names that have come up, in order
     given: Mapping[str, str] = field(default_factory=dict)  # a procedure's arguments
     depth: int = 0
+    whose: str = "your"  # is a player's container or variable that is named alone
 
     def sentences(self, steps: Steps) -> list[str]:
         return [sentence(clause) for clause in self.clauses(steps)]
 
     def clauses(self, steps: Steps) -> list[str]:
-        """Where just one thing is chosen, it needs no name."""
-        chosen = [step["id"].name for step in steps if step.part == "choose"]
-        words = self
-        if len(chosen) == 1 and _CHOICE not in self.given.values():
-            words = replace(self, given={**self.given, chosen[0]: _CHOICE})
-        return [words.step(step) for step in steps]
+        """A choice goes by its name if that is a noun, and needs none if it is the only one."""
+        choices = [step for step in steps if step.part == "choose"]
+        given = dict(self.given)
+        for step in choices:
+            name = step["id"].name
+            if is_noun(name) and not step["amount"]:
+                given[name] = f"the {worded(name)}"
+            elif len(choices) == 1 and _CHOICE not in given.values():
+                given[name] = _CHOICE
+        return [replace(self, given=given).step(step) for step in steps]
 
     def steps(self, steps: Steps) -> str:
         """As one clause, in brackets if it has parts."""
@@ -153,6 +155,10 @@ class Wording:
                 return self._choice(step)
             case "do":
                 return self._procedure(step["procedure"])
+            case "run" if isinstance(effect := step["effect"], syntax.Attribute):
+                self.cited[effect.name] = None
+                whose = possessive(self.value(effect.subject))
+                return f'carry out {whose} "{worded(effect.name)}" effect'
             case "one_of":
                 return "either " + ", or ".join(self.steps(steps) for _, steps in step["options"])
             case part if part not in _PHRASES:
@@ -165,6 +171,9 @@ class Wording:
         return text.replace(", any times", ", as often as you like")
 
     def _key(self, step: Step, key: str) -> str:
+        whose = self.whose if key in _BEFORE_PASSING else _WHOSE.get(step.part, self.whose)
+        if whose != self.whose:
+            return replace(self, whose=whose)._key(step, key)
         argument = step.get(key, ())
         if isinstance(argument, Expr):
             return self.value(argument)
@@ -182,7 +191,8 @@ class Wording:
         return forms.get(step.get("op"), "set {0} to {1}").format(target, value)
 
     def _choice(self, step: Step) -> str:
-        amount = ""
+        name = step["id"].name
+        amount = f"{one(name)} " if self.given.get(name, _CHOICE) != _CHOICE else "one "
         if step["amount"]:
             least, most = (end and self.value(end) for end in step["amount"])
             amount = f"{least} " if least == most else f"{least} to {most} "
@@ -198,8 +208,7 @@ class Wording:
             text += "".join(f", each of another {spaced(name.text)}" for name in rules.different)
             for conditions, least in rules.minimums:
                 text += f", at least {self.value(least)} if {listed(map(self.value, conditions))}"
-        text += ", if you can" * step["if_possible"] + ", if you like" * step.get("optional", False)
-        name = step["id"].name
+        text += ", if possible" * step["if_possible"] + ", or none" * step.get("optional", False)
         return text if name in self.given else f"{text} (call it {spaced(name)})"
 
     def _procedure(self, call: syntax.Name | syntax.Call) -> str:
@@ -207,7 +216,9 @@ class Wording:
         arguments = [self.value(each) for each in getattr(call, "arguments", ())]
         if procedure and len(procedure.steps) == 1 and self.depth < _MAX_INLINED:
             given = dict(zip((name.text for name in procedure.parameters), arguments, strict=False))
-            return Wording(self.rules, self.cited, given, self.depth + 1).steps(procedure.steps)
+            return Wording(self.rules, self.cited, given, self.depth + 1, self.whose).steps(
+                procedure.steps
+            )
         self.cited[call.name] = None
         return spaced(call.name) + (f" ({', '.join(arguments)})" if arguments else "")
 
@@ -220,15 +231,15 @@ class Wording:
                 return f"[{shown}]" if "," in shown else shown
             case syntax.Name(name=name):
                 self.cited[name] = None
-                return self.given.get(name) or _PRONOUNS.get(name) or spaced(name)
+                return self.given.get(name) or self._named(name)
             case syntax.Attribute(subject=subject, name="count"):
                 things = value(subject)
-                return f"the {'number' if things.endswith('s') else 'size'} of {things}"
+                if things.endswith("s"):
+                    return f"the number of {things.removeprefix('the ')}"
+                return f"the size of {things}"
             case syntax.Attribute(subject=subject, name=name):
                 self.cited[name] = None
-                whose = value(subject)
-                whose = {"you": "your", "it": "its"}.get(whose) or _possessive(whose)
-                return f"{whose} {spaced(name)}"
+                return f"{possessive(value(subject))} {worded(name)}"
             case syntax.Unary(op=op, operand=operand):
                 return f"not ({value(operand)})" if op == "not" else op + self._part(operand, op)
             case syntax.Binary(left=left, op=op, right=right):
@@ -238,7 +249,7 @@ class Wording:
             case syntax.Conditional(yes=yes, condition=condition, no=no):
                 return f"({value(yes)} if {value(condition)}, otherwise {value(no)})"
             case syntax.Where(collection=collection, condition=condition):
-                return f"those in {value(collection)} where {value(condition)}"
+                return f"those {inside(value(collection))} where {value(condition)}"
             case syntax.Listed(items=items):
                 return f"[{', '.join(map(value, items))}]"
             case syntax.Index(subject=subject, indexes=indexes):
@@ -249,6 +260,11 @@ class Wording:
                 return self._generated(each, "some" if expr.name == "any" else "every")
             case syntax.Call(name=name, arguments=(syntax.Generator() as each,)) if name in _BEST:
                 return self._ranked(each, *_BEST[name])
+            case syntax.Call(name=name, arguments=(syntax.Attribute() as each,)) if (
+                name in _OF_EACH
+            ):
+                self.cited[each.name] = None
+                return _OF_EACH[name].format(worded(each.name), value(each.subject))
             case syntax.Call(name=name, arguments=arguments):
                 self.cited[name] = None
                 if name in _CALLS:
@@ -258,6 +274,17 @@ class Wording:
         self.cited.update(dict.fromkeys(sorted(expr.names)))
         return expr.text
 
+    def _named(self, name: str) -> str:
+        thing = self.rules.containers.get(name) or self.rules.variables.get(name)
+        if thing and any(axis.is_player for axis in thing.axes):
+            is_place = name in self.rules.containers and not is_noun(name)  # such as "in play"
+            return worded(name) if is_place else f"{self.whose} {worded(name)}".lstrip()
+        if name in self.rules.containers and is_noun(name):
+            return f"the {worded(name)}"
+        if name in ("me", "my") and self.whose == "their":
+            return "that player"
+        return _PRONOUNS.get(name) or worded(name)
+
     def _part(self, expr: Expr, within: str) -> str:
         looser = isinstance(expr, syntax.Binary) and _binding(expr.op) <= _binding(within)
         chained = isinstance(expr, syntax.Binary) and expr.op == within in ("and", "or", "+", "*")
@@ -266,20 +293,16 @@ class Wording:
     def _ranked(self, expr: syntax.Generator, which: str, extreme: str) -> str:
         clause, measures = expr.clauses[0], getattr(expr.element, "items", [expr.element])
         where = f" where {self.value(clause.condition)}" if clause.condition else ""
-        among = f"{which} {spaced(clause.name.text)} in {self.value(clause.collection)}{where}"
-        return f"{among} with the {extreme} ({'; then '.join(map(self.value, measures))})"
+        among = f"{which} {spaced(clause.name.text)} {inside(self.value(clause.collection))}"
+        return f"{among}{where} with the {extreme} ({'; then '.join(map(self.value, measures))})"
 
     def _generated(self, expr: syntax.Generator, which: str) -> str:
         clauses = (
-            f" for {which} {spaced(clause.name.text)} in {self.value(clause.collection)}"
+            f" for {which} {spaced(clause.name.text)} {inside(self.value(clause.collection))}"
             + (f" where {self.value(clause.condition)}" if clause.condition else "")
             for clause in expr.clauses
         )
         return self.value(expr.element) + "".join(clauses)
-
-
-def _possessive(noun: str) -> str:
-    return f"{noun}'" if noun.endswith("s") else f"{noun}'s"
 
 
 def _binding(op: str) -> int:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
+from kibitz.engine.moves import folded
 from kibitz.engine.native import Entries
 from kibitz.engine.view import View
 from kibitz.seats.base import Decision
@@ -52,8 +53,11 @@ class Picker:
     def find(self, text: str) -> Option | None:
         if self.numbered and re.fullmatch(r"[0-9]{1,6}", text):
             return self.options[int(text) - 1] if 0 < int(text) <= len(self.options) else None
-        found = [option for option in self.options if _plain(option.label) == _plain(text)]
-        return found[0] if len(found) == 1 else None
+        for plain in (str.casefold, folded):  # an accent may be all that tells two apart
+            found = [o for o in self.options if plain(_stem(o.label)) == plain(_stem(text))]
+            if len(found) == 1:
+                return found[0]
+        return None
 
     def pick(self, option: Option) -> Decision | None:
         """The move, once it is whole."""
@@ -99,5 +103,5 @@ class Picker:
         return label.replace("@", " from ")
 
 
-def _plain(text: str) -> str:
-    return " ".join(text.casefold().removesuffix("...").replace("_", " ").split())
+def _stem(text: str) -> str:
+    return " ".join(text.removesuffix("...").replace("_", " ").split())

@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from fractions import Fraction
 
 from kibitz.engine.contents import Contents
+from kibitz.engine.english import listed as in_words
+from kibitz.engine.english import spaced
 from kibitz.engine.game import Game
-from kibitz.engine.wording import listed as in_words
-from kibitz.engine.wording import spaced
 from kibitz.server.dice import chance
 from kibitz.server.refusals import Json
 

@@ -40,7 +40,7 @@ async def answers_of(view: View, text: str, crew: Crew, lane: asyncio.Lock) -> t
     """On a view, so that no refusal can depend on a secret."""
     if not isinstance(view, GuestView):
         with contextlib.suppress(_OverBudget):
-            for line in _lines(view, moves._could_become(moves._plain(text)), _AT_ONCE):
+            for line in _lines(view, moves._could_become(moves.folded(text)), _AT_ONCE):
                 if line.spelling.text == text:
                     return line.answers
     return (await crew.run(lambda: view._read(text), lane=lane))[1]

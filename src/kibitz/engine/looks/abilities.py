@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
+from kibitz.engine.english import spaced
 from kibitz.engine.looks.naming import Json, badge, capital, present
-from kibitz.engine.wording import Wording, spaced
+from kibitz.engine.wording import Wording
 from kibitz.language.components import Kind
 from kibitz.language.display import BLANK
 from kibitz.language.model import Rules, Step, Steps

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from kibitz.engine.wording import spaced
+from kibitz.engine.english import spaced, worded
 from kibitz.language.display import ICONS
 from kibitz.language.model import Indexed, Rules
 
@@ -17,7 +17,7 @@ def capital(text: str) -> str:
 
 
 def label(rules: Rules, name: str) -> str:
-    return rules.display.styling(name).label or capital(spaced(name))
+    return rules.display.styling(name).label or capital(worded(name))
 
 
 def badge(rules: Rules, name: str) -> Json:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from kibitz.engine.english import listed, spaced
 from kibitz.engine.looks import abilities, naming
 from kibitz.engine.looks.naming import Json, capital, present
 from kibitz.engine.view import View
-from kibitz.engine.wording import listed, spaced
 from kibitz.language.model import Action
 from kibitz.lowering.log import Entry
 from kibitz.server.scene import clicking

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from kibitz.engine.wording import sentence, spaced
+from kibitz.engine.english import sentence, spaced
 from kibitz.server.scene.threads import Click, Gather, Press, Reader, Reading
 from kibitz.server.scene.tree import Edge, Node
 

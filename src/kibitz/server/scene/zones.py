@@ -6,10 +6,10 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from kibitz.engine.english import spaced
 from kibitz.engine.game import Game
 from kibitz.engine.looks import naming
 from kibitz.engine.looks.naming import Json, present
-from kibitz.engine.wording import spaced
 from kibitz.language.model import Container, Rules, Variable
 from kibitz.server.scene.fixtures import kit
 from kibitz.server.scene.things import Laid

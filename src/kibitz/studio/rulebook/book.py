@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from kibitz.engine.wording import listed
+from kibitz.engine.english import listed
 from kibitz.studio.design import Design, RulesDesign
 from kibitz.studio.pages import Page, escaped, pages_in
 from kibitz.studio.rulebook.chapters import chapters

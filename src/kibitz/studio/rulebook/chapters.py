@@ -7,10 +7,11 @@ import re
 from collections.abc import Iterator, Sequence
 
 from kibitz.engine import rules_text
+from kibitz.engine.english import spaced, worded
 from kibitz.engine.game import Game
 from kibitz.engine.looks.abilities import abilities
 from kibitz.engine.looks.naming import capital, label
-from kibitz.engine.wording import Wording, spaced
+from kibitz.engine.wording import ANYONES, EVERYONES, Wording
 from kibitz.errors import Problem, RulesError
 from kibitz.language import syntax
 from kibitz.language.components import Kind
@@ -136,7 +137,7 @@ class RulesChapters(Chapters):
         """`line` starts with the name, and the file may have more to say of it."""
         said = self._prose(self._text(*section, name, "text"))
         facts = escaped(line.partition(": ")[2])
-        shown, plain = label(self._rules, name), capital(spaced(name))
+        shown, plain = label(self._rules, name), capital(worded(name))
         # The other chapters call it by the name that it has in the file.
         both = f"**{escaped(plain)}**" + f" ({escaped(shown)})" * (shown != plain)
         return f"- {both}: {facts} {said}".strip()
@@ -196,7 +197,7 @@ class RulesChapters(Chapters):
         yield from ["", "Keep track of:", "", *shown] if shown else ()
 
     def _flow(self) -> Lines:
-        return outline(self._words, self._rules.flow, inlines=True)
+        return outline(self._words, self._rules.flow, EVERYONES, inlines=True)
 
     def _actions(self) -> Iterator[str]:
         for name in self._design.actions:
@@ -226,7 +227,7 @@ class RulesChapters(Chapters):
             title, _, meaning = line.partition(": ")
             if procedure and len(procedure.steps) > 1:
                 yield f"- **{escaped(capital(title))}**:"
-                yield from (f"  {each}" for each in outline(self._words, procedure.steps))
+                yield from (f"  {each}" for each in outline(self._words, procedure.steps, ANYONES))
             else:
                 yield f"- **{escaped(capital(title))}**: {escaped(meaning)}"
 

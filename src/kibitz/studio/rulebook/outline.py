@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from kibitz.engine.wording import Wording, sentence, spaced
+from kibitz.engine.english import sentence, spaced
+from kibitz.engine.wording import Wording
 from kibitz.language import syntax
 from kibitz.language.model import Steps
 from kibitz.studio.pages import escaped
@@ -40,8 +41,10 @@ class _Outliner(Wording):
         return f"{_MARK}{len(self.bodies) - 1}{_MARK}"
 
 
-def outline(words: Wording, steps: Steps, *, inlines: bool = False) -> list[str]:
-    outliner = _Outliner(words.rules, words.cited, inlines=inlines)
+def outline(
+    words: Wording, steps: Steps, whose: str = "your", *, inlines: bool = False
+) -> list[str]:
+    outliner = _Outliner(words.rules, words.cited, whose=whose, inlines=inlines)
     return list(_items(outliner.clauses(steps), outliner.bodies, ""))
 
 
