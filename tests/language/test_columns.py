@@ -7,6 +7,7 @@ from kibitz.engine.looks.abilities import abilities
 from kibitz.engine.looks.faces import faces
 from kibitz.engine.rules_text import kind_text, rules_text
 from kibitz.seats import table
+from kibitz.seats.picker import Picker
 from kibitz.studio.design import RulesDesign
 from kibitz.studio.rulebook.chapters import ability_text, chapters
 
@@ -39,10 +40,10 @@ Pâté,9,"one_of(coins += 1, coins += 2)",,
 
 @pytest.fixture
 def load(tmp_path):
-    def load(rules=GAME, cards=CARDS):
+    def load(rules=GAME, cards=CARDS, **numbers):
         (tmp_path / "cards.csv").write_text(cards, encoding="utf-8")
         (tmp_path / "market.grim").write_text(rules, encoding="utf-8")
-        return kibitz.load(tmp_path / "market.grim")
+        return kibitz.load(tmp_path / "market.grim", numbers=numbers)
 
     return load
 
@@ -57,11 +58,11 @@ def shown(game):
 def test_an_effect_says_where_its_condition_or_its_choice_ends(load):
     rules = load()._rules
     assert [ability_text(*abilities(rules, kind)) for kind in rules.catalog.kinds] == [
-        "If coins is more than 0: Take 1 from coins. In any case: Add 2 to coins.",
-        "Either add 1 to coins, or add 2 to coins. In any case: Add 3 to coins.",
-        "Add 1 to coins or Add 2 to coins.",
+        "If your coins is more than 0: Take 1 from your coins. In any case: Add 2 to your coins.",
+        "Either add 1 to your coins, or add 2 to your coins. In any case: Add 3 to your coins.",
+        "Add 1 to your coins or Add 2 to your coins.",
     ]
-    assert "from coins; in any case, add 2" in kind_text(rules, rules.catalog.kinds[0])
+    assert "from your coins; in any case, add 2" in kind_text(rules, rules.catalog.kinds[0])
 
 
 def test_notes_are_not_for_players(load):
@@ -83,6 +84,17 @@ def test_columns_named_as_in_the_header_are_part_of_the_rules(load):
     assert load(rules, CARDS.replace("lanterns", "kites")).fingerprint != game.fingerprint
 
 
+def test_names_stacks_and_settings_may_spell_a_column_as_its_header_does(load):
+    cards = "Name,Worth,When Played,Art Brief\nA,1,coins += 1,kites\nB,2,,lanterns"
+    rules = GAME.replace("variables:", "variables:\n  seen: {per: [player, Art Brief]}")
+    game = load(rules, cards)
+    assert "seen[p1, kites]" in game.start(seed=0).to_json()["variables"]
+    assert load(rules, cards.replace("kites", "drums")).fingerprint != game.fingerprint
+    rules = GAME.replace("    effects:", '    name: "{Art Brief} {Worth}"\n    effects:')
+    game = load(rules, cards, **{"card[kites 1].When Played": "coins += 5"})
+    assert game.start(seed=0).play("open kites 1").to_json()["variables"]["coins[p1]"] == 5
+
+
 def test_a_missing_column_of_effects_is_refused_where_it_is_named(load):
     with pytest.raises(kibitz.RulesError, match='did you mean "when_played"') as caught:
         load(GAME.replace("When Played", "when_palyed"))
@@ -101,3 +113,10 @@ def test_a_move_needs_only_the_accents_that_tell_it_from_another(load):
     assert state.play("open pâté").last_move == "open Pâté"
     with pytest.raises(kibitz.IllegalMove):
         state.play("open pate")
+
+
+def test_so_does_a_choice_at_the_terminal(load):
+    game = load(cards=CARDS.replace("one_of(coins += 1, coins += 2)", "coins += 1"))
+    picker = Picker(game.start(seed=0).view(0))
+    found = [picker.find(f"open {typed}") for typed in ("crepe", "PÂTÉ", "pate")]
+    assert [each and each.label for each in found] == ["open Crêpe", "open Pâté", None]

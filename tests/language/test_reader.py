@@ -1,6 +1,6 @@
 import random
-import time
 import unicodedata
+from unittest.mock import Mock
 
 import pytest
 
@@ -182,10 +182,12 @@ def test_limits_refuse(case):
     assert "limit" in problems(TOO_MUCH[case])[0].message
 
 
-def test_a_long_run_of_accents_is_read_quickly():
-    start = time.process_time()
-    parse_rules("a: x" + "\u0301" * 40_000 + "\u0316" * 40_000, "game.grim")
-    assert time.process_time() - start < 2
+def test_a_long_run_of_accents_is_sorted_in_short_stretches(monkeypatch):
+    """Unicode's sort of them takes quadratic time."""
+    normalize = Mock(wraps=unicodedata.normalize)
+    monkeypatch.setattr(unicodedata, "normalize", normalize)
+    parse_rules("a: x" + "\u0301" * 4_000 + "\u0316" * 4_000, "game.grim")
+    assert 0 < max(len(call.args[1]) for call in normalize.call_args_list) < 300
 
 
 def test_a_missing_file_or_a_folder_is_named(tmp_path):

@@ -7,7 +7,7 @@ import json
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
@@ -346,8 +346,9 @@ class ComponentReader:
             if all(map(_NUMERAL.fullmatch, words)):
                 words.insert(0, component.name)
             return "_".join(words)
-        name = ""
-        for part in forms.as_template(fields.values["name"], '"name"'):
+        name, template = "", forms.as_text(fields.values["name"], '"name"')
+        spelled = re.sub(r"(?<=\{)[^{}]*(?=\})", lambda b: as_headed(b[0], cells), template.value)
+        for part in forms.as_template(replace(template, value=spelled), '"name"'):
             if isinstance(part, str):
                 name += part
             elif isinstance(part, syntax.Name) and part.name in cells:
@@ -360,7 +361,7 @@ class ComponentReader:
         prefix = f"{component.name}[{name.value}].".lower()
         for key in [key for key in self.overrides if key.lower().startswith(prefix)]:
             value = self.overrides.pop(key).strip()
-            column = key[len(prefix) :].lower()
+            column = heading(key[len(prefix) :].strip())
             was_number = column in cells and _NUMERAL.fullmatch(cells[column].value)
             if was_number and value and not _NUMERAL.fullmatch(value):
                 raise KibitzError(f'{key} should be set to a number, not "{value}"')

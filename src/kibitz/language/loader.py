@@ -18,8 +18,9 @@ from kibitz.language.nodes import Fields, Items, Node, Text
 from kibitz.language.numbers import Numbers, player_counts, show_number
 from kibitz.language.planes import read_planes
 from kibitz.language.scenarios import read_scenario
+from kibitz.language.sheets import heading
 from kibitz.language.steps import StepReader, Syntax
-from kibitz.language.variables import read_variable
+from kibitz.language.variables import columns_kept_per, read_variable
 
 VERSION = 1
 MAX_PLAYERS = 8
@@ -131,8 +132,10 @@ class _Sections:
         # A column that only the display hints mention is still one that no rule reads.
         ruling = Fields({k: v for k, v in self.sections.items() if k != "table"}, game.span)
         mentioned = words_in(json.dumps(forms.plain(ruling, _PROSE), ensure_ascii=False))
+        kept = [node for part in ("containers", "variables") for _, node in self.entries(part)]
+        axes = columns_kept_per(kept)
         spaces = len(board.cells) if board else 1
-        kinds = ComponentReader(numbers, self.steps, folder, unused, spaces, mentioned)
+        kinds = ComponentReader(numbers, self.steps, folder, unused, spaces, mentioned | axes)
         catalog = kinds.catalog(self.sections.get("components"))
         _check_overrides(cells, unused, numbers, kinds, catalog)
         places, variables = {}, {}
@@ -152,7 +155,7 @@ class _Sections:
                 display = read_display(
                     self.sections["table"], catalog, sorts, placeable, folder, self.problems
                 )
-        unread = self._unread(catalog)
+        unread = self._unread(catalog) - axes
         move_cap = MOVE_CAP
         if "move_cap" in game.values:
             move_cap = numbers.whole(game.values["move_cap"], '"move_cap"', 1, 1_000_000)
@@ -386,7 +389,7 @@ def _check_overrides(
         hint = suggest(named[0] if named else card, known) or example
         raise KibitzError(f'no card "{card}"{hint}')
     for key in cells:
-        column = key.rpartition(".")[2].lower()
+        column = heading(key.rpartition(".")[2].strip())
         if column not in reader.columns:
             raise KibitzError(
                 f'no column "{column}"{suggest_or_list(column, sorted(reader.columns))}'

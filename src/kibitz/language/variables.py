@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from kibitz.errors import RulesError, suggest_or_list
 from kibitz.language import forms
 from kibitz.language.model import Axis, Variable
 from kibitz.language.nodes import Fields, Items, Node, Text
 from kibitz.language.numbers import LARGEST, Numbers
+from kibitz.language.sheets import as_headed, heading
 
 DEFAULT_BOUND = 1_000_000
 MAX_INSTANCES = 1024
@@ -25,6 +27,9 @@ def read_axes(node: Node | None, numbers: Numbers, properties: PropertyValues) -
         return ()
     named = {**properties, "player": tuple(f"p{n + 1}" for n in range(numbers.players))}
     items = forms.as_words(node, '"per"') if isinstance(node, Text) else forms.as_items(node)
+    items = tuple(
+        replace(i, value=as_headed(i.value, named)) if isinstance(i, Text) else i for i in items
+    )
     if len(items) > 1 and all(isinstance(i, Text) and i.value not in named for i in items):
         items = (node,)
     axes, instances = [], 1
@@ -41,6 +46,16 @@ def read_axes(node: Node | None, numbers: Numbers, properties: PropertyValues) -
     if instances > MAX_INSTANCES:
         raise RulesError(f"that makes {instances:,}; the most is {MAX_INSTANCES:,}", node.span)
     return tuple(axes)
+
+
+def columns_kept_per(declarations: Iterable[Node]) -> set[str]:
+    """The columns that `per` may be naming as a table's header spells them."""
+    pers = [each.values.get("per") for each in declarations if isinstance(each, Fields)]
+    items = [
+        item for per in pers for item in (forms.as_items(per) if isinstance(per, Items) else [per])
+    ]
+    texts = [item for item in items if isinstance(item, Text)]
+    return {heading(word.value) for text in texts for word in forms.as_words(text, '"per"')}
 
 
 def read_variable(
