@@ -13,8 +13,8 @@ import kibitz
 from browser.driver import DESKTOP, PHONE, Person, find_chromium, launch
 from kibitz.agents.description import Description
 from kibitz.agents.files import save_agent
-from kibitz.server.running import in_background
 from kibitz.server.settings import Limits, Settings
+from server.background import in_background
 from server.clients import Host
 
 HERE = Path(__file__).parent

@@ -1,6 +1,6 @@
 """What a player can do besides making moves."""
 
-from support import random_states, shelf
+from support import kinds, random_states, shelf
 
 MARKUP = "<img src=x onerror=alert(1)>"
 KEEP_THE_SOCKET = """
@@ -143,6 +143,25 @@ def test_a_long_log_is_drawn_as_it_is_scrolled_back(host, visit):
     assert "Set-up" not in person.text("#log")
     person.page.locator("#log").press("Home")
     person.sees("#log", "Set-up")
+
+
+def test_the_log_has_every_refill_and_a_heap_shows_its_latest_card(host, visit):
+    seen = set()
+    for state in random_states(shelf("jaipur"), 3, 200):
+        if not state.mid_move and state.move_count:
+            word, kind, *_ = (*state.last_move.split(), "")
+            happened = state.view(0).to_json()["events"][-1]["happened"]
+            if word == "take" and f"{kind} from deck to market" in happened:
+                seen.add(kind)
+            if seen and word == "sell" and kind != kinds(state, "discard")[0]:
+                break
+    assert seen and word == "sell"
+    person = visit(host.table("jaipur", None, None, seed=3, moves=state.history)["spectator"])
+    person.at(state.move_count)
+    takes = person.page.locator("#log > li", has_text=f": take {min(seen)}")
+    assert any(f"{min(seen).title()}: deck → market" in each for each in takes.all_inner_texts())
+    heap = person.page.locator('[data-id="zone:discard"]').get_attribute("aria-label")
+    assert heap.endswith(f"{kind.title()} on top")
 
 
 def test_a_bad_link_says_so(visit):

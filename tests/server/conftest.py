@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 import kibitz
-from kibitz.server.running import in_background
 from kibitz.server.settings import Limits, Settings
+from server.background import in_background
 from server.clients import Host
 
 PYTHON_GAME = Path(__file__).parents[2] / "examples/quarry.py"

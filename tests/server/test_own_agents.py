@@ -28,3 +28,10 @@ def test_an_agent_that_cannot_be_offered_stops_the_server_with_the_reason(start,
     (agent / "weights.safetensors").write_bytes(b"")
     with pytest.raises(kibitz.KibitzError, match="weights"):
         start("kuhn_poker", agents=[agent])
+
+
+def test_an_agent_that_is_deleted_while_serving_holds_up_no_table(start, agent):
+    host = start("kuhn_poker", "tic_tac_toe", agents=[agent])
+    shutil.rmtree(agent)
+    for game in ("kuhn_poker", "tic_tac_toe"):
+        assert host.http.get(f"/api/games/{game}").json()["bots"][-1]["name"] == "master"

@@ -7,7 +7,7 @@ import itertools
 import re
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,12 +15,12 @@ from kibitz import seats
 from kibitz.engine.game import Game
 from kibitz.engine.state import State
 from kibitz.engine.view import View
-from kibitz.errors import suggest_or_list
+from kibitz.errors import KibitzError, suggest_or_list
 from kibitz.seats.base import Decision, Seat
-from kibitz.seats.personalities import PersonalitySeat, from_agent, personalities
+from kibitz.seats.personalities import Personality, PersonalitySeat, from_agent, personalities
 from kibitz.server.journal import move_entry
 from kibitz.server.play import answered
-from kibitz.server.refusals import Json, Refusal
+from kibitz.server.refusals import Json, Refusal, log
 from kibitz.server.workers import Crew
 
 _TO_PREPARE = 300  # seconds, since nothing may have been compiled yet
@@ -31,7 +31,7 @@ _INSTANT = "random"
 class Bots:
     def __init__(self, game: Game, agents: Sequence[Path] = ()) -> None:
         self._game, self.offered = game, list(personalities(game))
-        for own in filter(None, (from_agent(folder, game) for folder in agents)):
+        for own in _hosts_own(game, agents):
             name, taken = own.name[:_LONGEST_NAME], {each.name for each in self.offered}
             names = itertools.chain([name], (f"{name} {n}" for n in itertools.count(2)))
             self.offered.append(replace(own, name=next(n for n in names if n not in taken)))
@@ -83,6 +83,15 @@ class Bots:
                 seats.seat(brief, self._game).choose(state.view(state.seat))
             self._rehearsed.add(plays)
         return PersonalitySeat(who, self._game, 0) if who else seats.seat(spec, self._game)
+
+
+def _hosts_own(game: Game, agents: Sequence[Path]) -> Iterator[Personality]:
+    """They were sound when the server started. One that has since gone holds up no table."""
+    for folder in agents:
+        try:
+            yield from filter(None, [from_agent(folder, game)])
+        except KibitzError as error:
+            log.warning("an agent is no longer offered: %s", error)
 
 
 def _considered(view: View, decision: Decision) -> list[Json]:

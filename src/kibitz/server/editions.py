@@ -74,9 +74,7 @@ class Editions:
             edition = await self._compiler.run(lambda: Edition(copy, original, self._agents))
             self._alive[key] = edition
         except KibitzError as error:
-            raise Refusal(
-                "rules", without_folders(error, copy.path, original, *self._agents)
-            ) from None
+            raise Refusal("rules", without_folders(error, copy.path, original)) from None
         finally:
             del self._coming[key]
         self._recent.append(edition)

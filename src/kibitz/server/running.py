@@ -9,9 +9,7 @@ import gc
 import os
 import socket
 import sys
-import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -103,8 +101,9 @@ class Server:
     async def _check_agent(self, folder: Path) -> None:
         about, catalogue = read_description(folder), self._hall.catalogue
         await catalogue.blurbs()
-        for offer in catalogue.offers.values():
-            if about.game == offer.path.stem or about.title == offer.blurb["title"]:
+        sound = [offer for offer in catalogue.offers.values() if not offer.blurb["error"]]
+        for offer in sorted(sound, key=lambda offer: offer.blurb["title"] != about.title):
+            if about.is_for(load(offer.path)):
                 # Seating it says what is wrong with it, and warns of rules that have changed.
                 seat(f"agent:{folder}", load(offer.path, players=about.players)).close()
                 return
@@ -112,29 +111,6 @@ class Server:
 
     def stop(self) -> None:
         self._uvicorn.should_exit = True
-
-
-@contextlib.contextmanager
-def in_background(settings: Settings) -> Iterator[Server]:
-    """A server on a thread of this process."""
-    server, started = Server(settings), Future[None]()
-
-    def run() -> None:
-        try:
-            server.run(lambda: started.set_result(None))
-        except BaseException as error:
-            if started.done():
-                raise
-            started.set_exception(error)
-
-    thread = threading.Thread(target=run, daemon=True)
-    thread.start()
-    try:
-        started.result()
-        yield server
-    finally:
-        server.stop()
-        thread.join()
 
 
 def _allow_many_sockets() -> None:

@@ -39,6 +39,20 @@ export function routeIn(kit, line) {
 /** @type {(kit: Kit, event: GameEvent) => Route[]} */
 export const routes = (kit, event) => event.happened.flatMap((line) => routeIn(kit, line) ?? []);
 
+/**
+ * The kinds that came to a container, latest first.
+ * @param {Kit} kit
+ * @param {GameEvent[]} events
+ * @param {string} place
+ */
+export function* arrivals(kit, events, place) {
+  for (const { happened } of [...events].reverse()) {
+    for (const line of happened.filter((each) => each.endsWith(` to ${place}`)).reverse()) {
+      yield* routeIn(kit, line)?.kinds.reverse() ?? [];
+    }
+  }
+}
+
 /** @type {(line: string) => number[]} */
 export const diceIn = (line) =>
   /^rolled [\d, ]+$/.test(line) ? line.slice("rolled ".length).split(", ").map(Number) : [];
@@ -64,19 +78,32 @@ export function worded(company, text) {
 }
 
 /**
- * What a line adds to its move; "" where the move or the board already says it.
+ * What each line adds to its move; "" where the move or the board already says it.
+ * @param {Company} company
+ * @param {GameEvent} event
+ */
+export function told(company, { move, happened }) {
+  let unexplained = ` ${move.replace(/[,@#]/g, " ")} `;
+  return happened.map((line) => {
+    const route = routeIn(company.kit, line);
+    const names = route?.kinds.map((kind) => ` ${kind ?? route.what} `) ?? [];
+    if (!route || !names.every((name) => unexplained.includes(name))) return retold(company, line);
+    // A piece that the move names excuses one line, and not a second piece of its kind.
+    for (const name of names) unexplained = unexplained.replace(name, " ");
+    return "";
+  });
+}
+
+/**
  * @param {Company} company
  * @param {string} line
- * @param {string} move
  */
-export function told(company, line, move) {
+function retold(company, line) {
   const route = routeIn(company.kit, line);
   /** @type {(text: string) => string} */
   const said = (text) => worded(company, text).replace(/ x(\d+)/g, " ×$1");
   if (line.startsWith(`${company.me} chose `)) return "";
   if (!route) return capital(said(line));
-  const words = ` ${move.replace(/[,@#]/g, " ")} `;
-  if (route.kinds.every((kind) => words.includes(` ${kind ?? route.what} `))) return "";
   const fromBoard = isCell(company.kit, route.from);
   if (isCell(company.kit, route.to) && (fromBoard || route.from === "box")) return "";
   const [what, from, to] = [route.what, route.from, route.to].map(said);

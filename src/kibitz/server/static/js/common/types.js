@@ -94,7 +94,7 @@
 /**
  * All that one drawing of the table needs.
  * @typedef {Company & {scene: Scene, waiting: string[], returns: number[] | null,
- *   latest: GameEvent | undefined, heat: Heat | null}} Picture
+ *   events: GameEvent[], heat: Heat | null}} Picture
  */
 
 export {};

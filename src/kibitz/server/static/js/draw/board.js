@@ -18,7 +18,8 @@ export function drawBoard(picture, plan) {
   const turned = plan.turned_for.includes(picture.scene.observer ?? "");
   /** @type {Placing} */
   const at = (x, y) => (turned ? { x: plan.width - x, y: plan.height - y } : { x, y });
-  const moved = picture.latest?.seat ? routes(picture.kit, picture.latest) : [];
+  const latest = picture.events.at(-1);
+  const moved = latest?.seat ? routes(picture.kit, latest) : [];
   const recent = new Set(moved.flatMap(({ from, to }) => [from, to]));
   const cells = plan.cells.map((cell) => {
     const element = vary(drawCell(picture, plan, cell), at(cell.x, cell.y));

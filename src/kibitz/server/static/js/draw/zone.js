@@ -1,7 +1,7 @@
 /** @import { Area, LaidPiece, Picture, Zone } from "../common/types.js" */
 
 import { el, set, vary } from "../common/dom.js";
-import { capital } from "../common/happenings.js";
+import { arrivals, capital } from "../common/happenings.js";
 import { icon } from "../common/icons.js";
 import { drawPiece, isWordy, pieceName } from "./piece.js";
 import { asThing, canPick, isPicked, pieceShownBy } from "./things.js";
@@ -46,9 +46,10 @@ export function drawArea(picture, area) {
 /**
  * @param {Picture} picture
  * @param {Area} area
- * @param {Zone} zone
+ * @param {Zone} laid
  */
-function drawZone(picture, area, zone) {
+function drawZone(picture, area, laid) {
+  const zone = laid.show === "pile" && !laid.ordered ? heaped(picture, laid) : laid;
   const name = [area.label, zone.index].filter(Boolean).join(" ");
   const wanted = zone.pieces.filter(({ id }) => canPick(picture, id) || isPicked(picture, id));
   const buried = wanted.some(({ kind }) => kind !== zone.pieces[0].kind);
@@ -66,6 +67,20 @@ function drawZone(picture, area, zone) {
     asThing(picture, element, zone.id, `${name}, ${zone.count}${top}`);
   }
   return element;
+}
+
+/**
+ * The rules give this pile no order, but people expect to see on top what was last put there.
+ * @param {Picture} picture
+ * @param {Zone} zone
+ */
+function heaped({ kit, events }, zone) {
+  if (new Set(zone.pieces.map(({ kind }) => kind)).size < 2) return zone;
+  for (const kind of arrivals(kit, events, zone.id.slice("zone:".length))) {
+    const top = zone.pieces.find((piece) => piece.kind === kind);
+    if (top) return { ...zone, pieces: [top, ...zone.pieces.filter((piece) => piece !== top)] };
+  }
+  return zone;
 }
 
 /**

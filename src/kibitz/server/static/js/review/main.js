@@ -65,7 +65,7 @@ function open(review) {
     const picture = {
       scene,
       waiting,
-      latest,
+      events: review.events.slice(0, number + 1),
       returns: view.returns,
       heat: heatSwitch.checked ? heat : null,
     };

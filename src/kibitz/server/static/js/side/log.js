@@ -99,14 +99,15 @@ export class Log {
    * @param {Company} company
    * @param {GameEvent} event
    */
-  #entry(company, { number, seat, move, happened }) {
+  #entry(company, event) {
+    const { number, seat, move, happened } = event;
     const { pin, visit } = this.on;
     const said = seat
       ? [el("b", "", nameOf(company, seat)), ": ", worded(company, move)]
       : [el("b", "", "Set-up")];
-    const lines = happened.flatMap((line) => {
-      const dice = diceIn(line);
-      const text = dice.length ? ["Rolled ", ...dice.map(drawDie)] : told(company, line, move);
+    const lines = told(company, event).flatMap((line, n) => {
+      const dice = diceIn(happened[n]);
+      const text = dice.length ? ["Rolled ", ...dice.map(drawDie)] : line;
       return text ? [el("p", "", text)] : [];
     });
     const rest = lines.splice(!seat ? 0 : lines.length > LINES_SHOWN + 1 ? LINES_SHOWN : Infinity);

@@ -131,12 +131,12 @@ function drawTable(fresh = []) {
     seats,
     waiting: frame.status === "playing" ? frame.waiting : [],
     returns: view.returns,
-    latest: log.events.at(-1),
     heat: heatSwitch.checked ? (panels?.heat ?? null) : null,
   };
   const ask = scene.ask && { ...scene.ask, refusal: null };
-  if (changed("table", { ...shown, scene: { ...scene, ask } }) || fresh.length) {
-    tabletop.show({ ...company(), ...shown }, fresh);
+  const latest = log.events.at(-1);
+  if (changed("table", { ...shown, scene: { ...scene, ask }, latest }) || fresh.length) {
+    tabletop.show({ ...company(), ...shown, events: log.events }, fresh);
   }
 }
 
