@@ -68,6 +68,14 @@ def test_the_intervals_of_a_change_cover_it_and_no_change_is_made_up(tmp_path):
     assert all(0.9 < covered[name] / 150 < 0.995 for name in truth) and alarms <= 2
 
 
+def test_a_figure_that_never_varies_changes_by_just_so_much(tmp_path):
+    rules = RULES.replace("among: players where it.gold == 0", "limit: deep")
+    old, new = (load(digging(tmp_path, rules), numbers={"deep": n}) for n in (2, 5))
+    with Pool(1) as pool:
+        found = compare(pool, old, new, Trial.of([old, new], ["random"] * 2, games=50, seed=0))
+    assert found.shifts["moves"].change.plain(signed=True) == "+3 (every time)"
+
+
 def test_a_setting_alters_only_the_playtests_that_it_touches(kibitz):
     digging(Path("game"))
     Path("game/policies.py").write_text("def digger(view):\n    return 'dig'\n")

@@ -50,6 +50,14 @@ def test_a_dead_end_names_its_line_seed_and_moves():
     assert route == "reached from seed 0 by the moves add; add"
 
 
+def test_the_moves_of_a_game_that_failed_are_counted():
+    game = written(
+        COUNTING.replace("if total == 4: win(me)", "total *= 2") + "flow: [turns: [add]]"
+    )
+    (outcome,) = report(game).outcomes
+    assert (outcome.games, outcome.moves, len(outcome.failures)) == (1, 2, 1)
+
+
 def test_a_runaway_rule_stops_at_its_line():
     test, problem, _ = only_failure("""
         variables:

@@ -115,9 +115,10 @@ def play_randomly(game: Game, seed: int, effort: Effort) -> Outcome:
         game_seed, outcome.games = seed + outcome.games, outcome.games + 1
         # Telling each seat of a game's past is the main cost, so few games are drawn from.
         drawing = seen < effort.positions * _ANSWERS_A_POSITION
+        earlier = outcome.moves
         try:
             for state in _random_game(game, game_seed, rng, outcome.fired):
-                seen += 1
+                seen, outcome.moves = seen + 1, earlier + state.move_count
                 by_question.setdefault(state._number("question"), state)
                 if len(drawn) < effort.positions:
                     drawn.append(state)
@@ -127,9 +128,7 @@ def play_randomly(game: Game, seed: int, effort: Effort) -> Outcome:
                     if broken := next(scenarios.broken_invariants(state), None):
                         error = tracing.fault(state, broken.message, broken.span)
                         fail("invariants", error, game_seed)
-                if state.over:
-                    outcome.moves += state.move_count
-                    outcome.cut_off += state.cut_off
+                outcome.cut_off += state.over and state.cut_off
         except RulesError as failure:
             fail("play", failure, game_seed)
             break

@@ -53,16 +53,15 @@ def compare(pool: Pool, old: Game, new: Game, trial: Trial) -> Comparison:
     actions = figures.actions_in(before, after)
     names = [name for name in figures.names(old, actions) if name in figures.names(new, actions)]
     strict = 1 - (1 - LEVEL) / len(names)  # Bonferroni
-    shifts = {
-        name: Shift(
-            figures.estimate(before, name),
-            figures.estimate(after, name),
-            change(name, LEVEL),
-            change(name, strict).excludes(0),
-        )
-        for name in names
-    }
-    return Comparison((before, after), shifts)
+
+    def shift(name: str) -> Shift:
+        first, second = figures.estimate(before, name), figures.estimate(after, name)
+        found = change(name, LEVEL)
+        if first.low == first.high and second.low == second.high:  # such as a set number of moves
+            found = Estimate(found.value, found.value, found.value)
+        return Shift(first, second, found, change(name, strict).excludes(0))
+
+    return Comparison((before, after), {name: shift(name) for name in names})
 
 
 def _differences(one: Results, other: Results) -> Results:
