@@ -12,6 +12,7 @@ from kibitz.learn.bodies import Body
 from kibitz.learn.plan import Plan
 from kibitz.learn.playing.remote import Troupe
 
+IMPOSSIBLE = -1e9  # a logit; minus infinity would turn an entropy into NaN
 PRIMED = "primed"  # in a state: 1 once there is nothing more to learn from random play
 
 

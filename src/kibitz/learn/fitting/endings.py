@@ -63,7 +63,6 @@ class Endings:
         replay, generator = self._replay, self._generator
         for _ in range(_STEPS):
             replay.keep(self._step())
-        replay.carry_back(0.0, _STEPS)
         first, last = LENGTH * replay.games, (_STEPS - LENGTH) * replay.games
         ends = first + np.flatnonzero(replay.kept.ended[first:last].cpu().numpy())
         before_ends = ends - replay.games * generator.integers(LENGTH, size=len(ends))

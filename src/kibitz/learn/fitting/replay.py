@@ -61,10 +61,12 @@ class Replay:
         self.carry_back(trace, REACH)
 
     def keep(self, step: Step) -> None:
+        """Its own values are its targets, until later ones are carried back."""
         if not self.written:
             self._allocate(step)
         for kept, new in zip(self.kept, step, strict=True):
             kept[self._rows(self.written)] = new
+        self.targets[self._rows(self.written)] = step.values
         self._priorities[self._rows(self.written)] = _FIRST_ERROR
         self.written += 1
 

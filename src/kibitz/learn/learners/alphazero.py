@@ -22,7 +22,7 @@ from kibitz.learn.fitting.graphs import Graphed, can_capture
 from kibitz.learn.fitting.replay import Drawn, Examples, Replay
 from kibitz.learn.fitting.symmetries import find_symmetries
 from kibitz.learn.hardware import Crew, Hardware
-from kibitz.learn.learner import PRIMED, Lesson, Method
+from kibitz.learn.learner import IMPOSSIBLE, PRIMED, Lesson, Method
 from kibitz.learn.playing.acting import inputs_of
 from kibitz.learn.playing.actors import Actor, Recipe, ThreadActor
 from kibitz.learn.playing.batch import standardise
@@ -33,7 +33,6 @@ from kibitz.search.forest import VALUE_SCALE
 from kibitz.search.imagined import Shape
 from kibitz.seats.base import mix
 
-_IMPOSSIBLE = -1e9  # a logit
 PRIMER_UPDATES = 4  # in a round
 
 
@@ -295,7 +294,7 @@ class AlphaZero:
         """The policy's cross-entropy and the value's squared error; and each value's distance."""
         inputs = inputs_of(self.network, examples.features, self._hardware.dtype)
         outputs, players = self.network(inputs).float(), self.description.players
-        logits = outputs[:, :-players].masked_fill(examples.policies < 0, _IMPOSSIBLE)
+        logits = outputs[:, :-players].masked_fill(examples.policies < 0, IMPOSSIBLE)
         surprise = -(examples.policies.clamp(min=0) * logits.log_softmax(1)).sum(1)
         misjudged = (outputs[:, -players:] - examples.values).square().mean(1)
         errors = (torch.stack([surprise, misjudged]) * examples.weights).mean(1)

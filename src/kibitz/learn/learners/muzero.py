@@ -120,6 +120,7 @@ class MuZero(AlphaZero):
                 seed=int(share.generator.integers(2**63)),
             )
             for share in self.shares
+            if not self._is_primed
         }
         if saved is not None:
             self.aids.load_state_dict({n: torch.tensor(saved[f"aids.{n}"]) for n in self.aids})

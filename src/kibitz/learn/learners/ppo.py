@@ -21,7 +21,7 @@ from kibitz.learn.fitting.adam import Adam
 from kibitz.learn.fitting.graphs import Graphed, can_capture
 from kibitz.learn.fitting.magnet import Magnet
 from kibitz.learn.hardware import Crew, Hardware
-from kibitz.learn.learner import Lesson, Method
+from kibitz.learn.learner import IMPOSSIBLE, Lesson, Method
 from kibitz.learn.playing import sparring, sparse
 from kibitz.learn.playing.batch import standardise
 from kibitz.learn.playing.gpu_selfplay import GpuSelfPlay
@@ -29,8 +29,6 @@ from kibitz.learn.playing.remote import Troupe
 from kibitz.learn.playing.remote_selfplay import RemoteSelfPlay, RemoteSparseSelfPlay
 from kibitz.learn.playing.selfplay import Minibatch, SelfPlay, bytes_per_decision
 from kibitz.seats.base import mix
-
-_IMPOSSIBLE = -1e9  # a logit; minus infinity would turn the entropy into NaN
 
 
 @dataclass(frozen=True)
@@ -197,7 +195,7 @@ class PPO:
         else:
             outputs = network(batch.inputs).float()
             logits, values = outputs.gather(1, batch.legal), outputs[:, -players:]
-        return logits.masked_fill(batch.padding, _IMPOSSIBLE).log_softmax(1), values
+        return logits.masked_fill(batch.padding, IMPOSSIBLE).log_softmax(1), values
 
     def loss(self, batch: Minibatch, bonus: float | Tensor) -> tuple[Tensor, Tensor]:
         """Summed over the decisions, so that the threads' gradients simply add."""
