@@ -1,3 +1,4 @@
+import gc
 import io
 import logging
 import os
@@ -19,6 +20,9 @@ if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
 
 # Which test is the first to wait for a compiler is a matter of chance.
 logging.getLogger("kibitz.waiting").disabled = True
+
+# Loaded games and compilers are millions of objects that stay alive; looking through them took 6%.
+gc.set_threshold(100_000, 20, 100)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -46,11 +46,17 @@ def _lark() -> Lark:
     return Lark(grammar, parser="lalr", start=list(_STARTS), propagate_positions=True)
 
 
+@functools.lru_cache(maxsize=4096)
+def _tree(written: str, start: str) -> Tree[Token]:
+    """Cards repeat one another's effects, and a sweep loads the same rules many times."""
+    return _lark().parse(written, start)
+
+
 def _parse(text: Text, start: str) -> list[Any]:
     if len(text.value) > MAX_LENGTH:
         raise RulesError(f"this is longer than {MAX_LENGTH:,} characters; split it up", text.span)
     try:
-        tree = _lark().parse(text.value, start)
+        tree = _tree(text.value, start)
     except UnexpectedInput as failure:
         raise _explain(text, failure, _STARTS[start]) from None
     return [_build(child, text, 0) for child in tree.children]
