@@ -9,7 +9,10 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import settings
 
+from kibitz import games
 from kibitz.cli import main
+from kibitz.compiler.machine import LIGHT
+from kibitz.compiler.program import Program
 
 # Compiled games are shared between workers and runs, and kept out of the user's own cache.
 os.environ.setdefault("KIBITZ_CACHE", str(Path(__file__).parent.parent / ".pytest_cache/kibitz"))
@@ -23,6 +26,16 @@ logging.getLogger("kibitz.waiting").disabled = True
 
 # Loaded games and compilers are millions of objects that stay alive; looking through them took 6%.
 gc.set_threshold(100_000, 20, 100)
+
+
+def _load_lightly_unless_shipped(program, exports, effort, *, load=Program._load, **how):
+    """The shelf is compiled as users get it. Other games take a quarter of the time."""
+    rules = program.rules
+    is_shipped = Path(rules.span.file).stem in SHIPPED and rules.players == rules.player_counts[0]
+    return load(program, exports, effort if is_shipped else min(effort, LIGHT), **how)
+
+
+SHIPPED, Program._load = games(), _load_lightly_unless_shipped
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

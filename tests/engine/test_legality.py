@@ -317,7 +317,8 @@ def test_deep_look_ahead_stays_within_the_stack():
     assert len(game.start(seed=1).answers()) == 1
 
 
-def test_a_runaway_loop_with_a_heavy_body_stops_sooner():
+def test_a_runaway_loop_with_a_heavy_body_stops_sooner(monkeypatch):
+    monkeypatch.setattr("kibitz.compiler.derive.LOOP_FUEL", 5_000)  # minutes, at a unit a round
     heavy = "total = sum((x * y + total) % 7 for x in 1..3000 for y in 1..3000) % 1000"
     game = written(f"variables: {{total: 0}}\nflow:\n  - while total >= 0:\n      - {heavy}")
     with pytest.raises(kibitz.RulesError, match="keeps going"):

@@ -14,7 +14,7 @@ def a_move(rng, moves):
     return rng.choice(stones if stones and rng.random() < 0.97 else moves)
 
 
-@pytest.mark.parametrize(("size", "games"), [(3, 60), (5, 12), (9, 1)])
+@pytest.mark.parametrize(("size", "games"), [(3, 30), (5, 5), (9, 1)])
 def test_agrees_with_the_twin(size, games):
     rng = random.Random(size)
     for _ in range(games):

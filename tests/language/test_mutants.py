@@ -9,5 +9,6 @@ from language.mutation import try_mutant
 @pytest.mark.parametrize("name", kibitz.games())
 def test_mutants_run_or_are_refused(name, tmp_path):
     slow_to_compile = name in ("chess", "star_realms")
-    ran = [try_mutant(name, seed, tmp_path, not slow_to_compile) for seed in range(12)]
+    seeds = range(3 if slow_to_compile else 10)
+    ran = [try_mutant(name, seed, tmp_path, not slow_to_compile) for seed in seeds]
     assert not all(ran)

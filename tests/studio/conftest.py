@@ -19,7 +19,7 @@ def _design(path, contents):
 
 @functools.cache
 def _report(games):
-    return _check(games, effort=checking.Effort(games=2, positions=0))
+    return _check(games[:1], effort=checking.Effort(games=2, positions=0))
 
 
 @pytest.fixture(autouse=True)

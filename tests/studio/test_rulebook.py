@@ -54,7 +54,9 @@ def test_texts_stay_text_and_figures_follow_the_players(run):
     assert book.text.count(NASTY) == 4
     assert cards.text.count("<b>Axe") == 6
     assert not (book.tags | cards.tags) & {"script", "a"}
-    assert "- Repeat 2 times:\n  - Shuffle the deck." in Path("odd-rulebook/rulebook.md").read_text()
+    assert (
+        "- Repeat 2 times:\n  - Shuffle the deck." in Path("odd-rulebook/rulebook.md").read_text()
+    )
 
 
 def test_pages_take_their_places_and_an_edit_is_never_overwritten(enter, run):

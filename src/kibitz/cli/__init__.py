@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import io
 import logging
 import os
 import sys
 import warnings
+from collections.abc import Callable
 
 import typer
 
@@ -82,9 +84,15 @@ def main(arguments: list[str] | None = None) -> None:
         _run(arguments)
 
 
+@functools.cache
+def _parser() -> Callable[..., object]:
+    """Typer would read every command's signature again at each call."""
+    return typer.main.get_command(app)
+
+
 def _run(arguments: list[str] | None) -> None:
     try:
-        app(arguments, prog_name="kibitz")
+        _parser()(arguments, prog_name="kibitz")
     except KibitzError as error:
         give_up(str(error))
         sys.exit(BAD_INPUT)

@@ -12,6 +12,7 @@ lock = threading.RLock()
 
 # Lines of assembly. Past this the full pipeline takes three times as long and wins almost nothing.
 _LARGE = 40_000
+LIGHT = 1  # the effort that does no more than is done for large code
 
 
 @functools.cache
@@ -48,8 +49,9 @@ def optimised(assembly: str, machine: llvm.TargetMachine, effort: int) -> llvm.M
     # A game's loops are short: these would cost compile time and win nothing.
     options.loop_unrolling = options.loop_vectorization = options.loop_interleaving = False
     passes = llvm.create_pass_builder(machine, options)
-    if effort and assembly.count("\n") > _LARGE:
+    if effort == LIGHT or (effort and assembly.count("\n") > _LARGE):
         pipeline = llvm.create_new_module_pass_manager()
+        pipeline.add_simplify_cfg_pass()  # with fewer blocks, the next takes a third of the time
         pipeline.add_sroa_pass()
         pipeline.add_simplify_cfg_pass()
     else:

@@ -47,7 +47,7 @@ def ptx(program: Program, entries: Entries, effort: int = 3) -> str:
             llvm.initialize_all_asmprinters()
             gpu = llvm.Target.from_triple(_TRIPLE).create_target_machine(_OLDEST_GPU, opt=effort)
             # Even a draft is tidied, or assembling it takes several times as long.
-            code = gpu.emit_assembly(machine.optimised(text, gpu, max(effort, 1))).encode()
+            code = gpu.emit_assembly(machine.optimised(text, gpu, effort or machine.LIGHT)).encode()
         cache.write(key, code)
     return code.decode()
 

@@ -9,18 +9,22 @@ import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from kibitz.engine.guests.chance import Generator
-from kibitz.engine.guests.game import GuestGame
 from kibitz.engine.guests.guest import Guest
 from kibitz.engine.guests.moments import Moment
-from kibitz.engine.guests.validation import differs
 from kibitz.errors import KibitzError, RulesError
+
+if TYPE_CHECKING:
+    from kibitz.engine.guests.game import GuestGame
 
 _GAMES, _MOVES = 4, 100
 
 
 def compare(game: GuestGame, seed: int) -> None:
+    from kibitz.engine.guests.validation import differs  # the fresh processes need no engine
+
     source = game._source
     request = json.dumps([str(source.path), game.players, dict(source.overrides), seed])
     with ThreadPoolExecutor() as pool:
