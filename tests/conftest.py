@@ -41,6 +41,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """Long tests go before the many short ones of the language, so both workers end together."""
+    items.sort(key=lambda item: item.path.parent.name == "language")
+
+
 @pytest.fixture
 def run(capsys, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)

@@ -43,12 +43,16 @@ def install(tmp_path):
     pip = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--no-compile"]
     words = ["--no-build-isolation", "--target", tmp_path / "site", source]
     subprocess.run([*pip, *words], check=True, capture_output=True)
+    shipped = {path.relative_to(tmp_path / "site") for path in (tmp_path / "site").rglob("*.*")}
+    assert {
+        path.relative_to(source / "src") for path in source.glob("src/kibitz/**/*.*")
+    } <= shipped
     shutil.rmtree(source)
     return tmp_path / "site"
 
 
 @pytest.fixture
-def kibitz(server, tmp_path, monkeypatch):
+def kibitz(server, run, tmp_path, monkeypatch):
     site = install(tmp_path)
     (tmp_path / "town").mkdir()
     monkeypatch.chdir(tmp_path / "town")
@@ -66,16 +70,17 @@ def kibitz(server, tmp_path, monkeypatch):
         yield command
 
 
-def test_the_nine_stages(kibitz, server):
+def test_the_nine_stages(kibitz, server, run):
     page = (ROOT / "docs/design-loop.md").read_text(encoding="utf-8")
     commands = re.findall(r"(?m)^kibitz .*", page)
     server.script = ["MOVE: fish", *["MOVE: rest"] * 12]
     kibitz("kibitz init")
     assert "NEXT     6. simulate" in kibitz("kibitz gates --stages")
     for command in commands[:-1]:
-        if command != commands[-1]:
-            briefly = " --games 8 --workers 1" * (command.split()[1] in ("sweep", "analyze"))
-            kibitz(command + briefly, typed="note May I rest twice?\n" + "rest\n" * 12)
+        if command.split()[1] in ("sweep", "analyze"):  # the wheel would compile every kernel anew
+            assert run(*command.split()[1:], "--games", 8, "--workers", 1).code == 0
+        elif command != commands[-1]:
+            kibitz(command, typed="note May I rest twice?\n" + "rest\n" * 12)
     left = kibitz(commands[-1])
     assert "done     7. rulebook test\ndone     8. human table" in left
     assert '"playtests: friday.jsonl:1"' in left

@@ -43,7 +43,7 @@ def read_rules(path: Path) -> Fields:
     return parse_rules(decoding.decode(data), file)
 
 
-@functools.lru_cache(maxsize=32)  # the same file is loaded for each player count and each setting
+@functools.lru_cache(maxsize=128)  # the same file is loaded for each player count and each setting
 def parse_rules(text: str, file: str) -> Fields:
     _check_size(text, Span(file, 1, 1, ""))
     source = Source(decoding.tidy(text), file)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from importlib import resources
 
@@ -15,6 +16,7 @@ from kibitz.studio.rulebook import pieces
 from kibitz.studio.rulebook.book import Book
 
 
+@functools.cache
 def _templates() -> jinja2.Environment:
     files = resources.files(__package__) / "page"
     return jinja2.Environment(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -26,6 +27,11 @@ def context(project: Manifest) -> dict[str, Any]:
 
 
 def render(name: str, given: Mapping[str, Any]) -> str:
+    return _environment(given["python"]).get_template(name + _ENDING).render(given)
+
+
+@functools.cache
+def _environment(python: bool) -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_FOLDER),
         undefined=jinja2.StrictUndefined,
@@ -36,10 +42,10 @@ def render(name: str, given: Mapping[str, Any]) -> str:
     environment.filters |= {
         "quoted": lambda text: json.dumps(text, ensure_ascii=False),
         "escaped": escaped,
-        "cited": lambda name: f"{{{name.upper() if given['python'] else name}}}",
-        "id": lambda name: name.upper() if given["python"] else name,
+        "cited": lambda name: f"{{{name.upper() if python else name}}}",
+        "id": lambda name: name.upper() if python else name,
     }
-    return environment.get_template(name + _ENDING).render(given)
+    return environment
 
 
 def folder(name: str, given: Mapping[str, Any]) -> dict[str, str]:
