@@ -1,10 +1,14 @@
 import json
+import os
 import socket
 import sys
 import time
+from unittest import mock
 
 import pytest
 
+import loopback
+from kibitz.arena.cluster import connection
 from kibitz.arena.cluster.connection import host_and_port
 
 
@@ -63,6 +67,20 @@ def test_a_malformed_address_is_refused_unheard(run, monkeypatch, address):
     monkeypatch.delattr(socket, "create_connection")
     result = run("sim", "tic_tac_toe", "--cluster", address)
     assert result.code == 2 and "HOST:PORT" in result.err and f'"{address}"' in result.err
+
+
+@mock.patch.dict(os.environ, loopback.SETTINGS)  # Ray reads them once, as it is imported
+def test_a_head_that_dies_in_the_middle_of_a_call_is_reported(run, closed_port, monkeypatch):
+    import ray
+
+    def dying():
+        raise ray.exceptions.RpcError("Socket closed")
+
+    monkeypatch.setattr(connection, "why_unreachable", lambda *_: None)
+    monkeypatch.setattr(connection, "_connect", str)
+    monkeypatch.setattr(ray, "cluster_resources", dying)
+    result = run("sim", "tic_tac_toe", "--cluster", closed_port)
+    assert result.code == 2 and f"lost the cluster at {closed_port}: " in result.err
 
 
 def test_addresses():

@@ -1,6 +1,7 @@
 """Only answers that can be finished are offered, and everything is bounded."""
 
 import copy
+import pickle
 
 import pytest
 
@@ -185,6 +186,8 @@ def test_a_state_never_changes_and_refuses_what_is_not_legal():
     assert state.play("take diamond") != state
     assert state.to_json() == before
     assert copy.deepcopy([state, state.view(0), state.game]) == [state, state.view(0), state.game]
+    with pytest.raises(TypeError, match="load it in the other process"):
+        pickle.dumps(state)
 
 
 def test_typing_forgives_case_and_order_within_a_set_but_not_across_sets():

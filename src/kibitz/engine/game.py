@@ -7,6 +7,7 @@ import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NoReturn
 
 from kibitz.compiler.program import Program
 from kibitz.engine import staging
@@ -88,6 +89,12 @@ class Game:
 
     def __deepcopy__(self, memo: object) -> Game:
         return self
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(
+            f"{self!r} is code in this process, so it cannot be pickled, nor can its states, seats "
+            "or environments; load it in the other process, and send the seed and state.history"
+        )
 
     def start(self, seed: int | None = None, *, position: str | None = None) -> State:
         """A new game. The seed decides every shuffle and roll; without one, it is drawn now."""

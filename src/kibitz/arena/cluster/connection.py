@@ -94,6 +94,8 @@ def joined(address: str) -> Iterator[Cluster]:
     with contextlib.redirect_stdout(sys.stderr):  # where Ray prints its news of dead workers
         try:
             yield RayCluster(_connect(address))
+        except ray.exceptions.RayError as error:  # any call to Ray may be the one to find it gone
+            raise KibitzError(f"lost the cluster at {address}: {_explained(error)}") from None
         finally:
             ray.shutdown()
             if on_sigterm is not None and threading.current_thread() is threading.main_thread():
