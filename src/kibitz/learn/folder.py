@@ -144,7 +144,8 @@ def read_training(folder: Path) -> tuple[Description, Ledger, Tensors]:
     except (KeyError, ValueError, RecursionError):
         raise files.damaged(path, "it does not say what the run has done") from None
     # Before a network of that size is made.
-    if not set(description.hidden) <= {length for each in state.values() for length in each.shape}:
+    abreast = 2 if description.network == "tanh_mlp" else 1  # sb3 trains two, and saves them as one
+    if not set(description.hidden) <= {abreast * n for each in state.values() for n in each.shape}:
         raise files.damaged(path, "its weights are not those of the network that it describes")
     return description, ledger, state
 
