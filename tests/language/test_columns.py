@@ -95,6 +95,14 @@ def test_names_stacks_and_settings_may_spell_a_column_as_its_header_does(load):
     assert game.start(seed=0).play("open kites 1").to_json()["variables"]["coins[p1]"] == 5
 
 
+@pytest.mark.parametrize("name", ["text", "table", "internal", "credit", "why"])
+def test_an_action_may_be_named_as_prose_is_and_still_counts(load, name):
+    rules = GAME.replace("open", name).replace(" + sum(street.worth)", "")
+    rules = rules.replace("run: stall.when_played", "coins += stall.worth")
+    edits = (rules.replace("+= stall", "-= stall"), CARDS), (rules, CARDS.replace(",7,", ",6,"))
+    assert len({load(*each).fingerprint for each in ((rules, CARDS), *edits)}) == 3
+
+
 def test_a_missing_column_of_effects_is_refused_where_it_is_named(load):
     with pytest.raises(kibitz.RulesError, match='did you mean "when_played"') as caught:
         load(GAME.replace("When Played", "when_palyed"))

@@ -39,12 +39,12 @@ def _position(problem: Problem) -> tuple[str, int, int]:
     return (span.file, span.line, span.column) if span else ("", 0, 0)
 
 
-def plain(node: Node | None, without: Collection[str] = ()) -> object:
+def plain(node: Node | None) -> object:
     """Its content, without positions or spacing."""
     if isinstance(node, Fields):
-        return [[k, plain(v, without)] for k, v in node.values.items() if k not in without]
+        return [[key, plain(value)] for key, value in node.values.items()]
     if isinstance(node, Items):
-        return [plain(item, without) for item in node.items]
+        return [plain(item) for item in node.items]
     return node and " ".join(node.value.split())
 
 

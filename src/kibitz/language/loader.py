@@ -17,6 +17,7 @@ from kibitz.language.model import Rules
 from kibitz.language.nodes import Fields, Items, Node, Text
 from kibitz.language.numbers import Numbers, player_counts, show_number
 from kibitz.language.planes import read_planes
+from kibitz.language.prose import without_prose
 from kibitz.language.scenarios import read_scenario
 from kibitz.language.sheets import heading
 from kibitz.language.steps import StepReader, Syntax
@@ -29,7 +30,6 @@ MOVE_CAP = 5000
 _PLAY = ("components", "containers", "variables", "definitions", "procedures", "actions", "flow")
 _RESULT = ("scoring", "repetition")
 _ASIDE = ("strategies", "invariants", "scenarios", "table", "planes")
-_PROSE = ("text", "why", "credit", "scenarios")
 _GAME_KEYS = ("name", "players", "move_cap", "position", "text", "credit")
 
 
@@ -108,6 +108,7 @@ class _Sections:
 
     def __init__(self, document: Fields, steps: StepReader, vocabulary: Vocabulary) -> None:
         self.document, self.sections = document, document.values
+        self.ruling = without_prose(document)
         self.steps, self.problems, self.vocabulary = steps, steps.problems, vocabulary
 
     def entries(self, section: str) -> list[tuple[Text, Node]]:
@@ -130,8 +131,8 @@ class _Sections:
         cells = {key: value for key, value in overrides.items() if key not in numbers.named}
         unused = dict(cells)
         # A column that only the display hints mention is still one that no rule reads.
-        ruling = Fields({k: v for k, v in self.sections.items() if k != "table"}, game.span)
-        mentioned = words_in(json.dumps(forms.plain(ruling, _PROSE), ensure_ascii=False))
+        ruling = {k: v for k, v in self.ruling.items() if k not in ("table", "scenarios")}
+        mentioned = words_in(json.dumps(forms.plain(Fields(ruling, game.span)), ensure_ascii=False))
         kept = [node for part in ("containers", "variables") for _, node in self.entries(part)]
         axes = columns_kept_per(kept)
         spaces = len(board.cells) if board else 1
@@ -175,22 +176,17 @@ class _Sections:
             unread=unread,
         )
         values = {name: show_number(each.value) for name, each in numbers.named.items()}
-        # Prose and a card table's file name are no part of how a game plays.
-        asides = {"components": ("text", "table"), "actions": ("text", "internal")}
-        play = [
-            forms.plain(self.sections.get(name), asides.get(name, ("text",)))
-            for name in (*_PLAY, *_RESULT)
-        ]
+        play = [forms.plain(self.ruling.get(name)) for name in (*_PLAY, *_RESULT)]
         rules.fingerprint = _hash(VERSION, seats, move_cap, values, kinds.substance(), play)[:16]
         rules.digest = _hash(rules.fingerprint, forms.plain(self.document), _cells(catalog))
         return rules
 
     def _unread(self, catalog: Catalog) -> frozenset[str]:
         """To give a kind a property is not to read it."""
-        nodes = [self.sections.get(name) for name in (*_PLAY, *_RESULT) if name != "components"]
-        for _, node in self.entries("components"):
+        nodes = [self.ruling.get(name) for name in (*_PLAY, *_RESULT) if name != "components"]
+        for _, node in forms.entries(self.ruling.get("components"), '"components"'):
             nodes.append(forms.as_fields(node, "a component").values.get("state"))
-        texts = [json.dumps(forms.plain(node, _PROSE), ensure_ascii=False) for node in nodes]
+        texts = [json.dumps(forms.plain(node), ensure_ascii=False) for node in nodes]
         texts += [cell.value for kind in catalog.kinds for cell, _ in kind.effects.values()]
         texts += [component.back for component in catalog.components.values()]
         return frozenset(catalog.property_values.keys() - words_in(" ".join(texts)))

@@ -119,7 +119,7 @@ class Modules:
         inside = stem.split(".") if is_package else stem.split(".")[:-1]
         self._packages[self._name_of(stem)] = [] if path == self.path else inside
         tree = ast.parse("") if is_package and not path.exists() else self._parsed(path)
-        self._hash.update(ascii(ast.dump(tree)).encode())
+        self._hash.update(ascii(_shape(tree)).encode())
         is_tunable = stem in ("config", self.path.stem)
         if is_tunable:
             tree.body = [each for statement in tree.body for each in self._tuned(statement)]
@@ -159,3 +159,18 @@ class Modules:
             if setting.name in names and setting.name in tuning.constants(namespace):
                 with contextlib.suppress(KibitzError):  # a table may not be filled in yet
                     setting.apply(namespace)
+
+
+def _shape(node: object) -> object:
+    """Like `ast.dump`, but the same in every Python, since fingerprints are stored.
+
+    New versions add fields, which old code leaves empty, and some pad f-strings with empty text.
+    """
+    if isinstance(node, list):
+        return [_shape(each) for each in node]
+    if not isinstance(node, ast.AST):
+        return node
+    fields = {name: value for name, value in ast.iter_fields(node) if value not in (None, [])}
+    if isinstance(node, ast.JoinedStr):
+        fields["values"] = [each for each in node.values if getattr(each, "value", None) != ""]
+    return type(node).__name__, [(name, _shape(fields[name])) for name in sorted(fields)]

@@ -12,6 +12,7 @@ from kibitz.engine.game import Game
 from kibitz.engine.guests.game import GuestGame
 from kibitz.language import forms
 from kibitz.language.nodes import Fields, Node, Text
+from kibitz.language.prose import without_prose
 from kibitz.language.reader import read_rules
 
 _WHOLE = ("flow", "scoring", "repetition")
@@ -19,7 +20,6 @@ _BY_ENTRY = {
     **{"containers": "container", "variables": "variable", "definitions": "definition"},
     **{"procedures": "procedure", "actions": "action", "strategies": "strategy"},
 }
-_PROSE = ("text",)
 _AS_KINDS = ("kinds", "table", "each", "copies", "properties")  # these show in the kinds made
 
 Outline = dict[str, tuple[str, ...]]  # each named part of the rules, as lines of text
@@ -95,32 +95,32 @@ def _kinds(game: Game) -> Iterator[tuple[str, tuple[str, ...]]]:
 
 
 def _sections(path: Path) -> Iterator[tuple[str, tuple[str, ...]]]:
-    sections = read_rules(path).values
+    sections = without_prose(read_rules(path))
     for key, node in forms.entries(sections.get("components"), "components"):
-        yield f"component {key.value}", tuple(_written(node, (*_PROSE, *_AS_KINDS))) or ("plain",)
+        yield f"component {key.value}", tuple(_written(node, _AS_KINDS)) or ("plain",)
     for section, noun in _BY_ENTRY.items():
         for key, node in forms.entries(sections.get(section), section):
-            yield f"{noun} {key.value}", tuple(_written(node, _PROSE)) or ("plain",)
+            yield f"{noun} {key.value}", tuple(_written(node)) or ("plain",)
     for section in _WHOLE:
         if section in sections:
-            yield section, tuple(_written(sections[section], _PROSE))
+            yield section, tuple(_written(sections[section]))
 
 
-def _written(node: Node, without: tuple[str, ...]) -> list[str]:
+def _written(node: Node, without: tuple[str, ...] = ()) -> list[str]:
     """As YAML in one layout, so that spacing and comments make no difference."""
     if isinstance(node, Text):
         return [" ".join(node.value.split())]
     lines: list[str] = []
     if isinstance(node, Fields):
         for key, value in node.values.items():
-            inner = _written(value, _PROSE) if key not in without else []
+            inner = _written(value) if key not in without else []
             if isinstance(value, Text):
                 lines += [f"{key}: {line}" for line in inner]
             elif inner:
                 lines += [f"{key}:", *(f"  {line}" for line in inner)]
         return lines
     for item in node.items:
-        lines += [f"{'  ' if n else '- '}{line}" for n, line in enumerate(_written(item, _PROSE))]
+        lines += [f"{'  ' if n else '- '}{line}" for n, line in enumerate(_written(item))]
     return lines
 
 
