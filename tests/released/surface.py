@@ -2,6 +2,7 @@
 
 import dataclasses
 import inspect
+import re
 import typing
 from pathlib import Path
 from unittest.mock import Mock
@@ -13,11 +14,19 @@ import typer.main
 import kibitz
 import kibitz.envs
 from kibitz import seats
+from kibitz.agents.encoders import ENCODERS
 from kibitz.cli import app
 from kibitz.errors import Problem, Span
+from kibitz.lab import detectors
+from kibitz.learn import learners
+from kibitz.learn.bodies import SIZES
+from kibitz.learn.hardware import DEVICES
+from kibitz.lowering.registry import vocabulary
+from kibitz.seats import agent, chat, llm
 from kibitz.seats.base import Considered
-from kibitz.server import messages
+from kibitz.server import messages, refusals
 from kibitz.server.app import make_app
+from kibitz.studio.gates import GATES
 
 LIST = Path(__file__).with_name("surface.txt")
 _PRIVATE = {"reseed"}  # for other packages of Kibitz; the docs leave it out
@@ -92,8 +101,24 @@ def _server():
         yield from (f"{order.__name__}.{key}" for key in order.model_fields)
 
 
+def _choices():
+    """The words that arguments, seats and rules files take."""
+    source = "".join(path.read_text("utf-8") for path in Path(kibitz.__file__).parent.rglob("*.py"))
+    language = vocabulary()
+    lists = {
+        **{"shelf": kibitz.games(), "detector": detectors.names(), "gate": GATES},
+        **{"learner": learners.names(), "encoder": ENCODERS, "body": SIZES, "device": DEVICES},
+        **{"agent option": agent._OPTIONS, "llm option": (*chat.OPTIONS, *llm.OPTIONS)},
+        **{"grim function": language.functions, "grim name": language.names},
+        **{f"grim step {name}": ["when", *each.keys] for name, each in language.steps.items()},
+        "environment": re.findall(r'"(KIBITZ_[A-Z_]+)"', source),
+        "refusal": refusals._STATUSES,
+    }
+    return (f"{kind} {word}" for kind, words in lists.items() for word in words)
+
+
 def public_names():
-    return {*_python(), *_command_line(), *_server()}
+    return {*_python(), *_command_line(), *_server(), *_choices()}
 
 
 def listed():

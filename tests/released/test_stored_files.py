@@ -9,7 +9,8 @@ import pytest
 import kibitz
 from kibitz import arena
 from kibitz.arena import ladder
-from released.store import RESUMABLE, opinion
+from kibitz.studio.gates import GATES
+from released.store import HOSTED, RESUMABLE, opinion, standing
 from server.conftest import hosting
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/expected.json"))
@@ -27,9 +28,19 @@ def test_there_is_a_release():
     assert RELEASES
 
 
-def test_a_project_and_its_rules_open_and_its_record_replays(expected, run):
-    assert run("replay", "game.jsonl", "--game", ".").out.startswith("OK")
-    assert run("upgrade", "--dry-run").code == 0
+def test_rules_keep_their_fingerprints_and_records_replay(expected, run):
+    assert {n: kibitz.load(n).fingerprint for n in HOSTED} == expected["fingerprints"]
+    for record, game in expected["records"].items():
+        assert run("replay", record, "--game", game).out.startswith("OK"), record
+
+
+def test_a_project_upgrades_and_passes_its_gates(expected, run, monkeypatch):
+    """Its rulebook is made again, since a release may word it better."""
+    monkeypatch.chdir("stones")
+    gates = ",".join(name for name in GATES if name != "invariants")  # that one is only `check`
+    for words in ("upgrade", "rulebook", "kb index", "replay playtests", f"gates --only {gates}"):
+        done = run(*words.split())
+        assert done.code == 0, done.out + done.err
 
 
 def test_each_kind_of_agent_thinks_as_it_did_and_searches(expected, recwarn):
@@ -54,7 +65,7 @@ def test_a_ladder_keeps_its_ratings(expected, monkeypatch):
     monkeypatch.setattr(ladder, "data_folder", Path)
     monkeypatch.setattr(ladder, "fitting", _NoFitting(ladder.fitting))
     rungs = arena.ladder.load(kibitz.load("lines.grim"), workers=1)
-    assert {rung.spec: rung.rating for rung in rungs} == dict(expected["ladder"])
+    assert {rung.name: rung.rating for rung in rungs} == expected["ladder"]
 
 
 class _NoFitting:
@@ -64,9 +75,9 @@ class _NoFitting:
         self.ANCHOR, self.strategy_rungs = fitting.ANCHOR, fitting.strategy_rungs
 
 
-def test_a_table_goes_on_where_it_stood(expected):
-    before = expected["table"]
-    with hosting(Path("tables"), ["stones.grim"]) as host:
-        table = host.join(before["link"]).table
-    assert table["status"] == "playing"
-    assert {key: table[key] for key in before if key != "link"} | {"link": before["link"]} == before
+def test_each_table_stands_where_it_stood(expected):
+    with hosting(Path("tables"), HOSTED) as host:
+        for link, before in expected["tables"].items():
+            now = standing(host.join(link).table)
+            now["view"] = {key: now["view"][key] for key in before["view"]}  # it may gain keys
+            assert now == before

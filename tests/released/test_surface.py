@@ -15,6 +15,7 @@ from kibitz.cli import welcome
 from kibitz.learn import learners
 from kibitz.learn.bodies import SIZES
 from kibitz.learn.hardware import DEVICES
+from released import documents
 from released.surface import commands, listed, public_names
 
 DOCS = "".join(page.read_text("utf-8") for page in Path(__file__).parents[2].glob("docs/**/*.md"))
@@ -25,6 +26,17 @@ def test_every_released_name_is_kept_and_every_new_one_is_listed():
     now = public_names()
     assert listed() - now == set(), "these have been released, so they must stay"
     assert now - listed() == set(), "make these private, or run tests/released/surface.py"
+
+
+def test_every_released_key_is_still_given(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert set(documents.LIST.read_text("utf-8").splitlines()) - documents.public_keys() == set()
+
+
+@pytest.mark.parametrize("words", ["sim go --games 0", "sim go --gmaes 1", "smi"])
+def test_a_misused_command_still_gives_its_one_document(words, run):
+    done = run(*words.split(), "--json")
+    assert done.code == 2 and json.loads(done.out)["error"] in done.err
 
 
 def test_every_public_name_is_in_the_docs():
@@ -52,7 +64,8 @@ def test_every_command_follows_the_pattern(name):
 @pytest.mark.parametrize(
     "words",
     ["rules", "ir", "check --games 1", "play --seat p1=random --seat p2=random", "sim --games 2",
-     "match random random --games 2", "search --nodes 9", "rulebook"],
+     "match random random --games 2", "search --nodes 9", "rulebook",
+     "compare --set-a to_win=2 --games 2 --workers 1"],
 )  # fmt: skip
 def test_every_document_on_a_game_says_which(words, run):
     command, *rest = words.split()

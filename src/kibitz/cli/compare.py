@@ -109,7 +109,7 @@ def compare(
     if csv:
         _write_csv(csv, found.shifts, trial.games, source)
     if as_json:
-        document = {k: v for k, v in source.to_json().items() if k != "fingerprint"}
+        document = source.to_json() | {"fingerprint": new.fingerprint}
         document |= {"a": _version_json(a, old), "b": _version_json(b, new), "games": trial.games}
         options.print_json(document | _as_json(changed, found.shifts, judged) | {"notes": notes})
         return

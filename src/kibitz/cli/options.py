@@ -128,6 +128,10 @@ def complain(text: str) -> None:
 def give_up(text: str) -> None:
     """The error that ends a command. Under `--json` it is also the one document."""
     complain(text)
+    report_failure(text)
+
+
+def report_failure(text: str) -> None:
     if _json_stream.get(None):
         print_json({"error": text})
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from kibitz.cli.options import say
+from kibitz.cli.options import report_failure, say
 
 SECTIONS = {
     "Play": ("games", "rules", "play", "serve", "replay"),
@@ -33,6 +33,13 @@ Try these first:
 
 
 class Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except typer.TyperException as misuse:  # Typer goes on to print it, with the usage
+            report_failure(misuse.format_message())
+            raise
+
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         width = max(map(len, self.commands))
         for title, names in SECTIONS.items():

@@ -187,7 +187,8 @@ class View(Position):
 
     def _standing(self) -> dict[str, Any]:
         return {
-            "game": self.game.title,
+            "game": self.game.name,
+            "title": self.game.title,
             "players": [f"p{seat + 1}" for seat in range(self.game.players)],
             "observer": None if self.observer is None else f"p{self.observer + 1}",
             "to_move": None if self.seat is None else f"p{self.seat + 1}",

@@ -22,6 +22,7 @@ MAX_PAUSE = 60.0
 MAX_REPLY_BYTES = 1 << 22
 # OpenAI's reasoning models refuse the first, and many other servers know only that one.
 _TOKEN_LIMITS = "max_tokens", "max_completion_tokens"
+OPTIONS = "url", "timeout", "temperature", *_TOKEN_LIMITS
 
 Message = Mapping[str, str]
 
@@ -162,7 +163,7 @@ def connect(
     if not model:
         raise KibitzError("the model's name comes first, as in llm:MODEL,timeout=60")
     options = {"timeout": str(timeout)}
-    known = ("url", *others, "timeout", "temperature", *_TOKEN_LIMITS)
+    known = (*OPTIONS, *others)
     for name, _, value in (option.partition("=") for option in written):
         if name not in known:
             raise KibitzError(f'llm: has no option "{name}"{suggest_or_list(name, known)}')

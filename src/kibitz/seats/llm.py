@@ -21,6 +21,7 @@ from kibitz.seats.uniform import RandomSeat
 MAX_LISTED = 200
 RECENT_MOVES = 12
 BY_THE_BOOK = "rulebook"  # the option that gives a model only what a player would read
+OPTIONS = "tries", "otherwise", BY_THE_BOOK  # besides those of any chat
 GUESSED = "so this move was made at random."
 
 _DEFAULTS = {"tries": "3", "otherwise": "stop"}
@@ -122,5 +123,5 @@ def _move_in(reply: str, view: View) -> Decision:
 
 
 def make(argument: str, game: Game, seed: int) -> Seat:
-    chat, options = connect(argument, ("tries", "otherwise", BY_THE_BOOK), timeout=120)
+    chat, options = connect(argument, OPTIONS, timeout=120)
     return ModelSeat(f"llm:{argument}", game, seed, chat, {**_DEFAULTS, **options})

@@ -1,0 +1,9 @@
+from torch import nn
+
+
+def tower(features, outputs):
+    return nn.Linear(features, outputs)
+
+
+def clock(view):
+    return [view.move_count, *view.scores]
