@@ -80,7 +80,7 @@ def test_a_move_ends_at_chance_and_the_same_seat_goes_on():
     assert state.moves() == ["gamble"]
     state = state.play("gamble")
     assert (state.seat, state.moves()[0]) == (0, "keep 1")
-    assert state.view(1).events[-1]["happened"] == [f"rolled {len(state.moves())}"]
+    assert state.view(1).events[-1]["happened"] == [f"p1 rolled {len(state.moves())}"]
 
 
 def test_pieces_in_different_states_are_different_options():

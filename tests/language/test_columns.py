@@ -103,6 +103,16 @@ def test_an_action_may_be_named_as_prose_is_and_still_counts(load, name):
     assert len({load(*each).fingerprint for each in ((rules, CARDS), *edits)}) == 3
 
 
+@pytest.mark.parametrize(
+    "cell",
+    ["choose: v from others", "choose v from others", "choose(v from others)", "as(me.next, draw)",
+     "coins += 1; for p in others: p.coins += 1"],
+)  # fmt: skip
+def test_a_step_that_fits_no_cell_says_where_it_can_go(load, cell):
+    with pytest.raises(kibitz.RulesError, match=r"(?s)cell C2.*in a procedure and call it"):
+        load(cards=f'Name,Worth,When Played\nA,1,"{cell}"')
+
+
 def test_a_missing_column_of_effects_is_refused_where_it_is_named(load):
     with pytest.raises(kibitz.RulesError, match='did you mean "when_played"') as caught:
         load(GAME.replace("When Played", "when_palyed"))

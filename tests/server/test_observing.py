@@ -55,11 +55,11 @@ def test_an_observer_sees_the_bots_search_and_the_dice(host):
     observer = host.join(table["observer"])
     panels = observer.panels_at(observer.until(lambda t: t["status"] == "over")["move_count"])
     rolled = Counter(
-        (event["seat"], int(face))
+        (text[:2], int(face))
         for event in observer.events
         for text in event["happened"]
-        if text.startswith("rolled")
-        for face in text.removeprefix("rolled").split(",")
+        if " rolled " in text
+        for face in text.partition("rolled")[2].split(",")
     )
     (die,) = panels["dice"]
     assert die["by_seat"] == {s: [rolled[s, n + 1] for n in range(6)] for s in ("p1", "p2")}

@@ -7,6 +7,7 @@ from fractions import Fraction
 import pytest
 
 from kibitz.server import dice, odds
+from kibitz.server.scene import scene
 from support import written
 
 
@@ -79,3 +80,22 @@ def test_outcomes_follow_the_rules_through_unlike_and_dependent_dice(view):
 def test_outcomes_that_cannot_be_counted_are_left_out(view, move, mean):
     found = odds.of_move(view, move)
     assert (found["dice"][0]["mean"], found["outcomes"]) == (mean, None)
+
+
+def test_a_die_that_opens_a_turn_is_that_players_and_no_part_of_the_move_before():
+    game = written("""
+        variables: {die: 0, gold: {per: player}}
+        actions:
+          walk: [gold += die]
+          raid: ["if roll(6) > 4: gold += 9"]
+        flow:
+          - turns: {limit: 4, steps: [die = roll(3), act: [walk, raid]]}
+    """)
+    state = odds.with_loadable_dice(game).start(seed=0)
+    assert odds.of_move(state.view(0), "walk") is None
+    raid = odds.of_move(state.view(0), "raid")
+    assert outcomes(raid) == {"gold[p1]: 0": "2/3", "gold[p1]: 9": "1/3"}
+    buttons = scene(state.view(0))["ask"]["buttons"]
+    assert [each.get("move") for each in buttons] == ["walk", None]
+    happened = state.play("raid").view(None).events[-1]["happened"]
+    assert [line[:-2] for line in happened] == ["p1 rolled", "p2 rolled"]

@@ -22,6 +22,17 @@ def test_the_hosts_agent_is_a_bot_at_its_own_game_and_its_path_stays_private(sta
     assert "runs" not in record + offered[0].text + str(seen)
 
 
+def test_it_also_gives_the_win_chances(start, agent, tmp_path):
+    rules = (SHELF / "kuhn_poker/kuhn_poker.grim").read_text("utf-8")
+    (tmp_path / "kuhn_poker.grim").write_text(
+        rules.replace("players: 2", "players: 2\n  move_cap: 9")
+    )
+    for agents in ([], [agent]):
+        host = start(tmp_path / "kuhn_poker.grim", agents=agents)
+        panels = host.join(host.table("kuhn_poker", None, None)["observer"]).panels_at(0)
+        assert bool(panels["win_chances"]["series"]) == bool(agents)
+
+
 def test_an_agent_that_cannot_be_offered_stops_the_server_with_the_reason(start, agent):
     with pytest.raises(kibitz.KibitzError, match="Kuhn poker, which is not on offer"):
         start("tic_tac_toe", agents=[agent])

@@ -242,6 +242,8 @@ def _rate(game: Game, folder: Path, ledger: Ledger, workers: int | None) -> tupl
         if not news.startswith("Fitting"):
             tell(news)
         elif time.monotonic() >= due:
+            if not due:
+                tell(f"The agent is saved in {folder}; Ctrl-C or --no-rate would leave it unrated")
             due = time.monotonic() + _SECONDS_BETWEEN_LINES
             tell(news)
 

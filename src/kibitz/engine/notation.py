@@ -142,7 +142,9 @@ class Notation:
         if kind == Entry.RESET:
             yield "all pieces go back to where they started"
         elif kind == Entry.ROLL:
-            yield f"rolled {', '.join(str(entry[2]) for entry in run)}"
+            for seat, rolls in itertools.groupby(run, lambda entry: entry[3]):
+                faces = ", ".join(str(roll[2]) for roll in rolls)
+                yield f"p{seat + 1} " * (seat >= 0) + f"rolled {faces}"
         elif kind == Entry.SHUFFLE:
             yield f"shuffled {', '.join(self.place(entry[1]) for entry in run)}"
         elif kind == Entry.UNSEALED:

@@ -28,6 +28,11 @@ _STARTS = {
     "binding": 'a loop reads like "for card in hand"',
     "signature": 'write a name, or a name with its parameters, like "draw(n)"',
 }
+NO_ONE_LINE_FORM = (
+    "has no one-line form; write it with a colon in a list of steps, and for a card table "
+    "put that list in a procedure and call it from the cell"
+)
+_NEEDS_LINES = re.compile(r"(?:^|[;:])\s*(choose|for|as|while|repeat|each_player)\b")
 _HINTS = {
     "=": 'to compare two things, write "=="',
     "&": 'write "and"',
@@ -58,6 +63,9 @@ def _parse(text: Text, start: str) -> list[Any]:
     try:
         tree = _tree(text.value, start)
     except UnexpectedInput as failure:
+        if start == "line" and (long := _NEEDS_LINES.search(text.value)):
+            message = f'"{long[1]}" {NO_ONE_LINE_FORM}'
+            raise RulesError(message, text.at(long.start(1))) from None
         raise _explain(text, failure, _STARTS[start]) from None
     return [_build(child, text, 0) for child in tree.children]
 

@@ -212,6 +212,8 @@ class StepReader:
             return {}
         keys = [part.main, *part.prepositions.values()]
         if not part.main or part.read is not None or len(given) > len(keys) > 1:
+            if part.head or part.read:
+                raise line.error(f'"{name}" {parser.NO_ONE_LINE_FORM}')
             raise line.error(f'"{name}" cannot be written with these brackets; write "{name}: ..."')
         groups = [given] if len(keys) == 1 else [(each,) for each in given]
         pairs = zip(keys, groups, strict=False)

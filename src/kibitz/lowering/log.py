@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 
 from kibitz import ir
@@ -24,11 +26,18 @@ class Entry(IntEnum):
     MOVE = 3  # piece, source, destination, seers
     SHOW = 4  # piece, place, seers
     SHUFFLE = 5  # place
-    ROLL = 6  # sides, face
+    ROLL = 6  # sides, face, the acting seat or -1
     SEALED = 7
     STEP = 8  # step, when tracing
     RESET = 9
     UNSEALED = 10  # mention, value, seers, seat
+    TURN = 11  # one begins, so what follows is not the doing of the move that led to it
+
+
+def own_rolls(entries: Iterable[Sequence[int]]) -> list[int]:
+    """The sides of each die that a move rolls, without those that open the next turn."""
+    own = itertools.takewhile(lambda entry: entry[0] != Entry.TURN, entries)
+    return [entry[1] for entry in own if entry[0] == Entry.ROLL]
 
 
 class Log:

@@ -30,7 +30,7 @@ def roll(cx: Context, call: Call) -> Value:
 
     def one() -> ir.Num:
         face = cx.chance.below(sides, generator) + 1
-        cx.log.write(Entry.ROLL, sides, face)
+        cx.log.write(Entry.ROLL, sides, face, cx.me.n if cx.me else -1)
         return face
 
     if count is None:

@@ -9,6 +9,7 @@ from kibitz.language.steps import Form, Syntax
 from kibitz.language.syntax import Call, Name
 from kibitz.lowering import actions
 from kibitz.lowering.context import Context
+from kibitz.lowering.log import Entry
 from kibitz.lowering.registry import function, step
 from kibitz.lowering.values import Player, Truth
 from kibitz.parts.control import among
@@ -67,6 +68,7 @@ def turns(cx: Context, taking: Step) -> None:
 
 def _turn(cx: Context, taking: Step, outermost: bool) -> None:
     over = ir.Block()
+    cx.log.write(Entry.TURN)
     with cx.within(end_turn=lambda: ir.jump(over), loops_end=None):
         cx.continue_with(taking.get("before", ()))
         if outermost and cx.rules.repetition:

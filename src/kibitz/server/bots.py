@@ -31,7 +31,9 @@ _INSTANT = "random"
 class Bots:
     def __init__(self, game: Game, agents: Sequence[Path] = ()) -> None:
         self._game, self.offered = game, list(personalities(game))
-        for own in _hosts_own(game, agents):
+        hosts = list(_hosts_own(game, agents))
+        self.best_agent = hosts[0].plays if hosts else "agent:shelf"
+        for own in hosts:
             name, taken = own.name[:_LONGEST_NAME], {each.name for each in self.offered}
             names = itertools.chain([name], (f"{name} {n}" for n in itertools.count(2)))
             self.offered.append(replace(own, name=next(n for n in names if n not in taken)))

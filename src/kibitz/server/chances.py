@@ -21,13 +21,13 @@ Judged = list[tuple[State, list[float]]]
 
 
 class Judge:
-    def __init__(self, game: Game) -> None:
-        self._game = game
+    def __init__(self, game: Game, spec: str = "agent:shelf") -> None:
+        self._game, self._spec = game, spec
 
     @cached_property
     def _seat(self) -> AgentSeat | None:
         try:
-            seat = seats.seat("agent:shelf", self._game)
+            seat = seats.seat(self._spec, self._game)
             assert isinstance(seat, AgentSeat)
             _chances(seat, self._game.start(0))  # a Python game may have no way to sample
         except KibitzError as error:
@@ -39,7 +39,8 @@ class Judge:
         """`judged` is brought up to date, so that a live table pays only for its new moves."""
         if (seat := self._seat) is None:
             players = many(self._game.players, "player")
-            why = f"No trained agent fits these rules with {players}; `kibitz learn` makes one."
+            fix = "`kibitz learn` makes one, and `kibitz serve --agent` takes it"
+            why = f"No trained agent fits these rules with {players}; {fix}."
             return {"series": None, "unavailable": why}
         earlier = list(judged)  # held, so that no other state can take one of these ids
         known = {id(state): chances for state, chances in earlier}

@@ -40,7 +40,8 @@ class Edition:
         if self.kind == "grim":
             # Even looking one up later would wait for whatever a bot is compiling.
             game._native.keep_lock("answer", "legal", "candidates", "scores", "sample")
-        self.bots, self.judge = Bots(game, agents), Judge(game)
+        self.bots = Bots(game, agents)
+        self.judge = Judge(game, self.bots.best_agent)
 
     @cached_property
     def heat(self) -> Heat | None:

@@ -21,7 +21,7 @@ from kibitz.engine.view import View
 from kibitz.language.model import Scenario
 from kibitz.language.nodes import Text
 from kibitz.language.scenarios import MAX_ROLLS
-from kibitz.lowering.log import Entry
+from kibitz.lowering.log import own_rolls
 from kibitz.server import dice, outcomes
 from kibitz.server.refusals import Json
 from kibitz.server.showing import uses_of_chance
@@ -114,7 +114,7 @@ def _fall(game: Game, block: bytes, answer: int, faces: Sequence[int]) -> _Fall:
     padded = [*faces, *[1] * (MAX_ROLLS - len(faces))]
     game._native.read(loaded, game._cx.chance.fixed)[:] = bytes([MAX_ROLLS, *reversed(padded)])
     after, code, entries = game._native.answered(bytes(loaded), answer)
-    return _Fall(tuple(entry[1] for entry in entries if entry[0] == Entry.ROLL), after, code < 0)
+    return _Fall(tuple(own_rolls(entries)), after, code < 0)
 
 
 def _falls(game: Game, block: bytes, answer: int) -> Iterator[_Fall]:

@@ -34,19 +34,19 @@ def frame(table: Table, play: Play) -> Json:
 
 
 def dice(states: Sequence[State]) -> list[Json]:
-    """A roll belongs to the seat in whose move it came; those of the set-up are nobody's."""
-    tallies: dict[int, dict[int | None, list[int]]] = {}
+    """A roll belongs to the acting seat, which is -1 where nobody acts."""
+    tallies: dict[int, dict[int, list[int]]] = {}
     for state in () if isinstance(states[0], GuestState) else states:
-        for kind, sides, face, *_ in state._history.entries:
+        for kind, sides, face, seat, _ in state._history.entries:
             if kind == Entry.ROLL:
                 by_seat = tallies.setdefault(sides, {})
-                by_seat.setdefault(state._history.seat, [0] * sides)[face - 1] += 1
+                by_seat.setdefault(seat, [0] * sides)[face - 1] += 1
     return [_die(sides, by_seat) for sides, by_seat in sorted(tallies.items())]
 
 
-def _die(sides: int, by_seat: dict[int | None, list[int]]) -> Json:
+def _die(sides: int, by_seat: dict[int, list[int]]) -> Json:
     counts = [sum(column) for column in zip(*by_seat.values(), strict=True)]
-    rolls, seats = sum(counts), sorted(seat for seat in by_seat if seat is not None)
+    rolls, seats = sum(counts), sorted(seat for seat in by_seat if seat >= 0)
     return {
         **{"sides": sides, "rolls": rolls, "counts": counts, "expected": rolls / sides},
         "mean": sum(face * count for face, count in enumerate(counts, 1)) / rolls,

@@ -9,7 +9,6 @@ from kibitz.engine.looks import abilities, naming
 from kibitz.engine.looks.naming import Json, capital, present
 from kibitz.engine.view import View
 from kibitz.language.model import Action
-from kibitz.lowering.log import Entry
 from kibitz.server.scene import clicking
 from kibitz.server.scene.fixtures import kit
 from kibitz.server.scene.things import NOTHING, Things
@@ -152,8 +151,7 @@ class _Asker:
         look = self._look(action) if action else {"label": "Confirm"}
         if sum(each.action is action for each in rivals) > 1:
             look["label"] = capital(spaced(move))
-        rolls = node.logs(Entry.ROLL)
-        return {"id": f"move:{move}", **look, "move": move, "confirms": True, "rolls": rolls}
+        return {"id": f"move:{move}", **look, "move": move, "confirms": True, "rolls": node.rolls}
 
     def _look(self, action: Action) -> Json:
         return {

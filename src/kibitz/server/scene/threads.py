@@ -140,7 +140,7 @@ class Reading:
         if not self.picks or len(self.threads) != 1 or not isinstance(self.threads[0], Whole):
             return None
         node = self.threads[0].node
-        if node.logs(Entry.ROLL):
+        if node.rolls:
             return None  # its odds are shown first
         if self.picks[-1].startswith("button:"):
             return node

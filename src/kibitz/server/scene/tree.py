@@ -12,7 +12,7 @@ from functools import cached_property
 from kibitz.engine.native import Entries
 from kibitz.engine.view import View
 from kibitz.language.model import Action
-from kibitz.lowering.log import Entry
+from kibitz.lowering.log import Entry, own_rolls
 from kibitz.lowering.mentions import Mention
 from kibitz.lowering.places import BOX
 from kibitz.lowering.questions import Question
@@ -61,6 +61,10 @@ class Node:
     @property
     def move(self) -> str:
         return self.tree.view._spell(self.entries)
+
+    @property
+    def rolls(self) -> bool:
+        return bool(own_rolls(self.entries))
 
     def logs(self, kind: Entry) -> bool:
         return any(entry[0] == kind for entry in self.entries)

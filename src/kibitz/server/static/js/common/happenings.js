@@ -53,9 +53,15 @@ export function* arrivals(kit, events, place) {
   }
 }
 
-/** @type {(line: string) => number[]} */
-export const diceIn = (line) =>
-  /^rolled [\d, ]+$/.test(line) ? line.slice("rolled ".length).split(", ").map(Number) : [];
+/**
+ * @param {Company} company
+ * @param {string} line
+ */
+export function rollIn(company, line) {
+  const [, seat, faces] = /^(?:(p\d) )?rolled ([\d, ]+)$/.exec(line) ?? [];
+  const caption = seat ? `${nameOf(company, seat)} rolled` : "Rolled";
+  return faces ? { seat, caption, faces: faces.split(", ").map(Number) } : null;
+}
 
 /** @type {(kit: Kit, place: string) => boolean} */
 export const isCell = (kit, place) => !Object.hasOwn(kit.places, place);

@@ -3,8 +3,7 @@
 /** @import { Company, GameEvent } from "../common/types.js" */
 
 import { el, fill, part } from "../common/dom.js";
-import { capital, diceIn, kindsIn, routes, worded } from "../common/happenings.js";
-import { nameOf } from "../common/people.js";
+import { capital, kindsIn, rollIn, routes, worded } from "../common/happenings.js";
 import { drawDie } from "./dice.js";
 import { drawPiece } from "./piece.js";
 
@@ -42,9 +41,11 @@ const pieces = (company, kinds) =>
  * @param {GameEvent} event
  */
 function shown(company, event) {
-  const dice = event.happened.flatMap(diceIn).map(drawDie);
-  const roller = event.seat ? `${nameOf(company, event.seat)} rolled` : "Rolled";
-  const exhibits = dice.length ? [exhibit(roller, dice)] : [];
+  const rolls = event.happened.flatMap((line) => rollIn(company, line) ?? []);
+  const exhibits = [...new Set(rolls.map(({ caption }) => caption))].map((who) => {
+    const faces = rolls.flatMap((roll) => (roll.caption === who ? roll.faces : []));
+    return exhibit(who, faces.map(drawDie));
+  });
   for (const line of event.happened) {
     const [, place, what] = /^(.+?) shows (.+)$/.exec(line) ?? [];
     if (!what || company.kit.places[place]?.seat === company.me) continue;

@@ -1,7 +1,7 @@
 /** @import { Company, GameEvent, Note } from "../common/types.js" */
 
 import { all, button, el, set } from "../common/dom.js";
-import { diceIn, told, worded } from "../common/happenings.js";
+import { rollIn, told, worded } from "../common/happenings.js";
 import { icon } from "../common/icons.js";
 import { emblem, nameOf } from "../common/people.js";
 import { drawDie } from "../draw/dice.js";
@@ -106,8 +106,9 @@ export class Log {
       ? [el("b", "", nameOf(company, seat)), ": ", worded(company, move)]
       : [el("b", "", "Set-up")];
     const lines = told(company, event).flatMap((line, n) => {
-      const dice = diceIn(happened[n]);
-      const text = dice.length ? ["Rolled ", ...dice.map(drawDie)] : line;
+      const roll = rollIn(company, happened[n]);
+      const who = roll?.seat === seat ? "Rolled" : roll?.caption;
+      const text = roll ? [`${who} `, ...roll.faces.map(drawDie)] : line;
       return text ? [el("p", "", text)] : [];
     });
     const rest = lines.splice(!seat ? 0 : lines.length > LINES_SHOWN + 1 ? LINES_SHOWN : Infinity);

@@ -90,7 +90,7 @@ export function drawTally({ sides, rolls, counts, expected, mean, expected_mean:
     el(
       "p",
       "hint",
-      `${rolls} rolls of a d${sides}; the line is the ${expected.toFixed(1)} expected of each face.${averages}`,
+      `${rolls} roll${rolls === 1 ? "" : "s"} of a d${sides}; the line is the ${expected.toFixed(1)} expected of each face.${averages}`,
     ),
   );
 }
