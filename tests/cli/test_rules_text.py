@@ -2,8 +2,10 @@ from dataclasses import replace
 
 import pytest
 
+from kibitz.engine import wording
 from kibitz.engine.rules_text import rules_text
 from kibitz.engine.wording import Wording
+from kibitz.lowering.registry import vocabulary
 from support import written
 
 
@@ -72,6 +74,47 @@ def game():
 )
 def test_the_text_is_written_or_made_from_the_steps(game, passage):
     assert passage in " ".join(rules_text(game).split())
+
+
+@pytest.mark.parametrize(
+    ("step", "words"),
+    [
+        ("reset: coins", "Put each player's coins back as at the start."),
+        ("swap: hand with opponent.hand", "in your hand for all that is in opponent's hand."),
+        ("(others where it.coins > 0).coins -= 1", "Take 1 from the coins of those in the other"),
+        ("coins += wealth / 3", "Add (your wealth divided by 3, rounded down) to your coins."),
+        ("coins = floor(coins / rate)", "to (your coins divided by 1.5) rounded down."),
+        ("coins += roll(3)", "Add a roll of one die with 3 sides to your coins."),
+        ("if not me.next.hand: coins += 1", "nothing in the hand of the player after you,"),
+        ("as opponent: [others.coins += 1]", "add 1 to everyone else's coins."),
+        ("earn", "earn: Add 1 to your coins. Add 2 to your coins."),
+        ("earn", "endow: Add 3 to each player's coins."),
+    ],
+)  # fmt: skip
+def test_a_step_says_whose_things_it_means(step, words):
+    game = written(f"""
+        numbers: {{rate: 1.5}}
+        components: {{card: {{copies: 2}}}}
+        containers: {{hand: {{type: hand, start: card}}}}
+        variables: {{coins: {{per: player}}}}
+        definitions: {{wealth: coins + hand.count}}
+        procedures: {{earn: [coins += 1, coins += 2], endow: [coins += 3, coins += 4]}}
+        actions:
+          go:
+            - {step}
+        flow: [endow, turns: {{actions: go, limit: 2}}]
+    """)
+    assert words in " ".join(rules_text(game).split())
+
+
+def test_every_part_has_a_phrase_or_its_own_wording():
+    assert set(vocabulary().steps) - set(wording._PHRASES) == {
+        "choose",
+        "do",
+        "if",
+        "one_of",
+        "set",
+    }
 
 
 def test_a_part_with_no_wording_is_quoted(game):

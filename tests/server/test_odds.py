@@ -96,6 +96,7 @@ def test_a_die_that_opens_a_turn_is_that_players_and_no_part_of_the_move_before(
     raid = odds.of_move(state.view(0), "raid")
     assert outcomes(raid) == {"gold[p1]: 0": "2/3", "gold[p1]: 9": "1/3"}
     buttons = scene(state.view(0))["ask"]["buttons"]
-    assert [each.get("move") for each in buttons] == ["walk", None]
+    at_once = [scene(state.view(0), [each["id"]])["ask"]["move"] for each in buttons]
+    assert at_once == ["walk", None]
     happened = state.play("raid").view(None).events[-1]["happened"]
     assert [line[:-2] for line in happened] == ["p1 rolled", "p2 rolled"]

@@ -22,6 +22,7 @@ def test_the_hosts_agent_is_a_bot_at_its_own_game_and_its_path_stays_private(sta
     assert "runs" not in record + offered[0].text + str(seen)
 
 
+@pytest.mark.filterwarnings("ignore:the agent in .* was trained under other rules")
 def test_it_also_gives_the_win_chances(start, agent, tmp_path):
     rules = (SHELF / "kuhn_poker/kuhn_poker.grim").read_text("utf-8")
     (tmp_path / "kuhn_poker.grim").write_text(

@@ -9,7 +9,8 @@ from dataclasses import replace
 
 from kibitz.engine.english import listed, sentence, spaced, worded
 from kibitz.engine.game import Game
-from kibitz.engine.wording import ANYONES, EVERYONES, Wording
+from kibitz.engine.phrasing import EVERYONES
+from kibitz.engine.wording import Wording, whose_in
 from kibitz.language.boards import Board
 from kibitz.language.components import Component, Kind
 from kibitz.language.model import Action, Container, Indexed, Rules, Variable
@@ -166,7 +167,7 @@ def variable_text(variable: Variable, words: Wording) -> str:
 def _action(action: Action, words: Wording) -> str:
     said = [words.rules.fill(action.text)]
     if not action.text:
-        said = [sentence(f"only if {words.value(action.when)}")] if action.when else []
+        said = [sentence(f"only if {words.condition(action.when)}")] if action.when else []
         said += words.sentences(action.steps) or ["Do nothing."]
         said += ["This ends your turn."] * action.ends_turn
     return f"{action.name}: {' '.join(said)}"
@@ -199,7 +200,8 @@ def terms(words: Wording) -> Iterator[tuple[str, str]]:
         explained.update(pending)
         for name in pending:
             if procedure := rules.procedures.get(name):
-                steps = " ".join(replace(words, whose=ANYONES).sentences(procedure.steps))
+                inner = replace(words, whose=whose_in(rules, name))
+                steps = " ".join(inner.sentences(procedure.steps))
                 yield name, f"{title(name, procedure.parameters)}: {steps}"
             if definition := rules.definitions.get(name):
                 meaning = words.value(definition.value)

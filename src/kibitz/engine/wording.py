@@ -1,38 +1,17 @@
-"""Steps and expressions in plain words, for whatever the rules give no text for."""
+"""Steps in plain words, for whatever the rules give no text for."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
-from kibitz.engine.english import inside, is_noun, listed, one, possessive, sentence, spaced, worded
+from kibitz.engine.english import is_noun, listed, one, possessive, sentence, spaced, worded
+from kibitz.engine.phrasing import EVERYONES, Phrasing
 from kibitz.language import syntax
 from kibitz.language.model import Rules, Step, Steps
-from kibitz.language.numbers import show_number
 from kibitz.language.syntax import Expr
 
-_OPERATORS = {
-    **{"==": "is", "!=": "is not", ">=": "is at least", "<=": "is at most"},
-    **{">": "is more than", "<": "is less than", "in": "is in", "not in": "is not in"},
-    "*": "times",
-}
-_PRONOUNS = {"me": "you", "my": "you", "this": "this piece", "others": "the other players"}
-_CALLS = {
-    **{name: f"{{}} is {name}" for name in ("empty", "occupied", "full")},
-    **{"mine": "{} is yours", "enemy": "{} is a rival's", "reveal": "{}", "can": "you can {}"},
-    **{"count": "the number of {}", "sum": "the total of {}", "random": "a random one of {}"},
-    **{"max": "the greatest of {}", "min": "the least of {}", "first": "the first {}"},
-    "count_distinct": "the number of different values of {}",
-}
-_OF_EACH = {  # for a call on one property of several things
-    "sum": "the total {} of {}",
-    "count_distinct": "the number of different values of {} in {}",
-}
-_BEST = {
-    **{"best": ("the", "highest"), "worst": ("the", "lowest")},
-    **{"all_best": ("every", "highest"), "all_worst": ("every", "lowest")},
-}
 # A part's words, then the words for each key that it may have.
 _PHRASES: dict[str, tuple[str, Mapping[str, str]]] = {
     "let": ("let {id} be {value}", {}),
@@ -40,6 +19,7 @@ _PHRASES: dict[str, tuple[str, Mapping[str, str]]] = {
     "reset": ("put {what} back as at the start", {}),
     "require": ("this needs that {that}", {}),
     "move": ("move {pieces} to {to}", {"bottom": ", at the bottom"}),
+    "swap": ("swap all that is in {container} for all that is in {with}", {}),
     "place": ("place a {kind} at {at}", {}),
     "shuffle": ("shuffle {container}", {}),
     "reveal": ("show {pieces}", {"to": " to {}"}),
@@ -59,7 +39,10 @@ _PHRASES: dict[str, tuple[str, Mapping[str, str]]] = {
     "end_turn": ("the turn ends", {}),
     "may": ("you may {steps}", {}),
     "for": ("for each {each} in {in}, {steps}", {}),
-    "while": ("while {while}, {steps}", {}),
+    "while": (
+        "while {while}",
+        {"times": ", {} times at most", "until": ", until {}", "steps": ", {}"},
+    ),
     "repeat": (
         "repeat",
         {"times": " {} times", "while": " while {}", "until": " until {}", "steps": ": {}"},
@@ -92,17 +75,12 @@ _CHOICE = "the choice"
 # These parts pass the turn, and then a bare `hand` is that player's. The keys say to whom.
 _WHOSE = {"as": "their", "each_player": "their", "simultaneous": "their", "turns": "your"}
 _BEFORE_PASSING = ("player", "among", "first", "limit")
-EVERYONES, ANYONES = "each player's", ""  # where nobody acts, and where the caller decides who
 _MAX_INLINED = 3  # procedures within procedures
 
 
 @dataclass
-class Wording:
-    rules: Rules
-    cited: dict[str, None] = field(default_factory=dict)  # the names that have come up, in order
-    given: Mapping[str, str] = field(default_factory=dict)  # a procedure's arguments
+class Wording(Phrasing):
     depth: int = 0
-    whose: str = "your"  # is a player's container or variable that is named alone
 
     def sentences(self, steps: Steps) -> list[str]:
         return [sentence(clause) for clause in self.clauses(steps)]
@@ -143,8 +121,8 @@ class Wording:
     def step(self, step: Step) -> str:
         if step.part == "if":
             otherwise = f"; otherwise {self.steps(step['else'])}" if "else" in step else ""
-            return f"if {self.value(step['when'])}, {self.steps(step['steps'])}{otherwise}"
-        condition = f"if {self.value(step['when'])}, " if "when" in step else ""
+            return f"if {self.condition(step['when'])}, {self.steps(step['steps'])}{otherwise}"
+        condition = f"if {self.condition(step['when'])}, " if "when" in step else ""
         return condition + self._unconditional(step)
 
     def _unconditional(self, step: Step) -> str:
@@ -172,11 +150,13 @@ class Wording:
 
     def _key(self, step: Step, key: str) -> str:
         whose = self.whose if key in _BEFORE_PASSING else _WHOSE.get(step.part, self.whose)
+        whose = EVERYONES if step.part == "reset" else whose  # it takes no notice of who acts
         if whose != self.whose:
             return replace(self, whose=whose)._key(step, key)
         argument = step.get(key, ())
         if isinstance(argument, Expr):
-            return self.value(argument)
+            is_condition = key in ("while", "until", "that")
+            return self.condition(argument) if is_condition else self.value(argument)
         if not isinstance(argument, tuple):
             return str(argument)
         if key == "actions":
@@ -202,7 +182,7 @@ class Wording:
         if step.get("what"):
             text += f", only {self.value(step['what'])}"
         if step["where"]:
-            text += f" where {self.value(step['where'])}"
+            text += f" where {self.condition(step['where'])}"
         if rules := step.get("constraints"):
             text += "".join(f", all of one {spaced(name.text)}" for name in rules.shared)
             text += "".join(f", each of another {spaced(name.text)}" for name in rules.different)
@@ -216,94 +196,32 @@ class Wording:
         arguments = [self.value(each) for each in getattr(call, "arguments", ())]
         if procedure and len(procedure.steps) == 1 and self.depth < _MAX_INLINED:
             given = dict(zip((name.text for name in procedure.parameters), arguments, strict=False))
-            return Wording(self.rules, self.cited, given, self.depth + 1, self.whose).steps(
-                procedure.steps
-            )
+            inner = Wording(self.rules, self.cited, given, self.whose, self.depth + 1)
+            return inner.steps(procedure.steps)
         self.cited[call.name] = None
         return spaced(call.name) + (f" ({', '.join(arguments)})" if arguments else "")
 
-    def value(self, expr: Expr) -> str:
-        value = self.value
-        match expr:
-            case syntax.Name(name=name) if name in self.rules.numbers:
-                self.cited[name] = None
-                shown = show_number(self.rules.numbers[name].value)
-                return f"[{shown}]" if "," in shown else shown
-            case syntax.Name(name=name):
-                self.cited[name] = None
-                return self.given.get(name) or self._named(name)
-            case syntax.Attribute(subject=subject, name="count"):
-                things = value(subject)
-                if things.endswith("s"):
-                    return f"the number of {things.removeprefix('the ')}"
-                return f"the size of {things}"
-            case syntax.Attribute(subject=subject, name=name):
-                self.cited[name] = None
-                return f"{possessive(value(subject))} {worded(name)}"
-            case syntax.Unary(op=op, operand=operand):
-                return f"not ({value(operand)})" if op == "not" else op + self._part(operand, op)
-            case syntax.Binary(left=left, op=op, right=right):
-                first, verb = self._part(left, op), _OPERATORS.get(op, op)
-                verb = re.sub("^is", "are", verb) if first == "you" else verb
-                return f"{first} {verb} {self._part(right, op)}"
-            case syntax.Conditional(yes=yes, condition=condition, no=no):
-                return f"({value(yes)} if {value(condition)}, otherwise {value(no)})"
-            case syntax.Where(collection=collection, condition=condition):
-                return f"those {inside(value(collection))} where {value(condition)}"
-            case syntax.Listed(items=items):
-                return f"[{', '.join(map(value, items))}]"
-            case syntax.Index(subject=subject, indexes=indexes):
-                return f"{value(subject)} for {listed(map(value, indexes))}"
-            case syntax.Generator():
-                return self._generated(expr, "each")
-            case syntax.Call(name="any" | "all", arguments=(syntax.Generator() as each,)):
-                return self._generated(each, "some" if expr.name == "any" else "every")
-            case syntax.Call(name=name, arguments=(syntax.Generator() as each,)) if name in _BEST:
-                return self._ranked(each, *_BEST[name])
-            case syntax.Call(name=name, arguments=(syntax.Attribute() as each,)) if (
-                name in _OF_EACH
-            ):
-                self.cited[each.name] = None
-                return _OF_EACH[name].format(worded(each.name), value(each.subject))
-            case syntax.Call(name=name, arguments=arguments):
-                self.cited[name] = None
-                if name in _CALLS:
-                    joint = "or" if name == "can" else "and"
-                    return _CALLS[name].format(listed(map(value, arguments), joint))
-                return f"{spaced(name)} ({', '.join(map(value, arguments))})"
-        self.cited.update(dict.fromkeys(sorted(expr.names)))
-        return expr.text
 
-    def _named(self, name: str) -> str:
-        thing = self.rules.containers.get(name) or self.rules.variables.get(name)
-        if thing and any(axis.is_player for axis in thing.axes):
-            is_place = name in self.rules.containers and not is_noun(name)  # such as "in play"
-            return worded(name) if is_place else f"{self.whose} {worded(name)}".lstrip()
-        if name in self.rules.containers and is_noun(name):
-            return f"the {worded(name)}"
-        if name in ("me", "my") and self.whose == "their":
-            return "that player"
-        return _PRONOUNS.get(name) or worded(name)
+def whose_in(rules: Rules, procedure: str) -> str:
+    """It acts for whoever calls it, or for all where nobody is acting. If both, no word fits."""
+    callers: set[tuple[str, bool]] = set()
 
-    def _part(self, expr: Expr, within: str) -> str:
-        looser = isinstance(expr, syntax.Binary) and _binding(expr.op) <= _binding(within)
-        chained = isinstance(expr, syntax.Binary) and expr.op == within in ("and", "or", "+", "*")
-        return f"({self.value(expr)})" if looser and not chained else self.value(expr)
+    def visit(steps: object, is_acting: bool) -> None:
+        if isinstance(steps, tuple | list):
+            for each in steps:
+                visit(each, is_acting)
+        elif isinstance(steps, Step) and steps.part != "do":
+            visit(list(steps.arguments.values()), is_acting or steps.part in _WHOSE)
+        elif (
+            isinstance(steps, Step)
+            and (call := (steps["procedure"].name, is_acting)) not in callers
+        ):
+            callers.add(call)
+            visit(getattr(rules.procedures.get(call[0]), "steps", ()), is_acting)
 
-    def _ranked(self, expr: syntax.Generator, which: str, extreme: str) -> str:
-        clause, measures = expr.clauses[0], getattr(expr.element, "items", [expr.element])
-        where = f" where {self.value(clause.condition)}" if clause.condition else ""
-        among = f"{which} {spaced(clause.name.text)} {inside(self.value(clause.collection))}"
-        return f"{among}{where} with the {extreme} ({'; then '.join(map(self.value, measures))})"
-
-    def _generated(self, expr: syntax.Generator, which: str) -> str:
-        clauses = (
-            f" for {which} {spaced(clause.name.text)} {inside(self.value(clause.collection))}"
-            + (f" where {self.value(clause.condition)}" if clause.condition else "")
-            for clause in expr.clauses
-        )
-        return self.value(expr.element) + "".join(clauses)
-
-
-def _binding(op: str) -> int:
-    return {"or": 1, "and": 1, "+": 3, "-": 3, "*": 4, "/": 4, "//": 4, "%": 4}.get(op, 2)
+    visit(rules.flow, False)
+    visit([action.steps for action in rules.actions.values()], True)
+    visit([list(kind.effects.values()) for kind in rules.catalog.kinds], True)
+    if (procedure, False) not in callers:
+        return "your"
+    return "" if (procedure, True) in callers else EVERYONES

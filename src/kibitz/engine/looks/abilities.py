@@ -62,7 +62,7 @@ def _phrases_of(rules: Rules, step: Step, *, is_alone: bool) -> Iterator[Json]:
             yield from [{"text": "or"}] * bool(position)
             yield from _phrases(rules, steps)
     elif step.part == "if" and "else" not in step and not any(words.lead_ins(step["steps"])):
-        yield {"text": f"If {words.value(step['when'])}:"}
+        yield {"text": f"If {words.condition(step['when'])}:"}
         yield from _phrases(rules, step["steps"])
     else:
         yield {"text": capital(words.step(step))}

@@ -11,7 +11,8 @@ from kibitz.engine.english import spaced, worded
 from kibitz.engine.game import Game
 from kibitz.engine.looks.abilities import abilities
 from kibitz.engine.looks.naming import capital, label
-from kibitz.engine.wording import ANYONES, EVERYONES, Wording
+from kibitz.engine.phrasing import EVERYONES
+from kibitz.engine.wording import Wording, whose_in
 from kibitz.errors import Problem, RulesError
 from kibitz.language import syntax
 from kibitz.language.components import Kind
@@ -208,7 +209,7 @@ class RulesChapters(Chapters):
                 yield from (self._prose(text), "")
                 continue
             if action.when:
-                yield from (escaped(f"Only if {self._words.value(action.when)}."), "")
+                yield from (escaped(f"Only if {self._words.condition(action.when)}."), "")
             yield from (*(outline(self._words, action.steps) or ["Do nothing."]), "")
 
     def _result(self) -> Iterator[str]:
@@ -227,7 +228,8 @@ class RulesChapters(Chapters):
             title, _, meaning = line.partition(": ")
             if procedure and len(procedure.steps) > 1:
                 yield f"- **{escaped(capital(title))}**:"
-                yield from (f"  {each}" for each in outline(self._words, procedure.steps, ANYONES))
+                steps = outline(self._words, procedure.steps, whose_in(self._rules, name))
+                yield from (f"  {each}" for each in steps)
             else:
                 yield f"- **{escaped(capital(title))}**: {escaped(meaning)}"
 
