@@ -18,7 +18,7 @@ from kibitz.seats.base import Decision, Evaluation, Seat, mix
 
 _SEARCH_SECONDS, _MOST_SIMULATIONS = 0.25, 16384  # a question; estimated, so as to be repeatable
 _LEAST_IN_COMMON = 0.9  # of its answers and the game's, for an agent to be worth seating
-_UNTRAINED = "It has no training, so it"
+_UNTRAINED = "This bot has no trained agent, so it"
 
 
 @dataclass(frozen=True)
