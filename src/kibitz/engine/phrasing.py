@@ -61,7 +61,9 @@ class Phrasing:
                 if things.endswith("s"):
                     return f"the number of {things.removeprefix('the ')}"
                 return f"the size of {things}"
-            case syntax.Attribute(subject=subject, name="next" | "previous"):
+            case syntax.Attribute(subject=subject, name="next" | "previous") if (
+                expr.name not in self.rules.catalog.property_values
+            ):
                 return f"the player {'after' if expr.name == 'next' else 'before'} {value(subject)}"
             case syntax.Attribute(subject=subject, name=name):
                 self.cited[name] = None
