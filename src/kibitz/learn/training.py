@@ -105,6 +105,8 @@ def train(
                 _save(folder, learner, ledger)
                 last_saved = ledger.seconds
             report(ledger, lesson)
+        if not (ledger.snapshots or stopped()):  # a rating needs one, even with no time left to run
+            _snapshot(folder, learner, ledger)
         _save(folder, learner, ledger)
     return ledger
 
