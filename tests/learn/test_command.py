@@ -92,6 +92,14 @@ def test_a_snapshot_well_above_the_ladder_becomes_a_rung(game, hardware, tmp_pat
     assert len(arena.ladder.load(game)) == 1 + len(frozen)
 
 
+def test_a_run_that_lists_no_snapshot_is_rated_as_it_stands(game, hardware, tmp_path):
+    folder, rounds = tmp_path / "run", iter(range(99))
+    ledger = train(game, folder, Plan(1 / 60, "ppo"), hardware, clock=rounds.__next__)
+    ledger.snapshots.clear()
+    (point,) = standing.rate_run(game, folder, ledger, workers=1).points
+    assert point.decisions == ledger.decisions > 0
+
+
 @pytest.mark.parametrize(
     ("rating", "margin", "is_lower_bound", "deserves"),
     [

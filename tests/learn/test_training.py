@@ -96,14 +96,6 @@ def test_resuming_under_other_rules_or_from_a_damaged_file_is_refused(sit, tmp_p
         sit(resume=True)
 
 
-def test_a_finished_run_that_lists_no_snapshot_gets_one_to_be_rated(sit, tmp_path):
-    sit(1)
-    description, ledger, state = runs.read_training(tmp_path)
-    ledger.snapshots.clear()
-    runs.save_training(tmp_path, description, ledger, state)
-    assert [each.decisions for each in sit(resume=True).snapshots] == [ledger.decisions]
-
-
 def test_nothing_in_out_is_overwritten(sit, game, tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     with pytest.raises(kibitz.KibitzError, match="not empty"):

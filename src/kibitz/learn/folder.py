@@ -52,6 +52,9 @@ class Ledger:
     priorities: bool = False
     commands: list[str] = field(default_factory=list)  # one for each sitting
 
+    def now(self) -> Snapshot:
+        return Snapshot(str(self.decisions), round(self.seconds, 2), self.decisions)
+
 
 @contextlib.contextmanager
 def opened(game: Game, out: Path | None, *, resume: bool) -> Iterator[Path]:

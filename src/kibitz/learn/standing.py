@@ -61,7 +61,7 @@ def rate_run(
     points = _earlier_points(folder, ledger)
     since = max((point.seconds for point in points), default=0.0)
     rated = max((point.decisions for point in points), default=-1)
-    due = [each for each in ledger.snapshots if each.decisions > rated]
+    due = [each for each in ledger.snapshots or [ledger.now()] if each.decisions > rated]
     budget = min(max(_SHARE * (ledger.seconds - since), _LEAST_SECONDS), _MOST_SECONDS)
     deadline = time.monotonic() + budget * (1 - _LAST_SHARE)
     # However little time it is given, a rating plays one round.

@@ -18,7 +18,6 @@ from kibitz.learn import learners
 from kibitz.learn.folder import (
     CHECKPOINTS,
     Ledger,
-    Snapshot,
     check_state,
     read_training,
     save_training,
@@ -105,8 +104,6 @@ def train(
                 _save(folder, learner, ledger)
                 last_saved = ledger.seconds
             report(ledger, lesson)
-        if not (ledger.snapshots or stopped()):  # a rating needs one, even with no time left to run
-            _snapshot(folder, learner, ledger)
         _save(folder, learner, ledger)
     return ledger
 
@@ -119,7 +116,7 @@ def _save(folder: Path, learner: Learner, ledger: Ledger) -> None:
 
 def _snapshot(folder: Path, learner: Learner, ledger: Ledger) -> None:
     _check_sound(folder, learner)
-    snapshot = Snapshot(str(ledger.decisions), round(ledger.seconds, 2), ledger.decisions)
+    snapshot = ledger.now()
     save_agent(folder / CHECKPOINTS / snapshot.name, learner.description, learner.weights())
     ledger.snapshots.append(snapshot)
 
