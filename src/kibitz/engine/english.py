@@ -41,8 +41,12 @@ def possessive(noun: str) -> str:
     return {"you": "your", "it": "its"}.get(noun, usual)
 
 
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def sentence(text: str) -> str:
-    return text[:1].upper() + text[1:] + ("" if text.endswith((".", "!", "?")) else ".")
+    return capital(text) + ("" if text.endswith((".", "!", "?")) else ".")
 
 
 def listed(items: Iterable[str], last: str = "and") -> str:

@@ -21,7 +21,7 @@ Judged = list[tuple[State, list[float]]]
 
 
 class Judge:
-    def __init__(self, game: Game, spec: str = "agent:shelf") -> None:
+    def __init__(self, game: Game, spec: str) -> None:
         self._game, self._spec = game, spec
 
     @cached_property

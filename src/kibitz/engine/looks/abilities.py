@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from kibitz.engine.english import spaced
-from kibitz.engine.looks.naming import Json, badge, capital, present
+from kibitz.engine.english import capital, spaced
+from kibitz.engine.looks.naming import Json, badge, present
 from kibitz.engine.wording import Wording
 from kibitz.language.components import Kind
 from kibitz.language.display import BLANK

@@ -8,9 +8,9 @@ import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from kibitz.engine.english import spaced
+from kibitz.engine.english import capital, spaced
 from kibitz.engine.looks.abilities import abilities
-from kibitz.engine.looks.naming import Json, badge, capital, icon_named, present
+from kibitz.engine.looks.naming import Json, badge, icon_named, present
 from kibitz.language.components import Component, Kind
 from kibitz.language.display import BLANK, COLOURS, Look
 

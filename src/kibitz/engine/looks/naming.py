@@ -5,15 +5,11 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from kibitz.engine.english import spaced, worded
+from kibitz.engine.english import capital, spaced, worded
 from kibitz.language.display import ICONS
 from kibitz.language.model import Indexed, Rules
 
 Json = dict[str, Any]
-
-
-def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def label(rules: Rules, name: str) -> str:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from kibitz.engine.english import listed, spaced
+from kibitz.engine.english import capital, listed, spaced
 from kibitz.engine.looks import abilities, naming
-from kibitz.engine.looks.naming import Json, capital, present
+from kibitz.engine.looks.naming import Json, present
 from kibitz.engine.view import View
 from kibitz.language.model import Action
 from kibitz.server.scene import clicking

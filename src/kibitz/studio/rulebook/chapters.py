@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 from kibitz.engine import rules_text
-from kibitz.engine.english import spaced, worded
+from kibitz.engine.english import capital, spaced, worded
 from kibitz.engine.game import Game
 from kibitz.engine.looks.abilities import abilities
-from kibitz.engine.looks.naming import capital, label
+from kibitz.engine.looks.naming import label
 from kibitz.engine.phrasing import EVERYONES
 from kibitz.engine.wording import Wording, whose_in
 from kibitz.errors import Problem, RulesError

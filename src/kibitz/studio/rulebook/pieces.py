@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from kibitz.engine.english import spaced
+from kibitz.engine.english import capital, spaced
 from kibitz.engine.game import Game
 from kibitz.engine.looks.faces import faces
-from kibitz.engine.looks.naming import Json, capital
+from kibitz.engine.looks.naming import Json
 from kibitz.language.boards import Board
 from kibitz.language.components import MAX_PIECES
 from kibitz.language.display import COLOURS
