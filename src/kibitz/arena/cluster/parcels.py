@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import re
 import shutil
 import time
 from collections.abc import Iterable
@@ -22,6 +23,7 @@ from kibitz.seats import agent
 from kibitz.writing import write_atomically
 
 _KEPT_SECONDS = 24 * 3600  # a worker is killed at the end of a run, so a later run clears up
+_RUN = re.compile(r"[0-9a-f]{24}")  # an executor's key; any other folder there is not ours
 
 
 @dataclass
@@ -88,5 +90,5 @@ class Parcel:
 def _clear_up(runs: Path) -> None:
     for run in runs.iterdir():
         with contextlib.suppress(OSError):
-            if time.time() - run.stat().st_mtime > _KEPT_SECONDS:
+            if _RUN.fullmatch(run.name) and time.time() - run.stat().st_mtime > _KEPT_SECONDS:
                 shutil.rmtree(run)
