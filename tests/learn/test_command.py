@@ -79,6 +79,41 @@ def test_learn_trains_rates_plots_and_says_how_to_play(game, run, tmp_path):
     assert points[-1]["decisions"] > result["decisions"]
 
 
+@pytest.mark.parametrize("path", ["my games/jaipur.grim", "./-odd.grim"])
+def test_the_commands_that_a_run_records_make_it_again(game, run, tmp_path, path):
+    (tmp_path / path).parent.mkdir(exist_ok=True)
+    (tmp_path / path).write_text("grim: 1\n" + RACE.replace("players: 2", "players: 2..3"))
+    rules = [path, "--players", "3", "--set", "length=9"]
+    first = ["--minutes", "0.0001234567", "--size", "8x1", "--seed", "5", "--workers", "1"]
+    second = ["--minutes", "0.0001", "--resume", "--workers", "1"]
+    for words in (first, second):
+        code, out, _ = run("learn", *rules, *words, "--out", "a run", "--no-rate")
+    assert code == 0 and 'choose 3 players and length=9 under "Change the numbers"' in out
+    assert shlex.join(["kibitz", "serve", path, "--agent", "a run"]) in out
+    description, ledger, _ = read_training(tmp_path / "a run")
+    assert ledger.commands == [shlex.join(["kibitz", "learn", *rules, *w]) for w in (first, second)]
+    for command in ledger.commands:
+        again = json.loads(run(*shlex.split(command)[1:], "--no-rate", "--json")[1])
+    assert (again["seed"], again["commands"]) == (5, ledger.commands)
+    assert read_training(tmp_path / again["agent"])[0] == description
+
+
+def test_the_command_to_go_on_keeps_all_that_the_run_was_asked(game, run, tmp_path):
+    (tmp_path / "policies.py").write_text(
+        "import pathlib, signal\n"
+        "def rude(view):\n"
+        "    if not pathlib.Path('done').exists():\n"
+        "        pathlib.Path('done').touch()\n"
+        "        signal.raise_signal(signal.SIGINT)\n"
+        "    return 'one'\n"
+    )
+    words = "--opponent policy:rude --workers 1 --no-rate --export 'my games.npz' --games 2"
+    code, out, _ = run("learn", "tiny.grim", "--minutes", 0.001, *shlex.split(words))
+    go_on = f"kibitz learn tiny.grim {words} --out runs/tiny-1 --resume"
+    assert code == 130 and go_on in out
+    assert run(*shlex.split(go_on)[1:])[0] == 0 and (tmp_path / "my games.npz").exists()
+
+
 def test_a_snapshot_well_above_the_ladder_becomes_a_rung(game, hardware, tmp_path, monkeypatch):
     monkeypatch.setattr(standing, "_LEAST_SECONDS", 1000.0)
     folder, rounds = tmp_path / "run", iter(range(99))

@@ -216,7 +216,7 @@ def _trained(
         raise KibitzError(f"--learn should be a number of minutes above 0, not {minutes:g}")
     game._native.for_learning()
 
-    from kibitz.cli.learn import _display, _troupe
+    from kibitz.cli.learn import _display, _hardware_words, _troupe
     from kibitz.learn import folder as runs
     from kibitz.learn.hardware import choose_hardware
     from kibitz.learn.plan import Plan
@@ -225,7 +225,8 @@ def _trained(
     with options.in_play(), runs.opened(game, None, resume=False) as folder:
         tell(f"Learning {game.title} into {folder}")
         with _troupe(cluster, game, workers) as troupe, _display() as shown:
-            plan = Plan(minutes=minutes, seed=seed)
+            words = _hardware_words("auto", workers, cluster)
+            plan = Plan(minutes=minutes, seed=seed, hardware_words=words)
             hardware = choose_hardware("auto", None if troupe else workers)
             train(game, folder, plan, hardware, troupe=troupe, report=shown)
     return f"agent:{folder}"
@@ -251,7 +252,7 @@ def _wrapped(text: str, first: str) -> None:
 
 
 def _show(analysis: Analysis, folder: Path) -> None:
-    from kibitz.lab.provenance import game_word
+    from kibitz.arena.command_words import game_word, path_word
 
     study, found = analysis.study, analysis.found
     say(f"{study.game.title}: {many(len(found), 'finding')}. Brackets hold 95% intervals.")
@@ -262,8 +263,8 @@ def _show(analysis: Analysis, folder: Path) -> None:
         for it in finding.evidence:
             _wrapped(f"{it.label}: {it.text}; {it.bots}, {many(it.games, 'game')}", "    - ")
         _wrapped(finding.advice, "  To try: ")
-        replay = ["kibitz", "replay", str(folder / file_name), "--game", game_word(study.game)]
-        say(f"  Example: {shell.join([*replay, '--show'])}\n")
+        replay = ["replay", path_word(folder / file_name), "--game", game_word(study.game)]
+        say(f"  Example: {shell.join(['kibitz', *replay, '--show'])}\n")
     width = max(map(len, analysis.verdicts))
     for name, verdict in analysis.verdicts.items():
         _wrapped(verdict.summary, lead := f"{verdict.status:<8} {name:<{width}}  ")

@@ -132,6 +132,7 @@ def learn(
     loaded._native.for_learning()  # a game that cannot be learned says so before a folder is made
 
     from kibitz.agents.agent import load_agent
+    from kibitz.arena.command_words import game_word, game_words
     from kibitz.learn import export as exporting
     from kibitz.learn import folder as runs
     from kibitz.learn.hardware import choose_hardware
@@ -151,6 +152,7 @@ def learn(
         leaves=leaves,
         unsafe_parallel_puct=unsafe,
         priorities=priorities,
+        hardware_words=_hardware_words(device, workers, cluster),
     )
     here = workers if cluster is None else None
     hardware = choose_hardware(device, here)
@@ -195,11 +197,7 @@ def learn(
             except KeyboardInterrupt:
                 interrupted = True
 
-    rules = [game, *["--players", str(players)] * (players is not None)]
-    rules += [word for setting in settings or () for word in ("--set", setting)]
-    play = shell.join(["kibitz", "play", *rules, *_seats(loaded, folder)])
-    afar = [] if cluster is None else ["--cluster", cluster]
-    go_on = shell.join(["kibitz", "learn", *rules, *afar, "--out", str(folder), "--resume"])
+    play = shell.join(["kibitz", "play", *game_words(loaded), *_seats(loaded, folder)])
     if as_json:
         last = standing.points[-1] if standing else None
         options.print_json(
@@ -223,12 +221,40 @@ def learn(
             _show_standing(standing)
             say(f"Rating against time: {plot}")
         elif interrupted:
+            afterwards = ["--no-rate"] * (not rate) + _given(export=export, games=games)
+            go_on = _resume_command(loaded, folder, ledger, [*plan.hardware_words, *afterwards])
             say(f"Stopped early, with the work kept. To go on:\n  {go_on}")
-        serve = shell.join(["kibitz", "serve", game, "--agent", str(folder)])
-        say(f"To meet it in a browser:\n  {serve}")
+        serve = shell.join(["kibitz", "serve", game_word(loaded), "--agent", str(folder)])
+        say(f"To meet it in a browser{_at_the_table(loaded, settings)}:\n  {serve}")
         say(f"To play against it:\n  {play}")
     if interrupted:
         raise typer.Exit(options.INTERRUPTED)
+
+
+def _given(**values: object) -> list[str]:
+    """The words of the options that have a value."""
+    pairs = ((f"--{name}", str(value)) for name, value in values.items() if value is not None)
+    return [word for pair in pairs for word in pair]
+
+
+def _hardware_words(device: str, workers: int | None, cluster: str | None) -> tuple[str, ...]:
+    named = None if device == "auto" else device
+    return tuple(_given(device=named, workers=workers, cluster=cluster))
+
+
+def _resume_command(game: Game, folder: Path, ledger: Ledger, words: list[str]) -> str:
+    """A stored run never starts code by itself, so its opponent is named again."""
+    from kibitz.arena.command_words import game_words
+
+    words = [*_given(opponent=ledger.opponent), *words, "--out", str(folder), "--resume"]
+    return shell.join(["kibitz", "learn", *game_words(game), *words])
+
+
+def _at_the_table(game: Game, settings: list[str] | None) -> str:
+    """What `serve` has no option for, and is chosen in its lobby."""
+    choices = [f"{game.players} players"] * (len(game.player_counts) > 1)
+    choices += [f'{", ".join(settings)} under "Change the numbers"'] if settings else []
+    return f" (choose {' and '.join(choices)})" if choices else ""
 
 
 def _rate(game: Game, folder: Path, ledger: Ledger, workers: int | None) -> tuple[Standing, Path]:

@@ -82,13 +82,14 @@ def _read(
     *,
     as_json: bool,
 ) -> None:
+    from kibitz.arena.command_words import path_word
     from kibitz.lab import records
     from kibitz.lab.provenance import Provenance, name_bots
 
     with lab_options.working(workers) as pool:
         found = records.read(pool, paths, game, players, options.overrides(settings))
     # As it was typed, since the records decide the rest.
-    words = [game or str(paths[0]), *["--players", str(players)] * (players is not None)]
+    words = [game or path_word(paths[0]), *["--players", str(players)] * (players is not None)]
     words += [word for setting in settings or () for word in ("--set", setting)]
     words += [word for path in paths[game is None :] for word in ("--records", str(path))]
     source = Provenance.of("sim", found.game, None, found.seats)

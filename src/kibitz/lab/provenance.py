@@ -8,23 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from kibitz import shell
+from kibitz.arena.command_words import game_words
 from kibitz.engine.game import Game
-from kibitz.engine.shelf import SHELF
-
-
-def game_word(game: Game) -> str:
-    """What to type for it."""
-    path = game._source.path
-    if path.resolve().is_relative_to(SHELF.resolve()):
-        return game.name
-    return f"./{path}" if str(path).startswith("-") else str(path)
-
-
-def game_words(game: Game, changes: Mapping[str, str] | None = None) -> list[str]:
-    overrides = {**game._source.overrides, **(changes or {})}
-    settings = (("--set", f"{name}={value}") for name, value in overrides.items())
-    players = ["--players", str(game.players)] * (game._source.players is not None)
-    return [game_word(game), *players, *(word for pair in settings for word in pair)]
 
 
 def seat_words(specs: Sequence[str]) -> list[str]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kibitz import shell
+from kibitz.arena.command_words import game_words
 from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
 from kibitz.learn.bodies import Size
@@ -33,6 +34,7 @@ class Plan:
     leaves: int | None = None  # simulations under way at once in one tree
     unsafe_parallel_puct: bool = False
     priorities: bool = False  # of replay
+    hardware_words: tuple[str, ...] = ()  # such as --workers, which can decide the network
 
     def __post_init__(self) -> None:
         if self.minutes is not None and not 0 < self.minutes * 60 < math.inf:
@@ -45,7 +47,7 @@ class Plan:
     def options(self) -> dict[str, object]:
         """By flag: None where it is not given, and True where it takes no value."""
         return {
-            "--minutes": self.minutes and f"{self.minutes:g}",
+            "--minutes": self.minutes and repr(self.minutes).removesuffix(".0"),
             "--learner": self.learner,
             "--body": self.body,
             "--size": self.size and "{}x{}".format(*self.size),
@@ -60,16 +62,12 @@ class Plan:
         }
 
     def command(self, game: Game) -> str:
-        """The one that asks for this."""
-        words = ["kibitz", "learn", game.name]
-        if game.players != min(game.player_counts):
-            words += ["--players", str(game.players)]
-        for name, number in game._source.overrides.items():
-            words += ["--set", f"{name}={number}"]
+        """The command that asks for this. With no `--out`, it makes a run of its own."""
+        words = ["kibitz", "learn", *game_words(game)]
         for flag, value in self.options().items():
             if value is not None:
                 words += [flag] if value is True else [flag, str(value)]
-        return shell.join(words)
+        return shell.join([*words, *self.hardware_words])
 
 
 def read_size(text: str) -> Size:

@@ -15,10 +15,10 @@ import jinja2
 from markupsafe import Markup
 
 from kibitz import shell
+from kibitz.arena.command_words import game_word
 from kibitz.errors import printable
 from kibitz.lab import detectors, sheets
 from kibitz.lab.estimates import LEVEL
-from kibitz.lab.provenance import game_word
 from kibitz.lab.report import charts, wording
 from kibitz.lab.report.contents import Report
 from kibitz.lab.study.cards import Card
