@@ -82,9 +82,11 @@ def _check_the_rest(cx: Context) -> None:
     for expr in (*(strategy.value for strategy in rules.strategies.values()), *rules.invariants):
         with cx.problems.caught():
             results.thousandths(cx, expr, seat)
-    if rules.scoring.score and not rules.scoring.range and cx.players == 1:
-        message = 'a solo game needs "range" in "scoring", to turn the score into a result'
-        cx.problems.found.append(Problem(message, rules.scoring.score.span))
+    if rules.scoring.score and cx.players == 1:
+        if not (rules.scoring.range or cx.shared(Results).names_winners):
+            ways = '"win" or "lose" among its steps, or "range" in "scoring"'
+            message = f"a solo game needs {ways}, to give it a result"
+            cx.problems.found.append(Problem(message, rules.scoring.score.span))
     if cx.problems.found:
         return
     for name, action in rules.actions.items():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import itertools
 import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,6 +18,7 @@ from kibitz.engine.notation import Notation
 from kibitz.engine.state import State
 from kibitz.engine.view import checked_seed
 from kibitz.errors import KibitzError
+from kibitz.language.fixes import Fix, fixed_fingerprint
 from kibitz.language.numbers import show_number
 
 
@@ -66,7 +68,8 @@ class Game:
         self.title = program.rules.name
         self.players = program.rules.players
         self.player_counts = program.rules.player_counts
-        self.fingerprint = program.rules.fingerprint  # of all that decides how it plays
+        self.fingerprint = fixed_fingerprint(program.rules.fingerprint, program.cx.fixes)
+        self.fixes = tuple(fix.value for fix in Fix if fix in program.cx.fixes)
         self.answer_names = tuple(self._native.answers)
         self.strategies = tuple(program.rules.strategies)
         self.has_secrets = program.cx.knowledge.needed or program.cx.sealing is not None
@@ -95,6 +98,14 @@ class Game:
             f"{self!r} is code in this process, so it cannot be pickled, nor can its states, seats "
             "or environments; load it in the other process, and send the seed and state.history"
         )
+
+    def fixes_since(self, fingerprint: str) -> tuple[str, ...]:
+        """The fixes to Kibitz that alone explain why this game once had that fingerprint."""
+        for count in range(len(self.fixes)):
+            for earlier in itertools.combinations(map(Fix, self.fixes), count):
+                if fixed_fingerprint(self._rules.fingerprint, earlier) == fingerprint:
+                    return tuple(fix for fix in self.fixes if Fix(fix) not in earlier)
+        return ()
 
     def start(self, seed: int | None = None, *, position: str | None = None) -> State:
         """A new game. The seed decides every shuffle and roll; without one, it is drawn now."""

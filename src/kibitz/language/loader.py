@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kibitz.errors import KibitzError, Problem, RulesError, Span, suggest, suggest_or_list
@@ -13,6 +13,7 @@ from kibitz.language import containers, forms, model, parser
 from kibitz.language.boards import Board
 from kibitz.language.components import Catalog, ComponentReader, words_in
 from kibitz.language.display import Display, hide_notes, read_display
+from kibitz.language.fixes import Fix
 from kibitz.language.model import Rules
 from kibitz.language.nodes import Fields, Items, Node, Text
 from kibitz.language.numbers import Numbers, player_counts, show_number
@@ -223,6 +224,10 @@ class _Sections:
         rules.flow = self.steps.steps(self.sections["flow"])
         with caught():
             rules.scoring = self._scoring(self.sections.get("scoring"))
+        # Ties are broken only where there is a winner, so the range is there for the solo game.
+        if rules.scoring.range and rules.scoring.tie_breaks and rules.players > 1:
+            rules.scoring = replace(rules.scoring, range=None)
+            rules.fixes.add(Fix.SOLO_RANGE)
         with caught():
             rules.repetition = self._repetition(self.sections.get("repetition"))
         for key, node in self.entries("strategies"):

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from kibitz.errors import RulesError, Span
+from kibitz.language.fixes import Fix
 from kibitz.language.forms import Template
 from kibitz.language.nodes import Node, Text
 from kibitz.language.numbers import Numbers, Tunable, show_number
@@ -196,12 +197,27 @@ class Rules:
     credit: str = ""
     constants: Sequence[Name] = ()  # where a number was worked out before the game starts
     unread: frozenset[str] = frozenset()  # the properties that no rule reads
-    fingerprint: str = ""  # of everything that decides how the game plays
+    fixes: set[Fix] = field(default_factory=set)  # those that show without compiling
+    fingerprint: str = ""  # of everything in the file that decides how the game plays
     digest: str = ""  # of the whole file
 
     @property
     def players(self) -> int:
         return len(self.seat_names)
+
+    def every_step(self) -> Iterator[Step]:
+        """Each step of the flow, actions, procedures and effects, and those inside them."""
+        waiting: list[object] = [self.flow]
+        waiting += [each.steps for each in self.actions.values()]
+        waiting += [each.steps for each in self.procedures.values()]
+        waiting += [steps for kind in self.catalog.kinds for _, steps in kind.effects.values()]
+        while waiting:
+            match waiting.pop():
+                case Step() as step:
+                    yield step
+                    waiting += step.arguments.values()
+                case [*several]:
+                    waiting += several
 
     def fill(self, template: Template) -> str:
         """Rules text, with the numbers that it cites."""

@@ -69,6 +69,7 @@ class Context(Setting):
         self.fast = fast  # False takes the plain twin of every fast path
         self.surveying = holdings is None  # the first pass, which finds what each place can hold
         self.problems = forms.Problems()
+        self.fixes = set(rules.fixes)  # those that change how this file plays
         self.failures: dict[Problem, int] = {}
         self.refusals: set[int] = set()
         self.requirements: set[int] = set()  # the refusals that a `require` makes

@@ -23,6 +23,7 @@ from kibitz.lowering.values import (
     Piece,
     Pieces,
     Place,
+    Player,
     Players,
     Scalar,
     Thing,
@@ -119,6 +120,10 @@ def merged(values: Sequence[Value], where: Expr) -> Value:
         places = [each for each in real if isinstance(each, Place)]
         owner = first.owner if all(same(each.owner, first.owner) for each in places) else None
         first = Place(n, tuple(sorted({i for each in places for i in each.ids})), owner)
+    elif isinstance(first, Player):
+        ways = [each.backwards for each in real if isinstance(each, Player)]
+        one_way = all(same(way, ways[0]) and isinstance(way, int) for way in ways)
+        first = Player(n, ways[0] if one_way else ir.Local(mutable=True))
     if isinstance(first, Thing):
         optional = any(isinstance(value, Thing) and value.optional for value in values)
         return replace(first, n=n, optional=optional)
@@ -137,3 +142,5 @@ def assign(variable: Value, value: Value) -> None:
     elif isinstance(variable, Scalar) and isinstance(variable.n, ir.Local):
         assert isinstance(value, Scalar)
         variable.n.set(value.n)
+    if isinstance(variable, Player) and isinstance(variable.backwards, ir.Local):
+        variable.backwards.set(value.backwards if isinstance(value, Player) else 0)

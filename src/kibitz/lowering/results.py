@@ -33,12 +33,14 @@ class Results:
         self.cx = cx
         self.everyone = (1 << cx.players) - 1
         self.out = cx.layout.core.array("eliminated", ir.U8)
+        self.names_winners = False  # whether some step can give a result without the scores
 
     def remaining(self) -> Bits:
         return Bits([self.everyone & ~self.out[0]])
 
     def finish(self, winners: Bits | None) -> None:
         """None is a draw."""
+        self.names_winners |= winners is not None
         self.cx.stop()
         self._award(-1 if winners is None else winners.word(0))
         ir.leave("over")

@@ -103,6 +103,7 @@ NONE = Nothing(-1, optional=True)
 @dataclass(frozen=True, eq=False)
 class Player(Thing):
     noun = "a player"
+    backwards: Num = 0  # whether it was reached by `previous`
 
 
 @dataclass(frozen=True, eq=False)

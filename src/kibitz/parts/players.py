@@ -45,7 +45,7 @@ def opponent(cx: Context, name: Name) -> Player:
 def neighbour(cx: Context, player: Player, expr: Attribute) -> Player:
     offset = 1 if expr.name == "next" else -1
     seats = ir.Table([-1, *((seat + offset) % cx.players for seat in range(cx.players))])
-    return Player(seats[player.n + 1], optional=player.optional)
+    return Player(seats[player.n + 1], int(offset < 0), optional=player.optional)
 
 
 @attribute(Player, "seat")

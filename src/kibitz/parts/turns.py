@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from kibitz import ir
-from kibitz.ir import Bits, Num
+from kibitz.ir import Bits
 from kibitz.language.model import Step
 from kibitz.language.steps import Form, Syntax
 from kibitz.language.syntax import Call, Name
@@ -14,18 +14,13 @@ from kibitz.lowering.registry import function, step
 from kibitz.lowering.values import Player, Truth
 from kibitz.parts.control import among
 from kibitz.parts.repetition import History
+from kibitz.parts.turn_order import TurnOrder
 
 _ACTING = {"actions": Form.NAMES, "times": Form.VALUE, "if_stuck": Form.STEPS}
 _TURNS = {
     **dict.fromkeys(("first", "among", "next", "while", "until", "limit"), Form.VALUE),
     **{"once": Form.FLAG, "before": Form.STEPS, "steps": Form.STEPS, **_ACTING},
 }
-
-
-def next_among(seats: Bits, start: Num) -> Num:
-    """The first of them from `start` on, going round the table; -1 if there is none."""
-    ahead = seats.starting_at(start)
-    return ir.select(ahead.any(), ahead.lowest(), seats.lowest())
 
 
 @step("turns", Syntax(_TURNS, main="actions"))
@@ -35,18 +30,14 @@ def turns(cx: Context, taking: Step) -> None:
     for key in ("times", "if_stuck") if "steps" in taking else ():
         if key in taking:
             raise taking.error(f'"{key}" goes with "actions"; put it on the "act" step')
-    first = cx.player(taking["first"]) if "first" in taking else cx.me
-    seat, been = (
-        ir.var(first.n if first else cx.layout.opener[0]),
-        Bits([ir.var(0)] * taking.get("once", False)),
-    )
+    order, been = TurnOrder(cx, taking), Bits([ir.var(0)] * taking.get("once", False))
     left = ir.var(cx.whole(taking["limit"]).n) if "limit" in taking else None
     since = len(cx.inner_loops)
     with ir.loop() as playing:
         if left is not None:
             playing.stop_if(left <= 0)
             left.add(-1)
-        me = Player(next_among(among(cx, taking) - been, seat))
+        me = Player(order.next_among(among(cx, taking) - been))
         playing.stop_if(me.n < 0)
         been.set(been | Bits([1 << me.n]))
         outermost = not cx.in_turn
@@ -54,14 +45,12 @@ def turns(cx: Context, taking: Step) -> None:
             if "while" in taking:
                 playing.stop_if(cx.truth(taking["while"]) == 0)
             _turn(cx, taking, outermost)
-            seat.set(me.n + 1)
             with cx.problems.caught():
                 if "until" in taking:
                     with ir.when(cx.truth(taking["until"])):
                         _tidy(cx, outermost)
                         ir.jump(playing.after)
-                if "next" in taking:
-                    seat.set(cx.player(taking["next"]).n)
+                order.pass_on(me)
             _tidy(cx, outermost)
         cx.go_round(taking, since)
 

@@ -116,11 +116,12 @@ class Replayer:
         yield from (f"{name} was {then[name]} and is now {now[name]}" for name in changed)
         for name in sorted((then.keys() & record.header["overrides"].keys()) - now.keys()):
             yield f"it was played with --set {name}={then[name]}, and the rules have no such number"
-        if record.header["fingerprint"] != self.game.fingerprint:
-            cards = record.header.get("cards")
+        if (fingerprint := record.header["fingerprint"]) != self.game.fingerprint:
+            cards, fixes = record.header.get("cards"), self.game.fixes_since(fingerprint)
             edits = card_changes(cards, self.game) if isinstance(cards, dict) else []
             yield from (f"cards {edit}" for edit in edits)
-            if not (changed or edits):
+            yield from (f"Kibitz plays these rules differently: {fix}" for fix in fixes)
+            if not (changed or edits or fixes):
                 yield "the rules have changed since this game"
 
 

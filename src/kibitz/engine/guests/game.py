@@ -38,7 +38,7 @@ class GuestGame(Game):
         settled = ascii([guest.modules.digest, guest.players, sorted(numbers.items())])
         self.fingerprint = hashlib.sha256(settled.encode()).hexdigest()[:16]
         self.answer_names = tuple(guest.all_moves) if guest.has("all_actions") else ()
-        self.strategies, self.has_secrets = (), not guest.is_open
+        self.strategies, self.fixes, self.has_secrets = (), (), not guest.is_open
         about = inspect.cleandoc(str(guest.namespace.get("__doc__") or ""))
         listed = ", ".join(f"{name} = {value}" for name, value in numbers.items())
         self._facts = Facts(

@@ -50,10 +50,10 @@ def plan(base: Game, axes: Sequence[Axis]) -> Plan:
         source = replace(base._source, overrides={**base._source.overrides, **values})
         is_corner = all(values[axis.name] in (axis.values[0], axis.values[-1]) for axis in axes)
         # Lowering is slow, and the limits that only it knows are broken at the ends, or by a
-        # fraction where a whole number is needed.
+        # fraction where a whole number is needed. It also finds the fixes in a fingerprint.
         has_first_fraction = "." in "".join(chosen) and "." not in "".join(map(_joined, points))
         with _naming(values):
-            if document is None or is_corner or has_first_fraction:
+            if document is None or is_corner or has_first_fraction or base.fixes:
                 game = build(source)
                 points.append(Point(values, source, game._facts.digest, game.fingerprint))
             else:

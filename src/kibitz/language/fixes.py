@@ -1,0 +1,29 @@
+"""Fixes to the engine that changed how some rules files play, and so changed their fingerprints.
+
+A file's fingerprint takes in the fixes that bear on it, so that a ladder, an agent or a record
+from before a fix is seen to be of other rules. The members' names are hashed: never rename one.
+"""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Collection
+from enum import Enum
+
+
+class Fix(Enum):
+    """Each value tells a player what is different."""
+
+    OWN_COPIES = "two choices of one kind no longer get the same piece"
+    TURNS_BACKWARDS = "turns that go backwards now keep going backwards past a player who is out"
+    SOLO_RANGE = 'with "tie_breaks", "range" now applies only to one player'
+    DEEP_LOOK_AHEAD = "a long move is now offered only if it can be finished"
+    UNSEEN_BOX = "pieces that go to the box unseen now stay secret"
+
+
+def fixed_fingerprint(fingerprint: str, fixes: Collection[Fix]) -> str:
+    """The fingerprint of a file's text, with the fixes that bear on it taken in."""
+    if not fixes:
+        return fingerprint
+    text = " ".join([fingerprint, *sorted(fix.name for fix in fixes)])
+    return hashlib.sha256(text.encode()).hexdigest()[: len(fingerprint)]
