@@ -7,6 +7,7 @@ from kibitz.playtest import sittings
 from kibitz.playtest.record import read_record
 from kibitz.seats import table
 from kibitz.seats.outside import Left
+from long_lists import discarding
 from support import after, kinds, shelf, written
 
 
@@ -26,6 +27,14 @@ def test_a_refused_move_gets_its_reason_and_another_try(types, capsys):
     shown = capsys.readouterr().out
     assert '"e2d3" is not legal. Your king would be in check.' in shown
     assert "Pick from 1 to 1." in shown
+
+
+def test_a_billion_moves_are_not_listed_and_can_still_be_made(types, capsys):
+    state = discarding().start(seed=1)
+    first = kinds(state, "hand[p1]")[0]
+    types("moves", "1", "done")
+    assert decision(state).move == f"drop {first}"
+    assert "more than 50,000 moves, too many to list" in capsys.readouterr().out
 
 
 def test_a_half_made_move_can_be_taken_back(types, capsys):

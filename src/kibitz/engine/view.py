@@ -88,12 +88,12 @@ class Position:
         return list(self._legal())
 
     def moves(self) -> list[str]:
-        """Each whole move once, in the order of its answers."""
+        """Each whole move once, in the order of its answers; an error past `moves.MAX_MOVES`."""
         return list(self._moves())
 
     def _moves(self) -> dict[str, tuple[int, ...]]:
         found: dict[str, tuple[int, ...]] = {}
-        for line in moves.lines(self.game, self._block, self._entries) if self._legal() else ():
+        for line in moves.every(self.game, self._block, self._entries) if self._legal() else ():
             found.setdefault(line.spelling.text, line.answers)
         return found
 
@@ -208,6 +208,10 @@ class View(Position):
     def _rendered(self) -> str | None:
         """The table as text, if the game draws its own."""
         return None
+
+    def _examples(self, most: int) -> list[str]:
+        """Some legal moves, for when there are too many to list."""
+        return moves.examples(self.game, self._block, self._entries, most)
 
     def _prompt(self, block: bytes) -> str:
         """Of the question in a block that was reached from this view's."""

@@ -15,6 +15,7 @@ from kibitz.agents.agent import Agent, load_agent
 from kibitz.agents.files import DESCRIPTION, WEIGHTS
 from kibitz.agents.inference import Floats
 from kibitz.engine.game import Game
+from kibitz.engine.moves import TooManyMoves
 from kibitz.engine.view import View
 from kibitz.errors import KibitzError, suggest_or_list
 from kibitz.seats.base import Considered, Decision, Draft, Evaluation, Seat, answer_by_answer, mix
@@ -58,7 +59,10 @@ class AgentSeat(Seat):
 
     def _policy(self, view: View) -> dict[str, float]:
         """A move's weight is the product of its answers' probabilities."""
-        native, moves = view.game._native, view._moves()
+        try:
+            native, moves = view.game._native, view._moves()
+        except TooManyMoves:
+            return {}
         begun = {answers[:length] for answers in moves.values() for length in range(len(answers))}
         blocks: dict[tuple[int, ...], bytes] = {}
         for line in sorted(begun):

@@ -34,7 +34,7 @@ class Decision:
 @dataclass(frozen=True)
 class Evaluation:
     win_chances: list[float]  # by seat: the expected return, from 0 for a loss to 1 for a win
-    policy: dict[str, float]  # by move; empty unless the observer is asked
+    policy: dict[str, float]  # by move; empty unless the observer is asked and can list them
 
 
 def mix(*numbers: int) -> int:
@@ -116,6 +116,15 @@ class Draft:
         found, code = native.listed(self.block)
         native.checked(code)
         return found
+
+    def asked(self) -> View:
+        """The seat's view at the pending question."""
+        if not self.answers:
+            return self.view
+        state = self.view.sample(0)
+        for answer in self.answers:
+            state = state.answer(answer)
+        return state.view(self.seat)
 
     def entropy(self) -> int:
         """The seed for the pending question."""

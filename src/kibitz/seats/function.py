@@ -37,7 +37,7 @@ class FunctionSeat(Seat):
         draft = Draft(view, self._begin(view))
         generator = random.Random(draft.seed)
         while not draft.finished:
-            asked = _midway(view, draft.answers) if draft.answers else view
+            asked = draft.asked()
             reply = self._ask(asked, generator)
             try:
                 for answer in self._answers(asked, reply):
@@ -52,10 +52,3 @@ class FunctionSeat(Seat):
 
     def _answers(self, view: View, reply: Any) -> tuple[int, ...]:
         return view._read(reply)[1] if isinstance(reply, str) else (view._checked(reply),)
-
-
-def _midway(view: View, answers: list[int]) -> View:
-    state = view.sample(0)
-    for answer in answers:
-        state = state.answer(answer)
-    return state.view(view.observer)

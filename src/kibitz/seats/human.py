@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from kibitz.engine.game import Game
+from kibitz.engine.moves import MAX_MOVES, TooManyMoves
 from kibitz.engine.rules_text import rules_text
 from kibitz.engine.view import View
 from kibitz.errors import IllegalMove, printable
@@ -21,6 +22,7 @@ MAX_RECALLED = 20  # moves told at once
 MAX_OPTIONS_SHOWN = 90
 
 _WIPE = "\x1b[2J\x1b[3J\x1b[H"  # the screen and what has scrolled off it
+_TOO_MANY = f"There are more than {MAX_MOVES:,} moves, too many to list. Type one, or pick it."
 _HELP = """\
 Type a move, or pick from the list by number or by name.
   back       take back the last pick
@@ -116,7 +118,11 @@ class HumanSeat(OutsideSeat):
                 picker.back()
                 _offer(picker)
             case "moves", "":
-                _show(_columns(view.moves()))
+                try:
+                    _show(_columns(view.moves()))
+                except TooManyMoves:
+                    _show([_TOO_MANY])
+                    _offer(picker, len(picker.options))
             case "table", "":
                 _show(table.draw(view, _width()))
                 _offer(picker)
@@ -154,14 +160,14 @@ def _ask(prompt: str) -> str:
     return typed.lstrip("\ufeff").strip()
 
 
-def _offer(picker: Picker) -> None:
+def _offer(picker: Picker, most: int = MAX_OPTIONS_SHOWN) -> None:
     labels = [option.label for option in picker.options]
     if picker.numbered:
         digits = len(str(len(labels)))
         labels = [f"{number:>{digits}}) {label}" for number, label in enumerate(labels, 1)]
-    lines = _columns(labels[:MAX_OPTIONS_SHOWN])
-    if len(labels) > MAX_OPTIONS_SHOWN:
-        lines.append(f'  and {len(labels) - MAX_OPTIONS_SHOWN} more; "moves" lists them all')
+    lines = _columns(labels[:most])
+    if len(labels) > most:
+        lines.append(f'  and {len(labels) - most} more; "moves" lists them all')
     so_far = [f'So far: {picker.so_far} ("back" takes it back)'] if picker.begun else []
     _show([*so_far, picker.prompt + ("" if picker.prompt[-1:] in ".?!:" else ":"), *lines])
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from kibitz.engine.moves import folded
 from kibitz.engine.native import Entries
+from kibitz.engine.typed_moves import folded
 from kibitz.engine.view import View
 from kibitz.seats.base import Decision
 
