@@ -9,7 +9,8 @@ import kibitz
 from kibitz.playtest import sittings
 from kibitz.playtest.record import read_record
 from kibitz.playtest.replay import Replayer
-from support import shelf
+from long_lists import discarding
+from support import kinds, shelf
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "seller.py"
 ONE_MOVE = """
@@ -56,6 +57,7 @@ print(json.dumps({"move": json.loads(request)["moves"][0], "note": sys.argv[1] +
         ("print('Thinking...')", "but wrote: Thinking..."),
         ("print('[1]')", "should write one line"),
         ("print(json.dumps({'move': 'z9'}))", 'illegal move: "z9" is not legal'),
+        ("print(json.dumps({'answer': 0}))", "illegal answer: answer 0 .mark:a1. is not legal"),
         ("while True: print('x' * 999, end='')", "a line of more than"),
         ("while True: print('y')", "but wrote: y"),
     ],
@@ -66,6 +68,30 @@ def test_a_failing_program_leaves_a_record_that_replays(tmp_path, then, message)
         sittings.record_game(game, [python("-c", ONE_MOVE + then), "random"], 1, path)
     verdict = Replayer(game).replay(read_record(path))
     assert (verdict.word, verdict.number) == ("OK", 2)
+
+
+def test_among_a_billion_moves_a_program_answers_question_by_question(monkeypatch):
+    monkeypatch.setattr("kibitz.engine.moves.MAX_MOVES", 600)
+    stepwise = """
+import json, sys
+for request in map(json.loads, sys.stdin):
+    question, moves = request["view"]["question"], request["moves"]
+    reply = {"move": moves[0]} if moves else {"answer": question["answers"][0]["answer"]}
+    print(json.dumps({**reply, "note": question["so_far"]}), flush=True)
+"""
+    state = discarding().start(seed=1)
+    hand, seat = kinds(state, "hand[p1]"), kibitz.seat(python("-c", stepwise), state.game)
+    decision = seat.choose(state.view(0))
+    seat.close()
+    assert decision.move == f"drop {' '.join(hand)}"
+    # With 9 cards left there are 512 ways to go on, and those are listed.
+    assert decision.notes == tuple(f"drop {' '.join(hand[:n])}" for n in range(1, 22))
+
+
+def test_a_program_that_needs_the_list_is_told_why_there_is_none():
+    state = discarding().start(seed=1)
+    with pytest.raises(kibitz.KibitzError, match=r'"moves": null, since .* more than 50,000'):
+        kibitz.seat(python(EXAMPLE), state.game).choose(state.view(0))
 
 
 def test_a_silent_program_is_stopped(monkeypatch):

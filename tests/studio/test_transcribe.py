@@ -10,7 +10,7 @@ from pypdf.generic import DictionaryObject, NameObject, StreamObject
 from editing import add, contents
 from kibitz.studio.pages import Page
 from kibitz.studio.transcribe import drafting
-from scripted import serving
+from scripted import completion, serving, with_context
 
 server = pytest.fixture(serving, name="server")
 
@@ -90,7 +90,7 @@ def test_a_reply_is_only_ever_data(server, transcribe):
     assert contents(".") == before
 
 
-def pdf(*texts, password=None):
+def pdf(*texts, password=None, algorithm="RC4-128"):
     def named(**entries):
         return DictionaryObject({NameObject(f"/{key}"): value for key, value in entries.items()})
 
@@ -105,8 +105,8 @@ def pdf(*texts, password=None):
         )
         page[NameObject("/Resources")] = named(Font=named(F=font))
         page.replace_contents(stream)
-    if password:
-        writer.encrypt(password, algorithm="RC4-128")
+    if password is not None:
+        writer.encrypt(password, "the publisher's", algorithm=algorithm)
     writer.write("manual.pdf")
 
 
@@ -117,11 +117,18 @@ def test_a_pdf_is_read_and_its_pictures_are_not(run):
     assert "no text on page 2" in done.err
 
 
+@pytest.mark.parametrize("algorithm", ["RC4-40", "RC4-128", "AES-128", "AES-256-R5", "AES-256"])
+def test_an_encrypted_pdf_that_needs_no_password_is_read(run, algorithm):
+    pdf(MANUAL, password="", algorithm=algorithm)
+    assert MANUAL in run("transcribe", "manual.pdf", "--prompt-only").out
+
+
 @pytest.mark.parametrize(
     ("make", "said"),
     [
         (lambda: pdf("", "2"), "probably a scan"),
         (lambda: pdf(MANUAL, password="x"), "is locked"),
+        (lambda: pdf(MANUAL, password="x", algorithm="AES-256"), "is locked"),
         (lambda: add("manual.pdf", "%PDF-1.4 and no more"), "cannot be read as a PDF"),
         (lambda: add("manual.docx", "PK\3\4\0"), "not text, Markdown or PDF"),
         (lambda: add("manual.txt", " \n"), "is empty"),
@@ -158,6 +165,28 @@ def test_a_reply_that_was_cut_short_does_not_pass(server, transcribe):
     done = transcribe("--model", "tiny", "--rounds", 1)
     assert done.code == 1
     assert "cut short" in done.out
+
+
+def test_a_refusal_is_named(server, transcribe):
+    server.script = [completion(None, "stop", refusal="That is in copyright.")]
+    assert "the reply was a refusal" in transcribe("--model", "tiny", "--rounds", 1).out
+
+
+@pytest.mark.parametrize("context", [2050, 4096, 5555, 12_288])
+def test_a_prompt_that_the_server_cut_stops_the_command(server, transcribe, context):
+    server.script = [with_context(context, reply(RULES))] * 2
+    done = transcribe("--model", "tiny")
+    assert done.code == 2 and not Path("draw.grim").exists()
+    assert f"only {context:,} tokens" in done.err and "OLLAMA_CONTEXT_LENGTH=32768" in done.err
+
+
+def test_a_prompt_that_fits_passes_and_a_short_key_leaves_the_rules_alone(
+    server, transcribe, monkeypatch
+):
+    monkeypatch.setenv("KIBITZ_LLM_KEY", "deck")
+    server.script = [with_context(65_536, reply(RULES))] * 2
+    assert transcribe("--model", "tiny").code == 0
+    assert Path("draw.grim").read_text() == RULES
 
 
 def test_a_box_that_is_no_card_table_is_sent_as_it_is(run):

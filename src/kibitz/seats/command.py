@@ -1,4 +1,4 @@
-"""`cmd:COMMAND`: a program that reads a line of JSON and writes one back, for every move."""
+"""`cmd:COMMAND`: a program that reads a line of JSON and writes one back, for every request."""
 
 from __future__ import annotations
 
@@ -16,9 +16,11 @@ from typing import IO, NoReturn
 
 from kibitz import shell
 from kibitz.engine.game import Game
+from kibitz.engine.moves import MAX_MOVES, TooManyMoves
 from kibitz.engine.view import View
 from kibitz.errors import IllegalMove, KibitzError
-from kibitz.seats.base import Decision, Seat
+from kibitz.seats.base import Decision, Draft, Seat
+from kibitz.seats.endpoint import KEY_VARIABLE
 from kibitz.seats.outside import OutsideSeat, SeatError, excerpt, read_move, seconds
 
 PROTOCOL = 1
@@ -26,6 +28,10 @@ TIMEOUT_VARIABLE, TIMEOUT = "KIBITZ_CMD_TIMEOUT", "30"
 MAX_REPLY_BYTES = 1 << 16
 _GRACE = 1.0  # seconds in which to exit by itself
 _SHAPE = 'one line such as {"move": "..."}'
+_UNLISTED = (
+    f'It was sent "moves": null, since there are more than {MAX_MOVES:,} here. A program can '
+    'reply {"answer": N}, with one of the answers in "view"."question", until the move is whole.'
+)
 
 
 class _Process:
@@ -33,8 +39,10 @@ class _Process:
 
     def __init__(self, arguments: list[str]) -> None:
         pipe = subprocess.PIPE
+        # The key is for one endpoint, and what a program writes reaches records and messages.
+        environment = {name: value for name, value in os.environ.items() if name != KEY_VARIABLE}
         self.child = subprocess.Popen(
-            arguments, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+            arguments, stdin=pipe, stdout=pipe, stderr=pipe, env=environment, start_new_session=True
         )
         self.requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()  # b"" closes its input
         self.replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()  # b"" once it has closed
@@ -88,6 +96,7 @@ class CommandSeat(OutsideSeat):
     def __init__(self, command: str, game: Game) -> None:
         super().__init__(f"cmd:{command}", game)
         self._timeout = seconds(os.environ.get(TIMEOUT_VARIABLE, TIMEOUT), TIMEOUT_VARIABLE)
+        self._was_told_moves = True
         try:
             arguments = shell.split(command)
             if not arguments:
@@ -102,21 +111,36 @@ class CommandSeat(OutsideSeat):
         self._stop()
 
     def choose(self, view: View) -> Decision:
-        self._check(view)
-        move, note = self._understand(self._ask(view))
-        if note:
-            self._note(note)
-        try:
-            return self._with_notes(read_move(view, move))
-        except IllegalMove as refusal:
-            self._fail(f"gave an illegal move: {refusal}")
+        draft = Draft(view, self._begin(view))
+        while not draft.finished:
+            asked = draft.asked()
+            given, note = self._understand(self._ask(asked))
+            if note:
+                self._note(note)
+            is_move = isinstance(given, str)
+            try:
+                answers = (
+                    read_move(asked, given).answers
+                    if isinstance(given, str)
+                    else (asked._checked(given),)
+                )
+            except IllegalMove as refusal:
+                self._fail(f"gave an illegal {'move' if is_move else 'answer'}: {refusal}")
+            for answer in answers:
+                draft.answer(answer)
+        return self._with_notes(draft.decision())
 
     def _ask(self, view: View) -> bytes:
         process, seen = self._process, view.to_json()
         if not self._stop.alive:
             raise SeatError(f'"{self.spec}" has been closed')
-        request = {"protocol": PROTOCOL, "seat": seen["observer"], "view": seen}
-        process.requests.put(json.dumps({**request, "moves": view.moves()}).encode() + b"\n")
+        try:
+            moves = view.moves()
+        except TooManyMoves:
+            moves = None
+        self._was_told_moves = moves is not None
+        request = {"protocol": PROTOCOL, "seat": seen["observer"], "view": seen, "moves": moves}
+        process.requests.put(json.dumps(request).encode() + b"\n")
         process.wanted.release()
         try:
             line = process.replies.get(timeout=self._timeout)
@@ -130,7 +154,8 @@ class CommandSeat(OutsideSeat):
             self._fail(f"ended without giving a move (exit status {process.child.returncode})")
         return line
 
-    def _understand(self, line: bytes) -> tuple[str, str]:
+    def _understand(self, line: bytes) -> tuple[str | int, str]:
+        """A move's text or an answer's number, and the note."""
         if len(line) >= MAX_REPLY_BYTES:
             self._fail(f"wrote a line of more than {MAX_REPLY_BYTES:,} bytes")
         try:
@@ -141,13 +166,16 @@ class CommandSeat(OutsideSeat):
             move, note = reply.get("move"), reply.get("note") or ""
             if type(move) in (str, int) and isinstance(note, str):
                 return str(move), note
+            if move is None and type(reply.get("answer")) is int and isinstance(note, str):
+                return reply["answer"], note
         self._fail(f"should write {_SHAPE}, but wrote: {excerpt(line.decode(errors='replace'))}")
 
     def _fail(self, what: str) -> NoReturn:
         self.close()
         said = self._process.last_words()
         ending = f"\nIts standard error ends:\n{said}" if said else ""
-        raise SeatError(f'"{self.spec}" {what}{ending}')
+        unlisted = "" if self._was_told_moves else f"\n{_UNLISTED}"
+        raise SeatError(f'"{self.spec}" {what}{unlisted}{ending}')
 
 
 def make(argument: str, game: Game, seed: int) -> Seat:

@@ -8,14 +8,17 @@ from pathlib import Path
 from random import Random
 
 from kibitz.engine.game import Game
+from kibitz.engine.moves import MAX_MOVES, TooManyMoves
 from kibitz.engine.rules_text import rules_text
 from kibitz.engine.view import View
 from kibitz.errors import IllegalMove, KibitzError, Span
 from kibitz.language import decoding
 from kibitz.seats import table
+from kibitz.seats.answer_line import move_in
 from kibitz.seats.base import Decision, Seat
 from kibitz.seats.chat import Chat, connect, count
-from kibitz.seats.outside import OutsideSeat, SeatError, excerpt, read_move
+from kibitz.seats.conversation import Conversation, Exchange
+from kibitz.seats.outside import OutsideSeat, SeatError, excerpt
 from kibitz.seats.uniform import RandomSeat
 
 MAX_LISTED = 200
@@ -28,7 +31,6 @@ _DEFAULTS = {"tries": "3", "otherwise": "stop"}
 _LONGEST_BOOK, _GAMES_FOR_EXAMPLES = decoding.MEGABYTE, 3
 _LEGAL_MOVES = re.compile(r"\s*The (?:nearest )?legal moves are .*", re.DOTALL)
 _HOW_TO_REPLY = "Think briefly, then end with one line in this form:\nMOVE: your move"
-_MARKED = re.compile(r"\bmove\W{0,3}:[\s*]*(.+)", re.IGNORECASE)
 
 
 class ModelSeat(OutsideSeat):
@@ -45,27 +47,27 @@ class ModelSeat(OutsideSeat):
 
     def choose(self, view: View) -> Decision:
         seed, prompt = self._begin(view), _prompt(view, lists_moves=self._lists)
-        messages = [_message("system", self._briefing), _message("user", prompt)]
+        conversation = Conversation(self._chat, prompt, system=self._briefing)
+        corrections: list[Exchange] = []
         for _ in range(self._tries):
-            reply = self._chat.reply(messages)
-            if thoughts := "\n".join(filter(None, (reply.reasoning, reply.text))):
-                self._note(thoughts)
-            try:
-                return self._with_notes(_move_in(reply.text, view))
-            except IllegalMove as refusal:
-                self.illegal_tries += 1
-                why = str(refusal) if self._lists else _LEGAL_MOVES.sub("", str(refusal))
-            messages.append(_message("assistant", reply.text or "(nothing)"))
-            messages.append(_message("user", f"{why}\n{_HOW_TO_REPLY}"))
+            reply = conversation.reply(corrections)
+            if reply.whole:
+                self._note(reply.whole)
+            if reply.unfinished:
+                why, told = f"The reply {reply.explained}.", f"Your reply {reply.unfinished}."
+                self._note(why)
+            else:
+                try:
+                    return self._with_notes(move_in(reply.text, view))
+                except IllegalMove as refusal:
+                    self.illegal_tries += 1
+                    why = told = str(refusal) if self._lists else _LEGAL_MOVES.sub("", str(refusal))
+            corrections.append(Exchange(reply.text, f"{told}\n{_HOW_TO_REPLY}"))
         failure = f"gave no legal move in {self._tries} {'try' if self._tries == 1 else 'tries'}"
         if not self._guesses:
             raise SeatError(f'"{self.spec}" {failure}. The last: {excerpt(why, 400)}')
         self._note(f"The model {failure}, {GUESSED}")
         return self._with_notes(RandomSeat("random", self.game, seed).choose(view))
-
-
-def _message(role: str, content: str) -> dict[str, str]:
-    return {"role": role, "content": content}
 
 
 def _by_the_book(game: Game, file: str) -> str:
@@ -98,7 +100,11 @@ def _prompt(view: View, *, lists_moves: bool) -> str:
 
 
 def _listing(view: View) -> list[str]:
-    legal = view.moves()
+    try:
+        legal = view.moves()
+    except TooManyMoves:
+        title = f"You have more than {MAX_MOVES:,} legal moves and may play any. Here are some:"
+        return [title, *view._examples(MAX_LISTED)]
     listed, title = legal, "Your legal moves:"
     if len(legal) > MAX_LISTED:
         # Spread over the list, and with every opening word, so that no action goes unseen.
@@ -108,18 +114,6 @@ def _listing(view: View) -> list[str]:
         listed = [move for move in legal if move in shown]
         title = f"You have {len(legal):,} legal moves and may play any. Here are {len(listed)}:"
     return [title, *listed]
-
-
-def _move_in(reply: str, view: View) -> Decision:
-    answer = reply.rpartition("</think>")[2].strip()
-    candidates = _MARKED.findall(answer) or answer.splitlines()
-    if not candidates:
-        raise IllegalMove("Your reply names no move.")
-    written = candidates[-1].strip()
-    try:
-        return read_move(view, written)
-    except IllegalMove:
-        return read_move(view, written.strip("`*\"'.<>} "))
 
 
 def make(argument: str, game: Game, seed: int) -> Seat:

@@ -13,13 +13,13 @@ from pathlib import Path
 from kibitz.errors import KibitzError
 from kibitz.playtest import verdict
 from kibitz.seats.chat import Chat
+from kibitz.seats.conversation import Conversation, Exchange
 from kibitz.studio.design import Design
 from kibitz.studio.pages import MARKDOWN, escaped
 from kibitz.studio.transcribe import prompt
 from kibitz.studio.transcribe.sources import Box
 
 _MOST_FED_BACK = 8000  # characters of errors
-_CUT_SHORT = "the reply was cut short by the limit on its length"
 _START = re.compile(r"^ *grim *:", re.MULTILINE)
 _HEADING = re.compile(r"(?im)^(?![-*+] |\s)[^\n]{0,40}?\bassumptions\b(?:[^\n:]*:)?[*_ ]*")
 
@@ -46,20 +46,16 @@ class Draft:
 
 def drafts(chat: Chat, opening: str, name: str, box: Box | None, rounds: int) -> Iterator[Draft]:
     """Ends with the first that passes. Only the latest is sent back, so the context stays small."""
-    messages = [{"role": "user", "content": opening}]
+    conversation, corrections = Conversation(chat, opening), list[Exchange]()
     for _ in range(rounds):
-        whole = chat.reply(messages)
-        reply = whole.text.rpartition("</think>")[2].strip()
-        draft = checked(reply, name, box)
-        if whole.is_cut_short:
-            draft = replace(draft, errors=f"{_CUT_SHORT}\n{draft.errors}".strip())
+        reply = conversation.reply(corrections)
+        draft = checked(reply.text, name, box)
+        if reply.unfinished:
+            draft = replace(draft, errors=f"the reply {reply.explained}\n{draft.errors}".strip())
         yield draft
         if not draft.errors:
             return
-        messages[1:] = [
-            {"role": "assistant", "content": reply or "(nothing)"},
-            {"role": "user", "content": prompt.corrections(draft.errors[:_MOST_FED_BACK])},
-        ]
+        corrections = [Exchange(reply.text, prompt.corrections(draft.errors[:_MOST_FED_BACK]))]
 
 
 def checked(reply: str, name: str, box: Box | None) -> Draft:

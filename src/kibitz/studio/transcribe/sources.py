@@ -59,7 +59,7 @@ def _from_pdf(path: Path, data: bytes) -> str:
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)
     try:
         pages = [page.extract_text() for page in pypdf.PdfReader(io.BytesIO(data)).pages]
-    except (pypdf.errors.FileNotDecryptedError, pypdf.errors.DependencyError):
+    except pypdf.errors.FileNotDecryptedError:
         raise KibitzError(f"{path} is locked; print it to a new PDF with no password") from None
     except Exception as error:  # a damaged file can raise almost anything
         raise KibitzError(f"{path} cannot be read as a PDF: {error}") from None
