@@ -1,12 +1,16 @@
 """Rewards, masks, seeds, endings and refusals in the AEC and Gymnasium environments."""
 
+import copy
 import functools
+import sys
 from collections import Counter
 
 import numpy as np
 import pytest
+from gymnasium.vector import SyncVectorEnv
 
 import kibitz
+from kibitz import shell
 from kibitz.envs import aec_env, gym_env, vector_env
 from support import shelf, written
 
@@ -135,6 +139,99 @@ def test_an_illegal_action_changes_nothing_unless_strict():
     action = env.action_masks().argmax()
     assert not env.step(action)[4]["illegal"] and not strict.step(action)[4]["illegal"]
     assert env.view() == strict.view()
+
+
+def test_a_policy_that_ignores_the_mask_is_truncated():
+    env, batch = gym_env(shelf("tic_tac_toe"), seat=0), vector_env(shelf("tic_tac_toe"), 1)
+    env.reset(seed=0)
+    batch.reset(seed=0)
+    actions = [4] * 100  # a legal action then starts the count again
+    ends = [env.step(action)[1:4] for action in actions]
+    actions += [int(env.action_masks().argmax())] * 101
+    ends += [env.step(action)[1:4] for action in actions[100:]]
+    expected = [(0, False, False)] * 200 + [(0, False, True)]
+    assert ends == expected
+    assert [tuple(each[0] for each in batch.step([action])[1:4]) for action in actions] == expected
+    assert env.action_masks().all() and batch.action_masks().all()
+    with pytest.raises(kibitz.KibitzError, match="call reset"):
+        env.step(0)
+    env.reset()
+    batch.step([4])
+    assert env.view().move_count == batch.view(0).move_count == 0
+    assert not env.step(4)[3] and not batch.step([4])[3]
+
+
+def test_a_standard_masked_loop_runs_under_gymnasiums_vector_wrapper():
+    envs, rng = SyncVectorEnv([lambda: gym_env(shelf("tic_tac_toe"))] * 3), np.random.default_rng(0)
+    observations, ended = envs.reset(seed=0)[0], 0
+    for _ in range(30):
+        actions = [rng.choice(np.flatnonzero(mask)) for mask in observations["action_mask"]]
+        observations, _, terminated, _, info = envs.step(actions)
+        assert observations["action_mask"][terminated].all() and not info["illegal"].any()
+        ended += terminated.sum()
+    assert ended > 10
+
+
+def steps(env, count):
+    """With the lowest legal action, through the ends of episodes."""
+    seen = []
+    for _ in range(count):
+        observation, *rest = env.step(env.action_masks().argmax())
+        seen.append((observation["observation"].tolist(), rest))
+        if rest[1] or rest[2]:
+            env.reset()
+    return seen
+
+
+@pytest.mark.parametrize(
+    ("name", "opponent"),
+    [
+        *(
+            ("connect_four", each)
+            for each in ("random", "mcts:20", "policy:builder", "policy:first")
+        ),
+        *(("connect_four", each) for each in ("agent:shelf", "agent:shelf,sims=4", "bot:scholar")),
+        *(
+            ("leduc_poker", each)
+            for each in ("mcts:20", "agent:shelf,sims=2", "policy:{}:any_move")
+        ),
+        ("nim.py", "mcts:2"),
+    ],
+)
+def test_a_copy_goes_on_alike_and_apart(tmp_path, name, opponent):
+    (tmp_path / "nim.py").write_text(NIM)
+    (tmp_path / "own.py").write_text("def any_move(view, rng): return rng.choice(view.moves())")
+    game = tmp_path / name if name.endswith(".py") else shelf(name)
+    env = gym_env(game, opponent.format(tmp_path / "own.py"))
+    env.reset(seed=5)
+    steps(env, 1)
+    twin, before = copy.deepcopy(env), env.view()
+    seen = steps(twin, 12)
+    twin.close()
+    assert env.view() == before
+    assert steps(env, 12) == seen
+
+
+def test_the_other_environments_are_copied_too():
+    table = aec_env(shelf("chess"), encoder="planes")
+    batch = vector_env(shelf("jaipur"), 4, opponent="random")
+    for env in (table, batch):
+        env.reset(seed=0)
+    twin = copy.deepcopy(table)
+    twin.step(twin.observe("p1")["action_mask"].argmax())
+    assert (table.view().move_count, twin.view().move_count) == (0, 1)
+    first, second = (
+        [env.step(env.action_masks().argmax(1))[0]["observation"].tolist() for _ in range(9)]
+        for env in (copy.deepcopy(batch), batch)
+    )
+    assert first == second
+
+
+def test_a_running_program_is_not_copied():
+    env = gym_env(shelf("tic_tac_toe"), "cmd:" + shell.join([sys.executable, "-c", ""]))
+    with pytest.raises(TypeError, match="is a running program"):
+        copy.deepcopy(env)
+    env.close()
 
 
 def test_rendering_shows_no_hand_but_the_learners(capsys):

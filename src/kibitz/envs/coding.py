@@ -25,6 +25,7 @@ EncoderSpec = str | Callable[[View], ArrayLike]
 
 _LARGEST = float(np.finfo(np.float32).max)
 _SHOWN = 12  # legal actions, in the message about an illegal one
+_MOST_ILLEGAL = 100
 
 
 class Coding:
@@ -50,6 +51,8 @@ class Coding:
             raise KibitzError(
                 f"{game.name} has no actions to number; a Python module lists them in all_actions()"
             )
+        # So many illegal actions in a row truncate an episode. A guess among many needs more tries.
+        self.most_illegal = max(_MOST_ILLEGAL, len(self.action_names))
         self._listed: tuple[State, dict[int, tuple[int, ...]]] | None = None
 
     def action_space(self) -> spaces.Discrete[np.int64]:

@@ -62,12 +62,14 @@ class Walk(NamedTuple):
 class Games(NamedTuple):
     encode: int
     against_random: bool
+    most_illegal: int  # actions in a row, which truncate a game
     states: NDArray[np.uint8]  # [game, byte]
     masks: NDArray[np.int8]  # [game, action]
     lines: NDArray[np.uint16]  # [game, action, field]: each legal whole move, like `Walk.line`
     learners: NDArray[np.int64]  # [game]: the caller's seat, or EVERY_SEAT
     entropy: NDArray[np.uint64]  # [game]: each has its own generator
     seeds: NDArray[np.int64]  # [game]
+    illegal_runs: NDArray[np.int64]  # [game]
     features: NDArray[np.int32]  # [feature]: scratch
 
 
@@ -219,8 +221,12 @@ def _report(rules: Rules, walk: Walk, games: Games, game: int, actor: int, out: 
     for feature in range(len(features)):
         observation[feature] = features[feature]
     # Once a game has ended, any action will do to deal the next.
+    is_stuck = games.illegal_runs[game] >= games.most_illegal
     for action in range(len(mask)):
-        mask[action] = asked < 0
+        mask[action] = asked < 0 or is_stuck
+    if is_stuck:
+        out.truncated[game] = True
+        return 0
     if asked < 0:
         out.truncated[game] = games.states[game, rules.cut_off_at] != 0
         out.terminated[game] = not out.truncated[game]
@@ -245,12 +251,13 @@ def step(
     """Plays each action, or deals where the game had ended. Returns a failure or 0, and where."""
     for game in range(len(games.states)):
         actor, action, code = int32_at(row_at(games.states, game) + rules.seat_at), actions[game], 0
-        if anew or actor < 0:
+        if anew or actor < 0 or games.illegal_runs[game] >= games.most_illegal:
             code = _deal(rules, walk, games, game, out.returns.shape[1])
         elif games.masks[game, action]:
             code = _play(rules, walk, games, game, action)
         else:
             out.illegal[game] = True
+        games.illegal_runs[game] = games.illegal_runs[game] + 1 if out.illegal[game] else 0
         code = code or _report(rules, walk, games, game, actor, out)
         if code:
             return code, game

@@ -36,6 +36,7 @@ def gym_env(
     """The learner's seat is drawn for each game unless `seat` fixes it.
 
     An illegal action changes nothing and sets `info["illegal"]`; if `strict`, it raises.
+    A long run of them truncates the episode.
     """
     mode = given.checked_render_mode(render_mode)
     coding = Coding(given.loaded(game, players, numbers), encoder)
@@ -58,7 +59,7 @@ class SeatEnv(Coded, gymnasium.Env[Observation, np.int64]):
         self._rivals = [
             seats.seat(opponent, self.game) for _ in range(max(self.game.players - 1, 1))
         ]
-        self._rivals_seed = 0
+        self._rivals_seed = self._illegal_run = 0
         self._current: State | None = None
 
     @property
@@ -67,11 +68,20 @@ class SeatEnv(Coded, gymnasium.Env[Observation, np.int64]):
             raise given.not_begun()
         return self._current
 
+    @property
+    def _is_truncated(self) -> bool:
+        return self._state.cut_off or self._illegal_run >= self._coding.most_illegal
+
+    @property
+    def _has_ended(self) -> bool:
+        return self._state.over or self._is_truncated
+
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=given.checked_seed(seed))
         self._current, position = None, given.position_in(options)
+        self._illegal_run = 0
         for _ in range(_PATIENCE):
             drawn = int(self.np_random.integers(self.game.players))
             self.seat = drawn if self._fixed_seat is None else self._fixed_seat
@@ -83,14 +93,15 @@ class SeatEnv(Coded, gymnasium.Env[Observation, np.int64]):
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         state, action = self._state, self._coding.checked(action)
-        if state.over:
+        if self._has_ended:
             raise given.not_begun()
         illegal = action not in self._coding.legal(state)
         if self._strict or not illegal:
             state = self._let_rivals_play(self._coding.play(state, action))
-        info: dict[str, Any] = {"seat": self.seat, "illegal": illegal}
-        ended = state.over and not state.cut_off
-        return self._arrive(state), state.returns[self.seat], ended, state.cut_off, info
+        self._illegal_run = self._illegal_run + 1 if illegal else 0
+        observation, info = self._arrive(state), {"seat": self.seat, "illegal": illegal}
+        terminated = state.over and not state.cut_off
+        return observation, state.returns[self.seat], terminated, self._is_truncated, info
 
     def _let_rivals_play(self, state: State) -> State:
         others = [seat for seat in range(self.game.players) if seat != self.seat]
@@ -108,11 +119,14 @@ class SeatEnv(Coded, gymnasium.Env[Observation, np.int64]):
         self._current = state
         if self.render_mode == "human":
             self.render()
-        return self._coding.observe(state, self.seat)
+        observation = self._coding.observe(state, self.seat)
+        # A vector wrapper asks for one more action, which it ignores, before it deals again.
+        observation["action_mask"] |= self._has_ended
+        return observation
 
     def action_masks(self) -> NDArray[np.bool_]:
         """As sb3-contrib's MaskablePPO asks for them."""
-        return self._coding.mask(self._state, self.seat).astype(np.bool_)
+        return self._coding.mask(self._state, self.seat).astype(np.bool_) | self._has_ended
 
     def view(self) -> View:
         """What the learner may know."""

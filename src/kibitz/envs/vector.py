@@ -93,12 +93,14 @@ class BatchEnv(Coded, VectorEnv[Observation, Array, Array]):
         return kernels.Games(
             encode=encode,
             against_random=against_random,
+            most_illegal=self._coding.most_illegal,
             states=np.zeros((games, self.game._native.state_bytes), np.uint8),
             masks=np.zeros((games, actions), np.int8),
             lines=np.zeros((games, actions if self._coding.whole_moves else 0, LINE), np.uint16),
             learners=np.zeros(games, np.int64),
             entropy=np.zeros(games, np.uint64),
             seeds=np.zeros(games, np.int64),
+            illegal_runs=np.zeros(games, np.int64),
             features=np.zeros(len(self.feature_names), np.int32),
         )
 

@@ -30,6 +30,9 @@ class AgentSeat(Seat):
         super().__init__(spec, agent.game, seed)
         self.agent, self.temperature = agent, temperature
 
+    def __deepcopy__(self, memo: object) -> AgentSeat:
+        return AgentSeat(self.spec, self.agent, 0, self.temperature)._caught_up(self)
+
     def choose_many(self, views: Sequence[View]) -> list[Decision]:
         return answer_by_answer(self, views, self._pick)
 
@@ -91,7 +94,12 @@ class SearchingSeat(AgentSeat):
         from kibitz.agents import thinking  # a bare network does not wait for Numba
 
         super().__init__(spec, agent, seed, temperature)
-        self._thinker = thinking.thinker(agent, sims, temperature)
+        self._sims, self._thinker = sims, thinking.thinker(agent, sims, temperature)
+
+    def __deepcopy__(self, memo: object) -> SearchingSeat:
+        return SearchingSeat(self.spec, self.agent, 0, self.temperature, self._sims)._caught_up(
+            self
+        )
 
     def _pick(self, drafts: Sequence[Draft], options: Sequence[list[int]]) -> list[int]:
         blocks = [draft.block for draft in drafts]

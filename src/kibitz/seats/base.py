@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Self
 
 from kibitz.engine.game import Game
 from kibitz.engine.view import View
@@ -80,6 +81,14 @@ class Seat:
 
     def close(self) -> None:
         """Lets go of whatever the seat holds, such as a process."""
+
+    def _caught_up(self, original: Seat) -> Self:
+        """This new seat, set to decide from here on as the original will.
+
+        A bot that holds machine code or a search's memory is copied this way.
+        """
+        self._seed, self._decisions = original._seed, original._decisions
+        return self
 
     def _check(self, view: View) -> None:
         if not isinstance(view, View):

@@ -107,6 +107,11 @@ class CommandSeat(OutsideSeat):
             raise KibitzError(f'cannot start "{command}": {reason}') from None
         self._stop = weakref.finalize(self, self._process.stop)
 
+    def __deepcopy__(self, memo: object) -> NoReturn:
+        raise TypeError(
+            f'"{self.spec}" is a running program, and what it remembers cannot be copied'
+        )
+
     def close(self) -> None:
         self._stop()
 

@@ -18,6 +18,9 @@ class SearchSeat(Seat):
         super().__init__(f"mcts:{simulations}", game, seed)
         self._search = RolloutSearch(game, simulations)
 
+    def __deepcopy__(self, memo: object) -> SearchSeat:
+        return SearchSeat(self.game, self._search.simulations, 0)._caught_up(self)
+
     def choose_many(self, views: Sequence[View]) -> list[Decision]:
         return answer_by_answer(self, views, self._pick)
 

@@ -44,6 +44,9 @@ class StrategySeat(Seat):
         self._unsettled, self._asked = native.unsettled_at // 2, native.seat_at // 2
         self._boards = [_Board(native.state_bytes)]  # one for each answer into the move
 
+    def __deepcopy__(self, memo: object) -> StrategySeat:
+        return StrategySeat(self.game, self.game.strategies[self._which], 0)._caught_up(self)
+
     def choose(self, view: View) -> Decision:
         draft = Draft(view, self._begin(view))
         moves = self._candidates(draft)
