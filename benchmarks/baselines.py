@@ -67,7 +67,7 @@ def size(game, given):
 
 def mirror(game, given):
     for name, spec in {"sampled": "agent:shelf", "greedy": "agent:shelf,temperature=0"}.items():
-        found = arena.match(game, [spec, spec], games=2000, seed=1)
+        found = arena.match(game, [spec, spec], games=2000, opening=None, seed=1)
         low, high = found.first_seat_interval
         print(
             f"mirror play, {name}: the first seat wins {found.first_seat:.1%} "

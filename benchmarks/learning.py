@@ -40,7 +40,9 @@ def untrained(game, folder):
 
 
 def share_of_wins(game, agent, opponent, games):
-    result = arena.match(game, [f"agent:{agent}", opponent], games=games, seed=1, workers=CORES)
+    result = arena.match(
+        game, [f"agent:{agent}", opponent], games=games, opening=None, seed=1, workers=CORES
+    )
     low, high = result.intervals[0]
     return result.score[0], f"{result.score[0]:6.1%} ({low:.1%} to {high:.1%}) of {result.games}"
 

@@ -41,7 +41,9 @@ def measure(game, folder, given):
     opponent = OPPONENTS[game.name]
     for sims in given.sims:
         specs = [f"agent:{folder},sims={sims},temperature=0", opponent]
-        result = arena.match(game, specs, games=MATCH, seed=given.seed, workers=given.workers)
+        result = arena.match(
+            game, specs, games=MATCH, opening=None, seed=given.seed, workers=given.workers
+        )
         score, (low, high) = result.score[0], result.intervals[0]
         lost = round((1 - score) * result.games - result.draws / 2)
         print(

@@ -38,7 +38,7 @@ def gap(share, players):
 
 
 def strength(game, lower, higher, games):
-    result = arena.match(game, [higher.spec, lower.spec], games=games, seed=3)
+    result = arena.match(game, [higher.spec, lower.spec], games=games, opening=None, seed=3)
     found, low, high = (gap(s, game.players) for s in (result.score[0], *result.intervals[0]))
     shown = f"over {low:.0f}" if result.score[0] == 1 else f"{found:.0f} ({low:.0f} to {high:.0f})"
     return found, f"{shown} Elo in {result.games} games"

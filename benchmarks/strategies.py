@@ -22,7 +22,7 @@ if __name__ == "__main__":
     for name in sys.argv[1:] or GAMES:
         game = kibitz.load(name)
         specs = [f"policy:{game.strategies[0]}", SEARCH]
-        played = match(game, specs, games=GAMES[name], seed=SEED, workers=1)
+        played = match(game, specs, games=GAMES[name], opening=None, seed=SEED, workers=1)
         low, high = played.intervals[0]
         print(
             f"{name:<13} {specs[0]:<17} {played.games:>5} games"

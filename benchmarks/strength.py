@@ -55,7 +55,9 @@ class Trial:
             return
         games = max(2, round(games * self.given.effort))
         specs = [self.agent + options, opponent.replace("agent:self", self.agent)]
-        result = arena.match(self.game, specs, games=games, seed=self.given.seed, workers=CORES)
+        result = arena.match(
+            self.game, specs, games=games, opening=None, seed=self.given.seed, workers=CORES
+        )
         score, (low, high), even = result.score[0], result.intervals[0], 1 / self.game.players
         if outright:
             wins = round(score * result.games - (result.draws + result.cut_off) / 2)

@@ -1,11 +1,13 @@
 import json
 
+import numpy as np
 import pytest
 
 import kibitz
 from kibitz import arena
 from kibitz.arena import hands
-from kibitz.arena.dealing import Batch, Dealer
+from kibitz.arena.dealing import Batch, Dealer, Opening
+from kibitz.arena.statistics import interval_of_share
 from kibitz.cli import main
 from support import shelf, written
 
@@ -33,6 +35,19 @@ actions:
       - win(me)
 flow:
   - turns: {actions: [shout]}
+"""
+
+NIM = """
+variables:
+  pile: {start: 21, max: 21}
+actions:
+  take:
+    steps:
+      - choose: n from 1 to min(3, pile)
+      - pile -= n
+      - if pile == 0: win(me)
+flow:
+  - turns: {actions: [take]}
 """
 
 ENDLESS = """
@@ -81,11 +96,58 @@ def test_cut_offs_are_not_draws():
     assert 70 < result.cut_off < 130
 
 
-def test_only_seats_that_repeat_themselves_get_random_openings():
-    game = shelf("connect_four")
-    fixed = arena.match(game, ["policy:first"] * 2, games=60, workers=1)
+@pytest.fixture
+def nim(tmp_path):
+    """With a seat that plays it perfectly, by leaving a multiple of 4."""
+    (tmp_path / "nim.py").write_text("""
+def perfect(view):
+    return f"take {view.to_json()['variables']['pile'] % 4 or 1}"
+""")
+    return written(NIM), f"policy:{tmp_path / 'nim.py'}:perfect"
+
+
+def test_a_weak_seat_takes_nothing_from_a_perfect_one_unless_openings_are_asked_for(nim):
+    game, perfect = nim
+    plain = arena.match(game, ["policy:first", perfect], games=100, workers=1)
+    assert (plain.score, plain.opening, plain.random_openings) == ((0, 1), 0, False)
+    opened = arena.match(game, ["policy:first", perfect], games=100, opening=9, workers=1)
+    assert opened.score[0] > 0.1 and (opened.opening, opened.random_openings) == (9, True)
+
+
+@pytest.mark.parametrize(("opening", "ways"), [(0, 1), (1, 7)])
+def test_repeated_deals_count_once_in_the_intervals(opening, ways):
+    game, specs = shelf("connect_four"), ["policy:first"] * 2
+    short, long = (
+        arena.match(game, specs, games=n, opening=opening, workers=1) for n in (100, 400)
+    )
+    assert (long.deals, long.different_deals, long.repeats) == (200, ways, True)
+    once_each = interval_of_share(np.full(ways, 0.5))
+    assert short.intervals[0] == pytest.approx(once_each)
+    assert long.intervals[0] == pytest.approx(once_each)
+    assert long.first_seat_interval[1] - long.first_seat_interval[0] > 0.25
+
+
+def test_lines_that_chance_or_a_random_seat_picks_are_not_repeats():
+    sampled = [(written(FIRST_SEAT_WINS), "random"), (shelf("kuhn_poker"), "policy:first")]
+    for game, spec in sampled:
+        result = arena.match(game, [spec, "policy:first"], games=400, workers=1)
+        assert (result.different_deals, result.repeats) == (200, False)
+
+
+def test_an_opening_is_exactly_so_many_moves_and_the_same_from_every_seat():
+    game = written(ENDLESS.replace("steps: [tie]", "pass: true\n    steps: []"), "2, move_cap: 40")
+    state, _ = Dealer(game)._opened(0, Opening(30))
+    assert state.move_count == 30
+    deals = Dealer(game).play(Batch(["policy:first"] * 2, 0, 0, 20, Opening(30)))
+    assert all(one.transcript == other.transcript for one, other in deals)
+    assert len({deal[0].transcript for deal in deals}) == 20
+
+
+def test_as_for_a_rating_only_seats_that_repeat_themselves_get_random_openings():
+    game, how = shelf("connect_four"), {"opening": None, "workers": 1}
+    fixed = arena.match(game, ["policy:first"] * 2, games=60, **how)
     assert fixed.random_openings and fixed.score == (0.5, 0.5) and 0.2 < fixed.first_seat < 0.8
-    assert not arena.match(game, ["policy:first", "random"], games=20, workers=1).random_openings
+    assert not arena.match(game, ["policy:first", "random"], games=20, **how).random_openings
 
 
 def test_games_in_a_batch_differ_and_so_do_seeds():
@@ -140,6 +202,7 @@ def test_the_result_is_the_same_with_a_helper_process(shared_policy, monkeypatch
         (["random", "human"], {}, "a match is for programs"),
         (["random", "mtcs:4"], {}, "no seat"),
         (["random"] * 2, {"games": 0}, "games should be 1 or more"),
+        (["random"] * 2, {"opening": -1}, "an opening is a number of moves"),
         (["random"] * 2, {"workers": 0}, "workers should be 1 or more"),
         (["random"] * 2, {"seed": "x"}, "a seed is a whole number"),
     ],
@@ -162,6 +225,17 @@ def test_the_match_command(capsys):
     assert (code, result["games"]) == (0, 40) and result["score"][0] > 0.7 > result["score"][1]
     assert f"{result['score'][0]:.1%}" in command(capsys, *words)[1]
     assert command(capsys, "match", "tic_tac_toe", "random", "nobody")[0] == 2
+
+
+def test_the_match_command_says_when_its_games_repeat(run):
+    words = ["match", "connect_four", "policy:first", "policy:first", "--games", 40]
+    plain = json.loads(run(*words, "--json").out)
+    assert (plain["different_deals"], plain["repeats"], plain["opening"]) == (1, True, 0)
+    assert "the 20 deals went only 1 way" in plain["notes"][0]
+    assert plain["notes"][0] in run(*words).out
+    opened = run(*words, "--opening", 6).out
+    assert "after 6 random moves" in opened and "repeat" not in opened
+    assert "figures of random play" in run(*words, "--opening", 42).out
 
 
 def test_the_rate_command(capsys):

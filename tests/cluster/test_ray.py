@@ -41,7 +41,7 @@ def check(event, arguments):
 sys.addaudithook(check)
 """
 POLICIES = """
-import os, pathlib, signal, time
+import itertools, os, pathlib, signal, time
 
 MARKS = os.environ.get("MARKS")  # only on a node
 
@@ -72,9 +72,13 @@ def stranded(view, rng):
         time.sleep(0.01)
     return anything(view, rng)
 
-def stuck(view):
-    is_first("stuck")
-    time.sleep(600)
+asked = itertools.count()
+
+def stuck(view, rng):
+    if next(asked) > 40:
+        is_first("stuck")
+        time.sleep(600)
+    return anything(view, rng)
 
 def peeking(view):
     pathlib.Path(os.environ["HIDDEN"], "home", "policies.py").read_text()
@@ -252,15 +256,20 @@ def ctrl_c_leaves_nothing_running(site):
     import psutil  # Ray carries it
 
     words = ["sim", "home/kuhn_poker.grim", "--bots", "policy:stuck", "--json"]
+    words += ["--workers", "1"]  # so that the earlier deals are in by the time that it sticks
     command = [sys.executable, "-m", "kibitz", *words, "--cluster", site.nodes.address]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as driver:
         try:
             until(lambda: (site.marks / "stuck").is_symlink() or driver.poll())
             worker = int(os.readlink(site.marks / "stuck"))
             driver.send_signal(signal.SIGINT)
-            assert driver.communicate(timeout=60)[0] == b"" and driver.returncode == 130
+            document = json.loads(driver.communicate(timeout=60)[0])
+            assert driver.returncode == 130 and document["interrupted"]
         finally:
             driver.kill()
+    games = ["--games", document["games"]]
+    alone = site.here("sim", "home/kuhn_poker.grim", "--bots", "policy:anything", *games)
+    assert 0 < document["games"] < 200 and document["wins"] == alone["wins"]
     until(lambda: not psutil.pid_exists(worker), 30)
     head = site.nodes.started[0]
     until(lambda: not any("kibitz" in each.name() for each in site.nodes.processes(head)), 30)

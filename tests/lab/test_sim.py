@@ -163,6 +163,20 @@ def test_bots_that_repeat_one_game_are_pointed_out(kibitz):
     assert "different game" not in kibitz(f"{line} --opening 4").out
 
 
+def test_repeated_games_count_once_in_the_intervals(kibitz):
+    bots = "--bots policy:first --games 200"
+    one, copies = (kibitz.json(f"sim tic_tac_toe {bots} --games {n}") for n in (1, 200))
+    assert copies["games"] == 200 and copies["figures"] == one["figures"]
+    assert copies["intervals"][0] == pytest.approx([0.2065, 1], abs=1e-4)  # Wilson's, for 1 of 1
+    swept = kibitz.json(f"sweep tic_tac_toe to_win=2,3 {bots}")
+    assert swept["points"][1]["figures"] == one["figures"]
+    moves = kibitz.json(f"compare tic_tac_toe --set to_win=2 {bots}")["figures"]["moves"]
+    assert moves["change"]["value"] == 4 - 7 and not moves["clear"]
+    seven = kibitz.json(f"sim connect_four {bots} --opening 1")
+    low, high = seven["intervals"][0]
+    assert "only 7 different games" in seven["notes"][0] and high - low > 0.35
+
+
 def test_the_same_moves_on_other_deals_are_not_called_repeats(kibitz):
     line = "sim kuhn_poker --bots policy:first --games 20"
     assert kibitz.json(line)["notes"] == []

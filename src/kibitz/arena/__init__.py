@@ -1,7 +1,8 @@
 """Matches and ratings."""
 
 from kibitz.arena import ladder
+from kibitz.arena.interrupts import Interrupted
 from kibitz.arena.matches import Match, match
 from kibitz.arena.rating import Rating, rate
 
-__all__ = ["Match", "Rating", "ladder", "match", "rate"]
+__all__ = ["Interrupted", "Match", "Rating", "ladder", "match", "rate"]

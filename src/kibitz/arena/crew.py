@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Self
 
@@ -39,9 +39,9 @@ class Crew:
         self._executor.close()
         self.dealer.close()
 
-    def play(self, batches: Sequence[Batch]) -> Iterator[list[Deal]]:
-        """Each batch's deals, in the order of the batches."""
-        self._executor.provide(self.game, {spec for batch in batches for spec in batch.specs})
+    def play(self, specs: Iterable[str], batches: Iterable[Batch]) -> Iterator[list[Deal]]:
+        """Each batch's deals, in the order of the batches, which seat these specs."""
+        self._executor.provide(self.game, specs)
         return self._executor.share(batches)
 
 

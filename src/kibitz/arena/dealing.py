@@ -14,7 +14,14 @@ from kibitz.errors import KibitzError
 from kibitz.seats import Seat, seat
 from kibitz.seats.base import mix
 
-_OPENINGS = 256  # a random opening goes on until it is one of about this many
+_OPENINGS = 256  # an opening that is not exact goes on until it is one of about this many
+
+
+class Opening(NamedTuple):
+    """The random moves that a deal begins with, the same from every seat."""
+
+    moves: int = 0
+    is_exact: bool = True  # or else it stops once it is varied enough, and never ends the game
 
 
 class Batch(NamedTuple):
@@ -24,14 +31,14 @@ class Batch(NamedTuple):
     seed: int
     first_deal: int
     deals: int
-    opening: int = 0  # the most random moves that a game begins with
+    opening: Opening = Opening()
 
 
 class Outcome(NamedTuple):
     returns: Sequence[float]  # by seat
     cut_off: bool
     moves: int
-    transcript: int  # a hash of the answers given
+    transcript: int  # a hash of the answers given, the opening's included
 
 
 Deal = Sequence[Outcome]  # one for each of the line-ups
@@ -103,7 +110,7 @@ class Dealer:
             each.reseed(mix(batch.seed, batch.first_deal, index))
         deals = range(batch.first_deal, batch.first_deal + batch.deals)
         starts = [self._opened(mix(batch.seed, deal), batch.opening) for deal in deals]
-        tables = [_Table(start, lineup) for start in starts for lineup in lineups]
+        tables = [_Table(*start, lineup) for start in starts for lineup in lineups]
         playing = tables
         while playing := [table for table in playing if table.asked is not None]:
             for index, each in enumerate(seats):
@@ -114,24 +121,28 @@ class Dealer:
         outcomes = [table.outcome() for table in tables]
         return [outcomes[at : at + len(lineups)] for at in range(0, len(tables), len(lineups))]
 
-    def _opened(self, seed: int, most_moves: int) -> State:
-        state = opened = self._game.start(seed)
-        ways, step = 1, 0
+    def _opened(self, seed: int, opening: Opening) -> tuple[State, int]:
+        """The state after the opening, and a hash of its answers."""
+        state, ways, step, transcript = self._game.start(seed), 1, 0, 0
+        opened = state, transcript
         while not state.over:
             if not state.mid_move:
-                opened = state
-                if ways >= _OPENINGS or state.move_count >= most_moves:
-                    break
+                opened = state, transcript
+                is_varied = ways >= _OPENINGS and not opening.is_exact
+                if is_varied or state.move_count >= opening.moves:
+                    return opened
             legal, step = state.answers(), step + 1
-            state, ways = state.answer(legal[mix(seed, step) % len(legal)]), ways * len(legal)
-        return opened if most_moves else state
+            answer, ways = legal[mix(seed, step) % len(legal)], ways * len(legal)
+            state, transcript = state.answer(answer), hash((transcript, answer))
+        return (state, transcript) if opening.is_exact else opened
 
 
 class _Table:
     __slots__ = ("asked", "lineup", "state", "transcript")
 
-    def __init__(self, state: State, lineup: Sequence[int]) -> None:
-        self.state, self.lineup, self.asked, self.transcript = state, lineup, state.seat, 0
+    def __init__(self, state: State, transcript: int, lineup: Sequence[int]) -> None:
+        self.state, self.lineup, self.asked = state, lineup, state.seat
+        self.transcript = transcript
 
     def waits_for(self, spec: int) -> bool:
         return self.asked is not None and self.lineup[self.asked] == spec

@@ -19,6 +19,7 @@ from kibitz.errors import KibitzError
 Value = TypeVar("Value")
 
 _AHEAD = 8  # batches handed out for each thread
+_GROWTH = 8  # a growing batch is this many times smaller than all before it together
 
 
 class Worker(Protocol):
@@ -59,6 +60,19 @@ def counted(number: object, what: str) -> int:
 
 def workers_here(workers: int | None) -> int:
     return cores() if workers is None else counted(workers, "workers")
+
+
+def growing_batches(deals: int, smallest: int, largest: int) -> Iterator[range]:
+    """Split the deals into batches that begin small and grow.
+
+    Results then come early however slow the games are, and the batches that an interrupt finds
+    under way are a small part of the work.
+    """
+    first = 0
+    while first < deals:
+        size = min(max(first // _GROWTH, smallest), largest)
+        yield range(first, min(first + size, deals))
+        first += size
 
 
 class Threads(Executor):

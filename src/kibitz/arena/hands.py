@@ -16,6 +16,7 @@ import queue
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from typing import Any
@@ -27,6 +28,7 @@ from kibitz.errors import KibitzError
 
 _PATIENCE = 0.25  # seconds of work before helpers are worth starting
 _AHEAD = 32  # batches handed out, for each worker, beyond the one that is waited for
+_GRACE = 2.0  # seconds for a helper to close its seats
 
 _Reply = tuple[Any] | None  # None if the helper failed
 _Job = tuple[Any, Future[_Reply]]
@@ -52,6 +54,11 @@ class Hands(Executor):
             process.terminate()
         for _thread in self._threads:
             self._jobs.put(None)
+        deadline = time.monotonic() + _GRACE
+        for thread in self._threads:
+            thread.join(max(0, deadline - time.monotonic()))
+        for process in self._processes:
+            process.kill()  # native code heeds nothing less
         for thread in self._threads:
             thread.join()
 
@@ -69,7 +76,13 @@ class Hands(Executor):
                     helping = threading.Thread(target=self._help, args=[hiring], daemon=True)
                     self._threads.append(helping)
                     helping.start()
-                yield self._result(*waiting.popleft())
+                try:
+                    result = self._result(*waiting[0])
+                except KeyboardInterrupt:
+                    yield from _finished(waiting)  # by helpers, while this process was busy
+                    raise
+                waiting.popleft()
+                yield result
         finally:
             for _, future in waiting:
                 future.cancel()
@@ -102,6 +115,14 @@ class Hands(Executor):
                 while reply and (job := self._jobs.get()):
                     if job[1].set_running_or_notify_cancel():
                         job[1].set_result(reply := _ask(process, job[0]))
+
+
+def _finished(jobs: Iterable[_Job]) -> Iterator[Any]:
+    """The results up to the first that is missing. Going past it would favour short games."""
+    for _, future in jobs:
+        if not future.done() or future.exception() or (reply := future.result()) is None:
+            return
+        yield reply[0]
 
 
 def _start_helper() -> subprocess.Popen[bytes]:

@@ -23,6 +23,7 @@ def _outlive_nobody(parent: int) -> None:
 
 
 def main() -> None:
+    signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C reaches the parent too, which ends this
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that the seats are closed
     if os.name == "posix":  # elsewhere the parent may be a launcher, and its number never changes
         threading.Thread(target=_outlive_nobody, args=[int(sys.argv[1])], daemon=True).start()

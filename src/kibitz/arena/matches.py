@@ -8,10 +8,12 @@ from dataclasses import dataclass
 from kibitz.arena.cluster import Cluster
 from kibitz.arena.crew import Crew
 from kibitz.arena.executor import counted
+from kibitz.arena.interrupts import keeping
 from kibitz.arena.series import Floats, Progress, Series, win_shares
 from kibitz.arena.statistics import Interval, interval_of_share
 from kibitz.engine.game import Game
 from kibitz.engine.view import checked_seed
+from kibitz.errors import KibitzError
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,7 @@ class Match:
     specs: tuple[str, ...]
     games: int
     deals: int
+    different_deals: int  # as many as the intervals rest on: fewer where the seats repeat games
     score: tuple[float, ...]  # by spec: its share of the wins, with draws and cut-offs split
     intervals: tuple[Interval, ...]  # of each score
     returns: tuple[
@@ -29,7 +32,14 @@ class Match:
     first_seat: float  # p1's share of the wins; it is 1 / players in a fair game
     first_seat_interval: Interval
     mean_moves: float
-    random_openings: bool  # the seats repeated themselves, so games began with random moves
+    longest: int  # the most moves in a game
+    opening: int  # the random moves that each game began with, at the most
+    random_openings: bool
+
+    @property
+    def repeats(self) -> bool:
+        """Whether copies of earlier deals are half of the match or more."""
+        return 2 * self.different_deals <= self.deals
 
 
 def match(
@@ -37,12 +47,20 @@ def match(
     specs: Sequence[str],
     *,
     games: int = 200,
+    opening: int | None = 0,
     seed: int = 0,
     workers: int | None = None,
     cluster: Cluster | None = None,
     progress: Progress | None = None,
 ) -> Match:
-    """`games` is rounded up to whole deals. The result does not depend on who plays it."""
+    """Play every deal from every seat. `games` is rounded up to whole deals.
+
+    The first `opening` moves of a deal are random. With None the games are played as for a rating,
+    where only seats that repeat themselves get an opening. The result does not depend on who plays
+    it. Ctrl-C raises `Interrupted`, with the match of the deals that had finished.
+    """
+    if opening is not None and (type(opening) is not int or opening < 0):
+        raise KibitzError(f"an opening is a number of moves, 0 or more, not {opening!r}")
     series = Series(game, specs, checked_seed(seed))
     deals = series.deals_for(counted(games, "games"))
 
@@ -50,28 +68,41 @@ def match(
         if progress:
             progress(f"Played {series.games:,} of {deals * len(series.seating.lineups):,} games")
 
-    with Crew(game, workers, cluster) as crew:
+    with (
+        keeping(lambda: _summary(series) if series.deals else None),
+        Crew(game, workers, cluster) as crew,
+    ):
         crew.dealer.seats(series.specs)  # a bad spec is refused before any helper starts
-        series.extend(crew, deals, tell)
+        if opening is None:
+            series.extend(crew, deals, tell)
+        else:
+            series.play(crew, deals, opening, tell)
     return _summary(series)
 
 
 def _summary(series: Series) -> Match:
     outcomes = [outcome for deal in series.deals for outcome in deal]
     wins, first_seat = series.wins(), win_shares(series.returns())[:, :, 0].mean(axis=1)
+    # Where chance or a random seat picks the line, a repeat shows how common that line is.
+    is_sampled = series.game.has_chance or "random" in map(str.strip, series.specs)
+    different = len(series.deals) if is_sampled else series.different_deals
+    weight = different / len(series.deals)
     return Match(
         specs=series.specs,
         games=series.games,
         deals=len(series.deals),
+        different_deals=different,
         score=_means(wins),
-        intervals=tuple(interval_of_share(each) for each in wins.T),
+        intervals=tuple(interval_of_share(each, weight) for each in wins.T),
         returns=_means(series.mean_returns()),
         draws=sum(not any(each.returns) and not each.cut_off for each in outcomes),
         cut_off=sum(each.cut_off for each in outcomes),
         first_seat=float(first_seat.mean()),
-        first_seat_interval=interval_of_share(first_seat),
+        first_seat_interval=interval_of_share(first_seat, weight),
         mean_moves=sum(each.moves for each in outcomes) / len(outcomes),
-        random_openings=series.opening > 0,
+        longest=max(each.moves for each in outcomes),
+        opening=series.opening.moves,
+        random_openings=series.opening.moves > 0,
     )
 
 

@@ -12,6 +12,7 @@ from kibitz.arena import ladder
 from kibitz.arena.cluster import Cluster
 from kibitz.arena.crew import Crew
 from kibitz.arena.executor import counted
+from kibitz.arena.interrupts import keeping
 from kibitz.arena.pace import Pace
 from kibitz.arena.rungs import Rung
 from kibitz.arena.series import Progress, Series
@@ -67,13 +68,18 @@ def rate(
     `near` is a guess at the rating, which only decides the first rung that is met.
     `rungs` takes the place of the whole ladder.
     The time does not count fitting the ladder, where these rules have none yet.
+    Ctrl-C raises `Interrupted`, with the rating from the deals that had finished.
     """
     if games is not None:
         counted(games, "games")
     if seconds is not None and not (isinstance(seconds, int | float) and 0 < seconds < math.inf):
         raise KibitzError(f"the number of seconds should be above 0, not {seconds!r}")
     seed, progress = checked_seed(seed), progress or (lambda _: None)
-    with Crew(game, workers, cluster) as crew:
+    climb: _Climb | None = None
+    with (
+        keeping(lambda: climb.rating() if climb and climb.games else None),
+        Crew(game, workers, cluster) as crew,
+    ):
         crew.dealer.seats([spec])  # a bad spec is refused before a ladder is fitted
         rungs = rungs or ladder.load_with(crew, progress)
         for rung in rungs:
@@ -145,13 +151,16 @@ class _Climb:
         games = min(growing, 256, max(4, _ROUND_SECONDS / cost), most_games)
         series.extend(self._crew, series.deals_for(games))
         self._cost += games * cost
-        pairings = [
-            Pairing(_NEWCOMER, r.spec, s.points(), s.rivals) for r, s in self._played.items()
-        ]
-        self.estimate = fit(pairings, {r.spec: r.rating for r in self._played})[_NEWCOMER]
+        self.estimate = self._fit()
+
+    def _fit(self) -> Estimate:
+        met = {rung: series for rung, series in self._played.items() if series.deals}
+        pairings = [Pairing(_NEWCOMER, r.spec, s.points(), s.rivals) for r, s in met.items()]
+        return fit(pairings, {rung.spec: rung.rating for rung in met})[_NEWCOMER]
 
     def rating(self) -> Rating:
-        rating, (low, high) = self.estimate
+        """From every finished deal, even those of a round that was interrupted."""
+        rating, (low, high) = self._fit()
         results = _results(self._rungs, self._played)
         met = [result for result in results if result.games]
         above = met[-1].score == 1 and rating > met[-1].rating
@@ -163,7 +172,7 @@ class _Climb:
 
 def _results(rungs: Sequence[Rung], played: Mapping[Rung, Series]) -> tuple[Result, ...]:
     def result(rung: Rung, series: Series | None) -> Result:
-        if series is None:
+        if series is None or not series.deals:
             return Result(rung.name, rung.rating, 0, None)
         return Result(rung.name, rung.rating, series.games, float(series.points().mean()))
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.arena.crew import Crew
-from kibitz.arena.dealing import Batch, Deal, Seating
+from kibitz.arena.dealing import Batch, Deal, Opening, Seating
+from kibitz.arena.executor import growing_batches
 from kibitz.engine.game import Game
 
 Floats = NDArray[np.float64]
@@ -23,7 +24,7 @@ class Series:
         self.game, self.specs, self._seed = game, tuple(specs), seed
         self.seating = Seating.of(game, len(specs))
         self.deals: list[Deal] = []
-        self.opening = 0  # the most random moves that each game begins with
+        self.opening = Opening()
 
     @property
     def games(self) -> int:
@@ -37,28 +38,42 @@ class Series:
     def deals_for(self, games: float) -> int:
         return max(1, int(-(-games // len(self.seating.lineups))))
 
+    @property
+    def different_deals(self) -> int:
+        """How many deals are left if those that were played alike, move for move, count once."""
+        return len({tuple(outcome.transcript for outcome in deal) for deal in self.deals})
+
+    def play(self, crew: Crew, deals: int, opening: int, told: Callable[[], None]) -> None:
+        """Plays a whole match, with this many random moves first. `told` is called as deals come.
+
+        The batches do not depend on `deals`, so a shorter match is the start of a longer one.
+        """
+        self.opening = Opening(opening)
+        self._play(crew, growing_batches(deals, 1, _LARGEST_BATCH), told)
+
     def extend(self, crew: Crew, deals: int, told: Callable[[], None] = lambda: None) -> None:
-        """Plays this many more deals, calling `told` as they come in."""
+        """Plays this many more deals for a rating. Seats that repeat themselves get openings."""
         wanted = len(self.deals) + deals
-        if len(self.deals) < _TRIAL and not self.opening and not self.game.has_chance:
+        if len(self.deals) < _TRIAL and not self.opening.moves and not self.game.has_chance:
             self._play_up_to(crew, min(wanted, _TRIAL), told)
             if self._repeats_itself():
                 self.deals.clear()
-                self.opening = max(1, round(self.game.playouts(32).mean_moves / 4))
+                most = max(1, round(self.game.playouts(32).mean_moves / 4))
+                self.opening = Opening(most, is_exact=False)
         self._play_up_to(crew, wanted, told)
 
     def _repeats_itself(self) -> bool:
-        different = {tuple(outcome.transcript for outcome in deal) for deal in self.deals}
-        return len(self.deals) > 1 and len(different) <= max(1, len(self.deals) // 4)
+        return len(self.deals) > 1 and self.different_deals <= max(1, len(self.deals) // 4)
 
     def _play_up_to(self, crew: Crew, wanted: int, told: Callable[[], None]) -> None:
         begun = len(self.deals)
         size = min(max(1, (wanted - begun) // 8), _LARGEST_BATCH)
-        batches = [
-            Batch(self.specs, self._seed, first, min(size, wanted - first), self.opening)
-            for first in range(begun, wanted, size)
-        ]
-        for deals in crew.play(batches):
+        firsts = range(begun, wanted, size)
+        self._play(crew, (range(first, min(first + size, wanted)) for first in firsts), told)
+
+    def _play(self, crew: Crew, ranges: Iterable[range], told: Callable[[], None]) -> None:
+        batches = (Batch(self.specs, self._seed, r.start, len(r), self.opening) for r in ranges)
+        for deals in crew.play(self.specs, batches):
             self.deals += deals
             told()
 

@@ -18,13 +18,15 @@ _REPLICATES = 2000
 _PRIOR = 0.5  # deals won, and as many lost, that are imagined: Jeffreys' prior
 
 
-def _resampled(points: Floats, prior: float, generator: np.random.Generator) -> Floats:
+def _resampled(
+    points: Floats, prior: float, generator: np.random.Generator, weight: float = 1
+) -> Floats:
     """[won or lost, replicate]: the deals as they are in column 0, and then reweighted at random.
 
     This is the Bayesian bootstrap. The imagined deals keep a sweep's interval from being a point.
     """
     values, counts = np.unique(points, return_counts=True)
-    values, sizes = np.append(values, [0, 1]), np.append(counts, [prior, prior])
+    values, sizes = np.append(values, [0, 1]), np.append(counts * weight, [prior, prior])
     weights = np.vstack([sizes, generator.gamma(sizes, size=(_REPLICATES, len(sizes)))])
     return np.stack([weights @ values, weights @ (1 - values)])
 
@@ -34,12 +36,15 @@ def _middle(replicates: Floats, estimate: float) -> Interval:
     return min(float(low), estimate), max(float(high), estimate)
 
 
-def interval_of_share(shares: Floats) -> Interval:
-    """The 95% interval for the mean of one number from 0 to 1 for each deal."""
+def interval_of_share(shares: Floats, weight: float = 1) -> Interval:
+    """The 95% interval for the mean of one number from 0 to 1 for each deal.
+
+    Each deal is as much evidence as `weight` deals, which is under 1 where some are copies.
+    """
     if shares.mean() < 0.499:  # so that two rivals' intervals mirror each other exactly
-        low, high = interval_of_share(1 - shares)
+        low, high = interval_of_share(1 - shares, weight)
         return 1 - high, 1 - low
-    won, lost = _resampled(shares, _PRIOR, np.random.default_rng(0))
+    won, lost = _resampled(shares, _PRIOR, np.random.default_rng(0), weight)
     return _middle(won / (won + lost), float(shares.mean()))
 
 

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import itertools
 import os
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from kibitz import shell
-from kibitz.cli import completing, lab_options, options
+from kibitz.cli import completing, interrupts, lab_options, options
 from kibitz.cli.options import say, tell
 from kibitz.errors import KibitzError
 from kibitz.plurals import many
@@ -22,7 +23,10 @@ from kibitz.writing import write_new
 if TYPE_CHECKING:
     from kibitz.engine.game import Game
     from kibitz.lab.analysis import Analysis
+    from kibitz.lab.report.contents import Report
     from kibitz.lab.study.cards import CardTable
+    from kibitz.lab.study.study import Study
+    from kibitz.lab.study.verdicts import Verdict
 
 _ANALYZE_EFFORT, _REPORT_EFFORT = 1.0, 3.0
 _FOLDER = Path("analysis")
@@ -47,6 +51,7 @@ Games = Annotated[
 ]
 
 
+@interrupts.interruptible("detector")
 def analyze(
     game: options.GameName,
     only: Annotated[
@@ -85,25 +90,19 @@ def analyze(
     if cited and only is None:
         tell('Running the detectors that the mechanics cite; "--only all" runs every one.')
         only = cited
-    words += ["--only", "all"] * bool(cited and not only)
     with lab_options.working(workers, cluster) as pool:
         named = [*(bots or ()), *_latest_run(loaded, bots)]
         study = Study(pool, loaded, seed=seed, effort=effort, games=games, bots=named)
-        analysis = Analysis.of(study, "analyze", words, only or ())
-        folder = out or _unused(_FOLDER / loaded.name, "")
-        if out or analysis.found:
-            _keep(analysis, folder)
-    if csv:
-        sheets.write_csv(csv, *analysis.checks_sheet())
-    if as_json:
-        paths = {it.file_name: {"record": str(folder / it.file_name)} for it in analysis.found}
-        options.print_json(analysis.to_json(paths))
-        return
-    _show(analysis, folder)
-    written = [csv] * bool(csv) + [folder] * bool(out or analysis.found)
-    say("\n".join([*analysis.source.lines(), *(f"Wrote {path}" for path in written)]))
+        verdicts, interrupted = interrupts.so_far(lambda: detectors.examine(study, only or ()))
+        words += ["--only", "all"] * bool(cited and len(verdicts) == len(detectors.names()))
+        analysis = Analysis.of(study, verdicts, "analyze", words)
+        folder = _keep(analysis, out)
+    stop = _unfinished(analysis, only or ()) if interrupted else None
+    _deliver(analysis, folder, csv, stop, as_json=as_json)
+    interrupts.exit_if(interrupted)
 
 
+@interrupts.interruptible("detector")
 def report(
     game: options.GameName,
     learn: Annotated[
@@ -132,9 +131,9 @@ def report(
     as_json: options.AsJson = False,
 ) -> None:
     """Write one HTML page on the game's balance: findings, skill, comebacks and cards."""
-    from kibitz.lab import sheets
+    from kibitz.lab import detectors, sheets
+    from kibitz.lab.analysis import Analysis
     from kibitz.lab.report import page
-    from kibitz.lab.report.contents import Report
     from kibitz.lab.study.study import Study
 
     loaded = options.load_game(game, players, settings)
@@ -151,19 +150,77 @@ def report(
     named += _latest_run(loaded, named)
     with lab_options.working(workers, cluster) as pool:
         study = Study(pool, loaded, seed=seed, effort=effort, games=games, bots=named)
-        words = _words(effort, _REPORT_EFFORT) + ["--no-ladder"] * (not ladder)
-        made = Report.of(study, words, with_ladder=ladder)
-        write_new(out, page.render(made).encode(errors="replace"))
-        if csv:
-            sheets.write_csv(csv, *made.analysis.cards_sheet(made.card_tables))
-        document = made.to_json() | {"report": str(out)} if as_json else None
+        verdicts, interrupted = interrupts.so_far(lambda: detectors.examine(study))
+        made = None
+        if not interrupted:
+            made, interrupted = _contents(study, verdicts, with_ladder=ladder)
+        if made:
+            write_new(out, page.render(made).encode(errors="replace"))
+            if csv:
+                sheets.write_csv(csv, *made.analysis.cards_sheet(made.card_tables))
+            document = made.to_json() | {"report": str(out)} if as_json else None
+    if made is None:
+        analysis = Analysis.of(study, verdicts, "analyze", _words(effort, _ANALYZE_EFFORT))
+        stop = f"{_unfinished(analysis, ())} The page needs more, so it was not written."
+        _deliver(analysis, _keep(analysis, None), None, stop, as_json=as_json)
+        raise typer.Exit(options.INTERRUPTED)
+    notes = ["Interrupted while the ladder was being fitted, so the page has none."] * interrupted
     if document:
-        options.print_json(document)
+        options.print_json(document | {"interrupted": interrupted, "notes": notes})
+        interrupts.exit_if(interrupted)
         return
     found = made.analysis.found
     say(f"{loaded.title}: {many(len(found), 'finding')}" + "." * (not found) + ":" * bool(found))
-    say("\n".join([*(f"  {it.finding.headline}" for it in found), *made.analysis.source.lines()]))
+    headlines = [f"  {it.finding.headline}" for it in found]
+    say("\n".join([*headlines, *notes, *made.analysis.source.lines()]))
     say("\n".join(f"Wrote {path}" for path in (out, csv) if path))
+    interrupts.exit_if(interrupted)
+
+
+def _contents(
+    study: Study, verdicts: Mapping[str, Verdict], *, with_ladder: bool
+) -> tuple[Report | None, bool]:
+    """The report, and whether it was interrupted. It can do without its ladder."""
+    from kibitz.lab.analysis import Analysis
+    from kibitz.lab.report.contents import Report, ladder_rungs
+
+    words = _words(study.effort, _REPORT_EFFORT)
+    bare = Analysis.of(study, verdicts, "report", [*words, "--no-ladder"])
+    made, interrupted = interrupts.so_far_or_none(lambda: Report.of(bare))
+    if made and with_ladder:
+        rungs, interrupted = interrupts.so_far_or_none(lambda: ladder_rungs(study))
+        if rungs:
+            whole = Analysis.of(study, verdicts, "report", words)
+            made = dataclasses.replace(made, analysis=whole, rungs=rungs)
+    return made, interrupted
+
+
+def _unfinished(analysis: Analysis, wanted: Sequence[str]) -> str:
+    from kibitz.lab import detectors
+
+    asked = detectors.chosen(wanted)
+    missed = ", ".join(name for name in asked if name not in analysis.verdicts)
+    counts = f"{len(analysis.verdicts)} of {many(len(asked), 'detector')} had finished"
+    return f"Interrupted: {counts}" + f"; not run: {missed}" * bool(missed) + "."
+
+
+def _deliver(
+    analysis: Analysis, folder: Path | None, csv: Path | None, stop: str | None, *, as_json: bool
+) -> None:
+    """Print an analysis whose examples are in `folder`. `stop` says how it was interrupted."""
+    from kibitz.lab import sheets
+
+    if csv:
+        sheets.write_csv(csv, *analysis.checks_sheet())
+    notes = [stop] if stop else []
+    records = {it.file_name: Path(folder or "", it.file_name) for it in analysis.found}
+    if as_json:
+        document = analysis.to_json({name: {"record": str(at)} for name, at in records.items()})
+        options.print_json(document | {"interrupted": bool(stop), "notes": notes})
+        return
+    _show(analysis, records)
+    written = [f"Wrote {path}" for path in (csv, folder) if path]
+    say("\n".join([*notes, *analysis.source.lines(), *written]))
 
 
 def _cited(game: Game) -> list[str]:
@@ -216,7 +273,7 @@ def _trained(
         raise KibitzError(f"--learn should be a number of minutes above 0, not {minutes:g}")
     game._native.for_learning()
 
-    from kibitz.cli.learn import _display, _hardware_words, _troupe
+    from kibitz.cli.learn import _display, _gentle_stop, _hardware_words, _troupe
     from kibitz.learn import folder as runs
     from kibitz.learn.hardware import choose_hardware
     from kibitz.learn.plan import Plan
@@ -224,22 +281,30 @@ def _trained(
 
     with options.in_play(), runs.opened(game, None, resume=False) as folder:
         tell(f"Learning {game.title} into {folder}")
-        with _troupe(cluster, game, workers) as troupe, _display() as shown:
+        with _troupe(cluster, game, workers) as troupe, _gentle_stop() as stop, _display() as shown:
             words = _hardware_words("auto", workers, cluster)
             plan = Plan(minutes=minutes, seed=seed, hardware_words=words)
             hardware = choose_hardware("auto", None if troupe else workers)
-            train(game, folder, plan, hardware, troupe=troupe, report=shown)
+            train(game, folder, plan, hardware, troupe=troupe, report=shown, stopped=stop.is_set)
+    if stop.is_set():
+        tell(f"The agent is kept in {folder}, and kibitz learn --resume goes on with it.")
+        raise KeyboardInterrupt
     return f"agent:{folder}"
 
 
-def _keep(analysis: Analysis, folder: Path) -> None:
+def _keep(analysis: Analysis, out: Path | None) -> Path | None:
+    """Write the examples and tables, if they are asked for or there are findings. Gives where."""
     from kibitz.lab import sheets
 
+    if not (out or analysis.found):
+        return None
+    folder = out or _unused(_FOLDER / analysis.study.game.name, "")
     for found in analysis.found:
         write_new(folder / found.file_name, found.finding.example.record(analysis.study.game))
     sheets.write_csv(folder / "checks.csv", *analysis.checks_sheet())
     if table := analysis.card_table:
         sheets.write_csv(folder / "cards.csv", *analysis.cards_sheet([table]))
+    return folder
 
 
 def _wrapped(text: str, first: str) -> None:
@@ -251,7 +316,7 @@ def _wrapped(text: str, first: str) -> None:
     )
 
 
-def _show(analysis: Analysis, folder: Path) -> None:
+def _show(analysis: Analysis, records: Mapping[str, Path]) -> None:
     from kibitz.arena.command_words import game_word, path_word
 
     study, found = analysis.study, analysis.found
@@ -263,7 +328,7 @@ def _show(analysis: Analysis, folder: Path) -> None:
         for it in finding.evidence:
             _wrapped(f"{it.label}: {it.text}; {it.bots}, {many(it.games, 'game')}", "    - ")
         _wrapped(finding.advice, "  To try: ")
-        replay = ["replay", path_word(folder / file_name), "--game", game_word(study.game)]
+        replay = ["replay", path_word(records[file_name]), "--game", game_word(study.game)]
         say(f"  Example: {shell.join(['kibitz', *replay, '--show'])}\n")
     width = max(map(len, analysis.verdicts))
     for name, verdict in analysis.verdicts.items():

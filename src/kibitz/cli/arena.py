@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kibitz.cli import completing, options
+from kibitz.cli import completing, interrupts, lab_options, options
 from kibitz.cli.options import say
+from kibitz.plurals import many
 
 if TYPE_CHECKING:
     from kibitz.arena import Match, Rating
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 _SECONDS_BETWEEN_NEWS = 3
 
 
+@interrupts.interruptible("deal")
 def match(
     game: options.GameName,
     specs: Annotated[
@@ -32,6 +34,7 @@ def match(
         ),
     ],
     games: options.Games = 200,
+    opening: lab_options.Opening = 0,
     players: options.Players = None,
     settings: options.Settings = None,
     seed: options.Seed = 0,
@@ -46,21 +49,31 @@ def match(
     if players is None and len(specs) > loaded.players > 1 and len(specs) in loaded.player_counts:
         loaded = options.load_game(game, len(specs), settings)
     with options.cluster_at(cluster) as joined, _playing() as progress:
-        result = arena.match(
-            loaded,
-            specs,
-            games=games,
-            seed=seed,
-            workers=workers,
-            cluster=joined,
-            progress=progress,
+        result, interrupted = interrupts.so_far(
+            lambda: arena.match(
+                loaded,
+                specs,
+                games=games,
+                opening=opening,
+                seed=seed,
+                workers=workers,
+                cluster=joined,
+                progress=progress,
+            )
         )
+    each_deal = result.games // result.deals
+    notes = [interrupts.note(result.games, games + -games % each_deal)] * interrupted
+    notes += _cautions(result)
     if as_json:
-        options.print_json(options.about(loaded) | {"seed": seed} | dataclasses.asdict(result))
+        document = options.about(loaded) | {"seed": seed} | dataclasses.asdict(result)
+        ending = {"repeats": result.repeats, "interrupted": interrupted, "notes": notes}
+        options.print_json(document | ending)
     else:
-        _show_match(loaded, result)
+        _show_match(loaded, result, notes)
+    interrupts.exit_if(interrupted)
 
 
+@interrupts.interruptible("deal")
 def rate(
     game: options.GameName,
     spec: Annotated[
@@ -80,13 +93,25 @@ def rate(
 
     loaded = options.load_game(game, players, settings)
     with options.cluster_at(cluster) as joined, _playing() as progress:
-        rating = arena.rate(
-            loaded, spec, games=games, seed=seed, workers=workers, cluster=joined, progress=progress
+        rating, interrupted = interrupts.so_far(
+            lambda: arena.rate(
+                loaded,
+                spec,
+                games=games,
+                seed=seed,
+                workers=workers,
+                cluster=joined,
+                progress=progress,
+            )
         )
     if as_json:
-        options.print_json(options.about(loaded) | {"seed": seed} | dataclasses.asdict(rating))
+        document = options.about(loaded) | {"seed": seed} | dataclasses.asdict(rating)
+        options.print_json(document | {"interrupted": interrupted})
     else:
         _show_rating(loaded, rating)
+        if interrupted:
+            say(f"Interrupted: the rating counts the {many(rating.games, 'game')} that finished.")
+    interrupts.exit_if(interrupted)
 
 
 @contextlib.contextmanager
@@ -108,8 +133,22 @@ def _share(share: float, interval: tuple[float, float]) -> str:
     return f"{share:6.1%}  ({interval[0]:.1%} to {interval[1]:.1%})"
 
 
-def _show_match(game: Game, result: Match) -> None:
-    say(f"{game.title}: {result.games:,} games on {result.deals:,} deals, with 95% intervals")
+def _cautions(result: Match) -> list[str]:
+    if result.opening and result.longest <= result.opening:
+        return [lab_options.ENDED_IN_OPENING]
+    if not result.repeats:
+        return []
+    return [
+        f"These seats repeat their games: the {result.deals:,} deals went only "
+        f"{many(result.different_deals, 'way')}, and the intervals count each way once. "
+        f"--opening {result.opening + 4} would vary the start."
+    ]
+
+
+def _show_match(game: Game, result: Match, notes: list[str]) -> None:
+    played = f"{many(result.games, 'game')} on {many(result.deals, 'deal')}"
+    played += f", after {many(result.opening, 'random move')}" * result.random_openings
+    say(f"{game.title}: {played}, with 95% intervals")
     width = max(map(len, (*result.specs, "first seat")))
     for index, spec in enumerate(result.specs):
         line = f"  {spec:<{width}}  {_share(result.score[index], result.intervals[index])}"
@@ -119,8 +158,8 @@ def _show_match(game: Game, result: Match) -> None:
         first = _share(result.first_seat, result.first_seat_interval)
         say(f"  {'first seat':<{width}}  {first}  an even share is {1 / game.players:.1%}")
     say(f"Drawn: {result.draws}. Cut off: {result.cut_off}. Mean moves: {result.mean_moves:.0f}.")
-    if result.random_openings:
-        say("These seats repeat themselves, so each deal began with a few random moves.")
+    for note in notes:
+        say(note)
 
 
 def _show_rating(game: Game, rating: Rating) -> None:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from kibitz import shell
-from kibitz.cli import completing, lab_options, options, projects
+from kibitz.cli import completing, interrupts, lab_options, options, projects
 from kibitz.cli.options import say
 from kibitz.errors import KibitzError, suggest
 from kibitz.plurals import many
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 _MOST_ACTIONS, _MOST_PLAYTESTS = 20, 20  # that are printed
 
 
+@interrupts.interruptible("deal")
 def compare(
     first: Annotated[
         str | None,
@@ -96,22 +97,31 @@ def compare(
         changed, specs = changes(old, new), lab_options.line_up(old, seats, bots)
         trial = Trial.of([old, new], specs, games=games, seed=seed, opening=opening)
         with lab_options.working(workers, cluster) as pool:
-            found = paired.compare(pool, old, new, trial)
-            judged = playtests.judge(pool, old, new, paths)
+            found, interrupted = interrupts.so_far(lambda: paired.compare(pool, old, new, trial))
+            notes = [interrupts.note(found.games, trial.games, " of each")] * interrupted
+            judged: list[Playtest] | None = None if paths else []
+            if paths and not interrupted:
+                judged, interrupted = interrupts.so_far_or_none(
+                    lambda: playtests.judge(pool, old, new, paths)
+                )
+                notes += ["Interrupted in the playtests; the figures are whole."] * interrupted
 
+    trial = dataclasses.replace(trial, games=found.games)
     words = ["kibitz", "compare", a.word, b.word, *["--players", str(players)] * bool(players)]
     for flag, given in (("--set-a", settings_a), ("--set", settings), ("--records", folders)):
         words += [word for each in given or () for word in (flag, str(each))]
     command = shell.join([*words, *trial.words(), "--seed", str(seed)])
     both = f"{old.fingerprint} and {new.fingerprint}"
     source = dataclasses.replace(trial.provenance(new), command=command, fingerprint=both)
-    notes = lab_options.cautions(new, trial, found.tallies)
+    notes += lab_options.cautions(new, trial, found.tallies)
     if csv:
         _write_csv(csv, found.shifts, trial.games, source)
     if as_json:
         document = source.to_json() | {"fingerprint": new.fingerprint}
         document |= {"a": _version_json(a, old), "b": _version_json(b, new), "games": trial.games}
-        options.print_json(document | _as_json(changed, found.shifts, judged) | {"notes": notes})
+        document |= _as_json(changed, found.shifts, judged)
+        options.print_json(document | {"interrupted": interrupted, "notes": notes})
+        interrupts.exit_if(interrupted)
         return
     for letter, version, loaded in (("A", a, old), ("B", b, new)):
         made = ", ".join(f"{name}={value}" for name, value in loaded._source.overrides.items())
@@ -126,6 +136,7 @@ def compare(
     _show_shifts(new, found.shifts)
     _show_playtests(judged)
     say("\n".join(["", *notes, *source.lines(), *[f"Wrote {csv}"] * bool(csv)]))
+    interrupts.exit_if(interrupted)
 
 
 def _versions(
@@ -155,7 +166,7 @@ def _version_json(version: Version, game: Game) -> dict[str, Any]:
 
 
 def _as_json(
-    changed: Sequence[Change], shifts: Mapping[str, Shift], judged: Sequence[Playtest]
+    changed: Sequence[Change], shifts: Mapping[str, Shift], judged: Sequence[Playtest] | None
 ) -> dict[str, Any]:
     def text(lines: Sequence[str] | None) -> str | None:
         return None if lines is None else "\n".join(lines)
@@ -167,7 +178,8 @@ def _as_json(
             | {"change": each.change.to_json(), "clear": each.is_clear}
             for name, each in shifts.items()
         },
-        "playtests": [
+        "playtests": judged
+        and [
             {"file": str(each.path), "effect": each.effect, "a": each.before.word}
             | {"b": each.after.word, "reason": _reason(each)}
             for each in judged
@@ -212,7 +224,10 @@ def _show_shifts(game: Game, shifts: Mapping[str, Shift]) -> None:
         say("  No change is clear, allowing for how many figures were compared.")
 
 
-def _show_playtests(judged: Sequence[Playtest]) -> None:
+def _show_playtests(judged: Sequence[Playtest] | None) -> None:
+    if judged is None:
+        say("\nThe playtests were not replayed.")
+        return
     if not judged:
         say("\nThe playtests: there is no playtests folder beside the rules; --records names one.")
         return

@@ -43,6 +43,7 @@ Records = Annotated[
 ]
 
 SOURCE_COLUMNS = ("bots", "seed", "fingerprint", "command")
+ENDED_IN_OPENING = "Every game ended within --opening, so these are the figures of random play."
 
 
 @contextlib.contextmanager
@@ -84,7 +85,6 @@ def played_by(trial: Trial) -> str:
 
 
 def cautions(game: Game, trial: Trial, tallies: Iterable[Tally]) -> list[str]:
-    from kibitz.lab.sim import repeats
     from kibitz.playtest.runner import default_bot
 
     if set(trial.specs) == {"random"}:
@@ -92,11 +92,10 @@ def cautions(game: Game, trial: Trial, tallies: Iterable[Tally]) -> list[str]:
         return [f"Random play can mislead; check with --bots {better}."] * (better != "random")
     tallies = [tally for tally in tallies if tally.games]
     if tallies and all(tally.extremes("moves")[1] <= trial.opening for tally in tallies):
-        return ["Every game ended within --opening, so these are the figures of random play."]
-    # Where there is chance, the same moves on other deals are other games.
-    if (few := [count for count in map(repeats, tallies) if count]) and not game.has_chance:
+        return [ENDED_IN_OPENING]
+    if few := [tally.different for tally in tallies if tally.different]:
         return [
-            f"These bots played only {many(min(few), 'different game')}, over and over; "
-            f"--opening {trial.opening + 4} would vary the start."
+            f"These bots played only {many(min(few), 'different game')}, over and over, and the "
+            f"intervals count each once; --opening {trial.opening + 4} would vary the start."
         ]
     return []

@@ -131,9 +131,9 @@ def give_up(text: str) -> None:
     report_failure(text)
 
 
-def report_failure(text: str) -> None:
+def report_failure(text: str, **more: object) -> None:
     if _json_stream.get(None):
-        print_json({"error": text})
+        print_json({"error": text, **more})
 
 
 def about(game: Game) -> dict[str, Any]:

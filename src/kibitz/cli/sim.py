@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from kibitz import shell
-from kibitz.cli import completing, lab_options, options
+from kibitz.cli import completing, interrupts, lab_options, options
 from kibitz.cli.lab_options import table
 from kibitz.cli.options import say
 from kibitz.errors import KibitzError
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 _MOST_ACTIONS, _MOST_LEFT_OUT = 30, 10  # that are printed
 
 
+@interrupts.interruptible()
 def sim(
     game: Annotated[
         str,
@@ -66,10 +67,14 @@ def sim(
     specs = lab_options.line_up(loaded, seats, bots)
     trial = Trial.of([loaded], specs, games=games, seed=seed or 0, opening=opening)
     with lab_options.working(workers, cluster) as pool:
-        tally = simulate(pool, loaded, trial)
+        tally, interrupted = interrupts.so_far(lambda: simulate(pool, loaded, trial))
+    notes = [interrupts.note(tally.games, trial.games)] * interrupted
+    trial = dataclasses.replace(trial, games=tally.games)
     heading = f"{many(tally.games, 'game')}, {lab_options.played_by(trial)}"
-    notes = lab_options.cautions(loaded, trial, [tally])
-    _deliver(loaded, tally, trial.provenance(loaded), heading, notes, csv, {} if as_json else None)
+    notes += lab_options.cautions(loaded, trial, [tally])
+    more = {"interrupted": interrupted} if as_json else None
+    _deliver(loaded, tally, trial.provenance(loaded), heading, notes, csv, more)
+    interrupts.exit_if(interrupted)
 
 
 def _read(
@@ -100,7 +105,7 @@ def _read(
         notes.append(f"  {why}" if str(path) in why else f"  {path}: {why}")
     notes += ["  and more, which --json lists"] * (len(left_out) > _MOST_LEFT_OUT)
     heading = f"{many(found.tally.games, 'recorded game')}, {name_bots(found.seats)}"
-    more = {"left_out": left_out} if as_json else None
+    more = {"left_out": left_out, "interrupted": False} if as_json else None
     _deliver(found.game, found.tally, source, heading, notes, csv, more)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import itertools
 import math
 import os
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from kibitz.cli import lab_options, options
+from kibitz.cli import interrupts, lab_options, options
 from kibitz.cli.options import say
 from kibitz.cli.sim import summary
 from kibitz.errors import KibitzError, suggest_or_list
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 _PICTURES = (".png", ".svg")
 
 
+@interrupts.interruptible()
 def sweep(
     game: options.GameName,
     ranges: Annotated[
@@ -74,29 +76,51 @@ def sweep(
     asked = [*([goal.figure] if goal else []), *(goals.read_figure(base, n) for n in figure or ())]
     planned = plan(base, axes)
     with lab_options.working(workers, cluster) as pool:
-        rows = running.sweep(pool, planned, trial)
-        choice = running.choose(pool, planned, rows, trial, goal) if goal else None
+        rows, interrupted = interrupts.so_far(lambda: running.sweep(pool, planned, trial))
+        notes = _stopped(rows, trial.games) * interrupted
+        choice = running.choose(rows, goal) if goal else None
+        if choice and not interrupted:
+            best = choice.best.point
+            again, interrupted = interrupts.so_far_or_none(
+                lambda: running.play_again(pool, planned, best, trial)
+            )
+            choice = dataclasses.replace(choice, again=again[0] if again else None)
+            counted = again[0].tally.games if again else 0
+            notes += [
+                f"Interrupted after the sweep: the check on new deals counts {counted:,} "
+                f"of {trial.games:,} games."
+            ] * interrupted
 
+    trial = dataclasses.replace(trial, games=max(row.tally.games for row in rows) or trial.games)
     words = [*ranges, *(["--target", target] if target else [])]
     words += [word for name in figure or () for word in ("--figure", name)]
     source, names = trial.provenance(base, "sweep", *words), _worth_showing(base, rows, asked)
-    caption = f"{base.title}: {many(trial.games, 'game')} at each value, on the same deals"
+    title = base.title + ", interrupted" * interrupted
+    caption = f"{title}: {many(trial.games, 'game')} at each value, on the same deals"
     caption += f", {lab_options.played_by(trial)}"
     plot.draw(picture, planned, rows, names, choice, caption, source)
     if csv:
         _write_csv(csv, planned, rows)
-    notes = _unseen(rows, asked) + lab_options.cautions(base, trial, (row.tally for row in rows))
+    notes += _unseen(rows, asked) + lab_options.cautions(base, trial, (row.tally for row in rows))
     if as_json:
         points = [_row_json(base, row) for row in rows]
         found = {"points": points, "target": choice and _choice_json(choice), "plot": str(picture)}
-        options.print_json(source.to_json() | {"games": trial.games} | found | {"notes": notes})
+        ending = {"interrupted": interrupted, "notes": notes}
+        options.print_json(source.to_json() | {"games": trial.games} | found | ending)
     else:
         say(f"{caption}. Brackets hold 95% intervals.\n")
         _show_rows(planned, rows, names)
         say("\n".join([*(_verdict(choice) if choice else ()), *notes, *source.lines()]))
         say(f"Wrote {picture}" + f" and {csv}" * bool(csv))
-    if any(row.failure for row in rows) or (choice and choice.again.failure):
+    interrupts.exit_if(interrupted)
+    if any(row.failure for row in rows) or (choice and choice.again and choice.again.failure):
         raise typer.Exit(options.FAILED)
+
+
+def _stopped(rows: Sequence[Row], asked: int) -> list[str]:
+    reached = sum(bool(row.tally.games or row.failure) for row in rows)
+    values = "each value" if reached == len(rows) else f"{reached} of the {len(rows)} values"
+    return [interrupts.note(max(row.tally.games for row in rows), asked, f" at {values}")]
 
 
 def _outputs(game: Game, out: Path | None, csv: Path | None) -> tuple[Path, Path | None]:
@@ -126,7 +150,7 @@ def _worth_showing(game: Game, rows: Sequence[Row], asked: Sequence[str]) -> lis
     seats = range(1 if game.players == 2 else game.players)
     endings = [*["ties"] * figures.has_winners(game), "cut_off"]
     seen = [name for name in endings if any(row.tally.total(name) for row in rows)]
-    lengths = {moves for row in rows if not row.failure for moves in row.tally.extremes("moves")}
+    lengths = {moves for row in rows if row.tally.games for moves in row.tally.extremes("moves")}
     names = [*(f"{kind}.p{seat + 1}" for seat in seats), *seen, *["moves"] * (len(lengths) > 1)]
     return list(dict.fromkeys([*names, *["score.p1"] * (alone and game._facts.has_scores), *asked]))
 
@@ -149,8 +173,8 @@ def _show_rows(plan: Plan, rows: Sequence[Row], names: Sequence[str]) -> None:
 
     lines = [[*(axis.name for axis in plan.axes), *map(figures.words, names), ""]]
     for row in rows:
-        cells = ["a rule fails", *[""] * (len(names) - 1)]
-        if not row.failure:
+        cells = ["a rule fails" if row.failure else "not played", *[""] * (len(names) - 1)]
+        if row.tally.games:
             cells = [figures.shown(name, figures.estimate(row.tally, name)) for name in names]
         lines.append([*row.point.values.values(), *cells, "now" * (row.point == plan.unchanged)])
     lab_options.table(lines)
@@ -166,7 +190,9 @@ def _verdict(choice: Choice) -> list[str]:
     goal, best = choice.goal, choice.best
     lines = [f"The goal is {goal}."]
     lines.append(f"  Closest: {best.point}, with {shown(goal.figure, choice.estimate(best))}.")
-    if choice.again.failure:
+    if choice.again is None:
+        lines.append("  It was not played again on new deals, and may have been lucky.")
+    elif choice.again.failure:
         lines.append(f"  On new deals a rule fails there: {choice.again.failure}")
     else:
         again = choice.estimate(choice.again)
@@ -181,19 +207,21 @@ def _verdict(choice: Choice) -> list[str]:
 
 def _row_json(game: Game, row: Row) -> dict[str, Any]:
     traced = {"fingerprint": row.source.fingerprint, "command": row.source.command}
-    found = {"error": row.failure} if row.failure else summary(game, row.tally)
+    found = summary(game, row.tally) if row.tally.games else {"error": row.failure or "not played"}
     return {"values": row.point.values} | traced | found
 
 
 def _choice_json(choice: Choice) -> dict[str, Any]:
-    goal, again = choice.goal, choice.again
-    found = {"error": again.failure} if again.failure else choice.estimate(again).to_json()
+    goal, new_deals = choice.goal, None
+    if again := choice.again:
+        found = {"error": again.failure} if again.failure else choice.estimate(again).to_json()
+        new_deals = found | {"command": again.source.command}
     return {
         "figure": goal.figure,
         "aim": {math.inf: "max", -math.inf: "min"}.get(goal.value, goal.value),
         "best": choice.best.point.values,
         **choice.estimate(choice.best).to_json(),
-        "new_deals": found | {"command": again.source.command},
+        "new_deals": new_deals,
         "too_close": [row.point.values for row in choice.close],
     }
 
@@ -209,7 +237,7 @@ def _write_csv(path: Path, plan: Plan, rows: Sequence[Row]) -> None:
         pairs = zip(plan.axes, row.point.values.values(), strict=True)
         values = [float(value) if axis.numbers else value for axis, value in pairs]
         found: list[float | None] = [None] * len(columns)
-        if not row.failure:
+        if row.tally.games:
             found = [number for name in names for number in figures.estimate(row.tally, name)]
         source = lab_options.source_cells(row.source)
         lines.append([*values, row.tally.games, *found, *source, row.failure])

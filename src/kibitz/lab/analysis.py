@@ -32,12 +32,14 @@ class Analysis:
     source: Provenance
 
     @staticmethod
-    def of(study: Study, command: str, words: Sequence[str], only: Sequence[str] = ()) -> Analysis:
+    def of(
+        study: Study, verdicts: Mapping[str, Verdict], command: str, words: Sequence[str]
+    ) -> Analysis:
         """`words` are the command's options that the study does not know of."""
-        verdicts, specs = detectors.examine(study, only), [each.spec for each in study.strengths]
+        specs = [each.spec for each in study.strengths]
         options = [word for spec in study.named.values() for word in ("--bots", spec)]
         options += ["--games", str(study.games)] * bool(study.games)
-        options += ["--only", ",".join(verdicts)] * bool(only)
+        options += ["--only", ",".join(verdicts)] * (len(verdicts) < len(detectors.names()))
         source = Provenance.of(command, study.game, study.seed, specs, *options, *words)
         return Analysis(study, verdicts, source)
 

@@ -78,20 +78,27 @@ def actions_in(*tallies: Tally) -> list[str]:
 def estimate(tally: Tally, name: str, level: float = LEVEL) -> Estimate:
     kind, _, action = name.partition(".")
     if kind in _EVENTS:
-        return estimates.share(tally.total(name), tally.games, level)
+        return _share(tally, tally.total(name), level)
     if kind in _LIMITS:
         least, most = _LIMITS[kind]
         return estimates.bounded(tally.moments(name), least, most, level)
     if kind == "used":
-        return estimates.share(tally.games_with(ACTION + action), tally.games, level)
+        return _share(tally, tally.games_with(ACTION + action), level)
     if kind == "branching":
         value, error = branching(tally)
-        return estimates.around(value, error, tally.games, level).within(min(1, value), math.inf)
+        found = estimates.around(value, error, tally.sample_size, level)
+        return found.within(min(1, value), math.inf)
     found = tally.moments(name).estimate(level)
     if kind == "action":  # a rare action has few samples, but is used at least as often as ever
         used = estimate(tally, f"used.{action}", level)
         return Estimate(found.value, max(found.low, used.low), max(found.high, used.high))
     return found
+
+
+def _share(tally: Tally, games: float, level: float) -> Estimate:
+    if tally.different:
+        games = games / tally.games * tally.different
+    return estimates.share(games, tally.sample_size, level)
 
 
 def change(differences: Tally, name: str, level: float = LEVEL) -> Estimate:
@@ -114,7 +121,7 @@ def branching(tally: Tally) -> tuple[float, float]:
     squares = options.squares - ratio * together + ratio**2 * probes.squares
     if squares < 1e-9 * both.squares:  # it never varied, and only rounding is left
         squares = 0.0
-    return ratio, math.sqrt(squares / max(1, tally.games - 1) / tally.games) / probes.mean
+    return ratio, math.sqrt(squares / max(1, probes.count - 1) / probes.count) / probes.mean
 
 
 def every(game: Game, tally: Tally) -> dict[str, Estimate]:

@@ -17,7 +17,7 @@ from typing import Any, Generic, Self, TypeVar
 from kibitz.arena.cluster import Cluster
 from kibitz.arena.crew import rebuilt
 from kibitz.arena.dealing import Dealer
-from kibitz.arena.executor import Executor, Threads
+from kibitz.arena.executor import Executor, Threads, growing_batches
 from kibitz.arena.hands import Hands
 from kibitz.engine.game import Game, Source
 from kibitz.errors import KibitzError
@@ -26,7 +26,7 @@ from kibitz.seats import Seat
 Result = TypeVar("Result")
 Progress = Callable[[str, int, int], None]  # what is being done, how much so far, and out of what
 
-_BENCHES = 4  # games that each worker keeps loaded
+KEPT_GAMES = 8  # that each worker keeps loaded
 
 
 class Bench:
@@ -70,7 +70,7 @@ class _Benches:
         if bench is None:
             bench = Bench(loaded or rebuilt(source, digest))
         self._kept[key] = bench
-        if len(self._kept) > _BENCHES:
+        if len(self._kept) > KEPT_GAMES:
             self._kept.pop(next(iter(self._kept))).close()
         return bench
 
@@ -135,7 +135,7 @@ class Pool:
         self,
         game: Game,
         job: Callable[[Bench, range], Result],
-        deals: int | range,
+        deals: int,
         *,
         batch: int = 32,
         label: str = "Playing",
@@ -152,24 +152,27 @@ class Pool:
     def run_each(
         self,
         jobs: Sequence[tuple[Game, Callable[[Bench, range], Result]]],
-        deals: int | range,
+        deals: int,
         *,
         batch: int = 32,
+        first_batch: int | None = None,
         label: str = "Playing",
         native: bool = False,
     ) -> Iterator[list[Result]]:
-        """As `run`, for several games on the same deals: all their results for each batch."""
+        """As `run`, for several games on the same deals: all their results for each batch.
+
+        Given a `first_batch`, batches grow from that size to `batch`.
+        """
         work = [(self.bench(game), job) for game, job in jobs]
-        steps = ((bench, job, each) for each in batches(deals, batch) for bench, job in work)
+        sent, awaited = itertools.tee(growing_batches(deals, first_batch or batch, batch))
+        steps = ((bench, job, each) for each in sent for bench, job in work)
         if native and not self.cluster:
             results = self._threads.share(functools.partial(job, b, r) for b, job, r in steps)
         else:
             results = self.share(Task.of(bench.game, job, each) for bench, job, each in steps)
-        done, total = 0, deals if isinstance(deals, int) else len(deals)
-        self.progress(label, done, total)
+        self.progress(label, 0, deals)
         while found := list(itertools.islice(results, len(work))):
-            done = min(done + batch, total)
-            self.progress(label, done, total)
+            self.progress(label, next(awaited).stop, deals)
             yield found
 
     def share(self, tasks: Iterable[Task[Result]]) -> Iterator[Result]:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import functools
 import itertools
+import threading
 import weakref
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from dataclasses import replace
 from typing import Any
 
@@ -28,6 +30,7 @@ _GOLDEN = 0x9E3779B97F4A7C15 - 2**64  # as a signed word
 # A game's numbers. From `_SEATS` on come the returns, the scores and the uses of each action.
 _COPIES, _CUT_OFF, _MOVES, _OPTIONS, _PROBES, _SEATS = range(6)
 _ROOM = 4096  # different games that are held at once
+_MOVES_A_CALL = 100_000  # native code heeds no Ctrl-C, so it comes back this often
 _ENTRIES = ("setup", "answer", "draw", "quiet_answer", "quick_legal", "scores")
 _RULES = np.dtype(
     [
@@ -107,21 +110,23 @@ def _play_all(
     work: tuple[Words, NDArray[np.uint8], NDArray[np.uint16], Words],
     rows: NDArray[np.float64],
     seen: Words,
+    filled: int,
     first: int,
     games: int,
     stride: int,
 ) -> tuple[int, int]:
-    """Gives the games played, and the rows filled or -1 if a rule failed in the next game.
+    """Gives the games played, and the rows now filled or -1 if a rule failed in the next game.
 
     `seen` holds rows by hash, counted from 1. With room in it, games that are alike share a row.
     """
-    filled = 0
+    moves = 0.0
     for game in range(games):
-        if filled == len(rows):
+        if filled == len(rows) or moves > _MOVES_A_CALL:
             return game, filled
         seed, out = scramble(first + game + _GOLDEN) >> 10, rows[filled]  # as in `deal_seed`
         if _play(rules[0], tables, work, out, seed, stride) < 0:
             return game, -1
+        moves += out[_MOVES]
         if len(seen):
             key = 0
             for column in range(_CUT_OFF, len(out)):
@@ -153,30 +158,40 @@ def _describe(game: Game) -> tuple[NDArray[Any], tuple[Words, Words], list[str],
     return found
 
 
-def play(game: Game, seed: int, deals: range, stride: int) -> Results:
+def play(
+    game: Game, seed: int, deals: range, stride: int, stop: threading.Event | None = None
+) -> Results:
     """A column for each game. The interpreter's lock is held only briefly, so threads help."""
-    return _some(game, seed, deals, stride, len(deals), merging=False)[0]
+    return _some(game, seed, deals, stride, stop, merging=False)[0]
 
 
-def merged(game: Game, seed: int, deals: range, stride: int) -> Iterator[Results]:
+def merged(
+    game: Game, seed: int, deals: range, stride: int, stop: threading.Event | None = None
+) -> Iterator[Results]:
     """With games that are alike in one column, or adding up short ones would outlast playing."""
     while deals:
-        results, played = _some(game, seed, deals, stride, min(len(deals), _ROOM), merging=True)
+        results, played = _some(game, seed, deals, stride, stop, merging=True)
         deals = deals[played:]
         yield results
 
 
 def _some(
-    game: Game, seed: int, deals: range, stride: int, room: int, *, merging: bool
+    game: Game, seed: int, deals: range, stride: int, stop: threading.Event | None, *, merging: bool
 ) -> tuple[Results, int]:
     native, seats = game._native, game.players
+    room = min(len(deals), _ROOM) if merging else len(deals)
     rules, tables, names, declared = _describe(game)
     block = np.zeros(native.state_bytes // 8, np.int64)
     legal, scores = np.zeros(native.most_legal, np.uint16), np.zeros(seats, np.int64)
     work, seen = (block, block.view(np.uint8), legal, scores), np.zeros(1024 * merging, np.int64)
     games = np.zeros((room, _SEATS + 2 * seats + len(names)))
-    first = (mix(seed) + deals.start + 2**63) % 2**64 - 2**63
-    played, filled = _play_all(rules, tables, work, games, seen, first, len(deals), stride)
+    played = filled = 0
+    while played < len(deals) and 0 <= filled < room:
+        if stop and stop.is_set():
+            raise CancelledError
+        first, left = (mix(seed) + deals[played] + 2**63) % 2**64 - 2**63, len(deals) - played
+        more, filled = _play_all(rules, tables, work, games, seen, filled, first, left, stride)
+        played += more
     if filled < 0:
         retrace(game, deal_seed(seed, deals[played])).scores  # noqa: B018  (it raises the failure)
         raise AssertionError("a rule failed in native code but not when it was retraced")

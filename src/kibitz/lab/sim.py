@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from kibitz.arena.executor import counted
+from kibitz.arena.interrupts import keeping
 from kibitz.engine.game import Game
 from kibitz.engine.guests.game import GuestGame
 from kibitz.engine.state import State
 from kibitz.engine.view import checked_seed
 from kibitz.lab.playing import Move, deal_seed, moves
-from kibitz.lab.pool import Bench, Pool, batches
+from kibitz.lab.pool import Bench, Pool, Result, batches
 from kibitz.lab.provenance import Provenance, seat_words
 from kibitz.lab.results import Notebook, Results
 from kibitz.lab.tally import MOST_TRANSCRIPTS, Tally
 
 _NATIVE_GAMES, _RANDOM_GAMES, _THOUGHTFUL_GAMES = 10_000, 1000, 200  # by default
 _LARGEST_NATIVE_BATCH, _LARGEST_BATCH = 16_384, 32
+_FIRST_NATIVE_BATCH = 256
 _WIDEST_STRIDE = 64
 
 
@@ -55,6 +57,10 @@ class Trial:
         return min(max(self.games // 50, 1), _LARGEST_BATCH)
 
     @property
+    def first_batch(self) -> int:
+        return min(_FIRST_NATIVE_BATCH, self.batch) if self.native else 1
+
+    @property
     def _stride(self) -> int:
         """One move in so many is probed for its branching."""
         return min(1 + self.games // 100, _WIDEST_STRIDE)
@@ -63,7 +69,7 @@ class Trial:
         if self.native:
             from kibitz.lab import random_games  # it brings in Numba
 
-            return random_games.play(bench.game, self.seed, deals, self._stride)
+            return random_games.play(bench.game, self.seed, deals, self._stride, bench.abandoned)
         notebook = Notebook(bench.game)
         for deal in deals:
             seed = deal_seed(self.seed, deal)
@@ -82,10 +88,29 @@ class Trial:
         if self.native:
             from kibitz.lab import random_games
 
-            results = random_games.merged(bench.game, self.seed, deals, self._stride)
+            results = random_games.merged(
+                bench.game, self.seed, deals, self._stride, bench.abandoned
+            )
         else:
             results = (self(bench, each) for each in batches(deals, self.batch))
         return sum(map(Tally.of, results), Tally())
+
+    def run(
+        self, pool: Pool, jobs: Sequence[tuple[Game, Callable[[Bench, range], Result]]]
+    ) -> Iterator[list[Result]]:
+        """Every job's result for each batch of this trial's deals, in order."""
+        return pool.run_each(
+            jobs, self.games, batch=self.batch, first_batch=self.first_batch, native=self.native
+        )
+
+    def weighed(self, game: Game, tally: Tally) -> Tally:
+        """The finished tally, marked if the bots only played a few games over and over."""
+        # Where chance or a random seat picks the line, a repeat shows how common that line is.
+        if game.has_chance or "random" in self.specs:
+            return tally
+        different = len(tally.transcripts)
+        is_few = 0 < different < min(MOST_TRANSCRIPTS, tally.games / 4)
+        return replace(tally, different=different) if is_few else tally
 
     def words(self) -> list[str]:
         """Its options on a command line, but for the seed."""
@@ -99,12 +124,10 @@ class Trial:
 
 
 def simulate(pool: Pool, game: Game, trial: Trial) -> Tally:
+    """Play the trial. Ctrl-C raises `Interrupted`, with the tally of its first games."""
     pool.bench(game).seats(trial.specs)
-    tallies = pool.run(game, trial.tally, trial.games, batch=trial.batch, native=trial.native)
-    return sum(tallies, Tally())
-
-
-def repeats(tally: Tally) -> int | None:
-    """How many different games there were, if so few that the rest were only copies."""
-    different = len(tally.transcripts)
-    return different if 0 < different < min(MOST_TRANSCRIPTS, tally.games / 4) else None
+    total = Tally()
+    with keeping(lambda: trial.weighed(game, total) if total.games else None):
+        for [tally] in trial.run(pool, [(game, trial.tally)]):
+            total += tally
+    return trial.weighed(game, total)

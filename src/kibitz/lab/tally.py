@@ -21,6 +21,12 @@ class Tally:
     totals: Floats = field(default_factory=lambda: np.zeros((5, 0)))  # [kind of total, name]
     lengths: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))  # by moves
     transcripts: frozenset[int] = frozenset()
+    different: int | None = None  # how many games there were, if the rest were only copies
+
+    @property
+    def sample_size(self) -> int:
+        """As many games as the intervals rest on."""
+        return self.different or self.games
 
     @staticmethod
     def of(results: Results) -> Tally:
@@ -78,8 +84,9 @@ class Tally:
     def moments(self, name: str) -> Moments:
         total, squares, _, least, most = self._of(name)
         if least == most:
-            return Moments(self.games, least, 0.0)
-        return Moments(self.games, total / self.games, max(0.0, squares - total**2 / self.games))
+            return Moments(self.sample_size, least, 0.0)
+        squares = max(0.0, squares - total**2 / self.games) * (self.sample_size / self.games)
+        return Moments(self.sample_size, total / self.games, squares)
 
     def length_at(self, share: float) -> int:
         """The length that this share of the games did not pass."""

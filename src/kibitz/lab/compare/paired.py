@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from kibitz.arena.interrupts import keeping
 from kibitz.engine.game import Game
 from kibitz.lab import estimates, figures
 from kibitz.lab.estimates import LEVEL, Estimate
 from kibitz.lab.pool import Pool
-from kibitz.lab.results import ACTION, OPTIONS, PROBES, Results
+from kibitz.lab.results import ACTION, OPTIONS, PROBES, Floats, Results
 from kibitz.lab.sim import Trial
 from kibitz.lab.tally import Tally
 
@@ -28,17 +29,46 @@ class Comparison:
     tallies: tuple[Tally, Tally]
     shifts: dict[str, Shift]
 
+    @property
+    def games(self) -> int:
+        """Of each version."""
+        return self.tallies[0].games
+
+
+@dataclass(frozen=True)
+class _Totals:
+    """Of the deals that both versions have finished."""
+
+    before: Tally = field(default_factory=Tally)
+    after: Tally = field(default_factory=Tally)
+    gaps: Tally = field(default_factory=Tally)
+    products: Floats = field(default_factory=lambda: np.zeros((4, 4)))  # of the branching's parts
+
+    def plus(self, one: Results, other: Results) -> _Totals:
+        parts = np.array([each.row(name) for each in (one, other) for name in (OPTIONS, PROBES)])
+        return _Totals(
+            self.before + Tally.of(one),
+            self.after + Tally.of(other),
+            self.gaps + Tally.of(_differences(one, other)),
+            self.products + np.einsum("ig,jg->ij", parts, parts),
+        )
+
 
 def compare(pool: Pool, old: Game, new: Game, trial: Trial) -> Comparison:
+    """Play both versions. Ctrl-C raises `Interrupted`, with the comparison of the first deals."""
     for game in (old, new):
         pool.bench(game).seats(trial.specs)
-    before, after, gaps, products = Tally(), Tally(), Tally(), np.zeros((4, 4))
-    jobs = [(old, trial), (new, trial)]
-    for one, other in pool.run_each(jobs, trial.games, batch=trial.batch, native=trial.native):
-        before, after = before + Tally.of(one), after + Tally.of(other)
-        gaps += Tally.of(_differences(one, other))
-        parts = np.array([each.row(name) for each in (one, other) for name in (OPTIONS, PROBES)])
-        products += np.einsum("ig,jg->ij", parts, parts)
+    totals = _Totals()
+    with keeping(lambda: _comparison(old, new, trial, totals) if totals.gaps.games else None):
+        for one, other in trial.run(pool, [(old, trial), (new, trial)]):
+            totals = totals.plus(one, other)
+        return _comparison(old, new, trial, totals)
+
+
+def _comparison(old: Game, new: Game, trial: Trial, totals: _Totals) -> Comparison:
+    before, after = trial.weighed(old, totals.before), trial.weighed(new, totals.after)
+    gaps = replace(totals.gaps, different=max(before.sample_size, after.sample_size))
+    products = totals.products * (gaps.games / gaps.sample_size)
 
     def change(name: str, level: float) -> Estimate:
         if name != "branching":
@@ -48,7 +78,7 @@ def compare(pool: Pool, old: Game, new: Game, trial: Trial) -> Comparison:
         seen = np.repeat([max(1, tally.total(PROBES)) for tally in (before, after)], 2)
         weights = np.array([-1, first, 1, -second]) / seen
         error = float(np.sqrt(max(0, weights @ products @ weights)))
-        return estimates.around(second - first, error, trial.games, level)
+        return estimates.around(second - first, error, gaps.sample_size, level)
 
     actions = figures.actions_in(before, after)
     names = [name for name in figures.names(old, actions) if name in figures.names(new, actions)]

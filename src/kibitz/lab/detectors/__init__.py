@@ -12,6 +12,7 @@ import pkgutil
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol, cast
 
+from kibitz.arena.interrupts import keeping
 from kibitz.errors import KibitzError, suggest_or_list
 
 if TYPE_CHECKING:
@@ -49,6 +50,12 @@ def chosen(wanted: Sequence[str] = ()) -> list[str]:
 
 
 def examine(study: Study, wanted: Sequence[str] = ()) -> dict[str, Verdict]:
-    """A detector's verdict is the same whichever others are run."""
-    alpha = FALSE_ALARMS / len(names())
-    return {name: detector(name).examine(study, alpha) for name in chosen(wanted)}
+    """Run these detectors, or all. Each one's verdict is the same whichever others are run.
+
+    Ctrl-C raises `Interrupted`, with the verdicts of those that had finished.
+    """
+    alpha, verdicts = FALSE_ALARMS / len(names()), dict[str, "Verdict"]()
+    with keeping(lambda: verdicts if verdicts and study.has_chosen_best else None):
+        for name in chosen(wanted):
+            verdicts[name] = detector(name).examine(study, alpha)
+    return verdicts

@@ -37,8 +37,10 @@ class Report:
     records: Mapping[str, bytes]  # each finding's example, by file name
 
     @staticmethod
-    def of(study: Study, words: Sequence[str] = (), *, with_ladder: bool = True) -> Report:
-        analysis, leads = Analysis.of(study, "report", words), _leads(study)
+    def of(analysis: Analysis) -> Report:
+        """Without the ladder, which `ladder_rungs` gives."""
+        study = analysis.study
+        leads = _leads(study)
         specs = {strength.spec for strength in study.strengths}
         duels = [study.skill] * (study.best.kind != "random")
         duels += [duel for duel in study.duels.values() if specs.issuperset(duel.names)]
@@ -50,7 +52,7 @@ class Report:
             actions=figures.actions(study),
             leads=leads,
             lead_rows=[figures.lead_rows(by, each) for by, each in leads.items()],
-            rungs=_ladder(study) if with_ladder else [],
+            rungs=[],
             duels=list(dict.fromkeys(duels)),
             card_tables=list({id(table): table for table in tables if table.cards}.values()),
             records={it.file_name: it.finding.example.record(study.game) for it in analysis.found},
@@ -91,7 +93,9 @@ def _leads(study: Study) -> dict[str, dict[str, Lead | None]]:
     return {by: {spec: every[spec].get(by) for spec in every} for by in every[study.best.spec]}
 
 
-def _ladder(study: Study) -> list[Rung]:
+def ladder_rungs(study: Study) -> list[Rung]:
+    """The game's ladder, which is fitted now if these rules have none."""
+
     def progress(news: str) -> None:
         if done := re.search(r"\(([0-9]+)%\)", news):
             study.pool.progress("Fitting the ladder, once for these rules", int(done[1]), 100)

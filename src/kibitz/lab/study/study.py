@@ -86,6 +86,11 @@ class Study:
         return champion
 
     @property
+    def has_chosen_best(self) -> bool:
+        """Whether `best` can be read without playing any games."""
+        return "best" in vars(self)
+
+    @property
     def is_weak(self) -> bool:
         """Whether even the best bot is too poor for its failures to say anything of the game."""
         return self.best.spec in ("random", strengths.FEEBLE)

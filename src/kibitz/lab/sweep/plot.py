@@ -99,7 +99,7 @@ def _panel(
 
 
 def _numbers(row: Row, name: str) -> list[float]:
-    """A failed row leaves a gap."""
-    if row.failure:
+    """A row without games leaves a gap."""
+    if not row.tally.games:
         return [math.nan] * 3
     return [end if math.isfinite(end) else math.nan for end in figures.estimate(row.tally, name)]

@@ -3,27 +3,33 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from kibitz.arena import lodging
+from kibitz.arena.executor import growing_batches
+from kibitz.arena.interrupts import keeping
 from kibitz.engine.game import Game
 from kibitz.errors import RulesError
 from kibitz.lab import figures
 from kibitz.lab.estimates import Estimate
-from kibitz.lab.pool import Bench, Pool, Task, batches
+from kibitz.lab.pool import KEPT_GAMES, Bench, Pool, Task, batches
 from kibitz.lab.provenance import Provenance
 from kibitz.lab.sim import Trial
 from kibitz.lab.sweep.goals import Goal
 from kibitz.lab.sweep.plan import Plan, Point
 from kibitz.lab.tally import Tally
 
+_FIRST_ROUND, _FIRST_NATIVE_ROUND = 4, 16_384  # deals, where each round loads every version anew
+_ROUND_GROWTH = 4
+
 
 @dataclass(frozen=True)
 class Row:
     point: Point
     source: Provenance  # the `sim` that gives this row alone
-    tally: Tally
+    tally: Tally  # empty if a rule failed, or the sweep was interrupted before this point
     failure: str | None  # a rule that failed in play, which leaves the row without figures
 
 
@@ -32,7 +38,7 @@ class Choice:
     goal: Goal
     best: Row
     close: list[Row]  # those that these games cannot rule out
-    again: Row  # on new deals: the best of several is likely to have been lucky
+    again: Row | None = None  # on new deals: the best of several is likely to have been lucky
 
     def estimate(self, row: Row) -> Estimate:
         return figures.estimate(row.tally, self.goal.figure)
@@ -45,42 +51,76 @@ def _tally_or_failure(trial: Trial, bench: Bench, deals: range) -> Tally | str:
         return lodging.as_at_home(str(error))
 
 
-def _unplayed(base: Game, point: Point, trial: Trial) -> Row:
+def _source(base: Game, point: Point, trial: Trial) -> Provenance:
     words = trial.words()
     source = Provenance.of("sim", base, trial.seed, trial.specs, *words, changes=point.values)
-    return Row(point, replace(source, fingerprint=point.fingerprint), Tally(), None)
+    return replace(source, fingerprint=point.fingerprint)
 
 
 def sweep(pool: Pool, plan: Plan, trial: Trial) -> list[Row]:
+    """Play every point. Ctrl-C raises `Interrupted`, with the rows of the last whole round."""
     pool.bench(plan.base).seats(trial.specs)
     return _play(pool, plan.base, plan.points, trial, "Sweeping")
 
 
+def _rounds(trial: Trial, points: int) -> Iterator[list[range]]:
+    """The batches of each round. Every point is given one round before any is given the next."""
+    largest = trial.batch * (24 if trial.native else 4)
+    if points <= KEPT_GAMES:
+        smallest = trial.first_batch * (4 if trial.native else 1)
+        yield from ([deals] for deals in growing_batches(trial.games, smallest, largest))
+        return
+    # Too many for a worker to keep loaded, so there are few rounds.
+    done = min(_FIRST_NATIVE_ROUND if trial.native else _FIRST_ROUND, trial.games)
+    yield [range(done)]  # one batch, so that each worker compiles different rules
+    while deals := range(done, min(done * _ROUND_GROWTH, trial.games)):
+        yield list(batches(deals, largest))
+        done = deals.stop
+
+
 def _play(pool: Pool, base: Game, points: Sequence[Point], trial: Trial, label: str) -> list[Row]:
-    first, *rest = batches(trial.games, trial.batch * (24 if trial.native else 4))
-    # The first batches come first, so that each worker compiles different rules.
-    order = [(index, first) for index in range(len(points))]
-    order += [(index, deals) for index in range(len(points)) for deals in rest]
+    sent, awaited = itertools.tee(
+        (index, deals, index == len(points) - 1 and deals == round_[-1])
+        for round_ in _rounds(trial, len(points))
+        for index in range(len(points))
+        for deals in round_
+    )
     job = functools.partial(_tally_or_failure, trial)
-    tasks = (Task(points[index].source, points[index].digest, job, deals) for index, deals in order)
-    rows = [_unplayed(base, point, trial) for point in points]
+    tasks = (Task(points[n].source, points[n].digest, job, deals) for n, deals, _ in sent)
+    tallies, failures = [Tally()] * len(points), dict[int, str]()
+    settled = tallies  # as the last whole round left them; in the first, as they stand
+
+    def rows() -> list[Row]:
+        played = replace(trial, games=max(tally.games for tally in settled) or trial.games)
+        sound = [Tally() if n in failures else tally for n, tally in enumerate(settled)]
+        return [
+            Row(point, _source(base, point, played), trial.weighed(base, sound[n]), failures.get(n))
+            for n, point in enumerate(points)
+        ]
+
     done, total = 0, trial.games * len(points)
-    pool.progress(label, done, total)
-    for (index, deals), more in zip(order, pool.share(tasks), strict=True):
-        row = rows[index]
-        if isinstance(more, str):
-            rows[index] = replace(row, tally=Tally(), failure=row.failure or more)
-        elif not row.failure:
-            rows[index] = replace(row, tally=row.tally + more)
-        done += len(deals)
+    with keeping(lambda: rows() if done else None):
         pool.progress(label, done, total)
-    return rows
+        for more, (index, deals, ends_round) in zip(pool.share(tasks), awaited, strict=True):
+            if isinstance(more, str):
+                failures.setdefault(index, more)
+            elif index not in failures:
+                tallies[index] += more
+            if ends_round:
+                settled = tallies.copy()
+            done += len(deals)
+            pool.progress(label, done, total)
+        return rows()
 
 
-def choose(pool: Pool, plan: Plan, rows: Sequence[Row], trial: Trial, goal: Goal) -> Choice | None:
-    if not (sound := [row for row in rows if not row.failure]):
+def choose(rows: Sequence[Row], goal: Goal) -> Choice | None:
+    if not (sound := [row for row in rows if row.tally.games]):
         return None
     best, close = goal.closest([figures.estimate(row.tally, goal.figure) for row in sound])
+    return Choice(goal, sound[best], [sound[index] for index in close])
+
+
+def play_again(pool: Pool, plan: Plan, point: Point, trial: Trial) -> list[Row]:
+    """A sweep of this one point, on new deals."""
     fresh = replace(trial, seed=(trial.seed + 1) % 2**64)
-    [again] = _play(pool, plan.base, [sound[best].point], fresh, "Checking the best on new deals")
-    return Choice(goal, sound[best], [sound[index] for index in close], again)
+    return _play(pool, plan.base, [point], fresh, "Checking the best on new deals")
