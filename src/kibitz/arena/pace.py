@@ -2,19 +2,28 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+from random import Random
+from statistics import fmean
+
+from kibitz.engine import moves
 from kibitz.engine.game import Game
+from kibitz.seats import strategy
 
 # Seconds on one core. Over the shelf, the estimates are mostly within a factor of three.
 _PYTHON_A_MOVE = 2e-4
 _STRATEGY_A_MOVE = 6e-4
 _TREE_A_SIMULATION = 1e-6
+_STRATEGY_A_TRY = 1e-5  # of one move in one world
+_LONG_LIST = 500  # moves, on average; `_STRATEGY_A_MOVE` is for shorter lists
+_GAMES, _POSITIONS = 4, 8  # in which moves are counted; the positions are for each game
 
 
 class Pace:
     def __init__(self, game: Game) -> None:
         sample = game.playouts(32)
         self._moves, self._answers = sample.mean_moves, sample.mean_answers
-        self._players = game.players
+        self._game, self._players = game, game.players
         playout = self._answers / 2 * game._native.seconds_an_answer
         self._simulation = _TREE_A_SIMULATION + playout
 
@@ -27,4 +36,19 @@ class Pace:
         kind, _, argument = spec.partition(":")
         if kind == "mcts":
             return self._moves * _PYTHON_A_MOVE + self._answers * int(argument) * self._simulation
+        if kind == "policy" and argument in self._game.strategies and self._tried > _LONG_LIST:
+            return self._moves * self._tried * strategy.worlds(self._game) * _STRATEGY_A_TRY
         return self._moves * (_PYTHON_A_MOVE + _STRATEGY_A_MOVE * (kind != "random")) + 1e-4
+
+    @cached_property
+    def _tried(self) -> float:
+        """How many moves a strategy tries before it plays one, on average."""
+        counts = []
+        for seed in range(_GAMES):
+            state, chooser, blocks = self._game.start(seed), Random(seed), []
+            while not state.over:
+                blocks += [state._block] * (not state.mid_move)
+                state = state.answer(chooser.choice(state.answers()))
+            for block in chooser.sample(blocks, min(len(blocks), _POSITIONS)):
+                counts.append(moves.count(self._game, block, strategy.MOST_MOVES))
+        return fmean(counts or [0])

@@ -84,13 +84,16 @@ def lines(
 def every(game: Game, block: bytes, entries: Entries) -> Iterator[Line]:
     """All the moves, or `TooManyMoves`."""
     for listed, line in enumerate(lines(game, block, entries)):
-        if listed == _LISTED_UNCOUNTED and _are_more_than(game, block, MAX_MOVES):
+        if listed == _LISTED_UNCOUNTED and count(game, block, MAX_MOVES) > MAX_MOVES:
             raise TooManyMoves
         yield line
 
 
-def _are_more_than(game: Game, block: bytes, most: int) -> bool:
-    """Counts without spelling. Every legal answer begins at least one move."""
+def count(game: Game, block: bytes, most: int) -> int:
+    """How many moves there are, without spelling them; `most + 1` if there are more.
+
+    Every legal answer begins at least one move, so those still waiting count too.
+    """
     native = game._native
     waiting = [(block, answer) for answer in native.listed(block)[0]]
     ended = 0
@@ -100,7 +103,7 @@ def _are_more_than(game: Game, block: bytes, most: int) -> bool:
             ended += 1
         else:
             waiting += [(block, answer) for answer in native.listed(block)[0]]
-    return bool(waiting)
+    return min(ended + len(waiting), most + 1)
 
 
 def examples(game: Game, block: bytes, entries: Entries, most: int) -> list[str]:
@@ -242,9 +245,8 @@ def why_not(game: Game, block: bytes, entries: Entries, text: str) -> str:
     ]
     for line in exact or unread:
         return native.program.problem(line.code).message
-    if is_crowded := _are_more_than(game, block, _MOST_COMPARED):
-        legal = _alike(game, block, entries, plain) + examples(game, block, entries, _FEW_COMPARED)
-        legal = list(dict.fromkeys(legal))
+    if is_crowded := count(game, block, _MOST_COMPARED) > _MOST_COMPARED:
+        legal = _alike(game, block, entries, plain) or examples(game, block, entries, _FEW_COMPARED)
     else:
         legal = [line.spelling.text for line in lines(game, block, entries)]
     is_all = len(legal) <= 8 and not is_crowded

@@ -19,6 +19,11 @@ _ABOVE_ANY_SCORE = 1 << 80
 Move = tuple[int, ...]
 
 
+def worlds(game: Game) -> int:
+    """In how many worlds each move is tried."""
+    return SAMPLES if game.has_secrets or game.has_chance else 1
+
+
 class _Board:
     """A state in a buffer of its own, which native code changes in place."""
 
@@ -36,7 +41,7 @@ class StrategySeat(Seat):
         super().__init__(f"policy:{name}", game, seed)
         native = self._native = game._native
         self._which, self._sealing = game.strategies.index(name), game._cx.sealing
-        self._samples = SAMPLES if game.has_secrets or game.has_chance else 1
+        self._samples = worlds(game)
         self._answer = native.fast_function("answer" if self._sealing else "quiet_answer")
         self._list, self._evaluate = map(native.fast_function, ("quick_legal", "evaluate"))
         self._legal, self._score = (ctypes.c_uint16 * native.most_legal)(), ctypes.c_int64()
