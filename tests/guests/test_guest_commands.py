@@ -52,7 +52,7 @@ def test_a_language_model_is_given_the_docstring_and_the_rendering(nim, monkeypa
 
     def reply(_, messages):
         heard.extend(message["content"] for message in messages)
-        return chat.Reply(text='MOVE: {"take": 2, "from": "pile"}', reasoning="")
+        return chat.Reply('MOVE: {"take": 2, "from": "pile"}', "", "", 0)
 
     monkeypatch.setattr(chat.Chat, "reply", reply)
     monkeypatch.setenv("KIBITZ_LLM_URL", "http://model.invalid/v1")

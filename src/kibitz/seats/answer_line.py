@@ -36,7 +36,8 @@ def move_in(reply: str, view: View) -> Decision:
     lines = [line.strip() for line in reply.splitlines()]
     lines = [line for line in lines if line and not line.startswith("```")]
     with contextlib.suppress(ValueError, TypeError, LookupError, RecursionError):
-        lines = [f"MOVE: {json.loads(' '.join(lines))['move']}"]
+        move = json.loads(" ".join(lines))["move"]
+        lines = [f"MOVE: {move if isinstance(move, str) else json.dumps(move)}"]
     marked = [(n, found[1]) for n, line in enumerate(lines) if (found := _MARKED.search(line))]
     if not marked:
         # After a heading, the last line is an item of a list: "Moves to avoid:", say.
