@@ -206,7 +206,7 @@ def failures_are_told_as_on_one_machine(site):
 
     words = "match", "home/kuhn_poker.grim", "--games", 2, "random"
     error = site.there(*words, "policy:broken", code=2)["error"]
-    assert error.startswith("policy:broken failed at line 42: ZeroDivisionError")
+    assert error.startswith("policy:broken failed at line 46: ZeroDivisionError")
     error = site.there(*words, "policy:peeking", code=2)["error"]
     assert "failed at what works here" in error and "is on another machine" in error
 
