@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from kibitz import shell
 from kibitz.errors import KibitzError
 from kibitz.lab import detectors
 from kibitz.playtest.record import Record, read_record
@@ -143,7 +144,7 @@ class _Loop:
         for record in self._records:
             is_due = "human" in record.header["seats"] and self._name(record) not in reviewed
             if is_due and not self._replays(record):
-                command = f"kibitz replay {record.path}"
+                command = shell.join(["kibitz", "replay", str(record.path)])
                 yield f'see what has changed ("{command}"), and list it in a ruling\'s "playtests"'
 
     def rulings(self) -> Iterator[str]:
