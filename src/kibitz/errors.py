@@ -29,10 +29,12 @@ class Span:
     column: int  # from 1, into `text`
     text: str  # the whole line, or the whole of a table's cell
     cell: str = ""  # a table's cell, such as "G12"
+    sheet: str = ""  # of a workbook
 
     def __str__(self) -> str:
         if self.cell:
-            return f"{self.file}, cell {self.cell}"
+            sheet = f', sheet "{self.sheet}"' * bool(self.sheet)
+            return f"{self.file}{sheet}, cell {self.cell}"
         return f"{self.file}:{self.line}:{self.column}"
 
     def excerpt(self, width: int = 120) -> str:

@@ -87,7 +87,9 @@ def test_a_bad_cell_in_a_column_that_is_read_is_refused(tmp_path):
 
 def test_a_row_of_sums_is_not_a_card_whatever_it_is_called(tmp_path):
     with pytest.raises(kibitz.RulesError, match="looks like a total"):
-        quarry_with(tmp_path, lambda line: line + "\nSumme,20,21,7,41," * line.startswith("Keep"))
+        quarry_with(tmp_path, lambda line: line + "\nAll,20,21,7,41," * line.startswith("Keep"))
+    total = quarry_with(tmp_path, lambda line: line + "\nSumme,20,,,," * line.startswith("Keep"))
+    assert total.fingerprint == kibitz.load("quarry").fingerprint
 
 
 @pytest.mark.parametrize("cell", ["4 stone", "X"])

@@ -8,9 +8,8 @@ import openpyxl
 import pytest
 
 from kibitz.errors import RulesError, Span
-from kibitz.language import sheets, tables, workbooks
 from kibitz.language.nodes import Text
-from kibitz.language.tables import read_table
+from kibitz.language.tables import archives, files, read_table, sheets
 
 CLEAN = 'name,copies,unit_cost,base\nCafé,3,1.5,true\n"Ram, Jr.",12,,false\n'
 CARDS = [
@@ -119,10 +118,13 @@ def test_a_single_column_is_a_list_of_names(read):
 @pytest.mark.parametrize(
     ("content", "cell", "advice"),
     [
-        ("nmae,type,cost\nRam,card,3", "A1", "row of headings"),
+        ("Ram,beast,3\nRat,beast,1", "A1", "row of headings"),
         ("name,cost\n", "A1", "no cards"),
         ("name,Qty,Count\nA,1,2", "C1", 'already gives "copies"'),
-        ("name,cost,COST\nA,1,2", "C1", "B1"),
+        ("Ram,beast\nRat,beast", "A1", "headings: 1"),
+        ("name,tags,Tags\nA,x,y", "C1", "B1"),
+        ("name,cost,,name,cost\nA,1,,B,2", "D1", "side by side"),
+        ("name,cost\nSHIPS\nRam,1", "A2", "only a name"),
         ("name,cost\nA,1\n,2", "A3", "no name"),
         ("name,cost\nA,1\nTotal,1", "A3", "a total"),
         ("name,copies\nShips\nA,1", "A2", "only a name"),
@@ -134,7 +136,6 @@ def test_a_single_column_is_a_list_of_names(read):
         ("name;cost\nA;1.234", "B2", "1234 or 1.2340"),
         ('name,cost\nA,"2,5"', "B2", "one number or two"),
         ("name,cost\nA,#REF!", "B2", "formula failed"),
-        ("name,cost\nA,1\x07", "B2", "control character"),
     ],
 )
 def test_doubtful_input_names_the_cell(read, content, cell, advice):
@@ -146,7 +147,7 @@ def test_doubtful_input_names_the_cell(read, content, cell, advice):
 def test_every_bad_row_is_reported(read):
     with pytest.raises(RulesError) as caught:
         read("name,cost\n,1\nB,2\nC,#N/A\n")
-    assert [problem.span.cell for problem in caught.value.problems] == ["A2", "B4"]
+    assert [problem.span.cell for problem in caught.value.problems] == ["A2", "B4", ""]
 
 
 def test_a_workbook_gives_the_same_cards(read):
@@ -209,7 +210,7 @@ def test_only_one_visible_sheet_may_hold_cards(read):
         ("", "cards.csv", "is empty"),
         (b"\x89PNG\0\0", "cards.csv", "not text"),
         (CLEAN, "cards.xlsx", "not an .xlsx"),
-        (CLEAN, "cards.ods", "save this as"),
+        (CLEAN, "cards.numbers", "save this as"),
         (None, "cards.csv", "no file"),
         (None, ".", "a folder"),
         (None, "", "needs the name"),
@@ -243,7 +244,7 @@ def test_only_files_inside_the_folder_are_read(read, tmp_path, tmp_path_factory)
 
 
 TOO_MUCH = {
-    "bytes": "name\n" + "\n" * tables.MAX_TEXT_BYTES,
+    "bytes": "name\n" + "\n" * files.MAX_TEXT_BYTES,
     "rows": "name\n" + "a\n" * sheets.MAX_ROWS,
     "columns": "name" + ",a" * sheets.MAX_COLUMNS,
     "cells": ("name" + ",a" * 99 + "\n") * (sheets.MAX_CELLS // 100 + 1),
@@ -251,8 +252,8 @@ TOO_MUCH = {
     "huge cell": "name\n" + "a" * 1_000_000,
 }
 TOO_MUCH_XML = {
-    "bytes": b" " * workbooks.MAX_UNPACKED_BYTES,
-    "elements": b"<row/>" * workbooks.MAX_ELEMENTS,
+    "bytes": b" " * archives.MAX_UNPACKED_BYTES,
+    "elements": b"<row/>" * archives.MAX_ELEMENTS,
     "far row": b'<row r="999999999"/>',
     "far columns": b"".join(b'<row r="%d"><c r="XFD%d"/></row>' % (n, n) for n in range(2, 999)),
 }
@@ -289,10 +290,38 @@ def test_every_mutant_is_read_or_refused_with_a_position(read):
 
 
 @pytest.mark.parametrize(
-    ("name", "encoding"), [("Мельница", "cp1251"), ("水車小屋、", "shift_jis")]
+    ("names", "encoding"),
+    [
+        ("Café", "cp1252"),
+        ("Mühle King\u2019s", "cp1252"),
+        ("Château Épée Señor", "cp1252"),
+        ("Młyn Żołnierz", "cp1250"),
+        ("Věž Řeka Kovář", "cp1250"),
+        ("Erdő Tűz", "cp1250"),
+        ("Мельница", "cp1251"),
+        ("Мельница Башня", "koi8-r"),
+        ("水車小屋、", "shift_jis"),
+        ("ドラゴン 城壁", "cp932"),
+        ("磨坊 铁匠铺", "gbk"),
+        ("Młyn 塔", "utf-16-le"),
+    ],
 )
-def test_another_scripts_code_page_is_refused_rather_than_garbled(read, name, encoding):
-    assert "save it as CSV UTF-8" in refusal(read, f"name\n{name}\n".encode(encoding)).message
+def test_a_short_sheet_in_any_common_code_page_is_read(read, names, encoding):
+    text = "Name,Cost\r\n" + "".join(f"{name},2\r\n" for name in names.split())
+    assert [card["name"] for card in cards(read(text.encode(encoding)))] == names.split()
+
+
+def test_control_codes_are_left_out(read):
+    table = read("name,cost,text\nA,1\x07,\x1b[32mA plain wall\x1b[0m")
+    assert cards(table) == [{"name": "A", "cost": "1", "text": "A plain wall"}]
+
+
+@pytest.mark.parametrize(
+    ("written", "number"),
+    [("0.6666666667", "0.667"), ("2.99999999", "3"), ("-5.55E-17", "0"), (".5", "0.5")],
+)
+def test_long_decimals_are_rounded(read, written, number):
+    assert cards(read(f"name,cost\nA,{written}"))[0]["cost"] == number
 
 
 def test_a_hyphen_in_a_heading_and_a_dash_for_nothing(read):

@@ -191,5 +191,5 @@ def test_a_prompt_that_fits_passes_and_a_short_key_leaves_the_rules_alone(
 
 def test_a_box_that_is_no_card_table_is_sent_as_it_is(run):
     add("manual.txt", MANUAL)
-    add("box.csv", "Qty,Item\n4,Pawn\n")
+    add("box.csv", "4,Pawn\n2,Die\n")
     assert "4,Pawn" in run("transcribe", "manual.txt", "--box", "box.csv", "--prompt-only").out

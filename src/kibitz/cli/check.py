@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import dataclasses
 import itertools
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -16,6 +18,7 @@ from kibitz.plurals import many
 
 if TYPE_CHECKING:
     from kibitz.engine.game import Game
+    from kibitz.language.table_summary import TableSummary
     from kibitz.playtest.checking import Failure, Report
 
 
@@ -48,13 +51,27 @@ def check(
         _trace(loaded, seed, list(filter(None, script)), as_json=as_json)
         return
     tables = [loaded] if players else checking.at_every_count(loaded)
+    read = _card_tables(tables)
+    for summary in () if as_json else read:
+        say("\n".join(summary.lines()))
     report = verdict.check(tables, seed, checking.Effort(games, answers=None) if games else None)
     if as_json:
-        options.print_json(options.about(loaded) | {"seed": seed} | _as_json(report))
+        about = options.about(loaded) | {
+            "seed": seed,
+            "tables": list(map(dataclasses.asdict, read)),
+        }
+        options.print_json(about | _as_json(report))
     else:
         _print(loaded, report)
     if report.failures:
         raise typer.Exit(options.FAILED)
+
+
+def _card_tables(games: Sequence[Game]) -> list[TableSummary]:
+    from kibitz.engine.guests.game import GuestGame
+    from kibitz.language.table_summary import summaries
+
+    return [] if isinstance(games[0], GuestGame) else summaries([game._rules for game in games])
 
 
 def _print(game: Game, report: Report) -> None:
@@ -82,11 +99,11 @@ def _print(game: Game, report: Report) -> None:
 
 def _briefly(span: Span) -> str:
     name = Path(span.file).name
-    return f"{name}, cell {span.cell}" if span.cell else f"{name}:{span.line}"
+    return str(dataclasses.replace(span, file=name)) if span.cell else f"{name}:{span.line}"
 
 
 def _located(span: Span | None) -> dict[str, Any]:
-    keys = ("file", "line", "column", "cell")
+    keys = ("file", "line", "column", "cell", "sheet")
     return {key: span and (getattr(span, key) or None) for key in keys}
 
 

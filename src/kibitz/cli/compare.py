@@ -89,8 +89,8 @@ def compare(
         a, b = _versions(copies, first, second, game, is_changed=bool(settings or settings_a))
         folders = records or playtests.stored(a.home, b.home)
         paths = files(folders)
-        old = options.load_game(str(a.path.absolute()), players, settings_a)
-        new = options.load_game(str(b.path.absolute()), players, settings)
+        old = options.load_game(str(a.path.absolute()), players, settings_a, stored=a.is_revision)
+        new = options.load_game(str(b.path.absolute()), players, settings, stored=b.is_revision)
         if old.players != new.players:
             counts = f"A is for {old.players} players and B for {new.players}"
             raise KibitzError(f"{counts}; give --players a count that both allow")

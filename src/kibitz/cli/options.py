@@ -84,9 +84,15 @@ def overrides(settings: Sequence[str] | None) -> dict[str, str]:
     return found
 
 
-def load_game(game: str, players: int | None, settings: Sequence[str] | None) -> Game:
-    from kibitz.engine.loading import load
+def load_game(
+    game: str, players: int | None, settings: Sequence[str] | None, *, stored: bool = False
+) -> Game:
+    """`stored` is for a file that nobody can edit, such as that of an earlier revision."""
+    from kibitz.engine.game import Source
+    from kibitz.engine.loading import build, load
 
+    if stored:
+        return build(Source(Path(game), players, overrides(settings), stored=True))
     return load(game, players=players, numbers=overrides(settings))
 
 

@@ -29,6 +29,7 @@ class Source:
     path: Path
     players: int | None
     overrides: Mapping[str, str]
+    stored: bool = False  # a copy that nobody can edit, such as a table's draft
 
 
 @dataclass(frozen=True)

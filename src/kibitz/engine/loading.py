@@ -38,10 +38,23 @@ def build(source: Source, *, fast: bool = True) -> Game:
     """`fast=False` compiles the plain twin of every fast path, for tests to compare."""
     if source.path.suffix.lower() == ".py":
         return GuestGame(source)
-    document = read_rules(source.path)
+    try:
+        return _compiled(source, fast=fast, lenient=False)
+    except KibitzError as error:
+        if not source.stored:
+            raise
+        # Nobody can answer a question about its card tables, so they are taken at face value.
+        try:
+            return _compiled(source, fast=fast, lenient=True)
+        except KibitzError:
+            raise error from None
+
+
+def _compiled(source: Source, *, fast: bool, lenient: bool) -> Game:
+    document, folder = read_rules(source.path), source.path.parent
     try:
         rules = load_rules(
-            document, source.path.parent, vocabulary(), source.players, source.overrides
+            document, folder, vocabulary(), source.players, source.overrides, lenient=lenient
         )
     except RecursionError:
         raise RulesError("steps and expressions are nested too deeply", document.span) from None

@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 import stat
 import unicodedata
+from collections.abc import Sequence
 from pathlib import Path
+
+import chardet
 
 from kibitz.errors import RulesError, Span
 
 MEGABYTE = 1_000_000
+
+# What spreadsheets and editors save. With every known code page to choose from, chardet takes
+# many short Western files for something rarer.
+WESTERN = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+ENCODINGS = (*WESTERN, "cp1250", "cp1251", "koi8-r", "cp1253", "cp932", "gb18030", "cp949")
 
 # Surrogates and the last two are not characters at all, and cannot be printed or saved.
 CONTROL_CHARACTER = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -40,24 +47,16 @@ def read_bytes(path: Path, *, limit: int, label: str, span: Span) -> bytes:
     return data
 
 
+def encoding_of(data: bytes, among: Sequence[str] = ENCODINGS) -> str:
+    """The name of the codec that the text was most likely saved in."""
+    found = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=among, compat_names=False
+    )
+    return found["encoding"] or "utf-8"  # it names none for text with many control characters
+
+
 def decode(data: bytes) -> str:
-    """UTF-16 by its byte-order mark, UTF-8 where it is valid, and otherwise Windows-1252."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", errors="replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
-
-
-def misread(data: bytes) -> str:
-    """Text that only another script's code page would give, where Windows-1252 had to be tried."""
-    text = decode(data)
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return ""
-    is_utf8 = text.encode() == data.removeprefix(codecs.BOM_UTF8)
-    found = None if is_utf8 else re.search("[\xc0-\xff]{4,}|\\w*\ufffd\\w*", text)
-    return found[0] if found else ""
+    return data.decode(encoding_of(data), errors="replace")
 
 
 def tidy(text: str) -> str:

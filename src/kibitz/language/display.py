@@ -11,8 +11,8 @@ from pathlib import Path
 from kibitz.errors import RulesError, suggest_or_list
 from kibitz.language import forms
 from kibitz.language.components import Catalog
+from kibitz.language.headings import as_headed
 from kibitz.language.nodes import Node, Text
-from kibitz.language.sheets import as_headed
 
 COLOURS = (
     *("red", "orange", "yellow", "green", "teal", "blue", "purple", "pink"),
@@ -166,12 +166,13 @@ def _styled(
 def _meant(key: Text, catalog: Catalog) -> list[str]:
     """A component, kind or tag, or else a value of any property, or a range of them."""
     if key.value not in catalog.classes:
+        spelt = catalog.words.spelling(key.value)
         ends = re.fullmatch(r"([0-9]{1,9})\.\.([0-9]{1,9})", key.value)
 
         def fits(value: str) -> bool:
             if ends and re.fullmatch(r"[0-9]{1,9}", value):
                 return int(ends[1]) <= int(value) <= int(ends[2])
-            return value == key.value
+            return value == key.value or spelt in catalog.words.parts(value)
 
         found = [k.name for k in catalog.kinds if any(map(fits, catalog.properties(k).values()))]
         if found:

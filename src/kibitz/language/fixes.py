@@ -19,6 +19,7 @@ class Fix(Enum):
     SOLO_RANGE = 'with "tie_breaks", "range" now applies only to one player'
     DEEP_LOOK_AHEAD = "a long move is now offered only if it can be finished"
     UNSEEN_BOX = "pieces that go to the box unseen now stay secret"
+    CELLS_AS_MEANT = "a card table's N, None, lists and spellings are now read as a person would"
 
 
 def fixed_fingerprint(fingerprint: str, fixes: Collection[Fix]) -> str:

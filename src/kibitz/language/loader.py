@@ -11,7 +11,9 @@ from pathlib import Path
 from kibitz.errors import KibitzError, Problem, RulesError, Span, suggest, suggest_or_list
 from kibitz.language import containers, forms, model, parser
 from kibitz.language.boards import Board
-from kibitz.language.components import Catalog, ComponentReader, words_in
+from kibitz.language.column_types import settle_types
+from kibitz.language.component_reader import ComponentReader
+from kibitz.language.components import Catalog
 from kibitz.language.display import Display, hide_notes, read_display
 from kibitz.language.fixes import Fix
 from kibitz.language.model import Rules
@@ -20,8 +22,8 @@ from kibitz.language.numbers import Numbers, player_counts, show_number
 from kibitz.language.planes import read_planes
 from kibitz.language.prose import without_prose
 from kibitz.language.scenarios import read_scenario
-from kibitz.language.sheets import heading
 from kibitz.language.steps import StepReader, Syntax
+from kibitz.language.usage import Usage, words_in
 from kibitz.language.variables import columns_kept_per, read_variable
 
 VERSION = 1
@@ -49,7 +51,10 @@ def load_rules(
     vocabulary: Vocabulary,
     players: int | None = None,
     overrides: Mapping[str, str] | None = None,
+    *,
+    lenient: bool = False,
 ) -> Rules:
+    """With `lenient`, what is doubtful in a card table is taken at face value and not refused."""
     _check_version(document)
     problems = forms.Problems()
     with problems.caught():
@@ -61,10 +66,14 @@ def load_rules(
             forms.as_fields(game, '"game"', _GAME_KEYS, needs=("name", "players"))
     problems.raise_any()
     reader = _Sections(document, StepReader(vocabulary.steps, problems), vocabulary)
+    reader.usage.lenient = lenient
     rules = reader.declarations(game, folder, players, dict(overrides or {}))
     reader.behaviour(rules, game)
     reader.check_names(rules)
     problems.raise_any()
+    settle_types(rules)
+    whole = forms.plain(document), _cells(rules.catalog), *["lenient"] * lenient
+    rules.digest = _hash(rules.fingerprint, *whole)
     return rules
 
 
@@ -110,6 +119,7 @@ class _Sections:
     def __init__(self, document: Fields, steps: StepReader, vocabulary: Vocabulary) -> None:
         self.document, self.sections = document, document.values
         self.ruling = without_prose(document)
+        self.usage = Usage()
         self.steps, self.problems, self.vocabulary = steps, steps.problems, vocabulary
 
     def entries(self, section: str) -> list[tuple[Text, Node]]:
@@ -137,9 +147,13 @@ class _Sections:
         kept = [node for part in ("containers", "variables") for _, node in self.entries(part)]
         axes = columns_kept_per(kept)
         spaces = len(board.cells) if board else 1
-        kinds = ComponentReader(numbers, self.steps, folder, unused, spaces, mentioned | axes)
+        self.usage.words |= mentioned | axes
+        self.usage.scan(Fields({k: v for k, v in self.ruling.items() if k != "table"}, game.span))
+        for value in cells.values():
+            self.usage.scan_text(value)
+        kinds = ComponentReader(numbers, self.steps, folder, unused, spaces, self.usage)
         catalog = kinds.catalog(self.sections.get("components"))
-        _check_overrides(cells, unused, numbers, kinds, catalog)
+        _check_overrides(unused, numbers, kinds, catalog)
         places, variables = {}, {}
         for key, node in self.entries("containers"):
             with self.problems.caught():
@@ -179,7 +193,6 @@ class _Sections:
         values = {name: show_number(each.value) for name, each in numbers.named.items()}
         play = [forms.plain(self.ruling.get(name)) for name in (*_PLAY, *_RESULT)]
         rules.fingerprint = _hash(VERSION, seats, move_cap, values, kinds.substance(), play)[:16]
-        rules.digest = _hash(rules.fingerprint, forms.plain(self.document), _cells(catalog))
         return rules
 
     def _unread(self, catalog: Catalog) -> frozenset[str]:
@@ -370,7 +383,6 @@ def _refuse_repeat(name: str, known: Collection[str], span: Span) -> None:
 
 
 def _check_overrides(
-    cells: Mapping[str, str],
     unused: Mapping[str, str],
     numbers: Numbers,
     reader: ComponentReader,
@@ -389,8 +401,7 @@ def _check_overrides(
         example = f"; a cell is written like {known[-1]}.cost" if known else ""
         hint = suggest(named[0] if named else card, known) or example
         raise KibitzError(f'no card "{card}"{hint}')
-    for key in cells:
-        column = heading(key.rpartition(".")[2].strip())
+    for column in reader.set_columns.values():
         if column not in reader.columns:
             raise KibitzError(
                 f'no column "{column}"{suggest_or_list(column, sorted(reader.columns))}'

@@ -13,6 +13,7 @@ from lark import Lark, Token, Tree, UnexpectedInput
 
 from kibitz.errors import RulesError
 from kibitz.language import syntax
+from kibitz.language.headings import heading
 from kibitz.language.nodes import Text
 from kibitz.language.syntax import Expr, Name
 
@@ -122,6 +123,8 @@ def _build(node: Tree[Token] | Token | None, text: Text, depth: int) -> Any:
             return syntax.Listed(*at, parts[0] if parts else ())
         case "attribute":
             return syntax.Attribute(*at, parts[0], parts[1].name)
+        case "column":  # by its heading
+            return syntax.Attribute(*at, parts[0], heading(parts[1].strip()))
         case "call":
             return syntax.Call(*at, parts[0].name, tuple(parts[1:]))
         case "generator":

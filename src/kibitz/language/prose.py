@@ -19,7 +19,7 @@ _OWN_KEYS = ("kinds", "state", "zones", "links", "letters", "start", "forward", 
 
 
 def without_prose(sections: Fields) -> dict[str, Node]:
-    """Nor the names of the card tables' files."""
+    """Nor where the card tables are and how they are read, which shows in their kinds."""
     return {name: _section(name, node) for name, node in sections.values.items()}
 
 
@@ -44,7 +44,7 @@ def _pruned(node: Node, asides: Collection[str] = ()) -> Node:
     kept = {
         key: _entries(each) if key in _OWN_KEYS and isinstance(each, Fields) else _pruned(each)
         for key, each in node.values.items()
-        if not (isinstance(each, Text) and (key == "text" or key in asides))
+        if not (key in (*asides, "text") and (isinstance(each, Text) or key == "table"))
     }
     return replace(node, values=kept)
 

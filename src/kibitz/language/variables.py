@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from kibitz.errors import RulesError, suggest_or_list
 from kibitz.language import forms
+from kibitz.language.headings import as_headed, heading
 from kibitz.language.model import Axis, Variable
 from kibitz.language.nodes import Fields, Items, Node, Text
 from kibitz.language.numbers import LARGEST, Numbers
-from kibitz.language.sheets import as_headed, heading
 
 DEFAULT_BOUND = 1_000_000
 MAX_INSTANCES = 1024

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 from kibitz import ir
 from kibitz.errors import RulesError, suggest_or_list
 from kibitz.ir import Bits, Num
-from kibitz.language import forms, syntax
+from kibitz.language import syntax
 from kibitz.language.components import Catalog
+from kibitz.language.headings import in_expression
 from kibitz.language.syntax import Attribute
 from kibitz.lowering import convert, families, sequences
 from kibitz.lowering.places import BOX
@@ -79,13 +80,13 @@ def read(cx: Context, subject: Value, expr: Attribute) -> Value:
             if _is_of_pieces(cx, expr.name):
                 return Column(convert.pieces(cx, subject, expr.subject), expr)
     known = [*ATTRIBUTES.get(type(subject), ())]
-    if isinstance(subject, Group | Place | Cell):
+    if isinstance(subject, Group | Place | Cell | Word):
         known += ["count", "pieces", *_piece_attributes(cx)]
     raise _unknown(subject, expr, known)
 
 
 def _unknown(subject: Value, expr: Attribute, known: list[str]) -> RulesError:
-    hint = suggest_or_list(expr.name, known)
+    hint = suggest_or_list(expr.name, [in_expression(name, known) for name in known])
     return expr.error(f'"{expr.subject.text}" is {subject.noun}, with no "{expr.name}"{hint}')
 
 
@@ -181,7 +182,7 @@ def _blank(model: Scalar) -> int:
 
 def _with(model: Scalar, n: Num, subject: Piece | Word) -> Value:
     if isinstance(model, Word):
-        return Word(n, model.options, optional=model.optional or subject.optional)
+        return replace(model, n=n, optional=model.optional or subject.optional)
     if isinstance(model, Number):
         low, high = (n, n) if isinstance(n, int) else (model.low, model.high)
         if subject.optional:
@@ -201,7 +202,8 @@ def _property_of_kinds(cx: Context, name: str) -> list[int]:
         return [int(catalog.number(kind, name) * unit) for kind in catalog.kinds]
     texts = [catalog.properties(kind).get(name) for kind in catalog.kinds]
     if type_ == "truth":
-        return [bool(text and forms.truth_of(text)) for text in texts]
+        false = catalog.false_words(name)
+        return [bool(text and text not in false) for text in texts]
     return [-1 if text is None else cx.words.number(text) for text in texts]
 
 
@@ -227,7 +229,7 @@ def _property(cx: Context, name: str, possible: int) -> Scalar:
         case "truth":
             return Truth(0)
     options = tuple(value for value in dict.fromkeys(values) if value >= 0)
-    return Word(0, options, optional=-1 in values or not values)
+    return Word(0, options, column=name, optional=-1 in values or not values)
 
 
 def _of_player(cx: Context, player: Player, expr: Attribute) -> Value:

@@ -71,6 +71,9 @@ def truth(cx: Context, value: Value, where: Expr) -> Num:
             return n
         case Place():
             return pieces(cx, value, where).bits.any()
+        case Word(column=name) if name not in ("", "kind", "component"):
+            cx.catalog.refuse_text_as_truth(name)
+            return cx.words.is_among(value, [None, *cx.catalog.false_words(name)]) == 0
         case Word(n=int(n), optional=False) if "it" in cx.scope and class_of(cx, value) is not None:
             subject = cx.scope["it"]
             if isinstance(subject, Piece):
@@ -82,6 +85,8 @@ def truth(cx: Context, value: Value, where: Expr) -> Num:
         case Effect(name=name, kind=kind):
             has = (name in each.effects for each in cx.catalog.kinds)
             return ir.Table([0, *has])[kind.n + 1]
+        case Number(n=n) if isinstance(where, Attribute) and cx.catalog.is_flag(where.name):
+            return n != 0
         case Number():
             raise where.error(f'"{where.text}" is a number; compare it, as in {where.text} > 0')
     raise mismatch(value, Truth.noun, where)
@@ -91,8 +96,8 @@ def number(cx: Context, value: Value, where: Expr) -> Number:
     value = single(cx, value, where)
     if isinstance(value, Truth):
         return Number(value.n, 0, 1) if isinstance(value.n, ir.Local) else Number.of(int(value.n))
-    if isinstance(value, Word) and isinstance(where, Attribute):
-        cx.catalog.refuse_stray_word(where.name, wanted_as_number=True)
+    if isinstance(value, Word) and value.column:
+        cx.catalog.refuse_stray_word(value.column, wanted_as_number=True)
     if not isinstance(value, Number):
         raise mismatch(value, Number.noun, where)
     return value

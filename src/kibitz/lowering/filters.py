@@ -221,6 +221,8 @@ class _Sieve:
         keys = self._constants(left)
         if keys is None or not all(isinstance(key, Thing) for key in keys.values()):
             return None
+        if any(isinstance(key, Word) and key.n in cx.words.matches for key in keys.values()):
+            return None  # it is more than the one word
         other = cx.value(right)
         if not inside:
             return self._with_key(keys, convert.single(cx, other, right))

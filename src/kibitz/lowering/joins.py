@@ -115,7 +115,8 @@ def merged(values: Sequence[Value], where: Expr) -> Value:
         return Number(n, min(e.low for e in numbers), max(e.high for e in numbers), first.decimal)
     elif isinstance(first, Word):
         options = (option for each in real if isinstance(each, Word) for option in each.options)
-        first = Word(n, tuple(dict.fromkeys(options)))
+        is_one_column = all(getattr(each, "column", "") == first.column for each in real)
+        first = Word(n, tuple(dict.fromkeys(options)), column=first.column * is_one_column)
     elif isinstance(first, Place):
         places = [each for each in real if isinstance(each, Place)]
         owner = first.owner if all(same(each.owner, first.owner) for each in places) else None

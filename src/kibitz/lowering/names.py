@@ -84,6 +84,7 @@ def find(cx: Context, name: Name) -> Value | None:
         return Cells(Bits.of(rules.board.zones[word]))
     if rules.board and (cell := rules.board.find(word)) is not None:
         return Cell(cell)
+    word = cx.words.spelt(word)
     return cx.words.constant(word) if word in cx.words.numbers else None
 
 

@@ -107,6 +107,10 @@ def equal(cx: Context, a: Value, b: Value, where: Expr) -> Num:
     if isinstance(a, Nothing) or (isinstance(a, Word) and not isinstance(b, Word | Nothing)):
         a, b = b, a
     match a, b:
+        case Word(column=name), Nothing() if name in cx.catalog.words.columns:
+            return cx.words.is_among(a, [None, *cx.catalog.words_for_nothing(name)])
+        case Truth(), Word(column=name) if name and cx.catalog.has_marks(name):
+            return a.n == convert.truth(cx, b, where)
         case Thing(), Nothing():
             return a.n < 0 if a.optional else 0
         case Group() | Effect(), Nothing():
@@ -139,11 +143,14 @@ def _same_word(cx: Context, a: Word, b: Word, where: Expr) -> Num:
                 text = cx.words.texts[one.n]
                 known = [each for n, each in enumerate(cx.words.texts) if n not in cx.words.quoted]
                 raise where.error(f'nothing in the game is "{text}"{suggest(text, known)}')
-    return a.n == b.n
+    return cx.words.same(a, b)
 
 
 def contains(cx: Context, collection: Value, item: Value, expr: syntax.Binary) -> Num:
     item = convert.single(cx, item, expr.left)
+    if isinstance(collection, Word) and cx.catalog.words.lists.get(collection.column):
+        if isinstance(item, Word | Number):
+            return equal(cx, item, collection, expr.left)
     if isinstance(collection, Range):
         n = convert.whole(cx, item, expr.left).n
         return (n >= collection.first.n) & (n <= collection.last.n)

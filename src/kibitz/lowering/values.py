@@ -129,6 +129,7 @@ class Word(Thing):
     noun = "a word"
     options: tuple[int, ...]
     about: Piece | None = None  # the piece whose kind or state this is
+    column: str = ""  # the property that it was read from
 
 
 @dataclass(frozen=True, eq=False)

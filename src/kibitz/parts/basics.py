@@ -62,7 +62,8 @@ def every(cx: Context, call: Call) -> Listed:
             catalog.number(k, name) for k in catalog.kinds if name in k.properties
         )
         return Listed(tuple(map(Number.of, values)))
-    return Listed(tuple(map(cx.words.constant, catalog.property_values[name])))
+    words = catalog.words.columns.get(name, catalog.property_values[name])
+    return Listed(tuple(map(cx.words.constant, words)))
 
 
 @attribute(Place, "top", "bottom")

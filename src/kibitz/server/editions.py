@@ -66,7 +66,7 @@ class Editions:
         if edition := self._alive.get(key):
             return edition
         if key not in self._coming:
-            copy = Source(self._folder / snapshot, players, dict(numbers))
+            copy = Source(self._folder / snapshot, players, dict(numbers), stored=True)
             self._coming[key] = asyncio.create_task(self._make(key, copy, original))
         return await asyncio.shield(self._coming[key])
 

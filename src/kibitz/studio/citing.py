@@ -63,7 +63,10 @@ class Citer:
         return Citation(show_number(value), expression.names - {"players"})
 
     def filled(self, text: Text) -> tuple[str, list[Citation]]:
-        """Raises RulesError if it cites what is not there."""
+        """Raises RulesError if it cites what is not there.
+
+        In a card table's cell, braces that name no number stay as typed: they are often symbols.
+        """
         made: list[Citation] = []
         problems: list[Problem] = []
 
@@ -71,11 +74,12 @@ class Citer:
             if found["cited"] is None:
                 return found[0]
             try:
-                made.append(self.cite(parser.excerpt(text, *found.span("cited"))))
+                citation = self.cite(parser.excerpt(text, *found.span("cited")))
             except RulesError as error:
-                problems.extend(error.problems)
+                problems.extend(() if text.span.cell else error.problems)
                 return found[0]
-            return made[-1].shown
+            made.append(citation)
+            return found[0] if text.span.cell and not citation.names else citation.shown
 
         filled = _CITATION.sub(replacement, text.value)
         if problems:

@@ -26,6 +26,7 @@ class Version:
     path: Path  # of the rules, which for a revision are a temporary copy
     word: str  # what to type for it, with the revision as a hash that will not move
     home: Path  # the game's folder in the working tree
+    is_revision: bool = False
 
 
 def _is_game(word: str) -> bool:
@@ -74,7 +75,7 @@ def found(named: Named, game: str) -> Iterator[Version]:
         if not rules.exists():
             raise KibitzError(f'there is no {path} in the revision "{named.revision}"')
         try:
-            yield Version(shelf.locate(rules), f"{game}@{commit[:12]}", home)
+            yield Version(shelf.locate(rules), f"{game}@{commit[:12]}", home, is_revision=True)
         except KibitzError as error:
             error.args = (str(error).replace(str(copy), f"{named.revision}:{home}"),)
             raise

@@ -13,9 +13,9 @@ from kibitz.engine.game import Game
 from kibitz.engine.looks.faces import faces
 from kibitz.engine.looks.naming import Json
 from kibitz.language.boards import Board
-from kibitz.language.components import MAX_PIECES
 from kibitz.language.display import COLOURS
 from kibitz.language.nodes import Text
+from kibitz.language.tables.copies import MAX_PIECES
 from kibitz.studio.citing import Citer
 from kibitz.studio.design import Design, ModuleDesign
 

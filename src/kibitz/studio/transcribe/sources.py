@@ -40,8 +40,6 @@ def read_manual(path: Path) -> str:
         text = _from_pdf(path, data)
     elif "\0" in (text := decoding.decode(data)) or text.startswith("{\\rtf"):
         raise KibitzError(f"{path} is not text, Markdown or PDF; save or print it as one of those")
-    elif garbled := decoding.misread(data):
-        raise KibitzError(f'{path} is in an encoding that reads as "{garbled}"; save it as UTF-8')
     text = decoding.CONTROL_CHARACTER.sub(" ", decoding.tidy(text)).strip()
     if not text:
         raise KibitzError(f"{path} is empty")

@@ -9,7 +9,8 @@ from contextlib import suppress
 from itertools import compress, count
 
 from kibitz.errors import RulesError
-from kibitz.language.sheets import CELL_TOO_LONG, Sheet
+from kibitz.language.tables import header
+from kibitz.language.tables.sheets import CELL_TOO_LONG, Sheet
 
 _SEPARATORS = ",;\t|"
 _SAMPLE_CHARACTERS = 20_000
@@ -33,13 +34,17 @@ def read_delimited(text: str, file: str) -> Sheet:
 
 
 def _fit(sample: str, separator: str) -> tuple[tuple[int, ...], int]:
-    """Judged by the header alone, since other rows are full of commas and semicolons."""
+    """Judged by the header, since other rows are full of commas and semicolons."""
     sheet = Sheet("")
     with suppress(RulesError):
         _fill(sheet, sample, separator)
-    if row := sheet.header_row():
-        return sheet.likeness_to_header(row), sheet.widths[row]
-    return (), sheet.size
+    row = header.find_header(sheet)
+    if row is None:
+        return (), sheet.size
+    width = sheet.widths.get(row, 0)
+    if likeness := header.likeness(sheet, row):
+        return (1, *likeness), width
+    return (0, sum(1 < each == width for each in sheet.widths.values())), width
 
 
 def _fill(sheet: Sheet, text: str, separator: str) -> None:

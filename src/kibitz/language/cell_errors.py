@@ -1,0 +1,58 @@
+"""Errors for the cells that a rule cannot read as it needs to, and how to mend them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from kibitz.errors import Problem, RulesError
+from kibitz.language.headings import in_expression
+from kibitz.language.tables.options import Settings
+from kibitz.language.tables.rows import MAX_PROBLEMS
+
+if TYPE_CHECKING:
+    from kibitz.language.components import Kind
+
+CONDITION = re.compile(r"[<>=]=|[<>]")
+
+
+def not_numbers(name: str, kinds: Sequence[Kind]) -> RulesError:
+    """For the kinds whose cell under `name` is such as `5*`, `X` or `3 gold`."""
+
+    def number_in(text: str) -> str:
+        found = re.search(r"-?[0-9]{1,9}(?:\.[0-9]{1,3})?", text)
+        return found[0] if found else "0"
+
+    fault = f'is not a number, as the rules need under "{name}"'
+    return _listing(name, kinds, fault, "type a number in each", number_in)
+
+
+def not_truths(name: str, kinds: Sequence[Kind]) -> RulesError:
+    """For the kinds whose cell under `name` is tested, but says neither yes nor no."""
+    fault = f'is text, but a rule tests "{name}" as true or false'
+    if condition := next(filter(CONDITION.search, (k.properties[name].value for k in kinds)), ""):
+        fix = (
+            "a condition in a cell is not worked out; write it as a step, such as "
+            f'"if {condition}: ...", list the column under "effects", and "run" it'
+        )
+        return _listing(name, kinds, fault, fix)
+    fix = f'type Y or N in each, or test for any text with ".{in_expression(name)} is not none"'
+    return _listing(name, kinds, fault, fix, lambda _: "yes")
+
+
+def _listing(
+    name: str, kinds: Sequence[Kind], fault: str, fix: str, new: Callable[[str], str] | None = None
+) -> RulesError:
+    cells = list({k.properties[name].span: k.properties[name] for k in kinds}.values())
+    problems = [Problem(f'"{cell.value}" {fault}', cell.span) for cell in cells[:MAX_PROBLEMS]]
+    if rest := ", ".join(cell.span.cell or str(cell.span) for cell in cells[MAX_PROBLEMS:]):
+        fix = f"the same goes for {rest}; {fix}"
+    for component in dict.fromkeys(kind.component for kind in kinds):
+        if (table := component.table) and name in table.reader.properties:
+            own = (kind.properties[name] for kind in kinds if kind.component is component)
+            changes: Settings = {c.span.text: new(c.value) for c in own if new and c.span.cell}
+            advice = table.options.advice({"replace": {table.label(name): changes}})
+            more = f"; or to leave the sheet as it is, {advice}" if changes else ""
+            problems.append(Problem(fix + more, table.options.file.span))
+    return RulesError(problems)

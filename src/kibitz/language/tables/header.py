@@ -1,0 +1,118 @@
+"""Finding a sheet's row of headings, which may have a title or notes above it."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from itertools import islice
+
+from kibitz.language.headings import heading, identifier
+from kibitz.language.tables.sheets import Sheet
+
+HEADER_WITHIN_ROWS = 30
+
+NAME_HEADINGS = ("name", "card_name", "card", "title")  # the first that a table has is the name
+COPIES_HEADINGS = ("copies", "count", "qty", "qty.", "quantity")
+TEXT_HEADINGS = ("text", "rules_text", "card_text")  # the first that a table has is the text
+
+_NUMBER = re.compile(r"[-+]?[0-9]+(?:[.,][0-9]+)?")
+_ROWS_SAMPLED = 20
+# Words that are common in headings, and rare as the whole of a card's cell.
+_FAMILIAR = frozenset(
+    "name card title id no number num copies count qty quantity amount type types subtype "  # noqa: SIM905
+    "category class tags keywords cost price value points vp score level tier age rarity set deck "
+    "colour color suit rank faction effect effects ability text description flavour flavor notes "
+    "image art icon reward goal players power strength health hp question answer prompt".split()
+)
+
+
+def find_header(sheet: Sheet, given: Collection[str] = (), *, lenient: bool = False) -> int | None:
+    """`given` has the headings that the rules name. If `lenient`, it must have one for names."""
+    top = list(islice(sheet.rows, HEADER_WITHIN_ROWS))
+    named = max(top, key=lambda row: likeness(sheet, row), default=0)
+    named = named if named and likeness(sheet, named) else 0
+    first = None if lenient else _first_of_headings(sheet, top)
+    if named and first and first < named and _is_a_card(sheet, named, first):
+        named = 0
+    found = named or first
+    if wanted := {identifier(text) or heading(text) for text in given}:
+        for row in [found, *top] if found else top:
+            if wanted <= {identifier(text) or heading(text) for text in sheet.rows[row].values()}:
+                return row
+    return found
+
+
+def likeness(sheet: Sheet, row: int) -> tuple[int, ...]:
+    """How surely a row has a heading of names. "Card" or "Title" alone proves little."""
+    words = {heading(text) for text in sheet.rows[row].values()}
+    if words.isdisjoint(NAME_HEADINGS):
+        return ()
+    proofs = sum(not words.isdisjoint(sure) for sure in (NAME_HEADINGS[:2], COPIES_HEADINGS))
+    if not proofs and any(map(str.isdigit, words)):
+        return ()
+    return proofs, min(len(words), 3), not proofs and _familiar(sheet, row) > 1
+
+
+def is_evident(sheet: Sheet, row: int) -> bool:
+    """Whether anything shows that a row holds headings, and is not the first card."""
+    return bool(_familiar(sheet, row) or _over_numbers(sheet, row))
+
+
+def is_number(text: str) -> bool:
+    return bool(_NUMBER.fullmatch(text))
+
+
+def _first_of_headings(sheet: Sheet, top: list[int]) -> int | None:
+    """The likeliest of the first few rows of text that stand over most of the columns."""
+    scores: dict[int, tuple[int, int]] = {}
+    is_single = all(len(cells) == 1 for cells in sheet.rows.values())
+    for row in top:
+        cells, below = sheet.rows[row], _below(sheet, row)
+        filled = Counter(column for each in below for column in each)
+        usual = {column for column, times in filled.items() if 2 * times >= len(below)}
+        covered, familiar = len(usual & cells.keys()), _familiar(sheet, row)
+        if 2 * covered < len(usual) or (len(cells) == 1 and not is_single):
+            continue
+        if cells.get(1, "").startswith("# ") and not familiar:
+            continue
+        if familiar < 2 and any(map(is_number, cells.values())):
+            if scores:
+                break
+            continue
+        if below or not scores:
+            scores[row] = familiar * (familiar > 1), covered
+        if len(scores) == 3:
+            break
+    return max(scores, key=scores.__getitem__, default=None)
+
+
+def _is_a_card(sheet: Sheet, row: int, header: int) -> bool:
+    """Whether a row with a cell such as "card" is only an entry under the headings above it."""
+    if likeness(sheet, row)[0] or _familiar(sheet, row) > max(1, _familiar(sheet, header)):
+        return False
+    texts = list(sheet.rows[row].values())
+    if len(set(texts)) < len(texts) or not _below(sheet, row):
+        return True
+    is_one_block = all(each in sheet.rows for each in range(header, row))
+    is_as_wide = sheet.rows[row].keys() <= sheet.rows[header].keys()
+    return is_one_block and is_as_wide and not _over_numbers(sheet, row)
+
+
+def _familiar(sheet: Sheet, row: int) -> int:
+    names = (identifier(text).split("_") for text in sheet.rows[row].values())
+    return len({tuple(words) for words in names if len(words) < 3 and _FAMILIAR & {*words}})
+
+
+def _below(sheet: Sheet, row: int) -> list[dict[int, str]]:
+    return list(islice((cells for n, cells in sheet.rows.items() if n > row), _ROWS_SAMPLED))
+
+
+def _over_numbers(sheet: Sheet, row: int) -> bool:
+    """Whether some text in the row stands above a column that is mostly numbers."""
+    below = _below(sheet, row)
+    for column, text in sheet.rows[row].items():
+        under = [is_number(cells[column]) for cells in below if column in cells]
+        if 2 * sum(under) > len(under) and not is_number(text):
+            return True
+    return False

@@ -1,0 +1,195 @@
+"""Where a file's cards are: on which sheet, and under which row of headings."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+
+from kibitz.errors import RulesError, Span, suggest_or_list
+from kibitz.language.headings import heading, identifier
+from kibitz.language.nodes import Text
+from kibitz.language.tables import header
+from kibitz.language.tables.options import Options, Settings
+from kibitz.language.tables.sheets import Sheet, column_letters
+from kibitz.language.usage import Usage
+
+BLANK = re.compile(r"\{([^{}]*)\}")  # a column, in a pattern for names
+
+_ASIDE = frozenset(
+    "idea ideas note notes old cut unused removed backup draft drafts scratch todo archive "  # noqa: SIM905
+    "changelog changes history log readme instructions legend key lookup lookups lists settings "
+    "summary stats statistics totals balance analysis pivot playtest playtests".split()
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    sheet: Sheet
+    header: int
+
+    @cached_property
+    def headings(self) -> dict[int, str]:
+        """As they are written, by column. One with no heading is the designer's scratch space."""
+        return {
+            c: " ".join(text.split()) for c, text in sorted(self.sheet.rows[self.header].items())
+        }
+
+    @cached_property
+    def body(self) -> list[int]:
+        """The rows below the headings, but for comments and the headings again."""
+        rows = self.sheet.rows
+        return [
+            row
+            for row, cells in rows.items()
+            if row > self.header
+            and cells != rows[self.header]
+            and not cells.get(1, "").startswith("# ")
+        ]
+
+    @property
+    def has_names(self) -> bool:
+        return bool(header.likeness(self.sheet, self.header))
+
+    def values(self, column: int) -> list[str]:
+        """Those that are not blank."""
+        return [text for row in self.body if (text := self.sheet.rows[row].get(column))]
+
+    def span(self, column: int) -> Span:
+        return self.sheet.span(self.header, column)
+
+    def find(self, written: str) -> int | None:
+        """The column with this heading, however it is spelt, or one such as `column D`."""
+        for spell in (str.strip, heading, identifier):
+            wanted = spell(written.strip())
+            for column, text in self.headings.items():
+                if wanted and spell(text) == wanted:
+                    return column
+        used = {column for cells in self.sheet.rows.values() for column in cells}
+        return next((c for c in used if f"column_{column_letters(c).lower()}" == wanted), None)
+
+    def column(self, written: Text) -> int:
+        if (column := self.find(written.value)) is None:
+            hint = suggest_or_list(written.value, self.headings.values())
+            where = f'the sheet "{self.sheet.tab}"' if self.sheet.tab else "the table"
+            raise RulesError(f'{where} has no column "{written.value}"{hint}', written.span)
+        return column
+
+    def label(self, column: int) -> str:
+        """What to write under `table:` for a column."""
+        text = self.headings.get(column, "")
+        is_clear = self.find(text) == column and text != "none" and not text.isdecimal()
+        return text if is_clear and "{" not in text else f"column {column_letters(column)}"
+
+
+def find_layout(sheets: list[Sheet], options: Options, component: str, usage: Usage) -> Layout:
+    sheets = [sheet for sheet in sheets if sheet.rows]
+    if not sheets:
+        empty = options.text("sheet") or options.file
+        raise RulesError(f'"{empty.value}" is empty', empty.span)
+    found = [each for sheet in sheets if (each := _layout(sheet, options, usage))]
+    if not found:
+        sheet = sheets[0]
+        widest = max(sheet.rows, key=lambda row: min(len(sheet.rows[row]), 3))
+        raise _no_headings(sheet, widest, options)
+    layout = _choose([each for each in found if each.body] or found, options, component, usage)
+    is_named = any(map(layout.find, _given(options))) or "headings" in options.values
+    is_read = _read(layout, usage) or layout.has_names
+    if not (is_named or is_read or header.is_evident(layout.sheet, layout.header)):
+        raise _no_headings(layout.sheet, layout.header, options)
+    return layout
+
+
+def _no_headings(sheet: Sheet, row: int, options: Options) -> RulesError:
+    return options.ask(
+        'the table needs a row of headings, such as "Name" above the cards\' names',
+        sheet.span(row, min(sheet.rows[row])),
+        ("If this row is the headings", {"headings": str(row)}),
+    )
+
+
+def _given(options: Options) -> list[str]:
+    """The headings that the options name."""
+    texts = [options.values.get(key) for key in ("name", "copies", "players")]
+    values = [text.value for text in texts if isinstance(text, Text)]
+    names = (name for value in values for name in BLANK.findall(value) or [value])
+    return [name for name in names if name != "none" and not name.isdecimal()]
+
+
+def _layout(sheet: Sheet, options: Options, usage: Usage) -> Layout | None:
+    if stated := options.text("headings"):
+        if re.fullmatch("[0-9]{1,7}", stated.value) and int(stated.value) in sheet.rows:
+            return Layout(sheet, int(stated.value))
+        message = '"headings" should be the number of the row that holds them, such as 3'
+        raise RulesError(message, stated.span)
+    row = header.find_header(sheet, _given(options), lenient=usage.lenient)
+    return Layout(sheet, row) if row else None
+
+
+def _choose(layouts: list[Layout], options: Options, component: str, usage: Usage) -> Layout:
+    """The obvious sheet: the one named after the component, or the only one that could be meant."""
+    named = [each for each in layouts if each.has_names]
+    if len(layouts) == 1 or (usage.lenient and len(named) == 1):
+        return named[0] if named else layouts[0]
+    most_read = max(len(_read(each, usage)) for each in layouts)
+    titled = [each for each in layouts if _is_titled(each.sheet.tab, component)]
+    likely = [each for each in layouts if not _is_aside(each)]
+    if len(titled) == 1 and len(_read(titled[0], usage)) == most_read:
+        if titled[0].has_names or not any(each.has_names for each in likely):
+            return titled[0]
+    if len(named) == 1:
+        rivals = [e for e in likely if e is not named[0] and _is_rival(e, named[0], layouts, usage)]
+        if not rivals:
+            return named[0]
+        likely = [each for each in layouts if each in rivals or each is named[0]]
+    else:
+        likely = [each for each in likely if _is_table(each)]
+        if len(likely) == 1 and len(_read(likely[0], usage)) == most_read:
+            return likely[0]
+    likely = [each for each in likely if not _is_aside(each)]
+    ordered = [*likely, *(each for each in layouts if each not in likely)]
+    answers: list[tuple[str, Settings]] = [
+        (f'For "{each.sheet.tab}"', {"sheet": each.sheet.tab}) for each in ordered
+    ]
+    doubt = f'"{options.file.value}" has several sheets that could hold these cards'
+    raise options.ask(doubt, options.file.span, *answers)
+
+
+def card_sheets(sheets: Collection[Sheet]) -> list[str]:
+    """The names of the sheets that seem to hold pieces, as opposed to notes and sums."""
+    layouts = [Layout(sheet, row) for sheet in sheets if (row := header.find_header(sheet))]
+    tables = [each for each in layouts if each.body and _is_table(each)]
+    return [each.sheet.tab for each in [e for e in tables if not _is_aside(e)] or tables]
+
+
+def _is_rival(other: Layout, named: Layout, layouts: list[Layout], usage: Usage) -> bool:
+    """Whether a sheet with no heading of names could be meant, rather than the one that has."""
+    if not _is_table(other):
+        return False
+    theirs, ours = _read(other, usage), _read(named, usage)
+    if theirs or ours:
+        return theirs >= ours or len(theirs) > len(ours)
+    is_earlier = layouts.index(other) < layouts.index(named)
+    return _is_aside(named) or (is_earlier and len(other.body) >= len(named.body))
+
+
+def _read(layout: Layout, usage: Usage) -> set[str]:
+    """The columns that the rules read. `count` is more likely to be the built-in."""
+    names = {spell(text) for text in layout.headings.values() for spell in (heading, identifier)}
+    return names & usage.properties - {"count"}
+
+
+def _is_table(layout: Layout) -> bool:
+    is_evident = len(layout.headings) > 1 and header.is_evident(layout.sheet, layout.header)
+    return layout.has_names or is_evident
+
+
+def _is_aside(layout: Layout) -> bool:
+    return not _ASIDE.isdisjoint(identifier(layout.sheet.tab).split("_"))
+
+
+def _is_titled(tab: str, component: str) -> bool:
+    name = identifier(component)
+    forms = (name, f"{name}s", f"{name}es", f"{name[:-1]}ies", f"{name}_list", f"all_{name}s")
+    return identifier(tab) in forms
