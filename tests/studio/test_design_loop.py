@@ -70,11 +70,22 @@ def kibitz(server, run, tmp_path, monkeypatch):
         yield command
 
 
+def make_it_ours():
+    for page in (*Path("mechanics").glob("*.md"), *Path("rulings").glob("*.md")):
+        add(page, "\nAnd we agree.\n")
+
+
 def test_the_nine_stages(kibitz, server, run):
     page = (ROOT / "docs/design-loop.md").read_text(encoding="utf-8")
     commands = re.findall(r"(?m)^kibitz .*", page)
     server.script = ["MOVE: fish", *["MOVE: rest"] * 12]
+    add(sheet := "../cards.csv", "Name,Qty\nWall,2\n")
+    assert "1 kind, 2 pieces" in kibitz(f"kibitz init ../blank --cards {sheet}")
     kibitz("kibitz init")
+    assert "done " not in kibitz("kibitz gates --stages")
+    make_it_ours()
+    edit("town.grim", "Never nothing and never the best.", "A consolation.")
+    kibitz("kibitz rulebook")
     assert "NEXT     6. simulate" in kibitz("kibitz gates --stages")
     for command in commands[:-1]:
         if command.split()[1] in ("sweep", "analyze"):  # the wheel would compile every kernel anew
@@ -95,6 +106,8 @@ def test_the_nine_stages(kibitz, server, run):
 
 def test_a_change_to_the_rules_reopens_the_stages_that_rested_on_them(enter, run, server):
     enter(python=True)
+    make_it_ours()
+    add("config.py", "# We chose these.\n")
 
     def open_stages():
         stages = json.loads(run("gates", "--stages", "--json").out)["stages"]
@@ -104,7 +117,7 @@ def test_a_change_to_the_rules_reopens_the_stages_that_rested_on_them(enter, run
     server.script = ["MOVE: fish", *["MOVE: rest"] * 23]
     play = ("play", "--seat", "p2=random", "--out")
     run(*play, "playtests/helped.jsonl", "--seat", model)
-    assert list(open_stages()) == [6, 7, 8]
+    assert list(open_stages()) == [6, 7, 8, 9]
     run(*play, "playtests/model.jsonl", "--seat", model)
     run(*play, "playtests/friday.jsonl", typed="note Good fun.\n" + "rest\n" * 12)
     assert list(open_stages()) == [6]

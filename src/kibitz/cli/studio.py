@@ -41,6 +41,13 @@ def init(
         ),
     ] = None,
     python: Annotated[bool, typer.Option("--python", help="Start from a game in Python.")] = False,
+    cards: Annotated[
+        Path | None,
+        typer.Option("--cards", metavar="FILE", help="Start from your own sheet of cards."),
+    ] = None,
+    blank: Annotated[
+        bool, typer.Option("--blank", help="Start from a plain deck, with no example game.")
+    ] = False,
     adopt: Annotated[
         bool, typer.Option("--adopt", help="Fit it round the files that are there.")
     ] = False,
@@ -54,14 +61,25 @@ def init(
     from kibitz.studio import scaffold
 
     licence = scaffold.UNLICENSED if licence is None else licence
-    made = scaffold.init(folder, source=source, python=python, adopt=adopt, licence=licence)
+    made = scaffold.init(
+        folder, source=source, python=python, blank=blank, cards=cards, adopt=adopt, licence=licence
+    )
     if as_json:
-        options.print_json({"project": str(folder), "written": made.written, "kept": made.kept})
+        options.print_json(
+            {
+                "project": str(folder),
+                "written": made.written,
+                "kept": made.kept,
+                "remarks": made.remarks,
+            }
+        )
         return
     say(f"Wrote {many(len(made.written), 'file')} in {folder.resolve()}:")
     say("\n".join(f"  {name}" for name in sorted(made.written)))
     if made.kept:
         say(f"Kept yours: {', '.join(made.kept)}")
+    for remark in made.remarks:
+        say(remark)
     say("Next:")
     if folder.resolve() != Path.cwd().resolve():
         say(f"  cd {shell.join([str(folder)])}")

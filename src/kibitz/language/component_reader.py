@@ -259,7 +259,7 @@ class ComponentReader:
                     advice = options.advice({"columns": {f"printed_{column}": table.label(column)}})
                     clash = _clash(column, row.keys[column].span, f", or {advice}")
                     self._spare.setdefault(column, []).append(clash)
-                    del cells[column]
+                    cells[f"{column}_"] = cells.pop(column)  # so that players still see it
                 bases.append((forms.as_text(cells.pop("name"), "a name"), cells))
         return bases, columns
 

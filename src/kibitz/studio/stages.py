@@ -21,6 +21,7 @@ from kibitz.studio.gates import Result
 from kibitz.studio.gates.lint import record_name
 from kibitz.studio.pages import Page, read_text
 from kibitz.studio.project import MECHANICS, PLAYTESTS, REPORTS, RULEBOOK, RULINGS, Project
+from kibitz.studio.scaffold import leftovers
 
 PITCH, CORE_LOOP = "pitch", "core_loop"
 
@@ -39,8 +40,8 @@ def stages(project: Project, gates: Mapping[str, Result]) -> list[Stage]:
         "pitch": loop.pitch,
         "shortlist": loop.shortlist,
         "core loop": loop.core_loop,
-        "numbers": lambda: loop.green("mechanics_check"),
-        "first playable": lambda: loop.green(*gates),
+        "numbers": loop.numbers,
+        "first playable": loop.first_playable,
         "simulate": loop.simulate,
         "rulebook test": loop.rulebook_test,
         "human table": loop.human_table,
@@ -67,6 +68,8 @@ class _Loop:
             yield f"write {MECHANICS}/{name}.md: {what}"
         elif "TODO" in note.body:
             yield f"finish what is marked TODO in {note.path}"
+        elif leftovers.has_starters_text(note):
+            yield f"put your own words in place of the starter's in {note.path}: {what}"
         elif not note.words(key):
             yield f'give "{key}:" in the front matter of {note.path}'
 
@@ -83,6 +86,10 @@ class _Loop:
         if not systems:
             yield f'write a note in {MECHANICS}/ for each system; "kibitz kb list" has ideas'
         for note in systems:
+            if "TODO" in note.body:
+                yield f"finish what is marked TODO in {note.path}"
+            elif leftovers.has_starters_text(note):
+                yield f"rewrite or delete {note.path}, which is still the starter's"
             cited = [each for each in kb.citations(note)[0] if each.entry.value in base.entries]
             if not cited and not note.text("novel"):
                 yield f'give {note.path} "kb_refs", or say under "novel" what is new in it'
@@ -90,6 +97,16 @@ class _Loop:
                 given = {knob.value for knob, value in each.knobs if getattr(value, "value", True)}
                 if unset := [k for k in kb.knobs(base.entries[each.entry.value]) if k not in given]:
                     yield f"in {note.path}, give {each.entry.value} its {', '.join(unset)}"
+
+    def numbers(self) -> Iterator[str]:
+        yield from self.green("mechanics_check")
+        if leftovers.has_starters_numbers(self._project):
+            yield "put your own numbers and reasons in place of the starter's"
+
+    def first_playable(self) -> Iterator[str]:
+        yield from self.green(*self._gates)
+        if leftovers.has_starters_rules(self._project):
+            yield f"put your own rules in place of the starter's in {self._project.game}"
 
     def green(self, *names: str) -> Iterator[str]:
         return (f"turn {name} green" for name in names if self._gates[name].status != "green")
@@ -148,6 +165,8 @@ class _Loop:
                 yield f'see what has changed ("{command}"), and list it in a ruling\'s "playtests"'
 
     def rulings(self) -> Iterator[str]:
+        if not any(map(_peoples_notes, self._records)):
+            yield "there is nothing to rule on until people have played and left notes"
         answered = set(map(record_name, self._ruled("playtests")))
         for record in self._records:
             name = self._name(record)
@@ -155,6 +174,8 @@ class _Loop:
                 if "?" in text and (name, str(number)) not in answered:
                     asked = " ".join(text.split())
                     yield f'answer "{asked}" in {RULINGS}/, with "playtests: {name}:{number}"'
+        for ruling in filter(leftovers.has_starters_text, self._project.rulings):
+            yield f"rewrite or delete {ruling.path}, which is still the starter's"
         yield from (each for note in self._project.notes for each in _open_questions(note))
 
 

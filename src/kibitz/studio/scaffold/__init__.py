@@ -14,6 +14,7 @@ from typing import Any
 from kibitz.engine import loading, manifest, shelf
 from kibitz.engine.manifest import Manifest
 from kibitz.errors import KibitzError
+from kibitz.language.table_summary import summaries
 from kibitz.playtest import runner, sittings
 from kibitz.studio import kb, number_sheet
 from kibitz.studio.design import Design, ModuleDesign
@@ -38,6 +39,7 @@ class Scaffold:
     root: Path
     written: list[str] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)  # theirs, where one of ours would have gone
+    remarks: list[str] = field(default_factory=list)  # what was read from a sheet, and guessed
 
     def add(self, contents: Mapping[str, str | bytes]) -> None:
         for name, content in contents.items():
@@ -67,14 +69,22 @@ def init(
     *,
     source: str | None = None,
     python: bool = False,
+    blank: bool = False,
+    cards: Path | None = None,
     adopt: bool = False,
     licence: str = UNLICENSED,
 ) -> Scaffold:
-    _check(root, source, python, adopt, licence)
+    asked = {"--from": source, "--python": python, "--cards": cards, "--blank": blank and not cards}
+    starts = [option for option, value in asked.items() if value]
+    _check(root, starts, adopt, licence, cards)
     theirs = _their_game(root) if adopt else None
-    if theirs and (source or python):
-        raise KibitzError(f"{theirs} is already a game, so leave out --from and --python")
-    starter = None if theirs else starters.starter(source, python, root, licence)
+    if theirs and starts:
+        raise KibitzError(f"{theirs} is already a game, so leave out {starts[0]}")
+    starter = None
+    if blank or cards:
+        starter = starters.blank_starter(root, cards)
+    elif not theirs:
+        starter = starters.starter(source, python, root, licence)
     for name in starter.files if starter else ():
         if os.path.lexists(root / name):
             raise KibitzError(f"the starter game needs the name {root / name}, which is taken")
@@ -89,6 +99,9 @@ def init(
             Manifest(root, game, root / (_OTHER_GUIDE if has_guide else manifest.GUIDE))
         )
         project.design = design or project.design
+        if starter and cards:
+            read = summaries([game._rules for game in project.design.games])
+            made.remarks = [*(line for each in read for line in each.lines()), *starter.remarks]
         _furnish(made, project, starter, licence)
         # Last, so that after a kill --adopt can finish the job.
         made.add({manifest.FILE: project.manifest.text()})
@@ -99,10 +112,10 @@ def init(
     return made
 
 
-def _check(root: Path, source: str | None, python: bool, adopt: bool, licence: str) -> None:
-    if source and python:
+def _check(root: Path, starts: list[str], adopt: bool, licence: str, cards: Path | None) -> None:
+    if len(starts) > 1:
         raise KibitzError(
-            "--from takes a rules file from the shelf, so it does not go with --python"
+            f"{starts[0]} gives the game to start from, so it does not go with {starts[1]}"
         )
     if not re.fullmatch(r"\(*[\w.+-]+\)*(?: (?:AND|OR|WITH) \(*[\w.+-]+\)*)*", licence):
         raise KibitzError(
@@ -112,7 +125,8 @@ def _check(root: Path, source: str | None, python: bool, adopt: bool, licence: s
         raise KibitzError(f"{root} is a file; name a folder")
     if os.path.lexists(root / manifest.FILE):
         raise KibitzError(f'{root} is already a project; "kibitz upgrade" refreshes it')
-    if not adopt and root.is_dir() and set(os.listdir(root)) - _HARMLESS:
+    sheet = {cards.name} if cards and cards.resolve().parent == root.resolve() else set()
+    if not adopt and root.is_dir() and set(os.listdir(root)) - _HARMLESS - sheet:
         raise KibitzError(f"{root} is not empty; --adopt fits a project round what is there")
 
 
@@ -174,7 +188,7 @@ def _licence_map(
     loose = [
         name for name in made.written if not name.startswith((*_FOLDERS, ".kibitz/", ".github/"))
     ]
-    is_borrowed = starter and starter.source != starters.USUAL
+    is_borrowed = starter and starter.source not in (None, starters.USUAL)
     paths = {
         "earlier": _globs(theirs),
         "new": sorted({*(loose if theirs else _globs(loose)), manifest.FILE, *_SETTINGS}),

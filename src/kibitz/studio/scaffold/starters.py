@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from kibitz.language.reader import read_rules
 from kibitz.studio import bundled
 from kibitz.studio.design import CONFIG, assigned
 from kibitz.studio.gates.attribution import TAG
+from kibitz.studio.scaffold import blank
 
 USUAL = "quarry"
 
@@ -28,10 +29,20 @@ _REASONS = {
 
 @dataclass(frozen=True)
 class Starter:
-    source: str  # on the shelf
+    source: str | None  # on the shelf
     files: Mapping[str, str | bytes]  # the game itself first
     notes: str  # a folder of templates
     reasons: Mapping[str, str] = field(default_factory=dict)
+    remarks: Sequence[str] = ()  # for the designer to check
+
+
+def blank_starter(root: Path, cards: Path | None) -> Starter:
+    made = blank.blank(root, _file_name(root, "game"), cards)
+    return Starter(None, made.files, "adopted", remarks=made.remarks)
+
+
+def _file_name(root: Path, otherwise: str) -> str:
+    return (re.sub(r"\W+", "_", root.resolve().name).strip("_").lower() or otherwise) + ".grim"
 
 
 def starter(source: str | None, python: bool, root: Path, licence: str) -> Starter:
@@ -42,9 +53,11 @@ def starter(source: str | None, python: bool, root: Path, licence: str) -> Start
     path = shelf.locate(source).resolve()
     if python:
         return _in_python(path, f"# {TAG}: {licence}\n")
-    name = re.sub(r"\W+", "_", root.resolve().name).strip("_").lower() or source
     beside = (each for each in files_of(path) if each != path and each.is_file())
-    files = {f"{name}.grim": path.read_bytes(), **{each.name: each.read_bytes() for each in beside}}
+    files = {
+        _file_name(root, source): path.read_bytes(),
+        **{each.name: each.read_bytes() for each in beside},
+    }
     return Starter(source, files, USUAL if source == USUAL else "adopted")
 
 

@@ -11,6 +11,7 @@ from typing import Any
 import jinja2
 
 from kibitz.engine.manifest import Manifest
+from kibitz.language.tables.options import as_yaml
 from kibitz.studio.gates.attribution import TAG
 from kibitz.studio.pages import escaped
 
@@ -41,6 +42,7 @@ def _environment(python: bool) -> jinja2.Environment:
     )
     environment.filters |= {
         "quoted": lambda text: json.dumps(text, ensure_ascii=False),
+        "yaml": as_yaml,
         "escaped": escaped,
         "cited": lambda name: f"{{{name.upper() if python else name}}}",
         "id": lambda name: name.upper() if python else name,
