@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import kibitz
+from kibitz.engine.looks.faces import faces
 from kibitz.language.display import COLOURS, ICONS
 from kibitz.server.scene import cover, kit, scene
 from support import random_states, shelf, written
@@ -32,6 +33,40 @@ def test_a_rivals_hand_shows_only_what_was_seen_going_in():
     state = shelf("jaipur").start(seed=1).play("take diamond")
     [hand] = scene(state.view(0))["seats"][1]["areas"][-1]["zones"]
     assert [piece["kind"] for piece in hand["pieces"]] == ["diamond"] + [None] * (hand["count"] - 1)
+
+
+@pytest.mark.parametrize("hint", ["{}", "{watches: {show: nothing}}", "{suit: {show: nothing}}"])
+def test_a_card_has_its_own_suits_look_whatever_other_columns_name(hint):
+    game = written(f"""
+        components:
+          card:
+            kinds:
+              Toll: {{watches: Ship, suit: Trade}}
+              Dock: {{suit: Ship, watches: Trade}}
+              Mint: {{suit: Trade}}
+        containers: {{market: {{type: row, start: card}}}}
+        flow: [tie]
+        table:
+          pieces:
+            Trade: {{colour: gold, icon: coins}}
+            Ship: {{colour: teal, icon: waves}}
+          names: {hint}
+    """)
+    looks = {name: (face["colour"], face["icon"]) for name, face in faces(game).items()}
+    assert looks == {"Toll": ("gold", "coins"), "Dock": ("teal", "waves"), "Mint": looks["Toll"]}
+
+
+def test_a_hidden_helper_column_lends_no_colour():
+    game = written("""
+        components:
+          card: {kinds: {Toll: {watches: Mint, paint: red}, Barn: {}, Mint: {}}}
+        containers: {market: {type: row, start: card}}
+        flow: [tie]
+        table:
+          pieces: {Mint: {colour: gold}}
+          names: {"watches, paint": {show: nothing}}
+    """)
+    assert faces(game)["Toll"]["colour"] not in ("gold", "red")
 
 
 def test_no_choices_are_drawn_when_none_are_wanted():

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Mapping
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from kibitz.errors import RulesError, suggest_or_list
 from kibitz.language import forms
-from kibitz.language.components import Catalog
+from kibitz.language.components import Catalog, Kind
 from kibitz.language.headings import as_headed
 from kibitz.language.nodes import Node, Text
 
@@ -112,16 +113,6 @@ def read_display(
         with problems.caught():
             hint = suggest_or_list(name.value, placeable)
             raise RulesError(f'no container or variable "{name.value}"{hint}', name.span)
-    looks: dict[str, Look] = {}
-    words: dict[str, Look] = {}
-    for key, written in forms.entries(values.get("pieces"), '"pieces"'):
-        with problems.caught():
-            hints = forms.as_fields(written, "a piece's look", _PIECE_KEYS).values
-            given = {name: _hint(name, value, catalog, folder) for name, value in hints.items()}
-            for word in forms.as_words(key, "the pieces"):
-                words[word.value] = replace(words.get(word.value, Look()), **given)
-                for kind in _meant(word, catalog):
-                    looks[kind] = replace(looks.get(kind, Look()), **given)
     names: dict[str, Styling] = {}
     for key, written in forms.entries(values.get("names"), '"names"'):
         for word in forms.as_words(key, "the names"):
@@ -129,6 +120,20 @@ def read_display(
                 name = replace(word, value=as_headed(word.value, sorts))
                 before = names.get(name.value, Styling())
                 names[name.value] = _styled(before, name, written, sorts, catalog, folder)
+    hidden = {name for name, styling in names.items() if styling.show == "nothing"}
+    looks: dict[str, Look] = {}
+    words: dict[str, Look] = {}
+    settled: set[tuple[str, str, str]] = set()  # a kind, a property, and a key that its value gave
+    for key, written in forms.entries(values.get("pieces"), '"pieces"'):
+        with problems.caught():
+            hints = forms.as_fields(written, "a piece's look", _PIECE_KEYS).values
+            given = {name: _hint(name, value, catalog, folder) for name, value in hints.items()}
+            for word in forms.as_words(key, "the pieces"):
+                words[word.value] = replace(words.get(word.value, Look()), **given)
+                for kind, main, is_own in _meant(word, catalog, hidden):
+                    taken = {k for k in given if is_own or (kind, main, k) not in settled}
+                    looks[kind] = replace(looks.get(kind, Look()), **{k: given[k] for k in taken})
+                    settled |= {(kind, main, k) for k in taken if is_own}
     return Display(tuple(tuple(name.value for name in row) for row in rows), looks, words, names)
 
 
@@ -163,21 +168,37 @@ def _styled(
     return replace(before, confirm=confirm, **given)
 
 
-def _meant(key: Text, catalog: Catalog) -> list[str]:
-    """A component, kind or tag, or else a value of any property, or a range of them."""
-    if key.value not in catalog.classes:
-        spelt = catalog.words.spelling(key.value)
-        ends = re.fullmatch(r"([0-9]{1,9})\.\.([0-9]{1,9})", key.value)
+def _meant(key: Text, catalog: Catalog, hidden: Collection[str]) -> list[tuple[str, str, bool]]:
+    """The kinds that a hint is for: a component, kind or tag, a property's value, or a range.
 
-        def fits(value: str) -> bool:
-            if ends and re.fullmatch(r"[0-9]{1,9}", value):
-                return int(ends[1]) <= int(value) <= int(ends[2])
-            return value == key.value or spelt in catalog.words.parts(value)
+    A value may be in several properties, as `Ship` is in `suit` and in `watches`. Each kind comes
+    with the main one of those, and with whether it has the value there.
+    """
+    ends = re.fullmatch(r"([0-9]{1,9})\.\.([0-9]{1,9})", key.value)
+    spelt = catalog.words.spelling(key.value)
 
-        found = [k.name for k in catalog.kinds if any(map(fits, catalog.properties(k).values()))]
-        if found:
-            return found
-    return [kind.name for kind in catalog.kinds_in(catalog.matching(key.value, key.span))]
+    def fits(value: Text) -> bool:
+        if ends and re.fullmatch(r"[0-9]{1,9}", value.value):
+            return int(ends[1]) <= int(value.value) <= int(ends[2])
+        return value.value == key.value or spelt in catalog.words.parts(value.value)
+
+    found = []
+    for component in () if key.value in catalog.classes else catalog.components.values():
+        kinds = [kind for kind in catalog.kinds if kind.component is component]
+        having = {kind: [n for n, v in kind.properties.items() if fits(v)] for kind in kinds}
+        holding = {name for names in having.values() for name in names}
+        ranked = [name for name in ranked_properties(kinds, hidden) if name in holding]
+        for kind, names in having.items():
+            if names and (ranked[0] in names or not set(names) <= set(hidden)):
+                found.append((kind.name, ranked[0], ranked[0] in names))
+    named = () if found else catalog.kinds_in(catalog.matching(key.value, key.span))
+    return found or [(kind.name, "", True) for kind in named]
+
+
+def ranked_properties(kinds: Sequence[Kind], hidden: Collection[str]) -> list[str]:
+    """Those that best say what a piece is come first: the commonest, then those on show."""
+    counts = Counter(name for kind in kinds for name in kind.properties)
+    return sorted(counts, key=lambda name: (-counts[name], name in hidden))
 
 
 def _hint(name: str, node: Node, catalog: Catalog, folder: Path) -> str:

@@ -12,7 +12,7 @@ from kibitz.engine.english import capital, spaced
 from kibitz.engine.looks.abilities import abilities
 from kibitz.engine.looks.naming import Json, badge, icon_named, present
 from kibitz.language.components import Component, Kind
-from kibitz.language.display import BLANK, COLOURS, Look
+from kibitz.language.display import BLANK, COLOURS, Look, ranked_properties
 
 if TYPE_CHECKING:
     from kibitz.engine.game import Game
@@ -64,6 +64,13 @@ class _Printer:
         types = self.rules.catalog.property_types
         names = dict.fromkeys(name for kind in self.kinds for name in kind.properties)
         shown = [n for n in names if n != "letter" and not self.rules.display.styling(n).show]
+        # A hidden column that only some kinds have is there for the rules, and lends no colour.
+        hidden = names.keys() - {*shown, "letter"}
+        self.lenders = [
+            name
+            for name in ranked_properties(self.kinds, hidden)
+            if name not in hidden or all(name in kind.properties for kind in self.kinds)
+        ]
         self.numbers = [name for name in shown if types[name] == "number"]
         self.words = [name for name in shown if types[name] != "number"]
         # Colour goes by the property that sorts the kinds into a few families, as suits do.
@@ -122,8 +129,9 @@ class _Printer:
         """A hint under `gold` is for that kind, and also for whatever has gold as a property."""
         display = self.rules.display
         look = display.look(kind.name)
-        for text in kind.properties.values():
-            lent = display.words.get(text.value, Look())
+        values = (_value(kind, name) for name in self.lenders)
+        for value in filter(self.rules.catalog.classes.__contains__, values):
+            lent = display.words.get(value, Look())
             look = replace(look, colour=look.colour or lent.colour, icon=look.icon or lent.icon)
         return look
 
@@ -147,7 +155,7 @@ class _Printer:
         return "" if icon_named(rest) in _SUITS and rest.endswith("s") else rest, short[0]
 
     def _colour(self, kind: Kind, icon: str) -> str:
-        words = [*(text.value for text in kind.properties.values()), *kind.name.split("_")]
+        words = [*(_value(kind, name) for name in self.lenders), *kind.name.split("_")]
         if named := next((each.lower() for each in words if each.lower() in COLOURS), ""):
             return named
         family = _value(kind, self.family)
