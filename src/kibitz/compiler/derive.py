@@ -9,22 +9,18 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from kibitz import ir
+from kibitz.compiler import look_ahead
 from kibitz.compiler.flow import Flow
 from kibitz.compiler.frames import Frames
+from kibitz.compiler.look_ahead import BUDGET, DEPTH, LOOK_AHEAD_BUDGET, MAX_ANSWERS_A_MOVE, UNKNOWN
 from kibitz.compiler.safety import Safety
 from kibitz.ir import Local, Num
 from kibitz.lowering.layout import CORE, FRAME, LOG, TAIL
 from kibitz.lowering.questions import ANSWER, FUEL, OFFERED, OFFERS, SPARE_OFFERS, Question
 
-MAX_ANSWERS_A_MOVE = 250
 LOOP_FUEL = 100_000  # rounds of `while`, `repeat` and `turns` between two questions
-LOOK_AHEAD_BUDGET = 200_000  # answers tried to find one legal move
-LOOK_AHEAD_STACK = 400_000  # bytes; some systems give a thread little more
 
 QUIET: frozenset[str] = frozenset()
-
-BUDGET = ir.Array("budget", ir.pointer(), 0, ir.I64, 1)
-DEPTH = Local(mutable=True)
 
 Rewrite = Callable[[ir.Exit, Callable[[ir.Block], ir.Block]], bool]
 
@@ -40,6 +36,13 @@ class Derived:
         self.offers = ir.Function("offers", (*looking, LOG, OFFERS.base))
         self.probe = ir.Function("probe", (*looking, ANSWER))
         self.any_legal = ir.Function("any_legal", looking, inline=False)
+        self.too_long = self.codes(
+            f"one move has gone on for more than {MAX_ANSWERS_A_MOVE} answers"
+        )
+        self._too_wide = self.codes(
+            f"{LOOK_AHEAD_BUDGET:,} ways to go on from here were tried, and none was legal"
+        )
+        self.giving_up = {*self.too_long.values, *self._too_wide.values}
         self._is_complete = False
 
     def complete(self) -> None:
@@ -51,7 +54,7 @@ class Derived:
             (self.advance, self._advance),
             (self.offers, self._offers),
             (self.probe, self._probe),
-            (self.any_legal, self._any_legal),
+            (self.any_legal, lambda: look_ahead.write_any_legal(self)),
         ):
             with ir.building(function.entry):
                 build()
@@ -59,10 +62,19 @@ class Derived:
     def is_safe(self, question: Question) -> bool:
         return question.resume not in self.safety.unsafe
 
-    def fresh_budget(self) -> None:
-        BUDGET.base.set(ir.room(8))
-        BUDGET[0] = LOOK_AHEAD_BUDGET
-        DEPTH.set(0)
+    def by_question(self, value: Callable[[Question], int]) -> ir.Table:
+        found = {question.number: value(question) for question in self.frames.questions}
+        return ir.Table(found.get(number, 0) for number in range(len(self.cx.questions.all) + 1))
+
+    def codes(self, message: str) -> ir.Table:
+        """A failure at each question's line."""
+        return self.by_question(lambda question: self.cx.code(message, question.span))
+
+    def fail_if_unknown(self, result: Num) -> None:
+        """Look-ahead that gave up is a rule error, at the question where it did."""
+        with ir.when((result == UNKNOWN) | (BUDGET[0] < 0)):
+            at = BUDGET[1]
+            ir.return_(ir.select(BUDGET[0] < 0, self._too_wide[at], self.too_long[at]))
 
     def list_offers(self, into: ir.Array, log: Num = 0) -> Local:
         return ir.call(
@@ -102,16 +114,17 @@ class Derived:
             copies[block].instructions = list(block.instructions)
             ir.begin(copies[block])
             if exit_.kind == "try":
-                able = self._ask_ahead(exit_)
+                able = self._ask_ahead(exit_, look_ahead.depth_of_new_search())
+                self.fail_if_unknown(able)
                 ir.branch(able, copy_of(exit_.targets[0]), copy_of(exit_.targets[1]))
             elif not rewrite(exit_, copy_of):
                 targets = tuple(map(copy_of, exit_.targets))
                 ir.leave(exit_.kind, *exit_.operands, targets=targets, detail=exit_.detail)
 
-    def _ask_ahead(self, exit_: ir.Exit) -> Local:
+    def _ask_ahead(self, exit_: ir.Exit, depth: Num) -> Local:
         frame = ir.room(self.cx.layout.frame.bytes)
         self.frames.save(exit_.detail, exit_.operands[0], frame)
-        return ir.call(self.any_legal, CORE, TAIL, frame, BUDGET.base, DEPTH + 1, flags=QUIET)
+        return ir.call(self.any_legal, CORE, TAIL, frame, BUDGET.base, depth, flags=QUIET)
 
     def _advance(self) -> None:
         def rewrite(exit_: ir.Exit, copy_of: Callable[[ir.Block], ir.Block]) -> bool:
@@ -131,7 +144,7 @@ class Derived:
             return True
 
         FUEL.set(LOOP_FUEL)
-        self.fresh_budget()
+        look_ahead.fresh_budget()
         asked = {q: q.resume for q in self.frames.questions if not q.only_tried}
         self._copy(asked, self.flow.entry, rewrite)
 
@@ -146,7 +159,7 @@ class Derived:
 
     def _probe(self) -> None:
         size, safety = self.cx.layout.core.bytes, self.safety
-        scratch, copied = ir.room(size), ir.var(0)
+        scratch, copied = ir.room(size), ir.var(DEPTH < 0)
 
         def rewrite(exit_: ir.Exit, copy_of: Callable[[ir.Block], ir.Block]) -> bool:
             match exit_.kind:
@@ -161,7 +174,7 @@ class Derived:
                 case "refuse" | "idle":
                     ir.return_(0)
                 case "pause":
-                    ir.return_(self._ask_ahead(exit_))
+                    ir.return_(self._ask_ahead(exit_, DEPTH + 1))
                 case _:
                     return False
             return True
@@ -170,24 +183,3 @@ class Derived:
         LOG.set(ir.null())
         unsafe = {q: q.resume for q in self.frames.questions if not self.is_safe(q)}
         self._copy(unsafe, ir.Block(), rewrite, safety.unsafe.__contains__)
-
-    def _stack(self, function: ir.Function) -> int:
-        """Roughly the bytes that a call takes, were all that it calls written out in place."""
-        instructions = [
-            each for block in ir.reachable(function.entry) for each in block.instructions
-        ]
-        rooms = {each.detail for each in instructions if each.op == "room"}
-        callees = {each.detail[0] for each in instructions if each.op == "call"} - {self.any_legal}
-        return 256 + sum(room.bytes for room in rooms) + sum(map(self._stack, callees))
-
-    def _any_legal(self) -> None:
-        frame_bytes = self._stack(self.probe) + self._stack(self.offers) + 2 * self.most_offers
-        ir.return_if(min(MAX_ANSWERS_A_MOVE, LOOK_AHEAD_STACK // frame_bytes) < DEPTH, 1)
-        offers = ir.scratch(OFFERS.name, ir.U16, self.most_offers)
-        count = self.list_offers(offers)
-        ir.return_if(count < 0, 1)
-        with ir.count(count) as index:
-            BUDGET.add(0, -1)
-            ir.return_if(BUDGET[0] < 0, 1)
-            ir.return_if(self.completable(offers[index]) != 0, 1)
-        ir.return_(0)

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from kibitz import ir
-from kibitz.compiler.derive import BUDGET, LOOK_AHEAD_BUDGET, MAX_ANSWERS_A_MOVE, QUIET, Derived
+from kibitz.compiler.derive import QUIET, Derived
+from kibitz.compiler.look_ahead import BUDGET, LOOK_AHEAD_BUDGET, MAX_ANSWERS_A_MOVE, fresh_budget
 from kibitz.ir import Local, Num
 from kibitz.lowering.chance import Generator, mix
 from kibitz.lowering.layout import CORE, FRAME, KNOWING, LOG, TAIL, TRACING
 from kibitz.lowering.log import Entry
-from kibitz.lowering.questions import OFFERS, Question
+from kibitz.lowering.questions import OFFERS
 from kibitz.lowering.sealing import ANSWERED, BEGUN, MAX_SEALED, OPEN
 from kibitz.lowering.setup import Setup
 
@@ -23,26 +22,13 @@ class Playing:
 
     def __init__(self, derived: Derived) -> None:
         self.derived, self.cx, self.layout = derived, derived.cx, derived.cx.layout
-        self._dead_end = self._codes(
+        self._dead_end = derived.codes(
             "nobody can answer here, so the game is stuck; "
             'give it a way out, such as "if possible", "if_stuck" or a pass'
         )
-        self._too_long = self._codes(
-            f"one move has gone on for more than {MAX_ANSWERS_A_MOVE} answers"
-        )
-        self._too_wide = self._codes(
-            f"{LOOK_AHEAD_BUDGET:,} ways to go on from here were tried, and none was legal"
-        )
-        self._safe = self._by_question(derived.is_safe)
+        self._too_long, self._safe = derived.too_long, derived.by_question(derived.is_safe)
         self.setup, self.answer, self.legal = self._setup(), self._answer(), self._legal()
         self.draw = self._draw()
-
-    def _by_question(self, value: Callable[[Question], int]) -> ir.Table:
-        found = {question.number: value(question) for question in self.derived.frames.questions}
-        return ir.Table(found.get(number, 0) for number in range(len(self.cx.questions.all) + 1))
-
-    def _codes(self, message: str) -> ir.Table:
-        return self._by_question(lambda question: self.cx.code(message, question.span))
 
     def _setup(self) -> ir.Function:
         cx, state, seed = self.cx, ir.pointer(), ir.parameter()
@@ -97,7 +83,7 @@ class Playing:
 
     def _offered(self, state: Local, into: ir.Array) -> Local:
         self.layout.point_at(state)
-        self.derived.fresh_budget()
+        fresh_budget()
         count = self.derived.list_offers(into)
         ir.return_if(count < 0, count)
         return count
@@ -106,8 +92,9 @@ class Playing:
         question, legal = self.layout.question[0], ir.var(1)
         with ir.when(self._safe[question] == 0):
             BUDGET[0] = LOOK_AHEAD_BUDGET
-            legal.set(self.derived.completable(answer) != 0)
-            ir.return_if(BUDGET[0] < 0, self._too_wide[question])
+            result = self.derived.completable(answer)
+            self.derived.fail_if_unknown(result)
+            legal.set(result != 0)
         return legal
 
     def _legal(self) -> ir.Function:
@@ -150,7 +137,7 @@ class Playing:
         state, out = ir.pointer(), ir.Array("legal", ir.pointer(), 0, ir.U16, 0)
         with ir.function("candidates", state, out.base) as function:
             self.layout.point_at(state)
-            self.derived.fresh_budget()
+            fresh_budget()
             ir.return_(self.derived.list_offers(out, state))
         return function
 

@@ -76,7 +76,10 @@ def lines(
             if finished:
                 yield Line(answers, spelling, code)
                 continue
-        for answer in reversed(native.listed(block, listing)[0]):
+        legal, code = native.listed(block, listing)
+        if code < 0 and answers:
+            yield Line(answers, game._notation.spell(entries), code)
+        for answer in reversed(legal):
             after, code, more = native.answered(block, answer)
             waiting.append((after, entries + more, (*answers, answer), code))
 

@@ -127,6 +127,10 @@ class Native:
     def is_refusal(self, code: int) -> bool:
         return code in self.program.cx.refusals
 
+    def is_giving_up(self, code: int) -> bool:
+        """Whether it says that look-ahead could not tell."""
+        return code in self.program.derived.giving_up
+
     def checked(self, code: int) -> int:
         if code < 0:
             raise self.error(code)

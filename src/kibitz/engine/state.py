@@ -91,6 +91,8 @@ class State(Position):
         state = self
         for answer in self._read(move)[1]:
             state = state._after(answer)
+        if state.mid_move:
+            state._legal()  # only a rule that fails leaves a whole move unfinished
         return state
 
     def view(self, seat: int | None) -> View:
@@ -128,8 +130,19 @@ class State(Position):
         return {"containers": contents.containers(), "variables": contents.variables()}
 
     def _failure(self, code: int, last: str = "") -> RulesError:
+        last = last or self._move_that_fails(code)
         origin, played = self._origin, [*self.history, *filter(None, [last])]
         start = "a sampled position" if origin.seed is None else f"seed {origin.seed}"
         start += f' and position "{origin.position}"' if origin.position else ""
         route = f"the moves {'; '.join(played)}" if played else "no moves"
         return self.game._native.error(code, f"reached from {start} by {route}")
+
+    def _move_that_fails(self, code: int) -> str:
+        """The start of the move that look-ahead gave up on, if that is what went wrong."""
+        native = self.game._native
+        if native.is_giving_up(code) and self.move_count >= 0:
+            for answer in native.listed(self._block, "candidates")[0]:
+                block, failure, entries = native.answered(self._block, answer)
+                if failure >= 0 and native.listed(block)[1] == code:
+                    return self.game._notation.spell(self._entries + entries, partial=True).text
+        return ""

@@ -11,8 +11,8 @@ import llvmlite.binding as llvm
 
 from kibitz import ir
 from kibitz.compiler import cache, machine
-from kibitz.compiler.derive import DEPTH, MAX_ANSWERS_A_MOVE
 from kibitz.compiler.emit import Dialect
+from kibitz.compiler.look_ahead import DEPTH, MAX_ANSWERS_A_MOVE
 from kibitz.compiler.program import Program, symbol
 from kibitz.errors import KibitzError
 from kibitz.lowering.questions import OFFERS
