@@ -238,7 +238,7 @@ def test_turn_order_can_be_computed_and_skips_the_eliminated():
         """,
         players=4,
     )
-    assert variables(after(game.start(seed=0), *["go"] * 5))["order"] == 43341
+    assert variables(after(game.start(seed=0), *["go"] * 5))["order"] == 41341
 
 
 def test_a_deal_does_not_depend_on_the_order_of_kinds_or_on_another_deck():

@@ -80,8 +80,36 @@ def test_a_refusal_gives_the_rules_own_reason():
         ("4k3/8/8/8/8/8/8/4K3 w - z9 0 1", 'no cell "z9"'),
         ("4k3/8/8/8/8/8/8/KK6 w - - 0 1", "only 1 of king"),
         ("", "reads: board turn"),
+        ("4k3/4R3/8/8/8/8/8/4K3 w - - 0 1", "just moved cannot be in check"),
+        ("8/8/8/8/8/8/8/Kk6 w - - 0 1", "just moved cannot be in check"),
+        ("4k3/8/8/8/3pP3/8/8/4K3 b - e4 0 1", "en passant"),
+        ("4k3/8/8/8/8/8/8/4K3 w - e6 0 1", "en passant"),
+        ("8/8/8/8/8/8/8/R3K3 w - - 0 1", "needs a king"),
+        ("P3k3/8/8/8/8/8/8/4K3 w - - 0 1", "first or the last rank"),
     ],
 )
 def test_a_bad_position_names_its_fault(fen, cause):
     with pytest.raises(kibitz.KibitzError, match=cause):
         shelf("chess").start(seed=0, position=fen)
+
+
+def test_positions_are_refused_as_python_chess_refuses_them():
+    """But for castling rights that cannot be used, and for checks that no move could have given."""
+    harmless = chess.STATUS_INVALID_CASTLING_RIGHTS | chess.STATUS_IMPOSSIBLE_CHECK
+    rng, verdicts = random.Random(0), set()
+    for _ in range(400):
+        board = chess.Board(None)
+        for square, letter in zip(rng.sample(chess.SQUARES, 9), "KkQrnPPpp", strict=True):
+            if rng.random() < 0.97:
+                board.set_piece_at(square, chess.Piece.from_symbol(letter))
+        board.turn = rng.random() < 0.5
+        pawns = [p + (8 if board.turn else -8) for p in board.pieces(chess.PAWN, not board.turn)]
+        board.ep_square = rng.choice([None, *(p for p in pawns if p in chess.SQUARES)])
+        faults = board.status() & ~harmless
+        try:
+            is_taken = bool(shelf("chess").start(0, position=board.fen(en_passant="fen")))
+        except kibitz.RulesError:
+            is_taken = False
+        assert is_taken == (not faults), board.fen(en_passant="fen")
+        verdicts.add(is_taken)
+    assert verdicts == {True, False}

@@ -36,6 +36,28 @@ def failed(name="kuhn_poker"):
     return {failure.test: failure.problems[0].message for failure in outcome.failures}
 
 
+@pytest.mark.parametrize(
+    ("card", "steps"),
+    [
+        ("each: {v: 1..4}, copies: 2", "deal: up to 2 from deck to pile"),
+        ("each: {v: 1..3}", "reveal: deck"),
+        ("each: {v: 1..2}, per: player", "deal: up to 1 from deck to row"),
+        ("each: {v: 1..2, age: 1..2}, back: age", "shuffle: deck"),
+    ],
+)
+def test_what_is_in_plain_sight_is_no_leak(card, steps):
+    game = written(f"""
+        components: {{card: {{{card}}}}}
+        containers:
+          deck: {{type: draw_pile, start: card}}
+          pile: {{type: stack}}
+          row: {{type: row}}
+        actions: {{go: {{pass: true, steps: [{steps}]}}}}
+        flow: [shuffle: deck, turns: {{actions: [go], limit: 4}}]
+    """)
+    assert not checking.check([game], 0, checking.Effort(games=20, positions=60)).failures
+
+
 def test_a_dead_end_names_its_line_seed_and_moves():
     test, problem, route = only_failure("""
         variables:

@@ -106,6 +106,46 @@ def test_what_a_move_showed(cards, action, expected):
     assert showed(cards, action) == expected
 
 
+LAMP = """
+components:
+  card: {each: {value: 1..40}}
+  lamp: {state: {lit: false}}
+containers:
+  deck: {type: draw_pile, start: card}
+  hand: {type: hand}
+  pile: {type: pile}
+  shelf: {type: row, start: lamp}
+variables: {total: 0}
+actions:
+  go: [total += 1, %s]
+flow:
+  - shuffle: deck
+  - deal: 1 from deck to hand
+  - turns: {actions: [go], limit: 4}
+"""
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "if any(c.value % 2 == 0 for c in opponent.hand): shelf.lit = true",
+        "if any(c.value % 2 == 0 for c in hand): shelf.lit = true",
+        "if card_7 in opponent.hand: shelf.lit = true",  # an unlit lamp tells something too
+        "as opponent: [if card_7 in hand: shelf.lit = true]",
+        "if deck.top is card_7: eliminate(opponent)",
+        "choose: c from hand, move: c to pile, if card_7 in deck: shelf.lit = true",
+        "choose: c from hand, move: c to pile, if c.value % 2 == 0: shelf.lit = true",
+    ],
+)
+def test_there_is_no_undo_once_a_secret_has_shown_through_the_table(steps):
+    game = written(LAMP % steps)
+    for state in map(game.start, range(6)):
+        play = Play(state)
+        while not play.moves or play.moves[-1].showed is None:
+            assert play.state.seat == 0
+            play = play.after(0, play.state._read(play.state.moves()[0])[1])
+
+
 def test_an_announced_value_leaves_no_trace_so_no_move_is_trusted():
     game = written(CARDS.replace("[total += 1]", '["total += reveal(sum(hand.value))"]'))
     assert showed(game, "count") == "may have shown a secret"

@@ -56,7 +56,7 @@ def play(
         loaded = options.load_game(game, players, settings)
         specs = runner.fill_seats(loaded, options.seat_specs(seats, loaded))
         if position is not None:
-            loaded._set_up(0, position)  # a mistake in it is bad input, not a failure in play
+            loaded.start(0, position=position)  # a mistake in it is bad input, not one in play
         opening = sittings.begin(loaded, specs, seed=seed, position=position, out=out)
     with options.in_play(), opening as sitting:
         _run(sitting, quiet=as_json)

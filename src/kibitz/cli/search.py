@@ -87,7 +87,7 @@ def search(
     loaded = options.load_game(game, players, settings)
     by = _measure(loaded, by)
     if position is not None:
-        loaded._set_up(0, position)  # a mistake in it is bad input, not a failure in play
+        loaded.start(0, position=position)  # a mistake in it is bad input, not one in play
     with lab_options.working(workers) as pool:
         start = loaded.start(seed, position=position)
         puzzle = _puzzle(start, seed, position, moves, seat, by, allies or (), seats, bots)

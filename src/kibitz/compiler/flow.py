@@ -34,7 +34,7 @@ def find_holdings(rules: Rules, *, fast: bool = True) -> Holdings:
         with ir.building(ir.Block()):
             _check_the_rest(cx)
     cx.problems.raise_any()
-    return infer_holdings(cx.places, cx.shared(Setup).holdings, cx.passages)
+    return infer_holdings(cx.places, cx.catalog, cx.shared(Setup).holdings, cx.passages)
 
 
 def lower_flow(rules: Rules, holdings: Holdings, *, fast: bool = True) -> Flow:
@@ -79,8 +79,9 @@ def _check_the_rest(cx: Context) -> None:
     for variable in rules.variables.values():
         with cx.problems.caught():
             cx.variables.restart(variable)
-    for expr in (*(strategy.value for strategy in rules.strategies.values()), *rules.invariants):
-        with cx.problems.caught():
+    values = [strategy.value for strategy in rules.strategies.values()]
+    for expr in (*values, *(invariant.that for invariant in rules.invariants)):
+        with cx.problems.caught(), cx.within(is_paused=True):
             results.thousandths(cx, expr, seat)
     if rules.scoring.score and cx.players == 1:
         if not (rules.scoring.range or cx.shared(Results).names_winners):

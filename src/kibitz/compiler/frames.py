@@ -30,6 +30,7 @@ class Frames:
     def __init__(self, flow: Flow) -> None:
         cx = self.cx = flow.cx
         self.liveness = Liveness(flow.entry, {register.serial for register in AMBIENT})
+        cx.claims.fill_gaps(self.liveness.at)
         exits = (block.exit for block in ir.reachable(flow.entry))
         self.questions: list[Question] = list(
             dict.fromkeys(e.detail for e in exits if e.kind in ("pause", "try"))
@@ -43,19 +44,23 @@ class Frames:
         self.numbers = frame.array("kept_numbers", ir.I64, most("numbers"))
         sets = frame.array("kept_sets", ir.I64, most("sets") * cx.store.words)
         pieces = frame.array("kept_pieces", ir.I16, most("pieces"))
-        self.references = References(pieces, sets, self._identified(pieces.length, most("sets")))
+        self.references = self._references(pieces, sets, pieces.length + most("sets"))
         if cx.sealing:
             cx.sealing.opening = cx.layout.tail.array("opening_frame", ir.U8, frame.bytes)
 
-    def _identified(self, pieces: int, sets: int) -> ir.Table:
-        width = pieces + sets
-        flags = [0] * width * (len(self.cx.questions.all) + 1)
+    def _references(self, pieces: ir.Array, sets: ir.Array, width: int) -> References:
+        cx, rows = self.cx, width * (len(self.cx.questions.all) + 1)
+        identified, possible = [0] * rows, [cx.knowledge.hideable] * rows
         for question, kept in self._kept.items():
             words = (next(w for w in bits.words if isinstance(w, Local)) for bits in kept.sets)
-            for slot, register in (*enumerate(kept.pieces), *enumerate(words, pieces)):
-                known = self.cx.keeper.is_identified(register, question.after_stops)
-                flags[question.number * width + slot] = known
-        return ir.Table(flags)
+            for slot, register in (*enumerate(kept.pieces), *enumerate(words, pieces.length)):
+                row = question.number * width + slot
+                identified[row] = cx.keeper.is_identified(register, question.after_stops)
+                if not identified[row]:
+                    possible[row] &= cx.keeper.stock_of(register).possible
+        is_narrow = any(each != cx.knowledge.hideable for each in possible)
+        limits = ir.BitsTable(possible) if is_narrow else None
+        return References(pieces, sets, ir.Table(identified), limits)
 
     def _sort(self, question: Question) -> _Kept:
         kept, keeper = _Kept(), self.cx.keeper

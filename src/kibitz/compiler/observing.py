@@ -57,7 +57,7 @@ class Observing:
             ir.switch(which) as cases,
         ):
             for number, expr in enumerate(expressions):
-                with cases.case(number), self.cx.problems.caught():
+                with cases.case(number), self.cx.problems.caught(), self.cx.within(is_paused=True):
                     RESULT[0] = results.thousandths(self.cx, expr, seat)
         self.cx.problems.raise_any()
         return function

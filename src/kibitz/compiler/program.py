@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import gc
 import hashlib
-import json
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -20,6 +19,7 @@ from kibitz.compiler.frames import Frames
 from kibitz.compiler.observing import Observing
 from kibitz.compiler.playing import KNOWS, TRACES, Playing
 from kibitz.errors import Problem, RulesError, waiting
+from kibitz.language.fixes import Fix
 from kibitz.language.model import Rules
 from kibitz.language.syntax import Expr
 from kibitz.lowering.layout import MAX_STATE_BYTES
@@ -46,13 +46,11 @@ class Program:
         # Holdings are stored only for rules that had no mistake, so none is looked for again.
         stored = cache.read(f"{self._key} holdings")
         with _without_collecting():
-            known = stored and {int(place): int(n, 16) for place, n in json.loads(stored).items()}
-            holdings = known or find_holdings(rules, fast=fast)
+            holdings = Holdings.from_bytes(stored) if stored else find_holdings(rules, fast=fast)
             self._build(holdings, fast=fast)
             if not stored:
                 self._check()
-                listed = {place: f"{pieces:x}" for place, pieces in holdings.items()}
-                cache.write(f"{self._key} holdings", json.dumps(listed).encode())
+                cache.write(f"{self._key} holdings", holdings.to_bytes())
 
     def _build(self, holdings: Holdings, *, fast: bool) -> None:
         rules, flow = self.rules, lower_flow(self.rules, holdings, fast=fast)
@@ -60,6 +58,8 @@ class Program:
         self.frames = Frames(flow)
         self.cx.problems.found += safety.problems(flow, self.frames)
         self.cx.problems.raise_any()
+        if safety.outran_first_release(flow, self.frames):
+            self.cx.fixes.add(Fix.DEEP_LOOK_AHEAD)
         if self.layout.bytes > MAX_STATE_BYTES:
             size = f"{self.layout.bytes:,} bytes; the most is {MAX_STATE_BYTES:,}"
             raise RulesError(f"a position in this game would take {size}", rules.span)
@@ -113,7 +113,8 @@ class Program:
                 return self.encoding(name).function
             if name not in self._extras:
                 strategies = [strategy.value for strategy in self.rules.strategies.values()]
-                expressions = strategies if name == "evaluate" else self.rules.invariants
+                invariants = [invariant.that for invariant in self.rules.invariants]
+                expressions = strategies if name == "evaluate" else invariants
                 self._extras[name] = self._observing.evaluate(expressions)
             return self._extras[name]
 

@@ -23,6 +23,10 @@ def _onward(block: ir.Block) -> tuple[ir.Block, ...]:
     return exit_.targets
 
 
+def _can_refuse(exit_: ir.Exit) -> bool:
+    return exit_.kind == "refuse" or (exit_.kind == "pause" and not exit_.detail.never_empty)
+
+
 class Safety:
     def __init__(self, flow: Flow) -> None:
         blocks = list(ir.reachable(flow.entry))
@@ -30,13 +34,7 @@ class Safety:
         for block in blocks:
             for target in _onward(block):
                 self._before[target].append(block)
-
-        def can_refuse(exit_: ir.Exit) -> bool:
-            return exit_.kind == "refuse" or (
-                exit_.kind == "pause" and not exit_.detail.never_empty
-            )
-
-        self.may_refuse = self._leading_to(can_refuse, "")
+        self.may_refuse = self._leading_to(_can_refuse, "")
         self.unsafe = self.may_refuse | self._leading_to(lambda e: e.kind == "idle", "change")
         if not flow.cx.fast:
             self.may_refuse = self.unsafe = set(blocks)
@@ -52,14 +50,33 @@ class Safety:
         return found
 
 
+def outran_first_release(flow: Flow, frames: Frames) -> bool:
+    """Whether release 0.1.0 gave up on some move's look-ahead, and called the move legal.
+
+    It looked as deep as its stack allowed. This bound is part of fingerprints, so it is frozen.
+    """
+    deepest = min(250, 400_000 // (1000 + 8 * flow.cx.catalog.size))
+    for question in frames.questions:
+        if question.repeats > deepest:
+            exits = [block.exit for block in _foreseen([question.resume])]
+            if any(e.detail is question for e in exits) and any(e.kind == "refuse" for e in exits):
+                return True
+    return False
+
+
+def _foreseen(starts: list[ir.Block]) -> set[ir.Block]:
+    """All that look-ahead can reach from these."""
+    found, waiting = set(starts), list(starts)
+    while waiting:
+        fresh = [block for block in _onward(waiting.pop()) if block not in found]
+        found.update(fresh)
+        waiting += fresh
+    return found
+
+
 def problems(flow: Flow, frames: Frames) -> Iterator[Problem]:
     cx, blocks = flow.cx, list(ir.reachable(flow.entry))
-    waiting = [question.resume for question in frames.questions]
-    foreseen = set(waiting)
-    while waiting:
-        fresh = [block for block in _onward(waiting.pop()) if block not in foreseen]
-        foreseen.update(fresh)
-        waiting += fresh
+    foreseen = _foreseen([question.resume for question in frames.questions])
     refusals = [block for block in blocks if block.exit.kind == "refuse"]
     late = {b.exit.detail for b in refusals} - {b.exit.detail for b in refusals if b in foreseen}
     for problem, code in cx.failures.items():

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from kibitz.compiler.program import Program
-from kibitz.engine import staging
+from kibitz.engine import invariants, staging
 from kibitz.engine.history import Origin
 from kibitz.engine.native import Native
 from kibitz.engine.notation import Notation
@@ -111,6 +111,13 @@ class Game:
     def start(self, seed: int | None = None, *, position: str | None = None) -> State:
         """A new game. The seed decides every shuffle and roll; without one, it is drawn now."""
         seed = secrets.randbits(63) if seed is None else checked_seed(seed)
+        opening = self.restart(seed, position=position)
+        if position is not None:
+            invariants.refuse_impossible(opening, position)
+        return opening
+
+    def restart(self, seed: int, *, position: str | None = None) -> State:
+        """The opening of a game that was stored. Its position need not keep the invariants."""
         return State._begin(self, self._set_up(seed, position), Origin(seed, position))
 
     def _set_up(self, seed: int, position: str | None) -> bytes:

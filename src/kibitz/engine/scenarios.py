@@ -1,4 +1,4 @@
-"""Running a rules file's scenarios and invariants."""
+"""Running a rules file's scenarios."""
 
 from __future__ import annotations
 
@@ -17,15 +17,6 @@ from kibitz.language.model import Scenario
 from kibitz.language.nodes import Fields, Text
 
 _OUTCOME = re.compile(r"(\w+) (wins|loses|is asked)|a draw|the game (is over|goes on)")
-
-
-def broken_invariants(state: State) -> Iterator[Problem]:
-    """They hold between moves, for every seat as `me`."""
-    native, seats = state.game._native, range(state.game.players)
-    for number, invariant in enumerate(state.game._rules.invariants):
-        address = native.program.address("invariant", draft=True)
-        if not all(native.evaluate(state._block, number, seat, address) for seat in seats):
-            yield Problem("this invariant does not hold", invariant.span)
 
 
 def failed_scenarios(game: Game) -> Iterator[Problem]:

@@ -182,6 +182,30 @@ def _repeated(text: Text) -> list[Text]:
 
 
 def with_position(game: Game, block: bytes, position: str) -> bytes:
+    """Lay a stated position out on a block whose flow has not begun."""
+    stage = Stage(game, block)
+    for name, text in _fields(game, position):
+        if name in game._rules.containers:
+            stage.set_board(text)
+        elif name in game._rules.variables:
+            stage.set_variable(game._rules.variables[name], 0, text)
+        elif name == "turn":
+            game._native.read(stage.block, game._cx.layout.opener)[0] = stage.seat(text)
+    return bytes(stage.block)
+
+
+def as_stated(game: Game, opening: bytes, position: str) -> bytes:
+    """A game's first block, with the variables as stated, and with a seat to move."""
+    stage, layout = Stage(game, opening), game._cx.layout
+    for name, text in _fields(game, position):
+        if name in game._rules.variables:
+            stage.set_variable(game._rules.variables[name], 0, text)
+    if game._native.number(opening, "asked") < 0:
+        game._native.read(stage.block, layout.asked)[0] = game._native.number(opening, "opener")
+    return bytes(stage.block)
+
+
+def _fields(game: Game, position: str) -> list[tuple[str, Text]]:
     """Fields are as `game: position:` lists them, and any after the first may be left off."""
     rules = game._rules
     if rules.board is None or not isinstance(position, str):
@@ -200,12 +224,4 @@ def with_position(game: Game, block: bytes, position: str) -> bytes:
     ]
     if not 0 < len(fields) <= len(names):
         raise KibitzError(f"a position in {game.title} reads: {' '.join(names)}")
-    stage = Stage(game, block)
-    for name, text in zip(names, fields, strict=False):
-        if name == rules.board.name:
-            stage.set_board(text)
-        elif name in rules.variables:
-            stage.set_variable(rules.variables[name], 0, text)
-        elif name == "turn":
-            game._native.read(stage.block, game._cx.layout.opener)[0] = stage.seat(text)
-    return bytes(stage.block)
+    return list(zip(names, fields, strict=False))

@@ -19,6 +19,14 @@ class Fix(Enum):
     SOLO_RANGE = 'with "tie_breaks", "range" now applies only to one player'
     DEEP_LOOK_AHEAD = "a long move is now offered only if it can be finished"
     UNSEEN_BOX = "pieces that go to the box unseen now stay secret"
+    BLIND_OWNERS = "a draw from a bag of several players' pieces is now blind"
+    PARTED_COPIES = "copies that have moved apart are now separate options"
+    DEAL_ALL = '"deal: all" no longer deals from a refill'
+    LOOP_ITEMS = 'a "for" loop now goes through its values as they were at the start'
+    BOARD_STATE = "the state of pieces on the board now counts for repetition"
+    NO_FITTING_SET = 'a choice of several "if possible" now gives none where no set fits'
+    CHOSEN_WORD = 'a chosen word after "where" now picks out its pieces'
+    STATE_CARRIERS = "a state is now set only on the pieces that have it"
     CELLS_AS_MEANT = "a card table's N, None, lists and spellings are now read as a person would"
 
 

@@ -255,7 +255,7 @@ class _Sections:
                 rules.scenarios += (read_scenario(key, node, self.numbers),)
         for node in forms.as_items(self.sections.get("invariants", Items((), game.span))):
             with caught():
-                rules.invariants += (forms.as_expression(node, "an invariant"),)
+                rules.invariants += (_invariant(node),)
         with caught():
             rules.credit = forms.optional_text(game, "credit")
             if "text" in game.values:
@@ -370,6 +370,14 @@ class _Sections:
             if name in self.vocabulary.steps:
                 message = f'"{name}" is already a built-in step'
                 self.problems.found.append(Problem(message, procedure.name.span))
+
+
+def _invariant(node: Node) -> model.Invariant:
+    if not isinstance(node, Fields) or "match" in node.values:
+        return model.Invariant(forms.as_expression(node, "an invariant"))
+    fields = forms.as_fields(node, "an invariant", ("that", "else"), needs=("that",))
+    that = forms.as_expression(fields.values["that"], '"that"')
+    return model.Invariant(that, forms.optional_text(fields, "else"))
 
 
 def _cells(catalog: Catalog) -> list[dict[str, str]]:

@@ -12,7 +12,7 @@ from kibitz.language.fixes import Fix
 from kibitz.language.forms import Template
 from kibitz.language.nodes import Node, Text
 from kibitz.language.numbers import Numbers, Tunable, show_number
-from kibitz.language.syntax import Expr, Name
+from kibitz.language.syntax import Attribute, Call, Expr, Name, within
 
 if TYPE_CHECKING:
     from kibitz.language.boards import Board
@@ -159,6 +159,12 @@ class Strategy:
 
 
 @dataclass(frozen=True, eq=False)
+class Invariant:
+    that: Expr
+    reason: str = ""  # what a person is told where it does not hold
+
+
+@dataclass(frozen=True, eq=False)
 class Scenario:
     name: Text
     players: int | None
@@ -189,7 +195,7 @@ class Rules:
     scoring: Scoring = field(default_factory=Scoring)
     repetition: Repetition | None = None
     strategies: dict[str, Strategy] = field(default_factory=dict)
-    invariants: tuple[Expr, ...] = ()
+    invariants: tuple[Invariant, ...] = ()
     scenarios: tuple[Scenario, ...] = ()
     planes: Planes | None = None
     position_format: Template = ()
@@ -218,6 +224,18 @@ class Rules:
                     waiting += step.arguments.values()
                 case [*several]:
                     waiting += several
+
+    def names_behind(self, expr: Expr) -> set[str]:
+        """The names in an expression, after dots too, and in the definitions that it uses."""
+        found: set[str] = set()
+        waiting = [expr]
+        while waiting:
+            for part in within(waiting.pop()):
+                if isinstance(part, Name | Attribute | Call):
+                    if part.name not in found and part.name in self.definitions:
+                        waiting.append(self.definitions[part.name].value)
+                    found.add(part.name)
+        return found
 
     def fill(self, template: Template) -> str:
         """Rules text, with the numbers that it cites."""

@@ -35,6 +35,7 @@ from kibitz.lowering.values import (
     Truth,
     Value,
     Word,
+    same,
 )
 
 if TYPE_CHECKING:
@@ -273,5 +274,8 @@ def _owned(cx: Context, player: Player, wanted: int, expr: Attribute) -> Value:
     if all(mask.bit_count() == 1 for mask in masks[1:]) and expr.name != "pieces":
         piece = ir.Table(mask.bit_length() - 1 for mask in masks)[player.n + 1]
         return Piece(piece, stock, optional=player.optional)
-    bits: Bits = ir.BitsTable(masks)[player.n + 1] - cx.store.contents(BOX, stock.possible)
+    boxed = convert.contents(cx, Place(BOX, (BOX,)))
+    if not (cx.me and same(cx.me.n, player.n)):
+        cx.secrecy.notice(boxed.stock.tested_for(stock.possible), expr)
+    bits: Bits = ir.BitsTable(masks)[player.n + 1] - boxed.bits.within(stock.possible)
     return Pieces(convert.as_observed(cx, bits, stock), stock)

@@ -12,10 +12,12 @@ from kibitz.errors import Problem, RulesError, Span
 from kibitz.ir import Num
 from kibitz.language import forms
 from kibitz.language.boards import Board
+from kibitz.language.fixes import Fix
 from kibitz.language.model import Container, Rules, Step, Steps
 from kibitz.language.syntax import Expr, Name
 from kibitz.lowering import convert, expressions, moving, names, registry
 from kibitz.lowering.chance import Chance
+from kibitz.lowering.claims import Claims
 from kibitz.lowering.keeping import Keeper
 from kibitz.lowering.knowledge import Knowledge
 from kibitz.lowering.layout import TRACING, Layout
@@ -26,7 +28,7 @@ from kibitz.lowering.questions import CHANGED, FUEL, Questions
 from kibitz.lowering.sealing import Sealing
 from kibitz.lowering.secrecy import Secrecy
 from kibitz.lowering.store import Store
-from kibitz.lowering.values import Number, Piece, Pieces, Place, Player, Poison, Value
+from kibitz.lowering.values import Claim, Number, Piece, Pieces, Place, Player, Poison, Value
 from kibitz.lowering.variables import Variables
 from kibitz.lowering.words import Words
 
@@ -58,8 +60,12 @@ class Setting:
     end_turn: Callable[[], None] | None = None
     loops_end: ir.Block | None = None  # after the outermost loop within the turn's own steps
     in_turn: bool = False
+    is_paused: bool = False  # in an invariant or the like, which looks at a game from outside
+    loops: int = 0  # of steps, round this place
     rounds: int = 1  # times that the loops round this place can run it
+    repeats: int = 1  # times that the counted loops within the action are sure to
     calls: tuple[str, ...] = ()  # the procedures, definitions and effects being written out
+    claimed: tuple[Claim, ...] = ()  # the choices whose pieces have not been moved yet
 
 
 class Context(Setting):
@@ -76,6 +82,8 @@ class Context(Setting):
         self.sealing: Sealing | None = None
         self.passages: dict[Passage, None] = {}
         self.filled: dict[Container, Span] = {}  # limited containers that this action adds to
+        # The variables, states and containers that the steps lowered so far change, in order.
+        self.changed: list[str] = []
         self.traced: dict[Span, int] = {}
         self.used: set[str] = set()  # definitions, procedures and "action NAME"
         self._shared: dict[Any, Any] = {}
@@ -85,11 +93,13 @@ class Context(Setting):
         self.layout = Layout(rules.players)
         self.log, self.words = Log(), Words(rules)
         self.places = Places(rules, holdings)
+        if self.places.boxed_unseen:
+            self.fixes.add(Fix.UNSEEN_BOX)
         self.store = Store(rules, self.layout, self.places)
         self.knowledge = Knowledge(rules, self.layout, self.store)
         self.chance = Chance(self.layout, bool(rules.scenarios))
         self.variables = Variables(self)
-        self.secrecy, self.keeper = Secrecy(self), Keeper()
+        self.secrecy, self.keeper, self.claims = Secrecy(self), Keeper(), Claims(self)
         self.questions, self.mentions = Questions(self), Mentions(self)
 
     def shared(self, build: Callable[..., Shared], *key: Any) -> Shared:
@@ -102,6 +112,7 @@ class Context(Setting):
     def within(self, **changes: Any) -> Iterator[None]:
         """Change the setting for a while. Names bound inside end with it."""
         changes.setdefault("scope", dict(self.scope))
+        changes.setdefault("claimed", self.claimed)
         before = {key: getattr(self, key) for key in changes}
         self.__dict__.update(changes)
         try:

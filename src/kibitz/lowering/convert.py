@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from kibitz import ir
 from kibitz.errors import RulesError
 from kibitz.ir import Bits, Num
+from kibitz.language.fixes import Fix
 from kibitz.language.model import Container
 from kibitz.language.syntax import Attribute, Expr
 from kibitz.lowering import attributes, families, sequences
@@ -58,6 +59,11 @@ def _countable(value: Value, wanted: str) -> bool:
 def single(cx: Context, value: Value, where: Expr) -> Value:
     """A property of several pieces, as the first one's."""
     if isinstance(value, Column):
+        if value.checksum is not None:
+            name = value.attribute.name
+            message = f'{name} has changed since "{where.text}" was named; name a number instead'
+            changed = cx.variables.checksum(name, value.pieces.bits) != value.checksum
+            cx.fail_if(changed, f"{message}, such as sum({value.attribute.text})", where.span)
         first = Piece(
             value.pieces.bits.lowest(), value.pieces.stock, optional=not value.pieces.least
         )
@@ -74,10 +80,12 @@ def truth(cx: Context, value: Value, where: Expr) -> Num:
         case Word(column=name) if name not in ("", "kind", "component"):
             cx.catalog.refuse_text_as_truth(name)
             return cx.words.is_among(value, [None, *cx.catalog.false_words(name)]) == 0
-        case Word(n=int(n), optional=False) if "it" in cx.scope and class_of(cx, value) is not None:
-            subject = cx.scope["it"]
-            if isinstance(subject, Piece):
-                return is_one_of(cx, subject, value, where)
+        case Word() if isinstance(subject := cx.scope.get("it"), Piece) and is_class(cx, value):
+            if isinstance(value.n, ir.Local):
+                cx.fixes.add(Fix.CHOSEN_WORD)
+            return is_one_of(cx, subject, value, where)
+        case Word(n=int()) if "it" in cx.scope and is_class(cx, value):
+            pass
         case Thing(n=n):
             return n >= 0 if value.optional else 1
         case Group(bits=bits):
@@ -186,6 +194,11 @@ def class_of(cx: Context, word: Word) -> int | None:
     """The pieces that a word stands for, if each of its options is a component, kind or tag."""
     found = [cx.catalog.classes.get(cx.words.texts[option]) for option in word.options]
     return None if None in found else ir.mask_of(p for m in found for p in ir.members_of(m or 0))
+
+
+def is_class(cx: Context, word: Word) -> bool:
+    """Whether a word, as a condition after `where`, is short for `it is` that word."""
+    return not word.optional and word.about is None and class_of(cx, word) is not None
 
 
 def named_pieces(cx: Context, word: Word) -> Bits:

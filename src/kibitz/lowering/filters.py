@@ -101,6 +101,21 @@ class _Sieve:
         scope = self.cx.scope
         return any(scope.get(name) is self.each for name in expr.names)
 
+    def _tests_class(self, expr: Expr) -> bool:
+        """Whether it has a bare word as a condition, which is short for `it is` that word."""
+        match expr:
+            case syntax.Name(name=name):
+                cx, value = self.cx, self.cx.scope.get(name)
+                is_class = (
+                    convert.is_class(cx, value)
+                    if isinstance(value, Word)
+                    else name in cx.catalog.classes
+                )
+                return is_class and cx.scope.get("it") is self.each
+            case syntax.Conditional() | syntax.Unary(op="not") | syntax.Binary(op="and" | "or"):
+                return any(map(self._tests_class, expr.children()))
+        return False
+
     def _is_member(self, expr: Expr) -> bool:
         return isinstance(expr, syntax.Name) and self._depends(expr)
 
@@ -125,7 +140,10 @@ class _Sieve:
         if not found or (len(self.alike) < self.universe.bit_count() and self._by_copy(expr)):
             return None
         if isinstance(self.group, Pieces):
-            cx.secrecy.notice(self.group.stock, expr)
+            stock = self.group.stock
+            if truth:
+                stock = stock.tested_for(sum(self.alike[n] for n in found if found[n].n))
+            cx.secrecy.notice(stock, expr)
         return found
 
     def _is_printed(self, expr: Expr) -> bool:
@@ -171,7 +189,7 @@ class _Sieve:
 
     def _as_set(self, expr: Expr, among: Bits) -> Bits | None:
         cx = self.cx
-        if not self._depends(expr):
+        if not self._depends(expr) and not self._tests_class(expr):
             passes = ir.var(0)
             with ir.when(among.any()):
                 passes.set(cx.truth(expr))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from kibitz import ir
 from kibitz.ir import Num
+from kibitz.language.fixes import Fix
 from kibitz.language.syntax import Expr
 from kibitz.lowering import convert, sequences, shelves
 from kibitz.lowering.chance import GOLDEN, mix
@@ -19,7 +20,10 @@ if TYPE_CHECKING:
 def of_value(cx: Context, value: Value, where: Expr) -> Num:
     store, total = cx.store, ir.var(0)
     if isinstance(value, Place) and value.ids == (cx.places.board,):
-        return store.board_hash[0]
+        held = cx.places.spots[cx.places.board].holds
+        if not any(carriers & held for carriers in cx.variables.carriers.values()):
+            return store.board_hash[0]
+        cx.fixes.add(Fix.BOARD_STATE)
     if isinstance(value, Place | Piece | Pieces):
         pieces = convert.pieces(cx, value, where)
         cx.secrecy.notice(pieces.stock, where)

@@ -34,6 +34,7 @@ class Keeper:
         self.pieces: set[int] = set()  # by serial
         self.sets: dict[int, Bits] = {}  # the whole set, by the serial of each of its words
         self._stocks: dict[int, Stock] = {}
+        self._kept_at: dict[Value, tuple[int, int]] = {}  # the context's `changed` and `loops`
 
     def piece(self, piece: Piece) -> None:
         if isinstance(piece.n, Local):
@@ -46,9 +47,26 @@ class Keeper:
                 self.sets[word.serial], self._stocks[word.serial] = bits, stock
         return bits
 
+    def stock_of(self, register: Local) -> Stock:
+        return self._stocks[register.serial]
+
+    def held_in(self, register: Local) -> Bits:
+        """The pieces that one register holds."""
+        if register.serial in self.pieces:
+            return Bits.single(register, self.stock_of(register).possible)
+        return Bits(word if word is register else 0 for word in self.sets[register.serial].words)
+
     def is_identified(self, register: Local, at: int) -> bool:
         """Whether everyone knows by then what kind it holds, though maybe not where that is."""
         return all(s.named or s.revealed_at < at for s in self._stocks[register.serial].secrets)
+
+    def may_have_moved(self, cx: Context, pieces: Pieces) -> bool:
+        """Whether some of these may have left the places where they were found."""
+        if pieces not in self._kept_at:
+            return False
+        since, loops = self._kept_at[pieces]
+        homes = {container.name for container in cx.places.containers(pieces.stock.origins)}
+        return cx.loops > loops or not homes.isdisjoint(cx.changed[since:])
 
     def blank(self, value: Value, spared: Iterable[Local]) -> None:
         """Where a value was never made, so that nothing stale is kept in its registers."""
@@ -67,13 +85,22 @@ class Keeper:
                     bits = self.set(Bits.variable(value.stock.possible, bits), value.stock)
                 parts = tuple(self.keep(cx, part, where) for part in value.parts)
                 kept = tuple(part for part in parts if isinstance(part, Pieces))
-                return Pieces(bits, value.stock, value.least, parts=kept)
+                result = Pieces(bits, value.stock, value.least, parts=kept)
+                self._kept_at[result] = self._kept_at.get(value, (len(cx.changed), cx.loops))
+                return result
             case Word(about=Piece() as piece) | Effect(kind=Word(about=Piece() as piece)):
                 self.piece(piece)
             case Column():
                 pieces = self.keep(cx, value.pieces, where)
                 assert isinstance(pieces, Pieces)
-                return replace(value, pieces=pieces)
+                name, checksum = value.attribute.name, value.checksum
+                if (
+                    checksum is None
+                    and cx.variables.states_named(name)
+                    and not pieces.stock.secrets
+                ):
+                    checksum = cx.variables.checksum(name, pieces.bits)
+                return replace(value, pieces=pieces, checksum=checksum)
             case Listed(items=items):
                 return Listed(tuple(self.keep(cx, item, where) for item in items))
             case Stream():
@@ -86,8 +113,10 @@ def registers(value: Value) -> list[Local]:
     match value:
         case Scalar(n=n) | Effect(kind=Word(n=n)):
             numbers = (n,)
-        case Group(bits=bits) | Column(pieces=Pieces(bits=bits)):
+        case Group(bits=bits):
             numbers = bits.words
+        case Column(pieces=Pieces(bits=bits), checksum=checksum):
+            numbers = (*bits.words, 0 if checksum is None else checksum)
         case Range():
             numbers = (value.first.n, value.last.n)
         case Listed(items=items):

@@ -16,6 +16,7 @@ from kibitz.ir import Bits, Num
 from kibitz.language.components import Kind
 from kibitz.language.model import Rules
 from kibitz.lowering.layout import KNOWING, Layout, routine
+from kibitz.lowering.places import BOX
 from kibitz.lowering.store import Store
 
 
@@ -48,7 +49,7 @@ class Knowledge:
         self.observers = rules.players + 1
         kept = self.observers * self.needed
         self.followed = layout.tail.array("followed", ir.I64, kept * store.words)
-        element = ir.Element.holding(0, (1 << len(self.places.hidden)) - 1)
+        element = ir.Element.holding(0, sum(spot.secret_bit for spot in self.places.spots))
         self.guesses = layout.tail.array("guesses", element, kept * store.size)
         backs: dict[str, int] = {"": 0}
         for kind in rules.catalog.kinds:
@@ -84,9 +85,12 @@ class Knowledge:
     def blur_but_for(self, place: Num, looking: Num) -> None:
         bit, store = self.places.secret_bit[place], self.store
         ir.return_if(bit == 0)
+        there = store.contents(place, self.hideable)
+        if self.places.spots[BOX].secret_bit:
+            there -= Bits.of(self.hideable & ~self.places.boxed_unseen).only_if(place == BOX)
         with ir.count(self.observers) as observer:
             with ir.when((self.places.seers[place] >> observer & 1 ^ 1) & (observer != looking)):
-                with (store.contents(place, self.hideable) & self.known(observer)).each() as piece:
+                with (there & self.known(observer)).each() as piece:
                     self.followed.flip(observer * store.words, piece)
                     slot = ir.var(observer * store.size + store.group_start[piece])
                     with ir.loop() as search:

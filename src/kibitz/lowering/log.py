@@ -32,6 +32,7 @@ class Entry(IntEnum):
     RESET = 9
     UNSEALED = 10  # mention, value, seers, seat
     TURN = 11  # one begins, so what follows is not the doing of the move that led to it
+    LOOK = 12  # a rule read pieces that the mover cannot see
 
 
 def own_rolls(entries: Iterable[Sequence[int]]) -> list[int]:
@@ -44,6 +45,18 @@ class Log:
     def write(self, entry: Entry, *numbers: Num) -> None:
         with ir.when(ir.flag(KNOWING)):
             self._append(int(entry), *numbers, *[0] * (FIELDS - 1 - len(numbers)))
+
+    def look(self) -> None:
+        with ir.when(ir.flag(KNOWING)):
+            self._look()
+
+    @routine
+    def _look(self) -> None:
+        """Once an answer, so that a loop cannot fill the log with it."""
+        ir.return_if(ir.is_set(LOG) == 0)
+        with ir.count(_ENTRIES[0]) as index:
+            ir.return_if(_ENTRIES[1 + index * FIELDS] == int(Entry.LOOK))
+        self.write(Entry.LOOK)
 
     @routine
     def _append(self, *fields: Num) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from kibitz import ir
@@ -57,13 +58,16 @@ def too_full(container: Container) -> str:
     return f"{container.name} can hold {container.limit} at most"
 
 
-def allow(cx: Context, stock: Stock, bits: Bits | None, to: Place, span: Span) -> None:
+def allow(
+    cx: Context, stock: Stock, bits: Bits | None, to: Place, span: Span, *, blind: bool = False
+) -> None:
     """Note that these pieces may go there, and refuse any that the container does not take."""
-    cx.passages[Passage(stock.possible, stock.origins, to.ids)] = None
+    cx.passages[Passage(stock.possible, stock.origins, to.ids, not stock.shown, blind)] = None
+    cx.changed += [each.name for each in cx.places.containers({*stock.origins, *to.ids})]
     for container in cx.places.containers(to.ids):
         cx.secrecy.shown.pop(container, None)
         if container.limit is not None:
-            cx.filled.setdefault(container, span)
+            cx.filled[container] = span
         places = cx.places.of(container)
         barred = stock.possible & ~cx.places.spots[places.start].declared
         if barred and bits is not None:
@@ -80,11 +84,14 @@ def move(
     cell: Num = -1
     if isinstance(to, Cell):
         cell, to = to.n, Place(cx.places.board, (cx.places.board,))
-    stock = moved.stock
+    stock, spots = moved.stock, cx.places.spots
     single = isinstance(moved, Piece)
     bits = Bits.single(moved.n, stock.possible) if isinstance(moved, Piece) else moved.bits
-    allow(cx, stock, bits, to, span)
-    reorders = any(cx.places.spots[place].container.ordered for place in to.ids)
+    # Everyone knows which piece the rules have named, so the box has nothing to hide of it.
+    named = single and BOX in to.ids and stock.named and all(s.named for s in stock.secrets)
+    allow(cx, replace(stock, secrets=()) if named and to.ids == (BOX,) else stock, bits, to, span)
+    cx.claims.moving(moved, span)
+    reorders = any(spots[place].container.ordered for place in to.ids)
     if isinstance(moved, Piece):
         moves = moved.n >= 0 if moved.optional else 1
         if cx.places.board in to.ids:
@@ -104,17 +111,24 @@ def move(
         if isinstance(moved, Piece):
             source = cx.store.where[moved.n]
             if not moved.by_position:
-                cx.knowledge.blur(source)
+                with ir.when(_picked_in_secret(cx, stock, bits, to).any() if BOX in to.ids else 1):
+                    cx.knowledge.blur(source)
+            if named:
+                with ir.when(to.n == BOX):
+                    cx.knowledge.show(moved.n, cx.places.everyone)
             carry(cx, moved.n, source, to, cell, under=under)
         else:
             _move_several(cx, moved, bits, to, under, reorders)
-        if cx.secrecy.unseen(stock) and any(cx.places.spots[place].seers for place in to.ids):
+        if cx.secrecy.unseen(stock) and any(p == BOX or spots[p].seers for p in to.ids):
             cx.stop()
     if isinstance(moved, Pieces):
         _rule_out(cx, moved, to)
-    if not any(cx.places.spots[place].secret_bit for place in to.ids):
+    if not any(spots[place].secret_bit for place in to.ids if place != BOX):
         for secret in stock.secrets:
-            secret.reveal(cx.stops)
+            if BOX in to.ids and not (named or secret.announced):
+                secret.boxed = True
+            else:
+                secret.reveal(cx.stops)
 
 
 def place(cx: Context, piece: Piece, to: Place | Cell, span: Span) -> None:
@@ -150,7 +164,7 @@ def _move_several(
             carry(cx, piece, source.n, to, under=under)
         return
     if not moved.whole or reorders:
-        blur_around(cx, bits)
+        blur_around(cx, _picked_in_secret(cx, moved.stock, bits, to))
     rest = Bits.variable(moved.stock.possible, bits)
     hides = any(cx.places.spots[place].secret_bit for place in to.ids)
     if source or not (reorders or hides) or len(moved.stock.origins) == 1:
@@ -163,6 +177,13 @@ def _move_several(
         rest.set(rest - here)
         with here.each() as piece:
             carry(cx, piece, place, to, under=under)
+
+
+def _picked_in_secret(cx: Context, stock: Stock, bits: Bits, to: Place) -> Bits:
+    """All of these, but for any that were shown on their way to the box."""
+    if BOX not in to.ids or not stock.shown:
+        return bits
+    return bits - cx.knowledge.known(cx.places.public).only_if(to.n == BOX)
 
 
 def blur_around(cx: Context, bits: Bits) -> None:
@@ -218,6 +239,7 @@ def shuffle(cx: Context, place: Place) -> None:
     cx.stop()
     for container in cx.places.containers(place.ids):
         cx.secrecy.shown.pop(container, None)
+        cx.changed.append(container.name)
         with ir.when(is_in(cx, place, container)):
             cx.shared(_Shuffler, container).shuffle(place.n)
 

@@ -84,8 +84,10 @@ def find(cx: Context, name: Name) -> Value | None:
         return Cells(Bits.of(rules.board.zones[word]))
     if rules.board and (cell := rules.board.find(word)) is not None:
         return Cell(cell)
-    word = cx.words.spelt(word)
-    return cx.words.constant(word) if word in cx.words.numbers else None
+    if (spelt := cx.words.spelt(word)) in cx.words.numbers:
+        return cx.words.constant(spelt)
+    # Last, so that it gives way to any name in the file.
+    return Player(cx.layout.asked[0], optional=True) if word == "to_move" and cx.is_paused else None
 
 
 def label(cx: Context, written: syntax.Quoted) -> Value:

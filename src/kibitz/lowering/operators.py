@@ -127,6 +127,7 @@ def equal(cx: Context, a: Value, b: Value, where: Expr) -> Num:
             return convert.cell(cx, a, where).n == convert.cell(cx, b, where).n
         case Piece(), Piece():
             cx.secrecy.compare(a.stock, b.stock, where)
+            cx.claims.tracked(a.stock, b.stock)
             return a.n == b.n
         case Scalar(), Scalar() if type(a) is type(b):
             return a.n == b.n
@@ -162,12 +163,14 @@ def contains(cx: Context, collection: Value, item: Value, expr: syntax.Binary) -
         collection = convert.contents(cx, collection)
     match sequences.as_group(cx, collection, expr.right), item:
         case Pieces() as pieces, Word():
-            cx.secrecy.notice(pieces.stock, expr)
-            return (pieces.bits & convert.pieces(cx, item, expr.left).bits).any()
+            named = convert.pieces(cx, item, expr.left)
+            cx.secrecy.notice(pieces.stock.only(named.stock.possible), expr)
+            return (pieces.bits & named.bits).any()
         case Pieces(), Piece() if isinstance(collection, Word):
             return convert.is_one_of(cx, item, collection, expr)
         case Pieces() as pieces, Piece():
             cx.secrecy.compare(item.stock, pieces.stock, expr)
+            cx.claims.tracked(item.stock, pieces.stock)
             return pieces.bits.has(item.n)
         case Players(bits=bits), Player(n=n):
             return bits.has(n)

@@ -2,19 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from kibitz import ir
 from kibitz.errors import RulesError
 from kibitz.ir import members_of
+from kibitz.language.components import Catalog
 from kibitz.language.model import Container, Rules
 
 BOX = 0  # where the pieces lie that are not in play
 MAX_HIDDEN = 63
 
-Holdings = Mapping[int, int]  # place -> the pieces that can ever be there
+
+@dataclass(frozen=True)
+class Holdings:
+    """The pieces that can ever be in each place."""
+
+    by_place: Sequence[int]
+    box_hides: bool  # whether a piece can go to the box from out of sight
+    boxed_unseen: int  # those that can lie in the box without everyone knowing it
+
+    def to_bytes(self) -> bytes:
+        numbers = [*self.by_place, self.box_hides, self.boxed_unseen]
+        return " ".join(f"{number:x}" for number in numbers).encode()
+
+    @staticmethod
+    def from_bytes(stored: bytes) -> Holdings:
+        *by_place, box_hides, boxed_unseen = (int(word, 16) for word in stored.split())
+        return Holdings(by_place, bool(box_hides), boxed_unseen)
 
 
 @dataclass(frozen=True)
@@ -47,7 +64,8 @@ class Places:
         self.box = Container("box", rules.span, ())
         self.spots: list[Spot] = []
         self.first: dict[Container, int] = {}
-        self.hidden: list[Spot] = []
+        self.hidden: list[Spot] = []  # never the box
+        self.boxed_unseen = holdings.boxed_unseen if holdings else 0
         for container in (self.box, *rules.containers.values()):
             self.first[container] = len(self.spots)
             declared = 0 if container.holds else rules.catalog.everything
@@ -55,6 +73,9 @@ class Places:
                 declared |= rules.catalog.matching(word.value, word.span)
             for instance in range(container.instances):
                 self._add(container, instance, declared, holdings)
+        if holdings and holdings.box_hides:
+            # It shows nobody what comes in, though what an observer followed there stays known.
+            self.spots[BOX] = replace(self.spots[BOX], seers=0, secret_bit=1 << len(self.hidden))
         self.board = self.first[rules.containers[rules.board.name]] if rules.board else -1
         self.ordered = self.table(lambda spot: spot.container.ordered)
         self.seers = self.table(lambda spot: spot.seers)
@@ -69,7 +90,7 @@ class Places:
         sights = {"everyone": self.everyone, "owner": owner, "others": others, "nobody": 0}
         seers = sights[container.seen_by]
         bit = 0 if seers == self.everyone else 1 << len(self.hidden)
-        holds = declared if holdings is None else declared & holdings.get(number, 0)
+        holds = declared if holdings is None else declared & holdings.by_place[number]
         self.spots.append(Spot(number, container, instance, seers, holds, declared, bit))
         if bit:
             self.hidden.append(self.spots[-1])
@@ -100,21 +121,48 @@ class Passage:
     pieces: int
     origins: frozenset[int]
     destinations: tuple[int, ...]
+    unseen: bool = False  # their faces have not been shown to everyone
+    blind: bool = False  # they are drawn at random
 
 
-def infer_holdings(places: Places, start: Holdings, passages: Iterable[Passage]) -> Holdings:
-    holdings = {spot.id: spot.declared * bool(spot.container.holds) for spot in places.spots}
-    for place, pieces in start.items():
-        holdings[place] |= pieces
+def infer_holdings(
+    places: Places, catalog: Catalog, start: Mapping[int, int], passages: Collection[Passage]
+) -> Holdings:
+    holdings = [
+        spot.declared * bool(spot.container.holds) | start.get(spot.id, 0) for spot in places.spots
+    ]
+    _spread(places, holdings, passages)
+    if any(holdings[spot.id] for spot in places.hidden):
+        # A sample swaps copies of a kind, so where one of them can be, any can.
+        holdings = [sum(g.mask for g in catalog.groups if g.mask & each) for each in holdings]
+        _spread(places, holdings, passages)
+    hidden, out_of_sight, unseen = {spot.id for spot in places.hidden}, 0, 0
+    for passage in passages:
+        if BOX in passage.destinations:
+            moving = _moving(holdings, passage, passage.origins & hidden)
+            out_of_sight |= moving
+            # A step that can reach every place has not named the box, but some piece's container.
+            unseen |= moving * (passage.unseen and len(passage.destinations) < len(holdings))
+        if passage.blind and hidden.intersection(passage.destinations):
+            unseen |= _moving(holdings, passage, passage.origins & {BOX})
+    return Holdings(holdings, bool(out_of_sight | unseen), unseen)
+
+
+def _moving(holdings: Sequence[int], passage: Passage, origins: Iterable[int]) -> int:
+    moving = 0
+    for origin in origins:
+        moving |= holdings[origin] & passage.pieces
+    return moving
+
+
+def _spread(places: Places, holdings: list[int], passages: Collection[Passage]) -> None:
+    """Add to each place whatever the passages can bring there."""
     growing = True
     while growing:
         growing = False
         for passage in passages:
-            moving = 0
-            for origin in passage.origins:
-                moving |= holdings[origin] & passage.pieces
+            moving = _moving(holdings, passage, passage.origins)
             for place in passage.destinations:
                 arriving = moving & places.spots[place].declared & ~holdings[place]
                 holdings[place] |= arriving
                 growing = growing or bool(arriving)
-    return holdings

@@ -103,6 +103,7 @@ class Question:
     resume: ir.Block = field(default_factory=ir.Block)
     after_stops: int = 0  # where it stands among the stops, in the order that they were lowered
     number: int = 0  # from 1; 0 is the start of the flow
+    repeats: int = 1  # times that counted loops within its action put it, at the least
 
     def __str__(self) -> str:
         return self.name
@@ -149,7 +150,7 @@ class Questions:
         me = cx.acting(where)
         with ir.when(cx.layout.asked[0] != me.n):
             cx.stop(precaution=bool(cx.actor and same(cx.actor.n, me.n)))
-        question.after_stops = cx.stops
+        question.after_stops, question.repeats = cx.stops, cx.repeats
         ir.leave("pause", me.n, targets=(question.offer, question.resume), detail=question)
         ir.begin(question.resume)
         cx.secrecy.shown.clear()

@@ -7,6 +7,7 @@ so with a fixed seed this erases the secrets, and with any seed it samples a pos
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -33,6 +34,9 @@ class References:
     # By question, then each piece and each set: whether all know its kind. If so, a sample keeps
     # the kind and draws its place; if not, it keeps the place and draws the kind.
     identified: ir.Table
+    # Likewise, what each can hold, since the flow was compiled for nothing else. None if all can
+    # hold any hidden piece.
+    possible: ir.BitsTable | None
 
 
 class _Redeal:
@@ -132,11 +136,15 @@ class _Redeal:
         generator.shuffle(spaces, 0, count)
         generator.shuffle(names, 0, count)
 
-        def fits(name: Num, space: Num) -> Num:
-            bit = self.cx.places.secret_bit[self.store.where[space]]
-            return (guesses[name] & bit != 0) & (
-                self.knowledge.back[name] == self.knowledge.back[space]
-            )
+        suits_references = self.reference_test()
+
+        def fits(name: Num, space: Num, loosely: Num = 0) -> Num:
+            places, place = self.cx.places, self.store.where[space]
+            may_be = ir.var(guesses[name] & places.secret_bit[place] != 0)
+            with ir.when(loosely):
+                may_be.set(places.holds[place].has(name))
+            alike = self.knowledge.back[name] == self.knowledge.back[space]
+            return may_be & alike & suits_references(name, space)
 
         taken = ir.var(0)  # the spaces that have a name come first
         # The narrowest guesses go first, so that the others are spread evenly over what is left.
@@ -148,17 +156,49 @@ class _Redeal:
                     self.renamed[spaces[position]] = name
                     free.set(position)
                     ir.jump(placed)
-                free.set(self.make_room(name, spaces, taken, count, fits))
+                # What a rival knows in a sample is rebuilt, and may fit no world. Then any
+                # place will do that can hold the piece, as the one where it lies now can.
+                with ir.count(2) as loosely:
+                    test = functools.partial(fits, loosely=loosely)
+                    free.set(self.make_room(name, spaces, taken, count, test))
+                    ir.jump_if(free >= 0, placed)
+                free.set(taken)  # never an index out of range, whatever the block holds
+                self.renamed[spaces[taken]] = name
                 ir.land(placed)
                 spaces.swap(taken, free)
                 taken.add(1)
 
+    def reference_test(self) -> Fits:
+        """Whether a name is one that every kept reference to a space can hold."""
+        kept, words = self.references, self.store.words
+        if kept.possible is None:
+            return lambda name, space: 1
+        singles = kept.pieces.length
+        width = singles + kept.sets.length // words
+        # A bit for each reference: those that point to a piece, and those that cannot hold it.
+        pointing, barred = self.scratch("pointing", ir.I64), self.scratch("barred", ir.I64)
+        pointing.clear()
+        barred.clear()
+        with ir.count(width) as slot:
+            row, bit = self.cx.layout.question[0] * width + slot, 1 << (slot & 63)
+            held = Bits.variable(self.store.everything)
+            with ir.when(slot < singles):
+                held.set(Bits.single(kept.pieces[slot], self.store.everything))
+            with ir.otherwise():
+                held.set(Bits.load(kept.sets, (slot - singles) * words, self.store.everything))
+            with ir.when((kept.identified[row] == 0) & held.any()):
+                with held.each() as piece:
+                    pointing[piece] = pointing[piece] | bit
+                with (Bits.of(self.store.everything) - kept.possible[row]).each() as piece:
+                    barred[piece] = barred[piece] | bit
+        return lambda name, space: pointing[space] & barred[name] == 0
+
     def make_room(self, name: Num, spaces: ir.Array, taken: Num, count: Num, fits: Fits) -> Num:
-        """Move other names along, by the shortest chain, to a free space; that one is returned."""
+        """Move other names along, by the shortest chain, to a free space: that one, or -1."""
         came_from, queue = self.scratch("came_from"), self.scratch("queue")
         with ir.count(count) as position:
             came_from[position] = -2
-        head, tail, end, found = ir.var(0), ir.var(1), ir.var(taken), ir.Block()
+        head, tail, end = ir.var(0), ir.var(1), ir.var(-1)
         queue[0] = -1
         with ir.loop() as search:
             search.stop_if(head == tail)
@@ -171,16 +211,15 @@ class _Redeal:
                     tail.add(1)
                     with ir.when(position >= taken):
                         end.set(position)
-                        ir.jump(found)
-        came_from[end] = -1  # only where a sample's rebuilt knowledge fits no world
-        ir.land(found)
-        position = ir.var(end)
-        with ir.loop() as back:
-            before = came_from[position]
-            back.stop_if(before < 0)
-            self.renamed[spaces[position]] = self.renamed[spaces[before]]
-            position.set(before)
-        self.renamed[spaces[position]] = name
+                        ir.jump(search.after)
+        with ir.when(end >= 0):
+            position = ir.var(end)
+            with ir.loop() as back:
+                before = came_from[position]
+                back.stop_if(before < 0)
+                self.renamed[spaces[position]] = self.renamed[spaces[before]]
+                position.set(before)
+            self.renamed[spaces[position]] = name
         return end
 
     def _rename_set(self, array: ir.Array, start: Num, identified: Num = 0) -> None:

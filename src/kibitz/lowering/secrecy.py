@@ -18,12 +18,17 @@ if TYPE_CHECKING:
     from kibitz.lowering.context import Context
 
 _FIX = 'add a "reveal" step for them, or write reveal(...) round the value to announce it'
+BOX_FIX = 'pieces go to the box unseen, so "reveal" them on their way there'
 
 
 class Secrecy:
     def __init__(self, cx: Context) -> None:
         self.cx = cx
         self.looks = 0  # at hidden faces, by anyone
+        # The actions whose steps read pieces that the mover cannot see; "" for the flow's own.
+        self.peeking: set[str] = set()
+        self._is_announcing = False
+        self.announces = False  # whether the rules publish a value of pieces that stay hidden
         # Revealed, and not added to since: all of every copy, or only some.
         self.shown: dict[Container, bool] = {}
         self._reads: list[Secret] = []
@@ -34,6 +39,9 @@ class Secrecy:
     def look_into(self, container: Container, owner: Num | None) -> tuple[Secret, ...]:
         # An observer's query can come at any point of the game, before or after a `reveal`.
         shown = self.shown.get(container) if self.cx.observer is None else None
+        places = self.cx.places
+        if container is places.box and places.boxed_unseen and not shown:
+            return (Secret(container.name, None, among=places.boxed_unseen, boxed=True),)
         if container.seen_by == "everyone" or shown:
             return ()
         seer = owner if container.seen_by == "owner" else None
@@ -70,13 +78,18 @@ class Secrecy:
         hidden = [secret for secret in stock.secrets if not secret.revealed]
         self._reads += [secret for secret in hidden if not secret.announced]
         self.looks += bool(hidden)
-        unseen = self.unseen(stock)
+        unseen, actor = self.unseen(stock), self.cx.actor
+        from_mover = unseen or (actor and any(not same(s.seer, actor.n) for s in hidden))
+        if from_mover and self.cx.mode == "steps" and not self._is_announcing:
+            actions = (call.split()[1] for call in self.cx.calls if call.startswith("action "))
+            self.peeking.add(next(actions, ""))
+            self.cx.log.look()
         if unseen and self.cx.mode == "steps":
             self.cx.stop()
         elif unseen and self.cx.mode == "offer" and not self.cx.surveying:
-            name = unseen[0].container
+            name, fix = unseen[0].container, f"; {BOX_FIX}" * unseen[0].boxed
             raise where.error(
-                f"what a player may do cannot depend on {name}, which they cannot see"
+                f"what a player may do cannot depend on {name}, which they cannot see{fix}"
             )
 
     def compare(self, one: Stock, other: Stock, where: Expr) -> None:
@@ -95,8 +108,11 @@ class Secrecy:
 
     @contextmanager
     def announcing(self) -> Iterator[None]:
-        start = len(self._reads)
-        yield
+        start, was_announcing, self._is_announcing = len(self._reads), self._is_announcing, True
+        try:
+            yield
+        finally:
+            self._is_announcing = was_announcing
         del self._reads[start:]
 
     def derive(self, value: Value, secrets: list[Secret]) -> None:
@@ -120,6 +136,8 @@ class Secrecy:
 
         `kept_until` has, for each register that outlives a move, the first question after that.
         """
+        told = [secret for each in (*self._published, *self._held) for secret in each[0]]
+        self.announces |= any(secret.boxed and not secret.revealed for secret in told)
         for secrets, span in self._published:
             if name := _still_hidden(secrets):
                 yield Problem(f"variables are public, but this comes from {name}; {_FIX}", span)
@@ -133,4 +151,5 @@ class Secrecy:
 
 
 def _still_hidden(secrets: Iterable[Secret], at: float = math.inf) -> str:
-    return next((f"hidden pieces in {s.container}" for s in secrets if s.revealed_at >= at), "")
+    hidden = (s for s in secrets if s.revealed_at >= at and not s.boxed)
+    return next((f"hidden pieces in {s.container}" for s in hidden), "")

@@ -15,7 +15,7 @@ from kibitz.language.syntax import Expr
 from kibitz.lowering import filters
 from kibitz.lowering.layout import routine
 from kibitz.lowering.log import Entry
-from kibitz.lowering.places import BOX, Holdings
+from kibitz.lowering.places import BOX
 from kibitz.lowering.values import Pieces, Stock
 
 if TYPE_CHECKING:
@@ -98,7 +98,7 @@ class Setup:
         )
 
     @property
-    def holdings(self) -> Holdings:
+    def holdings(self) -> dict[int, int]:
         found = {place: ir.mask_of(pieces) for place, pieces in self.arrangement.items()}
         if self.cx.rules.board:
             # A stated position may put any of these on the board, and leave any in the box.

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from kibitz import ir
 from kibitz.ir import Bits, Num
 from kibitz.language.components import Kind
+from kibitz.language.fixes import Fix
 from kibitz.lowering.layout import routine
 from kibitz.lowering.values import Pieces
 
@@ -23,7 +24,8 @@ Visitor = Callable[[Num, Bits, Num], None]  # an option, its pieces (maybe none)
 class Shelf:
     """The options that one source gives, numbered from `first`."""
 
-    def __init__(self, cx: Context, pool: Pieces, first: int) -> None:
+    def __init__(self, cx: Context, pool: Pieces, first: int, *, parted: bool = False) -> None:
+        """`parted` pieces may each have gone anywhere since they were found."""
         self.cx, self.pool, self.first = cx, pool.bits, first
         self.possible, origins = pool.stock.possible, pool.stock.origins
         self.spots = [cx.places.spots[place] for place in sorted(origins)]
@@ -41,6 +43,9 @@ class Shelf:
         for kind in () if self.on_board else self.kinds:
             self._starts[kind] = first + len(self.labels)
             variants = range(self._variants(kind, pool.stock.together))
+            if parted and len(variants) < (copies := (kind.mask & self.possible).bit_count()):
+                variants = range(copies)
+                cx.fixes.add(Fix.PARTED_COPIES)
             self._nth += variants
             self._later_variants += reversed(variants)
             for variant in variants:
@@ -54,7 +59,7 @@ class Shelf:
             return copies
         ways = self.cx.players if kind.component.owned else 1
         ways *= 1 if one_place else len(self.spots)
-        if not all(spot.secret_bit for spot in self.spots):
+        if not all(spot in self.cx.places.hidden for spot in self.spots):
             sizes = {"truth": 2, "player": self.cx.players + 1}
             ways *= math.prod(
                 sizes.get(state.type, copies) for state in kind.component.state.values()

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import ClassVar
 
 from kibitz.ir import Bits, Num
 from kibitz.language import syntax
-from kibitz.language.model import Indexed
+from kibitz.language.model import Indexed, Step
 
 THOUSAND = 1000
 
@@ -24,6 +24,8 @@ class Secret:
     announced: bool = False  # some of the container was shown, so the rules may speak of it
     named: bool = False  # the pieces were named, so only where they are is secret
     revealed_at: float = math.inf  # counted in the stops that were lowered before it
+    among: int | None = None  # in the box, which hides only some pieces: those
+    boxed: bool = False  # the pieces leave the game unseen, so the rules may speak of them
 
     @property
     def revealed(self) -> bool:
@@ -31,6 +33,23 @@ class Secret:
 
     def reveal(self, now: int) -> None:
         self.revealed_at = min(self.revealed_at, now)
+
+
+@dataclass(eq=False)
+class Claim:
+    """What one choice has picked. See `claims`."""
+
+    step: Step
+    stock: Stock  # that it was picked from
+    sources: tuple[Place | None, ...]
+    taken: Bits  # the pieces that rivals have moved since
+    values: list[Value] = field(default_factory=list)  # that stand for all of it
+    rivals: list[Claim] = field(default_factory=list)  # choices that may have the same piece
+    avoids: list[Claim] = field(default_factory=list)  # those that its own conditions rule out
+    is_single: bool = True
+    is_moved: bool = False
+    is_stored: bool = False
+    is_tracked: bool = False
 
 
 @dataclass(frozen=True)
@@ -41,17 +60,31 @@ class Stock:
     origins: frozenset[int]  # the places that they were found in
     secrets: tuple[Secret, ...] = ()
     together: bool = False  # in just one of those
+    claims: tuple[Claim, ...] = ()  # the choices that picked them
 
     def __or__(self, other: Stock) -> Stock:
         secrets = tuple(dict.fromkeys(self.secrets + other.secrets))
-        return Stock(self.possible | other.possible, self.origins | other.origins, secrets)
+        claims = tuple(dict.fromkeys(self.claims + other.claims))
+        possible, origins = self.possible | other.possible, self.origins | other.origins
+        return Stock(possible, origins, secrets, claims=claims)
 
     @property
     def named(self) -> bool:
         return any(secret.named for secret in self.secrets)
 
+    @property
+    def shown(self) -> bool:
+        """Whether the rules have shown everyone whatever was hidden of them."""
+        return all(secret.revealed or secret.announced for secret in self.secrets)
+
     def only(self, mask: int) -> Stock:
-        return Stock(self.possible & mask, self.origins, self.secrets, self.together)
+        secrets = tuple(s for s in self.secrets if s.among is None or s.among & mask)
+        return replace(self, possible=self.possible & mask, secrets=secrets)
+
+    def tested_for(self, mask: int) -> Stock:
+        """With only the secrets that would show in telling these pieces from the rest."""
+        split = (s for s in self.secrets if s.among is None or s.among & mask not in (0, s.among))
+        return replace(self, secrets=tuple(split))
 
 
 @dataclass(frozen=True, eq=False)
@@ -184,6 +217,7 @@ class Column(Value):
     noun = "a property of several pieces"
     pieces: Pieces
     attribute: syntax.Attribute
+    checksum: Num | None = None  # of a state's values when they were given a name
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,9 @@ from kibitz.ir import Bits, Num
 from kibitz.language.model import Variable
 from kibitz.language.syntax import Expr
 from kibitz.lowering import convert
+from kibitz.lowering.chance import mix
 from kibitz.lowering.layout import routine
+from kibitz.lowering.places import BOX
 from kibitz.lowering.values import (
     Cell,
     Cells,
@@ -25,6 +27,7 @@ from kibitz.lowering.values import (
     Truth,
     Value,
     Word,
+    same,
 )
 
 if TYPE_CHECKING:
@@ -68,6 +71,10 @@ class Variables:
 
     def states_named(self, name: str) -> bool:
         return name in self.states
+
+    def is_blank(self, state: Variable, value: Value) -> bool:
+        """Whether this is what a piece without that state reads as."""
+        return isinstance(value, Scalar) and same(value.n, _blank(state))
 
     def typed(self, variable: Variable, n: Num) -> Scalar:
         match variable.type:
@@ -120,6 +127,8 @@ class Variables:
         wanted = Player if variable.type == "player" else Piece
         if not isinstance(value, wanted | Nothing):
             raise convert.mismatch(value, wanted.noun, where)
+        if isinstance(value, Piece):
+            cx.claims.stored(value.stock)
         if isinstance(value, Piece) and not value.stock.named:
             with cx.secrecy.watching() as secrets:
                 cx.secrecy.notice(value.stock, where)
@@ -139,6 +148,7 @@ class Variables:
 
     def _store(self, variable: Variable, instance: Num, words: list[Num]) -> None:
         array, start = self.arrays[variable], instance * self.width(variable)
+        self.cx.changed.append(variable.name)
         with ir.when(ir.either(array[start + index] != word for index, word in enumerate(words))):
             self.cx.change()
             for index, word in enumerate(words):
@@ -187,6 +197,13 @@ class Variables:
                 with ir.count(self.cx.store.size) as piece:
                     self.arrays[state][piece] = self.starts[name][piece]
 
+    def checksum(self, name: str, pieces: Bits) -> Num:
+        """Of one state of some pieces, whichever copies they are."""
+        total = ir.var(0)
+        with pieces.each() as piece:
+            total.add(mix(self.arrays[self.states[name]][piece] + 1))
+        return total
+
     def after_move(self, piece: Num, destination: Num) -> None:
         """A piece that goes out of sight loses its state, which would otherwise mark it."""
         if self.states:
@@ -194,7 +211,7 @@ class Variables:
 
     @routine
     def _after_move(self, piece: Num, destination: Num) -> None:
-        hidden = self.cx.places.secret_bit[destination] != 0
+        hidden = (self.cx.places.secret_bit[destination] != 0) & (destination != BOX)
         for name, state in self.states.items():
             with ir.when(1 if "moved" in state.resets else hidden):
                 self.arrays[state][piece] = self.starts[name][piece]

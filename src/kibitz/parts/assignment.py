@@ -5,6 +5,7 @@ from __future__ import annotations
 from kibitz import ir
 from kibitz.errors import suggest
 from kibitz.language import syntax
+from kibitz.language.fixes import Fix
 from kibitz.language.model import Step, Variable
 from kibitz.language.steps import Form, Syntax
 from kibitz.language.syntax import Expr, Name
@@ -79,9 +80,18 @@ def _write(cx: Context, target: Expr, op: str, value: Value, source: Expr) -> No
             raise convert.mismatch(subject, "a piece or several", target.subject)
         subject = convert.piece_at(cx, subject) if isinstance(subject, Cell) else subject
         pieces = convert.pieces(cx, subject, target.subject)
-        with pieces.bits.each() as piece:
+        state, bits = cx.variables.states[target.name], pieces.bits
+        lacking = ir.Bits.of(pieces.stock.possible & ~cx.variables.carriers[target.name])
+        if lacking.constant and (op or not cx.variables.is_blank(state, value)):
+            if isinstance(subject, Piece):
+                message = f'this piece has no {target.name}; give its component that "state"'
+                cx.fail_if((bits & lacking).any(), message, target.span)
+            else:
+                bits -= lacking
+                cx.fixes.add(Fix.STATE_CARRIERS)
+        with bits.each() as piece:
             old = cx.variables.read_state(target.name, Piece(piece, pieces.stock))
-            write(cx.variables.states[target.name], piece, old)
+            write(state, piece, old)
     elif isinstance(target, syntax.Attribute) and _is_per_player(cx, target.name):
         with convert.players(cx, cx.value(target.subject), target.subject).bits.each() as seat:
             variable = cx.rules.variables[target.name]

@@ -15,6 +15,7 @@ from kibitz.lowering.context import Context
 from kibitz.lowering.registry import step
 from kibitz.lowering.results import Results
 from kibitz.lowering.values import Player
+from kibitz.parts.loop_items import LoopItems
 
 
 def _head(key: str) -> Callable[[Text], Arguments]:
@@ -43,14 +44,21 @@ _FOR = {"each": Form.NAME, "in": Form.VALUE, "steps": Form.STEPS}
 
 @step("for", Syntax(_FOR, tuple(_FOR), head=_binding))
 def for_(cx: Context, loop: Step) -> None:
+    where = loop["in"]
     with cx.secrecy.watching() as secrets:
-        visits = sequences.as_at_first(cx, cx.value(loop["in"]), loop["in"])
-    for visit in visits:
+        items = LoopItems(cx, cx.value(where), where)
+    for visit in items.visits:
         cursor = [word for word in (visit.rest or Bits()).words if isinstance(word, ir.Local)]
-        cx.secrecy.hold(secrets, cursor + keeping.registers(visit.value), loop["in"].span)
-        with visit.body() as item, cx.within(), sequences.repeating(cx, visit, loop["in"]):
+        held = [*cursor, *items.registers, *keeping.registers(visit.value)]
+        cx.secrecy.hold(secrets, held, where.span)
+        with (
+            visit.body() as item,
+            cx.within(loops=cx.loops + 1),
+            sequences.repeating(cx, visit, where),
+        ):
             cx.bind(loop["each"], item)
             cx.run(loop["steps"])
+    items.check_body()
 
 
 _LOOP = {"while": Form.VALUE, "until": Form.VALUE, "times": Form.VALUE, "steps": Form.STEPS}
@@ -59,7 +67,9 @@ _LOOP = {"while": Form.VALUE, "until": Form.VALUE, "times": Form.VALUE, "steps":
 @step("while", Syntax(_LOOP, ("while", "steps"), head=_head("while")))
 @step("repeat", Syntax(_LOOP, ("steps",), main="steps", head=_head("times")))
 def repeat(cx: Context, loop: Step) -> None:
-    left = ir.var(cx.whole(loop["times"]).n) if "times" in loop else None
+    times = cx.whole(loop["times"]) if "times" in loop else None
+    left = ir.var(times.n) if times else None
+    repeats = cx.repeats * (max(times.low, 1) if times and cx.actor else 1)
     since = len(cx.inner_loops)
     with ir.loop() as rounds:
         if left is not None:
@@ -68,7 +78,8 @@ def repeat(cx: Context, loop: Step) -> None:
         if "while" in loop:
             with cx.problems.caught():
                 rounds.stop_if(cx.truth(loop["while"]) == 0)
-        with cx.within(loops_end=cx.loops_end or rounds.after):
+        end = cx.loops_end or rounds.after
+        with cx.within(loops_end=end, loops=cx.loops + 1, repeats=repeats):
             cx.continue_with(loop["steps"])
             if "until" in loop:
                 rounds.stop_if(cx.truth(loop["until"]))
@@ -93,7 +104,7 @@ def each_player(cx: Context, block: Step) -> None:
     first = cx.player(block["first"]).n if "first" in block else 0
     with ir.count(cx.players) as offset:
         seat = (first + offset) % cx.players
-        with ir.when(seats.has(seat)), cx.within(me=Player(seat)):
+        with ir.when(seats.has(seat)), cx.within(me=Player(seat), loops=cx.loops + 1):
             cx.run(block["steps"])
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from kibitz import ir
 from kibitz.ir import Bits, Num
+from kibitz.language.fixes import Fix
 from kibitz.language.model import Container, Step
 from kibitz.language.steps import Form, Syntax
 from kibitz.language.syntax import Call, Expr
@@ -32,7 +33,10 @@ def deal(cx: Context, dealing: Step) -> None:
         available = _size(cx, source) + (_size(cx, spare) if spare else 0)
         message = f"{dealing['from'].text} has too few left"
         cx.refuse_if(available < count * len(targets), message, dealing.span)
-    _deal(cx, source, targets, count, dealing)
+    refills = not everything or len(targets) == 1
+    if not refills and _refill(cx, source, dealing):
+        cx.fixes.add(Fix.DEAL_ALL)
+    _deal(cx, source, targets, count, dealing, refills=refills)
     certain = "up_to" not in dealing and isinstance(count, int) and count > 0
     if certain and _only_container(cx, source, dealing).seen_by != "everyone":
         cx.stop()  # with no way round, so that a later `require` is seen to be too late
@@ -112,11 +116,33 @@ def _check_room(
                 cx.refuse_if(over, moving.too_full(container), where.span)
 
 
-def _deal(cx: Context, source: Place, targets: Sequence[Place], count: Num, where: Step) -> None:
+def _is_blind(cx: Context, source: Place, container: Container) -> bool:
+    """Whether a draw is at random: the container has no order, and its pieces may differ."""
+    if container.ordered:
+        return False
+    if len(cx.catalog.kinds_in(cx.places.held_by(source.ids))) > 1:
+        return True
+    held = (cx.places.spots[place].holds for place in source.ids)
+    mixed = any(sum(bool(group.mask & each) for group in cx.catalog.groups) > 1 for each in held)
+    if mixed and container.seen_by != "everyone":
+        cx.fixes.add(Fix.BLIND_OWNERS)
+        return True
+    return False
+
+
+def _deal(
+    cx: Context,
+    source: Place,
+    targets: Sequence[Place],
+    count: Num,
+    where: Step,
+    *,
+    refills: bool = True,
+) -> None:
     """`count` to each target in rotation, or as many as there are."""
-    container, spare = _only_container(cx, source, where), _refill(cx, source, where)
-    stock = convert.contents(cx, source).stock
-    blind = not container.ordered and len(cx.catalog.kinds_in(stock.possible)) > 1
+    container = _only_container(cx, source, where)
+    spare = _refill(cx, source, where) if refills else None
+    stock, blind = convert.contents(cx, source).stock, _is_blind(cx, source, container)
     if blind or spare:
         _check_room(
             cx, targets, count, _size(cx, source) + (_size(cx, spare) if spare else 0), where
@@ -137,13 +163,15 @@ def _deal(cx: Context, source: Place, targets: Sequence[Place], count: Num, wher
                 piece = cx.store.listed(source.n, cx.store.length[source.n] - 1)
             else:
                 piece = cx.store.contents(source.n, stock.possible).lowest()
-            moving.allow(cx, stock, Bits.single(piece, stock.possible), target, where.span)
+            moving.allow(
+                cx, stock, Bits.single(piece, stock.possible), target, where.span, blind=blind
+            )
             cx.change()
             if not container.ordered:
                 cx.knowledge.blur(source.n)
             moving.carry(cx, piece, source.n, target)
             dealt.set(1)
     ir.land(done)
-    if container.seen_by != "everyone":
+    if container.seen_by != "everyone" or stock.secrets:
         with ir.when(dealt):
             cx.stop()

@@ -143,6 +143,8 @@ class ItemChoice:
         else:
             n = ir.Table([*self.numbers, nothing])[option]
         chosen = ir.var(ir.select(option == self.size, nothing, n) if self.optional else n)
+        if self.where.text == "others":
+            cx.claims.other_seats(chosen, cx.acting(self.step).n)
         value = replace(model, n=chosen)
         if isinstance(value, Thing):
             value = replace(value, optional=self.optional)

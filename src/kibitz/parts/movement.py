@@ -14,6 +14,7 @@ from kibitz.lowering.layout import KNOWING
 from kibitz.lowering.log import Entry
 from kibitz.lowering.places import BOX
 from kibitz.lowering.registry import builtin, function, step
+from kibitz.lowering.secrecy import BOX_FIX
 from kibitz.lowering.values import (
     Cell,
     Family,
@@ -21,7 +22,6 @@ from kibitz.lowering.values import (
     Piece,
     Pieces,
     Place,
-    Stock,
     Value,
     Word,
     same,
@@ -104,7 +104,8 @@ def place(cx: Context, placing: Step) -> None:
     possible = convert.class_of(cx, word)
     if possible is None:
         raise expr.error(f'"{expr.text}" should be a component, a kind or a tag')
-    stock = Stock(possible & cx.places.spots[BOX].holds, frozenset({BOX}))
+    boxed = convert.contents(cx, Place(BOX, (BOX,)))
+    stock = boxed.stock.only(possible)
     spare = cx.store.contents(BOX, stock.possible) & convert.named_pieces(cx, word)
     nobodys, *owned = cx.shared(attributes.owned_by)
     if possible & ~nobodys:
@@ -112,8 +113,20 @@ def place(cx: Context, placing: Step) -> None:
     to = destination(cx, placing["at"])
     # With one for every cell, it cannot run out, and moves need no look-ahead for it.
     give_up = cx.fail_if if isinstance(to, Cell) and _plenty(cx, word) else cx.refuse_if
-    give_up(spare.none(), f"there is no {expr.text} left in the box", expr.span)
-    moving.place(cx, Piece(spare.lowest(), stock), to, placing.span)
+    message, piece = f"there is no {expr.text} left in the box", spare.lowest()
+    if stock.secrets:
+        # Whether the move is legal must not tell what went to the box unseen.
+        give_up(
+            (boxed.bits & ir.Bits.of(possible | cx.places.boxed_unseen)).none(), message, expr.span
+        )
+        cx.stop()
+        cx.fail_if(spare.none(), f"{message}, which nobody could know: {BOX_FIX}", expr.span)
+        cx.knowledge.blur(BOX)
+        if len(cx.catalog.kinds_in(possible)) == 1:
+            cx.knowledge.show(piece, cx.places.everyone)
+    else:
+        give_up(spare.none(), message, expr.span)
+    moving.place(cx, Piece(piece, stock, by_position=True), to, placing.span)
 
 
 def _plenty(cx: Context, word: Word) -> bool:
@@ -174,5 +187,6 @@ def show(cx: Context, pieces: Pieces, seers: ir.Num) -> None:
 
 @function("reveal(value)")
 def announce(cx: Context, call: Call) -> Value:
+    cx.secrecy.announces |= cx.mode != "query"
     with cx.secrecy.announcing():
         return convert.single(cx, cx.value(call.arguments[0]), call)

@@ -5,10 +5,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
+from operator import or_
 
 from kibitz import ir
 from kibitz.ir import Bits, Num
+from kibitz.language.fixes import Fix
 from kibitz.language.model import Step
 from kibitz.language.syntax import Expr
 from kibitz.lowering import convert, filters, registry
@@ -17,7 +19,7 @@ from kibitz.lowering.layout import KNOWING
 from kibitz.lowering.mentions import SOURCES
 from kibitz.lowering.questions import Offer, rejoin
 from kibitz.lowering.shelves import Shelf, same_kind
-from kibitz.lowering.values import NONE, Cell, Piece, Pieces, Stock, Value, same
+from kibitz.lowering.values import NONE, Cell, Claim, Piece, Pieces, Stock, Value, same
 from kibitz.parts.movement import show
 from kibitz.parts.picking_rules import Constraints, PickingRules
 
@@ -29,15 +31,14 @@ class PieceChoice:
         for value, expr in sources:
             pieces = convert.pieces(cx, value, expr)
             self.parts += pieces.parts or [pieces]
-        self.needs_preparing = any(cx.secrecy.unseen(part.stock) for part in self.parts)
         self.source_names = self._source_names(sources)
         self.prompt = step.get("text") or f"Choose from {' or '.join(self.source_names)}"
         self.shelves: list[Shelf] = []
         self.labels: list[str] = []
         self.pool, self.stock = Bits(), convert.NO_STOCK
         with cx.secrecy.announcing():
-            for part, source in zip(self.parts, self.source_names, strict=True):
-                self._add(part, source)
+            self.parts = list(map(self._add, self.parts, self.source_names))
+        self.needs_preparing = any(cx.secrecy.unseen(part.stock) for part in self.parts)
         self.size = len(self.labels)
         self.optional = bool(step.get("optional") or step["if_possible"])
         self.labels += ["none"] * self.optional
@@ -52,7 +53,8 @@ class PieceChoice:
             name if names.count(name) == 1 else f"{name}{n + 1}" for n, name in enumerate(names)
         ]
 
-    def _add(self, part: Pieces, source: str) -> None:
+    def _add(self, part: Pieces, source: str) -> Pieces:
+        """Add its options. Gives the part, less any secrets that they have nothing to do with."""
         cx = self.cx
         # Whoever chooses among pieces has looked at them.
         secrets = tuple(
@@ -64,13 +66,18 @@ class PieceChoice:
             assert isinstance(kept, Pieces)
             pool = kept
         pool = replace(pool, bits=pool.bits - self.pool)
-        shelf = Shelf(cx, pool, len(self.labels))
+        # A condition on kept pieces is there to leave out those that have gone.
+        parted = not self.step["where"] and cx.keeper.may_have_moved(cx, part)
+        shelf = Shelf(cx, pool, len(self.labels), parted=parted)
         self.shelves.append(shelf)
         self.labels += [label + f"@{source}" * (len(self.parts) > 1) for label in shelf.labels]
         self.pool |= pool.bits
+        if not pool.stock.secrets:
+            part, secrets = replace(part, stock=replace(part.stock, secrets=())), ()
         # In a sample, a hidden piece may turn out to be anything that its container can hold.
         possible = cx.places.held_by(part.stock.origins) if secrets else pool.stock.possible
-        self.stock |= Stock(possible, part.stock.origins, secrets)
+        self.stock |= Stock(possible, part.stock.origins, secrets, claims=part.stock.claims)
+        return part
 
     def _fewest(self) -> Num:
         return 0 if self.optional else 1
@@ -96,7 +103,8 @@ class PieceChoice:
             self._check_before_looking()
             for part in self.parts:
                 # All of a container, or the chooser would learn only what passed the filter.
-                seen = convert.contents(cx, part.all_of) if part.all_of else part
+                whole = part.stock.secrets and part.all_of
+                seen = convert.contents(cx, whole) if whole else part
                 show(cx, seen, 1 << cx.acting(self.step).n)
             cx.stop()
         if self.optional:
@@ -105,7 +113,17 @@ class PieceChoice:
             if not secret or (plain and all(part.whole for part in self.parts)):
                 ir.jump_if(self.pool.none(), skip)
 
+    def _check_cells(self) -> None:
+        """Pieces that were found on the board are named by their cells."""
+        cx = self.cx
+        for shelf, part in zip(self.shelves, self.parts, strict=True):
+            if shelf.on_board and not part.all_of:
+                gone = shelf.pool - cx.store.contents(cx.places.board, shelf.possible)
+                fix = f'add "where it in {cx.board(self.step).name}", or choose from where they are'
+                cx.fail_if(gone.any(), f"some of these have left the board; {fix}", self.step.span)
+
     def offer(self, offer: Offer) -> None:
+        self._check_cells()
         for shelf in self.shelves:
             shelf.each(lambda option, pieces, _: offer(option, pieces.any()))
         if self.optional:
@@ -121,11 +139,19 @@ class PieceChoice:
                 with ir.when(ir.flag(KNOWING)), part.bits.each() as piece:
                     cx.knowledge.blur_but_for(cx.store.where[piece], cx.acting(self.step).n)
 
-    def _piece(self, option: Num, picked: Bits) -> Num:
+    def _claim(self, skipped: ir.Block | None) -> Claim:
+        offered = self.stock.only(reduce(or_, (shelf.possible for shelf in self.shelves), 0))
+        claim = self.cx.claims.open(self.step, offered, [part.all_of for part in self.parts])
+        if skipped is not None:
+            with ir.building(skipped):
+                claim.taken.set(Bits())
+        return claim
+
+    def _piece(self, claim: Claim, option: Num, picked: Bits) -> Num:
         found = Bits()
         for shelf in self.shelves:
             found |= shelf.pieces_of(option)
-        return (found - picked).lowest()
+        return self.cx.claims.unclaimed(claim, found - picked).lowest()
 
     def _mention(self, option: Num, piece: Num) -> None:
         cx, name = self.cx, self.step["id"]
@@ -143,13 +169,14 @@ class PieceChoice:
     def take(self, option: Num, skipped: ir.Block | None) -> None:
         cx = self.cx
         self._conceal()
-        piece = ir.var(self._piece(option, Bits()))
+        claim = self._claim(skipped)
+        piece = ir.var(self._piece(claim, option, Bits()))
         self._mention(option, piece)
         if self.optional:
             with ir.when(option == self.size):
                 cx.mentions.chosen(self.step["id"], NONE)
         rejoin(skipped, lambda: piece.set(-1))
-        cx.bind(self.step["id"], Piece(piece, self.stock, optional=self.optional))
+        cx.claims.bind(claim, Piece(piece, self.stock, optional=self.optional))
 
 
 class SetChoice(PieceChoice):
@@ -181,8 +208,15 @@ class SetChoice(PieceChoice):
             super().prepare(skip)
 
     def offer(self, offer: Offer) -> None:
+        self._check_cells()
         self._offer_more(offer, Bits(), 0)
-        if self.optional:
+        if self.step["if_possible"] and self.rules.restricts:
+            fewest = self.step["amount"][0]
+            if self.rules.minimums or (fewest and self.cx.whole(fewest).high > 1):
+                self.cx.fixes.add(Fix.NO_FITTING_SET)
+            no_set = self.rules.has_set(self.pool, self.fewest, self.most) == 0
+            offer(self.size, self.may_decline | no_set)
+        elif self.optional:
             offer(self.size, self.may_decline)
 
     def _later(self, option: Num, allowed: Bits) -> Bits:
@@ -219,8 +253,8 @@ class SetChoice(PieceChoice):
         choice._offer_more(offer, picked, last)
         offer(self.size, picked.count() >= choice.rules.least(choice.fewest, picked))
 
-    def _pick(self, option: Num, picked: Bits, done: ir.Block) -> None:
-        piece = self._piece(option, picked)
+    def _pick(self, claim: Claim, option: Num, picked: Bits, done: ir.Block) -> None:
+        piece = self._piece(claim, option, picked)
         self._mention(option, piece)
         picked.set(picked | Bits.single(piece, self.stock.possible))
         left = self._later(option, self.rules.may_join(picked, self.pool))
@@ -233,19 +267,21 @@ class SetChoice(PieceChoice):
     def take(self, option: Num, skipped: ir.Block | None) -> None:
         cx, done = self.cx, ir.Block()
         self._conceal()
+        claim = self._claim(skipped)
         picked, last = cx.keeper.set(Bits.variable(self.stock.possible), self.stock), ir.var(option)
         if self.optional:
             with ir.when(option == self.size):
                 cx.mentions.chosen(self.step["id"], NONE)
                 ir.jump(done)
-        self._pick(option, picked, done)
+        self._pick(claim, option, picked, done)
         if not isinstance(self.most, int) or self.most > 1:
-            self._pick_the_rest(picked, last, done)
+            self._pick_the_rest(claim, picked, last, done)
         ir.land(done)
         rejoin(skipped, lambda: picked.set(Bits()))
-        cx.bind(self.step["id"], Pieces(picked, self.stock, max(0, self.at_least)))
+        chosen = Pieces(picked, self.stock, max(0, self.at_least))
+        cx.claims.bind(claim, chosen, is_single=same(self.most, 1))
 
-    def _pick_the_rest(self, picked: Bits, last: ir.Local, done: ir.Block) -> None:
+    def _pick_the_rest(self, claim: Claim, picked: Bits, last: ir.Local, done: ir.Block) -> None:
         cx, labels = self.cx, [*self.labels[: self.size], "done"]
         question = cx.questions.new(f"more {self.name}", self.step.span)
         question.prompt, question.never_empty = self.prompt, self.exact and cx.fast
@@ -257,4 +293,4 @@ class SetChoice(PieceChoice):
             option = cx.questions.pause(question, self.step) - first
             ir.jump_if(option == self.size, done)
             last.set(option)
-            self._rebuilt()._pick(option, picked, done)
+            self._rebuilt()._pick(claim, option, picked, done)

@@ -83,6 +83,7 @@ class PickingRules:
             rivals = [a | b for a, b in zip(rivals, cx.shared(_alike, name.name), strict=True)]
         self.partners, self.rivals = ir.BitsTable(partners), ir.BitsTable(rivals)
         self.minimums = []
+        self.restricts = bool(constraints.shared or constraints.different or constraints.minimums)
         # Whether counting what is left tells for certain that a set can be finished.
         self.exact = not constraints.different
         for conditions, least in constraints.minimums:
@@ -102,6 +103,18 @@ class PickingRules:
             with picked.each() as piece:
                 allowed.set(allowed - self.rivals[piece])
         return allowed
+
+    def has_set(self, pool: Bits, fewest: Num, most: Num) -> Num:
+        """Whether some piece, with as many as can join it, makes a set that is large enough."""
+        found = ir.var(0)
+        with pool.each() as piece:
+            picked = Bits.variable(pool.possible, Bits.single(piece, pool.possible))
+            with ir.loop() as growing:
+                found.set(found | (picked.count() >= self.least(fewest, picked)))
+                joining = self.may_join(picked, pool)
+                growing.stop_if(found | joining.none() | (picked.count() >= most))
+                picked.set(picked | Bits.single(joining.lowest(), pool.possible))
+        return found
 
     def least(self, base: Num, picked: Bits, adding: Num = -1) -> Num:
         for pieces, override in self.minimums:

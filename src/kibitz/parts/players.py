@@ -38,14 +38,18 @@ def others(cx: Context, name: Name) -> Players:
 def opponent(cx: Context, name: Name) -> Player:
     if cx.players != 2:
         raise name.error('"opponent" is for two players; write me.next, or "others"')
-    return Player(cx.acting(name).n ^ 1)
+    seat = cx.acting(name).n ^ 1
+    cx.claims.other_seats(seat, cx.acting(name).n)
+    return Player(seat)
 
 
 @attribute(Player, "next", "previous")
 def neighbour(cx: Context, player: Player, expr: Attribute) -> Player:
     offset = 1 if expr.name == "next" else -1
     seats = ir.Table([-1, *((seat + offset) % cx.players for seat in range(cx.players))])
-    return Player(seats[player.n + 1], int(offset < 0), optional=player.optional)
+    seat = seats[player.n + 1]
+    cx.claims.other_seats(seat, player.n)
+    return Player(seat, int(offset < 0), optional=player.optional)
 
 
 @attribute(Player, "seat")
@@ -66,6 +70,7 @@ def owner(cx: Context, piece: Piece, expr: Attribute) -> Player:
 def container(cx: Context, piece: Piece, expr: Attribute) -> Place:
     if len(piece.stock.origins) == len(cx.places.spots):
         cx.secrecy.notice(piece.stock, expr)  # it was named, and may have been lost from sight
+    cx.claims.tracked(piece.stock)
     found = convert.guarded(piece, cx.store.where, -1)
     return Place(found, tuple(range(len(cx.places.spots))), optional=piece.optional)
 

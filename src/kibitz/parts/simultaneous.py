@@ -27,18 +27,23 @@ def simultaneous(cx: Context, block: Step) -> None:
     seats, scopes = among(cx, block), []
     cx.sealing.begin()
     given = [register for value in cx.scope.values() for register in keeping.registers(value)]
+    claimed = cx.claimed
     for seat in range(cx.players):
-        with ir.when(seats.has(seat)), cx.within(me=Player(seat)):
+        earlier = claimed
+        with ir.when(seats.has(seat)), cx.within(me=Player(seat), claimed=claimed):
             uses = cx.chance.uses
             cx.continue_with(sealed)
             if cx.chance.uses != uses:
                 raise block.error("chance cannot be used until all the sealed choices are made")
             scopes.append(cx.scope)
+            claimed = cx.claimed
             cx.stop()
         with ir.otherwise():
             for name, value in scopes[-1].items():
                 if name not in cx.scope:
                     cx.keeper.blank(value, given)
+            for claim in claimed[len(earlier) :]:
+                claim.taken.set(ir.Bits())
     cx.sealing.end()
     for seat, scope in enumerate(scopes):
         with ir.when(ir.flag(KNOWING)), ir.when(seats.has(seat)):
@@ -46,5 +51,5 @@ def simultaneous(cx: Context, block: Step) -> None:
                 if not isinstance(scope.get(name.name, Poison()), Poison):
                     cx.mentions.unseal(name, scope[name.name], seat)
     for seat, scope in enumerate(scopes):
-        with ir.when(seats.has(seat)), cx.within(me=Player(seat), scope=scope):
+        with ir.when(seats.has(seat)), cx.within(me=Player(seat), scope=scope, claimed=claimed):
             cx.run(steps[len(sealed) :])

@@ -135,7 +135,9 @@ def first_or_last(cx: Context, call: Call) -> Value:
         if isinstance(group, Pieces):
             cx.secrecy.notice(group.stock, where)  # they are in the order of their kinds
         n = group.bits.lowest() if call.name == "first" else group.bits.highest()
-        return sequences.member(group, n, optional=True)
+        found = sequences.member(group, n, optional=True)
+        cx.claims.picked_out(found, group)
+        return found
     start, settled = sequences.hole(NONE, 1), ir.Block()
     result, slots = _gathered(cx, sequences.visits(cx, collection, where), start, call)
     for slot in slots:

@@ -64,23 +64,10 @@ class TurnOrder:
 
 def _reads_a_stored_previous(rules: Rules, expr: syntax.Expr) -> bool:
     """Whether it reads a variable that some step sets from `previous`."""
-    read = _names_behind(rules, expr) & rules.variables.keys()
+    read = rules.names_behind(expr) & rules.variables.keys()
     return bool(read) and any(
         each.part == "set"
-        and read & _names_behind(rules, each["variable"])
-        and "previous" in _names_behind(rules, each["to"])
+        and read & rules.names_behind(each["variable"])
+        and "previous" in rules.names_behind(each["to"])
         for each in rules.every_step()
     )
-
-
-def _names_behind(rules: Rules, expr: syntax.Expr) -> set[str]:
-    """The names in an expression, and in the definitions that it uses."""
-    found: set[str] = set()
-    waiting = [expr]
-    while waiting:
-        for part in syntax.within(waiting.pop()):
-            if isinstance(part, syntax.Name | syntax.Attribute | syntax.Call):
-                if part.name not in found and part.name in rules.definitions:
-                    waiting.append(rules.definitions[part.name].value)
-                found.add(part.name)
-    return found

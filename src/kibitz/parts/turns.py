@@ -37,11 +37,12 @@ def turns(cx: Context, taking: Step) -> None:
         if left is not None:
             playing.stop_if(left <= 0)
             left.add(-1)
-        me = Player(order.next_among(among(cx, taking) - been))
-        playing.stop_if(me.n < 0)
+        seat = order.next_among(among(cx, taking) - been)
+        playing.stop_if(seat < 0)
+        me = Player(max(seat, 0) if isinstance(seat, int) else seat)
         been.set(been | Bits([1 << me.n]))
         outermost = not cx.in_turn
-        with cx.within(me=me, in_turn=True):
+        with cx.within(me=me, in_turn=True, loops=cx.loops + 1):
             if "while" in taking:
                 playing.stop_if(cx.truth(taking["while"]) == 0)
             _turn(cx, taking, outermost)
@@ -88,7 +89,8 @@ def act(cx: Context, acting: Step) -> None:
             again.stop_if(left <= 0)
             left.add(-1)
         ended = cx.loops_end if cx.in_turn and cx.loops_end else again.after
-        actions.ask(cx, acting, acting["actions"], ended, stuck)
+        with cx.within(loops=cx.loops + 1):
+            actions.ask(cx, acting, acting["actions"], ended, stuck)
         again.stop_if(times is None)
     if stuck is not None:
         with ir.building(stuck):

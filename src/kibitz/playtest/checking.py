@@ -8,6 +8,7 @@ from random import Random
 
 from kibitz.engine import loading, scenarios
 from kibitz.engine.game import Game
+from kibitz.engine.invariants import broken_invariants
 from kibitz.engine.state import State
 from kibitz.errors import Problem, RulesError, Span
 from kibitz.lowering.log import Entry
@@ -125,7 +126,7 @@ def play_randomly(game: Game, seed: int, effort: Effort) -> Outcome:
                 elif drawing and (slot := rng.randrange(seen)) < len(drawn):
                     drawn[slot] = state
                 if not state.mid_move and "invariants" not in failed:
-                    if broken := next(scenarios.broken_invariants(state), None):
+                    if broken := next(broken_invariants(state), None):
                         error = tracing.fault(state, broken.message, broken.span)
                         fail("invariants", error, game_seed)
                 outcome.cut_off += state.over and state.cut_off

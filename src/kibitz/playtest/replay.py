@@ -70,7 +70,7 @@ class Replayer:
         reader, ledger = self._readers[states], Ledger(header["names"])
         reader.restart()
         try:
-            state = self.game.start(header["seed"], position=header["position"])
+            state = self.game.restart(header["seed"], position=header["position"])
             if record.start is None:
                 return Verdict("OK", state=state)
             # What the rules no longer have keeps its opening value, until the game touches it.

@@ -14,12 +14,10 @@ from typing import Any
 from kibitz.engine.contents import Contents
 from kibitz.engine.game import Game
 from kibitz.engine.state import State
-from kibitz.engine.view import View
 from kibitz.errors import RulesError
-from kibitz.ir import members_of
-from kibitz.language.model import Step
-from kibitz.language.syntax import Call, Expr
+from kibitz.ir import mask_of, members_of
 from kibitz.lowering.knowledge import back_of
+from kibitz.lowering.log import Entry
 from kibitz.playtest.soundness import some_lines, stray_piece
 from kibitz.playtest.tracing import fault
 
@@ -108,7 +106,7 @@ def _step_together(state: State, twin: State, seat: int | None, rng: Random) -> 
             return  # a sampled world need not be one that play can reach
         if seat == state.seat and same != answers:
             raise fault(state, f"a secret reaches {_name(seat)} through its answers within a move")
-        if _looks_the_same(state, after.view(seat), mimic.view(seat)):
+        if _looks_the_same(state, after, mimic, seat):
             if leak := _tells_apart(after, mimic, seat):
                 message = (
                     f'after "{after.last_move}", a secret reaches {_name(seat)} through {leak}'
@@ -128,39 +126,43 @@ def _whole_move(state: State, wanted: Sequence[int], rng: Random) -> tuple[State
     return state, tuple(given)
 
 
-def _looks_the_same(before: State, one: View, other: View) -> bool:
+def _looks_the_same(before: State, after: State, mimic: State, seat: int | None) -> bool:
+    game, one, other = before.game, after.view(seat), mimic.view(seat)
     if one.over or other.over or one.events[-1] != other.events[-1]:
         return False
-    game = before.game
+    if _differ_in_plain_sight(after, mimic, one._observer):
+        return False
     sealed = game._cx.sealing and game._native.read(before._block, game._cx.sealing.stage)[0]
-    if sealed or _announces(game):
+    if sealed or game._cx.secrecy.announces:
         # Such a value is shown without an event, by what it does to the table and the flow.
         shown = game._cx.layout.core.bytes + game._cx.layout.frame.bytes
         return one._block[:shown] == other._block[:shown]
     return True
 
 
-def _announces(game: Game) -> bool:
-    """Whether the rules ever call `reveal(value)`."""
-    rules = game._rules
-    waiting: list[Any] = [
-        rules.flow,
-        *((action.steps, action.when) for action in rules.actions.values()),
-        *(procedure.steps for procedure in rules.procedures.values()),
-        *(definition.value for definition in rules.definitions.values()),
-        *(steps for kind in rules.catalog.kinds for _, steps in kind.effects.values()),
-    ]
-    while waiting:
-        match waiting.pop():
-            case Call(name="reveal"):
-                return True
-            case Expr() as expr:
-                waiting += expr.children()
-            case Step(arguments=arguments):
-                waiting += arguments.values()
-            case [*several]:
-                waiting += several
-    return False
+def _differ_in_plain_sight(one: State, other: State, observer: int) -> bool:
+    """Whether two moves showed the same kinds, but in another order or with other owners.
+
+    Events leave both of those out.
+    """
+    layouts = [sorted(_laid_out(state, observer)) for state in (one, other)]
+    faces = [[each[:2] for each in layout] for layout in layouts]
+    return faces[0] == faces[1] and layouts[0] != layouts[1]
+
+
+def _laid_out(state: State, observer: int) -> Iterator[tuple[int, str, int, int]]:
+    """Each piece's place, face, position and owner. Only those that the move showed are face up."""
+    cx, contents = state.game._cx, Contents(state.game, state._block, observer)
+    seers: dict[int, int] = {Entry.MOVE: 4, Entry.SHOW: 3}
+    told = (e for e in state._history.entries if e[0] in seers)
+    shown = contents.known & mask_of(e[1] for e in told if e[seers[e[0]]] >> observer & 1)
+    for spot in cx.places.spots:
+        for position, piece in enumerate(contents.pieces_in(spot)):
+            kind, position = cx.catalog.group(piece).kind, position * spot.container.ordered
+            if shown >> piece & 1:
+                yield spot.id, kind.name, position, cx.store.owner.values[piece]
+            else:
+                yield spot.id, back_of(kind), position, -1
 
 
 def _guessed(game: Game, block: bytes, observer: int) -> dict[int, tuple[int, int]] | str:

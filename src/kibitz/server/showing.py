@@ -5,16 +5,16 @@ Everybody is told whether an undo is possible, so this goes only by what everybo
 
 from __future__ import annotations
 
-import functools
+import contextlib
 from collections.abc import Sequence
 
+from kibitz.engine.contents import Contents
 from kibitz.engine.game import Game
 from kibitz.engine.guests.positions import GuestState
 from kibitz.engine.state import State
 from kibitz.errors import KibitzError
-from kibitz.language.model import Rules
-from kibitz.language.syntax import Call, within
 from kibitz.lowering.log import CAPACITY, Entry
+from kibitz.lowering.places import BOX
 
 CHANCE, SECRET, PERHAPS = "used chance", "showed something hidden", "may have shown a secret"
 _WORLDS = 16
@@ -33,9 +33,16 @@ def what_it_showed(before: State, answers: Sequence[int], after: State) -> str |
     entries = after._history.entries
     if len(entries) >= CAPACITY or any(_shows(game, entry) for entry in entries):
         return SECRET
-    if _announces(game._rules):
+    if game._cx.secrecy.announces:
         return PERHAPS
-    return SECRET if _secrets_decided(before, answers, after) else None
+    if _secrets_decided(before, answers, after):
+        return SECRET
+    # Even the usual outcome of a look tells something. After a hidden choice, whether there was a
+    # look could give that choice away.
+    is_hidden = _public_text(after) != after.last_move
+    peeking = game._cx.secrecy.peeking
+    taken = {game._notation.actions[e[1]].name for e in entries if e[0] == Entry.ACTION}
+    return PERHAPS if _looked(after) or (is_hidden and peeking & (taken or peeking)) else None
 
 
 def uses_of_chance(game: Game, block: bytes) -> dict[str, bytes]:
@@ -47,7 +54,9 @@ def _shows(game: Game, entry: tuple[int, ...]) -> bool:
     places = game._cx.places
 
     def seers(place: int) -> int:
-        return places.everyone if place < 0 else places.spots[place].seers  # a cell is negative
+        if place < 0 or (place == BOX == entry[2] and not places.boxed_unseen >> entry[1] & 1):
+            return places.everyone  # a cell is negative
+        return places.spots[place].seers
 
     if entry[0] == Entry.MOVE:
         source = entry[2]
@@ -63,33 +72,37 @@ def _shows(game: Game, entry: tuple[int, ...]) -> bool:
 
 def _secrets_decided(before: State, answers: Sequence[int], after: State) -> bool:
     """A rule may branch on a hidden piece. If so, the move goes otherwise in some other deal."""
-    game = before.game
-    if game._notation.spell(after._history.entries, game.players).text != after.last_move:
-        return False  # which deals allow a hidden choice would itself give that choice away
-    public, seen = before.view(None), _in_plain_sight(after)
+    public, said, seen = before.view(None), _public_text(after), _in_plain_sight(after)
     for seed in range(_WORLDS):
-        try:
+        with contextlib.suppress(KibitzError):
             world = public.sample(seed)
             for answer in answers:
-                world = world.answer(answer)
-        except KibitzError:
-            continue
-        if _in_plain_sight(world) != seen:
-            return True
+                world = world.answer(_alike(world, answer, seed, said != after.last_move))
+            if not world.mid_move and _public_text(world) == said:
+                if _in_plain_sight(world) != seen:
+                    return True
     return False
 
 
+def _alike(world: State, answer: int, seed: int, is_hidden: bool) -> int:
+    """The answer, or any other to the same choice if the others could not tell which it was."""
+    names = world.game.answer_names
+    choice = names[answer].partition(":")[0]
+    same = [each for each in world.answers() if names[each].partition(":")[0] == choice]
+    return same[seed % len(same)] if is_hidden and same and ":" in names[answer] else answer
+
+
+def _public_text(state: State) -> str:
+    return state.game._notation.spell(state._history.entries, state.game.players).text
+
+
 def _in_plain_sight(state: State) -> object:
-    game, read = state.game, state.game._native.read
-    variables = [game._cx.variables.arrays[each] for each in game._rules.variables.values()]
-    counts = [entry[2:4] for entry in state._history.entries if entry[0] == Entry.MOVE]
-    held = [read(state._block, array).tobytes() for array in variables]
-    return state.seat, state._number("question"), sorted(counts), held
+    game, entries = state.game, state._history.entries
+    table = game._native.function("view_key")(state._block, game.players)
+    routes = sorted(entry[2:4] for entry in entries if entry[0] == Entry.MOVE)
+    variables = Contents(game, state._block, game.players).variables()
+    return table, variables, state.returns, routes, _looked(state)
 
 
-@functools.lru_cache(32)
-def _announces(rules: Rules) -> bool:
-    """Whether the rules call `reveal(value)`, which leaves no trace in a move's log."""
-    effects = [kind.effects for kind in rules.catalog.kinds]
-    parts = rules.definitions, rules.procedures, rules.actions, rules.flow, effects
-    return any(isinstance(each, Call) and each.name == "reveal" for each in within(parts))
+def _looked(state: State) -> bool:
+    return any(entry[0] == Entry.LOOK for entry in state._history.entries)

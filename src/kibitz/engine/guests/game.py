@@ -72,6 +72,9 @@ class GuestGame(Game):
         assert isinstance(block.held, Moment)
         return GuestState(self, block.held, (), seed)
 
+    def restart(self, seed: int, *, position: str | None = None) -> GuestState:
+        return self.start(seed, position=position)
+
     def _set_up(self, seed: int, position: str | None) -> Block:
         if position is not None:
             self._program("starting from a position")

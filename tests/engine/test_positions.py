@@ -1,0 +1,67 @@
+"""A stated position has to keep the file's invariants."""
+
+import pytest
+
+import kibitz
+from kibitz.playtest.record import Writer
+from support import shelf, written
+
+ROW = """
+components: {disc: {per: player}}
+containers:
+  board: {type: grid, columns: 4, rows: 1}
+variables: {laid: 0}
+actions:
+  lay: [choose: c from board where empty(it), place: disc at c, laid += 1]
+flow:
+  - laid = board.pieces.count
+  - turns: {actions: [lay], until: full(board)}
+invariants:
+  - laid == board.pieces.count
+  - not (occupied(a1) and occupied(d1) and empty(b1))
+  - that: me != to_move or my.disc.count <= opponent.disc.count
+    else: It is the other player's turn.
+"""
+
+
+@pytest.mark.parametrize(
+    ("game", "position", "reason"),
+    [
+        ("connect_four", "7/7/7/7/x6/7", "cannot float"),
+        ("connect_four", "7/7/7/7/ooo4/xxxx3 p2", "already be over"),
+        ("tic_tac_toe", "xxx/oo1/3 o", "already be over"),
+        ("go", "9/9/9/9/9/9/9/S8/sS7 white", "no liberty"),
+    ],
+)
+def test_the_shelf_refuses_impossible_positions(game, position, reason):
+    with pytest.raises(kibitz.RulesError, match=reason):
+        shelf(game).start(0, position=position)
+
+
+def test_the_reason_is_the_invariants_own_or_else_its_text():
+    game = written(ROW)
+    with pytest.raises(kibitz.RulesError, match="impossible: It is the other player's turn"):
+        game.start(0, position="x3 p1")
+    with pytest.raises(kibitz.RulesError, match=r'impossible: "not \(occupied'):
+        game.start(0, position="x2o p1")
+
+
+def test_the_set_up_runs_before_a_position_is_judged():
+    assert written(ROW).start(0, position="x3 p2").seat == 1
+
+
+def test_a_name_in_the_file_wins_over_to_move():
+    own = ROW.replace("variables: {laid: 0}", "variables: {laid: 0, to_move: {type: player}}")
+    assert written(own).start(0, position="x3 p1").seat == 0
+
+
+def test_an_impossible_position_is_bad_input(run):
+    done = run("play", "chess", "--position", "4k3/4R3/8/8/8/8/8/4K3 w")
+    assert done.code == 2 and "cannot be in check" in done.err
+
+
+def test_a_record_from_such_a_position_still_replays(run, tmp_path):
+    position = "xxx/oo1/3 o"
+    opening = shelf("tic_tac_toe").restart(0, position=position)
+    Writer.create(tmp_path / "old.jsonl", opening, 0, ["human"] * 2, position=position).close()
+    assert run("replay", "old.jsonl").out.startswith("OK")
