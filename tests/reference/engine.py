@@ -1,0 +1,62 @@
+"""All that the comparison knows of the engine. A new compiler should need no change elsewhere."""
+
+import re
+
+import kibitz
+from kibitz.lowering import registry
+from kibitz.playtest import checking, values
+
+Failure = kibitz.RulesError
+
+
+def registered():
+    """Every step, function and built-in name of the language."""
+    tables = {"step": registry.STEPS, "function": registry.FUNCTIONS, "name": registry.NAMES}
+    return {(sort, name) for sort, table in tables.items() for name in table}
+
+
+def parsed(game):
+    """The parser's model of the file."""
+    return game._rules
+
+
+def general_checks(game, seed):
+    """The faults that `kibitz check` finds in a few games, other than rules that fail in play."""
+    outcome = checking.play_randomly(game, seed, checking.Effort(games=3, positions=8))
+    return [each for each in outcome.failures if each.test != "play"]
+
+
+class Playing:
+    """One game in the engine. A rule that fails raises `Failure`."""
+
+    def __init__(self, game, seed):
+        self.game, self.state = game, game.start(seed=seed)
+        self._reader = values.reader_for(game, values.piece_states(game))
+        self._ledger = values.Ledger(self._reader.names)
+
+    def answers(self):
+        """The legal answers in order, as (name, number)."""
+        return [(_plain(self.game.answer_names[n]), n) for n in self.state.answers()]
+
+    def answer(self, number):
+        self.state = self.state.answer(number)
+
+    def recorded(self):
+        """The values that a record of this game would hold now."""
+        self._ledger.update(self._reader.read(self.state))
+        return self._ledger.values
+
+
+def merges(game, action):
+    """Whether an action that opens with a choice is one question with it.
+
+    It is not if chance or a secret might come first, which the compiler judges by the text.
+    """
+    if not (game.has_secrets or game.has_chance):
+        return True
+    return action not in map(_plain, game.answer_names)
+
+
+def _plain(name):
+    """`play#2:gold#3@hand` is `play:gold#3`. What tells questions and sources apart is dropped."""
+    return re.sub(r"^([^:#]*)#[0-9]+|@[^@]*$", lambda found: found[1] or "", name)

@@ -1,0 +1,181 @@
+"""What follows a dot."""
+
+from fractions import Fraction
+
+from kibitz.language import forms
+from kibitz.language.boards import DIRECTIONS
+from reference.interpreter import claims, conversions, families, geometry, sight
+from reference.interpreter.values import (
+    Cell,
+    Column,
+    Effect,
+    Family,
+    Group,
+    KindOf,
+    Lane,
+    Piece,
+    Place,
+    Player,
+    RuleError,
+    Stream,
+)
+
+
+def read(cx, subject, expr):
+    if expr.name == "count":
+        return count(cx, subject)
+    match subject := conversions.single(subject):
+        case None:
+            return _of_none(cx, expr)
+        case Piece():
+            return of_piece(cx, subject, expr.name)
+        case Player():
+            return _of_player(cx, subject, expr.name)
+        case Group() if subject.sort is Player or (subject.sort is None and _is_players(cx, expr)):
+            return Stream(lambda: (_of_player(cx, each, expr.name) for each in subject))
+        case Cell():
+            return _of_cell(cx, subject, expr.name)
+        case Lane() if expr.name == "number":
+            return subject.n + 1
+        case Place() if expr.name in ("top", "bottom", "size", "holder", "rows", "columns"):
+            return _of_place(cx, subject, expr.name)
+        case str() if subject in cx.rules.catalog.by_name:
+            kind = cx.rules.catalog.by_name[subject]
+            return _of_kind(cx, kind, expr.name, getattr(subject, "piece", None))
+    pieces = conversions.pieces(cx, subject)
+    if expr.name == "pieces":
+        return pieces
+    values = tuple(of_piece(cx, piece, expr.name) for piece in pieces)
+
+    def read_again():
+        return [of_piece(cx.reading(), piece, expr.name) for piece in pieces]
+
+    is_state = any(expr.name in each.state for each in cx.rules.catalog.components.values())
+    return Column(values, of_piece(cx, None, expr.name), read_again if is_state else None)
+
+
+def count(cx, things):
+    """How many there are; of conditions, how many hold."""
+    if isinstance(things, Place):
+        return len(cx.world.held(things))
+    if isinstance(things, Family):
+        return sum(count(cx, each) for each in families.members(cx, things))
+    return sum(item is not False for item in conversions.items(cx, things))
+
+
+def _is_players(cx, expr):
+    declared = families.declared(cx, expr.name)
+    return families.is_per_player(declared) or expr.name in (*cx.rules.definitions, "seat")
+
+
+def _of_none(cx, expr):
+    if expr.name in ("seat", "row", "column", "number", "size"):
+        return 0
+    if _is_players(cx, expr) or expr.name in ("top", "bottom"):
+        raise RuleError(f"{expr.subject.text} is none", expr.subject)
+    return Group(Piece, ()) if expr.name == "pieces" else of_piece(cx, None, expr.name)
+
+
+def of_piece(cx, piece, name):
+    """`piece` may be None."""
+    world = cx.world
+    if piece is None:
+        return _of_kind(cx, None, name, None)
+    kind = world.kind(piece.n)
+    if name in ("owner", "container", "holder", "cell") or name == kind.component.back:
+        sight.glimpse(cx, [piece])
+    else:
+        sight.look_at(cx, [piece])
+    if name in ("container", "holder"):
+        claims.track(cx, piece)
+    match name:
+        case "owner":
+            return _player(world.piece_owner(piece.n))
+        case "container":
+            return world.place_of(piece.n)
+        case "holder":
+            return _player(world.owner(world.place_of(piece.n)))
+        case "cell":
+            return conversions.cell(cx, piece)
+    value = world.states[name, piece.n] if name in kind.component.state else None
+    if name not in kind.component.state:
+        value = _of_kind(cx, kind, name, piece)
+    return KindOf.read(value, piece) if isinstance(value, str) else value
+
+
+def _player(seat):
+    return None if seat is None else Player(seat)
+
+
+def _of_kind(cx, kind, name, bearer):
+    """A kind that lacks the property, and `none`, give 0, false or none."""
+    catalog = cx.rules.catalog
+    for component in catalog.components.values():
+        if name in component.state:
+            return {"number": 0, "truth": False}.get(component.state[name].type)
+    if name in catalog.effect_names:
+        return Effect(kind.effects[name][1] if kind and name in kind.effects else None, bearer)
+    if name in catalog.property_types:
+        return printed(catalog, kind, name)
+    if name in catalog.classes:
+        return kind is not None and conversions.describes(name, kind)
+    return None
+
+
+def printed(catalog, kind, name):
+    text = catalog.properties(kind).get(name) if kind else None
+    match catalog.property_types[name]:
+        case "number":
+            whole = all(Fraction(each).denominator == 1 for each in catalog.property_values[name])
+            return int(Fraction(text or 0)) if whole else Fraction(text or 0)
+        case "truth":
+            return bool(text and forms.truth_of(text))
+    return text
+
+
+def _of_player(cx, player, name):
+    rules, declared = cx.rules, families.declared(cx, name)
+    match name:
+        case "next" | "previous":
+            way = 1 if name == "next" else -1
+            return Player((player.n + way) % rules.players, backwards=way < 0)
+        case "seat":
+            return player.n + 1
+        case "forward" | "backward" | "forward_diagonals":
+            return geometry.facing(rules.board, player, name)
+    if families.is_per_player(declared):
+        return families.settled(cx, families.of_player(declared, player))
+    if name in rules.definitions:
+        return cx.but(scope={}, me=player).value(rules.definitions[name].value)
+    numbers = cx.world.where if name == "pieces" else conversions.numbers_of(cx, name)
+    owned = [n for n in numbers if cx.world.piece_owner(n) == player.n]
+    if len(owned) == 1 and name != "pieces":
+        return sight.named(cx, owned)[0]
+    return Group.of(Piece, sight.named(cx, filter(cx.world.in_play, owned)))
+
+
+def _of_cell(cx, cell, name):
+    board = cx.rules.board
+    if name in ("column", "row"):
+        return board.places[cell.n][name == "row"] + 1
+    if name in ("forward", "backward"):
+        return geometry.next_cell(board, cell, geometry.facing(board, cx.me, name))
+    if name in DIRECTIONS:
+        return geometry.next_cell(board, cell, name)
+    piece = conversions.piece_at(cx, cell)
+    if name == "pieces":
+        return Group.of(Piece, [piece])
+    return piece if name == "piece" else of_piece(cx, piece, name)
+
+
+def _of_place(cx, place, name):
+    world, container = cx.world, cx.world.container(place)
+    match name:
+        case "size":
+            return container.size or container.limit or 0
+        case "holder":
+            return _player(world.owner(place))
+        case "rows" | "columns":
+            return Group.of(Lane, (Lane(n, name) for n in range(getattr(cx.rules.board, name))))
+    end = world.held(place)[-1:] if name == "top" else world.held(place)[:1]
+    return next(iter(sight.found_in(cx, place, end)), None)

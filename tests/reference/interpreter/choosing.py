@@ -1,0 +1,88 @@
+"""Steps that ask a question: `choose`, `may` and `one_of`."""
+
+from reference.interpreter import conversions, picking
+from reference.interpreter.referee import Skip
+from reference.interpreter.registry import step
+from reference.interpreter.values import Cell, Group, Lane, Piece, Place, Player, Stream, alike
+
+CHOICES = ("choose", "may", "one_of")
+
+
+@step("may")
+def may(cx, step):
+    options = [("may:yes", step["steps"]), ("may:no", ())]
+    cx.run(cx.referee.ask(cx.me.n, lambda: options, step))
+
+
+@step("one_of")
+def one_of(cx, step):
+    options = [(f"one_of:{label}", steps) for label, steps in step["options"]]
+    cx.run(cx.referee.ask(cx.me.n, lambda: options, step))
+
+
+@step("choose")
+def choose(cx, step):
+    reading = cx.reading()
+    sources = [_source(reading, expr) for expr in step["from"]]
+    if step["amount"] or all(_gives_pieces(reading, source) for source in sources):
+        chosen = picking.pick(cx, reading, step, sources)
+    else:
+        chosen = _choose_item(
+            cx, reading, step, sources[0] if len(sources) == 1 else tuple(sources)
+        )
+    cx.scope[step["id"].name] = chosen
+
+
+def _source(cx, expr):
+    """A list of pieces is one set of them, but a list of containers is a choice of container."""
+    value = cx.value(expr)
+    if not isinstance(value, Stream | tuple):
+        return value
+    items = tuple(map(conversions.single, conversions.items(cx, value)))
+    sorts = {item.sort if isinstance(item, Group) else type(item) for item in items}
+    sorts -= {None, type(None)}
+    return conversions.gathered(cx, items) if sorts and sorts <= {Piece, Cell, Player} else items
+
+
+def _gives_pieces(cx, source):
+    group = conversions.as_group(cx, source)
+    return group is not None and group.sort is Piece
+
+
+def _choose_item(cx, reading, step, source):
+    """A cell, a row or column, a player, a number, a word, a truth or a container."""
+    name, condition = step["id"].name, step["where"]
+    items = alike([conversions.single(item) for item in conversions.items(reading, source)])
+    is_numbers = isinstance(source, range) or any(type(item) is int for item in items)
+    nothing = f"{name}:none", 0 if is_numbers else None
+
+    def passes(item):
+        return item is not None and (not condition or reading.naming("it", item).truth(condition))
+
+    def options():
+        found = [(f"{name}:{_label(cx, x)}", x) for x in dict.fromkeys(items) if passes(x)]
+        may_decline = step.get("optional") or (step["if_possible"] and not found)
+        return [*found, nothing] if may_decline else found
+
+    skip = Skip.NO
+    if step["if_possible"] and not any(map(passes, items)):
+        skip = Skip.MAYBE if reading.glance.hidden else Skip.YES
+    elif step.get("optional") and source == ():
+        skip = Skip.MAYBE  # with nothing in it, it may have been a set of pieces
+    return cx.referee.ask(cx.me.n, options, step, skip)
+
+
+def _label(cx, item):
+    match item:
+        case Cell():
+            return cx.rules.board.cells[item.n]
+        case Lane():
+            return item.n + 1
+        case Place():
+            return cx.world.label(item)
+        case Player():
+            ahead = (item.n - cx.me.n) % cx.rules.players
+            return f"me+{ahead}" if ahead else "me"
+        case bool():
+            return str(item).lower()
+    return item

@@ -1,0 +1,85 @@
+"""What a step or an expression is handed: the names in scope, who is acting, and the referee."""
+
+from dataclasses import dataclass, field
+
+from reference.interpreter import conversions, expressions, registry
+from reference.interpreter.values import Piece, Player
+
+
+@dataclass
+class Glance:
+    """What was met by an expression that only reads, such as a choice's options or a score."""
+
+    hidden: bool = False  # a container that not everyone sees
+    unseen: bool = False  # one that the acting player may not see
+
+
+@dataclass
+class Context:
+    rules: object
+    referee: object
+    scope: dict = field(default_factory=dict)
+    me: Player | None = None
+    this: Piece | None = None
+    glance: Glance | None = None  # set where looking at pieces does not end the move
+    action_scope: dict | None = None  # inside an action, the names that it began with
+    in_turn: bool = False
+    can_end_turn: bool = False
+    in_loop: bool = False  # one that an action with `ends_turn` would leave
+    effect_depth: int = 0
+    claims: tuple = ()  # of the choices whose names have not ended
+
+    @property
+    def world(self):
+        return self.referee.world
+
+    def but(self, **changes):
+        """A context of its own: names that are bound in it end with it."""
+        return Context(**{**vars(self), "scope": dict(self.scope), **changes})
+
+    def naming(self, name, value):
+        return self.but(scope={**self.scope, name: value})
+
+    def reading(self):
+        return self.but(glance=Glance())
+
+    def run(self, steps):
+        self.but().continue_with(steps)
+
+    def continue_with(self, steps):
+        for step in steps:
+            if "when" not in step or step.part == "if":
+                registry.STEPS[step.part](self, step)
+            elif self.truth(step["when"]):
+                registry.STEPS[step.part](self.but(), step)
+
+    def value(self, expr):
+        return expressions.evaluate(self, expr)
+
+    def single(self, expr):
+        return conversions.single(self.value(expr))
+
+    def truth(self, expr):
+        return conversions.truth(self, self.value(expr), expr)
+
+    def number(self, expr):
+        return conversions.number(self.value(expr))
+
+    def items(self, expr):
+        return conversions.items(self, self.value(expr))
+
+    def present(self, expr):
+        """A player, a container or a cell that has to be there."""
+        return conversions.present(self.single(expr), expr)
+
+    def seats(self, expr):
+        return [player.n for player in conversions.players(self, self.value(expr))]
+
+    def pieces(self, expr):
+        return conversions.pieces(self, self.value(expr))
+
+    def cell(self, expr):
+        return conversions.cell(self, self.value(expr))
+
+    def cells(self, expr):
+        return conversions.cells(self, self.value(expr))

@@ -1,0 +1,174 @@
+"""Taking a value as the type that its place in the rules calls for."""
+
+from kibitz.language import syntax
+from reference.interpreter import families, sight
+from reference.interpreter.values import (
+    Cell,
+    Column,
+    Effect,
+    Family,
+    Group,
+    Lane,
+    Piece,
+    Place,
+    Player,
+    RuleError,
+    Stream,
+)
+
+
+def single(value):
+    """Of a property of several pieces, the first one's."""
+    if isinstance(value, Column):
+        return value.values[0] if value.values else value.blank
+    return value
+
+
+def present(value, where):
+    if value is None:
+        raise RuleError(f"{where.text} is none", where)
+    return value
+
+
+def number(value):
+    value = single(value)
+    return int(value or 0) if value is None or isinstance(value, bool) else value
+
+
+def truth(cx, value, where=None):
+    match value := single(value):
+        case Place():
+            return bool(cx.world.held(value))
+        case Effect():
+            return value.steps is not None
+        case str() if _tests_it(cx, value, where):
+            return is_a(cx, cx.scope["it"], value)
+    return bool(value)
+
+
+def _tests_it(cx, word, where):
+    """`hand where luxury` is short for `it is luxury`."""
+    if not isinstance(where, syntax.Name | syntax.Quoted) or where.text in cx.rules.variables:
+        return False
+    return isinstance(cx.scope.get("it"), Piece) and word in cx.rules.catalog.classes
+
+
+def is_a(cx, piece, word):
+    sight.look_at(cx, [piece])
+    return describes(word, cx.world.kind(piece.n))
+
+
+def describes(word, kind):
+    return word in (kind.name, kind.component.name, *kind.tags)
+
+
+def numbers_of(cx, word):
+    """The pieces that a component, a kind or a tag stands for."""
+    groups = cx.rules.catalog.groups
+    return [n for group in groups if describes(word, group.kind) for n in group.pieces]
+
+
+def pieces(cx, value):
+    match value:
+        case None:
+            found = []
+        case Piece():
+            found = [value]
+        case Group() if value.sort is Piece:
+            return value
+        case Place():
+            found = sight.found_in(cx, value, cx.world.held(value))
+        case str():
+            found = sight.named(cx, numbers_of(cx, value))
+        case Cell():
+            found = [piece_at(cx, value)]
+        case _:
+            found = [piece for item in items(cx, value) for piece in pieces(cx, item)]
+    return Group.of(Piece, found)
+
+
+def piece_at(cx, at):
+    found = None if at is None else cx.world.piece_at(at.n)
+    return None if found is None else Piece(found, by_cell=True)
+
+
+def cell(cx, value):
+    match value := single(value):
+        case Piece():
+            return Cell(cx.world.cells[value.n]) if value.n in cx.world.cells else None
+        case Group():
+            return cell(cx, next(iter(value), None))
+    return value
+
+
+def cells(cx, value):
+    board = cx.rules.board
+    match value:
+        case None | Cell() | Piece():
+            found = [cell(cx, value)]
+        case Lane():
+            axis = value.which == "rows"
+            found = [Cell(n) for n, place in enumerate(board.places) if place[axis] == value.n]
+        case Place() if value == cx.world.board:
+            found = map(Cell, range(len(board.cells)))
+        case _:
+            found = [each for item in items(cx, value) for each in cells(cx, item)]
+    return Group.of(Cell, found)
+
+
+def players(cx, value):
+    if value is None or isinstance(value, Player):
+        return Group.of(Player, [value])
+    return Group.of(Player, (each for item in items(cx, value) for each in players(cx, item)))
+
+
+def of_sort(cx, sort, value):
+    return {Piece: pieces, Cell: cells, Player: players}[sort](cx, value)
+
+
+def as_group(cx, value):
+    """The value as a set, or None if it is not one. The board is a set of cells."""
+    match value:
+        case Group():
+            return value
+        case None:
+            return Group(None, ())
+        case Cell() | Lane():
+            return cells(cx, value)
+        case Place() if value == cx.world.board:
+            return cells(cx, value)
+        case Place() | Piece():
+            return pieces(cx, value)
+        case str() if value in cx.rules.catalog.classes:
+            return pieces(cx, value)
+        case Player():
+            return players(cx, value)
+    return None
+
+
+def items(cx, value):
+    """What going through a collection meets, in order."""
+    match value:
+        case tuple() | range():
+            return value
+        case Column():
+            return value.values
+        case Stream():
+            return value.make()
+        case Family():
+            return families.members(cx, value)
+    return as_group(cx, value).members
+
+
+def gathered(cx, value):
+    """Pieces, cells or players, however they were written, as one set."""
+    groups = [as_group(cx, single(item)) for item in items(cx, value)]
+    sort = next((group.sort for group in groups if group.sort), None)
+    return Group.of(sort, (each for group in groups for each in group))
+
+
+def kept(cx, value):
+    """The value as it is now, whatever later steps do."""
+    if isinstance(value, Stream):
+        return gathered(cx, value)
+    return tuple(kept(cx, item) for item in value) if type(value) is tuple else value

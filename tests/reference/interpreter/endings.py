@@ -1,0 +1,77 @@
+"""How a game ends, and each seat's score and return."""
+
+from fractions import Fraction
+
+from reference.interpreter.referee import GameOver
+from reference.interpreter.registry import step
+from reference.interpreter.values import Player, RuleError
+
+
+def _finish(cx, winners):
+    """None is a draw."""
+    cx.referee.end_move()
+    seats = range(cx.rules.players)
+    raise GameOver([0 if winners is None else 1 if seat in winners else -1 for seat in seats])
+
+
+def _named(cx, step):
+    return cx.seats(step["players"]) if "players" in step else [cx.me.n]
+
+
+@step("win")
+def win(cx, step):
+    _finish(cx, _named(cx, step))
+
+
+@step("lose")
+def lose(cx, step):
+    _finish(cx, set(cx.world.remaining()) - set(_named(cx, step)))
+
+
+@step("tie")
+def tie(cx, step):
+    _finish(cx, None)
+
+
+@step("end")
+def end(cx, step):
+    if "winner" in step:
+        _finish(cx, cx.seats(step["winner"]))
+    if step.get("draw"):
+        _finish(cx, None)
+    by_score(cx)
+
+
+@step("eliminate")
+def eliminate(cx, step):
+    leaving = set(_named(cx, step)) - cx.world.eliminated
+    cx.world.changed |= bool(leaving)
+    cx.world.eliminated |= leaving
+
+
+def _measured(cx, expr, seat):
+    return cx.reading().but(scope={}, me=Player(seat)).number(expr)
+
+
+def scores(cx):
+    return [_measured(cx, cx.rules.scoring.score, seat) for seat in range(cx.rules.players)]
+
+
+def by_score(cx):
+    cx.referee.end_move()
+    scoring, leaders = cx.rules.scoring, cx.world.remaining()
+    sign = 1 if scoring.wins == "highest" else -1
+    if scoring.range and not (scoring.tie_breaks and cx.rules.players > 1):
+        raise GameOver([sign * _scaled(scoring, score) for score in scores(cx)])
+    measures = [(scoring.score, sign), *((each, 1) for each in scoring.tie_breaks)]
+    for measure, way in measures if scoring.score else ():
+        values = {seat: way * _measured(cx, measure, seat) for seat in leaders}
+        leaders = [seat for seat in leaders if values[seat] == max(values.values())]
+    _finish(cx, None if len(leaders) == cx.rules.players else leaders)
+
+
+def _scaled(scoring, score):
+    low, high = scoring.range
+    if not low <= score <= high:
+        raise RuleError("this score is outside the range", scoring.score)
+    return 2 * Fraction(score - low, high - low) - 1

@@ -1,0 +1,181 @@
+"""Working out an expression: names, indexes, generators and calls."""
+
+import re
+from collections import Counter
+
+from kibitz.language import syntax
+from reference.interpreter import attributes, conversions, families, operators, registry
+from reference.interpreter.values import (
+    Cell,
+    Column,
+    Dice,
+    Family,
+    Group,
+    Piece,
+    Player,
+    RuleError,
+    Stream,
+    alike,
+)
+
+
+def evaluate(cx, expr):
+    match expr:
+        case syntax.Name(name=name):
+            return _named(cx, name, expr)
+        case syntax.Attribute():
+            return attributes.read(cx, cx.value(expr.subject), expr)
+        case syntax.Binary():
+            return operators.binary(cx, expr)
+        case syntax.Call():
+            return _call(cx, expr)
+        case syntax.Numeral(value=value):
+            return value if "." in expr.text else int(value)
+        case syntax.Quoted(value=word):
+            return word
+        case syntax.Unary(op="not"):
+            return not cx.truth(expr.operand)
+        case syntax.Unary():
+            return -cx.number(expr.operand)
+        case syntax.Listed():
+            return tuple(map(cx.value, expr.items))
+        case syntax.Index():
+            return _indexed(cx, expr)
+        case syntax.Conditional():
+            return cx.single(expr.yes if cx.truth(expr.condition) else expr.no)
+        case syntax.Match():
+            return _match(cx, expr)
+        case syntax.Where():
+            return _filtered(cx, cx.value(expr.collection), "it", expr.condition)
+        case syntax.Generator():
+            return _generator(cx, expr)
+    raise NotImplementedError(type(expr).__name__)
+
+
+def _named(cx, name, expr):
+    rules, board = cx.rules, cx.rules.board
+    if name in cx.scope:
+        return _unchanged(cx.scope[name], expr)
+    if name in registry.NAMES:
+        return registry.NAMES[name](cx, expr)
+    if name in rules.numbers:
+        value = rules.numbers[name].value
+        return tuple(map(_plain, value)) if isinstance(value, tuple) else _plain(value)
+    if declared := families.declared(cx, name):
+        return families.settled(cx, families.of_player(declared, cx.me))
+    if name in rules.definitions:
+        return cx.but(scope={}).value(rules.definitions[name].value)
+    if name in rules.seat_names:
+        return Player(rules.seat_names.index(name))
+    if re.fullmatch("p[1-8]", name) and int(name[1]) <= rules.players:
+        return Player(int(name[1]) - 1)
+    if board and name in board.zones:
+        zone = board.zones[name]
+        return Group.of(Cell, (Cell(n) for n in range(len(board.cells)) if zone >> n & 1))
+    if board and board.find(name) is not None:
+        return Cell(board.find(name))
+    return name
+
+
+def _unchanged(value, where):
+    """The states of several pieces must not change between being named and being used."""
+    if isinstance(value, Column) and value.read_again:
+        if Counter(value.read_again()) != Counter(value.values):
+            raise RuleError(f"{where.text} has changed since it was named", where)
+    return value
+
+
+def _plain(fraction):
+    return int(fraction) if fraction.denominator == 1 else fraction
+
+
+def _call(cx, call):
+    definition = cx.rules.definitions.get(call.name)
+    if definition and (definition.parameters or call.name not in registry.FUNCTIONS):
+        names = (parameter.name for parameter in definition.parameters)
+        given = dict(zip(names, map(cx.value, call.arguments), strict=True))
+        return cx.but(scope=given).value(definition.value)
+    return registry.FUNCTIONS[call.name](cx, call)
+
+
+def reference(cx, expr):
+    """The container or variable that an expression names, with the indexes that it gives."""
+    match expr:
+        case syntax.Name(name=name) if name not in cx.scope and families.declared(cx, name):
+            return families.of_player(families.declared(cx, name), cx.me)
+        case syntax.Attribute(name=name) if families.is_per_player(families.declared(cx, name)):
+            subject = cx.single(expr.subject)
+            if subject is None or isinstance(subject, Player):
+                player = conversions.present(subject, expr.subject)
+                return families.of_player(families.declared(cx, name), player)
+        case syntax.Index():
+            family = reference(cx, expr.subject)
+            return family and _with_indexes(cx, family, expr.indexes)
+    return None
+
+
+def _with_indexes(cx, family, indexes):
+    for index in indexes:
+        family = families.with_index(family, cx.single(index), index)
+    return family
+
+
+def _indexed(cx, expr):
+    if family := reference(cx, expr):
+        return families.settled(cx, family)
+    subject = cx.value(expr.subject)
+    if isinstance(subject, Family):
+        return families.settled(cx, _with_indexes(cx, subject, expr.indexes))
+    position = cx.number(expr.indexes[0])
+    if isinstance(subject, Dice):
+        return subject[position - 1] if 1 <= position <= len(subject) else 0
+    return entry(subject, position)
+
+
+def entry(listed, position):
+    """From 1. Below that there is nothing, and past the end the last entry holds."""
+    entries = alike([None, *map(conversions.single, listed)])
+    return entries[max(0, min(position, len(listed)))]
+
+
+def _match(cx, expr):
+    subject = cx.single(expr.subject)
+    for label, result in zip(expr.labels, expr.results, strict=True):
+        if re.fullmatch(r"-?[0-9]+", label.value):
+            case = int(label.value)
+        elif isinstance(subject, str | Piece) and label.value != "none":
+            case = label.value
+        else:
+            case = _named(cx, label.value, label)
+        if operators.equal(cx, subject, case):
+            return cx.single(result)
+    return expr.otherwise and cx.single(expr.otherwise)
+
+
+def _filtered(cx, collection, name, condition):
+    def passing(items):
+        return (x for x in items if condition is None or cx.naming(name, x).truth(condition))
+
+    group = conversions.as_group(cx, collection)
+    if group is not None:
+        return Group.of(group.sort, passing(group))
+    return Stream(lambda: passing(conversions.items(cx, collection)))
+
+
+def _generator(cx, generator):
+    first, *more = generator.clauses
+    if not more and generator.element.text == first.name.name:
+        return _filtered(cx, cx.value(first.collection), first.name.name, first.condition)
+    return Stream(lambda: (each.value(generator.element) for each in rounds(cx, generator.clauses)))
+
+
+def rounds(cx, clauses):
+    """A context for each round of a generator's `for` parts."""
+    if not clauses:
+        yield cx
+        return
+    clause = clauses[0]
+    for item in cx.items(clause.collection):
+        inner = cx.naming(clause.name.name, item)
+        if clause.condition is None or inner.truth(clause.condition):
+            yield from rounds(inner, clauses[1:])

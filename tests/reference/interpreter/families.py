@@ -1,0 +1,70 @@
+"""Containers and variables that are kept `per` something, and their indexes."""
+
+import itertools
+
+from kibitz.language.model import Variable
+from reference.interpreter import sight
+from reference.interpreter.values import Family, Player, RuleError
+
+
+def declared(cx, name):
+    return cx.rules.containers.get(name) or cx.rules.variables.get(name)
+
+
+def is_per_player(declaration):
+    return declaration is not None and any(axis.is_player for axis in declaration.axes)
+
+
+def of_player(declaration, player):
+    """All of them, or that player's. A player indexes as itself, and a label by its position."""
+    return Family(declaration, tuple(player if a.is_player else None for a in declaration.axes))
+
+
+def with_index(family, index, where):
+    axes, indexes = family.declared.axes, list(family.indexes)
+    if isinstance(index, Player):
+        fitting = [n for n, axis in enumerate(axes) if axis.is_player]
+        at = next((n for n in fitting if indexes[n] is None), fitting[0])
+        indexes[at] = index
+        return Family(family.declared, tuple(indexes))
+    at = next((n for n, axis in enumerate(axes) if not axis.is_player and indexes[n] is None), None)
+    if index is None or str(index) not in axes[at].labels:
+        raise RuleError(f"there is no {family.declared.name} for {index}", where)
+    indexes[at] = axes[at].labels.index(str(index))
+    return Family(family.declared, tuple(indexes))
+
+
+def completions(family):
+    """Each one that the family stands for."""
+    options = []
+    for axis, index in zip(family.declared.axes, family.indexes, strict=True):
+        every = [Player(n) if axis.is_player else n for n in range(len(axis.labels))]
+        options.append(every if index is None else [index])
+    return [Family(family.declared, indexes) for indexes in itertools.product(*options)]
+
+
+def instance(family):
+    found = 0
+    for axis, index in zip(family.declared.axes, family.indexes, strict=True):
+        found = found * len(axis.labels) + (index.n if axis.is_player else index)
+    return found
+
+
+def holder(family):
+    return next((index for index in family.indexes if isinstance(index, Player)), None)
+
+
+def settled(cx, family):
+    """The container, or the variable's value, once no index is missing."""
+    if None in family.indexes:
+        return family
+    if not isinstance(family.declared, Variable):
+        return cx.world.place(family.declared, instance(family), holder(family))
+    value = cx.world.variables[family.declared.name, instance(family)]
+    if family.declared.type == "piece":
+        return next(iter(sight.named(cx, [value.n] if value else [])), None)
+    return value
+
+
+def members(cx, family):
+    return [settled(cx, each) for each in completions(family)]

@@ -1,0 +1,211 @@
+"""Steps that move, shuffle and show pieces."""
+
+from reference.interpreter import claims, conversions, families, sight
+from reference.interpreter.referee import Refused
+from reference.interpreter.registry import step
+from reference.interpreter.values import BOX, Cell, Family, Piece, Place, Player, RuleError
+
+
+def places_in(cx, expr):
+    """A container, or each of several."""
+
+    def places(value):
+        if isinstance(value, Family | tuple):
+            return [place for item in conversions.items(cx, value) for place in places(item)]
+        return [conversions.present(value, expr)]
+
+    return places(cx.value(expr))
+
+
+def _allow(cx, pieces, place, step):
+    holds = cx.world.container(place).holds
+    for piece in pieces if holds else ():
+        if not any(conversions.describes(word.value, cx.world.kind(piece.n)) for word in holds):
+            sight.look_at(cx, [piece])
+            raise Refused(f"{cx.world.label(place)} does not hold this", step)
+    sight.glimpse(cx, pieces if holds else [])
+
+
+def _carry(cx, piece, place, cell=None, *, under=False):
+    world = cx.world
+    world.put(piece, place, cell, under=under)
+    world.restart_states(piece, None if world.is_hidden(place) else "moved")
+    world.changed = True
+    if world.container(place).limit is not None:
+        world.filled |= {place}
+
+
+def _move(cx, pieces, to, step, *, under=False):
+    """Move the pieces one by one, to a container or a cell."""
+    world = cx.world
+    place, cell = (world.board, to.n) if isinstance(to, Cell) else (to, None)
+    if cell is not None and len(pieces) > 1:
+        raise RuleError("a cell holds only one piece", step)
+    _allow(cx, pieces, place, step)
+    claims.moving(cx, pieces, step)
+    if not world.container(place).ordered:
+        there = [world.piece_at(cell)] if cell is not None else world.held(place)
+        pieces = [piece for piece in pieces if piece.n not in there]
+    if pieces and cell is not None and world.piece_at(cell) is not None:
+        raise RuleError("there is already a piece on that cell", step)
+    secret = any(sight.is_secret(cx, piece) for piece in pieces)
+    for piece in pieces:
+        _carry(cx, piece.n, place, cell, under=under)
+    if not world.is_hidden(place):
+        sight.expose(cx, pieces)
+    if secret and world.container(place).seen_by != "nobody":
+        cx.referee.end_move()
+    sight.glimpse(cx, pieces)
+
+
+@step("move")
+def move(cx, step):
+    world, under = cx.world, step.get("bottom", False)
+    values = [conversions.kept(cx, cx.value(expr)) for expr in step["pieces"]]
+    to = cx.present(step["to"])
+    for value in values:
+        for part in families.members(cx, value) if isinstance(value, Family) else [value]:
+            if isinstance(part, Place) and world.container(part).ordered:
+                # A pile keeps its order.
+                pieces = sight.found_in(cx, part, world.held(part)[:: -1 if under else 1])
+            else:
+                pieces = sorted(conversions.pieces(cx, part), key=lambda p: (world.where[p.n], p))
+            _move(cx, pieces, to, step, under=under)
+
+
+@step("swap")
+def swap(cx, step):
+    one, other = cx.present(step["container"]), cx.present(step["with"])
+    if one == other:
+        return
+    first, second = conversions.pieces(cx, one), conversions.pieces(cx, other)
+    secret = any(sight.is_secret(cx, piece) for piece in (*first, *second))
+    for pieces, to in ((first, other), (second, one)):
+        _allow(cx, pieces, to, step)
+        for piece in pieces:
+            _carry(cx, piece.n, to)
+    if secret:
+        cx.referee.end_move()
+
+
+@step("place")
+def place(cx, step):
+    world, mine = cx.world, (None, cx.me and cx.me.n)
+    named = conversions.numbers_of(cx, cx.single(step["kind"]))
+    spare = [n for n in named if not world.in_play(n) and world.piece_owner(n) in mine]
+    to = cx.present(step["at"])
+    sight.glimpse(cx, sight.found_in(cx, BOX, spare))
+    if not spare:
+        raise Refused("there is none left in the box", step)
+    _move(cx, [Piece(spare[0])], to, step)
+
+
+def _by_name(world, place):
+    """What chance starts from, so that the order of the rules file has no say."""
+    return sorted(world.held(place), key=lambda n: (world.kind(n).name, n))
+
+
+def _chance(world, place):
+    return world.chance(world.container(place).name, world.instance(place))
+
+
+def _shuffle(cx, place):
+    cx.referee.end_move()
+    if cx.world.container(place).ordered:
+        pile = _by_name(cx.world, place)
+        _chance(cx.world, place).shuffle(pile)
+        cx.world.pieces[place.n] = tuple(pile)
+
+
+@step("shuffle")
+def shuffle(cx, step):
+    for expr in step["container"]:
+        for each in places_in(cx, expr):
+            _shuffle(cx, each)
+
+
+def _refill(cx, source):
+    expr, owner = cx.world.container(source).refill_from, cx.world.owner(source)
+    return expr and cx.but(scope={}, me=cx.me if owner is None else Player(owner)).present(expr)
+
+
+def _supply(cx, source):
+    spare = _refill(cx, source)
+    return len(cx.world.held(source)) + (len(cx.world.held(spare)) if spare else 0)
+
+
+def _draw(cx, source):
+    """The top piece, or any piece of a container without an order."""
+    world = cx.world
+    if world.container(source).ordered:
+        return world.held(source)[-1]
+    pieces = _by_name(world, source)
+    if len({world.kind(n) for n in pieces}) > 1:
+        cx.referee.end_move()
+    cx.referee.maybe_end_move()
+    return pieces[_chance(world, source).below(len(pieces))]
+
+
+def _deal(cx, source, receivers, step):
+    """A piece to each receiver in turn, while there are any."""
+    world, spare = cx.world, _refill(cx, source)
+    receivers = receivers[: _supply(cx, source)]
+    if spare or not world.container(source).ordered:
+        # Chance may be used, and after that a limit could no longer refuse the move.
+        for target in set(receivers):
+            limit = world.container(target).limit
+            if limit is not None and len(world.held(target)) + receivers.count(target) > limit:
+                raise Refused(f"{world.label(target)} would be over its limit", step)
+    for target in receivers:
+        if not world.held(source):
+            _allow(cx, conversions.pieces(cx, spare), source, step)
+            cx.referee.end_move()
+            for piece in world.held(spare):
+                _carry(cx, piece, source)
+            _shuffle(cx, source)
+        piece = _draw(cx, source)
+        _allow(cx, sight.found_in(cx, source, [piece]), target, step)
+        _carry(cx, piece, target)
+    if receivers and world.is_hidden(source):
+        cx.referee.end_move()
+
+
+@step("deal")
+def deal(cx, step):
+    source, targets = cx.present(step["from"]), places_in(cx, step["to"])
+    amount = step.get("count") or step.get("up_to")
+    if amount and amount.text == "all":
+        held = len(cx.world.held(source))
+        _deal(cx, source, (targets * held)[:held], step)
+        return
+    receivers = targets * (cx.number(amount) if amount else 1)
+    if "up_to" not in step and _supply(cx, source) < len(receivers):
+        raise Refused("there are too few left", step)
+    _deal(cx, source, receivers, step)
+
+
+@step("fill")
+def fill(cx, step):
+    source = cx.present(step["from"])
+    for target in places_in(cx, step["container"]):
+        size = cx.number(step["to"]) if "to" in step else cx.world.container(target).size
+        _deal(cx, source, [target] * (size - len(cx.world.held(target))), step)
+
+
+@step("take_from_matched")
+def take_from_matched(cx, step):
+    stacks, key = cx.value(step["from"]), step["match_value"]
+    stack = families.settled(cx, families.with_index(stacks, cx.single(key), key))
+    count = cx.number(step["count"]) if "count" in step else 1
+    _deal(cx, stack, [cx.present(step.get("to") or stacks.declared.pays_to)] * count, step)
+
+
+@step("reveal")
+def reveal(cx, step):
+    if "to" in step:
+        cx.seats(step["to"])
+    for expr in step["pieces"]:
+        pieces = cx.pieces(expr)
+        cx.world.changed |= bool(pieces)
+        sight.look_at(cx, pieces)
+        sight.expose(cx, pieces)

@@ -1,0 +1,44 @@
+"""Putting a value in a variable, within its type and bounds."""
+
+from reference.interpreter import conversions, families
+from reference.interpreter.values import Cell, Group, RuleError
+
+
+def fitted(cx, variable, value, where):
+    match variable.type:
+        case "number":
+            value = conversions.number(value)
+            if not variable.low <= value <= variable.high:
+                raise RuleError(f"{variable.name} would be {value}", where)
+        case "truth":
+            return conversions.truth(cx, value)
+        case "cell":
+            return conversions.cell(cx, value)
+        case "cells":
+            return Group.of(Cell, conversions.cells(cx, value))
+        case "word" if value is not None:
+            value = str(value)
+            if value not in variable.words:
+                raise RuleError(f"{variable.name} cannot be {value}", where)
+    return value
+
+
+def store(cx, one, value, where):
+    """`one` is a family with all of its indexes."""
+    key, variables = (one.declared.name, families.instance(one)), cx.world.variables
+    value = fitted(cx, one.declared, value, where)
+    cx.world.changed |= variables.get(key) != value
+    variables[key] = value
+
+
+def starting_value(cx, variable):
+    if variable.start is not None:
+        return cx.reading().single(variable.start)
+    return min(max(0, variable.low), variable.high) if variable.type == "number" else None
+
+
+def restart(cx, family):
+    variable = family.declared
+    for one in families.completions(family):
+        start = starting_value(cx.but(scope={}, me=families.holder(one)), variable)
+        store(cx, one, start, variable.start or variable)

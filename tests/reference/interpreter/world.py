@@ -1,0 +1,126 @@
+"""A position: where the pieces lie, the variables, and the little that a move has to remember."""
+
+import copy
+
+from kibitz.language.model import Container
+from reference.interpreter.chance import Stream
+from reference.interpreter.values import BOX, Place
+
+
+class World:
+    def __init__(self, rules, seed):
+        self.rules, self.seed = rules, seed
+        box = Container("box", rules.span, ())
+        declared = (box, *rules.containers.values())
+        self.places = [(each, n) for each in declared for n in range(each.instances)]
+        self._numbers = {pair: n for n, pair in enumerate(self.places)}
+        self.board = rules.board and self.place(rules.containers[rules.board.name], 0)
+        self.pieces = {}  # place -> the pieces in it, bottom first
+        self.where = {}  # piece -> place
+        self.cells = {}  # piece -> cell, for those on the board
+        self.states = {}  # (name, piece) -> value
+        self.starting_states = {}
+        self.variables = {}  # (name, instance) -> value
+        self.eliminated = frozenset()
+        self.positions = ()  # noted for `times_seen`
+        self.chance_uses = {}
+        self.asked = None  # the seat that was last asked
+        self.changed = True  # whether the action under way has done anything
+        self.may_have_changed = False
+        self.filled = frozenset()  # places that were added to since their limits were tested
+        self.chosen_moves = ()  # each a chosen piece that was moved, and its claims
+        self.tracked = frozenset()  # the claims whose pieces the rules have asked after
+        self.exposed = frozenset()  # pieces that were shown to anyone in this turn
+        self.move_ended = True  # since the last answer; None if it may have
+
+    def copy(self):
+        twin = copy.copy(self)
+        for name in ("pieces", "where", "cells", "states", "variables", "chance_uses"):
+            setattr(twin, name, dict(getattr(self, name)))
+        return twin
+
+    def place(self, container, instance, holder=None):
+        return Place(self._numbers[container, instance], holder)
+
+    def container(self, place):
+        return self.places[place.n][0]
+
+    def instance(self, place):
+        return self.places[place.n][1]
+
+    def owner(self, place):
+        return self.container(place).owner(self.instance(place))
+
+    def label(self, place):
+        return self.container(place).label(self.instance(place))
+
+    def held(self, place):
+        return self.pieces.get(place.n, ())
+
+    def place_of(self, piece):
+        return Place(self.where[piece])
+
+    def piece_at(self, cell):
+        return next((piece for piece, at in self.cells.items() if at == cell), None)
+
+    def kind(self, piece):
+        return self.rules.catalog.group(piece).kind
+
+    def piece_owner(self, piece):
+        return self.rules.catalog.group(piece).owner
+
+    def likeness(self, piece):
+        """Equal for pieces that nobody could tell apart. A choice lists pieces in this order."""
+        kind, place = self.kind(piece), self.place_of(piece)
+        position = self.cells.get(piece, -1)
+        if self.container(place).ordered:
+            position = self.held(place)[::-1].index(piece)
+        states = [
+            _rank(state, self.states[name, piece]) for name, state in kind.component.state.items()
+        ]
+        return kind.index, place.n, position, self.piece_owner(piece) or 0, *states
+
+    def is_hidden(self, place):
+        return self.container(place).seen_by != "everyone"
+
+    def sees(self, seat, place):
+        """`seat` is None for a spectator."""
+        match self.container(place).seen_by:
+            case "owner":
+                return seat == self.owner(place)
+            case "others":
+                return seat not in (None, self.owner(place))
+        return not self.is_hidden(place)
+
+    def put(self, piece, place, cell=None, *, under=False):
+        if piece in self.where:
+            source = self.place_of(piece)
+            self.pieces[source.n] = tuple(each for each in self.held(source) if each != piece)
+            self.cells.pop(piece, None)
+        there = self.held(place)
+        self.pieces[place.n] = (piece, *there) if under else (*there, piece)
+        self.where[piece] = place.n
+        if cell is not None:
+            self.cells[piece] = cell
+
+    def restart_states(self, piece, event=None):
+        for name, state in self.kind(piece).component.state.items():
+            if event is None or event in state.resets:
+                self.states[name, piece] = self.starting_states[name, piece]
+
+    def remaining(self):
+        return [seat for seat in range(self.rules.players) if seat not in self.eliminated]
+
+    def in_play(self, piece):
+        return self.where[piece] != BOX.n
+
+    def chance(self, name, owner):
+        earlier = self.chance_uses.get((name, owner), 0)
+        self.chance_uses[name, owner] = earlier + 1
+        return Stream(self.seed, name, owner, earlier)
+
+
+def _rank(state, value):
+    if value is None:
+        return -1
+    return state.words.index(value) if state.type == "word" else getattr(value, "n", value)

@@ -1,0 +1,43 @@
+"""The engine against the plain interpreter, on generated games and on those that people wrote."""
+
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+import kibitz
+from reference import engine
+from reference.comparing import compare
+from reference.generator import featured, generate
+from reference.interpreter import registry
+from reference.trying import try_file
+from support import shelf
+
+FEWEST_FILES, MOST_FILES = 30, 400
+FROM_THE_DOCS = sorted((Path(__file__).parent.parent / "from_the_docs").glob("*.grim"))
+
+
+def test_the_interpreter_has_every_part():
+    assert registry.parts() == engine.registered()
+
+
+def test_generated_games_agree_and_run_every_part():
+    """After the first few, a file is played only if the part that it features has yet to run."""
+    registry.uses.clear()
+    tally = Counter()
+    for seed in range(MOST_FILES):
+        if seed < FEWEST_FILES or featured(seed) not in registry.uses:
+            outcome = try_file(generate(seed), games=3)
+            assert not outcome.fault, f"{outcome.detail}\nTry: python tests/reference 0.01 {seed}"
+            tally += outcome.tally
+    assert not engine.registered() - registry.uses.keys(), "the generator needs templates for these"
+    assert tally["over"] > 4 * (tally["rule error"] + tally["undecided"])
+
+
+@pytest.mark.parametrize(
+    "name", [*kibitz.games(), *FROM_THE_DOCS], ids=lambda name: Path(name).stem
+)
+def test_written_games_agree(name):
+    game = shelf(name)
+    most = 12 if len(game.answer_names) > 64 and not game.has_secrets else 60  # big boards are slow
+    assert compare(game, seed=1, most_answers=most)[0] in ("over", "long enough")
