@@ -177,6 +177,7 @@ def test_every_unclear_number_of_copies_is_listed(me):
         ("Card,Title,Points\n1,Field,1\n2,Tower,4", {"Field": 1, "Tower": 1}),
         ("Card,Points\n1,1\n2,4", {"card_1": 1, "card_2": 1}),
         ("Creature,Cost\nRat,1\nOgre,5", {"Rat": 1, "Ogre": 1}),
+        ("Cost,Beast\n1,Rat\n2,Elf\n1,Imp", {"Rat": 1, "Elf": 1, "Imp": 1}),
         ("ID,Type,Item name\n1,x,Rope\n2,y,Lamp", {"Rope": 1, "Lamp": 1}),
         ("My deck\n\nNom;Coût;Quantité\nTour, haute;1;2", {"Tour, haute": 2}),
         ("Suit,Rank\nred,1\nred,2\nblue,1\nred,1", {"red_1": 2, "red_2": 1, "blue_1": 1}),
@@ -217,6 +218,8 @@ def test_rules_that_use_numbered_cards_keep_them(me):
 def test_rows_that_are_not_cards_can_be_left_out(me):
     me.sheet("Name,Qty,Cost\nShips,,\nRam,2,1\n,,see above\nTotal,9,9")
     assert me.deck(table=me.offered()[0]) == {"Ram": 2}
+    me.sheet("Level,Gem,Cost\n1,a,1\n1,a,2\nSaved on Monday\n,see above")
+    assert me.deck(table=me.offered()[0]) == {"card_1": 1, "card_2": 1}
 
 
 @pytest.mark.parametrize(

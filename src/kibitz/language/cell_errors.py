@@ -21,6 +21,7 @@ def not_numbers(name: str, kinds: Sequence[Kind]) -> RulesError:
     """For the kinds whose cell under `name` is such as `5*`, `X` or `3 gold`."""
 
     def number_in(text: str) -> str:
+        text = re.sub(r"\A([0-9.]+)-\Z", r"-\1", text)
         found = re.search(r"-?[0-9]{1,9}(?:\.[0-9]{1,3})?", text)
         return found[0] if found else "0"
 

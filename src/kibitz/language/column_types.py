@@ -38,7 +38,7 @@ def _settle(catalog: Catalog, name: str, use: Use, uses: Uses) -> None:
     is_named = not uses.words.isdisjoint(set(texts) - {"none", "true", "false"})
     if use.as_value and not (is_named or use.with_none):
         if len(texts) < len(values) and all(map(cell_text.is_nothing, texts)):
-            catalog.property_types[name] = "number"
+            catalog.keep_numbers(name)
         elif None not in cell_text.truths(values).values() and not use.as_word:
             catalog.property_types[name] = "truth"
     is_only_for_words = not (use.with_numbers or use.with_others or use.with_properties)

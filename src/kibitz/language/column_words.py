@@ -46,8 +46,8 @@ class ColumnWords:
                 kind.properties[name] = replace(cell, value=spelt[cell.value])
                 self.respelt.add(name)
         values = list(dict.fromkeys(kind.properties[name].value for kind in kinds))
-        listed = [cell.value for cell in cells if cell.span.cell and cell.value not in self._kinds]
-        lists = cell_text.lists_in([text for text in values if text in listed], self._usage.values)
+        listed = {spelt[c.value] for c in cells if c.span.cell and c.value not in self._kinds}
+        lists = cell_text.lists_in(listed, self._usage.values)
         if any(map(NUMERAL.fullmatch, values)):  # 1/2 and 2+1 are slips in a column of numbers
             lists = {text: parts for text, parts in lists.items() if text == ", ".join(parts)}
         parts = [part for text in values for part in lists.get(text, [text])]
@@ -73,6 +73,7 @@ class ColumnWords:
     def _one_spelling(self, texts: list[str], preferred: Collection[str]) -> dict[str, str]:
         """The spelling to use for each text: one that the rules use, or else the commonest."""
         times, alike, found = Counter(texts), dict[str, list[str]](), dict[str, str]()
+        preferred = dict.fromkeys(preferred)
         for text in (*times, *preferred):
             alike.setdefault(fold(text), []).append(text)
         for key, spellings in alike.items():

@@ -139,6 +139,14 @@ class Catalog:
         if name not in (*self.property_types, *self.classes, *self.effect_names, *states):
             self.property_types[name], self.property_values[name] = "number", ()
 
+    def keep_numbers(self, name: str) -> None:
+        """Make a property a number, by taking cells such as `N/A` as empty."""
+        for kind in self.kinds:
+            if name in kind.properties and not NUMERAL.fullmatch(kind.properties[name].value):
+                del kind.properties[name]
+        self.property_values[name] = tuple(filter(NUMERAL.fullmatch, self.property_values[name]))
+        self.property_types[name] = "number"
+
     def refuse_stray_word(self, name: str, *, wanted_as_number: bool) -> None:
         """One cell such as "3 gold" makes a column of numbers into words. Name each such cell."""
         if self.property_types.get(name) != "word" or (
@@ -158,8 +166,7 @@ class Catalog:
             raise cell_errors.not_numbers(name, worded or strays)
 
     def number(self, kind: Kind, name: str) -> Fraction:
-        text = kind.properties[name].value if name in kind.properties else ""
-        return Fraction(text if NUMERAL.fullmatch(text) else 0)
+        return Fraction(kind.properties[name].value) if name in kind.properties else Fraction(0)
 
     def has_marks(self, name: str) -> bool:
         """Whether every value of a property says yes or no."""
@@ -193,7 +200,8 @@ class Catalog:
         is_of_marks = {True, False} <= {t for w, t in truths.items() if not cell_text.is_nothing(w)}
         if name in self.categories and not is_of_marks:
             unclear = list(filter(cell_errors.CONDITION.search, unclear))
-        if kinds := [k for k in self.kinds if self.properties(k).get(name) in unclear]:
+        if unclear:
+            kinds = [kind for kind in self.kinds if self.properties(kind).get(name) in unclear]
             raise cell_errors.not_truths(name, kinds)
 
     @cached_property

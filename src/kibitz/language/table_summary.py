@@ -150,6 +150,9 @@ def _notes(table: Table, kinds: list[Kind], component: Component) -> list[str]:
         notes.append(f"rows that share a name but differ are {_some(apart)}")
     if (added := len(table.rows) - len({kind.span for kind in kinds if kind.span.cell})) > 0:
         notes.append(f"{many(added, 'row')} added to the copies of an equal one")
+    bare = [row.span.text for row in table.rows if len(row.values) == 1]
+    if bare and len(table.columns) > 2:
+        notes.append(f"rows with only a name are taken as cards: {_some(bare)}")
     if reader.filtered:
         notes.append(f'"where" leaves out {many(reader.filtered, "row")}')
     notes += [f"row {row} is a total, and is left out" for row in reader.totals]

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from kibitz.errors import RulesError
 from kibitz.language import forms
+from kibitz.language.cell_text import fold
 from kibitz.language.headings import heading, identifier
 from kibitz.language.nodes import Text
 from kibitz.language.tables.copies import is_running
@@ -28,6 +29,7 @@ _OTHER_NAMES = frozenset("file image art artist icon set deck author font".split
 _CATEGORIES = frozenset(
     "type suit colour color faction class category deck set rarity tags letter image art".split()  # noqa: SIM905
 )
+_PROSE = frozenset("text effect ability description flavour flavor note notes rules".split())  # noqa: SIM905
 _ID_WORDS = frozenset("id no nr num number index idx code serial card ref".split())  # noqa: SIM905
 _LONGEST_NAME, _LONGEST_PART = 40, 16
 
@@ -66,10 +68,9 @@ def find_naming(
         if words & _NAME_WORDS and not words & _OTHER_NAMES:
             return Naming(column)
     rest = [column for column in free if not is_id(layout, column)]
-    if rest and rest[0] in texts and identifier(layout.headings[rest[0]]) not in _CATEGORIES:
-        values = layout.values(rest[0])
-        if 4 * len(set(values)) > 3 * len(values):
-            return Naming(rest[0])
+    for column in texts:
+        if column in rest and _seem_names(layout, column, usage, is_first=column == rest[0]):
+            return Naming(column)
     for column in free:
         if is_id(layout, column) and len(layout.values(column)) == len(layout.body):
             return Naming(parts=(column,))
@@ -100,8 +101,21 @@ def _names_a_numbered_kind(component: str, usage: Usage) -> bool:
 
 
 def _could_be_names(values: Sequence[str], rows: int) -> bool:
-    fitting = [v for v in values if len(v) <= _LONGEST_NAME and "\n" not in v and not is_number(v)]
+    fitting = [v for v in values if len(v) <= _LONGEST_NAME and not is_number(v)]
     return bool(fitting) and 10 * len(fitting) >= 9 * len(values) and 4 * len(values) >= 3 * rows
+
+
+def _seem_names(layout: Layout, column: int, usage: Usage, *, is_first: bool) -> bool:
+    """Whether a column of short texts names its rows, though its heading does not say so."""
+    words, values = set(identifier(layout.headings[column]).split("_")), layout.values(column)
+    different = len(set(map(fold, values)))
+    if words <= _CATEGORIES or words & _OTHER_NAMES:
+        return False
+    if is_first:
+        return 4 * different > 3 * len(values)
+    are_titles = all(re.fullmatch(r"[^\W\d][\w ,'\u2019-]{2,24}", text) for text in values)
+    is_other = words & (_CATEGORIES | _PROSE) or _is_read(layout, column, usage)
+    return are_titles and different == len(values) > 2 and not is_other
 
 
 def is_id(layout: Layout, column: int) -> bool:
@@ -118,12 +132,13 @@ def _telling_columns(layout: Layout, columns: list[int]) -> tuple[int, ...]:
     rows = [cells for cells in rows if not cells.keys().isdisjoint(columns)]
 
     def different(among: list[int]) -> int:
-        return len({tuple(cells.get(column) for column in among) for cells in rows})
+        return len({tuple(fold(cells.get(column, "")) for column in among) for cells in rows})
 
     for size, column in enumerate(columns[:2], 1):
         if not all(re.fullmatch(rf"[\w ]{{1,{_LONGEST_PART}}}", c.get(column, "")) for c in rows):
             break
-        if different(columns[:size]) == different(columns):
+        sorts = {identifier(layout.headings[each]) for each in columns[:size]} & _CATEGORIES
+        if (sorts or size == len(columns)) and different(columns[:size]) == different(columns):
             return tuple(columns[:size])
     return ()
 

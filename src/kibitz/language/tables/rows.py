@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 
 from kibitz.errors import Problem, RulesError
 from kibitz.language import forms
+from kibitz.language.cell_text import fold
 from kibitz.language.headings import heading, in_expression
 from kibitz.language.nodes import Fields, Node, Text
 from kibitz.language.numbers import Numbers
@@ -157,9 +159,13 @@ class RowReader:
                 lambda b: self.part_of_name(row, layout.find(b[1]) or 0), naming.pattern
             )
         if naming.parts:
-            return "_".join(self.part_of_name(row, column) for column in naming.parts)
+            return unicodedata.normalize(
+                "NFKC", "_".join(self.part_of_name(row, column) for column in naming.parts)
+            )
         # Equal rows get one number, and so add up.
         cells = tuple(
-            (k, text.value) for k, text in values.items() if self.properties[k] not in self.ids
+            (k, fold(text.value))
+            for k, text in values.items()
+            if self.properties[k] not in self.ids
         )
         return str(self._numbered.setdefault(cells, len(self._numbered) + 1))

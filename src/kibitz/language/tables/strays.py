@@ -78,6 +78,11 @@ class Strays:
         if self._name and self._name not in cells:
             return NO_NAME
         others = [c for c in self._columns if c in cells and c != self.label]
+        filled = [cells[column] for column in self._columns if column in cells]
+        # Without a heading of names, nothing shows that a lone word is a card.
+        if len(filled) == 1 and not (self._layout.has_names or is_number(filled[0])):
+            if len(self._columns) > 2 or self._is_label_numeric:
+                return ONLY_A_NAME
         if self.label not in cells:
             return ""
         if others and all(self._may_be_sum(row, column) for column in others):
@@ -103,6 +108,11 @@ class Strays:
     def _looks_like_a_title(self, name: str) -> bool:
         is_loud = name.isupper() and len(name) > 3 and not self._are_names_loud
         return is_loud or bool(_DECORATED.fullmatch(name) or _TOTAL.fullmatch(name))
+
+    @cached_property
+    def _is_label_numeric(self) -> bool:
+        values = self._layout.values(self.label)
+        return 2 * sum(map(is_number, values)) > len(values)
 
     @cached_property
     def _are_names_loud(self) -> bool:
