@@ -68,6 +68,7 @@ SAME_CARDS = {
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "UTF-16 with tabs": TABS.encode("utf-16"),
     "Windows-1252": CLEAN.encode("cp1252"),
+    "Windows-1252 with Ctrl+Z": (CLEAN + "\x1a").encode("cp1252"),
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "CR": CLEAN.replace("\n", "\r"),
     "semicolons": SEMICOLONS,
@@ -124,6 +125,8 @@ def test_a_single_column_is_a_list_of_names(read):
         ("Ram,beast\nRat,beast", "A1", "headings: 1"),
         ("name,tags,Tags\nA,x,y", "C1", "B1"),
         ("name,cost,,name,cost\nA,1,,B,2", "D1", "side by side"),
+        ("name,cost\nA,1\n\nName,Effect\nB,x", "A4", "another table"),
+        ("Name,Rat,Elf\nCost,1,2\nType,a,b", "A1", "run across"),
         ("name,cost\nSHIPS\nRam,1", "A2", "only a name"),
         ("name,cost\nA,1\n,2", "A3", "no name"),
         ("name,cost\nA,1\nTotal,1", "A3", "a total"),
@@ -309,6 +312,13 @@ def test_every_mutant_is_read_or_refused_with_a_position(read):
 def test_a_short_sheet_in_any_common_code_page_is_read(read, names, encoding):
     text = "Name,Cost\r\n" + "".join(f"{name},2\r\n" for name in names.split())
     assert [card["name"] for card in cards(read(text.encode(encoding)))] == names.split()
+
+
+@pytest.mark.parametrize("merged", ["", "Name"])
+def test_a_heading_may_span_several_below_it(read, merged):
+    table = read(f"Name,Cost,,Gain,,VP\n{merged},Wood,Stone,Wood,Ore,\nA,1,2,3,4,5")
+    assert table.columns == ("name", "cost_wood", "stone", "gain_wood", "ore", "vp")
+    assert [list(card.values()) for card in cards(table)] == [["A", "1", "2", "3", "4", "5"]]
 
 
 def test_control_codes_are_left_out(read):

@@ -180,7 +180,7 @@ def _spellings(layout: Layout, column: int, options: Options, usage: Usage) -> l
     word, plain = heading(layout.headings[column]), identifier(layout.headings[column])
     is_wanted = plain in usage.properties or ("_" in plain and plain in usage.words)
     is_taken = plain in map(heading, layout.headings.values()) or plain in BUILT_IN
-    if not is_wanted or is_taken or usage.lenient:
+    if not is_wanted or is_taken:
         return [word]
     return [plain, word] if word in usage.properties else [plain]
 

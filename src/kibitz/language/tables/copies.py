@@ -293,13 +293,13 @@ def read_copies(
 
 def _cell(row: int, column: int, cells: Cells, numbers: Numbers, usage: Usage) -> Text:
     cell = cells.written(row, column)
+    if times := _TIMES.fullmatch(fold(cell.value)):
+        return Text(times[1] or times[2], cell.span)
+    if thresholds := _thresholds(cell.value):
+        return Text(str(sum(start <= numbers.players for start in thresholds)), cell.span)
     if not usage.lenient:
         if cell.value in DASHES or is_nothing(cell.value):
             return Text("0", cell.span)
-        if times := _TIMES.fullmatch(fold(cell.value)):
-            return Text(times[1] or times[2], cell.span)
-        if thresholds := _thresholds(cell.value):
-            return Text(str(sum(start <= numbers.players for start in thresholds)), cell.span)
         if re.fullmatch(r"[0-9]+(?: ?[-/] ?[0-9]+)+", cell.value):  # a sum only by accident
             raise UnclearCopies(cell, column)
     text = cells.text(row, column)

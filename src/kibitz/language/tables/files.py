@@ -57,7 +57,8 @@ def _inside(folder: Path, written: str, span: Span) -> Path:
 
 def _text(data: bytes, file: str, options: Options, lenient: bool) -> list[Sheet]:
     name, among = options.file, decoding.WESTERN if lenient else decoding.ENCODINGS
-    encoding = options.encoding() or decoding.encoding_of(data, among)
+    # Old programs end a file with Ctrl+Z.
+    encoding = options.encoding() or decoding.encoding_of(data.removesuffix(b"\x1a"), among)
     try:
         text = data.decode(encoding, "replace" if lenient or b"\0" in data else "strict")
     except UnicodeError:
@@ -65,7 +66,6 @@ def _text(data: bytes, file: str, options: Options, lenient: bool) -> list[Sheet
         raise RulesError(f'"{name.value}" is not text in {encoding}; {fix}', name.span) from None
     if "\0" in text:
         raise RulesError(f'"{name.value}" is not text; save it as .xlsx or CSV in UTF-8', name.span)
-    # Old programs end a file with Ctrl+Z.
     sheet = read_delimited(text.removeprefix("\ufeff").removesuffix("\x1a"), file)
     sheet.encoding = encoding
     return [sheet]

@@ -25,15 +25,16 @@ _FAMILIAR = frozenset(
     "colour color suit rank faction effect effects ability text description flavour flavor notes "
     "image art icon reward goal players power strength health hp question answer prompt".split()
 )
+_NEVER_NAMES = frozenset([*COPIES_HEADINGS, "cost", "type", "points", "vp", "text", "effect"])
 
 
 def find_header(sheet: Sheet, given: Collection[str] = (), *, lenient: bool = False) -> int | None:
-    """`given` has the headings that the rules name. If `lenient`, it must have one for names."""
+    """`given` has the headings that the rules name. If `lenient`, any "card" is a heading."""
     top = list(islice(sheet.rows, HEADER_WITHIN_ROWS))
     named = max(top, key=lambda row: likeness(sheet, row), default=0)
     named = named if named and likeness(sheet, named) else 0
-    first = None if lenient else _first_of_headings(sheet, top)
-    if named and first and first < named and _is_a_card(sheet, named, first):
+    first = _first_of_headings(sheet, top)
+    if named and first and first < named and not lenient and _is_a_card(sheet, named, first):
         named = 0
     found = named or first
     if wanted := {identifier(text) or heading(text) for text in given}:
@@ -57,6 +58,31 @@ def likeness(sheet: Sheet, row: int) -> tuple[int, ...]:
 def is_evident(sheet: Sheet, row: int) -> bool:
     """Whether anything shows that a row holds headings, and is not the first card."""
     return bool(_familiar(sheet, row) or _over_numbers(sheet, row))
+
+
+def subheadings(sheet: Sheet, row: int) -> dict[int, str]:
+    """Those in the next row, where a heading such as Cost spans the columns Wood and Stone.
+
+    One that occurs twice has its group in front, as in `Cost Wood` and `Gain Wood`.
+    """
+    above, below = sheet.rows[row], sheet.rows.get(row + 1, {})
+    first = min(above)
+    if below.get(first, above[first]) != above[first] or any(map(is_number, below.values())):
+        return {}
+    groups = {c: max(top for top in above if top <= c) for c in below if c > first}
+    wide = {top for c, top in groups.items() if c != top and top in below and top != first}
+    if not (wide and _over_numbers(sheet, row + 1)):
+        return {}
+    spanned = [column for column, top in groups.items() if top in wide]
+    times = Counter([*above.values(), *(below[column] for column in spanned)])
+    return {c: f"{above[groups[c]]} " * (times[below[c]] > 1) + below[c] for c in spanned}
+
+
+def is_sideways(sheet: Sheet, row: int) -> bool:
+    """Whether the first column, and not this row, reads like headings."""
+    side = [identifier(cells.get(min(sheet.rows[row]), "")) for cells in _below(sheet, row)]
+    is_listed = 2 * sum(word in _FAMILIAR for word in side) > len(side)
+    return is_listed and _familiar(sheet, row) < 2 and not _NEVER_NAMES.isdisjoint(side)
 
 
 def is_number(text: str) -> bool:

@@ -32,20 +32,19 @@ class Layout:
     @cached_property
     def headings(self) -> dict[int, str]:
         """As they are written, by column. One with no heading is the designer's scratch space."""
-        return {
-            c: " ".join(text.split()) for c, text in sorted(self.sheet.rows[self.header].items())
-        }
+        cells = self.sheet.rows[self.header] | header.subheadings(self.sheet, self.header)
+        return {column: " ".join(text.split()) for column, text in sorted(cells.items())}
 
     @cached_property
     def body(self) -> list[int]:
         """The rows below the headings, but for comments and the headings again."""
         rows = self.sheet.rows
+        last = self.header + bool(header.subheadings(self.sheet, self.header))
+        again = [rows[self.header], rows[last]]
         return [
             row
             for row, cells in rows.items()
-            if row > self.header
-            and cells != rows[self.header]
-            and not cells.get(1, "").startswith("# ")
+            if row > last and cells not in again and not cells.get(1, "").startswith("# ")
         ]
 
     @property
@@ -98,6 +97,13 @@ def find_layout(sheets: list[Sheet], options: Options, component: str, usage: Us
     is_read = _read(layout, usage) or layout.has_names
     if not (is_named or is_read or header.is_evident(layout.sheet, layout.header)):
         raise _no_headings(layout.sheet, layout.header, options)
+    if not (is_named or usage.lenient) and header.is_sideways(layout.sheet, layout.header):
+        raise options.ask(
+            "the cards seem to run across, with the headings down the side; copy the table, and "
+            "paste it transposed so that each card has a row",
+            layout.span(min(layout.headings)),
+            ("If each row is a card after all", {"headings": str(layout.header)}),
+        )
     return layout
 
 

@@ -24,6 +24,11 @@ from kibitz.language.usage import Usage
 
 MAX_PROBLEMS = 20
 
+_ANOTHER_TABLE = (
+    "this row looks like the headings of another table; move that table to a sheet or a file of "
+    "its own, or give both the same headings"
+)
+
 Troubles = dict[str, list[Problem]]  # by property
 
 
@@ -71,6 +76,8 @@ class RowReader:
                     self.totals.append(row)
                 elif condition and not row_filter.keeps(row, condition):
                     self.filtered += 1
+                elif strays.starts_another_table(row) and not self.usage.lenient:
+                    problems.append(Problem(_ANOTHER_TABLE, layout.sheet.span(row, strays.label)))
                 # There is no use in mending the cells of a row that has to go.
                 elif doubt := strays.doubt(
                     row, has_copies=bool(self.copies.counts), lenient=self.usage.lenient

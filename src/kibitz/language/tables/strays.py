@@ -94,6 +94,13 @@ class Strays:
         is_title = not lenient and self._looks_like_a_title(cells[self.label])
         return ONLY_A_NAME if has_copies or set_apart or is_title else ""
 
+    def starts_another_table(self, row: int) -> bool:
+        """Whether the row has the heading of names again, beside other headings."""
+        cells, headings = self._rows[row], self._layout.headings
+        is_heading = cells.get(self.label, "").lower() == headings.get(self.label, "?").lower()
+        is_text = len(cells) > 1 and not any(map(is_number, cells.values()))
+        return is_heading and is_text and self._layout.has_names
+
     def without(self, rows: Collection[int], written: str) -> str:
         """A condition that leaves these rows out. `written` is how it writes the label's column."""
         labels = dict.fromkeys(self._rows[row].get(self.label) for row in rows)
