@@ -402,6 +402,11 @@ def test_every_cell_that_is_no_number_is_listed_and_can_be_replaced(me):
     assert me.value("sum(card.cost) + 10 * count(card where it.typed is X)", table=table) == 17
 
 
+@pytest.mark.parametrize(("other", "score"), [("0", "sum(card.cost)"), ("", "card.cost + 1")])
+def test_an_x_that_is_an_amount_is_no_tick(me, other, score):
+    assert me.sheet(f"Name,Cost,VP\nA,X,1\nB,{other},1").refusal(score)
+
+
 def test_blank_columns_do_nothing(me):
     me.sheet("Name,Bonus,On build\nWall,,")
     steps = "choose: c from street", "run: c.on_build", "trigger: on_build of street", "coin += 1"

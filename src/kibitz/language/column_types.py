@@ -37,9 +37,11 @@ def _settle(catalog: Catalog, name: str, use: Use, uses: Uses) -> None:
     texts = [text for text in values if not NUMERAL.fullmatch(text)]
     is_named = not uses.words.isdisjoint(set(texts) - {"none", "true", "false"})
     if use.as_value and not (is_named or use.with_none):
+        # An X among numbers is an unknown amount, and no tick.
+        is_amount = "x" in map(fold, texts) and (use.as_number or len(texts) < len(values))
         if len(texts) < len(values) and all(map(cell_text.is_nothing, texts)):
             catalog.keep_numbers(name)
-        elif None not in cell_text.truths(values).values() and not use.as_word:
+        elif catalog.has_marks(name) and not (use.as_word or is_amount):
             catalog.property_types[name] = "truth"
     is_only_for_words = not (use.with_numbers or use.with_others or use.with_properties)
     if is_only_for_words and use.with_words and use.with_words <= set(texts):
@@ -54,7 +56,9 @@ def _differs(catalog: Catalog, name: str, use: Use) -> bool:
         return False
     cells = [kind.properties[name] for kind in catalog.kinds if name in kind.properties]
     typed = {cell.span.text if cell.span.cell else cell.value for cell in cells}
-    if catalog.property_types[name] == "number" or None not in map(forms.truth_of, typed):
+    if catalog.property_types[name] == "number":
+        return name in catalog.emptied and use.as_value
+    if None not in map(forms.truth_of, typed):
         return False
     is_truth, words = catalog.property_types[name] == "truth", catalog.words
     if use.as_value and (is_truth or name in catalog.categories) and catalog.false_words(name):
@@ -63,7 +67,9 @@ def _differs(catalog: Catalog, name: str, use: Use) -> bool:
         return True
     if is_truth:
         return False
-    if name in words.respelt:
+    respelt = {fold(c.value) for c in cells if c.span.cell and c.span.text != c.value}
+    is_open = use.as_value or use.with_others or use.with_properties
+    if name in words.respelt and (is_open or not respelt.isdisjoint(map(fold, use.with_words))):
         return True
     if words.lists.get(name) and (use.as_value or use.with_others):
         return True

@@ -19,6 +19,7 @@ _COMPARISONS = ("==", "!=", "is", "is not", "in", "not in")
 @dataclass
 class Use:
     as_value: bool = False  # tested, added up or passed on
+    as_number: bool = False  # in arithmetic
     as_word: bool = False  # compared, or used as an index
     with_none: bool = False  # compared with none
     with_words: set[str] = field(default_factory=set)  # compared with these
@@ -51,10 +52,10 @@ def find_uses(rules: Rules, *, in_play: bool) -> Uses:
         finder.visit(expr)
     kept = [*rules.containers.values(), *rules.variables.values()]
     for name in [axis.name for each in kept for axis in each.axes]:
-        finder.uses[name].as_word = True
+        finder.uses[name].as_word = finder.uses[name].with_others = True
     for name, values in rules.catalog.property_values.items():
         if any(each.words == values for each in variables):
-            finder.uses[name].as_word = True
+            finder.uses[name].as_word = finder.uses[name].with_others = True
     words = {word for expr in exprs if (word := finder.word(expr))}
     for name in words & rules.catalog.property_values.keys():  # as in every(suit)
         finder.uses[name].as_word = finder.uses[name].with_others = True
@@ -83,6 +84,10 @@ class _Finder:
             case syntax.Binary(op=op, left=left, right=right) if op in _COMPARISONS:
                 for one, other in ((left, right), (right, left)):
                     self._compare(one, other.items if isinstance(other, syntax.Listed) else [other])
+            case syntax.Binary(op=op) if op not in ("and", "or"):
+                for side in (expr.left, expr.right):
+                    if isinstance(side, Attribute):
+                        self.uses[side.name].as_number = True
             case syntax.Match():
                 self._compare(expr.subject, expr.labels)
             case syntax.Index():
@@ -96,7 +101,7 @@ class _Finder:
         for expr in exprs:
             if isinstance(expr, Attribute):
                 self._seen.add(expr)
-                self.uses[expr.name].as_word = True
+                self.uses[expr.name].as_word = self.uses[expr.name].with_others = True
 
     def _compare(self, subject: Expr, others: Iterable[Expr]) -> None:
         if not isinstance(subject, Attribute):

@@ -69,6 +69,7 @@ class Catalog:
         self.words = ColumnWords(kinds, usage)
         self.categories: set[str] = set()  # the properties whose values the rules use as words
         self.as_typed: set[str] = set()  # those that they compare only with words such as X
+        self.emptied: set[str] = set()  # the columns of numbers that had cells such as N/A
         self.by_name = {kind.name: kind for kind in kinds}
         self.components = {kind.component.name: kind.component for kind in kinds}
         self.tables = {name: each.table for name, each in self.components.items() if each.table}
@@ -146,6 +147,7 @@ class Catalog:
                 del kind.properties[name]
         self.property_values[name] = tuple(filter(NUMERAL.fullmatch, self.property_values[name]))
         self.property_types[name] = "number"
+        self.emptied.add(name)
 
     def refuse_stray_word(self, name: str, *, wanted_as_number: bool) -> None:
         """One cell such as "3 gold" makes a column of numbers into words. Name each such cell."""
