@@ -1,6 +1,9 @@
 """The lobby, the observer's page and the review."""
 
+from pathlib import Path
+
 import kibitz
+from server.conftest import hosting
 
 
 def test_a_table_is_made_in_the_lobby_and_resumed(host, visit):
@@ -91,3 +94,16 @@ def test_without_an_agent_the_chances_are_unavailable(host, visit):
     observer.page.click("dialog summary")
     observer.page.click("dialog .danger")
     observer.sees("#prompt", "This table is closed")
+
+
+def test_a_public_lobby_shows_its_games_and_their_edits_only_to_the_host(visit, screens, tmp_path):
+    rules, person = tmp_path / "raid.grim", screens["laptop"]
+    rules.write_text(sound := (Path(__file__).parent / "raid.grim").read_text())
+    with hosting(tmp_path / "data", [rules], public_url="https://games.example") as public:
+        person.open(public.url).sees("#standing", "Only the host")
+        assert person.page.locator(".box").count() == 0
+        person.page.goto(f"{public.url}/#host={public.token}")
+        person.sees("[data-game=raid]", "<i>Raid</i>")
+        rules.write_text(sound.replace("to target", "to targte"))
+        person.sees(".broken pre", 'did you mean "target"')
+        person.page.goto("about:blank")

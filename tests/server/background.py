@@ -1,9 +1,13 @@
 """A server on a thread of this process."""
 
+import asyncio
 import contextlib
+import socket
 import threading
 from concurrent.futures import Future
 
+from kibitz.server import worker
+from kibitz.server.jobs import Memory
 from kibitz.server.running import Server
 
 
@@ -27,3 +31,18 @@ def in_background(settings):
     finally:
         server.stop()
         thread.join()
+
+
+async def on_a_thread():
+    """A worker that has no process id, and so is only ever disconnected."""
+
+    def work():
+        with contextlib.suppress(OSError), theirs, theirs.makefile("rb") as requests:
+            memory = Memory()
+            theirs.sendall(worker.packed(None))
+            while request := worker.next_request(requests):
+                theirs.sendall(worker.answer(request[1], memory))
+
+    ours, theirs = socket.socketpair()
+    threading.Thread(target=work, daemon=True).start()
+    return await asyncio.open_connection(sock=ours)

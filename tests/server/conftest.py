@@ -5,8 +5,9 @@ from pathlib import Path
 import pytest
 
 import kibitz
+from kibitz.server import processes
 from kibitz.server.settings import Limits, Settings
-from server.background import in_background
+from server.background import in_background, on_a_thread
 from server.clients import Host
 
 PYTHON_GAME = Path(__file__).parents[2] / "examples/quarry.py"
@@ -44,7 +45,17 @@ def start(tmp_path):
             running.close()
             return running.enter_context(hosting(tmp_path / "data", games, **settings))
 
+        started.stop = running.close
         yield started
+
+
+@pytest.fixture
+def patchable(monkeypatch):
+    """From now on workers are threads of this process, so that a patch reaches them."""
+    monkeypatch.setattr(processes, "_forked", on_a_thread)
+    monkeypatch.setattr(processes, "_spawned", on_a_thread)
+    monkeypatch.setattr("gc.freeze", lambda: None)
+    return monkeypatch
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from kibitz.server.guard import Guard
 from kibitz.server.settings import Settings
-from server.clients import socket_to
+from server.clients import WAIT, socket_to
 
 ORDER = {"game": "tic_tac_toe", "seats": [{}, {}]}
 
@@ -45,7 +45,7 @@ def test_another_name_for_this_machine_is_refused(host):
     ],
 )
 def test_which_hosts_are_answered(bound, named, allowed):
-    assert Guard(None, Settings(host=bound))._answers_to(named) == allowed
+    assert Guard(None, Settings(host=bound), None)._answers_to(named) == allowed
     assert Settings(host=bound).is_private == (bound == "127.0.0.1")
 
 
@@ -65,6 +65,50 @@ def test_beyond_loopback_making_a_table_needs_the_host_s_token(start):
     assert host.stranger.post("/api/reviews", content=b"{}").status_code == 403
     assert host.stranger.get("/api/games/tic_tac_toe").status_code == 403
     assert host.http.post("/api/tables", json=ORDER, headers=proxied).status_code == 201
+
+
+def lobby_socket(host, token=None):
+    """Its first message."""
+    socket = socket_to(host.url, "/ws/lobby", subprotocols=token and [f"host.{token}"])
+    return socket, json.loads(socket.recv(WAIT))
+
+
+def test_beyond_loopback_only_the_host_learns_of_the_games_and_their_mistakes(start, rules_file):
+    rules = rules_file("actions: {wait: {pass: true}}\nflow: [turns: [wait]]", "unreleased")
+    host = start(rules, public_url="https://games.example")
+    link = host.table("unreleased", None, None)["spectator"].removeprefix("/t/")
+    rules.write_text(rules.read_text().replace("[wait]", "[secret_twist]"))
+    assert "secret_twist" in host.http.get("/api/games/unreleased").json()["error"]
+    assert "secret_twist" in host.http.get("/api/lobby").json()["games"][0]["error"]
+    socket, first = lobby_socket(host, host.token)
+    with socket:
+        assert "secret_twist" in first["games"][0]["error"]
+
+    for token in (None, "guess", link):
+        headers = {"authorization": f"Bearer {token}"}
+        assert host.stranger.get("/api/lobby", headers=headers).json()["games"] == []
+        answers = [
+            *(host.stranger.get(f"/api/games/{g}", headers=headers) for g in ("unreleased", "unr")),
+            host.stranger.post("/api/tables", json={**ORDER, "game": "unr"}, headers=headers),
+            host.stranger.post("/api/reviews", content=b"{}", headers=headers),
+        ]
+        assert {(each.status_code, each.text) for each in answers} == {(403, answers[0].text)}
+        socket, first = lobby_socket(host, token)
+        with socket, pytest.raises(ConnectionClosed, match="4403"):
+            socket.recv(WAIT)
+        assert (first["type"], first["code"]) == ("refused", "forbidden")
+
+
+def test_a_shared_review_names_a_failing_rule_without_quoting_it(start, rules_file):
+    rules = rules_file("variables: {n: {max: 9}}\nactions: {add: [n += 1]}\nflow: [turns: [add]]")
+    host = start(rules)
+    path = host.table("test", None, None, moves=["add"])["observer"].replace("/t/", "/api/tables/")
+    host.http.post(f"{path}/close")
+    record = host.http.get(f"{path}/record").text.replace('"fingerprint":"', '"fingerprint":"0')
+    rules.write_text(rules.read_text().replace("[n += 1]}", "[n += 99]}  # a private remark"))
+    token = host.http.post("/api/reviews", content=record).json()["token"]
+    remarks = " ".join(host.stranger.get(f"/api/reviews/{token}").json()["remarks"])
+    assert "a rule now fails: test.grim:4" in remarks and "private" not in remarks
 
 
 def test_a_wrong_link_or_route_is_refused(host):
@@ -114,3 +158,38 @@ def test_going_too_fast_is_refused(start):
     assert second.ask("name", name="Bo")["type"] == "ack"
     assert [host.order("tic_tac_toe", None, None) for _ in range(8)][-1].status_code == 429
     assert [host.http.get("/api/lobby") for _ in range(8)][-1].json()["code"] == "too_fast"
+
+
+def test_no_visitor_uses_up_the_requests_of_the_host_or_of_another_link(start):
+    limits = {"messages_a_second": 0.5, "posts_a_second": 0.5}
+    host = start("tic_tac_toe", public_url="https://games.example", limits=limits)
+    table = host.table("tic_tac_toe", None, None, moves=["a1", "b1", "a2", "b2", "a3"])
+    links = [table["spectator"], *(seat["link"] for seat in table["seats"])]
+    watcher, rival, own = (host.join(link).table["record"] for link in links)
+    assert not any(link.removeprefix("/t/") in rival + own for link in links)
+
+    def flood(method, path):
+        forged = ({"x-forwarded-for": f"192.0.2.{n}"} for n in range(200))
+        answers = (host.stranger.request(method, path.format(**f), headers=f) for f in forged)
+        assert any(each.json().get("code") == "too_fast" for each in answers if each.is_error)
+
+    for path in ("/api/lobby", "/api/reviews/{x-forwarded-for}", watcher, rival):
+        flood("GET", path)
+    for path in ("/api/tables", watcher.replace("record", "close")):
+        flood("POST", path)
+    assert host.stranger.get(own).status_code == 200
+    assert host.http.get("/api/lobby").status_code == host.http.get(watcher).status_code == 200
+    assert host.order("tic_tac_toe", None, None).status_code == 201
+
+
+def test_visitors_take_neither_the_host_s_place_in_the_lobby_nor_the_host_s_uploads(start):
+    host = start("tic_tac_toe", limits={"watchers": 1, "uploads_kept": 1})
+    sockets, firsts = zip(*(lobby_socket(host, t) for t in (None, None, host.token)), strict=True)
+    assert [each.get("code") for each in firsts] == [None, "too_many", None]
+    for socket in sockets:
+        socket.close()
+    table = host.table("tic_tac_toe", None, None, moves=["a1", "b1", "a2", "b2", "a3"])
+    record = host.http.get(host.join(table["observer"]).table["record"]).text
+    posters = host.http, host.stranger, host.stranger
+    tokens = [each.post("/api/reviews", content=record).json()["token"] for each in posters]
+    assert [host.http.get(f"/api/reviews/{t}").status_code for t in tokens] == [200, 404, 200]

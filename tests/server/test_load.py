@@ -1,15 +1,11 @@
 """What one client does must not hold up the other tables."""
 
-import asyncio
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
-
 from kibitz.compiler.program import Program
 from kibitz.server import review
-from kibitz.server.workers import Crew
 from server.clients import WAIT
 
 
@@ -20,45 +16,13 @@ def closed_record(host, table):
     return f"{path}/record"
 
 
-def test_explaining_a_click_never_waits_for_the_compiler(start, monkeypatch):
+def test_explaining_a_click_never_waits_for_the_compiler(start, patchable):
     host = start("tic_tac_toe")
     _, second = host.seat_all(host.table("tic_tac_toe", None, None, moves=["a1"]), "scene=1")
-    wanted, usual = [], Program.address
-    monkeypatch.setattr(
-        Program, "address", lambda p, n, **how: wanted.append(n) or usual(p, n, **how)
-    )
+    compiled, usual = [], Program._load
+    patchable.setattr(Program, "_load", lambda *a, **how: compiled.append(a) or usual(*a, **how))
     assert second.do("draft", turn=second.turn, picks=["cell:a1"])["scene"]["ask"]["refusal"]
-    assert wanted == []
-
-
-def test_a_job_keeps_its_place_when_its_client_leaves_but_not_when_it_is_late():
-    async def run():
-        crew, released = Crew(1), threading.Event()
-        with pytest.raises(TimeoutError):
-            await crew.run(lambda: released.wait(WAIT), 0.01)
-        left = asyncio.create_task(crew.run(lambda: released.wait(WAIT)))
-        await asyncio.sleep(0.01)
-        left.cancel()
-        following = asyncio.create_task(crew.run(released.is_set))
-        await asyncio.sleep(0.1)
-        released.set()
-        assert await following
-
-    asyncio.run(run())
-
-
-def test_jobs_in_one_lane_take_one_place_even_after_their_clients_leave():
-    async def run():
-        crew, lane, released = Crew(2), asyncio.Lock(), threading.Event()
-        for _ in range(3):
-            left = asyncio.create_task(crew.run(lambda: released.wait(WAIT), lane=lane))
-            await asyncio.sleep(0.01)
-            left.cancel()
-        assert not await crew.run(released.is_set)
-        released.set()
-        assert await crew.run(released.is_set, lane=lane)
-
-    asyncio.run(run())
+    assert compiled == []
 
 
 def test_a_message_that_is_too_large_is_not_parsed(start):
@@ -96,15 +60,24 @@ def test_reconnecting_too_fast_is_refused(start):
     assert codes[0] is None and "too_fast" in codes
 
 
-def test_look_ups_do_not_pile_up(start, monkeypatch):
+def test_look_ups_do_not_pile_up_and_each_link_has_its_own(start, patchable):
     host = start("tic_tac_toe", limits={"lookups": 1})
-    path = closed_record(host, host.table("tic_tac_toe", None, None))
-    begun, released = threading.Event(), threading.Event()
-    monkeypatch.setattr(review, "record_of", lambda _: begun.set() or b"." * released.wait(WAIT))
+    table = host.table("tic_tac_toe", None, None)
+    path = closed_record(host, table)
+    own = host.join(table["seats"][0]["link"]).table["record"]
+    begun, released, usual = threading.Event(), threading.Event(), review._without_folders
+
+    def slow_at_first(record):
+        if not begun.is_set():
+            begun.set()
+            released.wait(WAIT)
+        return usual(record)
+
+    patchable.setattr(review, "_without_folders", slow_at_first)
     with ThreadPoolExecutor(1) as pool:
         slow = pool.submit(host.stranger.get, path)
         begun.wait(WAIT)
-        refused = host.http.get(path)
+        refused, others = host.stranger.get(path), [host.http.get(path), host.stranger.get(own)]
         released.set()
     assert (slow.result().status_code, refused.json()["code"]) == (200, "too_many")
-    assert host.http.get(path).status_code == 200
+    assert [each.status_code for each in (*others, host.stranger.get(path))] == [200] * 3

@@ -119,7 +119,8 @@ def test_an_edit_is_pushed_to_the_lobby_with_its_errors(start, race, tmp_path):
     with socket_to(host.url, "/ws/lobby") as lobby:
 
         def error():
-            return json.loads(lobby.recv(30))["games"][0]["error"]
+            (game,) = json.loads(lobby.recv(30))["games"]
+            return error() if game["reading"] else game["error"]
 
         (game,) = json.loads(lobby.recv(30))["games"]
         assert (game["error"], [face["name"] for face in game["cover"]["faces"]]) == (

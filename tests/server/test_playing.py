@@ -1,6 +1,7 @@
 """Moves, half-made moves, sealed choices, bots and notes."""
 
 import itertools
+import json
 import runpy
 import threading
 import time
@@ -131,7 +132,7 @@ def test_notes_are_private_until_the_end(host):
     assert second.at(5)["notes"] == [own, {"number": 1, "seat": "observer", "text": "slow start"}]
 
 
-def test_a_thinking_bot_holds_up_nobody_and_is_replaced_when_late(start, monkeypatch):
+def test_a_thinking_bot_holds_up_nobody_and_is_replaced_when_late(start, patchable):
     released, usual = threading.Event(), PersonalitySeat.choose_many
 
     def slow(seat, views):
@@ -139,21 +140,29 @@ def test_a_thinking_bot_holds_up_nobody_and_is_replaced_when_late(start, monkeyp
             released.wait(60)
         return usual(seat, views)
 
-    monkeypatch.setattr(PersonalitySeat, "choose_many", slow)
+    patchable.setattr(PersonalitySeat, "choose_many", slow)
     host = start("tic_tac_toe", limits={"thinking": 0.5})
     player = host.join(host.table("tic_tac_toe", "master", None)["seats"][1]["link"])
     other, _ = host.seat_all(host.table("tic_tac_toe", None, None))
     assert other.move("a1")["move_count"] == 1
     assert "master thought for more than 0.5 s" in player.at(1)["notice"]
-    assert player.play_on()["status"] == "over"
+    assert [player.table["seats"][0][key] for key in ("name", "bot")] == [
+        "natural for master",
+        "natural",
+    ]
+    end = player.play_on()
     released.set()
+    lines = [json.loads(line) for line in host.http.get(end["record"]).text.splitlines()]
+    seated = [(line["type"], line["seats"][0]) for line in lines if "seats" in line]
+    assert seated == [("header", "bot:master"), ("resume", "bot:natural")]
+    assert host.http.post("/api/reviews", content=host.http.get(end["record"]).text).is_success
 
 
-def test_a_bot_that_fails_is_replaced(start, monkeypatch):
+def test_a_bot_that_fails_is_replaced(start, patchable):
     def broken(seat, views):
         raise ValueError("a secret")
 
-    monkeypatch.setattr(PersonalitySeat, "choose_many", broken)
+    patchable.setattr(PersonalitySeat, "choose_many", broken)
     host = start("tic_tac_toe")
     player = host.join(host.table("tic_tac_toe", "rookie", None)["seats"][1]["link"])
     assert "rookie failed, so a weaker bot" in player.until(lambda t: t["notice"])["notice"]

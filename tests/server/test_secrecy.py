@@ -6,8 +6,7 @@ import random
 import pytest
 
 from kibitz import IllegalMove
-from kibitz.server import hall
-from kibitz.server.journal import Sitting
+from kibitz.server import replica
 from kibitz.server.play import Play
 from support import shelf
 
@@ -90,13 +89,12 @@ def scripts(twins, observer, chooser):
 def overheard(host, monkeypatch, name, twin, script, observer):
     """All that the observer is sent at a table that starts from this state."""
     seats = range(twin.game.players)
-    sitting = Sitting(Play(twin), tuple(map(str, seats)), frozenset(seats))
-    monkeypatch.setattr(hall, "opening", lambda *_: sitting)
+    monkeypatch.setattr(replica, "Play", lambda _: Play(twin))
     table = host.table(name, *[None for _ in seats])
     clients = {n: host.join(table["seats"][n]["link"]) for n in seats if n != observer}
     link = table["spectator"] if observer is None else table["seats"][observer]["link"]
     spy = clients[observer] = host.join(link, "scene=1")
-    play = sitting.play
+    play = Play(twin)
     for seat, answers in script:
         mover, turn = clients[seat], play.turn(seat)
         if mover is spy:
@@ -111,7 +109,8 @@ def overheard(host, monkeypatch, name, twin, script, observer):
 
 
 @pytest.mark.parametrize("name", SECRETIVE)
-def test_games_that_differ_only_in_secrets_give_the_same_bytes(host, monkeypatch, name):
+def test_games_that_differ_only_in_secrets_give_the_same_bytes(start, patchable, name):
+    host = start(name)
     chooser, differed, moves = random.Random(name), 0, 0
     game = shelf(name)
     play = Play(game.start(1))
@@ -126,7 +125,7 @@ def test_games_that_differ_only_in_secrets_give_the_same_bytes(host, monkeypatch
         twins = samples[0], next(s for s in samples if s.to_json() != samples[0].to_json())
         made = scripts(twins, observer, chooser)
         one, two = (
-            overheard(host, monkeypatch, name, twin, script, observer)
+            overheard(host, patchable, name, twin, script, observer)
             for twin, script in zip(twins, made, strict=True)
         )
         assert one == two

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 import math
-import os
 import signal
 from pathlib import Path
 from typing import Annotated
@@ -13,7 +12,6 @@ import typer
 
 from kibitz.cli import completing, projects
 from kibitz.cli.options import AsJson, OptionalSeed, Terminal, print_json, say, tell
-from kibitz.cores import ONE_THREAD
 from kibitz.errors import KibitzError
 
 
@@ -58,10 +56,6 @@ def serve(
     as_json: AsJson = False,
 ) -> None:
     """Play in a browser, with friends, bots and observers."""
-    # Before NumPy is loaded. Its own threads would spin at full priority beside the event loop.
-    for name, value in ONE_THREAD.items():
-        os.environ.setdefault(name, value)
-
     from kibitz.server.running import Server
     from kibitz.server.settings import Limits, Settings
 

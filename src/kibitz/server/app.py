@@ -3,45 +3,49 @@
 from __future__ import annotations
 
 import asyncio
-import functools
 import mimetypes
+import re
 import secrets
 from collections import Counter, OrderedDict
 from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from fastapi import FastAPI, Request, Response, WebSocket
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect
+from starlette.requests import ClientDisconnect, HTTPConnection
+from starlette.types import Scope
 
 from kibitz.errors import KibitzError
-from kibitz.server import hall as halls
-from kibitz.server import messages, referee, review, uploads
-from kibitz.server.connection import Connection, encode, send, turn_away
+from kibitz.server import messages, review
+from kibitz.server.catalogue import LOOK_AT_FILES
+from kibitz.server.connection import Connection, send, turn_away
 from kibitz.server.guard import Guard
-from kibitz.server.journal import Sitting
-from kibitz.server.refusals import Json, Refusal, refusal_for
-from kibitz.server.review import Review
+from kibitz.server.hall import Hall
+from kibitz.server.processes import Result
+from kibitz.server.refusals import Json, Refusal, encode, refusal_for
+from kibitz.server.runners import Replicated
 from kibitz.server.store import new_token
-from kibitz.server.workers import Result
 
 STATIC = Path(__file__).parent / "static"
-_LOOK_AT_FILES = 0.5  # seconds between looks, while a lobby is open
+_HOST_PROTOCOL = "host."  # and the token: a page's WebSocket can set no other header
+_LINKED = re.compile(r"/api/(?:tables|reviews)/([^/]+)")
 # Windows takes these from its registry, where a script is often "text/plain", which no page runs.
 _TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 
 
-def make_app(hall: halls.Hall) -> FastAPI:
+def make_app(hall: Hall) -> FastAPI:
     for ending, kind in _TYPES.items():
         mimetypes.add_type(kind, f".{ending}")
     app = FastAPI(docs_url=None, redoc_url=None, openapi_url=None)
-    app.add_middleware(Guard, settings=hall.settings)
+    routes = _Routes(hall)
+    app.add_middleware(Guard, settings=hall.settings, token_of=routes.token_of)
     for failure in (KibitzError, RequestValidationError, HTTPException, ClientDisconnect, 500):
         app.add_exception_handler(failure, _refuse)
-    routes = _Routes(hall)
     for path, name in (("/", "lobby"), ("/t/{token}", "table"), ("/review/{token}", "review")):
         app.get(path)(_page(name))
     app.mount("/static", StaticFiles(directory=STATIC, check_dir=False))
@@ -65,8 +69,9 @@ def _page(name: str) -> Callable[[], Awaitable[Response]]:
     return page
 
 
-def _json(body: Json, status: int = 200) -> Response:
-    return Response(encode(body), status, media_type="application/json")
+def _json(body: Json | str, status: int = 200) -> Response:
+    text = body if isinstance(body, str) else encode(body)
+    return Response(text, status, media_type="application/json")
 
 
 async def _refuse(request: Request, error: Exception) -> Response:
@@ -79,26 +84,41 @@ async def _refuse(request: Request, error: Exception) -> Response:
     if isinstance(error, ClientDisconnect):
         error = Refusal("malformed", "The request was cut short.")
     refusal = refusal_for(error)
+    if refusal.for_host and getattr(request.state, "is_admitted", False):
+        refusal = Refusal(refusal.code, refusal.for_host)
     return _json(refusal.to_json(), refusal.status)
 
 
 class _Routes:
-    def __init__(self, hall: halls.Hall) -> None:
-        self._hall, self._limits, self._studies = hall, hall.settings.limits, hall.workers.studies
-        self._uploads: OrderedDict[str, Review] = OrderedDict()
-        self._lobbies = 0
+    def __init__(self, hall: Hall) -> None:
+        self._hall, self._limits = hall, hall.settings.limits
+        # The host's are apart from other people's, so that neither can crowd the other out.
+        self._uploads = {is_host: OrderedDict[str, Replicated]() for is_host in (True, False)}
+        self._lobbies: Counter[bool] = Counter()
         self._lookups: Counter[str] = Counter()  # under way, by token
 
-    def _is_host(self, request: Request) -> bool:
-        given = request.headers.get("authorization", "").encode()
-        return secrets.compare_digest(given, f"Bearer {self._hall.store.host_token}".encode())
+    def _is_host(self, caller: HTTPConnection) -> bool:
+        token = self._hall.store.host_token
+        given = [caller.headers.get("authorization", ""), *caller.scope.get("subprotocols", ())]
+        wanted = (f"Bearer {token}", f"{_HOST_PROTOCOL}{token}")
+        return any(secrets.compare_digest(a.encode(), b.encode()) for a in given for b in wanted)
 
-    def _may_create(self, request: Request) -> bool:
-        return self._hall.settings.is_private or self._is_host(request)
+    def token_of(self, scope: Scope) -> str | None:
+        """The host's token or a link's, if the request has shown a true one."""
+        if self._is_host(HTTPConnection(scope)):
+            return self._hall.store.host_token
+        token = found[1] if (found := _LINKED.match(scope["path"])) else ""
+        is_upload = any(token in each for each in self._uploads.values())
+        return token if is_upload or token in self._hall.links else None
 
-    def _admit(self, request: Request) -> None:
-        if not self._may_create(request):
+    def _may_create(self, caller: HTTPConnection) -> bool:
+        return self._hall.settings.is_private or self._is_host(caller)
+
+    def _admit(self, caller: HTTPConnection) -> None:
+        """Whoever is let in here may see the games on offer, and the lines of their mistakes."""
+        if not self._may_create(caller):
             raise Refusal("forbidden", "That needs the host's link, which `kibitz serve` printed.")
+        caller.state.is_admitted = True
 
     async def _body(self, request: Request) -> bytes:
         body, most = bytearray(), self._limits.upload_bytes
@@ -108,24 +128,14 @@ class _Routes:
                 raise Refusal("too_large", f"A request may have {most:,} bytes at most.")
         return bytes(body)
 
-    async def _study(self, token: str, job: Callable[[], Result]) -> Result:
-        """These can come faster than they are done, and observers' panels wait behind them."""
-        if self._lookups[token] >= (most := self._limits.lookups):
-            raise Refusal("too_many", f"This link has {most} look-ups under way; wait for them.")
-        self._lookups[token] += 1
-        try:
-            return await self._studies.run(job)
-        finally:
-            self._lookups -= Counter([token])
-
     async def lobby(self, request: Request) -> Response:
-        hall, is_host = self._hall, self._is_host(request)
+        hall, is_host, may_create = self._hall, self._is_host(request), self._may_create(request)
         return _json(
             {
                 **{"protocol": messages.PROTOCOL, "url": hall.settings.friends_url},
-                **{"host": is_host, "may_create": self._may_create(request)},
-                "games": await hall.catalogue.blurbs(),
-                "tables": [halls.describe(each) for each in hall.listings[::-1] if is_host],
+                **{"host": is_host, "may_create": may_create},
+                "games": await hall.catalogue.blurbs() if may_create else [],
+                "tables": [each.describe() for each in hall.listings[::-1] if is_host],
             }
         )
 
@@ -138,48 +148,61 @@ class _Routes:
         order = messages.read(messages.TABLE_ORDER, await self._body(request))
         if order.seed is not None and not self._is_host(request):
             raise Refusal("forbidden", "Only the host may fix the deal.")
-        return _json(halls.describe(await self._hall.create(order)), 201)
+        return _json((await self._hall.create(order)).describe(), 201)
 
-    async def record(self, token: str) -> Response:
+    async def record(self, request: Request, token: str) -> Response:
         listing = self._hall.link(token).listing
-        table = await self._hall.table(listing)
-        data = await self._study(token, functools.partial(review.record_of, table))
+        data = await self._study(request, token, review.record_of)
         name = f"{listing.setup.game}-{listing.id}.jsonl".encode("ascii", "replace").decode()
         headers = {"content-disposition": f'attachment; filename="{name}"'}
         return Response(data, media_type="application/jsonl", headers=headers)
 
     async def close(self, token: str) -> Response:
-        def closing(sitting: Sitting) -> Json:
-            referee.in_play(sitting)
-            return {"type": "close"}
-
         link = self._hall.link(token)
         if link.role != "observer":
             raise Refusal("forbidden", "Only the observer's link can close a table.")
-        await (await self._hall.table(link.listing)).enter(closing, "close", link.name)
-        return _json(halls.describe(link.listing))
+        await (await self._hall.table(link.listing)).close()
+        return _json(link.listing.describe())
 
     async def upload(self, request: Request) -> Response:
         self._admit(request)
-        hall, token, data = self._hall, new_token(), await self._body(request)
-        upload = await uploads.read(hall.catalogue, hall.listings, hall.workers, data)
-        self._uploads[token] = Review.of_upload(upload)
-        while len(self._uploads) > self._limits.uploads_kept:
-            self._uploads.popitem(last=False)
+        token, uploads = new_token(), self._uploads[self._is_host(request)]
+        _, uploads[token] = await self._hall.upload(await self._body(request))
+        while len(uploads) > self._limits.uploads_kept:
+            uploads.popitem(last=False)
         return _json({"token": token, "link": f"/review/{token}"}, 201)
 
-    async def _review(self, token: str) -> Review:
-        if token in self._uploads:
-            self._uploads.move_to_end(token)
-            return self._uploads[token]
-        return Review.of_table(await self._hall.table(self._hall.link(token).listing))
+    async def review(self, request: Request, token: str) -> Response:
+        return _json(await self._study(request, token, review.summary))
 
-    async def review(self, token: str) -> Response:
-        return _json(await self._study(token, (await self._review(token)).summary))
+    async def step(
+        self, request: Request, token: str, number: int, seat: str | None = None
+    ) -> Response:
+        return _json(await self._study(request, token, partial(review.step, number, seat)))
 
-    async def step(self, token: str, number: int, seat: str | None = None) -> Response:
-        found = await self._review(token)
-        return _json(await self._study(token, lambda: found.step(number, seat)))
+    async def _study(self, request: Request, token: str, job: Callable[[Any], Result]) -> Result:
+        """Looks into an upload or a finished game. These can come faster than they are done."""
+        caller = self.token_of(request.scope) or ""
+        if self._lookups[caller] >= (most := self._limits.lookups):
+            raise Refusal("too_many", f"This link has {most} look-ups under way; wait for them.")
+        self._lookups[caller] += 1
+        try:
+            return await (await self._reviewable(token)).study(job, caller)
+        finally:
+            self._lookups -= Counter([caller])
+
+    async def _reviewable(self, token: str) -> Replicated:
+        for uploads in self._uploads.values():
+            if token in uploads:
+                uploads.move_to_end(token)
+                return uploads[token]
+        listing = self._hall.link(token).listing
+        if listing.progress.status == "playing":
+            why = "A record shows every hand, so it is kept until the game is over."
+            raise Refusal("not_now", why)
+        table = await self._hall.table(listing)
+        await table.open()
+        return table.replicas
 
     async def sit(self, socket: WebSocket, token: str) -> None:
         await socket.accept()
@@ -187,26 +210,32 @@ class _Routes:
             link = self._hall.link(token)
             self._hall.allowance(token, "connections").spend("connections")
             table = await self._hall.table(link.listing)
+            await table.open()
             await Connection(socket, table, link, self._hall.allowance(token, "messages")).serve()
         except Exception as error:
             await turn_away(socket, error)
 
     async def watch_games(self, socket: WebSocket) -> None:
-        await socket.accept()
-        if self._lobbies >= self._limits.watchers:
-            return await turn_away(socket, Refusal("too_many", "Too many lobbies are open."))
-        self._lobbies += 1
+        offered = (each for each in socket.scope["subprotocols"] if each.startswith(_HOST_PROTOCOL))
+        await socket.accept(next(offered, None))
+        is_host, catalogue = self._is_host(socket), self._hall.catalogue
+        try:
+            self._admit(socket)
+            if self._lobbies[is_host] >= self._limits.watchers:
+                raise Refusal("too_many", "Too many lobbies are open.")
+        except Refusal as refusal:
+            return await turn_away(socket, refusal)
+        self._lobbies[is_host] += 1
         leaving, shown = asyncio.create_task(socket.receive()), None  # a client has nothing to say
         try:
             while not leaving.done():
-                await self._hall.catalogue.blurbs()
-                await self._hall.catalogue.draw_covers(_LOOK_AT_FILES)
-                games = [offer.blurb for offer in self._hall.catalogue.offers.values()]
-                drafts = [offer.snapshot for offer in self._hall.catalogue.offers.values()]
+                games = await catalogue.blurbs()
+                catalogue.draw_covers()
+                drafts = [offer.snapshot for offer in catalogue.offers.values()]
                 if (games, drafts) != shown:
                     await send(socket, {"type": "games", "games": games})
                     shown = games, drafts
-                await asyncio.wait([leaving], timeout=_LOOK_AT_FILES)
+                await asyncio.wait([leaving], timeout=LOOK_AT_FILES)
         finally:
             leaving.cancel()
-            self._lobbies -= 1
+            self._lobbies[is_host] -= 1

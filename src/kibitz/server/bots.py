@@ -1,112 +1,148 @@
-"""A game's bots: who is on offer, and getting a move from one in time."""
+"""A table's bots: who is on offer, who plays a seat, and getting a move in time."""
 
 from __future__ import annotations
 
+import asyncio
+import contextlib
 import functools
-import itertools
-import re
-import time
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from kibitz import seats
-from kibitz.engine.game import Game
-from kibitz.engine.state import State
-from kibitz.engine.view import View
-from kibitz.errors import KibitzError, suggest_or_list
-from kibitz.seats.base import Decision, Seat
-from kibitz.seats.personalities import Personality, PersonalitySeat, from_agent, personalities
+from kibitz.agents.files import DESCRIPTION, WEIGHTS, read_agent
+from kibitz.agents.shipped import ORIGIN
+from kibitz.errors import KibitzError
+from kibitz.seats.base import mix
+from kibitz.seats.personalities import Personality
+from kibitz.server import thinking
+from kibitz.server.jobs import Memory
 from kibitz.server.journal import move_entry
 from kibitz.server.play import answered
+from kibitz.server.pools import Lane, Worker
+from kibitz.server.processes import OutOfTime
 from kibitz.server.refusals import Json, Refusal, log
-from kibitz.server.workers import Crew
+from kibitz.server.replica import Replica
+from kibitz.server.runners import Replicated, Runner
+from kibitz.server.snapshots import Snapshots
+from kibitz.server.store import Setup
+from kibitz.server.thinking import LEVELS, RANDOM, OwnAgent
 
-_TO_PREPARE = 300  # seconds, since nothing may have been compiled yet
-_MOST_CONSIDERED, _LONGEST_NAME = 8, 30
-_INSTANT = "random"
-
-
-class Bots:
-    def __init__(self, game: Game, agents: Sequence[Path] = ()) -> None:
-        self._game, self.offered = game, list(personalities(game))
-        hosts = list(_hosts_own(game, agents))
-        self.best_agent = hosts[0].plays if hosts else "agent:shelf"
-        for own in hosts:
-            name, taken = own.name[:_LONGEST_NAME], {each.name for each in self.offered}
-            names = itertools.chain([name], (f"{name} {n}" for n in itertools.count(2)))
-            self.offered.append(replace(own, name=next(n for n in names if n not in taken)))
-        self._specs = {each.name: each.spec for each in self.offered}
-        self._idle: defaultdict[str, list[Seat]] = defaultdict(list)  # a seat owns its arrays
-        self._rehearsed: set[str] = set()
-
-    def check(self, name: str) -> None:
-        if name not in self._specs:
-            hint = suggest_or_list(name, self._specs)
-            raise Refusal("not_found", f'There is no bot "{name}" for this game{hint}')
-
-    def spec(self, name: str) -> str:
-        """A bot that is no longer on offer, as after its agent was removed, gives way."""
-        return self._specs.get(name, self.offered[-1].spec)
-
-    def weaker(self, spec: str) -> str:
-        below = [_INSTANT, *(each.spec for each in self.offered)]
-        return below[max(0, below.index(spec) - 1)]
-
-    async def move(self, crew: Crew, spec: str, state: State, seed: int, seconds: float) -> Json:
-        """An entry for the journal. Raises TimeoutError."""
-        seat = state.seat
-        assert seat is not None
-
-        def think() -> Json:
-            view = state.view(seat)
-            bot.reseed(seed)
-            began = time.perf_counter()
-            decision = bot.choose(view)
-            thought = {"seconds": round(time.perf_counter() - began, 3)}
-            self._idle[spec].append(bot)
-            entry = move_entry(seat, decision.answers, answered(state, decision.answers))
-            return {**entry, "thought": {**thought, "considered": _considered(view, decision)}}
-
-        limited, idle = spec != _INSTANT, self._idle[spec]
-        preparing = functools.partial(self._prepared, spec)
-        bot = idle.pop() if idle else await crew.run(preparing, _TO_PREPARE if limited else None)
-        return await crew.run(think, seconds if limited else None)
-
-    def _prepared(self, spec: str) -> Seat:
-        """Compiling is not thinking, so a first search is run here, with a tiny budget."""
-        who = next((each for each in self.offered if each.spec == spec), None)
-        plays = who.plays if who else spec
-        if plays not in self._rehearsed:
-            state = self._game.start(0)
-            if state.seat is not None:
-                brief = re.sub(r"(mcts:|sims=)[0-9]+", r"\g<1>2", plays)
-                seats.seat(brief, self._game).choose(state.view(state.seat))
-            self._rehearsed.add(plays)
-        return PersonalitySeat(who, self._game, 0) if who else seats.seat(spec, self._game)
+_TO_DESCRIBE = 2  # seconds that the lobby waits to learn how the usual bots play a game
+_FAILED = "failed, so a weaker bot plays for it; the host's terminal says why"
 
 
-def _hosts_own(game: Game, agents: Sequence[Path]) -> Iterator[Personality]:
-    """They were sound when the server started. One that has since gone holds up no table."""
-    for folder in agents:
+async def own_agents(runner: Runner) -> list[OwnAgent]:
+    return await runner.play.call(thinking.own_agents, runner.limits.rules)
+
+
+async def offered(runner: Runner) -> list[Json]:
+    """Weakest first, and then the host's own."""
+    about = {name: f"Level {n} of {len(LEVELS)}." for n, name in enumerate(LEVELS, 1)}
+    with contextlib.suppress(TimeoutError):
+        levels = await asyncio.wait_for(runner.levels(), _TO_DESCRIBE)
+        about |= {each.name: each.description for each in levels}
+    about |= {own.personality.name: own.personality.description for own in await own_agents(runner)}
+    return [{"name": name, "description": text} for name, text in about.items()]
+
+
+def keep_agent(folder: Path, kept: Snapshots, _: Memory) -> str:
+    """Copies an agent for a table, which then has it whatever becomes of the folder."""
+    files = [folder / name for name in (DESCRIPTION, WEIGHTS, ORIGIN)]
+    try:
+        copy = Path(kept.take(files[0], files)).parent
+        read_agent(kept.folder / copy)
+    except (KibitzError, OSError) as error:
+        log.error("cannot keep a copy of the agent in %s: %s", folder, error)
+        why = "could not be copied for the table; the host's terminal says why"
+        raise Refusal("failed", f'The agent "{folder.name}" {why}.') from None
+    return copy.as_posix()
+
+
+class Bot:
+    """The bot of one seat. If it fails or is late, a weaker one takes over, under its own name."""
+
+    def __init__(self, table: Replicated, setup: Setup, seat: int, kept_agents: Path) -> None:
+        self._table, self._runner, self._setup, self._seat = table, table.runner, setup, seat
+        self._name = setup.bots[seat] or ""
+        copy = setup.agents[seat] if setup.agents else None
+        self._copy = kept_agents / copy if copy else None
+        self._who: Personality | None = None
+        self._notice: str | None = None  # for its next move
+
+    async def move(self, turn: int) -> Json:
+        """An entry for the journal."""
+        while True:
+            who = self._who = self._who or await self._first_choice()
+            try:
+                thought = functools.partial(self._thought, who, turn)
+                entry = await self._runner.bots.run(
+                    Lane(self._table.number, f"{self._seat}"), thought
+                )
+            except Refusal as refusal:
+                if refusal.code in ("stale", "not_now") or who == RANDOM:
+                    raise  # if even random play fails, the rules are at fault
+                await self._give_way(who, refusal)
+            else:
+                return entry | ({"notice": self._notice} if self._notice else {})
+
+    def has_moved(self) -> None:
+        self._notice = None
+
+    async def _thought(self, who: Personality, turn: int, worker: Worker) -> Json:
+        limits, call = self._runner.limits, self._table.call
         try:
-            yield from filter(None, [from_agent(folder, game)])
-        except KibitzError as error:
-            log.warning("an agent is no longer offered: %s", error)
+            await call(worker, functools.partial(_prepare, who), limits.loading)
+        except OutOfTime as late:  # which was not thinking
+            raise Refusal("failed", str(late)) from None
+        seconds = limits.rules if who == RANDOM else limits.thinking
+        return await call(worker, functools.partial(_think, who, self._seat, turn), seconds)
+
+    async def _first_choice(self) -> Personality:
+        if self._name in LEVELS:
+            levels = {each.name: each for each in await self._runner.levels()}
+            if self._name not in levels:
+                self._tell(_FAILED)
+            return levels.get(self._name, RANDOM)
+        if self._copy is None:
+            return await self._offered_by_name()
+        job = functools.partial(thinking.kept_agent, self._copy, self._name)
+        try:
+            return await self._runner.bots.call(job, self._runner.limits.rules)
+        except Refusal as refusal:
+            log.error("%s cannot play: %s", self._name, refusal)
+            why = "The table's copy of its agent cannot be read; the host's terminal says why."
+            raise Refusal("not_found", why) from None
+
+    async def _offered_by_name(self) -> Personality:
+        """A table from release 0.1.0 has only the name of its agent."""
+        for own in await own_agents(self._runner):
+            if own.personality.name == self._name:
+                if (own.folder / WEIGHTS).stat().st_mtime < self._setup.created + 1:
+                    return own.personality
+                self._tell("has been saved again since this game began, so it may be another agent")
+                return replace(own.personality, name=f"newer {self._name}")
+        fix = "the game goes on once the host starts `kibitz serve` with its --agent"
+        raise Refusal("not_found", f"Its agent is not on offer; {fix}.")
+
+    async def _give_way(self, who: Personality, refusal: Refusal) -> None:
+        below = [RANDOM, *await self._runner.levels()]
+        self._who = below[below.index(who) - 1] if who in below else below[-1]
+        if isinstance(refusal, OutOfTime):
+            seconds = self._runner.limits.thinking
+            self._tell(f"thought for more than {seconds:g} s, so a quicker bot plays for it")
+        else:
+            log.error("%s failed: %s", who.spec, refusal)
+            self._tell(_FAILED)
+
+    def _tell(self, what: str) -> None:
+        self._notice = f"{self._setup.names[self._seat]} {what}."
 
 
-def _considered(view: View, decision: Decision) -> list[Json]:
-    if not decision.considered:
-        return []
-    # A Python game's answers have names only within their question.
-    question = view.question if view._rendered is not None else None
-    names = [each["name"] for each in question["answers"]] if question else view.game.answer_names
-    return [
-        {
-            **{"name": names[each.answer], "share": round(float(each.share), 4)},
-            "value": None if each.value is None else round(float(each.value), 4),
-            "visits": None if each.visits is None else int(each.visits),
-        }
-        for each in decision.considered[:_MOST_CONSIDERED]
-    ]
+def _prepare(who: Personality, replica: Replica) -> None:
+    replica.edition.thinker.prepare(who)
+
+
+def _think(who: Personality, seat: int, turn: int, replica: Replica) -> Json:
+    state = replica.asked(seat, turn)
+    seed = mix(replica.setup.seed, state.move_count)  # as at the terminal
+    answers, thought = replica.edition.thinker.think(who, state, seed)
+    return {**move_entry(seat, answers, answered(state, answers)), "thought": thought}

@@ -4,28 +4,28 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-import functools
 import hashlib
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 from fastapi import WebSocket, WebSocketDisconnect
 
-from kibitz.engine.state import State
-from kibitz.server import messages, odds, panels, referee, spelling
-from kibitz.server.frames import Feed, HalfMade
+from kibitz.server import frames, messages, panels, referee
+from kibitz.server.frames import Drawn, Feed
 from kibitz.server.guard import Allowance
-from kibitz.server.journal import Sitting, move_entry
-from kibitz.server.play import answered
-from kibitz.server.refusals import Json, Refusal, refusal_for
-from kibitz.server.table import Link, Table, Watcher
+from kibitz.server.links import Link
+from kibitz.server.pools import Lane, Worker
+from kibitz.server.referee import HalfMade
+from kibitz.server.refusals import Json, Refusal, encode, refusal_for
+from kibitz.server.replica import Replica
+from kibitz.server.table import Table, Watcher
 
-encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
 
-
-async def send(socket: WebSocket, frame: Json) -> None:
+async def send(socket: WebSocket, frame: Json | str) -> None:
     """A client that has gone is noticed by whoever is reading from it."""
-    text = encode(frame)
+    text = frame if isinstance(frame, str) else encode(frame)
     with contextlib.suppress(WebSocketDisconnect, RuntimeError):
         await socket.send_text(text)
 
@@ -41,20 +41,20 @@ class Connection:
     def __init__(self, socket: WebSocket, table: Table, link: Link, allowance: Allowance) -> None:
         self._socket, self._table, self._link, self._allowance = socket, table, link, allowance
         wanted = {name for name, value in socket.query_params.items() if value not in ("0", "")}
-        self._feed, self._lists_moves = (
-            Feed(table, link, scenes="scene" in wanted),
-            "moves" in wanted,
+        self._feed = Feed(
+            link.name, link.seat, link.review_token, "scene" in wanted, "moves" in wanted
         )
-        self._watcher, self._workers = Watcher(link), table.services.workers
-        self._most_bytes = table.services.settings.limits.message_bytes
+        self._watcher, self._replicas = Watcher(link), table.replicas
+        self._limits = table.services.settings.limits
         self._speaking = asyncio.Lock()  # so that an `ack` comes before the `table` it caused
         self._pushed = asyncio.Event()
 
     async def serve(self) -> None:
+        about = await self._replicas.runner.about()
         self._table.join(self._watcher)
         tasks: list[asyncio.Task[None]] = []
         try:
-            await send(self._socket, self._feed.welcome())
+            await send(self._socket, frames.welcome(self._link, about, scenes=self._feed.scenes))
             jobs = [
                 self._listen,
                 self._push,
@@ -71,26 +71,39 @@ class Connection:
 
     async def _push(self) -> None:
         """Nothing queues up for a slow client: it gets the table as it is when it can take it."""
+        lane = Lane(self._replicas.number, self._link.name)
         while await self._watcher.changed.wait():
-            await self._workers.frames.wait()
             async with self._speaking:
-                self._watcher.changed.clear()
-                frame = self._feed.table()
-                if self._lists_moves and self._feed.asked:
-                    listed = await spelling.whole_moves(self._feed.asked, self._workers.moves)
-                    frame["request"]["moves"] = listed
-                await send(self._socket, frame)
+                drawn = await self._replicas.runner.play.run(lane, self._draw)
+                if isinstance(drawn.frame, str) or await self._list_moves(drawn.frame["request"]):
+                    self._feed = replace(self._feed, told=drawn.settled_at)
+                    await send(self._socket, drawn.frame)
             self._pushed.set()
 
+    async def _draw(self, worker: Worker) -> Drawn:
+        self._watcher.changed.clear()
+        feed = replace(self._feed, connected=self._table.connected, trouble=self._table.trouble)
+        return await self._replicas.call(worker, feed.draw, self._limits.rules)
+
+    async def _list_moves(self, request: Json) -> bool:
+        """False if the request has passed meanwhile, so that a newer frame is on its way."""
+        assert self._link.seat is not None
+        try:
+            listing = partial(frames.many_moves, self._link.seat, request)
+            request["moves"] = await self._replicas.study(listing, self._link.name)
+        except Refusal:
+            if not self._watcher.changed.is_set():
+                raise
+            return False
+        return True
+
     async def _push_panels(self) -> None:
-        table, shown = self._table, None
+        shown = None
         while await self._pushed.wait():
             self._pushed.clear()
-            if (play := table.sitting.play).settled_at != shown:
-                studying = functools.partial(panels.frame, table, play)
-                frame = await self._workers.studies.run(studying)
-                shown = play.settled_at
-                await send(self._socket, frame)
+            if self._feed.told != shown:
+                shown = self._feed.told
+                await send(self._socket, await self._replicas.study(panels.frame, self._link.name))
 
     async def _listen(self) -> None:
         while (received := await self._socket.receive())["type"] == "websocket.receive":
@@ -100,72 +113,55 @@ class Connection:
                     reply = {"type": "ack", **await self._do(self._read(data))}
                 except Exception as error:
                     reply = {"type": "refused", **refusal_for(error).to_json()}
-                its_id = _id_of(data) if len(data) <= self._most_bytes else None
+                its_id = _id_of(data) if len(data) <= self._limits.message_bytes else None
                 await send(self._socket, {"type": reply["type"], "id": its_id, **reply})
             # Waiting messages are handed over without a pause, which would starve other tables.
             await asyncio.sleep(0.002 if reply.get("code") == "too_fast" else 0)
 
     def _read(self, data: bytes) -> messages.Message:
         self._allowance.spend("messages")
-        if len(data) > self._most_bytes:
-            raise Refusal("too_large", f"A message may have {self._most_bytes:,} bytes at most.")
+        if len(data) > (most := self._limits.message_bytes):
+            raise Refusal("too_large", f"A message may have {most:,} bytes at most.")
         return messages.read(messages.MESSAGE, data)
 
     async def _do(self, message: messages.Message) -> Json:
-        link, seat = self._link, self._link.seat
+        link, seat, study = self._link, self._link.seat, self._replicas.study
         said = f"{link.name} {message.model_dump_json()}".encode()
         key = None if message.id is None else hashlib.sha256(said).hexdigest()[:24]
         if self._table.has_done(key):
             return {}
-        decide: Callable[[Sitting], Json] | None
-        if isinstance(message, messages.Note) and link.role != "spectator":
-            decide = functools.partial(referee.note, author=link.name, message=message)
-        elif seat is None or isinstance(message, messages.Note):
-            raise Refusal("forbidden", f"This is the {link.role}'s link, which cannot do that.")
-        elif isinstance(message, messages.Rename):
-            decide = functools.partial(referee.rename, seat=seat, message=message)
-        elif isinstance(message, messages.Undo):
-            decide = functools.partial(referee.undo, seat=seat, message=message)
-        elif isinstance(message, messages.Vote):
-            decide = functools.partial(referee.vote, seat=seat, message=message)
-        else:
-            state = referee.asked(self._table.sitting, seat, message.turn)
-            if isinstance(message, messages.Odds):
-                working = functools.partial(odds.of_move, state.view(seat), message.move)
-                return {"odds": await self._workers.odds.run(working, lane=self._table.lanes[seat])}
-            decide = await self._moving(state, seat, message)
-        if decide:
-            with self._workers.frames.held():
-                await self._table.enter(decide, key, link.name)
+        if isinstance(message, messages.Odds) and seat is not None:
+            return {"odds": await study(partial(referee.odds_of, seat, message), link.name)}
+        decided = await self._table.enter(self._decision(message), key, link.name)
+        is_unread = decided is None and not self._table.has_done(key)
+        if is_unread and isinstance(message, messages.Move) and seat is not None:
+            answers = await study(partial(referee.read, seat, message), link.name)
+            answering = partial(referee.answer, seat, message.turn, answers)
+            decided = await self._table.enter(answering, key, link.name)
+        if isinstance(decided, HalfMade):
+            self._feed = replace(self._feed, half_made=decided)
+            self._watcher.changed.set()
         return {}
 
-    async def _moving(
-        self, state: State, seat: int, message: messages.Move | messages.Answer | messages.Draft
-    ) -> Callable[[Sitting], Json] | None:
-        """None for a move that is only half made."""
-        if isinstance(message, messages.Draft):
-            self._show(HalfMade(message.turn, picks=message.picks))
-            return None
-        answers: Sequence[int]
-        if isinstance(message, messages.Move):
-            crew, lane = self._workers.moves, self._table.lanes[seat]
-            answers = await spelling.answers_of(state.view(seat), message.move, crew, lane)
-        else:
-            answers = message.answers
-        after = answered(state, answers)
-        if after.mid_move or not answers:
-            self._show(HalfMade(message.turn, answers=answers))
-            return None
-
-        def if_still_asked(sitting: Sitting) -> Json:
-            referee.asked(sitting, seat, message.turn)
-            return move_entry(seat, answers, after)
-
-        return if_still_asked
-
-    def _show(self, half_made: HalfMade) -> None:
-        self._feed.half_made = half_made
-        self._watcher.changed.set()
+    def _decision(self, message: messages.Message) -> Callable[[Replica], object]:
+        link, seat = self._link, self._link.seat
+        if isinstance(message, messages.Note) and link.role != "spectator":
+            return partial(referee.note, link.name, message)
+        if seat is not None:
+            match message:
+                case messages.Rename():
+                    return partial(referee.rename, seat, message)
+                case messages.Undo():
+                    return partial(referee.undo, seat, message)
+                case messages.Vote():
+                    return partial(referee.vote, seat, message)
+                case messages.Draft():
+                    return partial(referee.draft, seat, message)
+                case messages.Move():
+                    return partial(referee.move, seat, message)
+                case messages.Answer():
+                    return partial(referee.answer, seat, message.turn, message.answers)
+        raise Refusal("forbidden", f"This is the {link.role}'s link, which cannot do that.")
 
 
 def _id_of(data: bytes) -> int | str | None:

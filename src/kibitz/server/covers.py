@@ -1,4 +1,4 @@
-"""Box art for the lobby. Drawing one means loading the whole game, so it is kept in the cache."""
+"""Box art for the shelf's games. Drawing one loads the whole game, so it is cached."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from kibitz.compiler import cache
 from kibitz.engine import loading
 from kibitz.engine.game import Source
 from kibitz.errors import KibitzError
+from kibitz.server.jobs import Memory
 from kibitz.server.refusals import Json
 from kibitz.server.scene import cover
 
@@ -21,7 +22,7 @@ def _artist() -> str:
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
 
 
-def cover_of(folder: Path, snapshot: str) -> Json | None:
+def cover_of(folder: Path, snapshot: str, _: Memory) -> Json | None:
     if not (drawn := cache.read(key := f"cover {snapshot} {_artist()}")):
         try:
             game = loading.build(Source(folder / snapshot, None, {}))

@@ -1,13 +1,15 @@
-"""Compiled games, shared by all the tables that have the same rules, players and numbers."""
+"""An edition is a draft of a game, compiled for one player count and one set of numbers."""
 
 from __future__ import annotations
 
-import asyncio
+import contextlib
+import gc
 import os
-import weakref
-from collections import deque
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -15,71 +17,88 @@ from kibitz.engine import loading
 from kibitz.engine.game import Source
 from kibitz.engine.guests.game import GuestGame
 from kibitz.engine.rules_text import rules_text
-from kibitz.errors import KibitzError
+from kibitz.errors import KibitzError, RulesError
 from kibitz.server import odds
-from kibitz.server.bots import Bots
 from kibitz.server.chances import Judge
 from kibitz.server.heat import Heat
-from kibitz.server.refusals import Json, Refusal
+from kibitz.server.jobs import Memory
+from kibitz.server.refusals import Json, Refusal, encode, where_and_why
 from kibitz.server.scene import kit
-from kibitz.server.snapshots import Snapshots
-from kibitz.server.workers import Crew
+from kibitz.server.thinking import Thinker, hosts_own
 
-_RECENT = 16  # kept although no table is using them
+_A_SHORT_LOAD = 2.0  # seconds
 
 
 class Edition:
-    """Making one compiles all that the event loop will call."""
+    """A worker process has one. Making it compiles all that a move will call."""
 
     def __init__(self, copy: Source, original: Path, agents: Sequence[Path] = ()) -> None:
         game = self.game = odds.with_loadable_dice(loading.build(copy))
         self.rules, self.kit = rules_text(game), kit(game)  # with the copy's pictures
         # Agents are found beside the original, and records name it.
         self.copy, game._source = copy.path, replace(copy, path=original)
+        self.original, self.agents, self.thinker = original, agents, Thinker(game)
         self.kind = "python" if isinstance(game, GuestGame) else "grim"
         if self.kind == "grim":
-            # Even looking one up later would wait for whatever a bot is compiling.
-            game._native.keep_lock("answer", "legal", "candidates", "scores", "sample")
-        self.bots = Bots(game, agents)
-        self.judge = Judge(game, self.bots.best_agent)
+            game._native.function("answer")
+
+    @cached_property
+    def judge(self) -> Judge:
+        own = hosts_own(self.game, self.agents)
+        return Judge(self.game, own[0].personality.plays if own else "agent:shelf")
 
     @cached_property
     def heat(self) -> Heat | None:
         return Heat(self.game) if self.kind == "grim" and self.game._rules.board else None
 
-    def describe(self, game_id: str) -> Json:
-        about = {"id": game_id, "title": self.game.title, "kind": self.kind, "rules": self.rules}
+    def describe(self) -> Json:
+        about = {"title": self.game.title, "kind": self.kind, "rules": self.rules}
         return {**about, "numbers": dict(self.game._facts.numbers)}
 
 
-class Editions:
-    def __init__(self, snapshots: Snapshots, compiler: Crew, agents: Sequence[Path]) -> None:
-        self._folder, self._compiler, self._agents = snapshots.folder, compiler, agents
-        self._alive: weakref.WeakValueDictionary[object, Edition] = weakref.WeakValueDictionary()
-        self._recent: deque[Edition] = deque(maxlen=_RECENT)
-        self._coming: dict[object, asyncio.Task[Edition]] = {}
+@dataclass(frozen=True)
+class About:
+    """What the server itself needs to know of an edition."""
 
-    async def get(
-        self, snapshot: str, original: Path, players: int | None, numbers: Mapping[str, str]
-    ) -> Edition:
-        key = snapshot, original, players, tuple(sorted(numbers.items()))
-        if edition := self._alive.get(key):
-            return edition
-        if key not in self._coming:
-            copy = Source(self._folder / snapshot, players, dict(numbers), stored=True)
-            self._coming[key] = asyncio.create_task(self._make(key, copy, original))
-        return await asyncio.shield(self._coming[key])
+    game: Json  # as `describe` gives it
+    kit: str  # in JSON already, since pictures make it large
+    fingerprint: str
+    seats: Sequence[str]
+    whys: dict[str, str]  # of the numbers
 
-    async def _make(self, key: object, copy: Source, original: Path) -> Edition:
-        try:
-            edition = await self._compiler.run(lambda: Edition(copy, original, self._agents))
-            self._alive[key] = edition
-        except KibitzError as error:
-            raise Refusal("rules", without_folders(error, copy.path, original)) from None
-        finally:
-            del self._coming[key]
-        self._recent.append(edition)
-        return edition
+
+def load(copy: Source, original: Path, agents: Sequence[Path], nicer: int, memory: Memory) -> None:
+    try:
+        memory.edition = _giving_way(lambda: Edition(copy, original, agents), nicer)
+    except KibitzError as error:
+        raise unplayable("no longer load", error, copy.path, original) from None
+    gc.freeze()  # a full collection would walk the whole compiled game, for a fifth of a second
+
+
+def _giving_way(make: Callable[[], Edition], nicer: int) -> Edition:
+    """Runs a long compile that much nicer, on a thread, since priority cannot be regained."""
+    with ThreadPoolExecutor(1) as thread:
+        number, made = thread.submit(threading.get_native_id).result(), thread.submit(make)
+        if not wait([made], _A_SHORT_LOAD).done and sys.platform == "linux":
+            with contextlib.suppress(OSError):
+                os.setpriority(os.PRIO_PROCESS, number, os.nice(0) + nicer)
+        return made.result()
+
+
+def about(memory: Memory) -> About:
+    edition, game = memory.edition, memory.edition.game
+    numbers = game._rules.numbers if edition.kind == "grim" else {}
+    whys = {name: each.why for name, each in numbers.items()}
+    seats = game._facts.seat_names
+    return About(edition.describe(), encode(edition.kit), game.fingerprint, seats, whys)
+
+
+def unplayable(how: str, error: KibitzError, *files: Path) -> Refusal:
+    """Players learn where the mistake is, and only the host reads the file's lines."""
+    place = where_and_why(error) if isinstance(error, RulesError) else None
+    why = ": ".join(place) if place else "the host's terminal says why"
+    reason = f"The rules that this table was made with {how}: {why}{'.' * (why[-1] != '?')}"
+    return Refusal("rules", reason, for_host=without_folders(error, *files))
 
 
 def without_folders(error: Exception, *files: Path) -> str:

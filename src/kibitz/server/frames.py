@@ -3,93 +3,111 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 
+from kibitz.engine.game import Game
 from kibitz.engine.view import View
-from kibitz.server import referee
-from kibitz.server.editions import Edition
-from kibitz.server.journal import Sitting
+from kibitz.server import referee, spelling
+from kibitz.server.editions import About
+from kibitz.server.links import Link
 from kibitz.server.messages import PROTOCOL
-from kibitz.server.play import Made, answered
-from kibitz.server.refusals import Json, Refusal
+from kibitz.server.play import Play, answered
+from kibitz.server.referee import HalfMade
+from kibitz.server.refusals import Json, Refusal, encode
+from kibitz.server.replica import Replica
 from kibitz.server.scene import scene
-from kibitz.server.table import Link, Table
+
+_WAY_ON = "The host can close it, and go on from its record."
+
+
+def welcome(link: Link, about: About, *, scenes: bool) -> str:
+    setup = link.listing.setup
+    frame = {
+        **{"type": "welcome", "protocol": PROTOCOL, "role": link.role},
+        "seat": None if link.seat is None else link.name,
+        **{"game": {"id": setup.game, **about.game}, "spectator": f"/t/{setup.spectator}"},
+    }
+    return f'{encode(frame)[:-1]},"kit":{about.kit}}}' if scenes else encode(frame)
 
 
 @dataclass(frozen=True)
-class HalfMade:
-    turn: int = -1
-    answers: Sequence[int] = ()
-    picks: Sequence[str] = ()
+class Drawn:
+    frame: str | Json  # still open if its request has too many moves to list at once
+    settled_at: int
 
 
+@dataclass(frozen=True)
 class Feed:
-    """It remembers how much of the log its connection has."""
+    """All that a `table` frame depends on, apart from the journal."""
 
-    def __init__(self, table: Table, link: Link, *, scenes: bool) -> None:
-        self._table, self._link, self._scenes = table, link, scenes
-        self._told: tuple[Made, ...] | None = None
-        self.half_made = HalfMade()
-        self.asked: View | None = None  # behind the last frame's request
+    name: str  # of the link
+    seat: int | None
+    review_token: str
+    scenes: bool
+    lists_moves: bool
+    half_made: HalfMade = field(default_factory=HalfMade)
+    told: int | None = None  # the `settled_at` of the last frame, whose log the connection has
+    connected: Collection[int] = ()
+    trouble: str | None = None
 
-    def welcome(self) -> Json:
-        link, edition, setup = self._link, self._table.edition, self._table.listing.setup
-        return {
-            **{"type": "welcome", "protocol": PROTOCOL, "role": link.role},
-            "seat": None if link.seat is None else link.name,
-            **{"game": edition.describe(setup.game), "spectator": f"/t/{setup.spectator}"},
-            **({"kit": edition.kit} if self._scenes else {}),
-        }
-
-    def table(self) -> Json:
-        table, seat = self._table, self._link.seat
-        sitting, play = table.sitting, table.sitting.play
-        finished, token = sitting.status != "playing", table.listing.setup.spectator
-        waiting = [] if finished or table.trouble else sorted(play.asked)
-        settled, self.asked = play.state.view(seat), None
+    def draw(self, replica: Replica) -> Drawn:
+        seat, sitting, play = self.seat, replica.sitting, replica.sitting.play
+        finished = sitting.status != "playing"
+        waiting = [] if self.trouble else replica.waiting(sitting)
+        settled = play.state.view(seat)
         if seat is not None and seat in waiting:
-            drawn = self._asking(seat, settled)
+            drawn = self._asking(play, seat, settled)
         else:
-            key = seat, self._scenes
-            if key not in table.shared:
-                table.shared[key] = {**drawing(settled, None, self._scenes), "request": None}
-            drawn = table.shared[key]
+            key = seat, self.scenes
+            if key not in replica.shared:
+                replica.shared[key] = {**drawing(settled, None, self.scenes), "request": None}
+            drawn = replica.shared[key]
         own = [made.after.last_move or "" for made in play.sealed if made.seat == seat]
-        everything = finished or self._link.role == "observer"
-        return {
+        everything = finished or self.name == "observer"
+        trouble = None if finished else self.trouble or replica.trouble(sitting)
+        trouble = _WAY_ON if sitting.difference and not finished else trouble
+        frame = {
             **{"type": "table", "status": sitting.status, "move_count": len(play.moves)},
-            "seats": seat_list(table.edition, sitting, table.listing.setup.bots, table.connected),
+            "seats": seats_at(replica, self.connected),
             "waiting": [f"p{each + 1}" for each in waiting],
             **drawn,
-            "events": self._news(play.moves, settled),
+            "events": self._news(play, settled),
             "sealed": "; ".join(own) or None,
-            "undo": _undo(sitting, seat),
-            "notes": [vars(n) for n in sitting.notes if everything or n.seat == self._link.name],
-            "notice": table.trouble or sitting.notice,
-            "record": f"/api/tables/{token}/record" if finished else None,
-            "review": f"/review/{token}" if finished else None,
+            "undo": _undo(replica, seat),
+            "notes": [vars(n) for n in sitting.notes if everything or n.seat == self.name],
+            "notice": " ".join(filter(None, [replica.remark, trouble or sitting.notice])) or None,
+            "record": f"/api/tables/{self.review_token}/record" if finished else None,
+            "review": f"/review/{self.review_token}" if finished else None,
         }
+        is_open = drawn["request"] and self.lists_moves and drawn["request"]["moves"] is None
+        return Drawn(frame if is_open else encode(frame), play.settled_at)
 
-    def _asking(self, seat: int, settled: View) -> Json:
-        play = self._table.sitting.play
-        turn, state = play.turn(seat), play.asked[seat]
+    def _asking(self, play: Play, seat: int, settled: View) -> Json:
+        turn = play.turn(seat)
         begun = self.half_made if self.half_made.turn == turn else HalfMade()
-        state = answered(state, begun.answers)
-        view = self.asked = settled if state is play.state else state.view(seat)
-        drawn = drawing(view, begun.picks, self._scenes)
+        state = answered(play.asked[seat], begun.answers)
+        view = settled if state is play.state else state.view(seat)
+        drawn = drawing(view, begun.picks, self.scenes)
         drawn["view"]["move_count"] = len(play.moves)  # stand-ins for sealed moves do not count
         request = {"turn": turn, "draft": list(begun.answers), **(view.question or {})}
+        if self.lists_moves:
+            request["moves"] = spelling.whole_moves(view, spelling.MOVES_AT_ONCE)
         return {**drawn, "request": request}
 
-    def _news(self, made: tuple[Made, ...], view: View) -> Json:
-        told, self._told, kept = self._told, made, -1
-        if told is not None:
-            kept = min(len(told), len(made))
-            while kept and told[kept - 1] is not made[kept - 1]:
+    def _news(self, play: Play, view: View) -> Json:
+        made, kept = play.moves, -1
+        if self.told is not None:
+            kept = len(made)
+            while kept and made[kept - 1].settled_at > self.told:
                 kept -= 1
         items = enumerate(view.events[kept + 1 :], kept + 1) if kept < len(made) else ()
         return {"from": kept + 1, "items": [{"number": n, **event} for n, event in items]}
+
+
+def many_moves(seat: int, request: Json, replica: Replica) -> list[str] | None:
+    state = answered(replica.asked(seat, request["turn"]), request["draft"])
+    return spelling.whole_moves(state.view(seat), spelling.MOST_MOVES)
 
 
 def drawing(view: View, picks: Sequence[str] | None, scenes: bool) -> Json:
@@ -101,26 +119,41 @@ def drawing(view: View, picks: Sequence[str] | None, scenes: bool) -> Json:
     return {"view": known, **({"scene": scene(view, picks, known)} if scenes else {})}
 
 
+def seats_at(replica: Replica, connected: Collection[int] = ()) -> list[Json]:
+    """A seat whose last move was made by another bot than its own is named for that one."""
+    play, names, bots = replica.sitting.play, list(replica.sitting.names), list(replica.setup.bots)
+    for seat, own in enumerate(replica.setup.bots):
+        latest = own and next((m for m in reversed(play.moves) if m.seat == seat), None)
+        if latest and latest.bot not in (None, own):
+            names[seat], bots[seat] = f"{latest.bot} for {names[seat]}", latest.bot
+    sealed = {made.seat for made in play.sealed}
+    return seat_list(replica.edition.game, names, bots, connected, sealed)
+
+
 def seat_list(
-    edition: Edition, sitting: Sitting, bots: Sequence[str | None], connected: set[int]
+    game: Game,
+    names: Sequence[str],
+    bots: Sequence[str | None],
+    connected: Collection[int] = (),
+    sealed: Collection[int] = (),
 ) -> list[Json]:
-    sealed = {made.seat for made in sitting.play.sealed}
     return [
         {
-            **{"seat": f"p{seat + 1}", "name": sitting.names[seat], "bot": bots[seat]},
+            **{"seat": f"p{seat + 1}", "name": names[seat], "bot": bots[seat]},
             "side": None if side == f"p{seat + 1}" else side,
             **{"connected": seat in connected or bots[seat] is not None, "sealed": seat in sealed},
         }
-        for seat, side in enumerate(edition.game._facts.seat_names)
+        for seat, side in enumerate(game._facts.seat_names)
     ]
 
 
-def _undo(sitting: Sitting, seat: int | None) -> Json:
-    why_not, asked = None, sitting.proposal
+def _undo(replica: Replica, seat: int | None) -> Json:
+    sitting, why_not = replica.sitting, None
+    asked = None if sitting.difference else sitting.proposal
     try:
         if seat is None:
             raise Refusal("forbidden", "Only a player may ask for an undo.")
-        referee.undo_target(sitting, seat)
+        referee.undo_target(seat, replica)
     except Refusal as refusal:
         why_not = str(refusal)
     proposal = asked and {

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ipaddress
 import socket
 import time
+from collections.abc import Callable
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
@@ -24,7 +25,7 @@ _HEADERS = [
     (b"x-content-type-options", b"nosniff"),
 ]
 _BURST = 4  # seconds' worth
-_MOST_ADDRESSES = 10_000
+_MOST_ALLOWANCES = 10_000
 
 
 class Allowance:
@@ -44,15 +45,19 @@ class Allowance:
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, settings: Settings) -> None:
-        self._app, self._settings = app, settings
+    def __init__(
+        self, app: ASGIApp, settings: Settings, token_of: Callable[[Scope], str | None]
+    ) -> None:
+        """`token_of` gives the token that a request has shown, if that is a true one."""
+        self._app, self._settings, self._token_of = app, settings, token_of
         public = urlsplit(settings.public_url or "")
         self._public_origin = f"{public.scheme}://{public.netloc}".lower()
         self._names = {public.hostname, settings.host.lower()} - {None}
         if not is_loopback(settings.host):
             machine = socket.gethostname().lower()
             self._names |= {machine, f"{machine.partition('.')[0]}.local"}
-        self._allowances: dict[tuple[str, bool], Allowance] = {}
+        self._by_token: dict[tuple[str, bool], Allowance] = {}
+        self._by_address: dict[tuple[str, bool], Allowance] = {}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_policy(message: Message) -> None:
@@ -80,12 +85,20 @@ class Guard:
         if origin is not None and origin.lower() not in (f"http://{host}", self._public_origin):
             raise Refusal("forbidden", f'Pages from "{origin[:100]}" may not use this server.')
         if scope["path"].startswith("/api/"):
-            if len(self._allowances) > _MOST_ADDRESSES:
-                self._allowances.clear()
-            limits, posting = self._settings.limits, scope.get("method") == "POST"
-            fresh = Allowance(limits.posts_a_second if posting else limits.messages_a_second)
-            address = (scope.get("client") or [""])[0]
-            self._allowances.setdefault((address, posting), fresh).spend("requests")
+            self._allowance(scope).spend("requests")
+
+    def _allowance(self, scope: Scope) -> Allowance:
+        """Behind a tunnel everybody has one address, and a header that says otherwise may lie.
+
+        So the host and each link have their own, and only those with no token go by address.
+        """
+        token, address = self._token_of(scope), (scope.get("client") or [""])[0]
+        allowances = self._by_token if token else self._by_address
+        if len(allowances) > _MOST_ALLOWANCES:
+            allowances.clear()
+        limits, posting = self._settings.limits, scope.get("method") == "POST"
+        fresh = Allowance(limits.posts_a_second if posting else limits.messages_a_second)
+        return allowances.setdefault((token or address, posting), fresh)
 
     def _answers_to(self, host: str) -> bool:
         """Another site can point its own name at this machine, but it cannot be a bare address."""

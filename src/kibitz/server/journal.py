@@ -31,6 +31,16 @@ class Note:
 
 
 @dataclass(frozen=True)
+class Difference:
+    """Where a stored game stops playing as it did."""
+
+    number: int  # of the first move that cannot be shown
+    why: str
+    holds_from: int  # an undo to fewer moves than this leaves it behind
+    later: tuple[Json, ...] = ()  # the entries of play that were passed over
+
+
+@dataclass(frozen=True)
 class Sitting:
     play: Play
     names: tuple[str, ...]
@@ -40,6 +50,9 @@ class Sitting:
     proposals: int = 0  # so far
     notice: str | None = None
     closed: bool = False
+    values: Json | None = None  # which of them the journal's hashes cover
+    is_checked: bool = False  # whether it has had hashes from the start
+    difference: Difference | None = None
 
     @property
     def status(self) -> str:
@@ -48,9 +61,10 @@ class Sitting:
     def after(self, entry: Json) -> Sitting:
         play, seat = self.play, entry.get("seat", -1)
         match entry["type"]:
+            case "start":
+                return replace(self, is_checked=True)
             case "move":
-                answers = _answers(play.asked.get(seat), entry)
-                return self._with(play.after(seat, answers, entry.get("thought")), entry)
+                return self.moved(entry, *_answers(play.asked.get(seat), entry))
             case "unseal":
                 return self._with(play.unsealed(seat), entry)
             case "undo":
@@ -60,7 +74,7 @@ class Sitting:
                 return self._voted(seat, agree=entry["agree"])
             case "note":
                 note = Note(entry["number"], entry["by"], entry["text"])
-                return replace(self, notes=(*self.notes, note))
+                return replace(self, notes=(*self.notes, *_pinned([note], play)))
             case "name":
                 names = (*self.names[:seat], entry["name"], *self.names[seat + 1 :])
                 return replace(self, names=names)
@@ -68,10 +82,24 @@ class Sitting:
                 return replace(self, closed=True, proposal=None, notice="The host ended this game.")
         raise IllegalMove(f'There is no entry of the type "{entry["type"]}".')
 
+    def moved(self, entry: Json, answers: Sequence[int], after: State) -> Sitting:
+        play = self.play.after(entry["seat"], answers, entry.get("thought"), after)
+        return self._with(play, entry)
+
+    def passing_over(self, entry: Json) -> Sitting:
+        """For a move past the difference. A game that was played to its end stays finished."""
+        counted = replace(self.play, changes=self.play.changes + 1)
+        closed = self.closed or entry.get("outcome", {}).get("over", False)
+        return replace(self.keeping(entry), play=counted, proposal=None, notice=None, closed=closed)
+
+    def keeping(self, entry: Json) -> Sitting:
+        """Adds an entry to those that come after the difference."""
+        assert self.difference is not None
+        later = (*self.difference.later, entry)
+        return replace(self, difference=replace(self.difference, later=later))
+
     def _with(self, play: Play, entry: Json) -> Sitting:
-        # A note whose move was taken back, or never came, goes to the nearest that can have it.
-        last = max(1, len(play.moves) + (not play.state.over))
-        notes = tuple(n if n.number <= last else replace(n, number=last) for n in self.notes)
+        notes = _pinned(self.notes, play)
         return replace(self, play=play, notes=notes, proposal=None, notice=entry.get("notice"))
 
     def _voted(self, seat: int, *, agree: bool) -> Sitting:
@@ -83,7 +111,16 @@ class Sitting:
         if waiting := asked.waiting - {seat}:
             return replace(self, proposal=replace(asked, waiting=waiting), notice=None)
         notice = f"{self.names[asked.by]} took back move {asked.to + 1}."
-        return self._with(self.play.back_to(asked.to), {"notice": notice})
+        back = self._with(self.play.back_to(asked.to), {"notice": notice})
+        if self.difference and asked.to >= self.difference.holds_from:
+            return replace(back, notice=None)
+        return replace(back, difference=None)
+
+
+def _pinned(notes: Sequence[Note], play: Play) -> tuple[Note, ...]:
+    """A note whose move was taken back, or never came, goes to the nearest that can have it."""
+    last = max(1, len(play.moves) + (not play.state.over))
+    return tuple(n if n.number <= last else replace(n, number=last) for n in notes)
 
 
 def move_entry(seat: int, answers: Sequence[int], after: State) -> Json:
@@ -92,13 +129,14 @@ def move_entry(seat: int, answers: Sequence[int], after: State) -> Json:
     return {"type": "move", "seat": seat, "move": after.last_move, "answers": names}
 
 
-def _answers(state: State | None, entry: Json) -> Sequence[int]:
-    """The text decides; the answers' names only save searching for it."""
+def _answers(state: State | None, entry: Json) -> tuple[Sequence[int], State]:
+    """A move's answers, and where they lead. The text decides; their names only save a search."""
     if state is None:
         raise IllegalMove(f"p{entry['seat'] + 1} is not asked.")
     with contextlib.suppress(ValueError, IllegalMove):
         answers = [state.game.answer_names.index(name) for name in entry["answers"]]
         after = answered(state, answers)
         if answers and not after.mid_move and after.last_move == entry["move"]:
-            return answers
-    return state._read(entry["move"])[1]
+            return answers, after
+    found = state._read(entry["move"])[1]
+    return found, answered(state, found)

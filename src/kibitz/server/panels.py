@@ -8,15 +8,15 @@ from collections.abc import Sequence
 from kibitz.engine.guests.positions import GuestState
 from kibitz.engine.state import State
 from kibitz.lowering.log import Entry
-from kibitz.server.play import Play
-from kibitz.server.refusals import Json
-from kibitz.server.table import Table
+from kibitz.server.refusals import Json, encode
+from kibitz.server.replica import Replica
 
 LATEST_DECISIONS = 8
 
 
-def frame(table: Table, play: Play) -> Json:
-    states, edition, bots = play.states, table.edition, table.listing.setup.bots
+def frame(replica: Replica) -> str:
+    play, edition, bots = replica.sitting.play, replica.edition, replica.setup.bots
+    states = play.states
     decisions = (
         {
             **{"number": number, "seat": f"p{made.seat + 1}", "bot": bots[made.seat]},
@@ -25,12 +25,13 @@ def frame(table: Table, play: Play) -> Json:
         for number, made in reversed(list(enumerate(play.moves, 1)))
         if made.thought
     )
-    return {
+    panels = {
         **{"type": "panels", "move_count": len(play.moves)},
-        "win_chances": edition.judge.panel(states, table.judged),
+        "win_chances": edition.judge.panel(states, replica.judged),
         "search": list(itertools.islice(decisions, LATEST_DECISIONS)),
         **{"heat": edition.heat and edition.heat.of(play.state), "dice": dice(states)},
     }
+    return encode(panels)
 
 
 def dice(states: Sequence[State]) -> list[Json]:

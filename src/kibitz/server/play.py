@@ -25,6 +25,12 @@ class Made:
     before: State
     after: State
     thought: Json | None = None  # a bot's
+    settled_at: int = 0  # the change that put it among the moves
+
+    @property
+    def bot(self) -> str | None:
+        """That made it, where the journal says."""
+        return self.thought.get("bot") if self.thought else None
 
     @cached_property
     def showed(self) -> str | None:
@@ -80,14 +86,21 @@ class Play:
                 break  # it would be for the real choices to fail, not the stand-ins
             if chosen:
                 left.remove(chosen)
-                made.append(replace(chosen, before=state, after=after))
+                made.append(replace(chosen, before=state, after=after, settled_at=self.changes))
             if stage(state := after) != sealing.ANSWERED:
                 break
         return asked, made
 
-    def after(self, seat: int, answers: Sequence[int], thought: Json | None = None) -> Play:
+    def after(
+        self,
+        seat: int,
+        answers: Sequence[int],
+        thought: Json | None = None,
+        after: State | None = None,
+    ) -> Play:
+        """`after` is where the answers lead, if that is known already."""
         before, now = self.asked[seat], self.changes + 1
-        made = Made(seat, tuple(answers), before, answered(before, answers), thought)
+        made = Made(seat, tuple(answers), before, after or answered(before, answers), thought, now)
         if stage(before) == sealing.OPEN:
             return self._at((*self.moves, made))
         turns = {**self.sealed_at, seat: now}

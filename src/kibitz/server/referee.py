@@ -1,31 +1,89 @@
-"""From what a link asks for to an entry of the journal, or a refusal."""
+"""From what a link asks for to a change of the table, or a refusal."""
 
 from __future__ import annotations
 
-from kibitz.engine.state import State
-from kibitz.server import messages
-from kibitz.server.journal import Note, Sitting
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from kibitz.errors import IllegalMove, KibitzError
+from kibitz.server import messages, odds, spelling
+from kibitz.server.editions import without_folders
+from kibitz.server.journal import Note, Sitting, move_entry
+from kibitz.server.play import answered
 from kibitz.server.refusals import Json, Refusal
+from kibitz.server.replica import Change, Replica, Standing, entry_after
 
 
-def in_play(sitting: Sitting) -> None:
-    if sitting.status != "playing":
-        raise Refusal("not_now", "The game is over.")
+@dataclass(frozen=True)
+class HalfMade:
+    turn: int = -1
+    answers: Sequence[int] = ()
+    picks: Sequence[str] = ()
 
 
-def asked(sitting: Sitting, seat: int, turn: int) -> State:
-    """The state in which the seat has the request that it means."""
-    in_play(sitting)
-    if turn != sitting.play.turn(seat):
-        raise Refusal("stale", "The game has moved on since you were asked that.")
-    if seat not in sitting.play.asked:
-        raise Refusal("not_now", "It is not your turn.")
-    return sitting.play.asked[seat]
+def begin(
+    order: messages.TableOrder, notes: Sequence[Note], replica: Replica
+) -> tuple[list[Json], Standing]:
+    """The journal of a new table."""
+    steps: list[tuple[Json, Sitting]] = []
+    try:
+        if order.position is not None and order.record is None:  # refuses an impossible one
+            replica.edition.game.start(replica.setup.seed, position=order.position)
+        steps.append(entry_after(replica.sitting, {"type": "start"}))
+        for text in order.moves:
+            if not (sitting := steps[-1][1]).play.asked:
+                raise IllegalMove(f'"{text}" is not legal: the game is over.')
+            seat, state = min(sitting.play.asked.items())
+            answers = state._read(text)[1]
+            steps.append(entry_after(sitting, move_entry(seat, answers, answered(state, answers))))
+    except IllegalMove as error:
+        raise Refusal("illegal", f"Move {len(steps)}: {error}") from None
+    except KibitzError as error:  # no secret is worth keeping at a table that will not be made
+        files = replica.edition.copy, replica.edition.original
+        raise Refusal("rules", without_folders(error, *files)) from None
+    for each in notes:
+        steps.append(entry_after(steps[-1][1], each.entry()))
+    return replica.begin(steps)
 
 
-def undo_target(sitting: Sitting, seat: int) -> int | None:
+def answer(seat: int, turn: int, answers: Sequence[int], replica: Replica) -> Change | HalfMade:
+    after = answered(replica.asked(seat, turn), answers)
+    if after.mid_move or not answers:
+        return HalfMade(turn, answers=answers)
+    return replica.move(seat, answers, after)
+
+
+def move(seat: int, message: messages.Move, replica: Replica) -> Change | HalfMade | None:
+    """None if the text is not quickly found, which leaves it to `read`."""
+    view = replica.asked(seat, message.turn).view(seat)
+    answers = spelling.answers_of(view, message.move)
+    return None if answers is None else answer(seat, message.turn, answers, replica)
+
+
+def read(seat: int, message: messages.Move, replica: Replica) -> Sequence[int]:
+    """On a view, so that no refusal can depend on a secret."""
+    return replica.asked(seat, message.turn).view(seat)._read(message.move)[1]
+
+
+def draft(seat: int, message: messages.Draft, replica: Replica) -> HalfMade:
+    replica.asked(seat, message.turn)
+    return HalfMade(message.turn, picks=message.picks)
+
+
+def odds_of(seat: int, message: messages.Odds, replica: Replica) -> Json | None:
+    return odds.of_move(replica.asked(seat, message.turn).view(seat), message.move)
+
+
+def bots_move(entry: Json, turn: int, replica: Replica) -> Change:
+    replica.asked(entry["seat"], turn)
+    if replica.sitting.proposal:
+        raise Refusal("stale", "An undo is being decided.")
+    return replica.change(entry)
+
+
+def undo_target(seat: int, replica: Replica) -> int | None:
     """The move count that the seat may ask to go back to; None for its own sealed choice."""
-    in_play(sitting)
+    sitting = replica.in_play()
     if any(made.seat == seat for made in sitting.play.sealed):
         return None
     if sitting.proposal:
@@ -40,31 +98,31 @@ def undo_target(sitting: Sitting, seat: int) -> int | None:
     return own
 
 
-def undo(sitting: Sitting, seat: int, message: messages.Undo) -> Json:
-    if message.move_count != len(sitting.play.moves):
+def undo(seat: int, message: messages.Undo, replica: Replica) -> Change:
+    if message.move_count != len(replica.sitting.play.moves):
         raise Refusal("stale", "The game has moved on since you asked for that undo.")
-    if (target := undo_target(sitting, seat)) is None:
-        return {"type": "unseal", "seat": seat}
-    return {"type": "undo", "seat": seat, "to": target}
+    if (target := undo_target(seat, replica)) is None:
+        return replica.change({"type": "unseal", "seat": seat})
+    return replica.change({"type": "undo", "seat": seat, "to": target})
 
 
-def vote(sitting: Sitting, seat: int, message: messages.Vote) -> Json:
-    proposal = sitting.proposal
+def vote(seat: int, message: messages.Vote, replica: Replica) -> Change:
+    proposal = replica.sitting.proposal
     if proposal is None or proposal.id != message.proposal:
         raise Refusal("stale", "That undo is no longer being asked for.")
     if message.agree and seat not in proposal.waiting:
         raise Refusal("not_now", "You have already agreed.")
-    return {"type": "vote", "seat": seat, "agree": message.agree}
+    return replica.change({"type": "vote", "seat": seat, "agree": message.agree})
 
 
-def note(sitting: Sitting, author: str, message: messages.Note) -> Json:
-    made = len(sitting.play.moves)
+def note(author: str, message: messages.Note, replica: Replica) -> Change:
+    made = len(replica.sitting.play.moves)
     number = max(1, made) if message.number is None else message.number
-    last = max(1, made + (sitting.status == "playing"))
+    last = max(1, made + (replica.sitting.status == "playing"))
     if not 1 <= number <= last:
         raise Refusal("not_found", f"A note goes on a move from 1 to {last}, not {number}.")
-    return Note(number, author, message.text).entry()
+    return replica.change(Note(number, author, message.text).entry())
 
 
-def rename(sitting: Sitting, seat: int, message: messages.Rename) -> Json:
-    return {"type": "name", "seat": seat, "name": message.name}
+def rename(seat: int, message: messages.Rename, replica: Replica) -> Change:
+    return replica.change({"type": "name", "seat": seat, "name": message.name})

@@ -1,10 +1,11 @@
-"""Starting and stopping the one process."""
+"""Starting and stopping the server."""
 
 from __future__ import annotations
 
 import asyncio
 import contextlib
 import errno
+import functools
 import gc
 import os
 import socket
@@ -18,21 +19,33 @@ import platformdirs
 import uvicorn
 
 from kibitz.agents.files import read_description
-from kibitz.engine.loading import load
 from kibitz.errors import KibitzError
-from kibitz.seats import seat
 from kibitz.server.app import make_app
+from kibitz.server.catalogue import LOOK_AT_FILES
+from kibitz.server.drafts import check_agent
 from kibitz.server.hall import Hall
-from kibitz.server.refusals import log
+from kibitz.server.pools import Pools
+from kibitz.server.refusals import Refusal, log
 from kibitz.server.settings import EVERYWHERE, Settings, url_of
+from kibitz.server.worker import GC_THRESHOLDS
 
-# Seconds. The event loop lets go of the interpreter at every read and write of a socket, and each
-# time must wait this long to get it back from a thread that is compiling or thinking in Python.
+# Seconds. The database's thread lets go of the interpreter at every statement, and each time may
+# wait this long to get it back from the event loop.
 _SWITCH_INTERVAL = 0.0005
-# A full collection walks every compiled game, and stops all tables for a fifth of a second.
-_GC_THRESHOLDS = 2000, 10, 100
+_TO_HANG_UP = 0.2  # seconds
 _SOCKETS = 10_000
 _UNREAD = 16  # times the limit on a message: past this one is not even read, and the socket closes
+
+
+class _Uvicorn(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, pools: Pools) -> None:
+        super().__init__(config)
+        self._pools = pools
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Once the connections have closed, nothing is gained by waiting for a slow game."""
+        asyncio.get_running_loop().call_later(_TO_HANG_UP, self._pools.close)
+        await super().shutdown(sockets)
 
 
 class Server:
@@ -62,13 +75,13 @@ class Server:
             ws_per_message_deflate=False,
             timeout_graceful_shutdown=2,
         )
-        self._uvicorn = uvicorn.Server(config)
+        self._uvicorn = _Uvicorn(config, self._hall.pools)
 
     def run(self, ready: Callable[[], None] = lambda: None) -> None:
         _allow_many_sockets()
         interval, thresholds = sys.getswitchinterval(), gc.get_threshold()
         sys.setswitchinterval(_SWITCH_INTERVAL)
-        gc.set_threshold(*_GC_THRESHOLDS)
+        gc.set_threshold(*GC_THRESHOLDS)
         try:
             asyncio.run(self._serve(ready))
         finally:
@@ -78,36 +91,61 @@ class Server:
             self._hall.store.close()
 
     async def _serve(self, ready: Callable[[], None]) -> None:
+        """Stored tables are served at once, however long the games take to check."""
+        tending = asyncio.create_task(self._tend(ready))
+        tending.add_done_callback(lambda _: self.stop())
+        try:
+            await self._uvicorn.serve([self._socket])
+            if tending.done():
+                tending.result()
+        finally:
+            tending.cancel()
+            self._hall.pools.close()
+
+    async def _tend(self, ready: Callable[[], None]) -> None:
+        hall = self._hall
         if self.settings.games:
             await self._check_games()
         for folder in self.settings.agents:
             await self._check_agent(folder)
         ready()
-        reading = asyncio.create_task(self._hall.catalogue.blurbs())  # ahead of the first lobby
-        await self._uvicorn.serve([self._socket])
-        reading.cancel()
+        while True:
+            hall.catalogue.refresh()
+            hall.pools.end_idle()
+            await asyncio.sleep(LOOK_AT_FILES)
 
     async def _check_games(self) -> None:
         """A broken file is bad input, unless games of an earlier draft are waiting to go on."""
-        hall = self._hall
-        resumable = {each.setup.file for each in hall.listings if each.progress.status == "playing"}
-        await hall.catalogue.blurbs()
-        for offer in hall.catalogue.offers.values():
+        await self._hall.catalogue.blurbs()
+        for offer in self._hall.catalogue.offers.values():
             if error := offer.blurb["error"]:
-                if str(offer.path) not in resumable:
+                if str(offer.path) not in self._resumable:
                     raise KibitzError(error)
                 log.warning("no new tables of %s until this is mended: %s", offer.id, error)
 
+    @property
+    def _resumable(self) -> set[str]:
+        return {
+            each.setup.file for each in self._hall.listings if each.progress.status == "playing"
+        }
+
     async def _check_agent(self, folder: Path) -> None:
-        about, catalogue = read_description(folder), self._hall.catalogue
+        """Rules with a mistake cannot show whether it is theirs, so it is kept for them."""
+        catalogue = self._hall.catalogue
         await catalogue.blurbs()
-        sound = [offer for offer in catalogue.offers.values() if not offer.blurb["error"]]
-        for offer in sorted(sound, key=lambda offer: offer.blurb["title"] != about.title):
-            if about.is_for(load(offer.path)):
-                # Seating it says what is wrong with it, and warns of rules that have changed.
-                seat(f"agent:{folder}", load(offer.path, players=about.players)).close()
+        offers = catalogue.offers.values()
+        sound = [(each.blurb["title"], each.path) for each in offers if not each.blurb["error"]]
+        try:
+            if await catalogue.apart(folder.name, functools.partial(check_agent, folder, sound)):
                 return
-        raise KibitzError(f"the agent {folder} plays {about.title}, which is not on offer here")
+            if len(sound) == len(offers):
+                title = read_description(folder).title
+                raise KibitzError(f"the agent {folder} plays {title}, which is not on offer here")
+        except Refusal as refusal:
+            if refusal.code != "rules" or not self._resumable:
+                raise
+            log.warning("%s", refusal)
+        log.warning("the agent %s gets no new tables until its rules are mended", folder)
 
     def stop(self) -> None:
         self._uvicorn.should_exit = True

@@ -15,16 +15,18 @@ EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}  # and how this machine reach
 class Limits:
     tables: int = 500  # unfinished
     thinking: float = 20.0  # seconds for a bot's move
+    rules: float = 60.0  # seconds for a game to make one move, or to show one position
+    loading: float = 300.0  # seconds to compile a game or a bot, or for a review
     message_bytes: int = 1 << 16
     upload_bytes: int = 1 << 23
-    messages_a_second: float = 50  # a link's, or an address's; 4 s of them may come at once
-    posts_a_second: float = 25  # from one address, likewise
+    messages_a_second: float = 50  # a link's, or a stranger's; 4 s of them may come at once
+    posts_a_second: float = 25  # likewise
     connections_a_seat: int = 8
     watchers: int = 50  # connections to one spectator's or observer's link, or to the lobby
     asides: int = 1000  # notes, names and undos from one link
     note_characters: int = 50_000  # from one link; every frame carries them all
     lookups: int = 32  # of one link's record or review, under way at once
-    uploads_kept: int = 8
+    uploads_kept: int = 8  # of the host's, and as many of other people's
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
-"""Copies of a game's files, so that a table keeps its rules whatever becomes of the originals."""
+"""Copies of rules and agents, so that a table keeps them whatever becomes of the originals."""
 
 from __future__ import annotations
 
 import hashlib
+import math
 import os
 import re
 import secrets
@@ -13,14 +14,12 @@ from pathlib import Path
 from kibitz.errors import KibitzError
 from kibitz.writing import write_atomically
 
-MOST_BYTES = 1 << 27
-
 
 class Snapshots:
     """Each is a folder named by the hash of what it holds."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, most_bytes: float = math.inf) -> None:
+        self.folder, self._most_bytes = folder, most_bytes
 
     def take(self, rules: Path, files: Collection[Path]) -> str:
         """Gives the path of the copy of `rules`, from this folder."""
@@ -29,8 +28,9 @@ class Snapshots:
         if not rules.is_file():
             raise KibitzError(f"there is no file {rules.name}")
         present = [path for path in files if os.path.isfile(path)]
-        if sum(path.stat().st_size for path in present) > MOST_BYTES:
-            raise KibitzError(f"{rules.name} and its files take more than {MOST_BYTES >> 20} MB")
+        if sum(path.stat().st_size for path in present) > self._most_bytes:
+            most = f"{self._most_bytes / 2**20:g} MB"
+            raise KibitzError(f"{rules.name} and its files take more than {most}")
         contents = {top / path.relative_to(rules.parent): path.read_bytes() for path in present}
         listed = sorted((str(p), hashlib.sha256(data).digest()) for p, data in contents.items())
         name = hashlib.sha256(ascii(listed).encode()).hexdigest()[:24]
@@ -39,18 +39,20 @@ class Snapshots:
         return (name / top / rules.name).as_posix()
 
     def _write(self, name: str, contents: dict[Path, bytes]) -> None:
-        partial = self.folder / secrets.token_hex(
-            12
-        )  # named so that `prune` clears it after a kill
+        # Named so that `prune` clears it after a kill.
+        partial = self.folder / secrets.token_hex(12)
         try:
             for path, data in contents.items():
                 write_atomically(partial / path, data)
             partial.rename(self.folder / name)
+        except OSError:
+            if not (self.folder / name).is_dir():  # another process may have made it meanwhile
+                raise
         finally:
             shutil.rmtree(partial, ignore_errors=True)
 
     def prune(self, kept: Collection[str]) -> None:
-        """Removes drafts that no table was made from."""
+        """Removes the copies that no table was made from."""
         names = {snapshot.partition("/")[0] for snapshot in kept}
         for folder in self.folder.glob("*"):
             if re.fullmatch(r"[0-9a-f]{24}", folder.name) and folder.name not in names:

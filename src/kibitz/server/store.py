@@ -15,7 +15,7 @@ from typing import Any
 from kibitz.errors import KibitzError
 from kibitz.server.refusals import Json, Refusal, log
 
-VERSION = 1
+VERSION = 2  # 1 has the same tables, without the agents' copies and the moves' outcomes
 FILE = "tables.sqlite"
 _APPLICATION = int.from_bytes(b"Kbtz", "big")
 
@@ -59,6 +59,7 @@ class Setup:
     spectator: str
     observer: str
     created: int
+    agents: list[str | None] | None = None  # by seat, the copy of the host's own agent
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,10 @@ class Progress:
     moves: int
     names: list[str]
     updated: int
+
+
+class NotStored(Refusal):
+    pass
 
 
 class Store:
@@ -100,10 +105,10 @@ class Store:
                 db.executescript(_SCHEMA)
             if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
                 raise KibitzError(f"{path} is not a database of Kibitz tables")
-            if (version := db.execute("PRAGMA user_version").fetchone()[0]) != VERSION:
+            if (version := db.execute("PRAGMA user_version").fetchone()[0]) not in (1, VERSION):
                 raise KibitzError(
-                    f"{path} has schema version {version}, and this Kibitz reads version "
-                    f"{VERSION}; it may need a newer one, or give another folder by --data"
+                    f"{path} has schema version {version}, and this Kibitz reads versions "
+                    f"up to {VERSION}; it may need a newer one, or give another folder by --data"
                 )
             db.execute("PRAGMA journal_mode = WAL")
             db.execute("PRAGMA synchronous = FULL")
@@ -111,6 +116,7 @@ class Store:
             with db:  # any write takes the lock for good
                 first = "INSERT INTO host SELECT ? WHERE NOT EXISTS (SELECT 1 FROM host)"
                 db.execute(first, (new_token(),))
+                db.execute(f"PRAGMA user_version = {VERSION}")
             return str(db.execute("SELECT token FROM host").fetchone()[0])
         except sqlite3.Error as error:
             busy = getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")
@@ -155,7 +161,7 @@ class Store:
             failure = await loop.run_in_executor(self._thread, self._commit, statements)
             for stored in (stored for _, stored in batch if not stored.done()):
                 if failure:
-                    stored.set_exception(Refusal("failed", f"It could not be stored: {failure}."))
+                    stored.set_exception(NotStored("failed", f"It could not be stored: {failure}."))
                 else:
                     stored.set_result(None)
 

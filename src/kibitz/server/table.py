@@ -1,23 +1,26 @@
-"""A live table: it stores each change, then makes it, then wakes whoever may see it."""
+"""A live table: it has each change worked out, stores it, and then wakes whoever may see it."""
 
 from __future__ import annotations
 
 import asyncio
+import functools
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TypeVar
 
-from kibitz.errors import RulesError
-from kibitz.seats.base import mix
-from kibitz.server.chances import Judged
-from kibitz.server.editions import Edition
-from kibitz.server.journal import Sitting
-from kibitz.server.play import Play
+from kibitz.server import differences, referee
+from kibitz.server.bots import Bot
+from kibitz.server.links import Link, Listing
 from kibitz.server.refusals import Json, Refusal, log, refusal_for
+from kibitz.server.replica import Change, Replica, Standing
+from kibitz.server.runners import Replicated
 from kibitz.server.settings import Settings
-from kibitz.server.store import Progress, Setup, Store
-from kibitz.server.workers import Workers
+from kibitz.server.store import NotStored, Progress, Store
+
+Other = TypeVar("Other")
 
 _ASIDES = frozenset({"note", "name", "undo", "unseal"})
 _RETRY = 2.0  # seconds before a bot's move is offered again to a database that failed
@@ -27,27 +30,7 @@ _RETRY = 2.0  # seconds before a bot's move is offered again to a database that 
 class Services:
     settings: Settings
     store: Store
-    workers: Workers
-
-
-@dataclass
-class Listing:
-    """What is always in memory of a table, live or not."""
-
-    id: int
-    setup: Setup
-    progress: Progress
-
-
-@dataclass(frozen=True)
-class Link:
-    listing: Listing
-    role: str  # player, spectator or observer
-    seat: int | None = None
-
-    @property
-    def name(self) -> str:
-        return self.role if self.seat is None else f"p{self.seat + 1}"
+    kept_agents: Path
 
 
 @dataclass(eq=False)
@@ -56,42 +39,50 @@ class Watcher:
     changed: asyncio.Event = field(default_factory=asyncio.Event)
 
 
-def opening(edition: Edition, setup: Setup) -> Sitting:
-    people = frozenset(seat for seat, bot in enumerate(setup.bots) if bot is None)
-    state = edition.game.start(setup.seed, position=setup.position)
-    return Sitting(Play(state), tuple(setup.names), people)
-
-
-def progress_of(sitting: Sitting) -> Progress:
-    return Progress(sitting.status, len(sitting.play.moves), list(sitting.names), int(time.time()))
+def progress_of(standing: Standing) -> Progress:
+    return Progress(standing.status, standing.moves, standing.names, int(time.time()))
 
 
 class Table:
-    def __init__(
-        self,
-        services: Services,
-        listing: Listing,
-        edition: Edition,
-        sitting: Sitting,
-        journal: Sequence[Json],
-    ) -> None:
-        self.services, self.listing, self.edition = services, listing, edition
-        self.sitting = sitting
+    def __init__(self, services: Services, listing: Listing, replicas: Replicated) -> None:
+        self.services, self.listing, self.replicas = services, listing, replicas
+        self.standing: Standing | None = None  # until it has been opened
         self.watchers: set[Watcher] = set()
-        self.trouble: str | None = None  # why play cannot go on
-        self.shared: dict[object, Json] = {}  # parts of frames, good until the next change
-        self.judged: Judged = []  # win chances so far
-        self.lanes = [asyncio.Lock() for _ in listing.setup.bots]  # for reading each seat's texts
-        self._entries = 0
+        self.trouble: str | None = None  # why a bot cannot move
         self._done: set[str] = set()  # the keys of the messages in the journal
         self._asides: Counter[str] = Counter()
+        self._written: Counter[str] = Counter()  # characters of notes
         self._lock = asyncio.Lock()
         self._thinking: dict[int, asyncio.Task[None]] = {}
-        bots = enumerate(listing.setup.bots)
-        self._specs = {seat: edition.bots.spec(name) for seat, name in bots if name}
-        for entry in journal:
+        setup = listing.setup
+        seats = (seat for seat, name in enumerate(setup.bots) if name)
+        self._bots = {seat: Bot(replicas, setup, seat, services.kept_agents) for seat in seats}
+        for entry in replicas.journal:
             self._count(entry)
-        self._examine()
+
+    async def open(self) -> None:
+        """Replays the journal, and tells the host if the game no longer plays as it did."""
+        if self.standing:
+            return
+        async with self._lock:
+            try:
+                self.standing = self.standing or await self.replicas.play(Replica.standing)
+            except Refusal as refusal:
+                if refusal.for_host is None:
+                    raise
+                self._tell_host(f"It cannot be opened. {refusal.for_host}")
+                raise Refusal(refusal.code, f"{refusal} {self._what_is_kept()}") from None
+            self._tell_host(self.standing.remark)
+
+    def _what_is_kept(self) -> str:
+        if self.listing.progress.status == "playing":
+            return "Its moves and notes are kept, and are shown here once the host has closed it."
+        return f"What was stored: {differences.in_words(self.replicas.journal) or 'no moves'}."
+
+    def _tell_host(self, notice: str | None) -> None:
+        if notice and not self.listing.notice:
+            log.warning("table %d, of %s: %s", self.listing.id, self.listing.setup.title, notice)
+        self.listing.notice = notice
 
     def join(self, watcher: Watcher) -> None:
         limits, link = self.services.settings.limits, watcher.link
@@ -115,116 +106,115 @@ class Table:
     def connected(self) -> set[int]:
         return {each.link.seat for each in self.watchers if each.link.seat is not None}
 
-    def has_done(self, key: str | None) -> bool:
-        return key in self._done
+    async def enter(
+        self, decide: Callable[[Replica], Change | Other], key: str | None, by: str
+    ) -> Change | Other | None:
+        """Gives what `decide` makes of the table as it stands, and enters it if it is a change.
 
-    async def enter(self, decide: Callable[[Sitting], Json], key: str | None, by: str) -> None:
-        """Enters what `decide` makes of the table as it stands, unless this key is in already."""
+        A message whose key is in the journal already gives None.
+        """
         # Shielded, because what has been stored must reach memory even if its client has gone.
-        await asyncio.shield(self._enter(decide, key, by))
+        return await asyncio.shield(self._enter(decide, key, by))
 
-    async def _enter(self, decide: Callable[[Sitting], Json], key: str | None, by: str) -> None:
+    async def _enter(
+        self, decide: Callable[[Replica], Change | Other], key: str | None, by: str
+    ) -> Change | Other | None:
         async with self._lock:
             if key in self._done:
-                return
-            entry = {**decide(self.sitting), "by": by, "key": key}
-            self._check_limits(entry, by)
-            before, after = self.sitting, self.sitting.after(entry)
-            progress = progress_of(after)
-            await self.services.store.append(self.listing.id, self._entries, entry, progress)
-            self.sitting, self.listing.progress = after, progress
-            self._count(entry)
-            if after.play is not before.play or after.closed:
-                self.shared.clear()
-                self._examine()
-            # Even an empty frame would tell the others that a private note was written.
-            private = entry["type"] == "note" and after.status == "playing"
-            self._wake(lambda link: not private or link.name in (by, "observer"))
-            self._wake_bots()
+                return None
+            decided = await self.replicas.play(decide, by)
+            if isinstance(decided, Change):
+                entry = {**decided.entry, "by": by, "key": key}
+                self._check_limits(entry, by)
+                await self._store(entry, progress_of(decided.standing), decided.standing)
+            return decided
+
+    async def close(self) -> None:
+        """Ends the game for good. It asks nothing of the rules, which may no longer load."""
+        await asyncio.shield(self._close())
+
+    async def _close(self) -> None:
+        async with self._lock:
+            if self.listing.progress.status != "playing":
+                raise Refusal("not_now", "The game is over.")
+            progress = replace(self.listing.progress, status="closed", updated=int(time.time()))
+            standing = self.standing and replace(self.standing, status="closed", due={})
+            await self._store({"type": "close", "by": "observer"}, progress, standing)
+
+    async def _store(self, entry: Json, progress: Progress, standing: Standing | None) -> None:
+        journal, before = self.replicas.journal, self.standing
+        await self.services.store.append(self.listing.id, len(journal), entry, progress)
+        journal.append(entry)
+        self.standing, self.listing.progress = standing, progress
+        self._count(entry)
+        if before and standing and (standing.changes != before.changes or not standing.due):
+            self.trouble = None
+        # Even an empty frame would tell the others that a private note was written.
+        private = entry["type"] == "note" and progress.status == "playing"
+        self._wake(lambda link: not private or link.name in (entry["by"], "observer"))
+        self._wake_bots()
 
     def _check_limits(self, entry: Json, by: str) -> None:
         limits = self.services.settings.limits
         if entry["type"] in _ASIDES and self._asides[by] >= limits.asides:
             limit = f"{limits.asides:,} notes, names and undos"
             raise Refusal("too_many", f"One link may send {limit} in a game, at most.")
-        if entry["type"] == "note":
-            written = sum(len(note.text) for note in self.sitting.notes if note.seat == by)
-            if written + len(entry["text"]) > limits.note_characters:
-                limit = f"{limits.note_characters:,} characters of notes"
-                raise Refusal("too_large", f"One link may send {limit} in a game, at most.")
+        if (
+            entry["type"] == "note"
+            and self._written[by] + len(entry["text"]) > limits.note_characters
+        ):
+            limit = f"{limits.note_characters:,} characters of notes"
+            raise Refusal("too_large", f"One link may send {limit} in a game, at most.")
 
     def _count(self, entry: Json) -> None:
-        self._entries += 1
         self._asides[entry.get("by", "")] += entry["type"] in _ASIDES
+        if entry["type"] == "note":
+            self._written[entry["by"]] += len(entry["text"])
         if entry.get("key"):
             self._done.add(entry["key"])
 
-    def _examine(self) -> None:
-        self.trouble = None
-        try:
-            for state in self.sitting.play.asked.values():
-                state.answers()
-        except RulesError as error:
-            self.trouble = str(refusal_for(error))
+    def has_done(self, key: str | None) -> bool:
+        return key in self._done
 
     def _wake(self, sees: Callable[[Link], bool] = lambda _: True) -> None:
         for watcher in self.watchers:
             if sees(watcher.link):
                 watcher.changed.set()
 
-    def _is_due(self, seat: int) -> bool:
-        """Bots wait while an undo is being decided, and while nobody is there."""
-        sitting = self.sitting
-        paused = self.trouble or sitting.proposal or sitting.closed or not self.watchers
-        return not paused and seat in sitting.play.asked
+    def _turn(self, seat: int) -> int | None:
+        """That a bot is to play. Bots wait while an undo is decided, and while nobody is there."""
+        if self.trouble or not self.watchers or not self.standing:
+            return None
+        return self.standing.due.get(seat)
 
     def _wake_bots(self) -> None:
-        for seat in self._specs:
-            if seat not in self._thinking and self._is_due(seat):
+        for seat in self._bots:
+            if seat not in self._thinking and self._turn(seat) is not None:
                 self._thinking[seat] = asyncio.create_task(self._play_bot(seat))
 
     async def _play_bot(self, seat: int) -> None:
         try:
-            while self._is_due(seat):
-                turn = self.sitting.play.turn(seat)
+            while (turn := self._turn(seat)) is not None:
                 try:
                     await self._bot_move(seat, turn)
-                except Refusal as refusal:
-                    await asyncio.sleep(_RETRY if refusal.code == "failed" else 0)
                 except Exception as error:
                     why = refusal_for(error)
-                    if turn == self.sitting.play.turn(seat):
-                        self.trouble = f"{self.sitting.names[seat]} cannot move. {why}"
+                    if turn == self._turn(seat):
+                        self.trouble = f"{self.listing.setup.names[seat]} cannot move. {why}"
+                        log.error("table %d: %s", self.listing.id, self.trouble)
                         self._wake()
         finally:
             del self._thinking[seat]
 
     async def _bot_move(self, seat: int, turn: int) -> None:
-        settings, bots = self.services.settings, self.edition.bots
-        state = self.sitting.play.asked[seat]
-        due, seconds = time.monotonic() + settings.pace, settings.limits.thinking
-        seed = mix(self.listing.setup.seed, state.move_count)  # as at the terminal
-        crew, notice = self.services.workers.bots, {}
-        while True:
-            try:
-                entry = await bots.move(crew, self._specs[seat], state, seed, seconds)
-                break
-            except Exception as error:
-                spec, name = self._specs[seat], self.sitting.names[seat]
-                if bots.weaker(spec) == spec:  # even random play fails, so the rules are at fault
-                    raise
-                self._specs[seat] = bots.weaker(spec)
-                if isinstance(error, TimeoutError):
-                    why = f"thought for more than {seconds:g} s, so a quicker bot plays for it"
-                else:  # its text may quote a hand
-                    log.error("%s failed", spec, exc_info=error)
-                    why = "failed, so a weaker bot plays for it; the host's terminal says why"
-                notice = {"notice": f"{name} {why}."}
+        bot, due = self._bots[seat], time.monotonic() + self.services.settings.pace
+        entry = await bot.move(turn)
         await asyncio.sleep(due - time.monotonic())
-
-        def if_still_wanted(sitting: Sitting) -> Json:
-            if sitting.play.turn(seat) != turn or not self._is_due(seat):
-                raise Refusal("stale", "The game has moved on.")
-            return entry | notice
-
-        await self.enter(if_still_wanted, None, f"p{seat + 1}")
+        while turn == self._turn(seat):
+            try:
+                await self.enter(
+                    functools.partial(referee.bots_move, entry, turn), None, f"p{seat + 1}"
+                )
+                return bot.has_moved()
+            except NotStored:
+                await asyncio.sleep(_RETRY)

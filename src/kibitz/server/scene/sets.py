@@ -18,6 +18,7 @@ class PieceSet:
         self.openings = openings
         self.options: dict[str, Edge] = {}  # an edge for each label met so far
         self._addable: dict[Picked, list[str]] = {}
+        self._following: dict[Node, list[Edge]] = {}
         self._steps = 0
         for edge in openings:
             self.options.setdefault(edge.label, edge)
@@ -30,12 +31,12 @@ class PieceSet:
             node = picks[0].child
 
     def _picks(self, node: Node) -> list[Edge]:
-        if not node.picks_more:
-            return []
-        picks = [edge for edge in node.edges if not _ends(edge)]
-        for edge in picks:
-            self.options.setdefault(edge.label, edge)
-        return picks
+        if node not in self._following:
+            edges = node.edges if node.picks_more else []
+            self._following[node] = [edge for edge in edges if not _ends(edge)]
+            for edge in self._following[node]:
+                self.options.setdefault(edge.label, edge)
+        return self._following[node]
 
     def target(self, label: str) -> Target:
         """A piece that is not drawn is picked by a button."""
@@ -46,7 +47,7 @@ class PieceSet:
         if picked not in self._addable:
             list(self._walk(picked))  # so as to meet the options that come next
             self._addable[picked] = [
-                label for label in list(self.options) if self._fits(Counter((*picked, label)))
+                label for label in list(self.options) if self._fits([*picked, label])
             ]
         return self._addable[picked]
 
@@ -66,15 +67,17 @@ class PieceSet:
             yield edge.child
             edges = self._picks(edge.child)
 
-    def _fits(self, wanted: Counter[str]) -> bool:
-        self._steps = _SEARCH_STEPS + wanted.total()
+    def _fits(self, wanted: list[str]) -> bool:
+        self._steps = _SEARCH_STEPS + len(wanted)
         return self._reaches(self.openings, wanted)
 
-    def _reaches(self, edges: list[Edge], wanted: Counter[str]) -> bool:
+    def _reaches(self, edges: list[Edge], wanted: list[str]) -> bool:
         """Picks ascend, so only options before the first that is wanted can fill the set out."""
         first = next((n for n, edge in enumerate(edges) if edge.label in wanted), len(edges))
         for edge in (*edges[first : first + 1], *edges[:first]):
-            left = wanted - Counter([edge.label])
+            left = list(wanted)
+            if edge.label in left:
+                left.remove(edge.label)
             if not left:
                 return True
             self._steps -= 1

@@ -8,6 +8,12 @@ export function rememberHost() {
   history.replaceState(null, "", location.pathname);
 }
 
+/** The host's token, in the form in which a WebSocket can send it. */
+export function hostProtocols() {
+  const token = localStorage.getItem(HOST_KEY);
+  return token && /^[\w-]+$/.test(token) ? [`host.${token}`] : [];
+}
+
 /**
  * A GET, or with a body a POST. It rejects with the server's reason.
  * @param {string} path

@@ -1,4 +1,4 @@
-const NO_SUCH_LINK = 4404;
+const FOR_GOOD = [4403, 4404, 4422]; // not the host, no such link, rules that cannot be played
 const LONGEST_WAIT = 5000;
 
 /** A WebSocket that comes back after a drop, and sends again whatever got no answer. */
@@ -17,10 +17,12 @@ export class Connection {
    * @param {string} path
    * @param {{message: (message: any) => void, online?: (online: boolean) => void,
    *   refused?: (reason: string, forGood: boolean) => void}} on
+   * @param {() => string[]} [protocols]
    */
-  constructor(path, on) {
+  constructor(path, on, protocols = () => []) {
     this.url = `${location.protocol === "https:" ? "wss" : "ws"}://${location.host}${path}`;
     this.on = on;
+    this.protocols = protocols;
     this.#open();
   }
 
@@ -37,14 +39,14 @@ export class Connection {
   }
 
   #open() {
-    const socket = new WebSocket(this.url);
+    const socket = new WebSocket(this.url, this.protocols());
     this.#socket = socket;
     socket.onopen = () => {
       for (const { text } of this.#unanswered.values()) socket.send(text);
     };
     socket.onmessage = (event) => this.#receive(JSON.parse(event.data));
     socket.onclose = ({ code }) => {
-      if (code === NO_SUCH_LINK) {
+      if (FOR_GOOD.includes(code)) {
         this.on.refused?.(this.#refusal || "This link leads to no table.", true);
         return;
       }

@@ -77,11 +77,12 @@
 
 /**
  * @typedef {{id: string, title: string, players: number[], text: string, kind: string,
- *   error: string | null, cover?: Cover | null}} Listing
+ *   error: string | null, reading: boolean, cover?: Cover | null}} Listing
  * @typedef {Listing & {seats: string[], numbers: {name: string, value: string, why: string}[],
  *   bots: {name: string, description: string}[]}} GameDetails
  * @typedef {{id: number, title: string, status: string, moves: number, updated: number,
- *   seats: (Sitter & {link: string | null})[], spectator: string, observer: string}} TableListing
+ *   seats: (Sitter & {link: string | null})[], spectator: string, observer: string,
+ *   notice: string | null}} TableListing
  * @typedef {{host: boolean, may_create: boolean, url: string | null, games: Listing[],
  *   tables: TableListing[]}} Lobby
  */

@@ -1,6 +1,6 @@
 /** @import { Listing, Lobby, TableListing } from "../common/types.js" */
 
-import { call, rememberHost } from "../common/api.js";
+import { call, hostProtocols, rememberHost } from "../common/api.js";
 import { Connection } from "../common/connection.js";
 import { fill, part, set } from "../common/dom.js";
 import { addIcons } from "../common/icons.js";
@@ -15,6 +15,7 @@ const NO_LIST = "To resume earlier tables, open the link that “kibitz serve”
 /** @type {Lobby} */
 let lobby;
 let shelved = "";
+let watching = false;
 
 const base = () => lobby.url?.replace(/\/$/, "") ?? location.origin;
 
@@ -22,11 +23,9 @@ const base = () => lobby.url?.replace(/\/$/, "") ?? location.origin;
 function drawShelf(games) {
   if (shelved === JSON.stringify(games)) return;
   shelved = JSON.stringify(games);
-  /** @type {(game: Listing) => unknown} */
-  const choose = (game) => (lobby.may_create ? setUp(game, made) : toast(NOT_THE_HOST));
   fill(
     part("games"),
-    games.map((game) => drawBox(game, () => choose(game))),
+    games.map((game) => drawBox(game, () => setUp(game, made))),
   );
 }
 
@@ -49,8 +48,29 @@ function made(table) {
   showLinks(table, base(), reload);
 }
 
+/** Follows the games on offer, and comes back after a drop. */
+function watch() {
+  if (watching) return;
+  watching = true;
+  new Connection(
+    "/ws/lobby",
+    {
+      message: ({ type, games }) => type === "games" && (lobby ? drawShelf(games) : reload()),
+      online: (online) => set(part("offline"), { hidden: online }),
+      refused: (_, forGood) => {
+        if (!forGood) return;
+        watching = false;
+        set(part("offline"), { hidden: true });
+        if (lobby?.may_create !== false) reload();
+      },
+    },
+    hostProtocols,
+  );
+}
+
 async function load() {
   lobby = await call("/api/lobby");
+  if (lobby.may_create) watch();
   fill(part("standing"), !lobby.may_create ? NOT_THE_HOST : !lobby.host && NO_LIST);
   set(part("upload"), { hidden: !lobby.may_create });
   drawShelf(lobby.games);
@@ -75,8 +95,7 @@ addEventListener("hashchange", () => {
   rememberHost();
   reload();
 });
-await reload();
-new Connection("/ws/lobby", {
-  message: ({ type, games }) => type === "games" && (lobby ? drawShelf(games) : reload()),
-  online: (online) => set(part("offline"), { hidden: online }),
+await load().catch((error) => {
+  complain(error);
+  watch();
 });

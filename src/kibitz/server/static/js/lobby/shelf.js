@@ -4,6 +4,9 @@ import { button, el } from "../common/dom.js";
 import { icon } from "../common/icons.js";
 import { drawFace } from "../draw/piece.js";
 
+const READING = "Reading the new draft…";
+const MISTAKE = "Its rules have a mistake. Mend the file, and it comes back here by itself.";
+
 /** @param {number[]} counts */
 function playerCounts(counts) {
   const [fewest, most] = [Math.min(...counts), Math.max(...counts)];
@@ -22,7 +25,7 @@ export function drawBox(game, choose) {
       "article",
       { class: "box broken", "aria-label": game.title },
       el("strong", "", game.title),
-      el("p", "", "Its rules have a mistake. Mend the file, and it comes back here by itself."),
+      el("p", "", game.reading ? READING : MISTAKE),
       el("pre", { tabindex: 0 }, game.error),
     );
   }
@@ -31,7 +34,7 @@ export function drawBox(game, choose) {
     choose,
     drawCover(game.cover),
     el("span", "naming", el("strong", "", game.title), el("small", "", playerCounts(game.players))),
-    el("span", "blurb", game.text),
+    el("span", "blurb", game.reading ? READING : game.text),
   );
 }
 

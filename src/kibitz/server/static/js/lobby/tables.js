@@ -77,5 +77,6 @@ export function drawTable(table, base, closed) {
       : only
         ? link(only, "Resume", "primary")
         : button("primary", links, "Resume"),
+    table.notice && el("p", "notice", table.notice),
   );
 }

@@ -1,0 +1,167 @@
+"""Finding where a stored game stops playing as it did, and saying so.
+
+A move's entry has an `outcome`, which a replay must reach again. Release 0.1.0 stored none, so its
+games can be checked only for legal moves, the order of turns, and where they end.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+from dataclasses import replace
+
+from kibitz.engine.game import Game
+from kibitz.engine.guests.game import GuestGame
+from kibitz.errors import KibitzError, RulesError
+from kibitz.playtest.values import AnyReader, Ledger, piece_states, reader_for
+from kibitz.server.journal import Difference, Sitting
+from kibitz.server.refusals import Json, Refusal, where_and_why
+from kibitz.server.store import Setup
+
+
+@functools.lru_cache(8)
+def _reading(
+    game: Game, names: tuple[str, ...], states: tuple[str, ...]
+) -> tuple[AnyReader, Ledger]:
+    """Tables share these, since each reads only what differs from the last position."""
+    return reader_for(game, states), Ledger(names)
+
+
+def _outcome(sitting: Sitting) -> Json:
+    """The hash is the one that a record has."""
+    state, values = sitting.play.state, sitting.values
+    assert values is not None
+    reader, ledger = _reading(state.game, tuple(values["names"]), tuple(values["piece_states"]))
+    try:
+        ledger.update(reader.read(state))
+    except KibitzError:
+        reader.restart()
+        raise
+    result = [state.scores, state.returns, state.cut_off] if state.over else None
+    return {"hash": ledger.hash, "over": state.over, "result": result, "asked": state.seat}
+
+
+def with_outcome(entry: Json, after: Sitting) -> tuple[Json, Sitting]:
+    """For a new start or move. A journal's first also says which values its hashes cover."""
+    if after.values is None:
+        game, states = after.play.state.game, piece_states(after.play.state.game)
+        values = {"names": reader_for(game, states).names, "piece_states": states}
+        entry, after = {**entry, "values": values}, replace(after, values=values)
+    return {**entry, "outcome": _outcome(after)}, after
+
+
+def with_endings(journal: Sequence[Json], status: str) -> list[Json]:
+    """Gives old moves the little that the table's status tells: only the last may have ended it."""
+    last = max((n for n, entry in enumerate(journal) if entry["type"] == "move"), default=None)
+    return [
+        {"outcome": {"over": n == last and status == "over"}, **entry}
+        if entry["type"] == "move"
+        else entry
+        for n, entry in enumerate(journal)
+    ]
+
+
+def replayed(sitting: Sitting, entry: Json) -> Sitting:
+    """As `Sitting.after`, but play stops before a move that no longer does what it did."""
+    sitting = replace(sitting, values=entry["values"]) if "values" in entry else sitting
+    if entry["type"] not in ("start", "move"):
+        is_later = sitting.difference and entry["type"] != "note"
+        return (sitting.keeping(entry) if is_later else sitting).after(entry)
+    if sitting.difference:
+        return sitting.passing_over(entry)
+    number = len(sitting.play.moves) + (entry["type"] == "move")
+    try:
+        why = _not_asked(sitting, entry)
+        after = sitting if why else sitting.after(entry)
+        then = entry.get("outcome", {})
+        now = _outcome(after) if "hash" in then else {"over": after.play.state.over}
+        why = why or _other_outcome(then, now)
+    except RulesError as error:
+        place = where_and_why(error)
+        why = f"the rule at {place[0]} now fails: {place[1]}" if place else "a rule now fails"
+    except KibitzError:  # whose text would show a hand
+        why = f"what p{entry['seat'] + 1} played is no longer legal"
+    if why:
+        return replace(sitting, difference=Difference(number, why, number)).passing_over(entry)
+    if then.get("asked") != now.get("asked"):
+        made, why = len(after.play.moves), _other_turn(then["asked"], now["asked"])
+        return replace(after, difference=Difference(made + 1, why, made))
+    return after
+
+
+def _not_asked(sitting: Sitting, entry: Json) -> str | None:
+    if entry["type"] == "start" or entry["seat"] in sitting.play.asked:
+        return None
+    asked = min(sitting.play.asked, default=None)
+    return "the game is now over before it" if asked is None else _other_turn(entry["seat"], asked)
+
+
+def _other_turn(then: int, now: int) -> str:
+    return f"it was p{then + 1}'s turn, and is now p{now + 1}'s"
+
+
+def _other_outcome(then: Json, now: Json) -> str | None:
+    if then.get("over", now["over"]) != now["over"]:
+        return "it now ends the game" if now["over"] else "it no longer ends the game"
+    if then.get("hash") != now.get("hash"):
+        return "it now leaves other pieces or values"
+    return "it now gives another result" if then.get("result") != now.get("result") else None
+
+
+def check_start(sitting: Sitting, setup: Setup) -> None:
+    """A table whose very set-up differs has nothing that could be shown."""
+    if (found := sitting.difference) and found.number == 0:
+        cause = _cause(sitting.play.state.game, setup)
+        reason = f"This game's set-up is no longer as it was: {found.why}. {cause}"
+        raise Refusal("rules", reason, for_host=reason)
+
+
+def remark(sitting: Sitting, setup: Setup) -> str | None:
+    """What everybody at the table is told for as long as it holds."""
+    game, found = sitting.play.state.game, sitting.difference
+    if found:
+        later = " The later moves are kept." * any(each["type"] == "move" for each in found.later)
+        stop = f"This game stops before move {found.number}, which no longer plays as it did"
+        return f"{stop}: {found.why}. {_cause(game, setup)}{later}"
+    if game.fingerprint == setup.fingerprint:
+        return None
+    if not sitting.is_checked:
+        doubt = (
+            "Only this game's moves were stored, so what is shown is how they play now: pieces, "
+            "scores and the result may differ from those at the time."
+        )
+        return f"{_cause(game, setup)} {doubt}"
+    if sitting.status == "playing":
+        return f"{_cause(game, setup)} Every move so far plays as it did."
+    return None
+
+
+def _cause(game: Game, setup: Setup) -> str:
+    if game.fingerprint != setup.fingerprint:
+        changed = "Kibitz has changed how these rules play since the game began"
+        fixes = "; ".join(game.fixes_since(setup.fingerprint) or game.fixes)
+        return f"{changed}: {fixes}." if fixes else f"{changed}."
+    if isinstance(game, GuestGame):
+        return "The module does not repeat itself; `kibitz check` says where."
+    return "This version of Kibitz plays these rules differently."
+
+
+def in_words(entries: Sequence[Json]) -> str:
+    """Stored entries that cannot be replayed, for a game that no longer has secrets to keep."""
+    forms = {
+        "move": 'p{number} played "{move}"',
+        "unseal": "p{number} took back a sealed choice",
+        "undo": "p{number} asked to go back to move {to}",
+        "vote": "p{number} {vote}",
+        "note": '{by} noted "{text}"',
+    }
+    told = (
+        forms[entry["type"]].format_map(
+            entry
+            | {"number": entry.get("seat", 0) + 1}
+            | {"vote": "agreed" if entry.get("agree") else "declined"}
+        )
+        for entry in entries
+        if entry["type"] in forms
+    )
+    return "; ".join(told)
