@@ -24,7 +24,7 @@ def ours(name, simulations, openings):
         state = game.start(seed=0)
         for move in opening.split():
             state = state.play(move)
-        blocks.append(state.view(state.seat)._block)
+        blocks.append(state.view(state.seat).block)
     search = RolloutSearch(game, simulations)
     return lambda: [search.run(block, 1) for block in blocks]
 

@@ -27,7 +27,7 @@ def microseconds(search, block, repeats):
 
 def growth(name):
     game = kibitz.load(name)
-    block, searches = game.start(0).view(0)._block, [RolloutSearch(game, n) for n in (SMALL, LARGE)]
+    block, searches = game.start(0).view(0).block, [RolloutSearch(game, n) for n in (SMALL, LARGE)]
     searches[0].run(block, 0)
     runs = [[microseconds(s, block, LARGE // s.simulations) for s in searches] for _ in range(3)]
     small, large = map(statistics.median, zip(*runs, strict=True))

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import kibitz
-from kibitz.engine.loading import build
+from kibitz.runtime.loading import build
 
 
 @functools.cache
@@ -20,7 +20,7 @@ def shelf(name, players=None, **numbers):
 @functools.cache
 def plain_twin(name):
     """A shelf game with every fast path switched off."""
-    return build(shelf(name)._source, fast=False)
+    return build(shelf(name).source, fast=False)
 
 
 def written(text, players=2, **options):

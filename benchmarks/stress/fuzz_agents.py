@@ -16,13 +16,13 @@ import kibitz
 from kibitz import arena
 from kibitz.agents import files, shipped
 from kibitz.agents.description import MODELS
-from kibitz.engine.shelf import SHELF
 from kibitz.learn.folder import TRAINING
 from kibitz.learn.hardware import choose_hardware
 from kibitz.learn.plan import Plan
 from kibitz.learn.plot import draw
 from kibitz.learn.standing import RATINGS, rate_run
 from kibitz.learn.training import train
+from kibitz.runtime.shelf import SHELF
 from kibitz.seats import seat
 
 GAMES = ("kuhn_poker", "tic_tac_toe", "connect_four", "quarry", "go")

@@ -16,8 +16,8 @@ from serving import PYTHON_GAME, serving
 import kibitz
 from kibitz.cli.play import play
 from kibitz.cli.replay import replay
-from kibitz.engine import loading
 from kibitz.playtest.sittings import record_game
+from kibitz.runtime import loading
 
 WORDS = ["header", "start", "move", "note", "resume", "end", "human", "mcts:2", "mcts:0", "bot:x"]
 WORDS += ["agent:shelf", "agent:", "policy:first", "kuhn_poker", "a.grim", "8/8/8/8/8/8/8/8 w"]

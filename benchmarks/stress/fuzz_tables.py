@@ -15,11 +15,11 @@ import damage
 import openpyxl
 
 import kibitz
-from kibitz.engine.rules_text import rules_text
-from kibitz.engine.shelf import SHELF
 from kibitz.language.loader import load_rules
 from kibitz.language.reader import read_rules
 from kibitz.lowering.registry import vocabulary
+from kibitz.runtime.shelf import SHELF
+from kibitz.text.rules_text import rules_text
 
 CELLS = ["#REF!", "=A1", "1,5", "1.000", "1e+99", "9E+09", "-", "TRUE", "Total", "# ", "name"]
 CELLS += ["copies", "0", "2", "17", "300", "70000", "1 per player", "0 per player", "a; b", "x y"]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from children import FILE_EVENTS, forked, options, timed
 
-import kibitz.engine.loading  # noqa: F401  (so that no child has to; Numba must wait for them)
+import kibitz.runtime.loading  # noqa: F401  (so that no child has to; Numba must wait for them)
 
 PLAY = ("play", "leduc_poker", "--seed", 1, "--seat", "p1=policy:first", "--json", "--seat")
 

@@ -9,7 +9,6 @@ import numba
 import numpy as np
 
 import kibitz
-from kibitz.lowering.places import BOX
 from kibitz.search.machine import call, int32_at, int64_at, scramble
 
 FEWEST, MOST = 20_000, 250_000  # games of each title
@@ -63,24 +62,27 @@ class Rules(NamedTuple):
 
 
 def rules_of(game):
-    native, cx = game._native, game._cx
-    store, spots = cx.store, cx.places.spots
+    native, store, spots = game.entry_points, game.storage, game.schema.spots
+    catalog, board = game.rules.catalog, game.schema.board
 
     def field(array):
-        assert array.element.bytes <= 2
-        return Field(native._at(array), array.element.bytes, array.element.signed, array.length)
+        element = np.dtype(array.code)
+        assert element.itemsize <= 2
+        length = (array.stop - array.start) // element.itemsize
+        return Field(array.start, element.itemsize, element.kind == "i", length)
 
     def flags(pieces):
-        return [bool(pieces >> piece & 1) for piece in range(store.size)]
+        return [bool(pieces >> piece & 1) for piece in range(catalog.size)]
 
-    starts = store.list_start.values
+    starts = store.order_starts
     return Rules(
         *map(native.address, Rules._fields[:6]),
-        *(game.players, len(game._rules.invariants), len(game.answer_names), native.win_value),
-        *(native.seat_at, native.returns_at, native._at(store.members), cx.places.board),
-        *map(field, (cx.layout.unsettled, store.where, store.order, store.length, store.at)),
-        np.array(flags(store.everything)),
-        np.array([flags(store.everything if spot.id == BOX else spot.holds) for spot in spots]),
+        *(game.players, len(game.rules.invariants), len(game.answer_names), native.win_value),
+        *(native.seat_at, native.returns_at, store.members.start, board.id if board else -1),
+        Field(native.unsettled_at, 2, True, 1),
+        *map(field, (store.where, store.order, store.length, store.at)),
+        np.array(flags(catalog.everything)),
+        np.array([flags(catalog.everything if spot.is_box else spot.holds) for spot in spots]),
         np.array([starts[spot.id] if spot.container.ordered else -1 for spot in spots]),
     )
 
@@ -199,7 +201,7 @@ def many_games(memory, rules, first, games, legal, totals, cut_off_at):
 
 def play(game, first, games):
     """Gives the counts of answers, of moves and of games that the move cap ended."""
-    native, totals = game._native, np.zeros(3, np.int64)
+    native, totals = game.entry_points, np.zeros(3, np.int64)
     memory = np.full(native.state_bytes + 2 * GUARD, UNTOUCHED, np.uint8)
     legal, rules = np.zeros(native.most_legal, np.uint16), rules_of(game)
     fault, seed = many_games(memory, rules, first, games, legal, totals, native.cut_off_at)

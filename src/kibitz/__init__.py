@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING, Any
 from kibitz.errors import IllegalMove, KibitzError, RulesError
 
 if TYPE_CHECKING:
-    from kibitz.engine.game import Game
-    from kibitz.engine.loading import load
-    from kibitz.engine.shelf import games
-    from kibitz.engine.state import State
-    from kibitz.engine.view import View
+    from kibitz.runtime.game import Game
+    from kibitz.runtime.loading import load
+    from kibitz.runtime.positions import State, View
+    from kibitz.runtime.shelf import games
     from kibitz.seats import seat
 
 __all__ = [
@@ -29,8 +28,8 @@ __all__ = [
 
 # Imported at first use, so that `kibitz --help` does not wait for a compiler.
 _HOMES = {
-    **{"Game": "engine.game", "State": "engine.state", "View": "engine.view"},
-    **{"games": "engine.shelf", "load": "engine.loading", "seat": "seats"},
+    **{"Game": "runtime.game", "State": "runtime.positions", "View": "runtime.positions"},
+    **{"games": "runtime.shelf", "load": "runtime.loading", "seat": "seats"},
 }
 
 

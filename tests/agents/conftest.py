@@ -16,7 +16,7 @@ def agent_for(tmp_path):
             encoder="rules",
             network="mlp",
             hidden=[16],
-            features=list(game._native.features),
+            features=list(game.entry_points.features()),
         )
         generator = np.random.default_rng(0)
         weights = {

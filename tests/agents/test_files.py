@@ -61,7 +61,7 @@ def test_an_agent_survives_a_new_card(pick, agent_for):
     def by_name(game):
         state = game.start(0).play("take bee")
         agent = load_agent(folder, game)
-        logits, values = agent.evaluate([state._block], [1])
+        logits, values = agent.evaluate([state.block], [1])
         return dict(zip(game.answer_names, logits[0], strict=True)), values
 
     old = pick()
@@ -101,7 +101,7 @@ def test_an_agent_for_another_game_or_table_is_refused(pick, agent_for):
         load_agent(folder, kibitz.load("tic_tac_toe"))
     with pytest.raises(kibitz.KibitzError, match="trained for 2 players, not 3"):
         load_agent(folder, pick(players=3))
-    namesake = kibitz.load("tic_tac_toe")._source.path.read_text()
+    namesake = kibitz.load("tic_tac_toe").source.path.read_text()
     with pytest.raises(kibitz.KibitzError, match="too unlike"):
         load_agent(folder, pick(namesake))
 

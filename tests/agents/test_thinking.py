@@ -34,11 +34,11 @@ flow:
 
 def worth(state, worlds=3000, logits=()):
     """Of each legal answer, with a network that ignores what it sees. It gets the true state."""
-    game, native = state.game, state.game._native
+    game, native = state.game, state.game.entry_points
     row = np.zeros(len(game.answer_names) + game.players, np.float32)
     row[: len(logits)] = logits
-    search = WorldSearch(game, native.address("encode"), len(native.features))
-    root, seeds = as_states([state._block])[0], np.arange(worlds, dtype=np.uint64)
+    search = WorldSearch(game, native.address("encode"), len(native.features()))
+    root, seeds = as_states([state.block])[0], np.arange(worlds, dtype=np.uint64)
     answers = np.array(state.answers())
     return search.worth(root, answers, seeds, lambda rows: np.tile(row, (len(rows), 1))).tolist()
 

@@ -43,7 +43,7 @@ def draft_rules(tmp_path_factory):
     path = tmp_path_factory.mktemp("draft") / "raid.grim"
     path.write_bytes((HERE / "raid.grim").read_bytes())
     game = kibitz.load(path)
-    features = list(game._native.features)
+    features = list(game.entry_points.features())
     description = Description.of(
         game, learner="ppo", encoder="rules", network="mlp", hidden=[16], features=features
     )

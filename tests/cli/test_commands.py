@@ -40,7 +40,7 @@ def test_games_rules_and_ir(run):
     assert jaipur in json.loads(run("games", "--json").out)["games"]
     assert "a line of 2 wins" in run("rules", "tic_tac_toe", "--set", "to_win=2").out
     assert run("ir", "tic_tac_toe").out.strip() == (
-        kibitz.load("tic_tac_toe")._native.program.listing().strip()
+        kibitz.load("tic_tac_toe").program.listing().strip()
     )
 
 

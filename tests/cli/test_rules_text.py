@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import pytest
 
-from kibitz.engine import wording
-from kibitz.engine.rules_text import rules_text
-from kibitz.engine.wording import Wording
 from kibitz.lowering.registry import vocabulary
+from kibitz.text import wording
+from kibitz.text.rules_text import rules_text
+from kibitz.text.wording import Wording
 from support import written
 
 
@@ -118,5 +118,5 @@ def test_every_part_has_a_phrase_or_its_own_wording():
 
 
 def test_a_part_with_no_wording_is_quoted(game):
-    step = replace(game._rules.actions["use"].steps[1], part="juggle")
-    assert Wording(game._rules).step(step) == "move: used to discard"
+    step = replace(game.rules.actions["use"].steps[1], part="juggle")
+    assert Wording(game.rules).step(step) == "move: used to discard"

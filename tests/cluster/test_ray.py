@@ -22,9 +22,9 @@ import kibitz
 import loopback
 from kibitz.agents.files import read_agent
 from kibitz.arena.cluster import connection, edition
-from kibitz.engine.shelf import SHELF
 from kibitz.learn.playing.actors import ThreadActor
 from kibitz.learn.playing.selfplay import SelfPlay
+from kibitz.runtime.shelf import SHELF
 
 # Every process of the nodes runs this first.
 BLINDFOLD = """

@@ -58,7 +58,7 @@ def test_other_numbers_get_other_code():
 
 
 def test_the_program_can_be_listed():
-    listing = kibitz.load("tic_tac_toe")._native.program.listing()
+    listing = kibitz.load("tic_tac_toe").program.listing()
     assert "function advance(" in listing
     assert ".occupied[" in listing
 

@@ -6,7 +6,7 @@ import kibitz
 from kibitz.agents.encoders import make_encoder
 from kibitz.compiler.frames import AMBIENT
 from kibitz.compiler.liveness import Liveness
-from kibitz.engine.loading import build
+from kibitz.runtime.loading import build
 from support import plain_twin, random_states, shelf
 
 
@@ -26,18 +26,18 @@ def test_fast_and_plain_agree(name):
 
 @pytest.mark.parametrize("name", kibitz.games())
 def test_code_that_keeps_no_knowledge_plays_the_same_game(name):
-    native = shelf(name)._native
-    core = native.program.layout.core.bytes
+    native = shelf(name).entry_points
+    core = shelf(name).storage.core.stop
     for state in random_states(shelf(name), 5, 300):
         for answer in state.answers()[:3]:
-            assert native.listed(state._block, "quick_legal")[0] == state.answers()
-            quiet, _ = native.changed("quiet_answer", state._block, answer, None)
-            assert quiet[:core] == state.answer(answer)._block[:core]
+            assert native.listed(state.block, "quick_legal")[0] == state.answers()
+            quiet, _ = native.changed("quiet_answer", state.block, answer, None)
+            assert quiet[:core] == state.answer(answer).block[:core]
 
 
 @pytest.mark.parametrize("name", kibitz.games())
 def test_no_register_is_read_before_it_is_written(name):
-    flow = shelf(name)._native.program.derived.flow
+    flow = shelf(name).program.derived.flow
     assert not Liveness(flow.entry, {each.serial for each in AMBIENT}).at(flow.entry)
 
 
@@ -51,8 +51,8 @@ def test_playouts_are_uniform_over_legal_answers():
 
 def test_drawing_one_candidate_at_a_time_is_uniform():
     state = shelf("chess").start(seed=0)  # 16 men are candidates, and 10 can move
-    draw = state.game._native.function("draw")
-    drawn = [draw(state._block, n * 0x9E3779B97F4A7C15 % 2**64) for n in range(20_000)]
+    draw = state.game.entry_points.function("draw")
+    drawn = [draw(state.block, n * 0x9E3779B97F4A7C15 % 2**64) for n in range(20_000)]
     assert sorted(set(drawn)) == state.answers()
     assert all(abs(drawn.count(answer) - 2000) < 200 for answer in state.answers())
 
@@ -117,7 +117,7 @@ def test_they_agree_at_the_edges_of_a_word_and_where_a_property_is_missing(text,
         "grim: 1\ngame: {name: Edge, players: 2, move_cap: 200}" + text
     )
     fast = kibitz.load(tmp_path / "edge.grim")
-    plain = build(fast._source, fast=False)
+    plain = build(fast.source, fast=False)
     for seed in range(8):
         pairs = zip(random_states(fast, seed), random_states(plain, seed), strict=True)
         for ours, twin in pairs:
@@ -131,5 +131,5 @@ def test_planes_are_the_same_written_by_bytes_or_by_cells(name):
     fast, plain = (make_encoder("planes", game) for game in games)
     assert fast.features == plain.features
     for ours, twin in zip(*(random_states(game, 1, 60) for game in games), strict=True):
-        found = fast.encode([ours._block] * 2, [0, 1])
-        assert found.tolist() == plain.encode([twin._block] * 2, [0, 1]).tolist()
+        found = fast.encode([ours.block] * 2, [0, 1])
+        assert found.tolist() == plain.encode([twin.block] * 2, [0, 1]).tolist()

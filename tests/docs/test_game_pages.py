@@ -26,7 +26,7 @@ def table(name, heading):
 
 def known_moves(game):
     """Those that its scenarios accept, and then those made in random games."""
-    for scenario in game._rules.scenarios:
+    for scenario in game.rules.scenarios:
         yield from (move.value for key, move in scenario.script if key in ("play", "allowed"))
     for seed in range(30):
         *_, last = random_states(game, seed)
@@ -44,14 +44,14 @@ def test_the_page_follows_the_template(name):
     assert re.findall(r"^##? (.*)", text, re.MULTILINE) == [game.title, *HEADINGS]
     fewest, most = min(game.player_counts), max(game.player_counts)
     assert f"- Players: {fewest if fewest == most else f'{fewest} to {most}'}" in text
-    assert f"- Credit: {game._rules.credit}" in " ".join(text.split())
+    assert f"- Credit: {game.rules.credit}" in " ".join(text.split())
     assert set(re.findall(r"`policy:(\w+)`", text)) == set(game.strategies)
 
 
 @every_game
 def test_the_numbers_are_the_games(name):
     shown = {number: float(value) for number, value in table(name, "Numbers").items()}
-    assert shown == {key: float(number.value) for key, number in shelf(name)._rules.numbers.items()}
+    assert shown == {key: float(number.value) for key, number in shelf(name).rules.numbers.items()}
 
 
 @every_game

@@ -10,7 +10,7 @@ import pytest
 
 import kibitz
 from kibitz.cli import main
-from kibitz.engine.shelf import SHELF
+from kibitz.runtime.shelf import SHELF
 
 TUTORIAL = Path(__file__).parents[2] / "docs/tutorial.md"
 RULES, TABLE = "quarry.grim", "buildings.csv"

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import kibitz
-from kibitz.playtest import checking
+from kibitz.runtime.checks import checking
 from support import kinds, refusal, variables, written
 
 TABLE = """

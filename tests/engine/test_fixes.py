@@ -54,7 +54,7 @@ CASES = [
 @pytest.mark.parametrize(("text", "fix"), CASES, ids=range(len(CASES)))
 def test_a_fingerprint_takes_in_just_the_fixes_that_bear_on_the_file(text, fix):
     game = written(text, players=3)
-    unfixed = game._rules.fingerprint
+    unfixed = game.rules.fingerprint
     assert game.fixes == game.fixes_since(unfixed) == ((fix.value,) if fix else ())
     assert (game.fingerprint == unfixed) == (fix is None)
 

@@ -6,21 +6,20 @@ from random import Random
 import pytest
 
 import kibitz
-from kibitz.engine import moves
+from kibitz.runtime.compiled import moves
 from long_lists import ACTIONS, discarding
 from support import kinds, random_states, shelf
 
 
 def long_move(state, rng):
     """The state after a move of a dozen answers or more, and the move's spelling."""
-    after, entries = state, ()
+    after, move = state, state.begin_move()
     while after is state or after.mid_move:
         options = after.answers()
         is_done = after.game.answer_names[options[-1]].endswith(":done") and rng.random() < 0.08
         answer = options[-1] if is_done else rng.choice(options[: 1 + rng.randrange(2)])
-        entries += after.game._native.answered(after._block, answer)[2]
-        after = after.answer(answer)
-    return after, state.game._notation.spell(entries)
+        after, move = after.answer(answer), move.after(answer)
+    return after, move.spelling()
 
 
 def shuffled(spelling, rng):
@@ -78,8 +77,8 @@ def test_a_text_that_cannot_narrow_the_search_is_refused(monkeypatch):
 
 def test_examples_are_legal_and_begin_in_every_way():
     state = discarding().start(seed=1)
-    examples = state.view(0)._examples(40)
-    assert {state._read(move)[1][0] for move in examples} == set(state.answers())
+    examples = state.view(0).example_moves(40)
+    assert {state.read_move(move).answers[0] for move in examples} == set(state.answers())
 
 
 @pytest.mark.parametrize("name", ["jaipur", "cheat", "star_realms", "chess", "skirmish"])
@@ -88,11 +87,11 @@ def test_the_narrowed_search_reads_what_the_plain_one_does(name, monkeypatch):
     for state in itertools.islice(random_states(shelf(name), 1), 0, 240, 6):
         if state.over:
             break
-        line = rng.choice(list(moves.lines(state.game, state._block, state._entries)))
+        line = rng.choice(list(moves.lines(state.begin_move())))
         for text in (line.spelling.text, shuffled(line.spelling, rng), line.spelling.text[:-1]):
             found = []
             for budget in (10**9, -1):
                 monkeypatch.setattr(moves, "_PLAINLY_FOLLOWED", budget)
-                found.append(moves.find(state.game, state._block, state._entries, text))
+                found.append(moves.find(state.begin_move(), text))
             assert found[0] == found[1]
             assert text != line.spelling.text or found[0] == line

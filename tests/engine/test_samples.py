@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from kibitz.playtest.soundness import stray_piece
+from kibitz.runtime.checks.soundness import stray_piece
 from support import kinds, random_states, written
 
 OWN_MARKERS = """

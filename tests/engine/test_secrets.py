@@ -106,7 +106,7 @@ def test_a_view_holds_nothing_of_the_seed():
     views = {}
     for seed in range(30):
         state = game.start(seed=seed)
-        views.setdefault(kinds(state, "hand[p1]")[0], set()).add(state.view(0)._block)
+        views.setdefault(kinds(state, "hand[p1]")[0], set()).add(state.view(0).block)
     assert [len(blocks) for blocks in views.values()] == [1, 1, 1]
 
 

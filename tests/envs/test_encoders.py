@@ -127,7 +127,7 @@ def test_counts_are_the_sizes_of_the_containers_from_the_seat():
             f"{label.replace('[p2]', '[me]').replace('[p1]', '[me+1]')}.count": len(held["pieces"])
             for label, held in state.to_json()["containers"].items()
         }
-        counts = dict(zip(encoder.features, encoder.encode([state._block], [1])[0], strict=True))
+        counts = dict(zip(encoder.features, encoder.encode([state.block], [1])[0], strict=True))
         assert counts == {name: sizes[name] for name in counts}
         assert sizes.keys() - counts.keys() <= {"box.count"}
 
@@ -135,7 +135,7 @@ def test_counts_are_the_sizes_of_the_containers_from_the_seat():
 @pytest.mark.parametrize("name", [name for name in kibitz.games() if name != "chess"])
 def test_an_observation_is_the_same_in_every_world_that_its_seat_cannot_tell_apart(name):
     game, compared = shelf(name), 0
-    encoders = ["rules", "counts", *["planes"] * bool(game._rules.board)]
+    encoders = ["rules", "counts", *["planes"] * bool(game.rules.board)]
     codings = [Coding(game, encoder) for encoder in encoders]
     for state in random_states(game, 5, limit=80):
         for seat in range(game.players):
@@ -177,7 +177,7 @@ def test_a_bad_encoder_is_refused(encoder, message):
 
 def test_planes_are_no_part_of_the_fingerprint(tmp_path):
     game = shelf("tic_tac_toe")
-    copy = shutil.copy(game._source.path, tmp_path)
+    copy = shutil.copy(game.source.path, tmp_path)
     with open(copy, "a", encoding="utf-8") as file:
         file.write("planes: {empty: false}\n")
     assert kibitz.load(copy).fingerprint == game.fingerprint

@@ -239,7 +239,7 @@ def test_rendering_shows_no_hand_but_the_learners(capsys):
     env = gym_env(game, seat=0, render_mode="ansi")
     env.reset(seed=0)
     own = env.view().to_json()["containers"]["hand[p1]"]["pieces"][0]["kind"]
-    kinds = {kind.name for kind in game._rules.catalog.kinds}
+    kinds = {kind.name for kind in game.rules.catalog.kinds}
     assert kinds & set(env.render().split()) == {own}
     aec_env(game, render_mode="human").reset(seed=0)
     printed = capsys.readouterr().out

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import kibitz
-from kibitz.engine.scenarios import failed_scenarios
-from kibitz.playtest.checking import Effort, play_randomly
+from kibitz.runtime.checks.checking import Effort, play_randomly
+from kibitz.runtime.checks.scenarios import failed_scenarios
 from support import kinds, variables
 
 PLAYER_COUNTS = {"no_thanks": range(3, 8), "love_letter": range(2, 5), "cant_stop": range(2, 5)}

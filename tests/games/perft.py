@@ -42,9 +42,9 @@ def _walk(legal, answer, blocks, answers, stack, depth, offsets, outcomes):
 
 def perft(state, depth):
     """The lines of `depth` moves, and the games that end within it: wins by seat, then draws."""
-    native = state.game._native
+    native = state.game.entry_points
     blocks = np.zeros((4 * depth + 1, native.state_bytes // 8), np.int64)
-    blocks[0] = np.frombuffer(state._block, np.int64)
+    blocks[0] = np.frombuffer(state.block, np.int64)
     answers = np.zeros((len(blocks), native.most_legal), np.uint16)
     outcomes = np.zeros(native.players + 1, np.int64)
     offsets = native.seat_at, native.unsettled_at, native.returns_at

@@ -12,8 +12,8 @@ import torch
 import kibitz
 from gpu import recording, stand_in
 from gpu.twins import compare_actors, compare_envs, compare_roll_outs
+from kibitz.compiler import ptx
 from kibitz.envs import vector_env
-from kibitz.gpu import ptx
 from kibitz.learn.bodies import Body
 from kibitz.learn.hardware import Hardware, choose_hardware, crew_of
 from kibitz.learn.learners import alphazero, ppo

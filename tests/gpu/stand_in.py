@@ -18,9 +18,8 @@ import llvmlite.binding as llvm
 import pytest
 import torch
 
-from kibitz.compiler import machine
+from kibitz.compiler import machine, ptx
 from kibitz.envs import gpu_vector
-from kibitz.gpu import ptx
 
 _REGISTERS = ("tid", "ctaid", "ntid")
 

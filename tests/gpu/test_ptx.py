@@ -6,8 +6,8 @@ import pytest
 
 import kibitz
 from gpu.stand_in import linked, needs_toolkit
-from kibitz.compiler import machine
-from kibitz.gpu import ptx, stack
+from kibitz.compiler import machine, ptx
+from kibitz.gpu import stack
 from support import random_states, shelf
 
 _CHECK = """
@@ -28,9 +28,9 @@ ret void
 
 def entries_of(game):
     """Those that a GPU can be asked for: a game with secrets is never searched."""
-    worlds = [] if game._facts.foreseeable else ["sample", "view_key"]
+    worlds = [] if game.is_foreseeable else ["sample", "view_key"]
     searching = [] if game.has_secrets else ["playout", *worlds]
-    board = ["encode_terms"] if searching and game._rules.board else []
+    board = ["encode_terms"] if searching and game.rules.board else []
     names = ["setup", "answer", "quick_legal", "encode", *searching, *board]
     return {name: number for number, name in enumerate(names, 1)}
 
@@ -40,7 +40,7 @@ class Strict:
 
     def __init__(self, game):
         self.entries = entries_of(game)
-        text = ptx.assembly(game._native.program, self.entries)
+        text = ptx.assembly(game.program, self.entries)
         access = r"^.*, ptr (%\w+), align ([248]).*$"
         text = re.sub(access, r"call void @check(ptr \1, i64 \2)\n\g<0>", text, flags=re.M)
         self._code = machine.Loaded(machine.object_code(text + _CHECK, 0))
@@ -62,16 +62,16 @@ def unaligned(length, dtype):
 
 
 def play_beside_the_engine(game, seed, limit=150):
-    strict, native = Strict(game), game._native
+    strict, native = Strict(game), game.entry_points
     block, legal = unaligned(native.state_bytes // 8, np.int64), unaligned(native.most_legal, "u2")
-    features, before = unaligned(len(native.features), np.int32), None
+    features, before = unaligned(len(native.features()), np.int32), None
     assert strict("setup", block, seed) == 0
     assert strict("answer", block, 0) == 0
     for state in random_states(game, seed, limit):
         if before is not None:
-            answer = next(n for n in before.answers() if before.answer(n)._block == state._block)
+            answer = next(n for n in before.answers() if before.answer(n).block == state.block)
             assert strict("answer", block, answer) == 0
-        assert block.tobytes() == state._block
+        assert block.tobytes() == state.block
         if not state.over:
             count = strict("quick_legal", block, legal)
             assert legal[:count].tolist() == list(state.answers())
@@ -88,7 +88,7 @@ def play_beside_the_engine(game, seed, limit=150):
 @pytest.mark.parametrize("name", kibitz.games())
 def test_every_shelf_game_assembles_for_sm_90(name):
     game = shelf(name)
-    code = ptx.ptx(game._native.program, entries_of(game), effort=0)
+    code = ptx.ptx(game.program, entries_of(game), effort=0)
     kernel = """
         .visible .entry kernel() {
             .param .b64 result; .param .b64 a; .param .b64 b; .param .b64 c; .param .b64 d;

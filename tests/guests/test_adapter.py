@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import kibitz
-from kibitz.engine.guests.chance import Generator
+from kibitz.runtime.python.chance import Generator
 from support import after, random_states
 
 JAIPUR = Path(__file__).parents[1] / "twins/jaipur.py"
@@ -106,7 +106,7 @@ def test_each_load_has_its_own_module_and_config(nim):
     assert [game.start().to_json()["pile"] for game in games] == [114, 102, 214, 1114, 114]
     assert len({game.fingerprint for game in games}) == 4
     assert "config" not in sys.modules and sys.path == before
-    name = games[0]._guest.modules.main.__name__
+    name = games[0].guest.modules.main.__name__
     del games
     gc.collect()
     assert name not in sys.modules

@@ -28,7 +28,7 @@ def test_the_example_plays_move_for_move_as_the_shelf_s(players, monkeypatch):
             assert sorted(plans) == sorted(deal)
             plans[:] = deal
 
-        monkeypatch.setattr("kibitz.engine.guests.chance.Generator.shuffle", rigged)
+        monkeypatch.setattr("kibitz.runtime.python.chance.Generator.shuffle", rigged)
         other = module.start(seed)
         while not one.over:
             assert (one.seat, sorted(one.moves())) == (other.seat, sorted(other.moves()))
@@ -58,7 +58,7 @@ def verdict(form, record, **numbers):
 
 
 def number(name):
-    return int(shelf("quarry")._facts.numbers[name])
+    return int(shelf("quarry").numbers[name])
 
 
 @FORMS

@@ -24,7 +24,7 @@ def pool():
 
 def at_random(pool, game, games):
     """A study in which nothing but random play is ever asked for."""
-    study = Study(pool, game, games=games, bots=["mcts:1"] * game._facts.can_search)
+    study = Study(pool, game, games=games, bots=["mcts:1"] * game.can_search)
     return study, study.strengths[0]
 
 

@@ -8,10 +8,11 @@ import pytest
 from kibitz import load, seat
 from kibitz.lab.playing import moves
 from kibitz.lab.pool import Pool
-from kibitz.lab.solver import budget, likeness
+from kibitz.lab.solver import budget
 from kibitz.lab.solver.best_line import best_line
 from kibitz.lab.solver.budget import Budget
 from kibitz.lab.solver.puzzle import Puzzle
+from kibitz.runtime import likeness
 from support import shelf
 from tiny_games import SOLVED
 

@@ -10,8 +10,8 @@ import traceback
 from pathlib import Path
 
 import kibitz
-from kibitz.engine.shelf import locate
 from kibitz.lowering import registry
+from kibitz.runtime.shelf import locate
 
 ODDITIES = ["0", "-1", "1.5", "999999999", "1..0", "none", "true", "me", "it", "box", "a1", "é"]
 ODDITIES += ["[]", "()", "{}", '""', *":,.;-#\n\t"]

@@ -3,13 +3,13 @@
 import pytest
 
 import kibitz
-from kibitz.engine.looks.abilities import abilities
-from kibitz.engine.looks.faces import faces
-from kibitz.engine.rules_text import kind_text, rules_text
 from kibitz.seats import table
 from kibitz.seats.picker import Picker
 from kibitz.studio.design import RulesDesign
 from kibitz.studio.rulebook.chapters import ability_text, chapters
+from kibitz.text.looks.abilities import abilities
+from kibitz.text.looks.faces import faces
+from kibitz.text.rules_text import kind_text, rules_text
 
 GAME = """\
 grim: 1
@@ -56,7 +56,7 @@ def shown(game):
 
 
 def test_an_effect_says_where_its_condition_or_its_choice_ends(load):
-    rules = load()._rules
+    rules = load().rules
     assert [ability_text(*abilities(rules, kind)) for kind in rules.catalog.kinds] == [
         "If your coins is more than 0: Take 1 from your coins. In any case: Add 2 to your coins.",
         "Either add 1 to your coins, or add 2 to your coins. In any case: Add 3 to your coins.",
@@ -122,7 +122,7 @@ def test_a_missing_column_of_effects_is_refused_where_it_is_named(load):
 def test_a_column_of_effects_may_be_empty_or_be_headed_as_text_is(load):
     rules = GAME.replace("When Played", "When Played, Rules Text, Later")
     game = load(rules, "Name,Worth,When Played,Rules Text,Later\nA,1,coins += 1,coins += 2,")
-    assert list(game._rules.catalog.kinds[0].effects) == ["when_played", "rules_text"]
+    assert list(game.rules.catalog.kinds[0].effects) == ["when_played", "rules_text"]
 
 
 def test_a_move_needs_only_the_accents_that_tell_it_from_another(load):

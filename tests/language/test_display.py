@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 import kibitz
-from kibitz.engine.shelf import locate
+from kibitz.runtime.shelf import locate
 from support import refusal, written
 
 GAME = """
@@ -25,7 +25,7 @@ def test_later_hints_replace_earlier_ones_and_leave_the_rules_alone():
         '  layout: [row]\n  pieces: {card: {colour: black, glyph: C}, hearts: {colour: "#cc0000"}}'
     )
     game = written(GAME + hints)
-    display = game._rules.display
+    display = game.rules.display
     assert (display.look("1_hearts").colour, display.look("1_hearts").glyph) == ("#cc0000", "C")
     assert display.look("2_spades").colour == "black"
     assert sorted(["deck", "row"], key=display.position) == ["row", "deck"]
@@ -76,7 +76,7 @@ def test_a_column_that_only_hints_mention_is_no_part_of_the_rules(tmp_path):
     quarry_with(tmp_path, lambda line: f"{line},{next(shades)}")
     rules = tmp_path / "quarry.grim"
     rules.write_text(rules.read_text().replace('corner: "{points}"', 'corner: "{shade}"'))
-    assert kibitz.load(rules)._rules.display.look("Wall").corner == "{shade}"
+    assert kibitz.load(rules).rules.display.look("Wall").corner == "{shade}"
     assert kibitz.load(rules).fingerprint == kibitz.load("quarry").fingerprint
 
 

@@ -141,7 +141,7 @@ def test_a_bad_request_to_load(arguments, cause):
 
 def test_a_cards_cell_can_be_set():
     changed = kibitz.load("quarry", numbers={"building[Wall].points": 30})
-    assert changed._rules.catalog.by_name["Wall"].properties["points"].value == "30"
+    assert changed.rules.catalog.by_name["Wall"].properties["points"].value == "30"
     assert changed.fingerprint != kibitz.load("quarry").fingerprint
 
 

@@ -10,6 +10,7 @@ import kibitz
 from kibitz.errors import Span
 from kibitz.language.nodes import Text
 from kibitz.language.parser import parse_expression, parse_line
+from kibitz.runtime.entry_points import callable_at
 from support import written
 
 VALUES = {"a": 7, "b": -3, "c": 0, "d": 12}
@@ -37,11 +38,12 @@ flow:
 @pytest.fixture(scope="module")
 def evaluate():
     state = written(RULES).start(seed=0)
-    native = state.game._native
+    native = state.game.entry_points
 
     def run(text):
         expr = parse_expression(Text(text, Span("test", 1, 1, text)))
-        return native.evaluate(state._block, 0, 0, native.program.evaluator([expr]))
+        evaluator = callable_at(state.game.program.evaluator([expr]), like="evaluate")
+        return native.evaluate(state.block, 0, 0, evaluator)
 
     return run
 

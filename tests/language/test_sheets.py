@@ -8,9 +8,9 @@ import openpyxl
 import pytest
 
 import kibitz
-from kibitz.engine.game import Source
-from kibitz.engine.loading import build
 from kibitz.language.table_summary import summaries
+from kibitz.runtime.game import Source
+from kibitz.runtime.loading import build
 from kibitz.studio.design import RulesDesign
 from kibitz.studio.rulebook.chapters import chapters
 
@@ -68,7 +68,7 @@ class Designer:
         return self.load(expression, **parts).start(seed=0).scores[0]
 
     def deck(self, **parts):
-        return {kind.name: kind.copies for kind in self.load(**parts)._rules.catalog.kinds}
+        return {kind.name: kind.copies for kind in self.load(**parts).rules.catalog.kinds}
 
     def refusal(self, *arguments, **parts):
         with pytest.raises(kibitz.RulesError) as caught:
@@ -264,7 +264,7 @@ def test_the_encoding_may_be_named_and_is_shown(me):
     me.sheet("Name\nDeğirmen".encode("cp1254"))
     assert list(me.deck(says="encoding: windows-1254")) == ["Değirmen"]
     assert "is not text in utf-8" in me.refusal(says="encoding: utf-8")
-    assert "if that is garbled" in summaries([me.load()._rules])[0].notes[0]
+    assert "if that is garbled" in summaries([me.load().rules])[0].notes[0]
 
 
 BEASTS, ITEMS = "Creature,Cost\nRat,1\nOgre,5", "Name,Cost\nRope,2"

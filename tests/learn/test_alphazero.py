@@ -70,7 +70,7 @@ def test_the_acting_network_is_the_trained_one(puct, hardware, tmp_path):
     learner = taught(game, hardware, tmp_path, 2, games=8, puct=puct)
     agent = load_agent(tmp_path, game)
     states = [s for seed in range(4) for s in random_states(game, seed, limit=4) if not s.over]
-    features = agent.encoder.encode([s._block for s in states], [s.seat for s in states])
+    features = agent.encoder.encode([s.block for s in states], [s.seat for s in states])
     acting = Acting(learner.network, hardware)
     assert agent.outputs(features) == pytest.approx(acting(features), abs=1e-4)
     assert agent.outputs(features).std(0).min() > 1e-3
@@ -120,7 +120,7 @@ def test_a_turned_position_keeps_its_policy_on_its_empty_cells():
     game = shelf("tic_tac_toe")
     encoder, state = make_encoder("rules", game), game.start(0).play("b1").play("a1")
     replay = Replay(1, 1, find_symmetries(encoder))
-    features = encoder.encode([state._block], [0])[0].tolist()
+    features = encoder.encode([state.block], [0])[0].tolist()
     replay.add(step_of(features, [-1, -1, 1, 0, 0, 0, 0, 0, 0], [0, 0]), 0.5)
     drawn = replay.examples(replay.draw(8, np.random.default_rng(0)))
     assert len(drawn.features.unique(dim=0)) == 8

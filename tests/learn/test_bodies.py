@@ -71,7 +71,7 @@ def tiring(view):
 
 def positions(game, limit=40):
     states = [state for state in random_states(game, 1, limit=limit) if not state.over]
-    return [state._block for state in states], [state.seat for state in states]
+    return [state.block for state in states], [state.seat for state in states]
 
 
 def scrambled(description):
@@ -92,7 +92,7 @@ def test_the_convolution_in_numpy_is_the_one_in_torch(name):
 
 
 def test_neighbouring_hexes_are_neighbours_under_the_filter():
-    board = shelf("skirmish")._rules.board
+    board = shelf("skirmish").rules.board
     grid = bodies.describe("ppo", make_encoder("rules", shelf("skirmish")), CONV).grid()
     at = [np.array(divmod(grid.labels.index(cell), grid.columns)) for cell in board.cells]
     for steps in board.steps.values():
@@ -108,9 +108,7 @@ def test_the_seat_opposite_sees_the_board_from_its_own_side():
     network.layers[0].weight.data.zero_()  # so that it cannot tell which seat it has
     agent, fen = Agent(description, network.weights(), encoder), "4k3/p7/8/8/8/8/3PN3/4K3 w - - 0 1"
     white, black = (
-        dict(
-            zip(game.answer_names, agent.evaluate([state._block], [state.seat])[0][0], strict=True)
-        )
+        dict(zip(game.answer_names, agent.evaluate([state.block], [state.seat])[0][0], strict=True))
         for state in (game.start(0, position=f) for f in (fen, chess.Board(fen).mirror().fen()))
     )
     assert white["move:e2"] == pytest.approx(black["move:e7"]) != white["move:e7"]
@@ -120,7 +118,7 @@ def test_the_terms_of_chess_are_python_chesss_attacks():
     game, board = shelf("chess"), chess.Board()
     encoder, state = make_encoder("terms", game), game.start(0)
     for turn in range(60):
-        row = encoder.encode([state._block], [state.seat])[0]
+        row = encoder.encode([state.block], [state.seat])[0]
         found = dict(zip(encoder.features, row.tolist(), strict=True))
         for square, name in enumerate(chess.SQUARE_NAMES):
             assert found[f"me.attacked()[{name}]"] == board.is_attacked_by(not board.turn, square)
@@ -134,7 +132,7 @@ def test_the_terms_of_chess_are_python_chesss_attacks():
 def test_a_term_that_fails_on_a_cell_reads_0_there():
     game = written(FLAG)
     encoder, state = make_encoder("terms", game), game.start(0).play("plant a1")
-    found = dict(zip(encoder.features, encoder.encode([state._block], [1])[0], strict=True))
+    found = dict(zip(encoder.features, encoder.encode([state.block], [1])[0], strict=True))
     assert (found["share()[a2]"], found["share()[c3]"]) == (6, 0)
 
 
@@ -237,7 +235,7 @@ def test_a_users_encoder_is_trained_on_and_played_with(sit):
     game, run = sit(learner="ppo", encoder="mine.py:taken")
     agent, state = load_agent(run, game), game.start(0).play("b2")
     assert read_description(run).features == ["taken[0]", "taken[1]"]
-    assert (agent.encoder.encode([state._block], [1]) / agent.encoder.unit).tolist() == [[0.5, 8]]
+    assert (agent.encoder.encode([state.block], [1]) / agent.encoder.unit).tolist() == [[0.5, 8]]
 
 
 @pytest.mark.parametrize(

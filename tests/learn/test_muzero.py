@@ -107,7 +107,7 @@ def test_the_engine_is_never_called_below_the_root(name, taught):
     spies = {entry: watched(entry) for entry in ("answer", "legal", "encode", "sample", "view_key")}
     addresses = {entry: ctypes.cast(spy, ctypes.c_void_p).value for entry, spy in spies.items()}
     search.reader._rules = search.reader._rules._replace(**addresses)
-    root = as_states([game.start(0).play("b2")._block])
+    root = as_states([game.start(0).play("b2").block])
     search.run(root, np.ones(1, np.uint64), Acting(learner.network, ONE_THREAD))
     assert sum(visits for _, visits, _ in search.tried(0)) == 30
     assert calls == [("encode", root.ctypes.data), ("legal", root.ctypes.data)]
@@ -193,7 +193,7 @@ def test_a_turned_line_of_play_keeps_its_answers_on_its_marks():
     encoder, state = make_encoder("rules", game), game.start(0)
     replay = Replay(1, 1, find_symmetries(encoder))
     for answer in (1, 0, 5):
-        features = encoder.encode([state._block], [state.seat])[0].tolist()
+        features = encoder.encode([state.block], [state.seat])[0].tolist()
         replay.add(step_of(features, [0] * 9, [0, 0], answer=answer, seat=state.seat), 1.0)
         state = state.answer(answer)
     first = Drawn(torch.zeros(8, dtype=torch.int64), torch.ones(8))

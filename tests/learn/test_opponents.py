@@ -59,7 +59,7 @@ def test_only_the_networks_own_decisions_are_learned_from(opponent, hardware):
     share = Sparring(make_encoder("rules", game), hardware, opponent, games=8, steps=12, seed=0)
     for seed, games in enumerate(share.games.states):
         share.games.seeds[seed] = seed
-        games[:] = np.frombuffer(game.start(seed)._block, np.uint8)
+        games[:] = np.frombuffer(game.start(seed).block, np.uint8)
         legal = game.start(seed).answers()
         share.games.legal[seed, : len(legal)], share.games.options[seed] = legal, len(legal)
     for _ in range(2):
@@ -79,7 +79,7 @@ def test_the_stock_learners_agent_is_its_own_network_and_resumes(tmp_path, hardw
     save_agent(tmp_path, learner.description, learner.weights())
     agent, policy = load_agent(tmp_path, game), learner.model.policy
     states = [state for state in random_states(game, 0, limit=40) if state.seat == 0]
-    blocks, seats = [state._block for state in states], [0] * len(states)
+    blocks, seats = [state.block for state in states], [0] * len(states)
     logits, values = agent.evaluate(blocks, seats)
     with torch.no_grad():
         inputs = torch.tensor(agent.encoder.encode(blocks, seats), dtype=torch.float32)

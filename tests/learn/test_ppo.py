@@ -66,7 +66,7 @@ def test_self_play_sees_what_the_engine_offers_and_judges_each_decision_once(jai
         state = jaipur.start(int(games.seeds[index]))
         for answer in games.trails[index, : games.lengths[index]]:
             state = state.answer(answer)
-        assert state._block == games.states[index].tobytes()
+        assert state.block == games.states[index].tobytes()
         assert state.answers() == games.legal[index, : games.options[index]].tolist()
 
 
@@ -75,7 +75,7 @@ def test_the_acting_network_is_the_trained_one(jaipur, learner_for, tmp_path):
     for _ in range(3):
         learner.improve(0)
     save_agent(tmp_path, learner.description, learner.weights())
-    share, native = learner.shares[1], jaipur._native
+    share, native = learner.shares[1], jaipur.entry_points
     blocks = [row.tobytes() for row in share.games.states]
     seats = [block[native.seat_at] for block in blocks]
     views = [native.changed("sample", *each, 0)[0] for each in zip(blocks, seats, strict=True)]
@@ -150,7 +150,7 @@ def test_every_game_trains_at_its_largest_table(name, learner_for):
         assert (after != before[key]).any() == key.startswith("layers")
 
     # Self-play encodes true states, which is fair only if a seat's view gives the same numbers.
-    native, share = game._native, learner.shares[0]
+    native, share = game.entry_points, learner.shares[0]
     for _ in range(10):
         share.play(learner.network, 0.9)
         blocks = [row.tobytes() for row in share.games.states]
@@ -208,7 +208,7 @@ def test_another_encoder_can_be_swapped_in(learner_for, monkeypatch, tmp_path):
         learner.improve(0)
     save_agent(tmp_path, learner.description, learner.weights())
     agent = load_agent(tmp_path, game)
-    _, values = agent.evaluate([game.start(0)._block] * 2, [0, 1])
+    _, values = agent.evaluate([game.start(0).block] * 2, [0, 1])
     assert agent.description.features == ["seat"]
     assert values[0, 0] > 0 > values[1, 1]  # all it can know is that going first is better
 

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 import kibitz
-from kibitz.engine.shelf import locate
+from kibitz.runtime.shelf import locate
 
 
 @pytest.fixture

@@ -3,11 +3,11 @@
 import pytest
 
 import kibitz
-from kibitz.engine.native import Native
-from kibitz.engine.notation import Notation
-from kibitz.engine.state import State
-from kibitz.engine.view import View
-from kibitz.playtest import checking, tracing
+from kibitz.playtest import tracing
+from kibitz.runtime.checks import checking
+from kibitz.runtime.compiled.machine_code import MachineCode
+from kibitz.runtime.compiled.notation import Notation
+from kibitz.runtime.compiled.state import CompiledState, CompiledView
 from support import after, shelf, written
 
 EFFORT = checking.Effort(games=4, answers=200, positions=12)
@@ -169,32 +169,32 @@ def test_a_game_that_would_stick_without_its_deck_gets_a_warning():
 
 
 def test_a_view_that_is_not_erased(monkeypatch):
-    honest = State.view
+    honest = CompiledState.view
 
     def careless(state, seat):
         view = honest(state, seat)
-        view._block = state._block
+        view.block = state.block
         return view
 
-    monkeypatch.setattr(State, "view", careless)
+    monkeypatch.setattr(CompiledState, "view", careless)
     assert "the bytes of its view" in failed()["secrets"]
 
 
 @pytest.mark.parametrize(("entry", "leak"), [("view_key", "the key"), ("encode", "features")])
 def test_native_code_that_looks_through_a_rivals_eyes(monkeypatch, entry, leak):
-    honest = Native.function
+    honest = MachineCode.function
 
     def peeking(native, name):
         function = honest(native, name)
         return (lambda block, _, *rest: function(block, 0, *rest)) if name == entry else function
 
-    monkeypatch.setattr(Native, "function", peeking)
+    monkeypatch.setattr(MachineCode, "function", peeking)
     assert leak in failed()["secrets"]
 
 
 def test_a_score_that_counts_secrets(monkeypatch):
-    honest = Native.scores
-    monkeypatch.setattr(Native, "scores", lambda native, block, _: honest(native, block, -1))
+    honest = MachineCode.scores
+    monkeypatch.setattr(MachineCode, "scores", lambda native, block, _: honest(native, block, -1))
     game = written("""
         components:
           card: {each: {value: [1, 2, 3, 4]}}
@@ -216,64 +216,65 @@ def test_a_change_that_nobody_was_told_of(monkeypatch):
 
 
 def test_samples_that_never_vary(monkeypatch):
-    honest = View.sample
-    monkeypatch.setattr(View, "sample", lambda view, seed: honest(view, 1))
+    honest = CompiledView.sample
+    monkeypatch.setattr(CompiledView, "sample", lambda view, seed: honest(view, 1))
     assert "all alike" in failed()["sampling"]
 
 
-def tampering(monkeypatch, array, index, value, unless=None):
+def tampering(monkeypatch, field, index, value, unless=None):
     """After each answer, one number in the state is overwritten."""
-    honest = Native.answered
+    honest = MachineCode.answered
 
     def answered(native, *arguments):
-        block, code, entries = honest(native, *arguments)
+        block, code, events = honest(native, *arguments)
         block = bytearray(block)
-        if native.read(block, array)[index] != unless:
-            native.read(block, array)[index] = value
-        return bytes(block), code, entries
+        if field.of(block)[index] != unless:
+            field.of(block)[index] = value
+        return bytes(block), code, events
 
-    monkeypatch.setattr(Native, "answered", answered)
+    monkeypatch.setattr(MachineCode, "answered", answered)
 
 
 def test_knowledge_that_rules_out_the_truth(monkeypatch):
-    cx = shelf("kuhn_poker")._cx
-    first_hand = next(spot for spot in cx.places.hidden if spot.owner == 0)
-    spectators_guess = cx.places.public * cx.store.size
+    game = shelf("kuhn_poker")
+    first_hand = next(spot for spot in game.schema.hidden_spots if spot.owner == 0)
+    spectators_guess = game.players * game.rules.catalog.size
     # A shown card has no guess, and sampling relies on having one guess for each unknown card.
-    tampering(monkeypatch, cx.knowledge.guesses, spectators_guess, first_hand.secret_bit, unless=0)
+    tampering(monkeypatch, game.storage.guesses, spectators_guess, first_hand.secret_bit, unless=0)
     assert "a spectator's view rules out" in failed()["sampling"]
 
 
 def test_a_piece_that_is_lost(monkeypatch):
-    cx = shelf("jaipur")._cx
-    discard = next(spot for spot in cx.places.spots if spot.label == "discard")
+    game = shelf("jaipur")
+    words = len(game.storage.members.of(game.start(1).block)) // len(game.schema.spots)
+    discard = next(spot for spot in game.schema.spots if spot.label == "discard")
     state = after(shelf("jaipur").start(seed=1), "sell leather")
-    block = bytearray(state._block)
-    state.game._native.read(block, cx.store.members)[discard.id * cx.store.words] = 0
-    damaged = State(state.game, bytes(block), state._history, state._origin)
+    block = bytearray(state.block)
+    game.storage.members.of(block)[discard.id * words] = 0
+    damaged = state.altered(block)
     with pytest.raises(kibitz.RulesError, match="a leather is in 0 places"):
         checking.TESTS["conservation"](damaged, None)
 
 
 def test_a_mask_that_leaves_out_a_legal_answer(monkeypatch):
-    honest = Native.listed
+    honest = MachineCode.listed
 
     def forgetful(native, block, entry="legal"):
         found, code = honest(native, block, entry)
         return (found[1:] if entry == "legal" and len(found) > 1 else found), code
 
-    monkeypatch.setattr(Native, "listed", forgetful)
+    monkeypatch.setattr(MachineCode, "listed", forgetful)
     assert failed("tic_tac_toe")["masks"] == '"mark:a1" is legal, but is not offered'
 
 
 def test_a_mask_that_offers_an_illegal_answer(monkeypatch):
-    honest = Native.listed
+    honest = MachineCode.listed
 
     def generous(native, block, entry="legal"):
         found, code = honest(native, block, "candidates")
         return sorted(found), code
 
-    monkeypatch.setattr(Native, "listed", generous)
+    monkeypatch.setattr(MachineCode, "listed", generous)
     assert "play" in failed("quarry")
 
 

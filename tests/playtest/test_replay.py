@@ -204,8 +204,8 @@ def test_a_record_never_names_code_to_run(quarry, tmp_path):
 
 def test_a_designers_file_is_found_from_the_records_folder(tmp_path, edited, monkeypatch):
     game = edited("tic_tac_toe", ("value: 3", "value: 2"))
-    monkeypatch.chdir(game._source.path.parent)
-    path = game._source.path.parent / "records" / "first.jsonl"
+    monkeypatch.chdir(game.source.path.parent)
+    path = game.source.path.parent / "records" / "first.jsonl"
     record_game(game, ["random", "random"], 1, path)
     monkeypatch.chdir(tmp_path)
     record = read_record(path)

@@ -3,15 +3,16 @@
 import pytest
 
 import kibitz
-from kibitz.engine.blurbs import blurbs
-from kibitz.engine.rules_text import rules_text
-from kibitz.playtest import checking
 from kibitz.playtest.record import read_record
 from kibitz.playtest.replay import Replayer
 from kibitz.playtest.sittings import record_game
-from kibitz.playtest.values import Ledger, Reader, piece_states
+from kibitz.playtest.values import Ledger
+from kibitz.runtime.checks import checking
+from kibitz.runtime.value_readers import reader_for
 from kibitz.seats import table
 from kibitz.seats.picker import Picker
+from kibitz.text.blurbs import blurbs
+from kibitz.text.rules_text import rules_text
 from support import random_states, shelf
 
 TABLES = [(blurb.name, players) for blurb in blurbs() for players in blurb.players]
@@ -40,7 +41,7 @@ def test_a_record_replays_by_its_answers_and_by_its_text_alone(name, tmp_path):
 @pytest.mark.parametrize("name", kibitz.games())
 def test_reading_only_what_changed_misses_nothing(name):
     game = shelf(name)
-    follower, fresh = Reader(game, piece_states(game)), Reader(game, piece_states(game))
+    follower, fresh = reader_for(game, game.piece_states), reader_for(game, game.piece_states)
     ledger = Ledger(follower.names)
     for state in random_states(game, 2, limit=300):
         ledger.update(follower.read(state))
@@ -70,7 +71,7 @@ def test_a_person_can_see_the_table_and_pick_a_move(name):
 def test_the_rules_text_covers_every_action_and_kind(name):
     game = shelf(name)
     text = " ".join(rules_text(game).split())
-    assert all(f" {action}: " in text for action in game._rules.actions)
-    kinds = [kind.name for kind in game._rules.catalog.kinds if kind.copies]
+    assert all(f" {action}: " in text for action in game.rules.actions)
+    kinds = [kind.name for kind in game.rules.catalog.kinds if kind.copies]
     assert all(kind in text or kind.replace("_", " ") in text for kind in kinds)
     assert "{" not in text

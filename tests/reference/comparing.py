@@ -103,6 +103,8 @@ class _Table:
 
     def asks_only(self, seat, name):
         answers = self._guarded(lambda: self.playing.answers())
+        if answers == [] and self.playing.state.cut_off:
+            raise Undecided  # whether it was cut off here or at a later question
         return bool(answers) and self.playing.state.seat == seat and answers[0][0] == name
 
     def answer(self, question):
@@ -136,6 +138,8 @@ class _Table:
             raise Disagreement("legal answers", f"the engine adds {extra} and lacks {missing}")
         if not theirs:
             return None
+        if (told := self._guarded(self.playing.answers_in_view)) != theirs:
+            raise Disagreement("the view's answers", f"{told}, but the state has {theirs}")
         name, number = self.rng.choice(theirs)
         if offered[name] != possible[name]:
             raise Undecided

@@ -4,7 +4,9 @@ import re
 
 import kibitz
 from kibitz.lowering import registry
-from kibitz.playtest import checking, values
+from kibitz.playtest import values
+from kibitz.runtime.checks import checking
+from kibitz.runtime.value_readers import reader_for
 
 Failure = kibitz.RulesError
 
@@ -17,7 +19,7 @@ def registered():
 
 def parsed(game):
     """The parser's model of the file."""
-    return game._rules
+    return game.rules
 
 
 def general_checks(game, seed):
@@ -31,12 +33,17 @@ class Playing:
 
     def __init__(self, game, seed):
         self.game, self.state = game, game.start(seed=seed)
-        self._reader = values.reader_for(game, values.piece_states(game))
+        self._reader = reader_for(game, game.piece_states)
         self._ledger = values.Ledger(self._reader.names)
 
     def answers(self):
         """The legal answers in order, as (name, number)."""
         return [(_plain(self.game.answer_names[n]), n) for n in self.state.answers()]
+
+    def answers_in_view(self):
+        """The same, as the seat that is asked is told them."""
+        answers = self.state.view(self.state.seat).answers()
+        return [(_plain(self.game.answer_names[n]), n) for n in answers]
 
     def answer(self, number):
         self.state = self.state.answer(number)

@@ -1,4 +1,4 @@
-"""The keys of what Kibitz tells programs. `python tests/released/documents.py` lists new ones."""
+"""The JSON keys that the user docs show. `python tests/released/documents.py` lists new ones."""
 
 import contextlib
 import io
@@ -13,6 +13,7 @@ sys.path.append(str(Path(__file__).parent.parent))
 
 from kibitz import shell
 from kibitz.cli import main
+from released.shown import is_shown
 from server.conftest import hosting
 
 LIST = Path(__file__).with_name("documents.txt")
@@ -92,5 +93,5 @@ def public_keys():
 if __name__ == "__main__":
     known = LIST.read_text("utf-8").splitlines()
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        found = sorted({*known, *public_keys()})
+        found = sorted({*known, *filter(is_shown, public_keys())})
     LIST.write_text("".join(f"{key}\n" for key in found), "utf-8")

@@ -18,7 +18,7 @@ sys.path.append(str(Path(__file__).parent.parent))
 
 import kibitz
 from kibitz.arena import ladder, rating
-from kibitz.engine.shelf import SHELF
+from kibitz.runtime.shelf import SHELF
 from server.clients import serving
 
 AGENTS = {

@@ -1,8 +1,9 @@
-"""Every public name, one to a line. `python tests/released/surface.py` lists new ones."""
+"""Every name that the user docs show. `python tests/released/surface.py` lists new ones."""
 
 import dataclasses
 import inspect
 import re
+import sys
 import typing
 from pathlib import Path
 from unittest.mock import Mock
@@ -10,6 +11,8 @@ from unittest.mock import Mock
 import gymnasium
 import pettingzoo
 import typer.main
+
+sys.path.append(str(Path(__file__).parent.parent))
 
 import kibitz
 import kibitz.envs
@@ -27,9 +30,9 @@ from kibitz.seats.base import Considered
 from kibitz.server import messages, refusals
 from kibitz.server.app import make_app
 from kibitz.studio.gates import GATES
+from released.shown import is_shown
 
 LIST = Path(__file__).with_name("surface.txt")
-_PRIVATE = {"reseed"}  # for other packages of Kibitz; the docs leave it out
 
 
 def _arguments(name, function):
@@ -43,7 +46,7 @@ def _arguments(name, function):
 
 def _members(name, thing, inherited=object):
     for member in dir(thing):
-        if not (member.startswith("_") or member in _PRIVATE or hasattr(inherited, member)):
+        if is_shown(f"{name}.{member}") and not hasattr(inherited, member):
             yield f"{name}.{member}"
             if inspect.ismethod(method := getattr(thing, member)):
                 yield from _arguments(f"{name}.{member}", method)
@@ -66,7 +69,8 @@ def _python():
         yield from _members(name, thing)
     yield from _members("RulesError", kibitz.RulesError([]), Exception)
     for kind in (Considered, Problem, Span):
-        yield from (f"{kind.__name__}.{field.name}" for field in dataclasses.fields(kind))
+        fields = (f"{kind.__name__}.{field.name}" for field in dataclasses.fields(kind))
+        yield from filter(is_shown, fields)
     yield from _members("aec_env", kibitz.envs.aec_env(game), pettingzoo.AECEnv)
     yield from _members("gym_env", kibitz.envs.gym_env(game), gymnasium.Env)
     batch = kibitz.envs.vector_env(game, 1)

@@ -1,4 +1,4 @@
-"""What has been released stays. A line is added to surface.txt, and never taken out."""
+"""What a release's user docs show stays, and nothing else is promised."""
 
 import json
 import os
@@ -16,6 +16,7 @@ from kibitz.learn import learners
 from kibitz.learn.bodies import SIZES
 from kibitz.learn.hardware import DEVICES
 from released import documents
+from released.shown import PLACES, is_shown
 from released.surface import commands, listed, public_names
 
 DOCS = "".join(page.read_text("utf-8") for page in Path(__file__).parents[2].glob("docs/**/*.md"))
@@ -25,12 +26,19 @@ COMMANDS = {name: each for name, each in commands() if not hasattr(each, "comman
 def test_every_released_name_is_kept_and_every_new_one_is_listed():
     now = public_names()
     assert listed() - now == set(), "these have been released, so they must stay"
-    assert now - listed() == set(), "make these private, or run tests/released/surface.py"
+    assert now - listed() == set(), "the docs show these, so run tests/released/surface.py"
 
 
 def test_every_released_key_is_still_given(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert set(documents.LIST.read_text("utf-8").splitlines()) - documents.public_keys() == set()
+
+
+def test_only_what_the_docs_show_is_promised():
+    members = [line for line in listed() if line.partition(".")[0] in PLACES]
+    keys = documents.LIST.read_text("utf-8").splitlines()
+    assert [line for line in (*members, *keys) if not is_shown(line)] == []
+    assert not any(map(is_shown, ["Game.entry_points", "State.block", "kibitz sim.no_such_key"]))
 
 
 @pytest.mark.parametrize("words", ["sim go --games 0", "sim go --gmaes 1", "smi"])
@@ -40,8 +48,8 @@ def test_a_misused_command_still_gives_its_one_document(words, run):
 
 
 def test_every_public_name_is_in_the_docs():
-    """Routes are written in another way there, and the standard environments have their own."""
-    lines = (line for line in listed() if not re.search(r":|/|_space|possible_agents", line))
+    """Routes are written in another way there."""
+    lines = (line for line in listed() if not re.search(r":|/", line))
     words = {re.split(r"[ .]", line)[-1].replace("--no-", "--") for line in lines}
     docs = DOCS.replace("--no-", "--")
     assert {word for word in words if not re.search(rf"(?<![\w-]){word}\b", docs)} == set()

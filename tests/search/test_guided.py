@@ -15,17 +15,17 @@ from tiny_games import CALL_THE_DIE, GAMBLE, SOLVED, decisions, solved, taking
 
 
 def search(states, simulations=10_000, evaluate=None, **options):
-    game, native = states[0].game, states[0].game._native
+    game, native = states[0].game, states[0].game.entry_points
     width = len(game.answer_names) + game.players
     found = GuidedSearch(
         game,
         native.address("encode"),
-        len(native.features),
+        len(native.features()),
         roots=len(states),
         simulations=simulations,
         **options,
     )
-    roots = as_states([state.view(state.seat)._block for state in states])
+    roots = as_states([state.view(state.seat).block for state in states])
     ignorant = evaluate or (lambda rows: np.zeros((len(rows), width), np.float32))
     return found.run(roots, np.arange(len(states), dtype=np.uint64), ignorant)
 
@@ -58,7 +58,9 @@ def test_several_leaves_at_once_spend_the_same_simulations_in_fewer_calls(puct):
 
 def test_under_sequential_halving_several_leaves_find_what_one_does():
     states = [after(shelf("connect_four").start(0), "4", column) for column in "1234567"]
-    weights = np.random.default_rng(0).normal(0, 0.1, (len(states[0].game._native.features), 9))
+    weights = np.random.default_rng(0).normal(
+        0, 0.1, (len(states[0].game.entry_points.features()), 9)
+    )
     one, many = (
         search(states, 48, lambda rows: (rows @ weights).astype(np.float32), leaves=leaves)
         for leaves in (1, 16)

@@ -22,7 +22,7 @@ from tiny_games import (
 
 
 def findings(state, simulations=20_000):
-    return RolloutSearch(state.game, simulations).run(state.view(state.seat)._block, seed=1)
+    return RolloutSearch(state.game, simulations).run(state.view(state.seat).block, seed=1)
 
 
 @pytest.mark.parametrize("make", SOLVED)
@@ -69,7 +69,7 @@ def test_a_full_tree_stops_growing_and_still_finds_a_win():
     state = after(shelf("connect_four").start(0), "1", "2", "1", "2", "1", "2")
     search = RolloutSearch(state.game, 3000)
     search._tree = new_tree(1, 7)
-    assert state.answer(search.run(state.view(0)._block, 0)[0].answer).returns == [1, -1]
+    assert state.answer(search.run(state.view(0).block, 0)[0].answer).returns == [1, -1]
     assert search._tree.head[0]["edges"] <= len(search._tree.edges)
 
 

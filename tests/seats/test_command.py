@@ -71,7 +71,7 @@ def test_a_failing_program_leaves_a_record_that_replays(tmp_path, then, message)
 
 
 def test_among_a_billion_moves_a_program_answers_question_by_question(monkeypatch):
-    monkeypatch.setattr("kibitz.engine.moves.MAX_MOVES", 600)
+    monkeypatch.setattr("kibitz.runtime.compiled.moves.MAX_MOVES", 600)
     stepwise = """
 import json, sys
 for request in map(json.loads, sys.stdin):

@@ -4,10 +4,10 @@ import pytest
 
 import kibitz
 from kibitz.arena.pace import Pace
-from kibitz.engine import moves
 from kibitz.playtest import sittings
 from kibitz.playtest.record import read_record
 from kibitz.playtest.replay import Replayer
+from kibitz.runtime.compiled import moves
 from long_lists import discarding
 from support import shelf
 

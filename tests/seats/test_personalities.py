@@ -64,8 +64,8 @@ def test_without_an_agent_that_fits_they_search_say_so_and_give_no_chances(make)
 
 
 def test_a_copy_of_a_shelf_game_has_its_agent_until_its_play_is_changed(tmp_path):
-    copy = shutil.copy(shelf("tic_tac_toe")._source.path, tmp_path / "mine.grim")
-    shutil.copytree(shelf("kuhn_poker")._source.path.with_name("agent"), tmp_path / "agent")
+    copy = shutil.copy(shelf("tic_tac_toe").source.path, tmp_path / "mine.grim")
+    shutil.copytree(shelf("kuhn_poker").source.path.with_name("agent"), tmp_path / "agent")
     assert kibitz.seat("agent:shelf", kibitz.load(copy)).agent.description.game == "tic_tac_toe"
     with pytest.raises(kibitz.KibitzError, match="unavailable"):
         kibitz.seat("agent:shelf", kibitz.load(copy, numbers={"to_win": 2}))

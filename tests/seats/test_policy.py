@@ -148,12 +148,12 @@ def test_among_millions_of_moves_a_bounded_number_are_tried():
 
 def test_a_strategy_picks_what_scoring_each_move_by_its_text_would():
     game = shelf("connect_four")
-    native = game._native
+    native = game.entry_points
     for state in list(random_states(game, seed=2))[:-1]:
 
         def worth(text, state=state):
             reached = state.play(text)
-            value = native.evaluate(reached._block, 0, state.seat, native.address("evaluate"))
+            value = native.evaluate(reached.block, 0, state.seat, native.fast_function("evaluate"))
             return reached.returns[state.seat], value
 
         assert worth(move("policy:builder", state)) == max(map(worth, state.moves()))
@@ -165,7 +165,7 @@ def test_first_gives_the_lowest_answer():
 
 
 def test_a_function_is_found_beside_the_rules_or_by_its_file(functions):
-    shutil.copy(shelf("connect_four")._source.path, functions.parent)
+    shutil.copy(shelf("connect_four").source.path, functions.parent)
     assert move("policy:last", kibitz.load(functions.parent).start(0)) == "7"
     assert move(f"policy:{functions}:last", shelf("connect_four").start(0)) == "7"
 

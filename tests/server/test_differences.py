@@ -42,7 +42,7 @@ def old_table(start, rules_file, data):
         rules = rules_file(BACKWARDS, players=3)
         table = start(rules).table("test", None, None, None)
         start.stop()
-        then = kibitz.load(rules)._rules.fingerprint
+        then = kibitz.load(rules).rules.fingerprint
         as_first_released(data, fingerprint=then, moves=moves, status=status)
         stored = rows(data)
         return start(rules), table, stored

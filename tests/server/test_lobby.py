@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import kibitz
-from kibitz.engine.shelf import SHELF
+from kibitz.runtime.shelf import SHELF
 from server.clients import socket_to
 
 RACE = """

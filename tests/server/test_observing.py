@@ -13,8 +13,8 @@ import kibitz
 from kibitz.agents.description import Description
 from kibitz.agents.files import save_agent
 from kibitz.cli import main
-from kibitz.engine.shelf import SHELF
 from kibitz.playtest.sittings import record_game
+from kibitz.runtime.shelf import SHELF
 from kibitz.server.heat import Heat
 from support import after, shelf
 
@@ -87,7 +87,7 @@ def judged(tmp_path):
     rules = shutil.copy(SHELF / "tic_tac_toe/tic_tac_toe.grim", tmp_path / "marks.grim")
     game, generator = kibitz.load(rules), np.random.default_rng(0)
     shape = {"learner": "ppo", "encoder": "rules", "network": "mlp", "hidden": [16]}
-    description = Description.of(game, **shape, features=list(game._native.features))
+    description = Description.of(game, **shape, features=list(game.entry_points.features))
     shapes = description.shapes().items()
     weights = {name: generator.normal(0, 0.3, size).astype(np.float32) for name, size in shapes}
     save_agent(tmp_path / "agent", description, weights)

@@ -5,7 +5,7 @@ import pytest
 
 import kibitz
 from kibitz.agents.files import WEIGHTS, read_agent, save_agent
-from kibitz.engine.shelf import SHELF
+from kibitz.runtime.shelf import SHELF
 from kibitz.seats.personalities import personalities
 from kibitz.server.thinking import LEVELS
 from server.stored import as_first_released

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 import kibitz
-from kibitz.engine.looks.faces import faces
 from kibitz.language.display import COLOURS, ICONS
 from kibitz.server.scene import cover, kit, scene
+from kibitz.text.looks.faces import faces
 from support import random_states, shelf, written
 
 ROOT = Path(__file__).parents[2]
@@ -165,7 +165,7 @@ def test_a_hint_for_a_kind_is_lent_to_pieces_that_have_it_as_a_property():
 
 def distances(game):
     """Between cells that touch, and between those that do not."""
-    cells, board = kit(game)["board"]["cells"], game._rules.board
+    cells, board = kit(game)["board"]["cells"], game.rules.board
     found = {True: [], False: []}
     for (a, one), (b, other) in itertools.combinations(enumerate(cells), 2):
         apart = math.dist((one["x"], one["y"]), (other["x"], other["y"]))

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from kibitz.engine.files import files_of
-from kibitz.playtest import checking, verdict
+from kibitz.runtime.checks import checking, verdict
+from kibitz.runtime.files import files_of
 from kibitz.studio import scaffold
 from kibitz.studio.design import Design
 

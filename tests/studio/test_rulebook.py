@@ -86,7 +86,7 @@ def test_the_sheets_have_every_piece_once(name):
     game = shelf(name)
     sheets = list(pieces.sheets(Design.of([game])))
     fronts = [piece for sheet in sheets if not sheet.are_backs for piece in sheet.pieces]
-    assert len(fronts) == game._rules.catalog.everything.bit_count()
+    assert len(fronts) == game.rules.catalog.everything.bit_count()
     page = printing.cards_page(Design.of([game]))
     assert set(re.findall(r'href="#(\w+)"', page)) <= set(re.findall(r'id="(\w+)"', page))
     assert ('class="board"' in page) == (name == "skirmish")

@@ -7,7 +7,7 @@ import pytest
 
 import kibitz
 from editing import add, contents, edit
-from kibitz.engine.shelf import SHELF
+from kibitz.runtime.shelf import SHELF
 from kibitz.studio.gates import attribution
 from kibitz.studio.scaffold import init, owned
 

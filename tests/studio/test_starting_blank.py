@@ -11,7 +11,7 @@ from editing import add, contents, edit
 
 
 def deck(root, players=None):
-    kinds = kibitz.load(root, players=players)._rules.catalog.kinds
+    kinds = kibitz.load(root, players=players).rules.catalog.kinds
     return {kind.name: kind.copies for kind in kinds}
 
 

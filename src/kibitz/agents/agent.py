@@ -15,10 +15,10 @@ from kibitz.agents.encoders import Encoder, make_encoder
 from kibitz.agents.files import DESCRIPTION, Tensors, read_agent
 from kibitz.agents.inference import Floats, in_range, runner
 from kibitz.agents.refitting import positions, standardised
-from kibitz.engine.card_digests import card_changes
-from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
 from kibitz.plurals import many
+from kibitz.runtime.card_digests import card_changes
+from kibitz.runtime.game import Game
 
 
 class ChangedRulesWarning(UserWarning):

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from kibitz.agents.grids import Grid
-from kibitz.engine.card_digests import cards_of
-from kibitz.engine.game import Game
+from kibitz.runtime.card_digests import cards_of
+from kibitz.runtime.game import Game
 
 MODELS = MODEL, PREFIX_MODEL = "model", "prefix_model"  # MuZero's and EfficientZero's: see `Model`
 NETWORKS = ("mlp", "tanh_mlp", "residual", "conv", *MODELS)
@@ -104,4 +104,4 @@ class Description:
 
 
 def numbers_of(game: Game) -> dict[str, str]:
-    return {**game._source.overrides, **game._facts.numbers}
+    return {**game.source.overrides, **game.numbers}

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.agents import own_code, own_encoder
 from kibitz.agents.description import OWN
-from kibitz.engine.game import Game
 from kibitz.errors import KibitzError, suggest_or_list
-from kibitz.lowering.planes import plane_shape
+from kibitz.runtime.game import Game
 
 
 @dataclass(frozen=True)
@@ -31,46 +30,45 @@ class Encoder:
     def encode(self, blocks: Sequence[bytes], seats: Sequence[int]) -> NDArray[np.int32]:
         rows = np.empty((len(blocks), len(self.features)), np.int32)
         encode, first = own_encoder.Encode(self.address), rows.ctypes.data
-        native = self.game._native.for_learning()
+        native = self.game.entry_points.for_learning()
         for row, (block, seat) in enumerate(zip(blocks, seats, strict=True)):
             native.checked(encode(block, seat, first + row * rows.strides[0]))
         return rows
 
 
 def _from_rules(game: Game) -> Encoder:
-    native = game._native.for_learning()
-    features, address = tuple(native.features), native.address("encode")
+    native = game.entry_points.for_learning()
+    features, address = tuple(native.features()), native.address("encode")
     return Encoder("rules", game, features, address, unit=native.feature_unit)
 
 
+def _compiled(name: str, game: Game) -> Encoder:
+    points, entry = game.entry_points, f"encode_{name}"
+    return Encoder(name, game, tuple(points.features(entry)), points.address(entry))
+
+
 def _counts(game: Game) -> Encoder:
-    program = game._program('the encoder "counts"')
-    features = tuple(program.encoding("encode_counts").features)
-    if not features:
+    game.need_rules('the encoder "counts"')
+    if not (encoder := _compiled("counts", game)).features:
         raise KibitzError(f'the encoder "counts" needs containers, and {game.name} has none')
-    return Encoder("counts", game, features, program.address("encode_counts"))
+    return encoder
 
 
 def _planes(game: Game) -> Encoder:
-    program = game._program('the encoder "planes"')
-    if program.rules.board is None:
+    if not (shape := game.need_rules('the encoder "planes"').plane_shape):
         raise KibitzError(f'the encoder "planes" needs a board, and {game.name} has none')
-    features = tuple(program.encoding("encode_planes").features)
-    rows, columns = plane_shape(program.rules.board)
-    shape = len(features) // (rows * columns), rows, columns
-    return Encoder("planes", game, features, program.address("encode_planes"), shape)
+    encoder = _compiled("planes", game)
+    return replace(encoder, planes=(len(encoder.features) // (shape[0] * shape[1]), *shape))
 
 
 def _terms(game: Game) -> Encoder:
-    program = game._program('the encoder "terms"')
-    if program.rules.board is None:
+    if not game.need_rules('the encoder "terms"').board:
         raise KibitzError(f'the encoder "terms" needs a board, and {game.name} has none')
     if game.has_secrets:
         raise KibitzError(
             f'the encoder "terms" could give away what is hidden in {game.name}; use "rules"'
         )
-    features = tuple(program.encoding("encode_terms").features)
-    return Encoder("terms", game, features, program.address("encode_terms"))
+    return _compiled("terms", game)
 
 
 ENCODERS: dict[str, Callable[[Game], Encoder]] = {
@@ -84,7 +82,7 @@ ENCODERS: dict[str, Callable[[Game], Encoder]] = {
 def make_encoder(name: str, game: Game, source: str = "") -> Encoder:
     """`source` is that of a user's own, and must be trusted already."""
     if source:
-        game._program("an encoder of your own")
+        game.need_rules("an encoder of your own")
         called = name.removeprefix(OWN)
         bridge = own_encoder.Bridge(own_code.find(source, called), game, called)
         unit = own_encoder.UNIT

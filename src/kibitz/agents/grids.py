@@ -9,8 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.engine.game import Game
-from kibitz.engine.guests.game import GuestGame
+from kibitz.runtime.game import Game
 
 _GAP = "."
 _ON_A_CELL = re.compile(r"(.*[\[=:])(\w+)\]?")  # as in board.disc[a1], cell=a1 and play:a1
@@ -74,7 +73,7 @@ def cells_of(game: Game) -> list[str]:
 
     Hexes are sheared, so that each has its neighbours in the same places of a 3 by 3 filter.
     """
-    board = None if isinstance(game, GuestGame) else game._rules.board
+    board = game.board
     if board is None or not board.places:
         return []
     shear = board.type == "hex"
@@ -88,6 +87,6 @@ def cells_of(game: Game) -> list[str]:
 
 def turned_of(game: Game) -> list[str]:
     """So that what one seat learns about going forward serves the seat opposite."""
-    board = game._rules.board
+    board = game.board
     forward = board.forward if board and board.type == "grid" else []
     return [f"seat=p{seat + 1}" for seat, way in enumerate(forward) if way == "south"]

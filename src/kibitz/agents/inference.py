@@ -51,7 +51,7 @@ def runner(description: Description, weights: Tensors) -> Callable[[Floats], Flo
 
 def model(description: Description, weights: Tensors) -> Model:
     operations = Operations(
-        layer=_Layers(weights)._layer,
+        layer=_Layers(weights).layer,
         action=lambda answers, _: weights["actions"][answers],
         joined=lambda parts: np.concatenate(parts, 1),
         bounds=lambda signal: (signal.min(1, keepdims=True), signal.max(1, keepdims=True)),
@@ -73,7 +73,7 @@ class _Layers:
             for n in range(count)
         ]
 
-    def _layer(self, depth: int, signal: Floats) -> Floats:
+    def layer(self, depth: int, signal: Floats) -> Floats:
         weight, bias = self._layers[depth]
         return signal @ weight + bias
 
@@ -86,13 +86,13 @@ class _Layered(_Layers):
     def __call__(self, signal: Floats) -> Floats:
         last = len(self._layers) - 1
         if self._kind == "residual":
-            signal = self._layer(0, signal)
+            signal = self.layer(0, signal)
             for depth in range(1, last, 2):
-                signal += self._layer(depth + 1, _relu(self._layer(depth, _normalised(signal))))
-            return self._layer(last, _relu(_normalised(signal)))
+                signal += self.layer(depth + 1, _relu(self.layer(depth, _normalised(signal))))
+            return self.layer(last, _relu(_normalised(signal)))
         for depth in range(last):
-            signal = (_relu if self._kind == "mlp" else np.tanh)(self._layer(depth, signal))
-        return self._layer(last, signal)
+            signal = (_relu if self._kind == "mlp" else np.tanh)(self.layer(depth, signal))
+        return self.layer(last, signal)
 
 
 class _Convolutional(_Layers):
@@ -113,7 +113,7 @@ class _Convolutional(_Layers):
 
     def _outputs(self, inputs: Floats) -> Floats:
         grid, width, count = self._grid, self._width, len(inputs)
-        summary = self._layer(0, inputs[:, grid.loose_features])
+        summary = self.layer(0, inputs[:, grid.loose_features])
         turned = (inputs[:, grid.turned] > 0).any(1)
         padded = np.concatenate([inputs, np.zeros((count, 1), np.float32)], 1)
         planes = padded[:, grid.plane_features].reshape(count, grid.rows, grid.columns, -1)
@@ -121,14 +121,14 @@ class _Convolutional(_Layers):
         signal = self._filtered(0, planes) + self._cells + summary[:, None, None, :width]
         for block in range(1, len(self._filters) // 2 + 1):
             active = _relu(signal)
-            overall = self._layer(block, active.mean((1, 2)))[:, None, None]
+            overall = self.layer(block, active.mean((1, 2)))[:, None, None]
             signal += self._filtered(
                 2 * block, _relu(self._filtered(2 * block - 1, active) + overall)
             )
         active = _relu(signal)
         pooled = np.concatenate([active.mean((1, 2)), active.max((1, 2))], 1)
-        rest = self._layer(-1, _relu(self._layer(-3, pooled) + summary[:, width:]))
-        logits = self._layer(-2, active.reshape(-1, width)).reshape(*active.shape[:3], -1)
+        rest = self.layer(-1, _relu(self.layer(-3, pooled) + summary[:, width:]))
+        logits = self.layer(-2, active.reshape(-1, width)).reshape(*active.shape[:3], -1)
         logits[turned] = logits[turned, ::-1]
         outputs = np.concatenate([logits.reshape(count, -1), rest], 1)
         values = rest[:, len(grid.loose_answers) :]

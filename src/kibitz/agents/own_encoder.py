@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from kibitz.agents import own_code
-from kibitz.engine.game import Game
-from kibitz.engine.view import View
 from kibitz.errors import KibitzError
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import View
 
 UNIT = 1000  # what a feature of 1 is written as
 Encode = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_int64, ctypes.c_void_p)
@@ -53,7 +53,7 @@ class Bridge:
     """Lets compiled self-play call one by address. Its views have no events."""
 
     def __init__(self, function: Callable[[View], ArrayLike], game: Game, name: str) -> None:
-        self._game, self._native = game, game._native
+        self._game = game
         with own_code.blamed("the encoder"):
             self._own = OwnEncoder(function, game, name)
         self.features = tuple(f"{self._own.name}[{n}]" for n in range(np.prod(self._own.shape)))
@@ -61,16 +61,13 @@ class Bridge:
         self.address = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
 
     def _encode(self, state: int, seat: int, out: int) -> int:
-        native = self._native
+        points = self._game.entry_points
         try:
-            block = ctypes.string_at(state, native.state_bytes)
-            block, code = native.changed("sample", block, seat, 0)
-            if code < 0:
-                return code
+            view = self._game.view_of(ctypes.string_at(state, points.state_bytes), seat)
             with self._lock, own_code.blamed(f"the encoder {self._own.name}"):
-                numbers = self._own(View(self._game, block, seat, [None, None], block))
+                numbers = self._own(view)
         except KibitzError as error:  # ctypes would only print it
-            return native.program.failure(str(error))
+            return points.code_for(str(error))
         whole = (numbers.astype(np.float64) * UNIT).round().clip(-(2**31), 2**31 - 1)
         ctypes.memmove(out, whole.astype(np.int32).tobytes(), 4 * whole.size)
         return 0

@@ -8,9 +8,9 @@ import re
 from pathlib import Path
 
 from kibitz.agents.files import DESCRIPTION, read_description
-from kibitz.engine.game import Game
-from kibitz.engine.shelf import SHELF
 from kibitz.errors import KibitzError
+from kibitz.runtime.game import Game
+from kibitz.runtime.shelf import SHELF
 
 ORIGIN = "origin.json"  # the commands that made it, and the options with which it plays best
 # The file may be a stranger's, so it must not be able to say trust=yes.
@@ -20,7 +20,7 @@ _WAYS_TO_PLAY = re.compile(r"(,(sims|temperature)=[0-9.]+)*")
 def by_players(game: Game) -> dict[int, Path]:
     """A copy of a shelf game whose play is unchanged has the shelf's."""
     found, damage = {}, None
-    for path in sorted(game._source.path.parent.glob(f"agent*/{DESCRIPTION}"), reverse=True):
+    for path in sorted(game.source.path.parent.glob(f"agent*/{DESCRIPTION}"), reverse=True):
         try:
             description = read_description(path.parent)
         except KibitzError as error:

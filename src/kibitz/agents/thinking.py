@@ -45,7 +45,7 @@ def thinker(agent: Agent, simulations: int, temperature: float) -> TreeThinker |
 
 def _in_the_engine(agent: Agent, simulations: int, temperature: float) -> TreeThinker:
     game, encoder = agent.game, agent.encoder
-    roots = _at_once(bytes_per_tree(simulations, game._native.for_learning().most_legal))
+    roots = _at_once(bytes_per_tree(simulations, game.entry_points.for_learning().most_legal))
     search = GuidedSearch(
         game,
         encoder.address,
@@ -129,7 +129,7 @@ class WorldThinker:
         self, blocks: Sequence[bytes], legal: Sequence[list[int]], seeds: Sequence[int]
     ) -> list[Thought]:
         agent, found = self._agent, []
-        seats = [agent.game._native.number(block, "asked") for block in blocks]
+        seats = [agent.game.entry_points.seat(block) or 0 for block in blocks]
         policies, _ = agent.evaluate(blocks, seats)
         for root, rows, logits, seed in zip(as_states(blocks), legal, policies, seeds, strict=True):
             generator = np.random.default_rng(seed)

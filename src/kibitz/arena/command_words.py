@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from pathlib import Path
 
-from kibitz.engine import shelf
-from kibitz.engine.game import Game
+from kibitz.runtime import shelf
+from kibitz.runtime.game import Game
 
 
 def path_word(path: Path | str) -> str:
@@ -17,7 +17,7 @@ def path_word(path: Path | str) -> str:
 
 def game_word(game: Game) -> str:
     """The game's name if it is the shelf's own file, and otherwise its path."""
-    path = game._source.path
+    path = game.source.path
     if path.stem in shelf.games() and path.resolve() == shelf.locate(path.stem).resolve():
         return path.stem
     return path_word(path)
@@ -25,7 +25,7 @@ def game_word(game: Game) -> str:
 
 def game_words(game: Game, changes: Mapping[str, str] | None = None) -> list[str]:
     """The game with its `--players` and each `--set`. `changes` are more of those."""
-    overrides = {**game._source.overrides, **(changes or {})}
+    overrides = {**game.source.overrides, **(changes or {})}
     settings = (("--set", f"{name}={value}") for name, value in overrides.items())
-    players = ["--players", str(game.players)] * (game._source.players is not None)
+    players = ["--players", str(game.players)] * (game.source.players is not None)
     return [game_word(game), *players, *(word for pair in settings for word in pair)]

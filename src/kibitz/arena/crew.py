@@ -11,15 +11,15 @@ from kibitz.arena import lodging
 from kibitz.arena.cluster import Cluster
 from kibitz.arena.dealing import Batch, Deal, Dealer
 from kibitz.arena.hands import Hands
-from kibitz.engine.game import Game, Source
-from kibitz.engine.loading import build
 from kibitz.errors import KibitzError
+from kibitz.runtime.game import Game, Source
+from kibitz.runtime.loading import build
 
 
 def rebuilt(source: Source, digest: str | None) -> Game:
     """The game that another process loaded, unless its file has been edited since."""
     game = build(replace(source, path=lodging.path_here(source.path)))
-    if digest not in (None, game._facts.digest):
+    if digest not in (None, game.digest):
         raise KibitzError(f"{source.path} was edited while its games were being played")
     return game
 
@@ -29,7 +29,7 @@ class Crew:
         self, game: Game, workers: int | None = None, cluster: Cluster | None = None
     ) -> None:
         self.game, self.dealer = game, Dealer(game)
-        hire = functools.partial(_dealer, game._source, game._facts.digest)
+        hire = functools.partial(_dealer, game.source, game.digest)
         self._executor = (cluster.executor if cluster else Hands)(self.dealer, hire, workers)
 
     def __enter__(self) -> Self:

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from kibitz.arena import lodging
-from kibitz.engine.game import Game
-from kibitz.engine.state import State
 from kibitz.errors import KibitzError
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import State
 from kibitz.seats import Seat, seat
 from kibitz.seats.base import mix
 
@@ -69,14 +69,9 @@ class Seating:
 @functools.lru_cache(maxsize=4)
 def _is_shared(game: Game) -> bool:
     """Whether the seats always get one result between them, judged from random games."""
-    if game.players == 1 or not game._facts.has_stakes:
+    if game.players == 1 or not game.has_stakes:
         return game.players == 1
-    for seed in range(200):
-        block, code = game._native.changed("playout", game.start(seed)._block, seed)
-        game._native.checked(code)
-        if len(set(game._native.read(block, game._cx.layout.returns))) > 1:
-            return False
-    return True
+    return all(len(set(game.start(seed).playout(seed))) == 1 for seed in range(200))
 
 
 class Dealer:

@@ -13,8 +13,8 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, Protocol, TypeVar
 
 from kibitz.cores import cores
-from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
+from kibitz.runtime.game import Game
 
 Value = TypeVar("Value")
 

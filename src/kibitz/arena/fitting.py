@@ -10,7 +10,7 @@ from kibitz.arena.pace import Pace
 from kibitz.arena.rungs import Rung, rounded
 from kibitz.arena.series import Progress, Series
 from kibitz.arena.statistics import Pairing, fit
-from kibitz.engine.game import Game
+from kibitz.runtime.game import Game
 from kibitz.seats.base import mix
 
 ANCHOR = Rung("random", 0.0, (0.0, 0.0))
@@ -25,7 +25,7 @@ _LOPSIDED = 400  # across a wider gap, games tell too little to be worth playing
 
 def search_rungs(game: Game) -> list[str]:
     """As many as the game's speed allows, and always one if it can be searched at all."""
-    if not game._facts.can_search:
+    if not game.can_search:
         return []
     pace, specs = Pace(game), [f"mcts:{simulations}" for simulations in _SIMULATIONS]
     return [spec for spec in specs if pace.seconds(spec, "random") <= _SLOWEST_RUNG] or specs[:1]
@@ -33,7 +33,8 @@ def search_rungs(game: Game) -> list[str]:
 
 def strategy_rungs(game: Game) -> dict[str, str]:
     """Each spec's digest."""
-    return {f"policy:{name}": digest for name, digest in game._facts.strategy_digests.items()}
+    strategies = game.rules.strategies if game.strategies else {}
+    return {f"policy:{name}": each.digest for name, each in strategies.items()}
 
 
 def fit_rungs(

@@ -23,8 +23,8 @@ from typing import Any
 
 from kibitz.arena.executor import Executor, Hire, Worker, workers_here
 from kibitz.cores import ONE_THREAD
-from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
+from kibitz.runtime.game import Game
 
 _PATIENCE = 0.25  # seconds of work before helpers are worth starting
 _AHEAD = 32  # batches handed out, for each worker, beyond the one that is waited for

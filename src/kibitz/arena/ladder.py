@@ -19,9 +19,9 @@ from kibitz.arena.cluster import Cluster
 from kibitz.arena.crew import Crew
 from kibitz.arena.rungs import Rung
 from kibitz.arena.series import Progress
-from kibitz.engine.game import Game
-from kibitz.engine.shelf import SHELF
 from kibitz.errors import KibitzError
+from kibitz.runtime.game import Game
+from kibitz.runtime.shelf import SHELF
 from kibitz.seats import seat
 
 if TYPE_CHECKING:

@@ -11,9 +11,9 @@ from kibitz.arena.executor import counted
 from kibitz.arena.interrupts import keeping
 from kibitz.arena.series import Floats, Progress, Series, win_shares
 from kibitz.arena.statistics import Interval, interval_of_share
-from kibitz.engine.game import Game
-from kibitz.engine.view import checked_seed
 from kibitz.errors import KibitzError
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import checked_seed
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,7 @@ from functools import cached_property
 from random import Random
 from statistics import fmean
 
-from kibitz.engine import moves
-from kibitz.engine.game import Game
+from kibitz.runtime.game import Game
 from kibitz.seats import strategy
 
 # Seconds on one core. Over the shelf, the estimates are mostly within a factor of three.
@@ -24,7 +23,7 @@ class Pace:
         sample = game.playouts(32)
         self._moves, self._answers = sample.mean_moves, sample.mean_answers
         self._game, self._players = game, game.players
-        playout = self._answers / 2 * game._native.seconds_an_answer
+        playout = self._answers / 2 * game.entry_points.seconds_an_answer
         self._simulation = _TREE_A_SIMULATION + playout
 
     def seconds(self, one: str, other: str) -> float:
@@ -45,10 +44,10 @@ class Pace:
         """How many moves a strategy tries before it plays one, on average."""
         counts = []
         for seed in range(_GAMES):
-            state, chooser, blocks = self._game.start(seed), Random(seed), []
+            state, chooser, states = self._game.start(seed), Random(seed), []
             while not state.over:
-                blocks += [state._block] * (not state.mid_move)
+                states += [state] * (not state.mid_move)
                 state = state.answer(chooser.choice(state.answers()))
-            for block in chooser.sample(blocks, min(len(blocks), _POSITIONS)):
-                counts.append(moves.count(self._game, block, strategy.MOST_MOVES))
+            for state in chooser.sample(states, min(len(states), _POSITIONS)):
+                counts.append(state.count_moves(strategy.MOST_MOVES))
         return fmean(counts or [0])

@@ -17,9 +17,9 @@ from kibitz.arena.pace import Pace
 from kibitz.arena.rungs import Rung
 from kibitz.arena.series import Progress, Series
 from kibitz.arena.statistics import Estimate, Interval, Pairing, fit
-from kibitz.engine.game import Game
-from kibitz.engine.view import checked_seed
 from kibitz.errors import KibitzError
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import checked_seed
 from kibitz.seats.base import mix
 
 _USUAL_GAMES, _FEWEST_GAMES = 400, 40

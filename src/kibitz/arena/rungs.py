@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kibitz.arena.statistics import Interval
-from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
+from kibitz.runtime.game import Game
 from kibitz.writing import write_atomically
 
 FORMAT, VERSION = "kibitz-ladder", 1

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from kibitz.arena.crew import Crew
 from kibitz.arena.dealing import Batch, Deal, Opening, Seating
 from kibitz.arena.executor import growing_batches
-from kibitz.engine.game import Game
+from kibitz.runtime.game import Game
 
 Floats = NDArray[np.float64]
 Progress = Callable[[str], None]
@@ -100,7 +100,7 @@ class Series:
 
     def points(self) -> Floats:
         """[deal]: what the first spec is rated on: its share of the wins, or of the stakes."""
-        if self.seating.apart or not self.game._facts.has_stakes:
+        if self.seating.apart or not self.game.has_stakes:
             return self.wins()[:, 0]
         stakes = self.returns() + 1 + 1e-12
         return self._by_spec(stakes / stakes.sum(axis=-1, keepdims=True))[:, 0]

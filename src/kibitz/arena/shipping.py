@@ -9,16 +9,16 @@ from pathlib import Path
 from kibitz.arena import fitting, ladder, rungs
 from kibitz.arena.crew import Crew
 from kibitz.arena.series import Progress
-from kibitz.engine.game import Game
-from kibitz.engine.loading import load
-from kibitz.engine.shelf import games
 from kibitz.errors import KibitzError
+from kibitz.runtime.game import Game
+from kibitz.runtime.loading import load
+from kibitz.runtime.shelf import games
 
 
 def beside(game: Game, name: str) -> Path:
     """Where the shelf keeps a thing for this player count."""
     suffix = "" if game.players == min(game.player_counts) else f"-{game.players}p"
-    return game._source.path.parent / f"{name}{suffix}"
+    return game.source.path.parent / f"{name}{suffix}"
 
 
 def path_for(game: Game) -> Path:

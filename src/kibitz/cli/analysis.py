@@ -21,12 +21,12 @@ from kibitz.plurals import many
 from kibitz.writing import write_new
 
 if TYPE_CHECKING:
-    from kibitz.engine.game import Game
     from kibitz.lab.analysis import Analysis
     from kibitz.lab.report.contents import Report
     from kibitz.lab.study.cards import CardTable
     from kibitz.lab.study.study import Study
     from kibitz.lab.study.verdicts import Verdict
+    from kibitz.runtime.game import Game
 
 _ANALYZE_EFFORT, _REPORT_EFFORT = 1.0, 3.0
 _FOLDER = Path("analysis")
@@ -271,7 +271,7 @@ def _trained(
     """Training follows the clock, so the agent is kept, and the report's command names it."""
     if not 0 < minutes < 1e9:
         raise KibitzError(f"--learn should be a number of minutes above 0, not {minutes:g}")
-    game._native.for_learning()
+    game.entry_points.for_learning()
 
     from kibitz.cli.learn import _display, _gentle_stop, _hardware_words, _troupe
     from kibitz.learn import folder as runs

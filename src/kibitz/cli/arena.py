@@ -17,7 +17,7 @@ from kibitz.plurals import many
 
 if TYPE_CHECKING:
     from kibitz.arena import Match, Rating
-    from kibitz.engine.game import Game
+    from kibitz.runtime.game import Game
 
 _SECONDS_BETWEEN_NEWS = 3
 
@@ -152,7 +152,7 @@ def _show_match(game: Game, result: Match, notes: list[str]) -> None:
     width = max(map(len, (*result.specs, "first seat")))
     for index, spec in enumerate(result.specs):
         line = f"  {spec:<{width}}  {_share(result.score[index], result.intervals[index])}"
-        has_stakes = game._facts.has_stakes
+        has_stakes = game.has_stakes
         say(line + f"  mean return {result.returns[index]:+.3f}" * has_stakes)
     if game.players > 1:
         first = _share(result.first_seat, result.first_seat_interval)

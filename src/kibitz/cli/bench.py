@@ -36,8 +36,8 @@ def bench(
     """Measure random games and search on this machine."""
     from kibitz.compiler.machine import cpu
     from kibitz.cores import cores
-    from kibitz.engine import shelf
     from kibitz.lab.bench import measure
+    from kibitz.runtime import shelf
 
     if not 0 < seconds <= _LONGEST:
         raise KibitzError(f"--seconds should be above 0 and at most {_LONGEST:,}, not {seconds:g}")

@@ -17,9 +17,9 @@ from kibitz.errors import KibitzError, Span
 from kibitz.plurals import many
 
 if TYPE_CHECKING:
-    from kibitz.engine.game import Game
     from kibitz.language.table_summary import TableSummary
-    from kibitz.playtest.checking import Failure, Report
+    from kibitz.runtime.checks.checking import Failure, Report
+    from kibitz.runtime.game import Game
 
 
 def check(
@@ -40,17 +40,18 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Check a game, statically and by playing it."""
-    from kibitz.playtest import checking, verdict
+    from kibitz.runtime.checks import checking, verdict
+    from kibitz.runtime.loading import at_every_count
 
     if moves and not trace:
         raise KibitzError(f'check takes one game; moves such as "{moves[0]}" go with --trace')
     loaded = options.load_game(game, players, settings)
     if trace:
-        loaded._program("--trace")
+        loaded.need_rules("--trace")
         script = [move.strip() for each in moves or () for move in each.split(";")]
         _trace(loaded, seed, list(filter(None, script)), as_json=as_json)
         return
-    tables = [loaded] if players else checking.at_every_count(loaded)
+    tables = [loaded] if players else at_every_count(loaded)
     read = _card_tables(tables)
     for summary in () if as_json else read:
         say("\n".join(summary.lines()))
@@ -68,10 +69,9 @@ def check(
 
 
 def _card_tables(games: Sequence[Game]) -> list[TableSummary]:
-    from kibitz.engine.guests.game import GuestGame
     from kibitz.language.table_summary import summaries
 
-    return [] if isinstance(games[0], GuestGame) else summaries([game._rules for game in games])
+    return summaries([game.rules for game in games]) if games[0].has_rules else []
 
 
 def _print(game: Game, report: Report) -> None:
@@ -83,7 +83,7 @@ def _print(game: Game, report: Report) -> None:
         )
         if outcome.cut_off:
             doubt = "; can the game end?" * (outcome.cut_off == outcome.games)
-            cap = many(game._facts.move_cap, "move")
+            cap = many(game.move_cap, "move")
             say(f"    warning: {outcome.cut_off} cut off at the cap of {cap}{doubt}")
     for warning in report.warnings:
         say(f"warning: {warning}")

@@ -18,12 +18,12 @@ from kibitz.errors import KibitzError, suggest
 from kibitz.plurals import many
 
 if TYPE_CHECKING:
-    from kibitz.engine.game import Game
     from kibitz.lab.compare.changes import Change
     from kibitz.lab.compare.paired import Shift
     from kibitz.lab.compare.playtests import Playtest
     from kibitz.lab.compare.versions import Version
     from kibitz.lab.provenance import Provenance
+    from kibitz.runtime.game import Game
 
 _MOST_ACTIONS, _MOST_PLAYTESTS = 20, 20  # that are printed
 
@@ -124,7 +124,7 @@ def compare(
         interrupts.exit_if(interrupted)
         return
     for letter, version, loaded in (("A", a, old), ("B", b, new)):
-        made = ", ".join(f"{name}={value}" for name, value in loaded._source.overrides.items())
+        made = ", ".join(f"{name}={value}" for name, value in loaded.source.overrides.items())
         say(f"{letter}: {version.word}" + f" with {made}" * bool(made))
     say("\nThe rules")
     lines = [line for change in changed for line in change.lines()]
@@ -142,8 +142,8 @@ def compare(
 def _versions(
     copies: contextlib.ExitStack, first: str, second: str | None, game: str | None, is_changed: bool
 ) -> tuple[Version, Version]:
-    from kibitz.engine import shelf
     from kibitz.lab.compare import versions
+    from kibitz.runtime import shelf
 
     one, other = versions.read(first), versions.read(second) if second else versions.Named(None)
     if not (game := game or one.game or other.game):
@@ -161,7 +161,7 @@ def _versions(
 
 
 def _version_json(version: Version, game: Game) -> dict[str, Any]:
-    settings = dict(game._source.overrides)
+    settings = dict(game.source.overrides)
     return {"name": version.word, "set": settings, "fingerprint": game.fingerprint}
 
 
@@ -200,7 +200,7 @@ def _show_shifts(game: Game, shifts: Mapping[str, Shift]) -> None:
     def is_telling(name: str) -> bool:
         kind, shift = figures.family(name), shifts[name]
         if kind in ("return", "edge"):
-            return game._facts.has_stakes and kind == "return"
+            return game.has_stakes and kind == "return"
         if kind in ("wins", "ties", "all_lose") and not figures.has_winners(game):
             return False
         is_seen = bool(shift.before.value or shift.after.value)

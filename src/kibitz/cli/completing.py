@@ -11,7 +11,7 @@ _BOTS = ("bot:rookie", "bot:scholar", "bot:natural", "bot:master")
 
 
 def games(incomplete: str) -> list[str]:
-    from kibitz.engine import shelf
+    from kibitz.runtime import shelf
 
     paths = sorted(glob.glob(glob.escape(incomplete) + "*"))
     files = [path for path in paths if path.lower().endswith((".grim", ".py"))]

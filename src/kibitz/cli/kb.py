@@ -29,7 +29,7 @@ _WIDTH = 100
 
 
 def _base() -> KnowledgeBase:
-    from kibitz.engine import manifest
+    from kibitz.runtime import manifest
     from kibitz.studio.kb import KnowledgeBase
     from kibitz.studio.project import Project
 

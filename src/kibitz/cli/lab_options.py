@@ -15,11 +15,11 @@ from kibitz.cli.progress import progress_bar
 from kibitz.plurals import many
 
 if TYPE_CHECKING:
-    from kibitz.engine.game import Game
     from kibitz.lab.pool import Pool
     from kibitz.lab.provenance import Provenance
     from kibitz.lab.sim import Trial
     from kibitz.lab.tally import Tally
+    from kibitz.runtime.game import Game
 
 Bots = Annotated[
     str | None,

@@ -21,11 +21,11 @@ from kibitz.errors import KibitzError
 from kibitz.learn import learners
 
 if TYPE_CHECKING:
-    from kibitz.engine.game import Game
     from kibitz.learn.folder import Ledger
     from kibitz.learn.learner import Lesson, Method
     from kibitz.learn.playing.remote import Troupe
     from kibitz.learn.standing import Standing
+    from kibitz.runtime.game import Game
 
 _LEARNERS = learners.names()
 _SECONDS_BETWEEN_LINES = 10
@@ -129,7 +129,8 @@ def learn(
 ) -> None:
     """Train an agent by self-play, and rate it. Ctrl-C keeps the work."""
     loaded = options.load_game(game, players, settings)
-    loaded._native.for_learning()  # a game that cannot be learned says so before a folder is made
+    # A game that cannot be learned says so before a folder is made.
+    loaded.entry_points.for_learning()
 
     from kibitz.agents.agent import load_agent
     from kibitz.arena.command_words import game_word, game_words

@@ -32,7 +32,7 @@ def rulebook(
     as_json: AsJson = False,
 ) -> None:
     """Write the rulebook as Markdown and HTML, and sheets of cards to print."""
-    from kibitz.playtest.checking import at_every_count
+    from kibitz.runtime.loading import at_every_count
     from kibitz.studio.design import Design
     from kibitz.studio.project import RULEBOOK, Project
     from kibitz.studio.rulebook import files

@@ -19,7 +19,7 @@ from kibitz.errors import KibitzError, RulesError, printable
 
 if TYPE_CHECKING:
     from kibitz.arena.cluster import Cluster
-    from kibitz.engine.game import Game
+    from kibitz.runtime.game import Game
 
 FAILED = 1  # a negative verdict, or a game that loads but fails in play
 BAD_INPUT = 2
@@ -88,8 +88,8 @@ def load_game(
     game: str, players: int | None, settings: Sequence[str] | None, *, stored: bool = False
 ) -> Game:
     """`stored` is for a file that nobody can edit, such as that of an earlier revision."""
-    from kibitz.engine.game import Source
-    from kibitz.engine.loading import build, load
+    from kibitz.runtime.game import Source
+    from kibitz.runtime.loading import build, load
 
     if stored:
         return build(Source(Path(game), players, overrides(settings), stored=True))
@@ -104,7 +104,7 @@ def seat_specs(seats: Sequence[str] | None, game: Game) -> dict[int, str]:
         name, _, spec = (part.strip() for part in seat.partition("="))
         if not spec:
             raise KibitzError(f'--seat takes a seat and who plays it, as p1=random, not "{seat}"')
-        own = [each.lower() for each in game._facts.seat_names]
+        own = [each.lower() for each in game.seat_names]
         name = names[own.index(name.lower())] if name.lower() in own else name
         if name.lower() not in names:
             raise KibitzError(f'there is no seat "{name}"; the seats are {", ".join(names)}')

@@ -102,7 +102,7 @@ def _way_back(sitting: Sitting) -> list[str]:
     from kibitz.playtest.sittings import is_harmless
 
     game = sitting.runner.state.game
-    words = ["kibitz", "play", *[str(game._source.path)] * (game._source.path.suffix == ".py")]
+    words = ["kibitz", "play", *[str(game.source.path)] * (not game.has_rules)]
     for seat, spec in enumerate(sitting.specs, 1):
         words += [] if is_harmless(spec, game) else ["--seat", f"p{seat}={spec}"]
     return [*words, "--resume", str(sitting.path)]
@@ -126,7 +126,7 @@ def _conclude(sitting: Sitting, *, shown: bool) -> None:
         say("\n".join(["", *table.draw(state.view(None)), ""]))
     result = table.result(state.returns, cut_off=state.cut_off)
     say(f"Game over after {state.move_count} moves: {result}.")
-    if state.game._facts.has_scores:
+    if state.game.has_scores:
         say("Scores: " + ", ".join(f"p{n} {score}" for n, score in enumerate(state.scores, 1)))
     for seat, tries in enumerate(_summary(sitting)["illegal_tries"], 1):
         if tries:

@@ -9,7 +9,7 @@ from typer.core import TyperCommand
 
 
 def game_here() -> str | None:
-    from kibitz.engine import manifest
+    from kibitz.runtime import manifest
 
     project = manifest.around()
     if project is None:
@@ -36,7 +36,7 @@ class GameCommand(TyperCommand):
 
 def _names_a_game(word: str) -> bool:
     """As opposed to a seat, a range or a move."""
-    from kibitz.engine import shelf
+    from kibitz.runtime import shelf
 
     is_file = word.lower().endswith((".grim", ".py")) and not word.startswith(("cmd:", "policy:"))
     return is_file or word in shelf.games() or os.path.exists(word)

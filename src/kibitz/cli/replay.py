@@ -17,9 +17,9 @@ from kibitz.cli.options import AsJson, Settings, say
 from kibitz.errors import KibitzError
 
 if TYPE_CHECKING:
-    from kibitz.engine.state import State
     from kibitz.playtest.record import Line, Record
     from kibitz.playtest.replay import Verdict
+    from kibitz.runtime.positions import State
 
 
 def replay(

@@ -17,11 +17,11 @@ from kibitz.cli.options import say
 from kibitz.errors import IllegalMove, KibitzError
 
 if TYPE_CHECKING:
-    from kibitz.engine.game import Game
-    from kibitz.engine.state import State
     from kibitz.lab.provenance import Provenance
     from kibitz.lab.solver.best_line import BestLine
     from kibitz.lab.solver.puzzle import Puzzle
+    from kibitz.runtime.game import Game
+    from kibitz.runtime.positions import State
 
 _RESULTS = {1.0: "win", 0.0: "draw", -1.0: "loss"}
 
@@ -126,7 +126,7 @@ def search(
 def _measure(game: Game, asked: Measure | None) -> Measure:
     from kibitz.lab.figures import has_results
 
-    if asked is Measure.score and not game._facts.has_scores:
+    if asked is Measure.score and not game.has_scores:
         raise KibitzError(f"{game.title} has no score; search it by result")
     if asked is Measure.result and not has_results(game):
         raise KibitzError(f"{game.title} for one has only a score; search it by score")
@@ -180,7 +180,7 @@ def _played(state: State, moves: str) -> tuple[State, tuple[int, ...]]:
             state.play(text)
         except IllegalMove as refusal:
             raise KibitzError(f"move {number} of --moves: {refusal}") from None
-        answers = state._read(text)[1]
+        answers = state.read_move(text).answers
         state, played = after(state, answers), played + answers
     return state, played
 
@@ -218,7 +218,7 @@ def _bounds(game: Game, puzzle: Puzzle, found: BestLine) -> list[float | None]:
 
 
 def _is_plain_result(game: Game, puzzle: Puzzle) -> bool:
-    return not (puzzle.by_score or game._facts.has_stakes)
+    return not (puzzle.by_score or game.has_stakes)
 
 
 def _notes(game: Game, puzzle: Puzzle, found: BestLine) -> list[str]:
@@ -229,7 +229,7 @@ def _notes(game: Game, puzzle: Puzzle, found: BestLine) -> list[str]:
             "come. A player could not, so this is hindsight and not advice."
         )
     if game.has_secrets and perfect:
-        is_sealed = game._source.path.suffix.lower() != ".py" and game._cx.sealing is not None
+        is_sealed = game.has_rules and game.schema.has_sealed_choices
         sealed = ", and sealed choices are made in the open, in seat order" * is_sealed
         notes.append(f"Perfect seats see every secret too{sealed}.")
     elif game.has_secrets and not game.has_chance:
@@ -303,7 +303,7 @@ def _show(
     if found.moves and (end := found.moves[-1].after).over:
         scores = ", ".join(f"p{seat} {score}" for seat, score in enumerate(end.scores, 1))
         result = table.result(end.returns, cut_off=end.cut_off)
-        say(f"  Game over: {result}." + f" Scores: {scores}." * game._facts.has_scores)
+        say(f"  Game over: {result}." + f" Scores: {scores}." * game.has_scores)
     say(f"\n{_verdict(found)}: {_worth(game, puzzle, found)}")
     more = "" if found.is_proven else "; --seconds gives it longer"
     say(f"Searched {found.nodes:,} positions, of a budget of {found.budget:,}{more}.")

@@ -8,7 +8,7 @@ from kibitz.cli.options import AsJson, GameName, Players, Settings, print_json, 
 
 def games(as_json: AsJson = False) -> None:
     """List the games on the shelf."""
-    from kibitz.engine.blurbs import blurbs
+    from kibitz.text.blurbs import blurbs
 
     found = blurbs()
     if as_json:
@@ -25,10 +25,10 @@ def rules(
     game: GameName, players: Players = None, settings: Settings = None, as_json: AsJson = False
 ) -> None:
     """Print a game's rules as plain text."""
-    from kibitz.engine.rules_text import rules_text
+    from kibitz.text.rules_text import rules_text
 
     loaded = options.load_game(game, players, settings)
-    loaded._program('"rules"')
+    loaded.need_rules('"rules"')
     if as_json:
         print_json(options.about(loaded) | {"rules": rules_text(loaded)})
     else:
@@ -39,8 +39,10 @@ def ir(
     game: GameName, players: Players = None, settings: Settings = None, as_json: AsJson = False
 ) -> None:
     """Print the program that a game's rules compile to."""
+    from kibitz.runtime.loading import program_of
+
     loaded = options.load_game(game, players, settings)
-    listing = loaded._program('"ir"').listing()
+    listing = program_of(loaded, '"ir"').listing()
     if as_json:
         print_json(options.about(loaded) | {"program": listing})
     else:

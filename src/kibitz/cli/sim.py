@@ -17,10 +17,10 @@ from kibitz.errors import KibitzError
 from kibitz.plurals import many
 
 if TYPE_CHECKING:
-    from kibitz.engine.game import Game
     from kibitz.lab.estimates import Estimate
     from kibitz.lab.provenance import Provenance
     from kibitz.lab.tally import Tally
+    from kibitz.runtime.game import Game
 
 _MOST_ACTIONS, _MOST_LEFT_OUT = 30, 10  # that are printed
 
@@ -158,10 +158,10 @@ def _show_seats(game: Game, found: Mapping[str, Estimate]) -> None:
     columns = {"wins": "outright wins"} if figures.has_winners(game) else {}
     if game.players > 1 and (found["ties"].value or found["cut_off"].value):
         columns["share"] = "with the rest split"
-    columns |= {"return": "mean return"} if game._facts.has_stakes else {}
-    columns |= {"score": "mean score"} if game._facts.has_scores else {}
+    columns |= {"return": "mean return"} if game.has_stakes else {}
+    columns |= {"score": "mean score"} if game.has_scores else {}
     rows = [["seat", *columns.values()]]
-    for seat, own in enumerate(game._facts.seat_names, 1):
+    for seat, own in enumerate(game.seat_names, 1):
         names = [f"{column}.p{seat}" for column in columns]
         label = f"p{seat}" + f" ({own})" * (own != f"p{seat}")
         rows.append([label, *(figures.shown(name, found[name]) for name in names)])

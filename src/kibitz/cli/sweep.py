@@ -20,9 +20,9 @@ from kibitz.errors import KibitzError, suggest_or_list
 from kibitz.plurals import many
 
 if TYPE_CHECKING:
-    from kibitz.engine.game import Game
     from kibitz.lab.sweep.plan import Plan
     from kibitz.lab.sweep.running import Choice, Row
+    from kibitz.runtime.game import Game
 
 _PICTURES = (".png", ".svg")
 
@@ -145,14 +145,14 @@ def _outputs(game: Game, out: Path | None, csv: Path | None) -> tuple[Path, Path
 def _worth_showing(game: Game, rows: Sequence[Row], asked: Sequence[str]) -> list[str]:
     from kibitz.lab import figures
 
-    alone, has_stakes = game.players == 1, game._facts.has_stakes
+    alone, has_stakes = game.players == 1, game.has_stakes
     kind = "score" if has_stakes or not figures.has_winners(game) else "wins" if alone else "share"
     seats = range(1 if game.players == 2 else game.players)
     endings = [*["ties"] * figures.has_winners(game), "cut_off"]
     seen = [name for name in endings if any(row.tally.total(name) for row in rows)]
     lengths = {moves for row in rows if row.tally.games for moves in row.tally.extremes("moves")}
     names = [*(f"{kind}.p{seat + 1}" for seat in seats), *seen, *["moves"] * (len(lengths) > 1)]
-    return list(dict.fromkeys([*names, *["score.p1"] * (alone and game._facts.has_scores), *asked]))
+    return list(dict.fromkeys([*names, *["score.p1"] * (alone and game.has_scores), *asked]))
 
 
 def _unseen(rows: Sequence[Row], asked: Sequence[str]) -> list[str]:

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import kibitz.parts  # noqa: F401  (registers the parts)
 from kibitz import ir
-from kibitz.compiler import cache, machine, safety
+from kibitz.compiler import cache, describe, machine, safety
 from kibitz.compiler.derive import QUIET, Derived
 from kibitz.compiler.emit import Dialect, emit
 from kibitz.compiler.encoding import Encoding, encoding
@@ -23,7 +23,6 @@ from kibitz.language.fixes import Fix
 from kibitz.language.model import Rules
 from kibitz.language.syntax import Expr
 from kibitz.lowering.layout import MAX_STATE_BYTES
-from kibitz.lowering.move_types import MoveTypes
 from kibitz.lowering.places import Holdings
 
 Exports = Mapping[str, tuple[ir.Function, frozenset[str]]]
@@ -31,10 +30,12 @@ Exports = Mapping[str, tuple[ir.Function, frozenset[str]]]
 # LLVM's levels. A call from Python costs more than the code does, so that code is only a draft.
 _DRAFT, _WELL = 0, 3
 _WORTH_A_WORD = 20_000  # lines of assembly, which take a second or two
+# They read a piece's cell only to move it, or to offer it as a choice by that cell.
+_HANDLING = ("carry", "key")
 
 
 class Program:
-    """Its addresses are good for as long as it is alive."""
+    """A `schema`, its `storage`, and entry points whose addresses last as long as it does."""
 
     def __init__(self, rules: Rules, *, fast: bool = True) -> None:
         self.rules, self._key = rules, f"{rules.digest} {fast}"
@@ -54,19 +55,19 @@ class Program:
 
     def _build(self, holdings: Holdings, *, fast: bool) -> None:
         rules, flow = self.rules, lower_flow(self.rules, holdings, fast=fast)
-        self.cx, self.layout = flow.cx, flow.cx.layout
+        self.cx, layout = flow.cx, flow.cx.layout
         self.frames = Frames(flow)
         self.cx.problems.found += safety.problems(flow, self.frames)
         self.cx.problems.raise_any()
         if safety.outran_first_release(flow, self.frames):
             self.cx.fixes.add(Fix.DEEP_LOOK_AHEAD)
-        if self.layout.bytes > MAX_STATE_BYTES:
-            size = f"{self.layout.bytes:,} bytes; the most is {MAX_STATE_BYTES:,}"
+        if layout.bytes > MAX_STATE_BYTES:
+            size = f"{layout.bytes:,} bytes; the most is {MAX_STATE_BYTES:,}"
             raise RulesError(f"a position in this game would take {size}", rules.span)
         self.derived = Derived(flow, self.frames)
         playing = Playing(self.derived)
         looking = self._observing = Observing(playing)
-        playout, moves = playing.playout(), rules.planes and rules.planes.moves
+        playout = playing.playout()
         core = {
             **{"setup": (playing.setup, KNOWS), "answer": (playing.answer, KNOWS)},
             **{"legal": (playing.legal, QUIET), "scores": (looking.scores(), QUIET)},
@@ -85,8 +86,8 @@ class Program:
             (_WELL, worlds),
             (_WELL, {name: (function, QUIET) for name, function in quiet.items()}),
         ]
-        self.move_types = MoveTypes(self.cx, moves) if moves else None
-        self.cx.problems.raise_any()
+        self.schema, self.storage = describe.schema_of(self.cx), describe.storage_of(self.cx)
+        self.most_legal = self.derived.most_offers
 
     def _check(self) -> None:
         """Whatever else a file can get wrong, and would otherwise be built only when needed."""
@@ -177,10 +178,40 @@ class Program:
     def problem(self, code: int) -> Problem:
         return list(self.cx.failures)[-1 - code]
 
+    def can_fail_with(self, problem: Problem) -> bool:
+        return problem in self.cx.failures
+
+    def is_refusal(self, code: int) -> bool:
+        """Whether it says only that a move is not legal."""
+        return code in self.cx.refusals
+
+    def is_giving_up(self, code: int) -> bool:
+        """Whether it says that look-ahead could not tell."""
+        return code in self.derived.giving_up
+
     def failure(self, message: str) -> int:
         """A code for a callback to fail with."""
         with self._lock:
             return self.cx.failures.setdefault(Problem(message), -1 - len(self.cx.failures))
+
+    def has_anonymous_pieces(self) -> bool:
+        """Whether pieces stay on their cells, and nothing remembers one or asks where it is."""
+        cx, kept = self.cx, self.frames.references
+        if cx.variables.states or kept.pieces.length or kept.sets.length:
+            return False
+        if any(variable.type == "piece" for variable in cx.rules.variables.values()):
+            return False
+        if any(cx.places.board in passage.origins for passage in cx.passages):
+            return False
+        functions = [self.function(name) for name in ("answer", "legal", "scores")]
+        for function in functions:
+            for step in (each for b in ir.reachable(function.entry) for each in b.instructions):
+                if step.op == "call":
+                    functions += [step.detail[0]] * (step.detail[0] not in functions)
+                elif getattr(step.detail, "name", None) == cx.store.cell_of.name:
+                    if function.name not in _HANDLING:
+                        return False
+        return True
 
     def listing(self) -> str:
         names = [*(name for _, exports in self._groups for name in exports), "encode", "evaluate"]

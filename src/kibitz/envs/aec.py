@@ -9,12 +9,11 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from kibitz.engine.state import State
-from kibitz.engine.view import View
 from kibitz.envs import options as given
 from kibitz.envs.coding import Coded, Coding, EncoderSpec, Observation
 from kibitz.envs.rendering import rendered
 from kibitz.errors import KibitzError
+from kibitz.runtime.positions import State, View
 
 
 def aec_env(

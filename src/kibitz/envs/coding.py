@@ -11,11 +11,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from kibitz.agents.encoders import Encoder, make_encoder
 from kibitz.agents.own_encoder import OwnEncoder
-from kibitz.engine.game import Game
-from kibitz.engine.state import State
-from kibitz.engine.view import View
 from kibitz.envs.options import whole_number
 from kibitz.errors import IllegalMove, KibitzError
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import State, View
 
 if TYPE_CHECKING:
     from kibitz.envs.whole_moves import WholeMoves
@@ -38,7 +37,7 @@ class Coding:
         if isinstance(encoder, str):
             self.encoder = make_encoder(encoder, game)
             self.feature_names, self.plane_shape = self.encoder.features, self.encoder.planes
-            if self.plane_shape and (declared := game._native.program.move_types):
+            if self.plane_shape and (declared := game.schema.whole_move_types):
                 from kibitz.envs import whole_moves
 
                 self.whole_moves = whole_moves.WholeMoves(game, declared)
@@ -76,7 +75,7 @@ class Coding:
                 self._listed = state, self.whole_moves.legal(state)
             else:
                 answers = state.answers()
-                pairs = zip(self.game._native.rows(state._block, answers), answers, strict=True)
+                pairs = zip(self.game.entry_points.rows(state.block, answers), answers, strict=True)
                 self._listed = state, {action: (answer,) for action, answer in pairs}
         return self._listed[1]
 
@@ -93,8 +92,8 @@ class Coding:
         else:
             # A view leaves out the move that another seat is halfway through.
             seen = state.view(seat) if state.mid_move and state.seat != seat else state
-            features = self.encoder.encode([seen._block], [seat])[0].astype(np.float32)
-            features /= self.game._native.feature_unit
+            features = self.encoder.encode([seen.block], [seat])[0].astype(np.float32)
+            features /= self.game.entry_points.feature_unit
         return {"observation": features, "action_mask": self.mask(state, seat)}
 
     def checked(self, action: Any) -> int:

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.lowering import log
-from kibitz.lowering.move_types import Role
+from kibitz.runtime import entry_points
+from kibitz.schema import Role
 from kibitz.search.kernels import entry_point, inlined
 from kibitz.search.machine import call, int32_at, int64_at, next_random_of
 from kibitz.search.stepping import row_at
@@ -36,10 +36,10 @@ class Rules(NamedTuple):
     unsettled_at: int
     win_value: int
     # Passed in, since Numba's cache would keep a constant from another file after it changed.
-    log_fields: int = log.FIELDS
-    action_entry: int = int(log.Entry.ACTION)
-    word_entry: int = int(log.Entry.WORD)
-    stop_entry: int = int(log.Entry.STOP)
+    log_fields: int = entry_points.LOG_FIELDS
+    action_entry: int = entry_points.ACTION_ENTRY
+    word_entry: int = entry_points.WORD_ENTRY
+    stop_entry: int = entry_points.STOP_ENTRY
     origin_role: int = int(Role.ORIGIN)
     target_role: int = int(Role.TARGET)
 

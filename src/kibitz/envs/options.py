@@ -7,9 +7,9 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from kibitz.engine.game import Game
-from kibitz.engine.loading import load
 from kibitz.errors import KibitzError
+from kibitz.runtime.game import Game
+from kibitz.runtime.loading import load
 
 RENDER_MODES = ("ansi", "human")
 

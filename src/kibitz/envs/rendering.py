@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from kibitz.engine.view import View
 from kibitz.errors import KibitzError
+from kibitz.runtime.positions import View
 from kibitz.seats import table
 
 

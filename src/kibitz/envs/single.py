@@ -10,12 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz import seats
-from kibitz.engine.state import State
-from kibitz.engine.view import View
 from kibitz.envs import options as given
 from kibitz.envs.coding import Coded, Coding, EncoderSpec, Observation
 from kibitz.envs.rendering import rendered
 from kibitz.errors import KibitzError
+from kibitz.runtime.positions import State, View
 from kibitz.seats.base import mix
 from kibitz.seats.outside import OutsideSeat
 

@@ -11,15 +11,13 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from kibitz.agents.encoders import Encoder
-from kibitz.engine.history import History, Origin
-from kibitz.engine.state import State
-from kibitz.engine.view import View
 from kibitz.envs import kernels
 from kibitz.envs import options as given
 from kibitz.envs.coding import Coded, Coding, Observation
 from kibitz.envs.rendering import rendered
 from kibitz.envs.whole_moves import LINE, kernel_rules, plain_walk
 from kibitz.errors import KibitzError
+from kibitz.runtime.positions import View
 
 MOST_GAMES = 1 << 20
 
@@ -52,7 +50,7 @@ def vector_env(
     if callable(encoder):
         raise KibitzError(f"this runs no Python for each game; for your own encoder, {instead}")
     loaded = given.loaded(game, players, numbers)
-    loaded._program("vector_env")
+    loaded.need_rules("vector_env")
     kind = BatchEnv
     if device == "cuda":
         from kibitz.envs.gpu_vector import GpuEnv  # it brings in PyTorch
@@ -94,7 +92,7 @@ class BatchEnv(Coded, VectorEnv[Observation, Array, Array]):
             encode=encode,
             against_random=against_random,
             most_illegal=self._coding.most_illegal,
-            states=np.zeros((games, self.game._native.state_bytes), np.uint8),
+            states=np.zeros((games, self.game.entry_points.state_bytes), np.uint8),
             masks=np.zeros((games, actions), np.int8),
             lines=np.zeros((games, actions if self._coding.whole_moves else 0, LINE), np.uint16),
             learners=np.zeros(games, np.int64),
@@ -183,7 +181,7 @@ class BatchEnv(Coded, VectorEnv[Observation, Array, Array]):
     def _failure(self, code: int, game: int) -> KibitzError:
         if code < 0:
             seed = int(self._games.seeds[game])
-            return self.game._native.error(code, f"in a game from seed {seed}")
+            return self.game.entry_points.error(code, f"in a game from seed {seed}")
         if code == kernels.NEVER_ASKED or self._coding.whole_moves is None:
             deals = f"{kernels.PATIENCE:,} games in a row"
             return KibitzError(f"{deals} ended before the learner had a move")
@@ -203,8 +201,7 @@ class BatchEnv(Coded, VectorEnv[Observation, Array, Array]):
         if not self._begun:
             raise given.not_begun()
         game = given.whole_number(game, "the game", 0, self.num_envs - 1)
-        state = State(self.game, self._block(game), History(None, None, ()), Origin(None))
-        return state.view(int(self._seats[game]))
+        return self.game.state_of(self._block(game)).view(int(self._seats[game]))
 
     def render(self) -> Any:
         texts = tuple(rendered(self.view(game), self.render_mode) for game in range(self.num_envs))

@@ -6,16 +6,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kibitz.engine.game import Game
-from kibitz.engine.native import Entries
 from kibitz.envs import kernels
 from kibitz.errors import RulesError
-from kibitz.lowering import log
-from kibitz.lowering.move_types import MoveTypes
+from kibitz.runtime.entry_points import LOG_WORDS
+from kibitz.runtime.game import Game
+from kibitz.schema import WholeMoveTypes
 from kibitz.search.stepping import Addresses
 
 if TYPE_CHECKING:
-    from kibitz.engine.state import State
+    from kibitz.runtime.positions import State
 
 LINE = 1 + kernels.MOST_ANSWERS
 
@@ -27,7 +26,7 @@ _COMPLAINTS = {
 
 
 def kernel_rules(game: Game, legal: str, address: Addresses | None = None) -> kernels.Rules:
-    native, address = game._native, address or game._native.address
+    native, address = game.entry_points, address or game.entry_points.address
     return kernels.Rules(
         setup=address("setup"),
         answer=address("answer"),
@@ -42,7 +41,7 @@ def kernel_rules(game: Game, legal: str, address: Addresses | None = None) -> ke
 
 def plain_walk(game: Game) -> kernels.Walk:
     """For actions that are just answers."""
-    native = game._native
+    native = game.entry_points
     return kernels.Walk(
         types=0,
         roles=np.zeros((0, 0), np.uint8),
@@ -53,15 +52,15 @@ def plain_walk(game: Game) -> kernels.Walk:
         legal=np.zeros((LINE, native.most_legal), np.uint16),
         kept=np.zeros((LINE, kernels.WALK_FIELDS), np.int64),
         line=np.zeros(LINE, np.uint16),
-        log=np.zeros(log.WORDS, np.int32),
+        log=np.zeros(LOG_WORDS, np.int32),
     )
 
 
 class WholeMoves:
     """An action is `cell * types + type`; after those come the answers listed under `also`."""
 
-    def __init__(self, game: Game, declared: MoveTypes) -> None:
-        board, types = game._rules.board, declared.moves.types
+    def __init__(self, game: Game, declared: WholeMoveTypes) -> None:
+        board, types = game.board, declared.moves.types
         assert board is not None
         self.game, self._span, cells = game, declared.moves.span, len(board.cells)
         labels = [f"{each.label} {v.option.value}" if v else each.label for each, v in types]
@@ -69,36 +68,36 @@ class WholeMoves:
             *(f"{cell} {label}" for cell in board.cells for label in labels),
             *(game.answer_names[answer] for answer in declared.also),
         )
-        variants = 1 + max(declared.variants.values(), default=0)
+        variants = 1 + max(declared.variant_of_answer.values(), default=0)
         type_of = np.full((game.players, variants, cells, cells), -1, np.int32)
         # Backwards, so that where two types reach the same cell the first one written has it.
-        for number, (each, variant) in reversed(list(enumerate(types))):
+        for number, (each, _) in reversed(list(enumerate(types))):
             for seat, origin in np.ndindex(game.players, cells):
                 if (target := each.target(board, seat, origin)) >= 0:
-                    type_of[seat, declared.number(variant), origin, target] = number
+                    type_of[seat, declared.variant_of_type[number], origin, target] = number
         self.walk = plain_walk(game)._replace(
             types=len(types), roles=np.array(declared.roles, np.uint8), type_of=type_of
         )
-        self.walk.variants[list(declared.variants)] = list(declared.variants.values())
-        self.walk.also[declared.also] = range(cells * len(types), len(self.names))
+        self.walk.variants[list(declared.variant_of_answer)] = list(
+            declared.variant_of_answer.values()
+        )
+        self.walk.also[list(declared.also)] = range(cells * len(types), len(self.names))
         self._rules = kernel_rules(game, "legal")
         self._lines = np.zeros((len(self.names), LINE), np.uint16)
 
     def legal(self, state: State) -> dict[int, tuple[int, ...]]:
         """Each legal action, with the answers that make it."""
-        block, mask = np.frombuffer(state._block, np.uint8), np.zeros(len(self.names), np.int8)
+        block, mask = np.frombuffer(state.block, np.uint8), np.zeros(len(self.names), np.int8)
         code = kernels.list_moves(self._rules, self.walk, block.copy(), mask, self._lines)
         if code:
-            raise state._failure(code) if code < 0 else self.complaint(code, state._block)
+            raise state.failure(code) if code < 0 else self.complaint(code, state.block)
         actions = np.flatnonzero(mask)
         lines = zip(actions.tolist(), self._lines[actions].tolist(), strict=True)
         return {action: tuple(line[1 : 1 + line[0]]) for action, line in lines}
 
     def complaint(self, code: int, block: bytes) -> RulesError:
         """About the move at which the last walk from this block stopped."""
-        said: Entries = ()
+        move = self.game.state_of(block).begin_move()
         for answer in self.walk.line[1 : 1 + self.walk.line[0]].tolist():
-            block, _, entries = self.game._native.answered(block, answer)
-            said += entries
-        move = self.game._notation.spell(said).text
-        return RulesError(f'the move "{move}" {_COMPLAINTS[code]}', self._span)
+            move = move.after(answer)
+        return RulesError(f'the move "{move.text}" {_COMPLAINTS[code]}', self._span)

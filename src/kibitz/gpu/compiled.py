@@ -14,9 +14,10 @@ from numba import cuda, from_dtype, types
 from numba.cuda import cgutils
 from numba.cuda.extending import intrinsic
 
+from kibitz.compiler import ptx
 from kibitz.compiler.program import Program
 from kibitz.errors import waiting
-from kibitz.gpu import ptx, stack
+from kibitz.gpu import stack
 from kibitz.gpu.arguments import ArrayForm, Form, TupleForm, rebuilt
 from kibitz.gpu.porting import WARP, Launch, Porter, per_thread
 from kibitz.search.machine import call
@@ -103,7 +104,7 @@ def _unpacker(form: Form) -> Any:
                 itemsize=size,
                 meminfo=None,
             )
-            return made._getvalue()
+            return made._getvalue()  # noqa: SLF001  (Numba's documented way)
 
         def group(form: TupleForm, parts: list[Any]) -> Any:
             return target.make_tuple(builder, _type_of(form), parts)

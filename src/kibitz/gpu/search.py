@@ -72,7 +72,7 @@ class GpuSearch:
         one = trees.new_forest(
             1,
             simulations,
-            game._native.most_legal,
+            game.entry_points.most_legal,
             game.players,
             temperature=temperature,
             puct=puct,
@@ -124,5 +124,5 @@ class GpuSearch:
     def _is_waiting(self) -> bool:
         code, _ = self._threads.failure()
         if code:
-            raise self._game._native.error(code, IN_A_SIMULATION)
+            raise self._game.entry_points.error(code, IN_A_SIMULATION)
         return bool(self._waiting.any())

@@ -10,9 +10,8 @@ from typing import Any
 import numpy as np
 from numba import cuda
 
-from kibitz.compiler import machine
+from kibitz.compiler import machine, ptx
 from kibitz.compiler.program import Program
-from kibitz.gpu import ptx
 from kibitz.gpu.arguments import ArrayForm, Form, TupleForm, rebuilt
 from kibitz.gpu.porting import WARP, Launch, Porter, per_thread
 from kibitz.search.machine import call, int32_at, int64_at

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from cuda.bindings import driver
 
+from kibitz.compiler import ptx
 from kibitz.errors import KibitzError
-from kibitz.gpu import ptx
 
 _NESTED, _IN_ITS_CYCLE = "any_legal", ("any_legal", "offers", "probe")  # see `compiler.derive`
 _SIZED, _FRAME_SIZE = 4, 0x11  # a format and an attribute of the section .nv.info

@@ -10,17 +10,19 @@ import numpy as np
 import torch
 
 from kibitz.agents.encoders import Encoder
+from kibitz.compiler import ptx
 from kibitz.errors import KibitzError
-from kibitz.gpu import arguments, ptx
+from kibitz.gpu import arguments
 from kibitz.gpu.arguments import Form, TupleForm
 from kibitz.gpu.device import is_simulated
+from kibitz.runtime.loading import program_of
 
 
 class Threads:
     """Launches only queue work. `failure` is what waits for the GPU."""
 
     def __init__(self, encoder: Encoder, count: int, device: torch.device) -> None:
-        self._program = encoder.game._program("playing on the GPU")
+        self._program = program_of(encoder.game, "playing on the GPU")
         if not (encode := self._program.name_at(encoder.address)):
             raise KibitzError("an encoder of your own is Python, so it cannot run on the GPU")
         self.count, self.device = count, device

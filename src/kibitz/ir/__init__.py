@@ -1,6 +1,7 @@
 """A tiny integer program form and its builder. It knows no cards or boards."""
 
-from kibitz.ir.bits import Bits, BitsTable, mask_of, members_of
+from kibitz.bitsets import mask_of, members_of
+from kibitz.ir.bits import Bits, BitsTable
 from kibitz.ir.builder import (
     Loop,
     begin,

@@ -11,18 +11,6 @@ from kibitz.ir.form import WORD, Local, Num, frozen
 from kibitz.ir.memory import Array, Table
 
 
-def members_of(mask: int) -> Iterator[int]:
-    """The members of a constant set, lowest first."""
-    while mask:
-        lowest = mask & -mask
-        yield lowest.bit_length() - 1
-        mask ^= lowest
-
-
-def mask_of(members: Iterable[int]) -> int:
-    return sum({1 << member for member in members})
-
-
 class Bits:
     __slots__ = ("words",)
 

@@ -7,11 +7,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kibitz.engine.game import Game
-from kibitz.engine.guests import data
-from kibitz.engine.guests.game import GuestGame
-from kibitz.engine.guests.positions import GuestState
-from kibitz.engine.state import State
+from kibitz.runtime import plain_data
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import State
 
 _ASKING = "choose action"
 _NAMING_KEYS = ("action", "type", "kind", "move", "name")
@@ -24,12 +22,12 @@ class Actions:
     """
 
     def __init__(self, game: Game) -> None:
-        if isinstance(game, GuestGame):
+        if not game.has_rules:
             self.declared = self.names = list(dict.fromkeys(map(verb, game.answer_names)))
             return
         titles = [re.split("[#:]", name)[0] for name in game.answer_names]
-        questions = game._cx.questions.all
-        self.declared = [name for name in game._rules.actions if name in titles]
+        questions = game.schema.questions
+        self.declared = [name for name in game.rules.actions if name in titles]
         choices = [f"choose {question.name}" for question in questions]
         self.names = list(dict.fromkeys([*self.declared, *choices, "stuck"]))
         index = {name: number for number, name in enumerate(self.names)}
@@ -40,15 +38,15 @@ class Actions:
         self.of_answer = np.array([index.get(title, other) for title in titles], np.int64)
 
     def of(self, before: State, answers: Sequence[int]) -> str:
-        if isinstance(before, GuestState):
-            return verb(before._moment.texts[answers[0]])
-        asked = self.of_question[before._number("question")]
+        if not before.game.has_rules:
+            return verb(before.answer_name(answers[0]))
+        asked = self.of_question[before.begin_move().question.number]
         return self.names[int(self.of_answer[answers[0]] if asked < 0 else asked)]
 
 
 def verb(move: str) -> str:
     """The first word of a text, the head of a list, or the entry that names an object."""
-    action = data.parsed(move) if move.startswith(("[", "{")) else move
+    action = plain_data.parsed(move) if move.startswith(("[", "{")) else move
     if isinstance(action, dict):
         named = (action[key] for key in _NAMING_KEYS if isinstance(action.get(key), str))
         return str(next(named, ", ".join(map(str, action)) or move))

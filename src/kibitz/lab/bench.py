@@ -9,7 +9,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from kibitz.engine.game import Game
+from kibitz.runtime.game import Game
 from kibitz.search.rollouts import RolloutSearch
 
 Work = Callable[[int], object]  # does so many units
@@ -39,7 +39,7 @@ def measure(game: Game, seconds: float, threads: int, seed: int) -> Speed:
 
     games, simulations = batch_for(play, each), None
     rate = games / median_seconds(play, games)
-    if game._facts.can_search:
+    if game.can_search:
         search = searching(game, seed)
         count = batch_for(search, each)
         simulations = count / median_seconds(search, count)
@@ -51,7 +51,7 @@ def measure(game: Game, seconds: float, threads: int, seed: int) -> Speed:
 def searching(game: Game, seed: int) -> Work:
     """From the opening position. It owns a tree, so each thread needs its own."""
     state, search = game.start(seed), RolloutSearch(game, _MOST_SIMULATIONS)
-    block = state.view(state.seat)._block
+    block = state.view(state.seat).block
 
     def work(simulations: int) -> None:
         for done in range(0, simulations, _MOST_SIMULATIONS):

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import math
 
-from kibitz.engine.game import Game
-from kibitz.engine.guests.game import GuestGame
 from kibitz.lab import estimates
 from kibitz.lab.estimates import LEVEL, Estimate, Moments
 from kibitz.lab.results import ACTION, BOTH, OPTIONS, PROBES
 from kibitz.lab.tally import Tally
+from kibitz.runtime.game import Game
 
 _EVENTS = ("wins", "ties", "joint_wins", "all_lose", "cut_off")  # in a game, each happens or not
 _SHARES = (*_EVENTS, "share", "used")
@@ -53,20 +52,20 @@ def shown(name: str, estimate: Estimate, *, signed: bool = False) -> str:
 
 def has_results(game: Game) -> bool:
     """A Python game's result compares the seats' scores, so for one it is always a draw."""
-    return game.players > 1 or not isinstance(game, GuestGame)
+    return game.players > 1 or game.has_own_results
 
 
 def has_winners(game: Game) -> bool:
     """A game for one that is played for its score is not won or tied in any useful sense."""
-    return game.players > 1 or (has_results(game) and not game._facts.has_stakes)
+    return game.players > 1 or (has_results(game) and not game.has_stakes)
 
 
 def names(game: Game, actions: list[str]) -> list[str]:
     """Those that this game has."""
-    by_seat = ["wins", "share", "return", *["score"] * game._facts.has_scores]
+    by_seat = ["wins", "share", "return", *["score"] * game.has_scores]
     found = [f"{name}.p{seat + 1}" for name in by_seat for seat in range(game.players)]
     found += [*_EVENTS[1:], "moves", "branching"]
-    found += ["edge"] * (game._facts.has_stakes and game.players > 1)
+    found += ["edge"] * (game.has_stakes and game.players > 1)
     return found + [f"{kind}.{action}" for kind in ("action", "used") for action in actions]
 
 

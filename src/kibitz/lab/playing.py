@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from kibitz.engine.state import State
 from kibitz.errors import KibitzError
+from kibitz.runtime.positions import State
 from kibitz.seats.base import Seat, mix
 
 

@@ -19,8 +19,8 @@ from kibitz.arena.crew import rebuilt
 from kibitz.arena.dealing import Dealer
 from kibitz.arena.executor import Executor, Threads, growing_batches
 from kibitz.arena.hands import Hands
-from kibitz.engine.game import Game, Source
 from kibitz.errors import KibitzError
+from kibitz.runtime.game import Game, Source
 from kibitz.seats import Seat
 
 Result = TypeVar("Result")
@@ -54,7 +54,7 @@ class Task(Generic[Result]):
 
     @staticmethod
     def of(game: Game, job: Callable[[Bench, range], Result], deals: range) -> Task[Result]:
-        return Task(game._source, game._facts.digest, job, deals)
+        return Task(game.source, game.digest, job, deals)
 
 
 class _Benches:
@@ -64,7 +64,7 @@ class _Benches:
     def at(self, source: Source, digest: str | None, loaded: Game | None = None) -> Bench:
         key = repr(source)
         bench = self._kept.pop(key, None)
-        if bench and digest not in (None, bench.game._facts.digest):
+        if bench and digest not in (None, bench.game.digest):
             bench.close()
             bench = None
         if bench is None:
@@ -129,7 +129,7 @@ class Pool:
 
         That refuses a bad spec before any work starts, and tells a cluster what to send.
         """
-        return self._benches.at(game._source, game._facts.digest, game)
+        return self._benches.at(game.source, game.digest, game)
 
     def run(
         self,

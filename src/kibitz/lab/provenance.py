@@ -9,7 +9,7 @@ from typing import Any
 
 from kibitz import shell
 from kibitz.arena.command_words import game_words
-from kibitz.engine.game import Game
+from kibitz.runtime.game import Game
 
 
 def seat_words(specs: Sequence[str]) -> list[str]:

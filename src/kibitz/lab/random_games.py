@@ -15,11 +15,11 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.engine.game import Game
-from kibitz.engine.state import State
 from kibitz.lab.actions import Actions
 from kibitz.lab.playing import deal_seed
 from kibitz.lab.results import Endings, Results, measure
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import State
 from kibitz.search.kernels import entry_point, kernel
 from kibitz.search.machine import call, int32_at, int64_at, scramble
 from kibitz.seats.base import mix
@@ -145,13 +145,13 @@ _described: weakref.WeakKeyDictionary[Game, Any] = weakref.WeakKeyDictionary()
 
 def _describe(game: Game) -> tuple[NDArray[Any], tuple[Words, Words], list[str], int]:
     if game not in _described:
-        native, rules, actions = game._native, np.zeros(1, _RULES), Actions(game)
+        native, rules, actions = game.entry_points, np.zeros(1, _RULES), Actions(game)
         for name in _ENTRIES:
             rules[name] = native.address(name)
         for name in ("seat_at", "returns_at", "cut_off_at", "unsettled_at", "players", "win_value"):
             rules[name] = getattr(native, name)
-        rules["question_at"] = native._at(native.program.layout.question)
-        rules["scores"] *= game._facts.has_scores
+        rules["question_at"] = native.question_at
+        rules["scores"] *= game.has_scores
         tables = actions.of_question, actions.of_answer
         _described[game] = rules, tables, actions.names, len(actions.declared)
     found: tuple[NDArray[Any], tuple[Words, Words], list[str], int] = _described[game]
@@ -178,7 +178,7 @@ def merged(
 def _some(
     game: Game, seed: int, deals: range, stride: int, stop: threading.Event | None, *, merging: bool
 ) -> tuple[Results, int]:
-    native, seats = game._native, game.players
+    native, seats = game.entry_points, game.players
     room = min(len(deals), _ROOM) if merging else len(deals)
     rules, tables, names, declared = _describe(game)
     block = np.zeros(native.state_bytes // 8, np.int64)
@@ -210,10 +210,10 @@ def _some(
 
 def retrace(game: Game, seed: int) -> State:
     """The same game through `State`, whose failures give the moves that reach them."""
-    state, draw = game.start(seed), functools.partial(game._native.changed, "draw")
+    state, draw = game.start(seed), functools.partial(game.entry_points.changed, "draw")
     for step in itertools.count():
         if not state.answers():
             break
         word = ~seed + step * _GOLDEN  # `mix` adds one more step
-        state = state.answer(game._native.checked(draw(state._block, mix(word) << 1)[1]))
+        state = state.answer(game.entry_points.checked(draw(state.block, mix(word) << 1)[1]))
     return state

@@ -11,10 +11,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
-from kibitz.engine import shelf
-from kibitz.engine.game import Game
-from kibitz.engine.guests.positions import GuestState
-from kibitz.engine.state import State
 from kibitz.errors import KibitzError
 from kibitz.lab.playing import Move
 from kibitz.lab.pool import Bench, Pool, Task, batches
@@ -22,6 +18,9 @@ from kibitz.lab.results import Notebook
 from kibitz.lab.tally import Tally
 from kibitz.playtest.record import Line, Record, read_record
 from kibitz.playtest.replay import Library, Replayer, Verdict, record_files
+from kibitz.runtime import shelf
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import State
 
 Result = TypeVar("Result")
 
@@ -110,11 +109,11 @@ def _replayed(replayer: Replayer, record: Record) -> tuple[Verdict, list[State]]
 
 def _answers(before: State, line: Line) -> tuple[int, ...]:
     """At least the move's first. Its recorded name saves searching for the move, if it fits."""
-    names, recorded = before.game.answer_names, line.get("answers")
-    if isinstance(recorded, list) and recorded and not isinstance(before, GuestState):
-        if fitting := [answer for answer in before.answers() if names[answer] == recorded[0]]:
+    recorded = line.get("answers")
+    if isinstance(recorded, list) and recorded:
+        if fitting := [n for n in before.answers() if before.answer_name(n) == recorded[0]]:
             return (fitting[0],)
-    return before._read(line["move"])[1]
+    return before.read_move(line["move"]).answers
 
 
 @dataclass(frozen=True)

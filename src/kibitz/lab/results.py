@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.engine.game import Game
-from kibitz.engine.state import State
 from kibitz.lab.actions import Actions
 from kibitz.lab.playing import Move
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import State
 from kibitz.seats.base import mix
 
 Floats = NDArray[np.float64]
@@ -60,18 +60,18 @@ def measure(game: Game, ends: Endings, transcripts: Iterable[int] = ()) -> Resul
     leaders = leads.sum(axis=0, dtype=np.int8)
     alone = game.players == 1
     # Without stakes, seats that all lose have not tied.
-    lost = best < 0 if alone or not game._facts.has_stakes else np.zeros_like(finished)
+    lost = best < 0 if alone or not game.has_stakes else np.zeros_like(finished)
     won = leads & (best > 0 if alone else (leaders == 1) & ~lost)
     tied = (best == 0 if alone else leaders > 1) & ~lost & finished
     by_seat = {"wins": won, "share": leads * (1 / leaders), "return": returns}
-    by_seat |= {"score": ends.scores} if game._facts.has_scores else {}
+    by_seat |= {"score": ends.scores} if game.has_scores else {}
     rare = {"joint_wins": tied & (best > 0), "all_lose": lost, "cut_off": ~finished}
     whole: dict[str, NDArray[Any]] = {
         **{name: row for name, row in rare.items() if row.any()},
         **{"ties": tied, "moves": ends.moves},
         **{OPTIONS: ends.options, PROBES: ends.probes, BOTH: ends.options + ends.probes},
     }
-    if game._facts.has_stakes and not alone:
+    if game.has_stakes and not alone:
         whole["edge"] = returns[0] - returns[1:].mean(axis=0)
     names = [f"{name}.p{seat + 1}" for name in by_seat for seat in range(game.players)]
     names += [*whole, *(ACTION + name for name in ends.actions)]
@@ -94,7 +94,7 @@ class Notebook:
             uses[self._actions.of(move.before, move.answers)] += 1
             options += _legal_moves(move.before, mix(seed, -1, move.before.move_count))
             end, transcript = move.after, hash((transcript, *move.answers))
-        scores = end.scores if self._game._facts.has_scores else end.returns
+        scores = end.scores if self._game.has_scores else end.returns
         self._facts.append([end.cut_off, end.move_count, options, *end.returns, *scores])
         self._uses.append(uses)
         self._transcripts.append(transcript)
@@ -116,12 +116,10 @@ class Notebook:
 
 def _legal_moves(state: State, seed: int) -> float:
     """Knuth's estimate, exact on average: the product of the widths along one random move."""
-    native, block, legal, product = state.game._native, state._block, state.answers(), 1.0
-    while True:
+    move, legal, product = state.begin_move(), state.answers(), 1.0
+    while legal:
         product, seed = product * len(legal), mix(seed)
-        block, code, _ = native.answered(block, legal[seed % len(legal)])
+        move = move.after(legal[seed % len(legal)])
         # A rule that fails in a move that nobody made is for `check` to find.
-        if code < 0 or not native.number(block, "unsettled"):
-            return product
-        if not (legal := native.listed(block)[0]):
-            return product
+        legal = [] if move.finished else move.legal(lenient=True)
+    return product

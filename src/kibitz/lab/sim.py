@@ -8,15 +8,13 @@ from dataclasses import dataclass, replace
 
 from kibitz.arena.executor import counted
 from kibitz.arena.interrupts import keeping
-from kibitz.engine.game import Game
-from kibitz.engine.guests.game import GuestGame
-from kibitz.engine.state import State
-from kibitz.engine.view import checked_seed
 from kibitz.lab.playing import Move, deal_seed, moves
 from kibitz.lab.pool import Bench, Pool, Result, batches
 from kibitz.lab.provenance import Provenance, seat_words
 from kibitz.lab.results import Notebook, Results
 from kibitz.lab.tally import MOST_TRANSCRIPTS, Tally
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import State, checked_seed
 
 _NATIVE_GAMES, _RANDOM_GAMES, _THOUGHTFUL_GAMES = 10_000, 1000, 200  # by default
 _LARGEST_NATIVE_BATCH, _LARGEST_BATCH = 16_384, 32
@@ -45,7 +43,7 @@ class Trial:
     ) -> Trial:
         specs = tuple(spec.strip() for spec in specs)
         is_random = set(specs) == {"random"}
-        native = is_random and not any(isinstance(game, GuestGame) for game in played)
+        native = is_random and all(game.is_native for game in played)
         if games is None:
             games = _NATIVE_GAMES if native else _RANDOM_GAMES if is_random else _THOUGHTFUL_GAMES
         return Trial(specs, counted(games, "games"), checked_seed(seed), opening, native)

@@ -8,9 +8,9 @@ from kibitz.agents import own_code
 from kibitz.agents.description import OWN, Description
 from kibitz.agents.encoders import Encoder
 from kibitz.agents.grids import Grid, cells_of, turned_of
-from kibitz.engine.game import Game
 from kibitz.errors import KibitzError, suggest_or_list
 from kibitz.learn.hardware import Hardware
+from kibitz.runtime.game import Game
 
 Size = tuple[int, int]  # a width and a depth
 

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from kibitz.agents.agent import Agent
-from kibitz.engine.state import State
 from kibitz.errors import KibitzError
+from kibitz.runtime.positions import State
 from kibitz.writing import write_atomically
 
 DEFAULT_GAMES = 100
@@ -58,8 +58,8 @@ def self_play(agent: Agent, games: int, seed: int) -> dict[str, Any]:
 def _one_answer_each(
     agent: Agent, states: list[State], live: list[int], generator: np.random.Generator
 ) -> dict[str, Any]:
-    native = agent.game._native
-    blocks, seats = [states[n]._block for n in live], [states[n].seat or 0 for n in live]
+    native = agent.game.entry_points
+    blocks, seats = [states[n].block for n in live], [states[n].seat or 0 for n in live]
     logits, _ = agent.evaluate(blocks, seats)
     features = agent.encoder.encode(blocks, seats).astype(np.float32) / agent.encoder.unit
     masks, policy, actions = np.zeros(logits.shape, np.int8), np.zeros_like(logits), []

@@ -18,8 +18,8 @@ from pydantic import Field, TypeAdapter, ValidationError
 from kibitz.agents import files
 from kibitz.agents.description import Description
 from kibitz.agents.files import Tensors
-from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
+from kibitz.runtime.game import Game
 from kibitz.writing import parts_of
 
 RUNS = Path("runs")

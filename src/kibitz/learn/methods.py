@@ -5,8 +5,6 @@ from __future__ import annotations
 from kibitz.agents import own_code
 from kibitz.agents.description import OWN, Description
 from kibitz.agents.encoders import Encoder, make_encoder
-from kibitz.engine.game import Game
-from kibitz.engine.guests.game import GuestGame
 from kibitz.errors import KibitzError
 from kibitz.learn import bodies, learners
 from kibitz.learn.bodies import Body
@@ -14,6 +12,7 @@ from kibitz.learn.hardware import Hardware
 from kibitz.learn.learner import Method
 from kibitz.learn.plan import DEFAULT_MINUTES, Plan
 from kibitz.learn.playing.remote import Troupe
+from kibitz.runtime.game import Game
 
 SPECIAL_FLAGS = "--size", "--body", "--from", "--opponent", "--leaves", "--priorities", "--cluster"
 
@@ -73,7 +72,7 @@ def from_the_rules(game: Game, opponent: str | None = None) -> tuple[str, str]:
         return "ppo", "it can learn against a fixed opponent"
     if game.has_secrets:
         return "ppo", "some things are hidden, and it learns from each seat's own view"
-    if isinstance(game, GuestGame):
+    if not game.is_native:
         return "ppo", "a game written in Python is too slow to search in training"
     return "alphazero", "nothing is hidden, so it can learn by looking ahead"
 
@@ -84,15 +83,15 @@ def _encoder(game: Game, option: str | None, model: Description | None) -> Encod
         return make_encoder(OWN + name, game, source)
     if model and not option:
         return make_encoder(model.encoder, game, model.code.get("encoder", ""))
-    if option == "planes" and game._program('the encoder "planes"').move_types:
+    if option == "planes" and game.need_rules('the encoder "planes"').whole_move_types:
         raise KibitzError(
             f"the planes of {game.name} are for whole moves, but an agent answers one question "
             'at a time; use the encoder "terms", or train through kibitz.envs'
         )
-    has_terms = not isinstance(game, GuestGame) and game._rules.board and not game.has_secrets
+    has_terms = game.board and not game.has_secrets
     return make_encoder(option or ("terms" if has_terms else "rules"), game)
 
 
 def simulations_in_play(game: Game) -> int:
     """For an opponent that is strong and still answers a person at once."""
-    return 0 if game.has_secrets or isinstance(game, GuestGame) else _SIMULATIONS_IN_PLAY
+    return 0 if game.has_secrets or not game.is_native else _SIMULATIONS_IN_PLAY

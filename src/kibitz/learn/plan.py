@@ -9,9 +9,9 @@ from pathlib import Path
 
 from kibitz import shell
 from kibitz.arena.command_words import game_words
-from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
 from kibitz.learn.bodies import Size
+from kibitz.runtime.game import Game
 
 DEFAULT_MINUTES = 3.0
 

@@ -12,10 +12,10 @@ from kibitz.agents.files import FORMAT, read_agent, read_description, save_agent
 from kibitz.agents.shipped import ORIGIN
 from kibitz.arena import ladder, rungs
 from kibitz.arena.shipping import beside
-from kibitz.engine.game import Game
-from kibitz.engine.loading import load
 from kibitz.errors import KibitzError
 from kibitz.learn.folder import read_training
+from kibitz.runtime.game import Game
+from kibitz.runtime.loading import load
 from kibitz.seats import seat
 
 MOST_BYTES = 1_000_000

@@ -14,8 +14,8 @@ from kibitz.agents.files import write_json
 from kibitz.arena.pace import Pace
 from kibitz.arena.rating import first_rung
 from kibitz.arena.rungs import FARTHEST
-from kibitz.engine.game import Game
 from kibitz.learn.folder import CHECKPOINTS, Ledger, Snapshot
+from kibitz.runtime.game import Game
 from kibitz.seats.base import mix
 
 RATINGS = "ratings.json"

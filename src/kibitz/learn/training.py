@@ -12,7 +12,6 @@ import numpy as np
 from kibitz.agents.agent import what_changed
 from kibitz.agents.description import Description
 from kibitz.agents.files import save_agent
-from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
 from kibitz.learn import learners
 from kibitz.learn.folder import (
@@ -29,6 +28,7 @@ from kibitz.learn.plan import DEFAULT_MINUTES, Plan
 from kibitz.learn.playing.remote import Troupe
 from kibitz.learn.warming import load_teacher, warm_up
 from kibitz.playtest.sittings import is_harmless
+from kibitz.runtime.game import Game
 from kibitz.seats.base import mix
 
 _SAVE_EVERY = 15.0  # seconds

@@ -9,9 +9,9 @@ import numpy as np
 
 from kibitz.agents.agent import Agent, ChangedRulesWarning, load_agent
 from kibitz.agents.refitting import refitted
-from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
 from kibitz.learn.learner import PRIMED, Learner
+from kibitz.runtime.game import Game
 
 
 def load_teacher(folder: Path, game: Game) -> Agent:

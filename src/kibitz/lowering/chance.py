@@ -47,14 +47,14 @@ class Chance:
         # Scenarios' rolls: how many are left, then the faces with the next one last.
         self.fixed = layout.tail.array("fixed_rolls", ir.U8, (1 + MAX_ROLLS) * has_scenarios)
         self.rolled = layout.tail.array("rolled", ir.I64)  # a hash of every roll so far
-        self._uses: dict[str, ir.Array] = {}
+        self.counters: dict[str, ir.Array] = {}  # of each shuffle's or die's uses, by owner
         self.uses = 0  # places in the rules that use chance
 
     def generator(self, name: str, owner: Num, owners: int) -> Generator:
-        if name not in self._uses:
-            self._uses[name] = self._tail.array(f"uses of {name}", ir.I32, owners)
+        if name not in self.counters:
+            self.counters[name] = self._tail.array(f"uses of {name}", ir.I32, owners)
         self.uses += 1
-        uses = self._uses[name]
+        uses = self.counters[name]
         nth = uses[owner]
         uses[owner] = nth + 1
         return Generator(mix(mix(self.seed[0] + stable_hash(name)) + (owner << 32) + nth))

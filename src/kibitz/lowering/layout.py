@@ -6,7 +6,6 @@ The frame is where the flow is paused. The tail is everything else.
 
 from __future__ import annotations
 
-import builtins
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -61,9 +60,6 @@ class Layout:
     def point_at(self, state: ir.Local) -> None:
         for base in (CORE, FRAME, TAIL):
             base.set(ir.offset(state, self.origin(base)))
-
-    def view(self, block: builtins.bytes | bytearray, array: ir.Array) -> memoryview:
-        return array.view(block, self.origin(array.base))
 
 
 def routine(method: Callable[..., Num | None]) -> Callable[..., Num]:

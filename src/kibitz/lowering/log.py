@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Iterable, Sequence
 from enum import IntEnum
 
 from kibitz import ir
@@ -33,12 +31,6 @@ class Entry(IntEnum):
     UNSEALED = 10  # mention, value, seers, seat
     TURN = 11  # one begins, so what follows is not the doing of the move that led to it
     LOOK = 12  # a rule read pieces that the mover cannot see
-
-
-def own_rolls(entries: Iterable[Sequence[int]]) -> list[int]:
-    """The sides of each die that a move rolls, without those that open the next turn."""
-    own = itertools.takewhile(lambda entry: entry[0] != Entry.TURN, entries)
-    return [entry[1] for entry in own if entry[0] == Entry.ROLL]
 
 
 class Log:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from kibitz import ir
@@ -28,6 +28,7 @@ from kibitz.lowering.values import (
     Value,
     Word,
 )
+from kibitz.schema import Mention
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
@@ -36,16 +37,6 @@ SOURCES = 4096  # a piece's qualifier is its variant times this, plus its source
 
 _FORMS = {Cell: "cell", Player: "player", Word: "word", Place: "place", Piece: "piece"}
 _FORMS |= {Truth: "truth", Nothing: "word", Number: "number"}
-
-
-@dataclass(frozen=True)
-class Mention:
-    name: str  # of the choice
-    form: str  # how its number is spelt
-    blank: int | None = None  # the part of the notation that it fills
-    in_notation: bool = False  # a choice that the notation speaks for
-    labels: tuple[str, ...] = ()  # of a list of options, or of a piece's qualifiers
-    noun: str = ""  # for a piece whose face is not seen
 
 
 class Mentions:

@@ -2,25 +2,16 @@
 
 from __future__ import annotations
 
-from enum import IntEnum
 from typing import TYPE_CHECKING
 
 from kibitz.errors import RulesError, suggest_or_list
 from kibitz.language.nodes import Text
 from kibitz.language.planes import Moves, Variant
 from kibitz.language.syntax import Name
-from kibitz.lowering.mentions import Mention
+from kibitz.schema import Mention, Role, WholeMoveTypes
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
-
-
-class Role(IntEnum):
-    """What a word in a move's log says about its action."""
-
-    NOTHING = 0
-    ORIGIN = 1
-    TARGET = 2
 
 
 class MoveTypes:
@@ -51,8 +42,11 @@ class MoveTypes:
             with cx.problems.caught():
                 self.also += [n for n, _ in self._answers_to(listed) if n not in self.also]
 
-    def number(self, variant: Variant | None) -> int:
-        return self._numbers[variant.choice.value, variant.option.value] if variant else 0
+    def described(self) -> WholeMoveTypes:
+        numbers = [
+            self._numbers[v.choice.value, v.option.value] if v else 0 for _, v in self.moves.types
+        ]
+        return WholeMoveTypes(self.moves, numbers, self.variants, self.roles, self.also)
 
     def _add(self, variant: Variant) -> None:
         choice, wanted = variant.choice.value, variant.option.value

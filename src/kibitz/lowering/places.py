@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from kibitz import ir
 from kibitz.errors import RulesError
-from kibitz.ir import members_of
 from kibitz.language.components import Catalog
 from kibitz.language.model import Container, Rules
+from kibitz.schema import Spot
 
 BOX = 0  # where the pieces lie that are not in play
 MAX_HIDDEN = 63
@@ -32,29 +31,6 @@ class Holdings:
     def from_bytes(stored: bytes) -> Holdings:
         *by_place, box_hides, boxed_unseen = (int(word, 16) for word in stored.split())
         return Holdings(by_place, bool(box_hides), boxed_unseen)
-
-
-@dataclass(frozen=True)
-class Spot:
-    id: int
-    container: Container
-    instance: int
-    seers: int  # a bit for each seat, then one for the public
-    holds: int
-    declared: int  # what its `holds` key allows
-    secret_bit: int  # 0 where everyone sees it
-
-    @cached_property
-    def slots(self) -> tuple[int, ...]:
-        return tuple(members_of(self.holds))
-
-    @cached_property
-    def owner(self) -> int | None:
-        return self.container.owner(self.instance)
-
-    @cached_property
-    def label(self) -> str:
-        return self.container.label(self.instance)
 
 
 class Places:

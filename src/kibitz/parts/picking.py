@@ -209,7 +209,7 @@ class SetChoice(PieceChoice):
 
     def offer(self, offer: Offer) -> None:
         self._check_cells()
-        self._offer_more(offer, Bits(), 0)
+        self.offer_more(offer, Bits(), 0)
         if self.step["if_possible"] and self.rules.restricts:
             fewest = self.step["amount"][0]
             if self.rules.minimums or (fewest and self.cx.whole(fewest).high > 1):
@@ -225,7 +225,7 @@ class SetChoice(PieceChoice):
             later |= shelf.from_option(option)
         return later & allowed
 
-    def _offer_more(self, offer: Offer, picked: Bits, last: Num) -> None:
+    def offer_more(self, offer: Offer, picked: Bits, last: Num) -> None:
         allowed, count = self.rules.may_join(picked, self.pool), picked.count()
 
         def consider(option: Num, pieces: Bits, sample: Num) -> None:
@@ -250,10 +250,10 @@ class SetChoice(PieceChoice):
 
     def _offer_next(self, offer: Offer, picked: Bits, last: Num) -> None:
         choice = self._rebuilt()
-        choice._offer_more(offer, picked, last)
+        choice.offer_more(offer, picked, last)
         offer(self.size, picked.count() >= choice.rules.least(choice.fewest, picked))
 
-    def _pick(self, claim: Claim, option: Num, picked: Bits, done: ir.Block) -> None:
+    def pick(self, claim: Claim, option: Num, picked: Bits, done: ir.Block) -> None:
         piece = self._piece(claim, option, picked)
         self._mention(option, piece)
         picked.set(picked | Bits.single(piece, self.stock.possible))
@@ -273,7 +273,7 @@ class SetChoice(PieceChoice):
             with ir.when(option == self.size):
                 cx.mentions.chosen(self.step["id"], NONE)
                 ir.jump(done)
-        self._pick(claim, option, picked, done)
+        self.pick(claim, option, picked, done)
         if not isinstance(self.most, int) or self.most > 1:
             self._pick_the_rest(claim, picked, last, done)
         ir.land(done)
@@ -293,4 +293,4 @@ class SetChoice(PieceChoice):
             option = cx.questions.pause(question, self.step) - first
             ir.jump_if(option == self.size, done)
             last.set(option)
-            self._rebuilt()._pick(claim, option, picked, done)
+            self._rebuilt().pick(claim, option, picked, done)

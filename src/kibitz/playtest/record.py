@@ -12,12 +12,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
-from kibitz.engine.card_digests import cards_of
-from kibitz.engine.game import Game
-from kibitz.engine.shelf import SHELF
-from kibitz.engine.state import State
 from kibitz.errors import KibitzError
-from kibitz.playtest.values import Ledger, piece_states, reader_for
+from kibitz.playtest.values import Ledger
+from kibitz.runtime.card_digests import cards_of
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import State
+from kibitz.runtime.shelf import SHELF
+from kibitz.runtime.value_readers import reader_for
 from kibitz.writing import write_new
 
 FORMAT, VERSION = "kibitz-record", 1
@@ -44,7 +45,7 @@ _SHAPES: dict[str, dict[str, Any]] = {
 
 def _file_of(game: Game) -> str | None:
     """None for a game on the shelf. A path stays short, so as to hold on another machine."""
-    path, here = game._source.path.resolve(), Path.cwd().resolve()
+    path, here = game.source.path.resolve(), Path.cwd().resolve()
     if path.is_relative_to(SHELF.resolve()):
         return None
     return (path.relative_to(here) if path.is_relative_to(here) else path).as_posix()
@@ -54,7 +55,7 @@ class Writer:
     """Each line is flushed as it is made, so a crash loses nothing."""
 
     def __init__(self, stream: IO[bytes], state: State, header: Mapping[str, Any]) -> None:
-        self._stream = stream
+        self.stream = stream
         self._reader = reader_for(state.game, header["piece_states"])
         self._ledger = Ledger(header["names"])
         self._ledger.update(self._reader.read(state))
@@ -67,7 +68,7 @@ class Writer:
         opening = io.BytesIO()
         writer = Writer.begin(opening, state, seed, seats, position=position)
         write_new(path, opening.getvalue())
-        writer._stream = path.open("ab")
+        writer.stream = path.open("ab")
         return writer
 
     @staticmethod
@@ -80,13 +81,13 @@ class Writer:
         position: str | None = None,
         people: Sequence[str] = (),
     ) -> Writer:
-        game, states = state.game, piece_states(state.game)
+        game, states = state.game, list(state.game.piece_states)
         header = {
             **{"format": FORMAT, "version": VERSION, "game": game.name, "title": game.title},
             **{"file": _file_of(game), "fingerprint": game.fingerprint, "players": game.players},
-            "numbers": dict(game._facts.numbers),
+            "numbers": dict(game.numbers),
             "cards": cards_of(game),
-            "overrides": dict(sorted(game._source.overrides.items())),
+            "overrides": dict(sorted(game.source.overrides.items())),
             **{"position": position, "seats": list(seats), "seed": seed},
             **{"names": reader_for(game, states).names, "piece_states": states},
             **({"people": list(people)} if people else {}),
@@ -115,10 +116,10 @@ class Writer:
     def _write(self, type_: str, **fields: Any) -> None:
         line = json.dumps({"type": type_, **fields}, ensure_ascii=False, separators=(",", ":"))
         try:
-            self._stream.write(line.encode(errors="backslashreplace") + b"\n")
-            self._stream.flush()
+            self.stream.write(line.encode(errors="backslashreplace") + b"\n")
+            self.stream.flush()
         except OSError as error:
-            raise KibitzError(f"cannot write {self._stream.name}: {error.strerror}") from None
+            raise KibitzError(f"cannot write {self.stream.name}: {error.strerror}") from None
 
     def note(self, number: int, seat: str, text: str) -> None:
         self._write("note", number=number, seat=seat, text=text)
@@ -127,7 +128,7 @@ class Writer:
         self._write(
             "move",
             **{"number": after.move_count, "seat": seat, "move": after.last_move},
-            answers=after.game._recorded(answers),
+            answers=after.game.lasting_names(answers),
             **({"illegal_tries": illegal_tries} if illegal_tries else {}),
             changed=self._ledger.update(self._reader.read(after)),
             hash=self._ledger.hash,
@@ -138,7 +139,7 @@ class Writer:
 
     def close(self) -> None:
         with contextlib.suppress(OSError):  # all that is left is a line that has already failed
-            self._stream.close()
+            self.stream.close()
 
 
 @dataclass

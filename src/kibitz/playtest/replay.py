@@ -8,15 +8,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from kibitz.engine import loading, manifest, shelf
-from kibitz.engine.card_digests import card_changes
-from kibitz.engine.game import Game
-from kibitz.engine.state import State
 from kibitz.errors import IllegalMove, KibitzError, RulesError
 from kibitz.playtest import values
 from kibitz.playtest.record import Line, Record
-from kibitz.playtest.values import AnyReader, Ledger, reader_for
+from kibitz.playtest.values import Ledger
 from kibitz.plurals import many
+from kibitz.runtime import loading, manifest, shelf
+from kibitz.runtime.card_digests import card_changes
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import State
+from kibitz.runtime.value_readers import Reader, reader_for
 
 MAX_DIFFERENCES = 6
 
@@ -56,7 +57,7 @@ class Replayer:
     def __init__(self, game: Game) -> None:
         self.game = game
         self._answers = {name: number for number, name in enumerate(game.answer_names)}
-        self._readers: dict[tuple[str, ...], AnyReader] = {}
+        self._readers: dict[tuple[str, ...], Reader] = {}
 
     def replay(self, record: Record, watch: Watch | None = None) -> Verdict:
         verdict = self._verdict(record, watch)
@@ -111,7 +112,7 @@ class Replayer:
             yield f"line {record.torn_line}, the last, is truncated and was left out"
         if verdict.word == "OK" and not record.end:
             yield "the record stops before the end of the game"
-        then, now = record.header["numbers"], self.game._facts.numbers
+        then, now = record.header["numbers"], self.game.numbers
         changed = [name for name in then if then[name] != now.get(name, then[name])]
         yield from (f"{name} was {then[name]} and is now {now[name]}" for name in changed)
         for name in sorted((then.keys() & record.header["overrides"].keys()) - now.keys()):
@@ -126,7 +127,7 @@ class Replayer:
 
 
 def _difference(
-    record: Record, line: Line | None, state: State, ledger: Ledger, reader: AnyReader
+    record: Record, line: Line | None, state: State, ledger: Ledger, reader: Reader
 ) -> Verdict:
     assert record.start is not None
     number, recorded = line["number"] if line else 0, record.start["values"]
@@ -173,7 +174,7 @@ class Library:
         try:
             return loading.load(path, players=header["players"], numbers=overrides)
         except KibitzError:
-            known = loading.load(path, players=header["players"])._facts.numbers
+            known = loading.load(path, players=header["players"]).numbers
             gone = (header["numbers"].keys() - known.keys()) - self._overrides.keys()
             kept = {name: value for name, value in overrides.items() if name not in gone}
             return loading.load(path, players=header["players"], numbers=kept)

@@ -8,9 +8,9 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 from kibitz import seats as seating
-from kibitz.engine.game import Game
-from kibitz.engine.state import State
 from kibitz.playtest.record import Writer
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import State
 from kibitz.seats.base import Seat, mix
 from kibitz.seats.outside import OutsideSeat
 
@@ -27,11 +27,11 @@ class Played:
 
 def default_bot(game: Game) -> str:
     """Rollouts are a poor guide amid secrets and dice, where a written strategy does better."""
-    if game.strategies and not game._facts.foreseeable:
+    if game.strategies and not game.is_foreseeable:
         return f"policy:{game.strategies[0]}"
-    if not game._facts.can_search:
+    if not game.can_search:
         return "random"
-    return SEARCH if game._native.seconds_an_answer < _SLOW_ANSWER else SHORT_SEARCH
+    return SEARCH if game.entry_points.seconds_an_answer < _SLOW_ANSWER else SHORT_SEARCH
 
 
 def fill_seats(game: Game, named: Mapping[int, str]) -> list[str]:

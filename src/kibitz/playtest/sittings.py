@@ -10,12 +10,12 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from kibitz.engine.game import Game
-from kibitz.engine.state import State
 from kibitz.errors import KibitzError
 from kibitz.playtest.record import Record, Writer
 from kibitz.playtest.replay import Replayer
 from kibitz.playtest.runner import Runner, seated
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import State
 from kibitz.seats.base import Seat
 
 

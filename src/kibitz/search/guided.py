@@ -11,8 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.engine.game import Game
-from kibitz.engine.guests.game import GuestGame
+from kibitz.runtime.game import Game
 from kibitz.search import forest as trees
 from kibitz.search.findings import Findings, findings, tried
 from kibitz.search.forest import (
@@ -176,7 +175,9 @@ class GuidedSearch:
         leaves: int = 1,
         value_scale: float = trees.VALUE_SCALE,
     ) -> None:
-        native = self._native = game._native.for_learning()  # held, since the addresses die with it
+        native = self._native = (
+            game.entry_points.for_learning()
+        )  # held, since the addresses die with it
         self._rules, self._answers = describe(game, encode), len(game.answer_names)
         self._forest = trees.new_forest(
             roots,
@@ -212,7 +213,7 @@ class GuidedSearch:
 
 
 def new_desk(game: Game, rows: int, features: int) -> Desk:
-    native = game._native.for_learning()
+    native = game.entry_points.for_learning()
     desk = Desk(
         state=np.zeros(native.state_bytes // 8, np.int64),
         trial=np.zeros(native.state_bytes // 8, np.int64),
@@ -220,17 +221,12 @@ def new_desk(game: Game, rows: int, features: int) -> Desk:
         values=np.zeros(game.players),
         features=np.zeros((rows, features), np.int32),
         endings=np.zeros(len(game.answer_names), np.bool_),
-        chance=np.array(_chance_counters(game), np.int64),
+        chance=np.array(native.chance_at, np.int64),
     )
-    if not isinstance(game, GuestGame):  # a module does not say when it has used chance
+    if game.is_native:  # a module does not say when it has used chance
         entries = tuple(map(native.address, ("setup", "quiet_answer", "draw")))
         _find_endings(entries, native.seat_at, desk.state, desk.endings)
     return desk
-
-
-def _chance_counters(game: Game) -> list[int]:
-    arrays = () if isinstance(game, GuestGame) else game._cx.chance._uses.values()
-    return [game._native._at(each) + at for each in arrays for at in range(0, each.bytes, 4)]
 
 
 @entry_point

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.engine.game import Game
+from kibitz.runtime.game import Game
 from kibitz.search import forest as trees
 from kibitz.search.findings import Findings, findings, tried
 from kibitz.search.forest import NONE, Forest, abandon, back_up, expand, may_begin, select, settle
@@ -181,7 +181,7 @@ class RootReader:
     """The one place where the engine is asked."""
 
     def __init__(self, game: Game, encode: int, features: int) -> None:
-        self._native = game._native.for_learning()  # held, since the addresses die with it
+        self._native = game.entry_points.for_learning()  # held, since the addresses die with it
         self._rules, self._shape = describe(game, encode), (features, len(game.answer_names))
         self._listed = np.zeros(self._native.most_legal, np.uint16)
 

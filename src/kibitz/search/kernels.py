@@ -85,5 +85,5 @@ def entry_point(function: Function) -> Function:
     """A kernel that Python calls. It is cached along with all that it calls."""
     compiled: Any = kernel(function)
     with contextlib.suppress(RuntimeError):  # there is no folder that may be written to
-        compiled._cache = _Cache(function)
+        compiled._cache = _Cache(function)  # noqa: SLF001  (Numba has no public way)
     return cast(Function, compiled)

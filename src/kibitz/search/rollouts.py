@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.engine.game import Game
+from kibitz.runtime.game import Game
 from kibitz.search.kernels import entry_point, kernel
 from kibitz.search.machine import call, int32_at, int64_at, next_random, scramble
 from kibitz.search.tree import NO_NODE, Tree, back_up, clear, expand, find, new_tree, select
@@ -125,7 +125,7 @@ class RolloutSearch:
     """It owns its arrays, so each thread needs its own."""
 
     def __init__(self, game: Game, simulations: int) -> None:
-        native = self._native = game._native  # held, since the addresses die with it
+        native = self._native = game.entry_points  # held, since the addresses die with it
         self.simulations = simulations
         self._tree = new_tree(simulations, native.most_legal)
         self._desk = _Desk(
@@ -155,8 +155,8 @@ class RolloutSearch:
 
 
 def _describe(game: Game) -> NDArray[Any]:
-    native, rules = game._native, np.zeros(1, _RULES)
-    uncertain = not game._facts.foreseeable
+    native, rules = game.entry_points, np.zeros(1, _RULES)
+    uncertain = not game.is_foreseeable
     rules["has_secrets"], rules["is_uncertain"] = game.has_secrets, uncertain
     rules["answer"] = native.address("answer" if uncertain else "quiet_answer")
     rules["legal"], rules["playout"] = native.address("quick_legal"), native.address("playout")

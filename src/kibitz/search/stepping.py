@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.engine.game import Game
+from kibitz.runtime.game import Game
 from kibitz.search.kernels import inlined
 from kibitz.search.machine import int64_at
 
@@ -34,7 +34,7 @@ class Rules(NamedTuple):
 
 def describe(game: Game, encode: int, address: Addresses | None = None) -> Rules:
     """Its answers are the rows of a network."""
-    native, certain = game._native.for_learning(), game._facts.foreseeable
+    native, certain = game.entry_points.for_learning(), game.is_foreseeable
     address = address or native.address
     return Rules(
         answer=address("answer"),

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.engine.game import Game
+from kibitz.runtime.game import Game
 from kibitz.search.kernels import entry_point, inlined
 from kibitz.search.machine import call, int32_at, next_random
 from kibitz.search.stepping import Evaluator, Rules, States, describe, result_of, row_at
@@ -106,7 +106,9 @@ class WorldSearch:
     """It owns its arrays, so each thread needs its own."""
 
     def __init__(self, game: Game, encode: int, features: int) -> None:
-        native = self._native = game._native.for_learning()  # held, since the addresses die with it
+        native = self._native = (
+            game.entry_points.for_learning()
+        )  # held, since the addresses die with it
         self._rules = describe(game, encode)
         self._desk = _Desk(
             lines=np.zeros(_AT_A_TIME, _LINE),

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import importlib
 
-from kibitz.engine.game import Game
-from kibitz.engine.view import checked_seed
 from kibitz.errors import KibitzError, suggest
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import checked_seed
 from kibitz.seats.base import Decision, Seat
 
 __all__ = ["Decision", "Seat", "seat"]

@@ -14,10 +14,10 @@ from kibitz.agents import shipped
 from kibitz.agents.agent import Agent, load_agent
 from kibitz.agents.files import DESCRIPTION, WEIGHTS
 from kibitz.agents.inference import Floats
-from kibitz.engine.game import Game
-from kibitz.engine.moves import TooManyMoves
-from kibitz.engine.view import View
 from kibitz.errors import KibitzError, suggest_or_list
+from kibitz.runtime.game import Game
+from kibitz.runtime.partial_move import PartialMove
+from kibitz.runtime.positions import TooManyMoves, View
 from kibitz.seats.base import Considered, Decision, Draft, Evaluation, Seat, answer_by_answer, mix
 
 _OPTIONS = ("sims", "temperature", "trust")
@@ -31,16 +31,18 @@ class AgentSeat(Seat):
         self.agent, self.temperature = agent, temperature
 
     def __deepcopy__(self, memo: object) -> AgentSeat:
-        return AgentSeat(self.spec, self.agent, 0, self.temperature)._caught_up(self)
+        return AgentSeat(self.spec, self.agent, 0, self.temperature).caught_up(self)
 
     def choose_many(self, views: Sequence[View]) -> list[Decision]:
         return answer_by_answer(self, views, self._pick)
 
     def _pick(self, drafts: Sequence[Draft], options: Sequence[list[int]]) -> list[int]:
-        logits, _ = self.agent.evaluate([d.block for d in drafts], [d.seat for d in drafts])
+        logits, _ = self.agent.evaluate([d.move.block for d in drafts], [d.seat for d in drafts])
         picked = []
         for draft, legal, row in zip(drafts, options, logits, strict=True):
-            weights = _weights(row[self.game._native.rows(draft.block, legal)], self.temperature)
+            weights = _weights(
+                row[self.game.entry_points.rows(draft.move.block, legal)], self.temperature
+            )
             running = weights.cumsum()
             draft.weigh(map(Considered, legal, (weights / running[-1]).tolist()))
             drawn = (draft.entropy() >> 11) / 2**52 * running[-1]
@@ -55,7 +57,7 @@ class AgentSeat(Seat):
             return Evaluation([(result + 1) / 2 for result in view.returns], {})
         # The network knows only the asked seat's side, so anyone else must imagine that side.
         asked = view.seat == view.observer
-        blocks = [view._block] if asked else [view.sample(mix(n))._block for n in range(_WORLDS)]
+        blocks = [view.block] if asked else [view.sample(mix(n)).block for n in range(_WORLDS)]
         _, values = self.agent.evaluate(blocks, [view.seat] * len(blocks))
         chances = (values.mean(0).clip(-1, 1) + 1) / 2
         return Evaluation(chances.tolist(), self._policy(view) if asked else {})
@@ -63,18 +65,19 @@ class AgentSeat(Seat):
     def _policy(self, view: View) -> dict[str, float]:
         """A move's weight is the product of its answers' probabilities."""
         try:
-            native, moves = view.game._native, view._moves()
+            moves = view.answers_by_move()
         except TooManyMoves:
             return {}
         begun = {answers[:length] for answers in moves.values() for length in range(len(answers))}
-        blocks: dict[tuple[int, ...], bytes] = {}
+        tried: dict[tuple[int, ...], PartialMove] = {}
         for line in sorted(begun):
-            blocks[line] = native.answered(blocks[line[:-1]], line[-1])[0] if line else view._block
-        logits, _ = self.agent.evaluate(list(blocks.values()), [view._observer] * len(blocks))
+            tried[line] = tried[line[:-1]].after(line[-1]) if line else view.begin_move()
+        blocks = [move.block for move in tried.values()]
+        logits, _ = self.agent.evaluate(blocks, [view.observer_index] * len(blocks))
         reach: dict[tuple[int, ...], float] = {(): 1.0}
-        for (line, block), row in zip(blocks.items(), logits, strict=True):
-            legal, _ = native.listed(block)
-            weights = _weights(row[native.rows(block, legal)], 1)
+        for (line, move), row in zip(tried.items(), logits, strict=True):
+            legal = move.legal(lenient=True)
+            weights = _weights(row[view.game.entry_points.rows(move.block, legal)], 1)
             for answer, share in zip(legal, weights / weights.sum(), strict=True):
                 reach[(*line, answer)] = reach[line] * float(share)
         return {move: reach[answers] for move, answers in moves.items()}
@@ -97,13 +100,11 @@ class SearchingSeat(AgentSeat):
         self._sims, self._thinker = sims, thinking.thinker(agent, sims, temperature)
 
     def __deepcopy__(self, memo: object) -> SearchingSeat:
-        return SearchingSeat(self.spec, self.agent, 0, self.temperature, self._sims)._caught_up(
-            self
-        )
+        return SearchingSeat(self.spec, self.agent, 0, self.temperature, self._sims).caught_up(self)
 
     def _pick(self, drafts: Sequence[Draft], options: Sequence[list[int]]) -> list[int]:
-        blocks = [draft.block for draft in drafts]
-        rows = list(map(self.game._native.rows, blocks, options))
+        blocks = [draft.move.block for draft in drafts]
+        rows = list(map(self.game.entry_points.rows, blocks, options))
         thoughts = self._thinker.think(blocks, rows, [draft.entropy() for draft in drafts])
         picked = []
         for draft, legal, among, thought in zip(drafts, options, rows, thoughts, strict=True):
@@ -115,8 +116,8 @@ class SearchingSeat(AgentSeat):
 
 
 def make(argument: str, game: Game, seed: int) -> AgentSeat:
-    game._native.for_learning()  # a game that no agent could play says so first
-    path, options = _split(argument)
+    game.entry_points.for_learning()  # a game that no agent could play says so first
+    path, options = path_and_options(argument)
     sims = options.get("sims", "0")
     if not sims.isdecimal():
         raise KibitzError(f'an agent\'s sims should be a whole number, not "{sims}"')
@@ -134,7 +135,7 @@ def make(argument: str, game: Game, seed: int) -> AgentSeat:
     return AgentSeat(spec, agent, seed, temperature)
 
 
-def _split(argument: str) -> tuple[str, dict[str, str]]:
+def path_and_options(argument: str) -> tuple[str, dict[str, str]]:
     """Options are taken from the end, because a path may hold commas."""
     path, options = argument, {}
     while (found := re.fullmatch(r"(.*),\s*(\w+)\s*=([^,/]*)", path)) and not Path(path).exists():

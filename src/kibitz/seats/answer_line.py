@@ -6,9 +6,9 @@ import contextlib
 import json
 import re
 
-from kibitz.engine.typed_moves import folded
-from kibitz.engine.view import View
 from kibitz.errors import IllegalMove
+from kibitz.runtime.positions import View
+from kibitz.runtime.typed_text import folded
 from kibitz.seats.base import Decision
 from kibitz.seats.outside import read_move
 

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
-from kibitz.engine.game import Game
-from kibitz.engine.view import View
 from kibitz.errors import KibitzError
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import View
 
 _WORD = 2**64 - 1
 
@@ -82,12 +82,17 @@ class Seat:
     def close(self) -> None:
         """Lets go of whatever the seat holds, such as a process."""
 
-    def _caught_up(self, original: Seat) -> Self:
+    @property
+    def progress(self) -> tuple[int, int]:
+        """Its seed, and how many decisions it has made."""
+        return self._seed, self._decisions
+
+    def caught_up(self, original: Seat) -> Self:
         """This new seat, set to decide from here on as the original will.
 
         A bot that holds machine code or a search's memory is copied this way.
         """
-        self._seed, self._decisions = original._seed, original._decisions
+        self._seed, self._decisions = original.progress
         return self
 
     def _check(self, view: View) -> None:
@@ -101,43 +106,35 @@ class Seat:
         if view.seat != view.observer:
             raise KibitzError(f"p{view.seat + 1} is to play, but this is the {view!r}")
 
-    def _begin(self, view: View) -> int:
+    def begin(self, view: View) -> int:
         """Checks the view, and gives the seed for all the chance in this one decision."""
         self._check(view)
         self._decisions += 1
-        return mix(self._seed, self._decisions, view._observer)
+        return mix(self._seed, self._decisions, view.observer_index)
 
 
 class Draft:
-    """A move under way, kept on the view's own block, which holds no secrets."""
+    """A move under way, begun from a view, and what a bot thought of it."""
 
-    __slots__ = ("_entries", "_weighed", "answers", "block", "finished", "seat", "seed", "view")
+    __slots__ = ("_weighed", "move", "seat", "seed", "view")
 
     def __init__(self, view: View, seed: int) -> None:
-        self.view, self.seat, self.seed = view, view._observer, seed
-        self.block, self._entries = view._block, view._entries
-        self.answers: list[int] = []
-        self.finished = False
+        self.view, self.seat, self.seed = view, view.observer_index, seed
+        self.move = view.begin_move()
         self._weighed: tuple[Considered, ...] = ()
-
-    def legal(self) -> list[int]:
-        native = self.view.game._native
-        found, code = native.listed(self.block)
-        native.checked(code)
-        return found
 
     def asked(self) -> View:
         """The seat's view at the pending question."""
-        if not self.answers:
+        if not self.move.answers:
             return self.view
         state = self.view.sample(0)
-        for answer in self.answers:
+        for answer in self.move.answers:
             state = state.answer(answer)
         return state.view(self.seat)
 
     def entropy(self) -> int:
         """The seed for the pending question."""
-        return mix(self.seed, len(self.answers))
+        return mix(self.seed, len(self.move.answers))
 
     def weigh(self, considered: Iterable[Considered]) -> None:
         """Keeps them if this is the first question that has been thought about."""
@@ -146,16 +143,11 @@ class Draft:
             self._weighed = tuple(ranked)
 
     def answer(self, answer: int) -> None:
-        native = self.view.game._native
-        self.block, code, entries = native.answered(self.block, answer)
-        native.checked(code)
-        self._entries += entries
-        self.answers.append(answer)
-        self.finished = not any(self.block[native.unsettled_at : native.unsettled_at + 2])
+        self.move = self.move.after(answer)
+        self.view.game.entry_points.checked(self.move.code)
 
     def decision(self, notes: tuple[str, ...] = ()) -> Decision:
-        move = self.view._spell(self._entries)
-        return Decision(move, tuple(self.answers), notes, self._weighed)
+        return Decision(self.move.text, self.move.answers, notes, self._weighed)
 
 
 Pick = Callable[[Sequence[Draft], Sequence[list[int]]], Sequence[int]]
@@ -167,17 +159,17 @@ def answer_by_answer(seat: Seat, views: Sequence[View], pick: Pick) -> list[Deci
     `pick(drafts, legal)` gives an answer for each draft, from its list of legal answers.
     It is never shown a forced question.
     """
-    drafts = [Draft(view, seat._begin(view)) for view in views]
+    drafts = [Draft(view, seat.begin(view)) for view in views]
     pending = drafts
     while pending:
         asked, options = [], []
         for draft in pending:
-            while not draft.finished and len(legal := draft.legal()) == 1:
+            while not draft.move.finished and len(legal := draft.move.legal()) == 1:
                 draft.answer(legal[0])
-            if not draft.finished:
+            if not draft.move.finished:
                 asked.append(draft)
                 options.append(legal)
         for draft, answer in zip(asked, pick(asked, options) if asked else (), strict=True):
             draft.answer(int(answer))
-        pending = [draft for draft in asked if not draft.finished]
+        pending = [draft for draft in asked if not draft.move.finished]
     return [draft.decision() for draft in drafts]

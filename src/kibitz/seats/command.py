@@ -15,10 +15,9 @@ from collections import deque
 from typing import IO, NoReturn
 
 from kibitz import shell
-from kibitz.engine.game import Game
-from kibitz.engine.moves import MAX_MOVES, TooManyMoves
-from kibitz.engine.view import View
 from kibitz.errors import IllegalMove, KibitzError
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import MAX_MOVES, TooManyMoves, View
 from kibitz.seats.base import Decision, Draft, Seat
 from kibitz.seats.endpoint import KEY_VARIABLE
 from kibitz.seats.outside import OutsideSeat, SeatError, excerpt, read_move, seconds
@@ -116,8 +115,8 @@ class CommandSeat(OutsideSeat):
         self._stop()
 
     def choose(self, view: View) -> Decision:
-        draft = Draft(view, self._begin(view))
-        while not draft.finished:
+        draft = Draft(view, self.begin(view))
+        while not draft.move.finished:
             asked = draft.asked()
             given, note = self._understand(self._ask(asked))
             if note:
@@ -127,7 +126,7 @@ class CommandSeat(OutsideSeat):
                 answers = (
                     read_move(asked, given).answers
                     if isinstance(given, str)
-                    else (asked._checked(given),)
+                    else (asked.checked_answer(given),)
                 )
             except IllegalMove as refusal:
                 self._fail(f"gave an illegal {'move' if is_move else 'answer'}: {refusal}")

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from kibitz import user_code
-from kibitz.engine.game import Game
-from kibitz.engine.view import View
 from kibitz.errors import IllegalMove
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import View
 from kibitz.seats.base import Decision, Draft, Seat
 
 Policy = Callable[..., Any]
@@ -34,9 +34,9 @@ class FunctionSeat(Seat):
         self._wants_generator = len(inspect.signature(function).parameters) > 1
 
     def choose(self, view: View) -> Decision:
-        draft = Draft(view, self._begin(view))
+        draft = Draft(view, self.begin(view))
         generator = random.Random(draft.seed)
-        while not draft.finished:
+        while not draft.move.finished:
             asked = draft.asked()
             reply = self._ask(asked, generator)
             try:
@@ -51,4 +51,8 @@ class FunctionSeat(Seat):
             return self._function(*(view, generator)[: 1 + self._wants_generator])
 
     def _answers(self, view: View, reply: Any) -> tuple[int, ...]:
-        return view._read(reply)[1] if isinstance(reply, str) else (view._checked(reply),)
+        return (
+            view.read_move(reply).answers
+            if isinstance(reply, str)
+            else (view.checked_answer(reply),)
+        )

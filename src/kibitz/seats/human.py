@@ -8,15 +8,14 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from kibitz.engine.game import Game
-from kibitz.engine.moves import MAX_MOVES, TooManyMoves
-from kibitz.engine.rules_text import rules_text
-from kibitz.engine.view import View
 from kibitz.errors import IllegalMove, printable
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import MAX_MOVES, TooManyMoves, View
 from kibitz.seats import table
 from kibitz.seats.base import Decision, Seat
 from kibitz.seats.outside import Left, OutsideSeat, read_move
 from kibitz.seats.picker import Picker
+from kibitz.text.rules_text import rules_text
 
 MAX_RECALLED = 20  # moves told at once
 MAX_OPTIONS_SHOWN = 90
@@ -51,7 +50,10 @@ class HumanSeat(OutsideSeat):
         people = [seat for seat in company if isinstance(seat, HumanSeat)]
         screen = _Screen(shared=len(people) > 1 and self.game.has_secrets)
         for person in people:
-            person._screen, person._told = screen, {}
+            person.sit_at(screen)
+
+    def sit_at(self, screen: _Screen) -> None:
+        self._screen, self._told = screen, {}
 
     def choose(self, view: View) -> Decision:
         self._check(view)
@@ -62,7 +64,7 @@ class HumanSeat(OutsideSeat):
         picker = Picker(view)
         _offer(picker)
         while True:
-            typed = _ask(f"p{view._observer + 1}> ")
+            typed = _ask(f"p{view.observer_index + 1}> ")
             if typed and (decision := self._obey(typed, view, picker)):
                 return self._with_notes(decision)
 
@@ -78,7 +80,7 @@ class HumanSeat(OutsideSeat):
         screen = self._screen
         if screen.shared and screen.last_seen_by != view.observer:
             _wipe()
-            name = table.seat_name(self.game, view._observer)
+            name = table.seat_name(self.game, view.observer_index)
             if _ask(f"Pass the keyboard to {name}, then press Enter. ").lower() == "quit":
                 raise Left("a player left the game")
         screen.last_seen_by = view.observer

@@ -7,12 +7,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from random import Random
 
-from kibitz.engine.game import Game
-from kibitz.engine.moves import MAX_MOVES, TooManyMoves
-from kibitz.engine.rules_text import rules_text
-from kibitz.engine.view import View
 from kibitz.errors import IllegalMove, KibitzError, Span
 from kibitz.language import decoding
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import MAX_MOVES, TooManyMoves, View
 from kibitz.seats import table
 from kibitz.seats.answer_line import move_in
 from kibitz.seats.base import Decision, Seat
@@ -20,6 +18,7 @@ from kibitz.seats.chat import Chat, connect, count
 from kibitz.seats.conversation import Conversation, Exchange
 from kibitz.seats.outside import OutsideSeat, SeatError, excerpt
 from kibitz.seats.uniform import RandomSeat
+from kibitz.text.rules_text import rules_text
 
 MAX_LISTED = 200
 RECENT_MOVES = 12
@@ -46,7 +45,7 @@ class ModelSeat(OutsideSeat):
         self._briefing = f"You are playing a tabletop game, to win.\n\n{rules}"
 
     def choose(self, view: View) -> Decision:
-        seed, prompt = self._begin(view), _prompt(view, lists_moves=self._lists)
+        seed, prompt = self.begin(view), _prompt(view, lists_moves=self._lists)
         conversation = Conversation(self._chat, prompt, system=self._briefing)
         corrections: list[Exchange] = []
         for _ in range(self._tries):
@@ -104,7 +103,7 @@ def _listing(view: View) -> list[str]:
         legal = view.moves()
     except TooManyMoves:
         title = f"You have more than {MAX_MOVES:,} legal moves and may play any. Here are some:"
-        return [title, *view._examples(MAX_LISTED)]
+        return [title, *view.example_moves(MAX_LISTED)]
     listed, title = legal, "Your legal moves:"
     if len(legal) > MAX_LISTED:
         # Spread over the list, and with every opening word, so that no action goes unseen.

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from kibitz.engine.game import Game
-from kibitz.engine.view import View
 from kibitz.errors import KibitzError
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import View
 from kibitz.search.rollouts import RolloutSearch
 from kibitz.seats.base import Considered, Decision, Draft, Seat, answer_by_answer
 
@@ -19,7 +19,7 @@ class SearchSeat(Seat):
         self._search = RolloutSearch(game, simulations)
 
     def __deepcopy__(self, memo: object) -> SearchSeat:
-        return SearchSeat(self.game, self._search.simulations, 0)._caught_up(self)
+        return SearchSeat(self.game, self._search.simulations, 0).caught_up(self)
 
     def choose_many(self, views: Sequence[View]) -> list[Decision]:
         return answer_by_answer(self, views, self._pick)
@@ -28,7 +28,7 @@ class SearchSeat(Seat):
         return list(map(self._searched, drafts))
 
     def _searched(self, draft: Draft) -> int:
-        found, total = self._search.run(draft.block, draft.entropy()), self._search.simulations
+        found, total = self._search.run(draft.move.block, draft.entropy()), self._search.simulations
         draft.weigh(Considered(f.answer, f.visits / total, f.value, f.visits) for f in found)
         return found[0].answer
 

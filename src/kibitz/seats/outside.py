@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 
-from kibitz.engine.game import Game
-from kibitz.engine.view import View
 from kibitz.errors import IllegalMove, KibitzError
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import View
 from kibitz.seats.base import Decision, Seat
 
 MAX_MOVE_LENGTH = 2000
@@ -50,7 +50,7 @@ def read_move(view: View, text: str) -> Decision:
     """The move that the text names. IllegalMove says why there is none."""
     if len(text) > MAX_MOVE_LENGTH:
         raise IllegalMove(f'"{text[:40]}..." is far too long to be a move.')
-    return Decision(*view._read(text))
+    return Decision(*view.read_move(text))
 
 
 def seconds(text: str, what: str) -> float:

@@ -11,9 +11,9 @@ from pathlib import Path
 from kibitz import seats
 from kibitz.agents import own_code, shipped
 from kibitz.agents.files import read_description
-from kibitz.engine.game import Game
-from kibitz.engine.view import View
 from kibitz.errors import KibitzError, suggest_or_list
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import View
 from kibitz.seats.base import Decision, Evaluation, Seat, mix
 
 _SEARCH_SECONDS, _MOST_SIMULATIONS = 0.25, 16384  # a question; estimated, so as to be repeatable
@@ -93,10 +93,10 @@ def _scholar(game: Game, slips: float) -> Personality | None:
 def _searching(game: Game) -> list[Personality]:
     names = ("rookie", "scholar", "natural", "master")
     try:
-        game._native.address("playout")
-        if not game._facts.foreseeable:
-            game._native.address("sample")
-        playout = 1e-6 + game.playouts(4).mean_answers / 2 * game._native.seconds_an_answer
+        game.entry_points.address("playout")
+        if not game.is_foreseeable:
+            game.entry_points.address("sample")
+        playout = 1e-6 + game.playouts(4).mean_answers / 2 * game.entry_points.seconds_an_answer
     except KibitzError:
         text = "There is no trained agent and this game cannot be searched, so it plays at random."
         return [Personality(name, text, "random") for name in names]
@@ -125,7 +125,7 @@ class PersonalitySeat(Seat):
         self._slipping.reseed(mix(seed, 1))
 
     def choose_many(self, views: Sequence[View]) -> list[Decision]:
-        slips = [self._begin(view) / 2**63 < self.personality.slips for view in views]
+        slips = [self.begin(view) / 2**63 < self.personality.slips for view in views]
         made = {
             slip: iter(
                 seat.choose_many([v for v, s in zip(views, slips, strict=True) if s == slip])

@@ -5,24 +5,16 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from kibitz.engine.native import Entries
-from kibitz.engine.typed_moves import folded
-from kibitz.engine.view import View
+from kibitz.runtime.partial_move import PartialMove
+from kibitz.runtime.positions import View
+from kibitz.runtime.typed_text import folded
 from kibitz.seats.base import Decision
-
-
-@dataclass(frozen=True)
-class _Point:
-    block: bytes
-    entries: Entries
-    answers: tuple[int, ...]
-    finished: bool
 
 
 @dataclass(frozen=True)
 class Option:
     label: str
-    point: _Point
+    move: PartialMove
 
 
 class Picker:
@@ -30,7 +22,7 @@ class Picker:
 
     def __init__(self, view: View) -> None:
         self._view, self._game = view, view.game
-        self._path = [_Point(view._block, view._entries, (), finished=False)]
+        self._path = [view.begin_move()]
         self.options = self._options()
 
     @property
@@ -39,11 +31,11 @@ class Picker:
 
     @property
     def so_far(self) -> str:
-        return self._view._spell(self._path[-1].entries, partial=True)
+        return self._path[-1].so_far
 
     @property
     def prompt(self) -> str:
-        return self._view._prompt(self._path[-1].block)
+        return self._path[-1].question.prompt
 
     @property
     def numbered(self) -> bool:
@@ -61,10 +53,10 @@ class Picker:
 
     def pick(self, option: Option) -> Decision | None:
         """The move, once it is whole."""
-        point = option.point
-        if point.finished:
-            return Decision(self._view._spell(point.entries), point.answers)
-        self._path.append(point)
+        move = option.move
+        if move.finished:
+            return Decision(move.text, move.answers)
+        self._path.append(move)
         self.options = self._options()
         return None
 
@@ -73,33 +65,21 @@ class Picker:
             self._path.pop()
             self.options = self._options()
 
-    def _legal(self, point: _Point) -> list[int]:
-        found, code = self._game._native.listed(point.block)
-        self._game._native.checked(code)
-        return found
-
-    def _after(self, point: _Point, answer: int) -> _Point:
-        native = self._game._native
-        block, code, entries = native.answered(point.block, answer)
-        finished = code < 0 or not native.number(block, "unsettled")
-        return _Point(block, point.entries + entries, (*point.answers, answer), finished)
-
     def _options(self) -> list[Option]:
         found = []
-        for answer in self._legal(self._path[-1]):
-            point = self._after(self._path[-1], answer)
-            while not point.finished and len(forced := self._legal(point)) == 1:
-                point = self._after(point, forced[0])
-            found.append(Option(self._label(answer, point), point))
+        for answer in self._path[-1].legal():
+            move = self._path[-1].after(answer)
+            while not move.finished and len(forced := move.legal()) == 1:
+                move = move.after(forced[0])
+            found.append(Option(self._label(answer, move), move))
         return found
 
-    def _label(self, answer: int, point: _Point) -> str:
+    def _label(self, answer: int, move: PartialMove) -> str:
         if not self.begun:
-            text = self._view._spell(point.entries, partial=not point.finished)
-            return text if point.finished else f"{text} ..."
+            return move.text if move.finished else f"{move.so_far} ..."
         label = self._game.answer_names[answer].split(":", 1)[-1]
         if seat := re.fullmatch(r"me(?:\+([0-9]))?", label):
-            return f"p{(self._view._observer + int(seat[1] or 0)) % self._game.players + 1}"
+            return f"p{(self._view.observer_index + int(seat[1] or 0)) % self._game.players + 1}"
         return label.replace("@", " from ")
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from kibitz.engine.game import Game
-from kibitz.engine.view import View
 from kibitz.errors import KibitzError, suggest_or_list
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import View
 from kibitz.seats.base import Decision, Seat, answer_by_answer
 from kibitz.seats.function import FunctionSeat, functions_in
 from kibitz.seats.strategy import StrategySeat
@@ -29,7 +29,7 @@ def make(argument: str, game: Game, seed: int) -> Seat:
     file, _, name = argument.rpartition(":")
     if not file and name.endswith(".py"):
         raise KibitzError(f'"{spec}" should name a function too, as in {spec}:NAME')
-    path = Path(file).expanduser() if file else game._source.path.parent / "policies.py"
+    path = Path(file).expanduser() if file else game.source.path.parent / "policies.py"
     functions = functions_in(path) if file or path.is_file() else {}
     if name in functions:
         return FunctionSeat(spec, game, seed, functions[name], path)

@@ -6,9 +6,9 @@ import ctypes
 import itertools
 from collections.abc import Iterator
 
-from kibitz.engine.game import Game
-from kibitz.engine.view import View
-from kibitz.lowering.sealing import ANSWERED
+from kibitz.runtime.entry_points import Buffer, Sealing
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import View
 from kibitz.seats.base import Decision, Draft, Seat, mix
 
 SAMPLES = 4  # worlds in which every move is tried, where there are secrets or chance
@@ -24,36 +24,23 @@ def worlds(game: Game) -> int:
     return SAMPLES if game.has_secrets or game.has_chance else 1
 
 
-class _Board:
-    """A state in a buffer of its own, which native code changes in place."""
-
-    __slots__ = ("_buffer", "address", "bytes", "halves")
-
-    def __init__(self, size: int) -> None:
-        self._buffer = (ctypes.c_int64 * (size // 8))()
-        self.address = ctypes.addressof(self._buffer)
-        self.bytes = memoryview(self._buffer).cast("B")
-        self.halves = self.bytes.cast("h")
-
-
 class StrategySeat(Seat):
     def __init__(self, game: Game, name: str, seed: int) -> None:
         super().__init__(f"policy:{name}", game, seed)
-        native = self._native = game._native
-        self._which, self._sealing = game.strategies.index(name), game._cx.sealing
+        native = self._native = game.entry_points
+        self._which, self._sealing = game.strategies.index(name), game.schema.has_sealed_choices
         self._samples = worlds(game)
         self._answer = native.fast_function("answer" if self._sealing else "quiet_answer")
         self._list, self._evaluate = map(native.fast_function, ("quick_legal", "evaluate"))
         self._legal, self._score = (ctypes.c_uint16 * native.most_legal)(), ctypes.c_int64()
         self._score_address = ctypes.addressof(self._score)
-        self._unsettled, self._asked = native.unsettled_at // 2, native.seat_at // 2
-        self._boards = [_Board(native.state_bytes)]  # one for each answer into the move
+        self._boards = [Buffer(native)]  # one for each answer into the move
 
     def __deepcopy__(self, memo: object) -> StrategySeat:
-        return StrategySeat(self.game, self.game.strategies[self._which], 0)._caught_up(self)
+        return StrategySeat(self.game, self.game.strategies[self._which], 0).caught_up(self)
 
     def choose(self, view: View) -> Decision:
-        draft = Draft(view, self._begin(view))
+        draft = Draft(view, self.begin(view))
         moves = self._candidates(draft)
         if len(moves) > 1:
             totals = [self._scores(draft, moves, sample) for sample in range(self._samples)]
@@ -66,18 +53,18 @@ class StrategySeat(Seat):
 
     def _candidates(self, draft: Draft) -> list[Move]:
         """In order, so that moves that begin alike lie together."""
-        self._boards[0].bytes[:] = draft.block
+        self._boards[0].block[:] = draft.move.block
         moves = list(itertools.islice(self._every_move(), MOST_MOVES + 1))
         if len(moves) > MOST_MOVES:
             return sorted({self._any_move(mix(draft.seed, n)) for n in range(MOST_MOVES)})
         return moves
 
-    def _step(self, depth: int, answer: int) -> _Board:
+    def _step(self, depth: int, answer: int) -> Buffer:
         boards = self._boards
         if depth + 1 == len(boards):
-            boards.append(_Board(self._native.state_bytes))
+            boards.append(Buffer(self._native))
         board = boards[depth + 1]
-        board.bytes[:] = boards[depth].bytes
+        board.block[:] = boards[depth].block
         if (code := self._answer(board.address, answer, None)) < 0:
             raise self._native.error(code, f"reached as {self.spec} tried a move")
         return board
@@ -87,29 +74,29 @@ class StrategySeat(Seat):
         while waiting:
             move = waiting.pop()
             board = self._step(len(move) - 1, move[-1])
-            if board.halves[self._unsettled]:
+            if board.mid_move():
                 waiting += [(*move, answer) for answer in self._options(board)[::-1]]
             else:
                 yield move
 
-    def _options(self, board: _Board) -> list[int]:
+    def _options(self, board: Buffer) -> list[int]:
         return self._legal[: self._native.checked(self._list(board.address, self._legal))]
 
     def _any_move(self, seed: int) -> Move:
         move: list[int] = []
         board = self._boards[0]
-        while not move or board.halves[self._unsettled]:
+        while not move or board.mid_move():
             move.append(self._drawn(board, mix(seed, len(move))))
             board = self._step(len(move) - 1, move[-1])
         return tuple(move)
 
-    def _drawn(self, board: _Board, seed: int) -> int:
+    def _drawn(self, board: Buffer, seed: int) -> int:
         options = self._options(board)
         return options[seed % len(options)]
 
     def _scores(self, draft: Draft, moves: list[Move], sample: int) -> list[int]:
         world, seed = self._boards[0], mix(draft.seed, -1 - sample)
-        world.bytes[:] = draft.block
+        world.block[:] = draft.move.block
         if self._samples > 1:
             self._native.checked(self._native.function("sample")(world.address, draft.seat, seed))
         scores: list[int] = []
@@ -126,22 +113,20 @@ class StrategySeat(Seat):
             previous = move
         return scores
 
-    def _unsealed(self, depth: int, seed: int) -> _Board:
+    def _unsealed(self, depth: int, seed: int) -> Buffer:
         """A sealed choice changes nothing until the others have made theirs, here at random."""
-        assert self._sealing is not None
         for drawn in itertools.count():
             board = self._boards[depth + drawn]
-            if self._native.read(board.bytes.tobytes(), self._sealing.stage)[0] != ANSWERED:
+            if self._native.sealing(board.block) != Sealing.ANSWERED:
                 break
             self._step(depth + drawn, self._drawn(board, mix(seed, drawn)))
         return board
 
-    def _worth(self, board: _Board, seat: int) -> int:
+    def _worth(self, board: Buffer, seat: int) -> int:
         # Where stakes count, a small sure win may be worth less than playing on.
-        if board.halves[self._asked] < 0 and not self.game._facts.has_stakes:
-            result = board.bytes.cast("q")[self._native.returns_at // 8 + seat]
-            if result:
-                return result * _ABOVE_ANY_SCORE
+        if board.seat() < 0 and not self.game.has_stakes:
+            if result := self._native.returns(board.block)[seat]:
+                return int(result) * _ABOVE_ANY_SCORE
         if (code := self._evaluate(board.address, self._which, seat, self._score_address)) < 0:
             raise self._native.error(code, f"reached as {self.spec} scored a move")
         return self._score.value

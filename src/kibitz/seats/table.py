@@ -8,12 +8,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from kibitz.engine.game import Game
-from kibitz.engine.notation import plural
-from kibitz.engine.rules_text import kind_text
-from kibitz.engine.view import View
 from kibitz.language.model import Container, Indexed, Rules
+from kibitz.plurals import plural
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import View
 from kibitz.seats.board_drawing import Piece, draw_board, piece_name, value_text
+from kibitz.text.rules_text import kind_text
 
 MAX_HAPPENINGS = 12
 MAX_DESCRIBED = 24
@@ -23,9 +23,9 @@ Row = tuple[str, str]
 
 
 def draw(view: View, width: int = 100) -> list[str]:
-    if view._rendered is not None:
-        return view._rendered.splitlines()
-    rules, seen = view.game._rules, view.to_json()
+    if view.rendered is not None:
+        return view.rendered.splitlines()
+    rules, seen = view.game.rules, view.to_json()
     lines = []
     if rules.board:
         lines += [*draw_board(rules, seen["containers"][rules.board.name]["cells"]), ""]
@@ -47,7 +47,7 @@ def draw(view: View, width: int = 100) -> list[str]:
 
 
 def seat_name(game: Game, seat: int) -> str:
-    number, name = f"p{seat + 1}", game._facts.seat_names[seat]
+    number, name = f"p{seat + 1}", game.seat_names[seat]
     return number if name == number else f"{number} ({name})"
 
 
@@ -88,7 +88,7 @@ def _wrapped(start: str, text: str, width: int) -> list[str]:
 def _heading(view: View, seat: int | None, seen: Mapping[str, Any]) -> str:
     if seat is None:
         return "Table"
-    rules, facts = view.game._rules, []
+    rules, facts = view.game.rules, []
     if seat == view.observer:
         facts.append("you")
     if rules.scoring.score:
@@ -156,7 +156,7 @@ def _contents(container: Container, pieces: Sequence[Piece]) -> str:
 
 def _descriptions(view: View, seen: Mapping[str, Any]) -> list[Row]:
     """What is printed on the pieces in sight, the observer's hand first."""
-    rules = view.game._rules
+    rules = view.game.rules
     ranked: list[tuple[int, Sequence[Piece]]] = []
     for container, instance, contents in _containers(rules, seen):
         owner, pieces = container.owner(instance), contents["pieces"]

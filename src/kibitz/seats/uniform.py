@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from kibitz.engine.game import Game
-from kibitz.engine.view import View
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import View
 from kibitz.seats.base import Decision, Draft, Seat, answer_by_answer
 
 

@@ -10,8 +10,8 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
-from kibitz.engine import shelf
 from kibitz.errors import suggest_or_list
+from kibitz.runtime import shelf
 from kibitz.server import bots, drafts
 from kibitz.server.covers import cover_of
 from kibitz.server.editions import About

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from kibitz import seats
-from kibitz.engine.game import Game
-from kibitz.engine.state import State
 from kibitz.errors import KibitzError
 from kibitz.plurals import many
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import State
 from kibitz.seats.agent import AgentSeat
 from kibitz.server.refusals import Json, log
 
@@ -57,10 +57,10 @@ def _chances(seat: AgentSeat, state: State) -> list[float]:
     game, asked = state.game, state.seat
     if asked is None:
         return [(result + 1) / 2 for result in state.returns]
-    blocks = [state.view(asked)._block]
+    blocks = [state.view(asked).block]
     for other in (n for n in range(game.players) if n != asked and game.has_secrets):
         view = state.view(other)
-        blocks += [view.sample(world)._block for world in range(_WORLDS)]
+        blocks += [view.sample(world).block for world in range(_WORLDS)]
     values = seat.agent.evaluate(blocks, [asked] * len(blocks))[1].clip(-1, 1)
     mean = (values[0] + values[1:].sum(0) / _WORLDS) / (game.players if game.has_secrets else 1)
     return [round((float(value) + 1) / 2, 4) for value in mean]

@@ -8,9 +8,9 @@ import json
 from pathlib import Path
 
 from kibitz.compiler import cache
-from kibitz.engine import loading
-from kibitz.engine.game import Source
 from kibitz.errors import KibitzError
+from kibitz.runtime import loading
+from kibitz.runtime.game import Source
 from kibitz.server.jobs import Memory
 from kibitz.server.refusals import Json
 from kibitz.server.scene import cover

@@ -10,19 +10,17 @@ import functools
 from collections.abc import Sequence
 from dataclasses import replace
 
-from kibitz.engine.game import Game
-from kibitz.engine.guests.game import GuestGame
 from kibitz.errors import KibitzError, RulesError
-from kibitz.playtest.values import AnyReader, Ledger, piece_states, reader_for
+from kibitz.playtest.values import Ledger
+from kibitz.runtime.game import Game
+from kibitz.runtime.value_readers import Reader, reader_for
 from kibitz.server.journal import Difference, Sitting
 from kibitz.server.refusals import Json, Refusal, where_and_why
 from kibitz.server.store import Setup
 
 
 @functools.lru_cache(8)
-def _reading(
-    game: Game, names: tuple[str, ...], states: tuple[str, ...]
-) -> tuple[AnyReader, Ledger]:
+def _reading(game: Game, names: tuple[str, ...], states: tuple[str, ...]) -> tuple[Reader, Ledger]:
     """Tables share these, since each reads only what differs from the last position."""
     return reader_for(game, states), Ledger(names)
 
@@ -44,7 +42,7 @@ def _outcome(sitting: Sitting) -> Json:
 def with_outcome(entry: Json, after: Sitting) -> tuple[Json, Sitting]:
     """For a new start or move. A journal's first also says which values its hashes cover."""
     if after.values is None:
-        game, states = after.play.state.game, piece_states(after.play.state.game)
+        game, states = after.play.state.game, list(after.play.state.game.piece_states)
         values = {"names": reader_for(game, states).names, "piece_states": states}
         entry, after = {**entry, "values": values}, replace(after, values=values)
     return {**entry, "outcome": _outcome(after)}, after
@@ -141,7 +139,7 @@ def _cause(game: Game, setup: Setup) -> str:
         changed = "Kibitz has changed how these rules play since the game began"
         fixes = "; ".join(game.fixes_since(setup.fingerprint) or game.fixes)
         return f"{changed}: {fixes}." if fixes else f"{changed}."
-    if isinstance(game, GuestGame):
+    if not game.has_rules:
         return "The module does not repeat itself; `kibitz check` says where."
     return "This version of Kibitz plays these rules differently."
 

@@ -7,14 +7,11 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from kibitz.agents.files import read_agent
-from kibitz.engine import loading, shelf
-from kibitz.engine.files import files_of
-from kibitz.engine.game import Source
-from kibitz.engine.guests.game import GuestGame
 from kibitz.errors import KibitzError, RulesError
-from kibitz.language.loader import load_rules
 from kibitz.language.reader import read_rules
-from kibitz.lowering.registry import vocabulary
+from kibitz.runtime import loading, shelf
+from kibitz.runtime.files import files_of
+from kibitz.runtime.game import Source
 from kibitz.seats import seat
 from kibitz.server.editions import without_folders
 from kibitz.server.jobs import Memory
@@ -54,15 +51,15 @@ def read(rules: Path, files: Collection[Path], kept: Snapshots, _: Memory) -> tu
 
 def _examine(path: Path) -> Json:
     if is_on_shelf(path):  # sound, so not worth compiling yet
-        rules, drawn = load_rules(read_rules(path), path.parent, vocabulary()), {}
+        rules, drawn = loading.rules_of(read_rules(path), Source(path, None, {})), {}
     else:
         game = loading.build(Source(path, None, {}))
         drawn = {"cover": cover(game)}
-        if isinstance(game, GuestGame):
-            about = str(game._guest.namespace.get("__doc__") or "").strip()
+        if game.module:
+            about = str(game.module.namespace.get("__doc__") or "").strip()
             text = " ".join(about.partition("\n\n")[0].split())
             return {"title": game.title, "players": list(game.player_counts), "text": text, **drawn}
-        rules = game._rules
+        rules = game.rules
     text = rules.fill(rules.text)
     return {"title": rules.name, "players": list(rules.player_counts), "text": text, **drawn}
 

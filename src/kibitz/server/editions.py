@@ -13,11 +13,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from kibitz.engine import loading
-from kibitz.engine.game import Source
-from kibitz.engine.guests.game import GuestGame
-from kibitz.engine.rules_text import rules_text
 from kibitz.errors import KibitzError, RulesError
+from kibitz.runtime import loading
+from kibitz.runtime.game import Source
 from kibitz.server import odds
 from kibitz.server.chances import Judge
 from kibitz.server.heat import Heat
@@ -25,6 +23,7 @@ from kibitz.server.jobs import Memory
 from kibitz.server.refusals import Json, Refusal, encode, where_and_why
 from kibitz.server.scene import kit
 from kibitz.server.thinking import Thinker, hosts_own
+from kibitz.text.rules_text import rules_text
 
 _A_SHORT_LOAD = 2.0  # seconds
 
@@ -36,11 +35,11 @@ class Edition:
         game = self.game = odds.with_loadable_dice(loading.build(copy))
         self.rules, self.kit = rules_text(game), kit(game)  # with the copy's pictures
         # Agents are found beside the original, and records name it.
-        self.copy, game._source = copy.path, replace(copy, path=original)
+        self.copy, game.source = copy.path, replace(copy, path=original)
         self.original, self.agents, self.thinker = original, agents, Thinker(game)
-        self.kind = "python" if isinstance(game, GuestGame) else "grim"
-        if self.kind == "grim":
-            game._native.function("answer")
+        self.kind = "grim" if game.has_rules else "python"
+        if game.is_native:
+            game.entry_points.function("answer")
 
     @cached_property
     def judge(self) -> Judge:
@@ -49,11 +48,11 @@ class Edition:
 
     @cached_property
     def heat(self) -> Heat | None:
-        return Heat(self.game) if self.kind == "grim" and self.game._rules.board else None
+        return Heat(self.game) if self.game.board else None
 
     def describe(self) -> Json:
         about = {"title": self.game.title, "kind": self.kind, "rules": self.rules}
-        return {**about, "numbers": dict(self.game._facts.numbers)}
+        return {**about, "numbers": dict(self.game.numbers)}
 
 
 @dataclass(frozen=True)
@@ -87,9 +86,9 @@ def _giving_way(make: Callable[[], Edition], nicer: int) -> Edition:
 
 def about(memory: Memory) -> About:
     edition, game = memory.edition, memory.edition.game
-    numbers = game._rules.numbers if edition.kind == "grim" else {}
+    numbers = game.rules.numbers if game.has_rules else {}
     whys = {name: each.why for name, each in numbers.items()}
-    seats = game._facts.seat_names
+    seats = game.seat_names
     return About(edition.describe(), encode(edition.kit), game.fingerprint, seats, whys)
 
 

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from kibitz.engine.game import Game
-from kibitz.engine.view import View
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import View
 from kibitz.server import referee, spelling
 from kibitz.server.editions import About
 from kibitz.server.links import Link
@@ -112,10 +111,7 @@ def many_moves(seat: int, request: Json, replica: Replica) -> list[str] | None:
 
 def drawing(view: View, picks: Sequence[str] | None, scenes: bool) -> Json:
     """Without `picks`, even a seat whose turn it is gets no choices."""
-    if picks is None:
-        view, picks = copy.copy(view), ()
-        view._answers = []
-    known = view._standing()
+    known = view.standing()
     return {"view": known, **({"scene": scene(view, picks, known)} if scenes else {})}
 
 
@@ -143,7 +139,7 @@ def seat_list(
             "side": None if side == f"p{seat + 1}" else side,
             **{"connected": seat in connected or bots[seat] is not None, "sealed": seat in sealed},
         }
-        for seat, side in enumerate(game._facts.seat_names)
+        for seat, side in enumerate(game.seat_names)
     ]
 
 

@@ -6,8 +6,8 @@ import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from kibitz.engine.state import State
 from kibitz.errors import IllegalMove
+from kibitz.runtime.positions import State
 from kibitz.server.play import Play, answered
 from kibitz.server.refusals import Json
 
@@ -69,9 +69,9 @@ class Sitting:
                 return self._with(play.unsealed(seat), entry)
             case "undo":
                 asked = Proposal(self.proposals + 1, seat, entry["to"], self.people)
-                return replace(self, proposal=asked, proposals=asked.id)._voted(seat, agree=True)
+                return replace(self, proposal=asked, proposals=asked.id).voted(seat, agree=True)
             case "vote":
-                return self._voted(seat, agree=entry["agree"])
+                return self.voted(seat, agree=entry["agree"])
             case "note":
                 note = Note(entry["number"], entry["by"], entry["text"])
                 return replace(self, notes=(*self.notes, *_pinned([note], play)))
@@ -102,7 +102,7 @@ class Sitting:
         notes = _pinned(self.notes, play)
         return replace(self, play=play, notes=notes, proposal=None, notice=entry.get("notice"))
 
-    def _voted(self, seat: int, *, agree: bool) -> Sitting:
+    def voted(self, seat: int, *, agree: bool) -> Sitting:
         asked = self.proposal
         assert asked is not None
         if not agree:
@@ -125,7 +125,7 @@ def _pinned(notes: Sequence[Note], play: Play) -> tuple[Note, ...]:
 
 def move_entry(seat: int, answers: Sequence[int], after: State) -> Json:
     """By name, as in a record, so that it outlives the compiler's numbering."""
-    names = after.game._recorded(answers)
+    names = after.game.lasting_names(answers)
     return {"type": "move", "seat": seat, "move": after.last_move, "answers": names}
 
 
@@ -138,5 +138,5 @@ def _answers(state: State | None, entry: Json) -> tuple[Sequence[int], State]:
         after = answered(state, answers)
         if answers and not after.mid_move and after.last_move == entry["move"]:
             return answers, after
-    found = state._read(entry["move"])[1]
+    found = state.read_move(entry["move"]).answers
     return found, answered(state, found)

@@ -7,12 +7,11 @@ from collections import defaultdict
 from collections.abc import Mapping
 from fractions import Fraction
 
-from kibitz.engine.contents import Contents
-from kibitz.engine.english import listed as in_words
-from kibitz.engine.english import spaced
-from kibitz.engine.game import Game
+from kibitz.runtime.game import Game
 from kibitz.server.dice import chance
 from kibitz.server.refusals import Json
+from kibitz.text.english import listed as in_words
+from kibitz.text.english import spaced
 
 MOST_OUTCOMES = 24
 
@@ -20,12 +19,10 @@ MOST_OUTCOMES = 24
 _Facts = dict[str, tuple[str, str]]
 
 
-def position_key(game: Game, block: bytes) -> bytes:
+def position_key(game: Game, block: bytes) -> object:
     """The pieces and variables, who is asked, and any result; not the dice themselves."""
-    layout, read = game._cx.layout, game._native.read
-    return block[: layout.core.bytes] + b"".join(
-        read(block, array) for array in (layout.asked, layout.returns)
-    )
+    points = game.entry_points
+    return game.contents(block).key, points.seat(block), tuple(points.returns(block))
 
 
 def listed(
@@ -54,30 +51,32 @@ def listed(
 
 def _places(game: Game, seat: int, block: bytes) -> dict[int, str]:
     """Of each piece that the seat can point to."""
-    cx, contents = game._cx, Contents(game, block, seat)
-    pieces = ((piece, spot.label) for spot in cx.places.spots for piece in contents.pieces_in(spot))
-    found = {piece: spaced(label) for piece, label in pieces if contents.known >> piece & 1}
-    if board := game._rules.board:
-        found |= {p: board.cells[c] for c, p in enumerate(contents.read(cx.store.at)) if p >= 0}
-    return found
+    contents = game.contents(block, seat)
+    pieces = (piece for spot in game.schema.spots for piece in contents.pieces_in(spot))
+    known = ((piece, contents.location(piece)) for piece in pieces if contents.known >> piece & 1)
+    return {piece: spaced(at.label) if at.cell is None else at.label for piece, at in known}
+
+
+def _name(game: Game, piece: int) -> str:
+    return spaced(game.rules.catalog.group(piece).kind.name)
 
 
 def _labels(game: Game, seat: int, block: bytes) -> dict[int, str]:
-    cells = game._rules.board.cells if game._rules.board else ()
+    cells = game.board.cells if game.board else ()
     return {
-        piece: f"{spaced(game._notation.kinds[piece])} {'on' if place in cells else 'in'} {place}"
+        piece: f"{_name(game, piece)} {'on' if place in cells else 'in'} {place}"
         for piece, place in _places(game, seat, block).items()
     }
 
 
 def _facts(game: Game, seat: int, block: bytes, labels: Mapping[int, str]) -> _Facts:
-    contents, facts = Contents(game, block, seat), _Facts()
+    contents, facts = game.contents(block, seat), _Facts()
     for piece, place in _places(game, seat, block).items():
-        label, where = labels.get(piece) or spaced(game._notation.kinds[piece]), f"piece {piece}"
+        label, where = labels.get(piece) or _name(game, piece), f"piece {piece}"
         facts[where] = f"{label} goes to {place}", where
         for name, value in contents.piece(piece).get("state", {}).items():
             facts[f"{where} {name}"] = f"{label}: {spaced(name)} {_plain(value)}", where
-    for spot in game._cx.places.hidden:
+    for spot in game.schema.hidden_spots:
         count = len(contents.pieces_in(spot))
         facts[spot.label] = f"{spaced(spot.label)} holds {count}", spot.label
     for name, value in contents.variables().items():
@@ -86,10 +85,10 @@ def _facts(game: Game, seat: int, block: bytes, labels: Mapping[int, str]) -> _F
 
 
 def _result(game: Game, seat: int, block: bytes) -> str:
-    asked = game._native.number(block, "asked")
-    if asked >= 0:
+    asked = game.entry_points.seat(block)
+    if asked is not None:
         return "" if asked == seat else f"p{asked + 1} plays next"
-    returns = game._native.read(block, game._cx.layout.returns)
+    returns = game.entry_points.returns(block)
     winners = [f"p{n + 1}" for n, result in enumerate(returns) if result > 0]
     return f"{in_words(winners)} win{'s' * (len(winners) == 1)}" if winners else "the game ends"
 

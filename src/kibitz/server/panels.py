@@ -5,9 +5,8 @@ from __future__ import annotations
 import itertools
 from collections.abc import Sequence
 
-from kibitz.engine.guests.positions import GuestState
-from kibitz.engine.state import State
-from kibitz.lowering.log import Entry
+from kibitz.runtime.events import Rolled
+from kibitz.runtime.positions import State
 from kibitz.server.refusals import Json, encode
 from kibitz.server.replica import Replica
 
@@ -35,19 +34,17 @@ def frame(replica: Replica) -> str:
 
 
 def dice(states: Sequence[State]) -> list[Json]:
-    """A roll belongs to the acting seat, which is -1 where nobody acts."""
-    tallies: dict[int, dict[int, list[int]]] = {}
-    for state in () if isinstance(states[0], GuestState) else states:
-        for kind, sides, face, seat, _ in state._history.entries:
-            if kind == Entry.ROLL:
-                by_seat = tallies.setdefault(sides, {})
-                by_seat.setdefault(seat, [0] * sides)[face - 1] += 1
+    tallies: dict[int, dict[int | None, list[int]]] = {}
+    for roll in (event for state in states for event in state.last_events):
+        if isinstance(roll, Rolled):
+            by_seat = tallies.setdefault(roll.sides, {})
+            by_seat.setdefault(roll.seat, [0] * roll.sides)[roll.face - 1] += 1
     return [_die(sides, by_seat) for sides, by_seat in sorted(tallies.items())]
 
 
-def _die(sides: int, by_seat: dict[int, list[int]]) -> Json:
+def _die(sides: int, by_seat: dict[int | None, list[int]]) -> Json:
     counts = [sum(column) for column in zip(*by_seat.values(), strict=True)]
-    rolls, seats = sum(counts), sorted(seat for seat in by_seat if seat >= 0)
+    rolls, seats = sum(counts), sorted(seat for seat in by_seat if seat is not None)
     return {
         **{"sides": sides, "rolls": rolls, "counts": counts, "expected": rolls / sides},
         "mean": sum(face * count for face, count in enumerate(counts, 1)) / rolls,

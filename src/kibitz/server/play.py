@@ -10,12 +10,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from kibitz.engine.guests.positions import GuestState
-from kibitz.engine.state import State
 from kibitz.errors import IllegalMove, RulesError
-from kibitz.lowering import sealing
+from kibitz.runtime.entry_points import Sealing
+from kibitz.runtime.positions import State
 from kibitz.server.refusals import Json
-from kibitz.server.showing import what_it_showed
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +32,7 @@ class Made:
 
     @cached_property
     def showed(self) -> str | None:
-        return what_it_showed(self.before, self.answers, self.after)
+        return self.before.disclosed(self.answers, self.after)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,10 +64,10 @@ class Play:
         state = self.state
         if state.seat is None:
             return {}
-        return {state.seat: state} if stage(state) == sealing.OPEN else self._round[0]
+        return {state.seat: state} if state.sealing == Sealing.OPEN else self.sealed_round[0]
 
     @cached_property
-    def _round(self) -> tuple[dict[int, State], list[Made]]:
+    def sealed_round(self) -> tuple[dict[int, State], list[Made]]:
         """Who has still to choose; and, if nobody has, the sealed moves in the engine's order."""
         state, left = self.state, list(self.sealed)
         asked: dict[int, State] = {}
@@ -87,7 +85,7 @@ class Play:
             if chosen:
                 left.remove(chosen)
                 made.append(replace(chosen, before=state, after=after, settled_at=self.changes))
-            if stage(state := after) != sealing.ANSWERED:
+            if (state := after).sealing != Sealing.ANSWERED:
                 break
         return asked, made
 
@@ -101,11 +99,11 @@ class Play:
         """`after` is where the answers lead, if that is known already."""
         before, now = self.asked[seat], self.changes + 1
         made = Made(seat, tuple(answers), before, after or answered(before, answers), thought, now)
-        if stage(before) == sealing.OPEN:
+        if before.sealing == Sealing.OPEN:
             return self._at((*self.moves, made))
         turns = {**self.sealed_at, seat: now}
         waiting = replace(self, sealed=(*self.sealed, made), changes=now, sealed_at=turns)
-        return waiting if waiting.asked else self._at((*self.moves, *waiting._round[1]))
+        return waiting if waiting.asked else self._at((*self.moves, *waiting.sealed_round[1]))
 
     def back_to(self, move_count: int) -> Play:
         return self._at(self.moves[:move_count])
@@ -116,12 +114,6 @@ class Play:
 
     def _at(self, moves: tuple[Made, ...]) -> Play:
         return Play(self.opening, moves, changes=self.changes + 1, settled_at=self.changes + 1)
-
-
-def stage(state: State) -> int:
-    """How far a `simultaneous` step has got."""
-    sealed = None if isinstance(state, GuestState) else state.game._cx.sealing
-    return state.game._native.read(state._block, sealed.stage)[0] if sealed else sealing.OPEN
 
 
 def answered(state: State, answers: Sequence[int]) -> State:

@@ -34,7 +34,7 @@ def begin(
             if not (sitting := steps[-1][1]).play.asked:
                 raise IllegalMove(f'"{text}" is not legal: the game is over.')
             seat, state = min(sitting.play.asked.items())
-            answers = state._read(text)[1]
+            answers = state.read_move(text).answers
             steps.append(entry_after(sitting, move_entry(seat, answers, answered(state, answers))))
     except IllegalMove as error:
         raise Refusal("illegal", f"Move {len(steps)}: {error}") from None
@@ -62,7 +62,7 @@ def move(seat: int, message: messages.Move, replica: Replica) -> Change | HalfMa
 
 def read(seat: int, message: messages.Move, replica: Replica) -> Sequence[int]:
     """On a view, so that no refusal can depend on a secret."""
-    return replica.asked(seat, message.turn).view(seat)._read(message.move)[1]
+    return replica.asked(seat, message.turn).view(seat).read_move(message.move).answers
 
 
 def draft(seat: int, message: messages.Draft, replica: Replica) -> HalfMade:

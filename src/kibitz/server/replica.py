@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from kibitz.engine.state import State
 from kibitz.errors import KibitzError, RulesError
+from kibitz.runtime.positions import State
 from kibitz.server import differences
 from kibitz.server.chances import Judged
 from kibitz.server.editions import Edition, unplayable

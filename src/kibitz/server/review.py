@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from kibitz.engine.state import State
 from kibitz.playtest.record import Writer
 from kibitz.plurals import many
+from kibitz.runtime.positions import State
 from kibitz.server import chances, differences, panels
 from kibitz.server.editions import Edition
 from kibitz.server.frames import drawing, seat_list, seats_at

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from kibitz.cores import cores
-from kibitz.engine.game import Source
+from kibitz.runtime.game import Source
 from kibitz.seats.personalities import Personality
 from kibitz.server import editions, thinking
 from kibitz.server.editions import About, Edition

@@ -10,10 +10,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kibitz import seats
-from kibitz.engine.game import Game
-from kibitz.engine.state import State
-from kibitz.engine.view import View
 from kibitz.errors import KibitzError
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import State, View
 from kibitz.seats.base import Decision, Seat
 from kibitz.seats.personalities import Personality, PersonalitySeat, from_agent, personalities
 from kibitz.server.jobs import Memory
@@ -95,7 +94,7 @@ def _considered(view: View, decision: Decision) -> list[Json]:
     if not decision.considered:
         return []
     # A Python game's answers have names only within their question.
-    question = view.question if view._rendered is not None else None
+    question = view.question if view.rendered is not None else None
     names = [each["name"] for each in question["answers"]] if question else view.game.answer_names
     return [
         {

@@ -8,10 +8,10 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from kibitz.engine.state import State
 from kibitz.errors import KibitzError
 from kibitz.playtest.record import Record, parse_record
 from kibitz.playtest.replay import Replayer
+from kibitz.runtime.positions import State
 from kibitz.server.chances import Judged
 from kibitz.server.editions import Edition, without_folders
 from kibitz.server.jobs import Memory

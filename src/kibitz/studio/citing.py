@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
-from kibitz.engine.game import Game
 from kibitz.errors import Problem, RulesError, Span
 from kibitz.language import parser
 from kibitz.language.nodes import Text
 from kibitz.language.numbers import Numbers, Tunable, show_number
+from kibitz.runtime.game import Game
 
 NUMERAL = re.compile(r"(?<![\w.])(?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]+)?(?!\w)")
 
@@ -46,7 +46,7 @@ class Citer:
     """For one player count."""
 
     def __init__(self, game: Game) -> None:
-        written = game._facts.numbers
+        written = game.numbers
         self._shown = {name: text.strip('[]"') for name, text in written.items()}
         self._numbers = Numbers(game.players)
         for name, text in written.items():

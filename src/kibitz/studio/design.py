@@ -14,17 +14,16 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from kibitz.engine import loading
-from kibitz.engine.files import files_of
-from kibitz.engine.game import Game
-from kibitz.engine.guests.data import plain
-from kibitz.engine.guests.game import GuestGame
 from kibitz.errors import Problem, RulesError, Span
 from kibitz.lab.actions import verb
 from kibitz.language import forms, syntax
 from kibitz.language.nodes import Fields
 from kibitz.language.reader import read_rules
-from kibitz.playtest.checking import at_every_count
+from kibitz.runtime import loading
+from kibitz.runtime.files import files_of
+from kibitz.runtime.game import Game
+from kibitz.runtime.loading import at_every_count
+from kibitz.runtime.plain_data import plain
 
 CONFIG = "config.py"
 NOT_TUNABLE = ("PLAYER_COUNTS", "TITLE", "MOVE_CAP", "PERFECT_INFORMATION")
@@ -51,11 +50,11 @@ class Design:
     names: set[str]  # all that a note may be about
 
     def __init__(self, games: Sequence[Game]) -> None:
-        self.games, self.game, self.path = games, games[0], games[0]._source.path
+        self.games, self.game, self.path = games, games[0], games[0].source.path
 
     @staticmethod
     def of(games: Sequence[Game]) -> Design:
-        return ModuleDesign(games) if isinstance(games[0], GuestGame) else RulesDesign(games)
+        return RulesDesign(games) if games[0].has_rules else ModuleDesign(games)
 
     @staticmethod
     def load(path: Path) -> Design:
@@ -76,7 +75,7 @@ def _closure(names: Iterable[str], sources: dict[str, frozenset[str]]) -> set[st
 class RulesDesign(Design):
     def __init__(self, games: Sequence[Game]) -> None:
         super().__init__(games)
-        rules, self.document = self.game._rules, read_rules(self.path)
+        rules, self.document = self.game.rules, read_rules(self.path)
         written = forms.entries(self.document.values.get("numbers"), "numbers")
         sources = {key.value: self.constants("numbers", key.value) for key, _ in written}
         declaring = ("game", "components", "containers", "variables", "scoring", "repetition")
@@ -100,7 +99,7 @@ class RulesDesign(Design):
 
     def ruling(self) -> object:
         """The steps and expressions of the rules proper. What is on a card is its own data."""
-        rules = self.game._rules
+        rules = self.game.rules
         definitions = [each for each in rules.definitions.values() if not each.aside]
         actions = [(each.when, each.steps) for each in rules.actions.values()]
         starts = [each.start for each in rules.variables.values()]
@@ -121,7 +120,7 @@ class RulesDesign(Design):
                 node = inner if isinstance(inner, Fields) else node
             return True
 
-        uses = (use for game in self.games for use in game._rules.constants)
+        uses = (use for game in self.games for use in game.rules.constants)
         return frozenset(use.name for use in uses if is_under(use.span))
 
 
@@ -150,8 +149,8 @@ class ModuleDesign(Design):
     @cached_property
     def values(self) -> dict[str, Any]:
         """Each constant that is data, and each entry of those that are tables."""
-        assert isinstance(self.game, GuestGame)
-        namespace, found = self.game._guest.modules.namespaces[0], {}
+        assert self.game.module
+        namespace, found = self.game.module.namespace, {}
         for name in self.numbers:
             with contextlib.suppress(TypeError, RecursionError):
                 value = namespace.get(name)
@@ -190,7 +189,7 @@ class ModuleDesign(Design):
     @cached_property
     def names(self) -> set[str]:  # type: ignore[override]
         functions = (n.name for n in parsed(self.path).body if isinstance(n, ast.FunctionDef))
-        cells = (name.partition("[")[2].partition("]")[0] for name in self.game._facts.numbers)
+        cells = (name.partition("[")[2].partition("]")[0] for name in self.game.numbers)
         found = {*self.numbers, *self.all_actions, *functions, *filter(None, cells)}
         return found | {"flow", "scoring"}
 

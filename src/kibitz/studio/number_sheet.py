@@ -9,9 +9,9 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from kibitz.engine.guests.data import plain
 from kibitz.errors import Span
 from kibitz.language.forms import truth_of
+from kibitz.runtime.plain_data import plain
 from kibitz.studio import pages
 from kibitz.studio.design import ModuleDesign
 from kibitz.studio.pages import MARKDOWN, Page

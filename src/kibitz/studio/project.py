@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pathspec
 
-from kibitz.engine import manifest
-from kibitz.engine.game import Game
-from kibitz.engine.manifest import Manifest
 from kibitz.errors import KibitzError
+from kibitz.runtime import manifest
+from kibitz.runtime.game import Game
+from kibitz.runtime.manifest import Manifest
 from kibitz.studio.design import Design
 from kibitz.studio.pages import Page, pages_in, read_text
 
@@ -48,7 +48,7 @@ class Project:
     @staticmethod
     def of(game: Game) -> Project | None:
         """The one whose game this is."""
-        found = manifest.around(path := game._source.path)
+        found = manifest.around(path := game.source.path)
         return Project(found) if found and found.game.resolve() == path.resolve() else None
 
     @cached_property

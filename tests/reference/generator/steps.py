@@ -131,6 +131,17 @@ add(
 )
 add(
     "step",
+    "- let $secret = deck.top\n- reveal: $secret\n- pot += $secret.cost",
+    "- let $secret = deck.top\n- move: $secret to {place}\n- pot += $secret.cost",
+    "- move: (hand where {rare|it.cost > 1}) to {place}",
+    "- reveal: {player}.hand to {player}\n- shuffle: deck",
+    "- move: {hand|reserve|deck.top} to {hand[p1]|reserve[p1]|bag|box}",
+    "- for $secret in hand:\n    - move: $secret to {place}",
+    needs="me",
+    ends_move=True,
+)
+add(
+    "step",
     "- choose: $secret from {bag|deck|me.next.hand}{| where rare}, if possible\n"
     "- move: $secret to {target}",
     needs="me",
@@ -148,6 +159,7 @@ add(
     """,
     "- choose: {2|1 to 2|2 or more} $pieces from {place}{|, discard}\n- move: $pieces to {target}",
     "- choose: $player from {players}",
+    "- choose: 1 to 2 $pieces from {place}\n- choose: $piece from $pieces\n- move: $piece to town",
     "- choose: $number from 1 to coins\n- pay: $number from coins to pot",
     """
     - choose:
@@ -238,6 +250,12 @@ add(
 )
 add("step", "- if {truth}: end_turn", "- pot += 1\n- end_turn:\n    when: pot > 2", needs="turn")
 add("step", "- gain({number})", "- do: gain(1)", needs="me")
+add(
+    "step",
+    "- choose: $piece from {row}\n- as me.next:\n    {steps+}\n- move: $piece to {target}",
+    needs="early",
+    ends_move=True,
+)
 add("step", "- use({piece}, {number})", needs="calls early", ends_move=True, weight=3)
 add(
     "step",

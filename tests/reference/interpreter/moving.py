@@ -1,5 +1,6 @@
 """Steps that move, shuffle and show pieces."""
 
+from kibitz.language import syntax
 from reference.interpreter import claims, conversions, families, sight
 from reference.interpreter.referee import Refused
 from reference.interpreter.registry import step
@@ -58,10 +59,18 @@ def _move(cx, pieces, to, step, *, under=False):
     sight.glimpse(cx, pieces)
 
 
+def _moved(cx, expr):
+    """`pile.pieces` is moved as the pile is."""
+    if isinstance(expr, syntax.Attribute) and expr.name == "pieces":
+        if isinstance(subject := cx.value(expr.subject), Place):
+            return subject
+    return conversions.kept(cx, cx.value(expr))
+
+
 @step("move")
 def move(cx, step):
     world, under = cx.world, step.get("bottom", False)
-    values = [conversions.kept(cx, cx.value(expr)) for expr in step["pieces"]]
+    values = [_moved(cx, expr) for expr in step["pieces"]]
     to = cx.present(step["to"])
     for value in values:
         for part in families.members(cx, value) if isinstance(value, Family) else [value]:

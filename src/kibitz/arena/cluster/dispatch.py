@@ -25,9 +25,9 @@ from kibitz.arena.cluster.connection import host_and_port, why_unreachable
 from kibitz.arena.cluster.outpost import Errand, Reply
 from kibitz.arena.cluster.parcels import Parcel
 from kibitz.arena.executor import Common, Executor, Hire, Worker, counted
-from kibitz.engine.game import Game
 from kibitz.errors import KibitzError, waiting
 from kibitz.plurals import many
+from kibitz.runtime.game import Game
 
 _RETRIES = 5  # of one task; a batch that kills every worker must not go round for ever
 # A task costs the driver about 2 ms, so the more cores it has to feed, the longer each must last.
@@ -148,7 +148,7 @@ class _RayExecutor(Executor):
 
     def provide(self, game: Game, specs: Iterable[str]) -> None:
         for spec in (None, *specs):
-            if (wanted := (game._source.path, game.players, spec)) not in self._provided:
+            if (wanted := (game.source.path, game.players, spec)) not in self._provided:
                 parcel = copy.deepcopy(self._parcel.value)  # the files' bytes are not copied
                 parcel.add_game(game) if spec is None else parcel.add_seat(spec, game)
                 self._provided.add(wanted)

@@ -16,9 +16,9 @@ from kibitz.agents import own_code, shipped
 from kibitz.agents.files import DESCRIPTION, WEIGHTS, read_description
 from kibitz.arena.lodging import Lodging
 from kibitz.compiler.cache import cache_folder
-from kibitz.engine.files import files_of
-from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
+from kibitz.runtime.files import files_of
+from kibitz.runtime.game import Game
 from kibitz.seats import agent
 from kibitz.writing import write_atomically
 
@@ -35,12 +35,12 @@ class Parcel:
     trusted: set[str] = field(default_factory=set)  # agents' own code, if the driver would run it
 
     def add_game(self, game: Game) -> None:
-        self._add_with_its_files(game._source.path)
+        self._add_with_its_files(game.source.path)
 
     def add_seat(self, spec: str, game: Game) -> None:
         """For a spec that has been seated here, and so is sound."""
         kind, _, argument = spec.strip().partition(":")
-        if kind == "agent" and (written := agent._split(argument)[0]) != "shelf":
+        if kind == "agent" and (written := agent.path_and_options(argument)[0]) != "shelf":
             path = self._name(spec, written)
             self._add_agent(path.parent if path.name in (DESCRIPTION, WEIGHTS) else path)
         elif kind in ("agent", "bot"):
@@ -48,7 +48,7 @@ class Parcel:
                 self._add_agent(shipped.by_players(game)[game.players])
         elif kind == "policy" and argument not in (*game.strategies, "first"):
             written = argument.rpartition(":")[0]
-            beside = game._source.path.parent / "policies.py"
+            beside = game.source.path.parent / "policies.py"
             self._add_with_its_files(self._name(spec, written) if written else beside)
         elif kind == "cmd":  # what has a whole path, or is found on the PATH, is taken as installed
             words = map(Path, shell.split(argument))

@@ -8,12 +8,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from kibitz.engine.game import Game
-from kibitz.engine.guests.game import GuestGame
 from kibitz.language import forms
 from kibitz.language.nodes import Fields, Node, Text
 from kibitz.language.prose import without_prose
 from kibitz.language.reader import read_rules
+from kibitz.runtime.game import Game, Module
 
 _WHOLE = ("flow", "scoring", "repetition")
 _BY_ENTRY = {
@@ -45,9 +44,9 @@ class Change:
 
 
 def changes(old: Game, new: Game) -> list[Change]:
-    if isinstance(old, GuestGame) != isinstance(new, GuestGame):
+    if old.has_rules != new.has_rules:
         ways = ("a rules file",), ("a Python module",)
-        return [Change("written as", *(ways[isinstance(each, GuestGame)] for each in (old, new)))]
+        return [Change("written as", *(ways[not each.has_rules] for each in (old, new)))]
     before, after = _outline(old), _outline(new)
     found = [
         Change(what, before.get(what), after.get(what))
@@ -74,18 +73,18 @@ def _with_cells(change: Change, outline: Outline) -> Change:
 
 
 def _outline(game: Game) -> Outline:
-    outline: Outline = {name: (value,) for name, value in game._facts.numbers.items()}
-    outline["move cap"] = (str(game._facts.move_cap),)
+    outline: Outline = {name: (value,) for name, value in game.numbers.items()}
+    outline["move cap"] = (str(game.move_cap),)
     outline["player counts"] = (", ".join(map(str, game.player_counts)),)
-    outline["seats"] = (", ".join(game._facts.seat_names),)
-    if isinstance(game, GuestGame):
-        return outline | dict(_code(game))
-    return outline | dict(_kinds(game)) | dict(_sections(game._source.path))
+    outline["seats"] = (", ".join(game.seat_names),)
+    if game.module:
+        return outline | dict(_code(game, game.module))
+    return outline | dict(_kinds(game)) | dict(_sections(game.source.path))
 
 
 def _kinds(game: Game) -> Iterator[tuple[str, tuple[str, ...]]]:
     """Named as `--set` names them."""
-    for kind in game._rules.catalog.kinds:
+    for kind in game.rules.catalog.kinds:
         cells = {key: text.value for key, text in kind.properties.items()}
         cells |= {"copies": str(kind.copies), "tags": ", ".join(sorted(kind.tags))}
         cells |= {key: text.value for key, (text, _) in kind.effects.items()}
@@ -124,12 +123,11 @@ def _written(node: Node, without: tuple[str, ...] = ()) -> list[str]:
     return lines
 
 
-def _code(game: GuestGame) -> Iterator[tuple[str, tuple[str, ...]]]:
+def _code(game: Game, module: Module) -> Iterator[tuple[str, tuple[str, ...]]]:
     """Each function and class of the game's own files, and each file's other statements."""
-    modules = game._guest.modules
-    constants = {name.partition("[")[0] for name in game._facts.numbers}
-    for file, source in modules._lines.items():
-        where = "" if file == str(modules.path) else f" in {Path(file).name}"
+    constants = {name.partition("[")[0] for name in game.numbers}
+    for file, source in module.lines.items():
+        where = "" if file == str(module.path) else f" in {Path(file).name}"
         rest: list[str] = []
         for statement in ast.parse("\n".join(source).removeprefix("\ufeff")).body:
             lines = ast.unparse(statement).splitlines()

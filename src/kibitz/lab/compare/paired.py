@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from kibitz.arena.interrupts import keeping
-from kibitz.engine.game import Game
 from kibitz.lab import estimates, figures
 from kibitz.lab.estimates import LEVEL, Estimate
 from kibitz.lab.pool import Pool
 from kibitz.lab.results import ACTION, OPTIONS, PROBES, Floats, Results
 from kibitz.lab.sim import Trial
 from kibitz.lab.tally import Tally
+from kibitz.runtime.game import Game
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from kibitz.engine import manifest
-from kibitz.engine.game import Game
 from kibitz.lab import records
 from kibitz.lab.pool import Pool
 from kibitz.playtest.replay import Library, Verdict
+from kibitz.runtime import manifest
+from kibitz.runtime.game import Game
 
 FOLDER = "playtests"
 
@@ -40,6 +40,6 @@ def judge(pool: Pool, old: Game, new: Game, paths: Sequence[Path]) -> list[Playt
     """Each is replayed at its own player count, and with its own `--set` under the version's."""
     before, after = (
         records.verdicts(pool, Library(str(source.path.absolute()), source.overrides), paths)
-        for source in (old._source, new._source)
+        for source in (old.source, new.source)
     )
     return [Playtest(path, before[path], after[path]) for path in paths]

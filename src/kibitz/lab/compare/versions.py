@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from kibitz.engine import shelf
 from kibitz.errors import KibitzError, suggest
+from kibitz.runtime import shelf
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kibitz.engine.game import Game
 from kibitz.lab import estimates
 from kibitz.lab.estimates import LEVEL, Estimate
 from kibitz.lab.study import bounds, cursors, forks
@@ -22,6 +21,7 @@ from kibitz.lab.study.sample import Sample
 from kibitz.lab.study.study import Study
 from kibitz.lab.study.trace import Ints
 from kibitz.lab.study.verdicts import Evidence, Finding, Verdict, listed, percent, strictly
+from kibitz.runtime.game import Game
 
 TITLE, ORDER = "Decisions that don't matter", 80
 STAKE = 0.05  # of the chance of winning, over a whole game

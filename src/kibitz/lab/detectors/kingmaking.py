@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kibitz.engine.game import Game
 from kibitz.lab.estimates import LEVEL
 from kibitz.lab.study import bounds, cursors, forks
 from kibitz.lab.study.study import Study
 from kibitz.lab.study.trace import Ints, Trace
 from kibitz.lab.study.verdicts import Evidence, Finding, Verdict, percent, strictly
+from kibitz.runtime.game import Game
 
 TITLE, ORDER = "Kingmaking", 110
 LIMIT = 0.1  # of games
@@ -35,7 +35,7 @@ class _Crowning(NamedTuple):
 
 def examine(study: Study, alpha: float) -> Verdict:
     game = study.game
-    if game.players < 3 or not study.has_rivals or game._facts.has_stakes:
+    if game.players < 3 or not study.has_rivals or game.has_stakes:
         return Verdict.skipped("It needs three or more rivals who play to win.")
     sample, positions = study.strongest, LAST_CHOICES * (game.players - 1)
     line = forks.seconds_a_line(game, 2 * positions)

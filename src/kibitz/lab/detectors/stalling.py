@@ -28,7 +28,7 @@ def examine(study: Study, alpha: float) -> Verdict:
     evidence, by_game = [_evidence(sample, label) for label in LIMITS], _by_game(sample)
     cut_off, circling = (percent(each.estimate.value) for each in evidence)
     summary = (
-        f"The cap of {study.game._facts.move_cap:,} moves ends {cut_off} of games, "
+        f"The cap of {study.game.move_cap:,} moves ends {cut_off} of games, "
         f"and {circling} of moves come back to an earlier position."
     )
     headlines = "Games do not reliably end", "Play goes round in circles"

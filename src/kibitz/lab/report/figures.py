@@ -84,7 +84,7 @@ def shape(study: Study) -> list[Row]:
             lambda s: [t.usage.widths.sum() / max(len(t.seats), 1) for t in s.traces],
         ),
     ]
-    if study.game._facts.has_scores:
+    if study.game.has_scores:
         rows.append(number("Highest final score", lambda s: [max(t.scores) for t in s.traces]))
         if study.has_rivals:
             rows.append(number("Lowest final score", lambda s: [min(t.scores) for t in s.traces]))

@@ -54,7 +54,7 @@ def render(report: Report) -> str:
     page = environment.get_template("page.html").render(
         titles={name: detectors.detector(name).TITLE for name in report.analysis.verdicts},
         examples={name: _example(report, name) for name in report.records},
-        changes=study.game._source.overrides,
+        changes=study.game.source.overrides,
         charts={name: Markup(svg) for name, svg in drawn.items() if svg},
         cards_link=_link("text/csv", cards.encode("utf-8-sig", "replace")),
         colours=charts.COLOURS,

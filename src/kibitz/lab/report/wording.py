@@ -71,7 +71,7 @@ def describe(strength: Strength, report: Report) -> str:
         if isinstance(seat, AgentSeat) and seat.agent.description.fingerprint != game.fingerprint:
             text += " It learned other rules than these, so may overlook what has changed."
     elif name in game.strategies:
-        text = f"Written in the rules file. {game._rules.strategies[name].text}"
+        text = f"Written in the rules file. {game.rules.strategies[name].text}"
     else:
         text = "A player of your own."
     repeats = f" It repeats itself, so its games open with {strength.opening} random moves."

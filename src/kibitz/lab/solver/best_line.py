@@ -7,9 +7,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from kibitz.engine.game import Game
-from kibitz.engine.guests.game import GuestGame
-from kibitz.engine.guests.moments import need_sampling
 from kibitz.errors import KibitzError
 from kibitz.lab.playing import Move
 from kibitz.lab.pool import Pool
@@ -19,6 +16,7 @@ from kibitz.lab.solver.guessing import Attempt, Climbing
 from kibitz.lab.solver.narrowing import Branch, Narrowing
 from kibitz.lab.solver.puzzle import Line, Puzzle
 from kibitz.lab.solver.worlds import Stepped, is_native
+from kibitz.runtime.game import Game
 
 _FIRST_ROUND, _FIRST_NATIVE_ROUND = 256, 1 << 16
 _CLIMBERS = 4
@@ -40,8 +38,7 @@ class BestLine:
 
 
 def best_line(pool: Pool, game: Game, puzzle: Puzzle, budget: Budget) -> BestLine:
-    if isinstance(game, GuestGame):
-        need_sampling(game._guest, "search")
+    game.need_search()
     search, spent = _Search(pool, game, puzzle), 0
     for total in budget.rounds(_FIRST_NATIVE_ROUND if search.native else _FIRST_ROUND):
         search.round(total - spent, f"Searching up to {total:,} positions")

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from kibitz.arena.pace import Pace
-from kibitz.engine.game import Game
 from kibitz.lab.solver.puzzle import Puzzle
 from kibitz.lab.solver.worlds import is_native
+from kibitz.runtime.game import Game
 
 _USUAL_SECONDS, _MOST_SECONDS = 4, 20
 _PYTHON_A_STEP = 3e-5  # seconds
@@ -25,13 +25,15 @@ class Budget:
     @staticmethod
     def usual(game: Game, puzzle: Puzzle) -> Budget:
         """A few seconds of one core, by an estimate. The clock cuts in only if that is far out."""
-        cost = 6 * game._native.seconds_an_answer
+        cost = 6 * game.entry_points.seconds_an_answer
         if not is_native(game, puzzle):
             pace, answers = Pace(game), max(1, game.playouts(32).mean_answers)
             replies = sum(pace.seconds(spec, spec) for spec in puzzle.stated.values())
             replies *= 3  # the seat's own strategy guides the climbers, and lines are replayed
             cost = (
-                game._native.seconds_an_answer + _PYTHON_A_STEP + replies / game.players / answers
+                game.entry_points.seconds_an_answer
+                + _PYTHON_A_STEP
+                + replies / game.players / answers
             )
         return Budget(float(f"{max(_USUAL_SECONDS / cost, 100):.1g}"), _MOST_SECONDS)
 

@@ -6,13 +6,13 @@ import itertools
 import random
 from dataclasses import dataclass
 
-from kibitz.engine.game import Game
-from kibitz.engine.state import State
 from kibitz.lab.playing import moves
 from kibitz.lab.pool import Bench
 from kibitz.lab.solver.puzzle import Line, Puzzle, after
 from kibitz.lab.solver.worlds import Stepped
 from kibitz.playtest.runner import default_bot
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import State
 from kibitz.seats.base import mix
 
 GUESSED_MOVES = 10

@@ -6,9 +6,8 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from kibitz.engine.game import Game
-from kibitz.engine.guests.game import GuestGame
-from kibitz.engine.state import State
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import State
 
 Line = tuple[int, ...]  # answers, whoever gave them
 
@@ -36,8 +35,7 @@ class Puzzle:
 
     def sign(self, game: Game) -> int:
         """The search wants high values, so a score that should be low is turned over."""
-        is_file = not isinstance(game, GuestGame)
-        return -1 if self.by_score and is_file and game._rules.scoring.wins == "lowest" else 1
+        return -1 if self.by_score and game.has_rules and game.rules.scoring.wins == "lowest" else 1
 
     def value(self, end: State) -> float:
         return self.sign(end.game) * (end.scores if self.by_score else end.returns)[self.seat]

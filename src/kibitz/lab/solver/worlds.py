@@ -8,15 +8,14 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from kibitz.engine.game import Game
-from kibitz.engine.guests.game import GuestGame
-from kibitz.engine.guests.positions import GuestState
-from kibitz.engine.state import State
 from kibitz.lab.playing import moves
 from kibitz.lab.pool import Bench
-from kibitz.lab.solver import likeness, proof
+from kibitz.lab.solver import proof
 from kibitz.lab.solver.proof import DEEPEST, OURS, OVER, THEIRS, Desk
 from kibitz.lab.solver.puzzle import Line, Puzzle, after
+from kibitz.runtime import likeness
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import State
 from kibitz.seats.base import mix
 
 
@@ -44,7 +43,7 @@ class World(Protocol):
 
 
 def is_native(game: Game, puzzle: Puzzle) -> bool:
-    return not puzzle.stated and not isinstance(game, GuestGame)
+    return not puzzle.stated and game.is_native
 
 
 def world_of(bench: Bench, puzzle: Puzzle) -> World:
@@ -55,7 +54,7 @@ class Compiled:
     stint = 1 << 16
 
     def __init__(self, game: Game, puzzle: Puzzle) -> None:
-        native, rules = game._native, np.zeros(1, proof.RULES)
+        native, rules = game.entry_points, np.zeros(1, proof.RULES)
         self._native, self._start = native, puzzle.start(game)
         self._line: Line = ()
         rules["answer"], rules["legal"] = map(native.address, ("quiet_answer", "quick_legal"))
@@ -73,10 +72,10 @@ class Compiled:
 
     def at(self, line: Line) -> Node:
         self._line = line
-        return Node(after(self._start, line)._block)
+        return Node(after(self._start, line).block)
 
     def answers(self, node: Node) -> list[int]:
-        if self._native.number(node.held, "asked") < 0:
+        if self._native.seat(node.held) is None:
             return []
         legal, code = self._native.listed(node.held)
         self._native.checked(code)
@@ -101,7 +100,7 @@ class Compiled:
     def _retrace(self, desk: Desk) -> None:
         """Through `State`, a failure names the moves that reach it."""
         state = after(self._start, self._line)
-        if state._block == self._machine.states[0].tobytes():
+        if state.block == self._machine.states[0].tobytes():
             after(state, desk.frames["answer"][1 : desk.head[0]["top"] + 1].tolist()).answers()
 
 
@@ -156,8 +155,8 @@ class Stepped:
             return
         frame["asked"] = OURS if self._puzzle.is_ours(state.seat) else THEIRS
         key = check = node.path  # a stated seat may remember how a position was reached
-        if isinstance(state, GuestState) and not self._puzzle.stated:
-            digest = hashlib.blake2b(ascii(state._identity()).encode(), digest_size=14).digest()
+        if not self._puzzle.stated:
+            digest = hashlib.blake2b(state.key, digest_size=14).digest()
             key, check = int.from_bytes(digest[:7]), int.from_bytes(digest[7:])
         frame["key"], frame["check"] = mix(key), check | 1
         if frame["depth"] or not level:

@@ -9,13 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kibitz.engine.game import Game
-from kibitz.engine.guests.game import GuestGame
 from kibitz.errors import KibitzError
 from kibitz.lab.playing import deal_seed
 from kibitz.lab.pool import Bench
 from kibitz.lab.study.cursors import Cursor, NativeCursor, StateCursor, fastest
 from kibitz.lab.study.options import Topic
+from kibitz.runtime.game import Game
 from kibitz.seats.agent import AgentSeat
 from kibitz.seats.base import Decision, Seat, mix
 
@@ -108,7 +107,7 @@ def _by_habit(bot: Bot) -> Player:
 
 
 def is_bare_network(seat: Seat) -> bool:
-    return type(seat) is AgentSeat and not isinstance(seat.game, GuestGame)
+    return type(seat) is AgentSeat and seat.game.is_native
 
 
 def _seated(seat: Seat, natively: bool) -> Player:

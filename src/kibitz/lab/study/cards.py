@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.arena.series import Floats
-from kibitz.engine.guests.game import GuestGame
 from kibitz.lab import estimates
 from kibitz.lab.estimates import LEVEL, Estimate
 from kibitz.lab.study import bounds, rules_reader
@@ -119,7 +118,7 @@ def card_table(sample: Sample, chances: Sequence[Floats]) -> CardTable:
 
 def _components(sample: Sample) -> dict[str, str]:
     """By card. In a Python game, the action that takes a card stands for its component."""
-    if not isinstance(sample.game, GuestGame):
+    if sample.game.has_rules:
         return rules_reader.components(sample.game)
     found = dict(sorted(pair for trace in sample.traces for pair in trace.handling.sources.items()))
     return found if len(found) <= _MOST_GUESSED else {}
@@ -190,9 +189,9 @@ def _a_game(counts: Floats) -> Estimate:
 
 
 def _printed(sample: Sample, name: str) -> dict[str, str]:
-    if isinstance(sample.game, GuestGame):
+    if not sample.game.has_rules:
         return {}
-    properties = sample.game._rules.catalog.by_name[name].properties
+    properties = sample.game.rules.catalog.by_name[name].properties
     return {
         key: text.value for key, text in properties.items() if text.value not in name.split("_")
     }

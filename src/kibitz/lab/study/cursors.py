@@ -7,13 +7,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from kibitz.arena.dealing import Outcome
-from kibitz.engine.game import Game
-from kibitz.engine.guests.game import GuestGame
-from kibitz.engine.state import State
-from kibitz.engine.view import View
 from kibitz.errors import RulesError
 from kibitz.lab.study import options
 from kibitz.lab.study.options import Option
+from kibitz.runtime.entry_points import Buffer
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import State, View
 
 
 class Cursor(ABC):
@@ -58,7 +57,7 @@ class StateCursor(Cursor):
         self.seat = -1 if seat is None else seat
 
     def legal(self) -> list[int]:
-        return self.state._legal()
+        return self.state.answers()
 
     def give(self, answer: int) -> None:
         self.answers.append(answer)
@@ -74,10 +73,9 @@ class StateCursor(Cursor):
         )
 
     def options(self, legal: Sequence[int]) -> list[Option]:
-        if not isinstance(self.game, GuestGame):
+        if self.game.has_rules:
             return super().options(legal)
-        texts = self.state._block.held.texts  # type: ignore[attr-defined]
-        return [options.of_text(texts[answer]) for answer in legal]
+        return [options.of_text(self.state.answer_name(answer)) for answer in legal]
 
 
 class NativeCursor(Cursor):
@@ -86,21 +84,20 @@ class NativeCursor(Cursor):
     A `quiet` one is faster still, but forgets who knows what, so nobody may look at it.
     """
 
-    __slots__ = ("_answer", "_at", "_legal", "_list", "_words", "address", "before_set_up", "block")
+    __slots__ = ("_answer", "_buffer", "_legal", "_list", "address", "block")
 
     def __init__(self, game: Game, seed: int, *, quiet: bool = False) -> None:
         super().__init__(game, seed)
-        native = game._native
-        self.before_set_up = game._set_up(seed, None)
-        buffer = (ctypes.c_int64 * (native.state_bytes // 8)).from_buffer_copy(self.before_set_up)
-        self.address, self.block = ctypes.addressof(buffer), memoryview(buffer).cast("B")
-        self._words, self._at = self.block.cast("i"), (native.seat_at // 4, native.moves_at // 4)
+        native = game.entry_points
+        buffer = self._buffer = Buffer(native)
+        self.address, self.block = buffer.address, buffer.block
+        native.checked(native.function("setup")(self.address, seed))
         self._answer = native.fast_function("quiet_answer" if quiet else "answer")
         self._list = native.fast_function("quick_legal")
         self._legal = (ctypes.c_uint16 * native.most_legal)()
         if (code := self._answer(self.address, 0, None)) < 0:
             raise self._failure(code)
-        self.seat, self.moves = self._words[self._at[0]], 0
+        self.seat, self.moves = buffer.seat(), 0
 
     def legal(self) -> list[int]:
         if (count := self._list(self.address, self._legal)) < 0:
@@ -111,19 +108,15 @@ class NativeCursor(Cursor):
         self.answers.append(answer)
         if (code := self._answer(self.address, answer, None)) < 0:
             raise self._failure(code)
-        self.seat, self.moves = self._words[self._at[0]], self._words[self._at[1]]
+        self.seat, self.moves = self._buffer.seat(), self._buffer.move_count()
 
     def view(self) -> View:
         self.legal()
-        erased, code = self.game._native.changed("sample", bytes(self.block), self.seat, 0)
-        self.game._native.checked(code)
-        return View(self.game, erased, self.seat, (None, None), erased)
+        return self.game.view_of(bytes(self.block), self.seat)
 
     def outcome(self) -> Outcome:
-        native = self.game._native
-        stored = self.block.cast("q")[native.returns_at // 8 :][: native.players]
-        returns = [each / native.win_value for each in stored]
-        cut_off = bool(self.block[native.cut_off_at])
+        native = self.game.entry_points
+        returns, cut_off = native.returns(self.block), native.cut_off(self.block)
         return Outcome(returns, cut_off, self.moves, hash(tuple(self.answers)))
 
     def _failure(self, code: int) -> RulesError:
@@ -132,13 +125,11 @@ class NativeCursor(Cursor):
             replayed(StateCursor(self.game, self.seed), self.answers).legal()
         except RulesError as error:
             return error
-        return self.game._native.error(code, f"reached from seed {self.seed}")
+        return self.game.entry_points.error(code, f"reached from seed {self.seed}")
 
 
 def fastest(game: Game, seed: int, *, quiet: bool = False) -> Cursor:
-    if isinstance(game, GuestGame):
-        return StateCursor(game, seed)
-    return NativeCursor(game, seed, quiet=quiet)
+    return NativeCursor(game, seed, quiet=quiet) if game.is_native else StateCursor(game, seed)
 
 
 def replayed(cursor: Cursor, answers: Sequence[int]) -> Cursor:

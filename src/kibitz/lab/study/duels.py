@@ -10,12 +10,12 @@ import numpy as np
 
 from kibitz.arena.dealing import Outcome
 from kibitz.arena.series import Series
-from kibitz.engine.game import Game
 from kibitz.lab.pool import Bench
 from kibitz.lab.study import bots, bounds, rivalry
 from kibitz.lab.study.bots import Bot
 from kibitz.lab.study.examples import Example
 from kibitz.lab.study.trace import Ints, ints
+from kibitz.runtime.game import Game
 
 
 class Bout(NamedTuple):

@@ -6,9 +6,9 @@ import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kibitz.engine.game import Game
 from kibitz.lab.study.trace import Ints
 from kibitz.playtest.record import Writer
+from kibitz.runtime.game import Game
 
 
 @dataclass(frozen=True)

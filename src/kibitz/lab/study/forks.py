@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
-import ctypes
 from collections.abc import Sequence
 
 import numpy as np
 
 from kibitz.arena.series import Floats, win_shares
-from kibitz.engine.game import Game
-from kibitz.engine.guests.chance import Generator
-from kibitz.engine.guests.game import GuestGame
-from kibitz.engine.guests.positions import GuestState
 from kibitz.lab.study.cursors import Cursor, NativeCursor, StateCursor
 from kibitz.lab.study.rivalry import has_rivals
+from kibitz.runtime.entry_points import Buffer
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import State
 from kibitz.seats.base import mix
 
 _A_CALL = 5e-6  # seconds to deal a world and call a playout from Python
 
 
 def seconds_a_line(game: Game, answers: float) -> float:
-    return _A_CALL + answers * game._native.seconds_an_answer
+    return _A_CALL + answers * game.entry_points.seconds_an_answer
 
 
 def results(cursor: Cursor, answers: Sequence[int], worlds: int, seed: int) -> Floats:
@@ -30,27 +28,19 @@ def results(cursor: Cursor, answers: Sequence[int], worlds: int, seed: int) -> F
     """
     seeds = [mix(seed, world) for world in range(worlds)]
     if isinstance(cursor, NativeCursor):
-        returns = _in_rules(cursor, answers, seeds)
+        returns = _in_place(cursor, answers, seeds)
     else:
-        assert isinstance(cursor, StateCursor) and isinstance(cursor.state, GuestState)
-        returns = _in_module(cursor.state, answers, seeds)
+        assert isinstance(cursor, StateCursor)
+        returns = _from_state(cursor.state, answers, seeds)
     game = cursor.game
-    return (
-        win_shares(returns)
-        if has_rivals(game) and not game._facts.has_stakes
-        else (returns + 1) / 2
-    )
+    return win_shares(returns) if has_rivals(game) and not game.has_stakes else (returns + 1) / 2
 
 
-def _in_rules(cursor: NativeCursor, answers: Sequence[int], seeds: Sequence[int]) -> Floats:
-    native, is_certain = cursor.game._native, cursor.game._facts.foreseeable
+def _in_place(cursor: NativeCursor, answers: Sequence[int], seeds: Sequence[int]) -> Floats:
+    native, is_certain = cursor.game.entry_points, cursor.game.is_foreseeable
     deal, give, play_out = map(native.function, ("sample", "quiet_answer", "playout"))
-    buffer = (ctypes.c_int64 * (native.state_bytes // 8))()
-    state, block, first = (
-        ctypes.addressof(buffer),
-        memoryview(buffer).cast("B"),
-        native.returns_at // 8,
-    )
+    buffer = Buffer(native)
+    state, block = buffer.address, buffer.block
     returns, world = [], bytes(cursor.block)
     for seed in seeds:
         if not is_certain:
@@ -63,14 +53,11 @@ def _in_rules(cursor: NativeCursor, answers: Sequence[int], seeds: Sequence[int]
                 raise native.error(
                     code, f"reached in a random line from a game of seed {cursor.seed}"
                 )
-            returns += buffer[first : first + native.players]
-    return np.reshape(np.divide(returns, native.win_value), (len(seeds), len(answers), -1))
+            returns += native.returns(block)
+    return np.reshape(returns, (len(seeds), len(answers), -1))
 
 
-def _in_module(state: GuestState, answers: Sequence[int], seeds: Sequence[int]) -> Floats:
-    game: GuestGame = state.game
-    sight, returns = state._moment.sight(state.seat), []
-    for seed in seeds:
-        world = sight.sampled(seed) if game._facts.can_search else state._moment
-        returns.append([world.after(each).played_out(Generator(~seed)).returns for each in answers])
-    return np.array(returns, np.float64)
+def _from_state(state: State, answers: Sequence[int], seeds: Sequence[int]) -> Floats:
+    view = state.view(state.seat)
+    worlds = ((view.sample(seed) if state.game.can_search else state, seed) for seed in seeds)
+    return np.array([[world.after(n).playout(~seed) for n in answers] for world, seed in worlds])

@@ -9,35 +9,36 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.engine.guests import data
-from kibitz.engine.guests.game import GuestGame
-from kibitz.engine.guests.positions import GuestState
 from kibitz.lab.study import options, usage
 from kibitz.lab.study.bots import Table
 from kibitz.lab.study.options import Option
 from kibitz.lab.study.trace import Handling, How, Trace, ints, sole_leaders, stages
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import State
 
 _MOST_MEASURES = 40
 _LARGEST = 1e9
 
 
 class GuestReader:
-    def __init__(self, game: GuestGame) -> None:
+    def __init__(self, game: Game) -> None:
         self._game = game
         self._numbers: dict[str, int] = {}  # of each move's text
         self._counter = usage.Counter([])
-        found = dict.fromkeys((path, seat is None) for path, seat, _ in self._walk(game._opening))
+        found = dict.fromkeys(
+            (path, seat is None) for path, seat, _ in self._walk(game.start(0).to_json())
+        )
         own_first = sorted(found, key=lambda measure: measure[1])[:_MOST_MEASURES]
         self._measures = {path: column for column, (path, _) in enumerate(own_first, 2)}
 
     def read(self, table: Table, *, closely: bool) -> Trace:
         answers, states = table.cursor.answers, [self._game.start(table.cursor.seed)]
         for answer in answers:
-            states.append(states[-1]._after(answer))
-        menus = [list(map(self._number, state._moment.texts)) for state in states[:-1]]
+            states.append(states[-1].after(answer))
+        menus = [[self._number(s.answer_name(n)) for n in s.answers()] for s in states[:-1]]
         picked = [menu[answer] for menu, answer in zip(menus, answers, strict=True)]
         seats = [state.seat or 0 for state in states[:-1]]
-        texts = [state._serialised() for state in states]
+        entries = [state.to_json() for state in states]
         scores = np.array([state.scores for state in states], np.float64)
         handling = self._handling(menus, picked, seats)
         pictured = np.union1d(stages(len(answers)), handling.judged({}))
@@ -51,10 +52,10 @@ class GuestReader:
             usage=self._counter.count(menus, picked, meant, closely=closely),
             scores=scores[-1].tolist(),
             leaders=sole_leaders(scores),
-            circling=(len(texts) - len(set(texts))) / max(len(answers), 1),
+            circling=(len(entries) - len(set(map(repr, entries)))) / max(len(answers), 1),
             handling=handling,
             pictured=pictured,
-            pictures=np.stack([self._picture(states[n], texts[n], scores[n]) for n in pictured]),
+            pictures=np.stack([self._picture(states[n], entries[n], scores[n]) for n in pictured]),
         )
 
     def _number(self, move: str) -> int:
@@ -82,12 +83,12 @@ class GuestReader:
         return Handling([event[0] for event in events], by, hows, moves, dict(shown), sources)
 
     def _picture(
-        self, state: GuestState, text: str, scores: NDArray[np.float64]
+        self, state: State, entries: dict[str, Any], scores: NDArray[np.float64]
     ) -> NDArray[np.float32]:
         """[seat, measure]. What the seats share counts for the one that is asked."""
         picture, asked = np.zeros((len(scores), 2 + len(self._measures))), state.seat or 0
         picture[:, 0], picture[asked, 1] = scores, 1
-        for path, seat, number in self._walk(data.entries(text)):
+        for path, seat, number in self._walk(entries):
             if path in self._measures and abs(number) < _LARGEST:
                 picture[asked if seat is None else seat, self._measures[path]] = number
         return picture.clip(-_LARGEST, _LARGEST).astype(np.float32)
@@ -96,7 +97,7 @@ class GuestReader:
         self, value: Any, path: str = "", seat: int | None = None
     ) -> Iterator[tuple[str, int | None, float]]:
         """Each number and each list's length, with the seat that it is kept under."""
-        names = list(self._game._facts.seat_names)
+        names = list(self._game.seat_names)
         if isinstance(value, dict):
             for key, each in value.items():
                 if seat is None and key in names:

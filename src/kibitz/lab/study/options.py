@@ -7,10 +7,9 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
-from kibitz.engine.game import Game
-from kibitz.engine.guests import data
-from kibitz.engine.guests.game import GuestGame
 from kibitz.lab import actions
+from kibitz.runtime import plain_data
+from kibitz.runtime.game import Game
 
 _NOT_A_CARD = re.compile(r"[-+]?[0-9.]+|([a-zA-Z][0-9]{1,2}){1,2}|\W*")  # a number, cell or seat
 
@@ -33,7 +32,7 @@ class Option(NamedTuple):
 @functools.lru_cache(maxsize=4)
 def of_rules(game: Game) -> list[Option]:
     """By answer."""
-    return [_of_answer(name, game._rules.catalog.by_name) for name in game.answer_names]
+    return [_of_answer(name, game.rules.catalog.by_name) for name in game.answer_names]
 
 
 def _of_answer(name: str, kinds: Collection[str]) -> Option:
@@ -49,7 +48,7 @@ def _of_answer(name: str, kinds: Collection[str]) -> Option:
 def of_text(move: str) -> Option:
     """A Python game declares no cards, so whatever a move names after its action counts as one."""
     action = actions.verb(move)
-    words = _words(data.parsed(move) if move.startswith(("{", "[")) else move)
+    words = _words(plain_data.parsed(move) if move.startswith(("{", "[")) else move)
     named = dict.fromkeys(
         w for w in words if w not in action.split() and not _NOT_A_CARD.fullmatch(w)
     )
@@ -67,6 +66,6 @@ def _words(value: Any) -> Iterator[str]:
 
 
 def declared_actions(game: Game) -> list[str]:
-    if isinstance(game, GuestGame):
+    if not game.has_rules:
         return list(dict.fromkeys(of_text(move).action for move in game.answer_names))
     return actions.Actions(game).declared

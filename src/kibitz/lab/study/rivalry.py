@@ -5,8 +5,7 @@ from __future__ import annotations
 import functools
 
 from kibitz.arena.dealing import Seating
-from kibitz.engine.game import Game
-from kibitz.engine.guests.game import GuestGame
+from kibitz.runtime.game import Game
 
 _GAMES = 100
 
@@ -16,13 +15,11 @@ def has_rivals(game: Game) -> bool:
     """Not in a solo game, nor in one that the table wins or loses together."""
     if Seating.of(game, 2).apart:
         return False
-    if isinstance(game, GuestGame):
+    if not game.has_own_results:
         return True
-    native, ever_decided = game._native, False
+    ever_decided = False
     for seed in range(_GAMES):
-        block, code = native.changed("playout", game.start(seed)._block, seed)
-        native.checked(code)
-        returns = set(native.read(block, game._cx.layout.returns))
+        returns = set(game.start(seed).playout(seed))
         if len(returns) > 1:
             return True
         ever_decided |= returns != {0}

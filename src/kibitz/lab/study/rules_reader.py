@@ -1,4 +1,4 @@
-"""Tracing a game of a rules file, from the bytes of its state after each move."""
+"""Tracing a game of a rules file, from its pieces and variables after each move."""
 
 from __future__ import annotations
 
@@ -8,49 +8,44 @@ import ctypes
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.engine.game import Game
-from kibitz.ir import Array
 from kibitz.lab.study import options, usage
 from kibitz.lab.study.bots import Table
 from kibitz.lab.study.cursors import NativeCursor
 from kibitz.lab.study.trace import NOBODY, Handling, How, Ints, Trace, ints, sole_leaders, stages
-from kibitz.lowering.places import BOX
+from kibitz.runtime.game import Game
+from kibitz.runtime.series import Series
 
-Cores = NDArray[np.uint8]  # [1 + moves made, byte]: places and variables; row 0 is before set-up
+Spots = NDArray[np.integer]  # [1 + moves made, piece]; row 0 is before the set-up
 
 _CLEARED = 8  # pieces put out of sight at once
 
 
 def components(game: Game) -> dict[str, str]:
     """By the name of each kind in the box."""
-    return {kind.name: kind.component.name for kind in game._rules.catalog.kinds if kind.copies}
+    return {kind.name: kind.component.name for kind in game.rules.catalog.kinds if kind.copies}
 
 
 class RulesReader:
     def __init__(self, game: Game) -> None:
-        cx, self._game = game._cx, game
-        spots, groups = cx.places.spots, cx.catalog.group_of
+        self._game, catalog = game, game.rules.catalog
+        spots, groups = game.schema.spots, catalog.group_of
         self._options = options.of_rules(game)
         self._counter, self._components = usage.Counter(self._options), components(game)
-        self._names = [kind.name for kind in cx.catalog.kinds]
+        self._names = [kind.name for kind in catalog.kinds]
         self._kinds = ints(group.kind.index if group else -1 for group in groups)
-        named = (cx.catalog.by_name.get(option.card or "") for option in self._options)
+        named = (catalog.by_name.get(option.card or "") for option in self._options)
         self._kind_named = ints(kind.index if kind else -1 for kind in named)
         self._containers = [spot.container.name for spot in spots]
         self._owners = ints(NOBODY if not g or g.owner is None else g.owner for g in groups)
         self._holders = ints(NOBODY if spot.owner is None else spot.owner for spot in spots)
-        self._on_show = np.array([s.id != BOX and s.owner is None and s.seers > 0 for s in spots])
+        self._on_show = np.array([not s.is_box and s.owner is None and s.seers > 0 for s in spots])
         self._is_card = (self._owners == NOBODY) & np.array([bool(g) for g in groups], bool)
-        kept = [
-            cx.store.where,
-            *(cx.variables.arrays[each] for each in cx.rules.variables.values()),
-        ]
-        self._kept = slice(min(a.offset for a in kept), max(a.offset + a.bytes for a in kept))
+        self._in_play = np.array([not spot.is_box for spot in spots])
         self._worth = self._worth_of_pieces()
 
     def _worth_of_pieces(self) -> NDArray[np.float32]:
         """[piece, measure]: each number printed on a component, and each kind that seats own."""
-        catalog, columns = self._game._rules.catalog, dict[tuple[str, str], dict[int, float]]()
+        catalog, columns = self._game.rules.catalog, dict[tuple[str, str], dict[int, float]]()
         for group in catalog.groups:
             kind = group.kind
             printed = {
@@ -71,16 +66,14 @@ class RulesReader:
 
     def read(self, table: Table, *, closely: bool) -> Trace:
         game, answers = self._game, table.cursor.answers
-        cursor, size = NativeCursor(game, table.cursor.seed, quiet=True), game._cx.layout.core.bytes
-        counted, out = game._native.fast_function("scores"), (ctypes.c_int64 * game.players)()
-        images, tallies = [cursor.before_set_up[self._kept]], [bytes(out)]
+        cursor = NativeCursor(game, table.cursor.seed, quiet=True)
+        counted, out = game.entry_points.fast_function("scores"), (ctypes.c_int64 * game.players)()
+        series, tallies, positions = Series(game, cursor.seed), [bytes(out)], set()
         asked, menus, seats, move_of = [NOBODY], [], [], []
-        core, kept, positions = cursor.block[:size], cursor.block[self._kept], set()
         for step in range(len(answers) + 1):
-            if cursor.moves + 2 > len(images):
-                game._native.checked(counted(cursor.address, -1, out))
-                images.append(kept.tobytes())
-                positions.add(hash((core.tobytes(), cursor.seat)))
+            if cursor.moves + 2 > len(tallies):
+                game.entry_points.checked(counted(cursor.address, -1, out))
+                positions.add(hash((series.add(cursor.block), cursor.seat)))
                 tallies.append(bytes(out))
                 asked.append(cursor.seat)
             if step < len(answers):
@@ -88,11 +81,11 @@ class RulesReader:
                 seats.append(cursor.seat)
                 move_of.append(cursor.moves)
                 cursor.give(answers[step])
-        cores = np.frombuffer(b"".join(images), np.uint8).reshape(len(images), len(kept))
-        scores = np.frombuffer(b"".join(tallies), np.int64).reshape(len(images), -1) / 1000
-        merit = scores if game._rules.scoring.wins == "highest" else -scores
+        scores = np.frombuffer(b"".join(tallies), np.int64).reshape(len(tallies), -1) / 1000
+        merit = scores if game.rules.scoring.wins == "highest" else -scores
         steps = ints(answers), ints(seats), ints(move_of)
-        handling = self._handling(cores, *steps)
+        where = series.spots()
+        handling = self._handling(where, *steps)
         pictured = np.union1d(stages(cursor.moves), handling.judged(self._components))
         rows = pictured + 1
         meant = ~np.isin(steps[2], table.aimless)
@@ -108,15 +101,10 @@ class RulesReader:
             circling=(len(asked) - 1 - len(positions)) / max(cursor.moves, 1),
             handling=handling,
             pictured=pictured,
-            pictures=self._pictures(cores[rows], merit[rows], ints(asked)[rows]),
+            pictures=self._pictures(series, rows, where[rows], merit[rows], ints(asked)[rows]),
         )
 
-    def _column(self, cores: Cores, array: Array) -> NDArray[np.integer]:
-        start = array.offset - self._kept.start
-        return cores[:, start : start + array.bytes].view(array.element.code)
-
-    def _handling(self, cores: Cores, answers: Ints, seats: Ints, move_of: Ints) -> Handling:
-        where = self._column(cores, self._game._cx.store.where)
+    def _handling(self, where: Spots, answers: Ints, seats: Ints, move_of: Ints) -> Handling:
         rows, pieces = np.divmod(np.flatnonzero(where[1:] != where[:-1]), max(where.shape[1], 1))
         rows, pieces = rows[self._is_card[pieces]], pieces[self._is_card[pieces]]
         left, reached, kinds = where[rows, pieces], where[rows + 1, pieces], self._kinds[pieces]
@@ -146,7 +134,7 @@ class RulesReader:
             sources={card: container for container, card in sources},
         )
 
-    def _choices(self, where: NDArray[np.integer], kinds: Ints, seats: Ints, moves: Ints) -> Ints:
+    def _choices(self, where: Spots, kinds: Ints, seats: Ints, moves: Ints) -> Ints:
         """[kind, seat, how and move; choice], of the answers that name a card."""
         kinds, seats, moves = (each[kinds >= 0] for each in (kinds, seats, moves))
         choices, copies = np.nonzero(self._kinds == kinds[:, None])
@@ -159,27 +147,26 @@ class RulesReader:
         return [(self._containers[place], self._names[kind]) for place, kind in pairs]
 
     def _pictures(
-        self, cores: Cores, merit: NDArray[np.float64], asked: Ints
+        self, series: Series, rows: Ints, where: Spots, merit: NDArray[np.float64], asked: Ints
     ) -> NDArray[np.float32]:
         """[picture, seat, measure]. What the seats share counts for the one that is asked."""
-        cx, seats = self._game._cx, np.arange(self._game.players)
+        schema, seats = self._game.schema, np.arange(self._game.players)
         is_asked = asked[:, None] == seats
         measures: list[NDArray[np.number] | NDArray[np.bool_]] = [merit, is_asked]
-        for variable in cx.rules.variables.values():
+        for variable in schema.rules.variables.values():
             if variable.type in ("number", "truth"):
-                values = self._column(cores, cx.variables.arrays[variable])
+                values = series.values(variable)[rows]
                 owners = [variable.owner(instance) for instance in range(variable.instances)]
                 if owners[0] is None:
                     measures.append(values.sum(axis=1, keepdims=True) * is_asked)
                 else:
                     measures.append(values @ np.eye(len(seats))[np.array(owners)])
-        where = self._column(cores, cx.store.where)
-        for container in cx.rules.containers.values():
+        for container in schema.rules.containers.values():
             if container.owner(0) is not None:
-                places = cx.places.of(container)
+                places = [spot.id for spot in schema.spots_of(container)]
                 sizes = (where[:, None, :] == np.array(places)[:, None]).sum(axis=2)
                 measures.append(sizes @ np.eye(len(seats))[self._holders[places]])
         holders = self._holders[where]
-        holders = np.where((holders == NOBODY) & (where != BOX), self._owners, holders)
+        holders = np.where((holders == NOBODY) & self._in_play[where], self._owners, holders)
         held = (holders[:, None, :] == seats[:, None]).astype(np.float32) @ self._worth
         return np.concatenate([np.stack(measures, axis=2), held], axis=2).astype(np.float32)

@@ -11,8 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.arena.series import Floats, win_shares
-from kibitz.engine.game import Game
-from kibitz.engine.guests.game import GuestGame
 from kibitz.lab.pool import Bench
 from kibitz.lab.study import bots
 from kibitz.lab.study.guest_reader import GuestReader
@@ -21,6 +19,7 @@ from kibitz.lab.study.rivalry import has_rivals
 from kibitz.lab.study.rules_reader import RulesReader
 from kibitz.lab.study.strengths import Strength
 from kibitz.lab.study.trace import Trace
+from kibitz.runtime.game import Game
 
 CLOSELY_READ = 100  # the first games, in which single options are counted too
 
@@ -34,7 +33,7 @@ class SelfPlay:
         game, strength = bench.game, self.strength
         lineup = [0] * game.players
         tables = bots.play(bench, [strength.spec], [lineup], self.seed, deals, strength.opening)
-        reader = GuestReader(game) if isinstance(game, GuestGame) else RulesReader(game)
+        reader = RulesReader(game) if game.has_rules else GuestReader(game)
         numbered = zip(deals, tables, strict=True)
         return [reader.read(table, closely=deal < CLOSELY_READ) for deal, table in numbered]
 
@@ -57,7 +56,7 @@ class Sample:
         scaled: Floats = (self.returns + 1) / 2
         if not has_rivals(self.game):
             return scaled
-        if not self.game._facts.has_stakes:
+        if not self.game.has_stakes:
             return self.wins
         scaled += 1e-12
         scaled /= scaled.sum(axis=1, keepdims=True)

@@ -12,7 +12,7 @@ _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", 
 
 def places(sample: Sample) -> list[dict[str, Floats]]:
     """Each place's points in each game: by turn order if who starts varies, and by seat."""
-    by_seat = dict(zip(sample.game._facts.seat_names, sample.points.T, strict=True))
+    by_seat = dict(zip(sample.game.seat_names, sample.points.T, strict=True))
     openers = np.array([trace.opener for trace in sample.traces])
     if len(set(openers)) == 1:
         return [by_seat]

@@ -13,12 +13,11 @@ from dataclasses import dataclass
 
 from kibitz.agents import shipped
 from kibitz.arena.pace import Pace
-from kibitz.engine.game import Game
-from kibitz.engine.guests.game import GuestGame
 from kibitz.errors import KibitzError
 from kibitz.lab.pool import Bench
 from kibitz.lab.study import bots
 from kibitz.plurals import many
+from kibitz.runtime.game import Game
 from kibitz.seats.agent import AgentSeat
 from kibitz.seats.base import mix
 
@@ -80,7 +79,7 @@ class Scout:
             specs["strategy"] = f"policy:{game.strategies[0]}"
         if "agent" not in named and has_shelf_agent(game) and self._loads("agent:shelf"):
             specs["agent"] = "agent:shelf"
-        if game._facts.can_search and "search" not in named:
+        if game.can_search and "search" not in named:
             # Where there is an agent, search is only a point of comparison.
             specs["search"] = self._search(seconds / (5 if "agent" in specs | named else 2))
         specs |= named
@@ -125,7 +124,7 @@ class Scout:
     def _cost(self, spec: str, moves: float) -> float:
         length = max(moves, 1) / max(self._random.mean_moves, 1)
         answers = length * self._random.mean_answers
-        each = _A_GUEST_MOVE if isinstance(self._game, GuestGame) else _AN_ANSWER
+        each = _AN_ANSWER if self._game.is_native else _A_GUEST_MOVE
         traced = _A_GAME + answers * each
         if spec == "random":
             return traced

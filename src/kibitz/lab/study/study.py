@@ -11,8 +11,6 @@ from typing import TypeVar
 
 from kibitz.arena.executor import counted
 from kibitz.arena.series import Floats
-from kibitz.engine.game import Game
-from kibitz.engine.view import checked_seed
 from kibitz.errors import KibitzError
 from kibitz.lab.estimates import LEVEL
 from kibitz.lab.figures import has_results
@@ -25,6 +23,8 @@ from kibitz.lab.study.examples import Example
 from kibitz.lab.study.leads import Lead
 from kibitz.lab.study.sample import Sample, SelfPlay
 from kibitz.lab.study.strengths import Strength
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import checked_seed
 from kibitz.seats.base import mix
 
 Item = TypeVar("Item")
@@ -62,7 +62,7 @@ class Study:
         self.effort, self.games = effort, games and counted(games, "games")
         self.named = strengths.check(pool.bench(game), bots)
         self.has_rivals = rivalry.has_rivals(game)
-        self.prize = "stakes" if game._facts.has_stakes and self.has_rivals else "wins"
+        self.prize = "stakes" if game.has_stakes and self.has_rivals else "wins"
         self.sample = functools.cache(self._sample)
         self.chances = functools.cache(self._chances)
         self.cards = functools.cache(self._cards)
@@ -106,7 +106,7 @@ class Study:
     @property
     def spread(self) -> float:
         """How much a return varies: 1 where each game is won or lost, and 0 if nothing tells."""
-        if self.has_rivals and not self.game._facts.has_stakes:
+        if self.has_rivals and not self.game.has_stakes:
             return 1.0
         return max(float(sample.returns.std()) for sample in self.samples)
 

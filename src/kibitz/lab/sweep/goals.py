@@ -6,12 +6,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kibitz.engine.game import Game
-from kibitz.engine.guests.game import GuestGame
 from kibitz.errors import KibitzError, suggest_or_list
 from kibitz.lab import figures
 from kibitz.lab.actions import Actions
 from kibitz.lab.estimates import Estimate
+from kibitz.runtime.game import Game
 
 _ENDS = {"min": -math.inf, "max": math.inf}
 _ALSO_CALLED = {"first_seat": "share.p1", "length": "moves", "draws": "ties"}
@@ -49,7 +48,7 @@ def read_figure(game: Game, written: str) -> str:
     name = f"share.{name}" if name in (f"p{n + 1}" for n in range(game.players)) else name
     actions = Actions(game)
     if figures.family(name) in ("action", "used") and name.partition(".")[2]:
-        unlisted = isinstance(game, GuestGame) and not actions.names  # only play will tell
+        unlisted = not game.has_rules and not actions.names  # only play will tell
         if unlisted or name.partition(".")[2] in actions.names:
             return name
     if name not in (known := figures.names(game, actions.declared)):
@@ -64,7 +63,7 @@ def read_goal(game: Game, written: str) -> Goal:
         if game.players == 1:
             instead = "wins.p1=50%" if figures.has_winners(game) else "score.p1=max"
             raise KibitzError(f"a game for one has no seats to make even; try {instead}")
-        return Goal("edge", 0) if game._facts.has_stakes else Goal("share.p1", 1 / game.players)
+        return Goal("edge", 0) if game.has_stakes else Goal("share.p1", 1 / game.players)
     name, equals, aim = (part.strip() for part in written.rpartition("="))
     if not equals:
         forms = '"even", or a figure and its aim, such as moves=40, wins.p1=50% or ties=min'

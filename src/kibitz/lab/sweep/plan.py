@@ -8,13 +8,11 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from kibitz.engine.game import Game, Source
-from kibitz.engine.loading import build
 from kibitz.errors import KibitzError
 from kibitz.lab.sweep.ranges import MOST_POINTS, Axis
-from kibitz.language.loader import load_rules
 from kibitz.language.reader import read_rules
-from kibitz.lowering.registry import vocabulary
+from kibitz.runtime.game import Game, Source
+from kibitz.runtime.loading import build, rules_of
 
 
 @dataclass(frozen=True)
@@ -43,11 +41,11 @@ class Plan:
 
 def plan(base: Game, axes: Sequence[Axis]) -> Plan:
     _check_axes(base, axes)
-    path, names, points = base._source.path, [axis.name for axis in axes], list[Point]()
-    document = None if path.suffix.lower() == ".py" else read_rules(path)
+    path, names, points = base.source.path, [axis.name for axis in axes], list[Point]()
+    document = read_rules(path) if base.has_rules else None
     for chosen in itertools.product(*(axis.values for axis in axes)):
         values = dict(zip(names, chosen, strict=True))
-        source = replace(base._source, overrides={**base._source.overrides, **values})
+        source = replace(base.source, overrides={**base.source.overrides, **values})
         is_corner = all(values[axis.name] in (axis.values[0], axis.values[-1]) for axis in axes)
         # Lowering is slow, and the limits that only it knows are broken at the ends, or by a
         # fraction where a whole number is needed. It also finds the fixes in a fingerprint.
@@ -55,11 +53,9 @@ def plan(base: Game, axes: Sequence[Axis]) -> Plan:
         with _naming(values):
             if document is None or is_corner or has_first_fraction or base.fixes:
                 game = build(source)
-                points.append(Point(values, source, game._facts.digest, game.fingerprint))
+                points.append(Point(values, source, game.digest, game.fingerprint))
             else:
-                rules = load_rules(
-                    document, path.parent, vocabulary(), source.players, source.overrides
-                )
+                rules = rules_of(document, source)
                 points.append(Point(values, source, rules.digest, rules.fingerprint))
     for axis in axes:
         others = [name for name in names if name != axis.name]
@@ -76,12 +72,12 @@ def _check_axes(base: Game, axes: Sequence[Axis]) -> None:
         raise KibitzError(f"a sweep varies one or two numbers, not {len(axes)}")
     if (count := math.prod(len(axis.values) for axis in axes)) > MOST_POINTS:
         raise KibitzError(f"that makes {count:,} versions of the rules; the most is {MOST_POINTS}")
-    taken = [name.casefold() for name in base._source.overrides]
+    taken = [name.casefold() for name in base.source.overrides]
     for axis in axes:
         if axis.name.casefold() in taken:
             raise KibitzError(f"{axis.name} is given twice; sweep it once, and do not --set it too")
         taken.append(axis.name.casefold())
-        if ", " in (table := base._facts.numbers.get(axis.name, "")) and axis.numbers:
+        if ", " in (table := base.numbers.get(axis.name, "")) and axis.numbers:
             raise KibitzError(
                 f"{axis.name} is a table; put each one to try in brackets, as in [{table}],[...]"
             )

@@ -10,7 +10,6 @@ from dataclasses import dataclass, replace
 from kibitz.arena import lodging
 from kibitz.arena.executor import growing_batches
 from kibitz.arena.interrupts import keeping
-from kibitz.engine.game import Game
 from kibitz.errors import RulesError
 from kibitz.lab import figures
 from kibitz.lab.estimates import Estimate
@@ -20,6 +19,7 @@ from kibitz.lab.sim import Trial
 from kibitz.lab.sweep.goals import Goal
 from kibitz.lab.sweep.plan import Plan, Point
 from kibitz.lab.tally import Tally
+from kibitz.runtime.game import Game
 
 _FIRST_ROUND, _FIRST_NATIVE_ROUND = 4, 16_384  # deals, where each round loads every version anew
 _ROUND_GROWTH = 4

@@ -54,7 +54,7 @@ class _SheetReader:
         from openpyxl.worksheet.cell_range import CellRange
 
         # In its streaming mode openpyxl tells nothing of merged cells or of formulas' results.
-        with tab._get_source() as source:
+        with tab._get_source() as source:  # noqa: SLF001
             xml = source.read()
         formulas = {cell.decode() for cell in _FORMULA.findall(xml)}
         sheet, results = Sheet(self.file, tab.title), dict[tuple[int, int], object]()

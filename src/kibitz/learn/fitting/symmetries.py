@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.agents.encoders import Encoder
-from kibitz.engine.guests.game import GuestGame
 from kibitz.language.boards import Board
 
 _GAMES, _ANSWERS = 200, 1500  # a symmetry is tested on whole games, until either is reached
@@ -30,7 +29,7 @@ def find_symmetries(encoder: Encoder) -> list[Symmetry]:
     """The first is the identity."""
     game = encoder.game
     found = [Symmetry(np.arange(len(encoder.features)), np.arange(len(game.answer_names)))]
-    board = None if isinstance(game, GuestGame) else game._rules.board
+    board = game.board
     if board is None or not board.places:
         return found
     for cells in _turns_and_flips(board):
@@ -83,12 +82,11 @@ def _renamed(names: Sequence[str], labels: Mapping[str, str]) -> NDArray[np.intp
 def _holds(symmetry: Symmetry, encoder: Encoder) -> bool:
     """Plays random games beside their images: the questions, features and results must match."""
     game, generator, answers = encoder.game, np.random.default_rng(0), 0
-    native = game._native
-    returns = slice(native.returns_at, native.returns_at + 8 * game.players)
+    native = game.entry_points
     for seed in range(_GAMES):
-        block = image = game.start(seed)._block
-        while (seat := native.number(block, "asked")) >= 0:
-            if native.number(image, "asked") != seat:
+        block = image = game.start(seed).block
+        while (seat := native.seat(block)) is not None:
+            if native.seat(image) != seat:
                 return False
             (legal, _), (mirrored, _) = native.listed(block), native.listed(image)
             ours, theirs = encoder.encode([block, image], [seat, seat])
@@ -101,7 +99,7 @@ def _holds(symmetry: Symmetry, encoder: Encoder) -> bool:
             image, other = native.changed("answer", image, int(symmetry.answers[answer]), None)
             if min(code, other) < 0:
                 return False  # self-play will report it, with the moves
-        if native.number(image, "asked") >= 0 or block[returns] != image[returns]:
+        if native.seat(image) is not None or native.returns(block) != native.returns(image):
             return False
         if answers >= _ANSWERS:
             break

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Protocol, cast
 from kibitz.errors import KibitzError, suggest_or_list
 
 if TYPE_CHECKING:
-    from kibitz.engine.game import Game
     from kibitz.learn.bodies import Body
     from kibitz.learn.hardware import Crew, Hardware
     from kibitz.learn.learner import Learner, Method
+    from kibitz.runtime.game import Game
 
 
 class Module(Protocol):

@@ -14,7 +14,6 @@ from torch import Tensor
 from kibitz.agents.encoders import Encoder, make_encoder
 from kibitz.agents.files import Tensors
 from kibitz.agents.network import make_network, model_of
-from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
 from kibitz.learn.bodies import SIZES, Body, describe, for_search
 from kibitz.learn.fitting.adam import Adam
@@ -29,6 +28,7 @@ from kibitz.learn.playing.batch import standardise
 from kibitz.learn.playing.gpu_actor import GpuActor
 from kibitz.learn.playing.remote import Troupe
 from kibitz.learn.playing.remote_actor import RemoteActor
+from kibitz.runtime.game import Game
 from kibitz.search.forest import VALUE_SCALE
 from kibitz.search.imagined import Shape
 from kibitz.seats.base import mix
@@ -121,7 +121,7 @@ class AlphaZero:
         self.description = describe(self.name, self._encoder, body)
         self.network = make_network(self.description, mix(seed)).to(hardware.device)
         self._adam = self._optimiser(seed)
-        games = min(settings.games // settings.leaves, game._native.most_games)
+        games = min(settings.games // settings.leaves, game.entry_points.most_games)
         self.recipe = Recipe(
             games=max(1, games // hardware.threads),
             simulations=settings.simulations,

@@ -15,7 +15,6 @@ from torch.nn import functional
 
 from kibitz.agents.description import PREFIX_MODEL
 from kibitz.agents.files import Tensors
-from kibitz.engine.game import Game
 from kibitz.learn.bodies import Body
 from kibitz.learn.fitting.replay import REACH
 from kibitz.learn.fitting.unrolling import Unrolled
@@ -26,6 +25,7 @@ from kibitz.learn.learners.alphazero import Share
 from kibitz.learn.learners.muzero import MuZero, outcome_errors
 from kibitz.learn.playing.acting import Acting
 from kibitz.learn.playing.actors import imagined_search
+from kibitz.runtime.game import Game
 from kibitz.search.imagined import ImaginedSearch, Roots
 
 DEFAULTS = replace(muzero.DEFAULTS, simulations=16, puct=False, value_scale=0.3, trace=0.8)

@@ -10,7 +10,6 @@ from kibitz.agents.description import MODEL
 from kibitz.agents.files import Tensors
 from kibitz.agents.model import HEADS, PREFIX_STEPS, Model
 from kibitz.agents.network import model_of
-from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
 from kibitz.learn.bodies import Body
 from kibitz.learn.fitting.adam import Adam
@@ -22,6 +21,7 @@ from kibitz.learn.hardware import Crew, Hardware
 from kibitz.learn.learner import Lesson, Method
 from kibitz.learn.learners.alphazero import PRIMER_UPDATES, AlphaZero, Settings, Share
 from kibitz.learn.playing.acting import inputs_of
+from kibitz.runtime.game import Game
 
 DEFAULTS = Settings(
     games=256,
@@ -107,7 +107,7 @@ class MuZero(AlphaZero):
 
     def begin(self, saved: Tensors | None) -> None:
         super().begin(saved)
-        games = min(self.settings.games, self._encoder.game._native.most_games)
+        games = min(self.settings.games, self._encoder.game.entry_points.most_games)
         is_taught = saved is not None and self._is_primed and not saved["adam.steps"].any()
         self._aids_only = _AID_UPDATES * is_taught
         self._endings = {

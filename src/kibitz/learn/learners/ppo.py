@@ -14,7 +14,6 @@ from torch import Tensor
 from kibitz.agents.encoders import Encoder, make_encoder
 from kibitz.agents.files import Tensors
 from kibitz.agents.network import Network, make_network
-from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
 from kibitz.learn.bodies import SIZES, Body, describe
 from kibitz.learn.fitting.adam import Adam
@@ -28,6 +27,7 @@ from kibitz.learn.playing.gpu_selfplay import GpuSelfPlay
 from kibitz.learn.playing.remote import Troupe
 from kibitz.learn.playing.remote_selfplay import RemoteSelfPlay, RemoteSparseSelfPlay
 from kibitz.learn.playing.selfplay import Minibatch, SelfPlay, bytes_per_decision
+from kibitz.runtime.game import Game
 from kibitz.seats.base import mix
 
 
@@ -106,7 +106,7 @@ class PPO:
         self._magnet: Magnet | None = None
         self._games_played = 0
         each_game = (game.players + settings.steps) * bytes_per_decision(encoding, hardware)
-        most = min(settings.games, game._native.most_games, settings.memory // each_game)
+        most = min(settings.games, game.entry_points.most_games, settings.memory // each_game)
         games, self._unit = max(1, most // hardware.threads), encoding.unit
         is_sparse = settings.may_be_sparse and sparse.pays(self.description, hardware)
         alone = sparse.SparseSelfPlay if is_sparse else SelfPlay

@@ -10,12 +10,12 @@ import torch
 
 from kibitz.agents.description import OWN, Description
 from kibitz.agents.files import Tensors
-from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
 from kibitz.learn.bodies import Body
 from kibitz.learn.hardware import Crew, Hardware
 from kibitz.learn.learner import Lesson, Method
 from kibitz.learn.playing.sparring import rival
+from kibitz.runtime.game import Game
 
 if TYPE_CHECKING:
     from gymnasium import Env
@@ -63,7 +63,7 @@ class StockPPO:
         if opponent is not None:
             rival(opponent, game, seed).close()
         env = gym_env(game, opponent or "random", encoder=encoder or "rules", strict=True)
-        self._unit, self._ends = game._native.feature_unit, [0, 0]
+        self._unit, self._ends = game.entry_points.feature_unit, [0, 0]
         self.model = MaskablePPO(
             "MlpPolicy", _features_only(env), seed=seed % 2**32, device=hardware.device
         )

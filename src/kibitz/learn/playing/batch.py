@@ -10,9 +10,9 @@ from kibitz.agents.encoders import Encoder
 from kibitz.agents.inference import Floats
 from kibitz.agents.network import Network
 from kibitz.agents.refitting import INPUT_LIMIT
-from kibitz.engine.game import Game
 from kibitz.errors import KibitzError
 from kibitz.learn.playing import kernels
+from kibitz.runtime.game import Game
 from kibitz.search.stepping import Addresses
 
 RANDOM_STEPS = 16  # of every game, to scale the inputs
@@ -28,7 +28,7 @@ class Batch:
     ) -> None:
         self.encoder, self.game, self._random_steps = encoder, encoder.game, random_steps
         self._generator = np.random.default_rng(seed)
-        self._native = self.game._native.for_learning()
+        self._native = self.game.entry_points.for_learning()
         self._rules = rules_of(self.game, encoder.address, self._native.address)
         self.games = new_games(encoder, games)
         self.games.entropy[:] = self._generator.integers(2**64, size=games, dtype=np.uint64)
@@ -87,7 +87,7 @@ class Batch:
 
 
 def rules_of(game: Game, encode: int, address: Addresses) -> kernels.Rules:
-    native = game._native.for_learning()
+    native = game.entry_points.for_learning()
     return kernels.Rules(
         address("setup"),
         address("answer"),
@@ -101,7 +101,7 @@ def rules_of(game: Game, encode: int, address: Addresses) -> kernels.Rules:
 
 
 def new_games(encoder: Encoder, games: int) -> kernels.Games:
-    native = encoder.game._native.for_learning()
+    native = encoder.game.entry_points.for_learning()
     return kernels.Games(
         states=np.zeros((games, native.state_bytes), np.uint8),
         legal=np.zeros((games, native.most_legal), np.uint16),
@@ -121,7 +121,7 @@ def new_window(game: Game, games: int, steps: int) -> kernels.Window:
     players, grid = game.players, (game.players + steps, games)
     return kernels.Window(
         seat=np.full(grid, kernels.EMPTY, np.int8),
-        legal=np.zeros((*grid, game._native.for_learning().most_legal), np.uint16),
+        legal=np.zeros((*grid, game.entry_points.for_learning().most_legal), np.uint16),
         options=np.zeros(grid, np.int32),
         chosen=np.zeros(grid, np.int64),
         log_chance=np.zeros(grid, np.float32),
@@ -141,11 +141,11 @@ def explained(game: Game, failure: int, games: kernels.Games, index: int) -> Kib
     if failure == kernels.NO_CHOICES:
         return KibitzError(f"there is nothing to learn: nobody has a choice in {game.name}")
     # Playing it again slowly raises the same error, with the moves that lead to it.
-    native, seed = game._native.for_learning(), int(games.seeds[index])
+    native, seed = game.entry_points.for_learning(), int(games.seeds[index])
     state = game.start(seed)
     for row in games.trails[index, : games.lengths[index]]:
         legal = state.answers()
-        state = state.answer(legal[native.rows(state._block, legal).index(row)])
+        state = state.answer(legal[native.rows(state.block, legal).index(row)])
     state.answers()
     route = f"the moves {'; '.join(state.history)}" if state.history else "no moves"
     more = " and more" * (int(games.lengths[index]) > _TRAIL)

@@ -25,10 +25,9 @@ from kibitz.agents.files import Tensors
 from kibitz.agents.network import Network, make_network
 from kibitz.arena.crew import rebuilt
 from kibitz.arena.executor import Common, Executor, Hire, Worker
-from kibitz.engine.game import Game, Source
-from kibitz.engine.guests.game import GuestGame
 from kibitz.learn.hardware import Hardware, choose_hardware, crew_of
 from kibitz.learn.playing.batch import Batch
+from kibitz.runtime.game import Game, Source
 
 Kept = TypeVar("Kept")
 Arrays = dict[str, NDArray[Any]]
@@ -57,7 +56,7 @@ class Slice(NamedTuple):
         arrays = {name: getattr(table.games, name)[rows].copy() for name in _BY_GAME}
         arrays["legal"] = trimmed(arrays["legal"], arrays["options"])
         arrays["trails"] = trimmed(table.games.trails[rows], arrays["lengths"])
-        if isinstance(table.game, GuestGame):
+        if not table.game.is_native:
             del arrays["states"]
         return Slice(arrays)
 
@@ -108,7 +107,7 @@ class Stage:
         self._take(batch.brain)
         games = len(batch.games.arrays["seeds"])
         batch.games.put(table := batch.script.table(self, games))
-        if isinstance(self._game, GuestGame):
+        if not self._game.is_native:
             _retrace(table)
         table.take_totals()
         with crew_of(self.hardware):
@@ -135,7 +134,7 @@ class Stage:
 
 def _retrace(table: Batch) -> None:
     """A Python game's state stays in the process that made it, so it is reached again."""
-    games, word, native = table.games, ctypes.c_int64, table.game._native.for_learning()
+    games, word, native = table.games, ctypes.c_int64, table.game.entry_points.for_learning()
     setup = ctypes.CFUNCTYPE(word, word, word)(native.address("setup"))
     answer = ctypes.CFUNCTYPE(word, word, word, word)(native.address("answer"))
     for state, seed, trail, length in zip(
@@ -148,8 +147,8 @@ def _retrace(table: Batch) -> None:
 
 def with_whole_trails(table: AnyBatch) -> AnyBatch:
     """Where `_retrace` will need them."""
-    (games, kept), longest = table.games.trails.shape, table.game._facts.move_cap
-    if isinstance(table.game, GuestGame) and longest > kept:
+    (games, kept), longest = table.games.trails.shape, table.game.move_cap
+    if not table.game.is_native and longest > kept:
         table.games = table.games._replace(trails=np.zeros((games, longest), np.uint16))
     return table
 
@@ -164,7 +163,7 @@ class Troupe:
     def __init__(
         self, game: Game, staff: Callable[[Worker, Hire, int | None], Executor], workers: int | None
     ) -> None:
-        hire = functools.partial(_hired, game._source, game._facts.digest)
+        hire = functools.partial(_hired, game.source, game.digest)
         self._executor = staff(Stage(game), hire, workers)
         self._executor.provide(game, ())
         self._brain: Common[Brain] | None = None

@@ -41,7 +41,7 @@ class _Filling:
     @torch.no_grad()
     def perform(self, stage: Stage, games: int) -> _Filled:
         table = self.table(stage, games)
-        table._fill(stage.network)
+        table.fill(stage.network)
         window = {name: each[-self.steps :].copy() for name, each in table.window._asdict().items()}
         del window["targets"]
         window["legal"] = trimmed(window["legal"], window["options"])
@@ -74,7 +74,7 @@ class RemoteSelfPlay(SelfPlay):
         super().scatter()
         self._troupe.rehearse(self._description, self.hardware.dtype, self, self._scripts)
 
-    def _fill(self, network: Network) -> None:
+    def fill(self, network: Network) -> None:
         brain = self._troupe.brain(self._description, network, self.hardware.dtype)
         for rows, filled in self._troupe.play(brain, self, self._scripts):
             for name, array in filled.window.items():

@@ -47,14 +47,14 @@ class SelfPlay(Batch):
     def play(self, network: Network, trace: float) -> None:
         """Fills the window with the network's decisions, and judges those that can be."""
         self._carry_over()
-        self._fill(network)
+        self.fill(network)
         kernels.judge(self.window, trace, self._waiting)
         ready = self._learnable()
         seats, games = np.nonzero(self._waiting != kernels.EMPTY)
         ready[self._waiting[seats, games], games] = False
         self.judged = np.flatnonzero(ready)
 
-    def _fill(self, network: Network) -> None:
+    def fill(self, network: Network) -> None:
         self._begin_play(network)
         for slot in range(self.game.players, len(self.inputs)):
             outputs = self._think(network, slot)
@@ -114,7 +114,7 @@ class SelfPlay(Batch):
 
 
 def bytes_per_decision(encoder: Encoder, hardware: Hardware) -> int:
-    most_legal = encoder.game._native.for_learning().most_legal
+    most_legal = encoder.game.entry_points.for_learning().most_legal
     return len(encoder.features) * hardware.dtype.itemsize + 2 * most_legal
 
 

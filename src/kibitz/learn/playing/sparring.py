@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from kibitz import seats
 from kibitz.agents.encoders import Encoder
 from kibitz.agents.inference import Floats
-from kibitz.engine.game import Game
-from kibitz.engine.state import State
 from kibitz.errors import KibitzError
 from kibitz.learn.hardware import Hardware
 from kibitz.learn.playing.selfplay import SelfPlay
+from kibitz.runtime.game import Game
+from kibitz.runtime.positions import State
 from kibitz.seats.base import Seat
 
 MOST_GAMES = 64  # against an opponent that runs in Python, so that a round stays short
@@ -76,7 +76,7 @@ class Sparring(SelfPlay):
         views = [each.state.view(each.state.seat) for each in undecided]
         for each, decision in zip(undecided, self._rival.choose_many(views), strict=True):
             each.planned = dict(enumerate(decision.answers, each.answers))
-        return [self._native.rows(s.state._block, [s.planned[s.answers]])[0] for s in shadows]
+        return [self._native.rows(s.state.block, [s.planned[s.answers]])[0] for s in shadows]
 
     def _caught_up(self, game: int) -> _Shadow:
         seed, length = int(self.games.seeds[game]), int(self.games.lengths[game])
@@ -87,7 +87,7 @@ class Sparring(SelfPlay):
             shadow = self._shadows[game] = _Shadow(seed, self.game.start(seed))
         for row in self.games.trails[game, shadow.answers : length].tolist():
             legal = shadow.state.answers()
-            rows = self._native.rows(shadow.state._block, legal)
+            rows = self._native.rows(shadow.state.block, legal)
             shadow.state = shadow.state.answer(legal[rows.index(row)])
         shadow.answers = length
         return shadow

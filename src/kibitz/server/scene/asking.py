@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from kibitz.engine.english import capital, listed, spaced
-from kibitz.engine.looks import abilities, naming
-from kibitz.engine.looks.naming import Json, present
-from kibitz.engine.view import View
 from kibitz.language.model import Action
+from kibitz.runtime.positions import View
 from kibitz.server.scene import clicking
 from kibitz.server.scene.fixtures import kit
 from kibitz.server.scene.things import NOTHING, Things
 from kibitz.server.scene.threads import Click, Gather, Press, Reader, Reading, Thread, Whole
 from kibitz.server.scene.tree import Edge, Node, Tree
+from kibitz.text.english import capital, listed, spaced
+from kibitz.text.looks import abilities, naming
+from kibitz.text.looks.naming import Json, present
 
 
 def ask(view: View, things: Things, picks: Sequence[str]) -> Json:
@@ -61,7 +61,7 @@ class _Asker:
     def __init__(self, reading: Reading) -> None:
         self.reading, self.threads = reading, reading.threads
         self.tree = reading.reader.tree
-        self.rules = self.tree.game._rules
+        self.rules = self.tree.game.rules
         self.actions = list(dict.fromkeys(map(_action, self.threads)))
 
     def _label(self, action: Action | None) -> str:
@@ -93,8 +93,8 @@ class _Asker:
 
     def _noun(self, edge: Edge) -> str:
         game, (first, *_) = self.tree.game, edge.clicks or (NOTHING,)
-        if edge.chosen and edge.form == "piece" and edge.chosen[1] >= 0:
-            kind = self.rules.catalog.group(edge.chosen[1]).kind
+        if edge.chosen and edge.form == "piece" and edge.chosen.value >= 0:
+            kind = self.rules.catalog.group(edge.chosen.value).kind
             shape: str = kit(game)["faces"][kind.name]["shape"]
             return shape if shape in ("card", "token") else "piece"
         if edge.form in ("columns", "rows", "player", "place"):

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from kibitz.engine.english import sentence, spaced
 from kibitz.server.scene.threads import Click, Gather, Press, Reader, Reading
 from kibitz.server.scene.tree import Edge, Node
+from kibitz.text.english import sentence, spaced
 
 _MOST_TRIED = 200  # answers, in looking for the rule that forbids a click
 _MOST_REORDERED = 16  # picks
@@ -61,7 +61,7 @@ def _why_not(reading: Reading, pick: str) -> str:
             nodes[thread.edge.parent] = None
     for node in nodes:
         legal = {edge.answer for edge in node.edges}
-        for edge in node.listed("candidates"):
+        for edge in node.candidates():
             if edge.answer not in legal and _touches(edge, pick) and (rule := _broken(edge)):
                 return sentence(spaced(rule))
     actions = {node.action for node in nodes} | {
@@ -70,7 +70,7 @@ def _why_not(reading: Reading, pick: str) -> str:
         if isinstance(thread, Gather) and thread.picked
     }
     if reading.picks and len(actions) == 1 and (action := actions.pop()) and action.text:
-        rules = reading.reader.tree.game._rules
+        rules = reading.reader.tree.game.rules
         return f"That cannot be chosen now. {rules.fill(action.text)}"
     return "That cannot be chosen now."
 
@@ -81,13 +81,13 @@ def _touches(edge: Edge, pick: str) -> bool:
 
 def _broken(edge: Edge) -> str | None:
     """The first rule that stops a move which begins with this answer."""
-    native, waiting = edge.parent.tree.game._native, [edge]
+    waiting = [edge]
     for _ in range(_MOST_TRIED):
         if not waiting:
             break
         node = waiting.pop().child
-        if native.is_refusal(node.code):
-            return native.program.problem(node.code).message
+        if node.tried.is_refused and node.tried.failure:
+            return node.tried.failure.message
         if not node.finished:
-            waiting += reversed(node.listed("candidates"))
+            waiting += reversed(node.candidates())
     return None

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from weakref import WeakKeyDictionary
 
-from kibitz.engine.game import Game
-from kibitz.engine.looks.faces import faces, pictures
-from kibitz.engine.looks.naming import Json, badge, indexes, label, present, seat_id
 from kibitz.language.display import COLOURS
 from kibitz.language.model import Rules
+from kibitz.runtime.game import Game
 from kibitz.server.scene.geometry import board_plan
+from kibitz.text.looks.faces import faces, pictures
+from kibitz.text.looks.naming import Json, badge, indexes, label, present, seat_id
 
 _SEAT_COLOURS = ("blue", "orange", "green", "pink", "purple", "yellow", "teal", "brown")
 _EMBLEMS = ("star", "ring", "diamond", "cross", "heart", "bolt", "club", "spade")
@@ -19,7 +19,7 @@ _kits: WeakKeyDictionary[Game, Json] = WeakKeyDictionary()
 
 def kit(game: Game) -> Json:
     if game not in _kits:
-        _kits[game] = _plain(game) if game._facts.description is not None else _full(game)
+        _kits[game] = _full(game) if game.has_rules else _plain(game)
     return _kits[game]
 
 
@@ -51,7 +51,7 @@ def _plain(game: Game) -> Json:
 
 
 def _full(game: Game) -> Json:
-    rules = game._rules
+    rules = game.rules
     scored = rules.scoring.score and not rules.display.styling("score").show
     return {
         "title": game.title,
@@ -75,7 +75,7 @@ def _full(game: Game) -> Json:
                     seat=spot.owner is not None and seat_id(spot.owner),
                 ),
             }
-            for spot in game._cx.places.spots
+            for spot in game.schema.spots
         },
     }
 

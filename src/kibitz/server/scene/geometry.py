@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 import string
 
-from kibitz.engine.looks.naming import Json, badge, icon_named, present, seat_id
-from kibitz.ir import members_of
+from kibitz.bitsets import members_of
 from kibitz.language.boards import Board
 from kibitz.language.model import Rules
+from kibitz.text.looks.naming import Json, badge, icon_named, present, seat_id
 
 Point = tuple[float, float]
 

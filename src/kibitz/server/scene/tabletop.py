@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from kibitz.engine.looks import naming
-from kibitz.engine.looks.naming import Json, seat_id
-from kibitz.engine.view import View
 from kibitz.language.model import Rules
+from kibitz.runtime.positions import View
 from kibitz.server.scene import asking, zones
 from kibitz.server.scene.things import Things
+from kibitz.text.looks import naming
+from kibitz.text.looks.naming import Json, seat_id
 
 
 def scene(view: View, picks: Sequence[str] | None = (), known: Json | None = None) -> Json:
@@ -17,7 +17,7 @@ def scene(view: View, picks: Sequence[str] | None = (), known: Json | None = Non
 
     `known` is the view's JSON, if that is at hand.
     """
-    known = known or view._standing()
+    known = known or view.standing()
     asked = picks is not None and bool(view.answers())
     seats: list[Json] = [
         {"seat": seat_id(n), "score": score, "out": False, "values": [], "areas": []}
@@ -25,12 +25,12 @@ def scene(view: View, picks: Sequence[str] | None = (), known: Json | None = Non
     ]
     found: Json = {
         "observer": None if view.observer is None else seat_id(view.observer),
-        "text": view._rendered,
+        "text": view.rendered,
         **{"seats": seats, "rows": [], "values": [], "board": None, "ask": None},
     }
-    if view._rendered is not None:
+    if view.rendered is not None:
         return {**found, "ask": asking.ask_plainly(view) if asked else None}
-    rules, things = view.game._rules, Things(view, known)
+    rules, things = view.game.rules, Things(view, known)
     for seat in seats:
         seat["out"] = seat["seat"] in things.variables.get("eliminated players", ())
     middle = _areas(things, seats)
@@ -53,7 +53,7 @@ def scene(view: View, picks: Sequence[str] | None = (), known: Json | None = Non
 
 def _areas(things: Things, seats: list[Json]) -> dict[str, Json]:
     """Gives each seat its own containers, and returns the shared ones by name."""
-    rules = things.game._rules
+    rules = things.game.rules
     areas: dict[tuple[int | None, str], Json] = {}
 
     def position(name: str) -> tuple[int, bool]:

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from kibitz.engine.contents import Contents
-from kibitz.engine.looks.naming import Json, seat_id
-from kibitz.engine.view import View
-from kibitz.ir import members_of
-from kibitz.lowering.places import Spot
+from kibitz.bitsets import members_of
+from kibitz.runtime.positions import View
+from kibitz.schema import Location, Spot
+from kibitz.text.looks.naming import Json, seat_id
 
 Target = frozenset[str]  # things that mean the same; a click on any one will do
 
@@ -35,27 +34,26 @@ class Laid:
 class Things:
     def __init__(self, view: View, known: Json) -> None:
         self.game = game = view.game
-        self._places, self._board = game._cx.places, game._rules.board
-        self._contents = Contents(game, view._block, view._observer)
+        self._board = game.board
+        self._contents = game.contents(view.block, view.observer_index)
         seen, self.variables = known["containers"], known["variables"]
         self.on_board: Json = seen[self._board.name]["cells"] if self._board else {}
         self.laid = {
             spot.id: Laid(spot, seen[spot.label]["pieces"], seen[spot.label].get("also_known", []))
-            for spot in self._places.spots[1:]
-            if spot.id != self._places.board
-            and game._rules.display.styling(spot.container.name).show != "nothing"
+            for spot in game.schema.spots[1:]
+            if spot is not game.schema.board
+            and game.rules.display.styling(spot.container.name).show != "nothing"
         }
 
     def piece(self, piece: int) -> Target:
         """It and its twins. A piece that is not drawn, or lies face down, has none."""
-        store, read = self.game._cx.store, self._contents.read
-        place = read(store.where)[piece]
-        if place == self._places.board:
-            return self.cells([read(store.cell_of)[piece]])
+        at = self._contents.location(piece)
+        if at.cell is not None:
+            return self.place(at)
         face = self._contents.piece(piece)
-        if place not in self.laid or face["kind"] is None:
+        if at.spot.id not in self.laid or face["kind"] is None:
             return NOTHING
-        laid = self.laid[place]
+        laid = self.laid[at.spot.id]
         return frozenset(laid.piece_id(n) for n, each in enumerate(laid.pieces) if each == face)
 
     def cells(self, cells: Iterable[int]) -> Target:
@@ -66,11 +64,10 @@ class Things:
         assert self._board is not None
         return self.cells(members_of(self._board.lanes(which)[number]))
 
-    def place(self, place: int) -> Target:
-        """A container, or in a log a cell, which is -1 less its number."""
-        if place < 0:
-            return self.cells([-1 - place])
-        return frozenset([self.laid[place].id]) if place in self.laid else NOTHING
+    def place(self, at: Location) -> Target:
+        if at.cell is not None:
+            return self.cells([at.cell])
+        return frozenset([self.laid[at.spot.id].id]) if at.spot.id in self.laid else NOTHING
 
     def seat(self, seat: int) -> Target:
         return frozenset([f"seat:{seat_id(seat)}"])

@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from kibitz.lowering.log import Entry
 from kibitz.server.scene.sets import Picked, PieceSet
 from kibitz.server.scene.things import Target
 from kibitz.server.scene.tree import Edge, Node, Tree
@@ -144,6 +143,6 @@ class Reading:
             return None  # its odds are shown first
         if self.picks[-1].startswith("button:"):
             return node
-        display = node.tree.game._rules.display
+        display = node.tree.game.rules.display
         hinted = node.action is not None and display.styling(node.action.name).confirm
-        return None if self.threads[0].careful or hinted or node.logs(Entry.SEALED) else node
+        return None if self.threads[0].careful or hinted or node.is_sealed else node

@@ -5,17 +5,23 @@ It is explored on the view's own block, so nothing in it comes from the real sec
 
 from __future__ import annotations
 
-import itertools
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from kibitz.engine.native import Entries
-from kibitz.engine.view import View
 from kibitz.language.model import Action
-from kibitz.lowering.log import Entry, own_rolls
-from kibitz.lowering.mentions import Mention
-from kibitz.lowering.places import BOX
-from kibitz.lowering.questions import Question
+from kibitz.runtime.events import (
+    ActionTaken,
+    Committed,
+    Events,
+    Moved,
+    Said,
+    Sealed,
+    before,
+    own_rolls,
+)
+from kibitz.runtime.partial_move import PartialMove
+from kibitz.runtime.positions import View
+from kibitz.schema import Question
 from kibitz.server.scene.things import NOTHING, Target, Things
 
 _MOST_CELLS_NAMED = 2  # a notation that names more is telling of a move's effects
@@ -24,50 +30,50 @@ _MOST_CELLS_NAMED = 2  # a notation that names more is telling of a move's effec
 class Tree:
     def __init__(self, view: View, things: Things) -> None:
         self.view, self.things, self.game = view, things, view.game
-        self.questions = self.game._cx.questions.all
-        self.sets = {q.name[len("more ") :] for q in self.questions if q.name.startswith("more ")}
-        self.root = Node(self, view._block, view._entries)
+        self.sets = {question.continues for question in self.game.schema.questions}
+        self.root = Node(self, view.begin_move())
 
 
 @dataclass(eq=False)
 class Node:
     tree: Tree
-    block: bytes
-    entries: Entries
-    finished: bool = False
-    code: int = 0
+    tried: PartialMove
+
+    @property
+    def finished(self) -> bool:
+        return self.tried.finished
 
     @cached_property
     def edges(self) -> list[Edge]:
-        return [] if self.finished else self.listed("legal")
+        return [] if self.finished else [Edge(self, n) for n in self.tried.legal(lenient=True)]
 
-    def listed(self, listing: str) -> list[Edge]:
-        return [Edge(self, n) for n in self.tree.game._native.listed(self.block, listing)[0]]
+    def candidates(self) -> list[Edge]:
+        return [Edge(self, n) for n in self.tried.candidates()]
 
     @property
     def question(self) -> Question:
-        return self.tree.questions[self.tree.game._native.number(self.block, "question") - 1]
+        return self.tried.question
 
     @property
     def picks_more(self) -> bool:
         """Whether a set of pieces has been begun and not ended."""
-        return not self.finished and self.question.name.startswith("more ")
+        return not self.finished and self.question.continues is not None
 
     @cached_property
     def action(self) -> Action | None:
-        numbers = (entry[1] for entry in self.entries if entry[0] == Entry.ACTION)
-        return next((self.tree.game._notation.actions[n] for n in numbers), None)
+        return next((e.action for e in self.tried.events if isinstance(e, ActionTaken)), None)
 
     @property
     def move(self) -> str:
-        return self.tree.view._spell(self.entries)
+        return self.tried.text
 
     @property
     def rolls(self) -> bool:
-        return bool(own_rolls(self.entries))
+        return bool(own_rolls(self.tried.events))
 
-    def logs(self, kind: Entry) -> bool:
-        return any(entry[0] == kind for entry in self.entries)
+    @property
+    def is_sealed(self) -> bool:
+        return any(isinstance(event, Sealed) for event in self.tried.events)
 
 
 @dataclass(eq=False)
@@ -82,42 +88,34 @@ class Edge:
 
     @cached_property
     def child(self) -> Node:
-        parent, native = self.parent, self.parent.tree.game._native
-        block, code, entries = native.answered(parent.block, self.answer)
-        finished = code < 0 or not native.number(block, "unsettled")
-        return Node(parent.tree, block, parent.entries + entries, finished, code)
+        return Node(self.parent.tree, self.parent.tried.after(self.answer))
 
     @cached_property
-    def _certain(self) -> Entries:
-        """What it logs before the end of the move. The rest comes of a made-up deal."""
-        new = self.child.entries[len(self.parent.entries) :]
-        return tuple(itertools.takewhile(lambda entry: entry[0] != Entry.STOP, new))
-
-    def _said(self, entries: Entries) -> list[tuple[Mention, int]]:
-        mentions = self.parent.tree.game._notation.mentions
-        return [(mentions[entry[1]], entry[2]) for entry in entries if entry[0] == Entry.WORD]
+    def _certain(self) -> Events:
+        """Its events before the end of the move. The rest comes of a made-up deal."""
+        return before(Committed, self.child.tried.events[len(self.parent.tried.events) :])
 
     @cached_property
-    def chosen(self) -> tuple[Mention, int] | None:
+    def chosen(self) -> Said | None:
         """The choice that it settles, and the value chosen."""
-        said = self._said(self._certain) if self.label else []
-        return next((each for each in said if each[0].blank is None), None)
+        said = (each for each in self._certain if isinstance(each, Said)) if self.label else ()
+        return next((each for each in said if each.mention.blank is None), None)
 
     @property
     def form(self) -> str:
-        return self.chosen[0].form if self.chosen else ""
+        return self.chosen.mention.form if self.chosen else ""
 
     @property
     def begins_set(self) -> bool:
-        if not self.chosen or self.form not in ("piece", "cell") or self.chosen[1] < 0:
+        if not self.chosen or self.form not in ("piece", "cell") or self.chosen.value < 0:
             return False
-        return self.chosen[0].name in self.parent.tree.sets
+        return self.chosen.mention.name in self.parent.tree.sets
 
     @cached_property
     def target(self) -> Target:
-        if not self.chosen or self.chosen[1] < 0:
+        if not self.chosen or self.chosen.value < 0:
             return NOTHING
-        things, n = self.parent.tree.things, self.chosen[1]
+        things, n = self.parent.tree.things, self.chosen.value
         match self.form:
             case "piece":
                 return things.piece(n)
@@ -126,7 +124,7 @@ class Edge:
             case "columns" | "rows":
                 return things.lane(self.form, n)
             case "place":
-                return things.place(n)
+                return things.place(things.game.schema.locations[n])
             case "player":
                 return things.seat(n)
         return NOTHING
@@ -140,11 +138,11 @@ class Edge:
         own = (self.target,) if self.target else ()
         if self.form in ("columns", "rows", "number"):
             return own
-        before = {n for said, n in self._said(self.parent.entries) if said.form == "cell"}
+        earlier = {said.value for said in _cells_said(self.parent.tried.events)}
         named = sorted(
-            (said.blank, n)
-            for said, n in self._said(self._certain)
-            if said.blank is not None and said.form == "cell" and n >= 0 and n not in before
+            (said.mention.blank, said.value)
+            for said in _cells_said(self._certain)
+            if said.mention.blank is not None and said.value >= 0 and said.value not in earlier
         )
         cells = tuple(dict.fromkeys(self.parent.tree.things.cells([n]) for _, n in named))
         if len(cells) > _MOST_CELLS_NAMED or (self.form == "piece" and not own):
@@ -154,20 +152,19 @@ class Edge:
     @property
     def handled(self) -> Target:
         """For an action that chooses nothing: what a person would reach for to take it."""
-        tree = self.parent.tree
-        moved = [entry for entry in self._certain if entry[0] == Entry.MOVE]
+        things, moved = self.parent.tree.things, [e for e in self._certain if isinstance(e, Moved)]
         if self.label or not moved:
             return NOTHING
-        source, destination = moved[0][2:4]
-        spots = tree.game._cx.places.spots
-        if source < 0:
-            return tree.things.place(source)
-        if source != BOX and spots[source].container.ordered:
-            return tree.things.place(source)
-        if source != BOX and spots[source].owner is None:
-            if spots[source].secret_bit:
-                return tree.things.place(source)
-            return NOTHING.union(*(tree.things.piece(e[1]) for e in moved if e[2] == source))
-        if destination < 0 or spots[destination].owner is None:
-            return tree.things.place(destination)
-        return NOTHING
+        source, destination = moved[0].source, moved[0].destination
+        spot = source.spot
+        if source.cell is not None or spot.container.ordered:
+            return things.place(source)
+        if not spot.is_box and spot.owner is None:
+            if spot.secret_bit:
+                return things.place(source)
+            return NOTHING.union(*(things.piece(e.piece) for e in moved if e.source is source))
+        return things.place(destination) if destination.spot.owner is None else NOTHING
+
+
+def _cells_said(events: Events) -> list[Said]:
+    return [each for each in events if isinstance(each, Said) and each.mention.form == "cell"]

@@ -6,20 +6,20 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from kibitz.engine.english import spaced
-from kibitz.engine.game import Game
-from kibitz.engine.looks import naming
-from kibitz.engine.looks.naming import Json, present
 from kibitz.language.model import Container, Rules, Variable
+from kibitz.runtime.game import Game
 from kibitz.server.scene.fixtures import kit
 from kibitz.server.scene.things import Laid
+from kibitz.text.english import spaced
+from kibitz.text.looks import naming
+from kibitz.text.looks.naming import Json, present
 
 _HEAPS = re.compile(r"discard|trash|scrap|grave|waste")
 _DICE = ("die", "dice")
 
 
 def zone(game: Game, laid: Laid) -> Json:
-    spot, rules = laid.spot, game._rules
+    spot, rules = laid.spot, game.rules
     show, pieces = _show(rules, spot.container), laid.pieces
     if show == "pile" and not any(each["kind"] for each in pieces):
         pieces = pieces[:1]
@@ -50,7 +50,7 @@ def _show(rules: Rules, container: Container) -> str:
 def _shape(game: Game, holds: int) -> str:
     """Of the place that it leaves when empty, and of its pieces when face down."""
     faces = kit(game)["faces"]
-    shapes = {faces[kind.name]["shape"] for kind in game._rules.catalog.kinds_in(holds)}
+    shapes = {faces[kind.name]["shape"] for kind in game.rules.catalog.kinds_in(holds)}
     return "card" if "card" in shapes or not shapes else str(min(shapes))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from kibitz.playtest import verdict
+from kibitz.runtime.checks import verdict
 from kibitz.studio.faults import Fault
 from kibitz.studio.project import Project
 

@@ -62,7 +62,7 @@ def _omissions(project: Project, book: Book) -> Iterator[Fault]:
         internal = (
             {row.constant for row in number_sheet.rows(page) if row.internal} if page else set()
         )
-        citable = {name.partition("[")[0] for name in design.game._facts.numbers}
+        citable = {name.partition("[")[0] for name in design.game.numbers}
         internal |= design.numbers.keys() - citable
         mark, where = "put yes under Internal in its row", f"a page in {RULEBOOK}/"
     for name, number in design.numbers.items():

@@ -5,13 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from kibitz.compiler.program import Program
 from kibitz.errors import Problem, RulesError, Span, suggest_or_list
 from kibitz.lab import detectors
-from kibitz.language.loader import load_rules
 from kibitz.language.nodes import Text
 from kibitz.language.reader import parse_rules
-from kibitz.lowering.registry import vocabulary
+from kibitz.runtime import loading
+from kibitz.runtime.game import Source
 from kibitz.studio import kb
 from kibitz.studio.pages import Page
 
@@ -56,4 +55,5 @@ def misfits(entry: Page, base: kb.KnowledgeBase) -> Iterator[Problem]:
 
 def _numbers_of(entry: Page, fragment: Text) -> list[str]:
     document = parse_rules("\n" * (fragment.span.line - 1) + fragment.value, str(entry.path))
-    return list(Program(load_rules(document, entry.path.parent, vocabulary())).rules.numbers)
+    source = Source(entry.path, None, {})
+    return list(loading.compiled(source, loading.rules_of(document, source)).numbers)

@@ -6,10 +6,10 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from kibitz.engine.english import listed
-from kibitz.studio.design import Design, RulesDesign
+from kibitz.studio.design import Design
 from kibitz.studio.pages import Page, escaped, pages_in
 from kibitz.studio.rulebook.chapters import chapters
+from kibitz.text.english import listed
 
 FILE = "rulebook.md"
 
@@ -26,7 +26,7 @@ class Book:
         self.problems = [problem for each in self.by_count.values() for problem in each.problems]
 
     def markdown(self) -> str:
-        credit = self.design.game._rules.credit if isinstance(self.design, RulesDesign) else ""
+        credit = self.design.game.rules.credit if self.design.game.has_rules else ""
         about = f"For {_players(list(self.by_count))}. {credit}"
         parts = [f"# {escaped(self.title)}", f"*{escaped(about)}*"]
         for versions in zip(*(each.lines for each in self.by_count.values()), strict=True):

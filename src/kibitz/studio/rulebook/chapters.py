@@ -6,22 +6,22 @@ import contextlib
 import re
 from collections.abc import Iterator, Sequence
 
-from kibitz.engine import rules_text
-from kibitz.engine.english import capital, spaced, worded
-from kibitz.engine.game import Game
-from kibitz.engine.looks.abilities import abilities
-from kibitz.engine.looks.naming import label
-from kibitz.engine.phrasing import EVERYONES
-from kibitz.engine.wording import Wording, whose_in
 from kibitz.errors import Problem, RulesError
 from kibitz.language import syntax
 from kibitz.language.components import Kind
 from kibitz.language.nodes import Fields, Node, Text
+from kibitz.runtime.game import Game
 from kibitz.studio import pages
 from kibitz.studio.citing import Citation, Citer
 from kibitz.studio.design import Design, ModuleDesign, RulesDesign, parsed
 from kibitz.studio.pages import Page, escaped
 from kibitz.studio.rulebook.outline import outline
+from kibitz.text import rules_text
+from kibitz.text.english import capital, spaced, worded
+from kibitz.text.looks.abilities import abilities
+from kibitz.text.looks.naming import label
+from kibitz.text.phrasing import EVERYONES
+from kibitz.text.wording import Wording, whose_in
 
 # A page with one of these names takes the place of that chapter.
 TITLES = {
@@ -124,7 +124,7 @@ class RulesChapters(Chapters):
     _design: RulesDesign
 
     def __init__(self, design: RulesDesign, game: Game, written: Sequence[Page]) -> None:
-        self._rules, self._words = game._rules, Wording(game._rules)
+        self._rules, self._words = game.rules, Wording(game.rules)
         super().__init__(design, game, written)
         self.told |= self._words.cited.keys()
 

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from kibitz.engine.files import files_of
 from kibitz.errors import KibitzError, RulesError, printable
+from kibitz.runtime.files import files_of
 from kibitz.studio import saving
 from kibitz.studio.rulebook import printing
 from kibitz.studio.rulebook.book import FILE, Book
@@ -52,7 +52,7 @@ def outputs(book: Book, folder: Path) -> list[Output]:
 
 
 def _sources(book: Book) -> Iterator[bytes]:
-    yield repr([list(book.by_count), dict(book.design.game._source.overrides)]).encode()
+    yield repr([list(book.by_count), dict(book.design.game.source.overrides)]).encode()
     for path in (*files_of(book.design.path.resolve()), *(page.path for page in book.pages)):
         if path.is_file():
             yield os.fsencode(path.name) + b"\0" + path.read_bytes().replace(b"\r\n", b"\n")

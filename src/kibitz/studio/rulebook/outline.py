@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from kibitz.engine.english import sentence, spaced
-from kibitz.engine.wording import Wording
 from kibitz.language import syntax
 from kibitz.language.model import Steps
 from kibitz.studio.pages import escaped
+from kibitz.text.english import sentence, spaced
+from kibitz.text.wording import Wording
 
 _MARK = "\0"
 _LONGEST_INLINE = 60

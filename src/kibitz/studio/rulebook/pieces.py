@@ -8,16 +8,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from kibitz.engine.english import capital, spaced
-from kibitz.engine.game import Game
-from kibitz.engine.looks.faces import faces
-from kibitz.engine.looks.naming import Json
-from kibitz.language.boards import Board
 from kibitz.language.display import COLOURS
 from kibitz.language.nodes import Text
 from kibitz.language.tables.copies import MAX_PIECES
+from kibitz.runtime.game import Game
 from kibitz.studio.citing import Citer
 from kibitz.studio.design import Design, ModuleDesign
+from kibitz.text.english import capital, spaced
+from kibitz.text.looks.faces import faces
+from kibitz.text.looks.naming import Json
 
 # Columns and rows. Cards are 63 by 88 mm, and nine fit on both A4 and Letter.
 _GRIDS = {"card": (3, 3), "token": (6, 8)}
@@ -54,7 +53,7 @@ def sheets(design: Design) -> Iterator[Sheet]:
 
 
 def _from_rules(game: Game) -> Iterator[Json]:
-    rules, printed, citer = game._rules, faces(game), Citer(game)
+    rules, printed, citer = game.rules, faces(game), Citer(game)
     for group in rules.catalog.groups:
         kind, face = group.kind, dict(printed[group.kind.name])
         face["text"] = citer.filled(Text(face.get("text", ""), kind.span))[0]
@@ -81,7 +80,7 @@ def _from_constants(design: ModuleDesign) -> Iterator[Json]:
 
 def board(design: Design) -> dict[str, Any] | None:
     """In units of a cell's width. A graph's cells stand in a ring."""
-    found: Board | None = None if isinstance(design, ModuleDesign) else design.game._rules.board
+    found = design.game.board
     if found is None:
         return None
     count, is_hex = len(found.cells), found.type == "hex"
@@ -108,5 +107,5 @@ def board(design: Design) -> dict[str, Any] | None:
             for pair in itertools.combinations(range(count * (not found.places)), 2)
             if found.neighbours[pair[0]] >> pair[1] & 1
         ],
-        "zones": {z: design.game._rules.display.styling(z).colour or c for z, c in zones.items()},
+        "zones": {z: design.game.rules.display.styling(z).colour or c for z, c in zones.items()},
     }

@@ -9,11 +9,11 @@ from importlib import resources
 import jinja2
 from markupsafe import Markup
 
-from kibitz.engine.looks.faces import pictures
 from kibitz.studio.design import Design, RulesDesign
 from kibitz.studio.pages import MARKDOWN
 from kibitz.studio.rulebook import pieces
 from kibitz.studio.rulebook.book import Book
+from kibitz.text.looks.faces import pictures
 
 
 @functools.cache

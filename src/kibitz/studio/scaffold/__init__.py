@@ -11,11 +11,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from kibitz.engine import loading, manifest, shelf
-from kibitz.engine.manifest import Manifest
 from kibitz.errors import KibitzError
 from kibitz.language.table_summary import summaries
 from kibitz.playtest import runner, sittings
+from kibitz.runtime import loading, manifest, shelf
+from kibitz.runtime.manifest import Manifest
 from kibitz.studio import kb, number_sheet
 from kibitz.studio.design import Design, ModuleDesign
 from kibitz.studio.gates import attribution
@@ -100,7 +100,7 @@ def init(
         )
         project.design = design or project.design
         if starter and cards:
-            read = summaries([game._rules for game in project.design.games])
+            read = summaries([game.rules for game in project.design.games])
             made.remarks = [*(line for each in read for line in each.lines()), *starter.remarks]
         _furnish(made, project, starter, licence)
         # Last, so that after a kill --adopt can finish the job.

@@ -5,11 +5,11 @@ from __future__ import annotations
 import functools
 from pathlib import Path
 
-from kibitz.engine import shelf
 from kibitz.language import forms
 from kibitz.language.nodes import Fields
 from kibitz.language.prose import without_prose
 from kibitz.language.reader import parse_rules, read_rules
+from kibitz.runtime import shelf
 from kibitz.studio.design import CONFIG
 from kibitz.studio.pages import Page, read_text
 from kibitz.studio.project import Project

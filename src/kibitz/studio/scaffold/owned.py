@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from kibitz.engine import manifest
-from kibitz.engine.manifest import Manifest
 from kibitz.errors import KibitzError
+from kibitz.runtime import manifest
+from kibitz.runtime.manifest import Manifest
 from kibitz.studio import bundled, saving
 from kibitz.studio.scaffold import templates
 

@@ -8,11 +8,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from kibitz.engine import shelf
-from kibitz.engine.files import files_of
 from kibitz.errors import KibitzError, suggest_or_list
 from kibitz.language import forms
 from kibitz.language.reader import read_rules
+from kibitz.runtime import shelf
+from kibitz.runtime.files import files_of
 from kibitz.studio import bundled
 from kibitz.studio.design import CONFIG, assigned
 from kibitz.studio.gates.attribution import TAG

@@ -10,8 +10,8 @@ from typing import Any
 
 import jinja2
 
-from kibitz.engine.manifest import Manifest
 from kibitz.language.tables.options import as_yaml
+from kibitz.runtime.manifest import Manifest
 from kibitz.studio.gates.attribution import TAG
 from kibitz.studio.pages import escaped
 

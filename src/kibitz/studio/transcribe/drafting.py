@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from kibitz.errors import KibitzError
-from kibitz.playtest import verdict
+from kibitz.runtime.checks import verdict
 from kibitz.seats.chat import Chat
 from kibitz.seats.conversation import Conversation, Exchange
 from kibitz.studio.design import Design

@@ -1,1 +1,0 @@
-"""`Game`, `State` and `View`, and the text that people read."""

@@ -1,0 +1,1 @@
+"""`Game`, `State` and `View`, for rules files and for Python modules alike."""

@@ -1,0 +1,1 @@
+"""The general tests that `kibitz check` runs on any game."""

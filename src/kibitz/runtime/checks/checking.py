@@ -1,0 +1,169 @@
+"""Checking a game by playing it: its scenarios, then random games under the general tests."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from random import Random
+
+from kibitz.errors import Problem, RulesError, Span
+from kibitz.runtime.checks import scenarios, secrecy, soundness
+from kibitz.runtime.compiled.game import CompiledGame
+from kibitz.runtime.compiled.invariants import broken_invariants
+from kibitz.runtime.compiled.state import CompiledState
+from kibitz.runtime.events import StepRan
+from kibitz.runtime.positions import checked_seed
+
+Test = Callable[[CompiledState, Random], None]
+
+TESTS: dict[str, Test] = {
+    "conservation": soundness.conservation,
+    "masks": soundness.masks,
+    "notation": soundness.spellings,
+    "do-nothing moves": soundness.idle_moves,
+    "empty decks": soundness.dry_decks,
+    "sampling": secrecy.sampling,
+    "secrets": secrecy.secrets,
+}
+_ANSWERS_A_POSITION = 30
+
+
+@dataclass(frozen=True)
+class Effort:
+    """For one player count. It is counted, not timed, so that a seed always finds the same."""
+
+    games: int = 200
+    answers: int | None = 30_000  # no further game is begun after so many
+    positions: int = 80  # examined at random, besides the first to put each question
+
+    def shared(self, ways: int) -> Effort:
+        answers = self.answers and self.answers // ways
+        return replace(self, answers=answers, positions=self.positions // ways)
+
+
+@dataclass(frozen=True)
+class Failure:
+    test: str
+    problems: tuple[Problem, ...]
+    players: int | None = None
+    seed: int | None = None
+
+
+@dataclass
+class Outcome:
+    """Of the random games at one player count."""
+
+    players: int
+    games: int = 0
+    moves: int = 0
+    cut_off: int = 0
+    positions: int = 0
+    failures: list[Failure] = field(default_factory=list)
+    doubts: dict[Problem, None] = field(default_factory=dict)
+    fired: set[Span] = field(default_factory=set)
+
+
+@dataclass(frozen=True)
+class Report:
+    scenarios: int
+    outcomes: Sequence[Outcome]
+    failures: Sequence[Failure]
+    never_fired: Sequence[tuple[str, Span]]
+
+    @property
+    def warnings(self) -> list[Problem]:
+        return list(dict.fromkeys(doubt for outcome in self.outcomes for doubt in outcome.doubts))
+
+
+def check(games: Sequence[CompiledGame], seed: int, effort: Effort) -> Report:
+    """`games` are one game at several player counts."""
+    outcomes = [play_randomly(game, seed, effort.shared(len(games))) for game in games]
+    failures: dict[Problem, Failure] = {}
+    for failure in (*_failed_scenarios(games[0]), *(f for o in outcomes for f in o.failures)):
+        failures.setdefault(failure.problems[0], failure)
+    fired = set[Span]().union(*(outcome.fired for outcome in outcomes))
+    landmarks = dict.fromkeys(each for game in games for each in _landmarks(game))
+    idle = [(name, span) for name, span in landmarks if span not in fired]
+    return Report(len(games[0].rules.scenarios), outcomes, list(failures.values()), idle)
+
+
+def _landmarks(game: CompiledGame) -> Iterator[tuple[str, Span]]:
+    """Each action and each card's effect, with the span that a trace shows when it fires."""
+    for action in game.rules.actions.values():
+        yield f'the action "{action.name}"', action.span
+    for kind in game.rules.catalog.kinds:
+        for name, (cell, _) in kind.effects.items() if kind.copies else ():
+            yield f'the "{name}" effect of {kind.name}', cell.span
+
+
+def _failed_scenarios(game: CompiledGame) -> Iterator[Failure]:
+    grouped: list[list[Problem]] = []
+    for problem in scenarios.failed_scenarios(game):
+        if not grouped or problem.message.startswith('in "'):
+            grouped.append([])
+        grouped[-1].append(problem)
+    return (Failure("scenarios", tuple(problems)) for problems in grouped)
+
+
+def play_randomly(game: CompiledGame, seed: int, effort: Effort) -> Outcome:
+    """The nth game is dealt from `seed + n`. Only the first failure of each test is kept."""
+    outcome, rng = Outcome(game.players), Random(seed)
+    failed: dict[str, Failure] = {}
+    by_question: dict[int, CompiledState] = {}
+    drawn: list[CompiledState] = []
+    seen = 0
+
+    def fail(test: str, error: RulesError, game_seed: int | None) -> None:
+        failed.setdefault(test, Failure(test, error.problems, game.players, game_seed))
+
+    while outcome.games < effort.games and seen < (effort.answers or seen + 1):
+        game_seed, outcome.games = seed + outcome.games, outcome.games + 1
+        # Telling each seat of a game's past is the main cost, so few games are drawn from.
+        drawing = seen < effort.positions * _ANSWERS_A_POSITION
+        earlier = outcome.moves
+        try:
+            for state in _random_game(game, game_seed, rng, outcome.fired):
+                seen, outcome.moves = seen + 1, earlier + state.move_count
+                by_question.setdefault(game.storage.question.of(state.block)[0], state)
+                if len(drawn) < effort.positions:
+                    drawn.append(state)
+                elif drawing and (slot := rng.randrange(seen)) < len(drawn):
+                    drawn[slot] = state
+                if not state.mid_move and "invariants" not in failed:
+                    if broken := next(broken_invariants(state), None):
+                        error = soundness.fault(state, broken.message, broken.span)
+                        fail("invariants", error, game_seed)
+                outcome.cut_off += state.over and state.cut_off
+        except RulesError as failure:
+            fail("play", failure, game_seed)
+            break
+    # The earliest first, so that a failure comes with a short way to reach it.
+    examined = sorted(dict.fromkeys([*by_question.values(), *drawn]), key=lambda s: s.move_count)
+    for state in examined:
+        for name, test in TESTS.items():
+            try:
+                if name not in failed:
+                    test(state, rng)
+            except soundness.Doubt as doubt:
+                outcome.doubts[doubt.problems[0]] = None
+            except RulesError as failure:
+                in_play = game.program.can_fail_with(failure.problems[0])
+                fail("play" if in_play else name, failure, state.origin.seed)
+    outcome.positions, outcome.failures = len(examined), list(failed.values())
+    return outcome
+
+
+def _random_game(
+    game: CompiledGame, seed: int, rng: Random, fired: set[Span]
+) -> Iterator[CompiledState]:
+    """Every state, half-made moves included. A dead end or a runaway rule raises."""
+    state, block, answer = game.restart(checked_seed(seed)), game.set_up(seed), 0
+    while True:
+        events = game.entry_points.answered(block, answer, "traced_answer")[2]
+        fired.update(event.span for event in events if type(event) is StepRan)
+        legal = state.answers()
+        yield state
+        if not legal:
+            return
+        block, answer = state.block, rng.choice(legal)
+        state = state.answer(answer)

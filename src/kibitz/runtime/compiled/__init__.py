@@ -1,0 +1,1 @@
+"""Games that were compiled from a rules file."""

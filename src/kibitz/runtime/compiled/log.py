@@ -1,0 +1,34 @@
+"""Turning the entries that machine code logs into events."""
+
+from __future__ import annotations
+
+from kibitz.lowering.log import Entry
+from kibitz.lowering.mentions import SOURCES
+from kibitz.runtime import events
+from kibitz.schema import Schema
+
+_BARE = {
+    **{Entry.STOP: events.Committed(), Entry.SEALED: events.Sealed(), Entry.RESET: events.Reset()},
+    **{Entry.TURN: events.TurnBegan(), Entry.LOOK: events.Looked()},
+}
+
+
+def decoded(schema: Schema, kind: int, a: int, b: int, c: int, d: int) -> events.Event:
+    match kind:
+        case Entry.MOVE:
+            return events.Moved(a, schema.locations[b], schema.locations[c], d)
+        case Entry.WORD:
+            return events.Said(schema.mentions[a], b, c, *divmod(d, SOURCES))
+        case Entry.ACTION:
+            return events.ActionTaken(list(schema.rules.actions.values())[a])
+        case Entry.UNSEALED:
+            return events.Unsealed(schema.mentions[a], b, c, d)
+        case Entry.SHOW:
+            return events.Shown(a, schema.spots[b], c)
+        case Entry.SHUFFLE:
+            return events.Shuffled(schema.spots[a])
+        case Entry.ROLL:
+            return events.Rolled(a, b, None if c < 0 else c)
+        case Entry.STEP:
+            return events.StepRan(schema.steps[a])
+    return _BARE[Entry(kind)]

@@ -1,0 +1,86 @@
+"""The entry points of a compiled game, and the calls that Python makes to them."""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from kibitz.compiler.program import Program
+from kibitz.errors import Problem, RulesError
+from kibitz.lowering import log
+from kibitz.runtime.compiled.log import decoded
+from kibitz.runtime.entry_points import EntryPoints, Sealing
+from kibitz.runtime.events import Events, Overflowed
+from kibitz.schema.storage import Block
+
+
+class MachineCode(EntryPoints):
+    def __init__(self, program: Program) -> None:
+        self._program, storage = program, program.storage
+        super().__init__(program.rules.players, storage.header, program.most_legal)
+        self.seconds_an_answer = min(max(self.state_bytes * 1.3e-10, 1e-7), 4e-7)
+        self.question_at, self._sealing = storage.question.start, storage.sealing
+        counters = storage.chance_counters.values()
+        self.chance_at = [at for each in counters for at in range(each.start, each.stop, 4)]
+        self._buffers = threading.local()
+        # The same few events come up again and again.
+        self._event = functools.lru_cache(1 << 14)(functools.partial(decoded, program.schema))
+
+    def address(self, name: str, *, draft: bool = False) -> int:
+        return self._program.address(name, draft=draft)
+
+    def error(self, code: int, reached: str = "") -> RulesError:
+        return RulesError([self._program.problem(code), *[Problem(reached)] * bool(reached)])
+
+    def code_for(self, message: str) -> int:
+        return self._program.failure(message)
+
+    def features(self, encoder: str = "encode") -> Sequence[str]:
+        return self._program.encoding(encoder).features
+
+    def sealing(self, block: Block) -> Sealing:
+        return Sealing(block[self._sealing.start]) if self._sealing else Sealing.OPEN
+
+    def _buffer(self, name: str, element: Any, length: int) -> Any:
+        buffers = self._buffers.__dict__
+        if name not in buffers:
+            buffers[name] = (element * length)()
+        return buffers[name]
+
+    def answered(
+        self, block: bytes, answer: int, entry: str = "answer"
+    ) -> tuple[bytes, int, Events]:
+        written = self._buffer("log", ctypes.c_int32, log.WORDS)
+        written[0] = 0
+        block, code = self.changed(entry, block, answer, written)
+        count = written[0]
+        events = tuple(map(self._event, *[iter(written[1 : 1 + count * log.FIELDS])] * log.FIELDS))
+        return block, code, events if count < log.CAPACITY else (*events, Overflowed())
+
+    def listed(self, block: bytes, entry: str = "legal") -> tuple[list[int], int]:
+        out = self._buffer("answers", ctypes.c_uint16, self.most_legal)
+        count = self.function(entry)(block, out)
+        return out[: max(count, 0)], count
+
+    def sampled(self, block: bytes, observer: int, seed: int = 0) -> bytes:
+        block, code = self.changed("sample", block, observer, seed)
+        self.checked(code)
+        return block
+
+    def scores(self, block: bytes, observer: int) -> list[float]:
+        out = self._buffer("scores", ctypes.c_int64, self.players)
+        self.checked(self.function("scores")(block, observer, out))
+        return [from_thousandths(score) for score in out]
+
+    def evaluate(self, block: bytes, which: int, seat: int, function: Callable[..., int]) -> float:
+        """`function` is `invariant`, or another evaluator."""
+        out = self._buffer("value", ctypes.c_int64, 1)
+        self.checked(function(block, which, seat, out))
+        return from_thousandths(out[0])
+
+
+def from_thousandths(number: int) -> float:
+    return number // 1000 if number % 1000 == 0 else number / 1000

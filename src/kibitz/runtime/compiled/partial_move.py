@@ -1,0 +1,44 @@
+"""A move of a compiled game, tried out on copies of a block."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from kibitz.runtime.compiled.notation import Spelling
+from kibitz.runtime.partial_move import PartialMove
+from kibitz.schema import Question
+
+if TYPE_CHECKING:
+    from kibitz.runtime.compiled.game import CompiledGame
+
+
+class CompiledMove(PartialMove):
+    __slots__ = ()
+
+    game: CompiledGame
+
+    def after(self, answer: int, entry: str = "answer") -> CompiledMove:
+        points = self.game.entry_points
+        block, code, events = points.answered(self.block, answer, entry)
+        finished = code < 0 or not points.mid_move(block)
+        answers = (*self.answers, answer)
+        return CompiledMove(self.game, block, self.events + events, answers, code, finished)
+
+    @property
+    def is_refused(self) -> bool:
+        return self.game.program.is_refusal(self.code)
+
+    @property
+    def question(self) -> Question:
+        return self.game.schema.questions[self.game.storage.question.of(self.block)[0] - 1]
+
+    def spelling(self) -> Spelling:
+        return self.game.notation.spell(self.events)
+
+    @property
+    def text(self) -> str:
+        return self.game.notation.spell(self.events).text
+
+    @property
+    def so_far(self) -> str:
+        return self.game.notation.spell(self.events, partial=True).text

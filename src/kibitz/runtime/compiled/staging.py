@@ -1,0 +1,231 @@
+"""Setting up a stated position: FEN-style text, or a scenario's `given`."""
+
+from __future__ import annotations
+
+import re
+import struct
+from typing import TYPE_CHECKING
+
+from kibitz.bitsets import mask_of
+from kibitz.errors import KibitzError, RulesError, Span, suggest_or_list
+from kibitz.language import forms
+from kibitz.language.model import Indexed, Variable
+from kibitz.language.nodes import Fields, Node, Text
+from kibitz.language.placements import read_placement
+from kibitz.language.syntax import Expr
+from kibitz.schema import Spot
+
+if TYPE_CHECKING:
+    from kibitz.runtime.compiled.game import CompiledGame
+
+_RELATIVE = {"me": 0, "my": 0, "opponent": 1, "next": 1, "previous": -1}
+
+
+class Stage:
+    def __init__(self, game: CompiledGame, block: bytes) -> None:
+        self.game, self.schema, self.rules = game, game.schema, game.rules
+        self.block = bytearray(block)
+
+    def pieces_in(self, spot: Spot) -> list[int]:
+        return self.game.contents(self.block).pieces_in(spot)
+
+    def put(self, piece: int, spot: Spot, where: Span, cell: int = -1) -> None:
+        if not spot.is_box and not spot.holds >> piece & 1:
+            kind, fix = self.rules.catalog.group(piece).kind, 'if it should, list it under "holds"'
+            raise RulesError(f"no rule ever puts {kind.name} in {spot.label}; {fix}", where)
+        self._change("put", piece, spot.id, cell)
+
+    def put_away(self, piece: int) -> None:
+        self.put(piece, self.schema.spots[0], self.rules.span)
+
+    def _change(self, entry: str, *arguments: int) -> None:
+        self.block[:] = self.game.entry_points.changed(entry, bytes(self.block), *arguments)[0]
+
+    def set_board(self, node: Node) -> None:
+        rules, board = self.rules, self.schema.board
+        assert rules.board and board
+        placement = read_placement(node, rules.board, rules.catalog, rules.seat_names)
+        for piece in self.pieces_in(board):
+            self.put_away(piece)
+        for cell, piece in placement.items():
+            self.put(piece, board, node.span, cell)
+
+    def seat(self, text: Text) -> int:
+        names, word = self.rules.seat_names, text.value.lower()
+        for seat, name in enumerate(names):
+            if word in (name.lower(), f"p{seat + 1}", str(seat + 1)):
+                return seat
+        initials = [name[0].lower() for name in names]
+        if initials.count(word) == 1:
+            return initials.index(word)
+        raise RulesError(f'no seat "{text.value}"{suggest_or_list(text.value, names)}', text.span)
+
+    def relative_seat(self, text: Text, me: int) -> int:
+        if text.value in _RELATIVE:
+            return (me + _RELATIVE[text.value]) % self.game.players
+        return self.seat(text)
+
+    def set_variable(self, variable: Variable, instance: int, text: Text) -> None:
+        field = self.game.storage.variables[variable]
+        if variable.type == "cells":
+            size = (field.stop - field.start) // variable.instances
+            start = field.start + instance * size
+            self.block[start : start + size] = self._cells(variable, text).to_bytes(size, "little")
+        else:
+            field.of(self.block)[instance] = self._scalar(variable, text)
+
+    def _cells(self, variable: Variable, text: Text) -> int:
+        assert self.rules.board is not None
+        if text.value in ("-", "none"):
+            return 0
+        if variable.letters and set(text.value) <= variable.letters.keys():
+            return mask_of(self.rules.board.cell(variable.letters[each]) for each in text.value)
+        if variable.letters and not re.search(r"[0-9]", text.value):
+            raise RulesError(
+                f'{variable.name} is "-" or some of {"".join(variable.letters)}', text.span
+            )
+        return mask_of(self.rules.board.cell_set(text))
+
+    def _scalar(self, variable: Variable, text: Text) -> int:
+        name, word = variable.name, text.value
+        if variable.type == "number":
+            if (
+                not re.fullmatch(r"-?[0-9]{1,10}", word)
+                or not variable.low <= int(word) <= variable.high
+            ):
+                raise RulesError(
+                    f"{name} is a number from {variable.low:,} to {variable.high:,}", text.span
+                )
+            return int(word)
+        if variable.type == "truth":
+            return forms.as_flag(text, name)
+        if word in ("-", "none"):
+            return -1
+        if variable.type == "word":
+            return self.schema.words.index(forms.as_one_of(text, name, variable.words))
+        if variable.type == "player":
+            return self.seat(text)
+        if variable.type == "cell" and self.rules.board:
+            return self.rules.board.cell(text)
+        raise RulesError(f"{name} holds a piece, which cannot be stated", text.span)
+
+    def give(self, given: Fields, me: int) -> None:
+        """Each container named holds just what is listed, top first. Bare names are `me`'s."""
+        wanted: dict[Spot, tuple[Text, ...]] = {}
+        for key, node in forms.entries(given, '"given"'):
+            declared, instance = self._named(key, me)
+            if isinstance(declared, Variable):
+                self.set_variable(declared, instance, forms.as_text(node, f'"{key.value}"'))
+            elif self.rules.board and declared.name == self.rules.board.name:
+                self.set_board(node)
+            else:
+                spot = self.schema.spots_of(self.rules.containers[declared.name])[instance]
+                wanted[spot] = forms.as_words(node, "the pieces")
+        self._fill(wanted)
+
+    def _named(self, key: Text, me: int) -> tuple[Indexed, int]:
+        found = re.fullmatch(r"(?:(\w+)\.)?(\w+)(?:\[(.*)\])?", key.value)
+        declared: dict[str, Indexed] = {**self.rules.containers, **self.rules.variables}
+        if not found or found[2] not in declared:
+            hint = suggest_or_list(found[2] if found else key.value, declared)
+            raise RulesError(f'no container or variable "{key.value}"{hint}', key.span)
+        thing, seats = declared[found[2]], (*_RELATIVE, *self.rules.seat_names)
+        labels = [each.strip() for each in filter(None, [found[1], *(found[3] or "").split(",")])]
+        labels = [
+            f"p{self.relative_seat(Text(e, key.span), me) + 1}" if e in seats else e for e in labels
+        ]
+        instance = 0
+        for axis in thing.axes:
+            label = next((each for each in labels if each in axis.labels), None)
+            if label is None and not axis.is_player:
+                raise RulesError(f"say which, as in {thing.label(0)}", key.span)
+            labels = [each for each in labels if each is not label]
+            instance = instance * len(axis.labels) + (axis.labels.index(label) if label else me)
+        if labels:
+            raise RulesError(f'there is no {thing.name} for "{labels[0]}"', key.span)
+        return thing, instance
+
+    def _fill(self, wanted: dict[Spot, tuple[Text, ...]]) -> None:
+        spots, catalog = self.schema.spots, self.rules.catalog
+        others = sorted(
+            (s for s in spots if s not in wanted and s is not self.schema.board), key=_dispensable
+        )
+        loose = [(piece, spot) for spot in wanted for piece in self.pieces_in(spot)]
+        spare = [
+            *loose,
+            *((piece, spot) for spot in others for piece in self.pieces_in(spot)[::-1]),
+        ]
+        for spot, words in wanted.items():
+            for word in reversed([each for text in words for each in _repeated(text)]):
+                mask = catalog.matching(word.value, word.span)
+                fitting = [pair for pair in spare if mask >> pair[0] & 1]
+                own = [
+                    pair for pair in fitting if catalog.group(pair[0]).owner in (None, spot.owner)
+                ]
+                if not fitting:
+                    raise RulesError(f"there are not this many of {word.value}", word.span)
+                spare.remove(pair := (own or fitting)[0])
+                self.put(pair[0], spot, word.span)
+        for piece, spot in loose:
+            if (piece, spot) in spare:
+                self.put_away(piece)
+        for spot in self.schema.hidden_spots:
+            self._change("blur", spot.id)
+
+
+def _dispensable(spot: Spot) -> tuple[bool, bool, bool]:
+    """Pieces come from the places that a scenario is least likely to care about."""
+    return not spot.is_box, spot.owner is not None, bool(spot.seers)
+
+
+def _repeated(text: Text) -> list[Text]:
+    """`3 * camel` is three of them."""
+    if found := re.fullmatch(r"([0-9]{1,4}) *\* *(.+)", text.value):
+        return [Text(found[2], text.span)] * int(found[1])
+    return [text]
+
+
+def with_position(game: CompiledGame, block: bytes, position: str) -> bytes:
+    """Lay a stated position out on a block whose flow has not begun."""
+    stage = Stage(game, block)
+    for name, text in _fields(game, position):
+        if name in game.rules.containers:
+            stage.set_board(text)
+        elif name in game.rules.variables:
+            stage.set_variable(game.rules.variables[name], 0, text)
+        elif name == "turn":
+            game.storage.opener.of(stage.block)[0] = stage.seat(text)
+    return bytes(stage.block)
+
+
+def as_stated(game: CompiledGame, opening: bytes, position: str) -> bytes:
+    """A game's first block, with the variables as stated, and with a seat to move."""
+    stage, storage = Stage(game, opening), game.storage
+    for name, text in _fields(game, position):
+        if name in game.rules.variables:
+            stage.set_variable(game.rules.variables[name], 0, text)
+    if game.entry_points.seat(opening) is None:
+        struct.pack_into("=i", stage.block, storage.header.asked, storage.opener.of(opening)[0])
+    return bytes(stage.block)
+
+
+def _fields(game: CompiledGame, position: str) -> list[tuple[str, Text]]:
+    """Fields are as `game: position:` lists them, and any after the first may be left off."""
+    rules = game.rules
+    if rules.board is None or not isinstance(position, str):
+        raise KibitzError(
+            f"a position is text that lays out a board, and {game.title} has none"
+            if isinstance(position, str)
+            else f"a position is text, not {position!r}"
+        )
+    names = [part.text for part in rules.position_format if isinstance(part, Expr)] or [
+        rules.board.name,
+        "turn",
+    ]
+    fields = [
+        Text(f[0], Span("position", 1, f.start() + 1, position))
+        for f in re.finditer(r"\S+", position)
+    ]
+    if not 0 < len(fields) <= len(names):
+        raise KibitzError(f"a position in {game.title} reads: {' '.join(names)}")
+    return list(zip(names, fields, strict=False))

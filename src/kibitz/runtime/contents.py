@@ -1,0 +1,142 @@
+"""A state's containers and variables by name, as far as one observer knows them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Any
+
+from kibitz.bitsets import members_of
+from kibitz.language.model import Variable
+from kibitz.schema import Location, Schema, Spot
+from kibitz.schema.storage import Block, Field, Storage
+
+
+class Contents:
+    """A piece is its number in the rules' catalog. With no observer, everything is known."""
+
+    def __init__(
+        self, schema: Schema, storage: Storage, block: Block, observer: int | None
+    ) -> None:
+        self._schema, self._storage, self._block = schema, storage, block
+        self._catalog, self._observer = schema.rules.catalog, observer
+        self.known = self._catalog.everything  # a bit for each piece that the observer can point to
+        if observer is not None and schema.hides_pieces:
+            self.known = self._set(storage.followed, observer, self._catalog.size)
+
+    def _set(self, field: Field, index: int, members: int) -> int:
+        size = (members + 63) // 64 * 8
+        start = field.start + index * size
+        return int.from_bytes(self._block[start : start + size], "little")
+
+    def pieces_in(self, spot: Spot) -> list[int]:
+        """Top first, where there is an order."""
+        storage = self._storage
+        if not spot.container.ordered:
+            return list(members_of(self._set(storage.members, spot.id, self._catalog.size)))
+        start, length = storage.order_starts[spot.id], storage.length.of(self._block)[spot.id]
+        return storage.order.of(self._block)[start : start + length].tolist()[::-1]
+
+    def on_board(self) -> dict[int, int]:
+        """The piece on each cell that has one."""
+        return {cell: p for cell, p in enumerate(self._storage.at.of(self._block)) if p >= 0}
+
+    def piece_on(self, cell: int) -> int | None:
+        piece = self._storage.at.of(self._block)[cell]
+        return None if piece < 0 else piece
+
+    def location(self, piece: int) -> Location:
+        schema, place = self._schema, self._storage.where.of(self._block)[piece]
+        if schema.spots[place] is schema.board:
+            place = -1 - self._storage.cell_of.of(self._block)[piece]
+        return schema.locations[place]
+
+    @property
+    def key(self) -> bytes:
+        """The same just where the pieces and variables are, whoever is asked."""
+        return bytes(self._block[self._storage.core])
+
+    def piece(self, piece: int) -> dict[str, Any]:
+        group = self._catalog.group(piece)
+        if not self.known >> piece & 1:
+            return {
+                "kind": None,
+                **({"back": back} if (back := self._schema.backs[group.kind.name]) else {}),
+            }
+        found: dict[str, Any] = {"kind": group.kind.name}
+        if group.owner is not None:
+            found["owner"] = f"p{group.owner + 1}"
+        if states := group.kind.component.state:
+            shared = self._schema.piece_states
+            found["state"] = {name: self._value(shared[name], piece) for name in states}
+        return found
+
+    def containers(self) -> dict[str, Any]:
+        return {spot.label: self._container(spot) for spot in self._schema.spots[1:]}
+
+    def _container(self, spot: Spot) -> dict[str, Any]:
+        pieces, board = self.pieces_in(spot), self._schema.rules.board
+        found: dict[str, Any] = {"type": spot.container.type, "count": len(pieces)}
+        if board and spot is self._schema.board:
+            at = self.on_board().items()
+            return {**found, "cells": {board.cells[c]: self.piece(p) for c, p in at}}
+        if spot.container.ordered:
+            return {
+                **found,
+                "pieces": [self.piece(piece) for piece in pieces],
+                **self._somewhere(spot),
+            }
+        faces = [self.piece(piece) for piece in pieces if self.known >> piece & 1]
+        if len(faces) == len(pieces):
+            return {**found, "pieces": self._sorted(faces)}
+        certain = self._somewhere(spot).get("also_known", [])
+        unknown = (self._catalog.group(p).kind.name for p in pieces if not self.known >> p & 1)
+        backs = Counter(self._schema.backs[name] for name in unknown)
+        backs.subtract(self._schema.backs[name] for name in certain)
+        faces = self._sorted([*faces, *({"kind": name} for name in certain)])
+        hidden = [
+            {"kind": None, **({"back": back} if back else {})} for back in sorted(backs.elements())
+        ]
+        return {**found, "pieces": faces + hidden}
+
+    def _sorted(self, faces: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        kinds = self._catalog.by_name
+        return sorted(faces, key=lambda f: (kinds[f["kind"]].index, repr(f) if len(f) > 1 else "~"))
+
+    def _somewhere(self, spot: Spot) -> dict[str, list[str]]:
+        """Kinds that must be here, though the observer could not point to them."""
+        if self._observer is None or not spot.secret_bit or not self._schema.hides_pieces:
+            return {}
+        size, here = self._catalog.size, spot.secret_bit
+        guesses = self._storage.guesses.of(self._block)[self._observer * size :][:size].tolist()
+        certain = [slot for slot in spot.slots if guesses[slot] == here] if here in guesses else []
+        return (
+            {"also_known": [self._catalog.group(s).kind.name for s in certain]} if certain else {}
+        )
+
+    def variables(self) -> dict[str, Any]:
+        found = {
+            variable.label(instance): self._value(variable, instance)
+            for variable in self._schema.rules.variables.values()
+            for instance in range(variable.instances)
+        }
+        if out := self._block[self._storage.eliminated.start]:
+            found["eliminated players"] = [f"p{seat + 1}" for seat in members_of(out)]
+        return found
+
+    def _value(self, variable: Variable, instance: int) -> Any:
+        field, board = self._storage.variables[variable], self._schema.rules.board
+        cells = board.cells if board else []
+        if variable.type == "cells":
+            return [cells[cell] for cell in members_of(self._set(field, instance, len(cells)))]
+        n = field.of(self._block)[instance]
+        if variable.type in ("number", "truth"):
+            return n if variable.type == "number" else bool(n)
+        if n < 0:
+            return None
+        if variable.type == "piece":
+            return self.piece(n)
+        return (
+            f"p{n + 1}"
+            if variable.type == "player"
+            else (cells if variable.type == "cell" else self._schema.words)[n]
+        )

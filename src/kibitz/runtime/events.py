@@ -1,0 +1,121 @@
+"""What happens during a move. Events hold secrets, so ask each who may know of it."""
+
+from __future__ import annotations
+
+import itertools
+from dataclasses import dataclass
+from typing import dataclass_transform
+
+from kibitz.errors import Span
+from kibitz.language.model import Action
+from kibitz.schema import Location, Mention, Spot
+
+EVERYONE = -1
+
+
+@dataclass_transform(frozen_default=True, eq_default=False)
+class Event:
+    """Every subclass is a frozen dataclass."""
+
+    @property
+    def audience(self) -> int:
+        """Those who know all of it: a bit for each seat, then one for the public."""
+        return getattr(self, "seers", EVERYONE)
+
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True, eq=False)(cls)
+
+    def is_known_to(self, observer: int) -> bool:
+        return bool(self.audience >> observer & 1)
+
+
+class ActionTaken(Event):
+    action: Action
+
+
+class Said(Event):
+    """A word of the move. The mention's form says what the value is; below 0 it may be none."""
+
+    mention: Mention
+    value: int
+    seers: int
+    variant: int  # which of a kind's unlike pieces, from 0
+    source: int  # which of the mention's labels the piece came from, from 1; or 0
+
+
+class Sealed(Event):
+    """The move is a sealed choice, of which the others learn nothing yet."""
+
+
+class Unsealed(Event):
+    mention: Mention
+    value: int
+    seers: int
+    seat: int
+
+
+class Committed(Event):
+    """The move cannot be taken back from here on. What follows may rest on chance or secrets."""
+
+
+class Moved(Event):
+    """Everyone sees that a piece moves, and its audience knows which."""
+
+    piece: int
+    source: Location
+    destination: Location
+    seers: int
+
+
+class Shown(Event):
+    piece: int
+    spot: Spot
+    seers: int
+
+
+class Shuffled(Event):
+    spot: Spot
+
+
+class Rolled(Event):
+    sides: int
+    face: int
+    seat: int | None  # who was acting
+
+
+class Reset(Event):
+    """All pieces go back to where they started."""
+
+
+class TurnBegan(Event):
+    """What follows is not the doing of the move that led to it."""
+
+
+class Looked(Event):
+    """A rule read pieces that the mover cannot see."""
+
+    seers: int = 0
+
+
+class StepRan(Event):
+    """Only a traced move has these."""
+
+    span: Span
+    seers: int = 0
+
+
+class Overflowed(Event):
+    """One answer made more events than can be kept, and the rest are lost."""
+
+
+Events = tuple[Event, ...]
+
+
+def before(kind: type[Event], events: Events) -> Events:
+    """Those that come before the first of this kind."""
+    return tuple(itertools.takewhile(lambda event: type(event) is not kind, events))
+
+
+def own_rolls(events: Events) -> tuple[int, ...]:
+    """The sides of each die that a move rolls, without those that open the next turn."""
+    return tuple(each.sides for each in before(TurnBegan, events) if isinstance(each, Rolled))

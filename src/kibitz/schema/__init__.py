@@ -1,0 +1,141 @@
+"""What a compiled game is made of, by name: its containers, variables, questions and words.
+
+The compiler returns one `Schema` for each game, and it never changes. It says nothing of bytes.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+
+from kibitz.bitsets import members_of
+from kibitz.errors import Span
+from kibitz.language.fixes import Fix
+from kibitz.language.model import Container, Rules, Variable
+from kibitz.language.planes import Moves
+
+
+@dataclass(frozen=True)
+class Spot:
+    """One instance of a container, such as `hand[p1]`. The first is the box."""
+
+    id: int
+    container: Container
+    instance: int
+    seers: int  # a bit for each seat, then one for the public
+    holds: int  # a bit for each piece that can ever be in it
+    declared: int  # what its `holds` key allows
+    secret_bit: int  # 0 where everyone sees it
+
+    @property
+    def is_box(self) -> bool:
+        return self.id == 0
+
+    @cached_property
+    def slots(self) -> tuple[int, ...]:
+        return tuple(members_of(self.holds))
+
+    @cached_property
+    def owner(self) -> int | None:
+        return self.container.owner(self.instance)
+
+    @cached_property
+    def label(self) -> str:
+        return self.container.label(self.instance)
+
+
+@dataclass(frozen=True, eq=False)
+class Location:
+    """Where a piece can lie: in a container, and on a board also in one of its cells."""
+
+    spot: Spot
+    cell: int | None
+    label: str
+
+
+@dataclass(frozen=True)
+class Mention:
+    """A place in the rules that adds a word to a move: a choice, or a blank in a notation."""
+
+    name: str  # of the choice
+    form: str  # how its number is spelt
+    blank: int | None = None  # the part of the notation that it fills
+    in_notation: bool = False  # a choice that the notation speaks for
+    labels: tuple[str, ...] = ()  # of a list of options, or of a piece's qualifiers
+    noun: str = ""  # for a piece whose face is not seen
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    """A place in the rules that asks a seat for an answer."""
+
+    name: str
+    prompt: str
+    span: Span
+    number: int  # from 1, as a state keeps it
+
+    @property
+    def continues(self) -> str | None:
+        """The choice of a set, if this asks for a further piece of one."""
+        return self.name.removeprefix("more ") if self.name.startswith("more ") else None
+
+
+class Role(IntEnum):
+    """What a word of a move says about the move's action."""
+
+    NOTHING = 0
+    ORIGIN = 1
+    TARGET = 2
+
+
+@dataclass(frozen=True)
+class WholeMoveTypes:
+    """The `moves` of a file's planes, matched with its answers and mentions."""
+
+    moves: Moves
+    variant_of_type: Sequence[int]  # variants count from 1, and 0 is none
+    variant_of_answer: Mapping[int, int]
+    roles: Sequence[Sequence[Role]]  # by action, counted from 1, and then by mention
+    also: Sequence[int]  # answers that are actions by themselves
+
+
+@dataclass(frozen=True, eq=False)
+class Schema:
+    rules: Rules
+    spots: Sequence[Spot]
+    board: Spot | None
+    backs: Mapping[str, str]  # by kind, what it shows face down; "" where it is like any other
+    piece_states: Mapping[str, Variable]
+    questions: Sequence[Question]
+    answers: Sequence[str]
+    mentions: Sequence[Mention]
+    words: Sequence[str]
+    steps: Sequence[Span]  # those that a trace can name
+    chance: Sequence[str]  # the name of each stream: a shuffle, a draw or a die such as "d6"
+    hides_pieces: bool
+    has_sealed_choices: bool
+    announces_secrets: bool  # whether the rules publish a value of pieces that stay hidden
+    peeking_actions: frozenset[str]  # those that read pieces which the mover cannot see
+    boxed_unseen: int  # the pieces that can lie in the box without everyone knowing it
+    plane_shape: tuple[int, int] | None  # the board's rows and columns, as planes have them
+    whole_move_types: WholeMoveTypes | None
+    fixes: frozenset[Fix]
+
+    @cached_property
+    def hidden_spots(self) -> Sequence[Spot]:
+        return [spot for spot in self.spots[1:] if spot.secret_bit]
+
+    @cached_property
+    def locations(self) -> Sequence[Location]:
+        """By a spot's id; and from the end, by -1 less a cell's number."""
+        found = [Location(spot, None, spot.label) for spot in self.spots]
+        if self.board and self.rules.board:
+            found += [Location(self.board, *each) for each in enumerate(self.rules.board.cells)][
+                ::-1
+            ]
+        return found
+
+    def spots_of(self, container: Container) -> list[Spot]:
+        return [spot for spot in self.spots if spot.container is container]

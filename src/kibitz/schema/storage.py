@@ -1,0 +1,63 @@
+"""Where a state's block keeps each thing. Only the runtime reads this."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from kibitz.language.model import Variable
+
+Block = bytes | bytearray | memoryview
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """An array in a block, aligned to the size of its elements."""
+
+    start: int
+    stop: int
+    code: Any  # of an element, as `struct` writes it
+
+    def of(self, block: Block) -> memoryview:
+        """Its elements, which can be written where the block can."""
+        found: memoryview = memoryview(block)[self.start : self.stop].cast(self.code)
+        return found
+
+
+@dataclass(frozen=True)
+class Header:
+    """What a block of any game has, so that kernels can read it."""
+
+    size: int  # of the whole block, in bytes; a multiple of 8
+    asked: int  # where an int32 lies, which is -1 once the game is over
+    moves: int  # int32
+    unsettled: int  # int16: the answers so far of the move under way
+    cut_off: int  # uint8
+    returns: int  # int64 by seat
+    win_value: int  # what a return of +1 is stored as
+
+
+@dataclass(frozen=True, eq=False)
+class Storage:
+    header: Header
+    core: slice  # the pieces and variables
+    frame: slice  # where the flow is paused
+    question: Field
+    opener: Field  # whose turn a stated position says it is
+    members: Field  # by spot, a set of pieces
+    length: Field  # by spot
+    order: Field  # each ordered spot's pieces, bottom first
+    order_starts: Sequence[int]  # by spot, and one more
+    where: Field  # by piece, its spot
+    cell_of: Field  # by piece
+    at: Field  # by cell, its piece or -1
+    occupied: Field
+    variables: Mapping[Variable, Field]  # by instance; a piece's state is by piece
+    eliminated: Field
+    followed: Field  # by observer, the set of pieces that it can point to
+    guesses: Field  # by observer and piece, the hidden spots where a copy may be
+    seed: Field
+    fixed_rolls: Field  # how many are left, then the faces with the next one last
+    chance_counters: Mapping[str, Field]
+    sealing: Field | None

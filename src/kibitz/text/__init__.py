@@ -1,0 +1,1 @@
+"""A game's rules and pieces as people read and see them."""

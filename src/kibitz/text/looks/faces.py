@@ -1,0 +1,174 @@
+"""What is printed on each kind of piece: the file's hints, and a guess where it gives none."""
+
+from __future__ import annotations
+
+import base64
+import contextlib
+import re
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from kibitz.language.components import Component, Kind
+from kibitz.language.display import BLANK, COLOURS, Look, ranked_properties
+from kibitz.text.english import capital, spaced
+from kibitz.text.looks.abilities import abilities
+from kibitz.text.looks.naming import Json, badge, icon_named, present
+
+if TYPE_CHECKING:
+    from kibitz.runtime.game import Game
+
+MAX_PICTURE_BYTES = 8_000_000  # all together: they are sent to every page that connects
+
+_PALETTE = ("blue", "red", "green", "purple", "orange", "teal", "pink", "brown")
+_SUITS = {"heart": "red", "diamond": "red", "club": "black", "spade": "black"}
+_TOKEN = re.compile(r"token|coin|chip|cube|marker|counter|disc|gem")
+_LONGEST_CORNER = 3
+
+
+def _shape(game: Game, kind: Kind) -> str:
+    if hinted := game.rules.display.look(kind.name).shape:
+        return hinted
+    if game.schema.board and game.schema.board.holds & kind.mask:
+        return "stone"
+    return "token" if _TOKEN.search(kind.component.name.lower()) else "card"
+
+
+def faces(game: Game) -> Json:
+    catalog = game.rules.catalog
+    found = {}
+    for component in catalog.components.values():
+        printer = _Printer(game, component)
+        found.update({kind.name: printer.face(kind) for kind in printer.kinds})
+    return found
+
+
+def pictures(game: Game) -> dict[str, str]:
+    """As data URIs, so that a running table keeps them whatever happens to the files."""
+    found, room = {}, MAX_PICTURE_BYTES
+    for name in sorted({look.picture for look in game.rules.display.looks.values()} - {""}):
+        path = game.source.path.parent / name
+        with contextlib.suppress(OSError):
+            if (size := path.stat().st_size) <= room:
+                room -= size
+                sort = path.suffix[1:].lower().replace("jpg", "jpeg")
+                data = base64.b64encode(path.read_bytes()).decode()
+                found[name] = f"data:image/{sort};base64,{data}"
+    return found
+
+
+class _Printer:
+    def __init__(self, game: Game, component: Component) -> None:
+        self.game, self.rules, self.component = game, game.rules, component
+        self.kinds = [kind for kind in self.rules.catalog.kinds if kind.component is component]
+        types = self.rules.catalog.property_types
+        names = dict.fromkeys(name for kind in self.kinds for name in kind.properties)
+        shown = [n for n in names if n != "letter" and not self.rules.display.styling(n).show]
+        # A hidden column that only some kinds have is there for the rules, and lends no colour.
+        hidden = names.keys() - {*shown, "letter"}
+        self.lenders = [
+            name
+            for name in ranked_properties(self.kinds, hidden)
+            if name not in hidden or all(name in kind.properties for kind in self.kinds)
+        ]
+        self.numbers = [name for name in shown if types[name] == "number"]
+        self.words = [name for name in shown if types[name] != "number"]
+        # Colour goes by the property that sorts the kinds into a few families, as suits do.
+        families = [n for n in self.words if 2 <= len(self._values(n)) <= len(_PALETTE)]
+        self.family = max(
+            families, key=lambda n: (self._is_suit(n), len(self._values(n))), default=""
+        )
+
+    def _is_suit(self, name: str) -> bool:
+        return all(icon_named(value) in _SUITS for value in self._values(name))
+
+    def _values(self, name: str) -> list[str]:
+        return list(dict.fromkeys(filter(None, (_value(kind, name) for kind in self.kinds))))
+
+    def face(self, kind: Kind) -> Json:
+        look, catalog = self._look(kind), self.rules.catalog
+        guessed_title, guessed_corner = self._naming(kind)
+        title = guessed_title if look.title is None else look.title
+        corner = guessed_corner if look.corner is None else look.corner
+        cited = {*BLANK.findall(title), *BLANK.findall(corner)}
+
+        def filled(text: str) -> str:
+            return spaced(BLANK.sub(lambda b: catalog.properties(kind).get(b[1], ""), text))
+
+        def is_news(name: str) -> bool:
+            value = _value(kind, name)
+            return name not in cited and value not in ("", "0", *kind.name.split("_"))
+
+        family = _value(kind, self.family)
+        form, alone = _shape(self.game, kind), len(self.kinds) == 1
+        bare = look.glyph or (alone and form == "stone")
+        icon = look.icon or ("" if bare else icon_named(f"{family} {kind.name}"))
+        numbers = [name for name in self.numbers if _value(kind, name) not in ("", "0")]
+        text = look.text or kind.text
+        return {
+            "name": capital(spaced(kind.name)),
+            "shape": form,
+            "title": capital(filled(title)),
+            "corner": filled(corner),
+            "colour": look.colour or ("" if self.component.owned else self._colour(kind, icon)),
+            "alone": alone,
+            **present(
+                icon=icon,
+                glyph=look.glyph,
+                letter=_value(kind, "letter").upper(),
+                picture=look.picture,
+                subtitle=" · ".join(self._word(kind, n) for n in self.words if is_news(n)),
+                numbers=[self._stat(kind, name) for name in numbers],
+                stats=[self._stat(kind, name) for name in numbers if is_news(name)],
+                text=text,
+                abilities=[] if text else abilities(self.rules, kind),
+            ),
+        }
+
+    def _look(self, kind: Kind) -> Look:
+        """A hint under `gold` is for that kind, and also for whatever has gold as a property."""
+        display = self.rules.display
+        look = display.look(kind.name)
+        values = (_value(kind, name) for name in self.lenders)
+        for value in filter(self.rules.catalog.classes.__contains__, values):
+            lent = display.words.get(value, Look())
+            look = replace(look, colour=look.colour or lent.colour, icon=look.icon or lent.icon)
+        return look
+
+    def _stat(self, kind: Kind, name: str) -> Json:
+        return {**badge(self.rules, name), "value": _value(kind, name)}
+
+    def _word(self, kind: Kind, name: str) -> str:
+        value = spaced(_value(kind, name))
+        is_truth = self.rules.catalog.property_types[name] == "truth"
+        return f"{spaced(name)}: {value}" if is_truth else value
+
+    def _naming(self, kind: Kind) -> tuple[str, str]:
+        """A title and a corner. A name such as `K_hearts` or `gold_5` holds both."""
+        parts = kind.name.split("_")
+        valued = {_value(kind, name): name for name in kind.properties}
+        short = [p for p in parts if len(p) <= _LONGEST_CORNER and (p in valued or p.isdecimal())]
+        if len(short) != 1:
+            only = len(self.numbers) == 1 and len(self.kinds) > 1
+            return kind.name, f"{{{self.numbers[0]}}}" if only else ""
+        rest = " ".join(part for part in parts if part != short[0])
+        return "" if icon_named(rest) in _SUITS and rest.endswith("s") else rest, short[0]
+
+    def _colour(self, kind: Kind, icon: str) -> str:
+        words = [*(_value(kind, name) for name in self.lenders), *kind.name.split("_")]
+        if named := next((each.lower() for each in words if each.lower() in COLOURS), ""):
+            return named
+        family = _value(kind, self.family)
+        if family:
+            suited = self._is_suit(self.family)
+            position = self._values(self.family).index(family)
+            return _SUITS.get(icon, "black") if suited else _PALETTE[position]
+        if self.family:
+            return "grey"
+        if 1 < len(self.kinds) <= 2 * len(_PALETTE):
+            return _PALETTE[self.kinds.index(kind) % len(_PALETTE)]
+        components = list(self.rules.catalog.components)
+        return _PALETTE[components.index(self.component.name) % len(_PALETTE)]
+
+
+def _value(kind: Kind, name: str) -> str:
+    return kind.properties[name].value if name in kind.properties else ""

@@ -1,0 +1,54 @@
+"""Names as people read them."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from kibitz.language.display import ICONS
+from kibitz.language.model import Indexed, Rules
+from kibitz.text.english import capital, spaced, worded
+
+Json = dict[str, Any]
+
+
+def label(rules: Rules, name: str) -> str:
+    return rules.display.styling(name).label or capital(worded(name))
+
+
+def badge(rules: Rules, name: str) -> Json:
+    """A name's label, with its icon and colour if it has them."""
+    style = rules.display.styling(name)
+    return {"label": label(rules, name), **present(icon=style.icon, colour=style.colour)}
+
+
+def word(rules: Rules, text: str) -> Json:
+    """A value such as a suit, with the look of the pieces that have it."""
+    look = rules.display.words.get(text) or rules.display.look(text)
+    icon = look.icon or ("" if look.glyph else icon_named(text))
+    return {"label": capital(spaced(text)), **present(icon=icon, colour=look.colour)}
+
+
+def icon_named(text: str) -> str:
+    """The icon whose name is in this one, in the singular or the plural."""
+    words = re.findall(r"[a-z]+", text.lower())
+    return next((each for w in words for each in (w, w[:-1], w + "s") if _fits(each, w)), "")
+
+
+def _fits(icon: str, written: str) -> bool:
+    return icon in ICONS and written.removesuffix("s") == icon.removesuffix("s")
+
+
+def indexes(thing: Indexed, instance: int) -> str:
+    """Which of its name this is, leaving out whose."""
+    pairs = zip(thing.axes, thing.coordinates(instance), strict=True)
+    return ", ".join(spaced(axis.labels[n]) for axis, n in pairs if not axis.is_player)
+
+
+def seat_id(seat: int) -> str:
+    return f"p{seat + 1}"
+
+
+def present(**fields: Any) -> Json:
+    """Only the fields that say something."""
+    return {name: value for name, value in fields.items() if value}

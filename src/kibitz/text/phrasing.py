@@ -1,0 +1,192 @@
+"""Expressions in plain words."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from kibitz.language import syntax
+from kibitz.language.model import Rules
+from kibitz.language.numbers import show_number
+from kibitz.language.syntax import Expr
+from kibitz.text.english import inside, is_noun, listed, possessive, spaced, worded
+
+EVERYONES = "each player's"
+
+_OPERATORS = {
+    **{"==": "is", "!=": "is not", ">=": "is at least", "<=": "is at most"},
+    **{">": "is more than", "<": "is less than", "in": "is in", "not in": "is not in"},
+    "*": "times",
+}
+_PRONOUNS = {"me": "you", "my": "you", "this": "this piece", "others": "the other players"}
+_THEIRS = {"me": "that player", "my": "that player", "others": "everyone else"}
+_CALLS = {
+    **{name: f"{{}} is {name}" for name in ("empty", "occupied", "full")},
+    **{"mine": "{} is yours", "enemy": "{} is a rival's", "reveal": "{}", "can": "you can {}"},
+    **{"count": "the number of {}", "sum": "the total of {}", "random": "a random one of {}"},
+    **{"max": "the greatest of {}", "min": "the least of {}", "first": "the first {}"},
+    "count_distinct": "the number of different values of {}",
+    **{"last": "the last {}", "floor": "({}) rounded down", "distance": "the distance between {}"},
+}
+_OF_EACH = {  # for a call on one property of several things
+    "sum": "the total {} of {}",
+    "count_distinct": "the number of different values of {} in {}",
+}
+_BEST = {
+    **{"best": ("the", "highest"), "worst": ("the", "lowest")},
+    **{"all_best": ("every", "highest"), "all_worst": ("every", "lowest")},
+}
+
+
+@dataclass
+class Phrasing:
+    rules: Rules
+    cited: dict[str, None] = field(default_factory=dict)  # the names that have come up, in order
+    given: Mapping[str, str] = field(default_factory=dict)  # a procedure's arguments
+    whose: str = "your"  # is a player's container or variable that is named alone
+
+    def value(self, expr: Expr) -> str:
+        value = self.value
+        match expr:
+            case syntax.Name(name=name) if name in self.rules.numbers:
+                self.cited[name] = None
+                shown = show_number(self.rules.numbers[name].value)
+                return f"[{shown}]" if "," in shown else shown
+            case syntax.Name(name=name):
+                self.cited[name] = None
+                return self.given.get(name) or self._named(name)
+            case syntax.Attribute(subject=subject, name="count"):
+                things = value(subject)
+                if things.endswith("s"):
+                    return f"the number of {things.removeprefix('the ')}"
+                return f"the size of {things}"
+            case syntax.Attribute(subject=subject, name="next" | "previous") if (
+                expr.name not in self.rules.catalog.property_values
+            ):
+                return f"the player {'after' if expr.name == 'next' else 'before'} {value(subject)}"
+            case syntax.Attribute(subject=subject, name=name):
+                self.cited[name] = None
+                is_short = isinstance(subject, syntax.Name | syntax.Attribute)
+                if is_short and not (whose := value(subject)).startswith("the player "):
+                    return f"{possessive(whose)} {worded(name)}"
+                return f"the {worded(name)} of {value(subject)}"
+            case syntax.Unary(op="not", operand=operand):
+                return self.condition(operand, holds=False)
+            case syntax.Unary(op=op, operand=operand):
+                return op + self._part(operand, op)
+            case syntax.Binary(left=left, op="/", right=right):
+                quotient = f"{self._part(left, '/')} divided by {self._part(right, '/')}"
+                return quotient if self._has_decimals(expr) else f"({quotient}, rounded down)"
+            case syntax.Binary(left=left, op=op, right=right):
+                first, verb = self._part(left, op), _OPERATORS.get(op, op)
+                verb = re.sub("^is", "are", verb) if first == "you" else verb
+                return f"{first} {verb} {self._part(right, op)}"
+            case syntax.Conditional(yes=yes, condition=condition, no=no):
+                return f"({value(yes)} if {self.condition(condition)}, otherwise {value(no)})"
+            case syntax.Where(collection=collection, condition=condition):
+                return f"those {inside(value(collection))} where {self.condition(condition)}"
+            case syntax.Listed(items=items):
+                return f"[{', '.join(map(value, items))}]"
+            case syntax.Index(subject=subject, indexes=indexes):
+                return f"{value(subject)} for {listed(map(value, indexes))}"
+            case syntax.Generator():
+                return self._generated(expr, "each")
+            case syntax.Call(name="any" | "all", arguments=(syntax.Generator() as each,)):
+                return self._generated(each, "some" if expr.name == "any" else "every")
+            case syntax.Call(name=name, arguments=(syntax.Generator() as each,)) if name in _BEST:
+                return self._ranked(each, *_BEST[name])
+            case syntax.Call(name=name, arguments=(syntax.Attribute() as each,)) if (
+                name in _OF_EACH
+            ):
+                self.cited[each.name] = None
+                return _OF_EACH[name].format(worded(each.name), value(each.subject))
+            case syntax.Call(name="roll", arguments=(*dice, sides)):
+                count, noun = (value(dice[0]), "dice") if dice else ("one", "die")
+                return f"a roll of {count} {noun} with {value(sides)} sides"
+            case syntax.Call(name=name, arguments=arguments):
+                self.cited[name] = None
+                if name in _CALLS:
+                    joint = "or" if name == "can" else "and"
+                    return _CALLS[name].format(listed(map(value, arguments), joint))
+                return f"{spaced(name)} ({', '.join(map(value, arguments))})"
+        self.cited.update(dict.fromkeys(sorted(expr.names)))
+        return expr.text
+
+    def condition(self, expr: Expr, *, holds: bool = True) -> str:
+        """A container is true if it has anything in it."""
+        is_named = isinstance(expr, syntax.Name | syntax.Attribute)
+        if is_named and getattr(expr, "name", "") in self.rules.containers:
+            return f"there is {'anything' if holds else 'nothing'} {inside(self.value(expr))}"
+        said = self.value(expr)
+        if isinstance(expr, syntax.Name) and expr.name in self.rules.definitions:
+            said = worded(expr.name)  # "rich", and not "your rich"
+        return said if holds else f"not ({said})"
+
+    def _reached(self, expr: Expr) -> Iterator[Expr]:
+        """With all that is in the definitions that it uses."""
+        seen, waiting = set[str](), [expr]
+        while waiting:
+            for each in syntax.within(waiting.pop()):
+                yield each
+                if (name := getattr(each, "name", None)) in self.rules.definitions:
+                    waiting += [self.rules.definitions[str(name)].value] * (name not in seen)
+                    seen.add(str(name))
+
+    def _has_decimals(self, expr: Expr) -> bool:
+        """Or may have: a name from `let`, or a parameter, could hold any that the rules have."""
+        rules, reached = self.rules, list(self._reached(expr))
+        values = {name: " ".join(each) for name, each in rules.catalog.property_values.items()}
+        values |= {name: show_number(each.value) for name, each in rules.numbers.items()}
+        declared = {*values, *rules.containers, *rules.variables, *rules.definitions, *_PRONOUNS}
+        if any(isinstance(each, syntax.Name) and each.name not in declared for each in reached):
+            everything = (rules.flow, rules.actions, rules.procedures, rules.definitions)
+            reached += syntax.within(everything)
+        written = (values.get(getattr(each, "name", ""), each.text) for each in reached)
+        return any(re.search(r"[0-9]\.[0-9]", each) for each in written)
+
+    def _is_personal(self, name: str) -> bool:
+        """Whether it depends on who is acting."""
+        if definition := self.rules.definitions.get(name):
+            used = (
+                each for each in self._reached(definition.value) if isinstance(each, syntax.Name)
+            )
+            return any(self._is_per_player(each.name) for each in used)
+        return self._is_per_player(name)
+
+    def _is_per_player(self, name: str) -> bool:
+        thing = self.rules.containers.get(name) or self.rules.variables.get(name)
+        return bool(thing and any(axis.is_player for axis in thing.axes))
+
+    def _named(self, name: str) -> str:
+        if self._is_personal(name) and (is_noun(name) or name in self.rules.variables):
+            return f"{self.whose} {worded(name)}".lstrip()
+        if name in self.rules.containers and is_noun(name):
+            return f"the {worded(name)}"
+        if name in _THEIRS and self.whose == "their":
+            return _THEIRS[name]
+        return _PRONOUNS.get(name) or worded(name)
+
+    def _part(self, expr: Expr, within: str) -> str:
+        looser = isinstance(expr, syntax.Binary) and _binding(expr.op) <= _binding(within)
+        chained = isinstance(expr, syntax.Binary) and expr.op == within in ("and", "or", "+", "*")
+        said = self.condition(expr) if within in ("and", "or") else self.value(expr)
+        return f"({said})" if looser and not chained else said
+
+    def _ranked(self, expr: syntax.Generator, which: str, extreme: str) -> str:
+        clause, measures = expr.clauses[0], getattr(expr.element, "items", [expr.element])
+        where = f" where {self.condition(clause.condition)}" if clause.condition else ""
+        among = f"{which} {spaced(clause.name.text)} {inside(self.value(clause.collection))}"
+        return f"{among}{where} with the {extreme} ({'; then '.join(map(self.value, measures))})"
+
+    def _generated(self, expr: syntax.Generator, which: str) -> str:
+        clauses = (
+            f" for {which} {spaced(clause.name.text)} {inside(self.value(clause.collection))}"
+            + (f" where {self.condition(clause.condition)}" if clause.condition else "")
+            for clause in expr.clauses
+        )
+        return self.value(expr.element) + "".join(clauses)
+
+
+def _binding(op: str) -> int:
+    return {"or": 1, "and": 1, "+": 3, "-": 3, "*": 4, "/": 4, "//": 4, "%": 4}.get(op, 2)
