@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import kibitz
-from kibitz.playtest.sittings import record_game
+from kibitz.playtest.live_games import record_game
 
 TARGET = 0.030  # seconds a record: 1,000 in 30 s
 

@@ -16,7 +16,7 @@ from serving import PYTHON_GAME, serving
 import kibitz
 from kibitz.cli.play import play
 from kibitz.cli.replay import replay
-from kibitz.playtest.sittings import record_game
+from kibitz.playtest.live_games import record_game
 from kibitz.runtime import loading
 
 WORDS = ["header", "start", "move", "note", "resume", "end", "human", "mcts:2", "mcts:0", "bot:x"]

@@ -9,7 +9,7 @@ from pathlib import Path
 from children import forked, options, timed
 
 import kibitz.seats.uniform  # noqa: F401  (so that no child has to)
-from kibitz.playtest import sittings  # noqa: F401
+from kibitz.playtest import live_games  # noqa: F401
 from kibitz.playtest.record import read_record
 
 PLAY = ("play", "crazy_eights", "--seat", "p1=random", "--seat", "p2=random")

@@ -13,7 +13,7 @@ import kibitz
 from browser.driver import DESKTOP, PHONE, Person, find_chromium, launch
 from kibitz.agents.description import Description
 from kibitz.agents.files import save_agent
-from kibitz.server.settings import Limits, Settings
+from kibitz.server.settings import Limits, ServerSettings
 from server.background import in_background
 from server.clients import Host
 
@@ -60,7 +60,7 @@ def draft_rules(tmp_path_factory):
 def host(browser, draft_rules, tmp_path_factory):
     module = tmp_path_factory.mktemp("python") / "stonework.py"
     module.write_bytes((HERE.parents[1] / "examples/quarry.py").read_bytes())
-    settings = Settings(
+    settings = ServerSettings(
         [*kibitz.games(), str(draft_rules), str(module)],
         port=0,
         pace=0,

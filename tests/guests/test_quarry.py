@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import kibitz
-from kibitz.playtest import sittings
+from kibitz.playtest import live_games
 from kibitz.playtest.record import read_record
 from kibitz.playtest.replay import Replayer
 from support import kinds, shelf, variables
@@ -49,7 +49,7 @@ def test_the_example_passes_check(run):
 
 @pytest.fixture
 def recorded(form, tmp_path):
-    sittings.record_game(kibitz.load(form), ["random", "random"], 3, tmp_path / "game.jsonl")
+    live_games.record_game(kibitz.load(form), ["random", "random"], 3, tmp_path / "game.jsonl")
     return read_record(tmp_path / "game.jsonl")
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 import kibitz
-from kibitz.seats import table
+from kibitz.seats import text_table
 from kibitz.seats.picker import Picker
 from kibitz.studio.design import RulesDesign
 from kibitz.studio.rulebook.chapters import ability_text, chapters
@@ -51,7 +51,7 @@ def load(tmp_path):
 def shown(game):
     """On the cards, at the terminal, in `kibitz rules` and in the rulebook."""
     book = chapters(RulesDesign([game]), game, [])._components()
-    drawn = table.draw(game.start(seed=0).view(0))
+    drawn = text_table.draw(game.start(seed=0).view(0))
     return str(faces(game)), " ".join(drawn), rules_text(game), " ".join(book)
 
 

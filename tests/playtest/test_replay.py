@@ -4,9 +4,9 @@ import json
 import pytest
 
 from kibitz.errors import KibitzError
+from kibitz.playtest.live_games import record_game
 from kibitz.playtest.record import read_record
-from kibitz.playtest.replay import Library, Replayer
-from kibitz.playtest.sittings import record_game
+from kibitz.playtest.replay import Replayer, ReplayerCache
 from kibitz.playtest.values import patched
 from support import plain_twin, shelf
 
@@ -191,14 +191,14 @@ def test_what_is_not_a_sound_record_is_refused(tmp_path, change, message):
 
 def test_a_record_of_another_game_is_refused(quarry):
     with pytest.raises(KibitzError, match="a record of Quarry, not Tic-tac-toe"):
-        Library("tic_tac_toe").replayer(quarry)
+        ReplayerCache("tic_tac_toe").replayer(quarry)
 
 
 def test_a_record_never_names_code_to_run(quarry, tmp_path):
     (tmp_path / "game.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
     record = rewritten(quarry, lambda lines: lines[0].update(file=str(tmp_path / "game.py")))
     with pytest.raises(KibitzError, match="give its rules by --game"):
-        Library().replayer(record)
+        ReplayerCache().replayer(record)
     assert not (tmp_path / "ran").exists()
 
 
@@ -210,4 +210,4 @@ def test_a_designers_file_is_found_from_the_records_folder(tmp_path, edited, mon
     monkeypatch.chdir(tmp_path)
     record = read_record(path)
     assert record.header["file"] == "tic_tac_toe.grim"
-    assert Library().replayer(record).game.fingerprint == game.fingerprint
+    assert ReplayerCache().replayer(record).game.fingerprint == game.fingerprint

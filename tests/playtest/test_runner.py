@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from kibitz.errors import KibitzError
-from kibitz.playtest import runner, sittings
+from kibitz.playtest import live_games, runner
 from kibitz.playtest.record import read_record
 from support import shelf
 
@@ -14,13 +14,13 @@ BOTS = ["random", "policy:first"]
 
 
 def played(path, seed=5, specs=BOTS, name="jaipur"):
-    sittings.record_game(shelf(name), specs, seed, path)
+    live_games.record_game(shelf(name), specs, seed, path)
     return path.read_bytes()
 
 
 def resumed(path, named=None):
     record = read_record(path)
-    with sittings.resume(shelf(record.header["game"]), record, named or {}) as sitting:
+    with live_games.resume(shelf(record.header["game"]), record, named or {}) as sitting:
         return sitting.runner.run()
 
 
@@ -42,7 +42,7 @@ def test_the_seed_changes_the_deal_and_a_bot_does_not(tmp_path):
 
 def test_each_move_is_on_disk_before_the_next_is_chosen(tmp_path):
     path, counts = tmp_path / "game.jsonl", []
-    with sittings.begin(shelf("tic_tac_toe"), BOTS, seed=1, out=path) as sitting:
+    with live_games.begin(shelf("tic_tac_toe"), BOTS, seed=1, out=path) as sitting:
         end = sitting.runner.run(lambda _: counts.append(len(read_record(path).moves)))
     assert counts == list(range(1, end.move_count + 1))
 
@@ -81,7 +81,7 @@ def test_a_finished_or_diverged_game_is_not_resumed(tmp_path):
         resumed(path)
     path.write_bytes(whole[:-20])
     with pytest.raises(KibitzError, match="DIVERGED at move"):
-        with sittings.resume(shelf("quarry", stone_yield=9), read_record(path), {}):
+        with live_games.resume(shelf("quarry", stone_yield=9), read_record(path), {}):
             pass
     assert path.read_bytes() == whole[:-20]
 

@@ -3,13 +3,13 @@
 import pytest
 
 import kibitz
+from kibitz.playtest.live_games import record_game
 from kibitz.playtest.record import read_record
 from kibitz.playtest.replay import Replayer
-from kibitz.playtest.sittings import record_game
-from kibitz.playtest.values import Ledger
+from kibitz.playtest.values import HashedValues
 from kibitz.runtime.checks import checking
 from kibitz.runtime.value_readers import reader_for
-from kibitz.seats import table
+from kibitz.seats import text_table
 from kibitz.seats.picker import Picker
 from kibitz.text.blurbs import blurbs
 from kibitz.text.rules_text import rules_text
@@ -42,7 +42,7 @@ def test_a_record_replays_by_its_answers_and_by_its_text_alone(name, tmp_path):
 def test_reading_only_what_changed_misses_nothing(name):
     game = shelf(name)
     follower, fresh = reader_for(game, game.piece_states), reader_for(game, game.piece_states)
-    ledger = Ledger(follower.names)
+    ledger = HashedValues(follower.names)
     for state in random_states(game, 2, limit=300):
         ledger.update(follower.read(state))
         fresh.restart()
@@ -57,7 +57,7 @@ def test_a_person_can_see_the_table_and_pick_a_move(name):
         if state.over:
             break
         view, decision = state.view(state.seat), None
-        assert table.draw(view)
+        assert text_table.draw(view)
         picker = Picker(view)
         while decision is None:
             labels = [option.label for option in picker.options]

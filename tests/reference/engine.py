@@ -34,7 +34,7 @@ class Playing:
     def __init__(self, game, seed):
         self.game, self.state = game, game.start(seed=seed)
         self._reader = reader_for(game, game.piece_states)
-        self._ledger = values.Ledger(self._reader.names)
+        self._ledger = values.HashedValues(self._reader.names)
 
     def answers(self):
         """The legal answers in order, as (name, number)."""

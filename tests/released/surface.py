@@ -101,7 +101,7 @@ def _server():
     for message in typing.get_args(messages.Message):
         (kind,) = typing.get_args(message.model_fields["type"].annotation)
         yield from (f"message {kind}.{key}" for key in message.model_fields if key != "type")
-    for order in (messages.TableOrder, messages.SeatOrder):
+    for order in (messages.NewTable, messages.NewSeat):
         yield from (f"{order.__name__}.{key}" for key in order.model_fields)
 
 

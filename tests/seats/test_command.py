@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import kibitz
-from kibitz.playtest import sittings
+from kibitz.playtest import live_games
 from kibitz.playtest.record import read_record
 from kibitz.playtest.replay import Replayer
 from long_lists import discarding
@@ -26,7 +26,7 @@ def python(*arguments):
 
 def test_the_example_plays_a_match_and_its_notes_are_kept(tmp_path):
     path = tmp_path / "game.jsonl"
-    assert sittings.record_game(shelf("jaipur"), [python(EXAMPLE), "random"], 1, path).over
+    assert live_games.record_game(shelf("jaipur"), [python(EXAMPLE), "random"], 1, path).over
     record = read_record(path)
     own = [move["number"] for move in record.moves if move["seat"] == "p1"]
     assert list(record.notes) == own
@@ -65,7 +65,7 @@ print(json.dumps({"move": json.loads(request)["moves"][0], "note": sys.argv[1] +
 def test_a_failing_program_leaves_a_record_that_replays(tmp_path, then, message):
     game, path = shelf("tic_tac_toe"), tmp_path / "game.jsonl"
     with pytest.raises(kibitz.KibitzError, match=message):
-        sittings.record_game(game, [python("-c", ONE_MOVE + then), "random"], 1, path)
+        live_games.record_game(game, [python("-c", ONE_MOVE + then), "random"], 1, path)
     verdict = Replayer(game).replay(read_record(path))
     assert (verdict.word, verdict.number) == ("OK", 2)
 
@@ -106,5 +106,7 @@ def test_a_silent_program_is_stopped(monkeypatch):
 @pytest.mark.parametrize("command", ["./no-such-program", "say 'unclosed", "''"])
 def test_a_command_that_cannot_start_leaves_no_record(tmp_path, command):
     with pytest.raises(kibitz.KibitzError, match="cannot start"):
-        sittings.record_game(shelf("tic_tac_toe"), ["random", f"cmd:{command}"], 1, tmp_path / "a")
+        live_games.record_game(
+            shelf("tic_tac_toe"), ["random", f"cmd:{command}"], 1, tmp_path / "a"
+        )
     assert not (tmp_path / "a").exists()

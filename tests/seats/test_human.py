@@ -3,10 +3,10 @@ import io
 import pytest
 
 import kibitz
-from kibitz.playtest import sittings
+from kibitz.playtest import live_games
 from kibitz.playtest.record import read_record
-from kibitz.seats import table
-from kibitz.seats.outside import Left
+from kibitz.seats import text_table
+from kibitz.seats.outside import PlayerLeft
 from long_lists import discarding
 from support import after, kinds, shelf, written
 
@@ -58,8 +58,8 @@ def test_a_number_is_the_move_where_moves_are_numbers(types, capsys):
 def test_leaving_keeps_the_moves_and_the_last_note(types, tmp_path, ending):
     types("note the middle", "b2", "note café", *ending)
     path = tmp_path / "game.jsonl"
-    with sittings.begin(shelf("tic_tac_toe"), ["human", "random"], out=path) as sitting:
-        with pytest.raises(Left):
+    with live_games.begin(shelf("tic_tac_toe"), ["human", "random"], out=path) as sitting:
+        with pytest.raises(PlayerLeft):
             sitting.runner.run()
     record = read_record(path)
     assert len(record.moves) == 2
@@ -70,7 +70,7 @@ def test_leaving_keeps_the_moves_and_the_last_note(types, tmp_path, ending):
 def test_people_who_share_a_screen_see_only_their_own_hands(types, capsys):
     game = shelf("kuhn_poker")
     types("", "1", "", "1")
-    with sittings.begin(game, ["human", "human"], seed=1) as sitting:
+    with live_games.begin(game, ["human", "human"], seed=1) as sitting:
         cards = [kinds(sitting.runner.state, f"hand[p{seat}]")[0] for seat in (1, 2)]
         sitting.runner.run()
     _, first, second, *_ = capsys.readouterr().out.split("=" * 40)
@@ -95,7 +95,7 @@ def drawn(board, *moves, players=2):
         """,
         players,
     )
-    return table.draw(after(game.start(seed=0), *(f"put {cell}" for cell in moves)).view(None))
+    return text_table.draw(after(game.start(seed=0), *(f"put {cell}" for cell in moves)).view(None))
 
 
 def test_a_square_board():
@@ -122,6 +122,6 @@ def test_a_graph():
 
 
 def test_cards_are_shown_with_their_properties_and_effects():
-    text = " ".join(" ".join(table.draw(shelf("star_realms").start(seed=1).view(0))).split())
+    text = " ".join(" ".join(text_table.draw(shelf("star_realms").start(seed=1).view(0))).split())
     assert "Explorer: type ship, cost 2. Primary: add 2 to trade pool." in text
     assert "trade deck 75 hidden" in text

@@ -6,7 +6,7 @@ import pytest
 
 import kibitz
 from kibitz import shell
-from kibitz.playtest import sittings
+from kibitz.playtest import live_games
 from kibitz.seats.endpoint import find_endpoint
 from scripted import KEY, serving, started
 from support import shelf
@@ -107,7 +107,7 @@ def test_a_key_typed_into_a_seat_is_neither_repeated_nor_recorded(
     server, tmp_path, option, message
 ):
     with pytest.raises(kibitz.KibitzError, match=message) as caught:
-        sittings.record_game(shelf("go"), [f"llm:tiny,{option}", "random"], 1, tmp_path / "a")
+        live_games.record_game(shelf("go"), [f"llm:tiny,{option}", "random"], 1, tmp_path / "a")
     assert KEY not in str(caught.value) and not (tmp_path / "a").exists()
 
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import kibitz
-from kibitz.playtest import sittings
+from kibitz.playtest import live_games
 from kibitz.playtest.record import read_record
 from kibitz.seats import chat
 from long_lists import discarding
@@ -143,7 +143,7 @@ def test_illegal_tries_are_explained_counted_and_bounded(server, tmp_path):
     server.script = ["MOVE: z9", f"My key is {KEY}.\nMOVE: b2", "MOVE: b2", "", "pass"]
     path = tmp_path / "game.jsonl"
     with pytest.raises(kibitz.KibitzError, match="no legal move in 3 tries"):
-        sittings.record_game(shelf("tic_tac_toe"), ["llm:tiny", "random"], 1, path)
+        live_games.record_game(shelf("tic_tac_toe"), ["llm:tiny", "random"], 1, path)
     assert '"z9" is not legal' in server.requests[1]["messages"][-1]["content"]
     record = read_record(path)
     assert [move.get("illegal_tries") for move in record.moves] == [1, None]

@@ -4,7 +4,7 @@ import pytest
 
 import kibitz
 from kibitz.arena.pace import Pace
-from kibitz.playtest import sittings
+from kibitz.playtest import live_games
 from kibitz.playtest.record import read_record
 from kibitz.playtest.replay import Replayer
 from kibitz.runtime.compiled import moves
@@ -16,7 +16,7 @@ from support import shelf
 def test_a_bot_plays_and_its_record_replays(tmp_path, spec):
     (tmp_path / "own.py").write_text("def lowest(view): return view.answers()[0]")
     game, path = discarding(), tmp_path / "game.jsonl"
-    sittings.record_game(game, [spec.format(tmp_path / "own.py"), "random"], 1, path)
+    live_games.record_game(game, [spec.format(tmp_path / "own.py"), "random"], 1, path)
     verdict = Replayer(game).replay(read_record(path))
     assert (verdict.word, verdict.number) == ("OK", 4)
 

@@ -7,8 +7,8 @@ import threading
 from concurrent.futures import Future
 
 from kibitz.server import worker
-from kibitz.server.jobs import Memory
-from kibitz.server.running import Server
+from kibitz.server.jobs import WorkerState
+from kibitz.server.startup import Server
 
 
 @contextlib.contextmanager
@@ -38,7 +38,7 @@ async def on_a_thread():
 
     def work():
         with contextlib.suppress(OSError), theirs, theirs.makefile("rb") as requests:
-            memory = Memory()
+            memory = WorkerState()
             theirs.sendall(worker.packed(None))
             while request := worker.next_request(requests):
                 theirs.sendall(worker.answer(request[1], memory))

@@ -6,7 +6,7 @@ import pytest
 
 import kibitz
 from kibitz.server import processes
-from kibitz.server.settings import Limits, Settings
+from kibitz.server.settings import Limits, ServerSettings
 from server.background import in_background, on_a_thread
 from server.clients import Host
 
@@ -17,7 +17,7 @@ PYTHON_GAME = Path(__file__).parents[2] / "examples/quarry.py"
 def hosting(data, games, *, limits=None, **settings):
     limits = Limits(**{"messages_a_second": 10_000, "posts_a_second": 10_000, **(limits or {})})
     settings = {"port": 0, "pace": 0, "data": data, "limits": limits, **settings}
-    with in_background(Settings(list(map(str, games)), **settings)) as server:
+    with in_background(ServerSettings(list(map(str, games)), **settings)) as server:
         with contextlib.closing(Host(server.url, server.host_token)) as host:
             yield host
 

@@ -5,7 +5,7 @@ import json
 import shutil
 import sqlite3
 
-from kibitz.server.store import FILE
+from kibitz.server.database import FILE
 
 
 def rows(data):

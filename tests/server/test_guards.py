@@ -6,8 +6,8 @@ import mimetypes
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from kibitz.server.guard import Guard
-from kibitz.server.settings import Settings
+from kibitz.server.guard import RequestGuard
+from kibitz.server.settings import ServerSettings
 from server.clients import WAIT, socket_to
 
 ORDER = {"game": "tic_tac_toe", "seats": [{}, {}]}
@@ -45,8 +45,8 @@ def test_another_name_for_this_machine_is_refused(host):
     ],
 )
 def test_which_hosts_are_answered(bound, named, allowed):
-    assert Guard(None, Settings(host=bound), None)._answers_to(named) == allowed
-    assert Settings(host=bound).is_private == (bound == "127.0.0.1")
+    assert RequestGuard(None, ServerSettings(host=bound), None)._answers_to(named) == allowed
+    assert ServerSettings(host=bound).is_private == (bound == "127.0.0.1")
 
 
 def test_on_loopback_anybody_may_make_a_table_but_only_the_host_lists_them(host):
@@ -130,7 +130,7 @@ def test_scripts_are_served_as_scripts_whatever_the_system_calls_them(start, mon
 
 def test_each_limit_gets_a_clear_refusal(start):
     limits = {"tables": 1, "upload_bytes": 500, "message_bytes": 100, "connections_a_seat": 1}
-    host = start("tic_tac_toe", limits={**limits, "asides": 1})
+    host = start("tic_tac_toe", limits={**limits, "notes_and_undos": 1})
     table = host.table("tic_tac_toe", None, None)
     assert "1 unfinished games" in host.order("tic_tac_toe", None, None).json()["reason"]
     assert "500 bytes" in host.http.post("/api/reviews", content=b" " * 501).json()["reason"]

@@ -41,7 +41,7 @@ def test_a_link_s_notes_are_limited_in_all(start):
 
 
 def test_a_record_brings_no_more_notes_than_a_table_may_have(start):
-    host = start("tic_tac_toe", limits={"note_characters": 10, "asides": 3})
+    host = start("tic_tac_toe", limits={"note_characters": 10, "notes_and_undos": 3})
     record = host.http.get(closed_record(host, host.table("tic_tac_toe", None, None))).text
 
     def order(*texts):

@@ -13,15 +13,15 @@ import kibitz
 from kibitz.agents.description import Description
 from kibitz.agents.files import save_agent
 from kibitz.cli import main
-from kibitz.playtest.sittings import record_game
+from kibitz.playtest.live_games import record_game
 from kibitz.runtime.shelf import SHELF
-from kibitz.server.heat import Heat
+from kibitz.server.heat_map import HeatMap
 from support import after, shelf
 
 
 def test_the_heat_map_of_chess_is_each_side_s_legal_moves():
     game, board, chooser = shelf("chess"), chess.Board(), random.Random(3)
-    heat, state, compared = Heat(game), game.start(0), 0
+    heat, state, compared = HeatMap(game), game.start(0), 0
     for _ in range(40):
         move = chooser.choice(sorted(board.legal_moves, key=str))
         board.push(move)
@@ -45,7 +45,7 @@ def test_the_heat_map_of_chess_is_each_side_s_legal_moves():
 def test_the_heat_map_counts_strikes_and_units_that_have_already_marched():
     game = shelf("skirmish")
     state = after(game.start(0), "b1-c4", "halt", "d6-d5")
-    cells = Heat(game).of(state)["cells"]
+    cells = HeatMap(game).of(state)["cells"]
     assert cells["c4"] == {"p2": 2}  # the Pikes and the Archers can strike the Riders
     assert cells["d4"].keys() == {"p1", "p2"}
 
@@ -87,7 +87,7 @@ def judged(tmp_path):
     rules = shutil.copy(SHELF / "tic_tac_toe/tic_tac_toe.grim", tmp_path / "marks.grim")
     game, generator = kibitz.load(rules), np.random.default_rng(0)
     shape = {"learner": "ppo", "encoder": "rules", "network": "mlp", "hidden": [16]}
-    description = Description.of(game, **shape, features=list(game.entry_points.features))
+    description = Description.of(game, **shape, features=list(game.entry_points.features()))
     shapes = description.shapes().items()
     weights = {name: generator.normal(0, 0.3, size).astype(np.float32) for name, size in shapes}
     save_agent(tmp_path / "agent", description, weights)

@@ -7,7 +7,7 @@ import kibitz
 from kibitz.agents.files import WEIGHTS, read_agent, save_agent
 from kibitz.runtime.shelf import SHELF
 from kibitz.seats.personalities import personalities
-from kibitz.server.thinking import LEVELS
+from kibitz.server.bot_seats import LEVELS
 from server.stored import as_first_released
 from support import shelf
 

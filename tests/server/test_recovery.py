@@ -8,7 +8,7 @@ import sqlite3
 import pytest
 
 import kibitz
-from kibitz.server.store import FILE, VERSION, Store
+from kibitz.server.database import FILE, VERSION, Database
 from server.clients import serving
 from support import shelf
 
@@ -162,7 +162,7 @@ def test_a_move_that_cannot_be_stored_is_refused_and_not_made(start, monkeypatch
     first, _ = host.seat_all(table)
     message = {"type": "move", "id": 1, "turn": first.turn, "move": "a1"}
     with monkeypatch.context() as patch:
-        patch.setattr(Store, "_commit", lambda *_: "database or disk is full")
+        patch.setattr(Database, "_commit", lambda *_: "database or disk is full")
         reply = first.send(message)
     assert reply["code"] == "failed" and "disk is full" in reply["reason"]
     assert host.join(table["spectator"]).table["move_count"] == 0
@@ -171,20 +171,20 @@ def test_a_move_that_cannot_be_stored_is_refused_and_not_made(start, monkeypatch
 
 
 def test_the_database_has_a_version_and_one_owner(tmp_path):
-    Store(tmp_path).close()
-    store = Store(tmp_path)
+    Database(tmp_path).close()
+    store = Database(tmp_path)
     with pytest.raises(kibitz.KibitzError, match="another server is using it"):
-        Store(tmp_path)
+        Database(tmp_path)
     store.close()
     db = sqlite3.connect(tmp_path / FILE)
     assert db.execute("PRAGMA user_version").fetchone() == (VERSION,)
     db.execute(f"PRAGMA user_version = {VERSION + 1}")
     db.close()
     with pytest.raises(kibitz.KibitzError, match=f"schema version {VERSION + 1}"):
-        Store(tmp_path)
+        Database(tmp_path)
     (tmp_path / FILE).write_text("not a database, but long enough to be taken for a header " * 9)
     with pytest.raises(kibitz.KibitzError, match="not a database"):
-        Store(tmp_path)
+        Database(tmp_path)
 
 
 @pytest.mark.skipif(os.name != "posix", reason="elsewhere there is no gentle SIGTERM")

@@ -7,7 +7,7 @@ import pytest
 
 from kibitz import IllegalMove
 from kibitz.server import replica
-from kibitz.server.play import Play
+from kibitz.server.history import MoveHistory
 from support import shelf
 
 SEED = 8_642_097_531_864_209
@@ -65,7 +65,7 @@ def random_move(play, seat, chooser):
 
 def scripts(twins, observer, chooser):
     """Moves for two games, with the rivals' differing where they can, while they look alike."""
-    plays, made = [Play(twin) for twin in twins], ([], [])
+    plays, made = [MoveHistory(twin) for twin in twins], ([], [])
     while plays[0].asked and len(made[0]) < 5:
         seat = chooser.choice(sorted(plays[0].asked))
         answers = random_move(plays[0], seat, chooser)
@@ -89,12 +89,12 @@ def scripts(twins, observer, chooser):
 def overheard(host, monkeypatch, name, twin, script, observer):
     """All that the observer is sent at a table that starts from this state."""
     seats = range(twin.game.players)
-    monkeypatch.setattr(replica, "Play", lambda _: Play(twin))
+    monkeypatch.setattr(replica, "MoveHistory", lambda _: MoveHistory(twin))
     table = host.table(name, *[None for _ in seats])
     clients = {n: host.join(table["seats"][n]["link"]) for n in seats if n != observer}
     link = table["spectator"] if observer is None else table["seats"][observer]["link"]
     spy = clients[observer] = host.join(link, "scene=1")
-    play = Play(twin)
+    play = MoveHistory(twin)
     for seat, answers in script:
         mover, turn = clients[seat], play.turn(seat)
         if mover is spy:
@@ -113,7 +113,7 @@ def test_games_that_differ_only_in_secrets_give_the_same_bytes(start, patchable,
     host = start(name)
     chooser, differed, moves = random.Random(name), 0, 0
     game = shelf(name)
-    play = Play(game.start(1))
+    play = MoveHistory(game.start(1))
     while play.asked and len(play.moves) < 150:
         seat = min(play.asked)
         play = play.after(seat, random_move(play, seat, chooser))

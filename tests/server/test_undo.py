@@ -2,7 +2,7 @@
 
 import pytest
 
-from kibitz.server.play import Play
+from kibitz.server.history import MoveHistory
 from support import written
 
 
@@ -91,7 +91,7 @@ def cards():
 def showed(game, action):
     state = game.start(1)
     move = next(move for move in state.moves() if move.startswith(action))
-    return Play(state).after(0, state.read_move(move).answers).moves[0].showed
+    return MoveHistory(state).after(0, state.read_move(move).answers).moves[0].showed
 
 
 @pytest.mark.parametrize(
@@ -140,7 +140,7 @@ flow:
 def test_there_is_no_undo_once_a_secret_has_shown_through_the_table(steps):
     game = written(LAMP % steps)
     for state in map(game.start, range(6)):
-        play = Play(state)
+        play = MoveHistory(state)
         while not play.moves or play.moves[-1].showed is None:
             assert play.state.seat == 0
             play = play.after(0, play.state.read_move(play.state.moves()[0]).answers)

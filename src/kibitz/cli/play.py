@@ -15,8 +15,8 @@ from kibitz.errors import KibitzError
 from kibitz.plurals import many
 
 if TYPE_CHECKING:
+    from kibitz.playtest.live_games import LiveGame
     from kibitz.playtest.runner import Played
-    from kibitz.playtest.sittings import Sitting
 
 
 def play(
@@ -42,7 +42,7 @@ def play(
     as_json: AsJson = False,
 ) -> None:
     """Play one game; by default, you against a bot."""
-    from kibitz.playtest import runner, sittings
+    from kibitz.playtest import live_games, runner
 
     if resume:
         fixed = {"players": players, "set": settings, "seed": seed, "position": position}
@@ -57,7 +57,7 @@ def play(
         specs = runner.fill_seats(loaded, options.seat_specs(seats, loaded))
         if position is not None:
             loaded.start(0, position=position)  # a mistake in it is bad input, not one in play
-        opening = sittings.begin(loaded, specs, seed=seed, position=position, out=out)
+        opening = live_games.begin(loaded, specs, seed=seed, position=position, out=out)
     with options.in_play(), opening as sitting:
         _run(sitting, quiet=as_json)
     if as_json:
@@ -66,18 +66,18 @@ def play(
 
 def _resumed(
     path: Path, game: str | None, seats: list[str] | None
-) -> AbstractContextManager[Sitting]:
-    from kibitz.playtest import record, replay, sittings
+) -> AbstractContextManager[LiveGame]:
+    from kibitz.playtest import live_games, record, replay
 
     unfinished = record.read_record(path)
-    loaded = replay.Library(game).replayer(unfinished).game
+    loaded = replay.ReplayerCache(game).replayer(unfinished).game
     if unfinished.torn_line:
         tell(f"Line {unfinished.torn_line}, the last, is truncated; going on from the one before.")
-    return sittings.resume(loaded, unfinished, options.seat_specs(seats, loaded))
+    return live_games.resume(loaded, unfinished, options.seat_specs(seats, loaded))
 
 
-def _run(sitting: Sitting, *, quiet: bool) -> None:
-    from kibitz.seats.outside import Left
+def _run(sitting: LiveGame, *, quiet: bool) -> None:
+    from kibitz.seats.outside import PlayerLeft
 
     people = sitting.specs.count("human")
     if not quiet:
@@ -90,16 +90,16 @@ def _run(sitting: Sitting, *, quiet: bool) -> None:
         tell(f"\nStopped after {many(moves, 'move')}.")
         if sitting.path:
             tell(f"To go on: {shell.join(_way_back(sitting))}")
-        if isinstance(stop, Left):
+        if isinstance(stop, PlayerLeft):
             return
         raise
     if not quiet:
         _conclude(sitting, shown=people == 1 or (people > 1 and not _has_secrets(sitting)))
 
 
-def _way_back(sitting: Sitting) -> list[str]:
+def _way_back(sitting: LiveGame) -> list[str]:
     """A record never starts code, so a Python game and outside seats are named again."""
-    from kibitz.playtest.sittings import is_harmless
+    from kibitz.playtest.live_games import is_harmless
 
     game = sitting.runner.state.game
     words = ["kibitz", "play", *[str(game.source.path)] * (not game.has_rules)]
@@ -108,7 +108,7 @@ def _way_back(sitting: Sitting) -> list[str]:
     return [*words, "--resume", str(sitting.path)]
 
 
-def _has_secrets(sitting: Sitting) -> bool:
+def _has_secrets(sitting: LiveGame) -> bool:
     return sitting.runner.state.game.has_secrets
 
 
@@ -118,13 +118,13 @@ def _announce(played: Played) -> None:
         say(f"        note: {' '.join(note.split())}")
 
 
-def _conclude(sitting: Sitting, *, shown: bool) -> None:
-    from kibitz.seats import table
+def _conclude(sitting: LiveGame, *, shown: bool) -> None:
+    from kibitz.seats import text_table
 
     state = sitting.runner.state
     if not shown:
-        say("\n".join(["", *table.draw(state.view(None)), ""]))
-    result = table.result(state.returns, cut_off=state.cut_off)
+        say("\n".join(["", *text_table.draw(state.view(None)), ""]))
+    result = text_table.result(state.returns, cut_off=state.cut_off)
     say(f"Game over after {state.move_count} moves: {result}.")
     if state.game.has_scores:
         say("Scores: " + ", ".join(f"p{n} {score}" for n, score in enumerate(state.scores, 1)))
@@ -134,7 +134,7 @@ def _conclude(sitting: Sitting, *, shown: bool) -> None:
     say(f"Seed {sitting.seed}" + (f"; recorded in {sitting.path}" if sitting.path else ""))
 
 
-def _summary(sitting: Sitting) -> dict[str, Any]:
+def _summary(sitting: LiveGame) -> dict[str, Any]:
     state = sitting.runner.state
     return {
         **options.about(state.game),

@@ -18,7 +18,7 @@ from kibitz.errors import KibitzError
 
 if TYPE_CHECKING:
     from kibitz.playtest.record import Line, Record
-    from kibitz.playtest.replay import Verdict
+    from kibitz.playtest.replay import ReplayVerdict
     from kibitz.runtime.positions import State
 
 
@@ -39,9 +39,9 @@ def replay(
 ) -> None:
     """Replay records under today's rules: OK, DIVERGED or ILLEGAL."""
     from kibitz.playtest.record import read_record
-    from kibitz.playtest.replay import Library, record_files
+    from kibitz.playtest.replay import ReplayerCache, record_files
 
-    library = Library(game, options.overrides(settings))
+    library = ReplayerCache(game, options.overrides(settings))
     results: list[dict[str, Any]] = []
     for path in record_files(paths):
         try:
@@ -67,13 +67,13 @@ def replay(
         raise typer.Exit(options.BAD_INPUT if "ERROR" in counts else options.FAILED)
 
 
-def _report(path: Path, verdict: Verdict) -> None:
+def _report(path: Path, verdict: ReplayVerdict) -> None:
     say(f"{verdict.word} {path}: {verdict.place}")
     for line in (*verdict.reasons, *(f"({remark})" for remark in verdict.remarks)):
         say(textwrap.indent(line, "    "))
 
 
-def _as_json(path: Path, verdict: Verdict) -> dict[str, Any]:
+def _as_json(path: Path, verdict: ReplayVerdict) -> dict[str, Any]:
     return {
         **{"file": str(path), "verdict": verdict.word, "number": verdict.number},
         **{"seat": verdict.seat, "move": verdict.move},
@@ -83,16 +83,16 @@ def _as_json(path: Path, verdict: Verdict) -> dict[str, Any]:
 
 def _show(record: Record, line: Line | None, state: State) -> None:
     """The move, its notes, and the table as the next seat saw it."""
-    from kibitz.seats import table
+    from kibitz.seats import text_table
 
     view = state.view(state.seat)
     if line:
         say(f"\nMove {line['number']}, {line['seat']}: {line['move']}")
         _show_notes(record, line["number"])
-    happened = table.happenings(view.events[-1:])
-    say("\n".join([*(happened[1:] if line else happened), "", *table.draw(view)]))
+    happened = text_table.happenings(view.events[-1:])
+    say("\n".join([*(happened[1:] if line else happened), "", *text_table.draw(view)]))
     if state.over:
-        say(f"\nGame over: {table.result(state.returns, cut_off=state.cut_off)}.")
+        say(f"\nGame over: {text_table.result(state.returns, cut_off=state.cut_off)}.")
     elif sys.stdin.isatty() and sys.stdout.isatty():
         with suppress(EOFError):
             input("Press Enter for the next move. ")

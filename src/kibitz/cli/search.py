@@ -292,7 +292,7 @@ def _show(
     rows: Sequence[Sequence[object]],
     source: Provenance,
 ) -> None:
-    from kibitz.seats import table
+    from kibitz.seats import text_table
 
     others = [f"p{n + 1} {spec}" for n, spec in enumerate(source.bots) if spec != "search"]
     side = " with ".join(f"p{n + 1}" for n in (puzzle.seat, *sorted(puzzle.allies)))
@@ -302,7 +302,7 @@ def _show(
     lab_options.table([f"{number}.", str(seat), str(move)] for number, seat, move in rows)
     if found.moves and (end := found.moves[-1].after).over:
         scores = ", ".join(f"p{seat} {score}" for seat, score in enumerate(end.scores, 1))
-        result = table.result(end.returns, cut_off=end.cut_off)
+        result = text_table.result(end.returns, cut_off=end.cut_off)
         say(f"  Game over: {result}." + f" Scores: {scores}." * game.has_scores)
     say(f"\n{_verdict(found)}: {_worth(game, puzzle, found)}")
     more = "" if found.is_proven else "; --seconds gives it longer"

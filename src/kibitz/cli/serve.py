@@ -56,8 +56,8 @@ def serve(
     as_json: AsJson = False,
 ) -> None:
     """Play in a browser, with friends, bots and observers."""
-    from kibitz.server.running import Server
-    from kibitz.server.settings import Limits, Settings
+    from kibitz.server.settings import Limits, ServerSettings
+    from kibitz.server.startup import Server
 
     if not (math.isfinite(pace) and 0 < thinking < math.inf):
         raise KibitzError("--pace is 0 or more seconds, and --thinking more than 0")
@@ -65,7 +65,9 @@ def serve(
         raise KibitzError("--host needs an address; 0.0.0.0 is all of this machine's")
     limits = Limits(tables=tables, thinking=thinking)
     games = games or list(filter(None, [projects.game_here()]))
-    server = Server(Settings(games, host, port, public_url, data, seed, pace, limits, agents or ()))
+    server = Server(
+        ServerSettings(games, host, port, public_url, data, seed, pace, limits, agents or ())
+    )
 
     def announce() -> None:
         link = f"{server.url}/#host={server.host_token}"

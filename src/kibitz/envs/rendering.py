@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from kibitz.errors import KibitzError
 from kibitz.runtime.positions import View
-from kibitz.seats import table
+from kibitz.seats import text_table
 
 
 def rendered(view: View, mode: str | None) -> str | None:
@@ -12,10 +12,10 @@ def rendered(view: View, mode: str | None) -> str | None:
     if mode is None:
         raise KibitzError('to render, make the environment with render_mode="ansi" or "human"')
     if view.seat is None:
-        standing = f"Over: {table.result(view.returns, cut_off=view.cut_off)}"
+        standing = f"Over: {text_table.result(view.returns, cut_off=view.cut_off)}"
     else:
         standing = f"p{view.seat + 1} to play"
-    text = "\n".join([*table.draw(view), standing])
+    text = "\n".join([*text_table.draw(view), standing])
     if mode == "ansi":
         return text
     print(text)

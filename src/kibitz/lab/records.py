@@ -17,7 +17,7 @@ from kibitz.lab.pool import Bench, Pool, Task, batches
 from kibitz.lab.results import Notebook
 from kibitz.lab.tally import Tally
 from kibitz.playtest.record import Line, Record, read_record
-from kibitz.playtest.replay import Library, Replayer, Verdict, record_files
+from kibitz.playtest.replay import Replayer, ReplayerCache, ReplayVerdict, record_files
 from kibitz.runtime import shelf
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import State
@@ -64,20 +64,22 @@ def _each_batch(
 class _Judging:
     paths: Sequence[Path]
 
-    def __call__(self, bench: Bench, _: range) -> list[Verdict]:
+    def __call__(self, bench: Bench, _: range) -> list[ReplayVerdict]:
         replayer = Replayer(bench.game)
         return [replace(replayer.replay(read_record(path)), state=None) for path in self.paths]
 
 
-def verdicts(pool: Pool, library: Library, paths: Sequence[Path]) -> dict[Path, Verdict]:
+def verdicts(
+    pool: Pool, library: ReplayerCache, paths: Sequence[Path]
+) -> dict[Path, ReplayVerdict]:
     """As `kibitz replay` gives them. A file that cannot be replayed has the word ERROR."""
-    found: dict[Path, Verdict] = {}
+    found: dict[Path, ReplayVerdict] = {}
     by_game: dict[Game, list[Path]] = {}
     for path in paths:
         try:
             by_game.setdefault(library.replayer(read_record(path)).game, []).append(path)
         except KibitzError as error:
-            found[path] = Verdict("ERROR", reasons=(str(error),))
+            found[path] = ReplayVerdict("ERROR", reasons=(str(error),))
     for game, theirs in by_game.items():
         judged = itertools.chain.from_iterable(_each_batch(pool, game, theirs, _Judging))
         found.update(zip(theirs, judged, strict=True))
@@ -102,7 +104,7 @@ class _Reading:
         return Tally.of(notebook.results()), left_out
 
 
-def _replayed(replayer: Replayer, record: Record) -> tuple[Verdict, list[State]]:
+def _replayed(replayer: Replayer, record: Record) -> tuple[ReplayVerdict, list[State]]:
     states: list[State] = []
     return replayer.replay(record, lambda _, state: states.append(state)), states
 
@@ -132,7 +134,7 @@ def read(
     overrides: Mapping[str, str] | None = None,
 ) -> Reading:
     """The finished games that one set of rules still gives: that which most were played under."""
-    library, left_out = Library(game, overrides), dict[Path, str]()
+    library, left_out = ReplayerCache(game, overrides), dict[Path, str]()
     by_game: dict[Game, dict[Path, list[str]]] = {}
     for path in files(paths):
         try:

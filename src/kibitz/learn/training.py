@@ -27,7 +27,7 @@ from kibitz.learn.methods import choose_method
 from kibitz.learn.plan import DEFAULT_MINUTES, Plan
 from kibitz.learn.playing.remote import Troupe
 from kibitz.learn.warming import load_teacher, warm_up
-from kibitz.playtest.sittings import is_harmless
+from kibitz.playtest.live_games import is_harmless
 from kibitz.runtime.game import Game
 from kibitz.seats.base import mix
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from kibitz.errors import KibitzError
-from kibitz.playtest.values import Ledger
+from kibitz.playtest.values import HashedValues
 from kibitz.runtime.card_digests import cards_of
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import State
@@ -57,7 +57,7 @@ class Writer:
     def __init__(self, stream: IO[bytes], state: State, header: Mapping[str, Any]) -> None:
         self.stream = stream
         self._reader = reader_for(state.game, header["piece_states"])
-        self._ledger = Ledger(header["names"])
+        self._ledger = HashedValues(header["names"])
         self._ledger.update(self._reader.read(state))
 
     @staticmethod

@@ -11,7 +11,7 @@ from typing import Any
 from kibitz.errors import IllegalMove, KibitzError, RulesError
 from kibitz.playtest import values
 from kibitz.playtest.record import Line, Record
-from kibitz.playtest.values import Ledger
+from kibitz.playtest.values import HashedValues
 from kibitz.plurals import many
 from kibitz.runtime import loading, manifest, shelf
 from kibitz.runtime.card_digests import card_changes
@@ -25,7 +25,7 @@ Watch = Callable[[Line | None, State], None]  # a move and the state after it; N
 
 
 @dataclass(frozen=True)
-class Verdict:
+class ReplayVerdict:
     word: str  # OK, DIVERGED or ILLEGAL
     number: int = 0  # of the move where it was reached; 0 is the set-up
     seat: str | None = None
@@ -44,13 +44,13 @@ class Verdict:
         return f"{self.word} at {self.place}: {'; '.join(self.reasons)}"
 
 
-def _against(word: str, line: Line | None, reasons: Iterable[str]) -> Verdict:
+def _against(word: str, line: Line | None, reasons: Iterable[str]) -> ReplayVerdict:
     listed = list(reasons)
     if len(listed) > MAX_DIFFERENCES + 1:
         listed[MAX_DIFFERENCES:] = [f"and {len(listed) - MAX_DIFFERENCES} more differences"]
     if line is None:
-        return Verdict(word, reasons=tuple(listed))
-    return Verdict(word, line["number"], line["seat"], line["move"], tuple(listed))
+        return ReplayVerdict(word, reasons=tuple(listed))
+    return ReplayVerdict(word, line["number"], line["seat"], line["move"], tuple(listed))
 
 
 class Replayer:
@@ -59,21 +59,21 @@ class Replayer:
         self._answers = {name: number for number, name in enumerate(game.answer_names)}
         self._readers: dict[tuple[str, ...], Reader] = {}
 
-    def replay(self, record: Record, watch: Watch | None = None) -> Verdict:
+    def replay(self, record: Record, watch: Watch | None = None) -> ReplayVerdict:
         verdict = self._verdict(record, watch)
         return replace(verdict, remarks=tuple(self._remarks(record, verdict)))
 
-    def _verdict(self, record: Record, watch: Watch | None) -> Verdict:
+    def _verdict(self, record: Record, watch: Watch | None) -> ReplayVerdict:
         header, line = record.header, None
         states = tuple(header["piece_states"])
         if states not in self._readers:
             self._readers[states] = reader_for(self.game, states)
-        reader, ledger = self._readers[states], Ledger(header["names"])
+        reader, ledger = self._readers[states], HashedValues(header["names"])
         reader.restart()
         try:
             state = self.game.restart(header["seed"], position=header["position"])
             if record.start is None:
-                return Verdict("OK", state=state)
+                return ReplayVerdict("OK", state=state)
             # What the rules no longer have keeps its opening value, until the game touches it.
             ledger.update(record.start["values"])
             for line in (None, *record.moves):
@@ -94,7 +94,7 @@ class Replayer:
             return _against("ILLEGAL", line, [str(refusal)])
         except RulesError as failure:
             return _against("DIVERGED", line, [f"a rule now fails: {failure.problems[0]}"])
-        return Verdict("OK", len(record.moves), state=state)
+        return ReplayVerdict("OK", len(record.moves), state=state)
 
     def _play(self, state: State, line: Line) -> State:
         """The text decides. The recorded answers only save searching for it."""
@@ -107,7 +107,7 @@ class Replayer:
         whole = after.move_count == state.move_count + 1 and not after.mid_move
         return after if whole and after.last_move == line["move"] else state.play(line["move"])
 
-    def _remarks(self, record: Record, verdict: Verdict) -> Iterable[str]:
+    def _remarks(self, record: Record, verdict: ReplayVerdict) -> Iterable[str]:
         if record.torn_line:
             yield f"line {record.torn_line}, the last, is truncated and was left out"
         if verdict.word == "OK" and not record.end:
@@ -127,8 +127,8 @@ class Replayer:
 
 
 def _difference(
-    record: Record, line: Line | None, state: State, ledger: Ledger, reader: Reader
-) -> Verdict:
+    record: Record, line: Line | None, state: State, ledger: HashedValues, reader: Reader
+) -> ReplayVerdict:
     assert record.start is not None
     number, recorded = line["number"] if line else 0, record.start["values"]
     if state.over and number < len(record.moves):
@@ -161,7 +161,7 @@ def _other_ending(end: Line, state: State) -> Iterable[str]:
         yield from values.differences(*named)
 
 
-class Library:
+class ReplayerCache:
     """The rules to try each record against, loaded once for all that share them."""
 
     def __init__(self, game: str | None = None, overrides: Mapping[str, str] | None = None) -> None:

@@ -64,7 +64,7 @@ class Runner:
     def run(self, watch: Callable[[Played], None] | None = None) -> State:
         outside = [(n, s) for n, s in enumerate(self._seats) if isinstance(s, OutsideSeat)]
         for number, seat in outside:
-            seat.sit(self._seats, functools.partial(self._pin, f"p{number + 1}"))
+            seat.start_game(self._seats, functools.partial(self._save_note, f"p{number + 1}"))
         while self.state.seat is not None:
             played = self._move(self.state.seat)
             if watch:
@@ -75,7 +75,7 @@ class Runner:
             seat.finish(self.state.view(number))
         return self.state
 
-    def _pin(self, seat: str, note: str) -> None:
+    def _save_note(self, seat: str, note: str) -> None:
         self._notes.append(note)
         if self._writer:
             self._writer.note(self.state.move_count + 1, seat, note)
@@ -88,7 +88,7 @@ class Runner:
         self._notes, tries = [], _illegal_tries(seat)
         decision = seat.choose(state.view(number))
         for note in decision.notes[len(self._notes) :]:
-            self._pin(name, note)
+            self._save_note(name, note)
         for answer in decision.answers:
             state = state.answer(answer)
         assert state.move_count == self.state.move_count + 1, f"{seat.spec} gave no whole move"

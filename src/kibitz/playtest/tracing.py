@@ -13,7 +13,7 @@ from kibitz.seats.uniform import RandomSeat
 
 
 @dataclass(frozen=True)
-class Trace:
+class MoveTrace:
     number: int
     seat: str
     move: str
@@ -22,7 +22,7 @@ class Trace:
     failure: Problem | None
 
 
-def trace(game: Game, seed: int, script: Sequence[str]) -> Trace:
+def trace(game: Game, seed: int, script: Sequence[str]) -> MoveTrace:
     """Plays the moves, and traces the last; with none, a first move at random."""
     state = game.start(seed)
     if not script and state.seat is not None:
@@ -36,6 +36,6 @@ def trace(game: Game, seed: int, script: Sequence[str]) -> Trace:
     ran = what_if.traced(state, answers)
     steps = tuple(event.span for event in ran.events if isinstance(event, StepRan))
     complete = not any(isinstance(event, Overflowed) for event in ran.events)
-    return Trace(
+    return MoveTrace(
         state.move_count + 1, f"p{(state.seat or 0) + 1}", text, steps, complete, ran.failure
     )

@@ -14,7 +14,7 @@ from kibitz.runtime.value_readers import Values, canonical
 _MAX_LISTED = 8
 
 
-class Ledger:
+class HashedValues:
     """The latest of each value, and a hash over them all."""
 
     def __init__(self, names: Collection[str]) -> None:

@@ -18,7 +18,15 @@ from kibitz.errors import KibitzError, suggest_or_list
 from kibitz.runtime.game import Game
 from kibitz.runtime.partial_move import PartialMove
 from kibitz.runtime.positions import TooManyMoves, View
-from kibitz.seats.base import Considered, Decision, Draft, Evaluation, Seat, answer_by_answer, mix
+from kibitz.seats.base import (
+    Considered,
+    Decision,
+    Evaluation,
+    MoveBuilder,
+    Seat,
+    answer_by_answer,
+    mix,
+)
 
 _OPTIONS = ("sims", "temperature", "trust")
 _MOST_SIMS, _LONGEST_NUMBER = 100_000, 20
@@ -31,21 +39,23 @@ class AgentSeat(Seat):
         self.agent, self.temperature = agent, temperature
 
     def __deepcopy__(self, memo: object) -> AgentSeat:
-        return AgentSeat(self.spec, self.agent, 0, self.temperature).caught_up(self)
+        return AgentSeat(self.spec, self.agent, 0, self.temperature).with_progress_of(self)
 
     def choose_many(self, views: Sequence[View]) -> list[Decision]:
         return answer_by_answer(self, views, self._pick)
 
-    def _pick(self, drafts: Sequence[Draft], options: Sequence[list[int]]) -> list[int]:
-        logits, _ = self.agent.evaluate([d.move.block for d in drafts], [d.seat for d in drafts])
+    def _pick(self, builders: Sequence[MoveBuilder], options: Sequence[list[int]]) -> list[int]:
+        logits, _ = self.agent.evaluate(
+            [d.move.block for d in builders], [d.seat for d in builders]
+        )
         picked = []
-        for draft, legal, row in zip(drafts, options, logits, strict=True):
+        for builder, legal, row in zip(builders, options, logits, strict=True):
             weights = _weights(
-                row[self.game.entry_points.rows(draft.move.block, legal)], self.temperature
+                row[self.game.entry_points.rows(builder.move.block, legal)], self.temperature
             )
             running = weights.cumsum()
-            draft.weigh(map(Considered, legal, (weights / running[-1]).tolist()))
-            drawn = (draft.entropy() >> 11) / 2**52 * running[-1]
+            builder.weigh(map(Considered, legal, (weights / running[-1]).tolist()))
+            drawn = (builder.entropy() >> 11) / 2**52 * running[-1]
             picked.append(legal[running[:-1].searchsorted(drawn, "right")])
         return picked
 
@@ -100,17 +110,19 @@ class SearchingSeat(AgentSeat):
         self._sims, self._thinker = sims, thinking.thinker(agent, sims, temperature)
 
     def __deepcopy__(self, memo: object) -> SearchingSeat:
-        return SearchingSeat(self.spec, self.agent, 0, self.temperature, self._sims).caught_up(self)
+        return SearchingSeat(
+            self.spec, self.agent, 0, self.temperature, self._sims
+        ).with_progress_of(self)
 
-    def _pick(self, drafts: Sequence[Draft], options: Sequence[list[int]]) -> list[int]:
-        blocks = [draft.move.block for draft in drafts]
+    def _pick(self, builders: Sequence[MoveBuilder], options: Sequence[list[int]]) -> list[int]:
+        blocks = [builder.move.block for builder in builders]
         rows = list(map(self.game.entry_points.rows, blocks, options))
-        thoughts = self._thinker.think(blocks, rows, [draft.entropy() for draft in drafts])
+        thoughts = self._thinker.think(blocks, rows, [builder.entropy() for builder in builders])
         picked = []
-        for draft, legal, among, thought in zip(drafts, options, rows, thoughts, strict=True):
+        for builder, legal, among, thought in zip(builders, options, rows, thoughts, strict=True):
             answers = dict(zip(among, legal, strict=True))
             total = sum(visits for _, visits, _ in thought.tried)
-            draft.weigh(Considered(answers[r], n / total, v, n) for r, n, v in thought.tried)
+            builder.weigh(Considered(answers[r], n / total, v, n) for r, n, v in thought.tried)
             picked.append(answers[thought.row])
         return picked
 

@@ -87,7 +87,7 @@ class Seat:
         """Its seed, and how many decisions it has made."""
         return self._seed, self._decisions
 
-    def caught_up(self, original: Seat) -> Self:
+    def with_progress_of(self, original: Seat) -> Self:
         """This new seat, set to decide from here on as the original will.
 
         A bot that holds machine code or a search's memory is copied this way.
@@ -113,7 +113,7 @@ class Seat:
         return mix(self._seed, self._decisions, view.observer_index)
 
 
-class Draft:
+class MoveBuilder:
     """A move under way, begun from a view, and what a bot thought of it."""
 
     __slots__ = ("_weighed", "move", "seat", "seed", "view")
@@ -150,7 +150,7 @@ class Draft:
         return Decision(self.move.text, self.move.answers, notes, self._weighed)
 
 
-Pick = Callable[[Sequence[Draft], Sequence[list[int]]], Sequence[int]]
+Pick = Callable[[Sequence[MoveBuilder], Sequence[list[int]]], Sequence[int]]
 
 
 def answer_by_answer(seat: Seat, views: Sequence[View], pick: Pick) -> list[Decision]:
@@ -159,17 +159,17 @@ def answer_by_answer(seat: Seat, views: Sequence[View], pick: Pick) -> list[Deci
     `pick(drafts, legal)` gives an answer for each draft, from its list of legal answers.
     It is never shown a forced question.
     """
-    drafts = [Draft(view, seat.begin(view)) for view in views]
-    pending = drafts
+    builders = [MoveBuilder(view, seat.begin(view)) for view in views]
+    pending = builders
     while pending:
         asked, options = [], []
-        for draft in pending:
-            while not draft.move.finished and len(legal := draft.move.legal()) == 1:
-                draft.answer(legal[0])
-            if not draft.move.finished:
-                asked.append(draft)
+        for builder in pending:
+            while not builder.move.finished and len(legal := builder.move.legal()) == 1:
+                builder.answer(legal[0])
+            if not builder.move.finished:
+                asked.append(builder)
                 options.append(legal)
-        for draft, answer in zip(asked, pick(asked, options) if asked else (), strict=True):
-            draft.answer(int(answer))
-        pending = [draft for draft in asked if not draft.move.finished]
-    return [draft.decision() for draft in drafts]
+        for builder, answer in zip(asked, pick(asked, options) if asked else (), strict=True):
+            builder.answer(int(answer))
+        pending = [builder for builder in asked if not builder.move.finished]
+    return [builder.decision() for builder in builders]

@@ -16,7 +16,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from kibitz.errors import KibitzError, suggest_or_list, waiting
-from kibitz.seats.completion import Reply, ServerError, error_in, read_reply, retry_after
+from kibitz.seats.completion import ChatReply, ServerError, error_in, read_reply, retry_after
 from kibitz.seats.endpoint import Endpoint, find_endpoint
 from kibitz.seats.outside import SeatError, excerpt, seconds
 
@@ -30,7 +30,7 @@ OPTIONS = "url", "key_env", "timeout", "temperature", *_TOKEN_LIMITS
 Message = Mapping[str, str]
 
 
-class _Passing(Exception):
+class _TransientError(Exception):
     """A failure that may be gone at the next attempt."""
 
     def __init__(self, what: str, pause: float = 0) -> None:
@@ -51,12 +51,12 @@ class Chat:
     timeout: float
     settings: Mapping[str, Any]  # the model, and whatever else goes into every request
 
-    def reply(self, messages: Sequence[Message]) -> Reply:
+    def reply(self, messages: Sequence[Message]) -> ChatReply:
         pauses = list(PAUSES)
         while True:
             try:
                 return self._attempt(messages, self.settings)
-            except _Passing as failure:
+            except _TransientError as failure:
                 if not pauses:
                     raise self.error(f"{failure}, {len(PAUSES) + 1} times running") from None
                 if failure.pause > MAX_PAUSE:
@@ -73,13 +73,13 @@ class Chat:
             return self._attempt(
                 messages, {**self.settings, **dict.fromkeys(limits, 1)}
             ).prompt_tokens
-        except (_Passing, SeatError):
+        except (_TransientError, SeatError):
             return 0
 
     def error(self, what: str) -> SeatError:
         return SeatError(f"{self.endpoint.url} {what}")
 
-    def _attempt(self, messages: Sequence[Message], settings: Mapping[str, Any]) -> Reply:
+    def _attempt(self, messages: Sequence[Message], settings: Mapping[str, Any]) -> ChatReply:
         status, headers, body = self._post(json.dumps({**settings, "messages": messages}).encode())
         said, document = body.decode(errors="replace").strip(), None
         with contextlib.suppress(ValueError, RecursionError):
@@ -87,7 +87,7 @@ class Chat:
         if status >= 300:
             raise self._failure(status, error_in(document) or ServerError(said), headers)
         if not said:  # a gateway sends spaces while it waits, and may then give up
-            raise _Passing("sent an empty response")
+            raise _TransientError("sent an empty response")
         try:
             reply = read_reply(document, next(filter(None, map(settings.get, _TOKEN_LIMITS)), None))
         except ServerError as error:
@@ -123,9 +123,9 @@ class Chat:
         except (OSError, http.client.HTTPException) as error:
             reason = getattr(error, "reason", error)
             if isinstance(reason, TimeoutError):
-                raise _Passing(f"did not answer in {self.timeout:g} s") from None
+                raise _TransientError(f"did not answer in {self.timeout:g} s") from None
             if isinstance(reason, ConnectionResetError | http.client.IncompleteRead):
-                raise _Passing("dropped the connection") from None
+                raise _TransientError("dropped the connection") from None
             raise self.error(f"cannot be reached: {self._quoted(str(reason))}") from None
 
     def _failure(
@@ -138,7 +138,7 @@ class Chat:
         if status < 300:
             status = int(error.code) if re.fullmatch("[45][0-9][0-9]", error.code) else 500
         if (status in (408, 429) or status >= 500) and error.code != "insufficient_quota":
-            return _Passing(what, retry_after(headers))
+            return _TransientError(what, retry_after(headers))
         if status < 400:
             return self.error(f"{what}; redirects are not followed, so give the final address")
         return self.error(what + f"; {self.endpoint.advice}" * (status in (401, 403)))

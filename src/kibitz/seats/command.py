@@ -18,7 +18,7 @@ from kibitz import shell
 from kibitz.errors import IllegalMove, KibitzError
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import MAX_MOVES, TooManyMoves, View
-from kibitz.seats.base import Decision, Draft, Seat
+from kibitz.seats.base import Decision, MoveBuilder, Seat
 from kibitz.seats.endpoint import KEY_VARIABLE
 from kibitz.seats.outside import OutsideSeat, SeatError, excerpt, read_move, seconds
 
@@ -33,7 +33,7 @@ _UNLISTED = (
 )
 
 
-class _Process:
+class _Program:
     """Threads do all the waiting, so a program that neither reads nor writes blocks nobody."""
 
     def __init__(self, arguments: list[str]) -> None:
@@ -46,7 +46,7 @@ class _Process:
         self.requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()  # b"" closes its input
         self.replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()  # b"" once it has closed
         self.wanted = threading.Semaphore(0)  # nothing is read unasked, so babble costs no memory
-        self._complaints: deque[bytes] = deque(maxlen=8)
+        self._stderr: deque[bytes] = deque(maxlen=8)
         self._listener = threading.Thread(target=self._listen, args=[self.child.stderr])
         for thread in (
             threading.Thread(target=self._write, args=[self.child.stdin]),
@@ -71,7 +71,7 @@ class _Process:
     def _listen(self, stream: IO[bytes]) -> None:
         with stream:
             while line := stream.readline(300):
-                self._complaints.append(line)
+                self._stderr.append(line)
 
     def stop(self) -> None:
         self.requests.put(b"")
@@ -86,9 +86,9 @@ class _Process:
             self.child.wait()
         self.wanted.release()
 
-    def last_words(self) -> str:
+    def stderr_tail(self) -> str:
         self._listener.join(_GRACE)
-        return b"".join(self._complaints.copy()).decode(errors="replace").strip()
+        return b"".join(self._stderr.copy()).decode(errors="replace").strip()
 
 
 class CommandSeat(OutsideSeat):
@@ -100,7 +100,7 @@ class CommandSeat(OutsideSeat):
             arguments = shell.split(command)
             if not arguments:
                 raise ValueError("it names no program")
-            self._process = _Process(arguments)
+            self._process = _Program(arguments)
         except (ValueError, OSError) as error:
             reason = getattr(error, "strerror", None) or error
             raise KibitzError(f'cannot start "{command}": {reason}') from None
@@ -115,9 +115,9 @@ class CommandSeat(OutsideSeat):
         self._stop()
 
     def choose(self, view: View) -> Decision:
-        draft = Draft(view, self.begin(view))
-        while not draft.move.finished:
-            asked = draft.asked()
+        builder = MoveBuilder(view, self.begin(view))
+        while not builder.move.finished:
+            asked = builder.asked()
             given, note = self._understand(self._ask(asked))
             if note:
                 self._note(note)
@@ -131,8 +131,8 @@ class CommandSeat(OutsideSeat):
             except IllegalMove as refusal:
                 self._fail(f"gave an illegal {'move' if is_move else 'answer'}: {refusal}")
             for answer in answers:
-                draft.answer(answer)
-        return self._with_notes(draft.decision())
+                builder.answer(answer)
+        return self._with_notes(builder.decision())
 
     def _ask(self, view: View) -> bytes:
         process, seen = self._process, view.to_json()
@@ -176,7 +176,7 @@ class CommandSeat(OutsideSeat):
 
     def _fail(self, what: str) -> NoReturn:
         self.close()
-        said = self._process.last_words()
+        said = self._process.stderr_tail()
         ending = f"\nIts standard error ends:\n{said}" if said else ""
         unlisted = "" if self._was_told_moves else f"\n{_UNLISTED}"
         raise SeatError(f'"{self.spec}" {what}{unlisted}{ending}')

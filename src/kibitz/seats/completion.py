@@ -33,7 +33,7 @@ _MARK = re.compile(f"({_OPENS})|{_CLOSES}", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Reply:
+class ChatReply:
     text: str  # without any reasoning
     whole: str  # the reasoning, the text and any refusal, for the record
     unfinished: str  # why, to follow "the reply"; "" if it came to its own end
@@ -67,7 +67,7 @@ def error_in(document: Any) -> ServerError | None:
     return ServerError(str(error.get("message") or json.dumps(error)), error.get("code"))
 
 
-def read_reply(document: Any, token_limit: int | None) -> Reply:
+def read_reply(document: Any, token_limit: int | None) -> ChatReply:
     """Raises `ServerError` if the document tells of one, and anything at all if it is no reply."""
     if error := error_in(document) or error_in(document["choices"][0]):
         raise error
@@ -91,7 +91,7 @@ def read_reply(document: Any, token_limit: int | None) -> Reply:
         unfinished = unfinished or "ended in the middle of its reasoning"
     whole = "\n".join(str(part).strip() for part in (*thoughts, content, refusal) if part)
     tokens = usage.get("prompt_tokens")
-    return Reply(text, whole.strip(), unfinished, tokens if isinstance(tokens, int) else 0)
+    return ChatReply(text, whole.strip(), unfinished, tokens if isinstance(tokens, int) else 0)
 
 
 def _text_of(parts: Any) -> str:

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kibitz.seats.chat import Chat, Message
-from kibitz.seats.completion import Reply
+from kibitz.seats.completion import ChatReply
 
 _WORD = re.compile(r"[^\W\d_]+|\d+")  # a tokeniser makes at least one token of each
 _SMALLEST_CONTEXT = 256  # a first count below this is a server's stand-in for a real one
@@ -31,7 +31,7 @@ class Conversation:
         self._chat, self._prompt, self._system = chat, prompt, system
         self._opening_tokens = 0
 
-    def reply(self, exchanges: Sequence[Exchange] = ()) -> Reply:
+    def reply(self, exchanges: Sequence[Exchange] = ()) -> ChatReply:
         """The model's reply to the prompt and these exchanges. A cut prompt is a `SeatError`."""
         reply = self._chat.reply(self._messages(self._prompt, exchanges))
         if not exchanges and reply.prompt_tokens >= _SMALLEST_CONTEXT:

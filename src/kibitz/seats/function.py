@@ -13,7 +13,7 @@ from kibitz import user_code
 from kibitz.errors import IllegalMove
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import View
-from kibitz.seats.base import Decision, Draft, Seat
+from kibitz.seats.base import Decision, MoveBuilder, Seat
 
 Policy = Callable[..., Any]
 
@@ -34,17 +34,17 @@ class FunctionSeat(Seat):
         self._wants_generator = len(inspect.signature(function).parameters) > 1
 
     def choose(self, view: View) -> Decision:
-        draft = Draft(view, self.begin(view))
-        generator = random.Random(draft.seed)
-        while not draft.move.finished:
-            asked = draft.asked()
+        builder = MoveBuilder(view, self.begin(view))
+        generator = random.Random(builder.seed)
+        while not builder.move.finished:
+            asked = builder.asked()
             reply = self._ask(asked, generator)
             try:
                 for answer in self._answers(asked, reply):
-                    draft.answer(answer)
+                    builder.answer(answer)
             except IllegalMove as error:
                 raise IllegalMove(f"{self.spec} gave a move that was refused: {error}") from None
-        return draft.decision()
+        return builder.decision()
 
     def _ask(self, view: View, generator: random.Random) -> Any:
         with user_code.blamed(self.spec, lambda file: file.name == self._path.name):

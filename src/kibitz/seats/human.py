@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from kibitz.errors import IllegalMove, printable
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import MAX_MOVES, TooManyMoves, View
-from kibitz.seats import table
+from kibitz.seats import text_table
 from kibitz.seats.base import Decision, Seat
-from kibitz.seats.outside import Left, OutsideSeat, read_move
+from kibitz.seats.outside import OutsideSeat, PlayerLeft, read_move
 from kibitz.seats.picker import Picker
 from kibitz.text.rules_text import rules_text
 
@@ -45,14 +45,14 @@ class HumanSeat(OutsideSeat):
         self._screen = _Screen()
         self._told: dict[int | None, int] = {}  # by seat, how many events it has been shown
 
-    def sit(self, company: Sequence[Seat], pin: Callable[[str], None]) -> None:
-        super().sit(company, pin)
-        people = [seat for seat in company if isinstance(seat, HumanSeat)]
+    def start_game(self, seats: Sequence[Seat], save_note: Callable[[str], None]) -> None:
+        super().start_game(seats, save_note)
+        people = [seat for seat in seats if isinstance(seat, HumanSeat)]
         screen = _Screen(shared=len(people) > 1 and self.game.has_secrets)
         for person in people:
-            person.sit_at(screen)
+            person.use_screen(screen)
 
-    def sit_at(self, screen: _Screen) -> None:
+    def use_screen(self, screen: _Screen) -> None:
         self._screen, self._told = screen, {}
 
     def choose(self, view: View) -> Decision:
@@ -65,7 +65,7 @@ class HumanSeat(OutsideSeat):
         _offer(picker)
         while True:
             typed = _ask(f"p{view.observer_index + 1}> ")
-            if typed and (decision := self._obey(typed, view, picker)):
+            if typed and (decision := self._handle(typed, view, picker)):
                 return self._with_notes(decision)
 
     def finish(self, view: View) -> None:
@@ -80,18 +80,18 @@ class HumanSeat(OutsideSeat):
         screen = self._screen
         if screen.shared and screen.last_seen_by != view.observer:
             _wipe()
-            name = table.seat_name(self.game, view.observer_index)
+            name = text_table.seat_name(self.game, view.observer_index)
             if _ask(f"Pass the keyboard to {name}, then press Enter. ").lower() == "quit":
-                raise Left("a player left the game")
+                raise PlayerLeft("a player left the game")
         screen.last_seen_by = view.observer
 
     def _catch_up(self, view: View) -> None:
         events, told = view.events, self._told.get(view.observer, 0)
         unseen = events[told if told <= len(events) else 0 :][-MAX_RECALLED:]
         self._told[view.observer] = len(events)
-        _show(["", *table.happenings(unseen), "", *table.draw(view, _width()), ""])
+        _show(["", *text_table.happenings(unseen), "", *text_table.draw(view, _width()), ""])
 
-    def _obey(self, typed: str, view: View, picker: Picker) -> Decision | None:
+    def _handle(self, typed: str, view: View, picker: Picker) -> Decision | None:
         """A move comes before a command, in case the game has one called "back" or "note"."""
         if option := picker.find(typed):
             decision = picker.pick(option)
@@ -126,14 +126,14 @@ class HumanSeat(OutsideSeat):
                     _show([_TOO_MANY])
                     _offer(picker, len(picker.options))
             case "table", "":
-                _show(table.draw(view, _width()))
+                _show(text_table.draw(view, _width()))
                 _offer(picker)
             case "rules", "":
                 _show([rules_text(self.game)])
             case "help" | "?", "":
                 _show([_HELP])
             case "quit" | "exit", "":
-                raise Left("a player left the game")
+                raise PlayerLeft("a player left the game")
             case _:
                 return False
         return True
@@ -156,7 +156,7 @@ def _ask(prompt: str) -> str:
         typed = input(printable(prompt))
     except EOFError:
         print()
-        raise Left("the input ended before the game did") from None
+        raise PlayerLeft("the input ended before the game did") from None
     if not sys.stdin.isatty():
         _show([typed])  # as a terminal would have echoed it
     return typed.lstrip("\ufeff").strip()

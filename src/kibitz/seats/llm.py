@@ -11,7 +11,7 @@ from kibitz.errors import IllegalMove, KibitzError, Span
 from kibitz.language import decoding
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import MAX_MOVES, TooManyMoves, View
-from kibitz.seats import table
+from kibitz.seats import text_table
 from kibitz.seats.answer_line import move_in
 from kibitz.seats.base import Decision, Seat
 from kibitz.seats.chat import Chat, connect, count
@@ -42,11 +42,11 @@ class ModelSeat(OutsideSeat):
         self._chat, self._tries = chat, count(options["tries"], "tries", 20)
         self._guesses, self._lists = options["otherwise"] == "random", BY_THE_BOOK not in options
         rules = rules_text(game) if self._lists else _by_the_book(game, options[BY_THE_BOOK])
-        self._briefing = f"You are playing a tabletop game, to win.\n\n{rules}"
+        self._system_prompt = f"You are playing a tabletop game, to win.\n\n{rules}"
 
     def choose(self, view: View) -> Decision:
         seed, prompt = self.begin(view), _prompt(view, lists_moves=self._lists)
-        conversation = Conversation(self._chat, prompt, system=self._briefing)
+        conversation = Conversation(self._chat, prompt, system=self._system_prompt)
         corrections: list[Exchange] = []
         for _ in range(self._tries):
             reply = conversation.reply(corrections)
@@ -91,8 +91,8 @@ def _prompt(view: View, *, lists_moves: bool) -> str:
     seen = view.to_json()
     lines = [
         f"You are {seen['observer']}.",
-        *("", "The latest events:", *table.happenings(seen["events"][-RECENT_MOVES:])),
-        *("", *table.draw(view), ""),
+        *("", "The latest events:", *text_table.happenings(seen["events"][-RECENT_MOVES:])),
+        *("", *text_table.draw(view), ""),
     ]
     question = (view.question or {}).get("prompt") or "It is your move."
     return "\n".join([*lines, *(_listing(view) if lists_moves else [question]), "", _HOW_TO_REPLY])

@@ -8,7 +8,7 @@ from kibitz.errors import KibitzError
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import View
 from kibitz.search.rollouts import RolloutSearch
-from kibitz.seats.base import Considered, Decision, Draft, Seat, answer_by_answer
+from kibitz.seats.base import Considered, Decision, MoveBuilder, Seat, answer_by_answer
 
 MOST_SIMULATIONS = 1_000_000_000
 
@@ -19,17 +19,20 @@ class SearchSeat(Seat):
         self._search = RolloutSearch(game, simulations)
 
     def __deepcopy__(self, memo: object) -> SearchSeat:
-        return SearchSeat(self.game, self._search.simulations, 0).caught_up(self)
+        return SearchSeat(self.game, self._search.simulations, 0).with_progress_of(self)
 
     def choose_many(self, views: Sequence[View]) -> list[Decision]:
         return answer_by_answer(self, views, self._pick)
 
-    def _pick(self, drafts: Sequence[Draft], options: Sequence[list[int]]) -> list[int]:
-        return list(map(self._searched, drafts))
+    def _pick(self, builders: Sequence[MoveBuilder], options: Sequence[list[int]]) -> list[int]:
+        return list(map(self._searched, builders))
 
-    def _searched(self, draft: Draft) -> int:
-        found, total = self._search.run(draft.move.block, draft.entropy()), self._search.simulations
-        draft.weigh(Considered(f.answer, f.visits / total, f.value, f.visits) for f in found)
+    def _searched(self, builder: MoveBuilder) -> int:
+        found, total = (
+            self._search.run(builder.move.block, builder.entropy()),
+            self._search.simulations,
+        )
+        builder.weigh(Considered(f.answer, f.visits / total, f.value, f.visits) for f in found)
         return found[0].answer
 
 

@@ -18,7 +18,7 @@ class SeatError(KibitzError):
     """A seat could not give a move."""
 
 
-class Left(SeatError):
+class PlayerLeft(SeatError):
     """A person has left the table."""
 
 
@@ -26,20 +26,20 @@ class OutsideSeat(Seat):
     def __init__(self, spec: str, game: Game, seed: int = 0) -> None:
         super().__init__(spec, game, seed)
         self.illegal_tries = 0
-        self._pin: Callable[[str], None] | None = None
+        self._save_note: Callable[[str], None] | None = None
         self._notes: list[str] = []
 
-    def sit(self, company: Sequence[Seat], pin: Callable[[str], None]) -> None:
+    def start_game(self, seats: Sequence[Seat], save_note: Callable[[str], None]) -> None:
         """A game is about to be run. `pin` keeps a note at once, even if no move follows."""
-        self._pin = pin
+        self._save_note = save_note
 
     def finish(self, view: View) -> None:
         """The game is over, and this is how it looks from this seat."""
 
     def _note(self, text: str) -> None:
         self._notes.append(text)
-        if self._pin:
-            self._pin(text)
+        if self._save_note:
+            self._save_note(text)
 
     def _with_notes(self, decision: Decision) -> Decision:
         notes, self._notes = tuple(self._notes), []

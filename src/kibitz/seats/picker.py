@@ -12,7 +12,7 @@ from kibitz.seats.base import Decision
 
 
 @dataclass(frozen=True)
-class Option:
+class PickerOption:
     label: str
     move: PartialMove
 
@@ -42,7 +42,7 @@ class Picker:
         """Where an option is itself a number, numbering them would make "3" mean two things."""
         return not any(option.label.split(" ...")[0].isdecimal() for option in self.options)
 
-    def find(self, text: str) -> Option | None:
+    def find(self, text: str) -> PickerOption | None:
         if self.numbered and re.fullmatch(r"[0-9]{1,6}", text):
             return self.options[int(text) - 1] if 0 < int(text) <= len(self.options) else None
         for plain in (str.casefold, folded):  # an accent may be all that tells two apart
@@ -51,7 +51,7 @@ class Picker:
                 return found[0]
         return None
 
-    def pick(self, option: Option) -> Decision | None:
+    def pick(self, option: PickerOption) -> Decision | None:
         """The move, once it is whole."""
         move = option.move
         if move.finished:
@@ -65,13 +65,13 @@ class Picker:
             self._path.pop()
             self.options = self._options()
 
-    def _options(self) -> list[Option]:
+    def _options(self) -> list[PickerOption]:
         found = []
         for answer in self._path[-1].legal():
             move = self._path[-1].after(answer)
             while not move.finished and len(forced := move.legal()) == 1:
                 move = move.after(forced[0])
-            found.append(Option(self._label(answer, move), move))
+            found.append(PickerOption(self._label(answer, move), move))
         return found
 
     def _label(self, answer: int, move: PartialMove) -> str:

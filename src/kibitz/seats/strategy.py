@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from kibitz.runtime.entry_points import Buffer, Sealing
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import View
-from kibitz.seats.base import Decision, Draft, Seat, mix
+from kibitz.seats.base import Decision, MoveBuilder, Seat, mix
 
 SAMPLES = 4  # worlds in which every move is tried, where there are secrets or chance
 MOST_MOVES = 2000  # where there are more, this many are drawn at random
@@ -37,26 +37,26 @@ class StrategySeat(Seat):
         self._boards = [Buffer(native)]  # one for each answer into the move
 
     def __deepcopy__(self, memo: object) -> StrategySeat:
-        return StrategySeat(self.game, self.game.strategies[self._which], 0).caught_up(self)
+        return StrategySeat(self.game, self.game.strategies[self._which], 0).with_progress_of(self)
 
     def choose(self, view: View) -> Decision:
-        draft = Draft(view, self.begin(view))
-        moves = self._candidates(draft)
+        builder = MoveBuilder(view, self.begin(view))
+        moves = self._candidates(builder)
         if len(moves) > 1:
-            totals = [self._scores(draft, moves, sample) for sample in range(self._samples)]
+            totals = [self._scores(builder, moves, sample) for sample in range(self._samples)]
             scores = list(map(sum, zip(*totals, strict=True)))
             highest = max(scores)
             moves = [move for move, score in zip(moves, scores, strict=True) if score == highest]
-        for answer in moves[draft.entropy() % len(moves)]:
-            draft.answer(answer)
-        return draft.decision()
+        for answer in moves[builder.entropy() % len(moves)]:
+            builder.answer(answer)
+        return builder.decision()
 
-    def _candidates(self, draft: Draft) -> list[Move]:
+    def _candidates(self, builder: MoveBuilder) -> list[Move]:
         """In order, so that moves that begin alike lie together."""
-        self._boards[0].block[:] = draft.move.block
+        self._boards[0].block[:] = builder.move.block
         moves = list(itertools.islice(self._every_move(), MOST_MOVES + 1))
         if len(moves) > MOST_MOVES:
-            return sorted({self._any_move(mix(draft.seed, n)) for n in range(MOST_MOVES)})
+            return sorted({self._any_move(mix(builder.seed, n)) for n in range(MOST_MOVES)})
         return moves
 
     def _step(self, depth: int, answer: int) -> Buffer:
@@ -94,11 +94,11 @@ class StrategySeat(Seat):
         options = self._options(board)
         return options[seed % len(options)]
 
-    def _scores(self, draft: Draft, moves: list[Move], sample: int) -> list[int]:
-        world, seed = self._boards[0], mix(draft.seed, -1 - sample)
-        world.block[:] = draft.move.block
+    def _scores(self, builder: MoveBuilder, moves: list[Move], sample: int) -> list[int]:
+        world, seed = self._boards[0], mix(builder.seed, -1 - sample)
+        world.block[:] = builder.move.block
         if self._samples > 1:
-            self._native.checked(self._native.function("sample")(world.address, draft.seat, seed))
+            self._native.checked(self._native.function("sample")(world.address, builder.seat, seed))
         scores: list[int] = []
         previous: Move = ()
         for move in moves:
@@ -109,7 +109,7 @@ class StrategySeat(Seat):
                 board = self._step(depth, move[depth])
             if self._sealing:
                 board = self._unsealed(len(move), seed)
-            scores.append(self._worth(board, draft.seat))
+            scores.append(self._worth(board, builder.seat))
             previous = move
         return scores
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import View
-from kibitz.seats.base import Decision, Draft, Seat, answer_by_answer
+from kibitz.seats.base import Decision, MoveBuilder, Seat, answer_by_answer
 
 
 class RandomSeat(Seat):
@@ -14,9 +14,9 @@ class RandomSeat(Seat):
         return answer_by_answer(self, views, _pick)
 
 
-def _pick(drafts: Sequence[Draft], options: Sequence[list[int]]) -> list[int]:
-    pairs = zip(drafts, options, strict=True)
-    return [legal[draft.entropy() % len(legal)] for draft, legal in pairs]
+def _pick(builders: Sequence[MoveBuilder], options: Sequence[list[int]]) -> list[int]:
+    pairs = zip(builders, options, strict=True)
+    return [legal[builder.entropy() % len(legal)] for builder, legal in pairs]
 
 
 def make(argument: str, game: Game, seed: int) -> Seat:

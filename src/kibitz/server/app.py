@@ -22,14 +22,14 @@ from starlette.types import Scope
 
 from kibitz.errors import KibitzError
 from kibitz.server import messages, review
-from kibitz.server.catalogue import LOOK_AT_FILES
-from kibitz.server.connection import Connection, send, turn_away
-from kibitz.server.guard import Guard
-from kibitz.server.hall import Hall
+from kibitz.server.connection import Connection, refuse_and_close, send
+from kibitz.server.database import new_token
+from kibitz.server.game_workers import ReplicaSet
+from kibitz.server.guard import RequestGuard
+from kibitz.server.lobby import LOOK_AT_FILES
 from kibitz.server.processes import Result
 from kibitz.server.refusals import Json, Refusal, encode, refusal_for
-from kibitz.server.runners import Replicated
-from kibitz.server.store import new_token
+from kibitz.server.tables import TableRegistry
 
 STATIC = Path(__file__).parent / "static"
 _HOST_PROTOCOL = "host."  # and the token: a page's WebSocket can set no other header
@@ -38,12 +38,12 @@ _LINKED = re.compile(r"/api/(?:tables|reviews)/([^/]+)")
 _TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 
 
-def make_app(hall: Hall) -> FastAPI:
+def make_app(registry: TableRegistry) -> FastAPI:
     for ending, kind in _TYPES.items():
         mimetypes.add_type(kind, f".{ending}")
     app = FastAPI(docs_url=None, redoc_url=None, openapi_url=None)
-    routes = _Routes(hall)
-    app.add_middleware(Guard, settings=hall.settings, token_of=routes.token_of)
+    routes = _Routes(registry)
+    app.add_middleware(RequestGuard, settings=registry.settings, token_of=routes.token_of)
     for failure in (KibitzError, RequestValidationError, HTTPException, ClientDisconnect, 500):
         app.add_exception_handler(failure, _refuse)
     for path, name in (("/", "lobby"), ("/t/{token}", "table"), ("/review/{token}", "review")):
@@ -58,7 +58,7 @@ def make_app(hall: Hall) -> FastAPI:
     app.get("/api/reviews/{token}")(routes.review)
     app.get("/api/reviews/{token}/steps/{number}")(routes.step)
     app.websocket("/ws/lobby")(routes.watch_games)
-    app.websocket("/ws/{token}")(routes.sit)
+    app.websocket("/ws/{token}")(routes.connect)
     return app
 
 
@@ -90,15 +90,15 @@ async def _refuse(request: Request, error: Exception) -> Response:
 
 
 class _Routes:
-    def __init__(self, hall: Hall) -> None:
-        self._hall, self._limits = hall, hall.settings.limits
+    def __init__(self, registry: TableRegistry) -> None:
+        self._registry, self._limits = registry, registry.settings.limits
         # The host's are apart from other people's, so that neither can crowd the other out.
-        self._uploads = {is_host: OrderedDict[str, Replicated]() for is_host in (True, False)}
+        self._uploads = {is_host: OrderedDict[str, ReplicaSet]() for is_host in (True, False)}
         self._lobbies: Counter[bool] = Counter()
         self._lookups: Counter[str] = Counter()  # under way, by token
 
     def _is_host(self, caller: HTTPConnection) -> bool:
-        token = self._hall.store.host_token
+        token = self._registry.database.host_token
         given = [caller.headers.get("authorization", ""), *caller.scope.get("subprotocols", ())]
         wanted = (f"Bearer {token}", f"{_HOST_PROTOCOL}{token}")
         return any(secrets.compare_digest(a.encode(), b.encode()) for a in given for b in wanted)
@@ -106,13 +106,13 @@ class _Routes:
     def token_of(self, scope: Scope) -> str | None:
         """The host's token or a link's, if the request has shown a true one."""
         if self._is_host(HTTPConnection(scope)):
-            return self._hall.store.host_token
+            return self._registry.database.host_token
         token = found[1] if (found := _LINKED.match(scope["path"])) else ""
         is_upload = any(token in each for each in self._uploads.values())
-        return token if is_upload or token in self._hall.links else None
+        return token if is_upload or token in self._registry.links else None
 
     def _may_create(self, caller: HTTPConnection) -> bool:
-        return self._hall.settings.is_private or self._is_host(caller)
+        return self._registry.settings.is_private or self._is_host(caller)
 
     def _admit(self, caller: HTTPConnection) -> None:
         """Whoever is let in here may see the games on offer, and the lines of their mistakes."""
@@ -129,109 +129,115 @@ class _Routes:
         return bytes(body)
 
     async def lobby(self, request: Request) -> Response:
-        hall, is_host, may_create = self._hall, self._is_host(request), self._may_create(request)
+        registry, is_host, may_create = (
+            self._registry,
+            self._is_host(request),
+            self._may_create(request),
+        )
         return _json(
             {
-                **{"protocol": messages.PROTOCOL, "url": hall.settings.friends_url},
+                **{"protocol": messages.PROTOCOL, "url": registry.settings.friends_url},
                 **{"host": is_host, "may_create": may_create},
-                "games": await hall.catalogue.blurbs() if may_create else [],
-                "tables": [each.describe() for each in hall.listings[::-1] if is_host],
+                "games": await registry.lobby.summaries() if may_create else [],
+                "tables": [each.describe() for each in registry.listings[::-1] if is_host],
             }
         )
 
     async def game(self, request: Request, game_id: str, players: int | None = None) -> Response:
         self._admit(request)
-        return _json(await self._hall.catalogue.offer(game_id).details(players))
+        return _json(await self._registry.lobby.game(game_id).details(players))
 
     async def create(self, request: Request) -> Response:
         self._admit(request)
-        order = messages.read(messages.TABLE_ORDER, await self._body(request))
-        if order.seed is not None and not self._is_host(request):
+        new_table = messages.read(messages.NEW_TABLE, await self._body(request))
+        if new_table.seed is not None and not self._is_host(request):
             raise Refusal("forbidden", "Only the host may fix the deal.")
-        return _json((await self._hall.create(order)).describe(), 201)
+        return _json((await self._registry.create(new_table)).describe(), 201)
 
     async def record(self, request: Request, token: str) -> Response:
-        listing = self._hall.link(token).listing
-        data = await self._study(request, token, review.record_of)
+        listing = self._registry.link(token).listing
+        data = await self._analyse(request, token, review.record_of)
         name = f"{listing.setup.game}-{listing.id}.jsonl".encode("ascii", "replace").decode()
         headers = {"content-disposition": f'attachment; filename="{name}"'}
         return Response(data, media_type="application/jsonl", headers=headers)
 
     async def close(self, token: str) -> Response:
-        link = self._hall.link(token)
+        link = self._registry.link(token)
         if link.role != "observer":
             raise Refusal("forbidden", "Only the observer's link can close a table.")
-        await (await self._hall.table(link.listing)).close()
+        await (await self._registry.table(link.listing)).close()
         return _json(link.listing.describe())
 
     async def upload(self, request: Request) -> Response:
         self._admit(request)
         token, uploads = new_token(), self._uploads[self._is_host(request)]
-        _, uploads[token] = await self._hall.upload(await self._body(request))
+        _, uploads[token] = await self._registry.upload(await self._body(request))
         while len(uploads) > self._limits.uploads_kept:
             uploads.popitem(last=False)
         return _json({"token": token, "link": f"/review/{token}"}, 201)
 
     async def review(self, request: Request, token: str) -> Response:
-        return _json(await self._study(request, token, review.summary))
+        return _json(await self._analyse(request, token, review.summary))
 
     async def step(
         self, request: Request, token: str, number: int, seat: str | None = None
     ) -> Response:
-        return _json(await self._study(request, token, partial(review.step, number, seat)))
+        return _json(await self._analyse(request, token, partial(review.step, number, seat)))
 
-    async def _study(self, request: Request, token: str, job: Callable[[Any], Result]) -> Result:
+    async def _analyse(self, request: Request, token: str, job: Callable[[Any], Result]) -> Result:
         """Looks into an upload or a finished game. These can come faster than they are done."""
         caller = self.token_of(request.scope) or ""
         if self._lookups[caller] >= (most := self._limits.lookups):
             raise Refusal("too_many", f"This link has {most} look-ups under way; wait for them.")
         self._lookups[caller] += 1
         try:
-            return await (await self._reviewable(token)).study(job, caller)
+            return await (await self._reviewable(token)).analyse(job, caller)
         finally:
             self._lookups -= Counter([caller])
 
-    async def _reviewable(self, token: str) -> Replicated:
+    async def _reviewable(self, token: str) -> ReplicaSet:
         for uploads in self._uploads.values():
             if token in uploads:
                 uploads.move_to_end(token)
                 return uploads[token]
-        listing = self._hall.link(token).listing
+        listing = self._registry.link(token).listing
         if listing.progress.status == "playing":
             why = "A record shows every hand, so it is kept until the game is over."
             raise Refusal("not_now", why)
-        table = await self._hall.table(listing)
+        table = await self._registry.table(listing)
         await table.open()
         return table.replicas
 
-    async def sit(self, socket: WebSocket, token: str) -> None:
+    async def connect(self, socket: WebSocket, token: str) -> None:
         await socket.accept()
         try:
-            link = self._hall.link(token)
-            self._hall.allowance(token, "connections").spend("connections")
-            table = await self._hall.table(link.listing)
+            link = self._registry.link(token)
+            self._registry.rate_limit(token, "connections").spend("connections")
+            table = await self._registry.table(link.listing)
             await table.open()
-            await Connection(socket, table, link, self._hall.allowance(token, "messages")).serve()
+            await Connection(
+                socket, table, link, self._registry.rate_limit(token, "messages")
+            ).serve()
         except Exception as error:
-            await turn_away(socket, error)
+            await refuse_and_close(socket, error)
 
     async def watch_games(self, socket: WebSocket) -> None:
         offered = (each for each in socket.scope["subprotocols"] if each.startswith(_HOST_PROTOCOL))
         await socket.accept(next(offered, None))
-        is_host, catalogue = self._is_host(socket), self._hall.catalogue
+        is_host, lobby = self._is_host(socket), self._registry.lobby
         try:
             self._admit(socket)
             if self._lobbies[is_host] >= self._limits.watchers:
                 raise Refusal("too_many", "Too many lobbies are open.")
         except Refusal as refusal:
-            return await turn_away(socket, refusal)
+            return await refuse_and_close(socket, refusal)
         self._lobbies[is_host] += 1
         leaving, shown = asyncio.create_task(socket.receive()), None  # a client has nothing to say
         try:
             while not leaving.done():
-                games = await catalogue.blurbs()
-                catalogue.draw_covers()
-                drafts = [offer.snapshot for offer in catalogue.offers.values()]
+                games = await lobby.summaries()
+                lobby.draw_thumbnails()
+                drafts = [offered.snapshot for offered in lobby.games.values()]
                 if (games, drafts) != shown:
                     await send(socket, {"type": "games", "games": games})
                     shown = games, drafts

@@ -13,38 +13,40 @@ from kibitz.agents.shipped import ORIGIN
 from kibitz.errors import KibitzError
 from kibitz.seats.base import mix
 from kibitz.seats.personalities import Personality
-from kibitz.server import thinking
-from kibitz.server.jobs import Memory
+from kibitz.server import bot_seats
+from kibitz.server.bot_seats import LEVELS, RANDOM, OwnAgent
+from kibitz.server.database import TableSetup
+from kibitz.server.game_workers import GameWorkers, ReplicaSet
+from kibitz.server.history import answered
+from kibitz.server.jobs import WorkerState
 from kibitz.server.journal import move_entry
-from kibitz.server.play import answered
-from kibitz.server.pools import Lane, Worker
+from kibitz.server.pools import PooledWorker, QueueKey
 from kibitz.server.processes import OutOfTime
 from kibitz.server.refusals import Json, Refusal, log
 from kibitz.server.replica import Replica
-from kibitz.server.runners import Replicated, Runner
 from kibitz.server.snapshots import Snapshots
-from kibitz.server.store import Setup
-from kibitz.server.thinking import LEVELS, RANDOM, OwnAgent
 
 _TO_DESCRIBE = 2  # seconds that the lobby waits to learn how the usual bots play a game
 _FAILED = "failed, so a weaker bot plays for it; the host's terminal says why"
 
 
-async def own_agents(runner: Runner) -> list[OwnAgent]:
-    return await runner.play.call(thinking.own_agents, runner.limits.rules)
+async def own_agents(workers: GameWorkers) -> list[OwnAgent]:
+    return await workers.play.call(bot_seats.own_agents, workers.limits.rules)
 
 
-async def offered(runner: Runner) -> list[Json]:
+async def offered(workers: GameWorkers) -> list[Json]:
     """Weakest first, and then the host's own."""
     about = {name: f"Level {n} of {len(LEVELS)}." for n, name in enumerate(LEVELS, 1)}
     with contextlib.suppress(TimeoutError):
-        levels = await asyncio.wait_for(runner.levels(), _TO_DESCRIBE)
+        levels = await asyncio.wait_for(workers.levels(), _TO_DESCRIBE)
         about |= {each.name: each.description for each in levels}
-    about |= {own.personality.name: own.personality.description for own in await own_agents(runner)}
+    about |= {
+        own.personality.name: own.personality.description for own in await own_agents(workers)
+    }
     return [{"name": name, "description": text} for name, text in about.items()]
 
 
-def keep_agent(folder: Path, kept: Snapshots, _: Memory) -> str:
+def keep_agent(folder: Path, kept: Snapshots, _: WorkerState) -> str:
     """Copies an agent for a table, which then has it whatever becomes of the folder."""
     files = [folder / name for name in (DESCRIPTION, WEIGHTS, ORIGIN)]
     try:
@@ -60,8 +62,8 @@ def keep_agent(folder: Path, kept: Snapshots, _: Memory) -> str:
 class Bot:
     """The bot of one seat. If it fails or is late, a weaker one takes over, under its own name."""
 
-    def __init__(self, table: Replicated, setup: Setup, seat: int, kept_agents: Path) -> None:
-        self._table, self._runner, self._setup, self._seat = table, table.runner, setup, seat
+    def __init__(self, table: ReplicaSet, setup: TableSetup, seat: int, kept_agents: Path) -> None:
+        self._table, self._workers, self._setup, self._seat = table, table.workers, setup, seat
         self._name = setup.bots[seat] or ""
         copy = setup.agents[seat] if setup.agents else None
         self._copy = kept_agents / copy if copy else None
@@ -74,21 +76,21 @@ class Bot:
             who = self._who = self._who or await self._first_choice()
             try:
                 thought = functools.partial(self._thought, who, turn)
-                entry = await self._runner.bots.run(
-                    Lane(self._table.number, f"{self._seat}"), thought
+                entry = await self._workers.bots.run(
+                    QueueKey(self._table.number, f"{self._seat}"), thought
                 )
             except Refusal as refusal:
                 if refusal.code in ("stale", "not_now") or who == RANDOM:
                     raise  # if even random play fails, the rules are at fault
-                await self._give_way(who, refusal)
+                await self._fall_back(who, refusal)
             else:
                 return entry | ({"notice": self._notice} if self._notice else {})
 
     def has_moved(self) -> None:
         self._notice = None
 
-    async def _thought(self, who: Personality, turn: int, worker: Worker) -> Json:
-        limits, call = self._runner.limits, self._table.call
+    async def _thought(self, who: Personality, turn: int, worker: PooledWorker) -> Json:
+        limits, call = self._workers.limits, self._table.call
         try:
             await call(worker, functools.partial(_prepare, who), limits.loading)
         except OutOfTime as late:  # which was not thinking
@@ -98,15 +100,15 @@ class Bot:
 
     async def _first_choice(self) -> Personality:
         if self._name in LEVELS:
-            levels = {each.name: each for each in await self._runner.levels()}
+            levels = {each.name: each for each in await self._workers.levels()}
             if self._name not in levels:
                 self._tell(_FAILED)
             return levels.get(self._name, RANDOM)
         if self._copy is None:
             return await self._offered_by_name()
-        job = functools.partial(thinking.kept_agent, self._copy, self._name)
+        job = functools.partial(bot_seats.kept_agent, self._copy, self._name)
         try:
-            return await self._runner.bots.call(job, self._runner.limits.rules)
+            return await self._workers.bots.call(job, self._workers.limits.rules)
         except Refusal as refusal:
             log.error("%s cannot play: %s", self._name, refusal)
             why = "The table's copy of its agent cannot be read; the host's terminal says why."
@@ -114,7 +116,7 @@ class Bot:
 
     async def _offered_by_name(self) -> Personality:
         """A table from release 0.1.0 has only the name of its agent."""
-        for own in await own_agents(self._runner):
+        for own in await own_agents(self._workers):
             if own.personality.name == self._name:
                 if (own.folder / WEIGHTS).stat().st_mtime < self._setup.created + 1:
                     return own.personality
@@ -123,11 +125,11 @@ class Bot:
         fix = "the game goes on once the host starts `kibitz serve` with its --agent"
         raise Refusal("not_found", f"Its agent is not on offer; {fix}.")
 
-    async def _give_way(self, who: Personality, refusal: Refusal) -> None:
-        below = [RANDOM, *await self._runner.levels()]
+    async def _fall_back(self, who: Personality, refusal: Refusal) -> None:
+        below = [RANDOM, *await self._workers.levels()]
         self._who = below[below.index(who) - 1] if who in below else below[-1]
         if isinstance(refusal, OutOfTime):
-            seconds = self._runner.limits.thinking
+            seconds = self._workers.limits.thinking
             self._tell(f"thought for more than {seconds:g} s, so a quicker bot plays for it")
         else:
             log.error("%s failed: %s", who.spec, refusal)
@@ -138,11 +140,11 @@ class Bot:
 
 
 def _prepare(who: Personality, replica: Replica) -> None:
-    replica.edition.thinker.prepare(who)
+    replica.loaded.bot_seats.prepare(who)
 
 
 def _think(who: Personality, seat: int, turn: int, replica: Replica) -> Json:
     state = replica.asked(seat, turn)
     seed = mix(replica.setup.seed, state.move_count)  # as at the terminal
-    answers, thought = replica.edition.thinker.think(who, state, seed)
+    answers, thought = replica.loaded.bot_seats.think(who, state, seed)
     return {**move_entry(seat, answers, answered(state, answers)), "thought": thought}

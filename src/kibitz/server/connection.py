@@ -12,15 +12,15 @@ from functools import partial
 
 from fastapi import WebSocket, WebSocketDisconnect
 
-from kibitz.server import frames, messages, panels, referee
-from kibitz.server.frames import Drawn, Feed
-from kibitz.server.guard import Allowance
+from kibitz.server import frames, handlers, messages, panels
+from kibitz.server.frames import TableFrame, Viewer
+from kibitz.server.guard import RateLimit
+from kibitz.server.handlers import HalfMade
 from kibitz.server.links import Link
-from kibitz.server.pools import Lane, Worker
-from kibitz.server.referee import HalfMade
+from kibitz.server.pools import PooledWorker, QueueKey
 from kibitz.server.refusals import Json, Refusal, encode, refusal_for
 from kibitz.server.replica import Replica
-from kibitz.server.table import Table, Watcher
+from kibitz.server.table import LiveTable, Watcher
 
 
 async def send(socket: WebSocket, frame: Json | str) -> None:
@@ -30,7 +30,7 @@ async def send(socket: WebSocket, frame: Json | str) -> None:
         await socket.send_text(text)
 
 
-async def turn_away(socket: WebSocket, error: Exception) -> None:
+async def refuse_and_close(socket: WebSocket, error: Exception) -> None:
     refusal = refusal_for(error)
     await send(socket, {"type": "refused", "id": None, **refusal.to_json()})
     with contextlib.suppress(WebSocketDisconnect, RuntimeError):
@@ -38,23 +38,25 @@ async def turn_away(socket: WebSocket, error: Exception) -> None:
 
 
 class Connection:
-    def __init__(self, socket: WebSocket, table: Table, link: Link, allowance: Allowance) -> None:
-        self._socket, self._table, self._link, self._allowance = socket, table, link, allowance
+    def __init__(
+        self, socket: WebSocket, table: LiveTable, link: Link, rate_limit: RateLimit
+    ) -> None:
+        self._socket, self._table, self._link, self._rate_limit = socket, table, link, rate_limit
         wanted = {name for name, value in socket.query_params.items() if value not in ("0", "")}
-        self._feed = Feed(
+        self._viewer = Viewer(
             link.name, link.seat, link.review_token, "scene" in wanted, "moves" in wanted
         )
         self._watcher, self._replicas = Watcher(link), table.replicas
         self._limits = table.services.settings.limits
-        self._speaking = asyncio.Lock()  # so that an `ack` comes before the `table` it caused
+        self._sending = asyncio.Lock()  # so that an `ack` comes before the `table` it caused
         self._pushed = asyncio.Event()
 
     async def serve(self) -> None:
-        about = await self._replicas.runner.about()
+        about = await self._replicas.workers.about()
         self._table.join(self._watcher)
         tasks: list[asyncio.Task[None]] = []
         try:
-            await send(self._socket, frames.welcome(self._link, about, scenes=self._feed.scenes))
+            await send(self._socket, frames.welcome(self._link, about, scenes=self._viewer.scenes))
             jobs = [
                 self._listen,
                 self._push,
@@ -71,26 +73,26 @@ class Connection:
 
     async def _push(self) -> None:
         """Nothing queues up for a slow client: it gets the table as it is when it can take it."""
-        lane = Lane(self._replicas.number, self._link.name)
+        key = QueueKey(self._replicas.number, self._link.name)
         while await self._watcher.changed.wait():
-            async with self._speaking:
-                drawn = await self._replicas.runner.play.run(lane, self._draw)
+            async with self._sending:
+                drawn = await self._replicas.workers.play.run(key, self._draw)
                 if isinstance(drawn.frame, str) or await self._list_moves(drawn.frame["request"]):
-                    self._feed = replace(self._feed, told=drawn.settled_at)
+                    self._viewer = replace(self._viewer, told=drawn.settled_at)
                     await send(self._socket, drawn.frame)
             self._pushed.set()
 
-    async def _draw(self, worker: Worker) -> Drawn:
+    async def _draw(self, worker: PooledWorker) -> TableFrame:
         self._watcher.changed.clear()
-        feed = replace(self._feed, connected=self._table.connected, trouble=self._table.trouble)
-        return await self._replicas.call(worker, feed.draw, self._limits.rules)
+        viewer = replace(self._viewer, connected=self._table.connected, failure=self._table.failure)
+        return await self._replicas.call(worker, viewer.draw, self._limits.rules)
 
     async def _list_moves(self, request: Json) -> bool:
         """False if the request has passed meanwhile, so that a newer frame is on its way."""
         assert self._link.seat is not None
         try:
             listing = partial(frames.many_moves, self._link.seat, request)
-            request["moves"] = await self._replicas.study(listing, self._link.name)
+            request["moves"] = await self._replicas.analyse(listing, self._link.name)
         except Refusal:
             if not self._watcher.changed.is_set():
                 raise
@@ -101,14 +103,16 @@ class Connection:
         shown = None
         while await self._pushed.wait():
             self._pushed.clear()
-            if self._feed.told != shown:
-                shown = self._feed.told
-                await send(self._socket, await self._replicas.study(panels.frame, self._link.name))
+            if self._viewer.told != shown:
+                shown = self._viewer.told
+                await send(
+                    self._socket, await self._replicas.analyse(panels.frame, self._link.name)
+                )
 
     async def _listen(self) -> None:
         while (received := await self._socket.receive())["type"] == "websocket.receive":
             data = received.get("bytes") or (received.get("text") or "").encode()
-            async with self._speaking:
+            async with self._sending:
                 try:
                     reply = {"type": "ack", **await self._do(self._read(data))}
                 except Exception as error:
@@ -119,48 +123,48 @@ class Connection:
             await asyncio.sleep(0.002 if reply.get("code") == "too_fast" else 0)
 
     def _read(self, data: bytes) -> messages.Message:
-        self._allowance.spend("messages")
+        self._rate_limit.spend("messages")
         if len(data) > (most := self._limits.message_bytes):
             raise Refusal("too_large", f"A message may have {most:,} bytes at most.")
         return messages.read(messages.MESSAGE, data)
 
     async def _do(self, message: messages.Message) -> Json:
-        link, seat, study = self._link, self._link.seat, self._replicas.study
+        link, seat, analyse = self._link, self._link.seat, self._replicas.analyse
         said = f"{link.name} {message.model_dump_json()}".encode()
         key = None if message.id is None else hashlib.sha256(said).hexdigest()[:24]
         if self._table.has_done(key):
             return {}
-        if isinstance(message, messages.Odds) and seat is not None:
-            return {"odds": await study(partial(referee.odds_of, seat, message), link.name)}
+        if isinstance(message, messages.OddsMessage) and seat is not None:
+            return {"odds": await analyse(partial(handlers.odds_of, seat, message), link.name)}
         decided = await self._table.enter(self._decision(message), key, link.name)
         is_unread = decided is None and not self._table.has_done(key)
-        if is_unread and isinstance(message, messages.Move) and seat is not None:
-            answers = await study(partial(referee.read, seat, message), link.name)
-            answering = partial(referee.answer, seat, message.turn, answers)
+        if is_unread and isinstance(message, messages.MoveMessage) and seat is not None:
+            answers = await analyse(partial(handlers.read, seat, message), link.name)
+            answering = partial(handlers.answer, seat, message.turn, answers)
             decided = await self._table.enter(answering, key, link.name)
         if isinstance(decided, HalfMade):
-            self._feed = replace(self._feed, half_made=decided)
+            self._viewer = replace(self._viewer, half_made=decided)
             self._watcher.changed.set()
         return {}
 
     def _decision(self, message: messages.Message) -> Callable[[Replica], object]:
         link, seat = self._link, self._link.seat
-        if isinstance(message, messages.Note) and link.role != "spectator":
-            return partial(referee.note, link.name, message)
+        if isinstance(message, messages.NoteMessage) and link.role != "spectator":
+            return partial(handlers.note, link.name, message)
         if seat is not None:
             match message:
-                case messages.Rename():
-                    return partial(referee.rename, seat, message)
-                case messages.Undo():
-                    return partial(referee.undo, seat, message)
-                case messages.Vote():
-                    return partial(referee.vote, seat, message)
-                case messages.Draft():
-                    return partial(referee.draft, seat, message)
-                case messages.Move():
-                    return partial(referee.move, seat, message)
-                case messages.Answer():
-                    return partial(referee.answer, seat, message.turn, message.answers)
+                case messages.RenameMessage():
+                    return partial(handlers.rename, seat, message)
+                case messages.UndoMessage():
+                    return partial(handlers.undo, seat, message)
+                case messages.VoteMessage():
+                    return partial(handlers.vote, seat, message)
+                case messages.DraftMessage():
+                    return partial(handlers.draft, seat, message)
+                case messages.MoveMessage():
+                    return partial(handlers.move, seat, message)
+                case messages.AnswerMessage():
+                    return partial(handlers.answer, seat, message.turn, message.answers)
         raise Refusal("forbidden", f"This is the {link.role}'s link, which cannot do that.")
 
 

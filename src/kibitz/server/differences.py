@@ -11,23 +11,25 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from kibitz.errors import KibitzError, RulesError
-from kibitz.playtest.values import Ledger
+from kibitz.playtest.values import HashedValues
 from kibitz.runtime.game import Game
 from kibitz.runtime.value_readers import Reader, reader_for
-from kibitz.server.journal import Difference, Sitting
+from kibitz.server.database import TableSetup
+from kibitz.server.journal import Difference, TableState
 from kibitz.server.refusals import Json, Refusal, where_and_why
-from kibitz.server.store import Setup
 
 
 @functools.lru_cache(8)
-def _reading(game: Game, names: tuple[str, ...], states: tuple[str, ...]) -> tuple[Reader, Ledger]:
+def _reading(
+    game: Game, names: tuple[str, ...], states: tuple[str, ...]
+) -> tuple[Reader, HashedValues]:
     """Tables share these, since each reads only what differs from the last position."""
-    return reader_for(game, states), Ledger(names)
+    return reader_for(game, states), HashedValues(names)
 
 
-def _outcome(sitting: Sitting) -> Json:
+def _outcome(table: TableState) -> Json:
     """The hash is the one that a record has."""
-    state, values = sitting.play.state, sitting.values
+    state, values = table.history.state, table.values
     assert values is not None
     reader, ledger = _reading(state.game, tuple(values["names"]), tuple(values["piece_states"]))
     try:
@@ -39,10 +41,10 @@ def _outcome(sitting: Sitting) -> Json:
     return {"hash": ledger.hash, "over": state.over, "result": result, "asked": state.seat}
 
 
-def with_outcome(entry: Json, after: Sitting) -> tuple[Json, Sitting]:
+def with_outcome(entry: Json, after: TableState) -> tuple[Json, TableState]:
     """For a new start or move. A journal's first also says which values its hashes cover."""
     if after.values is None:
-        game, states = after.play.state.game, list(after.play.state.game.piece_states)
+        game, states = after.history.state.game, list(after.history.state.game.piece_states)
         values = {"names": reader_for(game, states).names, "piece_states": states}
         entry, after = {**entry, "values": values}, replace(after, values=values)
     return {**entry, "outcome": _outcome(after)}, after
@@ -59,20 +61,20 @@ def with_endings(journal: Sequence[Json], status: str) -> list[Json]:
     ]
 
 
-def replayed(sitting: Sitting, entry: Json) -> Sitting:
+def replayed(table: TableState, entry: Json) -> TableState:
     """As `Sitting.after`, but play stops before a move that no longer does what it did."""
-    sitting = replace(sitting, values=entry["values"]) if "values" in entry else sitting
+    table = replace(table, values=entry["values"]) if "values" in entry else table
     if entry["type"] not in ("start", "move"):
-        is_later = sitting.difference and entry["type"] != "note"
-        return (sitting.keeping(entry) if is_later else sitting).after(entry)
-    if sitting.difference:
-        return sitting.passing_over(entry)
-    number = len(sitting.play.moves) + (entry["type"] == "move")
+        is_later = table.difference and entry["type"] != "note"
+        return (table.keeping(entry) if is_later else table).after(entry)
+    if table.difference:
+        return table.passing_over(entry)
+    number = len(table.history.moves) + (entry["type"] == "move")
     try:
-        why = _not_asked(sitting, entry)
-        after = sitting if why else sitting.after(entry)
+        why = _not_asked(table, entry)
+        after = table if why else table.after(entry)
         then = entry.get("outcome", {})
-        now = _outcome(after) if "hash" in then else {"over": after.play.state.over}
+        now = _outcome(after) if "hash" in then else {"over": after.history.state.over}
         why = why or _other_outcome(then, now)
     except RulesError as error:
         place = where_and_why(error)
@@ -80,17 +82,17 @@ def replayed(sitting: Sitting, entry: Json) -> Sitting:
     except KibitzError:  # whose text would show a hand
         why = f"what p{entry['seat'] + 1} played is no longer legal"
     if why:
-        return replace(sitting, difference=Difference(number, why, number)).passing_over(entry)
+        return replace(table, difference=Difference(number, why, number)).passing_over(entry)
     if then.get("asked") != now.get("asked"):
-        made, why = len(after.play.moves), _other_turn(then["asked"], now["asked"])
+        made, why = len(after.history.moves), _other_turn(then["asked"], now["asked"])
         return replace(after, difference=Difference(made + 1, why, made))
     return after
 
 
-def _not_asked(sitting: Sitting, entry: Json) -> str | None:
-    if entry["type"] == "start" or entry["seat"] in sitting.play.asked:
+def _not_asked(table: TableState, entry: Json) -> str | None:
+    if entry["type"] == "start" or entry["seat"] in table.history.asked:
         return None
-    asked = min(sitting.play.asked, default=None)
+    asked = min(table.history.asked, default=None)
     return "the game is now over before it" if asked is None else _other_turn(entry["seat"], asked)
 
 
@@ -106,35 +108,35 @@ def _other_outcome(then: Json, now: Json) -> str | None:
     return "it now gives another result" if then.get("result") != now.get("result") else None
 
 
-def check_start(sitting: Sitting, setup: Setup) -> None:
+def check_start(table: TableState, setup: TableSetup) -> None:
     """A table whose very set-up differs has nothing that could be shown."""
-    if (found := sitting.difference) and found.number == 0:
-        cause = _cause(sitting.play.state.game, setup)
+    if (found := table.difference) and found.number == 0:
+        cause = _cause(table.history.state.game, setup)
         reason = f"This game's set-up is no longer as it was: {found.why}. {cause}"
         raise Refusal("rules", reason, for_host=reason)
 
 
-def remark(sitting: Sitting, setup: Setup) -> str | None:
+def remark(table: TableState, setup: TableSetup) -> str | None:
     """What everybody at the table is told for as long as it holds."""
-    game, found = sitting.play.state.game, sitting.difference
+    game, found = table.history.state.game, table.difference
     if found:
         later = " The later moves are kept." * any(each["type"] == "move" for each in found.later)
         stop = f"This game stops before move {found.number}, which no longer plays as it did"
         return f"{stop}: {found.why}. {_cause(game, setup)}{later}"
     if game.fingerprint == setup.fingerprint:
         return None
-    if not sitting.is_checked:
+    if not table.is_checked:
         doubt = (
             "Only this game's moves were stored, so what is shown is how they play now: pieces, "
             "scores and the result may differ from those at the time."
         )
         return f"{_cause(game, setup)} {doubt}"
-    if sitting.status == "playing":
+    if table.status == "playing":
         return f"{_cause(game, setup)} Every move so far plays as it did."
     return None
 
 
-def _cause(game: Game, setup: Setup) -> str:
+def _cause(game: Game, setup: TableSetup) -> str:
     if game.fingerprint != setup.fingerprint:
         changed = "Kibitz has changed how these rules play since the game began"
         fixes = "; ".join(game.fixes_since(setup.fingerprint) or game.fixes)

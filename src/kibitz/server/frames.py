@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import View
-from kibitz.server import referee, spelling
-from kibitz.server.editions import About
+from kibitz.server import handlers, spelling
+from kibitz.server.handlers import HalfMade
+from kibitz.server.history import MoveHistory, answered
 from kibitz.server.links import Link
+from kibitz.server.loaded_game import GameInfo
 from kibitz.server.messages import PROTOCOL
-from kibitz.server.play import Play, answered
-from kibitz.server.referee import HalfMade
 from kibitz.server.refusals import Json, Refusal, encode
 from kibitz.server.replica import Replica
 from kibitz.server.scene import scene
@@ -20,7 +20,7 @@ from kibitz.server.scene import scene
 _WAY_ON = "The host can close it, and go on from its record."
 
 
-def welcome(link: Link, about: About, *, scenes: bool) -> str:
+def welcome(link: Link, about: GameInfo, *, scenes: bool) -> str:
     setup = link.listing.setup
     frame = {
         **{"type": "welcome", "protocol": PROTOCOL, "role": link.role},
@@ -31,13 +31,13 @@ def welcome(link: Link, about: About, *, scenes: bool) -> str:
 
 
 @dataclass(frozen=True)
-class Drawn:
+class TableFrame:
     frame: str | Json  # still open if its request has too many moves to list at once
     settled_at: int
 
 
 @dataclass(frozen=True)
-class Feed:
+class Viewer:
     """All that a `table` frame depends on, apart from the journal."""
 
     name: str  # of the link
@@ -48,54 +48,54 @@ class Feed:
     half_made: HalfMade = field(default_factory=HalfMade)
     told: int | None = None  # the `settled_at` of the last frame, whose log the connection has
     connected: Collection[int] = ()
-    trouble: str | None = None
+    failure: str | None = None
 
-    def draw(self, replica: Replica) -> Drawn:
-        seat, sitting, play = self.seat, replica.sitting, replica.sitting.play
-        finished = sitting.status != "playing"
-        waiting = [] if self.trouble else replica.waiting(sitting)
-        settled = play.state.view(seat)
+    def draw(self, replica: Replica) -> TableFrame:
+        seat, table, history = self.seat, replica.table, replica.table.history
+        finished = table.status != "playing"
+        waiting = [] if self.failure else replica.waiting(table)
+        settled = history.state.view(seat)
         if seat is not None and seat in waiting:
-            drawn = self._asking(play, seat, settled)
+            drawn = self._asking(history, seat, settled)
         else:
             key = seat, self.scenes
             if key not in replica.shared:
                 replica.shared[key] = {**drawing(settled, None, self.scenes), "request": None}
             drawn = replica.shared[key]
-        own = [made.after.last_move or "" for made in play.sealed if made.seat == seat]
+        own = [made.after.last_move or "" for made in history.sealed if made.seat == seat]
         everything = finished or self.name == "observer"
-        trouble = None if finished else self.trouble or replica.trouble(sitting)
-        trouble = _WAY_ON if sitting.difference and not finished else trouble
+        failure = None if finished else self.failure or replica.failure(table)
+        failure = _WAY_ON if table.difference and not finished else failure
         frame = {
-            **{"type": "table", "status": sitting.status, "move_count": len(play.moves)},
+            **{"type": "table", "status": table.status, "move_count": len(history.moves)},
             "seats": seats_at(replica, self.connected),
             "waiting": [f"p{each + 1}" for each in waiting],
             **drawn,
-            "events": self._news(play, settled),
+            "events": self._news(history, settled),
             "sealed": "; ".join(own) or None,
             "undo": _undo(replica, seat),
-            "notes": [vars(n) for n in sitting.notes if everything or n.seat == self.name],
-            "notice": " ".join(filter(None, [replica.remark, trouble or sitting.notice])) or None,
+            "notes": [vars(n) for n in table.notes if everything or n.seat == self.name],
+            "notice": " ".join(filter(None, [replica.remark, failure or table.notice])) or None,
             "record": f"/api/tables/{self.review_token}/record" if finished else None,
             "review": f"/review/{self.review_token}" if finished else None,
         }
         is_open = drawn["request"] and self.lists_moves and drawn["request"]["moves"] is None
-        return Drawn(frame if is_open else encode(frame), play.settled_at)
+        return TableFrame(frame if is_open else encode(frame), history.settled_at)
 
-    def _asking(self, play: Play, seat: int, settled: View) -> Json:
-        turn = play.turn(seat)
+    def _asking(self, history: MoveHistory, seat: int, settled: View) -> Json:
+        turn = history.turn(seat)
         begun = self.half_made if self.half_made.turn == turn else HalfMade()
-        state = answered(play.asked[seat], begun.answers)
-        view = settled if state is play.state else state.view(seat)
+        state = answered(history.asked[seat], begun.answers)
+        view = settled if state is history.state else state.view(seat)
         drawn = drawing(view, begun.picks, self.scenes)
-        drawn["view"]["move_count"] = len(play.moves)  # stand-ins for sealed moves do not count
+        drawn["view"]["move_count"] = len(history.moves)  # stand-ins for sealed moves do not count
         request = {"turn": turn, "draft": list(begun.answers), **(view.question or {})}
         if self.lists_moves:
             request["moves"] = spelling.whole_moves(view, spelling.MOVES_AT_ONCE)
         return {**drawn, "request": request}
 
-    def _news(self, play: Play, view: View) -> Json:
-        made, kept = play.moves, -1
+    def _news(self, history: MoveHistory, view: View) -> Json:
+        made, kept = history.moves, -1
         if self.told is not None:
             kept = len(made)
             while kept and made[kept - 1].settled_at > self.told:
@@ -117,13 +117,17 @@ def drawing(view: View, picks: Sequence[str] | None, scenes: bool) -> Json:
 
 def seats_at(replica: Replica, connected: Collection[int] = ()) -> list[Json]:
     """A seat whose last move was made by another bot than its own is named for that one."""
-    play, names, bots = replica.sitting.play, list(replica.sitting.names), list(replica.setup.bots)
+    history, names, bots = (
+        replica.table.history,
+        list(replica.table.names),
+        list(replica.setup.bots),
+    )
     for seat, own in enumerate(replica.setup.bots):
-        latest = own and next((m for m in reversed(play.moves) if m.seat == seat), None)
+        latest = own and next((m for m in reversed(history.moves) if m.seat == seat), None)
         if latest and latest.bot not in (None, own):
             names[seat], bots[seat] = f"{latest.bot} for {names[seat]}", latest.bot
-    sealed = {made.seat for made in play.sealed}
-    return seat_list(replica.edition.game, names, bots, connected, sealed)
+    sealed = {made.seat for made in history.sealed}
+    return seat_list(replica.loaded.game, names, bots, connected, sealed)
 
 
 def seat_list(
@@ -144,12 +148,12 @@ def seat_list(
 
 
 def _undo(replica: Replica, seat: int | None) -> Json:
-    sitting, why_not = replica.sitting, None
-    asked = None if sitting.difference else sitting.proposal
+    table, why_not = replica.table, None
+    asked = None if table.difference else table.proposal
     try:
         if seat is None:
             raise Refusal("forbidden", "Only a player may ask for an undo.")
-        referee.undo_target(seat, replica)
+        handlers.undo_target(seat, replica)
     except Refusal as refusal:
         why_not = str(refusal)
     proposal = asked and {

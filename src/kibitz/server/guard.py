@@ -13,7 +13,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from kibitz.server.refusals import Refusal
-from kibitz.server.settings import Settings, is_loopback
+from kibitz.server.settings import ServerSettings, is_loopback
 
 _POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
@@ -25,10 +25,10 @@ _HEADERS = [
     (b"x-content-type-options", b"nosniff"),
 ]
 _BURST = 4  # seconds' worth
-_MOST_ALLOWANCES = 10_000
+_MOST_RATE_LIMITS = 10_000
 
 
-class Allowance:
+class RateLimit:
     """A token bucket."""
 
     def __init__(self, a_second: float) -> None:
@@ -44,9 +44,9 @@ class Allowance:
         self._left -= 1
 
 
-class Guard:
+class RequestGuard:
     def __init__(
-        self, app: ASGIApp, settings: Settings, token_of: Callable[[Scope], str | None]
+        self, app: ASGIApp, settings: ServerSettings, token_of: Callable[[Scope], str | None]
     ) -> None:
         """`token_of` gives the token that a request has shown, if that is a true one."""
         self._app, self._settings, self._token_of = app, settings, token_of
@@ -56,8 +56,8 @@ class Guard:
         if not is_loopback(settings.host):
             machine = socket.gethostname().lower()
             self._names |= {machine, f"{machine.partition('.')[0]}.local"}
-        self._by_token: dict[tuple[str, bool], Allowance] = {}
-        self._by_address: dict[tuple[str, bool], Allowance] = {}
+        self._by_token: dict[tuple[str, bool], RateLimit] = {}
+        self._by_address: dict[tuple[str, bool], RateLimit] = {}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_policy(message: Message) -> None:
@@ -85,20 +85,20 @@ class Guard:
         if origin is not None and origin.lower() not in (f"http://{host}", self._public_origin):
             raise Refusal("forbidden", f'Pages from "{origin[:100]}" may not use this server.')
         if scope["path"].startswith("/api/"):
-            self._allowance(scope).spend("requests")
+            self._rate_limit(scope).spend("requests")
 
-    def _allowance(self, scope: Scope) -> Allowance:
+    def _rate_limit(self, scope: Scope) -> RateLimit:
         """Behind a tunnel everybody has one address, and a header that says otherwise may lie.
 
         So the host and each link have their own, and only those with no token go by address.
         """
         token, address = self._token_of(scope), (scope.get("client") or [""])[0]
-        allowances = self._by_token if token else self._by_address
-        if len(allowances) > _MOST_ALLOWANCES:
-            allowances.clear()
+        rate_limits = self._by_token if token else self._by_address
+        if len(rate_limits) > _MOST_RATE_LIMITS:
+            rate_limits.clear()
         limits, posting = self._settings.limits, scope.get("method") == "POST"
-        fresh = Allowance(limits.posts_a_second if posting else limits.messages_a_second)
-        return allowances.setdefault((token or address, posting), fresh)
+        fresh = RateLimit(limits.posts_a_second if posting else limits.messages_a_second)
+        return rate_limits.setdefault((token or address, posting), fresh)
 
     def _answers_to(self, host: str) -> bool:
         """Another site can point its own name at this machine, but it cannot be a bare address."""

@@ -11,25 +11,25 @@ from typing import TYPE_CHECKING, Any
 from kibitz.server.refusals import Json, refusal_for
 
 if TYPE_CHECKING:
-    from kibitz.server.editions import Edition
+    from kibitz.server.loaded_game import LoadedGame
 
 _A_STRETCH = 0.5  # seconds of replay in one job, so that a time limit is not on a whole game
 
 
 @dataclass
-class Memory:
+class WorkerState:
     """All of it can be made again from the database, so a process may be ended at any time."""
 
-    edition: Edition = field(init=False)
+    loaded: LoadedGame = field(init=False)
     held: dict[int, Any] = field(default_factory=dict)  # replicas of tables, and uploads
 
 
-def in_folder(folder: str, memory: Memory) -> None:
+def in_folder(folder: str, memory: WorkerState) -> None:
     os.chdir(folder)
 
 
 @dataclass(frozen=True)
-class Reply:
+class JobReply:
     taken: int | None = None  # entries that were replayed; None if the table could not be begun
     is_done: bool = False
     result: Any = None  # or a refusal
@@ -40,24 +40,24 @@ class TableJob:
     """Brings the process's replica of a table up to date, and then does some work on it."""
 
     table: int
-    begin: Callable[[Edition], object] | None  # if the process does not have it yet
+    begin: Callable[[LoadedGame], object] | None  # if the process does not have it yet
     entries: Sequence[Json]  # that it has not seen
     work: Callable[[Any], object]
     forgotten: Sequence[int]
 
-    def __call__(self, memory: Memory) -> Reply:
+    def __call__(self, memory: WorkerState) -> JobReply:
         for table in self.forgotten:
             memory.held.pop(table, None)
         taken, until = None, time.monotonic() + _A_STRETCH
         try:
             if self.begin:
-                memory.held[self.table] = self.begin(memory.edition)
+                memory.held[self.table] = self.begin(memory.loaded)
             held, taken = memory.held[self.table], 0
             for entry in self.entries:
                 held.take(entry)
                 taken += 1
                 if time.monotonic() > until:
-                    return Reply(taken)
-            return Reply(taken, True, self.work(held))
+                    return JobReply(taken)
+            return JobReply(taken, True, self.work(held))
         except Exception as error:
-            return Reply(taken, True, refusal_for(error))
+            return JobReply(taken, True, refusal_for(error))

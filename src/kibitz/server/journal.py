@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from kibitz.errors import IllegalMove
 from kibitz.runtime.positions import State
-from kibitz.server.play import Play, answered
+from kibitz.server.history import MoveHistory, answered
 from kibitz.server.refusals import Json
 
 
@@ -41,8 +41,8 @@ class Difference:
 
 
 @dataclass(frozen=True)
-class Sitting:
-    play: Play
+class TableState:
+    history: MoveHistory
     names: tuple[str, ...]
     people: frozenset[int]  # the seats that are not bots
     notes: tuple[Note, ...] = ()
@@ -56,17 +56,17 @@ class Sitting:
 
     @property
     def status(self) -> str:
-        return "over" if self.play.state.over else "closed" if self.closed else "playing"
+        return "over" if self.history.state.over else "closed" if self.closed else "playing"
 
-    def after(self, entry: Json) -> Sitting:
-        play, seat = self.play, entry.get("seat", -1)
+    def after(self, entry: Json) -> TableState:
+        history, seat = self.history, entry.get("seat", -1)
         match entry["type"]:
             case "start":
                 return replace(self, is_checked=True)
             case "move":
-                return self.moved(entry, *_answers(play.asked.get(seat), entry))
+                return self.moved(entry, *_answers(history.asked.get(seat), entry))
             case "unseal":
-                return self._with(play.unsealed(seat), entry)
+                return self._with(history.unsealed(seat), entry)
             case "undo":
                 asked = Proposal(self.proposals + 1, seat, entry["to"], self.people)
                 return replace(self, proposal=asked, proposals=asked.id).voted(seat, agree=True)
@@ -74,7 +74,7 @@ class Sitting:
                 return self.voted(seat, agree=entry["agree"])
             case "note":
                 note = Note(entry["number"], entry["by"], entry["text"])
-                return replace(self, notes=(*self.notes, *_pinned([note], play)))
+                return replace(self, notes=(*self.notes, *_pinned([note], history)))
             case "name":
                 names = (*self.names[:seat], entry["name"], *self.names[seat + 1 :])
                 return replace(self, names=names)
@@ -82,27 +82,31 @@ class Sitting:
                 return replace(self, closed=True, proposal=None, notice="The host ended this game.")
         raise IllegalMove(f'There is no entry of the type "{entry["type"]}".')
 
-    def moved(self, entry: Json, answers: Sequence[int], after: State) -> Sitting:
-        play = self.play.after(entry["seat"], answers, entry.get("thought"), after)
-        return self._with(play, entry)
+    def moved(self, entry: Json, answers: Sequence[int], after: State) -> TableState:
+        history = self.history.after(entry["seat"], answers, entry.get("thought"), after)
+        return self._with(history, entry)
 
-    def passing_over(self, entry: Json) -> Sitting:
+    def passing_over(self, entry: Json) -> TableState:
         """For a move past the difference. A game that was played to its end stays finished."""
-        counted = replace(self.play, changes=self.play.changes + 1)
+        counted = replace(self.history, changes=self.history.changes + 1)
         closed = self.closed or entry.get("outcome", {}).get("over", False)
-        return replace(self.keeping(entry), play=counted, proposal=None, notice=None, closed=closed)
+        return replace(
+            self.keeping(entry), history=counted, proposal=None, notice=None, closed=closed
+        )
 
-    def keeping(self, entry: Json) -> Sitting:
+    def keeping(self, entry: Json) -> TableState:
         """Adds an entry to those that come after the difference."""
         assert self.difference is not None
         later = (*self.difference.later, entry)
         return replace(self, difference=replace(self.difference, later=later))
 
-    def _with(self, play: Play, entry: Json) -> Sitting:
-        notes = _pinned(self.notes, play)
-        return replace(self, play=play, notes=notes, proposal=None, notice=entry.get("notice"))
+    def _with(self, history: MoveHistory, entry: Json) -> TableState:
+        notes = _pinned(self.notes, history)
+        return replace(
+            self, history=history, notes=notes, proposal=None, notice=entry.get("notice")
+        )
 
-    def voted(self, seat: int, *, agree: bool) -> Sitting:
+    def voted(self, seat: int, *, agree: bool) -> TableState:
         asked = self.proposal
         assert asked is not None
         if not agree:
@@ -111,15 +115,15 @@ class Sitting:
         if waiting := asked.waiting - {seat}:
             return replace(self, proposal=replace(asked, waiting=waiting), notice=None)
         notice = f"{self.names[asked.by]} took back move {asked.to + 1}."
-        back = self._with(self.play.back_to(asked.to), {"notice": notice})
+        back = self._with(self.history.back_to(asked.to), {"notice": notice})
         if self.difference and asked.to >= self.difference.holds_from:
             return replace(back, notice=None)
         return replace(back, difference=None)
 
 
-def _pinned(notes: Sequence[Note], play: Play) -> tuple[Note, ...]:
+def _pinned(notes: Sequence[Note], history: MoveHistory) -> tuple[Note, ...]:
     """A note whose move was taken back, or never came, goes to the nearest that can have it."""
-    last = max(1, len(play.moves) + (not play.state.over))
+    last = max(1, len(history.moves) + (not history.state.over))
     return tuple(n if n.number <= last else replace(n, number=last) for n in notes)
 
 

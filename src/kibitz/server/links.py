@@ -5,8 +5,8 @@ from __future__ import annotations
 import hashlib
 from dataclasses import dataclass
 
+from kibitz.server.database import Progress, TableSetup
 from kibitz.server.refusals import Json
-from kibitz.server.store import Progress, Setup
 
 
 @dataclass
@@ -14,7 +14,7 @@ class Listing:
     """What is always in memory of a table, live or not."""
 
     id: int
-    setup: Setup
+    setup: TableSetup
     progress: Progress
     notice: str | None = None  # how it no longer plays as it did, once it has been opened
 

@@ -41,66 +41,75 @@ class _Message(_Strict):
     id: int | Annotated[str, Field(max_length=LONGEST_ID)] | None = None
 
 
-class Answer(_Message):
+class AnswerMessage(_Message):
     type: Literal["answer"]
     turn: int
     answers: Annotated[list[int], Field(max_length=1000)]
 
 
-class Move(_Message):
+class MoveMessage(_Message):
     type: Literal["move"]
     turn: int
     move: _Text
 
 
-class Odds(_Message):
+class OddsMessage(_Message):
     type: Literal["odds"]
     turn: int
     move: _Text
 
 
-class Draft(_Message):
+class DraftMessage(_Message):
     type: Literal["draft"]
     turn: int
     picks: Annotated[list[_Short], Field(max_length=250)]
 
 
-class Undo(_Message):
+class UndoMessage(_Message):
     type: Literal["undo"]
     move_count: int
 
 
-class Vote(_Message):
+class VoteMessage(_Message):
     type: Literal["vote"]
     proposal: int
     agree: bool
 
 
-class Note(_Message):
+class NoteMessage(_Message):
     type: Literal["note"]
     text: Annotated[_Text, AfterValidator(_legible)]
     number: int | None = None
 
 
-class Rename(_Message):
+class RenameMessage(_Message):
     type: Literal["name"]
     name: _Name
 
 
-Message = Answer | Move | Odds | Draft | Undo | Vote | Note | Rename
+Message = (
+    AnswerMessage
+    | MoveMessage
+    | OddsMessage
+    | DraftMessage
+    | UndoMessage
+    | VoteMessage
+    | NoteMessage
+    | RenameMessage
+)
 
 
-class SeatOrder(_Strict):
+class NewSeat(_Strict):
     model_config = ConfigDict(extra="forbid")  # a misspelt "bot" must not seat a person
 
     name: _Name | Literal[""] | None = None
     bot: _Short | None = None
 
 
-class TableOrder(_Strict):
+class NewTable(_Strict):
     model_config = ConfigDict(extra="forbid")
 
-    seats: Annotated[list[SeatOrder], Field(min_length=1, max_length=8)]
+    seats: Annotated[list[NewSeat], Field(min_length=1, max_length=8)]
     game: _Short | None = None
     numbers: Annotated[dict[_Short, _Short | int | float], Field(max_length=200)] = {}
     position: _Text | None = None
@@ -110,7 +119,7 @@ class TableOrder(_Strict):
 
 
 MESSAGE: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="type")])
-TABLE_ORDER = TypeAdapter(TableOrder)
+NEW_TABLE = TypeAdapter(NewTable)
 
 
 def read(shape: TypeAdapter[Shape], text: str | bytes) -> Shape:

@@ -22,7 +22,7 @@ from kibitz.runtime.positions import View
 from kibitz.server import dice, outcomes
 from kibitz.server.refusals import Json
 
-MOST_FALLS = 10_000  # five six-sided dice have 7,776
+MOST_ROLLS = 10_000  # five six-sided dice have 7,776
 _MOST_POSITIONS = 256
 _LARGEST_FACE = 255  # that can be loaded
 _WORLDS = 4  # that must agree, in a game with secrets
@@ -67,23 +67,23 @@ def _in_one_world(
     for answer in answers[:-1]:  # chance ends a move, so only the last answer can roll
         move = move.after(answer)
     extremes = (what_if.rolling(move, answers[-1], [n] * MAX_ROLLS) for n in (1, _LARGEST_FACE))
-    rolled = {own_rolls(fall.events) for fall in extremes}
+    rolled = {own_rolls(roll.events) for roll in extremes}
     sure = _shared_start(list(rolled))
-    if not sure or max(map(math.prod, rolled)) > MOST_FALLS:
+    if not sure or max(map(math.prod, rolled)) > MOST_ROLLS:
         return sure, None
     weights: defaultdict[object, Counter[int]] = defaultdict(Counter)
     reached: dict[object, bytes] = {}
-    for number, (fall, sides) in enumerate(_falls(move, answers[-1])):
+    for number, (roll, sides) in enumerate(_rolls(move, answers[-1])):
         rolled.add(sides)
-        key = outcomes.position_key(game, fall.block)
+        key = outcomes.position_key(game, roll.block)
         is_new = key not in reached
-        if fall.failure or number >= MOST_FALLS or len(reached) > _MOST_POSITIONS:
+        if roll.failure or number >= MOST_ROLLS or len(reached) > _MOST_POSITIONS:
             return _shared_start(list(rolled)), None
         if not _is_loadable(sides) or (
-            is_new and not all(map(_is_die, what_if.chance_used(move, fall)))
+            is_new and not all(map(_is_die, what_if.chance_used(move, roll)))
         ):
             return _shared_start(list(rolled)), None
-        reached.setdefault(key, fall.block)
+        reached.setdefault(key, roll.block)
         weights[key][math.prod(sides)] += 1
     chances = {
         reached[key]: sum((Fraction(n, ways) for ways, n in counted.items()), Fraction())
@@ -92,12 +92,12 @@ def _in_one_world(
     return _shared_start(list(rolled)), outcomes.listed(game, seat, block, chances)
 
 
-def _falls(move: PartialMove, answer: int) -> Iterator[tuple[PartialMove, tuple[int, ...]]]:
+def _rolls(move: PartialMove, answer: int) -> Iterator[tuple[PartialMove, tuple[int, ...]]]:
     """Each way that the dice can fall, with the sides of each. One die may call for more."""
     faces: list[int] = []
     while True:
-        fall = what_if.rolling(move, answer, faces)
-        yield fall, (sides := own_rolls(fall.events))
+        roll = what_if.rolling(move, answer, faces)
+        yield roll, (sides := own_rolls(roll.events))
         faces += [1] * (len(sides) - len(faces))
         while faces and faces[-1] == sides[len(faces) - 1]:
             faces.pop()

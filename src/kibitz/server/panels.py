@@ -14,21 +14,21 @@ LATEST_DECISIONS = 8
 
 
 def frame(replica: Replica) -> str:
-    play, edition, bots = replica.sitting.play, replica.edition, replica.setup.bots
-    states = play.states
+    history, loaded, bots = replica.table.history, replica.loaded, replica.setup.bots
+    states = history.states
     decisions = (
         {
             **{"number": number, "seat": f"p{made.seat + 1}", "bot": bots[made.seat]},
             **{"move": made.after.last_move, **made.thought},
         }
-        for number, made in reversed(list(enumerate(play.moves, 1)))
+        for number, made in reversed(list(enumerate(history.moves, 1)))
         if made.thought
     )
     panels = {
-        **{"type": "panels", "move_count": len(play.moves)},
-        "win_chances": edition.judge.panel(states, replica.judged),
+        **{"type": "panels", "move_count": len(history.moves)},
+        "win_chances": loaded.win_chances.panel(states, replica.known_chances),
         "search": list(itertools.islice(decisions, LATEST_DECISIONS)),
-        **{"heat": edition.heat and edition.heat.of(play.state), "dice": dice(states)},
+        **{"heat": loaded.heat and loaded.heat.of(history.state), "dice": dice(states)},
     }
     return encode(panels)
 

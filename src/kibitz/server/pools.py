@@ -12,8 +12,8 @@ from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from kibitz.server.jobs import Memory, in_folder
-from kibitz.server.processes import STOPPED, Process, Result
+from kibitz.server.jobs import WorkerState, in_folder
+from kibitz.server.processes import STOPPED, Result, WorkerProcess
 from kibitz.server.refusals import Refusal
 
 NO_TABLE = 0
@@ -27,8 +27,8 @@ _AFTER_A_FAILURE = 10  # seconds before a pool tries again to grow
 
 
 @dataclass(frozen=True)
-class Policy:
-    patience: float  # seconds that every process must have been on one job, before another starts
+class PoolPolicy:
+    grow_after: float  # seconds that every process must have been on one job, before another starts
     most: int  # processes, apart from those that slow tables have to themselves
     size: int = 1  # processes that it starts as soon as there is work for them
     niceness: int = 0
@@ -36,7 +36,7 @@ class Policy:
     keeps_tables: bool = False
 
 
-class Lane(NamedTuple):
+class QueueKey(NamedTuple):
     """Jobs in one lane run in order, one at a time. Lanes take turns, the urgent ones first."""
 
     table: int = NO_TABLE
@@ -45,9 +45,9 @@ class Lane(NamedTuple):
 
 
 @dataclass(eq=False)
-class Worker:
-    process: Process
-    lane: Lane | None = None  # that it is working for
+class PooledWorker:
+    process: WorkerProcess
+    key: QueueKey | None = None  # that it is working for
     task: asyncio.Task[None] | None = None
     since: float = field(default_factory=time.monotonic)  # when it last fell idle
     owner: int | None = None  # the slow table that has it to itself
@@ -55,29 +55,29 @@ class Worker:
     forgotten: list[int] = field(default_factory=list)  # tables that it has yet to drop
 
 
-_Waiting = tuple[Callable[[Worker], Awaitable[Any]], asyncio.Future[Any]]
+_Waiting = tuple[Callable[[PooledWorker], Awaitable[Any]], asyncio.Future[Any]]
 
 
-def _are_stalled(workers: Iterable[Worker], seconds: float) -> bool:
+def _are_stalled(workers: Iterable[PooledWorker], seconds: float) -> bool:
     return all(each.process.has_taken(seconds) for each in workers)
 
 
-class Pools:
+class PoolGroup:
     """All of a server's, so as to bound their processes and end them."""
 
     def __init__(self) -> None:
-        self.workers: dict[Worker, Pool] = {}
-        self.members: weakref.WeakSet[Pool] = weakref.WeakSet()
+        self.workers: dict[PooledWorker, JobPool] = {}
+        self.members: weakref.WeakSet[JobPool] = weakref.WeakSet()
         self.is_closed = False
 
     def make_room(self) -> None:
-        idle = sorted((each for each in self.workers if not each.lane), key=lambda w: w.since)
+        idle = sorted((each for each in self.workers if not each.key), key=lambda w: w.since)
         for worker in idle[: max(0, len(self.workers) + 1 - _MOST_PROCESSES)]:
             self.workers[worker].remove(worker)
 
     def end_idle(self) -> None:
         for worker, pool in list(self.workers.items()):
-            is_kept = worker.lane or (worker.known and pool.policy.keeps_tables)
+            is_kept = worker.key or (worker.known and pool.policy.keeps_tables)
             if not is_kept and time.monotonic() - worker.since > (
                 _IDLE if worker.known else _UNUSED
             ):
@@ -89,35 +89,39 @@ class Pools:
             pool.close()
 
 
-class Pool:
+class JobPool:
     def __init__(
         self,
-        pools: Pools,
+        pools: PoolGroup,
         name: str,
-        policy: Policy,
-        prepare: Callable[[Process], Awaitable[object]] | None = None,
+        policy: PoolPolicy,
+        prepare: Callable[[WorkerProcess], Awaitable[object]] | None = None,
     ) -> None:
         """`prepare` readies each new process."""
         self._pools, self._name, self.policy, self._prepare = pools, name, policy, prepare
-        self._workers: list[Worker] = []
-        self._waiting: dict[Lane, deque[_Waiting]] = {}
+        self._workers: list[PooledWorker] = []
+        self._waiting: dict[QueueKey, deque[_Waiting]] = {}
         self._growing: asyncio.Task[None] | None = None
         self._may_grow_at = 0.0
         self._timer: asyncio.TimerHandle | None = None
         pools.members.add(self)
 
-    async def run(self, lane: Lane, work: Callable[[Worker], Awaitable[Result]]) -> Result:
+    async def run(self, key: QueueKey, work: Callable[[PooledWorker], Awaitable[Result]]) -> Result:
         """Once begun, the work keeps its process to the end, even if its client has left."""
         if self._pools.is_closed:
             raise Refusal("not_now", STOPPED)
         outcome: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
-        self._waiting.setdefault(lane, deque()).append((work, outcome))
+        self._waiting.setdefault(key, deque()).append((work, outcome))
         self._dispatch()
         return await outcome
 
-    async def call(self, job: Callable[[Memory], Result], seconds: float, name: str = "") -> Result:
+    async def call(
+        self, job: Callable[[WorkerState], Result], seconds: float, name: str = ""
+    ) -> Result:
         """Runs a job that is for no table."""
-        return await self.run(Lane(NO_TABLE, name, True), lambda w: w.process.call(job, seconds))
+        return await self.run(
+            QueueKey(NO_TABLE, name, True), lambda w: w.process.call(job, seconds)
+        )
 
     def forget(self, table: int) -> None:
         for worker in list(self._workers):
@@ -126,7 +130,7 @@ class Pool:
             elif worker.known.pop(table, None) is not None:
                 worker.forgotten.append(table)
 
-    def remove(self, worker: Worker) -> None:
+    def remove(self, worker: PooledWorker) -> None:
         worker.process.stop()
         if self._pools.workers.pop(worker, None):
             self._workers.remove(worker)
@@ -142,19 +146,19 @@ class Pool:
         for ended in [each for each in self._workers if not each.process.alive]:
             self.remove(ended)
         is_blocked = False
-        for lane in sorted(self._waiting, key=lambda each: not each.urgent):
-            queue = self._waiting[lane]
+        for key in sorted(self._waiting, key=lambda each: not each.urgent):
+            queue = self._waiting[key]
             while queue and queue[0][1].done():
                 queue.popleft()
-            if queue and not self._is_served(lane):
-                if worker := self._choose(lane.table):
-                    worker.lane = lane
-                    worker.task = asyncio.create_task(self._serve(worker, lane, *queue.popleft()))
-                    self._waiting[lane] = self._waiting.pop(lane)
+            if queue and not self._is_served(key):
+                if worker := self._choose(key.table):
+                    worker.key = key
+                    worker.task = asyncio.create_task(self._serve(worker, key, *queue.popleft()))
+                    self._waiting[key] = self._waiting.pop(key)
                 else:
                     is_blocked = True
             if not queue:
-                del self._waiting[lane]
+                del self._waiting[key]
         if is_blocked and self._should_grow():
             self._growing = asyncio.create_task(self._grow())
         elif is_blocked and not self._timer:
@@ -165,21 +169,21 @@ class Pool:
         self._timer = None
         self._dispatch()
 
-    def _is_served(self, lane: Lane) -> bool:
-        served = [each.lane for each in self._workers if each.lane]
+    def _is_served(self, key: QueueKey) -> bool:
+        served = [each.key for each in self._workers if each.key]
         if self.policy.keeps_tables:
-            return any(each.table == lane.table for each in served)
-        return lane in served
+            return any(each.table == key.table for each in served)
+        return key in served
 
-    def _choose(self, table: int) -> Worker | None:
+    def _choose(self, table: int) -> PooledWorker | None:
         """The idle process that has least to replay, unless a better one will soon be free."""
         allowed = [each for each in self._workers if each.owner == table]
         allowed = allowed or [each for each in self._workers if each.owner is None]
         if not allowed and len(self._workers) > _MOST_SLOW:
             allowed = self._workers
-        idle, homes = [w for w in allowed if not w.lane], [w for w in allowed if table in w.known]
+        idle, homes = [w for w in allowed if not w.key], [w for w in allowed if table in w.known]
         if idle and homes and self.policy.size == 1 and not _are_stalled(homes, _A_SHORT_WAIT):
-            idle = [each for each in homes if not each.lane]
+            idle = [each for each in homes if not each.key]
         return max(idle, key=lambda w: (w.known.get(table, -1), len(w.known)), default=None)
 
     def _should_grow(self) -> bool:
@@ -188,18 +192,18 @@ class Pool:
             return False
         if shared and time.monotonic() < self._may_grow_at:
             return False
-        return len(shared) < policy.size or _are_stalled(shared, policy.patience)
+        return len(shared) < policy.size or _are_stalled(shared, policy.grow_after)
 
     async def _grow(self) -> None:
         self._pools.make_room()
         process = None
         try:
-            process = await Process.start(self._name)
+            process = await WorkerProcess.start(self._name)
             process.lower_priority(self.policy.niceness)
             await process.call(functools.partial(in_folder, os.getcwd()), _IDLE)
             if self._prepare:
                 await self._prepare(process)
-            self._workers.append(worker := Worker(process))
+            self._workers.append(worker := PooledWorker(process))
             self._pools.workers[worker], process = self, None
         except Exception as error:
             self._may_grow_at = time.monotonic() + _AFTER_A_FAILURE
@@ -219,12 +223,12 @@ class Pool:
 
     async def _serve(
         self,
-        worker: Worker,
-        lane: Lane,
-        work: Callable[[Worker], Awaitable[Any]],
+        worker: PooledWorker,
+        key: QueueKey,
+        work: Callable[[PooledWorker], Awaitable[Any]],
         outcome: asyncio.Future[Any],
     ) -> None:
-        watch = asyncio.create_task(self._set_apart_if_slow(worker, lane.table))
+        watch = asyncio.create_task(self._set_apart_if_slow(worker, key.table))
         try:
             result = await work(worker)
             if not outcome.done():
@@ -235,10 +239,10 @@ class Pool:
         finally:
             watch.cancel()
             outcome.cancel()
-            worker.lane, worker.task, worker.since = None, None, time.monotonic()
+            worker.key, worker.task, worker.since = None, None, time.monotonic()
         self._dispatch()
 
-    async def _set_apart_if_slow(self, worker: Worker, table: int) -> None:
+    async def _set_apart_if_slow(self, worker: PooledWorker, table: int) -> None:
         """The other tables then move out, and so never wait for this one again."""
         if self.policy.keeps_tables and table != NO_TABLE and worker.owner is None:
             looks = 0  # several, since a server that is itself held up has yet to read the reply

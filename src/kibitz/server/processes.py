@@ -19,7 +19,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from kibitz.cores import ONE_THREAD
-from kibitz.server.jobs import Memory
+from kibitz.server.jobs import WorkerState
 from kibitz.server.refusals import Refusal, log
 from kibitz.server.worker import LAUNCHER, LENGTH, packed
 
@@ -38,7 +38,7 @@ class OutOfTime(Refusal):
     pass
 
 
-class Process:
+class WorkerProcess:
     """It does one job at a time. A job is a picklable function of the process's `Memory`."""
 
     def __init__(self, name: str, streams: Streams) -> None:
@@ -49,10 +49,10 @@ class Process:
         self._is_stopped = False
 
     @staticmethod
-    async def start(name: str) -> Process:
+    async def start(name: str) -> WorkerProcess:
         """`name` is what the host's terminal calls it."""
         try:
-            process = Process(name, await (_forked() if _FORKS else _spawned()))
+            process = WorkerProcess(name, await (_forked() if _FORKS else _spawned()))
         except OSError as error:
             raise Refusal("failed", f"A process could not be started: {error.strerror}.") from None
         try:
@@ -82,7 +82,7 @@ class Process:
             )
         return 0
 
-    async def call(self, job: Callable[[Memory], Result], seconds: float) -> Result:
+    async def call(self, job: Callable[[WorkerState], Result], seconds: float) -> Result:
         """Raises the job's refusal. Past that many seconds the process is ended."""
         self._began = time.monotonic(), self._waited()
         self._writer.write(LENGTH.pack(math.ceil(min(seconds, 1e6))) + packed(job))

@@ -8,16 +8,16 @@ from dataclasses import dataclass
 from kibitz.errors import KibitzError, RulesError
 from kibitz.runtime.positions import State
 from kibitz.server import differences
-from kibitz.server.chances import Judged
-from kibitz.server.editions import Edition, unplayable
-from kibitz.server.journal import Sitting, move_entry
-from kibitz.server.play import Play
+from kibitz.server.database import TableSetup
+from kibitz.server.history import MoveHistory
+from kibitz.server.journal import TableState, move_entry
+from kibitz.server.loaded_game import LoadedGame, unplayable
 from kibitz.server.refusals import Json, Refusal, refusal_for
-from kibitz.server.store import Setup
+from kibitz.server.win_chances import KnownChances
 
 
 @dataclass(frozen=True)
-class Standing:
+class TableOverview:
     """What the server itself needs to know of a position."""
 
     status: str
@@ -30,106 +30,112 @@ class Standing:
 
 
 @dataclass(frozen=True)
-class Change:
+class TableChange:
     entry: Json  # to be stored
-    standing: Standing  # once it has been
+    overview: TableOverview  # once it has been
 
 
 class Replica:
-    def __init__(self, setup: Setup, edition: Edition) -> None:
-        self.setup, self.edition = setup, edition
+    def __init__(self, setup: TableSetup, loaded: LoadedGame) -> None:
+        self.setup, self.loaded = setup, loaded
         try:
-            state = edition.game.restart(setup.seed, position=setup.position)
+            state = loaded.game.restart(setup.seed, position=setup.position)
         except KibitzError as error:
-            files = edition.copy, edition.original
+            files = loaded.copy, loaded.original
             raise unplayable("can no longer set it up", error, *files) from None
         people = frozenset(seat for seat, bot in enumerate(setup.bots) if bot is None)
-        self.sitting = Sitting(Play(state), tuple(setup.names), people)
+        self.table = TableState(MoveHistory(state), tuple(setup.names), people)
         self.shared: dict[object, Json] = {}  # parts of frames, good until the next change
-        self.judged: Judged = []  # win chances so far
-        self._offered: list[tuple[Json, Sitting]] = []  # so that a slow move is not made twice
-        self._examined: tuple[Play, str | None] | None = None
+        self.known_chances: KnownChances = []  # win chances so far
+        self._offered: list[tuple[Json, TableState]] = []  # so that a slow move is not made twice
+        self._examined: tuple[MoveHistory, str | None] | None = None
 
     def take(self, entry: Json) -> None:
         """Applies the next entry of the journal."""
         if self._offered and self._offered[0][0].items() <= entry.items():
             after = self._offered.pop(0)[1]
         else:
-            after, self._offered = differences.replayed(self.sitting, entry), []
+            after, self._offered = differences.replayed(self.table, entry), []
             differences.check_start(after, self.setup)
-        if after.play is not self.sitting.play:
+        if after.history is not self.table.history:
             self.shared.clear()
-        self.sitting = after
+        self.table = after
 
     def asked(self, seat: int, turn: int) -> State:
         """The state in which the seat has the request that it means."""
-        play = self.in_play().play
-        if turn != play.turn(seat):
+        history = self.in_play().history
+        if turn != history.turn(seat):
             raise Refusal("stale", "The game has moved on since you were asked that.")
-        if seat not in play.asked:
+        if seat not in history.asked:
             raise Refusal("not_now", "It is not your turn.")
-        return play.asked[seat]
+        return history.asked[seat]
 
-    def in_play(self) -> Sitting:
-        if self.sitting.status != "playing":
+    def in_play(self) -> TableState:
+        if self.table.status != "playing":
             raise Refusal("not_now", "The game is over.")
         return self._unstopped()
 
-    def _unstopped(self) -> Sitting:
-        if self.sitting.difference:
+    def _unstopped(self) -> TableState:
+        if self.table.difference:
             raise Refusal("not_now", self.remark or "")
-        return self.sitting
+        return self.table
 
-    def change(self, entry: Json) -> Change:
+    def change(self, entry: Json) -> TableChange:
         """What an entry would do. It is done only when it comes back as part of the journal."""
         return self._offer([entry_after(self._unstopped(), entry)])
 
-    def move(self, seat: int, answers: Sequence[int], after: State) -> Change:
+    def move(self, seat: int, answers: Sequence[int], after: State) -> TableChange:
         entry = move_entry(seat, answers, after)
         moved = self._unstopped().moved(entry, answers, after)
         return self._offer([differences.with_outcome(entry, moved)])
 
-    def begin(self, steps: Sequence[tuple[Json, Sitting]]) -> tuple[list[Json], Standing]:
+    def begin(self, steps: Sequence[tuple[Json, TableState]]) -> tuple[list[Json], TableOverview]:
         """Offers the whole journal of a new table."""
-        return [entry for entry, _ in steps], self._offer(steps).standing
+        return [entry for entry, _ in steps], self._offer(steps).overview
 
-    def _offer(self, steps: Sequence[tuple[Json, Sitting]]) -> Change:
+    def _offer(self, steps: Sequence[tuple[Json, TableState]]) -> TableChange:
         self._offered = list(steps)
-        return Change(steps[-1][0], self.standing(steps[-1][1]))
+        return TableChange(steps[-1][0], self.overview(steps[-1][1]))
 
-    def standing(self, sitting: Sitting | None = None) -> Standing:
-        sitting = sitting or self.sitting
-        play, waiting = sitting.play, () if sitting.proposal else self.waiting(sitting)
-        return Standing(
-            *(sitting.status, len(play.moves), list(sitting.names), play.changes, play.settled_at),
-            due={seat: play.turn(seat) for seat in waiting},
-            remark=differences.remark(sitting, self.setup),
+    def overview(self, table: TableState | None = None) -> TableOverview:
+        table = table or self.table
+        history, waiting = table.history, () if table.proposal else self.waiting(table)
+        return TableOverview(
+            *(
+                table.status,
+                len(history.moves),
+                list(table.names),
+                history.changes,
+                history.settled_at,
+            ),
+            due={seat: history.turn(seat) for seat in waiting},
+            remark=differences.remark(table, self.setup),
         )
 
     @property
     def remark(self) -> str | None:
-        return differences.remark(self.sitting, self.setup)
+        return differences.remark(self.table, self.setup)
 
-    def waiting(self, sitting: Sitting) -> list[int]:
-        is_on = sitting.status == "playing" and not sitting.difference
-        return sorted(sitting.play.asked) if is_on and not self.trouble(sitting) else []
+    def waiting(self, table: TableState) -> list[int]:
+        is_on = table.status == "playing" and not table.difference
+        return sorted(table.history.asked) if is_on and not self.failure(table) else []
 
-    def trouble(self, sitting: Sitting) -> str | None:
+    def failure(self, table: TableState) -> str | None:
         """Why play cannot go on, if a rule fails in asking the next question."""
-        if sitting.difference:
+        if table.difference:
             return None
-        if self._examined is None or self._examined[0] is not sitting.play:
+        if self._examined is None or self._examined[0] is not table.history:
             try:
-                for state in sitting.play.asked.values():
+                for state in table.history.asked.values():
                     state.answers()
-                self._examined = sitting.play, None
+                self._examined = table.history, None
             except RulesError as error:
-                self._examined = sitting.play, str(refusal_for(error))
+                self._examined = table.history, str(refusal_for(error))
         return self._examined[1]
 
 
-def entry_after(sitting: Sitting, entry: Json) -> tuple[Json, Sitting]:
+def entry_after(table: TableState, entry: Json) -> tuple[Json, TableState]:
     """A new entry as it is to be stored, and the table that it leads to."""
-    after = sitting.after(entry)
+    after = table.after(entry)
     has_outcome = entry["type"] in ("start", "move")
     return differences.with_outcome(entry, after) if has_outcome else (entry, after)

@@ -12,13 +12,13 @@ from pathlib import Path
 from kibitz.playtest.record import Writer
 from kibitz.plurals import many
 from kibitz.runtime.positions import State
-from kibitz.server import chances, differences, panels
-from kibitz.server.editions import Edition
+from kibitz.server import differences, panels, win_chances
+from kibitz.server.bot_seats import RANDOM
 from kibitz.server.frames import drawing, seat_list, seats_at
 from kibitz.server.journal import Note
+from kibitz.server.loaded_game import LoadedGame
 from kibitz.server.refusals import Json, Refusal, encode
 from kibitz.server.replica import Replica
-from kibitz.server.thinking import RANDOM
 from kibitz.server.uploads import Upload
 
 
@@ -33,87 +33,89 @@ def step(number: int, seat: str | None, held: Replica | Upload) -> str:
 @dataclass(frozen=True)
 class _Review:
     game_id: str
-    edition: Edition
+    loaded: LoadedGame
     states: Sequence[State]
     seats: Sequence[Json]
     notes: Sequence[Note]
     remarks: Sequence[str]
-    judged: chances.Judged
+    known_chances: win_chances.KnownChances
 
     @staticmethod
     def of(held: Replica | Upload) -> _Review:
         if isinstance(held, Replica):
-            game = held.setup.game, held.edition, held.sitting.play.states
-            return _Review(*game, seats_at(held), held.sitting.notes, _remarks(held), held.judged)
+            game = held.setup.game, held.loaded, held.table.history.states
+            return _Review(
+                *game, seats_at(held), held.table.notes, _remarks(held), held.known_chances
+            )
         specs = held.record.latest["seats"]
         bots = [None if spec == "human" else spec.removeprefix("bot:")[:200] for spec in specs]
-        seats = seat_list(held.edition.game, held.names, bots)
-        game = held.game_id, held.edition, held.states
-        return _Review(*game, seats, held.notes, held.remarks, held.judged)
+        seats = seat_list(held.loaded.game, held.names, bots)
+        game = held.game_id, held.loaded, held.states
+        return _Review(*game, seats, held.notes, held.remarks, held.known_chances)
 
     def summary(self) -> Json:
-        edition, last = self.edition, self.states[-1]
+        loaded, last = self.loaded, self.states[-1]
         # Each move is told as its own seat saw it, which is in full.
-        told = [last.view(seat).events for seat in range(edition.game.players)]
+        told = [last.view(seat).events for seat in range(loaded.game.players)]
         events = [{"number": 0, **last.view(None).events[0]}]
         events += [{"number": n, **told[s.seat or 0][n]} for n, s in enumerate(self.states[:-1], 1)]
-        win_chances = edition.judge.panel(self.states, self.judged)
+        chances = loaded.win_chances.panel(self.states, self.known_chances)
         return {
-            **{"game": {"id": self.game_id, **edition.describe()}, "kit": edition.kit},
+            **{"game": {"id": self.game_id, **loaded.describe()}, "kit": loaded.kit},
             **{"seats": self.seats, "events": events},
             **{"notes": list(map(vars, self.notes)), "remarks": list(self.remarks)},
-            **{"win_chances": win_chances, "dice": panels.dice(self.states)},
-            "swings": chances.swings(win_chances["series"] or [], events),
+            **{"win_chances": chances, "dice": panels.dice(self.states)},
+            "swings": win_chances.swings(chances["series"] or [], events),
         }
 
     def step(self, number: int, seat: str | None) -> Json:
-        seats = [f"p{n + 1}" for n in range(self.edition.game.players)]
+        seats = [f"p{n + 1}" for n in range(self.loaded.game.players)]
         if not 0 <= number < len(self.states):
             last = len(self.states) - 1
             raise Refusal("not_found", f"The moves are 0 to {last}, and there is no {number}.")
         if seat and seat not in seats:
             raise Refusal("not_found", f'The seats are {", ".join(seats)}, not "{seat[:40]}".')
-        state, heat = self.states[number], self.edition.heat
+        state, heat = self.states[number], self.loaded.heat
         view = state.view(seats.index(seat) if seat else None)
         return {"number": number, **drawing(view, None, True), "heat": heat and heat.of(state)}
 
 
 def _remarks(replica: Replica) -> list[str]:
-    sitting, setup = replica.sitting, replica.setup
+    table, setup = replica.table, replica.setup
     found = [replica.remark] if replica.remark else []
-    if sitting.difference and (later := differences.in_words(sitting.difference.later)):
+    if table.difference and (later := differences.in_words(table.difference.later)):
         found.append(f"From there: {later}.")
-    elif sitting.closed:
+    elif table.closed:
         found.append("the host ended this game early")
-    stand_ins = Counter((made.seat, made.bot) for made in sitting.play.moves if made.bot)
+    stand_ins = Counter((made.seat, made.bot) for made in table.history.moves if made.bot)
     return found + [
-        f"{bot} made {many(count, 'move')} for {sitting.names[seat]}."
+        f"{bot} made {many(count, 'move')} for {table.names[seat]}."
         for (seat, bot), count in stand_ins.items()
         if bot != setup.bots[seat]
     ]
 
 
 def record_of(replica: Replica) -> bytes:
-    sitting, setup, stream = replica.sitting, replica.setup, io.BytesIO()
-    play, specs = sitting.play, [f"bot:{bot}" if bot else "human" for bot in setup.bots]
+    table, setup, stream = replica.table, replica.setup, io.BytesIO()
+    history, specs = table.history, [f"bot:{bot}" if bot else "human" for bot in setup.bots]
     writer = Writer.begin(
-        stream, play.opening, setup.seed, specs, position=setup.position, people=sitting.names
+        stream, history.opening, setup.seed, specs, position=setup.position, people=table.names
     )
     if replica.remark:  # its values are today's, which must not pass for those that were played
         writer.note(1, "observer", f"From Kibitz: {replica.remark}")
-    for number in range(1, len(play.moves) + 2):
-        for note in sitting.notes:
+    for number in range(1, len(history.moves) + 2):
+        for note in table.notes:
             if note.number == number:
                 writer.note(number, note.seat, note.text)
-        for made in play.moves[number - 1 : number]:
+        for made in history.moves[number - 1 : number]:
             spec = RANDOM.plays if made.bot == RANDOM.name else f"bot:{made.bot}"
             if made.bot and spec != specs[made.seat]:
                 specs[made.seat] = spec
-                now = {"fingerprint": play.state.game.fingerprint, "seats": specs}
+                now = {"fingerprint": history.state.game.fingerprint, "seats": specs}
                 stream.write(f"{encode({'type': 'resume', 'number': number, **now})}\n".encode())
             writer.move(made.after, f"p{made.seat + 1}", made.answers, 0)
-    if play.state.over:
-        writer.end(play.state)
+    if history.state.over:
+        writer.end(history.state)
     return _without_folders(stream.getvalue())
 
 

@@ -23,14 +23,14 @@ class Limits:
     posts_a_second: float = 25  # likewise
     connections_a_seat: int = 8
     watchers: int = 50  # connections to one spectator's or observer's link, or to the lobby
-    asides: int = 1000  # notes, names and undos from one link
+    notes_and_undos: int = 1000  # notes, names and undos from one link
     note_characters: int = 50_000  # from one link; every frame carries them all
     lookups: int = 32  # of one link's record or review, under way at once
     uploads_kept: int = 8  # of the host's, and as many of other people's
 
 
 @dataclass(frozen=True)
-class Settings:
+class ServerSettings:
     games: Sequence[str] = ()  # by default, the shelf
     host: str = "127.0.0.1"
     port: int = 8000  # 0 for any that is free

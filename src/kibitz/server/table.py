@@ -11,25 +11,25 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
-from kibitz.server import differences, referee
+from kibitz.server import differences, handlers
 from kibitz.server.bots import Bot
+from kibitz.server.database import Database, NotStored, Progress
+from kibitz.server.game_workers import ReplicaSet
 from kibitz.server.links import Link, Listing
 from kibitz.server.refusals import Json, Refusal, log, refusal_for
-from kibitz.server.replica import Change, Replica, Standing
-from kibitz.server.runners import Replicated
-from kibitz.server.settings import Settings
-from kibitz.server.store import NotStored, Progress, Store
+from kibitz.server.replica import Replica, TableChange, TableOverview
+from kibitz.server.settings import ServerSettings
 
 Other = TypeVar("Other")
 
-_ASIDES = frozenset({"note", "name", "undo", "unseal"})
+_NOTES_AND_UNDOS = frozenset({"note", "name", "undo", "unseal"})
 _RETRY = 2.0  # seconds before a bot's move is offered again to a database that failed
 
 
 @dataclass(frozen=True)
-class Services:
-    settings: Settings
-    store: Store
+class TableServices:
+    settings: ServerSettings
+    database: Database
     kept_agents: Path
 
 
@@ -39,18 +39,18 @@ class Watcher:
     changed: asyncio.Event = field(default_factory=asyncio.Event)
 
 
-def progress_of(standing: Standing) -> Progress:
-    return Progress(standing.status, standing.moves, standing.names, int(time.time()))
+def progress_of(overview: TableOverview) -> Progress:
+    return Progress(overview.status, overview.moves, overview.names, int(time.time()))
 
 
-class Table:
-    def __init__(self, services: Services, listing: Listing, replicas: Replicated) -> None:
+class LiveTable:
+    def __init__(self, services: TableServices, listing: Listing, replicas: ReplicaSet) -> None:
         self.services, self.listing, self.replicas = services, listing, replicas
-        self.standing: Standing | None = None  # until it has been opened
+        self.overview: TableOverview | None = None  # until it has been opened
         self.watchers: set[Watcher] = set()
-        self.trouble: str | None = None  # why a bot cannot move
+        self.failure: str | None = None  # why a bot cannot move
         self._done: set[str] = set()  # the keys of the messages in the journal
-        self._asides: Counter[str] = Counter()
+        self._notes_and_undos: Counter[str] = Counter()
         self._written: Counter[str] = Counter()  # characters of notes
         self._lock = asyncio.Lock()
         self._thinking: dict[int, asyncio.Task[None]] = {}
@@ -62,17 +62,17 @@ class Table:
 
     async def open(self) -> None:
         """Replays the journal, and tells the host if the game no longer plays as it did."""
-        if self.standing:
+        if self.overview:
             return
         async with self._lock:
             try:
-                self.standing = self.standing or await self.replicas.play(Replica.standing)
+                self.overview = self.overview or await self.replicas.play(Replica.overview)
             except Refusal as refusal:
                 if refusal.for_host is None:
                     raise
                 self._tell_host(f"It cannot be opened. {refusal.for_host}")
                 raise Refusal(refusal.code, f"{refusal} {self._what_is_kept()}") from None
-            self._tell_host(self.standing.remark)
+            self._tell_host(self.overview.remark)
 
     def _what_is_kept(self) -> str:
         if self.listing.progress.status == "playing":
@@ -107,8 +107,8 @@ class Table:
         return {each.link.seat for each in self.watchers if each.link.seat is not None}
 
     async def enter(
-        self, decide: Callable[[Replica], Change | Other], key: str | None, by: str
-    ) -> Change | Other | None:
+        self, decide: Callable[[Replica], TableChange | Other], key: str | None, by: str
+    ) -> TableChange | Other | None:
         """Gives what `decide` makes of the table as it stands, and enters it if it is a change.
 
         A message whose key is in the journal already gives None.
@@ -117,16 +117,16 @@ class Table:
         return await asyncio.shield(self._enter(decide, key, by))
 
     async def _enter(
-        self, decide: Callable[[Replica], Change | Other], key: str | None, by: str
-    ) -> Change | Other | None:
+        self, decide: Callable[[Replica], TableChange | Other], key: str | None, by: str
+    ) -> TableChange | Other | None:
         async with self._lock:
             if key in self._done:
                 return None
             decided = await self.replicas.play(decide, by)
-            if isinstance(decided, Change):
+            if isinstance(decided, TableChange):
                 entry = {**decided.entry, "by": by, "key": key}
                 self._check_limits(entry, by)
-                await self._store(entry, progress_of(decided.standing), decided.standing)
+                await self._store(entry, progress_of(decided.overview), decided.overview)
             return decided
 
     async def close(self) -> None:
@@ -138,17 +138,17 @@ class Table:
             if self.listing.progress.status != "playing":
                 raise Refusal("not_now", "The game is over.")
             progress = replace(self.listing.progress, status="closed", updated=int(time.time()))
-            standing = self.standing and replace(self.standing, status="closed", due={})
-            await self._store({"type": "close", "by": "observer"}, progress, standing)
+            overview = self.overview and replace(self.overview, status="closed", due={})
+            await self._store({"type": "close", "by": "observer"}, progress, overview)
 
-    async def _store(self, entry: Json, progress: Progress, standing: Standing | None) -> None:
-        journal, before = self.replicas.journal, self.standing
-        await self.services.store.append(self.listing.id, len(journal), entry, progress)
+    async def _store(self, entry: Json, progress: Progress, overview: TableOverview | None) -> None:
+        journal, before = self.replicas.journal, self.overview
+        await self.services.database.append(self.listing.id, len(journal), entry, progress)
         journal.append(entry)
-        self.standing, self.listing.progress = standing, progress
+        self.overview, self.listing.progress = overview, progress
         self._count(entry)
-        if before and standing and (standing.changes != before.changes or not standing.due):
-            self.trouble = None
+        if before and overview and (overview.changes != before.changes or not overview.due):
+            self.failure = None
         # Even an empty frame would tell the others that a private note was written.
         private = entry["type"] == "note" and progress.status == "playing"
         self._wake(lambda link: not private or link.name in (entry["by"], "observer"))
@@ -156,8 +156,11 @@ class Table:
 
     def _check_limits(self, entry: Json, by: str) -> None:
         limits = self.services.settings.limits
-        if entry["type"] in _ASIDES and self._asides[by] >= limits.asides:
-            limit = f"{limits.asides:,} notes, names and undos"
+        if (
+            entry["type"] in _NOTES_AND_UNDOS
+            and self._notes_and_undos[by] >= limits.notes_and_undos
+        ):
+            limit = f"{limits.notes_and_undos:,} notes, names and undos"
             raise Refusal("too_many", f"One link may send {limit} in a game, at most.")
         if (
             entry["type"] == "note"
@@ -167,7 +170,7 @@ class Table:
             raise Refusal("too_large", f"One link may send {limit} in a game, at most.")
 
     def _count(self, entry: Json) -> None:
-        self._asides[entry.get("by", "")] += entry["type"] in _ASIDES
+        self._notes_and_undos[entry.get("by", "")] += entry["type"] in _NOTES_AND_UNDOS
         if entry["type"] == "note":
             self._written[entry["by"]] += len(entry["text"])
         if entry.get("key"):
@@ -183,9 +186,9 @@ class Table:
 
     def _turn(self, seat: int) -> int | None:
         """That a bot is to play. Bots wait while an undo is decided, and while nobody is there."""
-        if self.trouble or not self.watchers or not self.standing:
+        if self.failure or not self.watchers or not self.overview:
             return None
-        return self.standing.due.get(seat)
+        return self.overview.due.get(seat)
 
     def _wake_bots(self) -> None:
         for seat in self._bots:
@@ -200,8 +203,8 @@ class Table:
                 except Exception as error:
                     why = refusal_for(error)
                     if turn == self._turn(seat):
-                        self.trouble = f"{self.listing.setup.names[seat]} cannot move. {why}"
-                        log.error("table %d: %s", self.listing.id, self.trouble)
+                        self.failure = f"{self.listing.setup.names[seat]} cannot move. {why}"
+                        log.error("table %d: %s", self.listing.id, self.failure)
                         self._wake()
         finally:
             del self._thinking[seat]
@@ -213,7 +216,7 @@ class Table:
         while turn == self._turn(seat):
             try:
                 await self.enter(
-                    functools.partial(referee.bots_move, entry, turn), None, f"p{seat + 1}"
+                    functools.partial(handlers.bots_move, entry, turn), None, f"p{seat + 1}"
                 )
                 return bot.has_moved()
             except NotStored:

@@ -12,13 +12,13 @@ from kibitz.errors import KibitzError
 from kibitz.playtest.record import Record, parse_record
 from kibitz.playtest.replay import Replayer
 from kibitz.runtime.positions import State
-from kibitz.server.chances import Judged
-from kibitz.server.editions import Edition, without_folders
-from kibitz.server.jobs import Memory
+from kibitz.server.jobs import WorkerState
 from kibitz.server.journal import Note
-from kibitz.server.messages import LONGEST_NAME, TableOrder
+from kibitz.server.loaded_game import LoadedGame, without_folders
+from kibitz.server.messages import LONGEST_NAME, NewTable
 from kibitz.server.refusals import Json, Refusal
 from kibitz.server.settings import Limits
+from kibitz.server.win_chances import KnownChances
 
 _EXCERPT = re.compile(r"\n    .*\n *\^")  # the line of the rules that follows a mistake
 
@@ -30,21 +30,21 @@ def _parsed(data: bytes) -> Record:
         raise Refusal("malformed", f"{error}.") from None
 
 
-def header_of(data: bytes, _: Memory) -> Json:
+def header_of(data: bytes, _: WorkerState) -> Json:
     """What it takes to find the record's game."""
     header = _parsed(data).header
     return {key: header[key] for key in ("game", "title", "fingerprint", "players", "overrides")}
 
 
 class Upload:
-    def __init__(self, game_id: str, data: bytes, edition: Edition) -> None:
-        self.game_id, self.record, self.edition = game_id, _parsed(data), edition
+    def __init__(self, game_id: str, data: bytes, loaded: LoadedGame) -> None:
+        self.game_id, self.record, self.loaded = game_id, _parsed(data), loaded
         self.states: list[State] = []  # from the set-up, while the rules agree with the record
-        self.judged: Judged = []
-        replayer = Replayer(edition.game)
+        self.known_chances: KnownChances = []
+        replayer = Replayer(loaded.game)
         self.verdict = replayer.replay(self.record, lambda _, state: self.states.append(state))
         if not self.states:
-            why = without_folders(KibitzError("; ".join(self.verdict.reasons)), edition.copy)
+            why = without_folders(KibitzError("; ".join(self.verdict.reasons)), loaded.copy)
             raise Refusal("illegal", f"This record cannot be set up: {why or 'it has no start'}.")
 
     def check(self) -> None:
@@ -63,27 +63,30 @@ class Upload:
             people = [f"Player {n}" if s == "human" else s for n, s in enumerate(specs, 1)]
         return [str(name)[:LONGEST_NAME] for name in people]
 
-    def continued(self, order: TableOrder, limits: Limits) -> tuple[TableOrder, list[Note]]:
+    def continued(self, new_table: NewTable, limits: Limits) -> tuple[NewTable, list[Note]]:
         header, notes = self.record.header, self.notes
         if self.verdict.word != "OK":
             raise Refusal("illegal", f"Under the rules here, the record is {self._verdict}")
         if self.states[-1].over:
             raise Refusal("not_now", "The game in this record is already over.")
-        if len(order.seats) != header["players"]:
-            wanted = f"{header['players']} seats, not {len(order.seats)}"
+        if len(new_table.seats) != header["players"]:
+            wanted = f"{header['players']} seats, not {len(new_table.seats)}"
             raise Refusal("malformed", f"The game in this record has {wanted}.")
         room = limits.note_characters * (header["players"] + 1)  # the observer writes too
-        if len(notes) > limits.asides or sum(len(n.seat) + len(n.text) for n in notes) > room:
-            limit = f"{limits.asides:,} notes, of {room:,} characters in all"
+        if (
+            len(notes) > limits.notes_and_undos
+            or sum(len(n.seat) + len(n.text) for n in notes) > room
+        ):
+            limit = f"{limits.notes_and_undos:,} notes, of {room:,} characters in all"
             raise Refusal("too_large", f"A table can take over {limit}, at most.")
         moves = [line["move"] for line in self.record.moves]
         start = {"seed": header["seed"], "position": header["position"], "moves": moves}
-        return order.model_copy(update=start), notes
+        return new_table.model_copy(update=start), notes
 
     @property
     def _verdict(self) -> str:
         """Anybody who is given the review's link reads this."""
-        return _EXCERPT.sub("", without_folders(KibitzError(self.verdict), self.edition.copy))
+        return _EXCERPT.sub("", without_folders(KibitzError(self.verdict), self.loaded.copy))
 
     @property
     def remarks(self) -> list[str]:

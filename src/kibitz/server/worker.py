@@ -28,7 +28,7 @@ from kibitz.errors import Span
 from kibitz.language.decoding import decode
 from kibitz.language.nodes import Text
 from kibitz.language.parser import parse_expression
-from kibitz.server.jobs import Memory
+from kibitz.server.jobs import WorkerState
 from kibitz.server.refusals import log, refusal_for
 
 LENGTH = struct.Struct("!Q")  # before each pickle
@@ -45,7 +45,7 @@ def packed(message: object) -> bytes:
     return LENGTH.pack(len(data)) + data
 
 
-def answer(request: bytes, memory: Memory) -> bytes:
+def answer(request: bytes, memory: WorkerState) -> bytes:
     """Does one job. The reply is its result or its refusal, and what it logged."""
     try:
         result = pickle.loads(request)(memory)
@@ -64,7 +64,7 @@ def next_request(requests: IO[bytes]) -> tuple[int, bytes] | None:
 
 
 def _work(requests: IO[bytes], replies: IO[bytes]) -> None:
-    memory = Memory()
+    memory = WorkerState()
     replies.write(packed(os.getpid()))
     replies.flush()
     while request := next_request(requests):
@@ -76,7 +76,7 @@ def _work(requests: IO[bytes], replies: IO[bytes]) -> None:
 
 def _share_the_compiler() -> None:
     """Sets up what every worker would, which saves each of them 25 MB and a quarter of a second."""
-    for module in ("drafts", "hall", "review"):
+    for module in ("game_files", "tables", "review"):
         importlib.import_module(f"kibitz.server.{module}")
     parse_expression(Text("0", Span("", 1, 1, "0")))
     decode(b"players: 2")

@@ -14,7 +14,7 @@ from kibitz import shell
 from kibitz.errors import KibitzError
 from kibitz.lab import detectors
 from kibitz.playtest.record import Record, read_record
-from kibitz.playtest.replay import Library
+from kibitz.playtest.replay import ReplayerCache
 from kibitz.seats.llm import BY_THE_BOOK, GUESSED
 from kibitz.studio import kb, number_sheet
 from kibitz.studio.gates import Result
@@ -60,7 +60,7 @@ def _to_do(criterion: Callable[[], Iterator[str]]) -> list[str]:
 class _Loop:
     def __init__(self, project: Project, gates: Mapping[str, Result]) -> None:
         self._project, self._gates = project, gates
-        self._library = Library(str(project.game.absolute()))
+        self._library = ReplayerCache(str(project.game.absolute()))
 
     def _written(self, name: str, key: str, what: str) -> Iterator[str]:
         note = next((each for each in self._project.notes if each.name == name), None)

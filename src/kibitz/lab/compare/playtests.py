@@ -8,7 +8,7 @@ from pathlib import Path
 
 from kibitz.lab import records
 from kibitz.lab.pool import Pool
-from kibitz.playtest.replay import Library, Verdict
+from kibitz.playtest.replay import ReplayerCache, ReplayVerdict
 from kibitz.runtime import manifest
 from kibitz.runtime.game import Game
 
@@ -18,8 +18,8 @@ FOLDER = "playtests"
 @dataclass(frozen=True)
 class Playtest:
     path: Path
-    before: Verdict
-    after: Verdict
+    before: ReplayVerdict
+    after: ReplayVerdict
 
     @property
     def effect(self) -> str:
@@ -39,7 +39,7 @@ def stored(*homes: Path) -> list[Path]:
 def judge(pool: Pool, old: Game, new: Game, paths: Sequence[Path]) -> list[Playtest]:
     """Each is replayed at its own player count, and with its own `--set` under the version's."""
     before, after = (
-        records.verdicts(pool, Library(str(source.path.absolute()), source.overrides), paths)
+        records.verdicts(pool, ReplayerCache(str(source.path.absolute()), source.overrides), paths)
         for source in (old.source, new.source)
     )
     return [Playtest(path, before[path], after[path]) for path in paths]

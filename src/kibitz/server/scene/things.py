@@ -16,7 +16,7 @@ NOTHING: Target = frozenset()
 
 
 @dataclass(frozen=True)
-class Laid:
+class DrawnContainer:
     """A container that is drawn, with its pieces as the view gives them."""
 
     spot: Spot
@@ -38,8 +38,10 @@ class Things:
         self._contents = game.contents(view.block, view.observer_index)
         seen, self.variables = known["containers"], known["variables"]
         self.on_board: Json = seen[self._board.name]["cells"] if self._board else {}
-        self.laid = {
-            spot.id: Laid(spot, seen[spot.label]["pieces"], seen[spot.label].get("also_known", []))
+        self.drawn = {
+            spot.id: DrawnContainer(
+                spot, seen[spot.label]["pieces"], seen[spot.label].get("also_known", [])
+            )
             for spot in game.schema.spots[1:]
             if spot is not game.schema.board
             and game.rules.display.styling(spot.container.name).show != "nothing"
@@ -51,10 +53,10 @@ class Things:
         if at.cell is not None:
             return self.place(at)
         face = self._contents.piece(piece)
-        if at.spot.id not in self.laid or face["kind"] is None:
+        if at.spot.id not in self.drawn or face["kind"] is None:
             return NOTHING
-        laid = self.laid[at.spot.id]
-        return frozenset(laid.piece_id(n) for n, each in enumerate(laid.pieces) if each == face)
+        drawn = self.drawn[at.spot.id]
+        return frozenset(drawn.piece_id(n) for n, each in enumerate(drawn.pieces) if each == face)
 
     def cells(self, cells: Iterable[int]) -> Target:
         assert self._board is not None
@@ -67,7 +69,7 @@ class Things:
     def place(self, at: Location) -> Target:
         if at.cell is not None:
             return self.cells([at.cell])
-        return frozenset([self.laid[at.spot.id].id]) if at.spot.id in self.laid else NOTHING
+        return frozenset([self.drawn[at.spot.id].id]) if at.spot.id in self.drawn else NOTHING
 
     def seat(self, seat: int) -> Target:
         return frozenset([f"seat:{seat_id(seat)}"])

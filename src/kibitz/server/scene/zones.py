@@ -8,8 +8,8 @@ from typing import Any
 
 from kibitz.language.model import Container, Rules, Variable
 from kibitz.runtime.game import Game
-from kibitz.server.scene.fixtures import kit
-from kibitz.server.scene.things import Laid
+from kibitz.server.scene.game_kit import kit
+from kibitz.server.scene.things import DrawnContainer
 from kibitz.text.english import spaced
 from kibitz.text.looks import naming
 from kibitz.text.looks.naming import Json, present
@@ -18,23 +18,25 @@ _HEAPS = re.compile(r"discard|trash|scrap|grave|waste")
 _DICE = ("die", "dice")
 
 
-def zone(game: Game, laid: Laid) -> Json:
-    spot, rules = laid.spot, game.rules
-    show, pieces = _show(rules, spot.container), laid.pieces
+def zone(game: Game, drawn: DrawnContainer) -> Json:
+    spot, rules = drawn.spot, game.rules
+    show, pieces = _show(rules, spot.container), drawn.pieces
     if show == "pile" and not any(each["kind"] for each in pieces):
         pieces = pieces[:1]
     return {
-        "id": laid.id,
+        "id": drawn.id,
         "show": show,
         "shape": _shape(game, spot.holds),
-        "count": len(laid.pieces),
+        "count": len(drawn.pieces),
         "ordered": spot.container.ordered,
-        "pieces": [{"id": laid.piece_id(n), **piece(rules, each)} for n, each in enumerate(pieces)],
+        "pieces": [
+            {"id": drawn.piece_id(n), **piece(rules, each)} for n, each in enumerate(pieces)
+        ],
         **present(
             index=naming.indexes(spot.container, spot.instance),
             secret=bool(spot.secret_bit),
             limit=spot.container.limit,
-            also_known=laid.also_known,
+            also_known=drawn.also_known,
         ),
     }
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from kibitz.errors import KibitzError
 from kibitz.language.table_summary import summaries
-from kibitz.playtest import runner, sittings
+from kibitz.playtest import live_games, runner
 from kibitz.runtime import loading, manifest, shelf
 from kibitz.runtime.manifest import Manifest
 from kibitz.studio import kb, number_sheet
@@ -217,7 +217,7 @@ def _record_a_game(made: Scaffold, project: Project) -> None:
         bot = runner.default_bot(game)
         specs = [bot if bot.startswith("policy:") else "random"] * game.players
         try:
-            sittings.record_game(game, specs, 1, Path(name))
+            live_games.record_game(game, specs, 1, Path(name))
         except KibitzError:  # the gates will say what is wrong with the game
             Path(name).unlink(missing_ok=True)
             return

@@ -6,26 +6,34 @@ from collections.abc import Sequence
 
 from kibitz.language.model import Action
 from kibitz.runtime.positions import View
-from kibitz.server.scene import clicking
-from kibitz.server.scene.fixtures import kit
+from kibitz.server.scene import clicks
+from kibitz.server.scene.answer_tree import AnswerEdge, AnswerNode, AnswerTree
+from kibitz.server.scene.click_paths import (
+    ButtonAnswer,
+    ClickAnswer,
+    ClickPath,
+    ClickReader,
+    ClickState,
+    CompleteMove,
+    SetAnswer,
+)
+from kibitz.server.scene.game_kit import kit
 from kibitz.server.scene.things import NOTHING, Things
-from kibitz.server.scene.threads import Click, Gather, Press, Reader, Reading, Thread, Whole
-from kibitz.server.scene.tree import Edge, Node, Tree
 from kibitz.text.english import capital, listed, spaced
 from kibitz.text.looks import abilities, naming
 from kibitz.text.looks.naming import Json, present
 
 
 def ask(view: View, things: Things, picks: Sequence[str]) -> Json:
-    reading, refusal = clicking.read(Reader(Tree(view, things)), picks)
-    asker = _Asker(reading)
+    reading, refusal = clicks.read(ClickReader(AnswerTree(view, things)), picks)
+    builder = _PromptBuilder(reading)
     return {
-        "title": asker.title(),
-        "prompt": asker.prompt(),
+        "title": builder.title(),
+        "prompt": builder.prompt(),
         "picks": list(reading.picks),
         "picked": sorted(reading.marked),
-        "things": asker.things(),
-        "buttons": asker.buttons(),
+        "things": builder.things(),
+        "buttons": builder.buttons(),
         "move": reading.settled and reading.settled.move,
         "refusal": refusal,
     }
@@ -42,27 +50,27 @@ def ask_plainly(view: View) -> Json:
     }
 
 
-def _action(thread: Thread) -> Action | None:
-    if isinstance(thread, Click):
-        return thread.edge.child.action
-    if isinstance(thread, Gather):
-        return thread.pieces.openings[0].child.action
-    return thread.node.action
+def _action(path: ClickPath) -> Action | None:
+    if isinstance(path, ClickAnswer):
+        return path.edge.child.action
+    if isinstance(path, SetAnswer):
+        return path.pieces.openings[0].child.action
+    return path.node.action
 
 
-def _edge(thread: Thread) -> Edge | None:
+def _edge(path: ClickPath) -> AnswerEdge | None:
     """An answer to the question that it is at."""
-    if isinstance(thread, Gather):
-        return thread.pieces.openings[0]
-    return None if isinstance(thread, Whole) else thread.edge
+    if isinstance(path, SetAnswer):
+        return path.pieces.openings[0]
+    return None if isinstance(path, CompleteMove) else path.edge
 
 
-class _Asker:
-    def __init__(self, reading: Reading) -> None:
-        self.reading, self.threads = reading, reading.threads
+class _PromptBuilder:
+    def __init__(self, reading: ClickState) -> None:
+        self.reading, self.paths = reading, reading.paths
         self.tree = reading.reader.tree
         self.rules = self.tree.game.rules
-        self.actions = list(dict.fromkeys(map(_action, self.threads)))
+        self.actions = list(dict.fromkeys(map(_action, self.paths)))
 
     def _label(self, action: Action | None) -> str:
         return naming.label(self.rules, action.name) if action else ""
@@ -74,16 +82,16 @@ class _Asker:
     def prompt(self) -> str:
         if not self.reading.picks and self.tree.root.question.name == "action":
             return self._opening()
-        phrases = list(dict.fromkeys(filter(None, map(self._phrase, self.threads))))
+        phrases = list(dict.fromkeys(filter(None, map(self._phrase, self.paths))))
         phrases.sort(key=lambda phrase: phrase != "confirm")
         # "Choose from hand" says nothing of what for, but the choice's name may.
         if len(phrases) == 1 and phrases[0].startswith("choose from "):
-            edge = next(filter(None, map(_edge, self.threads)))
+            edge = next(filter(None, map(_edge, self.paths)))
             phrases = [f"{spaced(edge.parent.question.name)}: {phrases[0]}"]
         return capital(", or ".join(phrases))
 
     def _opening(self) -> str:
-        edges = [_edge(thread) for thread in self.threads if isinstance(thread, Click | Gather)]
+        edges = [_edge(path) for path in self.paths if isinstance(path, ClickAnswer | SetAnswer)]
         choices = [edge for edge in edges if edge and edge.label]
         if not choices:
             return "Choose an action"
@@ -91,7 +99,7 @@ class _Asker:
         verbs = dict.fromkeys(self._label(edge.child.action).lower() for edge in choices)
         return f"Pick {listed(nouns, 'or')} to {listed(verbs, 'or')}"
 
-    def _noun(self, edge: Edge) -> str:
+    def _noun(self, edge: AnswerEdge) -> str:
         game, (first, *_) = self.tree.game, edge.clicks or (NOTHING,)
         if edge.chosen and edge.form == "piece" and edge.chosen.value >= 0:
             kind = self.rules.catalog.group(edge.chosen.value).kind
@@ -102,13 +110,15 @@ class _Asker:
         taken = all(each.removeprefix("cell:") in self.tree.things.on_board for each in first)
         return "piece" if taken else "space"
 
-    def _phrase(self, thread: Thread) -> str:
-        if isinstance(thread, Whole):
-            return "confirm" if sum(isinstance(t, Whole) for t in self.threads) == 1 else "choose"
-        if isinstance(thread, Gather) and thread.picked:
-            purpose = f" to {self._label(_action(thread)).lower()}" if self.actions[1:] else ""
+    def _phrase(self, path: ClickPath) -> str:
+        if isinstance(path, CompleteMove):
+            return (
+                "confirm" if sum(isinstance(t, CompleteMove) for t in self.paths) == 1 else "choose"
+            )
+        if isinstance(path, SetAnswer) and path.picked:
+            purpose = f" to {self._label(_action(path)).lower()}" if self.actions[1:] else ""
             return f"pick more{purpose}"
-        edge = _edge(thread)
+        edge = _edge(path)
         if edge is None:
             return ""
         question = edge.parent.question
@@ -118,35 +128,39 @@ class _Asker:
 
     def things(self) -> Json:
         """For each thing that can be clicked: what for, and what else that takes in."""
-        found: dict[str, list[Thread]] = {}
-        for thread in self.threads:
-            if isinstance(thread, Click | Gather):
-                for each in self.reading.offered(thread):
-                    found.setdefault(each, []).append(thread)
+        found: dict[str, list[ClickPath]] = {}
+        for path in self.paths:
+            if isinstance(path, ClickAnswer | SetAnswer):
+                for each in self.reading.offered(path):
+                    found.setdefault(each, []).append(path)
         return {
             each: {
-                "label": " / ".join(dict.fromkeys(self._label(_action(t)) for t in threads)),
+                "label": " / ".join(dict.fromkeys(self._label(_action(t)) for t in paths)),
                 **present(
                     group=next(
-                        (min(t.targets[0]) for t in threads if isinstance(t, Click) and t.together),
+                        (
+                            min(t.targets[0])
+                            for t in paths
+                            if isinstance(t, ClickAnswer) and t.together
+                        ),
                         "",
                     )
                 ),
             }
-            for each, threads in sorted(found.items())
+            for each, paths in sorted(found.items())
             if not each.startswith("pick:")
         }
 
     def buttons(self) -> list[Json]:
-        wholes = {t.node.move: t.node for t in self.threads if isinstance(t, Whole)}
+        wholes = {t.node.move: t.node for t in self.paths if isinstance(t, CompleteMove)}
         found = [self._confirmation(node, list(wholes.values())) for node in wholes.values()]
-        presses = {t.id: t for t in self.threads if isinstance(t, Press)}
+        presses = {t.id: t for t in self.paths if isinstance(t, ButtonAnswer)}
         found += map(self._button, presses.values())
-        offered = (self.reading.offered(t) for t in self.threads if isinstance(t, Gather))
+        offered = (self.reading.offered(t) for t in self.paths if isinstance(t, SetAnswer))
         unseen = sorted({each for ids in offered for each in ids if each.startswith("pick:")})
         return found + [{"id": each, **naming.word(self.rules, each[5:])} for each in unseen]
 
-    def _confirmation(self, node: Node, rivals: list[Node]) -> Json:
+    def _confirmation(self, node: AnswerNode, rivals: list[AnswerNode]) -> Json:
         action, move = node.action, node.move
         look = self._look(action) if action else {"label": "Confirm"}
         if sum(each.action is action for each in rivals) > 1:
@@ -159,7 +173,7 @@ class _Asker:
             **present(text=self.rules.fill(action.text)),
         }
 
-    def _button(self, press: Press) -> Json:
+    def _button(self, press: ButtonAnswer) -> Json:
         edge, action = press.edge, press.node.action
         if edge is None:
             return {"id": press.id, "label": "Done", "confirms": True}

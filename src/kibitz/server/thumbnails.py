@@ -11,19 +11,19 @@ from kibitz.compiler import cache
 from kibitz.errors import KibitzError
 from kibitz.runtime import loading
 from kibitz.runtime.game import Source
-from kibitz.server.jobs import Memory
+from kibitz.server.jobs import WorkerState
 from kibitz.server.refusals import Json
 from kibitz.server.scene import cover
 
 
 @functools.cache
-def _artist() -> str:
+def _code_hash() -> str:
     sources = sorted((Path(__file__).parent / "scene").glob("*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
 
 
-def cover_of(folder: Path, snapshot: str, _: Memory) -> Json | None:
-    if not (drawn := cache.read(key := f"cover {snapshot} {_artist()}")):
+def thumbnail(folder: Path, snapshot: str, _: WorkerState) -> Json | None:
+    if not (drawn := cache.read(key := f"cover {snapshot} {_code_hash()}")):
         try:
             game = loading.build(Source(folder / snapshot, None, {}))
             cache.write(key, drawn := json.dumps(cover(game)).encode())

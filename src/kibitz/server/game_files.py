@@ -13,8 +13,8 @@ from kibitz.runtime import loading, shelf
 from kibitz.runtime.files import files_of
 from kibitz.runtime.game import Source
 from kibitz.seats import seat
-from kibitz.server.editions import without_folders
-from kibitz.server.jobs import Memory
+from kibitz.server.jobs import WorkerState
+from kibitz.server.loaded_game import without_folders
 from kibitz.server.refusals import Json, Refusal
 from kibitz.server.scene import cover
 from kibitz.server.snapshots import Snapshots
@@ -29,7 +29,7 @@ def stamp(path: Path) -> tuple[int, ...] | None:
     return None
 
 
-def stamps(rules: Path, _: Memory) -> Stamps:
+def stamps(rules: Path, _: WorkerState) -> Stamps:
     return {path: stamp(path) for path in files_of(rules)}
 
 
@@ -37,7 +37,7 @@ def is_on_shelf(rules: Path) -> bool:
     return rules.is_relative_to(shelf.SHELF.resolve())
 
 
-def read(rules: Path, files: Collection[Path], kept: Snapshots, _: Memory) -> tuple[str, Json]:
+def read(rules: Path, files: Collection[Path], kept: Snapshots, _: WorkerState) -> tuple[str, Json]:
     """The snapshot, and the game's entry in the lobby."""
     try:
         found = _examine(rules)
@@ -64,7 +64,7 @@ def _examine(path: Path) -> Json:
     return {"title": rules.name, "players": list(rules.player_counts), "text": text, **drawn}
 
 
-def check_agent(folder: Path, games: Sequence[tuple[str, Path]], _: Memory) -> bool:
+def check_agent(folder: Path, games: Sequence[tuple[str, Path]], _: WorkerState) -> bool:
     """Whether the agent plays one of these games, given by title and file. A bad one is refused."""
     about = read_agent(folder)[0]
     for _title, path in sorted(games, key=lambda game: game[0] != about.title):

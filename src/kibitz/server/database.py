@@ -42,7 +42,7 @@ def new_token() -> str:
 
 
 @dataclass(frozen=True)
-class Setup:
+class TableSetup:
     """What never changes at a table."""
 
     game: str  # its id in the lobby
@@ -76,7 +76,7 @@ class NotStored(Refusal):
     pass
 
 
-class Store:
+class Database:
     """Only one server may have it open. A write is on the disk by the time that it returns."""
 
     def __init__(self, folder: Path) -> None:
@@ -123,9 +123,9 @@ class Store:
             why = "another server is using it" if busy else error
             raise KibitzError(f"cannot open {path}: {why}; give another folder by --data") from None
 
-    def tables(self) -> list[tuple[int, Setup, Progress]]:
+    def tables(self) -> list[tuple[int, TableSetup, Progress]]:
         rows = self._db.execute("SELECT id, setup, progress FROM tables ORDER BY id")
-        return [(n, Setup(**json.loads(a)), Progress(**json.loads(b))) for n, a, b in rows]
+        return [(n, TableSetup(**json.loads(a)), Progress(**json.loads(b))) for n, a, b in rows]
 
     async def journal(self, table: int) -> list[Json]:
         def read() -> list[Json]:
@@ -135,7 +135,7 @@ class Store:
         return await asyncio.get_running_loop().run_in_executor(self._thread, read)
 
     async def add(
-        self, table: int, setup: Setup, progress: Progress, entries: Sequence[Json]
+        self, table: int, setup: TableSetup, progress: Progress, entries: Sequence[Json]
     ) -> None:
         row = (table, json.dumps(asdict(setup)), json.dumps(vars(progress)))
         lines = [_line(table, number, entry) for number, entry in enumerate(entries)]

@@ -24,7 +24,7 @@ _SURVEYED_GAMES, _SURVEYED_ANSWERS = 3, 300
 _MOST_ANSWERS = 5000  # tried for one question
 
 
-class Heat:
+class HeatMap:
     def __init__(self, game: Game) -> None:
         self._game = game
         self._examples: dict[tuple[int, int], State] = {}  # by seat and question

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 from kibitz.errors import IllegalMove, KibitzError
 from kibitz.server import messages, odds, spelling
-from kibitz.server.editions import without_folders
-from kibitz.server.journal import Note, Sitting, move_entry
-from kibitz.server.play import answered
+from kibitz.server.history import answered
+from kibitz.server.journal import Note, TableState, move_entry
+from kibitz.server.loaded_game import without_folders
 from kibitz.server.refusals import Json, Refusal
-from kibitz.server.replica import Change, Replica, Standing, entry_after
+from kibitz.server.replica import Replica, TableChange, TableOverview, entry_after
 
 
 @dataclass(frozen=True)
@@ -22,73 +22,77 @@ class HalfMade:
 
 
 def begin(
-    order: messages.TableOrder, notes: Sequence[Note], replica: Replica
-) -> tuple[list[Json], Standing]:
+    new_table: messages.NewTable, notes: Sequence[Note], replica: Replica
+) -> tuple[list[Json], TableOverview]:
     """The journal of a new table."""
-    steps: list[tuple[Json, Sitting]] = []
+    steps: list[tuple[Json, TableState]] = []
     try:
-        if order.position is not None and order.record is None:  # refuses an impossible one
-            replica.edition.game.start(replica.setup.seed, position=order.position)
-        steps.append(entry_after(replica.sitting, {"type": "start"}))
-        for text in order.moves:
-            if not (sitting := steps[-1][1]).play.asked:
+        if new_table.position is not None and new_table.record is None:  # refuses an impossible one
+            replica.loaded.game.start(replica.setup.seed, position=new_table.position)
+        steps.append(entry_after(replica.table, {"type": "start"}))
+        for text in new_table.moves:
+            if not (table := steps[-1][1]).history.asked:
                 raise IllegalMove(f'"{text}" is not legal: the game is over.')
-            seat, state = min(sitting.play.asked.items())
+            seat, state = min(table.history.asked.items())
             answers = state.read_move(text).answers
-            steps.append(entry_after(sitting, move_entry(seat, answers, answered(state, answers))))
+            steps.append(entry_after(table, move_entry(seat, answers, answered(state, answers))))
     except IllegalMove as error:
         raise Refusal("illegal", f"Move {len(steps)}: {error}") from None
     except KibitzError as error:  # no secret is worth keeping at a table that will not be made
-        files = replica.edition.copy, replica.edition.original
+        files = replica.loaded.copy, replica.loaded.original
         raise Refusal("rules", without_folders(error, *files)) from None
     for each in notes:
         steps.append(entry_after(steps[-1][1], each.entry()))
     return replica.begin(steps)
 
 
-def answer(seat: int, turn: int, answers: Sequence[int], replica: Replica) -> Change | HalfMade:
+def answer(
+    seat: int, turn: int, answers: Sequence[int], replica: Replica
+) -> TableChange | HalfMade:
     after = answered(replica.asked(seat, turn), answers)
     if after.mid_move or not answers:
         return HalfMade(turn, answers=answers)
     return replica.move(seat, answers, after)
 
 
-def move(seat: int, message: messages.Move, replica: Replica) -> Change | HalfMade | None:
+def move(
+    seat: int, message: messages.MoveMessage, replica: Replica
+) -> TableChange | HalfMade | None:
     """None if the text is not quickly found, which leaves it to `read`."""
     view = replica.asked(seat, message.turn).view(seat)
     answers = spelling.answers_of(view, message.move)
     return None if answers is None else answer(seat, message.turn, answers, replica)
 
 
-def read(seat: int, message: messages.Move, replica: Replica) -> Sequence[int]:
+def read(seat: int, message: messages.MoveMessage, replica: Replica) -> Sequence[int]:
     """On a view, so that no refusal can depend on a secret."""
     return replica.asked(seat, message.turn).view(seat).read_move(message.move).answers
 
 
-def draft(seat: int, message: messages.Draft, replica: Replica) -> HalfMade:
+def draft(seat: int, message: messages.DraftMessage, replica: Replica) -> HalfMade:
     replica.asked(seat, message.turn)
     return HalfMade(message.turn, picks=message.picks)
 
 
-def odds_of(seat: int, message: messages.Odds, replica: Replica) -> Json | None:
+def odds_of(seat: int, message: messages.OddsMessage, replica: Replica) -> Json | None:
     return odds.of_move(replica.asked(seat, message.turn).view(seat), message.move)
 
 
-def bots_move(entry: Json, turn: int, replica: Replica) -> Change:
+def bots_move(entry: Json, turn: int, replica: Replica) -> TableChange:
     replica.asked(entry["seat"], turn)
-    if replica.sitting.proposal:
+    if replica.table.proposal:
         raise Refusal("stale", "An undo is being decided.")
     return replica.change(entry)
 
 
 def undo_target(seat: int, replica: Replica) -> int | None:
     """The move count that the seat may ask to go back to; None for its own sealed choice."""
-    sitting = replica.in_play()
-    if any(made.seat == seat for made in sitting.play.sealed):
+    table = replica.in_play()
+    if any(made.seat == seat for made in table.history.sealed):
         return None
-    if sitting.proposal:
+    if table.proposal:
         raise Refusal("not_now", "An undo has already been asked for.")
-    moves = sitting.play.moves
+    moves = table.history.moves
     own = next((n for n in reversed(range(len(moves))) if moves[n].seat == seat), None)
     if own is None:
         raise Refusal("not_now", "You have made no move to take back.")
@@ -98,16 +102,16 @@ def undo_target(seat: int, replica: Replica) -> int | None:
     return own
 
 
-def undo(seat: int, message: messages.Undo, replica: Replica) -> Change:
-    if message.move_count != len(replica.sitting.play.moves):
+def undo(seat: int, message: messages.UndoMessage, replica: Replica) -> TableChange:
+    if message.move_count != len(replica.table.history.moves):
         raise Refusal("stale", "The game has moved on since you asked for that undo.")
     if (target := undo_target(seat, replica)) is None:
         return replica.change({"type": "unseal", "seat": seat})
     return replica.change({"type": "undo", "seat": seat, "to": target})
 
 
-def vote(seat: int, message: messages.Vote, replica: Replica) -> Change:
-    proposal = replica.sitting.proposal
+def vote(seat: int, message: messages.VoteMessage, replica: Replica) -> TableChange:
+    proposal = replica.table.proposal
     if proposal is None or proposal.id != message.proposal:
         raise Refusal("stale", "That undo is no longer being asked for.")
     if message.agree and seat not in proposal.waiting:
@@ -115,14 +119,14 @@ def vote(seat: int, message: messages.Vote, replica: Replica) -> Change:
     return replica.change({"type": "vote", "seat": seat, "agree": message.agree})
 
 
-def note(author: str, message: messages.Note, replica: Replica) -> Change:
-    made = len(replica.sitting.play.moves)
+def note(author: str, message: messages.NoteMessage, replica: Replica) -> TableChange:
+    made = len(replica.table.history.moves)
     number = max(1, made) if message.number is None else message.number
-    last = max(1, made + (replica.sitting.status == "playing"))
+    last = max(1, made + (replica.table.status == "playing"))
     if not 1 <= number <= last:
         raise Refusal("not_found", f"A note goes on a move from 1 to {last}, not {number}.")
     return replica.change(Note(number, author, message.text).entry())
 
 
-def rename(seat: int, message: messages.Rename, replica: Replica) -> Change:
+def rename(seat: int, message: messages.RenameMessage, replica: Replica) -> TableChange:
     return replica.change({"type": "name", "seat": seat, "name": message.name})

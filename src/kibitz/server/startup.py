@@ -21,12 +21,12 @@ import uvicorn
 from kibitz.agents.files import read_description
 from kibitz.errors import KibitzError
 from kibitz.server.app import make_app
-from kibitz.server.catalogue import LOOK_AT_FILES
-from kibitz.server.drafts import check_agent
-from kibitz.server.hall import Hall
-from kibitz.server.pools import Pools
+from kibitz.server.game_files import check_agent
+from kibitz.server.lobby import LOOK_AT_FILES
+from kibitz.server.pools import PoolGroup
 from kibitz.server.refusals import Refusal, log
-from kibitz.server.settings import EVERYWHERE, Settings, url_of
+from kibitz.server.settings import EVERYWHERE, ServerSettings, url_of
+from kibitz.server.tables import TableRegistry
 from kibitz.server.worker import GC_THRESHOLDS
 
 # Seconds. The database's thread lets go of the interpreter at every statement, and each time may
@@ -38,7 +38,7 @@ _UNREAD = 16  # times the limit on a message: past this one is not even read, an
 
 
 class _Uvicorn(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, pools: Pools) -> None:
+    def __init__(self, config: uvicorn.Config, pools: PoolGroup) -> None:
         super().__init__(config)
         self._pools = pools
 
@@ -51,7 +51,7 @@ class _Uvicorn(uvicorn.Server):
 class Server:
     """It has its port and its database from the moment that it is made."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: ServerSettings) -> None:
         settings = replace(settings, public_url=_checked_url(settings.public_url))
         with contextlib.ExitStack() as failing:
             self._socket = failing.enter_context(_listen(settings.host, settings.port))
@@ -59,12 +59,12 @@ class Server:
             # Links name the port, so each port has its own tables.
             usual = platformdirs.user_data_path("kibitz") / "tables" / str(self.settings.port)
             self.data = (settings.data or usual).resolve()
-            self._hall = Hall(self.settings, self.data)
+            self._registry = TableRegistry(self.settings, self.data)
             failing.pop_all()
         self.url = url_of(EVERYWHERE.get(settings.host, settings.host), self.settings.port)
-        self.host_token = self._hall.store.host_token
+        self.host_token = self._registry.database.host_token
         config = uvicorn.Config(
-            make_app(self._hall),
+            make_app(self._registry),
             log_config=None,
             access_log=False,  # paths hold tokens
             lifespan="off",
@@ -75,7 +75,7 @@ class Server:
             ws_per_message_deflate=False,
             timeout_graceful_shutdown=2,
         )
-        self._uvicorn = _Uvicorn(config, self._hall.pools)
+        self._uvicorn = _Uvicorn(config, self._registry.pools)
 
     def run(self, ready: Callable[[], None] = lambda: None) -> None:
         _allow_many_sockets()
@@ -88,57 +88,57 @@ class Server:
             sys.setswitchinterval(interval)
             gc.set_threshold(*thresholds)
             self._socket.close()
-            self._hall.store.close()
+            self._registry.database.close()
 
     async def _serve(self, ready: Callable[[], None]) -> None:
         """Stored tables are served at once, however long the games take to check."""
-        tending = asyncio.create_task(self._tend(ready))
-        tending.add_done_callback(lambda _: self.stop())
+        maintenance = asyncio.create_task(self._maintain(ready))
+        maintenance.add_done_callback(lambda _: self.stop())
         try:
             await self._uvicorn.serve([self._socket])
-            if tending.done():
-                tending.result()
+            if maintenance.done():
+                maintenance.result()
         finally:
-            tending.cancel()
-            self._hall.pools.close()
+            maintenance.cancel()
+            self._registry.pools.close()
 
-    async def _tend(self, ready: Callable[[], None]) -> None:
-        hall = self._hall
+    async def _maintain(self, ready: Callable[[], None]) -> None:
+        registry = self._registry
         if self.settings.games:
             await self._check_games()
         for folder in self.settings.agents:
             await self._check_agent(folder)
         ready()
         while True:
-            hall.catalogue.refresh()
-            hall.pools.end_idle()
+            registry.lobby.refresh()
+            registry.pools.end_idle()
             await asyncio.sleep(LOOK_AT_FILES)
 
     async def _check_games(self) -> None:
         """A broken file is bad input, unless games of an earlier draft are waiting to go on."""
-        await self._hall.catalogue.blurbs()
-        for offer in self._hall.catalogue.offers.values():
-            if error := offer.blurb["error"]:
-                if str(offer.path) not in self._resumable:
+        await self._registry.lobby.summaries()
+        for offered in self._registry.lobby.games.values():
+            if error := offered.summary["error"]:
+                if str(offered.path) not in self._resumable:
                     raise KibitzError(error)
-                log.warning("no new tables of %s until this is mended: %s", offer.id, error)
+                log.warning("no new tables of %s until this is mended: %s", offered.id, error)
 
     @property
     def _resumable(self) -> set[str]:
         return {
-            each.setup.file for each in self._hall.listings if each.progress.status == "playing"
+            each.setup.file for each in self._registry.listings if each.progress.status == "playing"
         }
 
     async def _check_agent(self, folder: Path) -> None:
         """Rules with a mistake cannot show whether it is theirs, so it is kept for them."""
-        catalogue = self._hall.catalogue
-        await catalogue.blurbs()
-        offers = catalogue.offers.values()
-        sound = [(each.blurb["title"], each.path) for each in offers if not each.blurb["error"]]
+        lobby = self._registry.lobby
+        await lobby.summaries()
+        games = lobby.games.values()
+        sound = [(each.summary["title"], each.path) for each in games if not each.summary["error"]]
         try:
-            if await catalogue.apart(folder.name, functools.partial(check_agent, folder, sound)):
+            if await lobby.apart(folder.name, functools.partial(check_agent, folder, sound)):
                 return
-            if len(sound) == len(offers):
+            if len(sound) == len(games):
                 title = read_description(folder).title
                 raise KibitzError(f"the agent {folder} plays {title}, which is not on offer here")
         except Refusal as refusal:

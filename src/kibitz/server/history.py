@@ -17,7 +17,7 @@ from kibitz.server.refusals import Json
 
 
 @dataclass(frozen=True, eq=False)
-class Made:
+class MadeMove:
     seat: int
     answers: tuple[int, ...]
     before: State
@@ -36,12 +36,12 @@ class Made:
 
 
 @dataclass(frozen=True, eq=False)
-class Play:
+class MoveHistory:
     """Immutable, so that a change can be stored before anybody sees it."""
 
     opening: State
-    moves: tuple[Made, ...] = ()
-    sealed: tuple[Made, ...] = ()  # chosen and not yet shown
+    moves: tuple[MadeMove, ...] = ()
+    sealed: tuple[MadeMove, ...] = ()  # chosen and not yet shown
     changes: int = 0  # so far, undos included
     settled_at: int = 0  # the change that led to `state`
     sealed_at: Mapping[int, int] = field(default_factory=dict)  # each seat's latest since
@@ -67,11 +67,11 @@ class Play:
         return {state.seat: state} if state.sealing == Sealing.OPEN else self.sealed_round[0]
 
     @cached_property
-    def sealed_round(self) -> tuple[dict[int, State], list[Made]]:
+    def sealed_round(self) -> tuple[dict[int, State], list[MadeMove]]:
         """Who has still to choose; and, if nobody has, the sealed moves in the engine's order."""
         state, left = self.state, list(self.sealed)
         asked: dict[int, State] = {}
-        made: list[Made] = []
+        made: list[MadeMove] = []
         while (seat := state.seat) is not None:
             chosen = next((each for each in left if each.seat == seat), None)
             if chosen is None:
@@ -95,25 +95,29 @@ class Play:
         answers: Sequence[int],
         thought: Json | None = None,
         after: State | None = None,
-    ) -> Play:
+    ) -> MoveHistory:
         """`after` is where the answers lead, if that is known already."""
         before, now = self.asked[seat], self.changes + 1
-        made = Made(seat, tuple(answers), before, after or answered(before, answers), thought, now)
+        made = MadeMove(
+            seat, tuple(answers), before, after or answered(before, answers), thought, now
+        )
         if before.sealing == Sealing.OPEN:
             return self._at((*self.moves, made))
         turns = {**self.sealed_at, seat: now}
         waiting = replace(self, sealed=(*self.sealed, made), changes=now, sealed_at=turns)
         return waiting if waiting.asked else self._at((*self.moves, *waiting.sealed_round[1]))
 
-    def back_to(self, move_count: int) -> Play:
+    def back_to(self, move_count: int) -> MoveHistory:
         return self._at(self.moves[:move_count])
 
-    def unsealed(self, seat: int) -> Play:
+    def unsealed(self, seat: int) -> MoveHistory:
         kept, now = tuple(made for made in self.sealed if made.seat != seat), self.changes + 1
         return replace(self, sealed=kept, changes=now, sealed_at={**self.sealed_at, seat: now})
 
-    def _at(self, moves: tuple[Made, ...]) -> Play:
-        return Play(self.opening, moves, changes=self.changes + 1, settled_at=self.changes + 1)
+    def _at(self, moves: tuple[MadeMove, ...]) -> MoveHistory:
+        return MoveHistory(
+            self.opening, moves, changes=self.changes + 1, settled_at=self.changes + 1
+        )
 
 
 def answered(state: State, answers: Sequence[int]) -> State:

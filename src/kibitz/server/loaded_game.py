@@ -17,18 +17,18 @@ from kibitz.errors import KibitzError, RulesError
 from kibitz.runtime import loading
 from kibitz.runtime.game import Source
 from kibitz.server import odds
-from kibitz.server.chances import Judge
-from kibitz.server.heat import Heat
-from kibitz.server.jobs import Memory
+from kibitz.server.bot_seats import BotSeats, hosts_own
+from kibitz.server.heat_map import HeatMap
+from kibitz.server.jobs import WorkerState
 from kibitz.server.refusals import Json, Refusal, encode, where_and_why
 from kibitz.server.scene import kit
-from kibitz.server.thinking import Thinker, hosts_own
+from kibitz.server.win_chances import WinChances
 from kibitz.text.rules_text import rules_text
 
 _A_SHORT_LOAD = 2.0  # seconds
 
 
-class Edition:
+class LoadedGame:
     """A worker process has one. Making it compiles all that a move will call."""
 
     def __init__(self, copy: Source, original: Path, agents: Sequence[Path] = ()) -> None:
@@ -36,19 +36,19 @@ class Edition:
         self.rules, self.kit = rules_text(game), kit(game)  # with the copy's pictures
         # Agents are found beside the original, and records name it.
         self.copy, game.source = copy.path, replace(copy, path=original)
-        self.original, self.agents, self.thinker = original, agents, Thinker(game)
+        self.original, self.agents, self.bot_seats = original, agents, BotSeats(game)
         self.kind = "grim" if game.has_rules else "python"
         if game.is_native:
             game.entry_points.function("answer")
 
     @cached_property
-    def judge(self) -> Judge:
+    def win_chances(self) -> WinChances:
         own = hosts_own(self.game, self.agents)
-        return Judge(self.game, own[0].personality.plays if own else "agent:shelf")
+        return WinChances(self.game, own[0].personality.plays if own else "agent:shelf")
 
     @cached_property
-    def heat(self) -> Heat | None:
-        return Heat(self.game) if self.game.board else None
+    def heat(self) -> HeatMap | None:
+        return HeatMap(self.game) if self.game.board else None
 
     def describe(self) -> Json:
         about = {"title": self.game.title, "kind": self.kind, "rules": self.rules}
@@ -56,7 +56,7 @@ class Edition:
 
 
 @dataclass(frozen=True)
-class About:
+class GameInfo:
     """What the server itself needs to know of an edition."""
 
     game: Json  # as `describe` gives it
@@ -66,15 +66,17 @@ class About:
     whys: dict[str, str]  # of the numbers
 
 
-def load(copy: Source, original: Path, agents: Sequence[Path], nicer: int, memory: Memory) -> None:
+def load(
+    copy: Source, original: Path, agents: Sequence[Path], nicer: int, memory: WorkerState
+) -> None:
     try:
-        memory.edition = _giving_way(lambda: Edition(copy, original, agents), nicer)
+        memory.loaded = _at_low_priority(lambda: LoadedGame(copy, original, agents), nicer)
     except KibitzError as error:
         raise unplayable("no longer load", error, copy.path, original) from None
     gc.freeze()  # a full collection would walk the whole compiled game, for a fifth of a second
 
 
-def _giving_way(make: Callable[[], Edition], nicer: int) -> Edition:
+def _at_low_priority(make: Callable[[], LoadedGame], nicer: int) -> LoadedGame:
     """Runs a long compile that much nicer, on a thread, since priority cannot be regained."""
     with ThreadPoolExecutor(1) as thread:
         number, made = thread.submit(threading.get_native_id).result(), thread.submit(make)
@@ -84,12 +86,12 @@ def _giving_way(make: Callable[[], Edition], nicer: int) -> Edition:
         return made.result()
 
 
-def about(memory: Memory) -> About:
-    edition, game = memory.edition, memory.edition.game
+def about(memory: WorkerState) -> GameInfo:
+    loaded, game = memory.loaded, memory.loaded.game
     numbers = game.rules.numbers if game.has_rules else {}
     whys = {name: each.why for name, each in numbers.items()}
     seats = game.seat_names
-    return About(edition.describe(), encode(edition.kit), game.fingerprint, seats, whys)
+    return GameInfo(loaded.describe(), encode(loaded.kit), game.fingerprint, seats, whys)
 
 
 def unplayable(how: str, error: KibitzError, *files: Path) -> Refusal:

@@ -20,7 +20,7 @@ from kibitz.seats.base import Seat
 
 
 @dataclass(frozen=True)
-class Sitting:
+class LiveGame:
     runner: Runner
     seats: Sequence[Seat]
     specs: Sequence[str]
@@ -36,7 +36,7 @@ def begin(
     seed: int | None = None,
     position: str | None = None,
     out: Path | None = None,
-) -> Iterator[Sitting]:
+) -> Iterator[LiveGame]:
     if out and os.path.lexists(out):
         raise KibitzError(f"{out} already exists; name a new file, or go on with it by --resume")
     seed = secrets.randbits(53) if seed is None else seed  # any JSON reader keeps 53 bits
@@ -46,11 +46,11 @@ def begin(
         if out:
             writer = Writer.create(out, state, seed, specs, position=position)
             files.callback(writer.close)
-        yield Sitting(Runner(state, seats, seed, writer), seats, specs, seed, out)
+        yield LiveGame(Runner(state, seats, seed, writer), seats, specs, seed, out)
 
 
 @contextmanager
-def resume(game: Game, record: Record, named: Mapping[int, str]) -> Iterator[Sitting]:
+def resume(game: Game, record: Record, named: Mapping[int, str]) -> Iterator[LiveGame]:
     if record.end:
         raise KibitzError(f"the game in {record.path} is already over")
     verdict = Replayer(game).replay(record)
@@ -69,7 +69,7 @@ def resume(game: Game, record: Record, named: Mapping[int, str]) -> Iterator[Sit
     assert state is not None
     with seated(game, specs) as seats:
         with closing(Writer.reopen(record, state, specs, record.start["values"])) as writer:
-            yield Sitting(Runner(state, seats, seed, writer), seats, specs, seed, record.path)
+            yield LiveGame(Runner(state, seats, seed, writer), seats, specs, seed, record.path)
 
 
 def is_harmless(spec: str, game: Game) -> bool:
@@ -79,5 +79,5 @@ def is_harmless(spec: str, game: Game) -> bool:
 
 
 def record_game(game: Game, specs: Sequence[str], seed: int, out: Path) -> State:
-    with begin(game, specs, seed=seed, out=out) as sitting:
-        return sitting.runner.run()
+    with begin(game, specs, seed=seed, out=out) as live:
+        return live.runner.run()

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
+from kibitz.server.scene.answer_tree import AnswerEdge, AnswerNode
 from kibitz.server.scene.things import Target
-from kibitz.server.scene.tree import Edge, Node
 
 Picked = tuple[str, ...]  # the labels of options, sorted
 
@@ -14,23 +14,23 @@ _SEARCH_STEPS = 300  # for one option. Picking in the engine's own order never n
 
 
 class PieceSet:
-    def __init__(self, openings: list[Edge]) -> None:
+    def __init__(self, openings: list[AnswerEdge]) -> None:
         self.openings = openings
-        self.options: dict[str, Edge] = {}  # an edge for each label met so far
+        self.options: dict[str, AnswerEdge] = {}  # an edge for each label met so far
         self._addable: dict[Picked, list[str]] = {}
-        self._following: dict[Node, list[Edge]] = {}
+        self._following: dict[AnswerNode, list[AnswerEdge]] = {}
         self._steps = 0
         for edge in openings:
             self.options.setdefault(edge.label, edge)
         for edge in openings:
             self._survey(edge.child)
 
-    def _survey(self, node: Node) -> None:
+    def _survey(self, node: AnswerNode) -> None:
         """An option may be offered only as a later pick, when too few come after it."""
         while picks := self._picks(node):
             node = picks[0].child
 
-    def _picks(self, node: Node) -> list[Edge]:
+    def _picks(self, node: AnswerNode) -> list[AnswerEdge]:
         if node not in self._following:
             edges = node.edges if node.picks_more else []
             self._following[node] = [edge for edge in edges if not _ends(edge)]
@@ -51,7 +51,7 @@ class PieceSet:
             ]
         return self._addable[picked]
 
-    def ending(self, picked: Picked) -> Node | None:
+    def ending(self, picked: Picked) -> AnswerNode | None:
         """Where the move stands once just these are picked, if they make a legal set."""
         path = list(self._walk(picked))
         if not picked or len(path) < len(picked):
@@ -60,7 +60,7 @@ class PieceSet:
             return path[-1]
         return next((edge.child for edge in path[-1].edges if _ends(edge)), None)
 
-    def _walk(self, picked: Picked) -> Iterator[Node]:
+    def _walk(self, picked: Picked) -> Iterator[AnswerNode]:
         left, edges = Counter(picked), self.openings
         while edge := next((each for each in edges if left[each.label] > 0), None):
             left[edge.label] -= 1
@@ -71,7 +71,7 @@ class PieceSet:
         self._steps = _SEARCH_STEPS + len(wanted)
         return self._reaches(self.openings, wanted)
 
-    def _reaches(self, edges: list[Edge], wanted: list[str]) -> bool:
+    def _reaches(self, edges: list[AnswerEdge], wanted: list[str]) -> bool:
         """Picks ascend, so only options before the first that is wanted can fill the set out."""
         first = next((n for n, edge in enumerate(edges) if edge.label in wanted), len(edges))
         for edge in (*edges[first : first + 1], *edges[:first]):
@@ -88,6 +88,6 @@ class PieceSet:
         return False
 
 
-def _ends(edge: Edge) -> bool:
+def _ends(edge: AnswerEdge) -> bool:
     """Whether it is the answer "done", which a kind could also be called."""
     return edge.label == "done" and not edge.begins_set

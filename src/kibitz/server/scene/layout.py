@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from kibitz.language.model import Rules
 from kibitz.runtime.positions import View
-from kibitz.server.scene import asking, zones
+from kibitz.server.scene import prompt, zones
 from kibitz.server.scene.things import Things
 from kibitz.text.looks import naming
 from kibitz.text.looks.naming import Json, seat_id
@@ -29,7 +29,7 @@ def scene(view: View, picks: Sequence[str] | None = (), known: Json | None = Non
         **{"seats": seats, "rows": [], "values": [], "board": None, "ask": None},
     }
     if view.rendered is not None:
-        return {**found, "ask": asking.ask_plainly(view) if asked else None}
+        return {**found, "ask": prompt.ask_plainly(view) if asked else None}
     rules, things = view.game.rules, Things(view, known)
     for seat in seats:
         seat["out"] = seat["seat"] in things.variables.get("eliminated players", ())
@@ -47,7 +47,7 @@ def scene(view: View, picks: Sequence[str] | None = (), known: Json | None = Non
         found["board"] = {cell: zones.piece(rules, each) for cell, each in things.on_board.items()}
         middle[rules.board.name] = {"board": True}
     found["rows"] = _rows(rules, middle)
-    found["ask"] = asking.ask(view, things, picks or ()) if asked else None
+    found["ask"] = prompt.ask(view, things, picks or ()) if asked else None
     return found
 
 
@@ -59,10 +59,12 @@ def _areas(things: Things, seats: list[Json]) -> dict[str, Json]:
     def position(name: str) -> tuple[int, bool]:
         return rules.display.position(name), rules.containers[name].type == "hand"
 
-    for laid in sorted(things.laid.values(), key=lambda each: position(each.spot.container.name)):
-        name = laid.spot.container.name
-        area = areas.setdefault((laid.spot.owner, name), {**naming.badge(rules, name), "zones": []})
-        area["zones"].append(zones.zone(things.game, laid))
+    for drawn in sorted(things.drawn.values(), key=lambda each: position(each.spot.container.name)):
+        name = drawn.spot.container.name
+        area = areas.setdefault(
+            (drawn.spot.owner, name), {**naming.badge(rules, name), "zones": []}
+        )
+        area["zones"].append(zones.zone(things.game, drawn))
     for (owner, _), area in areas.items():
         if owner is not None:
             seats[owner]["areas"].append(area)

@@ -27,16 +27,16 @@ from kibitz.server.scene.things import NOTHING, Target, Things
 _MOST_CELLS_NAMED = 2  # a notation that names more is telling of a move's effects
 
 
-class Tree:
+class AnswerTree:
     def __init__(self, view: View, things: Things) -> None:
         self.view, self.things, self.game = view, things, view.game
         self.sets = {question.continues for question in self.game.schema.questions}
-        self.root = Node(self, view.begin_move())
+        self.root = AnswerNode(self, view.begin_move())
 
 
 @dataclass(eq=False)
-class Node:
-    tree: Tree
+class AnswerNode:
+    tree: AnswerTree
     tried: PartialMove
 
     @property
@@ -44,11 +44,13 @@ class Node:
         return self.tried.finished
 
     @cached_property
-    def edges(self) -> list[Edge]:
-        return [] if self.finished else [Edge(self, n) for n in self.tried.legal(lenient=True)]
+    def edges(self) -> list[AnswerEdge]:
+        return (
+            [] if self.finished else [AnswerEdge(self, n) for n in self.tried.legal(lenient=True)]
+        )
 
-    def candidates(self) -> list[Edge]:
-        return [Edge(self, n) for n in self.tried.candidates()]
+    def candidates(self) -> list[AnswerEdge]:
+        return [AnswerEdge(self, n) for n in self.tried.candidates()]
 
     @property
     def question(self) -> Question:
@@ -77,8 +79,8 @@ class Node:
 
 
 @dataclass(eq=False)
-class Edge:
-    parent: Node
+class AnswerEdge:
+    parent: AnswerNode
     answer: int
     group: str = field(init=False)  # the action or the choice
     label: str = field(init=False)  # the option; the same throughout the picking of a set
@@ -87,8 +89,8 @@ class Edge:
         self.group, _, self.label = self.parent.tree.game.answer_names[self.answer].partition(":")
 
     @cached_property
-    def child(self) -> Node:
-        return Node(self.parent.tree, self.parent.tried.after(self.answer))
+    def child(self) -> AnswerNode:
+        return AnswerNode(self.parent.tree, self.parent.tried.after(self.answer))
 
     @cached_property
     def _certain(self) -> Events:

@@ -14,44 +14,46 @@ from typing import Any
 from kibitz.cores import cores
 from kibitz.runtime.game import Source
 from kibitz.seats.personalities import Personality
-from kibitz.server import editions, thinking
-from kibitz.server.editions import About, Edition
+from kibitz.server import bot_seats, loaded_game
 from kibitz.server.jobs import TableJob
-from kibitz.server.pools import BACKGROUND, Lane, Policy, Pool, Pools, Worker
+from kibitz.server.loaded_game import GameInfo, LoadedGame
+from kibitz.server.pools import BACKGROUND, JobPool, PooledWorker, PoolGroup, PoolPolicy, QueueKey
 from kibitz.server.processes import Result
 from kibitz.server.refusals import Json, Refusal
-from kibitz.server.settings import Settings
+from kibitz.server.settings import ServerSettings
 
 _THINKERS = max(1, min(4, cores() - 1))
 # Even moves give way to the server's own process, which every table needs.
-_PLAY = Policy(patience=0.25, most=2, niceness=4, keeps_tables=True)
-_BOTS = Policy(patience=3, most=_THINKERS + 2, size=_THINKERS, niceness=10)
-_STUDIES = Policy(patience=1, most=4, niceness=8)
+_PLAY = PoolPolicy(grow_after=0.25, most=2, niceness=4, keeps_tables=True)
+_BOTS = PoolPolicy(grow_after=3, most=_THINKERS + 2, size=_THINKERS, niceness=10)
+_ANALYSIS = PoolPolicy(grow_after=1, most=4, niceness=8)
 
 _numbers = itertools.count(1)
 
 
-class Runner:
+class GameWorkers:
     """Each sort of work has its own pool, so that none queues ahead of a move."""
 
-    def __init__(self, pools: Pools, settings: Settings, copy: Source, original: Path) -> None:
+    def __init__(
+        self, pools: PoolGroup, settings: ServerSettings, copy: Source, original: Path
+    ) -> None:
         self.limits, name = settings.limits, original.name
         agents = [each.resolve() for each in settings.agents]
-        self._load = functools.partial(editions.load, copy, original, agents)
+        self._load = functools.partial(loaded_game.load, copy, original, agents)
         self.play = self._pool(pools, name, _PLAY)  # moves and frames
         self.bots = self._pool(pools, f"a bot of {name}", _BOTS)
         # Panels, records, reviews, odds, and saying why a move is refused.
-        self.studies = self._pool(pools, name, _STUDIES)
-        self._about: About | None = None
+        self.analysis = self._pool(pools, name, _ANALYSIS)
+        self._about: GameInfo | None = None
         self._levels: asyncio.Task[list[Personality]] | None = None
 
-    def _pool(self, pools: Pools, name: str, policy: Policy) -> Pool:
+    def _pool(self, pools: PoolGroup, name: str, policy: PoolPolicy) -> JobPool:
         load = functools.partial(self._load, BACKGROUND - policy.niceness)
-        return Pool(pools, name, policy, lambda process: process.call(load, self.limits.loading))
+        return JobPool(pools, name, policy, lambda process: process.call(load, self.limits.loading))
 
-    async def about(self) -> About:
+    async def about(self) -> GameInfo:
         if self._about is None:
-            self._about = await self.play.call(editions.about, self.limits.loading)
+            self._about = await self.play.call(loaded_game.about, self.limits.loading)
         return self._about
 
     async def levels(self) -> list[Personality]:
@@ -62,51 +64,55 @@ class Runner:
 
     async def _find_levels(self) -> list[Personality]:
         try:
-            return await self.bots.call(thinking.levels, self.limits.loading)
+            return await self.bots.call(bot_seats.levels, self.limits.loading)
         except Refusal as refusal:
             if refusal.code != "rules":  # it may go better next time
                 self._levels = None
             return []
 
 
-class Runners:
+class GameWorkersCache:
     """Tables with the same rules, players and numbers share one."""
 
-    def __init__(self, pools: Pools, settings: Settings, snapshots: Path) -> None:
+    def __init__(self, pools: PoolGroup, settings: ServerSettings, snapshots: Path) -> None:
         self._pools, self._settings, self._snapshots = pools, settings, snapshots
         # One lives for as long as it has a table or a process.
-        self._alive: weakref.WeakValueDictionary[object, Runner] = weakref.WeakValueDictionary()
+        self._alive: weakref.WeakValueDictionary[object, GameWorkers] = (
+            weakref.WeakValueDictionary()
+        )
 
     def get(
         self, snapshot: str, original: Path, players: int | None, numbers: Mapping[str, str]
-    ) -> Runner:
+    ) -> GameWorkers:
         key = snapshot, original, players, tuple(sorted(numbers.items()))
-        if (runner := self._alive.get(key)) is None:
+        if (workers := self._alive.get(key)) is None:
             copy = Source(self._snapshots / snapshot, players, dict(numbers), stored=True)
-            runner = self._alive[key] = Runner(self._pools, self._settings, copy, original)
-        return runner
+            workers = self._alive[key] = GameWorkers(self._pools, self._settings, copy, original)
+        return workers
 
 
-class Replicated:
+class ReplicaSet:
     """A table or an upload, of which each process that works on it makes its own replica."""
 
     def __init__(
-        self, runner: Runner, begin: Callable[[Edition], object], journal: list[Json]
+        self, workers: GameWorkers, begin: Callable[[LoadedGame], object], journal: list[Json]
     ) -> None:
-        self.runner, self._begin, self.journal = runner, begin, journal
+        self.workers, self._begin, self.journal = workers, begin, journal
         self.number = next(_numbers)
-        weakref.finalize(self, _forget, asyncio.get_running_loop(), runner, self.number)
+        weakref.finalize(self, _forget, asyncio.get_running_loop(), workers, self.number)
 
     async def play(self, work: Callable[[Any], Result], by: str = "") -> Result:
         """For what a person is waiting on, which goes ahead of drawing frames."""
-        seconds, lane = self.runner.limits.rules, Lane(self.number, by, urgent=True)
-        return await self.runner.play.run(lane, lambda worker: self.call(worker, work, seconds))
+        seconds, key = self.workers.limits.rules, QueueKey(self.number, by, urgent=True)
+        return await self.workers.play.run(key, lambda worker: self.call(worker, work, seconds))
 
-    async def study(self, work: Callable[[Any], Result], by: str) -> Result:
-        seconds, lane = self.runner.limits.loading, Lane(self.number, by)
-        return await self.runner.studies.run(lane, lambda worker: self.call(worker, work, seconds))
+    async def analyse(self, work: Callable[[Any], Result], by: str) -> Result:
+        seconds, key = self.workers.limits.loading, QueueKey(self.number, by)
+        return await self.workers.analysis.run(key, lambda worker: self.call(worker, work, seconds))
 
-    async def call(self, worker: Worker, work: Callable[[Any], Result], seconds: float) -> Result:
+    async def call(
+        self, worker: PooledWorker, work: Callable[[Any], Result], seconds: float
+    ) -> Result:
         while True:
             known = worker.known.get(self.number)
             forgotten, worker.forgotten = worker.forgotten, []
@@ -122,7 +128,7 @@ class Replicated:
                 return result
 
 
-def _forget(loop: asyncio.AbstractEventLoop, runner: Runner, table: int) -> None:
+def _forget(loop: asyncio.AbstractEventLoop, workers: GameWorkers, table: int) -> None:
     with contextlib.suppress(RuntimeError):  # the server has stopped
-        for pool in (runner.play, runner.bots, runner.studies):
+        for pool in (workers.play, workers.bots, workers.analysis):
             loop.call_soon_threadsafe(pool.forget, table)

@@ -15,7 +15,7 @@ from kibitz.runtime.game import Game
 from kibitz.runtime.positions import State, View
 from kibitz.seats.base import Decision, Seat
 from kibitz.seats.personalities import Personality, PersonalitySeat, from_agent, personalities
-from kibitz.server.jobs import Memory
+from kibitz.server.jobs import WorkerState
 from kibitz.server.refusals import Json, log
 
 LEVELS = "rookie", "scholar", "natural", "master"  # every game has these
@@ -29,7 +29,7 @@ class OwnAgent:
     folder: Path
 
 
-class Thinker:
+class BotSeats:
     def __init__(self, game: Game) -> None:
         self._game = game
         self._seats: dict[Personality, Seat] = {}  # the latest to be used comes last
@@ -58,12 +58,12 @@ class Thinker:
         return decision.answers, {**thought, "considered": _considered(view, decision)}
 
 
-def levels(memory: Memory) -> list[Personality]:
-    return personalities(memory.edition.game)
+def levels(memory: WorkerState) -> list[Personality]:
+    return personalities(memory.loaded.game)
 
 
-def own_agents(memory: Memory) -> list[OwnAgent]:
-    return hosts_own(memory.edition.game, memory.edition.agents)
+def own_agents(memory: WorkerState) -> list[OwnAgent]:
+    return hosts_own(memory.loaded.game, memory.loaded.agents)
 
 
 def hosts_own(game: Game, agents: Sequence[Path]) -> list[OwnAgent]:
@@ -83,8 +83,8 @@ def hosts_own(game: Game, agents: Sequence[Path]) -> list[OwnAgent]:
     return found
 
 
-def kept_agent(folder: Path, name: str, memory: Memory) -> Personality:
-    own = from_agent(folder, memory.edition.game)
+def kept_agent(folder: Path, name: str, memory: WorkerState) -> Personality:
+    own = from_agent(folder, memory.loaded.game)
     if own is None:
         raise KibitzError(f"the agent in {folder} does not play this game")
     return replace(own, name=name)

@@ -4,15 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from kibitz.server.scene.threads import Click, Gather, Press, Reader, Reading
-from kibitz.server.scene.tree import Edge, Node
+from kibitz.server.scene.answer_tree import AnswerEdge, AnswerNode
+from kibitz.server.scene.click_paths import (
+    ButtonAnswer,
+    ClickAnswer,
+    ClickReader,
+    ClickState,
+    SetAnswer,
+)
 from kibitz.text.english import sentence, spaced
 
 _MOST_TRIED = 200  # answers, in looking for the rule that forbids a click
 _MOST_REORDERED = 16  # picks
 
 
-def read(reader: Reader, picks: Sequence[str]) -> tuple[Reading, str | None]:
+def read(reader: ClickReader, picks: Sequence[str]) -> tuple[ClickState, str | None]:
     """Where these clicks lead, and why the last was refused if it was."""
     if not picks:
         return reader.start, None
@@ -29,14 +35,14 @@ def read(reader: Reader, picks: Sequence[str]) -> tuple[Reading, str | None]:
     return before, _why_not(before, last)
 
 
-def _lenient(reader: Reader, picks: Sequence[str]) -> Reading:
+def _lenient(reader: ClickReader, picks: Sequence[str]) -> ClickState:
     reading = reader.start
     for pick in picks:
         reading = reading.after(pick) or reading
     return reading
 
 
-def _reordered(reading: Reading, pick: str) -> Reading | None:
+def _reordered(reading: ClickState, pick: str) -> ClickState | None:
     """It may belong to a set that was picked earlier."""
     picks = reading.picks
     for position in reversed(range(1, min(len(picks), _MOST_REORDERED))):
@@ -46,28 +52,28 @@ def _reordered(reading: Reading, pick: str) -> Reading | None:
     return None
 
 
-def _begun_again(reading: Reading, pick: str) -> Reading | None:
+def _begun_again(reading: ClickState, pick: str) -> ClickState | None:
     """Picking up another piece puts the first one down, but never plays a move by surprise."""
     fresh = reading.reader.start.after(pick) if len(reading.picks) == 1 else None
     return None if fresh is None or fresh.settled else fresh
 
 
-def _why_not(reading: Reading, pick: str) -> str:
-    nodes: dict[Node, None] = {}
-    for thread in reading.threads:
-        if isinstance(thread, Gather) and not thread.picked:
-            nodes[thread.pieces.openings[0].parent] = None
-        elif isinstance(thread, Click | Press) and thread.edge:
-            nodes[thread.edge.parent] = None
+def _why_not(reading: ClickState, pick: str) -> str:
+    nodes: dict[AnswerNode, None] = {}
+    for path in reading.paths:
+        if isinstance(path, SetAnswer) and not path.picked:
+            nodes[path.pieces.openings[0].parent] = None
+        elif isinstance(path, ClickAnswer | ButtonAnswer) and path.edge:
+            nodes[path.edge.parent] = None
     for node in nodes:
         legal = {edge.answer for edge in node.edges}
         for edge in node.candidates():
             if edge.answer not in legal and _touches(edge, pick) and (rule := _broken(edge)):
                 return sentence(spaced(rule))
     actions = {node.action for node in nodes} | {
-        thread.pieces.openings[0].child.action
-        for thread in reading.threads
-        if isinstance(thread, Gather) and thread.picked
+        path.pieces.openings[0].child.action
+        for path in reading.paths
+        if isinstance(path, SetAnswer) and path.picked
     }
     if reading.picks and len(actions) == 1 and (action := actions.pop()) and action.text:
         rules = reading.reader.tree.game.rules
@@ -75,11 +81,11 @@ def _why_not(reading: Reading, pick: str) -> str:
     return "That cannot be chosen now."
 
 
-def _touches(edge: Edge, pick: str) -> bool:
+def _touches(edge: AnswerEdge, pick: str) -> bool:
     return any(pick in target for target in (*edge.clicks[-1:], edge.handled))
 
 
-def _broken(edge: Edge) -> str | None:
+def _broken(edge: AnswerEdge) -> str | None:
     """The first rule that stops a move which begins with this answer."""
     waiting = [edge]
     for _ in range(_MOST_TRIED):

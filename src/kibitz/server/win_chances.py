@@ -17,10 +17,10 @@ MOST_SWINGS = 5
 _WORLDS = 8  # in which a seat that is not asked imagines the hand of the one that is
 _WORTH_A_MENTION = 0.005
 
-Judged = list[tuple[State, list[float]]]
+KnownChances = list[tuple[State, list[float]]]
 
 
-class Judge:
+class WinChances:
     def __init__(self, game: Game, spec: str) -> None:
         self._game, self._spec = game, spec
 
@@ -35,17 +35,17 @@ class Judge:
             return None
         return seat
 
-    def panel(self, states: Sequence[State], judged: Judged) -> Json:
+    def panel(self, states: Sequence[State], known_chances: KnownChances) -> Json:
         """`judged` is brought up to date, so that a live table pays only for its new moves."""
         if (seat := self._seat) is None:
             players = many(self._game.players, "player")
             fix = "`kibitz learn` makes one, and `kibitz serve --agent` takes it"
             why = f"No trained agent fits these rules with {players}; {fix}."
             return {"series": None, "unavailable": why}
-        earlier = list(judged)  # held, so that no other state can take one of these ids
+        earlier = list(known_chances)  # held, so that no other state can take one of these ids
         known = {id(state): chances for state, chances in earlier}
         series = [known.get(id(state)) or _chances(seat, state) for state in states]
-        judged[:] = zip(states, series, strict=True)
+        known_chances[:] = zip(states, series, strict=True)
         return {"series": series, "unavailable": None}
 
 

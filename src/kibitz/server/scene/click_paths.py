@@ -1,0 +1,152 @@
+"""The moves that some clicks could be the start of. Each thread is one way to read them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from kibitz.server.scene.answer_tree import AnswerEdge, AnswerNode, AnswerTree
+from kibitz.server.scene.piece_sets import Picked, PieceSet
+from kibitz.server.scene.things import Target
+
+
+@dataclass(frozen=True)
+class CompleteMove:
+    """A move that needs no more answers."""
+
+    node: AnswerNode
+    careful: bool  # so that it is confirmed even if nothing else could be meant
+
+
+@dataclass(frozen=True)
+class ClickAnswer:
+    """An answer that is given by clicking on each of these in turn."""
+
+    edge: AnswerEdge
+    targets: tuple[Target, ...]
+    careful: bool
+    together: bool = False  # the first target's things are all taken, not just one of them
+
+
+@dataclass(frozen=True)
+class ButtonAnswer:
+    """An answer that has no thing, or with no edge the end of a set."""
+
+    id: str
+    edge: AnswerEdge | None
+    node: AnswerNode  # that it leads to
+
+
+@dataclass(frozen=True)
+class SetAnswer:
+    pieces: PieceSet
+    picked: Picked = ()
+
+
+ClickPath = CompleteMove | ClickAnswer | ButtonAnswer | SetAnswer
+
+
+class ClickReader:
+    """It remembers what it has explored, since the same clicks are read in several orders."""
+
+    def __init__(self, tree: AnswerTree) -> None:
+        self.tree = tree
+        self._sets: dict[tuple[AnswerNode, str], PieceSet] = {}
+        self.start = ClickState(self, tuple(self._asked(tree.root, careful=False)), (), frozenset())
+
+    def following(self, node: AnswerNode, careful: bool) -> list[ClickPath]:
+        if node.finished:
+            return [CompleteMove(node, careful)]
+        paths = self._asked(node, careful)
+        if len(paths) == 1 and isinstance(paths[0], ButtonAnswer):
+            return self.following(paths[0].node, careful)
+        return paths
+
+    def _asked(self, node: AnswerNode, careful: bool) -> list[ClickPath]:
+        paths: list[ClickPath] = []
+        sets: dict[str, list[AnswerEdge]] = {}
+        for edge in node.edges:
+            if edge.begins_set:
+                sets.setdefault(edge.group, []).append(edge)
+            elif clicks := edge.clicks:
+                paths.append(ClickAnswer(edge, clicks, careful, edge.form in ("columns", "rows")))
+            else:
+                paths.append(ButtonAnswer(f"button:{edge.answer}", edge, edge.child))
+                if handled := edge.handled:
+                    # A click on a piece could be mistaken for choosing just that one.
+                    pieces = min(handled).startswith("piece:")
+                    paths.append(ClickAnswer(edge, (handled,), careful or pieces, together=True))
+        for group, edges in sets.items():
+            if (node, group) not in self._sets:
+                self._sets[node, group] = PieceSet(edges)
+            paths.append(SetAnswer(self._sets[node, group]))
+        return paths
+
+
+@dataclass(frozen=True)
+class ClickState:
+    reader: ClickReader
+    paths: tuple[ClickPath, ...]
+    picks: tuple[str, ...]
+    marked: Target  # the picks, and the things that went with them
+
+    def offered(self, path: ClickPath) -> Target:
+        """The ids that would carry this thread on."""
+        if isinstance(path, ClickAnswer):
+            return path.targets[0] - self.marked or path.targets[0]
+        if isinstance(path, SetAnswer):
+            labels = path.pieces.addable(path.picked)
+            return frozenset().union(*(self._unpicked(path, label) for label in labels))
+        return frozenset([path.id] if isinstance(path, ButtonAnswer) else [])
+
+    def _unpicked(self, path: SetAnswer, label: str) -> Target:
+        target = path.pieces.target(label)
+        return target - self.marked or target
+
+    def after(self, pick: str) -> ClickState | None:
+        taking = [path for path in self.paths if pick in self.offered(path)]
+        if not taking:
+            return None
+        along = (t.targets[0] for t in taking if isinstance(t, ClickAnswer) and t.together)
+        begun = ClickState(self.reader, (), (*self.picks, pick), self.marked.union([pick], *along))
+        paths = [each for path in taking for each in begun._advanced(path, pick)]
+        return replace(begun, paths=tuple(paths))
+
+    def _advanced(self, path: ClickPath, pick: str) -> list[ClickPath]:
+        if isinstance(path, ClickAnswer):
+            if path.targets[1:]:
+                return [replace(path, targets=path.targets[1:], together=False)]
+            return self.reader.following(path.edge.child, path.careful)
+        if isinstance(path, ButtonAnswer):
+            # A button says what it does, so pressing it is confirmation enough.
+            return self.reader.following(path.node, careful=False)
+        assert isinstance(path, SetAnswer)
+        pieces = path.pieces
+        label = next(n for n in pieces.addable(path.picked) if pick in pieces.target(n))
+        return self._gathered(SetAnswer(pieces, tuple(sorted((*path.picked, label)))))
+
+    def _gathered(self, path: SetAnswer) -> list[ClickPath]:
+        """A click on what the next question offers ends the set, unless it could mean both."""
+        more, ending = self.offered(path), path.pieces.ending(path.picked)
+        onward = self.reader.following(ending, careful=True) if ending else []
+        if (
+            ending
+            and more
+            and any(isinstance(t, ButtonAnswer) or self.offered(t) & more for t in onward)
+        ):
+            onward = [ButtonAnswer(f"done:{path.pieces.openings[0].answer}", None, ending)]
+        return [path, *onward] if more else onward
+
+    @cached_property
+    def settled(self) -> AnswerNode | None:
+        """The move, if it is the only one meant and can be played without another word."""
+        if not self.picks or len(self.paths) != 1 or not isinstance(self.paths[0], CompleteMove):
+            return None
+        node = self.paths[0].node
+        if node.rolls:
+            return None  # its odds are shown first
+        if self.picks[-1].startswith("button:"):
+            return node
+        display = node.tree.game.rules.display
+        hinted = node.action is not None and display.styling(node.action.name).confirm
+        return None if self.paths[0].careful or hinted or node.is_sealed else node

@@ -1,0 +1,203 @@
+"""All the tables: making them, finding one by a link, and bringing it back from the database."""
+
+from __future__ import annotations
+
+import asyncio
+import secrets
+import time
+import weakref
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from kibitz.errors import suggest_or_list
+from kibitz.server import bots, differences, handlers, uploads
+from kibitz.server.bot_seats import LEVELS
+from kibitz.server.database import Database, TableSetup, new_token
+from kibitz.server.game_workers import GameWorkers, ReplicaSet
+from kibitz.server.guard import RateLimit
+from kibitz.server.journal import Note
+from kibitz.server.links import Link, Listing
+from kibitz.server.lobby import Lobby, LobbyGame
+from kibitz.server.messages import NewTable
+from kibitz.server.pools import PoolGroup, QueueKey
+from kibitz.server.refusals import Refusal
+from kibitz.server.replica import Replica
+from kibitz.server.settings import ServerSettings
+from kibitz.server.snapshots import Snapshots
+from kibitz.server.table import LiveTable, TableServices, progress_of
+from kibitz.server.uploads import Upload
+
+_LINGER = 60.0  # seconds that a table stays in memory after it was asked for
+_MOST_RULES_BYTES = 1 << 27
+
+
+@dataclass(frozen=True)
+class ChosenRules:
+    """The rules that a new table or an upload is played under."""
+
+    offered: LobbyGame
+    snapshot: str
+    numbers: dict[str, str]
+    workers: GameWorkers
+
+
+class TableRegistry:
+    def __init__(self, settings: ServerSettings, data: Path) -> None:
+        self.settings, self.pools = settings, PoolGroup()
+        rules, self._agents = (
+            Snapshots(data / "rules", _MOST_RULES_BYTES),
+            Snapshots(data / "agents"),
+        )
+        self.lobby = Lobby(settings, rules, self.pools)
+        self.database = Database(data)
+        self._services = TableServices(settings, self.database, self._agents.folder)
+        self.listings: list[Listing] = []
+        self.links: dict[str, Link] = {}
+        self._rate_limits: dict[tuple[str, str], RateLimit] = {}
+        # A table lives for as long as a connection, a bot or a write holds it, so there is one.
+        self._live: weakref.WeakValueDictionary[int, LiveTable] = weakref.WeakValueDictionary()
+        self._loading: dict[int, asyncio.Task[LiveTable]] = {}
+        self._being_made = 0
+        for row in self.database.tables():
+            self._list(Listing(*row))
+        self._last_id = max((each.id for each in self.listings), default=0)
+        setups = [each.setup for each in self.listings]
+        rules.prune([setup.snapshot for setup in setups])
+        self._agents.prune([copy for setup in setups for copy in setup.agents or () if copy])
+
+    def _list(self, listing: Listing) -> None:
+        self.listings.append(listing)
+        self.links |= {link.token: link for link in listing.links()}
+
+    def link(self, token: str) -> Link:
+        if token not in self.links:
+            raise Refusal("not_found", "There is no table at this link; was all of it copied?")
+        return self.links[token]
+
+    def rate_limit(self, token: str, what: str) -> RateLimit:
+        """A link's connections share one, so that opening more gains nothing."""
+        rate = self.settings.limits.messages_a_second
+        return self._rate_limits.setdefault((token, what), RateLimit(rate))
+
+    async def table(self, listing: Listing) -> LiveTable:
+        """With its journal read, and perhaps not yet replayed."""
+        if table := self._live.get(listing.id):
+            return table
+        if listing.id not in self._loading:
+            self._loading[listing.id] = asyncio.create_task(self._load(listing))
+        return await asyncio.shield(self._loading[listing.id])
+
+    async def _load(self, listing: Listing) -> LiveTable:
+        setup = listing.setup
+        try:
+            journal = await self.database.journal(listing.id)
+        finally:
+            del self._loading[listing.id]
+        workers = self.lobby.game_workers.get(
+            setup.snapshot, Path(setup.file), len(setup.names), setup.numbers
+        )
+        journal = differences.with_endings(journal, listing.progress.status)
+        return self._seat(listing, ReplicaSet(workers, partial(Replica, setup), journal))
+
+    def _seat(self, listing: Listing, replicas: ReplicaSet) -> LiveTable:
+        table = self._live[listing.id] = LiveTable(self._services, listing, replicas)
+        asyncio.get_running_loop().call_later(_LINGER, lambda _: None, table)
+        return table
+
+    async def upload(self, data: bytes) -> tuple[ChosenRules, ReplicaSet]:
+        """Finds a record's game among those on offer, and replays it."""
+        lobby, job = self.lobby, partial(uploads.header_of, data)
+        header = await lobby.shared.call(job, lobby.seconds, new_token())
+        offered = await lobby.game_like(header["game"], header["title"])
+        # A draft that some table here was played under is still at hand.
+        setups = (each.setup for each in self.listings if each.setup.file == str(offered.path))
+        kept = [setup.snapshot for setup in setups if setup.fingerprint == header["fingerprint"]]
+        snapshot, numbers = kept[-1] if kept else await offered.current(), header["overrides"]
+        workers = await offered.workers(snapshot, header["players"], numbers)
+        replicas = ReplicaSet(workers, partial(Upload, offered.id, data), [])
+        await replicas.analyse(Upload.check, "")
+        return ChosenRules(offered, snapshot, numbers, workers), replicas
+
+    async def create(self, new_table: NewTable) -> Listing:
+        most = self.settings.limits.tables
+        if sum(e.progress.status == "playing" for e in self.listings) + self._being_made >= most:
+            raise Refusal("too_many", f"There are {most} unfinished games already; close one.")
+        self._being_made += 1
+        try:
+            return await self._create(*await self._understand(new_table))
+        finally:
+            self._being_made -= 1
+
+    async def _understand(
+        self, new_table: NewTable
+    ) -> tuple[ChosenRules, NewTable, Sequence[Note]]:
+        if new_table.record is not None:
+            if new_table.model_fields_set - {"record", "seats"}:
+                raise Refusal("malformed", 'A table made from a "record" takes only "seats".')
+            rules, upload = await self.upload(new_table.record.encode())
+            going_on = partial(Upload.continued, new_table=new_table, limits=self.settings.limits)
+            return rules, *await upload.analyse(going_on, "")
+        if new_table.game is None:
+            raise Refusal("malformed", 'A table needs a "game" or a "record".')
+        offered = self.lobby.game(new_table.game)
+        if cell := next((name for name in new_table.numbers if "[" in name), None):
+            raise Refusal("rules", f'no number "{cell}"; a table cannot change a card')
+        snapshot, numbers = (
+            await offered.current(),
+            {k: str(v) for k, v in new_table.numbers.items()},
+        )
+        workers = await offered.workers(snapshot, len(new_table.seats), numbers)
+        return ChosenRules(offered, snapshot, numbers, workers), new_table, []
+
+    async def _create(
+        self, rules: ChosenRules, new_table: NewTable, notes: Sequence[Note]
+    ) -> Listing:
+        workers, names = rules.workers, [seat.bot for seat in new_table.seats]
+        about = await workers.about()
+        agents = [await self._kept_agent(workers, name) for name in names]
+        number = self._last_id = self._last_id + 1
+        setup = TableSetup(
+            game=rules.offered.id,
+            title=about.game["title"],
+            file=str(rules.offered.path),
+            snapshot=rules.snapshot,
+            fingerprint=about.fingerprint,
+            numbers=rules.numbers,
+            position=new_table.position,
+            seed=self._seed(number) if new_table.seed is None else new_table.seed,
+            names=[s.name or s.bot or f"Player {n}" for n, s in enumerate(new_table.seats, 1)],
+            bots=names,
+            tokens=[None if name else new_token() for name in names],
+            spectator=new_token(),
+            observer=new_token(),
+            created=int(time.time()),
+            agents=agents,
+        )
+        replicas = ReplicaSet(workers, partial(Replica, setup), [])
+        begin, seconds = partial(handlers.begin, new_table, notes), workers.limits.loading
+        journal, overview = await workers.play.run(
+            QueueKey(replicas.number), lambda worker: replicas.call(worker, begin, seconds)
+        )
+        listing = Listing(number, setup, progress_of(overview))
+        await self.database.add(number, setup, listing.progress, journal)
+        replicas.journal += journal
+        self._list(listing)
+        self._seat(listing, replicas).overview = overview
+        return listing
+
+    async def _kept_agent(self, workers: GameWorkers, bot: str | None) -> str | None:
+        """The copy that a seat will play from, if it is one of the host's own agents."""
+        if bot is None or bot in LEVELS:
+            return None
+        folders = {own.personality.name: own.folder for own in await bots.own_agents(workers)}
+        if bot not in folders:
+            hint = suggest_or_list(bot, [*LEVELS, *folders])
+            raise Refusal("not_found", f'There is no bot "{bot}" for this game{hint}')
+        copying = partial(bots.keep_agent, folders[bot], self._agents)
+        return await self.lobby.shared.call(copying, self.lobby.seconds, bot)
+
+    def _seed(self, number: int) -> int:
+        first = self.settings.seed  # any JSON reader keeps 53 bits
+        return secrets.randbits(53) if first is None else (first + number - 1) % 2**64
