@@ -96,7 +96,8 @@ def test_copies_go_by_many_headings(me, heading):
 
 
 @pytest.mark.parametrize(
-    "heading", ["Num", "Amount", "#", "Duplication", "No.", "Max copies", "Copise", "Frequency"]
+    "heading",
+    ["Num", "Amount", "#", "Duplication", "No.", "Max copies", "Copise", "Frequency", "Stück"],
 )
 def test_a_column_that_may_be_copies_is_settled_either_way(me, heading):
     yes, no = me.sheet(f"Name,{heading}\nField,8\nTower,3").offered()
@@ -163,6 +164,9 @@ def test_a_column_for_each_player_count_is_settled_any_way(me):
         [[1, 1], [3, 1], [3, 4]],
         [[1, 1]] * 3,
     ]
+    # These shrink as players join, so adding them up is the likelier reading, and comes first.
+    first, *_ = me.sheet("Name,2+,3+,5+\nA,2,1,\nB,2,-,1").offered()
+    assert by_players(me, table=first) == [[2, 2], [3, 2], [3, 3]]
 
 
 def test_every_unclear_number_of_copies_is_listed(me):
@@ -213,6 +217,11 @@ def test_a_shared_name_stands_for_all_that_have_it(me):
 def test_rules_that_use_numbered_cards_keep_them(me):
     me.sheet("Card,Title\n1,Field\n2,Tower")
     assert me.value("card_2.count") == me.value("count(card where it.title is Tower)") == 1
+
+
+def test_every_bad_row_is_reported(me):
+    refusal = me.sheet("name,cost,art\n,1\nB,2,#REF!\nC,#N/A\n").refusal("sum(card.cost)")
+    assert re.findall(r"cards.csv, cell (\w+)", refusal) == ["A2", "B4"]
 
 
 def test_rows_that_are_not_cards_can_be_left_out(me):

@@ -9,7 +9,8 @@ import pytest
 
 from kibitz.errors import RulesError, Span
 from kibitz.language.nodes import Text
-from kibitz.language.tables import archives, files, read_table, sheets
+from kibitz.language.tables import archives, files, sheets
+from kibitz.language.tables.card_table import read_table
 
 CLEAN = 'name,copies,unit_cost,base\nCafé,3,1.5,true\n"Ram, Jr.",12,,false\n'
 CARDS = [
@@ -26,7 +27,10 @@ def read(tmp_path):
     def read(content, name="cards.csv"):
         if content is not None:
             (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_table(Text(name, Span("game.grim", 4, 12, f"    table: {name}")), tmp_path)
+        table = read_table(Text(name, Span("game.grim", 4, 12, f"    table: {name}")), tmp_path)
+        if bad_cells := [each for column in table.bad_cells.values() for each in column]:
+            raise RulesError(bad_cells)  # as for rules that read every column
+        return table
 
     return read
 
@@ -145,12 +149,6 @@ def test_doubtful_input_names_the_cell(read, content, cell, advice):
     problem = refusal(read, content)
     assert problem.span.cell == cell
     assert advice in problem.message
-
-
-def test_every_bad_row_is_reported(read):
-    with pytest.raises(RulesError) as caught:
-        read("name,cost\n,1\nB,2\nC,#N/A\n")
-    assert [problem.span.cell for problem in caught.value.problems] == ["A2", "B4", ""]
 
 
 def test_a_workbook_gives_the_same_cards(read):

@@ -11,7 +11,7 @@ import xlwt
 
 from kibitz.errors import RulesError, Span
 from kibitz.language.nodes import Text
-from kibitz.language.tables import read_table
+from kibitz.language.tables.card_table import read_table
 
 ROWS = [
     ["My game"],
@@ -108,6 +108,8 @@ def read(tmp_path):
     def read(data, suffix):
         (tmp_path / f"cards.{suffix}").write_bytes(data)
         table = read_table(Text(f"cards.{suffix}", Span("game.grim", 1, 1, "")), tmp_path)
+        if bad_cells := [each for column in table.bad_cells.values() for each in column]:
+            raise RulesError(bad_cells)  # as for rules that read every column
         return [{key: text.value for key, text in row.values.items()} for row in table.rows]
 
     return read

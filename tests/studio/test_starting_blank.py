@@ -52,14 +52,14 @@ def test_a_project_starts_from_a_sheet_as_it_is(run, sheet, kinds, said):
 def test_each_sheet_of_cards_is_a_deck_and_a_workbook_may_be_in_the_folder(run):
     book = openpyxl.Workbook()
     book.active.append(["Print on card stock"])
-    for name in ("Items", "Events", "Old ideas"):
+    for name in ("Items", "Heroes", "Old ideas"):
         sheet = book.create_sheet(name)
         for row in (["Name", "Qty"], ["Rope", 4], [name, 2]):
             sheet.append(row)
     Path("game").mkdir()
     book.save("game/all.xlsx")
     assert "Old ideas" in run("init", "game", "--cards", "game/all.xlsx").out
-    assert deck("game") == {"Rope": 4, "Items": 2, "Rope event": 4, "Events event": 2}
+    assert deck("game") == {"Rope": 4, "Items": 2, "Rope hero": 4, "Heroes hero": 2}
     assert all(to_do(run, "game"))
 
 

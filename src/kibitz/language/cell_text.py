@@ -24,7 +24,7 @@ _SEPARATOR = re.compile(r"\s*[,;/|+&\n、，；・·•]\s*|\s+[-\u2013\u2014]\s
 
 
 def fold(text: str) -> str:
-    """The same for words that differ only in case, width, spacing or a trailing stop."""
+    """A key that is equal for words that differ only in case, width, spacing or a trailing stop."""
     plain = " ".join(unicodedata.normalize("NFKC", text).replace("\ufe0f", "").casefold().split())
     return plain.rstrip(".。 ") or plain
 
@@ -50,7 +50,7 @@ def truths(column: Iterable[str]) -> dict[str, bool | None]:
 
 
 def split(text: str) -> tuple[str, ...]:
-    """`Action, Attack` as its two values."""
+    """Split a cell such as `Action, Attack` into its values."""
     if is_nothing(text):
         return (text,)
     return tuple(filter(None, _SEPARATOR.split(text))) or (text,)

@@ -1,4 +1,4 @@
-"""Settling the type of each column once the rules have been read."""
+"""Inferring the type of each column from how the rules use it."""
 
 from __future__ import annotations
 
@@ -22,16 +22,16 @@ def settle_types(rules: Rules) -> None:
     uses = find_uses(rules, in_play=False)
     for name in words:
         if (use := uses.by_property.get(name)) and name not in ("kind", "component"):
-            _settle(catalog, name, use, uses)
+            _infer_type(catalog, name, use, uses)
     for table in catalog.tables.values():
-        for name in table.reader.properties.keys() & uses.by_property.keys():
+        for name in table.properties.keys() & uses.by_property.keys():
             catalog.add_empty_column(name)
     in_play = find_uses(rules, in_play=True).by_property.items()
-    if "tags" in catalog.words.respelt or any(_differs(catalog, *each) for each in in_play):
+    if "tags" in catalog.words.respelt or any(_changes_play(catalog, *each) for each in in_play):
         rules.fixes.add(Fix.CELLS_AS_MEANT)
 
 
-def _settle(catalog: Catalog, name: str, use: Use, uses: Uses) -> None:
+def _infer_type(catalog: Catalog, name: str, use: Use, uses: Uses) -> None:
     values = catalog.property_values[name]
     named = {fold(word) for word in uses.words if word != "none"}
     texts = [text for text in values if not NUMERAL.fullmatch(text)]
@@ -51,7 +51,8 @@ def _settle(catalog: Catalog, name: str, use: Use, uses: Uses) -> None:
         catalog.categories.add(name)
 
 
-def _differs(catalog: Catalog, name: str, use: Use) -> bool:
+def _changes_play(catalog: Catalog, name: str, use: Use) -> bool:
+    """Whether a property plays otherwise than the bare text of its cells would."""
     if name in ("kind", "component") or name not in catalog.property_values:
         return False
     cells = [kind.properties[name] for kind in catalog.kinds if name in kind.properties]

@@ -35,7 +35,7 @@ class Uses:
 
 
 def find_uses(rules: Rules, *, in_play: bool) -> Uses:
-    """With `in_play`, only where the rules proper use them, and not strategies or checks."""
+    """Find how each property is used. `in_play` leaves out strategies, invariants and planes."""
     states = [v for c in rules.catalog.components.values() for v in c.state.values()]
     variables = [*rules.variables.values(), *states]
     parts: list[object] = [
@@ -47,7 +47,7 @@ def find_uses(rules: Rules, *, in_play: bool) -> Uses:
     ]
     exprs = list(syntax.within(parts))
     declared = {*rules.numbers, *rules.containers, *rules.variables, *rules.definitions}
-    finder = _Finder(declared, {each.name for each in variables if each.type == "word"})
+    finder = _UseFinder(declared, {each.name for each in variables if each.type == "word"})
     for expr in exprs:
         finder.visit(expr)
     kept = [*rules.containers.values(), *rules.variables.values()]
@@ -62,8 +62,8 @@ def find_uses(rules: Rules, *, in_play: bool) -> Uses:
     return Uses(dict(finder.uses), words)
 
 
-class _Finder:
-    """Is shown every expression, outermost first."""
+class _UseFinder:
+    """Collects the uses. It must visit every expression, outermost first."""
 
     def __init__(self, declared: set[str], word_variables: set[str]) -> None:
         self.uses: defaultdict[str, Use] = defaultdict(Use)

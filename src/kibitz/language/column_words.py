@@ -5,21 +5,27 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import Protocol
 
+from kibitz.errors import Span
 from kibitz.language import cell_text
 from kibitz.language.cell_text import NUMERAL, fold
 from kibitz.language.nodes import Text
-from kibitz.language.usage import Usage
+from kibitz.language.usage import WordUsage
 
-if TYPE_CHECKING:
-    from kibitz.language.components import Kind
+
+class _KindWithWords(Protocol):
+    name: str
+    span: Span
+    properties: dict[str, Text]
+    tags: frozenset[str]
+    family: str
 
 
 class ColumnWords:
-    """Making one gives each word of the kinds' tags and read columns a single spelling."""
+    """The words of the kinds' tags and read columns. Making it respells those in the kinds."""
 
-    def __init__(self, kinds: Sequence[Kind], usage: Usage) -> None:
+    def __init__(self, kinds: Sequence[_KindWithWords], usage: WordUsage) -> None:
         self.columns: dict[str, list[str]] = {}  # those that rules read, with their words
         self.lists: dict[str, dict[str, tuple[str, ...]]] = {}  # cells of several values, by column
         self.respelt: set[str] = set()  # the columns where that changed what the rules see
@@ -36,11 +42,13 @@ class ColumnWords:
             self._read_tags(kinds)
         self._parts = {text: parts for each in self.lists.values() for text, parts in each.items()}
 
-    def _read_column(self, name: str, kinds: list[Kind]) -> None:
+    def _read_column(self, name: str, kinds: list[_KindWithWords]) -> None:
         cells = [kind.properties[name] for kind in kinds]
         if all(NUMERAL.fullmatch(cell.value) for cell in cells):
             return
-        spelt = self._one_spelling([cell.value for cell in cells], _in_the_rules(cells))
+        spelt = self._one_spelling(
+            [cell.value for cell in cells], [c.value for c in cells if not c.span.cell]
+        )
         for kind, cell in zip(kinds, cells, strict=True):
             if cell.span.cell and spelt[cell.value] != cell.value:
                 kind.properties[name] = replace(cell, value=spelt[cell.value])
@@ -55,7 +63,7 @@ class ColumnWords:
         self.lists[name] = {text: tuple(map(spelt.__getitem__, p)) for text, p in lists.items()}
         self.columns[name] = list(dict.fromkeys(map(spelt.__getitem__, parts)))
 
-    def _read_tags(self, kinds: Sequence[Kind]) -> None:
+    def _read_tags(self, kinds: Sequence[_KindWithWords]) -> None:
         in_tables = [kind for kind in kinds if kind.span.cell]
         lists = cell_text.lists_in({tag for k in in_tables for tag in k.tags}, self._usage.values)
         tags = {k: [p for tag in sorted(k.tags) for p in lists.get(tag, [tag])] for k in in_tables}
@@ -120,7 +128,3 @@ class ColumnWords:
             found.setdefault(a, set()).add(b)
             found.setdefault(b, set()).add(a)
         return found
-
-
-def _in_the_rules(cells: Iterable[Text]) -> list[str]:
-    return [cell.value for cell in cells if not cell.span.cell]

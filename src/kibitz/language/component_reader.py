@@ -11,22 +11,22 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from kibitz.errors import KibitzError, Problem, RulesError, Span, suggest, suggest_or_list
-from kibitz.language import forms, repeats, tables
+from kibitz.language import forms, repeats
 from kibitz.language.cell_text import NUMERAL
 from kibitz.language.components import Catalog, Component, Kind
 from kibitz.language.headings import as_headed, heading
 from kibitz.language.nodes import Fields, Items, Node, Text
 from kibitz.language.numbers import MAX_RANGE, Numbers
-from kibitz.language.repeats import Cells, Row
+from kibitz.language.repeats import KindCells, KindRow
 from kibitz.language.steps import StepReader
 from kibitz.language.tables import copies
+from kibitz.language.tables.card_table import MAX_PROBLEMS, CardTable
 from kibitz.language.tables.columns import ALWAYS_READ
 from kibitz.language.tables.copies import MAX_PIECES
-from kibitz.language.tables.layout import BLANK, Layout
+from kibitz.language.tables.layout import PLACEHOLDER, SheetLayout, find_layout
 from kibitz.language.tables.options import KEYS as TABLE_KEYS
-from kibitz.language.tables.options import Options
-from kibitz.language.tables.rows import MAX_PROBLEMS, Troubles
-from kibitz.language.usage import BUILT_IN, Usage, words_in
+from kibitz.language.tables.options import TableOptions
+from kibitz.language.usage import BUILT_IN, WordUsage, words_in
 from kibitz.language.variables import read_variable
 from kibitz.plurals import many
 
@@ -45,12 +45,11 @@ class ComponentReader:
     folder: Path
     overrides: dict[str, str]  # those of the form card[Cutter].cost; used ones are removed
     unlimited: int  # the copies of a component that gives no number: enough to fill the board
-    usage: Usage  # the words of effects are added to it
+    usage: WordUsage  # the words of effects are added to it
     columns: set[str] = field(default_factory=lambda: {"copies"})  # before any override
     set_columns: dict[str, str] = field(default_factory=dict)  # that each override changed
-    _written: list[tuple[str, Cells]] = field(default_factory=list)
-    _spare: Troubles = field(default_factory=dict)
-    _opened: dict[str, tuple[Layout, Options]] = field(default_factory=dict)  # by component
+    _written: list[tuple[str, KindCells]] = field(default_factory=list)
+    _opened: dict[str, SheetLayout] = field(default_factory=dict)  # by component
     _blocks: dict[Text, Node] = field(default_factory=dict)
 
     def catalog(self, section: Node | None) -> Catalog:
@@ -76,8 +75,9 @@ class ComponentReader:
         # A heading such as Size or Value may be among the rules' words only as a key.
         read = {*self.usage.properties, *self.usage.values}
         read.update(*(component.effects for component, _ in states))
-        for column in self._spare.keys() & self.usage.words & read:
-            self.steps.problems.found += self._spare[column][:MAX_PROBLEMS]
+        for table in filter(None, (component.table for component, _ in states)):
+            for column in sorted(table.bad_cells.keys() & self.usage.words & read):
+                self.steps.problems.found += table.bad_cells[column][:MAX_PROBLEMS]
         self.steps.problems.raise_any()
         catalog = Catalog(list(kinds.values()), self.numbers.players, self.usage)
         if catalog.tables and not catalog.everything:
@@ -115,13 +115,13 @@ class ComponentReader:
         values = forms.as_fields(node, what).values
         if "table" not in values:
             return forms.as_fields(node, what, _KEYS)
-        options = Options.read(values["table"])
+        options = TableOptions.read(values["table"])
         for name, text in values.items():
             if name in TABLE_KEYS and name not in _KEYS and isinstance(text, Text):
                 advice = options.advice({name: text.value})
                 raise RulesError(f'"{name}" belongs to the table; {advice}', text.span)
         fields = forms.as_fields(node, what, _KEYS)
-        layout = tables.open_table(options, self.folder, key.value, self.usage)
+        layout = find_layout(options, self.folder, key.value, self.usage)
         for word in forms.as_words(values.get("effects", _NONE), '"effects"'):
             column = layout.find(word.value)
             for cell in layout.values(column) if column else ():
@@ -131,10 +131,10 @@ class ComponentReader:
             given = values.get(name)
             if isinstance(given, Text) and name not in options.values and layout.find(given.value):
                 is_other = given.value in self.numbers.named or given.value.isdecimal()
-                if not (is_other or BLANK.search(given.value)):
+                if not (is_other or PLACEHOLDER.search(given.value)):
                     options = replace(options, values={**options.values, name: given})
                     values = {other: each for other, each in values.items() if other != name}
-        self._opened[key.value] = layout, options
+        self._opened[key.value] = replace(layout, options=options)
         return replace(fields, values=values)
 
     def _component(self, key: Text, fields: Fields) -> Component:
@@ -154,9 +154,8 @@ class ComponentReader:
         component.effects = tuple(effects)
         merged: dict[str, Kind] = {}
         rows = list(self._rows(component, fields, bases, effects))
-        if component.table:
-            reader = component.table.reader
-            ids = {name for name, column in reader.properties.items() if column in reader.ids}
+        if table := component.table:
+            ids = {name for name, column in table.properties.items() if column in table.ids}
             rows = repeats.resolve(rows, ids - self.usage.properties, self.numbers)
         overridden = set[str]()
         for row in rows:
@@ -189,7 +188,7 @@ class ComponentReader:
 
     def _rows(
         self, component: Component, fields: Fields, bases: Bases, effects: list[str]
-    ) -> Iterator[Row]:
+    ) -> Iterator[KindRow]:
         """Each kind's name and cells. A property with a list makes a kind for every entry."""
         values = fields.values
         shared = {key.value: v for key, v in forms.entries(values.get("properties"), "properties")}
@@ -224,7 +223,7 @@ class ComponentReader:
                 }
                 cells = {n: forms.as_text(node, f'"{n}"') for n, node in (row | made).items()}
                 name = self._name(component, fields, base, entries, cells)
-                yield Row(Text(name, base.span), cells, base.value, is_generated=bool(lists))
+                yield KindRow(Text(name, base.span), cells, base.value, is_generated=bool(lists))
 
     def _stand_in(self, steps: Node) -> Text:
         """A cell for an effect that is written as a list of steps."""
@@ -247,24 +246,27 @@ class ComponentReader:
             bases += [(word, {}) for word in forms.as_words(kinds, '"kinds"')]
         columns = [name for _, own in bases for name in own]
         if "table" in fields.values:
-            layout, options = self._opened[component.name]
-            table = component.table = tables.read_cards(
-                *(layout, options, component.name, self.usage, self.numbers, self._spare, effects),
-                has_copies="copies" in fields.values,
-            )
+            layout, has_copies = self._opened[component.name], "copies" in fields.values
+            table = CardTable(layout, component.name, self.numbers, effects, has_copies=has_copies)
+            component.table, options = table, table.options
             columns += table.columns
             for row in table.rows:
                 cells = dict(row.values)
                 for column in cells.keys() & BUILT_IN:
                     advice = options.advice({"columns": {f"printed_{column}": table.label(column)}})
                     clash = _clash(column, row.keys[column].span, f", or {advice}")
-                    self._spare.setdefault(column, []).append(clash)
+                    table.bad_cells.setdefault(column, []).append(clash)
                     cells[f"{column}_"] = cells.pop(column)  # so that players still see it
                 bases.append((forms.as_text(cells.pop("name"), "a name"), cells))
         return bases, columns
 
     def _name(
-        self, component: Component, fields: Fields, base: Text, entries: Iterable[str], cells: Cells
+        self,
+        component: Component,
+        fields: Fields,
+        base: Text,
+        entries: Iterable[str],
+        cells: KindCells,
     ) -> str:
         if "name" not in fields.values:
             words = [word for word in (base.value, *entries) if word]
@@ -272,23 +274,23 @@ class ComponentReader:
                 words.insert(0, component.name)
             return "_".join(words)
         pattern = forms.as_text(fields.values["name"], '"name"')
-        if stray := re.search("[{}]", BLANK.sub(lambda b: " " * len(b[0]), pattern.value)):
+        if stray := re.search("[{}]", PLACEHOLDER.sub(lambda b: " " * len(b[0]), pattern.value)):
             raise RulesError(f'this "{stray[0]}" has no partner', pattern.at(stray.start()))
 
         def filled(blank: re.Match[str]) -> str:
             written, table = blank[1].strip(), component.table if base.span.cell else None
             if (name := as_headed(written, cells)) in cells:
                 return cells[name].value
-            if table and (column := table.reader.layout.find(written)):
-                return table.reader.part_of_name(base.span.line, column)
+            if table and (column := table.layout.find(written)):
+                return table.part_of_name(base.span.line, column)
             if written == "name" and base.value:
                 return base.value
             message = f'no property "{written}"{suggest_or_list(written, cells)}'
             raise RulesError(message, pattern.at(blank.start(1)))
 
-        return BLANK.sub(filled, pattern.value)
+        return PLACEHOLDER.sub(filled, pattern.value)
 
-    def _override(self, component: Component, row: Row, done: set[str]) -> set[str]:
+    def _override(self, component: Component, row: KindRow, done: set[str]) -> set[str]:
         """Apply the settings for this kind or its family, and give their keys."""
         used, cells = set(), row.cells
         known = component.table.columns if component.table else cells
@@ -312,12 +314,12 @@ class ComponentReader:
         """The property that a setting means, which may name its column by the heading."""
         if not (table := component.table) or name in table.columns:
             return name
-        column = table.reader.layout.find(name)
-        if column in table.reader.copies.counts:
+        column = table.layout.find(name)
+        if column in table.copies.counts:
             return "copies"
-        return next((key for key, at in table.reader.properties.items() if at == column), name)
+        return next((key for key, at in table.properties.items() if at == column), name)
 
-    def _kind(self, component: Component, row: Row, effects: list[str]) -> Kind:
+    def _kind(self, component: Component, row: KindRow, effects: list[str]) -> Kind:
         name, cells = row.name, {key: text for key, text in row.cells.items() if text.value}
         if not name.value.strip():
             raise RulesError("a kind needs a name", name.span)
@@ -366,7 +368,7 @@ def _taken(kind: Kind, first: Kind) -> RulesError:
         if kind.span == first.span:
             message += '; give each component\'s table a "sheet" or a "where" of its own'
         else:
-            advice = table.options.advice(table.names_apart(kind.component.name))
+            advice = table.options.advice(table.with_name_suffix(kind.component.name))
             message += f"; to tell them apart, {advice}"
     return RulesError(message, kind.span)
 

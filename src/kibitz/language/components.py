@@ -15,8 +15,8 @@ from kibitz.language.cell_text import NUMERAL
 from kibitz.language.column_words import ColumnWords
 from kibitz.language.model import Steps, Variable
 from kibitz.language.nodes import Text
-from kibitz.language.tables import Table
-from kibitz.language.usage import Usage
+from kibitz.language.tables.card_table import CardTable
+from kibitz.language.usage import WordUsage
 
 
 @dataclass(eq=False)
@@ -27,7 +27,7 @@ class Component:
     back: str  # the property that a face-down piece shows
     state: dict[str, Variable] = field(default_factory=dict)
     effects: tuple[str, ...] = ()  # the properties that hold steps, whether or not any does
-    table: Table | None = None
+    table: CardTable | None = None
     pattern: str = ""  # for its kinds' names
 
 
@@ -64,7 +64,7 @@ class Group:
 
 
 class Catalog:
-    def __init__(self, kinds: list[Kind], players: int, usage: Usage) -> None:
+    def __init__(self, kinds: list[Kind], players: int, usage: WordUsage) -> None:
         self.kinds = kinds
         self.words = ColumnWords(kinds, usage)
         self.categories: set[str] = set()  # the properties whose values the rules use as words
@@ -165,7 +165,7 @@ class Catalog:
         )
         if sum((len(strays) < len(having), wanted_as_number, looks_numeric)) > 1:
             worded = [k for k in strays if not cell_text.is_nothing(k.properties[name].value)]
-            raise cell_errors.not_numbers(name, worded or strays)
+            raise cell_errors.not_numbers(name, _cells(name, worded or strays))
 
     def number(self, kind: Kind, name: str) -> Fraction:
         return Fraction(kind.properties[name].value) if name in kind.properties else Fraction(0)
@@ -176,7 +176,7 @@ class Catalog:
 
     def is_flag(self, name: str) -> bool:
         """Whether a table's column has nothing but 1, 0 and blanks."""
-        in_table = any(name in table.reader.properties for table in self.tables.values())
+        in_table = any(name in table.properties for table in self.tables.values())
         return in_table and {*self.property_values.get(name, "?")} <= {"0", "1"}
 
     def words_for_nothing(self, name: str) -> list[str]:
@@ -204,7 +204,7 @@ class Catalog:
             unclear = list(filter(cell_errors.CONDITION.search, unclear))
         if unclear:
             kinds = [kind for kind in self.kinds if self.properties(kind).get(name) in unclear]
-            raise cell_errors.not_truths(name, kinds)
+            raise cell_errors.not_truths(name, _cells(name, kinds))
 
     @cached_property
     def classes(self) -> dict[str, int]:
@@ -229,3 +229,7 @@ class Catalog:
     @cached_property
     def effect_names(self) -> set[str]:
         return {name for component in self.components.values() for name in component.effects}
+
+
+def _cells(name: str, kinds: list[Kind]) -> cell_errors.BadCells:
+    return [(kind.properties[name], kind.component.table) for kind in kinds]

@@ -1,11 +1,10 @@
-"""A file as people save it, turned into plain text with one spelling for each character."""
+"""Reading a file's bytes as text, with one spelling for each character."""
 
 from __future__ import annotations
 
 import re
 import stat
 import unicodedata
-from collections.abc import Sequence
 from pathlib import Path
 
 import chardet
@@ -16,8 +15,10 @@ MEGABYTE = 1_000_000
 
 # What spreadsheets and editors save. With every known code page to choose from, chardet takes
 # many short Western files for something rarer.
-WESTERN = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
-ENCODINGS = (*WESTERN, "cp1250", "cp1251", "koi8-r", "cp1253", "cp932", "gb18030", "cp949")
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"),
+    *("cp1250", "cp1251", "koi8-r", "cp1253", "cp932", "gb18030", "cp949"),
+)
 
 # Surrogates and the last two are not characters at all, and cannot be printed or saved.
 CONTROL_CHARACTER = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -30,7 +31,7 @@ _STRETCH = re.compile(r"[\x00-\x7f]*+[^\x00-\x7f]{1,200}|[\x00-\x7f]+")
 
 
 def read_bytes(path: Path, *, limit: int, label: str, span: Span) -> bytes:
-    """The whole of a file. Messages call it `label` and point at `span`."""
+    """Read a file of up to `limit` bytes. Errors call it `label` and point at `span`."""
     try:
         mode = path.stat().st_mode
         if not stat.S_ISREG(mode):
@@ -47,10 +48,10 @@ def read_bytes(path: Path, *, limit: int, label: str, span: Span) -> bytes:
     return data
 
 
-def encoding_of(data: bytes, among: Sequence[str] = ENCODINGS) -> str:
+def encoding_of(data: bytes) -> str:
     """The name of the codec that the text was most likely saved in."""
     found = chardet.detect(
-        data, max_bytes=len(data) + 1, include_encodings=among, compat_names=False
+        data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False
     )
     return found["encoding"] or "utf-8"  # it names none for text with many control characters
 
@@ -60,13 +61,13 @@ def decode(data: bytes) -> str:
 
 
 def tidy(text: str) -> str:
-    """Make text that looks the same be the same: line ends, spaces and accents."""
+    """Normalise line ends, spaces and accents, so that text that looks the same is equal."""
     text = _FIXED_SPACE.sub(" ", _INVISIBLE.sub("", _LINE_END.sub("\n", text)))
     return "".join(unicodedata.normalize("NFC", part) for part in _STRETCH.findall(text))
 
 
 def curly(text: str) -> str:
-    """The end of a message about some text, if a word processor has been at its quotes."""
+    """A hint to add to an error if the text has curly quotes where straight ones belong."""
     is_curly = re.search(r"[:=,\[] *[\u2018\u201c]", text)
     return '; curly quotes do not count, so type straight ones (")' if is_curly else ""
 

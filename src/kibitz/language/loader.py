@@ -23,7 +23,7 @@ from kibitz.language.planes import read_planes
 from kibitz.language.prose import without_prose
 from kibitz.language.scenarios import read_scenario
 from kibitz.language.steps import StepReader, Syntax
-from kibitz.language.usage import Usage, words_in
+from kibitz.language.usage import WordUsage, words_in
 from kibitz.language.variables import columns_kept_per, read_variable
 
 VERSION = 1
@@ -119,7 +119,7 @@ class _Sections:
     def __init__(self, document: Fields, steps: StepReader, vocabulary: Vocabulary) -> None:
         self.document, self.sections = document, document.values
         self.ruling = without_prose(document)
-        self.usage = Usage()
+        self.usage = WordUsage()
         self.steps, self.problems, self.vocabulary = steps, steps.problems, vocabulary
 
     def entries(self, section: str) -> list[tuple[Text, Node]]:

@@ -12,21 +12,24 @@ from kibitz.language.nodes import Text
 from kibitz.language.numbers import Numbers
 from kibitz.language.tables import copies
 
-Cells = dict[str, Text]  # one kind, as written
+KindCells = dict[str, Text]  # one kind, as written
 
 
 @dataclass
-class Row:
+class KindRow:
     name: Text
-    cells: Cells
+    cells: KindCells
     base: str  # its name before any pattern or list was applied
     is_generated: bool  # from a property's list, where equal names always add up
     family: str = ""  # the name that it shared before it was told apart
 
 
-def resolve(rows: list[Row], ignored: Collection[str], numbers: Numbers) -> list[Row]:
-    """`Kiln` of ages 1 and 2 become `Kiln_1` and `Kiln_2`. Rows may differ in `ignored` columns."""
-    by_name: dict[str, list[Row]] = {}
+def resolve(rows: list[KindRow], ignored: Collection[str], numbers: Numbers) -> list[KindRow]:
+    """Add up equal rows, and rename unequal ones that share a name, as `Kiln_1` and `Kiln_2`.
+
+    Rows that differ only in `ignored` columns are equal.
+    """
+    by_name: dict[str, list[KindRow]] = {}
     for row in rows:
         if row.name.span.cell:
             by_name.setdefault(" ".join(row.name.value.split()), []).append(row)
@@ -34,7 +37,7 @@ def resolve(rows: list[Row], ignored: Collection[str], numbers: Numbers) -> list
     for name, namesakes in by_name.items():
         if len({row.name.span for row in namesakes}) == 1:
             continue
-        alike: dict[object, list[Row]] = {}
+        alike: dict[object, list[KindRow]] = {}
         for row in namesakes:
             alike.setdefault(_content(row, ignored), []).append(row)
         for first, *others in alike.values():
@@ -43,7 +46,7 @@ def resolve(rows: list[Row], ignored: Collection[str], numbers: Numbers) -> list
                 first.cells["copies"] = Text(str(total), first.name.span)
                 added.update(map(id, others))
         if len(alike) > 1:
-            names = _apart(name, [each[0] for each in alike.values()], ignored, taken)
+            names = _distinct_names(name, [each[0] for each in alike.values()], ignored, taken)
             taken.update(names)
             for new, equals in zip(names, alike.values(), strict=True):
                 for row in equals:
@@ -51,20 +54,22 @@ def resolve(rows: list[Row], ignored: Collection[str], numbers: Numbers) -> list
     return [row for row in rows if id(row) not in added]
 
 
-def _content(row: Row, ignored: Collection[str]) -> frozenset[tuple[str, str]]:
+def _content(row: KindRow, ignored: Collection[str]) -> frozenset[tuple[str, str]]:
     cells = row.cells.items()
     return frozenset(
         (k, fold(t.value)) for k, t in cells if t.value and k not in (*ignored, "copies")
     )
 
 
-def _copies(row: Row, numbers: Numbers) -> int:
+def _copies(row: KindRow, numbers: Numbers) -> int:
     text = row.cells.get("copies")
     return copies.count(text, numbers) if text and text.value else 1
 
 
-def _apart(name: str, rows: Sequence[Row], ignored: Collection[str], taken: set[str]) -> list[str]:
-    """By the first column of short values that differs for each row, or else by number."""
+def _distinct_names(
+    name: str, rows: Sequence[KindRow], ignored: Collection[str], taken: set[str]
+) -> list[str]:
+    """Names that end in the first column of short values that differs, or else in a number."""
     for key in [key for key in rows[0].cells if key not in (*ignored, "copies", "text")]:
         values = [row.cells[key].value if key in row.cells else "" for row in rows]
         names = [f"{name}_{value}" for value in values]

@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from kibitz.language.components import Catalog, Component, Kind
 from kibitz.language.model import Rules
 from kibitz.language.numbers import show_number
-from kibitz.language.tables import Table
-from kibitz.language.tables.rows import RowReader
+from kibitz.language.tables.card_table import CardTable
 from kibitz.plurals import many
 
 _MOST_NAMED = 6
@@ -57,20 +56,20 @@ class TableSummary:
                 for line in (counts if len({*sizes.values()}) > 1 else {*sizes.values()})
             ),
             *(f'  "{column.heading}": {column.values}' for column in self.columns),
-            *[f"  no rule reads {_some(self.unread, 12)}"] * bool(self.unread),
+            *[f"  no rule reads {_first_few(self.unread, 12)}"] * bool(self.unread),
             *(f"  {note}" for note in self.notes),
         ]
 
 
 def summaries(versions: Sequence[Rules]) -> list[TableSummary]:
-    """Of one game, loaded for each of some player counts."""
+    """Summarise each table of a game. `versions` are its rules at some player counts."""
     return [_summary(name, versions) for name in versions[-1].catalog.tables]
 
 
 def _summary(name: str, versions: Sequence[Rules]) -> TableSummary:
     catalog = versions[-1].catalog
     table, component = catalog.tables[name], catalog.components[name]
-    reader, layout = table.reader, table.reader.layout
+    layout = table.layout
     present = {
         rules.players: [k for k in rules.catalog.kinds if k.component.name == name and k.copies]
         for rules in versions
@@ -80,9 +79,9 @@ def _summary(name: str, versions: Sequence[Rules]) -> TableSummary:
     def headed(column: int) -> str:
         return layout.headings.get(column) or layout.label(column)
 
-    read = {*reader.usage.properties, *component.effects, "tags", "letter"}
-    unread = (c for key, c in reader.properties.items() if key not in (*read, "text"))
-    counting = {c for each in versions for c in _counting(each.catalog.tables[name].reader)}
+    read = {*layout.usage.properties, *component.effects, "tags", "letter"}
+    unread = (c for key, c in table.properties.items() if key not in (*read, "text"))
+    counting = {c for each in versions for c in _copies_columns(each.catalog.tables[name])}
     return TableSummary(
         component=name,
         file=table.options.file.value,
@@ -90,8 +89,8 @@ def _summary(name: str, versions: Sequence[Rules]) -> TableSummary:
         encoding=layout.sheet.encoding.replace("ascii", "utf-8").removesuffix("-sig") or None,
         heading_row=layout.header,
         name=component.pattern
-        or reader.naming.pattern
-        or (headed(reader.naming.column) if reader.naming.column else None),
+        or table.naming.pattern
+        or (headed(table.naming.column) if table.naming.column else None),
         copies=[headed(column) for column in sorted(counting)],
         kinds={players: len(each) for players, each in present.items()},
         pieces={
@@ -100,7 +99,7 @@ def _summary(name: str, versions: Sequence[Rules]) -> TableSummary:
         },
         columns=[
             ColumnSummary(headed(column), key, *_described(catalog, component, kinds, key))
-            for key, column in reader.properties.items()
+            for key, column in table.properties.items()
             if key in read and (key in (*catalog.property_types, *component.effects, "tags"))
         ],
         unread=[headed(column) for column in unread],
@@ -108,8 +107,8 @@ def _summary(name: str, versions: Sequence[Rules]) -> TableSummary:
     )
 
 
-def _counting(reader: RowReader) -> list[int]:
-    return [*reader.copies.counts, *filter(None, [reader.copies.players])]
+def _copies_columns(table: CardTable) -> list[int]:
+    return [*table.copies.counts, *filter(None, [table.copies.players])]
 
 
 def _described(
@@ -120,7 +119,7 @@ def _described(
         return "steps", f"steps, for {many(sum(name in kind.effects for kind in kinds), 'kind')}"
     if name == "tags":
         tags = list(dict.fromkeys(tag for kind in kinds for tag in sorted(kind.tags)))
-        return "words", f"tags ({_some(tags)})" if tags else "empty"
+        return "words", f"tags ({_first_few(tags)})" if tags else "empty"
     type_ = catalog.property_types[name]
     values = [kind.properties[name].value for kind in kinds if name in kind.properties]
     if not values:
@@ -132,46 +131,42 @@ def _described(
     if type_ == "truth":
         false = catalog.false_words(name)
         true = [text for text in values if text not in false]
-        marks = f" ({_some(list(dict.fromkeys(true)))})" * bool(true)
+        marks = f" ({_first_few(list(dict.fromkeys(true)))})" * bool(true)
         return type_, f"true or false, and true for {many(len(true), 'kind')}{marks}"
     lists = catalog.words.lists.get(name, {})
     words = list(dict.fromkeys(part for text in values for part in lists.get(text, [text])))
     if any(text in lists for text in values):
-        return "words", f"words, several to a cell ({_some(words)})"
-    return type_, f"words ({_some(words)})"
+        return "words", f"words, several to a cell ({_first_few(words)})"
+    return type_, f"words ({_first_few(words)})"
 
 
-def _notes(table: Table, kinds: list[Kind], component: Component) -> list[str]:
-    reader, notes = table.reader, []
-    sheet = reader.layout.sheet
-    if not (reader.naming.column or reader.naming.pattern or component.pattern):
-        notes.append(f"the kinds are named {_some([kind.name for kind in kinds], 3)}")
+def _notes(table: CardTable, kinds: list[Kind], component: Component) -> list[str]:
+    sheet, notes = table.layout.sheet, []
+    if not (table.naming.column or table.naming.pattern or component.pattern):
+        notes.append(f"the kinds are named {_first_few([kind.name for kind in kinds], 3)}")
     if apart := [kind.name for kind in kinds if kind.family]:
-        notes.append(f"rows that share a name but differ are {_some(apart)}")
+        notes.append(f"rows that share a name but differ are {_first_few(apart)}")
     if (added := len(table.rows) - len({kind.span for kind in kinds if kind.span.cell})) > 0:
         notes.append(f"{many(added, 'row')} added to the copies of an equal one")
     bare = [row.span.text for row in table.rows if len(row.values) == 1]
     if bare and len(table.columns) > 2:
-        notes.append(f"rows with only a name are taken as cards: {_some(bare)}")
-    if reader.filtered:
-        notes.append(f'"where" leaves out {many(reader.filtered, "row")}')
-    notes += [f"row {row} is a total, and is left out" for row in reader.totals]
-    for problem in (reader.spare or {}).get("text", ()):
-        if problem.span and (problem.span.file, problem.span.sheet) == (sheet.file, sheet.tab):
+        notes.append(f"rows with only a name are taken as cards: {_first_few(bare)}")
+    if table.filtered:
+        notes.append(f'"where" leaves out {many(table.filtered, "row")}')
+    notes += [f"row {row} is a total, and is left out" for row in table.totals]
+    for problem in table.bad_cells.get("text", ()):
+        if problem.span:
             notes.append(f"the text in cell {problem.span.cell} is left out: {problem.message}")
     if sheet.encoding and not re.match("utf|ascii", sheet.encoding):
         texts = (text for cells in sheet.rows.values() for text in cells.values())
         words = dict.fromkeys(word for text in texts for word in text.split() if not word.isascii())
         if words:
-            other = "cp1250" if sheet.encoding == "cp1252" else "cp1252"
-            notes.append(
-                f"it has {_some(list(words), 3)}; if that is garbled, save it as CSV UTF-8, or "
-                f"name its encoding: {table.options.advice({'encoding': other})}"
-            )
+            fix = 'save it as CSV UTF-8, or give its "encoding" under "table"'
+            notes.append(f"it has {_first_few(list(words), 3)}; if that is garbled, {fix}")
     return notes
 
 
-def _some(words: Sequence[str], most: int = _MOST_NAMED) -> str:
+def _first_few(words: Sequence[str], most: int = _MOST_NAMED) -> str:
     flat = (" ".join(word.split()) for word in words[:most])
     shown = (word if len(word) <= _LONGEST_WORD else f"{word[:_LONGEST_WORD]}..." for word in flat)
     return ", ".join(shown) + f" and {len(words) - most} more" * (len(words) > most)

@@ -21,7 +21,7 @@ BUILT_IN = ("kind", "component", "owner", "holder", "cell", "container", "count"
 
 
 @dataclass
-class Usage:
+class WordUsage:
     words: set[str] = field(default_factory=set)  # every word of the rules proper
     properties: set[str] = field(default_factory=set)  # those that stand where a property does
     values: set[str] = field(default_factory=set)  # words and quoted phrases, folded

@@ -16,7 +16,7 @@ _STYLE_COST = 4  # openpyxl reads styles this many times more slowly than cells
 
 
 def unpack(data: bytes, file: str, span: Span) -> dict[str, bytes]:
-    """The XML parts by name, so that nothing is parsed that was not measured."""
+    """A workbook's XML parts by name. Only these are parsed later, so the limits hold."""
     parts, room, elements = {}, MAX_UNPACKED_BYTES, 0
     if data.count(b"PK\x01\x02") > MAX_PARTS:  # before zipfile spends seconds listing them
         raise too_large(file, span)

@@ -1,4 +1,4 @@
-"""One cell of a card table as the text that the rules get, with numbers in one spelling."""
+"""Reading a card table's cells, with numbers in one spelling."""
 
 from __future__ import annotations
 
@@ -10,8 +10,7 @@ from kibitz.errors import RulesError, Span
 from kibitz.language import forms
 from kibitz.language.cell_text import fold
 from kibitz.language.nodes import Text
-from kibitz.language.tables.layout import Layout
-from kibitz.language.tables.options import Options
+from kibitz.language.tables.layout import SheetLayout
 
 DASHES = ("-", "\u2013", "\u2014", "\u2212", "\uff0d")  # for nothing, as accountants write 0
 FAILED_FORMULA = re.compile(r"#(?:REF!|DIV/0!|VALUE!|NAME\?|N/A|NUM!|NULL!|SPILL!|ERROR!)")
@@ -24,14 +23,13 @@ _SCIENTIFIC = re.compile(r"-?[0-9](?:[.,][0-9]+)?[eE][-+][0-9]{2}")
 _TO_ASCII = {0x2212: "-"} | {0xFEE0 + ord(c): c for c in "0123456789+-.,"}  # minus; full width
 
 
-class Cells:
+class CellReader:
     """Reads cells, after the changes that `replace` asks for."""
 
-    def __init__(self, layout: Layout, options: Options, properties: Mapping[str, int]) -> None:
-        self.sheet = layout.sheet
-        aliases = {key.value for key, _ in options.entries("columns")}
+    def __init__(self, layout: SheetLayout, properties: Mapping[str, int]) -> None:
+        self.layout, self.sheet, aliases = layout, layout.sheet, layout.aliases
         self._replacements: dict[int | str, dict[str, str]] = {}  # by column, or by its own name
-        for key, node in options.entries("replace"):
+        for key, node in layout.options.entries("replace"):
             changes = forms.entries(node, f'what to replace under "{key.value}"')
             self._replacements.setdefault(
                 key.value if key.value in aliases else layout.column(key), {}

@@ -1,4 +1,4 @@
-"""Which of a table's columns say how many copies there are, and what their cells come to."""
+"""Finding a card table's columns of copies, and reading their cells."""
 
 from __future__ import annotations
 
@@ -13,26 +13,14 @@ from kibitz.language.cell_text import fold, is_nothing
 from kibitz.language.headings import heading, identifier
 from kibitz.language.nodes import Fields, Text
 from kibitz.language.numbers import Numbers, player_counts
-from kibitz.language.tables.cells import DASHES, Cells
-from kibitz.language.tables.header import COPIES_HEADINGS
-from kibitz.language.tables.layout import Layout
-from kibitz.language.tables.options import Options, Setting, Settings
-from kibitz.language.usage import Usage
+from kibitz.language.tables import keywords
+from kibitz.language.tables.cells import DASHES, CellReader
+from kibitz.language.tables.keywords import COPIES_HEADINGS
+from kibitz.language.tables.layout import SheetLayout
+from kibitz.language.tables.options import Answer, Setting
 
 MAX_PIECES = 2048
 
-_SURE = frozenset(
-    "copies qty quantity quantities count anzahl stückzahl kopien exemplare quantité quantite "  # noqa: SIM905
-    "qté exemplaires cantidad copias cópias quantidade quantità copie aantal antal ilość kopie "
-    "počet количество копии копий 枚数 数量 張數 张数 매수 수량".split()
-)
-_POSSIBLE = frozenset(
-    "num number no nr nb n amount amt cnt qnt quant copy cards duplication duplicate duplicates "  # noqa: SIM905
-    "dup dups dupes frequency freq multiplicity multiples occurrences occurences instances repeat "
-    "repeats pcs stock supply print many menge nombre liczba кол во 数 個数".split()
-)
-_FILLERS = frozenset("of in the to per each deck box game card total how x".split())  # noqa: SIM905
-_COUNTING = frozenset(["no", "num", "number", "nr", "cards", "amount", "print"])
 _TIMES = re.compile(r"[x\u00d7] ?([0-9]{1,4})|([0-9]{1,4}) ?[x\u00d7]")
 _FOR_PLAYERS = re.compile(r"(?:\D*\b)?([1-8])(\+)? ?(?:p|pl|players?)(\+)?\)?|([1-8])(\+)")
 _MOST_PLAYERS = 8
@@ -56,42 +44,37 @@ class CopiesColumns:
         return {*self.counts, *self.by_players, *filter(None, [self.players])}
 
 
-def find_copies(
-    layout: Layout, options: Options, usage: Usage, players: int, *, has_default: bool
-) -> CopiesColumns:
-    """`has_default` is whether the component gives its own `copies`, which settles any doubt."""
+def find_copies(layout: SheetLayout, players: int, *, has_default: bool) -> CopiesColumns:
+    """Find the columns of copies. A component that `has_default` copies is not asked about any."""
+    options, usage = layout.options, layout.usage
     given, thresholds = options.values.get("copies"), options.text("players")
     found = CopiesColumns()
     if thresholds and thresholds.value != "none":
         found = CopiesColumns(players=layout.column(thresholds))
+    name = options.text("name")
+    taken = {*found.used, *layout.aliases.values(), name and layout.find(name.value)}
     unread = [
         column
         for column, text in layout.headings.items()
-        if usage.properties.isdisjoint({heading(text), identifier(text)})
-        and column not in (*found.used, *_aliased(layout, options))
+        if usage.properties.isdisjoint({heading(text), identifier(text)}) and column not in taken
     ]
     if isinstance(given, Fields):
         found = replace(_by_players(layout, given, players), players=found.players)
     elif (named := options.text("copies")) is None:
-        column = _copies_column(layout, options, unread, usage, asks=not has_default, but=found)
+        column = _copies_column(layout, unread, found.used, asks=not has_default)
         found = replace(found, counts=(column,) if column else ())
     elif named.value not in ("1", "none"):
         column = layout.column(named)
         is_players = _is_of_players(layout.headings.get(column, "")) and not found.players
         found = CopiesColumns(players=column) if is_players else replace(found, counts=(column,))
     if not (thresholds or usage.lenient):
-        _ask_about_players(layout, options, [c for c in unread if c not in found.used])
+        _ask_about_players(layout, [c for c in unread if c not in found.used])
     if found.counts and given is None:
-        _ask_about_lists(layout, options, found.counts[0])
+        _ask_about_lists(layout, found.counts[0])
     return found
 
 
-def _aliased(layout: Layout, options: Options) -> list[int | None]:
-    texts = [text for _, text in options.entries("columns")] + [options.values.get("name")]
-    return [layout.find(text.value) for text in texts if isinstance(text, Text)]
-
-
-def _by_players(layout: Layout, given: Fields, players: int) -> CopiesColumns:
+def _by_players(layout: SheetLayout, given: Fields, players: int) -> CopiesColumns:
     every, ours = [], None
     for counts, node in forms.entries(given, '"copies"'):
         columns = [layout.column(forms.as_text(each, "a column")) for each in forms.as_items(node)]
@@ -104,17 +87,11 @@ def _by_players(layout: Layout, given: Fields, players: int) -> CopiesColumns:
 
 
 def _copies_column(
-    layout: Layout,
-    options: Options,
-    unread: list[int],
-    usage: Usage,
-    *,
-    asks: bool,
-    but: CopiesColumns,
+    layout: SheetLayout, unread: list[int], taken: set[int], *, asks: bool
 ) -> int | None:
-    headings = {c: text for c, text in layout.headings.items() if c not in but.used}
+    headings = {c: text for c, text in layout.headings.items() if c not in taken}
     sure = [c for c, text in headings.items() if heading(text) in COPIES_HEADINGS]
-    if not sure and usage.lenient:
+    if not sure and layout.usage.lenient:
         return None
     counted = [column for column in unread if _holds_counts(layout.values(column))]
     sure = sure or [c for c in counted if _says_copies(headings[c])]
@@ -123,22 +100,22 @@ def _copies_column(
     if sure:
         doubt = f'the column at {layout.span(sure[0]).cell} already gives "copies"'
         answers = [_answer(f'If "{headings[c]}" has them', "copies", layout, c) for c in sure]
-        raise options.ask(doubt, layout.span(sure[1]), *answers)
+        raise layout.ask(doubt, sure[1], *answers)
     if asks:
-        _ask_about_each_count(layout, options, counted)
+        _ask_about_each_count(layout, counted)
         for column in counted:
             values = layout.values(column)
             if _may_say_copies(headings[column]) and {*values} != {"1"} and not is_running(values):
-                raise options.ask(
+                raise layout.ask(
                     f'"{headings[column]}" may be the number of copies, and no rule reads it',
-                    layout.span(column),
+                    column,
                     _answer("If it is", "copies", layout, column),
                     ("If there is one of each card", {"copies": "1"}),
                 )
     return None
 
 
-def _answer(condition: str, key: str, layout: Layout, column: int) -> tuple[str, Settings]:
+def _answer(condition: str, key: str, layout: SheetLayout, column: int) -> Answer:
     return condition, {key: layout.label(column)}
 
 
@@ -147,20 +124,20 @@ def _words(text: str) -> list[str]:
 
 
 def _says_copies(text: str) -> bool:
-    """Such as `No. of copies`, `Qty in deck` or `# in deck`."""
+    """Whether a heading surely means copies, as `No. of copies` and `# in deck` do."""
     words = set(_words(text))
-    is_about_it = words & _SURE or {"in", "deck"} < words
-    return bool(is_about_it) and words <= _SURE | _FILLERS | _COUNTING
+    is_about_it = words & keywords.COPIES or {"in", "deck"} < words
+    return bool(is_about_it) and words <= keywords.COPIES | keywords.FILLERS | keywords.COUNTING
 
 
 def _may_say_copies(text: str) -> bool:
     words = _words(text)
     if words[0] == "card" and words[-1] in ("no", "nr", "num", "number"):
         return False
-    others = {*words} - _FILLERS
+    others = {*words} - keywords.FILLERS
     is_misspelt = words[0].startswith("cop") and bool(suggest(words[0], ["copies"]))
-    is_plain = others <= _POSSIBLE and (bool(others) or words == ["in", "deck"])
-    return is_plain or is_misspelt or not others.isdisjoint(_SURE - {"count"})
+    is_plain = others <= keywords.PERHAPS_COPIES and (bool(others) or words == ["in", "deck"])
+    return is_plain or is_misspelt or not others.isdisjoint(keywords.COPIES - {"count"})
 
 
 def _holds_counts(values: Sequence[str]) -> bool:
@@ -192,24 +169,24 @@ def _is_of_players(text: str) -> bool:
     return is_about_them and not {"per", "max", "maximum"} & {*words} and not re.search(r"\d", text)
 
 
-def _ask_about_players(layout: Layout, options: Options, unread: list[int]) -> None:
+def _ask_about_players(layout: SheetLayout, unread: list[int]) -> None:
     for column in unread:
         text, values = layout.headings[column], layout.values(column)
-        if _is_of_players(text):
-            at_each = [{_for_players(v, n) for n in range(2, _MOST_PLAYERS + 1)} for v in values]
-            if 2 * sum(None in each for each in at_each) < len(values):
-                if any(len(each) > 1 for each in at_each):
-                    raise options.ask(
-                        f'"{text}" may say with how many players a card is used, and no rule '
-                        "reads it",
-                        layout.span(column),
-                        _answer("If it does", "players", layout, column),
-                        ("If every card is always used", {"players": "none"}),
-                    )
+        if not _is_of_players(text):
+            continue
+        at_each = [{_for_players(v, n) for n in range(2, _MOST_PLAYERS + 1)} for v in values]
+        are_counts = 2 * sum(None in each for each in at_each) < len(values)
+        if are_counts and any(len(each) > 1 for each in at_each):
+            raise layout.ask(
+                f'"{text}" may say with how many players a card is used, and no rule reads it',
+                column,
+                _answer("If it does", "players", layout, column),
+                ("If every card is always used", {"players": "none"}),
+            )
 
 
-def _ask_about_each_count(layout: Layout, options: Options, counted: list[int]) -> None:
-    """Of columns such as `2p` and `3p`."""
+def _ask_about_each_count(layout: SheetLayout, counted: list[int]) -> None:
+    """Raise if columns such as `2p` and `3p` may be the copies for each player count."""
     found = {c: m for c in counted if (m := _FOR_PLAYERS.fullmatch(layout.headings[c].lower()))}
     starts = {int(each[1] or each[4]): column for column, each in found.items()}
     if len(starts) < 2:
@@ -221,25 +198,29 @@ def _ask_about_each_count(layout: Layout, options: Options, counted: list[int]) 
         counts = f"{start}..{last}" if last > start else str(start)
         instead[counts] = layout.label(starts[start])
         added[counts] = list(instead.values())
-    answers: list[tuple[str, Settings]] = [("If each is the whole number", {"copies": instead})]
+    answers: list[Answer] = [("If each is the whole number", {"copies": instead})]
     if any("+" in each[0] for each in found.values()):
-        answers.append(("If each adds to those before", {"copies": added}))
-    raise options.ask(
+        # The likelier comes first. More players seldom need fewer cards.
+        sums = [
+            sum(int(v) for v in layout.values(starts[n]) if v.isdecimal()) for n in sorted(starts)
+        ]
+        answers.insert(sums == sorted(sums), ("If each adds to those before", {"copies": added}))
+    raise layout.ask(
         "these columns may be the copies for each number of players, and no rule reads them",
-        layout.span(min(found)),
+        min(found),
         *answers,
         ("If there is one of each card", {"copies": "1"}),
     )
 
 
-def _ask_about_lists(layout: Layout, options: Options, column: int) -> None:
-    """Beside `3,5`, a plain `4` could be four copies, or one copy from four players."""
+def _ask_about_lists(layout: SheetLayout, column: int) -> None:
+    """Raise if a plain `4` beside `3,5` could be four copies, or one copy from four players."""
     values = {row: layout.sheet.rows[row].get(column, "") for row in layout.body}
     listed = [n for text in values.values() if "+" not in text for n in _thresholds(text)]
     plain = {row: int(text) for row, text in values.items() if re.fullmatch("[0-9]{1,4}", text)}
     if listed and plain and all(min(*listed, 3) <= n <= _MOST_PLAYERS for n in plain.values()):
         row, n = next(iter(plain.items()))
-        raise options.ask(
+        raise layout.options.ask(
             "other cells of this column list player counts, so this could be one too",
             layout.sheet.span(row, column),
             _answer(f"If it is one copy from {n} players", "players", layout, column),
@@ -248,7 +229,7 @@ def _ask_about_lists(layout: Layout, options: Options, column: int) -> None:
 
 
 def _thresholds(text: str) -> list[int]:
-    """The player counts from which a copy is added, in `3+` or `3,5`. None for a plain number."""
+    """The player counts from which a copy is added, in `3+` or `3,5`. Empty for a plain number."""
     plain = re.sub(r" ?p(?:layers?)?\b", "", fold(text))
     if not re.fullmatch(r"[1-8] ?\+?(?: ?[,;/ ] ?[1-8] ?\+?)*", plain):
         return []
@@ -274,10 +255,10 @@ class UnclearCopies(Exception):
 
 
 def read_copies(
-    row: int, columns: CopiesColumns, cells: Cells, numbers: Numbers, usage: Usage
+    row: int, columns: CopiesColumns, cells: CellReader, numbers: Numbers
 ) -> Text | None:
     """A row's copies at this player count, or None if it does not say."""
-    found = [_cell(row, column, cells, numbers, usage) for column in columns.counts]
+    found = [_cell(row, column, cells, numbers) for column in columns.counts]
     copies = found[0] if found and found[0].span.text else None
     if columns.by_players:
         copies = Text(str(sum(count(each, numbers) for each in found if each.value)), found[0].span)
@@ -291,13 +272,13 @@ def read_copies(
     return copies
 
 
-def _cell(row: int, column: int, cells: Cells, numbers: Numbers, usage: Usage) -> Text:
+def _cell(row: int, column: int, cells: CellReader, numbers: Numbers) -> Text:
     cell = cells.written(row, column)
     if times := _TIMES.fullmatch(fold(cell.value)):
         return Text(times[1] or times[2], cell.span)
     if thresholds := _thresholds(cell.value):
         return Text(str(sum(start <= numbers.players for start in thresholds)), cell.span)
-    if not usage.lenient:
+    if not cells.layout.usage.lenient:
         if cell.value in DASHES or is_nothing(cell.value):
             return Text("0", cell.span)
         if re.fullmatch(r"[0-9]+(?: ?[-/] ?[0-9]+)+", cell.value):  # a sum only by accident

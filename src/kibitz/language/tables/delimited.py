@@ -34,7 +34,7 @@ def read_delimited(text: str, file: str) -> Sheet:
 
 
 def _fit(sample: str, separator: str) -> tuple[tuple[int, ...], int]:
-    """Judged by the header, since other rows are full of commas and semicolons."""
+    """How well a separator splits the headings. Other rows are full of commas and semicolons."""
     sheet = Sheet("")
     with suppress(RulesError):
         _fill(sheet, sample, separator)
@@ -42,8 +42,8 @@ def _fit(sample: str, separator: str) -> tuple[tuple[int, ...], int]:
     if row is None:
         return (), sheet.size
     width = sheet.widths.get(row, 0)
-    if likeness := header.likeness(sheet, row):
-        return (1, *likeness), width
+    if score := header.name_score(sheet, row):
+        return (1, *score), width
     return (0, sum(1 < each == width for each in sheet.widths.values())), width
 
 
@@ -63,7 +63,7 @@ def _fill(sheet: Sheet, text: str, separator: str) -> None:
 
 
 def _unreadable_cell(sheet: Sheet, rest: str, row: int, separator: str) -> RulesError:
-    """The csv module does not say where it stopped, so step over the row's sound cells."""
+    """The error for the cell at which the csv module stopped, which it does not report."""
     mark = re.escape(separator)
     sound = re.compile(rf' *+(?:"(?:[^"]|"")*+"|(?!")[^{mark}\r\n]*+){mark}')
     column, start = 1, 0

@@ -1,4 +1,4 @@
-"""From the name of a card table's file to its sheets, whatever the format."""
+"""Reading a card table's file into sheets, whatever its format."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ from kibitz.language.cell_text import fold
 from kibitz.language.tables.archives import unpack
 from kibitz.language.tables.delimited import read_delimited
 from kibitz.language.tables.ods import read_ods
-from kibitz.language.tables.options import Options
-from kibitz.language.tables.sheets import Sheet, Tab
+from kibitz.language.tables.options import TableOptions
+from kibitz.language.tables.sheets import Sheet
 from kibitz.language.tables.xls import read_xls
 from kibitz.language.tables.xlsx import read_xlsx
 
@@ -24,7 +24,7 @@ _OTHER_SPREADSHEETS = (".xlsb", ".numbers", ".fods", ".gsheet")
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
-def read_sheets(options: Options, folder: Path, *, lenient: bool = False) -> list[Sheet]:
+def read_sheets(options: TableOptions, folder: Path, *, lenient: bool = False) -> list[Sheet]:
     """The sheet that is named, or else all that are visible. The file must lie inside `folder`."""
     name = options.file
     written = name.value.strip().replace("\\", "/")  # a path typed on Windows
@@ -38,7 +38,7 @@ def read_sheets(options: Options, folder: Path, *, lenient: bool = False) -> lis
     if stray := options.text("encoding" if is_workbook else "sheet"):
         why = "a workbook needs no encoding" if is_workbook else "only a workbook has sheets"
         raise RulesError(f"{why}; delete this", stray.span)
-    return (_workbook if is_workbook else _text)(data, file, options, lenient)
+    return _workbook(data, file, options, lenient) if is_workbook else [_text(data, file, options)]
 
 
 def _inside(folder: Path, written: str, span: Span) -> Path:
@@ -55,28 +55,28 @@ def _inside(folder: Path, written: str, span: Span) -> Path:
     return path
 
 
-def _text(data: bytes, file: str, options: Options, lenient: bool) -> list[Sheet]:
-    name, among = options.file, decoding.WESTERN if lenient else decoding.ENCODINGS
+def _text(data: bytes, file: str, options: TableOptions) -> Sheet:
     # Old programs end a file with Ctrl+Z.
-    encoding = options.encoding() or decoding.encoding_of(data.removesuffix(b"\x1a"), among)
+    encoding = options.encoding() or decoding.encoding_of(data.removesuffix(b"\x1a"))
     try:
-        text = data.decode(encoding, "replace" if lenient or b"\0" in data else "strict")
+        text = data.decode(encoding)
     except UnicodeError:
-        fix = 'save it as CSV UTF-8, or give the right "encoding" under "table"'
-        raise RulesError(f'"{name.value}" is not text in {encoding}; {fix}', name.span) from None
+        text = "\0"
     if "\0" in text:
-        raise RulesError(f'"{name.value}" is not text; save it as .xlsx or CSV in UTF-8', name.span)
+        fix = 'save it as .xlsx or CSV UTF-8, or give the right "encoding" under "table"'
+        name = options.file
+        raise RulesError(f'"{name.value}" is not text in {encoding}; {fix}', name.span)
     sheet = read_delimited(text.removeprefix("\ufeff").removesuffix("\x1a"), file)
     sheet.encoding = encoding
-    return [sheet]
+    return sheet
 
 
-def _workbook(data: bytes, file: str, options: Options, lenient: bool) -> list[Sheet]:
+def _workbook(data: bytes, file: str, options: TableOptions, lenient: bool) -> list[Sheet]:
     span, wanted, names = options.file.span, options.text("sheet"), []
 
-    def is_wanted(tab: Tab) -> bool:
-        names.append(tab.name)
-        return fold(tab.name) == fold(wanted.value) if wanted else not tab.hidden
+    def is_wanted(name: str, is_hidden: bool) -> bool:
+        names.append(name)
+        return fold(name) == fold(wanted.value) if wanted else not is_hidden
 
     try:
         if data.startswith(_OLE):

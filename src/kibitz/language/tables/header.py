@@ -8,32 +8,25 @@ from collections.abc import Collection
 from itertools import islice
 
 from kibitz.language.headings import heading, identifier
+from kibitz.language.tables import keywords
+from kibitz.language.tables.keywords import COPIES_HEADINGS, NAME_HEADINGS
 from kibitz.language.tables.sheets import Sheet
 
-HEADER_WITHIN_ROWS = 30
-
-NAME_HEADINGS = ("name", "card_name", "card", "title")  # the first that a table has is the name
-COPIES_HEADINGS = ("copies", "count", "qty", "qty.", "quantity")
-TEXT_HEADINGS = ("text", "rules_text", "card_text")  # the first that a table has is the text
-
+_HEADER_WITHIN_ROWS = 30
 _NUMBER = re.compile(r"[-+]?[0-9]+(?:[.,][0-9]+)?")
 _ROWS_SAMPLED = 20
-# Words that are common in headings, and rare as the whole of a card's cell.
-_FAMILIAR = frozenset(
-    "name card title id no number num copies count qty quantity amount type types subtype "  # noqa: SIM905
-    "category class tags keywords cost price value points vp score level tier age rarity set deck "
-    "colour color suit rank faction effect effects ability text description flavour flavor notes "
-    "image art icon reward goal players power strength health hp question answer prompt".split()
-)
 _NEVER_NAMES = frozenset([*COPIES_HEADINGS, "cost", "type", "points", "vp", "text", "effect"])
 
 
 def find_header(sheet: Sheet, given: Collection[str] = (), *, lenient: bool = False) -> int | None:
-    """`given` has the headings that the rules name. If `lenient`, any "card" is a heading."""
-    top = list(islice(sheet.rows, HEADER_WITHIN_ROWS))
-    named = max(top, key=lambda row: likeness(sheet, row), default=0)
-    named = named if named and likeness(sheet, named) else 0
-    first = _first_of_headings(sheet, top)
+    """The row of headings, preferring one that has all the `given` headings.
+
+    If `lenient`, a row with a cell such as "card" is always taken for headings.
+    """
+    top = list(islice(sheet.rows, _HEADER_WITHIN_ROWS))
+    named = max(top, key=lambda row: name_score(sheet, row), default=0)
+    named = named if named and name_score(sheet, named) else 0
+    first = _likeliest_text_row(sheet, top)
     if named and first and first < named and not lenient and _is_a_card(sheet, named, first):
         named = 0
     found = named or first
@@ -44,7 +37,7 @@ def find_header(sheet: Sheet, given: Collection[str] = (), *, lenient: bool = Fa
     return found
 
 
-def likeness(sheet: Sheet, row: int) -> tuple[int, ...]:
+def name_score(sheet: Sheet, row: int) -> tuple[int, ...]:
     """How surely a row has a heading of names. "Card" or "Title" alone proves little."""
     words = {heading(text) for text in sheet.rows[row].values()}
     if words.isdisjoint(NAME_HEADINGS):
@@ -52,18 +45,18 @@ def likeness(sheet: Sheet, row: int) -> tuple[int, ...]:
     proofs = sum(not words.isdisjoint(sure) for sure in (NAME_HEADINGS[:2], COPIES_HEADINGS))
     if not proofs and any(map(str.isdigit, words)):
         return ()
-    return proofs, min(len(words), 3), not proofs and _familiar(sheet, row) > 1
+    return proofs, min(len(words), 3), not proofs and _keyword_count(sheet, row) > 1
 
 
 def is_evident(sheet: Sheet, row: int) -> bool:
     """Whether anything shows that a row holds headings, and is not the first card."""
-    return bool(_familiar(sheet, row) or _over_numbers(sheet, row))
+    return bool(_keyword_count(sheet, row) or _over_numbers(sheet, row))
 
 
 def subheadings(sheet: Sheet, row: int) -> dict[int, str]:
-    """Those in the next row, where a heading such as Cost spans the columns Wood and Stone.
+    """The second row of headings, where one such as Cost spans the columns Wood and Stone.
 
-    One that occurs twice has its group in front, as in `Cost Wood` and `Gain Wood`.
+    A subheading that occurs twice has its group in front, as in `Cost Wood` and `Gain Wood`.
     """
     above, below = sheet.rows[row], sheet.rows.get(row + 1, {})
     first = min(above)
@@ -81,15 +74,15 @@ def subheadings(sheet: Sheet, row: int) -> dict[int, str]:
 def is_sideways(sheet: Sheet, row: int) -> bool:
     """Whether the first column, and not this row, reads like headings."""
     side = [identifier(cells.get(min(sheet.rows[row]), "")) for cells in _below(sheet, row)]
-    is_listed = 2 * sum(word in _FAMILIAR for word in side) > len(side)
-    return is_listed and _familiar(sheet, row) < 2 and not _NEVER_NAMES.isdisjoint(side)
+    is_listed = 2 * sum(word in keywords.HEADINGS for word in side) > len(side)
+    return is_listed and _keyword_count(sheet, row) < 2 and not _NEVER_NAMES.isdisjoint(side)
 
 
 def is_number(text: str) -> bool:
     return bool(_NUMBER.fullmatch(text))
 
 
-def _first_of_headings(sheet: Sheet, top: list[int]) -> int | None:
+def _likeliest_text_row(sheet: Sheet, top: list[int]) -> int | None:
     """The likeliest of the first few rows of text that stand over most of the columns."""
     scores: dict[int, tuple[int, int]] = {}
     is_single = all(len(cells) == 1 for cells in sheet.rows.values())
@@ -97,17 +90,17 @@ def _first_of_headings(sheet: Sheet, top: list[int]) -> int | None:
         cells, below = sheet.rows[row], _below(sheet, row)
         filled = Counter(column for each in below for column in each)
         usual = {column for column, times in filled.items() if 2 * times >= len(below)}
-        covered, familiar = len(usual & cells.keys()), _familiar(sheet, row)
+        covered, known = len(usual & cells.keys()), _keyword_count(sheet, row)
         if 2 * covered < len(usual) or (len(cells) == 1 and not is_single):
             continue
-        if cells.get(1, "").startswith("# ") and not familiar:
+        if cells.get(1, "").startswith("# ") and not known:
             continue
-        if familiar < 2 and any(map(is_number, cells.values())):
+        if known < 2 and any(map(is_number, cells.values())):
             if scores:
                 break
             continue
         if below or not scores:
-            scores[row] = familiar * (familiar > 1), covered
+            scores[row] = known * (known > 1), covered
         if len(scores) == 3:
             break
     return max(scores, key=scores.__getitem__, default=None)
@@ -115,7 +108,9 @@ def _first_of_headings(sheet: Sheet, top: list[int]) -> int | None:
 
 def _is_a_card(sheet: Sheet, row: int, header: int) -> bool:
     """Whether a row with a cell such as "card" is only an entry under the headings above it."""
-    if likeness(sheet, row)[0] or _familiar(sheet, row) > max(1, _familiar(sheet, header)):
+    if name_score(sheet, row)[0] or _keyword_count(sheet, row) > max(
+        1, _keyword_count(sheet, header)
+    ):
         return False
     texts = list(sheet.rows[row].values())
     if len(set(texts)) < len(texts) or not _below(sheet, row):
@@ -125,9 +120,9 @@ def _is_a_card(sheet: Sheet, row: int, header: int) -> bool:
     return is_one_block and is_as_wide and not _over_numbers(sheet, row)
 
 
-def _familiar(sheet: Sheet, row: int) -> int:
+def _keyword_count(sheet: Sheet, row: int) -> int:
     names = (identifier(text).split("_") for text in sheet.rows[row].values())
-    return len({tuple(words) for words in names if len(words) < 3 and _FAMILIAR & {*words}})
+    return len({tuple(words) for words in names if len(words) < 3 and keywords.HEADINGS & {*words}})
 
 
 def _below(sheet: Sheet, row: int) -> list[dict[int, str]]:

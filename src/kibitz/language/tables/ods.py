@@ -5,11 +5,11 @@ The libraries for this format hide whether a formula has a result, so its XML is
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from kibitz.language.tables.sheets import INVENTED_DATE, MAX_COLUMNS, Sheet, Tab, shown
+from kibitz.language.tables.sheets import INVENTED_DATE, MAX_COLUMNS, Sheet, SheetFilter, displayed
 
 _OFFICE, _TABLE, _TEXT, _STYLE = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
@@ -19,7 +19,7 @@ _CALC = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}"
 _BLANKS = {f"{_TEXT}s": " ", f"{_TEXT}tab": "\t", f"{_TEXT}line-break": "\n"}
 
 
-def read_ods(content: bytes, file: str, is_wanted: Callable[[Tab], bool]) -> list[Sheet]:
+def read_ods(content: bytes, file: str, is_wanted: SheetFilter) -> list[Sheet]:
     root = ElementTree.fromstring(content)
     hidden = {
         style.get(f"{_STYLE}name")
@@ -28,9 +28,9 @@ def read_ods(content: bytes, file: str, is_wanted: Callable[[Tab], bool]) -> lis
     }
     sheets = []
     for table in root.iterfind(f"{_OFFICE}body/{_OFFICE}spreadsheet/{_TABLE}table"):
-        tab = Tab(table.get(f"{_TABLE}name", ""), table.get(f"{_TABLE}style-name", "") in hidden)
-        if is_wanted(tab):
-            sheets.append(_fill(Sheet(file, tab.name), table))
+        name = table.get(f"{_TABLE}name", "")
+        if is_wanted(name, table.get(f"{_TABLE}style-name", "") in hidden):
+            sheets.append(_fill(Sheet(file, name), table))
     return sheets
 
 
@@ -48,7 +48,7 @@ def _fill(sheet: Sheet, table: Element) -> Sheet:
                 break
         row += repeats
     for top, bottom, column in merged:
-        sheet.spread(top, bottom, column)
+        sheet.fill_merged(top, bottom, column)
     return sheet
 
 
@@ -64,7 +64,7 @@ def _filled_cells(line: Element) -> Iterator[tuple[int, Element, str | None]]:
 
 
 def _value(cell: Element) -> str | None:
-    """None for a formula that has no result."""
+    """A cell's text, or None for a formula that has no result."""
     lines = ["".join(_text(each)) for each in cell.iterfind(f"{_TEXT}p")]
     type_, number = cell.get(f"{_OFFICE}value-type"), cell.get(f"{_OFFICE}value")
     if cell.get(f"{_CALC}value-type") == "error":
@@ -74,7 +74,7 @@ def _value(cell: Element) -> str | None:
         if type_ != "boolean" and f"{_OFFICE}string-value" not in cell.attrib:
             return None
     if type_ in ("float", "percentage", "currency") and number:
-        return shown(float(number))
+        return displayed(float(number))
     if type_ == "boolean":
         return cell.get(f"{_OFFICE}boolean-value", "")
     if type_ == "date":
@@ -92,7 +92,7 @@ def _text(element: Element) -> Iterator[str]:
 
 def _put(sheet: Sheet, row: int, column: int, cell: Element, text: str | None) -> None:
     if text is None:
-        sheet.put_unworked(row, column)
+        sheet.put_uncalculated(row, column)
         return
     sheet.put(row, column, text)
     type_, seen = cell.get(f"{_OFFICE}value-type"), "".join(cell.itertext())

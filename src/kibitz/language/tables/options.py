@@ -1,4 +1,4 @@
-"""What `table:` says about a card table, and the advice to make it say more."""
+"""The keys of `table:`, and the lines that errors suggest adding to it."""
 
 from __future__ import annotations
 
@@ -19,10 +19,11 @@ KEYS = (
 
 Setting = str | list["Setting"] | dict[str, "Setting"]
 Settings = dict[str, Setting]
+Answer = tuple[str, Settings]  # a condition in words, and what to write if it holds
 
 
-class Question(RulesError):
-    """A table that can be read in more than one way. Each of `answers` settles it."""
+class AmbiguousTable(RulesError):
+    """The error for a table that can be read in more than one way. Each answer settles it."""
 
     def __init__(self, problems: Iterable[Problem], *answers: Settings) -> None:
         super().__init__(problems)
@@ -30,15 +31,15 @@ class Question(RulesError):
 
 
 @dataclass(frozen=True)
-class Options:
+class TableOptions:
     node: Node
     values: Mapping[str, Node]
 
     @staticmethod
-    def read(node: Node) -> Options:
+    def read(node: Node) -> TableOptions:
         if not isinstance(node, Fields):
-            return Options(node, {"file": forms.as_text(node, '"table"')})
-        return Options(node, forms.as_fields(node, '"table"', KEYS, needs=("file",)).values)
+            return TableOptions(node, {"file": forms.as_text(node, '"table"')})
+        return TableOptions(node, forms.as_fields(node, '"table"', KEYS, needs=("file",)).values)
 
     @property
     def file(self) -> Text:
@@ -62,16 +63,18 @@ class Options:
         return "cp932" if name == "shift_jis" else name  # Excel's has a few more characters
 
     def advice(self, answer: Settings) -> str:
-        """What to type so that the table says this too, such as `add this under "table": ...`."""
+        """What to type to add these settings, such as `add this under "table": ...`."""
         if isinstance(self.node, Fields) and answer.keys().isdisjoint(self.values):
             return f'add this under "table":  {as_yaml(answer)[1:-1]}'
         settings = {key: _setting(node) for key, node in self.values.items()}
         return f"write  table: {as_yaml(merged(settings, answer))}"
 
-    def ask(self, doubt: str, span: Span, *answers: tuple[str, Settings]) -> Question:
-        """An error with a line for each answer, which comes after its condition."""
+    def ask(self, doubt: str, span: Span, *answers: Answer) -> AmbiguousTable:
+        """An error that states a doubt, with a line for each answer."""
         lines = (f"\n  {condition}, {self.advice(answer)}" for condition, answer in answers)
-        return Question([Problem(doubt + "".join(lines), span)], *(each for _, each in answers))
+        return AmbiguousTable(
+            [Problem(doubt + "".join(lines), span)], *(each for _, each in answers)
+        )
 
 
 def merged(settings: Settings, more: Settings) -> Settings:
@@ -87,7 +90,7 @@ def merged(settings: Settings, more: Settings) -> Settings:
 
 
 def as_yaml(setting: Setting) -> str:
-    """On one line, with quotes wherever YAML needs them."""
+    """A setting as one line of YAML."""
     if isinstance(setting, dict):
         return f"{{{', '.join(f'{as_yaml(k)}: {as_yaml(v)}' for k, v in setting.items())}}}"
     if isinstance(setting, list):

@@ -1,4 +1,4 @@
-"""A table's `where`: the condition that picks a component's rows, worked out on their cells."""
+"""Evaluating a table's `where`, the condition that picks a component's rows."""
 
 from __future__ import annotations
 
@@ -13,8 +13,7 @@ from kibitz.language.cell_text import NUMERAL, fold
 from kibitz.language.nodes import Text
 from kibitz.language.numbers import Numbers, show_number
 from kibitz.language.syntax import Expr
-from kibitz.language.tables.cells import Cells
-from kibitz.language.tables.layout import Layout
+from kibitz.language.tables.cells import CellReader
 
 _ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _SAME, _DIFFERENT = ("is", "==", "in"), ("is not", "!=", "not in")
@@ -22,11 +21,9 @@ _EXAMPLE = 'a filter on rows reads like "type is Item and cost < 5"'
 
 
 class RowFilter:
-    def __init__(
-        self, layout: Layout, cells: Cells, named: Mapping[str, int], numbers: Numbers
-    ) -> None:
-        """`named` has the columns that are known by something other than their heading."""
-        self._layout, self._cells, self._named, self._numbers = layout, cells, named, numbers
+    def __init__(self, cells: CellReader, named: Mapping[str, int], numbers: Numbers) -> None:
+        self._layout, self._cells, self._numbers = cells.layout, cells, numbers
+        self._named = named  # the columns that are known by something other than their heading
         self._column, self._values = cache(self._find_column), cache(self._read_values)
         self._words, self._truths = cache(self._read_words), cache(self._read_truths)
         self._known = cache(self._read_known)
@@ -82,7 +79,7 @@ class RowFilter:
         return number in (self._words(column)[row] or {"0"})
 
     def _has(self, row: int, column: int, word: str, where: Expr, *, is_sought: bool) -> bool:
-        """A word that no row has is probably misspelt, unless it is quoted to be left out."""
+        """Whether a cell has a word. It is an error if no row has one that `is_sought`."""
         if is_sought and fold(word) not in self._known(column):
             values = dict.fromkeys(filter(None, self._values(column).values()))
             under = f'under "{self._layout.label(column)}"'
@@ -116,7 +113,7 @@ class RowFilter:
         return expr.error(f'the table has no column "{expr.name}"{hint}')
 
     def _find_column(self, expr: Expr) -> int | None:
-        """Written as `cost`, `it.cost` or `it."Cost (gold)"`."""
+        """The column that `cost`, `it.cost` or `it."Cost (gold)"` stands for."""
         match expr:
             case syntax.Attribute(subject=syntax.Name(name="it"), name=name):
                 return self._named.get(name) or self._layout.column(Text(name, expr.span))

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import datetime
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from kibitz.errors import RulesError, Span
 from kibitz.language import decoding
@@ -17,7 +17,7 @@ MAX_CELL_CHARACTERS = 10_000
 
 CELL_TOO_LONG = f"this cell is longer than the limit of {MAX_CELL_CHARACTERS:,} characters"
 
-UNWORKED = (
+_UNCALCULATED = (
     "this formula has not been worked out, and was saved without its result; open the file in a "
     "spreadsheet, recalculate it (Ctrl+Shift+F9) and save it again"
 )
@@ -27,12 +27,9 @@ INVENTED_DATE = (
     "again"
 )
 
+SheetFilter = Callable[[str, bool], bool]  # given a sheet's name, and whether it is hidden
+
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
-
-
-class Tab(NamedTuple):
-    name: str
-    hidden: bool
 
 
 @dataclass
@@ -68,7 +65,7 @@ class Sheet:
                 message = f"the table has more than the limit of {limit:,} {unit}"
                 raise RulesError(message, self.span(row, column))
 
-    def spread(self, top: int, bottom: int, column: int) -> None:
+    def fill_merged(self, top: int, bottom: int, column: int) -> None:
         """Give a value that is merged down several rows to each of them."""
         if text := self.rows.get(top, {}).get(column):
             for row in [row for row in self.rows if top < row <= bottom]:
@@ -76,13 +73,13 @@ class Sheet:
                 if fault := self.faults.get((top, column)):
                     self.faults[row, column] = fault
 
-    def put_unworked(self, row: int, column: int) -> None:
+    def put_uncalculated(self, row: int, column: int) -> None:
         """Record a formula that was saved without its result."""
         self.put(row, column, "=")
-        self.faults[row, column] = UNWORKED
+        self.faults[row, column] = _UNCALCULATED
 
 
-def shown(value: object) -> str:
+def displayed(value: object) -> str:
     """A workbook's value as the text that its owner sees."""
     if isinstance(value, float):
         return f"{value:.15g}"  # as many digits as a spreadsheet keeps, so 0.1 + 0.2 is 0.3

@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Callable
 from typing import Any
 
-from kibitz.language.tables.sheets import INVENTED_DATE, Sheet, Tab, shown
+from kibitz.language.tables.sheets import INVENTED_DATE, Sheet, SheetFilter, displayed
 
 
-def read_xls(data: bytes, file: str, is_wanted: Callable[[Tab], bool]) -> list[Sheet]:
+def read_xls(data: bytes, file: str, is_wanted: SheetFilter) -> list[Sheet]:
     import xlrd
 
     options = {"formatting_info": True, "ragged_rows": True, "logfile": io.StringIO()}
     book = xlrd.open_workbook(file_contents=data, **options)
-    tabs = book.sheets()
-    return [_sheet(book, t, file) for t in tabs if is_wanted(Tab(t.name, bool(t.visibility)))]
+    return [_sheet(book, t, file) for t in book.sheets() if is_wanted(t.name, t.visibility > 0)]
 
 
 def _sheet(book: Any, tab: Any, file: str) -> Sheet:
@@ -36,11 +34,11 @@ def _sheet(book: Any, tab: Any, file: str) -> Sheet:
                     sheet.faults[row, column] = INVENTED_DATE
             elif cell.ctype == xlrd.XL_CELL_TEXT and not value:
                 empty_results.append((row, column))
-            sheet.put(row, column, shown(value))
+            sheet.put(row, column, displayed(value))
     # A script stores "" for every formula's result, and unlike a spreadsheet it names no user.
     for row, column in empty_results if book.user_name.strip() in ("", "None") else ():
-        sheet.put_unworked(row, column)
+        sheet.put_uncalculated(row, column)
     sheet.rows = dict(sorted(sheet.rows.items()))
     for top, bottom, left, _ in tab.merged_cells:
-        sheet.spread(top + 1, bottom, left + 1)
+        sheet.fill_merged(top + 1, bottom, left + 1)
     return sheet

@@ -6,11 +6,11 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from kibitz.errors import Span
-from kibitz.language.tables.sheets import INVENTED_DATE, Sheet, Tab, shown, too_large
+from kibitz.language.tables.sheets import INVENTED_DATE, Sheet, SheetFilter, displayed, too_large
 
 _MAX_AREA = 3_000_000  # rows and cells stepped over, blank ones included
 
@@ -21,13 +21,9 @@ _ESCAPED_CONTROL = re.compile("_x00[01][0-9A-F]_")
 
 
 def read_xlsx(
-    parts: Mapping[str, bytes],
-    file: str,
-    span: Span,
-    is_wanted: Callable[[Tab], bool],
-    lenient: bool,
+    parts: Mapping[str, bytes], file: str, span: Span, is_wanted: SheetFilter, lenient: bool
 ) -> list[Sheet]:
-    """`span` is where the rules name the file. If `lenient`, a formula's 0 is always believed."""
+    """Read the wanted sheets. If `lenient`, a 0 that a script stored for a formula is believed."""
     import openpyxl  # slow to import, and most games have no workbook
 
     copy = io.BytesIO()
@@ -40,9 +36,7 @@ def read_xlsx(
     with warnings.catch_warnings(action="ignore"):  # about features that a table never needs
         book = openpyxl.load_workbook(copy, read_only=True, data_only=True, keep_links=False)
         tabs = book.worksheets
-        return [
-            reader.sheet(t) for t in tabs if is_wanted(Tab(t.title, t.sheet_state != "visible"))
-        ]
+        return [reader.sheet(t) for t in tabs if is_wanted(t.title, t.sheet_state != "visible")]
 
 
 class _SheetReader:
@@ -66,21 +60,21 @@ class _SheetReader:
             for column, cell in enumerate(cells, 1):
                 is_formula = bool(formulas) and getattr(cell, "coordinate", "") in formulas
                 if cell.value is not None:
-                    sheet.put(row, column, _unescaped(shown(cell.value)))
+                    sheet.put(row, column, _unescaped(displayed(cell.value)))
                     if cell.data_type == "d" and "y" not in cell.number_format.lower():
                         sheet.faults[row, column] = INVENTED_DATE
                     if is_formula:
                         results[row, column] = cell.value
                 elif cell.data_type == "n" and is_formula:
-                    sheet.put_unworked(row, column)
+                    sheet.put_uncalculated(row, column)
         if self.doubts_zeros:
             # A script that gave one of a column's results gave them all.
             worked = {column for (_, column), value in results.items() if str(value) != "0"}
             for row, column in results:
                 if column not in worked:
-                    sheet.put_unworked(row, column)
+                    sheet.put_uncalculated(row, column)
         for merged in (CellRange(each.decode()) for each in _MERGED.findall(xml)):
-            sheet.spread(merged.min_row, merged.max_row, merged.min_col)
+            sheet.fill_merged(merged.min_row, merged.max_row, merged.min_col)
         return sheet
 
 

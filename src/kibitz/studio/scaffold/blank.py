@@ -12,13 +12,15 @@ from kibitz.language.headings import identifier
 from kibitz.language.nodes import Fields, Node, Text
 from kibitz.language.numbers import Numbers, player_counts
 from kibitz.language.reader import parse_rules
-from kibitz.language.tables import Table, copies, read_table
+from kibitz.language.tables import copies
+from kibitz.language.tables.card_table import CardTable, read_table
 from kibitz.language.tables.files import read_sheets
 from kibitz.language.tables.layout import card_sheets
-from kibitz.language.tables.options import Options, Question, Settings, as_yaml, merged
+from kibitz.language.tables.options import AmbiguousTable, Settings, TableOptions, as_yaml, merged
 from kibitz.studio.scaffold import templates
 
 _POINTS = ("points", "vp", "victory_points", "score", "value")
+_PLURAL = re.compile(r"_?cards?\Z|(?:(?<=ro|ch|sh|ss)|(?<=x))es\Z|(?<=[^sui])s\Z")
 _PLAYERS = range(2, 9)
 _MOST_QUESTIONS, _MOST_IN_HAND = 12, 5
 
@@ -84,14 +86,15 @@ class _DeckReader:
         self.decks: list[Deck] = []
         self.remarks: list[str] = []
 
-    def read(self) -> list[Table]:
-        sheets = read_sheets(Options.read(self._node({"file": self.file})), self.folder)
-        tabs = card_sheets(sheets) if len(sheets) > 1 else []
+    def read(self) -> list[CardTable]:
+        options = TableOptions.read(self._node({"file": self.file}))
+        sheets = read_sheets(options, self.folder)
+        tabs = card_sheets(sheets, options) if len(sheets) > 1 else []
         tables, names, first_error = [], set[str](), None
         for number, tab in enumerate(tabs or [""], 1):
             deck = Deck(table={"file": self.file, **({"sheet": tab} if tab else {})})
             if len(tabs) > 1:
-                stem = re.sub(r"_?cards?\Z|(?<=[^sui])s\Z", "", identifier(tab)) or "main"
+                stem = _PLURAL.sub("", re.sub(r"ies\Z", "y", identifier(tab))) or "main"
                 is_free = stem.isidentifier() and all(d.pile != f"{stem}_deck" for d in self.decks)
                 stem = stem if is_free else f"sheet{number}"
                 deck.component, deck.pile = f"{stem}_card", f"{stem}_deck"
@@ -102,7 +105,7 @@ class _DeckReader:
                 self.remarks.append(f'Left out the sheet "{tab}": {error.problems[0]}')
                 continue
             if not names.isdisjoint(_names(table)):
-                deck.table |= table.names_apart(deck.component.removesuffix("_card"))
+                deck.table |= table.with_name_suffix(deck.component.removesuffix("_card"))
                 table = self.table(deck)
             names |= _names(table)
             self.decks.append(deck)
@@ -115,23 +118,23 @@ class _DeckReader:
             self.remarks.append(f"Took no cards from {', '.join(others)}.")
         return tables
 
-    def table(self, deck: Deck, players: int | None = None) -> Table:
+    def table(self, deck: Deck, players: int | None = None) -> CardTable:
         """By default, for the first player count that the table has copies for."""
         players = players or _counts(deck)[0]
-        return read_table(self._node(deck.table), self.folder, {}, players=players)
+        return read_table(self._node(deck.table), self.folder, players)
 
-    def _settled(self, deck: Deck) -> Table:
+    def _settled(self, deck: Deck) -> CardTable:
         for _ in range(_MOST_QUESTIONS):
             try:
                 return self.table(deck)
-            except Question as question:
+            except AmbiguousTable as question:
                 answer, first = question.answers[0], question.problems[0]
                 if merged(deck.table, answer) == deck.table:
                     raise
                 deck.table = merged(deck.table, answer)
                 deck.guessed |= answer.keys()
                 place = first.span and first.span.cell
-                doubt = re.split("[;\n]", first.message)[0].removesuffix(", and no rule reads it")
+                doubt = re.split("[;\n]|, and no rule reads", first.message)[0]
                 sheet = f'sheet "{deck.table["sheet"]}", ' if "sheet" in deck.table else ""
                 self.remarks.append(
                     f"In {sheet}cell {place}, {doubt}. Check this guess in the rules: "
@@ -148,7 +151,7 @@ def _cell(row: Fields, name: str) -> str:
     return cell.value if isinstance(cell, Text) else ""
 
 
-def _names(table: Table) -> set[str]:
+def _names(table: CardTable) -> set[str]:
     """But for numbers, which get their component's name in front."""
     return {name for row in table.rows if not NUMERAL.fullmatch(name := _cell(row, "name"))}
 
@@ -161,13 +164,13 @@ def _counts(deck: Deck) -> list[int]:
     return [n for counts in columns for n in player_counts(Text(counts, nowhere))]
 
 
-def _size(table: Table, players: int) -> int:
+def _size(table: CardTable, players: int) -> int:
     cells = (Text(_cell(row, "copies") or "1", row.span) for row in table.rows)
     return sum(copies.count(cell, Numbers(players)) for cell in cells)
 
 
-def _is_number(column: str, tables: list[Table]) -> bool:
+def _is_number(column: str, tables: list[CardTable]) -> bool:
     cells = [cell for table in tables for row in table.rows if (cell := _cell(row, column))]
-    is_sound = not any((table.reader.spare or {}).get(column) for table in tables)
+    is_sound = not any(table.bad_cells.get(column) for table in tables)
     is_small = all(NUMERAL.fullmatch(cell) and abs(float(cell)) < 100_000 for cell in cells)
     return bool(cells) and is_sound and is_small

@@ -14,7 +14,7 @@ from pathlib import Path
 from kibitz.errors import KibitzError, RulesError, Span
 from kibitz.language import decoding
 from kibitz.language.nodes import Text
-from kibitz.language.tables import read_table
+from kibitz.language.tables.card_table import read_table
 
 MOST_CHARACTERS = 400_000
 
@@ -81,7 +81,7 @@ def read_box(path: Path) -> Box:
         return Box(read_manual(path))
     real = path.resolve()
     try:
-        table = read_table(Text(real.name, Span(str(path), 1, 1, "")), real.parent, spare={})
+        table = read_table(Text(real.name, Span(str(path), 1, 1, "")), real.parent)
     except RulesError as error:
         if path.suffix.lower() not in (".csv", ".tsv"):
             raise

@@ -1,4 +1,4 @@
-"""Rows below the headings that are not cards: totals, sections' titles and leftover formulas."""
+"""Recognising rows that are not cards: totals, section titles and filled-down formulas."""
 
 from __future__ import annotations
 
@@ -10,11 +10,11 @@ from functools import cached_property
 
 from kibitz.language.tables.cells import DASHES, FAILED_FORMULA
 from kibitz.language.tables.header import is_number
-from kibitz.language.tables.layout import Layout
+from kibitz.language.tables.layout import SheetLayout
 
-TOTAL = "this row looks like a total, not a card; delete it, or rename the card"
-NO_NAME = "this row has no name; give it one, or delete the row if it is not a card"
-ONLY_A_NAME = (
+_IS_TOTAL = "this row looks like a total, not a card; delete it, or rename the card"
+_NO_NAME = "this row has no name; give it one, or delete the row if it is not a card"
+_ONLY_A_NAME = (
     'this row has only a name; give its "copies" or any other cell if it is a card, or start it '
     'with "# " if it is a heading or a note'
 )
@@ -27,11 +27,11 @@ _TOTAL = re.compile(
 _DECORATED = re.compile(r"[-=*#_~]{2}.*|.*:")
 
 
-class Strays:
-    """Judges a table's rows in order, from the top."""
+class RowClassifier:
+    """Must be shown a table's rows in order, since it keeps running sums to recognise totals."""
 
     def __init__(
-        self, layout: Layout, name: int | None, columns: Collection[int], ids: Collection[int]
+        self, layout: SheetLayout, name: int | None, columns: Collection[int], ids: Collection[int]
     ) -> None:
         self._layout, self._rows, self._name = layout, layout.sheet.rows, name
         self._columns, self._ids = sorted(columns), ids
@@ -39,7 +39,7 @@ class Strays:
         self._sums: list[Counter[int]] = [Counter(), Counter()]  # in all, and since the last total
         self._summed = 0
 
-    def is_leftover(self, row: int) -> bool:
+    def is_filled_down(self, row: int) -> bool:
         """Whether the row has only what formulas and tick boxes show when they are filled down."""
         cells = self._rows[row]
         if self._name in cells and not FAILED_FORMULA.fullmatch(cells[self._name]):
@@ -72,27 +72,27 @@ class Strays:
         self._summed += bool(amounts)
         return False
 
-    def doubt(self, row: int, *, has_copies: bool, lenient: bool) -> str:
-        """Why a row may not be a card."""
+    def doubt(self, row: int, *, has_copies: bool) -> str:
+        """Why a row may not be a card, or "" if it is one."""
         cells = self._rows[row]
         if self._name and self._name not in cells:
-            return NO_NAME
+            return _NO_NAME
         others = [c for c in self._columns if c in cells and c != self.label]
         filled = [cells[column] for column in self._columns if column in cells]
         # Without a heading of names, nothing shows that a lone word is a card.
         if len(filled) == 1 and not (self._layout.has_names or is_number(filled[0])):
             if len(self._columns) > 2 or self._is_label_numeric:
-                return ONLY_A_NAME
+                return _ONLY_A_NAME
         if self.label not in cells:
             return ""
         if others and all(self._may_be_sum(row, column) for column in others):
             if self._is_called_total(row) or self._adds_up(row, others):
-                return TOTAL
+                return _IS_TOTAL
         if others or len(self._columns) == 1 or (not self._name and is_number(cells[self.label])):
             return ""
         set_apart = row - 1 not in self._rows
-        is_title = not lenient and self._looks_like_a_title(cells[self.label])
-        return ONLY_A_NAME if has_copies or set_apart or is_title else ""
+        is_title = not self._layout.usage.lenient and self._looks_like_a_title(cells[self.label])
+        return _ONLY_A_NAME if has_copies or set_apart or is_title else ""
 
     def starts_another_table(self, row: int) -> bool:
         """Whether the row has the heading of names again, beside other headings."""
@@ -101,7 +101,7 @@ class Strays:
         is_text = len(cells) > 1 and not any(map(is_number, cells.values()))
         return is_heading and is_text and self._layout.has_names
 
-    def without(self, rows: Collection[int], written: str) -> str:
+    def excluding(self, rows: Collection[int], written: str) -> str:
         """A condition that leaves these rows out. `written` is how it writes the label's column."""
         labels = dict.fromkeys(self._rows[row].get(self.label) for row in rows)
         listed = [_quoted(text) if text else "none" for text in labels]
@@ -113,8 +113,8 @@ class Strays:
         return bool(_TOTAL.fullmatch(self._rows[row][self.label]))
 
     def _looks_like_a_title(self, name: str) -> bool:
-        is_loud = name.isupper() and len(name) > 3 and not self._are_names_loud
-        return is_loud or bool(_DECORATED.fullmatch(name) or _TOTAL.fullmatch(name))
+        is_in_capitals = name.isupper() and len(name) > 3 and not self._are_names_in_capitals
+        return is_in_capitals or bool(_DECORATED.fullmatch(name) or _TOTAL.fullmatch(name))
 
     @cached_property
     def _is_label_numeric(self) -> bool:
@@ -122,15 +122,15 @@ class Strays:
         return 2 * sum(map(is_number, values)) > len(values)
 
     @cached_property
-    def _are_names_loud(self) -> bool:
+    def _are_names_in_capitals(self) -> bool:
         rows = (self._rows[row] for row in self._layout.body)
         return any(cells.get(self.label, "").isupper() for cells in rows if len(cells) > 1)
 
     def _may_be_sum(self, row: int, column: int) -> bool:
-        """A number, or a formula that has no result or has failed."""
+        """Whether a cell is a number, or a formula that has no result or has failed."""
         text = self._rows[row][column]
-        is_unworked = text == "=" and (row, column) in self._layout.sheet.faults
-        return is_unworked or is_number(text) or bool(FAILED_FORMULA.fullmatch(text))
+        is_uncalculated = text == "=" and (row, column) in self._layout.sheet.faults
+        return is_uncalculated or is_number(text) or bool(FAILED_FORMULA.fullmatch(text))
 
     def _adds_up(self, row: int, columns: list[int]) -> bool:
         """Whether a last row holds the sums of its columns, whatever it is called."""
