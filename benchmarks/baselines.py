@@ -14,7 +14,7 @@ from kibitz import arena
 from kibitz.agents.files import read_agent
 from kibitz.arena import ladder
 from kibitz.learn.hardware import choose_hardware
-from kibitz.learn.plan import Plan
+from kibitz.learn.plan import TrainingPlan
 from kibitz.learn.training import train
 
 STOCK_DECISIONS = 2_000_000
@@ -26,7 +26,7 @@ def trained(game, plan, threads, decisions=float("inf")):
     """Gives the run's ledger, its CPU seconds and its folder."""
     folder, latest, began = Path(tempfile.mkdtemp(dir=SCRATCH.name)), [0], [0.0]
 
-    def report(ledger, lesson):
+    def report(ledger, stats):
         latest[0] = ledger.decisions
 
     def stopped():
@@ -51,9 +51,11 @@ def show(name, game, ledger, seconds, folder):
 
 def stock(game, given):
     plans = {
-        "MaskablePPO, counts, against random": Plan(600, "sb3", encoder="counts"),
-        "ours, counts, against random": Plan(0.3, "ppo", encoder="counts", opponent="random"),
-        "ours as it comes": Plan(0.3),
+        "MaskablePPO, counts, against random": TrainingPlan(600, "sb3", encoder="counts"),
+        "ours, counts, against random": TrainingPlan(
+            0.3, "ppo", encoder="counts", opponent="random"
+        ),
+        "ours as it comes": TrainingPlan(0.3),
     }
     for name, plan in plans.items():
         most = STOCK_DECISIONS if plan.learner == "sb3" else float("inf")
@@ -62,7 +64,7 @@ def stock(game, given):
 
 def size(game, given):
     for name, shape in {"the usual network": None, "ten times larger": LARGER}.items():
-        show(name, game, *trained(game, Plan(given.minutes, size=shape), 2))
+        show(name, game, *trained(game, TrainingPlan(given.minutes, size=shape), 2))
 
 
 def mirror(game, given):

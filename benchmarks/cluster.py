@@ -8,19 +8,21 @@ import functools
 import operator
 import pickle
 import time
+from types import SimpleNamespace
 
 import kibitz
-from kibitz.arena.cluster import connection
-from kibitz.arena.cluster.parcels import Parcel
-from kibitz.arena.dealing import Batch, Dealer
-from kibitz.lab.pool import Bench, Pool, Task
+from kibitz.arena.paired_games import DealBatch, DealPlayer
+from kibitz.arena.worker_files import provide
+from kibitz.lab.pool import LabPool, LoadedGame, PoolTask
 from kibitz.lab.sim import Trial
 from kibitz.lab.tally import Tally
 from kibitz.learn import learners
-from kibitz.learn.hardware import choose_hardware, crew_of
+from kibitz.learn.hardware import choose_hardware, learner_pool
 from kibitz.learn.methods import choose_method
-from kibitz.learn.plan import Plan
-from kibitz.learn.playing.remote import Troupe
+from kibitz.learn.plan import TrainingPlan
+from kibitz.learn.playing.remote import RemotePlayers
+from kibitz.workers.cluster import connection
+from kibitz.workers.file_bundle import FileBundle
 
 SIMS = [("connect_four", "random"), ("jaipur", "random"), ("jaipur", "agent:shelf")]
 SIMS += [("connect_four", "mcts:1000")]
@@ -37,20 +39,19 @@ def timed(call, times=1):
 def a_task(cluster):
     """No more than two batches for each core are shared at once, so each is a task."""
     game = kibitz.load("tic_tac_toe")
-    with Pool(cluster=cluster) as pool:
-        pool.bench(game)
-        tasks = [Task.of(game, operator.is_, range(1))] * 2 * pool.workers
+    with LabPool(cluster=cluster) as pool:
+        pool.load(game)
+        tasks = [PoolTask.of(game, operator.is_, range(1))] * 2 * pool.workers
         list(pool.share(tasks))
         seconds, _ = timed(lambda: list(pool.share(tasks)), 500)
     print(f"a task: {1e3 * seconds / len(tasks):.2f} ms of the driver")
 
 
 def a_batch(name, spec):
-    game, parcel = kibitz.load(name), Parcel()
-    parcel.add_game(game)
-    parcel.add_seat(spec, game)
+    game, bundle = kibitz.load(name), FileBundle()
+    provide(SimpleNamespace(provide=lambda _, add_files: add_files(bundle)), game, [spec])
     trial = Trial.of([game], [spec] * game.players, games=10**6)
-    play = functools.partial(trial.tally, Bench(game), range(trial.batch))
+    play = functools.partial(trial.tally, LoadedGame(game), range(trial.batch))
     play()
     seconds, tally = timed(play)
     sent, total = pickle.dumps(tally), Tally() + tally
@@ -58,12 +59,12 @@ def a_batch(name, spec):
     print(
         f"sim {name} {spec}: {trial.batch:,} games a batch, {seconds:.3f} s of a worker, "
         f"{len(sent) / 1e3:.1f} kB back, {1e3 * adding:.2f} ms of the driver; "
-        f"{len(pickle.dumps(parcel)) / 1e3:,.0f} kB of files"
+        f"{len(pickle.dumps(bundle)) / 1e3:,.0f} kB of files"
     )
 
 
 def a_match(name, specs):
-    play = functools.partial(Dealer(kibitz.load(name)).play, Batch(specs, 0, 0, 32))
+    play = functools.partial(DealPlayer(kibitz.load(name)).play, DealBatch(specs, 0, 0, 32))
     play()
     seconds, deals = timed(play)
     print(f"match {name} {specs}: {seconds:.3f} s a batch, {len(pickle.dumps(deals)):,} bytes back")
@@ -72,17 +73,17 @@ def a_match(name, specs):
 class Scales:
     """Plays here, and weighs what a cluster would carry."""
 
-    def __init__(self, own, hire, workers):
+    def __init__(self, own, make_worker, workers):
         self._own, self.workers, self.totals = own, workers, [0.0] * 4
 
-    def provide(self, game, specs):
+    def provide(self, key, add_files):
         pass
 
     def share(self, batches):
-        self.weights = len(pickle.dumps(batches[0].brain))
+        self.weights = len(pickle.dumps(batches[0].policy))
         for batch in batches:
             playing, result = timed(functools.partial(self._own.play, batch))
-            sent = pickle.dumps((batch.games, batch.script))
+            sent = pickle.dumps((batch.games, batch.job))
             packing, back = timed(functools.partial(pickle.dumps, result))
             found = playing + packing, len(sent), len(back), 1
             self.totals = list(map(operator.add, self.totals, found))
@@ -91,18 +92,18 @@ class Scales:
 
 def a_round(name, learner, workers):
     game, hardware, rounds = kibitz.load(name), choose_hardware("cpu", 1), 3
-    troupe = Troupe(game, Scales, workers)
-    method = choose_method(game, Plan(learner=learner), hardware, troupe=troupe)
-    with crew_of(hardware) as crew:
-        made = learners.named(learner).make(method, hardware, crew, 0)
+    remote = RemotePlayers(game, Scales, workers)
+    method = choose_method(game, TrainingPlan(learner=learner), hardware, remote=remote)
+    with learner_pool(hardware) as pool:
+        made = learners.named(learner).make(method, hardware, pool, 0)
         made.begin(None)
         made.improve(0.5)
-        scales = troupe._executor
+        scales = remote._executor
         scales.totals = [0.0] * 4
-        seconds, lesson = timed(lambda: made.improve(0.5), rounds)
+        seconds, stats = timed(lambda: made.improve(0.5), rounds)
     playing, sent, back, tasks = (each / rounds for each in scales.totals)
     print(
-        f"learn {name} {learner}, {workers} workers: {lesson.decisions:,} decisions in "
+        f"learn {name} {learner}, {workers} workers: {stats.decisions:,} decisions in "
         f"{tasks:.0f} tasks, {playing:.2f} s of workers, {seconds - playing:.2f} s of the driver; "
         f"weights {scales.weights / 1e6:.1f} MB, {sent / 1e6:.1f} MB out, {back / 1e6:.1f} MB back"
     )

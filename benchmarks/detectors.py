@@ -10,7 +10,7 @@ from pathlib import Path
 
 import kibitz
 from kibitz.lab import detectors
-from kibitz.lab.pool import Pool
+from kibitz.lab.pool import LabPool
 from kibitz.lab.study.study import Study
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests/lab"))
@@ -68,7 +68,7 @@ def main():
     given = parser.parse_args()
     if unknown := set(given.parts) - parts.keys():
         parser.error(f"there is no part called {unknown.pop()}")
-    with Pool(given.workers) as pool:
+    with LabPool(given.workers) as pool:
         passed = [parts[name](pool, given) for name in given.parts or parts]
     sys.exit(not all(passed))
 

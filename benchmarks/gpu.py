@@ -24,7 +24,7 @@ from kibitz.gpu.arguments import as_tensor
 from kibitz.gpu.search import GpuSearch
 from kibitz.learn.hardware import choose_hardware
 from kibitz.learn.playing.gpu_selfplay import GpuSelfPlay
-from kibitz.search.guided import GuidedSearch
+from kibitz.search.network_search import NetworkSearch
 
 GAMES = {"connect_four": "connect_four", "go": "go_9x9"}  # and Pgx's names for them
 SIMULATIONS, WIDTH = 32, 256
@@ -68,7 +68,7 @@ class Searching:
 
     def on_the_cpu(self):
         encoder, roots = self.encoder, self.roots.cpu().numpy().view(np.int64)
-        search = GuidedSearch(encoder.game, encoder.address, len(encoder.features), **self.options)
+        search = NetworkSearch(encoder.game, encoder.address, len(encoder.features), **self.options)
         return search.run(
             roots, self.seeds, lambda rows: self.evaluate(torch.from_numpy(rows)).cpu().numpy()
         )

@@ -7,7 +7,7 @@ import sys
 import time
 
 import kibitz
-from kibitz.lab.pool import Pool
+from kibitz.lab.pool import LabPool
 from kibitz.lab.sim import Trial, simulate
 
 RUNS = 3
@@ -21,7 +21,7 @@ GAMES = {  # about half a second of each
 
 
 def sim(game, games, workers=1, spec="random"):
-    with Pool(workers) as pool:
+    with LabPool(workers) as pool:
         simulate(pool, game, Trial.of([game], [spec] * game.players, games=games))
 
 

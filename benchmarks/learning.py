@@ -33,10 +33,10 @@ def learn(folder, minutes, seed):
 
 def untrained(game, folder):
     from kibitz.learn.hardware import choose_hardware
-    from kibitz.learn.plan import Plan
+    from kibitz.learn.plan import TrainingPlan
     from kibitz.learn.training import train
 
-    train(game, folder, Plan(), choose_hardware("cpu", CORES), stopped=lambda: True)
+    train(game, folder, TrainingPlan(), choose_hardware("cpu", CORES), stopped=lambda: True)
 
 
 def share_of_wins(game, agent, opponent, games):

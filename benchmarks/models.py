@@ -13,7 +13,7 @@ from pathlib import Path
 import kibitz
 from kibitz import arena
 from kibitz.learn.hardware import choose_hardware
-from kibitz.learn.plan import Plan
+from kibitz.learn.plan import TrainingPlan
 from kibitz.learn.training import train
 
 LEARNERS = ("alphazero", "muzero", "efficientzero")
@@ -27,9 +27,11 @@ def trained(game, learner, folder, given):
     clock = (lambda: 60 * played[0] / given.games) if given.games else time.monotonic
     size = (192, 2) if learner == "alphazero" else None  # its MLP, however long the budget
     body = "residual" if size else None
-    plan = Plan(1 if given.games else given.minutes, learner, given.seed, size=size, body=body)
+    plan = TrainingPlan(
+        1 if given.games else given.minutes, learner, given.seed, size=size, body=body
+    )
 
-    def count(ledger, lesson):
+    def count(ledger, stats):
         played[0] = ledger.games
 
     began = time.process_time()

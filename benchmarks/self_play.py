@@ -13,8 +13,8 @@ from pathlib import Path
 import kibitz
 from kibitz.learn.hardware import choose_hardware
 from kibitz.learn.learners import alphazero, ppo
-from kibitz.learn.plan import Plan
-from kibitz.learn.playing import acting, selfplay, sparse
+from kibitz.learn.plan import TrainingPlan
+from kibitz.learn.playing import evaluator, selfplay, sparse
 from kibitz.learn.training import train
 
 SECONDS = 12
@@ -39,13 +39,13 @@ def measure(name):
     rounds, methods = [], []
     spent.clear()
 
-    def report(ledger, lesson):
-        if not rounds or not lesson.decisions:  # compiling, or no self-play yet
+    def report(ledger, stats):
+        if not rounds or not stats.decisions:  # compiling, or no self-play yet
             spent.clear()
-        rounds.extend([lesson] * bool(lesson.decisions))
+        rounds.extend([stats] * bool(stats.decisions))
 
     with tempfile.TemporaryDirectory() as folder:
-        hardware, plan = choose_hardware("cpu", 1), Plan(3)
+        hardware, plan = choose_hardware("cpu", 1), TrainingPlan(3)
         options = {"report": report, "announce": methods.append}
         train(
             kibitz.load(name),
@@ -64,7 +64,7 @@ def measure(name):
 if __name__ == "__main__":
     count(alphazero.AlphaZero, "improve", "all")
     count(alphazero.AlphaZero, "_play", "play")
-    count(acting.Acting, "__call__", "network")
+    count(evaluator.TorchEvaluator, "__call__", "network")
     count(ppo.PPO, "improve", "all")
     count(selfplay.SelfPlay, "play", "play")
     for kind, encoding in ((selfplay.SelfPlay,) * 2, (sparse.SparseSelfPlay, sparse)):

@@ -2,14 +2,16 @@
 
 import torch
 
-from kibitz.learn.playing.actors import Step
+from kibitz.learn.playing.actors import SearchedStep
 
 
 def step_of(features, policy, values, *, answer=0, seat=0, ended=False, returns=None):
     """Of a single game."""
     fields = features, policy, values, answer, seat, ended, returns or [0] * len(values)
     kinds = torch.int32, *[torch.float32] * 2, torch.int64, torch.int32, torch.bool, torch.float32
-    return Step(*(torch.tensor([each], dtype=k) for each, k in zip(fields, kinds, strict=True)))
+    return SearchedStep(
+        *(torch.tensor([each], dtype=k) for each, k in zip(fields, kinds, strict=True))
+    )
 
 
 def lines_lost(seat, player):

@@ -18,9 +18,9 @@ from kibitz.agents import files, shipped
 from kibitz.agents.description import MODELS
 from kibitz.learn.folder import TRAINING
 from kibitz.learn.hardware import choose_hardware
-from kibitz.learn.plan import Plan
+from kibitz.learn.plan import TrainingPlan
 from kibitz.learn.plot import draw
-from kibitz.learn.standing import RATINGS, rate_run
+from kibitz.learn.rating import RATINGS, rate_run
 from kibitz.learn.training import train
 from kibitz.runtime.shelf import SHELF
 from kibitz.seats import seat
@@ -103,7 +103,7 @@ class Cases:
             self.agents.append((game, folder / network))
         self.runs = [(self.games["kuhn_poker"], folder / "ppo"), (game, folder / "alphazero")]
         for game, run in self.runs:
-            ledger = self.train(game, run, Plan(minutes=3 / 60, size=(8, 1), seed=0))
+            ledger = self.train(game, run, TrainingPlan(minutes=3 / 60, size=(8, 1), seed=0))
             rate_run(game, run, ledger, workers=1)
         for game, agent in self.agents:  # no case then waits for a compiler
             self.play(game, f"agent:{agent},sims=4")
@@ -154,7 +154,7 @@ class Cases:
             damage_tensors(folder / TRAINING, rng)
         else:
             damage_json(folder / RATINGS, rng)
-        plan = Plan(minutes=rng.choice([None, 1]), resume=True)
+        plan = TrainingPlan(minutes=rng.choice([None, 1]), resume=True)
         ledger = self.train(game, folder, plan, rounds=int(rng.random() < 0.3))
         json.dumps(dataclasses.asdict(ledger), allow_nan=False)
         if ledger.seconds <= 3 and rng.random() < 0.5:  # nothing is new, so no games are played

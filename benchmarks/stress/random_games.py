@@ -9,7 +9,7 @@ import numba
 import numpy as np
 
 import kibitz
-from kibitz.search.machine import call, int32_at, int64_at, scramble
+from kibitz.search.intrinsics import call, int32_at, int64_at, scramble
 
 FEWEST, MOST = 20_000, 250_000  # games of each title
 ANSWERS = 10_000_000  # that a title gets, within those bounds

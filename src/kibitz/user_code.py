@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import contextlib
+import hashlib
 import importlib.util
+import os
 import sys
 import traceback
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import ModuleType
 
+import platformdirs
+
 from kibitz.errors import KibitzError
+from kibitz.writing import write_atomically
 
 
 def imported(path: Path, name: str, what: str) -> ModuleType:
@@ -40,3 +45,25 @@ def blamed(what: str, is_theirs: Callable[[Path], bool]) -> Iterator[None]:
         why = error.msg if isinstance(error, SyntaxError) else error
         where = f" at line {line}" if line else ""
         raise KibitzError(f"{what} failed{where}: {type(error).__name__}: {why}") from error
+
+
+def data_folder() -> Path:
+    return Path(os.environ.get("KIBITZ_CACHE") or platformdirs.user_data_dir("kibitz"))
+
+
+def trusted_copy(source: str) -> Path:
+    digest = hashlib.sha256(source.encode(errors="replace")).hexdigest()
+    return data_folder() / "trusted" / f"own_{digest}.py"
+
+
+def is_trusted(source: str) -> bool:
+    return trusted_copy(source).is_file()
+
+
+def trust(source: str) -> None:
+    try:
+        write_atomically(trusted_copy(source), source.encode(errors="replace"))
+    except OSError as error:
+        raise KibitzError(
+            f"cannot write to {trusted_copy(source).parent}: {error.strerror}"
+        ) from None

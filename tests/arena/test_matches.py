@@ -5,10 +5,10 @@ import pytest
 
 import kibitz
 from kibitz import arena
-from kibitz.arena import hands
-from kibitz.arena.dealing import Batch, Dealer, Opening
+from kibitz.arena.paired_games import DealBatch, DealPlayer, RandomOpening
 from kibitz.arena.statistics import interval_of_share
 from kibitz.cli import main
+from kibitz.workers import process_pool
 from support import shelf, written
 
 HIGHEST_ROLL = """
@@ -136,9 +136,9 @@ def test_lines_that_chance_or_a_random_seat_picks_are_not_repeats():
 
 def test_an_opening_is_exactly_so_many_moves_and_the_same_from_every_seat():
     game = written(ENDLESS.replace("steps: [tie]", "pass: true\n    steps: []"), "2, move_cap: 40")
-    state, _ = Dealer(game)._opened(0, Opening(30))
+    state, _ = DealPlayer(game)._opened(0, RandomOpening(30))
     assert state.move_count == 30
-    deals = Dealer(game).play(Batch(["policy:first"] * 2, 0, 0, 20, Opening(30)))
+    deals = DealPlayer(game).play(DealBatch(["policy:first"] * 2, 0, 0, 20, RandomOpening(30)))
     assert all(one.transcript == other.transcript for one, other in deals)
     assert len({deal[0].transcript for deal in deals}) == 20
 
@@ -151,8 +151,8 @@ def test_as_for_a_rating_only_seats_that_repeat_themselves_get_random_openings()
 
 
 def test_games_in_a_batch_differ_and_so_do_seeds():
-    dealer = Dealer(shelf("connect_four"))
-    played = [dealer.play(Batch(["random", "random"], seed, 0, 10)) for seed in (0, 1, 0)]
+    player = DealPlayer(shelf("connect_four"))
+    played = [player.play(DealBatch(["random", "random"], seed, 0, 10)) for seed in (0, 1, 0)]
     assert played[0] == played[2]
     assert len({game.transcript for deals in played for deal in deals for game in deal}) == 40
 
@@ -163,7 +163,7 @@ def shared_policy(tmp_path):
     (tmp_path / "shared.py").write_text(f"""
 import os, pathlib, sys, time
 MARK = pathlib.Path({str(tmp_path / "helped")!r})
-IN_HELPER = sys.argv[0].endswith("helper.py")
+IN_HELPER = sys.argv[0].endswith("helper_process.py")
 
 def meet():
     if IN_HELPER:
@@ -188,7 +188,7 @@ def dies(view, rng):
 
 @pytest.mark.parametrize("helper", ["works", "dies"])
 def test_the_result_is_the_same_with_a_helper_process(shared_policy, monkeypatch, helper):
-    monkeypatch.setattr(hands, "_PATIENCE", 0)
+    monkeypatch.setattr(process_pool, "_PATIENCE", 0)
     game, specs = shelf("tic_tac_toe"), [f"{shared_policy}:{helper}", "policy:central"]
     helped = arena.match(game, specs, games=80, seed=4, workers=2)
     assert helped == arena.match(game, specs, games=80, seed=4, workers=1)

@@ -8,8 +8,8 @@ from unittest import mock
 import pytest
 
 import loopback
-from kibitz.arena.cluster import connection
-from kibitz.arena.cluster.connection import host_and_port
+from kibitz.workers.cluster import connection
+from kibitz.workers.cluster.address import host_and_port
 
 
 @pytest.fixture
@@ -40,7 +40,7 @@ def test_an_unreachable_cluster_is_bad_input(run, closed_port, tmp_path, words):
 
 
 def test_a_head_that_never_answers_is_given_up_on(run, closed_port, monkeypatch):
-    monkeypatch.setattr("kibitz.arena.cluster.connection._PATIENCE", 0.05)
+    monkeypatch.setattr("kibitz.workers.cluster.address.TIMEOUT", 0.05)
     monkeypatch.setattr(socket, "create_connection", lambda *_: time.sleep(1) or socket.socket())
     result = run("sim", "tic_tac_toe", "--cluster", closed_port)
     assert result.code == 2 and "no answer in 0.05 seconds" in result.err

@@ -21,10 +21,10 @@ import pytest
 import kibitz
 import loopback
 from kibitz.agents.files import read_agent
-from kibitz.arena.cluster import connection, edition
 from kibitz.learn.playing.actors import ThreadActor
 from kibitz.learn.playing.selfplay import SelfPlay
 from kibitz.runtime.shelf import SHELF
+from kibitz.workers.cluster import connection, version
 
 # Every process of the nodes runs this first.
 BLINDFOLD = """
@@ -175,8 +175,8 @@ def workers_need_this_very_kibitz(site):
     finally:
         (site.marks / "uninstalled").unlink()
     with pytest.MonkeyPatch.context() as patch:
-        theirs = edition.edition()
-        patch.setattr(edition, "edition", lambda: "9.9")
+        theirs = version.exact_version()
+        patch.setattr(version, "exact_version", lambda: "9.9")
         assert f"has Kibitz {theirs}, and this is Kibitz 9.9; install the same" in sim()["error"]
 
 

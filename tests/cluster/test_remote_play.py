@@ -14,9 +14,9 @@ from kibitz.agents.network import make_network
 from kibitz.learn.bodies import Body, describe
 from kibitz.learn.hardware import Hardware
 from kibitz.learn.methods import choose_method
-from kibitz.learn.plan import Plan
-from kibitz.learn.playing.actors import Recipe
-from kibitz.learn.playing.remote import Troupe
+from kibitz.learn.plan import TrainingPlan
+from kibitz.learn.playing.actors import ActorSettings
+from kibitz.learn.playing.remote import RemotePlayers
 from kibitz.learn.playing.remote_actor import RemoteActor
 from kibitz.learn.playing.remote_selfplay import RemoteSelfPlay, RemoteSparseSelfPlay
 from kibitz.learn.playing.selfplay import SelfPlay
@@ -31,17 +31,17 @@ QUARRY = Path(__file__).parents[2] / "examples/quarry.py"
 class Twice:
     """Two workers with different pasts play every batch, and have to agree."""
 
-    def __init__(self, own, hire, workers):
-        self.workers, self._hire, self._hired = workers, hire, []
+    def __init__(self, own, make_worker, workers):
+        self.workers, self._make_worker, self._made = workers, make_worker, []
 
-    def provide(self, game, specs):
+    def provide(self, key, add_files):
         pass
 
     def share(self, batches):
         sent = list(map(pickle.dumps, batches))
-        self._hired = self._hired or [self._hire(batches[0]) for _ in range(2)]
-        one = [self._hired[0].play(pickle.loads(each)) for each in sent]
-        other = [self._hired[1].play(pickle.loads(each)) for each in reversed(sent)]
+        self._made = self._made or [self._make_worker(batches[0]) for _ in range(2)]
+        one = [self._made[0].play(pickle.loads(each)) for each in sent]
+        other = [self._made[1].play(pickle.loads(each)) for each in reversed(sent)]
         np.testing.assert_equal(one, other[::-1])
         return pickle.loads(pickle.dumps(one))
 
@@ -49,7 +49,7 @@ class Twice:
 def cast(game, learner):
     encoder = make_encoder("rules", game)
     description = describe(learner, encoder, Body("mlp", (16, 1)))
-    afar = {"troupe": Troupe(game, Twice, 3), "description": description, "slices": 3}
+    afar = {"remote": RemotePlayers(game, Twice, 3), "description": description, "slices": 3}
     return encoder, make_network(description, 1), afar
 
 
@@ -90,7 +90,7 @@ def outputs_for(network, batch):
 
 def test_a_remote_actors_games_carry_on_from_round_to_round():
     encoder, network, afar = cast(shelf("tic_tac_toe"), "alphazero")
-    recipe = Recipe(games=6, simulations=4, puct=False, leaves=1, value_scale=0.1, opening=0)
+    recipe = ActorSettings(games=6, simulations=4, puct=False, leaves=1, value_scale=0.1, opening=0)
     actor = RemoteActor(encoder, CPU, recipe, 1, **afar)
     actor.begin()
     steps = [step for _ in range(4) for step in actor.play(network, 3)]
@@ -106,16 +106,19 @@ def test_a_remote_actors_games_carry_on_from_round_to_round():
     [(1, 2, (1, 512)), (2, 1, (2, 1024)), (4, 1, (4, 2048)), (1600, 4, (16, 1024))],
 )
 def test_more_workers_play_more_games_up_to_a_point(workers, threads, cut):
-    troupe = Troupe(shelf("tic_tac_toe"), Twice, workers)
-    assert troupe.cut(1024, threads) == cut
-    assert troupe.cut(1024, 1, most=1) == (1, 1)
+    remote = RemotePlayers(shelf("tic_tac_toe"), Twice, workers)
+    assert remote.cut(1024, threads) == cut
+    assert remote.cut(1024, 1, most=1) == (1, 1)
 
 
 def test_muzero_learns_from_a_troupe(tmp_path):
     game, ticks = shelf("tic_tac_toe"), iter(range(0, 600, 30))
-    plan, troupe = Plan(minutes=1, learner="muzero", size=(16, 1)), Troupe(game, Twice, 2)
-    ledger = train(game, tmp_path, plan, CPU, troupe=troupe, clock=ticks.__next__)
-    assert ledger.games > 0 and len(troupe._executor._hired) == 2
+    plan, remote = (
+        TrainingPlan(minutes=1, learner="muzero", size=(16, 1)),
+        RemotePlayers(game, Twice, 2),
+    )
+    ledger = train(game, tmp_path, plan, CPU, remote=remote, clock=ticks.__next__)
+    assert ledger.games > 0 and len(remote._executor._made) == 2
 
 
 @pytest.mark.parametrize(
@@ -124,6 +127,6 @@ def test_muzero_learns_from_a_troupe(tmp_path):
 )
 def test_only_self_play_goes_to_a_cluster(learner, opponent, said):
     game = shelf("tic_tac_toe")
-    plan = Plan(learner=learner, opponent=opponent)
+    plan = TrainingPlan(learner=learner, opponent=opponent)
     with pytest.raises(kibitz.KibitzError, match=said):
-        choose_method(game, plan, CPU, troupe=Troupe(game, Twice, 2))
+        choose_method(game, plan, CPU, remote=RemotePlayers(game, Twice, 2))

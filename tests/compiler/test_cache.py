@@ -7,8 +7,8 @@ import sys
 import pytest
 
 import kibitz
-from kibitz.arena.cluster.parcels import Parcel
 from kibitz.compiler import cache, machine
+from kibitz.workers.file_bundle import FileBundle
 
 BLOCK = 4096
 ONE_BLOCK = bytes(BLOCK - 32)  # with its checksum
@@ -125,7 +125,7 @@ def test_a_worker_clears_up_only_the_old_files_of_cluster_runs(code, tmp_path):
     for name in ("0" * 24, "letters"):
         (tmp_path / "sent" / name).mkdir(parents=True)
         os.utime(tmp_path / "sent" / name, (0, 0))
-    Parcel().unpack("1" * 24)
+    FileBundle().unpack("1" * 24)
     assert sorted(os.listdir(tmp_path / "sent")) == ["1" * 24, "letters"]
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from kibitz.search.intrinsics import call, int32_at, int64_at
 from kibitz.search.kernels import entry_point
-from kibitz.search.machine import call, int32_at, int64_at
 from kibitz.search.stepping import row_at
 
 

@@ -15,7 +15,7 @@ from gpu.twins import compare_actors, compare_envs, compare_roll_outs
 from kibitz.compiler import ptx
 from kibitz.envs import vector_env
 from kibitz.learn.bodies import Body
-from kibitz.learn.hardware import Hardware, choose_hardware, crew_of
+from kibitz.learn.hardware import Hardware, choose_hardware, learner_pool
 from kibitz.learn.learners import alphazero, ppo
 from support import shelf, written
 from tiny_games import CALL_THE_DIE, MOVES, RUNNERS, taking
@@ -114,13 +114,13 @@ def _check_graph(gpu, module, build, rounds):
         graphs = contextlib.nullcontext() if gpu.device.type == "cuda" else recording.graphs()
         before = recording.Graph.replays
         with mock.patch.object(module, "can_capture", return_value=is_captured), graphs:
-            with crew_of(gpu) as crew:
-                learner = build(crew)
+            with learner_pool(gpu) as pool:
+                learner = build(pool)
                 learner.begin(None)
                 first = learner.weights()
                 lessons = [learner.improve(done / rounds) for done in range(rounds)]
         assert gpu.device.type == "cuda" or (recording.Graph.replays > before + 2) == is_captured
-        assert all(np.isfinite(list(each.gauges.values())).all() for each in lessons)
+        assert all(np.isfinite(list(each.metrics.values())).all() for each in lessons)
         weights.append(learner.weights())
     assert any(abs(each - first[name]).max(initial=0) > 1e-3 for name, each in weights[0].items())
     for name, each in weights[0].items():
@@ -128,20 +128,20 @@ def _check_graph(gpu, module, build, rounds):
 
 
 def ppo_in_a_graph(gpu):
-    settings = ppo.Settings(gpu_games=4, steps=8, gpu_minibatch=6, magnet_after=20)
+    settings = ppo.PPOSettings(gpu_games=4, steps=8, gpu_minibatch=6, magnet_after=20)
     game, body = shelf("kuhn_poker"), Body("mlp", (8, 1))
-    _check_graph(gpu, ppo, lambda crew: ppo.PPO(game, gpu, crew, 0, settings, body=body), 4)
+    _check_graph(gpu, ppo, lambda pool: ppo.PPO(game, gpu, pool, 0, settings, body=body), 4)
 
 
 def alphazero_in_a_graph(gpu):
-    settings = alphazero.Settings(
+    settings = alphazero.AlphaZeroSettings(
         gpu_games=2, simulations=2, gpu_minibatch=8, primer=0.1, priorities=True
     )
     game = shelf("tic_tac_toe")
     for body in (Body("residual", (8, 3)), Body("conv", (4, 3))):
 
-        def build(crew, body=body):
-            return alphazero.AlphaZero(game, gpu, crew, 0, settings, body=body)
+        def build(pool, body=body):
+            return alphazero.AlphaZero(game, gpu, pool, 0, settings, body=body)
 
         _check_graph(gpu, alphazero, build, 4)
 

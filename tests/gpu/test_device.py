@@ -10,11 +10,11 @@ from gpu import recording
 from kibitz.agents.encoders import Encoder, make_encoder
 from kibitz.envs import vector_env
 from kibitz.gpu.arguments import flatten
-from kibitz.gpu.threads import Threads
+from kibitz.gpu.batch import GpuBatch
 from kibitz.learn.fitting.graphs import Graphed
 from kibitz.learn.hardware import Hardware, choose_hardware
 from kibitz.learn.learners import ppo, sb3
-from kibitz.learn.playing.actors import Recipe
+from kibitz.learn.playing.actors import ActorSettings
 from kibitz.learn.playing.gpu_actor import GpuActor
 from support import shelf
 
@@ -60,17 +60,19 @@ def test_without_numba_cuda_it_says_what_to_install(gpu_in_sight, monkeypatch):
 def test_what_runs_in_python_is_refused():
     game = shelf("tic_tac_toe")
     with pytest.raises(kibitz.KibitzError, match="encoder of your own"):
-        Threads(Encoder("mine", game, ("one",), address=1), 2, CPU)
+        GpuBatch(Encoder("mine", game, ("one",), address=1), 2, CPU)
     gpu = Hardware(CPU, torch.float32, 1, games_on_gpu=True)
     with pytest.raises(kibitz.KibitzError, match="--opponent needs --device auto"):
         ppo.PPO(game, gpu, None, 0, opponent="random")
     with pytest.raises(kibitz.KibitzError, match="sb3 plays its games on the CPU"):
         sb3.StockPPO(game, gpu, None, 0)
     with pytest.raises(kibitz.KibitzError, match="learned model runs on the CPU"):
-        GpuActor(make_encoder("rules", game), gpu, Recipe(2, 2, False, 1, 0.1, 0, model=(8, 1)), 0)
+        GpuActor(
+            make_encoder("rules", game), gpu, ActorSettings(2, 2, False, 1, 0.1, 0, model=(8, 1)), 0
+        )
     guest = kibitz.load(Path(__file__).parents[2] / "examples/quarry.py")
     with pytest.raises(kibitz.KibitzError, match="playing on the GPU needs a rules file"):
-        Threads(make_encoder("rules", guest), 2, CPU)
+        GpuBatch(make_encoder("rules", guest), 2, CPU)
 
 
 @pytest.mark.parametrize(

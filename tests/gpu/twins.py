@@ -8,7 +8,7 @@ from kibitz.agents.network import make_network
 from kibitz.envs import vector_env
 from kibitz.learn.bodies import Body, describe
 from kibitz.learn.hardware import Hardware
-from kibitz.learn.playing.actors import Recipe, ThreadActor
+from kibitz.learn.playing.actors import ActorSettings, ThreadActor
 from kibitz.learn.playing.gpu_actor import GpuActor
 from kibitz.learn.playing.gpu_selfplay import GpuSelfPlay
 from kibitz.learn.playing.selfplay import SelfPlay
@@ -31,7 +31,7 @@ def opinionated(encoder, device):
 
 def compare_actors(gpu, game, *, games, simulations, steps, puct=False, leaves=1, primer=False):
     encoder = make_encoder("rules", game)
-    recipe = Recipe(games, simulations, puct, leaves, value_scale=0.1, opening=3)
+    recipe = ActorSettings(games, simulations, puct, leaves, value_scale=0.1, opening=3)
     ours, theirs = GpuActor(encoder, gpu, recipe, seed=7), ThreadActor(encoder, CPU, recipe, seed=7)
     same(ours.begin(), theirs.begin(), "moments")
     if primer:
@@ -43,7 +43,7 @@ def compare_actors(gpu, game, *, games, simulations, steps, puct=False, leaves=1
     ):
         for name in found._fields:
             same(getattr(found, name), getattr(expected, name), name)
-    assert ours.table.games.states.cpu().numpy().tobytes() == theirs.table.games.states.tobytes()
+    assert ours.batch.games.states.cpu().numpy().tobytes() == theirs.batch.games.states.tobytes()
     assert ours.take_totals().tolist() == theirs.take_totals().tolist()
 
 

@@ -160,10 +160,10 @@ def test_ctrl_c_is_carried_out_of_the_search(nim):
 
 def trained(game, folder, rounds, learner=None):
     from kibitz.learn.hardware import choose_hardware
-    from kibitz.learn.plan import Plan
+    from kibitz.learn.plan import TrainingPlan
     from kibitz.learn.training import train
 
-    plan, clock = Plan(rounds / 60, learner, seed=1), itertools.count().__next__
+    plan, clock = TrainingPlan(rounds / 60, learner, seed=1), itertools.count().__next__
     train(game, folder, plan, choose_hardware("cpu", 1), clock=clock)
     return kibitz.seat(f"agent:{folder},temperature=0", game)
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import kibitz
-from kibitz.lab.pool import Pool
-from kibitz.lab.study import bounds, options
+from kibitz.lab.pool import LabPool
+from kibitz.lab.study import measures, options
 from kibitz.lab.study.study import Study
 from lab import flaws
 from support import shelf
@@ -18,7 +18,7 @@ QUARRY = Path(__file__).parents[2] / "examples/quarry.py"
 
 @pytest.fixture(scope="module")
 def pool():
-    with Pool(1) as pool:
+    with LabPool(1) as pool:
         yield pool
 
 
@@ -66,7 +66,9 @@ def test_a_python_game_gets_a_row_for_whatever_its_moves_name(pool):
 
 def test_a_fresh_deal_is_not_an_offer_and_a_discard_pile_is_not_a_market(pool):
     study, random = at_random(pool, shelf("jaipur"), 10)
-    places = {p for trace in study.sample(random).traces for p in trace.handling.sources.values()}
+    places = {
+        p for trace in study.sample(random).traces for p in trace.card_events.sources.values()
+    }
     assert places == {"market", "goods_token_stacks"}
 
 
@@ -103,7 +105,7 @@ scoring: {score: coins}
     takers = [
         sample.wins[game, seat]
         for game, trace in enumerate(sample.traces)
-        for card, seat in zip(trace.handling.cards, trace.handling.seats, strict=True)
+        for card, seat in zip(trace.card_events.cards, trace.card_events.seats, strict=True)
         if card == "cup"
     ]
     assert np.mean(takers) > 0.7
@@ -115,7 +117,7 @@ def test_the_error_of_a_ratio_allows_for_takes_that_share_a_game():
     covered = 0
     for _ in range(400):
         takes = generator.integers(0, 8, 100)
-        value, error = bounds.ratio(takes * generator.choice([-0.5, 0.5], 100), takes)
+        value, error = measures.ratio(takes * generator.choice([-0.5, 0.5], 100), takes)
         covered += abs(value) < 1.98 * error
     assert 0.92 < covered / 400 < 0.98
 

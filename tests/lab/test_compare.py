@@ -8,7 +8,7 @@ import pytest
 from kibitz import load
 from kibitz.lab.compare.changes import changes
 from kibitz.lab.compare.paired import compare
-from kibitz.lab.pool import Pool
+from kibitz.lab.pool import LabPool
 from kibitz.lab.sim import Trial
 
 RULES = """
@@ -59,7 +59,7 @@ def test_the_intervals_of_a_change_cover_it_and_no_change_is_made_up(tmp_path):
     path = digging(tmp_path)
     old, new, covered, alarms = load(path), load(path, numbers={"deep": 4}), Counter(), 0
     truth = {"score.p1": 0.5, "ties": 28 / 64 - 10 / 16}
-    with Pool(1) as pool:
+    with LabPool(1) as pool:
         for seed in range(150):
             trial = Trial.of([old, new], ["random"] * 2, games=128, seed=seed)
             shifts = compare(pool, old, new, trial).shifts
@@ -71,7 +71,7 @@ def test_the_intervals_of_a_change_cover_it_and_no_change_is_made_up(tmp_path):
 def test_a_figure_that_never_varies_changes_by_just_so_much(tmp_path):
     rules = RULES.replace("among: players where it.gold == 0", "limit: deep")
     old, new = (load(digging(tmp_path, rules), numbers={"deep": n}) for n in (2, 5))
-    with Pool(1) as pool:
+    with LabPool(1) as pool:
         found = compare(pool, old, new, Trial.of([old, new], ["random"] * 2, games=50, seed=0))
     assert found.shifts["moves"].change.plain(signed=True) == "+3 (every time)"
 

@@ -7,11 +7,11 @@ import os
 import numpy as np
 import pytest
 
-from kibitz.arena import hands
 from kibitz.errors import KibitzError
-from kibitz.lab import estimates, sheets
+from kibitz.lab import csv_files, estimates
 from kibitz.lab.estimates import Moments
-from kibitz.lab.pool import Pool
+from kibitz.lab.pool import LabPool
+from kibitz.workers import process_pool
 from support import shelf
 
 JOBS = """
@@ -30,9 +30,9 @@ def meet(mark, parent, bench, deals):
 def test_a_helper_process_shares_the_batches_and_the_order_holds(tmp_path, monkeypatch):
     (tmp_path / "lab_jobs.py").write_text(JOBS)
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(hands, "_PATIENCE", 0)
+    monkeypatch.setattr(process_pool, "_PATIENCE", 0)
     job = functools.partial(__import__("lab_jobs").meet, tmp_path / "met", os.getpid())
-    with Pool(2) as pool:
+    with LabPool(2) as pool:
         names, deals, workers = zip(*pool.run(shelf("tic_tac_toe"), job, 10, batch=3), strict=True)
     assert deals == ([0, 1, 2], [3, 4, 5], [6, 7, 8], [9])
     assert set(names) == {"tic_tac_toe"} and len(set(workers)) == 2
@@ -41,7 +41,7 @@ def test_a_helper_process_shares_the_batches_and_the_order_holds(tmp_path, monke
 @pytest.mark.parametrize("native", [False, True])
 def test_only_a_few_batches_are_ever_under_way(native):
     begun, told = [], []
-    with Pool(1, lambda *news: told.append(news)) as pool:
+    with LabPool(1, lambda *news: told.append(news)) as pool:
         job = lambda _, deals: begun.append(deals) or deals.start  # noqa: E731
         results = pool.run(shelf("tic_tac_toe"), job, 10**12, batch=5, native=native)
         assert [next(results) for _ in range(3)] == [0, 5, 10]
@@ -63,12 +63,12 @@ def test_a_sample_that_never_varied_is_not_taken_as_certain():
 
 def test_names_never_become_formulas(tmp_path):
     names = ["=1+1", "+a", "-a", "@SUM(A1)", " =b", "\tc", "a;=b", "Épée"]
-    sheets.write_csv(tmp_path / "t.csv", ["=name", "n"], [[name, -2.5] for name in names])
+    csv_files.write_csv(tmp_path / "t.csv", ["=name", "n"], [[name, -2.5] for name in names])
     with (tmp_path / "t.csv").open(encoding="utf-8-sig", newline="") as stream:
         header, *rows = csv.reader(stream)
     assert header == ["'=name", "n"]
     assert rows == [[f"'{n}", "-2.5"] for n in names[:6]] + [[n, "-2.5"] for n in names[6:]]
     with pytest.raises(KibitzError, match="already exists"):
-        sheets.must_be_new(tmp_path / "t.csv")
+        csv_files.must_be_new(tmp_path / "t.csv")
     with pytest.raises(KibitzError, match="not a folder"):
-        sheets.must_be_new(tmp_path / "t.csv" / "inside.csv")
+        csv_files.must_be_new(tmp_path / "t.csv" / "inside.csv")

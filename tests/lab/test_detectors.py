@@ -8,8 +8,8 @@ from scipy.stats import binom
 
 import kibitz
 from kibitz.lab import detectors
-from kibitz.lab.pool import Pool
-from kibitz.lab.study import bounds
+from kibitz.lab.pool import LabPool
+from kibitz.lab.study import measures
 from kibitz.lab.study.study import Study
 from kibitz.lab.study.verdicts import strictly
 from kibitz.playtest.record import parse_record
@@ -59,7 +59,7 @@ def render(state, seat):
 
 @pytest.fixture(scope="module")
 def pool():
-    with Pool(1) as pool:
+    with LabPool(1) as pool:
         yield pool
 
 
@@ -155,5 +155,5 @@ def test_a_verdict_does_not_depend_on_which_others_are_run(pool):
 def test_a_strict_bound_on_a_share_is_wrong_no_more_often_than_it_says(truth, games):
     alpha = 0.002
     counts = np.arange(games + 1)
-    lows = np.array([strictly(bounds.share(counts[:-1] < n), alpha).low for n in counts])
+    lows = np.array([strictly(measures.share(counts[:-1] < n), alpha).low for n in counts])
     assert binom.pmf(counts, games, truth)[lows > truth].sum() <= alpha

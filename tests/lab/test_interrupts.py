@@ -15,14 +15,14 @@ from pathlib import Path
 import pytest
 
 from kibitz import arena, load
-from kibitz.arena import hands
-from kibitz.arena.executor import growing_batches
 from kibitz.cli import interrupts
 from kibitz.lab import random_games
 from kibitz.lab.compare import playtests
 from kibitz.lab.detectors import stalling
 from kibitz.lab.report import contents
 from kibitz.lab.tally import Tally
+from kibitz.workers import process_pool
+from kibitz.workers.executor import growing_batches
 from support import shelf
 
 DUEL = """\
@@ -54,7 +54,7 @@ moves = 0
 def slow(view, rng):
     global moves
     moves += 1
-    if sys.argv[0].endswith("helper.py"):
+    if sys.argv[0].endswith("helper_process.py"):
         open(f"helper {os.getpid()}", "w").close()
         while moves > 2:
             time.sleep(1)
@@ -250,7 +250,7 @@ def test_what_helpers_finished_is_kept_up_to_the_first_gap():
                 future.set_result((number,))
             raise KeyboardInterrupt
 
-    executor, taken, results = hands.Hands(Busy(), None, 1), [], []
+    executor, taken, results = process_pool.ProcessPool(Busy(), None, 1), [], []
     with pytest.raises(KeyboardInterrupt):
         results.extend(executor.share(range(9)))
     assert results == [0, 1]

@@ -7,7 +7,7 @@ import pytest
 
 from kibitz import load, seat
 from kibitz.lab.playing import moves
-from kibitz.lab.pool import Pool
+from kibitz.lab.pool import LabPool
 from kibitz.lab.solver import budget
 from kibitz.lab.solver.best_line import best_line
 from kibitz.lab.solver.budget import Budget
@@ -18,7 +18,7 @@ from tiny_games import SOLVED
 
 
 def searched(game, puzzle, nodes=1e6):
-    with Pool(1) as pool:
+    with LabPool(1) as pool:
         return best_line(pool, game, puzzle, Budget(nodes))
 
 

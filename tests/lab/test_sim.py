@@ -9,7 +9,7 @@ import pytest
 from kibitz.lab import figures, random_games
 from kibitz.lab.actions import verb
 from kibitz.lab.playing import deal_seed
-from kibitz.lab.pool import Bench, Pool
+from kibitz.lab.pool import LabPool, LoadedGame
 from kibitz.lab.sim import Trial, simulate
 from kibitz.lab.tally import Tally
 from support import shelf, written
@@ -53,7 +53,7 @@ def test_the_intervals_cover_the_truth_95_times_in_100():
     game, truth, covered = shelf("tic_tac_toe"), exact_figures(), Counter()
     for seed in range(600):
         trial = Trial.of([game], ["random"] * 2, games=400, seed=seed)
-        tally = trial.tally(Bench(game), range(400))
+        tally = trial.tally(LoadedGame(game), range(400))
         covered.update(n for n in truth if not figures.estimate(tally, n).excludes(truth[n]))
     for name in truth:
         assert 0.92 < covered[name] / 600 < 0.98, name
@@ -94,7 +94,7 @@ def test_branching_counts_whole_moves_and_cut_offs_are_not_ties(spec):
         flow:
           - turns: [add, never]
         """)
-    with Pool(1) as pool:
+    with LabPool(1) as pool:
         tally = simulate(pool, game, Trial.of([game], [spec] * 2, games=1))
     found = {name: each.value for name, each in figures.every(game, tally).items()}
     assert (found["branching"], found["action.add"], found["used.never"]) == (12, 5000, 0)
@@ -111,7 +111,7 @@ def test_branching_counts_whole_moves_and_cut_offs_are_not_ties(spec):
 )
 def test_each_sort_of_ending_is_told_apart(ending, players, happens):
     game = written(f"flow:\n  - as p1:\n      - choose: n from 1 to 2\n  - {ending}", players)
-    tally = Trial.of([game], ["policy:first"] * players).tally(Bench(game), range(1))
+    tally = Trial.of([game], ["policy:first"] * players).tally(LoadedGame(game), range(1))
     endings = ["ties", "joint_wins", "all_lose", *(f"wins.p{n + 1}" for n in range(players))]
     assert {name for name in endings if tally.total(name)} == happens
     assert tally.total("action.choose n") == 1

@@ -5,11 +5,11 @@ import torch
 
 import kibitz
 from kibitz.learn.bodies import Body
-from kibitz.learn.hardware import Hardware, crew_of
+from kibitz.learn.hardware import Hardware, learner_pool
 from kibitz.learn.learners import ppo
 
 BODY = Body("mlp", (32, 2))
-SMALL = ppo.Settings(games=64, steps=16, minibatch=256)
+SMALL = ppo.PPOSettings(games=64, steps=16, minibatch=256)
 
 
 @pytest.fixture
@@ -24,11 +24,11 @@ def learner_for(hardware):
     def build(game, *, seed=0, dtype=torch.float32, body=BODY, encoder=None, **changes):
         settings = dataclasses.replace(SMALL, **changes)
         machine = dataclasses.replace(hardware, dtype=dtype)
-        learner = ppo.PPO(game, machine, crew, seed, settings, body=body, encoder=encoder)
+        learner = ppo.PPO(game, machine, pool, seed, settings, body=body, encoder=encoder)
         learner.begin(None)
         return learner
 
-    with crew_of(hardware) as crew:
+    with learner_pool(hardware) as pool:
         yield build
 
 

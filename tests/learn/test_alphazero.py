@@ -10,17 +10,17 @@ from kibitz.agents.encoders import make_encoder
 from kibitz.agents.files import save_agent
 from kibitz.learn import methods
 from kibitz.learn.bodies import Body
-from kibitz.learn.fitting.replay import Drawn, Replay
+from kibitz.learn.fitting.replay import Replay, ReplaySample
 from kibitz.learn.fitting.symmetries import Symmetry, find_symmetries
-from kibitz.learn.hardware import crew_of
+from kibitz.learn.hardware import learner_pool
 from kibitz.learn.learners import alphazero
-from kibitz.learn.playing.acting import Acting
+from kibitz.learn.playing.evaluator import TorchEvaluator
 from learning import lines_lost, step_of
 from support import random_states, shelf, written
 from tiny_games import CALL_THE_DIE, PENNIES
 
 BODY = Body("residual", (64, 1))
-SMALL = alphazero.Settings(
+SMALL = alphazero.AlphaZeroSettings(
     games=128, simulations=16, minibatch=256, positions=4000, rate=(6e-3, 1e-3)
 )
 
@@ -41,9 +41,9 @@ flow:
 
 
 def taught(game, hardware, folder, rounds, **changes):
-    with crew_of(hardware) as crew:
+    with learner_pool(hardware) as pool:
         settings = dataclasses.replace(SMALL, **changes)
-        learner = alphazero.AlphaZero(game, hardware, crew, 1, settings, body=BODY)
+        learner = alphazero.AlphaZero(game, hardware, pool, 1, settings, body=BODY)
         learner.begin(None)
         for done in range(rounds):
             learner.improve(done / rounds)
@@ -71,7 +71,7 @@ def test_the_acting_network_is_the_trained_one(puct, hardware, tmp_path):
     agent = load_agent(tmp_path, game)
     states = [s for seed in range(4) for s in random_states(game, seed, limit=4) if not s.over]
     features = agent.encoder.encode([s.block for s in states], [s.seat for s in states])
-    acting = Acting(learner.network, hardware)
+    acting = TorchEvaluator(learner.network, hardware)
     assert agent.outputs(features) == pytest.approx(acting(features), abs=1e-4)
     assert agent.outputs(features).std(0).min() > 1e-3
 
@@ -96,7 +96,7 @@ def test_priorities_draw_misjudged_positions_more_often_and_weigh_them_less(prio
     replay = Replay(1, 1, [Symmetry([0], [0])], priorities=priorities)
     for at in range(2):
         replay.add(step_of([at], [1], [0]), 0.5)
-    replay.note_errors(Drawn(torch.arange(2), None), torch.tensor([0.99, 0.09]))
+    replay.note_errors(ReplaySample(torch.arange(2), None), torch.tensor([0.99, 0.09]))
     drawn = replay.draw(4000, np.random.default_rng(0))
     odds = 10**0.6 if priorities else 1
     assert (drawn.rows == 0).float().mean() == pytest.approx(odds / (1 + odds), abs=0.03)

@@ -15,9 +15,9 @@ from kibitz.agents.network import make_network
 from kibitz.agents.refitting import refitted
 from kibitz.learn import bodies, learners, methods
 from kibitz.learn.bodies import Body
-from kibitz.learn.hardware import crew_of
+from kibitz.learn.hardware import learner_pool
 from kibitz.learn.learners import alphazero
-from kibitz.learn.plan import Plan
+from kibitz.learn.plan import TrainingPlan
 from kibitz.learn.training import train
 from support import random_states, shelf, written
 
@@ -146,8 +146,8 @@ def test_terms_are_refused_where_they_could_tell_a_secret():
 def test_a_convolution_learns_a_pattern_for_the_whole_board(hardware, tmp_path):
     game = written(FLAG)
     settings = dataclasses.replace(alphazero.FOR_CONV, games=64, minibatch=64, rate=(1e-2, 1e-2))
-    with crew_of(hardware) as crew:
-        learner = alphazero.AlphaZero(game, hardware, crew, 1, settings, body=CONV)
+    with learner_pool(hardware) as pool:
+        learner = alphazero.AlphaZero(game, hardware, pool, 1, settings, body=CONV)
         learner.begin(None)
         assert learner.improve(0).decisions == 0  # the primer
         for _ in range(25):
@@ -160,10 +160,10 @@ def test_a_convolution_learns_a_pattern_for_the_whole_board(hardware, tmp_path):
 
 def test_the_primer_values_a_position_by_how_random_play_ends(hardware):
     game = written(FLAG)
-    with crew_of(hardware) as crew:
-        learner = alphazero.AlphaZero(game, hardware, crew, 1, alphazero.FOR_CONV, body=CONV)
+    with learner_pool(hardware) as pool:
+        learner = alphazero.AlphaZero(game, hardware, pool, 1, alphazero.FOR_CONV, body=CONV)
         learner.begin(None)
-    draws = [tuple(map(np.copy, learner.shares[0].actor.table.random_values())) for _ in range(20)]
+    draws = [tuple(map(np.copy, learner.shares[0].actor.batch.random_values())) for _ in range(20)]
     features, values = map(np.concatenate, zip(*draws, strict=True))
     planted = features[:, :25].any(1)
     marking = 2 * (80 / 25) / 24 - 1  # the flag has 3.2 neighbours on average
@@ -190,19 +190,19 @@ def test_a_convolution_carries_over_to_a_larger_board():
     [("go", 20, "conv"), ("go", 1, "residual"), ("connect_four", 20, "residual")],
 )
 def test_the_body_follows_the_game_and_the_budget(name, minutes, kind, hardware):
-    assert methods.choose_method(shelf(name), Plan(minutes), hardware).body.kind == kind
+    assert methods.choose_method(shelf(name), TrainingPlan(minutes), hardware).body.kind == kind
 
 
 @pytest.fixture
 def sit(hardware, tmp_path, monkeypatch, small_ppo):
     monkeypatch.setenv("KIBITZ_CACHE", str(tmp_path / "data"))
-    monkeypatch.setattr(alphazero, "DEFAULTS", alphazero.Settings(games=8, simulations=4))
+    monkeypatch.setattr(alphazero, "DEFAULTS", alphazero.AlphaZeroSettings(games=8, simulations=4))
     monkeypatch.chdir(tmp_path)
     (tmp_path / "mine.py").write_text(OWN, encoding="utf-8-sig", newline="\r\n")
 
     def sit(**plan):
         game, clock = shelf("tic_tac_toe"), itertools.count().__next__
-        train(game, tmp_path / "run", Plan(2 / 60, **plan), hardware, clock=clock)
+        train(game, tmp_path / "run", TrainingPlan(2 / 60, **plan), hardware, clock=clock)
         return game, tmp_path / "run"
 
     return sit
@@ -262,11 +262,11 @@ def test_what_cannot_work_is_refused_with_the_cause(plan, message, sit):
 def test_the_unsafe_flag_allows_parallel_puct_and_the_command_is_kept(hardware):
     game, plan = (
         shelf("tic_tac_toe"),
-        Plan(2, "alphazero-puct", leaves=4, unsafe_parallel_puct=True),
+        TrainingPlan(2, "alphazero-puct", leaves=4, unsafe_parallel_puct=True),
     )
     method = methods.choose_method(game, plan, hardware)
-    with crew_of(hardware) as crew:
-        assert learners.named(method.learner).make(method, hardware, crew, 0).recipe.leaves == 4
+    with learner_pool(hardware) as pool:
+        assert learners.named(method.learner).make(method, hardware, pool, 0).recipe.leaves == 4
     assert plan.command(game) == (
         "kibitz learn tic_tac_toe --minutes 2 --learner alphazero-puct --leaves 4 "
         "--unsafe-parallel-puct"

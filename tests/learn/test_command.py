@@ -10,11 +10,12 @@ import kibitz
 from kibitz import arena
 from kibitz.arena import rungs
 from kibitz.arena.fitting import ANCHOR, strategy_rungs
-from kibitz.arena.rating import Result
+from kibitz.arena.rating import RungResult
 from kibitz.cli import main
-from kibitz.learn import standing
+from kibitz.learn import rating
 from kibitz.learn.folder import read_training
-from kibitz.learn.plan import Plan
+from kibitz.learn.plan import TrainingPlan
+from kibitz.learn.rating import deserves_a_rung
 from kibitz.learn.training import train
 
 # Whoever knows to add two wins, so any learner is soon far above random play.
@@ -38,7 +39,7 @@ def game(load_text, tmp_path, monkeypatch, small_ppo):
     """It has a ladder of its own, on which random play is the only rung."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("KIBITZ_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(standing, "_MOST_GAMES", 200)
+    monkeypatch.setattr(rating, "_MOST_GAMES", 200)
     game = load_text(RACE)
     assert not strategy_rungs(game)
     rungs.write(arena.ladder.folder(game) / "ladder.json", game, [ANCHOR])
@@ -72,7 +73,7 @@ def test_learn_trains_rates_plots_and_says_how_to_play(game, run, tmp_path):
     assert run(*shlex.split(result["play"].replace("human", "random"))[1:])[0] == 0
 
     code, out, _ = run("learn", "tiny.grim", "--minutes", 0.001, "--workers", 1, "--resume")
-    points = json.loads((tmp_path / "runs/tiny-1" / standing.RATINGS).read_text())["points"]
+    points = json.loads((tmp_path / "runs/tiny-1" / rating.RATINGS).read_text())["points"]
     assert code == 0
     assert "It is rated" in out
     assert points[:-1][: len(result["history"])] == result["history"]
@@ -115,23 +116,23 @@ def test_the_command_to_go_on_keeps_all_that_the_run_was_asked(game, run, tmp_pa
 
 
 def test_a_snapshot_well_above_the_ladder_becomes_a_rung(game, hardware, tmp_path, monkeypatch):
-    monkeypatch.setattr(standing, "_LEAST_SECONDS", 1000.0)
+    monkeypatch.setattr(rating, "_LEAST_SECONDS", 1000.0)
     folder, rounds = tmp_path / "run", iter(range(99))
-    ledger = train(game, folder, Plan(27 / 60, "ppo"), hardware, clock=rounds.__next__)
-    found = standing.rate_run(game, folder, ledger, workers=1)
+    ledger = train(game, folder, TrainingPlan(27 / 60, "ppo"), hardware, clock=rounds.__next__)
+    found = rating.rate_run(game, folder, ledger, workers=1)
     frozen = [point.rating for point in found.points if point.frozen]
     assert frozen
     assert [rung.rating for rung in arena.ladder.load(game)] == [0, *frozen]
     assert found.points[-1].rating > found.points[0].rating + 100
-    assert standing.rate_run(game, folder, ledger, workers=1).points[-1].games > 0
+    assert rating.rate_run(game, folder, ledger, workers=1).points[-1].games > 0
     assert len(arena.ladder.load(game)) == 1 + len(frozen)
 
 
 def test_a_run_that_lists_no_snapshot_is_rated_as_it_stands(game, hardware, tmp_path):
     folder, rounds = tmp_path / "run", iter(range(99))
-    ledger = train(game, folder, Plan(1 / 60, "ppo"), hardware, clock=rounds.__next__)
+    ledger = train(game, folder, TrainingPlan(1 / 60, "ppo"), hardware, clock=rounds.__next__)
     ledger.snapshots.clear()
-    (point,) = standing.rate_run(game, folder, ledger, workers=1).points
+    (point,) = rating.rate_run(game, folder, ledger, workers=1).points
     assert point.decisions == ledger.decisions > 0
 
 
@@ -145,9 +146,9 @@ def test_a_run_that_lists_no_snapshot_is_rated_as_it_stands(game, hardware, tmp_
     ],
 )
 def test_only_a_well_measured_gain_is_frozen(rating, margin, is_lower_bound, deserves):
-    interval, top = (rating - margin, rating + margin), Result("mcts:4", 500, 100, 0.7)
+    interval, top = (rating - margin, rating + margin), RungResult("mcts:4", 500, 100, 0.7)
     found = arena.Rating(rating, interval, is_lower_bound, False, "agent:x", 100, (top,))
-    assert standing.deserves_a_rung(found) == deserves
+    assert deserves_a_rung(found) == deserves
 
 
 def test_ctrl_c_keeps_the_work_and_says_how_to_go_on(game, tmp_path):

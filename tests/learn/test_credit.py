@@ -112,7 +112,7 @@ def test_targets_follow_a_seats_own_decisions_and_stop_at_the_end_of_a_game():
     values = [[0.1, -0.1], rival, [0.2, -0.4], rival, [0.3, 0], [0.5, 0.7], [0.6, 0.8]]
     window = window_of(2, [0, 1, 0, 1, 0, 1, 0], values, {3: [-1, 1]})
     waiting = np.zeros((2, 1), np.int64)
-    kernels.judge(window, 0.75, waiting)
+    kernels.lambda_returns(window, 0.75, waiting)
     expected = [[-0.7, 0.65], [25.75, 24.25], [-1, 1], [1, -1], [0.6, 0.8]]
     assert window.targets[:5, 0] == pytest.approx(np.array(expected))
     assert waiting[:, 0].tolist() == [6, 5]

@@ -13,17 +13,17 @@ from kibitz.agents.files import save_agent
 from kibitz.agents.inference import model
 from kibitz.agents.refitting import standardised
 from kibitz.learn.bodies import resized
-from kibitz.learn.fitting.endings import Endings
-from kibitz.learn.fitting.replay import REACH, Drawn, Replay
+from kibitz.learn.fitting.endings import EndgameSampler
+from kibitz.learn.fitting.replay import REACH, Replay, ReplaySample
 from kibitz.learn.fitting.symmetries import Symmetry, find_symmetries
 from kibitz.learn.fitting.unrolling import unrolled
-from kibitz.learn.hardware import Hardware, crew_of
+from kibitz.learn.hardware import Hardware, learner_pool
 from kibitz.learn.learners import efficientzero, muzero
-from kibitz.learn.plan import Plan
-from kibitz.learn.playing.acting import Acting
+from kibitz.learn.plan import TrainingPlan
+from kibitz.learn.playing.evaluator import TorchEvaluator
 from kibitz.learn.training import train
-from kibitz.learn.warming import warm_up
-from kibitz.search.imagined import ImaginedSearch, Roots, Shape
+from kibitz.learn.warm_start import warm_start
+from kibitz.search.learned_model import ModelSearch, ModelShape, Roots
 from kibitz.search.stepping import as_states
 from learning import lines_lost, step_of
 from support import shelf, written
@@ -44,13 +44,13 @@ def taught():
         small = {"games": 16, "simulations": 4, "minibatch": 32, "steps": 2, "primer": 0.0}
         small |= changes
         settings, body = dataclasses.replace(module.DEFAULTS, **small), resized(module.BODY, size)
-        learner = kind(game or shelf("tic_tac_toe"), ONE_THREAD, crew, 1, settings, body=body)
+        learner = kind(game or shelf("tic_tac_toe"), ONE_THREAD, pool, 1, settings, body=body)
         learner.begin(None)
         for done in range(rounds):
             learner.improve(done / rounds)
         return learner
 
-    with crew_of(ONE_THREAD) as crew:
+    with learner_pool(ONE_THREAD) as pool:
         yield build
 
 
@@ -84,9 +84,9 @@ def test_secrets_and_dice_are_refused_with_the_reason(name, rules, why, taught):
 @pytest.mark.parametrize(
     ("plan", "complaint"),
     [
-        (Plan(learner="muzero", body="conv"), "no --body"),
-        (Plan(learner="muzero", leaves=4), "unsafe-parallel-puct"),
-        (Plan(learner="ppo", priorities=True), "no --priorities"),
+        (TrainingPlan(learner="muzero", body="conv"), "no --body"),
+        (TrainingPlan(learner="muzero", leaves=4), "unsafe-parallel-puct"),
+        (TrainingPlan(learner="ppo", priorities=True), "no --priorities"),
     ],
 )
 def test_options_that_do_not_fit_are_refused(plan, complaint, tmp_path):
@@ -108,7 +108,7 @@ def test_the_engine_is_never_called_below_the_root(name, taught):
     addresses = {entry: ctypes.cast(spy, ctypes.c_void_p).value for entry, spy in spies.items()}
     search.reader._rules = search.reader._rules._replace(**addresses)
     root = as_states([game.start(0).play("b2").block])
-    search.run(root, np.ones(1, np.uint64), Acting(learner.network, ONE_THREAD))
+    search.run(root, np.ones(1, np.uint64), TorchEvaluator(learner.network, ONE_THREAD))
     assert sum(visits for _, visits, _ in search.tried(0)) == 30
     assert calls == [("encode", root.ctypes.data), ("legal", root.ctypes.data)]
 
@@ -148,11 +148,11 @@ def imagined(model, simulations, puct):
         "flow:\n  - turns: {actions: [a, b], limit: 3}\n",
         players=3,
     )
-    shape = Shape(1, 4, model.horizon)
+    shape = ModelShape(1, 4, model.horizon)
     options = {"roots": 1, "simulations": simulations, "temperature": 0, "puct": puct}
-    search = ImaginedSearch(game, 0, 1, shape, **options)
+    search = ModelSearch(game, 0, 1, shape, **options)
     roots = Roots(np.zeros((1, 1), np.int32), np.ones((1, 2), np.bool_), np.zeros(1, np.int32))
-    return search, search.imagine(roots, np.ones(1, np.uint64), model)
+    return search, search.search_roots(roots, np.ones(1, np.uint64), model)
 
 
 @pytest.mark.parametrize("horizon", [1, 2, 5])
@@ -177,7 +177,7 @@ def test_an_end_absorbs_the_steps_after_it():
     for at, seat in enumerate([2, 2, 0, 1, 2, 0]):
         ending = {"ended": at in (2, 4), "returns": [1, -1, 0]}
         replay.add(step_of([at], [-1, 1, 0], [0.5] * 3, answer=1, seat=seat, **ending), 1.0)
-    first = Drawn(torch.zeros(50, dtype=torch.int64), torch.ones(50))
+    first = ReplaySample(torch.zeros(50, dtype=torch.int64), torch.ones(50))
     batch = unrolled(replay, first, 5)
     assert batch.live[:, 0].tolist() == [True] * 3 + [False] * 3
     assert batch.values[:, 0].tolist() == [[0, 1, -1]] * 2 + [[1, -1, 0]] + [[0, 0, 0]] * 3
@@ -196,7 +196,7 @@ def test_a_turned_line_of_play_keeps_its_answers_on_its_marks():
         features = encoder.encode([state.block], [state.seat])[0].tolist()
         replay.add(step_of(features, [0] * 9, [0, 0], answer=answer, seat=state.seat), 1.0)
         state = state.answer(answer)
-    first = Drawn(torch.zeros(8, dtype=torch.int64), torch.ones(8))
+    first = ReplaySample(torch.zeros(8, dtype=torch.int64), torch.ones(8))
     batch = unrolled(replay, first, 2)
     marks = (batch.features[..., :9] + batch.features[..., 9:18]).diff(dim=0)
     assert (marks.argmax(2) == batch.answers).all() and len(batch.answers.unique(dim=1).T) == 8
@@ -204,7 +204,9 @@ def test_a_turned_line_of_play_keeps_its_answers_on_its_marks():
 
 def test_the_primers_lines_mostly_hold_an_end_and_favour_the_answer_that_won():
     encoder = make_encoder("rules", shelf("connect_four"))
-    endings = Endings(encoder, ONE_THREAD, find_symmetries(encoder), games=64, opening=18, seed=0)
+    endings = EndgameSampler(
+        encoder, ONE_THREAD, find_symmetries(encoder), games=64, opening=18, seed=0
+    )
     lines = endings.lines(200)
     assert 0.6 < (~lines.live[-1]).float().mean() < 0.9
     won = lines.rewards[..., 0] > 0
@@ -230,7 +232,10 @@ def test_the_model_that_plays_is_the_one_that_was_trained(name, taught, tmp_path
     learner = taught(name, rounds=3)
     save_agent(tmp_path, learner.description, learner.weights())
     agent = load_agent(tmp_path, shelf("tic_tac_toe"))
-    twin, acting = model(agent.description, agent.weights), Acting(learner.network, ONE_THREAD)
+    twin, acting = (
+        model(agent.description, agent.weights),
+        TorchEvaluator(learner.network, ONE_THREAD),
+    )
     batch = batch_of(learner, 5)
     features = batch.features[0].numpy()
     latents, outputs = acting.first(features)
@@ -270,7 +275,7 @@ def test_a_run_that_was_stopped_in_its_primer_goes_on_with_it(taught):
 def test_an_agent_to_begin_from_is_left_alone_while_the_aids_are_fitted(name, taught, tmp_path):
     first, second = taught(name), taught(name, rounds=0, primer=0.5, decay=0.0)
     save_agent(tmp_path, first.description, first.weights())
-    warm_up(second, load_agent(tmp_path, shelf("tic_tac_toe")))
+    warm_start(second, load_agent(tmp_path, shelf("tic_tac_toe")))
     decoder = second.aids["decoder"].clone()
     second.improve(0.0)
     assert second.shares[0].replay.written and not torch.equal(decoder, second.aids["decoder"])
@@ -279,7 +284,7 @@ def test_an_agent_to_begin_from_is_left_alone_while_the_aids_are_fitted(name, ta
 
 def test_consistency_pulls_imagined_latents_towards_real_ones_and_never_back(taught):
     learner = taught("efficientzero")
-    batch, column = batch_of(learner, 64), learner.gauges.index("inconsistency")
+    batch, column = batch_of(learner, 64), learner.metrics.index("inconsistency")
     shuffled = batch.features.clone()
     shuffled[1:] = shuffled[1:].roll(1, 1)
     for _ in range(60):

@@ -18,8 +18,8 @@ from kibitz.learn.export import export_self_play
 from kibitz.learn.folder import read_training
 from kibitz.learn.learners import ppo
 from kibitz.learn.learners.sb3 import StockPPO
-from kibitz.learn.plan import Plan
-from kibitz.learn.playing.sparring import Sparring
+from kibitz.learn.plan import TrainingPlan
+from kibitz.learn.playing.fixed_opponent import FixedOpponentPlay
 from kibitz.learn.training import train
 from support import random_states, shelf
 
@@ -37,7 +37,7 @@ scoring: {score: (shown + 3 - opponent.shown) % 3 == 1}
 
 
 def trained(game, folder, hardware, rounds, **plan):
-    plan = Plan(rounds / 60, seed=1, **plan)
+    plan = TrainingPlan(rounds / 60, seed=1, **plan)
     return train(game, folder, plan, hardware, clock=itertools.count().__next__)
 
 
@@ -55,8 +55,10 @@ def test_it_learns_the_reply_to_a_fixed_opponent_from_both_seats(
 @pytest.mark.parametrize("opponent", ["random", "policy:first"])
 def test_only_the_networks_own_decisions_are_learned_from(opponent, hardware):
     game = shelf("jaipur")
-    network = make_network(ppo.PPO(game, hardware, None, 0, ppo.Settings(games=2)).description)
-    share = Sparring(make_encoder("rules", game), hardware, opponent, games=8, steps=12, seed=0)
+    network = make_network(ppo.PPO(game, hardware, None, 0, ppo.PPOSettings(games=2)).description)
+    share = FixedOpponentPlay(
+        make_encoder("rules", game), hardware, opponent, games=8, steps=12, seed=0
+    )
     for seed, games in enumerate(share.games.states):
         share.games.seeds[seed] = seed
         games[:] = np.frombuffer(game.start(seed).block, np.uint8)
@@ -74,8 +76,8 @@ def test_the_stock_learners_agent_is_its_own_network_and_resumes(tmp_path, hardw
     game = shelf("jaipur")
     learner, resumed = (StockPPO(game, hardware, None, n, encoder="counts") for n in (0, 1))
     learner.model.n_epochs = 1
-    lesson = learner.improve(0)
-    assert (lesson.decisions, lesson.cut_off) == (2048, 0) and lesson.games > 0
+    stats = learner.improve(0)
+    assert (stats.decisions, stats.cut_off) == (2048, 0) and stats.games > 0
     save_agent(tmp_path, learner.description, learner.weights())
     agent, policy = load_agent(tmp_path, game), learner.model.policy
     states = [state for state in random_states(game, 0, limit=40) if state.seat == 0]

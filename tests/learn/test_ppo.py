@@ -144,7 +144,7 @@ def test_every_game_trains_at_its_largest_table(name, learner_for):
     learner = learner_for(game, games=16, steps=8)
     before = learner.weights()
     lessons = [learner.improve(0) for _ in range(4)]
-    assert sum(lesson.decisions for lesson in lessons) >= 16 * (32 - game.players)
+    assert sum(stats.decisions for stats in lessons) >= 16 * (32 - game.players)
     for key, after in learner.weights().items():
         assert np.isfinite(after).all()
         assert (after != before[key]).any() == key.startswith("layers")
@@ -162,8 +162,8 @@ def test_every_game_trains_at_its_largest_table(name, learner_for):
 def test_cut_off_games_are_counted_and_worth_nothing_even_at_eight_seats(load_text, learner_for):
     endless = COUNTING.replace("players: 2", "players: 8, move_cap: 20").replace("3}", "100}")
     learner = learner_for(load_text(endless))
-    lesson = learner.improve(0)
-    assert lesson.games == lesson.cut_off > 0
+    stats = learner.improve(0)
+    assert stats.games == stats.cut_off > 0
     window = learner.shares[0].window
     assert not window.returns[window.ended].any()
 

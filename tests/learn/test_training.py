@@ -8,7 +8,7 @@ import pytest
 import kibitz
 from kibitz.agents.files import read_agent
 from kibitz.learn import folder as runs
-from kibitz.learn.plan import Plan
+from kibitz.learn.plan import TrainingPlan
 from kibitz.learn.training import train
 
 pytestmark = pytest.mark.usefixtures("small_ppo")
@@ -28,7 +28,7 @@ def sit(game, hardware, tmp_path):
         return train(
             game,
             tmp_path,
-            Plan(rounds and rounds / 60, "ppo", **plan),
+            TrainingPlan(rounds and rounds / 60, "ppo", **plan),
             hardware,
             report=report,
             stopped=lambda: next(asked) == stop_after,
@@ -73,7 +73,7 @@ def test_a_run_that_dies_while_saving_keeps_its_last_checkpoint(sit, tmp_path, m
     def fail(*paths):
         raise OSError(errno.ENOSPC, "the disk is full")
 
-    def report(ledger, lesson):
+    def report(ledger, stats):
         if ledger.seconds == 17:
             monkeypatch.setattr(os, "replace", fail)
 
@@ -125,4 +125,4 @@ def test_without_out_each_run_gets_a_fresh_folder_and_the_latest_resumes(
 @pytest.mark.parametrize("minutes", [0, -1, float("nan"), float("inf")])
 def test_the_budget_must_be_a_real_time(minutes):
     with pytest.raises(kibitz.KibitzError, match="--minutes"):
-        Plan(minutes)
+        TrainingPlan(minutes)

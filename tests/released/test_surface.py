@@ -114,7 +114,7 @@ def test_the_shell_completes(typed, offered, run, monkeypatch):
 
 
 def test_help_and_completion_wait_for_nothing_heavy():
-    script = "import sys, kibitz.cli as c; c.completing.games(''); print(*sys.modules)"
+    script = "import sys, kibitz.cli as c; c.completion.games(''); print(*sys.modules)"
     found = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )

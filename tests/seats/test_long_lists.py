@@ -3,7 +3,7 @@
 import pytest
 
 import kibitz
-from kibitz.arena.pace import Pace
+from kibitz.arena.cost_model import CostModel
 from kibitz.playtest import live_games
 from kibitz.playtest.record import read_record
 from kibitz.playtest.replay import Replayer
@@ -22,7 +22,9 @@ def test_a_bot_plays_and_its_record_replays(tmp_path, spec):
 
 
 def test_a_strategy_is_budgeted_by_the_moves_that_it_tries():
-    few, many = (Pace(discarding(size=n)).seconds("policy:shed", "policy:shed") for n in (3, 30))
+    few, many = (
+        CostModel(discarding(size=n)).seconds("policy:shed", "policy:shed") for n in (3, 30)
+    )
     assert many > 50 * few
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.agents import own_code
+from kibitz import user_code
 from kibitz.agents.description import Description, numbers_of
 from kibitz.agents.encoders import Encoder, make_encoder
 from kibitz.agents.files import DESCRIPTION, Tensors, read_agent
@@ -67,8 +67,8 @@ def load_agent(folder: Path, game: Game, *, trust: bool = False) -> Agent:
         )
     for part, source in description.code.items():
         if trust:
-            own_code.trust(source)
-        elif not own_code.is_trusted(source):
+            user_code.trust(source)
+        elif not user_code.is_trusted(source):
             raise KibitzError(
                 f"the {part} of the agent in {folder} is Python code, which would run with your "
                 f"permissions; read it in {DESCRIPTION}, then seat the agent once with ,trust=yes"

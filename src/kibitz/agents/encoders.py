@@ -25,7 +25,7 @@ class Encoder:
     planes: tuple[int, int, int] | None = None  # where the features are planes of rows of cells
     unit: int = 1  # what it writes for a feature that is 1
     source: str = ""  # of a user's own
-    bridge: own_encoder.Bridge | None = None  # keeps that one's callback alive
+    callback: own_encoder.EncoderCallback | None = None  # keeps that one's callback alive
 
     def encode(self, blocks: Sequence[bytes], seats: Sequence[int]) -> NDArray[np.int32]:
         rows = np.empty((len(blocks), len(self.features)), np.int32)
@@ -84,9 +84,11 @@ def make_encoder(name: str, game: Game, source: str = "") -> Encoder:
     if source:
         game.need_rules("an encoder of your own")
         called = name.removeprefix(OWN)
-        bridge = own_encoder.Bridge(own_code.find(source, called), game, called)
+        callback = own_encoder.EncoderCallback(own_code.find(source, called), game, called)
         unit = own_encoder.UNIT
-        return Encoder(name, game, bridge.features, bridge.address, None, unit, source, bridge)
+        return Encoder(
+            name, game, callback.features, callback.address, None, unit, source, callback
+        )
     if name not in ENCODERS:
         raise KibitzError(f'there is no encoder "{name}"{suggest_or_list(name, ENCODERS)}')
     return ENCODERS[name](game)

@@ -45,13 +45,13 @@ def runner(description: Description, weights: Tensors) -> Callable[[Floats], Flo
         return own_runner(description, weights)
     if description.network in MODELS:
         return model(description, weights)
-    kind = _Convolutional if description.network == "conv" else _Layered
+    kind = _NumpyConv if description.network == "conv" else _NumpyDense
     return kind(description, weights)
 
 
 def model(description: Description, weights: Tensors) -> Model:
     operations = Operations(
-        layer=_Layers(weights).layer,
+        layer=_NumpyLayers(weights).layer,
         action=lambda answers, _: weights["actions"][answers],
         joined=lambda parts: np.concatenate(parts, 1),
         bounds=lambda signal: (signal.min(1, keepdims=True), signal.max(1, keepdims=True)),
@@ -65,7 +65,7 @@ def model(description: Description, weights: Tensors) -> Model:
     return Model(description, operations)
 
 
-class _Layers:
+class _NumpyLayers:
     def __init__(self, weights: Tensors) -> None:
         count = sum(name.endswith(".bias") for name in weights)
         self._layers = [
@@ -78,7 +78,7 @@ class _Layers:
         return signal @ weight + bias
 
 
-class _Layered(_Layers):
+class _NumpyDense(_NumpyLayers):
     def __init__(self, description: Description, weights: Tensors) -> None:
         super().__init__(weights)
         self._kind = description.network
@@ -95,7 +95,7 @@ class _Layered(_Layers):
         return self.layer(last, signal)
 
 
-class _Convolutional(_Layers):
+class _NumpyConv(_NumpyLayers):
     """Signals on the board are by [position, row, column, channel]."""
 
     def __init__(self, description: Description, weights: Tensors) -> None:

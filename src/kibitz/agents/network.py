@@ -49,14 +49,18 @@ class Network(nn.Module):
 
 def make_network(description: Description, seed: int = 0) -> Network:
     """It is left in evaluation mode."""
-    kinds: dict[str, type[Network]] = {"conv": _Convolutional, **dict.fromkeys(MODELS, _Modelling)}
-    kind = _Own if description.network.startswith(OWN) else kinds.get(description.network, _Layered)
+    kinds: dict[str, type[Network]] = {"conv": _TorchConv, **dict.fromkeys(MODELS, _TorchModel)}
+    kind = (
+        _OwnNetwork
+        if description.network.startswith(OWN)
+        else kinds.get(description.network, _TorchDense)
+    )
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
         return kind(description).eval()
 
 
-class _Layers(Network):
+class _TorchLayers(Network):
     def __init__(self, description: Description, heads: int) -> None:
         super().__init__(description)
         shapes = [shape for name, shape in description.shapes().items() if name.endswith(".weight")]
@@ -75,7 +79,7 @@ def _drawn(shape: tuple[int, ...], gain: float) -> nn.Parameter:
     return nn.Parameter(torch.randn(shape) * gain / math.sqrt(max(1, math.prod(shape[1:]))))
 
 
-class _Layered(_Layers):
+class _TorchDense(_TorchLayers):
     def __init__(self, description: Description) -> None:
         super().__init__(description, heads=1)
         self._is_residual = description.network == "residual"
@@ -93,7 +97,7 @@ class _Layered(_Layers):
         return self._layer(last, functional.layer_norm(signal, signal.shape[-1:]).relu())
 
 
-class _Convolutional(_Layers):
+class _TorchConv(_TorchLayers):
     """A residual tower over the board's planes, with a logit at each cell for each action.
 
     Features that are on no cell reach every cell, and the value directly. Each block also sees the
@@ -173,7 +177,7 @@ class _Convolutional(_Layers):
         return functional.avg_pool2d(signal, self._shape).flatten(1)
 
 
-class _Modelling(_Layers):
+class _TorchModel(_TorchLayers):
     def __init__(self, description: Description) -> None:
         super().__init__(description, heads=HEADS)
         self.actions = nn.Parameter(0.5 * torch.randn(description.shapes()["actions"]))
@@ -197,11 +201,11 @@ class _Modelling(_Layers):
 
 
 def model_of(network: Network) -> Model:
-    assert isinstance(network, _Modelling)
+    assert isinstance(network, _TorchModel)
     return network.model
 
 
-class _Own(Network):
+class _OwnNetwork(Network):
     """A user's module. It always computes in float32."""
 
     def __init__(self, description: Description) -> None:

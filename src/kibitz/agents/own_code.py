@@ -6,8 +6,6 @@ with a file puts it there, and so does seating an agent with `trust=yes`.
 
 from __future__ import annotations
 
-import hashlib
-import os
 import sys
 import tokenize
 from collections.abc import Callable
@@ -15,31 +13,8 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
-import platformdirs
-
 from kibitz import user_code
 from kibitz.errors import KibitzError
-from kibitz.writing import write_atomically
-
-
-def data_folder() -> Path:
-    return Path(os.environ.get("KIBITZ_CACHE") or platformdirs.user_data_dir("kibitz"))
-
-
-def _path_of(source: str) -> Path:
-    digest = hashlib.sha256(source.encode(errors="replace")).hexdigest()
-    return data_folder() / "trusted" / f"own_{digest}.py"
-
-
-def is_trusted(source: str) -> bool:
-    return _path_of(source).is_file()
-
-
-def trust(source: str) -> None:
-    try:
-        write_atomically(_path_of(source), source.encode(errors="replace"))
-    except OSError as error:
-        raise KibitzError(f"cannot write to {_path_of(source).parent}: {error.strerror}") from None
 
 
 def is_named_by(option: str) -> bool:
@@ -56,13 +31,13 @@ def adopt(option: str) -> tuple[str, str]:
             source = opened.read()
     except (OSError, SyntaxError, UnicodeError) as error:
         raise KibitzError(f"cannot read {file}: {getattr(error, 'strerror', error)}") from None
-    trust(source)
+    user_code.trust(source)
     find(source, name, file)
     return name, source
 
 
 def find(source: str, name: str, origin: str = "the agent's code") -> Callable[..., Any]:
-    path = _path_of(source)
+    path = user_code.trusted_copy(source)
     module = sys.modules.get(path.stem) or user_code.imported(path, path.stem, origin)
     found: Callable[..., Any] | None = getattr(module, name, None)
     if not callable(found):

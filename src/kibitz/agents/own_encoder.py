@@ -49,7 +49,7 @@ class OwnEncoder:
         return found
 
 
-class Bridge:
+class EncoderCallback:
     """Lets compiled self-play call one by address. Its views have no events."""
 
     def __init__(self, function: Callable[[View], ArrayLike], game: Game, name: str) -> None:

@@ -1,8 +1,8 @@
 """Matches and ratings."""
 
 from kibitz.arena import ladder
-from kibitz.arena.interrupts import Interrupted
-from kibitz.arena.matches import Match, match
+from kibitz.arena.matches import MatchResult, match
 from kibitz.arena.rating import Rating, rate
+from kibitz.workers.interrupts import Interrupted
 
-__all__ = ["Interrupted", "Match", "Rating", "ladder", "match", "rate"]
+__all__ = ["Interrupted", "MatchResult", "Rating", "ladder", "match", "rate"]

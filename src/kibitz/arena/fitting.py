@@ -5,10 +5,10 @@ from __future__ import annotations
 import itertools
 from collections.abc import Mapping, Sequence
 
-from kibitz.arena.crew import Crew
-from kibitz.arena.pace import Pace
+from kibitz.arena.cost_model import CostModel
+from kibitz.arena.match_runner import MatchRunner
 from kibitz.arena.rungs import Rung, rounded
-from kibitz.arena.series import Progress, Series
+from kibitz.arena.series import MatchSeries, Progress
 from kibitz.arena.statistics import Pairing, fit
 from kibitz.runtime.game import Game
 from kibitz.seats.base import mix
@@ -27,8 +27,8 @@ def search_rungs(game: Game) -> list[str]:
     """As many as the game's speed allows, and always one if it can be searched at all."""
     if not game.can_search:
         return []
-    pace, specs = Pace(game), [f"mcts:{simulations}" for simulations in _SIMULATIONS]
-    return [spec for spec in specs if pace.seconds(spec, "random") <= _SLOWEST_RUNG] or specs[:1]
+    costs, specs = CostModel(game), [f"mcts:{simulations}" for simulations in _SIMULATIONS]
+    return [spec for spec in specs if costs.seconds(spec, "random") <= _SLOWEST_RUNG] or specs[:1]
 
 
 def strategy_rungs(game: Game) -> dict[str, str]:
@@ -38,7 +38,7 @@ def strategy_rungs(game: Game) -> dict[str, str]:
 
 
 def fit_rungs(
-    crew: Crew,
+    runner: MatchRunner,
     known: Sequence[Rung],
     new: Mapping[str, str],
     progress: Progress,
@@ -48,10 +48,10 @@ def fit_rungs(
 
     In each round, neighbours in the order so far play each other.
     """
-    game, pace = crew.game, Pace(crew.game)
+    game, costs = runner.game, CostModel(runner.game)
     fixed = {rung.spec: rung.rating for rung in known}
     order = [*sorted(fixed, key=fixed.__getitem__), *new]
-    played: dict[tuple[str, str], Series] = {}
+    played: dict[tuple[str, str], MatchSeries] = {}
     ratings: dict[str, float] = {}
     for round_ in range(_ROUNDS):
         near = [*itertools.pairwise(order), *_close_but_one(order, ratings)]
@@ -59,10 +59,10 @@ def fit_rungs(
         for number, pair in enumerate(pairs):
             done = (round_ + number / len(pairs)) / _ROUNDS
             progress(f"Fitting the ladder for these rules, once ({done:.0%}): {' v '.join(pair)}")
-            series = played.setdefault(pair, Series(game, pair, mix(len(played))))
-            affordable = _SECONDS / (_ROUNDS * len(pairs) * pace.seconds(*pair))
+            series = played.setdefault(pair, MatchSeries(game, pair, mix(len(played))))
+            affordable = _SECONDS / (_ROUNDS * len(pairs) * costs.seconds(*pair))
             games = effort * min(max(affordable, _FEWEST_GAMES), _MOST_GAMES)
-            series.extend(crew, series.deals_for(games))
+            series.extend(runner, series.deals_for(games))
         found = fit([Pairing(*pair, s.points(), s.rivals) for pair, s in played.items()], fixed)
         ratings = fixed | {spec: estimate.rating for spec, estimate in found.items()}
         order.sort(key=ratings.__getitem__)
@@ -74,6 +74,6 @@ def _close_but_one(order: Sequence[str], ratings: Mapping[str, float]) -> list[t
     return [(a, b) for a, b in pairs if ratings.get(b, 0) - ratings.get(a, 0) < _LOPSIDED]
 
 
-def fit_ladder(crew: Crew, progress: Progress, effort: float = 1) -> list[Rung]:
-    new = dict.fromkeys(search_rungs(crew.game), "") | strategy_rungs(crew.game)
-    return [ANCHOR, *(fit_rungs(crew, [ANCHOR], new, progress, effort) if new else ())]
+def fit_ladder(runner: MatchRunner, progress: Progress, effort: float = 1) -> list[Rung]:
+    new = dict.fromkeys(search_rungs(runner.game), "") | strategy_rungs(runner.game)
+    return [ANCHOR, *(fit_rungs(runner, [ANCHOR], new, progress, effort) if new else ())]

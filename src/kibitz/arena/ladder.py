@@ -13,16 +13,16 @@ from typing import TYPE_CHECKING
 
 from kibitz.agents import shipped as shipped_agents
 from kibitz.agents.files import DESCRIPTION, WEIGHTS
-from kibitz.agents.own_code import data_folder
 from kibitz.arena import fitting, rungs
-from kibitz.arena.cluster import Cluster
-from kibitz.arena.crew import Crew
+from kibitz.arena.match_runner import MatchRunner
 from kibitz.arena.rungs import Rung
 from kibitz.arena.series import Progress
 from kibitz.errors import KibitzError
 from kibitz.runtime.game import Game
 from kibitz.runtime.shelf import SHELF
 from kibitz.seats import seat
+from kibitz.user_code import data_folder
+from kibitz.workers.cluster import Cluster
 
 if TYPE_CHECKING:
     from kibitz.arena.rating import Rating
@@ -44,21 +44,21 @@ def load(
     progress: Progress | None = None,
 ) -> list[Rung]:
     """Every rung, lowest first. Any that have no rating yet are rated now."""
-    with Crew(game, workers, cluster) as crew:
-        return load_with(crew, progress or (lambda _: None))
+    with MatchRunner(game, workers, cluster) as runner:
+        return load_with(runner, progress or (lambda _: None))
 
 
-def load_with(crew: Crew, progress: Progress) -> list[Rung]:
-    game, path = crew.game, folder(crew.game) / "ladder.json"
+def load_with(runner: MatchRunner, progress: Progress) -> list[Rung]:
+    game, path = runner.game, folder(runner.game) / "ladder.json"
     stored = _fitted(path, game)
     if not stored and path.exists():
         progress(f"warning: the ladder {path} is damaged, so it is being made again")
-    kept = stored or shipped(game) or fitting.fit_ladder(crew, progress)
+    kept = stored or shipped(game) or fitting.fit_ladder(runner, progress)
     # An edited strategy is a new rung. The old one stays in the file, in case the edit is undone.
     digests = fitting.strategy_rungs(game)
     current = [rung for rung in kept if rung.digest == digests.get(rung.spec, "")]
     new = {spec: d for spec, d in digests.items() if all(rung.spec != spec for rung in current)}
-    added = fitting.fit_rungs(crew, current, new, progress) if new else []
+    added = fitting.fit_rungs(runner, current, new, progress) if new else []
     if added or not stored:
         try:
             rungs.write(path, game, [*kept, *added])

@@ -5,19 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kibitz.arena.cluster import Cluster
-from kibitz.arena.crew import Crew
-from kibitz.arena.executor import counted
-from kibitz.arena.interrupts import keeping
-from kibitz.arena.series import Floats, Progress, Series, win_shares
+from kibitz.arena.match_runner import MatchRunner
+from kibitz.arena.series import Floats, MatchSeries, Progress, win_shares
 from kibitz.arena.statistics import Interval, interval_of_share
 from kibitz.errors import KibitzError
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import checked_seed
+from kibitz.workers.cluster import Cluster
+from kibitz.workers.executor import checked_count
+from kibitz.workers.interrupts import keep_partial_result
 
 
 @dataclass(frozen=True)
-class Match:
+class MatchResult:
     specs: tuple[str, ...]
     games: int
     deals: int
@@ -52,7 +52,7 @@ def match(
     workers: int | None = None,
     cluster: Cluster | None = None,
     progress: Progress | None = None,
-) -> Match:
+) -> MatchResult:
     """Play every deal from every seat. `games` is rounded up to whole deals.
 
     The first `opening` moves of a deal are random. With None the games are played as for a rating,
@@ -61,33 +61,33 @@ def match(
     """
     if opening is not None and (type(opening) is not int or opening < 0):
         raise KibitzError(f"an opening is a number of moves, 0 or more, not {opening!r}")
-    series = Series(game, specs, checked_seed(seed))
-    deals = series.deals_for(counted(games, "games"))
+    series = MatchSeries(game, specs, checked_seed(seed))
+    deals = series.deals_for(checked_count(games, "games"))
 
     def tell() -> None:
         if progress:
             progress(f"Played {series.games:,} of {deals * len(series.seating.lineups):,} games")
 
     with (
-        keeping(lambda: _summary(series) if series.deals else None),
-        Crew(game, workers, cluster) as crew,
+        keep_partial_result(lambda: _summary(series) if series.deals else None),
+        MatchRunner(game, workers, cluster) as runner,
     ):
-        crew.dealer.seats(series.specs)  # a bad spec is refused before any helper starts
+        runner.player.seats(series.specs)  # a bad spec is refused before any helper starts
         if opening is None:
-            series.extend(crew, deals, tell)
+            series.extend(runner, deals, tell)
         else:
-            series.play(crew, deals, opening, tell)
+            series.play(runner, deals, opening, tell)
     return _summary(series)
 
 
-def _summary(series: Series) -> Match:
+def _summary(series: MatchSeries) -> MatchResult:
     outcomes = [outcome for deal in series.deals for outcome in deal]
     wins, first_seat = series.wins(), win_shares(series.returns())[:, :, 0].mean(axis=1)
     # Where chance or a random seat picks the line, a repeat shows how common that line is.
     is_sampled = series.game.has_chance or "random" in map(str.strip, series.specs)
     different = len(series.deals) if is_sampled else series.different_deals
     weight = different / len(series.deals)
-    return Match(
+    return MatchResult(
         specs=series.specs,
         games=series.games,
         deals=len(series.deals),

@@ -9,18 +9,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from kibitz.arena import ladder
-from kibitz.arena.cluster import Cluster
-from kibitz.arena.crew import Crew
-from kibitz.arena.executor import counted
-from kibitz.arena.interrupts import keeping
-from kibitz.arena.pace import Pace
+from kibitz.arena.cost_model import CostModel
+from kibitz.arena.match_runner import MatchRunner
 from kibitz.arena.rungs import Rung
-from kibitz.arena.series import Progress, Series
-from kibitz.arena.statistics import Estimate, Interval, Pairing, fit
+from kibitz.arena.series import MatchSeries, Progress
+from kibitz.arena.statistics import Interval, Pairing, RatingEstimate, fit
 from kibitz.errors import KibitzError
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import checked_seed
 from kibitz.seats.base import mix
+from kibitz.workers.cluster import Cluster
+from kibitz.workers.executor import checked_count
+from kibitz.workers.interrupts import keep_partial_result
 
 _USUAL_GAMES, _FEWEST_GAMES = 400, 40
 _USUAL_SECONDS = 90  # estimated, on one core: slow games get fewer than the usual number
@@ -30,7 +30,7 @@ _NEWCOMER = ""
 
 
 @dataclass(frozen=True)
-class Result:
+class RungResult:
     """The newcomer against one rung."""
 
     rung: str
@@ -47,7 +47,7 @@ class Rating:
     is_upper_bound: bool  # it lost every game against the bottom one
     spec: str
     games: int  # 0 for a rung, whose rating is already known
-    ladder: tuple[Result, ...]  # lowest first
+    ladder: tuple[RungResult, ...]  # lowest first
 
 
 def rate(
@@ -71,50 +71,52 @@ def rate(
     Ctrl-C raises `Interrupted`, with the rating from the deals that had finished.
     """
     if games is not None:
-        counted(games, "games")
+        checked_count(games, "games")
     if seconds is not None and not (isinstance(seconds, int | float) and 0 < seconds < math.inf):
         raise KibitzError(f"the number of seconds should be above 0, not {seconds!r}")
     seed, progress = checked_seed(seed), progress or (lambda _: None)
-    climb: _Climb | None = None
+    placement: _Placement | None = None
     with (
-        keeping(lambda: climb.rating() if climb and climb.games else None),
-        Crew(game, workers, cluster) as crew,
+        keep_partial_result(lambda: placement.rating() if placement and placement.games else None),
+        MatchRunner(game, workers, cluster) as runner,
     ):
-        crew.dealer.seats([spec])  # a bad spec is refused before a ladder is fitted
-        rungs = rungs or ladder.load_with(crew, progress)
+        runner.player.seats([spec])  # a bad spec is refused before a ladder is fitted
+        rungs = rungs or ladder.load_with(runner, progress)
         for rung in rungs:
             if rung.spec == spec.strip():
                 return Rating(
                     rung.rating, rung.interval, False, False, spec, 0, _results(rungs, {})
                 )
-        climb = _Climb(crew, spec, rungs, seed, near)
+        placement = _Placement(runner, spec, rungs, seed, near)
         deadline = time.monotonic() + (seconds or math.inf)
-        while (left := climb.games_left(games, seconds)) > 0:
-            climb.play_round(left)
-            progress(f"Rating: about {climb.estimate.rating:.0f} after {climb.games:,} games")
+        while (left := placement.games_left(games, seconds)) > 0:
+            placement.play_round(left)
+            progress(
+                f"Rating: about {placement.estimate.rating:.0f} after {placement.games:,} games"
+            )
             if time.monotonic() >= deadline:
                 break
-    return climb.rating()
+    return placement.rating()
 
 
-def first_rung(rungs: Sequence[Rung], pace: Pace, near: float | None) -> Rung:
+def first_rung(rungs: Sequence[Rung], costs: CostModel, near: float | None) -> Rung:
     """With no guess, the quickest to play of the upper half."""
     if near is not None:
         return min(rungs, key=lambda rung: abs(rung.rating - near))
-    return min(rungs[len(rungs) // 2 :], key=lambda rung: pace.seconds(_NEWCOMER, rung.spec))
+    return min(rungs[len(rungs) // 2 :], key=lambda rung: costs.seconds(_NEWCOMER, rung.spec))
 
 
-class _Climb:
+class _Placement:
     """Rounds of games, each against a rung near the estimate so far."""
 
     def __init__(
-        self, crew: Crew, spec: str, rungs: Sequence[Rung], seed: int, near: float | None
+        self, runner: MatchRunner, spec: str, rungs: Sequence[Rung], seed: int, near: float | None
     ) -> None:
-        self._crew, self._spec, self._rungs, self._seed = crew, spec, rungs, seed
-        self._pace, self._rounds, self._cost = Pace(crew.game), itertools.count(), 0.0
-        self._played: dict[Rung, Series] = {}
-        first = first_rung(rungs, self._pace, near)
-        self.estimate = Estimate(first.rating, first.interval)
+        self._crew, self._spec, self._rungs, self._seed = runner, spec, rungs, seed
+        self._costs, self._rounds, self._cost = CostModel(runner.game), itertools.count(), 0.0
+        self._played: dict[Rung, MatchSeries] = {}
+        first = first_rung(rungs, self._costs, near)
+        self.estimate = RatingEstimate(first.rating, first.interval)
 
     @property
     def games(self) -> int:
@@ -136,7 +138,7 @@ class _Climb:
 
         def spent(rung: Rung) -> tuple[float, float]:
             games = self._played[rung].games if rung in self._played else 0
-            return games * self._pace.seconds(_NEWCOMER, rung.spec), abs(rung.rating - guess)
+            return games * self._costs.seconds(_NEWCOMER, rung.spec), abs(rung.rating - guess)
 
         nearest = min(rungs, key=lambda rung: abs(rung.rating - guess))
         return min([*near, *untried] or [nearest], key=spent)
@@ -145,15 +147,15 @@ class _Climb:
         rung = self._next_rung()
         if rung not in self._played:
             seed = mix(self._seed, len(self._played))
-            self._played[rung] = Series(self._crew.game, (self._spec, rung.spec), seed)
-        series, cost = self._played[rung], self._pace.seconds(_NEWCOMER, rung.spec)
+            self._played[rung] = MatchSeries(self._crew.game, (self._spec, rung.spec), seed)
+        series, cost = self._played[rung], self._costs.seconds(_NEWCOMER, rung.spec)
         growing = 16 * next(self._rounds) if series.deals else 8
         games = min(growing, 256, max(4, _ROUND_SECONDS / cost), most_games)
         series.extend(self._crew, series.deals_for(games))
         self._cost += games * cost
         self.estimate = self._fit()
 
-    def _fit(self) -> Estimate:
+    def _fit(self) -> RatingEstimate:
         met = {rung: series for rung, series in self._played.items() if series.deals}
         pairings = [Pairing(_NEWCOMER, r.spec, s.points(), s.rivals) for r, s in met.items()]
         return fit(pairings, {rung.spec: rung.rating for rung in met})[_NEWCOMER]
@@ -170,10 +172,10 @@ class _Climb:
         return Rating(round(rating, 1), interval, above, below, self._spec, self.games, results)
 
 
-def _results(rungs: Sequence[Rung], played: Mapping[Rung, Series]) -> tuple[Result, ...]:
-    def result(rung: Rung, series: Series | None) -> Result:
+def _results(rungs: Sequence[Rung], played: Mapping[Rung, MatchSeries]) -> tuple[RungResult, ...]:
+    def result(rung: Rung, series: MatchSeries | None) -> RungResult:
         if series is None or not series.deals:
-            return Result(rung.name, rung.rating, 0, None)
-        return Result(rung.name, rung.rating, series.games, float(series.points().mean()))
+            return RungResult(rung.name, rung.rating, 0, None)
+        return RungResult(rung.name, rung.rating, series.games, float(series.points().mean()))
 
     return tuple(result(rung, played.get(rung)) for rung in rungs)

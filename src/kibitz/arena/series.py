@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.arena.crew import Crew
-from kibitz.arena.dealing import Batch, Deal, Opening, Seating
-from kibitz.arena.executor import growing_batches
+from kibitz.arena.match_runner import MatchRunner
+from kibitz.arena.paired_games import Deal, DealBatch, RandomOpening, Seating
 from kibitz.runtime.game import Game
+from kibitz.workers.executor import growing_batches
 
 Floats = NDArray[np.float64]
 Progress = Callable[[str], None]
@@ -19,12 +19,12 @@ _LARGEST_BATCH = 32  # deals
 _TRIAL = 8  # deals that show whether the seats repeat themselves
 
 
-class Series:
+class MatchSeries:
     def __init__(self, game: Game, specs: Sequence[str], seed: int) -> None:
         self.game, self.specs, self._seed = game, tuple(specs), seed
         self.seating = Seating.of(game, len(specs))
         self.deals: list[Deal] = []
-        self.opening = Opening()
+        self.opening = RandomOpening()
 
     @property
     def games(self) -> int:
@@ -43,37 +43,39 @@ class Series:
         """How many deals are left if those that were played alike, move for move, count once."""
         return len({tuple(outcome.transcript for outcome in deal) for deal in self.deals})
 
-    def play(self, crew: Crew, deals: int, opening: int, told: Callable[[], None]) -> None:
+    def play(self, runner: MatchRunner, deals: int, opening: int, told: Callable[[], None]) -> None:
         """Plays a whole match, with this many random moves first. `told` is called as deals come.
 
         The batches do not depend on `deals`, so a shorter match is the start of a longer one.
         """
-        self.opening = Opening(opening)
-        self._play(crew, growing_batches(deals, 1, _LARGEST_BATCH), told)
+        self.opening = RandomOpening(opening)
+        self._play(runner, growing_batches(deals, 1, _LARGEST_BATCH), told)
 
-    def extend(self, crew: Crew, deals: int, told: Callable[[], None] = lambda: None) -> None:
+    def extend(
+        self, runner: MatchRunner, deals: int, told: Callable[[], None] = lambda: None
+    ) -> None:
         """Plays this many more deals for a rating. Seats that repeat themselves get openings."""
         wanted = len(self.deals) + deals
         if len(self.deals) < _TRIAL and not self.opening.moves and not self.game.has_chance:
-            self._play_up_to(crew, min(wanted, _TRIAL), told)
+            self._play_up_to(runner, min(wanted, _TRIAL), told)
             if self._repeats_itself():
                 self.deals.clear()
                 most = max(1, round(self.game.playouts(32).mean_moves / 4))
-                self.opening = Opening(most, is_exact=False)
-        self._play_up_to(crew, wanted, told)
+                self.opening = RandomOpening(most, is_exact=False)
+        self._play_up_to(runner, wanted, told)
 
     def _repeats_itself(self) -> bool:
         return len(self.deals) > 1 and self.different_deals <= max(1, len(self.deals) // 4)
 
-    def _play_up_to(self, crew: Crew, wanted: int, told: Callable[[], None]) -> None:
+    def _play_up_to(self, runner: MatchRunner, wanted: int, told: Callable[[], None]) -> None:
         begun = len(self.deals)
         size = min(max(1, (wanted - begun) // 8), _LARGEST_BATCH)
         firsts = range(begun, wanted, size)
-        self._play(crew, (range(first, min(first + size, wanted)) for first in firsts), told)
+        self._play(runner, (range(first, min(first + size, wanted)) for first in firsts), told)
 
-    def _play(self, crew: Crew, ranges: Iterable[range], told: Callable[[], None]) -> None:
-        batches = (Batch(self.specs, self._seed, r.start, len(r), self.opening) for r in ranges)
-        for deals in crew.play(self.specs, batches):
+    def _play(self, runner: MatchRunner, ranges: Iterable[range], told: Callable[[], None]) -> None:
+        batches = (DealBatch(self.specs, self._seed, r.start, len(r), self.opening) for r in ranges)
+        for deals in runner.play(self.specs, batches):
             self.deals += deals
             told()
 

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from kibitz.arena import fitting, ladder, rungs
-from kibitz.arena.crew import Crew
+from kibitz.arena.match_runner import MatchRunner
 from kibitz.arena.series import Progress
 from kibitz.errors import KibitzError
 from kibitz.runtime.game import Game
@@ -36,11 +36,11 @@ def ship(game: Game, effort: float, workers: int | None, progress: Progress) -> 
     digests = fitting.strategy_rungs(game)
     kept = [rung for rung in ladder.shipped(game) if rung.digest == digests.get(rung.spec, "")]
     new = {spec: d for spec, d in digests.items() if all(rung.spec != spec for rung in kept)}
-    with Crew(game, workers) as crew:
+    with MatchRunner(game, workers) as runner:
         if not kept:
-            kept = fitting.fit_ladder(crew, progress, effort)
+            kept = fitting.fit_ladder(runner, progress, effort)
         elif new:
-            kept += fitting.fit_rungs(crew, kept, new, progress, effort)
+            kept += fitting.fit_rungs(runner, kept, new, progress, effort)
     kept.sort(key=lambda rung: rung.rating)
     rungs.write(path_for(game), game, kept)
     return kept

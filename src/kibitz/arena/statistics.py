@@ -55,12 +55,12 @@ class Pairing(NamedTuple):
     rivals: int = 1
 
 
-class Estimate(NamedTuple):
+class RatingEstimate(NamedTuple):
     rating: float
     interval: Interval
 
 
-def fit(pairings: Sequence[Pairing], fixed: Mapping[str, float]) -> dict[str, Estimate]:
+def fit(pairings: Sequence[Pairing], fixed: Mapping[str, float]) -> dict[str, RatingEstimate]:
     """Rates those that are not fixed. A share p is a gap of 400 log10(rivals p / (1 - p))."""
     names = dict.fromkeys(name for pairing in pairings for name in pairing[:2])
     free = [str(name) for name in names if name not in fixed]
@@ -73,7 +73,7 @@ def fit(pairings: Sequence[Pairing], fixed: Mapping[str, float]) -> dict[str, Es
     won, lost = np.stack([_resampled(p.points, prior, generator) for p in pairings], axis=-1)
     ratings = _most_likely(signs, offsets, won, lost) * ELO
     return {
-        name: Estimate(float(each[0]), _middle(each, float(each[0])))
+        name: RatingEstimate(float(each[0]), _middle(each, float(each[0])))
         for name, each in zip(free, ratings.T, strict=True)
     }
 

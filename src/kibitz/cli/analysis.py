@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kibitz import shell
-from kibitz.cli import completing, interrupts, lab_options, options
+from kibitz.cli import completion, interrupts, lab_options, options
 from kibitz.cli.options import say, tell
 from kibitz.errors import KibitzError
 from kibitz.plurals import many
@@ -22,10 +22,10 @@ from kibitz.writing import write_new
 
 if TYPE_CHECKING:
     from kibitz.lab.analysis import Analysis
-    from kibitz.lab.report.contents import Report
+    from kibitz.lab.report.contents import BalanceReport
     from kibitz.lab.study.cards import CardTable
     from kibitz.lab.study.study import Study
-    from kibitz.lab.study.verdicts import Verdict
+    from kibitz.lab.study.verdicts import DetectorVerdict
     from kibitz.runtime.game import Game
 
 _ANALYZE_EFFORT, _REPORT_EFFORT = 1.0, 3.0
@@ -37,7 +37,7 @@ Bots = Annotated[
     typer.Option(
         "--bots",
         metavar="SPEC",
-        autocompletion=completing.seats,
+        autocompletion=completion.seats,
         help="A search, strategy or agent to use instead of the usual one. May be repeated.",
     ),
 ]
@@ -76,13 +76,13 @@ def analyze(
     as_json: options.AsJson = False,
 ) -> None:
     """Look for pitfalls, such as a seat advantage, a dead card or a runaway leader."""
-    from kibitz.lab import detectors, sheets
+    from kibitz.lab import csv_files, detectors
     from kibitz.lab.analysis import Analysis
     from kibitz.lab.study.study import Study
 
     only = [] if only == ["all"] else only
     detectors.chosen(only or ())
-    sheets.must_be_new(csv, None if out and out.is_dir() and not any(out.iterdir()) else out)
+    csv_files.must_be_new(csv, None if out and out.is_dir() and not any(out.iterdir()) else out)
     if out and csv:
         _must_not_clash(out, csv)
     loaded, words = options.load_game(game, players, settings), _words(effort, _ANALYZE_EFFORT)
@@ -131,14 +131,14 @@ def report(
     as_json: options.AsJson = False,
 ) -> None:
     """Write one HTML page on the game's balance: findings, skill, comebacks and cards."""
-    from kibitz.lab import detectors, sheets
+    from kibitz.lab import csv_files, detectors
     from kibitz.lab.analysis import Analysis
     from kibitz.lab.report import page
     from kibitz.lab.study.study import Study
 
     loaded = options.load_game(game, players, settings)
     out = out or _unused(Path(f"{loaded.name}-report"), ".html")
-    sheets.must_be_new(out, csv)
+    csv_files.must_be_new(out, csv)
     if csv and csv.resolve() == out.resolve():
         raise KibitzError(f"--out and --csv both name {out}")
     named = list(bots or ())
@@ -157,7 +157,7 @@ def report(
         if made:
             write_new(out, page.render(made).encode(errors="replace"))
             if csv:
-                sheets.write_csv(csv, *made.analysis.cards_sheet(made.card_tables))
+                csv_files.write_csv(csv, *made.analysis.cards_sheet(made.card_tables))
             document = made.to_json() | {"report": str(out)} if as_json else None
     if made is None:
         analysis = Analysis.of(study, verdicts, "analyze", _words(effort, _ANALYZE_EFFORT))
@@ -178,15 +178,15 @@ def report(
 
 
 def _contents(
-    study: Study, verdicts: Mapping[str, Verdict], *, with_ladder: bool
-) -> tuple[Report | None, bool]:
+    study: Study, verdicts: Mapping[str, DetectorVerdict], *, with_ladder: bool
+) -> tuple[BalanceReport | None, bool]:
     """The report, and whether it was interrupted. It can do without its ladder."""
     from kibitz.lab.analysis import Analysis
-    from kibitz.lab.report.contents import Report, ladder_rungs
+    from kibitz.lab.report.contents import BalanceReport, ladder_rungs
 
     words = _words(study.effort, _REPORT_EFFORT)
     bare = Analysis.of(study, verdicts, "report", [*words, "--no-ladder"])
-    made, interrupted = interrupts.so_far_or_none(lambda: Report.of(bare))
+    made, interrupted = interrupts.so_far_or_none(lambda: BalanceReport.of(bare))
     if made and with_ladder:
         rungs, interrupted = interrupts.so_far_or_none(lambda: ladder_rungs(study))
         if rungs:
@@ -208,10 +208,10 @@ def _deliver(
     analysis: Analysis, folder: Path | None, csv: Path | None, stop: str | None, *, as_json: bool
 ) -> None:
     """Print an analysis whose examples are in `folder`. `stop` says how it was interrupted."""
-    from kibitz.lab import sheets
+    from kibitz.lab import csv_files
 
     if csv:
-        sheets.write_csv(csv, *analysis.checks_sheet())
+        csv_files.write_csv(csv, *analysis.checks_sheet())
     notes = [stop] if stop else []
     records = {it.file_name: Path(folder or "", it.file_name) for it in analysis.found}
     if as_json:
@@ -273,19 +273,19 @@ def _trained(
         raise KibitzError(f"--learn should be a number of minutes above 0, not {minutes:g}")
     game.entry_points.for_learning()
 
-    from kibitz.cli.learn import _display, _gentle_stop, _hardware_words, _troupe
+    from kibitz.cli.learn import _display, _gentle_stop, _hardware_words, _remote
     from kibitz.learn import folder as runs
     from kibitz.learn.hardware import choose_hardware
-    from kibitz.learn.plan import Plan
+    from kibitz.learn.plan import TrainingPlan
     from kibitz.learn.training import train
 
     with options.in_play(), runs.opened(game, None, resume=False) as folder:
         tell(f"Learning {game.title} into {folder}")
-        with _troupe(cluster, game, workers) as troupe, _gentle_stop() as stop, _display() as shown:
+        with _remote(cluster, game, workers) as remote, _gentle_stop() as stop, _display() as shown:
             words = _hardware_words("auto", workers, cluster)
-            plan = Plan(minutes=minutes, seed=seed, hardware_words=words)
-            hardware = choose_hardware("auto", None if troupe else workers)
-            train(game, folder, plan, hardware, troupe=troupe, report=shown, stopped=stop.is_set)
+            plan = TrainingPlan(minutes=minutes, seed=seed, hardware_words=words)
+            hardware = choose_hardware("auto", None if remote else workers)
+            train(game, folder, plan, hardware, remote=remote, report=shown, stopped=stop.is_set)
     if stop.is_set():
         tell(f"The agent is kept in {folder}, and kibitz learn --resume goes on with it.")
         raise KeyboardInterrupt
@@ -294,16 +294,16 @@ def _trained(
 
 def _keep(analysis: Analysis, out: Path | None) -> Path | None:
     """Write the examples and tables, if they are asked for or there are findings. Gives where."""
-    from kibitz.lab import sheets
+    from kibitz.lab import csv_files
 
     if not (out or analysis.found):
         return None
     folder = out or _unused(_FOLDER / analysis.study.game.name, "")
     for found in analysis.found:
         write_new(folder / found.file_name, found.finding.example.record(analysis.study.game))
-    sheets.write_csv(folder / "checks.csv", *analysis.checks_sheet())
+    csv_files.write_csv(folder / "checks.csv", *analysis.checks_sheet())
     if table := analysis.card_table:
-        sheets.write_csv(folder / "cards.csv", *analysis.cards_sheet([table]))
+        csv_files.write_csv(folder / "cards.csv", *analysis.cards_sheet([table]))
     return folder
 
 

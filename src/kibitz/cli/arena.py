@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kibitz.cli import completing, interrupts, lab_options, options
+from kibitz.cli import completion, interrupts, lab_options, options
 from kibitz.cli.options import say
 from kibitz.plurals import many
 
 if TYPE_CHECKING:
-    from kibitz.arena import Match, Rating
+    from kibitz.arena import MatchResult, Rating
     from kibitz.runtime.game import Game
 
 _SECONDS_BETWEEN_NEWS = 3
@@ -29,7 +29,7 @@ def match(
         list[str],
         typer.Argument(
             metavar="SPEC SPEC...",
-            autocompletion=completing.seats,
+            autocompletion=completion.seats,
             help="One for each seat, or two for one against copies of the other.",
         ),
     ],
@@ -78,7 +78,7 @@ def rate(
     game: options.GameName,
     spec: Annotated[
         str,
-        typer.Argument(metavar="SPEC", autocompletion=completing.seats, help="The seat to rate."),
+        typer.Argument(metavar="SPEC", autocompletion=completion.seats, help="The seat to rate."),
     ],
     games: options.OptionalGames = None,
     players: options.Players = None,
@@ -133,7 +133,7 @@ def _share(share: float, interval: tuple[float, float]) -> str:
     return f"{share:6.1%}  ({interval[0]:.1%} to {interval[1]:.1%})"
 
 
-def _cautions(result: Match) -> list[str]:
+def _cautions(result: MatchResult) -> list[str]:
     if result.opening and result.longest <= result.opening:
         return [lab_options.ENDED_IN_OPENING]
     if not result.repeats:
@@ -145,7 +145,7 @@ def _cautions(result: Match) -> list[str]:
     ]
 
 
-def _show_match(game: Game, result: Match, notes: list[str]) -> None:
+def _show_match(game: Game, result: MatchResult, notes: list[str]) -> None:
     played = f"{many(result.games, 'game')} on {many(result.deals, 'deal')}"
     played += f", after {many(result.opening, 'random move')}" * result.random_openings
     say(f"{game.title}: {played}, with 95% intervals")

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from kibitz.cli import completing, lab_options, options, projects
+from kibitz.cli import completion, lab_options, options, projects
 from kibitz.cli.options import say, tell
 from kibitz.errors import KibitzError
 
@@ -20,7 +20,7 @@ def bench(
         list[str] | None,
         typer.Argument(
             metavar="[GAME...]",
-            autocompletion=completing.games,
+            autocompletion=completion.games,
             help="By default, the project's or the shelf.",
         ),
     ] = None,

@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from kibitz import shell
-from kibitz.cli import completing, interrupts, lab_options, options, projects
+from kibitz.cli import completion, interrupts, lab_options, options, projects
 from kibitz.cli.options import say
 from kibitz.errors import KibitzError, suggest
 from kibitz.plurals import many
 
 if TYPE_CHECKING:
-    from kibitz.lab.compare.changes import Change
+    from kibitz.lab.compare.changes import RuleChange
     from kibitz.lab.compare.paired import Shift
     from kibitz.lab.compare.playtests import Playtest
     from kibitz.lab.compare.versions import Version
@@ -34,7 +34,7 @@ def compare(
         str | None,
         typer.Argument(
             metavar="A",
-            autocompletion=completing.games,
+            autocompletion=completion.games,
             help="A game, or GAME@REVISION for one in git.",
         ),
     ] = None,
@@ -42,7 +42,7 @@ def compare(
         str | None,
         typer.Argument(
             metavar="B",
-            autocompletion=completing.games,
+            autocompletion=completion.games,
             help="Another; by default, the game as it stands.",
         ),
     ] = None,
@@ -59,7 +59,7 @@ def compare(
         typer.Option(
             "--game",
             metavar="GAME",
-            autocompletion=completing.games,
+            autocompletion=completion.games,
             help="The game, if A and B are only revisions.",
         ),
     ] = None,
@@ -76,13 +76,13 @@ def compare(
     as_json: options.AsJson = False,
 ) -> None:
     """Compare two versions on the same deals: the rules, the figures and stored playtests."""
-    from kibitz.lab import sheets
+    from kibitz.lab import csv_files
     from kibitz.lab.compare import paired, playtests
     from kibitz.lab.compare.changes import changes
     from kibitz.lab.records import files
     from kibitz.lab.sim import Trial
 
-    sheets.must_be_new(csv)
+    csv_files.must_be_new(csv)
     if not (first := first or game or projects.game_here()):
         raise KibitzError("name a game to compare, and a second version or --set")
     with contextlib.ExitStack() as copies:
@@ -166,7 +166,7 @@ def _version_json(version: Version, game: Game) -> dict[str, Any]:
 
 
 def _as_json(
-    changed: Sequence[Change], shifts: Mapping[str, Shift], judged: Sequence[Playtest] | None
+    changed: Sequence[RuleChange], shifts: Mapping[str, Shift], judged: Sequence[Playtest] | None
 ) -> dict[str, Any]:
     def text(lines: Sequence[str] | None) -> str | None:
         return None if lines is None else "\n".join(lines)
@@ -242,10 +242,10 @@ def _show_playtests(judged: Sequence[Playtest] | None) -> None:
 
 
 def _write_csv(path: Path, shifts: Mapping[str, Shift], games: int, source: Provenance) -> None:
-    from kibitz.lab import sheets
+    from kibitz.lab import csv_files
 
     columns = [f"{side}{end}" for side in ("a", "b", "change") for end in ("", " low", " high")]
     header = ["figure", *columns, "clear", "games", *lab_options.SOURCE_COLUMNS]
     cells = [games, *lab_options.source_cells(source)]
     rows = ([n, *s.before, *s.after, *s.change, s.is_clear, *cells] for n, s in shifts.items())
-    sheets.write_csv(path, header, rows)
+    csv_files.write_csv(path, header, rows)

@@ -40,7 +40,7 @@ def so_far(work: Callable[[], Result]) -> tuple[Result, bool]:
     With no finished part, the interrupt is raised. Afterwards there is a result to lose, so further
     interrupts are held off while the command stops its workers and prints.
     """
-    from kibitz.arena.interrupts import Interrupted
+    from kibitz.workers.interrupts import Interrupted
 
     _handle(signal.default_int_handler)
     try:
@@ -48,7 +48,7 @@ def so_far(work: Callable[[], Result]) -> tuple[Result, bool]:
     except Interrupted as interrupt:
         return interrupt.so_far, True
     finally:
-        _handle(_Patient())
+        _handle(_DelayedExit())
 
 
 def so_far_or_none(work: Callable[[], Result]) -> tuple[Result | None, bool]:
@@ -74,7 +74,7 @@ def _handle(handler: Callable[..., object]) -> None:
             signal.signal(number, handler)
 
 
-class _Patient:
+class _DelayedExit:
     """A signal handler that gives in only to someone who is still asking seconds later."""
 
     def __init__(self) -> None:

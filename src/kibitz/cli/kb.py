@@ -69,11 +69,11 @@ def show(
     knobs, fragment = kb.knobs(entry), kb.fragment(entry)
     links = {key: [word.value for word in entry.words(key)] for key in _LINKS}
     if out:
-        from kibitz.lab import sheets
+        from kibitz.lab import csv_files
 
         if not fragment:
             raise KibitzError(f'"{entry.name}" has no fragment to write; mechanics have one')
-        sheets.must_be_new(out)
+        csv_files.must_be_new(out)
         write_new(out, fragment.value.encode())
     if as_json:
         more = {"knobs": knobs, "text": entry.body.strip(), "fragment": fragment and fragment.value}

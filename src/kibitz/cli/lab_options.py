@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kibitz.cli import completing, options
+from kibitz.cli import completion, options
 from kibitz.cli.options import say
 from kibitz.cli.progress import progress_bar
 from kibitz.plurals import many
 
 if TYPE_CHECKING:
-    from kibitz.lab.pool import Pool
+    from kibitz.lab.pool import LabPool
     from kibitz.lab.provenance import Provenance
     from kibitz.lab.sim import Trial
     from kibitz.lab.tally import Tally
@@ -26,7 +26,7 @@ Bots = Annotated[
     typer.Option(
         "--bots",
         metavar="SPEC",
-        autocompletion=completing.seats,
+        autocompletion=completion.seats,
         help="Who plays the seats not named; by default, random.",
     ),
 ]
@@ -47,11 +47,11 @@ ENDED_IN_OPENING = "Every game ended within --opening, so these are the figures 
 
 
 @contextlib.contextmanager
-def working(workers: int | None, address: str | None = None) -> Iterator[Pool]:
-    from kibitz.lab.pool import Pool
+def working(workers: int | None, address: str | None = None) -> Iterator[LabPool]:
+    from kibitz.lab.pool import LabPool
 
     with options.in_play(), options.cluster_at(address) as cluster, progress_bar() as progress:
-        with Pool(workers, progress, cluster) as pool:
+        with LabPool(workers, progress, cluster) as pool:
             yield pool
 
 

@@ -15,16 +15,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kibitz import shell
-from kibitz.cli import completing, options
+from kibitz.cli import completion, options
 from kibitz.cli.options import say, tell
 from kibitz.errors import KibitzError
 from kibitz.learn import learners
 
 if TYPE_CHECKING:
-    from kibitz.learn.folder import Ledger
-    from kibitz.learn.learner import Lesson, Method
-    from kibitz.learn.playing.remote import Troupe
-    from kibitz.learn.standing import Standing
+    from kibitz.learn.folder import RunLedger
+    from kibitz.learn.learner import Method, RoundStats
+    from kibitz.learn.playing.remote import RemotePlayers
+    from kibitz.learn.rating import RunRatings
     from kibitz.runtime.game import Game
 
 _LEARNERS = learners.names()
@@ -50,7 +50,7 @@ def learn(
         typer.Option(
             "--learner",
             metavar="L",
-            autocompletion=completing.among(*_LEARNERS),
+            autocompletion=completion.among(*_LEARNERS),
             help=f"{', '.join(_LEARNERS)}; by default, the one that suits the rules.",
         ),
     ] = None,
@@ -63,7 +63,7 @@ def learn(
         typer.Option(
             "--body",
             metavar="B",
-            autocompletion=completing.among("mlp", "residual", "conv"),
+            autocompletion=completion.among("mlp", "residual", "conv"),
             help="mlp, residual, conv or your own FILE.py:NAME; by default, by game and budget.",
         ),
     ] = None,
@@ -72,7 +72,7 @@ def learn(
         typer.Option(
             "--opponent",
             metavar="SPEC",
-            autocompletion=completing.seats,
+            autocompletion=completion.seats,
             help="Train against this seat, not itself.",
         ),
     ] = None,
@@ -81,7 +81,7 @@ def learn(
         typer.Option(
             "--encoder",
             metavar="E",
-            autocompletion=completing.among("rules", "terms", "counts", "planes"),
+            autocompletion=completion.among("rules", "terms", "counts", "planes"),
             help="rules, terms, counts, planes or your own FILE.py:NAME.",
         ),
     ] = None,
@@ -116,7 +116,7 @@ def learn(
         typer.Option(
             "--device",
             metavar="D",
-            autocompletion=completing.among("auto", "cpu", "cuda"),
+            autocompletion=completion.among("auto", "cpu", "cuda"),
             help="auto, cpu or cuda.",
         ),
     ] = "auto",
@@ -137,10 +137,10 @@ def learn(
     from kibitz.learn import export as exporting
     from kibitz.learn import folder as runs
     from kibitz.learn.hardware import choose_hardware
-    from kibitz.learn.plan import Plan, read_size
+    from kibitz.learn.plan import TrainingPlan, read_size
     from kibitz.learn.training import train
 
-    plan = Plan(
+    plan = TrainingPlan(
         minutes=minutes,
         learner=learner,
         seed=seed,
@@ -161,7 +161,7 @@ def learn(
         exporting.check_destination(export)
     elif games is not None:
         raise KibitzError("--games says how many games to export, so it needs --export")
-    standing = plot = None
+    ratings = plot = None
     with options.in_play(), runs.opened(loaded, out, resume=resume) as folder:
         chosen: list[Method] = []
 
@@ -173,7 +173,7 @@ def learn(
             tell(f'The network is {method.body}, on the encoder "{method.encoder.name}"')
 
         with (
-            _troupe(cluster, loaded, workers) as troupe,
+            _remote(cluster, loaded, workers) as remote,
             _gentle_stop() as stop,
             _display() as report,
         ):
@@ -182,7 +182,7 @@ def learn(
                 folder,
                 plan,
                 hardware,
-                troupe=troupe,
+                remote=remote,
                 announce=announce,
                 report=report,
                 stopped=stop.is_set,
@@ -194,13 +194,13 @@ def learn(
             tell(f"Exported {rows:,} decisions in {games:,} games to {export}")
         if rate and not interrupted:
             try:
-                standing, plot = _rate(loaded, folder, ledger, here)
+                ratings, plot = _rate(loaded, folder, ledger, here)
             except KeyboardInterrupt:
                 interrupted = True
 
     play = shell.join(["kibitz", "play", *game_words(loaded), *_seats(loaded, folder)])
     if as_json:
-        last = standing.points[-1] if standing else None
+        last = ratings.points[-1] if ratings else None
         options.print_json(
             {
                 **options.about(loaded),
@@ -211,15 +211,15 @@ def learn(
                 "interrupted": interrupted,
                 "rating": last and last.rating,
                 "interval": last and last.interval,
-                "history": [dataclasses.asdict(p) for p in (standing.points if standing else ())],
+                "history": [dataclasses.asdict(p) for p in (ratings.points if ratings else ())],
                 "plot": plot and str(plot),
                 "play": play,
             }
         )
     else:
         say(f"Trained for {_clock(ledger.seconds)}: {_work(ledger)}. The agent is in {folder}")
-        if standing:
-            _show_standing(standing)
+        if ratings:
+            _show_ratings(ratings)
             say(f"Rating against time: {plot}")
         elif interrupted:
             afterwards = ["--no-rate"] * (not rate) + _given(export=export, games=games)
@@ -243,7 +243,7 @@ def _hardware_words(device: str, workers: int | None, cluster: str | None) -> tu
     return tuple(_given(device=named, workers=workers, cluster=cluster))
 
 
-def _resume_command(game: Game, folder: Path, ledger: Ledger, words: list[str]) -> str:
+def _resume_command(game: Game, folder: Path, ledger: RunLedger, words: list[str]) -> str:
     """A stored run never starts code by itself, so its opponent is named again."""
     from kibitz.arena.command_words import game_words
 
@@ -258,9 +258,11 @@ def _at_the_table(game: Game, settings: list[str] | None) -> str:
     return f" (choose {' and '.join(choices)})" if choices else ""
 
 
-def _rate(game: Game, folder: Path, ledger: Ledger, workers: int | None) -> tuple[Standing, Path]:
+def _rate(
+    game: Game, folder: Path, ledger: RunLedger, workers: int | None
+) -> tuple[RunRatings, Path]:
     from kibitz.learn.plot import draw
-    from kibitz.learn.standing import rate_run
+    from kibitz.learn.rating import rate_run
 
     due = 0.0
 
@@ -274,8 +276,8 @@ def _rate(game: Game, folder: Path, ledger: Ledger, workers: int | None) -> tupl
             due = time.monotonic() + _SECONDS_BETWEEN_LINES
             tell(news)
 
-    standing = rate_run(game, folder, ledger, workers=workers, progress=progress)
-    return standing, draw(folder, game.title, standing)
+    ratings = rate_run(game, folder, ledger, workers=workers, progress=progress)
+    return ratings, draw(folder, game.title, ratings)
 
 
 def _seats(game: Game, folder: Path) -> list[str]:
@@ -287,16 +289,16 @@ def _seats(game: Game, folder: Path) -> list[str]:
     return [word for seat, spec in enumerate(specs, 1) for word in ("--seat", f"p{seat}={spec}")]
 
 
-def _show_standing(standing: Standing) -> None:
-    last = standing.points[-1]
+def _show_ratings(ratings: RunRatings) -> None:
+    last = ratings.points[-1]
     if last.is_lower_bound or last.is_upper_bound:
         verdict = f"at {'least' if last.is_lower_bound else 'most'} {last.rating:.0f}"
     else:
         low, high = last.interval
         verdict = f"{last.rating:.0f} (95% interval {low:.0f} to {high:.0f})"
     say(f"It is rated {verdict}, from {last.games:,} games:")
-    rows = [(rating, name) for name, rating in standing.rungs.items()]
-    for point in standing.points:
+    rows = [(rating, name) for name, rating in ratings.rungs.items()]
+    for point in ratings.points:
         name = "this agent" if point is last else f"this agent after {_clock(point.seconds)}"
         name += ", at least" * point.is_lower_bound + ", at most" * point.is_upper_bound
         rows.append((point.rating, name + ", frozen as a new rung" * point.frozen))
@@ -305,15 +307,15 @@ def _show_standing(standing: Standing) -> None:
 
 
 @contextlib.contextmanager
-def _troupe(address: str | None, game: Game, workers: int | None) -> Iterator[Troupe | None]:
-    from kibitz.learn.playing.remote import Troupe
+def _remote(address: str | None, game: Game, workers: int | None) -> Iterator[RemotePlayers | None]:
+    from kibitz.learn.playing.remote import RemotePlayers
 
     with options.cluster_at(address) as cluster:
         if cluster is None:
             yield None
             return
-        with contextlib.closing(Troupe(game, cluster.executor, workers)) as troupe:
-            yield troupe
+        with contextlib.closing(RemotePlayers(game, cluster.executor, workers)) as remote:
+            yield remote
 
 
 @contextlib.contextmanager
@@ -335,16 +337,16 @@ def _gentle_stop() -> Iterator[threading.Event]:
 
 
 @contextlib.contextmanager
-def _display() -> Iterator[Callable[[Ledger, Lesson], None]]:
+def _display() -> Iterator[Callable[[RunLedger, RoundStats], None]]:
     """Live in a terminal; anywhere else, a plain line every so often."""
     if not sys.stderr.isatty():
         due = 0.0
 
-        def line(ledger: Ledger, lesson: Lesson) -> None:
+        def line(ledger: RunLedger, stats: RoundStats) -> None:
             nonlocal due
             if ledger.seconds >= min(due, ledger.planned_seconds):
                 due = (ledger.seconds // _SECONDS_BETWEEN_LINES + 1) * _SECONDS_BETWEEN_LINES
-                tell(f"{_time_spent(ledger)}  {_work(ledger)}; {_gauges(ledger, lesson)}")
+                tell(f"{_time_spent(ledger)}  {_work(ledger)}; {_metrics(ledger, stats)}")
 
         yield line
         return
@@ -357,12 +359,12 @@ def _display() -> Iterator[Callable[[Ledger, Lesson], None]]:
     console = Console(stderr=True, markup=False, highlight=False)
     with Live("Compiling, and playing at random to scale the inputs", console=console) as live:
 
-        def redraw(ledger: Ledger, lesson: Lesson) -> None:
+        def redraw(ledger: RunLedger, stats: RoundStats) -> None:
             bar = Table.grid(padding=(0, 2))
             bar.add_row(
                 ProgressBar(ledger.planned_seconds, ledger.seconds, 40), _time_spent(ledger)
             )
-            live.update(Group(bar, _work(ledger), _gauges(ledger, lesson)))
+            live.update(Group(bar, _work(ledger), _metrics(ledger, stats)))
 
         yield redraw
 
@@ -373,15 +375,15 @@ def _clock(seconds: float) -> str:
     return "{}:{:02}".format(*divmod(round(seconds), 60))
 
 
-def _time_spent(ledger: Ledger) -> str:
+def _time_spent(ledger: RunLedger) -> str:
     return f"{_clock(ledger.seconds)} of {_clock(ledger.planned_seconds)}"
 
 
-def _work(ledger: Ledger) -> str:
+def _work(ledger: RunLedger) -> str:
     cut_off = f" ({ledger.cut_off:,} cut off)" * bool(ledger.cut_off)
     return f"{ledger.decisions:,} decisions in {ledger.games:,} games{cut_off}"
 
 
-def _gauges(ledger: Ledger, lesson: Lesson) -> str:
+def _metrics(ledger: RunLedger, stats: RoundStats) -> str:
     speed = f"{ledger.decisions / max(ledger.seconds, 1e-9):,.0f} decisions a second"
-    return ", ".join([speed, *(f"{name} {value:.3f}" for name, value in lesson.gauges.items())])
+    return ", ".join([speed, *(f"{name} {value:.3f}" for name, value in stats.metrics.items())])

@@ -14,12 +14,12 @@ from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 import typer
 
-from kibitz.cli import completing
+from kibitz.cli import completion
 from kibitz.errors import KibitzError, RulesError, printable
 
 if TYPE_CHECKING:
-    from kibitz.arena.cluster import Cluster
     from kibitz.runtime.game import Game
+    from kibitz.workers.cluster import Cluster
 
 FAILED = 1  # a negative verdict, or a game that loads but fails in play
 BAD_INPUT = 2
@@ -31,7 +31,7 @@ GameName = Annotated[
     str,
     typer.Argument(
         metavar="GAME",
-        autocompletion=completing.games,
+        autocompletion=completion.games,
         help="A name on the shelf, a .grim or .py file, or its folder. In a project, leave it out.",
     ),
 ]
@@ -167,7 +167,7 @@ def cluster_at(address: str | None) -> Iterator[Cluster | None]:
     if address is None:
         yield None
         return
-    from kibitz.arena.cluster import connection
+    from kibitz.workers.cluster import connection
 
     with connection.joined(address) as cluster:
         tell(f"Joined the cluster at {cluster.address}, which has {cluster.size()}")

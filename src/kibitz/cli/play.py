@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from kibitz import shell
-from kibitz.cli import completing, options
+from kibitz.cli import completion, options
 from kibitz.cli.options import AsJson, OptionalSeed, Out, Players, Seats, Settings, say, tell
 from kibitz.errors import KibitzError
 from kibitz.plurals import many
@@ -24,7 +24,7 @@ def play(
         str | None,
         typer.Argument(
             metavar="GAME",
-            autocompletion=completing.games,
+            autocompletion=completion.games,
             help="A name on the shelf, or a game's file.",
         ),
     ] = None,

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from kibitz.cli import completing, options
+from kibitz.cli import completion, options
 from kibitz.cli.options import AsJson, Settings, say
 from kibitz.errors import KibitzError
 
@@ -29,7 +29,7 @@ def replay(
         typer.Option(
             "--game",
             metavar="GAME",
-            autocompletion=completing.games,
+            autocompletion=completion.games,
             help="The rules to use; by default, the record's.",
         ),
     ] = None,

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from kibitz.cli import completing, lab_options, options
+from kibitz.cli import completion, lab_options, options
 from kibitz.cli.options import say
 from kibitz.errors import IllegalMove, KibitzError
 
@@ -44,7 +44,7 @@ def search(
         str | None,
         typer.Option(
             metavar="SPEC",
-            autocompletion=completing.seats,
+            autocompletion=completion.seats,
             help="Who plays the seats not named; by default, perfection.",
         ),
     ] = None,
@@ -74,14 +74,14 @@ def search(
     as_json: options.AsJson = False,
 ) -> None:
     """Find the best line for one seat: proven optimal, or best-found with its bounds."""
-    from kibitz.lab import sheets
+    from kibitz.lab import csv_files
     from kibitz.lab.provenance import Provenance
     from kibitz.lab.solver.best_line import best_line
     from kibitz.lab.solver.budget import Budget
 
     if seconds is not None and not 0 < seconds < math.inf:
         raise KibitzError(f"--seconds should be more than 0, not {seconds:g}")
-    sheets.must_be_new(out, csv)
+    csv_files.must_be_new(out, csv)
     if out and csv and out.resolve() == csv.resolve():
         raise KibitzError(f"--out and --csv both name {out}")
     loaded = options.load_game(game, players, settings)
@@ -114,7 +114,7 @@ def search(
     if csv:
         cells = [_verdict(found), *lab_options.source_cells(source)]
         header = ["number", "seat", "move", "verdict", *lab_options.SOURCE_COLUMNS]
-        sheets.write_csv(csv, header, ([*row, *cells] for row in rows))
+        csv_files.write_csv(csv, header, ([*row, *cells] for row in rows))
     if as_json:
         options.print_json(source.to_json() | _summary(loaded, puzzle, found))
     else:

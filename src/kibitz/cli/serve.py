@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from kibitz.cli import completing, projects
+from kibitz.cli import completion, projects
 from kibitz.cli.options import AsJson, OptionalSeed, Terminal, print_json, say, tell
 from kibitz.errors import KibitzError
 
@@ -20,7 +20,7 @@ def serve(
         list[str] | None,
         typer.Argument(
             metavar="[GAME...]",
-            autocompletion=completing.games,
+            autocompletion=completion.games,
             help="The games to offer; by default, the project's or the shelf.",
         ),
     ] = None,

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from kibitz import shell
-from kibitz.cli import completing, interrupts, lab_options, options
+from kibitz.cli import completion, interrupts, lab_options, options
 from kibitz.cli.lab_options import table
 from kibitz.cli.options import say
 from kibitz.errors import KibitzError
@@ -31,7 +31,7 @@ def sim(
         str,
         typer.Argument(
             metavar="GAME",
-            autocompletion=completing.games,
+            autocompletion=completion.games,
             help="A game, or a folder of records to read.",
         ),
     ],
@@ -49,11 +49,11 @@ def sim(
     as_json: options.AsJson = False,
 ) -> None:
     """Play many games, or read records: wins by seat, scores, length and actions."""
-    from kibitz.lab import sheets
+    from kibitz.lab import csv_files
     from kibitz.lab.records import holds_records
     from kibitz.lab.sim import Trial, simulate
 
-    sheets.must_be_new(csv)
+    csv_files.must_be_new(csv)
     if holds_records(game) or records:
         given = {"games": games, "bots": bots, "seat": seats or None, "seed": seed}
         for name, value in {**given, "opening": opening or None, "cluster": cluster}.items():
@@ -118,13 +118,13 @@ def _deliver(
     csv: Path | None,
     json_extras: dict[str, Any] | None,
 ) -> None:
-    from kibitz.lab import figures, sheets
+    from kibitz.lab import csv_files, figures
 
     found = figures.every(game, tally)
     if csv:
         header = ["figure", "value", "low", "high", "games", *lab_options.SOURCE_COLUMNS]
         cells = [tally.games, *lab_options.source_cells(source)]
-        sheets.write_csv(csv, header, ([name, *each, *cells] for name, each in found.items()))
+        csv_files.write_csv(csv, header, ([name, *each, *cells] for name, each in found.items()))
     if json_extras is not None:
         document = source.to_json() | summary(game, tally) | {"notes": notes}
         options.print_json(document | json_extras)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from kibitz import shell
-from kibitz.cli import completing, options
+from kibitz.cli import completion, options
 from kibitz.cli.options import AsJson, say
 from kibitz.plurals import many
 
@@ -36,7 +36,7 @@ def init(
         typer.Option(
             "--from",
             metavar="GAME",
-            autocompletion=completing.games,
+            autocompletion=completion.games,
             help="Start from this shelf game.",
         ),
     ] = None,

@@ -20,8 +20,8 @@ from kibitz.errors import KibitzError, suggest_or_list
 from kibitz.plurals import many
 
 if TYPE_CHECKING:
-    from kibitz.lab.sweep.plan import Plan
-    from kibitz.lab.sweep.running import Choice, Row
+    from kibitz.lab.sweep.plan import SweepPlan
+    from kibitz.lab.sweep.running import BestPoint, SweepRow
     from kibitz.runtime.game import Game
 
 _PICTURES = (".png", ".svg")
@@ -117,14 +117,14 @@ def sweep(
         raise typer.Exit(options.FAILED)
 
 
-def _stopped(rows: Sequence[Row], asked: int) -> list[str]:
+def _stopped(rows: Sequence[SweepRow], asked: int) -> list[str]:
     reached = sum(bool(row.tally.games or row.failure) for row in rows)
     values = "each value" if reached == len(rows) else f"{reached} of the {len(rows)} values"
     return [interrupts.note(max(row.tally.games for row in rows), asked, f" at {values}")]
 
 
 def _outputs(game: Game, out: Path | None, csv: Path | None) -> tuple[Path, Path | None]:
-    from kibitz.lab import sheets
+    from kibitz.lab import csv_files
 
     if out and out.suffix.lower() == ".csv" and not csv:
         out, csv = out.with_suffix(".png"), out
@@ -138,11 +138,11 @@ def _outputs(game: Game, out: Path | None, csv: Path | None) -> tuple[Path, Path
         out = next(path for path in paths if not os.path.lexists(path))
     if out == csv:
         raise KibitzError(f"the plot and the table cannot both be {out}")
-    sheets.must_be_new(out, csv)
+    csv_files.must_be_new(out, csv)
     return out, csv
 
 
-def _worth_showing(game: Game, rows: Sequence[Row], asked: Sequence[str]) -> list[str]:
+def _worth_showing(game: Game, rows: Sequence[SweepRow], asked: Sequence[str]) -> list[str]:
     from kibitz.lab import figures
 
     alone, has_stakes = game.players == 1, game.has_stakes
@@ -155,7 +155,7 @@ def _worth_showing(game: Game, rows: Sequence[Row], asked: Sequence[str]) -> lis
     return list(dict.fromkeys([*names, *["score.p1"] * (alone and game.has_scores), *asked]))
 
 
-def _unseen(rows: Sequence[Row], asked: Sequence[str]) -> list[str]:
+def _unseen(rows: Sequence[SweepRow], asked: Sequence[str]) -> list[str]:
     """A Python game need not list its actions, so only play shows up a misspelt one."""
     from kibitz.lab import figures
 
@@ -168,7 +168,7 @@ def _unseen(rows: Sequence[Row], asked: Sequence[str]) -> list[str]:
     ]
 
 
-def _show_rows(plan: Plan, rows: Sequence[Row], names: Sequence[str]) -> None:
+def _show_rows(plan: SweepPlan, rows: Sequence[SweepRow], names: Sequence[str]) -> None:
     from kibitz.lab import figures
 
     lines = [[*(axis.name for axis in plan.axes), *map(figures.words, names), ""]]
@@ -184,7 +184,7 @@ def _show_rows(plan: Plan, rows: Sequence[Row], names: Sequence[str]) -> None:
             say(f"With {row.point}:\n{textwrap.indent(row.failure, '  ')}\n")
 
 
-def _verdict(choice: Choice) -> list[str]:
+def _verdict(choice: BestPoint) -> list[str]:
     from kibitz.lab.figures import shown
 
     goal, best = choice.goal, choice.best
@@ -205,13 +205,13 @@ def _verdict(choice: Choice) -> list[str]:
     return [*lines, ""]
 
 
-def _row_json(game: Game, row: Row) -> dict[str, Any]:
+def _row_json(game: Game, row: SweepRow) -> dict[str, Any]:
     traced = {"fingerprint": row.source.fingerprint, "command": row.source.command}
     found = summary(game, row.tally) if row.tally.games else {"error": row.failure or "not played"}
     return {"values": row.point.values} | traced | found
 
 
-def _choice_json(choice: Choice) -> dict[str, Any]:
+def _choice_json(choice: BestPoint) -> dict[str, Any]:
     goal, new_deals = choice.goal, None
     if again := choice.again:
         found = {"error": again.failure} if again.failure else choice.estimate(again).to_json()
@@ -226,8 +226,8 @@ def _choice_json(choice: Choice) -> dict[str, Any]:
     }
 
 
-def _write_csv(path: Path, plan: Plan, rows: Sequence[Row]) -> None:
-    from kibitz.lab import figures, sheets
+def _write_csv(path: Path, plan: SweepPlan, rows: Sequence[SweepRow]) -> None:
+    from kibitz.lab import csv_files, figures
 
     names = figures.names(plan.base, figures.actions_in(*(row.tally for row in rows)))
     columns = [f"{name}{end}" for name in names for end in ("", " low", " high")]
@@ -241,4 +241,4 @@ def _write_csv(path: Path, plan: Plan, rows: Sequence[Row]) -> None:
             found = [number for name in names for number in figures.estimate(row.tally, name)]
         source = lab_options.source_cells(row.source)
         lines.append([*values, row.tally.games, *found, *source, row.failure])
-    sheets.write_csv(path, [*header, *lab_options.SOURCE_COLUMNS, "error"], lines)
+    csv_files.write_csv(path, [*header, *lab_options.SOURCE_COLUMNS, "error"], lines)

@@ -14,8 +14,8 @@ from kibitz.envs.vector import BatchEnv
 from kibitz.envs.whole_moves import kernel_rules
 from kibitz.errors import KibitzError
 from kibitz.gpu.arguments import as_tensor, row_of
+from kibitz.gpu.batch import GpuBatch
 from kibitz.gpu.device import find_gpu
-from kibitz.gpu.threads import Threads
 
 _TYPES = {np.float32: torch.float32, np.bool_: torch.bool}
 _WHOLE = (torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64)
@@ -31,7 +31,7 @@ class GpuEnv(BatchEnv):
 
     def _lay_out(self, encoder: Encoder, against_random: bool) -> None:
         self.device = find_gpu('device="cpu"')
-        threads = self._threads = Threads(encoder, self.num_envs, self.device)
+        threads = self._threads = GpuBatch(encoder, self.num_envs, self.device)
         rules = self._rules = kernel_rules(self.game, "quick_legal", threads.address)
         self._walks = threads.spread(self._walk, ("roles", "variants", "type_of", "also"))
         self._games = threads.spread(self._new_games(1, threads.encode, against_random))
@@ -52,12 +52,12 @@ class GpuEnv(BatchEnv):
             raise self._misfit(actions)
         return found
 
-    def _play(self, actions: Any, anew: bool) -> tuple[kernels.Outcome, int, int]:
+    def _play(self, actions: Any, anew: bool) -> tuple[kernels.StepOutput, int, int]:
         def zeros(shape: Any, dtype: type) -> torch.Tensor:
             return torch.zeros(shape, dtype=_TYPES[dtype], device=self.device)
 
         out: Any = self._new_outcome(zeros, zeros)
-        rows = kernels.Outcome(*(each[:, None] for each in out))
+        rows = kernels.StepOutput(*(each[:, None] for each in out))
         self._step(self._rules, self._walks, self._games, actions[:, None], anew, rows)
         self._begun = False  # in case asking raises
         return out, *self._threads.failure()

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from kibitz.runtime import entry_points
 from kibitz.schema import Role
+from kibitz.search.intrinsics import call, int32_at, int64_at, next_random_of
 from kibitz.search.kernels import entry_point, inlined
-from kibitz.search.machine import call, int32_at, int64_at, next_random_of
 from kibitz.search.stepping import row_at
 
 # Failures of our own; those of the rules are negative.
@@ -24,7 +24,7 @@ _COUNT, _NEXT, _ACTION, _ORIGIN, _TARGET, _VARIANT = range(6)
 WALK_FIELDS = 6
 
 
-class Rules(NamedTuple):
+class EnvCalls(NamedTuple):
     """Addresses of a game's entry points, and where its states and logs keep things."""
 
     setup: int
@@ -59,7 +59,7 @@ class Walk(NamedTuple):
     log: NDArray[np.int32]
 
 
-class Games(NamedTuple):
+class EnvGames(NamedTuple):
     encode: int
     against_random: bool
     most_illegal: int  # actions in a row, which truncate a game
@@ -73,7 +73,7 @@ class Games(NamedTuple):
     features: NDArray[np.int32]  # [feature]: scratch
 
 
-class Outcome(NamedTuple):
+class StepOutput(NamedTuple):
     observations: NDArray[np.float32]  # [game, feature]
     seats: NDArray[np.int64]  # [game]: whose observation it is
     rewards: NDArray[np.float32]  # [game]
@@ -84,7 +84,7 @@ class Outcome(NamedTuple):
 
 
 @inlined
-def _read_log(rules: Rules, walk: Walk, depth: int) -> None:
+def _read_log(rules: EnvCalls, walk: Walk, depth: int) -> None:
     kept, entries = walk.kept, walk.log
     for entry in range(entries[0]):
         at = 1 + entry * rules.log_fields
@@ -112,7 +112,7 @@ def _action(walk: Walk, seat: int, depth: int) -> Any:
 
 @entry_point
 def list_moves(
-    rules: Rules,
+    rules: EnvCalls,
     walk: Walk,
     state: NDArray[np.uint8],
     mask: NDArray[np.int8],
@@ -164,7 +164,7 @@ def list_moves(
 
 
 @inlined
-def _let_others_play(rules: Rules, walk: Walk, games: Games, game: int) -> Any:
+def _let_others_play(rules: EnvCalls, walk: Walk, games: EnvGames, game: int) -> Any:
     state = row_at(games.states, game)
     while games.against_random:
         seat = int32_at(state + rules.seat_at)
@@ -181,7 +181,7 @@ def _let_others_play(rules: Rules, walk: Walk, games: Games, game: int) -> Any:
 
 
 @inlined
-def _deal(rules: Rules, walk: Walk, games: Games, game: int, players: int) -> Any:
+def _deal(rules: EnvCalls, walk: Walk, games: EnvGames, game: int, players: int) -> Any:
     state = row_at(games.states, game)
     games.learners[game] = (
         next_random_of(games.entropy, game) % players if games.against_random else EVERY_SEAT
@@ -199,7 +199,7 @@ def _deal(rules: Rules, walk: Walk, games: Games, game: int, players: int) -> An
 
 
 @inlined
-def _play(rules: Rules, walk: Walk, games: Games, game: int, action: int) -> Any:
+def _play(rules: EnvCalls, walk: Walk, games: EnvGames, game: int, action: int) -> Any:
     state = row_at(games.states, game)
     for position in range(1, 1 + (games.lines[game, action, 0] if walk.types else 1)):
         answer = np.int64(games.lines[game, action, position]) if walk.types else action
@@ -210,7 +210,9 @@ def _play(rules: Rules, walk: Walk, games: Games, game: int, action: int) -> Any
 
 
 @inlined
-def _report(rules: Rules, walk: Walk, games: Games, game: int, actor: int, out: Outcome) -> Any:
+def _report(
+    rules: EnvCalls, walk: Walk, games: EnvGames, game: int, actor: int, out: StepOutput
+) -> Any:
     state, mask = row_at(games.states, game), games.masks[game]
     asked = int32_at(state + rules.seat_at)
     out.seats[game] = actor if asked < 0 else asked
@@ -246,7 +248,12 @@ def _report(rules: Rules, walk: Walk, games: Games, game: int, actor: int, out: 
 
 @entry_point
 def step(
-    rules: Rules, walk: Walk, games: Games, actions: NDArray[np.int64], anew: bool, out: Outcome
+    rules: EnvCalls,
+    walk: Walk,
+    games: EnvGames,
+    actions: NDArray[np.int64],
+    anew: bool,
+    out: StepOutput,
 ) -> tuple[int, int]:
     """Plays each action, or deals where the game had ended. Returns a failure or 0, and where."""
     for game in range(len(games.states)):

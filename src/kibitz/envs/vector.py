@@ -86,9 +86,9 @@ class BatchEnv(Coded, VectorEnv[Observation, Array, Array]):
         self._games = self._new_games(self.num_envs, encoder.address, against_random)
         self._seats, self._all = np.zeros(self.num_envs, np.int64), np.ones(self.num_envs, np.bool_)
 
-    def _new_games(self, games: int, encode: int, against_random: bool) -> kernels.Games:
+    def _new_games(self, games: int, encode: int, against_random: bool) -> kernels.EnvGames:
         actions = len(self.action_names)
-        return kernels.Games(
+        return kernels.EnvGames(
             encode=encode,
             against_random=against_random,
             most_illegal=self._coding.most_illegal,
@@ -158,13 +158,15 @@ class BatchEnv(Coded, VectorEnv[Observation, Array, Array]):
             self.render()
         return observation, out.rewards, out.terminated, out.truncated, info
 
-    def _play(self, actions: NDArray[np.int64], anew: bool) -> tuple[kernels.Outcome, int, int]:
+    def _play(self, actions: NDArray[np.int64], anew: bool) -> tuple[kernels.StepOutput, int, int]:
         out = self._new_outcome(np.zeros, np.empty)
         return out, *kernels.step(self._rules, self._walk, self._games, actions, anew, out)
 
-    def _new_outcome(self, zeros: Callable[..., Any], empty: Callable[..., Any]) -> kernels.Outcome:
+    def _new_outcome(
+        self, zeros: Callable[..., Any], empty: Callable[..., Any]
+    ) -> kernels.StepOutput:
         games = self.num_envs
-        return kernels.Outcome(
+        return kernels.StepOutput(
             observations=empty((games, len(self.feature_names)), np.float32),
             seats=self._seats,
             rewards=zeros(games, np.float32),

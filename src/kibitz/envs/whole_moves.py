@@ -25,9 +25,9 @@ _COMPLAINTS = {
 }
 
 
-def kernel_rules(game: Game, legal: str, address: Addresses | None = None) -> kernels.Rules:
+def kernel_rules(game: Game, legal: str, address: Addresses | None = None) -> kernels.EnvCalls:
     native, address = game.entry_points, address or game.entry_points.address
-    return kernels.Rules(
+    return kernels.EnvCalls(
         setup=address("setup"),
         answer=address("answer"),
         legal=address(legal),

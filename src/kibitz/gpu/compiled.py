@@ -20,7 +20,7 @@ from kibitz.errors import waiting
 from kibitz.gpu import stack
 from kibitz.gpu.arguments import ArrayForm, Form, TupleForm, rebuilt
 from kibitz.gpu.porting import WARP, Launch, Porter, per_thread
-from kibitz.search.machine import call
+from kibitz.search.intrinsics import call
 
 _WORD = ir.IntType(64)
 

@@ -1,4 +1,4 @@
-"""`GuidedSearch` on the GPU: every thread has a forest of one tree, and rows of its own."""
+"""`NetworkSearch` on the GPU: every thread has a forest of one tree, and rows of its own."""
 
 from __future__ import annotations
 
@@ -13,20 +13,20 @@ from torch import Tensor
 
 from kibitz.agents.encoders import Encoder
 from kibitz.gpu.arguments import as_tensor, tensor_of
-from kibitz.gpu.threads import Threads
+from kibitz.gpu.batch import GpuBatch
 from kibitz.search import forest as trees
-from kibitz.search.findings import ILLEGAL
 from kibitz.search.forest import Forest, conclude
-from kibitz.search.guided import IN_A_SIMULATION, Desk, grow, new_desk
 from kibitz.search.kernels import inlined
-from kibitz.search.stepping import Rules, States, describe
+from kibitz.search.network_search import IN_A_SIMULATION, SearchBuffers, grow, new_buffers
+from kibitz.search.results import ILLEGAL
+from kibitz.search.stepping import GameCalls, States, game_calls
 
 _WRITTEN_BEFORE_READ = ("nodes", "edges", "paths", "noise", "scores")
 _CONSTANT = ("schedule",)
 
 
-class Findings(NamedTuple):
-    """As `search.findings` gives them."""
+class GpuResults(NamedTuple):
+    """As `search_results` gives them."""
 
     answers: Tensor
     policies: Tensor
@@ -36,14 +36,14 @@ class Findings(NamedTuple):
 
 @inlined
 def _grow_tree(
-    rules: Rules,
+    rules: GameCalls,
     forest: Forest,
-    desk: Desk,
+    buffers: SearchBuffers,
     root: States,
     outputs: NDArray[np.float32],
     waiting: NDArray[np.int64],
 ) -> tuple[int, int]:
-    waiting[0] = grow(rules, forest, desk, root, outputs)
+    waiting[0] = grow(rules, forest, buffers, root, outputs)
     return min(waiting[0], 0), 0
 
 
@@ -66,9 +66,9 @@ class GpuSearch:
         leaves: int = 1,
         value_scale: float = trees.VALUE_SCALE,
     ) -> None:
-        game, threads = encoder.game, Threads(encoder, roots, device)
+        game, threads = encoder.game, GpuBatch(encoder, roots, device)
         self._game, self._threads = game, threads
-        self._rules = rules = describe(game, threads.encode, threads.address)
+        self._rules = rules = game_calls(game, threads.encode, threads.address)
         one = trees.new_forest(
             1,
             simulations,
@@ -86,8 +86,8 @@ class GpuSearch:
             for name, array in one._asdict().items()
             if isinstance(array, np.ndarray) and name not in _WRITTEN_BEFORE_READ + _CONSTANT
         ]
-        desk = new_desk(game, leaves, len(encoder.features))
-        self._desk = threads.spread(desk, ("endings", "chance"))
+        buffers = new_buffers(game, leaves, len(encoder.features))
+        self._buffers = threads.spread(buffers, ("endings", "chance"))
         self._no_outputs = threads.zeros(leaves, len(game.answer_names) + game.players)
         self._waiting = threads.zeros(1, dtype=torch.int64)
         self._fewest_rounds = 1 + math.ceil(simulations / leaves)
@@ -95,7 +95,7 @@ class GpuSearch:
         self._grow = threads.kernel(_grow_tree, calls)
         self._conclude = threads.kernel(_conclude_tree)
 
-    def run(self, roots: Tensor, seeds: Tensor, evaluate: Callable[[Tensor], Tensor]) -> Findings:
+    def run(self, roots: Tensor, seeds: Tensor, evaluate: Callable[[Tensor], Tensor]) -> GpuResults:
         """`roots` is by [game, byte], and `seeds` holds the bits of each in an int64.
 
         Idle rows are evaluated too, so that the host need not ask which they are.
@@ -104,10 +104,10 @@ class GpuSearch:
             tensor.copy_(cleared)
         generator = trees.TREE.fields["generator"][1] // 8  # type: ignore[index]
         self._forest.trees.tensor.view(torch.int64)[:, 0, generator] = seeds
-        states, features = roots.view(torch.int64)[:, None], self._desk.features
+        states, features = roots.view(torch.int64)[:, None], self._buffers.features
 
         def grow_with(outputs: Tensor) -> None:
-            self._grow(self._rules, self._forest, self._desk, states, outputs, self._waiting)
+            self._grow(self._rules, self._forest, self._buffers, states, outputs, self._waiting)
 
         grow_with(self._no_outputs)
         first, rounds = features[:, 0].clone(), 0
@@ -119,7 +119,7 @@ class GpuSearch:
         answers, values = threads.zeros(1, dtype=torch.int64), threads.zeros(self._game.players)
         policies = threads.zeros(len(self._game.answer_names)).fill_(ILLEGAL)
         self._conclude(self._forest, answers, policies, values)
-        return Findings(answers[:, 0], policies, values, first)
+        return GpuResults(answers[:, 0], policies, values, first)
 
     def _is_waiting(self) -> bool:
         code, _ = self._threads.failure()

@@ -14,7 +14,7 @@ from kibitz.compiler import machine, ptx
 from kibitz.compiler.program import Program
 from kibitz.gpu.arguments import ArrayForm, Form, TupleForm, rebuilt
 from kibitz.gpu.porting import WARP, Launch, Porter, per_thread
-from kibitz.search.machine import call, int32_at, int64_at
+from kibitz.search.intrinsics import call, int32_at, int64_at
 
 _Dispatcher = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * (1 + ptx.MOST_ARGUMENTS))
 

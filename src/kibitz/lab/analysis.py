@@ -11,7 +11,7 @@ from kibitz.lab.estimates import Estimate
 from kibitz.lab.provenance import Provenance
 from kibitz.lab.study.cards import Card, CardTable
 from kibitz.lab.study.study import Study
-from kibitz.lab.study.verdicts import Finding, Verdict
+from kibitz.lab.study.verdicts import DetectorVerdict, Finding
 
 Sheet = tuple[list[str], list[list[object]]]  # a header and rows
 
@@ -28,12 +28,12 @@ class Found(NamedTuple):
 @dataclass(frozen=True)
 class Analysis:
     study: Study
-    verdicts: Mapping[str, Verdict]
+    verdicts: Mapping[str, DetectorVerdict]
     source: Provenance
 
     @staticmethod
     def of(
-        study: Study, verdicts: Mapping[str, Verdict], command: str, words: Sequence[str]
+        study: Study, verdicts: Mapping[str, DetectorVerdict], command: str, words: Sequence[str]
     ) -> Analysis:
         """`words` are the command's options that the study does not know of."""
         specs = [each.spec for each in study.strengths]

@@ -10,7 +10,7 @@ from kibitz.runtime.positions import State
 from kibitz.seats.base import Seat, mix
 
 
-class Move(NamedTuple):
+class PlayedMove(NamedTuple):
     before: State
     answers: tuple[int, ...]
     after: State
@@ -21,7 +21,7 @@ def deal_seed(seed: int, deal: int) -> int:
     return mix(mix(seed) + deal) >> 10
 
 
-def moves(state: State, seats: Sequence[Seat], seed: int) -> Iterator[Move]:
+def moves(state: State, seats: Sequence[Seat], seed: int) -> Iterator[PlayedMove]:
     """To the end of the game. Each move depends only on the seed, its number and the view."""
     while state.seat is not None:
         before, seat = state, seats[state.seat]
@@ -32,4 +32,4 @@ def moves(state: State, seats: Sequence[Seat], seed: int) -> Iterator[Move]:
             state = state.answer(answer)
         if state.move_count != before.move_count + 1 or state.mid_move:
             raise KibitzError(f"{seat.spec} gave answers that are not one whole move")
-        yield Move(before, answers, state)
+        yield PlayedMove(before, answers, state)

@@ -14,14 +14,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, Self, TypeVar
 
-from kibitz.arena.cluster import Cluster
-from kibitz.arena.crew import rebuilt
-from kibitz.arena.dealing import Dealer
-from kibitz.arena.executor import Executor, Threads, growing_batches
-from kibitz.arena.hands import Hands
+from kibitz.arena.paired_games import DealPlayer
+from kibitz.arena.worker_files import provide
 from kibitz.errors import KibitzError
 from kibitz.runtime.game import Game, Source
 from kibitz.seats import Seat
+from kibitz.workers.cluster import Cluster
+from kibitz.workers.executor import Executor, ThreadPool, growing_batches
+from kibitz.workers.loading import reload_game
+from kibitz.workers.process_pool import ProcessPool
 
 Result = TypeVar("Result")
 Progress = Callable[[str, int, int], None]  # what is being done, how much so far, and out of what
@@ -29,69 +30,71 @@ Progress = Callable[[str, int, int], None]  # what is being done, how much so fa
 KEPT_GAMES = 8  # that each worker keeps loaded
 
 
-class Bench:
+class LoadedGame:
     """A game and its seats, which one worker keeps from batch to batch."""
 
     def __init__(self, game: Game) -> None:
-        self.game, self.dealer = game, Dealer(game)
+        self.game, self.player = game, DealPlayer(game)
         self.abandoned = threading.Event()  # Ctrl-C cannot reach a thread, so a long job looks here
 
     def seats(self, specs: Sequence[str]) -> list[Seat]:
         if any(spec.strip() == "human" for spec in specs):
             raise KibitzError('the lab is for programs; a person sits down with "play"')
-        return self.dealer.seats(specs)
+        return self.player.seats(specs)
 
     def close(self) -> None:
-        self.dealer.close()
+        self.player.close()
 
 
 @dataclass(frozen=True)
-class Task(Generic[Result]):
+class PoolTask(Generic[Result]):
     source: Source
     digest: str | None  # of the rules as they were first loaded, if they have been
-    job: Callable[[Bench, range], Result]  # it is pickled, and so is its result
+    job: Callable[[LoadedGame, range], Result]  # it is pickled, and so is its result
     deals: range
 
     @staticmethod
-    def of(game: Game, job: Callable[[Bench, range], Result], deals: range) -> Task[Result]:
-        return Task(game.source, game.digest, job, deals)
+    def of(
+        game: Game, job: Callable[[LoadedGame, range], Result], deals: range
+    ) -> PoolTask[Result]:
+        return PoolTask(game.source, game.digest, job, deals)
 
 
-class _Benches:
+class _GameCache:
     def __init__(self) -> None:
-        self._kept: dict[str, Bench] = {}  # the most lately used comes last
+        self._kept: dict[str, LoadedGame] = {}  # the most lately used comes last
 
-    def at(self, source: Source, digest: str | None, loaded: Game | None = None) -> Bench:
+    def at(self, source: Source, digest: str | None, game: Game | None = None) -> LoadedGame:
         key = repr(source)
-        bench = self._kept.pop(key, None)
-        if bench and digest not in (None, bench.game.digest):
-            bench.close()
-            bench = None
-        if bench is None:
-            bench = Bench(loaded or rebuilt(source, digest))
-        self._kept[key] = bench
+        loaded = self._kept.pop(key, None)
+        if loaded and digest not in (None, loaded.game.digest):
+            loaded.close()
+            loaded = None
+        if loaded is None:
+            loaded = LoadedGame(game or reload_game(source, digest))
+        self._kept[key] = loaded
         if len(self._kept) > KEPT_GAMES:
             self._kept.pop(next(iter(self._kept))).close()
-        return bench
+        return loaded
 
-    def __iter__(self) -> Iterator[Bench]:
+    def __iter__(self) -> Iterator[LoadedGame]:
         return iter(self._kept.values())
 
-    def play(self, batch: Task[Any]) -> Any:
+    def play(self, batch: PoolTask[Any]) -> Any:
         return batch.job(self.at(batch.source, batch.digest), batch.deals)
 
     def close(self) -> None:
-        for bench in self:
-            bench.abandoned.set()
-            bench.close()
+        for loaded in self:
+            loaded.abandoned.set()
+            loaded.close()
 
 
-def _hired(first: Task[Any]) -> _Benches:
+def _make_worker(first: PoolTask[Any]) -> _GameCache:
     """A helper loads the game before it takes a batch, so that nobody waits while it does."""
-    benches = _Benches()
+    cache = _GameCache()
     if first.digest:
-        benches.at(first.source, first.digest)
-    return benches
+        cache.at(first.source, first.digest)
+    return cache
 
 
 def batches(deals: int | range, size: int) -> Iterator[range]:
@@ -99,7 +102,7 @@ def batches(deals: int | range, size: int) -> Iterator[range]:
     return (whole[first : first + size] for first in range(0, len(whole), size))
 
 
-class Pool:
+class LabPool:
     """It keeps its helper processes and their games, so open one for a whole command."""
 
     def __init__(
@@ -108,11 +111,11 @@ class Pool:
         progress: Progress | None = None,
         cluster: Cluster | None = None,
     ) -> None:
-        self._benches, self.cluster, self.workers_asked = _Benches(), cluster, workers
-        self._hands = Hands(self._benches, _hired, None if cluster else workers)
-        self._threads = Threads(operator.call, self._hands.workers)
+        self._cache, self.cluster, self.workers_asked = _GameCache(), cluster, workers
+        self._processes = ProcessPool(self._cache, _make_worker, None if cluster else workers)
+        self._threads = ThreadPool(operator.call, self._processes.workers)
         self._executor: Executor = (
-            cluster.executor(self._benches, _hired, workers) if cluster else self._hands
+            cluster.executor(self._cache, _make_worker, workers) if cluster else self._processes
         )
         self.workers = self._executor.workers
         self.progress: Progress = progress or (lambda *_: None)
@@ -121,20 +124,20 @@ class Pool:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for each in (self._executor, self._hands, self._benches, self._threads):
+        for each in (self._executor, self._processes, self._cache, self._threads):
             each.close()
 
-    def bench(self, game: Game) -> Bench:
+    def load(self, game: Game) -> LoadedGame:
         """This process's own. Ask it for a job's seats before the job is run.
 
         That refuses a bad spec before any work starts, and tells a cluster what to send.
         """
-        return self._benches.at(game.source, game.digest, game)
+        return self._cache.at(game.source, game.digest, game)
 
     def run(
         self,
         game: Game,
-        job: Callable[[Bench, range], Result],
+        job: Callable[[LoadedGame, range], Result],
         deals: int,
         *,
         batch: int = 32,
@@ -151,7 +154,7 @@ class Pool:
 
     def run_each(
         self,
-        jobs: Sequence[tuple[Game, Callable[[Bench, range], Result]]],
+        jobs: Sequence[tuple[Game, Callable[[LoadedGame, range], Result]]],
         deals: int,
         *,
         batch: int = 32,
@@ -163,24 +166,24 @@ class Pool:
 
         Given a `first_batch`, batches grow from that size to `batch`.
         """
-        work = [(self.bench(game), job) for game, job in jobs]
+        work = [(self.load(game), job) for game, job in jobs]
         sent, awaited = itertools.tee(growing_batches(deals, first_batch or batch, batch))
-        steps = ((bench, job, each) for each in sent for bench, job in work)
+        steps = ((loaded, job, each) for each in sent for loaded, job in work)
         if native and not self.cluster:
             results = self._threads.share(functools.partial(job, b, r) for b, job, r in steps)
         else:
-            results = self.share(Task.of(bench.game, job, each) for bench, job, each in steps)
+            results = self.share(PoolTask.of(loaded.game, job, each) for loaded, job, each in steps)
         self.progress(label, 0, deals)
         while found := list(itertools.islice(results, len(work))):
             self.progress(label, next(awaited).stop, deals)
             yield found
 
-    def share(self, tasks: Iterable[Task[Result]]) -> Iterator[Result]:
+    def share(self, tasks: Iterable[PoolTask[Result]]) -> Iterator[Result]:
         """For any mixture of games and jobs. The caller reports the progress."""
-        for bench in self._benches:
-            self._executor.provide(bench.game, bench.dealer.specs)
+        for loaded in self._cache:
+            provide(self._executor, loaded.game, loaded.player.specs)
         return self._executor.share(tasks)
 
-    def share_here(self, tasks: Iterable[Task[Result]]) -> Iterator[Result]:
+    def share_here(self, tasks: Iterable[PoolTask[Result]]) -> Iterator[Result]:
         """For jobs that read this machine's own files."""
-        return self._hands.share(tasks)
+        return self._processes.share(tasks)

@@ -17,11 +17,11 @@ from numpy.typing import NDArray
 
 from kibitz.lab.actions import Actions
 from kibitz.lab.playing import deal_seed
-from kibitz.lab.results import Endings, Results, measure
+from kibitz.lab.results import BatchResults, RawResults, measure
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import State
+from kibitz.search.intrinsics import call, int32_at, int64_at, scramble
 from kibitz.search.kernels import entry_point, kernel
-from kibitz.search.machine import call, int32_at, int64_at, scramble
 from kibitz.seats.base import mix
 
 Words = NDArray[np.int64]
@@ -160,14 +160,14 @@ def _describe(game: Game) -> tuple[NDArray[Any], tuple[Words, Words], list[str],
 
 def play(
     game: Game, seed: int, deals: range, stride: int, stop: threading.Event | None = None
-) -> Results:
+) -> BatchResults:
     """A column for each game. The interpreter's lock is held only briefly, so threads help."""
     return _some(game, seed, deals, stride, stop, merging=False)[0]
 
 
 def merged(
     game: Game, seed: int, deals: range, stride: int, stop: threading.Event | None = None
-) -> Iterator[Results]:
+) -> Iterator[BatchResults]:
     """With games that are alike in one column, or adding up short ones would outlast playing."""
     while deals:
         results, played = _some(game, seed, deals, stride, stop, merging=True)
@@ -177,7 +177,7 @@ def merged(
 
 def _some(
     game: Game, seed: int, deals: range, stride: int, stop: threading.Event | None, *, merging: bool
-) -> tuple[Results, int]:
+) -> tuple[BatchResults, int]:
     native, seats = game.entry_points, game.players
     room = min(len(deals), _ROOM) if merging else len(deals)
     rules, tables, names, declared = _describe(game)
@@ -204,7 +204,7 @@ def _some(
     )
     kept = [row for row in range(len(names)) if row < declared or uses[row].max()]
     actions = [names[row] for row in kept]
-    ends = Endings(returns, points, cut_off, moves, options, probes, actions, uses[kept])
+    ends = RawResults(returns, points, cut_off, moves, options, probes, actions, uses[kept])
     return replace(measure(game, ends), copies=copies), played
 
 

@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from kibitz.errors import KibitzError
-from kibitz.lab.playing import Move
-from kibitz.lab.pool import Bench, Pool, Task, batches
-from kibitz.lab.results import Notebook
+from kibitz.lab.playing import PlayedMove
+from kibitz.lab.pool import LabPool, LoadedGame, PoolTask, batches
+from kibitz.lab.results import ResultsBuilder
 from kibitz.lab.tally import Tally
 from kibitz.playtest.record import Line, Record, read_record
 from kibitz.playtest.replay import Replayer, ReplayerCache, ReplayVerdict, record_files
@@ -47,30 +47,30 @@ def files(paths: Sequence[Path]) -> list[Path]:
 
 
 def _each_batch(
-    pool: Pool,
+    pool: LabPool,
     game: Game,
     paths: Sequence[Path],
-    make_job: Callable[[Sequence[Path]], Callable[[Bench, range], Result]],
+    make_job: Callable[[Sequence[Path]], Callable[[LoadedGame, range], Result]],
 ) -> Iterator[Result]:
-    pool.bench(game)
+    pool.load(game)
     ranges = list(batches(len(paths), _BATCH))
-    tasks = (Task.of(game, make_job(paths[each.start : each.stop]), each) for each in ranges)
+    tasks = (PoolTask.of(game, make_job(paths[each.start : each.stop]), each) for each in ranges)
     for done, result in zip(ranges, pool.share_here(tasks), strict=True):
         pool.progress("Replaying", done.stop, len(paths))
         yield result
 
 
 @dataclass(frozen=True)
-class _Judging:
+class _ReplayJob:
     paths: Sequence[Path]
 
-    def __call__(self, bench: Bench, _: range) -> list[ReplayVerdict]:
-        replayer = Replayer(bench.game)
+    def __call__(self, loaded: LoadedGame, _: range) -> list[ReplayVerdict]:
+        replayer = Replayer(loaded.game)
         return [replace(replayer.replay(read_record(path)), state=None) for path in self.paths]
 
 
 def verdicts(
-    pool: Pool, library: ReplayerCache, paths: Sequence[Path]
+    pool: LabPool, library: ReplayerCache, paths: Sequence[Path]
 ) -> dict[Path, ReplayVerdict]:
     """As `kibitz replay` gives them. A file that cannot be replayed has the word ERROR."""
     found: dict[Path, ReplayVerdict] = {}
@@ -81,17 +81,17 @@ def verdicts(
         except KibitzError as error:
             found[path] = ReplayVerdict("ERROR", reasons=(str(error),))
     for game, theirs in by_game.items():
-        judged = itertools.chain.from_iterable(_each_batch(pool, game, theirs, _Judging))
+        judged = itertools.chain.from_iterable(_each_batch(pool, game, theirs, _ReplayJob))
         found.update(zip(theirs, judged, strict=True))
     return found
 
 
 @dataclass(frozen=True)
-class _Reading:
+class _TallyJob:
     paths: Sequence[Path]
 
-    def __call__(self, bench: Bench, _: range) -> tuple[Tally, dict[Path, str]]:
-        notebook, replayer, left_out = Notebook(bench.game), Replayer(bench.game), {}
+    def __call__(self, loaded: LoadedGame, _: range) -> tuple[Tally, dict[Path, str]]:
+        builder, replayer, left_out = ResultsBuilder(loaded.game), Replayer(loaded.game), {}
         for path in self.paths:
             record = read_record(path)
             verdict, states = _replayed(replayer, record)
@@ -99,9 +99,11 @@ class _Reading:
                 left_out[path] = str(verdict)
                 continue
             steps = zip(states, record.moves, states[1:], strict=False)
-            played = (Move(before, _answers(before, line), after) for before, line, after in steps)
-            notebook.add(states[0], played, record.header["seed"])
-        return Tally.of(notebook.results()), left_out
+            played = (
+                PlayedMove(before, _answers(before, line), after) for before, line, after in steps
+            )
+            builder.add(states[0], played, record.header["seed"])
+        return Tally.of(builder.results()), left_out
 
 
 def _replayed(replayer: Replayer, record: Record) -> tuple[ReplayVerdict, list[State]]:
@@ -119,7 +121,7 @@ def _answers(before: State, line: Line) -> tuple[int, ...]:
 
 
 @dataclass(frozen=True)
-class Reading:
+class RecordedGames:
     game: Game
     tally: Tally
     seats: tuple[str, ...]  # who sat in each, such as "human or mcts:100"
@@ -127,12 +129,12 @@ class Reading:
 
 
 def read(
-    pool: Pool,
+    pool: LabPool,
     paths: Sequence[Path],
     game: str | None = None,
     players: int | None = None,
     overrides: Mapping[str, str] | None = None,
-) -> Reading:
+) -> RecordedGames:
     """The finished games that one set of rules still gives: that which most were played under."""
     library, left_out = ReplayerCache(game, overrides), dict[Path, str]()
     by_game: dict[Game, dict[Path, list[str]]] = {}
@@ -148,13 +150,13 @@ def read(
             left_out[path] = str(error)
     chosen, seats = _commonest(by_game, left_out)
     tally = Tally()
-    for more, refused in _each_batch(pool, chosen, list(seats), _Reading):
+    for more, refused in _each_batch(pool, chosen, list(seats), _TallyJob):
         tally, left_out = tally + more, left_out | refused
     if not tally.games:
         raise _nothing_left(left_out)
     sat = zip(*(specs for path, specs in seats.items() if path not in left_out), strict=True)
     names = tuple(" or ".join(sorted(set(specs))) for specs in sat)
-    return Reading(chosen, replace(tally, transcripts=frozenset()), names, left_out)
+    return RecordedGames(chosen, replace(tally, transcripts=frozenset()), names, left_out)
 
 
 def _unfit(record: Record, players: int | None) -> str | None:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.lab.actions import Actions
-from kibitz.lab.playing import Move
+from kibitz.lab.playing import PlayedMove
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import State
 from kibitz.seats.base import mix
@@ -24,7 +24,7 @@ OPTIONS, PROBES, BOTH = "_options", "_probes", "_options and probes"
 
 
 @dataclass(frozen=True)
-class Results:
+class BatchResults:
     """A name with no row was 0 in every game."""
 
     names: tuple[str, ...]
@@ -40,7 +40,7 @@ class Results:
 
 
 @dataclass(frozen=True)
-class Endings:
+class RawResults:
     """The raw facts. The last axis of each is the game."""
 
     returns: Floats  # [seat, game]
@@ -53,7 +53,7 @@ class Endings:
     uses: Floats  # [action, game]
 
 
-def measure(game: Game, ends: Endings, transcripts: Iterable[int] = ()) -> Results:
+def measure(game: Game, ends: RawResults, transcripts: Iterable[int] = ()) -> BatchResults:
     returns, finished = ends.returns, ends.cut_off == 0
     best = returns.max(axis=0)
     leads = returns == best
@@ -76,10 +76,12 @@ def measure(game: Game, ends: Endings, transcripts: Iterable[int] = ()) -> Resul
     names = [f"{name}.p{seat + 1}" for name in by_seat for seat in range(game.players)]
     names += [*whole, *(ACTION + name for name in ends.actions)]
     blocks = [*by_seat.values(), *(row[None] for row in whole.values()), ends.uses]
-    return Results(tuple(names), np.concatenate(blocks, dtype=np.float64), frozenset(transcripts))
+    return BatchResults(
+        tuple(names), np.concatenate(blocks, dtype=np.float64), frozenset(transcripts)
+    )
 
 
-class Notebook:
+class ResultsBuilder:
     """Results from games that are played, or replayed, move by move in Python."""
 
     def __init__(self, game: Game) -> None:
@@ -88,7 +90,7 @@ class Notebook:
         self._uses: list[Counter[str]] = []
         self._transcripts: list[int] = []
 
-    def add(self, start: State, moves: Iterable[Move], seed: int) -> None:
+    def add(self, start: State, moves: Iterable[PlayedMove], seed: int) -> None:
         end, uses, options, transcript = start, Counter[str](), 0.0, 0
         for move in moves:
             uses[self._actions.of(move.before, move.answers)] += 1
@@ -99,14 +101,14 @@ class Notebook:
         self._uses.append(uses)
         self._transcripts.append(transcript)
 
-    def results(self) -> Results:
+    def results(self) -> BatchResults:
         seats, games = self._game.players, len(self._facts)
         facts = np.array(self._facts, np.float64).reshape(games, 3 + 2 * seats).T
         used = [name for uses in self._uses for name in uses]
         actions = list(dict.fromkeys([*self._actions.declared, *used]))
         uses = np.array([[each[name] for each in self._uses] for name in actions], np.float64)
         cut_off, moves, options = facts[:3]
-        ends = Endings(
+        ends = RawResults(
             *(facts[3 : 3 + seats], facts[3 + seats :], cut_off, moves, options, moves),
             actions=actions,
             uses=uses.reshape(len(actions), games),

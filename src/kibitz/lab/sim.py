@@ -6,15 +6,15 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from kibitz.arena.executor import counted
-from kibitz.arena.interrupts import keeping
-from kibitz.lab.playing import Move, deal_seed, moves
-from kibitz.lab.pool import Bench, Pool, Result, batches
+from kibitz.lab.playing import PlayedMove, deal_seed, moves
+from kibitz.lab.pool import LabPool, LoadedGame, Result, batches
 from kibitz.lab.provenance import Provenance, seat_words
-from kibitz.lab.results import Notebook, Results
+from kibitz.lab.results import BatchResults, ResultsBuilder
 from kibitz.lab.tally import MOST_TRANSCRIPTS, Tally
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import State, checked_seed
+from kibitz.workers.executor import checked_count
+from kibitz.workers.interrupts import keep_partial_result
 
 _NATIVE_GAMES, _RANDOM_GAMES, _THOUGHTFUL_GAMES = 10_000, 1000, 200  # by default
 _LARGEST_NATIVE_BATCH, _LARGEST_BATCH = 16_384, 32
@@ -46,7 +46,7 @@ class Trial:
         native = is_random and all(game.is_native for game in played)
         if games is None:
             games = _NATIVE_GAMES if native else _RANDOM_GAMES if is_random else _THOUGHTFUL_GAMES
-        return Trial(specs, counted(games, "games"), checked_seed(seed), opening, native)
+        return Trial(specs, checked_count(games, "games"), checked_seed(seed), opening, native)
 
     @property
     def batch(self) -> int:
@@ -63,38 +63,38 @@ class Trial:
         """One move in so many is probed for its branching."""
         return min(1 + self.games // 100, _WIDEST_STRIDE)
 
-    def __call__(self, bench: Bench, deals: range) -> Results:
+    def __call__(self, loaded: LoadedGame, deals: range) -> BatchResults:
         if self.native:
             from kibitz.lab import random_games  # it brings in Numba
 
-            return random_games.play(bench.game, self.seed, deals, self._stride, bench.abandoned)
-        notebook = Notebook(bench.game)
+            return random_games.play(loaded.game, self.seed, deals, self._stride, loaded.abandoned)
+        builder = ResultsBuilder(loaded.game)
         for deal in deals:
             seed = deal_seed(self.seed, deal)
-            start = bench.game.start(seed)
-            notebook.add(start, self._moves(bench, start, seed), seed)
-        return notebook.results()
+            start = loaded.game.start(seed)
+            builder.add(start, self._moves(loaded, start, seed), seed)
+        return builder.results()
 
-    def _moves(self, bench: Bench, state: State, seed: int) -> Iterator[Move]:
-        anyone = bench.seats(["random"]) * len(self.specs)
+    def _moves(self, loaded: LoadedGame, state: State, seed: int) -> Iterator[PlayedMove]:
+        anyone = loaded.seats(["random"]) * len(self.specs)
         for move in itertools.islice(moves(state, anyone, seed), self.opening):
             state = move.after
             yield move
-        yield from moves(state, bench.seats(self.specs), seed)
+        yield from moves(state, loaded.seats(self.specs), seed)
 
-    def tally(self, bench: Bench, deals: range) -> Tally:
+    def tally(self, loaded: LoadedGame, deals: range) -> Tally:
         if self.native:
             from kibitz.lab import random_games
 
             results = random_games.merged(
-                bench.game, self.seed, deals, self._stride, bench.abandoned
+                loaded.game, self.seed, deals, self._stride, loaded.abandoned
             )
         else:
-            results = (self(bench, each) for each in batches(deals, self.batch))
+            results = (self(loaded, each) for each in batches(deals, self.batch))
         return sum(map(Tally.of, results), Tally())
 
     def run(
-        self, pool: Pool, jobs: Sequence[tuple[Game, Callable[[Bench, range], Result]]]
+        self, pool: LabPool, jobs: Sequence[tuple[Game, Callable[[LoadedGame, range], Result]]]
     ) -> Iterator[list[Result]]:
         """Every job's result for each batch of this trial's deals, in order."""
         return pool.run_each(
@@ -121,11 +121,11 @@ class Trial:
         return Provenance.of(command, game, self.seed, self.specs, *words, *self.words())
 
 
-def simulate(pool: Pool, game: Game, trial: Trial) -> Tally:
+def simulate(pool: LabPool, game: Game, trial: Trial) -> Tally:
     """Play the trial. Ctrl-C raises `Interrupted`, with the tally of its first games."""
-    pool.bench(game).seats(trial.specs)
+    pool.load(game).seats(trial.specs)
     total = Tally()
-    with keeping(lambda: trial.weighed(game, total) if total.games else None):
+    with keep_partial_result(lambda: trial.weighed(game, total) if total.games else None):
         for [tally] in trial.run(pool, [(game, trial.tally)]):
             total += tally
     return trial.weighed(game, total)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.lab.estimates import Moments
-from kibitz.lab.results import Floats, Results
+from kibitz.lab.results import BatchResults, Floats
 
 _SUM, _SQUARES, _NONZERO, _LEAST, _MOST = range(5)
 MOST_TRANSCRIPTS = 64  # enough to tell whether the bots repeat themselves
@@ -29,7 +29,7 @@ class Tally:
         return self.different or self.games
 
     @staticmethod
-    def of(results: Results) -> Tally:
+    def of(results: BatchResults) -> Tally:
         rows = results.rows
         if not rows.shape[1]:
             return Tally()

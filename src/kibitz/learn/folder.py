@@ -37,7 +37,7 @@ class Snapshot:
 
 
 @dataclass
-class Ledger:
+class RunLedger:
     """What a run has done, over all its sittings. Only training counts as time."""
 
     seed: int
@@ -123,7 +123,9 @@ def find(game: Game, out: Path | None) -> Path:
     return found[-1]
 
 
-def save_training(folder: Path, description: Description, ledger: Ledger, state: Tensors) -> None:
+def save_training(
+    folder: Path, description: Description, ledger: RunLedger, state: Tensors
+) -> None:
     """One file holds it all, so whenever a run is killed it is left whole."""
     notes = {
         "format": str(files.FORMAT),
@@ -133,13 +135,13 @@ def save_training(folder: Path, description: Description, ledger: Ledger, state:
     files.write_tensors(folder / TRAINING, state, notes)
 
 
-def read_training(folder: Path) -> tuple[Description, Ledger, Tensors]:
+def read_training(folder: Path) -> tuple[Description, RunLedger, Tensors]:
     path = folder / TRAINING
     state, notes = files.read_tensors(path)
     if notes.get("format") != str(files.FORMAT):
         raise KibitzError(f"{path} is not in a format that this Kibitz can resume")
     try:
-        ledger = TypeAdapter(Ledger).validate_python(json.loads(notes["ledger"]))
+        ledger = TypeAdapter(RunLedger).validate_python(json.loads(notes["ledger"]))
         description = files.described(json.loads(notes["description"]), path)
     except ValidationError as error:
         key = "".join(map(str, error.errors()[0]["loc"][:1])) or "ledger"

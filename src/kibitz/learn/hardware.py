@@ -60,7 +60,7 @@ def choose_hardware(device: str = "auto", threads: int | None = None) -> Hardwar
     return Hardware(torch.device("cpu"), torch.bfloat16 if native else torch.float32, threads)
 
 
-class Crew:
+class LearnerPool:
     """Threads that each do a whole share, which beats splitting every small matrix product."""
 
     def __init__(self, pool: ThreadPoolExecutor) -> None:
@@ -90,14 +90,14 @@ def _prepare_thread() -> None:
 
 
 @contextmanager
-def crew_of(hardware: Hardware) -> Iterator[Crew]:
+def learner_pool(hardware: Hardware) -> Iterator[LearnerPool]:
     _keep_freed_memory()
     before = torch.get_num_threads()
     _prepare_thread()
     helpers = max(1, hardware.threads - 1)
     try:
         with ThreadPoolExecutor(helpers, initializer=_prepare_thread) as pool:
-            yield Crew(pool)
+            yield LearnerPool(pool)
     finally:
         torch.set_num_threads(before)
         torch.set_flush_denormal(False)

@@ -9,8 +9,8 @@ from kibitz.agents.description import Description
 from kibitz.agents.encoders import Encoder
 from kibitz.agents.files import Tensors
 from kibitz.learn.bodies import Body
-from kibitz.learn.plan import Plan
-from kibitz.learn.playing.remote import Troupe
+from kibitz.learn.plan import TrainingPlan
+from kibitz.learn.playing.remote import RemotePlayers
 
 IMPOSSIBLE = -1e9  # a logit; minus infinity would turn an entropy into NaN
 PRIMED = "primed"  # in a state: 1 once there is nothing more to learn from random play
@@ -20,22 +20,22 @@ PRIMED = "primed"  # in a state: 1 once there is nothing more to learn from rand
 class Method:
     """A plan, with all that it left open decided."""
 
-    plan: Plan
+    plan: TrainingPlan
     learner: str
     why: str
     encoder: Encoder
     body: Body
-    troupe: Troupe | None  # who plays, if this process does not
+    remote: RemotePlayers | None  # who plays, if this process does not
 
 
 @dataclass(frozen=True)
-class Lesson:
+class RoundStats:
     """One round of playing and learning."""
 
     decisions: int
     games: int
     cut_off: int  # games that the move cap ended
-    gauges: dict[str, float]  # for the progress display
+    metrics: dict[str, float]  # for the progress display
 
 
 class Learner(Protocol):
@@ -44,7 +44,7 @@ class Learner(Protocol):
     def begin(self, saved: Tensors | None) -> None:
         """Gets ready to learn: afresh, or from an earlier `state`."""
 
-    def improve(self, progress: float) -> Lesson:
+    def improve(self, progress: float) -> RoundStats:
         """`progress` runs from 0 to 1 over the whole budget."""
 
     def weights(self) -> Tensors:

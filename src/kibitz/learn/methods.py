@@ -10,8 +10,8 @@ from kibitz.learn import bodies, learners
 from kibitz.learn.bodies import Body
 from kibitz.learn.hardware import Hardware
 from kibitz.learn.learner import Method
-from kibitz.learn.plan import DEFAULT_MINUTES, Plan
-from kibitz.learn.playing.remote import Troupe
+from kibitz.learn.plan import DEFAULT_MINUTES, TrainingPlan
+from kibitz.learn.playing.remote import RemotePlayers
 from kibitz.runtime.game import Game
 
 SPECIAL_FLAGS = "--size", "--body", "--from", "--opponent", "--leaves", "--priorities", "--cluster"
@@ -21,10 +21,10 @@ _SIMULATIONS_IN_PLAY = 400
 
 def choose_method(
     game: Game,
-    plan: Plan,
+    plan: TrainingPlan,
     hardware: Hardware,
     model: Description | None = None,
-    troupe: Troupe | None = None,
+    remote: RemotePlayers | None = None,
 ) -> Method:
     """`model` is the agent that the run goes on from."""
     if plan.learner is not None:
@@ -34,22 +34,22 @@ def choose_method(
         learner = model.learner
     else:
         learner, why = from_the_rules(game, plan.opponent)
-    given = {**plan.options(), "--cluster": troupe}
+    given = {**plan.options(), "--cluster": remote}
     for flag in SPECIAL_FLAGS:
         if given[flag] is not None:
             learners.check_takes(learner, flag)
-    if troupe and hardware.games_on_gpu:
+    if remote and hardware.games_on_gpu:
         raise KibitzError("--device cuda plays the games itself, so --cluster needs --device auto")
-    if troupe and plan.opponent is not None:
+    if remote and plan.opponent is not None:
         raise KibitzError(f'--cluster is for self-play, and this run is against "{plan.opponent}"')
     body = _body(game, learner, plan, hardware, model)
     if plan.size:
         body = bodies.resized(body, plan.size)
-    return Method(plan, learner, why, _encoder(game, plan.encoder, model), body, troupe)
+    return Method(plan, learner, why, _encoder(game, plan.encoder, model), body, remote)
 
 
 def _body(
-    game: Game, learner: str, plan: Plan, hardware: Hardware, model: Description | None
+    game: Game, learner: str, plan: TrainingPlan, hardware: Hardware, model: Description | None
 ) -> Body:
     if plan.body:
         return bodies.named(plan.body)

@@ -19,7 +19,7 @@ _WIDEST, _DEEPEST, _MOST_LEAVES = 2048, 16, 64
 
 
 @dataclass(frozen=True)
-class Plan:
+class TrainingPlan:
     """None is the run's own, or that of the agent to begin from, or else what suits the rules."""
 
     minutes: float | None = None  # of this sitting; on resuming, None is what was left

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from kibitz.learn.standing import Standing
+from kibitz.learn.rating import RunRatings
 from kibitz.writing import write_atomically
 
 PLOT = "rating.png"
@@ -15,9 +15,9 @@ PLOT = "rating.png"
 _INK, _GREY = "#1f5fa8", "#777777"
 
 
-def draw(folder: Path, title: str, standing: Standing) -> Path:
+def draw(folder: Path, title: str, ratings: RunRatings) -> Path:
     figure = Figure(figsize=(8, 4.8), dpi=120, layout="constrained")
-    axes, points = figure.subplots(), standing.points
+    axes, points = figure.subplots(), ratings.points
     axes.errorbar(
         [point.seconds for point in points],
         [point.rating for point in points],
@@ -35,13 +35,13 @@ def draw(folder: Path, title: str, standing: Standing) -> Path:
         label = f"{bound}{point.rating:.0f}{', new rung' * point.frozen}"
         spot = point.seconds, point.rating
         axes.annotate(label, spot, (7, -13), textcoords="offset points", color=_INK, fontsize=9)
-    for rating in standing.rungs.values():
+    for rating in ratings.rungs.values():
         axes.axhline(rating, color=_GREY, linewidth=0.6, linestyle=":")
 
     # Rungs may be close together, so each name is moved up until it clears the one below.
     low, high = axes.get_ylim()
     height = low
-    for name, rating in sorted(standing.rungs.items(), key=lambda rung: rung[1]):
+    for name, rating in sorted(ratings.rungs.items(), key=lambda rung: rung[1]):
         height = max(rating, height + (high - low) * 0.035)
         beside = axes.get_yaxis_transform()
         axes.text(1.01, height, name, transform=beside, va="center", color=_GREY, fontsize=9)

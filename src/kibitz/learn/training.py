@@ -14,19 +14,13 @@ from kibitz.agents.description import Description
 from kibitz.agents.files import save_agent
 from kibitz.errors import KibitzError
 from kibitz.learn import learners
-from kibitz.learn.folder import (
-    CHECKPOINTS,
-    Ledger,
-    check_state,
-    read_training,
-    save_training,
-)
-from kibitz.learn.hardware import Hardware, crew_of
-from kibitz.learn.learner import Learner, Lesson, Method
+from kibitz.learn.folder import CHECKPOINTS, RunLedger, check_state, read_training, save_training
+from kibitz.learn.hardware import Hardware, learner_pool
+from kibitz.learn.learner import Learner, Method, RoundStats
 from kibitz.learn.methods import choose_method
-from kibitz.learn.plan import DEFAULT_MINUTES, Plan
-from kibitz.learn.playing.remote import Troupe
-from kibitz.learn.warming import load_teacher, warm_up
+from kibitz.learn.plan import DEFAULT_MINUTES, TrainingPlan
+from kibitz.learn.playing.remote import RemotePlayers
+from kibitz.learn.warm_start import load_teacher, warm_start
 from kibitz.playtest.live_games import is_harmless
 from kibitz.runtime.game import Game
 from kibitz.seats.base import mix
@@ -38,17 +32,17 @@ _SNAPSHOTS = (1 / 27, 1 / 9, 1 / 3)  # of the budget; strength grows with the lo
 def train(
     game: Game,
     folder: Path,
-    plan: Plan,
+    plan: TrainingPlan,
     hardware: Hardware,
     *,
-    troupe: Troupe | None = None,
+    remote: RemotePlayers | None = None,
     announce: Callable[[Method], None] = lambda method: None,
-    report: Callable[[Ledger, Lesson], None] = lambda ledger, lesson: None,
+    report: Callable[[RunLedger, RoundStats], None] = lambda ledger, stats: None,
     stopped: Callable[[], bool] = lambda: False,
     clock: Callable[[], float] = time.monotonic,
-) -> Ledger:
+) -> RunLedger:
     """Leaves an agent in the folder, even if `stopped` ends it early."""
-    before, ledger, saved = None, Ledger(0, DEFAULT_MINUTES * 60), None
+    before, ledger, saved = None, RunLedger(0, DEFAULT_MINUTES * 60), None
     if plan.resume:
         before, ledger, saved = read_training(folder)
         _check_rules(folder, before, game)
@@ -70,13 +64,13 @@ def train(
         ledger.opponent = plan.opponent
     teacher = load_teacher(plan.start, game) if plan.start else None
     model = teacher.description if teacher else before
-    method = choose_method(game, replace(plan, opponent=ledger.opponent), hardware, model, troupe)
+    method = choose_method(game, replace(plan, opponent=ledger.opponent), hardware, model, remote)
     announce(method)
 
-    with crew_of(hardware) as crew:
+    with learner_pool(hardware) as pool:
         # Counting the decisions in keeps a resumed run from meeting the same deals again.
         seed = mix(ledger.seed, ledger.decisions)
-        learner = learners.named(method.learner).make(method, hardware, crew, seed)
+        learner = learners.named(method.learner).make(method, hardware, pool, seed)
         if before is not None and before != learner.description:
             raise KibitzError(
                 f"the run in {folder} had another learner, network or encoding, "
@@ -86,35 +80,35 @@ def train(
             check_state(folder, saved, learner.state())
         learner.begin(saved)
         if teacher:
-            warm_up(learner, teacher)
+            warm_start(learner, teacher)
         _save(folder, learner, ledger)
         due = [ledger.planned_seconds * share for share in _SNAPSHOTS]
         due = [each for each in due if each > ledger.seconds]
         origin, last_saved = clock() - ledger.seconds, ledger.seconds
         while ledger.seconds < ledger.planned_seconds and not stopped():
-            lesson = learner.improve(ledger.seconds / ledger.planned_seconds)
+            stats = learner.improve(ledger.seconds / ledger.planned_seconds)
             ledger.seconds = clock() - origin
-            ledger.decisions += lesson.decisions
-            ledger.games += lesson.games
-            ledger.cut_off += lesson.cut_off
+            ledger.decisions += stats.decisions
+            ledger.games += stats.games
+            ledger.cut_off += stats.cut_off
             if ledger.seconds >= min(due, default=ledger.planned_seconds):
                 due = [each for each in due if each > ledger.seconds]
                 _snapshot(folder, learner, ledger)
             if ledger.seconds >= last_saved + _SAVE_EVERY:
                 _save(folder, learner, ledger)
                 last_saved = ledger.seconds
-            report(ledger, lesson)
+            report(ledger, stats)
         _save(folder, learner, ledger)
     return ledger
 
 
-def _save(folder: Path, learner: Learner, ledger: Ledger) -> None:
+def _save(folder: Path, learner: Learner, ledger: RunLedger) -> None:
     _check_sound(folder, learner)
     save_training(folder, learner.description, ledger, learner.state())
     save_agent(folder, learner.description, learner.weights())
 
 
-def _snapshot(folder: Path, learner: Learner, ledger: Ledger) -> None:
+def _snapshot(folder: Path, learner: Learner, ledger: RunLedger) -> None:
     _check_sound(folder, learner)
     snapshot = ledger.now()
     save_agent(folder / CHECKPOINTS / snapshot.name, learner.description, learner.weights())

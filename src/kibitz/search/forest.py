@@ -16,8 +16,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from kibitz.search.intrinsics import next_random
 from kibitz.search.kernels import inlined
-from kibitz.search.machine import next_random
 
 NONE = -1
 CONSIDERED = 16  # answers that sequential halving starts with

@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.runtime.game import Game
+from kibitz.search.intrinsics import call, int32_at, int64_at, next_random, scramble
 from kibitz.search.kernels import entry_point, kernel
-from kibitz.search.machine import call, int32_at, int64_at, next_random, scramble
-from kibitz.search.tree import NO_NODE, Tree, back_up, clear, expand, find, new_tree, select
+from kibitz.search.tree import NO_NODE, UctTree, back_up, clear, expand, find, new_tree, select
 
 _DEEPEST = 1024
 _AT_A_TIME = 2048  # simulations between chances for Python to notice Ctrl-C
@@ -30,7 +30,7 @@ _RULES = np.dtype(
 )
 
 
-class _Desk(NamedTuple):
+class _RolloutBuffers(NamedTuple):
     rules: NDArray[Any]  # [1]
     root: NDArray[np.int64]  # [words of a state]
     state: NDArray[np.int64]  # [words of a state]
@@ -41,44 +41,48 @@ class _Desk(NamedTuple):
 
 
 @kernel
-def _key(desk: _Desk, seat: int, width: int) -> int:
+def _key(buffers: _RolloutBuffers, seat: int, width: int) -> int:
     """With the legal answers in it, a node can never offer one that is illegal in this world."""
-    key: int = call(desk.rules[0].view_key, (desk.state.ctypes.data, seat))
+    key: int = call(buffers.rules[0].view_key, (buffers.state.ctypes.data, seat))
     for index in range(width):
-        key = scramble(key + desk.legal[index])
+        key = scramble(key + buffers.legal[index])
     return key
 
 
 @kernel
-def _descend(tree: Tree, desk: _Desk) -> int:
+def _descend(tree: UctTree, buffers: _RolloutBuffers) -> int:
     """Plays down to an answer never tried before. Gives the path's length, or a failure."""
-    rules, state, depth = desk.rules[0], desk.state.ctypes.data, 0
-    while depth < len(desk.path):
+    rules, state, depth = buffers.rules[0], buffers.state.ctypes.data, 0
+    while depth < len(buffers.path):
         seat, key = int32_at(state + rules.seat_at), 0
         if seat < 0:
             break
-        width: int = call(rules.legal, (state, desk.legal.ctypes.data)) if rules.is_uncertain else 0
+        width: int = (
+            call(rules.legal, (state, buffers.legal.ctypes.data)) if rules.is_uncertain else 0
+        )
         if width < 0:
             return width
         if width == 1 and depth > 0:
-            failure: int = call(rules.answer, (state, desk.legal[0], 0))
+            failure: int = call(rules.answer, (state, buffers.legal[0], 0))
             if failure < 0:
                 return failure
             continue
         if rules.is_uncertain and depth > 0:
-            key = _key(desk, seat, width)
+            key = _key(buffers, seat, width)
         walker = seat if rules.has_secrets else 0
-        slot = find(tree, desk.latest[walker], key)
+        slot = find(tree, buffers.latest[walker], key)
         if tree.slots[slot] == NO_NODE:
             if not rules.is_uncertain:
-                width = call(rules.legal, (state, desk.legal.ctypes.data))
+                width = call(rules.legal, (state, buffers.legal.ctypes.data))
             if width < 0:
                 return width
-            tree.slots[slot] = expand(tree, desk.latest[walker], key, seat, desk.legal[:width])
+            tree.slots[slot] = expand(
+                tree, buffers.latest[walker], key, seat, buffers.legal[:width]
+            )
             if tree.slots[slot] == NO_NODE:
                 break
         edge = select(tree, tree.slots[slot], rules.has_secrets != 0)
-        desk.path[depth] = desk.latest[walker] = edge
+        buffers.path[depth] = buffers.latest[walker] = edge
         depth += 1
         code: int = call(rules.answer, (state, tree.edges[edge].answer, 0))
         if code < 0:
@@ -89,33 +93,33 @@ def _descend(tree: Tree, desk: _Desk) -> int:
 
 
 @entry_point
-def _simulate(tree: Tree, desk: _Desk, simulations: int) -> int:
+def _simulate(tree: UctTree, buffers: _RolloutBuffers, simulations: int) -> int:
     """Gives 0, or the code of a rule that failed."""
-    rules, head, state = desk.rules[0], tree.head[0], desk.state.ctypes.data
-    searcher = int32_at(desk.root.ctypes.data + rules.seat_at)
+    rules, head, state = buffers.rules[0], tree.head[0], buffers.state.ctypes.data
+    searcher = int32_at(buffers.root.ctypes.data + rules.seat_at)
     for _ in range(simulations):
-        for word in range(len(desk.root)):
-            desk.state[word] = desk.root[word]
-        for seat in range(len(desk.latest)):
-            desk.latest[seat] = -1 - seat
+        for word in range(len(buffers.root)):
+            buffers.state[word] = buffers.root[word]
+        for seat in range(len(buffers.latest)):
+            buffers.latest[seat] = -1 - seat
         if rules.is_uncertain:
             failure: int = call(rules.sample, (state, searcher, next_random(head)))
             if failure < 0:
                 return failure
-        depth: int = _descend(tree, desk)
+        depth: int = _descend(tree, buffers)
         if depth < 0:
             return depth
         answers: int = call(rules.playout, (state, next_random(head)))
         if answers < 0:
             return answers
-        for seat in range(len(desk.values)):
-            desk.values[seat] = int64_at(state + rules.returns_at + 8 * seat) / rules.win_value
-        back_up(tree, desk.path[:depth], desk.values)
+        for seat in range(len(buffers.values)):
+            buffers.values[seat] = int64_at(state + rules.returns_at + 8 * seat) / rules.win_value
+        back_up(tree, buffers.path[:depth], buffers.values)
     return 0
 
 
 @dataclass(frozen=True)
-class Finding:
+class AnswerStats:
     answer: int
     visits: int
     value: float  # the mean return of the seat that is asked
@@ -128,7 +132,7 @@ class RolloutSearch:
         native = self._native = game.entry_points  # held, since the addresses die with it
         self.simulations = simulations
         self._tree = new_tree(simulations, native.most_legal)
-        self._desk = _Desk(
+        self._buffers = _RolloutBuffers(
             rules=_describe(game),
             root=np.zeros(native.state_bytes // 8, np.int64),
             state=np.zeros(native.state_bytes // 8, np.int64),
@@ -138,19 +142,21 @@ class RolloutSearch:
             values=np.zeros(game.players, np.float64),
         )
 
-    def run(self, block: bytes, seed: int) -> list[Finding]:
+    def run(self, block: bytes, seed: int) -> list[AnswerStats]:
         """The answers that were tried at the block's pending question, best first."""
-        tree, desk = self._tree, self._desk
+        tree, buffers = self._tree, self._buffers
         clear(tree, seed)
-        desk.root[:] = np.frombuffer(block, np.int64)
+        buffers.root[:] = np.frombuffer(block, np.int64)
         for done in range(0, self.simulations, _AT_A_TIME):
             with self._native.running():
-                code = _simulate(tree, desk, min(_AT_A_TIME, self.simulations - done))
+                code = _simulate(tree, buffers, min(_AT_A_TIME, self.simulations - done))
                 if code < 0:
                     raise self._native.error(code, "reached in one of a search's random games")
         width = tree.nodes[0]["width"] if tree.head[0]["nodes"] else 0
         edges = tree.edges[:width].tolist()
-        found = [Finding(answer, visits, mean) for mean, _, visits, answer, _ in edges if visits]
+        found = [
+            AnswerStats(answer, visits, mean) for mean, _, visits, answer, _ in edges if visits
+        ]
         return sorted(found, key=lambda each: (-each.visits, -each.value))
 
 

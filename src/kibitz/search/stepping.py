@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.runtime.game import Game
+from kibitz.search.intrinsics import int64_at
 from kibitz.search.kernels import inlined
-from kibitz.search.machine import int64_at
 
 States = NDArray[np.int64]  # [state, word]
 Addresses = Callable[[str], int]  # of entry points by name, where they are not the CPU's
@@ -19,7 +19,7 @@ Addresses = Callable[[str], int]  # of entry points by name, where they are not 
 Evaluator = Callable[[NDArray[np.int32]], NDArray[np.float32]]
 
 
-class Rules(NamedTuple):
+class GameCalls(NamedTuple):
     """Addresses of a game's entry points, and offsets into its states."""
 
     answer: int
@@ -32,11 +32,11 @@ class Rules(NamedTuple):
     win_value: int
 
 
-def describe(game: Game, encode: int, address: Addresses | None = None) -> Rules:
+def game_calls(game: Game, encode: int, address: Addresses | None = None) -> GameCalls:
     """Its answers are the rows of a network."""
     native, certain = game.entry_points.for_learning(), game.is_foreseeable
     address = address or native.address
-    return Rules(
+    return GameCalls(
         answer=address("answer"),
         legal=address("quick_legal"),
         encode=encode,
@@ -65,5 +65,5 @@ def copy_state(source: NDArray[np.int64], target: NDArray[np.int64]) -> None:
 
 
 @inlined
-def result_of(rules: Rules, state: int, seat: int) -> Any:
+def result_of(rules: GameCalls, state: int, seat: int) -> Any:
     return int64_at(state + rules.returns_at + 8 * seat) / rules.win_value

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from kibitz.search.intrinsics import next_random, scramble
 from kibitz.search.kernels import kernel
-from kibitz.search.machine import next_random, scramble
 
 EXPLORATION = 1.4  # for returns from -1 to 1
 NO_NODE = -1
@@ -37,27 +37,27 @@ EDGE = np.dtype(
 )
 
 
-class Tree(NamedTuple):
+class UctTree(NamedTuple):
     head: NDArray[Any]  # [1]
     nodes: NDArray[Any]
     edges: NDArray[Any]  # those of one node lie together
     slots: NDArray[np.int32]  # an open hash table of nodes, at most half full
 
 
-def new_tree(simulations: int, widest: int) -> Tree:
+def new_tree(simulations: int, widest: int) -> UctTree:
     nodes = min(2 * simulations + 64, _MOST_NODES)  # forced questions take nodes too
     edges = min((simulations + 1) * widest + nodes, _MOST_EDGES)
     slots = np.empty(1 << (2 * nodes - 1).bit_length(), np.int32)
-    return Tree(np.zeros(1, HEAD), np.empty(nodes, NODE), np.empty(edges, EDGE), slots)
+    return UctTree(np.zeros(1, HEAD), np.empty(nodes, NODE), np.empty(edges, EDGE), slots)
 
 
-def clear(tree: Tree, seed: int) -> None:
+def clear(tree: UctTree, seed: int) -> None:
     tree.head[0] = (seed, 0, 0)
     tree.slots.fill(NO_NODE)
 
 
 @kernel
-def find(tree: Tree, parent: int, key: int) -> int:
+def find(tree: UctTree, parent: int, key: int) -> int:
     """The slot that holds this node, or else the empty one where it belongs."""
     mask = len(tree.slots) - 1
     slot: int = scramble(key + parent) & mask
@@ -70,7 +70,7 @@ def find(tree: Tree, parent: int, key: int) -> int:
 
 
 @kernel
-def expand(tree: Tree, parent: int, key: int, seat: int, answers: NDArray[np.uint16]) -> int:
+def expand(tree: UctTree, parent: int, key: int, seat: int, answers: NDArray[np.uint16]) -> int:
     """A new node, or NO_NODE if there is no room."""
     head = tree.head[0]
     index: int = head.nodes
@@ -88,7 +88,7 @@ def expand(tree: Tree, parent: int, key: int, seat: int, answers: NDArray[np.uin
 
 
 @kernel
-def select(tree: Tree, index: int, jitter: bool) -> int:
+def select(tree: UctTree, index: int, jitter: bool) -> int:
     """Each edge once in a random order, and from then on by UCB1.
 
     Without `jitter`, seats that cannot see each other's choices fall into step, as if they could.
@@ -115,7 +115,7 @@ def select(tree: Tree, index: int, jitter: bool) -> int:
 
 
 @kernel
-def back_up(tree: Tree, path: NDArray[np.int32], values: NDArray[np.float64]) -> None:
+def back_up(tree: UctTree, path: NDArray[np.int32], values: NDArray[np.float64]) -> None:
     """`values` is by seat."""
     for step in range(len(path)):
         edge = tree.edges[path[step]]

@@ -104,10 +104,10 @@ class SearchingSeat(AgentSeat):
     """Its moves come from a search; `evaluate` still gives what the bare network thinks."""
 
     def __init__(self, spec: str, agent: Agent, seed: int, temperature: float, sims: int) -> None:
-        from kibitz.agents import thinking  # a bare network does not wait for Numba
+        from kibitz.agents import searchers  # a bare network does not wait for Numba
 
         super().__init__(spec, agent, seed, temperature)
-        self._sims, self._thinker = sims, thinking.thinker(agent, sims, temperature)
+        self._sims, self._searcher = sims, searchers.make_searcher(agent, sims, temperature)
 
     def __deepcopy__(self, memo: object) -> SearchingSeat:
         return SearchingSeat(
@@ -117,7 +117,7 @@ class SearchingSeat(AgentSeat):
     def _pick(self, builders: Sequence[MoveBuilder], options: Sequence[list[int]]) -> list[int]:
         blocks = [builder.move.block for builder in builders]
         rows = list(map(self.game.entry_points.rows, blocks, options))
-        thoughts = self._thinker.think(blocks, rows, [builder.entropy() for builder in builders])
+        thoughts = self._searcher.choose(blocks, rows, [builder.entropy() for builder in builders])
         picked = []
         for builder, legal, among, thought in zip(builders, options, rows, thoughts, strict=True):
             answers = dict(zip(among, legal, strict=True))

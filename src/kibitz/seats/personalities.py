@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from kibitz import seats
-from kibitz.agents import own_code, shipped
+from kibitz import seats, user_code
+from kibitz.agents import shipped
 from kibitz.agents.files import read_description
 from kibitz.errors import KibitzError, suggest_or_list
 from kibitz.runtime.game import Game
@@ -61,7 +61,7 @@ def _best_options(game: Game) -> str | None:
     except (KibitzError, KeyError):
         return None
     theirs, ours = set(description.answers), set(game.answer_names)
-    if not all(map(own_code.is_trusted, description.code.values())):
+    if not all(map(user_code.is_trusted, description.code.values())):
         return None
     if len(theirs & ours) < _LEAST_IN_COMMON * len(theirs | ours):
         return None

@@ -25,7 +25,7 @@ Outline = dict[str, tuple[str, ...]]  # each named part of the rules, as lines o
 
 
 @dataclass(frozen=True)
-class Change:
+class RuleChange:
     what: str
     before: tuple[str, ...] | None  # None for a thing that was not there
     after: tuple[str, ...] | None
@@ -43,13 +43,13 @@ class Change:
         return [f"{self.what}:", *(f"  {line}" for line in shown)]
 
 
-def changes(old: Game, new: Game) -> list[Change]:
+def changes(old: Game, new: Game) -> list[RuleChange]:
     if old.has_rules != new.has_rules:
         ways = ("a rules file",), ("a Python module",)
-        return [Change("written as", *(ways[not each.has_rules] for each in (old, new)))]
+        return [RuleChange("written as", *(ways[not each.has_rules] for each in (old, new)))]
     before, after = _outline(old), _outline(new)
     found = [
-        Change(what, before.get(what), after.get(what))
+        RuleChange(what, before.get(what), after.get(what))
         for what in before | after
         if before.get(what) != after.get(what)
     ]
@@ -57,11 +57,11 @@ def changes(old: Game, new: Game) -> list[Change]:
     whole = tuple(f"{each.what}." for each in found if None in (each.before, each.after))
     found = [_with_cells(each, before | after) for each in found if not each.what.startswith(whole)]
     if not found and old.fingerprint != new.fingerprint:
-        found.append(Change("the order of the entries", (old.fingerprint,), (new.fingerprint,)))
+        found.append(RuleChange("the order of the entries", (old.fingerprint,), (new.fingerprint,)))
     return found
 
 
-def _with_cells(change: Change, outline: Outline) -> Change:
+def _with_cells(change: RuleChange, outline: Outline) -> RuleChange:
     if change.before or change.after:
         return change
     prefix = f"{change.what}."
@@ -69,7 +69,7 @@ def _with_cells(change: Change, outline: Outline) -> Change:
         f"{k.removeprefix(prefix)} {v[0]}" for k, v in outline.items() if v and k.startswith(prefix)
     )
     body = (", ".join(cells),)
-    return Change(change.what, *((None, body) if change.before is None else (body, None)))
+    return RuleChange(change.what, *((None, body) if change.before is None else (body, None)))
 
 
 def _outline(game: Game) -> Outline:

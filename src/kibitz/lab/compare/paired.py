@@ -6,14 +6,14 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from kibitz.arena.interrupts import keeping
 from kibitz.lab import estimates, figures
 from kibitz.lab.estimates import LEVEL, Estimate
-from kibitz.lab.pool import Pool
-from kibitz.lab.results import ACTION, OPTIONS, PROBES, Floats, Results
+from kibitz.lab.pool import LabPool
+from kibitz.lab.results import ACTION, OPTIONS, PROBES, BatchResults, Floats
 from kibitz.lab.sim import Trial
 from kibitz.lab.tally import Tally
 from kibitz.runtime.game import Game
+from kibitz.workers.interrupts import keep_partial_result
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class _Totals:
     gaps: Tally = field(default_factory=Tally)
     products: Floats = field(default_factory=lambda: np.zeros((4, 4)))  # of the branching's parts
 
-    def plus(self, one: Results, other: Results) -> _Totals:
+    def plus(self, one: BatchResults, other: BatchResults) -> _Totals:
         parts = np.array([each.row(name) for each in (one, other) for name in (OPTIONS, PROBES)])
         return _Totals(
             self.before + Tally.of(one),
@@ -54,12 +54,14 @@ class _Totals:
         )
 
 
-def compare(pool: Pool, old: Game, new: Game, trial: Trial) -> Comparison:
+def compare(pool: LabPool, old: Game, new: Game, trial: Trial) -> Comparison:
     """Play both versions. Ctrl-C raises `Interrupted`, with the comparison of the first deals."""
     for game in (old, new):
-        pool.bench(game).seats(trial.specs)
+        pool.load(game).seats(trial.specs)
     totals = _Totals()
-    with keeping(lambda: _comparison(old, new, trial, totals) if totals.gaps.games else None):
+    with keep_partial_result(
+        lambda: _comparison(old, new, trial, totals) if totals.gaps.games else None
+    ):
         for one, other in trial.run(pool, [(old, trial), (new, trial)]):
             totals = totals.plus(one, other)
         return _comparison(old, new, trial, totals)
@@ -94,9 +96,9 @@ def _comparison(old: Game, new: Game, trial: Trial, totals: _Totals) -> Comparis
     return Comparison((before, after), {name: shift(name) for name in names})
 
 
-def _differences(one: Results, other: Results) -> Results:
+def _differences(one: BatchResults, other: BatchResults) -> BatchResults:
     rows = {name: other.row(name) - one.row(name) for name in (*one.names, *other.names)}
     for name in [name for name in rows if name.startswith(ACTION)]:
         used = np.sign(other.row(name)) - np.sign(one.row(name))
         rows[f"used.{name.removeprefix(ACTION)}"] = used
-    return Results(tuple(rows), np.array(list(rows.values())))
+    return BatchResults(tuple(rows), np.array(list(rows.values())))

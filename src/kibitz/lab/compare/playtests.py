@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kibitz.lab import records
-from kibitz.lab.pool import Pool
+from kibitz.lab.pool import LabPool
 from kibitz.playtest.replay import ReplayerCache, ReplayVerdict
 from kibitz.runtime import manifest
 from kibitz.runtime.game import Game
@@ -36,7 +36,7 @@ def stored(*homes: Path) -> list[Path]:
     return [folder for folder in folders.values() if any(folder.rglob("*.jsonl"))]
 
 
-def judge(pool: Pool, old: Game, new: Game, paths: Sequence[Path]) -> list[Playtest]:
+def judge(pool: LabPool, old: Game, new: Game, paths: Sequence[Path]) -> list[Playtest]:
     """Each is replayed at its own player count, and with its own `--set` under the version's."""
     before, after = (
         records.verdicts(pool, ReplayerCache(str(source.path.absolute()), source.overrides), paths)

@@ -12,12 +12,12 @@ import pkgutil
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol, cast
 
-from kibitz.arena.interrupts import keeping
 from kibitz.errors import KibitzError, suggest_or_list
+from kibitz.workers.interrupts import keep_partial_result
 
 if TYPE_CHECKING:
     from kibitz.lab.study.study import Study
-    from kibitz.lab.study.verdicts import Verdict
+    from kibitz.lab.study.verdicts import DetectorVerdict
 
 FALSE_ALARMS = 0.05  # the most chance of any in one analysis, over all the detectors
 
@@ -26,7 +26,7 @@ class Detector(Protocol):
     TITLE: str
     ORDER: int
 
-    def examine(self, study: Study, alpha: float) -> Verdict: ...
+    def examine(self, study: Study, alpha: float) -> DetectorVerdict: ...
 
 
 def names() -> list[str]:
@@ -49,13 +49,13 @@ def chosen(wanted: Sequence[str] = ()) -> list[str]:
     return sorted(set(words or known), key=lambda name: (detector(name).ORDER, name))
 
 
-def examine(study: Study, wanted: Sequence[str] = ()) -> dict[str, Verdict]:
+def examine(study: Study, wanted: Sequence[str] = ()) -> dict[str, DetectorVerdict]:
     """Run these detectors, or all. Each one's verdict is the same whichever others are run.
 
     Ctrl-C raises `Interrupted`, with the verdicts of those that had finished.
     """
-    alpha, verdicts = FALSE_ALARMS / len(names()), dict[str, "Verdict"]()
-    with keeping(lambda: verdicts if verdicts and study.has_chosen_best else None):
+    alpha, verdicts = FALSE_ALARMS / len(names()), dict[str, "DetectorVerdict"]()
+    with keep_partial_result(lambda: verdicts if verdicts and study.has_chosen_best else None):
         for name in chosen(wanted):
             verdicts[name] = detector(name).examine(study, alpha)
     return verdicts

@@ -9,11 +9,11 @@ import numpy as np
 
 from kibitz.lab import estimates
 from kibitz.lab.estimates import LEVEL, Estimate
-from kibitz.lab.study import bounds, options
+from kibitz.lab.study import measures, options
 from kibitz.lab.study.options import Topic
 from kibitz.lab.study.study import Study
 from kibitz.lab.study.usage import CHANCES, EXPECTED, PICKS
-from kibitz.lab.study.verdicts import Evidence, Finding, Verdict, listed, percent, strictly
+from kibitz.lab.study.verdicts import DetectorVerdict, Evidence, Finding, listed, percent, strictly
 
 TITLE, ORDER = "Dead action or card", 50
 SHUNNED = 0.15  # of the rate at which a random player would choose it
@@ -22,16 +22,16 @@ UNSEEN = 0.03  # of games, at every strength
 
 class _Suspect(NamedTuple):
     topic: Topic
-    measure: bounds.Measure
+    measure: measures.Measure
     evidence: Evidence
     game: int  # of the strongest bot's, to show it
 
 
-def examine(study: Study, alpha: float) -> Verdict:
+def examine(study: Study, alpha: float) -> DetectorVerdict:
     groups = {"unseen": list(_reach(study)), "shunned": list(_appeal(study))}
     suspects = [suspect for group in groups.values() for suspect in group]
     if not suspects:
-        return Verdict.skipped(_why_no_suspects(study))
+        return DetectorVerdict.skipped(_why_no_suspects(study))
     findings = []
     for why, group in groups.items():
         strict = [(it, strictly(it.measure, alpha / len(suspects))) for it in group]
@@ -43,7 +43,9 @@ def examine(study: Study, alpha: float) -> Verdict:
     least = min(groups["shunned"] or suspects, key=lambda it: it.evidence.estimate.value)
     names = dict.fromkeys(it.topic.name for it in low)
     summary = f"Seldom or never chosen: {listed(names)}." if low else "Everything gets used."
-    return Verdict(summary, [it.evidence for it in low or [least]], findings, is_unsure=bool(low))
+    return DetectorVerdict(
+        summary, [it.evidence for it in low or [least]], findings, is_unsure=bool(low)
+    )
 
 
 def _why_no_suspects(study: Study) -> str:
@@ -81,7 +83,7 @@ def _seen(study: Study, topic: Topic, counts: list[int], limit: float) -> _Suspe
     count, games, bots = max(by_bot, key=lambda each: each[0] / each[1])
     if not count:
         games, bots = sum(each[1] for each in by_bot), ", ".join(each[2] for each in by_bot)
-    measure = bounds.share(np.arange(games) < count)
+    measure = measures.share(np.arange(games) < count)
     what = "was legal" if topic.sort == "action" else "was taken or used"
     evidence = Evidence(f"Games in which {topic.name} {what}", measure(LEVEL), bots, games, limit)
     unused = (
@@ -107,11 +109,11 @@ def _appeal(study: Study) -> Iterator[_Suspect]:
             yield _Suspect(topic, measure, Evidence.of(label, measure, sample, SHUNNED), game)
 
 
-def _against_chance(counts: np.ndarray) -> bounds.Measure:
+def _against_chance(counts: np.ndarray) -> measures.Measure:
     """Two games of use at the random rate are imagined, so that never has an interval too."""
     picks, expected = counts[:, PICKS], counts[:, EXPECTED]
     imagined = [max(float(expected.mean()), 1)] * 2
-    middle, error = bounds.ratio([*picks, *imagined], [*expected, *imagined])
+    middle, error = measures.ratio([*picks, *imagined], [*expected, *imagined])
     value = float(picks.sum() / expected.sum())
 
     def at(level: float) -> Estimate:

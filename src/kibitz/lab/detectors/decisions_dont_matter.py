@@ -16,11 +16,11 @@ import numpy as np
 
 from kibitz.lab import estimates
 from kibitz.lab.estimates import LEVEL, Estimate
-from kibitz.lab.study import bounds, cursors, forks
+from kibitz.lab.study import cursors, forks, measures
 from kibitz.lab.study.sample import Sample
 from kibitz.lab.study.study import Study
 from kibitz.lab.study.trace import Ints
-from kibitz.lab.study.verdicts import Evidence, Finding, Verdict, listed, percent, strictly
+from kibitz.lab.study.verdicts import DetectorVerdict, Evidence, Finding, listed, percent, strictly
 from kibitz.runtime.game import Game
 
 TITLE, ORDER = "Decisions that don't matter", 80
@@ -31,14 +31,14 @@ TIME, GAMES, FEWEST_GAMES = 0.06, 150, 12
 FIRST_LOOK, MOST_WORLDS = 4, 256
 
 
-class _Trial(NamedTuple):
+class _ForkedGame(NamedTuple):
     seed: int
     answers: Ints
     steps: Sequence[int]
     worlds: int
 
 
-class _Kind(NamedTuple):
+class _DecisionKind(NamedTuple):
     actions: list[str]
     steps: dict[int, list[int]]  # by game
     rate: float  # in a game, for each player
@@ -50,13 +50,13 @@ class _Kind(NamedTuple):
         return f"choice between {listed(self.actions, 5)}"
 
 
-def examine(study: Study, alpha: float) -> Verdict:
+def examine(study: Study, alpha: float) -> DetectorVerdict:
     sample = study.strongest
     kinds = [kind for kind in _kinds(sample) if kind.rate >= USUAL]
     if not kinds:
-        return Verdict.skipped("No decision comes up in most games.")
+        return DetectorVerdict.skipped("No decision comes up in most games.")
     if not study.spread:
-        return Verdict.skipped(study.why_no_spread)
+        return DetectorVerdict.skipped(study.why_no_spread)
     evidence, findings, doubtful = {}, [], []
     for kind in kinds:
         plan = _plan(study, kind, TIME / len(kinds) / 4, FIRST_LOOK)
@@ -82,10 +82,10 @@ def examine(study: Study, alpha: float) -> Verdict:
     if doubtful:
         summary = f"Little seems to ride on {listed(doubtful)}"
     ranked = sorted(evidence.values(), key=lambda each: each.estimate.value)
-    return Verdict(f"{summary}.", ranked, findings, bool(doubtful))
+    return DetectorVerdict(f"{summary}.", ranked, findings, bool(doubtful))
 
 
-def _kinds(sample: Sample) -> list[_Kind]:
+def _kinds(sample: Sample) -> list[_DecisionKind]:
     """Actions that are ever offered together make up one kind of decision."""
     traces, groups = sample.traces[:GAMES], dict[str, frozenset[str]]()
     for pair in {pair for trace in traces for pair in trace.usage.rivals}:
@@ -97,7 +97,10 @@ def _kinds(sample: Sample) -> list[_Kind]:
             by_game = steps.setdefault(groups[trace.usage.actions[step]], {})
             by_game.setdefault(game, []).append(step)
     seats = len(traces) * sample.game.players
-    return [_Kind(sorted(it), at, sum(map(len, at.values())) / seats) for it, at in steps.items()]
+    return [
+        _DecisionKind(sorted(it), at, sum(map(len, at.values())) / seats)
+        for it, at in steps.items()
+    ]
 
 
 def _costs(study: Study) -> tuple[float, float]:
@@ -106,7 +109,7 @@ def _costs(study: Study) -> tuple[float, float]:
     return 2 * forks.seconds_a_line(study.game, usual.answers / 2), usual.seconds / 2
 
 
-def _plan(study: Study, kind: _Kind, share: float, most_worlds: int) -> list[_Trial]:
+def _plan(study: Study, kind: _DecisionKind, share: float, most_worlds: int) -> list[_ForkedGame]:
     """Enough positions come first, and then as many worlds as there is time for."""
     seconds, (pair, replay) = study.seconds(share), _costs(study)
     positions = min(sum(map(len, kind.steps.values())), 2 * COVERED * max(kind.rate, 2))
@@ -116,10 +119,14 @@ def _plan(study: Study, kind: _Kind, share: float, most_worlds: int) -> list[_Tr
     draw = random.Random(study.seed_for(f"{kind.name} {most_worlds}"))
     each, traces = math.ceil(positions / len(games)), study.strongest.traces
     picked = {game: sorted(draw.sample(steps, min(each, len(steps)))) for game, steps in games}
-    return [_Trial(traces[n].seed, traces[n].answers, steps, worlds) for n, steps in picked.items()]
+    return [
+        _ForkedGame(traces[n].seed, traces[n].answers, steps, worlds) for n, steps in picked.items()
+    ]
 
 
-def _weigh(study: Study, kind: _Kind, plan: list[_Trial]) -> tuple[bounds.Measure, bounds.Measure]:
+def _weigh(
+    study: Study, kind: _DecisionKind, plan: list[_ForkedGame]
+) -> tuple[measures.Measure, measures.Measure]:
     """The stake, and how often the result changed."""
     pair, replay = _costs(study)
     seconds = pair * plan[0].worlds * len(plan[0].steps) + replay
@@ -132,10 +139,10 @@ def _weigh(study: Study, kind: _Kind, plan: list[_Trial]) -> tuple[bounds.Measur
         high -= min(value, 0)  # a square that noise took below 0 is no smaller for that
         return Estimate(*(math.sqrt(min(max(end, 0), 1)) for end in (value, low, high)))
 
-    return stake, bounds.share(flips)
+    return stake, measures.share(flips)
 
 
-def _try(game: Game, trial: _Trial) -> tuple[float, float]:
+def _try(game: Game, trial: _ForkedGame) -> tuple[float, float]:
     """Over the trial's positions: the mean squared gap, and the share of worlds that differed."""
     cursor, answers, found = cursors.fastest(game, trial.seed), trial.answers.tolist(), []
     draw = random.Random(trial.seed + trial.worlds)
@@ -150,7 +157,7 @@ def _try(game: Game, trial: _Trial) -> tuple[float, float]:
     return square, flipped
 
 
-def _finding(study: Study, kind: _Kind, evidence: list[Evidence]) -> Finding:
+def _finding(study: Study, kind: _DecisionKind, evidence: list[Evidence]) -> Finding:
     game, steps = next(iter(kind.steps.items()))
     after = int(study.strongest.traces[game].move_of[steps[0]])
     flipped = evidence[1].estimate.value

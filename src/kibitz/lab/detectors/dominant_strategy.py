@@ -10,27 +10,27 @@ from kibitz.lab.study.options import Topic
 from kibitz.lab.study.sample import CLOSELY_READ, Sample
 from kibitz.lab.study.study import Study
 from kibitz.lab.study.usage import EXPECTED, PICKS
-from kibitz.lab.study.verdicts import Evidence, Finding, Verdict, percent, strictly
+from kibitz.lab.study.verdicts import DetectorVerdict, Evidence, Finding, percent, strictly
 
 TITLE, ORDER = "Dominant strategy", 30
 LEFT = 0.25  # of the strongest bot's edge over random play, which a habit leaves it
 HABITS, TIME = 3, 0.035
 
 
-def examine(study: Study, alpha: float) -> Verdict:
+def examine(study: Study, alpha: float) -> DetectorVerdict:
     if not has_results(study.game):
-        return Verdict.skipped(study.why_no_spread)
+        return DetectorVerdict.skipped(study.why_no_spread)
     if study.best.kind == "random":
-        return Verdict.skipped(
+        return DetectorVerdict.skipped(
             "It needs a bot that can search this game, or one given with --bots."
         )
     skill = study.skill.points(LEVEL)
     if skill.low <= study.skill.even:
-        return Verdict.skipped(f"{study.best.spec} did not clearly beat random play.")
+        return DetectorVerdict.skipped(f"{study.best.spec} did not clearly beat random play.")
     limit = study.skill.even + LEFT * (skill.value - study.skill.even)
     duels = {habit: study.duel(study.best, habit, TIME) for habit in _habits(study.strongest)}
     if not duels:
-        return Verdict(f"{study.best.spec} favours no one action, card or option.")
+        return DetectorVerdict(f"{study.best.spec} favours no one action, card or option.")
     evidence = {
         habit: Evidence.of(f'Share of the best bot against "{habit}"', duel.points, duel, limit)
         for habit, duel in duels.items()
@@ -38,7 +38,7 @@ def examine(study: Study, alpha: float) -> Verdict:
     habit = min(duels, key=lambda each: evidence[each].estimate.value)
     duel, closest = duels[habit], evidence[habit]
     is_found = strictly(duel.points, alpha / len(duels)).high < limit and not study.is_weak
-    return Verdict(
+    return DetectorVerdict(
         f"{study.best.spec} takes {percent(closest.estimate.value)} against the best one-line plan "
         f'tried, "{habit}", and {percent(skill.value)} against random play.',
         sorted(evidence.values(), key=lambda each: each.estimate.value),

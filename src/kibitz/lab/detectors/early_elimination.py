@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import numpy as np
 
-from kibitz.lab.study import bounds
+from kibitz.lab.study import measures
 from kibitz.lab.study.sample import Sample
 from kibitz.lab.study.study import Study
-from kibitz.lab.study.trace import Trace
-from kibitz.lab.study.verdicts import Evidence, Finding, Verdict, percent, strictly
+from kibitz.lab.study.trace import GameTrace
+from kibitz.lab.study.verdicts import DetectorVerdict, Evidence, Finding, percent, strictly
 
 TITLE, ORDER = "Early elimination", 100
 LIMIT = 0.2  # of games
 ROUNDS = 2  # of the table: a shorter wait is no hardship
 
 
-def _first_out(trace: Trace) -> tuple[int, int] | None:
+def _first_out(trace: GameTrace) -> tuple[int, int] | None:
     """The moves made when a loser had a last choice, if that was before half-time; and who."""
     returns, steps = trace.outcome.returns, trace.choices
     last = dict(zip(trace.seats[steps].tolist(), (trace.move_of[steps] + 1).tolist(), strict=True))
@@ -24,17 +24,17 @@ def _first_out(trace: Trace) -> tuple[int, int] | None:
     return min(((last.get(s, 0), s) for s in losers if last.get(s, 0) <= latest), default=None)
 
 
-def _measure(sample: Sample) -> bounds.Measure:
-    return bounds.share([_first_out(trace) is not None for trace in sample.traces])
+def _measure(sample: Sample) -> measures.Measure:
+    return measures.share([_first_out(trace) is not None for trace in sample.traces])
 
 
 def _evidence(sample: Sample) -> Evidence:
     return Evidence.of("Games with a player out by half-time", _measure(sample), sample, LIMIT)
 
 
-def examine(study: Study, alpha: float) -> Verdict:
+def examine(study: Study, alpha: float) -> DetectorVerdict:
     if study.game.players < 3 or not study.has_rivals:
-        return Verdict.skipped("It needs three or more rivals.")
+        return DetectorVerdict.skipped("It needs three or more rivals.")
     sample = study.strongest
     evidence = _evidence(sample)
     summary = (
@@ -42,7 +42,7 @@ def examine(study: Study, alpha: float) -> Verdict:
         "half-time, and goes on to lose."
     )
     if strictly(_measure(sample), alpha).low <= LIMIT:
-        return Verdict(summary, [evidence], is_unsure=evidence.estimate.high > LIMIT)
+        return DetectorVerdict(summary, [evidence], is_unsure=evidence.estimate.high > LIMIT)
     outs = {n: out for n, trace in enumerate(sample.traces) if (out := _first_out(trace))}
     waits = {n: 1 - after / sample.traces[n].moves for n, (after, _) in outs.items()}
     game = max(waits, key=waits.__getitem__)
@@ -54,4 +54,4 @@ def examine(study: Study, alpha: float) -> Verdict:
         [_evidence(each) for each in study.strongest_first],
         study.example(sample, game, f"p{seat + 1} has no choice from here to the end.", after),
     )
-    return Verdict(summary, [evidence], [finding])
+    return DetectorVerdict(summary, [evidence], [finding])

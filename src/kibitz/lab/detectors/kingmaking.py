@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from kibitz.lab.estimates import LEVEL
-from kibitz.lab.study import bounds, cursors, forks
+from kibitz.lab.study import cursors, forks, measures
 from kibitz.lab.study.study import Study
-from kibitz.lab.study.trace import Ints, Trace
-from kibitz.lab.study.verdicts import Evidence, Finding, Verdict, percent, strictly
+from kibitz.lab.study.trace import GameTrace, Ints
+from kibitz.lab.study.verdicts import DetectorVerdict, Evidence, Finding, percent, strictly
 from kibitz.runtime.game import Game
 
 TITLE, ORDER = "Kingmaking", 110
@@ -27,22 +27,22 @@ class _Ending(NamedTuple):
     steps: list[int]
 
 
-class _Crowning(NamedTuple):
+class _KingmakingChoice(NamedTuple):
     after: int
     seat: int
     rivals: tuple[int, int]
 
 
-def examine(study: Study, alpha: float) -> Verdict:
+def examine(study: Study, alpha: float) -> DetectorVerdict:
     game = study.game
     if game.players < 3 or not study.has_rivals or game.has_stakes:
-        return Verdict.skipped("It needs three or more rivals who play to win.")
+        return DetectorVerdict.skipped("It needs three or more rivals who play to win.")
     sample, positions = study.strongest, LAST_CHOICES * (game.players - 1)
     line = forks.seconds_a_line(game, 2 * positions)
     seconds = positions * ANSWERS * 2 * LOOKS[0] * line + study.strengths[0].seconds / 2
     endings = list(map(_ending, sample.traces[: study.affordable(TIME, seconds, GAMES)]))
-    crownings = study.each(_crowning, endings, seconds, "Trying other endings")
-    measure = bounds.share([each is not None for each in crownings])
+    crownings = study.each(_kingmaking_choice, endings, seconds, "Trying other endings")
+    measure = measures.share([each is not None for each in crownings])
     label = "Games in which a player who cannot win picks the winner"
     evidence = Evidence(label, measure(LEVEL), sample.strength.label, len(endings), LIMIT)
     summary = (
@@ -50,7 +50,7 @@ def examine(study: Study, alpha: float) -> Verdict:
         "has a late choice that decides who does."
     )
     if strictly(measure, alpha).low <= LIMIT:
-        return Verdict(summary, [evidence], is_unsure=evidence.estimate.high > LIMIT)
+        return DetectorVerdict(summary, [evidence], is_unsure=evidence.estimate.high > LIMIT)
     number, (after, seat, (one, other)) = next((n, it) for n, it in enumerate(crownings) if it)
     note = f"p{seat + 1} cannot win, and now chooses between p{one + 1} and p{other + 1}."
     finding = Finding(
@@ -61,17 +61,17 @@ def examine(study: Study, alpha: float) -> Verdict:
         [evidence],
         study.example(sample, number, note, after),
     )
-    return Verdict(summary, [evidence], [finding])
+    return DetectorVerdict(summary, [evidence], [finding])
 
 
-def _ending(trace: Trace) -> _Ending:
+def _ending(trace: GameTrace) -> _Ending:
     returns, choices = trace.outcome.returns, trace.choices
     losers = [seat for seat, result in enumerate(returns) if result < max(returns)]
     steps = [choices[trace.seats[choices] == seat][-LAST_CHOICES:].tolist() for seat in losers]
     return _Ending(trace.seed, trace.answers, sorted(step for own in steps for step in own))
 
 
-def _crowning(game: Game, ending: _Ending) -> _Crowning | None:
+def _kingmaking_choice(game: Game, ending: _Ending) -> _KingmakingChoice | None:
     cursor, answers = cursors.fastest(game, ending.seed), ending.answers.tolist()
     draw = random.Random(ending.seed)
     for step in ending.steps:
@@ -85,5 +85,5 @@ def _crowning(game: Game, ending: _Ending) -> _Crowning | None:
                 break
         else:
             one, other = sorted(np.argsort(-swings, kind="stable")[:2].tolist())
-            return _Crowning(cursor.moves, cursor.seat, (one, other))
+            return _KingmakingChoice(cursor.moves, cursor.seat, (one, other))
     return None

@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 from kibitz.lab.study.study import Study
-from kibitz.lab.study.verdicts import Evidence, Finding, Verdict, percent, strictly
+from kibitz.lab.study.verdicts import DetectorVerdict, Evidence, Finding, percent, strictly
 
 TITLE, ORDER = "Luck swamping skill", 90
 EDGE = 0.3  # of the way from an even share to every game: 65% for two
 
 
-def examine(study: Study, alpha: float) -> Verdict:
+def examine(study: Study, alpha: float) -> DetectorVerdict:
     if not (study.game.has_chance or study.game.has_secrets):
-        return Verdict.skipped("The rules have no chance and no secrets.")
+        return DetectorVerdict.skipped("The rules have no chance and no secrets.")
     if study.best.kind == "random":
-        return Verdict.skipped(
+        return DetectorVerdict.skipped(
             "It needs a bot that can search this game, or one given with --bots."
         )
     if not study.spread:
-        return Verdict.skipped(study.why_no_spread)
+        return DetectorVerdict.skipped(study.why_no_spread)
     duel = study.skill
     # Stakes are seldom won whole, so there the edge is measured against how much they vary.
     limit = duel.even + EDGE * (1 - duel.even) * (study.spread if study.has_rivals else 1)
@@ -27,7 +27,7 @@ def examine(study: Study, alpha: float) -> Verdict:
         f"random play, where {percent(duel.even)} would be no skill at all."
     )
     if study.is_weak or strictly(duel.points, alpha).high >= limit:
-        return Verdict(summary, [evidence], is_unsure=evidence.estimate.low < limit)
+        return DetectorVerdict(summary, [evidence], is_unsure=evidence.estimate.low < limit)
     finding = Finding(
         "Luck decides far more games than skill does",
         f"Even the best bot here does little better than a player who does not think. {summary}",
@@ -38,4 +38,4 @@ def examine(study: Study, alpha: float) -> Verdict:
         [evidence],
         duel.upset(f"Random play gets the better of {study.best.spec}."),
     )
-    return Verdict(summary, [evidence], [finding])
+    return DetectorVerdict(summary, [evidence], [finding])

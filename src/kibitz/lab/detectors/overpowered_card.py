@@ -9,10 +9,10 @@ import numpy as np
 
 from kibitz.lab import estimates
 from kibitz.lab.estimates import LEVEL
-from kibitz.lab.study.bounds import Measure
-from kibitz.lab.study.cards import Card, CardTable, Effect
+from kibitz.lab.study.cards import Card, CardEffect, CardTable
+from kibitz.lab.study.measures import Measure
 from kibitz.lab.study.study import Study
-from kibitz.lab.study.verdicts import Evidence, Finding, Verdict, strictly
+from kibitz.lab.study.verdicts import DetectorVerdict, Evidence, Finding, strictly
 
 TITLE, ORDER = "Overpowered card", 40
 MARGIN = 0.05  # of the chance of winning, over the median card of its component
@@ -20,7 +20,7 @@ PRIZE_MARGIN = 0.15  # for what nobody picks by name, such as tokens, which are 
 SPREADS = 2  # interquartile ranges, so that the top of an even run of values does not count
 
 
-def examine(study: Study, alpha: float) -> Verdict:
+def examine(study: Study, alpha: float) -> DetectorVerdict:
     table = study.card_table
     tested = {
         card.name: (card, *_excess(card.effect, peers, MARGIN if card.is_choice else PRIZE_MARGIN))
@@ -28,7 +28,9 @@ def examine(study: Study, alpha: float) -> Verdict:
         if card.effect and (peers := [peer.effect for peer in table.peers(card) if peer.effect])
     }
     if not tested:
-        return Verdict.skipped("No two cards of one component were taken often enough to compare.")
+        return DetectorVerdict.skipped(
+            "No two cards of one component were taken often enough to compare."
+        )
     evidence = {
         name: Evidence(
             f"Gain in the chance of winning from {name}, over the median {card.sort}",
@@ -43,7 +45,7 @@ def examine(study: Study, alpha: float) -> Verdict:
     ]
     name, *runners_up = sorted(evidence, key=lambda it: tested[it][2] - evidence[it].estimate.low)
     top, limit = evidence[name], tested[name][2]
-    return Verdict(
+    return DetectorVerdict(
         f"{name} stands out most, adding {100 * top.estimate.value:.0f} percentage points more to "
         f"the chance of winning than the median {tested[name][0].sort} does.",
         [top, *(evidence[each] for each in runners_up[:2])],
@@ -52,7 +54,7 @@ def examine(study: Study, alpha: float) -> Verdict:
     )
 
 
-def _excess(effect: Effect, peers: list[Effect], margin: float) -> tuple[Measure, float]:
+def _excess(effect: CardEffect, peers: list[CardEffect], margin: float) -> tuple[Measure, float]:
     """Over the median of its peers; and how much would be too much."""
     values = [peer.value for peer in peers]
     low, middle, high = np.quantile(values, [0.25, 0.5, 0.75], method="hazen").tolist()

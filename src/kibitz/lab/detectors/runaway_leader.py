@@ -7,7 +7,7 @@ import numpy as np
 from kibitz.lab.study.leads import Lead
 from kibitz.lab.study.study import Study
 from kibitz.lab.study.trace import STAGES, stages
-from kibitz.lab.study.verdicts import Evidence, Finding, Verdict, percent, strictly
+from kibitz.lab.study.verdicts import DetectorVerdict, Evidence, Finding, percent, strictly
 
 TITLE, ORDER = "Runaway leader", 20
 EARLY = STAGES // 3
@@ -17,18 +17,20 @@ HOLD = 0.7
 _WHO = {"score": "ahead on score", "position": "best placed"}
 
 
-def examine(study: Study, alpha: float) -> Verdict:
+def examine(study: Study, alpha: float) -> DetectorVerdict:
     if not study.has_rivals:
-        return Verdict.skipped("The players do not compete.")
+        return DetectorVerdict.skipped("The players do not compete.")
     even = 1 / study.game.players
     leads = [lead for lead in study.leads(study.best) if len(lead.games_led(EARLY))]
     if not leads:
-        return Verdict.skipped("The game is too short, or nothing countable shows who is ahead.")
+        return DetectorVerdict.skipped(
+            "The game is too short, or nothing countable shows who is ahead."
+        )
     limit = even + HOLD * (1 - even)
     evidence = [_evidence(lead, limit) for lead in leads]
     found = [lead for lead in leads if strictly(lead.holds(EARLY), alpha / len(leads)).low > limit]
     lead, highest = max(zip(leads, evidence, strict=True), key=lambda pair: pair[1].estimate.value)
-    return Verdict(
+    return DetectorVerdict(
         _sentence(lead, highest.estimate.value),
         evidence,
         [_finding(study, lead, limit) for lead in found[:1]],

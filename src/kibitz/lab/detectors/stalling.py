@@ -5,10 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 from kibitz.arena.series import Floats
-from kibitz.lab.study import bounds
+from kibitz.lab.study import measures
 from kibitz.lab.study.sample import Sample
 from kibitz.lab.study.study import Study
-from kibitz.lab.study.verdicts import Evidence, Finding, Verdict, percent, strictly
+from kibitz.lab.study.verdicts import DetectorVerdict, Evidence, Finding, percent, strictly
 
 TITLE, ORDER = "Stalling", 60
 LIMITS = {"Games cut off by the move cap": 0.02, "Moves that repeat an earlier position": 0.2}
@@ -20,10 +20,10 @@ def _by_game(sample: Sample) -> dict[str, Floats]:
 
 
 def _evidence(sample: Sample, label: str) -> Evidence:
-    return Evidence.of(label, bounds.share(_by_game(sample)[label]), sample, LIMITS[label])
+    return Evidence.of(label, measures.share(_by_game(sample)[label]), sample, LIMITS[label])
 
 
-def examine(study: Study, alpha: float) -> Verdict:
+def examine(study: Study, alpha: float) -> DetectorVerdict:
     sample = study.strongest
     evidence, by_game = [_evidence(sample, label) for label in LIMITS], _by_game(sample)
     cut_off, circling = (percent(each.estimate.value) for each in evidence)
@@ -42,10 +42,10 @@ def examine(study: Study, alpha: float) -> Verdict:
             study.example(sample, int(by_game[label].argmax()), "This game stalls."),
         )
         for label, headline in zip(LIMITS, headlines, strict=True)
-        if strictly(bounds.share(by_game[label]), alpha / len(LIMITS)).low > LIMITS[label]
+        if strictly(measures.share(by_game[label]), alpha / len(LIMITS)).low > LIMITS[label]
     ]
     is_unsure = any(
         it.estimate.value > limit / 2 or it.estimate.high > limit + 0.1
         for it, limit in zip(evidence, LIMITS.values(), strict=True)
     )
-    return Verdict(summary, evidence, findings[:1], is_unsure)
+    return DetectorVerdict(summary, evidence, findings[:1], is_unsure)

@@ -2,27 +2,27 @@
 
 from __future__ import annotations
 
-from kibitz.lab.study import bounds
+from kibitz.lab.study import measures
 from kibitz.lab.study.sample import Sample
 from kibitz.lab.study.study import Study
-from kibitz.lab.study.verdicts import Evidence, Finding, Verdict, percent, strictly
+from kibitz.lab.study.verdicts import DetectorVerdict, Evidence, Finding, percent, strictly
 
 TITLE, ORDER = "Too many ties", 70
 LIMIT = 0.15  # of games
 
 
 def _evidence(sample: Sample) -> Evidence:
-    return Evidence.of("Games drawn or won jointly", bounds.share(sample.ties), sample, LIMIT)
+    return Evidence.of("Games drawn or won jointly", measures.share(sample.ties), sample, LIMIT)
 
 
-def examine(study: Study, alpha: float) -> Verdict:
+def examine(study: Study, alpha: float) -> DetectorVerdict:
     if not study.has_rivals:
-        return Verdict.skipped("The players do not compete.")
+        return DetectorVerdict.skipped("The players do not compete.")
     sample = study.strongest
     evidence = _evidence(sample)
     summary = f"There is no single winner in {percent(evidence.estimate.value)} of games."
-    if strictly(bounds.share(sample.ties), alpha).low <= LIMIT:
-        return Verdict(summary, [evidence], is_unsure=evidence.estimate.high > LIMIT)
+    if strictly(measures.share(sample.ties), alpha).low <= LIMIT:
+        return DetectorVerdict(summary, [evidence], is_unsure=evidence.estimate.high > LIMIT)
     finding = Finding(
         "Too many games end in a tie",
         f"{summary} That is between equal players, at the best strength tried.",
@@ -31,4 +31,4 @@ def examine(study: Study, alpha: float) -> Verdict:
         [_evidence(each) for each in study.strongest_first],
         study.example(sample, int(sample.ties.argmax()), "This game ends in a tie."),
     )
-    return Verdict(summary, [evidence], [finding])
+    return DetectorVerdict(summary, [evidence], [finding])

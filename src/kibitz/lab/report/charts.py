@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from kibitz.lab import plots
 from kibitz.lab.estimates import LEVEL, Estimate
-from kibitz.lab.report.contents import Report
+from kibitz.lab.report.contents import BalanceReport
 from kibitz.lab.report.wording import KINDS, STEP
 from kibitz.lab.study.strengths import kind_of
 from kibitz.lab.study.trace import STAGES
@@ -45,7 +45,7 @@ def _whiskers(found: Sequence[Estimate]) -> list[list[float]]:
     return [[max(0, e.value - e.low) for e in found], [max(0, e.high - e.value) for e in found]]
 
 
-def shares(report: Report) -> str:
+def shares(report: BalanceReport) -> str:
     rows, strengths = report.shares[0], report.study.strengths
     with plots.figure(5.6, 3.2) as drawn:
         axes = _axes(drawn, "y")
@@ -73,7 +73,7 @@ def shares(report: Report) -> str:
         return plots.svg(drawn)
 
 
-def lengths(report: Report) -> str:
+def lengths(report: BalanceReport) -> str:
     samples = report.study.samples
     with plots.figure(5.6, 3.2) as drawn:
         axes = _axes(drawn, "x")
@@ -94,7 +94,7 @@ def lengths(report: Report) -> str:
         return plots.svg(drawn)
 
 
-def ladder(report: Report) -> str:
+def ladder(report: BalanceReport) -> str:
     rungs = report.rungs
     with plots.figure(5.6, 0.9 + 0.3 * len(rungs)) as drawn:
         axes = _axes(drawn, "x")
@@ -110,7 +110,7 @@ def ladder(report: Report) -> str:
         return plots.svg(drawn)
 
 
-def leads(report: Report, by: str) -> str:
+def leads(report: BalanceReport, by: str) -> str:
     with plots.figure(5.6, 3.4) as drawn:
         axes, even = _axes(drawn, "y"), 1 / report.study.game.players
         for lead in filter(None, report.leads[by].values()):

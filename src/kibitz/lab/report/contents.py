@@ -16,7 +16,7 @@ from kibitz.lab.analysis import Analysis, cards_json
 from kibitz.lab.estimates import LEVEL
 from kibitz.lab.provenance import Provenance
 from kibitz.lab.report import figures
-from kibitz.lab.report.figures import Row
+from kibitz.lab.report.figures import FigureRow
 from kibitz.lab.study.cards import CardTable
 from kibitz.lab.study.duels import Duel
 from kibitz.lab.study.leads import Lead
@@ -24,20 +24,20 @@ from kibitz.lab.study.study import Study
 
 
 @dataclass(frozen=True)
-class Report:
+class BalanceReport:
     analysis: Analysis
-    shares: Sequence[Sequence[Row]]
-    shape: Sequence[Row]
-    actions: Sequence[Row]
+    shares: Sequence[Sequence[FigureRow]]
+    shape: Sequence[FigureRow]
+    actions: Sequence[FigureRow]
     leads: Mapping[str, Mapping[str, Lead | None]]  # by score or position, and then by spec
-    lead_rows: Sequence[Sequence[Row]]
+    lead_rows: Sequence[Sequence[FigureRow]]
     rungs: Sequence[Rung]  # lowest first
     duels: Sequence[Duel]  # between the strengths
     card_tables: Sequence[CardTable]  # the one to read first comes first
     records: Mapping[str, bytes]  # each finding's example, by file name
 
     @staticmethod
-    def of(analysis: Analysis) -> Report:
+    def of(analysis: Analysis) -> BalanceReport:
         """Without the ladder, which `ladder_rungs` gives."""
         study = analysis.study
         leads = _leads(study)
@@ -45,7 +45,7 @@ class Report:
         duels = [study.skill] * (study.best.kind != "random")
         duels += [duel for duel in study.duels.values() if specs.issuperset(duel.names)]
         tables = [study.card_table, *map(study.cards, reversed(study.strengths))]
-        return Report(
+        return BalanceReport(
             analysis=analysis,
             shares=figures.shares(study),
             shape=figures.shape(study),

@@ -12,7 +12,7 @@ import numpy as np
 
 from kibitz.lab import estimates
 from kibitz.lab.estimates import LEVEL, Estimate
-from kibitz.lab.study import bounds, options
+from kibitz.lab.study import measures, options
 from kibitz.lab.study.leads import Lead
 from kibitz.lab.study.options import Topic
 from kibitz.lab.study.sample import Sample
@@ -29,7 +29,7 @@ _BY = {"score": "on score", "position": "in position"}
 
 
 @dataclass(frozen=True)
-class Row:
+class FigureRow:
     label: str
     cells: Mapping[str, Estimate | None]  # by the bot's spec
     is_share: bool = True
@@ -44,11 +44,13 @@ class Row:
 
 def _row(
     study: Study, label: str, of: Callable[[Sample], Estimate | None], *, is_share: bool = True
-) -> Row:
-    return Row(label, {sample.strength.spec: of(sample) for sample in study.samples}, is_share)
+) -> FigureRow:
+    return FigureRow(
+        label, {sample.strength.spec: of(sample) for sample in study.samples}, is_share
+    )
 
 
-def shares(study: Study) -> list[list[Row]]:
+def shares(study: Study) -> list[list[FigureRow]]:
     """Of the wins: by turn order if who starts varies, and by seat."""
     if not study.has_rivals:
         return []
@@ -57,21 +59,21 @@ def shares(study: Study) -> list[list[Row]]:
         for sample in study.samples
     }
 
-    def row(name: str) -> Row:
+    def row(name: str) -> FigureRow:
         cells = {
-            b: bounds.share(it[name])(LEVEL) if name in it else None for b, it in by_bot.items()
+            b: measures.share(it[name])(LEVEL) if name in it else None for b, it in by_bot.items()
         }
-        return Row(opening(name), cells, even=1 / study.game.players)
+        return FigureRow(opening(name), cells, even=1 / study.game.players)
 
     return [list(map(row, way)) for way in places(study.strongest)]
 
 
-def shape(study: Study) -> list[Row]:
-    def number(label: str, of: Callable[[Sample], Any]) -> Row:
+def shape(study: Study) -> list[FigureRow]:
+    def number(label: str, of: Callable[[Sample], Any]) -> FigureRow:
         return _row(study, label, lambda sample: estimates.mean(of(sample)), is_share=False)
 
-    def share(label: str, of: Callable[[Sample], Any]) -> Row:
-        return _row(study, label, lambda sample: bounds.share(of(sample))(LEVEL))
+    def share(label: str, of: Callable[[Sample], Any]) -> FigureRow:
+        return _row(study, label, lambda sample: measures.share(of(sample))(LEVEL))
 
     rows = [
         share("Ties", lambda sample: sample.ties)
@@ -91,10 +93,10 @@ def shape(study: Study) -> list[Row]:
     return rows
 
 
-def lead_rows(by: str, leads: Mapping[str, Lead | None]) -> list[Row]:
-    def row(label: str, of: Callable[[Lead], Estimate], *, is_share: bool = True) -> Row:
+def lead_rows(by: str, leads: Mapping[str, Lead | None]) -> list[FigureRow]:
+    def row(label: str, of: Callable[[Lead], Estimate], *, is_share: bool = True) -> FigureRow:
         cells = {bot: of(lead) if lead else None for bot, lead in leads.items()}
-        return Row(f"{label}, {_BY[by]}", cells, is_share)
+        return FigureRow(f"{label}, {_BY[by]}", cells, is_share)
 
     return [
         row("Lead changes in a game", Lead.changes, is_share=False),
@@ -103,7 +105,7 @@ def lead_rows(by: str, leads: Mapping[str, Lead | None]) -> list[Row]:
     ]
 
 
-def actions(study: Study) -> list[Row]:
+def actions(study: Study) -> list[FigureRow]:
     """How often each is chosen, when there is another to choose."""
     declared = set(options.declared_actions(study.game))
     chances: dict[Topic, float] = {}
@@ -119,7 +121,7 @@ def _picked(topic: Topic, sample: Sample) -> Estimate | None:
     _, counts = sample.usage.get(topic, ((), np.zeros((0, 3))))
     if not (games := int(np.count_nonzero(counts[:, CHANCES]))):
         return None
-    value, error = bounds.ratio(counts[:, PICKS], counts[:, CHANCES])
+    value, error = measures.ratio(counts[:, PICKS], counts[:, CHANCES])
     if not 0 < error < math.inf:
         return estimates.share(value * games, games)
     return estimates.around(value, error, games).within(0, 1)

@@ -17,10 +17,10 @@ from markupsafe import Markup
 from kibitz import shell
 from kibitz.arena.command_words import game_word
 from kibitz.errors import printable
-from kibitz.lab import detectors, sheets
+from kibitz.lab import csv_files, detectors
 from kibitz.lab.estimates import LEVEL
 from kibitz.lab.report import charts, wording
-from kibitz.lab.report.contents import Report
+from kibitz.lab.report.contents import BalanceReport
 from kibitz.lab.study.cards import Card
 from kibitz.lab.study.verdicts import percent
 
@@ -29,7 +29,7 @@ _MOST_PRINTED = 3  # numbers of a card, and as many words
 _NUMERAL = re.compile(r"[-+]?[0-9.]*")
 
 
-def render(report: Report) -> str:
+def render(report: BalanceReport) -> str:
     study, files = report.study, resources.files(__package__) / "page"
     script = (files / "page.js").read_text("utf-8")
     environment = jinja2.Environment(
@@ -46,7 +46,7 @@ def render(report: Report) -> str:
         "ladder": len(report.rungs) > 1 and charts.ladder(report),
         **{by: charts.leads(report, by) for by in report.leads},
     }
-    cards = sheets.csv_text(*report.analysis.cards_sheet(report.card_tables))
+    cards = csv_files.csv_text(*report.analysis.cards_sheet(report.card_tables))
     environment.globals |= {
         **{"report": report, "study": study, "game": study.game, "source": report.analysis.source},
         **{"wording": wording, "level": LEVEL, "printed": _printed, "reach": _reach},
@@ -69,7 +69,7 @@ def _link(kind: str, content: bytes) -> str:
     return f"data:{kind};base64,{base64.b64encode(content).decode()}"
 
 
-def _example(report: Report, file_name: str) -> dict[str, Any]:
+def _example(report: BalanceReport, file_name: str) -> dict[str, Any]:
     record = report.records[file_name]
     lines = [json.loads(line) for line in record.splitlines()]
     moves = [line for line in lines if line["type"] == "move"]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from kibitz.lab.estimates import LEVEL, Estimate
 from kibitz.lab.report import figures
-from kibitz.lab.report.contents import Report
+from kibitz.lab.report.contents import BalanceReport
 from kibitz.lab.study.cards import Card, CardTable
 from kibitz.lab.study.leads import Lead
 from kibitz.lab.study.strengths import Strength
@@ -21,7 +21,7 @@ STEP = 400 * math.log10(3)  # of rating: three wins to one
 KINDS = {"random": "Random", "search": "Search", "strategy": "Strategy", "agent": "Trained agent"}
 
 
-class Shown(NamedTuple):
+class ShownEstimate(NamedTuple):
     value: str
     interval: str
 
@@ -29,14 +29,14 @@ class Shown(NamedTuple):
 class Highlight(NamedTuple):
     section: str
     label: str
-    figure: Shown
+    figure: ShownEstimate
     text: str
     bots: str
 
 
 def shown(
     estimate: Estimate, *, is_share: bool = True, signed: bool = False, digits: int | None = None
-) -> Shown:
+) -> ShownEstimate:
     """With no more decimals than the interval earns, unless a column needs them alike."""
     value, low, high = (each * (100 if is_share else 1) for each in estimate)
     width, unit = high - low, "%" * is_share
@@ -55,11 +55,11 @@ def shown(
     if is_share and width and text(low) == text(high) and digits < 2:
         return shown(estimate, signed=signed, digits=digits + 1)
     if not 0 < width < math.inf:
-        return Shown(text(value) + unit, "too few games" if width else "every time")
-    return Shown(text(value) + unit, f"{text(low)} to {text(high)}{unit}")
+        return ShownEstimate(text(value) + unit, "too few games" if width else "every time")
+    return ShownEstimate(text(value) + unit, f"{text(low)} to {text(high)}{unit}")
 
 
-def describe(strength: Strength, report: Report) -> str:
+def describe(strength: Strength, report: BalanceReport) -> str:
     game, name = report.study.game, strength.spec.partition(":")[2]
     if strength.kind == "random":
         text = "Takes any legal answer. It shows what the rules allow, not what people do."
@@ -67,7 +67,7 @@ def describe(strength: Strength, report: Report) -> str:
         text = f"Plays {name} random games ahead at each question. It is weak in long games."
     elif strength.kind == "agent":
         text = "A network that learned the game by playing it."
-        (seat,) = report.study.pool.bench(game).seats([strength.spec])
+        (seat,) = report.study.pool.load(game).seats([strength.spec])
         if isinstance(seat, AgentSeat) and seat.agent.description.fingerprint != game.fingerprint:
             text += " It learned other rules than these, so may overlook what has changed."
     elif name in game.strategies:
@@ -84,7 +84,7 @@ def stands_out(card: Card, table: CardTable) -> bool:
     return card.effect is not None and card.effect.at(level).excludes(0)
 
 
-def steps(report: Report) -> Estimate | None:
+def steps(report: BalanceReport) -> Estimate | None:
     """From random play to the top of the ladder."""
     if len(report.rungs) < 2:
         return None
@@ -92,13 +92,13 @@ def steps(report: Report) -> Estimate | None:
     return Estimate(*(rating / STEP for rating in (top.rating, *top.interval)))
 
 
-def highlights(report: Report) -> list[Highlight]:
+def highlights(report: BalanceReport) -> list[Highlight]:
     return [
         each for part in (_fairness, _skill, _comebacks, _length, _cards) for each in part(report)
     ]
 
 
-def _fairness(report: Report) -> Iterator[Highlight]:
+def _fairness(report: BalanceReport) -> Iterator[Highlight]:
     best, prize = report.study.best.spec, report.study.prize
     for first, *_ in report.shares[:1]:
         if (share := first.cells[best]) and first.even:
@@ -110,20 +110,20 @@ def _fairness(report: Report) -> Iterator[Highlight]:
             yield Highlight("balance", label, shown(share), text, best)
 
 
-def _skill(report: Report) -> Iterator[Highlight]:
+def _skill(report: BalanceReport) -> Iterator[Highlight]:
     for duel in report.duels[:1]:
         text = f"of the {report.study.prize} against random play go to the best bot. "
         text += f"Luck alone gives {percent(duel.even)}."
         yield Highlight("skill", "Skill", shown(duel.points(LEVEL)), text, duel.names[0])
 
 
-def telling_lead(report: Report) -> Lead | None:
+def telling_lead(report: BalanceReport) -> Lead | None:
     """The score, unless position says much more of who will win, as when rounds start afresh."""
     leads = report.study.leads(report.study.best)
     return max(leads, key=lambda it: it.foresight + 0.05 * (it.by == "score"), default=None)
 
 
-def _comebacks(report: Report) -> Iterator[Highlight]:
+def _comebacks(report: BalanceReport) -> Iterator[Highlight]:
     if lead := telling_lead(report):
         who = "leads on score" if lead.by == "score" else "is best placed"
         text, share = (
@@ -133,7 +133,7 @@ def _comebacks(report: Report) -> Iterator[Highlight]:
         yield Highlight("leads", "Comebacks", shown(share), text, report.study.best.spec)
 
 
-def _length(report: Report) -> Iterator[Highlight]:
+def _length(report: BalanceReport) -> Iterator[Highlight]:
     sample = report.study.strongest
     for row in report.shape:
         if row.label == figures.LENGTH and (moves := row.cells[sample.strength.spec]):
@@ -146,7 +146,7 @@ def _length(report: Report) -> Iterator[Highlight]:
             )
 
 
-def _cards(report: Report) -> Iterator[Highlight]:
+def _cards(report: BalanceReport) -> Iterator[Highlight]:
     """Of the component that is chosen most, which leaves out tokens that only keep the score."""
     for table in report.card_tables[:1]:
         main = next(iter(by_component(table).values()))

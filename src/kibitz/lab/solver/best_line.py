@@ -8,14 +8,14 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from kibitz.errors import KibitzError
-from kibitz.lab.playing import Move
-from kibitz.lab.pool import Pool
-from kibitz.lab.solver import guessing
+from kibitz.lab.playing import PlayedMove
+from kibitz.lab.pool import LabPool
+from kibitz.lab.solver import heuristics
 from kibitz.lab.solver.budget import Budget
-from kibitz.lab.solver.guessing import Attempt, Climbing
+from kibitz.lab.solver.heuristics import Attempt, HillClimbJob
 from kibitz.lab.solver.narrowing import Branch, Narrowing
 from kibitz.lab.solver.puzzle import Line, Puzzle
-from kibitz.lab.solver.worlds import Stepped, is_native
+from kibitz.lab.solver.steppers import StateStepper, is_native
 from kibitz.runtime.game import Game
 
 _FIRST_ROUND, _FIRST_NATIVE_ROUND = 256, 1 << 16
@@ -27,7 +27,7 @@ _NATIVE_STEPS_A_STEP = 256  # that take as long as one of a climber's
 class BestLine:
     low: float  # the best that the seat can do is proven to lie within these
     high: float
-    moves: list[Move]
+    moves: list[PlayedMove]
     guesser: str | None  # the bot that chose the line, where nothing was proven about one
     budget: int
     nodes: int
@@ -37,7 +37,7 @@ class BestLine:
         return self.low == self.high
 
 
-def best_line(pool: Pool, game: Game, puzzle: Puzzle, budget: Budget) -> BestLine:
+def best_line(pool: LabPool, game: Game, puzzle: Puzzle, budget: Budget) -> BestLine:
     game.need_search()
     search, spent = _Search(pool, game, puzzle), 0
     for total in budget.rounds(_FIRST_NATIVE_ROUND if search.native else _FIRST_ROUND):
@@ -47,26 +47,26 @@ def best_line(pool: Pool, game: Game, puzzle: Puzzle, budget: Budget) -> BestLin
             break
     line, guesser = search.line(), None
     if search.low == puzzle.limits(game)[0] < search.high and not search.attempt:
-        guesser = guessing.guesser(game, spent)
+        guesser = heuristics.guesser(game, spent)
         line = search.guessed(guesser)
     moves = _moves(game, puzzle, line, search.low if not guesser else None)
     return BestLine(search.low, search.high, moves, guesser, spent, search.nodes)
 
 
 class _Search:
-    def __init__(self, pool: Pool, game: Game, puzzle: Puzzle) -> None:
+    def __init__(self, pool: LabPool, game: Game, puzzle: Puzzle) -> None:
         self._pool, self._game, self._puzzle = pool, game, puzzle
         self.native, self.nodes = is_native(game, puzzle), 0
         self.attempt: Attempt | None = None
-        world = Stepped(pool.bench(game), puzzle)
-        root = world.at(())
+        stepper = StateStepper(pool.load(game), puzzle)
+        root = stepper.at(())
         trunk = root.given
-        while len(answers := world.answers(root)) == 1:
-            root = world.after(root, answers[0])
+        while len(answers := stepper.answers(root)) == 1:
+            root = stepper.after(root, answers[0])
             trunk += root.given
         self._best = max if puzzle.is_ours(root.held.seat) else min
         self._branches = []
-        for node in [world.after(root, a) for a in answers] or [replace(root, given=())]:
+        for node in [stepper.after(root, a) for a in answers] or [replace(root, given=())]:
             ends = [puzzle.value(node.held)] * 2 if node.held.over else puzzle.limits(game)
             opening = trunk + node.given
             self._branches.append(Branch(opening, ends[0], ends[1], opening))
@@ -96,7 +96,7 @@ class _Search:
 
     def _climb(self, allowance: int, label: str) -> None:
         weight = _NATIVE_STEPS_A_STEP if self.native else 1
-        job = Climbing(self._puzzle, self.attempt, allowance // weight // _CLIMBERS)
+        job = HillClimbJob(self._puzzle, self.attempt, allowance // weight // _CLIMBERS)
         attempts = list(self._pool.run(self._game, job, _CLIMBERS, batch=1, label=label))
         self.attempt = max(attempts, key=lambda attempt: attempt.merit)
         self.nodes += sum(attempt.nodes for attempt in attempts)
@@ -120,25 +120,25 @@ class _Search:
 
     def guessed(self, bot: str) -> Line:
         """The bot's own line, unless its first choice has been proven worse than another."""
-        bench, chosen = self._pool.bench(self._game), self._chosen()
-        line = guessing.guess(bench, self._puzzle, bot, ())
+        loaded, chosen = self._pool.load(self._game), self._chosen()
+        line = heuristics.guess(loaded, self._puzzle, bot, ())
         for branch in self._branches:
             is_taken = line[: len(branch.opening)] == branch.opening
             if is_taken and not branch.matters(self.low, self.high) and branch is not chosen:
-                return guessing.guess(bench, self._puzzle, bot, chosen.opening)
+                return heuristics.guess(loaded, self._puzzle, bot, chosen.opening)
         return line
 
 
-def _moves(game: Game, puzzle: Puzzle, line: Line, promised: float | None) -> list[Move]:
+def _moves(game: Game, puzzle: Puzzle, line: Line, promised: float | None) -> list[PlayedMove]:
     """The line is played once more from the start, and must give what was promised of it."""
-    found: list[Move] = []
+    found: list[PlayedMove] = []
     before = state = puzzle.start(game)
     answers: list[int] = []
     for answer in line:
         state = state.answer(answer)
         answers.append(answer)
         if not state.mid_move:
-            found.append(Move(before, tuple(answers), state))
+            found.append(PlayedMove(before, tuple(answers), state))
             before, answers = state, []
     if promised is not None and state.over and puzzle.value(state) < promised:
         raise KibitzError(

@@ -7,9 +7,9 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from kibitz.arena.pace import Pace
+from kibitz.arena.cost_model import CostModel
 from kibitz.lab.solver.puzzle import Puzzle
-from kibitz.lab.solver.worlds import is_native
+from kibitz.lab.solver.steppers import is_native
 from kibitz.runtime.game import Game
 
 _USUAL_SECONDS, _MOST_SECONDS = 4, 20
@@ -27,8 +27,8 @@ class Budget:
         """A few seconds of one core, by an estimate. The clock cuts in only if that is far out."""
         cost = 6 * game.entry_points.seconds_an_answer
         if not is_native(game, puzzle):
-            pace, answers = Pace(game), max(1, game.playouts(32).mean_answers)
-            replies = sum(pace.seconds(spec, spec) for spec in puzzle.stated.values())
+            costs, answers = CostModel(game), max(1, game.playouts(32).mean_answers)
+            replies = sum(costs.seconds(spec, spec) for spec in puzzle.stated.values())
             replies *= 3  # the seat's own strategy guides the climbers, and lines are replayed
             cost = (
                 game.entry_points.seconds_an_answer

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kibitz.lab.pool import Bench
+from kibitz.lab.pool import LoadedGame
 from kibitz.lab.solver import proof
 from kibitz.lab.solver.proof import DEEPEST, OURS, OVER, THEIRS
 from kibitz.lab.solver.puzzle import Line, Puzzle
-from kibitz.lab.solver.worlds import Node, is_native, world_of
+from kibitz.lab.solver.steppers import SolverNode, is_native, stepper_for
 
 _LARGEST_TABLE = 1 << 21  # entries, which take 80 MB
 _MOST_ANSWERS = 1 << 16
@@ -48,25 +48,25 @@ class _Spent(Exception):
 
 
 class Prover:
-    def __init__(self, bench: Bench, puzzle: Puzzle, allowance: int) -> None:
-        self._world, self._abandoned = world_of(bench, puzzle), bench.abandoned
+    def __init__(self, loaded: LoadedGame, puzzle: Puzzle, allowance: int) -> None:
+        self._stepper, self._abandoned = stepper_for(loaded, puzzle), loaded.abandoned
         self._allowance = self._until = allowance
-        self._floor, self._ceiling = puzzle.limits(bench.game)
-        self._is_duel = bool(puzzle.perfect(bench.game))
-        self._desk = proof.Desk(
+        self._floor, self._ceiling = puzzle.limits(loaded.game)
+        self._is_duel = bool(puzzle.perfect(loaded.game))
+        self._tables = proof.ProofTables(
             head=np.zeros(1, proof.HEAD),
             frames=np.zeros(DEEPEST + 1, proof.FRAME),
             answers=np.zeros(proof.ROOM + _MOST_ANSWERS, np.uint16),
             table=np.zeros(min(1 << allowance.bit_length(), _LARGEST_TABLE), proof.ENTRY),
             merits=np.zeros((2, _MOST_ANSWERS), np.int64),
         )
-        self._head = self._desk.head[0]
+        self._head = self._tables.head[0]
         self._head["floor"], self._head["ceiling"] = self._floor, self._ceiling
-        self._head["glances"] = self._is_duel and is_native(bench.game, puzzle)
+        self._head["glances"] = self._is_duel and is_native(loaded.game, puzzle)
 
     def narrow(self, branch: Branch, low: float, high: float) -> Branch:
         """Until the branch no longer matters to these bounds, or the allowance is spent."""
-        root, found = self._world.at(branch.opening), branch
+        root, found = self._stepper.at(branch.opening), branch
         with contextlib.suppress(_Spent):
             for narrower in self._steps(root, branch, low, high):
                 found = narrower
@@ -76,7 +76,7 @@ class Prover:
             return replace(found, line=branch.opening + self._line(root, found.low, is_exact))
         return found
 
-    def _steps(self, root: Node, branch: Branch, low: float, high: float) -> Iterator[Branch]:
+    def _steps(self, root: SolverNode, branch: Branch, low: float, high: float) -> Iterator[Branch]:
         for depth in self._depths():
             for side in (OURS, THEIRS)[: 1 + self._is_duel]:
                 while branch.matters(low, high):
@@ -101,22 +101,26 @@ class Prover:
             depth += depth if is_cheap else max(2, depth // 3)
         yield DEEPEST
 
-    def _pass(self, root: Node, side: int, threshold: float, depth: int) -> tuple[float, float]:
+    def _pass(
+        self, root: SolverNode, side: int, threshold: float, depth: int
+    ) -> tuple[float, float]:
         """The root's bounds, after trying to show that `side` is sure of more than this."""
-        head, frame = self._head, self._desk.frames[0]
+        head, frame = self._head, self._tables.frames[0]
         head["top"], head["side"], head["threshold"], frame["depth"] = 0, side, threshold, depth
         head["number"] += 1
-        self._world.open(self._desk, root)
-        while not self._world.run(self._desk, min(self._until, head["nodes"] + self._world.stint)):
+        self._stepper.open(self._tables, root)
+        while not self._stepper.run(
+            self._tables, min(self._until, head["nodes"] + self._stepper.stint)
+        ):
             if head["nodes"] >= self._until or self._abandoned.is_set():
                 raise _Spent
         low, high = float(frame["low"]), float(frame["high"])
         return (low, high) if side == OURS else (-high, -low)
 
-    def _known(self, node: Node) -> _Known:
+    def _known(self, node: SolverNode) -> _Known:
         self._head["top"] = 0
-        self._world.open(self._desk, node)
-        frame, table = self._desk.frames[0], self._desk.table
+        self._stepper.open(self._tables, node)
+        frame, table = self._tables.frames[0], self._tables.table
         if frame["asked"] == OVER:
             return _Known(OVER, frame["value"], frame["value"])
         slot = frame["key"] & (len(table) - 1)
@@ -125,7 +129,7 @@ class Prover:
                 return _Known(frame["asked"], *(entry[n] for n in ("low", "high", "work", "hint")))
         return _Known(frame["asked"], self._floor, self._ceiling)
 
-    def _line(self, node: Node, value: float, is_exact: bool) -> Line:
+    def _line(self, node: SolverNode, value: float, is_exact: bool) -> Line:
         """It stops short only if what the table has forgotten is too dear to prove again."""
         line: list[int] = []
         self._until = int(self._head["nodes"]) + 2 * self._allowance
@@ -135,20 +139,20 @@ class Prover:
                 line += node.given
         return tuple(line)
 
-    def _follow(self, node: Node, known: _Known, value: float, is_exact: bool) -> Node:
-        side, world = int(known.asked), self._world
-        answers = sorted(world.answers(node), key=lambda answer: answer != known.hint)
+    def _follow(self, node: SolverNode, known: _Known, value: float, is_exact: bool) -> SolverNode:
+        side, stepper = int(known.asked), self._stepper
+        answers = sorted(stepper.answers(node), key=lambda answer: answer != known.hint)
         if len(answers) == 1:
-            return world.after(node, answers[0])
+            return stepper.after(node, answers[0])
         if value == (self._floor if side == OURS else self._ceiling) or not (
             side == OURS or is_exact
         ):
             # No answer is better than another, so take the one that was hardest to refute.
-            children = [world.after(node, answer) for answer in answers]
+            children = [stepper.after(node, answer) for answer in answers]
             return max(children, key=lambda child: self._resistance(side, self._known(child)))
         depths = self._depths()
         while True:
-            for child in (world.after(node, answer) for answer in answers):
+            for child in (stepper.after(node, answer) for answer in answers):
                 found = self._known(child)
                 if found.low >= value if side == OURS else found.high <= value:
                     return child
@@ -172,6 +176,6 @@ class Narrowing:
     high: float
     allowance: int
 
-    def __call__(self, bench: Bench, which: range) -> Branch:
-        prover = Prover(bench, self.puzzle, self.allowance)
+    def __call__(self, loaded: LoadedGame, which: range) -> Branch:
+        prover = Prover(loaded, self.puzzle, self.allowance)
         return prover.narrow(self.branches[which.start], self.low, self.high)

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from kibitz.search.intrinsics import call, int32_at, int64_at, scramble
 from kibitz.search.kernels import entry_point, kernel
-from kibitz.search.machine import call, int32_at, int64_at, scramble
 
 DEEPEST = 8192  # answers
 ROOM = 1 << 18  # for the answers of all the positions on the path
@@ -53,7 +53,7 @@ RULES = np.dtype(
 )
 
 
-class Desk(NamedTuple):
+class ProofTables(NamedTuple):
     head: NDArray[Any]  # [1]
     frames: NDArray[Any]  # [depth]
     answers: NDArray[np.uint16]  # each frame's, from its `first`
@@ -61,7 +61,7 @@ class Desk(NamedTuple):
     merits: NDArray[np.int64]  # [ours or theirs, answer] how often it has settled a position
 
 
-class Machine(NamedTuple):
+class NativeGame(NamedTuple):
     """A compiled game."""
 
     rules: NDArray[Any]  # [1]
@@ -73,9 +73,9 @@ class Machine(NamedTuple):
 
 
 @kernel
-def _slot(desk: Desk, frame: Any) -> int:
+def _slot(tables: ProofTables, frame: Any) -> int:
     """Its own, or else the one in its bucket that took less work."""
-    table = desk.table
+    table = tables.table
     one: int = frame.key & (len(table) - 1)
     if table[one].check == frame.check:
         return one
@@ -95,15 +95,15 @@ def _begin_sweep(head: Any, frame: Any, glancing: bool) -> None:
 
 
 @kernel
-def _enter(desk: Desk) -> bool:
+def _enter(tables: ProofTables) -> bool:
     """Whether there is nothing to search at the position that has just been opened."""
-    head = desk.head[0]
-    frame, low, high, is_tried = desk.frames[head.top], head.floor, head.ceiling, False
+    head = tables.head[0]
+    frame, low, high, is_tried = tables.frames[head.top], head.floor, head.ceiling, False
     frame.hint = -1
     if frame.asked == OVER:
         low = high = frame.value
     elif head.top:
-        entry = desk.table[_slot(desk, frame)]
+        entry = tables.table[_slot(tables, frame)]
         if entry.check == frame.check:
             low, high, frame.hint = entry.low, entry.high, entry.hint
             is_tried = entry.number == head.number and entry.depth >= frame.depth
@@ -115,9 +115,9 @@ def _enter(desk: Desk) -> bool:
 
 
 @kernel
-def _absorb(desk: Desk, frame: Any, child: Any) -> bool:
+def _absorb(tables: ProofTables, frame: Any, child: Any) -> bool:
     """Takes in what one answer led to, and says whether the position is finished with."""
-    head = desk.head[0]
+    head = tables.head[0]
     is_last = frame.tried == frame.width
     if frame.asked == head.side:
         frame.best_high = max(frame.best_high, child.high)
@@ -131,14 +131,14 @@ def _absorb(desk: Desk, frame: Any, child: Any) -> bool:
         settles = (child.high if frame.glancing else child.low) <= head.threshold
     if settles:
         frame.hint = child.answer
-        desk.merits[int(frame.asked == OURS), child.answer] += 1
+        tables.merits[int(frame.asked == OURS), child.answer] += 1
     elif not is_last:
         return False
     elif frame.glancing and not _is_decided(head, frame):
         _begin_sweep(head, frame, False)
         return False
     if head.top:  # the root is left out, so that it never evicts the answer that settled it
-        entry = desk.table[_slot(desk, frame)]
+        entry = tables.table[_slot(tables, frame)]
         work = head.nodes - frame.began + (entry.work if entry.check == frame.check else 0)
         entry.check, entry.hint, entry.work = frame.check, frame.hint, min(work, 2**31 - 1)
         entry.number, entry.depth = head.number, frame.depth
@@ -148,8 +148,8 @@ def _absorb(desk: Desk, frame: Any, child: Any) -> bool:
 
 
 @kernel
-def _next_answer(desk: Desk, frame: Any) -> Any:
-    answers, merits = desk.answers, desk.merits[int(frame.asked == OURS)]
+def _next_answer(tables: ProofTables, frame: Any) -> Any:
+    answers, merits = tables.answers, tables.merits[int(frame.asked == OURS)]
     best = place = frame.first + frame.tried
     for index in range(place, frame.first + frame.width if frame.tried < _SORTED else 0):
         if answers[index] == frame.hint:
@@ -163,15 +163,15 @@ def _next_answer(desk: Desk, frame: Any) -> Any:
 
 
 @kernel
-def _go_on(desk: Desk, is_finished: bool) -> int:
-    head, frames = desk.head[0], desk.frames
+def _go_on(tables: ProofTables, is_finished: bool) -> int:
+    head, frames = tables.head[0], tables.frames
     while is_finished:
         if head.top == 0:
             return DONE
         head.top -= 1
-        is_finished = _absorb(desk, frames[head.top], frames[head.top + 1])
+        is_finished = _absorb(tables, frames[head.top], frames[head.top + 1])
     frame, child = frames[head.top], frames[head.top + 1]
-    child.answer, child.first = _next_answer(desk, frame), frame.first + frame.width
+    child.answer, child.first = _next_answer(tables, frame), frame.first + frame.width
     child.depth = 0 if frame.glancing or child.first > ROOM else frame.depth - 1
     head.top += 1
     head.nodes += 1
@@ -179,69 +179,69 @@ def _go_on(desk: Desk, is_finished: bool) -> int:
 
 
 @entry_point
-def advance(desk: Desk) -> int:
+def advance(tables: ProofTables) -> int:
     """From the top frame, newly opened, to the next one that needs opening."""
-    return _go_on(desk, _enter(desk))
+    return _go_on(tables, _enter(tables))
 
 
 @kernel
-def _name(machine: Machine, level: int, frame: Any) -> None:
-    rules, words, octets = machine.rules[0], machine.states[level], machine.octets[level]
+def _name(native: NativeGame, level: int, frame: Any) -> None:
+    rules, words, octets = native.rules[0], native.states[level], native.octets[level]
     board = 0
     for cell in range(rules.cells):
         at = rules.board_at + cell * rules.cell_bytes
         piece = np.int64(octets[at])
         if rules.cell_bytes == 2:
             piece += 256 * np.int64(octets[at + 1])
-        board += scramble(machine.likeness[piece] + cell)
+        board += scramble(native.likeness[piece] + cell)
     key, check = board, board
     for index in range(len(words)):
-        word = words[index] & machine.counted[index]
+        word = words[index] & native.counted[index]
         key = (key ^ key >> 29) * 0x2545F4914F6CDD1D + word
         check += scramble(word + (index + 1) * 0x5851F42D4C957F2D)
     frame.key, frame.check = scramble(key), check | 1  # an empty slot has 0
 
 
 @entry_point
-def look(machine: Machine, desk: Desk) -> int:
+def look(native: NativeGame, tables: ProofTables) -> int:
     """Describes the top state in the top frame."""
-    rules, level = machine.rules[0], desk.head[0].top
-    frame, state = desk.frames[level], machine.states[level].ctypes.data
+    rules, level = native.rules[0], tables.head[0].top
+    frame, state = tables.frames[level], native.states[level].ctypes.data
     seat = int32_at(state + rules.seat_at)
     if seat >= 0:
         frame.asked = OURS if rules.ours >> seat & 1 else THEIRS
-        _name(machine, level, frame)
+        _name(native, level, frame)
         return 0
     frame.asked, frame.value = OVER, int64_at(state + rules.result_at) / rules.unit
     if not rules.scores:
         return 0
-    failure: int = call(rules.scores, (state, -1, machine.scores.ctypes.data))
-    frame.value = machine.scores[rules.seat] / rules.unit
+    failure: int = call(rules.scores, (state, -1, native.scores.ctypes.data))
+    frame.value = native.scores[rules.seat] / rules.unit
     return failure
 
 
 @entry_point
-def run(machine: Machine, desk: Desk, until: int) -> int:
+def run(native: NativeGame, tables: ProofTables, until: int) -> int:
     """`advance` on a compiled game, until the pass is done or so many positions are counted."""
-    rules, head, states = machine.rules[0], desk.head[0], machine.states
+    rules, head, states = native.rules[0], tables.head[0], native.states
     while head.nodes < until:
-        frame, state = desk.frames[head.top], states[head.top].ctypes.data
+        frame, state = tables.frames[head.top], states[head.top].ctypes.data
         code: int = 0
         if head.top:
             for word in range(states.shape[1]):
                 states[head.top, word] = states[head.top - 1, word]
             code = call(rules.answer, (state, frame.answer, 0))
         if code >= 0:
-            code = look(machine, desk)
+            code = look(native, tables)
         if code < 0:
             return code
-        is_finished = _enter(desk)
+        is_finished = _enter(tables)
         if not is_finished:
-            listed = np.int64(desk.answers.ctypes.data) + 2 * frame.first
+            listed = np.int64(tables.answers.ctypes.data) + 2 * frame.first
             width: int = call(rules.legal, (state, listed))
             if width < 0:
                 return width
             frame.width = width
-        if _go_on(desk, is_finished) == DONE:
+        if _go_on(tables, is_finished) == DONE:
             return DONE
     return UNFINISHED

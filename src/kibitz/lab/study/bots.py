@@ -11,8 +11,8 @@ import numpy as np
 
 from kibitz.errors import KibitzError
 from kibitz.lab.playing import deal_seed
-from kibitz.lab.pool import Bench
-from kibitz.lab.study.cursors import Cursor, NativeCursor, StateCursor, fastest
+from kibitz.lab.pool import LoadedGame
+from kibitz.lab.study.cursors import GameCursor, NativeCursor, StateCursor, fastest
 from kibitz.lab.study.options import Topic
 from kibitz.runtime.game import Game
 from kibitz.seats.agent import AgentSeat
@@ -34,8 +34,8 @@ Bot = str | Habit  # a seat's spec, or a habit
 
 
 @dataclass
-class Table:
-    cursor: Cursor
+class BotGame:
+    cursor: GameCursor
     lineup: Sequence[int]  # which bot has each seat
     draw: Callable[[], float]
     # Moves that say nothing of what is good: a random opening's, or a search's in a decided game.
@@ -45,21 +45,21 @@ class Table:
         self.cursor.give(answers[int(self.draw() * len(answers))])
 
 
-Player = Callable[[Sequence[Table]], None]  # takes each table at least one answer on
+Player = Callable[[Sequence[BotGame]], None]  # takes each table at least one answer on
 
 
 def play(
-    bench: Bench,
+    loaded: LoadedGame,
     bots: Sequence[Bot],
     lineups: Sequence[Sequence[int]],
     seed: int,
     deals: range,
     opening: int,
-) -> list[Table]:
+) -> list[BotGame]:
     """Each deal once for each line-up, after `opening` random moves."""
-    game = bench.game
+    game = loaded.game
     specs = [bot for bot in bots if isinstance(bot, str) and bot != "random"]
-    seats = bench.seats(specs)
+    seats = loaded.seats(specs)
     for number, seat in enumerate(seats):
         seat.reseed(mix(seed, deals.start, number))
     natively = all(is_built_in(spec, game) for spec in specs)
@@ -69,7 +69,7 @@ def play(
             cursor = (
                 fastest(game, number, quiet=not specs) if natively else StateCursor(game, number)
             )
-            table = Table(cursor, lineup, random.Random(number).random)
+            table = BotGame(cursor, lineup, random.Random(number).random)
             while table.cursor.seat >= 0 and table.cursor.moves < opening:
                 table.give_one_of(table.cursor.legal())
             table.aimless += range(table.cursor.moves)
@@ -93,7 +93,7 @@ def is_built_in(spec: str, game: Game) -> bool:
 
 
 def _by_habit(bot: Bot) -> Player:
-    def player(tables: Sequence[Table]) -> None:
+    def player(tables: Sequence[BotGame]) -> None:
         for table in tables:
             cursor, me = table.cursor, table.lineup[table.cursor.seat]
             while cursor.seat >= 0 and table.lineup[cursor.seat] == me:
@@ -115,7 +115,7 @@ def _seated(seat: Seat, natively: bool) -> Player:
         assert isinstance(seat, AgentSeat)
         return lambda tables: _ask_network(seat, tables)
 
-    def player(tables: Sequence[Table]) -> None:
+    def player(tables: Sequence[BotGame]) -> None:
         decisions = seat.choose_many([table.cursor.view() for table in tables])
         for table, decision in zip(tables, decisions, strict=True):
             cursor, move = table.cursor, table.cursor.moves
@@ -133,7 +133,7 @@ def _is_indifferent(decision: Decision) -> bool:
     return len(values) > 1 and max(values) - min(values) < _ALL_THE_SAME
 
 
-def _ask_network(seat: AgentSeat, tables: Sequence[Table]) -> None:
+def _ask_network(seat: AgentSeat, tables: Sequence[BotGame]) -> None:
     """As in self-play, it is given true states: an encoder reads only what its seat knows."""
     asked, menus, blocks = [], [], []
     for table in tables:

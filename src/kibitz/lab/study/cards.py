@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from kibitz.arena.series import Floats
 from kibitz.lab import estimates
 from kibitz.lab.estimates import LEVEL, Estimate
-from kibitz.lab.study import bounds, rules_reader
+from kibitz.lab.study import measures, rules_reader
 from kibitz.lab.study.options import Topic
 from kibitz.lab.study.sample import Sample
 from kibitz.lab.study.trace import How
@@ -25,7 +25,7 @@ _BASES = {How.TAKEN: "taken", How.DRAWN: "drawn", How.USED: "used", How.PICKED: 
 
 
 @dataclass(frozen=True)
-class Effect:
+class CardEffect:
     """The change in its taker's chances, against the usual card of its component."""
 
     value: float
@@ -46,7 +46,7 @@ class Card:
     offered: Estimate | None  # these three are in a game, by all the seats together
     taken: Estimate
     used: Estimate
-    effect: Effect | None
+    effect: CardEffect | None
     games_offered: int
     games_handled: int  # in which anyone took it or chose it
     best_case: tuple[int, int, int] | None  # the game, seat and move of its most surprising win
@@ -80,13 +80,13 @@ class CardTable:
         return [c for c in self.cards if c.component == card.component and c is not card]
 
 
-class _Events:
+class _CardEventTable:
     """Those of all the games, with how much better than expected each one's seat did."""
 
     def __init__(self, sample: Sample, chances: Sequence[Floats], names: Sequence[str]) -> None:
         number, all_ = (
             {name: n for n, name in enumerate(names)},
-            [t.handling for t in sample.traces],
+            [t.card_events for t in sample.traces],
         )
         self.size = sample.size
         self.cards = np.array([number.get(card, -1) for each in all_ for card in each.cards], int)
@@ -96,7 +96,7 @@ class _Events:
         self.moves = np.concatenate([each.moves for each in all_])
         expected = []
         for trace, each, judged in zip(sample.traces, all_, chances, strict=True):
-            before = trace.pictured.searchsorted(each.moves, "right") - 1
+            before = trace.snapshot_moves.searchsorted(each.moves, "right") - 1
             expected.append(judged[before.clip(0), each.seats])
         self.surprise: Floats = sample.points[self.games, self.seats] - np.concatenate(expected)
 
@@ -107,7 +107,7 @@ class _Events:
 def card_table(sample: Sample, chances: Sequence[Floats]) -> CardTable:
     components = _components(sample)
     names = list(components)
-    events, offers = _Events(sample, chances, names), _offers(sample)
+    events, offers = _CardEventTable(sample, chances, names), _offers(sample)
     cards: list[Card] = []
     for component in dict.fromkeys(components.values()):
         members = {n: name for n, name in enumerate(names) if components[name] == component}
@@ -120,16 +120,18 @@ def _components(sample: Sample) -> dict[str, str]:
     """By card. In a Python game, the action that takes a card stands for its component."""
     if sample.game.has_rules:
         return rules_reader.components(sample.game)
-    found = dict(sorted(pair for trace in sample.traces for pair in trace.handling.sources.items()))
+    found = dict(
+        sorted(pair for trace in sample.traces for pair in trace.card_events.sources.items())
+    )
     return found if len(found) <= _MOST_GUESSED else {}
 
 
 def _offers(sample: Sample) -> dict[str, Floats]:
     """By card and game. A discard pile is face up too, but nothing is on offer there."""
-    markets = {place for trace in sample.traces for place in trace.handling.sources.values()}
+    markets = {place for trace in sample.traces for place in trace.card_events.sources.values()}
     offers = collections.defaultdict[str, Floats](lambda: np.zeros(sample.size))
     for number, trace in enumerate(sample.traces):
-        for (place, card), count in trace.handling.shown.items():
+        for (place, card), count in trace.card_events.shown.items():
             if place in markets:
                 offers[card][number] += count
     return offers
@@ -145,7 +147,7 @@ def _basis(hows: NDArray[np.int32]) -> How:
 
 def _rows(
     sample: Sample,
-    events: _Events,
+    events: _CardEventTable,
     component: str,
     members: Mapping[int, str],
     offers: Mapping[str, Floats],
@@ -162,7 +164,7 @@ def _rows(
         taken, surprise = events.by_game(takes), events.surprise[takes] - usual
         games, effect, best_case = int(np.count_nonzero(taken)), None, None
         if games >= _FEWEST_GAMES:
-            effect = Effect(*bounds.ratio(events.by_game(takes, surprise), taken), games)
+            effect = CardEffect(*measures.ratio(events.by_game(takes, surprise), taken), games)
             best = takes[surprise.argmax()]
             best_case = int(events.games[best]), int(events.seats[best]), int(events.moves[best])
         yield Card(

@@ -6,16 +6,16 @@ import ctypes
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from kibitz.arena.dealing import Outcome
+from kibitz.arena.paired_games import GameResult
 from kibitz.errors import RulesError
 from kibitz.lab.study import options
-from kibitz.lab.study.options import Option
+from kibitz.lab.study.options import ParsedAnswer
 from kibitz.runtime.entry_points import Buffer
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import State, View
 
 
-class Cursor(ABC):
+class GameCursor(ABC):
     __slots__ = ("answers", "game", "moves", "seat", "seed")
 
     seat: int  # -1 once the game is over
@@ -36,14 +36,14 @@ class Cursor(ABC):
         """The asked seat's, between moves."""
 
     @abstractmethod
-    def outcome(self) -> Outcome: ...
+    def outcome(self) -> GameResult: ...
 
-    def options(self, legal: Sequence[int]) -> list[Option]:
+    def options(self, legal: Sequence[int]) -> list[ParsedAnswer]:
         known = options.of_rules(self.game)
         return [known[answer] for answer in legal]
 
 
-class StateCursor(Cursor):
+class StateCursor(GameCursor):
     """For Python games, and for seats that may read a view's events."""
 
     __slots__ = ("state",)
@@ -67,18 +67,18 @@ class StateCursor(Cursor):
         self.legal()  # a dead end is then reported with the moves that reach it
         return self.state.view(self.seat)
 
-    def outcome(self) -> Outcome:
-        return Outcome(
+    def outcome(self) -> GameResult:
+        return GameResult(
             self.state.returns, self.state.cut_off, self.moves, hash(tuple(self.answers))
         )
 
-    def options(self, legal: Sequence[int]) -> list[Option]:
+    def options(self, legal: Sequence[int]) -> list[ParsedAnswer]:
         if self.game.has_rules:
             return super().options(legal)
         return [options.of_text(self.state.answer_name(answer)) for answer in legal]
 
 
-class NativeCursor(Cursor):
+class NativeCursor(GameCursor):
     """Many times faster, since it keeps no history and makes no text.
 
     A `quiet` one is faster still, but forgets who knows what, so nobody may look at it.
@@ -114,10 +114,10 @@ class NativeCursor(Cursor):
         self.legal()
         return self.game.view_of(bytes(self.block), self.seat)
 
-    def outcome(self) -> Outcome:
+    def outcome(self) -> GameResult:
         native = self.game.entry_points
         returns, cut_off = native.returns(self.block), native.cut_off(self.block)
-        return Outcome(returns, cut_off, self.moves, hash(tuple(self.answers)))
+        return GameResult(returns, cut_off, self.moves, hash(tuple(self.answers)))
 
     def _failure(self, code: int) -> RulesError:
         """Played again the slow way, which knows the moves that lead to it."""
@@ -128,11 +128,11 @@ class NativeCursor(Cursor):
         return self.game.entry_points.error(code, f"reached from seed {self.seed}")
 
 
-def fastest(game: Game, seed: int, *, quiet: bool = False) -> Cursor:
+def fastest(game: Game, seed: int, *, quiet: bool = False) -> GameCursor:
     return NativeCursor(game, seed, quiet=quiet) if game.is_native else StateCursor(game, seed)
 
 
-def replayed(cursor: Cursor, answers: Sequence[int]) -> Cursor:
+def replayed(cursor: GameCursor, answers: Sequence[int]) -> GameCursor:
     for answer in answers:
         cursor.give(answer)
     return cursor

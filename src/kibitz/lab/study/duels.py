@@ -8,21 +8,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kibitz.arena.dealing import Outcome
-from kibitz.arena.series import Series
-from kibitz.lab.pool import Bench
-from kibitz.lab.study import bots, bounds, rivalry
+from kibitz.arena.paired_games import GameResult
+from kibitz.arena.series import MatchSeries
+from kibitz.lab.pool import LoadedGame
+from kibitz.lab.study import bots, measures, rivalry
 from kibitz.lab.study.bots import Bot
 from kibitz.lab.study.examples import Example
 from kibitz.lab.study.trace import Ints, ints
 from kibitz.runtime.game import Game
 
 
-class Bout(NamedTuple):
+class DuelGame(NamedTuple):
     seed: int
     lineup: Sequence[int]
     answers: Ints
-    outcome: Outcome
+    outcome: GameResult
 
 
 @dataclass(frozen=True)
@@ -31,27 +31,27 @@ class DuelJob:
     seed: int
     opening: int
 
-    def __call__(self, bench: Bench, deals: range) -> list[Bout]:
-        lineups = rivalry.seating(bench.game).lineups
+    def __call__(self, loaded: LoadedGame, deals: range) -> list[DuelGame]:
+        lineups = rivalry.seating(loaded.game).lineups
         return [
-            Bout(it.cursor.seed, it.lineup, ints(it.cursor.answers), it.cursor.outcome())
-            for it in bots.play(bench, self.bots, lineups, self.seed, deals, self.opening)
+            DuelGame(it.cursor.seed, it.lineup, ints(it.cursor.answers), it.cursor.outcome())
+            for it in bots.play(loaded, self.bots, lineups, self.seed, deals, self.opening)
         ]
 
 
 class Duel:
     """Its shares are those of the first bot."""
 
-    def __init__(self, game: Game, names: tuple[str, str], bouts: Sequence[Bout]) -> None:
+    def __init__(self, game: Game, names: tuple[str, str], bouts: Sequence[DuelGame]) -> None:
         self.names, self.games, self._bouts = names, len(bouts), bouts
-        series = Series(game, names, 0)
+        series = MatchSeries(game, names, 0)
         series.seating = rivalry.seating(game)
         each = len(series.seating.lineups)
         series.deals = [
             [b.outcome for b in bouts[n : n + each]] for n in range(0, len(bouts), each)
         ]
         self.even = 1 / (series.rivals + 1)
-        self.points = bounds.paired_share(series.points())  # of the wins, or of any stakes
+        self.points = measures.paired_share(series.points())  # of the wins, or of any stakes
 
     def __str__(self) -> str:
         return " against ".join(self.names)
@@ -59,7 +59,7 @@ class Duel:
     def upset(self, note: str) -> Example:
         """The game that went best for the second bot."""
 
-        def result(bout: Bout) -> float:
+        def result(bout: DuelGame) -> float:
             theirs = np.asarray(bout.outcome.returns)[np.asarray(bout.lineup) == 1]
             return float(theirs.max(initial=-2))
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from kibitz.arena.series import Floats, win_shares
-from kibitz.lab.study.cursors import Cursor, NativeCursor, StateCursor
+from kibitz.lab.study.cursors import GameCursor, NativeCursor, StateCursor
 from kibitz.lab.study.rivalry import has_rivals
 from kibitz.runtime.entry_points import Buffer
 from kibitz.runtime.game import Game
@@ -21,7 +21,7 @@ def seconds_a_line(game: Game, answers: float) -> float:
     return _A_CALL + answers * game.entry_points.seconds_an_answer
 
 
-def results(cursor: Cursor, answers: Sequence[int], worlds: int, seed: int) -> Floats:
+def results(cursor: GameCursor, answers: Sequence[int], worlds: int, seed: int) -> Floats:
     """[world, answer, seat]: shares of the win, after the answer and then random play.
 
     Each world fits what the asked seat knows, where the game can deal one.

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from kibitz.arena.series import Floats
 from kibitz.lab import estimates
 from kibitz.lab.estimates import LEVEL, Estimate
-from kibitz.lab.study import bounds
+from kibitz.lab.study import measures
 from kibitz.lab.study.sample import Sample
 from kibitz.lab.study.trace import NOBODY, STAGES, Ints, sole_leaders, stages
 
@@ -34,13 +34,13 @@ class Lead:
         games = self.games_led(stage)
         return np.asarray(self.sample.wins[games, self.leaders[games, stage - 1]])
 
-    def holds(self, stage: int) -> bounds.Measure:
+    def holds(self, stage: int) -> measures.Measure:
         """That leader's share of the wins."""
-        return bounds.share(self._results(stage))
+        return measures.share(self._results(stage))
 
     def comebacks(self, stage: int) -> Estimate:
         """How often that leader has no part in the win."""
-        return bounds.share(self._results(stage) == 0)(LEVEL)
+        return measures.share(self._results(stage) == 0)(LEVEL)
 
     @property
     def foresight(self) -> float:
@@ -66,12 +66,12 @@ def by_position(sample: Sample, chances: Sequence[Floats]) -> Lead | None:
     if sample.size < _FEWEST_GAMES:
         return None
     differ = (
-        np.ptp(trace.pictures[:, :, 2:], axis=1).max(initial=0) > 1 for trace in sample.traces
+        np.ptp(trace.snapshots[:, :, 2:], axis=1).max(initial=0) > 1 for trace in sample.traces
     )
     if np.mean(list(differ)) < _SHOWN:
         return None
     staged = [
-        each[trace.pictured.searchsorted(stages(trace.moves))]
+        each[trace.snapshot_moves.searchsorted(stages(trace.moves))]
         for trace, each in zip(sample.traces, chances, strict=True)
     ]
     leaders = sole_leaders(np.stack(staged))

@@ -19,7 +19,7 @@ class Topic(NamedTuple):
     name: str
 
 
-class Option(NamedTuple):
+class ParsedAnswer(NamedTuple):
     name: str
     action: str  # or the name of the question, after a move's first
     card: str | None
@@ -30,29 +30,29 @@ class Option(NamedTuple):
 
 
 @functools.lru_cache(maxsize=4)
-def of_rules(game: Game) -> list[Option]:
+def of_rules(game: Game) -> list[ParsedAnswer]:
     """By answer."""
     return [_of_answer(name, game.rules.catalog.by_name) for name in game.answer_names]
 
 
-def _of_answer(name: str, kinds: Collection[str]) -> Option:
+def _of_answer(name: str, kinds: Collection[str]) -> ParsedAnswer:
     title, _, label = name.partition(":")
     action = title.partition("#")[0].removeprefix("more ")  # the rest of a set is the same choice
     unplaced = label.rpartition("@")[0] or label
     spellings = (label, unplaced, unplaced.rpartition("#")[0])
     card = next((each for each in spellings if each in kinds), None)
-    return Option(f"{action} {card or label}".strip(), action, card)
+    return ParsedAnswer(f"{action} {card or label}".strip(), action, card)
 
 
 @functools.lru_cache(maxsize=1 << 14)
-def of_text(move: str) -> Option:
+def of_text(move: str) -> ParsedAnswer:
     """A Python game declares no cards, so whatever a move names after its action counts as one."""
     action = actions.verb(move)
     words = _words(plain_data.parsed(move) if move.startswith(("{", "[")) else move)
     named = dict.fromkeys(
         w for w in words if w not in action.split() and not _NOT_A_CARD.fullmatch(w)
     )
-    return Option(
+    return ParsedAnswer(
         move, "move" if _NOT_A_CARD.fullmatch(action) else action, " ".join(named) or None
     )
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 
-from kibitz.arena.dealing import Seating
+from kibitz.arena.paired_games import Seating
 from kibitz.runtime.game import Game
 
 _GAMES = 100

@@ -9,9 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.lab.study import options, usage
-from kibitz.lab.study.bots import Table
+from kibitz.lab.study.bots import BotGame
 from kibitz.lab.study.cursors import NativeCursor
-from kibitz.lab.study.trace import NOBODY, Handling, How, Ints, Trace, ints, sole_leaders, stages
+from kibitz.lab.study.trace import (
+    NOBODY,
+    CardEvents,
+    GameTrace,
+    How,
+    Ints,
+    ints,
+    sole_leaders,
+    stages,
+)
 from kibitz.runtime.game import Game
 from kibitz.runtime.series import Series
 
@@ -30,7 +39,7 @@ class RulesReader:
         self._game, catalog = game, game.rules.catalog
         spots, groups = game.schema.spots, catalog.group_of
         self._options = options.of_rules(game)
-        self._counter, self._components = usage.Counter(self._options), components(game)
+        self._counter, self._components = usage.UsageCounter(self._options), components(game)
         self._names = [kind.name for kind in catalog.kinds]
         self._kinds = ints(group.kind.index if group else -1 for group in groups)
         named = (catalog.by_name.get(option.card or "") for option in self._options)
@@ -64,7 +73,7 @@ class RulesReader:
             worth[list(values), column] = list(values.values())
         return worth
 
-    def read(self, table: Table, *, closely: bool) -> Trace:
+    def read(self, table: BotGame, *, closely: bool) -> GameTrace:
         game, answers = self._game, table.cursor.answers
         cursor = NativeCursor(game, table.cursor.seed, quiet=True)
         counted, out = game.entry_points.fast_function("scores"), (ctypes.c_int64 * game.players)()
@@ -85,11 +94,11 @@ class RulesReader:
         merit = scores if game.rules.scoring.wins == "highest" else -scores
         steps = ints(answers), ints(seats), ints(move_of)
         where = series.spots()
-        handling = self._handling(where, *steps)
-        pictured = np.union1d(stages(cursor.moves), handling.judged(self._components))
-        rows = pictured + 1
+        card_events = self._card_events(where, *steps)
+        snapshot_moves = np.union1d(stages(cursor.moves), card_events.judged(self._components))
+        rows = snapshot_moves + 1
         meant = ~np.isin(steps[2], table.aimless)
-        return Trace(
+        return GameTrace(
             seed=cursor.seed,
             outcome=cursor.outcome(),
             answers=steps[0],
@@ -99,12 +108,12 @@ class RulesReader:
             scores=scores[-1].tolist(),
             leaders=sole_leaders(merit[1:]),
             circling=(len(asked) - 1 - len(positions)) / max(cursor.moves, 1),
-            handling=handling,
-            pictured=pictured,
-            pictures=self._pictures(series, rows, where[rows], merit[rows], ints(asked)[rows]),
+            card_events=card_events,
+            snapshot_moves=snapshot_moves,
+            snapshots=self._snapshots(series, rows, where[rows], merit[rows], ints(asked)[rows]),
         )
 
-    def _handling(self, where: Spots, answers: Ints, seats: Ints, move_of: Ints) -> Handling:
+    def _card_events(self, where: Spots, answers: Ints, seats: Ints, move_of: Ints) -> CardEvents:
         rows, pieces = np.divmod(np.flatnonzero(where[1:] != where[:-1]), max(where.shape[1], 1))
         rows, pieces = rows[self._is_card[pieces]], pieces[self._is_card[pieces]]
         left, reached, kinds = where[rows, pieces], where[rows + 1, pieces], self._kinds[pieces]
@@ -125,7 +134,7 @@ class RulesReader:
         shown = [*self._named(where[0][at_first], self._kinds[at_first])]
         shown += self._named(reached[put_out], kinds[put_out])
         sources = self._named(left[gained & is_open], kinds[gained & is_open])
-        return Handling(
+        return CardEvents(
             [self._names[kind] for kind in events[0].tolist()],
             seats=events[1],
             hows=events[2],
@@ -146,10 +155,10 @@ class RulesReader:
         pairs = zip(places.tolist(), kinds.tolist(), strict=True)
         return [(self._containers[place], self._names[kind]) for place, kind in pairs]
 
-    def _pictures(
+    def _snapshots(
         self, series: Series, rows: Ints, where: Spots, merit: NDArray[np.float64], asked: Ints
     ) -> NDArray[np.float32]:
-        """[picture, seat, measure]. What the seats share counts for the one that is asked."""
+        """[snapshot, seat, measure]. What the seats share counts for the one that is asked."""
         schema, seats = self._game.schema, np.arange(self._game.players)
         is_asked = asked[:, None] == seats
         measures: list[NDArray[np.number] | NDArray[np.bool_]] = [merit, is_asked]

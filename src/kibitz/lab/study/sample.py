@@ -11,35 +11,35 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.arena.series import Floats, win_shares
-from kibitz.lab.pool import Bench
+from kibitz.lab.pool import LoadedGame
 from kibitz.lab.study import bots
-from kibitz.lab.study.guest_reader import GuestReader
 from kibitz.lab.study.options import Topic
+from kibitz.lab.study.python_reader import PythonGameReader
 from kibitz.lab.study.rivalry import has_rivals
 from kibitz.lab.study.rules_reader import RulesReader
 from kibitz.lab.study.strengths import Strength
-from kibitz.lab.study.trace import Trace
+from kibitz.lab.study.trace import GameTrace
 from kibitz.runtime.game import Game
 
 CLOSELY_READ = 100  # the first games, in which single options are counted too
 
 
 @dataclass(frozen=True)
-class SelfPlay:
+class SampleJob:
     strength: Strength
     seed: int
 
-    def __call__(self, bench: Bench, deals: range) -> list[Trace]:
-        game, strength = bench.game, self.strength
+    def __call__(self, loaded: LoadedGame, deals: range) -> list[GameTrace]:
+        game, strength = loaded.game, self.strength
         lineup = [0] * game.players
-        tables = bots.play(bench, [strength.spec], [lineup], self.seed, deals, strength.opening)
-        reader = RulesReader(game) if game.has_rules else GuestReader(game)
+        tables = bots.play(loaded, [strength.spec], [lineup], self.seed, deals, strength.opening)
+        reader = RulesReader(game) if game.has_rules else PythonGameReader(game)
         numbered = zip(deals, tables, strict=True)
         return [reader.read(table, closely=deal < CLOSELY_READ) for deal, table in numbered]
 
 
 class Sample:
-    def __init__(self, game: Game, strength: Strength, traces: Sequence[Trace]) -> None:
+    def __init__(self, game: Game, strength: Strength, traces: Sequence[GameTrace]) -> None:
         self.game, self.strength, self.traces, self.size = game, strength, traces, len(traces)
         self.returns: Floats = np.array([trace.outcome.returns for trace in traces])  # [game, seat]
         self.cut_off: NDArray[np.bool_] = np.array([trace.outcome.cut_off for trace in traces])

@@ -12,9 +12,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kibitz.agents import shipped
-from kibitz.arena.pace import Pace
+from kibitz.arena.cost_model import CostModel
 from kibitz.errors import KibitzError
-from kibitz.lab.pool import Bench
+from kibitz.lab.pool import LoadedGame
 from kibitz.lab.study import bots
 from kibitz.plurals import many
 from kibitz.runtime.game import Game
@@ -51,11 +51,11 @@ def kind_of(spec: str) -> str:
     return _BY_PREFIX.get(spec.partition(":")[0], "strategy")
 
 
-def check(bench: Bench, named: Sequence[str]) -> dict[str, str]:
+def check(loaded: LoadedGame, named: Sequence[str]) -> dict[str, str]:
     """By kind. A bad spec is refused here, before any work."""
     by_kind: dict[str, str] = {}
     for spec in map(str.strip, named):
-        bench.seats([spec])
+        loaded.seats([spec])
         if by_kind.setdefault(kind_of(spec), spec) != spec:
             first = by_kind[kind_of(spec)]
             raise KibitzError(f'--bots takes one {kind_of(spec)}, not both "{first}" and "{spec}"')
@@ -66,12 +66,12 @@ def has_shelf_agent(game: Game) -> bool:
     return game.players in shipped.by_players(game)
 
 
-class Scout:
+class BotChooser:
     """Plays the few games from which costs are judged."""
 
-    def __init__(self, bench: Bench, seed: int) -> None:
-        self._bench, self._game, self._seed = bench, bench.game, mix(seed, 1)
-        self._pace, self._random = Pace(bench.game), bench.game.playouts(32)
+    def __init__(self, loaded: LoadedGame, seed: int) -> None:
+        self._loaded, self._game, self._seed = loaded, loaded.game, mix(seed, 1)
+        self._costs, self._random = CostModel(loaded.game), loaded.game.playouts(32)
 
     def choose(self, named: dict[str, str], seconds: float) -> list[Strength]:
         game, specs = self._game, {"random": "random"}
@@ -87,7 +87,7 @@ class Scout:
 
     def _loads(self, spec: str) -> bool:
         try:
-            self._bench.seats([spec])
+            self._loaded.seats([spec])
         except KibitzError as error:
             warnings.warn(f"going on without {spec}: {error}", stacklevel=2)
             return False
@@ -96,12 +96,12 @@ class Scout:
     def _search(self, seconds: float) -> str:
         """The largest that leaves time for enough games."""
         smallest = f"mcts:{_SIMULATIONS[0]}"
-        if self._pace.seconds(smallest, smallest) * _TOO_FEW_GAMES > seconds:
+        if self._costs.seconds(smallest, smallest) * _TOO_FEW_GAMES > seconds:
             return FEEBLE
         # Bots that try to win may play far longer games than random ones do.
-        longer = self._tried(smallest).seconds / self._pace.seconds(smallest, smallest)
+        longer = self._tried(smallest).seconds / self._costs.seconds(smallest, smallest)
         specs = [f"mcts:{simulations}" for simulations in _SIMULATIONS]
-        costs = {spec: max(longer, 1) * self._pace.seconds(spec, spec) for spec in specs}
+        costs = {spec: max(longer, 1) * self._costs.seconds(spec, spec) for spec in specs}
         return [smallest, *(spec for spec in specs if costs[spec] * _ENOUGH_GAMES <= seconds)][-1]
 
     def _tried(self, spec: str) -> Strength:
@@ -112,7 +112,7 @@ class Scout:
             )
         may_repeat = kind != "search" and not game.has_chance
         lineup, deals = [0] * game.players, range(_TRIAL if may_repeat else 3)
-        tables = bots.play(self._bench, [spec], [lineup], self._seed, deals, 0)
+        tables = bots.play(self._loaded, [spec], [lineup], self._seed, deals, 0)
         # So few games may all be short, so a random one's length is counted in.
         moves = statistics.fmean([self._random.mean_moves, *(it.cursor.moves for it in tables)])
         ways = len({tuple(table.cursor.answers) for table in tables})
@@ -128,9 +128,9 @@ class Scout:
         traced = _A_GAME + answers * each
         if spec == "random":
             return traced
-        (seat,) = self._bench.seats([spec])
+        (seat,) = self._loaded.seats([spec])
         if not isinstance(seat, AgentSeat):
-            return traced + length * self._pace.seconds(spec, spec)
+            return traced + length * self._costs.seconds(spec, spec)
         network = _AN_EVALUATION + _A_WEIGHT * _multiplications(seat)
         if bots.is_bare_network(seat):
             return traced + answers * network

@@ -9,23 +9,23 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TypeVar
 
-from kibitz.arena.executor import counted
 from kibitz.arena.series import Floats
 from kibitz.errors import KibitzError
 from kibitz.lab.estimates import LEVEL
 from kibitz.lab.figures import has_results
-from kibitz.lab.pool import Bench, Pool, Task, batches
-from kibitz.lab.study import leads, rivalry, standing, strengths
+from kibitz.lab.pool import LabPool, LoadedGame, PoolTask, batches
+from kibitz.lab.study import leads, rivalry, strengths, win_chances
 from kibitz.lab.study.bots import Habit
 from kibitz.lab.study.cards import CardTable, card_table
 from kibitz.lab.study.duels import Duel, DuelJob
 from kibitz.lab.study.examples import Example
 from kibitz.lab.study.leads import Lead
-from kibitz.lab.study.sample import Sample, SelfPlay
+from kibitz.lab.study.sample import Sample, SampleJob
 from kibitz.lab.study.strengths import Strength
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import checked_seed
 from kibitz.seats.base import mix
+from kibitz.workers.executor import checked_count
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -45,7 +45,7 @@ _SHARP = 0.025  # the standard error of a card's effect that is good enough to r
 class Study:
     def __init__(
         self,
-        pool: Pool,
+        pool: LabPool,
         game: Game,
         *,
         seed: int = 0,
@@ -59,8 +59,8 @@ class Study:
                 f"--effort should be above 0 and at most {MOST_EFFORT}, not {effort:g}"
             )
         self.pool, self.game, self.seed = pool, game, checked_seed(seed)
-        self.effort, self.games = effort, games and counted(games, "games")
-        self.named = strengths.check(pool.bench(game), bots)
+        self.effort, self.games = effort, games and checked_count(games, "games")
+        self.named = strengths.check(pool.load(game), bots)
         self.has_rivals = rivalry.has_rivals(game)
         self.prize = "stakes" if game.has_stakes and self.has_rivals else "wins"
         self.sample = functools.cache(self._sample)
@@ -72,8 +72,8 @@ class Study:
     def strengths(self) -> list[Strength]:
         """Random play first."""
         self.pool.progress("Choosing the bots", 0, 1)
-        scout = strengths.Scout(self.pool.bench(self.game), self.seed)
-        return scout.choose(self.named, self.seconds(_SELF_PLAY))
+        chooser = strengths.BotChooser(self.pool.load(self.game), self.seed)
+        return chooser.choose(self.named, self.seconds(_SELF_PLAY))
 
     @cached_property
     def best(self) -> Strength:
@@ -136,7 +136,11 @@ class Study:
         return mix(self.seed, zlib.crc32(purpose.encode(errors="replace")))
 
     def _run(
-        self, job: Callable[[Bench, range], list[Result]], deals: int, seconds: float, label: str
+        self,
+        job: Callable[[LoadedGame, range], list[Result]],
+        deals: int,
+        seconds: float,
+        label: str,
     ) -> list[Result]:
         played = self.pool.run(self.game, job, deals, batch=_batch(seconds), label=label)
         return [each for results in played for each in results]
@@ -151,7 +155,7 @@ class Study:
         """An experiment on all cores. `work` is pickled, and takes about `seconds` an item."""
         found: list[Result] = []
         tasks = (
-            Task.of(self.game, functools.partial(_on_each, work, items[r.start : r.stop]), r)
+            PoolTask.of(self.game, functools.partial(_on_each, work, items[r.start : r.stop]), r)
             for r in batches(len(items), _batch(seconds))
         )
         self.pool.progress(label, 0, len(items))
@@ -163,7 +167,7 @@ class Study:
     def _sample(self, strength: Strength) -> Sample:
         share = (_FAVOUR if strength == self.best else 1) / (_FAVOUR + len(self.strengths) - 1)
         games = self.games or self.affordable(_SELF_PLAY * share, strength.seconds, _MOST_GAMES)
-        job, label = SelfPlay(strength, self.seed), f"Playing {strength.spec}"
+        job, label = SampleJob(strength, self.seed), f"Playing {strength.spec}"
         return Sample(self.game, strength, self._run(job, games, strength.seconds, label))
 
     def duel(self, one: Strength, other: Strength | Habit, share: float) -> Duel:
@@ -188,7 +192,7 @@ class Study:
         return self.duel(self.best, self.strengths[0], _CHALLENGE)
 
     def _chances(self, strength: Strength) -> list[Floats]:
-        return standing.chances(self.sample(strength))
+        return win_chances.chances(self.sample(strength))
 
     def leads(self, strength: Strength) -> list[Lead]:
         """By score, and by position, where each has a meaning."""
@@ -221,6 +225,6 @@ def _batch(seconds: float) -> int:
 
 
 def _on_each(
-    work: Callable[[Game, Item], Result], items: Sequence[Item], bench: Bench, _: range
+    work: Callable[[Game, Item], Result], items: Sequence[Item], loaded: LoadedGame, _: range
 ) -> list[Result]:
-    return [work(bench.game, item) for item in items]
+    return [work(loaded.game, item) for item in items]

@@ -10,8 +10,8 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.arena.dealing import Outcome
-from kibitz.lab.study.usage import Usage
+from kibitz.arena.paired_games import GameResult
+from kibitz.lab.study.usage import OptionUsage
 
 Ints = NDArray[np.int32]
 
@@ -29,7 +29,7 @@ class How(IntEnum):
 
 
 @dataclass(frozen=True)
-class Handling:
+class CardEvents:
     """Each time that a card was taken or chosen."""
 
     cards: list[str]
@@ -40,26 +40,26 @@ class Handling:
     sources: Mapping[str, str]  # for each card taken, one container that it was taken from
 
     def judged(self, components: Mapping[str, str]) -> Ints:
-        """The moves that are worth a picture: uses count only where nothing is ever taken."""
+        """The moves that are worth a snapshot: uses count only where nothing is ever taken."""
         kinds, gains = list(map(components.get, self.cards)), self.hows <= int(How.DRAWN)
         gained = set(itertools.compress(kinds, gains.tolist()))
         return self.moves[gains | np.array([kind not in gained for kind in kinds], np.bool_)]
 
 
 @dataclass(frozen=True)
-class Trace:
+class GameTrace:
     seed: int
-    outcome: Outcome
+    outcome: GameResult
     answers: Ints  # [step]
     seats: Ints  # [step]
     move_of: Ints  # [step] the moves made before it
-    usage: Usage
+    usage: OptionUsage
     scores: Sequence[float]  # at the end
     leaders: Ints  # [moves made] who is alone ahead on score, or NOBODY
     circling: float  # the share of moves that came back to an earlier position
-    handling: Handling
-    pictured: Ints  # [picture] the moves made, ascending; -1 is before the set-up
-    pictures: NDArray[np.float32]  # [picture, seat, measure] what each seat has
+    card_events: CardEvents
+    snapshot_moves: Ints  # [snapshot] the moves made, ascending; -1 is before the set-up
+    snapshots: NDArray[np.float32]  # [snapshot, seat, measure] what each seat has
 
     @property
     def moves(self) -> int:

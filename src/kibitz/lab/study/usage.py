@@ -10,7 +10,7 @@ from typing import Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.lab.study.options import Option, Topic
+from kibitz.lab.study.options import ParsedAnswer, Topic
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -18,7 +18,7 @@ CHANCES, EXPECTED, PICKS = range(3)
 
 
 @dataclass(frozen=True)
-class Usage:
+class OptionUsage:
     topics: list[Topic]  # all that were ever legal
     # [topic, 3]: the choices between it and something else; how many of those a random player
     # would have settled for it; and how many were.
@@ -28,17 +28,17 @@ class Usage:
     rivals: frozenset[tuple[str, str]]  # enough pairs of actions to link those offered together
 
 
-class _Numbers(dict[Key, int], Generic[Key]):
+class _Numbering(dict[Key, int], Generic[Key]):
     def __missing__(self, key: Key) -> int:
         return self.setdefault(key, len(self))
 
 
-class Counter:
+class UsageCounter:
     """For the games of one batch. Options are known by their place in `options`."""
 
-    def __init__(self, options: list[Option]) -> None:
+    def __init__(self, options: list[ParsedAnswer]) -> None:
         self.options = options  # a Python game's list grows as it is played
-        self._numbers = _Numbers[Topic | None]({None: 0})
+        self._numbers = _Numbering[Topic | None]({None: 0})
         self._topics: list[Topic] = []
         self._of_option = np.zeros((0, 3), np.int64)
 
@@ -63,7 +63,7 @@ class Counter:
         meant: NDArray[np.bool_],
         *,
         closely: bool,
-    ) -> Usage:
+    ) -> OptionUsage:
         """By step: the options that were legal, the one picked, and whether that was on purpose.
 
         Single options are topics only when counting `closely`.
@@ -87,7 +87,7 @@ class Counter:
         counts = np.stack([np.bincount(topics, each, size)[seen] for each in weights], axis=1)
         links = np.unique(chosen[steps[is_action], 0] * size + topics[is_action]).tolist()
         names = self._topics
-        return Usage(
+        return OptionUsage(
             topics=[names[topic] for topic in seen.tolist()],
             counts=counts.astype(np.float32),
             widths=widths,

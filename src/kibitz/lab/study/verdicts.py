@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from kibitz.lab.estimates import LEVEL, Estimate
-from kibitz.lab.study.bounds import Measure
 from kibitz.lab.study.duels import Duel
 from kibitz.lab.study.examples import Example
+from kibitz.lab.study.measures import Measure
 from kibitz.lab.study.sample import Sample
 
 
@@ -48,7 +48,7 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class DetectorVerdict:
     summary: str
     evidence: Sequence[Evidence] = ()
     findings: Sequence[Finding] = ()
@@ -56,8 +56,8 @@ class Verdict:
     is_skipped: bool = False
 
     @staticmethod
-    def skipped(why: str) -> Verdict:
-        return Verdict(why, is_skipped=True)
+    def skipped(why: str) -> DetectorVerdict:
+        return DetectorVerdict(why, is_skipped=True)
 
     @property
     def status(self) -> str:

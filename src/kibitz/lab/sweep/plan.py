@@ -9,14 +9,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from kibitz.errors import KibitzError
-from kibitz.lab.sweep.ranges import MOST_POINTS, Axis
+from kibitz.lab.sweep.ranges import MOST_POINTS, SweepAxis
 from kibitz.language.reader import read_rules
 from kibitz.runtime.game import Game, Source
 from kibitz.runtime.loading import build, rules_of
 
 
 @dataclass(frozen=True)
-class Point:
+class SweepPoint:
     values: dict[str, str]
     source: Source
     digest: str
@@ -27,21 +27,21 @@ class Point:
 
 
 @dataclass(frozen=True)
-class Plan:
+class SweepPlan:
     base: Game  # the rules before the sweep's own changes
-    axes: tuple[Axis, ...]
-    points: tuple[Point, ...]  # the last axis changes fastest
+    axes: tuple[SweepAxis, ...]
+    points: tuple[SweepPoint, ...]  # the last axis changes fastest
 
     @property
-    def unchanged(self) -> Point | None:
+    def unchanged(self) -> SweepPoint | None:
         """The point that is the rules as they stand."""
         same = [point for point in self.points if point.fingerprint == self.base.fingerprint]
         return same[0] if len(same) == 1 else None
 
 
-def plan(base: Game, axes: Sequence[Axis]) -> Plan:
+def plan(base: Game, axes: Sequence[SweepAxis]) -> SweepPlan:
     _check_axes(base, axes)
-    path, names, points = base.source.path, [axis.name for axis in axes], list[Point]()
+    path, names, points = base.source.path, [axis.name for axis in axes], list[SweepPoint]()
     document = read_rules(path) if base.has_rules else None
     for chosen in itertools.product(*(axis.values for axis in axes)):
         values = dict(zip(names, chosen, strict=True))
@@ -53,10 +53,10 @@ def plan(base: Game, axes: Sequence[Axis]) -> Plan:
         with _naming(values):
             if document is None or is_corner or has_first_fraction or base.fixes:
                 game = build(source)
-                points.append(Point(values, source, game.digest, game.fingerprint))
+                points.append(SweepPoint(values, source, game.digest, game.fingerprint))
             else:
                 rules = rules_of(document, source)
-                points.append(Point(values, source, rules.digest, rules.fingerprint))
+                points.append(SweepPoint(values, source, rules.digest, rules.fingerprint))
     for axis in axes:
         others = [name for name in names if name != axis.name]
         settled = {
@@ -64,10 +64,10 @@ def plan(base: Game, axes: Sequence[Axis]) -> Plan:
         }
         if len(settled) * len(axis.values) == len(points):
             raise KibitzError(f"no rule reads {axis.name}, so every value would play alike")
-    return Plan(base, tuple(axes), tuple(points))
+    return SweepPlan(base, tuple(axes), tuple(points))
 
 
-def _check_axes(base: Game, axes: Sequence[Axis]) -> None:
+def _check_axes(base: Game, axes: Sequence[SweepAxis]) -> None:
     if not 1 <= len(axes) <= 2:
         raise KibitzError(f"a sweep varies one or two numbers, not {len(axes)}")
     if (count := math.prod(len(axis.values) for axis in axes)) > MOST_POINTS:
@@ -83,7 +83,7 @@ def _check_axes(base: Game, axes: Sequence[Axis]) -> None:
             )
 
 
-def _joined(point: Point) -> str:
+def _joined(point: SweepPoint) -> str:
     return "".join(point.values.values())
 
 

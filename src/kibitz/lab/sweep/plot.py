@@ -14,8 +14,8 @@ from matplotlib.ticker import PercentFormatter
 
 from kibitz.lab import figures, plots
 from kibitz.lab.provenance import Provenance
-from kibitz.lab.sweep.plan import Plan
-from kibitz.lab.sweep.running import Choice, Row
+from kibitz.lab.sweep.plan import SweepPlan
+from kibitz.lab.sweep.running import BestPoint, SweepRow
 
 _MOST_TICKS = 12
 _INK = "#444444"  # for a figure that is no seat's
@@ -23,10 +23,10 @@ _INK = "#444444"  # for a figure that is no seat's
 
 def draw(
     path: Path,
-    plan: Plan,
-    rows: Sequence[Row],
+    plan: SweepPlan,
+    rows: Sequence[SweepRow],
     names: Sequence[str],
-    choice: Choice | None,
+    choice: BestPoint | None,
     caption: str,
     source: Provenance,
 ) -> None:
@@ -57,7 +57,11 @@ def _size(entries: tuple[object, list[str]]) -> int:
 
 
 def _panel(
-    axes: Axes, plan: Plan, rows: Sequence[Row], names: Sequence[str], choice: Choice | None
+    axes: Axes,
+    plan: SweepPlan,
+    rows: Sequence[SweepRow],
+    names: Sequence[str],
+    choice: BestPoint | None,
 ) -> None:
     along = plan.axes[0]
     places = dict(zip(along.values, along.numbers or range(len(along.values)), strict=True))
@@ -98,7 +102,7 @@ def _panel(
         axes.axhline(1 / plan.base.players, color=plots.GREY, ls=":", lw=1)
 
 
-def _numbers(row: Row, name: str) -> list[float]:
+def _numbers(row: SweepRow, name: str) -> list[float]:
     """A row without games leaves a gap."""
     if not row.tally.games:
         return [math.nan] * 3

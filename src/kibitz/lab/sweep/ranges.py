@@ -17,7 +17,7 @@ _FORMS = "write 5..9, or 0..2:0.5 for a step, or a list such as 1,2,4"
 
 
 @dataclass(frozen=True)
-class Axis:
+class SweepAxis:
     name: str
     values: tuple[str, ...]
 
@@ -27,7 +27,7 @@ class Axis:
         return [float(value) for value in self.values] if is_numeric else None
 
 
-def read_axis(written: str) -> Axis:
+def read_axis(written: str) -> SweepAxis:
     parts = re.fullmatch(r"((?:\[[^\]]*\]|[^=])+)=(.*)", written, re.DOTALL)
     if not parts or not parts[1].strip():
         raise KibitzError(f'a sweep is NAME=VALUES, as in hand_limit=5..9, not "{written}"')
@@ -46,7 +46,7 @@ def read_axis(written: str) -> Axis:
         if (key := Decimal(value) if re.fullmatch(_NUMBER, value) else value) in seen:
             raise KibitzError(f'"{written}" gives {value} twice')
         seen.add(key)
-    return Axis(name, tuple(values))
+    return SweepAxis(name, tuple(values))
 
 
 def _values(name: str, item: str) -> list[str]:

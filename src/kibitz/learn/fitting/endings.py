@@ -12,13 +12,13 @@ import numpy as np
 import torch
 
 from kibitz.agents.encoders import Encoder
-from kibitz.learn.fitting.replay import Drawn, Replay
+from kibitz.learn.fitting.replay import Replay, ReplaySample
 from kibitz.learn.fitting.symmetries import Symmetry
 from kibitz.learn.fitting.unrolling import Unrolled, unrolled
 from kibitz.learn.hardware import Hardware
-from kibitz.learn.playing.actors import Step
-from kibitz.learn.playing.batch import Batch
-from kibitz.search.imagined import RootReader
+from kibitz.learn.playing.actors import SearchedStep
+from kibitz.learn.playing.batch import GameBatch
+from kibitz.search.learned_model import RootReader
 
 LENGTH = 3  # of each line, in answers
 _STEPS = 48  # that are played at a time
@@ -26,7 +26,7 @@ _OTHERS = 0.5  # lines from anywhere in a game, for each that holds an end
 _WIN, _HINT = 2.0, 0.2  # the policy's pull towards an answer that won, and towards legal ones
 
 
-class Endings:
+class EndgameSampler:
     def __init__(
         self,
         encoder: Encoder,
@@ -38,8 +38,8 @@ class Endings:
         seed: int,
     ) -> None:
         self._device, self._opening = hardware.device, opening
-        self._table = Batch(encoder, games=games, seed=seed)
-        self._table.scatter()
+        self._batch = GameBatch(encoder, games=games, seed=seed)
+        self._batch.scatter()
         self._reader = RootReader(encoder.game, encoder.address, len(encoder.features))
         self._replay = Replay(_STEPS, games, symmetries)
         self._generator = np.random.default_rng(seed)
@@ -50,13 +50,13 @@ class Endings:
         if len(self._unused) < count:
             self._play(count)
         rows, self._unused = torch.from_numpy(self._unused[:count]), self._unused[count:]
-        drawn = Drawn(rows.to(self._device), torch.ones(count, device=self._device))
+        drawn = ReplaySample(rows.to(self._device), torch.ones(count, device=self._device))
         return unrolled(self._replay, drawn, LENGTH)
 
     def take_totals(self) -> tuple[int, int, int]:
         """Decisions, games and games cut off, since the last call."""
         steps, self._counted = self._replay.written - self._counted, self._replay.written
-        games, cut_off = self._table.take_totals().tolist()
+        games, cut_off = self._batch.take_totals().tolist()
         return steps * self._replay.games, games, cut_off
 
     def _play(self, least: int) -> None:
@@ -69,13 +69,13 @@ class Endings:
         others = generator.integers(last, size=max(int(_OTHERS * len(ends)), least - len(ends)))
         self._unused = generator.permutation(np.concatenate([before_ends, others]))
 
-    def _step(self) -> Step:
-        roots = self._reader.read(self._table.games.states.view(np.int64))
+    def _step(self) -> SearchedStep:
+        roots = self._reader.read(self._batch.games.states.view(np.int64))
         answers = (self._generator.random(roots.legal.shape) + roots.legal).argmax(1)
         policies = np.where(roots.legal, _HINT / roots.legal.sum(1, keepdims=True), -1)
-        seats, ended, returns = self._table.give(answers, self._opening)
+        seats, ended, returns = self._batch.give(answers, self._opening)
         won = np.flatnonzero(ended & (returns[np.arange(len(seats)), seats] > 0))
         policies[won, answers[won]] += _WIN
         values = returns * ended[:, None]
         arrays = roots.features, policies.astype(np.float32), values, answers, seats, ended, returns
-        return Step(*(torch.from_numpy(each).to(self._device) for each in arrays))
+        return SearchedStep(*(torch.from_numpy(each).to(self._device) for each in arrays))

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from kibitz.learn.fitting.symmetries import Symmetry
-from kibitz.learn.playing.actors import Step
+from kibitz.learn.playing.actors import SearchedStep
 
 REACH = 16  # steps back that a new value is carried; lambda has all but vanished by then
 _NEWEST_SHARE = 0.3  # of all positions so far: early ones go stale while the ring is still filling
@@ -25,7 +25,7 @@ class Examples(NamedTuple):
     weights: Tensor  # [position]: they make up for priorities, and are 1 without them
 
 
-class Drawn(NamedTuple):
+class ReplaySample(NamedTuple):
     rows: Tensor  # [position]
     weights: Tensor
 
@@ -39,10 +39,10 @@ class Replay:
         self.steps, self.games, self.written = max(steps, 2 * REACH), games, 0
         self._symmetries, self._is_prioritised = symmetries, priorities
 
-    def _allocate(self, like: Step) -> None:
+    def _allocate(self, like: SearchedStep) -> None:
         """Pages that are never written to cost nothing."""
         size, device = self.steps * self.games, like.values.device
-        self.kept = Step(*(each.new_empty((size, *each.shape[1:])) for each in like))
+        self.kept = SearchedStep(*(each.new_empty((size, *each.shape[1:])) for each in like))
         self.targets = torch.empty_like(self.kept.values)
         self._priorities = torch.zeros(size, device=device)
         self._feature_orders, self.answer_orders = (
@@ -56,11 +56,11 @@ class Replay:
         first = written % self.steps * self.games
         return slice(first, first + self.games)
 
-    def add(self, step: Step, trace: float) -> None:
+    def add(self, step: SearchedStep, trace: float) -> None:
         self.keep(step)
         self.carry_back(trace, REACH)
 
-    def keep(self, step: Step) -> None:
+    def keep(self, step: SearchedStep) -> None:
         """Its own values are its targets, until later ones are carried back."""
         if not self.written:
             self._allocate(step)
@@ -87,13 +87,15 @@ class Replay:
         """The latest step is of age 0."""
         return (self.written - 1 - ages) % self.steps * self.games + games
 
-    def draw(self, count: int, generator: np.random.Generator, followed_by: int = 0) -> Drawn:
+    def draw(
+        self, count: int, generator: np.random.Generator, followed_by: int = 0
+    ) -> ReplaySample:
         """Positions that have at least so many steps after them."""
         device, first, last = self.targets.device, followed_by * self.games, self.depth * self.games
         if not self._is_prioritised:
             places = torch.from_numpy(generator.integers(first, last, count)).to(device)
             rows = self.rows_at(places // self.games, places % self.games)
-            return Drawn(rows, torch.ones(count, device=device))
+            return ReplaySample(rows, torch.ones(count, device=device))
         ages = torch.arange(followed_by, self.depth, device=device)[:, None]
         rows = self.rows_at(ages, torch.arange(self.games, device=device)).flatten()
         priorities = self._priorities[rows]
@@ -101,9 +103,9 @@ class Replay:
         points = torch.from_numpy(generator.random(count)).to(device) * running[-1]
         chosen = torch.searchsorted(running, points)
         weights = priorities[chosen] ** -_CORRECTION
-        return Drawn(rows[chosen], weights / weights.mean())
+        return ReplaySample(rows[chosen], weights / weights.mean())
 
-    def note_errors(self, drawn: Drawn, errors: Tensor) -> None:
+    def note_errors(self, drawn: ReplaySample, errors: Tensor) -> None:
         """Of their values. The worse a position was judged, the sooner it is drawn again."""
         if self._is_prioritised:
             self._priorities[drawn.rows] = (errors + _LEAST_ERROR) ** _SHARPNESS
@@ -112,7 +114,7 @@ class Replay:
         """Each turns an equal part of a draw."""
         return torch.arange(count, device=self.targets.device) % len(self._symmetries)
 
-    def examples(self, drawn: Drawn, symmetries: Tensor | None = None) -> Examples:
+    def examples(self, drawn: ReplaySample, symmetries: Tensor | None = None) -> Examples:
         rows, kept = drawn.rows, self.kept
         features, policies = (
             kept.features.index_select(0, rows),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from kibitz.learn.fitting.replay import Drawn, Replay, counted_from
+from kibitz.learn.fitting.replay import Replay, ReplaySample, counted_from
 
 
 class Unrolled(NamedTuple):
@@ -27,12 +27,14 @@ class Unrolled(NamedTuple):
     weights: Tensor  # [position]
 
 
-def unrolled(replay: Replay, drawn: Drawn, steps: int) -> Unrolled:
+def unrolled(replay: Replay, drawn: ReplaySample, steps: int) -> Unrolled:
     kept, count, device = replay.kept, len(drawn.rows), drawn.rows.device
     later = replay.games * torch.arange(steps + 1, device=device)[:, None]
     rows = (drawn.rows + later) % len(replay.targets)
     symmetries = replay.symmetry_of(count)
-    examples = replay.examples(Drawn(rows.flatten(), drawn.weights), symmetries.repeat(steps + 1))
+    examples = replay.examples(
+        ReplaySample(rows.flatten(), drawn.weights), symmetries.repeat(steps + 1)
+    )
     features, policies, values = (each.view(*rows.shape, -1) for each in examples[:3])
     players, ended, seats = values.shape[2], kept.ended[rows[:-1]], kept.seats[rows].long()
     live = torch.cat([torch.ones_like(ended[:1]), ended.cumsum(0) == 0])

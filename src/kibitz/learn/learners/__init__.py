@@ -10,17 +10,17 @@ from kibitz.errors import KibitzError, suggest_or_list
 
 if TYPE_CHECKING:
     from kibitz.learn.bodies import Body
-    from kibitz.learn.hardware import Crew, Hardware
+    from kibitz.learn.hardware import Hardware, LearnerPool
     from kibitz.learn.learner import Learner, Method
     from kibitz.runtime.game import Game
 
 
-class Module(Protocol):
+class LearnerModule(Protocol):
     TAKES: tuple[str, ...]  # those of `methods.SPECIAL_FLAGS` that it heeds; the others are refused
 
     def default_body(self, game: Game, hardware: Hardware, seconds: float) -> Body: ...
 
-    def make(self, method: Method, hardware: Hardware, crew: Crew, seed: int) -> Learner: ...
+    def make(self, method: Method, hardware: Hardware, pool: LearnerPool, seed: int) -> Learner: ...
 
 
 def names() -> list[str]:
@@ -28,10 +28,10 @@ def names() -> list[str]:
     return [module.name.replace("_", "-") for module in pkgutil.iter_modules(__path__)]
 
 
-def named(name: str) -> Module:
+def named(name: str) -> LearnerModule:
     if name not in names():
         raise KibitzError(f'there is no learner "{name}"{suggest_or_list(name, names())}')
-    return cast(Module, importlib.import_module(f"{__name__}.{name.replace('-', '_')}"))
+    return cast(LearnerModule, importlib.import_module(f"{__name__}.{name.replace('-', '_')}"))
 
 
 def check_takes(name: str, flag: str) -> None:

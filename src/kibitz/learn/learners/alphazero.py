@@ -18,26 +18,26 @@ from kibitz.errors import KibitzError
 from kibitz.learn.bodies import SIZES, Body, describe, for_search
 from kibitz.learn.fitting.adam import Adam
 from kibitz.learn.fitting.graphs import Graphed, can_capture
-from kibitz.learn.fitting.replay import Drawn, Examples, Replay
+from kibitz.learn.fitting.replay import Examples, Replay, ReplaySample
 from kibitz.learn.fitting.symmetries import find_symmetries
-from kibitz.learn.hardware import Crew, Hardware
-from kibitz.learn.learner import IMPOSSIBLE, PRIMED, Lesson, Method
-from kibitz.learn.playing.acting import inputs_of
-from kibitz.learn.playing.actors import Actor, Recipe, ThreadActor
+from kibitz.learn.hardware import Hardware, LearnerPool
+from kibitz.learn.learner import IMPOSSIBLE, PRIMED, Method, RoundStats
+from kibitz.learn.playing.actors import Actor, ActorSettings, ThreadActor
 from kibitz.learn.playing.batch import standardise
+from kibitz.learn.playing.evaluator import inputs_of
 from kibitz.learn.playing.gpu_actor import GpuActor
-from kibitz.learn.playing.remote import Troupe
+from kibitz.learn.playing.remote import RemotePlayers
 from kibitz.learn.playing.remote_actor import RemoteActor
 from kibitz.runtime.game import Game
 from kibitz.search.forest import VALUE_SCALE
-from kibitz.search.imagined import Shape
+from kibitz.search.learned_model import ModelShape
 from kibitz.seats.base import mix
 
 PRIMER_UPDATES = 4  # in a round
 
 
 @dataclass(frozen=True)
-class Settings:
+class AlphaZeroSettings:
     games: int = 512  # at once, over all threads
     steps: int = 2  # decisions in each game between spells of learning
     simulations: int = 24
@@ -60,10 +60,10 @@ class Settings:
     trace: float = 0.7  # lambda: the weight of what follows, against a position's own search
 
 
-DEFAULTS, BODY = Settings(), Body("residual", SIZES["residual"])
+DEFAULTS, BODY = AlphaZeroSettings(), Body("residual", SIZES["residual"])
 # A dear network sees few games, so it asks less about each position, takes bigger steps towards
 # what the search finds, and first learns what it can from the engine's random play.
-FOR_CONV = Settings(
+FOR_CONV = AlphaZeroSettings(
     games=256,
     simulations=16,
     value_scale=0.4,
@@ -77,16 +77,16 @@ TAKES = "--size", "--body", "--from", "--leaves", "--priorities", "--cluster"
 default_body = for_search
 
 
-def settings_for(body: Body) -> Settings:
+def settings_for(body: Body) -> AlphaZeroSettings:
     return FOR_CONV if body.kind == "conv" else DEFAULTS
 
 
-def make(method: Method, hardware: Hardware, crew: Crew, seed: int) -> AlphaZero:
-    return AlphaZero.of(method, hardware, crew, seed, settings_for(method.body))
+def make(method: Method, hardware: Hardware, pool: LearnerPool, seed: int) -> AlphaZero:
+    return AlphaZero.of(method, hardware, pool, seed, settings_for(method.body))
 
 
 @dataclass(frozen=True)
-class Share:
+class Shard:
     """One thread's."""
 
     actor: Actor
@@ -97,24 +97,24 @@ class Share:
 class AlphaZero:
     """Its subclasses change the network and its errors, and keep the loop."""
 
-    gauges: tuple[str, ...] = ("policy loss", "value error")  # what `errors` gives
+    metrics: tuple[str, ...] = ("policy loss", "value error")  # what `errors` gives
     unroll = 0  # the steps after a position that are learned with it
 
     def __init__(
         self,
         game: Game,
         hardware: Hardware,
-        crew: Crew,
+        pool: LearnerPool,
         seed: int,
-        settings: Settings = DEFAULTS,
+        settings: AlphaZeroSettings = DEFAULTS,
         *,
         encoder: Encoder | None = None,
         body: Body = BODY,
-        troupe: Troupe | None = None,
+        remote: RemotePlayers | None = None,
     ) -> None:
         if hardware.games_on_gpu:
             settings = replace(settings, games=settings.gpu_games, minibatch=settings.gpu_minibatch)
-        self.settings, self._crew, self._hardware = settings, crew, hardware
+        self.settings, self._pool, self._hardware = settings, pool, hardware
         self._check(game)
         self._is_primed = False
         self._encoder = encoder or make_encoder("rules", game)
@@ -122,31 +122,36 @@ class AlphaZero:
         self.network = make_network(self.description, mix(seed)).to(hardware.device)
         self._adam = self._optimiser(seed)
         games = min(settings.games // settings.leaves, game.entry_points.most_games)
-        self.recipe = Recipe(
+        self.recipe = ActorSettings(
             games=max(1, games // hardware.threads),
             simulations=settings.simulations,
             puct=settings.puct,
             leaves=settings.leaves,
             value_scale=settings.value_scale,
             opening=min(settings.opening, int(0.9 * game.playouts(32).mean_answers)),
-            model=Shape(*model_of(self.network).shape) if self.unroll else None,
+            model=ModelShape(*model_of(self.network).shape) if self.unroll else None,
         )
-        self._new_actor: Callable[[Encoder, Hardware, Recipe, int], Actor] = ThreadActor
+        self._new_actor: Callable[[Encoder, Hardware, ActorSettings, int], Actor] = ThreadActor
         if hardware.games_on_gpu:
             self._new_actor = GpuActor
         self._graph = Graphed(self._update, capture=can_capture(hardware, self.description))
-        if troupe:
-            slices, games = troupe.cut(games, hardware.threads)
+        if remote:
+            slices, games = remote.cut(games, hardware.threads)
             self.recipe = replace(self.recipe, games=games)
             self._new_actor = partial(
-                RemoteActor, troupe=troupe, description=self.description, slices=slices
+                RemoteActor, remote=remote, description=self.description, slices=slices
             )
         self.symmetries = find_symmetries(self._encoder)
         self.shares = [self._share(mix(seed, thread)) for thread in range(hardware.threads)]
 
     @classmethod
     def of(
-        cls, method: Method, hardware: Hardware, crew: Crew, seed: int, settings: Settings
+        cls,
+        method: Method,
+        hardware: Hardware,
+        pool: LearnerPool,
+        seed: int,
+        settings: AlphaZeroSettings,
     ) -> Self:
         plan, encoder = method.plan, method.encoder
         leaves = plan.leaves or 1
@@ -159,12 +164,12 @@ class AlphaZero:
         return cls(
             encoder.game,
             hardware,
-            crew,
+            pool,
             seed,
             replace(settings, leaves=leaves, priorities=plan.priorities),
             encoder=encoder,
             body=method.body,
-            troupe=method.troupe,
+            remote=method.remote,
         )
 
     @property
@@ -181,32 +186,32 @@ class AlphaZero:
     def _optimiser(self, seed: int) -> Adam:
         return Adam(self.network.parameters(), self.settings.betas, self.settings.decay)
 
-    def _share(self, seed: int) -> Share:
+    def _share(self, seed: int) -> Shard:
         settings, encoder, games = self.settings, self._encoder, self.recipe.games
         each = 4 * (len(encoder.features) + len(encoder.game.answer_names))
         steps = min(settings.positions, settings.memory // each) // (games * self._hardware.threads)
-        return Share(
+        return Shard(
             self._new_actor(encoder, self._hardware, self.recipe, seed),
             Replay(steps, games, self.symmetries, priorities=settings.priorities),
             np.random.default_rng(mix(seed)),
         )
 
     def begin(self, saved: Tensors | None) -> None:
-        moments = np.mean(self._crew.map(lambda share: share.actor.begin(), self.shares), axis=0)
+        moments = np.mean(self._pool.map(lambda share: share.actor.begin(), self.shares), axis=0)
         standardise(self.network, moments, self._encoder.unit)
         self._is_primed = saved is not None and bool(saved[PRIMED].any())
         if saved is not None:
             self.network.set_weights(saved)
             self._adam.restore(saved)
 
-    def improve(self, progress: float) -> Lesson:
+    def improve(self, progress: float) -> RoundStats:
         settings = self.settings
         rate = settings.rate[0] + progress * (settings.rate[1] - settings.rate[0])
         if progress < settings.primer and not self._is_primed:
             return self._prime(progress / settings.primer, rate)
 
         self._is_primed = True  # from here on, the primer would undo what has been learned
-        decisions = sum(self._crew.map(lambda share: self._play(share, progress), self.shares))
+        decisions = sum(self._pool.map(lambda share: self._play(share, progress), self.shares))
         updates = max(1, round(decisions * settings.reuse / settings.minibatch))
         if self._hardware.games_on_gpu:
             errors = self._learn_by_graph(self.shares[0], updates, rate)
@@ -214,14 +219,14 @@ class AlphaZero:
             errors = self._learn(self._replay_errors, updates, rate)
         totals = [share.actor.take_totals() for share in self.shares]
         games, cut_off = np.sum(totals, 0).tolist()
-        return Lesson(decisions, games, cut_off, dict(zip(self.gauges, errors, strict=True)))
+        return RoundStats(decisions, games, cut_off, dict(zip(self.metrics, errors, strict=True)))
 
-    def _prime(self, progress: float, rate: float) -> Lesson:
+    def _prime(self, progress: float, rate: float) -> RoundStats:
         """`progress` runs from 0 to 1 over the primer."""
         _, value = self._learn(self._primer_errors, PRIMER_UPDATES, rate)
-        return Lesson(0, 0, 0, {"value error in random play": value})
+        return RoundStats(0, 0, 0, {"value error in random play": value})
 
-    def _play(self, share: Share, progress: float) -> int:
+    def _play(self, share: Shard, progress: float) -> int:
         """Counts the decisions."""
         settings, replay = self.settings, share.replay
         steps = max(settings.steps * settings.leaves, self.unroll + 1 - replay.written)
@@ -230,21 +235,21 @@ class AlphaZero:
         return steps * replay.games
 
     def _learn(
-        self, errors_of: Callable[[Share], Tensor], updates: int, rate: float
+        self, errors_of: Callable[[Shard], Tensor], updates: int, rate: float
     ) -> list[float]:
         """Gives the mean of each error."""
 
-        def learn_from(share: Share) -> tuple[Tensor, Tensor]:
+        def learn_from(share: Shard) -> tuple[Tensor, Tensor]:
             errors = errors_of(share)
             return self._adam.gradient(errors.sum()), errors.detach()
 
         totals, threads = (
-            torch.zeros(len(self.gauges), device=self._hardware.device),
+            torch.zeros(len(self.metrics), device=self._hardware.device),
             len(self.shares),
         )
         self.network.train()
         for _ in range(updates):
-            gradients, errors = zip(*self._crew.map(learn_from, self.shares), strict=True)
+            gradients, errors = zip(*self._pool.map(learn_from, self.shares), strict=True)
             self._descend(sum(gradients[1:], gradients[0]), rate)
             totals += sum(errors)
         self.network.eval()
@@ -255,15 +260,15 @@ class AlphaZero:
         divisor = (gradient.norm() / self.settings.gradient_cap).clamp(min=len(self.shares))
         self._adam.step(gradient / divisor, rate)
 
-    def _learn_by_graph(self, share: Share, updates: int, rate: float) -> list[float]:
-        gauges = len(self.gauges)
-        totals = torch.zeros(gauges, device=self._hardware.device)
+    def _learn_by_graph(self, share: Shard, updates: int, rate: float) -> list[float]:
+        metrics = len(self.metrics)
+        totals = torch.zeros(metrics, device=self._hardware.device)
         self.network.train()
         for _ in range(updates):
             drawn = share.replay.draw(self.settings.minibatch, share.generator)
             errors = self._graph(rate, *share.replay.examples(drawn))
-            share.replay.note_errors(drawn, errors[gauges:])
-            totals += errors[:gauges]
+            share.replay.note_errors(drawn, errors[metrics:])
+            totals += errors[:metrics]
         self.network.eval()
         return (totals / updates).tolist()
 
@@ -273,17 +278,17 @@ class AlphaZero:
         self._descend(self._adam.gradient(errors.sum()), rate)
         return torch.cat([errors.detach(), misjudged])
 
-    def _replay_errors(self, share: Share) -> Tensor:
+    def _replay_errors(self, share: Shard) -> Tensor:
         count = max(1, self.settings.minibatch // len(self.shares))
         drawn = share.replay.draw(count, share.generator, self.unroll)
         errors, misjudged = self._errors_at(share, drawn)
         share.replay.note_errors(drawn, misjudged)
         return errors
 
-    def _errors_at(self, share: Share, drawn: Drawn) -> tuple[Tensor, Tensor]:
+    def _errors_at(self, share: Shard, drawn: ReplaySample) -> tuple[Tensor, Tensor]:
         return self.errors(share.replay.examples(drawn))
 
-    def _primer_errors(self, share: Share) -> Tensor:
+    def _primer_errors(self, share: Shard) -> Tensor:
         """The policy is held uniform meanwhile."""
         features, values = share.actor.random_values()
         answers = len(self.description.answers)

@@ -18,15 +18,15 @@ from kibitz.agents.files import Tensors
 from kibitz.learn.bodies import Body
 from kibitz.learn.fitting.replay import REACH
 from kibitz.learn.fitting.unrolling import Unrolled
-from kibitz.learn.hardware import Crew, Hardware
+from kibitz.learn.hardware import Hardware, LearnerPool
 from kibitz.learn.learner import Method
 from kibitz.learn.learners import muzero
-from kibitz.learn.learners.alphazero import Share
+from kibitz.learn.learners.alphazero import Shard
 from kibitz.learn.learners.muzero import MuZero, outcome_errors
-from kibitz.learn.playing.acting import Acting
-from kibitz.learn.playing.actors import imagined_search
+from kibitz.learn.playing.actors import model_search
+from kibitz.learn.playing.evaluator import TorchEvaluator
 from kibitz.runtime.game import Game
-from kibitz.search.imagined import ImaginedSearch, Roots
+from kibitz.search.learned_model import ModelSearch, Roots
 
 DEFAULTS = replace(muzero.DEFAULTS, simulations=16, puct=False, value_scale=0.3, trace=0.8)
 BODY = replace(muzero.BODY, kind=PREFIX_MODEL)
@@ -42,12 +42,12 @@ def default_body(game: Game, hardware: Hardware, seconds: float) -> Body:
     return BODY
 
 
-def make(method: Method, hardware: Hardware, crew: Crew, seed: int) -> EfficientZero:
-    return EfficientZero.of(method, hardware, crew, seed, DEFAULTS)
+def make(method: Method, hardware: Hardware, pool: LearnerPool, seed: int) -> EfficientZero:
+    return EfficientZero.of(method, hardware, pool, seed, DEFAULTS)
 
 
 class EfficientZero(MuZero):
-    gauges = (*MuZero.gauges, "inconsistency")
+    metrics = (*MuZero.metrics, "inconsistency")
 
     @property
     def name(self) -> str:
@@ -63,27 +63,27 @@ class EfficientZero(MuZero):
 
     def begin(self, saved: Tensors | None) -> None:
         super().begin(saved)
-        self._searches: dict[int, ImaginedSearch] = {
-            id(share): imagined_search(self._encoder, self.recipe) for share in self.shares
+        self._searches: dict[int, ModelSearch] = {
+            id(share): model_search(self._encoder, self.recipe) for share in self.shares
         }
 
-    def _play(self, share: Share, progress: float) -> int:
+    def _play(self, share: Shard, progress: float) -> int:
         decisions = super()._play(share, progress)
         for _ in range(self.settings.leaves):
             self.reanalyse(share, progress)
         return decisions
 
-    def reanalyse(self, share: Share, progress: float) -> None:
+    def reanalyse(self, share: Shard, progress: float) -> None:
         """Searches an old position of each game again, for new targets, without the engine."""
         replay, kept, games = share.replay, share.replay.kept, share.replay.games
         ages = torch.from_numpy(share.generator.integers(replay.depth, size=games))
         ages = ages.to(self._hardware.device)
         rows = replay.rows_at(ages, torch.arange(games, device=ages.device))
         known = kept.features[rows], kept.policies[rows] >= 0, kept.seats[rows]
-        found = self._searches[id(share)].imagine(
+        found = self._searches[id(share)].search_roots(
             Roots(*(each.cpu().numpy() for each in known)),
             share.generator.integers(2**64, size=games, dtype=np.uint64),
-            Acting(self.network, self._hardware),
+            TorchEvaluator(self.network, self._hardware),
         )
         kept.policies[rows] = torch.from_numpy(found.policies).to(ages.device)
         if progress >= _SEARCH_VALUES_FROM:

@@ -13,17 +13,17 @@ from kibitz.agents.network import model_of
 from kibitz.errors import KibitzError
 from kibitz.learn.bodies import Body
 from kibitz.learn.fitting.adam import Adam
-from kibitz.learn.fitting.endings import Endings
+from kibitz.learn.fitting.endings import EndgameSampler
 from kibitz.learn.fitting.muon import Muon
-from kibitz.learn.fitting.replay import Drawn
+from kibitz.learn.fitting.replay import ReplaySample
 from kibitz.learn.fitting.unrolling import Unrolled, unrolled
-from kibitz.learn.hardware import Crew, Hardware
-from kibitz.learn.learner import Lesson, Method
-from kibitz.learn.learners.alphazero import PRIMER_UPDATES, AlphaZero, Settings, Share
-from kibitz.learn.playing.acting import inputs_of
+from kibitz.learn.hardware import Hardware, LearnerPool
+from kibitz.learn.learner import Method, RoundStats
+from kibitz.learn.learners.alphazero import PRIMER_UPDATES, AlphaZero, AlphaZeroSettings, Shard
+from kibitz.learn.playing.evaluator import inputs_of
 from kibitz.runtime.game import Game
 
-DEFAULTS = Settings(
+DEFAULTS = AlphaZeroSettings(
     games=256,
     simulations=24,
     puct=True,
@@ -45,8 +45,8 @@ def default_body(game: Game, hardware: Hardware, seconds: float) -> Body:
     return BODY
 
 
-def make(method: Method, hardware: Hardware, crew: Crew, seed: int) -> MuZero:
-    return MuZero.of(method, hardware, crew, seed, DEFAULTS)
+def make(method: Method, hardware: Hardware, pool: LearnerPool, seed: int) -> MuZero:
+    return MuZero.of(method, hardware, pool, seed, DEFAULTS)
 
 
 def outcome_errors(risks: Tensor, misses: Tensor, live: Tensor) -> Tensor:
@@ -56,7 +56,7 @@ def outcome_errors(risks: Tensor, misses: Tensor, live: Tensor) -> Tensor:
 
 
 class MuZero(AlphaZero):
-    gauges: tuple[str, ...] = (
+    metrics: tuple[str, ...] = (
         "policy loss",
         "value error",
         "result error",
@@ -111,7 +111,7 @@ class MuZero(AlphaZero):
         is_taught = saved is not None and self._is_primed and not saved["adam.steps"].any()
         self._aids_only = _AID_UPDATES * is_taught
         self._endings = {
-            id(share): Endings(
+            id(share): EndgameSampler(
                 self._encoder,
                 self._hardware,
                 self.symmetries,
@@ -131,7 +131,7 @@ class MuZero(AlphaZero):
         }
         return {**super().state(), **aids}
 
-    def _prime(self, progress: float, rate: float) -> Lesson:
+    def _prime(self, progress: float, rate: float) -> RoundStats:
         count = max(1, self.settings.minibatch // len(self.shares))
         errors = self._learn(
             lambda share: self.unrolled_errors(self._endings[id(share)].lines(count))[0],
@@ -140,7 +140,7 @@ class MuZero(AlphaZero):
         )
         totals = [each.take_totals() for each in self._endings.values()]
         decisions, games, cut_off = map(sum, zip(*totals, strict=True))
-        return Lesson(decisions, games, cut_off, dict(zip(self.gauges, errors, strict=True)))
+        return RoundStats(decisions, games, cut_off, dict(zip(self.metrics, errors, strict=True)))
 
     def _descend(self, gradient: Tensor, rate: float | Tensor) -> None:
         """An agent to begin from brings no aids, and raw ones would scramble its latents."""
@@ -149,7 +149,7 @@ class MuZero(AlphaZero):
             gradient[: sum(each.numel() for each in self.network.parameters())] = 0
         super()._descend(gradient, rate)
 
-    def _errors_at(self, share: Share, drawn: Drawn) -> tuple[Tensor, Tensor]:
+    def _errors_at(self, share: Shard, drawn: ReplaySample) -> tuple[Tensor, Tensor]:
         return self.unrolled_errors(unrolled(share.replay, drawn, self.unroll))
 
     def unrolled_errors(self, batch: Unrolled) -> tuple[Tensor, Tensor]:

@@ -19,12 +19,12 @@ from kibitz.learn.bodies import SIZES, Body, describe
 from kibitz.learn.fitting.adam import Adam
 from kibitz.learn.fitting.graphs import Graphed, can_capture
 from kibitz.learn.fitting.magnet import Magnet
-from kibitz.learn.hardware import Crew, Hardware
-from kibitz.learn.learner import IMPOSSIBLE, Lesson, Method
-from kibitz.learn.playing import sparring, sparse
+from kibitz.learn.hardware import Hardware, LearnerPool
+from kibitz.learn.learner import IMPOSSIBLE, Method, RoundStats
+from kibitz.learn.playing import fixed_opponent, sparse
 from kibitz.learn.playing.batch import standardise
 from kibitz.learn.playing.gpu_selfplay import GpuSelfPlay
-from kibitz.learn.playing.remote import Troupe
+from kibitz.learn.playing.remote import RemotePlayers
 from kibitz.learn.playing.remote_selfplay import RemoteSelfPlay, RemoteSparseSelfPlay
 from kibitz.learn.playing.selfplay import Minibatch, SelfPlay, bytes_per_decision
 from kibitz.runtime.game import Game
@@ -32,7 +32,7 @@ from kibitz.seats.base import mix
 
 
 @dataclass(frozen=True)
-class Settings:
+class PPOSettings:
     games: int = 1024  # at once, over all threads
     steps: int = 32  # decisions in each game between updates
     memory: int = 400_000_000  # bytes for those decisions; a big game plays fewer at once
@@ -56,7 +56,7 @@ class Settings:
     curiosity: float = 0.02
 
 
-DEFAULTS, BODY = Settings(), Body("mlp", SIZES["mlp"])
+DEFAULTS, BODY = PPOSettings(), Body("mlp", SIZES["mlp"])
 TAKES = "--size", "--body", "--from", "--opponent", "--cluster"
 
 
@@ -64,17 +64,17 @@ def default_body(game: Game, hardware: Hardware, seconds: float) -> Body:
     return BODY
 
 
-def make(method: Method, hardware: Hardware, crew: Crew, seed: int) -> PPO:
+def make(method: Method, hardware: Hardware, pool: LearnerPool, seed: int) -> PPO:
     return PPO(
         method.encoder.game,
         hardware,
-        crew,
+        pool,
         seed,
         DEFAULTS,
         encoder=method.encoder,
         opponent=method.plan.opponent,
         body=method.body,
-        troupe=method.troupe,
+        remote=method.remote,
     )
 
 
@@ -83,22 +83,22 @@ class PPO:
         self,
         game: Game,
         hardware: Hardware,
-        crew: Crew,
+        pool: LearnerPool,
         seed: int,
-        settings: Settings = DEFAULTS,
+        settings: PPOSettings = DEFAULTS,
         *,
         encoder: Encoder | None = None,
         opponent: str | None = None,
         body: Body = BODY,
-        troupe: Troupe | None = None,
+        remote: RemotePlayers | None = None,
     ) -> None:
         if hardware.games_on_gpu and opponent is not None:
             raise KibitzError("an opponent plays on the CPU, so --opponent needs --device auto")
         if hardware.games_on_gpu:
             settings = replace(settings, games=settings.gpu_games, minibatch=settings.gpu_minibatch)
         if opponent not in (None, "random"):
-            settings = replace(settings, games=min(settings.games, sparring.MOST_GAMES))
-        self.settings, self._crew, self._hardware = settings, crew, hardware
+            settings = replace(settings, games=min(settings.games, fixed_opponent.MOST_GAMES))
+        self.settings, self._pool, self._hardware = settings, pool, hardware
         encoding = encoder or make_encoder("rules", game)
         self.description = describe("ppo", encoding, body)
         self.network = make_network(self.description, mix(seed)).to(hardware.device)
@@ -111,11 +111,15 @@ class PPO:
         is_sparse = settings.may_be_sparse and sparse.pays(self.description, hardware)
         alone = sparse.SparseSelfPlay if is_sparse else SelfPlay
         batch: Callable[..., SelfPlay]
-        batch = alone if opponent is None else partial(sparring.Sparring, opponent=opponent)
-        if troupe:
-            slices, games = troupe.cut(most, hardware.threads, settings.memory // each_game)
+        batch = (
+            alone
+            if opponent is None
+            else partial(fixed_opponent.FixedOpponentPlay, opponent=opponent)
+        )
+        if remote:
+            slices, games = remote.cut(most, hardware.threads, settings.memory // each_game)
             afar = RemoteSparseSelfPlay if is_sparse else RemoteSelfPlay
-            batch = partial(afar, troupe=troupe, description=self.description, slices=slices)
+            batch = partial(afar, remote=remote, description=self.description, slices=slices)
         make = GpuSelfPlay if hardware.games_on_gpu else batch
         self.shares: list[SelfPlay | GpuSelfPlay] = [
             make(encoding, hardware, games=games, steps=settings.steps, seed=mix(seed, thread))
@@ -131,15 +135,15 @@ class PPO:
         return Graphed(update, capture=can_capture(self._hardware, self.description))
 
     def begin(self, saved: Tensors | None) -> None:
-        self._crew.map(lambda share: share.scatter(), self.shares)
-        moments = self._crew.map(lambda share: share.random_moments(), self.shares)
+        self._pool.map(lambda share: share.scatter(), self.shares)
+        moments = self._pool.map(lambda share: share.random_moments(), self.shares)
         standardise(self.network, np.mean(moments, axis=0), self._unit)
         if saved is not None:
             self.network.set_weights(saved)
             self._adam.restore(saved)
             self._games_played = int(saved["games"][0])
 
-    def improve(self, progress: float) -> Lesson:
+    def improve(self, progress: float) -> RoundStats:
         settings = self.settings
         rate = settings.rate[0] + progress * (settings.rate[1] - settings.rate[0])
         if self._magnet:
@@ -148,13 +152,15 @@ class PPO:
             self._magnet, self._graph = Magnet(self.network), self._new_graph()
         bonus = settings.entropy[0] ** (1 - progress) * settings.entropy[1] ** progress
 
-        self._crew.map(lambda share: share.play(self.network, settings.trace), self.shares)
+        self._pool.map(lambda share: share.play(self.network, settings.trace), self.shares)
         decisions = sum(len(share.judged) for share in self.shares)
         # It stays in eval mode: dropout or batch statistics would move the ratio before any update.
         entropy, value_error = self._learn(decisions, rate, bonus).tolist()
         games, cut_off = np.sum([share.take_totals() for share in self.shares], 0).tolist()
         self._games_played += games
-        return Lesson(decisions, games, cut_off, {"entropy": entropy, "value error": value_error})
+        return RoundStats(
+            decisions, games, cut_off, {"entropy": entropy, "value error": value_error}
+        )
 
     def _learn(self, decisions: int, rate: float, bonus: float) -> Tensor:
         """One pass over the judged decisions. Gives the mean of each gauge."""
@@ -170,21 +176,21 @@ class PPO:
 
         streams = [share.minibatches(updates) for share in cast(list[SelfPlay], self.shares)]
         for _ in range(updates):
-            totals += self._descend(self._crew.map(learn_from, streams), rate, decisions / updates)
+            totals += self._descend(self._pool.map(learn_from, streams), rate, decisions / updates)
         return totals / max(1, decisions)
 
     def _gradient(self, batch: Minibatch, bonus: float | Tensor) -> tuple[Tensor, Tensor]:
-        loss, gauges = self.loss(batch, bonus)
-        return self._adam.gradient(loss), gauges
+        loss, metrics = self.loss(batch, bonus)
+        return self._adam.gradient(loss), metrics
 
     def _descend(
         self, parts: Sequence[tuple[Tensor, Tensor]], rate: float | Tensor, decisions: float
     ) -> Tensor:
         """One step, on the gradients of so many decisions. Gives the sum of their gauges."""
-        gradient, gauges = (reduce(torch.add, each) for each in zip(*parts, strict=True))
+        gradient, metrics = (reduce(torch.add, each) for each in zip(*parts, strict=True))
         divisor = (gradient.norm() / self.settings.gradient_cap).clamp(min=max(1, decisions))
         self._adam.step(gradient / divisor, rate)
-        return cast(Tensor, gauges)
+        return cast(Tensor, metrics)
 
     def policy(self, batch: Minibatch, network: Network | None = None) -> tuple[Tensor, Tensor]:
         """Log-probabilities by option, and values by seat. Only legal answers are ever read."""

@@ -12,9 +12,9 @@ from kibitz.agents.description import OWN, Description
 from kibitz.agents.files import Tensors
 from kibitz.errors import KibitzError
 from kibitz.learn.bodies import Body
-from kibitz.learn.hardware import Crew, Hardware
-from kibitz.learn.learner import Lesson, Method
-from kibitz.learn.playing.sparring import rival
+from kibitz.learn.hardware import Hardware, LearnerPool
+from kibitz.learn.learner import Method, RoundStats
+from kibitz.learn.playing.fixed_opponent import make_opponent
 from kibitz.runtime.game import Game
 
 if TYPE_CHECKING:
@@ -32,11 +32,11 @@ def default_body(game: Game, hardware: Hardware, seconds: float) -> Body:
     return Body("tanh_mlp", (128, 2))
 
 
-def make(method: Method, hardware: Hardware, crew: Crew, seed: int) -> StockPPO:
+def make(method: Method, hardware: Hardware, pool: LearnerPool, seed: int) -> StockPPO:
     game, encoder = method.encoder.game, method.encoder.name
     if encoder.startswith(OWN):
         raise KibitzError("sb3 takes a built-in encoder; give your own to kibitz.envs.gym_env")
-    return StockPPO(game, hardware, crew, seed, encoder=encoder, opponent=method.plan.opponent)
+    return StockPPO(game, hardware, pool, seed, encoder=encoder, opponent=method.plan.opponent)
 
 
 class StockPPO:
@@ -44,7 +44,7 @@ class StockPPO:
         self,
         game: Game,
         hardware: Hardware,
-        crew: Crew,
+        pool: LearnerPool,
         seed: int,
         *,
         encoder: str | None = None,
@@ -61,7 +61,7 @@ class StockPPO:
         from kibitz.envs import gym_env
 
         if opponent is not None:
-            rival(opponent, game, seed).close()
+            make_opponent(opponent, game, seed).close()
         env = gym_env(game, opponent or "random", encoder=encoder or "rules", strict=True)
         self._unit, self._ends = game.entry_points.feature_unit, [0, 0]
         self.model = MaskablePPO(
@@ -89,13 +89,13 @@ class StockPPO:
         }
         policy.optimizer.load_state_dict({**policy.optimizer.state_dict(), "state": moments})
 
-    def improve(self, progress: float) -> Lesson:
+    def improve(self, progress: float) -> RoundStats:
         self._ends = [0, 0]
         self.model.learn(self.model.n_steps, self._count_ends, reset_num_timesteps=False)
         logged = self.model.logger.name_to_value
         entropy, value_error = -logged["train/entropy_loss"], logged["train/value_loss"]
-        gauges = {"entropy": float(entropy), "value error": float(value_error)}
-        return Lesson(self.model.n_steps, self._ends[0], self._ends[1], gauges)
+        metrics = {"entropy": float(entropy), "value error": float(value_error)}
+        return RoundStats(self.model.n_steps, self._ends[0], self._ends[1], metrics)
 
     def _count_ends(self, step: dict[str, Any], _: dict[str, Any]) -> bool:
         self._ends[0] += int(step["dones"][0])

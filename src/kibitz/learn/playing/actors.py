@@ -13,13 +13,13 @@ from torch import Tensor
 from kibitz.agents.encoders import Encoder
 from kibitz.agents.network import Network
 from kibitz.learn.hardware import Hardware
-from kibitz.learn.playing.acting import Acting
-from kibitz.learn.playing.batch import RANDOM_STEPS, Batch
-from kibitz.search.guided import GuidedSearch
-from kibitz.search.imagined import ImaginedSearch, Shape
+from kibitz.learn.playing.batch import RANDOM_STEPS, GameBatch
+from kibitz.learn.playing.evaluator import TorchEvaluator
+from kibitz.search.learned_model import ModelSearch, ModelShape
+from kibitz.search.network_search import NetworkSearch
 
 
-class Step(NamedTuple):
+class SearchedStep(NamedTuple):
     """One decision in every game, on the hardware's device."""
 
     features: Tensor  # [game, feature]: int32
@@ -32,7 +32,7 @@ class Step(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Recipe:
+class ActorSettings:
     """How an actor plays."""
 
     games: int
@@ -41,7 +41,7 @@ class Recipe:
     leaves: int
     value_scale: float
     opening: int  # a game begins with up to so many random choices
-    model: Shape | None = None  # where it searches in the network's own, and not in the engine
+    model: ModelShape | None = None  # where it searches in the network's own, and not in the engine
 
     def search_options(self) -> dict[str, Any]:
         names = ("simulations", "puct", "leaves", "value_scale")
@@ -55,56 +55,58 @@ class Actor(Protocol):
     def random_values(self) -> tuple[Tensor, Tensor]:
         """A new position of random play in every game, and how such play ends, from the actor."""
 
-    def play(self, network: Network, steps: int) -> list[Step]: ...
+    def play(self, network: Network, steps: int) -> list[SearchedStep]: ...
 
     def take_totals(self) -> NDArray[np.int64]:
         """How many games have ended since the last call, and how many of them were cut off."""
 
 
-def _guided_search(encoder: Encoder, recipe: Recipe) -> GuidedSearch:
-    return GuidedSearch(
+def _network_search(encoder: Encoder, recipe: ActorSettings) -> NetworkSearch:
+    return NetworkSearch(
         encoder.game, encoder.address, len(encoder.features), **recipe.search_options()
     )
 
 
-def imagined_search(encoder: Encoder, recipe: Recipe) -> ImaginedSearch:
+def model_search(encoder: Encoder, recipe: ActorSettings) -> ModelSearch:
     assert recipe.model
     game, features = encoder.game, len(encoder.features)
-    return ImaginedSearch(game, encoder.address, features, recipe.model, **recipe.search_options())
+    return ModelSearch(game, encoder.address, features, recipe.model, **recipe.search_options())
 
 
 class ThreadActor:
     """The games and the trees are on the CPU, wherever the network is."""
 
-    def __init__(self, encoder: Encoder, hardware: Hardware, recipe: Recipe, seed: int) -> None:
+    def __init__(
+        self, encoder: Encoder, hardware: Hardware, recipe: ActorSettings, seed: int
+    ) -> None:
         self._hardware, self._recipe = hardware, recipe
-        self.table = Batch(encoder, games=recipe.games, random_steps=RANDOM_STEPS, seed=seed)
+        self.batch = GameBatch(encoder, games=recipe.games, random_steps=RANDOM_STEPS, seed=seed)
         self.generator = np.random.default_rng([seed, 1])  # of the searches' seeds
-        self.search: GuidedSearch | ImaginedSearch
+        self.search: NetworkSearch | ModelSearch
         self.search = (
-            imagined_search(encoder, recipe) if recipe.model else _guided_search(encoder, recipe)
+            model_search(encoder, recipe) if recipe.model else _network_search(encoder, recipe)
         )
 
     def begin(self) -> NDArray[np.float64]:
-        self.table.scatter()
-        return self.table.random_moments()
+        self.batch.scatter()
+        return self.batch.random_moments()
 
     def random_values(self) -> tuple[Tensor, Tensor]:
-        features, values = self.table.random_values()
+        features, values = self.batch.random_values()
         return self._tensor(features), self._tensor(values)
 
-    def play(self, network: Network, steps: int) -> list[Step]:
-        acting, table, played = Acting(network, self._hardware), self.table, []
+    def play(self, network: Network, steps: int) -> list[SearchedStep]:
+        evaluator, batch, played = TorchEvaluator(network, self._hardware), self.batch, []
         for _ in range(steps):
             seeds = self.generator.integers(2**64, size=self._recipe.games, dtype=np.uint64)
-            found = self.search.run(table.games.states.view(np.int64), seeds, acting)
-            outcome = table.give(found.answers, self._recipe.opening)
+            found = self.search.run(batch.games.states.view(np.int64), seeds, evaluator)
+            outcome = batch.give(found.answers, self._recipe.opening)
             arrays: list[NDArray[Any]] = [found.features, found.policies, found.values]
-            played.append(Step(*map(self._tensor, [*arrays, found.answers, *outcome])))
+            played.append(SearchedStep(*map(self._tensor, [*arrays, found.answers, *outcome])))
         return played
 
     def take_totals(self) -> NDArray[np.int64]:
-        return self.table.take_totals()
+        return self.batch.take_totals()
 
     def _tensor(self, array: NDArray[Any]) -> Tensor:
         return torch.from_numpy(array).to(self._hardware.device)

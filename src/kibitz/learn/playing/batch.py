@@ -22,7 +22,7 @@ _LONGEST_SCATTER = 512
 _LEAST_SPREAD = 0.25  # a feature that random play rarely shows must not become a huge input
 
 
-class Batch:
+class GameBatch:
     def __init__(
         self, encoder: Encoder, *, games: int, seed: int, random_steps: int = RANDOM_STEPS
     ) -> None:
@@ -58,7 +58,7 @@ class Batch:
         """A new position of random play in every game: its features, and how such play ends."""
         values, scratch = np.zeros_like(self.games.returns), np.zeros_like(self.games.states[0])
         playout = self._native.address("playout")
-        self._check(*kernels.wander(self._rules, self.games, playout, scratch, values))
+        self._check(*kernels.random_values(self._rules, self.games, playout, scratch, values))
         self.take_totals()
         return self.games.features, values
 
@@ -86,9 +86,9 @@ class Batch:
             raise explained(self.game, failure, self.games, index)
 
 
-def rules_of(game: Game, encode: int, address: Addresses) -> kernels.Rules:
+def rules_of(game: Game, encode: int, address: Addresses) -> kernels.SelfPlayCalls:
     native = game.entry_points.for_learning()
-    return kernels.Rules(
+    return kernels.SelfPlayCalls(
         address("setup"),
         address("answer"),
         address("quick_legal"),
@@ -100,9 +100,9 @@ def rules_of(game: Game, encode: int, address: Addresses) -> kernels.Rules:
     )
 
 
-def new_games(encoder: Encoder, games: int) -> kernels.Games:
+def new_games(encoder: Encoder, games: int) -> kernels.SelfPlayGames:
     native = encoder.game.entry_points.for_learning()
-    return kernels.Games(
+    return kernels.SelfPlayGames(
         states=np.zeros((games, native.state_bytes), np.uint8),
         legal=np.zeros((games, native.most_legal), np.uint16),
         options=np.zeros(games, np.int32),
@@ -137,7 +137,7 @@ def longest_scatter(game: Game, generator: np.random.Generator) -> int:
     return min(round(2 * typical), _LONGEST_SCATTER)
 
 
-def explained(game: Game, failure: int, games: kernels.Games, index: int) -> KibitzError:
+def explained(game: Game, failure: int, games: kernels.SelfPlayGames, index: int) -> KibitzError:
     if failure == kernels.NO_CHOICES:
         return KibitzError(f"there is nothing to learn: nobody has a choice in {game.name}")
     # Playing it again slowly raises the same error, with the moves that lead to it.

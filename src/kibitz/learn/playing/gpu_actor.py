@@ -13,45 +13,47 @@ from kibitz.errors import KibitzError
 from kibitz.gpu.arguments import as_tensor
 from kibitz.gpu.search import GpuSearch
 from kibitz.learn.hardware import Hardware
-from kibitz.learn.playing.acting import inputs_of
-from kibitz.learn.playing.actors import Recipe, Step
+from kibitz.learn.playing.actors import ActorSettings, SearchedStep
 from kibitz.learn.playing.batch import RANDOM_STEPS
+from kibitz.learn.playing.evaluator import inputs_of
 from kibitz.learn.playing.gpu_selfplay import GpuSelfPlay
 
 
 class GpuActor:
     """From the same seed it plays the games of a `ThreadActor`, as far as rounding allows."""
 
-    def __init__(self, encoder: Encoder, hardware: Hardware, recipe: Recipe, seed: int) -> None:
+    def __init__(
+        self, encoder: Encoder, hardware: Hardware, recipe: ActorSettings, seed: int
+    ) -> None:
         if recipe.model:
             raise KibitzError("a search in a learned model runs on the CPU; use --device auto")
         self._hardware, self._recipe = hardware, recipe
-        table = GpuSelfPlay(encoder, hardware, games=recipe.games, steps=RANDOM_STEPS, seed=seed)
-        self.table, self._generator = table, np.random.default_rng([seed, 1])
+        batch = GpuSelfPlay(encoder, hardware, games=recipe.games, steps=RANDOM_STEPS, seed=seed)
+        self.batch, self._generator = batch, np.random.default_rng([seed, 1])
         self._search = GpuSearch(encoder, hardware.device, **recipe.search_options())
 
     def begin(self) -> NDArray[np.float64]:
-        self.table.scatter()
-        return self.table.random_moments()
+        self.batch.scatter()
+        return self.batch.random_moments()
 
     def random_values(self) -> tuple[Tensor, Tensor]:
-        return self.table.random_values()
+        return self.batch.random_values()
 
     @torch.no_grad()
-    def play(self, network: Network, steps: int) -> list[Step]:
+    def play(self, network: Network, steps: int) -> list[SearchedStep]:
         def evaluate(features: Tensor) -> Tensor:
             outputs: Tensor = network(inputs_of(network, features, self._hardware.dtype))
             return outputs
 
-        played, roots = [], self.table.games.states[:, 0]
+        played, roots = [], self.batch.games.states[:, 0]
         for _ in range(steps):
             seeds = self._generator.integers(2**64, size=len(roots), dtype=np.uint64)
             found = self._search.run(roots, as_tensor(seeds).to(roots.device), evaluate)
-            outcome = self.table.give(found.answers, self._recipe.opening)
+            outcome = self.batch.give(found.answers, self._recipe.opening)
             played.append(
-                Step(found.features, found.policies, found.values, found.answers, *outcome)
+                SearchedStep(found.features, found.policies, found.values, found.answers, *outcome)
             )
         return played
 
     def take_totals(self) -> NDArray[np.int64]:
-        return self.table.take_totals()
+        return self.batch.take_totals()

@@ -17,17 +17,17 @@ from kibitz.agents.encoders import Encoder
 from kibitz.agents.network import Network
 from kibitz.agents.refitting import INPUT_LIMIT
 from kibitz.gpu.arguments import as_tensor, row_of, tensor_of
-from kibitz.gpu.threads import Threads
+from kibitz.gpu.batch import GpuBatch
 from kibitz.learn.hardware import Hardware
 from kibitz.learn.playing import batch, kernels
-from kibitz.learn.playing.kernels import EMPTY, judge
+from kibitz.learn.playing.kernels import EMPTY, lambda_returns
 from kibitz.learn.playing.selfplay import Minibatch
 from kibitz.search.kernels import inlined
 
 
 @inlined
 def _judge(window: kernels.Window, trace: float, waiting: NDArray[np.int64]) -> tuple[int, int]:
-    judge(window, trace, waiting)
+    lambda_returns(window, trace, waiting)
     return 0, 0
 
 
@@ -37,7 +37,7 @@ class GpuSelfPlay:
     ) -> None:
         self.encoder, self.game = encoder, encoder.game
         self._generator, players = np.random.default_rng(seed), self.game.players
-        threads = self._threads = Threads(encoder, games, hardware.device)
+        threads = self._threads = GpuBatch(encoder, games, hardware.device)
         rules = self._rules = batch.rules_of(self.game, threads.encode, threads.address)
         self.games = threads.spread(batch.new_games(encoder, 1))
         entropy = self._generator.integers(2**64, size=games, dtype=np.uint64)
@@ -54,7 +54,7 @@ class GpuSelfPlay:
             threads.kernel(work, plays) for work in (kernels.scatter, kernels.act, kernels.give)
         )
         self._observe = threads.kernel(kernels.observe, [rules.encode])
-        self._wander = threads.kernel(kernels.wander, [*plays, rules.encode, self._playout])
+        self._wander = threads.kernel(kernels.random_values, [*plays, rules.encode, self._playout])
         self._judge = threads.kernel(_judge)
 
     def scatter(self) -> None:
@@ -145,5 +145,5 @@ class GpuSelfPlay:
     def _check(self) -> None:
         failure, game = self._threads.failure()
         if failure:
-            alone = kernels.Games(*(row_of(each, game) for each in self.games))
+            alone = kernels.SelfPlayGames(*(row_of(each, game) for each in self.games))
             raise batch.explained(self.game, failure, alone, 0)

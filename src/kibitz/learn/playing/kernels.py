@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from kibitz.search.intrinsics import call, int32_at, int64_at, next_random_of
 from kibitz.search.kernels import entry_point, kernel
-from kibitz.search.machine import call, int32_at, int64_at, next_random_of
 from kibitz.search.stepping import row_at
 
 NO_CHOICES = 1  # a failure of our own; those of the rules are negative
@@ -18,7 +18,7 @@ _PATIENCE = 1000  # whole games without one choice
 _STRIDE, _ENDINGS = 16, 3  # the most choices between two samples of random play; playouts from each
 
 
-class Rules(NamedTuple):
+class SelfPlayCalls(NamedTuple):
     """Addresses of a game's entry points, and offsets into its states."""
 
     setup: int
@@ -31,7 +31,7 @@ class Rules(NamedTuple):
     win_value: int
 
 
-class Games(NamedTuple):
+class SelfPlayGames(NamedTuple):
     """Between calls, every game waits on a question with two answers or more."""
 
     states: NDArray[np.uint8]  # [game, byte]
@@ -66,7 +66,9 @@ class Window(NamedTuple):
 
 
 @kernel
-def _advance(rules: Rules, games: Games, game: int, answer: int) -> tuple[int, bool]:
+def _advance(
+    rules: SelfPlayCalls, games: SelfPlayGames, game: int, answer: int
+) -> tuple[int, bool]:
     """Give an answer (-1 deals a new game) and go on to the next real choice, in any game.
 
     Returns a failure or 0, and whether the game that was answered has ended.
@@ -106,7 +108,7 @@ def _advance(rules: Rules, games: Games, game: int, answer: int) -> tuple[int, b
 
 
 @entry_point
-def scatter(rules: Rules, games: Games, most: int) -> tuple[int, int]:
+def scatter(rules: SelfPlayCalls, games: SelfPlayGames, most: int) -> tuple[int, int]:
     """Deal every game and play up to `most` random choices, so that they do not end in waves.
 
     Like the others, it returns a failure or 0, and the game in which it happened.
@@ -123,8 +125,8 @@ def scatter(rules: Rules, games: Games, most: int) -> tuple[int, int]:
 
 @entry_point
 def observe(
-    rules: Rules,
-    games: Games,
+    rules: SelfPlayCalls,
+    games: SelfPlayGames,
     mean: NDArray[np.float32],
     scale: NDArray[np.float32],
     limit: np.float32,
@@ -145,7 +147,11 @@ def observe(
 
 @entry_point
 def act(
-    rules: Rules, games: Games, outputs: NDArray[np.float32], window: Window, slot: int
+    rules: SelfPlayCalls,
+    games: SelfPlayGames,
+    outputs: NDArray[np.float32],
+    window: Window,
+    slot: int,
 ) -> tuple[int, int]:
     """Draw an answer in each game from the network's outputs, note it in the slot, and play it."""
     players, legal, running = games.returns.shape[1], games.legal, games.running
@@ -175,8 +181,8 @@ def act(
 
 @entry_point
 def give(
-    rules: Rules,
-    games: Games,
+    rules: SelfPlayCalls,
+    games: SelfPlayGames,
     answers: NDArray[np.int64],
     opening: int,
     ended: NDArray[np.bool_],
@@ -203,9 +209,9 @@ def give(
 
 
 @entry_point
-def wander(
-    rules: Rules,
-    games: Games,
+def random_values(
+    rules: SelfPlayCalls,
+    games: SelfPlayGames,
     playout: int,
     scratch: NDArray[np.uint8],
     values: NDArray[np.float32],
@@ -235,7 +241,7 @@ def wander(
 
 
 @entry_point
-def judge(window: Window, trace: float, waiting: NDArray[np.int64]) -> None:
+def lambda_returns(window: Window, trace: float, waiting: NDArray[np.int64]) -> None:
     """Fill in lambda-returns along each seat's own decisions, never from a rival's view.
 
     `waiting[seat, game]` becomes the slot of the decision that has no sequel yet, or EMPTY.

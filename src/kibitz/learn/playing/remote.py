@@ -18,23 +18,24 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from kibitz.agents import own_code
+from kibitz import user_code
 from kibitz.agents.description import Description
 from kibitz.agents.encoders import Encoder, make_encoder
 from kibitz.agents.files import Tensors
 from kibitz.agents.network import Network, make_network
-from kibitz.arena.crew import rebuilt
-from kibitz.arena.executor import Common, Executor, Hire, Worker
-from kibitz.learn.hardware import Hardware, choose_hardware, crew_of
-from kibitz.learn.playing.batch import Batch
+from kibitz.arena.worker_files import provide
+from kibitz.learn.hardware import Hardware, choose_hardware, learner_pool
+from kibitz.learn.playing.batch import GameBatch
 from kibitz.runtime.game import Game, Source
+from kibitz.workers.executor import BatchWorker, Broadcast, Executor, WorkerFactory
+from kibitz.workers.loading import reload_game
 
 Kept = TypeVar("Kept")
 Arrays = dict[str, NDArray[Any]]
 
 # One machine still learns from it all, and a larger round only means fewer new policies in an hour.
 _MOST_GROWTH = 4
-AnyBatch = TypeVar("AnyBatch", bound=Batch)
+AnyBatch = TypeVar("AnyBatch", bound=GameBatch)
 
 _MOST_WORKERS = 64  # with more, a slice would take less time to play than to send
 _BY_GAME = ("states", "legal", "options", "returns", "entropy", "seeds", "lengths")  # of `Games`
@@ -46,47 +47,47 @@ def trimmed(lists: NDArray[Any], lengths: NDArray[Any]) -> NDArray[Any]:
     return np.where(np.arange(used.shape[-1]) < lengths[..., None], used, lists.dtype.type(0))
 
 
-class Slice(NamedTuple):
+class GameSlice(NamedTuple):
     """Some games, between two decisions."""
 
     arrays: Arrays
 
     @staticmethod
-    def of(table: Batch, rows: slice = slice(None)) -> Slice:
-        arrays = {name: getattr(table.games, name)[rows].copy() for name in _BY_GAME}
+    def of(batch: GameBatch, rows: slice = slice(None)) -> GameSlice:
+        arrays = {name: getattr(batch.games, name)[rows].copy() for name in _BY_GAME}
         arrays["legal"] = trimmed(arrays["legal"], arrays["options"])
-        arrays["trails"] = trimmed(table.games.trails[rows], arrays["lengths"])
-        if not table.game.is_native:
+        arrays["trails"] = trimmed(batch.games.trails[rows], arrays["lengths"])
+        if not batch.game.is_native:
             del arrays["states"]
-        return Slice(arrays)
+        return GameSlice(arrays)
 
-    def put(self, table: Batch, rows: slice = slice(None)) -> None:
+    def put(self, batch: GameBatch, rows: slice = slice(None)) -> None:
         for name, array in self.arrays.items():
-            getattr(table.games, name)[rows, *map(slice, array.shape[1:])] = array
+            getattr(batch.games, name)[rows, *map(slice, array.shape[1:])] = array
 
 
-class Brain(NamedTuple):
+class NetworkCopy(NamedTuple):
     description: Description
     weights: Tensors
     dtype: torch.dtype  # the learner's
 
 
-class Script(Protocol):
+class SliceJob(Protocol):
     """What a worker does with its slice. It is pickled, and so is its result."""
 
-    def table(self, stage: Stage, games: int) -> Batch: ...
+    def batch(self, worker: SelfPlayWorker, games: int) -> GameBatch: ...
 
-    def perform(self, stage: Stage, games: int) -> Any: ...
+    def run(self, worker: SelfPlayWorker, games: int) -> Any: ...
 
 
 @dataclass(frozen=True)
-class _Task:
-    brain: Common[Brain]
-    games: Slice
-    script: Script
+class _SliceTask:
+    policy: Broadcast[NetworkCopy]
+    games: GameSlice
+    job: SliceJob
 
 
-class Stage:
+class SelfPlayWorker:
     """A worker's network, encoder and tables, which are kept only because they are slow to make."""
 
     network: Network
@@ -95,7 +96,7 @@ class Stage:
 
     def __init__(self, game: Game) -> None:
         self._game, self._kept = game, dict[object, Any]()
-        self._brain: Common[Brain] | None = None
+        self._policy: Broadcast[NetworkCopy] | None = None
 
     def kept(self, key: object, make: Callable[[], Kept]) -> Kept:
         if key not in self._kept:
@@ -103,38 +104,38 @@ class Stage:
         found: Kept = self._kept[key]
         return found
 
-    def play(self, batch: _Task) -> tuple[Slice, NDArray[np.int64], Any]:
-        self._take(batch.brain)
-        games = len(batch.games.arrays["seeds"])
-        batch.games.put(table := batch.script.table(self, games))
+    def play(self, task: _SliceTask) -> tuple[GameSlice, NDArray[np.int64], Any]:
+        self._take(task.policy)
+        games = len(task.games.arrays["seeds"])
+        task.games.put(batch := task.job.batch(self, games))
         if not self._game.is_native:
-            _retrace(table)
-        table.take_totals()
-        with crew_of(self.hardware):
-            played = batch.script.perform(self, games)
-        return Slice.of(table), table.take_totals(), played
+            _retrace(batch)
+        batch.take_totals()
+        with learner_pool(self.hardware):
+            played = task.job.run(self, games)
+        return GameSlice.of(batch), batch.take_totals(), played
 
-    def _take(self, brain: Common[Brain]) -> None:
-        description, weights, dtype = brain.value
-        if self._brain is None or self._brain.value.description != description:
+    def _take(self, policy: Broadcast[NetworkCopy]) -> None:
+        description, weights, dtype = policy.value
+        if self._policy is None or self._policy.value.description != description:
             for source in description.code.values():  # the driver is running it already
-                own_code.trust(source)
+                user_code.trust(source)
             source = description.code.get("encoder", "")
             self.encoder = make_encoder(description.encoder, self._game, source)
             self.network, self._kept = make_network(description), {}
             here = choose_hardware("cpu", 1)
             self.hardware = Hardware(here.device, torch.promote_types(here.dtype, dtype), 1)
-        if self._brain is None or self._brain.key != brain.key:
+        if self._policy is None or self._policy.key != policy.key:
             self.network.set_weights(weights)
-        self._brain = brain
+        self._policy = policy
 
     def close(self) -> None:
         pass
 
 
-def _retrace(table: Batch) -> None:
+def _retrace(batch: GameBatch) -> None:
     """A Python game's state stays in the process that made it, so it is reached again."""
-    games, word, native = table.games, ctypes.c_int64, table.game.entry_points.for_learning()
+    games, word, native = batch.games, ctypes.c_int64, batch.game.entry_points.for_learning()
     setup = ctypes.CFUNCTYPE(word, word, word)(native.address("setup"))
     answer = ctypes.CFUNCTYPE(word, word, word, word)(native.address("answer"))
     for state, seed, trail, length in zip(
@@ -145,28 +146,31 @@ def _retrace(table: Batch) -> None:
             native.checked(answer(address, row, 0))
 
 
-def with_whole_trails(table: AnyBatch) -> AnyBatch:
+def with_whole_trails(batch: AnyBatch) -> AnyBatch:
     """Where `_retrace` will need them."""
-    (games, kept), longest = table.games.trails.shape, table.game.move_cap
-    if not table.game.is_native and longest > kept:
-        table.games = table.games._replace(trails=np.zeros((games, longest), np.uint16))
-    return table
+    (games, kept), longest = batch.games.trails.shape, batch.game.move_cap
+    if not batch.game.is_native and longest > kept:
+        batch.games = batch.games._replace(trails=np.zeros((games, longest), np.uint16))
+    return batch
 
 
-def _hired(source: Source, digest: str, _: _Task) -> Stage:
-    return Stage(rebuilt(source, digest))
+def _make_worker(source: Source, digest: str, _: _SliceTask) -> SelfPlayWorker:
+    return SelfPlayWorker(reload_game(source, digest))
 
 
-class Troupe:
+class RemotePlayers:
     """Those who play for one learner. Each of its threads may be asking at once."""
 
     def __init__(
-        self, game: Game, staff: Callable[[Worker, Hire, int | None], Executor], workers: int | None
+        self,
+        game: Game,
+        make_executor: Callable[[BatchWorker, WorkerFactory, int | None], Executor],
+        workers: int | None,
     ) -> None:
-        hire = functools.partial(_hired, game.source, game.digest)
-        self._executor = staff(Stage(game), hire, workers)
-        self._executor.provide(game, ())
-        self._brain: Common[Brain] | None = None
+        make_worker = functools.partial(_make_worker, game.source, game.digest)
+        self._executor = make_executor(SelfPlayWorker(game), make_worker, workers)
+        provide(self._executor, game)
+        self._policy: Broadcast[NetworkCopy] | None = None
         self._lock = threading.Lock()
 
     def close(self) -> None:
@@ -182,41 +186,45 @@ class Troupe:
         slices = max(1, min(workers, games) // threads)
         return slices, slices * max(1, games // (slices * threads))
 
-    def brain(
+    def policy(
         self, description: Description, network: Network, dtype: torch.dtype
-    ) -> Common[Brain]:
+    ) -> Broadcast[NetworkCopy]:
         """The threads ask in turn, and the same weights are sent only once."""
         with self._lock:
-            weights, last = network.weights(), self._brain
+            weights, last = network.weights(), self._policy
             if last and all(np.array_equal(last.value.weights[n], w) for n, w in weights.items()):
                 return last
-            self._brain = Common(Brain(description, weights, dtype))
-            return self._brain
+            self._policy = Broadcast(NetworkCopy(description, weights, dtype))
+            return self._policy
 
     def play(
-        self, brain: Common[Brain], table: Batch, scripts: Sequence[Script]
+        self, policy: Broadcast[NetworkCopy], batch: GameBatch, jobs: Sequence[SliceJob]
     ) -> list[tuple[slice, Any]]:
         """Plays on in the table's games, a slice for each script. Gives its rows and its result."""
         found = []
-        for rows, (games, totals, played) in self._shared(brain, table, scripts):
-            games.put(table, rows)
-            table.games.totals[:] += totals
+        for rows, (games, totals, played) in self._shared(policy, batch, jobs):
+            games.put(batch, rows)
+            batch.games.totals[:] += totals
             found.append((rows, played))
         return found
 
-    def rehearse(
-        self, description: Description, dtype: torch.dtype, table: Batch, scripts: Sequence[Script]
+    def warm_up(
+        self,
+        description: Description,
+        dtype: torch.dtype,
+        batch: GameBatch,
+        jobs: Sequence[SliceJob],
     ) -> None:
         """A round that is thrown away, so that workers start and compile before the clock does."""
         with self._lock:  # making a network seeds PyTorch's one generator
             network = make_network(description)
-        self._shared(self.brain(description, network, dtype), table, scripts)
+        self._shared(self.policy(description, network, dtype), batch, jobs)
 
     def _shared(
-        self, brain: Common[Brain], table: Batch, scripts: Sequence[Script]
+        self, policy: Broadcast[NetworkCopy], batch: GameBatch, jobs: Sequence[SliceJob]
     ) -> list[tuple[slice, Any]]:
-        size = len(table.games.states) // len(scripts)
-        slices = [slice(index * size, (index + 1) * size) for index in range(len(scripts))]
-        pairs = zip(slices, scripts, strict=True)
-        tasks = [_Task(brain, Slice.of(table, rows), script) for rows, script in pairs]
+        size = len(batch.games.states) // len(jobs)
+        slices = [slice(index * size, (index + 1) * size) for index in range(len(jobs))]
+        pairs = zip(slices, jobs, strict=True)
+        tasks = [_SliceTask(policy, GameSlice.of(batch, rows), job) for rows, job in pairs]
         return list(zip(slices, self._executor.share(tasks), strict=True))

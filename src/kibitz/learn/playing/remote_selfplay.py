@@ -1,4 +1,4 @@
-"""PPO's self-play with its window filled by a troupe's workers, and judged here."""
+"""PPO's self-play with its window filled by a cluster's workers, and judged here."""
 
 from __future__ import annotations
 
@@ -13,7 +13,13 @@ from kibitz.agents.description import Description
 from kibitz.agents.encoders import Encoder
 from kibitz.agents.network import Network
 from kibitz.learn.hardware import Hardware
-from kibitz.learn.playing.remote import Arrays, Stage, Troupe, trimmed, with_whole_trails
+from kibitz.learn.playing.remote import (
+    Arrays,
+    RemotePlayers,
+    SelfPlayWorker,
+    trimmed,
+    with_whole_trails,
+)
 from kibitz.learn.playing.selfplay import SelfPlay
 from kibitz.learn.playing.sparse import SparseSelfPlay
 
@@ -31,21 +37,21 @@ class _Filling:
     steps: int
     dtype: torch.dtype  # of the learner's inputs
 
-    def table(self, stage: Stage, games: int) -> SelfPlay:
+    def batch(self, worker: SelfPlayWorker, games: int) -> SelfPlay:
         def make() -> SelfPlay:
             kind = SparseSelfPlay if self.is_sparse else SelfPlay
-            return kind(stage.encoder, stage.hardware, games=games, steps=self.steps, seed=0)
+            return kind(worker.encoder, worker.hardware, games=games, steps=self.steps, seed=0)
 
-        return with_whole_trails(stage.kept((self, games), make))
+        return with_whole_trails(worker.kept((self, games), make))
 
     @torch.no_grad()
-    def perform(self, stage: Stage, games: int) -> _Filled:
-        table = self.table(stage, games)
-        table.fill(stage.network)
-        window = {name: each[-self.steps :].copy() for name, each in table.window._asdict().items()}
+    def run(self, worker: SelfPlayWorker, games: int) -> _Filled:
+        batch = self.batch(worker, games)
+        batch.fill(worker.network)
+        window = {name: each[-self.steps :].copy() for name, each in batch.window._asdict().items()}
         del window["targets"]
         window["legal"] = trimmed(window["legal"], window["options"])
-        inputs = table.inputs[-self.steps :]
+        inputs = batch.inputs[-self.steps :]
         if self.is_sparse:  # a count, and so many pairs
             inputs = torch.from_numpy(trimmed(inputs.numpy(), 1 + 2 * inputs[..., 0].numpy()))
         return _Filled(window, inputs.to(self.dtype, copy=True).view(torch.uint8).numpy())
@@ -57,7 +63,7 @@ class RemoteSelfPlay(SelfPlay):
         encoder: Encoder,
         hardware: Hardware,
         *,
-        troupe: Troupe,
+        remote: RemotePlayers,
         description: Description,
         slices: int,
         games: int,
@@ -66,17 +72,17 @@ class RemoteSelfPlay(SelfPlay):
     ) -> None:
         super().__init__(encoder, hardware, games=games, steps=steps, seed=seed)
         with_whole_trails(self)
-        self._troupe, self._description = troupe, description
+        self._remote, self._description = remote, description
         is_sparse = isinstance(self, SparseSelfPlay)
-        self._scripts = [_Filling(is_sparse, steps, self.inputs.dtype)] * slices
+        self._jobs = [_Filling(is_sparse, steps, self.inputs.dtype)] * slices
 
     def scatter(self) -> None:
         super().scatter()
-        self._troupe.rehearse(self._description, self.hardware.dtype, self, self._scripts)
+        self._remote.warm_up(self._description, self.hardware.dtype, self, self._jobs)
 
     def fill(self, network: Network) -> None:
-        brain = self._troupe.brain(self._description, network, self.hardware.dtype)
-        for rows, filled in self._troupe.play(brain, self, self._scripts):
+        policy = self._remote.policy(self._description, network, self.hardware.dtype)
+        for rows, filled in self._remote.play(policy, self, self._jobs):
             for name, array in filled.window.items():
                 self._paste(getattr(self.window, name), rows, array)
             inputs = torch.from_numpy(filled.inputs).view(self.inputs.dtype)

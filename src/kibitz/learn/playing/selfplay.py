@@ -15,7 +15,7 @@ from kibitz.agents.inference import Floats
 from kibitz.agents.network import Network
 from kibitz.learn.hardware import Hardware
 from kibitz.learn.playing import kernels
-from kibitz.learn.playing.batch import Batch, new_window
+from kibitz.learn.playing.batch import GameBatch, new_window
 
 
 class Minibatch(NamedTuple):
@@ -28,7 +28,7 @@ class Minibatch(NamedTuple):
     targets: Tensor  # [decision, seat], counted from the actor
 
 
-class SelfPlay(Batch):
+class SelfPlay(GameBatch):
     def __init__(
         self, encoder: Encoder, hardware: Hardware, *, games: int, steps: int, seed: int
     ) -> None:
@@ -48,7 +48,7 @@ class SelfPlay(Batch):
         """Fills the window with the network's decisions, and judges those that can be."""
         self._carry_over()
         self.fill(network)
-        kernels.judge(self.window, trace, self._waiting)
+        kernels.lambda_returns(self.window, trace, self._waiting)
         ready = self._learnable()
         seats, games = np.nonzero(self._waiting != kernels.EMPTY)
         ready[self._waiting[seats, games], games] = False

@@ -22,8 +22,8 @@ from kibitz.agents.refitting import INPUT_LIMIT
 from kibitz.learn.hardware import Hardware
 from kibitz.learn.playing import kernels
 from kibitz.learn.playing.selfplay import SelfPlay
+from kibitz.search.intrinsics import call, int32_at
 from kibitz.search.kernels import entry_point, inlined
-from kibitz.search.machine import call, int32_at
 from kibitz.search.stepping import row_at
 
 _LEAST_FEATURES = 400  # with fewer, one dense product is quicker
@@ -38,8 +38,8 @@ def pays(description: Description, hardware: Hardware) -> bool:
 
 @entry_point
 def _observe(
-    rules: kernels.Rules,
-    games: kernels.Games,
+    rules: kernels.SelfPlayCalls,
+    games: kernels.SelfPlayGames,
     mean: Floats,
     scale: Floats,
     limit: float,

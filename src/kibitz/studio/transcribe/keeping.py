@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from kibitz.errors import KibitzError
-from kibitz.lab.sheets import must_be_new
+from kibitz.lab.csv_files import must_be_new
 from kibitz.studio.transcribe.drafting import Draft
 from kibitz.studio.transcribe.sources import Box
 from kibitz.writing import write_new

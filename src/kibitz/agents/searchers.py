@@ -1,0 +1,153 @@
+"""An agent's search, of the kind that the game's information calls for.
+
+Each takes views' blocks, the network's rows that are legal in each, and a seed for each, and
+chooses one of those rows for each.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz.agents.agent import Agent
+from kibitz.agents.description import MODEL, MODELS
+from kibitz.agents.inference import Floats, in_range, model
+from kibitz.agents.refitting import refitted, standardised
+from kibitz.search import learned_model
+from kibitz.search.determinised import DeterminisedSearch
+from kibitz.search.forest import CONSIDERED, bytes_per_tree
+from kibitz.search.network_search import NetworkSearch
+from kibitz.search.stepping import as_states
+
+_MOST_AT_ONCE, _MEMORY = 128, 100_000_000  # trees, and bytes for them
+_VALUE_SCALE = 0.4  # in play, the search is trusted more than when it sets targets
+_CANDIDATES = 6  # the policy's likeliest answers are the ones tried in sampled worlds
+_TRUST = 0.1  # a gain of this much in value is worth a factor of e in the policy
+
+
+class SearchedChoice(NamedTuple):
+    row: int
+    tried: list[tuple[int, int, float]]  # each a row, its simulations or worlds, and its mean value
+
+
+def make_searcher(
+    agent: Agent, simulations: int, temperature: float
+) -> TreeSearcher | DeterminisedSearcher:
+    game = agent.game
+    if game.has_secrets:
+        return DeterminisedSearcher(agent, simulations, temperature)
+    # If an edit has given the game dice, the model knows nothing of them.
+    uses_model = agent.description.network in MODELS and not game.has_chance
+    return (_model_searcher if uses_model else _engine_searcher)(agent, simulations, temperature)
+
+
+def _engine_searcher(agent: Agent, simulations: int, temperature: float) -> TreeSearcher:
+    game, encoder = agent.game, agent.encoder
+    roots = _at_once(bytes_per_tree(simulations, game.entry_points.for_learning().most_legal))
+    search = NetworkSearch(
+        game,
+        encoder.address,
+        len(encoder.features),
+        roots=roots,
+        simulations=simulations,
+        temperature=temperature,
+        leaves=CONSIDERED,
+        value_scale=_VALUE_SCALE,
+    )
+    return TreeSearcher(search, agent.outputs, roots)
+
+
+def _model_searcher(agent: Agent, simulations: int, temperature: float) -> TreeSearcher:
+    game, encoder, refit = agent.game, agent.encoder, _RefittedModel(agent)
+    shape, puct = learned_model.ModelShape(*refit.model.shape), agent.description.network == MODEL
+    roots = _at_once(learned_model.bytes_per_tree(simulations, len(game.answer_names), shape))
+    search = learned_model.ModelSearch(
+        game,
+        encoder.address,
+        len(encoder.features),
+        shape,
+        roots=roots,
+        simulations=simulations,
+        temperature=temperature,
+        puct=puct,
+        leaves=1 if puct else CONSIDERED,
+        value_scale=_VALUE_SCALE,
+    )
+    return TreeSearcher(search, refit, roots)
+
+
+def _at_once(bytes_each: int) -> int:
+    return min(max(_MEMORY // bytes_each, 1), _MOST_AT_ONCE)
+
+
+class _RefittedModel:
+    """An agent's model, fitted by name to the game as it is now."""
+
+    def __init__(self, agent: Agent) -> None:
+        features, answers = list(agent.encoder.features), list(agent.game.answer_names)
+        now = replace(agent.description, features=features, answers=answers)
+        unread = dict.fromkeys(("mean", "scale"), np.zeros(len(features), np.float32))
+        self._weights = refitted(agent.description, agent.weights, now, unread)
+        self.model = model(now, self._weights)
+        self.after = in_range(self.model.after)
+
+    @in_range
+    def first(self, features: NDArray[np.int32]) -> tuple[Floats, Floats]:
+        return self.model.first(standardised(features, self._weights))
+
+
+class TreeSearcher:
+    """For games with nothing hidden."""
+
+    def __init__(
+        self, search: NetworkSearch | learned_model.ModelSearch, network: Any, at_once: int
+    ) -> None:
+        self._search, self._network, self._at_once = search, network, at_once
+
+    def choose(
+        self, blocks: Sequence[bytes], legal: Sequence[list[int]], seeds: Sequence[int]
+    ) -> list[SearchedChoice]:
+        found: list[SearchedChoice] = []
+        for first in range(0, len(blocks), self._at_once):
+            part = slice(first, first + self._at_once)
+            roots, entropy = as_states(blocks[part]), np.array(seeds[part], np.uint64)
+            chosen = self._search.run(roots, entropy, self._network).answers.tolist()
+            found += [
+                SearchedChoice(row, self._search.tried(root)) for root, row in enumerate(chosen)
+            ]
+        return found
+
+
+class DeterminisedSearcher:
+    """For games with secrets: it draws from softmax(log policy + value / trust)."""
+
+    def __init__(self, agent: Agent, worlds: int, temperature: float) -> None:
+        self._agent, self._worlds, self._temperature = agent, worlds, temperature
+        self._search = DeterminisedSearch(
+            agent.game, agent.encoder.address, len(agent.encoder.features)
+        )
+
+    def choose(
+        self, blocks: Sequence[bytes], legal: Sequence[list[int]], seeds: Sequence[int]
+    ) -> list[SearchedChoice]:
+        agent, found = self._agent, []
+        seats = [agent.game.entry_points.seat(block) or 0 for block in blocks]
+        policies, _ = agent.evaluate(blocks, seats)
+        for root, rows, logits, seed in zip(as_states(blocks), legal, policies, seeds, strict=True):
+            generator = np.random.default_rng(seed)
+            # Ties are broken by lot, or a flat policy would only ever try its first answers.
+            shuffled = generator.permutation(rows)
+            tried = shuffled[np.argsort(-logits[shuffled], kind="stable")[:_CANDIDATES]]
+            worlds = generator.integers(2**64, size=self._worlds, dtype=np.uint64)
+            worth = self._search.worth(root, tried, worlds, agent.outputs)
+            noise = self._temperature * generator.gumbel(size=len(tried))
+            chosen = int(tried[np.argmax(logits[tried] + worth / _TRUST + noise)])
+            pairs = zip(tried.tolist(), worth.tolist(), strict=True)
+            found.append(
+                SearchedChoice(chosen, [(row, self._worlds, value) for row, value in pairs])
+            )
+        return found

@@ -1,0 +1,1 @@
+"""Sharing batches of work between threads, helper processes or the machines of a cluster."""
