@@ -13,7 +13,7 @@ import kibitz
 from editing import add, contents, edit
 from kibitz.studio.design import Design
 from kibitz.studio.gates import bare_numbers, determinism, mechanics_check, rulebook_check
-from kibitz.studio.rulebook.book import Book
+from kibitz.studio.rulebook.book import Rulebook
 from support import shelf
 
 RULES, SITES, SHEET = "town.grim", "mechanics/sites.md", "mechanics/numbers.md"
@@ -191,7 +191,10 @@ def test_a_game_that_does_not_load_blocks_the_gates_that_need_it(enter, run):
 @pytest.mark.parametrize("name", kibitz.games())
 def test_every_shelf_game_is_fit_to_start_from(name):
     design = Design.of([shelf(name)])
-    project, book = SimpleNamespace(design=design, is_python=False, notes=[]), Book(design, None)
+    project, book = (
+        SimpleNamespace(design=design, is_python=False, notes=[]),
+        Rulebook(design, None),
+    )
     assert [
         *book.problems,
         *bare_numbers.faults(design),

@@ -15,7 +15,8 @@ BASE = kb.KnowledgeBase(None)
 
 def test_the_shipped_entries_fit_the_schema_and_cover_every_detector():
     assert len(BASE.entries) >= 20
-    assert [str(each) for entry in BASE.listed() for each in schema.misfits(entry, BASE)] == []
+    problems = [each for entry in BASE.listed() for each in schema.form_problems(entry, BASE)]
+    assert [str(each) for each in problems] == []
     assert {entry.text("detector") for entry in BASE.listed("pitfall")} == set(detectors.names())
 
 

@@ -14,7 +14,7 @@ from kibitz.errors import KibitzError
 from kibitz.plurals import many
 
 if TYPE_CHECKING:
-    from kibitz.studio.transcribe.drafting import Draft
+    from kibitz.studio.transcribe.drafting import RulesDraft
 
 _TO_WRITE_A_GAME = 900  # seconds
 
@@ -36,14 +36,14 @@ def rulebook(
     from kibitz.studio.design import Design
     from kibitz.studio.project import RULEBOOK, Project
     from kibitz.studio.rulebook import files
-    from kibitz.studio.rulebook.book import Book
+    from kibitz.studio.rulebook.book import Rulebook
 
     loaded = options.load_game(game, players, settings)
     project = Project.of(loaded)
     own = project.root / RULEBOOK if project else None
     if own and (players or settings) and not out:
         raise KibitzError(f"{own} is for the rules as they stand; give a variant its own --out")
-    book = Book(Design.of([loaded] if players else at_every_count(loaded)), own)
+    book = Rulebook(Design.of([loaded] if players else at_every_count(loaded)), own)
     outputs = files.outputs(book, out or own or Path(f"{loaded.name}-{RULEBOOK}"))
     files.write(outputs)
     if as_json:
@@ -77,9 +77,9 @@ def transcribe(
     """Have a language model turn a game's manual into a rules file that passes its checks."""
     from kibitz.seats.chat import connect
     from kibitz.studio.transcribe import drafting, prompt, sources
-    from kibitz.studio.transcribe.keeping import Destination
+    from kibitz.studio.transcribe.destination import Destination
 
-    text, contents = sources.read_manual(manual), sources.read_box(box) if box else None
+    text, contents = sources.read_manual(manual), sources.read_components(box) if box else None
     opening = prompt.first(text, contents)
     if prompt_only:
         options.print_json({"prompt": opening}) if as_json else say(opening)
@@ -87,7 +87,7 @@ def transcribe(
     if not (model := model or os.environ.get("KIBITZ_LLM_MODEL")):
         raise KibitzError("name a model with --model, or print the prompt with --prompt-only")
     chat = connect(model.removeprefix("llm:"), timeout=_TO_WRITE_A_GAME)[0]
-    place, made = Destination(manual, contents, out), list["Draft"]()
+    place, made = Destination(manual, contents, out), list["RulesDraft"]()
     try:
         for draft in drafting.drafts(chat, opening, place.rules.name, contents, rounds):
             made.append(draft)
@@ -95,12 +95,12 @@ def transcribe(
             tell(f"Round {len(made)}: {first_error or 'it passes'}")
     finally:  # a draft is kept even if the server then fails, or Ctrl-C comes
         if last := next((each for each in reversed(made) if each.rules), None):
-            place.keep(last)
+            place.write(last)
             tell(f"Wrote {place.rules} and {place.notes}")
     _conclude(last or made[-1], len(made), place.rules if last else None, as_json=as_json)
 
 
-def _conclude(draft: Draft, rounds: int, out: Path | None, *, as_json: bool) -> None:
+def _conclude(draft: RulesDraft, rounds: int, out: Path | None, *, as_json: bool) -> None:
     if as_json:
         options.print_json(
             {"ok": not draft.errors, "file": out and str(out), "rounds": rounds}

@@ -15,8 +15,8 @@ from kibitz.cli.options import AsJson, say
 from kibitz.plurals import many
 
 if TYPE_CHECKING:
-    from kibitz.studio.gates import Result
-    from kibitz.studio.stages import Stage
+    from kibitz.studio.gates import GateResult
+    from kibitz.studio.stages import DesignStage
 
 Folder = Annotated[
     Path, typer.Argument(metavar="[DIR]", help="By default, the project that you are in.")
@@ -154,7 +154,7 @@ def _commands(group: Any, prefix: str = "") -> Iterator[tuple[str, list[str]]]:
         yield from _commands(command, f"{prefix}{name} ")
 
 
-def _show_gates(results: Mapping[str, Result]) -> None:
+def _show_gates(results: Mapping[str, GateResult]) -> None:
     for name, result in results.items():
         status = result.status.upper() if result.faults else result.status
         say(f"{status:<7}  {name}" + ", until the game loads" * (status == "blocked"))
@@ -164,7 +164,7 @@ def _show_gates(results: Mapping[str, Result]) -> None:
             say(f"  and {len(result.faults) - _MOST_SHOWN:,} more, which --json lists")
 
 
-def _show_stages(stages: Sequence[Stage]) -> None:
+def _show_stages(stages: Sequence[DesignStage]) -> None:
     first = next((stage for stage in stages if stage.to_do), None)
     for number, stage in enumerate(stages, 1):
         status = "NEXT" if stage is first else "later" if stage.to_do else "done"

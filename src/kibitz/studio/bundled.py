@@ -15,6 +15,6 @@ def read(name: str) -> str:
 
 
 def language_reference() -> str:
-    """As one page, so its links are plain text."""
+    """The language reference as one page, with its links as plain text."""
     pages = "\n".join(read(f"docs/language/{name}.md") for name in _REFERENCE)
     return re.sub(r"\[([^\[\]]+)\]\([\w./-]*(?:\.md|#)[\w#-]*\)", r"\1", pages)

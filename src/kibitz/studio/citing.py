@@ -1,4 +1,4 @@
-"""`{a_number}` in what people read, which stands for the number's value today."""
+"""Citations: `{a_number}` in a text for players is replaced by the number's value."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ def citations(text: Text) -> Iterator[Text]:
 
 
 def numerals(text: Text) -> Iterator[tuple[str, Span]]:
-    """Those that are typed out, with no braces."""
+    """The numerals that are typed out in a text, outside braces."""
     bare = _CITATION.sub(lambda found: "_" * len(found[0]), text.value)
     return ((found[0], text.at(found.start())) for found in NUMERAL.finditer(bare))
 
@@ -42,8 +42,8 @@ def values_in(shown: str) -> set[Fraction]:
     return {Fraction(each.replace(",", "")) for each in NUMERAL.findall(shown)}
 
 
-class Citer:
-    """For one player count."""
+class CitationFiller:
+    """Fills in citations from a game's numbers at one player count."""
 
     def __init__(self, game: Game) -> None:
         written = game.numbers
@@ -63,9 +63,9 @@ class Citer:
         return Citation(show_number(value), expression.names - {"players"})
 
     def filled(self, text: Text) -> tuple[str, list[Citation]]:
-        """Raises RulesError if it cites what is not there.
+        """The text with its citations filled in, and those citations.
 
-        In a card table's cell, braces that name no number stay as typed: they are often symbols.
+        An unknown name raises RulesError, except in a card table, where braces are often symbols.
         """
         made: list[Citation] = []
         problems: list[Problem] = []

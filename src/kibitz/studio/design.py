@@ -33,7 +33,7 @@ _EXACT = Fraction | Decimal
 
 
 @dataclass(frozen=True)
-class Number:
+class DesignNumber:
     span: Span
     is_used: bool  # by the rules, or by a number that they use
     made_from: frozenset[str]  # other numbers
@@ -42,9 +42,9 @@ class Number:
 
 
 class Design:
-    """`games` are one game at several player counts."""
+    """What the gates and the rulebook know of a game. `games` are it at each player count."""
 
-    numbers: dict[str, Number]
+    numbers: dict[str, DesignNumber]
     actions: dict[str, Span]  # those that players need to be told of
     all_actions: set[str]
     names: set[str]  # all that a note may be about
@@ -60,7 +60,7 @@ class Design:
     def load(path: Path) -> Design:
         return Design.of(at_every_count(loading.load(path)))
 
-    def behind(self, names: Iterable[str]) -> set[str]:
+    def with_sources(self, names: Iterable[str]) -> set[str]:
         """These numbers, and all that they are worked out from."""
         return _closure(names, {name: each.made_from for name, each in self.numbers.items()})
 
@@ -84,11 +84,11 @@ class RulesDesign(Design):
             (each.start, each.refill_from, each.pays_to) for each in rules.containers.values()
         ]
         states = [each.state for each in rules.catalog.components.values()]
-        parts = self.ruling(), effects, stores, states
+        parts = self.rule_steps(), effects, stores, states
         named = {each.name for each in syntax.within(parts) if isinstance(each, syntax.Name)}
         used = _closure(named.union(*map(self.constants, declaring)), sources)
         self.numbers = {
-            name: Number(key.span, name in used, sources[name], each.why, each.internal)
+            name: DesignNumber(key.span, name in used, sources[name], each.why, each.internal)
             for (key, _), (name, each) in zip(written, rules.numbers.items(), strict=True)
         }
         self.actions = {name: a.span for name, a in rules.actions.items() if not a.internal}
@@ -97,8 +97,8 @@ class RulesDesign(Design):
         self.names |= {*rules.definitions, *rules.procedures, *rules.catalog.classes}
         self.names |= {"flow", "scoring"}
 
-    def ruling(self) -> object:
-        """The steps and expressions of the rules proper. What is on a card is its own data."""
+    def rule_steps(self) -> object:
+        """The steps and expressions of the rules themselves, without those on cards."""
         rules = self.game.rules
         definitions = [each for each in rules.definitions.values() if not each.aside]
         actions = [(each.when, each.steps) for each in rules.actions.values()]
@@ -125,7 +125,7 @@ class RulesDesign(Design):
 
 
 class ModuleDesign(Design):
-    """Its numbers are the constants of `config.py`."""
+    """The design of a Python game, whose numbers are the constants of `config.py`."""
 
     def __init__(self, games: Sequence[Game]) -> None:
         super().__init__(games)
@@ -141,7 +141,7 @@ class ModuleDesign(Design):
                     sources[name] = frozenset(_names_read(statement))
         used = _closure(named, sources)
         self.numbers = {
-            name: Number(span, name in used, sources[name])
+            name: DesignNumber(span, name in used, sources[name])
             for name, span in spans.items()
             if name[0] != "_"
         }
@@ -169,7 +169,7 @@ class ModuleDesign(Design):
 
     @cached_property
     def actions(self) -> dict[str, Span]:  # type: ignore[override]
-        """Without `all_actions`, those that some random games meet."""
+        """The actions in the module's `all_actions`, or else those that random games meet."""
         moves, chooser = list(self.game.answer_names), Random(0)
         for seed in range(0 if moves else _GAMES_TO_FIND_ACTIONS):
             with contextlib.suppress(RulesError):  # which is for `check` to report
@@ -195,7 +195,7 @@ class ModuleDesign(Design):
 
     @cached_property
     def all_actions(self) -> set[str]:  # type: ignore[override]
-        """Random games may miss one, so without `all_actions` any word in quotes could be."""
+        """Every possible action. Without `all_actions`, any quoted word could be one."""
         nodes = (node for path in modules_of(self.path) for node in ast.walk(parsed(path)))
         texts = (n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str))
         guesses = () if self.game.answer_names else (text.partition(" ")[0] for text in texts)
@@ -218,7 +218,7 @@ def parsed(path: Path) -> ast.Module:
 
 
 def assigned(statement: ast.stmt) -> list[str]:
-    """The constants that it sets, other than those that tell Kibitz about the game."""
+    """The constants that a statement sets, other than those that tell Kibitz about the game."""
     if not isinstance(statement, ast.Assign | ast.AnnAssign):
         return []
     stored = (

@@ -1,4 +1,4 @@
-"""What a gate has against a project."""
+"""A problem that a gate found in a project, with its place and its fix."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ class Fault:
 
     @staticmethod
     def at(place: Span | Path, message: str, fix: str) -> Fault:
-        """A whole file's fault is put on its first line."""
+        """A fault at a span, or on a file's first line."""
         if isinstance(place, Path):
             return Fault(str(place), 1, message, fix)
         return Fault(place.file, place.line, message, fix)

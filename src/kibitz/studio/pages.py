@@ -1,4 +1,4 @@
-"""A project's Markdown: YAML front matter and a body, each knowing its lines."""
+"""Reading a project's Markdown pages, with the line of each part, and writing Markdown."""
 
 from __future__ import annotations
 
@@ -47,9 +47,7 @@ def _blanked(found: re.Match[str]) -> str:
 class Page:
     path: Path
     head: Fields | None  # None if there is none, or it cannot be read
-    body: (
-        str  # with blank lines for the front matter and comments, so that lines keep their numbers
-    )
+    body: str  # the front matter and comments are blanked, so that lines keep their numbers
     problems: tuple[Problem, ...] = ()  # of the front matter
 
     @staticmethod
@@ -77,7 +75,7 @@ class Page:
         return node.value.strip() if isinstance(node, Text) else ""
 
     def words(self, key: str) -> list[Text]:
-        """A list, or one text with commas. `misfits` reports whatever else is there."""
+        """The entries under a key, given as a list or as one text with commas."""
         node = self.head and self.head.values.get(key)
         if isinstance(node, Items):
             return [item for item in node.items if isinstance(item, Text)]
@@ -86,14 +84,17 @@ class Page:
     def place(self, key: str) -> Span | Path:
         return self.head.keys[key].span if self.head and key in self.head.keys else self.path
 
-    def misfits(
+    def form_problems(
         self,
         needs: Collection[str],
         texts: Collection[str],
         lists: Collection[str] = (),
         others: Collection[str] = (),
     ) -> Iterator[Problem]:
-        """Other programs keep keys here too, so an unknown one is wrong only if it is a slip."""
+        """Check the front matter's keys and their types.
+
+        Other programs keep keys there too, so an unknown key is wrong only if it looks misspelt.
+        """
         top = Span(str(self.path), 1, 1, "")
         if self.head is None:
             yield from self.problems or [Problem("there is no front matter", top)]
@@ -112,7 +113,7 @@ class Page:
                 yield Problem(f'there is no key "{key}"{hint}', self.head.keys[key].span)
 
     def paragraphs(self) -> Iterator[Text]:
-        """A heading, an item of a list and a cell of a table are each one."""
+        """The body's paragraphs, counting each heading, list item and table cell as one."""
         for token in MARKDOWN.parse(self.body):
             if token.type == "inline" and token.map:
                 yield located(self.path, token.content, token.map[0] + 1)
@@ -126,7 +127,7 @@ class Page:
 
 
 def pages_in(folder: Path, *, without: Collection[str] = ()) -> list[Page]:
-    """A README explains its folder, and is not one of its pages."""
+    """The Markdown pages in a folder and below it, other than READMEs."""
     skipped = {name.lower() for name in ("readme.md", *without)}
     paths = (path for path in sorted(folder.rglob("*")) if path.suffix.lower() == ".md")
     return [
@@ -143,5 +144,5 @@ def escaped(text: str) -> str:
 
 
 def table(header: Collection[str], rows: Collection[Collection[str]]) -> list[str]:
-    """Its cells are already Markdown."""
+    """The lines of a Markdown table, from cells that are already Markdown."""
     return [f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows)]

@@ -26,7 +26,7 @@ Commands = Mapping[str, Collection[str]]
 
 
 class Project:
-    """`commands` are those that its guide may name, each with its options."""
+    """A project's files. `commands` are those that its guide may name, with their options."""
 
     def __init__(self, found: Manifest, commands: Commands | None = None) -> None:
         self.manifest, self.root, self.game = found, found.root, found.game
@@ -47,7 +47,7 @@ class Project:
 
     @staticmethod
     def of(game: Game) -> Project | None:
-        """The one whose game this is."""
+        """The project whose game this is, if any."""
         found = manifest.around(path := game.source.path)
         return Project(found) if found and found.game.resolve() == path.resolve() else None
 
@@ -69,7 +69,7 @@ class Project:
 
     @cached_property
     def tracked(self) -> list[str]:
-        """What git has, or would add. Without git, all that the top `.gitignore` lets through."""
+        """The files that git has or would add. Without git, those that `.gitignore` allows."""
         names = list(filter(None, _from_git(self.root))) or self._walked()
         return sorted({name for name in names if os.path.isfile(self.root / name)})
 

@@ -16,12 +16,12 @@ from kibitz.lab import detectors
 from kibitz.playtest.record import Record, read_record
 from kibitz.playtest.replay import ReplayerCache
 from kibitz.seats.llm import BY_THE_BOOK, GUESSED
-from kibitz.studio import kb, number_sheet
-from kibitz.studio.gates import Result
+from kibitz.studio import kb, number_table
+from kibitz.studio.gates import GateResult
 from kibitz.studio.gates.lint import record_name
 from kibitz.studio.pages import Page, read_text
 from kibitz.studio.project import MECHANICS, PLAYTESTS, REPORTS, RULEBOOK, RULINGS, Project
-from kibitz.studio.scaffold import leftovers
+from kibitz.studio.scaffold import starter_checks
 
 PITCH, CORE_LOOP = "pitch", "core_loop"
 
@@ -29,25 +29,25 @@ _BY_THE_BOOK = re.compile(rf"llm:.*, *{BY_THE_BOOK}=[^,]*\brulebook\.(?:md|html)
 
 
 @dataclass(frozen=True)
-class Stage:
+class DesignStage:
     name: str
     to_do: list[str]  # nothing, once it is done
 
 
-def stages(project: Project, gates: Mapping[str, Result]) -> list[Stage]:
-    loop = _Loop(project, gates)
+def stages(project: Project, gates: Mapping[str, GateResult]) -> list[DesignStage]:
+    check = _ExitCriteria(project, gates)
     criteria: dict[str, Callable[[], Iterator[str]]] = {
-        "pitch": loop.pitch,
-        "shortlist": loop.shortlist,
-        "core loop": loop.core_loop,
-        "numbers": loop.numbers,
-        "first playable": loop.first_playable,
-        "simulate": loop.simulate,
-        "rulebook test": loop.rulebook_test,
-        "human table": loop.human_table,
-        "rulings": loop.rulings,
+        "pitch": check.pitch,
+        "shortlist": check.shortlist,
+        "core loop": check.core_loop,
+        "numbers": check.numbers,
+        "first playable": check.first_playable,
+        "simulate": check.simulate,
+        "rulebook test": check.rulebook_test,
+        "human table": check.human_table,
+        "rulings": check.rulings,
     }
-    return [Stage(name, _to_do(criterion)) for name, criterion in criteria.items()]
+    return [DesignStage(name, _to_do(criterion)) for name, criterion in criteria.items()]
 
 
 def _to_do(criterion: Callable[[], Iterator[str]]) -> list[str]:
@@ -57,8 +57,8 @@ def _to_do(criterion: Callable[[], Iterator[str]]) -> list[str]:
         return [f"first mend {str(error).splitlines()[0]}"]
 
 
-class _Loop:
-    def __init__(self, project: Project, gates: Mapping[str, Result]) -> None:
+class _ExitCriteria:
+    def __init__(self, project: Project, gates: Mapping[str, GateResult]) -> None:
         self._project, self._gates = project, gates
         self._library = ReplayerCache(str(project.game.absolute()))
 
@@ -68,7 +68,7 @@ class _Loop:
             yield f"write {MECHANICS}/{name}.md: {what}"
         elif "TODO" in note.body:
             yield f"finish what is marked TODO in {note.path}"
-        elif leftovers.has_starters_text(note):
+        elif starter_checks.has_starters_text(note):
             yield f"put your own words in place of the starter's in {note.path}: {what}"
         elif not note.words(key):
             yield f'give "{key}:" in the front matter of {note.path}'
@@ -80,7 +80,7 @@ class _Loop:
         return self._written(CORE_LOOP, "actions", "what a player does and weighs in a turn")
 
     def shortlist(self) -> Iterator[str]:
-        base, others = kb.KnowledgeBase(self._project), (PITCH, CORE_LOOP, number_sheet.NAME)
+        base, others = kb.KnowledgeBase(self._project), (PITCH, CORE_LOOP, number_table.NAME)
         systems = [note for note in self._project.notes if note.name not in others]
         systems = [note for note in systems if not note.name.endswith(".assumptions")]
         if not systems:
@@ -88,9 +88,9 @@ class _Loop:
         for note in systems:
             if "TODO" in note.body:
                 yield f"finish what is marked TODO in {note.path}"
-            elif leftovers.has_starters_text(note):
+            elif starter_checks.has_starters_text(note):
                 yield f"rewrite or delete {note.path}, which is still the starter's"
-            cited = [each for each in kb.citations(note)[0] if each.entry.value in base.entries]
+            cited = [each for each in kb.references(note)[0] if each.entry.value in base.entries]
             if not cited and not note.text("novel"):
                 yield f'give {note.path} "kb_refs", or say under "novel" what is new in it'
             for each in cited:
@@ -100,12 +100,12 @@ class _Loop:
 
     def numbers(self) -> Iterator[str]:
         yield from self.green("mechanics_check")
-        if leftovers.has_starters_numbers(self._project):
+        if starter_checks.has_starters_numbers(self._project):
             yield "put your own numbers and reasons in place of the starter's"
 
     def first_playable(self) -> Iterator[str]:
         yield from self.green(*self._gates)
-        if leftovers.has_starters_rules(self._project):
+        if starter_checks.has_starters_rules(self._project):
             yield f"put your own rules in place of the starter's in {self._project.game}"
 
     def green(self, *names: str) -> Iterator[str]:
@@ -115,7 +115,7 @@ class _Loop:
         return {word.value for ruling in self._project.rulings for word in ruling.words(key)}
 
     def simulate(self) -> Iterator[str]:
-        """What the detectors have said of these very rules, at any player count."""
+        """What is left to analyse or mend, going by the reports on these very rules."""
         today = {game.fingerprint for game in self._project.design.games}
         statuses: dict[str, set[str | None]] = {}
         for path in sorted((self._project.root / REPORTS).rglob("*.csv")):
@@ -174,7 +174,7 @@ class _Loop:
                 if "?" in text and (name, str(number)) not in answered:
                     asked = " ".join(text.split())
                     yield f'answer "{asked}" in {RULINGS}/, with "playtests: {name}:{number}"'
-        for ruling in filter(leftovers.has_starters_text, self._project.rulings):
+        for ruling in filter(starter_checks.has_starters_text, self._project.rulings):
             yield f"rewrite or delete {ruling.path}, which is still the starter's"
         yield from (each for note in self._project.notes for each in _open_questions(note))
 

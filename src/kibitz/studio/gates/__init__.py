@@ -1,4 +1,4 @@
-"""The gates. Each is a module with `faults(project)`, and a break turns only its own gate red."""
+"""The gates: checks on a project. Each is a module with a function `faults(project)`."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ _NEED_THE_GAME = ("invariants", "mechanics_check", "rulebook_check", "lint")
 
 
 @dataclass(frozen=True)
-class Result:
+class GateResult:
     faults: Sequence[Fault] = ()
     is_blocked: bool = False  # by a game that does not load
 
@@ -38,16 +38,16 @@ class Result:
         return "red" if self.faults else "blocked" if self.is_blocked else "green"
 
 
-def run(project: Project, only: Sequence[str] = ()) -> dict[str, Result]:
+def run(project: Project, only: Sequence[str] = ()) -> dict[str, GateResult]:
     wanted = [name.strip().replace("-", "_") for each in only for name in each.split(",")]
     for name in wanted:
         if name not in GATES:
             raise KibitzError(f'there is no gate "{name}"{suggest_or_list(name, GATES)}')
     names = [name for name in GATES if name in (wanted or GATES)]
-    results, needy = {}, [name for name in names if name in _NEED_THE_GAME]
-    if needy and (unloadable := _load_faults(project)):
-        results = dict.fromkeys(needy, Result(is_blocked=True))
-        results[needy[0]] = Result(unloadable, is_blocked=True)
+    results, need_game = {}, [name for name in names if name in _NEED_THE_GAME]
+    if need_game and (unloadable := _load_faults(project)):
+        results = dict.fromkeys(need_game, GateResult(is_blocked=True))
+        results[need_game[0]] = GateResult(unloadable, is_blocked=True)
     return {name: results.get(name) or _result(project, name) for name in names}
 
 
@@ -61,9 +61,9 @@ def _load_faults(project: Project) -> list[Fault]:
     return []
 
 
-def _result(project: Project, name: str) -> Result:
+def _result(project: Project, name: str) -> GateResult:
     try:
-        return Result(sorted(set(GATES[name](project))))
+        return GateResult(sorted(set(GATES[name](project))))
     except RulesError as error:
         fix = "mend this, so that the gate can go on"
-        return Result([Fault.of(problem, project.game, fix) for problem in error.problems])
+        return GateResult([Fault.of(problem, project.game, fix) for problem in error.problems])

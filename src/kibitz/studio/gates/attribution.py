@@ -1,4 +1,4 @@
-"""Every tracked file has a licence, in a map that follows the REUSE specification."""
+"""Checks that every tracked file has a licence in `REUSE.toml`."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Numerals in the rules that should have been named, so that they can be explained and swept."""
+"""Finds numerals in the rules that should be named, so that they can be explained and swept."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ def faults(design: Design) -> Iterator[Fault]:
 
 
 def _marked_lines(path: Path) -> Iterator[int]:
-    """A mark covers its own line, or the next if it stands alone, and all indented below that."""
+    """The lines under a "# fixed:" comment: its own or the next, and those indented below."""
     depth, is_waiting = None, False
     for number, line in enumerate(read_text(path).split("\n"), 1):
         code, indent = line.strip(), len(line) - len(line.lstrip())
@@ -64,7 +64,7 @@ def _in_rules(design: RulesDesign) -> Iterator[tuple[str, Span]]:
         for key in ("limit", "size")
         if isinstance(node, Fields) and key in node.values
     ]
-    expressions = list(syntax.within((design.ruling(), sizes)))
+    expressions = list(syntax.within((design.rule_steps(), sizes)))
     halving = [e.right for e in expressions if isinstance(e, syntax.Binary) and e.op in ("/", "%")]
     indexes = [index for e in expressions if isinstance(e, syntax.Index) for index in e.indexes]
     for each in expressions:

@@ -1,4 +1,4 @@
-"""What makes Python play differently on another day: `random`, the clock, and a set's order."""
+"""Finds what makes a Python game unrepeatable: `random`, the clock, and a set's order."""
 
 from __future__ import annotations
 
@@ -66,7 +66,7 @@ def _called(node: ast.AST) -> str:
 
 
 class _Sets:
-    """In one function, or at the top of a module. A name counts if it is only ever given sets."""
+    """The sets in one function or module. A name counts if it is only ever given sets."""
 
     def __init__(self, body: list[ast.stmt], outer: set[str] | None = None) -> None:
         self._nodes: list[ast.AST] = []

@@ -1,4 +1,4 @@
-"""The guide for assistants says where decisions are kept, and names only what exists."""
+"""Checks that the guide for assistants says where decisions are kept, and names what exists."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The general tests, and the file's own invariants and scenarios, as `check` runs them."""
+"""Runs the general tests and the file's own invariants and scenarios, as `check` does."""
 
 from __future__ import annotations
 

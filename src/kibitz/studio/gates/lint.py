@@ -1,4 +1,4 @@
-"""Habits that keep a project tunable, repeatable and findable."""
+"""Checks for bare numbers, unrepeatable code, faulty front matter and missing rulings."""
 
 from __future__ import annotations
 
@@ -26,8 +26,8 @@ def faults(project: Project) -> Iterator[Fault]:
         yield from determinism.faults(path)
     for note in project.notes:
         lists = ("numbers", "actions", "rulings", "questions")
-        misfits = note.misfits(["title"], ("title", "novel", "minutes"), lists, ["kb_refs"])
-        yield from (Fault.of(problem, note.path, _mend(note)) for problem in misfits)
+        problems = note.form_problems(["title"], ("title", "novel", "minutes"), lists, ["kb_refs"])
+        yield from (Fault.of(problem, note.path, _mend(note)) for problem in problems)
     for ruling in project.rulings:
         yield from _in_a_ruling(project, ruling)
     yield from _mentions(project)
@@ -40,8 +40,8 @@ def _mend(page: Page) -> str:
 
 def _in_a_ruling(project: Project, ruling: Page) -> Iterator[Fault]:
     lists = ("about", "replaces", "playtests")
-    misfits = ruling.misfits(("title", "date", "about"), ("title", "date"), lists)
-    yield from (Fault.of(problem, ruling.path, _mend(ruling)) for problem in misfits)
+    problems = ruling.form_problems(("title", "date", "about"), ("title", "date"), lists)
+    yield from (Fault.of(problem, ruling.path, _mend(ruling)) for problem in problems)
     if (date := ruling.text("date")) and not _is_a_date(date):
         yield Fault.at(ruling.place("date"), f'"{date}" is not a date', "write it as 2031-04-25")
     known = {*project.design.names, *(note.name for note in project.notes), *detectors.names()}
@@ -61,7 +61,7 @@ def _in_a_ruling(project: Project, ruling: Page) -> Iterator[Fault]:
 
 
 def record_name(written: str) -> tuple[str, str]:
-    """A ruling names a record, or one of its moves as in `friday.jsonl:12`."""
+    """Split a ruling's reference, such as `friday.jsonl:12`, into the record and the move."""
     name, _, move = written.removeprefix(f"{PLAYTESTS}/").partition(":")
     return name, move.strip()
 

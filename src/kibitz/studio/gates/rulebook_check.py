@@ -1,18 +1,18 @@
-"""What players read is current, agrees with the numbers, and leaves nothing out."""
+"""Checks that the rulebook is current, agrees with the numbers, and leaves nothing out."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from kibitz.studio import citing, number_sheet
+from kibitz.studio import citing, number_table
 from kibitz.studio.design import ModuleDesign
 from kibitz.studio.faults import Fault
 from kibitz.studio.project import RULEBOOK, Project
 from kibitz.studio.rulebook import files
-from kibitz.studio.rulebook.book import Book
+from kibitz.studio.rulebook.book import Rulebook
 
 _RUN = 'run "kibitz rulebook"'
-_STANDINGS = {
+_STATUS_FAULTS = {
     "missing": ("this file is missing", _RUN),
     "stale": ("the rules or the pages have changed since this was made", _RUN),
     "edited": (
@@ -23,17 +23,17 @@ _STANDINGS = {
 
 
 def faults(project: Project) -> Iterator[Fault]:
-    book = Book(project.design, project.root / RULEBOOK)
+    book = Rulebook(project.design, project.root / RULEBOOK)
     fix = "braces cite a number; put other braces in `backticks`"
     yield from (Fault.of(problem, project.game, fix) for problem in book.problems)
     for output in () if book.problems else files.outputs(book, project.root / RULEBOOK):
-        if (standing := output.standing()) != "current":
-            yield Fault.at(output.path, *_STANDINGS[standing])
+        if (status := output.status()) != "current":
+            yield Fault.at(output.path, *_STATUS_FAULTS[status])
     yield from _contradictions(book)
     yield from _omissions(project, book)
 
 
-def _contradictions(book: Book) -> Iterator[Fault]:
+def _contradictions(book: Rulebook) -> Iterator[Fault]:
     reported = set()
     for count, chapters in book.by_count.items():
         for text, citations in chapters.passages:
@@ -52,15 +52,15 @@ def _contradictions(book: Book) -> Iterator[Fault]:
                 )
 
 
-def _omissions(project: Project, book: Book) -> Iterator[Fault]:
+def _omissions(project: Project, book: Rulebook) -> Iterator[Fault]:
     design, everyone = project.design, book.by_count.values()
-    told = design.behind(name for each in everyone for name in each.told)
+    told = design.with_sources(name for each in everyone for name in each.told)
     internal = {name for name, number in design.numbers.items() if number.internal}
     mark, where = 'give it "internal: true"', f"a text or a page in {RULEBOOK}/"
     if isinstance(design, ModuleDesign):
-        page = number_sheet.page_of(project)
+        page = number_table.page_of(project)
         internal = (
-            {row.constant for row in number_sheet.rows(page) if row.internal} if page else set()
+            {row.constant for row in number_table.rows(page) if row.internal} if page else set()
         )
         citable = {name.partition("[")[0] for name in design.game.numbers}
         internal |= design.numbers.keys() - citable

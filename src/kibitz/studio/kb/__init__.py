@@ -10,7 +10,7 @@ from pathlib import Path
 from kibitz.errors import KibitzError, Problem, RulesError, suggest
 from kibitz.language import forms
 from kibitz.language.nodes import Fields, Node, Text
-from kibitz.studio import pages, saving
+from kibitz.studio import generated, pages
 from kibitz.studio.pages import Page, escaped, pages_in
 from kibitz.studio.project import KB, Project
 
@@ -24,20 +24,20 @@ _WEIGHTS = 8, 4, 1  # of a word in the name or title, in the summary, and anywhe
 
 
 @dataclass(frozen=True)
-class Citation:
+class EntryReference:
     entry: Text
     knobs: Sequence[tuple[Text, Node]] = ()
 
 
-def citations(note: Page) -> tuple[list[Citation], Sequence[Problem]]:
-    node, found = note.head and note.head.values.get("kb_refs"), list[Citation]()
+def references(note: Page) -> tuple[list[EntryReference], Sequence[Problem]]:
+    node, found = note.head and note.head.values.get("kb_refs"), list[EntryReference]()
     try:
         for item in forms.as_items(node) if node else ():
             if isinstance(item, Fields):
                 for key, value in forms.entries(item, '"kb_refs"'):
-                    found.append(Citation(key, forms.entries(value, f'"{key.value}"')))
+                    found.append(EntryReference(key, forms.entries(value, f'"{key.value}"')))
             else:
-                found += map(Citation, forms.as_words(item, '"kb_refs"'))
+                found += map(EntryReference, forms.as_words(item, '"kb_refs"'))
     except RulesError as error:
         return found, error.problems
     return found, ()
@@ -50,7 +50,7 @@ def knobs(entry: Page) -> dict[str, str]:
 
 
 def fragment(entry: Page) -> Text | None:
-    """A whole rules file, small enough to read at a glance."""
+    """An entry's example, which is a small but whole rules file."""
     return next((block for block in entry.code("yaml") if "grim:" in block.value), None)
 
 
@@ -60,7 +60,7 @@ def indexed(text: str) -> str:
 
 
 class KnowledgeBase:
-    """A project's entry takes the place of a shipped one with its name."""
+    """The entries by name. A project's entry replaces a shipped one of the same name."""
 
     def __init__(self, project: Project | None) -> None:
         self._project = project
@@ -82,37 +82,31 @@ class KnowledgeBase:
         return sorted(wanted, key=lambda e: (order.get(e.text("kind"), len(KINDS)), e.name))
 
     def search(self, query: str) -> list[Page]:
-        """Those with the most of the words, and then with them in the most telling places."""
+        """The entries that match the most words, ranked by where the words occur."""
         stems, ranked = _stems(query), []
         for entry in self.listed():
             rest = " ".join([entry.body, *knobs(entry), *knobs(entry).values()])
             places = (f"{entry.name} {entry.text('title')}", entry.text("summary"), rest)
-            weights = [
-                sum(
-                    weight
-                    for weight, each in zip(_WEIGHTS, places, strict=True)
-                    if _has(each, stem)
-                )
-                for stem in stems
-            ]
+            weighted = list(zip(_WEIGHTS, places, strict=True))
+            weights = [sum(n for n, text in weighted if _has(text, stem)) for stem in stems]
             ranked.append((-sum(map(bool, weights)), -sum(weights), entry.name))
         most = min(ranked)[0]
         return [self.entries[name] for count, _, name in sorted(ranked) if count == most < 0]
 
     def detectors_cited(self) -> list[str]:
-        """Of the pitfalls that the notes cite, and those that their mechanics are prone to."""
+        """The detectors of the pitfalls that the notes cite, directly or by a mechanic."""
 
         def cited() -> Iterator[str]:
             for note in self._project.notes if self._project else ():
-                for citation in citations(note)[0]:
-                    if entry := self.entries.get(citation.entry.value):
+                for reference in references(note)[0]:
+                    if entry := self.entries.get(reference.entry.value):
                         yield from (entry.name, *(word.value for word in entry.words("pitfalls")))
 
         found = (self.entries[name].text("detector") for name in cited() if name in self.entries)
         return sorted(set(filter(None, found)))
 
     def index(self) -> str:
-        """Only the project's own entries, so that a later Kibitz does not outdate it."""
+        """The index of the project's own entries, which a later Kibitz cannot outdate."""
         assert self._project is not None
         folder = self._project.root / KB
         rows = [
@@ -128,12 +122,12 @@ class KnowledgeBase:
         return "\n".join([_START, "", *listing, "", _END])
 
     def write_index(self) -> Path:
-        """Whatever else is in the file stays."""
+        """Update the listing in the index file, and keep the rest of that file."""
         assert self._project is not None
         path = self._project.root / KB / INDEX
-        text = saving.as_committed(path) if path.is_file() else _INDEX_HEADING
+        text = generated.read_normalised(path) if path.is_file() else _INDEX_HEADING
         before, old, after = text.partition(indexed(text) or "\0")
-        saving.replace(
+        generated.replace(
             path, f"{before}{self.index()}{after}" if old else f"{text}\n{self.index()}\n"
         )
         return path

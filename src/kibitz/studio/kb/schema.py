@@ -18,14 +18,14 @@ _ALWAYS = ("title", "kind", "summary")
 _BY_KIND = {"mechanic": ("knobs",), "pitfall": ("detector",), "teardown": ("game",)}
 
 
-def misfits(entry: Page, base: kb.KnowledgeBase) -> Iterator[Problem]:
+def form_problems(entry: Page, base: kb.KnowledgeBase) -> Iterator[Problem]:
     def at(key: str, message: str) -> Problem:
         place = entry.place(key)
         return Problem(message, place if isinstance(place, Span) else Span(str(place), 1, 1, ""))
 
     kind, detector = entry.text("kind"), entry.text("detector")
     texts, lists = (*_ALWAYS, "detector", "game"), ("pitfalls", "see", "games")
-    yield from entry.misfits((*_ALWAYS, *_BY_KIND.get(kind, ())), texts, lists, ["knobs"])
+    yield from entry.form_problems((*_ALWAYS, *_BY_KIND.get(kind, ())), texts, lists, ["knobs"])
     if not re.fullmatch(r"[\w-]+", entry.name):
         yield at("", "an entry's file name is its id; rename it with no spaces or punctuation")
     if not entry.body.strip():

@@ -1,4 +1,4 @@
-"""One rulebook for every player count."""
+"""The rulebook, merged from its chapters at every player count."""
 
 from __future__ import annotations
 
@@ -16,8 +16,8 @@ FILE = "rulebook.md"
 _FIGURE = re.compile(r"((?<![\w.])-?[0-9]+(?:[.,][0-9]+)*(?!\w))")
 
 
-class Book:
-    """`folder` holds the designer's own pages."""
+class Rulebook:
+    """A game's rulebook. `folder` holds the designer's own pages."""
 
     def __init__(self, design: Design, folder: Path | None) -> None:
         self.design, self.title = design, design.game.title
@@ -36,7 +36,7 @@ class Book:
 
 
 def _merged(texts: Mapping[int, str]) -> str:
-    """Where only figures differ with the players, the others are given in brackets."""
+    """Join a chapter's versions. Where only figures differ, the others go in brackets."""
     split = {count: _FIGURE.split(text) for count, text in texts.items()}
     first = next(iter(split.values()))
     if any(parts[::2] != first[::2] for parts in split.values()):

@@ -12,7 +12,7 @@ from kibitz.language.components import Kind
 from kibitz.language.nodes import Fields, Node, Text
 from kibitz.runtime.game import Game
 from kibitz.studio import pages
-from kibitz.studio.citing import Citation, Citer
+from kibitz.studio.citing import Citation, CitationFiller
 from kibitz.studio.design import Design, ModuleDesign, RulesDesign, parsed
 from kibitz.studio.pages import Page, escaped
 from kibitz.studio.rulebook.outline import outline
@@ -38,10 +38,10 @@ Lines = list[str]
 
 
 class Chapters:
-    """It notes what it has told the player, for the gate that looks for what is missing."""
+    """Writes the chapters, and records which numbers and actions they explain."""
 
     def __init__(self, design: Design, game: Game, written: Sequence[Page]) -> None:
-        self._design, self._game, self._citer = design, game, Citer(game)
+        self._design, self._game, self._citer = design, game, CitationFiller(game)
         self.passages: list[tuple[Text, list[Citation]]] = []  # each paragraph that a person wrote
         self.problems: list[Problem] = []
         self.told: set[str] = set()  # numbers
@@ -77,7 +77,7 @@ class Chapters:
         return escaped(self._filled(text)) if text else ""
 
     def _page(self, page: Page, title: str) -> Lines:
-        """Its headings are moved down below the book's own."""
+        """A designer's page, with its citations filled in and its headings one level down."""
         lines = page.body.split("\n")
         for paragraph in page.paragraphs():
             self.explained.update(re.findall(r"`(\w+)[^`]*`", paragraph.value))
@@ -135,7 +135,7 @@ class RulesChapters(Chapters):
         return node if isinstance(node, Text) and node.value.strip() else None
 
     def _item(self, name: str, line: str, *section: str) -> str:
-        """`line` starts with the name, and the file may have more to say of it."""
+        """A list item for a container or a variable, from its `line` of facts and its text."""
         said = self._prose(self._text(*section, name, "text"))
         facts = escaped(line.partition(": ")[2])
         shown, plain = label(self._rules, name), capital(worded(name))

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from kibitz.errors import KibitzError, RulesError, printable
 from kibitz.runtime.files import files_of
-from kibitz.studio import saving
+from kibitz.studio import generated
 from kibitz.studio.rulebook import printing
-from kibitz.studio.rulebook.book import FILE, Book
+from kibitz.studio.rulebook.book import FILE, Rulebook
 
 _STAMP = re.compile(r"\n<!-- Made by kibitz rulebook\b.*? v1 (\w+) (\w+) -->\s*\Z")
 
@@ -25,21 +25,21 @@ class Output:
     sources: str  # a hash of all that it is made from
 
     def stamped(self) -> str:
-        hashes = f"v1 {self.sources} {saving.digest(self.body)}"
+        hashes = f"v1 {self.sources} {generated.digest(self.body)}"
         return f"{self.body}\n<!-- Made by kibitz rulebook; do not edit. {hashes} -->\n"
 
-    def standing(self) -> str:
-        """current, stale, edited or missing. A later Kibitz's wording does not make it stale."""
+    def status(self) -> str:
+        """ "current", "stale", "edited" or "missing". New wording in Kibitz is not "stale"."""
         if not os.path.lexists(self.path):
             return "missing"
-        text = saving.as_committed(self.path)
+        text = generated.read_normalised(self.path)
         stamp = _STAMP.search(text)
-        if not stamp or saving.digest(body := text[: stamp.start()]) != stamp[2]:
+        if not stamp or generated.digest(body := text[: stamp.start()]) != stamp[2]:
             return "edited"
         return "current" if body == self.body or stamp[1] == self.sources else "stale"
 
 
-def outputs(book: Book, folder: Path) -> list[Output]:
+def outputs(book: Rulebook, folder: Path) -> list[Output]:
     if book.problems:
         raise RulesError(book.problems)
     markdown, sources = book.markdown(), _hash(_sources(book))
@@ -51,7 +51,7 @@ def outputs(book: Book, folder: Path) -> list[Output]:
     return [Output(folder / name, printable(body), sources) for name, body in bodies.items()]
 
 
-def _sources(book: Book) -> Iterator[bytes]:
+def _sources(book: Rulebook) -> Iterator[bytes]:
     yield repr([list(book.by_count), dict(book.design.game.source.overrides)]).encode()
     for path in (*files_of(book.design.path.resolve()), *(page.path for page in book.pages)):
         if path.is_file():
@@ -64,10 +64,10 @@ def _hash(parts: Iterable[bytes]) -> str:
 
 def write(made: list[Output]) -> None:
     for output in made:
-        if output.standing() == "edited":
+        if output.status() == "edited":
             raise KibitzError(
                 f"{output.path} has words that Kibitz did not write, so nothing was written. "
                 "Move them to a text in the rules or to a page of their own, and delete it"
             )
     for output in made:
-        saving.replace(output.path, output.stamped())
+        generated.replace(output.path, output.stamped())

@@ -23,7 +23,7 @@ class _Outliner(Wording):
     written: set[str] = field(default_factory=set)
 
     def _procedure(self, call: syntax.Name | syntax.Call) -> str:
-        """One that takes no arguments is written out where it is first used."""
+        """Word a call. A procedure without arguments is written out where it is first used."""
         procedure = self.rules.procedures.get(call.name)
         if not procedure or procedure.parameters or len(procedure.steps) == 1 or not self.inlines:
             return super()._procedure(call)
@@ -33,7 +33,7 @@ class _Outliner(Wording):
         return f"{spaced(call.name)}{self.steps(procedure.steps)}"
 
     def steps(self, steps: Steps) -> str:
-        """A long body is put aside, and its number left in its place."""
+        """Word a body of steps. A long one is stored in `bodies`, and its number returned."""
         said = self.clauses(steps) or ["do nothing"]
         if len(said) == 1 and _MARK not in said[0] and len(said[0]) <= _LONGEST_INLINE:
             return said[0]
@@ -59,6 +59,6 @@ def _items(clauses: list[str], bodies: list[list[str]], indent: str) -> Iterator
 
 
 def _trimmed(text: str) -> str:
-    """Without the punctuation that joined it to a body."""
+    """A clause without the punctuation that joined it to a body."""
     text = re.sub(r"^[\s,;:)]+|[\s,;:]+$", "", text)
     return re.sub(r" \(([^()]*)$", r"; \1", text)

@@ -12,7 +12,7 @@ from kibitz.language.display import COLOURS
 from kibitz.language.nodes import Text
 from kibitz.language.tables.copies import MAX_PIECES
 from kibitz.runtime.game import Game
-from kibitz.studio.citing import Citer
+from kibitz.studio.citing import CitationFiller
 from kibitz.studio.design import Design, ModuleDesign
 from kibitz.text.english import capital, spaced
 from kibitz.text.looks.faces import faces
@@ -26,14 +26,14 @@ _HEX_ROW = math.sqrt(3) / 2
 
 
 @dataclass(frozen=True)
-class Sheet:
+class PrintSheet:
     shape: str
     pieces: Sequence[Json | None]  # None leaves a gap
     are_backs: bool = False
 
 
-def sheets(design: Design) -> Iterator[Sheet]:
-    """Enough for the most players. A sheet of backs follows its fronts, mirrored for duplex."""
+def sheets(design: Design) -> Iterator[PrintSheet]:
+    """The sheets for the most players. Backs follow their fronts, mirrored for duplex."""
     game = design.games[-1]
     pieces = list(
         _from_constants(design) if isinstance(design, ModuleDesign) else _from_rules(game)
@@ -46,14 +46,14 @@ def sheets(design: Design) -> Iterator[Sheet]:
         ]
         for start in range(0, len(alike), columns * rows):
             fronts = alike[start : start + columns * rows]
-            yield Sheet(shape, fronts)
+            yield PrintSheet(shape, fronts)
             if has_back:
                 lines = itertools.zip_longest(*[iter(fronts)] * columns)
-                yield Sheet(shape, [piece for line in lines for piece in line[::-1]], True)
+                yield PrintSheet(shape, [piece for line in lines for piece in line[::-1]], True)
 
 
 def _from_rules(game: Game) -> Iterator[Json]:
-    rules, printed, citer = game.rules, faces(game), Citer(game)
+    rules, printed, citer = game.rules, faces(game), CitationFiller(game)
     for group in rules.catalog.groups:
         kind, face = group.kind, dict(printed[group.kind.name])
         face["text"] = citer.filled(Text(face.get("text", ""), kind.span))[0]
@@ -69,7 +69,7 @@ def _from_rules(game: Game) -> Iterator[Json]:
 
 
 def _from_constants(design: ModuleDesign) -> Iterator[Json]:
-    """In a Python game, a card is a row of a table that says how many `copies` there are."""
+    """A Python game's cards: the rows of its tables that give `copies`."""
     for title, cells in (row for table in design.tables.values() for row in table.items()):
         if isinstance(cells.get("copies"), int):
             facts = {key: value for key, value in cells.items() if key not in ("copies", "text")}
@@ -79,7 +79,7 @@ def _from_constants(design: ModuleDesign) -> Iterator[Json]:
 
 
 def board(design: Design) -> dict[str, Any] | None:
-    """In units of a cell's width. A graph's cells stand in a ring."""
+    """The board's drawing, in units of a cell's width. A graph's cells stand in a ring."""
     found = design.game.board
     if found is None:
         return None

@@ -12,7 +12,7 @@ from markupsafe import Markup
 from kibitz.studio.design import Design, RulesDesign
 from kibitz.studio.pages import MARKDOWN
 from kibitz.studio.rulebook import pieces
-from kibitz.studio.rulebook.book import Book
+from kibitz.studio.rulebook.book import Rulebook
 from kibitz.text.looks.faces import pictures
 
 
@@ -28,7 +28,7 @@ def _templates() -> jinja2.Environment:
     )
 
 
-def rulebook_page(book: Book, markdown: str) -> str:
+def rulebook_page(book: Rulebook, markdown: str) -> str:
     template = _templates().get_template("rulebook.html")
     return template.render(title=book.title, body=Markup(MARKDOWN.render(markdown)))
 
@@ -37,7 +37,7 @@ def cards_page(design: Design) -> str:
     icons, colours = drawings()
 
     def paint(colour: str) -> str:
-        """With an ink that can be read on it."""
+        """The CSS for a colour, with an ink that can be read on it."""
         code = colour if colour.startswith("#") else colours.get(colour, colours["grey"])
         red, green, blue = bytes.fromhex(code[1:])
         is_light = 0.299 * red + 0.587 * green + 0.114 * blue > 148
@@ -45,14 +45,10 @@ def cards_page(design: Design) -> str:
 
     sheets = list(pieces.sheets(design))
     shown = pictures(design.game) if isinstance(design, RulesDesign) else {}
-    return (
-        _templates()
-        .get_template("cards.html")
-        .render(
-            **{"title": design.game.title, "sheets": sheets, "board": pieces.board(design)},
-            **{"icons": icons, "used": set()},
-            **{"pictures": shown, "picture_names": list(shown), "paint": paint},
-        )
+    given = {"title": design.game.title, "sheets": sheets, "board": pieces.board(design)}
+    template = _templates().get_template("cards.html")
+    return template.render(
+        given, icons=icons, used=set(), pictures=shown, picture_names=list(shown), paint=paint
     )
 
 

@@ -1,4 +1,4 @@
-"""`init`: a new project, or one fitted round what is already there. It overwrites nothing."""
+"""`init`: start a project, or add one to an existing folder. It overwrites nothing."""
 
 from __future__ import annotations
 
@@ -16,18 +16,18 @@ from kibitz.language.table_summary import summaries
 from kibitz.playtest import live_games, runner
 from kibitz.runtime import loading, manifest, shelf
 from kibitz.runtime.manifest import Manifest
-from kibitz.studio import kb, number_sheet
+from kibitz.studio import kb, number_table
 from kibitz.studio.design import Design, ModuleDesign
 from kibitz.studio.gates import attribution
 from kibitz.studio.project import KB, MECHANICS, PLAYTESTS, REPORTS, RULEBOOK, RULINGS, Project
 from kibitz.studio.rulebook import files
-from kibitz.studio.rulebook.book import Book
+from kibitz.studio.rulebook.book import Rulebook
 from kibitz.studio.scaffold import owned, starters, templates
 from kibitz.writing import write_new
 
 UNLICENSED = "LicenseRef-All-Rights-Reserved"
 
-_HARMLESS = {".git", ".DS_Store", ".venv"}  # in a folder that still counts as empty
+_IGNORED = {".git", ".DS_Store", ".venv"}  # in a folder that still counts as empty
 _SETTINGS = (".gitattributes", ".editorconfig")
 _OTHER_GUIDE = "AGENTS.kibitz.md"
 _FOLDERS = tuple(f"{name}/" for name in (MECHANICS, RULEBOOK, RULINGS, PLAYTESTS, KB, REPORTS))
@@ -38,7 +38,7 @@ _MOST_DEPTH = 3  # of folders, in looking for a repository's game
 class Scaffold:
     root: Path
     written: list[str] = field(default_factory=list)
-    kept: list[str] = field(default_factory=list)  # theirs, where one of ours would have gone
+    kept: list[str] = field(default_factory=list)  # existing files that Kibitz would have written
     remarks: list[str] = field(default_factory=list)  # what was read from a sheet, and guessed
 
     def add(self, contents: Mapping[str, str | bytes]) -> None:
@@ -49,11 +49,11 @@ class Scaffold:
                 )
                 self.written.append(name)
 
-    def take_back(self) -> None:
-        """So that the same command works once there is room on the disk."""
+    def roll_back(self) -> None:
+        """Remove what was written, so that the same command can be tried again."""
         for name in self.written:
             (self.root / name).unlink(missing_ok=True)
-        for name in set(os.listdir(self.root) if self.root.is_dir() else ()) - _HARMLESS:
+        for name in set(os.listdir(self.root) if self.root.is_dir() else ()) - _IGNORED:
             for folder, _, _ in os.walk(self.root / name, topdown=False):
                 with contextlib.suppress(OSError):
                     os.rmdir(folder)
@@ -77,24 +77,24 @@ def init(
     asked = {"--from": source, "--python": python, "--cards": cards, "--blank": blank and not cards}
     starts = [option for option, value in asked.items() if value]
     _check(root, starts, adopt, licence, cards)
-    theirs = _their_game(root) if adopt else None
-    if theirs and starts:
-        raise KibitzError(f"{theirs} is already a game, so leave out {starts[0]}")
+    existing = _existing_game(root) if adopt else None
+    if existing and starts:
+        raise KibitzError(f"{existing} is already a game, so leave out {starts[0]}")
     starter = None
     if blank or cards:
         starter = starters.blank_starter(root, cards)
-    elif not theirs:
+    elif not existing:
         starter = starters.starter(source, python, root, licence)
     for name in starter.files if starter else ():
         if os.path.lexists(root / name):
             raise KibitzError(f"the starter game needs the name {root / name}, which is taken")
     # A repository's own game is loaded first, so that nothing is written if it is broken.
-    design = Design.load(theirs) if theirs else None
+    design = Design.load(existing) if existing else None
     made, is_resumed = Scaffold(root), os.path.lexists(root / owned.RECORD)
     has_guide = os.path.lexists(root / (_OTHER_GUIDE if is_resumed else manifest.GUIDE))
     try:
         made.add(starter.files if starter else {})
-        game = theirs or root / made.written[0]
+        game = existing or root / made.written[0]
         project = Project(
             Manifest(root, game, root / (_OTHER_GUIDE if has_guide else manifest.GUIDE))
         )
@@ -102,12 +102,12 @@ def init(
         if starter and cards:
             read = summaries([game.rules for game in project.design.games])
             made.remarks = [*(line for each in read for line in each.lines()), *starter.remarks]
-        _furnish(made, project, starter, licence)
+        _write_project_files(made, project, starter, licence)
         # Last, so that after a kill --adopt can finish the job.
         made.add({manifest.FILE: project.manifest.text()})
     except (KibitzError, OSError):
         if not adopt:
-            made.take_back()
+            made.roll_back()
         raise
     return made
 
@@ -126,12 +126,12 @@ def _check(root: Path, starts: list[str], adopt: bool, licence: str, cards: Path
     if os.path.lexists(root / manifest.FILE):
         raise KibitzError(f'{root} is already a project; "kibitz upgrade" refreshes it')
     sheet = {cards.name} if cards and cards.resolve().parent == root.resolve() else set()
-    if not adopt and root.is_dir() and set(os.listdir(root)) - _HARMLESS - sheet:
+    if not adopt and root.is_dir() and set(os.listdir(root)) - _IGNORED - sheet:
         raise KibitzError(f"{root} is not empty; --adopt fits a project round what is there")
 
 
-def _their_game(root: Path) -> Path | None:
-    """At the top if there is one there, and otherwise the only one in the folders nearest it."""
+def _existing_game(root: Path) -> Path | None:
+    """The game that a folder already has: the one nearest the top, which must be alone there."""
     folders = [root] * root.is_dir()
     for _ in range(_MOST_DEPTH):
         found = [game for folder in folders for game in shelf.games_in(folder)]
@@ -145,35 +145,31 @@ def _their_game(root: Path) -> Path | None:
     return None
 
 
-def _furnish(
+def _write_project_files(
     made: Scaffold, project: Project, starter: starters.Starter | None, licence: str
 ) -> None:
     design, root = project.design, project.root
-    context = {
-        **templates.context(project.manifest),
-        **{"design": design, "licence": licence, "today": datetime.date.today().isoformat()},
-        **{
-            "source": starter and starter.source,
-            "entries": kb.KnowledgeBase(None).listed("mechanic"),
-        },
-    }
+    context = templates.context(project.manifest)
+    context |= {"design": design, "licence": licence, "today": datetime.date.today().isoformat()}
+    context["source"] = starter and starter.source
+    context["entries"] = kb.KnowledgeBase(None).listed("mechanic")
     made.add(templates.folder("common", context))
     if not os.path.lexists(root / owned.RECORD):  # else this is finishing an earlier try
         made.add(templates.folder(starter.notes if starter else "adopted", context))
     policies = project.manifest.inside(project.game.with_name("policies.py"))
     made.add({policies: templates.render("policies.py", context)})
     if isinstance(design, ModuleDesign):
-        table = number_sheet.written(design, starter.reasons if starter else {})
+        table = number_table.written(design, starter.reasons if starter else {})
         made.add(
             {f"{MECHANICS}/numbers.md": templates.render("numbers.md", context | {"table": table})}
         )
-    ours = owned.current(project.manifest)
-    made.add(ours)
-    made.add({owned.RECORD: owned.record({n: ours[n] for n in ours if n in made.written})})
+    texts = owned.current(project.manifest)
+    made.add(texts)
+    made.add({owned.RECORD: owned.record({n: texts[n] for n in texts if n in made.written})})
     if made.is_free(index := f"{KB}/{kb.INDEX}"):
         kb.KnowledgeBase(project).write_index()
         made.written.append(index)
-    book = Book(design, root / RULEBOOK)
+    book = Rulebook(design, root / RULEBOOK)
     outputs = [] if book.problems else files.outputs(book, root / RULEBOOK)
     made.add({project.manifest.inside(each.path): each.stamped() for each in outputs})
     _record_a_game(made, project)
@@ -183,22 +179,22 @@ def _furnish(
 def _licence_map(
     made: Scaffold, project: Project, starter: starters.Starter | None, context: dict[str, Any]
 ) -> str:
-    """It claims nothing for the files that were there before."""
-    theirs = [name for name in project.tracked if name not in made.written]
+    """The text of `REUSE.toml`, which claims nothing for the files that were there before."""
+    existing = [name for name in project.tracked if name not in made.written]
     loose = [
         name for name in made.written if not name.startswith((*_FOLDERS, ".kibitz/", ".github/"))
     ]
     is_borrowed = starter and starter.source not in (None, starters.USUAL)
     paths = {
-        "earlier": _globs(theirs),
-        "new": sorted({*(loose if theirs else _globs(loose)), manifest.FILE, *_SETTINGS}),
+        "earlier": _globs(existing),
+        "new": sorted({*(loose if existing else _globs(loose)), manifest.FILE, *_SETTINGS}),
         "borrowed": list(starter.files) if starter and is_borrowed else [],
     }
     return templates.render(attribution.MAP, context | paths)
 
 
 def _globs(names: list[str]) -> list[str]:
-    """By folder and ending, so that a new sort of file is still asked where it came from."""
+    """Patterns for these files by folder and ending, so that a new sort of file matches none."""
     globs = set()
     for path in map(Path, names):
         folder = re.sub(r"[*\\]", r"\\\g<0>", path.parent.as_posix() + "/").removeprefix("./")

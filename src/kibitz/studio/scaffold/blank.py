@@ -33,18 +33,12 @@ class Deck:
     guessed: set[str] = field(default_factory=set)  # the keys of `table` that answer a question
 
 
-@dataclass
-class Blank:
-    files: dict[str, str | bytes]  # the rules first
-    remarks: list[str]  # what was guessed or left out
-
-
-def blank(root: Path, name: str, cards: Path | None) -> Blank:
-    """`name` is that of the rules file. A sheet that lies outside `root` is copied into it."""
+def blank(root: Path, name: str, cards: Path | None) -> tuple[dict[str, str | bytes], list[str]]:
+    """The rules file `name`, with the sheet if that is outside `root`, and what was guessed."""
     title = " ".join(re.sub(r"[_{}-]+", " ", root.resolve().name).split()) or "my game"
     given: dict[str, object] = {"title": title.title() if title.islower() else title}
     if cards is None:
-        return Blank({name: rules([Deck()], **given)}, [])
+        return {name: rules([Deck()], **given)}, []
     if not cards.is_file():
         raise KibitzError(f'--cards takes a spreadsheet or a CSV file; there is no file "{cards}"')
     cards = cards.resolve()
@@ -61,16 +55,15 @@ def blank(root: Path, name: str, cards: Path | None) -> Blank:
     counts = [n for n in fitting if n < fitting[0] + 3]
     each = max(1, min(sum(sizes[n]) // n for n in counts))
     hand_size = max(1, min(_MOST_IN_HAND, (each + 1) // 2) // len(decks))
+    players = f"{counts[0]}..{counts[-1]}" if len(counts) == 3 else ", ".join(map(str, counts))
     given |= {
-        "players": f"{counts[0]}..{counts[-1]}"
-        if len(counts) == 3
-        else ", ".join(map(str, counts)),
+        "players": players,
         "hand_size": hand_size,
         "rounds": min(each, _MOST_IN_HAND, each if len(decks) == 1 else hand_size * len(decks)),
         "points": next((column for column in _POINTS if _is_number(column, tables)), ""),
     }
     files: dict[str, str | bytes] = {name: rules(decks, **given)}
-    return Blank(files | ({} if is_inside else {cards.name: cards.read_bytes()}), reader.remarks)
+    return files | ({} if is_inside else {cards.name: cards.read_bytes()}), reader.remarks
 
 
 def rules(decks: list[Deck], **given: object) -> str:
@@ -99,7 +92,7 @@ class _DeckReader:
                 stem = stem if is_free else f"sheet{number}"
                 deck.component, deck.pile = f"{stem}_card", f"{stem}_deck"
             try:
-                table = self._settled(deck)
+                table = self._read_with_guesses(deck)
             except RulesError as error:
                 first_error = first_error or error
                 self.remarks.append(f'Left out the sheet "{tab}": {error.problems[0]}')
@@ -119,11 +112,11 @@ class _DeckReader:
         return tables
 
     def table(self, deck: Deck, players: int | None = None) -> CardTable:
-        """By default, for the first player count that the table has copies for."""
+        """Read a deck's table, by default at the first player count that it has copies for."""
         players = players or _counts(deck)[0]
         return read_table(self._node(deck.table), self.folder, players)
 
-    def _settled(self, deck: Deck) -> CardTable:
+    def _read_with_guesses(self, deck: Deck) -> CardTable:
         for _ in range(_MOST_QUESTIONS):
             try:
                 return self.table(deck)
@@ -152,12 +145,12 @@ def _cell(row: Fields, name: str) -> str:
 
 
 def _names(table: CardTable) -> set[str]:
-    """But for numbers, which get their component's name in front."""
+    """The cards' names, except numbers, which get their component's name in front."""
     return {name for row in table.rows if not NUMERAL.fullmatch(name := _cell(row, "name"))}
 
 
 def _counts(deck: Deck) -> list[int]:
-    """The player counts that its copies are given for."""
+    """The player counts for which a deck's table gives copies."""
     columns, nowhere = deck.table.get("copies"), Span("", 1, 1, "")
     if not isinstance(columns, dict):
         return list(_PLAYERS)

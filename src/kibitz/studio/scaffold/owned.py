@@ -11,7 +11,7 @@ from pathlib import Path
 from kibitz.errors import KibitzError
 from kibitz.runtime import manifest
 from kibitz.runtime.manifest import Manifest
-from kibitz.studio import bundled, saving
+from kibitz.studio import bundled, generated
 from kibitz.studio.scaffold import templates
 
 RECORD, VERSION = ".kibitz/owned.json", 1
@@ -20,7 +20,7 @@ _OFFERS = ".kibitz/new"
 
 
 @dataclass(frozen=True)
-class Change:
+class FileChange:
     file: str
     status: str  # current, refreshed, added, edited or retired
     offer: str | None = None  # where today's text is put, beside a file that was edited
@@ -33,7 +33,7 @@ def current(project: Manifest) -> dict[str, str]:
 
 
 def record(files: Mapping[str, str]) -> str:
-    return _listing({name: saving.digest(text) for name, text in files.items()})
+    return _listing({name: generated.digest(text) for name, text in files.items()})
 
 
 def _listing(hashes: Mapping[str, str]) -> str:
@@ -41,11 +41,11 @@ def _listing(hashes: Mapping[str, str]) -> str:
 
 
 def _recorded(path: Path) -> dict[str, str]:
-    """Without a record, every file that differs counts as edited."""
+    """The hashes of the owned files as Kibitz last wrote them; none if there is no record."""
     if not os.path.lexists(path):
         return {}
     try:
-        stored = json.loads(saving.as_committed(path))
+        stored = json.loads(generated.read_normalised(path))
         version, hashes = stored["version"], stored.get("files")
     except (ValueError, TypeError, KeyError, RecursionError):
         version, hashes = VERSION, None
@@ -56,32 +56,32 @@ def _recorded(path: Path) -> dict[str, str]:
     return hashes
 
 
-def upgrade(project: Manifest, *, dry_run: bool = False) -> list[Change]:
-    root, ours = project.root, current(project)
+def upgrade(project: Manifest, *, dry_run: bool = False) -> list[FileChange]:
+    root, texts = project.root, current(project)
     hashes, changes, writes = _recorded(root / RECORD), [], {}
-    for name, text in ours.items():
-        path, new = root / name, saving.digest(text)
+    for name, text in texts.items():
+        path, new = root / name, generated.digest(text)
         if name in project.leave:
             continue
         # Through a link, a write would land on some other file.
         is_plain = path.resolve() == root.resolve() / name
-        found = saving.digest(saving.as_committed(path)) if path.is_file() else None
+        found = generated.digest(generated.read_normalised(path)) if path.is_file() else None
         if found == new:
-            changes.append(Change(name, "current"))
+            changes.append(FileChange(name, "current"))
         elif is_plain and (not os.path.lexists(path) or (found and found == hashes.get(name))):
-            changes.append(Change(name, "refreshed" if found else "added"))
+            changes.append(FileChange(name, "refreshed" if found else "added"))
             writes[path] = text
         else:
             offer = None if hashes.get(name) == new else f"{_OFFERS}/{new[:8]}/{path.name}"
-            changes.append(Change(name, "edited", offer))
+            changes.append(FileChange(name, "edited", offer))
             if offer and not os.path.lexists(root / offer):
                 writes[root / offer] = text
             continue
         hashes[name] = new
-    for name in sorted(hashes.keys() - ours.keys()):
-        changes.append(Change(name, "retired"))
+    for name in sorted(hashes.keys() - texts.keys()):
+        changes.append(FileChange(name, "retired"))
         del hashes[name]
     if not dry_run:
         for path, text in (writes | {root / RECORD: _listing(hashes)}).items():
-            saving.replace(path, text)
+            generated.replace(path, text)
     return changes

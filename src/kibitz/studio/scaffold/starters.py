@@ -37,8 +37,8 @@ class Starter:
 
 
 def blank_starter(root: Path, cards: Path | None) -> Starter:
-    made = blank.blank(root, _file_name(root, "game"), cards)
-    return Starter(None, made.files, "adopted", remarks=made.remarks)
+    files, remarks = blank.blank(root, _file_name(root, "game"), cards)
+    return Starter(None, files, "adopted", remarks=remarks)
 
 
 def _file_name(root: Path, otherwise: str) -> str:
@@ -61,7 +61,7 @@ def starter(source: str | None, python: bool, root: Path, licence: str) -> Start
     return Starter(source, files, USUAL if source == USUAL else "adopted")
 
 
-def _in_python(twin: Path, header: str) -> Starter:
+def _in_python(rules: Path, header: str) -> Starter:
     """The example module, with its constants moved to a file of their own."""
     text = bundled.read(f"examples/{USUAL}.py")
     lines, body = text.splitlines(keepends=True), ast.parse(text).body
@@ -73,7 +73,7 @@ def _in_python(twin: Path, header: str) -> Starter:
     game = game.replace("import json\n", f'import json\n\n{imports}\nTITLE = "{USUAL.title()}"', 1)
     about = '"""The numbers that can be tuned. Each has its reason in mechanics/numbers.md."""\n\n'
     files = {"game.py": header + game, CONFIG: "".join([header, about, *lines[start:end]])}
-    numbers = forms.entries(read_rules(twin).values["numbers"], "numbers")
+    numbers = forms.entries(read_rules(rules).values["numbers"], "numbers")
     reasons = {
         key.value.upper(): forms.optional_text(forms.as_fields(node, "a number"), "why")
         for key, node in numbers

@@ -1,4 +1,4 @@
-"""The text of a project's files."""
+"""Rendering the templates of a project's files."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _ENDING = ".jinja"
 
 
 def context(project: Manifest) -> dict[str, Any]:
-    """All that the files that Kibitz owns may depend on."""
+    """The variables for the templates of the files that Kibitz owns."""
     game, python = project.inside(project.game), project.game.suffix.lower() == ".py"
     beside = game.removesuffix(project.game.name)
     guide = project.inside(project.guide)
@@ -51,7 +51,10 @@ def _environment(python: bool) -> jinja2.Environment:
 
 
 def folder(name: str, given: Mapping[str, Any]) -> dict[str, str]:
-    """In a template's path, "dot." is "." and DATE is today. An empty result is left out."""
+    """Render a folder of templates, leaving out empty results.
+
+    In a template's path, "dot." stands for "." and DATE for today.
+    """
     found = {}
     for path in sorted((_FOLDER / name).rglob(f"*{_ENDING}")):
         inside = path.relative_to(_FOLDER / name).as_posix().removesuffix(_ENDING)

@@ -1,4 +1,4 @@
-"""Asking, checking and asking again. A reply is only ever the text of a rules file."""
+"""Asking a model for a rules file until one passes the checks. No reply is run as code."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from kibitz.seats.conversation import Conversation, Exchange
 from kibitz.studio.design import Design
 from kibitz.studio.pages import MARKDOWN, escaped
 from kibitz.studio.transcribe import prompt
-from kibitz.studio.transcribe.sources import Box
+from kibitz.studio.transcribe.sources import ComponentList
 
 _MOST_FED_BACK = 8000  # characters of errors
 _START = re.compile(r"^ *grim *:", re.MULTILINE)
@@ -25,14 +25,14 @@ _HEADING = re.compile(r"(?im)^(?![-*+] |\s)[^\n]{0,40}?\bassumptions\b(?:[^\n:]*
 
 
 @dataclass(frozen=True)
-class Draft:
+class RulesDraft:
     rules: str  # "" if the reply held none
     assumptions: list[str]
     errors: str = ""
     doubts: list[str] = field(default_factory=list)  # that random play could not settle
 
     def notes(self, name: str) -> str:
-        """In the form of a design note, so that in `mechanics/` each is an open question."""
+        """The assumptions as a design note, in which each is an open question."""
         questions = [f"  - '{text.replace(chr(39), 2 * chr(39))}'" for text in self.assumptions]
         head = ["---", "title: Assumptions to confirm", *["questions:"] * bool(questions)]
         body = [f"A language model wrote {escaped(name)}. Passing its checks does not show that it"]
@@ -44,8 +44,10 @@ class Draft:
         return "\n".join([*head, *questions, "---", "", *body, ""])
 
 
-def drafts(chat: Chat, opening: str, name: str, box: Box | None, rounds: int) -> Iterator[Draft]:
-    """Ends with the first that passes. Only the latest is sent back, so the context stays small."""
+def drafts(
+    chat: Chat, opening: str, name: str, box: ComponentList | None, rounds: int
+) -> Iterator[RulesDraft]:
+    """Yield drafts until one passes. Only the latest is sent back, to keep the context small."""
     conversation, corrections = Conversation(chat, opening), list[Exchange]()
     for _ in range(rounds):
         reply = conversation.reply(corrections)
@@ -58,17 +60,19 @@ def drafts(chat: Chat, opening: str, name: str, box: Box | None, rounds: int) ->
         corrections = [Exchange(reply.text, prompt.corrections(draft.errors[:_MOST_FED_BACK]))]
 
 
-def checked(reply: str, name: str, box: Box | None) -> Draft:
+def checked(reply: str, name: str, box: ComponentList | None) -> RulesDraft:
     rules, assumptions = _parts(reply)
     if not rules:
-        return Draft("", [], 'the reply has no rules file, which starts with "grim: 1"')
+        return RulesDraft("", [], 'the reply has no rules file, which starts with "grim: 1"')
     with tempfile.TemporaryDirectory() as folder:
         if box and box.table:
             shutil.copyfile(box.table, Path(folder, box.table.name))
         (path := Path(folder, name)).write_bytes(rules.encode(errors="replace"))
         errors, doubts = _faults(path)
     doubts += ["The model did not list its assumptions."] * (assumptions is None)
-    return Draft(rules, assumptions or [], "\n".join(errors).replace(folder + os.sep, ""), doubts)
+    return RulesDraft(
+        rules, assumptions or [], "\n".join(errors).replace(folder + os.sep, ""), doubts
+    )
 
 
 def _faults(path: Path) -> tuple[list[str], list[str]]:
@@ -88,7 +92,7 @@ def _faults(path: Path) -> tuple[list[str], list[str]]:
 
 
 def _parts(reply: str) -> tuple[str, list[str] | None]:
-    """The rules, and the assumptions if it has a word to say of them."""
+    """Split a reply into its rules and its assumptions, which are None if it has no such list."""
     fences = (token for token in MARKDOWN.parse(reply) if token.type == "fence")
     files = [token for token in fences if _START.search(token.content)]
     start, heading = _START.search(reply), _HEADING.search(reply)

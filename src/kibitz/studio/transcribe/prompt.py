@@ -1,4 +1,4 @@
-"""What the model is told."""
+"""The prompts for transcribing a manual."""
 
 from __future__ import annotations
 
@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from importlib import resources
 
 from kibitz.studio import bundled, kb
-from kibitz.studio.transcribe.sources import Box
+from kibitz.studio.transcribe.sources import ComponentList
 
 _AGAIN = "Reply as before: the whole file in one fenced yaml block, and then all the assumptions."
 
 
-def first(manual: str, box: Box | None) -> str:
+def first(manual: str, box: ComponentList | None) -> str:
     task = resources.files(__package__).joinpath("task.md").read_text("utf-8")
     parts = [task.strip(), _tagged("reference", bundled.language_reference())]
     parts += (_tagged("example", example) for example in _examples())

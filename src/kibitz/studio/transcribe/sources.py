@@ -25,7 +25,7 @@ _TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".numbers"
 
 
 @dataclass(frozen=True)
-class Box:
+class ComponentList:
     text: str
     table: Path | None = None  # if it is one that the rules can read
 
@@ -75,17 +75,17 @@ def _from_pdf(path: Path, data: bytes) -> str:
     return _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), "\n\n".join(pages))
 
 
-def read_box(path: Path) -> Box:
-    """A spreadsheet is read as a card table. Anything else is a list in plain words."""
+def read_components(path: Path) -> ComponentList:
+    """Read the list of components: a spreadsheet as a card table, and anything else as text."""
     if path.suffix.lower() not in _TABLES:
-        return Box(read_manual(path))
+        return ComponentList(read_manual(path))
     real = path.resolve()
     try:
         table = read_table(Text(real.name, Span(str(path), 1, 1, "")), real.parent)
     except RulesError as error:
         if path.suffix.lower() not in (".csv", ".tsv"):
             raise
-        plain, why = Box(read_manual(path)), error.problems[0].message
+        plain, why = ComponentList(read_manual(path)), error.problems[0].message
         warnings.warn(f"{path} is sent as a list, and not as a card table: {why}", stacklevel=1)
         return plain
     text = io.StringIO()
@@ -93,4 +93,4 @@ def read_box(path: Path) -> Box:
     writer.writeheader()
     for row in table.rows:
         writer.writerow({key: getattr(cell, "value", "") for key, cell in row.values.items()})
-    return Box(text.getvalue().strip(), path)
+    return ComponentList(text.getvalue().strip(), path)

@@ -23,7 +23,7 @@ _HEADINGS = {"name": "id", "number": "id", "constant": "id", "reason": "why"}
 
 
 @dataclass(frozen=True)
-class Row:
+class NumberRow:
     span: Span
     id: str  # a constant, or one entry of it, as in BUILDINGS[Keep]
     value: str
@@ -35,7 +35,7 @@ class Row:
         return self.id.partition("[")[0]
 
     def equals(self, value: object) -> bool:
-        """As JSON or as Python; a text needs no quotes."""
+        """Whether the written value, read as JSON, Python or plain text, is this one."""
         for read in (json.loads, ast.literal_eval, str):
             with contextlib.suppress(ValueError, SyntaxError, TypeError, RecursionError):
                 if plain(read(self.value.replace("\u2212", "-"))) == value:
@@ -47,8 +47,8 @@ def page_of(project: Project) -> Page | None:
     return next((page for page in project.notes if page.name == NAME), None)
 
 
-def rows(page: Page) -> Iterator[Row]:
-    """Of every table with the columns Id and Value."""
+def rows(page: Page) -> Iterator[NumberRow]:
+    """The rows of every table on the page that has the columns Id and Value."""
     header: list[str] = []
     cells: list[str] = []
     line = 0
@@ -65,7 +65,7 @@ def rows(page: Page) -> Iterator[Row]:
             row = dict(zip(header, cells, strict=True))
             internal = bool(truth_of(row.get("internal", "")))
             span = Span(str(page.path), line, 1, "")
-            yield Row(span, row["id"], row["value"], row.get("why", ""), internal)
+            yield NumberRow(span, row["id"], row["value"], row.get("why", ""), internal)
 
 
 def shown(value: object) -> str:

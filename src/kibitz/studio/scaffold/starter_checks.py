@@ -1,4 +1,4 @@
-"""What a project still has of its starter, word for word."""
+"""Checks for whether a project's notes, numbers and rules are still its starter's."""
 
 from __future__ import annotations
 
@@ -81,7 +81,7 @@ def _play(rules: Fields) -> list[object]:
 
 
 def _is_starters_module(path: Path) -> bool:
-    """But for the licence, on the first line."""
+    """Whether a file is the starter's, apart from the licence on its first line."""
     files = starters.starter(None, True, path.parent, "").files
     if path.name not in files or not path.is_file():
         return False

@@ -1,4 +1,4 @@
-"""Writing the files that Kibitz makes for a project, and knowing them again."""
+"""Writing the files that Kibitz generates for a project, and telling whether they were edited."""
 
 from __future__ import annotations
 
@@ -10,8 +10,8 @@ from kibitz.language import decoding
 from kibitz.writing import write_atomically
 
 
-def as_committed(path: Path) -> str:
-    """Git and editors change line ends and add a byte-order mark, and that is no edit."""
+def read_normalised(path: Path) -> str:
+    """A file's text, ignoring the line ends and byte-order mark that git and editors change."""
     return decoding.decode(path.read_bytes()).replace("\r\n", "\n")
 
 
@@ -20,7 +20,7 @@ def digest(text: str) -> str:
 
 
 def replace(path: Path, text: str) -> None:
-    """Whole or not at all."""
+    """Write a file atomically."""
     try:
         write_atomically(path, text.encode(errors="replace"))
     except OSError as error:

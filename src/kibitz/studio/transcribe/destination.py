@@ -1,4 +1,4 @@
-"""Where a transcription goes. Its names are checked before the model is asked."""
+"""The files that a transcription writes. Their names are checked before the model is asked."""
 
 from __future__ import annotations
 
@@ -7,13 +7,13 @@ from pathlib import Path
 
 from kibitz.errors import KibitzError
 from kibitz.lab.csv_files import must_be_new
-from kibitz.studio.transcribe.drafting import Draft
-from kibitz.studio.transcribe.sources import Box
+from kibitz.studio.transcribe.drafting import RulesDraft
+from kibitz.studio.transcribe.sources import ComponentList
 from kibitz.writing import write_new
 
 
 class Destination:
-    def __init__(self, manual: Path, box: Box | None, out: Path | None) -> None:
+    def __init__(self, manual: Path, box: ComponentList | None, out: Path | None) -> None:
         name = re.sub(r"\W+", "_", manual.stem).strip("_").lower() or "game"
         self.rules = out or Path(f"{name}.grim")
         if self.rules.suffix != ".grim":  # so that a reply is never taken for Python
@@ -26,7 +26,7 @@ class Destination:
                 self._tables[copy] = content
         must_be_new(self.rules, self.notes, *self._tables)
 
-    def keep(self, draft: Draft) -> None:
+    def write(self, draft: RulesDraft) -> None:
         write_new(self.rules, draft.rules.encode(errors="replace"))
         write_new(self.notes, draft.notes(self.rules.name).encode(errors="replace"))
         for path, content in self._tables.items():
