@@ -8,10 +8,10 @@ from collections.abc import Callable, Sequence
 from kibitz.errors import Problem, RulesError
 from kibitz.language.headings import in_expression
 from kibitz.language.nodes import Text
-from kibitz.language.tables.card_table import MAX_PROBLEMS, CardTable
+from kibitz.language.tables.card_table import MAX_PROBLEMS, ParsedTable
 from kibitz.language.tables.options import Settings
 
-BadCells = Sequence[tuple[Text, CardTable | None]]  # each with the table of its component
+BadCells = Sequence[tuple[Text, ParsedTable | None]]  # each with the table of its component
 
 CONDITION = re.compile(r"[<>=]=|[<>]")
 

@@ -20,7 +20,7 @@ from kibitz.language.numbers import MAX_RANGE, Numbers
 from kibitz.language.repeats import KindCells, KindRow
 from kibitz.language.steps import StepReader
 from kibitz.language.tables import copies
-from kibitz.language.tables.card_table import MAX_PROBLEMS, CardTable
+from kibitz.language.tables.card_table import MAX_PROBLEMS, ParsedTable
 from kibitz.language.tables.columns import ALWAYS_READ
 from kibitz.language.tables.copies import MAX_PIECES
 from kibitz.language.tables.layout import PLACEHOLDER, SheetLayout, find_layout
@@ -247,7 +247,9 @@ class ComponentReader:
         columns = [name for _, own in bases for name in own]
         if "table" in fields.values:
             layout, has_copies = self._opened[component.name], "copies" in fields.values
-            table = CardTable(layout, component.name, self.numbers, effects, has_copies=has_copies)
+            table = ParsedTable(
+                layout, component.name, self.numbers, effects, has_copies=has_copies
+            )
             component.table, options = table, table.options
             columns += table.columns
             for row in table.rows:

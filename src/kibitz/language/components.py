@@ -15,7 +15,7 @@ from kibitz.language.cell_text import NUMERAL
 from kibitz.language.column_words import ColumnWords
 from kibitz.language.model import Steps, Variable
 from kibitz.language.nodes import Text
-from kibitz.language.tables.card_table import CardTable
+from kibitz.language.tables.card_table import ParsedTable
 from kibitz.language.usage import WordUsage
 
 
@@ -27,7 +27,7 @@ class Component:
     back: str  # the property that a face-down piece shows
     state: dict[str, Variable] = field(default_factory=dict)
     effects: tuple[str, ...] = ()  # the properties that hold steps, whether or not any does
-    table: CardTable | None = None
+    table: ParsedTable | None = None
     pattern: str = ""  # for its kinds' names
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from kibitz.language.components import Catalog, Component, Kind
 from kibitz.language.model import Rules
 from kibitz.language.numbers import show_number
-from kibitz.language.tables.card_table import CardTable
+from kibitz.language.tables.card_table import ParsedTable
 from kibitz.plurals import many
 
 _MOST_NAMED = 6
@@ -107,7 +107,7 @@ def _summary(name: str, versions: Sequence[Rules]) -> TableSummary:
     )
 
 
-def _copies_columns(table: CardTable) -> list[int]:
+def _copies_columns(table: ParsedTable) -> list[int]:
     return [*table.copies.counts, *filter(None, [table.copies.players])]
 
 
@@ -140,7 +140,7 @@ def _described(
     return type_, f"words ({_first_few(words)})"
 
 
-def _notes(table: CardTable, kinds: list[Kind], component: Component) -> list[str]:
+def _notes(table: ParsedTable, kinds: list[Kind], component: Component) -> list[str]:
     sheet, notes = table.layout.sheet, []
     if not (table.naming.column or table.naming.pattern or component.pattern):
         notes.append(f"the kinds are named {_first_few([kind.name for kind in kinds], 3)}")

@@ -31,13 +31,13 @@ _ANOTHER_TABLE = (
 )
 
 
-def read_table(node: Node, folder: Path, players: int = 2) -> CardTable:
+def read_table(node: Node, folder: Path, players: int = 2) -> ParsedTable:
     """Read the table that `node` names, as the value of `table:` does, without any rules."""
     layout = find_layout(TableOptions.read(node), folder, "card", WordUsage())
-    return CardTable(layout, "card", Numbers(players))
+    return ParsedTable(layout, "card", Numbers(players))
 
 
-class CardTable:
+class ParsedTable:
     """The cards on a sheet, and what each of its columns and rows was taken for.
 
     `has_copies` is whether the component says how many there are of each kind by default.

@@ -13,7 +13,7 @@ from kibitz.language.nodes import Fields, Node, Text
 from kibitz.language.numbers import Numbers, player_counts
 from kibitz.language.reader import parse_rules
 from kibitz.language.tables import copies
-from kibitz.language.tables.card_table import CardTable, read_table
+from kibitz.language.tables.card_table import ParsedTable, read_table
 from kibitz.language.tables.files import read_sheets
 from kibitz.language.tables.layout import card_sheets
 from kibitz.language.tables.options import AmbiguousTable, Settings, TableOptions, as_yaml, merged
@@ -79,7 +79,7 @@ class _DeckReader:
         self.decks: list[Deck] = []
         self.remarks: list[str] = []
 
-    def read(self) -> list[CardTable]:
+    def read(self) -> list[ParsedTable]:
         options = TableOptions.read(self._node({"file": self.file}))
         sheets = read_sheets(options, self.folder)
         tabs = card_sheets(sheets, options) if len(sheets) > 1 else []
@@ -111,12 +111,12 @@ class _DeckReader:
             self.remarks.append(f"Took no cards from {', '.join(others)}.")
         return tables
 
-    def table(self, deck: Deck, players: int | None = None) -> CardTable:
+    def table(self, deck: Deck, players: int | None = None) -> ParsedTable:
         """Read a deck's table, by default at the first player count that it has copies for."""
         players = players or _counts(deck)[0]
         return read_table(self._node(deck.table), self.folder, players)
 
-    def _read_with_guesses(self, deck: Deck) -> CardTable:
+    def _read_with_guesses(self, deck: Deck) -> ParsedTable:
         for _ in range(_MOST_QUESTIONS):
             try:
                 return self.table(deck)
@@ -144,7 +144,7 @@ def _cell(row: Fields, name: str) -> str:
     return cell.value if isinstance(cell, Text) else ""
 
 
-def _names(table: CardTable) -> set[str]:
+def _names(table: ParsedTable) -> set[str]:
     """The cards' names, except numbers, which get their component's name in front."""
     return {name for row in table.rows if not NUMERAL.fullmatch(name := _cell(row, "name"))}
 
@@ -157,12 +157,12 @@ def _counts(deck: Deck) -> list[int]:
     return [n for counts in columns for n in player_counts(Text(counts, nowhere))]
 
 
-def _size(table: CardTable, players: int) -> int:
+def _size(table: ParsedTable, players: int) -> int:
     cells = (Text(_cell(row, "copies") or "1", row.span) for row in table.rows)
     return sum(copies.count(cell, Numbers(players)) for cell in cells)
 
 
-def _is_number(column: str, tables: list[CardTable]) -> bool:
+def _is_number(column: str, tables: list[ParsedTable]) -> bool:
     cells = [cell for table in tables for row in table.rows if (cell := _cell(row, column))]
     is_sound = not any(table.bad_cells.get(column) for table in tables)
     is_small = all(NUMERAL.fullmatch(cell) and abs(float(cell)) < 100_000 for cell in cells)
