@@ -1,5 +1,6 @@
 import dataclasses
 import itertools
+import json
 import shutil
 
 import chess
@@ -10,15 +11,17 @@ import torch
 import kibitz
 from kibitz.agents.agent import Agent, load_agent
 from kibitz.agents.encoders import make_encoder
-from kibitz.agents.files import read_description, save_agent
+from kibitz.agents.files import read_agent, read_description, save_agent
 from kibitz.agents.network import make_network
 from kibitz.agents.refitting import refitted
 from kibitz.learn import bodies, learners, methods
 from kibitz.learn.bodies import Body
+from kibitz.learn.fitting.symmetries import find_symmetries
 from kibitz.learn.hardware import learner_pool
 from kibitz.learn.learners import alphazero
 from kibitz.learn.plan import TrainingPlan
 from kibitz.learn.training import train
+from kibitz.schema.geometry import answer_meanings
 from support import random_states, shelf, written
 
 CONV = Body("conv", (8, 1))
@@ -271,3 +274,42 @@ def test_the_unsafe_flag_allows_parallel_puct_and_the_command_is_kept(hardware):
         "kibitz learn tic_tac_toe --minutes 2 --learner alphazero-puct --leaves 4 "
         "--unsafe-parallel-puct"
     )
+
+
+@pytest.mark.parametrize("name", ["rules", "terms", "planes"])
+def test_an_encoder_says_which_features_are_a_kind_on_a_cell(name):
+    game = written(FLAG)
+    encoder, state = make_encoder(name, game), game.start(0).play("plant b3")
+    row = encoder.encode([state.block], [1])[0]
+    lit = [each for each, value in zip(encoder.meanings, row, strict=True) if value]
+    assert [(m.board, m.cell, m.kind) for m in lit if m.cell and m.kind] == [
+        ("board", "b3", "flag")
+    ]
+    assert tuple(each.name for each in encoder.meanings) == encoder.features
+
+
+def test_answers_say_which_cell_or_kind_they_name():
+    on_cells = {each.name: each for each in answer_meanings(written(FLAG).schema)}
+    assert (on_cells["mark:c2"].subject, on_cells["mark:c2"].cell) == ("mark", "c2")
+    game = shelf("star_realms")
+    buying = [each for each in answer_meanings(game.schema) if each.subject == "buy"]
+    assert (
+        {"Cutter", "Explorer"} <= {each.kind for each in buying} <= set(game.rules.catalog.by_name)
+    )
+
+
+def test_a_seat_is_not_taken_for_the_cell_of_the_same_name():
+    wide = written(FLAG.replace("columns: 5, rows: 5", "columns: 17, rows: 2"))
+    assert "p1" in wide.board.cells and len(find_symmetries(make_encoder("rules", wide))) == 4
+
+
+def test_planes_are_stored_checked_and_found_in_a_file_without_them(tmp_path):
+    description = bodies.describe("alphazero", make_encoder("terms", written(FLAG)), CONV)
+    save_agent(tmp_path, description, make_network(description).weights())
+    stored = json.loads((path := tmp_path / "agent.json").read_text())
+    path.write_text(json.dumps({k: v for k, v in stored.items() if not k.endswith("_planes")}))
+    assert read_agent(tmp_path)[0] == description
+    for plane in ([0], [-1] * 25, [10**6] * 25, ["a1"] * 25):
+        path.write_text(json.dumps(stored | {"answer_planes": {"mark:": plane}}))
+        with pytest.raises(kibitz.KibitzError, match=r"damaged.*answer_planes"):
+            read_agent(tmp_path)

@@ -36,6 +36,8 @@ class Description:
     answers: list[str]
     cells: list[str] = field(default_factory=list)  # by row, for a convolution: see `Grid`
     turned: list[str] = field(default_factory=list)  # features that turn the board upside down
+    feature_planes: dict[str, list[int]] = field(default_factory=dict)  # see `PlanePlaces`
+    answer_planes: dict[str, list[int]] = field(default_factory=dict)
     code: dict[str, str] = field(default_factory=dict)  # the source of its own network or encoder
     cards: dict[str, str] = field(default_factory=dict, compare=False)  # a digest of each kind
 
@@ -61,7 +63,8 @@ class Description:
         )
 
     def grid(self) -> Grid:
-        return Grid.of(self.cells, self.turned, self.features, self.answers)
+        turned, answers = [name in self.turned for name in self.features], len(self.answers)
+        return Grid.of(self.cells, turned, self.feature_planes, self.answer_planes, answers)
 
     def axes(self) -> dict[str, tuple[Axis, ...]]:
         """Of each tensor of a built-in network.

@@ -12,6 +12,8 @@ from kibitz.agents import own_code, own_encoder
 from kibitz.agents.description import OWN
 from kibitz.errors import KibitzError, suggest_or_list
 from kibitz.runtime.game import Game
+from kibitz.runtime.loading import program_of
+from kibitz.schema.geometry import Meaning
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Encoder:
     unit: int = 1  # what it writes for a feature that is 1
     source: str = ""  # of a user's own
     callback: own_encoder.EncoderCallback | None = None  # keeps that one's callback alive
+    meanings: Sequence[Meaning] = ()  # of each feature, if it is compiled from a rules file
 
     def encode(self, blocks: Sequence[bytes], seats: Sequence[int]) -> NDArray[np.int32]:
         rows = np.empty((len(blocks), len(self.features)), np.int32)
@@ -37,14 +40,17 @@ class Encoder:
 
 
 def _from_rules(game: Game) -> Encoder:
+    if game.has_rules:
+        return _compiled("rules", game)
     native = game.entry_points.for_learning()
     features, address = tuple(native.features()), native.address("encode")
     return Encoder("rules", game, features, address, unit=native.feature_unit)
 
 
 def _compiled(name: str, game: Game) -> Encoder:
-    points, entry = game.entry_points, f"encode_{name}"
-    return Encoder(name, game, tuple(points.features(entry)), points.address(entry))
+    entry = "encode" if name == "rules" else f"encode_{name}"
+    made, address = program_of(game, "an encoder").encoding(entry), game.entry_points.address(entry)
+    return Encoder(name, game, tuple(made.features), address, meanings=made.meanings)
 
 
 def _counts(game: Game) -> Encoder:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import hashlib
 import json
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -15,8 +16,10 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from kibitz.agents.description import MODELS, NETWORKS, OWN, Description
+from kibitz.agents.grids import whole_planes
 from kibitz.errors import KibitzError
 from kibitz.language.loader import MAX_PLAYERS
+from kibitz.schema.geometry import Meaning
 from kibitz.writing import write_atomically
 
 FORMAT = 1
@@ -102,17 +105,35 @@ def described(document: object, path: Path) -> Description:
         raise damaged(path, "its layers do not make residual blocks")
     if document["network"] == "conv" and (len(rows) != 1 or 0 in rows):
         raise damaged(path, "its cells do not make a rectangle")
-    description = Description(**{field.name: document[field.name] for field in fields})
-    if description.network == "conv" and not description.grid().planes:
+    if document["network"] == "conv":
+        _settle_planes(document, path)
+    return Description(**{field.name: document[field.name] for field in fields})
+
+
+def _settle_planes(document: dict[str, Any], path: Path) -> None:
+    """Check a convolution's planes. In a file from Kibitz 0.1.0, only its names give them."""
+    is_old, spots = not document["feature_planes"], len(" ".join(document["cells"]).split())
+    for key, names in (("feature_planes", "features"), ("answer_planes", "answers")):
+        if is_old:
+            document[key] = whole_planes(list(map(_spelt, document[names])), document["cells"])
+        for plane in document[key].values():
+            if len(plane) != spots or min(plane) < 0 or max(plane) > len(document[names]):
+                raise damaged(path, f'its "{key}" do not fit its cells and {names}')
+    if not document["feature_planes"]:
         raise damaged(path, "none of its features is on its cells")
-    return description
+
+
+def _spelt(name: str) -> Meaning:
+    parts = re.fullmatch(r"(.*[\[=:])(\w+)\]?", name)  # as in board.disc[a1], cell=a1 and play:a1
+    return Meaning.of(name)._replace(plane=parts[1], cell=parts[2]) if parts else Meaning.of(name)
 
 
 def _is_a(value: object, annotation: str) -> bool:
-    if type(value).__name__ != annotation.partition("[")[0]:
+    outer, _, inner = annotation.removesuffix("]").partition("[")
+    if type(value).__name__ != outer:
         return False
     items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return all(annotation.endswith(f"{type(item).__name__}]") for item in items)
+    return all(_is_a(item, inner.removeprefix("str, ")) for item in items)
 
 
 def damaged(path: Path, why: str) -> KibitzError:

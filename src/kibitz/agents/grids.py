@@ -1,8 +1,7 @@
-"""Which of an agent's features and answers lie on the board, found from their names alone."""
+"""The rectangle that a convolution works on, and where features and answers lie in it."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,16 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.runtime.game import Game
+from kibitz.schema.geometry import Meaning
 
 _GAP = "."
-_ON_A_CELL = re.compile(r"(.*[\[=:])(\w+)\]?")  # as in board.disc[a1], cell=a1 and play:a1
 
 Positions = NDArray[np.intp]
+PlanePlaces = dict[str, list[int]]  # by plane and spot, a place in a list; at a gap, one past it
 
 
 @dataclass(frozen=True)
 class Grid:
-    """A spot is a place in the rectangle, row by row. It holds a cell or is a gap."""
+    """Indices between flat lists and planes. A spot, counted row by row, is a cell or a gap."""
 
     rows: int
     columns: int
@@ -34,38 +34,49 @@ class Grid:
 
     @staticmethod
     def of(
-        cells: Sequence[str], turned: Sequence[str], features: Sequence[str], answers: Sequence[str]
+        cells: Sequence[str],
+        turned: Sequence[bool],
+        feature_planes: PlanePlaces,
+        answer_planes: PlanePlaces,
+        answers: int,
     ) -> Grid:
-        labels = [label for row in cells for label in row.split()]
-        planes, plane_features, loose_features = _stacked(features, labels)
-        actions, on_spots, loose_answers = _stacked(answers, labels)
-        sources = np.zeros(len(answers) + 1, np.intp)
+        """Lay planes out on these rows of cells. `turned` has an entry for each feature."""
+        labels = " ".join(cells).split()
+        plane_features, loose_features = _by_spot(feature_planes, len(labels), len(turned))
+        on_spots, loose_answers = _by_spot(answer_planes, len(labels), answers)
+        sources = np.zeros(answers + 1, np.intp)
         sources[[*on_spots.flat, *loose_answers]] = range(on_spots.size + len(loose_answers))
         return Grid(
             rows=len(cells),
             columns=len(labels) // len(cells),
             labels=labels,
-            planes=planes,
+            planes=list(feature_planes),
             plane_features=plane_features,
             loose_features=loose_features,
-            turned=np.flatnonzero([name in turned for name in features]),
-            actions=actions,
+            turned=np.flatnonzero(turned),
+            actions=list(answer_planes),
             loose_answers=loose_answers,
             answer_sources=sources[:-1],
         )
 
 
-def _stacked(names: Sequence[str], labels: Sequence[str]) -> tuple[list[str], Positions, Positions]:
-    """The planes that have every cell, their names' positions by [spot, plane], and the rest."""
-    found: dict[str, dict[str, int]] = {}
-    for position, name in enumerate(names):
-        if parts := _ON_A_CELL.fullmatch(name):
-            found.setdefault(parts[1], {}).setdefault(parts[2], position)
-    cells = set(labels) - {_GAP}
-    planes = {prefix: plane for prefix, plane in found.items() if cells <= plane.keys()}
-    by_spot = [[plane.get(label, len(names)) for plane in planes.values()] for label in labels]
-    positions = np.array(by_spot, np.intp)
-    return list(planes), positions, np.setdiff1d(np.arange(len(names)), positions)
+def _by_spot(planes: PlanePlaces, spots: int, count: int) -> tuple[Positions, Positions]:
+    """The places of those on planes, by [spot, plane], and the places of the rest."""
+    positions = np.array(list(planes.values()), np.intp).reshape(-1, spots).T.copy()
+    return positions, np.setdiff1d(np.arange(count), positions)
+
+
+def whole_planes(meanings: Sequence[Meaning], cells: Sequence[str]) -> PlanePlaces:
+    """Find the planes of features, or of answers, that have every one of these cells."""
+    labels, found = " ".join(cells).split(), dict[str, dict[str, int]]()
+    for place, each in enumerate(meanings):
+        if each.cell:
+            found.setdefault(each.plane, {}).setdefault(each.cell, place)
+    return {
+        name: [plane.get(label, len(meanings)) for label in labels]
+        for name, plane in found.items()
+        if set(labels) - {_GAP} <= plane.keys()
+    }
 
 
 def cells_of(game: Game) -> list[str]:
@@ -86,7 +97,7 @@ def cells_of(game: Game) -> list[str]:
 
 
 def turned_of(game: Game) -> list[str]:
-    """So that what one seat learns about going forward serves the seat opposite."""
+    """The features of the seats that face south, for which a network turns the board over."""
     board = game.board
     forward = board.forward if board and board.type == "grid" else []
     return [f"seat=p{seat + 1}" for seat, way in enumerate(forward) if way == "south"]

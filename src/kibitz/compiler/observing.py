@@ -11,7 +11,7 @@ from kibitz.ir import Local, Num
 from kibitz.language.syntax import Expr
 from kibitz.lowering import hashing, results
 from kibitz.lowering.chance import Generator
-from kibitz.lowering.encoder import OUT, Encoder
+from kibitz.lowering.encoder import OUT, FeatureWriter
 from kibitz.lowering.layout import FRAME, LOG
 from kibitz.lowering.moving import Mover
 from kibitz.lowering.redeal import redeal
@@ -68,12 +68,14 @@ class Observing:
             ir.return_(hashing.of_view(self.cx, observer))
         return function
 
-    def encode(self, name: str, write: Callable[[Encoder], None]) -> tuple[ir.Function, list[str]]:
+    def encode(
+        self, name: str, write: Callable[[FeatureWriter], None]
+    ) -> tuple[ir.Function, list[str]]:
         observer = ir.parameter()
         with self.entry(name, observer, OUT.base) as function:
             start, body = ir.here(), ir.Block()
             ir.begin(body)
-            write(encoder := Encoder(self.cx, observer))
+            write(encoder := FeatureWriter(self.cx, observer))
             ir.begin(start)
             ir.clear(OUT.base, len(encoder.names) * OUT.element.bytes)
             ir.jump(body)

@@ -10,6 +10,7 @@ import numpy as np
 from kibitz.runtime import plain_data
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import State
+from kibitz.schema.geometry import answer_meanings
 
 _ASKING = "choose action"
 _NAMING_KEYS = ("action", "type", "kind", "move", "name")
@@ -25,7 +26,7 @@ class Actions:
         if not game.has_rules:
             self.declared = self.names = list(dict.fromkeys(map(verb, game.answer_names)))
             return
-        titles = [re.split("[#:]", name)[0] for name in game.answer_names]
+        titles = [answer.subject for answer in answer_meanings(game.schema)]
         questions = game.schema.questions
         self.declared = [name for name in game.rules.actions if name in titles]
         choices = [f"choose {question.name}" for question in questions]

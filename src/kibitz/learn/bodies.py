@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from kibitz.agents import own_code
 from kibitz.agents.description import OWN, Description
 from kibitz.agents.encoders import Encoder
-from kibitz.agents.grids import Grid, cells_of, turned_of
+from kibitz.agents.grids import Grid, cells_of, turned_of, whole_planes
 from kibitz.errors import KibitzError, suggest_or_list
 from kibitz.learn.hardware import Hardware
 from kibitz.runtime.game import Game
+from kibitz.schema.geometry import answer_meanings
 
 Size = tuple[int, int]  # a width and a depth
 
@@ -64,10 +65,9 @@ def for_search(game: Game, hardware: Hardware, seconds: float) -> Body:
     """For AlphaZero, by the game and the budget."""
     work = seconds * (_CORES_IN_A_GPU if hardware.device.type == "cuda" else hardware.threads)
     if (cells := cells_of(game)) and work >= _LEAST_SECONDS:
-        grid = Grid.of(cells, [], [], game.answer_names)
-        if len(grid.labels) >= _LEAST_CELLS and 2 * len(grid.loose_answers) < len(
-            game.answer_names
-        ):
+        answers = len(game.answer_names)
+        grid = Grid.of(cells, [], {}, whole_planes(answer_meanings(game.schema), cells), answers)
+        if len(grid.labels) >= _LEAST_CELLS and 2 * len(grid.loose_answers) < answers:
             return Body("conv", _CONV_SIZES[max(least for least in _CONV_SIZES if least <= work)])
     return Body("residual", SIZES["residual"])
 
@@ -88,7 +88,13 @@ def describe(learner: str, encoder: Encoder, body: Body) -> Description:
         return description
     if not (cells := cells_of(game)):
         raise KibitzError(f'the body "conv" needs a square or hex board, and {game.name} has none')
-    description = replace(description, cells=cells, turned=turned_of(game))
-    if not description.grid().planes:
+    if not (planes := whole_planes(encoder.meanings, cells)):
         raise KibitzError(f'the body "conv" needs features on cells, and "{encoder.name}" has none')
-    return description
+    answers = whole_planes(answer_meanings(game.schema), cells)
+    return replace(
+        description,
+        cells=cells,
+        turned=turned_of(game),
+        feature_planes=planes,
+        answer_planes=answers,
+    )

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from kibitz.lowering.encoder import OUT, Encoder
+from kibitz.lowering.encoder import OUT, FeatureWriter
 
 
-def write_counts(encoder: Encoder) -> None:
+def write_counts(encoder: FeatureWriter) -> None:
     cx = encoder.cx
     for container in cx.rules.containers.values():
         places = cx.places.of(container)
         possible = cx.places.held_by(places)
         for label, real in encoder.instances(container):
             held = cx.store.contents(places.start + real, possible)
-            OUT[encoder.block([f"{label}.count"])] = held.count()
+            OUT[encoder.block([label.then(".count")])] = held.count()

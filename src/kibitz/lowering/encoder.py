@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 from kibitz import ir
 from kibitz.ir import Bits, Num
+from kibitz.language.boards import Board
+from kibitz.language.components import Kind
 from kibitz.language.model import Container, Indexed, Variable
 from kibitz.lowering import attributes, results, sequences
 from kibitz.lowering.questions import RECENT_ACTIONS, Question
@@ -23,6 +25,7 @@ from kibitz.lowering.values import (
     Value,
     Word,
 )
+from kibitz.schema.geometry import Meaning, on_each_cell
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
@@ -32,23 +35,28 @@ OUT = ir.Array("features", ir.pointer(), 0, ir.I32, 0)
 Recall = Callable[[Question], Mapping[str, Value]]  # loads what a paused question has kept
 
 
-class Encoder:
+class FeatureWriter:
     def __init__(self, cx: Context, observer: Num) -> None:
         self.cx, self.observer = cx, observer
-        self.names: list[str] = []
+        self.meanings: list[Meaning] = []
         self._blocks: dict[tuple[str, ...], int] = {}
         self.seats = ["me", *(f"me+{n}" for n in range(1, cx.players))]
         self.known = cx.knowledge.known(observer)
 
-    def block(self, names: Iterable[str]) -> int:
-        key = tuple(names)
-        if key not in self._blocks:
-            self._blocks[key] = len(self.names)
-            self.names += key
+    @property
+    def names(self) -> list[str]:
+        return [each.name for each in self.meanings]
+
+    def block(self, features: Iterable[Meaning]) -> int:
+        """Declare these features, unless they are declared already, and give the first's place."""
+        meanings = list(features)
+        if (key := tuple(each.name for each in meanings)) not in self._blocks:
+            self._blocks[key] = len(self.meanings)
+            self.meanings += meanings
         return self._blocks[key]
 
-    def one_hot(self, name: str, labels: Sequence[str], index: Num) -> None:
-        first = self.block(f"{name}={label}" for label in labels)
+    def one_hot(self, name: Meaning, labels: Sequence[str], index: Num) -> None:
+        first = self.block(name.with_word("=", label, self.cx.rules.board) for label in labels)
         with ir.when(index >= 0):
             OUT.add(first + index, 1)
 
@@ -58,7 +66,7 @@ class Encoder:
             seat < 0, -1, ir.select(distance < 0, distance + self.cx.players, distance)
         )
 
-    def instances(self, declared: Indexed) -> list[tuple[str, Num]]:
+    def instances(self, declared: Indexed) -> list[tuple[Meaning, Num]]:
         """Each instance's label as this seat would say it, and which one that really is."""
         found = []
         for instance in range(declared.instances):
@@ -71,9 +79,9 @@ class Encoder:
                 real = real * len(axis.labels) + (
                     turned[self.observer] if axis.is_player else position
                 )
-            found.append(
-                (f"{declared.name}[{', '.join(labels)}]" if labels else declared.name, real)
-            )
+            name = Meaning.of(declared.name)
+            indexed = name.with_word("[", ", ".join(labels), self.cx.rules.board, "]")
+            found.append((indexed if labels else name, real))
         return found
 
     def everything(self, recall: Recall) -> None:
@@ -86,21 +94,23 @@ class Encoder:
         for variable in cx.rules.variables.values():
             self.variable(variable)
         if cx.rules.scoring.score is not None:
-            first = self.block(f"score[{seat}]" for seat in self.seats)
+            first = self.block(Meaning.of("score").labelled("[", seat, "]") for seat in self.seats)
             with ir.count(cx.players) as seat:
                 score = results.thousandths(cx, cx.rules.scoring.score, seat, self.observer)
                 whole = ir.select(score < 0, -(-score // THOUSAND), score // THOUSAND)
                 OUT[first + self.relative(seat)] = whole
-        self.one_hot("seat", [f"p{seat + 1}" for seat in range(cx.players)], self.observer)
+        seats = (Meaning.of("seat").then(f"=p{seat + 1}") for seat in range(cx.players))
+        with ir.when(self.observer >= 0):
+            OUT.add(self.block(seats) + self.observer, 1)
         self.turn(recall)
 
-    def kinds(self, name: str, possible: int) -> tuple[int, ir.Table]:
+    def kinds(self, name: Meaning, possible: int) -> tuple[int, ir.Table]:
         kinds = self.cx.catalog.kinds_in(possible)
         index = {kind: position for position, kind in enumerate(kinds)}
         table = ir.Table(index.get(g.kind, 0) if g else 0 for g in self.cx.catalog.group_of)
-        return self.block(f"{name}.{kind.name}" for kind in kinds), table
+        return self.block(name.about_kind(kind.name) for kind in kinds), table
 
-    def pieces(self, name: str, bits: Bits, possible: int, *, states: bool = False) -> None:
+    def pieces(self, name: Meaning, bits: Bits, possible: int, *, states: bool = False) -> None:
         """Counts by kind and sums of numbers, for the pieces that this seat can tell."""
         cx = self.cx
         first, kind = self.kinds(name, possible)
@@ -112,9 +122,9 @@ class Encoder:
             and len(kinds) > 1
             and any(cx.catalog.number(k, each) for k in kinds)
         ]
-        sums = self.block(f"{name}.sum({each})" for each in numeric)
+        sums = self.block(name.then(f".sum({each})") for each in numeric)
         owned = any(each.component.owned for each in kinds)
-        owners = self.block(f"{name}.owner={seat}" for seat in self.seats if owned)
+        owners = self.block(name.then(f".owner={seat}") for seat in self.seats if owned)
         with (bits & self.known).each() as piece:
             OUT.add(first + kind[piece], 1)
             for position, each in enumerate(numeric):
@@ -123,7 +133,7 @@ class Encoder:
                 with ir.when(cx.store.owner[piece] >= 0):
                     OUT.add(owners + self.relative(cx.store.owner[piece]), 1)
             for state in self.counted_states(possible) if states else ():
-                start, _ = self.kinds(f"{name}.{state.name}", possible)
+                start, _ = self.kinds(name.then(f".{state.name}"), possible)
                 OUT.add(start + kind[piece], cx.variables.arrays[state][piece])
 
     def counted_states(self, possible: int) -> list[Variable]:
@@ -142,20 +152,20 @@ class Encoder:
             possible = cx.places.held_by([places[instance]] if fixed else places)
             place = places.start + real
             bits = cx.store.contents(place, possible)
-            OUT[self.block([f"{label}.count"])] = bits.count()
+            OUT[self.block([label.then(".count")])] = bits.count()
             self.pieces(label, bits, possible, states=not hidden)
             if container.ordered:
-                first, kind = self.kinds(f"{label}.top", possible)
+                first, kind = self.kinds(label.then(".top"), possible)
                 top = cx.store.top(place)
                 with ir.when(self.known.has(top)):
                     OUT[first + kind[top]] = 1
             if hidden:
                 self.guesses(label, place, possible)
 
-    def guesses(self, label: str, place: Num, possible: int) -> None:
+    def guesses(self, label: Meaning, place: Num, possible: int) -> None:
         cx, bit = self.cx, self.cx.places.secret_bit[place]
         certain, kind = self.kinds(label, possible)
-        maybe, _ = self.kinds(f"{label}.maybe", possible)
+        maybe, _ = self.kinds(label.then(".maybe"), possible)
         with (
             ir.when(cx.places.seers[place] >> self.observer & 1 ^ 1),
             Bits.of(possible).each() as slot,
@@ -163,14 +173,20 @@ class Encoder:
             guess = cx.knowledge.guesses[self.observer * cx.store.size + slot]
             OUT.add(ir.select(guess == bit, certain, maybe) + kind[slot], guess & bit != 0)
 
+    def on_board(self, board: Board, kind: Kind) -> list[Meaning]:
+        """The stem of each of a kind's planes: one for each seat if it is owned, or else one."""
+        owners = [f".{seat}" for seat in self.seats] if kind.component.owned else [""]
+        return [Meaning.of(board.name).then(owner).about_kind(kind.name) for owner in owners]
+
     def board(self) -> None:
         cx, board = self.cx, self.cx.rules.board
         assert board is not None
         possible, cells = cx.places.spots[cx.places.board].holds, len(board.cells)
         planes: dict[tuple[str, bool], int] = {}
         for kind in cx.catalog.kinds_in(possible):
-            owners = [f"{seat}." for seat in self.seats] if kind.component.owned else [""]
-            names = (f"{board.name}.{o}{kind.name}[{cell}]" for o in owners for cell in board.cells)
+            names = (
+                each for stem in self.on_board(board, kind) for each in on_each_cell(stem, board)
+            )
             planes[kind.name, kind.component.owned] = self.block(names)
         groups = cx.catalog.group_of
         plane = ir.Table(
@@ -182,14 +198,16 @@ class Encoder:
                 plane[piece] + ir.maximum(self.relative(cx.store.owner[piece]), 0) * cells + cell
             ] = 1
             for state in self.counted_states(possible):
-                first = self.block(f"{board.name}.{state.name}[{each}]" for each in board.cells)
+                first = self.block(
+                    on_each_cell(Meaning.of(board.name).then(f".{state.name}"), board)
+                )
                 OUT[first + cell] = cx.variables.arrays[state][piece]
 
     def variable(self, variable: Variable) -> None:
         for label, real in self.instances(variable):
             self.value(label, self.cx.variables.read(variable, real))
 
-    def value(self, name: str, value: Value) -> None:
+    def value(self, name: Meaning, value: Value) -> None:
         cx = self.cx
         cells = cx.rules.board.cells if cx.rules.board else []
         match value:
@@ -212,7 +230,7 @@ class Encoder:
                     with ir.when(n >= 0):
                         self.one_hot(name, cells, cx.store.cell_of[n])
             case Pieces(bits=bits, stock=stock):
-                OUT[self.block([f"{name}.count"])] = bits.count()
+                OUT[self.block([name.then(".count")])] = bits.count()
                 self.pieces(name, bits, stock.possible)
             case Dice(sides=sides):
                 faces = sequences.faces(value)
@@ -223,7 +241,7 @@ class Encoder:
     def turn(self, recall: Recall) -> None:
         cx, questions = self.cx, self.cx.questions
         asked = [question for question in questions.all if not question.only_tried]
-        self.one_hot("asked", self.seats, self.relative(cx.layout.asked[0]))
+        self.one_hot(Meaning.of("asked"), self.seats, self.relative(cx.layout.asked[0]))
         titles = list(dict.fromkeys(question.name for question in asked))
         with (
             ir.when(cx.layout.asked[0] == self.observer),
@@ -231,13 +249,13 @@ class Encoder:
         ):
             for question in asked:
                 with pending.case(question.number):
-                    self.one_hot("question", titles, titles.index(question.name))
+                    self.one_hot(Meaning.of("question"), titles, titles.index(question.name))
                     for name, value in recall(question).items():
-                        self.value(f"let {name}", value)
+                        self.value(Meaning.of(f"let {name}"), value)
         if not cx.knowledge.needed:
             return
         for age in range(RECENT_ACTIONS):
-            entry = questions.recent[age]
+            entry, recent = questions.recent[age], Meaning.of("recent").then(f"[{age}]")
             with ir.when(entry > 0):
-                self.one_hot(f"recent[{age}].seat", self.seats, self.relative(entry % cx.players))
-                self.one_hot(f"recent[{age}]", list(cx.rules.actions), entry // cx.players - 1)
+                self.one_hot(recent.then(".seat"), self.seats, self.relative(entry % cx.players))
+                self.one_hot(recent, list(cx.rules.actions), entry // cx.players - 1)

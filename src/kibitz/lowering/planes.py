@@ -10,8 +10,9 @@ from kibitz.ir import Bits, Num
 from kibitz.language.boards import Board
 from kibitz.language.planes import Plane, Planes
 from kibitz.lowering import convert, names
-from kibitz.lowering.encoder import OUT, Encoder, Recall
+from kibitz.lowering.encoder import OUT, FeatureWriter, Recall
 from kibitz.lowering.values import Cell, Cells, Number, Piece, Player, Truth, Value, same
+from kibitz.schema.geometry import Meaning
 
 # For each byte, its bits as eight features.
 _OCTETS = ir.Table((byte >> bit & 1 for byte in range(256) for bit in range(8)), OUT.element)
@@ -23,7 +24,7 @@ def plane_shape(board: Board) -> tuple[int, int]:
 
 
 class PlaneWriter:
-    def __init__(self, encoder: Encoder, board: Board) -> None:
+    def __init__(self, encoder: FeatureWriter, board: Board) -> None:
         self.encoder, self.cx, self.board = encoder, encoder.cx, board
         rows, columns = plane_shape(board)
         spots = [row * columns + column for column, row in board.places] or range(columns)
@@ -33,10 +34,10 @@ class PlaneWriter:
         self.labels = [labels.get(spot, f"gap {spot}") for spot in range(rows * columns)]
         self.everywhere = Bits.of(board.everywhere)
 
-    def plane(self, name: str) -> int:
-        return self.encoder.block(f"{name}[{label}]" for label in self.labels)
+    def plane(self, name: Meaning) -> int:
+        return self.encoder.block(name.with_word("[", n, self.board, "]") for n in self.labels)
 
-    def fill(self, name: str, cells: Bits, value: Num = 1) -> None:
+    def fill(self, name: Meaning, cells: Bits, value: Num = 1) -> None:
         first, size = self.plane(name), len(self.labels)
         if self.cx.fast and same(value, 1) and self.spot.values == tuple(range(size)):
             for start in range(0, size, 8):
@@ -51,7 +52,9 @@ class PlaneWriter:
         cx, declared = self.cx, self.cx.rules.planes or Planes()
         self.pieces()
         if declared.empty:
-            self.fill(f"{self.board.name}.empty", self.everywhere - cx.store.taken_cells())
+            self.fill(
+                Meaning.of(self.board.name).then(".empty"), self.everywhere - cx.store.taken_cells()
+            )
         self.states()
         for plane in declared.more:
             with cx.problems.caught():
@@ -63,13 +66,12 @@ class PlaneWriter:
         cx, encoder, planes = self.cx, self.encoder, {}
         kinds = cx.catalog.kinds_in(cx.places.spots[cx.places.board].holds)
         if cx.fast and len(kinds) == 1 and kinds[0].component.owned:
-            for offset, seat in enumerate(encoder.seats):
+            for offset, stem in enumerate(encoder.on_board(self.board, kinds[0])):
                 cells = cx.store.cells_of((encoder.observer + offset) % cx.players)
-                self.fill(f"{self.board.name}.{seat}.{kinds[0].name}", cells)
+                self.fill(stem, cells)
             return
         for kind in kinds:
-            owners = [f"{seat}." for seat in encoder.seats] if kind.component.owned else [""]
-            planes[kind] = min(self.plane(f"{self.board.name}.{o}{kind.name}") for o in owners)
+            planes[kind] = min(map(self.plane, encoder.on_board(self.board, kind)))
         first = ir.Table(planes.get(g.kind, 0) if g else 0 for g in cx.catalog.group_of)
         owned = ir.Table(bool(g and g.kind.component.owned) for g in cx.catalog.group_of)
         with cx.store.taken_cells().each() as cell:
@@ -80,15 +82,15 @@ class PlaneWriter:
     def states(self) -> None:
         cx = self.cx
         for state in self.encoder.counted_states(cx.places.spots[cx.places.board].holds):
-            first = self.plane(f"{self.board.name}.{state.name}")
+            first = self.plane(Meaning.of(self.board.name).then(f".{state.name}"))
             with cx.store.taken_cells().each() as cell:
                 OUT[first + self.spot[cell]] = cx.variables.arrays[state][cx.store.at[cell]]
 
     def declared(self, plane: Plane) -> None:
-        cx = self.cx
+        cx, name = self.cx, Meaning.of(plane.name)
         with self._as_the_seat(plane):
             if plane.cell:
-                first = self.plane(plane.name)
+                first = self.plane(name)
                 names.check_free(cx, plane.cell)
                 with ir.count(len(self.board.cells)) as cell:
                     with cx.naming({plane.cell.name: Cell(cell)}):
@@ -96,9 +98,9 @@ class PlaneWriter:
                 return
             value = convert.single(cx, cx.value(plane.value), plane.value)
             if isinstance(value, Number | Truth):
-                self.fill(plane.name, self.everywhere, convert.whole(cx, value, plane.value).n)
+                self.fill(name, self.everywhere, convert.whole(cx, value, plane.value).n)
             else:
-                self.fill(plane.name, convert.cells(cx, value, plane.value).bits)
+                self.fill(name, convert.cells(cx, value, plane.value).bits)
 
     @contextmanager
     def _as_the_seat(self, plane: Plane) -> Iterator[None]:
@@ -124,10 +126,10 @@ class PlaneWriter:
         ):
             for question in asked:
                 with pending.case(question.number):
-                    self.fill(f"question={question.name}", self.everywhere)
+                    self.fill(Meaning.of(f"question={question.name}"), self.everywhere)
                     for name, value in recall(question).items():
                         if (cells := self._cells(value)) is not None:
-                            self.fill(f"let {name}", cells)
+                            self.fill(Meaning.of(f"let {name}"), cells)
 
     def _cells(self, value: Value) -> Bits | None:
         match value:

@@ -18,9 +18,10 @@ from kibitz.ir import Num
 from kibitz.language.boards import Board
 from kibitz.language.model import Definition
 from kibitz.lowering import attributes, convert, expressions
-from kibitz.lowering.encoder import OUT, Encoder
+from kibitz.lowering.encoder import OUT, FeatureWriter
 from kibitz.lowering.layout import CORE
 from kibitz.lowering.values import Cell, Number, Player, Truth
+from kibitz.schema.geometry import Meaning, on_each_cell
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
@@ -78,20 +79,20 @@ def _add(cx: Context, definition: Definition, at: Cell, first: Num, *, of_piece:
     ir.jump(asking)
 
 
-def write_terms(encoder: Encoder, board: Board, terms: list[Term]) -> None:
+def write_terms(encoder: FeatureWriter, board: Board, terms: list[Term]) -> None:
     cx = encoder.cx
     _totals(encoder, board)
     for term in terms:
         for turn, label in enumerate(encoder.seats if term.by_seat else [""]):
             title = f"{label}.{term.name}()" if label else f"{term.name}()"
-            first = encoder.block(f"{title}[{cell}]" for cell in board.cells)
+            first = encoder.block(on_each_cell(Meaning.of(title), board))
             seat = (encoder.observer + turn) % cx.players
             with ir.count(len(board.cells)) as cell:
                 # The rules may never ask it of this cell, so a failure only leaves a 0.
                 ir.call(term.function, CORE, seat, cell, first, OUT.base)
 
 
-def _totals(encoder: Encoder, board: Board) -> None:
+def _totals(encoder: FeatureWriter, board: Board) -> None:
     """Each seat's pieces on the board: how many of each kind, and the sums of their numbers."""
     cx = encoder.cx
     kinds = cx.catalog.kinds_in(cx.places.spots[cx.places.board].holds)
@@ -100,14 +101,17 @@ def _totals(encoder: Encoder, board: Board) -> None:
         for name, type_ in cx.catalog.property_types.items()
         if type_ == "number" and any(cx.catalog.number(kind, name) for kind in kinds)
     ]
-    labels = [*(kind.name for kind in kinds), *(f"sum({name})" for name in numeric)]
-    first = encoder.block(f"{board.name}.{s}.{label}" for s in encoder.seats for label in labels)
+    totals: list[Meaning] = []
+    for stem in (Meaning.of(board.name).then(f".{seat}") for seat in encoder.seats):
+        totals += [stem.about_kind(kind.name) for kind in kinds]
+        totals += [stem.then(f".sum({name})") for name in numeric]
+    first, each_seat = encoder.block(totals), len(kinds) + len(numeric)
     column = ir.Table(
         kinds.index(g.kind) if g and g.kind in kinds else 0 for g in cx.catalog.group_of
     )
     with cx.store.taken_cells().each() as cell:
         piece = cx.store.at[cell]
-        row = first + ir.maximum(encoder.relative(cx.store.owner[piece]), 0) * len(labels)
+        row = first + ir.maximum(encoder.relative(cx.store.owner[piece]), 0) * each_seat
         OUT.add(row + column[piece], 1)
         for position, name in enumerate(numeric, len(kinds)):
             OUT.add(row + position, attributes.property_table(cx, name)[piece])

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import functools
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from kibitz.lab import actions
 from kibitz.runtime import plain_data
 from kibitz.runtime.game import Game
+from kibitz.schema.geometry import answer_meanings
 
 _NOT_A_CARD = re.compile(r"[-+]?[0-9.]+|([a-zA-Z][0-9]{1,2}){1,2}|\W*")  # a number, cell or seat
 
@@ -31,17 +32,13 @@ class ParsedAnswer(NamedTuple):
 
 @functools.lru_cache(maxsize=4)
 def of_rules(game: Game) -> list[ParsedAnswer]:
-    """By answer."""
-    return [_of_answer(name, game.rules.catalog.by_name) for name in game.answer_names]
-
-
-def _of_answer(name: str, kinds: Collection[str]) -> ParsedAnswer:
-    title, _, label = name.partition(":")
-    action = title.partition("#")[0].removeprefix("more ")  # the rest of a set is the same choice
-    unplaced = label.rpartition("@")[0] or label
-    spellings = (label, unplaced, unplaced.rpartition("#")[0])
-    card = next((each for each in spellings if each in kinds), None)
-    return ParsedAnswer(f"{action} {card or label}".strip(), action, card)
+    """The action and card of each answer in a rules file."""
+    found = []
+    for answer in answer_meanings(game.schema):
+        action = answer.subject.removeprefix("more ")  # the rest of a set is the same choice
+        name = f"{action} {answer.kind or ''.join(answer.labels)}".strip()
+        found.append(ParsedAnswer(name, action, answer.kind or None))
+    return found
 
 
 @functools.lru_cache(maxsize=1 << 14)

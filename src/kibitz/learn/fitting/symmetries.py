@@ -1,9 +1,8 @@
-"""A board's symmetries: each turn or flip is guessed from names, and kept if the engine agrees."""
+"""A board's symmetries: each turn or flip is tried on the labels, and kept if the engine agrees."""
 
 from __future__ import annotations
 
 import itertools
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -12,9 +11,9 @@ from numpy.typing import NDArray
 
 from kibitz.agents.encoders import Encoder
 from kibitz.language.boards import Board
+from kibitz.schema.geometry import Meaning, answer_meanings
 
 _GAMES, _ANSWERS = 200, 1500  # a symmetry is tested on whole games, until either is reached
-_LABEL = re.compile(r"(?<=[\[=:])\w+(?=\]|$)")  # as in board.disc[a1], cell=a1 and drop:3
 
 
 @dataclass(frozen=True)
@@ -26,20 +25,22 @@ class Symmetry:
 
 
 def find_symmetries(encoder: Encoder) -> list[Symmetry]:
-    """The first is the identity."""
+    """Find the turns and flips that the game has. The first is the identity."""
     game = encoder.game
     found = [Symmetry(np.arange(len(encoder.features)), np.arange(len(game.answer_names)))]
     board = game.board
     if board is None or not board.places:
         return found
+    features = encoder.meanings or list(map(Meaning.of, encoder.features))
+    answer_list = answer_meanings(game.schema)
     for cells in _turns_and_flips(board):
         labels = {board.cells[cell]: board.cells[image] for cell, image in enumerate(cells)}
         labels |= _directions(board, cells)
-        # A number in a name may be a column, a row, or nothing to do with the board.
+        # A number in a label may be a column, a row, or nothing to do with the board.
         for lanes in dict.fromkeys((0, board.columns, board.rows)):
             flipped = labels | {str(n + 1): str(lanes - n) for n in range(lanes)}
-            answers = _renamed(game.answer_names, flipped)
-            options = (_renamed(encoder.features, each) for each in (labels, flipped))
+            answers = _permutation(answer_list, flipped)
+            options = (_permutation(features, each) for each in (labels, flipped))
             guesses = [
                 Symmetry(f, answers) for f in options if f is not None and answers is not None
             ]
@@ -72,11 +73,12 @@ def _directions(board: Board, cells: Sequence[int]) -> dict[str, str]:
     }
 
 
-def _renamed(names: Sequence[str], labels: Mapping[str, str]) -> NDArray[np.intp] | None:
-    position = {name: index for index, name in enumerate(names)}
-    images = [_LABEL.sub(lambda label: labels.get(label[0], label[0]), name) for name in names]
-    order = [position.get(image, -1) for image in images]
-    return np.array(order, np.intp) if sorted(order) == list(range(len(names))) else None
+def _permutation(meanings: Sequence[Meaning], to: Mapping[str, str]) -> NDArray[np.intp] | None:
+    """Where each goes when its labels are changed, or None if they do not go one to one."""
+    place = {(each.family, each.kind, *each.labels): n for n, each in enumerate(meanings)}
+    images = ((each.family, each.kind, *(to.get(n, n) for n in each.labels)) for each in meanings)
+    order = [place.get(image, -1) for image in images]
+    return np.array(order, np.intp) if sorted(order) == list(range(len(order))) else None
 
 
 def _holds(symmetry: Symmetry, encoder: Encoder) -> bool:
