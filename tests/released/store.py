@@ -1,7 +1,8 @@
 """Stores one file of each format, as a user of this version would have it.
 
 `python tests/released/store.py` is run once for a release that changes a format. It makes a new
-folder, and those of earlier releases are never written again.
+folder, and those of earlier releases are never written again. With the word `tables` it stores
+only a server's tables, under the number of their schema, as soon as that is raised.
 """
 
 import json
@@ -19,6 +20,7 @@ sys.path.append(str(Path(__file__).parent.parent))
 import kibitz
 from kibitz.arena import ladder, rating
 from kibitz.runtime.shelf import SHELF
+from kibitz.server import database
 from server.clients import serving
 
 AGENTS = {
@@ -149,6 +151,19 @@ def tables():
     return found
 
 
+def only_tables():
+    """With one against a shelf agent's copy. A table has its own rules, so no others are kept."""
+    games()
+    found = tables()
+    shutil.copytree(SHELF / "kuhn_poker/agent", "own")
+    with serving("kuhn_poker", "--agent", "own", "--data", "tables") as (process, host):
+        link = host.table("kuhn_poker", None, "own", seed=1)["seats"][0]["link"]
+        found[link] = standing(host.join(link).table)
+        process.terminate()
+        process.wait()
+    Path("tables/expected.json").write_text(json.dumps(found, indent=1) + "\n", "utf-8")
+
+
 def agents():
     for name, words in AGENTS.items():
         folder = Path("agents") / name
@@ -177,11 +192,13 @@ def store():
 
 
 if __name__ == "__main__":
-    home = Path(__file__).with_name(metadata.version("kibitz")).resolve()
-    if home.exists():
-        sys.exit(f"{home} is a promise to that release's users, so it is never written again")
+    is_whole = sys.argv[1:] != ["tables"]
+    name = metadata.version("kibitz") if is_whole else f"tables/{database.VERSION}"
+    if (home := Path(__file__).resolve().parent / name).exists():
+        sys.exit(f"{home} is a promise to users, so it is never written again")
     with tempfile.TemporaryDirectory() as work, tempfile.TemporaryDirectory() as cache:
         os.environ["KIBITZ_CACHE"] = cache
         os.chdir(work)
-        store()
-        shutil.copytree(work, home, ignore=shutil.ignore_patterns("__pycache__"))
+        (store if is_whole else only_tables)()
+        made = work if is_whole else "tables"
+        shutil.copytree(made, home, ignore=shutil.ignore_patterns("__pycache__"))

@@ -1,7 +1,9 @@
 """What users stored with any release opens whole. If one of these fails, write a migration."""
 
+import contextlib
 import json
 import shutil
+import sqlite3
 from pathlib import Path
 
 import pytest
@@ -9,11 +11,13 @@ import pytest
 import kibitz
 from kibitz import arena
 from kibitz.arena import ladder
+from kibitz.server import database
 from kibitz.studio.gates import GATES
 from released.store import HOSTED, RESUMABLE, opinion, standing
 from server.conftest import hosting
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/expected.json"))
+SCHEMAS = Path(__file__).parent / "tables"
 
 
 @pytest.fixture(params=RELEASES, ids=lambda path: path.name)
@@ -75,9 +79,46 @@ class _NoFitting:
         self.ANCHOR, self.strategy_rungs = fitting.ANCHOR, fitting.strategy_rungs
 
 
-def test_each_table_stands_where_it_stood(expected):
-    with hosting(Path("tables"), HOSTED) as host:
+def stands_as_before(host, link, before):
+    client = host.join(link, "moves=1")
+    now = standing(client.table)
+    now["view"] = {key: now["view"][key] for key in before["view"]}  # it may gain keys
+    assert now == before
+    return client
+
+
+def schema_of(data):
+    with contextlib.closing(sqlite3.connect(data / database.FILE)) as db:
+        return db.execute("PRAGMA user_version").fetchone()[0]
+
+
+def test_each_table_stands_where_it_stood_and_goes_on_under_todays_schema(expected):
+    data, later = Path("tables"), {}
+    with hosting(data, HOSTED) as host:
         for link, before in expected["tables"].items():
-            now = standing(host.join(link).table)
-            now["view"] = {key: now["view"][key] for key in before["view"]}  # it may gain keys
-            assert now == before
+            client = stands_as_before(host, link, before)
+            if request := client.table["request"]:
+                client.move(min(request["moves"]))
+                client.until(lambda table: table["request"] or not table["seats"][1]["bot"])
+            later[link] = standing(client.table)
+    assert later != expected["tables"] and schema_of(data) == database.VERSION
+    with hosting(data, HOSTED) as host:
+        for link, before in later.items():
+            stands_as_before(host, link, before)
+
+
+def test_todays_schema_has_a_sample():
+    assert (SCHEMAS / str(database.VERSION)).is_dir(), "run `python tests/released/store.py tables`"
+
+
+@pytest.mark.parametrize("sample", sorted(SCHEMAS.glob("*")), ids=lambda path: path.name)
+def test_stored_tables_replay_to_their_hashes_and_keep_their_agent(sample, tmp_path):
+    data = shutil.copytree(sample, tmp_path / "tables")
+    with hosting(data, ["tic_tac_toe"]) as host:
+        for link, before in json.loads((data / "expected.json").read_bytes()).items():
+            client = stands_as_before(host, link, before)
+        assert [each["notice"] for each in host.http.get("/api/lobby").json()["tables"]] == [
+            None
+        ] * 5
+        end = client.play_on()
+        assert (end["status"], end["seats"][1]["bot"], end["notice"]) == ("over", "own", None)

@@ -7,7 +7,6 @@ import threading
 from concurrent.futures import Future
 
 from kibitz.server import worker
-from kibitz.server.jobs import WorkerState
 from kibitz.server.startup import Server
 
 
@@ -38,10 +37,9 @@ async def on_a_thread():
 
     def work():
         with contextlib.suppress(OSError), theirs, theirs.makefile("rb") as requests:
-            memory = WorkerState()
             theirs.sendall(worker.packed(None))
             while request := worker.next_request(requests):
-                theirs.sendall(worker.answer(request[1], memory))
+                theirs.sendall(worker.answer(request[1]))
 
     ours, theirs = socket.socketpair()
     threading.Thread(target=work, daemon=True).start()

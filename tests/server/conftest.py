@@ -6,11 +6,16 @@ import pytest
 
 import kibitz
 from kibitz.server import processes
+from kibitz.server.history import answered
 from kibitz.server.settings import Limits, ServerSettings
 from server.background import in_background, on_a_thread
 from server.clients import Host
 
 PYTHON_GAME = Path(__file__).parents[2] / "examples/quarry.py"
+
+
+def moved(history, seat, answers):
+    return history.after(seat, answers, answered(history.asked[seat], answers))
 
 
 @contextlib.contextmanager

@@ -6,8 +6,7 @@ import pytest
 import kibitz
 from kibitz.agents.files import WEIGHTS, read_agent, save_agent
 from kibitz.runtime.shelf import SHELF
-from kibitz.seats.personalities import personalities
-from kibitz.server.bot_seats import LEVELS
+from kibitz.seats.personalities import LEVELS, personalities
 from server.stored import as_first_released
 from support import shelf
 

@@ -8,6 +8,7 @@ import pytest
 from kibitz import IllegalMove
 from kibitz.server import replica
 from kibitz.server.history import MoveHistory
+from server.conftest import moved
 from support import shelf
 
 SEED = 8_642_097_531_864_209
@@ -69,11 +70,11 @@ def scripts(twins, observer, chooser):
     while plays[0].asked and len(made[0]) < 5:
         seat = chooser.choice(sorted(plays[0].asked))
         answers = random_move(plays[0], seat, chooser)
-        one = plays[0].after(seat, answers)
+        one = moved(plays[0], seat, answers)
         others = [] if seat == observer else [random_move(plays[1], seat, chooser) for _ in "abcde"]
         for other in (*others, answers):
             try:
-                two = plays[1].after(seat, other)
+                two = moved(plays[1], seat, other)
             except IllegalMove:
                 continue
             if one.state.view(observer) == two.state.view(observer) and not one.state.over:
@@ -104,7 +105,7 @@ def overheard(host, monkeypatch, name, twin, script, observer):
             mover.ask("note", text=f"I chose {answers}")
         assert mover.send({"type": "answer", "turn": turn, "answers": answers})["type"] == "ack"
         assert spy.receive()["type"] == "table"
-        play = play.after(seat, answers)
+        play = moved(play, seat, answers)
     return [text.replace(table["spectator"], "") for text in spy.frames]
 
 
@@ -116,7 +117,7 @@ def test_games_that_differ_only_in_secrets_give_the_same_bytes(start, patchable,
     play = MoveHistory(game.start(1))
     while play.asked and len(play.moves) < 150:
         seat = min(play.asked)
-        play = play.after(seat, random_move(play, seat, chooser))
+        play = moved(play, seat, random_move(play, seat, chooser))
     # Sealed moves land together, and a table never starts between them.
     starts = [play.opening, *(m.after for m in play.moves if m.after.seat == 0)]
     starts = [starts[0], starts[len(starts) // 4], starts[len(starts) * 2 // 3]]

@@ -3,6 +3,7 @@
 import pytest
 
 from kibitz.server.history import MoveHistory
+from server.conftest import moved
 from support import written
 
 
@@ -91,7 +92,7 @@ def cards():
 def showed(game, action):
     state = game.start(1)
     move = next(move for move in state.moves() if move.startswith(action))
-    return MoveHistory(state).after(0, state.read_move(move).answers).moves[0].showed
+    return moved(MoveHistory(state), 0, state.read_move(move).answers).moves[0].showed
 
 
 @pytest.mark.parametrize(
@@ -143,7 +144,7 @@ def test_there_is_no_undo_once_a_secret_has_shown_through_the_table(steps):
         play = MoveHistory(state)
         while not play.moves or play.moves[-1].showed is None:
             assert play.state.seat == 0
-            play = play.after(0, play.state.read_move(play.state.moves()[0]).answers)
+            play = moved(play, 0, play.state.read_move(play.state.moves()[0]).answers)
 
 
 def test_an_announced_value_leaves_no_trace_so_no_move_is_trusted():

@@ -1,1 +1,1 @@
-"""Playing games to learn about them: the runner, the record, replay and the general checks."""
+"""Playing games to learn about them: the game loop, records, replay and traces."""

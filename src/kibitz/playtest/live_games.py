@@ -1,4 +1,4 @@
-"""Sitting down to a new game, or to one that a record left unfinished."""
+"""Starting a new game, or resuming one that a record left unfinished."""
 
 from __future__ import annotations
 
@@ -13,10 +13,10 @@ from pathlib import Path
 from kibitz.errors import KibitzError
 from kibitz.playtest.record import Record, Writer
 from kibitz.playtest.replay import Replayer
-from kibitz.playtest.runner import Runner, seated
+from kibitz.playtest.runner import Runner
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import State
-from kibitz.seats.base import Seat
+from kibitz.seats import Seat, seat
 
 
 @dataclass(frozen=True)
@@ -41,11 +41,11 @@ def begin(
         raise KibitzError(f"{out} already exists; name a new file, or go on with it by --resume")
     seed = secrets.randbits(53) if seed is None else seed  # any JSON reader keeps 53 bits
     state = game.start(seed, position=position)
-    with seated(game, specs) as seats, ExitStack() as files:
-        writer = None
+    with ExitStack() as closer:
+        seats, writer = _seats(game, specs, closer), None
         if out:
             writer = Writer.create(out, state, seed, specs, position=position)
-            files.callback(writer.close)
+            closer.callback(writer.close)
         yield LiveGame(Runner(state, seats, seed, writer), seats, specs, seed, out)
 
 
@@ -58,18 +58,24 @@ def resume(game: Game, record: Record, named: Mapping[int, str]) -> Iterator[Liv
         raise KibitzError(f"cannot go on from {record.path}, which is now {verdict}")
     if record.start is None:
         raise KibitzError(f"{record.path} stops before the set-up; start a new game")
-    specs = [named.get(seat, spec) for seat, spec in enumerate(record.latest["seats"])]
-    for seat, spec in enumerate(specs):
-        if seat not in named and not is_harmless(spec, game):
+    specs = [named.get(n, spec) for n, spec in enumerate(record.latest["seats"])]
+    for n, spec in enumerate(specs):
+        if n not in named and not is_harmless(spec, game):
             raise KibitzError(
-                f'p{seat + 1} was "{spec}", and a record never starts a program or calls a '
-                f"server; say who plays with --seat p{seat + 1}=SPEC"
+                f'p{n + 1} was "{spec}", and a record never starts a program or calls a '
+                f"server; say who plays with --seat p{n + 1}=SPEC"
             )
     state, seed = verdict.state, record.header["seed"]
     assert state is not None
-    with seated(game, specs) as seats:
-        with closing(Writer.reopen(record, state, specs, record.start["values"])) as writer:
-            yield LiveGame(Runner(state, seats, seed, writer), seats, specs, seed, record.path)
+    with ExitStack() as closer:
+        seats = _seats(game, specs, closer)
+        writer = Writer.reopen(record, state, specs, record.start["values"])
+        closer.callback(writer.close)
+        yield LiveGame(Runner(state, seats, seed, writer), seats, specs, seed, record.path)
+
+
+def _seats(game: Game, specs: Sequence[str], closer: ExitStack) -> list[Seat]:
+    return [closer.enter_context(closing(seat(spec, game))) for spec in specs]
 
 
 def is_harmless(spec: str, game: Game) -> bool:

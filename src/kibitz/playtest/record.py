@@ -44,7 +44,7 @@ _SHAPES: dict[str, dict[str, Any]] = {
 
 
 def _file_of(game: Game) -> str | None:
-    """None for a game on the shelf. A path stays short, so as to hold on another machine."""
+    """The rules file to record: None on the shelf, and if possible relative, to stay portable."""
     path, here = game.source.path.resolve(), Path.cwd().resolve()
     if path.is_relative_to(SHELF.resolve()):
         return None
@@ -52,7 +52,7 @@ def _file_of(game: Game) -> str | None:
 
 
 class Writer:
-    """Each line is flushed as it is made, so a crash loses nothing."""
+    """Writes a record. Each line is flushed as it is made, so a crash loses nothing."""
 
     def __init__(self, stream: IO[bytes], state: State, header: Mapping[str, Any]) -> None:
         self.stream = stream
@@ -64,7 +64,7 @@ class Writer:
     def create(
         path: Path, state: State, seed: int, seats: Sequence[str], *, position: str | None = None
     ) -> Writer:
-        """The file comes with its first two lines, so it can be resumed as soon as it is there."""
+        """Makes the file with its first two lines, so it can be resumed as soon as it is there."""
         opening = io.BytesIO()
         writer = Writer.begin(opening, state, seed, seats, position=position)
         write_new(path, opening.getvalue())
@@ -99,7 +99,7 @@ class Writer:
 
     @staticmethod
     def reopen(record: Record, state: State, seats: Sequence[str], values: Line) -> Writer:
-        """To go on from the record's last whole line, where the game stands at `state`."""
+        """Opens a record to go on after its last whole line, where the game stands at `state`."""
         stream = record.path.open("r+b")
         stream.truncate(record.whole_bytes)
         stream.seek(-1, os.SEEK_END)
@@ -108,9 +108,9 @@ class Writer:
         writer = Writer(stream, state, record.header)
         gone = record.header["names"] - writer._ledger.values.keys()
         writer._ledger.update({name: values[name] for name in gone})
-        now = {"fingerprint": state.game.fingerprint, "seats": list(seats)}
-        if any(record.latest[key] != value for key, value in now.items()):
-            writer._write("resume", number=len(record.moves) + 1, **now)
+        then = record.latest
+        if (then["fingerprint"], then["seats"]) != (state.game.fingerprint, list(seats)):
+            writer.resume(len(record.moves) + 1, state.game, seats)
         return writer
 
     def _write(self, type_: str, **fields: Any) -> None:
@@ -120,6 +120,9 @@ class Writer:
             self.stream.flush()
         except OSError as error:
             raise KibitzError(f"cannot write {self.stream.name}: {error.strerror}") from None
+
+    def resume(self, number: int, game: Game, seats: Sequence[str]) -> None:
+        self._write("resume", number=number, fingerprint=game.fingerprint, seats=list(seats))
 
     def note(self, number: int, seat: str, text: str) -> None:
         self._write("note", number=number, seat=seat, text=text)
@@ -167,7 +170,7 @@ def read_record(path: Path) -> Record:
 
 
 def parse_record(data: bytes, path: Path) -> Record:
-    """`path` is what to call it."""
+    """Reads a record from bytes. `path` is what messages call it."""
     lines = [(n, line) for n, line in enumerate(data.splitlines(), 1) if line.strip()]
     header = _header(path, _parsed(lines[0][1]) if lines else None)
     record = Record(path, header, header, len(data))
@@ -223,7 +226,7 @@ def _misshapen(line: Any) -> str | None:
 
 
 def _add(record: Record, line: Line) -> str | None:
-    """Says what is wrong if the line is out of place."""
+    """Adds a line to the record, or says why it is out of place."""
     type_, due = line["type"], len(record.moves) + 1
     if type_ == "header" or record.end or (type_ == "start") != (record.start is None):
         return f'a "{type_}" line does not belong here'

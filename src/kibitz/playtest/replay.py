@@ -97,7 +97,7 @@ class Replayer:
         return ReplayVerdict("OK", len(record.moves), state=state)
 
     def _play(self, state: State, line: Line) -> State:
-        """The text decides. The recorded answers only save searching for it."""
+        """Plays a recorded move. Its text decides; its answers only save searching for it."""
         names, after = line.get("answers"), state
         try:
             for name in names if isinstance(names, list) else ():
@@ -170,7 +170,7 @@ class ReplayerCache:
         self._replayers: dict[object, Replayer | KibitzError] = {}
 
     def _load(self, path: Path, header: Line, overrides: dict[str, str]) -> Game:
-        """A number that the game was played with, but that the rules no longer have, is dropped."""
+        """Loads the record's rules, dropping any number that it set and they no longer have."""
         try:
             return loading.load(path, players=header["players"], numbers=overrides)
         except KibitzError:
@@ -202,7 +202,7 @@ class ReplayerCache:
 
 
 def _rules_of(record: Record) -> Path:
-    """A record can name only a rules file, so that it cannot make Kibitz run code."""
+    """Finds a record's rules. Only a .grim file is taken, so that a record cannot run code."""
     name, file = record.header["game"], record.header["file"]
     if file is None and name in shelf.games():
         return shelf.locate(name)

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from kibitz import seats as seating
 from kibitz.playtest.record import Writer
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import State
@@ -26,7 +24,7 @@ class Played:
 
 
 def default_bot(game: Game) -> str:
-    """Rollouts are a poor guide amid secrets and dice, where a written strategy does better."""
+    """The game's usual opponent: a strategy amid secrets and dice, and otherwise a search."""
     if game.strategies and not game.is_foreseeable:
         return f"policy:{game.strategies[0]}"
     if not game.can_search:
@@ -35,25 +33,15 @@ def default_bot(game: Game) -> str:
 
 
 def fill_seats(game: Game, named: Mapping[int, str]) -> list[str]:
-    """A person takes the first seat, unless it is named or a person sits elsewhere."""
+    """A spec for every seat. A person takes the first, unless it is named or one sits elsewhere."""
     specs = [named.get(seat, default_bot(game)) for seat in range(game.players)]
     if 0 not in named and "human" not in specs:
         specs[0] = "human"
     return specs
 
 
-@contextmanager
-def seated(game: Game, specs: Sequence[str]) -> Iterator[list[Seat]]:
-    with ExitStack() as leaving:
-        seats = []
-        for spec in specs:
-            seats.append(seating.seat(spec, game))
-            leaving.callback(seats[-1].close)
-        yield seats
-
-
 class Runner:
-    """If a seat or a rule fails, `state` and the record stand at the last whole move."""
+    """Plays a game to its end. After a failure, `state` and the record stand at the last move."""
 
     def __init__(
         self, state: State, seats: Sequence[Seat], seed: int, writer: Writer | None = None

@@ -23,7 +23,7 @@ class HashedValues:
         self._keys = {name: f"{canonical(name)}:" for name in names}
 
     def update(self, read: Mapping[str, Any]) -> Values:
-        """Gives what changed. Of a board that is only the cells, with None where one emptied."""
+        """Takes new values, and gives what changed: of a board, only cells, None if emptied."""
         changed = Values()
         for name, value in read.items():
             old = self.values.get(name, ...)
@@ -67,7 +67,7 @@ def differences(recorded: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator
 
 
 def _spoken(name: str) -> str:
-    """`ore[p2]` is "p2's ore"."""
+    """A value's name in words: `ore[p2]` is "p2's ore"."""
     stem, _, inside = name.removesuffix("]").partition("[")
     indexes = inside.split(", ")
     seat = next((i for i in indexes if len(i) == 2 and i[0] == "p" and i[1].isdigit()), None)
@@ -78,7 +78,7 @@ def _spoken(name: str) -> str:
 
 
 def _spoken_path(name: str, path: str) -> str:
-    """In a serialised state, `ore.p2` and `players.p2.ore` are both "p2's ore"."""
+    """A serialised state's path in words: `ore.p2` and `players.p2.ore` are "p2's ore"."""
     keys = [key for key in (name + path).split(".") if key != OTHER]
     seat = next((key for key in keys if re.fullmatch("p[1-8]", key)), None)
     rest = ".".join(key for key in keys if key not in (seat, "players", "seats"))

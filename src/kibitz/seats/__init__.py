@@ -39,7 +39,6 @@ def seat(spec: str, game: Game, seed: int = 0) -> Seat:
     module, form = _KINDS[kind]
     if bool(argument) != (":" in form):
         raise KibitzError(f'the seat "{spec}" should be written {form}')
-    made: Seat = importlib.import_module(f"{__name__}.{module}").make(
-        argument, game, checked_seed(seed)
-    )
+    make = importlib.import_module(f"{__name__}.{module}").make
+    made: Seat = make(argument, game, checked_seed(seed))
     return made

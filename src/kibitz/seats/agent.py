@@ -45,14 +45,12 @@ class AgentSeat(Seat):
         return answer_by_answer(self, views, self._pick)
 
     def _pick(self, builders: Sequence[MoveBuilder], options: Sequence[list[int]]) -> list[int]:
-        logits, _ = self.agent.evaluate(
-            [d.move.block for d in builders], [d.seat for d in builders]
-        )
+        blocks = [builder.move.block for builder in builders]
+        logits, _ = self.agent.evaluate(blocks, [builder.seat for builder in builders])
         picked = []
         for builder, legal, row in zip(builders, options, logits, strict=True):
-            weights = _weights(
-                row[self.game.entry_points.rows(builder.move.block, legal)], self.temperature
-            )
+            among = self.game.entry_points.rows(builder.move.block, legal)
+            weights = _weights(row[among], self.temperature)
             running = weights.cumsum()
             builder.weigh(map(Considered, legal, (weights / running[-1]).tolist()))
             drawn = (builder.entropy() >> 11) / 2**52 * running[-1]
@@ -73,7 +71,7 @@ class AgentSeat(Seat):
         return Evaluation(chances.tolist(), self._policy(view) if asked else {})
 
     def _policy(self, view: View) -> dict[str, float]:
-        """A move's weight is the product of its answers' probabilities."""
+        """Each move's probability, the product of its answers'. Empty if there are too many."""
         try:
             moves = view.answers_by_move()
         except TooManyMoves:
@@ -101,7 +99,7 @@ def _weights(logits: Floats, temperature: float) -> NDArray[np.float64]:
 
 
 class SearchingSeat(AgentSeat):
-    """Its moves come from a search; `evaluate` still gives what the bare network thinks."""
+    """An agent that searches for its moves. `evaluate` still gives the bare network's view."""
 
     def __init__(self, spec: str, agent: Agent, seed: int, temperature: float, sims: int) -> None:
         from kibitz.agents import searchers  # a bare network does not wait for Numba
@@ -148,7 +146,7 @@ def make(argument: str, game: Game, seed: int) -> AgentSeat:
 
 
 def path_and_options(argument: str) -> tuple[str, dict[str, str]]:
-    """Options are taken from the end, because a path may hold commas."""
+    """Splits `PATH,name=value,...`. It works from the end, because a path may hold commas."""
     path, options = argument, {}
     while (found := re.fullmatch(r"(.*),\s*(\w+)\s*=([^,/]*)", path)) and not Path(path).exists():
         path, name, value = found.groups()

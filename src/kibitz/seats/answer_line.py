@@ -71,5 +71,5 @@ def _may_take_back(remark: str, decision: Decision, view: View) -> bool:
 
 
 def _words(text: str) -> set[str]:
-    """A cell ends a word, so "e2e4" is two."""
+    """The words of a text, folded. A cell ends a word, so "e2e4" is two."""
     return set(re.findall(r"[^\W\d]+\d*|\d+", folded(text)))

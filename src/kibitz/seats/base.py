@@ -50,7 +50,7 @@ def mix(*numbers: int) -> int:
 
 
 class Seat:
-    """A subclass overrides `choose`, or `choose_many` if it gains from batches.
+    """A player. A subclass overrides `choose`, or `choose_many` if it gains from batches.
 
     A bot's nth decision depends on its seed, n and the view alone, so `choose_many(views)`
     decides as `choose` would on each in turn.
@@ -72,27 +72,19 @@ class Seat:
         return [self.choose(view) for view in views]
 
     def evaluate(self, view: View) -> Evaluation:
-        """Only a trained network has an opinion that is worth a number."""
+        """The win chances and policy for a view. Only a trained agent has them."""
         raise KibitzError(f"win chances are unavailable: {self.spec} has no trained agent")
 
     def reseed(self, seed: int) -> None:
-        """From here on it decides as a new seat with this seed would."""
+        """Makes it decide from here on as a new seat with this seed would."""
         self._seed, self._decisions = seed, 0
 
     def close(self) -> None:
         """Lets go of whatever the seat holds, such as a process."""
 
-    @property
-    def progress(self) -> tuple[int, int]:
-        """Its seed, and how many decisions it has made."""
-        return self._seed, self._decisions
-
     def with_progress_of(self, original: Seat) -> Self:
-        """This new seat, set to decide from here on as the original will.
-
-        A bot that holds machine code or a search's memory is copied this way.
-        """
-        self._seed, self._decisions = original.progress
+        """Makes this new seat decide as the original will. Bots with machine code are so copied."""
+        self._seed, self._decisions = original._seed, original._decisions
         return self
 
     def _check(self, view: View) -> None:
@@ -137,7 +129,7 @@ class MoveBuilder:
         return mix(self.seed, len(self.move.answers))
 
     def weigh(self, considered: Iterable[Considered]) -> None:
-        """Keeps them if this is the first question that has been thought about."""
+        """Records the answers that were considered, unless an earlier question's are recorded."""
         if not self._weighed:
             ranked = sorted(considered, key=lambda each: (-each.share, -(each.value or 0)))
             self._weighed = tuple(ranked)

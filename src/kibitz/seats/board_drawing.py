@@ -69,7 +69,7 @@ def draw_board(rules: Rules, cells: Mapping[str, Piece]) -> list[str]:
 
 
 def _glyphs(rules: Rules) -> dict[tuple[str, str | None], str]:
-    """By kind and owner. With two seats, the first has capitals, as in a written position."""
+    """Each kind and owner's mark. With two seats the first has capitals, as in a position."""
     groups = rules.catalog.groups
     letters = _letters(list(dict.fromkeys(group.kind for group in groups)))
     one_each = len({group.kind for group in groups if group.owner is not None}) == 1

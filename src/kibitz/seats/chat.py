@@ -39,7 +39,7 @@ class _TransientError(Exception):
 
 
 class _NoRedirects(urllib.request.HTTPRedirectHandler):
-    """A redirect would carry the key to a host that the user never named."""
+    """Refuses redirects, which would carry the key to a host that the user never named."""
 
     def redirect_request(self, *_: Any, **__: Any) -> None:
         return None
@@ -67,12 +67,11 @@ class Chat:
                 time.sleep(pause)
 
     def prompt_tokens(self, messages: Sequence[Message]) -> int:
-        """How many the server counts, by asking once for a reply of one token; 0 if that fails."""
+        """The server's count of a prompt's tokens, got by asking for one token; 0 if that fails."""
         limits = [name for name in _TOKEN_LIMITS if name in self.settings] or ["max_tokens"]
+        settings = {**self.settings, **dict.fromkeys(limits, 1)}
         try:
-            return self._attempt(
-                messages, {**self.settings, **dict.fromkeys(limits, 1)}
-            ).prompt_tokens
+            return self._attempt(messages, settings).prompt_tokens
         except (_TransientError, SeatError):
             return 0
 
@@ -98,20 +97,17 @@ class Chat:
         return replace(reply, text=hidden(reply.text), whole=hidden(reply.whole))
 
     def _post(self, body: bytes) -> tuple[int, email.message.Message, bytes]:
-        url, headers = (
-            self.endpoint.url,
-            {"Content-Type": "application/json", "User-Agent": "kibitz"},
-        )
+        url = self.endpoint.url
+        headers = {"Content-Type": "application/json", "User-Agent": "kibitz"}
         if self.endpoint.key:
             headers["Authorization"] = f"Bearer {self.endpoint.key}"
         local = urllib.parse.urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
         proxies = urllib.request.ProxyHandler({} if local else None)
         opener = urllib.request.build_opener(_NoRedirects, proxies)
+        request = urllib.request.Request(url, body, headers)
         try:
             try:
-                response = opener.open(
-                    urllib.request.Request(url, body, headers), timeout=self.timeout
-                )
+                response = opener.open(request, timeout=self.timeout)
             except urllib.error.HTTPError as refusal:
                 with refusal:
                     return refusal.code, refusal.headers, refusal.read(MAX_REPLY_BYTES)
@@ -131,7 +127,7 @@ class Chat:
     def _failure(
         self, status: int, error: ServerError, headers: email.message.Message
     ) -> Exception:
-        """A gateway that has already sent status 200 puts the real one in the error's code."""
+        """The exception for a server's error. Under status 200, its code is the real status."""
         said = self._quoted(str(error))
         what = f"answered {status}" if status >= 300 else "reported an error"
         what += f" ({said})" * bool(said)
@@ -156,7 +152,7 @@ def count(text: str, name: str, most: int) -> int:
 def connect(
     argument: str, others: Sequence[str] = (), *, timeout: int
 ) -> tuple[Chat, dict[str, str]]:
-    """From `MODEL,name=value,...`. Also gives the options, among which `others` are allowed."""
+    """Makes a client from `MODEL,name=value,...`, and gives the options. It allows `others` too."""
     model, *written = (part.strip() for part in argument.split(","))
     if not model:
         raise KibitzError("the model's name comes first, as in llm:MODEL,timeout=60")

@@ -34,7 +34,7 @@ _UNLISTED = (
 
 
 class _Program:
-    """Threads do all the waiting, so a program that neither reads nor writes blocks nobody."""
+    """A running program. Threads serve its pipes, so one that is stuck blocks nobody."""
 
     def __init__(self, arguments: list[str]) -> None:
         pipe = subprocess.PIPE
@@ -159,7 +159,7 @@ class CommandSeat(OutsideSeat):
         return line
 
     def _understand(self, line: bytes) -> tuple[str | int, str]:
-        """A move's text or an answer's number, and the note."""
+        """Reads a reply: a move's text or an answer's number, and the note."""
         if len(line) >= MAX_REPLY_BYTES:
             self._fail(f"wrote a line of more than {MAX_REPLY_BYTES:,} bytes")
         try:

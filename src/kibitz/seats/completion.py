@@ -68,7 +68,7 @@ def error_in(document: Any) -> ServerError | None:
 
 
 def read_reply(document: Any, token_limit: int | None) -> ChatReply:
-    """Raises `ServerError` if the document tells of one, and anything at all if it is no reply."""
+    """Reads a chat completion. Raises `ServerError` for an error, and anything for a non-reply."""
     if error := error_in(document) or error_in(document["choices"][0]):
         raise error
     choice, usage = document["choices"][0], document.get("usage") or {}
@@ -101,7 +101,7 @@ def _text_of(parts: Any) -> str:
 
 
 def _without_reasoning(content: str) -> tuple[str, bool]:
-    """Also says whether the reasoning never ended. Its opening mark may be part of the prompt."""
+    """A reply's text without reasoning, and whether that never ended. It may lack an opening."""
     kept, start, is_inside = list[str](), 0, False
     for mark in _MARK.finditer(content):
         if mark[1] and not is_inside:
@@ -115,11 +115,8 @@ def _without_reasoning(content: str) -> tuple[str, bool]:
 
 def retry_after(headers: Message) -> float:
     """The seconds that a server asks us to wait; 0 if it does not say."""
-    for name, unit in (
-        ("retry-after-ms", 0.001),
-        ("x-ms-retry-after-ms", 0.001),
-        ("Retry-After", 1),
-    ):
+    units = {"retry-after-ms": 1e-3, "x-ms-retry-after-ms": 1e-3, "Retry-After": 1}
+    for name, unit in units.items():
         if number := re.fullmatch(r"\s*([0-9]+(?:\.[0-9]+)?)\s*s?\s*", headers.get(name, "")):
             return float(number[1]) * unit
     if until := _moment(headers.get("Retry-After", "")):

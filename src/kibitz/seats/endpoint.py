@@ -45,7 +45,7 @@ class Endpoint:
 
 
 def find_endpoint(url: str | None, key_variable: str | None) -> Endpoint:
-    """From a seat's `url=` and `key_env=`, and the environment."""
+    """Works out the address and key from a seat's `url=` and `key_env=`, and the environment."""
     configured = {name: os.environ.get(name, "").strip() for name in _VARIABLES}
     url = url or next(filter(None, configured.values()), None)
     if not url:

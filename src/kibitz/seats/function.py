@@ -19,14 +19,14 @@ Policy = Callable[..., Any]
 
 
 def functions_in(path: Path) -> dict[str, Policy]:
-    """Each call imports a private copy of the file."""
+    """A file's public functions, by name. Each call imports a private copy of the file."""
     module = user_code.imported(path, f"_kibitz_policies_{len(sys.modules)}", f"loading {path}")
     named = vars(module).items()
     return {key: value for key, value in named if inspect.isfunction(value) and key[0] != "_"}
 
 
 class FunctionSeat(Seat):
-    """The function gives a move's text, or one answer at a time."""
+    """A seat played by a function, which gives a move's text or one answer at a time."""
 
     def __init__(self, spec: str, game: Game, seed: int, function: Policy, path: Path) -> None:
         super().__init__(spec, game, seed)
@@ -40,7 +40,11 @@ class FunctionSeat(Seat):
             asked = builder.asked()
             reply = self._ask(asked, generator)
             try:
-                for answer in self._answers(asked, reply):
+                if isinstance(reply, str):
+                    answers = asked.read_move(reply).answers
+                else:
+                    answers = (asked.checked_answer(reply),)
+                for answer in answers:
                     builder.answer(answer)
             except IllegalMove as error:
                 raise IllegalMove(f"{self.spec} gave a move that was refused: {error}") from None
@@ -49,10 +53,3 @@ class FunctionSeat(Seat):
     def _ask(self, view: View, generator: random.Random) -> Any:
         with user_code.blamed(self.spec, lambda file: file.name == self._path.name):
             return self._function(*(view, generator)[: 1 + self._wants_generator])
-
-    def _answers(self, view: View, reply: Any) -> tuple[int, ...]:
-        return (
-            view.read_move(reply).answers
-            if isinstance(reply, str)
-            else (view.checked_answer(reply),)
-        )

@@ -92,7 +92,7 @@ class HumanSeat(OutsideSeat):
         _show(["", *text_table.happenings(unseen), "", *text_table.draw(view, _width()), ""])
 
     def _handle(self, typed: str, view: View, picker: Picker) -> Decision | None:
-        """A move comes before a command, in case the game has one called "back" or "note"."""
+        """Acts on a typed line. Moves come before commands, since one may be called "back"."""
         if option := picker.find(typed):
             decision = picker.pick(option)
             if decision is None:

@@ -70,7 +70,7 @@ class ModelSeat(OutsideSeat):
 
 
 def _by_the_book(game: Game, file: str) -> str:
-    """A rulebook does not say how moves are typed, so one of each sort is shown."""
+    """A rulebook's text, and an example of each sort of move, to show how moves are typed."""
     data = decoding.read_bytes(
         Path(file), limit=_LONGEST_BOOK, label=file, span=Span(file, 1, 1, "")
     )

@@ -30,11 +30,11 @@ class OutsideSeat(Seat):
         self._notes: list[str] = []
 
     def start_game(self, seats: Sequence[Seat], save_note: Callable[[str], None]) -> None:
-        """A game is about to be run. `pin` keeps a note at once, even if no move follows."""
+        """Called before a game. `save_note` keeps a note at once, even if no move follows."""
         self._save_note = save_note
 
     def finish(self, view: View) -> None:
-        """The game is over, and this is how it looks from this seat."""
+        """Called after a game, with this seat's last view."""
 
     def _note(self, text: str) -> None:
         self._notes.append(text)

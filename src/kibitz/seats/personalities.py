@@ -16,6 +16,8 @@ from kibitz.runtime.game import Game
 from kibitz.runtime.positions import View
 from kibitz.seats.base import Decision, Evaluation, Seat, mix
 
+LEVELS = "rookie", "scholar", "natural", "master"  # every game has these
+
 _SEARCH_SECONDS, _MOST_SIMULATIONS = 0.25, 16384  # a question; estimated, so as to be repeatable
 _LEAST_IN_COMMON = 0.9  # of its answers and the game's, for an agent to be worth seating
 _UNTRAINED = "This bot has no trained agent, so it"
@@ -35,7 +37,7 @@ class Personality:
 
 @functools.lru_cache(maxsize=32)
 def personalities(game: Game) -> list[Personality]:
-    """Weakest first."""
+    """The game's four bots, weakest first."""
     best = _best_options(game)
     if best is None:
         return _searching(game)
@@ -54,7 +56,7 @@ def personalities(game: Game) -> list[Personality]:
 
 
 def _best_options(game: Game) -> str | None:
-    """None without an agent that fits these rules."""
+    """The options at which the shipped agent plays best. None if none fits these rules."""
     try:
         folder = shipped.by_players(game)[game.players]
         description = read_description(folder)
@@ -74,7 +76,7 @@ def _at_its_best(folder: Path, game: Game) -> str:
 
 
 def from_agent(folder: Path, game: Game) -> Personality | None:
-    """Named after its folder. None if it is for another game or player count."""
+    """A bot named after an agent's folder. None if it is for another game or player count."""
     description = read_description(folder)
     if not description.is_for(game) or description.players != game.players:
         return None
@@ -91,7 +93,6 @@ def _scholar(game: Game, slips: float) -> Personality | None:
 
 
 def _searching(game: Game) -> list[Personality]:
-    names = ("rookie", "scholar", "natural", "master")
     try:
         game.entry_points.address("playout")
         if not game.is_foreseeable:
@@ -99,14 +100,14 @@ def _searching(game: Game) -> list[Personality]:
         playout = 1e-6 + game.playouts(4).mean_answers / 2 * game.entry_points.seconds_an_answer
     except KibitzError:
         text = "There is no trained agent and this game cannot be searched, so it plays at random."
-        return [Personality(name, text, "random") for name in names]
+        return [Personality(name, text, "random") for name in LEVELS]
     most = min(max(int(_SEARCH_SECONDS / playout), 32), _MOST_SIMULATIONS)
     counts = [2 ** round(most.bit_length() * share - 1) for share in (0.3, 0.5, 0.75, 1)]
     found = [
         Personality(
             name, f"{_UNTRAINED} searches {count:,} random games a choice.", f"mcts:{count}"
         )
-        for name, count in zip(names, counts, strict=True)
+        for name, count in zip(LEVELS, counts, strict=True)
     ]
     found[1] = _scholar(game, 0.4) or found[1]
     return found

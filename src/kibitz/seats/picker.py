@@ -18,7 +18,7 @@ class PickerOption:
 
 
 class Picker:
-    """It works on the view's own block, and shows nothing from beyond the end of the move."""
+    """The options at each question of a move. It sees only the view, up to the move's end."""
 
     def __init__(self, view: View) -> None:
         self._view, self._game = view, view.game
@@ -39,7 +39,7 @@ class Picker:
 
     @property
     def numbered(self) -> bool:
-        """Where an option is itself a number, numbering them would make "3" mean two things."""
+        """Whether options get numbers. Not if one is a number, or "3" would mean two things."""
         return not any(option.label.split(" ...")[0].isdecimal() for option in self.options)
 
     def find(self, text: str) -> PickerOption | None:
@@ -52,7 +52,7 @@ class Picker:
         return None
 
     def pick(self, option: PickerOption) -> Decision | None:
-        """The move, once it is whole."""
+        """Takes an option, and gives the move if that completes it."""
         move = option.move
         if move.finished:
             return Decision(move.text, move.answers)

@@ -52,7 +52,7 @@ class StrategySeat(Seat):
         return builder.decision()
 
     def _candidates(self, builder: MoveBuilder) -> list[Move]:
-        """In order, so that moves that begin alike lie together."""
+        """The moves to try, all or a sample, sorted so that those that begin alike lie together."""
         self._boards[0].block[:] = builder.move.block
         moves = list(itertools.islice(self._every_move(), MOST_MOVES + 1))
         if len(moves) > MOST_MOVES:
@@ -114,7 +114,7 @@ class StrategySeat(Seat):
         return scores
 
     def _unsealed(self, depth: int, seed: int) -> Buffer:
-        """A sealed choice changes nothing until the others have made theirs, here at random."""
+        """Makes the others' sealed choices at random, since ours changes nothing until then."""
         for drawn in itertools.count():
             board = self._boards[depth + drawn]
             if self._native.sealing(board.block) != Sealing.ANSWERED:

@@ -99,7 +99,7 @@ def _heading(view: View, seat: int | None, seen: Mapping[str, Any]) -> str:
 
 
 def _short_label(thing: Indexed, instance: int) -> str:
-    """Without the player, whose heading it is under."""
+    """A container's or variable's label without its player, whose heading it is under."""
     pairs = zip(thing.axes, thing.coordinates(instance), strict=True)
     indexes = ", ".join(axis.labels[n] for axis, n in pairs if not axis.is_player)
     return thing.name.replace("_", " ") + (f" [{indexes}]" if indexes else "")

@@ -1,4 +1,4 @@
-"""The routes."""
+"""The server's HTTP and WebSocket routes."""
 
 from __future__ import annotations
 
@@ -26,8 +26,8 @@ from kibitz.server.connection import Connection, refuse_and_close, send
 from kibitz.server.database import new_token
 from kibitz.server.game_workers import ReplicaSet
 from kibitz.server.guard import RequestGuard
+from kibitz.server.jobs import Result
 from kibitz.server.lobby import LOOK_AT_FILES
-from kibitz.server.processes import Result
 from kibitz.server.refusals import Json, Refusal, encode, refusal_for
 from kibitz.server.tables import TableRegistry
 
@@ -115,7 +115,7 @@ class _Routes:
         return self._registry.settings.is_private or self._is_host(caller)
 
     def _admit(self, caller: HTTPConnection) -> None:
-        """Whoever is let in here may see the games on offer, and the lines of their mistakes."""
+        """Refuses a caller who may not see the games on offer, or the lines of their mistakes."""
         if not self._may_create(caller):
             raise Refusal("forbidden", "That needs the host's link, which `kibitz serve` printed.")
         caller.state.is_admitted = True
@@ -185,7 +185,7 @@ class _Routes:
         return _json(await self._analyse(request, token, partial(review.step, number, seat)))
 
     async def _analyse(self, request: Request, token: str, job: Callable[[Any], Result]) -> Result:
-        """Looks into an upload or a finished game. These can come faster than they are done."""
+        """Runs a job on an upload or a finished game, within the link's limit on look-ups."""
         caller = self.token_of(request.scope) or ""
         if self._lookups[caller] >= (most := self._limits.lookups):
             raise Refusal("too_many", f"This link has {most} look-ups under way; wait for them.")

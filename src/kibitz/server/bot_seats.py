@@ -1,4 +1,4 @@
-"""A bot's side of a move, in a worker process."""
+"""Preparing bots and getting their moves, in a worker process."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import itertools
 import re
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from kibitz import seats
@@ -14,19 +14,16 @@ from kibitz.errors import KibitzError
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import State, View
 from kibitz.seats.base import Decision, Seat
-from kibitz.seats.personalities import Personality, PersonalitySeat, from_agent, personalities
-from kibitz.server.jobs import WorkerState
+from kibitz.seats.personalities import (
+    LEVELS,
+    Personality,
+    PersonalitySeat,
+    from_agent,
+)
 from kibitz.server.refusals import Json, log
 
-LEVELS = "rookie", "scholar", "natural", "master"  # every game has these
 RANDOM = Personality("random play", "Plays at random.", "random")
 _MOST_CONSIDERED, _LONGEST_NAME, _MOST_SEATS = 8, 30, 8
-
-
-@dataclass(frozen=True)
-class OwnAgent:
-    personality: Personality
-    folder: Path
 
 
 class BotSeats:
@@ -35,7 +32,7 @@ class BotSeats:
         self._seats: dict[Personality, Seat] = {}  # the latest to be used comes last
 
     def prepare(self, who: Personality) -> Seat:
-        """Compiling is not thinking, so a first search is run here, with a tiny budget."""
+        """The bot's seat. A tiny first search compiles it, so that thinking time is not spent."""
         seat, game = self._seats.pop(who, None), self._game
         if seat is None and who == RANDOM:
             seat = seats.seat(who.plays, game)
@@ -48,7 +45,7 @@ class BotSeats:
         return seat
 
     def think(self, who: Personality, state: State, seed: int) -> tuple[Sequence[int], Json]:
-        """The answers of its move, and what it weighed."""
+        """Chooses a move. Gives its answers, and what the bot considered."""
         assert state.seat is not None
         bot, view = self.prepare(who), state.view(state.seat)
         bot.reseed(seed)
@@ -58,17 +55,9 @@ class BotSeats:
         return decision.answers, {**thought, "considered": _considered(view, decision)}
 
 
-def levels(memory: WorkerState) -> list[Personality]:
-    return personalities(memory.loaded.game)
-
-
-def own_agents(memory: WorkerState) -> list[OwnAgent]:
-    return hosts_own(memory.loaded.game, memory.loaded.agents)
-
-
-def hosts_own(game: Game, agents: Sequence[Path]) -> list[OwnAgent]:
-    """Those that play this game, each under a name of its own. One that has gone is left out."""
-    found, taken = [], set(LEVELS)
+def own_agents(game: Game, agents: Sequence[Path]) -> dict[Personality, Path]:
+    """The host's agents that play this game, with their folders. Each gets a name of its own."""
+    found, taken = {}, set(LEVELS)
     for folder in agents:
         try:
             own = from_agent(folder, game)
@@ -79,15 +68,8 @@ def hosts_own(game: Game, agents: Sequence[Path]) -> list[OwnAgent]:
             stem = own.name[:_LONGEST_NAME]
             names = itertools.chain([stem], (f"{stem} {n}" for n in itertools.count(2)))
             taken.add(name := next(each for each in names if each not in taken))
-            found.append(OwnAgent(replace(own, name=name), folder))
+            found[replace(own, name=name)] = folder
     return found
-
-
-def kept_agent(folder: Path, name: str, memory: WorkerState) -> Personality:
-    own = from_agent(folder, memory.loaded.game)
-    if own is None:
-        raise KibitzError(f"the agent in {folder} does not play this game")
-    return replace(own, name=name)
 
 
 def _considered(view: View, decision: Decision) -> list[Json]:

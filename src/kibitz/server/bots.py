@@ -4,22 +4,22 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-import functools
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from kibitz.agents.files import DESCRIPTION, WEIGHTS, read_agent
 from kibitz.agents.shipped import ORIGIN
 from kibitz.errors import KibitzError
 from kibitz.seats.base import mix
-from kibitz.seats.personalities import Personality
-from kibitz.server import bot_seats
-from kibitz.server.bot_seats import LEVELS, RANDOM, OwnAgent
+from kibitz.seats.personalities import LEVELS, Personality, from_agent
+from kibitz.server.bot_seats import RANDOM
 from kibitz.server.database import TableSetup
 from kibitz.server.game_workers import GameWorkers, ReplicaSet
 from kibitz.server.history import answered
-from kibitz.server.jobs import WorkerState
+from kibitz.server.jobs import on_game
 from kibitz.server.journal import move_entry
+from kibitz.server.loaded_game import LoadedGame
 from kibitz.server.pools import PooledWorker, QueueKey
 from kibitz.server.processes import OutOfTime
 from kibitz.server.refusals import Json, Refusal, log
@@ -30,23 +30,17 @@ _TO_DESCRIBE = 2  # seconds that the lobby waits to learn how the usual bots pla
 _FAILED = "failed, so a weaker bot plays for it; the host's terminal says why"
 
 
-async def own_agents(workers: GameWorkers) -> list[OwnAgent]:
-    return await workers.play.call(bot_seats.own_agents, workers.limits.rules)
-
-
 async def offered(workers: GameWorkers) -> list[Json]:
-    """Weakest first, and then the host's own."""
+    """The bots that a table can have: the usual ones, weakest first, and then the host's own."""
     about = {name: f"Level {n} of {len(LEVELS)}." for n, name in enumerate(LEVELS, 1)}
     with contextlib.suppress(TimeoutError):
         levels = await asyncio.wait_for(workers.levels(), _TO_DESCRIBE)
         about |= {each.name: each.description for each in levels}
-    about |= {
-        own.personality.name: own.personality.description for own in await own_agents(workers)
-    }
+    about |= {own.name: own.description for own in await workers.own_agents()}
     return [{"name": name, "description": text} for name, text in about.items()]
 
 
-def keep_agent(folder: Path, kept: Snapshots, _: WorkerState) -> str:
+def keep_agent(folder: Path, kept: Snapshots) -> str:
     """Copies an agent for a table, which then has it whatever becomes of the folder."""
     files = [folder / name for name in (DESCRIPTION, WEIGHTS, ORIGIN)]
     try:
@@ -71,14 +65,12 @@ class Bot:
         self._notice: str | None = None  # for its next move
 
     async def move(self, turn: int) -> Json:
-        """An entry for the journal."""
+        """Chooses a move, and gives it as an entry for the journal."""
         while True:
             who = self._who = self._who or await self._first_choice()
+            key = QueueKey(self._table.number, f"{self._seat}")
             try:
-                thought = functools.partial(self._thought, who, turn)
-                entry = await self._workers.bots.run(
-                    QueueKey(self._table.number, f"{self._seat}"), thought
-                )
+                entry = await self._workers.bots.run(key, partial(self._thought, who, turn))
             except Refusal as refusal:
                 if refusal.code in ("stale", "not_now") or who == RANDOM:
                     raise  # if even random play fails, the rules are at fault
@@ -92,11 +84,11 @@ class Bot:
     async def _thought(self, who: Personality, turn: int, worker: PooledWorker) -> Json:
         limits, call = self._workers.limits, self._table.call
         try:
-            await call(worker, functools.partial(_prepare, who), limits.loading)
+            await call(worker, partial(_prepare, who), limits.loading)
         except OutOfTime as late:  # which was not thinking
             raise Refusal("failed", str(late)) from None
         seconds = limits.rules if who == RANDOM else limits.thinking
-        return await call(worker, functools.partial(_think, who, self._seat, turn), seconds)
+        return await call(worker, partial(_think, who, self._seat, turn), seconds)
 
     async def _first_choice(self) -> Personality:
         if self._name in LEVELS:
@@ -106,7 +98,7 @@ class Bot:
             return levels.get(self._name, RANDOM)
         if self._copy is None:
             return await self._offered_by_name()
-        job = functools.partial(bot_seats.kept_agent, self._copy, self._name)
+        job = partial(on_game, partial(_kept_agent, self._copy, self._name))
         try:
             return await self._workers.bots.call(job, self._workers.limits.rules)
         except Refusal as refusal:
@@ -115,13 +107,13 @@ class Bot:
             raise Refusal("not_found", why) from None
 
     async def _offered_by_name(self) -> Personality:
-        """A table from release 0.1.0 has only the name of its agent."""
-        for own in await own_agents(self._workers):
-            if own.personality.name == self._name:
-                if (own.folder / WEIGHTS).stat().st_mtime < self._setup.created + 1:
-                    return own.personality
+        """Finds the seat's agent by name, which is all that a table from release 0.1.0 has."""
+        for own, folder in (await self._workers.own_agents()).items():
+            if own.name == self._name:
+                if (folder / WEIGHTS).stat().st_mtime < self._setup.created + 1:
+                    return own
                 self._tell("has been saved again since this game began, so it may be another agent")
-                return replace(own.personality, name=f"newer {self._name}")
+                return replace(own, name=f"newer {self._name}")
         fix = "the game goes on once the host starts `kibitz serve` with its --agent"
         raise Refusal("not_found", f"Its agent is not on offer; {fix}.")
 
@@ -137,6 +129,12 @@ class Bot:
 
     def _tell(self, what: str) -> None:
         self._notice = f"{self._setup.names[self._seat]} {what}."
+
+
+def _kept_agent(folder: Path, name: str, loaded: LoadedGame) -> Personality:
+    if own := from_agent(folder, loaded.game):
+        return replace(own, name=name)
+    raise KibitzError(f"the agent in {folder} does not play this game")
 
 
 def _prepare(who: Personality, replica: Replica) -> None:

@@ -24,7 +24,7 @@ from kibitz.server.table import LiveTable, Watcher
 
 
 async def send(socket: WebSocket, frame: Json | str) -> None:
-    """A client that has gone is noticed by whoever is reading from it."""
+    """Sends a frame, unless the client has gone, which its reader will notice."""
     text = frame if isinstance(frame, str) else encode(frame)
     with contextlib.suppress(WebSocketDisconnect, RuntimeError):
         await socket.send_text(text)
@@ -38,30 +38,23 @@ async def refuse_and_close(socket: WebSocket, error: Exception) -> None:
 
 
 class Connection:
-    def __init__(
-        self, socket: WebSocket, table: LiveTable, link: Link, rate_limit: RateLimit
-    ) -> None:
-        self._socket, self._table, self._link, self._rate_limit = socket, table, link, rate_limit
+    def __init__(self, socket: WebSocket, table: LiveTable, link: Link, rate: RateLimit) -> None:
+        self._socket, self._table, self._link, self._rate_limit = socket, table, link, rate
         wanted = {name for name, value in socket.query_params.items() if value not in ("0", "")}
-        self._viewer = Viewer(
-            link.name, link.seat, link.review_token, "scene" in wanted, "moves" in wanted
-        )
-        self._watcher, self._replicas = Watcher(link), table.replicas
-        self._limits = table.services.settings.limits
+        scenes, moves = "scene" in wanted, "moves" in wanted
+        self._viewer = Viewer(link.name, link.seat, link.review_token, scenes, moves)
+        self._watcher, self._replicas, self._limits = Watcher(link), table.replicas, table.limits
         self._sending = asyncio.Lock()  # so that an `ack` comes before the `table` it caused
         self._pushed = asyncio.Event()
 
     async def serve(self) -> None:
-        about = await self._replicas.workers.about()
+        info = await self._replicas.workers.info()
         self._table.join(self._watcher)
         tasks: list[asyncio.Task[None]] = []
         try:
-            await send(self._socket, frames.welcome(self._link, about, scenes=self._viewer.scenes))
-            jobs = [
-                self._listen,
-                self._push,
-                *[self._push_panels] * (self._link.role == "observer"),
-            ]
+            await send(self._socket, frames.welcome(self._link, info, scenes=self._viewer.scenes))
+            jobs = [self._listen, self._push]
+            jobs += [self._push_panels] * (self._link.role == "observer")
             tasks = [asyncio.create_task(job()) for job in jobs]
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             for task in done:
@@ -72,7 +65,7 @@ class Connection:
             self._table.leave(self._watcher)
 
     async def _push(self) -> None:
-        """Nothing queues up for a slow client: it gets the table as it is when it can take it."""
+        """Sends the table after each change. A slow client skips to the latest."""
         key = QueueKey(self._replicas.number, self._link.name)
         while await self._watcher.changed.wait():
             async with self._sending:
@@ -88,7 +81,7 @@ class Connection:
         return await self._replicas.call(worker, viewer.draw, self._limits.rules)
 
     async def _list_moves(self, request: Json) -> bool:
-        """False if the request has passed meanwhile, so that a newer frame is on its way."""
+        """Adds a long list of moves to a request. False if a newer frame is already due."""
         assert self._link.seat is not None
         try:
             listing = partial(frames.many_moves, self._link.seat, request)
@@ -105,9 +98,8 @@ class Connection:
             self._pushed.clear()
             if self._viewer.told != shown:
                 shown = self._viewer.told
-                await send(
-                    self._socket, await self._replicas.analyse(panels.frame, self._link.name)
-                )
+                frame = await self._replicas.analyse(panels.frame, self._link.name)
+                await send(self._socket, frame)
 
     async def _listen(self) -> None:
         while (received := await self._socket.receive())["type"] == "websocket.receive":
@@ -151,25 +143,13 @@ class Connection:
         link, seat = self._link, self._link.seat
         if isinstance(message, messages.NoteMessage) and link.role != "spectator":
             return partial(handlers.note, link.name, message)
-        if seat is not None:
-            match message:
-                case messages.RenameMessage():
-                    return partial(handlers.rename, seat, message)
-                case messages.UndoMessage():
-                    return partial(handlers.undo, seat, message)
-                case messages.VoteMessage():
-                    return partial(handlers.vote, seat, message)
-                case messages.DraftMessage():
-                    return partial(handlers.draft, seat, message)
-                case messages.MoveMessage():
-                    return partial(handlers.move, seat, message)
-                case messages.AnswerMessage():
-                    return partial(handlers.answer, seat, message.turn, message.answers)
+        if seat is not None and type(message) in handlers.FOR_SEATS:
+            return partial(handlers.FOR_SEATS[type(message)], seat, message)
         raise Refusal("forbidden", f"This is the {link.role}'s link, which cannot do that.")
 
 
 def _id_of(data: bytes) -> int | str | None:
-    """Found even in a message that is refused, so that its sender knows which."""
+    """A message's id, even if the message is malformed, so that its refusal can name it."""
     try:
         found = json.loads(data)["id"]
     except (ValueError, TypeError, KeyError, RecursionError):

@@ -77,7 +77,7 @@ class NotStored(Refusal):
 
 
 class Database:
-    """Only one server may have it open. A write is on the disk by the time that it returns."""
+    """One server's SQLite file, which it locks. A write is on the disk once it returns."""
 
     def __init__(self, folder: Path) -> None:
         path = folder / FILE
@@ -153,7 +153,7 @@ class Database:
         await stored
 
     async def _drain(self) -> None:
-        """Writes that come while the disk is busy share the next commit."""
+        """Commits the waiting writes. Those that come while the disk is busy share a commit."""
         loop = asyncio.get_running_loop()
         while self._waiting:
             batch, self._waiting = self._waiting, []

@@ -15,7 +15,7 @@ def chance(value: Fraction) -> Json:
 
 
 def of_total(count: int, sides: int, total: int) -> Fraction:
-    """By inclusion and exclusion over the dice that would have to show more than `sides`."""
+    """The chance of exactly this total, by inclusion and exclusion."""
     ways = sum(
         (-1) ** over * comb(count, over) * comb(total - sides * over - 1, count - 1)
         for over in range((total - count) // sides + 1)
@@ -24,14 +24,14 @@ def of_total(count: int, sides: int, total: int) -> Fraction:
 
 
 def of_hits(count: int, sides: int, face: int, hits: int) -> Fraction:
-    """That at least `hits` dice show `face` or more: a binomial tail."""
+    """The chance that at least `hits` dice show `face` or more: a binomial tail."""
     good, bad = sides - face + 1, face - 1
     ways = sum(comb(count, n) * good**n * bad ** (count - n) for n in range(hits, count + 1))
     return Fraction(ways, sides**count)
 
 
 def table(count: int, sides: int) -> Json:
-    """The lists are empty for a roll so large that nobody would read them."""
+    """The chances of every total and number of hits. A very large roll gets empty lists."""
     listed = count * sides <= _MOST_ROWS
     totals = range(count, count * sides + 1) if listed else ()
     return {

@@ -23,12 +23,12 @@ from kibitz.server.refusals import Json, Refusal, where_and_why
 def _reading(
     game: Game, names: tuple[str, ...], states: tuple[str, ...]
 ) -> tuple[Reader, HashedValues]:
-    """Tables share these, since each reads only what differs from the last position."""
+    """A reader and a hasher of values. Tables share them, since they work only on what changed."""
     return reader_for(game, states), HashedValues(names)
 
 
 def _outcome(table: TableState) -> Json:
-    """The hash is the one that a record has."""
+    """What a replay must reach again: the record's hash, who is asked, and any result."""
     state, values = table.history.state, table.values
     assert values is not None
     reader, ledger = _reading(state.game, tuple(values["names"]), tuple(values["piece_states"]))
@@ -42,7 +42,7 @@ def _outcome(table: TableState) -> Json:
 
 
 def with_outcome(entry: Json, after: TableState) -> tuple[Json, TableState]:
-    """For a new start or move. A journal's first also says which values its hashes cover."""
+    """Adds the outcome to a new start or move. The first also names the values that are hashed."""
     if after.values is None:
         game, states = after.history.state.game, list(after.history.state.game.piece_states)
         values = {"names": reader_for(game, states).names, "piece_states": states}
@@ -51,7 +51,7 @@ def with_outcome(entry: Json, after: TableState) -> tuple[Json, TableState]:
 
 
 def with_endings(journal: Sequence[Json], status: str) -> list[Json]:
-    """Gives old moves the little that the table's status tells: only the last may have ended it."""
+    """Marks whether each old move ended the game. Only a finished table's last one did."""
     last = max((n for n, entry in enumerate(journal) if entry["type"] == "move"), default=None)
     return [
         {"outcome": {"over": n == last and status == "over"}, **entry}
@@ -62,7 +62,7 @@ def with_endings(journal: Sequence[Json], status: str) -> list[Json]:
 
 
 def replayed(table: TableState, entry: Json) -> TableState:
-    """As `Sitting.after`, but play stops before a move that no longer does what it did."""
+    """Applies a stored entry, but stops play before a move that no longer does what it did."""
     table = replace(table, values=entry["values"]) if "values" in entry else table
     if entry["type"] not in ("start", "move"):
         is_later = table.difference and entry["type"] != "note"
@@ -109,7 +109,7 @@ def _other_outcome(then: Json, now: Json) -> str | None:
 
 
 def check_start(table: TableState, setup: TableSetup) -> None:
-    """A table whose very set-up differs has nothing that could be shown."""
+    """Refuses a table whose set-up differs, since none of it could be shown."""
     if (found := table.difference) and found.number == 0:
         cause = _cause(table.history.state.game, setup)
         reason = f"This game's set-up is no longer as it was: {found.why}. {cause}"
@@ -117,7 +117,7 @@ def check_start(table: TableState, setup: TableSetup) -> None:
 
 
 def remark(table: TableState, setup: TableSetup) -> str | None:
-    """What everybody at the table is told for as long as it holds."""
+    """The notice for everybody at a table whose rules no longer play as they did, if any."""
     game, found = table.history.state.game, table.difference
     if found:
         later = " The later moves are kept." * any(each["type"] == "move" for each in found.later)
@@ -147,7 +147,7 @@ def _cause(game: Game, setup: TableSetup) -> str:
 
 
 def in_words(entries: Sequence[Json]) -> str:
-    """Stored entries that cannot be replayed, for a game that no longer has secrets to keep."""
+    """Lists stored entries that cannot be replayed. It hides nothing, so the game must be over."""
     forms = {
         "move": 'p{number} played "{move}"',
         "unseal": "p{number} took back a sealed choice",

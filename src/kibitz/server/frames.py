@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import View
-from kibitz.server import handlers, spelling
+from kibitz.server import handlers
 from kibitz.server.handlers import HalfMade
 from kibitz.server.history import MoveHistory, answered
 from kibitz.server.links import Link
@@ -17,17 +18,18 @@ from kibitz.server.refusals import Json, Refusal, encode
 from kibitz.server.replica import Replica
 from kibitz.server.scene import scene
 
+_MOST_MOVES, _MOVES_AT_ONCE = 2000, 150  # that are listed: at all, and while drawing a frame
 _WAY_ON = "The host can close it, and go on from its record."
 
 
-def welcome(link: Link, about: GameInfo, *, scenes: bool) -> str:
+def welcome(link: Link, info: GameInfo, *, scenes: bool) -> str:
     setup = link.listing.setup
     frame = {
         **{"type": "welcome", "protocol": PROTOCOL, "role": link.role},
         "seat": None if link.seat is None else link.name,
-        **{"game": {"id": setup.game, **about.game}, "spectator": f"/t/{setup.spectator}"},
+        **{"game": {"id": setup.game, **info.game}, "spectator": f"/t/{setup.spectator}"},
     }
-    return f'{encode(frame)[:-1]},"kit":{about.kit}}}' if scenes else encode(frame)
+    return f'{encode(frame)[:-1]},"kit":{info.kit}}}' if scenes else encode(frame)
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class TableFrame:
 
 @dataclass(frozen=True)
 class Viewer:
-    """All that a `table` frame depends on, apart from the journal."""
+    """One connection's point of view: all that its `table` frame depends on, but the journal."""
 
     name: str  # of the link
     seat: int | None
@@ -91,7 +93,7 @@ class Viewer:
         drawn["view"]["move_count"] = len(history.moves)  # stand-ins for sealed moves do not count
         request = {"turn": turn, "draft": list(begun.answers), **(view.question or {})}
         if self.lists_moves:
-            request["moves"] = spelling.whole_moves(view, spelling.MOVES_AT_ONCE)
+            request["moves"] = _whole_moves(view, _MOVES_AT_ONCE)
         return {**drawn, "request": request}
 
     def _news(self, history: MoveHistory, view: View) -> Json:
@@ -106,17 +108,22 @@ class Viewer:
 
 def many_moves(seat: int, request: Json, replica: Replica) -> list[str] | None:
     state = answered(replica.asked(seat, request["turn"]), request["draft"])
-    return spelling.whole_moves(state.view(seat), spelling.MOST_MOVES)
+    return _whole_moves(state.view(seat), _MOST_MOVES)
+
+
+def _whole_moves(view: View, most: int) -> list[str] | None:
+    found = [move.text for move in itertools.islice(view.each_move(), most + 1)]
+    return list(dict.fromkeys(found)) if len(found) <= most else None
 
 
 def drawing(view: View, picks: Sequence[str] | None, scenes: bool) -> Json:
-    """Without `picks`, even a seat whose turn it is gets no choices."""
+    """A view's JSON, and its scene if wanted. With `picks` None, the scene offers no choices."""
     known = view.standing()
     return {"view": known, **({"scene": scene(view, picks, known)} if scenes else {})}
 
 
 def seats_at(replica: Replica, connected: Collection[int] = ()) -> list[Json]:
-    """A seat whose last move was made by another bot than its own is named for that one."""
+    """A table's seats as JSON. One whose last move was a stand-in's is named for that bot."""
     history, names, bots = (
         replica.table.history,
         list(replica.table.names),

@@ -13,7 +13,6 @@ from kibitz.runtime import loading, shelf
 from kibitz.runtime.files import files_of
 from kibitz.runtime.game import Source
 from kibitz.seats import seat
-from kibitz.server.jobs import WorkerState
 from kibitz.server.loaded_game import without_folders
 from kibitz.server.refusals import Json, Refusal
 from kibitz.server.scene import cover
@@ -29,7 +28,7 @@ def stamp(path: Path) -> tuple[int, ...] | None:
     return None
 
 
-def stamps(rules: Path, _: WorkerState) -> Stamps:
+def stamps(rules: Path) -> Stamps:
     return {path: stamp(path) for path in files_of(rules)}
 
 
@@ -37,8 +36,8 @@ def is_on_shelf(rules: Path) -> bool:
     return rules.is_relative_to(shelf.SHELF.resolve())
 
 
-def read(rules: Path, files: Collection[Path], kept: Snapshots, _: WorkerState) -> tuple[str, Json]:
-    """The snapshot, and the game's entry in the lobby."""
+def read(rules: Path, files: Collection[Path], kept: Snapshots) -> tuple[str, Json]:
+    """Checks and copies a game's files. Gives the snapshot, and the game's entry in the lobby."""
     try:
         found = _examine(rules)
         return kept.take(rules, files), found
@@ -64,7 +63,7 @@ def _examine(path: Path) -> Json:
     return {"title": rules.name, "players": list(rules.player_counts), "text": text, **drawn}
 
 
-def check_agent(folder: Path, games: Sequence[tuple[str, Path]], _: WorkerState) -> bool:
+def check_agent(folder: Path, games: Sequence[tuple[str, Path]]) -> bool:
     """Whether the agent plays one of these games, given by title and file. A bad one is refused."""
     about = read_agent(folder)[0]
     for _title, path in sorted(games, key=lambda game: game[0] != about.title):

@@ -1,94 +1,76 @@
-"""The processes that run one edition of a game, and sending them a table's jobs."""
+"""The worker processes of one game, player count and set of numbers, and sending them jobs."""
 
 from __future__ import annotations
 
 import asyncio
 import contextlib
-import functools
 import itertools
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from kibitz.cores import cores
 from kibitz.runtime.game import Source
-from kibitz.seats.personalities import Personality
-from kibitz.server import bot_seats, loaded_game
-from kibitz.server.jobs import TableJob
-from kibitz.server.loaded_game import GameInfo, LoadedGame
+from kibitz.seats.personalities import Personality, personalities
+from kibitz.server.bot_seats import own_agents
+from kibitz.server.jobs import Result, TableJob, load, on_game
+from kibitz.server.loaded_game import GameInfo, LoadedGame, info
 from kibitz.server.pools import BACKGROUND, JobPool, PooledWorker, PoolGroup, PoolPolicy, QueueKey
-from kibitz.server.processes import Result
 from kibitz.server.refusals import Json, Refusal
 from kibitz.server.settings import ServerSettings
 
-_THINKERS = max(1, min(4, cores() - 1))
+_BOT_CORES = max(1, min(4, cores() - 1))
 # Even moves give way to the server's own process, which every table needs.
 _PLAY = PoolPolicy(grow_after=0.25, most=2, niceness=4, keeps_tables=True)
-_BOTS = PoolPolicy(grow_after=3, most=_THINKERS + 2, size=_THINKERS, niceness=10)
+_BOTS = PoolPolicy(grow_after=3, most=_BOT_CORES + 2, size=_BOT_CORES, niceness=10)
 _ANALYSIS = PoolPolicy(grow_after=1, most=4, niceness=8)
 
 _numbers = itertools.count(1)
 
 
 class GameWorkers:
-    """Each sort of work has its own pool, so that none queues ahead of a move."""
+    """Three pools that have the game loaded, so that no other work queues ahead of a move."""
 
     def __init__(
         self, pools: PoolGroup, settings: ServerSettings, copy: Source, original: Path
     ) -> None:
         self.limits, name = settings.limits, original.name
         agents = [each.resolve() for each in settings.agents]
-        self._load = functools.partial(loaded_game.load, copy, original, agents)
+        self._load = partial(load, copy, original, agents)
         self.play = self._pool(pools, name, _PLAY)  # moves and frames
         self.bots = self._pool(pools, f"a bot of {name}", _BOTS)
         # Panels, records, reviews, odds, and saying why a move is refused.
         self.analysis = self._pool(pools, name, _ANALYSIS)
-        self._about: GameInfo | None = None
+        self._info: GameInfo | None = None
         self._levels: asyncio.Task[list[Personality]] | None = None
 
     def _pool(self, pools: PoolGroup, name: str, policy: PoolPolicy) -> JobPool:
-        load = functools.partial(self._load, BACKGROUND - policy.niceness)
-        return JobPool(pools, name, policy, lambda process: process.call(load, self.limits.loading))
+        job = partial(self._load, BACKGROUND - policy.niceness)
+        return JobPool(pools, name, policy, lambda process: process.call(job, self.limits.loading))
 
-    async def about(self) -> GameInfo:
-        if self._about is None:
-            self._about = await self.play.call(loaded_game.about, self.limits.loading)
-        return self._about
+    async def info(self) -> GameInfo:
+        if self._info is None:
+            self._info = await self.play.call(partial(on_game, info), self.limits.loading)
+        return self._info
+
+    async def own_agents(self) -> dict[Personality, Path]:
+        return await self.play.call(partial(on_game, _own_agents), self.limits.rules)
 
     async def levels(self) -> list[Personality]:
-        """The usual bots, weakest first. Sizing their searches takes whole games, so it is kept."""
+        """The usual bots, weakest first. They are found once, since sizing them plays games."""
         if self._levels is None:
             self._levels = asyncio.create_task(self._find_levels())
         return await asyncio.shield(self._levels)
 
     async def _find_levels(self) -> list[Personality]:
         try:
-            return await self.bots.call(bot_seats.levels, self.limits.loading)
+            return await self.bots.call(partial(on_game, _levels), self.limits.loading)
         except Refusal as refusal:
             if refusal.code != "rules":  # it may go better next time
                 self._levels = None
             return []
-
-
-class GameWorkersCache:
-    """Tables with the same rules, players and numbers share one."""
-
-    def __init__(self, pools: PoolGroup, settings: ServerSettings, snapshots: Path) -> None:
-        self._pools, self._settings, self._snapshots = pools, settings, snapshots
-        # One lives for as long as it has a table or a process.
-        self._alive: weakref.WeakValueDictionary[object, GameWorkers] = (
-            weakref.WeakValueDictionary()
-        )
-
-    def get(
-        self, snapshot: str, original: Path, players: int | None, numbers: Mapping[str, str]
-    ) -> GameWorkers:
-        key = snapshot, original, players, tuple(sorted(numbers.items()))
-        if (workers := self._alive.get(key)) is None:
-            copy = Source(self._snapshots / snapshot, players, dict(numbers), stored=True)
-            workers = self._alive[key] = GameWorkers(self._pools, self._settings, copy, original)
-        return workers
 
 
 class ReplicaSet:
@@ -102,7 +84,7 @@ class ReplicaSet:
         weakref.finalize(self, _forget, asyncio.get_running_loop(), workers, self.number)
 
     async def play(self, work: Callable[[Any], Result], by: str = "") -> Result:
-        """For what a person is waiting on, which goes ahead of drawing frames."""
+        """Runs a job that a person is waiting on, ahead of drawing frames."""
         seconds, key = self.workers.limits.rules, QueueKey(self.number, by, urgent=True)
         return await self.workers.play.run(key, lambda worker: self.call(worker, work, seconds))
 
@@ -126,6 +108,14 @@ class ReplicaSet:
             if reply.is_done:
                 result: Result = reply.result
                 return result
+
+
+def _levels(loaded: LoadedGame) -> list[Personality]:
+    return personalities(loaded.game)
+
+
+def _own_agents(loaded: LoadedGame) -> dict[Personality, Path]:
+    return own_agents(loaded.game, loaded.agents)
 
 
 def _forget(loop: asyncio.AbstractEventLoop, workers: GameWorkers, table: int) -> None:

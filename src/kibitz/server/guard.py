@@ -1,4 +1,4 @@
-"""What every request passes first: Host, Origin and rates. It also sets the page's policy."""
+"""Middleware that checks each request's Host, Origin and rate, and sets the page's policy."""
 
 from __future__ import annotations
 
@@ -88,10 +88,7 @@ class RequestGuard:
             self._rate_limit(scope).spend("requests")
 
     def _rate_limit(self, scope: Scope) -> RateLimit:
-        """Behind a tunnel everybody has one address, and a header that says otherwise may lie.
-
-        So the host and each link have their own, and only those with no token go by address.
-        """
+        """The request's limit: its token's, or else its address's, which a tunnel shares out."""
         token, address = self._token_of(scope), (scope.get("client") or [""])[0]
         rate_limits = self._by_token if token else self._by_address
         if len(rate_limits) > _MOST_RATE_LIMITS:
@@ -101,7 +98,7 @@ class RequestGuard:
         return rate_limits.setdefault((token or address, posting), fresh)
 
     def _answers_to(self, host: str) -> bool:
-        """Another site can point its own name at this machine, but it cannot be a bare address."""
+        """Whether the Host header is ours. Another site's name could be pointed at this machine."""
         try:
             name = urlsplit(f"//{host}").hostname or ""
             if name in self._names or is_loopback(name):

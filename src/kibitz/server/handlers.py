@@ -1,17 +1,19 @@
-"""From what a link asks for to a change of the table, or a refusal."""
+"""Turning a link's message into a change of the table, or a refusal, in a worker process."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from kibitz.errors import IllegalMove, KibitzError
-from kibitz.server import messages, odds, spelling
+from kibitz.server import messages, odds
 from kibitz.server.history import answered
 from kibitz.server.journal import Note, TableState, move_entry
 from kibitz.server.loaded_game import without_folders
 from kibitz.server.refusals import Json, Refusal
 from kibitz.server.replica import Replica, TableChange, TableOverview, entry_after
+
+_QUICK_READ = 400  # answers tried; about 10 ms
 
 
 @dataclass(frozen=True)
@@ -21,10 +23,13 @@ class HalfMade:
     picks: Sequence[str] = ()
 
 
+Handled = TableChange | HalfMade
+
+
 def begin(
     new_table: messages.NewTable, notes: Sequence[Note], replica: Replica
 ) -> tuple[list[Json], TableOverview]:
-    """The journal of a new table."""
+    """Makes the journal of a new table, with any opening moves and notes."""
     steps: list[tuple[Json, TableState]] = []
     try:
         if new_table.position is not None and new_table.record is None:  # refuses an impossible one
@@ -46,26 +51,26 @@ def begin(
     return replica.begin(steps)
 
 
-def answer(
-    seat: int, turn: int, answers: Sequence[int], replica: Replica
-) -> TableChange | HalfMade:
+def answer(seat: int, turn: int, answers: Sequence[int], replica: Replica) -> Handled:
     after = answered(replica.asked(seat, turn), answers)
     if after.mid_move or not answers:
         return HalfMade(turn, answers=answers)
     return replica.move(seat, answers, after)
 
 
-def move(
-    seat: int, message: messages.MoveMessage, replica: Replica
-) -> TableChange | HalfMade | None:
-    """None if the text is not quickly found, which leaves it to `read`."""
+def _answers(seat: int, message: messages.AnswerMessage, replica: Replica) -> Handled:
+    return answer(seat, message.turn, message.answers, replica)
+
+
+def move(seat: int, message: messages.MoveMessage, replica: Replica) -> Handled | None:
+    """Plays a move given as text. None if it is not quickly found, which leaves it to `read`."""
     view = replica.asked(seat, message.turn).view(seat)
-    answers = spelling.answers_of(view, message.move)
-    return None if answers is None else answer(seat, message.turn, answers, replica)
+    found = view.read_move_quickly(message.move, _QUICK_READ)
+    return answer(seat, message.turn, found.answers, replica) if found else None
 
 
 def read(seat: int, message: messages.MoveMessage, replica: Replica) -> Sequence[int]:
-    """On a view, so that no refusal can depend on a secret."""
+    """Finds a move's answers from its text, on a view, so that no refusal depends on a secret."""
     return replica.asked(seat, message.turn).view(seat).read_move(message.move).answers
 
 
@@ -130,3 +135,13 @@ def note(author: str, message: messages.NoteMessage, replica: Replica) -> TableC
 
 def rename(seat: int, message: messages.RenameMessage, replica: Replica) -> TableChange:
     return replica.change({"type": "name", "seat": seat, "name": message.name})
+
+
+FOR_SEATS: dict[type, Callable[..., object]] = {
+    messages.AnswerMessage: _answers,
+    messages.MoveMessage: move,
+    messages.DraftMessage: draft,
+    messages.UndoMessage: undo,
+    messages.VoteMessage: vote,
+    messages.RenameMessage: rename,
+}

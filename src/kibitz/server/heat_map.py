@@ -75,7 +75,7 @@ def _as_example(state: State) -> dict[tuple[int, int], State]:
 
 
 def _moves(start: PartialMove) -> Iterator[PartialMove]:
-    """A question that does not suit the pieces only makes a rule fail, and lists nothing."""
+    """The whole moves from here. A question that does not suit the pieces gives none."""
     waiting, tried = [start], 0
     while waiting and tried < _MOST_ANSWERS:
         begun = waiting.pop()

@@ -27,7 +27,7 @@ class MadeMove:
 
     @property
     def bot(self) -> str | None:
-        """That made it, where the journal says."""
+        """The name of the bot that made it, where the journal says."""
         return self.thought.get("bot") if self.thought else None
 
     @cached_property
@@ -37,7 +37,7 @@ class MadeMove:
 
 @dataclass(frozen=True, eq=False)
 class MoveHistory:
-    """Immutable, so that a change can be stored before anybody sees it."""
+    """A game's moves and states. It is immutable, so a change can be stored before it is seen."""
 
     opening: State
     moves: tuple[MadeMove, ...] = ()
@@ -55,7 +55,7 @@ class MoveHistory:
         return [self.opening, *(made.after for made in self.moves)]
 
     def turn(self, seat: int) -> int:
-        """Names a seat's request. Another's sealed choice leaves it as it is."""
+        """The id of a seat's current request. Another seat's sealed choice does not change it."""
         return self.sealed_at.get(seat, self.settled_at)
 
     @cached_property
@@ -90,17 +90,11 @@ class MoveHistory:
         return asked, made
 
     def after(
-        self,
-        seat: int,
-        answers: Sequence[int],
-        thought: Json | None = None,
-        after: State | None = None,
+        self, seat: int, answers: Sequence[int], after: State, thought: Json | None = None
     ) -> MoveHistory:
-        """`after` is where the answers lead, if that is known already."""
+        """The history with one more move, whose answers lead to the state `after`."""
         before, now = self.asked[seat], self.changes + 1
-        made = MadeMove(
-            seat, tuple(answers), before, after or answered(before, answers), thought, now
-        )
+        made = MadeMove(seat, tuple(answers), before, after, thought, now)
         if before.sealing == Sealing.OPEN:
             return self._at((*self.moves, made))
         turns = {**self.sealed_at, seat: now}
@@ -115,13 +109,12 @@ class MoveHistory:
         return replace(self, sealed=kept, changes=now, sealed_at={**self.sealed_at, seat: now})
 
     def _at(self, moves: tuple[MadeMove, ...]) -> MoveHistory:
-        return MoveHistory(
-            self.opening, moves, changes=self.changes + 1, settled_at=self.changes + 1
-        )
+        now = self.changes + 1
+        return MoveHistory(self.opening, moves, changes=now, settled_at=now)
 
 
 def answered(state: State, answers: Sequence[int]) -> State:
-    """After a whole move, or the start of one."""
+    """The state after these answers, which are a whole move or the start of one."""
     for number, answer in enumerate(answers):
         if number and not state.mid_move:
             raise IllegalMove(f"The move is finished after {number} of these answers.")

@@ -1,31 +1,57 @@
-"""What a worker process keeps between jobs, and a job for one of its tables."""
+"""The jobs that use a worker process's game, and what the process keeps between them."""
 
 from __future__ import annotations
 
+import contextlib
+import gc
 import os
+import sys
+import threading
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
 
+from kibitz.errors import KibitzError
+from kibitz.runtime.game import Source
+from kibitz.server.loaded_game import LoadedGame, unplayable
 from kibitz.server.refusals import Json, refusal_for
 
-if TYPE_CHECKING:
-    from kibitz.server.loaded_game import LoadedGame
+Result = TypeVar("Result")
 
+_A_SHORT_LOAD = 2.0  # seconds
 _A_STRETCH = 0.5  # seconds of replay in one job, so that a time limit is not on a whole game
 
 
-@dataclass
-class WorkerState:
-    """All of it can be made again from the database, so a process may be ended at any time."""
+class _WorkerState(threading.local):
+    """A worker's game and tables. All can be made again, so it may be ended at any time."""
 
-    loaded: LoadedGame = field(init=False)
-    held: dict[int, Any] = field(default_factory=dict)  # replicas of tables, and uploads
+    game: LoadedGame
+    replicas: dict[int, Any]  # of tables and uploads
 
 
-def in_folder(folder: str, memory: WorkerState) -> None:
-    os.chdir(folder)
+_state = _WorkerState()
+
+
+def load(copy: Source, original: Path, agents: Sequence[Path], nicer: int) -> None:
+    """Loads the worker's game. A long compile goes on at a priority that is `nicer` steps lower."""
+    with ThreadPoolExecutor(1) as thread:  # since a thread cannot regain its priority
+        number = thread.submit(threading.get_native_id).result()
+        made = thread.submit(LoadedGame, copy, original, agents)
+        if not wait([made], _A_SHORT_LOAD).done and sys.platform == "linux":
+            with contextlib.suppress(OSError):
+                os.setpriority(os.PRIO_PROCESS, number, os.nice(0) + nicer)
+    try:
+        _state.game, _state.replicas = made.result(), {}
+    except KibitzError as error:
+        raise unplayable("no longer load", error, copy.path, original) from None
+    gc.freeze()  # a full collection would walk the whole compiled game, for a fifth of a second
+
+
+def on_game(work: Callable[[LoadedGame], Result]) -> Result:
+    return work(_state.game)
 
 
 @dataclass(frozen=True)
@@ -45,14 +71,14 @@ class TableJob:
     work: Callable[[Any], object]
     forgotten: Sequence[int]
 
-    def __call__(self, memory: WorkerState) -> JobReply:
+    def __call__(self) -> JobReply:
         for table in self.forgotten:
-            memory.held.pop(table, None)
+            _state.replicas.pop(table, None)
         taken, until = None, time.monotonic() + _A_STRETCH
         try:
             if self.begin:
-                memory.held[self.table] = self.begin(memory.loaded)
-            held, taken = memory.held[self.table], 0
+                _state.replicas[self.table] = self.begin(_state.game)
+            held, taken = _state.replicas[self.table], 0
             for entry in self.entries:
                 held.take(entry)
                 taken += 1

@@ -1,4 +1,4 @@
-"""A table as the sum of its journal. Live play and a restart go through the same `after`."""
+"""A table's state, built from its journal. Live play and a restart use the same `after`."""
 
 from __future__ import annotations
 
@@ -83,16 +83,15 @@ class TableState:
         raise IllegalMove(f'There is no entry of the type "{entry["type"]}".')
 
     def moved(self, entry: Json, answers: Sequence[int], after: State) -> TableState:
-        history = self.history.after(entry["seat"], answers, entry.get("thought"), after)
+        history = self.history.after(entry["seat"], answers, after, entry.get("thought"))
         return self._with(history, entry)
 
     def passing_over(self, entry: Json) -> TableState:
-        """For a move past the difference. A game that was played to its end stays finished."""
+        """Keeps a move that is past the difference, unplayed. A finished game stays finished."""
         counted = replace(self.history, changes=self.history.changes + 1)
         closed = self.closed or entry.get("outcome", {}).get("over", False)
-        return replace(
-            self.keeping(entry), history=counted, proposal=None, notice=None, closed=closed
-        )
+        kept = self.keeping(entry)
+        return replace(kept, history=counted, proposal=None, notice=None, closed=closed)
 
     def keeping(self, entry: Json) -> TableState:
         """Adds an entry to those that come after the difference."""
@@ -101,10 +100,8 @@ class TableState:
         return replace(self, difference=replace(self.difference, later=later))
 
     def _with(self, history: MoveHistory, entry: Json) -> TableState:
-        notes = _pinned(self.notes, history)
-        return replace(
-            self, history=history, notes=notes, proposal=None, notice=entry.get("notice")
-        )
+        notes, notice = _pinned(self.notes, history), entry.get("notice")
+        return replace(self, history=history, notes=notes, proposal=None, notice=notice)
 
     def voted(self, seat: int, *, agree: bool) -> TableState:
         asked = self.proposal
@@ -122,13 +119,13 @@ class TableState:
 
 
 def _pinned(notes: Sequence[Note], history: MoveHistory) -> tuple[Note, ...]:
-    """A note whose move was taken back, or never came, goes to the nearest that can have it."""
+    """Moves each note whose move was taken back, or never came, to the last that can have it."""
     last = max(1, len(history.moves) + (not history.state.over))
     return tuple(n if n.number <= last else replace(n, number=last) for n in notes)
 
 
 def move_entry(seat: int, answers: Sequence[int], after: State) -> Json:
-    """By name, as in a record, so that it outlives the compiler's numbering."""
+    """A move's entry. Its answers go by name, so that it outlives the compiler's numbering."""
     names = after.game.lasting_names(answers)
     return {"type": "move", "seat": seat, "move": after.last_move, "answers": names}
 

@@ -26,7 +26,7 @@ class Listing:
         return [*own, *(Link(self, token, "spectator") for token in watching)]
 
     def describe(self) -> Json:
-        """For the host alone: it has every link."""
+        """The table's row in the lobby. It has every link, so it is for the host alone."""
         setup, progress = self.setup, self.progress
         seats = enumerate(zip(progress.names, setup.bots, setup.tokens, strict=True), 1)
         return {
@@ -54,7 +54,7 @@ class Link:
 
     @property
     def review_token(self) -> str:
-        """For its record and review. It may be passed on, and has limits of its own."""
+        """The token for this link's record and review. It gives no seat, so it can be shared."""
         if self.role == "spectator":
             return self.token
         return hashlib.sha256(f"review {self.token}".encode()).hexdigest()[:32]

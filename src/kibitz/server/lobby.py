@@ -6,22 +6,25 @@ import asyncio
 import contextlib
 import os
 import re
-from collections.abc import Callable, Mapping
+import weakref
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
 from kibitz.errors import suggest_or_list
 from kibitz.runtime import shelf
+from kibitz.runtime.game import Source
 from kibitz.server import bots, game_files
-from kibitz.server.game_workers import GameWorkers, GameWorkersCache
-from kibitz.server.jobs import WorkerState
+from kibitz.server.game_workers import GameWorkers
 from kibitz.server.loaded_game import GameInfo
 from kibitz.server.pools import BACKGROUND, JobPool, PoolGroup, PoolPolicy
-from kibitz.server.processes import OutOfTime, Result
+from kibitz.server.processes import OutOfTime
 from kibitz.server.refusals import Json, Refusal
 from kibitz.server.settings import ServerSettings
 from kibitz.server.snapshots import Snapshots
 from kibitz.server.thumbnails import thumbnail
+
+Numbers = Mapping[str, str]
 
 LOOK_AT_FILES = 0.5  # seconds between looks
 _NUMBER = r"\s*[-+]?[0-9]{1,9}(\.[0-9]{1,9})?\s*"
@@ -57,8 +60,9 @@ class LobbyGame:
 
     async def _read(self) -> None:
         lobby, seconds = self._lobby, self._lobby.seconds
+        shared, is_quick = contextlib.nullcontext(lobby.shared), game_files.is_on_shelf(self.path)
         try:
-            with lobby.pool_for(self.path) as pool:
+            with shared if is_quick else lobby.own_pool(self.path.name) as pool:
                 stamps = await pool.call(partial(game_files.stamps, self.path), seconds, self.id)
                 self._stamps = stamps | self._stamps
                 job = partial(game_files.read, self.path, list(stamps), lobby.snapshots)
@@ -73,7 +77,7 @@ class LobbyGame:
         self.summary = {**self.summary, **found, "reading": False}
         self._reading, self.is_read = None, True
 
-    async def settled(self) -> None:
+    async def wait_until_read(self) -> None:
         """Waits until the files as they now stand have been read."""
         self.refresh()
         while (reading := self._reading) and not reading.done():
@@ -83,49 +87,51 @@ class LobbyGame:
 
     async def current(self) -> str:
         """The snapshot that a new table would get."""
-        await self.settled()
+        await self.wait_until_read()
         if self.summary["error"]:
             raise Refusal("rules", self.summary["error"])
         return self.snapshot
 
-    async def workers(self, snapshot: str, players: int, numbers: Mapping[str, str]) -> GameWorkers:
-        """A module's constants may be text, such as a file's name, which no client may set."""
+    async def workers(self, snapshot: str, players: int, numbers: Numbers) -> GameWorkers:
+        """The processes for a table. Only numbers may be set, since a constant may be a path."""
         if numbers and self.summary["kind"] == "python":
-            known = _numbers(await (await self.workers(snapshot, players, {})).about())
+            known = _numbers(await (await self.workers(snapshot, players, {})).info())
             for name, value in numbers.items():
                 if name.upper() not in map(str.upper, known):
                     raise Refusal("rules", f'no number "{name}"{suggest_or_list(name, known)}')
                 if not re.fullmatch(_NUMBER, value):
                     raise Refusal("rules", f'{name} should be set to a number, not "{value}"')
-        return self._lobby.game_workers.get(snapshot, self.path, players, numbers)
+        return self._lobby.workers(snapshot, self.path, players, numbers)
 
     async def details(self, players: int | None) -> Json:
-        await self.settled()
+        await self.wait_until_read()
         if self.summary["error"]:
             return {**self.summary, "seats": [], "numbers": [], "bots": []}
         count = self.summary["players"][0] if players is None else players
         workers = await self.workers(self.snapshot, count, {})
-        about = await workers.about()
+        info = await workers.info()
         return {
             **self.summary,
-            "seats": list(about.seats),
+            "seats": list(info.seats),
             "numbers": [
-                {"name": name, "value": value, "why": about.whys.get(name, "")}
-                for name, value in _numbers(about).items()
+                {"name": name, "value": value, "why": info.whys.get(name, "")}
+                for name, value in _numbers(info).items()
             ],
             "bots": await bots.offered(workers),
         }
 
 
-def _numbers(about: GameInfo) -> dict[str, str]:
-    every = about.game["numbers"].items()
-    return {n: v for n, v in every if about.game["kind"] == "grim" or re.fullmatch(_NUMBER, v)}
+def _numbers(info: GameInfo) -> dict[str, str]:
+    every = info.game["numbers"].items()
+    return {n: v for n, v in every if info.game["kind"] == "grim" or re.fullmatch(_NUMBER, v)}
 
 
 class Lobby:
     def __init__(self, settings: ServerSettings, snapshots: Snapshots, pools: PoolGroup) -> None:
         self.snapshots, self.seconds, self._pools = snapshots, settings.limits.loading, pools
-        self.game_workers = GameWorkersCache(pools, settings, snapshots.folder)
+        self._settings = settings
+        # Each lives for as long as it has a table or a process.
+        self._workers = weakref.WeakValueDictionary[object, GameWorkers]()
         self.shared = JobPool(pools, "reading files", _READING)  # for what runs no user's game
         self._drawing: asyncio.Task[None] | None = None
         self.games: dict[str, LobbyGame] = {}
@@ -136,17 +142,17 @@ class Lobby:
                 game_id = f"{name}.{len(self.games) + 1}"
             self.games[game_id] = LobbyGame(game_id, path, self)
 
-    def pool_for(self, rules: Path) -> contextlib.AbstractContextManager[JobPool]:
-        is_quick = game_files.is_on_shelf(rules)
-        return contextlib.nullcontext(self.shared) if is_quick else self._own_pool(rules.name)
-
-    def _own_pool(self, name: str) -> contextlib.closing[JobPool]:
+    def own_pool(self, name: str) -> contextlib.closing[JobPool]:
+        """A pool for jobs that load users' games. Its processes end with the `with` block."""
         return contextlib.closing(JobPool(self._pools, name, _READING))
 
-    async def apart(self, name: str, job: Callable[[WorkerState], Result]) -> Result:
-        """Runs a job that loads users' games, in a process that then ends."""
-        with self._own_pool(name) as pool:
-            return await pool.call(job, self.seconds)
+    def workers(self, snapshot: str, file: Path, players: int, numbers: Numbers) -> GameWorkers:
+        """The processes that all tables with these rules, players and numbers share."""
+        key = snapshot, file, players, tuple(sorted(numbers.items()))
+        if (workers := self._workers.get(key)) is None:
+            copy = Source(self.snapshots.folder / snapshot, players, dict(numbers), stored=True)
+            workers = self._workers[key] = GameWorkers(self._pools, self._settings, copy, file)
+        return workers
 
     def game(self, game_id: str) -> LobbyGame:
         if game_id not in self.games:
@@ -159,11 +165,11 @@ class Lobby:
             offered.refresh()
 
     async def summaries(self) -> list[Json]:
-        """It waits only for games that have never been read, and not for a new draft."""
+        """Each game's entry in the lobby. It waits for a first reading, but not for a new draft."""
         self.refresh()
         for offered in self.games.values():
             if not offered.is_read:
-                await offered.settled()
+                await offered.wait_until_read()
         return [offered.summary for offered in self.games.values()]
 
     async def game_like(self, name: str, title: str) -> LobbyGame:
@@ -181,7 +187,7 @@ class Lobby:
         return best
 
     def draw_thumbnails(self) -> None:
-        """Begins on the shelf's, whose games have been read but not compiled."""
+        """Starts drawing the shelf's thumbnails. Other games get theirs when they are read."""
         self._drawing = self._drawing or asyncio.create_task(self._draw_thumbnails())
 
     async def _draw_thumbnails(self) -> None:

@@ -20,7 +20,7 @@ _Facts = dict[str, tuple[str, str]]
 
 
 def position_key(game: Game, block: bytes) -> object:
-    """The pieces and variables, who is asked, and any result; not the dice themselves."""
+    """What tells outcomes apart: pieces, variables, who is asked and any result, but not dice."""
     points = game.entry_points
     return game.contents(block).key, points.seat(block), tuple(points.returns(block))
 
@@ -28,7 +28,7 @@ def position_key(game: Game, block: bytes) -> object:
 def listed(
     game: Game, seat: int, before: bytes, chances: Mapping[bytes, Fraction]
 ) -> list[Json] | None:
-    """Only what differs between them is said."""
+    """Each outcome's chance, and words for how it differs. None if there are too many."""
     labels = _labels(game, seat, before)
     then = _facts(game, seat, before, labels)
     told = {block: _facts(game, seat, block, labels) for block in chances}
@@ -50,7 +50,7 @@ def listed(
 
 
 def _places(game: Game, seat: int, block: bytes) -> dict[int, str]:
-    """Of each piece that the seat can point to."""
+    """Where each piece is that the seat can point to."""
     contents = game.contents(block, seat)
     pieces = (piece for spot in game.schema.spots for piece in contents.pieces_in(spot))
     known = ((piece, contents.location(piece)) for piece in pieces if contents.known >> piece & 1)

@@ -12,8 +12,8 @@ from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from kibitz.server.jobs import WorkerState, in_folder
-from kibitz.server.processes import STOPPED, Result, WorkerProcess
+from kibitz.server.jobs import Result
+from kibitz.server.processes import STOPPED, WorkerProcess
 from kibitz.server.refusals import Refusal
 
 NO_TABLE = 0
@@ -21,7 +21,7 @@ BACKGROUND = 12  # the niceness of compiling, and of a slow table
 _MOST_PROCESSES = 48  # past this, starting one ends the one that has been idle longest
 _SLOW = 1.0  # seconds of one job, after which a table gets a process to itself
 _A_SHORT_WAIT = 0.05  # seconds that a job waits for the process that has its table, if one is free
-_MOST_SLOW = 16  # tables of one edition that have a process to themselves
+_MOST_SLOW = 16  # tables of one pool that have a process to themselves
 _UNUSED, _IDLE = 60, 300  # seconds that an idle process is kept: without tables, and with them
 _AFTER_A_FAILURE = 10  # seconds before a pool tries again to grow
 
@@ -37,7 +37,7 @@ class PoolPolicy:
 
 
 class QueueKey(NamedTuple):
-    """Jobs in one lane run in order, one at a time. Lanes take turns, the urgent ones first."""
+    """Names a queue, whose jobs run in order. Queues take turns, the urgent ones first."""
 
     table: int = NO_TABLE
     name: str = ""
@@ -63,7 +63,7 @@ def _are_stalled(workers: Iterable[PooledWorker], seconds: float) -> bool:
 
 
 class PoolGroup:
-    """All of a server's, so as to bound their processes and end them."""
+    """All of a server's pools, so that their processes can be bounded and ended together."""
 
     def __init__(self) -> None:
         self.workers: dict[PooledWorker, JobPool] = {}
@@ -78,9 +78,8 @@ class PoolGroup:
     def end_idle(self) -> None:
         for worker, pool in list(self.workers.items()):
             is_kept = worker.key or (worker.known and pool.policy.keeps_tables)
-            if not is_kept and time.monotonic() - worker.since > (
-                _IDLE if worker.known else _UNUSED
-            ):
+            seconds = _IDLE if worker.known else _UNUSED
+            if not is_kept and time.monotonic() - worker.since > seconds:
                 pool.remove(worker)
 
     def close(self) -> None:
@@ -107,7 +106,7 @@ class JobPool:
         pools.members.add(self)
 
     async def run(self, key: QueueKey, work: Callable[[PooledWorker], Awaitable[Result]]) -> Result:
-        """Once begun, the work keeps its process to the end, even if its client has left."""
+        """Queues work for a process. Once begun it runs to its end, even if its client has left."""
         if self._pools.is_closed:
             raise Refusal("not_now", STOPPED)
         outcome: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
@@ -115,13 +114,10 @@ class JobPool:
         self._dispatch()
         return await outcome
 
-    async def call(
-        self, job: Callable[[WorkerState], Result], seconds: float, name: str = ""
-    ) -> Result:
+    async def call(self, job: Callable[[], Result], seconds: float, name: str = "") -> Result:
         """Runs a job that is for no table."""
-        return await self.run(
-            QueueKey(NO_TABLE, name, True), lambda w: w.process.call(job, seconds)
-        )
+        key = QueueKey(NO_TABLE, name, urgent=True)
+        return await self.run(key, lambda worker: worker.process.call(job, seconds))
 
     def forget(self, table: int) -> None:
         for worker in list(self._workers):
@@ -200,7 +196,7 @@ class JobPool:
         try:
             process = await WorkerProcess.start(self._name)
             process.lower_priority(self.policy.niceness)
-            await process.call(functools.partial(in_folder, os.getcwd()), _IDLE)
+            await process.call(functools.partial(os.chdir, os.getcwd()), _IDLE)
             if self._prepare:
                 await self._prepare(process)
             self._workers.append(worker := PooledWorker(process))
@@ -243,7 +239,7 @@ class JobPool:
         self._dispatch()
 
     async def _set_apart_if_slow(self, worker: PooledWorker, table: int) -> None:
-        """The other tables then move out, and so never wait for this one again."""
+        """Leaves the process to a table whose job runs long. The other tables move out."""
         if self.policy.keeps_tables and table != NO_TABLE and worker.owner is None:
             looks = 0  # several, since a server that is itself held up has yet to read the reply
             while (looks := looks + 1) < 5 or not worker.process.has_taken(_SLOW):

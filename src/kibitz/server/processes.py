@@ -16,14 +16,13 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from kibitz.cores import ONE_THREAD
-from kibitz.server.jobs import WorkerState
+from kibitz.server.jobs import Result
 from kibitz.server.refusals import Refusal, log
 from kibitz.server.worker import LAUNCHER, LENGTH, packed
 
-Result = TypeVar("Result")
 Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
 STOPPED = "That was stopped before it was done; try again."
@@ -39,7 +38,7 @@ class OutOfTime(Refusal):
 
 
 class WorkerProcess:
-    """It does one job at a time. A job is a picklable function of the process's `Memory`."""
+    """A process that does one job at a time. A job is a picklable function with no arguments."""
 
     def __init__(self, name: str, streams: Streams) -> None:
         self._name, (self._reader, self._writer) = name, streams
@@ -50,7 +49,7 @@ class WorkerProcess:
 
     @staticmethod
     async def start(name: str) -> WorkerProcess:
-        """`name` is what the host's terminal calls it."""
+        """Starts a process. `name` is what the host's terminal calls it."""
         try:
             process = WorkerProcess(name, await (_forked() if _FORKS else _spawned()))
         except OSError as error:
@@ -69,21 +68,20 @@ class WorkerProcess:
         return not (self._reader.at_eof() or self._writer.is_closing())
 
     def has_taken(self, seconds: float) -> bool:
-        """Whether its job has, so far. On Linux, waits for a core do not count."""
+        """Whether its job has run that long. On Linux, waits for a core do not count."""
         if self._began is None or (passed := time.monotonic() - self._began[0]) < seconds:
             return False
         return passed - (self._waited() - self._began[1]) >= seconds
 
     def _waited(self) -> float:
-        """Seconds in all."""
-        with contextlib.suppress(OSError):
-            return (
-                int(os.pread(self._times.fileno(), 100, 0).split()[1]) / 1e9 if self._times else 0
-            )
+        """The seconds that it has spent waiting for a core, or 0 if that is unknown."""
+        if self._times:
+            with contextlib.suppress(OSError):
+                return int(os.pread(self._times.fileno(), 100, 0).split()[1]) / 1e9
         return 0
 
-    async def call(self, job: Callable[[WorkerState], Result], seconds: float) -> Result:
-        """Raises the job's refusal. Past that many seconds the process is ended."""
+    async def call(self, job: Callable[[], Result], seconds: float) -> Result:
+        """Runs a job, and raises any refusal. Past that many seconds the process is ended."""
         self._began = time.monotonic(), self._waited()
         self._writer.write(LENGTH.pack(math.ceil(min(seconds, 1e6))) + packed(job))
         try:
@@ -149,7 +147,7 @@ async def _spawned() -> Streams:
 
 
 async def _reap(child: asyncio.subprocess.Process) -> None:
-    """The event loop must not close before its children have ended."""
+    """Waits for a child to end, and kills it if the event loop is closing."""
     try:
         await child.wait()
     except asyncio.CancelledError:
@@ -169,7 +167,7 @@ async def _forked() -> Streams:
 
 @functools.cache
 def _launcher() -> tuple[subprocess.Popen[bytes], socket.socket]:
-    """Not `multiprocessing`, whose every child would run the `kibitz` script again."""
+    """Starts the process that forks workers. `multiprocessing` would rerun the `kibitz` script."""
     ours, theirs = socket.socketpair()
     with theirs:
         launcher = subprocess.Popen(

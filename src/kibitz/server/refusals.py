@@ -1,4 +1,4 @@
-"""Saying no to a client, in words that give nothing away."""
+"""Refusals: the errors that clients are sent, in words that give no secret away."""
 
 from __future__ import annotations
 

@@ -18,7 +18,7 @@ from kibitz.server.win_chances import KnownChances
 
 @dataclass(frozen=True)
 class TableOverview:
-    """What the server itself needs to know of a position."""
+    """What the server's own process needs to know of a table's position."""
 
     status: str
     moves: int
@@ -81,7 +81,7 @@ class Replica:
         return self.table
 
     def change(self, entry: Json) -> TableChange:
-        """What an entry would do. It is done only when it comes back as part of the journal."""
+        """Works out what an entry would do. It takes effect only when it comes back by `take`."""
         return self._offer([entry_after(self._unstopped(), entry)])
 
     def move(self, seat: int, answers: Sequence[int], after: State) -> TableChange:
@@ -90,7 +90,7 @@ class Replica:
         return self._offer([differences.with_outcome(entry, moved)])
 
     def begin(self, steps: Sequence[tuple[Json, TableState]]) -> tuple[list[Json], TableOverview]:
-        """Offers the whole journal of a new table."""
+        """Works out a new table's whole journal, as `change` does one entry."""
         return [entry for entry, _ in steps], self._offer(steps).overview
 
     def _offer(self, steps: Sequence[tuple[Json, TableState]]) -> TableChange:
@@ -111,6 +111,10 @@ class Replica:
             due={seat: history.turn(seat) for seat in waiting},
             remark=differences.remark(table, self.setup),
         )
+
+    @property
+    def states(self) -> list[State]:
+        return self.table.history.states
 
     @property
     def remark(self) -> str | None:

@@ -16,13 +16,13 @@ from kibitz.writing import write_atomically
 
 
 class Snapshots:
-    """Each is a folder named by the hash of what it holds."""
+    """A folder of copies, each in a folder named by the hash of what it holds."""
 
     def __init__(self, folder: Path, most_bytes: float = math.inf) -> None:
         self.folder, self._most_bytes = folder, most_bytes
 
     def take(self, rules: Path, files: Collection[Path]) -> str:
-        """Gives the path of the copy of `rules`, from this folder."""
+        """Copies the files, and gives the path from this folder to the copy of `rules`."""
         # A Python game may take its name from its folder, so that is kept too.
         top = Path(rules.parent.name or "game")
         if not rules.is_file():

@@ -43,13 +43,13 @@ class _Uvicorn(uvicorn.Server):
         self._pools = pools
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        """Once the connections have closed, nothing is gained by waiting for a slow game."""
+        """Closes the connections, and then ends the workers without waiting for a slow game."""
         asyncio.get_running_loop().call_later(_TO_HANG_UP, self._pools.close)
         await super().shutdown(sockets)
 
 
 class Server:
-    """It has its port and its database from the moment that it is made."""
+    """The server. It holds its port and its database from the moment that it is made."""
 
     def __init__(self, settings: ServerSettings) -> None:
         settings = replace(settings, public_url=_checked_url(settings.public_url))
@@ -91,7 +91,7 @@ class Server:
             self._registry.database.close()
 
     async def _serve(self, ready: Callable[[], None]) -> None:
-        """Stored tables are served at once, however long the games take to check."""
+        """Serves until stopped. Stored tables open at once, while the games are being checked."""
         maintenance = asyncio.create_task(self._maintain(ready))
         maintenance.add_done_callback(lambda _: self.stop())
         try:
@@ -115,7 +115,7 @@ class Server:
             await asyncio.sleep(LOOK_AT_FILES)
 
     async def _check_games(self) -> None:
-        """A broken file is bad input, unless games of an earlier draft are waiting to go on."""
+        """Refuses a broken file, unless games of an earlier draft are waiting to go on."""
         await self._registry.lobby.summaries()
         for offered in self._registry.lobby.games.values():
             if error := offered.summary["error"]:
@@ -130,14 +130,15 @@ class Server:
         }
 
     async def _check_agent(self, folder: Path) -> None:
-        """Rules with a mistake cannot show whether it is theirs, so it is kept for them."""
+        """Refuses an agent that plays no game here, unless it may be for rules with a mistake."""
         lobby = self._registry.lobby
         await lobby.summaries()
         games = lobby.games.values()
         sound = [(each.summary["title"], each.path) for each in games if not each.summary["error"]]
         try:
-            if await lobby.apart(folder.name, functools.partial(check_agent, folder, sound)):
-                return
+            with lobby.own_pool(folder.name) as pool:
+                if await pool.call(functools.partial(check_agent, folder, sound), lobby.seconds):
+                    return
             if len(sound) == len(games):
                 title = read_description(folder).title
                 raise KibitzError(f"the agent {folder} plays {title}, which is not on offer here")
@@ -152,7 +153,7 @@ class Server:
 
 
 def _allow_many_sockets() -> None:
-    """The usual limit of 1,024 open files, or 256, is fewer than the tables' connections."""
+    """Raises the limit on open files, which is usually below the tables' connections."""
     if sys.platform == "win32":
         return
     with contextlib.suppress(OSError, ValueError):

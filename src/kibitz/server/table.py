@@ -20,17 +20,10 @@ from kibitz.server.refusals import Json, Refusal, log, refusal_for
 from kibitz.server.replica import Replica, TableChange, TableOverview
 from kibitz.server.settings import ServerSettings
 
-Other = TypeVar("Other")
+Decided = TypeVar("Decided")
 
 _NOTES_AND_UNDOS = frozenset({"note", "name", "undo", "unseal"})
 _RETRY = 2.0  # seconds before a bot's move is offered again to a database that failed
-
-
-@dataclass(frozen=True)
-class TableServices:
-    settings: ServerSettings
-    database: Database
-    kept_agents: Path
 
 
 @dataclass(eq=False)
@@ -44,8 +37,16 @@ def progress_of(overview: TableOverview) -> Progress:
 
 
 class LiveTable:
-    def __init__(self, services: TableServices, listing: Listing, replicas: ReplicaSet) -> None:
-        self.services, self.listing, self.replicas = services, listing, replicas
+    def __init__(
+        self,
+        listing: Listing,
+        replicas: ReplicaSet,
+        settings: ServerSettings,
+        database: Database,
+        kept_agents: Path,
+    ) -> None:
+        self.listing, self.replicas, self.limits = listing, replicas, settings.limits
+        self._database, self._pace = database, settings.pace
         self.overview: TableOverview | None = None  # until it has been opened
         self.watchers: set[Watcher] = set()
         self.failure: str | None = None  # why a bot cannot move
@@ -56,7 +57,7 @@ class LiveTable:
         self._thinking: dict[int, asyncio.Task[None]] = {}
         setup = listing.setup
         seats = (seat for seat, name in enumerate(setup.bots) if name)
-        self._bots = {seat: Bot(replicas, setup, seat, services.kept_agents) for seat in seats}
+        self._bots = {seat: Bot(replicas, setup, seat, kept_agents) for seat in seats}
         for entry in replicas.journal:
             self._count(entry)
 
@@ -85,7 +86,7 @@ class LiveTable:
         self.listing.notice = notice
 
     def join(self, watcher: Watcher) -> None:
-        limits, link = self.services.settings.limits, watcher.link
+        limits, link = self.limits, watcher.link
         most = limits.watchers if link.seat is None else limits.connections_a_seat
         if sum(each.link is link for each in self.watchers) >= most:
             raise Refusal("too_many", f"This link is already open in {most} places.")
@@ -107,8 +108,8 @@ class LiveTable:
         return {each.link.seat for each in self.watchers if each.link.seat is not None}
 
     async def enter(
-        self, decide: Callable[[Replica], TableChange | Other], key: str | None, by: str
-    ) -> TableChange | Other | None:
+        self, decide: Callable[[Replica], Decided], key: str | None, by: str
+    ) -> Decided | None:
         """Gives what `decide` makes of the table as it stands, and enters it if it is a change.
 
         A message whose key is in the journal already gives None.
@@ -117,8 +118,8 @@ class LiveTable:
         return await asyncio.shield(self._enter(decide, key, by))
 
     async def _enter(
-        self, decide: Callable[[Replica], TableChange | Other], key: str | None, by: str
-    ) -> TableChange | Other | None:
+        self, decide: Callable[[Replica], Decided], key: str | None, by: str
+    ) -> Decided | None:
         async with self._lock:
             if key in self._done:
                 return None
@@ -143,7 +144,7 @@ class LiveTable:
 
     async def _store(self, entry: Json, progress: Progress, overview: TableOverview | None) -> None:
         journal, before = self.replicas.journal, self.overview
-        await self.services.database.append(self.listing.id, len(journal), entry, progress)
+        await self._database.append(self.listing.id, len(journal), entry, progress)
         journal.append(entry)
         self.overview, self.listing.progress = overview, progress
         self._count(entry)
@@ -155,18 +156,12 @@ class LiveTable:
         self._wake_bots()
 
     def _check_limits(self, entry: Json, by: str) -> None:
-        limits = self.services.settings.limits
-        if (
-            entry["type"] in _NOTES_AND_UNDOS
-            and self._notes_and_undos[by] >= limits.notes_and_undos
-        ):
-            limit = f"{limits.notes_and_undos:,} notes, names and undos"
+        most, room = self.limits.notes_and_undos, self.limits.note_characters
+        if entry["type"] in _NOTES_AND_UNDOS and self._notes_and_undos[by] >= most:
+            limit = f"{most:,} notes, names and undos"
             raise Refusal("too_many", f"One link may send {limit} in a game, at most.")
-        if (
-            entry["type"] == "note"
-            and self._written[by] + len(entry["text"]) > limits.note_characters
-        ):
-            limit = f"{limits.note_characters:,} characters of notes"
+        if entry["type"] == "note" and self._written[by] + len(entry["text"]) > room:
+            limit = f"{room:,} characters of notes"
             raise Refusal("too_large", f"One link may send {limit} in a game, at most.")
 
     def _count(self, entry: Json) -> None:
@@ -185,7 +180,7 @@ class LiveTable:
                 watcher.changed.set()
 
     def _turn(self, seat: int) -> int | None:
-        """That a bot is to play. Bots wait while an undo is decided, and while nobody is there."""
+        """The turn that a bot should play now. None during an undo, or while nobody is there."""
         if self.failure or not self.watchers or not self.overview:
             return None
         return self.overview.due.get(seat)
@@ -210,14 +205,12 @@ class LiveTable:
             del self._thinking[seat]
 
     async def _bot_move(self, seat: int, turn: int) -> None:
-        bot, due = self._bots[seat], time.monotonic() + self.services.settings.pace
-        entry = await bot.move(turn)
+        bot, due = self._bots[seat], time.monotonic() + self._pace
+        decide = functools.partial(handlers.bots_move, await bot.move(turn), turn)
         await asyncio.sleep(due - time.monotonic())
         while turn == self._turn(seat):
             try:
-                await self.enter(
-                    functools.partial(handlers.bots_move, entry, turn), None, f"p{seat + 1}"
-                )
+                await self.enter(decide, None, f"p{seat + 1}")
                 return bot.has_moved()
             except NotStored:
                 await asyncio.sleep(_RETRY)

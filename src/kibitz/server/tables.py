@@ -12,8 +12,8 @@ from functools import partial
 from pathlib import Path
 
 from kibitz.errors import suggest_or_list
+from kibitz.seats.personalities import LEVELS
 from kibitz.server import bots, differences, handlers, uploads
-from kibitz.server.bot_seats import LEVELS
 from kibitz.server.database import Database, TableSetup, new_token
 from kibitz.server.game_workers import GameWorkers, ReplicaSet
 from kibitz.server.guard import RateLimit
@@ -26,7 +26,7 @@ from kibitz.server.refusals import Refusal
 from kibitz.server.replica import Replica
 from kibitz.server.settings import ServerSettings
 from kibitz.server.snapshots import Snapshots
-from kibitz.server.table import LiveTable, TableServices, progress_of
+from kibitz.server.table import LiveTable, progress_of
 from kibitz.server.uploads import Upload
 
 _LINGER = 60.0  # seconds that a table stays in memory after it was asked for
@@ -46,13 +46,10 @@ class ChosenRules:
 class TableRegistry:
     def __init__(self, settings: ServerSettings, data: Path) -> None:
         self.settings, self.pools = settings, PoolGroup()
-        rules, self._agents = (
-            Snapshots(data / "rules", _MOST_RULES_BYTES),
-            Snapshots(data / "agents"),
-        )
+        rules = Snapshots(data / "rules", _MOST_RULES_BYTES)
+        self._agents = Snapshots(data / "agents")
         self.lobby = Lobby(settings, rules, self.pools)
         self.database = Database(data)
-        self._services = TableServices(settings, self.database, self._agents.folder)
         self.listings: list[Listing] = []
         self.links: dict[str, Link] = {}
         self._rate_limits: dict[tuple[str, str], RateLimit] = {}
@@ -77,12 +74,12 @@ class TableRegistry:
         return self.links[token]
 
     def rate_limit(self, token: str, what: str) -> RateLimit:
-        """A link's connections share one, so that opening more gains nothing."""
+        """A link's rate limit. Its connections share one, so opening more gains nothing."""
         rate = self.settings.limits.messages_a_second
         return self._rate_limits.setdefault((token, what), RateLimit(rate))
 
     async def table(self, listing: Listing) -> LiveTable:
-        """With its journal read, and perhaps not yet replayed."""
+        """The live table, with its journal read but perhaps not yet replayed."""
         if table := self._live.get(listing.id):
             return table
         if listing.id not in self._loading:
@@ -95,14 +92,14 @@ class TableRegistry:
             journal = await self.database.journal(listing.id)
         finally:
             del self._loading[listing.id]
-        workers = self.lobby.game_workers.get(
-            setup.snapshot, Path(setup.file), len(setup.names), setup.numbers
-        )
+        rules = setup.snapshot, Path(setup.file), len(setup.names), setup.numbers
         journal = differences.with_endings(journal, listing.progress.status)
-        return self._seat(listing, ReplicaSet(workers, partial(Replica, setup), journal))
+        replicas = ReplicaSet(self.lobby.workers(*rules), partial(Replica, setup), journal)
+        return self._keep_live(listing, replicas)
 
-    def _seat(self, listing: Listing, replicas: ReplicaSet) -> LiveTable:
-        table = self._live[listing.id] = LiveTable(self._services, listing, replicas)
+    def _keep_live(self, listing: Listing, replicas: ReplicaSet) -> LiveTable:
+        table = LiveTable(listing, replicas, self.settings, self.database, self._agents.folder)
+        self._live[listing.id] = table
         asyncio.get_running_loop().call_later(_LINGER, lambda _: None, table)
         return table
 
@@ -120,54 +117,50 @@ class TableRegistry:
         await replicas.analyse(Upload.check, "")
         return ChosenRules(offered, snapshot, numbers, workers), replicas
 
-    async def create(self, new_table: NewTable) -> Listing:
+    async def create(self, wanted: NewTable) -> Listing:
         most = self.settings.limits.tables
         if sum(e.progress.status == "playing" for e in self.listings) + self._being_made >= most:
             raise Refusal("too_many", f"There are {most} unfinished games already; close one.")
         self._being_made += 1
         try:
-            return await self._create(*await self._understand(new_table))
+            return await self._create(*await self._resolve(wanted))
         finally:
             self._being_made -= 1
 
-    async def _understand(
-        self, new_table: NewTable
-    ) -> tuple[ChosenRules, NewTable, Sequence[Note]]:
-        if new_table.record is not None:
-            if new_table.model_fields_set - {"record", "seats"}:
+    async def _resolve(self, wanted: NewTable) -> tuple[ChosenRules, NewTable, Sequence[Note]]:
+        if wanted.record is not None:
+            if wanted.model_fields_set - {"record", "seats"}:
                 raise Refusal("malformed", 'A table made from a "record" takes only "seats".')
-            rules, upload = await self.upload(new_table.record.encode())
-            going_on = partial(Upload.continued, new_table=new_table, limits=self.settings.limits)
+            rules, upload = await self.upload(wanted.record.encode())
+            going_on = partial(Upload.continued, wanted=wanted, limits=self.settings.limits)
             return rules, *await upload.analyse(going_on, "")
-        if new_table.game is None:
+        if wanted.game is None:
             raise Refusal("malformed", 'A table needs a "game" or a "record".')
-        offered = self.lobby.game(new_table.game)
-        if cell := next((name for name in new_table.numbers if "[" in name), None):
+        offered = self.lobby.game(wanted.game)
+        if cell := next((name for name in wanted.numbers if "[" in name), None):
             raise Refusal("rules", f'no number "{cell}"; a table cannot change a card')
         snapshot, numbers = (
             await offered.current(),
-            {k: str(v) for k, v in new_table.numbers.items()},
+            {k: str(v) for k, v in wanted.numbers.items()},
         )
-        workers = await offered.workers(snapshot, len(new_table.seats), numbers)
-        return ChosenRules(offered, snapshot, numbers, workers), new_table, []
+        workers = await offered.workers(snapshot, len(wanted.seats), numbers)
+        return ChosenRules(offered, snapshot, numbers, workers), wanted, []
 
-    async def _create(
-        self, rules: ChosenRules, new_table: NewTable, notes: Sequence[Note]
-    ) -> Listing:
-        workers, names = rules.workers, [seat.bot for seat in new_table.seats]
-        about = await workers.about()
+    async def _create(self, rules: ChosenRules, wanted: NewTable, notes: Sequence[Note]) -> Listing:
+        workers, names = rules.workers, [seat.bot for seat in wanted.seats]
+        info = await workers.info()
         agents = [await self._kept_agent(workers, name) for name in names]
         number = self._last_id = self._last_id + 1
         setup = TableSetup(
             game=rules.offered.id,
-            title=about.game["title"],
+            title=info.game["title"],
             file=str(rules.offered.path),
             snapshot=rules.snapshot,
-            fingerprint=about.fingerprint,
+            fingerprint=info.fingerprint,
             numbers=rules.numbers,
-            position=new_table.position,
-            seed=self._seed(number) if new_table.seed is None else new_table.seed,
-            names=[s.name or s.bot or f"Player {n}" for n, s in enumerate(new_table.seats, 1)],
+            position=wanted.position,
+            seed=self._seed(number) if wanted.seed is None else wanted.seed,
+            names=[s.name or s.bot or f"Player {n}" for n, s in enumerate(wanted.seats, 1)],
             bots=names,
             tokens=[None if name else new_token() for name in names],
             spectator=new_token(),
@@ -176,7 +169,7 @@ class TableRegistry:
             agents=agents,
         )
         replicas = ReplicaSet(workers, partial(Replica, setup), [])
-        begin, seconds = partial(handlers.begin, new_table, notes), workers.limits.loading
+        begin, seconds = partial(handlers.begin, wanted, notes), workers.limits.loading
         journal, overview = await workers.play.run(
             QueueKey(replicas.number), lambda worker: replicas.call(worker, begin, seconds)
         )
@@ -184,14 +177,14 @@ class TableRegistry:
         await self.database.add(number, setup, listing.progress, journal)
         replicas.journal += journal
         self._list(listing)
-        self._seat(listing, replicas).overview = overview
+        self._keep_live(listing, replicas).overview = overview
         return listing
 
     async def _kept_agent(self, workers: GameWorkers, bot: str | None) -> str | None:
         """The copy that a seat will play from, if it is one of the host's own agents."""
         if bot is None or bot in LEVELS:
             return None
-        folders = {own.personality.name: own.folder for own in await bots.own_agents(workers)}
+        folders = {own.name: folder for own, folder in (await workers.own_agents()).items()}
         if bot not in folders:
             hint = suggest_or_list(bot, [*LEVELS, *folders])
             raise Refusal("not_found", f'There is no bot "{bot}" for this game{hint}')

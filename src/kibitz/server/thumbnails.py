@@ -1,4 +1,4 @@
-"""Box art for the shelf's games. Drawing one loads the whole game, so it is cached."""
+"""The lobby's pictures of the shelf's games. Drawing one loads the game, so it is cached."""
 
 from __future__ import annotations
 
@@ -11,7 +11,6 @@ from kibitz.compiler import cache
 from kibitz.errors import KibitzError
 from kibitz.runtime import loading
 from kibitz.runtime.game import Source
-from kibitz.server.jobs import WorkerState
 from kibitz.server.refusals import Json
 from kibitz.server.scene import cover
 
@@ -22,7 +21,7 @@ def _code_hash() -> str:
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
 
 
-def thumbnail(folder: Path, snapshot: str, _: WorkerState) -> Json | None:
+def thumbnail(folder: Path, snapshot: str) -> Json | None:
     if not (drawn := cache.read(key := f"cover {snapshot} {_code_hash()}")):
         try:
             game = loading.build(Source(folder / snapshot, None, {}))

@@ -12,7 +12,6 @@ from kibitz.errors import KibitzError
 from kibitz.playtest.record import Record, parse_record
 from kibitz.playtest.replay import Replayer
 from kibitz.runtime.positions import State
-from kibitz.server.jobs import WorkerState
 from kibitz.server.journal import Note
 from kibitz.server.loaded_game import LoadedGame, without_folders
 from kibitz.server.messages import LONGEST_NAME, NewTable
@@ -30,8 +29,8 @@ def _parsed(data: bytes) -> Record:
         raise Refusal("malformed", f"{error}.") from None
 
 
-def header_of(data: bytes, _: WorkerState) -> Json:
-    """What it takes to find the record's game."""
+def header_of(data: bytes) -> Json:
+    """The parts of a record's header that identify its game."""
     header = _parsed(data).header
     return {key: header[key] for key in ("game", "title", "fingerprint", "players", "overrides")}
 
@@ -85,7 +84,7 @@ class Upload:
 
     @property
     def _verdict(self) -> str:
-        """Anybody who is given the review's link reads this."""
+        """The verdict without folders or lines of the rules, as a review can be shared."""
         return _EXCERPT.sub("", without_folders(KibitzError(self.verdict), self.loaded.copy))
 
     @property

@@ -36,7 +36,7 @@ class WinChances:
         return seat
 
     def panel(self, states: Sequence[State], known_chances: KnownChances) -> Json:
-        """`judged` is brought up to date, so that a live table pays only for its new moves."""
+        """The chances in each state. It updates `known_chances`, so only new states cost time."""
         if (seat := self._seat) is None:
             players = many(self._game.players, "player")
             fix = "`kibitz learn` makes one, and `kibitz serve --agent` takes it"
@@ -50,7 +50,7 @@ class WinChances:
 
 
 def _chances(seat: AgentSeat, state: State) -> list[float]:
-    """As `evaluate` gives them, without the cost of weighing every move.
+    """Each seat's chance of winning, without `evaluate`'s cost of weighing every move.
 
     With secrets, one seat's opinion would lurch with every turn, so this is the mean of all.
     """

@@ -28,7 +28,6 @@ from kibitz.errors import Span
 from kibitz.language.decoding import decode
 from kibitz.language.nodes import Text
 from kibitz.language.parser import parse_expression
-from kibitz.server.jobs import WorkerState
 from kibitz.server.refusals import log, refusal_for
 
 LENGTH = struct.Struct("!Q")  # before each pickle
@@ -45,10 +44,10 @@ def packed(message: object) -> bytes:
     return LENGTH.pack(len(data)) + data
 
 
-def answer(request: bytes, memory: WorkerState) -> bytes:
+def answer(request: bytes) -> bytes:
     """Does one job. The reply is its result or its refusal, and what it logged."""
     try:
-        result = pickle.loads(request)(memory)
+        result = pickle.loads(request)()
     except Exception as error:
         result = refusal_for(error)
     records = [_logged.get() for _ in range(_logged.qsize())]
@@ -64,18 +63,17 @@ def next_request(requests: IO[bytes]) -> tuple[int, bytes] | None:
 
 
 def _work(requests: IO[bytes], replies: IO[bytes]) -> None:
-    memory = WorkerState()
     replies.write(packed(os.getpid()))
     replies.flush()
     while request := next_request(requests):
         faulthandler.dump_traceback_later(request[0] + _GRACE, exit=True)
-        replies.write(answer(request[1], memory))
+        replies.write(answer(request[1]))
         replies.flush()
         faulthandler.cancel_dump_traceback_later()
 
 
 def _share_the_compiler() -> None:
-    """Sets up what every worker would, which saves each of them 25 MB and a quarter of a second."""
+    """Loads the compiler before forking, which saves each worker 25 MB and a quarter second."""
     for module in ("game_files", "tables", "review"):
         importlib.import_module(f"kibitz.server.{module}")
     parse_expression(Text("0", Span("", 1, 1, "0")))
@@ -86,7 +84,7 @@ def _share_the_compiler() -> None:
 
 @functools.cache
 def _share_the_searches() -> None:
-    """Likewise for the bots' processes, with Numba."""
+    """Loads Numba and the searches before forking, for the bots' processes."""
     for module in ("agents.thinking", "seats.mcts"):
         importlib.import_module(f"kibitz.{module}")
     importlib.import_module("numba.core.registry").cpu_target.target_context.refresh()

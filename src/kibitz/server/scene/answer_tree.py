@@ -45,9 +45,8 @@ class AnswerNode:
 
     @cached_property
     def edges(self) -> list[AnswerEdge]:
-        return (
-            [] if self.finished else [AnswerEdge(self, n) for n in self.tried.legal(lenient=True)]
-        )
+        legal = [] if self.finished else self.tried.legal(lenient=True)
+        return [AnswerEdge(self, n) for n in legal]
 
     def candidates(self) -> list[AnswerEdge]:
         return [AnswerEdge(self, n) for n in self.tried.candidates()]
@@ -133,7 +132,7 @@ class AnswerEdge:
 
     @property
     def clicks(self) -> tuple[Target, ...]:
-        """What was chosen, and any other cell that the move's notation names.
+        """The things to click: what was chosen, and any other cell that the notation names.
 
         So a move that the rules word as "choose a side" is made by its two squares.
         """

@@ -1,4 +1,4 @@
-"""The moves that some clicks could be the start of. Each thread is one way to read them."""
+"""The moves that some clicks could be the start of. Each path is one way to read them."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ class ClickAnswer:
 
 @dataclass(frozen=True)
 class ButtonAnswer:
-    """An answer that has no thing, or with no edge the end of a set."""
+    """An answer that is given by a button. With no edge, it ends a set of pieces."""
 
     id: str
     edge: AnswerEdge | None
@@ -47,7 +47,7 @@ ClickPath = CompleteMove | ClickAnswer | ButtonAnswer | SetAnswer
 
 
 class ClickReader:
-    """It remembers what it has explored, since the same clicks are read in several orders."""
+    """Finds the paths that go on from a node. It caches sets, as clicks are read many ways."""
 
     def __init__(self, tree: AnswerTree) -> None:
         self.tree = tree
@@ -91,7 +91,7 @@ class ClickState:
     marked: Target  # the picks, and the things that went with them
 
     def offered(self, path: ClickPath) -> Target:
-        """The ids that would carry this thread on."""
+        """The ids that would carry this path on."""
         if isinstance(path, ClickAnswer):
             return path.targets[0] - self.marked or path.targets[0]
         if isinstance(path, SetAnswer):
@@ -126,7 +126,7 @@ class ClickState:
         return self._gathered(SetAnswer(pieces, tuple(sorted((*path.picked, label)))))
 
     def _gathered(self, path: SetAnswer) -> list[ClickPath]:
-        """A click on what the next question offers ends the set, unless it could mean both."""
+        """The paths after a pick in a set. The next question's clicks end it, unless ambiguous."""
         more, ending = self.offered(path), path.pieces.ending(path.picked)
         onward = self.reader.following(ending, careful=True) if ending else []
         if (

@@ -1,4 +1,4 @@
-"""What a click means when it does not simply carry the move on."""
+"""Reading a list of clicks, including those that take back, reorder or restart a move."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ def _lenient(reader: ClickReader, picks: Sequence[str]) -> ClickState:
 
 
 def _reordered(reading: ClickState, pick: str) -> ClickState | None:
-    """It may belong to a set that was picked earlier."""
+    """Tries the click as part of a set that was picked earlier."""
     picks = reading.picks
     for position in reversed(range(1, min(len(picks), _MOST_REORDERED))):
         tried = _lenient(reading.reader, [*picks[:position], pick, *picks[position:]])
@@ -53,7 +53,7 @@ def _reordered(reading: ClickState, pick: str) -> ClickState | None:
 
 
 def _begun_again(reading: ClickState, pick: str) -> ClickState | None:
-    """Picking up another piece puts the first one down, but never plays a move by surprise."""
+    """Tries the click as a new first pick, unless that would play a move by surprise."""
     fresh = reading.reader.start.after(pick) if len(reading.picks) == 1 else None
     return None if fresh is None or fresh.settled else fresh
 

@@ -39,7 +39,7 @@ def cover(game: Game) -> Json:
 
 
 def _plain(game: Game) -> Json:
-    """A game written in Python says nothing of its pieces."""
+    """The kit of a game written in Python, which says nothing of its pieces."""
     seats = [
         {"seat": seat_id(n), "colour": _SEAT_COLOURS[n % 8], "icon": _EMBLEMS[n % 8]}
         for n in range(game.players)
@@ -81,7 +81,7 @@ def _full(game: Game) -> Json:
 
 
 def _seats(rules: Rules) -> list[Json]:
-    """Each has a colour of its own, and an emblem for those who cannot tell colours apart."""
+    """Gives each seat its own colour, and an emblem for those who cannot tell colours apart."""
     styles = [
         rules.display.names.get(name) or rules.display.styling(seat_id(n))
         for n, name in enumerate(rules.seat_names)

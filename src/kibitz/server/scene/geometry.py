@@ -83,7 +83,7 @@ def _turned_for(rules: Rules, board: Board) -> list[str]:
 
 
 def _spread(board: Board) -> list[Point]:
-    """From a circle, each pair of cells is drawn towards its distance along the links."""
+    """Lays out a graph: from a circle, each pair of cells is pulled to its distance by links."""
     count = len(board.cells)
     radius = max(1.0, count / math.tau)
     order = _walked(board)
@@ -122,7 +122,7 @@ def _unit(offset: complex) -> complex:
 
 
 def _steps_from(board: Board, start: int) -> list[int]:
-    """Cells that cannot be reached count as a little beyond the farthest that can."""
+    """Each cell's distance by links. One that cannot be reached is just beyond the farthest."""
     found, queue = {start: 0}, [start]
     for cell in queue:
         for other in members_of(board.neighbours[cell]):

@@ -13,9 +13,9 @@ from kibitz.text.looks.naming import Json, seat_id
 
 
 def scene(view: View, picks: Sequence[str] | None = (), known: Json | None = None) -> Json:
-    """`picks` are the ids clicked so far in this move. With None, no choices are drawn.
+    """The JSON that the page draws for a view. `known` is the view's own JSON, if at hand.
 
-    `known` is the view's JSON, if that is at hand.
+    `picks` are the ids clicked so far in this move. With None, no choices are drawn.
     """
     known = known or view.standing()
     asked = picks is not None and bool(view.answers())
@@ -60,10 +60,8 @@ def _areas(things: Things, seats: list[Json]) -> dict[str, Json]:
         return rules.display.position(name), rules.containers[name].type == "hand"
 
     for drawn in sorted(things.drawn.values(), key=lambda each: position(each.spot.container.name)):
-        name = drawn.spot.container.name
-        area = areas.setdefault(
-            (drawn.spot.owner, name), {**naming.badge(rules, name), "zones": []}
-        )
+        owner, name = drawn.spot.owner, drawn.spot.container.name
+        area = areas.setdefault((owner, name), {**naming.badge(rules, name), "zones": []})
         area["zones"].append(zones.zone(things.game, drawn))
     for (owner, _), area in areas.items():
         if owner is not None:
@@ -72,7 +70,7 @@ def _areas(things: Things, seats: list[Json]) -> dict[str, Json]:
 
 
 def _rows(rules: Rules, middle: dict[str, Json]) -> list[list[Json]]:
-    """What the layout leaves out shares a last row, but for a board, which comes first."""
+    """The shared areas in rows: a board, the file's layout, and then a row for the rest."""
     rows = [[middle.pop(name) for name in row if name in middle] for row in rules.display.layout]
     board = [middle.pop(rules.board.name)] if rules.board and rules.board.name in middle else []
     return [row for row in (board, *rows, list(middle.values())) if row]

@@ -26,7 +26,7 @@ class PieceSet:
             self._survey(edge.child)
 
     def _survey(self, node: AnswerNode) -> None:
-        """An option may be offered only as a later pick, when too few come after it."""
+        """Finds the options that are offered only as later picks, as too few come after them."""
         while picks := self._picks(node):
             node = picks[0].child
 
@@ -39,7 +39,7 @@ class PieceSet:
         return self._following[node]
 
     def target(self, label: str) -> Target:
-        """A piece that is not drawn is picked by a button."""
+        """What to click for an option: its pieces, or a button if they are not drawn."""
         return self.options[label].target or frozenset([f"pick:{label}"])
 
     def addable(self, picked: Picked) -> list[str]:
@@ -72,7 +72,7 @@ class PieceSet:
         return self._reaches(self.openings, wanted)
 
     def _reaches(self, edges: list[AnswerEdge], wanted: list[str]) -> bool:
-        """Picks ascend, so only options before the first that is wanted can fill the set out."""
+        """Whether some legal set has the wanted options. Only earlier ones can fill it out."""
         first = next((n for n, edge in enumerate(edges) if edge.label in wanted), len(edges))
         for edge in (*edges[first : first + 1], *edges[:first]):
             left = list(wanted)

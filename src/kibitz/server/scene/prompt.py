@@ -40,7 +40,7 @@ def ask(view: View, things: Things, picks: Sequence[str]) -> Json:
 
 
 def ask_plainly(view: View) -> Json:
-    """A game written in Python has a button for each move."""
+    """The question for a game written in Python: a button for each move."""
     buttons = [
         {"id": f"move:{n}", "label": move, "move": move} for n, move in enumerate(view.moves())
     ]
@@ -59,7 +59,7 @@ def _action(path: ClickPath) -> Action | None:
 
 
 def _edge(path: ClickPath) -> AnswerEdge | None:
-    """An answer to the question that it is at."""
+    """An answer to the question that the path is at."""
     if isinstance(path, SetAnswer):
         return path.pieces.openings[0]
     return None if isinstance(path, CompleteMove) else path.edge
@@ -112,9 +112,8 @@ class _PromptBuilder:
 
     def _phrase(self, path: ClickPath) -> str:
         if isinstance(path, CompleteMove):
-            return (
-                "confirm" if sum(isinstance(t, CompleteMove) for t in self.paths) == 1 else "choose"
-            )
+            is_only = sum(isinstance(each, CompleteMove) for each in self.paths) == 1
+            return "confirm" if is_only else "choose"
         if isinstance(path, SetAnswer) and path.picked:
             purpose = f" to {self._label(_action(path)).lower()}" if self.actions[1:] else ""
             return f"pick more{purpose}"
@@ -180,9 +179,8 @@ class _PromptBuilder:
         if not edge.label:
             return {"id": press.id, **(self._look(action) if action else {"label": "No move"})}
         unsaid = bool(self.actions[1:]) or not self.reading.picks
-        look = abilities.option(self.rules, edge.label) or naming.word(
-            self.rules, edge.label.replace("@", " from ")
-        )
+        words = edge.label.replace("@", " from ")
+        look = abilities.option(self.rules, edge.label) or naming.word(self.rules, words)
         return {
             "id": press.id,
             **look,

@@ -48,7 +48,7 @@ class Things:
         }
 
     def piece(self, piece: int) -> Target:
-        """It and its twins. A piece that is not drawn, or lies face down, has none."""
+        """The ids of a piece and those just like it. None if it is face down or not drawn."""
         at = self._contents.location(piece)
         if at.cell is not None:
             return self.place(at)

@@ -50,7 +50,7 @@ def _show(rules: Rules, container: Container) -> str:
 
 
 def _shape(game: Game, holds: int) -> str:
-    """Of the place that it leaves when empty, and of its pieces when face down."""
+    """The shape of a container's empty place, and of its pieces when face down."""
     faces = kit(game)["faces"]
     shapes = {faces[kind.name]["shape"] for kind in game.rules.catalog.kinds_in(holds)}
     return "card" if "card" in shapes or not shapes else str(min(shapes))
@@ -70,7 +70,7 @@ def piece(rules: Rules, seen: Mapping[str, Any]) -> Json:
 
 
 def values(rules: Rules, variable: Variable, seen: Mapping[str, Any]) -> dict[int | None, Json]:
-    """By owner. A variable that is kept `per` something else has an entry for each."""
+    """A variable as it is drawn, by owner. One kept `per` something else has an entry for each."""
     found: dict[int | None, Json] = {}
     for instance in range(0 if rules.display.styling(variable.name).show else variable.instances):
         value, look = seen[variable.label(instance)], naming.badge(rules, variable.name)
