@@ -156,7 +156,8 @@ def only_tables():
     games()
     found = tables()
     shutil.copytree(SHELF / "kuhn_poker/agent", "own")
-    with serving("kuhn_poker", "--agent", "own", "--data", "tables") as (process, host):
+    shutil.copy(SHELF / "kuhn_poker/kuhn_poker.grim", ".")
+    with serving("kuhn_poker.grim", "--agent", "own", "--data", "tables") as (process, host):
         link = host.table("kuhn_poker", None, "own", seed=1)["seats"][0]["link"]
         found[link] = standing(host.join(link).table)
         process.terminate()

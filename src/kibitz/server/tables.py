@@ -132,7 +132,7 @@ class TableRegistry:
             if wanted.model_fields_set - {"record", "seats"}:
                 raise Refusal("malformed", 'A table made from a "record" takes only "seats".')
             rules, upload = await self.upload(wanted.record.encode())
-            going_on = partial(Upload.continued, wanted=wanted, limits=self.settings.limits)
+            going_on = partial(Upload.continued, new_table=wanted, limits=self.settings.limits)
             return rules, *await upload.analyse(going_on, "")
         if wanted.game is None:
             raise Refusal("malformed", 'A table needs a "game" or a "record".')
