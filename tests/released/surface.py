@@ -101,8 +101,8 @@ def _server():
     for message in typing.get_args(messages.Message):
         (kind,) = typing.get_args(message.model_fields["type"].annotation)
         yield from (f"message {kind}.{key}" for key in message.model_fields if key != "type")
-    for order in (messages.NewTable, messages.NewSeat):
-        yield from (f"{order.__name__}.{key}" for key in order.model_fields)
+    for name, model in (("TableOrder", messages.NewTable), ("SeatOrder", messages.NewSeat)):
+        yield from (f"{name}.{key}" for key in model.model_fields)
 
 
 def _choices():

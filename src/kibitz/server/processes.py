@@ -12,6 +12,7 @@ import os
 import pickle
 import signal
 import socket
+import struct
 import subprocess
 import sys
 import time
@@ -21,16 +22,24 @@ from typing import Any
 from kibitz.cores import ONE_THREAD
 from kibitz.server.jobs import Result
 from kibitz.server.refusals import Refusal, log
-from kibitz.server.worker import LAUNCHER, LENGTH, packed
 
 Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
+LENGTH = struct.Struct("!Q")  # before each pickle
+LAUNCHER = "--launcher"
+# A full collection walks every open table, and holds them all up while it does.
+GC_THRESHOLDS = 2000, 10, 100
 STOPPED = "That was stopped before it was done; try again."
 _COMMAND = sys.executable, "-P", "-u", "-m", "kibitz.server.worker"
 _FORKS = sys.platform == "linux"  # macOS's own libraries are not safe in a fork
 _KILL = getattr(signal, "SIGKILL", signal.SIGTERM)
 
 _reaping: set[asyncio.Task[None]] = set()
+
+
+def packed(message: object) -> bytes:
+    data = pickle.dumps(message)
+    return LENGTH.pack(len(data)) + data
 
 
 class OutOfTime(Refusal):

@@ -24,10 +24,10 @@ from kibitz.server.app import make_app
 from kibitz.server.game_files import check_agent
 from kibitz.server.lobby import LOOK_AT_FILES
 from kibitz.server.pools import PoolGroup
+from kibitz.server.processes import GC_THRESHOLDS
 from kibitz.server.refusals import Refusal, log
 from kibitz.server.settings import EVERYWHERE, ServerSettings, url_of
 from kibitz.server.tables import TableRegistry
-from kibitz.server.worker import GC_THRESHOLDS
 
 # Seconds. The database's thread lets go of the interpreter at every statement, and each time may
 # wait this long to get it back from the event loop.

@@ -6,6 +6,7 @@ milliseconds and share the memory of the libraries.
 
 from __future__ import annotations
 
+import atexit
 import faulthandler
 import functools
 import gc
@@ -17,7 +18,6 @@ import queue
 import select
 import signal
 import socket
-import struct
 import sys
 import warnings
 from logging.handlers import QueueHandler
@@ -28,20 +28,12 @@ from kibitz.errors import Span
 from kibitz.language.decoding import decode
 from kibitz.language.nodes import Text
 from kibitz.language.parser import parse_expression
+from kibitz.server.processes import GC_THRESHOLDS, LAUNCHER, LENGTH, packed
 from kibitz.server.refusals import log, refusal_for
 
-LENGTH = struct.Struct("!Q")  # before each pickle
-LAUNCHER = "--launcher"
-# A full collection walks every open table, and holds them all up while it does.
-GC_THRESHOLDS = 2000, 10, 100
 _GRACE = 30  # seconds past a job's limit, by when only a server that has died has not ended it
 
 _logged: queue.SimpleQueue[logging.LogRecord] = queue.SimpleQueue()
-
-
-def packed(message: object) -> bytes:
-    data = pickle.dumps(message)
-    return LENGTH.pack(len(data)) + data
 
 
 def answer(request: bytes) -> bytes:
@@ -74,8 +66,8 @@ def _work(requests: IO[bytes], replies: IO[bytes]) -> None:
 
 def _share_the_compiler() -> None:
     """Loads the compiler before forking, which saves each worker 25 MB and a quarter second."""
-    for module in ("game_files", "tables", "review"):
-        importlib.import_module(f"kibitz.server.{module}")
+    from kibitz.server import game_files, review, tables  # noqa: F401
+
     parse_expression(Text("0", Span("", 1, 1, "0")))
     decode(b"players: 2")
     cache.read("")
@@ -85,8 +77,9 @@ def _share_the_compiler() -> None:
 @functools.cache
 def _share_the_searches() -> None:
     """Loads Numba and the searches before forking, for the bots' processes."""
-    for module in ("agents.thinking", "seats.mcts"):
-        importlib.import_module(f"kibitz.{module}")
+    from kibitz.agents import searchers  # noqa: F401
+    from kibitz.seats import mcts  # noqa: F401
+
     importlib.import_module("numba.core.registry").cpu_target.target_context.refresh()
     gc.freeze()
 
@@ -95,6 +88,7 @@ def _launch(server: socket.socket) -> None:
     """Forks a worker for each socket that the server sends, and ends them all when it goes."""
     if sys.platform != "linux":
         return
+    atexit.register(os.killpg, 0, signal.SIGKILL)  # even after an error here
     _share_the_compiler()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     while sent := socket.recv_fds(server, 1, 1)[1]:
@@ -112,7 +106,6 @@ def _launch(server: socket.socket) -> None:
                     os._exit(0)
         if not select.select([server], [], [], 0)[0]:  # not before the first files are being read
             _share_the_searches()
-    os.killpg(0, signal.SIGKILL)
 
 
 def main() -> None:
