@@ -43,14 +43,20 @@ scoring:
 """
 
 
-def check(kinds: int) -> tuple[float, float]:
-    """Seconds and peak megabytes. Every card's effect is different."""
+def write(folder: Path, kinds: int) -> Path:
+    """Every card's effect is different."""
     rows = (
         f"Card {n},{n % 7},points += {n}; coins += {n % 4}; draw({n % 2})" for n in range(kinds)
     )
+    (folder / "game.grim").write_text(RULES)
+    (folder / "cards.csv").write_text("\n".join(["name,cost,on_play", *rows]))
+    return folder
+
+
+def check(kinds: int) -> tuple[float, float]:
+    """Seconds and peak megabytes."""
     with tempfile.TemporaryDirectory() as folder:
-        (Path(folder) / "game.grim").write_text(RULES)
-        (Path(folder) / "cards.csv").write_text("\n".join(["name,cost,on_play", *rows]))
+        write(Path(folder), kinds)
         command = [sys.executable, "-m", "kibitz", "check", folder]
         started = time.perf_counter()
         child = subprocess.Popen(

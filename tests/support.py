@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import kibitz
+from kibitz.runtime.game import Source
 from kibitz.runtime.loading import build
 
 
@@ -23,13 +24,14 @@ def plain_twin(name):
     return build(shelf(name).source, fast=False)
 
 
-def written(text, players=2, **options):
+def written(text, players=2, *, fast=True, stored=False, numbers=None):
     """A game from the sections that follow `game:`."""
     header = f"grim: 1\ngame: {{name: Test, players: {players}}}\n"
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "test.grim"
         path.write_text(header + textwrap.dedent(text).lstrip("\n"), encoding="utf-8")
-        return kibitz.load(path, **options)
+        overrides = {name: str(value) for name, value in (numbers or {}).items()}
+        return build(Source(path, None, overrides, stored), fast=fast)
 
 
 def refusal(text, **options):

@@ -1,11 +1,6 @@
-from dataclasses import replace
-
 import pytest
 
-from kibitz.lowering.registry import vocabulary
-from kibitz.text import wording
 from kibitz.text.rules_text import rules_text
-from kibitz.text.wording import Wording
 from support import written
 
 
@@ -105,18 +100,3 @@ def test_a_step_says_whose_things_it_means(step, words):
         flow: [endow, turns: {{actions: go, limit: 2}}]
     """)
     assert words in " ".join(rules_text(game).split())
-
-
-def test_every_part_has_a_phrase_or_its_own_wording():
-    assert set(vocabulary().steps) - set(wording._PHRASES) == {
-        "choose",
-        "do",
-        "if",
-        "one_of",
-        "set",
-    }
-
-
-def test_a_part_with_no_wording_is_quoted(game):
-    step = replace(game.rules.actions["use"].steps[1], part="juggle")
-    assert Wording(game.rules).step(step) == "move: used to discard"

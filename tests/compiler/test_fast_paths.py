@@ -4,8 +4,6 @@ import pytest
 
 import kibitz
 from kibitz.agents.encoders import make_encoder
-from kibitz.compiler.frames import AMBIENT
-from kibitz.compiler.liveness import Liveness
 from kibitz.runtime.loading import build
 from support import plain_twin, random_states, shelf
 
@@ -33,12 +31,6 @@ def test_code_that_keeps_no_knowledge_plays_the_same_game(name):
             assert native.listed(state.block, "quick_legal")[0] == state.answers()
             quiet, _ = native.changed("quiet_answer", state.block, answer, None)
             assert quiet[:core] == state.answer(answer).block[:core]
-
-
-@pytest.mark.parametrize("name", kibitz.games())
-def test_no_register_is_read_before_it_is_written(name):
-    flow = shelf(name).program.derived.flow
-    assert not Liveness(flow.entry, {each.serial for each in AMBIENT}).at(flow.entry)
 
 
 def test_playouts_are_uniform_over_legal_answers():

@@ -170,7 +170,7 @@ def test_an_effect_that_runs_itself_stops_at_its_depth():
           row: {type: row, start: echo}
         flow: [trigger: ring of row]
     """)
-    with pytest.raises(kibitz.RulesError, match="more than 2 deep"):
+    with pytest.raises(kibitz.RulesError, match="more than 16 deep"):
         game.start(seed=0)
 
 

@@ -117,6 +117,12 @@ def test_a_chosen_word_is_a_condition_too():
     assert [variables(opening.play(move))["total"] for move in ("go ace", "go bee")] == [2, 1]
 
 
+def test_a_match_that_no_case_fits_is_zero_even_when_that_is_known_beforehand():
+    bonus = "definitions:\n  bonus(n): {match: n, 1: 5, 3: 4}\n"
+    loaded = written(bonus + TABLE + "    - total = bonus(coins) + bonus(players.count)")
+    assert variables(loaded.start(0).play("go"))["total"] == 5
+
+
 def test_copies_that_have_moved_apart_are_separate_options():
     steps = "let both = market where ace", "move: first(market) to camp", "choose: one from both"
     opening = game(*steps, "move: one to box").start(0)

@@ -6,6 +6,8 @@ import kibitz
 from kibitz.lowering import registry
 from kibitz.playtest import values
 from kibitz.runtime.checks import checking
+from kibitz.runtime.game import Source
+from kibitz.runtime.loading import build
 from kibitz.runtime.value_readers import reader_for
 
 Failure = kibitz.RulesError
@@ -15,6 +17,12 @@ def registered():
     """Every step, function and built-in name of the language."""
     tables = {"step": registry.STEPS, "function": registry.FUNCTIONS, "name": registry.NAMES}
     return {(sort, name) for sort, table in tables.items() for name in table}
+
+
+def load(path, *, fast):
+    game = build(Source(path, None, {}), fast=fast)
+    game.program.verified()
+    return game
 
 
 def parsed(game):

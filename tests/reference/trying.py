@@ -44,7 +44,7 @@ def _load(text):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "generated.grim"
         path.write_text(text, encoding="utf-8")
-        return kibitz.load(path)
+        return engine.load(path, fast="name: Plain" not in text)
 
 
 def _told(problems):

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from kibitz.agents.description import MODELS, NETWORKS, OWN, Description
 from kibitz.agents.grids import whole_planes
 from kibitz.errors import KibitzError
-from kibitz.language.loader import MAX_PLAYERS
+from kibitz.language.seats import MAX_PLAYERS
 from kibitz.schema.geometry import Meaning
 from kibitz.writing import write_atomically
 

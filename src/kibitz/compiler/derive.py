@@ -129,7 +129,7 @@ class Derived:
     def _advance(self) -> None:
         def rewrite(exit_: ir.Exit, copy_of: Callable[[ir.Block], ir.Block]) -> bool:
             match exit_.kind:
-                case "stop" | "change":
+                case "stop" | "change" | "write":
                     ir.jump(copy_of(exit_.targets[0]))
                 case "refuse" | "idle":
                     ir.return_(exit_.detail)
@@ -163,7 +163,9 @@ class Derived:
 
         def rewrite(exit_: ir.Exit, copy_of: Callable[[ir.Block], ir.Block]) -> bool:
             match exit_.kind:
-                case "change" if exit_.targets[0] in safety.may_refuse:
+                case "change" | "write" if (
+                    exit_.kind == "write" or exit_.targets[0] in safety.may_refuse
+                ):
                     with ir.when(copied == 0):
                         ir.copy(scratch, CORE, size)
                         CORE.set(scratch)

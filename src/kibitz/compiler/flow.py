@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from kibitz import ir
-from kibitz.compiler.sizing import too_large
 from kibitz.errors import Problem, RulesError
+from kibitz.language.forms import in_order
 from kibitz.language.model import Rules
 from kibitz.lowering import results
 from kibitz.lowering.context import MAX_WORK, Context, TooLarge
@@ -16,7 +16,10 @@ from kibitz.lowering.places import Holdings, infer_holdings
 from kibitz.lowering.questions import CHANGED
 from kibitz.lowering.results import Results
 from kibitz.lowering.setup import Setup
-from kibitz.lowering.values import Player
+from kibitz.semantics.analysis import analyse
+from kibitz.semantics.sizes import Sizes
+
+LEVEL = ir.Local(mutable=True)  # the calls that are under way
 
 
 @dataclass(frozen=True)
@@ -26,10 +29,15 @@ class Flow:
 
 
 def find_holdings(rules: Rules, *, fast: bool = True) -> Holdings:
-    """A first pass, which finds the pieces that can ever reach each place, and most mistakes."""
+    """Check the rules, and then lower them once to find the pieces that can reach each place."""
     with _within_bounds(rules):
-        if span := too_large(rules, MAX_WORK):
-            raise TooLarge(span)
+        analysis = analyse(rules)
+        if analysis.problems and not rules.lenient:
+            raise RulesError(in_order(analysis.problems))
+        sizes = Sizes(rules, analysis.summaries)
+        for name, definition in rules.definitions.items():
+            if sizes.of_definition(name) > MAX_WORK:
+                raise TooLarge(definition.name.span)
         cx = _lower(rules, None, fast).cx
         with ir.building(ir.Block()):
             _check_the_rest(cx)
@@ -63,6 +71,7 @@ def _lower(rules: Rules, holdings: Holdings | None, fast: bool) -> Flow:
     cx.shared(Setup)
     with ir.building(entry):
         CHANGED.set(1)
+        LEVEL.set(0)
         cx.run(rules.flow)
         with cx.problems.caught():
             cx.shared(Results).finish_by_score()
@@ -70,7 +79,7 @@ def _lower(rules: Rules, holdings: Holdings | None, fast: bool) -> Flow:
 
 
 def _check_the_rest(cx: Context) -> None:
-    """What the flow never reaches is lowered too, for its mistakes."""
+    """Lower the expressions that are in no step, for the mistakes that rest on bounds."""
     rules, seat = cx.rules, ir.var(0)
     for name, definition in rules.definitions.items():
         if definition.aside and name in cx.used:
@@ -88,13 +97,3 @@ def _check_the_rest(cx: Context) -> None:
             ways = '"win" or "lose" among its steps, or "range" in "scoring"'
             message = f"a solo game needs {ways}, to give it a result"
             cx.problems.found.append(Problem(message, rules.scoring.score.span))
-    if cx.problems.found:
-        return
-    for name, action in rules.actions.items():
-        if f"action {name}" not in cx.used:
-            message = f'the action "{name}" is never offered; list it under "turns" or "act"'
-            cx.problems.found.append(Problem(message, action.span))
-    for name, definition in rules.definitions.items():
-        if name not in cx.used and not definition.parameters:
-            with cx.problems.caught(), cx.within(mode="trial", me=Player(seat)):
-                cx.value(definition.name)

@@ -65,7 +65,8 @@ class Observing:
     def view_key(self) -> ir.Function:
         observer = ir.parameter()
         with self.entry("view_key", observer) as function:
-            ir.return_(hashing.of_view(self.cx, observer))
+            stack = self.frames.stack
+            ir.return_(hashing.of_view(self.cx, observer, stack.slots.points if stack else None))
         return function
 
     def encode(

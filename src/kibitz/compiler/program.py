@@ -24,6 +24,7 @@ from kibitz.language.model import Rules
 from kibitz.language.syntax import Expr
 from kibitz.lowering.layout import MAX_STATE_BYTES
 from kibitz.lowering.places import Holdings
+from kibitz.semantics.analysis import check_queries
 
 Exports = Mapping[str, tuple[ir.Function, frozenset[str]]]
 
@@ -171,6 +172,8 @@ class Program:
 
     def evaluator(self, expressions: Sequence[Expr]) -> int:
         """Like `evaluate`, for expressions from outside the rules proper."""
+        if problems := check_queries(self.rules, expressions):
+            raise RulesError(problems)
         with self._lock:
             exports = {"extra": (self._observing.evaluate(expressions), QUIET)}
             return self._load(exports, _DRAFT, is_fixed=False).address(symbol("extra"))
@@ -197,7 +200,7 @@ class Program:
     def has_anonymous_pieces(self) -> bool:
         """Whether pieces stay on their cells, and nothing remembers one or asks where it is."""
         cx, kept = self.cx, self.frames.references
-        if cx.variables.states or kept.pieces.length or kept.sets.length:
+        if cx.variables.states or any(each.pieces.length or each.sets.length for each in kept):
             return False
         if any(variable.type == "piece" for variable in cx.rules.variables.values()):
             return False
@@ -213,9 +216,15 @@ class Program:
                         return False
         return True
 
-    def listing(self) -> str:
+    def verified(self) -> list[ir.Function]:
+        """Every entry point, once it is known to be well formed."""
         names = [*(name for _, exports in self._groups for name in exports), "encode", "evaluate"]
-        return ir.listing(*dict.fromkeys(map(self.function, names)))
+        functions = list(dict.fromkeys(map(self.function, names)))
+        ir.verify(*functions)
+        return functions
+
+    def listing(self) -> str:
+        return self.cx.summaries.listing() + ir.listing(*self.verified())
 
 
 def symbol(name: str) -> str:

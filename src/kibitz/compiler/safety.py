@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from kibitz import ir
@@ -86,17 +87,25 @@ def problems(flow: Flow, frames: Frames) -> Iterator[Problem]:
             yield Problem(
                 f'this "require" is too late to refuse anything: {why}; {fix}', problem.span
             )
-    yield from cx.secrecy.problems(_kept_until(blocks, frames))
+    yield from cx.secrecy.problems(_kept_at(blocks, frames))
 
 
-def _kept_until(blocks: list[ir.Block], frames: Frames) -> dict[int, int]:
+def _kept_at(blocks: list[ir.Block], frames: Frames) -> dict[int, set[int]]:
+    """For each register that outlives a move, where its questions stand among the stops."""
     first_stop: dict[int, int] = {}
     stops = [block.exit for block in blocks if block.exit.kind == "stop" and block.exit.detail]
     for stop in sorted(stops, key=lambda exit_: -exit_.detail):
         first_stop.update({each.serial: stop.detail for each in frames.liveness.at(*stop.targets)})
-    found: dict[int, int] = {}
-    for question in sorted(frames.questions, key=lambda each: -each.after_stops):
-        for register in frames.liveness.at(question.offer, question.resume):
-            if register.serial in first_stop and not question.only_tried:
-                found[register.serial] = max(question.after_stops, first_stop[register.serial])
+    asked = [q for q in frames.questions if not q.only_tried]
+    pauses = [(q.after_stops, frames.liveness.at(q.offer, q.resume)) for q in asked]
+    for call, pushed, marks in frames.stack.pushes if frames.stack else ():
+        for register in pushed if "stop" in marks else ():
+            earlier = first_stop.get(register.serial, call.after_stops)
+            first_stop[register.serial] = min(earlier, call.after_stops)
+        if "pause" in marks:
+            pauses.append((call.after_stops, pushed))
+    found: dict[int, set[int]] = defaultdict(set)
+    for after_stops, registers in pauses:
+        for serial in (each.serial for each in registers if each.serial in first_stop):
+            found[serial].add(max(after_stops, first_stop[serial]))
     return found

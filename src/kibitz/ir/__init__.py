@@ -50,6 +50,7 @@ from kibitz.ir.form import (
     reachable,
 )
 from kibitz.ir.listing import listing
+from kibitz.ir.liveness import Liveness
 from kibitz.ir.memory import (
     I16,
     I32,
@@ -69,6 +70,7 @@ from kibitz.ir.memory import (
     scratch,
     signed,
 )
+from kibitz.ir.verifier import MalformedProgram, verify
 
 __all__ = [
     "I16",
@@ -85,8 +87,10 @@ __all__ = [
     "Exit",
     "Function",
     "Instruction",
+    "Liveness",
     "Local",
     "Loop",
+    "MalformedProgram",
     "Num",
     "Room",
     "Table",
@@ -135,5 +139,6 @@ __all__ = [
     "total",
     "trailing_zeros",
     "var",
+    "verify",
     "when",
 ]

@@ -39,6 +39,11 @@ class Bits:
         return Bits(builder.var((start or Bits()).word(i)) if used else 0 for i, used in words)
 
     @staticmethod
+    def unset(possible: int) -> Bits:
+        """Like `variable`, but it must be `set` before it is read."""
+        return Bits(Local(mutable=True) if used else 0 for used in Bits.of(possible).words)
+
+    @staticmethod
     def load(array: Array, start: Num, possible: int) -> Bits:
         words = enumerate(Bits.of(possible).words)
         return Bits(array[start + index] if used else 0 for index, used in words)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import string
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -13,6 +12,7 @@ from kibitz.ir import mask_of
 from kibitz.language import forms
 from kibitz.language.nodes import Fields, Node, Text
 from kibitz.language.numbers import Numbers
+from kibitz.language.seats import seat_numbered
 
 MAX_SIDE = 26
 MAX_CELLS = MAX_SIDE * MAX_SIDE
@@ -140,8 +140,8 @@ def find_seat(text: Text, seat_names: tuple[str, ...]) -> int:
     """A seat by name or as p1, p2, ...; it may be one that this player count leaves out."""
     if text.value in seat_names:
         return seat_names.index(text.value)
-    if re.fullmatch(r"p[1-8]", text.value):
-        return int(text.value[1]) - 1
+    if (seat := seat_numbered(text.value)) is not None:
+        return seat
     raise RulesError(f'no seat "{text.value}"{suggest_or_list(text.value, seat_names)}', text.span)
 
 

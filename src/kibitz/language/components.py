@@ -170,6 +170,13 @@ class Catalog:
     def number(self, kind: Kind, name: str) -> Fraction:
         return Fraction(kind.properties[name].value) if name in kind.properties else Fraction(0)
 
+    def has_decimals(self, name: str) -> bool:
+        return any("." in text and Fraction(text) % 1 for text in self.property_values[name])
+
+    def every_state(self) -> list[Variable]:
+        """Of every component. Several may have one name."""
+        return [state for each in self.components.values() for state in each.state.values()]
+
     def has_marks(self, name: str) -> bool:
         """Whether every value of a property says yes or no."""
         return None not in cell_text.truths(self.property_values[name]).values()

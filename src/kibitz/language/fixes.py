@@ -27,6 +27,9 @@ class Fix(Enum):
     NO_FITTING_SET = 'a choice of several "if possible" now gives none where no set fits'
     CHOSEN_WORD = 'a chosen word after "where" now picks out its pieces'
     STATE_CARRIERS = "a state is now set only on the pieces that have it"
+    REVEALED_ON_EVERY_BRANCH = (
+        "a piece that only some branches reveal now stays secret on the others"
+    )
     CELLS_AS_MEANT = "a card table's N, None, lists and spellings are now read as a person would"
 
 

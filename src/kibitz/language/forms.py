@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 
 from kibitz.errors import Problem, RulesError, suggest, suggest_or_list
@@ -31,7 +31,11 @@ class Problems:
 
     def raise_any(self) -> None:
         if self.found:
-            raise RulesError(sorted(self.found, key=_position))
+            raise RulesError(in_order(self.found))
+
+
+def in_order(problems: Iterable[Problem]) -> list[Problem]:
+    return sorted(problems, key=_position)
 
 
 def _position(problem: Problem) -> tuple[str, int, int]:

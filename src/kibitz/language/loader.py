@@ -22,12 +22,12 @@ from kibitz.language.numbers import Numbers, player_counts, show_number
 from kibitz.language.planes import read_planes
 from kibitz.language.prose import without_prose
 from kibitz.language.scenarios import read_scenario
+from kibitz.language.seats import MAX_PLAYERS, SEAT_LABELS
 from kibitz.language.steps import StepReader, Syntax
 from kibitz.language.usage import WordUsage, words_in
 from kibitz.language.variables import columns_kept_per, read_variable
 
 VERSION = 1
-MAX_PLAYERS = 8
 MOVE_CAP = 5000
 
 _PLAY = ("components", "containers", "variables", "definitions", "procedures", "actions", "flow")
@@ -72,6 +72,7 @@ def load_rules(
     reader.check_names(rules)
     problems.raise_any()
     settle_types(rules)
+    rules.lenient = lenient
     whole = forms.plain(document), _cells(rules.catalog), *["lenient"] * lenient
     rules.digest = _hash(rules.fingerprint, *whole)
     return rules
@@ -94,7 +95,7 @@ def _seats(game: Fields, wanted: int | None) -> tuple[tuple[int, ...], tuple[str
         names = tuple(dict.fromkeys(forms.as_name(word, "a seat's name").name for word in words))
         counts = [len(names)]
         for seat, word in enumerate(words):
-            others = [f"p{n + 1}" for n in range(MAX_PLAYERS) if n != seat]
+            others = [label for n, label in enumerate(SEAT_LABELS) if n != seat]
             if word.value.lower() in (*others, *(each.value.lower() for each in words[:seat])):
                 raise RulesError(f'"{word.value}" already names another seat', word.span)
     else:
@@ -106,7 +107,7 @@ def _seats(game: Fields, wanted: int | None) -> tuple[tuple[int, ...], tuple[str
         allowed = ", ".join(map(str, counts[:-1])) + " or " * (len(counts) > 1) + str(counts[-1])
         name = forms.optional_text(game, "name")
         raise RulesError(f"{name} is for {allowed} players, not {players}", node.span)
-    return tuple(counts), names or tuple(f"p{seat + 1}" for seat in range(players))
+    return tuple(counts), names or SEAT_LABELS[:players]
 
 
 def _hash(*parts: object) -> str:
@@ -210,7 +211,7 @@ class _Sections:
 
     def _sorts(self, catalog: Catalog, board: Board | None, seats: Iterable[str]) -> dict[str, str]:
         """What each name is, as far as display hints care."""
-        words = [*seats, *(f"p{n}" for n in range(1, MAX_PLAYERS + 1)), *catalog.effect_names]
+        words = [*seats, *SEAT_LABELS, *catalog.effect_names]
         words += [*self._names("procedures"), *(board.zones if board else ())]
         values = ["score", *catalog.property_values, *self._names("variables")]
         values += [name for each in catalog.components.values() for name in each.state]

@@ -12,6 +12,7 @@ from kibitz.language.fixes import Fix
 from kibitz.language.forms import Template
 from kibitz.language.nodes import Node, Text
 from kibitz.language.numbers import Numbers, Tunable, show_number
+from kibitz.language.seats import seat_numbered
 from kibitz.language.syntax import Attribute, Call, Expr, Name, within
 
 if TYPE_CHECKING:
@@ -43,6 +44,18 @@ class Step:
 Steps = tuple[Step, ...]
 
 
+def steps_within(steps: Steps) -> Iterator[Step]:
+    """These steps, and those inside them."""
+    waiting: list[object] = [steps]
+    while waiting:
+        match waiting.pop():
+            case Step() as step:
+                yield step
+                waiting += step.arguments.values()
+            case [*several]:
+                waiting += several
+
+
 @dataclass(frozen=True)
 class Axis:
     """One thing that a container or a variable is kept `per`."""
@@ -64,6 +77,10 @@ class Indexed:
     @property
     def instances(self) -> int:
         return math.prod(len(axis.labels) for axis in self.axes)
+
+    @property
+    def is_per_player(self) -> bool:
+        return any(axis.is_player for axis in self.axes)
 
     def coordinates(self, instance: int) -> list[int]:
         found = []
@@ -206,24 +223,23 @@ class Rules:
     fixes: set[Fix] = field(default_factory=set)  # those that show without compiling
     fingerprint: str = ""  # of everything in the file that decides how the game plays
     digest: str = ""  # of the whole file
+    lenient: bool = False  # a stored copy, whose mistakes count only where they stop it compiling
 
     @property
     def players(self) -> int:
         return len(self.seat_names)
 
+    def seat_called(self, word: str) -> int | None:
+        """The seat that has this name, or is `p1`, `p2` and so on."""
+        seat = self.seat_names.index(word) if word in self.seat_names else seat_numbered(word)
+        return seat if seat is not None and seat < self.players else None
+
     def every_step(self) -> Iterator[Step]:
         """Each step of the flow, actions, procedures and effects, and those inside them."""
-        waiting: list[object] = [self.flow]
-        waiting += [each.steps for each in self.actions.values()]
-        waiting += [each.steps for each in self.procedures.values()]
-        waiting += [steps for kind in self.catalog.kinds for _, steps in kind.effects.values()]
-        while waiting:
-            match waiting.pop():
-                case Step() as step:
-                    yield step
-                    waiting += step.arguments.values()
-                case [*several]:
-                    waiting += several
+        bodies = [self.flow, *(each.steps for each in self.actions.values())]
+        bodies += [each.steps for each in self.procedures.values()]
+        bodies += [steps for kind in self.catalog.kinds for _, steps in kind.effects.values()]
+        return (step for steps in bodies for step in steps_within(steps))
 
     def names_behind(self, expr: Expr) -> set[str]:
         """The names in an expression, after dots too, and in the definitions that it uses."""

@@ -127,6 +127,11 @@ def _build(node: Tree[Token] | Token | None, text: Text, depth: int) -> Any:
             return syntax.Attribute(*at, parts[0], heading(parts[1].strip()))
         case "call":
             return syntax.Call(*at, parts[0].name, tuple(parts[1:]))
+        case "call_for":
+            subject, name, *given = parts
+            return syntax.CallFor(
+                *at, subject, syntax.Call(text, name.start, at[2], name.name, tuple(given))
+            )
         case "generator":
             return syntax.Generator(*at, parts[0], tuple(parts[1:]))
         case "steps":

@@ -105,9 +105,24 @@ class Call(Expr):
 
 
 @dataclass(frozen=True, eq=False)
+class CallFor(Expr):
+    """`opponent.has(3)`: a definition, worked out for a player or for each of several."""
+
+    subject: Expr
+    call: Call
+
+
+@dataclass(frozen=True, eq=False)
 class Where(Expr):
     collection: Expr
     condition: Expr
+
+    @cached_property
+    def as_generator(self) -> Generator:
+        """`it for it in collection if condition`"""
+        at = self.source, self.start, self.end
+        item = Name(*at, "it")
+        return Generator(*at, item, (Clause(*at, item, self.collection, self.condition),))
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from kibitz import ir
-from kibitz.errors import RulesError, suggest_or_list
+from kibitz.errors import RulesError
 from kibitz.ir import Num
 from kibitz.language.model import Action, Step, Steps
 from kibitz.language.syntax import Expr, Name
@@ -32,11 +32,8 @@ class _Opening:
 
 
 def find(cx: Context, name: Name) -> Action:
-    if name.name not in cx.rules.actions:
-        raise name.error(f'no action "{name.name}"{suggest_or_list(name.name, cx.rules.actions)}')
     if f"action {name.name}" in cx.calls:
         raise name.error(f'"{name.name}" leads back to itself, which would never end')
-    cx.used.add(f"action {name.name}")
     return cx.rules.actions[name.name]
 
 
@@ -81,7 +78,8 @@ def is_possible(cx: Context, where: Step, names: Sequence[Name]) -> Num:
         question.only_tried = True
         cx.questions.attempt(question, me.n, yes, no)
         ir.begin(question.resume)
-        _dispatch(cx, openings, ir.frozen(ANSWER), ir.Block())
+        with cx.secrecy.alternatives(may_skip=True) as branch, branch():
+            _dispatch(cx, openings, ir.frozen(ANSWER), ir.Block())
     ir.begin(yes)
     result.set(1)
     ir.land(no)
@@ -169,11 +167,13 @@ def _dispatch(cx: Context, openings: list[_Opening], answer: Num, ended: ir.Bloc
         which[opening.answers.start : opening.answers.stop] = [number] * len(opening.answers)
     blocks, after = [ir.Block() for _ in openings], ir.Block()
     ir.dispatch(ir.Table(which)[answer], dict(enumerate(blocks[1:], 1)), (blocks or [after])[0])
-    for opening, block in zip(openings, blocks, strict=True):
-        ir.begin(block)
-        with cx.problems.caught(), _inside(cx, opening.action):
-            _perform(cx, opening, answer, ended)
-        ir.jump(ended if opening.action.ends_turn else after)
+    with cx.secrecy.alternatives(keeps_shown=True) as branch:
+        for opening, block in zip(openings, blocks, strict=True):
+            ir.begin(block)
+            with branch(), cx.problems.caught(), _inside(cx, opening.action):
+                _perform(cx, opening, answer, ended)
+            ir.jump(ended if opening.action.ends_turn else after)
+    cx.secrecy.go_on()
     ir.begin(after)
 
 

@@ -10,6 +10,7 @@ been lowered, so each choice leaves a gap in the code, which `fill_gaps` complet
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -21,27 +22,30 @@ from kibitz.language import syntax
 from kibitz.language.fixes import Fix
 from kibitz.language.model import Step
 from kibitz.language.syntax import Expr
-from kibitz.lowering import sequences
-from kibitz.lowering.values import NONE, Claim, Piece, Pieces, Place, Stock, Value, same
+from kibitz.lowering import loops
+from kibitz.lowering.values import NONE, Claim, Piece, Pieces, Place, Secret, Stock, Value, same
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
+    from kibitz.lowering.signatures import Signature
 
 _UNLIKE = ("!=", "is not", "not in", "<", ">")
 
 
 @dataclass(frozen=True)
 class _Gap:
-    code: sequences.Visit
+    code: loops.Visit
     claimed: Bits
-    claim: Claim
+    claim: Claim  # of a later choice, or a routine's stand-in
     earlier: Sequence[Claim]
+    until: Sequence[ir.Block]  # where a piece has to be needed
 
 
 class Claims:
     def __init__(self, cx: Context) -> None:
         self.cx = cx
         self._gaps: list[_Gap] = []
+        self._stored: list[tuple[Claim, Claim]] = []  # a claim, and a rival that a variable holds
         self._other_seats: set[frozenset[int]] = set()
 
     def open(self, step: Step, stock: Stock, sources: Sequence[Place | None]) -> Claim:
@@ -70,19 +74,31 @@ class Claims:
         """Those of these copies that no earlier choice has claimed; all, if there are none."""
         if not claim.rivals:
             return alike
-        claimed = Bits.variable(claim.stock.possible)
-        for rival in claim.rivals:
-            if rival.is_stored and isinstance(rival.values[0], Piece | Pieces):
-                claimed.set(claimed | _bits(rival.values[0]))
-                self._note_other_copy(claim, rival)
-        self._gaps.append(_Gap(sequences.hole(NONE, 1), claimed, claim, tuple(claim.rivals)))
+        claimed = self._claimed_by(claim.rivals, claim)
         return alike - claimed.only_if((alike - claimed).any())
 
-    def fill_gaps(self, live_at: Callable[[ir.Block], Iterable[Local]]) -> None:
+    def _claimed_by(
+        self, earlier: Sequence[Claim], later: Claim, until: Sequence[ir.Block] = ()
+    ) -> Bits:
+        claimed = Bits.variable(later.stock.possible)
+        for rival in earlier:
+            if rival.held is not None:
+                claimed.set(claimed | rival.held)
+                rival.passed_to.append(later)
+            elif rival.is_stored and isinstance(rival.values[0], Piece | Pieces):
+                claimed.set(claimed | _bits(rival.values[0]))
+                self._stored.append((later, rival))
+        code = loops.hole(NONE, 1)
+        self._gaps.append(_Gap(code, claimed, later, tuple(earlier), until or [code.after]))
+        return claimed
+
+    def fill_gaps(self, live_at: Callable[..., Iterable[Local]]) -> None:
         """This reads only registers that are live anyway, so what questions keep is unchanged."""
         keeper = self.cx.keeper
+        for later, earlier in self._stored:
+            self._note_other_copy(later, earlier)
         for gap in self._gaps:
-            for register in live_at(gap.code.after):
+            for register in live_at(*gap.until):
                 if register.serial not in keeper.pieces and register.serial not in keeper.sets:
                     continue
                 stock = keeper.stock_of(register)
@@ -97,7 +113,7 @@ class Claims:
         cx, claims = self.cx, moved.stock.claims
         for claim in claims:
             rivals = [rival for rival in claim.rivals if rival not in claims]
-            if rivals and not claim.is_tracked:
+            if (rivals or claim.is_contested) and not claim.is_tracked:
                 cx.fail_if((_bits(moved) & claim.taken).any(), _shared(claim), span)
                 if any(rival.is_moved and self._surely_meet(claim, rival) for rival in rivals):
                     cx.fixes.add(Fix.OWN_COPIES)
@@ -120,16 +136,76 @@ class Claims:
     def tracked(self, *stocks: Stock) -> None:
         """The rules ask where these are, and so say themselves who gets a shared one."""
         for claim in (claim for stock in stocks for claim in stock.claims):
-            claim.is_tracked |= bool(claim.rivals) and self.cx.mode == "steps"
+            claim.is_tracked |= bool(claim.rivals or claim.is_contested) and self.cx.mode == "steps"
 
     def other_seats(self, one: Num, other: Num) -> None:
         """Note that two numbers are never the same seat."""
         if isinstance(one, Local) and isinstance(other, Local):
             self._other_seats.add(frozenset({one.serial, other.serial}))
 
+    def stand_in(self, claim: Claim) -> Claim:
+        """What a routine has in place of a claim of its caller's."""
+        secrets = () if claim.stock.shown else (Secret("a choice", None),)
+        stock = Stock(claim.stock.possible, claim.stock.origins, secrets)
+        taken, held = (self.cx.keeper.set(Bits.unset(stock.possible), stock) for _ in range(2))
+        return Claim(claim.step, stock, (), taken, held=held)
+
+    def stand_ins(self, signature: Signature) -> dict[Claim, list[Claim]]:
+        """Each of a routine's claims, with those of this caller that it stands for.
+
+        One for pieces that the routine is given stands alone. The rest share, or effects that run
+        one another would gather more at every level.
+        """
+        found = {own: [claim] for claim, own in signature.claims.items()}
+        others = (claim for claim in self.cx.claimed if claim not in signature.claims)
+        for _, alike in itertools.groupby(sorted(others, key=_shape), _shape):
+            group = list(alike)
+            found[self.stand_in(group[0])] = group
+        for own, group in found.items():
+            sources = {_source(place, signature) for claim in group for place in claim.sources}
+            own.sources = tuple(
+                each and Place(-1, each[0], signature.parameter(each[1])) for each in sources
+            )
+            signature.key += [_shape(own), frozenset(sources)]
+        for claim, own in signature.claims.items():
+            own.values = [signature.values[v] for v in claim.values if v in signature.values]
+            own.rivals = [each for each in found if set(found[each]) & set(claim.rivals)]
+            own.is_contested = claim.is_contested or bool(claim.rivals)
+            own.is_single, own.is_tracked = claim.is_single, claim.is_tracked
+            signature.key += [own.is_contested, own.is_single, own.is_tracked]
+            signature.key += [value in own.values for value in signature.values.values()]
+            signature.key += [each in own.rivals for each in found]
+        return found
+
+    def passed(
+        self, group: Sequence[Claim], own: Claim, until: Sequence[ir.Block]
+    ) -> Iterator[tuple[Local, Num]]:
+        """A stand-in's registers, each with its value for this call, which goes on at `until`."""
+        assert own.held is not None
+        taken = group[0].taken if own.is_contested else Bits()
+        for bits, value in ((own.held, self._claimed_by(group, own, until)), (own.taken, taken)):
+            yield from ((w, value.word(n)) for n, w in bits.used() if isinstance(w, Local))
+
+    def returned(self, group: Sequence[Claim], own: Claim, lost: Bits, *, is_known: bool) -> None:
+        """After a call. `is_known` once the routine's body has been lowered."""
+        for claim in group:
+            claim.is_moved |= own.is_moved
+            claim.is_stored |= own.is_stored
+            claim.is_tracked |= own.is_tracked
+            if own.rivals or own.is_contested or own.passed_to or not is_known:
+                claim.is_contested = True
+                claim.taken.set(claim.taken | lost)
+
     # The rest decides only whether the file's fingerprint changes.
 
     def _note_other_copy(self, later: Claim, earlier: Claim) -> None:
+        if later.held is not None:
+            stand_ins = [later]
+            for own in stand_ins:
+                stand_ins += {each for each in own.passed_to if each.held} - set(stand_ins)
+                for choice in (each for each in own.passed_to if each.held is None):
+                    self._note_other_copy(choice, own)
+            return
         cx, both = self.cx, later.stock.possible & earlier.stock.possible
         places = (later.stock.origins & earlier.stock.origins) - {cx.places.board}
         if (
@@ -159,6 +235,14 @@ class Claims:
 
 def _bits(value: Piece | Pieces) -> Bits:
     return Bits.single(value.n, value.stock.possible) if isinstance(value, Piece) else value.bits
+
+
+def _shape(claim: Claim) -> tuple[int, tuple[int, ...], bool]:
+    return claim.stock.possible, tuple(sorted(claim.stock.origins)), claim.stock.shown
+
+
+def _source(place: Place | None, signature: Signature) -> tuple[tuple[int, ...], int] | None:
+    return (place.ids, signature.position(place.owner)) if place else None
 
 
 def _shared(claim: Claim) -> str:

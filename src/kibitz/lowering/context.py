@@ -15,24 +15,27 @@ from kibitz.language.boards import Board
 from kibitz.language.fixes import Fix
 from kibitz.language.model import Container, Rules, Step, Steps
 from kibitz.language.syntax import Expr, Name
-from kibitz.lowering import convert, expressions, moving, names, registry
+from kibitz.lowering import convert, expressions, moving, registry, sequences
 from kibitz.lowering.chance import Chance
 from kibitz.lowering.claims import Claims
 from kibitz.lowering.keeping import Keeper
 from kibitz.lowering.knowledge import Knowledge
 from kibitz.lowering.layout import TRACING, Layout
 from kibitz.lowering.log import Entry, Log
+from kibitz.lowering.loops import Visit
 from kibitz.lowering.mentions import Mentions
 from kibitz.lowering.places import Holdings, Passage, Places
 from kibitz.lowering.questions import CHANGED, FUEL, Questions
+from kibitz.lowering.routines import Routines
 from kibitz.lowering.sealing import Sealing
 from kibitz.lowering.secrecy import Secrecy
 from kibitz.lowering.store import Store
-from kibitz.lowering.values import Claim, Number, Piece, Pieces, Place, Player, Poison, Value
+from kibitz.lowering.values import Claim, Group, Number, Piece, Pieces, Place, Player, Poison, Value
 from kibitz.lowering.variables import Variables
 from kibitz.lowering.words import Words
+from kibitz.semantics.analysis import analyse
 
-MAX_WORK = 600_000  # steps and expressions lowered, with procedures and definitions written out
+MAX_WORK = 600_000  # steps and expressions lowered, with what is not called written out
 ROUNDS_A_UNIT_OF_FUEL = 2000
 
 Shared = TypeVar("Shared")
@@ -65,6 +68,7 @@ class Setting:
     rounds: int = 1  # times that the loops round this place can run it
     repeats: int = 1  # times that the counted loops within the action are sure to
     calls: tuple[str, ...] = ()  # the procedures, definitions and effects being written out
+    effects: Num = 0  # how many are under way
     claimed: tuple[Claim, ...] = ()  # the choices whose pieces have not been moved yet
 
 
@@ -74,7 +78,7 @@ class Context(Setting):
         self.rules, self.catalog, self.players = rules, rules.catalog, rules.players
         self.fast = fast  # False takes the plain twin of every fast path
         self.surveying = holdings is None  # the first pass, which finds what each place can hold
-        self.problems = forms.Problems()
+        self.problems, self.summaries = forms.Problems(), analyse(rules).summaries
         self.fixes = set(rules.fixes)  # those that change how this file plays
         self.failures: dict[Problem, int] = {}
         self.refusals: set[int] = set()
@@ -89,6 +93,7 @@ class Context(Setting):
         self._shared: dict[Any, Any] = {}
         self._work = 0
         self.stops = 0
+        self.pauses: list[int] = []  # where each question so far stands among the stops
         self.inner_loops: list[int] = []  # the most rounds of each loop over a collection
         self.layout = Layout(rules.players)
         self.log, self.words = Log(), Words(rules)
@@ -101,6 +106,7 @@ class Context(Setting):
         self.variables = Variables(self)
         self.secrecy, self.keeper, self.claims = Secrecy(self), Keeper(), Claims(self)
         self.questions, self.mentions = Questions(self), Mentions(self)
+        self.routines = Routines(self)
 
     def shared(self, build: Callable[..., Shared], *key: Any) -> Shared:
         """`build(self, *key)`, made once: a part's own tables, arrays and routines."""
@@ -124,7 +130,6 @@ class Context(Setting):
         return self.within(scope={**self.scope, **bound})
 
     def bind(self, name: Name, value: Value) -> None:
-        names.check_free(self, name)
         self.scope[name.name] = self.keeper.keep(self, value, name)
         self.secrecy.inherit(self.scope[name.name], value)
         self.mentions.bound(name)
@@ -155,6 +160,12 @@ class Context(Setting):
 
     def place(self, expr: Expr) -> Place:
         return convert.place(self, self.value(expr), expr)
+
+    def visits(self, collection: Value, where: Expr) -> list[Visit]:
+        return sequences.visits(self, collection, where)
+
+    def gather(self, collection: Value, where: Expr) -> Group:
+        return sequences.gather(self, collection, where)
 
     def needs_steps(self, call: Expr) -> None:
         if self.mode != "steps":
@@ -188,10 +199,12 @@ class Context(Setting):
     def _step(self, step: Step) -> None:
         self.spend(step)
         self.trace(step.span)
-        lower = registry.STEPS[step.part].lower
+        lower = registry.STEPS[step.part]
         if "when" in step and step.part != "if":
-            with ir.when(self.truth(step["when"])), self.within(), self.secrecy.maybe():
-                lower(self, step)
+            holds = self.truth(step["when"])
+            with self.secrecy.branching(step["when"], holds) as branch:
+                with ir.when(holds), self.within(), branch(True):
+                    lower(self, step)
         else:
             lower(self, step)
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import operator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -11,7 +13,7 @@ from kibitz.ir import Bits, Num
 from kibitz.language.fixes import Fix
 from kibitz.language.model import Container
 from kibitz.language.syntax import Attribute, Expr
-from kibitz.lowering import attributes, families, sequences
+from kibitz.lowering import families, properties
 from kibitz.lowering.values import (
     Cell,
     Cells,
@@ -43,17 +45,8 @@ NO_STOCK = Stock(0, frozenset())
 
 
 def mismatch(value: Value, wanted: str, where: Expr) -> RulesError:
-    if isinstance(value, Family):
-        name = value.declared.name
-        missing = [a for a, i in zip(value.declared.axes, value.indexes, strict=True) if i is None]
-        example = f"{name}[{', '.join(axis.labels[0] for axis in missing)}]"
-        return where.error(f'there is more than one "{name}"; say which, as in {example}')
-    hint = f"; for how many, write {where.text}.count" if _countable(value, wanted) else ""
-    return where.error(f'"{where.text}" is {value.noun}, but {wanted} is needed here{hint}')
-
-
-def _countable(value: Value, wanted: str) -> bool:
-    return isinstance(value, Group | Place) and wanted == Number.noun
+    """For a value that the checker had to let pass, since its type rests on what is in the game."""
+    return where.error(f'"{where.text}" is {value.noun}, but {wanted} is needed here')
 
 
 def single(cx: Context, value: Value, where: Expr) -> Value:
@@ -67,7 +60,7 @@ def single(cx: Context, value: Value, where: Expr) -> Value:
         first = Piece(
             value.pieces.bits.lowest(), value.pieces.stock, optional=not value.pieces.least
         )
-        return attributes.of_piece(cx, first, value.attribute)
+        return properties.of_piece(cx, first, value.attribute)
     return value
 
 
@@ -95,9 +88,7 @@ def truth(cx: Context, value: Value, where: Expr) -> Num:
             return ir.Table([0, *has])[kind.n + 1]
         case Number(n=n) if isinstance(where, Attribute) and cx.catalog.is_flag(where.name):
             return n != 0
-        case Number():
-            raise where.error(f'"{where.text}" is a number; compare it, as in {where.text} > 0')
-    raise mismatch(value, Truth.noun, where)
+    raise mismatch(value, "true or false", where)
 
 
 def number(cx: Context, value: Value, where: Expr) -> Number:
@@ -107,7 +98,7 @@ def number(cx: Context, value: Value, where: Expr) -> Number:
     if isinstance(value, Word) and value.column:
         cx.catalog.refuse_stray_word(value.column, wanted_as_number=True)
     if not isinstance(value, Number):
-        raise mismatch(value, Number.noun, where)
+        raise mismatch(value, "a number", where)
     return value
 
 
@@ -122,7 +113,7 @@ def player(cx: Context, value: Value, where: Expr) -> Player:
     """One who is really there: `none` is a rule error."""
     value = single(cx, value, where)
     if not isinstance(value, Player):
-        raise mismatch(value, Player.noun, where)
+        raise mismatch(value, "a player", where)
     present(cx, value, where)
     return replace(value, optional=False) if value.optional else value
 
@@ -134,7 +125,7 @@ def present(cx: Context, value: Thing, where: Expr) -> None:
 
 def players(cx: Context, value: Value, where: Expr) -> Players:
     if isinstance(value, Listed | Stream):
-        value = sequences.gather(cx, value, where)
+        value = cx.gather(value, where)
     match value:
         case Players():
             return value
@@ -154,7 +145,7 @@ def cell(cx: Context, value: Value, where: Expr) -> Cell:
             return Cell(guarded(value, cx.store.cell_of, -1), optional=True)
         case Pieces():
             return cell(cx, Piece(value.bits.lowest(), value.stock, optional=True), where)
-    raise mismatch(value, Cell.noun, where)
+    raise mismatch(value, "a cell", where)
 
 
 def guarded(thing: Thing, array: ir.Array, otherwise: int) -> Num:
@@ -177,7 +168,7 @@ def cells(cx: Context, value: Value, where: Expr) -> Cells:
         case Player() | Players():
             raise mismatch(value, "a cell or several", where)
     found = Bits.variable(board.everywhere)
-    for visit in sequences.visits(cx, value, where):
+    for visit in cx.visits(value, where):
         with visit.body() as item:
             found.set(found | cells(cx, item, where).bits)
     return Cells(found)
@@ -185,7 +176,7 @@ def cells(cx: Context, value: Value, where: Expr) -> Cells:
 
 def place(cx: Context, value: Value, where: Expr) -> Place:
     if not isinstance(value, Place):
-        raise mismatch(value, Place.noun, where)
+        raise mismatch(value, "a container", where)
     present(cx, value, where)
     return replace(value, optional=False)
 
@@ -193,7 +184,7 @@ def place(cx: Context, value: Value, where: Expr) -> Place:
 def class_of(cx: Context, word: Word) -> int | None:
     """The pieces that a word stands for, if each of its options is a component, kind or tag."""
     found = [cx.catalog.classes.get(cx.words.texts[option]) for option in word.options]
-    return None if None in found else ir.mask_of(p for m in found for p in ir.members_of(m or 0))
+    return None if None in found else functools.reduce(operator.or_, filter(None, found), 0)
 
 
 def is_class(cx: Context, word: Word) -> bool:
@@ -263,7 +254,7 @@ def pieces(cx: Context, value: Value, where: Expr) -> Pieces:
                 bits, stock = bits | part.bits, stock | part.stock
             return Pieces(bits, stock)
         case Stream():
-            return pieces(cx, sequences.gather(cx, value, where), where)
+            return pieces(cx, cx.gather(value, where), where)
     raise mismatch(value, "a piece or several", where)
 
 
@@ -284,4 +275,22 @@ def word(cx: Context, value: Value, where: Expr) -> Word:
         case Number(decimal=False) if value.high - value.low < 1024:
             options = cx.words.several(map(str, range(value.low, value.high + 1)))
             return Word(ir.Table(options)[value.n - value.low], options)
-    raise mismatch(value, Word.noun, where)
+    raise mismatch(value, "a word", where)
+
+
+def as_group(cx: Context, value: Value, where: Expr) -> Group | None:
+    """The collection as a set, where it is one. The board is a set of cells."""
+    match value:
+        case Group():
+            return value
+        case Lane() | Cell():
+            return cells(cx, value, where)
+        case Place() if value.ids == (cx.places.board,):
+            return cells(cx, value, where)
+        case Place() | Piece() | Nothing():
+            return pieces(cx, value, where)
+        case Word() if class_of(cx, value) is not None:
+            return pieces(cx, value, where)
+        case Player():
+            return players(cx, value, where)
+    return None

@@ -10,7 +10,7 @@ from kibitz.ir import Bits, Num
 from kibitz.language.boards import Board
 from kibitz.language.components import Kind
 from kibitz.language.model import Container, Indexed, Variable
-from kibitz.lowering import attributes, results, sequences
+from kibitz.lowering import properties, results, sequences
 from kibitz.lowering.questions import RECENT_ACTIONS, Question
 from kibitz.lowering.values import (
     THOUSAND,
@@ -128,7 +128,7 @@ class FeatureWriter:
         with (bits & self.known).each() as piece:
             OUT.add(first + kind[piece], 1)
             for position, each in enumerate(numeric):
-                OUT.add(sums + position, attributes.property_table(cx, each)[piece])
+                OUT.add(sums + position, properties.property_table(cx, each)[piece])
             if owned:
                 with ir.when(cx.store.owner[piece] >= 0):
                     OUT.add(owners + self.relative(cx.store.owner[piece]), 1)

@@ -14,7 +14,7 @@ from kibitz import ir
 from kibitz.ir import Bits
 from kibitz.language import syntax
 from kibitz.language.syntax import Expr
-from kibitz.lowering import attributes, convert, expressions, registry, sequences
+from kibitz.lowering import convert, loops, properties, registry, scopes
 from kibitz.lowering.values import Cells, Column, Group, Lanes, Pieces, Scalar, Thing, Value, Word
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def _plain_words(cx: Context) -> set[str]:
 class _Sieve:
     def __init__(self, cx: Context, group: Group) -> None:
         self.cx, self.group, self.each = cx, group, _Each()
-        self.universe = sequences.possible(cx, group)
+        self.universe = loops.possible(cx, group)
         self.bound = self.universe  # narrowed by constant conditions that all must meet
         self.enough: tuple[Expr | None, bool] = None, True  # one member like this settles it
         # Members that nothing fixed tells apart, by the first of them.
@@ -120,7 +120,7 @@ class _Sieve:
         return isinstance(expr, syntax.Name) and self._depends(expr)
 
     def _as(self, n: ir.Num) -> dict[str, Value]:
-        member = sequences.member(self.group, n)
+        member = loops.member(self.group, n)
         return {name: member for name, value in self.cx.scope.items() if value is self.each}
 
     def _constants(self, expr: Expr, *, truth: bool = False) -> dict[int, Scalar] | None:
@@ -176,8 +176,8 @@ class _Sieve:
                     kept.set(kept | Bits([cx.truth(expr) << lane]))
             return kept
         settled = ir.Block()
-        (visit,) = sequences.visits(cx, replace(self.group, bits=among), expr)
-        with visit.body() as member, sequences.repeating(cx, visit, expr):
+        visit = loops.each_member(cx, replace(self.group, bits=among))
+        with visit.body() as member, loops.repeating(cx, visit, expr):
             assert isinstance(member, Thing)
             with cx.naming(self._as(member.n)):
                 passes = cx.truth(expr)
@@ -202,7 +202,7 @@ class _Sieve:
                 elif name in cx.rules.definitions:
                     if all(self._is_member(each) or not self._depends(each) for each in given):
                         values = [self.each if self._depends(e) else cx.value(e) for e in given]
-                        with expressions.inside_definition(cx, expr, name, values) as body:
+                        with scopes.inside_definition(cx, expr, name, values) as body:
                             return self.passing(body, among, False)[0]
             case syntax.Conditional() if not self._depends(expr.condition):
                 kept = Bits.variable(self.universe & among.possible)
@@ -228,7 +228,7 @@ class _Sieve:
             other = cx.value(right)
             if not inside and not isinstance(other, Thing):
                 return None
-            group = sequences.as_group(cx, other, right)
+            group = convert.as_group(cx, other, right)
             if type(group) is not type(self.group) or group is None:
                 return None
             if isinstance(self.group, Pieces) and isinstance(group, Pieces):
@@ -249,7 +249,7 @@ class _Sieve:
         if (sharing := self._sharing(left, keys, other)) is not None:
             return sharing
         found = Bits.variable(self.universe)
-        (visit,) = sequences.visits(cx, other, right)
+        (visit,) = cx.visits(other, right)
         with visit.body() as item:
             matching = self._with_key(keys, item)
             found.set(found | (matching or Bits()))
@@ -260,7 +260,7 @@ class _Sieve:
         cx, name = self.cx, other.attribute.name
         if not (isinstance(own, syntax.Attribute) and own.name == name and self._is_printed(own)):
             return None
-        values = attributes.property_table(cx, name).values
+        values = properties.property_table(cx, name).values
         if len({values[n] for n in keys}) > MAX_UNROLLED:
             return None
         convert.single(cx, other, other.attribute)  # it is a look at their faces

@@ -41,12 +41,16 @@ def of_value(cx: Context, value: Value, where: Expr) -> Num:
     return total
 
 
-def of_view(cx: Context, observer: Num) -> Num:
+def of_view(cx: Context, observer: Num, calls: ir.Array | None) -> Num:
+    """`calls` are those under way, which say how the game goes on after the pending question."""
     layout, store = cx.layout, cx.store
     total = ir.var(mix(cx.chance.rolled[0] + layout.question[0] * 16 + layout.asked[0]))
     total.add(cx.shared(Results).out[0] << 40)
     with cx.knowledge.known(observer).each() as piece:
         total.add(mix(store.identity[piece] + shelves.likeness(cx, piece)))
+    if calls:
+        with ir.count(calls.length) as level:
+            total.set(total * GOLDEN + calls[level])
     for spot in cx.places.hidden:
         total.set(total * GOLDEN + store.contents(spot.id, spot.holds).count())
     for variable in cx.rules.variables.values():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -71,6 +72,9 @@ def coercion(cx: Context, values: Sequence[Value], where: Expr) -> Callable[[Val
         return lambda value: convert.cells(cx, value, where)
     if Players in types:
         return lambda value: convert.players(cx, value, where)
+    if lists := _plain_lists(cx, values):
+        each = coercion(cx, [item for listed in lists for item in listed.items], where)
+        return functools.partial(_padded, each, max(len(listed.items) for listed in lists))
     if types & {Pieces, Listed} or {Piece, Place} <= types:
         return lambda value: convert.pieces(cx, value, where)
     if Word in types:
@@ -88,6 +92,26 @@ def coercion(cx: Context, values: Sequence[Value], where: Expr) -> Callable[[Val
     return lambda value: Truth(0) if value is NONE and Truth in types else value
 
 
+def _plain_lists(cx: Context, values: Sequence[Value]) -> list[Listed]:
+    """The values, if all are lists of things that stand for no pieces, such as directions."""
+
+    def is_plain(item: Value) -> bool:
+        if isinstance(item, Word):
+            return convert.class_of(cx, item) is None
+        return isinstance(item, Number | Truth | Player)
+
+    lists = [v for v in values if isinstance(v, Listed) and v.items and all(map(is_plain, v.items))]
+    return lists if len(lists) == len(values) else []
+
+
+def _padded(coerce: Callable[[Value], Value], size: int, listed: Value) -> Value:
+    if not isinstance(listed, Listed):
+        return listed
+    items = list(map(coerce, listed.items))
+    length = len(items) if listed.length is None else listed.length
+    return Listed((*items, *items[-1:] * (size - len(items))), length)
+
+
 def merged(values: Sequence[Value], where: Expr) -> Value:
     """A fresh variable that any of these can be assigned to."""
     real = [value for value in values if not isinstance(value, Nothing)]
@@ -98,18 +122,21 @@ def merged(values: Sequence[Value], where: Expr) -> Value:
         lanes = isinstance(value, Lane | Lanes) and value.which != getattr(first, "which", "")
         if type(value) is not type(first) or lanes:
             raise where.error(f"this is {first.noun} one way and {value.noun} another")
+    if isinstance(first, Listed) and first.length is not None and len(real) == len(values):
+        columns = zip(*(each.items for each in real if isinstance(each, Listed)), strict=True)
+        return Listed(tuple(merged(column, where) for column in columns), n)
     if isinstance(first, Piece | Pieces):
         stock = convert.NO_STOCK
         for each in real:
             assert isinstance(each, Piece | Pieces)
             stock |= each.stock
         if isinstance(first, Pieces):
-            return Pieces(_set_for(stock.possible), stock)
+            return Pieces(Bits.unset(stock.possible), stock)
         first = Piece(n, stock)
     elif isinstance(first, Group):
         possible = ir.either(each.bits.possible for each in real if isinstance(each, Group))
         assert isinstance(possible, int)
-        return replace(first, bits=_set_for(possible))
+        return replace(first, bits=Bits.unset(possible))
     elif isinstance(first, Number):
         numbers = [each for each in real if isinstance(each, Number)]
         return Number(n, min(e.low for e in numbers), max(e.high for e in numbers), first.decimal)
@@ -133,12 +160,13 @@ def merged(values: Sequence[Value], where: Expr) -> Value:
     raise where.error(f"{first.noun} cannot be picked out like this")
 
 
-def _set_for(possible: int) -> Bits:
-    return Bits(ir.Local(mutable=True) if used else 0 for used in Bits.of(possible).words)
-
-
 def assign(variable: Value, value: Value) -> None:
-    if isinstance(variable, Group):
+    if isinstance(variable, Listed) and isinstance(value, Listed):
+        assert isinstance(variable.length, ir.Local) and value.length is not None
+        variable.length.set(value.length)
+        for pair in zip(variable.items, value.items, strict=True):
+            assign(*pair)
+    elif isinstance(variable, Group):
         variable.bits.set(value.bits if isinstance(value, Group) else Bits())
     elif isinstance(variable, Scalar) and isinstance(variable.n, ir.Local):
         assert isinstance(value, Scalar)

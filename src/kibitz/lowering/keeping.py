@@ -58,7 +58,11 @@ class Keeper:
 
     def is_identified(self, register: Local, at: int) -> bool:
         """Whether everyone knows by then what kind it holds, though maybe not where that is."""
-        return all(s.named or s.revealed_at < at for s in self._stocks[register.serial].secrets)
+        return all(s.named or s.is_revealed_at(at) for s in self._stocks[register.serial].secrets)
+
+    def note_kept(self, cx: Context, pieces: Pieces, *, may_have_moved: bool) -> None:
+        """For a routine's parameter, which its callers have kept."""
+        self._kept_at[pieces] = len(cx.changed), -1 if may_have_moved else cx.loops
 
     def may_have_moved(self, cx: Context, pieces: Pieces) -> bool:
         """Whether some of these may have left the places where they were found."""
@@ -102,7 +106,7 @@ class Keeper:
                     checksum = cx.variables.checksum(name, pieces.bits)
                 return replace(value, pieces=pieces, checksum=checksum)
             case Listed(items=items):
-                return Listed(tuple(self.keep(cx, item, where) for item in items))
+                return replace(value, items=tuple(self.keep(cx, item, where) for item in items))
             case Stream():
                 return self.keep(cx, sequences.gather(cx, value, where), where)
         return value
@@ -119,6 +123,7 @@ def registers(value: Value) -> list[Local]:
             numbers = (*bits.words, 0 if checksum is None else checksum)
         case Range():
             numbers = (value.first.n, value.last.n)
-        case Listed(items=items):
-            return [register for item in items for register in registers(item)]
+        case Listed(items=items, length=length):
+            inner = [register for item in items for register in registers(item)]
+            return [*inner, length] if isinstance(length, Local) else inner
     return [number for number in numbers if isinstance(number, Local)]

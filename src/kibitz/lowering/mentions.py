@@ -11,7 +11,7 @@ from kibitz import ir
 from kibitz.ir import Num
 from kibitz.language.model import Action
 from kibitz.language.syntax import Expr, Name
-from kibitz.lowering import convert, names, sequences
+from kibitz.lowering import convert, sequences
 from kibitz.lowering.layout import KNOWING
 from kibitz.lowering.log import Entry
 from kibitz.lowering.values import (
@@ -29,6 +29,7 @@ from kibitz.lowering.values import (
     Word,
 )
 from kibitz.schema import Mention
+from kibitz.semantics.names import declared_names
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
@@ -44,7 +45,7 @@ class Mentions:
         self.cx = cx
         self.all: dict[Mention, int] = {}
         self._action: Action | None = None
-        self._depth = 0
+        self._declared, self._depth = declared_names(cx.rules), 0
         self._filled: set[int] = set()
 
     @contextmanager
@@ -74,7 +75,7 @@ class Mentions:
         for blank, part in enumerate(self._notation):
             if not isinstance(part, Expr) or (name is not None and name.name not in part.names):
                 continue
-            if all(each in cx.scope or names.is_declared(cx, each) for each in part.names):
+            if all(each in cx.scope or each in self._declared for each in part.names):
                 self._filled.add(blank)
                 with ir.when(ir.flag(KNOWING)), cx.within(mode="query"):
                     with cx.secrecy.watching() as secrets:

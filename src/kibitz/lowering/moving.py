@@ -65,7 +65,7 @@ def allow(
     cx.passages[Passage(stock.possible, stock.origins, to.ids, not stock.shown, blind)] = None
     cx.changed += [each.name for each in cx.places.containers({*stock.origins, *to.ids})]
     for container in cx.places.containers(to.ids):
-        cx.secrecy.shown.pop(container, None)
+        cx.secrecy.path.shown.pop(container, None)
         if container.limit is not None:
             cx.filled[container] = span
         places = cx.places.of(container)
@@ -128,7 +128,7 @@ def move(
             if BOX in to.ids and not (named or secret.announced):
                 secret.boxed = True
             else:
-                secret.reveal(cx.stops)
+                cx.secrecy.reveal(secret)
 
 
 def place(cx: Context, piece: Piece, to: Place | Cell, span: Span) -> None:
@@ -238,7 +238,7 @@ class _Shuffler:
 def shuffle(cx: Context, place: Place) -> None:
     cx.stop()
     for container in cx.places.containers(place.ids):
-        cx.secrecy.shown.pop(container, None)
+        cx.secrecy.path.shown.pop(container, None)
         cx.changed.append(container.name)
         with ir.when(is_in(cx, place, container)):
             cx.shared(_Shuffler, container).shuffle(place.n)

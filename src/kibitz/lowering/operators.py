@@ -60,7 +60,7 @@ def apply(cx: Context, op: str, left: Value, right: Value, first: Expr, second: 
     if op in "+-" and isinstance(left, Listed | Stream) and isinstance(right, Group):
         left = _like(cx, right, left, first)
     if op in "+-" and isinstance(left, Group | Place | Piece | Cell):
-        a = sequences.as_group(cx, left, first)
+        a = convert.as_group(cx, left, first)
         assert a is not None
         return _combine(cx, op, a, right, second)
     x, y = convert.number(cx, left, first), convert.number(cx, right, second)
@@ -161,7 +161,7 @@ def contains(cx: Context, collection: Value, item: Value, expr: syntax.Binary) -
         collection = convert.pieces(cx, collection, expr.right)
     if isinstance(collection, Place) and isinstance(item, Piece):
         collection = convert.contents(cx, collection)
-    match sequences.as_group(cx, collection, expr.right), item:
+    match convert.as_group(cx, collection, expr.right), item:
         case Pieces() as pieces, Word():
             named = convert.pieces(cx, item, expr.left)
             cx.secrecy.notice(pieces.stock.only(named.stock.possible), expr)

@@ -9,7 +9,7 @@ from kibitz import ir
 from kibitz.ir import Bits, Num
 from kibitz.language.boards import Board
 from kibitz.language.planes import Plane, Planes
-from kibitz.lowering import convert, names
+from kibitz.lowering import convert
 from kibitz.lowering.encoder import OUT, FeatureWriter, Recall
 from kibitz.lowering.values import Cell, Cells, Number, Piece, Player, Truth, Value, same
 from kibitz.schema.geometry import Meaning
@@ -91,7 +91,6 @@ class PlaneWriter:
         with self._as_the_seat(plane):
             if plane.cell:
                 first = self.plane(name)
-                names.check_free(cx, plane.cell)
                 with ir.count(len(self.board.cells)) as cell:
                     with cx.naming({plane.cell.name: Cell(cell)}):
                         OUT[first + self.spot[cell]] = cx.whole(plane.value).n

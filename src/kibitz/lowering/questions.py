@@ -151,9 +151,10 @@ class Questions:
         with ir.when(cx.layout.asked[0] != me.n):
             cx.stop(precaution=bool(cx.actor and same(cx.actor.n, me.n)))
         question.after_stops, question.repeats = cx.stops, cx.repeats
+        cx.pauses.append(cx.stops)
         ir.leave("pause", me.n, targets=(question.offer, question.resume), detail=question)
         ir.begin(question.resume)
-        cx.secrecy.shown.clear()
+        cx.secrecy.path.shown.clear()
         return ir.frozen(ANSWER)
 
     def attempt(self, question: Question, seat: Num, yes: ir.Block, no: ir.Block) -> None:

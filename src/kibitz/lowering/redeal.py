@@ -8,7 +8,7 @@ so with a fixed seed this erases the secrets, and with any seed it samples a pos
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -27,20 +27,34 @@ Visitor = Callable[[ir.Array, Num, Num], None]
 
 @dataclass(frozen=True)
 class References:
-    """Where the paused flow keeps pieces."""
+    """Where the paused flow keeps pieces: a row for its question, or for each call under way."""
 
+    points: ir.Array  # by row, the number of the question or the call; 0 if there is none
     pieces: ir.Array
     sets: ir.Array
-    # By question, then each piece and each set: whether all know its kind. If so, a sample keeps
+    # By point, then each piece and each set: whether all know its kind. If so, a sample keeps
     # the kind and draws its place; if not, it keeps the place and draws the kind.
     identified: ir.Table
     # Likewise, what each can hold, since the flow was compiled for nothing else. None if all can
     # hold any hidden piece.
     possible: ir.BitsTable | None
 
+    def each(
+        self, words: int, single: Visitor, several: Visitor, about: Callable[[Num], Num]
+    ) -> None:
+        """Visit each reference: its array, its slot, and `about` its entry in the tables."""
+        rows = self.points.length
+        singles, sets = self.pieces.length // rows, self.sets.length // rows // max(1, words)
+        with ir.count(rows) as row, ir.when(self.points[row] > 0):
+            entries = self.points[row] * (singles + sets)
+            with ir.count(singles) as slot, ir.when(self.pieces[row * singles + slot] >= 0):
+                single(self.pieces, row * singles + slot, about(entries + slot))
+            with ir.count(sets) as slot:
+                several(self.sets, (row * sets + slot) * words, about(entries + singles + slot))
+
 
 class _Redeal:
-    def __init__(self, cx: Context, observer: Num, references: References) -> None:
+    def __init__(self, cx: Context, observer: Num, references: Sequence[References]) -> None:
         self.cx, self.store, self.knowledge = cx, cx.store, cx.knowledge
         self.observer, self.size = observer, cx.store.size
         variables = [v for v in cx.rules.variables.values() if v.type == "piece"]
@@ -56,14 +70,11 @@ class _Redeal:
 
     def each_reference(self, single: Visitor, several: Visitor) -> None:
         """Each is given an array, a slot in it, and whether what is there is identified."""
-        kept, words = self.references, max(1, self.store.words)
-        singles, sets = kept.pieces.length, kept.sets.length // words
-        row = self.cx.layout.question[0] * (singles + sets)
-        for array in (kept.pieces, *self.variables):
+        for kept in self.references:
+            kept.each(self.store.words, single, several, kept.identified.__getitem__)
+        for array in self.variables:
             with ir.count(array.length) as slot, ir.when(array[slot] >= 0):
-                single(array, slot, kept.identified[row + slot] if array is kept.pieces else 1)
-        with ir.count(sets) as slot:
-            several(kept.sets, slot * words, kept.identified[row + singles + slot])
+                single(array, slot, 1)
 
     def _rename_reference(self, piece: Num, identified: Num) -> Num:
         name = ir.var(self.renamed[piece])
@@ -170,27 +181,33 @@ class _Redeal:
 
     def reference_test(self) -> Fits:
         """Whether a name is one that every kept reference to a space can hold."""
-        kept, words = self.references, self.store.words
-        if kept.possible is None:
+        narrow = [kept for kept in self.references if kept.possible]
+        if not narrow:
             return lambda name, space: 1
-        singles = kept.pieces.length
-        width = singles + kept.sets.length // words
         # A bit for each reference: those that point to a piece, and those that cannot hold it.
         pointing, barred = self.scratch("pointing", ir.I64), self.scratch("barred", ir.I64)
         pointing.clear()
         barred.clear()
-        with ir.count(width) as slot:
-            row, bit = self.cx.layout.question[0] * width + slot, 1 << (slot & 63)
-            held = Bits.variable(self.store.everything)
-            with ir.when(slot < singles):
-                held.set(Bits.single(kept.pieces[slot], self.store.everything))
-            with ir.otherwise():
-                held.set(Bits.load(kept.sets, (slot - singles) * words, self.store.everything))
-            with ir.when((kept.identified[row] == 0) & held.any()):
-                with held.each() as piece:
-                    pointing[piece] = pointing[piece] | bit
-                with (Bits.of(self.store.everything) - kept.possible[row]).each() as piece:
-                    barred[piece] = barred[piece] | bit
+        everything, bit = self.store.everything, ir.var(1)
+
+        def note(kept: References, held: Bits, entry: Num) -> None:
+            assert kept.possible is not None
+            unfit = Bits.of(self.knowledge.hideable) - kept.possible[entry]
+            with ir.when(unfit.any() & (held - self.known).any()):
+                for marks, pieces in ((pointing, held), (barred, unfit)):
+                    with pieces.each() as piece:
+                        marks[piece] = marks[piece] | bit
+                bit.set(bit << 1)
+
+        def single(kept: References, array: ir.Array, slot: Num, entry: Num) -> None:
+            note(kept, Bits.single(array[slot], everything), entry)
+
+        def several(kept: References, array: ir.Array, slot: Num, entry: Num) -> None:
+            note(kept, Bits.load(array, slot, everything), entry)
+
+        for kept in narrow:
+            one, many = functools.partial(single, kept), functools.partial(several, kept)
+            kept.each(self.store.words, one, many, lambda entry: entry)
         return lambda name, space: pointing[space] & barred[name] == 0
 
     def make_room(self, name: Num, spaces: ir.Array, taken: Num, count: Num, fits: Fits) -> Num:
@@ -277,7 +294,9 @@ class _Redeal:
                     knowledge.learn(seat, piece, place)
 
 
-def redeal(cx: Context, observer: Num, generator: Generator, references: References) -> None:
+def redeal(
+    cx: Context, observer: Num, generator: Generator, references: Sequence[References]
+) -> None:
     deal = _Redeal(cx, observer, references)
     deal.describe()
     names, guesses = deal.scratch("names"), deal.scratch("guessed", ir.I64)

@@ -1,9 +1,8 @@
-"""How a part makes itself known. Nothing else has to be edited to add one."""
+"""How a part makes itself known: its syntax, meaning, words and lowering, all in one place."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from kibitz.ir import Bits
@@ -11,7 +10,13 @@ from kibitz.language.loader import Vocabulary
 from kibitz.language.model import Step
 from kibitz.language.steps import Syntax
 from kibitz.language.syntax import Call, Name
+from kibitz.lowering import properties
 from kibitz.lowering.values import Value
+from kibitz.semantics import meanings
+from kibitz.semantics.checker import Checker
+from kibitz.semantics.meanings import Does, FunctionMeaning, StepMeaning
+from kibitz.semantics.types import Type, Want
+from kibitz.wording import phrases
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
@@ -19,61 +24,61 @@ if TYPE_CHECKING:
 
 Lower = TypeVar("Lower", bound=Callable[..., Any])
 
-
-@dataclass(frozen=True)
-class StepPart:
-    syntax: Syntax
-    lower: Callable[[Context, Step], None]
-
-
-@dataclass(frozen=True)
-class FunctionPart:
-    usage: str
-    least: int
-    most: int
-    lower: Callable[[Context, Call], Value]
-
-
-STEPS: dict[str, StepPart] = {}
-FUNCTIONS: dict[str, FunctionPart] = {}
+SYNTAX: dict[str, Syntax] = {}
+STEPS: dict[str, Callable[[Context, Step], None]] = {}
+FUNCTIONS: dict[str, Callable[[Context, Call], Value]] = {}
 NAMES: dict[str, Callable[[Context, Name], Value]] = {}
 CELL_TESTS: dict[str, Callable[[Context, Call], Bits]] = {}
 CHOICES: dict[str, Callable[[Context, Step], Choice]] = {}  # steps that can open an action
 
 
-def _entering(
-    table: dict[str, Any], name: str, wrap: Callable[[Any], Any]
-) -> Callable[[Lower], Lower]:
+def _entering(table: dict[str, Any], *names: str) -> Callable[[Lower], Lower]:
     def register(lower: Lower) -> Lower:
-        assert name not in table, name
-        table[name] = wrap(lower)
+        assert table.keys().isdisjoint(names), names
+        table.update(dict.fromkeys(names, lower))
         return lower
 
     return register
 
 
-def step(name: str, syntax: Syntax) -> Callable[[Lower], Lower]:
-    return _entering(STEPS, name, lambda lower: StepPart(syntax, lower))
+def step(
+    name: str, syntax: Syntax, meaning: StepMeaning, words: phrases.StepWords
+) -> Callable[[Lower], Lower]:
+    SYNTAX[name], meanings.STEPS[name], phrases.STEPS[name] = syntax, meaning, words
+    return _entering(STEPS, name)
 
 
-def function(usage: str) -> Callable[[Lower], Lower]:
-    """`usage` is like "clamp(a, b, c?)": "?" may be left out, and "..." is any number more."""
-    name, _, inside = usage.rstrip(")").partition("(")
-    given = [word.strip() for word in inside.split(",") if word]
-    least = sum(not word.endswith(("?", "...")) for word in given)
-    most = 99 if "..." in given else len(given)
-    return _entering(FUNCTIONS, name, lambda lower: FunctionPart(usage, least, most, lower))
-
-
-def builtin(name: str) -> Callable[[Lower], Lower]:
-    return _entering(NAMES, name, lambda lower: lower)
-
-
-def choice(name: str, syntax: Syntax) -> Callable[[Lower], Lower]:
+def choice(
+    name: str, syntax: Syntax, meaning: StepMeaning, words: phrases.StepWords
+) -> Callable[[Lower], Lower]:
     """A step that asks a question, given as the way to build its `Choice`."""
-    step(name, syntax)(lambda cx, asking: cx.questions.choose(asking))
-    return _entering(CHOICES, name, lambda build: build)
+    step(name, syntax, meaning, words)(lambda cx, asking: cx.questions.choose(asking))
+    return _entering(CHOICES, name)
+
+
+def function(
+    usage: str,
+    gives: Type | Callable[[Checker, Call], Type],
+    *takes: Want,
+    does: Does = Does.NOTHING,
+    words: phrases.CallWords = "",
+) -> Callable[[Lower], Lower]:
+    """Without `words`, a call is told as its name and then its values."""
+    name = usage.partition("(")[0]
+    meanings.FUNCTIONS[name] = FunctionMeaning(usage, gives, takes, does)
+    phrases.CALLS[name] = words
+    return _entering(FUNCTIONS, name)
+
+
+def builtin(gives: Type, *names: str) -> Callable[[Lower], Lower]:
+    meanings.NAMES.update(dict.fromkeys(names, gives))
+    return _entering(NAMES, *names)
+
+
+def attribute(owner: type[Value], gives: Type, *names: str) -> Callable[[Lower], Lower]:
+    meanings.ATTRIBUTES[owner.sort].update(dict.fromkeys(names, gives))
+    return _entering(properties.ATTRIBUTES[owner], *names)
 
 
 def vocabulary() -> Vocabulary:
-    return Vocabulary({name: part.syntax for name, part in STEPS.items()}, FUNCTIONS, NAMES)
+    return Vocabulary(SYNTAX, FUNCTIONS, NAMES)

@@ -43,6 +43,7 @@ class Results:
         self.names_winners |= winners is not None
         self.cx.stop()
         self._award(-1 if winners is None else winners.word(0))
+        self.cx.secrecy.leave(is_over=True)
         ir.leave("over")
 
     @routine
@@ -60,6 +61,7 @@ class Results:
         cx.stop()
         failure = self._score()
         ir.return_if(failure < 0, failure)
+        cx.secrecy.leave(is_over=True)
         ir.leave("over")
 
     @routine

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -10,54 +9,43 @@ from typing import TYPE_CHECKING
 
 from kibitz.errors import Problem, Span
 from kibitz.ir import Local, Num
+from kibitz.language.fixes import Fix
 from kibitz.language.model import Container
 from kibitz.language.syntax import Expr
+from kibitz.lowering.revealing import Revealing
 from kibitz.lowering.values import Secret, Stock, Value, same
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
 
-_FIX = 'add a "reveal" step for them, or write reveal(...) round the value to announce it'
 BOX_FIX = 'pieces go to the box unseen, so "reveal" them on their way there'
 
 
-class Secrecy:
+class Secrecy(Revealing):
     def __init__(self, cx: Context) -> None:
-        self.cx = cx
+        super().__init__(cx)
         self.looks = 0  # at hidden faces, by anyone
         # The actions whose steps read pieces that the mover cannot see; "" for the flow's own.
         self.peeking: set[str] = set()
+        self.peeks = 0
         self._is_announcing = False
         self.announces = False  # whether the rules publish a value of pieces that stay hidden
-        # Revealed, and not added to since: all of every copy, or only some.
-        self.shown: dict[Container, bool] = {}
         self._reads: list[Secret] = []
         self._made_from: dict[Value, list[Secret]] = {}
-        self._published: list[tuple[list[Secret], Span]] = []
+        self.published: list[Secret] = []
         self._held: list[tuple[list[Secret], list[Local], Span]] = []
 
     def look_into(self, container: Container, owner: Num | None) -> tuple[Secret, ...]:
         # An observer's query can come at any point of the game, before or after a `reveal`.
-        shown = self.shown.get(container) if self.cx.observer is None else None
+        shown = self.path.shown.get(container) if self.cx.observer is None else None
         places = self.cx.places
         if container is places.box and places.boxed_unseen and not shown:
             return (Secret(container.name, None, among=places.boxed_unseen, boxed=True),)
         if container.seen_by == "everyone" or shown:
             return ()
         seer = owner if container.seen_by == "owner" else None
-        return (Secret(container.name, seer, announced=shown is not None),)
-
-    def show(self, container: Container, *, in_full: bool) -> None:
-        self.shown[container] = in_full or self.shown.get(container, False)
-
-    @contextmanager
-    def maybe(self) -> Iterator[None]:
-        """What is shown in steps that may not run cannot be counted on after them."""
-        before = dict(self.shown)
-        yield
-        self.shown = {
-            each: before[each] and now for each, now in self.shown.items() if each in before
-        }
+        is_doubtful = shown is None and container in self.doubtful
+        return (Secret(container.name, seer, shown is not None, is_doubtful=is_doubtful),)
 
     def anywhere(self, possible: int) -> Stock:
         """Pieces that were named, not found in a container."""
@@ -71,7 +59,10 @@ class Secrecy:
     def unseen(self, stock: Stock) -> list[Secret]:
         """What the acting player does not know of these pieces."""
         me = self.cx.me.n if self.cx.me else None
-        return [each for each in stock.secrets if not each.revealed and not same(each.seer, me)]
+        found = [each for each in stock.secrets if not each.revealed and not same(each.seer, me)]
+        if any(each.is_doubtful for each in found) and self.cx.mode == "steps":
+            self.cx.fixes.add(Fix.REVEALED_ON_EVERY_BRANCH)
+        return found
 
     def notice(self, stock: Stock, where: Expr) -> None:
         """Their faces are about to be read."""
@@ -81,8 +72,7 @@ class Secrecy:
         unseen, actor = self.unseen(stock), self.cx.actor
         from_mover = unseen or (actor and any(not same(s.seer, actor.n) for s in hidden))
         if from_mover and self.cx.mode == "steps" and not self._is_announcing:
-            actions = (call.split()[1] for call in self.cx.calls if call.startswith("action "))
-            self.peeking.add(next(actions, ""))
+            self.note_peek()
             self.cx.log.look()
         if unseen and self.cx.mode == "steps":
             self.cx.stop()
@@ -91,6 +81,11 @@ class Secrecy:
             raise where.error(
                 f"what a player may do cannot depend on {name}, which they cannot see{fix}"
             )
+
+    def note_peek(self) -> None:
+        actions = (call.split()[1] for call in self.cx.calls if call.startswith("action "))
+        self.peeking.add(next(actions, ""))
+        self.peeks += 1
 
     def compare(self, one: Stock, other: Stock, where: Expr) -> None:
         """Finding a named piece among hidden ones is a look at them."""
@@ -126,30 +121,40 @@ class Secrecy:
         self._reads += self._made_from.get(value, ())
 
     def publish(self, secrets: list[Secret], span: Span) -> None:
-        self._published.append((secrets, span))
+        """A public variable takes a value made from these, so they have to be revealed."""
+        self.published += secrets
+        self.path.debts.update({(each, span): None for each in secrets if not each.revealed})
 
     def hold(self, secrets: list[Secret], registers: list[Local], span: Span) -> None:
         self._held.append((secrets, registers, span))
 
-    def problems(self, kept_until: Mapping[int, int]) -> Iterator[Problem]:
+    def problems(self, kept_at: Mapping[int, Iterable[int]]) -> Iterator[Problem]:
         """Checked last, since a piece may be played face up after it has been read.
 
-        `kept_until` has, for each register that outlives a move, the first question after that.
+        `kept_at` has, for each register that outlives a move, the questions that it is kept at.
         """
-        told = [secret for each in (*self._published, *self._held) for secret in each[0]]
+        told = [*self.published, *(secret for each in self._held for secret in each[0])]
         self.announces |= any(secret.boxed and not secret.revealed for secret in told)
-        for secrets, span in self._published:
-            if name := _still_hidden(secrets):
-                yield Problem(f"variables are public, but this comes from {name}; {_FIX}", span)
+        for secret, span in (*self.unpaid, *self.path.debts):
+            if self._counts(secret):
+                yield Problem(f"variables are public, but this comes from {_hint(secret)}", span)
         for secrets, registers, span in self._held:
-            asked = min(
-                (kept_until.get(each.serial, math.inf) for each in registers), default=math.inf
-            )
-            if asked < math.inf:
-                if name := _still_hidden(secrets, asked):
-                    yield Problem(f"this comes from {name} and is kept past a move; {_FIX}", span)
+            asked = {at for each in registers for at in kept_at.get(each.serial, ())}
+            for secret in filter(self._counts, secrets):
+                if not all(map(secret.is_revealed_at, asked)):
+                    yield Problem(
+                        f"this comes from {_hint(secret, ' and is kept past a move')}", span
+                    )
+                    break
+
+    def _counts(self, secret: Secret) -> bool:
+        # Nobody can mend a stored copy, and one branch was enough when it was stored.
+        return not (secret.boxed or (self.cx.rules.lenient and secret.is_doubtful))
 
 
-def _still_hidden(secrets: Iterable[Secret], at: float = math.inf) -> str:
-    hidden = (s for s in secrets if s.revealed_at >= at and not s.boxed)
-    return next((f"hidden pieces in {s.container}" for s in hidden), "")
+def _hint(secret: Secret, more: str = "") -> str:
+    where = ", on every branch" * secret.is_doubtful
+    fix = (
+        f'add a "reveal" step for them{where}, or write reveal(...) round the value to announce it'
+    )
+    return f"hidden pieces in {secret.container}{more}; {fix}"

@@ -1,39 +1,30 @@
-"""Going through a collection. The loops are laid out first and their bodies filled in later,
-so that whoever fills them already knows the type of every item."""
+"""Going through a collection of any sort."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from kibitz import ir
 from kibitz.ir import Bits
 from kibitz.language import syntax
 from kibitz.language.syntax import Expr
-from kibitz.lowering import attributes, convert, families, filters, joins, names
+from kibitz.lowering import convert, families, filters, joins, properties
+from kibitz.lowering.convert import as_group
+from kibitz.lowering.loops import Visit, each_member, hole, repeating
 from kibitz.lowering.values import (
-    Cell,
-    Cells,
     Column,
     Dice,
     Family,
     Group,
-    Lane,
-    Lanes,
     Listed,
-    Nothing,
     Number,
     Piece,
     Pieces,
-    Place,
-    Player,
-    Players,
     Range,
     Stream,
     Value,
-    Word,
 )
 
 if TYPE_CHECKING:
@@ -41,86 +32,14 @@ if TYPE_CHECKING:
 
 MAX_ROUNDS = 10_000  # of one loop over a range
 MAX_FILTERED = 1024
-MAX_NESTED_ROUNDS = 10**9  # of loops inside one another
-
-
-@dataclass(frozen=True)
-class Visit:
-    value: Value
-    subject: Value  # the item that a generator made the value from
-    most: int  # times that the body can run
-    block: ir.Block
-    after: ir.Block
-    rest: Bits | None = None  # what the loop has yet to visit
-
-    @contextmanager
-    def body(self) -> Iterator[Value]:
-        with ir.building(self.block):
-            yield self.value
-            ir.jump(self.after)
-
-
-def hole(value: Value, most: int, subject: Value | None = None) -> Visit:
-    after = ir.Block()
-    block = ir.Block(exit=ir.Exit("jump", targets=(after,)))
-    ir.jump(block)
-    ir.begin(after)
-    return Visit(value, subject or value, most, block, after)
-
-
-def as_group(cx: Context, value: Value, where: Expr) -> Group | None:
-    """The collection as a set, where it is one. The board is a set of cells."""
-    match value:
-        case Group():
-            return value
-        case Lane() | Cell():
-            return convert.cells(cx, value, where)
-        case Place() if value.ids == (cx.places.board,):
-            return convert.cells(cx, value, where)
-        case Place() | Piece() | Nothing():
-            return convert.pieces(cx, value, where)
-        case Word() if convert.class_of(cx, value) is not None:
-            return convert.pieces(cx, value, where)
-        case Player():
-            return convert.players(cx, value, where)
-    return None
-
-
-def member(group: Group, n: ir.Num, *, optional: bool = False) -> Value:
-    match group:
-        case Pieces(stock=stock):
-            return Piece(n, stock, optional=optional)
-        case Lanes(which=which):
-            return Lane(n, which, optional=optional)
-    return (Cell if isinstance(group, Cells) else Player)(n, optional=optional)
-
-
-def possible(cx: Context, group: Group) -> int:
-    """Everything that could be a member."""
-    if isinstance(group, Pieces):
-        universe = group.stock.possible
-    elif isinstance(group, Players):
-        universe = (1 << cx.players) - 1
-    else:
-        board = cx.rules.board
-        assert board is not None
-        lanes = len(board.lanes(group.which)) if isinstance(group, Lanes) else 0
-        universe = (1 << lanes) - 1 if lanes else board.everywhere
-    return universe & group.bits.possible
 
 
 def visits(cx: Context, value: Value, where: Expr) -> list[Visit]:
     if (group := as_group(cx, value, where)) is not None:
-        rest = Bits.variable(possible(cx, group), group.bits)
-        with rest.drain() as n:
-            if isinstance(group, Pieces):
-                cx.keeper.set(rest, group.stock)
-                cx.keeper.piece(Piece(n, group.stock))
-            found = hole(member(group, n), possible(cx, group).bit_count())
-        return [replace(found, rest=rest)]
+        return [each_member(cx, group)]
     match value:
         case Listed(items=items):
-            return [hole(item, 1) for item in items]
+            return [_item(value, position) for position in range(len(items))]
         case Family():
             return [hole(item, 1) for item in families.members(cx, value, where)]
         case Range():
@@ -132,12 +51,20 @@ def visits(cx: Context, value: Value, where: Expr) -> list[Visit]:
             (each,) = visits(cx, value.pieces, where)
             with each.body() as piece:
                 assert isinstance(piece, Piece)
-                found = hole(attributes.of_piece(cx, piece, value.attribute), each.most, piece)
+                found = hole(properties.of_piece(cx, piece, value.attribute), each.most, piece)
             return [found]
         case Stream():
             with cx.within(scope=dict(value.scope), me=value.me):
                 return _generate(cx, value.generator, value.generator.clauses, 1, value.source)
     raise convert.mismatch(value, "something to go through, such as a container or a list", where)
+
+
+def _item(listed: Listed, position: int) -> Visit:
+    if listed.length is None:
+        return hole(listed.items[position], 1)
+    with ir.when(position < listed.length):
+        found = hole(listed.items[position], 1)
+    return found
 
 
 def as_at_first(cx: Context, value: Value, where: Expr) -> list[Visit]:
@@ -210,7 +137,6 @@ def _generate(
     source: Value,
 ) -> list[Visit]:
     clause, found = clauses[0], []
-    names.check_free(cx, clause.name)
     condition = clause.condition
     if condition and (group := as_group(cx, source, clause.collection)):
         source, condition = filters.keep(cx, group, clause.name.name, condition), None
@@ -227,20 +153,6 @@ def _generate(
                 else:
                     found.append(hole(cx.value(generator.element), rounds * visit.most, item))
     return found
-
-
-@contextmanager
-def repeating(cx: Context, visit: Visit, where: Expr) -> Iterator[None]:
-    """Loops over collections always end, but enough of them inside each other seem not to."""
-    before = cx.rounds
-    cx.rounds *= max(1, visit.most)
-    cx.inner_loops.append(cx.rounds)
-    try:
-        if cx.rounds > MAX_NESTED_ROUNDS and not cx.surveying:
-            raise where.error("these loops inside one another could run a billion times")
-        yield
-    finally:
-        cx.rounds = before
 
 
 def gather(cx: Context, value: Value, where: Expr) -> Group:

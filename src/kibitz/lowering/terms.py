@@ -17,7 +17,7 @@ from kibitz.errors import RulesError
 from kibitz.ir import Num
 from kibitz.language.boards import Board
 from kibitz.language.model import Definition
-from kibitz.lowering import attributes, convert, expressions
+from kibitz.lowering import convert, properties, scopes
 from kibitz.lowering.encoder import OUT, FeatureWriter
 from kibitz.lowering.layout import CORE
 from kibitz.lowering.values import Cell, Number, Player, Truth
@@ -62,7 +62,7 @@ def _add(cx: Context, definition: Definition, at: Cell, first: Num, *, of_piece:
     )
     start = ir.here()
     ir.begin(asking)
-    with expressions.inside_definition(cx, name, name.name, [subject]) as body:
+    with scopes.inside_definition(cx, name, name.name, [subject]) as body:
         value = convert.single(cx, cx.value(body), body)
         if is_plain := isinstance(value, Number | Truth):
             OUT[first + at.n] = convert.whole(cx, value, body).n
@@ -114,4 +114,4 @@ def _totals(encoder: FeatureWriter, board: Board) -> None:
         row = first + ir.maximum(encoder.relative(cx.store.owner[piece]), 0) * each_seat
         OUT.add(row + column[piece], 1)
         for position, name in enumerate(numeric, len(kinds)):
-            OUT.add(row + position, attributes.property_table(cx, name)[piece])
+            OUT.add(row + position, properties.property_table(cx, name)[piece])

@@ -11,6 +11,7 @@ from typing import ClassVar
 from kibitz.ir import Bits, Num
 from kibitz.language import syntax
 from kibitz.language.model import Indexed, Step
+from kibitz.semantics.types import NOUNS, Sort
 
 THOUSAND = 1000
 
@@ -23,7 +24,12 @@ class Secret:
     seer: Num | None  # the seat that sees it anyway
     announced: bool = False  # some of the container was shown, so the rules may speak of it
     named: bool = False  # the pieces were named, so only where they are is secret
-    revealed_at: float = math.inf  # counted in the stops that were lowered before it
+    # Since when every path to here has revealed it, counted in the stops lowered before that.
+    revealed_at: float = math.inf
+    was_revealed: tuple[
+        tuple[float, float], ...
+    ] = ()  # from and until, on branches that have ended
+    is_doubtful: bool = False  # some path to here has shown it, but not every one
     among: int | None = None  # in the box, which hides only some pieces: those
     boxed: bool = False  # the pieces leave the game unseen, so the rules may speak of them
 
@@ -31,8 +37,9 @@ class Secret:
     def revealed(self) -> bool:
         return self.revealed_at < math.inf
 
-    def reveal(self, now: int) -> None:
-        self.revealed_at = min(self.revealed_at, now)
+    def is_revealed_at(self, stop: float) -> bool:
+        """For a question that stands there among the stops."""
+        return self.revealed_at < stop or any(a < stop <= b for a, b in self.was_revealed)
 
 
 @dataclass(eq=False)
@@ -47,6 +54,11 @@ class Claim:
     rivals: list[Claim] = field(default_factory=list)  # choices that may have the same piece
     avoids: list[Claim] = field(default_factory=list)  # those that its own conditions rule out
     is_single: bool = True
+    # Of one that stands, in a routine, for claims of its callers: their pieces, and the routines'
+    # stand-ins that it has been passed to in turn.
+    held: Bits | None = None
+    passed_to: list[Claim] = field(default_factory=list)
+    is_contested: bool = False  # by a choice on the other side of a call
     is_moved: bool = False
     is_stored: bool = False
     is_tracked: bool = False
@@ -89,7 +101,11 @@ class Stock:
 
 @dataclass(frozen=True, eq=False)
 class Value:
-    noun: ClassVar[str] = "a value"
+    sort: ClassVar[Sort] = Sort(0)
+
+    @property
+    def noun(self) -> str:
+        return NOUNS.get(self.sort, "a value")
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +117,7 @@ class Scalar(Value):
 class Number(Scalar):
     """A decimal is held in thousandths, and so are its bounds."""
 
-    noun = "a number"
+    sort = Sort.WHOLE
     low: int
     high: int
     decimal: bool = False
@@ -115,7 +131,7 @@ class Number(Scalar):
 
 @dataclass(frozen=True, eq=False)
 class Truth(Scalar):
-    noun = "true or false"
+    sort = Sort.TRUTH
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +143,7 @@ class Thing(Scalar):
 
 @dataclass(frozen=True, eq=False)
 class Nothing(Thing):
-    noun = "none"
+    sort = Sort.NONE
 
 
 NONE = Nothing(-1, optional=True)
@@ -135,31 +151,31 @@ NONE = Nothing(-1, optional=True)
 
 @dataclass(frozen=True, eq=False)
 class Player(Thing):
-    noun = "a player"
+    sort = Sort.PLAYER
     backwards: Num = 0  # whether it was reached by `previous`
 
 
 @dataclass(frozen=True, eq=False)
 class Cell(Thing):
-    noun = "a cell"
+    sort = Sort.CELL
 
 
 @dataclass(frozen=True, eq=False)
 class Lane(Thing):
-    noun = "a row or column"
+    sort = Sort.LANE
     which: str
 
 
 @dataclass(frozen=True, eq=False)
 class Piece(Thing):
-    noun = "a piece"
+    sort = Sort.PIECE
     stock: Stock
     by_position: bool = False  # found without looking at faces, as the top of a pile is
 
 
 @dataclass(frozen=True, eq=False)
 class Word(Thing):
-    noun = "a word"
+    sort = Sort.WORD
     options: tuple[int, ...]
     about: Piece | None = None  # the piece whose kind or state this is
     column: str = ""  # the property that it was read from
@@ -167,14 +183,14 @@ class Word(Thing):
 
 @dataclass(frozen=True, eq=False)
 class Place(Thing):
-    noun = "a container"
+    sort = Sort.PLACE
     ids: tuple[int, ...]
     owner: Num | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Effect(Value):
-    noun = "an effect"
+    sort = Sort.EFFECT
     name: str
     kind: Word
 
@@ -186,7 +202,7 @@ class Group(Value):
 
 @dataclass(frozen=True, eq=False)
 class Pieces(Group):
-    noun = "several pieces"
+    sort = Sort.PIECES
     stock: Stock
     least: int = 0
     all_of: Place | None = None  # where they are all that this holds of `stock.possible`
@@ -196,17 +212,17 @@ class Pieces(Group):
 
 @dataclass(frozen=True, eq=False)
 class Cells(Group):
-    noun = "several cells"
+    sort = Sort.CELLS
 
 
 @dataclass(frozen=True, eq=False)
 class Players(Group):
-    noun = "several players"
+    sort = Sort.PLAYERS
 
 
 @dataclass(frozen=True, eq=False)
 class Lanes(Group):
-    noun = "rows or columns"
+    sort = Sort.LANES
     which: str
 
 
@@ -214,7 +230,7 @@ class Lanes(Group):
 class Column(Value):
     """One property of several pieces. Where one value is needed, it is the first piece's."""
 
-    noun = "a property of several pieces"
+    sort = Sort.COLUMN
     pieces: Pieces
     attribute: syntax.Attribute
     checksum: Num | None = None  # of a state's values when they were given a name
@@ -224,20 +240,21 @@ class Column(Value):
 class Family(Value):
     """A container or a variable that still lacks some of its indexes."""
 
-    noun = "several things that need an index"
+    sort = Sort.FAMILY
     declared: Indexed
     indexes: tuple[Num | None, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Listed(Value):
-    noun = "a list"
+    sort = Sort.LIST
     items: tuple[Value, ...]
+    length: Num | None = None  # where only so many count. The rest repeat the last that does
 
 
 @dataclass(frozen=True, eq=False)
 class Range(Value):
-    noun = "a range of numbers"
+    sort = Sort.RANGE
     first: Number
     last: Number
 
@@ -246,7 +263,7 @@ class Range(Value):
 class Dice(Scalar):
     """The faces, packed from the lowest bits up and ended by a 0."""
 
-    noun = "dice"
+    sort = Sort.DICE
     sides: int
     most: int
 
@@ -255,7 +272,7 @@ class Dice(Scalar):
 class Stream(Value):
     """A generator, which is lowered where it is used."""
 
-    noun = "several values"
+    sort = Sort.STREAM
     generator: syntax.Generator
     source: Value  # of its first clause
     scope: Mapping[str, Value]

@@ -29,6 +29,7 @@ from kibitz.lowering.values import (
     Word,
     same,
 )
+from kibitz.semantics.types import NOUNS
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
@@ -126,7 +127,7 @@ class Variables:
                 return [word.n]
         wanted = Player if variable.type == "player" else Piece
         if not isinstance(value, wanted | Nothing):
-            raise convert.mismatch(value, wanted.noun, where)
+            raise convert.mismatch(value, NOUNS[wanted.sort], where)
         if isinstance(value, Piece):
             cx.claims.stored(value.stock)
         if isinstance(value, Piece) and not value.stock.named:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from kibitz import ir
 from kibitz.language.model import Rules
 from kibitz.lowering.values import Word
+from kibitz.semantics.names import declared_words
 
 
 class Words:
@@ -15,21 +16,8 @@ class Words:
         self.numbers: dict[str, int] = {}
         self.quoted: set[int] = set()  # met only in quotes, and so perhaps misspelt
         catalog = rules.catalog
-        self.several(kind.name for kind in catalog.kinds)
-        self.several(catalog.classes)
-        for name, values in catalog.property_values.items():
-            if catalog.property_types[name] == "word":
-                self.several(values)
-        states = [each for c in catalog.components.values() for each in c.state.values()]
-        for variable in (*rules.variables.values(), *states):
-            self.several(variable.words)
-        for declared in (*rules.variables.values(), *rules.containers.values()):
-            for axis in declared.axes:
-                self.several(() if axis.is_player else axis.labels)
-        self.several(rules.board.steps if rules.board else ())
+        self.several(declared_words(rules))
         self._cells = catalog.words
-        for name, parts in catalog.words.columns.items():
-            self.several(parts if catalog.property_types[name] == "word" else ())
         # The other words that each `is`, as a cell of "Action, Attack" is Action.
         self.matches = {
             self.numbers[text]: {self.numbers[other] for other in others}

@@ -9,12 +9,26 @@ from kibitz.language.fixes import Fix
 from kibitz.language.model import Step, Variable
 from kibitz.language.steps import Form, Syntax
 from kibitz.language.syntax import Expr, Name
-from kibitz.lowering import actions, convert, families, keeping, operators
+from kibitz.lowering import actions, convert, families, indexing, keeping, operators
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import step
 from kibitz.lowering.results import Results
 from kibitz.lowering.setup import Setup
 from kibitz.lowering.values import Cell, Column, Family, Piece, Player, Secret, Value
+from kibitz.semantics import types
+from kibitz.semantics.checker import Checker
+from kibitz.semantics.expressions import as_named
+from kibitz.semantics.meanings import Does, StepMeaning
+from kibitz.semantics.types import (
+    A_TRUTH,
+    A_WHOLE_NUMBER,
+    ANYTHING,
+)
+from kibitz.wording.expressions import EVERYONES
+from kibitz.wording.phrases import Phrase
+from kibitz.wording.steps import Wording
+
+_RESETS = '"reset" takes variables, or the word "pieces" or "players"'
 
 
 def name_value(cx: Context, name: Name, value: Value, secrets: list[Secret], where: Expr) -> None:
@@ -23,7 +37,16 @@ def name_value(cx: Context, name: Name, value: Value, secrets: list[Secret], whe
     cx.secrecy.hold(secrets, keeping.registers(cx.scope[name.name]), where.span)
 
 
-@step("let", Syntax({"id": Form.NAME, "value": Form.VALUE}, ("id", "value")))
+def _check_let(checker: Checker, naming: Step) -> None:
+    checker.bind(naming["id"], as_named(checker, checker.value(naming["value"])))
+
+
+@step(
+    "let",
+    Syntax({"id": Form.NAME, "value": Form.VALUE}, ("id", "value")),
+    StepMeaning(check=_check_let),
+    Phrase("let {id} be {value}"),
+)
 def let(cx: Context, naming: Step) -> None:
     with cx.secrecy.watching() as secrets:
         value = cx.keeper.keep(cx, cx.value(naming["value"]), naming["value"])
@@ -33,7 +56,55 @@ def let(cx: Context, naming: Step) -> None:
 _SET = {"variable": Form.VALUE, "to": Form.VALUE}
 
 
-@step("set", Syntax(_SET, tuple(_SET), "variable", {"to": "to"}))
+def _check_target(checker: Checker, target: Expr) -> Variable | None:
+    """Gives the variable or state that it names."""
+    named, rules = target, checker.rules
+    while isinstance(named, syntax.Index):
+        named = named.subject
+    name = getattr(named, "name", "")
+    variable = rules.variables.get(name)
+    if isinstance(named, syntax.Attribute):
+        variable = variable if variable and variable.is_per_player else checker.states.get(name)
+    elif not isinstance(named, Name):
+        variable = None
+    if variable is None:
+        checker.report(target, f'"{target.text}" is not a variable{_why_not(checker, name)}')
+    else:
+        checker.value(target)
+    return variable
+
+
+def _why_not(checker: Checker, name: str) -> str:
+    rules = checker.rules
+    if name in checker.scope:
+        return '; a name from "let" or "choose" never changes'
+    if name in rules.variables:
+        return f'; "{name}" is shared by everyone, so give it "per: player" for one each'
+    if name in rules.numbers:
+        return "; numbers stay the same all game"
+    if name in rules.catalog.property_types:
+        return "; properties are printed on a piece, and only its state can change"
+    return suggest(name, [*rules.variables, *checker.states]) or '; add it to "variables"'
+
+
+def _check_set(checker: Checker, setting: Step) -> None:
+    variable = _check_target(checker, setting["variable"])
+    is_plain = variable and (setting.get("op", "=") == "=" or variable.type == "number")
+    checker.expect(setting["to"], types.want_of(variable) if variable and is_plain else ANYTHING)
+
+
+def _set_in_words(words: Wording, setting: Step) -> str:
+    forms = {"+=": "add {1} to {0}", "-=": "take {1} from {0}", "*=": "multiply {0} by {1}"}
+    form = forms.get(setting.get("op"), "set {0} to {1}")
+    return form.format(words.value(setting["variable"]), words.value(setting["to"]))
+
+
+@step(
+    "set",
+    Syntax(_SET, tuple(_SET), "variable", {"to": "to"}),
+    StepMeaning(check=_check_set),
+    _set_in_words,
+)
 def set_(cx: Context, setting: Step) -> None:
     assign(cx, setting["variable"], setting.get("op", "=")[:-1], setting["to"])
 
@@ -41,7 +112,18 @@ def set_(cx: Context, setting: Step) -> None:
 _PAY = {"amount": Form.VALUE, "from": Form.VALUE, "to": Form.VALUE}
 
 
-@step("pay", Syntax(_PAY, ("amount", "from"), "amount", {"from": "from", "to": "to"}))
+def _check_pay(checker: Checker, payment: Step) -> None:
+    checker.expect(payment["amount"], A_WHOLE_NUMBER)
+    for target in filter(None, (payment["from"], payment.get("to"))):
+        _check_target(checker, target)
+
+
+@step(
+    "pay",
+    Syntax(_PAY, ("amount", "from"), "amount", {"from": "from", "to": "to"}),
+    StepMeaning(does=Does.REFUSE, check=_check_pay),
+    Phrase("pay {amount} from {from}", {"to": " to {}"}),
+)
 def pay(cx: Context, payment: Step) -> None:
     with cx.secrecy.watching() as secrets:
         amount = cx.whole(payment["amount"])
@@ -70,7 +152,7 @@ def _write(cx: Context, target: Expr, op: str, value: Value, source: Expr) -> No
         assert instance is not None and isinstance(one.declared, Variable)
         write(one.declared, instance, cx.variables.read(one.declared, instance))
 
-    family = families.reference(cx, target)
+    family = indexing.reference(cx, target)
     if family is not None and isinstance(family.declared, Variable):
         for each in families.completions(family):
             write_one(each)
@@ -92,42 +174,42 @@ def _write(cx: Context, target: Expr, op: str, value: Value, source: Expr) -> No
         with bits.each() as piece:
             old = cx.variables.read_state(target.name, Piece(piece, pieces.stock))
             write(state, piece, old)
-    elif isinstance(target, syntax.Attribute) and _is_per_player(cx, target.name):
+    elif isinstance(target, syntax.Attribute) and target.name in cx.rules.variables:
         with convert.players(cx, cx.value(target.subject), target.subject).bits.each() as seat:
             variable = cx.rules.variables[target.name]
             for each in families.completions(families.of_player(variable, Player(seat))):
                 write_one(each)
     else:
-        raise target.error(f'"{target.text}" is not a variable{_why_not(cx, target)}')
+        raise target.error(f'"{target.text}" cannot be set like this')
 
 
-def _is_per_player(cx: Context, name: str) -> bool:
-    return name in cx.rules.variables and any(a.is_player for a in cx.rules.variables[name].axes)
+def _check_reset(checker: Checker, resetting: Step) -> None:
+    for target in resetting["what"]:
+        if target.text == "pieces":
+            checker.fill(types.PLACE)
+            checker.note(does=Does.STOP)
+        elif target.text != "players":
+            with checker.trying():
+                is_variable = isinstance(checker.value(target).declared, Variable)
+            if not is_variable:
+                checker.report(target, _RESETS)
 
 
-def _why_not(cx: Context, target: Expr) -> str:
-    name = getattr(target, "name", "")
-    if name in cx.scope:
-        return '; a name from "let" or "choose" never changes'
-    if name in cx.rules.variables:
-        return f'; "{name}" is shared by everyone, so give it "per: player" for one each'
-    if name in cx.rules.numbers:
-        return "; numbers stay the same all game"
-    if name in cx.catalog.property_types:
-        return "; properties are printed on a piece, and only its state can change"
-    return suggest(name, [*cx.rules.variables, *cx.variables.states]) or '; add it to "variables"'
-
-
-@step("reset", Syntax({"what": Form.VALUES}, ("what",), "what"))
+@step(
+    "reset",
+    Syntax({"what": Form.VALUES}, ("what",), "what"),
+    StepMeaning(check=_check_reset),
+    Phrase("put {what} back as at the start", whose=EVERYONES),
+)
 def reset(cx: Context, resetting: Step) -> None:
     for target in resetting["what"]:
-        family = families.reference(cx, target)
+        family = indexing.reference(cx, target)
         if family is not None and isinstance(family.declared, Variable):
             only = None if isinstance(target, Name) else family
             cx.variables.reset(family.declared, only, target)
         elif target.text == "pieces":
             cx.stop()
-            cx.secrecy.shown.clear()
+            cx.secrecy.path.shown.clear()
             cx.shared(Setup).reset_pieces()
         elif target.text == "players":
             out = cx.shared(Results).out
@@ -135,10 +217,15 @@ def reset(cx: Context, resetting: Step) -> None:
                 cx.change()
                 out[0] = 0
         else:
-            raise target.error('"reset" takes variables, or the word "pieces" or "players"')
+            raise target.error(_RESETS)
 
 
-@step("require", Syntax({"that": Form.VALUE, "else": Form.TEXT}, ("that",), "that"))
+@step(
+    "require",
+    Syntax({"that": Form.VALUE, "else": Form.TEXT}, ("that",), "that"),
+    StepMeaning({"that": A_TRUTH}, Does.REFUSE),
+    Phrase("this needs that {that}"),
+)
 def require(cx: Context, rule: Step) -> None:
     fails = cx.truth(rule["that"]) == 0
     cx.requirements.add(cx.code(actions.requirement(rule), rule["that"].span))

@@ -6,24 +6,34 @@ from kibitz import ir
 from kibitz.errors import suggest_or_list
 from kibitz.language.syntax import Attribute, Call, Name
 from kibitz.lowering import arithmetic, convert
-from kibitz.lowering.attributes import attribute
 from kibitz.lowering.context import Context
-from kibitz.lowering.registry import builtin, function
+from kibitz.lowering.registry import attribute, builtin, function
 from kibitz.lowering.values import NONE, Listed, Number, Piece, Place, Truth, Value, Word
+from kibitz.semantics import types
+from kibitz.semantics.checker import Checker
+from kibitz.semantics.types import (
+    A_NUMBER,
+    A_WORD,
+    Sort,
+    Type,
+)
 
 
-@builtin("true")
-@builtin("false")
+@builtin(types.TRUTH, "true", "false")
 def truth(cx: Context, name: Name) -> Truth:
     return Truth(int(name.name == "true"))
 
 
-@builtin("none")
+@builtin(types.NONE, "none")
 def none(cx: Context, name: Name) -> Value:
     return NONE
 
 
-@function("abs(number)")
+def _like_its_number(checker: Checker, call: Call) -> Type:
+    return types.of_numbers([checker.expect(call.arguments[0], A_NUMBER)])
+
+
+@function("abs(number)", _like_its_number)
 def absolute(cx: Context, call: Call) -> Number:
     x = cx.number(call.arguments[0])
     return Number(
@@ -31,12 +41,12 @@ def absolute(cx: Context, call: Call) -> Number:
     )
 
 
-@function("floor(number)")
+@function("floor(number)", types.WHOLE, A_NUMBER, words="({}) rounded down")
 def floor(cx: Context, call: Call) -> Number:
     return arithmetic.floor(cx.number(call.arguments[0]))
 
 
-@function("after(word)")
+@function("after(word)", types.WORD, A_WORD)
 def after(cx: Context, call: Call) -> Word:
     """The next in the order that they were written, and the first again after the last."""
     word = convert.word(cx, cx.value(call.arguments[0]), call.arguments[0])
@@ -51,12 +61,19 @@ def after(cx: Context, call: Call) -> Word:
     return Word(table[word.n + 1], order)
 
 
-@function("every(property)")
-def every(cx: Context, call: Call) -> Listed:
-    name, catalog = call.arguments[0].text, cx.catalog
+def _check_every(checker: Checker, call: Call) -> Type:
+    name, catalog = call.arguments[0].text, checker.rules.catalog
     if name not in catalog.property_values:
         hint = suggest_or_list(name, catalog.property_values)
-        raise call.arguments[0].error(f'no property "{name}"{hint}')
+        return checker.report(call.arguments[0], f'no property "{name}"{hint}')
+    if catalog.property_types[name] != "number":
+        return types.WORDS
+    return Type(Sort.LIST, Type(Sort.NUMBER) if catalog.has_decimals(name) else types.WHOLE)
+
+
+@function("every(property)", _check_every)
+def every(cx: Context, call: Call) -> Listed:
+    name, catalog = call.arguments[0].text, cx.catalog
     if catalog.property_types[name] == "number":
         values = dict.fromkeys(
             catalog.number(k, name) for k in catalog.kinds if name in k.properties
@@ -66,7 +83,7 @@ def every(cx: Context, call: Call) -> Listed:
     return Listed(tuple(map(cx.words.constant, words)))
 
 
-@attribute(Place, "top", "bottom")
+@attribute(Place, types.PIECE, "top", "bottom")
 def end_of_pile(cx: Context, place: Place, expr: Attribute) -> Piece:
     for container in cx.places.containers(place.ids):
         if not container.ordered:
@@ -83,7 +100,7 @@ def end_of_pile(cx: Context, place: Place, expr: Attribute) -> Piece:
     return Piece(found, contents.stock, by_position=True, optional=True)
 
 
-@attribute(Place, "size")
+@attribute(Place, types.WHOLE, "size")
 def size(cx: Context, place: Place, expr: Attribute) -> Number:
     sizes = [spot.container.size or spot.container.limit or 0 for spot in cx.places.spots]
     if not any(sizes[each] for each in place.ids):

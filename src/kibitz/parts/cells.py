@@ -6,11 +6,19 @@ from kibitz import ir
 from kibitz.ir import Bits
 from kibitz.language.boards import Board
 from kibitz.language.syntax import Attribute, Call, Expr
-from kibitz.lowering import attributes, convert, registry, sequences
-from kibitz.lowering.attributes import attribute
+from kibitz.lowering import attributes, convert, registry
 from kibitz.lowering.context import Context
-from kibitz.lowering.registry import function
+from kibitz.lowering.registry import attribute, function
 from kibitz.lowering.values import Cell, Cells, Lane, Lanes, Nothing, Number, Piece, Place, Truth
+from kibitz.semantics import types
+from kibitz.semantics.types import (
+    A_CELL,
+    A_COLLECTION,
+    A_PLAYER,
+    SOME_CELLS,
+    Sort,
+    Want,
+)
 
 
 def _cells_that_are(cx: Context, call: Call) -> Bits:
@@ -33,10 +41,10 @@ def _cells_that_are(cx: Context, call: Call) -> Bits:
 registry.CELL_TESTS.update(dict.fromkeys(("empty", "occupied", "mine", "enemy"), _cells_that_are))
 
 
-@function("empty(cell)")
-@function("occupied(cell)")
-@function("mine(cell)")
-@function("enemy(cell)")
+@function("empty(cell)", types.TRUTH, A_COLLECTION, words="{} is empty")
+@function("occupied(cell)", types.TRUTH, SOME_CELLS, words="{} is occupied")
+@function("mine(cell)", types.TRUTH, SOME_CELLS, words="{} is yours")
+@function("enemy(cell)", types.TRUTH, SOME_CELLS, words="{} is a rival's")
 def test(cx: Context, call: Call) -> Truth:
     """Of several cells: whether all are. `empty` also takes a container."""
     where = call.arguments[0]
@@ -48,11 +56,16 @@ def test(cx: Context, call: Call) -> Truth:
     return Truth((convert.cells(cx, subject, where).bits - _cells_that_are(cx, call)).none())
 
 
-@function("full(container)")
+@function(
+    "full(container)",
+    types.TRUTH,
+    Want(Sort.PLACE | Sort.CELL | Sort.CELLS | Sort.LANE, "a container"),
+    words="{} is full",
+)
 def full(cx: Context, call: Call) -> Truth:
     where = call.arguments[0]
     subject = cx.value(where)
-    group = sequences.as_group(cx, subject, where)
+    group = convert.as_group(cx, subject, where)
     if isinstance(group, Cells):
         return Truth((group.bits - cx.store.taken_cells()).none())
     place = convert.place(cx, subject, where)
@@ -69,35 +82,35 @@ def grid(cx: Context, where: Expr) -> Board:
     return board
 
 
-@attribute(Piece, "cell")
+@attribute(Piece, types.CELL, "cell")
 def cell_of(cx: Context, piece: Piece, expr: Attribute) -> Cell:
     return convert.cell(cx, piece, expr)
 
 
-@attribute(Cell, "piece")
+@attribute(Cell, types.PIECE, "piece")
 def piece_on(cx: Context, cell: Cell, expr: Attribute) -> Piece:
     return convert.piece_at(cx, cell)
 
 
-@attribute(Cell, "row", "column")
+@attribute(Cell, types.WHOLE, "row", "column")
 def coordinate(cx: Context, cell: Cell, expr: Attribute) -> Number:
     numbers = [place[expr.name == "row"] + 1 for place in grid(cx, expr).places]
     return Number(ir.Table([0, *numbers])[cell.n + 1], 0 if cell.optional else 1, max(numbers))
 
 
-@attribute(Place, "rows", "columns")
+@attribute(Place, types.LANES, "rows", "columns")
 def lanes(cx: Context, place: Place, expr: Attribute) -> Lanes:
     if place.ids != (cx.places.board,):
         raise expr.error(f"only a board has {expr.name}")
     return Lanes(Bits.of((1 << len(grid(cx, expr).lanes(expr.name))) - 1), expr.name)
 
 
-@attribute(Lane, "number")
+@attribute(Lane, types.WHOLE, "number")
 def lane_number(cx: Context, lane: Lane, expr: Attribute) -> Number:
     return Number(lane.n + 1, 0, len(grid(cx, expr).lanes(lane.which)))
 
 
-@function("rank(cell, player?)")
+@function("rank(cell, player?)", types.WHOLE, A_CELL, A_PLAYER)
 def rank(cx: Context, call: Call) -> Number:
     """How far forward a cell is, from 1 at that player's own edge."""
     board = grid(cx, call)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from kibitz.errors import RulesError
+from collections.abc import Sequence
+
+from kibitz.errors import RulesError, suggest_or_list
 from kibitz.language import forms, parser, syntax
-from kibitz.language.model import Step
+from kibitz.language.model import Container, Step
 from kibitz.language.nodes import Fields, Node, Text
 from kibitz.language.steps import Arguments, Syntax
 from kibitz.language.syntax import Expr
@@ -14,7 +16,20 @@ from kibitz.lowering.questions import Choice
 from kibitz.lowering.values import Cell, Listed, Piece, Pieces, Stream, Value
 from kibitz.parts.menus import ItemChoice
 from kibitz.parts.picking import PieceChoice, SetChoice
-from kibitz.parts.picking_rules import read_constraints
+from kibitz.parts.picking_rules import Constraints, read_constraints
+from kibitz.semantics import types
+from kibitz.semantics.checker import Checker
+from kibitz.semantics.expressions import item_of
+from kibitz.semantics.meanings import Does, StepMeaning
+from kibitz.semantics.types import (
+    A_COLLECTION,
+    A_TRUTH,
+    A_WHOLE_NUMBER,
+    Sort,
+    Type,
+)
+from kibitz.wording.english import listed, one, spaced
+from kibitz.wording.steps import CHOICE, Wording
 
 _SORTS = ("components", "cell", "player", "number", "option")
 _KEYS = ("id", "from", "where", "optional", "if_possible", "text")
@@ -74,10 +89,67 @@ def _amount(values: dict[str, Node], several: bool) -> tuple[Expr | None, Expr |
     return (given.get("min", one), given.get("max")) if given or several else None
 
 
-@registry.choice("choose", Syntax(read=_read))
-def choose(cx: Context, step: Step) -> Choice:
+def _check(checker: Checker, step: Step) -> None:
     if not step["from"]:
-        raise step.error('"from" needs something to choose from')
+        checker.bind(step["id"], checker.report(step, '"from" needs something to choose from'))
+        return
+    sources = [checker.expect(expr, A_COLLECTION) for expr in step["from"]]
+    item = item_of(checker, sources[0])
+    if len(sources) > 1:  # they are either sources of pieces, or the options themselves
+        item = types.union(sources).single | item_of(checker, types.union(sources))
+        _check_indexes(checker, step["from"], sources)
+    if item.may_be(A_COLLECTION.sort & ~Sort.PIECE):  # a list of sets gives their members
+        item |= item_of(checker, Type(item.sort & Sort.SET or Sort.NONE, names=item.names))
+    for source in sources:
+        checker.look_at(source)
+    constraints = step.get("constraints") or Constraints()
+    with checker.within():
+        checker.scope["it"] = item
+        tests = [test for tests, _ in constraints.minimums for test in tests]
+        for condition in filter(None, (step.get("what"), step["where"], *tests)):
+            checker.expect(condition, A_TRUTH)
+    for count in filter(None, (*(step["amount"] or ()), *(n for _, n in constraints.minimums))):
+        checker.expect(count, A_WHOLE_NUMBER)
+    for name in (*constraints.shared, *constraints.different):
+        if name.name not in (known := checker.rules.catalog.property_types):
+            checker.report(name, f'no property "{name.name}"{suggest_or_list(name.name, known)}')
+    checker.bind(step["id"], Type(Sort.PIECES, names=item.names) if step["amount"] else item)
+
+
+def _check_indexes(checker: Checker, written: Sequence[Expr], sources: Sequence[Type]) -> None:
+    for expr, source in zip(written, sources, strict=True):
+        if isinstance(source.declared, Container) and source.missing:
+            name, labels = source.declared.name, ", ".join(a.labels[0] for a in source.missing)
+            fix = f"for a piece from any of them write {expr.text}.pieces, or name one"
+            checker.report(expr, f'there is more than one "{name}"; {fix}, as in {name}[{labels}]')
+
+
+def _in_words(words: Wording, step: Step) -> str:
+    name = step["id"].name
+    amount = f"{one(name)} " if words.given.get(name, CHOICE) != CHOICE else "one "
+    if step["amount"]:
+        least, most = (end and words.value(end) for end in step["amount"])
+        amount = f"{least} " if least == most else f"{least} to {most} "
+        if not (least and most):
+            amount = f"{least} or more " if least else f"up to {most} "
+    text = f"choose {amount}from {listed(map(words.value, step['from']), 'or')}"
+    if step.get("what"):
+        text += f", only {words.value(step['what'])}"
+    if step["where"]:
+        text += f" where {words.condition(step['where'])}"
+    if rules := step.get("constraints"):
+        text += "".join(f", all of one {spaced(name.text)}" for name in rules.shared)
+        text += "".join(f", each of another {spaced(name.text)}" for name in rules.different)
+        for conditions, least in rules.minimums:
+            text += f", at least {words.value(least)} if {listed(map(words.value, conditions))}"
+    text += ", if possible" * step["if_possible"] + ", or none" * step.get("optional", False)
+    return text if name in words.given else f"{text} (call it {spaced(name)})"
+
+
+@registry.choice(
+    "choose", Syntax(read=_read), StepMeaning(does=Does.ASK | Does.REFUSE, check=_check), _in_words
+)
+def choose(cx: Context, step: Step) -> Choice:
     sources = [(_source(cx, expr), expr) for expr in step["from"]]
     if all(_gives_pieces(cx, value, expr) for value, expr in sources):
         return (PieceChoice if step["amount"] is None else SetChoice)(cx, step, sources)
@@ -104,4 +176,4 @@ def _source(cx: Context, expr: Expr) -> Value:
 
 
 def _gives_pieces(cx: Context, value: Value, where: Expr) -> bool:
-    return not isinstance(value, Cell) and isinstance(sequences.as_group(cx, value, where), Pieces)
+    return not isinstance(value, Cell) and isinstance(convert.as_group(cx, value, where), Pieces)

@@ -10,12 +10,21 @@ from kibitz.language import parser
 from kibitz.language.model import Step
 from kibitz.language.nodes import Text
 from kibitz.language.steps import Arguments, Form, Syntax
-from kibitz.lowering import convert, keeping, sequences
+from kibitz.lowering import convert, keeping, loops
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import step
 from kibitz.lowering.results import Results
-from kibitz.lowering.values import Player
+from kibitz.lowering.values import Piece, Player
 from kibitz.parts.loop_items import LoopItems
+from kibitz.semantics.checker import Checker
+from kibitz.semantics.expressions import as_named
+from kibitz.semantics.meanings import StepMeaning
+from kibitz.semantics.types import (
+    A_PLAYER,
+    A_WHOLE_NUMBER,
+    SOME_PLAYERS,
+)
+from kibitz.wording.phrases import Phrase
 
 
 def _head(key: str) -> Callable[[Text], Arguments]:
@@ -27,22 +36,37 @@ def _binding(text: Text) -> Arguments:
 
 
 @step(
-    "if", Syntax({"steps": Form.STEPS, "else": Form.STEPS}, ("when", "steps"), head=_head("when"))
+    "if",
+    Syntax({"steps": Form.STEPS, "else": Form.STEPS}, ("when", "steps"), head=_head("when")),
+    StepMeaning(),
+    Phrase("{steps}", {"else": "; otherwise {}"}),
 )
 def if_(cx: Context, branch: Step) -> None:
     condition: ir.Num = ir.var(0)
     with cx.problems.caught():
         condition = cx.truth(branch["when"])
-    with ir.when(condition), cx.secrecy.maybe():
-        cx.run(branch["steps"])
-    with ir.otherwise(), cx.secrecy.maybe():
-        cx.run(branch.get("else", ()))
+    with cx.secrecy.branching(branch["when"], condition) as where_it_is:
+        with ir.when(condition), where_it_is(True):
+            cx.run(branch["steps"])
+        with ir.otherwise(), where_it_is(False):
+            cx.run(branch.get("else", ()))
 
 
 _FOR = {"each": Form.NAME, "in": Form.VALUE, "steps": Form.STEPS}
 
 
-@step("for", Syntax(_FOR, tuple(_FOR), head=_binding))
+def _check_for(checker: Checker, loop: Step) -> None:
+    with checker.within():
+        checker.bind(loop["each"], as_named(checker, checker.items(loop["in"])))
+        checker.continue_with(loop["steps"])
+
+
+@step(
+    "for",
+    Syntax(_FOR, tuple(_FOR), head=_binding),
+    StepMeaning(check=_check_for),
+    Phrase("for each {each} in {in}, {steps}"),
+)
 def for_(cx: Context, loop: Step) -> None:
     where = loop["in"]
     with cx.secrecy.watching() as secrets:
@@ -51,10 +75,13 @@ def for_(cx: Context, loop: Step) -> None:
         cursor = [word for word in (visit.rest or Bits()).words if isinstance(word, ir.Local)]
         held = [*cursor, *items.registers, *keeping.registers(visit.value)]
         cx.secrecy.hold(secrets, held, where.span)
+        hidden = visit.value.stock.secrets if isinstance(visit.value, Piece) else ()
+        by_player, is_certain = isinstance(visit.value, Player), visit.most == 1 and not visit.rest
         with (
             visit.body() as item,
+            cx.secrecy.looping(loop, is_certain=is_certain, by_player=by_player, over=hidden),
             cx.within(loops=cx.loops + 1),
-            sequences.repeating(cx, visit, where),
+            loops.repeating(cx, visit, where),
         ):
             cx.bind(loop["each"], item)
             cx.run(loop["steps"])
@@ -64,14 +91,40 @@ def for_(cx: Context, loop: Step) -> None:
 _LOOP = {"while": Form.VALUE, "until": Form.VALUE, "times": Form.VALUE, "steps": Form.STEPS}
 
 
-@step("while", Syntax(_LOOP, ("while", "steps"), head=_head("while")))
-@step("repeat", Syntax(_LOOP, ("steps",), main="steps", head=_head("times")))
+def _check_loop(checker: Checker, loop: Step) -> None:
+    checker.keys(loop, "times", "while")
+    with checker.within():
+        checker.continue_with(loop["steps"])
+        checker.keys(loop, "until")
+
+
+_LOOPING = StepMeaning({"times": A_WHOLE_NUMBER}, check=_check_loop)
+
+
+@step(
+    "while",
+    Syntax(_LOOP, ("while", "steps"), head=_head("while")),
+    _LOOPING,
+    Phrase(
+        "while {while}", {"times": ", {} times at most", "until": ", until {}", "steps": ", {}"}
+    ),
+)
+@step(
+    "repeat",
+    Syntax(_LOOP, ("steps",), main="steps", head=_head("times")),
+    _LOOPING,
+    Phrase(
+        "repeat",
+        {"times": " {} times", "while": " while {}", "until": " until {}", "steps": ": {}"},
+    ),
+)
 def repeat(cx: Context, loop: Step) -> None:
     times = cx.whole(loop["times"]) if "times" in loop else None
     left = ir.var(times.n) if times else None
     repeats = cx.repeats * (max(times.low, 1) if times and cx.actor else 1)
     since = len(cx.inner_loops)
-    with ir.loop() as rounds:
+    is_certain = "while" not in loop and (times is None or times.low > 0)
+    with ir.loop() as rounds, cx.secrecy.looping(loop, is_certain=is_certain):
         if left is not None:
             rounds.stop_if(left <= 0)
             left.add(-1)
@@ -86,9 +139,18 @@ def repeat(cx: Context, loop: Step) -> None:
         cx.go_round(loop, since)
 
 
+def check_as_players(checker: Checker, block: Step) -> None:
+    """For a step whose own steps are run by the players that its other keys name."""
+    checker.keys(block, "player", "among", "first")
+    with checker.within(is_acting=True):
+        checker.keys(block, "steps")
+
+
 @step(
     "as",
     Syntax({"player": Form.VALUE, "steps": Form.STEPS}, ("player", "steps"), head=_head("player")),
+    StepMeaning({"player": A_PLAYER}, check=check_as_players),
+    Phrase("{player} does this: {steps}", whose="their"),
 )
 def as_(cx: Context, block: Step) -> None:
     with cx.within(me=cx.player(block["player"])):
@@ -98,11 +160,21 @@ def as_(cx: Context, block: Step) -> None:
 _EACH = {"among": Form.VALUE, "first": Form.VALUE, "steps": Form.STEPS}
 
 
-@step("each_player", Syntax(_EACH, ("steps",), main="steps"))
+@step(
+    "each_player",
+    Syntax(_EACH, ("steps",), main="steps"),
+    StepMeaning({"among": SOME_PLAYERS, "first": A_PLAYER}, check=check_as_players),
+    Phrase(
+        "each player",
+        {"among": " among {}", "first": ", from {} on,", "steps": " does this: {}"},
+        "their",
+    ),
+)
 def each_player(cx: Context, block: Step) -> None:
     seats = among(cx, block)
     first = cx.player(block["first"]).n if "first" in block else 0
-    with ir.count(cx.players) as offset:
+    each = cx.secrecy.looping(block, is_certain="among" not in block, by_player=True)
+    with ir.count(cx.players) as offset, each:
         seat = (first + offset) % cx.players
         with ir.when(seats.has(seat)), cx.within(me=Player(seat), loops=cx.loops + 1):
             cx.run(block["steps"])

@@ -10,16 +10,47 @@ from kibitz.language.fixes import Fix
 from kibitz.language.model import Container, Step
 from kibitz.language.steps import Form, Syntax
 from kibitz.language.syntax import Call, Expr
-from kibitz.lowering import attributes, convert, families, moving
+from kibitz.lowering import attributes, convert, families, indexing, moving
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import function, step
 from kibitz.lowering.values import Family, Number, Place, Player
 from kibitz.parts.movement import places_in
+from kibitz.semantics import types
+from kibitz.semantics.checker import Checker
+from kibitz.semantics.meanings import Does, StepMeaning
+from kibitz.semantics.types import (
+    A_PLACE,
+    A_WHOLE_NUMBER,
+    ANYTHING,
+    SOME_PLACES,
+)
+from kibitz.wording.phrases import Phrase
 
 _DEAL = {"count": Form.VALUE, "up_to": Form.VALUE, "from": Form.VALUE, "to": Form.VALUE}
 
 
-@step("deal", Syntax(_DEAL, ("from", "to"), "count", {"from": "from", "to": "to"}))
+def _check(checker: Checker, dealing: Step) -> None:
+    """Of any step that deals. It may also fill its source, and the place that that pays to."""
+    counts = (key for key in ("count", "up_to") if key in dealing and dealing[key].text != "all")
+    checker.keys(dealing, *counts, "container", "match_value", "to")
+    is_matched = dealing.part == "take_from_matched"
+    source = checker.expect(dealing["from"], ANYTHING if is_matched else A_PLACE)
+    containers = checker.rules.containers
+    for container in (containers[n] for n in source.names or containers if n in containers):
+        checker.fill(source) if container.refill_from else None
+        checker.fill(types.PLACE) if is_matched and container.pays_to else None
+
+
+_DEALS = Does.STOP | Does.USE_CHANCE | Does.REFUSE
+_COUNTS = dict.fromkeys(("count", "up_to"), A_WHOLE_NUMBER)
+
+
+@step(
+    "deal",
+    Syntax(_DEAL, ("from", "to"), "count", {"from": "from", "to": "to"}),
+    StepMeaning({**_COUNTS, "to": SOME_PLACES}, _DEALS, "to", _check),
+    Phrase("deal", {"count": " {}", "up_to": " up to {}", "from": " from {}", "to": " to {}"}),
+)
 def deal(cx: Context, dealing: Step) -> None:
     if "count" in dealing and "up_to" in dealing:
         raise dealing.error('"deal" takes "count" or "up_to", not both')
@@ -45,7 +76,12 @@ def deal(cx: Context, dealing: Step) -> None:
 _FILL = {"container": Form.VALUE, "from": Form.VALUE, "to": Form.VALUE}
 
 
-@step("fill", Syntax(_FILL, ("container", "from"), "container", {"from": "from", "to": "to"}))
+@step(
+    "fill",
+    Syntax(_FILL, ("container", "from"), "container", {"from": "from", "to": "to"}),
+    StepMeaning({"container": SOME_PLACES, "to": A_WHOLE_NUMBER}, _DEALS, "container", _check),
+    Phrase("fill {container} from {from}", {"to": " up to {}"}),
+)
 def fill(cx: Context, filling: Step) -> None:
     source = cx.place(filling["from"])
     for target in places_in(cx, cx.value(filling["container"]), filling["container"]):
@@ -59,7 +95,15 @@ def fill(cx: Context, filling: Step) -> None:
 _MATCHED = {"from": Form.VALUE, "match_value": Form.VALUE, "count": Form.VALUE, "to": Form.VALUE}
 
 
-@step("take_from_matched", Syntax(_MATCHED, ("from", "match_value")))
+@step(
+    "take_from_matched",
+    Syntax(_MATCHED, ("from", "match_value")),
+    StepMeaning({**_COUNTS, "match_value": ANYTHING, "to": A_PLACE}, _DEALS, "to", _check),
+    Phrase(
+        "take",
+        {"count": " {}", "from": " from the one of {}", "match_value": " for {}", "to": " to {}"},
+    ),
+)
 def take_from_matched(cx: Context, taking: Step) -> None:
     stacks, key = cx.value(taking["from"]), taking["match_value"]
     if not isinstance(stacks, Family) or not isinstance(stacks.declared, Container):
@@ -67,12 +111,12 @@ def take_from_matched(cx: Context, taking: Step) -> None:
     paid_to = taking.get("to") or stacks.declared.pays_to
     if paid_to is None:
         raise taking["from"].error(f'"{stacks.declared.name}" needs "pays_to:"')
-    stack = families.settle(cx, families.with_index(cx, stacks, cx.value(key), key))
+    stack = families.settle(cx, indexing.with_index(cx, stacks, cx.value(key), key))
     count = cx.whole(taking["count"]).n if "count" in taking else 1
     _deal(cx, convert.place(cx, stack, taking["from"]), [cx.place(paid_to)], count, taking)
 
 
-@function("empty_stacks(stacks)")
+@function("empty_stacks(stacks)", types.WHOLE, SOME_PLACES)
 def empty_stacks(cx: Context, call: Call) -> Number:
     stacks = list(places_in(cx, cx.value(call.arguments[0]), call.arguments[0]))
     return Number(ir.total(_size(cx, stack) == 0 for stack in stacks), 0, len(stacks))

@@ -4,12 +4,22 @@ from __future__ import annotations
 
 from kibitz import ir
 from kibitz.language.syntax import Call
-from kibitz.lowering import families, sequences
+from kibitz.lowering import convert, indexing, loops, sequences
 from kibitz.lowering.chance import Generator
 from kibitz.lowering.context import Context
 from kibitz.lowering.log import Entry
 from kibitz.lowering.registry import function
 from kibitz.lowering.values import Dice, Listed, Number, Pieces, Range, Value
+from kibitz.semantics import types
+from kibitz.semantics.checker import Checker
+from kibitz.semantics.expressions import either, item_of
+from kibitz.semantics.meanings import Does
+from kibitz.semantics.types import (
+    A_WHOLE_NUMBER,
+    Sort,
+    Type,
+)
+from kibitz.wording.expressions import Phrasing
 
 MAX_SIDES = 1000
 
@@ -20,7 +30,19 @@ def _generator(cx: Context, call: Call, name: str) -> Generator:
     return cx.chance.generator(name, cx.me.n if cx.me else cx.players, cx.players + 1)
 
 
-@function("roll(dice?, sides)")
+def _check_roll(checker: Checker, call: Call) -> Type:
+    for argument in call.arguments:
+        checker.expect(argument, A_WHOLE_NUMBER)
+    return Type(Sort.DICE) if call.arguments[1:] else types.WHOLE
+
+
+def _roll_in_words(words: Phrasing, call: Call) -> str:
+    *dice, sides = call.arguments
+    count, noun = (words.value(dice[0]), "dice") if dice else ("one", "die")
+    return f"a roll of {count} {noun} with {words.value(sides)} sides"
+
+
+@function("roll(dice?, sides)", _check_roll, does=Does.USE_CHANCE | Does.STOP, words=_roll_in_words)
 def roll(cx: Context, call: Call) -> Value:
     sides = cx.whole(call.arguments[-1]).n
     if not isinstance(sides, int) or not 1 <= sides <= MAX_SIDES:
@@ -45,11 +67,18 @@ def roll(cx: Context, call: Call) -> Value:
     return Dice(faces, sides, max(0, min(most, count.high)))
 
 
-@function("random(things)")
+def _check_random(checker: Checker, call: Call) -> Type:
+    item = either(checker.items(call.arguments[0]))
+    return item | item_of(checker, item) if item.may_be(Sort.SET) else item
+
+
+@function(
+    "random(things)", _check_random, does=Does.USE_CHANCE | Does.STOP, words="a random one of {}"
+)
 def random(cx: Context, call: Call) -> Value:
     where = call.arguments[0]
     things = cx.value(where)
-    group = None if isinstance(things, Range | Listed) else sequences.as_group(cx, things, where)
+    group = None if isinstance(things, Range | Listed) else convert.as_group(cx, things, where)
     if isinstance(group, Pieces):
         raise call.error('to take a piece at random, "deal" it from its container')
     generator = _generator(cx, call, f"random {' '.join(sorted(where.names))}")
@@ -59,9 +88,10 @@ def random(cx: Context, call: Call) -> Value:
         n = first.n + cx.chance.below(last.n - first.n + 1, generator)
         return Number(n, first.low, max(first.low, last.high))
     if isinstance(things, Listed) and things.items:
-        return families.entry(cx, things, cx.chance.below(len(things.items), generator) + 1, call)
+        length = len(things.items) if things.length is None else things.length
+        return indexing.entry(cx, things, cx.chance.below(length, generator) + 1, call)
     group = group or sequences.gather(cx, things, where)
     if isinstance(group, Pieces):
         raise call.error('to take a piece at random, "deal" it from its container')
     n = group.bits.nth(cx.chance.below(ir.maximum(group.bits.count(), 1), generator))
-    return sequences.member(group, n, optional=not group.bits.constant)
+    return loops.member(group, n, optional=not group.bits.constant)

@@ -9,18 +9,25 @@ from kibitz.ir import Bits, Num
 from kibitz.language.boards import DIRECTIONS, Board
 from kibitz.language.syntax import Attribute, Call, Expr, Name
 from kibitz.lowering import convert
-from kibitz.lowering.attributes import attribute
 from kibitz.lowering.context import Context
-from kibitz.lowering.registry import builtin, function
+from kibitz.lowering.registry import attribute, builtin, function
 from kibitz.lowering.values import Cell, Cells, Listed, Number, Player, Value, Word
 from kibitz.parts.cells import grid
+from kibitz.semantics import types
+from kibitz.semantics.types import (
+    A_CELL,
+    A_WHOLE_NUMBER,
+    A_WORD,
+    SOME_CELLS,
+    Sort,
+    Want,
+)
 
 _RELATIVE = ("forward", "backward", "forward_diagonals")
+_DIRECTIONS = Want(Sort.WORD | Sort.LIST, "a direction or a list of them")
 
 
-@builtin("orthogonal")
-@builtin("diagonal")
-@builtin("all_directions")
+@builtin(types.WORDS, "orthogonal", "diagonal", "all_directions")
 def compass(cx: Context, name: Name) -> Listed:
     wanted = {"orthogonal": (False,), "diagonal": (True,), "all_directions": (False, True)}
     board = grid(cx, name)
@@ -44,14 +51,14 @@ def _facing(cx: Context, player: Player, name: str, where: Expr) -> Value:
     return turned(0 if name == "forward" else len(board.steps) // 2)
 
 
-@builtin("forward")
-@builtin("backward")
-@builtin("forward_diagonals")
+@builtin(types.WORD, "forward", "backward")
+@builtin(types.WORDS, "forward_diagonals")
 def my_way(cx: Context, name: Name) -> Value:
     return _facing(cx, cx.acting(name), name.name, name)
 
 
-@attribute(Player, *_RELATIVE)
+@attribute(Player, types.WORD, "forward", "backward")
+@attribute(Player, types.WORDS, "forward_diagonals")
 def their_way(cx: Context, player: Player, expr: Attribute) -> Value:
     return _facing(cx, player, expr.name, expr)
 
@@ -78,7 +85,7 @@ def _step(cx: Context, cell: Cell, direction: Value, where: Expr) -> Cell:
     return Cell(found, optional=True)
 
 
-@attribute(Cell, "forward", "backward", *DIRECTIONS)
+@attribute(Cell, types.CELL, "forward", "backward", *DIRECTIONS)
 def next_cell(cx: Context, cell: Cell, expr: Attribute) -> Cell:
     if expr.name in _RELATIVE:
         return _step(cx, cell, _facing(cx, cx.acting(expr), expr.name, expr), expr)
@@ -89,7 +96,7 @@ def _origin(cx: Context, call: Call) -> Cell:
     return convert.cell(cx, cx.value(call.arguments[0]), call.arguments[0])
 
 
-@function("step(cell, direction)")
+@function("step(cell, direction)", types.CELL, A_CELL, A_WORD)
 def step(cx: Context, call: Call) -> Cell:
     direction = convert.word(cx, cx.value(call.arguments[1]), call.arguments[1])
     return _step(cx, _origin(cx, call), direction, call.arguments[1])
@@ -100,7 +107,7 @@ def _table(board: Board, cells: Callable[[int], list[int]]) -> ir.BitsTable:
     return ir.BitsTable([0, *(ir.mask_of(cells(cell)) for cell in range(len(board.cells)))])
 
 
-@function("steps(cell, directions)")
+@function("steps(cell, directions)", types.CELLS, A_CELL, _DIRECTIONS)
 def steps(cx: Context, call: Call) -> Cells:
     cell, found, certain = _origin(cx, call), Bits(), []
     for name, is_it in _ways(cx, cx.value(call.arguments[1]), call.arguments[1]):
@@ -143,7 +150,7 @@ def _ray(cx: Context, board: Board, cell: Num, direction: str, blockers: Bits) -
     return ray - table[nearest + 1]
 
 
-@function("rays(cell, directions)")
+@function("rays(cell, directions)", types.CELLS, A_CELL, _DIRECTIONS)
 def rays(cx: Context, call: Call) -> Cells:
     board, cell, found = grid(cx, call), _origin(cx, call), Bits()
     for name, is_it in _ways(cx, cx.value(call.arguments[1]), call.arguments[1]):
@@ -151,7 +158,7 @@ def rays(cx: Context, call: Call) -> Cells:
     return Cells(found)
 
 
-@function("leaps(cell, a, b)")
+@function("leaps(cell, a, b)", types.CELLS, A_CELL, A_WHOLE_NUMBER, A_WHOLE_NUMBER)
 def leaps(cx: Context, call: Call) -> Cells:
     board, (a, b) = grid(cx, call), (cx.whole(each).n for each in call.arguments[1:])
     if board.type != "grid" or not isinstance(a, int) or not isinstance(b, int):
@@ -165,7 +172,7 @@ def leaps(cx: Context, call: Call) -> Cells:
     return Cells(_table(board, landings)[_origin(cx, call).n + 1])
 
 
-@function("longest_line(cell, among?)")
+@function("longest_line(cell, among?)", types.WHOLE, A_CELL, SOME_CELLS)
 def longest_line(cx: Context, call: Call) -> Number:
     """The most cells in a straight row through this one that have pieces of its owner."""
     board, cell = grid(cx, call), _origin(cx, call)

@@ -2,21 +2,35 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from kibitz import ir
 from kibitz.errors import suggest_or_list
 from kibitz.language.components import Kind
 from kibitz.language.model import Step
 from kibitz.language.steps import Form, Syntax
-from kibitz.language.syntax import Name
-from kibitz.lowering import attributes, convert, sequences
+from kibitz.language.syntax import Attribute, Name
+from kibitz.lowering import convert, properties, sequences
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import builtin, step
-from kibitz.lowering.values import Effect, Piece, Pieces
+from kibitz.lowering.values import Effect, Piece, Pieces, Word
+from kibitz.semantics import types
+from kibitz.semantics.checker import Checker
+from kibitz.semantics.meanings import StepMeaning
+from kibitz.semantics.sizes import DEFAULT_DEPTH, MAX_DEPTH
+from kibitz.semantics.types import (
+    A_PIECE,
+    A_WHOLE_NUMBER,
+    SOME_PIECES,
+    Sort,
+    Want,
+)
+from kibitz.wording.english import possessive, worded
+from kibitz.wording.phrases import Phrase
+from kibitz.wording.steps import Wording
 
-MAX_DEPTH = 8
 
-
-@builtin("this")
+@builtin(types.PIECE, "this")
 def this(cx: Context, name: Name) -> Piece:
     if cx.this is None:
         raise name.error('"this" has a meaning only in an effect or a starting state')
@@ -26,7 +40,29 @@ def this(cx: Context, name: Name) -> Piece:
 _RUN = {"effect": Form.VALUE, "as": Form.VALUE, "max_depth": Form.VALUE}
 
 
-@step("run", Syntax(_RUN, ("effect",), "effect"))
+def _check_run(checker: Checker, running: Step) -> None:
+    effect = checker.expect(
+        running["effect"], Want(Sort.EFFECT, "an effect, such as card.on_play,")
+    )
+    checker.keys(running, "as", "max_depth")
+    known = checker.rules.catalog.effect_names
+    for name in sorted(known & (effect.single.names or known)):
+        checker.use(f"effect {name}")
+
+
+def _run_in_words(words: Wording, running: Step) -> str:
+    if not isinstance(effect := running["effect"], Attribute):
+        return f"carry out {words.value(effect)}"
+    words.cited[effect.name] = None
+    return f'carry out {possessive(words.value(effect.subject))} "{worded(effect.name)}" effect'
+
+
+@step(
+    "run",
+    Syntax(_RUN, ("effect",), "effect"),
+    StepMeaning({"as": A_PIECE, "max_depth": A_WHOLE_NUMBER}, check=_check_run),
+    _run_in_words,
+)
 def run(cx: Context, running: Step) -> None:
     expr = running["effect"]
     effect = convert.single(cx, cx.value(expr), expr)
@@ -34,54 +70,73 @@ def run(cx: Context, running: Step) -> None:
         raise convert.mismatch(effect, "an effect, such as card.on_play,", expr)
     bearer = cx.value(running["as"]) if "as" in running else effect.kind.about
     if bearer is not None and not isinstance(bearer, Piece):
-        raise convert.mismatch(bearer, Piece.noun, running["as"])
+        raise convert.mismatch(bearer, "a piece", running["as"])
     _run(cx, running, effect, bearer)
 
 
 _TRIGGER = {"ability": Form.NAME, "of": Form.VALUE, "max_depth": Form.VALUE}
 
 
-@step("trigger", Syntax(_TRIGGER, ("ability", "of"), "ability", {"of": "of"}))
+def _check_trigger(checker: Checker, triggering: Step) -> None:
+    name, known = triggering["ability"], sorted(checker.rules.catalog.effect_names)
+    if name.name in known:
+        checker.use(f"effect {name.name}")
+    else:
+        checker.report(
+            name, f'no piece has an effect "{name.name}"{suggest_or_list(name.name, known)}'
+        )
+    checker.look_at(checker.expect(triggering["of"], SOME_PIECES))
+    checker.keys(triggering, "max_depth")
+
+
+@step(
+    "trigger",
+    Syntax(_TRIGGER, ("ability", "of"), "ability", {"of": "of"}),
+    StepMeaning({"max_depth": A_WHOLE_NUMBER}, check=_check_trigger),
+    Phrase("carry out the {ability} effect of each piece in {of}"),
+)
 def trigger(cx: Context, triggering: Step) -> None:
     name, where = triggering["ability"], triggering["of"]
-    declared = sorted(cx.catalog.effect_names)
-    if name.name not in declared:
-        raise name.error(
-            f'no piece has an effect "{name.name}"{suggest_or_list(name.name, declared)}'
-        )
     pieces = cx.pieces(where)
     cx.secrecy.notice(pieces.stock, where)
     able = sum(kind.mask for kind in cx.catalog.kinds if name.name in kind.effects)
     bearers = Pieces(pieces.bits & ir.Bits.of(able), pieces.stock)
     (visit,) = sequences.visits(cx, bearers, where)
-    with visit.body() as piece:
+    with visit.body() as piece, cx.secrecy.looping(triggering):
         assert isinstance(piece, Piece)
-        _run(cx, triggering, Effect(name.name, attributes.kind_of(cx, piece)), piece)
+        _run(cx, triggering, Effect(name.name, properties.kind_of(cx, piece)), piece)
 
 
 def _run(cx: Context, step: Step, effect: Effect, bearer: Piece | None) -> None:
-    allowed = cx.whole(step["max_depth"]).n if "max_depth" in step else 2
+    allowed = cx.whole(step["max_depth"]).n if "max_depth" in step else DEFAULT_DEPTH
     if not isinstance(allowed, int) or not 1 <= allowed <= MAX_DEPTH:
         raise step.error(f'"max_depth" should be a fixed number from 1 to {MAX_DEPTH}')
-    # Kinds whose effects read the same share one copy of the code.
-    alike: dict[str, list[Kind]] = {}
-    for kind in (cx.catalog.kinds[option] for option in effect.kind.options):
-        if effect.name in kind.effects:
-            alike.setdefault(kind.effects[effect.name][0].value, []).append(kind)
-    too_deep = sum(call.startswith("effect ") for call in cx.calls) >= allowed
     if bearer is not None:
         cx.keeper.piece(bearer)
-    with ir.switch(effect.kind.n) as by_kind:
+    having = tuple(n for n in effect.kind.options if effect.name in cx.catalog.kinds[n].effects)
+    kind, name = Word(effect.kind.n, having), f"effect {effect.name}"
+    too_deep = cx.effects >= allowed
+    inside = {"effects": cx.effects + 1, "repeats": 1, "calls": (*cx.calls, name)}
+    has_one = convert.truth(cx, effect, step.get("effect") or step["of"])
+    may_lack = effect.kind.optional or len(having) < len(effect.kind.options)
+    with cx.secrecy.alternatives(may_skip=may_lack) as branch, ir.when(has_one), branch():
+        message = f'effects go more than {allowed} deep; raise "max_depth" if that is meant'
+        cx.fail_if(too_deep, message, step.span)
+        with cx.within(scope={}, this=bearer, **inside):
+            if cx.routines.calls_effects and having:
+                cx.routines.call(name, kind, partial(_by_kind, cx, effect.name), step.span, allowed)
+            elif too_deep is not True:
+                _by_kind(cx, effect.name, kind)
+
+
+def _by_kind(cx: Context, name: str, kind: Word) -> None:
+    # Kinds whose effects read the same share one copy of the code.
+    alike: dict[str, list[Kind]] = {}
+    for each in (cx.catalog.kinds[option] for option in kind.options):
+        alike.setdefault(each.effects[name][0].value, []).append(each)
+    with ir.switch(kind.n) as by_kind, cx.secrecy.alternatives() as branch:
         for kinds in alike.values():
-            with by_kind.case(*(kind.index for kind in kinds)):
-                if too_deep:
-                    cx.fail_if(
-                        1,
-                        f'effects go more than {allowed} deep; raise "max_depth" if that is meant',
-                        step.span,
-                    )
-                    continue
-                for kind in kinds:
-                    cx.trace(kind.effects[effect.name][0].span, effect.kind.n == kind.index)
-                with cx.within(scope={}, this=bearer, calls=(*cx.calls, f"effect {effect.name}")):
-                    cx.run(kinds[0].effects[effect.name][1])
+            with by_kind.case(*(each.index for each in kinds)), branch():
+                for each in kinds:
+                    cx.trace(each.effects[name][0].span, kind.n == each.index)
+                cx.run(kinds[0].effects[name][1])

@@ -10,8 +10,14 @@ from kibitz.lowering import convert
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import step
 from kibitz.lowering.results import Results
+from kibitz.semantics.meanings import Does, StepMeaning
+from kibitz.semantics.types import (
+    SOME_PLAYERS,
+)
+from kibitz.wording.phrases import Phrase
 
 _WHO = Syntax({"players": Form.VALUE}, main="players")
+_ENDS = StepMeaning({"players": SOME_PLAYERS, "winner": SOME_PLAYERS}, Does.STOP)
 
 
 def _named(cx: Context, ending: Step, key: str = "players") -> Bits:
@@ -20,23 +26,28 @@ def _named(cx: Context, ending: Step, key: str = "players") -> Bits:
     return convert.players(cx, cx.value(ending[key]), ending[key]).bits
 
 
-@step("win", _WHO)
+@step("win", _WHO, _ENDS, Phrase("the game ends in a win", {"players": " for {}"}))
 def win(cx: Context, ending: Step) -> None:
     cx.shared(Results).finish(_named(cx, ending))
 
 
-@step("lose", _WHO)
+@step("lose", _WHO, _ENDS, Phrase("the game ends in a loss", {"players": " for {}"}))
 def lose(cx: Context, ending: Step) -> None:
     results = cx.shared(Results)
     results.finish(results.remaining() - _named(cx, ending))
 
 
-@step("tie", Syntax())
+@step("tie", Syntax(), _ENDS, Phrase("the game is a draw"))
 def tie(cx: Context, ending: Step) -> None:
     cx.shared(Results).finish(None)
 
 
-@step("end", Syntax({"winner": Form.VALUE, "draw": Form.FLAG}))
+@step(
+    "end",
+    Syntax({"winner": Form.VALUE, "draw": Form.FLAG}),
+    _ENDS,
+    Phrase("the game ends", {"winner": " in a win for {}", "draw": " in a draw"}),
+)
 def end(cx: Context, ending: Step) -> None:
     results = cx.shared(Results)
     if "winner" in ending or ending.get("draw"):
@@ -45,7 +56,7 @@ def end(cx: Context, ending: Step) -> None:
         results.finish_by_score()
 
 
-@step("eliminate", _WHO)
+@step("eliminate", _WHO, StepMeaning(_ENDS.wants), Phrase("eliminate", {"players": " {}"}))
 def eliminate(cx: Context, ending: Step) -> None:
     out, leaving = cx.shared(Results).out, _named(cx, ending).word(0)
     with ir.when(leaving & ~out[0]):

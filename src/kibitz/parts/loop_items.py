@@ -5,9 +5,9 @@ from __future__ import annotations
 from kibitz import ir
 from kibitz.language.fixes import Fix
 from kibitz.language.syntax import Expr
-from kibitz.lowering import joins, keeping, sequences
+from kibitz.lowering import joins, keeping, loops, sequences
 from kibitz.lowering.context import Context
-from kibitz.lowering.sequences import Visit
+from kibitz.lowering.loops import Visit
 from kibitz.lowering.values import (
     NONE,
     Column,
@@ -31,7 +31,7 @@ class LoopItems:
     def __init__(self, cx: Context, value: Value, where: Expr) -> None:
         self.cx, self.where = cx, where
         self.registers: list[ir.Local] = []  # of the items that are saved
-        start = sequences.hole(NONE, 1)
+        start = loops.hole(NONE, 1)
         self.visits = sequences.as_at_first(cx, value, where)
         items = [visit.value for visit in self.visits]
         are_places = all(isinstance(item, Place) for item in items)  # which stay containers
@@ -74,7 +74,7 @@ class LoopItems:
                 for position, slot in enumerate(slots):
                     with cases.case(position):
                         joins.assign(current, slot)
-            found = sequences.hole(current, self._most)
+            found = loops.hole(current, self._most)
         return found
 
 

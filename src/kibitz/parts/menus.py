@@ -7,7 +7,7 @@ from dataclasses import replace
 from kibitz import ir
 from kibitz.ir import Bits, Num
 from kibitz.language.model import Step
-from kibitz.lowering import convert, filters, joins, sequences
+from kibitz.lowering import convert, filters, joins, loops, sequences
 from kibitz.lowering.context import Context
 from kibitz.lowering.questions import Offer, rejoin
 from kibitz.lowering.values import (
@@ -38,7 +38,7 @@ class ItemChoice:
         self.cx, self.step, self.source, self.where = cx, step, source, step["from"][0]
         self.name = step["id"].name
         self.prompt = step.get("text") or f"Choose {self.name.replace('_', ' ')}"
-        self.group = sequences.as_group(cx, source, self.where)
+        self.group = convert.as_group(cx, source, self.where)
         items = [] if self.group else sequences.sorts(cx, source, self.where)
         if items and all(isinstance(item, Cell | Cells | Player | Players) for item in items):
             self.group = sequences.gather(cx, source, self.where)
@@ -51,7 +51,7 @@ class ItemChoice:
         self.never_empty = self.optional or (bool(items) and fixed and not step["where"])
 
     def _of_group(self, group: Group) -> list[str]:
-        self.model = sequences.member(group, 0)
+        self.model = loops.member(group, 0)
         if isinstance(group, Players):
             return ["me", *(f"me+{n}" for n in range(1, self.cx.players))]
         board = self.cx.board(self.where)

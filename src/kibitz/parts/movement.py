@@ -26,9 +26,22 @@ from kibitz.lowering.values import (
     Word,
     same,
 )
+from kibitz.semantics.checker import Checker
+from kibitz.semantics.meanings import Does, StepMeaning
+from kibitz.semantics.types import (
+    A_PLACE,
+    A_PLACE_OR_CELL,
+    A_WORD,
+    SOME_PIECES,
+    SOME_PLACES,
+    SOME_PLAYERS,
+    Sort,
+    Type,
+)
+from kibitz.wording.phrases import Phrase
 
 
-@builtin("box")
+@builtin(Type(Sort.PLACE, names=frozenset({"box"})), "box")
 def box(cx: Context, name: Name) -> Place:
     return Place(BOX, (BOX,))
 
@@ -55,10 +68,16 @@ def places_in(cx: Context, value: Value, where: Expr) -> Iterator[Place]:
         yield convert.place(cx, value, where)
 
 
+_MOVES = Does.STOP | Does.REFUSE
 _MOVE = {"pieces": Form.VALUES, "to": Form.VALUE, "bottom": Form.FLAG}
 
 
-@step("move", Syntax(_MOVE, ("pieces", "to"), "pieces", {"to": "to"}))
+@step(
+    "move",
+    Syntax(_MOVE, ("pieces", "to"), "pieces", {"to": "to"}),
+    StepMeaning({"pieces": SOME_PIECES, "to": A_PLACE_OR_CELL}, _MOVES, "to"),
+    Phrase("move {pieces} to {to}", {"bottom": ", at the bottom"}),
+)
 def move(cx: Context, moves: Step) -> None:
     values = [(cx.value(expr), expr) for expr in moves["pieces"]]
     to = destination(cx, moves["to"])
@@ -76,7 +95,17 @@ def move(cx: Context, moves: Step) -> None:
 _SWAP = {"container": Form.VALUE, "with": Form.VALUE}
 
 
-@step("swap", Syntax(_SWAP, tuple(_SWAP), "container", {"with": "with"}))
+def _check_swap(checker: Checker, swapping: Step) -> None:
+    for key in _SWAP:
+        checker.fill(checker.expect(swapping[key], A_PLACE))
+
+
+@step(
+    "swap",
+    Syntax(_SWAP, tuple(_SWAP), "container", {"with": "with"}),
+    StepMeaning(does=_MOVES, check=_check_swap),
+    Phrase("swap all that is in {container} for all that is in {with}"),
+)
 def swap(cx: Context, swapping: Step) -> None:
     one, other = cx.place(swapping["container"]), cx.place(swapping["with"])
     for container in cx.places.containers(one.ids + other.ids):
@@ -96,7 +125,12 @@ def swap(cx: Context, swapping: Step) -> None:
 _PLACE = {"kind": Form.VALUE, "at": Form.VALUE}
 
 
-@step("place", Syntax(_PLACE, tuple(_PLACE), "kind", {"at": "at"}))
+@step(
+    "place",
+    Syntax(_PLACE, tuple(_PLACE), "kind", {"at": "at"}),
+    StepMeaning({"kind": A_WORD, "at": A_PLACE_OR_CELL}, _MOVES, "at"),
+    Phrase("place a {kind} at {at}"),
+)
 def place(cx: Context, placing: Step) -> None:
     """A piece from the box: the acting player's own, if players own such pieces."""
     expr = placing["kind"]
@@ -136,7 +170,12 @@ def _plenty(cx: Context, word: Word) -> bool:
     return all(g.kind.copies >= cx.store.cells and not g.mask & elsewhere for g in groups)
 
 
-@step("shuffle", Syntax({"container": Form.VALUES}, ("container",), "container"))
+@step(
+    "shuffle",
+    Syntax({"container": Form.VALUES}, ("container",), "container"),
+    StepMeaning({"container": SOME_PLACES}, Does.STOP | Does.USE_CHANCE, "container"),
+    Phrase("shuffle {container}"),
+)
 def shuffle(cx: Context, shuffling: Step) -> None:
     for expr in shuffling["container"]:
         for each in places_in(cx, cx.value(expr), expr):
@@ -150,7 +189,12 @@ def shuffle(cx: Context, shuffling: Step) -> None:
 _REVEAL = {"pieces": Form.VALUES, "to": Form.VALUE}
 
 
-@step("reveal", Syntax(_REVEAL, ("pieces",), "pieces", {"to": "to"}))
+@step(
+    "reveal",
+    Syntax(_REVEAL, ("pieces",), "pieces", {"to": "to"}),
+    StepMeaning({"pieces": SOME_PIECES, "to": SOME_PLAYERS}, Does.STOP),
+    Phrase("show {pieces}", {"to": " to {}"}),
+)
 def reveal(cx: Context, showing: Step) -> None:
     to = showing.get("to")
     audience = to and cx.value(to)
@@ -169,9 +213,9 @@ def reveal(cx: Context, showing: Step) -> None:
                 cx.stop()
         for secret in pieces.stock.secrets:
             if to is None:
-                secret.reveal(cx.stops)
+                cx.secrecy.reveal(secret)
             elif cx.me and same(getattr(audience, "n", None), cx.me.n):
-                secret.seer = cx.me.n
+                cx.secrecy.show_to(secret, cx.me.n)
         if to is None and (in_full or (isinstance(value, Piece) and value.by_position)):
             for container in cx.places.containers(pieces.stock.origins):
                 every = pieces.stock.origins.issuperset(cx.places.of(container))
@@ -185,7 +229,9 @@ def show(cx: Context, pieces: Pieces, seers: ir.Num) -> None:
         cx.log.write(Entry.SHOW, piece, cx.store.where[piece], seers)
 
 
-@function("reveal(value)")
+@function(
+    "reveal(value)", lambda checker, call: checker.value(call.arguments[0]).single, words="{}"
+)
 def announce(cx: Context, call: Call) -> Value:
     cx.secrecy.announces |= cx.mode != "query"
     with cx.secrecy.announcing():

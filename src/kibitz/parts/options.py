@@ -10,6 +10,10 @@ from kibitz.language.steps import Form, Syntax
 from kibitz.lowering import registry
 from kibitz.lowering.context import Context
 from kibitz.lowering.questions import Offer
+from kibitz.semantics.checker import Checker
+from kibitz.semantics.meanings import Does, StepMeaning
+from kibitz.wording.phrases import Phrase
+from kibitz.wording.steps import Wording
 
 
 class BranchChoice:
@@ -33,15 +37,21 @@ class BranchChoice:
         self.cx.mentions.option("", self.labels, option)
         blocks, after = [ir.Block() for _ in self.branches], ir.Block()
         ir.dispatch(option, dict(enumerate(blocks[1:], 1)), blocks[0])
-        for block, (_, steps) in zip(blocks, self.branches, strict=True):
-            ir.begin(block)
-            with self.cx.secrecy.maybe():
-                self.cx.run(steps)
-            ir.jump(after)
+        with self.cx.secrecy.alternatives() as branch:
+            for block, (_, steps) in zip(blocks, self.branches, strict=True):
+                ir.begin(block)
+                with branch():
+                    self.cx.run(steps)
+                ir.jump(after)
         ir.begin(after)
 
 
-@registry.choice("may", Syntax({"steps": Form.STEPS, "text": Form.TEXT}, ("steps",), "steps"))
+@registry.choice(
+    "may",
+    Syntax({"steps": Form.STEPS, "text": Form.TEXT}, ("steps",), "steps"),
+    StepMeaning(does=Does.ASK),
+    Phrase("you may {steps}"),
+)
 def may(cx: Context, step: Step) -> BranchChoice:
     if not step["steps"]:
         raise step.error('"may" needs at least one step')
@@ -56,7 +66,21 @@ def may(cx: Context, step: Step) -> BranchChoice:
 _ONE_OF = {"options": Form.BRANCHES, "text": Form.TEXT}
 
 
-@registry.choice("one_of", Syntax(_ONE_OF, ("options",), "options"))
+def _check_options(checker: Checker, step: Step) -> None:
+    for _, steps in step["options"]:
+        checker.steps(steps)
+
+
+def _options_in_words(words: Wording, step: Step) -> str:
+    return "either " + ", or ".join(words.steps(steps) for _, steps in step["options"])
+
+
+@registry.choice(
+    "one_of",
+    Syntax(_ONE_OF, ("options",), "options"),
+    StepMeaning(does=Does.ASK, check=_check_options),
+    _options_in_words,
+)
 def one_of(cx: Context, step: Step) -> BranchChoice:
     labels = [label for label, _ in step["options"]]
     if len(labels) < 2 or len(set(labels)) < len(labels):

@@ -109,6 +109,8 @@ class PieceChoice:
             cx.stop()
         if self.optional:
             secret = any(not each.revealed for each in self.stock.secrets)
+            if any(each.is_doubtful and not each.revealed for each in self.stock.secrets):
+                cx.fixes.add(Fix.REVEALED_ON_EVERY_BRANCH)
             plain = not (self.step["where"] or self.step.get("what"))
             if not secret or (plain and all(part.whole for part in self.parts)):
                 ir.jump_if(self.pool.none(), skip)

@@ -5,12 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from kibitz import ir
-from kibitz.errors import suggest_or_list
 from kibitz.ir import Bits, Num
 from kibitz.language import forms, syntax
 from kibitz.language.nodes import Fields, Node, Text
 from kibitz.language.syntax import Expr, Name
-from kibitz.lowering import attributes, filters
+from kibitz.lowering import filters, properties
 from kibitz.lowering.context import Context
 from kibitz.lowering.values import Group, Pieces, Stock
 
@@ -61,7 +60,7 @@ def _conditions(node: Node) -> list[Expr]:
 
 def _alike(cx: Context, name: str) -> list[int]:
     """For each piece, those with the same value of a property."""
-    values = attributes.property_table(cx, name).values
+    values = properties.property_table(cx, name).values
     masks: dict[int, int] = {}
     for piece in ir.members_of(cx.store.everything):
         masks[values[piece]] = masks.get(values[piece], 0) | 1 << piece
@@ -72,10 +71,6 @@ class PickingRules:
     """The constraints as sets, for pieces among `possible`."""
 
     def __init__(self, cx: Context, constraints: Constraints, possible: int) -> None:
-        for name in (*constraints.shared, *constraints.different):
-            if name.name not in cx.catalog.property_types:
-                hint = suggest_or_list(name.name, cx.catalog.property_types)
-                raise name.error(f'no property "{name.name}"{hint}')
         partners, rivals = [possible] * cx.store.size, [0] * cx.store.size
         for name in constraints.shared:
             partners = [a & b for a, b in zip(partners, cx.shared(_alike, name.name), strict=True)]

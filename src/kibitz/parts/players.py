@@ -6,35 +6,34 @@ from kibitz import ir
 from kibitz.ir import Bits
 from kibitz.language.syntax import Attribute, Name
 from kibitz.lowering import convert
-from kibitz.lowering.attributes import attribute
 from kibitz.lowering.context import Context
-from kibitz.lowering.registry import builtin
+from kibitz.lowering.registry import attribute, builtin
 from kibitz.lowering.results import Results
 from kibitz.lowering.values import Number, Piece, Place, Player, Players, Value
+from kibitz.semantics import types
 
 
-@builtin("me")
-@builtin("my")
+@builtin(types.PLAYER, "me", "my")
 def me(cx: Context, name: Name) -> Player:
     return cx.acting(name)
 
 
-@builtin("players")
+@builtin(types.PLAYERS, "players")
 def players(cx: Context, name: Name) -> Players:
     return Players(Bits.of((1 << cx.players) - 1))
 
 
-@builtin("remaining")
+@builtin(types.PLAYERS, "remaining")
 def remaining(cx: Context, name: Name) -> Players:
     return Players(cx.shared(Results).remaining())
 
 
-@builtin("others")
+@builtin(types.PLAYERS, "others")
 def others(cx: Context, name: Name) -> Players:
     return Players(remaining(cx, name).bits - Bits([1 << cx.acting(name).n]))
 
 
-@builtin("opponent")
+@builtin(types.PLAYER, "opponent")
 def opponent(cx: Context, name: Name) -> Player:
     if cx.players != 2:
         raise name.error('"opponent" is for two players; write me.next, or "others"')
@@ -43,7 +42,7 @@ def opponent(cx: Context, name: Name) -> Player:
     return Player(seat)
 
 
-@attribute(Player, "next", "previous")
+@attribute(Player, types.PLAYER, "next", "previous")
 def neighbour(cx: Context, player: Player, expr: Attribute) -> Player:
     offset = 1 if expr.name == "next" else -1
     seats = ir.Table([-1, *((seat + offset) % cx.players for seat in range(cx.players))])
@@ -52,12 +51,12 @@ def neighbour(cx: Context, player: Player, expr: Attribute) -> Player:
     return Player(seat, int(offset < 0), optional=player.optional)
 
 
-@attribute(Player, "seat")
+@attribute(Player, types.WHOLE, "seat")
 def seat(cx: Context, player: Player, expr: Attribute) -> Number:
     return Number(player.n + 1, 0 if player.optional else 1, cx.players)
 
 
-@attribute(Piece, "owner")
+@attribute(Piece, types.PLAYER, "owner")
 def owner(cx: Context, piece: Piece, expr: Attribute) -> Player:
     owners = {cx.store.owner.values[each] for each in ir.members_of(piece.stock.possible)}
     if len(owners) > 1:
@@ -66,7 +65,7 @@ def owner(cx: Context, piece: Piece, expr: Attribute) -> Player:
     return Player(found, optional=piece.optional or -1 in owners or not owners)
 
 
-@attribute(Piece, "container")
+@attribute(Piece, types.PLACE, "container")
 def container(cx: Context, piece: Piece, expr: Attribute) -> Place:
     if len(piece.stock.origins) == len(cx.places.spots):
         cx.secrecy.notice(piece.stock, expr)  # it was named, and may have been lost from sight
@@ -75,12 +74,12 @@ def container(cx: Context, piece: Piece, expr: Attribute) -> Place:
     return Place(found, tuple(range(len(cx.places.spots))), optional=piece.optional)
 
 
-@attribute(Piece, "holder")
+@attribute(Piece, types.PLAYER, "holder")
 def holder(cx: Context, piece: Piece, expr: Attribute) -> Value:
     return place_owner(cx, container(cx, piece, expr), expr)
 
 
-@attribute(Place, "holder")
+@attribute(Place, types.PLAYER, "holder")
 def place_owner(cx: Context, place: Place, expr: Attribute) -> Player:
     owners = [-1 if spot.owner is None else spot.owner for spot in cx.places.spots]
     return Player(ir.Table([-1, *owners])[place.n + 1], optional=True)

@@ -11,6 +11,14 @@ from kibitz.lowering.context import Context
 from kibitz.lowering.registry import function
 from kibitz.lowering.values import Cell, Cells, Number, Piece
 from kibitz.parts.directions import alike
+from kibitz.semantics import types
+from kibitz.semantics.checker import Checker
+from kibitz.semantics.types import (
+    A_CELL,
+    A_WHOLE_NUMBER,
+    SOME_CELLS,
+    Type,
+)
 
 MAX_SHIFTS = 12
 UNREACHABLE = 999
@@ -61,7 +69,7 @@ def _cell(cx: Context, call: Call, position: int) -> Cell:
     return convert.cell(cx, cx.value(call.arguments[position]), call.arguments[position])
 
 
-@function("neighbours(cells)")
+@function("neighbours(cells)", types.CELLS, SOME_CELLS)
 def neighbours(cx: Context, call: Call) -> Cells:
     board, where = cx.board(call), call.arguments[0]
     subject = cx.value(where)
@@ -71,14 +79,14 @@ def neighbours(cx: Context, call: Call) -> Cells:
     return Cells(_spread(cx, board, cells) - cells)
 
 
-@function("group(cell)")
+@function("group(cell)", types.CELLS, A_CELL)
 def group(cx: Context, call: Call) -> Cells:
     """The cells joined to this one by pieces of the same owner."""
     board, cell = cx.board(call), _cell(cx, call, 0)
     return Cells(_flood(cx, board, Bits.single(cell.n, board.everywhere), alike(cx, cell)))
 
 
-@function("region(cells, within)")
+@function("region(cells, within)", types.CELLS, SOME_CELLS, SOME_CELLS)
 def region(cx: Context, call: Call) -> Cells:
     """The cells of `within` that can be reached from these without leaving it."""
     board, seeds = cx.board(call), _cells(cx, call, 0)
@@ -104,7 +112,7 @@ def _distances(cx: Context) -> ir.Table:
     return ir.Table(found)
 
 
-@function("distance(a, b)")
+@function("distance(a, b)", types.WHOLE, A_CELL, A_CELL, words="the distance between {}")
 def distance(cx: Context, call: Call) -> Number:
     """In steps from neighbour to neighbour, whatever is in the way."""
     size = len(cx.board(call).cells) + 1
@@ -112,7 +120,16 @@ def distance(cx: Context, call: Call) -> Number:
     return Number(cx.shared(_distances)[pair], 0, UNREACHABLE)
 
 
-@function("reach(cell, budget, within, cost?)")
+def _check_reach(checker: Checker, call: Call) -> Type:
+    for argument, want in zip(call.arguments, (A_CELL, A_WHOLE_NUMBER, SOME_CELLS), strict=False):
+        checker.expect(argument, want)
+    for cost in call.arguments[3:]:
+        with checker.within(scope={**checker.scope, "it": types.CELL}):
+            checker.expect(cost, A_WHOLE_NUMBER)
+    return types.CELLS
+
+
+@function("reach(cell, budget, within, cost?)", _check_reach)
 def reach(cx: Context, call: Call) -> Cells:
     """Where a walk through `within` can end. `cost` is the price of entering `it`, 1 at least."""
     board, start = cx.board(call), _cell(cx, call, 0)

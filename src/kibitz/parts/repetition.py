@@ -9,6 +9,7 @@ from kibitz.lowering.chance import mix
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import builtin
 from kibitz.lowering.values import Number
+from kibitz.semantics import types
 
 _BITS_A_POSITION = 8
 
@@ -44,7 +45,7 @@ class History:
         self.turns[0] = turns + 1
 
 
-@builtin("times_seen")
+@builtin(types.WHOLE, "times_seen")
 def times_seen(cx: Context, name: Name) -> Number:
     if cx.rules.repetition is None:
         raise name.error('"times_seen" needs a "repetition" section')

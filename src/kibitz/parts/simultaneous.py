@@ -13,10 +13,22 @@ from kibitz.lowering.layout import KNOWING
 from kibitz.lowering.registry import step
 from kibitz.lowering.sealing import Sealing
 from kibitz.lowering.values import Player, Poison
-from kibitz.parts.control import among
+from kibitz.parts.control import among, check_as_players
+from kibitz.semantics.meanings import Does, StepMeaning
+from kibitz.semantics.types import (
+    SOME_PLAYERS,
+)
+from kibitz.wording.phrases import Phrase
 
 
-@step("simultaneous", Syntax({"among": Form.VALUE, "steps": Form.STEPS}, ("steps",), "steps"))
+@step(
+    "simultaneous",
+    Syntax({"among": Form.VALUE, "steps": Form.STEPS}, ("steps",), "steps"),
+    StepMeaning({"among": SOME_PLAYERS}, Does.STOP, check=check_as_players),
+    Phrase(
+        "all players", {"among": " among {}", "steps": " do this at once, in secret: {}"}, "their"
+    ),
+)
 def simultaneous(cx: Context, block: Step) -> None:
     steps = block["steps"]
     sealed = tuple(itertools.takewhile(lambda s: s.part in ("choose", "let", "require"), steps))

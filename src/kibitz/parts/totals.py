@@ -8,10 +8,19 @@ from kibitz import ir
 from kibitz.ir import Bits, Num
 from kibitz.language import syntax
 from kibitz.language.syntax import Call, Expr
-from kibitz.lowering import arithmetic, attributes, convert, expressions, filters, joins, sequences
+from kibitz.lowering import (
+    arithmetic,
+    attributes,
+    convert,
+    expressions,
+    filters,
+    joins,
+    loops,
+    sequences,
+)
 from kibitz.lowering.context import Context
+from kibitz.lowering.loops import Visit
 from kibitz.lowering.registry import function
-from kibitz.lowering.sequences import Visit
 from kibitz.lowering.values import (
     NONE,
     THOUSAND,
@@ -32,8 +41,22 @@ from kibitz.lowering.values import (
     Truth,
     Value,
 )
+from kibitz.semantics import types
+from kibitz.semantics.checker import Checker
+from kibitz.semantics.expressions import as_named, either, item_of
+from kibitz.semantics.types import (
+    A_COLLECTION,
+    A_NUMBER,
+    Sort,
+    Type,
+    Want,
+)
+from kibitz.wording.english import inside, spaced, worded
+from kibitz.wording.expressions import Phrasing
+from kibitz.wording.phrases import CallWords
 
 _SEVERAL = Column | Dice | Family | Listed | Range | Stream
+_MAX_NESTING = 4  # of collections of numbers, as far as their type is followed
 
 
 def _collection(cx: Context, call: Call) -> Value:
@@ -48,7 +71,7 @@ def _flattened(cx: Context, collection: Value, where: Expr, rounds: int) -> list
             if isinstance(item, _SEVERAL):
                 found += _flattened(cx, item, where, rounds * visit.most)
             else:
-                found.append(sequences.hole(convert.number(cx, item, where), rounds * visit.most))
+                found.append(loops.hole(convert.number(cx, item, where), rounds * visit.most))
     return found
 
 
@@ -63,16 +86,45 @@ def _numbers(
         with visit.body() as item:
             assert isinstance(item, Number)
             number = arithmetic.scaled(cx, item, decimal, call)
-            numbers.append((sequences.hole(number, visit.most), number))
+            numbers.append((loops.hole(number, visit.most), number))
     return numbers, decimal
 
 
-@function("count(things)")
+@function("count(things)", types.WHOLE, A_COLLECTION, words="the number of {}")
 def count(cx: Context, call: Call) -> Number:
     return attributes.count(cx, _collection(cx, call), call.arguments[0])
 
 
-@function("sum(numbers, ...)")
+def _check_numbers(checker: Checker, call: Call) -> Type:
+    found = []
+    for argument in call.arguments:
+        each = checker.value(argument) if call.arguments[1:] else checker.items(argument)
+        for _ in range(_MAX_NESTING):
+            if several := each.sort & (Sort.SERIES | Sort.RANGE | Sort.DICE):
+                inner, rest = item_of(checker, Type(several, each.item)), each.sort & ~several
+                each = inner | Type(rest, names=each.names) if rest else inner
+        found.append(
+            each if each.may_be(Sort.SERIES) else checker.require(each, A_NUMBER, argument)
+        )
+    return types.of_numbers(found)
+
+
+def _of_each(whole: str, by_property: str) -> CallWords:
+    """Words that differ for a call on one property of several things."""
+
+    def say(words: Phrasing, call: Call) -> str:
+        match call.arguments:
+            case (syntax.Attribute(subject=things, name=name),):
+                words.cited[name] = None
+                return by_property.format(worded(name), words.value(things))
+        return words.filled(whole, call)
+
+    return say
+
+
+@function(
+    "sum(numbers, ...)", _check_numbers, words=_of_each("the total of {}", "the total {} of {}")
+)
 def total(cx: Context, call: Call) -> Number:
     result, low, high = ir.var(0), 0, 0
     numbers, decimal = _numbers(cx, call)
@@ -83,8 +135,8 @@ def total(cx: Context, call: Call) -> Number:
     return arithmetic.bounded(cx, result, low, high, decimal, call)
 
 
-@function("min(numbers, ...)")
-@function("max(numbers, ...)")
+@function("min(numbers, ...)", _check_numbers, words="the least of {}")
+@function("max(numbers, ...)", _check_numbers, words="the greatest of {}")
 def extreme(cx: Context, call: Call) -> Number:
     """0 where there are no numbers."""
     pick, bound = (ir.minimum, min) if call.name == "min" else (ir.maximum, max)
@@ -108,8 +160,13 @@ def extreme(cx: Context, call: Call) -> Number:
     return Number(result, min(ends), max(ends), decimal)
 
 
-@function("any(conditions)")
-@function("all(conditions)")
+def _quantity_in_words(words: Phrasing, call: Call) -> str:
+    each, which = call.arguments[0], "some" if call.name == "any" else "every"
+    return words.generated(each, which) if isinstance(each, syntax.Generator) else ""
+
+
+@function("any(conditions)", types.TRUTH, A_COLLECTION, words=_quantity_in_words)
+@function("all(conditions)", types.TRUTH, A_COLLECTION, words=_quantity_in_words)
 def quantify(cx: Context, call: Call) -> Truth:
     wanted, argument = call.name == "any", call.arguments[0]
     collection = cx.value(argument)
@@ -127,18 +184,24 @@ def quantify(cx: Context, call: Call) -> Truth:
     return Truth(result)
 
 
-@function("first(things)")
-@function("last(things)")
+def _check_one_item(checker: Checker, call: Call) -> Type:
+    item = either(checker.items(call.arguments[0]))
+    checker.look_at(item)
+    return item
+
+
+@function("first(things)", _check_one_item, words="the first {}")
+@function("last(things)", _check_one_item, words="the last {}")
 def first_or_last(cx: Context, call: Call) -> Value:
     collection, where = _collection(cx, call), call.arguments[0]
-    if (group := sequences.as_group(cx, collection, where)) is not None:
+    if (group := convert.as_group(cx, collection, where)) is not None:
         if isinstance(group, Pieces):
             cx.secrecy.notice(group.stock, where)  # they are in the order of their kinds
         n = group.bits.lowest() if call.name == "first" else group.bits.highest()
-        found = sequences.member(group, n, optional=True)
+        found = loops.member(group, n, optional=True)
         cx.claims.picked_out(found, group)
         return found
-    start, settled = sequences.hole(NONE, 1), ir.Block()
+    start, settled = loops.hole(NONE, 1), ir.Block()
     result, slots = _gathered(cx, sequences.visits(cx, collection, where), start, call)
     for slot in slots:
         with slot.body() as item:
@@ -158,7 +221,7 @@ def _gathered(
     coerce, slots = joins.coercion(cx, items, call), []
     for visit, item in zip(visits, items, strict=True):
         with visit.body():
-            slots.append(sequences.hole(coerce(item), visit.most, visit.value))
+            slots.append(loops.hole(coerce(item), visit.most, visit.value))
     with start.body():
         nothing = coerce(NONE)
         result = joins.merged([*(slot.value for slot in slots), nothing], call)
@@ -166,15 +229,40 @@ def _gathered(
     return result, slots
 
 
-@function("best(measure for x in things)")
-@function("worst(measure for x in things)")
-@function("all_best(measure for x in things)")
-@function("all_worst(measure for x in things)")
+def _check_best(checker: Checker, call: Call) -> Type:
+    generator = call.arguments[0]
+    if not isinstance(generator, syntax.Generator):
+        return checker.report(call, f"this should read like {call.name}(p.coins for p in players)")
+    with checker.within():
+        last = [checker.go_through(clause) for clause in generator.clauses][-1]
+        checker.expect(generator.element, Want(A_NUMBER.sort | Sort.LIST, A_NUMBER.noun))
+    if call.name.startswith("all"):
+        return as_named(checker, Type(Sort.STREAM, item_of(checker, last)))
+    return either(item_of(checker, last))
+
+
+def _best_in_words(words: Phrasing, call: Call) -> str:
+    (generator,) = call.arguments
+    assert isinstance(generator, syntax.Generator)
+    clause, measures = (
+        generator.clauses[0],
+        getattr(generator.element, "items", [generator.element]),
+    )
+    which = "every" if call.name.startswith("all") else "the"
+    among = f"{which} {spaced(clause.name.text)} {inside(words.value(clause.collection))}"
+    where = f" where {words.condition(clause.condition)}" if clause.condition else ""
+    extreme = "highest" if "best" in call.name else "lowest"
+    return f"{among}{where} with the {extreme} ({'; then '.join(map(words.value, measures))})"
+
+
+@function("best(measure for x in things)", _check_best, words=_best_in_words)
+@function("worst(measure for x in things)", _check_best, words=_best_in_words)
+@function("all_best(measure for x in things)", _check_best, words=_best_in_words)
+@function("all_worst(measure for x in things)", _check_best, words=_best_in_words)
 def best(cx: Context, call: Call) -> Value:
     """The first, or all, of those with the highest measure. A list of measures breaks ties."""
-    if not isinstance(call.arguments[0], syntax.Generator):
-        raise call.error(f"this should read like {call.name}(p.coins for p in players)")
-    start, first = sequences.hole(NONE, 1), sequences.hole(NONE, 1)
+    assert isinstance(call.arguments[0], syntax.Generator)
+    start, first = loops.hole(NONE, 1), loops.hole(NONE, 1)
     source = expressions.stream(cx, call.arguments[0])
     result, slots = _gathered(cx, sequences.visits(cx, source, call), start, call, subjects=True)
     with first.body():
@@ -208,19 +296,26 @@ def _key(cx: Context, measure: Value, call: Call) -> Num:
 
 def _empty_set(cx: Context, member: Value, call: Call) -> Group:
     group = (
-        sequences.as_group(cx, member, call) if isinstance(member, Piece | Cell | Player) else None
+        convert.as_group(cx, member, call) if isinstance(member, Piece | Cell | Player) else None
     )
     if group is None:
         raise call.error(f'"{call.name}" gathers pieces, cells or players')
-    return replace(group, bits=Bits.variable(sequences.possible(cx, group)))
+    return replace(group, bits=Bits.variable(loops.possible(cx, group)))
 
 
-@function("count_distinct(values)")
-@function("most_alike(values)")
+@function(
+    "count_distinct(values)",
+    types.WHOLE,
+    A_COLLECTION,
+    words=_of_each(
+        "the number of different values of {}", "the number of different values of {} in {}"
+    ),
+)
+@function("most_alike(values)", types.WHOLE, A_COLLECTION)
 def tally(cx: Context, call: Call) -> Number:
     """How many different values there are, or how often the commonest comes."""
     where, length = call.arguments[0], ir.var(0)
-    start = sequences.hole(NONE, 1)
+    start = loops.hole(NONE, 1)
     visits = sequences.visits(cx, _collection(cx, call), where)
     most = sum(visit.most for visit in visits)
     if most > sequences.MAX_ROUNDS:

@@ -7,7 +7,7 @@ from kibitz.ir import Bits, Num
 from kibitz.language import syntax
 from kibitz.language.fixes import Fix
 from kibitz.language.model import Rules, Step
-from kibitz.lowering import sequences
+from kibitz.lowering import loops
 from kibitz.lowering.context import Context
 from kibitz.lowering.values import NONE, Player, same
 
@@ -21,7 +21,7 @@ class TurnOrder:
         self.seat = ir.var(first.n if first else cx.layout.opener[0])
         self.can_reverse = "next" in taking and cx.players > 2
         self.backwards: Num = ir.var(0) if self.can_reverse else 0
-        self._opening = sequences.hole(NONE, 1) if self.can_reverse else None
+        self._opening = loops.hole(NONE, 1) if self.can_reverse else None
 
     def next_among(self, seats: Bits) -> Num:
         """The first of them from the seat that is due, going round the table; -1 if none."""

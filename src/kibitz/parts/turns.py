@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
+
 from kibitz import ir
+from kibitz.errors import suggest_or_list
 from kibitz.ir import Bits
 from kibitz.language.model import Step
 from kibitz.language.steps import Form, Syntax
-from kibitz.language.syntax import Call, Name
+from kibitz.language.syntax import Call, Expr, Name
 from kibitz.lowering import actions
 from kibitz.lowering.context import Context
 from kibitz.lowering.log import Entry
@@ -15,6 +18,16 @@ from kibitz.lowering.values import Player, Truth
 from kibitz.parts.control import among
 from kibitz.parts.repetition import History
 from kibitz.parts.turn_order import TurnOrder
+from kibitz.semantics import types
+from kibitz.semantics.checker import Checker
+from kibitz.semantics.meanings import Does, StepMeaning
+from kibitz.semantics.types import (
+    A_PLAYER,
+    A_WHOLE_NUMBER,
+    SOME_PLAYERS,
+    Type,
+)
+from kibitz.wording.phrases import Phrase
 
 _ACTING = {"actions": Form.NAMES, "times": Form.VALUE, "if_stuck": Form.STEPS}
 _TURNS = {
@@ -23,7 +36,49 @@ _TURNS = {
 }
 
 
-@step("turns", Syntax(_TURNS, main="actions"))
+_WANTS = {"first": A_PLAYER, "next": A_PLAYER, "among": SOME_PLAYERS, "limit": A_WHOLE_NUMBER}
+_ACT_WORDS = {"times": ", {} times", "if_stuck": " (with none to take, {})"}
+_TURN_WORDS = {
+    **{"among": " among {}", "once": ", one each", "first": ", starting with {}"},
+    **{"next": ", passing to {}", "while": ", while {}", "until": ", until {}"},
+    **{"limit": ", for {} turns at most", "before": "; first in a turn, {}"},
+    **{"steps": "; in a turn, {}", "actions": "; in a turn, take an action ({})", **_ACT_WORDS},
+}
+
+
+def _check_turns(checker: Checker, taking: Step) -> None:
+    checker.keys(taking, "first", "among", "limit")
+    with checker.within(is_acting=True):
+        checker.keys(taking, "while", "until", "next")
+        checker.continue_with(taking.get("before", ()))
+        checker.keys(taking, "steps")
+        _check_act(checker, taking)
+
+
+def _check_act(checker: Checker, acting: Step) -> None:
+    if "times" in acting and acting["times"].text != "any":
+        checker.expect(acting["times"], A_WHOLE_NUMBER)
+    _check_actions(checker, acting.get("actions", ()), checker.scope)
+    checker.keys(acting, "if_stuck")
+
+
+def _check_actions(checker: Checker, names: Iterable[Expr], scope: Mapping[str, Type]) -> None:
+    known = checker.rules.actions
+    for name in names:
+        if name.text in known:
+            checker.action(known[name.text], scope)
+        elif isinstance(name, Name):
+            checker.report(name, f'no action "{name.name}"{suggest_or_list(name.name, known)}')
+        else:
+            checker.report(name, '"can" takes the names of actions')
+
+
+@step(
+    "turns",
+    Syntax(_TURNS, main="actions"),
+    StepMeaning(_WANTS, Does.ASK | Does.STOP, check=_check_turns),
+    Phrase("take turns", _TURN_WORDS, "your"),
+)
 def turns(cx: Context, taking: Step) -> None:
     if ("actions" in taking) == ("steps" in taking):
         raise taking.error('"turns" needs either "actions" or "steps"')
@@ -33,7 +88,7 @@ def turns(cx: Context, taking: Step) -> None:
     order, been = TurnOrder(cx, taking), Bits([ir.var(0)] * taking.get("once", False))
     left = ir.var(cx.whole(taking["limit"]).n) if "limit" in taking else None
     since = len(cx.inner_loops)
-    with ir.loop() as playing:
+    with ir.loop() as playing, cx.secrecy.looping(taking, by_player=True):
         if left is not None:
             playing.stop_if(left <= 0)
             left.add(-1)
@@ -69,6 +124,7 @@ def _turn(cx: Context, taking: Step, outermost: bool) -> None:
         else:
             cx.run(taking["steps"])
     ir.land(over)
+    cx.secrecy.go_on()
 
 
 def _tidy(cx: Context, outermost: bool) -> None:
@@ -77,7 +133,12 @@ def _tidy(cx: Context, outermost: bool) -> None:
         cx.variables.end_turn()
 
 
-@step("act", Syntax(_ACTING, ("actions",), "actions"))
+@step(
+    "act",
+    Syntax(_ACTING, ("actions",), "actions"),
+    StepMeaning(does=Does.ASK | Does.STOP, check=_check_act),
+    Phrase("take an action ({actions})", _ACT_WORDS),
+)
 def act(cx: Context, acting: Step) -> None:
     if not acting["actions"]:
         raise acting.error("this needs at least one action")
@@ -93,23 +154,30 @@ def act(cx: Context, acting: Step) -> None:
             actions.ask(cx, acting, acting["actions"], ended, stuck)
         again.stop_if(times is None)
     if stuck is not None:
-        with ir.building(stuck):
+        with cx.secrecy.alternatives(may_skip=True) as branch, ir.building(stuck), branch():
             cx.run(acting["if_stuck"])
             ir.jump(again.after)
 
 
-@step("end_turn", Syntax())
+@step("end_turn", Syntax(), StepMeaning(does=Does.STOP), Phrase("the turn ends"))
 def end_turn(cx: Context, ending: Step) -> None:
     if cx.end_turn is None:
         raise ending.error("there is no turn to end here")
     cx.end_turn()
+    cx.secrecy.leave(is_over=False)
 
 
-@function("can(action, ...)")
+def _check_can(checker: Checker, call: Call) -> Type:
+    began_with = checker.action_scope
+    _check_actions(checker, call.arguments, checker.scope if began_with is None else began_with)
+    return types.TRUTH
+
+
+@function(
+    "can(action, ...)", _check_can, words=lambda words, call: words.filled("you can {}", call, "or")
+)
 def can(cx: Context, call: Call) -> Truth:
     names = [each for each in call.arguments if isinstance(each, Name)]
-    if len(names) < len(call.arguments):
-        raise call.error('"can" takes the names of actions')
     if cx.mode == "trial":
         return Truth(ir.var(0))
     if cx.mode == "query":

@@ -8,7 +8,7 @@ from typing import Self
 
 from kibitz.errors import KibitzError
 from kibitz.runtime.game import Game
-from kibitz.runtime.positions import View
+from kibitz.runtime.positions import State, View
 
 _WORD = 2**64 - 1
 
@@ -89,7 +89,7 @@ class Seat:
 
     def _check(self, view: View) -> None:
         if not isinstance(view, View):
-            shown = type(view).__name__
+            shown = "State" if isinstance(view, State) else type(view).__name__
             raise KibitzError(f"a seat is shown a view, not a {shown}: pass state.view(state.seat)")
         if view.game.fingerprint != self.game.fingerprint:
             raise KibitzError(f"this seat was made for other rules than those of {view!r}")

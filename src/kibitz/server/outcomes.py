@@ -10,8 +10,8 @@ from fractions import Fraction
 from kibitz.runtime.game import Game
 from kibitz.server.dice import chance
 from kibitz.server.refusals import Json
-from kibitz.text.english import listed as in_words
-from kibitz.text.english import spaced
+from kibitz.wording.english import listed as in_words
+from kibitz.wording.english import spaced
 
 MOST_OUTCOMES = 24
 

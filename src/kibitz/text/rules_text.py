@@ -14,9 +14,9 @@ from kibitz.language.numbers import show_number
 from kibitz.language.syntax import Binary, Expr, Name
 from kibitz.plurals import many
 from kibitz.runtime.game import Game
-from kibitz.text.english import listed, sentence, spaced, worded
-from kibitz.text.phrasing import EVERYONES
-from kibitz.text.wording import Wording, whose_in
+from kibitz.wording.english import listed, sentence, spaced, worded
+from kibitz.wording.expressions import EVERYONES
+from kibitz.wording.steps import Wording, whose_in
 
 _WIDTH = 96
 _SIGHTS = {

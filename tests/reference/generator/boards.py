@@ -38,6 +38,7 @@ add("direction", "{east|west|north_east|south_west}", "{player}.{forward|backwar
 add("direction", "{forward|backward}", needs="me", weight=3)
 add("direction", "{north|south}", needs="grid")
 add("directions", "{orthogonal|all_directions}", "{direction}", "[{direction}, west]")
+add("directions", "(orthogonal if {truth} else [{direction}, east])")
 add("directions", "diagonal", needs="grid", weight=2)
 add("directions", "forward_diagonals", needs="me", weight=2)
 add("lane", "{first|last}(board.{rows|columns})")

@@ -66,6 +66,7 @@ add(
     "[{number}, {number}, 2]",
     "({small}..{small})",
     "every(cost)",
+    "([1, {number}] if {truth} else [{number}, 3, 3])",
     "({number+} for $piece in {pieces})",
     "({number+} for $player in {players} if {truth+})",
     "({number+} for $player in {players} for $piece in $player.town)",
@@ -76,6 +77,7 @@ add("truth", "flag", "(pot > 1)", "(not discard)", "full(market)", "{true|false}
 add("truth", "(coins > 2)", "ready", needs="me")
 add("truth", "can({action})", "can({action}, {action})", needs="offers me open", weight=2)
 add("truth", "cheap({piece})", needs="defined me")
+add("truth", "{player}.cheap({piece})", "any({players}.cheap({piece}))", needs="defined")
 add("truth", "({number} {<|<=|>|>=|==|!=} {number})", weight=4)
 add(
     "truth",

@@ -29,6 +29,8 @@ def evaluate(cx, expr):
             return operators.binary(cx, expr)
         case syntax.Call():
             return _call(cx, expr)
+        case syntax.CallFor():
+            return _call_for(cx, expr)
         case syntax.Numeral(value=value):
             return value if "." in expr.text else int(value)
         case syntax.Quoted(value=word):
@@ -96,6 +98,19 @@ def _call(cx, call):
         given = dict(zip(names, map(cx.value, call.arguments), strict=True))
         return cx.but(scope=given).value(definition.value)
     return registry.FUNCTIONS[call.name](cx, call)
+
+
+def _call_for(cx, expr):
+    definition, subject = cx.rules.definitions[expr.call.name], cx.single(expr.subject)
+
+    def as_player(player):
+        names = (parameter.name for parameter in definition.parameters)
+        given = dict(zip(names, map(cx.value, expr.call.arguments), strict=True))
+        return cx.but(scope=given, me=player).value(definition.value)
+
+    if isinstance(subject, Group):
+        return Stream(lambda: map(as_player, subject))
+    return as_player(conversions.present(subject, expr.subject))
 
 
 def reference(cx, expr):

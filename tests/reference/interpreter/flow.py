@@ -114,6 +114,6 @@ def trigger(cx, step):
 def _run_effect(cx, step, steps, bearer):
     if steps is None:
         return
-    if cx.effect_depth >= (cx.number(step["max_depth"]) if "max_depth" in step else 2):
+    if cx.effect_depth >= (cx.number(step["max_depth"]) if "max_depth" in step else 16):
         raise RuleError("effects go too deep", step)
     cx.but(scope={}, this=bearer, effect_depth=cx.effect_depth + 1).run(steps)

@@ -12,7 +12,7 @@ from kibitz.server.scene.click_paths import (
     ClickState,
     SetAnswer,
 )
-from kibitz.text.english import sentence, spaced
+from kibitz.wording.english import sentence, spaced
 
 _MOST_TRIED = 200  # answers, in looking for the rule that forbids a click
 _MOST_REORDERED = 16  # picks

@@ -19,9 +19,9 @@ from kibitz.server.scene.click_paths import (
 )
 from kibitz.server.scene.game_kit import kit
 from kibitz.server.scene.things import NOTHING, Things
-from kibitz.text.english import capital, listed, spaced
 from kibitz.text.looks import abilities, naming
 from kibitz.text.looks.naming import Json, present
+from kibitz.wording.english import capital, listed, spaced
 
 
 def ask(view: View, things: Things, picks: Sequence[str]) -> Json:

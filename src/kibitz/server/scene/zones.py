@@ -10,9 +10,9 @@ from kibitz.language.model import Container, Rules, Variable
 from kibitz.runtime.game import Game
 from kibitz.server.scene.game_kit import kit
 from kibitz.server.scene.things import DrawnContainer
-from kibitz.text.english import spaced
 from kibitz.text.looks import naming
 from kibitz.text.looks.naming import Json, present
+from kibitz.wording.english import spaced
 
 _HEAPS = re.compile(r"discard|trash|scrap|grave|waste")
 _DICE = ("die", "dice")

@@ -9,7 +9,7 @@ from pathlib import Path
 from kibitz.studio.design import Design
 from kibitz.studio.pages import Page, escaped, pages_in
 from kibitz.studio.rulebook.chapters import chapters
-from kibitz.text.english import listed
+from kibitz.wording.english import listed
 
 FILE = "rulebook.md"
 

@@ -17,11 +17,11 @@ from kibitz.studio.design import Design, ModuleDesign, RulesDesign, parsed
 from kibitz.studio.pages import Page, escaped
 from kibitz.studio.rulebook.outline import outline
 from kibitz.text import rules_text
-from kibitz.text.english import capital, spaced, worded
 from kibitz.text.looks.abilities import abilities
 from kibitz.text.looks.naming import label
-from kibitz.text.phrasing import EVERYONES
-from kibitz.text.wording import Wording, whose_in
+from kibitz.wording.english import capital, spaced, worded
+from kibitz.wording.expressions import EVERYONES
+from kibitz.wording.steps import Wording, whose_in
 
 # A page with one of these names takes the place of that chapter.
 TITLES = {

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from kibitz.language import syntax
 from kibitz.language.model import Steps
 from kibitz.studio.pages import escaped
-from kibitz.text.english import sentence, spaced
-from kibitz.text.wording import Wording
+from kibitz.wording.english import sentence, spaced
+from kibitz.wording.steps import Wording
 
 _MARK = "\0"
 _LONGEST_INLINE = 60
@@ -22,11 +22,11 @@ class _Outliner(Wording):
     inlines: bool = False
     written: set[str] = field(default_factory=set)
 
-    def _procedure(self, call: syntax.Name | syntax.Call) -> str:
+    def procedure(self, call: syntax.Name | syntax.Call) -> str:
         """Word a call. A procedure without arguments is written out where it is first used."""
         procedure = self.rules.procedures.get(call.name)
         if not procedure or procedure.parameters or len(procedure.steps) == 1 or not self.inlines:
-            return super()._procedure(call)
+            return super().procedure(call)
         if call.name in self.written:
             return f"{spaced(call.name)}, as above"
         self.written.add(call.name)

@@ -14,9 +14,9 @@ from kibitz.language.tables.copies import MAX_PIECES
 from kibitz.runtime.game import Game
 from kibitz.studio.citing import CitationFiller
 from kibitz.studio.design import Design, ModuleDesign
-from kibitz.text.english import capital, spaced
 from kibitz.text.looks.faces import faces
 from kibitz.text.looks.naming import Json
+from kibitz.wording.english import capital, spaced
 
 # Columns and rows. Cards are 63 by 88 mm, and nine fit on both A4 and Letter.
 _GRIDS = {"card": (3, 3), "token": (6, 8)}

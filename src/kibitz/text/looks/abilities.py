@@ -9,9 +9,9 @@ from kibitz.language.components import Kind
 from kibitz.language.display import BLANK
 from kibitz.language.model import Rules, Step, Steps
 from kibitz.language.numbers import show_number
-from kibitz.text.english import capital, spaced
 from kibitz.text.looks.naming import Json, badge, present
-from kibitz.text.wording import Wording
+from kibitz.wording.english import capital, spaced
+from kibitz.wording.steps import Wording
 
 
 def abilities(rules: Rules, kind: Kind) -> list[Json]:

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 from kibitz.language.components import Component, Kind
 from kibitz.language.display import BLANK, COLOURS, Look, ranked_properties
-from kibitz.text.english import capital, spaced
 from kibitz.text.looks.abilities import abilities
 from kibitz.text.looks.naming import Json, badge, icon_named, present
+from kibitz.wording.english import capital, spaced
 
 if TYPE_CHECKING:
     from kibitz.runtime.game import Game

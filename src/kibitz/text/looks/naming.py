@@ -7,7 +7,7 @@ from typing import Any
 
 from kibitz.language.display import ICONS
 from kibitz.language.model import Indexed, Rules
-from kibitz.text.english import capital, spaced, worded
+from kibitz.wording.english import capital, spaced, worded
 
 Json = dict[str, Any]
 

@@ -10,7 +10,9 @@ from kibitz.language import syntax
 from kibitz.language.model import Rules
 from kibitz.language.numbers import show_number
 from kibitz.language.syntax import Expr
-from kibitz.text.english import inside, is_noun, listed, possessive, spaced, worded
+from kibitz.semantics.analysis import analyse
+from kibitz.wording import phrases
+from kibitz.wording.english import inside, is_noun, listed, possessive, spaced, worded
 
 EVERYONES = "each player's"
 
@@ -21,22 +23,6 @@ _OPERATORS = {
 }
 _PRONOUNS = {"me": "you", "my": "you", "this": "this piece", "others": "the other players"}
 _THEIRS = {"me": "that player", "my": "that player", "others": "everyone else"}
-_CALLS = {
-    **{name: f"{{}} is {name}" for name in ("empty", "occupied", "full")},
-    **{"mine": "{} is yours", "enemy": "{} is a rival's", "reveal": "{}", "can": "you can {}"},
-    **{"count": "the number of {}", "sum": "the total of {}", "random": "a random one of {}"},
-    **{"max": "the greatest of {}", "min": "the least of {}", "first": "the first {}"},
-    "count_distinct": "the number of different values of {}",
-    **{"last": "the last {}", "floor": "({}) rounded down", "distance": "the distance between {}"},
-}
-_OF_EACH = {  # for a call on one property of several things
-    "sum": "the total {} of {}",
-    "count_distinct": "the number of different values of {} in {}",
-}
-_BEST = {
-    **{"best": ("the", "highest"), "worst": ("the", "lowest")},
-    **{"all_best": ("every", "highest"), "all_worst": ("every", "lowest")},
-}
 
 
 @dataclass
@@ -77,7 +63,8 @@ class Phrasing:
                 return op + self._part(operand, op)
             case syntax.Binary(left=left, op="/", right=right):
                 quotient = f"{self._part(left, '/')} divided by {self._part(right, '/')}"
-                return quotient if self._has_decimals(expr) else f"({quotient}, rounded down)"
+                is_whole = analyse(self.rules).rounds_down(expr)
+                return f"({quotient}, rounded down)" if is_whole else quotient
             case syntax.Binary(left=left, op=op, right=right):
                 first, verb = self._part(left, op), _OPERATORS.get(op, op)
                 verb = re.sub("^is", "are", verb) if first == "you" else verb
@@ -91,27 +78,24 @@ class Phrasing:
             case syntax.Index(subject=subject, indexes=indexes):
                 return f"{value(subject)} for {listed(map(value, indexes))}"
             case syntax.Generator():
-                return self._generated(expr, "each")
-            case syntax.Call(name="any" | "all", arguments=(syntax.Generator() as each,)):
-                return self._generated(each, "some" if expr.name == "any" else "every")
-            case syntax.Call(name=name, arguments=(syntax.Generator() as each,)) if name in _BEST:
-                return self._ranked(each, *_BEST[name])
-            case syntax.Call(name=name, arguments=(syntax.Attribute() as each,)) if (
-                name in _OF_EACH
-            ):
-                self.cited[each.name] = None
-                return _OF_EACH[name].format(worded(each.name), value(each.subject))
-            case syntax.Call(name="roll", arguments=(*dice, sides)):
-                count, noun = (value(dice[0]), "dice") if dice else ("one", "die")
-                return f"a roll of {count} {noun} with {value(sides)} sides"
-            case syntax.Call(name=name, arguments=arguments):
-                self.cited[name] = None
-                if name in _CALLS:
-                    joint = "or" if name == "can" else "and"
-                    return _CALLS[name].format(listed(map(value, arguments), joint))
-                return f"{spaced(name)} ({', '.join(map(value, arguments))})"
+                return self.generated(expr, "each")
+            case syntax.CallFor(subject=subject, call=call):
+                return f"{value(call)} for {value(subject)}"
+            case syntax.Call():
+                return self._call(expr)
         self.cited.update(dict.fromkeys(sorted(expr.names)))
         return expr.text
+
+    def _call(self, call: syntax.Call) -> str:
+        self.cited[call.name] = None
+        words = phrases.CALLS.get(call.name, "")
+        if words := words(self, call) if callable(words) else self.filled(words, call):
+            return words
+        return f"{spaced(call.name)} ({', '.join(map(self.value, call.arguments))})"
+
+    def filled(self, words: str, call: syntax.Call, joint: str = "and") -> str:
+        """The words, with the call's values in place of `{}`."""
+        return words and words.format(listed(map(self.value, call.arguments), joint))
 
     def condition(self, expr: Expr, *, holds: bool = True) -> str:
         """A container is true if it has anything in it."""
@@ -133,18 +117,6 @@ class Phrasing:
                     waiting += [self.rules.definitions[str(name)].value] * (name not in seen)
                     seen.add(str(name))
 
-    def _has_decimals(self, expr: Expr) -> bool:
-        """Or may have: a name from `let`, or a parameter, could hold any that the rules have."""
-        rules, reached = self.rules, list(self._reached(expr))
-        values = {name: " ".join(each) for name, each in rules.catalog.property_values.items()}
-        values |= {name: show_number(each.value) for name, each in rules.numbers.items()}
-        declared = {*values, *rules.containers, *rules.variables, *rules.definitions, *_PRONOUNS}
-        if any(isinstance(each, syntax.Name) and each.name not in declared for each in reached):
-            everything = (rules.flow, rules.actions, rules.procedures, rules.definitions)
-            reached += syntax.within(everything)
-        written = (values.get(getattr(each, "name", ""), each.text) for each in reached)
-        return any(re.search(r"[0-9]\.[0-9]", each) for each in written)
-
     def _is_personal(self, name: str) -> bool:
         """Whether it depends on who is acting."""
         if definition := self.rules.definitions.get(name):
@@ -156,7 +128,7 @@ class Phrasing:
 
     def _is_per_player(self, name: str) -> bool:
         thing = self.rules.containers.get(name) or self.rules.variables.get(name)
-        return bool(thing and any(axis.is_player for axis in thing.axes))
+        return bool(thing and thing.is_per_player)
 
     def _named(self, name: str) -> str:
         if self._is_personal(name) and (is_noun(name) or name in self.rules.variables):
@@ -173,13 +145,7 @@ class Phrasing:
         said = self.condition(expr) if within in ("and", "or") else self.value(expr)
         return f"({said})" if looser and not chained else said
 
-    def _ranked(self, expr: syntax.Generator, which: str, extreme: str) -> str:
-        clause, measures = expr.clauses[0], getattr(expr.element, "items", [expr.element])
-        where = f" where {self.condition(clause.condition)}" if clause.condition else ""
-        among = f"{which} {spaced(clause.name.text)} {inside(self.value(clause.collection))}"
-        return f"{among}{where} with the {extreme} ({'; then '.join(map(self.value, measures))})"
-
-    def _generated(self, expr: syntax.Generator, which: str) -> str:
+    def generated(self, expr: syntax.Generator, which: str) -> str:
         clauses = (
             f" for {which} {spaced(clause.name.text)} {inside(self.value(clause.collection))}"
             + (f" where {self.condition(clause.condition)}" if clause.condition else "")

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 
-from kibitz import ir
+from kibitz.bitsets import members_of
+from kibitz.ir.form import Block, Local, reachable
 
 
-def predecessors(blocks: Iterable[ir.Block]) -> dict[ir.Block, list[ir.Block]]:
-    found: dict[ir.Block, list[ir.Block]] = {block: [] for block in blocks}
+def predecessors(blocks: Iterable[Block]) -> dict[Block, list[Block]]:
+    found: dict[Block, list[Block]] = {block: [] for block in blocks}
     for block in found:
         for target in block.exit.targets:
             found[target].append(block)
@@ -16,18 +17,18 @@ def predecessors(blocks: Iterable[ir.Block]) -> dict[ir.Block, list[ir.Block]]:
 
 
 class Liveness:
-    def __init__(self, entry: ir.Block, ignored: Collection[int]) -> None:
-        blocks = list(ir.reachable(entry))
-        self._registers: list[ir.Local] = []
+    def __init__(self, entry: Block, ignored: Collection[int]) -> None:
+        blocks = list(reachable(entry))
+        self._registers: list[Local] = []
         bit_of: dict[int, int] = {}
         self._live = dict.fromkeys(blocks, 0)
-        written: dict[ir.Block, set[int]] = {}
+        written: dict[Block, set[int]] = {}
         for block in blocks:
             seen = written[block] = set()
             steps = [(each.operands, each.result) for each in block.instructions]
             for operands, result in [*steps, (block.exit.operands, None)]:
                 for operand in operands:
-                    if isinstance(operand, ir.Local) and operand.serial not in seen:
+                    if isinstance(operand, Local) and operand.serial not in seen:
                         if operand.serial not in bit_of and operand.serial not in ignored:
                             bit_of[operand.serial] = 1 << len(self._registers)
                             self._registers.append(operand)
@@ -45,8 +46,8 @@ class Liveness:
                     self._live[earlier] |= added
                     waiting.append(earlier)
 
-    def at(self, *blocks: ir.Block) -> list[ir.Local]:
+    def at(self, *blocks: Block) -> list[Local]:
         live = 0
         for block in blocks:
             live |= self._live.get(block, 0)
-        return [self._registers[index] for index in ir.members_of(live)]
+        return [self._registers[index] for index in members_of(live)]

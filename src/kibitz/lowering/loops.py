@@ -1,0 +1,103 @@
+"""Loops whose bodies are filled in later, once the type of every item is known."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from kibitz import ir
+from kibitz.ir import Bits
+from kibitz.language.syntax import Expr
+from kibitz.lowering.values import (
+    Cell,
+    Cells,
+    Group,
+    Lane,
+    Lanes,
+    Piece,
+    Pieces,
+    Player,
+    Players,
+    Value,
+)
+
+if TYPE_CHECKING:
+    from kibitz.lowering.context import Context
+
+
+MAX_NESTED_ROUNDS = 10**9  # of loops inside one another
+TOO_MANY_ROUNDS = "these loops inside one another could run a billion times"
+
+
+@dataclass(frozen=True)
+class Visit:
+    value: Value
+    subject: Value  # the item that a generator made the value from
+    most: int  # times that the body can run
+    block: ir.Block
+    after: ir.Block
+    rest: Bits | None = None  # what the loop has yet to visit
+
+    @contextmanager
+    def body(self) -> Iterator[Value]:
+        with ir.building(self.block):
+            yield self.value
+            ir.jump(self.after)
+
+
+def hole(value: Value, most: int, subject: Value | None = None) -> Visit:
+    """Leave an empty block here, for code that is written later."""
+    after = ir.Block()
+    block = ir.Block(exit=ir.Exit("jump", targets=(after,)))
+    ir.jump(block)
+    ir.begin(after)
+    return Visit(value, subject or value, most, block, after)
+
+
+def member(group: Group, n: ir.Num, *, optional: bool = False) -> Value:
+    match group:
+        case Pieces(stock=stock):
+            return Piece(n, stock, optional=optional)
+        case Lanes(which=which):
+            return Lane(n, which, optional=optional)
+    return (Cell if isinstance(group, Cells) else Player)(n, optional=optional)
+
+
+def possible(cx: Context, group: Group) -> int:
+    """Everything that could be a member."""
+    if isinstance(group, Pieces):
+        universe = group.stock.possible
+    elif isinstance(group, Players):
+        universe = (1 << cx.players) - 1
+    else:
+        board = cx.rules.board
+        assert board is not None
+        lanes = len(board.lanes(group.which)) if isinstance(group, Lanes) else 0
+        universe = (1 << lanes) - 1 if lanes else board.everywhere
+    return universe & group.bits.possible
+
+
+def each_member(cx: Context, group: Group) -> Visit:
+    rest = Bits.variable(possible(cx, group), group.bits)
+    with rest.drain() as n:
+        if isinstance(group, Pieces):
+            cx.keeper.set(rest, group.stock)
+            cx.keeper.piece(Piece(n, group.stock))
+        found = hole(member(group, n), possible(cx, group).bit_count())
+    return replace(found, rest=rest)
+
+
+@contextmanager
+def repeating(cx: Context, visit: Visit, where: Expr) -> Iterator[None]:
+    """Loops over collections always end, but enough of them inside each other seem not to."""
+    before = cx.rounds
+    cx.rounds *= max(1, visit.most)
+    cx.inner_loops.append(cx.rounds)
+    try:
+        if cx.rounds > MAX_NESTED_ROUNDS and not cx.surveying:
+            raise where.error(TOO_MANY_ROUNDS)
+        yield
+    finally:
+        cx.rounds = before

@@ -1,0 +1,156 @@
+"""What can be read of one piece or one kind: its properties, state, effects and tags."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from kibitz import ir
+from kibitz.errors import RulesError
+from kibitz.ir import Num
+from kibitz.language.syntax import Attribute
+from kibitz.lowering.values import (
+    THOUSAND,
+    Cell,
+    Effect,
+    Lane,
+    Number,
+    Piece,
+    Place,
+    Player,
+    Scalar,
+    Truth,
+    Value,
+    Word,
+)
+
+if TYPE_CHECKING:
+    from kibitz.lowering.context import Context
+
+
+Reader = Callable[["Context", Any, Attribute], Value]
+
+# Parts add to these.
+ATTRIBUTES: dict[type[Value], dict[str, Reader]] = {
+    t: {} for t in (Piece, Player, Cell, Place, Lane)
+}
+
+
+def _piece_attributes(cx: Context) -> list[str]:
+    catalog = cx.catalog
+    states = [state.name for state in catalog.every_state()]
+    return [*catalog.property_types, *states, *sorted(catalog.effect_names), *ATTRIBUTES[Piece]]
+
+
+def is_of_pieces(cx: Context, name: str) -> bool:
+    return name in cx.shared(_piece_attributes) or name in cx.catalog.classes
+
+
+def kind_of(cx: Context, piece: Piece) -> Word:
+    options = cx.shared(_kinds_in, piece.stock.possible)
+    return Word(_look_up(cx.store.kind, piece, -1), options, piece, optional=piece.optional)
+
+
+def _kinds_in(cx: Context, possible: int) -> tuple[int, ...]:
+    return tuple(kind.index for kind in cx.catalog.kinds_in(possible))
+
+
+def _look_up(table: ir.Table, piece: Piece, otherwise: int) -> Num:
+    if not piece.optional:
+        return table[piece.n]
+    return ir.select(piece.n >= 0, table[ir.maximum(piece.n, 0)], otherwise)
+
+
+def of_piece(cx: Context, piece: Piece, expr: Attribute) -> Value:
+    name, catalog = expr.name, cx.catalog
+    if reader := ATTRIBUTES[Piece].get(name):
+        return reader(cx, piece, expr)
+    if not cx.shared(_shown_on_back, name, piece.stock.possible):
+        cx.secrecy.notice(piece.stock, expr)
+    if cx.variables.states_named(name):
+        return cx.variables.read_state(name, piece)
+    if name == "kind":
+        return kind_of(cx, piece)
+    if name in catalog.property_types:
+        model = cx.shared(_property, name, piece.stock.possible)
+        return _with(
+            model, _look_up(cx.shared(_property_of_pieces, name), piece, _blank(model)), piece
+        )
+    return of_kind(cx, kind_of(cx, piece), expr)
+
+
+def _shown_on_back(cx: Context, name: str, possible: int) -> bool:
+    return all(kind.component.back == name for kind in cx.catalog.kinds_in(possible))
+
+
+def of_kind(cx: Context, kind: Word, expr: Attribute) -> Value:
+    name, catalog = expr.name, cx.catalog
+    if name in catalog.effect_names:
+        return Effect(name, kind)
+    if name in catalog.property_types:
+        possible = sum(catalog.kinds[option].mask for option in kind.options)
+        model = cx.shared(_property, name, possible)
+        return _with(
+            model, ir.Table([_blank(model), *cx.shared(_property_of_kinds, name)])[kind.n + 1], kind
+        )
+    if name in catalog.classes:
+        tagged = [bool(each.mask & catalog.classes[name]) for each in catalog.kinds]
+        return Truth(ir.Table([0, *tagged])[kind.n + 1])
+    raise no_such(kind, expr)
+
+
+def _blank(model: Scalar) -> int:
+    return -1 if isinstance(model, Word) else 0
+
+
+def _with(model: Scalar, n: Num, subject: Piece | Word) -> Value:
+    if isinstance(model, Word):
+        return replace(model, n=n, optional=model.optional or subject.optional)
+    if isinstance(model, Number):
+        low, high = (n, n) if isinstance(n, int) else (model.low, model.high)
+        if subject.optional:
+            low, high = min(low, 0), max(high, 0)
+        return Number(n, low, high, model.decimal)
+    return Truth(n)
+
+
+def _property_of_kinds(cx: Context, name: str) -> list[int]:
+    catalog, type_ = cx.catalog, cx.catalog.property_types[name]
+    if type_ == "number":
+        unit = THOUSAND if catalog.has_decimals(name) else 1
+        return [int(catalog.number(kind, name) * unit) for kind in catalog.kinds]
+    texts = [catalog.properties(kind).get(name) for kind in catalog.kinds]
+    if type_ == "truth":
+        false = catalog.false_words(name)
+        return [bool(text and text not in false) for text in texts]
+    return [-1 if text is None else cx.words.number(text) for text in texts]
+
+
+def _property_of_pieces(cx: Context, name: str) -> ir.Table:
+    values = cx.shared(_property_of_kinds, name)
+    return ir.Table(values[kind] for kind in cx.store.kind.values)
+
+
+def property_table(cx: Context, name: str) -> ir.Table:
+    """A property's number for each piece."""
+    return cx.shared(_property_of_pieces, name)
+
+
+def _property(cx: Context, name: str, possible: int) -> Scalar:
+    """The type and bounds of a property among some pieces."""
+    cx.catalog.refuse_stray_word(name, wanted_as_number=False)
+    every = cx.shared(_property_of_kinds, name)
+    values = [every[kind] for kind in cx.shared(_kinds_in, possible)]
+    match cx.catalog.property_types[name]:
+        case "number":
+            decimal = cx.catalog.has_decimals(name)
+            return Number(0, min(values, default=0), max(values, default=0), decimal)
+        case "truth":
+            return Truth(0)
+    options = tuple(value for value in dict.fromkeys(values) if value >= 0)
+    return Word(0, options, column=name, optional=-1 in values or not values)
+
+
+def no_such(subject: Value, expr: Attribute) -> RulesError:
+    return expr.error(f'"{expr.subject.text}" is {subject.noun}, with no "{expr.name}"')

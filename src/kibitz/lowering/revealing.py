@@ -1,0 +1,201 @@
+"""What the rules have revealed on every path to the step that is being lowered.
+
+Steps are lowered in the order that they are written, so each branch starts from what held before
+it, and where branches meet only what holds in all of them is kept.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from kibitz.errors import Span
+from kibitz.ir import Num
+from kibitz.language import syntax
+from kibitz.language.model import Container, Step
+from kibitz.language.syntax import Expr
+from kibitz.lowering.values import Piece, Pieces, Secret, same
+
+if TYPE_CHECKING:
+    from kibitz.lowering.context import Context
+
+Debts = dict[tuple[Secret, Span], None]  # values made public whose secrets must yet be revealed
+
+
+@dataclass
+class Path:
+    """What holds at one point of the rules."""
+
+    # Containers that were revealed, and not added to since: all of every copy, or only some.
+    shown: dict[Container, bool] = field(default_factory=dict)
+    debts: Debts = field(default_factory=dict)
+    inherited: Collection[tuple[Secret, Span]] = ()  # the debts from before the branch began
+    has_ended: bool = False  # no step can follow on from here
+    # Each secret that has changed since the branch began, with its `revealed_at` and `seer` then.
+    before: dict[Secret, tuple[float, Num | None]] = field(default_factory=dict)
+
+    def branch(self) -> Path:
+        return Path(dict(self.shown), dict(self.debts), self.debts)
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    path: Path
+    secrets: dict[Secret, tuple[bool, Num | None]]  # whether each was left revealed, and its seer
+
+
+class Revealing:
+    def __init__(self, cx: Context) -> None:
+        self.cx, self.path = cx, Path()
+        self.unpaid: Debts = {}  # on paths that have ended
+        self.doubtful: set[Container] = set()  # shown before a loop that may add to them
+
+    def reveal(self, secret: Secret, at: float | None = None) -> None:
+        """Everyone sees it from here on."""
+        self.path.before.setdefault(secret, (secret.revealed_at, secret.seer))
+        secret.revealed_at = min(secret.revealed_at, self.cx.stops if at is None else at)
+        self.path.debts = {debt: None for debt in self.path.debts if debt[0] is not secret}
+
+    def show_to(self, secret: Secret, seat: Num) -> None:
+        self.path.before.setdefault(secret, (secret.revealed_at, secret.seer))
+        secret.seer = seat
+
+    def show(self, container: Container, *, in_full: bool) -> None:
+        self.path.shown[container] = in_full or self.path.shown.get(container, False)
+
+    def leave(self, *, is_over: bool) -> None:
+        """The turn or the game ends here. What is owed from before the branch ends with the game."""
+        forgiven = self.path.inherited if is_over else ()
+        self.unpaid.update({debt: None for debt in self.path.debts if debt not in forgiven})
+        self.path.debts, self.path.has_ended = {}, True
+
+    def go_on(self) -> None:
+        """At a point that steps can jump to, such as the end of a turn."""
+        self.path.has_ended = False
+
+    @contextmanager
+    def alternatives(
+        self, *, may_skip: bool = False, keeps_shown: bool = False
+    ) -> Iterator[Callable[[], AbstractContextManager[None]]]:
+        """Gives the way to begin each branch, of which exactly one runs unless `may_skip`."""
+        start, outcomes = self.path, list[_Outcome]()
+
+        @contextmanager
+        def branch() -> Iterator[None]:
+            self.path = start.branch()
+            try:
+                yield
+            finally:
+                outcomes.append(self._undo())
+                self.path = start
+
+        yield branch
+        shown = outcomes[-1].path.shown if outcomes else start.shown
+        self._meet(outcomes + [_Outcome(start.branch(), {})] * (may_skip or not outcomes))
+        self.path.shown = shown if keeps_shown else self.path.shown
+
+    @contextmanager
+    def branching(
+        self, condition: Expr, holds: Num
+    ) -> Iterator[Callable[[bool], AbstractContextManager[None]]]:
+        """`alternatives` for a condition. A branch that is not begun is taken to be empty."""
+        tested, if_present = _tested_for_presence(condition)
+        value, left = self.cx.scope.get(tested), [True, False]
+        with self.alternatives() as begin:
+
+            @contextmanager
+            def branch(is_true: bool) -> Iterator[None]:
+                left.remove(is_true)
+                with begin():
+                    if isinstance(value, Piece | Pieces) and is_true != if_present:
+                        for secret in value.stock.secrets:  # there is no piece to hide
+                            self.reveal(secret)
+                    yield
+                    if isinstance(holds, int) and bool(holds) != is_true:
+                        self.leave(is_over=True)
+
+            yield branch
+            for is_true in list(left):
+                with branch(is_true):
+                    pass
+
+    @contextmanager
+    def looping(
+        self,
+        loop: Step,
+        *,
+        is_certain: bool = False,
+        by_player: bool = False,
+        over: Collection[Secret] = (),
+    ) -> Iterator[None]:
+        """Round a loop's body, which may not run at all unless it `is_certain` to.
+
+        A loop `by_player` comes to each player's containers once. One `over` hidden pieces has
+        revealed them all if it reveals each.
+        """
+        for name in self.cx.summaries.of(loop).fills:
+            container = self.cx.rules.containers[name]
+            if container in self.path.shown and not (by_player and container.is_per_player):
+                del self.path.shown[container]
+                self.doubtful.add(container)
+        with self.alternatives(keeps_shown=by_player) as branch:
+            if not is_certain:
+                with branch():
+                    for secret in over:
+                        self.reveal(secret)
+            with branch():
+                yield
+                self.go_on()
+
+    @contextmanager
+    def apart(self) -> Iterator[Path]:
+        """For a routine's body, which each of its callers takes over."""
+        start, self.path = self.path, Path(dict(self.path.shown))
+        try:
+            yield self.path
+        finally:
+            self.path = start
+
+    def _undo(self) -> _Outcome:
+        """At the end of a branch, put its secrets back as they were."""
+        left = {secret: (secret.revealed, secret.seer) for secret in self.path.before}
+        for secret, (revealed_at, seer) in self.path.before.items():
+            if secret.revealed_at < revealed_at:
+                secret.was_revealed += ((secret.revealed_at, self.cx.stops),)
+            secret.revealed_at, secret.seer = revealed_at, seer
+        return _Outcome(self.path, left)
+
+    def _meet(self, outcomes: list[_Outcome]) -> None:
+        path, live = self.path, [each for each in outcomes if not each.path.has_ended]
+        if not live:
+            self.leave(is_over=True)
+            return
+        for secret in dict.fromkeys(secret for each in outcomes for secret in each.secrets):
+            left = [each.secrets.get(secret, (secret.revealed, secret.seer)) for each in live]
+            seers = [seer for revealed, seer in left if not revealed]
+            if not seers:
+                self.reveal(secret)
+            elif seers[0] is not None and all(same(seer, seers[0]) for seer in seers):
+                self.show_to(secret, seers[0])
+            secret.is_doubtful = True
+        path.debts = {debt: None for each in live for debt in each.path.debts}
+        everywhere = [c for c in live[0].path.shown if all(c in each.path.shown for each in live)]
+        path.shown = {c: all(each.path.shown[c] for each in live) for c in everywhere}
+
+
+def _tested_for_presence(condition: Expr) -> tuple[str, bool]:
+    """The name that a condition tests for holding anything, and the result if it does."""
+    match condition:
+        case syntax.Name(name=name):
+            return name, True
+        case syntax.Unary(op="not") | syntax.Call(name="empty", arguments=[_]):
+            name, if_present = _tested_for_presence(next(condition.children()))
+            return name, not if_present
+        case syntax.Binary(left=left, op=op, right=right) if right.text in ("none", "0"):
+            is_count = isinstance(left, syntax.Attribute) and left.name == "count"
+            subject = next(left.children()) if is_count else left
+            if isinstance(subject, syntax.Name) and op in ("==", "is", "!=", "is not", ">"):
+                return subject.name, op not in ("==", "is")
+    return "", True

@@ -1,0 +1,158 @@
+"""The semantic pass over a whole rules file."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from kibitz.errors import Problem
+from kibitz.language import syntax
+from kibitz.language.model import Definition, Procedure, Rules, Steps, Variable
+from kibitz.language.syntax import Expr
+from kibitz.semantics import types
+from kibitz.semantics.checker import Checker, Findings
+from kibitz.semantics.summaries import Summaries
+from kibitz.semantics.types import A_NUMBER, A_TRUTH, ANY, Sort
+
+
+@dataclass(frozen=True)
+class Analysis:
+    problems: list[Problem]
+    summaries: Summaries
+    findings: Findings
+
+    def rounds_down(self, division: Expr) -> bool:
+        """Whether neither side of a division can have decimals."""
+        return not self.findings.sorts.get(division, Sort.NUMBER) & Sort.DECIMAL
+
+
+@functools.lru_cache(maxsize=8)
+def analyse(rules: Rules) -> Analysis:
+    checker = Checker(rules)
+    checker.steps(rules.flow)
+    _check_sections(checker)
+    _check_effects_that_run(checker)
+    reached = checker.findings
+    # What is never reached is checked with unknown values, which must not blur what is known.
+    spare = Checker(rules)
+    _check_the_rest(spare, reached)
+    for own, more in zip(vars(reached).values(), vars(spare.findings).values(), strict=True):
+        own.update({key: value for key, value in more.items() if key not in own})
+    problems = [*checker.problems, *spare.problems]
+    return Analysis(problems or _never_offered(rules, reached), Summaries(rules, reached), reached)
+
+
+def check_queries(rules: Rules, queries: Iterable[Expr]) -> list[Problem]:
+    """The mistakes in numbers or conditions that are asked of a paused game, as by a scenario."""
+    checker = Checker(rules)
+    _check_queries(checker, queries)
+    return checker.problems
+
+
+def _check_queries(checker: Checker, queries: Iterable[Expr]) -> None:
+    with checker.within(is_acting=True, is_paused=True):
+        for expr in queries:
+            checker.expect(expr, A_NUMBER)
+
+
+def _check_sections(checker: Checker) -> None:
+    """The expressions that are in no step."""
+    rules, scoring = checker.rules, checker.rules.scoring
+    for variable in (*rules.variables.values(), *rules.catalog.every_state()):
+        _check_start(checker, variable)
+    for container in rules.containers.values():
+        for entry in container.start:
+            if isinstance(entry, syntax.Binary) and entry.op == "*":
+                checker.expect(entry.left, types.A_WHOLE_NUMBER)
+                entry = entry.right
+            with checker.within(scope={"it": types.PIECE}):
+                checker.expect(entry, A_TRUTH)
+        with checker.within(is_acting=True):
+            for link in filter(None, (container.refill_from, container.pays_to)):
+                checker.expect(link, types.A_PLACE)
+    with checker.within(is_acting=True):
+        for expr in filter(None, (scoring.score, *scoring.tie_breaks)):
+            checker.expect(expr, A_NUMBER)
+        for expr in rules.repetition.same if rules.repetition else ():
+            checker.value(expr)
+        for plane in rules.planes.more if rules.planes else ():
+            with checker.within():
+                checker.bind(plane.cell, types.CELL) if plane.cell else None
+                checker.value(plane.value)
+    _check_queries(checker, (strategy.value for strategy in rules.strategies.values()))
+    _check_queries(checker, (invariant.that for invariant in rules.invariants))
+
+
+def _check_start(checker: Checker, variable: Variable) -> None:
+    if variable.start:
+        with checker.within(is_acting=variable.is_per_player):
+            checker.expect(variable.start, types.want_of(variable))
+
+
+def _effect_bodies(rules: Rules, name: str) -> Iterator[Steps]:
+    """Kinds whose effects read the same are checked once."""
+    seen = set()
+    for text, steps in (kind.effects[name] for kind in rules.catalog.kinds if name in kind.effects):
+        if text.value not in seen:
+            seen.add(text.value)
+            yield steps
+
+
+def _check_effects_that_run(checker: Checker) -> None:
+    """An effect may run others, so this goes on until no more turn up."""
+    rules, acting = checker.rules, checker.findings.acting
+    done: dict[str, set[bool]] = {name: set() for name in sorted(rules.catalog.effect_names)}
+    found: dict[Steps, list[Problem]] = {}
+    while due := [name for name, ways in done.items() if acting.get(f"effect {name}", ways) - ways]:
+        for name in due:
+            done[name] = set(acting[f"effect {name}"])
+            for steps in _effect_bodies(rules, name):
+                found[steps] = _sure_problems(checker, done[name], _of_steps(checker, steps))
+    checker.problems += [problem for problems in found.values() for problem in problems]
+
+
+def _of_steps(checker: Checker, steps: Steps) -> Callable[[], None]:
+    return functools.partial(checker.steps, steps)
+
+
+def _sure_problems(
+    checker: Checker, ways: Iterable[bool], check: Callable[[], None]
+) -> list[Problem]:
+    """Those at spots that are wrong whether or not a player is acting, of the ways given."""
+    found = []
+    for is_acting in sorted(ways, reverse=True):
+        with checker.trying() as problems, checker.within(is_acting=is_acting):
+            check()
+        found.append(problems)
+    spots = [{problem.span for problem in problems} for problems in found]
+    return [problem for problem in found[0] if all(problem.span in each for each in spots)]
+
+
+def _check_the_rest(checker: Checker, reached: Findings) -> None:
+    rules = checker.rules
+    bodies: dict[str, Definition | Procedure] = dict(rules.procedures)
+    bodies |= {f"definition {name}": each for name, each in rules.definitions.items()}
+
+    def check_body(key: str) -> None:
+        unknown = (ANY,) * len(bodies[key].parameters)
+        with checker.within(is_paused=isinstance(bodies[key], Definition)):
+            problems = checker.body(key, bodies[key], unknown)[1]
+        checker.problems += problems
+
+    checks: list[Callable[[], None]]
+    checks = [functools.partial(check_body, key) for key in bodies if key not in reached.acting]
+    for name in sorted(rules.catalog.effect_names):
+        if f"effect {name}" not in reached.acting:
+            checks += [_of_steps(checker, steps) for steps in _effect_bodies(rules, name)]
+    for check in checks:
+        problems = _sure_problems(checker, (True, False), check)
+        checker.problems += problems
+
+
+def _never_offered(rules: Rules, findings: Findings) -> list[Problem]:
+    unused = (
+        each for name, each in rules.actions.items() if f"action {name}" not in findings.acting
+    )
+    fix = 'list it under "turns" or "act"'
+    return [Problem(f'the action "{a.name}" is never offered; {fix}', a.span) for a in unused]

@@ -1,0 +1,106 @@
+"""The type of what follows a dot."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from kibitz.errors import suggest_or_list
+from kibitz.language.headings import in_expression
+from kibitz.language.syntax import Attribute
+from kibitz.semantics import types
+from kibitz.semantics.meanings import ATTRIBUTES
+from kibitz.semantics.types import ANY, TRUTH, WHOLE, Sort, Type
+
+if TYPE_CHECKING:
+    from kibitz.semantics.checker import Checker
+
+_WITH_PIECES = Sort.PIECES | Sort.PLACE | Sort.CELLS | Sort.LANE | Sort.FAMILY | Sort.WORD
+
+
+def read(checker: Checker, subject: Type, expr: Attribute) -> Type:
+    if expr.name == "count" and subject.may_be(types.A_COLLECTION.sort):
+        return WHOLE
+    subject = subject.single
+    found = [each for sort in subject.sort if (each := _of_sort(checker, subject, sort, expr))]
+    if not found:
+        checker.report(expr, _no_such(checker, subject, expr))
+    return types.union(found)
+
+
+def _of_sort(checker: Checker, subject: Type, sort: Sort, expr: Attribute) -> Type | None:
+    name = expr.name
+    if found := ATTRIBUTES.get(sort, {}).get(name):
+        return replace(found, names=subject.names) if found.must_be(Sort.PIECE) else found
+    if sort is Sort.PLAYER:
+        return _of_player(checker, expr)
+    if sort is Sort.PLAYERS:
+        each = ATTRIBUTES[Sort.PLAYER].get(name) or _of_player(checker, expr)
+        return each and Type(Sort.STREAM, each)
+    if name == "pieces" and sort in _WITH_PIECES:
+        return Type(Sort.PIECES, names=None if sort is Sort.WORD else subject.names)
+    if sort not in _WITH_PIECES | Sort.PIECE | Sort.CELL or not (each := _of_piece(checker, name)):
+        return None
+    if sort in Sort.OF_PIECES:
+        checker.look_at(subject)
+    if sort in Sort.PIECE | Sort.CELL:
+        return each
+    # A word is one kind, with one value, or else a tag or a component, with a value for each piece.
+    column = Type(Sort.COLUMN, each)
+    return column | each if sort is Sort.WORD else column
+
+
+def _of_piece(checker: Checker, name: str) -> Type | None:
+    catalog = checker.rules.catalog
+    if name in ATTRIBUTES[Sort.PIECE]:
+        return ATTRIBUTES[Sort.PIECE][name]
+    if name in checker.states:
+        return Type(types.of_declared(checker.states[name]).sort)
+    match catalog.property_types.get(name):
+        case "number":
+            return types.DECIMAL if catalog.has_decimals(name) else WHOLE
+        case "truth":
+            return TRUTH
+        case "word":
+            return Type(Sort.WORD, names=frozenset({name}))
+    if name in catalog.effect_names:
+        return Type(Sort.EFFECT, names=frozenset({name}))
+    return TRUTH if name in catalog.classes else None
+
+
+def _of_player(checker: Checker, expr: Attribute) -> Type | None:
+    rules, name = checker.rules, expr.name
+    declared = rules.containers.get(name) or rules.variables.get(name)
+    if declared and declared.is_per_player:
+        return types.of_declared(declared, tuple(a for a in declared.axes if not a.is_player))
+    if name in rules.definitions and not rules.definitions[name].parameters:
+        with checker.within(is_acting=True):
+            return checker.definition(expr, name, ())
+    owned = sum(group.mask for group in rules.catalog.groups if group.owner is not None)
+    if name == "pieces" or owned & rules.catalog.classes.get(name, 0):
+        return Type(Sort.PIECE | Sort.PIECES)
+    # At another player count, some pieces of this kind may be in the game.
+    is_absent = rules.catalog.classes.get(name) == 0
+    return ANY if is_absent else None
+
+
+def _no_such(checker: Checker, subject: Type, expr: Attribute) -> str:
+    rules, name = checker.rules, expr.name
+    known = [each for sort in subject.sort for each in ATTRIBUTES.get(sort, ())]
+    if subject.must_be(Sort.PLAYER | Sort.PLAYERS | Sort.NONE) and subject.sort != Sort.NONE:
+        if name in rules.containers or name in rules.variables:
+            return f'"{name}" is shared by everyone; for one each, give it "per: player"'
+        if name in rules.definitions:
+            listed = ", ".join(each.name for each in rules.definitions[name].parameters)
+            return f"this should read like {expr.text}({listed})"
+        every = (*rules.containers.values(), *rules.variables.values())
+        known = [each.name for each in every if each.is_per_player]
+        known += [*ATTRIBUTES[Sort.PLAYER], *rules.definitions]
+    elif subject.may_be(_WITH_PIECES | Sort.PIECE | Sort.CELL):
+        known = [] if subject.must_be(Sort.PIECE) else [*known, "count", "pieces"]
+        known += [*rules.catalog.property_types, *checker.states]
+        known += [*sorted(rules.catalog.effect_names), *ATTRIBUTES[Sort.PIECE]]
+    hint = suggest_or_list(name, [in_expression(each, known) for each in known])
+    if subject == ANY:
+        return f'nothing in the game has a "{name}"{hint}'
+    return f'"{expr.subject.text}" is {subject.noun}, with no "{name}"{hint}'

@@ -1,0 +1,280 @@
+"""Walks steps and expressions, finds their mistakes, and notes what each may do.
+
+A definition, procedure or action is checked once for each set of types that it is used with.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from kibitz.errors import Problem, RulesError
+from kibitz.language import syntax
+from kibitz.language.model import Action, Definition, Procedure, Rules, Step, Steps
+from kibitz.language.syntax import Expr, Name
+from kibitz.semantics import expressions, meanings, names, types
+from kibitz.semantics.meanings import Does
+from kibitz.semantics.types import A_COLLECTION, A_TRUTH, ANY, Sort, Type, Want
+
+_CONDITIONS = dict.fromkeys(("when", "while", "until"), A_TRUTH)
+
+
+@dataclass
+class Facts:
+    """What a step or a definition may do by itself, leaving out the steps and bodies inside it."""
+
+    does: Does = Does.NOTHING
+    parts: set[str] = field(default_factory=set)  # the steps, functions and built-in names used
+    fills: set[str] = field(default_factory=set)  # containers that it adds to or shuffles
+    callees: set[str] = field(default_factory=set)  # the keys of bodies; see `Summaries`
+
+
+@dataclass
+class Findings:
+    """What the checker has learned of some code, over all the ways that it is used."""
+
+    facts: defaultdict[Step | str, Facts] = field(default_factory=lambda: defaultdict(Facts))
+    sorts: dict[Expr, Sort] = field(default_factory=dict)  # of each operator's result
+    # For each body that is used, whether a player is acting there: true, false or both.
+    acting: defaultdict[str, set[bool]] = field(default_factory=lambda: defaultdict(set))
+
+
+class Checker:
+    def __init__(self, rules: Rules) -> None:
+        self.rules, self.findings = rules, Findings()
+        self.problems: list[Problem] = []
+        self.declared = names.declared_names(rules)
+        self.words = dict.fromkeys([*names.declared_words(rules), *names.coined_words(rules)])
+        self.states = {state.name: state for state in rules.catalog.every_state()}
+        self._hidden = {name for name, c in rules.containers.items() if c.seen_by != "everyone"}
+        self._checked: dict[Hashable, tuple[Type, list[Problem]]] = {}
+        # These change with the place in the rules; see `within`.
+        self.scope: dict[str, Type] = {}
+        self.is_acting = False
+        self.is_paused = False  # in an invariant or the like, which looks at a game from outside
+        self.action_scope: dict[str, Type] | None = None  # the names that the action began with
+        self._action_names: dict[str, Type] = {}  # all that its own steps have given
+        self._callers: tuple[str, ...] = ()
+        self._owner: Step | str = ""
+
+    @contextmanager
+    def within(self, **changes: Any) -> Iterator[None]:
+        """Change the setting for a while. Names bound inside end with it."""
+        changes.setdefault("scope", dict(self.scope))
+        before = {key: getattr(self, key) for key in changes}
+        self.__dict__.update(changes)
+        try:
+            yield
+        finally:
+            self.__dict__.update(before)
+
+    @contextmanager
+    def trying(self) -> Iterator[list[Problem]]:
+        """The mistakes found inside go to the list, and are not reported."""
+        with self.within(problems=[]):
+            yield self.problems
+
+    def report(self, where: Expr | Step, message: str) -> Type:
+        """Gives the type to go on with, which fits anywhere."""
+        self.problems += where.error(message).problems
+        return ANY
+
+    def note(self, part: str = "", does: Does = Does.NOTHING) -> Facts:
+        """Record that the current step or definition uses a part, and what that may do."""
+        facts = self.findings.facts[self._owner]
+        facts.does |= does
+        facts.parts.update([part] if part else [])
+        return facts
+
+    def look_at(self, value: Type) -> None:
+        """Note that the faces of these pieces may be read."""
+        if self._hidden and value.may_be(Sort.OF_PIECES):
+            if (
+                value.names is None
+                or not value.names <= self.rules.containers.keys() - self._hidden
+            ):
+                self.note(does=Does.READ_SECRETS | Does.STOP)
+
+    def fill(self, places: Type) -> None:
+        """Note that these containers may be added to or shuffled."""
+        while places.must_be(Sort.LIST):
+            places = places.item or ANY
+        if places.may_be(Sort.PLACE | Sort.FAMILY | Sort.LIST):
+            is_known = places.names is not None and not places.may_be(Sort.LIST)
+            every = self.rules.containers.keys()
+            self.note().fills.update(every & (places.names or ()) if is_known else every)
+
+    def bind(self, name: Name, type_: Type) -> None:
+        """No name shadows another, but for `it`. Words, such as the names of kinds, give way."""
+        taken = "in use" if name.name in self.scope else self.declared.get(name.name)
+        if taken and name.name != "it":
+            self.report(name, f'"{name.name}" is already {taken}; pick another name')
+            return
+        self.scope[name.name] = type_
+        self._action_names[name.name] = type_ | self._action_names.get(name.name, type_)
+
+    def value(self, expr: Expr) -> Type:
+        found = expressions.type_of(self, expr)
+        if isinstance(expr, syntax.Binary):
+            self.findings.sorts[expr] = found.sort | self.findings.sorts.get(expr, found.sort)
+        return found
+
+    def expect(self, expr: Expr, want: Want) -> Type:
+        return self.require(self.value(expr), want, expr)
+
+    def require(self, found: Type, want: Want, where: Expr) -> Type:
+        """Report a value that cannot be what is wanted."""
+        if found.may_be(want.sort) or found.single.may_be(want.sort):
+            return found
+        catalog, text, found = self.rules.catalog, where.text, found.single
+        if want is A_TRUTH and found.may_be(Sort.NUMBER):
+            if isinstance(where, syntax.Attribute) and catalog.is_flag(where.name):
+                return found
+            return self.report(where, f'"{text}" is a number; compare it, as in {text} > 0')
+        if found.may_be(Sort.DECIMAL) and Sort.WHOLE in want.sort:
+            return self.report(where, "a whole number is needed here; write floor(...) round it")
+        if found.declared and found.missing:
+            name, labels = found.declared.name, ", ".join(a.labels[0] for a in found.missing)
+            message = f'there is more than one "{name}"; say which, as in {name}[{labels}]'
+            return self.report(where, message)
+        is_for_number = want.noun == types.A_NUMBER.noun
+        try:
+            for column in sorted(found.names or ()) if found.must_be(Sort.WORD) else ():
+                catalog.refuse_stray_word(column, wanted_as_number=is_for_number)
+        except RulesError as error:
+            self.problems += error.problems
+            return ANY
+        is_countable = is_for_number and found.may_be(Sort.SET | Sort.PLACE)
+        hint = f"; for how many, write {text}.count" * is_countable
+        return self.report(where, f'"{text}" is {found.noun}, but {want.noun} is needed here{hint}')
+
+    def items(self, collection: Expr) -> Type:
+        """The type of what going through this gives."""
+        return expressions.item_of(self, self.expect(collection, A_COLLECTION))
+
+    def go_through(self, clause: syntax.Clause) -> Type:
+        """Bind a generator's name and check its condition. Gives the type of its collection."""
+        source = self.expect(clause.collection, A_COLLECTION)
+        self.bind(clause.name, expressions.item_of(self, source))
+        if clause.condition:
+            self.look_at(source)
+            self.expect(clause.condition, A_TRUTH)
+        return source
+
+    def steps(self, steps: Steps) -> None:
+        """In a scope of their own."""
+        with self.within():
+            self.continue_with(steps)
+
+    def continue_with(self, steps: Steps) -> None:
+        for step in steps:
+            meaning, owner, self._owner = meanings.STEPS[step.part], self._owner, step
+            self.note(step.part, meaning.does)
+            if "when" in step:
+                self.expect(step["when"], A_TRUTH)
+            check = meaning.check or Checker.every_key
+            if "when" in step:
+                with self.within():
+                    check(self, step)
+            else:
+                check(self, step)
+            self._owner = owner
+
+    def every_key(self, step: Step) -> None:
+        self.keys(step, *(key for key in step.arguments if key != "when"))
+
+    def keys(self, step: Step, *keys: str) -> None:
+        """Check those of these keys that the step has, by what its part wants for each."""
+        meaning = meanings.STEPS[step.part]
+        for key in keys:
+            given, want = step.get(key), meaning.wants.get(key) or _CONDITIONS.get(key)
+            if want and given:
+                for expr in given if isinstance(given, tuple) else (given,):
+                    found = self.expect(expr, want)
+                    self.fill(found) if key == meaning.fills else None
+            elif isinstance(given, tuple) and given and isinstance(given[0], Step):
+                self.steps(given)
+
+    def definition(self, use: Expr, name: str, given: tuple[Type, ...]) -> Type:
+        return self._call(use, f"definition {name}", self.rules.definitions[name], given)
+
+    def procedure(self, use: Expr, name: str, given: tuple[Type, ...]) -> Type:
+        return self._call(use, name, self.rules.procedures[name], given)
+
+    def _call(
+        self, use: Expr, key: str, callee: Definition | Procedure, given: tuple[Type, ...]
+    ) -> Type:
+        name, parameters = callee.name.name, callee.parameters
+        if len(given) != len(parameters):
+            listed = ", ".join(parameter.name for parameter in parameters)
+            wrong = f"this should read like {name}({listed})"
+            return self.report(use, wrong if listed else f'"{name}" takes no values')
+        try:
+            names.refuse_recursion(use, name, self._callers)
+        except RulesError as error:
+            self.problems += error.problems
+            return ANY
+        self.use(key)
+        result, problems = self.body(key, callee, given)
+        # A mistake that only these values bring out is the caller's to mend.
+        own = self.body(key, callee, (ANY,) * len(given))[1] if problems else []
+        for problem in problems:
+            if problem in own or not problem.span or problem.span.cell:
+                self.problems.append(problem)
+            else:
+                line = f"on line {problem.span.line}, {problem.message}"
+                self.report(use, f'"{name}" cannot be given this: {line}')
+        return result
+
+    def use(self, key: str) -> None:
+        """Note that the current step or definition uses this body."""
+        self.note().callees.add(key)
+        self.findings.acting[key].add(self.is_acting)
+
+    def body(
+        self, key: str, callee: Definition | Procedure, given: Sequence[Type]
+    ) -> tuple[Type, list[Problem]]:
+        """The result and the mistakes of a definition or procedure, for values of these types."""
+
+        def check() -> Type:
+            for parameter, type_ in zip(callee.parameters, given, strict=True):
+                self.bind(parameter, type_)
+            if isinstance(callee, Definition):
+                return self.value(callee.value)
+            self.continue_with(callee.steps)
+            return types.NONE
+
+        callers = (*self._callers, callee.name.name)
+        return self._once((key, *given), check, scope={}, _callers=callers, _owner=key)
+
+    def action(self, action: Action, scope: Mapping[str, Type]) -> None:
+        """It can use the names that are in scope where it is offered."""
+
+        def check() -> Type:
+            if action.when:
+                self.expect(action.when, A_TRUTH)
+            self.steps(action.steps)
+            with self.within(scope={**self._action_names, **scope}):
+                for blank in action.notation or ():
+                    self.value(blank) if isinstance(blank, Expr) else None
+            return types.NONE
+
+        key = f"action {action.name}"
+        self.use(key)
+        if key not in self._callers:
+            inside = {"scope": dict(scope), "action_scope": dict(scope), "_owner": key}
+            with self.within(is_acting=True, action_scope=None, _callers=(*self._callers, key)):
+                self.problems += self._once((key, *scope.items()), check, **inside)[1]
+
+    def _once(
+        self, key: tuple[Hashable, ...], check: Callable[[], Type], **setting: Any
+    ) -> tuple[Type, list[Problem]]:
+        began_with = None if self.action_scope is None else tuple(self.action_scope.items())
+        key = (*key, self.is_acting, self.is_paused, began_with)
+        if key not in self._checked:
+            with self.trying() as problems, self.within(_action_names={}, **setting):
+                self._checked[key] = check(), list(dict.fromkeys(problems))
+        return self._checked[key]

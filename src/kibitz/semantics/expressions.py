@@ -1,0 +1,297 @@
+"""The type of an expression."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from kibitz.errors import suggest
+from kibitz.language import syntax
+from kibitz.language.model import Container
+from kibitz.language.syntax import Expr, Name
+from kibitz.semantics import attributes, meanings, names, types
+from kibitz.semantics.types import (
+    A_COLLECTION,
+    A_NUMBER,
+    A_TRUTH,
+    A_WHOLE_NUMBER,
+    ANY,
+    DECIMAL,
+    TRUTH,
+    WHOLE,
+    WORD,
+    Sort,
+    Type,
+)
+
+if TYPE_CHECKING:
+    from kibitz.semantics.checker import Checker
+
+_SET_OF = {
+    **{Sort.PIECE: Sort.PIECES, Sort.CELL: Sort.CELLS},
+    **{Sort.PLAYER: Sort.PLAYERS, Sort.LANE: Sort.LANES},
+}
+_ADDED_AS_SETS = Sort.SET | Sort.PLACE | Sort.PIECE | Sort.CELL | Sort.LIST | Sort.STREAM
+# Two values can be compared if they are of one sort, or if a pair here has one on each side.
+_COMPARABLE = (
+    (Sort.NUMBER | Sort.TRUTH | Sort.WORD, Sort.NUMBER | Sort.TRUTH | Sort.WORD),
+    (Sort.NONE, Sort.THING | Sort.EFFECT),
+    (Sort.PIECE, Sort.WORD | Sort.CELL),
+    (Sort.SET, A_COLLECTION.sort),
+)
+
+
+def type_of(checker: Checker, expr: Expr) -> Type:
+    match expr:
+        case Name():
+            return _name(checker, expr)
+        case syntax.Numeral():
+            return DECIMAL if "." in expr.text else WHOLE
+        case syntax.Quoted():
+            return WORD
+        case syntax.Attribute():
+            return attributes.read(checker, checker.value(expr.subject), expr)
+        case syntax.Binary():
+            return _binary(checker, expr)
+        case syntax.Call():
+            return _call(checker, expr)
+        case syntax.CallFor():
+            return _call_for(checker, expr)
+        case syntax.Unary(op="not"):
+            checker.expect(expr.operand, A_TRUTH)
+            return TRUTH
+        case syntax.Unary():
+            return types.of_numbers([checker.expect(expr.operand, A_NUMBER)])
+        case syntax.Listed(items=items):
+            return Type(Sort.LIST, types.union(map(checker.value, items)))
+        case syntax.Index():
+            return _index(checker, expr)
+        case syntax.Conditional():
+            checker.expect(expr.condition, A_TRUTH)
+            return either(checker.value(expr.yes), checker.value(expr.no))
+        case syntax.Match():
+            return _match(checker, expr)
+        case syntax.Where():
+            return _generator(checker, expr.as_generator)
+        case syntax.Generator():
+            return _generator(checker, expr)
+    hint = '; to compare, write "=="' if isinstance(expr, syntax.Assign) else ""
+    return checker.report(expr, f"this is a step, but a value is needed here{hint}")
+
+
+def _name(checker: Checker, name: Name) -> Type:
+    word, rules = name.name, checker.rules
+    if word in checker.scope:
+        return checker.scope[word]
+    if word in meanings.NAMES:
+        checker.note(word)
+        return meanings.NAMES[word]
+    if word in rules.numbers:
+        value = rules.numbers[word].value
+        every = value if isinstance(value, tuple) else (value,)
+        each = types.union(WHOLE if n.denominator == 1 else DECIMAL for n in every)
+        return Type(Sort.LIST, each) if isinstance(value, tuple) else each
+    if declared := rules.containers.get(word) or rules.variables.get(word):
+        missing = (axis for axis in declared.axes if not (axis.is_player and checker.is_acting))
+        return types.of_declared(declared, tuple(missing))
+    if word in rules.definitions:
+        return checker.definition(name, word, ())
+    if rules.seat_called(word) is not None:
+        return types.PLAYER
+    if rules.board and word in rules.board.zones:
+        return types.CELLS
+    if rules.board and rules.board.find(word) is not None:
+        return types.CELL
+    if word in checker.words or rules.catalog.words.spelling(word) in checker.words:
+        return WORD
+    if word == "to_move" and checker.is_paused:
+        return types.PLAYER
+    if word in (f"p{count}" for count in range(1, rules.player_counts[-1] + 1)):
+        return types.PLAYER  # of a larger game; it is a mistake only if it is reached
+    return checker.report(name, names.no_such_name(rules, word, [*checker.scope, *checker.words]))
+
+
+def either(*options: Type) -> Type:
+    """The type of a value that is one of these. Unlike ones are converted to a common sort."""
+    found = types.union(each.single for each in options)
+    sort = found.sort
+    if sort & Sort.LIST or (sort & Sort.PIECE and sort & Sort.PLACE):
+        sort |= Sort.PIECES
+    if sort & Sort.LANE and sort != Sort.LANE:
+        sort |= Sort.CELLS
+    if sort & Sort.NONE and sort & Sort.TRUTH:
+        sort |= Sort.WHOLE if sort & Sort.WHOLE else Sort.TRUTH
+    return Type(sort, found.item, found.names)
+
+
+def _match(checker: Checker, expr: syntax.Match) -> Type:
+    subject = checker.value(expr.subject)
+    for label in expr.labels:
+        if not (label.value in checker.words or re.fullmatch(r"-?[0-9]{1,9}", label.value)):
+            case = _name(checker, Name(label.source, label.start, label.end, label.value))
+            _compare(checker, subject, case, label)
+    results = dict.fromkeys(expr.results)
+    otherwise = checker.value(expr.otherwise) if expr.otherwise else types.NONE
+    return either(*map(checker.value, results), otherwise)
+
+
+def _binary(checker: Checker, expr: syntax.Binary) -> Type:
+    op, sides = expr.op, (expr.left, expr.right)
+    if op in ("and", "or", ".."):
+        for side in sides:
+            checker.expect(side, A_WHOLE_NUMBER if op == ".." else A_TRUTH)
+        return Type(Sort.RANGE) if op == ".." else TRUTH
+    left, right = map(checker.value, sides)
+    if op in ("==", "is", "!=", "is not"):
+        _compare(checker, left, right, expr.right)
+    elif op in ("in", "not in"):
+        checker.require(right, A_COLLECTION, expr.right)
+        checker.look_at(left)
+        checker.look_at(right)
+    else:
+        return calculate(checker, op, left, right, *sides)
+    return TRUTH
+
+
+def calculate(
+    checker: Checker, op: str, left: Type, right: Type, first: Expr, second: Expr
+) -> Type:
+    """Arithmetic, an order, or the sum or difference of two sets."""
+    found = []
+    if op in "+-" and left.may_be(_ADDED_AS_SETS) and right.may_be(A_COLLECTION.sort):
+        both = left | right
+        found.append(Type(as_set(checker, both).sort & Sort.SET or Sort.SET, None, both.names))
+        if not (left.single.may_be(A_NUMBER.sort) and right.single.may_be(A_NUMBER.sort)):
+            return found[0]
+    if op in "+-" and left.must_be(_ADDED_AS_SETS) and right.must_be(Sort.NUMBER):
+        checker.require(left, A_NUMBER, first)
+        return ANY
+    numbers = [checker.require(left, A_NUMBER, first), checker.require(right, A_NUMBER, second)]
+    return types.union([*found, TRUTH if op[0] in "<>" else types.of_numbers(numbers)])
+
+
+def _compare(checker: Checker, left: Type, right: Type, where: Expr) -> None:
+    left, right = left.single, right.single
+    checker.look_at(left | right)
+    pairs = (*_COMPARABLE, *(pair[::-1] for pair in _COMPARABLE))
+    if left.may_be(right.sort) or any(left.may_be(a) and right.may_be(b) for a, b in pairs):
+        return
+    if left.must_be(Sort.NONE | Sort.WORD):
+        left, right = right, left
+    hint = "; compare one of its properties" * left.must_be(Sort.PIECE)
+    checker.report(where, f"{left.noun} cannot be compared with {right.noun}{hint}")
+
+
+def _index(checker: Checker, expr: syntax.Index) -> Type:
+    subject = checker.value(expr.subject)
+    given = [checker.value(each).single for each in expr.indexes]
+    if subject.declared:
+        missing = list(subject.missing)
+        for index in given:
+            if index.may_be(Sort.PLAYER) and not index.must_be(Sort.PLAYER | Sort.NONE):
+                return ANY
+            fitting = [axis for axis in missing if axis.is_player == index.may_be(Sort.PLAYER)]
+            missing.remove(fitting[0]) if fitting else None
+        if not subject.declared.axes:
+            hint = "; a pile has a .top and a .bottom" * isinstance(subject.declared, Container)
+            message = f'there is only one "{subject.declared.name}", so it takes no index{hint}'
+            return checker.report(expr.indexes[0], message)
+        return types.of_declared(subject.declared, tuple(missing))
+    if subject.may_be(Sort.FAMILY):
+        return ANY
+    if not subject.may_be(Sort.LIST | Sort.DICE) or len(given) != 1:
+        message = f'"{expr.subject.text}" is {subject.noun}, which takes no such index'
+        return checker.report(expr, message)
+    checker.require(given[0], A_WHOLE_NUMBER, expr.indexes[0])
+    return either(item_of(checker, Type(subject.sort & (Sort.LIST | Sort.DICE), subject.item)))
+
+
+def item_of(checker: Checker, collection: Type) -> Type:
+    """What going through a collection gives."""
+    board, found = checker.rules.board, []
+    for sort in collection.sort:
+        if sort in Sort.SERIES:
+            found.append(collection.item or ANY)
+        elif sort in Sort.RANGE | Sort.DICE:
+            found.append(WHOLE)
+        elif sort in Sort.CELL | Sort.CELLS | Sort.LANE:
+            found.append(types.CELL)
+        elif sort in Sort.PLAYER | Sort.PLAYERS:
+            found.append(types.PLAYER)
+        elif sort is Sort.LANES:
+            found.append(Type(Sort.LANE))
+        elif sort in A_COLLECTION.sort:
+            homes = None if sort is Sort.WORD else collection.names
+            if sort is Sort.PLACE and board and (homes is None or board.name in homes):
+                found.append(types.CELL)
+            if sort is not Sort.PLACE or not board or homes != frozenset({board.name}):
+                found.append(Type(Sort.PIECE, names=homes))
+    return types.union(found)
+
+
+def as_set(checker: Checker, collection: Type) -> Type:
+    """The set that a collection's items make up, or a stream of them if they make none."""
+    item = item_of(checker, collection)
+    found = [Type(_SET_OF[sort], names=item.names) for sort in item.sort if sort in _SET_OF]
+    if collection.may_be(Sort.SERIES | Sort.RANGE | Sort.DICE):
+        found.append(Type(Sort.STREAM, item))
+        found += [Type(Sort.SET)] * item.may_be(A_COLLECTION.sort & ~Sort.PLAYER)
+    return types.union(found)
+
+
+def _generator(checker: Checker, expr: syntax.Generator) -> Type:
+    with checker.within():
+        sources = [checker.go_through(clause) for clause in expr.clauses]
+        element = checker.value(expr.element)
+    is_filter = isinstance(expr.element, Name) and expr.element.name == expr.clauses[0].name.name
+    if (
+        not is_filter
+        or expr.clauses[1:]
+        or sources[0].must_be(Sort.SERIES | Sort.RANGE | Sort.DICE)
+    ):
+        return Type(Sort.STREAM, element)
+    return as_set(checker, sources[0])
+
+
+def _call(checker: Checker, call: syntax.Call) -> Type:
+    rules, name = checker.rules, call.name
+    definition, function = rules.definitions.get(name), meanings.FUNCTIONS.get(name)
+    if definition and (definition.parameters or not function):
+        return checker.definition(call, name, tuple(map(checker.value, call.arguments)))
+    if function is None:
+        if name in rules.procedures or name in meanings.STEPS:
+            return checker.report(call, f'"{name}" is a step, but a value is needed here')
+        hint = suggest(name, [*meanings.FUNCTIONS, *rules.definitions])
+        return checker.report(call, f'no function "{name}"{hint}')
+    if not function.accepts(len(call.arguments)):
+        return checker.report(call, f"this should read like {function.usage}")
+    checker.note(name, function.does)
+    if callable(function.gives):
+        return function.gives(checker, call)
+    for position, argument in enumerate(call.arguments):
+        wants = function.takes[position : position + 1]
+        checker.look_at(checker.expect(argument, wants[0] if wants else types.ANYTHING))
+    return function.gives
+
+
+def _call_for(checker: Checker, expr: syntax.CallFor) -> Type:
+    want, name = types.Want(Sort.PLAYER | Sort.PLAYERS, "a player"), expr.call.name
+    subject = checker.expect(expr.subject, want).single
+    given = tuple(map(checker.value, expr.call.arguments))
+    if name not in checker.rules.definitions:
+        hint = suggest(name, checker.rules.definitions)
+        return checker.report(expr.call, f'no definition "{name}"{hint}')
+    with checker.within(is_acting=True):
+        each = checker.definition(expr.call, name, given)
+    found = {Sort.PLAYER: each, Sort.PLAYERS: Type(Sort.STREAM, each)}
+    return types.union(type_ for sort, type_ in found.items() if subject.may_be(sort))
+
+
+def as_named(checker: Checker, value: Type) -> Type:
+    """A generator that is given a name is gathered into a set."""
+    if not value.may_be(Sort.STREAM):
+        return value
+    sets = as_set(checker, value)
+    if value.sort == Sort.STREAM and sets.may_be(Sort.SET):
+        return Type(sets.sort & Sort.SET, None, sets.names)
+    return value | sets

@@ -1,0 +1,75 @@
+"""The names that a rules file declares, and the messages for one that it does not."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from kibitz.errors import suggest
+from kibitz.language import syntax
+from kibitz.language.model import Rules
+from kibitz.language.syntax import Expr, Name
+from kibitz.semantics import meanings
+
+MAX_CALL_DEPTH = 24
+
+
+def declared_names(rules: Rules) -> dict[str, str]:
+    """Each with what it is. No other name may shadow one of these."""
+    return {
+        **dict.fromkeys(rules.board.zones if rules.board else (), "a zone"),
+        **dict.fromkeys(rules.definitions, "a definition"),
+        **dict.fromkeys(rules.variables, "a variable"),
+        **dict.fromkeys(rules.containers, "a container"),
+        **dict.fromkeys(rules.numbers, "a number"),
+        **dict.fromkeys(meanings.NAMES, "built in"),
+    }
+
+
+def declared_words(rules: Rules) -> Iterator[str]:
+    """Kinds first, then every other word that the declarations have. Some come twice."""
+    catalog = rules.catalog
+    yield from (kind.name for kind in catalog.kinds)
+    yield from catalog.classes
+    for name, values in catalog.property_values.items():
+        yield from values if catalog.property_types[name] == "word" else ()
+    for variable in (*rules.variables.values(), *catalog.every_state()):
+        yield from variable.words
+    for declared in (*rules.variables.values(), *rules.containers.values()):
+        yield from (label for axis in declared.axes if not axis.is_player for label in axis.labels)
+    yield from rules.board.steps if rules.board else ()
+    for name, parts in catalog.words.columns.items():
+        yield from parts if catalog.property_types[name] == "word" else ()
+
+
+def coined_words(rules: Rules) -> Iterator[str]:
+    """Those that a choice lists as its options."""
+    for step in (each for each in rules.every_step() if each.part == "choose"):
+        for source in (each for each in step["from"] if isinstance(each, syntax.Listed)):
+            for item in source.items:
+                if isinstance(item, Name | syntax.Quoted):
+                    yield item.name if isinstance(item, Name) else item.value
+
+
+def no_such_name(rules: Rules, word: str, others: Collection[str]) -> str:
+    """`others` are the words, and the names in scope."""
+    if word == "it":
+        return '"it" has a meaning only after "where"'
+    if word in meanings.FUNCTIONS:
+        return f"this should read like {meanings.FUNCTIONS[word].usage}"
+    declared, catalog = declared_names(rules), rules.catalog
+    hint = suggest(word, [*declared, *others])
+    if word in catalog.property_types or any(word == s.name for s in catalog.every_state()):
+        hint = hint or f"; a piece's property is written like it.{word}"
+    like = re.search(r'"(.*)"', hint)
+    what = declared.get(like[1] if like else "", "built in")
+    what = "name" if what == "built in" else what.removeprefix("a ")
+    return f'no {what} "{word}"{hint}'
+
+
+def refuse_recursion(use: Expr, name: str, callers: Sequence[str]) -> None:
+    """`callers` are the definitions and procedures under way, since the latest effect."""
+    if name in callers:
+        raise use.error(f'"{name}" uses itself, which would never end; write a loop instead')
+    if len(callers) >= MAX_CALL_DEPTH:
+        raise use.error(f"definitions and procedures can be {MAX_CALL_DEPTH} deep at most")

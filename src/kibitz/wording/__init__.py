@@ -1,0 +1,1 @@
+"""Steps and expressions in plain English. Each part brings its own phrases."""
