@@ -12,6 +12,7 @@ from kibitz.learn.bodies import Body
 from kibitz.learn.fitting.adam import Adam
 from kibitz.learn.hardware import choose_hardware
 from kibitz.seats.agent import AgentSeat
+from long_lists import discarding
 
 COUNTING = """
 game: {name: Counting, players: 2}
@@ -88,6 +89,16 @@ def test_the_acting_network_is_the_trained_one(jaipur, learner_for, tmp_path):
     assert logits == pytest.approx(outputs[:, :-2], abs=1e-4)
     own = values[np.arange(len(seats)), seats]
     assert own == pytest.approx(share.window.values[first, :, 0], abs=1e-4)
+
+
+def test_it_learns_among_a_billion_moves(learner_for):
+    learner = learner_for(discarding())
+    before = {name: np.array(each) for name, each in learner.weights().items()}
+    for _ in range(3):
+        learner.improve(0)
+    after = learner.weights()
+    assert all(np.isfinite(each).all() for each in after.values())
+    assert any((after[name] != each).any() for name, each in before.items())
 
 
 def test_inputs_are_standardised(jaipur, learner_for):

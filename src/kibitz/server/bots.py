@@ -17,9 +17,9 @@ from kibitz.server.bot_seats import RANDOM
 from kibitz.server.database import TableSetup
 from kibitz.server.game_workers import GameWorkers, ReplicaSet
 from kibitz.server.history import answered
+from kibitz.server.hosted_game import HostedGame
 from kibitz.server.jobs import on_game
 from kibitz.server.journal import move_entry
-from kibitz.server.loaded_game import LoadedGame
 from kibitz.server.pools import PooledWorker, QueueKey
 from kibitz.server.processes import OutOfTime
 from kibitz.server.refusals import Json, Refusal, log
@@ -131,7 +131,7 @@ class Bot:
         self._notice = f"{self._setup.names[self._seat]} {what}."
 
 
-def _kept_agent(folder: Path, name: str, loaded: LoadedGame) -> Personality:
+def _kept_agent(folder: Path, name: str, loaded: HostedGame) -> Personality:
     if own := from_agent(folder, loaded.game):
         return replace(own, name=name)
     raise KibitzError(f"the agent in {folder} does not play this game")

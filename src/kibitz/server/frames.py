@@ -11,8 +11,8 @@ from kibitz.runtime.positions import View
 from kibitz.server import handlers
 from kibitz.server.handlers import HalfMade
 from kibitz.server.history import MoveHistory, answered
+from kibitz.server.hosted_game import GameInfo
 from kibitz.server.links import Link
-from kibitz.server.loaded_game import GameInfo
 from kibitz.server.messages import PROTOCOL
 from kibitz.server.refusals import Json, Refusal, encode
 from kibitz.server.replica import Replica

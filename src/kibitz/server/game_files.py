@@ -13,7 +13,7 @@ from kibitz.runtime import loading, shelf
 from kibitz.runtime.files import files_of
 from kibitz.runtime.game import Source
 from kibitz.seats import seat
-from kibitz.server.loaded_game import without_folders
+from kibitz.server.hosted_game import without_folders
 from kibitz.server.refusals import Json, Refusal
 from kibitz.server.scene import cover
 from kibitz.server.snapshots import Snapshots

@@ -15,8 +15,8 @@ from kibitz.cores import cores
 from kibitz.runtime.game import Source
 from kibitz.seats.personalities import Personality, personalities
 from kibitz.server.bot_seats import own_agents
+from kibitz.server.hosted_game import GameInfo, HostedGame, info
 from kibitz.server.jobs import Result, TableJob, load, on_game
-from kibitz.server.loaded_game import GameInfo, LoadedGame, info
 from kibitz.server.pools import BACKGROUND, JobPool, PooledWorker, PoolGroup, PoolPolicy, QueueKey
 from kibitz.server.refusals import Json, Refusal
 from kibitz.server.settings import ServerSettings
@@ -77,7 +77,7 @@ class ReplicaSet:
     """A table or an upload, of which each process that works on it makes its own replica."""
 
     def __init__(
-        self, workers: GameWorkers, begin: Callable[[LoadedGame], object], journal: list[Json]
+        self, workers: GameWorkers, begin: Callable[[HostedGame], object], journal: list[Json]
     ) -> None:
         self.workers, self._begin, self.journal = workers, begin, journal
         self.number = next(_numbers)
@@ -110,11 +110,11 @@ class ReplicaSet:
                 return result
 
 
-def _levels(loaded: LoadedGame) -> list[Personality]:
+def _levels(loaded: HostedGame) -> list[Personality]:
     return personalities(loaded.game)
 
 
-def _own_agents(loaded: LoadedGame) -> dict[Personality, Path]:
+def _own_agents(loaded: HostedGame) -> dict[Personality, Path]:
     return own_agents(loaded.game, loaded.agents)
 
 

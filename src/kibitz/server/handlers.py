@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from kibitz.errors import IllegalMove, KibitzError
 from kibitz.server import messages, odds
 from kibitz.server.history import answered
+from kibitz.server.hosted_game import without_folders
 from kibitz.server.journal import Note, TableState, move_entry
-from kibitz.server.loaded_game import without_folders
 from kibitz.server.refusals import Json, Refusal
 from kibitz.server.replica import Replica, TableChange, TableOverview, entry_after
 

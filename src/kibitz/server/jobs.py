@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 
 from kibitz.errors import KibitzError
 from kibitz.runtime.game import Source
-from kibitz.server.loaded_game import LoadedGame, unplayable
+from kibitz.server.hosted_game import HostedGame, unplayable
 from kibitz.server.refusals import Json, refusal_for
 
 Result = TypeVar("Result")
@@ -28,7 +28,7 @@ _A_STRETCH = 0.5  # seconds of replay in one job, so that a time limit is not on
 class _WorkerState(threading.local):
     """A worker's game and tables. All can be made again, so it may be ended at any time."""
 
-    game: LoadedGame
+    game: HostedGame
     replicas: dict[int, Any]  # of tables and uploads
 
 
@@ -39,7 +39,7 @@ def load(copy: Source, original: Path, agents: Sequence[Path], nicer: int) -> No
     """Loads the worker's game. A long compile goes on at a priority that is `nicer` steps lower."""
     with ThreadPoolExecutor(1) as thread:  # since a thread cannot regain its priority
         number = thread.submit(threading.get_native_id).result()
-        made = thread.submit(LoadedGame, copy, original, agents)
+        made = thread.submit(HostedGame, copy, original, agents)
         if not wait([made], _A_SHORT_LOAD).done and sys.platform == "linux":
             with contextlib.suppress(OSError):
                 os.setpriority(os.PRIO_PROCESS, number, os.nice(0) + nicer)
@@ -50,7 +50,7 @@ def load(copy: Source, original: Path, agents: Sequence[Path], nicer: int) -> No
     gc.freeze()  # a full collection would walk the whole compiled game, for a fifth of a second
 
 
-def on_game(work: Callable[[LoadedGame], Result]) -> Result:
+def on_game(work: Callable[[HostedGame], Result]) -> Result:
     return work(_state.game)
 
 
@@ -66,7 +66,7 @@ class TableJob:
     """Brings the process's replica of a table up to date, and then does some work on it."""
 
     table: int
-    begin: Callable[[LoadedGame], object] | None  # if the process does not have it yet
+    begin: Callable[[HostedGame], object] | None  # if the process does not have it yet
     entries: Sequence[Json]  # that it has not seen
     work: Callable[[Any], object]
     forgotten: Sequence[int]

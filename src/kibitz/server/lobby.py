@@ -16,7 +16,7 @@ from kibitz.runtime import shelf
 from kibitz.runtime.game import Source
 from kibitz.server import bots, game_files
 from kibitz.server.game_workers import GameWorkers
-from kibitz.server.loaded_game import GameInfo
+from kibitz.server.hosted_game import GameInfo
 from kibitz.server.pools import BACKGROUND, JobPool, PoolGroup, PoolPolicy
 from kibitz.server.processes import OutOfTime
 from kibitz.server.refusals import Json, Refusal

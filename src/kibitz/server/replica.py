@@ -10,8 +10,8 @@ from kibitz.runtime.positions import State
 from kibitz.server import differences
 from kibitz.server.database import TableSetup
 from kibitz.server.history import MoveHistory
+from kibitz.server.hosted_game import HostedGame, unplayable
 from kibitz.server.journal import TableState, move_entry
-from kibitz.server.loaded_game import LoadedGame, unplayable
 from kibitz.server.refusals import Json, Refusal, refusal_for
 from kibitz.server.win_chances import KnownChances
 
@@ -36,7 +36,7 @@ class TableChange:
 
 
 class Replica:
-    def __init__(self, setup: TableSetup, loaded: LoadedGame) -> None:
+    def __init__(self, setup: TableSetup, loaded: HostedGame) -> None:
         self.setup, self.loaded = setup, loaded
         try:
             state = loaded.game.restart(setup.seed, position=setup.position)

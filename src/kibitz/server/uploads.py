@@ -12,8 +12,8 @@ from kibitz.errors import KibitzError
 from kibitz.playtest.record import Record, parse_record
 from kibitz.playtest.replay import Replayer
 from kibitz.runtime.positions import State
+from kibitz.server.hosted_game import HostedGame, without_folders
 from kibitz.server.journal import Note
-from kibitz.server.loaded_game import LoadedGame, without_folders
 from kibitz.server.messages import LONGEST_NAME, NewTable
 from kibitz.server.refusals import Json, Refusal
 from kibitz.server.settings import Limits
@@ -36,7 +36,7 @@ def header_of(data: bytes) -> Json:
 
 
 class Upload:
-    def __init__(self, game_id: str, data: bytes, loaded: LoadedGame) -> None:
+    def __init__(self, game_id: str, data: bytes, loaded: HostedGame) -> None:
         self.game_id, self.record, self.loaded = game_id, _parsed(data), loaded
         self.states: list[State] = []  # from the set-up, while the rules agree with the record
         self.known_chances: KnownChances = []

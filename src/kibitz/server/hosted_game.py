@@ -20,7 +20,7 @@ from kibitz.server.win_chances import WinChances
 from kibitz.text.rules_text import rules_text
 
 
-class LoadedGame:
+class HostedGame:
     """The game that a worker process runs. Making it compiles all that a move will call."""
 
     def __init__(self, copy: Source, original: Path, agents: Sequence[Path] = ()) -> None:
@@ -58,7 +58,7 @@ class GameInfo:
     whys: dict[str, str]  # of the numbers
 
 
-def info(loaded: LoadedGame) -> GameInfo:
+def info(loaded: HostedGame) -> GameInfo:
     game = loaded.game
     whys = {name: each.why for name, each in game.rules.numbers.items()} if game.has_rules else {}
     return GameInfo(loaded.describe(), encode(loaded.kit), game.fingerprint, game.seat_names, whys)
