@@ -59,7 +59,7 @@ def size(game):
 
 
 def test_each_caller_goes_on_where_it_left_off():
-    """A throne on a throne on a throne plays four coins twice each, but the first has two rounds."""
+    """Four thrones, three of them inside another, play four coins twice each."""
     move = "play Throne, twice Throne Throne Coin Coin Throne Coin Coin"
     state = after(thrones(8).start(), move)
     assert variables(state)["money[p1]"] == 8

@@ -66,7 +66,7 @@ class Revealing:
         self.path.shown[container] = in_full or self.path.shown.get(container, False)
 
     def leave(self, *, is_over: bool) -> None:
-        """The turn or the game ends here. What is owed from before the branch ends with the game."""
+        """The turn or the game ends here. Debts from before the branch end with the game."""
         forgiven = self.path.inherited if is_over else ()
         self.unpaid.update({debt: None for debt in self.path.debts if debt not in forgiven})
         self.path.debts, self.path.has_ended = {}, True

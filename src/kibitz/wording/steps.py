@@ -10,7 +10,7 @@ from kibitz.language.model import Rules, Step, Steps
 from kibitz.language.syntax import Expr
 from kibitz.semantics.analysis import analyse
 from kibitz.wording import phrases
-from kibitz.wording.english import is_noun, listed, sentence, worded
+from kibitz.wording.english import is_noun, listed, sentence, spaced, worded
 from kibitz.wording.expressions import EVERYONES, Phrasing
 from kibitz.wording.phrases import Phrase
 
