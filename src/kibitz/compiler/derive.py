@@ -15,8 +15,8 @@ from kibitz.compiler.frames import Frames
 from kibitz.compiler.look_ahead import BUDGET, DEPTH, LOOK_AHEAD_BUDGET, MAX_ANSWERS_A_MOVE, UNKNOWN
 from kibitz.compiler.safety import Safety
 from kibitz.ir import Local, Num
-from kibitz.lowering.layout import CORE, FRAME, LOG, TAIL
 from kibitz.lowering.questions import ANSWER, FUEL, OFFERED, OFFERS, SPARE_OFFERS, Question
+from kibitz.state.layout import CORE, FRAME, LOG, TAIL
 
 LOOP_FUEL = 100_000  # rounds of `while`, `repeat` and `turns` between two questions
 

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 
 from kibitz import ir
 from kibitz.compiler.observing import Observing
-from kibitz.lowering.counts import write_counts
-from kibitz.lowering.encoder import FeatureWriter
-from kibitz.lowering.planes import PlaneWriter
-from kibitz.lowering.terms import find_terms, write_terms
+from kibitz.compiler.planes import PlaneWriter
+from kibitz.compiler.terms import find_terms, write_terms
 from kibitz.schema.geometry import Meaning
+from kibitz.state.features import OUT, FeatureWriter
 
 
 @dataclass(frozen=True)
@@ -22,19 +21,33 @@ class Encoding:
 
 def encoding(looking: Observing, name: str) -> Encoding:
     """Build the entry point of this name. Only a game with a board has planes and terms."""
-    board, recall = looking.cx.rules.board, looking.frames.recall
-    terms = list(find_terms(looking.cx, looking.entry)) if name == "encode_terms" else []
-    meanings: list[Meaning] = []
-
-    def write(encoder: FeatureWriter) -> None:
+    cx, observer = looking.cx, ir.parameter()
+    board = cx.store.main_board if cx.store.boards else None
+    terms = list(find_terms(cx, board, looking.entry)) if board and name == "encode_terms" else []
+    with looking.entry(name, observer, OUT.base) as function:
+        start, body = ir.here(), ir.Block()
+        ir.begin(body)
+        writer = FeatureWriter(cx.state, observer)
         if name == "encode_counts":
-            write_counts(encoder)
+            _write_counts(writer)
         elif name == "encode_planes" and board:
-            PlaneWriter(encoder, board).everything(recall)
+            PlaneWriter(cx, writer, board).everything(looking.frames.recall)
         else:
-            encoder.everything(recall)
+            for kind in cx.state.kinds:
+                kind.features(writer)
         if name == "encode_terms" and board:
-            write_terms(encoder, board, terms)
-        meanings.extend(encoder.meanings)
+            write_terms(writer, board, terms)
+        ir.begin(start)
+        ir.clear(OUT.base, len(writer.meanings) * OUT.element.bytes)
+        ir.jump(body)
+    return Encoding(function, [each.name for each in writer.meanings], writer.meanings)
 
-    return Encoding(*looking.encode(name, write), meanings)
+
+def _write_counts(writer: FeatureWriter) -> None:
+    """Only how many pieces each container holds, which is always public."""
+    state = writer.state
+    for container in state.rules.containers.values():
+        places = state.places.of(container)
+        for name, real in writer.instances(container):
+            held = state.store.contents(places.start + real, state.places.held_by(places))
+            writer.number(name.then(".count"), held.count())

@@ -12,12 +12,11 @@ from kibitz.language.forms import in_order
 from kibitz.language.model import Rules
 from kibitz.lowering import results
 from kibitz.lowering.context import MAX_WORK, Context, TooLarge
-from kibitz.lowering.places import Holdings, infer_holdings
 from kibitz.lowering.questions import CHANGED
-from kibitz.lowering.results import Results
 from kibitz.lowering.setup import Setup
 from kibitz.semantics.analysis import analyse
 from kibitz.semantics.sizes import Sizes
+from kibitz.state.places import Holdings, infer_holdings
 
 LEVEL = ir.Local(mutable=True)  # the calls that are under way
 
@@ -74,7 +73,7 @@ def _lower(rules: Rules, holdings: Holdings | None, fast: bool) -> Flow:
         LEVEL.set(0)
         cx.run(rules.flow)
         with cx.problems.caught():
-            cx.shared(Results).finish_by_score()
+            cx.results.finish_by_score()
     return Flow(cx, entry)
 
 
@@ -93,7 +92,7 @@ def _check_the_rest(cx: Context) -> None:
         with cx.problems.caught(), cx.within(is_paused=True):
             results.thousandths(cx, expr, seat)
     if rules.scoring.score and cx.players == 1:
-        if not (rules.scoring.range or cx.shared(Results).names_winners):
+        if not (rules.scoring.range or cx.results.names_winners):
             ways = '"win" or "lose" among its steps, or "range" in "scoring"'
             message = f"a solo game needs {ways}, to give it a result"
             cx.problems.found.append(Problem(message, rules.scoring.score.span))

@@ -2,22 +2,27 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from kibitz import ir
 from kibitz.compiler.flow import Flow
+from kibitz.compiler.flow_features import write_turn
 from kibitz.compiler.slots import Kept, Slots
 from kibitz.compiler.stack import Stack, reachable_calls, set_by_routines
 from kibitz.ir import Local
 from kibitz.ir.liveness import Liveness
 from kibitz.lowering import keeping
-from kibitz.lowering.layout import CORE, FRAME, KNOWING, LOG, TAIL
 from kibitz.lowering.questions import ANSWER, FUEL, OFFERED, OFFERS, Question
 from kibitz.lowering.values import Value
+from kibitz.state.features import FeatureWriter
+from kibitz.state.kind import References, StateKind
+from kibitz.state.layout import CORE, FRAME, KNOWING, LOG, TAIL
 
 # Each function that runs part of the flow sets these for itself.
 AMBIENT = (CORE, TAIL, FRAME, LOG, ANSWER, FUEL, OFFERED, OFFERS.base)
 
 
-class Frames:
+class Frames(StateKind):
     def __init__(self, flow: Flow) -> None:
         cx = self.cx = flow.cx
         ambient = {register.serial for register in AMBIENT}
@@ -36,10 +41,23 @@ class Frames:
             for q in self.questions
         }
         self._slots = Slots(cx, cx.layout.frame, cx.layout.question, kept)
-        every = [self._slots, *([self.stack.slots] if self.stack else [])]
-        self.references = [slots.references() for slots in every]
+        cx.state.add(self)
         if cx.sealing:
             cx.sealing.opening = cx.layout.tail.array("opening_frame", ir.U8, cx.layout.frame.bytes)
+
+    def references(self) -> list[References]:
+        every = [self._slots, self.stack.slots] if self.stack else [self._slots]
+        return [slots.references() for slots in every]
+
+    def hash(self, observer: ir.Num, add: Callable[[ir.Num], None]) -> None:
+        add(self.cx.layout.question[0])
+        add(self.cx.layout.asked[0])
+        if self.stack:  # the calls under way say how the game goes on after the question
+            with ir.count(self.stack.slots.points.length) as level:
+                add(self.stack.slots.points[level])
+
+    def features(self, writer: FeatureWriter) -> None:
+        write_turn(self.cx, writer, self.recall)
 
     def save(self, question: Question, seat: ir.Num, frame: Local) -> None:
         # What an earlier question kept may be a secret, and a sample must not find it.

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 
 from kibitz import ir
 from kibitz.ir import Local, Num
-from kibitz.lowering.layout import CORE, FRAME, TAIL
 from kibitz.lowering.questions import OFFERS
+from kibitz.state.layout import CORE, FRAME, TAIL
 
 if TYPE_CHECKING:
     from kibitz.compiler.derive import Derived

@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from kibitz import ir
 from kibitz.compiler.playing import KNOWS, Playing
 from kibitz.ir import Local, Num
 from kibitz.language.syntax import Expr
-from kibitz.lowering import hashing, results
-from kibitz.lowering.chance import Generator
-from kibitz.lowering.encoder import OUT, FeatureWriter
-from kibitz.lowering.layout import FRAME, LOG
+from kibitz.lowering import results
 from kibitz.lowering.moving import Mover
-from kibitz.lowering.redeal import redeal
-from kibitz.lowering.sealing import ANSWERED, BEGUN, MAX_SEALED, OPEN, Sealing
 from kibitz.lowering.values import THOUSAND
+from kibitz.state.chance import Generator
+from kibitz.state.layout import FRAME, LOG
+from kibitz.state.redeal import redeal
+from kibitz.state.sealing import ANSWERED, BEGUN, MAX_SEALED, OPEN, SealedChoices
 
 RESULT = ir.Array("results", ir.pointer(), 0, ir.I64, 0)
 
@@ -65,22 +64,8 @@ class Observing:
     def view_key(self) -> ir.Function:
         observer = ir.parameter()
         with self.entry("view_key", observer) as function:
-            stack = self.frames.stack
-            ir.return_(hashing.of_view(self.cx, observer, stack.slots.points if stack else None))
+            ir.return_(self.cx.state.hash_of_view(observer))
         return function
-
-    def encode(
-        self, name: str, write: Callable[[FeatureWriter], None]
-    ) -> tuple[ir.Function, list[str]]:
-        observer = ir.parameter()
-        with self.entry(name, observer, OUT.base) as function:
-            start, body = ir.here(), ir.Block()
-            ir.begin(body)
-            write(encoder := FeatureWriter(self.cx, observer))
-            ir.begin(start)
-            ir.clear(OUT.base, len(encoder.names) * OUT.element.bytes)
-            ir.jump(body)
-        return function, encoder.names
 
     def put(self) -> ir.Function:
         """Move a piece where all can see, to state a position."""
@@ -104,18 +89,18 @@ class Observing:
             self.layout.point_at(state)
             LOG.set(ir.null())
             generator = Generator(seed)
-            cx.chance.seed[0] = generator.next()
-            cx.chance.fixed.clear()
+            for kind in cx.state.kinds:
+                kind.forget(observer, generator.next)
             asked = self.layout.asked[0]
             own = self._unseal(cx.sealing, observer) if cx.sealing else None
             if cx.knowledge.needed:
-                redeal(cx, observer, generator, self.frames.references)
+                redeal(cx.state, observer, generator)
             if cx.sealing and own:
                 with ir.when(own[1] >= 0):
                     self._seal_again(cx.sealing, state, observer, asked, own, generator)
         return function
 
-    def _unseal(self, sealing: Sealing, observer: Num) -> tuple[ir.Array, Local]:
+    def _unseal(self, sealing: SealedChoices, observer: Num) -> tuple[ir.Array, Local]:
         """Go back to before anyone chose. Gives the observer's own answers; -1 if none were due."""
         assert sealing.opening is not None
         own, count = ir.scratch("own_answers", ir.U16, MAX_SEALED), ir.var(-1)
@@ -126,13 +111,13 @@ class Observing:
                 count.add(1)
             ir.copy(FRAME, sealing.opening.address(), sealing.opening.bytes)
             self.layout.moves[0], self.layout.unsettled[0] = sealing.moves[0], 0
-            sealing.forget(BEGUN)
+            sealing.clear(BEGUN)
         sealing.opening.clear()
         return own, count
 
     def _seal_again(
         self,
-        sealing: Sealing,
+        sealing: SealedChoices,
         state: Local,
         observer: Num,
         asked: Num,

@@ -6,12 +6,12 @@ from kibitz import ir
 from kibitz.compiler.derive import QUIET, Derived
 from kibitz.compiler.look_ahead import BUDGET, LOOK_AHEAD_BUDGET, MAX_ANSWERS_A_MOVE, fresh_budget
 from kibitz.ir import Local, Num
-from kibitz.lowering.chance import Generator, mix
-from kibitz.lowering.layout import CORE, FRAME, KNOWING, LOG, TAIL, TRACING
 from kibitz.lowering.log import Entry
 from kibitz.lowering.questions import OFFERS
-from kibitz.lowering.sealing import ANSWERED, BEGUN, MAX_SEALED, OPEN
 from kibitz.lowering.setup import Setup
+from kibitz.state.chance import Generator, mix
+from kibitz.state.layout import CORE, FRAME, KNOWING, LOG, TAIL, TRACING
+from kibitz.state.sealing import ANSWERED, BEGUN, MAX_SEALED, OPEN
 
 KNOWS = frozenset({KNOWING})
 TRACES = frozenset({KNOWING, TRACING})

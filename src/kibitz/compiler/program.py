@@ -22,9 +22,10 @@ from kibitz.errors import Problem, RulesError, waiting
 from kibitz.language.fixes import Fix
 from kibitz.language.model import Rules
 from kibitz.language.syntax import Expr
-from kibitz.lowering.layout import MAX_STATE_BYTES
-from kibitz.lowering.places import Holdings
+from kibitz.lowering.results import win_value
 from kibitz.semantics.analysis import check_queries
+from kibitz.state.layout import MAX_STATE_BYTES
+from kibitz.state.places import Holdings
 
 Exports = Mapping[str, tuple[ir.Function, frozenset[str]]]
 
@@ -87,7 +88,8 @@ class Program:
             (_WELL, worlds),
             (_WELL, {name: (function, QUIET) for name, function in quiet.items()}),
         ]
-        self.schema, self.storage = describe.schema_of(self.cx), describe.storage_of(self.cx)
+        self.schema = describe.schema_of(self.cx)
+        self.storage = self.cx.state.storage(win_value(rules))
         self.most_legal = self.derived.most_offers
 
     def _check(self) -> None:
@@ -199,12 +201,12 @@ class Program:
 
     def has_anonymous_pieces(self) -> bool:
         """Whether pieces stay on their cells, and nothing remembers one or asks where it is."""
-        cx, kept = self.cx, self.frames.references
-        if cx.variables.states or any(each.pieces.length or each.sets.length for each in kept):
+        cx, kept = self.cx, self.frames.references()
+        if cx.piece_states.declared or any(each.pieces.length or each.sets.length for each in kept):
             return False
         if any(variable.type == "piece" for variable in cx.rules.variables.values()):
             return False
-        if any(cx.places.board in passage.origins for passage in cx.passages):
+        if any(passage.origins & cx.store.boards.keys() for passage in cx.passages):
             return False
         functions = [self.function(name) for name in ("answer", "legal", "scores")]
         for function in functions:

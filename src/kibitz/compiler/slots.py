@@ -9,8 +9,8 @@ from kibitz import ir
 from kibitz.errors import RulesError, Span
 from kibitz.ir import Bits, Local, Num
 from kibitz.lowering.context import Context
-from kibitz.lowering.layout import KNOWING, Region
-from kibitz.lowering.redeal import References
+from kibitz.state.kind import References
+from kibitz.state.layout import KNOWING, Region
 
 
 @dataclass

@@ -15,9 +15,9 @@ from kibitz.compiler.flow import LEVEL, Flow
 from kibitz.compiler.slots import Kept, Slots
 from kibitz.ir import Local
 from kibitz.ir.liveness import Liveness
-from kibitz.lowering.layout import CORE, KNOWING, routine
 from kibitz.lowering.questions import CHANGED
 from kibitz.lowering.routines import Call, Routine
+from kibitz.state.layout import CORE, KNOWING, routine
 
 
 class Stack:

@@ -173,6 +173,11 @@ class Catalog:
     def has_decimals(self, name: str) -> bool:
         return any("." in text and Fraction(text) % 1 for text in self.property_values[name])
 
+    def scaled_numbers(self, name: str) -> list[int]:
+        """By kind, a property that is a number; in thousandths if any has decimals."""
+        unit = 1000 if self.has_decimals(name) else 1
+        return [int(self.number(kind, name) * unit) for kind in self.kinds]
+
     def every_state(self) -> list[Variable]:
         """Of every component. Several may have one name."""
         return [state for each in self.components.values() for state in each.state.values()]

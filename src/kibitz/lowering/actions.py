@@ -13,9 +13,9 @@ from kibitz.ir import Num
 from kibitz.language.model import Action, Step, Steps
 from kibitz.language.syntax import Expr, Name
 from kibitz.lowering import registry
-from kibitz.lowering.layout import KNOWING, LOG
 from kibitz.lowering.log import Entry
 from kibitz.lowering.questions import ANSWER, CHANGED, Question
+from kibitz.state.layout import KNOWING, LOG
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context

@@ -10,7 +10,6 @@ from kibitz.ir import Bits
 from kibitz.language import syntax
 from kibitz.language.syntax import Attribute
 from kibitz.lowering import convert, families, loops, sequences
-from kibitz.lowering.places import BOX
 from kibitz.lowering.properties import ATTRIBUTES, is_of_pieces, no_such, of_kind, of_piece
 from kibitz.lowering.values import (
     Cell,
@@ -31,6 +30,7 @@ from kibitz.lowering.values import (
     Word,
     same,
 )
+from kibitz.state.places import BOX
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context

@@ -207,7 +207,7 @@ class Claims:
                     self._note_other_copy(choice, own)
             return
         cx, both = self.cx, later.stock.possible & earlier.stock.possible
-        places = (later.stock.origins & earlier.stock.origins) - {cx.places.board}
+        places = (later.stock.origins & earlier.stock.origins) - cx.store.boards.keys()
         if (
             any(not cx.places.spots[place].container.ordered for place in places)
             and any((group.mask & both).bit_count() > 1 for group in cx.catalog.groups)

@@ -11,29 +11,28 @@ from kibitz import ir
 from kibitz.errors import Problem, RulesError, Span
 from kibitz.ir import Num
 from kibitz.language import forms
-from kibitz.language.boards import Board
 from kibitz.language.fixes import Fix
 from kibitz.language.model import Container, Rules, Step, Steps
 from kibitz.language.syntax import Expr, Name
 from kibitz.lowering import convert, expressions, moving, registry, sequences
-from kibitz.lowering.chance import Chance
 from kibitz.lowering.claims import Claims
 from kibitz.lowering.keeping import Keeper
-from kibitz.lowering.knowledge import Knowledge
-from kibitz.lowering.layout import TRACING, Layout
 from kibitz.lowering.log import Entry, Log
 from kibitz.lowering.loops import Visit
 from kibitz.lowering.mentions import Mentions
-from kibitz.lowering.places import Holdings, Passage, Places
 from kibitz.lowering.questions import CHANGED, FUEL, Questions
+from kibitz.lowering.results import Results
 from kibitz.lowering.routines import Routines
-from kibitz.lowering.sealing import Sealing
 from kibitz.lowering.secrecy import Secrecy
-from kibitz.lowering.store import Store
 from kibitz.lowering.values import Claim, Group, Number, Piece, Pieces, Place, Player, Poison, Value
 from kibitz.lowering.variables import Variables
 from kibitz.lowering.words import Words
 from kibitz.semantics.analysis import analyse
+from kibitz.state.boards import BoardState
+from kibitz.state.layout import TRACING
+from kibitz.state.model import StateModel
+from kibitz.state.places import Holdings, Passage
+from kibitz.state.sealing import SealedChoices
 
 MAX_WORK = 600_000  # steps and expressions lowered, with what is not called written out
 ROUNDS_A_UNIT_OF_FUEL = 2000
@@ -83,7 +82,7 @@ class Context(Setting):
         self.failures: dict[Problem, int] = {}
         self.refusals: set[int] = set()
         self.requirements: set[int] = set()  # the refusals that a `require` makes
-        self.sealing: Sealing | None = None
+        self.sealing: SealedChoices | None = None
         self.passages: dict[Passage, None] = {}
         self.filled: dict[Container, Span] = {}  # limited containers that this action adds to
         # The variables, states and containers that the steps lowered so far change, in order.
@@ -95,15 +94,14 @@ class Context(Setting):
         self.stops = 0
         self.pauses: list[int] = []  # where each question so far stands among the stops
         self.inner_loops: list[int] = []  # the most rounds of each loop over a collection
-        self.layout = Layout(rules.players)
         self.log, self.words = Log(), Words(rules)
-        self.places = Places(rules, holdings)
+        state = self.state = StateModel(rules, holdings, self.words.numbers)
+        self.layout, self.places, self.store = state.layout, state.places, state.store
+        self.knowledge, self.chance = state.knowledge, state.chance
+        self.piece_states, self.eliminations = state.piece_states, state.eliminations
         if self.places.boxed_unseen:
             self.fixes.add(Fix.UNSEEN_BOX)
-        self.store = Store(rules, self.layout, self.places)
-        self.knowledge = Knowledge(rules, self.layout, self.store)
-        self.chance = Chance(self.layout, bool(rules.scenarios))
-        self.variables = Variables(self)
+        self.variables, self.results = Variables(self), state.add(Results(self))
         self.secrecy, self.keeper, self.claims = Secrecy(self), Keeper(), Claims(self)
         self.questions, self.mentions = Questions(self), Mentions(self)
         self.routines = Routines(self)
@@ -177,10 +175,11 @@ class Context(Setting):
             raise where.error(f"no player is acting here; {fix}")
         return self.me
 
-    def board(self, where: Expr | Step) -> Board:
-        if self.rules.board is None:
+    def board(self, where: Expr | Step) -> BoardState:
+        """The one that the rules mean where no cell says which."""
+        if not self.store.boards:
             raise where.error("this needs a board: a container of type grid, hex or graph")
-        return self.rules.board
+        return self.store.main_board
 
     def run(self, steps: Steps) -> None:
         """Steps in a scope of their own."""

@@ -37,6 +37,7 @@ from kibitz.lowering.values import (
     Value,
     Word,
 )
+from kibitz.state.boards import BoardState
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
@@ -55,7 +56,7 @@ def single(cx: Context, value: Value, where: Expr) -> Value:
         if value.checksum is not None:
             name = value.attribute.name
             message = f'{name} has changed since "{where.text}" was named; name a number instead'
-            changed = cx.variables.checksum(name, value.pieces.bits) != value.checksum
+            changed = cx.piece_states.checksum(name, value.pieces.bits) != value.checksum
             cx.fail_if(changed, f"{message}, such as sum({value.attribute.text})", where.span)
         first = Piece(
             value.pieces.bits.lowest(), value.pieces.stock, optional=not value.pieces.least
@@ -135,14 +136,14 @@ def players(cx: Context, value: Value, where: Expr) -> Players:
 
 
 def cell(cx: Context, value: Value, where: Expr) -> Cell:
-    cx.board(where)
+    board = cx.board(where)
     match value := single(cx, value, where):
         case Cell():
             return value
         case Nothing():
-            return Cell(-1, optional=True)
+            return Cell(-1, board, optional=True)
         case Piece():
-            return Cell(guarded(value, cx.store.cell_of, -1), optional=True)
+            return Cell(guarded(value, cx.store.cell_of, -1), board, optional=True)
         case Pieces():
             return cell(cx, Piece(value.bits.lowest(), value.stock, optional=True), where)
     raise mismatch(value, "a cell", where)
@@ -160,18 +161,19 @@ def cells(cx: Context, value: Value, where: Expr) -> Cells:
         case Cells():
             return value
         case Cell() | Piece() | Nothing():
-            return Cells(Bits.single(cell(cx, value, where).n, board.everywhere))
-        case Lane():
-            return Cells(ir.BitsTable([0, *board.lanes(value.which)])[value.n + 1])
-        case Place() if value.ids == (cx.places.board,):
-            return Cells(Bits.of(board.everywhere))
+            one = cell(cx, value, where)
+            return Cells(Bits.single(one.n, one.board.shape.everywhere), one.board)
+        case Lane(board=board):
+            return Cells(ir.BitsTable([0, *board.shape.lanes(value.which)])[value.n + 1], board)
+        case Place() if whole_board := cx.store.board_at(value.ids):
+            return Cells(Bits.of(whole_board.shape.everywhere), whole_board)
         case Player() | Players():
             raise mismatch(value, "a cell or several", where)
-    found = Bits.variable(board.everywhere)
+    found = Bits.variable(board.shape.everywhere)
     for visit in cx.visits(value, where):
         with visit.body() as item:
             found.set(found | cells(cx, item, where).bits)
-    return Cells(found)
+    return Cells(found, board)
 
 
 def place(cx: Context, value: Value, where: Expr) -> Place:
@@ -241,10 +243,10 @@ def pieces(cx: Context, value: Value, where: Expr) -> Pieces:
         case Cell():
             return pieces(cx, piece_at(cx, value), where)
         case Cells() | Lane():
-            stock = board_stock(cx)
+            board, stock = value.board, board_stock(value.board)
             found = Bits.variable(stock.possible)
-            with (cells(cx, value, where).bits & cx.store.taken_cells()).each() as at:
-                found.set(found | Bits.single(cx.store.at[at], stock.possible))
+            with (cells(cx, value, where).bits & board.taken()).each() as at:
+                found.set(found | Bits.single(board.at[at], stock.possible))
             return Pieces(found, stock)
         case Family(declared=Container()):
             return pieces(cx, Listed(tuple(families.members(cx, value, where))), where)
@@ -258,12 +260,12 @@ def pieces(cx: Context, value: Value, where: Expr) -> Pieces:
     raise mismatch(value, "a piece or several", where)
 
 
-def board_stock(cx: Context) -> Stock:
-    return Stock(cx.places.spots[cx.places.board].holds, frozenset({cx.places.board}))
+def board_stock(board: BoardState) -> Stock:
+    return Stock(board.holds, frozenset({board.place}))
 
 
 def piece_at(cx: Context, at: Cell) -> Piece:
-    return Piece(guarded(at, cx.store.at, -1), board_stock(cx), optional=True)
+    return Piece(guarded(at, at.board.at, -1), board_stock(at.board), optional=True)
 
 
 def word(cx: Context, value: Value, where: Expr) -> Word:
@@ -285,7 +287,7 @@ def as_group(cx: Context, value: Value, where: Expr) -> Group | None:
             return value
         case Lane() | Cell():
             return cells(cx, value, where)
-        case Place() if value.ids == (cx.places.board,):
+        case Place() if cx.store.board_at(value.ids):
             return cells(cx, value, where)
         case Place() | Piece() | Nothing():
             return pieces(cx, value, where)

@@ -198,7 +198,7 @@ class _Sieve:
             case syntax.Call(name=name, arguments=given):
                 if name in registry.CELL_TESTS and isinstance(self.group, Cells):
                     if len(given) == 1 and self._is_member(given[0]):
-                        return among & registry.CELL_TESTS[name](cx, expr)
+                        return among & registry.CELL_TESTS[name](cx, expr, self.group.board)
                 elif name in cx.rules.definitions:
                     if all(self._is_member(each) or not self._depends(each) for each in given):
                         values = [self.each if self._depends(e) else cx.value(e) for e in given]

@@ -98,12 +98,8 @@ class Keeper:
                 pieces = self.keep(cx, value.pieces, where)
                 assert isinstance(pieces, Pieces)
                 name, checksum = value.attribute.name, value.checksum
-                if (
-                    checksum is None
-                    and cx.variables.states_named(name)
-                    and not pieces.stock.secrets
-                ):
-                    checksum = cx.variables.checksum(name, pieces.bits)
+                if checksum is None and name in cx.piece_states and not pieces.stock.secrets:
+                    checksum = cx.piece_states.checksum(name, pieces.bits)
                 return replace(value, pieces=pieces, checksum=checksum)
             case Listed(items=items):
                 return replace(value, items=tuple(self.keep(cx, item, where) for item in items))

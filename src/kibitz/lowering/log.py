@@ -6,7 +6,7 @@ from enum import IntEnum
 
 from kibitz import ir
 from kibitz.ir import Num
-from kibitz.lowering.layout import KNOWING, LOG, routine
+from kibitz.state.layout import KNOWING, LOG, routine
 
 CAPACITY = 4096
 FIELDS = 5

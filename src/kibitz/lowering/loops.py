@@ -19,7 +19,6 @@ from kibitz.lowering.values import (
     Piece,
     Pieces,
     Player,
-    Players,
     Value,
 )
 
@@ -60,22 +59,23 @@ def member(group: Group, n: ir.Num, *, optional: bool = False) -> Value:
     match group:
         case Pieces(stock=stock):
             return Piece(n, stock, optional=optional)
-        case Lanes(which=which):
-            return Lane(n, which, optional=optional)
-    return (Cell if isinstance(group, Cells) else Player)(n, optional=optional)
+        case Lanes(board=board, which=which):
+            return Lane(n, board, which, optional=optional)
+        case Cells(board=board):
+            return Cell(n, board, optional=optional)
+    return Player(n, optional=optional)
 
 
 def possible(cx: Context, group: Group) -> int:
     """Everything that could be a member."""
     if isinstance(group, Pieces):
         universe = group.stock.possible
-    elif isinstance(group, Players):
-        universe = (1 << cx.players) - 1
+    elif isinstance(group, Lanes):
+        universe = (1 << len(group.board.shape.lanes(group.which))) - 1
     else:
-        board = cx.rules.board
-        assert board is not None
-        lanes = len(board.lanes(group.which)) if isinstance(group, Lanes) else 0
-        universe = (1 << lanes) - 1 if lanes else board.everywhere
+        universe = (
+            group.board.shape.everywhere if isinstance(group, Cells) else (1 << cx.players) - 1
+        )
     return universe & group.bits.possible
 
 

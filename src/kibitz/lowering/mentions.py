@@ -12,7 +12,6 @@ from kibitz.ir import Num
 from kibitz.language.model import Action
 from kibitz.language.syntax import Expr, Name
 from kibitz.lowering import convert, sequences
-from kibitz.lowering.layout import KNOWING
 from kibitz.lowering.log import Entry
 from kibitz.lowering.values import (
     Cell,
@@ -30,6 +29,7 @@ from kibitz.lowering.values import (
 )
 from kibitz.schema import Mention
 from kibitz.semantics.names import declared_names
+from kibitz.state.layout import KNOWING
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context

@@ -10,10 +10,10 @@ from kibitz.errors import Span
 from kibitz.ir import Bits, Num
 from kibitz.language.model import Container
 from kibitz.lowering import convert
-from kibitz.lowering.layout import KNOWING, routine
 from kibitz.lowering.log import Entry
-from kibitz.lowering.places import BOX, Passage
 from kibitz.lowering.values import Cell, Piece, Pieces, Place, Stock
+from kibitz.state.layout import KNOWING, routine
+from kibitz.state.places import BOX, Passage
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
@@ -30,11 +30,11 @@ class Mover:
         cx, store = self.cx, self.store
         # In the log, a cell stands in for the board as -1 - cell.
         left = source
-        if store.cells:
-            left = ir.select(source == cx.places.board, -1 - store.cell_of[piece], source)
+        for board in store.boards:
+            left = ir.select(source == board, -1 - store.cell_of[piece], left)
         store.lift(piece, source)
         store.drop(piece, destination, cell)
-        cx.variables.after_move(piece, destination)
+        cx.piece_states.after_move(piece, destination)
         with ir.when(ir.flag(KNOWING)):
             cx.knowledge.moved(piece, source, destination)
             reached = ir.select(cell >= 0, -1 - cell, destination)
@@ -82,8 +82,9 @@ def move(
     cx: Context, moved: Piece | Pieces, to: Place | Cell, span: Span, *, under: bool = False
 ) -> None:
     cell: Num = -1
+    board = to.board if isinstance(to, Cell) else None
     if isinstance(to, Cell):
-        cell, to = to.n, Place(cx.places.board, (cx.places.board,))
+        cell, to = to.n, Place(to.board.place, (to.board.place,))
     stock, spots = moved.stock, cx.places.spots
     single = isinstance(moved, Piece)
     bits = Bits.single(moved.n, stock.possible) if isinstance(moved, Piece) else moved.bits
@@ -94,8 +95,8 @@ def move(
     reorders = any(spots[place].container.ordered for place in to.ids)
     if isinstance(moved, Piece):
         moves = moved.n >= 0 if moved.optional else 1
-        if cx.places.board in to.ids:
-            moves = moves & (cx.store.at[cell] != moved.n)
+        if board:
+            moves = moves & (board.at[cell] != moved.n)
         elif stock.origins.intersection(to.ids) and not reorders:
             moves = moves & (cx.store.where[ir.maximum(moved.n, 0)] != to.n)
     elif stock.origins.isdisjoint(to.ids):
@@ -104,9 +105,9 @@ def move(
         bits = bits if reorders else bits - cx.store.contents(to.n, stock.possible)
         moves = bits.any()
     with ir.when(moves):
-        if cx.places.board in to.ids:
+        if board:
             assert single
-            cx.fail_if(cx.store.at[cell] >= 0, _TAKEN, span)
+            cx.fail_if(board.at[cell] >= 0, _TAKEN, span)
         cx.change()
         if isinstance(moved, Piece):
             source = cx.store.where[moved.n]
@@ -136,9 +137,9 @@ def place(cx: Context, piece: Piece, to: Place | Cell, span: Span) -> None:
     if isinstance(to, Place):
         move(cx, piece, to, span)
         return
-    board = Place(cx.places.board, (cx.places.board,))
+    board = Place(to.board.place, (to.board.place,))
     allow(cx, piece.stock, Bits.single(piece.n, piece.stock.possible), board, span)
-    cx.fail_if(cx.store.at[to.n] >= 0, _TAKEN, span)
+    cx.fail_if(to.board.at[to.n] >= 0, _TAKEN, span)
     cx.change()
     carry(cx, piece.n, BOX, board, to.n)
 

@@ -44,10 +44,11 @@ def find(cx: Context, name: Name) -> Value | None:
             return cx.value(body)
     if (seat := rules.seat_called(word)) is not None:
         return Player(seat)
-    if rules.board and word in rules.board.zones:
-        return Cells(Bits.of(rules.board.zones[word]))
-    if rules.board and (cell := rules.board.find(word)) is not None:
-        return Cell(cell)
+    for board in cx.store.boards.values():
+        if word in board.shape.zones:
+            return Cells(Bits.of(board.shape.zones[word]), board)
+        if (cell := board.shape.find(word)) is not None:
+            return Cell(cell, board)
     if (spelt := cx.words.spelt(word)) in cx.words.numbers:
         return cx.words.constant(spelt)
     # Last, so that it gives way to any name in the file.

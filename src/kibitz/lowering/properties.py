@@ -11,7 +11,6 @@ from kibitz.errors import RulesError
 from kibitz.ir import Num
 from kibitz.language.syntax import Attribute
 from kibitz.lowering.values import (
-    THOUSAND,
     Cell,
     Effect,
     Lane,
@@ -68,7 +67,7 @@ def of_piece(cx: Context, piece: Piece, expr: Attribute) -> Value:
         return reader(cx, piece, expr)
     if not cx.shared(_shown_on_back, name, piece.stock.possible):
         cx.secrecy.notice(piece.stock, expr)
-    if cx.variables.states_named(name):
+    if name in cx.piece_states:
         return cx.variables.read_state(name, piece)
     if name == "kind":
         return kind_of(cx, piece)
@@ -118,8 +117,7 @@ def _with(model: Scalar, n: Num, subject: Piece | Word) -> Value:
 def _property_of_kinds(cx: Context, name: str) -> list[int]:
     catalog, type_ = cx.catalog, cx.catalog.property_types[name]
     if type_ == "number":
-        unit = THOUSAND if catalog.has_decimals(name) else 1
-        return [int(catalog.number(kind, name) * unit) for kind in catalog.kinds]
+        return catalog.scaled_numbers(name)
     texts = [catalog.properties(kind).get(name) for kind in catalog.kinds]
     if type_ == "truth":
         false = catalog.false_words(name)

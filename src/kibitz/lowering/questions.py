@@ -11,8 +11,8 @@ from kibitz.errors import RulesError, Span
 from kibitz.ir import Bits, Num
 from kibitz.language.model import Step
 from kibitz.lowering import registry
-from kibitz.lowering.layout import KNOWING
 from kibitz.lowering.values import Value, same
+from kibitz.state.layout import KNOWING
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
@@ -118,6 +118,11 @@ class Questions:
         self._uses: dict[str, int] = {}
         # Latest first: (action + 1) * players + seat.
         self.recent = cx.layout.tail.array("recent_actions", ir.I32, RECENT_ACTIONS)
+
+    @property
+    def asked(self) -> list[Question]:
+        """Those that can be put to a seat."""
+        return [question for question in self.all if not question.only_tried]
 
     def range(self, name: str, labels: Sequence[str], span: Span) -> int:
         """The first of the answers with these labels."""

@@ -16,6 +16,7 @@ from kibitz.semantics import meanings
 from kibitz.semantics.checker import Checker
 from kibitz.semantics.meanings import Does, FunctionMeaning, StepMeaning
 from kibitz.semantics.types import Type, Want
+from kibitz.state.boards import BoardState
 from kibitz.wording import phrases
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ SYNTAX: dict[str, Syntax] = {}
 STEPS: dict[str, Callable[[Context, Step], None]] = {}
 FUNCTIONS: dict[str, Callable[[Context, Call], Value]] = {}
 NAMES: dict[str, Callable[[Context, Name], Value]] = {}
-CELL_TESTS: dict[str, Callable[[Context, Call], Bits]] = {}
+CELL_TESTS: dict[str, Callable[[Context, Call, BoardState], Bits]] = {}
 CHOICES: dict[str, Callable[[Context, Step], Choice]] = {}  # steps that can open an action
 
 

@@ -8,8 +8,11 @@ from kibitz import ir
 from kibitz.ir import Bits, Num
 from kibitz.language.model import Rules
 from kibitz.language.syntax import Expr
-from kibitz.lowering.layout import routine
 from kibitz.lowering.values import THOUSAND, Player
+from kibitz.schema.geometry import Meaning
+from kibitz.state.features import FeatureWriter
+from kibitz.state.kind import StateKind
+from kibitz.state.layout import routine
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
@@ -28,15 +31,24 @@ def thousandths(cx: Context, expr: Expr, seat: Num, observer: Num | None = None)
     return number.n if number.decimal else number.n * THOUSAND
 
 
-class Results:
+class Results(StateKind):
     def __init__(self, cx: Context) -> None:
         self.cx = cx
         self.everyone = (1 << cx.players) - 1
-        self.out = cx.layout.core.array("eliminated", ir.U8)
         self.names_winners = False  # whether some step can give a result without the scores
 
-    def remaining(self) -> Bits:
-        return Bits([self.everyone & ~self.out[0]])
+    def features(self, writer: FeatureWriter) -> None:
+        """The scores as far as the seat can count them, and which seat it is."""
+        cx, scoring = self.cx, self.cx.rules.scoring
+        if scoring.score is not None:
+            first = writer.block(Meaning.of("score").labelled("[", s, "]") for s in writer.seats)
+            with ir.count(cx.players) as seat:
+                score = thousandths(cx, scoring.score, seat, writer.observer)
+                whole = ir.select(score < 0, -(-score // THOUSAND), score // THOUSAND)
+                writer.out[first + writer.relative(seat)] = whole
+        seats = (Meaning.of("seat").then(f"=p{seat + 1}") for seat in range(cx.players))
+        with ir.when(writer.observer >= 0):
+            writer.out.add(writer.block(seats) + writer.observer, 1)
 
     def finish(self, winners: Bits | None) -> None:
         """None is a draw."""
@@ -56,7 +68,7 @@ class Results:
     def finish_by_score(self) -> None:
         cx, scoring = self.cx, self.cx.rules.scoring
         if scoring.score is None:
-            self.finish(self._unless_everyone(self.remaining()))
+            self.finish(self._unless_everyone(cx.eliminations.remaining()))
             return
         cx.stop()
         failure = self._score()
@@ -79,7 +91,7 @@ class Results:
                 cx.fail_if((score < low) | (score > high), message, scoring.score.span)
                 cx.layout.returns[seat] = (2 * score - low - high) * sign
             return
-        leaders = Bits.variable(self.everyone, self.remaining())
+        leaders = Bits.variable(self.everyone, cx.eliminations.remaining())
         for position, measure in enumerate((scoring.score, *scoring.tie_breaks)):
             best, level = ir.var(-(1 << 62)), Bits.variable(self.everyone)
             with leaders.each() as seat:

@@ -237,7 +237,7 @@ class Routines:
         limited = (
             c for c in rules.containers.values() if c.limit is not None and c.name in summary.fills
         )
-        changed = frozenset({*rules.containers, *rules.variables, *self.cx.variables.states})
+        changed = frozenset({*rules.containers, *rules.variables, *self.cx.piece_states.declared})
         filled = dict.fromkeys(limited, call.span)
         first_pause = 0 if Does.ASK in summary.does else math.inf
         looks = Does.READ_SECRETS in summary.does

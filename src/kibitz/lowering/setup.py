@@ -13,10 +13,10 @@ from kibitz.language.model import Container
 from kibitz.language.placements import read_placement
 from kibitz.language.syntax import Expr
 from kibitz.lowering import filters
-from kibitz.lowering.layout import routine
 from kibitz.lowering.log import Entry
-from kibitz.lowering.places import BOX
 from kibitz.lowering.values import Pieces, Stock
+from kibitz.state.layout import routine
+from kibitz.state.places import BOX
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
@@ -34,7 +34,7 @@ class Setup:
         if board and board.start:
             with cx.problems.caught():
                 self.cells = read_placement(board.start, board, cx.catalog, cx.rules.seat_names)
-                self._give(cx.places.board, list(self.cells.values()))
+                self._give(cx.store.main_board.place, list(self.cells.values()))
         entries = [(c, entry) for c in cx.rules.containers.values() for entry in c.start]
         # "3 * camel" comes first, so that a plain "card" can mean all the rest.
         for container, entry in sorted(entries, key=lambda pair: not _is_counted(pair[1])):
@@ -106,7 +106,7 @@ class Setup:
                 self.cx.catalog.group(piece).kind.component for piece in self.cells.values()
             }
             spare = sum(self.cx.catalog.classes[component.name] for component in components)
-            for place in (BOX, self.cx.places.board):
+            for place in (BOX, self.cx.store.main_board.place):
                 found[place] = found.get(place, 0) | spare
         return found
 
@@ -115,7 +115,7 @@ class Setup:
         cx = self.cx
         if not cx.surveying:
             cx.store.arrange(self.arrangement, self.cells)
-        cx.variables.restart_states()
+        cx.piece_states.restart()
         cx.knowledge.see_everything()
         cx.log.write(Entry.RESET)
 

@@ -10,7 +10,6 @@ from kibitz import ir
 from kibitz.ir import Bits, Num
 from kibitz.language.components import Kind
 from kibitz.language.fixes import Fix
-from kibitz.lowering.layout import routine
 from kibitz.lowering.values import Pieces
 
 if TYPE_CHECKING:
@@ -29,18 +28,17 @@ class Shelf:
         self.cx, self.pool, self.first = cx, pool.bits, first
         self.possible, origins = pool.stock.possible, pool.stock.origins
         self.spots = [cx.places.spots[place] for place in sorted(origins)]
-        self.on_board = origins == {cx.places.board}
+        self.board = cx.store.board_at(origins)
         self.kinds = cx.catalog.kinds_in(self.possible)
         self.labels: list[str] = []
         self.masks: list[int] = []  # of each option's kind
-        if self.on_board:
-            assert cx.rules.board is not None
-            self.labels = list(cx.rules.board.cells)
+        if self.board:
+            self.labels = list(self.board.shape.cells)
             self.masks = [self.possible] * len(self.labels)
         self._starts: dict[Kind, int] = {}
         self._nth: list[int] = []
         self._later_variants: list[int] = []
-        for kind in () if self.on_board else self.kinds:
+        for kind in () if self.board else self.kinds:
             self._starts[kind] = first + len(self.labels)
             variants = range(self._variants(kind, pool.stock.together))
             if parted and len(variants) < (copies := (kind.mask & self.possible).bit_count()):
@@ -51,11 +49,11 @@ class Shelf:
             for variant in variants:
                 self.labels.append(f"{kind.name}#{variant + 1}" if variant else kind.name)
                 self.masks.append(kind.mask & self.possible)
-        self.varies = self.on_board or len(self.labels) > len(self.kinds)
+        self.varies = bool(self.board) or len(self.labels) > len(self.kinds)
 
     def _variants(self, kind: Kind, one_place: bool) -> int:
         copies = (kind.mask & self.possible).bit_count()
-        if any(spot.container.ordered or spot.id == self.cx.places.board for spot in self.spots):
+        if any(spot.container.ordered or spot.id in self.cx.store.boards for spot in self.spots):
             return copies
         ways = self.cx.players if kind.component.owned else 1
         ways *= 1 if one_place else len(self.spots)
@@ -68,7 +66,7 @@ class Shelf:
 
     def each(self, visit: Visitor) -> None:
         cx = self.cx
-        if self.on_board:
+        if self.board:
             with self.pool.each() as piece:
                 visit(
                     self.first + cx.store.cell_of[piece], Bits.single(piece, self.possible), piece
@@ -96,7 +94,7 @@ class Shelf:
         with ir.loop() as variants:
             same, lowest = Bits.variable(self.possible, rest), ir.var(1 << 62)
             with ir.when((option < last) & (rest.count() > 1)), rest.each() as piece:
-                key = likeness(self.cx, piece)
+                key = self.cx.state.likeness(piece)
                 one = Bits.single(piece, self.possible).only_if(key <= lowest)
                 same.set(same.only_if(key >= lowest) | one)
                 lowest.set(ir.minimum(lowest, key))
@@ -110,9 +108,9 @@ class Shelf:
         stop = self.first + len(self.labels)
         found = Bits.variable(self.possible)
         with ir.when((option >= self.first) & (option < stop)):
-            if self.on_board:
+            if self.board:
                 found.set(
-                    self.pool & Bits.single(self.cx.store.at[option - self.first], self.possible)
+                    self.pool & Bits.single(self.board.at[option - self.first], self.possible)
                 )
             elif self.varies:
                 self.each(lambda each, same, _: found.set(found | same.only_if(each == option)))
@@ -140,26 +138,3 @@ def _same_kind(cx: Context) -> ir.BitsTable:
 
 def same_kind(cx: Context, piece: Num, among: Bits) -> Bits:
     return cx.shared(_same_kind).within(piece, among)
-
-
-class _Likeness:
-    def __init__(self, cx: Context) -> None:
-        self.cx = cx
-
-    @routine
-    def key(self, piece: Num) -> Num:
-        """Equal for two pieces of a kind that nobody could tell apart."""
-        cx, store = self.cx, self.cx.store
-        place = store.where[piece]
-        position = ir.var(store.cell_of[piece] + 1 if store.cells else 0)
-        with ir.when(cx.places.ordered[place]):
-            position.set(store.length[place] - store.position(piece))
-        key = (place * 4096 + position) * 16 + store.owner[piece] + 1
-        for state in cx.variables.states.values():
-            span = 2 if state.type == "truth" else 1021
-            key = key * span + cx.variables.arrays[state][piece] + 1
-        return key & (1 << 61) - 1
-
-
-def likeness(cx: Context, piece: Num) -> Num:
-    return cx.shared(_Likeness).key(piece)

@@ -12,6 +12,7 @@ from kibitz.ir import Bits, Num
 from kibitz.language import syntax
 from kibitz.language.model import Indexed, Step
 from kibitz.semantics.types import NOUNS, Sort
+from kibitz.state.boards import BoardState
 
 THOUSAND = 1000
 
@@ -158,11 +159,13 @@ class Player(Thing):
 @dataclass(frozen=True, eq=False)
 class Cell(Thing):
     sort = Sort.CELL
+    board: BoardState
 
 
 @dataclass(frozen=True, eq=False)
 class Lane(Thing):
     sort = Sort.LANE
+    board: BoardState
     which: str
 
 
@@ -213,6 +216,7 @@ class Pieces(Group):
 @dataclass(frozen=True, eq=False)
 class Cells(Group):
     sort = Sort.CELLS
+    board: BoardState
 
 
 @dataclass(frozen=True, eq=False)
@@ -223,6 +227,7 @@ class Players(Group):
 @dataclass(frozen=True, eq=False)
 class Lanes(Group):
     sort = Sort.LANES
+    board: BoardState
     which: str
 
 

@@ -12,7 +12,6 @@ from kibitz.language.syntax import Expr, Name
 from kibitz.lowering import actions, convert, families, indexing, keeping, operators
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import step
-from kibitz.lowering.results import Results
 from kibitz.lowering.setup import Setup
 from kibitz.lowering.values import Cell, Column, Family, Piece, Player, Secret, Value
 from kibitz.semantics import types
@@ -156,14 +155,14 @@ def _write(cx: Context, target: Expr, op: str, value: Value, source: Expr) -> No
     if family is not None and isinstance(family.declared, Variable):
         for each in families.completions(family):
             write_one(each)
-    elif isinstance(target, syntax.Attribute) and cx.variables.states_named(target.name):
+    elif isinstance(target, syntax.Attribute) and target.name in cx.piece_states:
         subject = cx.value(target.subject)
         if isinstance(subject, Column | Player):
             raise convert.mismatch(subject, "a piece or several", target.subject)
         subject = convert.piece_at(cx, subject) if isinstance(subject, Cell) else subject
         pieces = convert.pieces(cx, subject, target.subject)
-        state, bits = cx.variables.states[target.name], pieces.bits
-        lacking = ir.Bits.of(pieces.stock.possible & ~cx.variables.carriers[target.name])
+        state, bits = cx.piece_states.declared[target.name], pieces.bits
+        lacking = ir.Bits.of(pieces.stock.possible & ~cx.piece_states.carriers[target.name])
         if lacking.constant and (op or not cx.variables.is_blank(state, value)):
             if isinstance(subject, Piece):
                 message = f'this piece has no {target.name}; give its component that "state"'
@@ -212,7 +211,7 @@ def reset(cx: Context, resetting: Step) -> None:
             cx.secrecy.path.shown.clear()
             cx.shared(Setup).reset_pieces()
         elif target.text == "players":
-            out = cx.shared(Results).out
+            out = cx.eliminations.out
             with ir.when(out[0]):
                 cx.change()
                 out[0] = 0

@@ -52,7 +52,10 @@ def after(cx: Context, call: Call) -> Word:
     word = convert.word(cx, cx.value(call.arguments[0]), call.arguments[0])
     if not word.options:
         raise call.error("nothing comes after none")
-    lists = [*(v.words for v in cx.variables.arrays), *cx.catalog.property_values.values()]
+    lists = [
+        *(v.words for v in (*cx.rules.variables.values(), *cx.piece_states.declared.values())),
+        *cx.catalog.property_values.values(),
+    ]
     orders = [tuple(cx.words.numbers.get(text, -1) for text in each) for each in lists]
     fitting = (order for order in orders if set(word.options) <= set(order))
     order = word.options if word.options in orders else next(fitting, word.options)

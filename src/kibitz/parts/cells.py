@@ -19,23 +19,23 @@ from kibitz.semantics.types import (
     Sort,
     Want,
 )
+from kibitz.state.boards import BoardState
 
 
-def _cells_that_are(cx: Context, call: Call) -> Bits:
-    board, store = cx.board(call), cx.store
+def _cells_that_are(cx: Context, call: Call, board: BoardState) -> Bits:
     match call.name:
         case "empty":
-            return Bits.of(board.everywhere) - store.taken_cells()
+            return Bits.of(board.shape.everywhere) - board.taken()
         case "occupied":
-            return store.taken_cells()
+            return board.taken()
         case "mine":
-            return store.cells_of(cx.acting(call).n)
+            return board.owned_by(cx.acting(call).n)
     if cx.players == 2:
-        return store.cells_of(cx.acting(call).n ^ 1)
+        return board.owned_by(cx.acting(call).n ^ 1)
     owned = Bits()
     for seat in range(cx.players):
-        owned |= store.cells_of(seat)
-    return owned - store.cells_of(cx.acting(call).n)
+        owned |= board.owned_by(seat)
+    return owned - board.owned_by(cx.acting(call).n)
 
 
 registry.CELL_TESTS.update(dict.fromkeys(("empty", "occupied", "mine", "enemy"), _cells_that_are))
@@ -50,10 +50,12 @@ def test(cx: Context, call: Call) -> Truth:
     where = call.arguments[0]
     subject = cx.value(where)
     if isinstance(subject, Cell | Piece | Nothing):
-        return Truth(_cells_that_are(cx, call).has(convert.cell(cx, subject, where).n))
+        cell = convert.cell(cx, subject, where)
+        return Truth(_cells_that_are(cx, call, cell.board).has(cell.n))
     if call.name == "empty" and not isinstance(subject, Cells | Lane):
         return Truth(attributes.count(cx, subject, where).n == 0)
-    return Truth((convert.cells(cx, subject, where).bits - _cells_that_are(cx, call)).none())
+    cells = convert.cells(cx, subject, where)
+    return Truth((cells.bits - _cells_that_are(cx, call, cells.board)).none())
 
 
 @function(
@@ -67,7 +69,7 @@ def full(cx: Context, call: Call) -> Truth:
     subject = cx.value(where)
     group = convert.as_group(cx, subject, where)
     if isinstance(group, Cells):
-        return Truth((group.bits - cx.store.taken_cells()).none())
+        return Truth((group.bits - group.board.taken()).none())
     place = convert.place(cx, subject, where)
     sizes = [spot.container.limit or spot.container.size or 0 for spot in cx.places.spots]
     if not all(sizes[each] for each in place.ids):
@@ -75,11 +77,11 @@ def full(cx: Context, call: Call) -> Truth:
     return Truth(attributes.count(cx, place, where).n >= ir.Table(sizes)[place.n])
 
 
-def grid(cx: Context, where: Expr) -> Board:
-    board = cx.board(where)
-    if not board.places:
+def grid(board: BoardState, where: Expr) -> Board:
+    """Its shape, which has to have rows and directions."""
+    if not board.shape.places:
         raise where.error("this needs a grid or a hex board; a graph has only neighbours")
-    return board
+    return board.shape
 
 
 @attribute(Piece, types.CELL, "cell")
@@ -94,27 +96,27 @@ def piece_on(cx: Context, cell: Cell, expr: Attribute) -> Piece:
 
 @attribute(Cell, types.WHOLE, "row", "column")
 def coordinate(cx: Context, cell: Cell, expr: Attribute) -> Number:
-    numbers = [place[expr.name == "row"] + 1 for place in grid(cx, expr).places]
+    numbers = [place[expr.name == "row"] + 1 for place in grid(cell.board, expr).places]
     return Number(ir.Table([0, *numbers])[cell.n + 1], 0 if cell.optional else 1, max(numbers))
 
 
 @attribute(Place, types.LANES, "rows", "columns")
 def lanes(cx: Context, place: Place, expr: Attribute) -> Lanes:
-    if place.ids != (cx.places.board,):
+    if not (board := cx.store.board_at(place.ids)):
         raise expr.error(f"only a board has {expr.name}")
-    return Lanes(Bits.of((1 << len(grid(cx, expr).lanes(expr.name))) - 1), expr.name)
+    return Lanes(Bits.of((1 << len(grid(board, expr).lanes(expr.name))) - 1), board, expr.name)
 
 
 @attribute(Lane, types.WHOLE, "number")
 def lane_number(cx: Context, lane: Lane, expr: Attribute) -> Number:
-    return Number(lane.n + 1, 0, len(grid(cx, expr).lanes(lane.which)))
+    return Number(lane.n + 1, 0, len(lane.board.shape.lanes(lane.which)))
 
 
 @function("rank(cell, player?)", types.WHOLE, A_CELL, A_PLAYER)
 def rank(cx: Context, call: Call) -> Number:
     """How far forward a cell is, from 1 at that player's own edge."""
-    board = grid(cx, call)
     cell = convert.cell(cx, cx.value(call.arguments[0]), call.arguments[0])
+    board = grid(cell.board, call)
     seat = cx.player(call.arguments[1]) if call.arguments[1:] else cx.acting(call)
     ranks = [
         0 if each < 0 else len(board.ray(each, board.opposite(forward))) + 1

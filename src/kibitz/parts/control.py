@@ -13,7 +13,6 @@ from kibitz.language.steps import Arguments, Form, Syntax
 from kibitz.lowering import convert, keeping, loops
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import step
-from kibitz.lowering.results import Results
 from kibitz.lowering.values import Piece, Player
 from kibitz.parts.loop_items import LoopItems
 from kibitz.semantics.checker import Checker
@@ -182,7 +181,7 @@ def each_player(cx: Context, block: Step) -> None:
 
 def among(cx: Context, block: Step) -> Bits:
     """The players that a step is for. Those who are out of the game never are."""
-    seats = cx.shared(Results).remaining()
+    seats = cx.eliminations.remaining()
     if "among" in block:
         seats &= convert.players(cx, cx.value(block["among"]), block["among"]).bits
     return seats

@@ -128,7 +128,7 @@ def _size(cx: Context, place: Place) -> Num:
 
 def _only_container(cx: Context, place: Place, where: Step) -> Container:
     containers = cx.places.containers(place.ids)
-    if cx.places.board in place.ids:
+    if cx.store.boards.keys() & place.ids:
         raise where.error('pieces are not dealt to or from a board; use "move" or "place"')
     shapes = {(c.ordered, c.size, c.refill_from) for c in containers}
     if len(shapes) > 1 or (len(containers) > 1 and not containers[0].ordered):
@@ -194,7 +194,7 @@ def _deal(
     dealt, done = ir.var(0), ir.Block()
     with ir.count(ir.minimum(count, cx.store.size)):
         for target in targets:
-            if cx.places.board in target.ids:
+            if cx.store.boards.keys() & target.ids:
                 _only_container(cx, target, where)
             if spare:
                 with ir.when((_size(cx, source) == 0) & (_size(cx, spare) > 0)):

@@ -5,7 +5,6 @@ from __future__ import annotations
 from kibitz import ir
 from kibitz.language.syntax import Call
 from kibitz.lowering import convert, indexing, loops, sequences
-from kibitz.lowering.chance import Generator
 from kibitz.lowering.context import Context
 from kibitz.lowering.log import Entry
 from kibitz.lowering.registry import function
@@ -19,6 +18,7 @@ from kibitz.semantics.types import (
     Sort,
     Type,
 )
+from kibitz.state.chance import Generator
 from kibitz.wording.expressions import Phrasing
 
 MAX_SIDES = 1000

@@ -30,13 +30,13 @@ _DIRECTIONS = Want(Sort.WORD | Sort.LIST, "a direction or a list of them")
 @builtin(types.WORDS, "orthogonal", "diagonal", "all_directions")
 def compass(cx: Context, name: Name) -> Listed:
     wanted = {"orthogonal": (False,), "diagonal": (True,), "all_directions": (False, True)}
-    board = grid(cx, name)
+    board = grid(cx.board(name), name)
     found = [d for d in board.steps if ("_" in d and board.type == "grid") in wanted[name.name]]
     return Listed(tuple(map(cx.words.constant, found)))
 
 
 def _facing(cx: Context, player: Player, name: str, where: Expr) -> Value:
-    board = grid(cx, where)
+    board = grid(cx.board(where), where)
 
     def turned(clockwise: int) -> Word:
         words = cx.words.several(board.turned(forward, clockwise) for forward in board.forward)
@@ -63,26 +63,28 @@ def their_way(cx: Context, player: Player, expr: Attribute) -> Value:
     return _facing(cx, player, expr.name, expr)
 
 
-def _ways(cx: Context, value: Value, where: Expr) -> Iterator[tuple[str, Num]]:
-    """Each direction that the value could hold, and whether it does."""
+def _ways(cx: Context, cell: Cell, value: Value, where: Expr) -> Iterator[tuple[str, Num]]:
+    """Each direction that the value could hold on the cell's board, and whether it does."""
     if isinstance(value, Listed):
         for item in value.items:
-            yield from _ways(cx, item, where)
+            yield from _ways(cx, cell, item, where)
         return
     names = (
         [cx.words.texts[option] for option in value.options] if isinstance(value, Word) else [""]
     )
-    if not isinstance(value, Word) or not set(names) <= grid(cx, where).steps.keys():
-        raise where.error(f"this should be a direction: {', '.join(grid(cx, where).steps)}")
+    if not isinstance(value, Word) or not set(names) <= grid(cell.board, where).steps.keys():
+        raise where.error(f"this should be a direction: {', '.join(grid(cell.board, where).steps)}")
     for name, option in zip(names, value.options, strict=True):
         yield name, value.n == option
 
 
 def _step(cx: Context, cell: Cell, direction: Value, where: Expr) -> Cell:
     found: Num = -1
-    for name, is_it in _ways(cx, direction, where):
-        found = ir.select(is_it, ir.Table([-1, *grid(cx, where).steps[name]])[cell.n + 1], found)
-    return Cell(found, optional=True)
+    for name, is_it in _ways(cx, cell, direction, where):
+        found = ir.select(
+            is_it, ir.Table([-1, *grid(cell.board, where).steps[name]])[cell.n + 1], found
+        )
+    return Cell(found, cell.board, optional=True)
 
 
 @attribute(Cell, types.CELL, "forward", "backward", *DIRECTIONS)
@@ -110,23 +112,20 @@ def _table(board: Board, cells: Callable[[int], list[int]]) -> ir.BitsTable:
 @function("steps(cell, directions)", types.CELLS, A_CELL, _DIRECTIONS)
 def steps(cx: Context, call: Call) -> Cells:
     cell, found, certain = _origin(cx, call), Bits(), []
-    for name, is_it in _ways(cx, cx.value(call.arguments[1]), call.arguments[1]):
+    for name, is_it in _ways(cx, cell, cx.value(call.arguments[1]), call.arguments[1]):
         if isinstance(is_it, int):
             certain += [name] * is_it
         else:
-            found |= cx.shared(_adjacent, (name,))[cell.n + 1].only_if(is_it)
-    return Cells(found | cx.shared(_adjacent, tuple(certain))[cell.n + 1])
+            found |= cx.shared(_adjacent, cell.board.shape, (name,))[cell.n + 1].only_if(is_it)
+    found |= cx.shared(_adjacent, cell.board.shape, tuple(certain))[cell.n + 1]
+    return Cells(found, cell.board)
 
 
-def _adjacent(cx: Context, directions: tuple[str, ...]) -> ir.BitsTable:
-    board = cx.rules.board
-    assert board is not None
+def _adjacent(cx: Context, board: Board, directions: tuple[str, ...]) -> ir.BitsTable:
     return _table(board, lambda cell: [c for d in directions for c in board.ray(cell, d)[:1]])
 
 
-def _whole_ray(cx: Context, direction: str) -> ir.BitsTable:
-    board = cx.rules.board
-    assert board is not None
+def _whole_ray(cx: Context, board: Board, direction: str) -> ir.BitsTable:
     return _table(board, lambda cell: board.ray(cell, direction))
 
 
@@ -140,7 +139,7 @@ def _ray(cx: Context, board: Board, cell: Num, direction: str, blockers: Bits) -
             found.set(found | Bits.single(at, board.everywhere))
             walking.stop_if(blockers.has(at))
         return found
-    table = cx.shared(_whole_ray, direction)
+    table = cx.shared(_whole_ray, board, direction)
     ray = table[cell + 1]
     upwards = any(to > start for start, to in enumerate(board.steps[direction]))
     if len(board.cells) <= 64:
@@ -152,15 +151,17 @@ def _ray(cx: Context, board: Board, cell: Num, direction: str, blockers: Bits) -
 
 @function("rays(cell, directions)", types.CELLS, A_CELL, _DIRECTIONS)
 def rays(cx: Context, call: Call) -> Cells:
-    board, cell, found = grid(cx, call), _origin(cx, call), Bits()
-    for name, is_it in _ways(cx, cx.value(call.arguments[1]), call.arguments[1]):
-        found |= _ray(cx, board, cell.n, name, cx.store.taken_cells()).only_if(is_it)
-    return Cells(found)
+    cell, found = _origin(cx, call), Bits()
+    board = grid(cell.board, call)
+    for name, is_it in _ways(cx, cell, cx.value(call.arguments[1]), call.arguments[1]):
+        found |= _ray(cx, board, cell.n, name, cell.board.taken()).only_if(is_it)
+    return Cells(found, cell.board)
 
 
 @function("leaps(cell, a, b)", types.CELLS, A_CELL, A_WHOLE_NUMBER, A_WHOLE_NUMBER)
 def leaps(cx: Context, call: Call) -> Cells:
-    board, (a, b) = grid(cx, call), (cx.whole(each).n for each in call.arguments[1:])
+    origin = _origin(cx, call)
+    board, (a, b) = grid(origin.board, call), (cx.whole(each).n for each in call.arguments[1:])
     if board.type != "grid" or not isinstance(a, int) or not isinstance(b, int):
         raise call.error("a leap is two fixed numbers, on a square grid")
     jumps = {(x * p, y * q) for x, y in ((a, b), (b, a)) for p in (1, -1) for q in (1, -1)}
@@ -169,13 +170,14 @@ def leaps(cx: Context, call: Call) -> Cells:
         column, row = board.places[cell]
         return [board.at[spot] for x, y in jumps if (spot := (column + x, row + y)) in board.at]
 
-    return Cells(_table(board, landings)[_origin(cx, call).n + 1])
+    return Cells(_table(board, landings)[origin.n + 1], origin.board)
 
 
 @function("longest_line(cell, among?)", types.WHOLE, A_CELL, SOME_CELLS)
 def longest_line(cx: Context, call: Call) -> Number:
     """The most cells in a straight row through this one that have pieces of its owner."""
-    board, cell = grid(cx, call), _origin(cx, call)
+    cell = _origin(cx, call)
+    board = grid(cell.board, call)
     if call.arguments[1:]:
         friends = convert.cells(cx, cx.value(call.arguments[1]), call.arguments[1]).bits
     else:
@@ -192,14 +194,14 @@ def longest_line(cx: Context, call: Call) -> Number:
 def alike(cx: Context, cell: Cell) -> Bits:
     """The cells whose pieces have the owner of this one's, or its kind if nobody owns it."""
     store, piece = cx.store, convert.piece_at(cx, cell)
-    found = Bits.variable((1 << store.cells) - 1)
+    found = Bits.variable(cell.board.shape.everywhere)
     with ir.when(piece.n >= 0):
         owner = store.owner[piece.n]
         unowned = any(store.owner.values[each] < 0 for each in ir.members_of(piece.stock.possible))
         with ir.when(owner < 0 if unowned else 0):
-            with store.taken_cells().each() as other:
-                same = store.kind[store.at[other]] == store.kind[piece.n]
+            with cell.board.taken().each() as other:
+                same = store.kind[cell.board.at[other]] == store.kind[piece.n]
                 found.set(found | Bits.single(other, found.possible).only_if(same))
         with ir.otherwise():
-            found.set(store.cells_of(owner))
+            found.set(cell.board.owned_by(owner))
     return found

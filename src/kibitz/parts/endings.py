@@ -9,7 +9,6 @@ from kibitz.language.steps import Form, Syntax
 from kibitz.lowering import convert
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import step
-from kibitz.lowering.results import Results
 from kibitz.semantics.meanings import Does, StepMeaning
 from kibitz.semantics.types import (
     SOME_PLAYERS,
@@ -28,18 +27,18 @@ def _named(cx: Context, ending: Step, key: str = "players") -> Bits:
 
 @step("win", _WHO, _ENDS, Phrase("the game ends in a win", {"players": " for {}"}))
 def win(cx: Context, ending: Step) -> None:
-    cx.shared(Results).finish(_named(cx, ending))
+    cx.results.finish(_named(cx, ending))
 
 
 @step("lose", _WHO, _ENDS, Phrase("the game ends in a loss", {"players": " for {}"}))
 def lose(cx: Context, ending: Step) -> None:
-    results = cx.shared(Results)
-    results.finish(results.remaining() - _named(cx, ending))
+    results = cx.results
+    results.finish(cx.eliminations.remaining() - _named(cx, ending))
 
 
 @step("tie", Syntax(), _ENDS, Phrase("the game is a draw"))
 def tie(cx: Context, ending: Step) -> None:
-    cx.shared(Results).finish(None)
+    cx.results.finish(None)
 
 
 @step(
@@ -49,7 +48,7 @@ def tie(cx: Context, ending: Step) -> None:
     Phrase("the game ends", {"winner": " in a win for {}", "draw": " in a draw"}),
 )
 def end(cx: Context, ending: Step) -> None:
-    results = cx.shared(Results)
+    results = cx.results
     if "winner" in ending or ending.get("draw"):
         results.finish(_named(cx, ending, "winner") if "winner" in ending else None)
     else:
@@ -58,7 +57,7 @@ def end(cx: Context, ending: Step) -> None:
 
 @step("eliminate", _WHO, StepMeaning(_ENDS.wants), Phrase("eliminate", {"players": " {}"}))
 def eliminate(cx: Context, ending: Step) -> None:
-    out, leaving = cx.shared(Results).out, _named(cx, ending).word(0)
+    out, leaving = cx.eliminations.out, _named(cx, ending).word(0)
     with ir.when(leaving & ~out[0]):
         cx.change()
         out[0] = out[0] | leaving

@@ -87,4 +87,4 @@ def _changeable_names(cx: Context, value: Value) -> set[str]:
         names = cx.rules.names_behind(value.generator.element)
     if cx.rules.board and "piece" in names:
         names.add(cx.rules.board.name)
-    return names & {*cx.rules.variables, *cx.variables.states, *cx.rules.containers}
+    return names & {*cx.rules.variables, *cx.piece_states.declared, *cx.rules.containers}

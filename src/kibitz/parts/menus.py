@@ -54,7 +54,8 @@ class ItemChoice:
         self.model = loops.member(group, 0)
         if isinstance(group, Players):
             return ["me", *(f"me+{n}" for n in range(1, self.cx.players))]
-        board = self.cx.board(self.where)
+        assert isinstance(group, Cells | Lanes)
+        board = group.board.shape
         if isinstance(group, Lanes):
             return [str(n + 1) for n in range(len(board.lanes(group.which)))]
         return list(board.cells)

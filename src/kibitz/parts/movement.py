@@ -10,9 +10,7 @@ from kibitz.language.steps import Form, Syntax
 from kibitz.language.syntax import Call, Expr, Name
 from kibitz.lowering import attributes, convert, families, moving
 from kibitz.lowering.context import Context
-from kibitz.lowering.layout import KNOWING
 from kibitz.lowering.log import Entry
-from kibitz.lowering.places import BOX
 from kibitz.lowering.registry import builtin, function, step
 from kibitz.lowering.secrecy import BOX_FIX
 from kibitz.lowering.values import (
@@ -38,6 +36,9 @@ from kibitz.semantics.types import (
     Sort,
     Type,
 )
+from kibitz.state.boards import BoardState
+from kibitz.state.layout import KNOWING
+from kibitz.state.places import BOX
 from kibitz.wording.phrases import Phrase
 
 
@@ -52,7 +53,7 @@ def destination(cx: Context, expr: Expr) -> Place | Cell:
         convert.present(cx, value, expr)
         return value
     found = convert.place(cx, value, expr)
-    if cx.places.board in found.ids:
+    if cx.store.boards.keys() & found.ids:
         raise expr.error("say which cell of the board")
     return found
 
@@ -109,7 +110,7 @@ def _check_swap(checker: Checker, swapping: Step) -> None:
 def swap(cx: Context, swapping: Step) -> None:
     one, other = cx.place(swapping["container"]), cx.place(swapping["with"])
     for container in cx.places.containers(one.ids + other.ids):
-        if container.ordered or cx.places.first[container] == cx.places.board:
+        if container.ordered or cx.places.first[container] in cx.store.boards:
             raise swapping.error(f'"{container.name}" has an order; "swap" is for hands and rows')
     first, second = convert.contents(cx, one), convert.contents(cx, other)
     with ir.when((one.n != other.n) & (first.bits | second.bits).any()):
@@ -146,7 +147,7 @@ def place(cx: Context, placing: Step) -> None:
         spare = ir.BitsTable([nobodys | mask for mask in owned]).within(cx.acting(placing).n, spare)
     to = destination(cx, placing["at"])
     # With one for every cell, it cannot run out, and moves need no look-ahead for it.
-    give_up = cx.fail_if if isinstance(to, Cell) and _plenty(cx, word) else cx.refuse_if
+    give_up = cx.fail_if if isinstance(to, Cell) and _plenty(cx, word, to.board) else cx.refuse_if
     message, piece = f"there is no {expr.text} left in the box", spare.lowest()
     if stock.secrets:
         # Whether the move is legal must not tell what went to the box unseen.
@@ -163,11 +164,11 @@ def place(cx: Context, placing: Step) -> None:
     moving.place(cx, Piece(piece, stock, by_position=True), to, placing.span)
 
 
-def _plenty(cx: Context, word: Word) -> bool:
-    elsewhere = cx.places.held_by(set(range(len(cx.places.spots))) - {BOX, cx.places.board})
+def _plenty(cx: Context, word: Word, board: BoardState) -> bool:
+    elsewhere = cx.places.held_by(set(range(len(cx.places.spots))) - {BOX, board.place})
     masks = [cx.catalog.classes[cx.words.texts[option]] for option in word.options]
     groups = [group for group in cx.catalog.groups if any(group.mask & mask for mask in masks)]
-    return all(g.kind.copies >= cx.store.cells and not g.mask & elsewhere for g in groups)
+    return all(g.kind.copies >= board.size and not g.mask & elsewhere for g in groups)
 
 
 @step(

@@ -15,13 +15,13 @@ from kibitz.language.model import Step
 from kibitz.language.syntax import Expr
 from kibitz.lowering import convert, filters, registry
 from kibitz.lowering.context import Context
-from kibitz.lowering.layout import KNOWING
 from kibitz.lowering.mentions import SOURCES
 from kibitz.lowering.questions import Offer, rejoin
 from kibitz.lowering.shelves import Shelf, same_kind
 from kibitz.lowering.values import NONE, Cell, Claim, Piece, Pieces, Stock, Value, same
 from kibitz.parts.movement import show
 from kibitz.parts.picking_rules import Constraints, PickingRules
+from kibitz.state.layout import KNOWING
 
 
 class PieceChoice:
@@ -119,9 +119,9 @@ class PieceChoice:
         """Pieces that were found on the board are named by their cells."""
         cx = self.cx
         for shelf, part in zip(self.shelves, self.parts, strict=True):
-            if shelf.on_board and not part.all_of:
-                gone = shelf.pool - cx.store.contents(cx.places.board, shelf.possible)
-                fix = f'add "where it in {cx.board(self.step).name}", or choose from where they are'
+            if shelf.board and not part.all_of:
+                gone = shelf.pool - cx.store.contents(shelf.board.place, shelf.possible)
+                fix = f'add "where it in {shelf.board.shape.name}", or choose from where they are'
                 cx.fail_if(gone.any(), f"some of these have left the board; {fix}", self.step.span)
 
     def offer(self, offer: Offer) -> None:
@@ -160,8 +160,8 @@ class PieceChoice:
         with ir.when(ir.flag(KNOWING)):
             for number, shelf in enumerate(self.shelves):
                 with ir.when((option >= shelf.first) & (option < shelf.first + len(shelf.labels))):
-                    if shelf.on_board:
-                        cx.mentions.chosen(name, Cell(option - shelf.first))
+                    if shelf.board:
+                        cx.mentions.chosen(name, Cell(option - shelf.first, shelf.board))
                         continue
                     # Its source is named only where the kind alone would not say.
                     elsewhere = same_kind(cx, piece, self.pool - shelf.pool).any()

@@ -8,7 +8,6 @@ from kibitz.language.syntax import Attribute, Name
 from kibitz.lowering import convert
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import attribute, builtin
-from kibitz.lowering.results import Results
 from kibitz.lowering.values import Number, Piece, Place, Player, Players, Value
 from kibitz.semantics import types
 
@@ -25,7 +24,7 @@ def players(cx: Context, name: Name) -> Players:
 
 @builtin(types.PLAYERS, "remaining")
 def remaining(cx: Context, name: Name) -> Players:
-    return Players(cx.shared(Results).remaining())
+    return Players(cx.eliminations.remaining())
 
 
 @builtin(types.PLAYERS, "others")

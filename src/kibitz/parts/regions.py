@@ -24,16 +24,14 @@ MAX_SHIFTS = 12
 UNREACHABLE = 999
 
 
-def _touching(cx: Context) -> ir.BitsTable:
-    assert cx.rules.board is not None
-    return ir.BitsTable([0, *cx.rules.board.neighbours])
+def _touching(cx: Context, board: Board) -> ir.BitsTable:
+    return ir.BitsTable([0, *board.neighbours])
 
 
-def _shifts(cx: Context) -> dict[int, int]:
+def _shifts(cx: Context, board: Board) -> dict[int, int]:
     """For each difference in cell numbers, the cells that have a neighbour that far on."""
-    assert cx.rules.board is not None
     found: dict[int, int] = {}
-    for cell, neighbours in enumerate(cx.rules.board.neighbours):
+    for cell, neighbours in enumerate(board.neighbours):
         for other in ir.members_of(neighbours):
             found[other - cell] = found.get(other - cell, 0) | 1 << cell
     return found
@@ -41,14 +39,14 @@ def _shifts(cx: Context) -> dict[int, int]:
 
 def _spread(cx: Context, board: Board, cells: Bits) -> Bits:
     """Every cell that touches one of these."""
-    if cx.fast and len(cx.shared(_shifts)) <= MAX_SHIFTS:
+    if cx.fast and len(cx.shared(_shifts, board)) <= MAX_SHIFTS:
         found = Bits()
-        for distance, able in cx.shared(_shifts).items():
+        for distance, able in cx.shared(_shifts, board).items():
             found |= (cells & Bits.of(able)).shifted(distance)
         return found.within(board.everywhere)
     found = Bits.variable(board.everywhere)
     with cells.each() as cell:
-        found.set(found | cx.shared(_touching)[cell + 1])
+        found.set(found | cx.shared(_touching, board)[cell + 1])
     return found
 
 
@@ -61,8 +59,8 @@ def _flood(cx: Context, board: Board, seeds: Bits, within: Bits) -> Bits:
     return reached
 
 
-def _cells(cx: Context, call: Call, position: int) -> Bits:
-    return convert.cells(cx, cx.value(call.arguments[position]), call.arguments[position]).bits
+def _cells(cx: Context, call: Call, position: int) -> Cells:
+    return convert.cells(cx, cx.value(call.arguments[position]), call.arguments[position])
 
 
 def _cell(cx: Context, call: Call, position: int) -> Cell:
@@ -71,31 +69,32 @@ def _cell(cx: Context, call: Call, position: int) -> Cell:
 
 @function("neighbours(cells)", types.CELLS, SOME_CELLS)
 def neighbours(cx: Context, call: Call) -> Cells:
-    board, where = cx.board(call), call.arguments[0]
+    where = call.arguments[0]
     subject = cx.value(where)
     if isinstance(subject, Cell | Piece):
-        return Cells(cx.shared(_touching)[convert.cell(cx, subject, where).n + 1])
-    cells = convert.cells(cx, subject, where).bits
-    return Cells(_spread(cx, board, cells) - cells)
+        cell = convert.cell(cx, subject, where)
+        return Cells(cx.shared(_touching, cell.board.shape)[cell.n + 1], cell.board)
+    cells = convert.cells(cx, subject, where)
+    return Cells(_spread(cx, cells.board.shape, cells.bits) - cells.bits, cells.board)
 
 
 @function("group(cell)", types.CELLS, A_CELL)
 def group(cx: Context, call: Call) -> Cells:
     """The cells joined to this one by pieces of the same owner."""
-    board, cell = cx.board(call), _cell(cx, call, 0)
-    return Cells(_flood(cx, board, Bits.single(cell.n, board.everywhere), alike(cx, cell)))
+    cell = _cell(cx, call, 0)
+    start = Bits.single(cell.n, cell.board.shape.everywhere)
+    return Cells(_flood(cx, cell.board.shape, start, alike(cx, cell)), cell.board)
 
 
 @function("region(cells, within)", types.CELLS, SOME_CELLS, SOME_CELLS)
 def region(cx: Context, call: Call) -> Cells:
     """The cells of `within` that can be reached from these without leaving it."""
-    board, seeds = cx.board(call), _cells(cx, call, 0)
-    return Cells(_flood(cx, board, seeds | _spread(cx, board, seeds), _cells(cx, call, 1)))
+    seeds = _cells(cx, call, 0)
+    start = seeds.bits | _spread(cx, seeds.board.shape, seeds.bits)
+    return Cells(_flood(cx, seeds.board.shape, start, _cells(cx, call, 1).bits), seeds.board)
 
 
-def _distances(cx: Context) -> ir.Table:
-    board = cx.rules.board
-    assert board is not None
+def _distances(cx: Context, board: Board) -> ir.Table:
     size = len(board.cells) + 1
     found = [UNREACHABLE] * size**2
     for start in range(size - 1):
@@ -115,9 +114,9 @@ def _distances(cx: Context) -> ir.Table:
 @function("distance(a, b)", types.WHOLE, A_CELL, A_CELL, words="the distance between {}")
 def distance(cx: Context, call: Call) -> Number:
     """In steps from neighbour to neighbour, whatever is in the way."""
-    size = len(cx.board(call).cells) + 1
-    pair = (_cell(cx, call, 0).n + 1) * size + _cell(cx, call, 1).n + 1
-    return Number(cx.shared(_distances)[pair], 0, UNREACHABLE)
+    start, end = _cell(cx, call, 0), _cell(cx, call, 1)
+    pair = (start.n + 1) * (start.board.size + 1) + end.n + 1
+    return Number(cx.shared(_distances, start.board.shape)[pair], 0, UNREACHABLE)
 
 
 def _check_reach(checker: Checker, call: Call) -> Type:
@@ -132,19 +131,20 @@ def _check_reach(checker: Checker, call: Call) -> Type:
 @function("reach(cell, budget, within, cost?)", _check_reach)
 def reach(cx: Context, call: Call) -> Cells:
     """Where a walk through `within` can end. `cost` is the price of entering `it`, 1 at least."""
-    board, start = cx.board(call), _cell(cx, call, 0)
-    budget, within = cx.whole(call.arguments[1]).n, _cells(cx, call, 2)
+    start = _cell(cx, call, 0)
+    board = start.board.shape
+    budget, within = cx.whole(call.arguments[1]).n, _cells(cx, call, 2).bits
     home = Bits.single(start.n, board.everywhere)
     left = ir.scratch("left", ir.I64, len(board.cells))
     reached, waiting = (Bits.variable(board.everywhere, home) for _ in range(2))
     with home.each() as cell:
         left[cell] = budget
-    with waiting.drain() as cell, (cx.shared(_touching)[cell + 1] & within).each() as onward:
-        with cx.naming({"it": Cell(onward)}):
+    with waiting.drain() as cell, (cx.shared(_touching, board)[cell + 1] & within).each() as onward:
+        with cx.naming({"it": Cell(onward, start.board)}):
             cost = ir.maximum(cx.whole(call.arguments[3]).n, 1) if call.arguments[3:] else 1
         rest = left[cell] - cost
         with ir.when(rest > ir.select(reached.has(onward), left[onward], -1)):
             left[onward] = rest
             for cells in (reached, waiting):
                 cells.set(cells | Bits.single(onward, board.everywhere))
-    return Cells(reached - home)
+    return Cells(reached - home, start.board)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from kibitz import ir
 from kibitz.language.syntax import Name
 from kibitz.lowering import hashing
-from kibitz.lowering.chance import mix
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import builtin
 from kibitz.lowering.values import Number
 from kibitz.semantics import types
+from kibitz.state.chance import mix
 
 _BITS_A_POSITION = 8
 

@@ -9,15 +9,15 @@ from kibitz.language.model import Step
 from kibitz.language.steps import Form, Syntax
 from kibitz.lowering import keeping
 from kibitz.lowering.context import Context
-from kibitz.lowering.layout import KNOWING
 from kibitz.lowering.registry import step
-from kibitz.lowering.sealing import Sealing
 from kibitz.lowering.values import Player, Poison
 from kibitz.parts.control import among, check_as_players
 from kibitz.semantics.meanings import Does, StepMeaning
 from kibitz.semantics.types import (
     SOME_PLAYERS,
 )
+from kibitz.state.layout import KNOWING
+from kibitz.state.sealing import SealedChoices
 from kibitz.wording.phrases import Phrase
 
 
@@ -35,7 +35,7 @@ def simultaneous(cx: Context, block: Step) -> None:
     if not any(each.part == "choose" for each in sealed):
         raise block.error('"simultaneous" starts with what each player chooses')
     cx.stop()
-    cx.sealing = cx.sealing or Sealing(cx)
+    cx.sealing = cx.sealing or cx.state.add(SealedChoices(cx.layout))
     seats, scopes = among(cx, block), []
     cx.sealing.begin()
     given = [register for value in cx.scope.values() for register in keeping.registers(value)]

@@ -119,7 +119,7 @@ class Contents:
             for variable in self._schema.rules.variables.values()
             for instance in range(variable.instances)
         }
-        if out := self._block[self._storage.eliminated.start]:
+        if out := self._storage.eliminated.of(self._block)[0]:
             found["eliminated players"] = [f"p{seat + 1}" for seat in members_of(out)]
         return found
 

@@ -30,8 +30,9 @@ from enum import IntEnum
 from typing import Any
 
 from kibitz.errors import RulesError
-from kibitz.lowering import log, sealing
+from kibitz.lowering import log
 from kibitz.schema.storage import Block, Header
+from kibitz.state import sealing
 
 # A log is int32s: a count, and then each entry's kind and numbers. Python gets typed events.
 LOG_WORDS, LOG_FIELDS = log.WORDS, log.FIELDS

@@ -25,6 +25,9 @@ class Field:
         return found
 
 
+_EMPTY = Field(0, 0, "b")
+
+
 @dataclass(frozen=True)
 class Header:
     """What a block of any game has, so that kernels can read it."""
@@ -51,8 +54,6 @@ class Storage:
     order_starts: Sequence[int]  # by spot, and one more
     where: Field  # by piece, its spot
     cell_of: Field  # by piece
-    at: Field  # by cell, its piece or -1
-    occupied: Field
     variables: Mapping[Variable, Field]  # by instance; a piece's state is by piece
     eliminated: Field
     followed: Field  # by observer, the set of pieces that it can point to
@@ -60,4 +61,6 @@ class Storage:
     seed: Field
     fixed_rolls: Field  # how many are left, then the faces with the next one last
     chance_counters: Mapping[str, Field]
-    sealing: Field | None
+    at: Field = _EMPTY  # by cell of the board, its piece or -1
+    occupied: Field = _EMPTY
+    sealing: Field | None = None

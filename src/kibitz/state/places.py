@@ -52,7 +52,6 @@ class Places:
         if holdings and holdings.box_hides:
             # It shows nobody what comes in, though what an observer followed there stays known.
             self.spots[BOX] = replace(self.spots[BOX], seers=0, secret_bit=1 << len(self.hidden))
-        self.board = self.first[rules.containers[rules.board.name]] if rules.board else -1
         self.ordered = self.table(lambda spot: spot.container.ordered)
         self.seers = self.table(lambda spot: spot.seers)
         self.secret_bit = self.table(lambda spot: spot.secret_bit)

@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from kibitz.errors import RulesError, suggest_or_list
 from kibitz.language.nodes import Text
 from kibitz.language.planes import Moves, Variant
 from kibitz.language.syntax import Name
+from kibitz.lowering.context import Context
 from kibitz.schema import Mention, Role, WholeMoveTypes
-
-if TYPE_CHECKING:
-    from kibitz.lowering.context import Context
 
 
 class MoveTypes:

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Callable
+from typing import Any
 
 from kibitz import ir
 from kibitz.ir import WORD, Num
 from kibitz.language.scenarios import MAX_ROLLS
-from kibitz.lowering.layout import KNOWING, Layout
+from kibitz.state.kind import Locate, StateKind
+from kibitz.state.layout import KNOWING, Layout
 
 GOLDEN = 0x9E3779B97F4A7C15
 
@@ -40,7 +43,7 @@ class Generator:
             array.swap(start + last, start + self.below(last + 1))
 
 
-class Chance:
+class Chance(StateKind):
     def __init__(self, layout: Layout, has_scenarios: bool) -> None:
         self._tail = layout.tail
         self.seed = layout.tail.array("seed", ir.I64)
@@ -68,3 +71,18 @@ class Chance:
                 self.fixed.add(0, -1)
         self.rolled[0] = self.rolled[0] * GOLDEN + result + 1
         return result
+
+    def forget(self, observer: Num, random: Callable[[], Num]) -> None:
+        self.seed[0] = random()
+        self.fixed.clear()
+
+    def hash(self, observer: Num, add: Callable[[Num], None]) -> None:
+        add(self.rolled[0])
+
+    def fields(self, locate: Locate) -> dict[str, Any]:
+        counters = {name: locate(array) for name, array in self.counters.items()}
+        return {
+            "seed": locate(self.seed),
+            "fixed_rolls": locate(self.fixed),
+            "chance_counters": counters,
+        }

@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import Any
 
 from kibitz import ir
-from kibitz.lowering.layout import KNOWING
-
-if TYPE_CHECKING:
-    from kibitz.lowering.context import Context
+from kibitz.state.kind import Locate, StateKind
+from kibitz.state.layout import KNOWING, Layout
 
 MAX_SEALED = 256
 
 OPEN, BEGUN, ANSWERED = range(3)
 
 
-class Sealing:
-    def __init__(self, cx: Context) -> None:
-        self.cx, tail = cx, cx.layout.tail
+class SealedChoices(StateKind):
+    def __init__(self, layout: Layout) -> None:
+        tail = layout.tail
         self.stage = tail.array("sealing", ir.U8)
         self.count = tail.array("sealed_count", ir.I16)
         self.seats = tail.array("sealed_seats", ir.U8, MAX_SEALED)
@@ -31,9 +29,12 @@ class Sealing:
 
     def end(self) -> None:
         with ir.when(ir.flag(KNOWING)):
-            self.forget(OPEN)
+            self.clear(OPEN)
 
-    def forget(self, stage: int) -> None:
+    def clear(self, stage: int) -> None:
         self.stage[0], self.count[0], self.moves[0] = stage, 0, 0
         self.seats.clear()
         self.answers.clear()
+
+    def fields(self, locate: Locate) -> dict[str, Any]:
+        return {"sealing": locate(self.stage)}

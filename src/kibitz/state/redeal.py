@@ -8,57 +8,22 @@ so with a fixed seed this erases the secrets, and with any seed it samples a pos
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 from kibitz import ir
 from kibitz.ir import Bits, Num
-from kibitz.lowering import shelves
-from kibitz.lowering.chance import Generator, mix, stable_hash
-
-if TYPE_CHECKING:
-    from kibitz.lowering.context import Context
-
+from kibitz.state.chance import Generator, mix, stable_hash
+from kibitz.state.kind import References, Visitor
+from kibitz.state.model import StateModel
 
 Fits = Callable[[Num, Num], Num]
-Visitor = Callable[[ir.Array, Num, Num], None]
 
 
-@dataclass(frozen=True)
-class References:
-    """Where the paused flow keeps pieces: a row for its question, or for each call under way."""
-
-    points: ir.Array  # by row, the number of the question or the call; 0 if there is none
-    pieces: ir.Array
-    sets: ir.Array
-    # By point, then each piece and each set: whether all know its kind. If so, a sample keeps
-    # the kind and draws its place; if not, it keeps the place and draws the kind.
-    identified: ir.Table
-    # Likewise, what each can hold, since the flow was compiled for nothing else. None if all can
-    # hold any hidden piece.
-    possible: ir.BitsTable | None
-
-    def each(
-        self, words: int, single: Visitor, several: Visitor, about: Callable[[Num], Num]
-    ) -> None:
-        """Visit each reference: its array, its slot, and `about` its entry in the tables."""
-        rows = self.points.length
-        singles, sets = self.pieces.length // rows, self.sets.length // rows // max(1, words)
-        with ir.count(rows) as row, ir.when(self.points[row] > 0):
-            entries = self.points[row] * (singles + sets)
-            with ir.count(singles) as slot, ir.when(self.pieces[row * singles + slot] >= 0):
-                single(self.pieces, row * singles + slot, about(entries + slot))
-            with ir.count(sets) as slot:
-                several(self.sets, (row * sets + slot) * words, about(entries + singles + slot))
-
-
-class _Redeal:
-    def __init__(self, cx: Context, observer: Num, references: Sequence[References]) -> None:
-        self.cx, self.store, self.knowledge = cx, cx.store, cx.knowledge
-        self.observer, self.size = observer, cx.store.size
-        variables = [v for v in cx.rules.variables.values() if v.type == "piece"]
-        self.references, self.variables = references, [cx.variables.arrays[v] for v in variables]
+class Redeal:
+    def __init__(self, state: StateModel, observer: Num) -> None:
+        self.state, self.store, self.knowledge = state, state.store, state.knowledge
+        self.observer, self.size, self.places = observer, state.store.size, state.places
+        self.references = [each for kind in state.kinds[::-1] for each in kind.references()]
         self.unused = self.scratch("unused")  # by a kind's first number: its next unknown copy
         self.stand_in = self.scratch("stand_in")
         self.keys = self.scratch("keys", ir.I64)
@@ -72,9 +37,6 @@ class _Redeal:
         """Each is given an array, a slot in it, and whether what is there is identified."""
         for kept in self.references:
             kept.each(self.store.words, single, several, kept.identified.__getitem__)
-        for array in self.variables:
-            with ir.count(array.length) as slot, ir.when(array[slot] >= 0):
-                single(array, slot, 1)
 
     def _rename_reference(self, piece: Num, identified: Num) -> Num:
         name = ir.var(self.renamed[piece])
@@ -87,13 +49,13 @@ class _Redeal:
 
     def describe(self) -> None:
         """A key for each piece, from what the observer can tell about it besides its kind."""
-        cx, store, keys = self.cx, self.store, self.keys
+        store, keys = self.store, self.keys
         with Bits.of(store.everything).each() as piece:
             keys[piece] = store.where[piece] * 4096 + self.knowledge.back[piece] * (1 << 32)
             with ir.when(self.known.has(piece)):
-                in_public = self.knowledge.follows(cx.places.public, piece)
-                keys[piece] = shelves.likeness(cx, piece) * 2 + in_public
-        for spot in cx.places.hidden:
+                in_public = self.knowledge.follows(self.places.public, piece)
+                keys[piece] = self.state.likeness(piece) * 2 + in_public
+        for spot in self.places.hidden:
             with ir.count(store.length[spot.id] if spot.container.ordered else 0) as position:
                 keys.add(store.listed(spot.id, position), position)
 
@@ -119,8 +81,8 @@ class _Redeal:
     def rename_known(self, names: ir.Array, guesses: ir.Array) -> Num:
         """Followed copies take their kind's first numbers. The rest go to its guesses, in order."""
         store, ranked, unknown = self.store, self.scratch("ranked"), ir.var(0)
-        firsts = ir.Table(group.first for group in self.cx.catalog.groups)
-        with ir.count(len(self.cx.catalog.groups)) as group:
+        firsts = ir.Table(group.first for group in self.state.rules.catalog.groups)
+        with ir.count(len(self.state.rules.catalog.groups)) as group:
             first, followed = firsts[group], ir.var(0)
             with ir.count(store.group_stop[first], first) as piece, ir.when(self.known.has(piece)):
                 self.insert(ranked, followed, piece)
@@ -150,7 +112,7 @@ class _Redeal:
         suits_references = self.reference_test()
 
         def fits(name: Num, space: Num, loosely: Num = 0) -> Num:
-            places, place = self.cx.places, self.store.where[space]
+            places, place = self.places, self.store.where[space]
             may_be = ir.var(guesses[name] & places.secret_bit[place] != 0)
             with ir.when(loosely):
                 may_be.set(places.holds[place].has(name))
@@ -239,67 +201,30 @@ class _Redeal:
             self.renamed[spaces[position]] = name
         return end
 
-    def _rename_set(self, array: ir.Array, start: Num, identified: Num = 0) -> None:
+    def rename_set(self, array: ir.Array, start: Num, identified: Num = 0) -> None:
         before = Bits.load(array, start, self.store.everything)
         Bits().store(array, start, self.store.words)
         with before.each() as piece:
             array.flip(start, self._rename_reference(piece, identified))
 
-    def _rename_single(self, array: ir.Array, slot: Num, identified: Num = 0) -> None:
+    def rename_one(self, array: ir.Array, slot: Num, identified: Num = 0) -> None:
         array[slot] = self._rename_reference(array[slot], identified)
 
-    def _reorder(self, array: ir.Array) -> None:
+    def reorder(self, array: ir.Array) -> None:
+        """Move each entry of an array that is by piece to its piece's new number."""
+        if not array.length:
+            return
         before = ir.scratch(f"old {array.name}", array.element, array.length)
         ir.copy(before.address(), array.address(), array.bytes)
         with Bits.of(self.store.everything).each() as piece:
             array[self.renamed[piece]] = before[piece]
 
-    def apply(self) -> None:
-        cx, store = self.cx, self.store
-        states = [cx.variables.arrays[state] for state in cx.variables.states.values()]
-        for array in filter(lambda each: each.length, (store.where, store.cell_of, *states)):
-            self._reorder(array)
-        store.members.clear()
-        with Bits.of(store.everything).each() as piece:
-            store.members.flip(store.where[piece] * store.words, piece)
-        for spot in cx.places.spots:
-            with ir.count(store.length[spot.id] if spot.container.ordered else 0) as position:
-                index = store.list_start[spot.id] + position
-                store.order[index] = self.renamed[store.order[index]]
-        with store.taken_cells().each() as cell:
-            self._rename_single(store.at, cell)
-        self.each_reference(self._rename_single, self._rename_set)
-        self._rename_set(self.knowledge.followed, cx.places.public * store.words)
-        with ir.when(self.observer != cx.places.public):
-            self._rename_set(self.knowledge.followed, self.observer * store.words)
-        with (Bits.of(store.everything) - self.knowledge.known(self.observer)).each() as piece:
-            for name, state in cx.variables.states.items():
-                cx.variables.arrays[state][piece] = cx.variables.starts[name][piece]
 
-    def rebuild_rivals(self) -> None:
-        """They know what the public does, and what they can see in this world."""
-        cx, knowledge, store = self.cx, self.knowledge, self.store
-        public = cx.places.public
-        with ir.count(public) as seat, ir.when(seat != self.observer):
-            knowledge.known(public).store(knowledge.followed, seat * store.words, store.words)
-            row = self.size * knowledge.guesses.element.bytes
-            ir.copy(
-                knowledge.guesses.address(seat * self.size),
-                knowledge.guesses.address(public * self.size),
-                row,
-            )
-            with (Bits.of(store.everything) - knowledge.known(public)).each() as piece:
-                place = store.where[piece]
-                with ir.when(cx.places.seers[place] >> seat & 1):
-                    knowledge.learn(seat, piece, place)
-
-
-def redeal(
-    cx: Context, observer: Num, generator: Generator, references: Sequence[References]
-) -> None:
-    deal = _Redeal(cx, observer, references)
+def redeal(state: StateModel, observer: Num, generator: Generator) -> None:
+    deal = Redeal(state, observer)
     deal.describe()
     names, guesses = deal.scratch("names"), deal.scratch("guessed", ir.I64)
     deal.rename_unknown(names, guesses, deal.rename_known(names, guesses), generator)
-    deal.apply()
-    deal.rebuild_rivals()
+    for kind in state.kinds:
+        kind.renumber(deal)
+    deal.each_reference(deal.rename_one, deal.rename_set)

@@ -6,13 +6,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from kibitz import ir
+from kibitz.compiler.flow_features import Recall, each_pending
 from kibitz.ir import Bits, Num
 from kibitz.language.boards import Board
 from kibitz.language.planes import Plane, Planes
 from kibitz.lowering import convert
-from kibitz.lowering.encoder import OUT, FeatureWriter, Recall
+from kibitz.lowering.context import Context
 from kibitz.lowering.values import Cell, Cells, Number, Piece, Player, Truth, Value, same
 from kibitz.schema.geometry import Meaning
+from kibitz.state.boards import BoardState
+from kibitz.state.features import OUT, FeatureWriter
 
 # For each byte, its bits as eight features.
 _OCTETS = ir.Table((byte >> bit & 1 for byte in range(256) for bit in range(8)), OUT.element)
@@ -24,8 +27,9 @@ def plane_shape(board: Board) -> tuple[int, int]:
 
 
 class PlaneWriter:
-    def __init__(self, encoder: FeatureWriter, board: Board) -> None:
-        self.encoder, self.cx, self.board = encoder, encoder.cx, board
+    def __init__(self, cx: Context, encoder: FeatureWriter, pieces: BoardState) -> None:
+        board = pieces.shape
+        self.encoder, self.cx, self.board, self.on_cells = encoder, cx, board, pieces
         rows, columns = plane_shape(board)
         spots = [row * columns + column for column, row in board.places] or range(columns)
         self.spot = ir.Table(spots)
@@ -53,7 +57,7 @@ class PlaneWriter:
         self.pieces()
         if declared.empty:
             self.fill(
-                Meaning.of(self.board.name).then(".empty"), self.everywhere - cx.store.taken_cells()
+                Meaning.of(self.board.name).then(".empty"), self.everywhere - self.on_cells.taken()
             )
         self.states()
         for plane in declared.more:
@@ -64,27 +68,27 @@ class PlaneWriter:
 
     def pieces(self) -> None:
         cx, encoder, planes = self.cx, self.encoder, {}
-        kinds = cx.catalog.kinds_in(cx.places.spots[cx.places.board].holds)
+        kinds = cx.catalog.kinds_in(self.on_cells.holds)
         if cx.fast and len(kinds) == 1 and kinds[0].component.owned:
-            for offset, stem in enumerate(encoder.on_board(self.board, kinds[0])):
-                cells = cx.store.cells_of((encoder.observer + offset) % cx.players)
+            for offset, stem in enumerate(self.on_cells.stems(encoder, kinds[0])):
+                cells = self.on_cells.owned_by((encoder.observer + offset) % cx.players)
                 self.fill(stem, cells)
             return
         for kind in kinds:
-            planes[kind] = min(map(self.plane, encoder.on_board(self.board, kind)))
+            planes[kind] = min(map(self.plane, self.on_cells.stems(encoder, kind)))
         first = ir.Table(planes.get(g.kind, 0) if g else 0 for g in cx.catalog.group_of)
         owned = ir.Table(bool(g and g.kind.component.owned) for g in cx.catalog.group_of)
-        with cx.store.taken_cells().each() as cell:
-            piece = cx.store.at[cell]
+        with self.on_cells.taken().each() as cell:
+            piece = self.on_cells.at[cell]
             owner = ir.maximum(encoder.relative(cx.store.owner[piece]), 0) * owned[piece]
             OUT[first[piece] + owner * len(self.labels) + self.spot[cell]] = 1
 
     def states(self) -> None:
         cx = self.cx
-        for state in self.encoder.counted_states(cx.places.spots[cx.places.board].holds):
-            first = self.plane(Meaning.of(self.board.name).then(f".{state.name}"))
-            with cx.store.taken_cells().each() as cell:
-                OUT[first + self.spot[cell]] = cx.variables.arrays[state][cx.store.at[cell]]
+        for state in cx.piece_states.counted(self.on_cells.holds):
+            first = self.plane(Meaning.of(self.board.name).then(f".{state}"))
+            with self.on_cells.taken().each() as cell:
+                OUT[first + self.spot[cell]] = cx.piece_states.arrays[state][self.on_cells.at[cell]]
 
     def declared(self, plane: Plane) -> None:
         cx, name = self.cx, Meaning.of(plane.name)
@@ -92,7 +96,7 @@ class PlaneWriter:
             if plane.cell:
                 first = self.plane(name)
                 with ir.count(len(self.board.cells)) as cell:
-                    with cx.naming({plane.cell.name: Cell(cell)}):
+                    with cx.naming({plane.cell.name: Cell(cell, self.on_cells)}):
                         OUT[first + self.spot[cell]] = cx.whole(plane.value).n
                 return
             value = convert.single(cx, cx.value(plane.value), plane.value)
@@ -115,20 +119,11 @@ class PlaneWriter:
 
     def question(self, recall: Recall) -> None:
         """Where there are several questions: which is pending, and the cells chosen so far."""
-        cx = self.cx
-        asked = [question for question in cx.questions.all if not question.only_tried]
-        if len(asked) < 2:
-            return
-        with (
-            ir.when(cx.layout.asked[0] == self.encoder.observer),
-            ir.switch(cx.layout.question[0]) as pending,
-        ):
-            for question in asked:
-                with pending.case(question.number):
-                    self.fill(Meaning.of(f"question={question.name}"), self.everywhere)
-                    for name, value in recall(question).items():
-                        if (cells := self._cells(value)) is not None:
-                            self.fill(Meaning.of(f"let {name}"), cells)
+        for question in each_pending(self.cx, self.encoder) if self.cx.questions.asked[1:] else ():
+            self.fill(Meaning.of(f"question={question.name}"), self.everywhere)
+            for name, value in recall(question).items():
+                if (cells := self._cells(value)) is not None:
+                    self.fill(Meaning.of(f"let {name}"), cells)
 
     def _cells(self, value: Value) -> Bits | None:
         match value:
@@ -136,7 +131,7 @@ class PlaneWriter:
                 return bits
             case Cell(n=n):
                 return Bits.single(n, self.board.everywhere)
-            case Piece(stock=stock) if stock.origins == {self.cx.places.board}:
+            case Piece(stock=stock) if stock.origins == {self.on_cells.place}:
                 cell = convert.guarded(value, self.cx.store.cell_of, -1)
                 return Bits.single(cell, self.board.everywhere)
         return None

@@ -10,14 +10,21 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 from kibitz import ir
 from kibitz.ir import Bits, Num
 from kibitz.language.components import Kind
 from kibitz.language.model import Rules
-from kibitz.lowering.layout import KNOWING, Layout, routine
-from kibitz.lowering.places import BOX
-from kibitz.lowering.store import Store
+from kibitz.schema.geometry import Meaning
+from kibitz.state.kind import Locate, StateKind
+from kibitz.state.layout import KNOWING, Layout, routine
+from kibitz.state.pieces import PieceStore
+from kibitz.state.places import BOX
+
+if TYPE_CHECKING:
+    from kibitz.state.features import FeatureWriter
+    from kibitz.state.redeal import Redeal
 
 
 def back_of(kind: Kind) -> str:
@@ -41,8 +48,8 @@ def _kept(method: Callable[..., None]) -> Callable[..., None]:
     return update
 
 
-class Knowledge:
-    def __init__(self, rules: Rules, layout: Layout, store: Store) -> None:
+class Knowledge(StateKind):
+    def __init__(self, rules: Rules, layout: Layout, store: PieceStore) -> None:
         self.store, self.places = store, store.places
         self.hideable = self.places.held_by(spot.id for spot in self.places.hidden)
         self.needed = bool(self.hideable)
@@ -159,3 +166,35 @@ class Knowledge:
 
     def _like(self, piece: Num) -> Bits:
         return self._alike[self.back[piece]]
+
+    def renumber(self, redeal: Redeal) -> None:
+        """Rivals are left knowing what the public does, and what they can see in this world."""
+        store, public = self.store, self.places.public
+        redeal.rename_set(self.followed, public * store.words)
+        with ir.when(redeal.observer != public):
+            redeal.rename_set(self.followed, redeal.observer * store.words)
+        with ir.count(public) as seat, ir.when(seat != redeal.observer):
+            self.known(public).store(self.followed, seat * store.words, store.words)
+            own, common = (self.guesses.address(each * store.size) for each in (seat, public))
+            ir.copy(own, common, store.size * self.guesses.element.bytes)
+            with (Bits.of(store.everything) - self.known(public)).each() as piece:
+                place = store.where[piece]
+                with ir.when(self.places.seers[place] >> seat & 1):
+                    self.learn(seat, piece, place)
+
+    def write_guesses(
+        self, writer: FeatureWriter, name: Meaning, place: Num, possible: int
+    ) -> None:
+        """The kinds that must be in a place that the seat cannot see, and those that may be."""
+        bit, is_unseen = (
+            self.places.secret_bit[place],
+            self.places.seers[place] >> writer.observer & 1 ^ 1,
+        )
+        certain, kind = writer.kinds(name, possible)
+        maybe, _ = writer.kinds(name.then(".maybe"), possible)
+        with ir.when(is_unseen), Bits.of(possible).each() as slot:
+            guess = self.guesses[writer.observer * self.store.size + slot]
+            writer.out.add(ir.select(guess == bit, certain, maybe) + kind[slot], guess & bit != 0)
+
+    def fields(self, locate: Locate) -> dict[str, Any]:
+        return {"followed": locate(self.followed), "guesses": locate(self.guesses)}

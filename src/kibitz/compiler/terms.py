@@ -10,21 +10,18 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from itertools import product
-from typing import TYPE_CHECKING
 
 from kibitz import ir
 from kibitz.errors import RulesError
 from kibitz.ir import Num
-from kibitz.language.boards import Board
 from kibitz.language.model import Definition
-from kibitz.lowering import convert, properties, scopes
-from kibitz.lowering.encoder import OUT, FeatureWriter
-from kibitz.lowering.layout import CORE
+from kibitz.lowering import convert, scopes
+from kibitz.lowering.context import Context
 from kibitz.lowering.values import Cell, Number, Player, Truth
 from kibitz.schema.geometry import Meaning, on_each_cell
-
-if TYPE_CHECKING:
-    from kibitz.lowering.context import Context
+from kibitz.state.boards import BoardState
+from kibitz.state.features import OUT, FeatureWriter
+from kibitz.state.layout import CORE
 
 Entry = Callable[..., AbstractContextManager[ir.Function]]  # begins a function of a state
 
@@ -36,7 +33,7 @@ class Term:
     function: ir.Function  # (state, seat, cell, first, out): adds one cell's part to a plane
 
 
-def find_terms(cx: Context, entry: Entry) -> Iterator[Term]:
+def find_terms(cx: Context, board: BoardState, entry: Entry) -> Iterator[Term]:
     """Each of the rules' definitions that can be asked of one cell, or of the piece on it."""
     for name, definition in cx.rules.definitions.items():
         if len(definition.parameters) != 1 or definition.aside:
@@ -48,7 +45,7 @@ def find_terms(cx: Context, entry: Entry) -> Iterator[Term]:
                     entry(f"term_{name}", seat, cell, first, OUT.base) as function,
                     cx.within(mode="query", me=Player(seat) if by_seat else None, observer=None),
                 ):
-                    _add(cx, definition, Cell(cell), first, of_piece=of_piece)
+                    _add(cx, definition, Cell(cell, board), first, of_piece=of_piece)
                 yield Term(name, by_seat, function)
                 break
 
@@ -71,7 +68,7 @@ def _add(cx: Context, definition: Definition, at: Cell, first: Num, *, of_piece:
                 OUT.add(first + cell, 1)
     ir.return_()
     ir.begin(start)
-    piece = cx.store.at[at.n]
+    piece = at.board.at[at.n]
     if of_piece or not is_plain:
         ir.return_if(piece < 0)
     if cx.me and not is_plain:
@@ -79,39 +76,36 @@ def _add(cx: Context, definition: Definition, at: Cell, first: Num, *, of_piece:
     ir.jump(asking)
 
 
-def write_terms(encoder: FeatureWriter, board: Board, terms: list[Term]) -> None:
-    cx = encoder.cx
+def write_terms(encoder: FeatureWriter, board: BoardState, terms: list[Term]) -> None:
     _totals(encoder, board)
     for term in terms:
         for turn, label in enumerate(encoder.seats if term.by_seat else [""]):
             title = f"{label}.{term.name}()" if label else f"{term.name}()"
-            first = encoder.block(on_each_cell(Meaning.of(title), board))
-            seat = (encoder.observer + turn) % cx.players
-            with ir.count(len(board.cells)) as cell:
+            first = encoder.block(on_each_cell(Meaning.of(title), board.shape))
+            seat = (encoder.observer + turn) % len(encoder.seats)
+            with ir.count(board.size) as cell:
                 # The rules may never ask it of this cell, so a failure only leaves a 0.
                 ir.call(term.function, CORE, seat, cell, first, OUT.base)
 
 
-def _totals(encoder: FeatureWriter, board: Board) -> None:
+def _totals(encoder: FeatureWriter, board: BoardState) -> None:
     """Each seat's pieces on the board: how many of each kind, and the sums of their numbers."""
-    cx = encoder.cx
-    kinds = cx.catalog.kinds_in(cx.places.spots[cx.places.board].holds)
+    catalog, store = encoder.catalog, encoder.state.store
+    kinds = catalog.kinds_in(board.holds)
     numeric = [
         name
-        for name, type_ in cx.catalog.property_types.items()
-        if type_ == "number" and any(cx.catalog.number(kind, name) for kind in kinds)
+        for name, type_ in catalog.property_types.items()
+        if type_ == "number" and any(catalog.number(kind, name) for kind in kinds)
     ]
     totals: list[Meaning] = []
-    for stem in (Meaning.of(board.name).then(f".{seat}") for seat in encoder.seats):
+    for stem in (Meaning.of(board.shape.name).then(f".{seat}") for seat in encoder.seats):
         totals += [stem.about_kind(kind.name) for kind in kinds]
         totals += [stem.then(f".sum({name})") for name in numeric]
     first, each_seat = encoder.block(totals), len(kinds) + len(numeric)
-    column = ir.Table(
-        kinds.index(g.kind) if g and g.kind in kinds else 0 for g in cx.catalog.group_of
-    )
-    with cx.store.taken_cells().each() as cell:
-        piece = cx.store.at[cell]
-        row = first + ir.maximum(encoder.relative(cx.store.owner[piece]), 0) * each_seat
+    column = ir.Table(kinds.index(g.kind) if g and g.kind in kinds else 0 for g in catalog.group_of)
+    with board.taken().each() as cell:
+        piece = board.at[cell]
+        row = first + ir.maximum(encoder.relative(store.owner[piece]), 0) * each_seat
         OUT.add(row + column[piece], 1)
         for position, name in enumerate(numeric, len(kinds)):
-            OUT.add(row + position, properties.property_table(cx, name)[piece])
+            OUT.add(row + position, store.printed(name)[piece])

@@ -1,0 +1,63 @@
+"""The features of where the flow is paused: who is asked what, and what the question has kept."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+
+from kibitz import ir
+from kibitz.ir import Bits
+from kibitz.lowering import sequences, values
+from kibitz.lowering.context import Context
+from kibitz.lowering.questions import RECENT_ACTIONS, Question
+from kibitz.schema.geometry import Meaning
+from kibitz.state.features import FeatureWriter
+
+Recall = Callable[[Question], Mapping[str, values.Value]]  # loads what a paused question has kept
+
+
+def each_pending(cx: Context, writer: FeatureWriter) -> Iterator[Question]:
+    """Each question in turn. What is written meanwhile runs if the writer's seat is asked it."""
+    is_asked = cx.layout.asked[0] == writer.observer
+    with ir.when(is_asked), ir.switch(cx.layout.question[0]) as pending:
+        for question in cx.questions.asked:
+            with pending.case(question.number):
+                yield question
+
+
+def write_turn(cx: Context, writer: FeatureWriter, recall: Recall) -> None:
+    writer.player(Meaning.of("asked"), cx.layout.asked[0])
+    titles = list(dict.fromkeys(question.name for question in cx.questions.asked))
+    for question in each_pending(cx, writer):
+        writer.one_hot(Meaning.of("question"), titles, titles.index(question.name))
+        for name, value in recall(question).items():
+            _write_value(cx, writer, Meaning.of(f"let {name}"), value)
+    for age in range(RECENT_ACTIONS if cx.knowledge.needed else 0):
+        entry, recent = cx.questions.recent[age], Meaning.of("recent").then(f"[{age}]")
+        with ir.when(entry > 0):
+            writer.player(recent.then(".seat"), entry % cx.players)
+            writer.one_hot(recent, list(cx.rules.actions), entry // cx.players - 1)
+
+
+def _write_value(cx: Context, writer: FeatureWriter, name: Meaning, value: values.Value) -> None:
+    match value:
+        case values.Number(n=n) | values.Truth(n=n):
+            writer.number(name, n)
+        case values.Player(n=n):
+            writer.player(name, n)
+        case values.Cell(n=n):
+            writer.one_hot(name, value.board.shape.cells, n)
+        case values.Word(n=n, options=options):
+            writer.word(name, n, {option: cx.words.texts[option] for option in options})
+        case values.Cells(bits=bits):
+            writer.cells(name, value.board, bits)
+        case values.Piece(n=n, stock=stock):
+            writer.counted(name, Bits.single(n, stock.possible), stock.possible)
+            if board := cx.store.board_at(stock.origins):
+                with ir.when(n >= 0):
+                    writer.one_hot(name, board.shape.cells, cx.store.cell_of[n])
+        case values.Pieces(bits=bits, stock=stock):
+            writer.counted(name, bits, stock.possible)
+        case values.Dice(sides=sides):
+            with sequences.faces(value).body() as face:
+                assert isinstance(face, values.Number)
+                writer.one_hot(name, [str(each + 1) for each in range(sides)], face.n - 1)

@@ -1,0 +1,112 @@
+"""Writing what one seat knows as named whole numbers. Seats are counted from that seat."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from kibitz import ir
+from kibitz.ir import Bits, Num
+from kibitz.language.model import Indexed
+from kibitz.schema.geometry import Meaning
+from kibitz.state.boards import BoardState
+from kibitz.state.model import StateModel
+
+OUT = ir.Array("features", ir.pointer(), 0, ir.I32, 0)
+
+
+class FeatureWriter:
+    def __init__(self, state: StateModel, observer: Num) -> None:
+        self.state, self.observer, self.out = state, observer, OUT
+        self.rules, self.catalog, self._players = (
+            state.rules,
+            state.rules.catalog,
+            state.rules.players,
+        )
+        self.meanings: list[Meaning] = []
+        self._blocks: dict[tuple[str, ...], int] = {}
+        self.seats = ["me", *(f"me+{n}" for n in range(1, self._players))]
+        self.known = state.knowledge.known(observer)
+
+    def block(self, features: Iterable[Meaning]) -> int:
+        """Declare these features, unless they are declared already, and give the first's place."""
+        meanings = list(features)
+        if (key := tuple(each.name for each in meanings)) not in self._blocks:
+            self._blocks[key] = len(self.meanings)
+            self.meanings += meanings
+        return self._blocks[key]
+
+    def one_hot(self, name: Meaning, labels: Sequence[str], index: Num) -> None:
+        first = self.block(name.with_word("=", label, self.rules.board) for label in labels)
+        with ir.when(index >= 0):
+            OUT.add(first + index, 1)
+
+    def relative(self, seat: Num) -> Num:
+        distance = seat - self.observer
+        return ir.select(seat < 0, -1, ir.select(distance < 0, distance + self._players, distance))
+
+    def instances(self, declared: Indexed) -> list[tuple[Meaning, Num]]:
+        """Each instance's label as this seat would say it, and which one that really is."""
+        found = []
+        for instance in range(declared.instances):
+            labels, real = [], ir.total([])
+            for axis, position in zip(declared.axes, declared.coordinates(instance), strict=True):
+                labels.append((self.seats if axis.is_player else axis.labels)[position])
+                turned = ir.Table(
+                    (seat + position) % len(axis.labels) for seat in range(self._players)
+                )
+                real = real * len(axis.labels) + (
+                    turned[self.observer] if axis.is_player else position
+                )
+            name = Meaning.of(declared.name)
+            indexed = name.with_word("[", ", ".join(labels), self.rules.board, "]")
+            found.append((indexed if labels else name, real))
+        return found
+
+    def kinds(self, name: Meaning, possible: int) -> tuple[int, ir.Table]:
+        kinds = self.catalog.kinds_in(possible)
+        index = {kind: position for position, kind in enumerate(kinds)}
+        table = ir.Table(index.get(g.kind, 0) if g else 0 for g in self.catalog.group_of)
+        return self.block(name.about_kind(kind.name) for kind in kinds), table
+
+    def counted(self, name: Meaning, bits: Bits, possible: int, *, states: bool = False) -> None:
+        """How many pieces, then counts by kind and sums of numbers for those the seat knows."""
+        self.number(name.then(".count"), bits.count())
+        store, piece_states = self.state.store, self.state.piece_states
+        first, kind = self.kinds(name, possible)
+        kinds = self.catalog.kinds_in(possible)
+        numeric = [
+            each
+            for each, type_ in self.catalog.property_types.items()
+            if type_ == "number"
+            and len(kinds) > 1
+            and any(self.catalog.number(k, each) for k in kinds)
+        ]
+        sums = self.block(name.then(f".sum({each})") for each in numeric)
+        owned = any(each.component.owned for each in kinds)
+        owners = self.block(name.then(f".owner={seat}") for seat in self.seats if owned)
+        with (bits & self.known).each() as piece:
+            OUT.add(first + kind[piece], 1)
+            for position, each in enumerate(numeric):
+                OUT.add(sums + position, store.printed(each)[piece])
+            if owned:
+                with ir.when(store.owner[piece] >= 0):
+                    OUT.add(owners + self.relative(store.owner[piece]), 1)
+            for state in piece_states.counted(possible) if states else ():
+                start, _ = self.kinds(name.then(f".{state}"), possible)
+                OUT.add(start + kind[piece], piece_states.arrays[state][piece])
+
+    def number(self, name: Meaning, n: Num) -> None:
+        OUT[self.block([name])] = n
+
+    def player(self, name: Meaning, seat: Num) -> None:
+        self.one_hot(name, self.seats, self.relative(seat))
+
+    def word(self, name: Meaning, n: Num, options: Mapping[int, str]) -> None:
+        """`options` are the words that it can be, by their numbers."""
+        index = {option: position for position, option in enumerate(options)}
+        table = ir.Table(index.get(each, -1) for each in range(-1, max(options, default=0) + 2))
+        self.one_hot(name, list(options.values()), table[ir.minimum(n + 1, len(table.values) - 1)])
+
+    def cells(self, name: Meaning, board: BoardState, cells: Bits) -> None:
+        with cells.each() as cell:
+            self.one_hot(name, board.shape.cells, cell)

@@ -1,0 +1,92 @@
+"""The state that pieces carry, such as `tapped`. Components that name one alike share its array."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from kibitz import ir
+from kibitz.errors import RulesError
+from kibitz.ir import Bits, Num
+from kibitz.language.model import Rules, Variable
+from kibitz.state.chance import mix
+from kibitz.state.kind import Locate, StateKind
+from kibitz.state.layout import Layout, routine
+from kibitz.state.pieces import PieceStore
+from kibitz.state.places import BOX
+from kibitz.state.variables import element_of
+
+if TYPE_CHECKING:
+    from kibitz.state.redeal import Redeal
+
+
+class PieceStates(StateKind):
+    def __init__(self, rules: Rules, layout: Layout, store: PieceStore) -> None:
+        self._store = store
+        self.declared: dict[str, Variable] = {}
+        self.carriers: dict[str, int] = {}  # the pieces that have each
+        for component in rules.catalog.components.values():
+            for name, state in component.state.items():
+                first = self.declared.setdefault(name, state)
+                if _shape(first) != _shape(state):
+                    raise RulesError(
+                        f'"{name}" is declared differently at {first.span}', state.span
+                    )
+                pieces = rules.catalog.classes[component.name]
+                self.carriers[name] = self.carriers.get(name, 0) | pieces
+        self.arrays = {
+            name: layout.core.array(f"state {name}", element_of(state), store.size)
+            for name, state in self.declared.items()
+        }
+        self.starts: dict[str, ir.Table] = {}  # by piece; filled in when the rules are lowered
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.declared
+
+    def counted(self, possible: int) -> list[str]:
+        """The truths and numbers that any of these pieces have."""
+        sorted_ = (n for n, state in self.declared.items() if state.type in ("truth", "number"))
+        return [name for name in sorted_ if self.carriers[name] & possible]
+
+    def restart(self, event: str = "") -> None:
+        """All of them, or those that this event resets."""
+        for name, state in self.declared.items():
+            if not event or event in state.resets:
+                with ir.count(self._store.size) as piece:
+                    self.arrays[name][piece] = self.starts[name][piece]
+
+    def checksum(self, name: str, pieces: Bits) -> Num:
+        """Of one state of some pieces, whichever copies they are."""
+        total = ir.var(0)
+        with pieces.each() as piece:
+            total.add(mix(self.arrays[name][piece] + 1))
+        return total
+
+    def after_move(self, piece: Num, destination: Num) -> None:
+        """A piece that goes out of sight loses its state, which would otherwise mark it."""
+        if self.declared:
+            self._after_move(piece, destination)
+
+    @routine
+    def _after_move(self, piece: Num, destination: Num) -> None:
+        hidden = (self._store.places.secret_bit[destination] != 0) & (destination != BOX)
+        for name, state in self.declared.items():
+            with ir.when(1 if "moved" in state.resets else hidden):
+                self.arrays[name][piece] = self.starts[name][piece]
+
+    def tell_apart(self, piece: Num, key: Num) -> Num:
+        for name, state in self.declared.items():
+            key = key * (2 if state.type == "truth" else 1021) + self.arrays[name][piece] + 1
+        return key
+
+    def renumber(self, redeal: Redeal) -> None:
+        for name, array in self.arrays.items():
+            redeal.reorder(array)
+            with (Bits.of(self._store.everything) - redeal.known).each() as piece:
+                array[redeal.renamed[piece]] = self.starts[name][redeal.renamed[piece]]
+
+    def fields(self, locate: Locate) -> dict[str, Any]:
+        return {"variables": {self.declared[n]: locate(array) for n, array in self.arrays.items()}}
+
+
+def _shape(variable: Variable) -> object:
+    return variable.type, variable.low, variable.high, variable.words, variable.resets

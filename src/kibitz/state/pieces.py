@@ -1,0 +1,204 @@
+"""Where the pieces are: a set for each place, a list for each ordered one, and the board."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from kibitz import ir
+from kibitz.ir import Bits, Num
+from kibitz.language.model import Container, Rules
+from kibitz.state.boards import BoardState, add_member
+from kibitz.state.chance import stable_hash
+from kibitz.state.kind import Locate, StateKind
+from kibitz.state.layout import CORE, Layout, routine, words_for
+from kibitz.state.places import Places
+
+if TYPE_CHECKING:
+    from kibitz.state.features import FeatureWriter
+    from kibitz.state.redeal import Redeal
+
+Arrangement = Mapping[int, Sequence[int]]  # place -> its pieces, bottom first
+
+
+class PieceStore(StateKind):
+    def __init__(self, rules: Rules, layout: Layout, places: Places) -> None:
+        catalog, core = rules.catalog, layout.core
+        self.places, self.size, self.everything = places, catalog.size, catalog.everything
+        self.words, self.players = words_for(catalog.size), rules.players
+        self._catalog, self._printed = catalog, dict[str, ir.Table]()
+        groups = catalog.group_of
+        self.owner = ir.Table(-1 if not g or g.owner is None else g.owner for g in groups)
+        self.kind = ir.Table(g.kind.index if g else 0 for g in groups)
+        self.group_start = ir.Table(g.first if g else 0 for g in groups)
+        self.group_stop = ir.Table(g.pieces.stop if g else 0 for g in groups)
+        self.identity = ir.Table(stable_hash(g.kind.name, g.owner) if g else 0 for g in groups)
+        room = [spot.holds.bit_count() * spot.container.ordered for spot in places.spots]
+        self.list_start = ir.Table(itertools.accumulate(room, initial=0))
+        piece = ir.Element.holding(-1, catalog.size - 1)
+
+        self.members = core.array("members", ir.I64, len(room) * self.words)
+        self.boards: dict[int, BoardState] = {}  # by place
+        for shape in filter(None, [rules.board]):
+            spot = places.spots[places.first[rules.containers[shape.name]]]
+            self.boards[spot.id] = BoardState(rules, layout, shape, spot, self.owner, self.identity)
+        self.length = core.array("length", ir.Element.holding(0, max(room)), len(room))
+        self.order = core.array("order", piece, sum(room))
+        self.where = core.array("where", ir.Element.holding(0, len(room)), catalog.size)
+        cell = ir.Element.holding(-1, max((each.size for each in self.boards.values()), default=0))
+        self.cell_of = core.array("cell_of", cell, catalog.size * bool(self.boards))
+        self._bytes = core.size
+
+    @property
+    def main_board(self) -> BoardState:
+        """The one that the rules mean where they name none."""
+        return next(iter(self.boards.values()))
+
+    def board_at(self, places: Collection[int]) -> BoardState | None:
+        """The board, if these places are just one."""
+        return self.boards.get(next(iter(places))) if len(places) == 1 else None
+
+    def printed(self, name: str) -> ir.Table:
+        """By piece, a property that is a number."""
+        if name not in self._printed:
+            values = self._catalog.scaled_numbers(name)
+            self._printed[name] = ir.Table(values[kind] for kind in self.kind.values)
+        return self._printed[name]
+
+    def contents(self, place: Num, possible: int) -> Bits:
+        return Bits.load(self.members, place * self.words, possible)
+
+    def held(self, place: Num) -> Bits:
+        return self.contents(place, self.everything)
+
+    def listed(self, place: Num, position: Num) -> Num:
+        """Counting from the bottom of an ordered place."""
+        return self.order[self.list_start[place] + position]
+
+    def top(self, place: Num) -> Num:
+        found, length = ir.var(-1), self.length[place]
+        with ir.when(length > 0):
+            found.set(self.listed(place, length - 1))
+        return found
+
+    @routine
+    def position(self, piece: Num) -> Num:
+        """In its ordered place, from the bottom."""
+        place = self.where[piece]
+        position = ir.var(self.length[place] - 1)
+        with ir.loop() as search:
+            search.stop_if(position <= 0)
+            search.stop_if(self.listed(place, position) == piece)
+            position.add(-1)
+        return position
+
+    def lift(self, piece: Num, source: Num) -> None:
+        self.members.flip(source * self.words, piece)
+        with ir.when(self.places.ordered[source]):
+            self._unlist(piece, source)
+        for board in self.boards.values():
+            with ir.when(source == board.place):
+                cell = self.cell_of[piece]
+                board.flip(piece, cell)
+                board.at[cell] = self.cell_of[piece] = -1
+
+    @routine
+    def _unlist(self, piece: Num, source: Num) -> None:
+        start, last = self.list_start[source], self.length[source] - 1
+        position, carried = ir.var(start + last), ir.var(0)
+        with ir.loop() as closing_up:
+            found = self.order[position]
+            self.order[position] = carried  # and the slot that falls free holds nothing
+            closing_up.stop_if((found == piece) | (position <= start))
+            carried.set(found)
+            position.add(-1)
+        self.length[source] = last
+
+    def drop(self, piece: Num, destination: Num, cell: Num = -1) -> None:
+        self.members.flip(destination * self.words, piece)
+        self.where[piece] = destination
+        with ir.when(self.places.ordered[destination]):
+            length = self.length[destination]
+            self.order[self.list_start[destination] + length] = piece
+            self.length[destination] = length + 1
+        for board in self.boards.values():
+            with ir.when(destination == board.place):
+                board.flip(piece, cell)
+                board.at[cell], self.cell_of[piece] = piece, cell
+
+    @routine
+    def bury(self, place: Num) -> None:
+        """The top piece goes to the bottom."""
+        start, last = self.list_start[place], self.length[place] - 1
+        with ir.count(last) as depth:
+            self.order.swap(start + last - depth, start + last - depth - 1)
+
+    def arrange(self, arrangement: Arrangement, cells: Mapping[int, int]) -> None:
+        """Put every piece where it starts, by copying a picture made now."""
+        image, cell_of = bytearray(self._bytes), {piece: cell for cell, piece in cells.items()}
+        for place, pieces in arrangement.items():
+            for position, piece in enumerate(pieces):
+                add_member(self.members.view(image, 0), place * self.words, piece)
+                self.where.view(image, 0)[piece] = place
+                if self.places.spots[place].container.ordered:
+                    self.order.view(image, 0)[self.list_start.values[place] + position] = piece
+                    self.length.view(image, 0)[place] = position + 1
+        for piece in range(self.cell_of.length):
+            self.cell_of.view(image, 0)[piece] = cell_of.get(piece, -1)
+        for board in self.boards.values():
+            board.arrange(image, cells)
+        ir.copy(CORE, ir.Table(image).address(), len(image))
+
+    def tell_apart(self, piece: Num, key: Num) -> Num:
+        place = self.where[piece]
+        position = ir.var(self.cell_of[piece] + 1 if self.boards else 0)
+        with ir.when(self.places.ordered[place]):
+            position.set(self.length[place] - self.position(piece))
+        return key + (place * 4096 + position) * max(16, self.players + 1) + self.owner[piece] + 1
+
+    def renumber(self, redeal: Redeal) -> None:
+        redeal.reorder(self.where)
+        redeal.reorder(self.cell_of)
+        self.members.clear()
+        with Bits.of(self.everything).each() as piece:
+            self.members.flip(self.where[piece] * self.words, piece)
+        for spot in self.places.spots:
+            with ir.count(self.length[spot.id] if spot.container.ordered else 0) as position:
+                redeal.rename_one(self.order, self.list_start[spot.id] + position)
+        for board in self.boards.values():
+            with board.taken().each() as cell:
+                redeal.rename_one(board.at, cell)
+
+    def hash(self, observer: Num, add: Callable[[Num], None]) -> None:
+        """The pieces that it can point to are hashed with their states, by the model."""
+        for spot in self.places.hidden:
+            add(self.contents(spot.id, spot.holds).count())
+
+    def features(self, writer: FeatureWriter) -> None:
+        for container, first in list(self.places.first.items())[1:]:  # after the box
+            if first in self.boards:
+                self.boards[first].features(writer)
+            else:
+                self._features_of(container, writer)
+
+    def _features_of(self, container: Container, writer: FeatureWriter) -> None:
+        places, hidden = self.places.of(container), container.seen_by != "everyone"
+        for instance, (name, real) in enumerate(writer.instances(container)):
+            possible = self.places.held_by([places[instance]] if isinstance(real, int) else places)
+            place = places.start + real
+            writer.counted(name, self.contents(place, possible), possible, states=not hidden)
+            if container.ordered:
+                first, kind = writer.kinds(name.then(".top"), possible)
+                top = self.top(place)
+                with ir.when(writer.known.has(top)):
+                    writer.out[first + kind[top]] = 1
+            if hidden:
+                writer.state.knowledge.write_guesses(writer, name, place, possible)
+
+    def fields(self, locate: Locate) -> dict[str, Any]:
+        arrays = (self.members, self.length, self.order, self.where, self.cell_of)
+        found: dict[str, Any] = {array.name: locate(array) for array in arrays}
+        for board in self.boards.values():
+            found |= {"at": locate(board.at), "occupied": locate(board.occupied)}
+        return {**found, "order_starts": self.list_start.values}

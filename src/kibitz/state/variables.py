@@ -1,0 +1,84 @@
+"""The values of the variables. All are public."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from kibitz import ir
+from kibitz.errors import RulesError
+from kibitz.ir import Bits, Num
+from kibitz.language.model import Rules, Variable
+from kibitz.state.kind import Locate, References, StateKind
+from kibitz.state.layout import Layout
+from kibitz.state.pieces import PieceStore
+
+if TYPE_CHECKING:
+    from kibitz.state.features import FeatureWriter
+
+
+class VariableStore(StateKind):
+    def __init__(
+        self, rules: Rules, layout: Layout, store: PieceStore, words: Mapping[str, int]
+    ) -> None:
+        self._store, self._words = store, words
+        self.arrays: dict[Variable, ir.Array] = {}
+        for variable in rules.variables.values():
+            if variable.type in ("cell", "cells") and not rules.board:
+                raise RulesError(f'"{variable.name}" needs a board to hold cells', variable.span)
+            name, length = f"var {variable.name}", variable.instances * self.width(variable)
+            self.arrays[variable] = layout.core.array(name, element_of(variable), length)
+        self._no_sets = layout.core.array("no sets", ir.U8, 0)
+
+    def width(self, variable: Variable) -> int:
+        """How many elements one instance takes."""
+        return self._store.main_board.words if variable.type == "cells" else 1
+
+    def cells(self, variable: Variable, instance: Num) -> Bits:
+        board = self._store.main_board
+        return Bits.load(self.arrays[variable], instance * board.words, board.shape.everywhere)
+
+    def references(self) -> Iterable[References]:
+        for variable, array in self.arrays.items():
+            if variable.type == "piece":
+                yield References(None, array, self._no_sets, ir.Table([1] * array.length), None)
+
+    def hash(self, observer: Num, add: Callable[[Num], None]) -> None:
+        for variable, array in self.arrays.items():
+            with ir.count(0 if variable.type == "piece" else array.length) as index:
+                add(array[index])
+
+    def features(self, writer: FeatureWriter) -> None:
+        for variable, array in self.arrays.items():
+            for name, instance in writer.instances(variable):
+                match variable.type:
+                    case "number" | "truth":
+                        writer.number(name, array[instance])
+                    case "player":
+                        writer.player(name, array[instance])
+                    case "word":
+                        words = {self._words[word]: word for word in variable.words}
+                        writer.word(name, array[instance], words)
+                    case "cell":
+                        writer.one_hot(name, self._store.main_board.shape.cells, array[instance])
+                    case "cells":
+                        writer.cells(name, self._store.main_board, self.cells(variable, instance))
+                    case "piece":
+                        every = self._store.everything
+                        writer.counted(name, Bits.single(array[instance], every), every)
+
+    def fields(self, locate: Locate) -> dict[str, Any]:
+        return {"variables": {variable: locate(array) for variable, array in self.arrays.items()}}
+
+
+def element_of(variable: Variable) -> ir.Element:
+    if variable.type == "number":
+        return ir.Element.holding(min(variable.low, 0), max(variable.high, 0))
+    return {"truth": ir.U8, "cells": ir.I64, "word": ir.I32}.get(variable.type, ir.I16)
+
+
+def blank_of(variable: Variable) -> int:
+    """What it holds unless the rules give it a start."""
+    if variable.type == "number":
+        return min(max(0, variable.low), variable.high)
+    return 0 if variable.type in ("truth", "cells") else -1
