@@ -25,7 +25,7 @@ QUIET: frozenset[str] = frozenset()
 Rewrite = Callable[[ir.Exit, Callable[[ir.Block], ir.Block]], bool]
 
 
-class Derived:
+class FlowFunctions:
     def __init__(self, flow: Flow, frames: Frames) -> None:
         self.flow, self.frames, self.cx = flow, frames, flow.cx
         self.safety = Safety(flow)

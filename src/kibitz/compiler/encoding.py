@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from kibitz import ir
-from kibitz.compiler.observing import Observing
+from kibitz.compiler.observing import ObserveEntries
 from kibitz.compiler.planes import PlaneWriter
 from kibitz.compiler.terms import find_terms, write_terms
 from kibitz.schema.geometry import Meaning
@@ -19,7 +19,7 @@ class Encoding:
     meanings: list[Meaning]  # of each feature
 
 
-def encoding(looking: Observing, name: str) -> Encoding:
+def encoding(looking: ObserveEntries, name: str) -> Encoding:
     """Build the entry point of this name. Only a game with a board has planes and terms."""
     cx, observer = looking.cx, ir.parameter()
     board = cx.store.main_board if cx.store.boards else None

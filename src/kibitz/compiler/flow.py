@@ -41,7 +41,7 @@ def find_holdings(rules: Rules, *, fast: bool = True) -> Holdings:
         with ir.building(ir.Block()):
             _check_the_rest(cx)
     cx.problems.raise_any()
-    return infer_holdings(cx.places, cx.catalog, cx.shared(Setup).holdings, cx.passages)
+    return infer_holdings(cx.places, cx.catalog, cx.shared(Setup).holdings, cx.transfers)
 
 
 def lower_flow(rules: Rules, holdings: Holdings, *, fast: bool = True) -> Flow:

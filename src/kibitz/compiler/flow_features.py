@@ -50,13 +50,13 @@ def _write_value(cx: Context, writer: FeatureWriter, name: Meaning, value: value
             writer.word(name, n, {option: cx.words.texts[option] for option in options})
         case values.Cells(bits=bits):
             writer.cells(name, value.board, bits)
-        case values.Piece(n=n, stock=stock):
-            writer.counted(name, Bits.single(n, stock.possible), stock.possible)
-            if board := cx.store.board_at(stock.origins):
+        case values.Piece(n=n, bounds=bounds):
+            writer.counted(name, Bits.single(n, bounds.possible), bounds.possible)
+            if board := cx.store.board_at(bounds.origins):
                 with ir.when(n >= 0):
                     writer.one_hot(name, board.shape.cells, cx.store.cell_of[n])
-        case values.Pieces(bits=bits, stock=stock):
-            writer.counted(name, bits, stock.possible)
+        case values.Pieces(bits=bits, bounds=bounds):
+            writer.counted(name, bits, bounds.possible)
         case values.Dice(sides=sides):
             with sequences.faces(value).body() as face:
                 assert isinstance(face, values.Number)

@@ -11,7 +11,7 @@ from kibitz.compiler.slots import Kept, Slots
 from kibitz.compiler.stack import Stack, reachable_calls, set_by_routines
 from kibitz.ir import Local
 from kibitz.ir.liveness import Liveness
-from kibitz.lowering import keeping
+from kibitz.lowering import saved_values
 from kibitz.lowering.questions import ANSWER, FUEL, OFFERED, OFFERS, Question
 from kibitz.lowering.values import Value
 from kibitz.state.features import FeatureWriter
@@ -85,5 +85,5 @@ class Frames(StateKind):
         return {
             name: value
             for name, value in question.names.items()
-            if (used := keeping.registers(value)) and all(each.serial in live for each in used)
+            if (used := saved_values.registers(value)) and all(each.serial in live for each in used)
         }

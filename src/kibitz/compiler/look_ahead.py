@@ -15,7 +15,7 @@ from kibitz.lowering.questions import OFFERS
 from kibitz.state.layout import CORE, FRAME, TAIL
 
 if TYPE_CHECKING:
-    from kibitz.compiler.derive import Derived
+    from kibitz.compiler.derive import FlowFunctions
 
 MAX_ANSWERS_A_MOVE = 250
 LOOK_AHEAD_BUDGET = 200_000  # answers tried to find one legal move
@@ -44,7 +44,7 @@ def depth_of_new_search() -> Num:
     return ir.select(DEPTH < 0, _TOO_DEEP_TO_RECURSE, DEPTH + 1)
 
 
-def write_any_legal(derived: Derived) -> None:
+def write_any_legal(derived: FlowFunctions) -> None:
     """The body of `any_legal`. A rule that fails counts as LEGAL: playing the move says why."""
     layout = derived.cx.layout
     with ir.when(DEPTH < 0):
@@ -60,13 +60,13 @@ def write_any_legal(derived: Derived) -> None:
     ir.return_(outcome)
 
 
-def _listed(derived: Derived, offers: ir.Array) -> Num:
+def _listed(derived: FlowFunctions, offers: ir.Array) -> Num:
     count = derived.list_offers(offers)
     ir.return_if(count < 0, ir.select(BUDGET[0] < 0, UNKNOWN, LEGAL))
     return count
 
 
-def _tried(derived: Derived, answer: Num, cost: Num = 1) -> Num:
+def _tried(derived: FlowFunctions, answer: Num, cost: Num = 1) -> Num:
     """Try an answer. The search returns if that settles it, or if the budget has run out."""
     BUDGET.add(0, -cost)
     with ir.when(BUDGET[0] < 0):
@@ -78,7 +78,7 @@ def _tried(derived: Derived, answer: Num, cost: Num = 1) -> Num:
     return result
 
 
-def _by_replaying(derived: Derived) -> ir.Function:
+def _by_replaying(derived: FlowFunctions) -> ir.Function:
     layout, given = derived.cx.layout, (CORE, TAIL, FRAME, BUDGET.base)
     with ir.function("search_by_replaying", *given, inline=False) as function:
         offers = ir.scratch(OFFERS.name, ir.U16, derived.most_offers)
@@ -112,7 +112,7 @@ def _by_replaying(derived: Derived) -> ir.Function:
     return function
 
 
-def _work_on_a_copy(derived: Derived) -> Callable[[], None]:
+def _work_on_a_copy(derived: FlowFunctions) -> Callable[[], None]:
     """Point the core and the frame at a scratch block. Gives what makes it as they were."""
     layout, core, frame = derived.cx.layout, ir.frozen(CORE), ir.frozen(FRAME)
     assert isinstance(core, Local) and isinstance(frame, Local)
@@ -126,7 +126,7 @@ def _work_on_a_copy(derived: Derived) -> Callable[[], None]:
     return restore
 
 
-def _stack(derived: Derived, function: ir.Function) -> int:
+def _stack(derived: FlowFunctions, function: ir.Function) -> int:
     """Roughly the bytes that a call takes, were all that it calls written out in place."""
     instructions = [each for block in ir.reachable(function.entry) for each in block.instructions]
     rooms = {each.detail for each in instructions if each.op == "room"}

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from kibitz import ir
-from kibitz.compiler.playing import KNOWS, Playing
+from kibitz.compiler.playing import KNOWS, PlayEntries
 from kibitz.ir import Local, Num
 from kibitz.language.syntax import Expr
 from kibitz.lowering import results
@@ -20,10 +20,10 @@ from kibitz.state.sealing import ANSWERED, BEGUN, MAX_SEALED, OPEN, SealedChoice
 RESULT = ir.Array("results", ir.pointer(), 0, ir.I64, 0)
 
 
-class Observing:
+class ObserveEntries:
     """An observer is a seat, or the number of players for the public."""
 
-    def __init__(self, playing: Playing) -> None:
+    def __init__(self, playing: PlayEntries) -> None:
         self.playing, self.cx, self.layout = playing, playing.cx, playing.layout
         self.frames = playing.derived.frames
 
@@ -79,7 +79,7 @@ class Observing:
     def blur(self) -> ir.Function:
         place = ir.parameter()
         with self.entry("blur", place) as function:
-            self.cx.knowledge.blur(place)
+            self.cx.knowledge.lose_track(place)
         return function
 
     def sample(self) -> ir.Function:

@@ -131,7 +131,7 @@ class PlaneWriter:
                 return bits
             case Cell(n=n):
                 return Bits.single(n, self.board.everywhere)
-            case Piece(stock=stock) if stock.origins == {self.on_cells.place}:
+            case Piece(bounds=bounds) if bounds.origins == {self.on_cells.place}:
                 cell = convert.guarded(value, self.cx.store.cell_of, -1)
                 return Bits.single(cell, self.board.everywhere)
         return None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from kibitz import ir
-from kibitz.compiler.derive import QUIET, Derived
+from kibitz.compiler.derive import QUIET, FlowFunctions
 from kibitz.compiler.look_ahead import BUDGET, LOOK_AHEAD_BUDGET, MAX_ANSWERS_A_MOVE, fresh_budget
 from kibitz.ir import Local, Num
 from kibitz.lowering.log import Entry
@@ -17,10 +17,10 @@ KNOWS = frozenset({KNOWING})
 TRACES = frozenset({KNOWING, TRACING})
 
 
-class Playing:
+class PlayEntries:
     """Every function returns a negative code for a rule that failed."""
 
-    def __init__(self, derived: Derived) -> None:
+    def __init__(self, derived: FlowFunctions) -> None:
         self.derived, self.cx, self.layout = derived, derived.cx, derived.cx.layout
         self._dead_end = derived.codes(
             "nobody can answer here, so the game is stuck; "

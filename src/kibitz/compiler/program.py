@@ -11,13 +11,13 @@ from collections.abc import Iterator, Mapping, Sequence
 import kibitz.parts  # noqa: F401  (registers the parts)
 from kibitz import ir
 from kibitz.compiler import cache, describe, machine, safety
-from kibitz.compiler.derive import QUIET, Derived
+from kibitz.compiler.derive import QUIET, FlowFunctions
 from kibitz.compiler.emit import Dialect, emit
 from kibitz.compiler.encoding import Encoding, encoding
 from kibitz.compiler.flow import find_holdings, lower_flow
 from kibitz.compiler.frames import Frames
-from kibitz.compiler.observing import Observing
-from kibitz.compiler.playing import KNOWS, TRACES, Playing
+from kibitz.compiler.observing import ObserveEntries
+from kibitz.compiler.playing import KNOWS, TRACES, PlayEntries
 from kibitz.errors import Problem, RulesError, waiting
 from kibitz.language.fixes import Fix
 from kibitz.language.model import Rules
@@ -66,9 +66,9 @@ class Program:
         if layout.bytes > MAX_STATE_BYTES:
             size = f"{layout.bytes:,} bytes; the most is {MAX_STATE_BYTES:,}"
             raise RulesError(f"a position in this game would take {size}", rules.span)
-        self.derived = Derived(flow, self.frames)
-        playing = Playing(self.derived)
-        looking = self._observing = Observing(playing)
+        self.derived = FlowFunctions(flow, self.frames)
+        playing = PlayEntries(self.derived)
+        looking = self._observing = ObserveEntries(playing)
         playout = playing.playout()
         core = {
             **{"setup": (playing.setup, KNOWS), "answer": (playing.answer, KNOWS)},
@@ -206,7 +206,7 @@ class Program:
             return False
         if any(variable.type == "piece" for variable in cx.rules.variables.values()):
             return False
-        if any(passage.origins & cx.store.boards.keys() for passage in cx.passages):
+        if any(transfer.origins & cx.store.boards.keys() for transfer in cx.transfers):
             return False
         functions = [self.function(name) for name in ("answer", "legal", "scores")]
         for function in functions:

@@ -24,16 +24,16 @@ class Kept:
 
     @staticmethod
     def of(cx: Context, registers: Iterable[Local], after_stops: int, span: Span) -> Kept:
-        kept, keeper = Kept(after_stops), cx.keeper
+        kept, saved = Kept(after_stops), cx.saved
         for register in registers:
             if register.is_pointer:
                 raise RulesError("a question cannot be put in the middle of this", span)
-            if register.serial in keeper.pieces:
+            if register.serial in saved.pieces:
                 kept.pieces.append(register)
-            elif register.serial not in keeper.sets:
+            elif register.serial not in saved.sets:
                 kept.numbers.append(register)
-            elif not any(each is keeper.sets[register.serial] for each in kept.sets):
-                kept.sets.append(keeper.sets[register.serial])
+            elif not any(each is saved.sets[register.serial] for each in kept.sets):
+                kept.sets.append(saved.sets[register.serial])
         return kept
 
 
@@ -60,9 +60,9 @@ class Slots:
             words = (next(w for w in bits.words if isinstance(w, Local)) for bits in kept.sets)
             for slot, register in (*enumerate(kept.pieces), *enumerate(words, self._pieces)):
                 at = number * width + slot
-                identified[at] = cx.keeper.is_identified(register, kept.after_stops)
+                identified[at] = cx.saved.is_identified(register, kept.after_stops)
                 if not identified[at]:
-                    possible[at] &= cx.keeper.stock_of(register).possible
+                    possible[at] &= cx.saved.bounds_of(register).possible
         is_narrow = any(each != cx.knowledge.hideable for each in possible)
         limits = ir.BitsTable(possible) if is_narrow else None
         return References(self.points, self.pieces, self.sets, ir.Table(identified), limits)

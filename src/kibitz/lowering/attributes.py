@@ -116,12 +116,12 @@ def owned_by(cx: Context) -> list[int]:
 def _owned(cx: Context, player: Player, wanted: int, expr: Attribute) -> Value:
     """A player's one piece of a kind, or else those that are in play."""
     masks = [0, *(mask & wanted for mask in cx.shared(owned_by)[1:])]
-    stock = cx.secrecy.anywhere(sum(masks))
+    bounds = cx.secrecy.anywhere(sum(masks))
     if all(mask.bit_count() == 1 for mask in masks[1:]) and expr.name != "pieces":
         piece = ir.Table(mask.bit_length() - 1 for mask in masks)[player.n + 1]
-        return Piece(piece, stock, optional=player.optional)
+        return Piece(piece, bounds, optional=player.optional)
     boxed = convert.contents(cx, Place(BOX, (BOX,)))
     if not (cx.me and same(cx.me.n, player.n)):
-        cx.secrecy.notice(boxed.stock.tested_for(stock.possible), expr)
-    bits: Bits = ir.BitsTable(masks)[player.n + 1] - boxed.bits.within(stock.possible)
-    return Pieces(convert.as_observed(cx, bits, stock), stock)
+        cx.secrecy.notice(boxed.bounds.tested_for(bounds.possible), expr)
+    bits: Bits = ir.BitsTable(masks)[player.n + 1] - boxed.bits.within(bounds.possible)
+    return Pieces(convert.as_observed(cx, bits, bounds), bounds)

@@ -23,7 +23,7 @@ from kibitz.language.fixes import Fix
 from kibitz.language.model import Step
 from kibitz.language.syntax import Expr
 from kibitz.lowering import loops
-from kibitz.lowering.values import NONE, Claim, Piece, Pieces, Place, Secret, Stock, Value, same
+from kibitz.lowering.values import NONE, Bounds, Claim, Piece, Pieces, Place, Secret, Value, same
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
@@ -48,15 +48,19 @@ class Claims:
         self._stored: list[tuple[Claim, Claim]] = []  # a claim, and a rival that a variable holds
         self._other_seats: set[frozenset[int]] = set()
 
-    def open(self, step: Step, stock: Stock, sources: Sequence[Place | None]) -> Claim:
+    def open(self, step: Step, bounds: Bounds, sources: Sequence[Place | None]) -> Claim:
         """Begin a choice's claim. Those that it chooses among are no rivals of it."""
-        taken = self.cx.keeper.set(Bits.variable(stock.possible), replace(stock, claims=()))
-        claim = Claim(step, stock, tuple(sources), taken)
+        taken = self.cx.saved.set(Bits.variable(bounds.possible), replace(bounds, claims=()))
+        claim = Claim(step, bounds, tuple(sources), taken)
         named = (self.cx.this if n == "this" else self.cx.scope.get(n) for n in _left_out(step))
-        claim.avoids = [c for v in named if isinstance(v, Piece | Pieces) for c in v.stock.claims]
+        claim.avoids = [c for v in named if isinstance(v, Piece | Pieces) for c in v.bounds.claims]
         for earlier in self.cx.claimed:
-            overlaps = earlier.stock.possible & stock.possible
-            if overlaps and earlier.stock.origins & stock.origins and earlier not in stock.claims:
+            overlaps = earlier.bounds.possible & bounds.possible
+            if (
+                overlaps
+                and earlier.bounds.origins & bounds.origins
+                and earlier not in bounds.claims
+            ):
                 claim.rivals.append(earlier)
                 earlier.rivals.append(claim)
         return claim
@@ -65,7 +69,7 @@ class Claims:
         """Give the choice's name its pieces, which are claimed from here on."""
         cx, name = self.cx, claim.step["id"]
         cx.bind(
-            name, replace(value, stock=replace(value.stock, claims=(*value.stock.claims, claim)))
+            name, replace(value, bounds=replace(value.bounds, claims=(*value.bounds.claims, claim)))
         )
         claim.values, claim.is_single = [cx.scope[name.name]], is_single
         cx.claimed = (*cx.claimed, claim)
@@ -80,7 +84,7 @@ class Claims:
     def _claimed_by(
         self, earlier: Sequence[Claim], later: Claim, until: Sequence[ir.Block] = ()
     ) -> Bits:
-        claimed = Bits.variable(later.stock.possible)
+        claimed = Bits.variable(later.bounds.possible)
         for rival in earlier:
             if rival.held is not None:
                 claimed.set(claimed | rival.held)
@@ -94,23 +98,23 @@ class Claims:
 
     def fill_gaps(self, live_at: Callable[..., Iterable[Local]]) -> None:
         """This reads only registers that are live anyway, so what questions keep is unchanged."""
-        keeper = self.cx.keeper
+        saved = self.cx.saved
         for later, earlier in self._stored:
             self._note_other_copy(later, earlier)
         for gap in self._gaps:
             for register in live_at(*gap.until):
-                if register.serial not in keeper.pieces and register.serial not in keeper.sets:
+                if register.serial not in saved.pieces and register.serial not in saved.sets:
                     continue
-                stock = keeper.stock_of(register)
-                if rivals := [each for each in gap.earlier if each in stock.claims]:
+                bounds = saved.bounds_of(register)
+                if rivals := [each for each in gap.earlier if each in bounds.claims]:
                     with ir.building(gap.code.block):
-                        gap.claimed.set(gap.claimed | keeper.held_in(register))
+                        gap.claimed.set(gap.claimed | saved.held_in(register))
                     for rival in rivals:
                         self._note_other_copy(gap.claim, rival)
 
     def moving(self, moved: Piece | Pieces, span: Span) -> None:
         """A step is about to move these."""
-        cx, claims = self.cx, moved.stock.claims
+        cx, claims = self.cx, moved.bounds.claims
         for claim in claims:
             rivals = [rival for rival in claim.rivals if rival not in claims]
             if (rivals or claim.is_contested) and not claim.is_tracked:
@@ -118,7 +122,7 @@ class Claims:
                 if any(rival.is_moved and self._surely_meet(claim, rival) for rival in rivals):
                     cx.fixes.add(Fix.OWN_COPIES)
             for rival in rivals:
-                rival.taken.set(rival.taken | _bits(moved) & Bits.of(rival.stock.possible))
+                rival.taken.set(rival.taken | _bits(moved) & Bits.of(rival.bounds.possible))
             claim.is_moved = True
         cx.claimed = tuple(claim for claim in cx.claimed if moved not in claim.values)
 
@@ -128,14 +132,14 @@ class Claims:
             if claim.is_single and pieces in claim.values:
                 claim.values.append(piece)
 
-    def stored(self, stock: Stock) -> None:
+    def stored(self, bounds: Bounds) -> None:
         """A variable now holds one of these, so it is needed even if its name is not."""
-        for claim in stock.claims:
+        for claim in bounds.claims:
             claim.is_stored = True
 
-    def tracked(self, *stocks: Stock) -> None:
+    def tracked(self, *several: Bounds) -> None:
         """The rules ask where these are, and so say themselves who gets a shared one."""
-        for claim in (claim for stock in stocks for claim in stock.claims):
+        for claim in (claim for bounds in several for claim in bounds.claims):
             claim.is_tracked |= bool(claim.rivals or claim.is_contested) and self.cx.mode == "steps"
 
     def other_seats(self, one: Num, other: Num) -> None:
@@ -145,10 +149,10 @@ class Claims:
 
     def stand_in(self, claim: Claim) -> Claim:
         """What a routine has in place of a claim of its caller's."""
-        secrets = () if claim.stock.shown else (Secret("a choice", None),)
-        stock = Stock(claim.stock.possible, claim.stock.origins, secrets)
-        taken, held = (self.cx.keeper.set(Bits.unset(stock.possible), stock) for _ in range(2))
-        return Claim(claim.step, stock, (), taken, held=held)
+        secrets = () if claim.bounds.shown else (Secret("a choice", None),)
+        bounds = Bounds(claim.bounds.possible, claim.bounds.origins, secrets)
+        taken, held = (self.cx.saved.set(Bits.unset(bounds.possible), bounds) for _ in range(2))
+        return Claim(claim.step, bounds, (), taken, held=held)
 
     def stand_ins(self, signature: Signature) -> dict[Claim, list[Claim]]:
         """Each of a routine's claims, with those of this caller that it stands for.
@@ -206,8 +210,8 @@ class Claims:
                 for choice in (each for each in own.passed_to if each.held is None):
                     self._note_other_copy(choice, own)
             return
-        cx, both = self.cx, later.stock.possible & earlier.stock.possible
-        places = (later.stock.origins & earlier.stock.origins) - cx.store.boards.keys()
+        cx, both = self.cx, later.bounds.possible & earlier.bounds.possible
+        places = (later.bounds.origins & earlier.bounds.origins) - cx.store.boards.keys()
         if (
             any(not cx.places.spots[place].container.ordered for place in places)
             and any((group.mask & both).bit_count() > 1 for group in cx.catalog.groups)
@@ -234,11 +238,11 @@ class Claims:
 
 
 def _bits(value: Piece | Pieces) -> Bits:
-    return Bits.single(value.n, value.stock.possible) if isinstance(value, Piece) else value.bits
+    return Bits.single(value.n, value.bounds.possible) if isinstance(value, Piece) else value.bits
 
 
 def _shape(claim: Claim) -> tuple[int, tuple[int, ...], bool]:
-    return claim.stock.possible, tuple(sorted(claim.stock.origins)), claim.stock.shown
+    return claim.bounds.possible, tuple(sorted(claim.bounds.origins)), claim.bounds.shown
 
 
 def _source(place: Place | None, signature: Signature) -> tuple[tuple[int, ...], int] | None:

@@ -16,13 +16,13 @@ from kibitz.language.model import Container, Rules, Step, Steps
 from kibitz.language.syntax import Expr, Name
 from kibitz.lowering import convert, expressions, moving, registry, sequences
 from kibitz.lowering.claims import Claims
-from kibitz.lowering.keeping import Keeper
 from kibitz.lowering.log import Entry, Log
 from kibitz.lowering.loops import Visit
 from kibitz.lowering.mentions import Mentions
 from kibitz.lowering.questions import CHANGED, FUEL, Questions
 from kibitz.lowering.results import Results
 from kibitz.lowering.routines import Routines
+from kibitz.lowering.saved_values import SavedValues
 from kibitz.lowering.secrecy import Secrecy
 from kibitz.lowering.values import Claim, Group, Number, Piece, Pieces, Place, Player, Poison, Value
 from kibitz.lowering.variables import Variables
@@ -31,7 +31,7 @@ from kibitz.semantics.analysis import analyse
 from kibitz.state.boards import BoardState
 from kibitz.state.layout import TRACING
 from kibitz.state.model import StateModel
-from kibitz.state.places import Holdings, Passage
+from kibitz.state.places import Holdings, Transfer
 from kibitz.state.sealing import SealedChoices
 
 MAX_WORK = 600_000  # steps and expressions lowered, with what is not called written out
@@ -48,7 +48,7 @@ class TooLarge(Exception):
 
 
 @dataclass
-class Setting:
+class LoweringSetting:
     """What is true of the place in the rules that is being lowered."""
 
     # "offer" decides what is legal, "query" only reads, and a "trial" is thrown away.
@@ -71,19 +71,21 @@ class Setting:
     claimed: tuple[Claim, ...] = ()  # the choices whose pieces have not been moved yet
 
 
-class Context(Setting):
+class Context(LoweringSetting):
     def __init__(self, rules: Rules, holdings: Holdings | None, *, fast: bool = True) -> None:
         super().__init__()
         self.rules, self.catalog, self.players = rules, rules.catalog, rules.players
         self.fast = fast  # False takes the plain twin of every fast path
-        self.surveying = holdings is None  # the first pass, which finds what each place can hold
+        self.is_first_pass = (
+            holdings is None
+        )  # the first pass, which finds what each place can hold
         self.problems, self.summaries = forms.Problems(), analyse(rules).summaries
         self.fixes = set(rules.fixes)  # those that change how this file plays
         self.failures: dict[Problem, int] = {}
         self.refusals: set[int] = set()
         self.requirements: set[int] = set()  # the refusals that a `require` makes
         self.sealing: SealedChoices | None = None
-        self.passages: dict[Passage, None] = {}
+        self.transfers: dict[Transfer, None] = {}
         self.filled: dict[Container, Span] = {}  # limited containers that this action adds to
         # The variables, states and containers that the steps lowered so far change, in order.
         self.changed: list[str] = []
@@ -102,7 +104,7 @@ class Context(Setting):
         if self.places.boxed_unseen:
             self.fixes.add(Fix.UNSEEN_BOX)
         self.variables, self.results = Variables(self), state.add(Results(self))
-        self.secrecy, self.keeper, self.claims = Secrecy(self), Keeper(), Claims(self)
+        self.secrecy, self.saved, self.claims = Secrecy(self), SavedValues(), Claims(self)
         self.questions, self.mentions = Questions(self), Mentions(self)
         self.routines = Routines(self)
 
@@ -128,7 +130,7 @@ class Context(Setting):
         return self.within(scope={**self.scope, **bound})
 
     def bind(self, name: Name, value: Value) -> None:
-        self.scope[name.name] = self.keeper.keep(self, value, name)
+        self.scope[name.name] = self.saved.keep(self, value, name)
         self.secrecy.inherit(self.scope[name.name], value)
         self.mentions.bound(name)
 

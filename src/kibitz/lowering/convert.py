@@ -15,6 +15,7 @@ from kibitz.language.model import Container
 from kibitz.language.syntax import Attribute, Expr
 from kibitz.lowering import families, properties
 from kibitz.lowering.values import (
+    Bounds,
     Cell,
     Cells,
     Column,
@@ -30,7 +31,6 @@ from kibitz.lowering.values import (
     Place,
     Player,
     Players,
-    Stock,
     Stream,
     Thing,
     Truth,
@@ -42,7 +42,7 @@ from kibitz.state.boards import BoardState
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
 
-NO_STOCK = Stock(0, frozenset())
+NO_PIECES = Bounds(0, frozenset())
 
 
 def mismatch(value: Value, wanted: str, where: Expr) -> RulesError:
@@ -59,7 +59,7 @@ def single(cx: Context, value: Value, where: Expr) -> Value:
             changed = cx.piece_states.checksum(name, value.pieces.bits) != value.checksum
             cx.fail_if(changed, f"{message}, such as sum({value.attribute.text})", where.span)
         first = Piece(
-            value.pieces.bits.lowest(), value.pieces.stock, optional=not value.pieces.least
+            value.pieces.bits.lowest(), value.pieces.bounds, optional=not value.pieces.least
         )
         return properties.of_piece(cx, first, value.attribute)
     return value
@@ -145,7 +145,7 @@ def cell(cx: Context, value: Value, where: Expr) -> Cell:
         case Piece():
             return Cell(guarded(value, cx.store.cell_of, -1), board, optional=True)
         case Pieces():
-            return cell(cx, Piece(value.bits.lowest(), value.stock, optional=True), where)
+            return cell(cx, Piece(value.bits.lowest(), value.bounds, optional=True), where)
     raise mismatch(value, "a cell", where)
 
 
@@ -204,25 +204,25 @@ def named_pieces(cx: Context, word: Word) -> Bits:
 
 
 def is_one_of(cx: Context, piece: Piece, word: Word, where: Expr) -> Num:
-    cx.secrecy.notice(piece.stock, where)
+    cx.secrecy.notice(piece.bounds, where)
     return named_pieces(cx, word).has(piece.n)
 
 
 def contents(cx: Context, where_from: Place) -> Pieces:
     containers = cx.places.containers(where_from.ids)
     secrets = tuple(s for c in containers for s in cx.secrecy.look_into(c, where_from.owner))
-    stock = Stock(
+    bounds = Bounds(
         cx.places.held_by(where_from.ids), frozenset(where_from.ids), secrets, together=True
     )
     if where_from.optional:
-        bits = cx.store.contents(ir.maximum(where_from.n, 0), stock.possible)
-        return Pieces(as_observed(cx, bits.only_if(where_from.n >= 0), stock), stock)
-    bits = as_observed(cx, cx.store.contents(where_from.n, stock.possible), stock)
-    return Pieces(bits, stock, all_of=where_from, whole=True)
+        bits = cx.store.contents(ir.maximum(where_from.n, 0), bounds.possible)
+        return Pieces(as_observed(cx, bits.only_if(where_from.n >= 0), bounds), bounds)
+    bits = as_observed(cx, cx.store.contents(where_from.n, bounds.possible), bounds)
+    return Pieces(bits, bounds, all_of=where_from, whole=True)
 
 
-def as_observed(cx: Context, bits: Bits, stock: Stock) -> Bits:
-    if cx.observer is None or not stock.secrets:
+def as_observed(cx: Context, bits: Bits, bounds: Bounds) -> Bits:
+    if cx.observer is None or not bounds.secrets:
         return bits
     return bits & cx.knowledge.known(cx.observer)
 
@@ -231,41 +231,41 @@ def pieces(cx: Context, value: Value, where: Expr) -> Pieces:
     match value:
         case Pieces():
             return value
-        case Piece(n=n, stock=stock):
-            return Pieces(Bits.single(n, stock.possible), stock, least=not value.optional)
+        case Piece(n=n, bounds=bounds):
+            return Pieces(Bits.single(n, bounds.possible), bounds, least=not value.optional)
         case Place():
             return contents(cx, value)
         case Nothing():
-            return Pieces(Bits(), NO_STOCK)
+            return Pieces(Bits(), NO_PIECES)
         case Word() if (possible := class_of(cx, value)) is not None:
-            stock = cx.secrecy.anywhere(possible)
-            return Pieces(as_observed(cx, named_pieces(cx, value), stock), stock)
+            bounds = cx.secrecy.anywhere(possible)
+            return Pieces(as_observed(cx, named_pieces(cx, value), bounds), bounds)
         case Cell():
             return pieces(cx, piece_at(cx, value), where)
         case Cells() | Lane():
-            board, stock = value.board, board_stock(value.board)
-            found = Bits.variable(stock.possible)
+            board, bounds = value.board, board_bounds(value.board)
+            found = Bits.variable(bounds.possible)
             with (cells(cx, value, where).bits & board.taken()).each() as at:
-                found.set(found | Bits.single(board.at[at], stock.possible))
-            return Pieces(found, stock)
+                found.set(found | Bits.single(board.at[at], bounds.possible))
+            return Pieces(found, bounds)
         case Family(declared=Container()):
             return pieces(cx, Listed(tuple(families.members(cx, value, where))), where)
         case Listed(items=items):
-            bits, stock = Bits(), NO_STOCK
+            bits, bounds = Bits(), NO_PIECES
             for part in (pieces(cx, item, where) for item in items):
-                bits, stock = bits | part.bits, stock | part.stock
-            return Pieces(bits, stock)
+                bits, bounds = bits | part.bits, bounds | part.bounds
+            return Pieces(bits, bounds)
         case Stream():
             return pieces(cx, cx.gather(value, where), where)
     raise mismatch(value, "a piece or several", where)
 
 
-def board_stock(board: BoardState) -> Stock:
-    return Stock(board.holds, frozenset({board.place}))
+def board_bounds(board: BoardState) -> Bounds:
+    return Bounds(board.holds, frozenset({board.place}))
 
 
 def piece_at(cx: Context, at: Cell) -> Piece:
-    return Piece(guarded(at, at.board.at, -1), board_stock(at.board), optional=True)
+    return Piece(guarded(at, at.board.at, -1), board_bounds(at.board), optional=True)
 
 
 def word(cx: Context, value: Value, where: Expr) -> Word:

@@ -30,22 +30,22 @@ class _Each(Value):
 
 
 def keep(cx: Context, group: Group, name: str, condition: Expr) -> Group:
-    sieve = _Sieve(cx, group)
-    with cx.naming({name: sieve.each}):
-        bits, fixed = sieve.passing(condition, group.bits)
+    test = _Filter(cx, group)
+    with cx.naming({name: test.each}):
+        bits, fixed = test.passing(condition, group.bits)
     if not isinstance(group, Pieces):
         return replace(group, bits=bits)
-    stock = group.stock.only(sieve.bound & (-1 if fixed is None else fixed))
+    bounds = group.bounds.only(test.bound & (-1 if fixed is None else fixed))
     all_of = None if fixed is None else group.all_of
-    return Pieces(bits.within(stock.possible), stock, all_of=all_of)
+    return Pieces(bits.within(bounds.possible), bounds, all_of=all_of)
 
 
 def some(cx: Context, group: Group, name: str, condition: Expr, wanted: bool) -> ir.Num:
     """Whether the condition comes out as wanted for any member."""
-    sieve = _Sieve(cx, group)
-    sieve.enough = condition, wanted
-    with cx.naming({name: sieve.each}):
-        bits = sieve.passing(condition, group.bits)[0]
+    test = _Filter(cx, group)
+    test.enough = condition, wanted
+    with cx.naming({name: test.each}):
+        bits = test.passing(condition, group.bits)[0]
     return (bits if wanted else group.bits - bits).any()
 
 
@@ -58,7 +58,7 @@ def _plain_words(cx: Context) -> set[str]:
     return words - {*registry.NAMES, *cx.rules.containers, *cx.rules.variables}
 
 
-class _Sieve:
+class _Filter:
     def __init__(self, cx: Context, group: Group) -> None:
         self.cx, self.group, self.each = cx, group, _Each()
         self.universe = loops.possible(cx, group)
@@ -140,10 +140,10 @@ class _Sieve:
         if not found or (len(self.alike) < self.universe.bit_count() and self._by_copy(expr)):
             return None
         if isinstance(self.group, Pieces):
-            stock = self.group.stock
+            bounds = self.group.bounds
             if truth:
-                stock = stock.tested_for(sum(self.alike[n] for n in found if found[n].n))
-            cx.secrecy.notice(stock, expr)
+                bounds = bounds.tested_for(sum(self.alike[n] for n in found if found[n].n))
+            cx.secrecy.notice(bounds, expr)
         return found
 
     def _is_printed(self, expr: Expr) -> bool:
@@ -232,9 +232,9 @@ class _Sieve:
             if type(group) is not type(self.group) or group is None:
                 return None
             if isinstance(self.group, Pieces) and isinstance(group, Pieces):
-                cx.secrecy.compare(self.group.stock, group.stock, expr)
+                cx.secrecy.compare(self.group.bounds, group.bounds, expr)
                 if isinstance(other, Word):
-                    cx.secrecy.notice(self.group.stock, expr)
+                    cx.secrecy.notice(self.group.bounds, expr)
             return group.bits
         keys = self._constants(left)
         if keys is None or not all(isinstance(key, Thing) for key in keys.values()):

@@ -24,7 +24,7 @@ def of_value(cx: Context, value: Value, where: Expr) -> Num:
         cx.fixes.add(Fix.BOARD_STATE)
     if isinstance(value, Place | Piece | Pieces):
         pieces = convert.pieces(cx, value, where)
-        cx.secrecy.notice(pieces.stock, where)
+        cx.secrecy.notice(pieces.bounds, where)
         return cx.state.hash_of_pieces(pieces.bits)
     if isinstance(value, Scalar):
         return value.n

@@ -126,13 +126,13 @@ def merged(values: Sequence[Value], where: Expr) -> Value:
         columns = zip(*(each.items for each in real if isinstance(each, Listed)), strict=True)
         return Listed(tuple(merged(column, where) for column in columns), n)
     if isinstance(first, Piece | Pieces):
-        stock = convert.NO_STOCK
+        bounds = convert.NO_PIECES
         for each in real:
             assert isinstance(each, Piece | Pieces)
-            stock |= each.stock
+            bounds |= each.bounds
         if isinstance(first, Pieces):
-            return Pieces(Bits.unset(stock.possible), stock)
-        first = Piece(n, stock)
+            return Pieces(Bits.unset(bounds.possible), bounds)
+        first = Piece(n, bounds)
     elif isinstance(first, Group):
         possible = ir.either(each.bits.possible for each in real if isinstance(each, Group))
         assert isinstance(possible, int)

@@ -57,8 +57,8 @@ def hole(value: Value, most: int, subject: Value | None = None) -> Visit:
 
 def member(group: Group, n: ir.Num, *, optional: bool = False) -> Value:
     match group:
-        case Pieces(stock=stock):
-            return Piece(n, stock, optional=optional)
+        case Pieces(bounds=bounds):
+            return Piece(n, bounds, optional=optional)
         case Lanes(board=board, which=which):
             return Lane(n, board, which, optional=optional)
         case Cells(board=board):
@@ -69,7 +69,7 @@ def member(group: Group, n: ir.Num, *, optional: bool = False) -> Value:
 def possible(cx: Context, group: Group) -> int:
     """Everything that could be a member."""
     if isinstance(group, Pieces):
-        universe = group.stock.possible
+        universe = group.bounds.possible
     elif isinstance(group, Lanes):
         universe = (1 << len(group.board.shape.lanes(group.which))) - 1
     else:
@@ -83,8 +83,8 @@ def each_member(cx: Context, group: Group) -> Visit:
     rest = Bits.variable(possible(cx, group), group.bits)
     with rest.drain() as n:
         if isinstance(group, Pieces):
-            cx.keeper.set(rest, group.stock)
-            cx.keeper.piece(Piece(n, group.stock))
+            cx.saved.set(rest, group.bounds)
+            cx.saved.piece(Piece(n, group.bounds))
         found = hole(member(group, n), possible(cx, group).bit_count())
     return replace(found, rest=rest)
 
@@ -96,7 +96,7 @@ def repeating(cx: Context, visit: Visit, where: Expr) -> Iterator[None]:
     cx.rounds *= max(1, visit.most)
     cx.inner_loops.append(cx.rounds)
     try:
-        if cx.rounds > MAX_NESTED_ROUNDS and not cx.surveying:
+        if cx.rounds > MAX_NESTED_ROUNDS and not cx.is_first_pass:
             raise where.error(TOO_MANY_ROUNDS)
         yield
     finally:

@@ -126,7 +126,7 @@ class Mentions:
             if isinstance(value, Piece):
                 with ir.when(value.n >= 0):
                     seers.set(cx.knowledge.followers(value.n))
-                mention = replace(mention, noun=cx.catalog.noun(value.stock.possible))
+                mention = replace(mention, noun=cx.catalog.noun(value.bounds.possible))
             number = self.all.setdefault(mention, len(self.all))
             cx.log.write(entry, number, value.n, seers, qualifier)
 

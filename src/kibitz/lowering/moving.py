@@ -11,9 +11,9 @@ from kibitz.ir import Bits, Num
 from kibitz.language.model import Container
 from kibitz.lowering import convert
 from kibitz.lowering.log import Entry
-from kibitz.lowering.values import Cell, Piece, Pieces, Place, Stock
+from kibitz.lowering.values import Bounds, Cell, Piece, Pieces, Place
 from kibitz.state.layout import KNOWING, routine
-from kibitz.state.places import BOX, Passage
+from kibitz.state.places import BOX, Transfer
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
@@ -59,19 +59,19 @@ def too_full(container: Container) -> str:
 
 
 def allow(
-    cx: Context, stock: Stock, bits: Bits | None, to: Place, span: Span, *, blind: bool = False
+    cx: Context, bounds: Bounds, bits: Bits | None, to: Place, span: Span, *, blind: bool = False
 ) -> None:
     """Note that these pieces may go there, and refuse any that the container does not take."""
-    cx.passages[Passage(stock.possible, stock.origins, to.ids, not stock.shown, blind)] = None
-    cx.changed += [each.name for each in cx.places.containers({*stock.origins, *to.ids})]
+    cx.transfers[Transfer(bounds.possible, bounds.origins, to.ids, not bounds.shown, blind)] = None
+    cx.changed += [each.name for each in cx.places.containers({*bounds.origins, *to.ids})]
     for container in cx.places.containers(to.ids):
         cx.secrecy.path.shown.pop(container, None)
         if container.limit is not None:
             cx.filled[container] = span
         places = cx.places.of(container)
-        barred = stock.possible & ~cx.places.spots[places.start].declared
+        barred = bounds.possible & ~cx.places.spots[places.start].declared
         if barred and bits is not None:
-            if cx.secrecy.unseen(stock):
+            if cx.secrecy.unseen(bounds):
                 cx.stop()  # or whether the move is legal would give a hidden face away
             wrong = (bits & Bits.of(barred)).any() & (to.n >= places.start) & (to.n < places.stop)
             holds = ", ".join(word.value for word in container.holds)
@@ -85,24 +85,24 @@ def move(
     board = to.board if isinstance(to, Cell) else None
     if isinstance(to, Cell):
         cell, to = to.n, Place(to.board.place, (to.board.place,))
-    stock, spots = moved.stock, cx.places.spots
+    bounds, spots = moved.bounds, cx.places.spots
     single = isinstance(moved, Piece)
-    bits = Bits.single(moved.n, stock.possible) if isinstance(moved, Piece) else moved.bits
+    bits = Bits.single(moved.n, bounds.possible) if isinstance(moved, Piece) else moved.bits
     # Everyone knows which piece the rules have named, so the box has nothing to hide of it.
-    named = single and BOX in to.ids and stock.named and all(s.named for s in stock.secrets)
-    allow(cx, replace(stock, secrets=()) if named and to.ids == (BOX,) else stock, bits, to, span)
+    named = single and BOX in to.ids and bounds.named and all(s.named for s in bounds.secrets)
+    allow(cx, replace(bounds, secrets=()) if named and to.ids == (BOX,) else bounds, bits, to, span)
     cx.claims.moving(moved, span)
     reorders = any(spots[place].container.ordered for place in to.ids)
     if isinstance(moved, Piece):
         moves = moved.n >= 0 if moved.optional else 1
         if board:
             moves = moves & (board.at[cell] != moved.n)
-        elif stock.origins.intersection(to.ids) and not reorders:
+        elif bounds.origins.intersection(to.ids) and not reorders:
             moves = moves & (cx.store.where[ir.maximum(moved.n, 0)] != to.n)
-    elif stock.origins.isdisjoint(to.ids):
+    elif bounds.origins.isdisjoint(to.ids):
         moves = 1 if moved.least else bits.any()
     else:
-        bits = bits if reorders else bits - cx.store.contents(to.n, stock.possible)
+        bits = bits if reorders else bits - cx.store.contents(to.n, bounds.possible)
         moves = bits.any()
     with ir.when(moves):
         if board:
@@ -112,20 +112,20 @@ def move(
         if isinstance(moved, Piece):
             source = cx.store.where[moved.n]
             if not moved.by_position:
-                with ir.when(_picked_in_secret(cx, stock, bits, to).any() if BOX in to.ids else 1):
-                    cx.knowledge.blur(source)
+                with ir.when(_picked_in_secret(cx, bounds, bits, to).any() if BOX in to.ids else 1):
+                    cx.knowledge.lose_track(source)
             if named:
                 with ir.when(to.n == BOX):
                     cx.knowledge.show(moved.n, cx.places.everyone)
             carry(cx, moved.n, source, to, cell, under=under)
         else:
             _move_several(cx, moved, bits, to, under, reorders)
-        if cx.secrecy.unseen(stock) and any(p == BOX or spots[p].seers for p in to.ids):
+        if cx.secrecy.unseen(bounds) and any(p == BOX or spots[p].seers for p in to.ids):
             cx.stop()
     if isinstance(moved, Pieces):
         _rule_out(cx, moved, to)
     if not any(spots[place].secret_bit for place in to.ids if place != BOX):
-        for secret in stock.secrets:
+        for secret in bounds.secrets:
             if BOX in to.ids and not (named or secret.announced):
                 secret.boxed = True
             else:
@@ -138,7 +138,7 @@ def place(cx: Context, piece: Piece, to: Place | Cell, span: Span) -> None:
         move(cx, piece, to, span)
         return
     board = Place(to.board.place, (to.board.place,))
-    allow(cx, piece.stock, Bits.single(piece.n, piece.stock.possible), board, span)
+    allow(cx, piece.bounds, Bits.single(piece.n, piece.bounds.possible), board, span)
     cx.fail_if(to.board.at[to.n] >= 0, _TAKEN, span)
     cx.change()
     carry(cx, piece.n, BOX, board, to.n)
@@ -165,39 +165,39 @@ def _move_several(
             carry(cx, piece, source.n, to, under=under)
         return
     if not moved.whole or reorders:
-        blur_around(cx, _picked_in_secret(cx, moved.stock, bits, to))
-    rest = Bits.variable(moved.stock.possible, bits)
+        lose_track_around(cx, _picked_in_secret(cx, moved.bounds, bits, to))
+    rest = Bits.variable(moved.bounds.possible, bits)
     hides = any(cx.places.spots[place].secret_bit for place in to.ids)
-    if source or not (reorders or hides) or len(moved.stock.origins) == 1:
+    if source or not (reorders or hides) or len(moved.bounds.origins) == 1:
         with rest.drain() as piece:
             carry(cx, piece, store.where[piece], to, under=under)
         return
     # Place by place: piece by piece, the new order would show how hidden kinds compare.
     with ir.count(len(cx.places.spots)) as place:
-        here = rest & store.contents(place, moved.stock.possible)
+        here = rest & store.contents(place, moved.bounds.possible)
         rest.set(rest - here)
         with here.each() as piece:
             carry(cx, piece, place, to, under=under)
 
 
-def _picked_in_secret(cx: Context, stock: Stock, bits: Bits, to: Place) -> Bits:
+def _picked_in_secret(cx: Context, bounds: Bounds, bits: Bits, to: Place) -> Bits:
     """All of these, but for any that were shown on their way to the box."""
-    if BOX not in to.ids or not stock.shown:
+    if BOX not in to.ids or not bounds.shown:
         return bits
     return bits - cx.knowledge.known(cx.places.public).only_if(to.n == BOX)
 
 
-def blur_around(cx: Context, bits: Bits) -> None:
+def lose_track_around(cx: Context, bits: Bits) -> None:
     """These were picked out in secret, so nobody else can tell them from their neighbours."""
     if cx.knowledge.needed:
         with ir.when(ir.flag(KNOWING)), (bits & Bits.of(cx.knowledge.hideable)).each() as piece:
-            cx.knowledge.blur(cx.store.where[piece])
+            cx.knowledge.lose_track(cx.store.where[piece])
 
 
 def _rule_out(cx: Context, moved: Pieces, to: Place) -> None:
     source = moved.all_of
-    if source and moved.stock.secrets and not moved.whole and set(source.ids).isdisjoint(to.ids):
-        with ir.when(ir.flag(KNOWING)), Bits.of(moved.stock.possible).each() as piece:
+    if source and moved.bounds.secrets and not moved.whole and set(source.ids).isdisjoint(to.ids):
+        with ir.when(ir.flag(KNOWING)), Bits.of(moved.bounds.possible).each() as piece:
             cx.knowledge.rule_out(source.n, piece)
 
 
@@ -215,13 +215,13 @@ class _Shuffler:
             generator.shuffle(pieces, 0, length)
             with ir.count(length) as position:
                 cx.store.order[cx.store.list_start[place] + position] = pieces[position]
-        cx.knowledge.blur(place)
+        cx.knowledge.lose_track(place)
         cx.log.write(Entry.SHUFFLE, place)
 
     @routine
     def restock(self, place: Num, spare: Num) -> None:
         cx = self.cx
-        cx.knowledge.blur(spare)
+        cx.knowledge.lose_track(spare)
         with cx.store.held(spare).each() as piece:
             cx.shared(Mover).carry(piece, spare, place, -1)
         self.shuffle(place)
@@ -232,7 +232,7 @@ class _Shuffler:
         instance = place - cx.places.first[container]
         generator = cx.chance.generator(container.name, instance, container.instances)
         pieces, length = cx.shared(Mover).by_name(place, container)
-        cx.knowledge.blur(place)
+        cx.knowledge.lose_track(place)
         return pieces[generator.below(length)]
 
 
@@ -248,7 +248,7 @@ def shuffle(cx: Context, place: Place) -> None:
 def restock(cx: Context, place: Place, container: Container, spare: Place, span: Span) -> None:
     """Shuffle all of `spare` into the place."""
     pieces = convert.contents(cx, spare)
-    allow(cx, pieces.stock, pieces.bits, place, span)
+    allow(cx, pieces.bounds, pieces.bits, place, span)
     cx.stop()
     cx.shared(_Shuffler, container).restock(place.n, spare.n)
 

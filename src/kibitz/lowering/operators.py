@@ -86,9 +86,9 @@ def _combine(cx: Context, op: str, a: Group, right: Value, expr: Expr) -> Group:
     bits = a.bits | b.bits if op == "+" else a.bits - b.bits
     if isinstance(a, Pieces) and isinstance(b, Pieces):
         if op == "-":
-            cx.secrecy.compare(a.stock, b.stock, expr)
-            return Pieces(bits, a.stock)
-        return Pieces(bits, a.stock | b.stock, parts=(*(a.parts or [a]), *(b.parts or [b])))
+            cx.secrecy.compare(a.bounds, b.bounds, expr)
+            return Pieces(bits, a.bounds)
+        return Pieces(bits, a.bounds | b.bounds, parts=(*(a.parts or [a]), *(b.parts or [b])))
     return replace(a, bits=bits)
 
 
@@ -126,8 +126,8 @@ def equal(cx: Context, a: Value, b: Value, where: Expr) -> Num:
         case (Piece(), Cell()) | (Cell(), Piece()):
             return convert.cell(cx, a, where).n == convert.cell(cx, b, where).n
         case Piece(), Piece():
-            cx.secrecy.compare(a.stock, b.stock, where)
-            cx.claims.tracked(a.stock, b.stock)
+            cx.secrecy.compare(a.bounds, b.bounds, where)
+            cx.claims.tracked(a.bounds, b.bounds)
             return a.n == b.n
         case Scalar(), Scalar() if type(a) is type(b):
             return a.n == b.n
@@ -164,13 +164,13 @@ def contains(cx: Context, collection: Value, item: Value, expr: syntax.Binary) -
     match convert.as_group(cx, collection, expr.right), item:
         case Pieces() as pieces, Word():
             named = convert.pieces(cx, item, expr.left)
-            cx.secrecy.notice(pieces.stock.only(named.stock.possible), expr)
+            cx.secrecy.notice(pieces.bounds.only(named.bounds.possible), expr)
             return (pieces.bits & named.bits).any()
         case Pieces(), Piece() if isinstance(collection, Word):
             return convert.is_one_of(cx, item, collection, expr)
         case Pieces() as pieces, Piece():
-            cx.secrecy.compare(item.stock, pieces.stock, expr)
-            cx.claims.tracked(item.stock, pieces.stock)
+            cx.secrecy.compare(item.bounds, pieces.bounds, expr)
+            cx.claims.tracked(item.bounds, pieces.bounds)
             return pieces.bits.has(item.n)
         case Players(bits=bits), Player(n=n):
             return bits.has(n)

@@ -47,7 +47,7 @@ def is_of_pieces(cx: Context, name: str) -> bool:
 
 
 def kind_of(cx: Context, piece: Piece) -> Word:
-    options = cx.shared(_kinds_in, piece.stock.possible)
+    options = cx.shared(_kinds_in, piece.bounds.possible)
     return Word(_look_up(cx.store.kind, piece, -1), options, piece, optional=piece.optional)
 
 
@@ -65,14 +65,14 @@ def of_piece(cx: Context, piece: Piece, expr: Attribute) -> Value:
     name, catalog = expr.name, cx.catalog
     if reader := ATTRIBUTES[Piece].get(name):
         return reader(cx, piece, expr)
-    if not cx.shared(_shown_on_back, name, piece.stock.possible):
-        cx.secrecy.notice(piece.stock, expr)
+    if not cx.shared(_shown_on_back, name, piece.bounds.possible):
+        cx.secrecy.notice(piece.bounds, expr)
     if name in cx.piece_states:
         return cx.variables.read_state(name, piece)
     if name == "kind":
         return kind_of(cx, piece)
     if name in catalog.property_types:
-        model = cx.shared(_property, name, piece.stock.possible)
+        model = cx.shared(_property, name, piece.bounds.possible)
         return _with(
             model, _look_up(cx.shared(_property_of_pieces, name), piece, _blank(model)), piece
         )

@@ -25,7 +25,7 @@ Debts = dict[tuple[Secret, Span], None]  # values made public whose secrets must
 
 
 @dataclass
-class Path:
+class PathFacts:
     """What holds at one point of the rules."""
 
     # Containers that were revealed, and not added to since: all of every copy, or only some.
@@ -36,19 +36,19 @@ class Path:
     # Each secret that has changed since the branch began, with its `revealed_at` and `seer` then.
     before: dict[Secret, tuple[float, Num | None]] = field(default_factory=dict)
 
-    def branch(self) -> Path:
-        return Path(dict(self.shown), dict(self.debts), self.debts)
+    def branch(self) -> PathFacts:
+        return PathFacts(dict(self.shown), dict(self.debts), self.debts)
 
 
 @dataclass(frozen=True)
 class _Outcome:
-    path: Path
+    path: PathFacts
     secrets: dict[Secret, tuple[bool, Num | None]]  # whether each was left revealed, and its seer
 
 
 class Revealing:
     def __init__(self, cx: Context) -> None:
-        self.cx, self.path = cx, Path()
+        self.cx, self.path = cx, PathFacts()
         self.unpaid: Debts = {}  # on paths that have ended
         self.doubtful: set[Container] = set()  # shown before a loop that may add to them
 
@@ -110,7 +110,7 @@ class Revealing:
                 left.remove(is_true)
                 with begin():
                     if isinstance(value, Piece | Pieces) and is_true != if_present:
-                        for secret in value.stock.secrets:  # there is no piece to hide
+                        for secret in value.bounds.secrets:  # there is no piece to hide
                             self.reveal(secret)
                     yield
                     if isinstance(holds, int) and bool(holds) != is_true:
@@ -150,9 +150,9 @@ class Revealing:
                 self.go_on()
 
     @contextmanager
-    def apart(self) -> Iterator[Path]:
+    def apart(self) -> Iterator[PathFacts]:
         """For a routine's body, which each of its callers takes over."""
-        start, self.path = self.path, Path(dict(self.path.shown))
+        start, self.path = self.path, PathFacts(dict(self.path.shown))
         try:
             yield self.path
         finally:

@@ -21,7 +21,7 @@ from kibitz.ir import Bits, Local
 from kibitz.language.model import Container
 from kibitz.lowering.loops import MAX_NESTED_ROUNDS, TOO_MANY_ROUNDS
 from kibitz.lowering.questions import FUEL
-from kibitz.lowering.revealing import Path
+from kibitz.lowering.revealing import PathFacts
 from kibitz.lowering.signatures import Signature
 from kibitz.lowering.values import Claim, Secret
 from kibitz.semantics.meanings import Does
@@ -48,14 +48,14 @@ class Routine:
     exits: dict[str, ir.Block]
     entry: ir.Block = field(default_factory=ir.Block)
     results: list[Bits] = field(default_factory=list)  # what each claim has lost to a rival
-    aftermath: Aftermath | None = None  # None while its body is being lowered
+    effects: BodyEffects | None = None  # None while its body is being lowered
 
 
 @dataclass(frozen=True)
-class Aftermath:
+class BodyEffects:
     """What lowering a body did to the context, for each of its callers to take over."""
 
-    path: Path
+    path: PathFacts
     filled: dict[Container, Span]
     changed: frozenset[str]
     first_pause: float  # where its first question stands among the stops
@@ -124,7 +124,7 @@ class Routines:
         for exit_, block in resume.items():
             ir.begin(block)
             for (group, stand_in), lost in zip(groups, routine.results, strict=True):
-                cx.claims.returned(group, stand_in, lost, is_known=bool(routine.aftermath))
+                cx.claims.returned(group, stand_in, lost, is_known=bool(routine.effects))
             if exit_ == END_TURN and cx.end_turn:
                 cx.end_turn()
             ir.jump(cx.loops_end if exit_ == LEAVE_LOOPS and cx.loops_end else after)
@@ -153,7 +153,7 @@ class Routines:
 
     def _write(self, routine: Routine, setting: dict[str, Any], lower: Callable[[], None]) -> None:
         cx, secrecy = self.cx, self.cx.secrecy
-        routine.results = [Bits.unset(claim.stock.possible) for claim in routine.claims]
+        routine.results = [Bits.unset(claim.bounds.possible) for claim in routine.claims]
         ending = routine.exits.get(END_TURN)
         setting["end_turn"] = ending and (lambda: ir.jump(ending))
         before = self._current, cx.filled
@@ -168,7 +168,7 @@ class Routines:
             ):
                 lower()
                 ir.jump(routine.exits[RETURN])
-            routine.aftermath = Aftermath(
+            routine.effects = BodyEffects(
                 path=path,
                 filled=cx.filled,
                 changed=frozenset(cx.changed[changes:]),
@@ -188,7 +188,7 @@ class Routines:
         self, call: Call, arguments: list[Local], groups: list[tuple[list[Claim], Claim]]
     ) -> None:
         cx, routine, entering = self.cx, call.routine, ir.Block()
-        if routine.aftermath is None:  # it calls itself, which nothing else would charge for
+        if routine.effects is None:  # it calls itself, which nothing else would charge for
             FUEL.add(-1)
             cx.fail_if(FUEL < 0, "these effects keep going without asking anything", call.span)
         pairs: list[tuple[Local, ir.Num]] = list(zip(routine.parameters, arguments, strict=True))
@@ -204,7 +204,7 @@ class Routines:
     def _take_over(self, call: Call, signature: Signature) -> None:
         """Leave the context as writing the body out here would have."""
         cx, routine = self.cx, call.routine
-        found = routine.aftermath or self._at_worst(call)
+        found = routine.effects or self._at_worst(call)
         cx.secrecy.path.shown = dict(found.path.shown)
         cx.filled.update(found.filled)
         cx.changed += found.changed
@@ -214,7 +214,7 @@ class Routines:
         if found.peeks:
             cx.secrecy.note_peek()
         cx.inner_loops.append(cx.rounds * found.rounds)
-        if cx.rounds * found.rounds > MAX_NESTED_ROUNDS and not cx.surveying:
+        if cx.rounds * found.rounds > MAX_NESTED_ROUNDS and not cx.is_first_pass:
             raise RulesError(TOO_MANY_ROUNDS, call.span)
         arguments = {
             p.serial: a for p, (a, _) in zip(routine.parameters, signature.registers, strict=True)
@@ -231,7 +231,7 @@ class Routines:
             cx.secrecy.publish([given.get(own, own)], span)
         cx.secrecy.path.has_ended |= found.path.has_ended
 
-    def _at_worst(self, call: Call) -> Aftermath:
+    def _at_worst(self, call: Call) -> BodyEffects:
         """For a routine that calls itself, before it is known what it does."""
         rules, summary = self.cx.rules, self.cx.summaries.of(call.routine.name)
         limited = (
@@ -241,4 +241,4 @@ class Routines:
         filled = dict.fromkeys(limited, call.span)
         first_pause = 0 if Does.ASK in summary.does else math.inf
         looks = Does.READ_SECRETS in summary.does
-        return Aftermath(Path(), filled, changed, first_pause, looks, peeks=False, rounds=0)
+        return BodyEffects(PathFacts(), filled, changed, first_pause, looks, peeks=False, rounds=0)

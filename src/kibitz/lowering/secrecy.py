@@ -13,7 +13,7 @@ from kibitz.language.fixes import Fix
 from kibitz.language.model import Container
 from kibitz.language.syntax import Expr
 from kibitz.lowering.revealing import Revealing
-from kibitz.lowering.values import Secret, Stock, Value, same
+from kibitz.lowering.values import Bounds, Secret, Value, same
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
@@ -47,36 +47,36 @@ class Secrecy(Revealing):
         is_doubtful = shown is None and container in self.doubtful
         return (Secret(container.name, seer, shown is not None, is_doubtful=is_doubtful),)
 
-    def anywhere(self, possible: int) -> Stock:
+    def anywhere(self, possible: int) -> Bounds:
         """Pieces that were named, not found in a container."""
         places = self.cx.places
         hiding = places.containers(spot.id for spot in places.hidden if spot.holds & possible)
         secrets = tuple(
             replace(s, named=True) for each in hiding for s in self.look_into(each, None)
         )
-        return Stock(possible, frozenset(range(len(places.spots))), secrets)
+        return Bounds(possible, frozenset(range(len(places.spots))), secrets)
 
-    def unseen(self, stock: Stock) -> list[Secret]:
+    def unseen(self, bounds: Bounds) -> list[Secret]:
         """What the acting player does not know of these pieces."""
         me = self.cx.me.n if self.cx.me else None
-        found = [each for each in stock.secrets if not each.revealed and not same(each.seer, me)]
+        found = [each for each in bounds.secrets if not each.revealed and not same(each.seer, me)]
         if any(each.is_doubtful for each in found) and self.cx.mode == "steps":
             self.cx.fixes.add(Fix.REVEALED_ON_EVERY_BRANCH)
         return found
 
-    def notice(self, stock: Stock, where: Expr) -> None:
+    def notice(self, bounds: Bounds, where: Expr) -> None:
         """Their faces are about to be read."""
-        hidden = [secret for secret in stock.secrets if not secret.revealed]
+        hidden = [secret for secret in bounds.secrets if not secret.revealed]
         self._reads += [secret for secret in hidden if not secret.announced]
         self.looks += bool(hidden)
-        unseen, actor = self.unseen(stock), self.cx.actor
+        unseen, actor = self.unseen(bounds), self.cx.actor
         from_mover = unseen or (actor and any(not same(s.seer, actor.n) for s in hidden))
         if from_mover and self.cx.mode == "steps" and not self._is_announcing:
             self.note_peek()
             self.cx.log.look()
         if unseen and self.cx.mode == "steps":
             self.cx.stop()
-        elif unseen and self.cx.mode == "offer" and not self.cx.surveying:
+        elif unseen and self.cx.mode == "offer" and not self.cx.is_first_pass:
             name, fix = unseen[0].container, f"; {BOX_FIX}" * unseen[0].boxed
             raise where.error(
                 f"what a player may do cannot depend on {name}, which they cannot see{fix}"
@@ -87,7 +87,7 @@ class Secrecy(Revealing):
         self.peeking.add(next(actions, ""))
         self.peeks += 1
 
-    def compare(self, one: Stock, other: Stock, where: Expr) -> None:
+    def compare(self, one: Bounds, other: Bounds, where: Expr) -> None:
         """Finding a named piece among hidden ones is a look at them."""
         for named, among in ((one, other), (other, one)):
             if all(secret.named or secret.revealed for secret in named.secrets):

@@ -167,7 +167,7 @@ def gather(cx: Context, value: Value, where: Expr) -> Group:
                 raise where.error(f"only pieces, cells or players make a set, not {item.noun}")
             parts.append(hole(group, 1))
     if not parts:
-        return Pieces(Bits(), convert.NO_STOCK)
+        return Pieces(Bits(), convert.NO_PIECES)
     result = joins.merged([part.value for part in parts], where)
     assert isinstance(result, Group)
     with start.body():

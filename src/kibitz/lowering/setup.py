@@ -14,7 +14,7 @@ from kibitz.language.placements import read_placement
 from kibitz.language.syntax import Expr
 from kibitz.lowering import filters
 from kibitz.lowering.log import Entry
-from kibitz.lowering.values import Pieces, Stock
+from kibitz.lowering.values import Bounds, Pieces
 from kibitz.state.layout import routine
 from kibitz.state.places import BOX
 
@@ -52,7 +52,7 @@ class Setup:
         cx, each = self.cx, None
         if isinstance(entry, syntax.Binary) and _is_counted(entry):
             each, entry = cx.whole(entry.left).n, entry.right
-        everything = Pieces(Bits.of(cx.store.everything), Stock(cx.store.everything, frozenset()))
+        everything = Pieces(Bits.of(cx.store.everything), Bounds(cx.store.everything, frozenset()))
         wanted = filters.keep(cx, everything, "it", entry).bits.constant
         if wanted is None or isinstance(each, ir.Local):
             raise entry.error("what a container starts with has to be known before the game starts")
@@ -113,7 +113,7 @@ class Setup:
     @routine
     def reset_pieces(self) -> None:
         cx = self.cx
-        if not cx.surveying:
+        if not cx.is_first_pass:
             cx.store.arrange(self.arrangement, self.cells)
         cx.piece_states.restart()
         cx.knowledge.see_everything()

@@ -11,7 +11,7 @@ from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from kibitz.ir import Bits, Local, Num
-from kibitz.lowering.values import NONE, Claim, Piece, Pieces, Player, Secret, Stock, Value
+from kibitz.lowering.values import NONE, Bounds, Claim, Piece, Pieces, Player, Secret, Value
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
@@ -52,7 +52,7 @@ class Signature:
                 return tuple(map(self._copy, part))
             case Secret():
                 return self._secret(part)
-            case Stock():
+            case Bounds():
                 claims = [self._claim(each) for each in part.claims if each in self.cx.claimed]
                 self.key += [part.possible, part.origins, part.together, len(claims)]
                 return replace(part, secrets=self._copy(part.secrets), claims=tuple(claims))
@@ -69,16 +69,16 @@ class Signature:
         return self.registers[position][1]
 
     def _value(self, value: Value) -> Value:
-        keeper = self.cx.keeper
+        saved = self.cx.saved
         self.key.append(value.sort)
         given = replace(value, backwards=0) if isinstance(value, Player) else value
         copy = replace(given, **{f.name: self._copy(getattr(given, f.name)) for f in fields(given)})
         if isinstance(copy, Piece):
-            keeper.piece(copy)
+            saved.piece(copy)
         elif isinstance(copy, Pieces) and isinstance(value, Pieces):
-            self.key.append(has_moved := keeper.may_have_moved(self.cx, value))
-            keeper.set(copy.bits, copy.stock)
-            keeper.note_kept(self.cx, copy, may_have_moved=has_moved)
+            self.key.append(has_moved := saved.may_have_moved(self.cx, value))
+            saved.set(copy.bits, copy.bounds)
+            saved.note_kept(self.cx, copy, may_have_moved=has_moved)
         self.values[value] = copy
         return copy
 

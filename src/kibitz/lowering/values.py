@@ -48,7 +48,7 @@ class Claim:
     """What one choice has picked. See `claims`."""
 
     step: Step
-    stock: Stock  # that it was picked from
+    bounds: Bounds  # that it was picked from
     sources: tuple[Place | None, ...]
     taken: Bits  # the pieces that rivals have moved since
     values: list[Value] = field(default_factory=list)  # that stand for all of it
@@ -66,7 +66,7 @@ class Claim:
 
 
 @dataclass(frozen=True)
-class Stock:
+class Bounds:
     """What is known of some pieces before the game starts."""
 
     possible: int
@@ -75,11 +75,11 @@ class Stock:
     together: bool = False  # in just one of those
     claims: tuple[Claim, ...] = ()  # the choices that picked them
 
-    def __or__(self, other: Stock) -> Stock:
+    def __or__(self, other: Bounds) -> Bounds:
         secrets = tuple(dict.fromkeys(self.secrets + other.secrets))
         claims = tuple(dict.fromkeys(self.claims + other.claims))
         possible, origins = self.possible | other.possible, self.origins | other.origins
-        return Stock(possible, origins, secrets, claims=claims)
+        return Bounds(possible, origins, secrets, claims=claims)
 
     @property
     def named(self) -> bool:
@@ -90,11 +90,11 @@ class Stock:
         """Whether the rules have shown everyone whatever was hidden of them."""
         return all(secret.revealed or secret.announced for secret in self.secrets)
 
-    def only(self, mask: int) -> Stock:
+    def only(self, mask: int) -> Bounds:
         secrets = tuple(s for s in self.secrets if s.among is None or s.among & mask)
         return replace(self, possible=self.possible & mask, secrets=secrets)
 
-    def tested_for(self, mask: int) -> Stock:
+    def tested_for(self, mask: int) -> Bounds:
         """With only the secrets that would show in telling these pieces from the rest."""
         split = (s for s in self.secrets if s.among is None or s.among & mask not in (0, s.among))
         return replace(self, secrets=tuple(split))
@@ -172,7 +172,7 @@ class Lane(Thing):
 @dataclass(frozen=True, eq=False)
 class Piece(Thing):
     sort = Sort.PIECE
-    stock: Stock
+    bounds: Bounds
     by_position: bool = False  # found without looking at faces, as the top of a pile is
 
 
@@ -206,9 +206,9 @@ class Group(Value):
 @dataclass(frozen=True, eq=False)
 class Pieces(Group):
     sort = Sort.PIECES
-    stock: Stock
+    bounds: Bounds
     least: int = 0
-    all_of: Place | None = None  # where they are all that this holds of `stock.possible`
+    all_of: Place | None = None  # where they are all that this holds of `bounds.possible`
     whole: bool = False  # and nothing has been left out
     parts: tuple[Pieces, ...] = ()  # where they were added together
 

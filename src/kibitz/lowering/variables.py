@@ -12,6 +12,7 @@ from kibitz.language.model import Variable
 from kibitz.language.syntax import Expr
 from kibitz.lowering import convert
 from kibitz.lowering.values import (
+    Bounds,
     Cell,
     Cells,
     Family,
@@ -20,7 +21,6 @@ from kibitz.lowering.values import (
     Piece,
     Player,
     Scalar,
-    Stock,
     Truth,
     Value,
     Word,
@@ -96,10 +96,10 @@ class Variables:
         if not isinstance(value, wanted | Nothing):
             raise convert.mismatch(value, NOUNS[wanted.sort], where)
         if isinstance(value, Piece):
-            cx.claims.stored(value.stock)
-        if isinstance(value, Piece) and not value.stock.named:
+            cx.claims.stored(value.bounds)
+        if isinstance(value, Piece) and not value.bounds.named:
             with cx.secrecy.watching() as secrets:
-                cx.secrecy.notice(value.stock, where)
+                cx.secrecy.notice(value.bounds, where)
             cx.secrecy.publish(secrets, where.span)
         return [value.n]
 
@@ -148,7 +148,7 @@ class Variables:
             self.states.starts[name] = ir.Table(starts)
             for group in cx.catalog.groups:
                 if state := group.kind.component.state.get(name):
-                    this = Piece(group.first, Stock(group.mask, frozenset()))
+                    this = Piece(group.first, Bounds(group.mask, frozenset()))
                     with ir.building(ir.Block()), cx.within(this=this, mode="query"):
                         (start,) = self._start(state)
                     if not isinstance(start, int):

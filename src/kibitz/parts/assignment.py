@@ -9,7 +9,7 @@ from kibitz.language.fixes import Fix
 from kibitz.language.model import Step, Variable
 from kibitz.language.steps import Form, Syntax
 from kibitz.language.syntax import Expr, Name
-from kibitz.lowering import actions, convert, families, indexing, keeping, operators
+from kibitz.lowering import actions, convert, families, indexing, operators, saved_values
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import step
 from kibitz.lowering.setup import Setup
@@ -33,7 +33,7 @@ _RESETS = '"reset" takes variables, or the word "pieces" or "players"'
 def name_value(cx: Context, name: Name, value: Value, secrets: list[Secret], where: Expr) -> None:
     cx.secrecy.derive(value, secrets)
     cx.bind(name, value)
-    cx.secrecy.hold(secrets, keeping.registers(cx.scope[name.name]), where.span)
+    cx.secrecy.hold(secrets, saved_values.registers(cx.scope[name.name]), where.span)
 
 
 def _check_let(checker: Checker, naming: Step) -> None:
@@ -48,7 +48,7 @@ def _check_let(checker: Checker, naming: Step) -> None:
 )
 def let(cx: Context, naming: Step) -> None:
     with cx.secrecy.watching() as secrets:
-        value = cx.keeper.keep(cx, cx.value(naming["value"]), naming["value"])
+        value = cx.saved.keep(cx, cx.value(naming["value"]), naming["value"])
     name_value(cx, naming["id"], value, secrets, naming["value"])
 
 
@@ -162,7 +162,7 @@ def _write(cx: Context, target: Expr, op: str, value: Value, source: Expr) -> No
         subject = convert.piece_at(cx, subject) if isinstance(subject, Cell) else subject
         pieces = convert.pieces(cx, subject, target.subject)
         state, bits = cx.piece_states.declared[target.name], pieces.bits
-        lacking = ir.Bits.of(pieces.stock.possible & ~cx.piece_states.carriers[target.name])
+        lacking = ir.Bits.of(pieces.bounds.possible & ~cx.piece_states.carriers[target.name])
         if lacking.constant and (op or not cx.variables.is_blank(state, value)):
             if isinstance(subject, Piece):
                 message = f'this piece has no {target.name}; give its component that "state"'
@@ -171,7 +171,7 @@ def _write(cx: Context, target: Expr, op: str, value: Value, source: Expr) -> No
                 bits -= lacking
                 cx.fixes.add(Fix.STATE_CARRIERS)
         with bits.each() as piece:
-            old = cx.variables.read_state(target.name, Piece(piece, pieces.stock))
+            old = cx.variables.read_state(target.name, Piece(piece, pieces.bounds))
             write(state, piece, old)
     elif isinstance(target, syntax.Attribute) and target.name in cx.rules.variables:
         with convert.players(cx, cx.value(target.subject), target.subject).bits.each() as seat:

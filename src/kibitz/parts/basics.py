@@ -100,7 +100,7 @@ def end_of_pile(cx: Context, place: Place, expr: Attribute) -> Piece:
     contents = convert.contents(cx, place)
     if cx.observer is not None:
         found.set(ir.select(contents.bits.has(found), found, -1))
-    return Piece(found, contents.stock, by_position=True, optional=True)
+    return Piece(found, contents.bounds, by_position=True, optional=True)
 
 
 @attribute(Place, types.WHOLE, "size")

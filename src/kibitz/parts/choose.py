@@ -14,9 +14,9 @@ from kibitz.lowering import convert, names, registry, sequences
 from kibitz.lowering.context import Context
 from kibitz.lowering.questions import Choice
 from kibitz.lowering.values import Cell, Listed, Piece, Pieces, Stream, Value
-from kibitz.parts.menus import ItemChoice
-from kibitz.parts.picking import PieceChoice, SetChoice
-from kibitz.parts.picking_rules import Constraints, read_constraints
+from kibitz.parts.constraints import Constraints, read_constraints
+from kibitz.parts.item_choice import ItemChoice
+from kibitz.parts.piece_choice import PieceChoice, SetChoice
 from kibitz.semantics import types
 from kibitz.semantics.checker import Checker
 from kibitz.semantics.expressions import item_of

@@ -10,7 +10,7 @@ from kibitz.language import parser
 from kibitz.language.model import Step
 from kibitz.language.nodes import Text
 from kibitz.language.steps import Arguments, Form, Syntax
-from kibitz.lowering import convert, keeping, loops
+from kibitz.lowering import convert, loops, saved_values
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import step
 from kibitz.lowering.values import Piece, Player
@@ -72,9 +72,9 @@ def for_(cx: Context, loop: Step) -> None:
         items = LoopItems(cx, cx.value(where), where)
     for visit in items.visits:
         cursor = [word for word in (visit.rest or Bits()).words if isinstance(word, ir.Local)]
-        held = [*cursor, *items.registers, *keeping.registers(visit.value)]
+        held = [*cursor, *items.registers, *saved_values.registers(visit.value)]
         cx.secrecy.hold(secrets, held, where.span)
-        hidden = visit.value.stock.secrets if isinstance(visit.value, Piece) else ()
+        hidden = visit.value.bounds.secrets if isinstance(visit.value, Piece) else ()
         by_player, is_certain = isinstance(visit.value, Player), visit.most == 1 and not visit.rest
         with (
             visit.body() as item,

@@ -186,7 +186,7 @@ def _deal(
     """`count` to each target in rotation, or as many as there are."""
     container = _only_container(cx, source, where)
     spare = _refill(cx, source, where) if refills else None
-    stock, blind = convert.contents(cx, source).stock, _is_blind(cx, source, container)
+    bounds, blind = convert.contents(cx, source).bounds, _is_blind(cx, source, container)
     if blind or spare:
         _check_room(
             cx, targets, count, _size(cx, source) + (_size(cx, spare) if spare else 0), where
@@ -206,16 +206,16 @@ def _deal(
             elif container.ordered:
                 piece = cx.store.listed(source.n, cx.store.length[source.n] - 1)
             else:
-                piece = cx.store.contents(source.n, stock.possible).lowest()
+                piece = cx.store.contents(source.n, bounds.possible).lowest()
             moving.allow(
-                cx, stock, Bits.single(piece, stock.possible), target, where.span, blind=blind
+                cx, bounds, Bits.single(piece, bounds.possible), target, where.span, blind=blind
             )
             cx.change()
             if not container.ordered:
-                cx.knowledge.blur(source.n)
+                cx.knowledge.lose_track(source.n)
             moving.carry(cx, piece, source.n, target)
             dealt.set(1)
     ir.land(done)
-    if container.seen_by != "everyone" or stock.secrets:
+    if container.seen_by != "everyone" or bounds.secrets:
         with ir.when(dealt):
             cx.stop()

@@ -197,7 +197,7 @@ def alike(cx: Context, cell: Cell) -> Bits:
     found = Bits.variable(cell.board.shape.everywhere)
     with ir.when(piece.n >= 0):
         owner = store.owner[piece.n]
-        unowned = any(store.owner.values[each] < 0 for each in ir.members_of(piece.stock.possible))
+        unowned = any(store.owner.values[each] < 0 for each in ir.members_of(piece.bounds.possible))
         with ir.when(owner < 0 if unowned else 0):
             with cell.board.taken().each() as other:
                 same = store.kind[cell.board.at[other]] == store.kind[piece.n]

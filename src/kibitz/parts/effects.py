@@ -98,9 +98,9 @@ def _check_trigger(checker: Checker, triggering: Step) -> None:
 def trigger(cx: Context, triggering: Step) -> None:
     name, where = triggering["ability"], triggering["of"]
     pieces = cx.pieces(where)
-    cx.secrecy.notice(pieces.stock, where)
+    cx.secrecy.notice(pieces.bounds, where)
     able = sum(kind.mask for kind in cx.catalog.kinds if name.name in kind.effects)
-    bearers = Pieces(pieces.bits & ir.Bits.of(able), pieces.stock)
+    bearers = Pieces(pieces.bits & ir.Bits.of(able), pieces.bounds)
     (visit,) = sequences.visits(cx, bearers, where)
     with visit.body() as piece, cx.secrecy.looping(triggering):
         assert isinstance(piece, Piece)
@@ -112,7 +112,7 @@ def _run(cx: Context, step: Step, effect: Effect, bearer: Piece | None) -> None:
     if not isinstance(allowed, int) or not 1 <= allowed <= MAX_DEPTH:
         raise step.error(f'"max_depth" should be a fixed number from 1 to {MAX_DEPTH}')
     if bearer is not None:
-        cx.keeper.piece(bearer)
+        cx.saved.piece(bearer)
     having = tuple(n for n in effect.kind.options if effect.name in cx.catalog.kinds[n].effects)
     kind, name = Word(effect.kind.n, having), f"effect {effect.name}"
     too_deep = cx.effects >= allowed

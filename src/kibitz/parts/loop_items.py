@@ -5,7 +5,7 @@ from __future__ import annotations
 from kibitz import ir
 from kibitz.language.fixes import Fix
 from kibitz.language.syntax import Expr
-from kibitz.lowering import joins, keeping, loops, sequences
+from kibitz.lowering import joins, loops, saved_values, sequences
 from kibitz.lowering.context import Context
 from kibitz.lowering.loops import Visit
 from kibitz.lowering.values import (
@@ -47,7 +47,7 @@ class LoopItems:
         changed = sorted(self._read.intersection(self.cx.changed[self._since :]))
         if changed and self.registers:
             self.cx.fixes.add(Fix.LOOP_ITEMS)
-        elif changed and self._most > 1 and not self.cx.surveying:
+        elif changed and self._most > 1 and not self.cx.is_first_pass:
             message = f"this loop changes {changed[0]}, which its items are worked out from"
             raise self.where.error(f"{message}; go through the pieces or players themselves")
 
@@ -57,11 +57,11 @@ class LoopItems:
             count = ir.var(0)
             for slot in (current, *slots):
                 if isinstance(slot, Piece):
-                    self.cx.keeper.piece(slot)
+                    self.cx.saved.piece(slot)
                 elif isinstance(slot, Pieces):
-                    self.cx.keeper.set(slot.bits, slot.stock)
+                    self.cx.saved.set(slot.bits, slot.bounds)
                 joins.assign(slot, NONE)
-                self.registers += keeping.registers(slot)
+                self.registers += saved_values.registers(slot)
         for visit in self.visits:
             with visit.body() as item:
                 with ir.switch(count) as cases:

@@ -89,7 +89,7 @@ def move(cx: Context, moves: Step) -> None:
                 moved = convert.pieces(cx, moved, expr)
             if isinstance(moved, Pieces) and isinstance(to, Cell):
                 cx.fail_if(moved.bits.count() > 1, "a cell holds only one piece", expr.span)
-                moved = Piece(moved.bits.lowest(), moved.stock, optional=True)
+                moved = Piece(moved.bits.lowest(), moved.bounds, optional=True)
             moving.move(cx, moved, to, moves.span, under=moves.get("bottom", False))
 
 
@@ -116,10 +116,10 @@ def swap(cx: Context, swapping: Step) -> None:
     with ir.when((one.n != other.n) & (first.bits | second.bits).any()):
         cx.change()
         for pieces, source, to in ((first, one, other), (second, other, one)):
-            moving.allow(cx, pieces.stock, pieces.bits, to, swapping.span)
+            moving.allow(cx, pieces.bounds, pieces.bits, to, swapping.span)
             with pieces.bits.each() as piece:
                 moving.carry(cx, piece, source.n, to)
-        if cx.secrecy.unseen(first.stock | second.stock):
+        if cx.secrecy.unseen(first.bounds | second.bounds):
             cx.stop()
 
 
@@ -140,8 +140,8 @@ def place(cx: Context, placing: Step) -> None:
     if possible is None:
         raise expr.error(f'"{expr.text}" should be a component, a kind or a tag')
     boxed = convert.contents(cx, Place(BOX, (BOX,)))
-    stock = boxed.stock.only(possible)
-    spare = cx.store.contents(BOX, stock.possible) & convert.named_pieces(cx, word)
+    bounds = boxed.bounds.only(possible)
+    spare = cx.store.contents(BOX, bounds.possible) & convert.named_pieces(cx, word)
     nobodys, *owned = cx.shared(attributes.owned_by)
     if possible & ~nobodys:
         spare = ir.BitsTable([nobodys | mask for mask in owned]).within(cx.acting(placing).n, spare)
@@ -149,19 +149,19 @@ def place(cx: Context, placing: Step) -> None:
     # With one for every cell, it cannot run out, and moves need no look-ahead for it.
     give_up = cx.fail_if if isinstance(to, Cell) and _plenty(cx, word, to.board) else cx.refuse_if
     message, piece = f"there is no {expr.text} left in the box", spare.lowest()
-    if stock.secrets:
+    if bounds.secrets:
         # Whether the move is legal must not tell what went to the box unseen.
         give_up(
             (boxed.bits & ir.Bits.of(possible | cx.places.boxed_unseen)).none(), message, expr.span
         )
         cx.stop()
         cx.fail_if(spare.none(), f"{message}, which nobody could know: {BOX_FIX}", expr.span)
-        cx.knowledge.blur(BOX)
+        cx.knowledge.lose_track(BOX)
         if len(cx.catalog.kinds_in(possible)) == 1:
             cx.knowledge.show(piece, cx.places.everyone)
     else:
         give_up(spare.none(), message, expr.span)
-    moving.place(cx, Piece(piece, stock, by_position=True), to, placing.span)
+    moving.place(cx, Piece(piece, bounds, by_position=True), to, placing.span)
 
 
 def _plenty(cx: Context, word: Word, board: BoardState) -> bool:
@@ -204,23 +204,23 @@ def reveal(cx: Context, showing: Step) -> None:
         value = cx.value(expr)
         pieces = convert.pieces(cx, value, expr)
         in_full = isinstance(value, Place | Family)
-        unseen = cx.secrecy.unseen(pieces.stock)
+        unseen = cx.secrecy.unseen(pieces.bounds)
         with ir.when(pieces.bits.any()):
             cx.change()
             if not in_full and not (isinstance(value, Piece) and value.by_position):
-                moving.blur_around(cx, pieces.bits)
+                moving.lose_track_around(cx, pieces.bits)
             show(cx, pieces, seers)
             if unseen:
                 cx.stop()
-        for secret in pieces.stock.secrets:
+        for secret in pieces.bounds.secrets:
             if to is None:
                 cx.secrecy.reveal(secret)
             elif cx.me and same(getattr(audience, "n", None), cx.me.n):
                 cx.secrecy.show_to(secret, cx.me.n)
         if to is None and (in_full or (isinstance(value, Piece) and value.by_position)):
-            for container in cx.places.containers(pieces.stock.origins):
-                every = pieces.stock.origins.issuperset(cx.places.of(container))
-                only_one = pieces.stock.together and container.instances > 1
+            for container in cx.places.containers(pieces.bounds.origins):
+                every = pieces.bounds.origins.issuperset(cx.places.of(container))
+                only_one = pieces.bounds.together and container.instances > 1
                 cx.secrecy.show(container, in_full=in_full and every and not only_one)
 
 

@@ -57,18 +57,18 @@ def seat(cx: Context, player: Player, expr: Attribute) -> Number:
 
 @attribute(Piece, types.PLAYER, "owner")
 def owner(cx: Context, piece: Piece, expr: Attribute) -> Player:
-    owners = {cx.store.owner.values[each] for each in ir.members_of(piece.stock.possible)}
+    owners = {cx.store.owner.values[each] for each in ir.members_of(piece.bounds.possible)}
     if len(owners) > 1:
-        cx.secrecy.notice(piece.stock, expr)
+        cx.secrecy.notice(piece.bounds, expr)
     found = ir.Table([-1, *cx.store.owner.values])[piece.n + 1]
     return Player(found, optional=piece.optional or -1 in owners or not owners)
 
 
 @attribute(Piece, types.PLACE, "container")
 def container(cx: Context, piece: Piece, expr: Attribute) -> Place:
-    if len(piece.stock.origins) == len(cx.places.spots):
-        cx.secrecy.notice(piece.stock, expr)  # it was named, and may have been lost from sight
-    cx.claims.tracked(piece.stock)
+    if len(piece.bounds.origins) == len(cx.places.spots):
+        cx.secrecy.notice(piece.bounds, expr)  # it was named, and may have been lost from sight
+    cx.claims.tracked(piece.bounds)
     found = convert.guarded(piece, cx.store.where, -1)
     return Place(found, tuple(range(len(cx.places.spots))), optional=piece.optional)
 

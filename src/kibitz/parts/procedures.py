@@ -45,7 +45,7 @@ def do(cx: Context, step: Step) -> None:
     given = []
     for position, argument in enumerate(arguments):
         with cx.secrecy.watching() as secrets:
-            value = cx.keeper.keep(cx, cx.value(argument), argument)
+            value = cx.saved.keep(cx, cx.value(argument), argument)
         if is_called and isinstance(value, Number) and not value.decimal:
             usual = cx.routines.sizes.number_range(call.name, position)
             if value.low in usual and value.high in usual:

@@ -7,7 +7,7 @@ import itertools
 from kibitz import ir
 from kibitz.language.model import Step
 from kibitz.language.steps import Form, Syntax
-from kibitz.lowering import keeping
+from kibitz.lowering import saved_values
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import step
 from kibitz.lowering.values import Player, Poison
@@ -38,7 +38,7 @@ def simultaneous(cx: Context, block: Step) -> None:
     cx.sealing = cx.sealing or cx.state.add(SealedChoices(cx.layout))
     seats, scopes = among(cx, block), []
     cx.sealing.begin()
-    given = [register for value in cx.scope.values() for register in keeping.registers(value)]
+    given = [register for value in cx.scope.values() for register in saved_values.registers(value)]
     claimed = cx.claimed
     for seat in range(cx.players):
         earlier = claimed
@@ -53,7 +53,7 @@ def simultaneous(cx: Context, block: Step) -> None:
         with ir.otherwise():
             for name, value in scopes[-1].items():
                 if name not in cx.scope:
-                    cx.keeper.blank(value, given)
+                    cx.saved.blank(value, given)
             for claim in claimed[len(earlier) :]:
                 claim.taken.set(ir.Bits())
     cx.sealing.end()

@@ -84,12 +84,12 @@ class Knowledge(StateKind):
             words = self.store.words
             Bits.of(self.store.everything).store(self.followed, observer * words, words)
 
-    def blur(self, place: Num) -> None:
+    def lose_track(self, place: Num) -> None:
         """Whoever cannot see this place stops following the pieces in it."""
-        self.blur_but_for(place, -1)
+        self.lose_track_but_for(place, -1)
 
     @_kept
-    def blur_but_for(self, place: Num, looking: Num) -> None:
+    def lose_track_but_for(self, place: Num, looking: Num) -> None:
         bit, store = self.places.secret_bit[place], self.store
         ir.return_if(bit == 0)
         there = store.contents(place, self.hideable)

@@ -90,7 +90,7 @@ class Places:
 
 
 @dataclass(frozen=True)
-class Passage:
+class Transfer:
     """Some step can take these pieces, if they are ever in `origins`, to `destinations`."""
 
     pieces: int
@@ -101,43 +101,43 @@ class Passage:
 
 
 def infer_holdings(
-    places: Places, catalog: Catalog, start: Mapping[int, int], passages: Collection[Passage]
+    places: Places, catalog: Catalog, start: Mapping[int, int], transfers: Collection[Transfer]
 ) -> Holdings:
     holdings = [
         spot.declared * bool(spot.container.holds) | start.get(spot.id, 0) for spot in places.spots
     ]
-    _spread(places, holdings, passages)
+    _spread(places, holdings, transfers)
     if any(holdings[spot.id] for spot in places.hidden):
         # A sample swaps copies of a kind, so where one of them can be, any can.
         holdings = [sum(g.mask for g in catalog.groups if g.mask & each) for each in holdings]
-        _spread(places, holdings, passages)
+        _spread(places, holdings, transfers)
     hidden, out_of_sight, unseen = {spot.id for spot in places.hidden}, 0, 0
-    for passage in passages:
-        if BOX in passage.destinations:
-            moving = _moving(holdings, passage, passage.origins & hidden)
+    for transfer in transfers:
+        if BOX in transfer.destinations:
+            moving = _moving(holdings, transfer, transfer.origins & hidden)
             out_of_sight |= moving
             # A step that can reach every place has not named the box, but some piece's container.
-            unseen |= moving * (passage.unseen and len(passage.destinations) < len(holdings))
-        if passage.blind and hidden.intersection(passage.destinations):
-            unseen |= _moving(holdings, passage, passage.origins & {BOX})
+            unseen |= moving * (transfer.unseen and len(transfer.destinations) < len(holdings))
+        if transfer.blind and hidden.intersection(transfer.destinations):
+            unseen |= _moving(holdings, transfer, transfer.origins & {BOX})
     return Holdings(holdings, bool(out_of_sight | unseen), unseen)
 
 
-def _moving(holdings: Sequence[int], passage: Passage, origins: Iterable[int]) -> int:
+def _moving(holdings: Sequence[int], transfer: Transfer, origins: Iterable[int]) -> int:
     moving = 0
     for origin in origins:
-        moving |= holdings[origin] & passage.pieces
+        moving |= holdings[origin] & transfer.pieces
     return moving
 
 
-def _spread(places: Places, holdings: list[int], passages: Collection[Passage]) -> None:
-    """Add to each place whatever the passages can bring there."""
+def _spread(places: Places, holdings: list[int], transfers: Collection[Transfer]) -> None:
+    """Add to each place whatever the transfers can bring there."""
     growing = True
     while growing:
         growing = False
-        for passage in passages:
-            moving = _moving(holdings, passage, passage.origins)
-            for place in passage.destinations:
+        for transfer in transfers:
+            moving = _moving(holdings, transfer, transfer.origins)
+            for place in transfer.destinations:
                 arriving = moving & places.spots[place].declared & ~holdings[place]
                 holdings[place] |= arriving
                 growing = growing or bool(arriving)

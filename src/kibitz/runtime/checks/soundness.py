@@ -76,15 +76,19 @@ def dry_decks(state: CompiledState, rng: Random) -> None:
     names = cycling or {each.name for each in containers if each.type == "draw_pile"}
     if not names or state.mid_move:
         return
-    for spot in game.schema.spots:
-        for piece in stage.pieces_in(spot) if spot.container.name in names else ():
-            stage.put_away(piece)
+    spots = (spot for spot in game.schema.spots if spot.container.name in names)
+    boxed = [piece for spot in spots for piece in stage.pieces_in(spot)]
+    for piece in boxed:
+        stage.put_away(piece)
     dry, stuck = state.altered(stage.block), None
     try:
         for _ in range(_ANSWERS_WHEN_DRY):
             dry = dry if dry.over else dry.answer(rng.choice(dry.answers()))
     except RulesError as failure:
         stuck = failure.problems[0]
+    contents = game.contents(dry.block)
+    if any(not contents.location(piece).spot.is_box for piece in boxed):
+        return  # the rules take pieces from the box, so these were not out of the game
     if stray := stray_piece(dry):
         raise fault(state, f"if the decks run out here, pieces are not conserved: {stray}")
     if stuck and cycling:

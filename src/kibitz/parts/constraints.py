@@ -11,7 +11,7 @@ from kibitz.language.nodes import Fields, Node, Text
 from kibitz.language.syntax import Expr, Name
 from kibitz.lowering import filters, properties
 from kibitz.lowering.context import Context
-from kibitz.lowering.values import Group, Pieces, Stock
+from kibitz.lowering.values import Bounds, Group, Pieces
 
 
 @dataclass
@@ -67,7 +67,7 @@ def _alike(cx: Context, name: str) -> list[int]:
     return [masks.get(value, 0) for value in values]
 
 
-class PickingRules:
+class SetConstraints:
     """The constraints as sets, for pieces among `possible`."""
 
     def __init__(self, cx: Context, constraints: Constraints, possible: int) -> None:
@@ -82,7 +82,7 @@ class PickingRules:
         # Whether counting what is left tells for certain that a set can be finished.
         self.exact = not constraints.different
         for conditions, least in constraints.minimums:
-            pieces: Group = Pieces(Bits.of(possible), Stock(possible, frozenset()))
+            pieces: Group = Pieces(Bits.of(possible), Bounds(possible, frozenset()))
             for condition in conditions:
                 pieces = filters.keep(cx, pieces, "it", condition)
             mask = pieces.bits.constant

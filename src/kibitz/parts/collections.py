@@ -196,7 +196,7 @@ def first_or_last(cx: Context, call: Call) -> Value:
     collection, where = _collection(cx, call), call.arguments[0]
     if (group := convert.as_group(cx, collection, where)) is not None:
         if isinstance(group, Pieces):
-            cx.secrecy.notice(group.stock, where)  # they are in the order of their kinds
+            cx.secrecy.notice(group.bounds, where)  # they are in the order of their kinds
         n = group.bits.lowest() if call.name == "first" else group.bits.highest()
         found = loops.member(group, n, optional=True)
         cx.claims.picked_out(found, group)

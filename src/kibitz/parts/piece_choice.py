@@ -16,11 +16,11 @@ from kibitz.language.syntax import Expr
 from kibitz.lowering import convert, filters, registry
 from kibitz.lowering.context import Context
 from kibitz.lowering.mentions import SOURCES
+from kibitz.lowering.piece_options import PieceOptions, same_kind
 from kibitz.lowering.questions import Offer, rejoin
-from kibitz.lowering.shelves import Shelf, same_kind
-from kibitz.lowering.values import NONE, Cell, Claim, Piece, Pieces, Stock, Value, same
+from kibitz.lowering.values import NONE, Bounds, Cell, Claim, Piece, Pieces, Value, same
+from kibitz.parts.constraints import Constraints, SetConstraints
 from kibitz.parts.movement import show
-from kibitz.parts.picking_rules import Constraints, PickingRules
 from kibitz.state.layout import KNOWING
 
 
@@ -33,19 +33,19 @@ class PieceChoice:
             self.parts += pieces.parts or [pieces]
         self.source_names = self._source_names(sources)
         self.prompt = step.get("text") or f"Choose from {' or '.join(self.source_names)}"
-        self.shelves: list[Shelf] = []
+        self.options: list[PieceOptions] = []
         self.labels: list[str] = []
-        self.pool, self.stock = Bits(), convert.NO_STOCK
+        self.pool, self.bounds = Bits(), convert.NO_PIECES
         with cx.secrecy.announcing():
             self.parts = list(map(self._add, self.parts, self.source_names))
-        self.needs_preparing = any(cx.secrecy.unseen(part.stock) for part in self.parts)
+        self.needs_preparing = any(cx.secrecy.unseen(part.bounds) for part in self.parts)
         self.size = len(self.labels)
         self.optional = bool(step.get("optional") or step["if_possible"])
         self.labels += ["none"] * self.optional
         self.never_empty = self.optional
 
     def _source_names(self, sources: Sequence[tuple[Value, Expr]]) -> list[str]:
-        containers = (self.cx.places.containers(part.stock.origins) for part in self.parts)
+        containers = (self.cx.places.containers(part.bounds.origins) for part in self.parts)
         names = [found[0].name if len(found) == 1 else "anywhere" for found in containers]
         if len(set(names)) < len(names) == len(sources):
             names = [expr.text.replace(" ", "") for _, expr in sources]
@@ -58,25 +58,25 @@ class PieceChoice:
         cx = self.cx
         # Whoever chooses among pieces has looked at them.
         secrets = tuple(
-            replace(s, seer=cx.acting(self.step).n, named=False) for s in part.stock.secrets
+            replace(s, seer=cx.acting(self.step).n, named=False) for s in part.bounds.secrets
         )
-        pool = replace(part, stock=replace(part.stock, secrets=secrets))
+        pool = replace(part, bounds=replace(part.bounds, secrets=secrets))
         for condition in filter(None, (self.step.get("what"), self.step["where"])):
             kept = filters.keep(cx, pool, "it", condition)
             assert isinstance(kept, Pieces)
             pool = kept
         pool = replace(pool, bits=pool.bits - self.pool)
         # A condition on kept pieces is there to leave out those that have gone.
-        parted = not self.step["where"] and cx.keeper.may_have_moved(cx, part)
-        shelf = Shelf(cx, pool, len(self.labels), parted=parted)
-        self.shelves.append(shelf)
-        self.labels += [label + f"@{source}" * (len(self.parts) > 1) for label in shelf.labels]
+        parted = not self.step["where"] and cx.saved.may_have_moved(cx, part)
+        options = PieceOptions(cx, pool, len(self.labels), parted=parted)
+        self.options.append(options)
+        self.labels += [label + f"@{source}" * (len(self.parts) > 1) for label in options.labels]
         self.pool |= pool.bits
-        if not pool.stock.secrets:
-            part, secrets = replace(part, stock=replace(part.stock, secrets=())), ()
+        if not pool.bounds.secrets:
+            part, secrets = replace(part, bounds=replace(part.bounds, secrets=())), ()
         # In a sample, a hidden piece may turn out to be anything that its container can hold.
-        possible = cx.places.held_by(part.stock.origins) if secrets else pool.stock.possible
-        self.stock |= Stock(possible, part.stock.origins, secrets, claims=part.stock.claims)
+        possible = cx.places.held_by(part.bounds.origins) if secrets else pool.bounds.possible
+        self.bounds |= Bounds(possible, part.bounds.origins, secrets, claims=part.bounds.claims)
         return part
 
     def _fewest(self) -> Num:
@@ -89,7 +89,7 @@ class PieceChoice:
             return
         fewest = self._fewest()
         choosy = step["where"] or step.get("what")
-        if choosy and not same(fewest, 0) and not cx.surveying:
+        if choosy and not same(fewest, 0) and not cx.is_first_pass:
             raise step.error(
                 'there may be no such piece among these hidden ones; add "if possible"'
             )
@@ -103,13 +103,13 @@ class PieceChoice:
             self._check_before_looking()
             for part in self.parts:
                 # All of a container, or the chooser would learn only what passed the filter.
-                whole = part.stock.secrets and part.all_of
+                whole = part.bounds.secrets and part.all_of
                 seen = convert.contents(cx, whole) if whole else part
                 show(cx, seen, 1 << cx.acting(self.step).n)
             cx.stop()
         if self.optional:
-            secret = any(not each.revealed for each in self.stock.secrets)
-            if any(each.is_doubtful and not each.revealed for each in self.stock.secrets):
+            secret = any(not each.revealed for each in self.bounds.secrets)
+            if any(each.is_doubtful and not each.revealed for each in self.bounds.secrets):
                 cx.fixes.add(Fix.REVEALED_ON_EVERY_BRANCH)
             plain = not (self.step["where"] or self.step.get("what"))
             if not secret or (plain and all(part.whole for part in self.parts)):
@@ -118,31 +118,31 @@ class PieceChoice:
     def _check_cells(self) -> None:
         """Pieces that were found on the board are named by their cells."""
         cx = self.cx
-        for shelf, part in zip(self.shelves, self.parts, strict=True):
-            if shelf.board and not part.all_of:
-                gone = shelf.pool - cx.store.contents(shelf.board.place, shelf.possible)
-                fix = f'add "where it in {shelf.board.shape.name}", or choose from where they are'
+        for options, part in zip(self.options, self.parts, strict=True):
+            if options.board and not part.all_of:
+                gone = options.pool - cx.store.contents(options.board.place, options.possible)
+                fix = f'add "where it in {options.board.shape.name}", or choose from where they are'
                 cx.fail_if(gone.any(), f"some of these have left the board; {fix}", self.step.span)
 
     def offer(self, offer: Offer) -> None:
         self._check_cells()
-        for shelf in self.shelves:
-            shelf.each(lambda option, pieces, _: offer(option, pieces.any()))
+        for options in self.options:
+            options.each(lambda option, pieces, _: offer(option, pieces.any()))
         if self.optional:
             offer(self.size, 1 if self.step.get("optional") else self.pool.none())
 
     def _conceal(self) -> None:
         cx = self.cx
         for part in self.parts:
-            if part.stock.secrets and part.all_of:
+            if part.bounds.secrets and part.all_of:
                 with ir.when(ir.flag(KNOWING)):
-                    cx.knowledge.blur_but_for(part.all_of.n, cx.acting(self.step).n)
-            elif part.stock.secrets:
+                    cx.knowledge.lose_track_but_for(part.all_of.n, cx.acting(self.step).n)
+            elif part.bounds.secrets:
                 with ir.when(ir.flag(KNOWING)), part.bits.each() as piece:
-                    cx.knowledge.blur_but_for(cx.store.where[piece], cx.acting(self.step).n)
+                    cx.knowledge.lose_track_but_for(cx.store.where[piece], cx.acting(self.step).n)
 
     def _claim(self, skipped: ir.Block | None) -> Claim:
-        offered = self.stock.only(reduce(or_, (shelf.possible for shelf in self.shelves), 0))
+        offered = self.bounds.only(reduce(or_, (options.possible for options in self.options), 0))
         claim = self.cx.claims.open(self.step, offered, [part.all_of for part in self.parts])
         if skipped is not None:
             with ir.building(skipped):
@@ -151,22 +151,26 @@ class PieceChoice:
 
     def _piece(self, claim: Claim, option: Num, picked: Bits) -> Num:
         found = Bits()
-        for shelf in self.shelves:
-            found |= shelf.pieces_of(option)
+        for options in self.options:
+            found |= options.pieces_of(option)
         return self.cx.claims.unclaimed(claim, found - picked).lowest()
 
     def _mention(self, option: Num, piece: Num) -> None:
         cx, name = self.cx, self.step["id"]
         with ir.when(ir.flag(KNOWING)):
-            for number, shelf in enumerate(self.shelves):
-                with ir.when((option >= shelf.first) & (option < shelf.first + len(shelf.labels))):
-                    if shelf.board:
-                        cx.mentions.chosen(name, Cell(option - shelf.first, shelf.board))
+            for number, options in enumerate(self.options):
+                with ir.when(
+                    (option >= options.first) & (option < options.first + len(options.labels))
+                ):
+                    if options.board:
+                        cx.mentions.chosen(name, Cell(option - options.first, options.board))
                         continue
                     # Its source is named only where the kind alone would not say.
-                    elsewhere = same_kind(cx, piece, self.pool - shelf.pool).any()
-                    qualifier = shelf.variant(option) * SOURCES + elsewhere * (number + 1)
-                    cx.mentions.chosen(name, Piece(piece, self.stock), qualifier, self.source_names)
+                    elsewhere = same_kind(cx, piece, self.pool - options.pool).any()
+                    qualifier = options.variant(option) * SOURCES + elsewhere * (number + 1)
+                    cx.mentions.chosen(
+                        name, Piece(piece, self.bounds), qualifier, self.source_names
+                    )
 
     def take(self, option: Num, skipped: ir.Block | None) -> None:
         cx = self.cx
@@ -178,21 +182,21 @@ class PieceChoice:
             with ir.when(option == self.size):
                 cx.mentions.chosen(self.step["id"], NONE)
         rejoin(skipped, lambda: piece.set(-1))
-        cx.claims.bind(claim, Piece(piece, self.stock, optional=self.optional))
+        cx.claims.bind(claim, Piece(piece, self.bounds, optional=self.optional))
 
 
 class SetChoice(PieceChoice):
     def __init__(self, cx: Context, step: Step, sources: Sequence[tuple[Value, Expr]]) -> None:
         super().__init__(cx, step, sources)
         fewest, most = step["amount"]
-        possible = self.stock.possible
-        self.rules = PickingRules(cx, step.get("constraints") or Constraints(), possible)
+        possible = self.bounds.possible
+        self.rules = SetConstraints(cx, step.get("constraints") or Constraints(), possible)
         self.fewest = cx.whole(fewest).n if fewest else 0
         self.most = cx.whole(most).n if most else possible.bit_count()
         self.at_least = cx.whole(fewest).low if fewest and not self.optional else 0
         if step["if_possible"]:
             self.fewest = ir.minimum(self.fewest, self.pool.count())
-        self.exact = self.rules.exact and not any(shelf.varies for shelf in self.shelves)
+        self.exact = self.rules.exact and not any(options.varies for options in self.options)
         self.optional = self.at_least <= 0
         self.labels[self.size :] = ["none"] * self.optional
         self.never_empty = not fewest or bool(step.get("optional"))
@@ -223,8 +227,8 @@ class SetChoice(PieceChoice):
 
     def _later(self, option: Num, allowed: Bits) -> Bits:
         later = Bits()
-        for shelf in self.shelves:
-            later |= shelf.from_option(option)
+        for options in self.options:
+            later |= options.from_option(option)
         return later & allowed
 
     def offer_more(self, offer: Offer, picked: Bits, last: Num) -> None:
@@ -242,8 +246,8 @@ class SetChoice(PieceChoice):
                 there = there & (count + left.count() >= least)
             offer(option, there)
 
-        for shelf in self.shelves:
-            shelf.each(consider)
+        for options in self.options:
+            options.each(consider)
 
     def _rebuilt(self) -> SetChoice:
         choice = registry.CHOICES[self.step.part](self.cx, self.step)
@@ -258,7 +262,7 @@ class SetChoice(PieceChoice):
     def pick(self, claim: Claim, option: Num, picked: Bits, done: ir.Block) -> None:
         piece = self._piece(claim, option, picked)
         self._mention(option, piece)
-        picked.set(picked | Bits.single(piece, self.stock.possible))
+        picked.set(picked | Bits.single(piece, self.bounds.possible))
         left = self._later(option, self.rules.may_join(picked, self.pool))
         with ir.when((picked.count() >= self.most) | left.none()):
             if not (self.exact and self.cx.fast):
@@ -270,7 +274,10 @@ class SetChoice(PieceChoice):
         cx, done = self.cx, ir.Block()
         self._conceal()
         claim = self._claim(skipped)
-        picked, last = cx.keeper.set(Bits.variable(self.stock.possible), self.stock), ir.var(option)
+        picked, last = (
+            cx.saved.set(Bits.variable(self.bounds.possible), self.bounds),
+            ir.var(option),
+        )
         if self.optional:
             with ir.when(option == self.size):
                 cx.mentions.chosen(self.step["id"], NONE)
@@ -280,14 +287,14 @@ class SetChoice(PieceChoice):
             self._pick_the_rest(claim, picked, last, done)
         ir.land(done)
         rejoin(skipped, lambda: picked.set(Bits()))
-        chosen = Pieces(picked, self.stock, max(0, self.at_least))
+        chosen = Pieces(picked, self.bounds, max(0, self.at_least))
         cx.claims.bind(claim, chosen, is_single=same(self.most, 1))
 
     def _pick_the_rest(self, claim: Claim, picked: Bits, last: ir.Local, done: ir.Block) -> None:
         cx, labels = self.cx, [*self.labels[: self.size], "done"]
         question = cx.questions.new(f"more {self.name}", self.step.span)
         question.prompt, question.never_empty = self.prompt, self.exact and cx.fast
-        question.names[self.name] = Pieces(picked, self.stock)
+        question.names[self.name] = Pieces(picked, self.bounds)
         first = cx.questions.range(question.name, labels, self.step.span)
         offer = cx.questions.offering(question, first, len(labels))
         cx.questions.write_offers(question, partial(self._offer_next, offer, picked, last))

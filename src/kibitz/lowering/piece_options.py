@@ -20,13 +20,13 @@ MAX_UNROLLED = 8
 Visitor = Callable[[Num, Bits, Num], None]  # an option, its pieces (maybe none), one of their kind
 
 
-class Shelf:
+class PieceOptions:
     """The options that one source gives, numbered from `first`."""
 
     def __init__(self, cx: Context, pool: Pieces, first: int, *, parted: bool = False) -> None:
         """`parted` pieces may each have gone anywhere since they were found."""
         self.cx, self.pool, self.first = cx, pool.bits, first
-        self.possible, origins = pool.stock.possible, pool.stock.origins
+        self.possible, origins = pool.bounds.possible, pool.bounds.origins
         self.spots = [cx.places.spots[place] for place in sorted(origins)]
         self.board = cx.store.board_at(origins)
         self.kinds = cx.catalog.kinds_in(self.possible)
@@ -40,7 +40,7 @@ class Shelf:
         self._later_variants: list[int] = []
         for kind in () if self.board else self.kinds:
             self._starts[kind] = first + len(self.labels)
-            variants = range(self._variants(kind, pool.stock.together))
+            variants = range(self._variants(kind, pool.bounds.together))
             if parted and len(variants) < (copies := (kind.mask & self.possible).bit_count()):
                 variants = range(copies)
                 cx.fixes.add(Fix.PARTED_COPIES)
@@ -104,7 +104,7 @@ class Shelf:
             variants.stop_if(rest.none())
 
     def pieces_of(self, option: Num) -> Bits:
-        """Empty for an option of another shelf."""
+        """Empty for an option of another source."""
         stop = self.first + len(self.labels)
         found = Bits.variable(self.possible)
         with ir.when((option >= self.first) & (option < stop)):

@@ -11,6 +11,7 @@ from kibitz.ir import Bits, Local
 from kibitz.language.syntax import Expr
 from kibitz.lowering import sequences
 from kibitz.lowering.values import (
+    Bounds,
     Column,
     Effect,
     Group,
@@ -19,7 +20,6 @@ from kibitz.lowering.values import (
     Pieces,
     Range,
     Scalar,
-    Stock,
     Stream,
     Value,
     Word,
@@ -29,36 +29,36 @@ if TYPE_CHECKING:
     from kibitz.lowering.context import Context
 
 
-class Keeper:
+class SavedValues:
     def __init__(self) -> None:
         self.pieces: set[int] = set()  # by serial
         self.sets: dict[int, Bits] = {}  # the whole set, by the serial of each of its words
-        self._stocks: dict[int, Stock] = {}
+        self._bounds: dict[int, Bounds] = {}
         self._kept_at: dict[Value, tuple[int, int]] = {}  # the context's `changed` and `loops`
 
     def piece(self, piece: Piece) -> None:
         if isinstance(piece.n, Local):
             self.pieces.add(piece.n.serial)
-            self._stocks[piece.n.serial] = piece.stock
+            self._bounds[piece.n.serial] = piece.bounds
 
-    def set(self, bits: Bits, stock: Stock) -> Bits:
+    def set(self, bits: Bits, bounds: Bounds) -> Bits:
         for word in bits.words:
             if isinstance(word, Local):
-                self.sets[word.serial], self._stocks[word.serial] = bits, stock
+                self.sets[word.serial], self._bounds[word.serial] = bits, bounds
         return bits
 
-    def stock_of(self, register: Local) -> Stock:
-        return self._stocks[register.serial]
+    def bounds_of(self, register: Local) -> Bounds:
+        return self._bounds[register.serial]
 
     def held_in(self, register: Local) -> Bits:
         """The pieces that one register holds."""
         if register.serial in self.pieces:
-            return Bits.single(register, self.stock_of(register).possible)
+            return Bits.single(register, self.bounds_of(register).possible)
         return Bits(word if word is register else 0 for word in self.sets[register.serial].words)
 
     def is_identified(self, register: Local, at: int) -> bool:
         """Whether everyone knows by then what kind it holds, though maybe not where that is."""
-        return all(s.named or s.is_revealed_at(at) for s in self._stocks[register.serial].secrets)
+        return all(s.named or s.is_revealed_at(at) for s in self._bounds[register.serial].secrets)
 
     def note_kept(self, cx: Context, pieces: Pieces, *, may_have_moved: bool) -> None:
         """For a routine's parameter, which its callers have kept."""
@@ -69,7 +69,7 @@ class Keeper:
         if pieces not in self._kept_at:
             return False
         since, loops = self._kept_at[pieces]
-        homes = {container.name for container in cx.places.containers(pieces.stock.origins)}
+        homes = {container.name for container in cx.places.containers(pieces.bounds.origins)}
         return cx.loops > loops or not homes.isdisjoint(cx.changed[since:])
 
     def blank(self, value: Value, spared: Iterable[Local]) -> None:
@@ -86,10 +86,10 @@ class Keeper:
                 self.piece(value)
             case Pieces(bits=bits):
                 if bits.constant is None:
-                    bits = self.set(Bits.variable(value.stock.possible, bits), value.stock)
+                    bits = self.set(Bits.variable(value.bounds.possible, bits), value.bounds)
                 parts = tuple(self.keep(cx, part, where) for part in value.parts)
                 kept = tuple(part for part in parts if isinstance(part, Pieces))
-                result = Pieces(bits, value.stock, value.least, parts=kept)
+                result = Pieces(bits, value.bounds, value.least, parts=kept)
                 self._kept_at[result] = self._kept_at.get(value, (len(cx.changed), cx.loops))
                 return result
             case Word(about=Piece() as piece) | Effect(kind=Word(about=Piece() as piece)):
@@ -98,7 +98,7 @@ class Keeper:
                 pieces = self.keep(cx, value.pieces, where)
                 assert isinstance(pieces, Pieces)
                 name, checksum = value.attribute.name, value.checksum
-                if checksum is None and name in cx.piece_states and not pieces.stock.secrets:
+                if checksum is None and name in cx.piece_states and not pieces.bounds.secrets:
                     checksum = cx.piece_states.checksum(name, pieces.bits)
                 return replace(value, pieces=pieces, checksum=checksum)
             case Listed(items=items):
