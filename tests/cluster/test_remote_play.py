@@ -3,6 +3,7 @@
 import itertools
 import pickle
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -35,6 +36,9 @@ class Twice:
         self.workers, self._make_worker, self._made = workers, make_worker, []
 
     def provide(self, key, add_files):
+        pass
+
+    def close(self):
         pass
 
     def share(self, batches):
@@ -111,14 +115,17 @@ def test_more_workers_play_more_games_up_to_a_point(workers, threads, cut):
     assert remote.cut(1024, 1, most=1) == (1, 1)
 
 
-def test_muzero_learns_from_a_troupe(tmp_path):
+def test_muzero_learns_from_remote_players(tmp_path):
     game, ticks = shelf("tic_tac_toe"), iter(range(0, 600, 30))
-    plan, remote = (
-        TrainingPlan(minutes=1, learner="muzero", size=(16, 1)),
-        RemotePlayers(game, Twice, 2),
-    )
-    ledger = train(game, tmp_path, plan, CPU, remote=remote, clock=ticks.__next__)
-    assert ledger.games > 0 and len(remote._executor._made) == 2
+    plan, executor = TrainingPlan(minutes=1, learner="muzero", size=(16, 1)), Twice(None, None, 2)
+
+    def make_executor(own, make_worker, workers):
+        executor._make_worker = make_worker
+        return executor
+
+    cluster = SimpleNamespace(executor=make_executor)
+    ledger = train(game, tmp_path, plan, CPU, cluster=cluster, clock=ticks.__next__)
+    assert ledger.games > 0 and len(executor._made) == 2
 
 
 @pytest.mark.parametrize(

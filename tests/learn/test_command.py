@@ -10,7 +10,7 @@ import kibitz
 from kibitz import arena
 from kibitz.arena import rungs
 from kibitz.arena.fitting import ANCHOR, strategy_rungs
-from kibitz.arena.rating import RungResult
+from kibitz.arena.rungs import RungResult
 from kibitz.cli import main
 from kibitz.learn import rating
 from kibitz.learn.folder import read_training

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from kibitz import user_code
 from kibitz.agents.description import Description, numbers_of
 from kibitz.agents.encoders import Encoder, make_encoder
-from kibitz.agents.files import DESCRIPTION, Tensors, read_agent
-from kibitz.agents.inference import Floats, in_range, runner
+from kibitz.agents.files import DESCRIPTION, Floats, Tensors, read_agent
+from kibitz.agents.inference import in_range, runner
 from kibitz.agents.refitting import positions, standardised
 from kibitz.errors import KibitzError
 from kibitz.plurals import many

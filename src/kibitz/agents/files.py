@@ -25,7 +25,8 @@ from kibitz.writing import write_atomically
 FORMAT = 1
 DESCRIPTION, WEIGHTS = "agent.json", "weights.safetensors"
 
-Tensors = Mapping[str, NDArray[np.float32]]
+Floats = NDArray[np.float32]
+Tensors = Mapping[str, Floats]
 
 
 def save_agent(

@@ -7,14 +7,12 @@ from collections.abc import Callable
 from typing import ParamSpec, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from kibitz.agents.description import MODELS, OWN, Description
-from kibitz.agents.files import Tensors
+from kibitz.agents.files import Floats, Tensors
 from kibitz.agents.model import Model, Operations
 from kibitz.errors import KibitzError
 
-Floats = NDArray[np.float32]
 Given = ParamSpec("Given")
 Outputs = TypeVar("Outputs", Floats, tuple[Floats, Floats])
 

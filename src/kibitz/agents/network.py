@@ -12,8 +12,7 @@ from torch.nn import functional
 
 from kibitz.agents import own_code
 from kibitz.agents.description import MODELS, OWN, Description
-from kibitz.agents.files import Tensors
-from kibitz.agents.inference import Floats
+from kibitz.agents.files import Floats, Tensors
 from kibitz.agents.model import HEADS, Model, Operations
 from kibitz.errors import KibitzError
 from kibitz.plurals import many

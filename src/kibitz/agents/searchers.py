@@ -15,11 +15,12 @@ from numpy.typing import NDArray
 
 from kibitz.agents.agent import Agent
 from kibitz.agents.description import MODEL, MODELS
-from kibitz.agents.inference import Floats, in_range, model
+from kibitz.agents.files import Floats
+from kibitz.agents.inference import in_range, model
 from kibitz.agents.refitting import refitted, standardised
 from kibitz.search import learned_model
 from kibitz.search.determinised import DeterminisedSearch
-from kibitz.search.forest import CONSIDERED, bytes_per_tree
+from kibitz.search.forest import CONSIDERED, SearchOptions, bytes_per_tree
 from kibitz.search.network_search import NetworkSearch
 from kibitz.search.stepping import as_states
 
@@ -42,42 +43,25 @@ def make_searcher(
         return DeterminisedSearcher(agent, simulations, temperature)
     # If an edit has given the game dice, the model knows nothing of them.
     uses_model = agent.description.network in MODELS and not game.has_chance
-    return (_model_searcher if uses_model else _engine_searcher)(agent, simulations, temperature)
-
-
-def _engine_searcher(agent: Agent, simulations: int, temperature: float) -> TreeSearcher:
-    game, encoder = agent.game, agent.encoder
-    roots = _at_once(bytes_per_tree(simulations, game.entry_points.for_learning().most_legal))
-    search = NetworkSearch(
-        game,
-        encoder.address,
-        len(encoder.features),
-        roots=roots,
-        simulations=simulations,
-        temperature=temperature,
-        leaves=CONSIDERED,
-        value_scale=_VALUE_SCALE,
-    )
-    return TreeSearcher(search, agent.outputs, roots)
-
-
-def _model_searcher(agent: Agent, simulations: int, temperature: float) -> TreeSearcher:
-    game, encoder, refit = agent.game, agent.encoder, _RefittedModel(agent)
-    shape, puct = learned_model.ModelShape(*refit.model.shape), agent.description.network == MODEL
+    options: SearchOptions = {
+        "temperature": temperature,
+        "leaves": CONSIDERED,
+        "value_scale": _VALUE_SCALE,
+    }
+    given = game, agent.encoder.address, len(agent.encoder.features)
+    if not uses_model:
+        roots = _at_once(bytes_per_tree(simulations, game.entry_points.for_learning().most_legal))
+        search = NetworkSearch(*given, roots=roots, simulations=simulations, **options)
+        return TreeSearcher(search, agent.outputs, roots)
+    refit = _RefittedModel(agent)
+    shape = learned_model.ModelShape(*refit.model.shape)
+    if agent.description.network == MODEL:
+        options |= {"puct": True, "leaves": 1}
     roots = _at_once(learned_model.bytes_per_tree(simulations, len(game.answer_names), shape))
-    search = learned_model.ModelSearch(
-        game,
-        encoder.address,
-        len(encoder.features),
-        shape,
-        roots=roots,
-        simulations=simulations,
-        temperature=temperature,
-        puct=puct,
-        leaves=1 if puct else CONSIDERED,
-        value_scale=_VALUE_SCALE,
+    in_model = learned_model.ModelSearch(
+        *given, shape, roots=roots, simulations=simulations, **options
     )
-    return TreeSearcher(search, refit, roots)
+    return TreeSearcher(in_model, refit, roots)
 
 
 def _at_once(bytes_each: int) -> int:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from kibitz.runtime import shelf
@@ -29,3 +29,7 @@ def game_words(game: Game, changes: Mapping[str, str] | None = None) -> list[str
     settings = (("--set", f"{name}={value}") for name, value in overrides.items())
     players = ["--players", str(game.players)] * (game.source.players is not None)
     return [game_word(game), *players, *(word for pair in settings for word in pair)]
+
+
+def seat_words(specs: Sequence[str]) -> list[str]:
+    return [word for seat, spec in enumerate(specs, 1) for word in ("--seat", f"p{seat}={spec}")]

@@ -77,3 +77,10 @@ def _close_but_one(order: Sequence[str], ratings: Mapping[str, float]) -> list[t
 def fit_ladder(runner: MatchRunner, progress: Progress, effort: float = 1) -> list[Rung]:
     new = dict.fromkeys(search_rungs(runner.game), "") | strategy_rungs(runner.game)
     return [ANCHOR, *(fit_rungs(runner, [ANCHOR], new, progress, effort) if new else ())]
+
+
+def current_and_new(game: Game, rungs: Sequence[Rung]) -> tuple[list[Rung], dict[str, str]]:
+    """The rungs whose strategy is unedited, and the digest of each strategy that has no rung."""
+    digests = strategy_rungs(game)
+    current = [rung for rung in rungs if rung.digest == digests.get(rung.spec, "")]
+    return current, {s: d for s, d in digests.items() if all(rung.spec != s for rung in current)}

@@ -9,13 +9,12 @@ import shutil
 import tempfile
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from kibitz.agents import shipped as shipped_agents
 from kibitz.agents.files import DESCRIPTION, WEIGHTS
 from kibitz.arena import fitting, rungs
 from kibitz.arena.match_runner import MatchRunner
-from kibitz.arena.rungs import Rung
+from kibitz.arena.rungs import Rating, Rung
 from kibitz.arena.series import Progress
 from kibitz.errors import KibitzError
 from kibitz.runtime.game import Game
@@ -23,9 +22,6 @@ from kibitz.runtime.shelf import SHELF
 from kibitz.seats import seat
 from kibitz.user_code import data_folder
 from kibitz.workers.cluster import Cluster
-
-if TYPE_CHECKING:
-    from kibitz.arena.rating import Rating
 
 RECORD, SHELF_AGENT = "rung.json", "agent:shelf"
 _FITTED_SPEC = re.compile(r"random|mcts:[1-9][0-9]{0,4}|policy:[^:]+")
@@ -55,9 +51,7 @@ def load_with(runner: MatchRunner, progress: Progress) -> list[Rung]:
         progress(f"warning: the ladder {path} is damaged, so it is being made again")
     kept = stored or shipped(game) or fitting.fit_ladder(runner, progress)
     # An edited strategy is a new rung. The old one stays in the file, in case the edit is undone.
-    digests = fitting.strategy_rungs(game)
-    current = [rung for rung in kept if rung.digest == digests.get(rung.spec, "")]
-    new = {spec: d for spec, d in digests.items() if all(rung.spec != spec for rung in current)}
+    current, new = fitting.current_and_new(game, kept)
     added = fitting.fit_rungs(runner, current, new, progress) if new else []
     if added or not stored:
         try:

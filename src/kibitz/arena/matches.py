@@ -9,11 +9,14 @@ from kibitz.arena.match_runner import MatchRunner
 from kibitz.arena.series import Floats, MatchSeries, Progress, win_shares
 from kibitz.arena.statistics import Interval, interval_of_share
 from kibitz.errors import KibitzError
+from kibitz.plurals import many
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import checked_seed
 from kibitz.workers.cluster import Cluster
 from kibitz.workers.executor import checked_count
 from kibitz.workers.interrupts import keep_partial_result
+
+ENDED_IN_OPENING = "Every game ended within --opening, so these are the figures of random play."
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,18 @@ class MatchResult:
     def repeats(self) -> bool:
         """Whether copies of earlier deals are half of the match or more."""
         return 2 * self.different_deals <= self.deals
+
+    def cautions(self) -> list[str]:
+        """Warnings that the score says less than it seems to."""
+        if self.opening and self.longest <= self.opening:
+            return [ENDED_IN_OPENING]
+        if not self.repeats:
+            return []
+        return [
+            f"These seats repeat their games: the {self.deals:,} deals went only "
+            f"{many(self.different_deals, 'way')}, and the intervals count each way once. "
+            f"--opening {self.opening + 4} would vary the start."
+        ]
 
 
 def match(
@@ -108,3 +123,7 @@ def _summary(series: MatchSeries) -> MatchResult:
 
 def _means(by_deal: Floats) -> tuple[float, ...]:
     return tuple(by_deal.mean(axis=0).tolist())
+
+
+def interruption_note(played: int, asked: int, of: str = "") -> str:
+    return f"Interrupted: the figures count the first {played:,} of {asked:,} games{of}."

@@ -6,14 +6,13 @@ import itertools
 import math
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from kibitz.arena import ladder
 from kibitz.arena.cost_model import CostModel
 from kibitz.arena.match_runner import MatchRunner
-from kibitz.arena.rungs import Rung
+from kibitz.arena.rungs import Rating, Rung, RungResult
 from kibitz.arena.series import MatchSeries, Progress
-from kibitz.arena.statistics import Interval, Pairing, RatingEstimate, fit
+from kibitz.arena.statistics import Pairing, RatingEstimate, fit
 from kibitz.errors import KibitzError
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import checked_seed
@@ -27,27 +26,6 @@ _USUAL_SECONDS = 90  # estimated, on one core: slow games get fewer than the usu
 _ROUND_SECONDS = 3  # estimated: how far a round may run past a time limit
 _INFORMATIVE = 240  # the gap at which the stronger scores 80%
 _NEWCOMER = ""
-
-
-@dataclass(frozen=True)
-class RungResult:
-    """The newcomer against one rung."""
-
-    rung: str
-    rating: float
-    games: int
-    score: float | None  # None if they did not meet
-
-
-@dataclass(frozen=True)
-class Rating:
-    rating: float
-    interval: Interval
-    is_lower_bound: bool  # it won every game against the top rung
-    is_upper_bound: bool  # it lost every game against the bottom one
-    spec: str
-    games: int  # 0 for a rung, whose rating is already known
-    ladder: tuple[RungResult, ...]  # lowest first
 
 
 def rate(

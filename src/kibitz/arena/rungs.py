@@ -1,4 +1,4 @@
-"""A rung of a ladder, and the file that holds some."""
+"""A ladder's rungs, the file that holds them, and a newcomer's rating among them."""
 
 from __future__ import annotations
 
@@ -64,3 +64,24 @@ def _checked(spec: object, rating: float, interval: Sequence[float], digest: obj
     if not (is_text and -FARTHEST < low <= rating <= high < FARTHEST):
         raise ValueError("not a rung")
     return Rung(str(spec), rating, (low, high), str(digest))
+
+
+@dataclass(frozen=True)
+class RungResult:
+    """The newcomer against one rung."""
+
+    rung: str
+    rating: float
+    games: int
+    score: float | None  # None if they did not meet
+
+
+@dataclass(frozen=True)
+class Rating:
+    rating: float
+    interval: Interval
+    is_lower_bound: bool  # it won every game against the top rung
+    is_upper_bound: bool  # it lost every game against the bottom one
+    spec: str
+    games: int  # 0 for a rung, whose rating is already known
+    ladder: tuple[RungResult, ...]  # lowest first

@@ -33,9 +33,7 @@ def is_current(game: Game) -> bool:
 
 def ship(game: Game, effort: float, workers: int | None, progress: Progress) -> list[rungs.Rung]:
     """Rungs that have shipped for these rules stay where they are."""
-    digests = fitting.strategy_rungs(game)
-    kept = [rung for rung in ladder.shipped(game) if rung.digest == digests.get(rung.spec, "")]
-    new = {spec: d for spec, d in digests.items() if all(rung.spec != spec for rung in kept)}
+    kept, new = fitting.current_and_new(game, ladder.shipped(game))
     with MatchRunner(game, workers) as runner:
         if not kept:
             kept = fitting.fit_ladder(runner, progress, effort)

@@ -2,10 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
-import dataclasses
-import itertools
-import os
 import textwrap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -15,39 +11,31 @@ import typer
 
 from kibitz import shell
 from kibitz.cli import completion, interrupts, lab_options, options
-from kibitz.cli.options import say, tell
+from kibitz.cli.learn import train_for_report
+from kibitz.cli.options import option, say, tell
 from kibitz.errors import KibitzError
+from kibitz.lab import ANALYZE_EFFORT, REPORT_EFFORT
 from kibitz.plurals import many
 from kibitz.writing import write_new
 
 if TYPE_CHECKING:
     from kibitz.lab.analysis import Analysis
-    from kibitz.lab.report.contents import BalanceReport
     from kibitz.lab.study.cards import CardTable
-    from kibitz.lab.study.study import Study
-    from kibitz.lab.study.verdicts import DetectorVerdict
     from kibitz.runtime.game import Game
 
-_ANALYZE_EFFORT, _REPORT_EFFORT = 1.0, 3.0
-_FOLDER = Path("analysis")
 _WIDTH, _CARDS_SHOWN = 100, 5
 
 Bots = Annotated[
     list[str] | None,
-    typer.Option(
-        "--bots",
-        metavar="SPEC",
-        autocompletion=completion.seats,
-        help="A search, strategy or agent to use instead of the usual one. May be repeated.",
+    option(
+        "--bots SPEC",
+        "A search, strategy or agent to use instead of the usual one. May be repeated.",
+        completion.seats,
     ),
 ]
-Effort = Annotated[
-    float,
-    typer.Option("--effort", metavar="X", help="How much to play; 1 is about 30 s of one core."),
-]
+Effort = Annotated[float, option("--effort X", "How much to play; 1 is about 30 s of one core.")]
 Games = Annotated[
-    int | None,
-    typer.Option("--games", metavar="N", min=1, help="Games at each strength; else by --effort."),
+    int | None, option("--games N", "Games at each strength; else by --effort.", min=1)
 ]
 
 
@@ -55,11 +43,10 @@ Games = Annotated[
 def analyze(
     game: options.GameName,
     only: Annotated[
-        list[str] | None,
-        typer.Option("--only", metavar="NAME,...", help='Run just these detectors, or "all".'),
+        list[str] | None, option("--only NAME,...", 'Run just these detectors, or "all".')
     ] = None,
     bots: Bots = None,
-    effort: Effort = _ANALYZE_EFFORT,
+    effort: Effort = ANALYZE_EFFORT,
     games: Games = None,
     players: options.Players = None,
     settings: options.Settings = None,
@@ -67,38 +54,31 @@ def analyze(
     workers: options.Workers = None,
     cluster: options.ClusterAddress = None,
     out: Annotated[
-        Path | None,
-        typer.Option("--out", metavar="DIR", help="A new folder for example records and tables."),
+        Path | None, option("--out DIR", "A new folder for example records and tables.")
     ] = None,
-    csv: Annotated[
-        Path | None, typer.Option("--csv", metavar="FILE", help="Write every check as CSV.")
-    ] = None,
+    csv: Annotated[Path | None, option("--csv FILE", "Write every check as CSV.")] = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Look for pitfalls, such as a seat advantage, a dead card or a runaway leader."""
-    from kibitz.lab import csv_files, detectors
-    from kibitz.lab.analysis import Analysis
+    from kibitz.lab import analysis, detectors
     from kibitz.lab.study.study import Study
 
-    only = [] if only == ["all"] else only
-    detectors.chosen(only or ())
-    csv_files.must_be_new(csv, None if out and out.is_dir() and not any(out.iterdir()) else out)
-    if out and csv:
-        _must_not_clash(out, csv)
-    loaded, words = options.load_game(game, players, settings), _words(effort, _ANALYZE_EFFORT)
+    wanted = [] if only == ["all"] else only or []
+    detectors.chosen(wanted)
+    analysis.check_outputs(out, csv)
+    loaded = options.load_game(game, players, settings)
     cited = _cited(loaded)
     if cited and only is None:
         tell('Running the detectors that the mechanics cite; "--only all" runs every one.')
-        only = cited
+        wanted = cited
     with lab_options.working(workers, cluster) as pool:
-        named = [*(bots or ()), *_latest_run(loaded, bots)]
+        named = _with_latest_run(loaded, bots or ())
         study = Study(pool, loaded, seed=seed, effort=effort, games=games, bots=named)
-        verdicts, interrupted = interrupts.so_far(lambda: detectors.examine(study, only or ()))
-        words += ["--only", "all"] * bool(cited and len(verdicts) == len(detectors.names()))
-        analysis = Analysis.of(study, verdicts, "analyze", words)
-        folder = _keep(analysis, out)
-    stop = _unfinished(analysis, only or ()) if interrupted else None
-    _deliver(analysis, folder, csv, stop, as_json=as_json)
+        found, interrupted = interrupts.so_far(
+            lambda: analysis.analyze(study, wanted, says_all=bool(cited))
+        )
+        folder = found.save(out)
+    _deliver(found, folder, csv, found.unfinished(wanted) if interrupted else None, as_json=as_json)
     interrupts.exit_if(interrupted)
 
 
@@ -106,11 +86,10 @@ def analyze(
 def report(
     game: options.GameName,
     learn: Annotated[
-        float | None,
-        typer.Option("--learn", metavar="MINUTES", help="First train an agent for this long."),
+        float | None, option("--learn MINUTES", "First train an agent for this long.")
     ] = None,
     bots: Bots = None,
-    effort: Effort = _REPORT_EFFORT,
+    effort: Effort = REPORT_EFFORT,
     games: Games = None,
     ladder: Annotated[
         bool,
@@ -122,47 +101,41 @@ def report(
     workers: options.Workers = None,
     cluster: options.ClusterAddress = None,
     out: Annotated[
-        Path | None,
-        typer.Option("--out", metavar="FILE", help="The page; by default, GAME-report.html."),
+        Path | None, option("--out FILE", "The page; by default, GAME-report.html.")
     ] = None,
-    csv: Annotated[
-        Path | None, typer.Option("--csv", metavar="FILE", help="Write the card table as CSV.")
-    ] = None,
+    csv: Annotated[Path | None, option("--csv FILE", "Write the card table as CSV.")] = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Write one HTML page on the game's balance: findings, skill, comebacks and cards."""
-    from kibitz.lab import csv_files, detectors
+    from kibitz.lab import csv_files
     from kibitz.lab.analysis import Analysis
-    from kibitz.lab.report import page
+    from kibitz.lab.report import contents, page
     from kibitz.lab.study.study import Study
 
     loaded = options.load_game(game, players, settings)
-    out = out or _unused(Path(f"{loaded.name}-report"), ".html")
-    csv_files.must_be_new(out, csv)
-    if csv and csv.resolve() == out.resolve():
-        raise KibitzError(f"--out and --csv both name {out}")
+    out = out or csv_files.unused(Path(f"{loaded.name}-report"), ".html")
+    csv_files.must_be_new_and_apart(out, csv)
     named = list(bots or ())
     if learn is not None:
         with lab_options.working(1) as pool:  # whatever else is wrong is said before the wait
             if "agent" in Study(pool, loaded, seed=seed, effort=effort, bots=named).named:
                 raise KibitzError("--learn trains the agent, so --bots cannot name one too")
-        named.append(_trained(loaded, learn, seed, workers, cluster))
-    named += _latest_run(loaded, named)
+        named.append(f"agent:{train_for_report(loaded, learn, seed, workers, cluster)}")
+    named = _with_latest_run(loaded, named)
     with lab_options.working(workers, cluster) as pool:
         study = Study(pool, loaded, seed=seed, effort=effort, games=games, bots=named)
-        verdicts, interrupted = interrupts.so_far(lambda: detectors.examine(study))
-        made = None
-        if not interrupted:
-            made, interrupted = _contents(study, verdicts, with_ladder=ladder)
-        if made:
+        made: contents.BalanceReport | Analysis
+        made, interrupted = interrupts.so_far(
+            lambda: contents.make_report(study, with_ladder=ladder)
+        )
+        if not isinstance(made, Analysis):
             write_new(out, page.render(made).encode(errors="replace"))
             if csv:
                 csv_files.write_csv(csv, *made.analysis.cards_sheet(made.card_tables))
             document = made.to_json() | {"report": str(out)} if as_json else None
-    if made is None:
-        analysis = Analysis.of(study, verdicts, "analyze", _words(effort, _ANALYZE_EFFORT))
-        stop = f"{_unfinished(analysis, ())} The page needs more, so it was not written."
-        _deliver(analysis, _keep(analysis, None), None, stop, as_json=as_json)
+    if isinstance(made, Analysis):
+        stop = f"{made.unfinished()} The page needs more, so it was not written."
+        _deliver(made, made.save(), None, stop, as_json=as_json)
         raise typer.Exit(options.INTERRUPTED)
     notes = ["Interrupted while the ladder was being fitted, so the page has none."] * interrupted
     if document:
@@ -175,33 +148,6 @@ def report(
     say("\n".join([*headlines, *notes, *made.analysis.source.lines()]))
     say("\n".join(f"Wrote {path}" for path in (out, csv) if path))
     interrupts.exit_if(interrupted)
-
-
-def _contents(
-    study: Study, verdicts: Mapping[str, DetectorVerdict], *, with_ladder: bool
-) -> tuple[BalanceReport | None, bool]:
-    """The report, and whether it was interrupted. It can do without its ladder."""
-    from kibitz.lab.analysis import Analysis
-    from kibitz.lab.report.contents import BalanceReport, ladder_rungs
-
-    words = _words(study.effort, _REPORT_EFFORT)
-    bare = Analysis.of(study, verdicts, "report", [*words, "--no-ladder"])
-    made, interrupted = interrupts.so_far_or_none(lambda: BalanceReport.of(bare))
-    if made and with_ladder:
-        rungs, interrupted = interrupts.so_far_or_none(lambda: ladder_rungs(study))
-        if rungs:
-            whole = Analysis.of(study, verdicts, "report", words)
-            made = dataclasses.replace(made, analysis=whole, rungs=rungs)
-    return made, interrupted
-
-
-def _unfinished(analysis: Analysis, wanted: Sequence[str]) -> str:
-    from kibitz.lab import detectors
-
-    asked = detectors.chosen(wanted)
-    missed = ", ".join(name for name in asked if name not in analysis.verdicts)
-    counts = f"{len(analysis.verdicts)} of {many(len(asked), 'detector')} had finished"
-    return f"Interrupted: {counts}" + f"; not run: {missed}" * bool(missed) + "."
 
 
 def _deliver(
@@ -232,79 +178,13 @@ def _cited(game: Game) -> list[str]:
     return KnowledgeBase(project).detectors_cited() if project else []
 
 
-def _must_not_clash(out: Path, csv: Path) -> None:
-    folder, file = out.resolve(), csv.resolve()
-    if folder.is_relative_to(file):
-        raise KibitzError(f"--out and --csv both name {csv}")
-    if file in (folder / "checks.csv", folder / "cards.csv"):
-        raise KibitzError(f"--out writes {csv} itself; leave out --csv, or name another file")
-
-
-def _words(effort: float, usual: float) -> list[str]:
-    return ["--effort", repr(effort).removesuffix(".0")] * (effort != usual)
-
-
-def _unused(stem: Path, suffix: str) -> Path:
-    names = (f"{stem}{f'-{number}' * (number > 1)}{suffix}" for number in itertools.count(1))
-    return Path(next(name for name in names if not os.path.lexists(name)))
-
-
-def _latest_run(game: Game, named: Sequence[str] | None) -> list[str]:
-    """The newest agent under runs/ that learned these very rules, if there is no other."""
-    from kibitz.agents.files import DESCRIPTION, read_description
+def _with_latest_run(game: Game, named: Sequence[str]) -> list[str]:
+    """These bots, and the latest run's agent if there is no other agent."""
     from kibitz.lab.study.strengths import has_shelf_agent, kind_of
-    from kibitz.learn.folder import RUNS
+    from kibitz.learn.folder import latest_agent
 
-    if "agent" in map(kind_of, named or ()) or has_shelf_agent(game):
-        return []
-    for path in sorted(RUNS.glob(f"*/{DESCRIPTION}"), key=os.path.getmtime, reverse=True):
-        with contextlib.suppress(KibitzError):
-            description = read_description(path.parent)
-            if description.fingerprint == game.fingerprint and not description.code:
-                return [f"agent:{path.parent}"]
-    return []
-
-
-def _trained(
-    game: Game, minutes: float, seed: int, workers: int | None, cluster: str | None
-) -> str:
-    """Training follows the clock, so the agent is kept, and the report's command names it."""
-    if not 0 < minutes < 1e9:
-        raise KibitzError(f"--learn should be a number of minutes above 0, not {minutes:g}")
-    game.entry_points.for_learning()
-
-    from kibitz.cli.learn import _display, _gentle_stop, _hardware_words, _remote
-    from kibitz.learn import folder as runs
-    from kibitz.learn.hardware import choose_hardware
-    from kibitz.learn.plan import TrainingPlan
-    from kibitz.learn.training import train
-
-    with options.in_play(), runs.opened(game, None, resume=False) as folder:
-        tell(f"Learning {game.title} into {folder}")
-        with _remote(cluster, game, workers) as remote, _gentle_stop() as stop, _display() as shown:
-            words = _hardware_words("auto", workers, cluster)
-            plan = TrainingPlan(minutes=minutes, seed=seed, hardware_words=words)
-            hardware = choose_hardware("auto", None if remote else workers)
-            train(game, folder, plan, hardware, remote=remote, report=shown, stopped=stop.is_set)
-    if stop.is_set():
-        tell(f"The agent is kept in {folder}, and kibitz learn --resume goes on with it.")
-        raise KeyboardInterrupt
-    return f"agent:{folder}"
-
-
-def _keep(analysis: Analysis, out: Path | None) -> Path | None:
-    """Write the examples and tables, if they are asked for or there are findings. Gives where."""
-    from kibitz.lab import csv_files
-
-    if not (out or analysis.found):
-        return None
-    folder = out or _unused(_FOLDER / analysis.study.game.name, "")
-    for found in analysis.found:
-        write_new(folder / found.file_name, found.finding.example.record(analysis.study.game))
-    csv_files.write_csv(folder / "checks.csv", *analysis.checks_sheet())
-    if table := analysis.card_table:
-        csv_files.write_csv(folder / "cards.csv", *analysis.cards_sheet([table]))
-    return folder
+    latest = None if "agent" in map(kind_of, named) or has_shelf_agent(game) else latest_agent(game)
+    return [*named, f"agent:{latest}"] if latest else list(named)
 
 
 def _wrapped(text: str, first: str) -> None:

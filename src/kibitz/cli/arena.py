@@ -9,10 +9,8 @@ import time
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
 from kibitz.cli import completion, interrupts, lab_options, options
-from kibitz.cli.options import say
+from kibitz.cli.options import argument, say
 from kibitz.plurals import many
 
 if TYPE_CHECKING:
@@ -27,10 +25,10 @@ def match(
     game: options.GameName,
     specs: Annotated[
         list[str],
-        typer.Argument(
-            metavar="SPEC SPEC...",
-            autocompletion=completion.seats,
-            help="One for each seat, or two for one against copies of the other.",
+        argument(
+            "SPEC SPEC...",
+            "One for each seat, or two for one against copies of the other.",
+            completion.seats,
         ),
     ],
     games: options.Games = 200,
@@ -62,8 +60,10 @@ def match(
             )
         )
     each_deal = result.games // result.deals
-    notes = [interrupts.note(result.games, games + -games % each_deal)] * interrupted
-    notes += _cautions(result)
+    notes = [
+        arena.matches.interruption_note(result.games, games + -games % each_deal)
+    ] * interrupted
+    notes += result.cautions()
     if as_json:
         document = options.about(loaded) | {"seed": seed} | dataclasses.asdict(result)
         ending = {"repeats": result.repeats, "interrupted": interrupted, "notes": notes}
@@ -76,10 +76,7 @@ def match(
 @interrupts.interruptible("deal")
 def rate(
     game: options.GameName,
-    spec: Annotated[
-        str,
-        typer.Argument(metavar="SPEC", autocompletion=completion.seats, help="The seat to rate."),
-    ],
+    spec: Annotated[str, argument("SPEC", "The seat to rate.", completion.seats)],
     games: options.OptionalGames = None,
     players: options.Players = None,
     settings: options.Settings = None,
@@ -131,18 +128,6 @@ def _playing() -> Iterator[Callable[[str], None]]:
 
 def _share(share: float, interval: tuple[float, float]) -> str:
     return f"{share:6.1%}  ({interval[0]:.1%} to {interval[1]:.1%})"
-
-
-def _cautions(result: MatchResult) -> list[str]:
-    if result.opening and result.longest <= result.opening:
-        return [lab_options.ENDED_IN_OPENING]
-    if not result.repeats:
-        return []
-    return [
-        f"These seats repeat their games: the {result.deals:,} deals went only "
-        f"{many(result.different_deals, 'way')}, and the intervals count each way once. "
-        f"--opening {result.opening + 4} would vary the start."
-    ]
 
 
 def _show_match(game: Game, result: MatchResult, notes: list[str]) -> None:

@@ -6,10 +6,8 @@ import dataclasses
 import platform
 from typing import Annotated, Any
 
-import typer
-
 from kibitz.cli import completion, lab_options, options, projects
-from kibitz.cli.options import say, tell
+from kibitz.cli.options import argument, option, say, tell
 from kibitz.errors import KibitzError
 
 _LONGEST = 3600  # seconds
@@ -18,15 +16,9 @@ _LONGEST = 3600  # seconds
 def bench(
     games: Annotated[
         list[str] | None,
-        typer.Argument(
-            metavar="[GAME...]",
-            autocompletion=completion.games,
-            help="By default, the project's or the shelf.",
-        ),
+        argument("[GAME...]", "By default, the project's or the shelf.", completion.games),
     ] = None,
-    seconds: Annotated[
-        float, typer.Option("--seconds", metavar="S", help="For each game, once it is compiled.")
-    ] = 1.5,
+    seconds: Annotated[float, option("--seconds S", "For each game, once it is compiled.")] = 1.5,
     players: options.Players = None,
     settings: options.Settings = None,
     seed: options.Seed = 0,

@@ -12,7 +12,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from kibitz.cli import options
-from kibitz.cli.options import AsJson, GameName, OptionalGames, Seed, Settings, say
+from kibitz.cli.options import (
+    AsJson,
+    GameName,
+    OptionalGames,
+    Seed,
+    Settings,
+    argument,
+    option,
+    say,
+)
 from kibitz.errors import KibitzError, Span
 from kibitz.plurals import many
 
@@ -25,11 +34,10 @@ if TYPE_CHECKING:
 def check(
     game: GameName,
     moves: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="[MOVE]...", help='For --trace; ";" may stand between them.'),
+        list[str] | None, argument("[MOVE]...", 'For --trace; ";" may stand between them.')
     ] = None,
     players: Annotated[
-        int | None, typer.Option(metavar="N", help="One player count; by default, every one.")
+        int | None, option("--players N", "One player count; by default, every one.")
     ] = None,
     settings: Settings = None,
     seed: Seed = 0,

@@ -51,21 +51,9 @@ def so_far(work: Callable[[], Result]) -> tuple[Result, bool]:
         _handle(_DelayedExit())
 
 
-def so_far_or_none(work: Callable[[], Result]) -> tuple[Result | None, bool]:
-    """As `so_far`, for a later stage of a command that already has something to print."""
-    try:
-        return so_far(work)
-    except KeyboardInterrupt:
-        return None, True
-
-
 def exit_if(is_interrupted: bool) -> None:
     if is_interrupted:
         raise typer.Exit(options.INTERRUPTED)
-
-
-def note(played: int, asked: int, of: str = "") -> str:
-    return f"Interrupted: the figures count the first {played:,} of {asked:,} games{of}."
 
 
 def _handle(handler: Callable[..., object]) -> None:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from kibitz.cli import options
-from kibitz.cli.options import AsJson, say
+from kibitz.cli.options import AsJson, argument, option, say
 from kibitz.errors import KibitzError, suggest_or_list
 from kibitz.writing import write_new
 
@@ -40,8 +40,7 @@ def _base() -> KnowledgeBase:
 @app.command("list")
 def list_entries(
     kind: Annotated[
-        str | None,
-        typer.Option("--kind", metavar="KIND", help="mechanic, pattern, pitfall or teardown."),
+        str | None, option("--kind KIND", "mechanic, pattern, pitfall or teardown.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -55,10 +54,9 @@ def list_entries(
 
 @app.command()
 def show(
-    name: Annotated[str, typer.Argument(metavar="ENTRY", help='As "kb list" names it.')],
+    name: Annotated[str, argument("ENTRY", 'As "kb list" names it.')],
     out: Annotated[
-        Path | None,
-        typer.Option("--out", metavar="FILE", help="Write its fragment as a rules file instead."),
+        Path | None, option("--out FILE", "Write its fragment as a rules file instead.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -94,7 +92,7 @@ def show(
 
 @app.command()
 def search(
-    words: Annotated[list[str], typer.Argument(metavar="WORD...", help="What to look for.")],
+    words: Annotated[list[str], argument("WORD...", "What to look for.")],
     as_json: AsJson = False,
 ) -> None:
     """Find entries by their words, the best first."""

@@ -10,20 +10,21 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from kibitz import shell
 from kibitz.cli import completion, options
-from kibitz.cli.options import say, tell
+from kibitz.cli.options import option, say, tell
 from kibitz.errors import KibitzError
 from kibitz.learn import learners
 
 if TYPE_CHECKING:
     from kibitz.learn.folder import RunLedger
+    from kibitz.learn.hardware import Hardware
     from kibitz.learn.learner import Method, RoundStats
-    from kibitz.learn.playing.remote import RemotePlayers
+    from kibitz.learn.plan import TrainingPlan
     from kibitz.learn.rating import RunRatings
     from kibitz.runtime.game import Game
 
@@ -35,59 +36,47 @@ def learn(
     game: options.GameName,
     minutes: Annotated[
         float | None,
-        typer.Option(
-            "--minutes",
-            metavar="M",
-            help="How long to train: 3 by default, or on resuming, the time that was left.",
+        option(
+            "--minutes M",
+            "How long to train: 3 by default, or on resuming, the time that was left.",
         ),
     ] = None,
     out: Annotated[
-        Path | None,
-        typer.Option("--out", metavar="DIR", help="An empty folder; by default, one under runs/."),
+        Path | None, option("--out DIR", "An empty folder; by default, one under runs/.")
     ] = None,
     learner: Annotated[
         str | None,
-        typer.Option(
-            "--learner",
-            metavar="L",
-            autocompletion=completion.among(*_LEARNERS),
-            help=f"{', '.join(_LEARNERS)}; by default, the one that suits the rules.",
+        option(
+            "--learner L",
+            f"{', '.join(_LEARNERS)}; by default, the one that suits the rules.",
+            completion.among(*_LEARNERS),
         ),
     ] = None,
     size: Annotated[
-        str | None,
-        typer.Option("--size", metavar="WxD", help="The network's width and depth, as in 256x4."),
+        str | None, option("--size WxD", "The network's width and depth, as in 256x4.")
     ] = None,
     body: Annotated[
         str | None,
-        typer.Option(
-            "--body",
-            metavar="B",
-            autocompletion=completion.among("mlp", "residual", "conv"),
-            help="mlp, residual, conv or your own FILE.py:NAME; by default, by game and budget.",
+        option(
+            "--body B",
+            "mlp, residual, conv or your own FILE.py:NAME; by default, by game and budget.",
+            completion.among("mlp", "residual", "conv"),
         ),
     ] = None,
     opponent: Annotated[
         str | None,
-        typer.Option(
-            "--opponent",
-            metavar="SPEC",
-            autocompletion=completion.seats,
-            help="Train against this seat, not itself.",
-        ),
+        option("--opponent SPEC", "Train against this seat, not itself.", completion.seats),
     ] = None,
     encoder: Annotated[
         str | None,
-        typer.Option(
-            "--encoder",
-            metavar="E",
-            autocompletion=completion.among("rules", "terms", "counts", "planes"),
-            help="rules, terms, counts, planes or your own FILE.py:NAME.",
+        option(
+            "--encoder E",
+            "rules, terms, counts, planes or your own FILE.py:NAME.",
+            completion.among("rules", "terms", "counts", "planes"),
         ),
     ] = None,
     leaves: Annotated[
-        int | None,
-        typer.Option("--leaves", metavar="N", help="Simulations under way at once in one tree."),
+        int | None, option("--leaves N", "Simulations under way at once in one tree.")
     ] = None,
     unsafe: Annotated[
         bool,
@@ -100,25 +89,17 @@ def learn(
         bool, typer.Option("--rate/--no-rate", help="Rate the agent on the ladder afterwards.")
     ] = True,
     export: Annotated[
-        Path | None,
-        typer.Option("--export", metavar="FILE.npz", help="Then save --games of its self-play."),
+        Path | None, option("--export FILE.npz", "Then save --games of its self-play.")
     ] = None,
     games: options.OptionalGames = None,
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on with the run in --out, or the latest in runs/.")
     ] = False,
     start: Annotated[
-        Path | None,
-        typer.Option("--from", metavar="DIR", help="Begin from this agent, after a rules change."),
+        Path | None, option("--from DIR", "Begin from this agent, after a rules change.")
     ] = None,
     device: Annotated[
-        str,
-        typer.Option(
-            "--device",
-            metavar="D",
-            autocompletion=completion.among("auto", "cpu", "cuda"),
-            help="auto, cpu or cuda.",
-        ),
+        str, option("--device D", "auto, cpu or cuda.", completion.among("auto", "cpu", "cuda"))
     ] = "auto",
     players: options.Players = None,
     settings: options.Settings = None,
@@ -133,27 +114,26 @@ def learn(
     loaded.entry_points.for_learning()
 
     from kibitz.agents.agent import load_agent
-    from kibitz.arena.command_words import game_word, game_words
+    from kibitz.arena.command_words import game_word
     from kibitz.learn import export as exporting
     from kibitz.learn import folder as runs
+    from kibitz.learn import plan as plans
     from kibitz.learn.hardware import choose_hardware
-    from kibitz.learn.plan import TrainingPlan, read_size
-    from kibitz.learn.training import train
 
-    plan = TrainingPlan(
+    plan = plans.TrainingPlan(
         minutes=minutes,
         learner=learner,
         seed=seed,
         resume=resume,
         encoder=encoder,
         opponent=opponent,
-        size=None if size is None else read_size(size),
+        size=None if size is None else plans.read_size(size),
         start=start,
         body=body,
         leaves=leaves,
         unsafe_parallel_puct=unsafe,
         priorities=priorities,
-        hardware_words=_hardware_words(device, workers, cluster),
+        hardware_words=plans.hardware_words(device, workers, cluster),
     )
     here = workers if cluster is None else None
     hardware = choose_hardware(device, here)
@@ -172,22 +152,7 @@ def learn(
                 tell(f"It is {method.learner} because {method.why}")
             tell(f'The network is {method.body}, on the encoder "{method.encoder.name}"')
 
-        with (
-            _remote(cluster, loaded, workers) as remote,
-            _gentle_stop() as stop,
-            _display() as report,
-        ):
-            ledger = train(
-                loaded,
-                folder,
-                plan,
-                hardware,
-                remote=remote,
-                announce=announce,
-                report=report,
-                stopped=stop.is_set,
-            )
-        interrupted = stop.is_set()
+        ledger, interrupted = _train(loaded, folder, plan, hardware, cluster, workers, announce)
         if export and not interrupted:
             agent, games = load_agent(folder, loaded), games or exporting.DEFAULT_GAMES
             rows = exporting.export_self_play(agent, export, games, ledger.seed)
@@ -198,7 +163,7 @@ def learn(
             except KeyboardInterrupt:
                 interrupted = True
 
-    play = shell.join(["kibitz", "play", *game_words(loaded), *_seats(loaded, folder)])
+    play = plans.play_command(loaded, folder)
     if as_json:
         last = ratings.points[-1] if ratings else None
         options.print_json(
@@ -222,8 +187,9 @@ def learn(
             _show_ratings(ratings)
             say(f"Rating against time: {plot}")
         elif interrupted:
-            afterwards = ["--no-rate"] * (not rate) + _given(export=export, games=games)
-            go_on = _resume_command(loaded, folder, ledger, [*plan.hardware_words, *afterwards])
+            words = [*plan.hardware_words, *["--no-rate"] * (not rate)]
+            words += plans.option_words(export=export, games=games)
+            go_on = plans.resume_command(loaded, folder, ledger.opponent, words)
             say(f"Stopped early, with the work kept. To go on:\n  {go_on}")
         serve = shell.join(["kibitz", "serve", game_word(loaded), "--agent", str(folder)])
         say(f"To meet it in a browser{_at_the_table(loaded, settings)}:\n  {serve}")
@@ -232,23 +198,44 @@ def learn(
         raise typer.Exit(options.INTERRUPTED)
 
 
-def _given(**values: object) -> list[str]:
-    """The words of the options that have a value."""
-    pairs = ((f"--{name}", str(value)) for name, value in values.items() if value is not None)
-    return [word for pair in pairs for word in pair]
+def train_for_report(
+    game: Game, minutes: float, seed: int, workers: int | None, cluster: str | None
+) -> Path:
+    """`report --learn`. Training follows the clock, so the agent is kept for the report to name."""
+    if not 0 < minutes < 1e9:
+        raise KibitzError(f"--learn should be a number of minutes above 0, not {minutes:g}")
+    game.entry_points.for_learning()
+    from kibitz.learn import folder as runs
+    from kibitz.learn.hardware import choose_hardware
+    from kibitz.learn.plan import TrainingPlan, hardware_words
+
+    plan = TrainingPlan(minutes, seed=seed, hardware_words=hardware_words("auto", workers, cluster))
+    hardware = choose_hardware("auto", workers if cluster is None else None)
+    with options.in_play(), runs.opened(game, None, resume=False) as folder:
+        tell(f"Learning {game.title} into {folder}")
+        _, interrupted = _train(game, folder, plan, hardware, cluster, workers)
+    if interrupted:
+        tell(f"The agent is kept in {folder}, and kibitz learn --resume goes on with it.")
+        raise KeyboardInterrupt
+    return folder
 
 
-def _hardware_words(device: str, workers: int | None, cluster: str | None) -> tuple[str, ...]:
-    named = None if device == "auto" else device
-    return tuple(_given(device=named, workers=workers, cluster=cluster))
+def _train(
+    game: Game,
+    folder: Path,
+    plan: TrainingPlan,
+    hardware: Hardware,
+    address: str | None,
+    workers: int | None,
+    announce: Callable[[Method], None] = lambda method: None,
+) -> tuple[RunLedger, bool]:
+    """Train with a progress display, and say whether Ctrl-C stopped it."""
+    from kibitz.learn.training import train
 
-
-def _resume_command(game: Game, folder: Path, ledger: RunLedger, words: list[str]) -> str:
-    """A stored run never starts code by itself, so its opponent is named again."""
-    from kibitz.arena.command_words import game_words
-
-    words = [*_given(opponent=ledger.opponent), *words, "--out", str(folder), "--resume"]
-    return shell.join(["kibitz", "learn", *game_words(game), *words])
+    with options.cluster_at(address) as cluster, _gentle_stop() as stop, _display() as report:
+        hooks: dict[str, Any] = {"announce": announce, "report": report, "stopped": stop.is_set}
+        ledger = train(game, folder, plan, hardware, cluster=cluster, workers=workers, **hooks)
+    return ledger, stop.is_set()
 
 
 def _at_the_table(game: Game, settings: list[str] | None) -> str:
@@ -280,15 +267,6 @@ def _rate(
     return ratings, draw(folder, game.title, ratings)
 
 
-def _seats(game: Game, folder: Path) -> list[str]:
-    from kibitz.learn.methods import simulations_in_play
-
-    sims = simulations_in_play(game)
-    agent = f"agent:{'./' * (str(folder) == 'shelf')}{folder}" + f",sims={sims}" * bool(sims)
-    specs = ["human", *[agent] * (game.players - 1)] if game.players > 1 else [agent]
-    return [word for seat, spec in enumerate(specs, 1) for word in ("--seat", f"p{seat}={spec}")]
-
-
 def _show_ratings(ratings: RunRatings) -> None:
     last = ratings.points[-1]
     if last.is_lower_bound or last.is_upper_bound:
@@ -304,18 +282,6 @@ def _show_ratings(ratings: RunRatings) -> None:
         rows.append((point.rating, name + ", frozen as a new rung" * point.frozen))
     for rating, name in sorted(rows, reverse=True):
         say(f"  {rating:6.0f}  {name}")
-
-
-@contextlib.contextmanager
-def _remote(address: str | None, game: Game, workers: int | None) -> Iterator[RemotePlayers | None]:
-    from kibitz.learn.playing.remote import RemotePlayers
-
-    with options.cluster_at(address) as cluster:
-        if cluster is None:
-            yield None
-            return
-        with contextlib.closing(RemotePlayers(game, cluster.executor, workers)) as remote:
-            yield remote
 
 
 @contextlib.contextmanager

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kibitz.cli import options
-from kibitz.cli.options import AsJson, say, tell
+from kibitz.cli.options import AsJson, argument, option, say, tell
 from kibitz.errors import KibitzError
 from kibitz.plurals import many
 
@@ -22,12 +22,11 @@ _TO_WRITE_A_GAME = 900  # seconds
 def rulebook(
     game: options.GameName,
     players: Annotated[
-        int | None, typer.Option(metavar="N", help="One player count; by default, every one.")
+        int | None, option("--players N", "One player count; by default, every one.")
     ] = None,
     settings: options.Settings = None,
     out: Annotated[
-        Path | None,
-        typer.Option("--out", metavar="DIR", help="By default, rulebook/ or GAME-rulebook/."),
+        Path | None, option("--out DIR", "By default, rulebook/ or GAME-rulebook/.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -53,22 +52,15 @@ def rulebook(
 
 
 def transcribe(
-    manual: Annotated[Path, typer.Argument(metavar="MANUAL", help="Text, Markdown or PDF.")],
+    manual: Annotated[Path, argument("MANUAL", "Text, Markdown or PDF.")],
     box: Annotated[
-        Path | None,
-        typer.Option("--box", metavar="CARDS", help="What is in the box: a card table or a list."),
+        Path | None, option("--box CARDS", "What is in the box: a card table or a list.")
     ] = None,
     model: Annotated[
-        str | None,
-        typer.Option("--model", metavar="MODEL", help="With options, as in NAME,url=ADDRESS."),
+        str | None, option("--model MODEL", "With options, as in NAME,url=ADDRESS.")
     ] = None,
-    rounds: Annotated[
-        int,
-        typer.Option("--rounds", metavar="N", min=1, max=20, help="The most drafts to ask for."),
-    ] = 5,
-    out: Annotated[
-        Path | None, typer.Option("--out", metavar="FILE", help="By default, MANUAL.grim.")
-    ] = None,
+    rounds: Annotated[int, option("--rounds N", "The most drafts to ask for.", min=1, max=20)] = 5,
+    out: Annotated[Path | None, option("--out FILE", "By default, MANUAL.grim.")] = None,
     prompt_only: Annotated[
         bool, typer.Option("--prompt-only", help="Print the prompt, and ask no model.")
     ] = False,

@@ -6,7 +6,7 @@ import json
 import logging
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from contextvars import ContextVar
 from pathlib import Path
@@ -27,47 +27,49 @@ INTERRUPTED = 130
 
 _json_stream: ContextVar[TextIO] = ContextVar("json_stream")
 
+
+def option(usage: str, help: str, complete: Callable[..., Any] | None = None, **limits: Any) -> Any:
+    """Declare an option that takes a value. `usage` is as in "--out FILE"."""
+    flag, metavar = usage.split()
+    return typer.Option(flag, metavar=metavar, help=help, autocompletion=complete, **limits)
+
+
+def argument(metavar: str, help: str, complete: Callable[..., Any] | None = None) -> Any:
+    return typer.Argument(metavar=metavar, help=help, autocompletion=complete)
+
+
 GameName = Annotated[
     str,
-    typer.Argument(
-        metavar="GAME",
-        autocompletion=completion.games,
-        help="A name on the shelf, a .grim or .py file, or its folder. In a project, leave it out.",
+    argument(
+        "GAME",
+        "A name on the shelf, a .grim or .py file, or its folder. In a project, leave it out.",
+        completion.games,
     ),
 ]
 Players = Annotated[
-    int | None,
-    typer.Option("--players", metavar="N", help="How many play; by default, the fewest allowed."),
+    int | None, option("--players N", "How many play; by default, the fewest allowed.")
 ]
 Settings = Annotated[
     list[str] | None,
-    typer.Option(
-        "--set",
-        metavar="NAME=VALUE",
-        help='Change a number, or a card\'s cell ("card[Cutter].cost=3"). May be repeated.',
+    option(
+        "--set NAME=VALUE",
+        'Change a number, or a card\'s cell ("card[Cutter].cost=3"). May be repeated.',
     ),
 ]
-_SEED = typer.Option("--seed", metavar="N", help="Decides every shuffle, roll and bot's choice.")
+_SEED = option("--seed N", "Decides every shuffle, roll and bot's choice.")
 Seed = Annotated[int, _SEED]
 OptionalSeed = Annotated[int | None, _SEED]
-Seats = Annotated[
-    list[str] | None,
-    typer.Option("--seat", metavar="p1=SPEC", help="Who plays a seat. May be repeated."),
-]
-_GAMES = typer.Option("--games", metavar="N", min=1, help="How many games to play.")
+Seats = Annotated[list[str] | None, option("--seat p1=SPEC", "Who plays a seat. May be repeated.")]
+_GAMES = option("--games N", "How many games to play.", min=1)
 Games = Annotated[int, _GAMES]
 OptionalGames = Annotated[int | None, _GAMES]
 Workers = Annotated[
-    int | None,
-    typer.Option("--workers", metavar="N", min=1, help="How many cores to use; by default, all."),
+    int | None, option("--workers N", "How many cores to use; by default, all.", min=1)
 ]
 ClusterAddress = Annotated[
-    str | None,
-    typer.Option(
-        "--cluster", metavar="ADDRESS", help='Play on a Ray cluster: HOST:PORT, or "auto".'
-    ),
+    str | None, option("--cluster ADDRESS", 'Play on a Ray cluster: HOST:PORT, or "auto".')
 ]
-Out = Annotated[Path | None, typer.Option("--out", metavar="PATH", help="Where to write.")]
+Out = Annotated[Path | None, option("--out PATH", "Where to write.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 
 
@@ -84,15 +86,9 @@ def overrides(settings: Sequence[str] | None) -> dict[str, str]:
     return found
 
 
-def load_game(
-    game: str, players: int | None, settings: Sequence[str] | None, *, stored: bool = False
-) -> Game:
-    """`stored` is for a file that nobody can edit, such as that of an earlier revision."""
-    from kibitz.runtime.game import Source
-    from kibitz.runtime.loading import build, load
+def load_game(game: str, players: int | None, settings: Sequence[str] | None) -> Game:
+    from kibitz.runtime.loading import load
 
-    if stored:
-        return build(Source(Path(game), players, overrides(settings), stored=True))
     return load(game, players=players, numbers=overrides(settings))
 
 

@@ -6,11 +6,20 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
-
 from kibitz import shell
 from kibitz.cli import completion, options
-from kibitz.cli.options import AsJson, OptionalSeed, Out, Players, Seats, Settings, say, tell
+from kibitz.cli.options import (
+    AsJson,
+    OptionalSeed,
+    Out,
+    Players,
+    Seats,
+    Settings,
+    argument,
+    option,
+    say,
+    tell,
+)
 from kibitz.errors import KibitzError
 from kibitz.plurals import many
 
@@ -21,23 +30,18 @@ if TYPE_CHECKING:
 
 def play(
     game: Annotated[
-        str | None,
-        typer.Argument(
-            metavar="GAME",
-            autocompletion=completion.games,
-            help="A name on the shelf, or a game's file.",
-        ),
+        str | None, argument("GAME", "A name on the shelf, or a game's file.", completion.games)
     ] = None,
     players: Players = None,
     settings: Settings = None,
     seed: OptionalSeed = None,
     seats: Seats = None,
     position: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="Start a board game from here, FEN-style.")
+        str | None, option("--position TEXT", "Start a board game from here, FEN-style.")
     ] = None,
     out: Out = None,
     resume: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Go on with an unfinished record.")
+        Path | None, option("--resume FILE", "Go on with an unfinished record.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from kibitz.cli import completion, options
-from kibitz.cli.options import AsJson, Settings, say
+from kibitz.cli.options import AsJson, Settings, argument, option, say
 from kibitz.errors import KibitzError
 
 if TYPE_CHECKING:
@@ -23,15 +23,10 @@ if TYPE_CHECKING:
 
 
 def replay(
-    paths: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Records or folders.")],
+    paths: Annotated[list[Path], argument("FILE...", "Records or folders.")],
     game: Annotated[
         str | None,
-        typer.Option(
-            "--game",
-            metavar="GAME",
-            autocompletion=completion.games,
-            help="The rules to use; by default, the record's.",
-        ),
+        option("--game GAME", "The rules to use; by default, the record's.", completion.games),
     ] = None,
     settings: Settings = None,
     show: Annotated[bool, typer.Option("--show", help="Step through each game.")] = False,

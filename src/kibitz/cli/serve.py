@@ -8,50 +8,47 @@ import signal
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from kibitz.cli import completion, projects
-from kibitz.cli.options import AsJson, OptionalSeed, Terminal, print_json, say, tell
+from kibitz.cli.options import (
+    AsJson,
+    OptionalSeed,
+    Terminal,
+    argument,
+    option,
+    print_json,
+    say,
+    tell,
+)
 from kibitz.errors import KibitzError
 
 
 def serve(
     games: Annotated[
         list[str] | None,
-        typer.Argument(
-            metavar="[GAME...]",
-            autocompletion=completion.games,
-            help="The games to offer; by default, the project's or the shelf.",
+        argument(
+            "[GAME...]",
+            "The games to offer; by default, the project's or the shelf.",
+            completion.games,
         ),
     ] = None,
     agents: Annotated[
-        list[Path] | None,
-        typer.Option("--agent", metavar="DIR", help="Offer this trained agent as a bot too."),
+        list[Path] | None, option("--agent DIR", "Offer this trained agent as a bot too.")
     ] = None,
-    port: Annotated[
-        int, typer.Option("--port", metavar="P", min=0, max=65535, help="0 takes any free one.")
-    ] = 8000,
+    port: Annotated[int, option("--port P", "0 takes any free one.", min=0, max=65535)] = 8000,
     host: Annotated[
-        str,
-        typer.Option("--host", metavar="ADDRESS", help="0.0.0.0 lets other machines connect."),
+        str, option("--host ADDRESS", "0.0.0.0 lets other machines connect.")
     ] = "127.0.0.1",
     public_url: Annotated[
-        str | None,
-        typer.Option("--public-url", metavar="URL", help="Where a tunnel or proxy offers it."),
+        str | None, option("--public-url URL", "Where a tunnel or proxy offers it.")
     ] = None,
-    data: Annotated[
-        Path | None, typer.Option("--data", metavar="DIR", help="Where the tables are kept.")
-    ] = None,
+    data: Annotated[Path | None, option("--data DIR", "Where the tables are kept.")] = None,
     pace: Annotated[
-        float,
-        typer.Option("--pace", metavar="SECONDS", min=0, help="The least that a bot's move takes."),
+        float, option("--pace SECONDS", "The least that a bot's move takes.", min=0)
     ] = 0.7,
     thinking: Annotated[
-        float, typer.Option("--thinking", metavar="SECONDS", help="The most that a bot may think.")
+        float, option("--thinking SECONDS", "The most that a bot may think.")
     ] = 20.0,
-    tables: Annotated[
-        int, typer.Option("--tables", metavar="N", min=1, help="The most unfinished games.")
-    ] = 500,
+    tables: Annotated[int, option("--tables N", "The most unfinished games.", min=1)] = 500,
     seed: OptionalSeed = None,
     as_json: AsJson = False,
 ) -> None:

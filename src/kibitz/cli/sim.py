@@ -2,38 +2,27 @@
 
 from __future__ import annotations
 
-import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
-import typer
-
-from kibitz import shell
 from kibitz.cli import completion, interrupts, lab_options, options
 from kibitz.cli.lab_options import table
-from kibitz.cli.options import say
+from kibitz.cli.options import argument, say
 from kibitz.errors import KibitzError
-from kibitz.plurals import many
 
 if TYPE_CHECKING:
     from kibitz.lab.estimates import Estimate
-    from kibitz.lab.provenance import Provenance
     from kibitz.lab.tally import Tally
     from kibitz.runtime.game import Game
 
-_MOST_ACTIONS, _MOST_LEFT_OUT = 30, 10  # that are printed
+_MOST_ACTIONS = 30  # that are printed
 
 
 @interrupts.interruptible()
 def sim(
     game: Annotated[
-        str,
-        typer.Argument(
-            metavar="GAME",
-            autocompletion=completion.games,
-            help="A game, or a folder of records to read.",
-        ),
+        str, argument("GAME", "A game, or a folder of records to read.", completion.games)
     ],
     games: options.OptionalGames = None,
     bots: lab_options.Bots = None,
@@ -49,9 +38,9 @@ def sim(
     as_json: options.AsJson = False,
 ) -> None:
     """Play many games, or read records: wins by seat, scores, length and actions."""
-    from kibitz.lab import csv_files
+    from kibitz.lab import csv_files, figures, summary
     from kibitz.lab.records import holds_records
-    from kibitz.lab.sim import Trial, simulate
+    from kibitz.lab.sim import Trial
 
     csv_files.must_be_new(csv)
     if holds_records(game) or records:
@@ -61,95 +50,27 @@ def sim(
                 raise KibitzError(f"--{name} does not go with records, which are already played")
         named = None if holds_records(game) else game
         paths = [*[Path(game)] * (named is None), *(records or ())]
-        _read(named, paths, players, settings, workers, csv, as_json=as_json)
-        return
-    loaded = options.load_game(game, players, settings)
-    specs = lab_options.line_up(loaded, seats, bots)
-    trial = Trial.of([loaded], specs, games=games, seed=seed or 0, opening=opening)
-    with lab_options.working(workers, cluster) as pool:
-        tally, interrupted = interrupts.so_far(lambda: simulate(pool, loaded, trial))
-    notes = [interrupts.note(tally.games, trial.games)] * interrupted
-    trial = dataclasses.replace(trial, games=tally.games)
-    heading = f"{many(tally.games, 'game')}, {lab_options.played_by(trial)}"
-    notes += lab_options.cautions(loaded, trial, [tally])
-    more = {"interrupted": interrupted} if as_json else None
-    _deliver(loaded, tally, trial.provenance(loaded), heading, notes, csv, more)
-    interrupts.exit_if(interrupted)
-
-
-def _read(
-    game: str | None,
-    paths: Sequence[Path],
-    players: int | None,
-    settings: Sequence[str] | None,
-    workers: int | None,
-    csv: Path | None,
-    *,
-    as_json: bool,
-) -> None:
-    from kibitz.arena.command_words import path_word
-    from kibitz.lab import records
-    from kibitz.lab.provenance import Provenance, name_bots
-
-    with lab_options.working(workers) as pool:
-        found = records.read(pool, paths, game, players, options.overrides(settings))
-    # As it was typed, since the records decide the rest.
-    words = [game or path_word(paths[0]), *["--players", str(players)] * (players is not None)]
-    words += [word for setting in settings or () for word in ("--set", setting)]
-    words += [word for path in paths[game is None :] for word in ("--records", str(path))]
-    source = Provenance.of("sim", found.game, None, found.seats)
-    source = dataclasses.replace(source, command=shell.join(["kibitz", "sim", *words]))
-    left_out = [{"file": str(path), "reason": why} for path, why in found.left_out.items()]
-    notes = [f"Left out {many(len(left_out), 'record')}:"] * bool(left_out)
-    for path, why in list(found.left_out.items())[:_MOST_LEFT_OUT]:
-        notes.append(f"  {why}" if str(path) in why else f"  {path}: {why}")
-    notes += ["  and more, which --json lists"] * (len(left_out) > _MOST_LEFT_OUT)
-    heading = f"{many(found.tally.games, 'recorded game')}, {name_bots(found.seats)}"
-    more = {"left_out": left_out, "interrupted": False} if as_json else None
-    _deliver(found.game, found.tally, source, heading, notes, csv, more)
-
-
-def _deliver(
-    game: Game,
-    tally: Tally,
-    source: Provenance,
-    heading: str,
-    notes: list[str],
-    csv: Path | None,
-    json_extras: dict[str, Any] | None,
-) -> None:
-    from kibitz.lab import csv_files, figures
-
-    found = figures.every(game, tally)
+        with lab_options.working(workers) as pool:
+            found = summary.of_records(pool, paths, named, players, options.overrides(settings))
+        interrupted = False
+    else:
+        loaded = options.load_game(game, players, settings)
+        specs = lab_options.line_up(loaded, seats, bots)
+        trial = Trial.of([loaded], specs, games=games, seed=seed or 0, opening=opening)
+        with lab_options.working(workers, cluster) as pool:
+            found, interrupted = interrupts.so_far(lambda: summary.of_trial(pool, loaded, trial))
     if csv:
-        header = ["figure", "value", "low", "high", "games", *lab_options.SOURCE_COLUMNS]
-        cells = [tally.games, *lab_options.source_cells(source)]
-        csv_files.write_csv(csv, header, ([name, *each, *cells] for name, each in found.items()))
-    if json_extras is not None:
-        document = source.to_json() | summary(game, tally) | {"notes": notes}
-        options.print_json(document | json_extras)
-        return
-    say(f"{game.title}: {heading}. Brackets hold 95% intervals.\n")
-    _show_seats(game, found)
-    _show_games(game, tally, found)
-    _show_actions(tally, found)
-    say("\n".join([*notes, *source.lines(), *[f"Wrote {csv}"] * bool(csv)]))
-
-
-def summary(game: Game, tally: Tally) -> dict[str, Any]:
-    from kibitz.lab import figures
-
-    found = figures.every(game, tally)
-    wins = [found[f"wins.p{seat + 1}"] for seat in range(game.players)]
-    return {
-        "games": tally.games,
-        "wins": [each.value for each in wins],
-        "intervals": [each.interval() for each in wins],
-        **{name: found[name].value for name in ("ties", "cut_off")},
-        "figures": {name: each.to_json() for name, each in found.items()},
-        "actions": {name: int(tally.total(f"action.{name}")) for name in figures.actions_in(tally)},
-        "lengths": {moves: games for moves, games in enumerate(tally.lengths.tolist()) if games},
-    }
+        csv_files.write_csv(csv, *found.csv_table())
+    if as_json:
+        options.print_json(found.to_json() | {"interrupted": interrupted})
+    else:
+        say(f"{found.game.title}: {found.heading}. Brackets hold 95% intervals.\n")
+        estimates = figures.every(found.game, found.tally)
+        _show_seats(found.game, estimates)
+        _show_games(found.game, found.tally, estimates)
+        _show_actions(found.tally, estimates)
+        say("\n".join([*found.notes, *found.source.lines(), *[f"Wrote {csv}"] * bool(csv)]))
+    interrupts.exit_if(interrupted)
 
 
 def _show_seats(game: Game, found: Mapping[str, Estimate]) -> None:

@@ -11,16 +11,14 @@ import typer
 
 from kibitz import shell
 from kibitz.cli import completion, options
-from kibitz.cli.options import AsJson, say
+from kibitz.cli.options import AsJson, argument, option, say
 from kibitz.plurals import many
 
 if TYPE_CHECKING:
     from kibitz.studio.gates import GateResult
     from kibitz.studio.stages import DesignStage
 
-Folder = Annotated[
-    Path, typer.Argument(metavar="[DIR]", help="By default, the project that you are in.")
-]
+Folder = Annotated[Path, argument("[DIR]", "By default, the project that you are in.")]
 
 _MOST_SHOWN = 20  # of one gate's faults
 _CHANGES = {
@@ -30,20 +28,13 @@ _CHANGES = {
 
 
 def init(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="By default, this one.")] = Path(),
+    folder: Annotated[Path, argument("DIR", "By default, this one.")] = Path(),
     source: Annotated[
-        str | None,
-        typer.Option(
-            "--from",
-            metavar="GAME",
-            autocompletion=completion.games,
-            help="Start from this shelf game.",
-        ),
+        str | None, option("--from GAME", "Start from this shelf game.", completion.games)
     ] = None,
     python: Annotated[bool, typer.Option("--python", help="Start from a game in Python.")] = False,
     cards: Annotated[
-        Path | None,
-        typer.Option("--cards", metavar="FILE", help="Start from your own sheet of cards."),
+        Path | None, option("--cards FILE", "Start from your own sheet of cards.")
     ] = None,
     blank: Annotated[
         bool, typer.Option("--blank", help="Start from a plain deck, with no example game.")
@@ -112,9 +103,7 @@ def upgrade(
 def gates(
     context: typer.Context,
     folder: Folder = Path(),
-    only: Annotated[
-        list[str] | None, typer.Option("--only", metavar="NAME,...", help="Run just these gates.")
-    ] = None,
+    only: Annotated[list[str] | None, option("--only NAME,...", "Run just these gates.")] = None,
     stages: Annotated[
         bool, typer.Option("--stages", help="Also show where the project is in the design loop.")
     ] = False,

@@ -10,7 +10,7 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 
 from kibitz.envs import options as given
-from kibitz.envs.coding import Coded, Coding, EncoderSpec, Observation
+from kibitz.envs.coding import Coding, EncoderSpec, Observation, OneGameEnv
 from kibitz.envs.rendering import rendered
 from kibitz.errors import KibitzError
 from kibitz.runtime.positions import State, View
@@ -29,9 +29,9 @@ def aec_env(
     return TableEnv(Coding(given.loaded(game, players, numbers), encoder), mode)
 
 
-class TableEnv(Coded, AECEnv):  # type: ignore[misc]  # PettingZoo ships no types
+class TableEnv(OneGameEnv, AECEnv):  # type: ignore[misc]  # PettingZoo ships no types
     def __init__(self, coding: Coding, render_mode: str | None) -> None:
-        Coded.__init__(self, coding)
+        OneGameEnv.__init__(self, coding)
         AECEnv.__init__(self)
         self.metadata = {
             "name": self.game.name,
@@ -44,13 +44,6 @@ class TableEnv(Coded, AECEnv):  # type: ignore[misc]  # PettingZoo ships no type
         self.observation_spaces = {a: coding.observation_space() for a in self.possible_agents}
         self.action_spaces = {agent: coding.action_space() for agent in self.possible_agents}
         self._dealer = np.random.default_rng()
-        self._current: State | None = None
-
-    @property
-    def _state(self) -> State:
-        if self._current is None:
-            raise given.not_begun()
-        return self._current
 
     def _seat(self, agent: str) -> int:
         if agent not in self.possible_agents:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from kibitz.agents.encoders import Encoder, make_encoder
 from kibitz.agents.own_encoder import OwnEncoder
-from kibitz.envs.options import whole_number
+from kibitz.envs.options import not_begun, whole_number
 from kibitz.errors import IllegalMove, KibitzError
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import State, View
@@ -122,3 +122,15 @@ class Coded:
     def __init__(self, coding: Coding) -> None:
         self._coding, self.game, self.plane_shape = coding, coding.game, coding.plane_shape
         self.action_names, self.feature_names = coding.action_names, coding.feature_names
+
+
+class OneGameEnv(Coded):
+    """An environment that holds one state, once it has been reset."""
+
+    _current: State | None = None
+
+    @property
+    def _state(self) -> State:
+        if self._current is None:
+            raise not_begun()
+        return self._current

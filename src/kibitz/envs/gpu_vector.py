@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from kibitz.agents.encoders import Encoder
 from kibitz.envs import kernels
-from kibitz.envs.vector import BatchEnv
-from kibitz.envs.whole_moves import kernel_rules
+from kibitz.envs.cpu_vector import BatchEnv
 from kibitz.errors import KibitzError
 from kibitz.gpu.arguments import as_tensor, row_of
 from kibitz.gpu.batch import GpuBatch
 from kibitz.gpu.device import find_gpu
+from kibitz.search.stepping import game_calls
 
 _TYPES = {np.float32: torch.float32, np.bool_: torch.bool}
 _WHOLE = (torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64)
@@ -32,9 +32,9 @@ class GpuEnv(BatchEnv):
     def _lay_out(self, encoder: Encoder, against_random: bool) -> None:
         self.device = find_gpu('device="cpu"')
         threads = self._threads = GpuBatch(encoder, self.num_envs, self.device)
-        rules = self._rules = kernel_rules(self.game, "quick_legal", threads.address)
+        rules = self._rules = game_calls(self.game, threads.encode, threads.address, deals=True)
         self._walks = threads.spread(self._walk, ("roles", "variants", "type_of", "also"))
-        self._games = threads.spread(self._new_games(1, threads.encode, against_random))
+        self._games = threads.spread(self._new_games(1, against_random))
         self._seats, self._all = threads.zeros(dtype=torch.int64), ~threads.zeros(dtype=torch.bool)
         calls = rules.setup, rules.answer, rules.legal, threads.encode
         self._step = threads.kernel(kernels.step, calls)

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from kibitz.runtime import entry_points
 from kibitz.schema import Role
-from kibitz.search.intrinsics import call, int32_at, int64_at, next_random_of
+from kibitz.search.intrinsics import call, int32_at, next_random_of
 from kibitz.search.kernels import entry_point, inlined
-from kibitz.search.stepping import row_at
+from kibitz.search.stepping import GameCalls, result_of, row_at
 
 # Failures of our own; those of the rules are negative.
 NO_ACTION, SHARED_ACTION, LONG_MOVE, NEVER_ASKED = 1, 2, 3, 4
@@ -22,26 +22,6 @@ EVERY_SEAT = -1
 # What the walk keeps at each depth: its place in the legal answers, and the move so far.
 _COUNT, _NEXT, _ACTION, _ORIGIN, _TARGET, _VARIANT = range(6)
 WALK_FIELDS = 6
-
-
-class EnvCalls(NamedTuple):
-    """Addresses of a game's entry points, and where its states and logs keep things."""
-
-    setup: int
-    answer: int
-    legal: int
-    seat_at: int
-    returns_at: int
-    cut_off_at: int
-    unsettled_at: int
-    win_value: int
-    # Passed in, since Numba's cache would keep a constant from another file after it changed.
-    log_fields: int = entry_points.LOG_FIELDS
-    action_entry: int = entry_points.ACTION_ENTRY
-    word_entry: int = entry_points.WORD_ENTRY
-    stop_entry: int = entry_points.STOP_ENTRY
-    origin_role: int = int(Role.ORIGIN)
-    target_role: int = int(Role.TARGET)
 
 
 class Walk(NamedTuple):
@@ -57,10 +37,16 @@ class Walk(NamedTuple):
     kept: NDArray[np.int64]  # [depth, field]
     line: NDArray[np.uint16]  # how many answers, and then the answers
     log: NDArray[np.int32]
+    # Passed in, since Numba's cache would keep a constant from another file after it changed.
+    log_fields: int = entry_points.LOG_FIELDS
+    action_entry: int = entry_points.ACTION_ENTRY
+    word_entry: int = entry_points.WORD_ENTRY
+    stop_entry: int = entry_points.STOP_ENTRY
+    origin_role: int = int(Role.ORIGIN)
+    target_role: int = int(Role.TARGET)
 
 
 class EnvGames(NamedTuple):
-    encode: int
     against_random: bool
     most_illegal: int  # actions in a row, which truncate a game
     states: NDArray[np.uint8]  # [game, byte]
@@ -84,19 +70,19 @@ class StepOutput(NamedTuple):
 
 
 @inlined
-def _read_log(rules: EnvCalls, walk: Walk, depth: int) -> None:
+def _read_log(walk: Walk, depth: int) -> None:
     kept, entries = walk.kept, walk.log
     for entry in range(entries[0]):
-        at = 1 + entry * rules.log_fields
-        if entries[at] == rules.stop_entry:
+        at = 1 + entry * walk.log_fields
+        if entries[at] == walk.stop_entry:
             return
-        if entries[at] == rules.action_entry:
+        if entries[at] == walk.action_entry:
             kept[depth, _ACTION] = entries[at + 1] + 1
-        elif entries[at] == rules.word_entry:
+        elif entries[at] == walk.word_entry:
             role = walk.roles[kept[depth, _ACTION], entries[at + 1]]
-            if role == rules.origin_role:
+            if role == walk.origin_role:
                 kept[depth, _ORIGIN] = entries[at + 2]
-            elif role == rules.target_role:
+            elif role == walk.target_role:
                 kept[depth, _TARGET] = entries[at + 2]
 
 
@@ -112,7 +98,7 @@ def _action(walk: Walk, seat: int, depth: int) -> Any:
 
 @entry_point
 def list_moves(
-    rules: EnvCalls,
+    rules: GameCalls,
     walk: Walk,
     state: NDArray[np.uint8],
     mask: NDArray[np.int8],
@@ -145,7 +131,7 @@ def list_moves(
             kept[below, field] = kept[depth, field]
         if walk.variants[answer]:
             kept[below, _VARIANT] = walk.variants[answer]
-        _read_log(rules, walk, below)
+        _read_log(walk, below)
         if copy[rules.unsettled_at] or copy[rules.unsettled_at + 1]:
             if below == MOST_ANSWERS:
                 return LONG_MOVE
@@ -164,7 +150,7 @@ def list_moves(
 
 
 @inlined
-def _let_others_play(rules: EnvCalls, walk: Walk, games: EnvGames, game: int) -> Any:
+def _let_others_play(rules: GameCalls, walk: Walk, games: EnvGames, game: int) -> Any:
     state = row_at(games.states, game)
     while games.against_random:
         seat = int32_at(state + rules.seat_at)
@@ -181,7 +167,7 @@ def _let_others_play(rules: EnvCalls, walk: Walk, games: EnvGames, game: int) ->
 
 
 @inlined
-def _deal(rules: EnvCalls, walk: Walk, games: EnvGames, game: int, players: int) -> Any:
+def _deal(rules: GameCalls, walk: Walk, games: EnvGames, game: int, players: int) -> Any:
     state = row_at(games.states, game)
     games.learners[game] = (
         next_random_of(games.entropy, game) % players if games.against_random else EVERY_SEAT
@@ -199,7 +185,7 @@ def _deal(rules: EnvCalls, walk: Walk, games: EnvGames, game: int, players: int)
 
 
 @inlined
-def _play(rules: EnvCalls, walk: Walk, games: EnvGames, game: int, action: int) -> Any:
+def _play(rules: GameCalls, walk: Walk, games: EnvGames, game: int, action: int) -> Any:
     state = row_at(games.states, game)
     for position in range(1, 1 + (games.lines[game, action, 0] if walk.types else 1)):
         answer = np.int64(games.lines[game, action, position]) if walk.types else action
@@ -211,12 +197,12 @@ def _play(rules: EnvCalls, walk: Walk, games: EnvGames, game: int, action: int) 
 
 @inlined
 def _report(
-    rules: EnvCalls, walk: Walk, games: EnvGames, game: int, actor: int, out: StepOutput
+    rules: GameCalls, walk: Walk, games: EnvGames, game: int, actor: int, out: StepOutput
 ) -> Any:
     state, mask = row_at(games.states, game), games.masks[game]
     asked = int32_at(state + rules.seat_at)
     out.seats[game] = actor if asked < 0 else asked
-    code = call(games.encode, (state, out.seats[game], row_at(games.features, 0)))
+    code = call(rules.encode, (state, out.seats[game], row_at(games.features, 0)))
     if code < 0:
         return code
     features, observation = games.features, out.observations[game]
@@ -233,9 +219,7 @@ def _report(
         out.truncated[game] = games.states[game, rules.cut_off_at] != 0
         out.terminated[game] = not out.truncated[game]
         for seat in range(out.returns.shape[1]):
-            out.returns[game, seat] = (
-                int64_at(state + rules.returns_at + 8 * seat) / rules.win_value
-            )
+            out.returns[game, seat] = result_of(rules, state, seat)
         out.rewards[game] = out.returns[game, actor]
         return 0
     if walk.types:
@@ -248,7 +232,7 @@ def _report(
 
 @entry_point
 def step(
-    rules: EnvCalls,
+    rules: GameCalls,
     walk: Walk,
     games: EnvGames,
     actions: NDArray[np.int64],

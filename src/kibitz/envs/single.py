@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from kibitz import seats
 from kibitz.envs import options as given
-from kibitz.envs.coding import Coded, Coding, EncoderSpec, Observation
+from kibitz.envs.coding import Coding, EncoderSpec, Observation, OneGameEnv
 from kibitz.envs.rendering import rendered
 from kibitz.errors import KibitzError
 from kibitz.runtime.positions import State, View
@@ -44,7 +44,7 @@ def gym_env(
     return SeatEnv(coding, opponent, seat, strict, mode)
 
 
-class SeatEnv(Coded, gymnasium.Env[Observation, np.int64]):
+class SeatEnv(OneGameEnv, gymnasium.Env[Observation, np.int64]):
     def __init__(
         self, coding: Coding, opponent: str, seat: int | None, strict: bool, render_mode: str | None
     ) -> None:
@@ -59,13 +59,6 @@ class SeatEnv(Coded, gymnasium.Env[Observation, np.int64]):
             seats.seat(opponent, self.game) for _ in range(max(self.game.players - 1, 1))
         ]
         self._rivals_seed = self._illegal_run = 0
-        self._current: State | None = None
-
-    @property
-    def _state(self) -> State:
-        if self._current is None:
-            raise given.not_begun()
-        return self._current
 
     @property
     def _is_truncated(self) -> bool:

@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from kibitz.envs import kernels
 from kibitz.errors import RulesError
 from kibitz.runtime.entry_points import LOG_WORDS
 from kibitz.runtime.game import Game
+from kibitz.runtime.positions import State
 from kibitz.schema import WholeMoveTypes
-from kibitz.search.stepping import Addresses
-
-if TYPE_CHECKING:
-    from kibitz.runtime.positions import State
+from kibitz.search.stepping import game_calls
 
 LINE = 1 + kernels.MOST_ANSWERS
 
@@ -23,20 +19,6 @@ _COMPLAINTS = {
     kernels.SHARED_ACTION: 'has the same action as another move; tell them apart by "with"',
     kernels.LONG_MOVE: f"takes more than {kernels.MOST_ANSWERS} answers, too many for one action",
 }
-
-
-def kernel_rules(game: Game, legal: str, address: Addresses | None = None) -> kernels.EnvCalls:
-    native, address = game.entry_points, address or game.entry_points.address
-    return kernels.EnvCalls(
-        setup=address("setup"),
-        answer=address("answer"),
-        legal=address(legal),
-        seat_at=native.seat_at,
-        returns_at=native.returns_at,
-        cut_off_at=native.cut_off_at,
-        unsettled_at=native.unsettled_at,
-        win_value=native.win_value,
-    )
 
 
 def plain_walk(game: Game) -> kernels.Walk:
@@ -82,7 +64,8 @@ class WholeMoves:
             declared.variant_of_answer.values()
         )
         self.walk.also[list(declared.also)] = range(cells * len(types), len(self.names))
-        self._rules = kernel_rules(game, "legal")
+        address = game.entry_points.address  # one game at a time does not repay `quick_legal`
+        self._rules = game_calls(game, 0, lambda n: address(n.removeprefix("quick_")), deals=True)
         self._lines = np.zeros((len(self.names), LINE), np.uint16)
 
     def legal(self, state: State) -> dict[int, tuple[int, ...]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 import torch
@@ -61,24 +61,15 @@ class GpuSearch:
         *,
         roots: int,
         simulations: int,
-        temperature: float = 1.0,
-        puct: bool = False,
-        leaves: int = 1,
-        value_scale: float = trees.VALUE_SCALE,
+        **options: Unpack[trees.SearchOptions],
     ) -> None:
         game, threads = encoder.game, GpuBatch(encoder, roots, device)
         self._game, self._threads = game, threads
         self._rules = rules = game_calls(game, threads.encode, threads.address)
         one = trees.new_forest(
-            1,
-            simulations,
-            game.entry_points.most_legal,
-            game.players,
-            temperature=temperature,
-            puct=puct,
-            leaves=leaves,
-            value_scale=value_scale,
+            1, simulations, game.entry_points.most_legal, game.players, **options
         )
+        leaves = len(one.lanes)
         trees.clear(one, np.zeros(1, np.uint64))
         self._forest = threads.spread(one, _CONSTANT)
         self._cleared = [

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from kibitz.lab import detectors
+from kibitz.errors import KibitzError
+from kibitz.lab import ANALYZE_EFFORT, csv_files, detectors
 from kibitz.lab.estimates import Estimate
 from kibitz.lab.provenance import Provenance
 from kibitz.lab.study.cards import Card, CardTable
 from kibitz.lab.study.study import Study
 from kibitz.lab.study.verdicts import DetectorVerdict, Finding
-
-Sheet = tuple[list[str], list[list[object]]]  # a header and rows
+from kibitz.plurals import many
+from kibitz.workers.interrupts import wrap_partial_result
+from kibitz.writing import write_new
 
 _SOURCE = ["bots", "games", "seed", "fingerprint", "command"]
 _CARD_FIGURES = ("offered", "taken", "used", "effect", "impact")
@@ -74,7 +77,26 @@ class Analysis:
             "cards": cards_json(table) if table else [],
         }
 
-    def checks_sheet(self) -> Sheet:
+    def unfinished(self, wanted: Sequence[str] = ()) -> str:
+        """Say which of the wanted detectors an interrupt kept from running."""
+        asked = detectors.chosen(wanted)
+        missed = ", ".join(name for name in asked if name not in self.verdicts)
+        counts = f"{len(self.verdicts)} of {many(len(asked), 'detector')} had finished"
+        return f"Interrupted: {counts}" + f"; not run: {missed}" * bool(missed) + "."
+
+    def save(self, out: Path | None = None) -> Path | None:
+        """Write the examples and tables, if `out` is given or there are findings. Gives where."""
+        if not (out or self.found):
+            return None
+        folder = out or csv_files.unused(Path("analysis", self.study.game.name))
+        for found in self.found:
+            write_new(folder / found.file_name, found.finding.example.record(self.study.game))
+        csv_files.write_csv(folder / "checks.csv", *self.checks_sheet())
+        if table := self.card_table:
+            csv_files.write_csv(folder / "cards.csv", *self.cards_sheet([table]))
+        return folder
+
+    def checks_sheet(self) -> csv_files.CsvTable:
         header = ["detector", "status", "summary", "measure", "value", "low", "high", "limit"]
         return header + _SOURCE, list(self._check_rows())
 
@@ -87,7 +109,7 @@ class Analysis:
             if not every:
                 yield [*start, *[None] * 5, *self._cells(None, None)]
 
-    def cards_sheet(self, tables: Sequence[CardTable]) -> Sheet:
+    def cards_sheet(self, tables: Sequence[CardTable]) -> csv_files.CsvTable:
         ends = [f"{name}{end}" for name in _CARD_FIGURES for end in ("", "_low", "_high")]
         rows: list[list[object]] = [
             [
@@ -102,6 +124,38 @@ class Analysis:
 
     def _cells(self, bots: str | None, games: int | None) -> list[object]:
         return [bots, games, self.source.seed, self.source.fingerprint, self.source.command]
+
+
+def analyze(study: Study, only: Sequence[str] = (), *, says_all: bool = False) -> Analysis:
+    """Run these detectors, or all. Ctrl-C raises `Interrupted`, with those that had finished.
+
+    `says_all` is for a project whose notes cite some, where running all takes `--only all`.
+    """
+
+    def analysis(verdicts: Mapping[str, DetectorVerdict]) -> Analysis:
+        is_all = says_all and len(verdicts) == len(detectors.names())
+        words = effort_words(study, ANALYZE_EFFORT) + ["--only", "all"] * is_all
+        return Analysis.of(study, verdicts, "analyze", words)
+
+    with wrap_partial_result(lambda verdicts: verdicts and analysis(verdicts)):
+        verdicts = detectors.examine(study, only)
+    return analysis(verdicts)
+
+
+def effort_words(study: Study, usual: float) -> list[str]:
+    return ["--effort", repr(study.effort).removesuffix(".0")] * (study.effort != usual)
+
+
+def check_outputs(out: Path | None, csv: Path | None) -> None:
+    """Refuse a folder for `Analysis.save`, or a table's file, that would overwrite anything."""
+    csv_files.must_be_new(csv, None if out and out.is_dir() and not any(out.iterdir()) else out)
+    if not (out and csv):
+        return
+    folder, file = out.resolve(), csv.resolve()
+    if folder.is_relative_to(file):
+        raise KibitzError(f"--out and --csv both name {csv}")
+    if file in (folder / "checks.csv", folder / "cards.csv"):
+        raise KibitzError(f"--out writes {csv} itself; leave out --csv, or name another file")
 
 
 def _figures(card: Card) -> tuple[Estimate | None, ...]:

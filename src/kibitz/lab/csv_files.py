@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+import itertools
 import math
 import os
 from collections.abc import Iterable, Sequence
@@ -14,6 +15,8 @@ from kibitz.writing import write_new
 
 # With the full-width forms, which some spreadsheets also take for the start of a formula.
 _FORMULA = (*"=+-@", *"\uff1d\uff0b\uff0d\uff20")
+
+CsvTable = tuple[list[str], list[list[object]]]  # a header and rows
 
 
 def cell(value: object) -> object:
@@ -48,3 +51,15 @@ def must_be_new(*paths: Path | None) -> None:
         nearest = next(folder for folder in path.absolute().parents if os.path.lexists(folder))
         if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
             raise KibitzError(f"cannot write {path}: {nearest} is not a folder open to writing")
+
+
+def unused(stem: Path, suffix: str = "") -> Path:
+    """The first of NAME, NAME-2, NAME-3 and so on that does not exist yet."""
+    names = (f"{stem}{f'-{number}' * (number > 1)}{suffix}" for number in itertools.count(1))
+    return Path(next(name for name in names if not os.path.lexists(name)))
+
+
+def must_be_new_and_apart(out: Path | None, csv: Path | None) -> None:
+    must_be_new(out, csv)
+    if out and csv and out.resolve() == csv.resolve():
+        raise KibitzError(f"--out and --csv both name {out}")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from kibitz.errors import KibitzError
@@ -14,6 +14,10 @@ class PlayedMove(NamedTuple):
     before: State
     answers: tuple[int, ...]
     after: State
+
+    @property
+    def seat_name(self) -> str:
+        return f"p{(self.before.seat or 0) + 1}"
 
 
 def deal_seed(seed: int, deal: int) -> int:
@@ -33,3 +37,14 @@ def moves(state: State, seats: Sequence[Seat], seed: int) -> Iterator[PlayedMove
         if state.move_count != before.move_count + 1 or state.mid_move:
             raise KibitzError(f"{seat.spec} gave answers that are not one whole move")
         yield PlayedMove(before, answers, state)
+
+
+def as_moves(state: State, line: Iterable[int]) -> Iterator[PlayedMove]:
+    """Give these answers in turn, and yield each whole move that they make."""
+    before, answers = state, list[int]()
+    for answer in line:
+        state = state.answer(answer)
+        answers.append(answer)
+        if not state.mid_move:
+            yield PlayedMove(before, tuple(answers), state)
+            before, answers = state, []

@@ -11,9 +11,7 @@ from kibitz import shell
 from kibitz.arena.command_words import game_words
 from kibitz.runtime.game import Game
 
-
-def seat_words(specs: Sequence[str]) -> list[str]:
-    return [word for seat, spec in enumerate(specs, 1) for word in ("--seat", f"p{seat}={spec}")]
+COLUMNS = ("bots", "seed", "fingerprint", "command")  # of `Provenance.cells`
 
 
 def name_bots(specs: Sequence[str]) -> str:
@@ -48,6 +46,10 @@ class Provenance:
 
     def to_json(self) -> dict[str, Any]:
         return dataclasses.asdict(self) | {"bots": list(self.bots)}
+
+    def cells(self) -> list[object]:
+        """For the end of each row of a CSV file, since rows get copied elsewhere."""
+        return [name_bots(self.bots), self.seed, self.fingerprint, self.command]
 
     def lines(self) -> list[str]:
         return [f"Rules {self.fingerprint}. To reproduce: {self.command}"]

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from kibitz.arena.command_words import seat_words
+from kibitz.arena.matches import ENDED_IN_OPENING
 from kibitz.lab.playing import PlayedMove, deal_seed, moves
 from kibitz.lab.pool import LabPool, LoadedGame, Result, batches
-from kibitz.lab.provenance import Provenance, seat_words
+from kibitz.lab.provenance import Provenance, name_bots
 from kibitz.lab.results import BatchResults, ResultsBuilder
 from kibitz.lab.tally import MOST_TRANSCRIPTS, Tally
+from kibitz.playtest.runner import default_bot
+from kibitz.plurals import many
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import State, checked_seed
 from kibitz.workers.executor import checked_count
@@ -116,6 +120,26 @@ class Trial:
         seats = ["--bots", self.specs[0]] if alike else seat_words(self.specs)
         opening = ["--opening", str(self.opening)] * bool(self.opening)
         return [*seats, *opening, "--games", str(self.games)]
+
+    def played_by(self) -> str:
+        """Its bots and its opening, for a sentence."""
+        opening = f", after {many(self.opening, 'random move')}" * bool(self.opening)
+        return name_bots(self.specs) + opening
+
+    def cautions(self, game: Game, tallies: Iterable[Tally]) -> list[str]:
+        """Warnings that these tallies of it say less than they seem to."""
+        if set(self.specs) == {"random"}:
+            better = default_bot(game)
+            return [f"Random play can mislead; check with --bots {better}."] * (better != "random")
+        tallies = [tally for tally in tallies if tally.games]
+        if tallies and all(tally.extremes("moves")[1] <= self.opening for tally in tallies):
+            return [ENDED_IN_OPENING]
+        if few := [tally.different for tally in tallies if tally.different]:
+            return [
+                f"These bots played only {many(min(few), 'different game')}, over and over, and "
+                f"the intervals count each once; --opening {self.opening + 4} would vary the start."
+            ]
+        return []
 
     def provenance(self, game: Game, command: str = "sim", *words: str) -> Provenance:
         return Provenance.of(command, game, self.seed, self.specs, *words, *self.words())

@@ -163,3 +163,13 @@ def check_state(folder: Path, saved: Tensors, fresh: Tensors) -> None:
             tensor.dtype,
         ):
             raise files.damaged(folder / TRAINING, f'its "{name}" is missing or misshapen')
+
+
+def latest_agent(game: Game) -> Path | None:
+    """The newest agent under `runs` that learned these very rules, and has no code of its own."""
+    for path in sorted(RUNS.glob(f"*/{files.DESCRIPTION}"), key=os.path.getmtime, reverse=True):
+        with contextlib.suppress(KibitzError):
+            description = files.read_description(path.parent)
+            if description.fingerprint == game.fingerprint and not description.code:
+                return path.parent
+    return None

@@ -16,8 +16,6 @@ from kibitz.runtime.game import Game
 
 SPECIAL_FLAGS = "--size", "--body", "--from", "--opponent", "--leaves", "--priorities", "--cluster"
 
-_SIMULATIONS_IN_PLAY = 400
-
 
 def choose_method(
     game: Game,
@@ -90,8 +88,3 @@ def _encoder(game: Game, option: str | None, model: Description | None) -> Encod
         )
     has_terms = game.board and not game.has_secrets
     return make_encoder(option or ("terms" if has_terms else "rules"), game)
-
-
-def simulations_in_play(game: Game) -> int:
-    """For an opponent that is strong and still answers a person at once."""
-    return 0 if game.has_secrets or not game.is_native else _SIMULATIONS_IN_PLAY

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from kibitz import shell
-from kibitz.arena.command_words import game_words
+from kibitz.arena.command_words import game_words, seat_words
 from kibitz.errors import KibitzError
 from kibitz.learn.bodies import Size
 from kibitz.runtime.game import Game
 
 DEFAULT_MINUTES = 3.0
+_SIMULATIONS_IN_PLAY = 400
 
 _WIDEST, _DEEPEST, _MOST_LEAVES = 2048, 16, 64
 
@@ -68,6 +70,31 @@ class TrainingPlan:
             if value is not None:
                 words += [flag] if value is True else [flag, str(value)]
         return shell.join([*words, *self.hardware_words])
+
+
+def option_words(**values: object) -> list[str]:
+    """The command-line words of those options that have a value."""
+    pairs = ((f"--{name}", str(value)) for name, value in values.items() if value is not None)
+    return [word for pair in pairs for word in pair]
+
+
+def hardware_words(device: str, workers: int | None, cluster: str | None) -> tuple[str, ...]:
+    named = None if device == "auto" else device
+    return tuple(option_words(device=named, workers=workers, cluster=cluster))
+
+
+def resume_command(game: Game, folder: Path, opponent: str | None, words: Sequence[str]) -> str:
+    """The command that goes on with a run. It names the opponent, as a run starts no code."""
+    words = [*option_words(opponent=opponent), *words, "--out", str(folder), "--resume"]
+    return shell.join(["kibitz", "learn", *game_words(game), *words])
+
+
+def play_command(game: Game, folder: Path) -> str:
+    """The command for a person to play the agent, set to be strong and still answer at once."""
+    sims = f",sims={_SIMULATIONS_IN_PLAY}" * (game.is_native and not game.has_secrets)
+    agent = f"agent:{'./' * (str(folder) == 'shelf')}{folder}{sims}"
+    specs = ["human", *[agent] * (game.players - 1)] if game.players > 1 else [agent]
+    return shell.join(["kibitz", "play", *game_words(game), *seat_words(specs)])
 
 
 def read_size(text: str) -> Size:

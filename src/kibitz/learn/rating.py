@@ -41,6 +41,13 @@ class RatedSnapshot:
     games: int
     frozen: bool  # it is now a rung
 
+    @staticmethod
+    def of(snapshot: Snapshot, found: arena.Rating, frozen: bool) -> RatedSnapshot:
+        place = found.rating, found.interval, found.is_lower_bound, found.is_upper_bound
+        return RatedSnapshot(
+            snapshot.name, snapshot.seconds, snapshot.decisions, *place, found.games, frozen
+        )
+
 
 @dataclass(frozen=True)
 class RunRatings:
@@ -75,38 +82,21 @@ def rate_run(
             progress(f"Rating the agent as it was after {snapshot.seconds:.3g} s")
             seed = mix(ledger.seed, snapshot.decisions)
             near = points[-1].rating if points else None
-            points.append(_place(game, agent, snapshot, seconds, seed, workers, near))
+            spec = f"agent:{agent.absolute()}"
+            found = arena.rate(
+                game,
+                spec,
+                games=_MOST_GAMES,
+                seconds=seconds,
+                near=near,
+                seed=seed,
+                workers=workers,
+            )
+            if frozen := deserves_a_rung(found):
+                arena.ladder.add_rung(game, agent, found)
+            points.append(RatedSnapshot.of(snapshot, found, frozen))
             write_json(folder / RATINGS, {"points": [dataclasses.asdict(each) for each in points]})
     return RunRatings(points, {r.name: r.rating for r in rungs if r.name == r.spec})
-
-
-def _place(
-    game: Game,
-    agent: Path,
-    snapshot: Snapshot,
-    seconds: float,
-    seed: int,
-    workers: int | None,
-    near: float | None,
-) -> RatedSnapshot:
-    spec = f"agent:{agent.absolute()}"
-    found = arena.rate(
-        game, spec, games=_MOST_GAMES, seconds=seconds, near=near, seed=seed, workers=workers
-    )
-    frozen = deserves_a_rung(found)
-    if frozen:
-        arena.ladder.add_rung(game, agent, found)
-    return RatedSnapshot(
-        checkpoint=snapshot.name,
-        seconds=snapshot.seconds,
-        decisions=snapshot.decisions,
-        rating=found.rating,
-        interval=found.interval,
-        is_lower_bound=found.is_lower_bound,
-        is_upper_bound=found.is_upper_bound,
-        games=found.games,
-        frozen=frozen,
-    )
 
 
 def deserves_a_rung(found: arena.Rating) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -24,6 +25,7 @@ from kibitz.learn.warm_start import load_teacher, warm_start
 from kibitz.playtest.live_games import is_harmless
 from kibitz.runtime.game import Game
 from kibitz.seats.base import mix
+from kibitz.workers.cluster import Cluster
 
 _SAVE_EVERY = 15.0  # seconds
 _SNAPSHOTS = (1 / 27, 1 / 9, 1 / 3)  # of the budget; strength grows with the logarithm of time
@@ -35,13 +37,17 @@ def train(
     plan: TrainingPlan,
     hardware: Hardware,
     *,
-    remote: RemotePlayers | None = None,
+    cluster: Cluster | None = None,
+    workers: int | None = None,
     announce: Callable[[Method], None] = lambda method: None,
     report: Callable[[RunLedger, RoundStats], None] = lambda ledger, stats: None,
     stopped: Callable[[], bool] = lambda: False,
     clock: Callable[[], float] = time.monotonic,
 ) -> RunLedger:
-    """Leaves an agent in the folder, even if `stopped` ends it early."""
+    """Train an agent into the folder. It is left there even if `stopped` ends the run early.
+
+    Given a `cluster`, the games are played there, on up to `workers` cores.
+    """
     before, ledger, saved = None, RunLedger(0, DEFAULT_MINUTES * 60), None
     if plan.resume:
         before, ledger, saved = read_training(folder)
@@ -64,10 +70,15 @@ def train(
         ledger.opponent = plan.opponent
     teacher = load_teacher(plan.start, game) if plan.start else None
     model = teacher.description if teacher else before
-    method = choose_method(game, replace(plan, opponent=ledger.opponent), hardware, model, remote)
-    announce(method)
-
-    with learner_pool(hardware) as pool:
+    with contextlib.ExitStack() as stack:
+        remote = RemotePlayers(game, cluster.executor, workers) if cluster else None
+        if remote:
+            stack.callback(remote.close)
+        method = choose_method(
+            game, replace(plan, opponent=ledger.opponent), hardware, model, remote
+        )
+        announce(method)
+        pool = stack.enter_context(learner_pool(hardware))
         # Counting the decisions in keeps a resumed run from meeting the same deals again.
         seed = mix(ledger.seed, ledger.decisions)
         learner = learners.named(method.learner).make(method, hardware, pool, seed)

@@ -108,9 +108,7 @@ class DeterminisedSearch:
     """It owns its arrays, so each thread needs its own."""
 
     def __init__(self, game: Game, encode: int, features: int) -> None:
-        native = self._native = (
-            game.entry_points.for_learning()
-        )  # held, since the addresses die with it
+        native = self._native = game.entry_points.for_learning()  # held, or its code is freed
         self._rules = game_calls(game, encode)
         self._buffers = _LineBuffers(
             lines=np.zeros(_AT_A_TIME, _LINE),

@@ -11,7 +11,7 @@ lane its own answer at the root, so they never meet. PUCT keeps them apart with 
 from __future__ import annotations
 
 import math
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,14 +72,23 @@ class Forest(NamedTuple):
     min_max: bool  # PUCT rescales values by each tree's own bounds, as MuZero does
 
 
+class SearchOptions(TypedDict, total=False):
+    """How a search plays. `new_forest` has the defaults, and `Forest` says what each does."""
+
+    temperature: float
+    puct: bool
+    leaves: int  # simulations under way at once in one tree
+    value_scale: float
+
+
 def new_forest(
     trees: int,
     simulations: int,
     widest: int,
     players: int,
     *,
-    temperature: float,
-    puct: bool,
+    temperature: float = 1.0,
+    puct: bool = False,
     leaves: int = 1,
     value_scale: float = VALUE_SCALE,
     min_max: bool = False,

@@ -9,7 +9,7 @@ affects all its siblings alike, so one sum serves the whole path.
 from __future__ import annotations
 
 import math
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
@@ -220,25 +220,16 @@ class ModelSearch:
         *,
         roots: int,
         simulations: int,
-        temperature: float = 1.0,
-        puct: bool = False,
-        leaves: int = 1,
-        value_scale: float = trees.VALUE_SCALE,
+        **options: Unpack[trees.SearchOptions],
     ) -> None:
         self.reader, self._shape = RootReader(game, encode, features), shape
         answers, players = len(game.answer_names), game.players
+        puct = options.get("puct", False)
         self._forest = trees.new_forest(
-            roots,
-            simulations,
-            answers,
-            players,
-            temperature=temperature,
-            puct=puct,
-            leaves=leaves,
-            value_scale=value_scale,
-            min_max=puct,
+            roots, simulations, answers, players, min_max=puct, **options
         )
-        nodes, rows, columns = len(self._forest.nodes), roots * leaves, shape.latent + shape.memory
+        nodes, rows = len(self._forest.nodes), len(self._forest.lanes)
+        columns = shape.latent + shape.memory
         self._buffers = _ModelBuffers(
             hidden=np.zeros((nodes, columns), np.float32),
             gains=np.zeros((nodes, players)),

@@ -6,7 +6,7 @@ is asked about the waiting leaves of all the trees at once.
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
@@ -184,26 +184,13 @@ class NetworkSearch:
         *,
         roots: int,
         simulations: int,
-        temperature: float = 1.0,
-        puct: bool = False,
-        leaves: int = 1,
-        value_scale: float = trees.VALUE_SCALE,
+        **options: Unpack[trees.SearchOptions],
     ) -> None:
-        native = self._native = (
-            game.entry_points.for_learning()
-        )  # held, since the addresses die with it
+        self._native = game.entry_points.for_learning()  # held, since the addresses die with it
         self._rules, self._answers = game_calls(game, encode), len(game.answer_names)
-        self._forest = trees.new_forest(
-            roots,
-            simulations,
-            native.most_legal,
-            game.players,
-            temperature=temperature,
-            puct=puct,
-            leaves=leaves,
-            value_scale=value_scale,
-        )
-        self._buffers = new_buffers(game, roots * leaves, features)
+        widest = self._native.most_legal
+        self._forest = trees.new_forest(roots, simulations, widest, game.players, **options)
+        self._buffers = new_buffers(game, len(self._forest.lanes), features)
 
     def run(self, roots: States, seeds: NDArray[np.uint64], evaluate: Evaluator) -> SearchResults:
         """Searches the pending question of each root. No root's game may be over."""

@@ -1,4 +1,4 @@
-"""Stepping a game by address, for the searches that ask a network."""
+"""Stepping a game by address, for searches, self-play and environments."""
 
 from __future__ import annotations
 
@@ -20,30 +20,41 @@ Evaluator = Callable[[NDArray[np.int32]], NDArray[np.float32]]
 
 
 class GameCalls(NamedTuple):
-    """Addresses of a game's entry points, and offsets into its states."""
+    """All that a kernel knows of a game: its entry points' addresses, and its header's offsets."""
 
     answer: int
     legal: int
     encode: int
-    sample: int  # 0 if the game has neither chance nor secrets
+    setup: int  # 0 for a search, which deals no games
+    sample: int  # these two are 0 unless it is for a search, in a game with chance or secrets
     view_key: int
     seat_at: int
     returns_at: int
+    cut_off_at: int
+    unsettled_at: int
     win_value: int
 
 
-def game_calls(game: Game, encode: int, address: Addresses | None = None) -> GameCalls:
-    """Its answers are the rows of a network."""
-    native, certain = game.entry_points.for_learning(), game.is_foreseeable
+def game_calls(
+    game: Game, encode: int, address: Addresses | None = None, *, deals: bool = False
+) -> GameCalls:
+    """Look up the entry points for a search, or for a batch that `deals` its own games.
+
+    Their answers are the rows of a network.
+    """
+    native, samples = game.entry_points.for_learning(), not (deals or game.is_foreseeable)
     address = address or native.address
     return GameCalls(
         answer=address("answer"),
         legal=address("quick_legal"),
         encode=encode,
-        sample=0 if certain else address("sample"),
-        view_key=0 if certain else address("view_key"),
+        setup=address("setup") if deals else 0,
+        sample=address("sample") if samples else 0,
+        view_key=address("view_key") if samples else 0,
         seat_at=native.seat_at,
         returns_at=native.returns_at,
+        cut_off_at=native.cut_off_at,
+        unsettled_at=native.unsettled_at,
         win_value=native.win_value,
     )
 

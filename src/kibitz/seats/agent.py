@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 
 from kibitz.agents import shipped
 from kibitz.agents.agent import Agent, load_agent
-from kibitz.agents.files import DESCRIPTION, WEIGHTS
-from kibitz.agents.inference import Floats
+from kibitz.agents.files import DESCRIPTION, WEIGHTS, Floats
 from kibitz.errors import KibitzError, suggest_or_list
 from kibitz.runtime.game import Game
 from kibitz.runtime.partial_move import PartialMove

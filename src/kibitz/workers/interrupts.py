@@ -18,14 +18,19 @@ class Interrupted(KeyboardInterrupt):
         self.so_far = so_far
 
 
-@contextlib.contextmanager
-def keep_partial_result(so_far: Callable[[], object]) -> Iterator[None]:
+def keep_partial_result(so_far: Callable[[], object]) -> contextlib.AbstractContextManager[None]:
     """Turn Ctrl-C into `Interrupted(so_far())`, or leave it plain if that gives None.
 
     Ctrl-C can come between any two steps, so the body must record each result in one assignment.
     """
+    return wrap_partial_result(lambda _: so_far())
+
+
+@contextlib.contextmanager
+def wrap_partial_result(wrap: Callable[[Any], object]) -> Iterator[None]:
+    """Likewise for a stage of a longer job: `wrap` is given the stage's finished part, or None."""
     try:
         yield
-    except KeyboardInterrupt:
-        result = so_far()
+    except KeyboardInterrupt as stop:
+        result = wrap(stop.so_far if isinstance(stop, Interrupted) else None)
         raise (KeyboardInterrupt() if result is None else Interrupted(result)) from None

@@ -28,6 +28,18 @@ class Playtest:
             return "unaltered" if self.after.word == "OK" else "altered"
         return "fits only B" if self.after.word == "OK" else "fits neither"
 
+    @property
+    def reason(self) -> str | None:
+        """Why it does not fit one of the versions, if it does not."""
+        verdict = self.before if self.after.word == "OK" else self.after
+        if verdict.word == "OK":
+            return None
+        return verdict.reasons[0] if verdict.word == "ERROR" else str(verdict)
+
+    def to_json(self) -> dict[str, str | None]:
+        words = {"a": self.before.word, "b": self.after.word}
+        return {"file": str(self.path), "effect": self.effect, **words, "reason": self.reason}
+
 
 def stored(*homes: Path) -> list[Path]:
     """The usual folders, beside the rules or in their project, that hold any records."""

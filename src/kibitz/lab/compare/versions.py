@@ -7,12 +7,14 @@ import os
 import subprocess
 import tarfile
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from kibitz.errors import KibitzError, suggest
 from kibitz.runtime import shelf
+from kibitz.runtime.game import Game, Source
+from kibitz.runtime.loading import build, load
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,11 @@ class Version:
     word: str  # what to type for it, with the revision as a hash that will not move
     home: Path  # the game's folder in the working tree
     is_revision: bool = False
+
+    def load(self, players: int | None, overrides: Mapping[str, str]) -> Game:
+        if self.is_revision:  # nobody can edit it, so it is read as a stored file is
+            return build(Source(self.path.absolute(), players, dict(overrides), stored=True))
+        return load(str(self.path.absolute()), players=players, numbers=overrides)
 
 
 def _is_game(word: str) -> bool:
@@ -79,6 +86,28 @@ def found(named: Named, game: str) -> Iterator[Version]:
         except KibitzError as error:
             error.args = (str(error).replace(str(copy), f"{named.revision}:{home}"),)
             raise
+
+
+@contextlib.contextmanager
+def both(
+    first: str,
+    second: str | None,
+    game: str | None,
+    *,
+    is_changed: bool,
+    usual: Callable[[], str | None],
+) -> Iterator[tuple[Version, Version]]:
+    """Find A and B. Bare revisions are of `game`, of `usual()`, or of the game in this folder."""
+    one, other = read(first), read(second) if second else Named(None)
+    try:
+        game = game or one.game or other.game or usual() or str(shelf.locate(Path()))
+    except KibitzError:
+        hint = suggest(first, shelf.games()) or "; if it is a git revision, add --game GAME"
+        raise KibitzError(f'no game "{first}"{hint}') from None
+    if second is None and one.revision is None and not is_changed:
+        raise KibitzError("there is nothing to compare: name a second version, or give --set")
+    with found(one, game) as a, found(other, game) as b:
+        yield a, b
 
 
 def _git(folder: Path, *words: str) -> subprocess.Popen[bytes]:

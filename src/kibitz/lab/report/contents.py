@@ -12,7 +12,8 @@ from typing import Any
 
 from kibitz.arena import ladder
 from kibitz.arena.rungs import Rung
-from kibitz.lab.analysis import Analysis, cards_json
+from kibitz.lab import REPORT_EFFORT
+from kibitz.lab.analysis import Analysis, analyze, cards_json, effort_words
 from kibitz.lab.estimates import LEVEL
 from kibitz.lab.provenance import Provenance
 from kibitz.lab.report import figures
@@ -21,6 +22,7 @@ from kibitz.lab.study.cards import CardTable
 from kibitz.lab.study.duels import Duel
 from kibitz.lab.study.leads import Lead
 from kibitz.lab.study.study import Study
+from kibitz.workers.interrupts import keep_partial_result
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,22 @@ class BalanceReport:
             ],
             "cards_by_bot": {it.sample.strength.spec: cards_json(it) for it in self.card_tables},
         }
+
+
+def make_report(study: Study, *, with_ladder: bool = True) -> BalanceReport:
+    """Run every detector, and gather all that the page shows.
+
+    Ctrl-C raises `Interrupted`, with the report less its ladder, or else with only an `Analysis`.
+    """
+    analysis, words = analyze(study), effort_words(study, REPORT_EFFORT)
+    with keep_partial_result(lambda: analysis):
+        bare = Analysis.of(study, analysis.verdicts, "report", [*words, "--no-ladder"])
+        report = BalanceReport.of(bare)
+    if not with_ladder:
+        return report
+    with keep_partial_result(lambda: report):
+        whole = Analysis.of(study, analysis.verdicts, "report", words)
+        return dataclasses.replace(report, analysis=whole, rungs=ladder_rungs(study))
 
 
 def _leads(study: Study) -> dict[str, dict[str, Lead | None]]:

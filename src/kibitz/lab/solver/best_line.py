@@ -8,7 +8,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from kibitz.errors import KibitzError
-from kibitz.lab.playing import PlayedMove
+from kibitz.lab.playing import PlayedMove, as_moves
 from kibitz.lab.pool import LabPool
 from kibitz.lab.solver import heuristics
 from kibitz.lab.solver.budget import Budget
@@ -131,15 +131,8 @@ class _Search:
 
 def _moves(game: Game, puzzle: Puzzle, line: Line, promised: float | None) -> list[PlayedMove]:
     """The line is played once more from the start, and must give what was promised of it."""
-    found: list[PlayedMove] = []
-    before = state = puzzle.start(game)
-    answers: list[int] = []
-    for answer in line:
-        state = state.answer(answer)
-        answers.append(answer)
-        if not state.mid_move:
-            found.append(PlayedMove(before, tuple(answers), state))
-            before, answers = state, []
+    found = list(as_moves(start := puzzle.start(game), line))
+    state = found[-1].after if found else start
     if promised is not None and state.over and puzzle.value(state) < promised:
         raise KibitzError(
             "the same moves did not give the same game twice, so nothing can be proven; "

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from kibitz.errors import IllegalMove, KibitzError
+from kibitz.lab.figures import has_results
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import State
 
@@ -23,6 +27,53 @@ class Puzzle:
     allies: frozenset[int] = frozenset()
     position: str | None = None
     played: Line = ()  # before the search begins
+    moves: str = ""  # the same, as they were written
+
+    @staticmethod
+    def of(
+        game: Game,
+        *,
+        seat: int | None = None,
+        seed: int = 0,
+        by: str | None = None,
+        stated: Mapping[int, str] = {},
+        bots: str | None = None,
+        allies: Collection[int] = (),
+        position: str | None = None,
+        moves: str = "",
+    ) -> Puzzle:
+        """Check what is asked, and fill in the rest. `bots` takes each seat that is not named."""
+        if by == "score" and not game.has_scores:
+            raise KibitzError(f"{game.title} has no score; search it by result")
+        if by == "result" and not has_results(game):
+            raise KibitzError(f"{game.title} for one has only a score; search it by score")
+        state, played = _played(game.start(seed, position=position), moves)
+        if state.seat is None:
+            raise KibitzError("there is nothing to search: the game is already over")
+        if seat is None:
+            in_turn = (n % game.players for n in range(state.seat, state.seat + game.players))
+            seat = next((n for n in in_turn if n not in stated), state.seat)
+        if clash := sorted(stated.keys() & (ours := {seat, *allies})):
+            raise KibitzError(
+                f"the search plays p{clash[0] + 1}, so --seat cannot give it to a bot"
+            )
+        if bots is not None:
+            stated = {n: stated.get(n, bots) for n in range(game.players) if n not in ours}
+        stated = {n: spec for n, spec in sorted(stated.items()) if spec.strip() != "perfect"}
+        by_score, others = by == "score" or not has_results(game), frozenset(ours - {seat})
+        return Puzzle(seat, seed, by_score, stated, others, position, played, moves)
+
+    @property
+    def measure(self) -> str:
+        return "score" if self.by_score else "result"
+
+    def words(self) -> list[str]:
+        """Its options on a command line, but for the seed."""
+        words = ["--for", f"p{self.seat + 1}", "--by", self.measure]
+        words += [w for n, spec in self.stated.items() for w in ("--seat", f"p{n + 1}={spec}")]
+        words += [w for n in sorted(self.allies) for w in ("--ally", f"p{n + 1}")]
+        words += ["--position", self.position] if self.position else []
+        return words + ["--moves", self.moves] * bool(self.moves)
 
     def start(self, game: Game) -> State:
         return after(game.start(self.seed, position=self.position), self.played)
@@ -49,3 +100,21 @@ def after(state: State, answers: Sequence[int]) -> State:
     for answer in answers:
         state = state.answer(answer)
     return state
+
+
+def _played(state: State, moves: str) -> tuple[State, tuple[int, ...]]:
+    """Play moves that are divided by semicolons, or by spaces if each is a single word."""
+    texts = [text.strip() for text in moves.split(";") if text.strip()]
+    if len(texts) == 1 and not state.over:
+        words = re.split(r"[\s,]+", texts[0])
+        with contextlib.suppress(IllegalMove):
+            texts = words if state.play(words[0]) else texts
+    played: tuple[int, ...] = ()
+    for number, text in enumerate(texts, 1):
+        try:
+            state.play(text)
+        except IllegalMove as refusal:
+            raise KibitzError(f"move {number} of --moves: {refusal}") from None
+        answers = state.read_move(text).answers
+        state, played = after(state, answers), played + answers
+    return state, played

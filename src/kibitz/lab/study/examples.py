@@ -6,6 +6,7 @@ import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from kibitz.lab.playing import as_moves
 from kibitz.lab.study.trace import Ints
 from kibitz.playtest.record import Writer
 from kibitz.runtime.game import Game
@@ -21,17 +22,11 @@ class Example:
 
     def record(self, game: Game) -> bytes:
         state, stream = game.start(self.seed), io.BytesIO()
-        writer, given = Writer.begin(stream, state, self.seed, self.bots), list[int]()
-        is_noted = False
-        for step, answer in enumerate(self.answers.tolist()):
-            seat = f"p{(state.seat or 0) + 1}"
-            if not is_noted and (state.move_count >= self.after or step == len(self.answers) - 1):
-                writer.note(state.move_count + 1, seat, self.note)
-                is_noted = True
-            given.append(answer)
-            state = state.answer(answer)
-            if not state.mid_move:
-                writer.move(state, seat, given, 0)
-                given = []
+        writer = Writer.begin(stream, state, self.seed, self.bots)
+        moves = list(as_moves(state, self.answers.tolist()))
+        for number, move in enumerate(moves):
+            if number == min(self.after, len(moves) - 1):
+                writer.note(number + 1, move.seat_name, self.note)
+            writer.move(state := move.after, move.seat_name, move.answers, 0)
         writer.end(state)
         return stream.getvalue()

@@ -7,13 +7,13 @@ import torch
 from numpy.typing import NDArray
 
 from kibitz.agents.encoders import Encoder
-from kibitz.agents.inference import Floats
+from kibitz.agents.files import Floats
 from kibitz.agents.network import Network
 from kibitz.agents.refitting import INPUT_LIMIT
 from kibitz.errors import KibitzError
 from kibitz.learn.playing import kernels
 from kibitz.runtime.game import Game
-from kibitz.search.stepping import Addresses
+from kibitz.search.stepping import game_calls
 
 RANDOM_STEPS = 16  # of every game, to scale the inputs
 
@@ -29,7 +29,7 @@ class GameBatch:
         self.encoder, self.game, self._random_steps = encoder, encoder.game, random_steps
         self._generator = np.random.default_rng(seed)
         self._native = self.game.entry_points.for_learning()
-        self._rules = rules_of(self.game, encoder.address, self._native.address)
+        self._rules = game_calls(self.game, encoder.address, deals=True)
         self.games = new_games(encoder, games)
         self.games.entropy[:] = self._generator.integers(2**64, size=games, dtype=np.uint64)
         self._observed = np.zeros((games, len(encoder.features)), np.float32)
@@ -62,11 +62,15 @@ class GameBatch:
         self.take_totals()
         return self.games.features, values
 
+    def asked(self) -> NDArray[np.int32]:
+        """The seat that is asked in each game."""
+        return self.games.states.view(np.int32)[:, self._rules.seat_at // 4].copy()
+
     def give(
         self, answers: NDArray[np.int64], opening: int
     ) -> tuple[NDArray[np.int32], NDArray[np.bool_], Floats]:
         """Plays answers found elsewhere. Says who gave each, whether its game ended, and how."""
-        seats = self.games.states.view(np.int32)[:, self._rules.seat_at // 4].copy()
+        seats = self.asked()
         ended, returns = np.zeros(len(answers), np.bool_), np.zeros_like(self.games.returns)
         self._check(*kernels.give(self._rules, self.games, answers, opening, ended, returns))
         return seats, ended, returns
@@ -84,20 +88,6 @@ class GameBatch:
     def _check(self, failure: int, index: int) -> None:
         if failure:
             raise explained(self.game, failure, self.games, index)
-
-
-def rules_of(game: Game, encode: int, address: Addresses) -> kernels.SelfPlayCalls:
-    native = game.entry_points.for_learning()
-    return kernels.SelfPlayCalls(
-        address("setup"),
-        address("answer"),
-        address("quick_legal"),
-        encode,
-        native.seat_at,
-        native.returns_at,
-        native.cut_off_at,
-        native.win_value,
-    )
 
 
 def new_games(encoder: Encoder, games: int) -> kernels.SelfPlayGames:

@@ -9,7 +9,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from kibitz.agents.inference import Floats
+from kibitz.agents.files import Floats
 from kibitz.agents.network import Network, model_of
 from kibitz.agents.refitting import INPUT_LIMIT
 from kibitz.learn.hardware import Hardware

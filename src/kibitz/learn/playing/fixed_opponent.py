@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from kibitz import seats
 from kibitz.agents.encoders import Encoder
-from kibitz.agents.inference import Floats
+from kibitz.agents.files import Floats
 from kibitz.errors import KibitzError
 from kibitz.learn.hardware import Hardware
 from kibitz.learn.playing.selfplay import SelfPlay
@@ -62,9 +62,7 @@ class FixedOpponentPlay(SelfPlay):
             self.games = self.games._replace(trails=np.zeros((games, _LONGEST_GAME), np.uint16))
 
     def _steer(self, outputs: Floats, slot: int) -> None:
-        at = self._native.seat_at
-        asked = self.games.states[:, at : at + 4].view(np.int32)[:, 0]
-        self._own[slot] = asked == self.games.seeds % self.game.players
+        self._own[slot] = self.asked() == self.games.seeds % self.game.players
         theirs = np.flatnonzero(~self._own[slot])
         outputs[theirs] = 0
         if self._opponent.spec != "random":

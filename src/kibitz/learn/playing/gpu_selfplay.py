@@ -23,6 +23,7 @@ from kibitz.learn.playing import batch, kernels
 from kibitz.learn.playing.kernels import EMPTY, lambda_returns
 from kibitz.learn.playing.selfplay import Minibatch
 from kibitz.search.kernels import inlined
+from kibitz.search.stepping import game_calls
 
 
 @inlined
@@ -38,7 +39,7 @@ class GpuSelfPlay:
         self.encoder, self.game = encoder, encoder.game
         self._generator, players = np.random.default_rng(seed), self.game.players
         threads = self._threads = GpuBatch(encoder, games, hardware.device)
-        rules = self._rules = batch.rules_of(self.game, threads.encode, threads.address)
+        rules = self._rules = game_calls(self.game, threads.encode, threads.address, deals=True)
         self.games = threads.spread(batch.new_games(encoder, 1))
         entropy = self._generator.integers(2**64, size=games, dtype=np.uint64)
         self.games.entropy.tensor[:, 0] = as_tensor(entropy)

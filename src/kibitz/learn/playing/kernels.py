@@ -3,32 +3,19 @@
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.search.intrinsics import call, int32_at, int64_at, next_random_of
-from kibitz.search.kernels import entry_point, kernel
-from kibitz.search.stepping import row_at
+from kibitz.search.intrinsics import call, int32_at, next_random_of
+from kibitz.search.kernels import entry_point, inlined, kernel
+from kibitz.search.stepping import GameCalls, result_of, row_at
 
 NO_CHOICES = 1  # a failure of our own; those of the rules are negative
 EMPTY = -1  # the seat of a slot that holds no decision
 _PATIENCE = 1000  # whole games without one choice
 _STRIDE, _ENDINGS = 16, 3  # the most choices between two samples of random play; playouts from each
-
-
-class SelfPlayCalls(NamedTuple):
-    """Addresses of a game's entry points, and offsets into its states."""
-
-    setup: int
-    answer: int
-    legal: int
-    encode: int
-    seat_at: int
-    returns_at: int
-    cut_off_at: int
-    win_value: int
 
 
 class SelfPlayGames(NamedTuple):
@@ -66,9 +53,7 @@ class Window(NamedTuple):
 
 
 @kernel
-def _advance(
-    rules: SelfPlayCalls, games: SelfPlayGames, game: int, answer: int
-) -> tuple[int, bool]:
+def _advance(rules: GameCalls, games: SelfPlayGames, game: int, answer: int) -> tuple[int, bool]:
     """Give an answer (-1 deals a new game) and go on to the next real choice, in any game.
 
     Returns a failure or 0, and whether the game that was answered has ended.
@@ -93,8 +78,7 @@ def _advance(
                 games.totals[0] += 1
                 games.totals[1] += games.states[game, rules.cut_off_at]
                 for seat in range(games.returns.shape[1]):
-                    stored = int64_at(state + rules.returns_at + 8 * seat)
-                    games.returns[game, seat] = stored / rules.win_value
+                    games.returns[game, seat] = result_of(rules, state, seat)
             answer = -1
             continue
         options = call(rules.legal, (state, row_at(games.legal, game)))
@@ -107,8 +91,13 @@ def _advance(
     return NO_CHOICES, False
 
 
+@inlined
+def _random_answer(games: SelfPlayGames, game: int) -> Any:
+    return np.int64(games.legal[game, next_random_of(games.entropy, game) % games.options[game]])
+
+
 @entry_point
-def scatter(rules: SelfPlayCalls, games: SelfPlayGames, most: int) -> tuple[int, int]:
+def scatter(rules: GameCalls, games: SelfPlayGames, most: int) -> tuple[int, int]:
     """Deal every game and play up to `most` random choices, so that they do not end in waves.
 
     Like the others, it returns a failure or 0, and the game in which it happened.
@@ -119,13 +108,13 @@ def scatter(rules: SelfPlayCalls, games: SelfPlayGames, most: int) -> tuple[int,
             code, _ = _advance(rules, games, game, answer)
             if code:
                 return code, game
-            answer = games.legal[game, next_random_of(games.entropy, game) % games.options[game]]
+            answer = _random_answer(games, game)
     return 0, 0
 
 
 @entry_point
 def observe(
-    rules: SelfPlayCalls,
+    rules: GameCalls,
     games: SelfPlayGames,
     mean: NDArray[np.float32],
     scale: NDArray[np.float32],
@@ -147,7 +136,7 @@ def observe(
 
 @entry_point
 def act(
-    rules: SelfPlayCalls,
+    rules: GameCalls,
     games: SelfPlayGames,
     outputs: NDArray[np.float32],
     window: Window,
@@ -181,7 +170,7 @@ def act(
 
 @entry_point
 def give(
-    rules: SelfPlayCalls,
+    rules: GameCalls,
     games: SelfPlayGames,
     answers: NDArray[np.int64],
     opening: int,
@@ -196,10 +185,7 @@ def give(
                 returns[game, seat] = games.returns[game, seat]
             counted = games.totals[0], games.totals[1]
             for _ in range(next_random_of(games.entropy, game) % (opening + 1)):
-                answer = games.legal[
-                    game, next_random_of(games.entropy, game) % games.options[game]
-                ]
-                code, _ = _advance(rules, games, game, int(np.int64(answer)))
+                code, _ = _advance(rules, games, game, _random_answer(games, game))
                 if code:
                     break
             games.totals[0], games.totals[1] = counted  # a game lost in its opening was not played
@@ -210,7 +196,7 @@ def give(
 
 @entry_point
 def random_values(
-    rules: SelfPlayCalls,
+    rules: GameCalls,
     games: SelfPlayGames,
     playout: int,
     scratch: NDArray[np.uint8],
@@ -220,8 +206,7 @@ def random_values(
     players, copy = values.shape[1], scratch.ctypes.data
     for game in range(len(games.states)):
         for _ in range(1 + next_random_of(games.entropy, game) % _STRIDE):
-            answer = games.legal[game, next_random_of(games.entropy, game) % games.options[game]]
-            code, _ = _advance(rules, games, game, int(np.int64(answer)))
+            code, _ = _advance(rules, games, game, _random_answer(games, game))
             if code:
                 return code, game
         state = row_at(games.states, game)
@@ -235,8 +220,9 @@ def random_values(
             # A rule that fails on the way is left for self-play to report, with its moves.
             if call(playout, (copy, next_random_of(games.entropy, game))) >= 0:
                 for turn in range(players):
-                    stored = int64_at(copy + rules.returns_at + 8 * ((actor + turn) % players))
-                    values[game, turn] += stored / rules.win_value / _ENDINGS
+                    values[game, turn] += (
+                        result_of(rules, copy, (actor + turn) % players) / _ENDINGS
+                    )
     return 0, 0
 
 

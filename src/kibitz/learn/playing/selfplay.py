@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from kibitz.agents.encoders import Encoder
-from kibitz.agents.inference import Floats
+from kibitz.agents.files import Floats
 from kibitz.agents.network import Network
 from kibitz.learn.hardware import Hardware
 from kibitz.learn.playing import kernels

@@ -16,7 +16,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from kibitz.agents.description import Description
-from kibitz.agents.inference import Floats
+from kibitz.agents.files import Floats
 from kibitz.agents.network import Network
 from kibitz.agents.refitting import INPUT_LIMIT
 from kibitz.learn.hardware import Hardware
@@ -24,7 +24,7 @@ from kibitz.learn.playing import kernels
 from kibitz.learn.playing.selfplay import SelfPlay
 from kibitz.search.intrinsics import call, int32_at
 from kibitz.search.kernels import entry_point, inlined
-from kibitz.search.stepping import row_at
+from kibitz.search.stepping import GameCalls, row_at
 
 _LEAST_FEATURES = 400  # with fewer, one dense product is quicker
 
@@ -38,7 +38,7 @@ def pays(description: Description, hardware: Hardware) -> bool:
 
 @entry_point
 def _observe(
-    rules: kernels.SelfPlayCalls,
+    rules: GameCalls,
     games: kernels.SelfPlayGames,
     mean: Floats,
     scale: Floats,
