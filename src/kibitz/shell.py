@@ -11,7 +11,7 @@ _IS_WINDOWS = os.name == "nt"
 
 
 def join(words: Iterable[str]) -> str:
-    """On Windows only double quotes quote, and a backslash is a part of a path."""
+    """Quote words as a command line. On Windows only double quotes quote, and not backslashes."""
     if not _IS_WINDOWS:
         return shlex.join(words)
     return " ".join(
@@ -21,7 +21,7 @@ def join(words: Iterable[str]) -> str:
 
 
 def split(line: str) -> list[str]:
-    """Raises ValueError if a quote is left open."""
+    """Split a command line into words. Raises ValueError if a quote is left open."""
     reader = shlex.shlex(line, posix=True)
     reader.whitespace_split, reader.commenters = True, ""
     if _IS_WINDOWS:

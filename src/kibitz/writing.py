@@ -16,7 +16,7 @@ _PAUSES = (0.01, 0.03, 0.1, 0.3, 1.0) if os.name == "nt" else ()
 
 
 def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> None:
-    """Readers see the old file or the new one, never a part. `durable` waits for the disk."""
+    """Write a file so that readers see the old one or the new. `durable` waits for the disk."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{secrets.token_hex(6)}")
     try:
@@ -47,13 +47,13 @@ def _replace(partial: Path, path: Path) -> None:
 
 
 def parts_of(path: Path) -> list[Path]:
-    """What writers of this file left behind when they were killed."""
+    """Find the partial copies of this file that killed writers left behind."""
     part = re.compile(rf"\.{re.escape(path.name)}\.[0-9a-f]{{12}}")
     return [path.with_name(name) for name in os.listdir(path.parent) if part.fullmatch(name)]
 
 
 def write_new(path: Path, content: bytes) -> None:
-    """A file that must be new. If it cannot be written whole, it is not left in the way."""
+    """Create a file that must not exist yet. If it cannot be written whole, it is removed."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         stream = path.open("xb")

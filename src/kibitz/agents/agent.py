@@ -26,7 +26,10 @@ class ChangedRulesWarning(UserWarning):
 
 
 class Agent:
-    """A feature that is new to it is ignored, a lost one reads 0, and a new answer is average."""
+    """A trained network that plays a game, matched to its features and answers by name.
+
+    A feature that is new to it is ignored, a lost one reads 0, and a new answer is average.
+    """
 
     def __init__(self, description: Description, weights: Tensors, encoder: Encoder) -> None:
         self.description, self.encoder, self.game = description, encoder, encoder.game
@@ -37,14 +40,14 @@ class Agent:
         self._has_its_answers = list(self.game.answer_names) == description.answers
 
     def evaluate(self, blocks: Sequence[bytes], seats: Sequence[int]) -> tuple[Floats, Floats]:
-        """For the seat asked in each block: logits by answer, and expected returns by seat."""
+        """Give logits by answer and expected returns by seat, for the seat asked in each block."""
         outputs, players = self.outputs(self.encoder.encode(blocks, seats)), self.game.players
         from_actor = (np.arange(players) - np.array(seats, np.intp)[:, None]) % players
         return outputs[:, :-players], np.take_along_axis(outputs[:, -players:], from_actor, 1)
 
     @in_range
     def outputs(self, features: NDArray[np.int32]) -> Floats:
-        """For each row: a logit for each answer, then each seat's value from the actor's."""
+        """Run the network: a logit for each answer, then each seat's value from the actor's."""
         if not self._has_its_features:
             features = features[:, self._columns] * (self._columns >= 0)
         outputs = self._run(standardised(features, self.weights))

@@ -21,7 +21,7 @@ Axis = int | Sequence[str]  # a length, or a name for each position where the ru
 
 @dataclass(frozen=True)
 class Description:
-    """Fixed for a whole run, so that a checkpoint only ever replaces the weights."""
+    """All of an agent but its weights. It is fixed for a whole run."""
 
     game: str
     title: str
@@ -55,7 +55,7 @@ class Description:
         )
 
     def is_for(self, game: Game) -> bool:
-        """Or for another draft of it."""
+        """Whether it was trained on this game, or on another draft of it."""
         return (
             game.fingerprint == self.fingerprint
             or game.name == self.game
@@ -67,7 +67,7 @@ class Description:
         return Grid.of(self.cells, turned, self.feature_planes, self.answer_planes, answers)
 
     def axes(self) -> dict[str, tuple[Axis, ...]]:
-        """Of each tensor of a built-in network.
+        """Name the axes of each tensor of a built-in network.
 
         Layer 0 reads the features. The last gives answers' logits, then each seat's value.
         """

@@ -18,7 +18,7 @@ from kibitz.schema.geometry import Meaning
 
 @dataclass(frozen=True)
 class Encoder:
-    """Self-play hands it true states, so it must read only what the seat knows."""
+    """Writes a seat's features. It is given true states, so must read only what the seat knows."""
 
     name: str
     game: Game  # keeps the machine code alive
@@ -86,7 +86,7 @@ ENCODERS: dict[str, Callable[[Game], Encoder]] = {
 
 
 def make_encoder(name: str, game: Game, source: str = "") -> Encoder:
-    """`source` is that of a user's own, and must be trusted already."""
+    """Make the encoder of this name. `source` is that of a user's own, and must be trusted."""
     if source:
         game.need_rules("an encoder of your own")
         called = name.removeprefix(OWN)

@@ -32,7 +32,7 @@ Tensors = Mapping[str, Floats]
 def save_agent(
     folder: Path, description: Description, weights: Tensors, *, compact: bool = False
 ) -> None:
-    """`compact` rounds the layers to 16 bits, which is still finer than training in bfloat16."""
+    """Write an agent's folder. `compact` rounds layers to 16 bits, still finer than bfloat16."""
     document = {"format": FORMAT, **dataclasses.asdict(description)}
     stored: dict[str, NDArray[Any]] = {
         name: each.astype(np.float16) if compact and each.ndim > 1 else each
@@ -77,7 +77,7 @@ def read_description(folder: Path) -> Description:
 
 
 def described(document: object, path: Path) -> Description:
-    """From the JSON of one, which was read from `path`."""
+    """Check the JSON of a description, which was read from `path`, and build it."""
     if not isinstance(document, dict):
         raise damaged(path, "it does not describe an agent")
     fields = dataclasses.fields(Description)

@@ -21,7 +21,7 @@ _ROWS_AT_ONCE = 16  # more would push a convolution's windows out of the cache
 
 
 def in_range(run: Callable[Given, Outputs]) -> Callable[Given, Outputs]:
-    """Weights that are each finite can still overflow together."""
+    """Decorate a network to fail if it overflows, as weights that are each finite still can."""
 
     @functools.wraps(run)
     def checked(*given: Given.args, **named: Given.kwargs) -> Outputs:
@@ -36,7 +36,7 @@ def in_range(run: Callable[Given, Outputs]) -> Callable[Given, Outputs]:
 
 
 def runner(description: Description, weights: Tensors) -> Callable[[Floats], Floats]:
-    """From standardised features to a logit for each answer, then each seat's value."""
+    """Make a function from standardised features to logits, followed by each seat's value."""
     if description.network.startswith(OWN):
         from kibitz.agents.network import own_runner
 
@@ -94,7 +94,7 @@ class _NumpyDense(_NumpyLayers):
 
 
 class _NumpyConv(_NumpyLayers):
-    """Signals on the board are by [position, row, column, channel]."""
+    """The convolutional network. Signals on the board are by [position, row, column, channel]."""
 
     def __init__(self, description: Description, weights: Tensors) -> None:
         super().__init__(weights)

@@ -106,7 +106,7 @@ class Model:
         return self.judge(self.trunk(self.represent(inputs)))
 
     def first(self, inputs: Array) -> tuple[Array, Array]:
-        """For a search's roots: see `SearchModel`."""
+        """Give the latents and outputs for a search's roots: see `SearchModel`."""
         latent = self.represent(inputs)
         return latent, self.judge(self.trunk(latent))
 

@@ -35,7 +35,7 @@ class Network(nn.Module):
         self.register_buffer("scale", torch.ones(len(description.features)))
 
     def standardise(self, mean: Tensor, square: Tensor, least_spread: float) -> None:
-        """From the mean of each feature, and of its square."""
+        """Set the inputs' scaling, from the mean of each feature and of its square."""
         self.mean.copy_(mean)
         self.scale.copy_((square - mean.square()).clamp(min=least_spread**2).rsqrt())
 
@@ -47,7 +47,7 @@ class Network(nn.Module):
 
 
 def make_network(description: Description, seed: int = 0) -> Network:
-    """It is left in evaluation mode."""
+    """Build the described network with fresh weights, in evaluation mode."""
     kinds: dict[str, type[Network]] = {"conv": _TorchConv, **dict.fromkeys(MODELS, _TorchModel)}
     kind = (
         _OwnNetwork
@@ -129,7 +129,7 @@ class _TorchConv(_TorchLayers):
             self.register_buffer(name, torch.tensor(each, dtype=torch.int64), persistent=False)
 
     def standardise(self, mean: Tensor, square: Tensor, least_spread: float) -> None:
-        """A plane has one scale and is not centred, so that a filter means the same everywhere."""
+        """Scale each plane as a whole, uncentred, so that a filter means the same everywhere."""
         mean, square = mean.clone(), square.clone()
         for plane in self.plane_features.cpu().T:
             columns = plane[plane < len(mean)]
@@ -156,14 +156,14 @@ class _TorchConv(_TorchLayers):
         return outputs.gather(1, self.output_sources.expand(count, -1))
 
     def _planes(self, inputs: Tensor, turned: Tensor) -> Tensor:
-        """With the channels last in memory, which is the fast way for a CPU."""
+        """Gather the inputs into planes, with channels last in memory, which suits a CPU."""
         columns = self.plane_features.flatten().expand(len(inputs), -1)
         padded = functional.pad(inputs, (0, 1)) if self._has_gaps else inputs
         planes = padded.gather(1, columns).view(len(inputs), *self._shape, -1)
         return self._upright(planes, turned).permute(0, 3, 1, 2)
 
     def _upright(self, boards: Tensor, turned: Tensor) -> Tensor:
-        """No shape depends on the data, so that a CUDA graph can capture it."""
+        """Flip the turned boards. No shape depends on the data, so a CUDA graph can capture it."""
         if not len(self.turned):
             return boards
         return torch.where(turned[:, None, None, None], boards.flip(1), boards)

@@ -22,7 +22,7 @@ def is_named_by(option: str) -> bool:
 
 
 def adopt(option: str) -> tuple[str, str]:
-    """From FILE.py:NAME, the name and the file's source."""
+    """Read and trust the file in FILE.py:NAME. Gives the name and the source."""
     file, _, name = option.rpartition(":")
     if not file.endswith(".py") or not name.isidentifier():
         raise KibitzError(f'"{option}" should name something in the file, as in FILE.py:NAME')

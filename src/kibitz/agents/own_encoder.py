@@ -19,7 +19,7 @@ Encode = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_int64, ctype
 
 
 class OwnEncoder:
-    """It is shown only views, so it cannot give a secret away."""
+    """Calls a user's encoder and checks its output. It sees only views, so no secrets."""
 
     def __init__(self, function: Callable[[View], ArrayLike], game: Game, name: str = "") -> None:
         self._function = function
@@ -50,7 +50,7 @@ class OwnEncoder:
 
 
 class EncoderCallback:
-    """Lets compiled self-play call one by address. Its views have no events."""
+    """Lets compiled self-play call a user's encoder by address. Its views have no events."""
 
     def __init__(self, function: Callable[[View], ArrayLike], game: Game, name: str) -> None:
         self._game = game

@@ -20,7 +20,7 @@ def standardised(features: NDArray[np.int32], weights: Tensors) -> NDArray[np.fl
 
 
 def positions(wanted: Sequence[str], among: Sequence[str]) -> NDArray[np.intp]:
-    """-1 for a name that is not there. A repeated name is matched by its turn."""
+    """Find each name's position, or -1. A repeated name is matched by its turn."""
     places: dict[str, list[int]] = {}
     for position, name in enumerate(among):
         places.setdefault(name, []).append(position)

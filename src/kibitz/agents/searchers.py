@@ -85,7 +85,7 @@ class _RefittedModel:
 
 
 class TreeSearcher:
-    """For games with nothing hidden."""
+    """Chooses by a tree search, in a game with nothing hidden."""
 
     def __init__(
         self, search: NetworkSearch | learned_model.ModelSearch, network: Any, at_once: int
@@ -107,7 +107,7 @@ class TreeSearcher:
 
 
 class DeterminisedSearcher:
-    """For games with secrets: it draws from softmax(log policy + value / trust)."""
+    """Chooses in a game with secrets, by drawing from softmax(log policy + value / trust)."""
 
     def __init__(self, agent: Agent, worlds: int, temperature: float) -> None:
         self._agent, self._worlds, self._temperature = agent, worlds, temperature

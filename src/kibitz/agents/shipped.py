@@ -18,7 +18,7 @@ _WAYS_TO_PLAY = re.compile(r"(,(sims|temperature)=[0-9.]+)*")
 
 
 def by_players(game: Game) -> dict[int, Path]:
-    """A copy of a shelf game whose play is unchanged has the shelf's."""
+    """Find a game's agents by player count. An unchanged copy of a shelf game has the shelf's."""
     found, damage = {}, None
     for path in sorted(game.source.path.parent.glob(f"agent*/{DESCRIPTION}"), reverse=True):
         try:
@@ -34,7 +34,7 @@ def by_players(game: Game) -> dict[int, Path]:
 
 
 def on_the_shelf(game: Game) -> list[Path]:
-    """Those that learned these very rules."""
+    """Find the shelf's agents that learned these very rules."""
     paths = sorted(SHELF.glob(f"*/agent*/{ORIGIN}"))
     return [
         path.parent for path in paths if _origin(path.parent, "fingerprint") == game.fingerprint
@@ -42,7 +42,7 @@ def on_the_shelf(game: Game) -> list[Path]:
 
 
 def best_options(folder: Path) -> str | None:
-    """As they follow the path in a seat's spec; None if they have not been measured."""
+    """Read an agent's best options, as they follow its path in a spec; None if not measured."""
     found = _origin(folder, "best_options")
     return found if found is not None and _WAYS_TO_PLAY.fullmatch(found) else None
 

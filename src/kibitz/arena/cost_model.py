@@ -27,7 +27,7 @@ class CostModel:
         self._simulation = _TREE_A_SIMULATION + playout
 
     def seconds(self, one: str, other: str) -> float:
-        """For a game of `one` against copies of `other`."""
+        """Estimate the seconds for one game of `one` against copies of `other`."""
         seats = max(2, self._players)
         return (self._alone(one) + (seats - 1) * self._alone(other)) / seats
 

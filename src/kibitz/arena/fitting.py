@@ -24,7 +24,7 @@ _LOPSIDED = 400  # across a wider gap, games tell too little to be worth playing
 
 
 def search_rungs(game: Game) -> list[str]:
-    """As many as the game's speed allows, and always one if it can be searched at all."""
+    """List the `mcts` rungs that the game's speed allows: at least one, if it can be searched."""
     if not game.can_search:
         return []
     costs, specs = CostModel(game), [f"mcts:{simulations}" for simulations in _SIMULATIONS]
@@ -32,7 +32,7 @@ def search_rungs(game: Game) -> list[str]:
 
 
 def strategy_rungs(game: Game) -> dict[str, str]:
-    """Each spec's digest."""
+    """List the spec of each of the file's strategies, with its digest."""
     strategies = game.rules.strategies if game.strategies else {}
     return {f"policy:{name}": each.digest for name, each in strategies.items()}
 

@@ -39,7 +39,7 @@ def load(
     cluster: Cluster | None = None,
     progress: Progress | None = None,
 ) -> list[Rung]:
-    """Every rung, lowest first. Any that have no rating yet are rated now."""
+    """Load the ladder, lowest rung first. Rungs that have no rating yet are rated now."""
     with MatchRunner(game, workers, cluster) as runner:
         return load_with(runner, progress or (lambda _: None))
 
@@ -68,19 +68,19 @@ def _fitted(path: Path, game: Game) -> list[Rung]:
 
 
 def _could_be_fitted(rung: Rung) -> bool:
-    """A strategy has a digest, and so cannot be mistaken for a function in `policies.py`."""
+    """Whether Kibitz could have fitted this rung. A strategy has a digest; a function has none."""
     is_strategy = rung.spec.startswith("policy:")
     return bool(_FITTED_SPEC.fullmatch(rung.spec)) and is_strategy == bool(rung.digest)
 
 
 def shipped(game: Game) -> list[Rung]:
-    """From the shelf, which also serves a copy of a shelf game whose play is unchanged."""
+    """Find the shelf's ladder for these rules, which also serves a copy that plays the same."""
     found = (_fitted(path, game) for path in sorted(SHELF.glob("*/ladder*.json")))
     return next(filter(None, found), [])
 
 
 def _shipped_agent(game: Game) -> list[Rung]:
-    """Unless a folder beside a copy of the rules has taken its name."""
+    """Read the shelf agent's rung, unless an agent beside a copy of the rules has its name."""
     folders = shipped_agents.on_the_shelf(game)[:1]
     if not folders or shipped_agents.by_players(game).get(game.players) != folders[0]:
         return []
@@ -95,7 +95,7 @@ def digest(agent: Path, options: str = "") -> str:
 
 
 def _frozen(game: Game, progress: Progress) -> list[Rung]:
-    """Each has a folder and a record of its own, so two learners never write to one file."""
+    """Read the frozen agents' rungs. Each has its own folder, so learners share no file."""
     found = []
     for agent in sorted(folder(game).glob("agent-*")):
         rung = next(iter(rungs.read(agent / RECORD, game)), None)

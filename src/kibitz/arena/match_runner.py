@@ -32,7 +32,7 @@ class MatchRunner:
         self.player.close()
 
     def play(self, specs: Iterable[str], batches: Iterable[DealBatch]) -> Iterator[list[Deal]]:
-        """Each batch's deals, in the order of the batches, which seat these specs."""
+        """Play batches that seat these specs, and yield each one's deals in order."""
         provide(self._executor, self.game, specs)
         return self._executor.share(batches)
 

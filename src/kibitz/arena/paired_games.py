@@ -25,7 +25,7 @@ class RandomOpening(NamedTuple):
 
 
 class DealBatch(NamedTuple):
-    """It decides its own result, so that it does not matter who plays it."""
+    """Some deals to play. It decides its own result, so it does not matter who plays it."""
 
     specs: Sequence[str]
     seed: int
@@ -75,7 +75,7 @@ def _is_shared(game: Game) -> bool:
 
 
 class DealPlayer:
-    """Keeps the seats that it has made, since an agent is slow to load."""
+    """Plays batches of deals. It keeps its seats, since an agent is slow to load."""
 
     def __init__(self, game: Game) -> None:
         self._game = game
@@ -92,7 +92,7 @@ class DealPlayer:
 
     @property
     def specs(self) -> list[str]:
-        """Of the seats made so far."""
+        """The specs of the seats made so far."""
         return [spec for spec, _ in self._seats]
 
     def close(self) -> None:

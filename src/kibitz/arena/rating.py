@@ -41,7 +41,7 @@ def rate(
     cluster: Cluster | None = None,
     progress: Progress | None = None,
 ) -> Rating:
-    """Plays until `games` or `seconds` run out. Without `seconds`, one seed gives one result.
+    """Rate a seat, until `games` or `seconds` run out. Without `seconds`, a seed fixes the result.
 
     `near` is a guess at the rating, which only decides the first rung that is met.
     `rungs` takes the place of the whole ladder.
@@ -78,7 +78,7 @@ def rate(
 
 
 def first_rung(rungs: Sequence[Rung], costs: CostModel, near: float | None) -> Rung:
-    """With no guess, the quickest to play of the upper half."""
+    """Choose the first opponent: the nearest to a guess, or the quickest of the upper half."""
     if near is not None:
         return min(rungs, key=lambda rung: abs(rung.rating - near))
     return min(rungs[len(rungs) // 2 :], key=lambda rung: costs.seconds(_NEWCOMER, rung.spec))
@@ -106,7 +106,7 @@ class _Placement:
         return (_USUAL_GAMES if self._cost < _USUAL_SECONDS else _FEWEST_GAMES) - self.games
 
     def _next_rung(self) -> Rung:
-        """Of those that it scores 20 to 80% against, the one that has had least time."""
+        """Choose the least played of the rungs that it scores 20 to 80% against."""
         guess, rungs = self.estimate.rating, self._rungs
         near = [rung for rung in rungs if abs(rung.rating - guess) <= _INFORMATIVE]
         below = [rung for rung in rungs if rung.rating <= guess][-1:]
@@ -139,7 +139,7 @@ class _Placement:
         return fit(pairings, {rung.spec: rung.rating for rung in met})[_NEWCOMER]
 
     def rating(self) -> Rating:
-        """From every finished deal, even those of a round that was interrupted."""
+        """Fit the rating from every finished deal, even those of an interrupted round."""
         rating, (low, high) = self._fit()
         results = _results(self._rungs, self._played)
         met = [result for result in results if result.games]

@@ -46,7 +46,7 @@ def write(path: Path, game: Game, rungs: Sequence[Rung]) -> None:
 
 
 def read(path: Path, game: Game) -> list[Rung]:
-    """No rungs if the file is missing, damaged or for other rules."""
+    """Read a file of rungs. It gives none if the file is missing, damaged or for other rules."""
     try:
         stored = json.loads(path.read_bytes())
         if stored["format"] != FORMAT or stored["fingerprint"] != game.fingerprint:

@@ -80,28 +80,28 @@ class MatchSeries:
             told()
 
     def returns(self) -> Floats:
-        """[deal, game, seat]"""
+        """The returns, by [deal, game, seat]."""
         return np.array([[outcome.returns for outcome in deal] for deal in self.deals])
 
     def _by_spec(self, by_seat: Floats) -> Floats:
-        """[deal, game, seat] to [deal, spec]: the mean over games of the sum over its seats."""
+        """Turn [deal, game, seat] into [deal, spec]: the sum over its seats, mean over games."""
         sits = np.eye(len(self.specs))[np.array(self.seating.lineups)]
         total: Floats = np.einsum("dgs,gsp->dp", by_seat, sits) / len(sits)
         return total
 
     def mean_returns(self) -> Floats:
-        """[deal, spec]"""
+        """Each spec's mean return, by [deal, spec]."""
         returns = self.returns()
         return self._by_spec(returns) / self._by_spec(np.ones_like(returns))
 
     def wins(self) -> Floats:
-        """[deal, spec]: shares of wins, with draws split."""
+        """The shares of wins, by [deal, spec], with draws split."""
         if self.seating.apart:
             return win_shares(self.returns()[:, :, 0])
         return self._by_spec(win_shares(self.returns()))
 
     def points(self) -> Floats:
-        """[deal]: what the first spec is rated on: its share of the wins, or of the stakes."""
+        """What the first spec is rated on, by deal: its share of the wins, or of the stakes."""
         if self.seating.apart or not self.game.has_stakes:
             return self.wins()[:, 0]
         stakes = self.returns() + 1 + 1e-12
@@ -109,7 +109,7 @@ class MatchSeries:
 
 
 def win_shares(returns: Floats) -> Floats:
-    """Along the last axis, one win split between those with the highest return."""
+    """Split one win between those with the highest return, along the last axis."""
     best = returns == returns.max(axis=-1, keepdims=True)
     shares: Floats = best / best.sum(axis=-1, keepdims=True)
     return shares

@@ -32,7 +32,7 @@ def is_current(game: Game) -> bool:
 
 
 def ship(game: Game, effort: float, workers: int | None, progress: Progress) -> list[rungs.Rung]:
-    """Rungs that have shipped for these rules stay where they are."""
+    """Fit a ladder and write it beside the game. Rungs that have shipped stay where they are."""
     kept, new = fitting.current_and_new(game, ladder.shipped(game))
     with MatchRunner(game, workers) as runner:
         if not kept:

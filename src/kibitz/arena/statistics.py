@@ -21,7 +21,7 @@ _PRIOR = 0.5  # deals won, and as many lost, that are imagined: Jeffreys' prior
 def _resampled(
     points: Floats, prior: float, generator: np.random.Generator, weight: float = 1
 ) -> Floats:
-    """[won or lost, replicate]: the deals as they are in column 0, and then reweighted at random.
+    """Reweight the deals at random, as [won or lost, replicate]. Column 0 is as they are.
 
     This is the Bayesian bootstrap. The imagined deals keep a sweep's interval from being a point.
     """
@@ -79,7 +79,7 @@ def fit(pairings: Sequence[Pairing], fixed: Mapping[str, float]) -> dict[str, Ra
 
 
 def _most_likely(signs: Floats, offsets: Floats, won: Floats, lost: Floats) -> Floats:
-    """Newton's method on every replicate at once. `signs` is [pairing, rating]."""
+    """Maximise every replicate's likelihood by Newton's method. `signs` is [pairing, rating]."""
     strengths = np.zeros((len(won), signs.shape[1]))
     for done in range(100):
         chance = 0.5 + 0.5 * np.tanh((strengths @ signs.T + offsets) / 2)

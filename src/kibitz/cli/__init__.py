@@ -71,7 +71,7 @@ app.add_typer(kb.app, name="kb")
 
 
 def main(arguments: list[str] | None = None) -> None:
-    """Exits 0 on success, 1 on a negative verdict and 2 on bad input."""
+    """Run a command. It exits 0 on success, 1 on a negative verdict and 2 on bad input."""
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
@@ -86,7 +86,7 @@ def main(arguments: list[str] | None = None) -> None:
 
 @functools.cache
 def _parser() -> Callable[..., object]:
-    """Typer would read every command's signature again at each call."""
+    """Build the parser once. Typer would read every command's signature at each call."""
     return typer.main.get_command(app)
 
 

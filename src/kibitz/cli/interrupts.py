@@ -35,7 +35,7 @@ def interruptible(unit: str = "game") -> Iterator[None]:
 
 
 def so_far(work: Callable[[], Result]) -> tuple[Result, bool]:
-    """The work's result, or its finished part, and whether it was interrupted.
+    """Run work. Gives its result or its finished part, and whether it was interrupted.
 
     With no finished part, the interrupt is raised. Afterwards there is a result to lose, so further
     interrupts are held off while the command stops its workers and prints.

@@ -201,7 +201,7 @@ def learn(
 def train_for_report(
     game: Game, minutes: float, seed: int, workers: int | None, cluster: str | None
 ) -> Path:
-    """`report --learn`. Training follows the clock, so the agent is kept for the report to name."""
+    """Train for `report --learn`, and keep the agent, since a run cannot be repeated exactly."""
     if not 0 < minutes < 1e9:
         raise KibitzError(f"--learn should be a number of minutes above 0, not {minutes:g}")
     game.entry_points.for_learning()
@@ -239,7 +239,7 @@ def _train(
 
 
 def _at_the_table(game: Game, settings: list[str] | None) -> str:
-    """What `serve` has no option for, and is chosen in its lobby."""
+    """Say what to choose in the lobby, for the settings that `serve` has no option for."""
     choices = [f"{game.players} players"] * (len(game.player_counts) > 1)
     choices += [f'{", ".join(settings)} under "Change the numbers"'] if settings else []
     return f" (choose {' and '.join(choices)})" if choices else ""
@@ -286,7 +286,7 @@ def _show_ratings(ratings: RunRatings) -> None:
 
 @contextlib.contextmanager
 def _gentle_stop() -> Iterator[threading.Event]:
-    """The first Ctrl-C lets the round finish and be saved; a second one does not wait."""
+    """Make the first Ctrl-C set an event, so that the round is saved; a second does not wait."""
     stop = threading.Event()
 
     def handle(*_: object) -> None:
@@ -304,7 +304,7 @@ def _gentle_stop() -> Iterator[threading.Event]:
 
 @contextlib.contextmanager
 def _display() -> Iterator[Callable[[RunLedger, RoundStats], None]]:
-    """Live in a terminal; anywhere else, a plain line every so often."""
+    """Show training's progress: live in a terminal, or else as a plain line every so often."""
     if not sys.stderr.isatty():
         due = 0.0
 

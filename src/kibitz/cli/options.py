@@ -114,7 +114,7 @@ def say(text: str = "") -> None:
 
 
 def tell(text: str) -> None:
-    """Progress and warnings, which stay out of the way of `--json`."""
+    """Print progress or a warning to standard error, out of the way of `--json`."""
     print(printable(text), file=sys.stderr, flush=True)
 
 
@@ -128,7 +128,7 @@ def complain(text: str) -> None:
 
 
 def give_up(text: str) -> None:
-    """The error that ends a command. Under `--json` it is also the one document."""
+    """Print the error that ends a command. Under `--json` it is also the one document."""
     complain(text)
     report_failure(text)
 
@@ -149,7 +149,7 @@ def print_json(document: Any) -> None:
 
 @contextmanager
 def keeping_stdout_for_json() -> Iterator[None]:
-    """Whatever else prints, such as a user's own Python, goes to standard error."""
+    """Send all other printing, such as a user's own Python's, to standard error."""
     token = _json_stream.set(sys.stdout)
     try:
         with redirect_stdout(sys.stderr):
@@ -172,7 +172,7 @@ def cluster_at(address: str | None) -> Iterator[Cluster | None]:
 
 @contextmanager
 def in_play() -> Iterator[None]:
-    """Once a game has loaded, a rule that fails is a verdict on the game, not bad input."""
+    """Exit with FAILED if a rule fails: in a game that loads, that is a verdict, not bad input."""
     try:
         yield
     except RulesError as error:

@@ -102,7 +102,7 @@ def _run(sitting: LiveGame, *, quiet: bool) -> None:
 
 
 def _way_back(sitting: LiveGame) -> list[str]:
-    """A record never starts code, so a Python game and outside seats are named again."""
+    """The command that resumes. A record starts no code, so it names any Python again."""
     from kibitz.playtest.live_games import is_harmless
 
     game = sitting.runner.state.game

@@ -19,7 +19,7 @@ def game_here() -> str | None:
 
 
 class GameCommand(TyperCommand):
-    """One whose first argument is a game."""
+    """A command whose first argument is a game."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         given = self.make_parser(ctx).parse_args(list(args))[0]
@@ -35,7 +35,7 @@ class GameCommand(TyperCommand):
 
 
 def _names_a_game(word: str) -> bool:
-    """As opposed to a seat, a range or a move."""
+    """Whether a word is a game, and not a seat, a range or a move."""
     from kibitz.runtime import shelf
 
     is_file = word.lower().endswith((".grim", ".py")) and not word.startswith(("cmd:", "policy:"))

@@ -77,7 +77,7 @@ def _as_json(path: Path, verdict: ReplayVerdict) -> dict[str, Any]:
 
 
 def _show(record: Record, line: Line | None, state: State) -> None:
-    """The move, its notes, and the table as the next seat saw it."""
+    """Print a move, its notes, and the table as the next seat saw it."""
     from kibitz.seats import text_table
 
     view = state.view(state.seat)

@@ -24,7 +24,10 @@ def aec_env(
     numbers: Mapping[str, object] | None = None,
     render_mode: str | None = None,
 ) -> TableEnv:
-    """The agents are `p1`, `p2`, ... An illegal action raises `IllegalMove` and changes nothing."""
+    """Make a PettingZoo environment, whose agents are `p1`, `p2` and so on.
+
+    An illegal action raises `IllegalMove` and changes nothing.
+    """
     mode = given.checked_render_mode(render_mode)
     return TableEnv(Coding(given.loaded(game, players, numbers), encoder), mode)
 
@@ -60,7 +63,7 @@ class TableEnv(OneGameEnv, AECEnv):  # type: ignore[misc]  # PettingZoo ships no
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """With a seed, the deal is that of `game.start(seed)`, and later deals follow from it."""
+        """Deal a game. With a seed it is `game.start(seed)`, and later deals follow from it."""
         seed = given.checked_seed(seed)
         if seed is None:
             seed = int(self._dealer.integers(2**63))
@@ -108,4 +111,4 @@ class TableEnv(OneGameEnv, AECEnv):  # type: ignore[misc]  # PettingZoo ships no
         return rendered(self.view(), self.render_mode)
 
     def close(self) -> None:
-        """It holds nothing that needs letting go."""
+        """Do nothing, since it holds no resources."""

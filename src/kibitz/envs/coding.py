@@ -80,7 +80,7 @@ class Coding:
         return self._listed[1]
 
     def mask(self, state: State, seat: int) -> NDArray[np.int8]:
-        """Empty for a seat that is not asked: another's options would give secrets away."""
+        """Mark the legal actions. A seat that is not asked gets none, or it would learn secrets."""
         mask = np.zeros(len(self.action_names), np.int8)
         if state.seat == seat:
             mask[list(self.legal(state))] = 1

@@ -24,7 +24,7 @@ Array = NDArray[Any]
 
 
 class BatchEnv(Coded, VectorEnv[Observation, Array, Array]):
-    """A game that has ended is dealt again by the next step, whatever its action."""
+    """A batch of games. One that has ended is dealt again by the next step, whatever its action."""
 
     _copy: Any = staticmethod(np.ndarray.copy)
 

@@ -22,7 +22,7 @@ _WHOLE = (torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64)
 
 
 class GpuEnv(BatchEnv):
-    """The same seed and actions give the CPU's games."""
+    """A batch of games on the GPU. The same seed and actions give the CPU's games."""
 
     _games: Any
     _seats: Any

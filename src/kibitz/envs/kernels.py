@@ -88,7 +88,7 @@ def _read_log(walk: Walk, depth: int) -> None:
 
 @inlined
 def _action(walk: Walk, seat: int, depth: int) -> Any:
-    """Of the move that ends at this depth; -1 if it has none."""
+    """The action of the move that ends at this depth, or -1 if it has none."""
     origin, target = walk.kept[depth, _ORIGIN], walk.kept[depth, _TARGET]
     if walk.also[walk.line[1]] >= 0 or origin < 0 or target < 0:
         return walk.also[walk.line[1]]

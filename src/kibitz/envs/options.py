@@ -48,7 +48,7 @@ def checked_render_mode(mode: str | None) -> str | None:
 
 
 def position_in(options: Mapping[str, Any] | None) -> str | None:
-    """Other options are ignored, as PettingZoo requires."""
+    """Read the position in `reset`'s options. Others are ignored, as PettingZoo requires."""
     position = (options or {}).get("position")
     if position is not None and not isinstance(position, str):
         raise KibitzError(f"a position is text, not {position!r}")

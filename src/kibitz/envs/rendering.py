@@ -8,7 +8,7 @@ from kibitz.seats import text_table
 
 
 def rendered(view: View, mode: str | None) -> str | None:
-    """The text, or else None once it has been printed."""
+    """Draw a view as text, and return it or print it, as the mode says."""
     if mode is None:
         raise KibitzError('to render, make the environment with render_mode="ansi" or "human"')
     if view.seat is None:

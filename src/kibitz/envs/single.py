@@ -32,7 +32,7 @@ def gym_env(
     numbers: Mapping[str, object] | None = None,
     render_mode: str | None = None,
 ) -> SeatEnv:
-    """The learner's seat is drawn for each game unless `seat` fixes it.
+    """Make a Gymnasium environment. The learner's seat is drawn unless `seat` fixes it.
 
     An illegal action changes nothing and sets `info["illegal"]`; if `strict`, it raises.
     A long run of them truncates the episode.
@@ -117,7 +117,7 @@ class SeatEnv(OneGameEnv, gymnasium.Env[Observation, np.int64]):
         return observation
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """As sb3-contrib's MaskablePPO asks for them."""
+        """The legal actions, as sb3-contrib's MaskablePPO asks for them."""
         return self._coding.mask(self._state, self.seat).astype(np.bool_) | self._has_ended
 
     def view(self) -> View:

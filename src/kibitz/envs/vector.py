@@ -24,8 +24,9 @@ def vector_env(
     render_mode: str | None = None,
     device: str = "cpu",
 ) -> BatchEnv:
-    """The caller plays every seat, or with `opponent="random"` one seat drawn for each game.
+    """Make a vector environment of `num_envs` games.
 
+    The caller plays every seat, or with `opponent="random"` one seat drawn for each game.
     With `device="cuda"` the games are on the GPU, and torch tensors take the place of arrays.
     """
     if device not in ("cpu", "cuda"):

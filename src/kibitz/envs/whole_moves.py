@@ -22,7 +22,7 @@ _COMPLAINTS = {
 
 
 def plain_walk(game: Game) -> kernels.Walk:
-    """For actions that are just answers."""
+    """Make the tables for a game whose actions are just its answers."""
     native = game.entry_points
     return kernels.Walk(
         types=0,
@@ -39,7 +39,7 @@ def plain_walk(game: Game) -> kernels.Walk:
 
 
 class WholeMoves:
-    """An action is `cell * types + type`; after those come the answers listed under `also`."""
+    """Numbers each whole move as `cell * types + type`, and then the answers under `also`."""
 
     def __init__(self, game: Game, declared: WholeMoveTypes) -> None:
         board, types = game.board, declared.moves.types
@@ -79,7 +79,7 @@ class WholeMoves:
         return {action: tuple(line[1 : 1 + line[0]]) for action, line in lines}
 
     def complaint(self, code: int, block: bytes) -> RulesError:
-        """About the move at which the last walk from this block stopped."""
+        """Make the error about the move at which the last walk from this block stopped."""
         move = self.game.state_of(block).begin_move()
         for answer in self.walk.line[1 : 1 + self.walk.line[0]].tolist():
             move = move.after(answer)

@@ -27,7 +27,7 @@ class Rows:
 
 
 class ArrayForm(NamedTuple):
-    """All but its address, which is its one word. A kernel is compiled with these as constants."""
+    """An array's layout, which a kernel is compiled with. Only its address is passed."""
 
     dtype: np.dtype[Any]
     step: int  # the bytes from one thread's row to the next
@@ -45,7 +45,7 @@ _NUMBERS = {bool: np.bool_, int: np.int64, float: np.float64, np.float32: np.flo
 
 
 def spread(one: Any, threads: int, device: torch.device, shared: Collection[str] = ()) -> Any:
-    """A named tuple of arrays, with a copy of each for every thread. None writes the `shared`."""
+    """Copy a named tuple's arrays for every thread, but for the `shared`, which none writes."""
     return one._replace(
         **{
             name: _rows_of(array, threads, device, is_shared=name in shared)
@@ -67,7 +67,7 @@ def _is_foreign(dtype: np.dtype[Any]) -> bool:
 
 
 def as_tensor(array: NDArray[Any]) -> Tensor:
-    """In the form in which `Rows` holds it."""
+    """Turn an array into a tensor, in the form in which `Rows` holds it."""
     array = np.ascontiguousarray(array)
     if array.dtype.kind == "V":
         return torch.from_numpy(array.view(np.uint8).reshape(*array.shape, array.itemsize))
@@ -87,7 +87,7 @@ def row_of(rows: Rows | Tensor, thread: int) -> NDArray[Any]:
 
 
 def flatten(value: Any, threads: int, device: torch.device, words: list[int]) -> Form:
-    """Adds its words to the list. A kernel checks no address, so they are checked here."""
+    """Check a value's addresses, as kernels don't, and add its words to the list."""
     if isinstance(value, tuple):
         return TupleForm(type(value), tuple(flatten(n, threads, device, words) for n in value))
     if not isinstance(value, Rows | Tensor):

@@ -19,7 +19,7 @@ from kibitz.runtime.loading import program_of
 
 
 class GpuBatch:
-    """Launches only queue work. `failure` is what waits for the GPU."""
+    """Launches kernels with a thread for each game. Only `failure` waits for the GPU."""
 
     def __init__(self, encoder: Encoder, count: int, device: torch.device) -> None:
         self._program = program_of(encoder.game, "playing on the GPU")
@@ -43,7 +43,7 @@ class GpuBatch:
         return torch.zeros((self.count, *shape), dtype=dtype, device=self.device)
 
     def kernel(self, work: Any, calls: Collection[int] = ()) -> Callable[..., None]:
-        """`work` is a CPU kernel that gives a failure or 0, and a game.
+        """Make the launcher of a CPU kernel that gives a failure or 0, and a game.
 
         It is compiled at its first launch, along with the entry points at the addresses `calls`.
         """
@@ -60,7 +60,7 @@ class GpuBatch:
         return launch
 
     def _flatten(self, value: Any) -> tuple[Form, list[int]]:
-        """The named tuples are nearly always those of the last launch, and are most of the work."""
+        """Flatten an argument. Named tuples are slow and seldom change, so the last are kept."""
         last, form, words = self._flattened.get(type(value), (None, np.int64, []))
         if last is not value:
             words = []
@@ -70,7 +70,7 @@ class GpuBatch:
         return form, words
 
     def failure(self) -> tuple[int, int]:
-        """Since the last call: the first game's failure and that game, or zeros."""
+        """Wait, and give the first failure since the last call and its game, or zeros."""
         if not self._failures.any():
             return 0, 0
         game = int(self._failures.nonzero()[0, 0])
@@ -85,7 +85,7 @@ class GpuBatch:
 
 
 def _builder() -> Any:
-    """Each can be imported only in its own mode of numba-cuda."""
+    """Import the kernel builder for this mode of numba-cuda, in which alone it can be."""
     if is_simulated():
         from kibitz.gpu import simulated
 

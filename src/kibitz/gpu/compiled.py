@@ -44,7 +44,7 @@ _PORTER = Porter({call: intrinsic(_call_game)}, cuda.jit(device=True, forceinlin
 def build(
     work: Any, form: Form, size: int, threads: int, program: Program, entries: ptx.Entries
 ) -> Launch:
-    """`size` is the number of words in the form."""
+    """Compile a kernel and link it with the game. `size` is the number of words in the form."""
     _say_why()
     game = [cuda.PTXSource(ptx.ptx(program, entries).encode(), "game.ptx")] if entries else []
     source = per_thread(_PORTER.port(work), _unpacker(form), threads)
@@ -83,7 +83,7 @@ def _element(dtype: np.dtype[Any]) -> Any:
 
 
 def _unpacker(form: Form) -> Any:
-    """`unpack(words, thread)` gives what that thread sees of the arguments."""
+    """Make `unpack(words, thread)`, which gives what that thread sees of the arguments."""
 
     def emit(target: Any, builder: Any, signature: Any, values: Any) -> Any:
         def number(kind: Any, word: Any) -> Any:

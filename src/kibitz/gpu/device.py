@@ -23,12 +23,12 @@ def numba_cuda() -> Any:
 
 
 def is_simulated() -> bool:
-    """Under NUMBA_ENABLE_CUDASIM=1, kernels run in Python and their tensors are the CPU's."""
+    """Whether NUMBA_ENABLE_CUDASIM=1, under which kernels run in Python on the CPU's tensors."""
     return bool(importlib.import_module("numba").config.ENABLE_CUDASIM)
 
 
 def find_gpu(instead: str) -> torch.device:
-    """Where games can run. `instead` says what else to ask for."""
+    """Find the device for games, or raise an error that suggests `instead`."""
     if is_simulated():
         numba_cuda()
         return torch.device("cpu")

@@ -21,7 +21,7 @@ class Porter:
         self._build, self._originals = build, list(swapped)
 
     def port(self, thing: Any) -> Any:
-        """A kernel comes with all that it calls. Anything else is left as it is."""
+        """Rebuild a kernel and all that it calls. Anything else is left as it is."""
         if id(thing) not in self._ported and isinstance(thing, CPUDispatcher):
             source, scope = thing.py_func, thing.py_func.__globals__
             used = {n: self.port(scope[n]) for n in source.__code__.co_names if n in scope}
@@ -32,7 +32,7 @@ class Porter:
 
 
 def per_thread(work: Any, unpack: Any, threads: int) -> Callable[[Any], None]:
-    """A thread whose game has failed leaves it alone, until the host has asked why."""
+    """Wrap work as a kernel. A thread whose game has failed idles until the host asks why."""
 
     def kernel(words: Any) -> None:
         thread = cuda.grid(1)

@@ -26,7 +26,7 @@ _CONSTANT = ("schedule",)
 
 
 class GpuResults(NamedTuple):
-    """As `search_results` gives them."""
+    """`SearchResults`, as tensors."""
 
     answers: Tensor
     policies: Tensor
@@ -87,7 +87,7 @@ class GpuSearch:
         self._conclude = threads.kernel(_conclude_tree)
 
     def run(self, roots: Tensor, seeds: Tensor, evaluate: Callable[[Tensor], Tensor]) -> GpuResults:
-        """`roots` is by [game, byte], and `seeds` holds the bits of each in an int64.
+        """Search each root, by [game, byte]. `seeds` holds the bits of each in an int64.
 
         Idle rows are evaluated too, so that the host need not ask which they are.
         """

@@ -22,7 +22,7 @@ _Dispatcher = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * (1 + ptx.MOST
 def build(
     work: Any, form: Form, size: int, threads: int, program: Program, entries: ptx.Entries
 ) -> Launch:
-    """The game is the assembly that would go to the GPU, compiled for the CPU."""
+    """Build a simulated kernel. The game is the GPU's assembly, compiled for the CPU."""
     game = _loaded(ptx.assembly(program, entries))
 
     def call_game(entry: int, given: tuple[int, ...]) -> np.int64:

@@ -27,7 +27,7 @@ def make_room(cubin: bytes) -> None:
 
 
 def bytes_needed(cubin: bytes) -> int:
-    """As if every function were under way at once. 0 where there is no recursion."""
+    """Bound a thread's stack, as if every function ran at once. It is 0 without recursion."""
     frames = frame_sizes(cubin)
     if not any(name.startswith(_NESTED) for name in frames):
         return 0
@@ -36,7 +36,7 @@ def bytes_needed(cubin: bytes) -> int:
 
 
 def frame_sizes(cubin: bytes) -> dict[str, int]:
-    """Of each function in a linked kernel, which is an ELF file."""
+    """Read each function's frame size from a linked kernel, which is an ELF file."""
     sections = _sections(cubin)
     symbols = [_text(sections[".strtab"], at) for (at,) in _SYMBOL.iter_unpack(sections[".symtab"])]
     pairs = (struct.unpack("<II", each) for each in _values(sections[".nv.info"], _FRAME_SIZE))

@@ -17,7 +17,7 @@ _NAMING_KEYS = ("action", "type", "kind", "move", "name")
 
 
 class Actions:
-    """A move's first answer names its action.
+    """Names the action of a move, from its first answer.
 
     A move that is not an action, such as a sealed bid, is named for its choice: "choose bid".
     """
@@ -46,7 +46,7 @@ class Actions:
 
 
 def verb(move: str) -> str:
-    """The first word of a text, the head of a list, or the entry that names an object."""
+    """Name a Python game's action: a text's first word, a list's head, or an object's name."""
     action = plain_data.parsed(move) if move.startswith(("[", "{")) else move
     if isinstance(action, dict):
         named = (action[key] for key in _NAMING_KEYS if isinstance(action.get(key), str))

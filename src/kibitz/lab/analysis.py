@@ -38,7 +38,7 @@ class Analysis:
     def of(
         study: Study, verdicts: Mapping[str, DetectorVerdict], command: str, words: Sequence[str]
     ) -> Analysis:
-        """`words` are the command's options that the study does not know of."""
+        """Gather verdicts. `words` are the command's options that the study does not know of."""
         specs = [each.spec for each in study.strengths]
         options = [word for spec in study.named.values() for word in ("--bots", spec)]
         options += ["--games", str(study.games)] * bool(study.games)
@@ -56,12 +56,12 @@ class Analysis:
 
     @property
     def card_table(self) -> CardTable | None:
-        """If the game has cards, and the detectors that were run had need of them."""
+        """The card table, if the game has cards and the detectors that were run made one."""
         table: CardTable | None = vars(self.study).get("card_table")
         return table if table and table.cards else None
 
     def to_json(self, records: Mapping[str, Mapping[str, str]]) -> dict[str, Any]:
-        """`records` says, by file name, where each example is to be had."""
+        """Make the JSON document. `records` says, by file name, where each example is."""
         study, table = self.study, self.card_table
         return self.source.to_json() | {
             "strongest": study.best.spec,

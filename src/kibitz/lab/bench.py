@@ -20,7 +20,7 @@ _MOST_SIMULATIONS = 10_000  # in one search
 
 @dataclass(frozen=True)
 class Speed:
-    """Each rate is for one thread, in a second of its time."""
+    """A game's measured speeds. Each rate is for one thread, in a second of its time."""
 
     games: float
     moves: float
@@ -31,7 +31,7 @@ class Speed:
 
 
 def measure(game: Game, seconds: float, threads: int, seed: int) -> Speed:
-    """It takes about `seconds`, once the game is compiled."""
+    """Time random games and search. It takes about `seconds`, once the game is compiled."""
     each = seconds / (4 * _RUNS)
 
     def play(games: int) -> object:
@@ -49,7 +49,7 @@ def measure(game: Game, seconds: float, threads: int, seed: int) -> Speed:
 
 
 def searching(game: Game, seed: int) -> Work:
-    """From the opening position. It owns a tree, so each thread needs its own."""
+    """Make a search of the opening position to time. Each thread needs its own."""
     state, search = game.start(seed), RolloutSearch(game, _MOST_SIMULATIONS)
     block = state.view(state.seat).block
 
@@ -79,7 +79,7 @@ def batch_for(work: Work, seconds: float) -> int:
 
 
 def speed_up(workers: list[Work], units: int, runs: int = _RUNS) -> float:
-    """All of them at once against the first alone, in alternate runs."""
+    """Measure the gain from running all the workers at once, against the first alone."""
     with ThreadPoolExecutor(len(workers)) as pool:
 
         def rate(some: list[Work]) -> float:

@@ -20,7 +20,7 @@ CsvTable = tuple[list[str], list[list[object]]]  # a header and rows
 
 
 def cell(value: object) -> object:
-    """Numbers stay numbers. Text that a spreadsheet would run gets a leading apostrophe."""
+    """Make a value safe for a cell: text that a spreadsheet would run gets an apostrophe."""
     if value is None or (isinstance(value, float) and not math.isfinite(value)):
         return ""
     if isinstance(value, int | float):
@@ -44,7 +44,7 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]
 
 
 def must_be_new(*paths: Path | None) -> None:
-    """For before the work starts, so that none is wasted."""
+    """Refuse paths that exist or cannot be written, before any work is wasted on them."""
     for path in filter(None, paths):
         if os.path.lexists(path):
             raise KibitzError(f"{path} already exists; name a new file")

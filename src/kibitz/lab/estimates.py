@@ -14,7 +14,7 @@ LEVEL = 0.95
 
 
 class Estimate(NamedTuple):
-    """The ends are infinite where the sample is too small to say."""
+    """A value and its interval. The ends are infinite where the sample is too small to say."""
 
     value: float
     low: float
@@ -24,7 +24,7 @@ class Estimate(NamedTuple):
         return not self.low <= value <= self.high
 
     def within(self, least: float, most: float) -> Estimate:
-        """With the interval cut to what is possible."""
+        """Cut the interval to what is possible."""
         return Estimate(self.value, max(self.low, least), min(self.high, most))
 
     def interval(self) -> list[float | None]:
@@ -37,7 +37,7 @@ class Estimate(NamedTuple):
         return Estimate(*(100 * each for each in self)).plain(signed=signed, unit="%", least=1)
 
     def plain(self, *, signed: bool = False, unit: str = "", least: int = 0) -> str:
-        """With as many decimals as the interval's width gives a meaning to, or `least`."""
+        """Format it with the decimals that its interval's width justifies, or `least`."""
         width, form = self.high - self.low, "+" * signed + ","
         if not 0 < width < math.inf:
             note = "no interval" if width else "every time"
@@ -48,7 +48,7 @@ class Estimate(NamedTuple):
 
 
 def share(count: float, total: float, level: float = LEVEL) -> Estimate:
-    """Wilson's interval, which holds up near 0 and 1 and in small samples."""
+    """Estimate a share by Wilson's interval, which holds up near 0 and 1 and in small samples."""
     if total <= 0:
         return Estimate(0.0, 0.0, 1.0)
     value, z = float(count / total), float(special.ndtri((1 + level) / 2))
@@ -107,5 +107,5 @@ def bounded(sample: Moments, least: float, most: float, level: float = LEVEL) ->
 
 
 def mean(values: ArrayLike, level: float = LEVEL) -> Estimate:
-    """Of one number for each deal. For paired deals, give it the differences."""
+    """Estimate the mean of one number for each deal. For paired deals, give it the differences."""
     return Moments.of(values).estimate(level)

@@ -51,17 +51,17 @@ def shown(name: str, estimate: Estimate, *, signed: bool = False) -> str:
 
 
 def has_results(game: Game) -> bool:
-    """A Python game's result compares the seats' scores, so for one it is always a draw."""
+    """Whether its results vary. A Python game's compare scores, so one player always draws."""
     return game.players > 1 or game.has_own_results
 
 
 def has_winners(game: Game) -> bool:
-    """A game for one that is played for its score is not won or tied in any useful sense."""
+    """Whether it is won and lost, unlike a game for one that is played for its score."""
     return game.players > 1 or (has_results(game) and not game.has_stakes)
 
 
 def names(game: Game, actions: list[str]) -> list[str]:
-    """Those that this game has."""
+    """List the figures that this game has."""
     by_seat = ["wins", "share", "return", *["score"] * game.has_scores]
     found = [f"{name}.p{seat + 1}" for name in by_seat for seat in range(game.players)]
     found += [*_EVENTS[1:], "moves", "branching"]
@@ -101,7 +101,7 @@ def _share(tally: Tally, games: float, level: float) -> Estimate:
 
 
 def change(differences: Tally, name: str, level: float = LEVEL) -> Estimate:
-    """From a tally of the differences, deal by deal, between two sets of results."""
+    """Estimate a figure's change, from a tally of the differences deal by deal."""
     moments = differences.moments(name)
     if family(name) in (*_LIMITS, "used"):
         least, most = _LIMITS.get(family(name), (0, 1))
@@ -112,7 +112,7 @@ def change(differences: Tally, name: str, level: float = LEVEL) -> Estimate:
 
 
 def branching(tally: Tally) -> tuple[float, float]:
-    """The mean over all the probed positions, and its standard error by the delta method."""
+    """Estimate the legal moves in a position, and the standard error by the delta method."""
     options, probes, both = (tally.moments(name) for name in (OPTIONS, PROBES, BOTH))
     if not probes.mean:
         return 0.0, math.inf

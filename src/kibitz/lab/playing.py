@@ -21,12 +21,12 @@ class PlayedMove(NamedTuple):
 
 
 def deal_seed(seed: int, deal: int) -> int:
-    """Of 53 bits, which any JSON reader keeps."""
+    """The seed of a numbered deal. It has 53 bits, which any JSON reader keeps."""
     return mix(mix(seed) + deal) >> 10
 
 
 def moves(state: State, seats: Sequence[Seat], seed: int) -> Iterator[PlayedMove]:
-    """To the end of the game. Each move depends only on the seed, its number and the view."""
+    """Play to the end of the game. Each move depends only on the seed, its number and the view."""
     while state.seat is not None:
         before, seat = state, seats[state.seat]
         state.answers()  # a dead end is then reported with the moves that reach it

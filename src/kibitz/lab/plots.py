@@ -32,7 +32,7 @@ _STYLE: Any = {
 
 @contextlib.contextmanager
 def figure(width: float = 8, height: float = 4.8) -> Iterator[Figure]:
-    """In inches. Draw inside the block, where the style holds."""
+    """Make a figure, sized in inches. Draw inside the block, where the style holds."""
     with matplotlib.rc_context(_STYLE):
         yield Figure(figsize=(width, height), dpi=120, layout="constrained")
 
@@ -53,5 +53,5 @@ def svg(drawn: Figure) -> str:
 
 
 def save(drawn: Figure, path: Path) -> None:
-    """As SVG, or as PNG if that is how the name ends."""
+    """Write a figure as SVG, or as PNG if that is how the name ends."""
     write_new(path, _rendered(drawn, "png" if path.suffix.lower() == ".png" else "svg"))

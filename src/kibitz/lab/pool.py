@@ -90,7 +90,7 @@ class _GameCache:
 
 
 def _make_worker(first: PoolTask[Any]) -> _GameCache:
-    """A helper loads the game before it takes a batch, so that nobody waits while it does."""
+    """Make a helper's worker. It loads the game before it takes a batch, so that nobody waits."""
     cache = _GameCache()
     if first.digest:
         cache.at(first.source, first.digest)
@@ -103,7 +103,7 @@ def batches(deals: int | range, size: int) -> Iterator[range]:
 
 
 class LabPool:
-    """It keeps its helper processes and their games, so open one for a whole command."""
+    """Runs the lab's jobs. It keeps its helpers and their games, so open one for a command."""
 
     def __init__(
         self,
@@ -128,7 +128,7 @@ class LabPool:
             each.close()
 
     def load(self, game: Game) -> LoadedGame:
-        """This process's own. Ask it for a job's seats before the job is run.
+        """Keep a game in this process. Ask it for a job's seats before the job is run.
 
         That refuses a bad spec before any work starts, and tells a cluster what to send.
         """
@@ -144,7 +144,7 @@ class LabPool:
         label: str = "Playing",
         native: bool = False,
     ) -> Iterator[Result]:
-        """The job's result for each batch of deals, in order.
+        """Run a job over numbered deals, and yield its result for each batch, in order.
 
         A batch should take a tenth of a second or more. A `native` job lets go of the
         interpreter's lock and uses no seat, so here it runs on threads, which start at once.
@@ -179,11 +179,11 @@ class LabPool:
             yield found
 
     def share(self, tasks: Iterable[PoolTask[Result]]) -> Iterator[Result]:
-        """For any mixture of games and jobs. The caller reports the progress."""
+        """Run any mixture of games and jobs. The caller reports the progress."""
         for loaded in self._cache:
             provide(self._executor, loaded.game, loaded.player.specs)
         return self._executor.share(tasks)
 
     def share_here(self, tasks: Iterable[PoolTask[Result]]) -> Iterator[Result]:
-        """For jobs that read this machine's own files."""
+        """As `share`, but never on a cluster: for jobs that read this machine's own files."""
         return self._processes.share(tasks)

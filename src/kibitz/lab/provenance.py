@@ -15,7 +15,7 @@ COLUMNS = ("bots", "seed", "fingerprint", "command")  # of `Provenance.cells`
 
 
 def name_bots(specs: Sequence[str]) -> str:
-    """For a sentence: "random in every seat", or "p1 mcts:64, p2 random"."""
+    """Name the bots for a sentence: "random in every seat", or "p1 mcts:64, p2 random"."""
     if len(set(specs)) == 1:
         return specs[0] + " in every seat" * (len(specs) > 1)
     return ", ".join(f"p{seat} {spec}" for seat, spec in enumerate(specs, 1))
@@ -39,7 +39,7 @@ class Provenance:
         *words: str,
         changes: Mapping[str, str] | None = None,
     ) -> Provenance:
-        """`words` are the command's options, other than the game's own and the seed."""
+        """Describe a command. `words` are its options, but for the game's own and the seed."""
         seeded = [] if seed is None else ["--seed", str(seed)]
         command = shell.join(["kibitz", name, *game_words(game, changes), *words, *seeded])
         return Provenance(command, game.name, game.players, game.fingerprint, seed, tuple(bots))
@@ -48,7 +48,7 @@ class Provenance:
         return dataclasses.asdict(self) | {"bots": list(self.bots)}
 
     def cells(self) -> list[object]:
-        """For the end of each row of a CSV file, since rows get copied elsewhere."""
+        """The cells that end each row of a CSV file, since rows get copied elsewhere."""
         return [name_bots(self.bots), self.seed, self.fingerprint, self.command]
 
     def lines(self) -> list[str]:

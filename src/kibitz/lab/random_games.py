@@ -43,7 +43,7 @@ _RULES = np.dtype(
 
 @kernel
 def _entropy(seed: int, step: int) -> Any:
-    """All 64 bits are wanted, and `scramble` leaves the top one clear."""
+    """Make the random word for a step. It is shifted, as `scramble` leaves the top bit clear."""
     return scramble(~seed + step * _GOLDEN) << 1
 
 
@@ -56,7 +56,7 @@ def _play(
     seed: int,
     stride: int,
 ) -> int:
-    """One game into `out`. Listing every answer is dear, so one move in `stride` is probed."""
+    """Play one game into `out`. Listing answers is dear, so one move in `stride` is probed."""
     (of_question, of_answer), (block, octets, legal, scores) = tables, work
     state, uses = block.ctypes.data, _SEATS + 2 * rules.players
     if call(rules.setup, (state, seed)) < 0 or call(rules.answer, (state, 0, 0)) < 0:
@@ -115,7 +115,7 @@ def _play_all(
     games: int,
     stride: int,
 ) -> tuple[int, int]:
-    """Gives the games played, and the rows now filled or -1 if a rule failed in the next game.
+    """Play games into rows. Gives how many, and the rows filled, or -1 if the next one failed.
 
     `seen` holds rows by hash, counted from 1. With room in it, games that are alike share a row.
     """
@@ -161,14 +161,14 @@ def _describe(game: Game) -> tuple[NDArray[Any], tuple[Words, Words], list[str],
 def play(
     game: Game, seed: int, deals: range, stride: int, stop: threading.Event | None = None
 ) -> BatchResults:
-    """A column for each game. The interpreter's lock is held only briefly, so threads help."""
+    """Play deals at random, with a column for each. It lets go of the lock, so threads help."""
     return _some(game, seed, deals, stride, stop, merging=False)[0]
 
 
 def merged(
     game: Game, seed: int, deals: range, stride: int, stop: threading.Event | None = None
 ) -> Iterator[BatchResults]:
-    """With games that are alike in one column, or adding up short ones would outlast playing."""
+    """As `play`, with like games in one column, since adding up short games outlasts playing."""
     while deals:
         results, played = _some(game, seed, deals, stride, stop, merging=True)
         deals = deals[played:]
@@ -209,7 +209,7 @@ def _some(
 
 
 def retrace(game: Game, seed: int) -> State:
-    """The same game through `State`, whose failures give the moves that reach them."""
+    """Play the same game through `State`, whose failures give the moves that reach them."""
     state, draw = game.start(seed), functools.partial(game.entry_points.changed, "draw")
     for step in itertools.count():
         if not state.answers():

@@ -39,7 +39,7 @@ def holds_records(word: str) -> bool:
 
 
 def files(paths: Sequence[Path]) -> list[Path]:
-    """Each once, however often it is named."""
+    """List the records in these files and folders, each once."""
     for path in paths:
         if not os.path.exists(path):
             raise KibitzError(f"there is no file or folder {path}")
@@ -72,7 +72,7 @@ class _ReplayJob:
 def verdicts(
     pool: LabPool, library: ReplayerCache, paths: Sequence[Path]
 ) -> dict[Path, ReplayVerdict]:
-    """As `kibitz replay` gives them. A file that cannot be replayed has the word ERROR."""
+    """Replay records as `kibitz replay` does. One that cannot be replayed has the word ERROR."""
     found: dict[Path, ReplayVerdict] = {}
     by_game: dict[Game, list[Path]] = {}
     for path in paths:
@@ -112,7 +112,7 @@ def _replayed(replayer: Replayer, record: Record) -> tuple[ReplayVerdict, list[S
 
 
 def _answers(before: State, line: Line) -> tuple[int, ...]:
-    """At least the move's first. Its recorded name saves searching for the move, if it fits."""
+    """Find a recorded move's answers, or at least its first, by name if that still fits."""
     recorded = line.get("answers")
     if isinstance(recorded, list) and recorded:
         if fitting := [n for n in before.answers() if before.answer_name(n) == recorded[0]]:
@@ -135,7 +135,7 @@ def read(
     players: int | None = None,
     overrides: Mapping[str, str] | None = None,
 ) -> RecordedGames:
-    """The finished games that one set of rules still gives: that which most were played under."""
+    """Tally the finished games in records, under the rules that most of them were played by."""
     library, left_out = ReplayerCache(game, overrides), dict[Path, str]()
     by_game: dict[Game, dict[Path, list[str]]] = {}
     for path in files(paths):

@@ -25,7 +25,7 @@ OPTIONS, PROBES, BOTH = "_options", "_probes", "_options and probes"
 
 @dataclass(frozen=True)
 class BatchResults:
-    """A name with no row was 0 in every game."""
+    """A batch's figures, game by game. A name with no row was 0 in every game."""
 
     names: tuple[str, ...]
     rows: Floats  # [name, game]
@@ -41,7 +41,7 @@ class BatchResults:
 
 @dataclass(frozen=True)
 class RawResults:
-    """The raw facts. The last axis of each is the game."""
+    """How a batch's games ended, before `measure`. The last axis of each is the game."""
 
     returns: Floats  # [seat, game]
     scores: Floats  # [seat, game]
@@ -82,7 +82,7 @@ def measure(game: Game, ends: RawResults, transcripts: Iterable[int] = ()) -> Ba
 
 
 class ResultsBuilder:
-    """Results from games that are played, or replayed, move by move in Python."""
+    """Collects the results of games that are played, or replayed, move by move in Python."""
 
     def __init__(self, game: Game) -> None:
         self._game, self._actions = game, Actions(game)
@@ -117,7 +117,7 @@ class ResultsBuilder:
 
 
 def _legal_moves(state: State, seed: int) -> float:
-    """Knuth's estimate, exact on average: the product of the widths along one random move."""
+    """Estimate the legal moves as Knuth does: the product of the widths along one random move."""
     move, legal, product = state.begin_move(), state.answers(), 1.0
     while legal:
         product, seed = product * len(legal), mix(seed)

@@ -64,7 +64,7 @@ class Trial:
 
     @property
     def _stride(self) -> int:
-        """One move in so many is probed for its branching."""
+        """How many moves there are for each one that is probed for its branching."""
         return min(1 + self.games // 100, _WIDEST_STRIDE)
 
     def __call__(self, loaded: LoadedGame, deals: range) -> BatchResults:

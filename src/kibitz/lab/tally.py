@@ -61,7 +61,7 @@ class Tally:
         return Tally(self.games + other.games, names, totals, lengths, seen)
 
     def _spread(self, names: tuple[str, ...]) -> Floats:
-        """A row that it lacks was 0 in every game."""
+        """Lay the totals out by these names. A row that it lacks was 0 in every game."""
         if names == self.names:
             return self.totals
         totals, place = np.zeros((5, len(names))), {name: n for n, name in enumerate(names)}

@@ -62,7 +62,7 @@ def of_agent(description: Description) -> Body:
 
 
 def for_search(game: Game, hardware: Hardware, seconds: float) -> Body:
-    """For AlphaZero, by the game and the budget."""
+    """Choose AlphaZero's network, by the game and the budget."""
     work = seconds * (_CORES_IN_A_GPU if hardware.device.type == "cuda" else hardware.threads)
     if (cells := cells_of(game)) and work >= _LEAST_SECONDS:
         answers = len(game.answer_names)

@@ -17,13 +17,13 @@ DEFAULT_GAMES = 100
 
 
 def check_destination(path: Path) -> None:
-    """Before training, so that a slip does not cost the run."""
+    """Refuse a bad file name before training, so that a slip does not cost the run."""
     if path.suffix != ".npz" or path.is_dir():
         raise KibitzError(f"--export needs a file name that ends in .npz, not {path}")
 
 
 def export_self_play(agent: Agent, path: Path, games: int, seed: int) -> int:
-    """Returns how many decisions it wrote."""
+    """Write an agent's games against itself to a file. Gives the number of decisions."""
     content, arrays = io.BytesIO(), self_play(agent, games, seed)
     np.savez_compressed(content, **arrays)
     try:
@@ -34,7 +34,7 @@ def export_self_play(agent: Agent, path: Path, games: int, seed: int) -> int:
 
 
 def self_play(agent: Agent, games: int, seed: int) -> dict[str, Any]:
-    """A row for each question, forced ones too, so that a game's actions replay it."""
+    """Play games, with a row for each question, even a forced one, so that they replay."""
     game, generator = agent.game, np.random.default_rng(seed % 2**64)
     seeds = generator.integers(2**63, size=games)
     states = [game.start(each) for each in seeds.tolist()]

@@ -58,7 +58,7 @@ class RunLedger:
 
 @contextlib.contextmanager
 def opened(game: Game, out: Path | None, *, resume: bool) -> Iterator[Path]:
-    """The run's folder. A new one that is never written to is taken away again."""
+    """Open a run's folder for the block. A new one that is never written to is removed."""
     is_new = not resume and not (out and os.path.exists(out))
     makes_runs = out is None and not RUNS.exists()
     folder = find(game, out) if resume else claim(game, out)
@@ -126,7 +126,7 @@ def find(game: Game, out: Path | None) -> Path:
 def save_training(
     folder: Path, description: Description, ledger: RunLedger, state: Tensors
 ) -> None:
-    """One file holds it all, so whenever a run is killed it is left whole."""
+    """Save all that resuming needs, in one file, so that a kill at any time leaves it whole."""
     notes = {
         "format": str(files.FORMAT),
         "description": json.dumps(dataclasses.asdict(description)),
@@ -156,7 +156,7 @@ def read_training(folder: Path) -> tuple[Description, RunLedger, Tensors]:
 
 
 def check_state(folder: Path, saved: Tensors, fresh: Tensors) -> None:
-    """A save has all that a new learner has, in the same shapes."""
+    """Check that a save has every tensor that a new learner has, in the same shape."""
     for name, tensor in fresh.items():
         if name not in saved or (saved[name].shape, saved[name].dtype) != (
             tensor.shape,

@@ -75,7 +75,7 @@ class LearnerPool:
 
 
 def _keep_freed_memory() -> None:
-    """Otherwise glibc hands each large tensor back, and page faults take a fifth of the time."""
+    """Make glibc keep freed memory, or page faults take a fifth of the time."""
     if platform.libc_ver()[0] == "glibc":
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(_MMAP_THRESHOLD, 32 << 20)
@@ -84,7 +84,7 @@ def _keep_freed_memory() -> None:
 
 
 def _prepare_thread() -> None:
-    """A confident network's gradients underflow, and denormals make learning three times slower."""
+    """Keep PyTorch to one thread, and flush denormals, which make learning three times slower."""
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
 

@@ -45,10 +45,10 @@ class Learner(Protocol):
         """Gets ready to learn: afresh, or from an earlier `state`."""
 
     def improve(self, progress: float) -> RoundStats:
-        """`progress` runs from 0 to 1 over the whole budget."""
+        """Play and learn for one round. `progress` runs from 0 to 1 over the whole budget."""
 
     def weights(self) -> Tensors:
-        """Those of the agent file."""
+        """The weights for the agent file."""
 
     def state(self) -> Tensors:
         """All that is needed to go on later."""

@@ -24,7 +24,7 @@ def choose_method(
     model: Description | None = None,
     remote: RemotePlayers | None = None,
 ) -> Method:
-    """`model` is the agent that the run goes on from."""
+    """Decide all that a plan leaves open. `model` is the agent that the run goes on from."""
     if plan.learner is not None:
         learner, why = plan.learner, "--learner asks for it"
     elif model:
@@ -65,7 +65,7 @@ def _body(
 
 
 def from_the_rules(game: Game, opponent: str | None = None) -> tuple[str, str]:
-    """A learner, and why."""
+    """Choose the learner that suits the rules, and say why."""
     if opponent is not None:
         return "ppo", "it can learn against a fixed opponent"
     if game.has_secrets:

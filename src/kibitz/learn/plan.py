@@ -22,7 +22,7 @@ _WIDEST, _DEEPEST, _MOST_LEAVES = 2048, 16, 64
 
 @dataclass(frozen=True)
 class TrainingPlan:
-    """None is the run's own, or that of the agent to begin from, or else what suits the rules."""
+    """What the user asked for. None means as the run or `start` had it, or as suits the rules."""
 
     minutes: float | None = None  # of this sitting; on resuming, None is what was left
     learner: str | None = None
@@ -47,7 +47,7 @@ class TrainingPlan:
             raise KibitzError(f"--leaves should be from 1 to {_MOST_LEAVES}, not {self.leaves}")
 
     def options(self) -> dict[str, object]:
-        """By flag: None where it is not given, and True where it takes no value."""
+        """Its options by flag: None where one is not given, and True where it takes no value."""
         return {
             "--minutes": self.minutes and repr(self.minutes).removesuffix(".0"),
             "--learner": self.learner,

@@ -63,7 +63,7 @@ def rate_run(
     workers: int | None = None,
     progress: Callable[[str], None] = lambda news: None,
 ) -> RunRatings:
-    """Earliest first, so that each snapshot can be measured against those frozen before it."""
+    """Rate a run's snapshots, earliest first, so that each can meet those frozen before it."""
     rungs = arena.ladder.load(game, workers=workers, progress=progress)
     points = _earlier_points(folder, ledger)
     since = max((point.seconds for point in points), default=0.0)
@@ -106,7 +106,7 @@ def deserves_a_rung(found: arena.Rating) -> bool:
 
 
 def _earlier_points(folder: Path, ledger: RunLedger) -> list[RatedSnapshot]:
-    """Those of earlier sittings. If the file is damaged they are just rated again."""
+    """Read the ratings of earlier sittings. If the file is damaged they are rated again."""
     names = {each.name for each in ledger.snapshots}
     try:
         points = [

@@ -22,7 +22,7 @@ MOST_BYTES = 1_000_000
 
 
 def ship(game: Game, run: Path, best_options: str, games: int) -> rungs.Rung:
-    """The bare network is rated as a rung, since it is quick to play against."""
+    """Put a run's agent on the shelf, with its bare network, which is quick, rated as a rung."""
     (description, weights), ledger = read_agent(run), read_training(run)[1]
     if description.fingerprint != game.fingerprint or description.code:
         raise KibitzError(f"the agent in {run} has other rules than the shelf's, or its own code")

@@ -21,7 +21,7 @@ def load_teacher(folder: Path, game: Game) -> Agent:
 
 
 def warm_start(learner: Learner, teacher: Agent) -> None:
-    """The learner, which has begun afresh, takes over as the very player that the teacher is."""
+    """Copy the teacher's weights into a fresh learner, so that it plays as the teacher does."""
     ours, theirs = learner.description, teacher.description
     if (ours.network, ours.hidden, ours.encoder) != (theirs.network, theirs.hidden, theirs.encoder):
         raise KibitzError(

@@ -105,7 +105,7 @@ def _step(
 
 
 class DeterminisedSearch:
-    """It owns its arrays, so each thread needs its own."""
+    """Values answers by playing on in sampled worlds. Each thread needs its own."""
 
     def __init__(self, game: Game, encode: int, features: int) -> None:
         native = self._native = game.entry_points.for_learning()  # held, or its code is freed

@@ -271,7 +271,7 @@ def may_begin(forest: Forest, index: int) -> bool:
 
 @inlined
 def select(forest: Forest, at: int, below: int) -> int:
-    """An edge of the node `below`, which is added to the path of the lane `at`."""
+    """Choose an edge of the node `below`, and add it to the path of the lane `at`."""
     lane, node, scores = forest.lanes[at], forest.nodes[below], forest.scores
     tree = forest.trees[lane.tree]
     visits, _ = _score(forest, tree, node)
@@ -324,7 +324,7 @@ def back_up(forest: Forest, at: int, values: NDArray[np.float64]) -> None:
 def conclude(
     forest: Forest, index: int, policy: NDArray[np.float32], values: NDArray[np.float32]
 ) -> int:
-    """The answer to give. Writes the improved policy by answer, and adds up the value by seat."""
+    """Choose the answer. It also writes the improved policy, and adds up the value by seat."""
     tree, root, scores = forest.trees[index], forest.nodes[index], forest.scores
     edges = forest.edges[root.first_edge :]
     visits, most = _score(forest, tree, root)

@@ -16,7 +16,7 @@ _WORD = ir.IntType(64)
 
 
 def _call(context: Any, address: Any, arguments: Any) -> Any:
-    """`call(address, (a, b))` is one of a game's entry points: whole numbers in and out."""
+    """Define `call(address, (a, b))`, which calls an entry point: whole numbers in and out."""
 
     def emit(target: Any, builder: Any, signature: Any, values: Any) -> Any:
         given = zip(cgutils.unpack_tuple(builder, values[1]), arguments, strict=True)
@@ -52,13 +52,13 @@ def scramble(number: Any) -> Any:
 
 @kernel
 def next_random(holder: Any) -> Any:
-    """Advances `holder.generator`."""
+    """Draw a random number, advancing `holder.generator`."""
     holder.generator += np.uint64(0x9E3779B97F4A7C15)
     return scramble(holder.generator)
 
 
 @kernel
 def next_random_of(generators: Any, index: int) -> Any:
-    """Advances one of an array of generators."""
+    """Draw a random number from one of an array of generators."""
     generators[index] += np.uint64(0x9E3779B97F4A7C15)
     return scramble(generators[index])

@@ -31,8 +31,9 @@ def _say_why() -> None:
 
 
 class _LabelledFiles(IndexDataCacheFile):
-    """Numba writes an index before the code that it points to, and reuses the code's file names.
+    """Cache files that each say what code they hold.
 
+    Numba writes an index before the code that it points to, and reuses the code's file names.
     After a kill, a full disk or a race, that is other code, so each file says what it is for.
     """
 
@@ -45,7 +46,7 @@ class _LabelledFiles(IndexDataCacheFile):
 
 
 class _Cache(FunctionCache):
-    """Numba's own cache watches one file, and goes stale when a helper in another changes."""
+    """A kernel cache that watches this whole package, where Numba's own watches one file."""
 
     def __init__(self, function: Any) -> None:
         super().__init__(function)
@@ -71,18 +72,18 @@ class _Cache(FunctionCache):
 
 
 def kernel(function: Function) -> Function:
-    """Compiled without Numba's runtime, so it cannot allocate and counts no references."""
+    """Compile a function without Numba's runtime: it cannot allocate, and counts no references."""
     return cast(Function, numba.njit(**_OPTIONS)(function))
 
 
 def inlined(function: Function) -> Function:
-    """One that only kernels call. A real call would copy every field of its tuples."""
+    """Compile a function into the kernels that call it. A call would copy its tuples' fields."""
     options = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return cast(Function, numba.njit(forceinline=True, **options)(function))
 
 
 def entry_point(function: Function) -> Function:
-    """A kernel that Python calls. It is cached along with all that it calls."""
+    """Compile a kernel for Python to call. It is cached along with all that it calls."""
     compiled: Any = kernel(function)
     with contextlib.suppress(RuntimeError):  # there is no folder that may be written to
         compiled._cache = _Cache(function)  # noqa: SLF001  (Numba has no public way)

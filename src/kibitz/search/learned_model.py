@@ -35,7 +35,7 @@ class SearchModel(Protocol):
 
 
 class ModelShape(NamedTuple):
-    """Of a model."""
+    """The sizes of a learned model."""
 
     latent: int
     memory: int
@@ -190,7 +190,7 @@ def bytes_per_tree(simulations: int, answers: int, shape: ModelShape) -> int:
 
 
 class RootReader:
-    """The one place where the engine is asked."""
+    """Reads the roots' features and legal answers. Nothing else in this search asks the engine."""
 
     def __init__(self, game: Game, encode: int, features: int) -> None:
         self._native = game.entry_points.for_learning()  # held, since the addresses die with it
@@ -209,7 +209,7 @@ class RootReader:
 
 
 class ModelSearch:
-    """It owns its arrays, so each thread needs its own."""
+    """A batch of tree searches in a learned model. Each thread needs its own."""
 
     def __init__(
         self,

@@ -174,7 +174,7 @@ def grow(
 
 
 class NetworkSearch:
-    """It owns its arrays, so each thread needs its own."""
+    """A batch of tree searches, guided by a network. Each thread needs its own."""
 
     def __init__(
         self,

@@ -33,7 +33,7 @@ def _conclude(
 
 
 def search_results(forest: Forest, features: NDArray[np.int32], answers: int) -> SearchResults:
-    """`features` are those of the roots, and `answers` is how many the game has."""
+    """Read the results from a forest, given its roots' features and the number of answers."""
     count, players = len(features), forest.totals.shape[2]
     found = SearchResults(
         answers=np.zeros(count, np.int64),

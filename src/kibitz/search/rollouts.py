@@ -42,7 +42,7 @@ class _RolloutBuffers(NamedTuple):
 
 @kernel
 def _key(buffers: _RolloutBuffers, seat: int, width: int) -> int:
-    """With the legal answers in it, a node can never offer one that is illegal in this world."""
+    """Hash the seat's view and legal answers, so that a node never offers an illegal one."""
     key: int = call(buffers.rules[0].view_key, (buffers.state.ctypes.data, seat))
     for index in range(width):
         key = scramble(key + buffers.legal[index])
@@ -94,7 +94,7 @@ def _descend(tree: UctTree, buffers: _RolloutBuffers) -> int:
 
 @entry_point
 def _simulate(tree: UctTree, buffers: _RolloutBuffers, simulations: int) -> int:
-    """Gives 0, or the code of a rule that failed."""
+    """Run so many simulations. Gives 0, or the code of a rule that failed."""
     rules, head, state = buffers.rules[0], tree.head[0], buffers.state.ctypes.data
     searcher = int32_at(buffers.root.ctypes.data + rules.seat_at)
     for _ in range(simulations):
@@ -126,7 +126,7 @@ class AnswerStats:
 
 
 class RolloutSearch:
-    """It owns its arrays, so each thread needs its own."""
+    """A tree search that values positions by random play. Each thread needs its own."""
 
     def __init__(self, game: Game, simulations: int) -> None:
         native = self._native = game.entry_points  # held, since the addresses die with it
@@ -143,7 +143,7 @@ class RolloutSearch:
         )
 
     def run(self, block: bytes, seed: int) -> list[AnswerStats]:
-        """The answers that were tried at the block's pending question, best first."""
+        """Search the block's pending question. Gives the answers that were tried, best first."""
         tree, buffers = self._tree, self._buffers
         clear(tree, seed)
         buffers.root[:] = np.frombuffer(block, np.int64)

@@ -65,7 +65,7 @@ def as_states(blocks: Sequence[bytes]) -> States:
 
 @inlined
 def row_at(array: NDArray[Any], row: int) -> Any:
-    """Its address."""
+    """The address of a row."""
     return np.int64(array.ctypes.data) + row * array.strides[0]
 
 

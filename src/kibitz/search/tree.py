@@ -71,7 +71,7 @@ def find(tree: UctTree, parent: int, key: int) -> int:
 
 @kernel
 def expand(tree: UctTree, parent: int, key: int, seat: int, answers: NDArray[np.uint16]) -> int:
-    """A new node, or NO_NODE if there is no room."""
+    """Add a node and give its index, or NO_NODE if there is no room."""
     head = tree.head[0]
     index: int = head.nodes
     if index == len(tree.nodes) or head.edges + len(answers) > len(tree.edges):
@@ -89,7 +89,7 @@ def expand(tree: UctTree, parent: int, key: int, seat: int, answers: NDArray[np.
 
 @kernel
 def select(tree: UctTree, index: int, jitter: bool) -> int:
-    """Each edge once in a random order, and from then on by UCB1.
+    """Choose an edge: each once in a random order, and from then on by UCB1.
 
     Without `jitter`, seats that cannot see each other's choices fall into step, as if they could.
     """
@@ -116,7 +116,7 @@ def select(tree: UctTree, index: int, jitter: bool) -> int:
 
 @kernel
 def back_up(tree: UctTree, path: NDArray[np.int32], values: NDArray[np.float64]) -> None:
-    """`values` is by seat."""
+    """Add a result, which is by seat, to each edge of the path."""
     for step in range(len(path)):
         edge = tree.edges[path[step]]
         edge.visits += 1

@@ -41,7 +41,7 @@ class Executor(Protocol):
         return  # threads and helper processes share this disk
 
     def share(self, batches: Iterable[Any]) -> Iterator[Any]:
-        """Each batch's result, in order. An error is raised in its batch's turn."""
+        """Play the batches, and yield their results in order. An error is raised in its turn."""
 
     def close(self) -> None:
         """Ends all work."""
@@ -79,7 +79,7 @@ def growing_batches(deals: int, smallest: int, largest: int) -> Iterator[range]:
 
 
 class ThreadPool(Executor):
-    """For batches that let go of the interpreter's lock. Nothing is pickled or started."""
+    """Shares batches between threads, for work that lets go of the interpreter's lock."""
 
     def __init__(self, play: Callable[[Any], Any], workers: int | None) -> None:
         self._play, self.workers = play, local_workers(workers)

@@ -44,7 +44,7 @@ class FileBundle:
                 self.programs.update([whole] * os.access(path, os.X_OK))
 
     def unpack(self, run: str) -> PathMap:
-        """Other workers on this machine may be doing the same, and the bundle may have grown."""
+        """Write the files out on this machine. Other workers may be writing the same ones."""
         paths = PathMap(cache_folder().resolve() / "sent" / run, self.working_folder, self.named)
         paths.root.mkdir(mode=0o700, parents=True, exist_ok=True)
         _clear_up(paths.root.parent)

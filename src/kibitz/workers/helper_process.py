@@ -14,7 +14,7 @@ _WATCH, _GRACE = 0.5, 2.0  # seconds
 
 
 def _exit_with_parent(parent: int) -> None:
-    """A parent that is killed ends no helper, and one deep in a batch would not notice."""
+    """End this helper once its parent has gone, which a long batch would not notice."""
     while os.getppid() == parent:
         time.sleep(_WATCH)
     os.kill(os.getpid(), signal.SIGTERM)

@@ -28,7 +28,7 @@ def keep_partial_result(so_far: Callable[[], object]) -> contextlib.AbstractCont
 
 @contextlib.contextmanager
 def wrap_partial_result(wrap: Callable[[Any], object]) -> Iterator[None]:
-    """Likewise for a stage of a longer job: `wrap` is given the stage's finished part, or None."""
+    """As `keep_partial_result`, for one stage: `wrap` is given its finished part, or None."""
     try:
         yield
     except KeyboardInterrupt as stop:

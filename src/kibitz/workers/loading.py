@@ -11,7 +11,7 @@ from kibitz.workers import path_map
 
 
 def reload_game(source: Source, digest: str | None) -> Game:
-    """The game that another process loaded, unless its file has been edited since."""
+    """Load the game that the driver loaded. It fails if the file has been edited since."""
     game = build(replace(source, path=path_map.local_path(source.path)))
     if digest not in (None, game.digest):
         raise KibitzError(f"{source.path} was edited while its games were being played")

@@ -34,7 +34,10 @@ def activate(paths: PathMap) -> None:
 
 
 def local_path(path: Path) -> Path:
-    """One that leads down from the working folder stays as it is, for the sake of messages."""
+    """Map a driver's path to this worker's copy.
+
+    Paths below the working folder are kept, so that messages match the driver's.
+    """
     is_below = not path.is_absolute() and ".." not in path.parts
     return path if _active is None or is_below else _active.copy_of(path)
 
@@ -47,5 +50,5 @@ def local_spec(spec: str) -> str:
 
 
 def with_driver_paths(message: str) -> str:
-    """With the driver's paths."""
+    """Rewrite the worker's paths in a message as the driver's."""
     return message.replace(str(_active.root), "") if _active else message

@@ -34,7 +34,7 @@ _Job = tuple[Any, Future[_Reply]]
 
 
 class ProcessPool(Executor):
-    """A worker here, and one like it in each helper. Batches and their results are pickled."""
+    """Shares batches between this process and helpers. Batches and results are pickled."""
 
     def __init__(self, own: BatchWorker, make_worker: WorkerFactory, workers: int | None) -> None:
         self._own, self._make_worker, self.workers = own, make_worker, local_workers(workers)
@@ -114,7 +114,7 @@ class ProcessPool(Executor):
 
 
 def _finished(jobs: Iterable[_Job]) -> Iterator[Any]:
-    """The results up to the first that is missing. Going past it would favour short games."""
+    """Yield results up to the first that is missing. Going past it would favour short games."""
     for _, future in jobs:
         if not future.done() or future.exception() or (reply := future.result()) is None:
             return
@@ -122,7 +122,7 @@ def _finished(jobs: Iterable[_Job]) -> Iterator[Any]:
 
 
 def _start_helper() -> subprocess.Popen[bytes]:
-    """Not `multiprocessing`: it forks, which hangs PyTorch, or runs the user's script again."""
+    """Start a helper. `multiprocessing` would fork, hanging PyTorch, or rerun the user's script."""
     return subprocess.Popen(
         [sys.executable, "-P", "-m", "kibitz.workers.helper_process", str(os.getpid())],
         env={**os.environ, **ONE_THREAD, "PYTHONPATH": os.pathsep.join(sys.path)},

@@ -83,7 +83,7 @@ def _outline(game: Game) -> Outline:
 
 
 def _kinds(game: Game) -> Iterator[tuple[str, tuple[str, ...]]]:
-    """Named as `--set` names them."""
+    """Outline each kind and its cells, named as `--set` names them."""
     for kind in game.rules.catalog.kinds:
         cells = {key: text.value for key, text in kind.properties.items()}
         cells |= {"copies": str(kind.copies), "tags": ", ".join(sorted(kind.tags))}
@@ -106,7 +106,7 @@ def _sections(path: Path) -> Iterator[tuple[str, tuple[str, ...]]]:
 
 
 def _written(node: Node, without: tuple[str, ...] = ()) -> list[str]:
-    """As YAML in one layout, so that spacing and comments make no difference."""
+    """Write a node as YAML in one layout, so that spacing and comments make no difference."""
     if isinstance(node, Text):
         return [" ".join(node.value.split())]
     lines: list[str] = []
@@ -141,7 +141,7 @@ def _code(game: Game, module: Module) -> Iterator[tuple[str, tuple[str, ...]]]:
 
 
 def _is_shown_elsewhere(statement: ast.stmt, constants: set[str]) -> bool:
-    """A constant is listed by its value."""
+    """Whether a statement only sets constants, which are listed by their values."""
     names = (node for node in ast.walk(statement) if isinstance(node, ast.Name))
     stored = {name.id for name in names if isinstance(name.ctx, ast.Store)}
     return (

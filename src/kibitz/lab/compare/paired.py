@@ -31,13 +31,13 @@ class Comparison:
 
     @property
     def games(self) -> int:
-        """Of each version."""
+        """The number of games played of each version."""
         return self.tallies[0].games
 
 
 @dataclass(frozen=True)
 class _Totals:
-    """Of the deals that both versions have finished."""
+    """Running totals over the deals that both versions have finished."""
 
     before: Tally = field(default_factory=Tally)
     after: Tally = field(default_factory=Tally)

@@ -23,7 +23,7 @@ class Playtest:
 
     @property
     def effect(self) -> str:
-        """A record that fits only the second version was played under it, or something like it."""
+        """What the change did to it. One that fits only B was played under rules like B's."""
         if self.before.word == "OK":
             return "unaltered" if self.after.word == "OK" else "altered"
         return "fits only B" if self.after.word == "OK" else "fits neither"
@@ -49,7 +49,7 @@ def stored(*homes: Path) -> list[Path]:
 
 
 def judge(pool: LabPool, old: Game, new: Game, paths: Sequence[Path]) -> list[Playtest]:
-    """Each is replayed at its own player count, and with its own `--set` under the version's."""
+    """Replay each record under both versions, with its own player count and `--set`."""
     before, after = (
         records.verdicts(pool, ReplayerCache(str(source.path.absolute()), source.overrides), paths)
         for source in (old.source, new.source)

@@ -45,7 +45,7 @@ def _is_path(word: str) -> bool:
 
 
 def read(word: str) -> Named:
-    """GAME, GAME@REVISION, git's own REVISION:FILE, or a revision alone."""
+    """Parse GAME, GAME@REVISION, git's own REVISION:FILE, or a revision alone."""
     if _is_game(word):
         return Named(word)
     for at in (index for index, letter in enumerate(word) if letter == "@"):
@@ -59,7 +59,7 @@ def read(word: str) -> Named:
 
 @contextlib.contextmanager
 def found(named: Named, game: str) -> Iterator[Version]:
-    """`game` stands in if only a revision was named."""
+    """Locate a version, exporting a revision for the block. A bare revision is of `game`."""
     game = named.game or game
     if named.revision is None:
         path = shelf.locate(game)
@@ -139,7 +139,7 @@ def _commit(home: Path, revision: str) -> tuple[Path, str]:
 
 
 def _export(top: Path, tree: str, copy: Path) -> None:
-    """The whole folder, for its card tables and modules. Links are left out."""
+    """Copy a folder out of git, with its card tables and modules, but without links."""
     with _git(top, "archive", "--format=tar", tree) as process:
         assert process.stdout is not None
         # A folder that the revision lacks gives no archive, and the caller finds no rules.

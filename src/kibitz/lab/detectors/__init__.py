@@ -30,7 +30,7 @@ class Detector(Protocol):
 
 
 def names() -> list[str]:
-    """Without importing any of them."""
+    """List the detectors, without importing any of them."""
     return [module.name for module in pkgutil.iter_modules(__path__)]
 
 
@@ -40,7 +40,7 @@ def detector(name: str) -> Detector:
 
 
 def chosen(wanted: Sequence[str] = ()) -> list[str]:
-    """These, or else all, in reading order. Each may be a list with commas."""
+    """Check these detectors' names, or take all, in reading order. Each may hold commas."""
     known = names()
     words = [word.strip().replace("-", "_") for each in wanted for word in each.split(",")]
     for word in words:

@@ -49,7 +49,7 @@ def examine(study: Study, alpha: float) -> DetectorVerdict:
 
 
 def _why_no_suspects(study: Study) -> str:
-    """A Python game need not list its actions, and then only a bot's choices can accuse one."""
+    """Say why nothing could be tested. A Python game need not list its actions."""
     seen = {t.name for sample in study.samples for t in sample.usage if t.sort == "action"}
     if len(seen) < 2:
         return "All the moves seen count as one action, and there are no cards."
@@ -59,7 +59,7 @@ def _why_no_suspects(study: Study) -> str:
 
 
 def _reach(study: Study) -> Iterator[_Suspect]:
-    """The share of games in which each came up at all."""
+    """Measure the share of games in which each action and card came up at all."""
     actions, samples = options.declared_actions(study.game), study.samples
     for name in actions if len(actions) > 1 else ():
         topic = Topic("action", name)
@@ -78,7 +78,7 @@ def _reach(study: Study) -> Iterator[_Suspect]:
 
 
 def _seen(study: Study, topic: Topic, counts: list[int], limit: float) -> _Suspect:
-    """By the bot that saw most of it, or by all together if none ever did."""
+    """Weigh how often a topic came up, for the bot that saw most of it, or for all if none did."""
     by_bot = [(n, it.size, it.strength.spec) for n, it in zip(counts, study.samples, strict=True)]
     count, games, bots = max(by_bot, key=lambda each: each[0] / each[1])
     if not count:
@@ -110,7 +110,7 @@ def _appeal(study: Study) -> Iterator[_Suspect]:
 
 
 def _against_chance(counts: np.ndarray) -> measures.Measure:
-    """Two games of use at the random rate are imagined, so that never has an interval too."""
+    """Measure use against the random rate. Two games are imagined, so that 0 has an interval."""
     picks, expected = counts[:, PICKS], counts[:, EXPECTED]
     imagined = [max(float(expected.mean()), 1)] * 2
     middle, error = measures.ratio([*picks, *imagined], [*expected, *imagined])

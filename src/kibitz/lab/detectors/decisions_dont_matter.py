@@ -86,7 +86,7 @@ def examine(study: Study, alpha: float) -> DetectorVerdict:
 
 
 def _kinds(sample: Sample) -> list[_DecisionKind]:
-    """Actions that are ever offered together make up one kind of decision."""
+    """Group the decisions into kinds: actions that are ever offered together make one."""
     traces, groups = sample.traces[:GAMES], dict[str, frozenset[str]]()
     for pair in {pair for trace in traces for pair in trace.usage.rivals}:
         joined = frozenset(pair).union(*(groups.get(action, ()) for action in pair))
@@ -104,13 +104,13 @@ def _kinds(sample: Sample) -> list[_DecisionKind]:
 
 
 def _costs(study: Study) -> tuple[float, float]:
-    """In seconds: of trying both answers in one world, and of replaying a game."""
+    """Estimate the seconds to try both answers in one world, and to replay a game."""
     usual = study.strengths[0]
     return 2 * forks.seconds_a_line(study.game, usual.answers / 2), usual.seconds / 2
 
 
 def _plan(study: Study, kind: _DecisionKind, share: float, most_worlds: int) -> list[_ForkedGame]:
-    """Enough positions come first, and then as many worlds as there is time for."""
+    """Choose the positions to try, and then as many worlds as there is time for."""
     seconds, (pair, replay) = study.seconds(share), _costs(study)
     positions = min(sum(map(len, kind.steps.values())), 2 * COVERED * max(kind.rate, 2))
     worlds = int(min(max(seconds / pair / positions, 2), most_worlds))
@@ -127,7 +127,7 @@ def _plan(study: Study, kind: _DecisionKind, share: float, most_worlds: int) -> 
 def _weigh(
     study: Study, kind: _DecisionKind, plan: list[_ForkedGame]
 ) -> tuple[measures.Measure, measures.Measure]:
-    """The stake, and how often the result changed."""
+    """Play out a plan, and measure the stake and how often the result changed."""
     pair, replay = _costs(study)
     seconds = pair * plan[0].worlds * len(plan[0].steps) + replay
     squares, flips = np.array(study.each(_try, plan, seconds, f"Weighing the {kind.name}")).T
@@ -143,7 +143,7 @@ def _weigh(
 
 
 def _try(game: Game, trial: _ForkedGame) -> tuple[float, float]:
-    """Over the trial's positions: the mean squared gap, and the share of worlds that differed."""
+    """Try other answers in one game. Gives the mean squared gap, and the share that differed."""
     cursor, answers, found = cursors.fastest(game, trial.seed), trial.answers.tolist(), []
     draw = random.Random(trial.seed + trial.worlds)
     for step in trial.steps:

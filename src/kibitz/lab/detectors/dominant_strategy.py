@@ -48,7 +48,7 @@ def examine(study: Study, alpha: float) -> DetectorVerdict:
 
 
 def _habits(sample: Sample) -> list[Habit]:
-    """What the bot chooses most beyond chance. They are then tried on other deals."""
+    """Find what the bot chooses most beyond chance, to be tried on other deals."""
     by_excess: dict[float, Habit] = {}  # an action with one option is only tried once
     for topic, (games, counts) in sample.usage.items():
         early = counts[[game < CLOSELY_READ for game in games]].sum(axis=0)
@@ -61,7 +61,7 @@ def _habits(sample: Sample) -> list[Habit]:
 
 
 def _are_alike(one: Topic, other: Topic) -> bool:
-    """A card, and an option that names it."""
+    """Whether one is a card and the other an option that names it."""
     card, option = sorted((one, other))
     return (card.sort, option.sort) == ("card", "option") and option.name.endswith(card.name)
 

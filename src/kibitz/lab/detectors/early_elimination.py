@@ -16,7 +16,7 @@ ROUNDS = 2  # of the table: a shorter wait is no hardship
 
 
 def _first_out(trace: GameTrace) -> tuple[int, int] | None:
-    """The moves made when a loser had a last choice, if that was before half-time; and who."""
+    """Find the loser whose last choice came first, if before half-time: its move, and its seat."""
     returns, steps = trace.outcome.returns, trace.choices
     last = dict(zip(trace.seats[steps].tolist(), (trace.move_of[steps] + 1).tolist(), strict=True))
     latest = min(trace.moves / 2, trace.moves - ROUNDS * len(returns))

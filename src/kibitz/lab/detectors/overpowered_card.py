@@ -55,7 +55,7 @@ def examine(study: Study, alpha: float) -> DetectorVerdict:
 
 
 def _excess(effect: CardEffect, peers: list[CardEffect], margin: float) -> tuple[Measure, float]:
-    """Over the median of its peers; and how much would be too much."""
+    """Measure an effect's excess over the median of its peers, and say how much is too much."""
     values = [peer.value for peer in peers]
     low, middle, high = np.quantile(values, [0.25, 0.5, 0.75], method="hazen").tolist()
     typical = float(np.median([peer.error for peer in peers]))

@@ -40,7 +40,7 @@ class BalanceReport:
 
     @staticmethod
     def of(analysis: Analysis) -> BalanceReport:
-        """Without the ladder, which `ladder_rungs` gives."""
+        """Gather a report's tables, without the ladder, which `ladder_rungs` gives."""
         study = analysis.study
         leads = _leads(study)
         specs = {strength.spec for strength in study.strengths}
@@ -66,7 +66,7 @@ class BalanceReport:
 
     @property
     def ladder_source(self) -> Provenance:
-        """A ladder is fitted once, from seeds of its own, and this command lists it."""
+        """The command that lists the ladder, which is fitted once from seeds of its own."""
         return Provenance.of("rate", self.study.game, None, [r.name for r in self.rungs], "random")
 
     def to_json(self) -> dict[str, Any]:
@@ -106,7 +106,7 @@ def make_report(study: Study, *, with_ladder: bool = True) -> BalanceReport:
 
 
 def _leads(study: Study) -> dict[str, dict[str, Lead | None]]:
-    """In the ways that the strongest bot's games allow."""
+    """Gather each bot's leads, by score or position as the strongest bot's games allow."""
     every = {it.spec: {lead.by: lead for lead in study.leads(it)} for it in study.strengths}
     return {by: {spec: every[spec].get(by) for spec in every} for by in every[study.best.spec]}
 
@@ -126,7 +126,7 @@ def ladder_rungs(study: Study) -> list[Rung]:
 
 
 def _from_random(agent: Rung, rungs: Sequence[Rung]) -> Rung:
-    """An agent is rated as if the rungs were exact, so it takes on its neighbour's doubt."""
+    """Widen an agent's interval by its nearest rung's, since it was rated as if that were exact."""
     fitted = [rung for rung in rungs if not rung.is_agent]
     near = min(fitted, key=lambda rung: abs(rung.rating - agent.rating))
     below, above = (

@@ -51,7 +51,7 @@ def _row(
 
 
 def shares(study: Study) -> list[list[FigureRow]]:
-    """Of the wins: by turn order if who starts varies, and by seat."""
+    """Make the rows of win shares: by turn order if who starts varies, and by seat."""
     if not study.has_rivals:
         return []
     by_bot = {
@@ -106,7 +106,7 @@ def lead_rows(by: str, leads: Mapping[str, Lead | None]) -> list[FigureRow]:
 
 
 def actions(study: Study) -> list[FigureRow]:
-    """How often each is chosen, when there is another to choose."""
+    """Make a row for each action: how often it is chosen, when there is another to choose."""
     declared = set(options.declared_actions(study.game))
     chances: dict[Topic, float] = {}
     for sample in study.samples:

@@ -37,7 +37,7 @@ class Highlight(NamedTuple):
 def shown(
     estimate: Estimate, *, is_share: bool = True, signed: bool = False, digits: int | None = None
 ) -> ShownEstimate:
-    """With no more decimals than the interval earns, unless a column needs them alike."""
+    """Format an estimate with the decimals that its interval justifies, or with `digits`."""
     value, low, high = (each * (100 if is_share else 1) for each in estimate)
     width, unit = high - low, "%" * is_share
     if digits is None:
@@ -85,7 +85,7 @@ def stands_out(card: Card, table: CardTable) -> bool:
 
 
 def steps(report: BalanceReport) -> Estimate | None:
-    """From random play to the top of the ladder."""
+    """Count the steps of skill from random play to the top of the ladder."""
     if len(report.rungs) < 2:
         return None
     top = report.rungs[-1]
@@ -118,7 +118,7 @@ def _skill(report: BalanceReport) -> Iterator[Highlight]:
 
 
 def telling_lead(report: BalanceReport) -> Lead | None:
-    """The score, unless position says much more of who will win, as when rounds start afresh."""
+    """Choose the lead to report: by score, unless position says much more of who will win."""
     leads = report.study.leads(report.study.best)
     return max(leads, key=lambda it: it.foresight + 0.05 * (it.by == "score"), default=None)
 
@@ -147,7 +147,7 @@ def _length(report: BalanceReport) -> Iterator[Highlight]:
 
 
 def _cards(report: BalanceReport) -> Iterator[Highlight]:
-    """Of the component that is chosen most, which leaves out tokens that only keep the score."""
+    """Highlight the best and worst card of the main component, and not of scoring tokens."""
     for table in report.card_tables[:1]:
         main = next(iter(by_component(table).values()))
         sure = [(it, it.effect, it.impact) for it in main if it.effect and it.impact]
@@ -166,7 +166,7 @@ def _cards(report: BalanceReport) -> Iterator[Highlight]:
 
 
 def by_component(table: CardTable) -> dict[str, list[Card]]:
-    """Those with most to choose between come first."""
+    """Group the cards by component, those with most to choose between first."""
     groups: dict[str, list[Card]] = {}
     for card in table.cards:
         groups.setdefault(card.component, []).append(card)

@@ -102,7 +102,7 @@ class _Search:
         self.nodes += sum(attempt.nodes for attempt in attempts)
 
     def _chosen(self) -> Branch:
-        """Between equals, the side that is losing takes the one that was hardest to refute."""
+        """Choose the best branch. Between equals, a losing side takes the hardest to refute."""
         sign = 1 if self._best is max else -1
         is_losing = sign * (self.high if sign > 0 else self.low) <= 0
 
@@ -119,7 +119,7 @@ class _Search:
         )
 
     def guessed(self, bot: str) -> Line:
-        """The bot's own line, unless its first choice has been proven worse than another."""
+        """Take the bot's own line, unless its first choice has been proven worse than another."""
         loaded, chosen = self._pool.load(self._game), self._chosen()
         line = heuristics.guess(loaded, self._puzzle, bot, ())
         for branch in self._branches:
@@ -130,7 +130,7 @@ class _Search:
 
 
 def _moves(game: Game, puzzle: Puzzle, line: Line, promised: float | None) -> list[PlayedMove]:
-    """The line is played once more from the start, and must give what was promised of it."""
+    """Replay a line as moves, and check that it gives the value that was promised."""
     found = list(as_moves(start := puzzle.start(game), line))
     state = found[-1].after if found else start
     if promised is not None and state.over and puzzle.value(state) < promised:

@@ -24,7 +24,7 @@ class Budget:
 
     @staticmethod
     def usual(game: Game, puzzle: Puzzle) -> Budget:
-        """A few seconds of one core, by an estimate. The clock cuts in only if that is far out."""
+        """Estimate the positions for a few seconds. The clock cuts in only if that is far out."""
         cost = 6 * game.entry_points.seconds_an_answer
         if not is_native(game, puzzle):
             costs, answers = CostModel(game), max(1, game.playouts(32).mean_answers)

@@ -82,7 +82,7 @@ class _HillClimber:
         return self._puzzle.is_ours(state.seat) and len(state.answers()) > 1
 
     def finished(self, state: State, line: Line, former: Line) -> Attempt:
-        """Half the time it keeps to its former answers, wherever they are still legal."""
+        """Play a line to the end. Half the time it keeps to its former answers, where legal."""
         kept = list(reversed(former)) if self.rng.random() < 0.5 else []
         given = list(line)
         while True:

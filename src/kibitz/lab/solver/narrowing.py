@@ -65,7 +65,7 @@ class Prover:
         self._head["glances"] = self._is_duel and is_native(loaded.game, puzzle)
 
     def narrow(self, branch: Branch, low: float, high: float) -> Branch:
-        """Until the branch no longer matters to these bounds, or the allowance is spent."""
+        """Tighten a branch's bounds until it no longer matters, or the allowance is spent."""
         root, found = self._stepper.at(branch.opening), branch
         with contextlib.suppress(_Spent):
             for narrower in self._steps(root, branch, low, high):
@@ -92,7 +92,7 @@ class Prover:
                 return
 
     def _depths(self) -> Iterator[int]:
-        """Shallow passes find short wins and good first tries; with no rival they only repeat."""
+        """Yield each pass's depth. Shallow ones find short wins, so they need a rival."""
         depth = 2 if self._is_duel else DEEPEST
         while depth < DEEPEST:
             before = self._head["nodes"]
@@ -130,7 +130,7 @@ class Prover:
         return _Known(frame["asked"], self._floor, self._ceiling)
 
     def _line(self, node: SolverNode, value: float, is_exact: bool) -> Line:
-        """It stops short only if what the table has forgotten is too dear to prove again."""
+        """Read off the proven line, as far as proving again what the table forgot allows."""
         line: list[int] = []
         self._until = int(self._head["nodes"]) + 2 * self._allowance
         with contextlib.suppress(_Spent):

@@ -74,7 +74,7 @@ class NativeGame(NamedTuple):
 
 @kernel
 def _slot(tables: ProofTables, frame: Any) -> int:
-    """Its own, or else the one in its bucket that took less work."""
+    """Find a position's table slot: its own, or the one in its bucket that took less work."""
     table = tables.table
     one: int = frame.key & (len(table) - 1)
     if table[one].check == frame.check:
@@ -180,7 +180,7 @@ def _go_on(tables: ProofTables, is_finished: bool) -> int:
 
 @entry_point
 def advance(tables: ProofTables) -> int:
-    """From the top frame, newly opened, to the next one that needs opening."""
+    """Search on from the top frame, newly opened, to the next one that needs opening."""
     return _go_on(tables, _enter(tables))
 
 

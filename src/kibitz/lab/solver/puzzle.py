@@ -18,7 +18,7 @@ Line = tuple[int, ...]  # answers, whoever gave them
 
 @dataclass(frozen=True)
 class Puzzle:
-    """A seat that is neither an ally nor stated is perfect: it does the worst it can to `seat`."""
+    """What to search for. A seat that is no ally and is not stated does its worst to `seat`."""
 
     seat: int
     seed: int = 0
@@ -85,14 +85,14 @@ class Puzzle:
         return [n for n in range(game.players) if not self.is_ours(n) and n not in self.stated]
 
     def sign(self, game: Game) -> int:
-        """The search wants high values, so a score that should be low is turned over."""
+        """1, or -1 for a score that should be low, since the search wants high values."""
         return -1 if self.by_score and game.has_rules and game.rules.scoring.wins == "lowest" else 1
 
     def value(self, end: State) -> float:
         return self.sign(end.game) * (end.scores if self.by_score else end.returns)[self.seat]
 
     def limits(self, game: Game) -> tuple[float, float]:
-        """A declared range does not bind a score, since a game may be cut off outside it."""
+        """The lowest and highest values. A score has none, as a cut-off may leave its range."""
         return (-math.inf, math.inf) if self.by_score else (-1.0, 1.0)
 
 

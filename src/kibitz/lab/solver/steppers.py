@@ -36,10 +36,10 @@ class Stepper(Protocol):
     def after(self, node: SolverNode, answer: int) -> SolverNode: ...
 
     def open(self, tables: ProofTables, node: SolverNode) -> None:
-        """Makes it the root of a pass."""
+        """Make this node the root of a pass."""
 
     def run(self, tables: ProofTables, until: int) -> bool:
-        """Whether the pass is done."""
+        """Search until so many positions are counted, and say whether the pass is done."""
 
 
 def is_native(game: Game, puzzle: Puzzle) -> bool:
@@ -102,14 +102,14 @@ class NativeStepper:
         return status == proof.DONE
 
     def _retrace(self, tables: ProofTables) -> None:
-        """Through `State`, a failure names the moves that reach it."""
+        """Replay a failed line through `State`, whose error names the moves that reach it."""
         state = after(self._start, self._line)
         if state.block == self._game.states[0].tobytes():
             after(state, tables.frames["answer"][1 : tables.head[0]["top"] + 1].tolist()).answers()
 
 
 class StateStepper:
-    """A stated seat's move is part of the step that leads to it, and is as `play` would have it."""
+    """Steps through `State`. A stated seat's move, as `play` would have it, joins the last step."""
 
     stint = 256
 

@@ -56,7 +56,7 @@ def play(
     deals: range,
     opening: int,
 ) -> list[BotGame]:
-    """Each deal once for each line-up, after `opening` random moves."""
+    """Play each deal once for each line-up, after `opening` random moves."""
     game = loaded.game
     specs = [bot for bot in bots if isinstance(bot, str) and bot != "random"]
     seats = loaded.seats(specs)
@@ -87,7 +87,7 @@ def play(
 
 
 def is_built_in(spec: str, game: Game) -> bool:
-    """These never read a view's events."""
+    """Whether a spec is one of Kibitz's own bots, which never read a view's events."""
     kind, _, name = spec.partition(":")
     return kind in ("random", "mcts", "agent") or (kind == "policy" and name in game.strategies)
 
@@ -134,7 +134,7 @@ def _is_indifferent(decision: Decision) -> bool:
 
 
 def _ask_network(seat: AgentSeat, tables: Sequence[BotGame]) -> None:
-    """As in self-play, it is given true states: an encoder reads only what its seat knows."""
+    """Have a network answer in each game. Its encoder reads only what its seat knows."""
     asked, menus, blocks = [], [], []
     for table in tables:
         cursor = table.cursor

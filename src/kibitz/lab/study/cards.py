@@ -26,7 +26,7 @@ _BASES = {How.TAKEN: "taken", How.DRAWN: "drawn", How.USED: "used", How.PICKED: 
 
 @dataclass(frozen=True)
 class CardEffect:
-    """The change in its taker's chances, against the usual card of its component."""
+    """How much taking a card raises the chance of winning, against the usual card of its sort."""
 
     value: float
     error: float
@@ -53,7 +53,7 @@ class Card:
 
     @property
     def impact(self) -> Estimate | None:
-        """Its effect times how often it is taken: the chances that it hands out in a game."""
+        """The winning chance it hands out in a game: its effect times how often it is taken."""
         if self.effect is None:
             return None
         value, often = self.effect.value, self.taken
@@ -72,7 +72,7 @@ class CardTable:
 
     @property
     def error(self) -> float:
-        """Of the median card's effect."""
+        """The standard error of the median card's effect."""
         errors = [card.effect.error if card.effect else math.inf for card in self.cards]
         return float(np.median(errors)) if errors else math.inf
 
@@ -81,7 +81,7 @@ class CardTable:
 
 
 class _CardEventTable:
-    """Those of all the games, with how much better than expected each one's seat did."""
+    """The card events of all the games, with how much better than expected each one's seat did."""
 
     def __init__(self, sample: Sample, chances: Sequence[Floats], names: Sequence[str]) -> None:
         number, all_ = (
@@ -117,7 +117,7 @@ def card_table(sample: Sample, chances: Sequence[Floats]) -> CardTable:
 
 
 def _components(sample: Sample) -> dict[str, str]:
-    """By card. In a Python game, the action that takes a card stands for its component."""
+    """Map each card to its component, or in a Python game to the action that takes it."""
     if sample.game.has_rules:
         return rules_reader.components(sample.game)
     found = dict(
@@ -127,7 +127,7 @@ def _components(sample: Sample) -> dict[str, str]:
 
 
 def _offers(sample: Sample) -> dict[str, Floats]:
-    """By card and game. A discard pile is face up too, but nothing is on offer there."""
+    """Count how often each card was on offer, by game. A face-up discard pile offers nothing."""
     markets = {place for trace in sample.traces for place in trace.card_events.sources.values()}
     offers = collections.defaultdict[str, Floats](lambda: np.zeros(sample.size))
     for number, trace in enumerate(sample.traces):
@@ -184,7 +184,7 @@ def _rows(
 
 
 def _a_game(counts: Floats) -> Estimate:
-    """A count that is never above 1 is a share, whose interval holds up when it is always 0."""
+    """Estimate a count per game. One never above 1 is a share, which holds up at always 0."""
     if counts.max() <= 1:
         return estimates.share(counts.sum(), len(counts))
     return estimates.mean(counts).within(0, math.inf)

@@ -33,7 +33,7 @@ class GameCursor(ABC):
 
     @abstractmethod
     def view(self) -> View:
-        """The asked seat's, between moves."""
+        """The view of the seat that is asked, between moves."""
 
     @abstractmethod
     def outcome(self) -> GameResult: ...
@@ -44,7 +44,7 @@ class GameCursor(ABC):
 
 
 class StateCursor(GameCursor):
-    """For Python games, and for seats that may read a view's events."""
+    """A cursor over `State`, for Python games and for seats that may read a view's events."""
 
     __slots__ = ("state",)
 
@@ -79,7 +79,7 @@ class StateCursor(GameCursor):
 
 
 class NativeCursor(GameCursor):
-    """Many times faster, since it keeps no history and makes no text.
+    """A cursor over a bare block. It is many times faster, as it keeps no history or text.
 
     A `quiet` one is faster still, but forgets who knows what, so nobody may look at it.
     """
@@ -120,7 +120,7 @@ class NativeCursor(GameCursor):
         return GameResult(returns, cut_off, self.moves, hash(tuple(self.answers)))
 
     def _failure(self, code: int) -> RulesError:
-        """Played again the slow way, which knows the moves that lead to it."""
+        """Make the error for a failure, by replaying the slow way, which knows the moves."""
         try:
             replayed(StateCursor(self.game, self.seed), self.answers).legal()
         except RulesError as error:

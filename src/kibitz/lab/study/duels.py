@@ -40,7 +40,7 @@ class DuelJob:
 
 
 class Duel:
-    """Its shares are those of the first bot."""
+    """The games between two bots. Its shares are those of the first."""
 
     def __init__(self, game: Game, names: tuple[str, str], bouts: Sequence[DuelGame]) -> None:
         self.names, self.games, self._bouts = names, len(bouts), bouts

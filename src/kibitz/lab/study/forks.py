@@ -22,7 +22,7 @@ def seconds_a_line(game: Game, answers: float) -> float:
 
 
 def results(cursor: GameCursor, answers: Sequence[int], worlds: int, seed: int) -> Floats:
-    """[world, answer, seat]: shares of the win, after the answer and then random play.
+    """Try each answer and then random play. Gives shares of the win, by [world, answer, seat].
 
     Each world fits what the asked seat knows, where the game can deal one.
     """

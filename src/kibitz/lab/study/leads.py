@@ -27,7 +27,7 @@ class Lead:
     paths: Sequence[Ints]  # for each game, the leader each time that it was looked at
 
     def games_led(self, stage: int) -> NDArray[np.intp]:
-        """Those that had one leader after this many stages, and were played to their end."""
+        """The games that had one leader after this many stages, and were played to their end."""
         return np.flatnonzero((self.leaders[:, stage - 1] != NOBODY) & ~self.sample.cut_off)
 
     def _results(self, stage: int) -> Floats:
@@ -35,11 +35,11 @@ class Lead:
         return np.asarray(self.sample.wins[games, self.leaders[games, stage - 1]])
 
     def holds(self, stage: int) -> measures.Measure:
-        """That leader's share of the wins."""
+        """Measure the share of the wins that goes to the leader at this stage."""
         return measures.share(self._results(stage))
 
     def comebacks(self, stage: int) -> Estimate:
-        """How often that leader has no part in the win."""
+        """Estimate how often the leader at this stage has no part in the win."""
         return measures.share(self._results(stage) == 0)(LEVEL)
 
     @property
@@ -48,13 +48,13 @@ class Lead:
         return float(np.concatenate([self._results(stage) for stage in range(1, STAGES)]).mean())
 
     def changes(self) -> Estimate:
-        """In a game."""
+        """Estimate how often the lead changes hands in a game."""
         counts = [np.count_nonzero(np.diff(path[path != NOBODY])) for path in self.paths]
         return estimates.mean(counts).within(0, np.inf)
 
 
 def by_score(sample: Sample) -> Lead | None:
-    """None if the game keeps no score until its end."""
+    """Follow the lead on score. Gives None if the game keeps no score until its end."""
     leaders = np.stack([trace.leaders[stages(trace.moves)] for trace in sample.traces])
     if np.mean((leaders[:, STAGES // 2 - 1] != NOBODY) & ~sample.cut_off) < _SHOWN:
         return None
@@ -62,7 +62,7 @@ def by_score(sample: Sample) -> Lead | None:
 
 
 def by_position(sample: Sample, chances: Sequence[Floats]) -> Lead | None:
-    """None if the seats have nothing to count, as when they only take turns to mark a board."""
+    """Follow the lead in winning chances. Gives None if the seats have nothing to count."""
     if sample.size < _FEWEST_GAMES:
         return None
     differ = (

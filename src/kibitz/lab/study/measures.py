@@ -17,7 +17,7 @@ Measure = Callable[[float], Estimate]  # from a two-sided level
 
 
 def share(hits: ArrayLike) -> Measure:
-    """Of one number from 0 to 1 for each game."""
+    """Measure the mean of one number from 0 to 1 for each game."""
     sample = np.asarray(hits, np.float64)
     count, total = float(sample.sum()), sample.size
 
@@ -34,7 +34,7 @@ def share(hits: ArrayLike) -> Measure:
 
 
 def paired_share(points: ArrayLike) -> Measure:
-    """Of each deal's mean over its seatings, which varies less than a single game does."""
+    """Measure a share from each deal's mean over its seatings, which varies less than a game."""
     return functools.partial(estimates.bounded, estimates.Moments.of(points), 0, 1)
 
 

@@ -43,7 +43,7 @@ def of_rules(game: Game) -> list[ParsedAnswer]:
 
 @functools.lru_cache(maxsize=1 << 14)
 def of_text(move: str) -> ParsedAnswer:
-    """A Python game declares no cards, so whatever a move names after its action counts as one."""
+    """Parse a Python game's move. Whatever it names after its action counts as a card."""
     action = actions.verb(move)
     words = _words(plain_data.parsed(move) if move.startswith(("{", "[")) else move)
     named = dict.fromkeys(

@@ -69,7 +69,7 @@ class PythonGameReader:
     def _card_events(
         self, menus: Sequence[Sequence[int]], picked: Sequence[int], seats: Sequence[int]
     ) -> CardEvents:
-        """The first action to offer a card is the one that takes it, and any other uses it."""
+        """List cards taken and used. The first action to offer a card takes it; others use it."""
         known: Sequence[ParsedAnswer] = self._counter.options
         sources: dict[str, str] = {}
         shown, events = collections.Counter[tuple[str, str]](), []
@@ -87,7 +87,7 @@ class PythonGameReader:
     def _snapshot(
         self, state: State, entries: dict[str, Any], scores: NDArray[np.float64]
     ) -> NDArray[np.float32]:
-        """[seat, measure]. What the seats share counts for the one that is asked."""
+        """Measure what each seat has, by [seat, measure]. What is shared is the asked seat's."""
         snapshot, asked = np.zeros((len(scores), 2 + len(self._measures))), state.seat or 0
         snapshot[:, 0], snapshot[asked, 1] = scores, 1
         for path, seat, number in self._walk(entries):

@@ -12,7 +12,7 @@ _GAMES = 100
 
 @functools.lru_cache(maxsize=4)
 def has_rivals(game: Game) -> bool:
-    """Not in a solo game, nor in one that the table wins or loses together."""
+    """Whether seats compete, unlike in a solo game or one that the table wins together."""
     if Seating.of(game, 2).apart:
         return False
     if not game.has_own_results:
@@ -27,7 +27,7 @@ def has_rivals(game: Game) -> bool:
 
 
 def seating(game: Game) -> Seating:
-    """For two bots. Without rivals, each plays the deal by itself and the better result wins."""
+    """Seat two bots. Without rivals, each plays the deal by itself and the better result wins."""
     if has_rivals(game):
         return Seating.of(game, 2)
     return Seating(((0,) * game.players, (1,) * game.players), apart=True)

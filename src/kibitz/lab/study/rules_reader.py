@@ -30,7 +30,7 @@ _CLEARED = 8  # pieces put out of sight at once
 
 
 def components(game: Game) -> dict[str, str]:
-    """By the name of each kind in the box."""
+    """Map the name of each kind in the box to its component's."""
     return {kind.name: kind.component.name for kind in game.rules.catalog.kinds if kind.copies}
 
 
@@ -53,7 +53,7 @@ class RulesReader:
         self._worth = self._worth_of_pieces()
 
     def _worth_of_pieces(self) -> NDArray[np.float32]:
-        """[piece, measure]: each number printed on a component, and each kind that seats own."""
+        """Tabulate [piece, measure]: each number printed on a piece, and each owned kind."""
         catalog, columns = self._game.rules.catalog, dict[tuple[str, str], dict[int, float]]()
         for group in catalog.groups:
             kind = group.kind
@@ -144,7 +144,7 @@ class RulesReader:
         )
 
     def _choices(self, where: Spots, kinds: Ints, seats: Ints, moves: Ints) -> Ints:
-        """[kind, seat, how and move; choice], of the answers that name a card."""
+        """List the answers that name a card, as [kind, seat, how and move; choice]."""
         kinds, seats, moves = (each[kinds >= 0] for each in (kinds, seats, moves))
         choices, copies = np.nonzero(self._kinds == kinds[:, None])
         holders = self._holders[where[moves[choices] + 1, copies]]
@@ -158,7 +158,7 @@ class RulesReader:
     def _snapshots(
         self, series: Series, rows: Ints, where: Spots, merit: NDArray[np.float64], asked: Ints
     ) -> NDArray[np.float32]:
-        """[snapshot, seat, measure]. What the seats share counts for the one that is asked."""
+        """Measure what seats have, by [snapshot, seat, measure]. The shared is the asked seat's."""
         schema, seats = self._game.schema, np.arange(self._game.players)
         is_asked = asked[:, None] == seats
         measures: list[NDArray[np.number] | NDArray[np.bool_]] = [merit, is_asked]

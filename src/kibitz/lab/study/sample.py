@@ -47,12 +47,12 @@ class Sample:
 
     @cached_property
     def wins(self) -> Floats:
-        """[game, seat]: one win, split between those with the best result."""
+        """One win, split between those with the best result, by [game, seat]."""
         return win_shares(self.returns)
 
     @cached_property
     def points(self) -> Floats:
-        """[game, seat]: from 0 to 1: the win, the stakes, or the result that all share."""
+        """The win, the stakes or the result that all share, from 0 to 1, by [game, seat]."""
         scaled: Floats = (self.returns + 1) / 2
         if not has_rivals(self.game):
             return scaled
@@ -64,19 +64,19 @@ class Sample:
 
     @cached_property
     def winners(self) -> NDArray[np.intp]:
-        """[game]: how many share the best result."""
+        """How many share the best result, in each game."""
         return np.asarray(np.count_nonzero(self.wins, axis=1))
 
     @cached_property
     def ties(self) -> NDArray[np.bool_]:
-        """[game]: drawn, or won jointly in a game where players do not win as teams."""
+        """Whether each game was drawn, or won jointly where players do not win as teams."""
         drawn = self.winners == self.game.players
         in_teams = (self.winners[~drawn] == 1).sum() < 0.05 * (~drawn).sum()
         return np.asarray((drawn if in_teams else self.winners > 1) & ~self.cut_off)
 
     @cached_property
     def usage(self) -> dict[Topic, tuple[list[int], NDArray[np.float32]]]:
-        """The games in which each was ever legal, and its counts in them."""
+        """For each topic, the games in which it was ever legal, and its counts in them."""
         games = collections.defaultdict[Topic, list[int]](list)
         rows = collections.defaultdict[Topic, list[int]](list)
         row = 0

@@ -52,7 +52,7 @@ def kind_of(spec: str) -> str:
 
 
 def check(loaded: LoadedGame, named: Sequence[str]) -> dict[str, str]:
-    """By kind. A bad spec is refused here, before any work."""
+    """Sort the named bots by kind. A bad spec is refused here, before any work."""
     by_kind: dict[str, str] = {}
     for spec in map(str.strip, named):
         loaded.seats([spec])
@@ -67,7 +67,7 @@ def has_shelf_agent(game: Game) -> bool:
 
 
 class BotChooser:
-    """Plays the few games from which costs are judged."""
+    """Chooses a study's bots, by playing a few games to judge what each costs."""
 
     def __init__(self, loaded: LoadedGame, seed: int) -> None:
         self._loaded, self._game, self._seed = loaded, loaded.game, mix(seed, 1)
@@ -94,7 +94,7 @@ class BotChooser:
         return True
 
     def _search(self, seconds: float) -> str:
-        """The largest that leaves time for enough games."""
+        """Choose the largest search that leaves time for enough games."""
         smallest = f"mcts:{_SIMULATIONS[0]}"
         if self._costs.seconds(smallest, smallest) * _TOO_FEW_GAMES > seconds:
             return FEEBLE
@@ -138,7 +138,7 @@ class BotChooser:
 
 
 def _multiplications(seat: AgentSeat) -> int:
-    """For one position. A convolution's weights are used at every cell."""
+    """Count a network's multiplications for a position. A filter is used at every cell."""
     weights, planes = (
         sum(each.size for each in seat.agent.weights.values()),
         seat.agent.encoder.planes,

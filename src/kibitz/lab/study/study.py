@@ -53,7 +53,7 @@ class Study:
         games: int | None = None,
         bots: Sequence[str] = (),
     ) -> None:
-        """`games` fixes the games at each strength, and is the most in any experiment."""
+        """Set up a study. `games` fixes the games at each strength, and caps any experiment."""
         if not 0 < effort <= MOST_EFFORT:
             raise KibitzError(
                 f"--effort should be above 0 and at most {MOST_EFFORT}, not {effort:g}"
@@ -70,14 +70,14 @@ class Study:
 
     @cached_property
     def strengths(self) -> list[Strength]:
-        """Random play first."""
+        """The bots to use, random play first."""
         self.pool.progress("Choosing the bots", 0, 1)
         chooser = strengths.BotChooser(self.pool.load(self.game), self.seed)
         return chooser.choose(self.named, self.seconds(_SELF_PLAY))
 
     @cached_property
     def best(self) -> Strength:
-        """Each in turn challenges the strongest so far. Random play only if there is no other."""
+        """The strongest bot, found by duels. It is random play only if there is no other."""
         champion, *challengers = self.strengths[1:] or self.strengths
         for challenger in challengers:
             duel = self.duel(challenger, champion, _CHALLENGE)
@@ -132,7 +132,7 @@ class Study:
         return min(fitting, self.games or fitting)
 
     def seed_for(self, purpose: str) -> int:
-        """So that an experiment is the same whichever others are run."""
+        """The seed for an experiment, which is the same whichever others are run."""
         return mix(self.seed, zlib.crc32(purpose.encode(errors="replace")))
 
     def _run(
@@ -152,7 +152,7 @@ class Study:
         seconds: float,
         label: str,
     ) -> list[Result]:
-        """An experiment on all cores. `work` is pickled, and takes about `seconds` an item."""
+        """Map `work` over items on all cores. It is pickled, and takes about `seconds` each."""
         found: list[Result] = []
         tasks = (
             PoolTask.of(self.game, functools.partial(_on_each, work, items[r.start : r.stop]), r)
@@ -171,7 +171,7 @@ class Study:
         return Sample(self.game, strength, self._run(job, games, strength.seconds, label))
 
     def duel(self, one: Strength, other: Strength | Habit, share: float) -> Duel:
-        """`one` against copies of `other`, for this share of the time."""
+        """Play `one` against copies of `other`, for this share of the time."""
         bot, like = (other, self.strengths[0]) if isinstance(other, Habit) else (other.spec, other)
         names = one.spec, str(bot)
         if (*names, share) not in self.duels:
@@ -195,7 +195,7 @@ class Study:
         return win_chances.chances(self.sample(strength))
 
     def leads(self, strength: Strength) -> list[Lead]:
-        """By score, and by position, where each has a meaning."""
+        """The leads by score and by position, where each has a meaning."""
         sample = self.sample(strength)
         if not self.has_rivals or sample.moves.mean() < _FEWEST_MOVES * self.game.players:
             return []
@@ -207,7 +207,7 @@ class Study:
 
     @cached_property
     def card_table(self) -> CardTable:
-        """That of the strongest bot whose games are enough to rank the cards."""
+        """The card table of the strongest bot whose games are enough to rank the cards."""
         tables = []
         for strength in dict.fromkeys([self.best, *reversed(self.strengths)]):
             tables.append(self.cards(strength))

@@ -85,6 +85,6 @@ def stages(moves: int) -> Ints:
 
 
 def sole_leaders(merit: NDArray[np.floating]) -> Ints:
-    """Along the last axis."""
+    """Find the one seat that is ahead along the last axis, or NOBODY."""
     best = merit == merit.max(axis=-1, keepdims=True)
     return np.where(best.sum(axis=-1) == 1, best.argmax(axis=-1), NOBODY).astype(np.int32)

@@ -34,7 +34,7 @@ class _Numbering(dict[Key, int], Generic[Key]):
 
 
 class UsageCounter:
-    """For the games of one batch. Options are known by their place in `options`."""
+    """Counts usage in one batch's games. Options are known by their place in `options`."""
 
     def __init__(self, options: list[ParsedAnswer]) -> None:
         self.options = options  # a Python game's list grows as it is played
@@ -64,7 +64,7 @@ class UsageCounter:
         *,
         closely: bool,
     ) -> OptionUsage:
-        """By step: the options that were legal, the one picked, and whether that was on purpose.
+        """Count one game, from each step's legal options, its pick and whether that was meant.
 
         Single options are topics only when counting `closely`.
         """

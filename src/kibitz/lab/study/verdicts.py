@@ -67,7 +67,7 @@ class DetectorVerdict:
 
 
 def strictly(measure: Measure, alpha: float) -> Estimate:
-    """With an interval whose either end is wrong `alpha` of the time."""
+    """Estimate with an interval whose either end is wrong `alpha` of the time."""
     return measure(1 - 2 * alpha)
 
 
@@ -85,5 +85,5 @@ def listed(names: Iterable[str], most: int = 6) -> str:
 
 
 def opening(words: str) -> str:
-    """For the start of a sentence. A name keeps its own letters."""
+    """Capitalise words for the start of a sentence. A name keeps its own letters."""
     return f"The {words[4:]}" if words.startswith("the ") else words

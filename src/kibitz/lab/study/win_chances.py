@@ -19,7 +19,7 @@ _STEPS = 8
 
 
 def chances(sample: Sample) -> list[Floats]:
-    """For each game, [snapshot, seat]. The even games judge the odd, and the odd the even."""
+    """Predict each game's result, by [snapshot, seat]. Even games judge odd, and odd even."""
     sizes = [len(trace.snapshot_moves) for trace in sample.traces]
     games = np.repeat(np.arange(sample.size), sizes)
     snapshots = np.concatenate([trace.snapshots for trace in sample.traces])
@@ -66,7 +66,7 @@ def chances(sample: Sample) -> list[Floats]:
 
 
 def _fitted(rows: np.ndarray, points: Floats, prior: float) -> Floats:
-    """Newton's method. The last weight is the constant, which has next to no prior."""
+    """Fit logistic weights by Newton's method. The last is the constant, with next to no prior."""
     inputs, wanted = rows.reshape(-1, rows.shape[-1]).astype(np.float64), points.ravel()
     weights, penalty = np.zeros(inputs.shape[1]), np.full(inputs.shape[1], prior)
     penalty[-1] = prior / 100

@@ -35,7 +35,7 @@ class Goal:
         return abs(value - self.value)
 
     def closest(self, found: Sequence[Estimate]) -> tuple[int, list[int]]:
-        """The best, and the others whose intervals leave them a chance of being better."""
+        """Find the best estimate, and the others whose intervals leave them a chance."""
         best = min(range(len(found)), key=lambda index: self.miss(found[index].value))
         at_worst = max(self.miss(found[best].low), self.miss(found[best].high))
         at_best = [self.miss(min(max(self.value, each.low), each.high)) for each in found]

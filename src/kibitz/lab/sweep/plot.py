@@ -103,7 +103,7 @@ def _panel(
 
 
 def _numbers(row: SweepRow, name: str) -> list[float]:
-    """A row without games leaves a gap."""
+    """A row's estimate and its ends, or NaNs, which leave a gap, if it has no games."""
     if not row.tally.games:
         return [math.nan] * 3
     return [end if math.isfinite(end) else math.nan for end in figures.estimate(row.tally, name)]

@@ -137,7 +137,7 @@ def _worth_showing(game: Game, rows: Sequence[SweepRow], asked: Sequence[str]) -
 
 
 def _unseen(rows: Sequence[SweepRow], asked: Sequence[str]) -> list[str]:
-    """A Python game need not list its actions, so only play shows up a misspelt one."""
+    """Note asked-for actions that no game had. A Python game need not list its actions."""
     seen = figures.actions_in(*(row.tally for row in rows))
     wanted = (n.partition(".")[2] for n in asked if figures.family(n) in ("action", "used"))
     return [

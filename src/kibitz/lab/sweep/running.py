@@ -125,6 +125,6 @@ def choose(rows: Sequence[SweepRow], goal: Goal) -> BestPoint | None:
 
 
 def play_again(pool: LabPool, plan: SweepPlan, point: SweepPoint, trial: Trial) -> list[SweepRow]:
-    """A sweep of this one point, on new deals."""
+    """Sweep this one point again, on new deals."""
     fresh = replace(trial, seed=(trial.seed + 1) % 2**64)
     return _play(pool, plan.base, [point], fresh, "Checking the best on new deals")

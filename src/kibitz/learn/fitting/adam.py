@@ -12,7 +12,7 @@ from kibitz.errors import KibitzError
 
 
 class Adam:
-    """From here on, the parameters are views of its vector."""
+    """The Adam optimiser. The parameters become views of its one vector."""
 
     def __init__(
         self, parameters: Iterable[Tensor], betas: tuple[float, float], decay: float = 0.0
@@ -25,12 +25,12 @@ class Adam:
         self._steps = self._vector.new_zeros(1)
 
     def gradient(self, loss: Tensor) -> Tensor:
-        """It leaves `.grad` alone, so threads may call it at once."""
+        """Differentiate the loss. It leaves `.grad` alone, so threads may call it at once."""
         parts = torch.autograd.grad(loss, self._parameters, materialize_grads=True)
         return torch.cat([each.flatten() for each in parts])
 
     def step(self, gradient: Tensor, rate: float | Tensor) -> None:
-        """With a tensor for the rate the host reads nothing, so a CUDA graph can capture it."""
+        """Update the parameters. With a tensor for the rate, a CUDA graph can capture it."""
         (beta1, beta2), count = self._betas, self._steps.add_(1)
         steps = count.item() if count.is_cpu and not isinstance(rate, Tensor) else count
         self._first.lerp_(gradient, 1 - beta1)

@@ -14,13 +14,13 @@ _WARM_UPS = 3  # real steps before the capture, in which libraries set themselve
 
 
 def can_capture(hardware: Hardware, description: Description) -> bool:
-    """A user's own module might branch on its data."""
+    """Whether a training step can be a CUDA graph. A user's module might branch on its data."""
     is_on_gpu = hardware.games_on_gpu and hardware.device.type == "cuda"
     return is_on_gpu and not description.network.startswith(OWN)
 
 
 class Graphed:
-    """`step` is given the same tensors every time, filled with the inputs, numbers included.
+    """Runs a step as a CUDA graph, copying the inputs into the same tensors every time.
 
     It may read nothing back to the host, and no shape in it may depend on its data. Whatever else
     it uses must be changed only in place.
@@ -32,7 +32,7 @@ class Graphed:
         self._calls = 0
 
     def __call__(self, *inputs: Tensor | float) -> Tensor:
-        """What it gives is good until the next call."""
+        """Run the step. Its result is good until the next call."""
         self._fill(inputs)
         if not self._is_captured:
             return self.step(*self.inputs)

@@ -19,7 +19,7 @@ class Magnet:
 
     @torch.no_grad()
     def follow(self, share: float) -> None:
-        """Moves this share of the way."""
+        """Move the average this share of the way towards the network."""
         pairs = (each.state_dict().values() for each in (self.network, self._followed))
         for slow, fast in zip(*pairs, strict=True):
             slow.copy_(slow.lerp(fast, share) if slow.is_floating_point() else fast)

@@ -19,7 +19,7 @@ _QUINTIC = 3.4445, -4.775, 2.0315  # Keller Jordan's coefficients for the Newton
 
 
 class Muon(Adam):
-    """Adam goes on with every parameter that is not among `matrices`."""
+    """The Muon optimiser for `matrices`, with Adam for every other parameter."""
 
     def __init__(
         self,

@@ -31,7 +31,7 @@ class ReplaySample(NamedTuple):
 
 
 class Replay:
-    """A ring by [step, game], kept flat. A position can be learned from before its game ends."""
+    """A replay buffer, as a flat ring by [step, game]. Unfinished games are learned from too."""
 
     def __init__(
         self, steps: int, games: int, symmetries: Sequence[Symmetry], *, priorities: bool = False
@@ -40,7 +40,7 @@ class Replay:
         self._symmetries, self._is_prioritised = symmetries, priorities
 
     def _allocate(self, like: SearchedStep) -> None:
-        """Pages that are never written to cost nothing."""
+        """Make the ring's tensors. Pages that are never written to cost nothing."""
         size, device = self.steps * self.games, like.values.device
         self.kept = SearchedStep(*(each.new_empty((size, *each.shape[1:])) for each in like))
         self.targets = torch.empty_like(self.kept.values)
@@ -61,7 +61,7 @@ class Replay:
         self.carry_back(trace, REACH)
 
     def keep(self, step: SearchedStep) -> None:
-        """Its own values are its targets, until later ones are carried back."""
+        """Store a step. Its own values are its targets, until later ones are carried back."""
         if not self.written:
             self._allocate(step)
         for kept, new in zip(self.kept, step, strict=True):
@@ -84,13 +84,13 @@ class Replay:
         return min(self.written, self.steps, REACH + int(_NEWEST_SHARE * self.written))
 
     def rows_at(self, ages: Tensor, games: Tensor) -> Tensor:
-        """The latest step is of age 0."""
+        """The rows of these games' steps of these ages. The latest step is of age 0."""
         return (self.written - 1 - ages) % self.steps * self.games + games
 
     def draw(
         self, count: int, generator: np.random.Generator, followed_by: int = 0
     ) -> ReplaySample:
-        """Positions that have at least so many steps after them."""
+        """Sample positions that have at least `followed_by` steps after them."""
         device, first, last = self.targets.device, followed_by * self.games, self.depth * self.games
         if not self._is_prioritised:
             places = torch.from_numpy(generator.integers(first, last, count)).to(device)
@@ -106,12 +106,12 @@ class Replay:
         return ReplaySample(rows[chosen], weights / weights.mean())
 
     def note_errors(self, drawn: ReplaySample, errors: Tensor) -> None:
-        """Of their values. The worse a position was judged, the sooner it is drawn again."""
+        """Set priorities from value errors: the worse judged, the sooner drawn again."""
         if self._is_prioritised:
             self._priorities[drawn.rows] = (errors + _LEAST_ERROR) ** _SHARPNESS
 
     def symmetry_of(self, count: int) -> Tensor:
-        """Each turns an equal part of a draw."""
+        """Give each position of a sample a symmetry, in equal parts."""
         return torch.arange(count, device=self.targets.device) % len(self._symmetries)
 
     def examples(self, drawn: ReplaySample, symmetries: Tensor | None = None) -> Examples:

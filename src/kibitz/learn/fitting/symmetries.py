@@ -74,7 +74,7 @@ def _directions(board: Board, cells: Sequence[int]) -> dict[str, str]:
 
 
 def _permutation(meanings: Sequence[Meaning], to: Mapping[str, str]) -> NDArray[np.intp] | None:
-    """Where each goes when its labels are changed, or None if they do not go one to one."""
+    """Map each to the one with changed labels. Gives None unless that is one to one."""
     place = {(each.family, each.kind, *each.labels): n for n, each in enumerate(meanings)}
     images = ((each.family, each.kind, *(to.get(n, n) for n in each.labels)) for each in meanings)
     order = [place.get(image, -1) for image in images]

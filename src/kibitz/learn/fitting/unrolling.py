@@ -11,7 +11,7 @@ from kibitz.learn.fitting.replay import Replay, ReplaySample, counted_from
 
 
 class Unrolled(NamedTuple):
-    """An end absorbs: after it nothing is gained and nothing is of value."""
+    """Sampled positions and the steps after them. After an end, rewards and values are 0."""
 
     # By [step, position, ...], from the drawn position itself:
     features: Tensor

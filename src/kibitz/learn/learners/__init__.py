@@ -24,7 +24,7 @@ class LearnerModule(Protocol):
 
 
 def names() -> list[str]:
-    """Without importing any of them."""
+    """List the learners, without importing any of them."""
     return [module.name.replace("_", "-") for module in pkgutil.iter_modules(__path__)]
 
 

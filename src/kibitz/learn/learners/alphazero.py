@@ -87,7 +87,7 @@ def make(method: Method, hardware: Hardware, pool: LearnerPool, seed: int) -> Al
 
 @dataclass(frozen=True)
 class Shard:
-    """One thread's."""
+    """One thread's actor, replay buffer and random generator."""
 
     actor: Actor
     replay: Replay
@@ -95,7 +95,7 @@ class Shard:
 
 
 class AlphaZero:
-    """Its subclasses change the network and its errors, and keep the loop."""
+    """The loop of self-play and learning. Subclasses change the network and its errors."""
 
     metrics: tuple[str, ...] = ("policy loss", "value error")  # what `errors` gives
     unroll = 0  # the steps after a position that are learned with it
@@ -222,12 +222,12 @@ class AlphaZero:
         return RoundStats(decisions, games, cut_off, dict(zip(self.metrics, errors, strict=True)))
 
     def _prime(self, progress: float, rate: float) -> RoundStats:
-        """`progress` runs from 0 to 1 over the primer."""
+        """Learn from random play for a round. `progress` runs from 0 to 1 over the primer."""
         _, value = self._learn(self._primer_errors, PRIMER_UPDATES, rate)
         return RoundStats(0, 0, 0, {"value error in random play": value})
 
     def _play(self, share: Shard, progress: float) -> int:
-        """Counts the decisions."""
+        """Add one thread's self-play to its replay buffer, and count the decisions."""
         settings, replay = self.settings, share.replay
         steps = max(settings.steps * settings.leaves, self.unroll + 1 - replay.written)
         for step in share.actor.play(self.network, steps):
@@ -237,7 +237,7 @@ class AlphaZero:
     def _learn(
         self, errors_of: Callable[[Shard], Tensor], updates: int, rate: float
     ) -> list[float]:
-        """Gives the mean of each error."""
+        """Take so many optimiser steps, and give the mean of each error."""
 
         def learn_from(share: Shard) -> tuple[Tensor, Tensor]:
             errors = errors_of(share)
@@ -256,7 +256,7 @@ class AlphaZero:
         return (totals / (updates * threads)).tolist()
 
     def _descend(self, gradient: Tensor, rate: float | Tensor) -> None:
-        """`gradient` is summed over the threads."""
+        """Take one optimiser step, on a gradient that is summed over the threads."""
         divisor = (gradient.norm() / self.settings.gradient_cap).clamp(min=len(self.shares))
         self._adam.step(gradient / divisor, rate)
 
@@ -273,7 +273,7 @@ class AlphaZero:
         return (totals / updates).tolist()
 
     def _update(self, rate: Tensor, *examples: Tensor) -> Tensor:
-        """What the graph captures. Gives both results of `errors`, end to end."""
+        """Take the step that the graph captures. Gives both results of `errors`, end to end."""
         errors, misjudged = self.errors(Examples(*examples))
         self._descend(self._adam.gradient(errors.sum()), rate)
         return torch.cat([errors.detach(), misjudged])
@@ -289,7 +289,7 @@ class AlphaZero:
         return self.errors(share.replay.examples(drawn))
 
     def _primer_errors(self, share: Shard) -> Tensor:
-        """The policy is held uniform meanwhile."""
+        """The errors on positions from random play, with the policy held uniform."""
         features, values = share.actor.random_values()
         answers = len(self.description.answers)
         uniform = values.new_full((len(values), answers), 1 / answers)

@@ -94,7 +94,7 @@ class EfficientZero(MuZero):
             ]
 
     def _result_errors(self, batch: Unrolled, trunk: Tensor) -> Tensor:
-        """The gains are judged as a running sum, and the risks step by step."""
+        """The errors in results: the gains as a running sum, and the risks step by step."""
         # In float32, since a step's risk is the difference of two sums.
         memory, prefixes = batch.weights.new_zeros((trunk.shape[1], self.model.memory)), []
         for step, movers in zip(trunk, batch.movers, strict=True):
@@ -121,7 +121,7 @@ class EfficientZero(MuZero):
         return 1 - functional.cosine_similarity(guess.float(), target.float())
 
     def _through(self, aid: str, signal: Tensor) -> Tensor:
-        """Centred over the batch, so that projecting every latent to one point gains nothing."""
+        """Apply the projector or predictor, centred over the batch so that it cannot collapse."""
         first, second = (self.aids[f"{aid}_{end}"].to(signal.dtype) for end in ("in", "out"))
         inner = functional.linear(signal, first)
         outer = functional.linear((inner - inner.mean(0)).relu(), second)

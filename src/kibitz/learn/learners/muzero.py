@@ -98,7 +98,7 @@ class MuZero(AlphaZero):
         return Muon(parameters, weights[:-HEADS], self.settings.betas, self.settings.decay)
 
     def _aid_shapes(self) -> dict[str, tuple[int, int]]:
-        """Of the matrices that only training needs, which no agent file holds.
+        """The shapes of the matrices that only training needs, which no agent file holds.
 
         The decoder recalls each real position from its imagined latent. The paper has none, but
         results and values alone teach the rules of movement far too slowly for a CPU.
@@ -143,7 +143,7 @@ class MuZero(AlphaZero):
         return RoundStats(decisions, games, cut_off, dict(zip(self.metrics, errors, strict=True)))
 
     def _descend(self, gradient: Tensor, rate: float | Tensor) -> None:
-        """An agent to begin from brings no aids, and raw ones would scramble its latents."""
+        """Take a step. After a warm start only the aids move, as raw ones scramble latents."""
         if self._aids_only:
             self._aids_only -= 1
             gradient[: sum(each.numel() for each in self.network.parameters())] = 0
@@ -153,7 +153,7 @@ class MuZero(AlphaZero):
         return self.unrolled_errors(unrolled(share.replay, drawn, self.unroll))
 
     def unrolled_errors(self, batch: Unrolled) -> tuple[Tensor, Tensor]:
-        """One for each gauge; and how far off each drawn position's own value was."""
+        """The error for each metric, and how far off each drawn position's own value was."""
         latents = self.latents(batch)
         model, players = self.model, self.description.players
         trunk = model.trunk(latents)
@@ -173,7 +173,7 @@ class MuZero(AlphaZero):
         return (torch.stack(errors) * batch.weights).mean(1), misjudged[0].detach().sqrt()
 
     def latents(self, batch: Unrolled) -> Tensor:
-        """By [step, position]: only the first is made from a real position."""
+        """Unroll the model, by [step, position]. Only step 0 is made from a real position."""
         found = [self.model.represent(self._inputs(batch.features[0]))]
         for answers in batch.answers:
             halved = found[-1].lerp(found[-1].detach(), 0.5)  # the same value, at half the gradient

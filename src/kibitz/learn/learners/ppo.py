@@ -163,7 +163,7 @@ class PPO:
         )
 
     def _learn(self, decisions: int, rate: float, bonus: float) -> Tensor:
-        """One pass over the judged decisions. Gives the mean of each gauge."""
+        """Make one pass over the judged decisions. Gives the mean of each metric."""
         size, totals = self.settings.minibatch, self.network.mean.new_zeros(2)
         updates = max(1, round(decisions / size))
         if isinstance(self.shares[0], GpuSelfPlay):
@@ -186,7 +186,7 @@ class PPO:
     def _descend(
         self, parts: Sequence[tuple[Tensor, Tensor]], rate: float | Tensor, decisions: float
     ) -> Tensor:
-        """One step, on the gradients of so many decisions. Gives the sum of their gauges."""
+        """Take one step, on the gradients of so many decisions. Gives their summed metrics."""
         gradient, metrics = (reduce(torch.add, each) for each in zip(*parts, strict=True))
         divisor = (gradient.norm() / self.settings.gradient_cap).clamp(min=max(1, decisions))
         self._adam.step(gradient / divisor, rate)
@@ -204,7 +204,7 @@ class PPO:
         return logits.masked_fill(batch.padding, IMPOSSIBLE).log_softmax(1), values
 
     def loss(self, batch: Minibatch, bonus: float | Tensor) -> tuple[Tensor, Tensor]:
-        """Summed over the decisions, so that the threads' gradients simply add."""
+        """PPO's loss and metrics, summed over the decisions so that threads' gradients add."""
         clip = self.settings.clip
         log_chances, values = self.policy(batch)
         ratio = (log_chances.gather(1, batch.chosen[:, None])[:, 0] - batch.log_chance).exp()

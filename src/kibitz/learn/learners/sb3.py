@@ -28,7 +28,7 @@ TAKES = ("--opponent",)
 
 
 def default_body(game: Game, hardware: Hardware, seconds: float) -> Body:
-    """Its policy's and its value's 64 units a layer, side by side."""
+    """The stock network: its policy's and its value's 64 units a layer, side by side."""
     return Body("tanh_mlp", (128, 2))
 
 
@@ -144,7 +144,7 @@ def _arrays(layer: Any) -> tuple[Any, Any]:
 
 
 def _features_only(env: Any) -> Env[Any, Any]:
-    """The mask reaches the learner through `action_masks`, and is no input to its network."""
+    """Wrap an environment to observe only features. The mask comes by `action_masks`."""
     from gymnasium.wrappers import TransformObservation
 
     space = env.observation_space["observation"]

@@ -74,7 +74,7 @@ def model_search(encoder: Encoder, recipe: ActorSettings) -> ModelSearch:
 
 
 class ThreadActor:
-    """The games and the trees are on the CPU, wherever the network is."""
+    """An actor whose games and trees are on the CPU, wherever the network is."""
 
     def __init__(
         self, encoder: Encoder, hardware: Hardware, recipe: ActorSettings, seed: int

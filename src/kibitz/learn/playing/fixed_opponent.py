@@ -42,7 +42,7 @@ class _MirroredGame:
 
 
 class FixedOpponentPlay(SelfPlay):
-    """The network's seat follows from each deal's seed. Only its own decisions are learned from."""
+    """Games against a fixed seat. Each deal's seed picks the network's, which alone is learned."""
 
     def __init__(
         self,

@@ -20,7 +20,7 @@ from kibitz.learn.playing.gpu_selfplay import GpuSelfPlay
 
 
 class GpuActor:
-    """From the same seed it plays the games of a `ThreadActor`, as far as rounding allows."""
+    """An actor on the GPU. It plays a `ThreadActor`'s games, as far as rounding allows."""
 
     def __init__(
         self, encoder: Encoder, hardware: Hardware, recipe: ActorSettings, seed: int

@@ -90,7 +90,7 @@ class GpuSelfPlay:
 
     @torch.no_grad()
     def play(self, network: Network, trace: float) -> None:
-        """The host waits for the GPU only when the window is full."""
+        """Fill the window with decisions, and judge them. The host waits only at the end."""
         self._carry_over()
         for slot in self._slots:
             outputs = network(self._look(network.mean, network.scale, slot)).float().contiguous()
@@ -117,7 +117,7 @@ class GpuSelfPlay:
         self.window.seat[:, :players].masked_fill_(waiting == EMPTY, EMPTY)
 
     def minibatches(self, count: int, size: int) -> Iterator[Minibatch]:
-        """All are of one shape, as a CUDA graph needs, so a few decisions are repeated or left."""
+        """Yield minibatches of one shape, for a CUDA graph; a few decisions repeat or are left."""
         if not len(self.judged):
             return
         window: Any = kernels.Window._make(each.flatten(0, 1) for each in self.window)

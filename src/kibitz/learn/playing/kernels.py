@@ -19,7 +19,7 @@ _STRIDE, _ENDINGS = 16, 3  # the most choices between two samples of random play
 
 
 class SelfPlayGames(NamedTuple):
-    """Between calls, every game waits on a question with two answers or more."""
+    """A batch's arrays. Between calls, every game waits on a question with a real choice."""
 
     states: NDArray[np.uint8]  # [game, byte]
     legal: NDArray[np.uint16]  # [game, option]

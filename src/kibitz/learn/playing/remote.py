@@ -42,7 +42,7 @@ _BY_GAME = ("states", "legal", "options", "returns", "entropy", "seeds", "length
 
 
 def trimmed(lists: NDArray[Any], lengths: NDArray[Any]) -> NDArray[Any]:
-    """A copy as wide as the longest, without whatever other games left behind in the padding."""
+    """Copy padded lists, cut to the longest and with their padding zeroed."""
     used = lists[..., : int(lengths.max())]
     return np.where(np.arange(used.shape[-1]) < lengths[..., None], used, lists.dtype.type(0))
 
@@ -88,7 +88,7 @@ class _SliceTask:
 
 
 class SelfPlayWorker:
-    """A worker's network, encoder and tables, which are kept only because they are slow to make."""
+    """Plays slices of games. It keeps a network, encoder and batches, which are slow to make."""
 
     network: Network
     encoder: Encoder
@@ -134,7 +134,7 @@ class SelfPlayWorker:
 
 
 def _retrace(batch: GameBatch) -> None:
-    """A Python game's state stays in the process that made it, so it is reached again."""
+    """Replay each Python game from its seed, since its state stays in the process that made it."""
     games, word, native = batch.games, ctypes.c_int64, batch.game.entry_points.for_learning()
     setup = ctypes.CFUNCTYPE(word, word, word)(native.address("setup"))
     answer = ctypes.CFUNCTYPE(word, word, word, word)(native.address("answer"))
@@ -147,7 +147,7 @@ def _retrace(batch: GameBatch) -> None:
 
 
 def with_whole_trails(batch: AnyBatch) -> AnyBatch:
-    """Where `_retrace` will need them."""
+    """Give a batch of Python games room for all of their answers, which `_retrace` needs."""
     (games, kept), longest = batch.games.trails.shape, batch.game.move_cap
     if not batch.game.is_native and longest > kept:
         batch.games = batch.games._replace(trails=np.zeros((games, longest), np.uint16))
@@ -159,7 +159,7 @@ def _make_worker(source: Source, digest: str, _: _SliceTask) -> SelfPlayWorker:
 
 
 class RemotePlayers:
-    """Those who play for one learner. Each of its threads may be asking at once."""
+    """The workers that play for one learner. All of its threads may use them at once."""
 
     def __init__(
         self,
@@ -177,7 +177,7 @@ class RemotePlayers:
         self._executor.close()
 
     def cut(self, usual: int, threads: int, most: int = sys.maxsize) -> tuple[int, int]:
-        """For each of the learner's threads: how many slices, and how many games in them all.
+        """Divide the games: the slices for each of the learner's threads, and the games in them.
 
         `usual` is the number of games at once on one machine.
         """
@@ -189,7 +189,7 @@ class RemotePlayers:
     def policy(
         self, description: Description, network: Network, dtype: torch.dtype
     ) -> Broadcast[NetworkCopy]:
-        """The threads ask in turn, and the same weights are sent only once."""
+        """Wrap the network's weights to be sent. Unchanged weights are sent only once."""
         with self._lock:
             weights, last = network.weights(), self._policy
             if last and all(np.array_equal(last.value.weights[n], w) for n, w in weights.items()):
@@ -200,7 +200,7 @@ class RemotePlayers:
     def play(
         self, policy: Broadcast[NetworkCopy], batch: GameBatch, jobs: Sequence[SliceJob]
     ) -> list[tuple[slice, Any]]:
-        """Plays on in the table's games, a slice for each script. Gives its rows and its result."""
+        """Play on in the batch's games, a slice for each job. Gives its rows and its result."""
         found = []
         for rows, (games, totals, played) in self._shared(policy, batch, jobs):
             games.put(batch, rows)
@@ -215,7 +215,7 @@ class RemotePlayers:
         batch: GameBatch,
         jobs: Sequence[SliceJob],
     ) -> None:
-        """A round that is thrown away, so that workers start and compile before the clock does."""
+        """Play a round and discard it, so that workers start and compile before the clock does."""
         with self._lock:  # making a network seeds PyTorch's one generator
             network = make_network(description)
         self._shared(self.policy(description, network, dtype), batch, jobs)

@@ -35,7 +35,7 @@ class _Searching:
         return with_whole_trails(self._actor(worker, games).batch)
 
     def run(self, worker: SelfPlayWorker, games: int) -> list[NDArray[Any]]:
-        """Each field of `SearchedStep`, by [step, game]."""
+        """Play, and give each field of `SearchedStep` by [step, game]."""
         actor = self._actor(worker, games)
         actor.generator = np.random.default_rng(self.seed)
         steps = actor.play(worker.network, self.steps)

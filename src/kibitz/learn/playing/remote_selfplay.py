@@ -25,7 +25,7 @@ from kibitz.learn.playing.sparse import SparseSelfPlay
 
 
 class _Filled(NamedTuple):
-    """By [step, game], without the columns that no game reached."""
+    """A worker's decisions by [step, game], without the columns that no game reached."""
 
     window: Arrays
     inputs: NDArray[np.uint8]  # their bytes, since NumPy has no bfloat16

@@ -74,14 +74,14 @@ class SelfPlay(GameBatch):
         return self.inputs.flatten(0, 1).index_select(0, self._tensor(rows))
 
     def _steer(self, outputs: Floats, slot: int) -> None:
-        """Where a subclass overrules the network, for seats that are not its own."""
+        """Let a subclass overrule the network, for seats that are not its own."""
 
     def _learnable(self) -> NDArray[np.bool_]:
         taken: NDArray[np.bool_] = self.window.seat != kernels.EMPTY
         return taken
 
     def _carry_over(self) -> None:
-        """Dropping these would never teach the last decision before a rival's long turn."""
+        """Keep unjudged decisions, or the last before a rival's long turn is never learned."""
         players, games = self._waiting.shape
         rows = np.maximum(self._waiting, 0) * games + np.arange(games)
         for array in self.window:
@@ -119,5 +119,5 @@ def bytes_per_decision(encoder: Encoder, hardware: Hardware) -> int:
 
 
 def _flat(array: Any) -> Any:
-    """By row instead of by [slot, game]."""
+    """Reshape from [slot, game] to rows."""
     return array.reshape(-1, *array.shape[2:])

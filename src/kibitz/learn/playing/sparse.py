@@ -45,7 +45,7 @@ def _observe(
     limit: float,
     entries: Floats,
 ) -> tuple[int, int]:
-    """A game's entries are a count, then pairs: a feature, and how far it is from reading 0."""
+    """Encode each game as a count and then pairs: a feature, and how far it is from reading 0."""
     features = games.features[0]
     for game in range(len(games.states)):
         state, row, count = row_at(games.states, game), entries[game], 0
@@ -142,7 +142,7 @@ class _LastLayer(torch.autograd.Function):
 
     @staticmethod
     def backward(context: Any, *slopes: Any) -> tuple[Tensor, Tensor, None, None]:
-        """Padding is masked after this layer, so its slopes are 0."""
+        """Give the gradients. Padding is masked after this layer, so its slopes are 0."""
         signals, weights, legal = context.arrays
         by_signals, by_weights = np.zeros_like(signals), np.zeros_like(weights)
         _score_back(signals, weights, legal, slopes[0].contiguous().numpy(), by_signals, by_weights)
@@ -150,7 +150,7 @@ class _LastLayer(torch.autograd.Function):
 
 
 def _first_layer(network: Any) -> tuple[Tensor, Tensor]:
-    """Its weights by feature, and what it gives when every feature is 0."""
+    """The first layer's weights by feature, and its output when every feature is 0."""
     layer, absent = (
         network.layers[0],
         (-network.mean * network.scale).clamp(-INPUT_LIMIT, INPUT_LIMIT),
@@ -186,7 +186,7 @@ class SparseInputs:
 
 class SparseSelfPlay(SelfPlay):
     def _new_inputs(self, slots: int, games: int, features: int) -> Tensor:
-        """There is room for every feature, but pages that are never reached cost no memory."""
+        """Make room for every feature. Pages that are never reached cost no memory."""
         self._outputs = np.zeros((games, len(self.game.answer_names) + self.game.players), "f4")
         return torch.from_numpy(np.zeros((slots, games, 1 + 2 * features), np.float32))
 

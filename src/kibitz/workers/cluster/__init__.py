@@ -8,14 +8,14 @@ from kibitz.workers.executor import BatchWorker, Executor, WorkerFactory
 
 
 class Cluster(Protocol):
-    """`connection.joined` gives one."""
+    """A cluster that this process has joined, by `connection.joined`."""
 
     address: str
 
     def size(self) -> str:
-        """For a sentence: "16 cores on 2 nodes"."""
+        """Describe its size for a sentence: "16 cores on 2 nodes"."""
 
     def executor(
         self, own: BatchWorker, make_worker: WorkerFactory, workers: int | None
     ) -> Executor:
-        """`own` plays a batch again if it fails there. By default every core is used."""
+        """Make an executor, by default on every core. `own` retries a batch that fails there."""

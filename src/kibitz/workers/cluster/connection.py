@@ -29,7 +29,7 @@ _SEARCH_FOR_A_NODE = "RAY_gcs_server_request_timeout_seconds"
 
 @contextlib.contextmanager
 def joined(address: str) -> Iterator[Cluster]:
-    """Leaving ends the job, at which Ray kills its workers. So does this process's death."""
+    """Join a cluster for the block. Ray kills the workers when it ends, or this process dies."""
     head = None if address == AUTO else host_and_port(address)
     if importlib.util.find_spec("ray") is None:
         raise KibitzError("--cluster needs Ray; install it with: pip install ray")

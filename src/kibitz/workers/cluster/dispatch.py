@@ -40,7 +40,7 @@ _Returned = tuple[str, str, bytes | None]  # the worker's host and Kibitz, and a
 
 
 def _task_function() -> Callable[..., _Returned]:
-    """An inner function is pickled whole, so it can run where there is no Kibitz to import."""
+    """Make the function that Ray runs. It is pickled whole, so it runs even without Kibitz."""
 
     def kibitz_task(wanted: str, request: bytes, *broadcasts: Any) -> _Returned:
         import socket
@@ -62,7 +62,7 @@ class _SentTask(NamedTuple):
 
 
 class _RequestPickler(pickle.Pickler):
-    """Leaves out what is common, and lists it."""
+    """Pickles a request without its broadcasts, and lists them to be sent apart."""
 
     def __init__(self, stream: io.BytesIO) -> None:
         super().__init__(stream, pickle.HIGHEST_PROTOCOL)
@@ -95,7 +95,7 @@ class RayCluster:
         return _RayExecutor(self, own, make_worker, workers)
 
     def cores(self) -> int:
-        """Nodes come and go."""
+        """Count the cluster's cores, looking again now and then, since nodes come and go."""
         if time.monotonic() - self._looked > _LOOK_AGAIN:
             before = self._cores
             self._cores = _cores() if self._head_answers() else before
@@ -134,7 +134,7 @@ def _cores() -> int:
 
 
 class _RayExecutor(Executor):
-    """Several threads may be sharing at once."""
+    """Shares batches out as Ray tasks. Several threads may use it at once."""
 
     def __init__(
         self, cluster: RayCluster, own: BatchWorker, make_worker: WorkerFactory, workers: int | None
@@ -214,7 +214,7 @@ class _RayExecutor(Executor):
 
 
 def _batches_a_task(last: TaskReply, cores: int) -> int:
-    """It grows by steps, since the next batches may be of a slower game."""
+    """Choose how many batches the next task gets. It grows by steps, as they may be slower."""
     fitting = max(_TASK_SECONDS, _SECONDS_A_CORE * cores) / (last.seconds + 1e-4)
     return max(1, min(int(fitting), 4 * len(last.results)))
 
