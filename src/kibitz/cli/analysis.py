@@ -19,7 +19,7 @@ from kibitz.plurals import many
 from kibitz.writing import write_new
 
 if TYPE_CHECKING:
-    from kibitz.lab.analysis import Analysis
+    from kibitz.lab.analysis import BalanceAnalysis
     from kibitz.lab.study.cards import CardTable
     from kibitz.runtime.game import Game
 
@@ -108,7 +108,7 @@ def report(
 ) -> None:
     """Write one HTML page on the game's balance: findings, skill, comebacks and cards."""
     from kibitz.lab import csv_files
-    from kibitz.lab.analysis import Analysis
+    from kibitz.lab.analysis import BalanceAnalysis
     from kibitz.lab.report import contents, page
     from kibitz.lab.study.study import Study
 
@@ -124,16 +124,16 @@ def report(
     named = _with_latest_run(loaded, named)
     with lab_options.working(workers, cluster) as pool:
         study = Study(pool, loaded, seed=seed, effort=effort, games=games, bots=named)
-        made: contents.BalanceReport | Analysis
+        made: contents.BalanceReport | BalanceAnalysis
         made, interrupted = interrupts.so_far(
             lambda: contents.make_report(study, with_ladder=ladder)
         )
-        if not isinstance(made, Analysis):
+        if not isinstance(made, BalanceAnalysis):
             write_new(out, page.render(made).encode(errors="replace"))
             if csv:
                 csv_files.write_csv(csv, *made.analysis.cards_sheet(made.card_tables))
             document = made.to_json() | {"report": str(out)} if as_json else None
-    if isinstance(made, Analysis):
+    if isinstance(made, BalanceAnalysis):
         stop = f"{made.unfinished()} The page needs more, so it was not written."
         _deliver(made, made.save(), None, stop, as_json=as_json)
         raise typer.Exit(options.INTERRUPTED)
@@ -151,7 +151,12 @@ def report(
 
 
 def _deliver(
-    analysis: Analysis, folder: Path | None, csv: Path | None, stop: str | None, *, as_json: bool
+    analysis: BalanceAnalysis,
+    folder: Path | None,
+    csv: Path | None,
+    stop: str | None,
+    *,
+    as_json: bool,
 ) -> None:
     """Print an analysis whose examples are in `folder`. `stop` says how it was interrupted."""
     from kibitz.lab import csv_files
@@ -196,7 +201,7 @@ def _wrapped(text: str, first: str) -> None:
     )
 
 
-def _show(analysis: Analysis, records: Mapping[str, Path]) -> None:
+def _show(analysis: BalanceAnalysis, records: Mapping[str, Path]) -> None:
     from kibitz.arena.command_words import game_word, path_word
 
     study, found = analysis.study, analysis.found

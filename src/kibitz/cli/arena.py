@@ -5,19 +5,17 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import sys
-import time
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated, Any
 
 from kibitz.cli import completion, interrupts, lab_options, options
 from kibitz.cli.options import argument, say
+from kibitz.cli.progress import now_and_then
 from kibitz.plurals import many
 
 if TYPE_CHECKING:
     from kibitz.arena import MatchResult, Rating
     from kibitz.runtime.game import Game
-
-_SECONDS_BETWEEN_NEWS = 3
 
 
 @interrupts.interruptible("deal")
@@ -46,18 +44,9 @@ def match(
     loaded = options.load_game(game, players, settings)
     if players is None and len(specs) > loaded.players > 1 and len(specs) in loaded.player_counts:
         loaded = options.load_game(game, len(specs), settings)
-    with options.cluster_at(cluster) as joined, _playing() as progress:
+    with _playing(seed, workers, cluster) as how:
         result, interrupted = interrupts.so_far(
-            lambda: arena.match(
-                loaded,
-                specs,
-                games=games,
-                opening=opening,
-                seed=seed,
-                workers=workers,
-                cluster=joined,
-                progress=progress,
-            )
+            lambda: arena.match(loaded, specs, games=games, opening=opening, **how)
         )
     each_deal = result.games // result.deals
     notes = [
@@ -89,17 +78,9 @@ def rate(
     from kibitz import arena
 
     loaded = options.load_game(game, players, settings)
-    with options.cluster_at(cluster) as joined, _playing() as progress:
+    with _playing(seed, workers, cluster) as how:
         rating, interrupted = interrupts.so_far(
-            lambda: arena.rate(
-                loaded,
-                spec,
-                games=games,
-                seed=seed,
-                workers=workers,
-                cluster=joined,
-                progress=progress,
-            )
+            lambda: arena.rate(loaded, spec, games=games, **how)
         )
     if as_json:
         document = options.about(loaded) | {"seed": seed} | dataclasses.asdict(rating)
@@ -112,18 +93,11 @@ def rate(
 
 
 @contextlib.contextmanager
-def _playing() -> Iterator[Callable[[str], None]]:
-    """Gives a way to report progress. What a policy prints goes to standard error too."""
-    due = time.monotonic() + _SECONDS_BETWEEN_NEWS
-
-    def progress(news: str) -> None:
-        nonlocal due
-        if news.startswith("warning:") or time.monotonic() >= due:
-            due = time.monotonic() + _SECONDS_BETWEEN_NEWS
-            options.tell(news)
-
-    with options.in_play(), contextlib.redirect_stdout(sys.stderr):
-        yield progress
+def _playing(seed: int, workers: int | None, address: str | None) -> Iterator[dict[str, Any]]:
+    """Give the arguments that `match` and `rate` share. A policy prints to standard error."""
+    with options.cluster_at(address) as cluster, options.in_play():
+        with contextlib.redirect_stdout(sys.stderr):
+            yield {"seed": seed, "workers": workers, "cluster": cluster, "progress": now_and_then()}
 
 
 def _share(share: float, interval: tuple[float, float]) -> str:
@@ -137,8 +111,7 @@ def _show_match(game: Game, result: MatchResult, notes: list[str]) -> None:
     width = max(map(len, (*result.specs, "first seat")))
     for index, spec in enumerate(result.specs):
         line = f"  {spec:<{width}}  {_share(result.score[index], result.intervals[index])}"
-        has_stakes = game.has_stakes
-        say(line + f"  mean return {result.returns[index]:+.3f}" * has_stakes)
+        say(line + f"  mean return {result.returns[index]:+.3f}" * game.has_stakes)
     if game.players > 1:
         first = _share(result.first_seat, result.first_seat_interval)
         say(f"  {'first seat':<{width}}  {first}  an even share is {1 / game.players:.1%}")

@@ -48,11 +48,8 @@ def bench(
         ]
         options.print_json({"machine": machine, "games": found})
         return
-    say(
-        "{cpu}, {cores} cores, Python {python}. Rates are a second, on one thread.".format(
-            **machine
-        )
-    )
+    about = "{cpu}, {cores} cores, Python {python}.".format(**machine)
+    say(f"{about} Rates are a second, on one thread.")
     rows = [["game", "random games", "moves", "moves a game", "simulations", f"{threads} threads"]]
     for game, speed in zip(loaded, speeds, strict=True):
         figures = (speed.games, speed.moves, speed.mean_moves, speed.simulations)

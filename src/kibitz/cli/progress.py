@@ -22,7 +22,8 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
     """
     with contextlib.redirect_stdout(sys.stderr):
         if not sys.stderr.isatty():
-            yield _in_lines()
+            report = now_and_then()
+            yield lambda *progress: report(_line(*progress))
             return
         from rich import console, progress
 
@@ -42,14 +43,19 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
             yield show
 
 
-def _in_lines() -> Callable[[str, int, int], None]:
+def now_and_then() -> Callable[[str], None]:
+    """Make a `tell` that passes on every warning, but other news only every few seconds."""
     due = time.monotonic() + _SECONDS_BETWEEN_LINES
 
-    def show(label: str, done: int, total: int) -> None:
+    def progress(news: str) -> None:
         nonlocal due
-        if time.monotonic() >= due:
+        if news.startswith("warning:") or time.monotonic() >= due:
             due = time.monotonic() + _SECONDS_BETWEEN_LINES
-            filled = "#" * (_CELLS * done // max(total, 1))
-            tell(f"{label} [{filled:.<{_CELLS}}] {done:,} of {total:,}")
+            tell(news)
 
-    return show
+    return progress
+
+
+def _line(label: str, done: int, total: int) -> str:
+    filled = "#" * (_CELLS * done // max(total, 1))
+    return f"{label} [{filled:.<{_CELLS}}] {done:,} of {total:,}"

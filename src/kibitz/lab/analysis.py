@@ -29,7 +29,7 @@ class Found(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Analysis:
+class BalanceAnalysis:
     study: Study
     verdicts: Mapping[str, DetectorVerdict]
     source: Provenance
@@ -37,14 +37,14 @@ class Analysis:
     @staticmethod
     def of(
         study: Study, verdicts: Mapping[str, DetectorVerdict], command: str, words: Sequence[str]
-    ) -> Analysis:
+    ) -> BalanceAnalysis:
         """Gather verdicts. `words` are the command's options that the study does not know of."""
         specs = [each.spec for each in study.strengths]
         options = [word for spec in study.named.values() for word in ("--bots", spec)]
         options += ["--games", str(study.games)] * bool(study.games)
         options += ["--only", ",".join(verdicts)] * (len(verdicts) < len(detectors.names()))
         source = Provenance.of(command, study.game, study.seed, specs, *options, *words)
-        return Analysis(study, verdicts, source)
+        return BalanceAnalysis(study, verdicts, source)
 
     @property
     def found(self) -> list[Found]:
@@ -126,16 +126,16 @@ class Analysis:
         return [bots, games, self.source.seed, self.source.fingerprint, self.source.command]
 
 
-def analyze(study: Study, only: Sequence[str] = (), *, says_all: bool = False) -> Analysis:
+def analyze(study: Study, only: Sequence[str] = (), *, says_all: bool = False) -> BalanceAnalysis:
     """Run these detectors, or all. Ctrl-C raises `Interrupted`, with those that had finished.
 
     `says_all` is for a project whose notes cite some, where running all takes `--only all`.
     """
 
-    def analysis(verdicts: Mapping[str, DetectorVerdict]) -> Analysis:
+    def analysis(verdicts: Mapping[str, DetectorVerdict]) -> BalanceAnalysis:
         is_all = says_all and len(verdicts) == len(detectors.names())
         words = effort_words(study, ANALYZE_EFFORT) + ["--only", "all"] * is_all
-        return Analysis.of(study, verdicts, "analyze", words)
+        return BalanceAnalysis.of(study, verdicts, "analyze", words)
 
     with wrap_partial_result(lambda verdicts: verdicts and analysis(verdicts)):
         verdicts = detectors.examine(study, only)
@@ -147,7 +147,7 @@ def effort_words(study: Study, usual: float) -> list[str]:
 
 
 def check_outputs(out: Path | None, csv: Path | None) -> None:
-    """Refuse a folder for `Analysis.save`, or a table's file, that would overwrite anything."""
+    """Refuse a folder of examples, or a table's file, that would overwrite anything."""
     csv_files.must_be_new(csv, None if out and out.is_dir() and not any(out.iterdir()) else out)
     if not (out and csv):
         return

@@ -197,11 +197,9 @@ def _some(
         raise AssertionError("a rule failed in native code but not when it was retraced")
     rows = np.ascontiguousarray(games[:filled].T)
     copies, cut_off, moves, options, probes = rows[:_SEATS]
-    returns, points, uses = (
-        rows[_SEATS:][:seats],
-        rows[_SEATS:][seats:][:seats],
-        rows[-len(names) :],
-    )
+    returns = rows[_SEATS:][:seats]
+    points = rows[_SEATS:][seats:][:seats]
+    uses = rows[-len(names) :]
     kept = [row for row in range(len(names)) if row < declared or uses[row].max()]
     actions = [names[row] for row in kept]
     ends = RawResults(returns, points, cut_off, moves, options, probes, actions, uses[kept])

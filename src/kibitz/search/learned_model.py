@@ -111,11 +111,9 @@ def _take_output(
 ) -> None:
     lane, players, answers = forest.lanes[at], len(buffers.values), len(buffers.every)
     leaf, found, turn = lane.leaf, outputs[lane.row], 0
-    anchor, turns, gains = (
-        buffers.anchors[buffers.parents[leaf]],
-        answers + players,
-        answers + 2 * players,
-    )
+    anchor = buffers.anchors[buffers.parents[leaf]]
+    turns = answers + players
+    gains = answers + 2 * players
     for other in range(1, players):
         if found[turns + other] > found[turns + turn]:
             turn = other

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from kibitz.lab.estimates import LEVEL
 from kibitz.lab.figures import has_results
+from kibitz.lab.study import verdicts
 from kibitz.lab.study.bots import Habit
 from kibitz.lab.study.duels import Duel
 from kibitz.lab.study.options import Topic
@@ -21,9 +22,7 @@ def examine(study: Study, alpha: float) -> DetectorVerdict:
     if not has_results(study.game):
         return DetectorVerdict.skipped(study.why_no_spread)
     if study.best.kind == "random":
-        return DetectorVerdict.skipped(
-            "It needs a bot that can search this game, or one given with --bots."
-        )
+        return DetectorVerdict.skipped(verdicts.NEEDS_A_BOT)
     skill = study.skill.points(LEVEL)
     if skill.low <= study.skill.even:
         return DetectorVerdict.skipped(f"{study.best.spec} did not clearly beat random play.")

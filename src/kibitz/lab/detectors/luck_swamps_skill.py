@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from kibitz.lab.study import verdicts
 from kibitz.lab.study.study import Study
 from kibitz.lab.study.verdicts import DetectorVerdict, Evidence, Finding, percent, strictly
 
@@ -13,9 +14,7 @@ def examine(study: Study, alpha: float) -> DetectorVerdict:
     if not (study.game.has_chance or study.game.has_secrets):
         return DetectorVerdict.skipped("The rules have no chance and no secrets.")
     if study.best.kind == "random":
-        return DetectorVerdict.skipped(
-            "It needs a bot that can search this game, or one given with --bots."
-        )
+        return DetectorVerdict.skipped(verdicts.NEEDS_A_BOT)
     if not study.spread:
         return DetectorVerdict.skipped(study.why_no_spread)
     duel = study.skill

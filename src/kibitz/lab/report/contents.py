@@ -13,7 +13,7 @@ from typing import Any
 from kibitz.arena import ladder
 from kibitz.arena.rungs import Rung
 from kibitz.lab import REPORT_EFFORT
-from kibitz.lab.analysis import Analysis, analyze, cards_json, effort_words
+from kibitz.lab.analysis import BalanceAnalysis, analyze, cards_json, effort_words
 from kibitz.lab.estimates import LEVEL
 from kibitz.lab.provenance import Provenance
 from kibitz.lab.report import figures
@@ -27,7 +27,7 @@ from kibitz.workers.interrupts import keep_partial_result
 
 @dataclass(frozen=True)
 class BalanceReport:
-    analysis: Analysis
+    analysis: BalanceAnalysis
     shares: Sequence[Sequence[FigureRow]]
     shape: Sequence[FigureRow]
     actions: Sequence[FigureRow]
@@ -39,7 +39,7 @@ class BalanceReport:
     records: Mapping[str, bytes]  # each finding's example, by file name
 
     @staticmethod
-    def of(analysis: Analysis) -> BalanceReport:
+    def of(analysis: BalanceAnalysis) -> BalanceReport:
         """Gather a report's tables, without the ladder, which `ladder_rungs` gives."""
         study = analysis.study
         leads = _leads(study)
@@ -92,16 +92,16 @@ class BalanceReport:
 def make_report(study: Study, *, with_ladder: bool = True) -> BalanceReport:
     """Run every detector, and gather all that the page shows.
 
-    Ctrl-C raises `Interrupted`, with the report less its ladder, or else with only an `Analysis`.
+    Ctrl-C raises `Interrupted`, with the report less its ladder, or else with only the analysis.
     """
     analysis, words = analyze(study), effort_words(study, REPORT_EFFORT)
     with keep_partial_result(lambda: analysis):
-        bare = Analysis.of(study, analysis.verdicts, "report", [*words, "--no-ladder"])
+        bare = BalanceAnalysis.of(study, analysis.verdicts, "report", [*words, "--no-ladder"])
         report = BalanceReport.of(bare)
     if not with_ladder:
         return report
     with keep_partial_result(lambda: report):
-        whole = Analysis.of(study, analysis.verdicts, "report", words)
+        whole = BalanceAnalysis.of(study, analysis.verdicts, "report", words)
         return dataclasses.replace(report, analysis=whole, rungs=ladder_rungs(study))
 
 

@@ -126,10 +126,8 @@ def telling_lead(report: BalanceReport) -> Lead | None:
 def _comebacks(report: BalanceReport) -> Iterator[Highlight]:
     if lead := telling_lead(report):
         who = "leads on score" if lead.by == "score" else "is best placed"
-        text, share = (
-            f"of games are lost by whoever {who} at half-time.",
-            lead.comebacks(STAGES // 2),
-        )
+        text = f"of games are lost by whoever {who} at half-time."
+        share = lead.comebacks(STAGES // 2)
         yield Highlight("leads", "Comebacks", shown(share), text, report.study.best.spec)
 
 
@@ -173,11 +171,6 @@ def by_component(table: CardTable) -> dict[str, list[Card]]:
 
     def interest(name: str) -> tuple[bool, bool, bool, str]:
         cards = groups[name]
-        return (
-            len(cards) == 1,
-            not cards[0].is_choice,
-            cards[0].basis == "drawn",
-            name,
-        )
+        return len(cards) == 1, not cards[0].is_choice, cards[0].basis == "drawn", name
 
     return {name: groups[name] for name in sorted(groups, key=interest)}

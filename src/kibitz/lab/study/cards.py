@@ -84,10 +84,8 @@ class _CardEventTable:
     """The card events of all the games, with how much better than expected each one's seat did."""
 
     def __init__(self, sample: Sample, chances: Sequence[Floats], names: Sequence[str]) -> None:
-        number, all_ = (
-            {name: n for n, name in enumerate(names)},
-            [t.card_events for t in sample.traces],
-        )
+        number = {name: n for n, name in enumerate(names)}
+        all_ = [t.card_events for t in sample.traces]
         self.size = sample.size
         self.cards = np.array([number.get(card, -1) for each in all_ for card in each.cards], int)
         self.games = np.repeat(np.arange(sample.size), [len(each.cards) for each in all_])

@@ -12,6 +12,8 @@ from kibitz.lab.study.examples import Example
 from kibitz.lab.study.measures import Measure
 from kibitz.lab.study.sample import Sample
 
+NEEDS_A_BOT = "It needs a bot that can search this game, or one given with --bots."
+
 
 @dataclass(frozen=True)
 class Evidence:

@@ -44,10 +44,8 @@ def chances(sample: Sample) -> list[Floats]:
     measures = measures[:, :, spread > 1e-6] / spread[spread > 1e-6]
 
     def rows(which: np.ndarray) -> np.ndarray:
-        own, when = (
-            measures[which],
-            np.broadcast_to(clock[which, None, None], (len(which), players, 1)),
-        )
+        own = measures[which]
+        when = np.broadcast_to(clock[which, None, None], (len(which), players, 1))
         return np.concatenate([own, own * (2 * when - 1), when, np.ones_like(when)], axis=2)
 
     found = np.full((len(games), players), sample.points.mean())

@@ -243,10 +243,8 @@ class AlphaZero:
             errors = errors_of(share)
             return self._adam.gradient(errors.sum()), errors.detach()
 
-        totals, threads = (
-            torch.zeros(len(self.metrics), device=self._hardware.device),
-            len(self.shares),
-        )
+        totals = torch.zeros(len(self.metrics), device=self._hardware.device)
+        threads = len(self.shares)
         self.network.train()
         for _ in range(updates):
             gradients, errors = zip(*self._pool.map(learn_from, self.shares), strict=True)

@@ -48,10 +48,7 @@ def make(method: Method, hardware: Hardware, pool: LearnerPool, seed: int) -> Ef
 
 class EfficientZero(MuZero):
     metrics = (*MuZero.metrics, "inconsistency")
-
-    @property
-    def name(self) -> str:
-        return "efficientzero"
+    name = "efficientzero"
 
     def _aid_shapes(self) -> dict[str, tuple[int, int]]:
         return super()._aid_shapes() | {

@@ -56,18 +56,9 @@ def outcome_errors(risks: Tensor, misses: Tensor, live: Tensor) -> Tensor:
 
 
 class MuZero(AlphaZero):
-    metrics: tuple[str, ...] = (
-        "policy loss",
-        "value error",
-        "result error",
-        "turn loss",
-        "recall error",
-    )
+    metrics = (*AlphaZero.metrics, "result error", "turn loss", "recall error")
     unroll = PREFIX_STEPS
-
-    @property
-    def name(self) -> str:
-        return "muzero"
+    name = "muzero"
 
     @property
     def model(self) -> Model:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -15,6 +16,7 @@ from kibitz.agents.network import Network
 from kibitz.learn.hardware import Hardware
 from kibitz.learn.playing.batch import RANDOM_STEPS, GameBatch
 from kibitz.learn.playing.evaluator import TorchEvaluator
+from kibitz.learn.playing.gpu_selfplay import GpuSelfPlay
 from kibitz.search.learned_model import ModelSearch, ModelShape
 from kibitz.search.network_search import NetworkSearch
 
@@ -48,23 +50,26 @@ class ActorSettings:
         return {"roots": self.games, **{name: getattr(self, name) for name in names}}
 
 
-class Actor(Protocol):
+class Actor(ABC):
+    """Plays a batch of games by search, for a learner."""
+
+    batch: GameBatch | GpuSelfPlay
+
     def begin(self) -> NDArray[np.float64]:
         """Deals the games. Gives the mean of each feature, and of its square, in random play."""
+        self.batch.scatter()
+        return self.batch.random_moments()
 
+    @abstractmethod
     def random_values(self) -> tuple[Tensor, Tensor]:
         """A new position of random play in every game, and how such play ends, from the actor."""
 
+    @abstractmethod
     def play(self, network: Network, steps: int) -> list[SearchedStep]: ...
 
     def take_totals(self) -> NDArray[np.int64]:
         """How many games have ended since the last call, and how many of them were cut off."""
-
-
-def _network_search(encoder: Encoder, recipe: ActorSettings) -> NetworkSearch:
-    return NetworkSearch(
-        encoder.game, encoder.address, len(encoder.features), **recipe.search_options()
-    )
+        return self.batch.take_totals()
 
 
 def model_search(encoder: Encoder, recipe: ActorSettings) -> ModelSearch:
@@ -73,8 +78,10 @@ def model_search(encoder: Encoder, recipe: ActorSettings) -> ModelSearch:
     return ModelSearch(game, encoder.address, features, recipe.model, **recipe.search_options())
 
 
-class ThreadActor:
+class ThreadActor(Actor):
     """An actor whose games and trees are on the CPU, wherever the network is."""
+
+    batch: GameBatch
 
     def __init__(
         self, encoder: Encoder, hardware: Hardware, recipe: ActorSettings, seed: int
@@ -82,14 +89,13 @@ class ThreadActor:
         self._hardware, self._recipe = hardware, recipe
         self.batch = GameBatch(encoder, games=recipe.games, random_steps=RANDOM_STEPS, seed=seed)
         self.generator = np.random.default_rng([seed, 1])  # of the searches' seeds
-        self.search: NetworkSearch | ModelSearch
-        self.search = (
-            model_search(encoder, recipe) if recipe.model else _network_search(encoder, recipe)
+        given, options = (
+            (encoder.game, encoder.address, len(encoder.features)),
+            recipe.search_options(),
         )
-
-    def begin(self) -> NDArray[np.float64]:
-        self.batch.scatter()
-        return self.batch.random_moments()
+        self.search = (
+            model_search(encoder, recipe) if recipe.model else NetworkSearch(*given, **options)
+        )
 
     def random_values(self) -> tuple[Tensor, Tensor]:
         features, values = self.batch.random_values()
@@ -104,9 +110,6 @@ class ThreadActor:
             arrays: list[NDArray[Any]] = [found.features, found.policies, found.values]
             played.append(SearchedStep(*map(self._tensor, [*arrays, found.answers, *outcome])))
         return played
-
-    def take_totals(self) -> NDArray[np.int64]:
-        return self.batch.take_totals()
 
     def _tensor(self, array: NDArray[Any]) -> Tensor:
         return torch.from_numpy(array).to(self._hardware.device)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 
 from kibitz.agents.encoders import Encoder
@@ -13,14 +12,16 @@ from kibitz.errors import KibitzError
 from kibitz.gpu.arguments import as_tensor
 from kibitz.gpu.search import GpuSearch
 from kibitz.learn.hardware import Hardware
-from kibitz.learn.playing.actors import ActorSettings, SearchedStep
+from kibitz.learn.playing.actors import Actor, ActorSettings, SearchedStep
 from kibitz.learn.playing.batch import RANDOM_STEPS
 from kibitz.learn.playing.evaluator import inputs_of
 from kibitz.learn.playing.gpu_selfplay import GpuSelfPlay
 
 
-class GpuActor:
+class GpuActor(Actor):
     """An actor on the GPU. It plays a `ThreadActor`'s games, as far as rounding allows."""
+
+    batch: GpuSelfPlay
 
     def __init__(
         self, encoder: Encoder, hardware: Hardware, recipe: ActorSettings, seed: int
@@ -31,10 +32,6 @@ class GpuActor:
         batch = GpuSelfPlay(encoder, hardware, games=recipe.games, steps=RANDOM_STEPS, seed=seed)
         self.batch, self._generator = batch, np.random.default_rng([seed, 1])
         self._search = GpuSearch(encoder, hardware.device, **recipe.search_options())
-
-    def begin(self) -> NDArray[np.float64]:
-        self.batch.scatter()
-        return self.batch.random_moments()
 
     def random_values(self) -> tuple[Tensor, Tensor]:
         return self.batch.random_values()
@@ -54,6 +51,3 @@ class GpuActor:
                 SearchedStep(found.features, found.policies, found.values, found.answers, *outcome)
             )
         return played
-
-    def take_totals(self) -> NDArray[np.int64]:
-        return self.batch.take_totals()

@@ -136,11 +136,7 @@ def observe(
 
 @entry_point
 def act(
-    rules: GameCalls,
-    games: SelfPlayGames,
-    outputs: NDArray[np.float32],
-    window: Window,
-    slot: int,
+    rules: GameCalls, games: SelfPlayGames, outputs: NDArray[np.float32], window: Window, slot: int
 ) -> tuple[int, int]:
     """Draw an answer in each game from the network's outputs, note it in the slot, and play it."""
     players, legal, running = games.returns.shape[1], games.legal, games.running

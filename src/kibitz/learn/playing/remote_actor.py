@@ -14,7 +14,7 @@ from kibitz.agents.description import Description
 from kibitz.agents.encoders import Encoder
 from kibitz.agents.network import Network
 from kibitz.learn.hardware import Hardware
-from kibitz.learn.playing.actors import ActorSettings, SearchedStep, ThreadActor
+from kibitz.learn.playing.actors import Actor, ActorSettings, SearchedStep, ThreadActor
 from kibitz.learn.playing.batch import GameBatch
 from kibitz.learn.playing.remote import RemotePlayers, SelfPlayWorker, with_whole_trails
 
@@ -42,7 +42,9 @@ class _Searching:
         return [torch.stack(field).numpy() for field in zip(*steps, strict=True)]
 
 
-class RemoteActor:
+class RemoteActor(Actor):
+    batch: GameBatch
+
     def __init__(
         self,
         encoder: Encoder,
@@ -60,7 +62,7 @@ class RemoteActor:
         few = replace(recipe, games=min(recipe.games, _RANDOM_GAMES))
         self._at_random = ThreadActor(encoder, hardware, few, self._seed())
         batch = GameBatch(encoder, games=recipe.games, seed=seed)
-        self._batch = with_whole_trails(batch)
+        self.batch = with_whole_trails(batch)
 
     def _seed(self) -> int:
         return int(self._generator.integers(2**63))
@@ -69,8 +71,8 @@ class RemoteActor:
         return [_Searching(self._recipe, steps, self._seed()) for _ in range(self._slices)]
 
     def begin(self) -> NDArray[np.float64]:
-        self._batch.scatter()
-        self._remote.warm_up(self._description, self._hardware.dtype, self._batch, self._jobs(1))
+        self.batch.scatter()
+        self._remote.warm_up(self._description, self._hardware.dtype, self.batch, self._jobs(1))
         return self._at_random.begin()
 
     def random_values(self) -> tuple[Tensor, Tensor]:
@@ -78,11 +80,8 @@ class RemoteActor:
 
     def play(self, network: Network, steps: int) -> list[SearchedStep]:
         policy = self._remote.policy(self._description, network, self._hardware.dtype)
-        played = self._remote.play(policy, self._batch, self._jobs(steps))
+        played = self._remote.play(policy, self.batch, self._jobs(steps))
         slices = [fields for _, fields in played]
         whole = (np.concatenate(field, axis=1) for field in zip(*slices, strict=True))
         fields = [torch.from_numpy(field).to(self._hardware.device) for field in whole]
         return [SearchedStep(*(field[step] for field in fields)) for step in range(steps)]
-
-    def take_totals(self) -> NDArray[np.int64]:
-        return self._batch.take_totals()

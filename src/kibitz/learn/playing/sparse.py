@@ -151,10 +151,8 @@ class _LastLayer(torch.autograd.Function):
 
 def _first_layer(network: Any) -> tuple[Tensor, Tensor]:
     """The first layer's weights by feature, and its output when every feature is 0."""
-    layer, absent = (
-        network.layers[0],
-        (-network.mean * network.scale).clamp(-INPUT_LIMIT, INPUT_LIMIT),
-    )
+    layer = network.layers[0]
+    absent = (-network.mean * network.scale).clamp(-INPUT_LIMIT, INPUT_LIMIT)
     return layer.weight.T.contiguous(), layer.bias + layer.weight @ absent
 
 

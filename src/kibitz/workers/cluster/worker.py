@@ -14,7 +14,7 @@ from kibitz.workers import path_map
 from kibitz.workers.executor import BatchWorker, Broadcast, WorkerFactory
 from kibitz.workers.file_bundle import FileBundle
 
-_KEPT = 4  # workers, and common values
+_KEPT = 4  # workers, and broadcasts
 
 
 class TaskRequest(NamedTuple):
