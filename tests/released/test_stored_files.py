@@ -76,7 +76,7 @@ class _NoFitting:
     """Fitting is seeded, so a ladder that was made again would look the same."""
 
     def __init__(self, fitting):
-        self.ANCHOR, self.strategy_rungs = fitting.ANCHOR, fitting.strategy_rungs
+        self.ANCHOR, self.current_and_new = fitting.ANCHOR, fitting.current_and_new
 
 
 def stands_as_before(host, link, before):
