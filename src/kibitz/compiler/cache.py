@@ -21,7 +21,16 @@ from kibitz.writing import write_atomically
 
 MOST_BYTES = 500_000_000
 
-_COMPILER_PACKAGES = ("ir", "language", "schema", "lowering", "parts", "compiler")
+_COMPILER_PACKAGES = (
+    "ir",
+    "language",
+    "semantics",
+    "schema",
+    "state",
+    "lowering",
+    "parts",
+    "compiler",
+)
 _DIGEST_BYTES = 32
 _BLOCK = 4096  # bytes; a file takes up whole blocks of the disk
 _ROOM_AFTER_TRIMMING = 0.1  # of the bound, so that few writes have to look through the folder

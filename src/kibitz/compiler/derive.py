@@ -15,7 +15,7 @@ from kibitz.compiler.frames import Frames
 from kibitz.compiler.look_ahead import BUDGET, DEPTH, LOOK_AHEAD_BUDGET, MAX_ANSWERS_A_MOVE, UNKNOWN
 from kibitz.compiler.safety import Safety
 from kibitz.ir import Local, Num
-from kibitz.lowering.questions import ANSWER, FUEL, OFFERED, OFFERS, SPARE_OFFERS, Question
+from kibitz.lowering.questions import ANSWER, FUEL, OFFERED, OFFERS, SPARE_OFFERS, QuestionSite
 from kibitz.state.layout import CORE, FRAME, LOG, TAIL
 
 LOOP_FUEL = 100_000  # rounds of `while`, `repeat` and `turns` between two questions
@@ -59,10 +59,10 @@ class FlowFunctions:
             with ir.building(function.entry):
                 build()
 
-    def is_safe(self, question: Question) -> bool:
+    def is_safe(self, question: QuestionSite) -> bool:
         return question.resume not in self.safety.unsafe
 
-    def by_question(self, value: Callable[[Question], int]) -> ir.Table:
+    def by_question(self, value: Callable[[QuestionSite], int]) -> ir.Table:
         found = {question.number: value(question) for question in self.frames.questions}
         return ir.Table(found.get(number, 0) for number in range(len(self.cx.questions.all) + 1))
 
@@ -87,7 +87,7 @@ class FlowFunctions:
 
     def _copy(
         self,
-        starts: dict[Question, ir.Block],
+        starts: dict[QuestionSite, ir.Block],
         default: ir.Block,
         rewrite: Rewrite,
         keep: Callable[[ir.Block], bool] = lambda block: True,

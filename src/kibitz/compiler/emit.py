@@ -34,7 +34,7 @@ _CPU = Dialect()
 
 
 def emit(exported: Mapping[str, tuple[ir.Function, Flags]], dialect: Dialect = _CPU) -> str:
-    module = _Module(dialect)
+    module = _LlvmModule(dialect)
     for name, variant in exported.items():
         module.symbols[variant] = name
         module.waiting.append(variant)
@@ -44,7 +44,7 @@ def emit(exported: Mapping[str, tuple[ir.Function, Flags]], dialect: Dialect = _
     return "\n".join(module.parts)
 
 
-class _Module:
+class _LlvmModule:
     def __init__(self, dialect: Dialect) -> None:
         self.dialect, self.parts = dialect, [_PRELUDE]
         self.symbols: dict[tuple[ir.Function, Flags], str] = {}
@@ -80,7 +80,7 @@ def _type(value: ir.Num) -> str:
 
 
 class _FunctionWriter:
-    def __init__(self, module: _Module, function: ir.Function, flags: Flags) -> None:
+    def __init__(self, module: _LlvmModule, function: ir.Function, flags: Flags) -> None:
         self.module, self.function, self.flags = module, function, flags
         self.lines: list[str] = []
         self.head: list[str] = []

@@ -8,14 +8,16 @@ from kibitz import ir
 from kibitz.ir import Bits
 from kibitz.lowering import sequences, values
 from kibitz.lowering.context import Context
-from kibitz.lowering.questions import RECENT_ACTIONS, Question
+from kibitz.lowering.questions import RECENT_ACTIONS, QuestionSite
 from kibitz.schema.geometry import Meaning
 from kibitz.state.features import FeatureWriter
 
-Recall = Callable[[Question], Mapping[str, values.Value]]  # loads what a paused question has kept
+Recall = Callable[
+    [QuestionSite], Mapping[str, values.Value]
+]  # loads what a paused question has kept
 
 
-def each_pending(cx: Context, writer: FeatureWriter) -> Iterator[Question]:
+def each_pending(cx: Context, writer: FeatureWriter) -> Iterator[QuestionSite]:
     """Each question in turn. What is written meanwhile runs if the writer's seat is asked it."""
     is_asked = cx.layout.asked[0] == writer.observer
     with ir.when(is_asked), ir.switch(cx.layout.question[0]) as pending:

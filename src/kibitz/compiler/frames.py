@@ -12,7 +12,7 @@ from kibitz.compiler.stack import Stack, reachable_calls, set_by_routines
 from kibitz.ir import Local
 from kibitz.ir.liveness import Liveness
 from kibitz.lowering import saved_values
-from kibitz.lowering.questions import ANSWER, FUEL, OFFERED, OFFERS, Question
+from kibitz.lowering.questions import ANSWER, FUEL, OFFERED, OFFERS, QuestionSite
 from kibitz.lowering.values import Value
 from kibitz.state.features import FeatureWriter
 from kibitz.state.kind import References, StateKind
@@ -33,7 +33,7 @@ class Frames(StateKind):
         if calls:
             self.liveness = Liveness(flow.entry, ambient)
         exits = (block.exit for block in ir.reachable(flow.entry))
-        self.questions: list[Question] = list(
+        self.questions: list[QuestionSite] = list(
             dict.fromkeys(e.detail for e in exits if e.kind in ("pause", "try"))
         )
         kept = {
@@ -59,7 +59,7 @@ class Frames(StateKind):
     def features(self, writer: FeatureWriter) -> None:
         write_turn(self.cx, writer, self.recall)
 
-    def save(self, question: Question, seat: ir.Num, frame: Local) -> None:
+    def save(self, question: QuestionSite, seat: ir.Num, frame: Local) -> None:
         # What an earlier question kept may be a secret, and a sample must not find it.
         with ir.when(ir.flag(KNOWING)):
             ir.clear(frame, self.cx.layout.frame.bytes)
@@ -73,10 +73,10 @@ class Frames(StateKind):
         if self.stack:
             self.stack.slots.clear()
 
-    def restore(self, question: Question) -> None:
+    def restore(self, question: QuestionSite) -> None:
         self._slots.restore(question.number)
 
-    def recall(self, question: Question) -> dict[str, Value]:
+    def recall(self, question: QuestionSite) -> dict[str, Value]:
         """Load a paused question's registers, and give the names that they make up."""
         if question.number not in self._slots.kept:
             return {}

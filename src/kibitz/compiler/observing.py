@@ -12,7 +12,7 @@ from kibitz.language.syntax import Expr
 from kibitz.lowering import results
 from kibitz.lowering.moving import Mover
 from kibitz.lowering.values import THOUSAND
-from kibitz.state.chance import Generator
+from kibitz.state.chance import RandomStream
 from kibitz.state.layout import FRAME, LOG
 from kibitz.state.redeal import redeal
 from kibitz.state.sealing import ANSWERED, BEGUN, MAX_SEALED, OPEN, SealedChoices
@@ -88,7 +88,7 @@ class ObserveEntries:
         with ir.function("sample", state, observer, seed) as function:
             self.layout.point_at(state)
             LOG.set(ir.null())
-            generator = Generator(seed)
+            generator = RandomStream(seed)
             for kind in cx.state.kinds:
                 kind.forget(observer, generator.next)
             asked = self.layout.asked[0]
@@ -122,7 +122,7 @@ class ObserveEntries:
         observer: Num,
         asked: Num,
         own: tuple[ir.Array, Local],
-        generator: Generator,
+        generator: RandomStream,
     ) -> None:
         (answers, count), given = own, ir.var(0)
         with ir.loop() as choosing:

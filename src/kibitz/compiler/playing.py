@@ -9,7 +9,7 @@ from kibitz.ir import Local, Num
 from kibitz.lowering.log import Entry
 from kibitz.lowering.questions import OFFERS
 from kibitz.lowering.setup import Setup
-from kibitz.state.chance import Generator, mix
+from kibitz.state.chance import RandomStream, mix
 from kibitz.state.layout import CORE, FRAME, KNOWING, LOG, TAIL, TRACING
 from kibitz.state.sealing import ANSWERED, BEGUN, MAX_SEALED, OPEN
 
@@ -146,7 +146,7 @@ class PlayEntries:
         state, seed = ir.pointer(), ir.parameter()
         with ir.function("playout", state, seed) as function:
             self.layout.point_at(state)
-            generator, answers = Generator(seed), ir.var(0)
+            generator, answers = RandomStream(seed), ir.var(0)
             with ir.loop():
                 ir.return_if(self.layout.asked[0] < 0, answers)
                 answer = ir.call(self.draw, state, generator.next(), flags=QUIET)

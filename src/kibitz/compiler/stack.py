@@ -16,12 +16,12 @@ from kibitz.compiler.slots import Kept, Slots
 from kibitz.ir import Local
 from kibitz.ir.liveness import Liveness
 from kibitz.lowering.questions import CHANGED
-from kibitz.lowering.routines import Call, Routine
+from kibitz.lowering.routines import CallSite, Routine
 from kibitz.state.layout import CORE, KNOWING, routine
 
 
 class Stack:
-    def __init__(self, flow: Flow, calls: dict[Call, ir.Block], liveness: Liveness) -> None:
+    def __init__(self, flow: Flow, calls: dict[CallSite, ir.Block], liveness: Liveness) -> None:
         """Rewrites the flow's graph. `liveness` is of it as it was, less `set_by_routines`."""
         cx = flow.cx
         marks = functools.cache(_marks)
@@ -34,7 +34,7 @@ class Stack:
         }
         points = cx.layout.core.array("calls", ir.Element.holding(0, len(calls)), _height(calls))
         self.slots = Slots(cx, cx.layout.core, points, kept)
-        callers: dict[Routine, list[Call]] = defaultdict(list)
+        callers: dict[Routine, list[CallSite]] = defaultdict(list)
         for call, block in calls.items():
             callers[call.routine].append(call)
             self._push(call, block)
@@ -42,7 +42,7 @@ class Stack:
             for exit_, block in callee.exits.items():
                 self._pop({self._numbers[call]: call.resume[exit_] for call in its_calls}, block)
 
-    def _push(self, call: Call, block: ir.Block) -> None:
+    def _push(self, call: CallSite, block: ir.Block) -> None:
         entering = block.exit.targets[0]
         with ir.building(block):
             ir.mark("write")
@@ -68,13 +68,13 @@ class Stack:
         self.slots.clear(level)
 
 
-def reachable_calls(entry: ir.Block) -> dict[Call, ir.Block]:
+def reachable_calls(entry: ir.Block) -> dict[CallSite, ir.Block]:
     """Each with the block that makes it. Some were lowered only to be thrown away."""
     blocks = ir.reachable(entry)
     return {block.exit.detail: block for block in blocks if block.exit.kind == "call"}
 
 
-def set_by_routines(calls: Iterable[Call]) -> set[int]:
+def set_by_routines(calls: Iterable[CallSite]) -> set[int]:
     """The registers that a routine leaves for its caller, which must not be pushed and popped."""
     results = (bits for callee in {call.routine for call in calls} for bits in callee.results)
     words = (word for bits in results for word in bits.words if isinstance(word, Local))
@@ -86,7 +86,7 @@ def _marks(callee: Routine) -> set[str]:
     return {exit_.kind for exit_ in exits if exit_.detail}
 
 
-def _height(calls: dict[Call, ir.Block]) -> int:
+def _height(calls: dict[CallSite, ir.Block]) -> int:
     made_by: dict[Routine | None, set[tuple[Routine, int | None]]] = defaultdict(set)
     for call in calls:
         made_by[call.caller].add((call.routine, call.max_depth))

@@ -16,13 +16,13 @@ def listing(*roots: Function) -> str:
     """The functions, and every function that they call."""
     functions, lines = list(roots), []
     for function in functions:
-        printer = _Printer(function)
+        printer = _Lister(function)
         lines += [*printer.lines(), ""]
         functions += [callee for callee in printer.callees if callee not in functions]
     return "\n".join(lines)
 
 
-class _Printer:
+class _Lister:
     def __init__(self, function: Function) -> None:
         self.function = function
         self.callees: dict[Function, None] = {}

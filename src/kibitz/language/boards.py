@@ -38,7 +38,7 @@ DIRECTIONS = tuple(_COMPASS["grid"])
 
 @dataclass(eq=False)
 class Board:
-    """A grid's cells are numbered along each row, from the bottom left."""
+    """A board's cells and the steps between them. A grid's go by rows, from the bottom left."""
 
     name: str
     type: str
@@ -75,7 +75,7 @@ class Board:
         return found
 
     def cell_set(self, node: Node) -> list[int]:
-        """Cells with commas between them; `a1..c2` is a rectangle."""
+        """Read a set of cells with commas between them; `a1..c2` is a rectangle."""
         found: list[int] = []
         for word in forms.as_words(node, "the cells"):
             corners = [self.cell(Text(each.strip(), word.span)) for each in word.value.split("..")]
@@ -137,7 +137,7 @@ def set_forward(board: Board, node: Node | None, seat_names: tuple[str, ...]) ->
 
 
 def find_seat(text: Text, seat_names: tuple[str, ...]) -> int:
-    """A seat by name or as p1, p2, ...; it may be one that this player count leaves out."""
+    """Find a seat by name or as p1, p2, ...; this player count may leave it out."""
     if text.value in seat_names:
         return seat_names.index(text.value)
     if (seat := seat_numbered(text.value)) is not None:

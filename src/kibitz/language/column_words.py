@@ -23,7 +23,7 @@ class _KindWithWords(Protocol):
 
 
 class ColumnWords:
-    """The words of the kinds' tags and read columns. Making it respells those in the kinds."""
+    """The words of the kinds' tags and read columns. Building it respells the kinds' cells."""
 
     def __init__(self, kinds: Sequence[_KindWithWords], usage: WordUsage) -> None:
         self.columns: dict[str, list[str]] = {}  # those that rules read, with their words

@@ -234,7 +234,7 @@ class ComponentReader:
     def _bases(
         self, component: Component, fields: Fields, effects: set[str]
     ) -> tuple[Bases, list[str]]:
-        """With the names of their properties, among them a table's empty columns."""
+        """Each kind's written name and cells, and the properties' names, empty columns included."""
         bases: Bases = []
         kinds = fields.values.get("kinds")
         if isinstance(kinds, Fields):

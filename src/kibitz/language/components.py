@@ -47,7 +47,7 @@ class Kind:
 
 
 @dataclass(frozen=True)
-class Group:
+class PieceGroup:
     """Pieces that nobody can tell apart. They are numbered one after another."""
 
     kind: Kind
@@ -73,12 +73,12 @@ class Catalog:
         self.by_name = {kind.name: kind for kind in kinds}
         self.components = {kind.component.name: kind.component for kind in kinds}
         self.tables = {name: each.table for name, each in self.components.items() if each.table}
-        self.groups: list[Group] = []
+        self.groups: list[PieceGroup] = []
         self.size = 0  # one more than the highest piece
         for component, members in itertools.groupby(kinds, lambda kind: kind.component):
             self._number(list(members), range(players) if component.owned else [None])
         self.everything = sum(kind.mask for kind in kinds)
-        self.group_of: list[Group | None] = [None] * self.size
+        self.group_of: list[PieceGroup | None] = [None] * self.size
         for group in self.groups:
             self.group_of[group.first : group.pieces.stop] = [group] * group.kind.copies
         for index, kind in enumerate(kinds):
@@ -92,7 +92,7 @@ class Catalog:
             self.size += -self.size % 64
         for kind, owner in itertools.product(kinds, owners):
             if kind.copies:
-                self.groups.append(Group(kind, owner, self.size))
+                self.groups.append(PieceGroup(kind, owner, self.size))
                 kind.mask |= self.groups[-1].mask
                 self.size += kind.copies
 
@@ -104,14 +104,14 @@ class Catalog:
         components = {kind.component.name for kind in self.kinds_in(mask)}
         return components.pop().replace("_", " ") if len(components) == 1 else "piece"
 
-    def group(self, piece: int) -> Group:
+    def group(self, piece: int) -> PieceGroup:
         found = self.group_of[piece]
         assert found is not None
         return found
 
     @cached_property
     def property_types(self) -> dict[str, str]:
-        """Each property is a "number", a "truth" or a "word", in every kind that has it."""
+        """Each property's type, "number", "truth" or "word", which all its kinds share."""
         types = {}
         for name, values in self.property_values.items():
             if all(NUMERAL.fullmatch(value) for value in values):
@@ -135,7 +135,7 @@ class Catalog:
         return {**written, "kind": kind.name, "component": kind.component.name}
 
     def add_empty_column(self, name: str) -> None:
-        """A column that is still blank is 0 or false for every kind."""
+        """Declare a column that is still blank, as 0 or false for every kind."""
         states = [state for each in self.components.values() for state in each.state]
         if name not in (*self.property_types, *self.classes, *self.effect_names, *states):
             self.property_types[name], self.property_values[name] = "number", ()
@@ -150,7 +150,7 @@ class Catalog:
         self.emptied.add(name)
 
     def refuse_stray_word(self, name: str, *, wanted_as_number: bool) -> None:
-        """One cell such as "3 gold" makes a column of numbers into words. Name each such cell."""
+        """Refuse cells such as "3 gold" that make a column of numbers into words, naming each."""
         if self.property_types.get(name) != "word" or (
             name in self.as_typed and not wanted_as_number
         ):
@@ -174,12 +174,12 @@ class Catalog:
         return any("." in text and Fraction(text) % 1 for text in self.property_values[name])
 
     def scaled_numbers(self, name: str) -> list[int]:
-        """By kind, a property that is a number; in thousandths if any has decimals."""
+        """Each kind's value of a number property; in thousandths if any has decimals."""
         unit = 1000 if self.has_decimals(name) else 1
         return [int(self.number(kind, name) * unit) for kind in self.kinds]
 
     def every_state(self) -> list[Variable]:
-        """Of every component. Several may have one name."""
+        """The states of all the components. Several may have one name."""
         return [state for each in self.components.values() for state in each.state.values()]
 
     def has_marks(self, name: str) -> bool:
@@ -192,7 +192,7 @@ class Catalog:
         return in_table and {*self.property_values.get(name, "?")} <= {"0", "1"}
 
     def words_for_nothing(self, name: str) -> list[str]:
-        """Such as `None` and `N/A`, where they are typed in a table's column."""
+        """The values in a table's column that mean nothing, such as `None` and `N/A`."""
         values = self.property_values[name] if name in self.words.columns else ()
         return list(filter(cell_text.is_nothing, values))
 
@@ -206,7 +206,10 @@ class Catalog:
         return worded if name in self.words.columns else []
 
     def refuse_text_as_truth(self, name: str) -> None:
-        """Text is not true just because it is there, but to have a suit or a faction is."""
+        """Refuse a tested column whose cells say neither yes nor no, unless it is a category.
+
+        Text is not true just because it is there, but to have a suit or a faction is.
+        """
         if name not in self.words.columns:
             return
         truths = cell_text.truths(self.property_values[name])

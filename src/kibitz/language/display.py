@@ -63,7 +63,7 @@ class Look:
 
 @dataclass(frozen=True)
 class Styling:
-    """Of anything with a name that is not a piece."""
+    """How to show something with a name that is not a piece, such as a container or an action."""
 
     label: str = ""
     icon: str = ""
@@ -89,7 +89,7 @@ class Display:
         return self.names.get(name, _NO_STYLING)
 
     def position(self, container: str) -> int:
-        """Those that the layout leaves out come last."""
+        """A container's place in the layout's order. Those that it leaves out come last."""
         listed = [name for row in self.layout for name in row]
         return listed.index(container) if container in listed else len(listed)
 
@@ -102,7 +102,7 @@ def read_display(
     folder: Path,
     problems: forms.Problems,
 ) -> Display:
-    """`sorts` gives each of the game's names its key in `_NAME_KEYS`."""
+    """Read the `table` section. `sorts` gives each of the game's names its key in `_NAME_KEYS`."""
     values = forms.as_fields(node, '"table"', ("layout", "pieces", "names")).values
     rows = (
         [forms.as_words(row, "a row") for row in forms.as_items(values["layout"])]
@@ -138,7 +138,7 @@ def read_display(
 
 
 def hide_notes(display: Display, catalog: Catalog, unread: Collection[str]) -> Display:
-    """A table's column of notes is the designer's own, unless a hint says how to show it."""
+    """Keep a table's column of notes from the players, unless a hint says how to show it."""
     columns = {n for kind in catalog.kinds for n, text in kind.properties.items() if text.span.cell}
     hidden = {
         name: Styling(show="nothing")
@@ -196,7 +196,7 @@ def _meant(key: Text, catalog: Catalog, hidden: Collection[str]) -> list[tuple[s
 
 
 def ranked_properties(kinds: Sequence[Kind], hidden: Collection[str]) -> list[str]:
-    """Those that best say what a piece is come first: the commonest, then those on show."""
+    """The properties, by how well they say what a piece is: the commonest, then those on show."""
     counts = Counter(name for kind in kinds for name in kind.properties)
     return sorted(counts, key=lambda name: (-counts[name], name in hidden))
 

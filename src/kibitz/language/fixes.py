@@ -12,7 +12,7 @@ from enum import Enum
 
 
 class Fix(Enum):
-    """Each value tells a player what is different."""
+    """A fix that changed how some files play. Its value tells a player what is different."""
 
     OWN_COPIES = "two choices of one kind no longer get the same piece"
     TURNS_BACKWARDS = "turns that go backwards now keep going backwards past a player who is out"

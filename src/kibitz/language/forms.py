@@ -17,7 +17,7 @@ _KEYWORDS = frozenset("and or not in is if else for let where from to".split()) 
 
 
 class Problems:
-    """Keeps going after a mistake, so that independent ones are reported together."""
+    """Collects mistakes, so that independent ones are reported together."""
 
     def __init__(self) -> None:
         self.found: list[Problem] = []
@@ -44,7 +44,7 @@ def _position(problem: Problem) -> tuple[str, int, int]:
 
 
 def plain(node: Node | None) -> object:
-    """Its content, without positions or spacing."""
+    """A node's content as plain data, without positions or spacing."""
     if isinstance(node, Fields):
         return [[key, plain(value)] for key, value in node.values.items()]
     if isinstance(node, Items):
@@ -65,14 +65,14 @@ def as_text(node: Node, what: str) -> Text:
 
 
 def as_items(node: Node) -> tuple[Node, ...]:
-    """A list; one thing counts as a list of one."""
+    """Read a list; one thing counts as a list of one."""
     if isinstance(node, Items):
         return node.items
     return () if is_blank(node) else (node,)
 
 
 def as_words(node: Node, what: str) -> tuple[Text, ...]:
-    """A list of texts, or one text with commas."""
+    """Read a list of texts, or one text with commas."""
     if isinstance(node, Text):
         found = re.finditer(r"[^,\s]([^,]*[^,\s])?", node.value)
         return tuple(excerpt(node, word.start(), word.end()) for word in found)
@@ -82,7 +82,7 @@ def as_words(node: Node, what: str) -> tuple[Text, ...]:
 def as_fields(
     node: Node, what: str, keys: Collection[str] | None = None, needs: Collection[str] = ()
 ) -> Fields:
-    """Keys and values. With `keys`, any other key is a mistake."""
+    """Read keys and values. With `keys`, any other key is a mistake."""
     if is_blank(node):
         node = Fields({}, node.span)
     if not isinstance(node, Fields):
@@ -177,7 +177,7 @@ Template = tuple[str | Expr, ...]
 
 
 def as_template(node: Node, what: str) -> Template:
-    """Text with {expressions} in it."""
+    """Read text with {expressions} in it."""
     text = as_text(node, what)
     parts: list[str | Expr] = []
     for found in re.finditer(r"\{([^{}]*)\}|[^{}]+|[{}]", text.value):

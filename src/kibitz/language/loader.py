@@ -1,4 +1,4 @@
-"""A document to `Rules`: each section in turn, with every independent mistake reported."""
+"""Reading a document into `Rules`, section by section, with every independent mistake reported."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ _GAME_KEYS = ("name", "players", "move_cap", "position", "text", "credit")
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """What the parts bin offers."""
+    """The steps, functions and built-in names that the parts offer."""
 
     steps: Mapping[str, Syntax]
     functions: Collection[str]
@@ -54,7 +54,10 @@ def load_rules(
     *,
     lenient: bool = False,
 ) -> Rules:
-    """With `lenient`, what is doubtful in a card table is taken at face value and not refused."""
+    """Read a rules file.
+
+    With `lenient`, doubtful card cells are taken at face value, not refused.
+    """
     _check_version(document)
     problems = forms.Problems()
     with problems.caught():
@@ -197,7 +200,7 @@ class _Sections:
         return rules
 
     def _unread(self, catalog: Catalog) -> frozenset[str]:
-        """To give a kind a property is not to read it."""
+        """The properties that no rule reads. To give a kind a property is not to read it."""
         nodes = [self.ruling.get(name) for name in (*_PLAY, *_RESULT) if name != "components"]
         for _, node in forms.entries(self.ruling.get("components"), '"components"'):
             nodes.append(forms.as_fields(node, "a component").values.get("state"))
@@ -352,7 +355,7 @@ class _Sections:
         return model.Strategy(value, forms.optional_text(fields, "text"), digest)
 
     def check_names(self, rules: Rules) -> None:
-        """No name shadows another."""
+        """Refuse a name that shadows another."""
         taken = dict.fromkeys(self.vocabulary.names, "built in")
         declared: list[tuple[str, str, Span]] = [
             *((key.value, "a number", key.span) for key, _ in self.entries("numbers")),
@@ -382,7 +385,7 @@ def _invariant(node: Node) -> model.Invariant:
 
 
 def _cells(catalog: Catalog) -> list[dict[str, str]]:
-    """Columns that no rule reads still reach encoders and strategies."""
+    """Every kind's cells, read by a rule or not, since all reach encoders and strategies."""
     return [catalog.properties(kind) for kind in catalog.kinds]
 
 

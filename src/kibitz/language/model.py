@@ -94,7 +94,7 @@ class Indexed:
         return next((position for axis, position in pairs if axis.is_player), None)
 
     def label(self, instance: int) -> str:
-        """Such as `market`, `hand[p1]` or `tokens[cloth]`."""
+        """An instance's name, such as `market`, `hand[p1]` or `tokens[cloth]`."""
         pairs = zip(self.axes, self.coordinates(instance), strict=True)
         indexes = ", ".join(axis.labels[position] for axis, position in pairs)
         return f"{self.name}[{indexes}]" if indexes else self.name
@@ -254,7 +254,7 @@ class Rules:
         return found
 
     def fill(self, template: Template) -> str:
-        """Rules text, with the numbers that it cites."""
+        """Fill in the numbers that some rules text cites."""
         numbers = Numbers(self.players)
         numbers.named.update(self.numbers)
 

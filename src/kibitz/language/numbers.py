@@ -95,7 +95,7 @@ class Numbers:
         return int(value)
 
     def labels(self, node: Node, what: str) -> list[str]:
-        """A list of words and numbers, with ranges such as 2..10 written out."""
+        """Read a list of words and numbers, writing out ranges such as 2..10."""
         found: list[str] = []
         for word in forms.as_words(node, what):
             if word.quoted or not re.fullmatch(r"[^.]+\.\.[^.].*", word.value):
@@ -153,7 +153,7 @@ def _overridden(name: str, text: str, is_table: bool) -> Fraction | tuple[Fracti
 
 
 def player_counts(text: Text) -> list[int]:
-    """`2`, `3..6`, `3-6`, `3 to 6` or `2, 4`."""
+    """Read the player counts: `2`, `3..6`, `3-6`, `3 to 6` or `2, 4`."""
     counts: list[int] = []
     for part in text.value.split(","):
         found = re.fullmatch(r"\s*([0-9]{1,3})\s*(?:(?:\.\.|-|\u2013|to)\s*([0-9]{1,3})\s*)?", part)

@@ -54,7 +54,7 @@ def _lark() -> Lark:
 
 @functools.lru_cache(maxsize=4096)
 def _tree(written: str, start: str) -> Tree[Token]:
-    """Cards repeat one another's effects, and a sweep loads the same rules many times."""
+    """Parse a text, with a cache: cards repeat effects, and a sweep loads the rules many times."""
     return _lark().parse(written, start)
 
 
@@ -172,17 +172,17 @@ def parse_expression(text: Text) -> Expr:
 
 
 def parse_several(text: Text) -> tuple[Expr, ...]:
-    """Expressions with commas between them."""
+    """Parse expressions with commas between them."""
     return cast(tuple[Expr, ...], _parse(text, "several")[0])
 
 
 def parse_line(text: Text) -> Expr:
-    """One or more one-line steps."""
+    """Parse one or more one-line steps."""
     return cast(Expr, _parse(text, "line")[0])
 
 
 def parse_phrase(text: Text) -> tuple[tuple[Expr, ...], list[tuple[str, Expr]]]:
-    """`a, b to c` as what comes first, then each preposition with what follows it."""
+    """Parse `a, b to c` as what comes first, then each preposition with what follows it."""
     head, *rest = _parse(text, "phrase")
     return head, list(zip(rest[::2], rest[1::2], strict=True))
 

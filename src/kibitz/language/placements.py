@@ -7,15 +7,15 @@ import re
 from kibitz.errors import RulesError, suggest_or_list
 from kibitz.language import forms
 from kibitz.language.boards import Board, find_seat
-from kibitz.language.components import Catalog, Group
+from kibitz.language.components import Catalog, PieceGroup
 from kibitz.language.nodes import Fields, Node, Text
 
 Placement = dict[int, int]  # cell -> piece
 
 
-def letters(catalog: Catalog) -> dict[str, Group]:
-    """A kind's `letter`: a capital for the first seat and a small one for the second."""
-    found: dict[str, Group] = {}
+def letters(catalog: Catalog) -> dict[str, PieceGroup]:
+    """The pieces that each letter stands for: a capital is the first seat's, else the second's."""
+    found: dict[str, PieceGroup] = {}
     for group in catalog.groups:
         written = group.kind.properties.get("letter")
         if group.owner is None:
@@ -50,7 +50,7 @@ def read_placement(node: Node, board: Board, catalog: Catalog, seats: tuple[str,
     return placement
 
 
-def _by_rows(text: Text, board: Board, catalog: Catalog) -> list[tuple[int, Group, Text]]:
+def _by_rows(text: Text, board: Board, catalog: Catalog) -> list[tuple[int, PieceGroup, Text]]:
     rows, known, found = text.value.split("/"), letters(catalog), []
     if len(rows) != board.rows:
         raise RulesError(f'this needs {board.rows} rows with "/" between them', text.span)
@@ -78,7 +78,7 @@ def _by_rows(text: Text, board: Board, catalog: Catalog) -> list[tuple[int, Grou
 
 def _by_seat(
     node: Fields, board: Board, catalog: Catalog, seats: tuple[str, ...], owner: int | None = None
-) -> list[tuple[int, Group, Text]]:
+) -> list[tuple[int, PieceGroup, Text]]:
     found = []
     for key, value in forms.entries(node, "a board's pieces"):
         if isinstance(value, Fields) and owner is None:

@@ -26,7 +26,7 @@ class Plane:
 
 @dataclass(frozen=True)
 class MoveType:
-    """A number of steps in a direction, or else a leap."""
+    """A way to move, as a network sees it: a number of steps in a direction, or else a leap."""
 
     label: str
     directions: tuple[str, ...] = ()  # by seat
@@ -34,7 +34,7 @@ class MoveType:
     leap: tuple[int, int] = (0, 0)  # columns and rows
 
     def target(self, board: Board, seat: int, cell: int) -> int:
-        """-1 is off the board."""
+        """The cell that this move reaches from a cell, or -1 if that is off the board."""
         if self.directions:
             ray = board.ray(cell, self.directions[seat])
             return ray[self.distance - 1] if len(ray) >= self.distance else -1
@@ -52,7 +52,7 @@ class Variant:
 
 @dataclass(frozen=True, eq=False)
 class Moves:
-    """One action for each cell and type, and then one for each answer to those in `also`."""
+    """A network's actions: one for each cell and type, then one for each answer in `also`."""
 
     span: Span
     origin: Name

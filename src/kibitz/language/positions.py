@@ -19,7 +19,7 @@ _ANY_CHARACTER = re.compile(".", re.DOTALL)
 _BLANK_ESCAPE = re.compile(r"\\(?:[ nt]|(?:x|u00|U000000)(?:20|09|0[aA]))")
 
 
-class Source:
+class SourceText:
     """A file's text, which turns an index into a line and column."""
 
     def __init__(self, text: str, file: str) -> None:
@@ -48,7 +48,7 @@ class Source:
 
 @dataclass(frozen=True)
 class _Locator:
-    source: Source
+    source: SourceText
     indices: list[int]  # into the source: one for each character, and one for the end
 
     def __call__(self, offset: int) -> Span:
@@ -58,7 +58,10 @@ class _Locator:
 
 
 def _align(value: str, text: str, start: int, end: int, style: str) -> list[int]:
-    """YAML only ever drops or changes blanks, so all other characters pair off in order."""
+    """The index in the file of each character of a value, and then of its end.
+
+    YAML only ever drops or changes blanks, so all other characters pair off in order.
+    """
     spellings = _SPELLING.get(style, _ANY_CHARACTER).finditer(text, start, end)
     written = (spelling for spelling in spellings if spelling[0] != "\\\n")
     current = next(written, None)

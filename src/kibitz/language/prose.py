@@ -19,7 +19,7 @@ _OWN_KEYS = ("kinds", "state", "zones", "links", "letters", "start", "forward", 
 
 
 def without_prose(sections: Fields) -> dict[str, Node]:
-    """Nor where the card tables are and how they are read, which shows in their kinds."""
+    """The sections without their words for people, or where and how card tables are read."""
     return {name: _section(name, node) for name, node in sections.values.items()}
 
 
@@ -50,5 +50,5 @@ def _pruned(node: Node, asides: Collection[str] = ()) -> Node:
 
 
 def _step(node: Node) -> Node:
-    """Its one key may be a procedure's name."""
+    """A step without its prose. Its one key may be a procedure's name, so that is kept."""
     return _entries(node) if isinstance(node, Fields) and len(node.values) == 1 else _pruned(node)

@@ -13,10 +13,9 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError
 
 from kibitz.errors import Problem, RulesError, Span, suggest
-from kibitz.language import decoding
-from kibitz.language import yaml_traps as traps
+from kibitz.language import decoding, yaml_errors
 from kibitz.language.nodes import Fields, Items, Node, Text
-from kibitz.language.positions import Source
+from kibitz.language.positions import SourceText
 
 MAX_FILE_BYTES = decoding.MEGABYTE
 MAX_NESTING = 60
@@ -46,20 +45,20 @@ def read_rules(path: Path) -> Fields:
 @functools.lru_cache(maxsize=128)  # the same file is loaded for each player count and each setting
 def parse_rules(text: str, file: str) -> Fields:
     _check_size(text, Span(file, 1, 1, ""))
-    source = Source(decoding.tidy(text), file)
+    source = SourceText(decoding.tidy(text), file)
     _check_characters(source)
     text = source.text
     if "\t" in text:
         # The parser refuses even the tabs that YAML allows between words.
         text = text.replace("\t", " ")
-        source = Source(text, file)
+        source = SourceText(text, file)
     slips: list[Problem] = []
     while True:
         builder = _Builder(source, text)
         try:
             root = builder.document()
         except _Unreadable as stop:
-            diagnosis = traps.diagnose(source, text, stop.index, stop.complaint)
+            diagnosis = yaml_errors.diagnose(source, text, stop.index, stop.complaint)
             # What was made of the line that stopped the parser only echoes the slip.
             stopped = source.span(stop.index).line
             builder.problems = [p for p in builder.problems if p.span and p.span.line < stopped]
@@ -84,7 +83,7 @@ def _check_size(text: str, span: Span) -> None:
         raise RulesError(_TOO_MANY, span)
 
 
-def _check_characters(source: Source) -> None:
+def _check_characters(source: SourceText) -> None:
     problems = []
     if control := decoding.CONTROL_CHARACTER.search(source.text):
         message = decoding.describe_control_character(control[0])
@@ -97,7 +96,7 @@ def _check_characters(source: Source) -> None:
 
 
 def _report(slips: list[Problem], problems: list[Problem]) -> RulesError:
-    """One problem a line, in the file's order: a line's later ones usually echo its first."""
+    """Raise the problems in the file's order, one a line: later ones usually echo the first."""
     by_line: dict[int, Problem] = {}
     for problem in slips + problems:
         hint = decoding.curly(problem.span.text) if problem.span else ""
@@ -137,7 +136,7 @@ class _Anchored:
 class _Builder:
     """Turns the parser's events into nodes, gathering the mistakes that do not stop it."""
 
-    def __init__(self, source: Source, text: str) -> None:
+    def __init__(self, source: SourceText, text: str) -> None:
         self.source = source
         self.text = text
         self.events = _events(text)
@@ -160,17 +159,17 @@ class _Builder:
             message = 'a rules file is made of "name: value" sections, starting with "grim: 1"'
             raise RulesError(message, root.span)
         for index in self.unused_anchors.values():
-            self.complain(traps.special_start("&"), index)
+            self.complain(yaml_errors.special_start("&"), index)
         return root
 
     def end_of_file(self) -> None:
-        """A closing `---` is harmless; rules after it would be lost."""
+        """Refuse rules after a `---`, which would be lost. A closing one is harmless."""
         start = 0
         for event in self.events:
             if isinstance(event, events.DocumentStartEvent):
                 start = event.start_mark.index
             elif isinstance(event, events.NodeEvent) and getattr(event, "value", None) != "":
-                self.complain(traps.SEVERAL_DOCUMENTS, start)
+                self.complain(yaml_errors.SEVERAL_DOCUMENTS, start)
                 return
 
     def complain(self, message: str, index: int) -> None:
@@ -192,7 +191,7 @@ class _Builder:
             tag = self.text.find("!", start, event.end_mark.index)
             if tag < 0:
                 tag = self.text.rfind("!", 0, start)
-            self.complain(traps.special_start("!"), tag)
+            self.complain(yaml_errors.special_start("!"), tag)
         if event.anchor is None:
             return self.content(event, depth, in_braces)
         self.anchors[event.anchor] = None
@@ -245,10 +244,10 @@ class _Builder:
     def scalar(self, event: Any, start: int, in_braces: bool) -> Text:
         value, style, end = event.value, event.style or "", event.end_mark.index
         if style == '"' and decoding.CONTROL_CHARACTER.search(value):
-            self.complain(traps.BAD_ESCAPE, self.text.find("\\", start))
+            self.complain(yaml_errors.BAD_ESCAPE, self.text.find("\\", start))
         if not style:
             if hash_mark := _HASH_WITHOUT_SPACE.match(self.text, end):
-                self.complain(traps.EATEN_BY_HASH, hash_mark.start(1))
+                self.complain(yaml_errors.EATEN_BY_HASH, hash_mark.start(1))
             if dash := _DASHED_LINE.search(self.text, start, end):
                 self.complain(
                     'this "-" is indented as if it went on with the line above; line it up with '
@@ -258,7 +257,7 @@ class _Builder:
                 )
             if in_braces and value.count("(") > value.count(")"):
                 cutter = "a comma" if self.text[end : end + 9].lstrip()[:1] == "," else "a bracket"
-                self.complain(traps.cut_inside_braces(cutter), end)
+                self.complain(yaml_errors.cut_inside_braces(cutter), end)
         return self.source.scalar(value, start, end, style=style, in_braces=in_braces)
 
     def fields(self, start: int, depth: int, in_braces: bool) -> Fields:
@@ -274,13 +273,15 @@ class _Builder:
             if not isinstance(key, Text):
                 opener = self.text[key_start]
                 message = "only plain words can come before a colon, not a list or a section"
-                self.complain(traps.special_start(opener) if opener in "[{" else message, key_start)
+                self.complain(
+                    yaml_errors.special_start(opener) if opener in "[{" else message, key_start
+                )
             elif not key.value:
                 self.complain("this colon needs a name before it", max(key_start - 1, 0))
             elif in_braces and not colon:
                 self.key_without_colon(key, key_start, start, first=not keys)
             elif key.value == "<<" and not key.quoted:
-                self.complain(traps.MERGE_KEY, key_start)
+                self.complain(yaml_errors.MERGE_KEY, key_start)
             elif key.value in keys:
                 line = keys[key.value].span.line
                 fix = 'keep one of them, or start each with "- " if they are steps'
@@ -292,7 +293,7 @@ class _Builder:
     def value(self, event: Any, after_colon: int, depth: int, in_braces: bool) -> Node:
         is_text = isinstance(event, events.ScalarEvent)
         if is_text and (hash_mark := _HASH_WITHOUT_SPACE.match(self.text, after_colon)):
-            self.complain(traps.EATEN_BY_HASH, hash_mark.start(1))
+            self.complain(yaml_errors.EATEN_BY_HASH, hash_mark.start(1))
         if not is_text or event.value or event.style or event.anchor or event.ctag:
             return self.node(event, depth=depth + 1, in_braces=in_braces)
         # The parser places a missing value at whatever comes next, which may be lines away.
@@ -301,8 +302,8 @@ class _Builder:
 
     def key_without_colon(self, key: Text, index: int, brace: int, *, first: bool) -> None:
         if ":" in key.value and not key.quoted:
-            self.complain(traps.SPACE_AFTER_COLON, self.text.find(":", index))
+            self.complain(yaml_errors.SPACE_AFTER_COLON, self.text.find(":", index))
         elif first:
-            self.complain(traps.special_start("{"), brace)
+            self.complain(yaml_errors.special_start("{"), brace)
         else:
-            self.complain(traps.cut_inside_braces("a comma"), self.text.rfind(",", 0, index))
+            self.complain(yaml_errors.cut_inside_braces("a comma"), self.text.rfind(",", 0, index))

@@ -8,5 +8,5 @@ SEAT_LABELS = tuple(f"p{seat + 1}" for seat in range(MAX_PLAYERS))
 
 
 def seat_numbered(label: str) -> int | None:
-    """0 for `p1`, and so on."""
+    """The seat that a label names: 0 for `p1`, and so on."""
     return SEAT_LABELS.index(label) if label in SEAT_LABELS else None

@@ -60,7 +60,7 @@ class StepReader:
         return tuple(found)
 
     def _body(self, key: Text, node: Node) -> Steps:
-        """Left empty, it would let the steps that were meant for it always run."""
+        """Read the steps under a key, refusing none: those meant for it would always run."""
         if forms.is_blank(node):
             raise RulesError(f'there is nothing under "{key.value}"; indent its steps', key.span)
         return self.steps(node)
@@ -183,7 +183,7 @@ class StepReader:
         return Step(name, arguments, span)
 
     def line(self, line: Expr) -> Steps:
-        """One-line steps, as a spreadsheet's cell holds them."""
+        """Read one-line steps, as a spreadsheet's cell holds them."""
         arguments: Arguments
         match line:
             case syntax.Sequence(steps=steps):
@@ -206,7 +206,7 @@ class StepReader:
         return (self._finish(name, arguments, line.span),)
 
     def _positional(self, name: str, given: tuple[Expr, ...], line: Expr) -> Arguments:
-        """`move(card, discard)` fills the main key, then each preposition's in turn."""
+        """Read a step written as a call: `move(card, pile)` fills the main key, then the rest."""
         part = self.parts[name]
         if not given:
             return {}

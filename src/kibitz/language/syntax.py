@@ -119,7 +119,7 @@ class Where(Expr):
 
     @cached_property
     def as_generator(self) -> Generator:
-        """`it for it in collection if condition`"""
+        """The same filter as a generator: `it for it in collection if condition`."""
         at = self.source, self.start, self.end
         item = Name(*at, "it")
         return Generator(*at, item, (Clause(*at, item, self.collection, self.condition),))
@@ -127,7 +127,7 @@ class Where(Expr):
 
 @dataclass(frozen=True, eq=False)
 class Clause(Expr):
-    """`for name in collection if condition`"""
+    """One loop of a generator: `for name in collection if condition`."""
 
     name: Name
     collection: Expr
@@ -150,7 +150,7 @@ class Match(Expr):
 
 @dataclass(frozen=True, eq=False)
 class Statement(Expr):
-    """Does something, and so has no value."""
+    """A one-line step, which does something and so has no value."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -179,7 +179,7 @@ class Sequence(Statement):
 
 @dataclass(frozen=True, eq=False)
 class ChoicePhrase:
-    """`2 to 5 taken from market where ..., if possible`"""
+    """The short form of `choose`: `2 to 5 taken from market where ..., if possible`."""
 
     name: Name
     sources: tuple[Expr, ...]

@@ -22,7 +22,7 @@ PropertyValues = Mapping[str, tuple[str, ...]]
 
 
 def read_axes(node: Node | None, numbers: Numbers, properties: PropertyValues) -> tuple[Axis, ...]:
-    """`player`, a property, a range or a list of words; or a list of those."""
+    """Read `per`: `player`, a property, a range or a list of words; or a list of those."""
     if node is None:
         return ()
     named = {**properties, "player": tuple(f"p{n + 1}" for n in range(numbers.players))}

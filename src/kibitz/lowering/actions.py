@@ -14,7 +14,7 @@ from kibitz.language.model import Action, Step, Steps
 from kibitz.language.syntax import Expr, Name
 from kibitz.lowering import registry
 from kibitz.lowering.log import Entry
-from kibitz.lowering.questions import ANSWER, CHANGED, Question
+from kibitz.lowering.questions import ANSWER, CHANGED, QuestionSite
 from kibitz.state.layout import KNOWING, LOG
 
 if TYPE_CHECKING:
@@ -44,7 +44,10 @@ def requirement(step: Step) -> str:
 def ask(
     cx: Context, step: Step, names: Sequence[Name], ended: ir.Block, stuck: ir.Block | None
 ) -> None:
-    """Go on after the action, or at `ended` if it ends the turn, or at `stuck` if none is legal."""
+    """Ask for an action and do it.
+
+    Jump to `ended` if it ends the turn, `stuck` if none is legal.
+    """
     me = cx.acting(step)
     cx.stop()
     # Passing over a seat would give away that its hidden pieces allow it nothing.
@@ -88,7 +91,7 @@ def is_possible(cx: Context, where: Step, names: Sequence[Name]) -> Num:
 
 def _question(
     cx: Context, step: Step, names: Sequence[Name], *, or_stuck: bool = False
-) -> tuple[Question, list[_Opening]]:
+) -> tuple[QuestionSite, list[_Opening]]:
     question, openings = cx.questions.new("action", step.span), []
     question.prompt = "Choose an action"
 
@@ -118,7 +121,7 @@ def _inside(cx: Context, action: Action) -> Iterator[None]:
 
 
 def _opening(cx: Context, action: Action) -> _Opening:
-    """Found by a dry run: whatever would use chance or look at a secret has to wait."""
+    """Find by a dry run the steps that can precede the question: none uses chance or secrets."""
     stops = cx.stops
     with ir.building(ir.Block()), cx.within(mode="steps"):
         for position, step in enumerate(action.steps):
@@ -134,7 +137,7 @@ def _opening(cx: Context, action: Action) -> _Opening:
     return _Opening(action, action.steps, None)
 
 
-def _offer(cx: Context, question: Question, opening: _Opening) -> _Opening:
+def _offer(cx: Context, question: QuestionSite, opening: _Opening) -> _Opening:
     action, skip = opening.action, ir.Block()
 
     def needs(holds: Num) -> None:
@@ -218,7 +221,7 @@ def _perform(cx: Context, opening: _Opening, answer: Num, ended: ir.Block) -> No
 
 
 def _explain(cx: Context, condition: Expr, reason: str) -> None:
-    """The offers have already seen to this. It fails only when a refusal is being explained."""
+    """Check again a condition that the offers have met, to give the reason for a refusal."""
     with ir.when(ir.flag(KNOWING)), cx.within(mode="offer"):
         cx.refusals.add(cx.code(reason, condition.span))
         cx.fail_if(cx.truth(condition) == 0, reason, condition.span)

@@ -99,7 +99,7 @@ def _of_player(cx: Context, player: Player, expr: Attribute) -> Value:
 
 
 def of_each(cx: Context, players: Players, expr: Attribute | syntax.CallFor) -> Value:
-    """`others.coins` is `p.coins for p in others`."""
+    """Read an attribute of several players: `others.coins` is `p.coins for p in others`."""
     at = expr.source, expr.start, expr.end
     each = syntax.Name(*at, f"each of {expr.subject.text}")
     clause = syntax.Clause(*at, each, expr.subject, None)

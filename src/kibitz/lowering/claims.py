@@ -97,7 +97,10 @@ class Claims:
         return claimed
 
     def fill_gaps(self, live_at: Callable[..., Iterable[Local]]) -> None:
-        """This reads only registers that are live anyway, so what questions keep is unchanged."""
+        """Write the code that gathers each choice's rival pieces, now that liveness is known.
+
+        It reads only registers that are live anyway, so what questions keep is unchanged.
+        """
         saved = self.cx.saved
         for later, earlier in self._stored:
             self._note_other_copy(later, earlier)
@@ -113,7 +116,7 @@ class Claims:
                         self._note_other_copy(gap.claim, rival)
 
     def moving(self, moved: Piece | Pieces, span: Span) -> None:
-        """A step is about to move these."""
+        """Check that no rival has taken these pieces, which a step is about to move."""
         cx, claims = self.cx, moved.bounds.claims
         for claim in claims:
             rivals = [rival for rival in claim.rivals if rival not in claims]
@@ -127,18 +130,18 @@ class Claims:
         cx.claimed = tuple(claim for claim in cx.claimed if moved not in claim.values)
 
     def picked_out(self, piece: Value, pieces: Value) -> None:
-        """The first of one piece at most is all of them."""
+        """Let the first of a choice of one piece at most stand for the whole choice."""
         for claim in self.cx.claimed:
             if claim.is_single and pieces in claim.values:
                 claim.values.append(piece)
 
     def stored(self, bounds: Bounds) -> None:
-        """A variable now holds one of these, so it is needed even if its name is not."""
+        """Note that a variable holds one of these, so it is needed even if its name is not."""
         for claim in bounds.claims:
             claim.is_stored = True
 
     def tracked(self, *several: Bounds) -> None:
-        """The rules ask where these are, and so say themselves who gets a shared one."""
+        """Note that the rules ask where these are, and so say themselves who gets a shared one."""
         for claim in (claim for bounds in several for claim in bounds.claims):
             claim.is_tracked |= bool(claim.rivals or claim.is_contested) and self.cx.mode == "steps"
 
@@ -191,7 +194,7 @@ class Claims:
             yield from ((w, value.word(n)) for n, w in bits.used() if isinstance(w, Local))
 
     def returned(self, group: Sequence[Claim], own: Claim, lost: Bits, *, is_known: bool) -> None:
-        """After a call. `is_known` once the routine's body has been lowered."""
+        """Update the caller's claims after a call. `is_known` once the body has been lowered."""
         for claim in group:
             claim.is_moved |= own.is_moved
             claim.is_stored |= own.is_stored

@@ -41,7 +41,7 @@ Shared = TypeVar("Shared")
 
 
 class TooLarge(Exception):
-    """Not a RulesError, so that no step catches it and carries on."""
+    """Raised when the rules make too much code. Not a RulesError, so no step catches it."""
 
     def __init__(self, span: Span) -> None:
         self.span = span
@@ -76,9 +76,7 @@ class Context(LoweringSetting):
         super().__init__()
         self.rules, self.catalog, self.players = rules, rules.catalog, rules.players
         self.fast = fast  # False takes the plain twin of every fast path
-        self.is_first_pass = (
-            holdings is None
-        )  # the first pass, which finds what each place can hold
+        self.is_first_pass = holdings is None  # it finds what each place can hold
         self.problems, self.summaries = forms.Problems(), analyse(rules).summaries
         self.fixes = set(rules.fixes)  # those that change how this file plays
         self.failures: dict[Problem, int] = {}
@@ -178,13 +176,13 @@ class Context(LoweringSetting):
         return self.me
 
     def board(self, where: Expr | Step) -> BoardState:
-        """The one that the rules mean where no cell says which."""
+        """The board that the rules mean where no cell says which."""
         if not self.store.boards:
             raise where.error("this needs a board: a container of type grid, hex or graph")
         return self.store.main_board
 
     def run(self, steps: Steps) -> None:
-        """Steps in a scope of their own."""
+        """Lower steps in a scope of their own."""
         with self.within():
             self.continue_with(steps)
 
@@ -223,18 +221,18 @@ class Context(LoweringSetting):
             ir.return_if(condition, self.code(message, span))
 
     def refuse_if(self, condition: Num, message: str, span: Span, kind: str = "refuse") -> None:
-        """Any move that would get here with the condition true is not legal."""
+        """Make illegal any move that would get here with the condition true."""
         self.refusals.add(self.code(message, span))
         with ir.when(condition):
             ir.leave(kind, detail=self.code(message, span))
 
     def change(self) -> None:
-        """Must come before each write to the core, since look-ahead copies it only then."""
+        """Mark a write to the core. It must come first, since look-ahead copies only then."""
         ir.mark("change")
         CHANGED.set(1)
 
     def stop(self, *, precaution: bool = False) -> None:
-        """The move cannot be taken back from here on, so look-ahead goes no further.
+        """Mark that the move cannot be taken back from here, so look-ahead goes no further.
 
         A `precaution` is one that is not expected to be reached.
         """
@@ -255,7 +253,7 @@ class Context(LoweringSetting):
                 self.refuse_if(over, moving.too_full(container), span)
 
     def go_round(self, step: Step, since: int) -> None:
-        """At the end of a loop's body, which began when `inner_loops` was `since` long."""
+        """Charge for a round of a loop, whose body began when `inner_loops` was `since` long."""
         FUEL.add(-1 - max(self.inner_loops[since:], default=0) // ROUNDS_A_UNIT_OF_FUEL)
         self.fail_if(FUEL < 0, "this loop keeps going without asking anyone anything", step.span)
         if self.actor is None:

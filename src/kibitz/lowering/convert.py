@@ -23,7 +23,7 @@ from kibitz.lowering.values import (
     Family,
     Group,
     Lane,
-    Listed,
+    ListValue,
     Nothing,
     Number,
     Piece,
@@ -46,12 +46,12 @@ NO_PIECES = Bounds(0, frozenset())
 
 
 def mismatch(value: Value, wanted: str, where: Expr) -> RulesError:
-    """For a value that the checker had to let pass, since its type rests on what is in the game."""
+    """The error for a wrong type that the checker let pass, as it rests on what is in the game."""
     return where.error(f'"{where.text}" is {value.noun}, but {wanted} is needed here')
 
 
 def single(cx: Context, value: Value, where: Expr) -> Value:
-    """A property of several pieces, as the first one's."""
+    """Take a property of several pieces as the first one's, and any other value as it is."""
     if isinstance(value, Column):
         if value.checksum is not None:
             name = value.attribute.name
@@ -111,7 +111,7 @@ def whole(cx: Context, value: Value, where: Expr) -> Number:
 
 
 def player(cx: Context, value: Value, where: Expr) -> Player:
-    """One who is really there: `none` is a rule error."""
+    """Take a value as a player who is really there: `none` is a rule error."""
     value = single(cx, value, where)
     if not isinstance(value, Player):
         raise mismatch(value, "a player", where)
@@ -125,7 +125,7 @@ def present(cx: Context, value: Thing, where: Expr) -> None:
 
 
 def players(cx: Context, value: Value, where: Expr) -> Players:
-    if isinstance(value, Listed | Stream):
+    if isinstance(value, ListValue | Stream):
         value = cx.gather(value, where)
     match value:
         case Players():
@@ -249,8 +249,8 @@ def pieces(cx: Context, value: Value, where: Expr) -> Pieces:
                 found.set(found | Bits.single(board.at[at], bounds.possible))
             return Pieces(found, bounds)
         case Family(declared=Container()):
-            return pieces(cx, Listed(tuple(families.members(cx, value, where))), where)
-        case Listed(items=items):
+            return pieces(cx, ListValue(tuple(families.members(cx, value, where))), where)
+        case ListValue(items=items):
             bits, bounds = Bits(), NO_PIECES
             for part in (pieces(cx, item, where) for item in items):
                 bits, bounds = bits | part.bits, bounds | part.bounds

@@ -21,7 +21,7 @@ from kibitz.lowering import (
     registry,
     scopes,
 )
-from kibitz.lowering.values import NONE, Group, Listed, Number, Players, Stream, Truth, Value
+from kibitz.lowering.values import NONE, Group, ListValue, Number, Players, Stream, Truth, Value
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
@@ -49,7 +49,7 @@ def lower(cx: Context, expr: Expr) -> Value:
         case syntax.Unary():
             return arithmetic.calculate(cx, "-", Number.of(0), cx.number(expr.operand), expr)
         case syntax.Listed(items=items):
-            return Listed(tuple(map(cx.value, items)))
+            return ListValue(tuple(map(cx.value, items)))
         case syntax.Index():
             return indexing.index(cx, cx.value(expr.subject), expr)
         case syntax.Conditional():

@@ -31,7 +31,7 @@ def instance(family: Family) -> Num | None:
 
 
 def instances(family: Family) -> list[int]:
-    """Those that it could turn out to be."""
+    """The instances that a family could turn out to be."""
     found = [0]
     for axis, position in zip(family.declared.axes, family.indexes, strict=True):
         options = [position] if isinstance(position, int) else range(len(axis.labels))

@@ -147,7 +147,7 @@ class _Filter:
         return found
 
     def _is_printed(self, expr: Expr) -> bool:
-        """Whether it reads nothing but the piece itself and plain words."""
+        """Whether an expression reads nothing but the piece itself and plain words."""
         cx = self.cx
         if not cx.fast or not isinstance(self.group, Pieces):
             return False
@@ -256,7 +256,7 @@ class _Filter:
         return matching and found
 
     def _sharing(self, own: Expr, keys: dict[int, Scalar], other: Column) -> Bits | None:
-        """`it.x in others.x`, with a test for each of a few values instead of a loop."""
+        """Lower `it.x in others.x` with a test for each of a few values instead of a loop."""
         cx, name = self.cx, other.attribute.name
         if not (isinstance(own, syntax.Attribute) and own.name == name and self._is_printed(own)):
             return None

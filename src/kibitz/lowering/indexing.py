@@ -18,7 +18,7 @@ from kibitz.lowering.values import (
     NONE,
     Dice,
     Family,
-    Listed,
+    ListValue,
     Number,
     Player,
     Value,
@@ -103,7 +103,7 @@ def index(cx: Context, subject: Value, expr: syntax.Index) -> Value:
         return settle(cx, family)
     if isinstance(subject, Family):
         return settle(cx, with_indexes(cx, subject, expr.indexes))
-    if not isinstance(subject, Listed | Dice) or len(expr.indexes) != 1:
+    if not isinstance(subject, ListValue | Dice) or len(expr.indexes) != 1:
         raise expr.error(f'"{expr.subject.text}" is {subject.noun}, which takes no such index')
     position = cx.whole(expr.indexes[0]).n
     if isinstance(subject, Dice):
@@ -114,8 +114,8 @@ def index(cx: Context, subject: Value, expr: syntax.Index) -> Value:
     return entry(cx, subject, position, expr)
 
 
-def entry(cx: Context, table: Listed, position: Num, expr: Expr) -> Value:
-    """From 1. Below that there is nothing, and past the end the last entry holds."""
+def entry(cx: Context, table: ListValue, position: Num, expr: Expr) -> Value:
+    """A list's entry, from 1. Below that there is nothing, and past the end the last one holds."""
     items = table.items
     if isinstance(position, int) and 1 <= position <= len(items):
         return items[position - 1]

@@ -18,7 +18,7 @@ from kibitz.lowering.values import (
     Group,
     Lane,
     Lanes,
-    Listed,
+    ListValue,
     Nothing,
     Number,
     Piece,
@@ -75,7 +75,7 @@ def coercion(cx: Context, values: Sequence[Value], where: Expr) -> Callable[[Val
     if lists := _plain_lists(cx, values):
         each = coercion(cx, [item for listed in lists for item in listed.items], where)
         return functools.partial(_padded, each, max(len(listed.items) for listed in lists))
-    if types & {Pieces, Listed} or {Piece, Place} <= types:
+    if types & {Pieces, ListValue} or {Piece, Place} <= types:
         return lambda value: convert.pieces(cx, value, where)
     if Word in types:
         return lambda value: convert.word(cx, value, where)
@@ -92,7 +92,7 @@ def coercion(cx: Context, values: Sequence[Value], where: Expr) -> Callable[[Val
     return lambda value: Truth(0) if value is NONE and Truth in types else value
 
 
-def _plain_lists(cx: Context, values: Sequence[Value]) -> list[Listed]:
+def _plain_lists(cx: Context, values: Sequence[Value]) -> list[ListValue]:
     """The values, if all are lists of things that stand for no pieces, such as directions."""
 
     def is_plain(item: Value) -> bool:
@@ -100,16 +100,18 @@ def _plain_lists(cx: Context, values: Sequence[Value]) -> list[Listed]:
             return convert.class_of(cx, item) is None
         return isinstance(item, Number | Truth | Player)
 
-    lists = [v for v in values if isinstance(v, Listed) and v.items and all(map(is_plain, v.items))]
+    lists = [
+        v for v in values if isinstance(v, ListValue) and v.items and all(map(is_plain, v.items))
+    ]
     return lists if len(lists) == len(values) else []
 
 
 def _padded(coerce: Callable[[Value], Value], size: int, listed: Value) -> Value:
-    if not isinstance(listed, Listed):
+    if not isinstance(listed, ListValue):
         return listed
     items = list(map(coerce, listed.items))
     length = len(items) if listed.length is None else listed.length
-    return Listed((*items, *items[-1:] * (size - len(items))), length)
+    return ListValue((*items, *items[-1:] * (size - len(items))), length)
 
 
 def merged(values: Sequence[Value], where: Expr) -> Value:
@@ -122,9 +124,9 @@ def merged(values: Sequence[Value], where: Expr) -> Value:
         lanes = isinstance(value, Lane | Lanes) and value.which != getattr(first, "which", "")
         if type(value) is not type(first) or lanes:
             raise where.error(f"this is {first.noun} one way and {value.noun} another")
-    if isinstance(first, Listed) and first.length is not None and len(real) == len(values):
-        columns = zip(*(each.items for each in real if isinstance(each, Listed)), strict=True)
-        return Listed(tuple(merged(column, where) for column in columns), n)
+    if isinstance(first, ListValue) and first.length is not None and len(real) == len(values):
+        columns = zip(*(each.items for each in real if isinstance(each, ListValue)), strict=True)
+        return ListValue(tuple(merged(column, where) for column in columns), n)
     if isinstance(first, Piece | Pieces):
         bounds = convert.NO_PIECES
         for each in real:
@@ -161,7 +163,7 @@ def merged(values: Sequence[Value], where: Expr) -> Value:
 
 
 def assign(variable: Value, value: Value) -> None:
-    if isinstance(variable, Listed) and isinstance(value, Listed):
+    if isinstance(variable, ListValue) and isinstance(value, ListValue):
         assert isinstance(variable.length, ir.Local) and value.length is not None
         variable.length.set(value.length)
         for pair in zip(variable.items, value.items, strict=True):

@@ -16,7 +16,10 @@ _ENTRIES = ir.Array("log", LOG, 0, ir.I32, WORDS)  # how many, then the entries
 
 
 class Entry(IntEnum):
-    """Each is followed by four numbers. `seers` has a bit for each seat, then the public's."""
+    """A kind of log entry, which four numbers follow.
+
+    `seers` has a bit a seat, then the public's.
+    """
 
     ACTION = 0  # action
     WORD = 1  # mention, value, seers, qualifier
@@ -44,7 +47,7 @@ class Log:
 
     @routine
     def _look(self) -> None:
-        """Once an answer, so that a loop cannot fill the log with it."""
+        """Log a look at hidden pieces, once an answer, so that a loop cannot fill the log."""
         ir.return_if(ir.is_set(LOG) == 0)
         with ir.count(_ENTRIES[0]) as index:
             ir.return_if(_ENTRIES[1 + index * FIELDS] == int(Entry.LOOK))

@@ -91,7 +91,7 @@ def each_member(cx: Context, group: Group) -> Visit:
 
 @contextmanager
 def repeating(cx: Context, visit: Visit, where: Expr) -> Iterator[None]:
-    """Loops over collections always end, but enough of them inside each other seem not to."""
+    """Count a loop's rounds, and refuse loops inside one another that would seem never to end."""
     before = cx.rounds
     cx.rounds *= max(1, visit.most)
     cx.inner_loops.append(cx.rounds)

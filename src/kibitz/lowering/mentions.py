@@ -65,7 +65,7 @@ class Mentions:
 
     @property
     def _notation(self) -> Sequence[str | Expr]:
-        """Of the action whose own steps are being lowered."""
+        """The notation of the action whose own steps are being lowered."""
         own = self._action and len(self.cx.calls) == self._depth and self.cx.mode == "steps"
         return (self._action and own and self._action.notation) or ()
 

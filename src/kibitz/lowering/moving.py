@@ -133,7 +133,7 @@ def move(
 
 
 def place(cx: Context, piece: Piece, to: Place | Cell, span: Span) -> None:
-    """`move` for a piece that is known to be in the box."""
+    """Move a piece that is known to be in the box."""
     if isinstance(to, Place):
         move(cx, piece, to, span)
         return
@@ -188,7 +188,7 @@ def _picked_in_secret(cx: Context, bounds: Bounds, bits: Bits, to: Place) -> Bit
 
 
 def lose_track_around(cx: Context, bits: Bits) -> None:
-    """These were picked out in secret, so nobody else can tell them from their neighbours."""
+    """Make others lose track of the places of these pieces, which were picked out in secret."""
     if cx.knowledge.needed:
         with ir.when(ir.flag(KNOWING)), (bits & Bits.of(cx.knowledge.hideable)).each() as piece:
             cx.knowledge.lose_track(cx.store.where[piece])
@@ -254,7 +254,7 @@ def restock(cx: Context, place: Place, container: Container, spare: Place, span:
 
 
 def draw_blind(cx: Context, place: Place, container: Container) -> Num:
-    """A piece at random from a container that has no order."""
+    """Pick a piece at random from a container that has no order."""
     return cx.shared(_Shuffler, container).draw_blind(place.n)
 
 

@@ -10,7 +10,7 @@ from kibitz.ir import Bits
 from kibitz.language import syntax
 from kibitz.language.syntax import Name
 from kibitz.lowering import families, registry, scopes
-from kibitz.lowering.values import Cell, Cells, Listed, Number, Player, Poison, Value
+from kibitz.lowering.values import Cell, Cells, ListValue, Number, Player, Poison, Value
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
@@ -35,7 +35,9 @@ def find(cx: Context, name: Name) -> Value | None:
     if word in rules.numbers:
         value = rules.numbers[word].value
         return (
-            Listed(tuple(map(Number.of, value))) if isinstance(value, tuple) else Number.of(value)
+            ListValue(tuple(map(Number.of, value)))
+            if isinstance(value, tuple)
+            else Number.of(value)
         )
     if declared := rules.containers.get(word) or rules.variables.get(word):
         return families.settle(cx, families.of_player(declared, cx.me))
@@ -56,7 +58,7 @@ def find(cx: Context, name: Name) -> Value | None:
 
 
 def label(cx: Context, written: syntax.Quoted) -> Value:
-    """A case of a `match`."""
+    """The value of one case of a `match`."""
     if re.fullmatch(r"-?[0-9]{1,9}", written.value):
         return Number.of(int(written.value))
     if written.value in cx.words.numbers:

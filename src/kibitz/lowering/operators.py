@@ -17,7 +17,7 @@ from kibitz.lowering.values import (
     Cells,
     Effect,
     Group,
-    Listed,
+    ListValue,
     Nothing,
     Number,
     Piece,
@@ -57,7 +57,7 @@ def binary(cx: Context, expr: syntax.Binary) -> Value:
 
 
 def apply(cx: Context, op: str, left: Value, right: Value, first: Expr, second: Expr) -> Value:
-    if op in "+-" and isinstance(left, Listed | Stream) and isinstance(right, Group):
+    if op in "+-" and isinstance(left, ListValue | Stream) and isinstance(right, Group):
         left = _like(cx, right, left, first)
     if op in "+-" and isinstance(left, Group | Place | Piece | Cell):
         a = convert.as_group(cx, left, first)
@@ -81,7 +81,7 @@ def _logic(cx: Context, expr: syntax.Binary) -> Truth:
 
 
 def _combine(cx: Context, op: str, a: Group, right: Value, expr: Expr) -> Group:
-    """Sets can be added and taken away."""
+    """Add one set to another, or take it away."""
     b = _like(cx, a, right, expr)
     bits = a.bits | b.bits if op == "+" else a.bits - b.bits
     if isinstance(a, Pieces) and isinstance(b, Pieces):
@@ -155,9 +155,11 @@ def contains(cx: Context, collection: Value, item: Value, expr: syntax.Binary) -
     if isinstance(collection, Range):
         n = convert.whole(cx, item, expr.left).n
         return (n >= collection.first.n) & (n <= collection.last.n)
-    if isinstance(collection, Listed) and not any(isinstance(i, Place) for i in collection.items):
+    if isinstance(collection, ListValue) and not any(
+        isinstance(i, Place) for i in collection.items
+    ):
         return ir.either(equal(cx, item, each, expr.right) for each in collection.items)
-    if isinstance(collection, Listed) and not isinstance(item, Place):
+    if isinstance(collection, ListValue) and not isinstance(item, Place):
         collection = convert.pieces(cx, collection, expr.right)
     if isinstance(collection, Place) and isinstance(item, Piece):
         collection = convert.contents(cx, collection)

@@ -24,7 +24,7 @@ class PieceOptions:
     """The options that one source gives, numbered from `first`."""
 
     def __init__(self, cx: Context, pool: Pieces, first: int, *, parted: bool = False) -> None:
-        """`parted` pieces may each have gone anywhere since they were found."""
+        """List the options. `parted` pieces may each have gone anywhere since they were found."""
         self.cx, self.pool, self.first = cx, pool.bits, first
         self.possible, origins = pool.bounds.possible, pool.bounds.origins
         self.spots = [cx.places.spots[place] for place in sorted(origins)]
@@ -88,7 +88,7 @@ class PieceOptions:
                     visit(starts[piece], alike, piece)
 
     def _each_variant(self, start: Num, alike: Bits, sample: Num, visit: Visitor) -> None:
-        """In an order that does not depend on which copy is which."""
+        """Visit a kind's options, in an order that does not depend on which copy is which."""
         rest, option = Bits.variable(self.possible, alike), ir.var(start)
         last = start + ir.Table(self._later_variants)[start - self.first]
         with ir.loop() as variants:
@@ -104,7 +104,7 @@ class PieceOptions:
             variants.stop_if(rest.none())
 
     def pieces_of(self, option: Num) -> Bits:
-        """Empty for an option of another source."""
+        """The pieces of an option; none for an option of another source."""
         stop = self.first + len(self.labels)
         found = Bits.variable(self.possible)
         with ir.when((option >= self.first) & (option < stop)):

@@ -47,7 +47,10 @@ class Offer:
         OFFERED.add(present)
 
     def members(self, options: Bits, size: int) -> None:
-        """A loop's last round is mispredicted, so a set that is not sparse is listed in fours."""
+        """Offer each member of a set, four at a time unless it is sparse.
+
+        That avoids a loop, whose last round is mispredicted.
+        """
         starts = [start for start in range(0, size, 4) if options.possible >> start & 15]
         in_fours: Num = self.fast
         if self.fast and len(starts) > _FEW_QUARTETS:
@@ -63,7 +66,7 @@ class Offer:
 
 
 class Choice(Protocol):
-    """Built afresh wherever it is needed, so that nothing of it is kept while a seat thinks."""
+    """A step's question. It is built afresh for each use, so none of it is kept past a pause."""
 
     name: str
     prompt: str
@@ -72,7 +75,7 @@ class Choice(Protocol):
     needs_preparing: bool  # and so cannot be merged with the choice of action
 
     def prepare(self, skip: ir.Block) -> None:
-        """Before asking. It may settle the choice and jump to `skip`."""
+        """Write what comes before asking, which may settle the choice and jump to `skip`."""
 
     def offer(self, offer: Offer) -> None: ...
 
@@ -81,7 +84,7 @@ class Choice(Protocol):
 
 
 def rejoin(skipped: ir.Block | None, settle: Callable[[], None]) -> None:
-    """Where a choice that was never put meets the one that was."""
+    """Join the path on which a choice was never put with the one on which it was."""
     if skipped is not None:
         after = ir.Block()
         with ir.building(skipped):
@@ -91,7 +94,7 @@ def rejoin(skipped: ir.Block | None, settle: Callable[[], None]) -> None:
 
 
 @dataclass(eq=False)
-class Question:
+class QuestionSite:
     name: str
     span: Span
     prompt: str = ""
@@ -112,7 +115,7 @@ class Question:
 class Questions:
     def __init__(self, cx: Context) -> None:
         self.cx = cx
-        self.all: list[Question] = []
+        self.all: list[QuestionSite] = []
         self.answers: list[str] = []
         self._ranges: dict[tuple[str, tuple[str, ...]], int] = {}
         self._uses: dict[str, int] = {}
@@ -120,8 +123,8 @@ class Questions:
         self.recent = cx.layout.tail.array("recent_actions", ir.I32, RECENT_ACTIONS)
 
     @property
-    def asked(self) -> list[Question]:
-        """Those that can be put to a seat."""
+    def asked(self) -> list[QuestionSite]:
+        """The questions that can be put to a seat."""
         return [question for question in self.all if not question.only_tried]
 
     def range(self, name: str, labels: Sequence[str], span: Span) -> int:
@@ -136,20 +139,22 @@ class Questions:
                 raise RulesError(f"the game has more than {MAX_ANSWERS:,} different answers", span)
         return self._ranges[key]
 
-    def new(self, name: str, span: Span) -> Question:
-        self.all.append(Question(name, span, names=dict(self.cx.scope), number=len(self.all) + 1))
+    def new(self, name: str, span: Span) -> QuestionSite:
+        self.all.append(
+            QuestionSite(name, span, names=dict(self.cx.scope), number=len(self.all) + 1)
+        )
         return self.all[-1]
 
-    def offering(self, question: Question, first: int, count: int) -> Offer:
+    def offering(self, question: QuestionSite, first: int, count: int) -> Offer:
         question.most += count
         return Offer(first, self.cx.fast)
 
-    def write_offers(self, question: Question, write: Callable[[], None]) -> None:
+    def write_offers(self, question: QuestionSite, write: Callable[[], None]) -> None:
         with ir.building(question.offer), self.cx.within(mode="offer"):
             write()
             ir.leave("offered")
 
-    def pause(self, question: Question, where: Step) -> Num:
+    def pause(self, question: QuestionSite, where: Step) -> Num:
         """Ask the acting seat, and carry on with its answer."""
         cx = self.cx
         me = cx.acting(where)
@@ -162,8 +167,8 @@ class Questions:
         cx.secrecy.path.shown.clear()
         return ir.frozen(ANSWER)
 
-    def attempt(self, question: Question, seat: Num, yes: ir.Block, no: ir.Block) -> None:
-        """Go on by whether the question would have any legal answer."""
+    def attempt(self, question: QuestionSite, seat: Num, yes: ir.Block, no: ir.Block) -> None:
+        """Jump to `yes` or `no`, by whether the question would have any legal answer."""
         ir.leave("try", seat, targets=(yes, no, question.offer, question.resume), detail=question)
 
     def choose(self, step: Step) -> None:

@@ -52,7 +52,7 @@ def step(
 def choice(
     name: str, syntax: Syntax, meaning: StepMeaning, words: phrases.StepWords
 ) -> Callable[[Lower], Lower]:
-    """A step that asks a question, given as the way to build its `Choice`."""
+    """Register a step that asks a question, given as the way to build its `Choice`."""
     step(name, syntax, meaning, words)(lambda cx, asking: cx.questions.choose(asking))
     return _entering(CHOICES, name)
 
@@ -64,7 +64,7 @@ def function(
     does: Does = Does.NOTHING,
     words: phrases.CallWords = "",
 ) -> Callable[[Lower], Lower]:
-    """Without `words`, a call is told as its name and then its values."""
+    """Register a function. Without `words`, a call is told as its name and then its values."""
     name = usage.partition("(")[0]
     meanings.FUNCTIONS[name] = FunctionMeaning(usage, gives, takes, does)
     phrases.CALLS[name] = words

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def win_value(rules: Rules) -> int:
-    """Returns are whole numbers, from minus this to this."""
+    """The stored return of a win. Returns are whole numbers, from minus this to this."""
     ends = rules.scoring.range
     return (ends[1] - ends[0]) * THOUSAND if ends else 1
 
@@ -38,7 +38,7 @@ class Results(StateKind):
         self.names_winners = False  # whether some step can give a result without the scores
 
     def features(self, writer: FeatureWriter) -> None:
-        """The scores as far as the seat can count them, and which seat it is."""
+        """Write the scores as far as the seat can count them, and which seat it is."""
         cx, scoring = self.cx, self.cx.rules.scoring
         if scoring.score is not None:
             first = writer.block(Meaning.of("score").labelled("[", s, "]") for s in writer.seats)
@@ -51,7 +51,7 @@ class Results(StateKind):
             writer.out.add(writer.block(seats) + writer.observer, 1)
 
     def finish(self, winners: Bits | None) -> None:
-        """None is a draw."""
+        """End the game with these winners, or with a draw for None."""
         self.names_winners |= winners is not None
         self.cx.stop()
         self._award(-1 if winners is None else winners.word(0))
@@ -102,5 +102,5 @@ class Results(StateKind):
         self._award(self._unless_everyone(leaders).word(0))
 
     def _unless_everyone(self, leaders: Bits) -> Bits:
-        """Where nothing tells the players apart, it is a draw."""
+        """The leaders as winners, or a draw if nothing tells the players apart."""
         return Bits([ir.select(leaders.word(0) == self.everyone, -1, leaders.word(0))])

@@ -41,7 +41,7 @@ class PathFacts:
 
 
 @dataclass(frozen=True)
-class _Outcome:
+class _BranchEnd:
     path: PathFacts
     secrets: dict[Secret, tuple[bool, Num | None]]  # whether each was left revealed, and its seer
 
@@ -53,7 +53,7 @@ class Revealing:
         self.doubtful: set[Container] = set()  # shown before a loop that may add to them
 
     def reveal(self, secret: Secret, at: float | None = None) -> None:
-        """Everyone sees it from here on."""
+        """Note that everyone sees this secret from here on."""
         self.path.before.setdefault(secret, (secret.revealed_at, secret.seer))
         secret.revealed_at = min(secret.revealed_at, self.cx.stops if at is None else at)
         self.path.debts = {debt: None for debt in self.path.debts if debt[0] is not secret}
@@ -66,21 +66,24 @@ class Revealing:
         self.path.shown[container] = in_full or self.path.shown.get(container, False)
 
     def leave(self, *, is_over: bool) -> None:
-        """The turn or the game ends here. Debts from before the branch end with the game."""
+        """End this path with the turn or the game.
+
+        Debts from before the branch end with the game.
+        """
         forgiven = self.path.inherited if is_over else ()
         self.unpaid.update({debt: None for debt in self.path.debts if debt not in forgiven})
         self.path.debts, self.path.has_ended = {}, True
 
     def go_on(self) -> None:
-        """At a point that steps can jump to, such as the end of a turn."""
+        """Reopen the path at a point that steps can jump to, such as the end of a turn."""
         self.path.has_ended = False
 
     @contextmanager
     def alternatives(
         self, *, may_skip: bool = False, keeps_shown: bool = False
     ) -> Iterator[Callable[[], AbstractContextManager[None]]]:
-        """Gives the way to begin each branch, of which exactly one runs unless `may_skip`."""
-        start, outcomes = self.path, list[_Outcome]()
+        """Yield the way to begin each branch, of which exactly one runs unless `may_skip`."""
+        start, outcomes = self.path, list[_BranchEnd]()
 
         @contextmanager
         def branch() -> Iterator[None]:
@@ -93,14 +96,14 @@ class Revealing:
 
         yield branch
         shown = outcomes[-1].path.shown if outcomes else start.shown
-        self._meet(outcomes + [_Outcome(start.branch(), {})] * (may_skip or not outcomes))
+        self._meet(outcomes + [_BranchEnd(start.branch(), {})] * (may_skip or not outcomes))
         self.path.shown = shown if keeps_shown else self.path.shown
 
     @contextmanager
     def branching(
         self, condition: Expr, holds: Num
     ) -> Iterator[Callable[[bool], AbstractContextManager[None]]]:
-        """`alternatives` for a condition. A branch that is not begun is taken to be empty."""
+        """Like `alternatives`, for a condition. A branch that is not begun is taken to be empty."""
         tested, if_present = _tested_for_presence(condition)
         value, left = self.cx.scope.get(tested), [True, False]
         with self.alternatives() as begin:
@@ -130,7 +133,7 @@ class Revealing:
         by_player: bool = False,
         over: Collection[Secret] = (),
     ) -> Iterator[None]:
-        """Round a loop's body, which may not run at all unless it `is_certain` to.
+        """Track a loop's body, which may not run at all unless it `is_certain` to.
 
         A loop `by_player` comes to each player's containers once. One `over` hidden pieces has
         revealed them all if it reveals each.
@@ -151,23 +154,23 @@ class Revealing:
 
     @contextmanager
     def apart(self) -> Iterator[PathFacts]:
-        """For a routine's body, which each of its callers takes over."""
+        """Track a routine's body on a path of its own, which each of its callers takes over."""
         start, self.path = self.path, PathFacts(dict(self.path.shown))
         try:
             yield self.path
         finally:
             self.path = start
 
-    def _undo(self) -> _Outcome:
+    def _undo(self) -> _BranchEnd:
         """At the end of a branch, put its secrets back as they were."""
         left = {secret: (secret.revealed, secret.seer) for secret in self.path.before}
         for secret, (revealed_at, seer) in self.path.before.items():
             if secret.revealed_at < revealed_at:
                 secret.was_revealed += ((secret.revealed_at, self.cx.stops),)
             secret.revealed_at, secret.seer = revealed_at, seer
-        return _Outcome(self.path, left)
+        return _BranchEnd(self.path, left)
 
-    def _meet(self, outcomes: list[_Outcome]) -> None:
+    def _meet(self, outcomes: list[_BranchEnd]) -> None:
         path, live = self.path, [each for each in outcomes if not each.path.has_ended]
         if not live:
             self.leave(is_over=True)

@@ -65,7 +65,7 @@ class BodyEffects:
 
 
 @dataclass(eq=False)
-class Call:
+class CallSite:
     routine: Routine
     caller: Routine | None
     span: Span
@@ -82,7 +82,7 @@ class Routines:
         self._current: Routine | None = None
 
     def is_called(self, procedure: str) -> bool:
-        """Whether it is a routine, rather than being written out in place."""
+        """Whether a procedure is a routine, rather than being written out in place."""
         if not self.cx.fast:
             return True
         callers, size = self.sizes.callers[procedure], self.sizes.size(procedure)
@@ -115,7 +115,7 @@ class Routines:
             self._write(self._by_key[key], setting, lambda: lower(own))
         routine = self._by_key[key]
         resume = {exit_: ir.Block() for exit_ in routine.exits}
-        call = Call(routine, self._current, span, max_depth, cx.stops + 1, resume)
+        call = CallSite(routine, self._current, span, max_depth, cx.stops + 1, resume)
         groups = list(zip(claims.values(), routine.claims, strict=True))
         self._enter(call, [register for register, _ in signature.registers], groups)
         after = ir.Block()
@@ -185,7 +185,7 @@ class Routines:
                     result.set(claim.taken)
 
     def _enter(
-        self, call: Call, arguments: list[Local], groups: list[tuple[list[Claim], Claim]]
+        self, call: CallSite, arguments: list[Local], groups: list[tuple[list[Claim], Claim]]
     ) -> None:
         cx, routine, entering = self.cx, call.routine, ir.Block()
         if routine.effects is None:  # it calls itself, which nothing else would charge for
@@ -201,7 +201,7 @@ class Routines:
             parameter.set(value)
         ir.jump(routine.entry)
 
-    def _take_over(self, call: Call, signature: Signature) -> None:
+    def _take_over(self, call: CallSite, signature: Signature) -> None:
         """Leave the context as writing the body out here would have."""
         cx, routine = self.cx, call.routine
         found = routine.effects or self._at_worst(call)
@@ -231,8 +231,8 @@ class Routines:
             cx.secrecy.publish([given.get(own, own)], span)
         cx.secrecy.path.has_ended |= found.path.has_ended
 
-    def _at_worst(self, call: Call) -> BodyEffects:
-        """For a routine that calls itself, before it is known what it does."""
+    def _at_worst(self, call: CallSite) -> BodyEffects:
+        """The most that a routine may do, for a call to itself before its body is lowered."""
         rules, summary = self.cx.rules, self.cx.summaries.of(call.routine.name)
         limited = (
             c for c in rules.containers.values() if c.limit is not None and c.name in summary.fills

@@ -15,7 +15,7 @@ from kibitz.lowering.values import (
     Column,
     Effect,
     Group,
-    Listed,
+    ListValue,
     Piece,
     Pieces,
     Range,
@@ -61,7 +61,7 @@ class SavedValues:
         return all(s.named or s.is_revealed_at(at) for s in self._bounds[register.serial].secrets)
 
     def note_kept(self, cx: Context, pieces: Pieces, *, may_have_moved: bool) -> None:
-        """For a routine's parameter, which its callers have kept."""
+        """Note that a routine's parameter holds pieces that its callers have kept."""
         self._kept_at[pieces] = len(cx.changed), -1 if may_have_moved else cx.loops
 
     def may_have_moved(self, cx: Context, pieces: Pieces) -> bool:
@@ -73,14 +73,14 @@ class SavedValues:
         return cx.loops > loops or not homes.isdisjoint(cx.changed[since:])
 
     def blank(self, value: Value, spared: Iterable[Local]) -> None:
-        """Where a value was never made, so that nothing stale is kept in its registers."""
+        """Clear the registers of a value that was never made, so that nothing stale is kept."""
         keep = {register.serial for register in spared}
         for register in registers(value):
             if register.serial not in keep:
                 ir.assign(register, -(register.serial in self.pieces))
 
     def keep(self, cx: Context, value: Value, where: Expr) -> Value:
-        """The value as it is now, whatever later steps do."""
+        """Copy the value as it is now, so that later steps cannot change it."""
         match value:
             case Piece():
                 self.piece(value)
@@ -101,7 +101,7 @@ class SavedValues:
                 if checksum is None and name in cx.piece_states and not pieces.bounds.secrets:
                     checksum = cx.piece_states.checksum(name, pieces.bits)
                 return replace(value, pieces=pieces, checksum=checksum)
-            case Listed(items=items):
+            case ListValue(items=items):
                 return replace(value, items=tuple(self.keep(cx, item, where) for item in items))
             case Stream():
                 return self.keep(cx, sequences.gather(cx, value, where), where)
@@ -119,7 +119,7 @@ def registers(value: Value) -> list[Local]:
             numbers = (*bits.words, 0 if checksum is None else checksum)
         case Range():
             numbers = (value.first.n, value.last.n)
-        case Listed(items=items, length=length):
+        case ListValue(items=items, length=length):
             inner = [register for item in items for register in registers(item)]
             return [*inner, length] if isinstance(length, Local) else inner
     return [number for number in numbers if isinstance(number, Local)]

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 @contextmanager
 def inside_definition(cx: Context, use: Expr, name: str, given: Sequence[Value]) -> Iterator[Expr]:
-    """Gives its body."""
+    """Bind a definition's parameters, and yield its body."""
     definition = cx.rules.definitions[name]
     with calling(cx, use, name):
         cx.scope.update(zip((each.name for each in definition.parameters), given, strict=True))

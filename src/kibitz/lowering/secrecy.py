@@ -48,7 +48,7 @@ class Secrecy(Revealing):
         return (Secret(container.name, seer, shown is not None, is_doubtful=is_doubtful),)
 
     def anywhere(self, possible: int) -> Bounds:
-        """Pieces that were named, not found in a container."""
+        """The bounds of pieces that were named, not found in a container."""
         places = self.cx.places
         hiding = places.containers(spot.id for spot in places.hidden if spot.holds & possible)
         secrets = tuple(
@@ -65,7 +65,7 @@ class Secrecy(Revealing):
         return found
 
     def notice(self, bounds: Bounds, where: Expr) -> None:
-        """Their faces are about to be read."""
+        """Note that these pieces' faces are about to be read, and refuse it where it leaks."""
         hidden = [secret for secret in bounds.secrets if not secret.revealed]
         self._reads += [secret for secret in hidden if not secret.announced]
         self.looks += bool(hidden)
@@ -88,7 +88,7 @@ class Secrecy(Revealing):
         self.peeks += 1
 
     def compare(self, one: Bounds, other: Bounds, where: Expr) -> None:
-        """Finding a named piece among hidden ones is a look at them."""
+        """Note a comparison of pieces: finding a named one among hidden ones is a look at them."""
         for named, among in ((one, other), (other, one)):
             if all(secret.named or secret.revealed for secret in named.secrets):
                 hidden = tuple(secret for secret in among.secrets if not secret.named)
@@ -96,7 +96,7 @@ class Secrecy(Revealing):
 
     @contextmanager
     def watching(self) -> Iterator[list[Secret]]:
-        """The list is filled with the secrets read inside."""
+        """Yield a list, and fill it with the secrets that are read inside."""
         start, read = len(self._reads), list[Secret]()
         yield read
         read += dict.fromkeys(self._reads[start:])
@@ -121,7 +121,7 @@ class Secrecy(Revealing):
         self._reads += self._made_from.get(value, ())
 
     def publish(self, secrets: list[Secret], span: Span) -> None:
-        """A public variable takes a value made from these, so they have to be revealed."""
+        """Note that a public variable takes a value made from these, so they must be revealed."""
         self.published += secrets
         self.path.debts.update({(each, span): None for each in secrets if not each.revealed})
 
@@ -129,7 +129,7 @@ class Secrecy(Revealing):
         self._held.append((secrets, registers, span))
 
     def problems(self, kept_at: Mapping[int, Iterable[int]]) -> Iterator[Problem]:
-        """Checked last, since a piece may be played face up after it has been read.
+        """Find the leaks, last of all: a piece may be played face up after it has been read.
 
         `kept_at` has, for each register that outlives a move, the questions that it is kept at.
         """

@@ -18,7 +18,7 @@ from kibitz.lowering.values import (
     Dice,
     Family,
     Group,
-    Listed,
+    ListValue,
     Number,
     Piece,
     Pieces,
@@ -38,7 +38,7 @@ def visits(cx: Context, value: Value, where: Expr) -> list[Visit]:
     if (group := as_group(cx, value, where)) is not None:
         return [each_member(cx, group)]
     match value:
-        case Listed(items=items):
+        case ListValue(items=items):
             return [_item(value, position) for position in range(len(items))]
         case Family():
             return [hole(item, 1) for item in families.members(cx, value, where)]
@@ -59,7 +59,7 @@ def visits(cx: Context, value: Value, where: Expr) -> list[Visit]:
     raise convert.mismatch(value, "something to go through, such as a container or a list", where)
 
 
-def _item(listed: Listed, position: int) -> Visit:
+def _item(listed: ListValue, position: int) -> Visit:
     if listed.length is None:
         return hole(listed.items[position], 1)
     with ir.when(position < listed.length):
@@ -68,7 +68,7 @@ def _item(listed: Listed, position: int) -> Visit:
 
 
 def as_at_first(cx: Context, value: Value, where: Expr) -> list[Visit]:
-    """`visits` for steps, which must not change which items pass a filter."""
+    """Like `visits`, for steps: what they do cannot change which items pass a filter."""
     if not isinstance(value, Stream) or len(value.generator.clauses) > 1:
         return visits(cx, value, where)
     (clause,) = value.generator.clauses
@@ -156,7 +156,7 @@ def _generate(
 
 
 def gather(cx: Context, value: Value, where: Expr) -> Group:
-    """Pieces, cells or players, however they were written, as one set."""
+    """Gather pieces, cells or players, however they were written, into one set."""
     start = hole(value, 1)
     found = visits(cx, value, where)
     parts = []

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from kibitz import ir
 from kibitz.ir import Bits
 from kibitz.language import syntax
-from kibitz.language.components import Group
+from kibitz.language.components import PieceGroup
 from kibitz.language.model import Container
 from kibitz.language.placements import read_placement
 from kibitz.language.syntax import Expr
@@ -77,7 +77,9 @@ class Setup:
         if each is None and wanted and before == self.free:
             raise entry.error(f'none of these is left to start in "{container.name}", or none fits')
 
-    def _share(self, container: Container, group: Group, pieces: list[int], entry: Expr) -> None:
+    def _share(
+        self, container: Container, group: PieceGroup, pieces: list[int], entry: Expr
+    ) -> None:
         places = [place for place in self.cx.places.of(container) if self._fits(place, group)]
         if places and len(pieces) % len(places):
             message = (
@@ -87,7 +89,7 @@ class Setup:
         for position, place in enumerate(places):
             self._give(place, pieces[position :: len(places)])
 
-    def _fits(self, place: int, group: Group) -> bool:
+    def _fits(self, place: int, group: PieceGroup) -> bool:
         spot, properties = self.cx.places.spots[place], self.cx.catalog.properties(group.kind)
         pairs = zip(spot.container.axes, spot.container.coordinates(spot.instance), strict=True)
         return all(

@@ -35,7 +35,7 @@ class Signature:
         return cast(Part, self._copy(part))
 
     def position(self, number: Num | None) -> int:
-        """Among the registers; -1 if it is not one of those that have been added."""
+        """A number's position among the registers that have been added, or -1."""
         return self._positions.get(number.serial, -1) if isinstance(number, Local) else -1
 
     def parameter(self, position: int) -> Local | None:

@@ -27,9 +27,7 @@ class Secret:
     named: bool = False  # the pieces were named, so only where they are is secret
     # Since when every path to here has revealed it, counted in the stops lowered before that.
     revealed_at: float = math.inf
-    was_revealed: tuple[
-        tuple[float, float], ...
-    ] = ()  # from and until, on branches that have ended
+    was_revealed: tuple[tuple[float, float], ...] = ()  # from and until, on ended branches
     is_doubtful: bool = False  # some path to here has shown it, but not every one
     among: int | None = None  # in the box, which hides only some pieces: those
     boxed: bool = False  # the pieces leave the game unseen, so the rules may speak of them
@@ -39,7 +37,7 @@ class Secret:
         return self.revealed_at < math.inf
 
     def is_revealed_at(self, stop: float) -> bool:
-        """For a question that stands there among the stops."""
+        """Whether it is revealed at a question that stands there among the stops."""
         return self.revealed_at < stop or any(a < stop <= b for a, b in self.was_revealed)
 
 
@@ -95,7 +93,7 @@ class Bounds:
         return replace(self, possible=self.possible & mask, secrets=secrets)
 
     def tested_for(self, mask: int) -> Bounds:
-        """With only the secrets that would show in telling these pieces from the rest."""
+        """The bounds with only the secrets that would show in telling these from the rest."""
         split = (s for s in self.secrets if s.among is None or s.among & mask not in (0, s.among))
         return replace(self, secrets=tuple(split))
 
@@ -116,7 +114,7 @@ class Scalar(Value):
 
 @dataclass(frozen=True, eq=False)
 class Number(Scalar):
-    """A decimal is held in thousandths, and so are its bounds."""
+    """A number and its bounds. A decimal is held in thousandths, and so are its bounds."""
 
     sort = Sort.WHOLE
     low: int
@@ -251,7 +249,7 @@ class Family(Value):
 
 
 @dataclass(frozen=True, eq=False)
-class Listed(Value):
+class ListValue(Value):
     sort = Sort.LIST
     items: tuple[Value, ...]
     length: Num | None = None  # where only so many count. The rest repeat the last that does
@@ -266,7 +264,7 @@ class Range(Value):
 
 @dataclass(frozen=True, eq=False)
 class Dice(Scalar):
-    """The faces, packed from the lowest bits up and ended by a 0."""
+    """Rolled dice: the faces, packed from the lowest bits up and ended by a 0."""
 
     sort = Sort.DICE
     sides: int

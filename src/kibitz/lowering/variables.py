@@ -129,7 +129,7 @@ class Variables:
             return self.fitted(variable, self.cx.value(variable.start), variable.start)
 
     def restart(self, variable: Variable) -> None:
-        """Between moves, where look-ahead never comes."""
+        """Give a variable its starting value between moves, where look-ahead never comes."""
         for instance in range(variable.instances):
             for index, word in enumerate(self._start(variable, variable.owner(instance))):
                 self._array(variable)[instance * self.stored.width(variable) + index] = word

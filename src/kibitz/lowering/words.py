@@ -34,12 +34,12 @@ class Words:
         return tuple(map(self.number, texts))
 
     def spelt(self, text: str) -> str:
-        """As the game spells it, if a card table has it in another case."""
+        """A text as the game spells it, if a card table has it in another case."""
         known = None if text in self.numbers else self._cells.spelling(text)
         return known if known in self.numbers and known else text
 
     def is_among(self, word: Word, texts: Iterable[str | None]) -> ir.Num:
-        """None stands for `none`."""
+        """Whether a word is one of these texts, in which None stands for `none`."""
         numbers = (-1 if text is None else self.numbers.get(text) for text in texts)
         return ir.either(word.n == n for n in numbers if n in word.options or n == -1)
 

@@ -1,4 +1,4 @@
-"""The parts bin. Each module here registers its steps and functions as it is imported."""
+"""The steps and functions of the language. Each module registers its own as it is imported."""
 
 import importlib
 import pkgutil

@@ -56,7 +56,7 @@ _SET = {"variable": Form.VALUE, "to": Form.VALUE}
 
 
 def _check_target(checker: Checker, target: Expr) -> Variable | None:
-    """Gives the variable or state that it names."""
+    """Check what a step sets, and return the variable or state that it names."""
     named, rules = target, checker.rules
     while isinstance(named, syntax.Index):
         named = named.subject

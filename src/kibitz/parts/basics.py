@@ -8,7 +8,7 @@ from kibitz.language.syntax import Attribute, Call, Name
 from kibitz.lowering import arithmetic, convert
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import attribute, builtin, function
-from kibitz.lowering.values import NONE, Listed, Number, Piece, Place, Truth, Value, Word
+from kibitz.lowering.values import NONE, ListValue, Number, Piece, Place, Truth, Value, Word
 from kibitz.semantics import types
 from kibitz.semantics.checker import Checker
 from kibitz.semantics.types import (
@@ -48,7 +48,7 @@ def floor(cx: Context, call: Call) -> Number:
 
 @function("after(word)", types.WORD, A_WORD)
 def after(cx: Context, call: Call) -> Word:
-    """The next in the order that they were written, and the first again after the last."""
+    """The next word in the order that they were written, and the first again after the last."""
     word = convert.word(cx, cx.value(call.arguments[0]), call.arguments[0])
     if not word.options:
         raise call.error("nothing comes after none")
@@ -75,15 +75,15 @@ def _check_every(checker: Checker, call: Call) -> Type:
 
 
 @function("every(property)", _check_every)
-def every(cx: Context, call: Call) -> Listed:
+def every(cx: Context, call: Call) -> ListValue:
     name, catalog = call.arguments[0].text, cx.catalog
     if catalog.property_types[name] == "number":
         values = dict.fromkeys(
             catalog.number(k, name) for k in catalog.kinds if name in k.properties
         )
-        return Listed(tuple(map(Number.of, values)))
+        return ListValue(tuple(map(Number.of, values)))
     words = catalog.words.columns.get(name, catalog.property_values[name])
-    return Listed(tuple(map(cx.words.constant, words)))
+    return ListValue(tuple(map(cx.words.constant, words)))
 
 
 @attribute(Place, types.PIECE, "top", "bottom")

@@ -46,7 +46,7 @@ registry.CELL_TESTS.update(dict.fromkeys(("empty", "occupied", "mine", "enemy"),
 @function("mine(cell)", types.TRUTH, SOME_CELLS, words="{} is yours")
 @function("enemy(cell)", types.TRUTH, SOME_CELLS, words="{} is a rival's")
 def test(cx: Context, call: Call) -> Truth:
-    """Of several cells: whether all are. `empty` also takes a container."""
+    """Test a cell, or whether all of several pass. `empty` also takes a container."""
     where = call.arguments[0]
     subject = cx.value(where)
     if isinstance(subject, Cell | Piece | Nothing):
@@ -78,7 +78,7 @@ def full(cx: Context, call: Call) -> Truth:
 
 
 def grid(board: BoardState, where: Expr) -> Board:
-    """Its shape, which has to have rows and directions."""
+    """A board's shape, which has to have rows and directions."""
     if not board.shape.places:
         raise where.error("this needs a grid or a hex board; a graph has only neighbours")
     return board.shape

@@ -13,7 +13,7 @@ from kibitz.language.syntax import Expr
 from kibitz.lowering import convert, names, registry, sequences
 from kibitz.lowering.context import Context
 from kibitz.lowering.questions import Choice
-from kibitz.lowering.values import Cell, Listed, Piece, Pieces, Stream, Value
+from kibitz.lowering.values import Cell, ListValue, Piece, Pieces, Stream, Value
 from kibitz.parts.constraints import Constraints, read_constraints
 from kibitz.parts.item_choice import ItemChoice
 from kibitz.parts.piece_choice import PieceChoice, SetChoice
@@ -156,7 +156,7 @@ def choose(cx: Context, step: Step) -> Choice:
     if step["amount"] is not None:
         raise step.error("only pieces can be chosen several at once; choose these one at a time")
     if len(sources) > 1:
-        return ItemChoice(cx, step, Listed(tuple(value for value, _ in sources)))
+        return ItemChoice(cx, step, ListValue(tuple(value for value, _ in sources)))
     return ItemChoice(cx, step, sources[0][0])
 
 
@@ -169,7 +169,7 @@ def _source(cx: Context, expr: Expr) -> Value:
             elif isinstance(item, syntax.Name) and names.find(cx, item) is None:
                 cx.words.number(item.name)
     value = cx.value(expr)
-    if isinstance(value, Stream | Listed):
+    if isinstance(value, Stream | ListValue):
         if all(isinstance(item, Piece | Pieces) for item in sequences.sorts(cx, value, expr)):
             return convert.pieces(cx, value, expr)
     return value

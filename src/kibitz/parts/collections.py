@@ -29,7 +29,7 @@ from kibitz.lowering.values import (
     Dice,
     Family,
     Group,
-    Listed,
+    ListValue,
     Number,
     Piece,
     Pieces,
@@ -55,13 +55,13 @@ from kibitz.wording.english import inside, spaced, worded
 from kibitz.wording.expressions import Phrasing
 from kibitz.wording.phrases import CallWords
 
-_SEVERAL = Column | Dice | Family | Listed | Range | Stream
+_SEVERAL = Column | Dice | Family | ListValue | Range | Stream
 _MAX_NESTING = 4  # of collections of numbers, as far as their type is followed
 
 
 def _collection(cx: Context, call: Call) -> Value:
     values = tuple(map(cx.value, call.arguments))
-    return values[0] if len(values) == 1 else Listed(values)
+    return values[0] if len(values) == 1 else ListValue(values)
 
 
 def _flattened(cx: Context, collection: Value, where: Expr, rounds: int) -> list[Visit]:
@@ -138,10 +138,10 @@ def total(cx: Context, call: Call) -> Number:
 @function("min(numbers, ...)", _check_numbers, words="the least of {}")
 @function("max(numbers, ...)", _check_numbers, words="the greatest of {}")
 def extreme(cx: Context, call: Call) -> Number:
-    """0 where there are no numbers."""
+    """The least or the greatest of some numbers; 0 where there are none."""
     pick, bound = (ir.minimum, min) if call.name == "min" else (ir.maximum, max)
     values = _collection(cx, call)
-    items = values.items if isinstance(values, Listed) and call.arguments[1:] else ()
+    items = values.items if isinstance(values, ListValue) and call.arguments[1:] else ()
     if items and not any(isinstance(item, _SEVERAL) for item in items):
         best, *rest = (
             convert.number(cx, *pair) for pair in zip(items, call.arguments, strict=True)
@@ -286,7 +286,7 @@ def best(cx: Context, call: Call) -> Value:
 
 
 def _measures(value: Value) -> tuple[Value, ...]:
-    return value.items if isinstance(value, Listed) else (value,)
+    return value.items if isinstance(value, ListValue) else (value,)
 
 
 def _key(cx: Context, measure: Value, call: Call) -> Num:

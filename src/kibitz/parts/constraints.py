@@ -37,7 +37,7 @@ def read_constraints(node: Node | None) -> Constraints:
 
 
 def _conditions(node: Node) -> list[Expr]:
-    """`{tag: luxury}`, `{colour: red}`, or a condition on `it`."""
+    """Read which pieces are meant: `{tag: luxury}`, `{colour: red}`, or a condition on `it`."""
     if not isinstance(node, Fields):
         return [forms.as_expression(node, '"when"')]
     found: list[Expr] = []

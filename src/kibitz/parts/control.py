@@ -139,7 +139,7 @@ def repeat(cx: Context, loop: Step) -> None:
 
 
 def check_as_players(checker: Checker, block: Step) -> None:
-    """For a step whose own steps are run by the players that its other keys name."""
+    """Check a step whose own steps are run by the players that its other keys name."""
     checker.keys(block, "player", "among", "first")
     with checker.within(is_acting=True):
         checker.keys(block, "steps")

@@ -30,15 +30,17 @@ _DEAL = {"count": Form.VALUE, "up_to": Form.VALUE, "from": Form.VALUE, "to": For
 
 
 def _check(checker: Checker, dealing: Step) -> None:
-    """Of any step that deals. It may also fill its source, and the place that that pays to."""
+    """Check a step that deals. It may also fill its source, and the place that that pays to."""
     counts = (key for key in ("count", "up_to") if key in dealing and dealing[key].text != "all")
     checker.keys(dealing, *counts, "container", "match_value", "to")
     is_matched = dealing.part == "take_from_matched"
     source = checker.expect(dealing["from"], ANYTHING if is_matched else A_PLACE)
     containers = checker.rules.containers
     for container in (containers[n] for n in source.names or containers if n in containers):
-        checker.fill(source) if container.refill_from else None
-        checker.fill(types.PLACE) if is_matched and container.pays_to else None
+        if container.refill_from:
+            checker.fill(source)
+        if is_matched and container.pays_to:
+            checker.fill(types.PLACE)
 
 
 _DEALS = Does.STOP | Does.USE_CHANCE | Does.REFUSE
@@ -147,7 +149,7 @@ def _refill(cx: Context, source: Place, where: Step) -> Place | None:
 def _check_room(
     cx: Context, targets: Sequence[Place], count: Num, supply: Num, where: Step
 ) -> None:
-    """Chance is about to be used, after which a limit could no longer refuse the move."""
+    """Refuse a deal that would pass a limit, before chance makes it too late to refuse."""
     for position, target in enumerate(targets):
         share = ir.minimum(
             count, ir.maximum(supply + len(targets) - 1 - position, 0) // len(targets)
@@ -183,7 +185,7 @@ def _deal(
     *,
     refills: bool = True,
 ) -> None:
-    """`count` to each target in rotation, or as many as there are."""
+    """Deal `count` pieces to each target in rotation, or as many as there are."""
     container = _only_container(cx, source, where)
     spare = _refill(cx, source, where) if refills else None
     bounds, blind = convert.contents(cx, source).bounds, _is_blind(cx, source, container)

@@ -8,7 +8,7 @@ from kibitz.lowering import convert, indexing, loops, sequences
 from kibitz.lowering.context import Context
 from kibitz.lowering.log import Entry
 from kibitz.lowering.registry import function
-from kibitz.lowering.values import Dice, Listed, Number, Pieces, Range, Value
+from kibitz.lowering.values import Dice, ListValue, Number, Pieces, Range, Value
 from kibitz.semantics import types
 from kibitz.semantics.checker import Checker
 from kibitz.semantics.expressions import either, item_of
@@ -18,13 +18,13 @@ from kibitz.semantics.types import (
     Sort,
     Type,
 )
-from kibitz.state.chance import Generator
+from kibitz.state.chance import RandomStream
 from kibitz.wording.expressions import Phrasing
 
 MAX_SIDES = 1000
 
 
-def _generator(cx: Context, call: Call, name: str) -> Generator:
+def _generator(cx: Context, call: Call, name: str) -> RandomStream:
     cx.needs_steps(call)
     cx.stop()
     return cx.chance.generator(name, cx.me.n if cx.me else cx.players, cx.players + 1)
@@ -78,7 +78,7 @@ def _check_random(checker: Checker, call: Call) -> Type:
 def random(cx: Context, call: Call) -> Value:
     where = call.arguments[0]
     things = cx.value(where)
-    group = None if isinstance(things, Range | Listed) else convert.as_group(cx, things, where)
+    group = None if isinstance(things, Range | ListValue) else convert.as_group(cx, things, where)
     if isinstance(group, Pieces):
         raise call.error('to take a piece at random, "deal" it from its container')
     generator = _generator(cx, call, f"random {' '.join(sorted(where.names))}")
@@ -87,7 +87,7 @@ def random(cx: Context, call: Call) -> Value:
         cx.fail_if(last.n < first.n, "this range is empty", where.span)
         n = first.n + cx.chance.below(last.n - first.n + 1, generator)
         return Number(n, first.low, max(first.low, last.high))
-    if isinstance(things, Listed) and things.items:
+    if isinstance(things, ListValue) and things.items:
         length = len(things.items) if things.length is None else things.length
         return indexing.entry(cx, things, cx.chance.below(length, generator) + 1, call)
     group = group or sequences.gather(cx, things, where)

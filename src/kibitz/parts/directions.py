@@ -11,7 +11,7 @@ from kibitz.language.syntax import Attribute, Call, Expr, Name
 from kibitz.lowering import convert
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import attribute, builtin, function
-from kibitz.lowering.values import Cell, Cells, Listed, Number, Player, Value, Word
+from kibitz.lowering.values import Cell, Cells, ListValue, Number, Player, Value, Word
 from kibitz.parts.cells import grid
 from kibitz.semantics import types
 from kibitz.semantics.types import (
@@ -28,11 +28,11 @@ _DIRECTIONS = Want(Sort.WORD | Sort.LIST, "a direction or a list of them")
 
 
 @builtin(types.WORDS, "orthogonal", "diagonal", "all_directions")
-def compass(cx: Context, name: Name) -> Listed:
+def compass(cx: Context, name: Name) -> ListValue:
     wanted = {"orthogonal": (False,), "diagonal": (True,), "all_directions": (False, True)}
     board = grid(cx.board(name), name)
     found = [d for d in board.steps if ("_" in d and board.type == "grid") in wanted[name.name]]
-    return Listed(tuple(map(cx.words.constant, found)))
+    return ListValue(tuple(map(cx.words.constant, found)))
 
 
 def _facing(cx: Context, player: Player, name: str, where: Expr) -> Value:
@@ -47,7 +47,7 @@ def _facing(cx: Context, player: Player, name: str, where: Expr) -> Value:
         )
 
     if name == "forward_diagonals":
-        return Listed((turned(-1), turned(1)))
+        return ListValue((turned(-1), turned(1)))
     return turned(0 if name == "forward" else len(board.steps) // 2)
 
 
@@ -65,7 +65,7 @@ def their_way(cx: Context, player: Player, expr: Attribute) -> Value:
 
 def _ways(cx: Context, cell: Cell, value: Value, where: Expr) -> Iterator[tuple[str, Num]]:
     """Each direction that the value could hold on the cell's board, and whether it does."""
-    if isinstance(value, Listed):
+    if isinstance(value, ListValue):
         for item in value.items:
             yield from _ways(cx, cell, item, where)
         return
@@ -105,7 +105,7 @@ def step(cx: Context, call: Call) -> Cell:
 
 
 def _table(board: Board, cells: Callable[[int], list[int]]) -> ir.BitsTable:
-    """Indexed by cell + 1, so that none gives nothing."""
+    """A set of cells for each cell, indexed by cell + 1 so that none gives nothing."""
     return ir.BitsTable([0, *(ir.mask_of(cells(cell)) for cell in range(len(board.cells)))])
 
 
@@ -130,7 +130,7 @@ def _whole_ray(cx: Context, board: Board, direction: str) -> ir.BitsTable:
 
 
 def _ray(cx: Context, board: Board, cell: Num, direction: str, blockers: Bits) -> Bits:
-    """Up to and including the first blocker."""
+    """The cells in a direction, up to and including the first blocker."""
     if not cx.fast:
         found, at = Bits.variable(board.everywhere), ir.var(cell)
         with ir.loop() as walking:

@@ -99,7 +99,7 @@ class ItemChoice:
             offer(self.size, 1 if self.step.get("optional") else found == 0)
 
     def _each(self, offer: Offer | None) -> Num:
-        """Whether there is anything to choose."""
+        """Offer each option if there is an `offer`, and return whether there are any."""
         cx, condition = self.cx, self.step["where"]
         if self.group:
             group = filters.keep(cx, self.group, "it", condition) if condition else self.group

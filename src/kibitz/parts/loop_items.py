@@ -26,7 +26,7 @@ MAX_SAVED = 64  # items that are worked out before the first round
 
 
 class LoopItems:
-    """Most items are fixed, and are found as they are reached. The rest are saved beforehand."""
+    """A loop's items. Most are fixed and found as they are reached; the rest are saved first."""
 
     def __init__(self, cx: Context, value: Value, where: Expr) -> None:
         self.cx, self.where = cx, where
@@ -43,7 +43,7 @@ class LoopItems:
                 self.visits = [self._saved(items, start)]
 
     def check_body(self) -> None:
-        """Call this once the body has been lowered."""
+        """Refuse a body that changes items that were not saved. Call it once that is lowered."""
         changed = sorted(self._read.intersection(self.cx.changed[self._since :]))
         if changed and self.registers:
             self.cx.fixes.add(Fix.LOOP_ITEMS)

@@ -16,7 +16,7 @@ from kibitz.lowering.secrecy import BOX_FIX
 from kibitz.lowering.values import (
     Cell,
     Family,
-    Listed,
+    ListValue,
     Piece,
     Pieces,
     Place,
@@ -60,9 +60,9 @@ def destination(cx: Context, expr: Expr) -> Place | Cell:
 
 def places_in(cx: Context, value: Value, where: Expr) -> Iterator[Place]:
     """A container, or each of several."""
-    if isinstance(value, Family | Listed):
+    if isinstance(value, Family | ListValue):
         for member in (
-            value.items if isinstance(value, Listed) else families.members(cx, value, where)
+            value.items if isinstance(value, ListValue) else families.members(cx, value, where)
         ):
             yield from places_in(cx, member, where)
     else:
@@ -133,7 +133,7 @@ _PLACE = {"kind": Form.VALUE, "at": Form.VALUE}
     Phrase("place a {kind} at {at}"),
 )
 def place(cx: Context, placing: Step) -> None:
-    """A piece from the box: the acting player's own, if players own such pieces."""
+    """Place a piece from the box: the acting player's own, if players own such pieces."""
     expr = placing["kind"]
     word = convert.word(cx, cx.value(expr), expr)
     possible = convert.class_of(cx, word)

@@ -27,7 +27,7 @@ class BranchChoice:
         self.labels = [label for label, _ in branches]
 
     def prepare(self, skip: ir.Block) -> None:
-        """The question is always put."""
+        """Do nothing, since the question is always put."""
 
     def offer(self, offer: Offer) -> None:
         for option in range(len(self.branches)):

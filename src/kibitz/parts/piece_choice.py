@@ -54,7 +54,7 @@ class PieceChoice:
         ]
 
     def _add(self, part: Pieces, source: str) -> Pieces:
-        """Add its options. Gives the part, less any secrets that they have nothing to do with."""
+        """Add a source's options, and return it less the secrets that do not bear on them."""
         cx = self.cx
         # Whoever chooses among pieces has looked at them.
         secrets = tuple(
@@ -83,7 +83,7 @@ class PieceChoice:
         return 0 if self.optional else 1
 
     def _check_before_looking(self) -> None:
-        """Once the pieces have been seen, it is too late to refuse the move."""
+        """Refuse a choice from too few hidden pieces now: once they are seen, it is too late."""
         cx, step = self.cx, self.step
         if step.get("optional") or step["if_possible"]:
             return
@@ -116,7 +116,7 @@ class PieceChoice:
                 ir.jump_if(self.pool.none(), skip)
 
     def _check_cells(self) -> None:
-        """Pieces that were found on the board are named by their cells."""
+        """Fail if pieces that are named by their cells have since left the board."""
         cx = self.cx
         for options, part in zip(self.options, self.parts, strict=True):
             if options.board and not part.all_of:

@@ -113,7 +113,7 @@ def _distances(cx: Context, board: Board) -> ir.Table:
 
 @function("distance(a, b)", types.WHOLE, A_CELL, A_CELL, words="the distance between {}")
 def distance(cx: Context, call: Call) -> Number:
-    """In steps from neighbour to neighbour, whatever is in the way."""
+    """The steps from neighbour to neighbour between two cells, whatever is in the way."""
     start, end = _cell(cx, call, 0), _cell(cx, call, 1)
     pair = (start.n + 1) * (start.board.size + 1) + end.n + 1
     return Number(cx.shared(_distances, start.board.shape)[pair], 0, UNREACHABLE)

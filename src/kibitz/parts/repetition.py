@@ -14,7 +14,7 @@ from kibitz.state.chance import mix
 _BITS_A_POSITION = 8
 
 
-class History:
+class PositionHistory:
     """The positions in which the latest turns began."""
 
     def __init__(self, cx: Context) -> None:
@@ -51,7 +51,7 @@ def times_seen(cx: Context, name: Name) -> Number:
         raise name.error('"times_seen" needs a "repetition" section')
     if "times_seen" in cx.calls:
         raise name.error('what makes positions the same cannot depend on "times_seen"')
-    history, seen = cx.shared(History), ir.var(0)
+    history, seen = cx.shared(PositionHistory), ir.var(0)
     with cx.within(calls=(*cx.calls, "times_seen")):
         position = history.position(cx)
     with (

@@ -34,7 +34,7 @@ class TurnOrder:
         return ir.select(self.backwards, found_behind, found)
 
     def pass_on(self, me: Player) -> None:
-        """After `me` has had a turn."""
+        """Work out who is due after `me` has had a turn."""
         cx, expr = self.cx, self.taking.get("next")
         if expr is None:
             self.seat.set(me.n + 1)

@@ -16,7 +16,7 @@ from kibitz.lowering.log import Entry
 from kibitz.lowering.registry import function, step
 from kibitz.lowering.values import Player, Truth
 from kibitz.parts.control import among
-from kibitz.parts.repetition import History
+from kibitz.parts.repetition import PositionHistory
 from kibitz.parts.turn_order import TurnOrder
 from kibitz.semantics import types
 from kibitz.semantics.checker import Checker
@@ -118,7 +118,7 @@ def _turn(cx: Context, taking: Step, outermost: bool) -> None:
         cx.continue_with(taking.get("before", ()))
         if outermost and cx.rules.repetition:
             cx.stop()
-            cx.shared(History).record(cx)
+            cx.shared(PositionHistory).record(cx)
         if "actions" in taking:
             act(cx, taking)
         else:

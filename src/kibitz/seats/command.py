@@ -33,7 +33,7 @@ _UNLISTED = (
 )
 
 
-class _Program:
+class _Subprocess:
     """A running program. Threads serve its pipes, so one that is stuck blocks nobody."""
 
     def __init__(self, arguments: list[str]) -> None:
@@ -100,7 +100,7 @@ class CommandSeat(OutsideSeat):
             arguments = shell.split(command)
             if not arguments:
                 raise ValueError("it names no program")
-            self._process = _Program(arguments)
+            self._process = _Subprocess(arguments)
         except (ValueError, OSError) as error:
             reason = getattr(error, "strerror", None) or error
             raise KibitzError(f'cannot start "{command}": {reason}') from None

@@ -17,7 +17,7 @@ from kibitz.semantics.types import A_NUMBER, A_TRUTH, ANY, Sort
 
 
 @dataclass(frozen=True)
-class Analysis:
+class CheckedRules:
     problems: list[Problem]
     summaries: Summaries
     findings: Findings
@@ -28,19 +28,21 @@ class Analysis:
 
 
 @functools.lru_cache(maxsize=8)
-def analyse(rules: Rules) -> Analysis:
+def analyse(rules: Rules) -> CheckedRules:
     checker = Checker(rules)
     checker.steps(rules.flow)
     _check_sections(checker)
     _check_effects_that_run(checker)
     reached = checker.findings
-    # What is never reached is checked with unknown values, which must not blur what is known.
+    # What is never reached is checked with unknown values, which must not widen the known types.
     spare = Checker(rules)
     _check_the_rest(spare, reached)
     for own, more in zip(vars(reached).values(), vars(spare.findings).values(), strict=True):
         own.update({key: value for key, value in more.items() if key not in own})
     problems = [*checker.problems, *spare.problems]
-    return Analysis(problems or _never_offered(rules, reached), Summaries(rules, reached), reached)
+    return CheckedRules(
+        problems or _never_offered(rules, reached), Summaries(rules, reached), reached
+    )
 
 
 def check_queries(rules: Rules, queries: Iterable[Expr]) -> list[Problem]:
@@ -57,7 +59,7 @@ def _check_queries(checker: Checker, queries: Iterable[Expr]) -> None:
 
 
 def _check_sections(checker: Checker) -> None:
-    """The expressions that are in no step."""
+    """Check the expressions that are in no step."""
     rules, scoring = checker.rules, checker.rules.scoring
     for variable in (*rules.variables.values(), *rules.catalog.every_state()):
         _check_start(checker, variable)
@@ -78,7 +80,8 @@ def _check_sections(checker: Checker) -> None:
             checker.value(expr)
         for plane in rules.planes.more if rules.planes else ():
             with checker.within():
-                checker.bind(plane.cell, types.CELL) if plane.cell else None
+                if plane.cell:
+                    checker.bind(plane.cell, types.CELL)
                 checker.value(plane.value)
     _check_queries(checker, (strategy.value for strategy in rules.strategies.values()))
     _check_queries(checker, (invariant.that for invariant in rules.invariants))
@@ -91,7 +94,7 @@ def _check_start(checker: Checker, variable: Variable) -> None:
 
 
 def _effect_bodies(rules: Rules, name: str) -> Iterator[Steps]:
-    """Kinds whose effects read the same are checked once."""
+    """The steps of each kind's effect of this name, once for those that read the same."""
     seen = set()
     for text, steps in (kind.effects[name] for kind in rules.catalog.kinds if name in kind.effects):
         if text.value not in seen:
@@ -100,7 +103,7 @@ def _effect_bodies(rules: Rules, name: str) -> Iterator[Steps]:
 
 
 def _check_effects_that_run(checker: Checker) -> None:
-    """An effect may run others, so this goes on until no more turn up."""
+    """Check the effects that something runs, and those that they run in turn."""
     rules, acting = checker.rules, checker.findings.acting
     done: dict[str, set[bool]] = {name: set() for name in sorted(rules.catalog.effect_names)}
     found: dict[Steps, list[Problem]] = {}
@@ -119,7 +122,7 @@ def _of_steps(checker: Checker, steps: Steps) -> Callable[[], None]:
 def _sure_problems(
     checker: Checker, ways: Iterable[bool], check: Callable[[], None]
 ) -> list[Problem]:
-    """Those at spots that are wrong whether or not a player is acting, of the ways given."""
+    """Check with and without an acting player, as `ways` says; keep what is wrong every way."""
     found = []
     for is_acting in sorted(ways, reverse=True):
         with checker.trying() as problems, checker.within(is_acting=is_acting):

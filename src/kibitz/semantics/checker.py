@@ -73,12 +73,12 @@ class Checker:
 
     @contextmanager
     def trying(self) -> Iterator[list[Problem]]:
-        """The mistakes found inside go to the list, and are not reported."""
+        """Collect the mistakes found inside in a list, without reporting them."""
         with self.within(problems=[]):
             yield self.problems
 
     def report(self, where: Expr | Step, message: str) -> Type:
-        """Gives the type to go on with, which fits anywhere."""
+        """Report a mistake, and return the type to go on with, which fits anywhere."""
         self.problems += where.error(message).problems
         return ANY
 
@@ -108,7 +108,7 @@ class Checker:
             self.note().fills.update(every & (places.names or ()) if is_known else every)
 
     def bind(self, name: Name, type_: Type) -> None:
-        """No name shadows another, but for `it`. Words, such as the names of kinds, give way."""
+        """Give a name its type. Only `it` may shadow a name; words, such as kinds, give way."""
         taken = "in use" if name.name in self.scope else self.declared.get(name.name)
         if taken and name.name != "it":
             self.report(name, f'"{name.name}" is already {taken}; pick another name')
@@ -126,7 +126,7 @@ class Checker:
         return self.require(self.value(expr), want, expr)
 
     def require(self, found: Type, want: Want, where: Expr) -> Type:
-        """Report a value that cannot be what is wanted."""
+        """Report a value that cannot be what is wanted, and return the type to go on with."""
         if found.may_be(want.sort) or found.single.may_be(want.sort):
             return found
         catalog, text, found = self.rules.catalog, where.text, found.single
@@ -165,7 +165,7 @@ class Checker:
         return source
 
     def steps(self, steps: Steps) -> None:
-        """In a scope of their own."""
+        """Check steps in a scope of their own."""
         with self.within():
             self.continue_with(steps)
 
@@ -194,7 +194,8 @@ class Checker:
             if want and given:
                 for expr in given if isinstance(given, tuple) else (given,):
                     found = self.expect(expr, want)
-                    self.fill(found) if key == meaning.fills else None
+                    if key == meaning.fills:
+                        self.fill(found)
             elif isinstance(given, tuple) and given and isinstance(given[0], Step):
                 self.steps(given)
 
@@ -251,7 +252,7 @@ class Checker:
         return self._once((key, *given), check, scope={}, _callers=callers, _owner=key)
 
     def action(self, action: Action, scope: Mapping[str, Type]) -> None:
-        """It can use the names that are in scope where it is offered."""
+        """Check an action, which can use the names that are in scope where it is offered."""
 
         def check() -> Type:
             if action.when:
@@ -259,7 +260,8 @@ class Checker:
             self.steps(action.steps)
             with self.within(scope={**self._action_names, **scope}):
                 for blank in action.notation or ():
-                    self.value(blank) if isinstance(blank, Expr) else None
+                    if isinstance(blank, Expr):
+                        self.value(blank)
             return types.NONE
 
         key = f"action {action.name}"

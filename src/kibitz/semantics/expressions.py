@@ -156,7 +156,7 @@ def _binary(checker: Checker, expr: syntax.Binary) -> Type:
 def calculate(
     checker: Checker, op: str, left: Type, right: Type, first: Expr, second: Expr
 ) -> Type:
-    """Arithmetic, an order, or the sum or difference of two sets."""
+    """The type of arithmetic, of an order, or of the sum or difference of two sets."""
     found = []
     if op in "+-" and left.may_be(_ADDED_AS_SETS) and right.may_be(A_COLLECTION.sort):
         both = left | right
@@ -191,7 +191,8 @@ def _index(checker: Checker, expr: syntax.Index) -> Type:
             if index.may_be(Sort.PLAYER) and not index.must_be(Sort.PLAYER | Sort.NONE):
                 return ANY
             fitting = [axis for axis in missing if axis.is_player == index.may_be(Sort.PLAYER)]
-            missing.remove(fitting[0]) if fitting else None
+            if fitting:
+                missing.remove(fitting[0])
         if not subject.declared.axes:
             hint = "; a pile has a .top and a .bottom" * isinstance(subject.declared, Container)
             message = f'there is only one "{subject.declared.name}", so it takes no index{hint}'
@@ -288,7 +289,7 @@ def _call_for(checker: Checker, expr: syntax.CallFor) -> Type:
 
 
 def as_named(checker: Checker, value: Type) -> Type:
-    """A generator that is given a name is gathered into a set."""
+    """The type of a value once it has a name, for which a generator is gathered into a set."""
     if not value.may_be(Sort.STREAM):
         return value
     sets = as_set(checker, value)

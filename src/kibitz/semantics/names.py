@@ -15,7 +15,7 @@ MAX_CALL_DEPTH = 24
 
 
 def declared_names(rules: Rules) -> dict[str, str]:
-    """Each with what it is. No other name may shadow one of these."""
+    """Each declared name, with what it is. No other name may shadow one of these."""
     return {
         **dict.fromkeys(rules.board.zones if rules.board else (), "a zone"),
         **dict.fromkeys(rules.definitions, "a definition"),
@@ -27,7 +27,7 @@ def declared_names(rules: Rules) -> dict[str, str]:
 
 
 def declared_words(rules: Rules) -> Iterator[str]:
-    """Kinds first, then every other word that the declarations have. Some come twice."""
+    """Every word that the declarations have, kinds first. Some come twice."""
     catalog = rules.catalog
     yield from (kind.name for kind in catalog.kinds)
     yield from catalog.classes
@@ -43,7 +43,7 @@ def declared_words(rules: Rules) -> Iterator[str]:
 
 
 def coined_words(rules: Rules) -> Iterator[str]:
-    """Those that a choice lists as its options."""
+    """The words that choices list as their options."""
     for step in (each for each in rules.every_step() if each.part == "choose"):
         for source in (each for each in step["from"] if isinstance(each, syntax.Listed)):
             for item in source.items:
@@ -52,7 +52,7 @@ def coined_words(rules: Rules) -> Iterator[str]:
 
 
 def no_such_name(rules: Rules, word: str, others: Collection[str]) -> str:
-    """`others` are the words, and the names in scope."""
+    """The message for an unknown name. `others` are the words, and the names in scope."""
     if word == "it":
         return '"it" has a meaning only after "where"'
     if word in meanings.FUNCTIONS:
@@ -68,7 +68,7 @@ def no_such_name(rules: Rules, word: str, others: Collection[str]) -> str:
 
 
 def refuse_recursion(use: Expr, name: str, callers: Sequence[str]) -> None:
-    """`callers` are the definitions and procedures under way, since the latest effect."""
+    """Refuse a call that repeats or goes too deep. `callers` are those since the latest effect."""
     if name in callers:
         raise use.error(f'"{name}" uses itself, which would never end; write a loop instead')
     if len(callers) >= MAX_CALL_DEPTH:

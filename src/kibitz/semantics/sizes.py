@@ -38,7 +38,7 @@ class Sizes:
         self.callers = Counter(getattr(call, "name", "") for call in self._calls)
 
     def size(self, key: str | None = None, depth: int = 0) -> float:
-        """Of a body, or of the flow, inside so many effects. Infinite if effects nest deeply."""
+        """The size of a body or the flow, inside so many effects. Infinite if they nest deeply."""
         key = key or "the flow"
         if (key, depth) not in self._sizes:
             self._sizes[key, depth] = 0  # one that uses itself is refused later
@@ -124,7 +124,7 @@ def _is_arithmetic(expr: Expr, name: str) -> bool:
 
 
 def _expressions(step: Step) -> Iterator[Expr]:
-    """A step's own, without those of the steps inside it."""
+    """A step's own expressions, without those of the steps inside it."""
     for value in step.arguments.values():
         yield from _own(value)
 

@@ -42,7 +42,7 @@ class Summaries:
         return sorted(self._facts[step].callees) if step in self._facts else []
 
     def of(self, code: str | Step) -> Summary:
-        """Of a body, by its key, or of a step and those inside it."""
+        """Summarise a body, by its key, or a step and those inside it."""
         if code not in self._summaries:
             reached, seen, total = [code], {code}, Facts()
             for each in reached:

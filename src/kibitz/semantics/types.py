@@ -91,7 +91,7 @@ class Type:
 
     @property
     def single(self) -> Type:
-        """Where one value is needed, a property of several pieces is the first piece's."""
+        """The type where one value is needed: a property of several pieces is the first piece's."""
         if not self.may_be(Sort.COLUMN):
             return self
         item, others = self.item or ANY, self.sort & ~Sort.COLUMN
@@ -108,7 +108,7 @@ class Type:
 
 
 def union(types: Iterable[Type]) -> Type:
-    """Of no types, anything."""
+    """The type that may be any of these; of no types, anything."""
     found = list(types)
     return functools.reduce(operator.or_, found) if found else ANY
 
@@ -128,7 +128,7 @@ _OF_VARIABLES = {
 
 
 def of_declared(declared: Indexed, missing: tuple[Axis, ...] = ()) -> Type:
-    """A container or a variable, with these of its indexes still to come."""
+    """The type of a container or a variable, with these of its indexes still to come."""
     if isinstance(declared, Variable):
         each = _OF_VARIABLES[declared.type]
     else:
@@ -182,7 +182,7 @@ SOME_CELLS = Want(SOME_PIECES.sort | Sort.LANES, "a cell or several")
 
 
 def want_of(variable: Variable) -> Want:
-    """What can be stored in it."""
+    """What can be stored in a variable."""
     wants = {"number": A_WHOLE_NUMBER, "truth": A_TRUTH, "word": A_WORD, "cell": A_CELL}
     one = _OF_VARIABLES[variable.type]
     return {**wants, "cells": SOME_CELLS}.get(variable.type) or Want(one.sort | Sort.NONE, one.noun)

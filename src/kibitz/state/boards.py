@@ -29,7 +29,7 @@ class BoardState:
         owner: ir.Table,
         identity: ir.Table,
     ) -> None:
-        """`owner` and `identity` are by piece."""
+        """Lay out a board's arrays. `owner` and `identity` are by piece."""
         self.shape, self.place, self.holds = shape, spot.id, spot.holds
         self.size, self.words = len(shape.cells), words_for(len(shape.cells))
         self._players, self._owner, self._identity = rules.players, owner, identity

@@ -26,7 +26,7 @@ def stable_hash(*parts: object) -> int:
     return int.from_bytes(hashlib.sha256(repr(parts).encode()).digest()[:8], "little")
 
 
-class Generator:
+class RandomStream:
     def __init__(self, seed: Num) -> None:
         self.state = ir.var(seed)
 
@@ -53,17 +53,17 @@ class Chance(StateKind):
         self.counters: dict[str, ir.Array] = {}  # of each shuffle's or die's uses, by owner
         self.uses = 0  # places in the rules that use chance
 
-    def generator(self, name: str, owner: Num, owners: int) -> Generator:
+    def generator(self, name: str, owner: Num, owners: int) -> RandomStream:
         if name not in self.counters:
             self.counters[name] = self._tail.array(f"uses of {name}", ir.I32, owners)
         self.uses += 1
         uses = self.counters[name]
         nth = uses[owner]
         uses[owner] = nth + 1
-        return Generator(mix(mix(self.seed[0] + stable_hash(name)) + (owner << 32) + nth))
+        return RandomStream(mix(mix(self.seed[0] + stable_hash(name)) + (owner << 32) + nth))
 
-    def below(self, stop: Num, generator: Generator) -> Num:
-        """A roll from 0, unless a scenario has fixed it."""
+    def below(self, stop: Num, generator: RandomStream) -> Num:
+        """Roll a number from 0, unless a scenario has fixed it."""
         result = ir.var(generator.below(stop))
         if self.fixed.length:
             with ir.when(ir.flag(KNOWING)), ir.when(self.fixed[0] > 0):

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from kibitz import ir
 from kibitz.ir import Bits, Num
 from kibitz.state.kind import Locate, StateKind
 from kibitz.state.layout import Layout
-
-if TYPE_CHECKING:
-    pass
 
 
 class Eliminations(StateKind):

@@ -69,7 +69,7 @@ class FeatureWriter:
         return self.block(name.about_kind(kind.name) for kind in kinds), table
 
     def counted(self, name: Meaning, bits: Bits, possible: int, *, states: bool = False) -> None:
-        """How many pieces, then counts by kind and sums of numbers for those the seat knows."""
+        """Write how many pieces, then counts by kind and sums of numbers for the known ones."""
         self.number(name.then(".count"), bits.count())
         store, piece_states = self.state.store, self.state.piece_states
         first, kind = self.kinds(name, possible)
@@ -102,7 +102,10 @@ class FeatureWriter:
         self.one_hot(name, self.seats, self.relative(seat))
 
     def word(self, name: Meaning, n: Num, options: Mapping[int, str]) -> None:
-        """`options` are the words that it can be, by their numbers."""
+        """Write a word as one-hot features.
+
+        `options` are those that it can be, by their numbers.
+        """
         index = {option: position for position, option in enumerate(options)}
         table = ir.Table(index.get(each, -1) for each in range(-1, max(options, default=0) + 2))
         self.one_hot(name, list(options.values()), table[ir.minimum(n + 1, len(table.values) - 1)])

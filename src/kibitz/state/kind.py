@@ -19,7 +19,10 @@ Locate = Callable[[ir.Array], Field]
 
 
 class StateKind:
-    """Its constructor lays out its arrays. Each method writes code, and by default writes none."""
+    """One kind of state.
+
+    Its constructor lays out its arrays, and each method writes code or none.
+    """
 
     def references(self) -> Iterable[References]:
         """Where it keeps pieces, which a sample has to keep pointing at the right ones."""

@@ -36,7 +36,7 @@ def back_of(kind: Kind) -> str:
 
 
 def _kept(method: Callable[..., None]) -> Callable[..., None]:
-    """An update that playouts skip, as do games with nothing hidden."""
+    """Make a method an update that playouts skip, as do games with nothing hidden."""
     shared = routine(method)
 
     @functools.wraps(method)
@@ -85,7 +85,7 @@ class Knowledge(StateKind):
             Bits.of(self.store.everything).store(self.followed, observer * words, words)
 
     def lose_track(self, place: Num) -> None:
-        """Whoever cannot see this place stops following the pieces in it."""
+        """Make whoever cannot see this place stop following the pieces in it."""
         self.lose_track_but_for(place, -1)
 
     @_kept
@@ -126,7 +126,12 @@ class Knowledge(StateKind):
 
     @routine
     def learn(self, observer: Num, piece: Num, place: Num) -> None:
-        """Use up the narrowest guess that fits. It may have been another, so widen those."""
+        """Record that an observer sees which piece this is, in a place that was hidden from it.
+
+        Each copy that it does not follow keeps one guess, so the narrowest that has this place is
+        dropped. The piece may have been that of another such guess, so those take on its places.
+        With guesses {hand, deck} and {hand, bag}, a copy from the hand leaves {hand, deck, bag}.
+        """
         store, bit = self.store, self.places.secret_bit[place]
         first = observer * store.size + store.group_start[piece]
         stop = observer * store.size + store.group_stop[piece]
@@ -155,7 +160,7 @@ class Knowledge(StateKind):
 
     @_kept
     def rule_out(self, place: Num, piece: Num) -> None:
-        """Everyone has seen that no piece like this one is left in the place."""
+        """Record that everyone has seen that no piece like this one is left in the place."""
         with ir.count(self.observers) as observer:
             self._strike(observer * self.store.size + piece, place)
 
@@ -168,7 +173,7 @@ class Knowledge(StateKind):
         return self._alike[self.back[piece]]
 
     def renumber(self, redeal: Redeal) -> None:
-        """Rivals are left knowing what the public does, and what they can see in this world."""
+        """Follow a sample's pieces. Rivals keep what the public knows, and what they see in it."""
         store, public = self.store, self.places.public
         redeal.rename_set(self.followed, public * store.words)
         with ir.when(redeal.observer != public):
@@ -185,7 +190,7 @@ class Knowledge(StateKind):
     def write_guesses(
         self, writer: FeatureWriter, name: Meaning, place: Num, possible: int
     ) -> None:
-        """The kinds that must be in a place that the seat cannot see, and those that may be."""
+        """Write the kinds that must be in a place hidden from the seat, and those that may be."""
         bit, is_unseen = (
             self.places.secret_bit[place],
             self.places.seers[place] >> writer.observer & 1 ^ 1,

@@ -39,21 +39,21 @@ class StateModel:
 
     @routine
     def likeness(self, piece: Num) -> Num:
-        """Equal for two pieces of a kind that nobody could tell apart."""
+        """A key that is equal for two pieces of a kind that nobody could tell apart."""
         key: Num = 0
         for kind in self.kinds:
             key = kind.tell_apart(piece, key)
         return key & (1 << 61) - 1
 
     def hash_of_pieces(self, pieces: ir.Bits) -> Num:
-        """Of what they are and where they lie, whichever copies they are."""
+        """Hash what these pieces are and where they lie, whichever copies they are."""
         total = ir.var(0)
         with pieces.each() as piece:
             total.add(mix(self.store.identity[piece] + self.likeness(piece)))
         return total
 
     def hash_of_view(self, observer: Num) -> Num:
-        """Of all that one observer can see."""
+        """Hash all that one observer can see."""
         total = ir.var(self.hash_of_pieces(self.knowledge.known(observer)))
         for kind in self.kinds:
             kind.hash(observer, lambda part: total.set(mix(total * GOLDEN + part)))

@@ -48,21 +48,21 @@ class PieceStates(StateKind):
         return [name for name in sorted_ if self.carriers[name] & possible]
 
     def restart(self, event: str = "") -> None:
-        """All of them, or those that this event resets."""
+        """Put states back as at the start: all of them, or those that this event resets."""
         for name, state in self.declared.items():
             if not event or event in state.resets:
                 with ir.count(self._store.size) as piece:
                     self.arrays[name][piece] = self.starts[name][piece]
 
     def checksum(self, name: str, pieces: Bits) -> Num:
-        """Of one state of some pieces, whichever copies they are."""
+        """Hash one state of some pieces, whichever copies they are."""
         total = ir.var(0)
         with pieces.each() as piece:
             total.add(mix(self.arrays[name][piece] + 1))
         return total
 
     def after_move(self, piece: Num, destination: Num) -> None:
-        """A piece that goes out of sight loses its state, which would otherwise mark it."""
+        """Reset the state of a piece that goes out of sight, which would otherwise mark it."""
         if self.declared:
             self._after_move(piece, destination)
 

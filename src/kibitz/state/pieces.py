@@ -52,7 +52,7 @@ class PieceStore(StateKind):
 
     @property
     def main_board(self) -> BoardState:
-        """The one that the rules mean where they name none."""
+        """The board that the rules mean where they name none."""
         return next(iter(self.boards.values()))
 
     def board_at(self, places: Collection[int]) -> BoardState | None:
@@ -60,7 +60,7 @@ class PieceStore(StateKind):
         return self.boards.get(next(iter(places))) if len(places) == 1 else None
 
     def printed(self, name: str) -> ir.Table:
-        """By piece, a property that is a number."""
+        """Each piece's value of a property that is a number."""
         if name not in self._printed:
             values = self._catalog.scaled_numbers(name)
             self._printed[name] = ir.Table(values[kind] for kind in self.kind.values)
@@ -73,7 +73,7 @@ class PieceStore(StateKind):
         return self.contents(place, self.everything)
 
     def listed(self, place: Num, position: Num) -> Num:
-        """Counting from the bottom of an ordered place."""
+        """The piece at a position of an ordered place, counting from the bottom."""
         return self.order[self.list_start[place] + position]
 
     def top(self, place: Num) -> Num:
@@ -84,7 +84,7 @@ class PieceStore(StateKind):
 
     @routine
     def position(self, piece: Num) -> Num:
-        """In its ordered place, from the bottom."""
+        """A piece's position in its ordered place, from the bottom."""
         place = self.where[piece]
         position = ir.var(self.length[place] - 1)
         with ir.loop() as search:
@@ -129,7 +129,7 @@ class PieceStore(StateKind):
 
     @routine
     def bury(self, place: Num) -> None:
-        """The top piece goes to the bottom."""
+        """Move the top piece to the bottom."""
         start, last = self.list_start[place], self.length[place] - 1
         with ir.count(last) as depth:
             self.order.swap(start + last - depth, start + last - depth - 1)
@@ -171,7 +171,7 @@ class PieceStore(StateKind):
                 redeal.rename_one(board.at, cell)
 
     def hash(self, observer: Num, add: Callable[[Num], None]) -> None:
-        """The pieces that it can point to are hashed with their states, by the model."""
+        """Hash how many pieces each hidden place has. The model hashes the known pieces."""
         for spot in self.places.hidden:
             add(self.contents(spot.id, spot.holds).count())
 

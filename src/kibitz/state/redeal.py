@@ -12,7 +12,7 @@ from collections.abc import Callable
 
 from kibitz import ir
 from kibitz.ir import Bits, Num
-from kibitz.state.chance import Generator, mix, stable_hash
+from kibitz.state.chance import RandomStream, mix, stable_hash
 from kibitz.state.kind import References, Visitor
 from kibitz.state.model import StateModel
 
@@ -34,7 +34,7 @@ class Redeal:
         return ir.scratch(name, element, self.size + 1)
 
     def each_reference(self, single: Visitor, several: Visitor) -> None:
-        """Each is given an array, a slot in it, and whether what is there is identified."""
+        """Visit each kept reference, with its array, its slot and whether it is identified."""
         for kept in self.references:
             kept.each(self.store.words, single, several, kept.identified.__getitem__)
 
@@ -48,7 +48,7 @@ class Redeal:
         return name
 
     def describe(self) -> None:
-        """A key for each piece, from what the observer can tell about it besides its kind."""
+        """Give each piece a key, from what the observer can tell about it besides its kind."""
         store, keys = self.store, self.keys
         with Bits.of(store.everything).each() as piece:
             keys[piece] = store.where[piece] * 4096 + self.knowledge.back[piece] * (1 << 32)
@@ -79,7 +79,7 @@ class Redeal:
         into[position] = piece
 
     def rename_known(self, names: ir.Array, guesses: ir.Array) -> Num:
-        """Followed copies take their kind's first numbers. The rest go to its guesses, in order."""
+        """Give followed copies their kind's first numbers, and its guesses the rest, in order."""
         store, ranked, unknown = self.store, self.scratch("ranked"), ir.var(0)
         firsts = ir.Table(group.first for group in self.state.rules.catalog.groups)
         with ir.count(len(self.state.rules.catalog.groups)) as group:
@@ -99,7 +99,7 @@ class Redeal:
         return unknown
 
     def rename_unknown(
-        self, names: ir.Array, guesses: ir.Array, count: Num, generator: Generator
+        self, names: ir.Array, guesses: ir.Array, count: Num, generator: RandomStream
     ) -> None:
         spaces, filled = self.scratch("spaces"), ir.var(0)
         with (Bits.of(self.store.everything) - self.known).each() as piece:
@@ -142,7 +142,7 @@ class Redeal:
                 taken.add(1)
 
     def reference_test(self) -> Fits:
-        """Whether a name is one that every kept reference to a space can hold."""
+        """Build the test of whether a name is one that every kept reference to a space can hold."""
         narrow = [kept for kept in self.references if kept.possible]
         if not narrow:
             return lambda name, space: 1
@@ -220,7 +220,7 @@ class Redeal:
             array[self.renamed[piece]] = before[piece]
 
 
-def redeal(state: StateModel, observer: Num, generator: Generator) -> None:
+def redeal(state: StateModel, observer: Num, generator: RandomStream) -> None:
     deal = Redeal(state, observer)
     deal.describe()
     names, guesses = deal.scratch("names"), deal.scratch("guessed", ir.I64)

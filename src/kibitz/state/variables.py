@@ -78,7 +78,7 @@ def element_of(variable: Variable) -> ir.Element:
 
 
 def blank_of(variable: Variable) -> int:
-    """What it holds unless the rules give it a start."""
+    """What a variable holds unless the rules give it a start."""
     if variable.type == "number":
         return min(max(0, variable.low), variable.high)
     return 0 if variable.type in ("truth", "cells") else -1

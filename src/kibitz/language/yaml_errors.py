@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from kibitz.errors import Problem
-from kibitz.language.positions import Source
+from kibitz.language.positions import SourceText
 
 EATEN_BY_HASH = (
     'a "#" starts a comment, so the rest of this line would be lost; put the whole value in '
@@ -72,7 +72,7 @@ class Diagnosis:
 
 
 @dataclass
-class _Entry:
+class _LogicalLine:
     """A line, and the more deeply indented lines that carry on its value. Indices are absolute."""
 
     start: int  # of the first dash, or else the key, or else the value
@@ -84,14 +84,14 @@ class _Entry:
     value: str  # as far as the end of the first line
     end: int
 
-    def blame(self, source: Source, message: str, index: int) -> Diagnosis:
+    def blame(self, source: SourceText, message: str, index: int) -> Diagnosis:
         skip = range(self.value_start, self.end) if self.key or self.listed else None
         return Diagnosis(Problem(message, source.span(index)), skip)
 
 
-def diagnose(source: Source, text: str, index: int, complaint: str) -> Diagnosis:
-    """`text` is the source with earlier slips blanked out; the parser stopped at `index`."""
-    above: list[_Entry] = []
+def diagnose(source: SourceText, text: str, index: int, complaint: str) -> Diagnosis:
+    """Explain why the parser stopped at `index`. `text` has the earlier slips blanked out."""
+    above: list[_LogicalLine] = []
     for entry in _entries(text):
         if entry.start > index:
             break
@@ -104,8 +104,8 @@ def diagnose(source: Source, text: str, index: int, complaint: str) -> Diagnosis
     return Diagnosis(Problem(message, source.span(index)))
 
 
-def _entries(text: str) -> Iterator[_Entry]:
-    entry: _Entry | None = None
+def _entries(text: str) -> Iterator[_LogicalLine]:
+    entry: _LogicalLine | None = None
     for line in re.finditer(r"^( *+)[^#\n].*", text, re.MULTILINE):
         indent = len(line[1])
         closes = line[0][indent] in "]}"
@@ -128,12 +128,14 @@ def _entries(text: str) -> Iterator[_Entry]:
             depth = entry.depth if entry and not entry.value and indent > entry.depth else indent
         value_start = line.start() + parts.end() - len(value)
         start = line.start() + indent
-        entry = _Entry(start, indent, depth, key, bool(dashes), value_start, value, line.end())
+        entry = _LogicalLine(
+            start, indent, depth, key, bool(dashes), value_start, value, line.end()
+        )
     if entry:
         yield entry
 
 
-def _slip_in_value(text: str, entry: _Entry) -> tuple[str, int] | None:
+def _slip_in_value(text: str, entry: _LogicalLine) -> tuple[str, int] | None:
     value, start = entry.value, entry.value_start
     if not value:
         return None
@@ -198,7 +200,9 @@ def _slip_in_braces(text: str, start: int, end: int) -> tuple[str, int] | None:
     return f'this "{text[opener]}" is never closed; {advice}', opener
 
 
-def _slip_in_layout(source: Source, text: str, above: list[_Entry], index: int) -> tuple[str, int]:
+def _slip_in_layout(
+    source: SourceText, text: str, above: list[_LogicalLine], index: int
+) -> tuple[str, int]:
     span = source.span(index)
     if span.text.startswith(("---", "...")):
         return SEVERAL_DOCUMENTS, index
@@ -223,7 +227,7 @@ def _slip_in_layout(source: Source, text: str, above: list[_Entry], index: int) 
     return _misaligned(source, earlier, entry), entry.start
 
 
-def _missing_colon(entry: _Entry) -> tuple[str, int]:
+def _missing_colon(entry: _LogicalLine) -> tuple[str, int]:
     written = entry.value.partition(" #")[0].rstrip()
     if written.startswith("-"):
         return 'put a space after the "-"', entry.value_start
@@ -236,7 +240,7 @@ def _missing_colon(entry: _Entry) -> tuple[str, int]:
     )
 
 
-def _misaligned(source: Source, earlier: list[_Entry], entry: _Entry) -> str:
+def _misaligned(source: SourceText, earlier: list[_LogicalLine], entry: _LogicalLine) -> str:
     for other in reversed(earlier):
         line = source.span(other.start).line
         if entry.listed and other.key and other.depth == entry.indent:
