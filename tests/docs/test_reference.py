@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from kibitz.lowering import registry
-from kibitz.lowering.attributes import ATTRIBUTES
+from kibitz.lowering.properties import ATTRIBUTES
 from kibitz.parts import choose
 
 ROOT = Path(__file__).parents[2]
@@ -38,7 +38,7 @@ def test_each_step_is_listed_with_its_keys(step):
     assert found
     tables = re.findall(rf"^\| Key of `{step}` \|.*\n(?:\|.*\n)+", text, re.MULTILINE)
     listed = code_words("\n".join([found.group(), *tables]))
-    assert set(registry.STEPS[step].syntax.keys) <= listed
+    assert set(registry.SYNTAX[step].keys) <= listed
 
 
 def test_the_keys_of_choose_are_listed():
