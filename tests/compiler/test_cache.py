@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 
+import grimp
 import pytest
 
 import kibitz
@@ -133,3 +134,10 @@ def test_several_processes_may_write_read_and_trim_at_once(code):
     writers = [subprocess.Popen([sys.executable, "-c", WRITER, name]) for name in "abc"]
     assert [writer.wait() for writer in writers] == [0, 0, 0]
     assert 80 <= len(list(code.iterdir())) <= 100 + len(writers)
+
+
+def test_the_key_covers_every_package_that_makes_code():
+    graph = grimp.build_graph("kibitz", exclude_type_checking_imports=True, cache_dir=None)
+    used = {name.split(".")[1] for name in graph.find_upstream_modules("kibitz.compiler", True)}
+    packages = {name for name in used if graph.find_children(f"kibitz.{name}")}
+    assert packages - {"wording"} <= set(cache._COMPILER_PACKAGES)

@@ -100,3 +100,41 @@ def test_a_sample_does_not_keep_a_kind_that_only_another_branch_reveals():
     ]
     real = [state.play("n 1").to_json()["containers"]["table"] for state in states]
     assert views != real
+
+
+def showing_text(*steps):
+    """A turn of these steps, where the action `show` reveals the hand and `flip` does not."""
+    turn = "".join(f"        - {step}\n" for step in (*steps, "pot += sum(hand.rank)"))
+    before = game_text("reveal: hand").partition("  - turns:")[0].replace("  go:", "  show:")
+    offered = "".join(steps)
+    before = before if "flip" in offered else before.replace("  flip: [flag = not flag]\n", "")
+    return f"{before}  - turns:\n      limit: 2\n      steps:\n{turn}"
+
+
+@pytest.mark.parametrize("fast", [True, False])
+@pytest.mark.parametrize(
+    "steps",
+    [
+        ["act: [flip, show]"],
+        ["act: [show, flip]"],
+        ["act: {actions: [show], times: pot}"],
+        ["act: {actions: [show], if_stuck: [pot += 1]}"],
+        ["act: [show]", "act: [flip]", "while flag: [reveal(hand), flag = false]"],
+    ],
+)
+def test_a_container_that_only_some_actions_or_rounds_reveal_is_hidden(steps, fast):
+    assert "on every branch" in str(refusal(showing_text(*steps), fast=fast))
+    assert written(showing_text(*steps), fast=fast, stored=True).start().moves()
+
+
+@pytest.mark.parametrize("step", ["act: [show]", "act: {actions: show, if_stuck: [reveal(hand)]}"])
+def test_a_container_that_every_action_reveals_is_public(step):
+    assert written(showing_text(step)).fixes == ()
+
+
+@pytest.mark.parametrize("fast", [True, False])
+def test_a_hidden_value_that_a_procedure_makes_public_is_blamed_on_the_call(fast):
+    text = game_text(TOP, "add(1)", "add(c.rank)")
+    text = text.replace("procedures:", "procedures:\n  add(n): [pot += n]")
+    (problem,) = refusal(text, fast=fast).problems
+    assert problem.span.text.strip() == "- add(c.rank)"

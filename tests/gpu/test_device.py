@@ -70,9 +70,9 @@ def test_what_runs_in_python_is_refused():
         GpuActor(
             make_encoder("rules", game), gpu, ActorSettings(2, 2, False, 1, 0.1, 0, model=(8, 1)), 0
         )
-    guest = kibitz.load(Path(__file__).parents[2] / "examples/quarry.py")
+    module = kibitz.load(Path(__file__).parents[2] / "examples/quarry.py")
     with pytest.raises(kibitz.KibitzError, match="playing on the GPU needs a rules file"):
-        GpuBatch(make_encoder("rules", guest), 2, CPU)
+        GpuBatch(make_encoder("rules", module), 2, CPU)
 
 
 @pytest.mark.parametrize(

@@ -74,6 +74,12 @@ def test_every_mistake_in_code_that_never_runs_is_reported():
         ("trigger: on_dearth of deck", 'did you mean "on_death"?'),
         ("coins = sum(c for c in deck)", "is a piece, but a number is needed here"),
         ("coins = abs(1, 2)", "this should read like abs(number)"),
+        ("coins = draw", '"draw" is a step, but a value is needed here'),
+        ("if go: draw(1)", "write can(go)"),
+        ("has(1)", "that is a definition"),
+        ("for n in 3: draw(n)", "to count up to it, write 1..3"),
+        ("if 1: draw(1)", "write true or false"),
+        ("if x: [let y = 1]\n    - draw(y)", 'the "y" of line 23 lasts only to the end'),
     ],
 )
 def test_types_are_checked_in_a_procedure_that_nothing_calls(step, message):

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import textwrap
 
 import pytest
 
@@ -185,3 +186,21 @@ def test_a_record_does_not_say_where_the_host_keeps_the_rules(start, race):
     record = host.http.get(f"{path}/record").text
     assert '"file":"race.grim"' in record and str(race.parent) not in record
     assert host.order(None, None, None, record=record).status_code == 201
+
+
+def test_a_mistake_that_only_other_numbers_bring_out_stops_a_new_table(start, rules_file):
+    text = """
+    numbers: {bonus: 1}
+    variables: {total: 0}
+    procedures:
+      spare: [total += bonus]
+    actions:
+      step: [total += 1]
+    flow:
+      - turns: {actions: [step], limit: 4}
+    """
+    host = start(rules_file(textwrap.dedent(text), "bonus"))
+    wanted = {"game": "bonus", "seats": [{"name": "A"}, {"name": "B"}]}
+    refused = host.http.post("/api/tables", json={**wanted, "numbers": {"bonus": 1.5}})
+    assert refused.status_code == 422 and "a whole number is needed" in refused.text
+    assert host.http.post("/api/tables", json={**wanted, "numbers": {"bonus": 2}}).is_success

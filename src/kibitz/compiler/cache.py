@@ -75,7 +75,7 @@ def write(key: str, content: bytes) -> None:
 
 
 def _content_of(path: Path) -> bytes | None:
-    """None unless the file is an entry, whole, and under the name that it was written with."""
+    """An entry's content; None unless it is whole, and under the name it was written with."""
     with contextlib.suppress(OSError):
         stored = path.read_bytes()
         if stored[:_DIGEST_BYTES] == _checksum(path.name, stored[_DIGEST_BYTES:]):

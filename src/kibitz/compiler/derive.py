@@ -46,7 +46,7 @@ class FlowFunctions:
         self._is_complete = False
 
     def complete(self) -> None:
-        """Their bodies are needed only to compile, and not for code that is cached."""
+        """Write the functions' bodies, which are needed only to compile, not for cached code."""
         if self._is_complete:
             return
         self._is_complete = True
@@ -67,11 +67,11 @@ class FlowFunctions:
         return ir.Table(found.get(number, 0) for number in range(len(self.cx.questions.all) + 1))
 
     def codes(self, message: str) -> ir.Table:
-        """A failure at each question's line."""
+        """A table of failure codes, one at each question's line."""
         return self.by_question(lambda question: self.cx.code(message, question.span))
 
     def fail_if_unknown(self, result: Num) -> None:
-        """Look-ahead that gave up is a rule error, at the question where it did."""
+        """Fail with a rule error if look-ahead gave up, at the question where it did."""
         with ir.when((result == UNKNOWN) | (BUDGET[0] < 0)):
             at = BUDGET[1]
             ir.return_(ir.select(BUDGET[0] < 0, self._too_wide[at], self.too_long[at]))
@@ -82,7 +82,10 @@ class FlowFunctions:
         )
 
     def completable(self, answer: Num) -> Local:
-        """Negative for a rule that fails on the way: the move counts, and playing it says why."""
+        """Whether a legal move begins with this answer.
+
+        Negative for a rule that fails on the way: the move counts, and playing it says why.
+        """
         return ir.call(self.probe, CORE, TAIL, FRAME, BUDGET.base, DEPTH, answer, flags=QUIET)
 
     def _copy(

@@ -44,7 +44,7 @@ def encoding(looking: ObserveEntries, name: str) -> Encoding:
 
 
 def _write_counts(writer: FeatureWriter) -> None:
-    """Only how many pieces each container holds, which is always public."""
+    """Write only how many pieces each container holds, which is always public."""
     state = writer.state
     for container in state.rules.containers.values():
         places = state.places.of(container)

@@ -67,7 +67,7 @@ class Frames(StateKind):
         self._slots.save(question.number, frame)
 
     def clear(self) -> None:
-        """For a game that is over."""
+        """Clear the frame and the stack, for a game that is over."""
         ir.clear(FRAME, self.cx.layout.frame.bytes)
         self.cx.layout.asked[0] = -1
         if self.stack:

@@ -40,12 +40,12 @@ def fresh_budget() -> None:
 
 
 def depth_of_new_search() -> Num:
-    """For `can` and `if_stuck`, which need a whole search even during a single step."""
+    """The depth to begin at for `can` and `if_stuck`, which always need a whole search."""
     return ir.select(DEPTH < 0, _TOO_DEEP_TO_RECURSE, DEPTH + 1)
 
 
 def write_any_legal(derived: FlowFunctions) -> None:
-    """The body of `any_legal`. A rule that fails counts as LEGAL: playing the move says why."""
+    """Write `any_legal`. A rule that fails counts as LEGAL: playing the move says why."""
     layout = derived.cx.layout
     with ir.when(DEPTH < 0):
         ir.copy(ir.offset(CORE, layout.core.bytes), FRAME, layout.frame.bytes)

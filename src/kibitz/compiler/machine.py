@@ -34,14 +34,14 @@ def _target_machine(effort: int) -> llvm.TargetMachine:
 
 
 def object_code(assembly: str, effort: int) -> bytes:
-    """`effort` is LLVM's optimisation level."""
+    """Compile LLVM assembly for this processor. `effort` is the optimisation level."""
     with lock:
         machine = _target_machine(effort)
         return bytes(machine.emit_object(optimised(assembly, machine, effort)))
 
 
 def optimised(assembly: str, machine: llvm.TargetMachine, effort: int) -> llvm.ModuleRef:
-    """The caller holds the lock."""
+    """Parse and optimise LLVM assembly. The caller holds the lock."""
     module = llvm.parse_assembly(assembly)
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     module.verify()

@@ -21,7 +21,10 @@ RESULT = ir.Array("results", ir.pointer(), 0, ir.I64, 0)
 
 
 class ObserveEntries:
-    """An observer is a seat, or the number of players for the public."""
+    """Builds the entry points that look.
+
+    An observer is a seat, or for the public the player count.
+    """
 
     def __init__(self, playing: PlayEntries) -> None:
         self.playing, self.cx, self.layout = playing, playing.cx, playing.layout
@@ -36,7 +39,7 @@ class ObserveEntries:
             yield function
 
     def scores(self) -> ir.Function:
-        """In thousandths, as far as the observer can count them; -1 counts everything."""
+        """Build `scores`: in thousandths, as far as the observer can count; -1 counts all."""
         cx, observer, score = self.cx, ir.parameter(), self.cx.rules.scoring.score
         with self.entry("scores", observer, RESULT.base) as function, ir.count(cx.players) as seat:
             if score is None:
@@ -49,7 +52,7 @@ class ObserveEntries:
         return function
 
     def evaluate(self, expressions: Sequence[Expr]) -> ir.Function:
-        """One of the expressions, in thousandths, with `me` as the seat."""
+        """Build a function that gives one of the expressions in thousandths, for a seat as `me`."""
         which, seat = ir.parameter(), ir.parameter()
         with (
             self.entry("evaluate", which, seat, RESULT.base) as function,
@@ -76,19 +79,17 @@ class ObserveEntries:
             cx.shared(Mover).carry(piece, cx.store.where[piece], place, cell)
         return function
 
-    def blur(self) -> ir.Function:
+    def lose_track(self) -> ir.Function:
         place = ir.parameter()
-        with self.entry("blur", place) as function:
+        with self.entry("lose_track", place) as function:
             self.cx.knowledge.lose_track(place)
         return function
 
     def sample(self) -> ir.Function:
-        """In place: a world that the observer cannot tell from this one, with new dice."""
-        cx, state, observer, seed = self.cx, ir.pointer(), ir.parameter(), ir.parameter()
-        with ir.function("sample", state, observer, seed) as function:
-            self.layout.point_at(state)
-            LOG.set(ir.null())
-            generator = RandomStream(seed)
+        """Build `sample`, which makes the state one that the observer cannot tell from it."""
+        cx, observer, seed = self.cx, ir.parameter(), ir.parameter()
+        with self.entry("sample", observer, seed) as function:
+            state, generator = function.parameters[0], RandomStream(seed)
             for kind in cx.state.kinds:
                 kind.forget(observer, generator.next)
             asked = self.layout.asked[0]

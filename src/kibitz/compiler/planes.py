@@ -22,7 +22,7 @@ _OCTETS = ir.Table((byte >> bit & 1 for byte in range(256) for bit in range(8)),
 
 
 def plane_shape(board: Board) -> tuple[int, int]:
-    """Rows, from the bottom, and columns. A graph is one row."""
+    """A plane's rows, from the bottom, and its columns. A graph is one row."""
     return (board.rows, board.columns) if board.places else (1, len(board.cells))
 
 
@@ -118,7 +118,7 @@ class PlaneWriter:
                 )
 
     def question(self, recall: Recall) -> None:
-        """Where there are several questions: which is pending, and the cells chosen so far."""
+        """Write which question is pending and the cells chosen so far, if there are several."""
         for question in each_pending(self.cx, self.encoder) if self.cx.questions.asked[1:] else ():
             self.fill(Meaning.of(f"question={question.name}"), self.everywhere)
             for name, value in recall(question).items():
@@ -132,6 +132,6 @@ class PlaneWriter:
             case Cell(n=n):
                 return Bits.single(n, self.board.everywhere)
             case Piece(bounds=bounds) if bounds.origins == {self.on_cells.place}:
-                cell = convert.guarded(value, self.cx.store.cell_of, -1)
+                cell = value.entry_in(self.cx.store.cell_of, -1)
                 return Bits.single(cell, self.board.everywhere)
         return None

@@ -18,7 +18,7 @@ TRACES = frozenset({KNOWING, TRACING})
 
 
 class PlayEntries:
-    """Every function returns a negative code for a rule that failed."""
+    """Builds the entry points that play. Each returns a negative code for a rule that failed."""
 
     def __init__(self, derived: FlowFunctions) -> None:
         self.derived, self.cx, self.layout = derived, derived.cx, derived.cx.layout
@@ -44,7 +44,7 @@ class PlayEntries:
         return function
 
     def _answer(self) -> ir.Function:
-        """Before the first question, any answer starts the flow."""
+        """Build `answer`. Before the first question, any answer starts the flow."""
         cx, layout, state, answer = self.cx, self.layout, ir.pointer(), ir.parameter()
         with ir.function("answer", state, answer, LOG) as function:
             layout.point_at(state)
@@ -98,7 +98,7 @@ class PlayEntries:
         return legal
 
     def _legal(self) -> ir.Function:
-        """Writes them in order, and returns how many."""
+        """Build `legal`, which writes the legal answers in order and returns how many."""
         state, out = ir.pointer(), ir.Array("legal", ir.pointer(), 0, ir.U16, 0)
         with ir.function("legal", state, out.base) as function:
             offers, kept = ir.scratch(OFFERS.name, ir.U16, self.derived.most_offers), ir.var(0)
@@ -117,7 +117,7 @@ class PlayEntries:
         return function
 
     def _draw(self) -> ir.Function:
-        """A legal answer at random. Only the candidates that are drawn are tested."""
+        """Build `draw`, for a legal answer at random. Only candidates that are drawn are tested."""
         state, entropy = ir.pointer(), ir.parameter()
         with ir.function("draw", state, entropy) as function:
             offers = ir.scratch(OFFERS.name, ir.U16, self.derived.most_offers)

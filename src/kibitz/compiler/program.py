@@ -82,7 +82,7 @@ class Program:
         # All these are built now, so that error codes do not depend on what is compiled first.
         self._groups: list[tuple[int, Exports]] = [
             (_DRAFT, {**core, **worlds, "candidates": (playing.candidates(), QUIET)}),
-            (_DRAFT, {"put": (looking.put(), KNOWS), "blur": (looking.blur(), KNOWS)}),
+            (_DRAFT, {"put": (looking.put(), KNOWS), "lose_track": (looking.lose_track(), KNOWS)}),
             (_DRAFT, {"traced_answer": (playing.answer, TRACES)}),
             (_WELL, core),
             (_WELL, worlds),
@@ -93,7 +93,7 @@ class Program:
         self.most_legal = self.derived.most_offers
 
     def _check(self) -> None:
-        """Whatever else a file can get wrong, and would otherwise be built only when needed."""
+        """Build what would otherwise wait until needed, to find the mistakes in it now."""
         for name in ("evaluate", "invariant", *["encode_planes"] * bool(self.rules.planes)):
             with self.cx.problems.caught():
                 self.function(name)
@@ -129,7 +129,10 @@ class Program:
             return self._encodings[name]
 
     def address(self, name: str, *, draft: bool = False) -> int:
-        """A `draft` compiles several times sooner, and runs several times slower."""
+        """Compile an entry point, and return its address.
+
+        A `draft` compiles sooner, runs slower.
+        """
         with self._lock:
             groups = [group for group in self._groups if name in group[1]]
             effort = _DRAFT if draft else _WELL
@@ -144,12 +147,15 @@ class Program:
             return self._addresses[name, effort]
 
     def name_at(self, address: int) -> str | None:
-        """Of the entry point that `address` gave, if it is one of this program's."""
+        """The name of the entry point at an address, if it is one of this program's."""
         with self._lock:
             return next((name for (name, _), at in self._addresses.items() if at == address), None)
 
     def _load(self, exports: Exports, effort: int, *, is_fixed: bool) -> machine.Loaded:
-        """Code that is built late is stored by its text, since its error codes may vary."""
+        """Compile and load entry points.
+
+        Late ones are cached by text, since their codes may vary.
+        """
 
         def assembly() -> str:
             with _without_collecting():
@@ -173,7 +179,7 @@ class Program:
         return self._loaded[-1]
 
     def evaluator(self, expressions: Sequence[Expr]) -> int:
-        """Like `evaluate`, for expressions from outside the rules proper."""
+        """Compile an entry point like `evaluate`, for expressions from outside the rules proper."""
         if problems := check_queries(self.rules, expressions):
             raise RulesError(problems)
         with self._lock:
@@ -235,7 +241,7 @@ def symbol(name: str) -> str:
 
 @contextlib.contextmanager
 def _without_collecting() -> Iterator[None]:
-    """A program is many small objects that all stay alive, so looking for garbage is a waste."""
+    """Pause garbage collection: a program is many small objects that all stay alive."""
     was_on = gc.isenabled()
     gc.disable()
     try:

@@ -74,7 +74,7 @@ ret i64 1"""
 
 
 def _alignment(array: ir.Array) -> int:
-    """A GPU reads a byte at a time without it, and faults if it is untrue.
+    """An array's alignment. A GPU reads a byte at a time without it, and faults if it is untrue.
 
     Offers are also written four at once, from any place in their list.
     """
@@ -82,7 +82,7 @@ def _alignment(array: ir.Array) -> int:
 
 
 def _by_words(name: str, *, copies: bool) -> str:
-    """For memcpy or memset, which NVPTX would do a byte at a time."""
+    """A memcpy or memset that goes by words, where NVPTX would go a byte at a time."""
     source = "%from" if copies else "%to"
     lines = [
         f"define internal void @{name}(ptr %to, {'ptr' if copies else 'i8'} %from, i64 %size, i1)"

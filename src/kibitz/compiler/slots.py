@@ -38,7 +38,7 @@ class Kept:
 
 
 class Slots:
-    """A row for each entry of `points`, which holds the number of the point saved there, or 0."""
+    """Rows of saved registers. Each entry of `points` has the number saved in its row, or 0."""
 
     def __init__(
         self, cx: Context, region: Region, points: ir.Array, kept: Mapping[int, Kept]
@@ -68,7 +68,10 @@ class Slots:
         return References(self.points, self.pieces, self.sets, ir.Table(identified), limits)
 
     def save(self, number: int, base: Local, row: Num = 0) -> None:
-        """Into the region at `base`. Under `KNOWING`, the row must be clear."""
+        """Save a point's registers in the region at `base`.
+
+        Under `KNOWING` the row must be clear.
+        """
         kept, pieces = self.kept[number], self.pieces.on(base)
         self.points.on(base)[row] = number
         with ir.when(ir.flag(KNOWING)):
@@ -93,7 +96,7 @@ class Slots:
                     ir.assign(word, self.sets[(row * self._sets + slot) * self._words + index])
 
     def clear(self, row: Num | None = None) -> None:
-        """One row, or all. What was kept there may be a secret, and a sample must not find it."""
+        """Clear one row, or all. What was kept there may be a secret, which no sample may find."""
         for array in (self.points, self.numbers, self.sets, self.pieces):
             if array.length and row is None:
                 array.clear()

@@ -69,7 +69,7 @@ class Stack:
 
 
 def reachable_calls(entry: ir.Block) -> dict[CallSite, ir.Block]:
-    """Each with the block that makes it. Some were lowered only to be thrown away."""
+    """Each call that can run, with its block. Some were lowered only to be thrown away."""
     blocks = ir.reachable(entry)
     return {block.exit.detail: block for block in blocks if block.exit.kind == "call"}
 

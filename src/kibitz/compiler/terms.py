@@ -23,7 +23,7 @@ from kibitz.state.boards import BoardState
 from kibitz.state.features import OUT, FeatureWriter
 from kibitz.state.layout import CORE
 
-Entry = Callable[..., AbstractContextManager[ir.Function]]  # begins a function of a state
+EntryBuilder = Callable[..., AbstractContextManager[ir.Function]]  # begins a function of a state
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Term:
     function: ir.Function  # (state, seat, cell, first, out): adds one cell's part to a plane
 
 
-def find_terms(cx: Context, board: BoardState, entry: Entry) -> Iterator[Term]:
+def find_terms(cx: Context, board: BoardState, entry: EntryBuilder) -> Iterator[Term]:
     """Each of the rules' definitions that can be asked of one cell, or of the piece on it."""
     for name, definition in cx.rules.definitions.items():
         if len(definition.parameters) != 1 or definition.aside:
@@ -51,13 +51,9 @@ def find_terms(cx: Context, board: BoardState, entry: Entry) -> Iterator[Term]:
 
 
 def _add(cx: Context, definition: Definition, at: Cell, first: Num, *, of_piece: bool) -> None:
-    """A truth or a number goes on the cell. Cells that it names are each counted once more."""
-    name, asking, subject = (
-        definition.name,
-        ir.Block(),
-        convert.piece_at(cx, at) if of_piece else at,
-    )
-    start = ir.here()
+    """Add a term's value for one cell: a number on that cell, or 1 on each cell that it names."""
+    name, subject = definition.name, convert.piece_at(cx, at) if of_piece else at
+    start, asking = ir.here(), ir.Block()
     ir.begin(asking)
     with scopes.inside_definition(cx, name, name.name, [subject]) as body:
         value = convert.single(cx, cx.value(body), body)
@@ -89,7 +85,7 @@ def write_terms(encoder: FeatureWriter, board: BoardState, terms: list[Term]) ->
 
 
 def _totals(encoder: FeatureWriter, board: BoardState) -> None:
-    """Each seat's pieces on the board: how many of each kind, and the sums of their numbers."""
+    """Write each seat's pieces on the board: how many of each kind, and their numbers' sums."""
     catalog, store = encoder.catalog, encoder.state.store
     kinds = catalog.kinds_in(board.holds)
     numeric = [

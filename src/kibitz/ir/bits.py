@@ -117,7 +117,7 @@ class Bits:
         return builder.total(map(builder.popcount, self.words))
 
     def has(self, member: Num) -> Num:
-        """False for -1."""
+        """Whether it has this member; false for -1."""
         if isinstance(member, int):
             return self.word(member >> 6) >> (member & 63) & 1
         index = member >> 6
@@ -125,14 +125,14 @@ class Bits:
         return word >> (member & 63) & 1
 
     def lowest(self) -> Num:
-        """-1 if there is none."""
+        """The lowest member, or -1 if there is none."""
         found: Num = -1
         for index, word in reversed(self.used()):
             found = builder.select(word != 0, builder.trailing_zeros(word) + 64 * index, found)
         return found
 
     def highest(self) -> Num:
-        """-1 if there is none."""
+        """The highest member, or -1 if there is none."""
         found: Num = -1
         for index, word in self.used():
             found = builder.select(word != 0, 64 * index + 63 - builder.leading_zeros(word), found)
@@ -179,7 +179,7 @@ class Bits:
 
 
 class BitsTable:
-    """Constant sets, looked up by number."""
+    """A table of constant sets, looked up by number."""
 
     def __init__(self, masks: Sequence[int]) -> None:
         self.possible = 0

@@ -120,7 +120,7 @@ def when(condition: Num) -> Iterator[None]:
 
 @contextmanager
 def otherwise() -> Iterator[None]:
-    """The other side of the `when` that has just closed."""
+    """Begin the other side of the `when` that has just closed."""
     no, after = cursor.get().last_else, here()
     assert no is not None and no.exit.targets == (after,) and not after.instructions
     begin(no)
@@ -180,7 +180,7 @@ class Switch:
 
 @contextmanager
 def switch(value: Num) -> Iterator[Switch]:
-    """A value with no case does nothing."""
+    """Branch on a value. One with no case does nothing."""
     head, cases = here(), Switch()
     yield cases
     begin(head)
@@ -189,7 +189,7 @@ def switch(value: Num) -> Iterator[Switch]:
 
 
 def call(callee: Function, *arguments: Num, flags: frozenset[str] | None = None) -> Local:
-    """The callee is compiled with `flags`, or else with its caller's."""
+    """Call a function, which is compiled with `flags`, or else with its caller's."""
     assert len(arguments) == len(callee.parameters), callee.name
     return compute("call", *arguments, detail=(callee, flags))
 
@@ -206,14 +206,6 @@ def select(condition: Num, yes: Num, no: Num) -> Num:
         return yes
     is_pointer = isinstance(yes, Local) and yes.is_pointer
     return compute("select", condition, yes, no, is_pointer=is_pointer)
-
-
-def pick(index: Num, options: Iterable[Num]) -> Num:
-    """`options[index]`, or the first where the index is out of range."""
-    first, *rest = options
-    for position, option in enumerate(rest, 1):
-        first = select(index == position, option, first)
-    return first
 
 
 def minimum(a: Num, b: Num) -> Num:
@@ -243,12 +235,12 @@ def popcount(word: Num) -> Num:
 
 
 def trailing_zeros(word: Num) -> Num:
-    """64 for 0."""
+    """Count the zero bits below the lowest one; 64 for 0."""
     if isinstance(word, int):
         return (word & -word).bit_length() - 1 if word else 64
     return compute("cttz", word)
 
 
 def leading_zeros(word: Num) -> Num:
-    """64 for 0."""
+    """Count the zero bits above the highest one; 64 for 0."""
     return 64 - (word & WORD).bit_length() if isinstance(word, int) else compute("ctlz", word)

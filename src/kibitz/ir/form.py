@@ -101,7 +101,7 @@ class Block:
 
 @dataclass(eq=False)
 class Function:
-    """Every function returns one integer."""
+    """A function of integers and addresses, which returns one integer."""
 
     name: str
     parameters: tuple[Local, ...]

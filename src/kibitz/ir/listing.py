@@ -13,7 +13,7 @@ _SIGNS = {
 
 
 def listing(*roots: Function) -> str:
-    """The functions, and every function that they call."""
+    """List these functions, and every function that they call."""
     functions, lines = list(roots), []
     for function in functions:
         printer = _Lister(function)

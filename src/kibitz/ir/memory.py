@@ -26,7 +26,7 @@ class Element:
 
     @property
     def code(self) -> str:
-        """As `struct` and `memoryview` spell it."""
+        """The element's letter, as `struct` and `memoryview` spell it."""
         letter = {1: "b", 2: "h", 4: "i", 8: "q"}[self.bytes]
         return letter if self.signed else letter.upper()
 
@@ -36,7 +36,7 @@ U8, U16, I16, I32, I64 = Element(1, False), Element(2, False), Element(2), Eleme
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Array:
-    """Arrays with different names never overlap, and the optimiser is told so."""
+    """An array behind a pointer. Those of different names never overlap, as LLVM is told."""
 
     name: str
     base: Local
@@ -71,7 +71,7 @@ class Array:
         self[first], self[second] = self[second], self[first]
 
     def flip(self, start: Num, member: Num) -> None:
-        """In the set whose first word is at `start`."""
+        """Add or remove a member of the set whose first word is at `start`."""
         index = start + (member >> 6)
         self[index] = self[index] ^ 1 << (member & 63)
 
@@ -85,7 +85,7 @@ class Array:
 
 
 class Table:
-    """Constants. A constant index folds to its value."""
+    """A table of constants. A constant index folds to its value."""
 
     def __init__(self, values: Iterable[int], element: Element | None = None) -> None:
         self.values = tuple(int(value) for value in values) or (0,)
@@ -133,7 +133,7 @@ def is_set(address: Local) -> Local:
 
 
 def copy(destination: Local, source: Local, size: int) -> None:
-    """The two may be the very same block, but must not otherwise overlap."""
+    """Copy bytes. The two may be the very same block, but must not otherwise overlap."""
     append(Instruction("memcpy", None, (destination, source, size)))
 
 

@@ -12,11 +12,11 @@ _ADDRESSES = {"load": 1, "store": 1, "offset": 1, "is_set": 1, "memset": 1, "mem
 
 
 class MalformedProgram(AssertionError):
-    """A bug in Kibitz, and never the fault of a rules file."""
+    """Raised for a program that is not well formed: a bug in Kibitz, never in a rules file."""
 
 
 def verify(*roots: Function) -> None:
-    """The functions, and every function that they call."""
+    """Check these functions, and every function that they call."""
     functions = list(roots)
     for function in functions:
         blocks = list(reachable(function.entry))

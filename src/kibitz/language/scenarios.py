@@ -7,6 +7,7 @@ from kibitz.language import forms
 from kibitz.language.model import Scenario
 from kibitz.language.nodes import Node, Text
 from kibitz.language.numbers import Numbers
+from kibitz.language.seats import MAX_PLAYERS
 
 MAX_ROLLS = 32
 
@@ -36,7 +37,9 @@ def read_scenario(key: Text, node: Node, numbers: Numbers) -> Scenario:
         raise RulesError(f"a scenario can fix {MAX_ROLLS} rolls at most", values["rolls"].span)
     return Scenario(
         key,
-        numbers.whole(values["players"], '"players"', 1, 8) if "players" in values else None,
+        numbers.whole(values["players"], '"players"', 1, MAX_PLAYERS)
+        if "players" in values
+        else None,
         {
             name.value: forms.as_text(value, "a number").value
             for name, value in forms.entries(values.get("numbers"), '"numbers"')

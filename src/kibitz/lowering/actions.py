@@ -170,7 +170,7 @@ def _dispatch(cx: Context, openings: list[_Opening], answer: Num, ended: ir.Bloc
         which[opening.answers.start : opening.answers.stop] = [number] * len(opening.answers)
     blocks, after = [ir.Block() for _ in openings], ir.Block()
     ir.dispatch(ir.Table(which)[answer], dict(enumerate(blocks[1:], 1)), (blocks or [after])[0])
-    with cx.secrecy.alternatives(keeps_shown=True) as branch:
+    with cx.secrecy.alternatives() as branch:
         for opening, block in zip(openings, blocks, strict=True):
             ir.begin(block)
             with branch(), cx.problems.caught(), _inside(cx, opening.action):

@@ -24,7 +24,19 @@ from kibitz.lowering.results import Results
 from kibitz.lowering.routines import Routines
 from kibitz.lowering.saved_values import SavedValues
 from kibitz.lowering.secrecy import Secrecy
-from kibitz.lowering.values import Claim, Group, Number, Piece, Pieces, Place, Player, Poison, Value
+from kibitz.lowering.values import (
+    Cell,
+    Cells,
+    Claim,
+    Group,
+    Number,
+    Piece,
+    Pieces,
+    Place,
+    Player,
+    Poison,
+    Value,
+)
 from kibitz.lowering.variables import Variables
 from kibitz.lowering.words import Words
 from kibitz.semantics.analysis import analyse
@@ -155,6 +167,12 @@ class Context(LoweringSetting):
 
     def pieces(self, expr: Expr) -> Pieces:
         return convert.pieces(self, self.value(expr), expr)
+
+    def cell(self, expr: Expr) -> Cell:
+        return convert.cell(self, self.value(expr), expr)
+
+    def cells(self, expr: Expr) -> Cells:
+        return convert.cells(self, self.value(expr), expr)
 
     def place(self, expr: Expr) -> Place:
         return convert.place(self, self.value(expr), expr)

@@ -143,16 +143,10 @@ def cell(cx: Context, value: Value, where: Expr) -> Cell:
         case Nothing():
             return Cell(-1, board, optional=True)
         case Piece():
-            return Cell(guarded(value, cx.store.cell_of, -1), board, optional=True)
+            return Cell(value.entry_in(cx.store.cell_of, -1), board, optional=True)
         case Pieces():
             return cell(cx, Piece(value.bits.lowest(), value.bounds, optional=True), where)
     raise mismatch(value, "a cell", where)
-
-
-def guarded(thing: Thing, array: ir.Array, otherwise: int) -> Num:
-    if not thing.optional:
-        return array[thing.n]
-    return ir.select(thing.n >= 0, array[ir.maximum(thing.n, 0)], otherwise)
 
 
 def cells(cx: Context, value: Value, where: Expr) -> Cells:
@@ -265,7 +259,7 @@ def board_bounds(board: BoardState) -> Bounds:
 
 
 def piece_at(cx: Context, at: Cell) -> Piece:
-    return Piece(guarded(at, at.board.at, -1), board_bounds(at.board), optional=True)
+    return Piece(at.entry_in(at.board.at, -1), board_bounds(at.board), optional=True)
 
 
 def word(cx: Context, value: Value, where: Expr) -> Word:

@@ -65,7 +65,7 @@ def allow(
     cx.transfers[Transfer(bounds.possible, bounds.origins, to.ids, not bounds.shown, blind)] = None
     cx.changed += [each.name for each in cx.places.containers({*bounds.origins, *to.ids})]
     for container in cx.places.containers(to.ids):
-        cx.secrecy.path.shown.pop(container, None)
+        cx.secrecy.hide(container)
         if container.limit is not None:
             cx.filled[container] = span
         places = cx.places.of(container)
@@ -239,7 +239,7 @@ class _Shuffler:
 def shuffle(cx: Context, place: Place) -> None:
     cx.stop()
     for container in cx.places.containers(place.ids):
-        cx.secrecy.path.shown.pop(container, None)
+        cx.secrecy.hide(container)
         cx.changed.append(container.name)
         with ir.when(is_in(cx, place, container)):
             cx.shared(_Shuffler, container).shuffle(place.n)

@@ -48,17 +48,11 @@ def is_of_pieces(cx: Context, name: str) -> bool:
 
 def kind_of(cx: Context, piece: Piece) -> Word:
     options = cx.shared(_kinds_in, piece.bounds.possible)
-    return Word(_look_up(cx.store.kind, piece, -1), options, piece, optional=piece.optional)
+    return Word(piece.entry_in(cx.store.kind, -1), options, piece, optional=piece.optional)
 
 
 def _kinds_in(cx: Context, possible: int) -> tuple[int, ...]:
     return tuple(kind.index for kind in cx.catalog.kinds_in(possible))
-
-
-def _look_up(table: ir.Table, piece: Piece, otherwise: int) -> Num:
-    if not piece.optional:
-        return table[piece.n]
-    return ir.select(piece.n >= 0, table[ir.maximum(piece.n, 0)], otherwise)
 
 
 def of_piece(cx: Context, piece: Piece, expr: Attribute) -> Value:
@@ -73,9 +67,7 @@ def of_piece(cx: Context, piece: Piece, expr: Attribute) -> Value:
         return kind_of(cx, piece)
     if name in catalog.property_types:
         model = cx.shared(_property, name, piece.bounds.possible)
-        return _with(
-            model, _look_up(cx.shared(_property_of_pieces, name), piece, _blank(model)), piece
-        )
+        return _with(model, piece.entry_in(property_table(cx, name), _blank(model)), piece)
     return of_kind(cx, kind_of(cx, piece), expr)
 
 

@@ -164,7 +164,7 @@ class Questions:
         cx.pauses.append(cx.stops)
         ir.leave("pause", me.n, targets=(question.offer, question.resume), detail=question)
         ir.begin(question.resume)
-        cx.secrecy.path.shown.clear()
+        cx.secrecy.hide()
         return ir.frozen(ANSWER)
 
     def attempt(self, question: QuestionSite, seat: Num, yes: ir.Block, no: ir.Block) -> None:

@@ -30,6 +30,9 @@ class PathFacts:
 
     # Containers that were revealed, and not added to since: all of every copy, or only some.
     shown: dict[Container, bool] = field(default_factory=dict)
+    # Those that an earlier action, loop or effect revealed, though maybe not on this path. Release
+    # 0.1.0 counted them as shown, so a stored game may, and any other gets a new fingerprint.
+    doubtful: frozenset[Container] = frozenset()
     debts: Debts = field(default_factory=dict)
     inherited: Collection[tuple[Secret, Span]] = ()  # the debts from before the branch began
     has_ended: bool = False  # no step can follow on from here
@@ -37,7 +40,7 @@ class PathFacts:
     before: dict[Secret, tuple[float, Num | None]] = field(default_factory=dict)
 
     def branch(self) -> PathFacts:
-        return PathFacts(dict(self.shown), dict(self.debts), self.debts)
+        return PathFacts(dict(self.shown), self.doubtful, dict(self.debts), self.debts)
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,6 @@ class Revealing:
     def __init__(self, cx: Context) -> None:
         self.cx, self.path = cx, PathFacts()
         self.unpaid: Debts = {}  # on paths that have ended
-        self.doubtful: set[Container] = set()  # shown before a loop that may add to them
 
     def reveal(self, secret: Secret, at: float | None = None) -> None:
         """Note that everyone sees this secret from here on."""
@@ -64,6 +66,14 @@ class Revealing:
 
     def show(self, container: Container, *, in_full: bool) -> None:
         self.path.shown[container] = in_full or self.path.shown.get(container, False)
+        self.path.doubtful |= {container}
+
+    def hide(self, container: Container | None = None) -> None:
+        """Stop counting a container as shown, or all of them."""
+        self.path.doubtful -= {container} if container else self.path.doubtful
+        self.path.shown = {
+            c: full for c, full in self.path.shown.items() if c in self.path.doubtful
+        }
 
     def leave(self, *, is_over: bool) -> None:
         """End this path with the turn or the game.
@@ -80,9 +90,12 @@ class Revealing:
 
     @contextmanager
     def alternatives(
-        self, *, may_skip: bool = False, keeps_shown: bool = False
+        self, *, may_skip: bool = False, is_written_out: bool = False
     ) -> Iterator[Callable[[], AbstractContextManager[None]]]:
-        """Yield the way to begin each branch, of which exactly one runs unless `may_skip`."""
+        """Yield the way to begin each branch, of which exactly one runs unless `may_skip`.
+
+        Branches that are written out, as those of `if` are, leave no container doubtful.
+        """
         start, outcomes = self.path, list[_BranchEnd]()
 
         @contextmanager
@@ -92,12 +105,12 @@ class Revealing:
                 yield
             finally:
                 outcomes.append(self._undo())
+                left = self.path.doubtful
+                start.doubtful = left & start.doubtful if is_written_out else left
                 self.path = start
 
         yield branch
-        shown = outcomes[-1].path.shown if outcomes else start.shown
         self._meet(outcomes + [_BranchEnd(start.branch(), {})] * (may_skip or not outcomes))
-        self.path.shown = shown if keeps_shown else self.path.shown
 
     @contextmanager
     def branching(
@@ -106,7 +119,7 @@ class Revealing:
         """Like `alternatives`, for a condition. A branch that is not begun is taken to be empty."""
         tested, if_present = _tested_for_presence(condition)
         value, left = self.cx.scope.get(tested), [True, False]
-        with self.alternatives() as begin:
+        with self.alternatives(is_written_out=True) as begin:
 
             @contextmanager
             def branch(is_true: bool) -> Iterator[None]:
@@ -142,8 +155,7 @@ class Revealing:
             container = self.cx.rules.containers[name]
             if container in self.path.shown and not (by_player and container.is_per_player):
                 del self.path.shown[container]
-                self.doubtful.add(container)
-        with self.alternatives(keeps_shown=by_player) as branch:
+        with self.alternatives() as branch:
             if not is_certain:
                 with branch():
                     for secret in over:
@@ -151,11 +163,14 @@ class Revealing:
             with branch():
                 yield
                 self.go_on()
+                shown = self.path.shown
+        if by_player:
+            self.path.shown = shown
 
     @contextmanager
     def apart(self) -> Iterator[PathFacts]:
         """Track a routine's body on a path of its own, which each of its callers takes over."""
-        start, self.path = self.path, PathFacts(dict(self.path.shown))
+        start, self.path = self.path, PathFacts(dict(self.path.shown), self.path.doubtful)
         try:
             yield self.path
         finally:
@@ -186,6 +201,7 @@ class Revealing:
         path.debts = {debt: None for each in live for debt in each.path.debts}
         everywhere = [c for c in live[0].path.shown if all(c in each.path.shown for each in live)]
         path.shown = {c: all(each.path.shown[c] for each in live) for c in everywhere}
+        path.doubtful = path.doubtful.union(everywhere)
 
 
 def _tested_for_presence(condition: Expr) -> tuple[str, bool]:

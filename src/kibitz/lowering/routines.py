@@ -104,7 +104,8 @@ class Routines:
         own, setting = signature.add(given), self._setting(name, signature)
         claims = cx.claims.stand_ins(signature)
         setting["claimed"] = tuple(claims)
-        key = name, *signature.key, frozenset(cx.filled), frozenset(cx.secrecy.path.shown.items())
+        shown = frozenset(cx.secrecy.path.shown.items()), cx.secrecy.path.doubtful
+        key = name, *signature.key, frozenset(cx.filled), shown
         if key not in self._by_key:
             exits = {RETURN: ir.Block()}
             exits |= {END_TURN: ir.Block()} if setting["end_turn"] else {}
@@ -205,7 +206,10 @@ class Routines:
         """Leave the context as writing the body out here would have."""
         cx, routine = self.cx, call.routine
         found = routine.effects or self._at_worst(call)
-        cx.secrecy.path.shown = dict(found.path.shown)
+        cx.secrecy.path.shown, cx.secrecy.path.doubtful = (
+            dict(found.path.shown),
+            found.path.doubtful,
+        )
         cx.filled.update(found.filled)
         cx.changed += found.changed
         cx.stops += 1

@@ -44,7 +44,7 @@ class Secrecy(Revealing):
         if container.seen_by == "everyone" or shown:
             return ()
         seer = owner if container.seen_by == "owner" else None
-        is_doubtful = shown is None and container in self.doubtful
+        is_doubtful = shown is None and container in self.path.doubtful
         return (Secret(container.name, seer, shown is not None, is_doubtful=is_doubtful),)
 
     def anywhere(self, possible: int) -> Bounds:
@@ -76,7 +76,11 @@ class Secrecy(Revealing):
             self.cx.log.look()
         if unseen and self.cx.mode == "steps":
             self.cx.stop()
-        elif unseen and self.cx.mode == "offer" and not self.cx.is_first_pass:
+        elif (
+            self.cx.mode == "offer"
+            and not self.cx.is_first_pass
+            and not all(map(self._is_excused, unseen))
+        ):
             name, fix = unseen[0].container, f"; {BOX_FIX}" * unseen[0].boxed
             raise where.error(
                 f"what a player may do cannot depend on {name}, which they cannot see{fix}"
@@ -148,8 +152,11 @@ class Secrecy(Revealing):
                     break
 
     def _counts(self, secret: Secret) -> bool:
-        # Nobody can mend a stored copy, and one branch was enough when it was stored.
-        return not (secret.boxed or (self.cx.rules.lenient and secret.is_doubtful))
+        return not (secret.boxed or self._is_excused(secret))
+
+    def _is_excused(self, secret: Secret) -> bool:
+        """Whether one branch is enough, as it was for a stored copy, which nobody can mend."""
+        return self.cx.rules.lenient and secret.is_doubtful
 
 
 def _hint(secret: Secret, more: str = "") -> str:

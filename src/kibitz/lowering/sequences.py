@@ -26,6 +26,7 @@ from kibitz.lowering.values import (
     Stream,
     Value,
 )
+from kibitz.semantics.types import A_COLLECTION
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
@@ -56,7 +57,7 @@ def visits(cx: Context, value: Value, where: Expr) -> list[Visit]:
         case Stream():
             with cx.within(scope=dict(value.scope), me=value.me):
                 return _generate(cx, value.generator, value.generator.clauses, 1, value.source)
-    raise convert.mismatch(value, "something to go through, such as a container or a list", where)
+    raise convert.mismatch(value, A_COLLECTION.noun, where)
 
 
 def _item(listed: ListValue, position: int) -> Visit:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import ClassVar
 
+from kibitz import ir
 from kibitz.ir import Bits, Num
 from kibitz.language import syntax
 from kibitz.language.model import Indexed, Step
@@ -138,6 +139,12 @@ class Thing(Scalar):
     """Something that has a number from 0; -1 is `none`."""
 
     optional: bool = field(default=False, kw_only=True)
+
+    def entry_in(self, table: ir.Array | ir.Table, otherwise: int) -> Num:
+        """Its entry in a table by number, or `otherwise` if it is none."""
+        if not self.optional:
+            return table[self.n]
+        return ir.select(self.n >= 0, table[ir.maximum(self.n, 0)], otherwise)
 
 
 @dataclass(frozen=True, eq=False)

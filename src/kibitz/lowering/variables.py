@@ -65,7 +65,7 @@ class Variables:
 
     def read_state(self, name: str, piece: Piece) -> Value:
         state = self.states.declared[name]
-        value = self.typed(state, convert.guarded(piece, self._array(state), blank_of(state)))
+        value = self.typed(state, piece.entry_in(self._array(state), blank_of(state)))
         if isinstance(value, Number):
             return Number(value.n, min(value.low, 0), max(value.high, 0))
         return replace(value, about=piece) if isinstance(value, Word) else value

@@ -208,7 +208,7 @@ def reset(cx: Context, resetting: Step) -> None:
             cx.variables.reset(family.declared, only, target)
         elif target.text == "pieces":
             cx.stop()
-            cx.secrecy.path.shown.clear()
+            cx.secrecy.hide()
             cx.shared(Setup).reset_pieces()
         elif target.text == "players":
             out = cx.eliminations.out

@@ -115,7 +115,7 @@ def lane_number(cx: Context, lane: Lane, expr: Attribute) -> Number:
 @function("rank(cell, player?)", types.WHOLE, A_CELL, A_PLAYER)
 def rank(cx: Context, call: Call) -> Number:
     """How far forward a cell is, from 1 at that player's own edge."""
-    cell = convert.cell(cx, cx.value(call.arguments[0]), call.arguments[0])
+    cell = cx.cell(call.arguments[0])
     board = grid(cell.board, call)
     seat = cx.player(call.arguments[1]) if call.arguments[1:] else cx.acting(call)
     ranks = [

@@ -244,10 +244,8 @@ def _check_best(checker: Checker, call: Call) -> Type:
 def _best_in_words(words: Phrasing, call: Call) -> str:
     (generator,) = call.arguments
     assert isinstance(generator, syntax.Generator)
-    clause, measures = (
-        generator.clauses[0],
-        getattr(generator.element, "items", [generator.element]),
-    )
+    clause = generator.clauses[0]
+    measures = getattr(generator.element, "items", [generator.element])
     which = "every" if call.name.startswith("all") else "the"
     among = f"{which} {spaced(clause.name.text)} {inside(words.value(clause.collection))}"
     where = f" where {words.condition(clause.condition)}" if clause.condition else ""

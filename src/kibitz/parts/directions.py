@@ -94,14 +94,10 @@ def next_cell(cx: Context, cell: Cell, expr: Attribute) -> Cell:
     return _step(cx, cell, cx.words.constant(expr.name), expr)
 
 
-def _origin(cx: Context, call: Call) -> Cell:
-    return convert.cell(cx, cx.value(call.arguments[0]), call.arguments[0])
-
-
 @function("step(cell, direction)", types.CELL, A_CELL, A_WORD)
 def step(cx: Context, call: Call) -> Cell:
     direction = convert.word(cx, cx.value(call.arguments[1]), call.arguments[1])
-    return _step(cx, _origin(cx, call), direction, call.arguments[1])
+    return _step(cx, cx.cell(call.arguments[0]), direction, call.arguments[1])
 
 
 def _table(board: Board, cells: Callable[[int], list[int]]) -> ir.BitsTable:
@@ -111,7 +107,7 @@ def _table(board: Board, cells: Callable[[int], list[int]]) -> ir.BitsTable:
 
 @function("steps(cell, directions)", types.CELLS, A_CELL, _DIRECTIONS)
 def steps(cx: Context, call: Call) -> Cells:
-    cell, found, certain = _origin(cx, call), Bits(), []
+    cell, found, certain = cx.cell(call.arguments[0]), Bits(), []
     for name, is_it in _ways(cx, cell, cx.value(call.arguments[1]), call.arguments[1]):
         if isinstance(is_it, int):
             certain += [name] * is_it
@@ -151,7 +147,7 @@ def _ray(cx: Context, board: Board, cell: Num, direction: str, blockers: Bits) -
 
 @function("rays(cell, directions)", types.CELLS, A_CELL, _DIRECTIONS)
 def rays(cx: Context, call: Call) -> Cells:
-    cell, found = _origin(cx, call), Bits()
+    cell, found = cx.cell(call.arguments[0]), Bits()
     board = grid(cell.board, call)
     for name, is_it in _ways(cx, cell, cx.value(call.arguments[1]), call.arguments[1]):
         found |= _ray(cx, board, cell.n, name, cell.board.taken()).only_if(is_it)
@@ -160,7 +156,7 @@ def rays(cx: Context, call: Call) -> Cells:
 
 @function("leaps(cell, a, b)", types.CELLS, A_CELL, A_WHOLE_NUMBER, A_WHOLE_NUMBER)
 def leaps(cx: Context, call: Call) -> Cells:
-    origin = _origin(cx, call)
+    origin = cx.cell(call.arguments[0])
     board, (a, b) = grid(origin.board, call), (cx.whole(each).n for each in call.arguments[1:])
     if board.type != "grid" or not isinstance(a, int) or not isinstance(b, int):
         raise call.error("a leap is two fixed numbers, on a square grid")
@@ -176,12 +172,9 @@ def leaps(cx: Context, call: Call) -> Cells:
 @function("longest_line(cell, among?)", types.WHOLE, A_CELL, SOME_CELLS)
 def longest_line(cx: Context, call: Call) -> Number:
     """The most cells in a straight row through this one that have pieces of its owner."""
-    cell = _origin(cx, call)
+    cell = cx.cell(call.arguments[0])
     board = grid(cell.board, call)
-    if call.arguments[1:]:
-        friends = convert.cells(cx, cx.value(call.arguments[1]), call.arguments[1]).bits
-    else:
-        friends = alike(cx, cell)
+    friends = cx.cells(call.arguments[1]).bits if call.arguments[1:] else alike(cx, cell)
     strangers, longest = Bits.of(board.everywhere) - friends, ir.total([])
     for direction in list(board.steps)[: len(board.steps) // 2]:
         both = (

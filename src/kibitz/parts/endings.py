@@ -32,8 +32,7 @@ def win(cx: Context, ending: Step) -> None:
 
 @step("lose", _WHO, _ENDS, Phrase("the game ends in a loss", {"players": " for {}"}))
 def lose(cx: Context, ending: Step) -> None:
-    results = cx.results
-    results.finish(cx.eliminations.remaining() - _named(cx, ending))
+    cx.results.finish(cx.eliminations.remaining() - _named(cx, ending))
 
 
 @step("tie", Syntax(), _ENDS, Phrase("the game is a draw"))

@@ -37,7 +37,7 @@ class BranchChoice:
         self.cx.mentions.option("", self.labels, option)
         blocks, after = [ir.Block() for _ in self.branches], ir.Block()
         ir.dispatch(option, dict(enumerate(blocks[1:], 1)), blocks[0])
-        with self.cx.secrecy.alternatives() as branch:
+        with self.cx.secrecy.alternatives(is_written_out=True) as branch:
             for block, (_, steps) in zip(blocks, self.branches, strict=True):
                 ir.begin(block)
                 with branch():

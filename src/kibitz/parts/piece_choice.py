@@ -274,10 +274,8 @@ class SetChoice(PieceChoice):
         cx, done = self.cx, ir.Block()
         self._conceal()
         claim = self._claim(skipped)
-        picked, last = (
-            cx.saved.set(Bits.variable(self.bounds.possible), self.bounds),
-            ir.var(option),
-        )
+        picked = cx.saved.set(Bits.variable(self.bounds.possible), self.bounds)
+        last = ir.var(option)
         if self.optional:
             with ir.when(option == self.size):
                 cx.mentions.chosen(self.step["id"], NONE)

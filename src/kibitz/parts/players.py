@@ -5,7 +5,6 @@ from __future__ import annotations
 from kibitz import ir
 from kibitz.ir import Bits
 from kibitz.language.syntax import Attribute, Name
-from kibitz.lowering import convert
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import attribute, builtin
 from kibitz.lowering.values import Number, Piece, Place, Player, Players, Value
@@ -69,7 +68,7 @@ def container(cx: Context, piece: Piece, expr: Attribute) -> Place:
     if len(piece.bounds.origins) == len(cx.places.spots):
         cx.secrecy.notice(piece.bounds, expr)  # it was named, and may have been lost from sight
     cx.claims.tracked(piece.bounds)
-    found = convert.guarded(piece, cx.store.where, -1)
+    found = piece.entry_in(cx.store.where, -1)
     return Place(found, tuple(range(len(cx.places.spots))), optional=piece.optional)
 
 

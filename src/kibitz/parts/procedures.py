@@ -29,6 +29,8 @@ def _check(checker: Checker, step: Step) -> None:
         hint = suggest(call.name, [*rules.procedures, *registry.STEPS])
         if call.name in rules.actions:
             hint = f'; to let a player take this action, write "act: {call.name}"'
+        elif call.name in rules.definitions:
+            hint = "; that is a definition, which gives a value and does nothing"
         checker.report(call, f'no step or procedure "{call.name}"{hint}')
 
 
@@ -59,8 +61,15 @@ def do(cx: Context, step: Step) -> None:
             name_value(cx, name, value, list(secrets), where)
         cx.run(procedure.steps)
 
+    earlier = set(cx.secrecy.path.debts)
     with scopes.calling(cx, call, call.name):
         if is_called:
             cx.routines.call(call.name, tuple(given), lower, call.span)
         else:
             lower(given)
+    # A procedure that makes a hidden value public is sound in itself, so the call is to blame.
+    blamed = {s: each.span for (_, read), each in zip(given, arguments, strict=True) for s in read}
+    cx.secrecy.path.debts = {
+        (secret, span if (secret, span) in earlier else blamed.get(secret, span)): None
+        for secret, span in cx.secrecy.path.debts
+    }

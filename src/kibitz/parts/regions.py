@@ -59,14 +59,6 @@ def _flood(cx: Context, board: Board, seeds: Bits, within: Bits) -> Bits:
     return reached
 
 
-def _cells(cx: Context, call: Call, position: int) -> Cells:
-    return convert.cells(cx, cx.value(call.arguments[position]), call.arguments[position])
-
-
-def _cell(cx: Context, call: Call, position: int) -> Cell:
-    return convert.cell(cx, cx.value(call.arguments[position]), call.arguments[position])
-
-
 @function("neighbours(cells)", types.CELLS, SOME_CELLS)
 def neighbours(cx: Context, call: Call) -> Cells:
     where = call.arguments[0]
@@ -81,7 +73,7 @@ def neighbours(cx: Context, call: Call) -> Cells:
 @function("group(cell)", types.CELLS, A_CELL)
 def group(cx: Context, call: Call) -> Cells:
     """The cells joined to this one by pieces of the same owner."""
-    cell = _cell(cx, call, 0)
+    cell = cx.cell(call.arguments[0])
     start = Bits.single(cell.n, cell.board.shape.everywhere)
     return Cells(_flood(cx, cell.board.shape, start, alike(cx, cell)), cell.board)
 
@@ -89,9 +81,11 @@ def group(cx: Context, call: Call) -> Cells:
 @function("region(cells, within)", types.CELLS, SOME_CELLS, SOME_CELLS)
 def region(cx: Context, call: Call) -> Cells:
     """The cells of `within` that can be reached from these without leaving it."""
-    seeds = _cells(cx, call, 0)
+    seeds = cx.cells(call.arguments[0])
     start = seeds.bits | _spread(cx, seeds.board.shape, seeds.bits)
-    return Cells(_flood(cx, seeds.board.shape, start, _cells(cx, call, 1).bits), seeds.board)
+    return Cells(
+        _flood(cx, seeds.board.shape, start, cx.cells(call.arguments[1]).bits), seeds.board
+    )
 
 
 def _distances(cx: Context, board: Board) -> ir.Table:
@@ -114,7 +108,7 @@ def _distances(cx: Context, board: Board) -> ir.Table:
 @function("distance(a, b)", types.WHOLE, A_CELL, A_CELL, words="the distance between {}")
 def distance(cx: Context, call: Call) -> Number:
     """The steps from neighbour to neighbour between two cells, whatever is in the way."""
-    start, end = _cell(cx, call, 0), _cell(cx, call, 1)
+    start, end = cx.cell(call.arguments[0]), cx.cell(call.arguments[1])
     pair = (start.n + 1) * (start.board.size + 1) + end.n + 1
     return Number(cx.shared(_distances, start.board.shape)[pair], 0, UNREACHABLE)
 
@@ -131,9 +125,9 @@ def _check_reach(checker: Checker, call: Call) -> Type:
 @function("reach(cell, budget, within, cost?)", _check_reach)
 def reach(cx: Context, call: Call) -> Cells:
     """Where a walk through `within` can end. `cost` is the price of entering `it`, 1 at least."""
-    start = _cell(cx, call, 0)
+    start = cx.cell(call.arguments[0])
     board = start.board.shape
-    budget, within = cx.whole(call.arguments[1]).n, _cells(cx, call, 2).bits
+    budget, within = cx.whole(call.arguments[1]).n, cx.cells(call.arguments[2]).bits
     home = Bits.single(start.n, board.everywhere)
     left = ir.scratch("left", ir.I64, len(board.cells))
     reached, waiting = (Bits.variable(board.everywhere, home) for _ in range(2))

@@ -143,20 +143,22 @@ def act(cx: Context, acting: Step) -> None:
     if not acting["actions"]:
         raise acting.error("this needs at least one action")
     times = acting.get("times")
-    left = ir.var(cx.whole(times).n) if times and times.text != "any" else None
-    stuck = ir.Block() if "if_stuck" in acting else None
-    with ir.loop() as again:
-        if left is not None:
-            again.stop_if(left <= 0)
-            left.add(-1)
-        ended = cx.loops_end if cx.in_turn and cx.loops_end else again.after
-        with cx.within(loops=cx.loops + 1):
-            actions.ask(cx, acting, acting["actions"], ended, stuck)
-        again.stop_if(times is None)
-    if stuck is not None:
-        with cx.secrecy.alternatives(may_skip=True) as branch, ir.building(stuck), branch():
-            cx.run(acting["if_stuck"])
-            ir.jump(again.after)
+    count = cx.whole(times) if times and times.text != "any" else None
+    left, stuck = ir.var(count.n) if count else None, ir.Block() if "if_stuck" in acting else None
+    with cx.secrecy.alternatives(may_skip=count is not None and count.low <= 0) as branch:
+        with branch(), ir.loop() as again:
+            if left is not None:
+                again.stop_if(left <= 0)
+                left.add(-1)
+            ended = cx.loops_end if cx.in_turn and cx.loops_end else again.after
+            with cx.within(loops=cx.loops + 1):
+                actions.ask(cx, acting, acting["actions"], ended, stuck)
+            again.stop_if(times is None)
+        if stuck is not None:
+            with ir.building(stuck), branch():
+                cx.secrecy.path.shown.clear()  # a question may have come first
+                cx.run(acting["if_stuck"])
+                ir.jump(again.after)
 
 
 @step("end_turn", Syntax(), StepMeaning(does=Does.STOP), Phrase("the turn ends"))

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import hashlib
-import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
+from kibitz.language.seats import SEAT_LABELS
 from kibitz.runtime.plain_data import OTHER
 from kibitz.runtime.value_readers import Values, canonical
 
@@ -80,7 +80,7 @@ def _spoken(name: str) -> str:
 def _spoken_path(name: str, path: str) -> str:
     """A serialised state's path in words: `ore.p2` and `players.p2.ore` are "p2's ore"."""
     keys = [key for key in (name + path).split(".") if key != OTHER]
-    seat = next((key for key in keys if re.fullmatch("p[1-8]", key)), None)
+    seat = next((key for key in keys if key in SEAT_LABELS), None)
     rest = ".".join(key for key in keys if key not in (seat, "players", "seats"))
     return f"{seat}'s {rest}" if seat and rest else ".".join(keys)
 

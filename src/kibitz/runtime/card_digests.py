@@ -11,7 +11,7 @@ _MOST_NAMED = 6
 
 
 def cards_of(game: Game) -> dict[str, str]:
-    """A Python game's cards are among its numbers."""
+    """A short digest of each kind. A Python game has none: its cards are among its numbers."""
     found = {}
     for kind in game.rules.catalog.kinds if game.has_rules else ():
         cells = {**kind.properties, **{key: text for key, (text, _) in kind.effects.items()}}
@@ -21,7 +21,7 @@ def cards_of(game: Game) -> dict[str, str]:
 
 
 def card_changes(old: Mapping[str, object], game: Game, said: str = "") -> list[str]:
-    """A card is left out if `said` names a change to one of its cells already."""
+    """Say which cards were changed, added or removed, but for cells that `said` names."""
     new, said = cards_of(game), said.lower()
     cards = {
         "changed": [

@@ -7,12 +7,17 @@ from typing import Any
 
 from kibitz.bitsets import members_of
 from kibitz.language.model import Variable
+from kibitz.language.seats import SEAT_LABELS
 from kibitz.schema import Location, Schema, Spot
 from kibitz.schema.storage import Block, Field, Storage
 
 
+def _face_down(back: str) -> dict[str, Any]:
+    return {"kind": None, "back": back} if back else {"kind": None}
+
+
 class Contents:
-    """A piece is its number in the rules' catalog. With no observer, everything is known."""
+    """A block's pieces, by their numbers in the catalog, and variables. No observer knows all."""
 
     def __init__(
         self, schema: Schema, storage: Storage, block: Block, observer: int | None
@@ -29,7 +34,7 @@ class Contents:
         return int.from_bytes(self._block[start : start + size], "little")
 
     def pieces_in(self, spot: Spot) -> list[int]:
-        """Top first, where there is an order."""
+        """The pieces in a spot; top first, where there is an order."""
         storage = self._storage
         if not spot.container.ordered:
             return list(members_of(self._set(storage.members, spot.id, self._catalog.size)))
@@ -52,16 +57,13 @@ class Contents:
 
     @property
     def key(self) -> bytes:
-        """The same just where the pieces and variables are, whoever is asked."""
+        """Bytes that are the same just where the pieces and variables are, whoever is asked."""
         return bytes(self._block[self._storage.core])
 
     def piece(self, piece: int) -> dict[str, Any]:
         group = self._catalog.group(piece)
         if not self.known >> piece & 1:
-            return {
-                "kind": None,
-                **({"back": back} if (back := self._schema.backs[group.kind.name]) else {}),
-            }
+            return _face_down(self._schema.backs[group.kind.name])
         found: dict[str, Any] = {"kind": group.kind.name}
         if group.owner is not None:
             found["owner"] = f"p{group.owner + 1}"
@@ -80,11 +82,7 @@ class Contents:
             at = self.on_board().items()
             return {**found, "cells": {board.cells[c]: self.piece(p) for c, p in at}}
         if spot.container.ordered:
-            return {
-                **found,
-                "pieces": [self.piece(piece) for piece in pieces],
-                **self._somewhere(spot),
-            }
+            return {**found, "pieces": list(map(self.piece, pieces)), **self._somewhere(spot)}
         faces = [self.piece(piece) for piece in pieces if self.known >> piece & 1]
         if len(faces) == len(pieces):
             return {**found, "pieces": self._sorted(faces)}
@@ -93,10 +91,7 @@ class Contents:
         backs = Counter(self._schema.backs[name] for name in unknown)
         backs.subtract(self._schema.backs[name] for name in certain)
         faces = self._sorted([*faces, *({"kind": name} for name in certain)])
-        hidden = [
-            {"kind": None, **({"back": back} if back else {})} for back in sorted(backs.elements())
-        ]
-        return {**found, "pieces": faces + hidden}
+        return {**found, "pieces": [*faces, *map(_face_down, sorted(backs.elements()))]}
 
     def _sorted(self, faces: list[dict[str, Any]]) -> list[dict[str, Any]]:
         kinds = self._catalog.by_name
@@ -135,8 +130,5 @@ class Contents:
             return None
         if variable.type == "piece":
             return self.piece(n)
-        return (
-            f"p{n + 1}"
-            if variable.type == "player"
-            else (cells if variable.type == "cell" else self._schema.words)[n]
-        )
+        words = {"player": SEAT_LABELS, "cell": cells}.get(variable.type, self._schema.words)
+        return words[n]

@@ -40,7 +40,7 @@ ACTION_ENTRY, WORD_ENTRY, STOP_ENTRY = map(int, (log.Entry.ACTION, log.Entry.WOR
 
 _POINTER, _NUMBER = ctypes.c_void_p, ctypes.c_int64
 _SIGNATURES = {
-    **dict.fromkeys(("setup", "draw", "playout", "view_key", "blur"), "pn"),
+    **dict.fromkeys(("setup", "draw", "playout", "view_key", "lose_track"), "pn"),
     **dict.fromkeys(("answer", "quiet_answer", "traced_answer", "encode", "scores"), "pnp"),
     **dict.fromkeys(("legal", "quick_legal", "candidates"), "pp"),
     **dict.fromkeys(("playouts", "evaluate", "invariant"), "pnnp"),
@@ -63,7 +63,7 @@ def callable_at(address: int, like: str) -> Callable[..., int]:
 
 
 class EntryPoints(ABC):
-    """Whatever holds one of its addresses must hold this too, or the code may be freed."""
+    """A game's entry points. Whatever holds an address must hold this, or the code is freed."""
 
     feature_unit = 1  # what `encode` writes for a feature that is 1
     most_games = 1 << 20  # that self-play should step at once
@@ -86,7 +86,7 @@ class EntryPoints(ABC):
 
     @abstractmethod
     def error(self, code: int, reached: str = "") -> RulesError:
-        """For an entry point's negative result."""
+        """The error for an entry point's negative result."""
 
     @abstractmethod
     def code_for(self, message: str) -> int:
@@ -105,17 +105,17 @@ class EntryPoints(ABC):
         return legal
 
     def running(self) -> contextlib.AbstractContextManager[None]:
-        """Held while a kernel calls entry points."""
+        """A context to hold while a kernel calls entry points."""
         return contextlib.nullcontext()
 
     def function(self, name: str) -> Callable[..., int]:
-        """Takes bytes, ctypes buffers or addresses. It runs without the interpreter's lock."""
+        """An entry point to call with bytes, buffers or addresses. It releases the GIL."""
         if name not in self._functions:
             self._functions[name] = callable_at(self.address(name, draft=True), name)
         return self._functions[name]
 
     def fast_function(self, name: str) -> Callable[..., int]:
-        """The same, but compiled well, for a loop that does little else."""
+        """Like `function`, but compiled well, for a loop that does little else."""
         return callable_at(self.address(name), name)
 
     def checked(self, code: int) -> int:
@@ -167,7 +167,7 @@ class Buffer:
         self._unsettled = self.block[points.unsettled_at :].cast("h")
 
     def seat(self) -> int:
-        """-1 once the game is over."""
+        """Who is asked; -1 once the game is over."""
         return self._seat[0]
 
     def move_count(self) -> int:

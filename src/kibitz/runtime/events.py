@@ -15,7 +15,7 @@ EVERYONE = -1
 
 @dataclass_transform(frozen_default=True, eq_default=False)
 class Event:
-    """Every subclass is a frozen dataclass."""
+    """Something that happened. Every subclass is a frozen dataclass."""
 
     @property
     def audience(self) -> int:
@@ -88,7 +88,7 @@ class Reset(Event):
 
 
 class TurnBegan(Event):
-    """What follows is not the doing of the move that led to it."""
+    """A turn begins, so what follows is not the doing of the move that led to it."""
 
 
 class Looked(Event):
@@ -98,7 +98,7 @@ class Looked(Event):
 
 
 class StepRan(Event):
-    """Only a traced move has these."""
+    """A step ran. Only a traced move has these."""
 
     span: Span
     seers: int = 0
@@ -112,7 +112,7 @@ Events = tuple[Event, ...]
 
 
 def before(kind: type[Event], events: Events) -> Events:
-    """Those that come before the first of this kind."""
+    """The events that come before the first of this kind."""
     return tuple(itertools.takewhile(lambda event: type(event) is not kind, events))
 
 

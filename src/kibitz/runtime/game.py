@@ -103,17 +103,11 @@ class Game(ABC):
     def start(self, seed: int | None = None, *, position: str | None = None) -> State:
         """A new game. The seed decides every shuffle and roll; without one, it is drawn now."""
         seed = secrets.randbits(63) if seed is None else checked_seed(seed)
-        opening = self.restart(seed, position=position)
-        if position is not None:
-            self._refuse_impossible(opening, position)
-        return opening
+        return self.restart(seed, position=position)
 
     @abstractmethod
     def restart(self, seed: int, *, position: str | None = None) -> State:
         """The opening of a game that was stored. Its position need not keep the invariants."""
-
-    def _refuse_impossible(self, opening: Any, position: str) -> None:
-        self.need_rules("starting from a position")
 
     def playouts(self, games: int, seed: int = 0) -> Playouts:
         """Whole games of uniformly random answers, on this thread."""
@@ -126,7 +120,7 @@ class Game(ABC):
 
     @abstractmethod
     def lasting_names(self, answers: Sequence[int]) -> list[str]:
-        """For a record. There are none where an answer is only an index into a list."""
+        """The answers' names for a record; none where an answer is only an index into a list."""
 
     def need_search(self) -> None:  # noqa: B027
         """Raises a KibitzError that says what is missing, unless `can_search`."""
@@ -153,9 +147,9 @@ class Game(ABC):
         raise self._lacking("reading pieces and variables")
 
     def state_of(self, block: bytes) -> State:
-        """For a block that entry points have played on. It has no history."""
+        """A state for a block that entry points have played on. It has no history."""
         raise self._lacking("making a state of a block")
 
     def view_of(self, block: bytes, seat: int) -> View:
-        """The same, but quicker, for the seat that is asked. It has no events at all."""
+        """Like `state_of`, but quicker: the view of the seat that is asked, with no events."""
         raise self._lacking("making a view of a block")

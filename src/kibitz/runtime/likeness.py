@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from kibitz.runtime.compiled.game import as_compiled
 from kibitz.runtime.game import Game
-from kibitz.runtime.python.chance import Generator
+from kibitz.runtime.python.chance import Rng
 
 
 class Likeness(NamedTuple):
@@ -34,5 +34,5 @@ def of(game: Game) -> Likeness:
         counted[field.start : field.stop] = 0
     board = storage.at.start, len(game.board.cells), np.dtype(storage.at.code).itemsize
     pieces = np.zeros(256 ** board[2], np.int64)
-    pieces[: len(groups)] = [Generator(g.first if g else 0).below(2**63) for g in groups]
+    pieces[: len(groups)] = [Rng(g.first if g else 0).below(2**63) for g in groups]
     return Likeness(counted.view(np.int64), board, pieces)

@@ -39,7 +39,7 @@ def load(
 
 
 def build(source: Source, *, fast: bool = True) -> Game:
-    """`fast=False` compiles the plain twin of every fast path, for tests to compare."""
+    """Load a game. `fast=False` compiles every fast path's plain twin, for tests to compare."""
     if source.path.suffix.lower() == ".py":
         return PythonGame(source)
     try:
@@ -64,7 +64,7 @@ def _compiled(source: Source, *, fast: bool, lenient: bool) -> Game:
 
 
 def rules_of(document: Fields, source: Source, *, lenient: bool = False) -> Rules:
-    """Without compiling, which takes longer and finds more mistakes."""
+    """Read the rules without compiling, which takes longer and finds more mistakes."""
     folder, known = source.path.parent, vocabulary()
     return load_rules(document, folder, known, source.players, source.overrides, lenient=lenient)
 
@@ -79,5 +79,5 @@ def at_every_count(game: Game) -> list[Game]:
 
 
 def program_of(game: Game, wanted_for: str) -> Program:
-    """For listing it, or building it for another processor."""
+    """A game's program, for listing it or building it for another processor."""
     return as_compiled(game, wanted_for).program

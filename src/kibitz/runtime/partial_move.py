@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class PartialMove(ABC):
-    """Immutable, so that moves which begin alike share their start.
+    """A move that is being tried out. It is immutable, so moves that begin alike share a start.
 
     One that was begun from a view knows nothing of the real secrets.
     """
@@ -48,7 +48,7 @@ class PartialMove(ABC):
 
     @abstractmethod
     def after(self, answer: int) -> PartialMove:
-        """With one more answer. A rule that fails finishes the move, and raises nothing."""
+        """The move with one more answer. A rule that fails finishes it, and raises nothing."""
 
     @property
     def failure(self) -> Problem | None:
@@ -63,7 +63,7 @@ class PartialMove(ABC):
     @property
     @abstractmethod
     def question(self) -> Question:
-        """The pending one."""
+        """The question that is pending."""
 
     @property
     @abstractmethod

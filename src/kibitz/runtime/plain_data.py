@@ -28,7 +28,7 @@ def copied(value: Any) -> Any:
 
 
 def plain(value: Any) -> Any:
-    """As JSON would hold it. TypeError names whatever has no such form."""
+    """A value as JSON would hold it. TypeError names whatever has no such form."""
     if isinstance(value, enum.Enum):
         return value.name
     if isinstance(value, float):
@@ -63,7 +63,7 @@ def canonical(value: Any) -> str:
 
 
 def move_text(action: Any) -> str:
-    """A string is its own text, if it can be typed on one line. Anything else is compact JSON."""
+    """An action's text: a string itself if it can be typed on a line, or else compact JSON."""
     if isinstance(action, str) and action and action.isprintable() and action == action.strip():
         return str.__str__(action)
     return _strict(action)
@@ -89,7 +89,7 @@ def entries(serialised: str) -> dict[str, Any]:
 
 
 def flattened(value: Any) -> Any:
-    """Anything nested becomes one dict by path, such as `.p2.ore`, to be compared by entry."""
+    """Make anything nested one dict by path, such as `.p2.ore`, to be compared by entry."""
     return dict(_leaves("", value)) if _is_nested(value) else value
 
 

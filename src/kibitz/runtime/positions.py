@@ -89,7 +89,7 @@ class Position(ABC):
 
     @property
     def returns(self) -> list[float]:
-        """By seat, from -1 to 1; all 0 until the game is over."""
+        """Each seat's return, from -1 to 1; all 0 until the game is over."""
         return self.game.entry_points.returns(self.block)
 
     @property
@@ -99,7 +99,7 @@ class Position(ABC):
     @property
     @abstractmethod
     def scores(self) -> list[float]:
-        """By seat. A view has only what its observer can count."""
+        """Each seat's score. A view has only what its observer can count."""
 
     @abstractmethod
     def to_json(self) -> dict[str, Any]:
@@ -126,7 +126,7 @@ class Position(ABC):
 
     @abstractmethod
     def answer_name(self, answer: int) -> str:
-        """Of a legal answer."""
+        """The name of a legal answer."""
 
     def checked_answer(self, answer: int) -> int:
         """The answer as an int, or IllegalMove."""
@@ -155,10 +155,10 @@ class Position(ABC):
 
     @abstractmethod
     def each_move(self) -> Iterator[Move]:
-        """Lazily and without a limit, so the caller bounds how many it takes."""
+        """Yield the moves lazily and without a limit, so the caller bounds how many it takes."""
 
     def count_moves(self, most: int) -> int:
-        """`most + 1` if there are more than that."""
+        """How many moves there are, or `most + 1` if there are more than that."""
         return min(len(self._legal()), most + 1)
 
     def example_moves(self, most: int) -> list[str]:
@@ -170,7 +170,7 @@ class Position(ABC):
         """The move that was typed, or IllegalMove with the reason."""
 
     def read_move_quickly(self, text: str, most_tried: int) -> Move | None:
-        """The same, but None where it would take long, or more answers than `most_tried`."""
+        """Like `read_move`, but None where it would take long, or try over `most_tried` answers."""
         return self.read_move(text)
 
 
@@ -194,7 +194,7 @@ class State(Position):
     @property
     @abstractmethod
     def key(self) -> bytes:
-        """The same for two states of a game just where they are equal."""
+        """Bytes that are the same for two states of a game just where they are equal."""
 
     @property
     @abstractmethod
@@ -207,7 +207,7 @@ class State(Position):
 
     @property
     def last_events(self) -> Events:
-        """Those of the last whole move, or of the set-up."""
+        """The events of the last whole move, or of the set-up."""
         return ()
 
     def answer(self, answer: int) -> Self:
@@ -216,7 +216,7 @@ class State(Position):
 
     @abstractmethod
     def after(self, answer: int) -> Self:
-        """The same, for an answer that is known to be legal."""
+        """Like `answer`, for an answer that is known to be legal."""
 
     def play(self, move: str) -> Self:
         """The state after a whole move."""
@@ -289,7 +289,7 @@ class View(Position):
         return {**self.standing(), "question": self.question, "events": self.events}
 
     def standing(self) -> dict[str, Any]:
-        """The same without the question and the events."""
+        """Like `to_json`, without the question and the events."""
         return {
             "game": self.game.name,
             "title": self.game.title,

@@ -12,7 +12,7 @@ from kibitz.schema.storage import Block, Field
 
 
 class Series:
-    """Its first row is the game's position before the set-up."""
+    """Many positions of one game. The first row is its position before the set-up."""
 
     def __init__(self, game: Game, seed: int) -> None:
         compiled = as_compiled(game)
@@ -20,7 +20,7 @@ class Series:
         self._cores = [compiled.set_up(seed)[self._storage.core]]
 
     def add(self, block: Block) -> bytes:
-        """Gives a key that is the same just where the pieces and variables are."""
+        """Add a position. The key returned is the same just where the pieces and variables are."""
         self._cores.append(core := bytes(block[self._storage.core]))
         return core
 

@@ -18,7 +18,7 @@ def games() -> list[str]:
 
 
 def _modules(folder: Path) -> list[Path]:
-    """`game.py`, or else those that define a game's first function. None of them is run."""
+    """A folder's `game.py`, or else its modules that define `initial_state`. None is run."""
     if (folder / "game.py").is_file():
         return [folder / "game.py"]
     files = filter(Path.is_file, sorted(folder.glob("*.py")))
@@ -30,7 +30,7 @@ def games_in(folder: Path) -> list[Path]:
 
 
 def locate(game: str | os.PathLike[str]) -> Path:
-    """A name on the shelf, a rules file, a Python module, or a folder that holds one."""
+    """Find the file of a name on the shelf, a rules file, a module, or a folder with one."""
     if isinstance(game, str) and game in games():
         return SHELF / game / f"{game}.grim"
     if not isinstance(game, str | os.PathLike):

@@ -26,26 +26,26 @@ canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii
 
 
 class Reader(Protocol):
-    """Follows one game at a time."""
+    """Reads the named values of one game's states, in order."""
 
     names: list[str]
 
     def restart(self) -> None:
-        """Before the states of another game."""
+        """Forget the last state, before those of another game."""
 
     def read(self, state: State) -> Values:
         """At least every value that differs from the last state read."""
 
 
 def reader_for(game: Game, states: Collection[str]) -> Reader:
-    """`states` are the items of piece state that count."""
+    """A reader for either kind of game. `states` are the items of piece state that count."""
     if isinstance(game, PythonGame):
         return _SerialisedReader(game)
     return _CompiledReader(as_compiled(game), states)
 
 
 class _CompiledReader:
-    """It looks again only at what lies under the bytes that have changed."""
+    """Reads a compiled game, looking again only at what lies under the bytes that changed."""
 
     def __init__(self, game: CompiledGame, states: Collection[str]) -> None:
         self._game, self._states, rules = game, frozenset(states), game.rules
@@ -75,13 +75,8 @@ class _CompiledReader:
             stop = field.stop if length is None else first + length * size
             watchers[first:stop] = [bits] * (stop - first)
 
-        for field in (
-            storage.members,
-            storage.length,
-            storage.where,
-            storage.cell_of,
-            storage.occupied,
-        ):
+        derived = storage.length, storage.where, storage.cell_of, storage.occupied
+        for field in (storage.members, *derived):
             mark(field, 0)
         mark(storage.at, 1 << schema.board.id if schema.board else 1)
         words = (pieces + 63) // 64
@@ -126,7 +121,7 @@ class _CompiledReader:
         return [fixed[piece] or self._text(contents.piece(piece)) for piece in pieces]
 
     def _text(self, piece: Mapping[str, Any]) -> str:
-        """Such as `camel`, or `archer (p1, health=2)`."""
+        """A piece as text, such as `camel` or `archer (p1, health=2)`."""
         facts = [piece["owner"]] if "owner" in piece else []
         for name, value in sorted(piece.get("state", {}).items()):
             if name in self._states:
@@ -141,7 +136,7 @@ class _SerialisedReader:
         self.names = [*sorted(game.opening_entries.keys() - {plain_data.OTHER}), plain_data.OTHER]
 
     def restart(self) -> None:
-        """It keeps nothing from one state to the next."""
+        """Do nothing, since it keeps nothing from one state to the next."""
 
     def read(self, state: State) -> dict[str, Any]:
         entries = state.to_json()

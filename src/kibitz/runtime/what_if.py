@@ -33,7 +33,7 @@ def asked_as_in(example: Position, position: Position) -> PartialMove:
 
 
 def with_loadable_dice(game: Game) -> Game:
-    """A state has room for fixed rolls only if the rules have a scenario; so this adds one."""
+    """The game with room for fixed rolls, which needs a scenario; so this adds one."""
     if (rules := game.rules).scenarios:
         return game
     blank = Scenario(Text("", rules.span), None, {}, 0, None, (), ())
@@ -44,7 +44,7 @@ def with_loadable_dice(game: Game) -> Game:
 
 
 def rolling(move: PartialMove, answer: int, faces: Sequence[int]) -> PartialMove:
-    """After one more answer, whose dice show these faces and then ones. It has only its events."""
+    """The move after an answer whose dice show these faces, then ones, with only its events."""
     game = as_compiled(move.game)
     padded = [*faces, *[1] * (MAX_ROLLS - len(faces))]
     return CompiledMove(game, game.with_rolls(move.block, padded)).after(answer)

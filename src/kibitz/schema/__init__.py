@@ -129,12 +129,11 @@ class Schema:
 
     @cached_property
     def locations(self) -> Sequence[Location]:
-        """By a spot's id; and from the end, by -1 less a cell's number."""
+        """Every location: by a spot's id, and from the end by -1 less a cell's number."""
         found = [Location(spot, None, spot.label) for spot in self.spots]
         if self.board and self.rules.board:
-            found += [Location(self.board, *each) for each in enumerate(self.rules.board.cells)][
-                ::-1
-            ]
+            cells = [Location(self.board, *each) for each in enumerate(self.rules.board.cells)]
+            found += reversed(cells)
         return found
 
     def spots_of(self, container: Container) -> list[Spot]:

@@ -12,7 +12,7 @@ from kibitz.language.model import Rules
 
 Piece = Mapping[str, Any]  # as in a view's JSON
 
-_SEAT_MARKS = "XO#@%&$*"
+_SEAT_MARKS = "XO#@%&$*+=?!<>^~"
 _ZONE_MARKS = "~^:+=,'`"
 
 
@@ -80,7 +80,7 @@ def _glyphs(rules: Rules) -> dict[tuple[str, str | None], str]:
         if owner is None:
             glyph = letter.lower()
         elif one_each:
-            glyph = _SEAT_MARKS[owner]
+            glyph = _SEAT_MARKS[owner % len(_SEAT_MARKS)]
         elif rules.players == 2 and letter.upper() != letter.lower():
             glyph = letter.lower() if owner else letter.upper()
         else:

@@ -133,7 +133,8 @@ class Checker:
         if want is A_TRUTH and found.may_be(Sort.NUMBER):
             if isinstance(where, syntax.Attribute) and catalog.is_flag(where.name):
                 return found
-            return self.report(where, f'"{text}" is a number; compare it, as in {text} > 0')
+            fix = "write true or false" if text.isdecimal() else f"compare it, as in {text} > 0"
+            return self.report(where, f'"{text}" is a number; {fix}')
         if found.may_be(Sort.DECIMAL) and Sort.WHOLE in want.sort:
             return self.report(where, "a whole number is needed here; write floor(...) round it")
         if found.declared and found.missing:
@@ -141,14 +142,19 @@ class Checker:
             message = f'there is more than one "{name}"; say which, as in {name}[{labels}]'
             return self.report(where, message)
         is_for_number = want.noun == types.A_NUMBER.noun
+        columns = set(found.names or ()) if found.must_be(Sort.WORD) else set()
+        if isinstance(where, syntax.Attribute) and found.may_be(Sort.WORD):
+            columns.add(where.name)
         try:
-            for column in sorted(found.names or ()) if found.must_be(Sort.WORD) else ():
+            for column in sorted(columns):
                 catalog.refuse_stray_word(column, wanted_as_number=is_for_number)
         except RulesError as error:
             self.problems += error.problems
             return ANY
         is_countable = is_for_number and found.may_be(Sort.SET | Sort.PLACE)
         hint = f"; for how many, write {text}.count" * is_countable
+        if want is A_COLLECTION and found.must_be(Sort.WHOLE):
+            hint = f"; to count up to it, write 1..{text}"
         return self.report(where, f'"{text}" is {found.noun}, but {want.noun} is needed here{hint}')
 
     def items(self, collection: Expr) -> Type:

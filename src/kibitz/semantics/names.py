@@ -57,11 +57,21 @@ def no_such_name(rules: Rules, word: str, others: Collection[str]) -> str:
         return '"it" has a meaning only after "where"'
     if word in meanings.FUNCTIONS:
         return f"this should read like {meanings.FUNCTIONS[word].usage}"
+    if word in rules.procedures:
+        return f'"{word}" is a step, but a value is needed here'
+    if word in rules.actions:
+        return f'"{word}" is an action; to ask whether it is legal, write can({word})'
     declared, catalog = declared_names(rules), rules.catalog
     hint = suggest(word, [*declared, *others])
     if word in catalog.property_types or any(word == s.name for s in catalog.every_state()):
         hint = hint or f"; a piece's property is written like it.{word}"
-    like = re.search(r'"(.*)"', hint)
+    given = (step.get("id") or step.get("each") for step in rules.every_step())
+    if local := next((each for each in given if each and each.name == word), None):
+        hint += (
+            f'; the "{word}" of line {local.span.line} lasts only to the end of its own steps, '
+            "and a procedure or definition has to be given it"
+        )
+    like = re.search(r'"(.*?)"', hint)
     what = declared.get(like[1] if like else "", "built in")
     what = "name" if what == "built in" else what.removeprefix("a ")
     return f'no {what} "{word}"{hint}'

@@ -168,7 +168,7 @@ A_PLACE = Want(Sort.PLACE, "a container")
 A_PLACE_OR_CELL = Want(Sort.PLACE | Sort.CELL, "a container")
 A_COLLECTION = Want(
     ~(Sort.NUMBER | Sort.TRUTH | Sort.EFFECT),
-    "something to go through, such as a container or a list",
+    "something to go through, such as a container or a list,",
 )
 SOME_PLACES = Want(Sort.PLACE | Sort.FAMILY | Sort.LIST, "a container")
 SOME_PLAYERS = Want(

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from kibitz import seats
 from kibitz.errors import KibitzError
+from kibitz.language.seats import MAX_PLAYERS
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import State, View
 from kibitz.seats.base import Decision, Seat
@@ -23,7 +24,7 @@ from kibitz.seats.personalities import (
 from kibitz.server.refusals import Json, log
 
 RANDOM = Personality("random play", "Plays at random.", "random")
-_MOST_CONSIDERED, _LONGEST_NAME, _MOST_SEATS = 8, 30, 8
+_MOST_CONSIDERED, _LONGEST_NAME = 8, 30
 
 
 class BotSeats:
@@ -41,7 +42,7 @@ class BotSeats:
                 brief = re.sub(r"(mcts:|sims=)[0-9]+", r"\g<1>2", who.plays)
                 seats.seat(brief, game).choose(state.view(state.seat))
             seat = PersonalitySeat(who, game, 0)
-        self._seats = dict([*self._seats.items(), (who, seat)][-_MOST_SEATS:])
+        self._seats = dict([*self._seats.items(), (who, seat)][-MAX_PLAYERS:])
         return seat
 
     def think(self, who: Personality, state: State, seed: int) -> tuple[Sequence[int], Json]:

@@ -55,6 +55,11 @@ class GameWorkers:
             self._info = await self.play.call(partial(on_game, info), self.limits.loading)
         return self._info
 
+    async def refuse_mistakes(self) -> None:
+        """Refuse rules that load only because a stored table's mistakes are let pass."""
+        if mistake := (await self.info()).mistake:
+            raise mistake.with_traceback(None)
+
     async def own_agents(self) -> dict[Personality, Path]:
         return await self.play.call(partial(on_game, _own_agents), self.limits.rules)
 

@@ -56,19 +56,36 @@ class GameInfo:
     fingerprint: str
     seats: Sequence[str]
     whys: dict[str, str]  # of the numbers
+    mistake: Refusal | None  # for a new table, if the rules load only as a stored copy
 
 
 def info(loaded: HostedGame) -> GameInfo:
     game = loaded.game
     whys = {name: each.why for name, each in game.rules.numbers.items()} if game.has_rules else {}
-    return GameInfo(loaded.describe(), encode(loaded.kit), game.fingerprint, game.seat_names, whys)
+    about, mistake = loaded.describe(), _mistake(loaded)
+    return GameInfo(about, encode(loaded.kit), game.fingerprint, game.seat_names, whys, mistake)
+
+
+def _mistake(loaded: HostedGame) -> Refusal | None:
+    game = loaded.game
+    try:
+        if game.has_rules and game.rules.lenient:
+            loading.build(replace(game.source, path=loaded.copy, stored=False))
+    except KibitzError as error:
+        lead = "The rules have a mistake with these players and numbers"
+        return _refusal(lead, error, loaded.copy, loaded.original)
+    return None
 
 
 def unplayable(how: str, error: KibitzError, *files: Path) -> Refusal:
     """The refusal for stored rules that fail. Only the host is shown their lines."""
+    return _refusal(f"The rules that this table was made with {how}", error, *files)
+
+
+def _refusal(lead: str, error: KibitzError, *files: Path) -> Refusal:
     place = where_and_why(error) if isinstance(error, RulesError) else None
     why = ": ".join(place) if place else "the host's terminal says why"
-    reason = f"The rules that this table was made with {how}: {why}{'.' * (why[-1] != '?')}"
+    reason = f"{lead}: {why}{'.' * (why[-1] != '?')}"
     return Refusal("rules", reason, for_host=without_folders(error, *files))
 
 

@@ -7,6 +7,7 @@ from typing import Annotated, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
+from kibitz.language.seats import MAX_PLAYERS
 from kibitz.server.refusals import Refusal
 
 PROTOCOL = 1
@@ -109,7 +110,7 @@ class NewSeat(_Strict):
 class NewTable(_Strict):
     model_config = ConfigDict(extra="forbid")
 
-    seats: Annotated[list[NewSeat], Field(min_length=1, max_length=8)]
+    seats: Annotated[list[NewSeat], Field(min_length=1, max_length=MAX_PLAYERS)]
     game: _Short | None = None
     numbers: Annotated[dict[_Short, _Short | int | float], Field(max_length=200)] = {}
     position: _Text | None = None

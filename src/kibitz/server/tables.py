@@ -113,6 +113,8 @@ class TableRegistry:
         kept = [setup.snapshot for setup in setups if setup.fingerprint == header["fingerprint"]]
         snapshot, numbers = kept[-1] if kept else await offered.current(), header["overrides"]
         workers = await offered.workers(snapshot, header["players"], numbers)
+        if not kept:
+            await workers.refuse_mistakes()
         replicas = ReplicaSet(workers, partial(Upload, offered.id, data), [])
         await replicas.analyse(Upload.check, "")
         return ChosenRules(offered, snapshot, numbers, workers), replicas
@@ -144,6 +146,7 @@ class TableRegistry:
             {k: str(v) for k, v in wanted.numbers.items()},
         )
         workers = await offered.workers(snapshot, len(wanted.seats), numbers)
+        await workers.refuse_mistakes()
         return ChosenRules(offered, snapshot, numbers, workers), wanted, []
 
     async def _create(self, rules: ChosenRules, wanted: NewTable, notes: Sequence[Note]) -> Listing:

@@ -17,11 +17,8 @@ OUT = ir.Array("features", ir.pointer(), 0, ir.I32, 0)
 class FeatureWriter:
     def __init__(self, state: StateModel, observer: Num) -> None:
         self.state, self.observer, self.out = state, observer, OUT
-        self.rules, self.catalog, self._players = (
-            state.rules,
-            state.rules.catalog,
-            state.rules.players,
-        )
+        self.rules, self.catalog = state.rules, state.rules.catalog
+        self._players = state.rules.players
         self.meanings: list[Meaning] = []
         self._blocks: dict[tuple[str, ...], int] = {}
         self.seats = ["me", *(f"me+{n}" for n in range(1, self._players))]

@@ -191,10 +191,8 @@ class Knowledge(StateKind):
         self, writer: FeatureWriter, name: Meaning, place: Num, possible: int
     ) -> None:
         """Write the kinds that must be in a place hidden from the seat, and those that may be."""
-        bit, is_unseen = (
-            self.places.secret_bit[place],
-            self.places.seers[place] >> writer.observer & 1 ^ 1,
-        )
+        bit = self.places.secret_bit[place]
+        is_unseen = self.places.seers[place] >> writer.observer & 1 ^ 1
         certain, kind = writer.kinds(name, possible)
         maybe, _ = writer.kinds(name.then(".maybe"), possible)
         with ir.when(is_unseen), Bits.of(possible).each() as slot:

@@ -20,7 +20,7 @@ def spaced(name: str) -> str:
 
 
 def worded(name: str) -> str:
-    """A short word with no vowel is taken for initials, such as VP."""
+    """A name in words. A short one with no vowel is taken for initials, such as VP."""
     return _INITIALS.sub(lambda found: found[0].upper(), spaced(name))
 
 

@@ -98,7 +98,7 @@ class Phrasing:
         return words and words.format(listed(map(self.value, call.arguments), joint))
 
     def condition(self, expr: Expr, *, holds: bool = True) -> str:
-        """A container is true if it has anything in it."""
+        """A condition in words. A container is true if it has anything in it."""
         is_named = isinstance(expr, syntax.Name | syntax.Attribute)
         if is_named and getattr(expr, "name", "") in self.rules.containers:
             return f"there is {'anything' if holds else 'nothing'} {inside(self.value(expr))}"
@@ -108,7 +108,7 @@ class Phrasing:
         return said if holds else f"not ({said})"
 
     def _reached(self, expr: Expr) -> Iterator[Expr]:
-        """With all that is in the definitions that it uses."""
+        """Each part of an expression, and of the definitions that it uses."""
         seen, waiting = set[str](), [expr]
         while waiting:
             for each in syntax.within(waiting.pop()):
@@ -118,7 +118,7 @@ class Phrasing:
                     seen.add(str(name))
 
     def _is_personal(self, name: str) -> bool:
-        """Whether it depends on who is acting."""
+        """Whether a name's value depends on who is acting."""
         if definition := self.rules.definitions.get(name):
             used = (
                 each for each in self._reached(definition.value) if isinstance(each, syntax.Name)

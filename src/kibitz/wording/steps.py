@@ -27,7 +27,10 @@ class Wording(Phrasing):
         return [sentence(clause) for clause in self.clauses(steps)]
 
     def clauses(self, steps: Steps) -> list[str]:
-        """A choice goes by its name if that is a noun, and needs none if it is the only one."""
+        """Each step in words.
+
+        A choice goes by its name if that is a noun; a lone one needs none.
+        """
         choices = [step for step in steps if step.part == "choose"]
         given = dict(self.given)
         for step in choices:
@@ -39,12 +42,12 @@ class Wording(Phrasing):
         return [replace(self, given=given).step(step) for step in steps]
 
     def steps(self, steps: Steps) -> str:
-        """As one clause, in brackets if it has parts."""
+        """Steps as one clause, in brackets if it has parts."""
         said = self.clauses(steps) or ["do nothing"]
         return said[0] if len(said) == 1 else f"({'; '.join(said)})"
 
     def lead_ins(self, steps: Steps) -> list[str]:
-        """For steps on one line: words before each, where the last might seem to govern it."""
+        """Words to put before each step on a line, where the last might seem to govern it."""
         return ["", *map(self.closing, steps)][:-1]
 
     def closing(self, step: Step) -> str:
@@ -100,7 +103,7 @@ class Wording(Phrasing):
 
 
 def whose_in(rules: Rules, procedure: str) -> str:
-    """It acts for whoever calls it, or for all where nobody is acting. If both, no word fits."""
+    """The word for whose things a procedure means: its caller's, everyone's, or none for both."""
     acting = analyse(rules).findings.acting.get(procedure, ())
     if False not in acting:
         return "your"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 import textwrap
 from collections.abc import Sequence
@@ -16,6 +17,7 @@ from kibitz.lab import figures, plots
 from kibitz.lab.provenance import Provenance
 from kibitz.lab.sweep.plan import SweepPlan
 from kibitz.lab.sweep.running import BestPoint, SweepRow
+from kibitz.language.seats import SEAT_LABELS
 
 _MOST_TICKS = 12
 _INK = "#444444"  # for a figure that is no seat's
@@ -67,7 +69,7 @@ def _panel(
     places = dict(zip(along.values, along.numbers or range(len(along.values)), strict=True))
     if len(plan.axes) == 1:
         series = [(name.partition(".")[2], name, rows) for name in names]
-        seats = {f"p{seat}": colour for seat, colour in enumerate(plots.COLOURS, 1)}
+        seats = dict(zip(SEAT_LABELS, itertools.cycle(plots.COLOURS)))
         colours = [seats.get(label, _INK) for label, _, _ in series]
     else:
         other = plan.axes[1].values

@@ -13,6 +13,7 @@ from kibitz.language.cell_text import fold, is_nothing
 from kibitz.language.headings import heading, identifier
 from kibitz.language.nodes import Fields, Text
 from kibitz.language.numbers import Numbers, player_counts
+from kibitz.language.seats import MAX_PLAYERS
 from kibitz.language.tables import keywords
 from kibitz.language.tables.cells import DASHES, CellReader
 from kibitz.language.tables.keywords import COPIES_HEADINGS
@@ -22,8 +23,8 @@ from kibitz.language.tables.options import Answer, Setting
 MAX_PIECES = 2048
 
 _TIMES = re.compile(r"[x\u00d7] ?([0-9]{1,4})|([0-9]{1,4}) ?[x\u00d7]")
-_FOR_PLAYERS = re.compile(r"(?:\D*\b)?([1-8])(\+)? ?(?:p|pl|players?)(\+)?\)?|([1-8])(\+)")
-_MOST_PLAYERS = 8
+_COUNT = f"(?:{'|'.join(map(str, range(MAX_PLAYERS, 0, -1)))})"  # of players
+_FOR_PLAYERS = re.compile(rf"(?:\D*\b)?({_COUNT})(\+)? ?(?:p|pl|players?)(\+)?\)?|({_COUNT})(\+)")
 
 
 def count(text: Text, numbers: Numbers) -> int:
@@ -174,7 +175,7 @@ def _ask_about_players(layout: SheetLayout, unread: list[int]) -> None:
         text, values = layout.headings[column], layout.values(column)
         if not _is_of_players(text):
             continue
-        at_each = [{_for_players(v, n) for n in range(2, _MOST_PLAYERS + 1)} for v in values]
+        at_each = [{_for_players(v, n) for n in range(2, MAX_PLAYERS + 1)} for v in values]
         are_counts = 2 * sum(None in each for each in at_each) < len(values)
         if are_counts and any(len(each) > 1 for each in at_each):
             raise layout.ask(
@@ -193,7 +194,7 @@ def _ask_about_each_count(layout: SheetLayout, counted: list[int]) -> None:
         return
     instead: dict[str, Setting] = {}
     added: dict[str, Setting] = {}
-    for start, following in itertools.pairwise([*sorted(starts), _MOST_PLAYERS + 1]):
+    for start, following in itertools.pairwise([*sorted(starts), MAX_PLAYERS + 1]):
         last = following - 1 if "+" in found[starts[start]][0] else start
         counts = f"{start}..{last}" if last > start else str(start)
         instead[counts] = layout.label(starts[start])
@@ -218,7 +219,7 @@ def _ask_about_lists(layout: SheetLayout, column: int) -> None:
     values = {row: layout.sheet.rows[row].get(column, "") for row in layout.body}
     listed = [n for text in values.values() if "+" not in text for n in _thresholds(text)]
     plain = {row: int(text) for row, text in values.items() if re.fullmatch("[0-9]{1,4}", text)}
-    if listed and plain and all(min(*listed, 3) <= n <= _MOST_PLAYERS for n in plain.values()):
+    if listed and plain and all(min(*listed, 3) <= n <= MAX_PLAYERS for n in plain.values()):
         row, n = next(iter(plain.items()))
         raise layout.options.ask(
             "other cells of this column list player counts, so this could be one too",
@@ -231,9 +232,9 @@ def _ask_about_lists(layout: SheetLayout, column: int) -> None:
 def _thresholds(text: str) -> list[int]:
     """The player counts from which a copy is added, in `3+` or `3,5`. Empty for a plain number."""
     plain = re.sub(r" ?p(?:layers?)?\b", "", fold(text))
-    if not re.fullmatch(r"[1-8] ?\+?(?: ?[,;/ ] ?[1-8] ?\+?)*", plain):
+    if not re.fullmatch(rf"{_COUNT} ?\+?(?: ?[,;/ ] ?{_COUNT} ?\+?)*", plain):
         return []
-    found = [int(digit) for digit in re.findall("[1-8]", plain)]
+    found = [int(each) for each in re.findall(_COUNT, plain)]
     is_listed = bool(re.search("[,;]", plain)) and found[0] > 1
     return found if found == sorted(found) and ("+" in plain or is_listed) else []
 
@@ -243,8 +244,9 @@ def _for_players(text: str, players: int) -> int | None:
     plain = re.sub(r" ?p(?:layers?)?\b", "", fold(text))
     if plain in ("", "all", "any", *DASHES):
         return 1
-    if ends := re.fullmatch(r"([1-8])(?:[.,]0+)?(?: ?(?:-|\u2013|to|\.\.) ?([1-9][0-9]?))?", plain):
-        return int(int(ends[1]) <= players <= int(ends[2] or _MOST_PLAYERS))
+    span = rf"({_COUNT})(?:[.,]0+)?(?: ?(?:-|\u2013|to|\.\.) ?([1-9][0-9]?))?"
+    if ends := re.fullmatch(span, plain):
+        return int(int(ends[1]) <= players <= int(ends[2] or MAX_PLAYERS))
     thresholds = _thresholds(plain)
     return sum(start <= players for start in thresholds) if thresholds else None
 

@@ -30,7 +30,7 @@ _ANSWERS_A_POSITION = 30
 
 @dataclass(frozen=True)
 class Effort:
-    """For one player count. It is counted, not timed, so that a seed always finds the same."""
+    """How much to check at one player count. Counted, not timed, so a seed finds the same."""
 
     games: int = 200
     answers: int | None = 30_000  # no further game is begun after so many
@@ -51,7 +51,7 @@ class Failure:
 
 @dataclass
 class Outcome:
-    """Of the random games at one player count."""
+    """What the random games at one player count found."""
 
     players: int
     games: int = 0
@@ -76,7 +76,7 @@ class Report:
 
 
 def check(games: Sequence[CompiledGame], seed: int, effort: Effort) -> Report:
-    """`games` are one game at several player counts."""
+    """Check one compiled game at several player counts."""
     outcomes = [play_randomly(game, seed, effort.shared(len(games))) for game in games]
     failures: dict[Problem, Failure] = {}
     for failure in (*_failed_scenarios(games[0]), *(f for o in outcomes for f in o.failures)):
@@ -106,7 +106,7 @@ def _failed_scenarios(game: CompiledGame) -> Iterator[Failure]:
 
 
 def play_randomly(game: CompiledGame, seed: int, effort: Effort) -> Outcome:
-    """The nth game is dealt from `seed + n`. Only the first failure of each test is kept."""
+    """Play and test random games, dealt from `seed + n`. Each test's first failure is kept."""
     outcome, rng = Outcome(game.players), Random(seed)
     failed: dict[str, Failure] = {}
     by_question: dict[int, CompiledState] = {}

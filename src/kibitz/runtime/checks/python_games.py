@@ -15,7 +15,7 @@ _SLOWER = 5  # so many times fewer answers than a compiled game is given
 
 
 def check(games: Sequence[PythonGame], seed: int, effort: Effort) -> Report:
-    """`games` are one game at several player counts."""
+    """Check one Python game at several player counts."""
     outcomes = [_play_randomly(game, seed, effort.shared(len(games))) for game in games]
     failures: dict[object, Failure] = {}
     for failure in (each for outcome in outcomes for each in outcome.failures):
@@ -30,7 +30,7 @@ def check(games: Sequence[PythonGame], seed: int, effort: Effort) -> Report:
 
 
 def _play_randomly(game: PythonGame, seed: int, effort: Effort) -> Outcome:
-    """The nth game is dealt from `seed + n`. It stops at the first failure."""
+    """Play and test random games, dealt from `seed + n`, up to the first failure."""
     outcome, rng = Outcome(game.players), Random(seed)
     outcome.doubts = dict.fromkeys(_doubts(game))
     drawn: list[PythonState] = []
@@ -63,7 +63,7 @@ def _play_randomly(game: PythonGame, seed: int, effort: Effort) -> Outcome:
 
 
 def _random_game(game: PythonGame, seed: int, rng: Random) -> Iterator[PythonState]:
-    """Every function is called at every position, on a copy that it may spoil."""
+    """Each state of a random game. Every function is called on a copy, which it may spoil."""
     state = game.restart(seed)
     while True:
         yield state
@@ -77,6 +77,6 @@ def _random_game(game: PythonGame, seed: int, rng: Random) -> Iterator[PythonSta
 
 
 def _doubts(game: PythonGame) -> Iterator[Problem]:
-    guest = game.guest
-    if guest.has("all_actions") != guest.has("encode"):
+    api = game.api
+    if api.has("all_actions") != api.has("encode"):
         yield Problem("learning needs both all_actions() and encode(observation); one is missing")

@@ -13,8 +13,8 @@ from kibitz.language.nodes import Fields, Text
 from kibitz.runtime import loading
 from kibitz.runtime.compiled.game import CompiledGame, as_compiled
 from kibitz.runtime.compiled.history import Origin
-from kibitz.runtime.compiled.staging import Stage
 from kibitz.runtime.compiled.state import CompiledState
+from kibitz.runtime.compiled.stated_positions import PositionEditor
 from kibitz.runtime.entry_points import callable_at
 from kibitz.runtime.game import Game
 
@@ -22,7 +22,7 @@ _OUTCOME = re.compile(r"(\w+) (wins|loses|is asked)|a draw|the game (is over|goe
 
 
 def failed_scenarios(game: Game) -> Iterator[Problem]:
-    """Each is played under the file's own numbers, but for those that it sets."""
+    """Play each scenario, under the file's numbers and its own, and yield what goes wrong."""
     games = {(game.players, repr(dict(game.source.overrides))): game}
     for scenario in game.rules.scenarios:
         players = scenario.players or game.player_counts[0]
@@ -55,16 +55,13 @@ def _run(game: CompiledGame, scenario: Scenario) -> None:
     evaluator = callable_at(address, like="evaluate")
     for line, node in scenario.script:
         if isinstance(node, Fields):
-            stage = Stage(game, state.block)
-            stage.give(node, me)
-            state = state.altered(stage.block)
+            editor = PositionEditor(game, state.block)
+            editor.give(node, me)
+            state = state.altered(editor.block)
         elif isinstance(node, Text) and line == "expect":
             if node in conditions:
-                holds = bool(
-                    game.entry_points.evaluate(
-                        state.block, list(conditions).index(node), me, evaluator
-                    )
-                )
+                which = list(conditions).index(node)
+                holds = bool(game.entry_points.evaluate(state.block, which, me, evaluator))
             else:
                 holds = _came_out(state, node, me)
             if not holds:
@@ -87,20 +84,11 @@ def _attempt(state: CompiledState, line: str, move: Text) -> CompiledState:
 
 
 def _check_spelling(game: Game, move: Text) -> None:
-    """A misspelt move is refused too, which would prove nothing."""
+    """Refuse a misspelt move: play refuses it too, which would prove nothing."""
     schema = game.schema
-    texts = [
-        *schema.answers,
-        *schema.words,
-        *(m.name for m in schema.mentions),
-        *game.rules.containers,
-    ]
-    texts += [
-        str(part)
-        for action in game.rules.actions.values()
-        for part in action.notation or ()
-        if isinstance(part, str)
-    ]
+    parts = (part for action in game.rules.actions.values() for part in action.notation or ())
+    texts = [*schema.answers, *schema.words, *game.rules.containers]
+    texts += [*(m.name for m in schema.mentions), *(p for p in parts if isinstance(p, str))]
     known = {"none", *re.findall(r"[^\W_]+", " ".join(texts).lower())}
     for word in re.findall(r"[^\W_]+", move.value.lower()):
         if word.isalpha() and len(word) > 2 and word not in known:
@@ -113,6 +101,6 @@ def _came_out(state: CompiledState, text: Text, me: int) -> bool:
     if found[1] is None:
         drawn = state.over and not state.cut_off and not any(state.returns)
         return {"is over": state.over, "goes on": not state.over}.get(found[3], drawn)
-    seat = Stage(state.game, state.block).relative_seat(replace(text, value=found[1]), me)
+    seat = PositionEditor(state.game, state.block).relative_seat(replace(text, value=found[1]), me)
     result = state.returns[seat]
     return {"wins": result > 0, "loses": result < 0}.get(found[2], state.seat == seat)

@@ -61,7 +61,7 @@ def _name(seat: int | None) -> str:
 
 
 def _shown_block(state: CompiledState, seat: int | None) -> bytes:
-    """Only the seat that is making a move sees it half made."""
+    """The block that a seat is shown. Only the one making a move sees it half made."""
     return state.block if seat == state.seat else state.settled
 
 
@@ -90,7 +90,7 @@ def _signs(state: CompiledState, seat: int | None) -> Iterator[tuple[str, Any]]:
 def _step_together(
     state: CompiledState, twin: CompiledState, seat: int | None, rng: Random
 ) -> None:
-    """Where a move looks the same in both games, so must whatever follows it."""
+    """Check that where a move looks the same in both games, so does what follows it."""
     game = state.game
     if state.mid_move and seat != state.seat:
         return
@@ -118,7 +118,7 @@ def _step_together(
 def _whole_move(
     state: CompiledState, wanted: Sequence[int], rng: Random
 ) -> tuple[CompiledState, tuple[int, ...]]:
-    """By the wanted answers where they are legal, and otherwise at random."""
+    """Make a move by the wanted answers where they are legal, and otherwise at random."""
     given: list[int] = []
     while not given or state.mid_move:
         legal, wish = state.answers(), wanted[len(given) : len(given) + 1]

@@ -12,8 +12,8 @@ from random import Random
 from kibitz.bitsets import members_of
 from kibitz.errors import IllegalMove, Problem, RulesError, Span
 from kibitz.runtime.compiled import moves
-from kibitz.runtime.compiled.staging import Stage
 from kibitz.runtime.compiled.state import CompiledState
+from kibitz.runtime.compiled.stated_positions import PositionEditor
 from kibitz.runtime.events import ActionTaken, Rolled, Shown, Shuffled
 from kibitz.runtime.positions import route
 
@@ -25,7 +25,7 @@ _ANSWERS_WHEN_DRY = 30
 
 
 def fault(state: CompiledState, message: str, span: Span | None = None) -> RulesError:
-    """With the line that is asking, unless another is given, and the way to get there."""
+    """An error at the asking line, unless another is given, with the way to get there."""
     move = state.begin_move()
     if span is None:
         is_asking = state.game.storage.question.of(state.block)[0] > 0
@@ -69,7 +69,7 @@ class Doubt(RulesError):
 
 def dry_decks(state: CompiledState, rng: Random) -> None:
     """Play goes on with every deck and its discards emptied. No piece may be lost."""
-    game, stage = state.game, Stage(state.game, state.block)
+    game, editor = state.game, PositionEditor(state.game, state.block)
     containers = game.rules.containers.values()
     # A deck that is remade from its discards is meant to run out; another may never do so.
     cycling = {n for c in containers if c.refill_from for n in (c.name, *c.refill_from.names)}
@@ -77,10 +77,10 @@ def dry_decks(state: CompiledState, rng: Random) -> None:
     if not names or state.mid_move:
         return
     spots = (spot for spot in game.schema.spots if spot.container.name in names)
-    boxed = [piece for spot in spots for piece in stage.pieces_in(spot)]
+    boxed = [piece for spot in spots for piece in editor.pieces_in(spot)]
     for piece in boxed:
-        stage.put_away(piece)
-    dry, stuck = state.altered(stage.block), None
+        editor.put_away(piece)
+    dry, stuck = state.altered(editor.block), None
     try:
         for _ in range(_ANSWERS_WHEN_DRY):
             dry = dry if dry.over else dry.answer(rng.choice(dry.answers()))
@@ -117,7 +117,7 @@ def masks(state: CompiledState, rng: Random) -> None:
 
 
 def _can_finish(state: CompiledState, answer: int) -> bool:
-    """By really playing it, with no look-ahead."""
+    """Whether a move can be finished from this answer, found by playing with no look-ahead."""
     waiting = [(state.begin_move(), answer)]
     for _ in range(_SEARCH_BUDGET):
         if not waiting:
@@ -131,7 +131,7 @@ def _can_finish(state: CompiledState, answer: int) -> bool:
 
 
 def spellings(state: CompiledState, rng: Random) -> None:
-    """A record keeps a move as text, so the text must lead back to that move alone."""
+    """A move's text leads back to that move alone, since a record keeps only the text."""
     if state.over:
         return
     lines = some_lines(state, _MOVES_LISTED)

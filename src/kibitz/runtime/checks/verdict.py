@@ -12,7 +12,7 @@ from kibitz.runtime.python.game import PythonGame
 
 
 def check(games: Sequence[Game], seed: int = 0, effort: Effort | None = None) -> Report:
-    """`games` are one game at several player counts."""
+    """Check one game, of either kind, at several player counts."""
     if modules := [game for game in games if isinstance(game, PythonGame)]:
         return python_games.check(modules, seed, effort or Effort())
     return checking.check(list(map(as_compiled, games)), seed, effort or Effort())

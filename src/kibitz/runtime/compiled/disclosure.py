@@ -74,7 +74,7 @@ def _has_backs(schema: Schema) -> bool:
 
 
 def _secrets_decided(before: CompiledState, answers: Sequence[int], after: CompiledState) -> bool:
-    """A rule may branch on a hidden piece. If so, the move goes otherwise in some other deal."""
+    """Whether a rule branched on a hidden piece, so that the move goes otherwise in some deal."""
     public, said, seen = before.view(None), _public_text(after), _in_plain_sight(after)
     for seed in range(_WORLDS):
         with contextlib.suppress(KibitzError):

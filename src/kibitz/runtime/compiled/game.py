@@ -9,13 +9,14 @@ from collections.abc import Sequence
 from kibitz.compiler.program import Program
 from kibitz.language.fixes import Fix, fixed_fingerprint
 from kibitz.language.numbers import show_number
-from kibitz.runtime.compiled import invariants, staging
+from kibitz.runtime.compiled import invariants, stated_positions
 from kibitz.runtime.compiled.history import History, Origin
 from kibitz.runtime.compiled.machine_code import MachineCode
 from kibitz.runtime.compiled.notation import Notation
 from kibitz.runtime.compiled.state import CompiledState, CompiledView
 from kibitz.runtime.contents import Contents
 from kibitz.runtime.game import Game, Playouts, Source
+from kibitz.runtime.positions import State
 from kibitz.schema import Schema
 from kibitz.schema.storage import Block
 
@@ -59,10 +60,13 @@ class CompiledGame(Game):
         """A block whose flow has not begun."""
         block, code = self.entry_points.changed("setup", b"", seed)
         self.entry_points.checked(code)
-        return block if position is None else staging.with_position(self, block, position)
+        return block if position is None else stated_positions.with_position(self, block, position)
 
-    def _refuse_impossible(self, opening: CompiledState, position: str) -> None:
-        invariants.refuse_impossible(opening, position)
+    def start(self, seed: int | None = None, *, position: str | None = None) -> State:
+        opening = super().start(seed, position=position)
+        if position is not None:
+            invariants.refuse_impossible(self, opening.block, position)
+        return opening
 
     def _playouts(self, games: int, seed: int) -> Playouts:
         totals = (ctypes.c_int64 * (4 + self.players))()
@@ -81,7 +85,7 @@ class CompiledGame(Game):
         return Contents(self.schema, self.storage, block, observer)
 
     def with_rolls(self, block: bytes, faces: Sequence[int]) -> bytes:
-        """With the next dice fixed. Only the state of a game with scenarios has room for that."""
+        """The block with its next dice fixed. Only a game with scenarios has room for that."""
         loaded = bytearray(block)
         self.storage.fixed_rolls.of(loaded)[: len(faces) + 1] = bytes([len(faces), *faces[::-1]])
         return bytes(loaded)
@@ -100,7 +104,7 @@ class CompiledGame(Game):
 
 
 def as_compiled(game: Game, wanted_for: str = "this") -> CompiledGame:
-    """For the runtime's own services that need a rules file."""
+    """The game as a `CompiledGame`, or a refusal that says it needs a rules file."""
     game.need_rules(wanted_for)
     assert isinstance(game, CompiledGame)
     return game

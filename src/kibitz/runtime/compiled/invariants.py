@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from kibitz.errors import Problem, RulesError
 from kibitz.language.model import Invariant
-from kibitz.runtime.compiled import staging
+from kibitz.runtime.compiled import stated_positions
 
 if TYPE_CHECKING:
     from kibitz.runtime.compiled.game import CompiledGame
@@ -15,20 +15,19 @@ if TYPE_CHECKING:
 
 
 def broken_invariants(state: CompiledState) -> Iterator[Problem]:
-    """They hold between moves, for every seat as `me`."""
+    """Each invariant that fails between moves, for some seat as `me`."""
     for invariant in _broken(state.game, state.block):
         reason = f": {invariant.reason}" * bool(invariant.reason)
         yield Problem(f"this invariant does not hold{reason}", invariant.that.span)
 
 
-def refuse_impossible(opening: CompiledState, position: str) -> None:
+def refuse_impossible(game: CompiledGame, opening: bytes, position: str) -> None:
     """Raise a RulesError with the reason, if a game that opens from this position breaks one.
 
     The steps before the first question may have reset a stated variable, or ended the game, so
     the position is tested with those fields as they were stated too.
     """
-    game = opening.game
-    for block in (staging.as_stated(game, opening.block, position), opening.block):
+    for block in (stated_positions.as_stated(game, opening, position), opening):
         for invariant in _broken(game, block):
             reason = invariant.reason or f'"{invariant.that.text}" does not hold'
             rule = Problem("this invariant says so", invariant.that.span)

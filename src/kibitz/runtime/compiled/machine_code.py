@@ -76,7 +76,7 @@ class MachineCode(EntryPoints):
         return [from_thousandths(score) for score in out]
 
     def evaluate(self, block: bytes, which: int, seat: int, function: Callable[..., int]) -> float:
-        """`function` is `invariant`, or another evaluator."""
+        """The value of one expression of `function`, which is `invariant` or another evaluator."""
         out = self._buffer("value", ctypes.c_int64, 1)
         self.checked(function(block, which, seat, out))
         return from_thousandths(out[0])

@@ -112,7 +112,7 @@ def _following(
 
 
 def find_exactly(start: CompiledMove, text: str, most_tried: int) -> Line | None:
-    """None unless the text is a legal move in its one spelling, and is soon found."""
+    """The legal move that the text spells exactly, or None if it is not soon found."""
     with contextlib.suppress(_OverBudget):
         for line in _following(start, folded(text), "legal", most_tried - 1, all_count=True):
             if line.spelling.text == text:
@@ -146,7 +146,7 @@ class _NarrowSearch:
         self._tried = 0
 
     def lines(self, move: CompiledMove, picks: tuple[str, ...]) -> Iterator[Line]:
-        """`picks` names the pieces so far of a set that is still being picked."""
+        """The moves that go on from this one. `picks` are the pieces of a set that is under way."""
         words_before = len(move.spelling().certain)
         next_pick: dict[int, str] = {}  # by list
         for answer in move.game.entry_points.listed(move.block, self._among)[0]:

@@ -82,7 +82,10 @@ class Notation:
     def spell(
         self, events: Events, observer: int | None = None, *, partial: bool = False
     ) -> Spelling:
-        """For an observer, or in full. A `partial` move is spelt by its choices alone."""
+        """Spell a move for an observer, or in full.
+
+        A `partial` one is spelt by its choices alone.
+        """
         action: Action | None = None
         said: list[Word] = []
         for event in events:
@@ -138,7 +141,7 @@ class Notation:
         return tuple([line for kind, run in runs for line in self._tell(kind, list(run), observer)])
 
     def _tell(self, kind: type, run: list[Any], observer: int) -> Iterator[str]:
-        """`run` is events of the one kind."""
+        """Say what happened in a run of events of one kind."""
         if kind is Reset:
             yield "all pieces go back to where they started"
         elif kind is Rolled:
@@ -194,7 +197,7 @@ def _run(said: Iterable[Word]) -> Run:
 
 
 def _filling(blank: int, part: Expr, said: list[Word]) -> list[Word]:
-    """Chosen pieces are spelt as they were picked, since that says which of their kind."""
+    """The words for a blank. Chosen pieces are spelt as picked, which says which of their kind."""
     filled = [each for each in said if each[0].blank == blank]
     picks = [e for e in said if e[0].in_notation and (e[0].name, e[0].form) == (part.text, "piece")]
     return picks if picks and filled else filled

@@ -92,7 +92,7 @@ class CompiledState(_CompiledPosition, State):
         return state
 
     def altered(self, block: bytes | bytearray) -> CompiledState:
-        """With the same past, and another position."""
+        """A state with the same past, and another position."""
         settled = self.settled if self.mid_move else None
         return CompiledState(
             self.game, bytes(block), self.past, self.origin, settled, self.under_way
@@ -166,7 +166,7 @@ class CompiledState(_CompiledPosition, State):
 
 
 class CompiledView(_CompiledPosition, View):
-    """Its block is a sample with a fixed seed."""
+    """A view of a compiled game, whose block is a sample with a fixed seed."""
 
     __slots__ = ("_told", "settled", "under_way")
 

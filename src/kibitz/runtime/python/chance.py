@@ -10,7 +10,7 @@ WORD, GOLDEN = 2**64 - 1, 0x9E3779B97F4A7C15
 Item = TypeVar("Item")
 
 
-class Generator:
+class Rng:
     """splitmix64 and Fisher-Yates, as in compiled games."""
 
     __slots__ = ("word",)

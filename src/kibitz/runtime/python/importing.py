@@ -25,7 +25,7 @@ class Modules:
 
     def __init__(self, path: Path, overrides: Mapping[str, str]) -> None:
         self.path, self._folder = path, path.parent.resolve()
-        self._prefix = f"_kibitz_guest_{next(_serials)}_"
+        self._prefix = f"_kibitz_game_{next(_serials)}_"
         self._settings = tuning.settings(overrides)
         self._loaded: dict[str, ModuleType] = {}
         self._packages: dict[str, list[str]] = {}  # where each module's relative imports start
@@ -54,7 +54,7 @@ class Modules:
         return Span(file, line, column or 1 + len(text) - len(text.lstrip()), text)
 
     def failure(self, doing: str, error: BaseException, span: Span | None = None) -> RulesError:
-        """At the innermost line that is the game's own."""
+        """An error for an exception, at the innermost line that is the game's own."""
         for frame in traceback.extract_tb(error.__traceback__):
             span = self.span(frame.filename, frame.lineno or 1) or span
         said = f": {error}" if str(error) else ""
@@ -65,7 +65,7 @@ class Modules:
             sys.modules.pop(module.__name__, None)
 
     def _file_of(self, name: str) -> Path | None:
-        """Of a module or package beside the game. A package's `__init__.py` may be missing."""
+        """The file of a module or package beside the game. An `__init__.py` may be missing."""
         if not all(part.isidentifier() for part in name.split(".")):
             return None
         stem = self._folder.joinpath(*name.split("."))
@@ -145,7 +145,7 @@ class Modules:
             raise RulesError(f"this is not valid Python: {error.msg}", span) from None
 
     def _tuned(self, statement: ast.stmt) -> list[ast.stmt]:
-        """A constant is changed as soon as it is set, so that what is derived from it follows."""
+        """A statement, then the change to any constant that it sets, so derived values follow."""
         stored = {
             node.id
             for node in ast.walk(statement)

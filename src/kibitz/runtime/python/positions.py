@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import difflib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, final
 
@@ -12,9 +12,9 @@ from kibitz.errors import IllegalMove, Problem, RulesError, Span
 from kibitz.runtime import plain_data
 from kibitz.runtime.partial_move import PartialMove
 from kibitz.runtime.positions import Disclosure, Move, Position, State, View, checked_seed, route
-from kibitz.runtime.python.bridge import Block
-from kibitz.runtime.python.chance import Generator
-from kibitz.runtime.python.moments import Moment, Sight
+from kibitz.runtime.python.callbacks import HandleBlock
+from kibitz.runtime.python.chance import Rng
+from kibitz.runtime.python.snapshots import StateSnapshot, ViewSnapshot
 from kibitz.schema import Question
 
 if TYPE_CHECKING:
@@ -25,23 +25,23 @@ _QUESTION = Question("action", "Choose an action", Span("", 1, 1, ""), 1)
 
 
 @dataclass(frozen=True, slots=True)
-class Made:
+class PastMove:
     seat: int
     text: str
     public: str
 
-    def seen_by(self, observer: int | None) -> Made:
+    def seen_by(self, observer: int | None) -> PastMove:
         if observer == self.seat or self.text == self.public:
             return self
-        return Made(self.seat, self.public, self.public)
+        return PastMove(self.seat, self.public, self.public)
 
 
 class PythonMove(PartialMove):
-    """One answer finishes it, and nothing is played."""
+    """A move of a Python game. One answer finishes it, and nothing is played."""
 
     __slots__ = ()
 
-    block: Block
+    block: HandleBlock
 
     def after(self, answer: int) -> PythonMove:
         return PythonMove(self.game, self.block, (), (answer,), finished=True)
@@ -59,7 +59,7 @@ class _PythonPosition(Position):
     __slots__ = ()
 
     game: PythonGame
-    block: Block
+    block: HandleBlock
 
     def _list_answers(self) -> list[int]:
         return list(range(len(self.block.held.texts)))
@@ -91,40 +91,47 @@ class _PythonPosition(Position):
         )
 
 
+@contextlib.contextmanager
+def reached(way: Callable[[], str]) -> Iterator[None]:
+    """Add the way to get there to a failure inside."""
+    try:
+        yield
+    except RulesError as error:
+        raise RulesError([*error.problems, Problem(way())]) from error.__cause__
+
+
 def _loosely(text: str) -> list[str]:
     return text.casefold().replace(",", " ").split()
 
 
 @final
 class PythonState(_PythonPosition, State):
-    __slots__ = ("_made", "moment", "seed")
+    __slots__ = ("_made", "seed", "snapshot")
 
     def __init__(
-        self, game: PythonGame, moment: Moment, made: tuple[Made, ...], seed: int | None
+        self,
+        game: PythonGame,
+        snapshot: StateSnapshot,
+        made: tuple[PastMove, ...],
+        seed: int | None,
     ) -> None:
-        self.game, self.block, self._answers = game, Block.of(moment), None
-        self.moment, self._made, self.seed = moment, made, seed
+        self.game, self.block, self._answers = game, HandleBlock.of(snapshot), None
+        self.snapshot, self._made, self.seed = snapshot, made, seed
 
     @property
     def key(self) -> bytes:
-        moment = self.moment
+        snapshot = self.snapshot
         return ascii(
-            (self.game.fingerprint, self._serialised(), moment.word, moment.moves)
+            (self.game.fingerprint, self._serialised(), snapshot.word, snapshot.moves)
         ).encode()
 
-    @contextlib.contextmanager
-    def reaching(self, *last: str) -> Iterator[None]:
-        """Adds to a failure the way to get there."""
-        try:
-            yield
-        except RulesError as error:
-            reached = Problem(route(self.seed, [*self.history, *last]))
-            raise RulesError([*error.problems, reached]) from error.__cause__
+    def reaching(self, *last: str) -> contextlib.AbstractContextManager[None]:
+        return reached(lambda: route(self.seed, [*self.history, *last]))
 
     @property
     def scores(self) -> list[float]:
         with self.reaching():
-            return self.moment.guest.scores(self.moment.state)
+            return self.snapshot.api.scores(self.snapshot.state)
 
     @property
     def history(self) -> list[str]:
@@ -139,51 +146,53 @@ class PythonState(_PythonPosition, State):
             return super()._list_answers()
 
     def after(self, answer: int) -> PythonState:
-        moment, guest = self.moment, self.moment.guest
-        assert moment.seat is not None
-        text = moment.texts[answer]
+        snapshot, api = self.snapshot, self.snapshot.api
+        assert snapshot.seat is not None
+        text = snapshot.texts[answer]
         with self.reaching(text):
-            public = text if guest.is_open else UNSEEN
-            if guest.has("announce"):
-                public = guest.text("announce", moment.state, moment.actions[answer])
-            made = (*self._made, Made(moment.seat, text, public))
-            return PythonState(self.game, moment.after(answer), made, self.seed)
+            public = text if api.is_open else UNSEEN
+            if api.has("announce"):
+                public = api.text("announce", snapshot.state, snapshot.actions[answer])
+            made = (*self._made, PastMove(snapshot.seat, text, public))
+            return PythonState(self.game, snapshot.after(answer), made, self.seed)
 
     def playout(self, seed: int) -> list[float]:
-        return [float(result) for result in self.moment.played_out(Generator(seed)).returns]
+        return [float(result) for result in self.snapshot.played_out(Rng(seed)).returns]
 
     def disclosed(self, answers: Sequence[int], after: PythonState) -> Disclosure | None:
-        if self.moment.word != after.moment.word:
+        if self.snapshot.word != after.snapshot.word:
             return Disclosure.CHANCE
         return Disclosure.PERHAPS if self.game.has_secrets else None
 
     def view(self, seat: int | None) -> PythonView:
         observer = self._observer_index(seat)
         with self.reaching():
-            sight = self.moment.sight(None if seat is None else observer)
-        return PythonView(self.game, sight, tuple(made.seen_by(seat) for made in self._made))
+            view = self.snapshot.view(None if seat is None else observer)
+        return PythonView(self.game, view, tuple(made.seen_by(seat) for made in self._made))
 
     def copy(self) -> PythonState:
-        moment, guest = self.moment, self.moment.guest
+        snapshot, api = self.snapshot, self.snapshot.api
         with self.reaching():
-            twin = Moment(guest, guest.copied(moment.state, "apply"), moment.word, moment.moves)
+            twin = StateSnapshot(
+                api, api.copied(snapshot.state, "apply"), snapshot.word, snapshot.moves
+            )
         return PythonState(self.game, twin, self._made, self.seed)
 
     def _serialised(self) -> str:
         with self.reaching():
-            return self.moment.guest.serialize(self.moment.state)
+            return self.snapshot.api.serialize(self.snapshot.state)
 
     def to_json(self) -> dict[str, Any]:
         return plain_data.entries(self._serialised())
 
 
 class PythonView(_PythonPosition, View):
-    __slots__ = ("_made", "_sight")
+    __slots__ = ("_made", "_snapshot")
 
-    def __init__(self, game: PythonGame, sight: Sight, made: tuple[Made, ...]) -> None:
-        self.game, self.block, self._answers = game, Block.of(sight), None
-        self._sight, self._made = sight, made
-        self.observer_index = game.players if sight.observer is None else sight.observer
+    def __init__(self, game: PythonGame, view: ViewSnapshot, made: tuple[PastMove, ...]) -> None:
+        self.game, self.block, self._answers = game, HandleBlock.of(view), None
+        self._snapshot, self._made = view, made
+        self.observer_index = game.players if view.observer is None else view.observer
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, PythonView) or self.game.fingerprint != other.game.fingerprint:
@@ -191,11 +200,11 @@ class PythonView(_PythonPosition, View):
         return self.to_json() == other.to_json()
 
     def __hash__(self) -> int:
-        return hash((self.observer_index, self._sight.moves, self._sight.rendered))
+        return hash((self.observer_index, self._snapshot.moves, self._snapshot.rendered))
 
     @property
     def scores(self) -> list[float]:
-        return list(self._sight.scores)
+        return list(self._snapshot.scores)
 
     @property
     def events(self) -> list[dict[str, Any]]:
@@ -204,11 +213,11 @@ class PythonView(_PythonPosition, View):
 
     @property
     def rendered(self) -> str:
-        return self._sight.rendered
+        return self._snapshot.rendered
 
     def _table(self) -> dict[str, Any]:
-        seen = self._sight.guest.as_json("observation", self._sight.observation)
-        return {"observation": plain_data.parsed(seen), "text": self._sight.rendered}
+        seen = self._snapshot.api.as_json("observation", self._snapshot.observation)
+        return {"observation": plain_data.parsed(seen), "text": self._snapshot.rendered}
 
     def sample(self, seed: int = 0) -> PythonState:
-        return PythonState(self.game, self._sight.sampled(checked_seed(seed)), self._made, None)
+        return PythonState(self.game, self._snapshot.sampled(checked_seed(seed)), self._made, None)

@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kibitz.errors import KibitzError, RulesError
-from kibitz.runtime.python.chance import Generator
-from kibitz.runtime.python.guest import Guest
-from kibitz.runtime.python.moments import Moment
+from kibitz.runtime.python.chance import Rng
+from kibitz.runtime.python.module_api import ModuleApi
+from kibitz.runtime.python.snapshots import StateSnapshot
 
 if TYPE_CHECKING:
     from kibitz.runtime.python.game import PythonGame
@@ -31,7 +31,7 @@ def compare(game: PythonGame, seed: int) -> None:
         runs = list(pool.map(lambda order: _run(request, order), ("1", "2")))
     for (function, first), (_, second) in zip(*runs, strict=False):
         if first != second:
-            raise game.guest.fault(function, differs(first, second))
+            raise game.api.fault(function, differs(first, second))
 
 
 def _run(request: str, order: str) -> list[list[str]]:
@@ -47,17 +47,17 @@ def _run(request: str, order: str) -> list[list[str]]:
     return results
 
 
-def _results(guest: Guest, seed: int) -> Iterator[tuple[str, str]]:
-    moment, player = Moment.opening(guest, seed), Generator(~seed)
+def _results(api: ModuleApi, seed: int) -> Iterator[tuple[str, str]]:
+    snapshot, player = StateSnapshot.opening(api, seed), Rng(~seed)
     while True:
-        yield "apply" if moment.moves else "initial_state", guest.serialize(moment.state)
-        yield "scores", str(guest.scores(moment.state))
-        yield "to_move", str(moment.seat)
-        if moment.seat is None or moment.moves == _MOVES:
+        yield "apply" if snapshot.moves else "initial_state", api.serialize(snapshot.state)
+        yield "scores", str(api.scores(snapshot.state))
+        yield "to_move", str(snapshot.seat)
+        if snapshot.seat is None or snapshot.moves == _MOVES:
             return
-        yield "legal_actions", "; ".join(moment.texts)
-        yield "observation", guest.as_json("observation", moment.observed(moment.seat))
-        moment = moment.after(player.below(len(moment.actions)))
+        yield "legal_actions", "; ".join(snapshot.texts)
+        yield "observation", api.as_json("observation", snapshot.observed(snapshot.seat))
+        snapshot = snapshot.after(player.below(len(snapshot.actions)))
 
 
 def main() -> None:
@@ -65,10 +65,10 @@ def main() -> None:
     os.dup2(2, 1)  # a game may print
     path, players, overrides, seed = json.load(sys.stdin)
     try:
-        guest = Guest(Path(path), players, overrides)
-        results = [each for game in range(_GAMES) for each in _results(guest, seed + game)]
-        if guest.has("all_actions"):
-            results.append(("all_actions", "; ".join(guest.all_moves)))
+        api = ModuleApi(Path(path), players, overrides)
+        results = [each for game in range(_GAMES) for each in _results(api, seed + game)]
+        if api.has("all_actions"):
+            results.append(("all_actions", "; ".join(api.all_moves)))
     except KibitzError as error:
         sys.exit(str(error))
     with replies:

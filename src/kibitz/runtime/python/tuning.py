@@ -25,7 +25,7 @@ def constants(namespace: Namespace) -> Namespace:
 
 
 def numbers(namespaces: Iterable[Namespace]) -> dict[str, str]:
-    """As text, with a table given cell by cell."""
+    """The constants as text, with a table given cell by cell."""
     found = {name: value for each in namespaces for name, value in constants(each).items()}
     return dict(pair for name, value in found.items() for pair in _cells(name, value))
 
@@ -46,7 +46,7 @@ def _cells(name: str, value: Any) -> Iterator[tuple[str, str]]:
 
 @dataclass(frozen=True)
 class Setting:
-    """`ROUNDS=7`, or one cell of a table, as in `BUILDINGS[Keep].points=13`."""
+    """A change to a constant, `ROUNDS=7`, or to one cell, `BUILDINGS[Keep].points=13`."""
 
     written: str
     name: str

@@ -7,36 +7,38 @@ from random import Random
 from typing import Any
 
 from kibitz.runtime import plain_data
-from kibitz.runtime.python.chance import Generator
-from kibitz.runtime.python.guest import Guest
-from kibitz.runtime.python.moments import Moment, Sight
+from kibitz.runtime.python.chance import Rng
+from kibitz.runtime.python.module_api import ModuleApi
 from kibitz.runtime.python.positions import PythonState
+from kibitz.runtime.python.snapshots import StateSnapshot, ViewSnapshot
 
 _ACTIONS_TRIED = 4
 
 Probe = Callable[[Any], object]  # calls one function on a state, and gives something comparable
 
 
-def _probes(moment: Moment, rng: Random) -> Iterator[tuple[str, Probe]]:
-    guest = moment.guest
+def _probes(snapshot: StateSnapshot, rng: Random) -> Iterator[tuple[str, Probe]]:
+    api = snapshot.api
 
     def applied(action: Any) -> Probe:
-        return lambda state: guest.serialize(
-            guest.new_state("apply", state, plain_data.copied(action), Generator(moment.word))
+        return lambda state: api.serialize(
+            api.new_state("apply", state, plain_data.copied(action), Rng(snapshot.word))
         )
 
     def shown(function: str, *arguments: Any) -> tuple[str, Probe]:
-        return function, lambda s: guest.as_json(function, guest.call(function, s, *arguments))
+        return function, lambda s: api.as_json(function, api.call(function, s, *arguments))
 
-    yield "serialize", guest.serialize
-    yield "is_terminal", lambda state: bool(guest.call("is_terminal", state))
-    yield "scores", guest.scores
-    for seat in guest.seats:
+    yield "serialize", api.serialize
+    yield "is_terminal", lambda state: bool(api.call("is_terminal", state))
+    yield "scores", api.scores
+    for seat in api.seats:
         yield from (shown("observation", seat), shown("render", seat))
-    if moment.seat is not None:
+    if snapshot.seat is not None:
         yield from (shown("to_move"), shown("legal_actions"))
-        for action in rng.sample(list(moment.actions), min(_ACTIONS_TRIED, len(moment.actions))):
-            yield from [shown("announce", action)] * guest.has("announce")
+        for action in rng.sample(
+            list(snapshot.actions), min(_ACTIONS_TRIED, len(snapshot.actions))
+        ):
+            yield from [shown("announce", action)] * api.has("announce")
             yield "apply", applied(action)
 
 
@@ -70,41 +72,39 @@ def _reordered(value: Any) -> Any:
 
 
 def serialisation(position: PythonState, rng: Random) -> None:
-    guest, state = position.moment.guest, position.moment.state
-    text = guest.serialize(state)
+    api, state = position.snapshot.api, position.snapshot.state
+    text = api.serialize(state)
     for how, twin, advice in (
-        ("a copy of a state", guest.copied(state), ""),
-        ("an equal state with its dicts in another order", _reordered(guest.copied(state)),
+        ("a copy of a state", api.copied(state), ""),
+        ("an equal state with its dicts in another order", _reordered(api.copied(state)),
          "; sort the keys, as json.dumps(state, sort_keys=True) does"),
     ):  # fmt: skip
-        if (other := guest.serialize(twin)) != text:
+        if (other := api.serialize(twin)) != text:
             said = f"{how} gives other text ({_contrast(text, other)}){advice}"
-            raise guest.fault("serialize", f"is not canonical: {said}")
+            raise api.fault("serialize", f"is not canonical: {said}")
 
 
 def mutation(position: PythonState, rng: Random) -> None:
-    moment, guest = position.moment, position.moment.guest
-    for function, probe in _probes(moment, rng):
-        given, spare = guest.copied(moment.state), guest.copied(moment.state)
-        before, comparable = guest.serialize(given), _equal(given, spare)
+    snapshot, api = position.snapshot, position.snapshot.api
+    for function, probe in _probes(snapshot, rng):
+        given, spare = api.copied(snapshot.state), api.copied(snapshot.state)
+        before, comparable = api.serialize(given), _equal(given, spare)
         probe(given)
-        if (after := guest.serialize(given)) != before or (comparable and not _equal(given, spare)):
+        if (after := api.serialize(given)) != before or (comparable and not _equal(given, spare)):
             detail = f" ({_contrast(before, after)})" * (after != before)
-            raise guest.fault(
-                function, f"mutates the state that it is given{detail}; copy it first"
-            )
+            raise api.fault(function, f"mutates the state that it is given{detail}; copy it first")
 
 
 def repeatability(position: PythonState, rng: Random) -> None:
-    moment, guest = position.moment, position.moment.guest
+    snapshot, api = position.snapshot, position.snapshot.api
 
     def dealt(_: Any) -> str:
-        return guest.serialize(guest.initial_state(Generator(position.seed or 0)))
+        return api.serialize(api.initial_state(Rng(position.seed or 0)))
 
-    for function, probe in (*_probes(moment, rng), ("initial_state", dealt)):
-        first, second = (probe(guest.copied(moment.state)) for _ in range(2))
+    for function, probe in (*_probes(snapshot, rng), ("initial_state", dealt)):
+        first, second = (probe(api.copied(snapshot.state)) for _ in range(2))
         if first != second:
-            raise guest.fault(function, differs(str(first), str(second)))
+            raise api.fault(function, differs(str(first), str(second)))
 
 
 def differs(first: str, second: str) -> str:
@@ -114,37 +114,40 @@ def differs(first: str, second: str) -> str:
     )
 
 
-def _shown(guest: Guest, sight: Sight) -> str:
-    return guest.as_json("observation", sight.observation)
+def _shown(api: ModuleApi, view: ViewSnapshot) -> str:
+    return api.as_json("observation", view.observation)
 
 
 def sampling(position: PythonState, rng: Random) -> None:
-    """A sample has the same observation, so whatever else differs was a secret."""
-    moment, guest = position.moment, position.moment.guest
-    for observer in range(guest.players) if guest.has("sample") and not guest.is_open else ():
-        sight, seed = moment.sight(observer), rng.getrandbits(63)
-        sampled = sight.sampled(seed)
-        first, second = (guest.serialize(each.state) for each in (sampled, sight.sampled(seed)))
+    """A sample gives the same observation and rendering; what else differs was a secret."""
+    snapshot, api = position.snapshot, position.snapshot.api
+    for observer in range(api.players) if api.has("sample") and not api.is_open else ():
+        view, seed = snapshot.view(observer), rng.getrandbits(63)
+        sampled = view.sampled(seed)
+        first, second = (api.serialize(each.state) for each in (sampled, view.sampled(seed)))
         if first != second:
-            raise guest.fault("sample", differs(first, second))
-        again, seat = sampled.sight(observer), guest.seats[observer]
-        if (real := _shown(guest, sight)) != (drawn := _shown(guest, again)):
+            raise api.fault("sample", differs(first, second))
+        again, seat = sampled.view(observer), api.seats[observer]
+        if (real := _shown(api, view)) != (drawn := _shown(api, again)):
             said = f"gives a state that looks different to {seat} ({_contrast(real, drawn)})"
-            raise guest.fault("sample", said)
-        if sight.rendered != again.rendered:
-            contrast = _contrast(sight.rendered, again.rendered)
-            raise guest.fault("render", f"shows {seat} more than its observation ({contrast})")
+            raise api.fault("sample", said)
+        if view.rendered != again.rendered:
+            contrast = _contrast(view.rendered, again.rendered)
+            raise api.fault("render", f"shows {seat} more than its observation ({contrast})")
 
 
 def encoding(position: PythonState, rng: Random) -> None:
-    moment, guest = position.moment, position.moment.guest
-    if moment.seat is not None and guest.has("all_actions"):
-        guest.rows(moment.texts)
-        if guest.has("encode"):
-            bridge, sight = position.game.entry_points.for_learning(), moment.sight(moment.seat)
-            first, second = (bridge.encoded(sight.observed(moment.seat)) for _ in range(2))
+    snapshot, api = position.snapshot, position.snapshot.api
+    if snapshot.seat is not None and api.has("all_actions"):
+        api.rows(snapshot.texts)
+        if api.has("encode"):
+            callbacks, view = (
+                position.game.entry_points.for_learning(),
+                snapshot.view(snapshot.seat),
+            )
+            first, second = (callbacks.encoded(view.observed(snapshot.seat)) for _ in range(2))
             if first != second:
-                raise guest.fault("encode", differs(str(first), str(second)))
+                raise api.fault("encode", differs(str(first), str(second)))
 
 
 # A later test may fail only because an earlier one does.

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+from collections.abc import Iterator, Sequence
 from weakref import WeakKeyDictionary
 
 from kibitz.language.display import COLOURS
@@ -38,12 +40,15 @@ def cover(game: Game) -> Json:
     }
 
 
+def _cycled(emblems: Sequence[str]) -> Iterator[str]:
+    """Go round the emblems, one further on each time, so that a colour's second seat differs."""
+    return (emblems[(n + n // len(emblems)) % len(emblems)] for n in itertools.count())
+
+
 def _plain(game: Game) -> Json:
     """The kit of a game written in Python, which says nothing of its pieces."""
-    seats = [
-        {"seat": seat_id(n), "colour": _SEAT_COLOURS[n % 8], "icon": _EMBLEMS[n % 8]}
-        for n in range(game.players)
-    ]
+    looks = zip(range(game.players), itertools.cycle(_SEAT_COLOURS), _cycled(_EMBLEMS))
+    seats = [{"seat": seat_id(n), "colour": colour, "icon": icon} for n, colour, icon in looks]
     return {
         **{"title": game.title, "text": "", "credit": "", "actions": [], "seats": seats},
         **{"score": {"label": "Score"}, "faces": {}, "pictures": {}, "board": None, "places": {}},
@@ -90,8 +95,8 @@ def _seats(rules: Rules) -> list[Json]:
         style.colour or (name if name in COLOURS else "")
         for name, style in zip(rules.seat_names, styles, strict=True)
     ]
-    colours = (colour for colour in _SEAT_COLOURS if colour not in wanted)
-    emblems = (icon for icon in _EMBLEMS if all(icon != style.icon for style in styles))
+    colours = itertools.cycle([c for c in _SEAT_COLOURS if c not in wanted] or _SEAT_COLOURS)
+    emblems = _cycled([e for e in _EMBLEMS if all(e != s.icon for s in styles)] or _EMBLEMS)
     return [
         {
             "seat": seat_id(n),

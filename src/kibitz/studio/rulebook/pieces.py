@@ -59,7 +59,7 @@ def _from_rules(game: Game) -> Iterator[Json]:
         face["text"] = citer.filled(Text(face.get("text", ""), kind.span))[0]
         if group.owner is not None:
             seat = rules.seat_names[group.owner]
-            named = seat if seat in COLOURS else _SEAT_COLOURS[group.owner]
+            named = seat if seat in COLOURS else _SEAT_COLOURS[group.owner % len(_SEAT_COLOURS)]
             face["colour"] = face["colour"] or rules.display.styling(seat).colour or named
             face["owner"] = capital(seat)
         if back := kind.component.back:

@@ -26,7 +26,7 @@ def abilities(rules: Rules, kind: Kind) -> list[Json]:
 
 
 def option(rules: Rules, written: str) -> Json | None:
-    """One of a `one_of`'s options, if it is a call of a procedure."""
+    """The label of one of a `one_of`'s options, if it is a call of a procedure."""
     found = re.fullmatch(r"(\w+)(?:\((.*)\))?", written)
     if not found or found[1] not in rules.procedures:
         return None
@@ -47,7 +47,7 @@ def _is_plain(steps: Steps) -> bool:
 
 
 def _phrases_of(rules: Rules, step: Step, *, is_alone: bool) -> Iterator[Json]:
-    """Phrases cannot nest, so whatever needs brackets to be exact stays in one."""
+    """A step as phrases. They cannot nest, so whatever needs brackets stays in one."""
     words = Wording(rules)
     if step.part == "do" and "when" not in step:
         call = step["procedure"]
@@ -69,7 +69,7 @@ def _phrases_of(rules: Rules, step: Step, *, is_alone: bool) -> Iterator[Json]:
 
 
 def _call(rules: Rules, name: str, arguments: Sequence[str]) -> Json:
-    """With an icon and one number, that number is the `short` form."""
+    """A call's phrase. With an icon and one number, that number is the `short` form."""
     style, procedure = rules.display.styling(name), rules.procedures.get(name)
     values = {key: show_number(each.value) for key, each in rules.numbers.items()}
     said = [values.get(each) or spaced(each).replace(" + ", " or ") for each in arguments]

@@ -37,13 +37,13 @@ def faces(game: Game) -> Json:
     catalog = game.rules.catalog
     found = {}
     for component in catalog.components.values():
-        printer = _Printer(game, component)
+        printer = _FaceMaker(game, component)
         found.update({kind.name: printer.face(kind) for kind in printer.kinds})
     return found
 
 
 def pictures(game: Game) -> dict[str, str]:
-    """As data URIs, so that a running table keeps them whatever happens to the files."""
+    """The game's pictures as data URIs, which a table keeps whatever happens to the files."""
     found, room = {}, MAX_PICTURE_BYTES
     for name in sorted({look.picture for look in game.rules.display.looks.values()} - {""}):
         path = game.source.path.parent / name
@@ -56,7 +56,7 @@ def pictures(game: Game) -> dict[str, str]:
     return found
 
 
-class _Printer:
+class _FaceMaker:
     def __init__(self, game: Game, component: Component) -> None:
         self.game, self.rules, self.component = game, game.rules, component
         self.kinds = [kind for kind in self.rules.catalog.kinds if kind.component is component]
@@ -125,7 +125,7 @@ class _Printer:
         }
 
     def _look(self, kind: Kind) -> Look:
-        """A hint under `gold` is for that kind, and also for whatever has gold as a property."""
+        """A kind's look. A hint under `gold` also lends to whatever has gold as a property."""
         display = self.rules.display
         look = display.look(kind.name)
         values = (_value(kind, name) for name in self.lenders)

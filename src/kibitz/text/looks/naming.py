@@ -40,7 +40,7 @@ def _fits(icon: str, written: str) -> bool:
 
 
 def indexes(thing: Indexed, instance: int) -> str:
-    """Which of its name this is, leaving out whose."""
+    """An instance's indexes in words, leaving out whose it is."""
     pairs = zip(thing.axes, thing.coordinates(instance), strict=True)
     return ", ".join(spaced(axis.labels[n]) for axis, n in pairs if not axis.is_player)
 

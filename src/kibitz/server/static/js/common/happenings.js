@@ -58,7 +58,7 @@ export function* arrivals(kit, events, place) {
  * @param {string} line
  */
 export function rollIn(company, line) {
-  const [, seat, faces] = /^(?:(p\d) )?rolled ([\d, ]+)$/.exec(line) ?? [];
+  const [, seat, faces] = /^(?:(p\d+) )?rolled ([\d, ]+)$/.exec(line) ?? [];
   const caption = seat ? `${nameOf(company, seat)} rolled` : "Rolled";
   return faces ? { seat, caption, faces: faces.split(", ").map(Number) } : null;
 }
@@ -72,7 +72,7 @@ export const isCell = (kit, place) => !Object.hasOwn(kit.places, place);
  * @param {string} text
  */
 export function worded(company, text) {
-  return text.replace(/\bp[1-8]\b|[\p{L}\d_]+\[[^\]]*\]|[_@]/gu, (found) => {
+  return text.replace(/\bp[1-9]\d*\b|[\p{L}\d_]+\[[^\]]*\]|[_@]/gu, (found) => {
     if (found === "_") return " ";
     if (found === "@") return " from ";
     if (!found.endsWith("]")) return nameOf(company, found);

@@ -29,7 +29,7 @@ export function drawChances(company, { series, unavailable }, { at, swings = [],
   const y = (share) => TOP + (HEIGHT - TOP - BOTTOM) * (1 - share);
   /** @type {(seat: number, d: string) => SVGElement} */
   const curve = (seat, d) =>
-    vary(svg("path", { class: "curve", d, "stroke-dasharray": DASHES[seat] }), {
+    vary(svg("path", { class: "curve", d, "stroke-dasharray": DASHES[seat % DASHES.length] }), {
       bright: onDark(company.kit.seats[seat].colour),
     });
   const chart = svg(

@@ -1,6 +1,6 @@
 """The entry points of a module, as callbacks, so that compiled kernels can run it too.
 
-A block is only a header and a ticket for a Python object, so a state may be of any size.
+A block is only a header and a handle for a Python object, so a state may be of any size.
 """
 
 from __future__ import annotations
@@ -18,66 +18,65 @@ from types import FrameType
 from typing import Any
 
 from kibitz.errors import KibitzError, Problem, RulesError
+from kibitz.language.seats import MAX_PLAYERS
 from kibitz.runtime.entry_points import EntryPoints
-from kibitz.runtime.python.chance import Generator
-from kibitz.runtime.python.guest import MOST_ACTIONS, MOST_PLAYERS, Guest
-from kibitz.runtime.python.moments import Moment, Sight, need_sampling
+from kibitz.runtime.python.chance import Rng
+from kibitz.runtime.python.module_api import MOST_ACTIONS, ModuleApi
+from kibitz.runtime.python.snapshots import StateSnapshot, ViewSnapshot, need_sampling
 from kibitz.schema.storage import Header
 
 _FAILED = -1
-_HEADER = struct.Struct(f"=qiihB5x{MOST_PLAYERS}q")  # a ticket, and then as below
+_HEADER = struct.Struct(f"=qiihB5x{MAX_PLAYERS}q")  # a handle, and then as below
 _FIELDS = Header(_HEADER.size, asked=8, moves=12, unsettled=16, cut_off=18, returns=24, win_value=1)
-_Bytes, _Ticket = ctypes.c_char * _HEADER.size, ctypes.c_int64
+_Bytes, _Handle = ctypes.c_char * _HEADER.size, ctypes.c_int64
 
-_by_ticket: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
+_by_handle: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
 
 
-def _header(held: Moment | Sight) -> bytes:
-    _by_ticket[id(held)] = held
-    seat, padding = (
-        -1 if held.seat is None else held.seat,
-        (0,) * (MOST_PLAYERS - len(held.returns)),
-    )
+def _header(held: StateSnapshot | ViewSnapshot) -> bytes:
+    _by_handle[id(held)] = held
+    seat = -1 if held.seat is None else held.seat
+    padding = (0,) * (MAX_PLAYERS - len(held.returns))
     return _HEADER.pack(id(held), seat, held.moves, 0, held.cut_off, *held.returns, *padding)
 
 
-class Block(bytes):
-    """Its ticket is good for as long as it lives."""
+class HandleBlock(bytes):
+    """A block with a handle to a Python object, which is good for as long as the block lives."""
 
-    held: Moment | Sight
+    held: StateSnapshot | ViewSnapshot
 
     @staticmethod
-    def of(held: Moment | Sight) -> Block:
-        block = Block(_header(held))
+    def of(held: StateSnapshot | ViewSnapshot) -> HandleBlock:
+        block = HandleBlock(_header(held))
         block.held = held
         return block
 
 
 def _held(block: bytes) -> Any:
-    return _by_ticket[_HEADER.unpack(block)[0]]
+    return _by_handle[_HEADER.unpack(block)[0]]
 
 
 def _at(address: int) -> Any:
-    return _by_ticket[_Ticket.from_address(address).value]
+    return _by_handle[_Handle.from_address(address).value]
 
 
-class Bridge(EntryPoints):
-    """An answer is an index into `legal_actions`."""
+class Callbacks(EntryPoints):
+    """A module's entry points. An answer is an index into `legal_actions`."""
 
     feature_unit, seconds_an_answer = 1000, 4e-5
     most_games = 128  # every step costs the same, so a larger batch would only delay learning
 
-    def __init__(self, guest: Guest) -> None:
-        super().__init__(guest.players, _FIELDS, MOST_ACTIONS)
-        self.guest = guest
+    def __init__(self, api: ModuleApi) -> None:
+        super().__init__(api.players, _FIELDS, MOST_ACTIONS)
+        self.api = api
         self._callbacks: dict[str, Any] = {}
-        self._kept: dict[int, Moment] = {}  # what the block at each address last stood for
+        self._kept: dict[int, StateSnapshot] = {}  # what the block at each address last stood for
         self._carried = threading.local()  # ctypes would only print an exception
 
     def address(self, name: str, *, draft: bool = False) -> int:
         name = name.removeprefix("quiet_").removeprefix("quick_")
         if name == "sample":
-            need_sampling(self.guest, "search")
+            need_sampling(self.api, "search")
         if name not in self._callbacks:
             method = getattr(self, f"_{name}")
             signature = ctypes.CFUNCTYPE(*[ctypes.c_int64] * method.__code__.co_argcount)
@@ -98,7 +97,7 @@ class Bridge(EntryPoints):
 
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
-        """Ctrl-C at the very start of a callback would be lost, and its result undefined."""
+        """Defer Ctrl-C while a kernel runs: at the very start of a callback it would be lost."""
         usual = signal.getsignal(signal.SIGINT) is signal.default_int_handler
         if not usual or threading.current_thread() is not threading.main_thread():
             yield
@@ -137,24 +136,24 @@ class Bridge(EntryPoints):
 
     def rows(self, block: bytes, legal: list[int]) -> list[int]:
         texts = _held(block).texts
-        return self.guest.rows([texts[answer] for answer in legal])
+        return self.api.rows([texts[answer] for answer in legal])
 
-    def for_learning(self) -> LearningBridge:
+    def for_learning(self) -> LearningCallbacks:
         return self._learning
 
     @cached_property
-    def _learning(self) -> LearningBridge:
+    def _learning(self) -> LearningCallbacks:
         needed = {"all_actions": "all_actions()", "encode": "encode(observation)"}
-        if missing := [form for name, form in needed.items() if not self.guest.has(name)]:
+        if missing := [form for name, form in needed.items() if not self.api.has(name)]:
             raise KibitzError(
                 f"learning and agents need the functions {' and '.join(needed.values())}, "
-                f"and {self.guest.modules.path} has no {' or '.join(missing)}"
+                f"and {self.api.modules.path} has no {' or '.join(missing)}"
             )
-        return LearningBridge(self.guest)
+        return LearningCallbacks(self.api)
 
-    def _put(self, address: int, moment: Moment) -> int:
-        self._kept[address] = moment
-        _Bytes.from_address(address).raw = _header(moment)
+    def _put(self, address: int, snapshot: StateSnapshot) -> int:
+        self._kept[address] = snapshot
+        _Bytes.from_address(address).raw = _header(snapshot)
         return 0
 
     def _list(self, out: int, answers: Sequence[int]) -> int:
@@ -168,33 +167,33 @@ class Bridge(EntryPoints):
         return self._list(out, range(len(_at(state).actions)))
 
     def _playout(self, state: int, seed: int) -> int:
-        return self._put(state, _at(state).played_out(Generator(seed)))
+        return self._put(state, _at(state).played_out(Rng(seed)))
 
     def _sample(self, state: int, observer: int, seed: int) -> int:
         held = _at(state)
-        sight = held if isinstance(held, Sight) else held.sight(observer)
-        return self._put(state, sight.sampled(seed))
+        view = held if isinstance(held, ViewSnapshot) else held.view(observer)
+        return self._put(state, view.sampled(seed))
 
     def _view_key(self, state: int, observer: int) -> int:
-        """With the actions in it, since they give an answer its meaning."""
-        moment = _at(state)
-        seen = self.guest.as_json("observation", [moment.observed(observer), moment.texts])
+        """Hash the observation, with the actions, since they give an answer its meaning."""
+        snapshot = _at(state)
+        seen = self.api.as_json("observation", [snapshot.observed(observer), snapshot.texts])
         digest = hashlib.blake2b(seen.encode(errors="surrogatepass"), digest_size=7).digest()
         return int.from_bytes(digest)
 
 
-class LearningBridge(Bridge):
-    """An answer is an index into `all_actions`, which is a row of the network."""
+class LearningCallbacks(Callbacks):
+    """A module's entry points for learners. An answer is an index into `all_actions`."""
 
-    def __init__(self, guest: Guest) -> None:
-        super().__init__(guest)
-        self.most_legal = len(guest.all_moves)
-        opening = Moment.opening(guest, 0)
-        self.names = guest.encode(opening.observed(opening.seat or 0))[0]
+    def __init__(self, api: ModuleApi) -> None:
+        super().__init__(api)
+        self.most_legal = len(api.all_moves)
+        opening = StateSnapshot.opening(api, 0)
+        self.names = api.encode(opening.observed(opening.seat or 0))[0]
         self._row = struct.Struct(f"={len(self.names)}i")
         self._seeds: dict[int, int] = {}  # by address, from `setup` until the first `answer`
 
-    def for_learning(self) -> LearningBridge:
+    def for_learning(self) -> LearningCallbacks:
         return self
 
     def _setup(self, state: int, seed: int) -> int:
@@ -203,17 +202,17 @@ class LearningBridge(Bridge):
 
     def _answer(self, state: int, answer: int, log: int) -> int:
         if state in self._seeds:
-            return self._put(state, Moment.opening(self.guest, self._seeds.pop(state)))
-        moment = _at(state)
-        return self._put(state, moment.after(self.guest.rows(moment.texts).index(answer)))
+            return self._put(state, StateSnapshot.opening(self.api, self._seeds.pop(state)))
+        snapshot = _at(state)
+        return self._put(state, snapshot.after(self.api.rows(snapshot.texts).index(answer)))
 
     def _legal(self, state: int, out: int) -> int:
-        return self._list(out, sorted(set(self.guest.rows(_at(state).texts))))
+        return self._list(out, sorted(set(self.api.rows(_at(state).texts))))
 
     def encoded(self, observation: Any) -> list[int]:
-        names, values = self.guest.encode(observation)
+        names, values = self.api.encode(observation)
         if names != self.names:
-            raise self.guest.fault("encode", "should give the same features in every position")
+            raise self.api.fault("encode", "should give the same features in every position")
         return [round(value * self.feature_unit) for value in values]
 
     def _encode(self, state: int, seat: int, out: int) -> int:

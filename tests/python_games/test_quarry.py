@@ -28,7 +28,7 @@ def test_the_example_plays_move_for_move_as_the_shelf_s(players, monkeypatch):
             assert sorted(plans) == sorted(deal)
             plans[:] = deal
 
-        monkeypatch.setattr("kibitz.runtime.python.chance.Generator.shuffle", rigged)
+        monkeypatch.setattr("kibitz.runtime.python.chance.Rng.shuffle", rigged)
         other = module.start(seed)
         while not one.over:
             assert (one.seat, sorted(one.moves())) == (other.seat, sorted(other.moves()))

@@ -1,4 +1,4 @@
-"""The nine functions, called with care: every result is checked and every failure has a line."""
+"""Calling a game module's functions: every result is checked, and every failure has a line."""
 
 from __future__ import annotations
 
@@ -13,8 +13,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from kibitz.errors import KibitzError, Problem, RulesError, Span, suggest
+from kibitz.language.seats import MAX_PLAYERS
 from kibitz.runtime import plain_data
-from kibitz.runtime.python.chance import Generator
+from kibitz.runtime.python.chance import Rng
 from kibitz.runtime.python.importing import Modules
 
 Value = TypeVar("Value")
@@ -28,12 +29,12 @@ OPTIONAL = {
     **{"sample": "observation, seat, rng", "announce": "state, action"},
     **{"all_actions": "", "encode": "observation"},
 }
-MOST_PLAYERS, MOVE_CAP = 8, 5000
+MOVE_CAP = 5000
 MOST_ACTIONS = 65_535  # kernels keep an answer in 16 bits
 LARGEST_FEATURE = 2_000_000  # its thousandths are kept in 32 bits
 
 
-class Guest:
+class ModuleApi:
     def __init__(self, path: Path, players: int | None, overrides: Mapping[str, str]) -> None:
         self.modules = Modules(path, overrides)
         weakref.finalize(self, self.modules.forget)
@@ -49,7 +50,7 @@ class Guest:
             raise RulesError(f"{path}: MOVE_CAP should be from 1 to {2**31 - 1:,}")
 
     def has(self, function: str) -> bool:
-        """`from random import sample` does not count as having a `sample`."""
+        """Whether the module has a function. `from random import sample` does not count."""
         found = self.namespace.get(function)
         home = (getattr(found, "__module__", None) or "").partition(".")[0]
         return callable(found) and not (function in OPTIONAL and home in sys.stdlib_module_names)
@@ -65,14 +66,14 @@ class Guest:
         return next((each[name] for each in self.modules.namespaces[::-1] if name in each), default)
 
     def _player_counts(self, players: int | None) -> tuple[int, ...]:
-        given, possible = self._constant("PLAYER_COUNTS", None), range(1, MOST_PLAYERS + 1)
+        given, possible = self._constant("PLAYER_COUNTS", None), range(1, MAX_PLAYERS + 1)
         if given is None:
             if players is not None and players not in possible:
-                raise KibitzError(f"a game is for 1 to {MOST_PLAYERS} players, not {players}")
+                raise KibitzError(f"a game is for 1 to {MAX_PLAYERS} players, not {players}")
             return (2 if players is None else int(players),)
         counts = list(given) if isinstance(given, list | tuple | range | set) else [given]
         if not counts or not all(type(count) is int and count in possible for count in counts):
-            wanted = f"list numbers from 1 to {MOST_PLAYERS}, not {plain_data.brief(given)}"
+            wanted = f"list numbers from 1 to {MAX_PLAYERS}, not {plain_data.brief(given)}"
             raise RulesError(f"{self.modules.path}: PLAYER_COUNTS should {wanted}")
         if players is not None and players not in counts:
             allowed = " or ".join(map(str, sorted(counts)))
@@ -122,7 +123,7 @@ class Guest:
             raise self._wrong(function, "the new state", state)
         return state
 
-    def initial_state(self, generator: Generator) -> Any:
+    def initial_state(self, generator: Rng) -> Any:
         return self.new_state("initial_state", generator, {"seats": list(self.seats)})
 
     def asked(self, state: Any) -> int | None:
@@ -170,7 +171,7 @@ class Guest:
             raise self.fault("all_actions", f"leaves out the legal action {error}") from None
 
     def scores(self, state: Any) -> list[float]:
-        """All 0 before the end, for a module that cannot count them until then."""
+        """Each seat's score; all 0 before the end, for a module that cannot count until then."""
         try:
             given = self.call("scores", state)
         except RulesError:

@@ -11,6 +11,7 @@ import pytest
 
 import kibitz
 from kibitz.seats import chat
+from kibitz.seats.completion import ChatReply
 
 BOTS = ["--seat", "p1=random", "--seat", "p2=random"]
 ONE, TWO = '{"from":"pile","take":1}', '{"from":"pile","take":2}'
@@ -52,7 +53,7 @@ def test_a_language_model_is_given_the_docstring_and_the_rendering(nim, monkeypa
 
     def reply(_, messages):
         heard.extend(message["content"] for message in messages)
-        return chat.Reply('MOVE: {"take": 2, "from": "pile"}', "", "", 0)
+        return ChatReply('MOVE: {"take": 2, "from": "pile"}', "", "", 0)
 
     monkeypatch.setattr(chat.Chat, "reply", reply)
     monkeypatch.setenv("KIBITZ_LLM_URL", "http://model.invalid/v1")

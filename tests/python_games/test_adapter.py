@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import kibitz
-from kibitz.runtime.python.chance import Generator
+from kibitz.runtime.python.chance import Rng
 from support import after, random_states
 
 JAIPUR = Path(__file__).parents[1] / "twins/jaipur.py"
@@ -14,8 +14,8 @@ ONE, TWO = '{"from":"pile","take":1}', '{"from":"pile","take":2}'
 
 
 def test_the_generator_is_splitmix64_and_frozen():
-    assert Generator(0).below(2**64) == 0xE220A8397B1DCDAF  # the reference's first output
-    generator, cards = Generator(0), list("abcd")
+    assert Rng(0).below(2**64) == 0xE220A8397B1DCDAF  # the reference's first output
+    generator, cards = Rng(0), list("abcd")
     generator.shuffle(cards)  # its next outputs are 0.431 and 0.026 of the range
     assert cards == list("cabd")
     assert generator.choice(range(100)) == 97
@@ -106,7 +106,7 @@ def test_each_load_has_its_own_module_and_config(nim):
     assert [game.start().to_json()["pile"] for game in games] == [114, 102, 214, 1114, 114]
     assert len({game.fingerprint for game in games}) == 4
     assert "config" not in sys.modules and sys.path == before
-    name = games[0].guest.modules.main.__name__
+    name = games[0].api.modules.main.__name__
     del games
     gc.collect()
     assert name not in sys.modules
@@ -141,7 +141,7 @@ def test_a_view_holds_only_the_observation(nim):
     assert [one.view(seat).events[-1]["move"] for seat in (0, 1)] == [ONE, "a move"]
     assert (one.view(0).moves(), one.view(1).moves()) == ([], [ONE, TWO])
     assert one.view(1).to_json()["observation"] == {"pile": 6}
-    assert one.view(1)._sight.open_state is None
+    assert one.view(1)._snapshot.open_state is None
     with pytest.raises(kibitz.KibitzError, match="PERFECT_INFORMATION"):
         one.view(1).sample(0)
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _RELATIVE = {"me": 0, "my": 0, "opponent": 1, "next": 1, "previous": -1}
 
 
-class Stage:
+class PositionEditor:
     def __init__(self, game: CompiledGame, block: bytes) -> None:
         self.game, self.schema, self.rules = game, game.schema, game.rules
         self.block = bytearray(block)
@@ -110,7 +110,7 @@ class Stage:
         raise RulesError(f"{name} holds a piece, which cannot be stated", text.span)
 
     def give(self, given: Fields, me: int) -> None:
-        """Each container named holds just what is listed, top first. Bare names are `me`'s."""
+        """Make each named container hold just what is listed, top first. Bare names are `me`'s."""
         wanted: dict[Spot, tuple[Text, ...]] = {}
         for key, node in forms.entries(given, '"given"'):
             declared, instance = self._named(key, me)
@@ -170,16 +170,16 @@ class Stage:
             if (piece, spot) in spare:
                 self.put_away(piece)
         for spot in self.schema.hidden_spots:
-            self._change("blur", spot.id)
+            self._change("lose_track", spot.id)
 
 
 def _dispensable(spot: Spot) -> tuple[bool, bool, bool]:
-    """Pieces come from the places that a scenario is least likely to care about."""
+    """A sort key that puts first the places that a scenario is least likely to care about."""
     return not spot.is_box, spot.owner is not None, bool(spot.seers)
 
 
 def _repeated(text: Text) -> list[Text]:
-    """`3 * camel` is three of them."""
+    """Write out a count: `3 * camel` is three of them."""
     if found := re.fullmatch(r"([0-9]{1,4}) *\* *(.+)", text.value):
         return [Text(found[2], text.span)] * int(found[1])
     return [text]
@@ -187,30 +187,30 @@ def _repeated(text: Text) -> list[Text]:
 
 def with_position(game: CompiledGame, block: bytes, position: str) -> bytes:
     """Lay a stated position out on a block whose flow has not begun."""
-    stage = Stage(game, block)
+    editor = PositionEditor(game, block)
     for name, text in _fields(game, position):
         if name in game.rules.containers:
-            stage.set_board(text)
+            editor.set_board(text)
         elif name in game.rules.variables:
-            stage.set_variable(game.rules.variables[name], 0, text)
+            editor.set_variable(game.rules.variables[name], 0, text)
         elif name == "turn":
-            game.storage.opener.of(stage.block)[0] = stage.seat(text)
-    return bytes(stage.block)
+            game.storage.opener.of(editor.block)[0] = editor.seat(text)
+    return bytes(editor.block)
 
 
 def as_stated(game: CompiledGame, opening: bytes, position: str) -> bytes:
     """A game's first block, with the variables as stated, and with a seat to move."""
-    stage, storage = Stage(game, opening), game.storage
+    editor, storage = PositionEditor(game, opening), game.storage
     for name, text in _fields(game, position):
         if name in game.rules.variables:
-            stage.set_variable(game.rules.variables[name], 0, text)
+            editor.set_variable(game.rules.variables[name], 0, text)
     if game.entry_points.seat(opening) is None:
-        struct.pack_into("=i", stage.block, storage.header.asked, storage.opener.of(opening)[0])
-    return bytes(stage.block)
+        struct.pack_into("=i", editor.block, storage.header.asked, storage.opener.of(opening)[0])
+    return bytes(editor.block)
 
 
 def _fields(game: CompiledGame, position: str) -> list[tuple[str, Text]]:
-    """Fields are as `game: position:` lists them, and any after the first may be left off."""
+    """Split a position into the fields of `game: position:`. Any but the first may be left off."""
     rules = game.rules
     if rules.board is None or not isinstance(position, str):
         raise KibitzError(
