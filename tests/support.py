@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import kibitz
+from kibitz.runtime.checks import checking
 from kibitz.runtime.game import Source
 from kibitz.runtime.loading import build
 
@@ -38,6 +39,11 @@ def refusal(text, **options):
     with pytest.raises(kibitz.RulesError) as caught:
         written(text, **options)
     return caught.value
+
+
+def check_failures(game):
+    """What a short run of the general checks finds."""
+    return list(checking.check([game], 0, checking.Effort(games=10, positions=10)).failures)
 
 
 def after(state, *moves):

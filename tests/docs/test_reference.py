@@ -33,8 +33,9 @@ def section(name, title):
 @pytest.mark.parametrize("step", registry.STEPS)
 def test_each_step_is_listed_with_its_keys(step):
     """The keys are in the step's own row, or in a table headed with its name."""
-    text = "\n".join(sections("steps.md"))
-    found = re.search(rf"^\| `{step}` \|.*|^`{step}` .*", text, re.MULTILINE)
+    text = "\n".join([*sections("steps.md"), *sections("goods.md")])
+    row, line = (rf"^\| `{step}` \|(?:.*\|){{2}}", rf"^`{step}` .*")
+    found = re.search(row, text, re.MULTILINE) or re.search(line, text, re.MULTILINE)
     assert found
     tables = re.findall(rf"^\| Key of `{step}` \|.*\n(?:\|.*\n)+", text, re.MULTILINE)
     listed = code_words("\n".join([found.group(), *tables]))

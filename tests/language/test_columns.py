@@ -105,12 +105,17 @@ def test_an_action_may_be_named_as_prose_is_and_still_counts(load, name):
 
 @pytest.mark.parametrize(
     "cell",
-    ["choose: v from others", "choose v from others", "choose(v from others)", "as(me.next, draw)",
-     "coins += 1; for p in others: p.coins += 1"],
-)  # fmt: skip
+    ["as(me.next, draw)", "coins += 1; for p in others: p.coins += 1"],
+)
 def test_a_step_that_fits_no_cell_says_where_it_can_go(load, cell):
     with pytest.raises(kibitz.RulesError, match=r"(?s)cell C2.*in a procedure and call it"):
         load(cards=f'Name,Worth,When Played\nA,1,"{cell}"')
+
+
+@pytest.mark.parametrize("choice", ["choose: v from others", "choose v from others"])
+def test_a_choice_fits_a_cell(load, choice):
+    game = load(cards=f'Name,Worth,When Played\nA,1,"{choice}; v.coins += 1"')
+    assert game.start(seed=0).moves() == ["open A, v p2"]
 
 
 def test_a_missing_column_of_effects_is_refused_where_it_is_named(load):

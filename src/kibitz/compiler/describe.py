@@ -24,6 +24,7 @@ def schema_of(cx: Context) -> Schema:
         answers=tuple(cx.questions.answers),
         mentions=tuple(cx.mentions.all),
         words=tuple(cx.words.texts),
+        rounds=tuple(cx.round_names),
         steps=tuple(cx.traced),
         chance=tuple(cx.chance.counters),
         hides_pieces=cx.knowledge.needed,

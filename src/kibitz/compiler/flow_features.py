@@ -59,6 +59,15 @@ def _write_value(cx: Context, writer: FeatureWriter, name: Meaning, value: value
                     writer.one_hot(name, board.shape.cells, cx.store.cell_of[n])
         case values.Pieces(bits=bits, bounds=bounds):
             writer.counted(name, bits, bounds.possible)
+        case values.Mutable(held=held):
+            _write_value(cx, writer, name, held)
+        case values.Bundle(counts=counts):
+            for good, count in zip(cx.rules.goods, counts, strict=True):
+                if count.high:
+                    writer.number(name.labelled("[", good, "]"), count.n)
+        case values.Players(bits=bits):
+            with bits.each() as seat:
+                writer.player(name, seat)
         case values.Dice(sides=sides):
             with sequences.faces(value).body() as face:
                 assert isinstance(face, values.Number)

@@ -45,11 +45,23 @@ class ObserveEntries:
             if score is None:
                 RESULT[seat] = self.layout.returns[seat] * THOUSAND
             else:
-                with ir.when(observer >= 0 if cx.knowledge.needed else 0):
-                    RESULT[seat] = results.thousandths(cx, score, seat, observer)
-                with ir.otherwise():
-                    RESULT[seat] = results.thousandths(cx, score, seat)
+                self._count(seat, score, seat, observer)
         return function
+
+    def score_parts(self) -> ir.Function:
+        """Build `score_parts`, which is like `scores` with a row of parts for each seat."""
+        observer, parts = ir.parameter(), self.cx.rules.scoring.parts
+        with self.entry("score_parts", observer, RESULT.base) as function:
+            with ir.count(self.cx.players) as seat:
+                for position, part in enumerate(parts.values()):
+                    self._count(seat * len(parts) + position, part, seat, observer)
+        return function
+
+    def _count(self, position: Num, expr: Expr, seat: Num, observer: Num) -> None:
+        with ir.when(observer >= 0 if self.cx.knowledge.needed else 0):
+            RESULT[position] = results.thousandths(self.cx, expr, seat, observer)
+        with ir.otherwise():
+            RESULT[position] = results.thousandths(self.cx, expr, seat)
 
     def evaluate(self, expressions: Sequence[Expr]) -> ir.Function:
         """Build a function that gives one of the expressions in thousandths, for a seat as `me`."""
@@ -77,6 +89,7 @@ class ObserveEntries:
             piece, place, cell = given
             cx.knowledge.show(piece, cx.places.everyone)
             cx.shared(Mover).carry(piece, cx.store.where[piece], place, cell)
+            cx.arrivals.forget()
         return function
 
     def lose_track(self) -> ir.Function:

@@ -41,7 +41,7 @@ def find_uses(rules: Rules, *, in_play: bool) -> Uses:
     parts: list[object] = [
         [each for each in rules.definitions.values() if not (in_play and each.aside)],
         [replace(action, notation=None, text=()) for action in rules.actions.values()],
-        [kind.effects for kind in rules.catalog.kinds],
+        [(kind.effects, kind.abilities, kind.formulas) for kind in rules.catalog.kinds],
         *(rules.procedures, rules.flow, rules.scoring, rules.repetition, rules.containers),
         *(variables, () if in_play else (rules.strategies, rules.invariants, rules.planes)),
     ]

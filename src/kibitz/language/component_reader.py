@@ -12,6 +12,7 @@ from pathlib import Path
 
 from kibitz.errors import KibitzError, Problem, RulesError, Span, suggest, suggest_or_list
 from kibitz.language import forms, repeats
+from kibitz.language.abilities import AbilityReader
 from kibitz.language.cell_text import NUMERAL
 from kibitz.language.components import Catalog, Component, Kind
 from kibitz.language.headings import as_headed, heading
@@ -33,7 +34,9 @@ from kibitz.plurals import many
 _KEYS = (
     *("kinds", "table", "each", "by", "name", "copies", "per"),
     *("properties", "effects", "state", "back", "text"),
+    *("abilities", "active_in", "formulas", "order"),
 )
+_CODE_KEYS = ("effects", "abilities", "formulas")
 
 Bases = list[tuple[Text, Mapping[str, Node]]]  # names and properties, before lists are spread
 
@@ -46,6 +49,7 @@ class ComponentReader:
     overrides: dict[str, str]  # those of the form card[Cutter].cost; used ones are removed
     unlimited: int  # the copies of a component that gives no number: enough to fill the board
     usage: WordUsage  # the words of effects are added to it
+    abilities: AbilityReader
     columns: set[str] = field(default_factory=lambda: {"copies"})  # before any override
     set_columns: dict[str, str] = field(default_factory=dict)  # that each override changed
     _written: list[tuple[str, KindCells]] = field(default_factory=list)
@@ -74,7 +78,7 @@ class ComponentReader:
                         raise RulesError(f"a game has {MAX_PIECES:,} pieces at most", kind.span)
         # A heading such as Size or Value may be among the rules' words only as a key.
         read = {*self.usage.properties, *self.usage.values}
-        read.update(*(component.effects for component, _ in states))
+        read.update(*((*component.effects, *component.formulas) for component, _ in states))
         for table in filter(None, (component.table for component, _ in states)):
             for column in sorted(table.bad_cells.keys() & self.usage.words & read):
                 self.steps.problems.found += table.bad_cells[column][:MAX_PROBLEMS]
@@ -122,7 +126,7 @@ class ComponentReader:
                 raise RulesError(f'"{name}" belongs to the table; {advice}', text.span)
         fields = forms.as_fields(node, what, _KEYS)
         layout = find_layout(options, self.folder, key.value, self.usage)
-        for word in forms.as_words(values.get("effects", _NONE), '"effects"'):
+        for word in _code_columns(values):
             column = layout.find(word.value)
             for cell in layout.values(column) if column else ():
                 self.usage.scan_text(cell)
@@ -143,15 +147,24 @@ class ComponentReader:
             forms.as_one_of(fields.values["per"], 'a component\'s "per"', ["player"])
         name = forms.as_name(key, "a component's name").name
         back, pattern = (forms.optional_text(fields, each) for each in ("back", "name"))
-        return Component(name, key.span, owned, back, pattern=pattern)
+        component = Component(name, key.span, owned, back, pattern=pattern)
+        places = forms.as_words(fields.values.get("active_in", _NONE), '"active_in"')
+        component.active_in = tuple(forms.as_name(word, "a container's name") for word in places)
+        if "order" in fields.values:
+            order = forms.as_one_of(fields.values["order"], '"order"', ("listed", "chosen"))
+            component.is_order_chosen = order == "chosen"
+        return component
 
     def _kinds(self, component: Component, fields: Fields) -> Iterator[Kind]:
         values = fields.values
-        listed = forms.as_words(values.get("effects", _NONE), '"effects"')
+        listed = _code_columns(values)
         bases, columns = self._bases(component, fields, {heading(word.value) for word in listed})
         effects = _effects(listed, fields, columns)
         self.usage.words.update(effects)
-        component.effects = tuple(effects)
+        component.abilities, component.formulas = (
+            tuple(_effects(_code_columns(values, key), fields, columns)) for key in _CODE_KEYS[1:]
+        )
+        component.effects = tuple(name for name in effects if name not in component.formulas)
         merged: dict[str, Kind] = {}
         rows = list(self._rows(component, fields, bases, effects))
         if table := component.table:
@@ -340,13 +353,35 @@ class ComponentReader:
         count = copies.count(cells.pop("copies"), self.numbers) if "copies" in cells else 1
         own["copies"] = replace(own["copies"], value=str(count))
         cells |= {key: own[key] for key in sorted(read) if name.span.cell}
-        written = {key: cells.pop(key) for key in effects if key in cells}
-        steps = {
-            key: (line, self.steps.steps(self._blocks.get(line, line)))
-            for key, line in written.items()
-        }
         title = " ".join(name.value.split())
-        return Kind(title, name.span, component, count, cells, tags, steps, text, family=row.family)
+        kind = Kind(title, name.span, component, count, cells, tags, {}, text, family=row.family)
+        for key in [key for key in effects if key in cells]:
+            with self.steps.problems.caught():
+                self._read_code(kind, key)
+        return kind
+
+    def _read_code(self, kind: Kind, key: str) -> None:
+        """Read a cell of steps or abilities, or a formula. Only a formula stays a property."""
+        component, line = kind.component, kind.properties[key]
+        node = self._blocks.get(line, line)
+        if key in component.formulas:
+            if not NUMERAL.fullmatch(line.value):
+                kind.formulas[key] = forms.as_expression(node, "a formula")
+            return
+        del kind.properties[key]
+        if key not in component.abilities:
+            kind.effects[key] = line, self.steps.steps(node)
+            return
+        at_once, abilities = self.abilities.read(node, component.active_in)
+        kind.abilities += abilities
+        if at_once:
+            kind.effects[key] = line, at_once
+
+
+def _code_columns(values: Mapping[str, Node], *keys: str) -> list[Text]:
+    """The columns that these keys of a component list; or all that hold steps or formulas."""
+    listed = (forms.as_words(values.get(key, _NONE), f'"{key}"') for key in keys or _CODE_KEYS)
+    return [word for words in listed for word in words]
 
 
 def _effects(listed: Iterable[Text], fields: Fields, columns: list[str]) -> list[str]:

@@ -9,12 +9,13 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 
-from kibitz.errors import RulesError, Span, suggest_or_list
+from kibitz.errors import Problem, RulesError, Span, suggest_or_list
 from kibitz.language import cell_errors, cell_text, forms
 from kibitz.language.cell_text import NUMERAL
 from kibitz.language.column_words import ColumnWords
-from kibitz.language.model import Steps, Variable
+from kibitz.language.model import Ability, Steps, Variable
 from kibitz.language.nodes import Text
+from kibitz.language.syntax import Expr, Name
 from kibitz.language.tables.card_table import ParsedTable
 from kibitz.language.usage import WordUsage
 
@@ -28,6 +29,10 @@ class Component:
     state: dict[str, Variable] = field(default_factory=dict)
     effects: tuple[str, ...] = ()  # the properties that hold steps, whether or not any does
     table: ParsedTable | None = None
+    abilities: tuple[str, ...] = ()  # the effects whose cells may also hold abilities
+    formulas: tuple[str, ...] = ()  # the properties that hold expressions
+    active_in: tuple[Name, ...] = ()
+    is_order_chosen: bool = False  # a holder picks which of several abilities is next
     pattern: str = ""  # for its kinds' names
 
 
@@ -43,6 +48,8 @@ class Kind:
     text: str
     index: int = 0
     mask: int = 0  # its pieces
+    abilities: tuple[Ability, ...] = ()
+    formulas: dict[str, Expr] = field(default_factory=dict)  # but for those that are plain numbers
     family: str = ""  # the name that it shares with other rows of its table
 
 
@@ -70,6 +77,9 @@ class Catalog:
         self.categories: set[str] = set()  # the properties whose values the rules use as words
         self.as_typed: set[str] = set()  # those that they compare only with words such as X
         self.emptied: set[str] = set()  # the columns of numbers that had cells such as N/A
+        # For each property that is a bundle: by kind, how many of each of the game's goods.
+        self.bundles: dict[str, list[tuple[int, ...]]] = {}
+        self.bad_bundles: dict[str, list[Problem]] = {}  # to be reported if a rule reads them
         self.by_name = {kind.name: kind for kind in kinds}
         self.components = {kind.component.name: kind.component for kind in kinds}
         self.tables = {name: each.table for name, each in self.components.items() if each.table}
@@ -233,6 +243,35 @@ class Catalog:
         for spelling, tag in self.words.tag_spellings.items():
             found[spelling] = found.get(spelling, 0) | found.get(tag, 0)
         return found
+
+    @cached_property
+    def values(self) -> dict[str, int]:
+        """The pieces that have each word among their properties, but for words in `classes`."""
+        found: dict[str, int] = {}
+        for kind in self.kinds:
+            for name, text in kind.properties.items():
+                is_word = self.property_types[name] == "word" and name not in self.bundles
+                for word in {text.value, *self.words.parts(text.value)} if is_word else ():
+                    found[word] = found.get(word, 0) | kind.mask
+        return {word: pieces for word, pieces in found.items() if word not in self.classes}
+
+    @cached_property
+    def formula_names(self) -> set[str]:
+        return {name for kind in self.kinds for name in kind.formulas}
+
+    @cached_property
+    def abilities(self) -> dict[str, list[tuple[Ability, int]]]:
+        """By event: each different ability, with the pieces that have it."""
+        found: dict[str, dict[object, tuple[Ability, int]]] = {}
+        for kind in self.kinds:
+            for position, ability in enumerate(kind.abilities):
+                earlier = sum(
+                    each.text.value == ability.text.value for each in kind.abilities[:position]
+                )
+                key = ability.text.value, tuple(place.name for place in ability.places), earlier
+                first, pieces = found.setdefault(ability.event, {}).get(key, (ability, 0))
+                found[ability.event][key] = first, pieces | kind.mask
+        return {event: list(listed.values()) for event, listed in found.items()}
 
     def matching(self, word: str, span: Span) -> int:
         word = word if word in self.classes else self.words.spelling(word) or word

@@ -17,9 +17,12 @@ _TYPES = {
     "hand": (False, "owner"),
     "pile": (False, "nobody"),
     "draw_pile": (True, "nobody"),
+    "groups": (False, "everyone"),
 }
 _SIGHTS = ("everyone", "owner", "others", "nobody")
 _KEYS = ("per", "seen_by", "limit", "size", "refill_from", "pays_to")
+_OWN_KEYS = {"row": ("ordered",), "groups": ("most",)}
+_GROUPS = 8
 
 
 def _typed(key: Text, node: Node) -> tuple[str, Fields]:
@@ -28,7 +31,14 @@ def _typed(key: Text, node: Node) -> tuple[str, Fields]:
         node = Fields({"type": node}, node.span)
     fields = forms.as_fields(node, what, needs=("type",))
     type_ = forms.as_one_of(fields.values["type"], '"type"', [*_TYPES, *boards.KEYS])
-    keys = ("type", "start", "holds", "text", *boards.KEYS.get(type_, _KEYS))
+    keys = (
+        "type",
+        "start",
+        "holds",
+        "text",
+        *boards.KEYS.get(type_, _KEYS),
+        *_OWN_KEYS.get(type_, ()),
+    )
     return type_, forms.as_fields(fields, what, keys)
 
 
@@ -62,6 +72,11 @@ def read_container(
     axes = read_axes(values.get("per"), numbers, properties)
     if seen_by in ("owner", "others") and not any(axis.is_player for axis in axes):
         axes = (Axis("player", tuple(f"p{n + 1}" for n in range(numbers.players))), *axes)
+    if "ordered" in values:
+        ordered = forms.as_flag(values["ordered"], '"ordered"')
+    if type_ == "groups":
+        most = numbers.whole(values["most"], '"most"', 1, 64) if "most" in values else _GROUPS
+        axes = (*axes, Axis("", tuple(str(n + 1) for n in range(most))))
     sizes = {k: numbers.whole(values[k], f'"{k}"') for k in ("limit", "size") if k in values}
     links = {
         k: forms.as_expression(values[k], f'"{k}"')

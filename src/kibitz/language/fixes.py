@@ -30,6 +30,7 @@ class Fix(Enum):
     REVEALED_ON_EVERY_BRANCH = (
         "a piece that only some branches reveal now stays secret on the others"
     )
+    BARE_VALUE = 'a property\'s value after "where" now picks out the pieces that have it'
     CELLS_AS_MEANT = "a card table's N, None, lists and spellings are now read as a person would"
 
 

@@ -7,31 +7,41 @@ import json
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeVar
 
 from kibitz.errors import KibitzError, Problem, RulesError, Span, suggest, suggest_or_list
 from kibitz.language import containers, forms, model, parser
+from kibitz.language.abilities import AbilityReader
 from kibitz.language.boards import Board
 from kibitz.language.column_types import settle_types
 from kibitz.language.component_reader import ComponentReader
 from kibitz.language.components import Catalog
 from kibitz.language.display import Display, hide_notes, read_display
 from kibitz.language.fixes import Fix
+from kibitz.language.goods import cost_columns, find_bundles, read_holdings
+from kibitz.language.implied import OFFERED, TRADER, WANTED, declare_implied
 from kibitz.language.model import Rules
 from kibitz.language.nodes import Fields, Items, Node, Text
 from kibitz.language.numbers import Numbers, player_counts, show_number
+from kibitz.language.patterns import read_pattern
 from kibitz.language.planes import read_planes
 from kibitz.language.prose import without_prose
 from kibitz.language.scenarios import read_scenario
+from kibitz.language.scoring import read_scoring
 from kibitz.language.seats import MAX_PLAYERS, SEAT_LABELS
+from kibitz.language.sides import read_sides
 from kibitz.language.steps import StepReader, Syntax
 from kibitz.language.usage import WordUsage, words_in
 from kibitz.language.variables import columns_kept_per, read_variable
+
+Declared = TypeVar("Declared", bound=model.Indexed)
 
 VERSION = 1
 MOVE_CAP = 5000
 
 _PLAY = ("components", "containers", "variables", "definitions", "procedures", "actions", "flow")
 _RESULT = ("scoring", "repetition")
+_LATER = ("goods", "sides", "patterns")  # a fingerprint takes these in only where they are given
 _ASIDE = ("strategies", "invariants", "scenarios", "table", "planes")
 _GAME_KEYS = ("name", "players", "move_cap", "position", "text", "credit")
 
@@ -43,6 +53,7 @@ class Vocabulary:
     steps: Mapping[str, Syntax]
     functions: Collection[str]
     names: Collection[str]
+    later: Collection[str]  # those added since the first release, which give way to a file's own
 
 
 def load_rules(
@@ -61,20 +72,21 @@ def load_rules(
     _check_version(document)
     problems = forms.Problems()
     with problems.caught():
-        keys = ("grim", "game", "numbers", *_PLAY, *_RESULT, *_ASIDE)
+        keys = ("grim", "game", "numbers", *_PLAY, *_LATER, *_RESULT, *_ASIDE)
         forms.as_fields(document, "a rules file", keys, needs=("game", "flow"))
     with problems.caught():
         game = forms.as_fields(document.values.get("game", document), '"game"')
         if "game" in document.values:
             forms.as_fields(game, '"game"', _GAME_KEYS, needs=("name", "players"))
     problems.raise_any()
-    reader = _Sections(document, StepReader(vocabulary.steps, problems), vocabulary)
+    reader = _Sections(document, problems, vocabulary)
     reader.usage.lenient = lenient
     rules = reader.declarations(game, folder, players, dict(overrides or {}))
     reader.behaviour(rules, game)
     reader.check_names(rules)
     problems.raise_any()
     settle_types(rules)
+    declare_implied(rules)
     rules.lenient = lenient
     whole = forms.plain(document), _cells(rules.catalog), *["lenient"] * lenient
     rules.digest = _hash(rules.fingerprint, *whole)
@@ -120,11 +132,15 @@ def _hash(*parts: object) -> str:
 class _Sections:
     numbers: Numbers
 
-    def __init__(self, document: Fields, steps: StepReader, vocabulary: Vocabulary) -> None:
+    def __init__(self, document: Fields, problems: forms.Problems, vocabulary: Vocabulary) -> None:
         self.document, self.sections = document, document.values
         self.ruling = without_prose(document)
         self.usage = WordUsage()
-        self.steps, self.problems, self.vocabulary = steps, steps.problems, vocabulary
+        self.problems, self.vocabulary = problems, vocabulary
+        procedures = self._names("procedures")
+        own = set(vocabulary.later).intersection(procedures)
+        parts = {name: part for name, part in vocabulary.steps.items() if name not in own}
+        self.steps = StepReader(parts, problems, procedures)
 
     def entries(self, section: str) -> list[tuple[Text, Node]]:
         with self.problems.caught():
@@ -151,31 +167,47 @@ class _Sections:
         kept = [node for part in ("containers", "variables") for _, node in self.entries(part)]
         axes = columns_kept_per(kept)
         spaces = len(board.cells) if board else 1
-        self.usage.words |= mentioned | axes
+        holdings = read_holdings(self.sections.get("goods"), numbers, self.problems)
+        goods = list(dict.fromkeys(good for each in holdings.values() for good in each.goods))
+        costs = {column for good in goods for column in cost_columns(good)}
+        self.usage.words |= mentioned | axes | costs
         self.usage.scan(Fields({k: v for k, v in self.ruling.items() if k != "table"}, game.span))
         for value in cells.values():
             self.usage.scan_text(value)
-        kinds = ComponentReader(numbers, self.steps, folder, unused, spaces, self.usage)
+        abilities = AbilityReader(self.steps, {*numbers.named, *self._names("definitions")})
+        kinds = ComponentReader(numbers, self.steps, folder, unused, spaces, self.usage, abilities)
         catalog = kinds.catalog(self.sections.get("components"))
         _check_overrides(unused, numbers, kinds, catalog)
-        places, variables = {}, {}
+        if goods:
+            find_bundles(catalog, goods, list(holdings.values()))
+        sides = (
+            read_sides(self.sections["sides"], numbers, seats) if "sides" in self.sections else None
+        )
+        kept_per = {**({"side": sides.labels} if sides else {}), **catalog.property_values}
+        places, variables, patterns = {}, dict[str, model.Variable](holdings), {}
+        for key, node in self.entries("patterns"):
+            with self.problems.caught():
+                patterns[forms.as_name(key, "a pattern's name").name] = read_pattern(
+                    node, numbers, catalog
+                )
         for key, node in self.entries("containers"):
             with self.problems.caught():
-                places[key.value] = containers.read_container(
-                    key, node, numbers, catalog.property_values
+                places[key.value] = _by_side(
+                    containers.read_container(key, node, numbers, kept_per), sides
                 )
         for key, node in self.entries("variables"):
             with self.problems.caught():
-                variables[key.value] = read_variable(key, node, numbers, catalog.property_values)
+                _refuse_repeat(key.value, holdings, key.span)
+                variables[key.value] = _by_side(read_variable(key, node, numbers, kept_per), sides)
         display = Display()
         if "table" in self.sections:
             with self.problems.caught():
-                placeable = [*self._names("containers"), *self._names("variables")]
+                placeable = [*self._names("containers"), *self._shown_values()]
                 sorts = self._sorts(catalog, board, seats)
                 display = read_display(
                     self.sections["table"], catalog, sorts, placeable, folder, self.problems
                 )
-        unread = self._unread(catalog) - axes
+        unread = self._unread(catalog) - axes - costs
         move_cap = MOVE_CAP
         if "move_cap" in game.values:
             move_cap = numbers.whole(game.values["move_cap"], '"move_cap"', 1, 1_000_000)
@@ -191,32 +223,45 @@ class _Sections:
             board=board,
             variables=variables,
             display=hide_notes(display, catalog, unread),
+            sides=sides,
+            patterns=patterns,
             constants=numbers.uses,
             unread=unread,
         )
         values = {name: show_number(each.value) for name, each in numbers.named.items()}
         play = [forms.plain(self.ruling.get(name)) for name in (*_PLAY, *_RESULT)]
+        play += [[name, forms.plain(self.ruling[name])] for name in _LATER if name in self.ruling]
         rules.fingerprint = _hash(VERSION, seats, move_cap, values, kinds.substance(), play)[:16]
         return rules
 
     def _unread(self, catalog: Catalog) -> frozenset[str]:
         """The properties that no rule reads. To give a kind a property is not to read it."""
-        nodes = [self.ruling.get(name) for name in (*_PLAY, *_RESULT) if name != "components"]
+        nodes = [self.ruling.get(name) for name in (*_PLAY[1:], *_LATER, *_RESULT)]
         for _, node in forms.entries(self.ruling.get("components"), '"components"'):
             nodes.append(forms.as_fields(node, "a component").values.get("state"))
         texts = [json.dumps(forms.plain(node), ensure_ascii=False) for node in nodes]
         texts += [cell.value for kind in catalog.kinds for cell, _ in kind.effects.values()]
+        texts += [each.text.value for kind in catalog.kinds for each in kind.abilities]
+        texts += [each.source.value for kind in catalog.kinds for each in kind.formulas.values()]
         texts += [component.back for component in catalog.components.values()]
         return frozenset(catalog.property_values.keys() - words_in(" ".join(texts)))
 
     def _names(self, section: str) -> list[str]:
         return [key.value.partition("(")[0].strip() for key, _ in self.entries(section)]
 
+    def _shown_values(self) -> list[str]:
+        """The variables and holdings, and those that rounds and trade imply."""
+        implied = ["round"] * ("round" in self.usage.words)
+        implied += [OFFERED, WANTED, TRADER] * (
+            "goods" in self.sections and "trade" in self.usage.words
+        )
+        return list(dict.fromkeys([*self._names("variables"), *self._names("goods"), *implied]))
+
     def _sorts(self, catalog: Catalog, board: Board | None, seats: Iterable[str]) -> dict[str, str]:
         """What each name is, as far as display hints care."""
         words = [*seats, *SEAT_LABELS, *catalog.effect_names]
         words += [*self._names("procedures"), *(board.zones if board else ())]
-        values = ["score", *catalog.property_values, *self._names("variables")]
+        values = ["score", *catalog.property_values, *self._shown_values()]
         values += [name for each in catalog.components.values() for name in each.state]
         return {
             **dict.fromkeys(words, "word"),
@@ -240,7 +285,8 @@ class _Sections:
                 rules.actions[key.value] = self._action(key, node)
         rules.flow = self.steps.steps(self.sections["flow"])
         with caught():
-            rules.scoring = self._scoring(self.sections.get("scoring"))
+            if "scoring" in self.sections:
+                rules.scoring = read_scoring(self.sections["scoring"], self.numbers)
         # Ties are broken only where there is a winner, so the range is there for the solo game.
         if rules.scoring.range and rules.scoring.tie_breaks and rules.players > 1:
             rules.scoring = replace(rules.scoring, range=None)
@@ -295,30 +341,6 @@ class _Sections:
             "internal" in values and forms.as_flag(values["internal"], '"internal"'),
         )
 
-    def _scoring(self, node: Node | None) -> model.Scoring:
-        if node is None:
-            return model.Scoring()
-        keys = ("score", "tie_breaks", "wins", "range", "text")
-        values = forms.as_fields(node, '"scoring"', keys, needs=("score",)).values
-        ends = None
-        if "range" in values:
-            words = forms.as_words(values["range"], '"range"')
-            bounds = [self.numbers.whole(word, "each end", -1_000_000, 1_000_000) for word in words]
-            if len(bounds) != 2 or bounds[0] >= bounds[1]:
-                shape = "the lowest and the highest score, like [-10, 10]"
-                raise RulesError(f'"range" should be {shape}', values["range"].span)
-            ends = bounds[0], bounds[1]
-        return model.Scoring(
-            forms.as_expression(values["score"], '"score"'),
-            forms.as_expressions(values["tie_breaks"], "tie_breaks")
-            if "tie_breaks" in values
-            else (),
-            forms.as_one_of(values["wins"], '"wins"', ("highest", "lowest"))
-            if "wins" in values
-            else "highest",
-            ends,
-        )
-
     def _repetition(self, node: Node | None) -> model.Repetition | None:
         if node is None:
             return None
@@ -356,24 +378,43 @@ class _Sections:
 
     def check_names(self, rules: Rules) -> None:
         """Refuse a name that shadows another."""
-        taken = dict.fromkeys(self.vocabulary.names, "built in")
+        later = self.vocabulary.later
+        taken = {name: "built in" for name in self.vocabulary.names if name not in later}
         declared: list[tuple[str, str, Span]] = [
             *((key.value, "a number", key.span) for key, _ in self.entries("numbers")),
             *((c.name, "a container", c.span) for c in rules.containers.values()),
             *((v.name, "a variable", v.span) for v in rules.variables.values()),
+            *((good, "a good", holding.span) for good, holding in rules.goods.items()),
             *((n, "a definition", d.name.span) for n, d in rules.definitions.items()),
         ]
         for name, what, span in declared:
             is_function = name in rules.definitions and rules.definitions[name].parameters
-            if is_function and name in self.vocabulary.functions:
+            if is_function and name in self.vocabulary.functions and name not in later:
                 taken[name] = "a built-in function"
             if name in taken:
                 self.problems.found.append(Problem(f'"{name}" is already {taken[name]}', span))
             taken[name] = what
+        for key, _ in self.entries("patterns"):
+            if key.value in rules.definitions or key.value in self.vocabulary.functions:
+                self.problems.found.append(
+                    Problem(f'"{key.value}" is already a function', key.span)
+                )
         for name, procedure in rules.procedures.items():
-            if name in self.vocabulary.steps:
+            if name in self.steps.parts:
                 message = f'"{name}" is already a built-in step'
                 self.problems.found.append(Problem(message, procedure.name.span))
+
+
+def _by_side(declared: Declared, sides: model.Axis | None) -> Declared:
+    """With a `per: side` that knows each seat's side."""
+    is_sides = (
+        sides and (axis.name, axis.labels) == ("side", sides.labels) for axis in declared.axes
+    )
+    axes = (
+        sides if is_it and sides else axis
+        for axis, is_it in zip(declared.axes, is_sides, strict=True)
+    )
+    return replace(declared, axes=tuple(axes))
 
 
 def _invariant(node: Node) -> model.Invariant:

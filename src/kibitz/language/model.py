@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from kibitz.errors import RulesError, Span
@@ -62,10 +63,16 @@ class Axis:
 
     name: str  # "player", a property, or "" for a written list
     labels: tuple[str, ...]
+    of_seats: tuple[int, ...] = ()  # where it is `per: side`: each seat's
 
     @property
     def is_player(self) -> bool:
         return self.name == "player"
+
+    @property
+    def takes_player(self) -> bool:
+        """Whether a player can be its index."""
+        return self.is_player or bool(self.of_seats)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +88,10 @@ class Indexed:
     @property
     def is_per_player(self) -> bool:
         return any(axis.is_player for axis in self.axes)
+
+    @property
+    def takes_player(self) -> bool:
+        return any(axis.takes_player for axis in self.axes)
 
     def coordinates(self, instance: int) -> list[int]:
         found = []
@@ -124,6 +135,66 @@ class Variable(Indexed):
     start: Expr | None = None
     resets: frozenset[str] = frozenset()
     letters: Mapping[str, Text] = field(default_factory=dict)  # how a position writes `cells`
+    internal: bool = False  # a note that Kibitz keeps for a rule, which people are not shown
+
+
+@dataclass(frozen=True, eq=False)
+class Holding(Variable):
+    """An entry of `goods`: a number for each good, which is its last axis."""
+
+    is_capped: bool = False  # what would take it past `high` is not taken
+    supply: str = ""
+    wild: str = ""
+
+    @property
+    def goods(self) -> tuple[str, ...]:
+        return self.axes[-1].labels
+
+
+@dataclass(frozen=True, eq=False)
+class Ability:
+    """Something that a piece does when an event happens, or a change that it keeps making."""
+
+    text: Text
+    event: (
+        str  # such as "after build", "instead build", "enters town", "start turn", "change price"
+    )
+    subject: Name  # the event's own name, as written
+    patterns: tuple[Expr, ...] = ()  # for the event's values
+    by: str = ""  # "me", "others" or "anyone"; "" leaves it to the default
+    places: tuple[Name, ...] = ()  # the containers in which it works
+    condition: Expr | None = None
+    steps: Steps = ()
+    op: str = ""  # of an ongoing change, such as "+="
+    value: Expr | None = None
+    once: str = ""  # "turn" or "round"
+    is_first_only: bool = False
+
+    @property
+    def is_about_itself(self) -> bool:
+        return any(pattern.text == "this" for pattern in self.patterns)
+
+    @property
+    def used_note(self) -> str:
+        """The piece's state that says it has been used, if it works only `once`."""
+        return f"used_this_{self.once}"
+
+    @property
+    def first_note(self) -> str:
+        """The variable that says its event has happened this turn, if it `is_first_only`."""
+        tests = [*self.patterns, *filter(None, [self.condition])]
+        return " ".join(["had", self.subject.text, *(test.text for test in tests)])
+
+
+@dataclass(frozen=True)
+class Shape:
+    """One way for a set of pieces to fit a pattern."""
+
+    same: tuple[Name, ...] = ()
+    different: tuple[Name, ...] = ()
+    run_of: Name | None = None
+    fewest: int = 1
+    most: int = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,6 +224,15 @@ class Action:
     text: Template = ()
     internal: bool = False  # players need not be told of it
 
+    @property
+    def most(self) -> Step | None:
+        return next((step for step in self.steps if step.part == "most"), None)
+
+    @property
+    def choices(self) -> list[str]:
+        """The names that its own steps always choose, which are the values of its event."""
+        return [s["id"].name for s in self.steps if s.part == "choose" and "when" not in s]
+
 
 @dataclass(frozen=True, eq=False)
 class Scoring:
@@ -160,6 +240,7 @@ class Scoring:
     tie_breaks: tuple[Expr, ...] = ()
     wins: str = "highest"  # or lowest
     range: tuple[int, int] | None = None  # where given, the result is the score, scaled
+    parts: Mapping[str, Expr] = field(default_factory=dict)  # what people are told it is made of
 
 
 @dataclass(frozen=True, eq=False)
@@ -203,12 +284,16 @@ class Rules:
     catalog: Catalog
     containers: Mapping[str, Container]
     board: Board | None
-    variables: Mapping[str, Variable]
+    variables: dict[str, Variable]
     display: Display
+    sides: Axis | None = None
+    patterns: Mapping[str, tuple[Shape, ...]] = field(default_factory=dict)
     definitions: dict[str, Definition] = field(default_factory=dict)
     procedures: dict[str, Procedure] = field(default_factory=dict)
     actions: dict[str, Action] = field(default_factory=dict)
     flow: Steps = ()
+    round_counters: set[str] = field(default_factory=set)  # the variables that `round` steps keep
+    inner_rounds: set[Step] = field(default_factory=set)  # `round` steps that are written in others
     scoring: Scoring = field(default_factory=Scoring)
     repetition: Repetition | None = None
     strategies: dict[str, Strategy] = field(default_factory=dict)
@@ -229,6 +314,17 @@ class Rules:
     def players(self) -> int:
         return len(self.seat_names)
 
+    @property
+    def holdings(self) -> list[Holding]:
+        return [each for each in self.variables.values() if isinstance(each, Holding)]
+
+    @cached_property
+    def goods(self) -> Mapping[str, Holding]:
+        """Every good, with the holding where a player has it: their own, or else a shared one."""
+        found = {good: each for each in self.holdings[::-1] for good in each.goods}
+        found |= {g: each for each in self.holdings[::-1] if each.is_per_player for g in each.goods}
+        return {good: found[good] for each in self.holdings for good in each.goods}
+
     def seat_called(self, word: str) -> int | None:
         """The seat that has this name, or is `p1`, `p2` and so on."""
         seat = self.seat_names.index(word) if word in self.seat_names else seat_numbered(word)
@@ -239,6 +335,7 @@ class Rules:
         bodies = [self.flow, *(each.steps for each in self.actions.values())]
         bodies += [each.steps for each in self.procedures.values()]
         bodies += [steps for kind in self.catalog.kinds for _, steps in kind.effects.values()]
+        bodies += [ability.steps for kind in self.catalog.kinds for ability in kind.abilities]
         return (step for steps in bodies for step in steps_within(steps))
 
     def names_behind(self, expr: Expr) -> set[str]:

@@ -138,6 +138,8 @@ class Numbers:
                 return self.evaluate(yes if self.evaluate(condition) else no)
             case syntax.Call(name="min" | "max" as name, arguments=arguments) if arguments:
                 return (min if name == "min" else max)(map(self.evaluate, arguments))
+            case syntax.Amounts():
+                raise expr.stray_word()
         raise expr.error(
             "this has to be known before the game starts: "
             "use plain numbers, names from `numbers`, players.count and arithmetic"

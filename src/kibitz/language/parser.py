@@ -33,7 +33,9 @@ NO_ONE_LINE_FORM = (
     "has no one-line form; write it with a colon in a list of steps, and for a card table "
     "put that list in a procedure and call it from the cell"
 )
-_NEEDS_LINES = re.compile(r"(?:^|[;:])\s*(choose|for|as|while|repeat|each_player)\b")
+_NEEDS_LINES = re.compile(r"(?:^|[;:])\s*(for|as|while|repeat|each_player)\b")
+_CHOICE_HEAD = re.compile(r"(?:(?!\sfrom\b).)*?\S(\s+(?:(different|alike)\s+)?)\w+\s+from\b", re.S)
+_QUOTED_OR_BRACKET = re.compile(r""""[^"]*"|'[^']*'|“[^”]*”|[(\[]|[)\]]""")
 _HINTS = {
     "=": 'to compare two things, write "=="',
     "&": 'write "and"',
@@ -58,11 +60,11 @@ def _tree(written: str, start: str) -> Tree[Token]:
     return _lark().parse(written, start)
 
 
-def _parse(text: Text, start: str) -> list[Any]:
+def _parse(text: Text, start: str, marked: str = "") -> list[Any]:
     if len(text.value) > MAX_LENGTH:
         raise RulesError(f"this is longer than {MAX_LENGTH:,} characters; split it up", text.span)
     try:
-        tree = _tree(text.value, start)
+        tree = _tree(marked or text.value, start)
     except UnexpectedInput as failure:
         if start == "line" and (long := _NEEDS_LINES.search(text.value)):
             message = f'"{long[1]}" {NO_ONE_LINE_FORM}'
@@ -140,6 +142,12 @@ def _build(node: Tree[Token] | Token | None, text: Text, depth: int) -> Any:
             if parts[1] != "=":
                 raise parts[0].error('"let" gives a name to a value with "="')
             return syntax.Let(*at, parts[0], parts[2])
+        case "var":
+            if parts[1] != "=":
+                raise parts[0].error('"var" gives a name its first value with "="')
+            return syntax.Let(*at, parts[0], parts[2], can_change=True)
+        case "amounts":
+            return syntax.Amounts(*at, tuple(parts[::2]), tuple(parts[1::2]))
         case "exactly" | "between":
             return parts[0], parts[-1]
         case "at_least":
@@ -164,6 +172,7 @@ _PLAIN_NODES: dict[str, Any] = {
     "clause": syntax.Clause,
     "assign": syntax.Assign,
     "if_step": syntax.IfStep,
+    "result": syntax.Return,
 }
 
 
@@ -188,11 +197,18 @@ def parse_phrase(text: Text) -> tuple[tuple[Expr, ...], list[tuple[str, Expr]]]:
 
 
 def parse_choice(text: Text) -> syntax.ChoicePhrase:
-    amount, name, sources, last, condition, if_possible = _parse(text, "choice")
+    marked, likeness = text.value, ""
+    # Unmarked, the "2 cards" of "2 cards from hand" would read as an amount of goods.
+    if head := _CHOICE_HEAD.match(text.value):
+        (start, stop), likeness = head.span(1), head[2] or ""
+        marked = f"{marked[:start]}{'¦':<{stop - start}}{marked[stop:]}"
+    amount, name, sources, last, pattern, condition, if_possible = _parse(text, "choice", marked)
     if last is not None:
         numbers = syntax.Binary(text, sources[-1].start, last.end, sources[-1], "..", last)
         sources = (*sources[:-1], numbers)
-    return syntax.ChoicePhrase(name, sources, condition, if_possible is not None, amount)
+    return syntax.ChoicePhrase(
+        name, sources, condition, if_possible is not None, amount, likeness, pattern
+    )
 
 
 def parse_binding(text: Text) -> tuple[Name, Expr]:
@@ -203,6 +219,24 @@ def parse_binding(text: Text) -> tuple[Name, Expr]:
 def parse_signature(text: Text) -> tuple[Name, tuple[Name, ...]]:
     name, *parameters = _parse(text, "signature")
     return name, tuple(parameters)
+
+
+def outside_brackets(text: Text) -> str:
+    """The text with whatever is in brackets or quotes blanked out, for finding its own keywords."""
+    found, depth, position = [], 0, 0
+    for mark in _QUOTED_OR_BRACKET.finditer(text.value):
+        between = text.value[position : mark.start()]
+        found += ["_" * len(between) if depth > 0 else between, "_" * len(mark[0])]
+        depth, position = depth + (mark[0] in "([") - (mark[0] in ")]"), mark.end()
+    return "".join(found) + text.value[position:]
+
+
+def split(text: Text, separators: str = ";") -> list[Text]:
+    """The parts between these characters, where they are in no brackets or quotes."""
+    parts = re.finditer(
+        rf"[^\s{separators}](?:[^{separators}]*[^\s{separators}])?", outside_brackets(text)
+    )
+    return [excerpt(text, *part.span()) for part in parts]
 
 
 def excerpt(text: Text, start: int, end: int | None = None) -> Text:

@@ -13,6 +13,7 @@ _ASIDES = {
     "numbers": ("why", "internal"),
     "components": ("table",),
     "actions": ("internal",),
+    "scoring": ("parts",),
 }
 _FIXED_KEYS = ("game", "scoring", "repetition")  # other sections are keyed by the designer's names
 _OWN_KEYS = ("kinds", "state", "zones", "links", "letters", "start", "forward", "options")
@@ -27,6 +28,18 @@ def _section(name: str, node: Node) -> Node:
     asides = _ASIDES.get(name, ())
     if name == "definitions":  # a key in one is a case to match
         return node
+    if (
+        name == "scoring"
+        and isinstance(node, Fields)
+        and isinstance(score := node.values.get("score"), Fields)
+    ):
+        pruned = _pruned(node, asides)  # a part of the score may be called anything
+        assert isinstance(pruned, Fields)
+        return (
+            pruned
+            if "match" in score.values
+            else replace(pruned, values={**pruned.values, "score": score})
+        )
     if name in _FIXED_KEYS or not isinstance(node, Fields):
         return _pruned(node, asides)
     return _entries(node, asides)
@@ -41,10 +54,11 @@ def _pruned(node: Node, asides: Collection[str] = ()) -> Node:
         return replace(node, items=tuple(map(_step, node.items)))
     if isinstance(node, Text):
         return node
+    asides = (*asides, "text", *["round"] * ("steps" in node.values))  # a loop's label
     kept = {
         key: _entries(each) if key in _OWN_KEYS and isinstance(each, Fields) else _pruned(each)
         for key, each in node.values.items()
-        if not (key in (*asides, "text") and (isinstance(each, Text) or key == "table"))
+        if not (key in asides and (isinstance(each, Text) or key in ("table", "parts")))
     }
     return replace(node, values=kept)
 

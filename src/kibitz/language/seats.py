@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-MAX_PLAYERS = 8
+MAX_PLAYERS = 16
 
 SEAT_LABELS = tuple(f"p{seat + 1}" for seat in range(MAX_PLAYERS))
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any
@@ -30,6 +30,8 @@ class Form(Enum):
 
 Arguments = dict[str, Any]
 
+_CHOICE = re.compile(r"choose(?::\s*|\s+)(?=\w)")
+
 
 @dataclass(frozen=True)
 class Syntax:
@@ -44,19 +46,37 @@ class Syntax:
 
 
 class StepReader:
-    def __init__(self, parts: Mapping[str, Syntax], problems: forms.Problems) -> None:
-        self.parts, self.problems = parts, problems
+    def __init__(
+        self,
+        parts: Mapping[str, Syntax],
+        problems: forms.Problems,
+        procedures: Collection[str] = (),
+    ) -> None:
+        self.parts, self.problems, self._procedures = parts, problems, procedures
 
     def steps(self, node: Node) -> Steps:
         found: list[Step] = []
         for item in forms.as_items(node):
             with self.problems.caught():
                 if isinstance(item, Text):
-                    found += self.line(parser.parse_line(item))
+                    found += self._one_line(item)
                 elif isinstance(item, Items):
                     found += self.steps(item)
                 else:
                     self._keyed(item, found)
+        return tuple(found)
+
+    def _one_line(self, text: Text) -> Steps:
+        parts = parser.split(text)
+        if not any(_CHOICE.match(part.value) for part in parts):
+            return self.line(parser.parse_line(text))
+        found: list[Step] = []
+        for part in parts:
+            if head := _CHOICE.match(part.value):
+                key = parser.excerpt(part, 0, len("choose"))
+                found.append(self._step(key, parser.excerpt(part, head.end())))
+            else:
+                found += self.line(parser.parse_line(part))
         return tuple(found)
 
     def _body(self, key: Text, node: Node) -> Steps:
@@ -175,7 +195,7 @@ class StepReader:
         return given if form is Form.NAMES else given[0]
 
     def _finish(self, name: str, arguments: Arguments, span: Span) -> Step:
-        part = self.parts[name]
+        part = self.parts.get(name, Syntax())  # a procedure may have taken the name of `var`
         for key in part.needs:
             if key not in arguments:
                 word = next((w for w, k in part.prepositions.items() if k == key), key)
@@ -191,7 +211,14 @@ class StepReader:
             case syntax.Assign(target=target, op=op, value=value):
                 name, arguments = "set", {"variable": target, "to": value, "op": op}
             case syntax.Let(name=bound, value=value):
-                name, arguments = "let", {"id": bound, "value": value}
+                name, arguments = "var" if line.can_change else "let", {"id": bound, "value": value}
+            case syntax.Return(value=value):
+                name, arguments = "return", {"value": value}
+            case syntax.CallFor(subject=players, call=call):
+                name, arguments = "as", {"player": players, "steps": self.line(call)}
+            case syntax.Attribute(subject=players, name=name) if name in self._procedures:
+                called = syntax.Name(line.source, line.end - len(name), line.end, name)
+                name, arguments = "as", {"player": players, "steps": self.line(called)}
             case syntax.IfStep(condition=condition, body=body):
                 name, arguments = "if", {"when": condition, "steps": self.line(body)}
             case syntax.Name(name=name) | syntax.Call(name=name):
@@ -200,6 +227,8 @@ class StepReader:
                     name, arguments = "do", {"procedure": line}
                 else:
                     arguments = self._positional(name, given, line)
+            case syntax.Amounts():
+                raise line.stray_word()
             case _:
                 hint = '; to change a variable, write "="' if "==" in line.text else ""
                 raise line.error(f"this is a value, not a step{hint}")

@@ -64,6 +64,19 @@ class Listed(Expr):
 
 
 @dataclass(frozen=True, eq=False)
+class Amounts(Expr):
+    """`2 wood 1 stone`"""
+
+    counts: tuple[Expr, ...]
+    goods: tuple[Expr, ...]
+
+    def stray_word(self) -> RulesError:
+        """The error for where no goods were meant."""
+        hint = "is an operator or a comma missing, or does a name with spaces need quotes?"
+        return self.goods[0].error(f'"{self.goods[0].text}" does not fit here; {hint}')
+
+
+@dataclass(frozen=True, eq=False)
 class Unary(Expr):
     op: str
     operand: Expr
@@ -164,6 +177,12 @@ class Assign(Statement):
 class Let(Statement):
     name: Name
     value: Expr
+    can_change: bool = False  # `var`
+
+
+@dataclass(frozen=True, eq=False)
+class Return(Statement):
+    value: Expr
 
 
 @dataclass(frozen=True, eq=False)
@@ -186,6 +205,13 @@ class ChoicePhrase:
     condition: Expr | None = None
     if_possible: bool = False
     amount: tuple[Expr | None, Expr | None] | None = None  # least and most; None for one thing
+    likeness: str = ""  # "different" or "alike"
+    pattern: Name | None = None
+
+
+def name_at(name: str, span: Span) -> Name:
+    """A name that nobody wrote, whose mistakes are reported at this spot."""
+    return Name(Text(name, span, locate=lambda _: span), 0, len(name), name)
 
 
 def within(part: object) -> Iterator[Expr]:

@@ -15,7 +15,16 @@ from kibitz.language.nodes import Fields, Items, Node
 _QUOTED = r"""(?:\\?"([^"]*?)\\?"|'([^']*)'|“([^”]*)”|\u2018([^\u2019]*)\u2019)"""
 _QUOTED_PROPERTY = re.compile(rf"""(?<=[\w)\]])\.(?!"[,\]]){_QUOTED}""")
 _PROPERTY = re.compile(r"(?:(?<=[\w)\]])\.|\bevery\(\s*)(\w+)")
-_KEYS_OF_PROPERTIES = ("per", "back", "type", "share_property", "differ_in_property")
+_KEYS_OF_PROPERTIES = (
+    "per",
+    "back",
+    "type",
+    "share_property",
+    "differ_in_property",
+    "same",
+    "different",
+    "run_of",
+)
 
 BUILT_IN = ("kind", "component", "owner", "holder", "cell", "container", "count")  # of any piece
 

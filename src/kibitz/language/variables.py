@@ -77,7 +77,7 @@ def read_variable(
         if type_ not in types:
             type_, words = "word", properties[type_]
     low, high = _bounds(values, numbers, type_)
-    events = ("turn", "moved") if of_piece else ("turn",)
+    events = ("turn", "round", "moved") if of_piece else ("turn", "round")
     resets = forms.as_words(values["resets"], '"resets"') if "resets" in values else ()
     letters = forms.entries(values.get("letters"), '"letters"')
     return Variable(

@@ -5,22 +5,26 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from kibitz import ir
 from kibitz.errors import RulesError
 from kibitz.ir import Num
 from kibitz.language.model import Action, Step, Steps
-from kibitz.language.syntax import Expr, Name
-from kibitz.lowering import registry
+from kibitz.language.syntax import Binary, Expr, Name
+from kibitz.lowering import registry, triggers
 from kibitz.lowering.log import Entry
 from kibitz.lowering.questions import ANSWER, CHANGED, QuestionSite
+from kibitz.lowering.values import NONE, Player, Value
 from kibitz.state.layout import KNOWING, LOG
+from kibitz.wording.english import listed, spaced
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
 
-_STUCK = "stuck"
+_STUCK, DECLINE = "stuck", "decline"
+MAX_MOST = 1000
 
 
 @dataclass(frozen=True)
@@ -50,9 +54,21 @@ def ask(
     """
     me = cx.acting(step)
     cx.stop()
+    with cx.within(thresholds=_thresholds(cx, step, names)):
+        _ask(cx, step, names, me, ended, stuck)
+
+
+def _ask(
+    cx: Context,
+    step: Step,
+    names: Sequence[Name],
+    me: Player,
+    ended: ir.Block,
+    stuck: ir.Block | None,
+) -> None:
     # Passing over a seat would give away that its hidden pieces allow it nothing.
     must_ask = stuck is not None and bool(cx.places.hidden) and _rests_on_secrets(cx, step, names)
-    question, openings = _question(cx, step, names, or_stuck=must_ask)
+    question, openings = _question(cx, step, names, also=_STUCK * must_ask)
     if stuck is not None and not must_ask:
         able = ir.Block()
         cx.questions.attempt(question, me.n, able, stuck)
@@ -67,6 +83,62 @@ def ask(
     _dispatch(cx, openings, answer, ended)
 
 
+def ask_or_decline(cx: Context, step: Step, names: Sequence[Name], declined: ir.Block) -> None:
+    """Go on after the action, or at `declined`. A seat that plainly cannot act is not asked."""
+    if cx.places.hidden and _rests_on_secrets(cx, step, names):
+        able = ir.either(_publicly_possible(cx, find(cx, name)) for name in names)
+    else:
+        able = is_possible(cx, step, names)
+    ir.jump_if(able == 0, declined)
+    with cx.within(thresholds=_thresholds(cx, step, names)):
+        question, openings = _question(cx, step, names, also=DECLINE)
+        question.prompt = (
+            step.get("text") or f"Do you want to {listed((spaced(n.name) for n in names), 'or')}?"
+        )
+        answer, after = cx.questions.pause(question, step), ir.Block()
+        with ir.when(answer == cx.questions.range(DECLINE, [""], step.span)):
+            cx.mentions.option("", [DECLINE], 0)
+            cx.stop()
+            ir.jump(declined)
+        _dispatch(cx, openings, answer, after)
+    ir.land(after)
+
+
+def _publicly_possible(cx: Context, action: Action) -> Num:
+    """Whether those parts of its `when` hold that rest on nothing hidden."""
+    found, tests = ir.var(1), [action.when]
+    with _inside(cx, action), cx.within(mode="offer"):
+        for test in tests:
+            if isinstance(test, Binary) and test.op == "and":
+                tests += [test.left, test.right]
+            elif test:
+                looks = cx.secrecy.looks
+                with ir.building(ir.Block()):
+                    cx.truth(test)
+                if cx.secrecy.looks != looks:
+                    break  # what follows may make sense only if this holds
+                with ir.when(found):
+                    found.set(cx.truth(test))
+    return found
+
+
+def _thresholds(cx: Context, step: Step, names: Sequence[Name]) -> dict[str, Num]:
+    """For each action that has a `most` step, the most that any of its moves can reach."""
+    found: dict[str, Num] = {}
+    for name in names:
+        if most := find(cx, name).most:
+            is_bounded = "of" in most
+            target = ir.var(cx.whole(most["of"]).n if is_bounded else 1)
+            with ir.loop() as searching, cx.within(thresholds={name.name: target}):
+                searching.stop_if(target <= 0)
+                searching.stop_if(is_possible(cx, step, [name], is_limited=True) == is_bounded)
+                target.add(-1 if is_bounded else 1)
+                message = f'"most" goes past {MAX_MOST:,} here; say how high it can be with "of"'
+                cx.fail_if(target > MAX_MOST if not is_bounded else 0, message, most.span)
+            found[name.name] = ir.frozen(target) if is_bounded else target - 1
+    return found
+
+
 def _rests_on_secrets(cx: Context, step: Step, names: Sequence[Name]) -> bool:
     looks = cx.secrecy.looks
     with ir.building(ir.Block()):
@@ -74,9 +146,12 @@ def _rests_on_secrets(cx: Context, step: Step, names: Sequence[Name]) -> bool:
     return cx.secrecy.looks != looks
 
 
-def is_possible(cx: Context, where: Step, names: Sequence[Name]) -> Num:
+def is_possible(
+    cx: Context, where: Step, names: Sequence[Name], *, is_limited: bool = False
+) -> Num:
     me, result, yes, no = cx.acting(where), ir.var(0), ir.Block(), ir.Block()
-    with cx.within(mode="steps", scope=dict(cx.scope if cx.actor is None else cx.given)):
+    scope = dict(cx.scope if cx.actor is None or is_limited else cx.given)
+    with cx.within(mode="steps", scope=scope, thresholds=cx.thresholds if is_limited else {}):
         question, openings = _question(cx, where, names)
         question.only_tried = True
         cx.questions.attempt(question, me.n, yes, no)
@@ -90,7 +165,7 @@ def is_possible(cx: Context, where: Step, names: Sequence[Name]) -> Num:
 
 
 def _question(
-    cx: Context, step: Step, names: Sequence[Name], *, or_stuck: bool = False
+    cx: Context, step: Step, names: Sequence[Name], *, also: str = ""
 ) -> tuple[QuestionSite, list[_Opening]]:
     question, openings = cx.questions.new("action", step.span), []
     question.prompt = "Choose an action"
@@ -103,8 +178,8 @@ def _question(
                 openings.append(_Opening(action, (), None))
                 with _inside(cx, action):
                     openings[-1] = _offer(cx, question, _opening(cx, action))
-        if or_stuck:
-            cx.questions.offering(question, cx.questions.range(_STUCK, [""], step.span), 1)(0, 1)
+        if also:  # an answer that is no action
+            cx.questions.offering(question, cx.questions.range(also, [""], step.span), 1)(0, 1)
 
     cx.questions.write_offers(question, write)
     return question, openings
@@ -114,7 +189,9 @@ def _question(
 def _inside(cx: Context, action: Action) -> Iterator[None]:
     filled, cx.filled = cx.filled, {}
     try:
-        with cx.within(actor=cx.me, given=cx.scope, calls=(*cx.calls, f"action {action.name}")):
+        with cx.within(
+            actor=cx.me, given=cx.scope, returning=None, calls=(*cx.calls, f"action {action.name}")
+        ):
             yield
     finally:
         cx.filled = filled
@@ -129,7 +206,8 @@ def _opening(cx: Context, action: Action) -> _Opening:
             if step.part in registry.CHOICES and "when" not in step:
                 ready = not registry.CHOICES[step.part](cx, step).needs_preparing
                 return _Opening(action, lead, step if ready and cx.stops == stops else None)
-            if step.part not in ("let", "require") or "when" in step:
+            runs_steps = not cx.checked.findings.facts[step].parts.isdisjoint({"do", "offer"})
+            if step.part not in ("let", "require") or "when" in step or runs_steps:
                 return _Opening(action, lead, None)
             cx.continue_with((step,))
             if cx.stops != stops:
@@ -189,7 +267,12 @@ def _perform(cx: Context, opening: _Opening, answer: Num, ended: ir.Block) -> No
 
     end_whole_turn = cx.end_turn
 
+    def chosen() -> list[Value]:
+        return [own_names.get(name, NONE) for name in action.choices]
+
     def finish() -> None:
+        with cx.within(me=me, end_turn=None):
+            triggers.fire(cx, f"after {action.name}", chosen(), action.span)
         if not action.is_pass:
             cx.refuse_if(CHANGED == 0, "that would change nothing", action.span, kind="idle")
         cx.stop()
@@ -205,6 +288,7 @@ def _perform(cx: Context, opening: _Opening, answer: Num, ended: ir.Block) -> No
     cx.log.write(Entry.ACTION, number)
     cx.questions.remember_action(number, me.n)
     with cx.within(end_turn=end_turn, loops_end=None), cx.mentions.action(action):
+        own_names, done = cx.scope, ir.Block()
         if action.when:
             _explain(cx, action.when, f'{action.name} needs "{action.when.text}"')
         for step in opening.lead:
@@ -216,8 +300,19 @@ def _perform(cx: Context, opening: _Opening, answer: Num, ended: ir.Block) -> No
             cx.trace(opening.choice.span)
             choice = registry.CHOICES[opening.choice.part](cx, opening.choice)
             choice.take(answer - opening.answers.start, None)
-        cx.continue_with(action.steps[len(opening.lead) + bool(opening.choice) :])
-    finish()
+        rest = action.steps[len(opening.lead) + bool(opening.choice) :]
+        if f"instead {action.name}" in cx.catalog.abilities:
+            choosing = tuple(
+                takewhile(lambda each: each.part in ("choose", "let", "require"), rest)
+            )
+            cx.continue_with(choosing)
+            rest = rest[len(choosing) :]
+            with ir.when(triggers.is_replaced(cx, action.name, chosen(), action.span)):
+                cx.stop()
+                ir.jump(done)
+        cx.continue_with(rest)
+        finish()
+    ir.land(done)
 
 
 def _explain(cx: Context, condition: Expr, reason: str) -> None:

@@ -9,9 +9,10 @@ from kibitz import ir
 from kibitz.ir import Bits
 from kibitz.language import syntax
 from kibitz.language.syntax import Attribute
-from kibitz.lowering import convert, families, loops, sequences
+from kibitz.lowering import bundles, convert, families, indexing, loops, sequences
 from kibitz.lowering.properties import ATTRIBUTES, is_of_pieces, no_such, of_kind, of_piece
 from kibitz.lowering.values import (
+    Bundle,
     Cell,
     Cells,
     Column,
@@ -43,7 +44,13 @@ def read(cx: Context, subject: Value, expr: Attribute) -> Value:
         return reader(cx, subject, expr)
     if expr.name == "count":
         return count(cx, subject, expr)
+    if convert.are_sides(cx, subject):
+        if (family := indexing.reference(cx, expr)) is not None:
+            return families.settle(cx, family)
+        subject = convert.players(cx, subject, expr.subject)
     match subject:
+        case Bundle() if expr.name in cx.rules.goods:
+            return bundles.amount_of(cx, subject, cx.words.constant(expr.name))
         case Piece():
             return of_piece(cx, subject, expr)
         case Player():
@@ -67,7 +74,9 @@ def count(cx: Context, subject: Value, where: Any) -> Number:
         # How many there are is public, whoever is counting.
         with cx.within(observer=None):
             subject = convert.contents(cx, subject)
-    if isinstance(subject, Family):
+    if isinstance(subject, Bundle) or bundles.are_goods(cx, subject):
+        return bundles.total(cx, convert.bundle(cx, subject, where), where)
+    if isinstance(subject, Family) and not families.is_groups(subject):
         subject = convert.pieces(cx, subject, where)
     if isinstance(subject, Word | Piece | Lane):
         subject = convert.as_group(cx, subject, where) or subject
@@ -86,15 +95,22 @@ def count(cx: Context, subject: Value, where: Any) -> Number:
 def _of_player(cx: Context, player: Player, expr: Attribute) -> Value:
     rules, name = cx.rules, expr.name
     declared = rules.containers.get(name) or rules.variables.get(name)
-    if declared and declared.is_per_player:
+    if declared and declared.takes_player:
         player = convert.player(cx, player, expr.subject)
         return families.settle(cx, families.of_player(declared, player))
+    if name in rules.goods:
+        owned_goods = bundles.owned_by(cx, convert.player(cx, player, expr.subject))
+        return bundles.amount_of(cx, owned_goods, cx.words.constant(name))
     if name in rules.definitions and not rules.definitions[name].parameters:
         with cx.within(me=convert.player(cx, player, expr.subject), scope={}):
             return cx.value(rules.definitions[name].name)
     owned = [g for g in cx.catalog.groups if g.owner is not None]
     if name == "pieces" or any(g.mask & cx.catalog.classes.get(name, 0) for g in owned):
         return _owned(cx, player, cx.catalog.classes.get(name, -1), expr)
+    if name == "side" and rules.sides:
+        words = cx.words.several(rules.sides.labels)
+        by_seat = ir.Table([-1, *(words[side] for side in rules.sides.of_seats)])
+        return Word(by_seat[player.n + 1], words, optional=player.optional)
     raise no_such(player, expr)
 
 

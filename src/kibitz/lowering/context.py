@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -13,8 +13,18 @@ from kibitz.ir import Num
 from kibitz.language import forms
 from kibitz.language.fixes import Fix
 from kibitz.language.model import Container, Rules, Step, Steps
-from kibitz.language.syntax import Expr, Name
-from kibitz.lowering import convert, expressions, moving, registry, sequences
+from kibitz.language.syntax import Attribute, Call, Expr, Name
+from kibitz.lowering import (
+    convert,
+    expressions,
+    formulas,
+    moving,
+    ongoing,
+    procedures,
+    registry,
+    sequences,
+)
+from kibitz.lowering.arrivals import Arrivals
 from kibitz.lowering.claims import Claims
 from kibitz.lowering.log import Entry, Log
 from kibitz.lowering.loops import Visit
@@ -72,6 +82,8 @@ class LoweringSetting:
     actor: Player | None = None  # whose action this is part of
     given: dict[str, Value] = field(default_factory=dict)  # the names that the action began with
     end_turn: Callable[[], None] | None = None
+    returning: Callable[[Expr | None], None] | None = None  # in a procedure: what `return` does
+    thresholds: Mapping[str, Num] = field(default_factory=dict)  # by action, what its `most` needs
     loops_end: ir.Block | None = None  # after the outermost loop within the turn's own steps
     in_turn: bool = False
     is_paused: bool = False  # in an invariant or the like, which looks at a game from outside
@@ -89,7 +101,8 @@ class Context(LoweringSetting):
         self.rules, self.catalog, self.players = rules, rules.catalog, rules.players
         self.fast = fast  # False takes the plain twin of every fast path
         self.is_first_pass = holdings is None  # it finds what each place can hold
-        self.problems, self.summaries = forms.Problems(), analyse(rules).summaries
+        self.problems, self.checked = forms.Problems(), analyse(rules)
+        self.summaries = self.checked.summaries
         self.fixes = set(rules.fixes)  # those that change how this file plays
         self.failures: dict[Problem, int] = {}
         self.refusals: set[int] = set()
@@ -99,6 +112,7 @@ class Context(LoweringSetting):
         self.filled: dict[Container, Span] = {}  # limited containers that this action adds to
         # The variables, states and containers that the steps lowered so far change, in order.
         self.changed: list[str] = []
+        self.round_names: dict[str, int] = {}
         self.traced: dict[Span, int] = {}
         self.used: set[str] = set()  # definitions, procedures and "action NAME"
         self._shared: dict[Any, Any] = {}
@@ -116,7 +130,7 @@ class Context(LoweringSetting):
         self.variables, self.results = Variables(self), state.add(Results(self))
         self.secrecy, self.saved, self.claims = Secrecy(self), SavedValues(), Claims(self)
         self.questions, self.mentions = Questions(self), Mentions(self)
-        self.routines = Routines(self)
+        self.routines, self.arrivals = Routines(self), Arrivals(self)
 
     def shared(self, build: Callable[..., Shared], *key: Any) -> Shared:
         """`build(self, *key)`, made once: a part's own tables, arrays and routines."""
@@ -183,6 +197,15 @@ class Context(LoweringSetting):
     def gather(self, collection: Value, where: Expr) -> Group:
         return sequences.gather(self, collection, where)
 
+    def call(self, use: Name | Call, *, is_value: bool = False) -> Value:
+        return procedures.call(self, use, is_value=is_value)
+
+    def formula(self, piece: Piece, expr: Attribute) -> Value:
+        return formulas.read(self, piece, expr)
+
+    def changed_by_abilities(self, use: Name | Call, given: Sequence[Value], base: Value) -> Value:
+        return ongoing.changed(self, use, given, base)
+
     def needs_steps(self, call: Expr) -> None:
         if self.mode != "steps":
             raise call.error("chance can be used only in a step, not in a condition or a score")
@@ -216,7 +239,11 @@ class Context(LoweringSetting):
     def _step(self, step: Step) -> None:
         self.spend(step)
         self.trace(step.span)
-        lower = registry.STEPS[step.part]
+
+        def lower(cx: Context, step: Step) -> None:
+            with self.arrivals.step(step):
+                registry.STEPS[step.part](cx, step)
+
         if "when" in step and step.part != "if":
             holds = self.truth(step["when"])
             with self.secrecy.branching(step["when"], holds) as branch:

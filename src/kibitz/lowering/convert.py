@@ -13,9 +13,10 @@ from kibitz.ir import Bits, Num
 from kibitz.language.fixes import Fix
 from kibitz.language.model import Container
 from kibitz.language.syntax import Attribute, Expr
-from kibitz.lowering import families, properties
+from kibitz.lowering import bundles, families, properties
 from kibitz.lowering.values import (
     Bounds,
+    Bundle,
     Cell,
     Cells,
     Column,
@@ -71,6 +72,10 @@ def truth(cx: Context, value: Value, where: Expr) -> Num:
             return n
         case Place():
             return pieces(cx, value, where).bits.any()
+        case Family() if families.is_groups(value):
+            return pieces(cx, value, where).bits.any()
+        case Bundle():
+            return bundles.has_any(value)
         case Word(column=name) if name not in ("", "kind", "component"):
             cx.catalog.refuse_text_as_truth(name)
             return cx.words.is_among(value, [None, *cx.catalog.false_words(name)]) == 0
@@ -78,6 +83,11 @@ def truth(cx: Context, value: Value, where: Expr) -> Num:
             if isinstance(value.n, ir.Local):
                 cx.fixes.add(Fix.CHOSEN_WORD)
             return is_one_of(cx, subject, value, where)
+        case Word(column="") if isinstance(it := cx.scope.get("it"), Piece) and is_value(cx, value):
+            cx.fixes.add(Fix.BARE_VALUE)
+            return is_one_of(cx, it, value, where)
+        case Word(n=int()) if bundles.are_goods(cx, value):
+            return number(cx, value, where).n > 0
         case Word(n=int()) if "it" in cx.scope and is_class(cx, value):
             pass
         case Thing(n=n):
@@ -96,11 +106,32 @@ def number(cx: Context, value: Value, where: Expr) -> Number:
     value = single(cx, value, where)
     if isinstance(value, Truth):
         return Number(value.n, 0, 1) if isinstance(value.n, ir.Local) else Number.of(int(value.n))
+    if isinstance(value, Word) and bundles.are_goods(cx, value):
+        if any(cx.rules.goods[cx.words.texts[each]].is_per_player for each in value.options):
+            cx.acting(where)
+        found = bundles.amount_of(cx, bundles.owned_by(cx, cx.me), value)
+        return found if value.amount is None else replace(found, n=value.amount)
     if isinstance(value, Word) and value.column:
         cx.catalog.refuse_stray_word(value.column, wanted_as_number=True)
     if not isinstance(value, Number):
         raise mismatch(value, "a number", where)
     return value
+
+
+def bundle(cx: Context, value: Value, where: Expr) -> Bundle:
+    match value := single(cx, value, where):
+        case Bundle():
+            return value
+        case Word() if bundles.are_goods(cx, value):
+            return bundles.of_good(cx, value, Number.of(1))
+        case Nothing() | Number(low=0, high=0):
+            return bundles.empty(cx)
+        case ListValue(items=items, length=None):
+            add = functools.partial(bundles.combine, cx, "+", where=where)
+            return functools.reduce(
+                add, (bundle(cx, each, where) for each in items), bundles.empty(cx)
+            )
+    raise mismatch(value, "an amount of goods", where)
 
 
 def whole(cx: Context, value: Value, where: Expr) -> Number:
@@ -132,7 +163,20 @@ def players(cx: Context, value: Value, where: Expr) -> Players:
             return value
         case Player(n=n) | Nothing(n=n):
             return Players(Bits.single(n, (1 << cx.players) - 1))
+        case Word() if cx.rules.sides and are_sides(cx, value):
+            labels, masks = cx.rules.sides.labels, [0] * (max(value.options) + 2)
+            for seat, side in enumerate(cx.rules.sides.of_seats):
+                if (number := cx.words.number(labels[side])) in value.options:
+                    masks[number + 1] |= 1 << seat
+            return Players(ir.BitsTable(masks)[value.n + 1])
     raise mismatch(value, "a player or several", where)
+
+
+def are_sides(cx: Context, value: Value) -> bool:
+    """Whether a value is a word that can only be a side, or none."""
+    if not isinstance(value, Word) or not value.options or not cx.rules.sides:
+        return False
+    return all(cx.words.texts[option] in cx.rules.sides.labels for option in value.options)
 
 
 def cell(cx: Context, value: Value, where: Expr) -> Cell:
@@ -188,12 +232,23 @@ def is_class(cx: Context, word: Word) -> bool:
     return not word.optional and word.about is None and class_of(cx, word) is not None
 
 
+def is_value(cx: Context, word: Word) -> bool:
+    """Whether a word picks out pieces by a property's value, as `Ship` does by their suit."""
+    texts = [cx.words.texts[option] for option in word.options]
+    return not word.optional and bool(texts) and all(text in cx.catalog.values for text in texts)
+
+
+def _described_by(cx: Context, number: int) -> int:
+    text = cx.words.texts[number]
+    return cx.catalog.classes.get(text) or cx.catalog.values.get(text, 0)
+
+
 def named_pieces(cx: Context, word: Word) -> Bits:
     if isinstance(word.n, int):
-        return Bits.of(cx.catalog.classes.get(cx.words.texts[word.n], 0) if word.n >= 0 else 0)
+        return Bits.of(_described_by(cx, word.n) if word.n >= 0 else 0)
     masks = [0] * (max(word.options, default=0) + 2)
     for option in word.options:
-        masks[option + 1] = cx.catalog.classes.get(cx.words.texts[option], 0)
+        masks[option + 1] = _described_by(cx, option)
     return ir.BitsTable(masks)[word.n + 1]
 
 
@@ -288,5 +343,7 @@ def as_group(cx: Context, value: Value, where: Expr) -> Group | None:
         case Word() if class_of(cx, value) is not None:
             return pieces(cx, value, where)
         case Player():
+            return players(cx, value, where)
+        case Word() if are_sides(cx, value):
             return players(cx, value, where)
     return None

@@ -12,6 +12,7 @@ from kibitz.language.syntax import Expr, Name
 from kibitz.lowering import (
     arithmetic,
     attributes,
+    bundles,
     convert,
     filters,
     indexing,
@@ -21,7 +22,21 @@ from kibitz.lowering import (
     registry,
     scopes,
 )
-from kibitz.lowering.values import NONE, Group, ListValue, Number, Players, Stream, Truth, Value
+from kibitz.lowering.patterns import PatternTest
+from kibitz.lowering.synthetic import Computed
+from kibitz.lowering.values import (
+    NONE,
+    Bundle,
+    Group,
+    ListValue,
+    Number,
+    Players,
+    Stream,
+    Truth,
+    Value,
+    Word,
+)
+from kibitz.semantics.meanings import LATER
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
@@ -44,6 +59,10 @@ def lower(cx: Context, expr: Expr) -> Value:
             return _call(cx, expr)
         case syntax.CallFor():
             return _call_for(cx, expr)
+        case syntax.Amounts():
+            return _amounts(cx, expr)
+        case Computed():
+            return expr.lower()
         case syntax.Unary(op="not"):
             return Truth(cx.truth(expr.operand) == 0)
         case syntax.Unary():
@@ -105,13 +124,29 @@ def _either(
     return join.finish()
 
 
+def _amounts(cx: Context, expr: syntax.Amounts) -> Bundle:
+    found = bundles.empty(cx)
+    for count, good in zip(expr.counts, expr.goods, strict=True):
+        number, word = cx.whole(count), convert.single(cx, cx.value(good), good)
+        if not (isinstance(word, Word) and bundles.are_goods(cx, word)):
+            raise convert.mismatch(word, "a good", good)
+        found = bundles.combine(cx, "+", found, bundles.of_good(cx, word, number), expr)
+    return found
+
+
 def _call(cx: Context, call: syntax.Call) -> Value:
-    definition, part = cx.rules.definitions.get(call.name), registry.FUNCTIONS.get(call.name)
-    if part and not (definition and definition.parameters):
+    name, rules = call.name, cx.rules
+    definition, part = rules.definitions.get(name), registry.FUNCTIONS.get(name)
+    gives_way = name in LATER and (definition or name in rules.procedures)
+    if part and not (gives_way or (definition and definition.parameters)):
         return part(cx, call)
-    given = [cx.value(argument) for argument in call.arguments]
-    with scopes.inside_definition(cx, call, call.name, given) as body:
-        return cx.value(body)
+    if definition:
+        return scopes.defined(cx, call, [cx.value(argument) for argument in call.arguments])
+    if name in rules.patterns:
+        pieces = cx.pieces(call.arguments[0])
+        cx.secrecy.notice(pieces.bounds, call)
+        return Truth(cx.shared(PatternTest, rules.patterns[name]).fits(pieces.bits))
+    return cx.call(call, is_value=True)
 
 
 def _call_for(cx: Context, expr: syntax.CallFor) -> Value:
@@ -120,5 +155,4 @@ def _call_for(cx: Context, expr: syntax.CallFor) -> Value:
         return attributes.of_each(cx, subject, expr)
     given = [cx.value(argument) for argument in expr.call.arguments]
     with cx.within(me=convert.player(cx, subject, expr.subject)):
-        with scopes.inside_definition(cx, expr.call, expr.call.name, given) as body:
-            return cx.value(body)
+        return scopes.defined(cx, expr.call, given)

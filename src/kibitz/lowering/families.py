@@ -7,9 +7,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from kibitz import ir
 from kibitz.ir import Num
-from kibitz.language.model import Container, Indexed, Variable
+from kibitz.language.model import Axis, Container, Holding, Indexed, Variable
 from kibitz.language.syntax import Expr
+from kibitz.lowering import bundles
 from kibitz.lowering.values import Family, Place, Player, Value
 
 if TYPE_CHECKING:
@@ -17,8 +19,28 @@ if TYPE_CHECKING:
 
 
 def of_player(declared: Indexed, player: Player | None) -> Family:
-    seat = player.n if player else None
-    return Family(declared, tuple(seat if axis.is_player else None for axis in declared.axes))
+    return Family(declared, tuple(index_for(axis, player) for axis in declared.axes))
+
+
+def index_for(axis: Axis, player: Player | None) -> Num | None:
+    """The player's seat or side, if the axis is kept by one."""
+    if player is None or not axis.takes_player:
+        return None
+    return player.n if axis.is_player else ir.Table(axis.of_seats)[player.n]
+
+
+def is_groups(value: Value) -> bool:
+    """Whether it is one player's, or the shared, container of groups."""
+    if not isinstance(value, Family) or not isinstance(value.declared, Container):
+        return False
+    lacking = [index is None for index in value.indexes]
+    return value.declared.type == "groups" and lacking[-1] and not any(lacking[:-1])
+
+
+def group_at(cx: Context, groups: Family, position: Num) -> Place:
+    found = settle(cx, replace(groups, indexes=(*groups.indexes[:-1], position)))
+    assert isinstance(found, Place)
+    return found
 
 
 def instance(family: Family) -> Num | None:
@@ -42,6 +64,9 @@ def instances(family: Family) -> list[int]:
 def settle(cx: Context, family: Family) -> Value:
     """The container or the variable's value, once every index is known."""
     declared, number = family.declared, instance(family)
+    if isinstance(declared, Holding) and family.indexes[-1] is None:
+        owner = family.indexes[0] if declared.is_per_player else 0
+        return family if owner is None else bundles.held(cx, declared, owner)
     if number is None:
         return family
     if isinstance(declared, Variable):
@@ -61,6 +86,8 @@ def completions(family: Family) -> Iterator[Family]:
 
 
 def members(cx: Context, family: Family, where: Expr) -> Iterator[Value]:
-    for each in completions(family):
+    is_bundles = isinstance(family.declared, Holding) and family.indexes[-1] is None
+    owners = (replace(family, indexes=(seat, None)) for seat in range(cx.players))
+    for each in owners if is_bundles else completions(family):
         cx.spend(where)
         yield settle(cx, each)

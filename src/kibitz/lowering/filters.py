@@ -107,9 +107,9 @@ class _Filter:
             case syntax.Name(name=name):
                 cx, value = self.cx, self.cx.scope.get(name)
                 is_class = (
-                    convert.is_class(cx, value)
+                    convert.is_class(cx, value) or convert.is_value(cx, value)
                     if isinstance(value, Word)
-                    else name in cx.catalog.classes
+                    else name in cx.catalog.classes or name in cx.catalog.values
                 )
                 return is_class and cx.scope.get("it") is self.each
             case syntax.Conditional() | syntax.Unary(op="not") | syntax.Binary(op="and" | "or"):
@@ -199,7 +199,7 @@ class _Filter:
                 if name in registry.CELL_TESTS and isinstance(self.group, Cells):
                     if len(given) == 1 and self._is_member(given[0]):
                         return among & registry.CELL_TESTS[name](cx, expr, self.group.board)
-                elif name in cx.rules.definitions:
+                elif name in cx.rules.definitions and f"change {name}" not in cx.catalog.abilities:
                     if all(self._is_member(each) or not self._depends(each) for each in given):
                         values = [self.each if self._depends(e) else cx.value(e) for e in given]
                         with scopes.inside_definition(cx, expr, name, values) as body:

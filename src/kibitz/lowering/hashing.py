@@ -9,7 +9,7 @@ from kibitz.ir import Num
 from kibitz.language.fixes import Fix
 from kibitz.language.syntax import Expr
 from kibitz.lowering import convert, sequences
-from kibitz.lowering.values import Group, Piece, Pieces, Place, Scalar, Value
+from kibitz.lowering.values import Bundle, Group, ListValue, Piece, Pieces, Place, Scalar, Value
 from kibitz.state.chance import mix
 
 if TYPE_CHECKING:
@@ -26,6 +26,8 @@ def of_value(cx: Context, value: Value, where: Expr) -> Num:
         pieces = convert.pieces(cx, value, where)
         cx.secrecy.notice(pieces.bounds, where)
         return cx.state.hash_of_pieces(pieces.bits)
+    if isinstance(value, Bundle):
+        value = ListValue(value.counts)
     if isinstance(value, Scalar):
         return value.n
     if isinstance(value, Group):

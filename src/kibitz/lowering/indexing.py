@@ -12,14 +12,17 @@ from kibitz.ir import Num
 from kibitz.language import syntax
 from kibitz.language.model import Axis
 from kibitz.language.syntax import Expr
-from kibitz.lowering import convert, joins
+from kibitz.lowering import bundles, convert, families, joins
 from kibitz.lowering.families import of_player, settle
 from kibitz.lowering.values import (
     NONE,
+    Bundle,
     Dice,
     Family,
     ListValue,
     Number,
+    Piece,
+    Place,
     Player,
     Value,
 )
@@ -37,8 +40,10 @@ def reference(cx: Context, expr: Expr) -> Family | None:
             return of_player(declared, cx.me) if declared else None
         case syntax.Attribute(name=name):
             declared = rules.containers.get(name) or rules.variables.get(name)
-            if declared and declared.is_per_player:
+            if declared and declared.takes_player:
                 subject = cx.value(expr.subject)
+                if convert.are_sides(cx, subject) and not declared.is_per_player:
+                    return with_index(cx, of_player(declared, None), subject, expr.subject)
                 if isinstance(subject, Player):
                     return of_player(declared, convert.player(cx, subject, expr.subject))
         case syntax.Index():
@@ -57,9 +62,11 @@ def with_index(cx: Context, family: Family, value: Value, where: Expr) -> Family
     axes, indexes = family.declared.axes, list(family.indexes)
     value = convert.single(cx, value, where)
     if isinstance(value, Player):
-        fitting = [n for n, axis in enumerate(axes) if axis.is_player]
+        fitting = [n for n, axis in enumerate(axes) if axis.takes_player]
     else:
         fitting = [n for n, axis in enumerate(axes) if not axis.is_player and indexes[n] is None]
+        if convert.are_sides(cx, value):  # in place of the acting player's
+            fitting = [n for n, axis in enumerate(axes) if axis.of_seats] or fitting
     if not fitting:
         kept = " and ".join(f"per {axis.name or 'label'}" for axis in axes)
         raise where.error(
@@ -72,7 +79,9 @@ def with_index(cx: Context, family: Family, value: Value, where: Expr) -> Family
 
 def _position(cx: Context, name: str, axis: Axis, value: Value, where: Expr) -> Num:
     if isinstance(value, Player):
-        return convert.player(cx, value, where).n
+        found = families.index_for(axis, convert.player(cx, value, where))
+        assert found is not None
+        return found
     if isinstance(value, Number) and not value.decimal and all(map(str.isdecimal, axis.labels)):
         numbered = {int(label): position for position, label in enumerate(axis.labels)}
         n, low, high = value.n, min(numbered), max(numbered)
@@ -84,23 +93,28 @@ def _position(cx: Context, name: str, axis: Axis, value: Value, where: Expr) -> 
         if where.text not in cx.scope:
             hint = suggest_or_list(where.text, axis.labels)
             raise where.error(f'there is no {name} for "{where.text}"{hint}')
-    found = ir.var(-1)
+    place = ir.var(-1)
     if high - low < 1 << 16:
         table = ir.Table(numbered.get(each, -1) for each in range(low, high + 1))
         if isinstance(n, int) and n in numbered:
             return numbered[n]
         with ir.when((n >= low) & (n <= high)):
-            found.set(table[n - low])
+            place.set(table[n - low])
     else:
         for key, position in numbered.items():
-            found.set(ir.select(n == key, position, found))
-    cx.fail_if(found < 0, f'there is no {name} for what "{where.text}" is here', where.span)
-    return ir.frozen(found)
+            place.set(ir.select(n == key, position, place))
+    cx.fail_if(place < 0, f'there is no {name} for what "{where.text}" is here', where.span)
+    return ir.frozen(place)
 
 
 def index(cx: Context, subject: Value, expr: syntax.Index) -> Value:
+    if isinstance(subject, Place) and expr in cx.checked.findings.positions:
+        return _piece_at(cx, convert.place(cx, subject, expr.subject), cx.whole(expr.indexes[0]).n)
     if (family := reference(cx, expr)) is not None:
         return settle(cx, family)
+    if isinstance(subject := convert.single(cx, subject, expr.subject), Bundle):
+        good = expr.indexes[0]
+        return bundles.amount_of(cx, subject, convert.word(cx, cx.value(good), good))
     if isinstance(subject, Family):
         return settle(cx, with_indexes(cx, subject, expr.indexes))
     if not isinstance(subject, ListValue | Dice) or len(expr.indexes) != 1:
@@ -114,13 +128,23 @@ def index(cx: Context, subject: Value, expr: syntax.Index) -> Value:
     return entry(cx, subject, position, expr)
 
 
+def _piece_at(cx: Context, place: Place, position: Num) -> Piece:
+    """From 1: the oldest of a row, or the top of a pile."""
+    found, length = ir.var(-1), cx.store.length[place.n]
+    is_row = cx.places.table(lambda spot: spot.container.type == "row")[place.n]
+    with ir.when((position >= 1) & (position <= length)):
+        found.set(cx.store.listed(place.n, ir.select(is_row, position - 1, length - position)))
+    contents = convert.contents(cx, place)
+    if cx.observer is not None:
+        found.set(ir.select(contents.bits.has(found), found, -1))
+    return Piece(found, contents.bounds, by_position=True, optional=True)
+
+
 def entry(cx: Context, table: ListValue, position: Num, expr: Expr) -> Value:
     """A list's entry, from 1. Below that there is nothing, and past the end the last one holds."""
     items = table.items
     if isinstance(position, int) and 1 <= position <= len(items):
         return items[position - 1]
-    if (found := joins.looked_up(cx, items, position, expr)) is not None:
-        return found
     join = joins.Join(cx, expr)
     for number, item in reversed(list(enumerate(items, 1))):
         with ir.when(position >= number):

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 from kibitz import ir
 from kibitz.ir import Bits
 from kibitz.language.syntax import Expr
-from kibitz.lowering import arithmetic, convert
+from kibitz.lowering import arithmetic, bundles, convert
 from kibitz.lowering.values import (
     NONE,
+    Bundle,
     Cell,
     Cells,
     Group,
@@ -65,24 +66,13 @@ class Join:
         return result
 
 
-def looked_up(cx: Context, items: Sequence[Value], position: ir.Num, where: Expr) -> Value | None:
-    """A list's entry by a table, with no branch for each. None unless all are like constants."""
-    if {type(item) for item in items} not in ({Number}, {Cell}, {Word}):
-        return None
-    values = [*reversed(items), NONE]  # in a join's order, which is that of a word's options
-    values = list(map(coercion(cx, values, where), values))
-    constants = [each.n for each in values if isinstance(each, Scalar) and isinstance(each.n, int)]
-    if len(constants) < len(values):
-        return None
-    found, table = merged(values, where), ir.Table(reversed(constants))
-    assert isinstance(found, Scalar) and isinstance(found.n, ir.Local)
-    found.n.set(table[ir.maximum(0, ir.minimum(position, len(items)))])
-    return found
-
-
 def coercion(cx: Context, values: Sequence[Value], where: Expr) -> Callable[[Value], Value]:
     """What turns each of these values into their common type."""
     types = {type(value) for value in values} - {Nothing}
+    if Bundle in types:
+        return lambda value: convert.bundle(cx, value, where)
+    if Number in types and all(bundles.are_goods(cx, v) for v in values if isinstance(v, Word)):
+        types -= {Word}
     if types & {Cells} or (Lane in types and len(types) > 1):
         return lambda value: convert.cells(cx, value, where)
     if Players in types:
@@ -142,6 +132,10 @@ def merged(values: Sequence[Value], where: Expr) -> Value:
     if isinstance(first, ListValue) and first.length is not None and len(real) == len(values):
         columns = zip(*(each.items for each in real if isinstance(each, ListValue)), strict=True)
         return ListValue(tuple(merged(column, where) for column in columns), n)
+    if isinstance(first, Bundle):
+        goods = zip(*(each.counts for each in real if isinstance(each, Bundle)), strict=True)
+        highs = (max(count.high for count in counts) for counts in goods)
+        return Bundle(tuple(Number(ir.Local(mutable=True) if n else 0, 0, n) for n in highs))
     if isinstance(first, Piece | Pieces):
         bounds = convert.NO_PIECES
         for each in real:
@@ -183,6 +177,9 @@ def assign(variable: Value, value: Value) -> None:
         variable.length.set(value.length)
         for pair in zip(variable.items, value.items, strict=True):
             assign(*pair)
+    elif isinstance(variable, Bundle):
+        for position, count in enumerate(variable.counts):
+            assign(count, value.counts[position] if isinstance(value, Bundle) else bundles.EMPTY)
     elif isinstance(variable, Group):
         variable.bits.set(value.bits if isinstance(value, Group) else Bits())
     elif isinstance(variable, Scalar) and isinstance(variable.n, ir.Local):
@@ -190,3 +187,14 @@ def assign(variable: Value, value: Value) -> None:
         variable.n.set(value.n)
     if isinstance(variable, Player) and isinstance(variable.backwards, ir.Local):
         variable.backwards.set(value.backwards if isinstance(value, Player) else 0)
+
+
+def copied(variable: Value) -> Value:
+    """A variable's value as it is now, whatever is assigned to it later."""
+    match variable:
+        case Bundle(counts=counts):
+            return Bundle(tuple(replace(count, n=ir.frozen(count.n)) for count in counts))
+        case Group(bits=bits):
+            return replace(variable, bits=bits.frozen())
+    assert isinstance(variable, Scalar)
+    return replace(variable, n=ir.frozen(variable.n))

@@ -34,6 +34,9 @@ class Entry(IntEnum):
     UNSEALED = 10  # mention, value, seers, seat
     TURN = 11  # one begins, so what follows is not the doing of the move that led to it
     LOOK = 12  # a rule read pieces that the mover cannot see
+    ABILITY = 13  # piece, its holder or -1, seers, depth
+    ROUND_BEGAN = 14  # which name
+    ROUND_ENDED = 15
 
 
 class Log:

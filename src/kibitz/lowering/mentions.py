@@ -14,6 +14,7 @@ from kibitz.language.syntax import Expr, Name
 from kibitz.lowering import convert, sequences
 from kibitz.lowering.log import Entry
 from kibitz.lowering.values import (
+    Bundle,
     Cell,
     Lane,
     Nothing,
@@ -87,6 +88,11 @@ class Mentions:
         if isinstance(value, Scalar):
             self.write(Mention("", _form(value, part), blank), value, hidden=hidden)
             return
+        if isinstance(value, Bundle):
+            for good, count in zip(self.cx.rules.goods, value.counts, strict=True):
+                with ir.count(count.n):
+                    self._fill(blank, self.cx.words.constant(good), part, hidden)
+            return
         if isinstance(value, Pieces) and part.text in self.cx.scope:
             value = self.cx.scope[part.text]
         for visit in sequences.visits(self.cx, value, part):
@@ -104,6 +110,11 @@ class Mentions:
         if isinstance(value, Scalar):
             mention = Mention(name.name, _form(value, name))
             self.write(mention, value, seat, entry=Entry.UNSEALED)
+            return
+        if isinstance(value, Bundle):
+            for good, count in zip(self.cx.rules.goods, value.counts, strict=True):
+                with ir.count(count.n):
+                    self.unseal(name, self.cx.words.constant(good), seat)
             return
         for visit in sequences.visits(self.cx, value, name):
             with visit.body() as item:

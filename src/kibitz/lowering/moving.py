@@ -32,13 +32,18 @@ class Mover:
         left = source
         for board in store.boards:
             left = ir.select(source == board, -1 - store.cell_of[piece], left)
-        store.lift(piece, source)
-        store.drop(piece, destination, cell)
-        cx.piece_states.after_move(piece, destination)
+        self.shift(piece, source, destination, cell)
         with ir.when(ir.flag(KNOWING)):
             cx.knowledge.moved(piece, source, destination)
             reached = ir.select(cell >= 0, -1 - cell, destination)
             cx.log.write(Entry.MOVE, piece, left, reached, cx.knowledge.followers(piece))
+
+    def shift(self, piece: Num, source: Num, destination: Num, cell: Num) -> None:
+        """Move a piece, and leave it to the caller to say who saw what."""
+        self.store.lift(piece, source)
+        self.store.drop(piece, destination, cell)
+        self.cx.piece_states.after_move(piece, destination)
+        self.cx.arrivals.note(piece, source, destination)
 
     def by_name(self, place: Num, container: Container) -> tuple[ir.Array, Num]:
         """A place's pieces in an order that the order of the rules file does not change."""
@@ -63,6 +68,7 @@ def allow(
 ) -> None:
     """Note that these pieces may go there, and refuse any that the container does not take."""
     cx.transfers[Transfer(bounds.possible, bounds.origins, to.ids, not bounds.shown, blind)] = None
+    cx.arrivals.expect(bounds, to)
     cx.changed += [each.name for each in cx.places.containers({*bounds.origins, *to.ids})]
     for container in cx.places.containers(to.ids):
         cx.secrecy.hide(container)

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from kibitz.errors import RulesError
 from kibitz.ir import Bits
 from kibitz.language import syntax
 from kibitz.language.syntax import Name
-from kibitz.lowering import families, registry, scopes
-from kibitz.lowering.values import Cell, Cells, ListValue, Number, Player, Poison, Value
+from kibitz.lowering import bundles, families, joins, registry, scopes
+from kibitz.lowering.values import Cell, Cells, ListValue, Mutable, Number, Player, Poison, Value
+from kibitz.semantics.meanings import LATER
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
@@ -18,6 +20,10 @@ if TYPE_CHECKING:
 
 def resolve(cx: Context, name: Name) -> Value:
     found = find(cx, name)
+    if found is None and name.name in cx.rules.procedures:
+        return cx.call(name, is_value=True)
+    if found is None and name.name in registry.NAMES:
+        return registry.NAMES[name.name](cx, name)
     if found is None:  # the checker knows every seat and word, but only some are in this game yet
         raise name.error(f'no name "{name.name}"')
     return found
@@ -29,21 +35,19 @@ def find(cx: Context, name: Name) -> Value | None:
         if isinstance(cx.scope[word], Poison):
             raise RulesError(())
         cx.secrecy.recall(cx.scope[word])
-        return cx.scope[word]
-    if word in registry.NAMES:
+        bound = cx.scope[word]
+        return joins.copied(bound.held) if isinstance(bound, Mutable) else bound
+    if word in registry.NAMES and word not in LATER:
         return registry.NAMES[word](cx, name)
     if word in rules.numbers:
         value = rules.numbers[word].value
-        return (
-            ListValue(tuple(map(Number.of, value)))
-            if isinstance(value, tuple)
-            else Number.of(value)
-        )
+        if isinstance(value, tuple):
+            return ListValue(tuple(map(Number.of, value)))
+        return cx.changed_by_abilities(name, (), Number.of(value))
     if declared := rules.containers.get(word) or rules.variables.get(word):
         return families.settle(cx, families.of_player(declared, cx.me))
     if word in rules.definitions:
-        with scopes.inside_definition(cx, name, word, ()) as body:
-            return cx.value(body)
+        return scopes.defined(cx, name, ())
     if (seat := rules.seat_called(word)) is not None:
         return Player(seat)
     for board in cx.store.boards.values():
@@ -51,6 +55,9 @@ def find(cx: Context, name: Name) -> Value | None:
             return Cells(Bits.of(board.shape.zones[word]), board)
         if (cell := board.shape.find(word)) is not None:
             return Cell(cell, board)
+    if word in rules.goods:
+        good = cx.words.constant(word)
+        return replace(good, amount=bundles.amount_of(cx, bundles.owned_by(cx, cx.me), good).n)
     if (spelt := cx.words.spelt(word)) in cx.words.numbers:
         return cx.words.constant(spelt)
     # Last, so that it gives way to any name in the file.

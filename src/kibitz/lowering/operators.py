@@ -11,8 +11,9 @@ from kibitz.errors import suggest
 from kibitz.ir import Num
 from kibitz.language import syntax
 from kibitz.language.syntax import Expr
-from kibitz.lowering import arithmetic, convert, sequences
+from kibitz.lowering import arithmetic, bundles, convert, sequences
 from kibitz.lowering.values import (
+    Bundle,
     Cell,
     Cells,
     Effect,
@@ -57,6 +58,12 @@ def binary(cx: Context, expr: syntax.Binary) -> Value:
 
 
 def apply(cx: Context, op: str, left: Value, right: Value, first: Expr, second: Expr) -> Value:
+    if cx.rules.goods:
+        left, right = convert.single(cx, left, first), convert.single(cx, right, second)
+        if isinstance(left, Bundle) or isinstance(right, Bundle):
+            return _on_bundles(cx, op, left, right, first, second)
+    if op in "+-" and convert.are_sides(cx, left):
+        left = convert.players(cx, left, first)
     if op in "+-" and isinstance(left, ListValue | Stream) and isinstance(right, Group):
         left = _like(cx, right, left, first)
     if op in "+-" and isinstance(left, Group | Place | Piece | Cell):
@@ -68,6 +75,20 @@ def apply(cx: Context, op: str, left: Value, right: Value, first: Expr, second: 
         x, y = arithmetic.aligned(cx, x, y, second)
         return Truth(_ORDER[op](x.n, y.n))
     return arithmetic.calculate(cx, op, x, y, second)
+
+
+def _on_bundles(
+    cx: Context, op: str, left: Value, right: Value, first: Expr, second: Expr
+) -> Value:
+    def side(value: Value, where: Expr) -> Bundle:
+        if op in "*/" and not isinstance(value, Bundle):
+            return Bundle((convert.whole(cx, value, where),) * len(cx.rules.goods))
+        return convert.bundle(cx, value, where)
+
+    a, b = side(left, first), side(right, second)
+    if op in _ORDER:
+        return Truth(bundles.covers(a, b) if op[0] == ">" else bundles.covers(b, a))
+    return bundles.combine(cx, op, a, b, second)
 
 
 def _logic(cx: Context, expr: syntax.Binary) -> Truth:
@@ -107,6 +128,11 @@ def equal(cx: Context, a: Value, b: Value, where: Expr) -> Num:
     if isinstance(a, Nothing) or (isinstance(a, Word) and not isinstance(b, Word | Nothing)):
         a, b = b, a
     match a, b:
+        case (Bundle(), _) | (_, Bundle()):
+            one, other = convert.bundle(cx, a, where), convert.bundle(cx, b, where)
+            return bundles.covers(one, other) & bundles.covers(other, one)
+        case Number(), Word() if bundles.are_goods(cx, b):
+            return equal(cx, a, convert.number(cx, b, where), where)
         case Word(column=name), Nothing() if name in cx.catalog.words.columns:
             return cx.words.is_among(a, [None, *cx.catalog.words_for_nothing(name)])
         case Truth(), Word(column=name) if name and cx.catalog.has_marks(name):
@@ -119,7 +145,7 @@ def equal(cx: Context, a: Value, b: Value, where: Expr) -> Num:
             x, y = convert.number(cx, a, where), convert.number(cx, b, where)
             x, y = arithmetic.aligned(cx, x, y, where)
             return x.n == y.n
-        case Piece(), Word() if convert.class_of(cx, b) is not None:
+        case Piece(), Word() if convert.class_of(cx, b) is not None or _are_values(cx, b):
             return convert.is_one_of(cx, a, b, where)
         case Word() | Number(), Word():
             return _same_word(cx, convert.word(cx, a, where), b, where)
@@ -137,6 +163,10 @@ def equal(cx: Context, a: Value, b: Value, where: Expr) -> Num:
     raise where.error(f"{a.noun} cannot be compared with {b.noun}{hint}")
 
 
+def _are_values(cx: Context, word: Word) -> bool:
+    return convert.is_value(cx, replace(word, optional=False))
+
+
 def _same_word(cx: Context, a: Word, b: Word, where: Expr) -> Num:
     for some, one in ((a, b), (b, a)):
         if isinstance(one.n, int) and one.n in cx.words.quoted and one.n not in some.options:
@@ -152,6 +182,8 @@ def contains(cx: Context, collection: Value, item: Value, expr: syntax.Binary) -
     if isinstance(collection, Word) and cx.catalog.words.lists.get(collection.column):
         if isinstance(item, Word | Number):
             return equal(cx, item, collection, expr.left)
+    if isinstance(collection, Bundle):
+        return bundles.covers(collection, convert.bundle(cx, item, expr.left))
     if isinstance(collection, Range):
         n = convert.whole(cx, item, expr.left).n
         return (n >= collection.first.n) & (n <= collection.last.n)
@@ -164,6 +196,9 @@ def contains(cx: Context, collection: Value, item: Value, expr: syntax.Binary) -
     if isinstance(collection, Place) and isinstance(item, Piece):
         collection = convert.contents(cx, collection)
     match convert.as_group(cx, collection, expr.right), item:
+        case Pieces() as pieces, Word() if _are_values(cx, item):
+            cx.secrecy.notice(pieces.bounds, expr)
+            return (pieces.bits & convert.named_pieces(cx, item)).any()
         case Pieces() as pieces, Word():
             named = convert.pieces(cx, item, expr.left)
             cx.secrecy.notice(pieces.bounds.only(named.bounds.possible), expr)

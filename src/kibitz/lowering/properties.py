@@ -11,6 +11,7 @@ from kibitz.errors import RulesError
 from kibitz.ir import Num
 from kibitz.language.syntax import Attribute
 from kibitz.lowering.values import (
+    Bundle,
     Cell,
     Effect,
     Lane,
@@ -39,7 +40,13 @@ ATTRIBUTES: dict[type[Value], dict[str, Reader]] = {
 def _piece_attributes(cx: Context) -> list[str]:
     catalog = cx.catalog
     states = [state.name for state in catalog.every_state()]
-    return [*catalog.property_types, *states, *sorted(catalog.effect_names), *ATTRIBUTES[Piece]]
+    return [
+        *catalog.property_types,
+        *catalog.bundles,
+        *states,
+        *sorted(catalog.effect_names),
+        *ATTRIBUTES[Piece],
+    ]
 
 
 def is_of_pieces(cx: Context, name: str) -> bool:
@@ -63,6 +70,10 @@ def of_piece(cx: Context, piece: Piece, expr: Attribute) -> Value:
         cx.secrecy.notice(piece.bounds, expr)
     if name in cx.piece_states:
         return cx.variables.read_state(name, piece)
+    if name in catalog.formula_names:
+        return cx.formula(piece, expr)
+    if name in catalog.bundles:
+        return of_kind(cx, kind_of(cx, piece), expr)
     if name == "kind":
         return kind_of(cx, piece)
     if name in catalog.property_types:
@@ -79,6 +90,14 @@ def of_kind(cx: Context, kind: Word, expr: Attribute) -> Value:
     name, catalog = expr.name, cx.catalog
     if name in catalog.effect_names:
         return Effect(name, kind)
+    if name in catalog.bundles:
+        counts = []
+        for by_kind in zip(*catalog.bundles[name], strict=True):
+            most = max((by_kind[option] for option in kind.options), default=0)
+            counts.append(Number(ir.Table([0, *by_kind])[kind.n + 1] if most else 0, 0, most))
+        return Bundle(tuple(counts))
+    if name in catalog.formula_names:
+        raise expr.error(f'"{name}" is a formula, so it has to be read from a piece')
     if name in catalog.property_types:
         possible = sum(catalog.kinds[option].mask for option in kind.options)
         model = cx.shared(_property, name, possible)

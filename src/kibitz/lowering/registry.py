@@ -1,4 +1,8 @@
-"""How a part makes itself known: its syntax, meaning, words and lowering, all in one place."""
+"""How a part makes itself known: its syntax, meaning, words and lowering, all in one place.
+
+A part that is `later` than the first release gives way to a file's own names, so that adding it
+breaks no file.
+"""
 
 from __future__ import annotations
 
@@ -43,8 +47,14 @@ def _entering(table: dict[str, Any], *names: str) -> Callable[[Lower], Lower]:
 
 
 def step(
-    name: str, syntax: Syntax, meaning: StepMeaning, words: phrases.StepWords
+    name: str,
+    syntax: Syntax,
+    meaning: StepMeaning,
+    words: phrases.StepWords,
+    *,
+    later: bool = False,
 ) -> Callable[[Lower], Lower]:
+    meanings.LATER.update([name] * later)
     SYNTAX[name], meanings.STEPS[name], phrases.STEPS[name] = syntax, meaning, words
     return _entering(STEPS, name)
 
@@ -63,15 +73,18 @@ def function(
     *takes: Want,
     does: Does = Does.NOTHING,
     words: phrases.CallWords = "",
+    later: bool = False,
 ) -> Callable[[Lower], Lower]:
     """Register a function. Without `words`, a call is told as its name and then its values."""
     name = usage.partition("(")[0]
     meanings.FUNCTIONS[name] = FunctionMeaning(usage, gives, takes, does)
     phrases.CALLS[name] = words
+    meanings.LATER.update([name] * later)
     return _entering(FUNCTIONS, name)
 
 
-def builtin(gives: Type, *names: str) -> Callable[[Lower], Lower]:
+def builtin(gives: Type, *names: str, later: bool = False) -> Callable[[Lower], Lower]:
+    meanings.LATER.update(names * later)
     meanings.NAMES.update(dict.fromkeys(names, gives))
     return _entering(NAMES, *names)
 
@@ -82,4 +95,4 @@ def attribute(owner: type[Value], gives: Type, *names: str) -> Callable[[Lower],
 
 
 def vocabulary() -> Vocabulary:
-    return Vocabulary(SYNTAX, FUNCTIONS, NAMES)
+    return Vocabulary(SYNTAX, FUNCTIONS, NAMES, meanings.LATER)

@@ -35,6 +35,10 @@ class Results(StateKind):
     def __init__(self, cx: Context) -> None:
         self.cx = cx
         self.everyone = (1 << cx.players) - 1
+        sides = cx.rules.sides.of_seats if cx.rules.sides else range(cx.players)
+        self._mates = [
+            ir.mask_of(n for n, each in enumerate(sides) if each == side) for side in sides
+        ]
         self.names_winners = False  # whether some step can give a result without the scores
 
     def features(self, writer: FeatureWriter) -> None:
@@ -50,9 +54,34 @@ class Results(StateKind):
         with ir.when(writer.observer >= 0):
             writer.out.add(writer.block(seats) + writer.observer, 1)
 
+    def with_partners(self, seats: Bits) -> Bits:
+        """These seats, and all who are on a side with one of them."""
+        found = seats
+        for mates in set(self._mates) if self.cx.rules.sides else ():
+            found |= Bits.of(mates).only_if((seats & Bits.of(mates)).any())
+        return found
+
+    def partners_of(self, seat: Num) -> Bits:
+        """The whole of its side."""
+        return ir.BitsTable(self._mates)[seat]
+
+    def _measure(self, expr: Expr, seat: Num) -> Num:
+        """A score or a tie-break, added up over the seat's side if it differs by player."""
+        rules, used = self.cx.rules, self.cx.rules.names_behind(expr)
+        declared = (*rules.containers.values(), *rules.variables.values())
+        own = {*(each.name for each in declared if each.is_per_player), "seat", "pieces"}
+        own |= {good for good, holding in rules.goods.items() if holding.is_per_player}
+        if not rules.sides or own.isdisjoint(used):
+            return thousandths(self.cx, expr, seat)
+        total = ir.var(0)
+        with self.partners_of(seat).each() as mate:
+            total.add(thousandths(self.cx, expr, mate))
+        return total
+
     def finish(self, winners: Bits | None) -> None:
         """End the game with these winners, or with a draw for None."""
         self.names_winners |= winners is not None
+        winners = winners and self.with_partners(winners)
         self.cx.stop()
         self._award(-1 if winners is None else winners.word(0))
         self.cx.secrecy.leave(is_over=True)
@@ -68,7 +97,7 @@ class Results(StateKind):
     def finish_by_score(self) -> None:
         cx, scoring = self.cx, self.cx.rules.scoring
         if scoring.score is None:
-            self.finish(self._unless_everyone(cx.eliminations.remaining()))
+            self.finish(self._unless_everyone(self.with_partners(cx.eliminations.remaining())))
             return
         cx.stop()
         failure = self._score()
@@ -84,18 +113,18 @@ class Results(StateKind):
         if scoring.range:
             low, high = (end * THOUSAND for end in scoring.range)
             with ir.count(cx.players) as seat:
-                score = thousandths(cx, scoring.score, seat)
+                score = self._measure(scoring.score, seat)
                 message = "this score is outside the declared range, {} to {}".format(
                     *scoring.range
                 )
                 cx.fail_if((score < low) | (score > high), message, scoring.score.span)
                 cx.layout.returns[seat] = (2 * score - low - high) * sign
             return
-        leaders = Bits.variable(self.everyone, cx.eliminations.remaining())
+        leaders = Bits.variable(self.everyone, self.with_partners(cx.eliminations.remaining()))
         for position, measure in enumerate((scoring.score, *scoring.tie_breaks)):
             best, level = ir.var(-(1 << 62)), Bits.variable(self.everyone)
             with leaders.each() as seat:
-                value = thousandths(cx, measure, seat) * (1 if position else sign)
+                value = self._measure(measure, seat) * (1 if position else sign)
                 level.set(level.only_if(value <= best) | Bits([(value >= best) << seat]))
                 best.set(ir.maximum(best, value))
             leaders.set(level)

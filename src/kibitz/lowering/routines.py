@@ -77,7 +77,8 @@ class CallSite:
 class Routines:
     def __init__(self, cx: Context) -> None:
         self.cx, self.sizes = cx, Sizes(cx.rules, cx.summaries)
-        self.calls_effects = not cx.fast or self.sizes.size() > LARGE_GAME
+        has_triggers = any(not event.startswith("change ") for event in cx.catalog.abilities)
+        self.calls_effects = not cx.fast or has_triggers or self.sizes.size() > LARGE_GAME
         self._by_key: dict[Hashable, Routine] = {}
         self._current: Routine | None = None
 
@@ -134,7 +135,7 @@ class Routines:
     def _setting(self, name: str, signature: Signature) -> dict[str, Any]:
         """The routine's own setting, less what its body cannot use, so that more calls share it."""
         cx, summary = self.cx, self.cx.summaries.of(name)
-        asks_for_action = bool(summary.parts & {"act", "turns"})
+        asks_for_action = bool(summary.parts & {"act", "turns", "offer"})
         effects = cx.effects if summary.parts & {"run", "trigger"} else 0
         given = cx.given if "can" in summary.parts else {}
         kept = {

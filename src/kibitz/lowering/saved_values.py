@@ -12,10 +12,12 @@ from kibitz.language.syntax import Expr
 from kibitz.lowering import sequences
 from kibitz.lowering.values import (
     Bounds,
+    Bundle,
     Column,
     Effect,
     Group,
     ListValue,
+    Mutable,
     Piece,
     Pieces,
     Range,
@@ -111,6 +113,10 @@ class SavedValues:
 def registers(value: Value) -> list[Local]:
     numbers: tuple[ir.Num, ...] = ()
     match value:
+        case Mutable(held=held):
+            return registers(held)
+        case Bundle(counts=counts):
+            numbers = tuple(count.n for count in counts)
         case Scalar(n=n) | Effect(kind=Word(n=n)):
             numbers = (n,)
         case Group(bits=bits):

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from kibitz.language.syntax import Expr
+from kibitz.language import syntax
+from kibitz.language.syntax import Expr, Name
 from kibitz.lowering.values import (
     Value,
 )
@@ -14,6 +15,12 @@ from kibitz.semantics.names import refuse_recursion
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
+
+
+def defined(cx: Context, use: Name | syntax.Call, given: Sequence[Value]) -> Value:
+    """A definition's value, with the changes that abilities make to it."""
+    with inside_definition(cx, use, use.name, given) as body:
+        return cx.changed_by_abilities(use, given, cx.value(body))
 
 
 @contextmanager
@@ -31,5 +38,5 @@ def calling(cx: Context, use: Expr, name: str) -> Iterator[None]:
     effects = (n for n, each in enumerate(cx.calls) if each.startswith("effect "))
     refuse_recursion(use, name, cx.calls[max(effects, default=0) :])
     cx.used.add(name)
-    with cx.within(scope={}, calls=(*cx.calls, name)):
+    with cx.within(scope={}, calls=(*cx.calls, name), returning=None):
         yield

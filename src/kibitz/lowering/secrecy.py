@@ -114,6 +114,17 @@ class Secrecy(Revealing):
             self._is_announcing = was_announcing
         del self._reads[start:]
 
+    @contextmanager
+    def reading_only(self, secrets: list[Secret]) -> Iterator[None]:
+        """Of all that is read inside, the value that results rests only on these."""
+        start = len(self._reads)
+        yield
+        self._reads[start:] = secrets
+
+    def add_sources(self, value: Value, secrets: list[Secret]) -> None:
+        """A `var` is given another value, which is made from these."""
+        self._made_from[value] = [*self._made_from.get(value, ()), *secrets]
+
     def derive(self, value: Value, secrets: list[Secret]) -> None:
         if secrets:
             self._made_from[value] = secrets

@@ -14,6 +14,7 @@ from kibitz.lowering import convert, families, filters, joins, properties
 from kibitz.lowering.convert import as_group
 from kibitz.lowering.loops import Visit, each_member, hole, repeating
 from kibitz.lowering.values import (
+    Bundle,
     Column,
     Dice,
     Family,
@@ -41,6 +42,16 @@ def visits(cx: Context, value: Value, where: Expr) -> list[Visit]:
     match value:
         case ListValue(items=items):
             return [_item(value, position) for position in range(len(items))]
+        case Bundle(counts=counts):
+            pairs = zip(cx.rules.goods, counts, strict=True)
+            return [
+                _if(count.n > 0, cx.words.constant(good)) for good, count in pairs if count.high
+            ]
+        case Family() if families.is_groups(value):
+            with ir.count(len(value.declared.axes[-1].labels)) as position:
+                place = families.group_at(cx, value, position)
+                found = _if(convert.contents(cx, place).bits.any(), place)
+            return [replace(found, most=len(value.declared.axes[-1].labels))]
         case Family():
             return [hole(item, 1) for item in families.members(cx, value, where)]
         case Range():
@@ -63,8 +74,12 @@ def visits(cx: Context, value: Value, where: Expr) -> list[Visit]:
 def _item(listed: ListValue, position: int) -> Visit:
     if listed.length is None:
         return hole(listed.items[position], 1)
-    with ir.when(position < listed.length):
-        found = hole(listed.items[position], 1)
+    return _if(position < listed.length, listed.items[position])
+
+
+def _if(condition: ir.Num, item: Value) -> Visit:
+    with ir.when(condition):
+        found = hole(item, 1)
     return found
 
 

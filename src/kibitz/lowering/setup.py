@@ -41,8 +41,10 @@ class Setup:
             with cx.problems.caught(), ir.building(ir.Block()), cx.within(mode="query"):
                 self._fill(container, entry)
         self._give(BOX, list(ir.members_of(self.free)))
-        for pieces in self.arrangement.values():
-            pieces.reverse()  # the first that was written lies on top
+        for place, pieces in self.arrangement.items():
+            container = cx.places.spots[place].container
+            if not (container.ordered and container.type == "row"):
+                pieces.reverse()  # the first that was written lies on top
 
     def _give(self, place: int, pieces: list[int]) -> None:
         self.arrangement.setdefault(place, []).extend(pieces)
@@ -95,7 +97,9 @@ class Setup:
         return all(
             group.owner in (None, position)
             if axis.is_player
-            else not axis.name or properties.get(axis.name) == axis.labels[position]
+            else not axis.name
+            or axis.of_seats
+            or properties.get(axis.name) == axis.labels[position]
             for axis, position in pairs
         )
 

@@ -187,6 +187,7 @@ class Word(Thing):
     options: tuple[int, ...]
     about: Piece | None = None  # the piece whose kind or state this is
     column: str = ""  # the property that it was read from
+    amount: Num | None = None  # of a good that was named: how many the acting player had then
 
 
 @dataclass(frozen=True, eq=False)
@@ -287,6 +288,19 @@ class Stream(Value):
     source: Value  # of its first clause
     scope: Mapping[str, Value]
     me: Player | None
+
+
+@dataclass(frozen=True, eq=False)
+class Bundle(Value):
+    sort = Sort.BUNDLE
+    counts: tuple[Number, ...]  # one for each of the game's goods
+
+
+@dataclass(frozen=True, eq=False)
+class Mutable(Value):
+    """What a `var` name stands for: registers that later steps assign to."""
+
+    held: Value
 
 
 @dataclass(frozen=True, eq=False)

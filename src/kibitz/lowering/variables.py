@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from kibitz import ir
 from kibitz.errors import RulesError
 from kibitz.ir import Num
-from kibitz.language.model import Variable
+from kibitz.language.model import Holding, Variable
 from kibitz.language.syntax import Expr
-from kibitz.lowering import convert
+from kibitz.lowering import bundles, convert
 from kibitz.lowering.values import (
     Bounds,
     Cell,
@@ -122,16 +122,23 @@ class Variables:
             for index, word in enumerate(words):
                 array[start + index] = word
 
-    def _start(self, variable: Variable, owner: int | None = None) -> list[Num]:
+    def _start(self, variable: Variable, instance: int = 0) -> list[Num]:
+        owner = variable.owner(instance)
         if variable.start is None:
             return [blank_of(variable)] * self.stored.width(variable)
         with self.cx.within(scope={}, me=None if owner is None else Player(owner), mode="query"):
-            return self.fitted(variable, self.cx.value(variable.start), variable.start)
+            value = self.cx.value(variable.start)
+            if isinstance(variable, Holding) and not isinstance(value, Number):
+                good = self.cx.words.constant(variable.goods[instance % len(variable.goods)])
+                value = bundles.amount_of(
+                    self.cx, convert.bundle(self.cx, value, variable.start), good
+                )
+            return self.fitted(variable, value, variable.start)
 
     def restart(self, variable: Variable) -> None:
         """Give a variable its starting value between moves, where look-ahead never comes."""
         for instance in range(variable.instances):
-            for index, word in enumerate(self._start(variable, variable.owner(instance))):
+            for index, word in enumerate(self._start(variable, instance)):
                 self._array(variable)[instance * self.stored.width(variable) + index] = word
 
     def reset(self, variable: Variable, only: Family | None, where: Expr) -> None:
@@ -139,7 +146,7 @@ class Variables:
             self.cx.spend(where)
             pairs = zip(only.indexes, variable.coordinates(instance), strict=True) if only else ()
             with ir.when(ir.either(given != at for given, at in pairs if given is not None) == 0):
-                self._store(variable, instance, self._start(variable, variable.owner(instance)))
+                self._store(variable, instance, self._start(variable, instance))
 
     def find_starting_states(self) -> None:
         cx = self.cx
@@ -159,8 +166,9 @@ class Variables:
                     starts[group.first : group.pieces.stop] = [start] * group.kind.copies
             self.states.starts[name] = ir.Table(starts)
 
-    def end_turn(self) -> None:
+    def reset_after(self, period: str) -> None:
+        """Between moves, at the end of a "turn" or a "round"."""
         for variable in self.cx.rules.variables.values():
-            if "turn" in variable.resets:
+            if period in variable.resets:
                 self.restart(variable)
-        self.states.restart("turn")
+        self.states.restart(period)

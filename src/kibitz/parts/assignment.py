@@ -9,19 +9,33 @@ from kibitz.language.fixes import Fix
 from kibitz.language.model import Step, Variable
 from kibitz.language.steps import Form, Syntax
 from kibitz.language.syntax import Expr, Name
-from kibitz.lowering import actions, convert, families, indexing, operators, saved_values
+from kibitz.lowering import bundles, convert, families, indexing, operators
 from kibitz.lowering.context import Context
+from kibitz.lowering.procedures import name_value
 from kibitz.lowering.registry import step
 from kibitz.lowering.setup import Setup
-from kibitz.lowering.values import Cell, Column, Family, Piece, Player, Secret, Value
+from kibitz.lowering.values import (
+    Bundle,
+    Cell,
+    Column,
+    Family,
+    Mutable,
+    Piece,
+    Player,
+    Value,
+)
+from kibitz.parts import goods, locals
+from kibitz.parts.goods import AN_ACCOUNT
 from kibitz.semantics import types
 from kibitz.semantics.checker import Checker
 from kibitz.semantics.expressions import as_named
 from kibitz.semantics.meanings import Does, StepMeaning
 from kibitz.semantics.types import (
-    A_TRUTH,
+    A_BUNDLE,
     A_WHOLE_NUMBER,
     ANYTHING,
+    Sort,
+    Want,
 )
 from kibitz.wording.expressions import EVERYONES
 from kibitz.wording.phrases import Phrase
@@ -30,14 +44,10 @@ from kibitz.wording.steps import Wording
 _RESETS = '"reset" takes variables, or the word "pieces" or "players"'
 
 
-def name_value(cx: Context, name: Name, value: Value, secrets: list[Secret], where: Expr) -> None:
-    cx.secrecy.derive(value, secrets)
-    cx.bind(name, value)
-    cx.secrecy.hold(secrets, saved_values.registers(cx.scope[name.name]), where.span)
-
-
 def _check_let(checker: Checker, naming: Step) -> None:
-    checker.bind(naming["id"], as_named(checker, checker.value(naming["value"])))
+    checker.bind(
+        naming["id"], as_named(checker, checker.value(checker.allow_calls(naming["value"])))
+    )
 
 
 @step(
@@ -62,8 +72,10 @@ def _check_target(checker: Checker, target: Expr) -> Variable | None:
         named = named.subject
     name = getattr(named, "name", "")
     variable = rules.variables.get(name)
-    if isinstance(named, syntax.Attribute):
-        variable = variable if variable and variable.is_per_player else checker.states.get(name)
+    if name in rules.goods and name not in checker.scope:
+        variable = Variable(name, target.span, ())
+    elif isinstance(named, syntax.Attribute):
+        variable = variable if variable and variable.takes_player else checker.states.get(name)
     elif not isinstance(named, Name):
         variable = None
     if variable is None:
@@ -76,7 +88,7 @@ def _check_target(checker: Checker, target: Expr) -> Variable | None:
 def _why_not(checker: Checker, name: str) -> str:
     rules = checker.rules
     if name in checker.scope:
-        return '; a name from "let" or "choose" never changes'
+        return '; a name from "let" or "choose" never changes, but one from "var" can'
     if name in rules.variables:
         return f'; "{name}" is shared by everyone, so give it "per: player" for one each'
     if name in rules.numbers:
@@ -87,9 +99,15 @@ def _why_not(checker: Checker, name: str) -> str:
 
 
 def _check_set(checker: Checker, setting: Step) -> None:
-    variable = _check_target(checker, setting["variable"])
+    target, source = setting["variable"], checker.allow_calls(setting["to"])
+    if isinstance(target, Name) and (
+        naming := getattr(checker.scope.get(target.name), "local", None)
+    ):
+        locals.check_given(checker, naming, checker.value(source), setting.get("op", "=")[:-1])
+        return
+    variable = _check_target(checker, target)
     is_plain = variable and (setting.get("op", "=") == "=" or variable.type == "number")
-    checker.expect(setting["to"], types.want_of(variable) if variable and is_plain else ANYTHING)
+    checker.expect(source, types.want_of(variable) if variable and is_plain else ANYTHING)
 
 
 def _set_in_words(words: Wording, setting: Step) -> str:
@@ -105,28 +123,45 @@ def _set_in_words(words: Wording, setting: Step) -> str:
     _set_in_words,
 )
 def set_(cx: Context, setting: Step) -> None:
-    assign(cx, setting["variable"], setting.get("op", "=")[:-1], setting["to"])
+    target, op = setting["variable"], setting.get("op", "=")[:-1]
+    is_local = isinstance(target, Name) and isinstance(cx.scope.get(target.name), Mutable)
+    (locals.assign if is_local else assign)(cx, target, op, setting["to"])
 
 
+_AN_AMOUNT = Want(A_WHOLE_NUMBER.sort | A_BUNDLE.sort, "a number or an amount of goods")
 _PAY = {"amount": Form.VALUE, "from": Form.VALUE, "to": Form.VALUE}
 
 
 def _check_pay(checker: Checker, payment: Step) -> None:
-    checker.expect(payment["amount"], A_WHOLE_NUMBER)
-    for target in filter(None, (payment["from"], payment.get("to"))):
+    amount = checker.expect(
+        payment["amount"], _AN_AMOUNT if checker.rules.goods else A_WHOLE_NUMBER
+    ).single
+    if amount.may_be(Sort.BUNDLE | Sort.WORD) and checker.rules.goods:
+        checker.note(does=Does.ASK if any(h.wild for h in checker.rules.holdings) else Does.NOTHING)
+        for account in filter(None, (payment.get("from"), payment.get("to"))):
+            checker.expect(account, AN_ACCOUNT)
+        return
+    if "from" not in payment:
+        fix = ', or say of what, as in "2 wood"' * bool(checker.rules.goods)
+        checker.report(payment, f'"pay" needs "from"{fix}')
+    for target in filter(None, (payment.get("from"), payment.get("to"))):
         _check_target(checker, target)
 
 
 @step(
     "pay",
-    Syntax(_PAY, ("amount", "from"), "amount", {"from": "from", "to": "to"}),
+    Syntax(_PAY, ("amount",), "amount", {"from": "from", "to": "to"}),
     StepMeaning(does=Does.REFUSE, check=_check_pay),
-    Phrase("pay {amount} from {from}", {"to": " to {}"}),
+    Phrase("pay {amount}", {"from": " from {}", "to": " to {}"}),
 )
 def pay(cx: Context, payment: Step) -> None:
     with cx.secrecy.watching() as secrets:
-        amount = cx.whole(payment["amount"])
+        value = convert.single(cx, cx.value(payment["amount"]), payment["amount"])
     cx.secrecy.publish(secrets, payment["amount"].span)
+    if isinstance(value, Bundle) or bundles.are_goods(cx, value) or "from" not in payment:
+        goods.pay(cx, payment, convert.bundle(cx, value, payment["amount"]))
+        return
+    amount = convert.whole(cx, value, payment["amount"])
     short = cx.whole(payment["from"]).n < amount.n
     cx.refuse_if(short, f"there is not enough {payment['from'].text}", payment.span)
     _write(cx, payment["from"], "-", amount, payment["amount"])
@@ -151,6 +186,8 @@ def _write(cx: Context, target: Expr, op: str, value: Value, source: Expr) -> No
         assert instance is not None and isinstance(one.declared, Variable)
         write(one.declared, instance, cx.variables.read(one.declared, instance))
 
+    if goods.write(cx, target, op, value, source):
+        return
     family = indexing.reference(cx, target)
     if family is not None and isinstance(family.declared, Variable):
         for each in families.completions(family):
@@ -217,15 +254,3 @@ def reset(cx: Context, resetting: Step) -> None:
                 out[0] = 0
         else:
             raise target.error(_RESETS)
-
-
-@step(
-    "require",
-    Syntax({"that": Form.VALUE, "else": Form.TEXT}, ("that",), "that"),
-    StepMeaning({"that": A_TRUTH}, Does.REFUSE),
-    Phrase("this needs that {that}"),
-)
-def require(cx: Context, rule: Step) -> None:
-    fails = cx.truth(rule["that"]) == 0
-    cx.requirements.add(cx.code(actions.requirement(rule), rule["that"].span))
-    cx.refuse_if(fails, actions.requirement(rule), rule["that"].span)

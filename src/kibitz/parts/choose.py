@@ -4,19 +4,33 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from kibitz.errors import RulesError, suggest_or_list
+from kibitz.errors import RulesError, Span, suggest_or_list
 from kibitz.language import forms, parser, syntax
 from kibitz.language.model import Container, Step
 from kibitz.language.nodes import Fields, Node, Text
 from kibitz.language.steps import Arguments, Syntax
 from kibitz.language.syntax import Expr
-from kibitz.lowering import convert, names, registry, sequences
+from kibitz.lowering import bundles, convert, names, registry, sequences
 from kibitz.lowering.context import Context
 from kibitz.lowering.questions import Choice
-from kibitz.lowering.values import Cell, ListValue, Piece, Pieces, Stream, Value
+from kibitz.lowering.values import (
+    Bundle,
+    Cell,
+    Cells,
+    Column,
+    ListValue,
+    Number,
+    Piece,
+    Pieces,
+    Player,
+    Players,
+    Stream,
+    Value,
+)
 from kibitz.parts.constraints import Constraints, read_constraints
 from kibitz.parts.item_choice import ItemChoice
 from kibitz.parts.piece_choice import PieceChoice, SetChoice
+from kibitz.parts.several_choice import GoodsChoice, MembersChoice
 from kibitz.semantics import types
 from kibitz.semantics.checker import Checker
 from kibitz.semantics.expressions import item_of
@@ -40,7 +54,9 @@ def _read(node: Node) -> Arguments:
     if isinstance(node, Text):
         phrase = parser.parse_choice(node)
         short = {"id": phrase.name, "from": phrase.sources, "if_possible": phrase.if_possible}
-        return {**short, "where": phrase.condition, "amount": phrase.amount}
+        amount = phrase.amount or (phrase.pattern and (_one(phrase.name.span), None))
+        more = {"likeness": phrase.likeness, "as": phrase.pattern}
+        return {**short, **more, "where": phrase.condition, "amount": amount}
     fields, sort = forms.as_fields(node, '"choose"'), ""
     arguments: Arguments = {}
     if "when" in fields.values:
@@ -54,7 +70,10 @@ def _read(node: Node) -> Arguments:
         if len(sorts) != 1:
             raise RulesError(f'"choose" needs one of {", ".join(_SORTS)}', node.span)
         sort, node = sorts[0], fields.values[sorts[0]]
-    keys = (*_KEYS, *((*_AMOUNTS, "what", "constraints") if sort in ("", "components") else ()))
+    keys = (
+        *_KEYS,
+        *((*_AMOUNTS, "what", "constraints", "as") if sort in ("", "components") else ()),
+    )
     values = forms.as_fields(
         node, '"choose"', keys if sort else (*keys, "when"), ("id", "from")
     ).values
@@ -71,7 +90,10 @@ def _read(node: Node) -> Arguments:
         else forms.as_expressions(values["from"], '"from"'),
         "text": forms.optional_text(Fields(values, node.span), "text"),
         "constraints": read_constraints(values.get("constraints")),
-        "amount": _amount(values, several=sort == "components" or "constraints" in values),
+        "as": values.get("as") and forms.as_name(values["as"], '"as"'),
+        "amount": _amount(
+            values, several=sort == "components" or not {"constraints", "as"}.isdisjoint(values)
+        ),
     }
 
 
@@ -85,8 +107,13 @@ def _amount(values: dict[str, Node], several: bool) -> tuple[Expr | None, Expr |
         return given["count"], given["count"]
     if "up_to" in given:
         return None, given["up_to"]
-    one = parser.parse_expression(Text("1", values["id"].span))
-    return (given.get("min", one), given.get("max")) if given or several else None
+    return (
+        (given.get("min", _one(values["id"].span)), given.get("max")) if given or several else None
+    )
+
+
+def _one(span: Span) -> Expr:
+    return parser.parse_expression(Text("1", span))
 
 
 def _check(checker: Checker, step: Step) -> None:
@@ -110,15 +137,35 @@ def _check(checker: Checker, step: Step) -> None:
             checker.expect(condition, A_TRUTH)
     for count in filter(None, (*(step["amount"] or ()), *(n for _, n in constraints.minimums))):
         checker.expect(count, A_WHOLE_NUMBER)
-    for name in (*constraints.shared, *constraints.different):
+    for name in (*constraints.shared, *constraints.different, *constraints.runs):
         if name.name not in (known := checker.rules.catalog.property_types):
             checker.report(name, f'no property "{name.name}"{suggest_or_list(name.name, known)}')
-    checker.bind(step["id"], Type(Sort.PIECES, names=item.names) if step["amount"] else item)
+    if (pattern := step.get("as")) and pattern.name not in (patterns := checker.rules.patterns):
+        checker.report(
+            pattern, f'no pattern "{pattern.name}"{suggest_or_list(pattern.name, patterns)}'
+        )
+    checker.bind(step["id"], _several(checker, item) if step["amount"] else item)
+
+
+def _several(checker: Checker, item: Type) -> Type:
+    sets = {
+        Sort.PLAYER: Sort.PLAYERS,
+        Sort.CELL: Sort.CELLS,
+        Sort.WORD: Sort.BUNDLE if checker.rules.goods else Sort.PIECES,
+    }
+    found = [Type(several) for one, several in sets.items() if item.may_be(one)]
+    if item.may_be(Sort.OF_PIECES) or not found:
+        found.append(Type(Sort.PIECES, names=item.names))
+    return types.union(found)
 
 
 def _check_indexes(checker: Checker, written: Sequence[Expr], sources: Sequence[Type]) -> None:
     for expr, source in zip(written, sources, strict=True):
-        if isinstance(source.declared, Container) and source.missing:
+        if (
+            isinstance(source.declared, Container)
+            and source.missing
+            and source.declared.type != "groups"
+        ):
             name, labels = source.declared.name, ", ".join(a.labels[0] for a in source.missing)
             fix = f"for a piece from any of them write {expr.text}.pieces, or name one"
             checker.report(expr, f'there is more than one "{name}"; {fix}, as in {name}[{labels}]')
@@ -132,7 +179,11 @@ def _in_words(words: Wording, step: Step) -> str:
         amount = f"{least} " if least == most else f"{least} to {most} "
         if not (least and most):
             amount = f"{least} or more " if least else f"up to {most} "
+    amount += {"different": "different ", "alike": "alike "}.get(step.get("likeness", ""), "")
     text = f"choose {amount}from {listed(map(words.value, step['from']), 'or')}"
+    if step.get("as"):
+        words.cited[step["as"].name] = None
+        text += f" that make {one(step['as'].name)}"
     if step.get("what"):
         text += f", only {words.value(step['what'])}"
     if step["where"]:
@@ -140,6 +191,7 @@ def _in_words(words: Wording, step: Step) -> str:
     if rules := step.get("constraints"):
         text += "".join(f", all of one {spaced(name.text)}" for name in rules.shared)
         text += "".join(f", each of another {spaced(name.text)}" for name in rules.different)
+        text += "".join(f", in a run of {spaced(name.text)}" for name in rules.runs)
         for conditions, least in rules.minimums:
             text += f", at least {words.value(least)} if {listed(map(words.value, conditions))}"
     text += ", if possible" * step["if_possible"] + ", or none" * step.get("optional", False)
@@ -154,10 +206,31 @@ def choose(cx: Context, step: Step) -> Choice:
     if all(_gives_pieces(cx, value, expr) for value, expr in sources):
         return (PieceChoice if step["amount"] is None else SetChoice)(cx, step, sources)
     if step["amount"] is not None:
-        raise step.error("only pieces can be chosen several at once; choose these one at a time")
+        return _several_of(cx, step, *sources[0])
     if len(sources) > 1:
         return ItemChoice(cx, step, ListValue(tuple(value for value, _ in sources)))
     return ItemChoice(cx, step, sources[0][0])
+
+
+def _several_of(cx: Context, step: Step, source: Value, where: Expr) -> Choice:
+    source = convert.single(cx, source, where)
+    if step["from"][1:] or step.get("as") or step.get("constraints") not in (None, Constraints()):
+        raise step.error("only pieces can be chosen from several places, or to fit constraints")
+    if isinstance(source, ListValue) and all(bundles.are_goods(cx, each) for each in source.items):
+        counts = convert.bundle(cx, source, where).counts
+        source = Bundle(
+            tuple(Number(e.n * bundles.UNLIMITED, 0, e.high * bundles.UNLIMITED) for e in counts)
+        )
+    if isinstance(source, Bundle):
+        return GoodsChoice(cx, step, source)
+    items = sequences.sorts(cx, source, where)
+    if items and all(isinstance(item, Cell | Cells | Player | Players) for item in items):
+        group = convert.as_group(cx, source, where) or sequences.gather(cx, source, where)
+        assert isinstance(group, Cells | Players)
+        return MembersChoice(cx, step, group)
+    raise step.error(
+        "pieces, goods, players and cells can be chosen several at once; choose these one at a time"
+    )
 
 
 def _source(cx: Context, expr: Expr) -> Value:
@@ -169,6 +242,8 @@ def _source(cx: Context, expr: Expr) -> Value:
             elif isinstance(item, syntax.Name) and names.find(cx, item) is None:
                 cx.words.number(item.name)
     value = cx.value(expr)
+    if isinstance(value, Column) and value.attribute.name in cx.catalog.bundles:
+        value = convert.single(cx, value, expr)
     if isinstance(value, Stream | ListValue):
         if all(isinstance(item, Piece | Pieces) for item in sequences.sorts(cx, value, expr)):
             return convert.pieces(cx, value, expr)

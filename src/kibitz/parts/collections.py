@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from dataclasses import replace
 
 from kibitz import ir
@@ -11,6 +12,7 @@ from kibitz.language.syntax import Call, Expr
 from kibitz.lowering import (
     arithmetic,
     attributes,
+    bundles,
     convert,
     expressions,
     filters,
@@ -24,6 +26,7 @@ from kibitz.lowering.registry import function
 from kibitz.lowering.values import (
     NONE,
     THOUSAND,
+    Bundle,
     Cell,
     Column,
     Dice,
@@ -40,6 +43,7 @@ from kibitz.lowering.values import (
     Thing,
     Truth,
     Value,
+    Word,
 )
 from kibitz.semantics import types
 from kibitz.semantics.checker import Checker
@@ -66,6 +70,8 @@ def _collection(cx: Context, call: Call) -> Value:
 
 def _flattened(cx: Context, collection: Value, where: Expr, rounds: int) -> list[Visit]:
     found = []
+    if isinstance(collection, Bundle):  # its amounts, where going through it would give its goods
+        collection = ListValue(tuple(count for count in collection.counts if count.high))
     for visit in sequences.visits(cx, collection, where):
         with visit.body() as item:
             if isinstance(item, _SEVERAL):
@@ -96,17 +102,42 @@ def count(cx: Context, call: Call) -> Number:
 
 
 def _check_numbers(checker: Checker, call: Call) -> Type:
-    found = []
+    found, may_be_goods = [], False
     for argument in call.arguments:
         each = checker.value(argument) if call.arguments[1:] else checker.items(argument)
         for _ in range(_MAX_NESTING):
             if several := each.sort & (Sort.SERIES | Sort.RANGE | Sort.DICE):
                 inner, rest = item_of(checker, Type(several, each.item)), each.sort & ~several
                 each = inner | Type(rest, names=each.names) if rest else inner
-        found.append(
-            each if each.may_be(Sort.SERIES) else checker.require(each, A_NUMBER, argument)
-        )
-    return types.of_numbers(found)
+        is_goods = bool(checker.rules.goods) and each.may_be(Sort.BUNDLE | Sort.WORD)
+        is_open, may_be_goods = is_goods or each.may_be(Sort.SERIES), may_be_goods or is_goods
+        found.append(each if is_open else checker.require(each, A_NUMBER, argument))
+    return types.of_numbers(found) | types.BUNDLE if may_be_goods else types.of_numbers(found)
+
+
+def _are_bundles(cx: Context, values: Value, where: Expr) -> bool:
+    """Whether any item is a bundle, or a good that is printed on a piece."""
+    if not cx.rules.goods or not isinstance(values, Column | Family | ListValue | Stream):
+        return False
+    return any(
+        isinstance(item, Bundle)
+        or (isinstance(item, Word) and item.column and bundles.are_goods(cx, item))
+        for item in sequences.sorts(cx, values, where)
+    )
+
+
+def _total_of_bundles(cx: Context, values: Value, where: Expr) -> Bundle:
+    totals, highs = [ir.var(0) for _ in cx.rules.goods], [0] * len(cx.rules.goods)
+    for visit in sequences.visits(cx, values, where):
+        with visit.body() as item:
+            for position, count in enumerate(convert.bundle(cx, item, where).counts):
+                highs[position] += count.high * visit.most
+                if count.high:
+                    totals[position].add(count.n)
+    pairs = zip(totals, highs, strict=True)
+    return Bundle(
+        tuple(Number(ir.frozen(n), 0, high) if high else bundles.EMPTY for n, high in pairs)
+    )
 
 
 def _of_each(whole: str, by_property: str) -> CallWords:
@@ -125,9 +156,12 @@ def _of_each(whole: str, by_property: str) -> CallWords:
 @function(
     "sum(numbers, ...)", _check_numbers, words=_of_each("the total of {}", "the total {} of {}")
 )
-def total(cx: Context, call: Call) -> Number:
+def total(cx: Context, call: Call) -> Value:
+    values = _collection(cx, call)
+    if _are_bundles(cx, values, call.arguments[0]):
+        return _total_of_bundles(cx, values, call.arguments[0])
     result, low, high = ir.var(0), 0, 0
-    numbers, decimal = _numbers(cx, call)
+    numbers, decimal = _numbers(cx, call, values)
     for visit, number in numbers:
         with visit.body():
             result.add(number.n)
@@ -137,11 +171,22 @@ def total(cx: Context, call: Call) -> Number:
 
 @function("min(numbers, ...)", _check_numbers, words="the least of {}")
 @function("max(numbers, ...)", _check_numbers, words="the greatest of {}")
-def extreme(cx: Context, call: Call) -> Number:
+def extreme(cx: Context, call: Call) -> Value:
     """The least or the greatest of some numbers; 0 where there are none."""
     pick, bound = (ir.minimum, min) if call.name == "min" else (ir.maximum, max)
     values = _collection(cx, call)
     items = values.items if isinstance(values, ListValue) and call.arguments[1:] else ()
+    if any(isinstance(item, Bundle) for item in items):
+        given = (
+            convert.bundle(cx, *pair).counts for pair in zip(items, call.arguments, strict=True)
+        )
+        by_good = zip(*given, strict=True)
+        return Bundle(
+            tuple(
+                Number(functools.reduce(pick, (e.n for e in each)), 0, bound(e.high for e in each))
+                for each in by_good
+            )
+        )
     if items and not any(isinstance(item, _SEVERAL) for item in items):
         best, *rest = (
             convert.number(cx, *pair) for pair in zip(items, call.arguments, strict=True)

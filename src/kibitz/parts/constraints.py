@@ -5,24 +5,32 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from kibitz import ir
+from kibitz.errors import Span
 from kibitz.ir import Bits, Num
 from kibitz.language import forms, syntax
+from kibitz.language.model import Shape, Step
 from kibitz.language.nodes import Fields, Node, Text
 from kibitz.language.syntax import Expr, Name
-from kibitz.lowering import filters, properties
+from kibitz.lowering import filters
 from kibitz.lowering.context import Context
+from kibitz.lowering.patterns import PatternTest, alike_in
 from kibitz.lowering.values import Bounds, Group, Pieces
+from kibitz.parts.melds import has_meld
 
 
 @dataclass
 class Constraints:
     shared: list[Name] = field(default_factory=list)
     different: list[Name] = field(default_factory=list)
+    runs: list[Name] = field(default_factory=list)
     minimums: list[tuple[list[Expr], Expr]] = field(default_factory=list)
 
 
 def read_constraints(node: Node | None) -> Constraints:
-    found, keys = Constraints(), ("share_property", "differ_in_property", "min_count_override")
+    found, keys = (
+        Constraints(),
+        ("share_property", "differ_in_property", "run_of", "min_count_override"),
+    )
     for item in forms.as_items(node) if node else ():
         for key, value in forms.as_fields(item, "a constraint", keys).values.items():
             if key == "min_count_override":
@@ -31,7 +39,9 @@ def read_constraints(node: Node | None) -> Constraints:
                     (_conditions(fields["when"]), forms.as_expression(fields["min"], '"min"'))
                 )
             else:
-                names = found.shared if key == "share_property" else found.different
+                names = {"share_property": found.shared, "run_of": found.runs}.get(
+                    key, found.different
+                )
                 names += [forms.as_name(word, "a property") for word in forms.as_words(value, key)]
     return found
 
@@ -58,29 +68,35 @@ def _conditions(node: Node) -> list[Expr]:
     return found
 
 
-def _alike(cx: Context, name: str) -> list[int]:
-    """For each piece, those with the same value of a property."""
-    values = properties.property_table(cx, name).values
-    masks: dict[int, int] = {}
-    for piece in ir.members_of(cx.store.everything):
-        masks[values[piece]] = masks.get(values[piece], 0) | 1 << piece
-    return [masks.get(value, 0) for value in values]
-
-
 class SetConstraints:
     """The constraints as sets, for pieces among `possible`."""
 
-    def __init__(self, cx: Context, constraints: Constraints, possible: int) -> None:
+    def __init__(self, cx: Context, step: Step, possible: int) -> None:
+        constraints, kind = (
+            step.get("constraints") or Constraints(),
+            [syntax.name_at("kind", step.span)],
+        )
+        if likeness := step.get("likeness"):
+            constraints = (
+                Constraints(shared=kind) if likeness == "alike" else Constraints(different=kind)
+            )
+        shapes: list[tuple[Shape, ...]] = [(Shape(run_of=name),) for name in constraints.runs]
+        shapes += [cx.rules.patterns[step["as"].name]] if step.get("as") else []
+        self.cx, self.patterns = cx, [cx.shared(PatternTest, each) for each in shapes]
         partners, rivals = [possible] * cx.store.size, [0] * cx.store.size
         for name in constraints.shared:
-            partners = [a & b for a, b in zip(partners, cx.shared(_alike, name.name), strict=True)]
+            partners = [
+                a & b for a, b in zip(partners, cx.shared(alike_in, name.name), strict=True)
+            ]
         for name in constraints.different:
-            rivals = [a | b for a, b in zip(rivals, cx.shared(_alike, name.name), strict=True)]
+            rivals = [a | b for a, b in zip(rivals, cx.shared(alike_in, name.name), strict=True)]
         self.partners, self.rivals = ir.BitsTable(partners), ir.BitsTable(rivals)
         self.minimums = []
-        self.restricts = bool(constraints.shared or constraints.different or constraints.minimums)
+        self.restricts = bool(
+            constraints.shared or constraints.different or constraints.minimums or shapes
+        )
         # Whether counting what is left tells for certain that a set can be finished.
-        self.exact = not constraints.different
+        self.exact = not (constraints.different or shapes)
         for conditions, least in constraints.minimums:
             pieces: Group = Pieces(Bits.of(possible), Bounds(possible, frozenset()))
             for condition in conditions:
@@ -97,11 +113,33 @@ class SetConstraints:
         if self.rivals.possible:
             with picked.each() as piece:
                 allowed.set(allowed - self.rivals[piece])
+        for pattern in self.patterns if picked.constant != 0 else ():
+            allowed.set(pattern.could_join(picked, allowed))
         return allowed
 
-    def has_set(self, pool: Bits, fewest: Num, most: Num) -> Num:
+    def fits(self, picked: Bits) -> Num:
+        """Whether a finished set fits its patterns."""
+        return ir.either(pattern.fits(picked) == 0 for pattern in self.patterns) == 0
+
+    def has_set(self, pool: Bits, fewest: Num, most: Num, span: Span) -> Num:
         """Whether some piece, with as many as can join it, makes a set that is large enough."""
         found = ir.var(0)
+        if self.patterns:
+
+            def is_allowed(pieces: Bits) -> Num:
+                count, rest = pieces.count(), pieces - Bits.single(pieces.lowest(), pieces.possible)
+                first = Bits.single(pieces.lowest(), pieces.possible)
+                clashes = ir.var((rest - self.may_join(first, rest)).any())
+                with pieces.each() as piece:
+                    clashes.set(clashes | ((self.rivals[piece] & pieces).count() > 1))
+                return (
+                    self.fits(pieces)
+                    & (count >= self.least(fewest, pieces))
+                    & (count <= most)
+                    & (clashes == 0)
+                )
+
+            return has_meld(self.cx, pool, self.patterns[-1], is_allowed, span)
         with pool.each() as piece:
             picked = Bits.variable(pool.possible, Bits.single(piece, pool.possible))
             with ir.loop() as growing:

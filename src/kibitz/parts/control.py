@@ -13,20 +13,19 @@ from kibitz.language.steps import Arguments, Form, Syntax
 from kibitz.lowering import convert, loops, saved_values
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import step
-from kibitz.lowering.values import Piece, Player
+from kibitz.lowering.values import Group, Mutable, Piece, Pieces, Player
 from kibitz.parts.loop_items import LoopItems
 from kibitz.semantics.checker import Checker
 from kibitz.semantics.expressions import as_named
 from kibitz.semantics.meanings import StepMeaning
 from kibitz.semantics.types import (
     A_PLAYER,
-    A_WHOLE_NUMBER,
     SOME_PLAYERS,
 )
 from kibitz.wording.phrases import Phrase
 
 
-def _head(key: str) -> Callable[[Text], Arguments]:
+def head(key: str) -> Callable[[Text], Arguments]:
     return lambda text: {key: parser.parse_expression(text)}
 
 
@@ -36,7 +35,7 @@ def _binding(text: Text) -> Arguments:
 
 @step(
     "if",
-    Syntax({"steps": Form.STEPS, "else": Form.STEPS}, ("when", "steps"), head=_head("when")),
+    Syntax({"steps": Form.STEPS, "else": Form.STEPS}, ("when", "steps"), head=head("when")),
     StepMeaning(),
     Phrase("{steps}", {"else": "; otherwise {}"}),
 )
@@ -68,6 +67,9 @@ def _check_for(checker: Checker, loop: Step) -> None:
 )
 def for_(cx: Context, loop: Step) -> None:
     where = loop["in"]
+    if isinstance(local := cx.scope.get(where.text), Mutable) and isinstance(local.held, Group):
+        _work_list(cx, loop, local.held)
+        return
     with cx.secrecy.watching() as secrets:
         items = LoopItems(cx, cx.value(where), where)
     for visit in items.visits:
@@ -87,55 +89,17 @@ def for_(cx: Context, loop: Step) -> None:
     items.check_body()
 
 
-_LOOP = {"while": Form.VALUE, "until": Form.VALUE, "times": Form.VALUE, "steps": Form.STEPS}
-
-
-def _check_loop(checker: Checker, loop: Step) -> None:
-    checker.keys(loop, "times", "while")
-    with checker.within():
-        checker.continue_with(loop["steps"])
-        checker.keys(loop, "until")
-
-
-_LOOPING = StepMeaning({"times": A_WHOLE_NUMBER}, check=_check_loop)
-
-
-@step(
-    "while",
-    Syntax(_LOOP, ("while", "steps"), head=_head("while")),
-    _LOOPING,
-    Phrase(
-        "while {while}", {"times": ", {} times at most", "until": ", until {}", "steps": ", {}"}
-    ),
-)
-@step(
-    "repeat",
-    Syntax(_LOOP, ("steps",), main="steps", head=_head("times")),
-    _LOOPING,
-    Phrase(
-        "repeat",
-        {"times": " {} times", "while": " while {}", "until": " until {}", "steps": ": {}"},
-    ),
-)
-def repeat(cx: Context, loop: Step) -> None:
-    times = cx.whole(loop["times"]) if "times" in loop else None
-    left = ir.var(times.n) if times else None
-    repeats = cx.repeats * (max(times.low, 1) if times and cx.actor else 1)
-    since = len(cx.inner_loops)
-    is_certain = "while" not in loop and (times is None or times.low > 0)
-    with ir.loop() as rounds, cx.secrecy.looping(loop, is_certain=is_certain):
-        if left is not None:
-            rounds.stop_if(left <= 0)
-            left.add(-1)
-        if "while" in loop:
-            with cx.problems.caught():
-                rounds.stop_if(cx.truth(loop["while"]) == 0)
-        end = cx.loops_end or rounds.after
-        with cx.within(loops_end=end, loops=cx.loops + 1, repeats=repeats):
-            cx.continue_with(loop["steps"])
-            if "until" in loop:
-                rounds.stop_if(cx.truth(loop["until"]))
-        cx.go_round(loop, since)
+def _work_list(cx: Context, loop: Step, members: Group) -> None:
+    """A `for` over a `var`, which comes once to each member, including those that its steps add."""
+    visited = Bits.variable(loops.possible(cx, members))
+    if isinstance(members, Pieces):
+        cx.saved.set(visited, members.bounds)
+    with ir.loop() as rounds, cx.secrecy.looping(loop), cx.within(loops=cx.loops + 1):
+        n = (members.bits - visited).lowest()
+        rounds.stop_if(n < 0)
+        visited.set(visited | Bits.single(n, visited.possible))
+        cx.bind(loop["each"], loops.member(members, n))
+        cx.run(loop["steps"])
 
 
 def check_as_players(checker: Checker, block: Step) -> None:
@@ -147,13 +111,18 @@ def check_as_players(checker: Checker, block: Step) -> None:
 
 @step(
     "as",
-    Syntax({"player": Form.VALUE, "steps": Form.STEPS}, ("player", "steps"), head=_head("player")),
-    StepMeaning({"player": A_PLAYER}, check=check_as_players),
+    Syntax({"player": Form.VALUE, "steps": Form.STEPS}, ("player", "steps"), head=head("player")),
+    StepMeaning({"player": SOME_PLAYERS}, check=check_as_players),
     Phrase("{player} does this: {steps}", whose="their"),
 )
 def as_(cx: Context, block: Step) -> None:
-    with cx.within(me=cx.player(block["player"])):
-        cx.run(block["steps"])
+    who = convert.single(cx, cx.value(block["player"]), block["player"])
+    if isinstance(who, Player):
+        with cx.within(me=convert.player(cx, who, block["player"])):
+            cx.run(block["steps"])
+    else:
+        seats = convert.players(cx, who, block["player"]).bits & cx.eliminations.remaining()
+        _in_turn(cx, block, seats, cx.me.n if cx.me else 0, is_certain=False)
 
 
 _EACH = {"among": Form.VALUE, "first": Form.VALUE, "steps": Form.STEPS}
@@ -172,7 +141,11 @@ _EACH = {"among": Form.VALUE, "first": Form.VALUE, "steps": Form.STEPS}
 def each_player(cx: Context, block: Step) -> None:
     seats = among(cx, block)
     first = cx.player(block["first"]).n if "first" in block else 0
-    each = cx.secrecy.looping(block, is_certain="among" not in block, by_player=True)
+    _in_turn(cx, block, seats, first, is_certain="among" not in block)
+
+
+def _in_turn(cx: Context, block: Step, seats: Bits, first: ir.Num, *, is_certain: bool) -> None:
+    each = cx.secrecy.looping(block, is_certain=is_certain, by_player=True)
     with ir.count(cx.players) as offset, each:
         seat = (first + offset) % cx.players
         with ir.when(seats.has(seat)), cx.within(me=Player(seat), loops=cx.loops + 1):

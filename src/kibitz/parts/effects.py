@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 from kibitz import ir
 from kibitz.errors import suggest_or_list
-from kibitz.language.components import Kind
 from kibitz.language.model import Step
 from kibitz.language.steps import Form, Syntax
 from kibitz.language.syntax import Attribute, Name
-from kibitz.lowering import convert, properties, sequences
+from kibitz.lowering import convert, effects, properties, sequences
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import builtin, step
-from kibitz.lowering.values import Effect, Piece, Pieces, Word
+from kibitz.lowering.values import Effect, Piece, Pieces
 from kibitz.semantics import types
 from kibitz.semantics.checker import Checker
 from kibitz.semantics.meanings import StepMeaning
@@ -111,32 +108,4 @@ def _run(cx: Context, step: Step, effect: Effect, bearer: Piece | None) -> None:
     allowed = cx.whole(step["max_depth"]).n if "max_depth" in step else DEFAULT_DEPTH
     if not isinstance(allowed, int) or not 1 <= allowed <= MAX_DEPTH:
         raise step.error(f'"max_depth" should be a fixed number from 1 to {MAX_DEPTH}')
-    if bearer is not None:
-        cx.saved.piece(bearer)
-    having = tuple(n for n in effect.kind.options if effect.name in cx.catalog.kinds[n].effects)
-    kind, name = Word(effect.kind.n, having), f"effect {effect.name}"
-    too_deep = cx.effects >= allowed
-    inside = {"effects": cx.effects + 1, "repeats": 1, "calls": (*cx.calls, name)}
-    has_one = convert.truth(cx, effect, step.get("effect") or step["of"])
-    may_lack = effect.kind.optional or len(having) < len(effect.kind.options)
-    with cx.secrecy.alternatives(may_skip=may_lack) as branch, ir.when(has_one), branch():
-        message = f'effects go more than {allowed} deep; raise "max_depth" if that is meant'
-        cx.fail_if(too_deep, message, step.span)
-        with cx.within(scope={}, this=bearer, **inside):
-            if cx.routines.calls_effects and having:
-                cx.routines.call(name, kind, partial(_by_kind, cx, effect.name), step.span, allowed)
-            elif too_deep is not True:
-                _by_kind(cx, effect.name, kind)
-
-
-def _by_kind(cx: Context, name: str, kind: Word) -> None:
-    # Kinds whose effects read the same share one copy of the code.
-    alike: dict[str, list[Kind]] = {}
-    for each in (cx.catalog.kinds[option] for option in kind.options):
-        alike.setdefault(each.effects[name][0].value, []).append(each)
-    with ir.switch(kind.n) as by_kind, cx.secrecy.alternatives() as branch:
-        for kinds in alike.values():
-            with by_kind.case(*(each.index for each in kinds)), branch():
-                for each in kinds:
-                    cx.trace(each.effects[name][0].span, kind.n == each.index)
-                cx.run(kinds[0].effects[name][1])
+    effects.run(cx, effect, bearer, step.span, allowed)

@@ -32,7 +32,11 @@ def win(cx: Context, ending: Step) -> None:
 
 @step("lose", _WHO, _ENDS, Phrase("the game ends in a loss", {"players": " for {}"}))
 def lose(cx: Context, ending: Step) -> None:
-    cx.results.finish(cx.eliminations.remaining() - _named(cx, ending))
+    results = cx.results
+    results.finish(
+        results.with_partners(cx.eliminations.remaining())
+        - results.with_partners(_named(cx, ending))
+    )
 
 
 @step("tie", Syntax(), _ENDS, Phrase("the game is a draw"))

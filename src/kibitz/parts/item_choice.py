@@ -7,11 +7,12 @@ from dataclasses import replace
 from kibitz import ir
 from kibitz.ir import Bits, Num
 from kibitz.language.model import Step
-from kibitz.lowering import convert, filters, joins, loops, sequences
+from kibitz.lowering import convert, families, filters, joins, loops, sequences
 from kibitz.lowering.context import Context
 from kibitz.lowering.questions import Offer, rejoin
 from kibitz.lowering.values import (
     NONE,
+    Bundle,
     Cell,
     Cells,
     Group,
@@ -48,6 +49,7 @@ class ItemChoice:
         self.optional = bool(step.get("optional") or step["if_possible"])
         self.labels += ["none"] * self.optional
         fixed = all(isinstance(item, Scalar) and isinstance(item.n, int) for item in items)
+        fixed &= not (isinstance(source, Bundle) or families.is_groups(source))
         self.never_empty = self.optional or (bool(items) and fixed and not step["where"])
 
     def _of_group(self, group: Group) -> list[str]:

@@ -12,6 +12,7 @@ from kibitz.lowering.values import (
     NONE,
     Column,
     Group,
+    Mutable,
     Number,
     Piece,
     Pieces,
@@ -87,4 +88,6 @@ def _changeable_names(cx: Context, value: Value) -> set[str]:
         names = cx.rules.names_behind(value.generator.element)
     if cx.rules.board and "piece" in names:
         names.add(cx.rules.board.name)
-    return names & {*cx.rules.variables, *cx.piece_states.declared, *cx.rules.containers}
+    locals_ = (name for name, each in cx.scope.items() if isinstance(each, Mutable))
+    names |= {cx.rules.goods[good].name for good in names & cx.rules.goods.keys()}
+    return names & {*cx.rules.variables, *cx.piece_states.declared, *cx.rules.containers, *locals_}

@@ -52,10 +52,25 @@ def destination(cx: Context, expr: Expr) -> Place | Cell:
     if isinstance(value, Cell):
         convert.present(cx, value, expr)
         return value
-    found = convert.place(cx, value, expr)
+    found = (
+        _new_group(cx, value, expr)
+        if isinstance(value, Family) and families.is_groups(value)
+        else convert.place(cx, value, expr)
+    )
     if cx.store.boards.keys() & found.ids:
         raise expr.error("say which cell of the board")
     return found
+
+
+def _new_group(cx: Context, groups: Family, where: Expr) -> Place:
+    """The first that is empty."""
+    most, position = len(groups.declared.axes[-1].labels), ir.var(0)
+    with ir.loop() as search:
+        message = f'"{groups.declared.name}" holds {most} groups at most; raise its "most"'
+        cx.fail_if(position == most, message, where.span)
+        search.stop_if(convert.contents(cx, families.group_at(cx, groups, position)).bits.none())
+        position.add(1)
+    return families.group_at(cx, groups, ir.frozen(position))
 
 
 def places_in(cx: Context, value: Value, where: Expr) -> Iterator[Place]:

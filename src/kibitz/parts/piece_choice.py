@@ -19,7 +19,7 @@ from kibitz.lowering.mentions import SOURCES
 from kibitz.lowering.piece_options import PieceOptions, same_kind
 from kibitz.lowering.questions import Offer, rejoin
 from kibitz.lowering.values import NONE, Bounds, Cell, Claim, Piece, Pieces, Value, same
-from kibitz.parts.constraints import Constraints, SetConstraints
+from kibitz.parts.constraints import SetConstraints
 from kibitz.parts.movement import show
 from kibitz.state.layout import KNOWING
 
@@ -190,7 +190,7 @@ class SetChoice(PieceChoice):
         super().__init__(cx, step, sources)
         fewest, most = step["amount"]
         possible = self.bounds.possible
-        self.rules = SetConstraints(cx, step.get("constraints") or Constraints(), possible)
+        self.rules = SetConstraints(cx, step, possible)
         self.fewest = cx.whole(fewest).n if fewest else 0
         self.most = cx.whole(most).n if most else possible.bit_count()
         self.at_least = cx.whole(fewest).low if fewest and not self.optional else 0
@@ -218,9 +218,10 @@ class SetChoice(PieceChoice):
         self.offer_more(offer, Bits(), 0)
         if self.step["if_possible"] and self.rules.restricts:
             fewest = self.step["amount"][0]
-            if self.rules.minimums or (fewest and self.cx.whole(fewest).high > 1):
+            is_old = not (self.rules.patterns or self.step.get("likeness"))
+            if is_old and (self.rules.minimums or (fewest and self.cx.whole(fewest).high > 1)):
                 self.cx.fixes.add(Fix.NO_FITTING_SET)
-            no_set = self.rules.has_set(self.pool, self.fewest, self.most) == 0
+            no_set = self.rules.has_set(self.pool, self.fewest, self.most, self.step.span) == 0
             offer(self.size, self.may_decline | no_set)
         elif self.optional:
             offer(self.size, self.may_decline)
@@ -257,7 +258,8 @@ class SetChoice(PieceChoice):
     def _offer_next(self, offer: Offer, picked: Bits, last: Num) -> None:
         choice = self._rebuilt()
         choice.offer_more(offer, picked, last)
-        offer(self.size, picked.count() >= choice.rules.least(choice.fewest, picked))
+        is_enough = picked.count() >= choice.rules.least(choice.fewest, picked)
+        offer(self.size, is_enough & choice.rules.fits(picked))
 
     def pick(self, claim: Claim, option: Num, picked: Bits, done: ir.Block) -> None:
         piece = self._piece(claim, option, picked)
@@ -268,6 +270,12 @@ class SetChoice(PieceChoice):
             if not (self.exact and self.cx.fast):
                 short = picked.count() < self.rules.least(self.fewest, picked)
                 self.cx.refuse_if(short, "that is too few pieces", self.step.span)
+            if self.rules.patterns:
+                self.cx.refuse_if(
+                    self.rules.fits(picked) == 0,
+                    "those do not make a set that fits",
+                    self.step.span,
+                )
             ir.jump(done)
 
     def take(self, option: Num, skipped: ir.Block | None) -> None:

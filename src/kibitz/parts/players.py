@@ -40,6 +40,15 @@ def opponent(cx: Context, name: Name) -> Player:
     return Player(seat)
 
 
+@builtin(types.PLAYERS, "partners", "rivals", later=True)
+def by_side(cx: Context, name: Name) -> Players:
+    """Without sides, nobody is a partner and all the others are rivals."""
+    side = cx.results.partners_of(cx.acting(name).n)
+    return Players(
+        others(cx, name).bits & side if name.name == "partners" else others(cx, name).bits - side
+    )
+
+
 @attribute(Player, types.PLAYER, "next", "previous")
 def neighbour(cx: Context, player: Player, expr: Attribute) -> Player:
     offset = 1 if expr.name == "next" else -1

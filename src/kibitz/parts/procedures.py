@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
-from kibitz import ir
 from kibitz.errors import suggest
 from kibitz.language import syntax
 from kibitz.language.model import Step
 from kibitz.language.steps import Form, Syntax
-from kibitz.lowering import registry, scopes
+from kibitz.lowering import registry
 from kibitz.lowering.context import Context
-from kibitz.lowering.values import Number, Secret, Value
-from kibitz.parts.assignment import name_value
+from kibitz.semantics import types
 from kibitz.semantics.checker import Checker
 from kibitz.semantics.expressions import as_named
 from kibitz.semantics.meanings import StepMeaning
+from kibitz.wording.phrases import Phrase
 
 
 def _check(checker: Checker, step: Step) -> None:
@@ -41,35 +38,30 @@ def _check(checker: Checker, step: Step) -> None:
     lambda words, step: words.procedure(step["procedure"]),
 )
 def do(cx: Context, step: Step) -> None:
-    call, procedures = step["procedure"], cx.rules.procedures
-    procedure, is_called = procedures[call.name], cx.routines.is_called(call.name)
-    arguments = call.arguments if isinstance(call, syntax.Call) else ()
-    given = []
-    for position, argument in enumerate(arguments):
-        with cx.secrecy.watching() as secrets:
-            value = cx.saved.keep(cx, cx.value(argument), argument)
-        if is_called and isinstance(value, Number) and not value.decimal:
-            usual = cx.routines.sizes.number_range(call.name, position)
-            if value.low in usual and value.high in usual:
-                value = Number(ir.frozen(ir.var(value.n)), usual[0], usual[-1])
-        given.append((value, tuple(secrets)))
+    cx.call(step["procedure"])
 
-    def lower(values: Sequence[tuple[Value, tuple[Secret, ...]]]) -> None:
-        for name, (value, secrets), where in zip(
-            procedure.parameters, values, arguments, strict=True
-        ):
-            name_value(cx, name, value, list(secrets), where)
-        cx.run(procedure.steps)
 
-    earlier = set(cx.secrecy.path.debts)
-    with scopes.calling(cx, call, call.name):
-        if is_called:
-            cx.routines.call(call.name, tuple(given), lower, call.span)
-        else:
-            lower(given)
-    # A procedure that makes a hidden value public is sound in itself, so the call is to blame.
-    blamed = {s: each.span for (_, read), each in zip(given, arguments, strict=True) for s in read}
-    cx.secrecy.path.debts = {
-        (secret, span if (secret, span) in earlier else blamed.get(secret, span)): None
-        for secret, span in cx.secrecy.path.debts
-    }
+def _check_return(checker: Checker, step: Step) -> None:
+    value = checker.value(checker.allow_calls(step["value"])) if "value" in step else types.NONE
+    if checker.returned is None:
+        checker.report(step, '"return" ends a procedure, and this is not in one')
+    else:
+        checker.returned.append(as_named(checker, value))
+
+
+@registry.step(
+    "return",
+    Syntax({"value": Form.VALUE}, main="value"),
+    StepMeaning(check=_check_return),
+    Phrase("stop here", {"value": ", with the result {}"}),
+    later=True,
+)
+def return_(cx: Context, step: Step) -> None:
+    if cx.returning is None:
+        raise step.error('"return" ends a procedure, and this is not in one')
+    cx.returning(step.get("value"))
+
+
+@registry.step("nothing", Syntax(), StepMeaning(), Phrase("nothing happens"), later=True)
+def nothing(cx: Context, step: Step) -> None:
+    """For an ability that only prevents something."""

@@ -10,7 +10,7 @@ from kibitz.ir import Bits
 from kibitz.language.model import Step
 from kibitz.language.steps import Form, Syntax
 from kibitz.language.syntax import Call, Expr, Name
-from kibitz.lowering import actions
+from kibitz.lowering import actions, triggers
 from kibitz.lowering.context import Context
 from kibitz.lowering.log import Entry
 from kibitz.lowering.registry import function, step
@@ -50,6 +50,8 @@ def _check_turns(checker: Checker, taking: Step) -> None:
     checker.keys(taking, "first", "among", "limit")
     with checker.within(is_acting=True):
         checker.keys(taking, "while", "until", "next")
+        checker.fire("start turn", ())
+        checker.fire("end turn", ())
         checker.continue_with(taking.get("before", ()))
         checker.keys(taking, "steps")
         _check_act(checker, taking)
@@ -58,11 +60,11 @@ def _check_turns(checker: Checker, taking: Step) -> None:
 def _check_act(checker: Checker, acting: Step) -> None:
     if "times" in acting and acting["times"].text != "any":
         checker.expect(acting["times"], A_WHOLE_NUMBER)
-    _check_actions(checker, acting.get("actions", ()), checker.scope)
+    check_actions(checker, acting.get("actions", ()), checker.scope)
     checker.keys(acting, "if_stuck")
 
 
-def _check_actions(checker: Checker, names: Iterable[Expr], scope: Mapping[str, Type]) -> None:
+def check_actions(checker: Checker, names: Iterable[Expr], scope: Mapping[str, Type]) -> None:
     known = checker.rules.actions
     for name in names:
         if name.text in known:
@@ -115,6 +117,8 @@ def _turn(cx: Context, taking: Step, outermost: bool) -> None:
     over = ir.Block()
     cx.log.write(Entry.TURN)
     with cx.within(end_turn=lambda: ir.jump(over), loops_end=None):
+        if outermost:
+            triggers.fire(cx, "start turn", (), taking.span)
         cx.continue_with(taking.get("before", ()))
         if outermost and cx.rules.repetition:
             cx.stop()
@@ -125,12 +129,15 @@ def _turn(cx: Context, taking: Step, outermost: bool) -> None:
             cx.run(taking["steps"])
     ir.land(over)
     cx.secrecy.go_on()
+    if outermost:
+        with cx.within(end_turn=None):
+            triggers.fire(cx, "end turn", (), taking.span)
 
 
 def _tidy(cx: Context, outermost: bool) -> None:
     if outermost:
         cx.stop()
-        cx.variables.end_turn()
+        cx.variables.reset_after("turn")
 
 
 @step(
@@ -171,7 +178,7 @@ def end_turn(cx: Context, ending: Step) -> None:
 
 def _check_can(checker: Checker, call: Call) -> Type:
     began_with = checker.action_scope
-    _check_actions(checker, call.arguments, checker.scope if began_with is None else began_with)
+    check_actions(checker, call.arguments, checker.scope if began_with is None else began_with)
     return types.TRUTH
 
 

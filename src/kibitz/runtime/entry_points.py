@@ -8,7 +8,6 @@ An observer is a seat, or the number of players for the public.
     answer(state, answer, log)         `log` may be 0; the answer must be legal
     quiet_answer(state, answer, 0)     faster, but keeps no knowledge: no sample, key or
                                        features may be taken from the state afterwards
-    quiet_setup, quick_scores          a native game's `setup` and `scores`, for quiet play
     legal(state, out) -> count         uint16, ascending; `quick_legal` is the same, compiled harder
     draw(state, entropy) -> answer     uniform over the legal answers
     playout(state, seed) -> answers    quiet, to the end of the game
@@ -45,7 +44,7 @@ _SIGNATURES = {
     **dict.fromkeys(("answer", "quiet_answer", "traced_answer", "encode", "scores"), "pnp"),
     **dict.fromkeys(("legal", "quick_legal", "candidates"), "pp"),
     **dict.fromkeys(("playouts", "evaluate", "invariant"), "pnnp"),
-    **{"sample": "pnn", "put": "pnnn"},
+    **{"sample": "pnn", "put": "pnnn", "score_parts": "pnp"},
 }
 _INT32, _INT16 = struct.Struct("=i").unpack_from, struct.Struct("=h").unpack_from
 

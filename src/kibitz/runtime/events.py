@@ -91,6 +91,23 @@ class TurnBegan(Event):
     """A turn begins, so what follows is not the doing of the move that led to it."""
 
 
+class RoundBegan(Event):
+    name: str
+
+
+class RoundEnded(Event):
+    name: str
+
+
+class AbilityUsed(Event):
+    """A piece's ability begins. Its audience knows which piece that is."""
+
+    piece: int
+    holder: int | None
+    seers: int
+    depth: int  # how many effects and abilities are under way, with this one
+
+
 class Looked(Event):
     """A rule read pieces that the mover cannot see."""
 
@@ -119,3 +136,12 @@ def before(kind: type[Event], events: Events) -> Events:
 def own_rolls(events: Events) -> tuple[int, ...]:
     """The sides of each die that a move rolls, without those that open the next turn."""
     return tuple(each.sides for each in before(TurnBegan, events) if isinstance(each, Rolled))
+
+
+def abilities_under_way(events: Events) -> list[AbilityUsed]:
+    """The last ability to begin, after those that set it off."""
+    chain: list[AbilityUsed] = []
+    for event in events:
+        if isinstance(event, AbilityUsed):
+            chain = [*(each for each in chain if each.depth < event.depth), event]
+    return chain

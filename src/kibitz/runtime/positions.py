@@ -101,6 +101,11 @@ class Position(ABC):
     def scores(self) -> list[float]:
         """Each seat's score. A view has only what its observer can count."""
 
+    @property
+    def score_parts(self) -> list[dict[str, float]]:
+        """What each seat's score is made of, by name, where the rules say."""
+        return [{} for _ in range(self.game.players)]
+
     @abstractmethod
     def to_json(self) -> dict[str, Any]:
         """All that it holds, by name."""

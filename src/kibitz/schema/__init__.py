@@ -16,6 +16,8 @@ from kibitz.language.fixes import Fix
 from kibitz.language.model import Container, Rules, Variable
 from kibitz.language.planes import Moves
 
+TOO_DEEP = "abilities keep setting one another off"  # the runtime adds which
+
 
 @dataclass(frozen=True)
 class Spot:
@@ -112,6 +114,7 @@ class Schema:
     answers: Sequence[str]
     mentions: Sequence[Mention]
     words: Sequence[str]
+    rounds: Sequence[str]  # the names that they go by
     steps: Sequence[Span]  # those that a trace can name
     chance: Sequence[str]  # the name of each stream: a shuffle, a draw or a die such as "d6"
     hides_pieces: bool

@@ -11,9 +11,10 @@ from kibitz.language import syntax
 from kibitz.language.model import Definition, Procedure, Rules, Steps, Variable
 from kibitz.language.syntax import Expr
 from kibitz.semantics import types
+from kibitz.semantics.abilities import check_ability, check_place
 from kibitz.semantics.checker import Checker, Findings
 from kibitz.semantics.summaries import Summaries
-from kibitz.semantics.types import A_NUMBER, A_TRUTH, ANY, Sort
+from kibitz.semantics.types import A_NUMBER, A_TRUTH, ANY, Sort, Type
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,9 @@ def analyse(rules: Rules) -> CheckedRules:
     spare = Checker(rules)
     _check_the_rest(spare, reached)
     for own, more in zip(vars(reached).values(), vars(spare.findings).values(), strict=True):
-        own.update({key: value for key, value in more.items() if key not in own})
+        own.update(
+            more if isinstance(own, set) else {k: v for k, v in more.items() if k not in own}
+        )
     problems = [*checker.problems, *spare.problems]
     return CheckedRules(
         problems or _never_offered(rules, reached), Summaries(rules, reached), reached
@@ -63,6 +66,9 @@ def _check_sections(checker: Checker) -> None:
     rules, scoring = checker.rules, checker.rules.scoring
     for variable in (*rules.variables.values(), *rules.catalog.every_state()):
         _check_start(checker, variable)
+    for component in rules.catalog.components.values():
+        for place in component.active_in:
+            check_place(checker, place)
     for container in rules.containers.values():
         for entry in container.start:
             if isinstance(entry, syntax.Binary) and entry.op == "*":
@@ -74,7 +80,7 @@ def _check_sections(checker: Checker) -> None:
             for link in filter(None, (container.refill_from, container.pays_to)):
                 checker.expect(link, types.A_PLACE)
     with checker.within(is_acting=True):
-        for expr in filter(None, (scoring.score, *scoring.tie_breaks)):
+        for expr in filter(None, (scoring.score, *scoring.tie_breaks, *scoring.parts.values())):
             checker.expect(expr, A_NUMBER)
         for expr in rules.repetition.same if rules.repetition else ():
             checker.value(expr)
@@ -103,16 +109,31 @@ def _effect_bodies(rules: Rules, name: str) -> Iterator[Steps]:
 
 
 def _check_effects_that_run(checker: Checker) -> None:
-    """Check the effects that something runs, and those that they run in turn."""
-    rules, acting = checker.rules, checker.findings.acting
+    """Check the effects and abilities that can run. They may run others, until no more turn up."""
+    rules, findings = checker.rules, checker.findings
     done: dict[str, set[bool]] = {name: set() for name in sorted(rules.catalog.effect_names)}
+    fired: set[tuple[str, tuple[Type, ...]]] = set()
     found: dict[Steps, list[Problem]] = {}
-    while due := [name for name, ways in done.items() if acting.get(f"effect {name}", ways) - ways]:
+    while True:
+        due = [n for n, ways in done.items() if findings.acting.get(f"effect {n}", ways) - ways]
+        events = [
+            (e, v) for e, values in findings.events.items() for v in values if (e, v) not in fired
+        ]
+        if not (due or events):
+            break
         for name in due:
-            done[name] = set(acting[f"effect {name}"])
+            done[name] = set(findings.acting[f"effect {name}"])
             for steps in _effect_bodies(rules, name):
                 found[steps] = _sure_problems(checker, done[name], _of_steps(checker, steps))
+        for event, values in events:
+            fired.add((event, values))
+            _check_event(checker, event, values)
     checker.problems += [problem for problems in found.values() for problem in problems]
+
+
+def _check_event(checker: Checker, event: str, values: tuple[Type, ...]) -> None:
+    for ability, _ in checker.rules.catalog.abilities[event]:
+        checker.as_event(event, functools.partial(check_ability, checker, ability, values))
 
 
 def _of_steps(checker: Checker, steps: Steps) -> Callable[[], None]:
@@ -148,6 +169,12 @@ def _check_the_rest(checker: Checker, reached: Findings) -> None:
     for name in sorted(rules.catalog.effect_names):
         if f"effect {name}" not in reached.acting:
             checks += [_of_steps(checker, steps) for steps in _effect_bodies(rules, name)]
+    for event in rules.catalog.abilities:
+        if event not in reached.events:
+            _check_event(checker, event, ())
+    for name in sorted(rules.catalog.formula_names):
+        if f"formula {name}" not in reached.acting:
+            checker.formula(name)
     for check in checks:
         problems = _sure_problems(checker, (True, False), check)
         checker.problems += problems

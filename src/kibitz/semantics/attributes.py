@@ -32,10 +32,14 @@ def _of_sort(checker: Checker, subject: Type, sort: Sort, expr: Attribute) -> Ty
     name = expr.name
     if found := ATTRIBUTES.get(sort, {}).get(name):
         return replace(found, names=subject.names) if found.must_be(Sort.PIECE) else found
+    if sort is Sort.BUNDLE:
+        return WHOLE if name in checker.rules.goods else None
     if sort is Sort.PLAYER:
         return _of_player(checker, expr)
     if sort is Sort.PLAYERS:
         each = ATTRIBUTES[Sort.PLAYER].get(name) or _of_player(checker, expr)
+        if each and subject.may_be(Sort.WORD):  # a side, which may have one between its players
+            return each | Type(Sort.STREAM, each)
         return each and Type(Sort.STREAM, each)
     if name == "pieces" and sort in _WITH_PIECES:
         return Type(Sort.PIECES, names=None if sort is Sort.WORD else subject.names)
@@ -56,6 +60,14 @@ def _of_piece(checker: Checker, name: str) -> Type | None:
         return ATTRIBUTES[Sort.PIECE][name]
     if name in checker.states:
         return Type(types.of_declared(checker.states[name]).sort)
+    if name in catalog.bundles:
+        checker.problems += catalog.bad_bundles[name]
+        return types.BUNDLE
+    if name in catalog.formula_names:
+        return checker.formula(name)
+    values = catalog.property_values.get(name)
+    if values and all(value in checker.rules.goods for value in values):
+        return types.GOOD
     match catalog.property_types.get(name):
         case "number":
             return types.DECIMAL if catalog.has_decimals(name) else WHOLE
@@ -71,14 +83,18 @@ def _of_piece(checker: Checker, name: str) -> Type | None:
 def _of_player(checker: Checker, expr: Attribute) -> Type | None:
     rules, name = checker.rules, expr.name
     declared = rules.containers.get(name) or rules.variables.get(name)
-    if declared and declared.is_per_player:
-        return types.of_declared(declared, tuple(a for a in declared.axes if not a.is_player))
+    if declared and declared.takes_player:
+        return types.of_declared(declared, tuple(a for a in declared.axes if not a.takes_player))
+    if name in rules.goods:
+        return WHOLE
     if name in rules.definitions and not rules.definitions[name].parameters:
         with checker.within(is_acting=True):
             return checker.definition(expr, name, ())
     owned = sum(group.mask for group in rules.catalog.groups if group.owner is not None)
     if name == "pieces" or owned & rules.catalog.classes.get(name, 0):
         return Type(Sort.PIECE | Sort.PIECES)
+    if name == "side" and rules.sides:
+        return types.SIDE
     # At another player count, some pieces of this kind may be in the game.
     is_absent = rules.catalog.classes.get(name) == 0
     return ANY if is_absent else None
@@ -94,12 +110,13 @@ def _no_such(checker: Checker, subject: Type, expr: Attribute) -> str:
             listed = ", ".join(each.name for each in rules.definitions[name].parameters)
             return f"this should read like {expr.text}({listed})"
         every = (*rules.containers.values(), *rules.variables.values())
-        known = [each.name for each in every if each.is_per_player]
+        known = [each.name for each in every if each.takes_player]
         known += [*ATTRIBUTES[Sort.PLAYER], *rules.definitions]
     elif subject.may_be(_WITH_PIECES | Sort.PIECE | Sort.CELL):
         known = [] if subject.must_be(Sort.PIECE) else [*known, "count", "pieces"]
         known += [*rules.catalog.property_types, *checker.states]
         known += [*sorted(rules.catalog.effect_names), *ATTRIBUTES[Sort.PIECE]]
+    known += rules.goods if subject.may_be(Sort.BUNDLE | Sort.PLAYER) else ()
     hint = suggest_or_list(name, [in_expression(each, known) for each in known])
     if subject == ANY:
         return f'nothing in the game has a "{name}"{hint}'

@@ -40,6 +40,12 @@ class Findings:
     sorts: dict[Expr, Sort] = field(default_factory=dict)  # of each operator's result
     # For each body that is used, whether a player is acting there: true, false or both.
     acting: defaultdict[str, set[bool]] = field(default_factory=lambda: defaultdict(set))
+    locals: dict[Step, Sort] = field(default_factory=dict)  # all that each `var` is given
+    # For each event that abilities wait for, the types of its values.
+    events: defaultdict[str, dict[tuple[Type, ...], None]] = field(
+        default_factory=lambda: defaultdict(dict)
+    )
+    positions: set[Expr] = field(default_factory=set)  # the indexes that count pieces
 
 
 class Checker:
@@ -51,12 +57,14 @@ class Checker:
         self.states = {state.name: state for state in rules.catalog.every_state()}
         self._hidden = {name for name, c in rules.containers.items() if c.seen_by != "everyone"}
         self._checked: dict[Hashable, tuple[Type, list[Problem]]] = {}
+        self.may_call: set[Expr] = set()  # the spots where a value may come from running steps
         # These change with the place in the rules; see `within`.
         self.scope: dict[str, Type] = {}
         self.is_acting = False
         self.is_paused = False  # in an invariant or the like, which looks at a game from outside
         self.action_scope: dict[str, Type] | None = None  # the names that the action began with
         self._action_names: dict[str, Type] = {}  # all that its own steps have given
+        self.returned: list[Type] | None = None  # in a procedure: what it gives, so far
         self._callers: tuple[str, ...] = ()
         self._owner: Step | str = ""
 
@@ -102,10 +110,42 @@ class Checker:
         """Note that these containers may be added to or shuffled."""
         while places.must_be(Sort.LIST):
             places = places.item or ANY
+        every, board = self.rules.containers.keys(), self.rules.board
+        filled = {board.name} if board and places.may_be(Sort.CELL) else set()
         if places.may_be(Sort.PLACE | Sort.FAMILY | Sort.LIST):
             is_known = places.names is not None and not places.may_be(Sort.LIST)
-            every = self.rules.containers.keys()
-            self.note().fills.update(every & (places.names or ()) if is_known else every)
+            filled |= every & (places.names or ()) if is_known else every
+        self.note().fills.update(filled)
+        for event in (*(f"enters {n}" for n in sorted(filled)), *(f"leaves {n}" for n in every)):
+            self.fire(event, (types.PIECE,))
+        for component in self.rules.catalog.components.values():
+            if any(place.name in filled for place in component.active_in):
+                with self.within(is_acting=True):
+                    for column in component.abilities:
+                        self.note("trigger")
+                        self.use(f"effect {column}")
+
+    def fire(self, event: str, values: tuple[Type, ...]) -> None:
+        """Note that an event can happen here. Its abilities are checked later, with these types."""
+        if event in self.rules.catalog.abilities:
+            self.findings.events[event][values] = None
+            self.note("" if event.startswith("change ") else "trigger").callees.add(
+                f"effect {event}"
+            )
+
+    def allow_calls(self, expr: Expr) -> Expr:
+        """Let a procedure give this value, or a part of it that has no piece waiting beside it."""
+        self.may_call.add(expr)
+        if isinstance(expr, syntax.Unary):
+            self.allow_calls(expr.operand)
+        elif isinstance(expr, syntax.Binary):
+            self.allow_calls(expr.left)
+            if expr.op in ("and", "or", "*", "<", "<=", ">", ">="):
+                self.allow_calls(expr.right)
+        elif isinstance(expr, syntax.Call) and expr.name in self.rules.procedures:
+            for argument in expr.arguments:
+                self.allow_calls(argument)
+        return expr
 
     def bind(self, name: Name, type_: Type) -> None:
         """Give a name its type. Only `it` may shadow a name; words, such as kinds, give way."""
@@ -180,7 +220,7 @@ class Checker:
             meaning, owner, self._owner = meanings.STEPS[step.part], self._owner, step
             self.note(step.part, meaning.does)
             if "when" in step:
-                self.expect(step["when"], A_TRUTH)
+                self.expect(self.allow_calls(step["when"]), A_TRUTH)
             check = meaning.check or Checker.every_key
             if "when" in step:
                 with self.within():
@@ -199,17 +239,52 @@ class Checker:
             given, want = step.get(key), meaning.wants.get(key) or _CONDITIONS.get(key)
             if want and given:
                 for expr in given if isinstance(given, tuple) else (given,):
-                    found = self.expect(expr, want)
+                    is_tested_between_steps = key in ("while", "until")
+                    found = self.expect(
+                        self.allow_calls(expr) if is_tested_between_steps else expr, want
+                    )
                     if key == meaning.fills:
                         self.fill(found)
             elif isinstance(given, tuple) and given and isinstance(given[0], Step):
                 self.steps(given)
 
     def definition(self, use: Expr, name: str, given: tuple[Type, ...]) -> Type:
+        self.fire(f"change {name}", given)
         return self._call(use, f"definition {name}", self.rules.definitions[name], given)
 
+    def formula(self, name: str) -> Type:
+        """Check every cell of a column of formulas."""
+        kinds, key = self.rules.catalog.kinds, f"formula {name}"
+        cells = {
+            kind.formulas[name].text: kind.formulas[name] for kind in kinds if name in kind.formulas
+        }
+
+        def check() -> Type:
+            numbers = (k.properties.get(name) for k in kinds if name not in k.formulas)
+            plain = [
+                types.DECIMAL if "." in each.value else types.WHOLE for each in numbers if each
+            ]
+            return expressions.either(*map(self.value, cells.values()), *plain, types.NONE)
+
+        self.use(key)
+        if key in self._callers:  # one that reads itself is refused when it is lowered
+            return ANY
+        with self.within(is_acting=True, _callers=(*self._callers, key)):
+            result, problems = self._once((key,), check, scope={}, _owner=key)
+        self.problems += problems
+        return result
+
     def procedure(self, use: Expr, name: str, given: tuple[Type, ...]) -> Type:
+        self.fire(f"instead {name}", given)
+        self.fire(f"after {name}", given)
         return self._call(use, name, self.rules.procedures[name], given)
+
+    def result_of(self, use: Expr, name: str, given: tuple[Type, ...]) -> Type:
+        """Of a procedure that is used as a value."""
+        if not expressions.returns_value(self.rules.procedures[name]):
+            return self.report(use, f'"{name}" is a step, but a value is needed here')
+        self.note("do")
+        return self.procedure(use, name, given)
 
     def _call(
         self, use: Expr, key: str, callee: Definition | Procedure, given: tuple[Type, ...]
@@ -251,8 +326,10 @@ class Checker:
                 self.bind(parameter, type_)
             if isinstance(callee, Definition):
                 return self.value(callee.value)
-            self.continue_with(callee.steps)
-            return types.NONE
+            returned = [types.NONE]
+            with self.within(returned=returned):
+                self.continue_with(callee.steps)
+            return expressions.either(*returned[::-1])
 
         callers = (*self._callers, callee.name.name)
         return self._once((key, *given), check, scope={}, _callers=callers, _owner=key)
@@ -263,7 +340,11 @@ class Checker:
         def check() -> Type:
             if action.when:
                 self.expect(action.when, A_TRUTH)
-            self.steps(action.steps)
+            with self.within(returned=None):
+                self.continue_with(action.steps)
+                chosen = tuple(self.scope.get(name, ANY) for name in action.choices)
+                self.fire(f"instead {action.name}", chosen)
+                self.fire(f"after {action.name}", chosen)
             with self.within(scope={**self._action_names, **scope}):
                 for blank in action.notation or ():
                     if isinstance(blank, Expr):
@@ -276,6 +357,11 @@ class Checker:
             inside = {"scope": dict(scope), "action_scope": dict(scope), "_owner": key}
             with self.within(is_acting=True, action_scope=None, _callers=(*self._callers, key)):
                 self.problems += self._once((key, *scope.items()), check, **inside)[1]
+
+    def as_event(self, event: str, check: Callable[[], None]) -> None:
+        """Check an ability, and note what it does as its event's."""
+        with self.within(scope={}, is_acting=True, _owner=f"effect {event}"):
+            check()
 
     def _once(
         self, key: tuple[Hashable, ...], check: Callable[[], Type], **setting: Any

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from kibitz.errors import suggest
 from kibitz.language import syntax
-from kibitz.language.model import Container
+from kibitz.language.model import Container, Procedure, steps_within
 from kibitz.language.syntax import Expr, Name
 from kibitz.semantics import attributes, meanings, names, types
+from kibitz.semantics.meanings import Does
 from kibitz.semantics.types import (
+    A_BUNDLE,
     A_COLLECTION,
     A_NUMBER,
     A_TRUTH,
@@ -27,6 +31,8 @@ from kibitz.semantics.types import (
 if TYPE_CHECKING:
     from kibitz.semantics.checker import Checker
 
+ONLY_IN_STEPS = 'so it cannot stand here; give its result a name first, with "let"'
+
 _SET_OF = {
     **{Sort.PIECE: Sort.PIECES, Sort.CELL: Sort.CELLS},
     **{Sort.PLAYER: Sort.PLAYERS, Sort.LANE: Sort.LANES},
@@ -38,6 +44,7 @@ _COMPARABLE = (
     (Sort.NONE, Sort.THING | Sort.EFFECT),
     (Sort.PIECE, Sort.WORD | Sort.CELL),
     (Sort.SET, A_COLLECTION.sort),
+    (Sort.BUNDLE, A_BUNDLE.sort | Sort.WHOLE),
 )
 
 
@@ -57,6 +64,8 @@ def type_of(checker: Checker, expr: Expr) -> Type:
             return _call(checker, expr)
         case syntax.CallFor():
             return _call_for(checker, expr)
+        case syntax.Amounts():
+            return _amounts(checker, expr)
         case syntax.Unary(op="not"):
             checker.expect(expr.operand, A_TRUTH)
             return TRUTH
@@ -82,17 +91,18 @@ def type_of(checker: Checker, expr: Expr) -> Type:
 def _name(checker: Checker, name: Name) -> Type:
     word, rules = name.name, checker.rules
     if word in checker.scope:
-        return checker.scope[word]
-    if word in meanings.NAMES:
+        return replace(checker.scope[word], local=None)
+    if word in meanings.NAMES and word not in meanings.LATER:
         checker.note(word)
         return meanings.NAMES[word]
     if word in rules.numbers:
         value = rules.numbers[word].value
         every = value if isinstance(value, tuple) else (value,)
         each = types.union(WHOLE if n.denominator == 1 else DECIMAL for n in every)
+        checker.fire(f"change {word}", ())
         return Type(Sort.LIST, each) if isinstance(value, tuple) else each
     if declared := rules.containers.get(word) or rules.variables.get(word):
-        missing = (axis for axis in declared.axes if not (axis.is_player and checker.is_acting))
+        missing = (axis for axis in declared.axes if not (axis.takes_player and checker.is_acting))
         return types.of_declared(declared, tuple(missing))
     if word in rules.definitions:
         return checker.definition(name, word, ())
@@ -102,13 +112,35 @@ def _name(checker: Checker, name: Name) -> Type:
         return types.CELLS
     if rules.board and rules.board.find(word) is not None:
         return types.CELL
+    if word in rules.goods:
+        return types.GOOD
+    if rules.sides and word in rules.sides.labels:
+        return types.SIDE
     if word in checker.words or rules.catalog.words.spelling(word) in checker.words:
         return WORD
+    if word in rules.procedures and name in checker.may_call:
+        return checker.result_of(name, word, ())
+    if word in meanings.NAMES:
+        checker.note(word)
+        return meanings.NAMES[word]
     if word == "to_move" and checker.is_paused:
         return types.PLAYER
     if word in (f"p{count}" for count in range(1, rules.player_counts[-1] + 1)):
         return types.PLAYER  # of a larger game; it is a mistake only if it is reached
     return checker.report(name, names.no_such_name(rules, word, [*checker.scope, *checker.words]))
+
+
+def _amounts(checker: Checker, expr: syntax.Amounts) -> Type:
+    first, goods = expr.goods[0], checker.rules.goods
+    if not goods or not first.names <= {*checker.scope, *checker.declared, *goods}:
+        if goods and isinstance(first, Name) and (hint := suggest(first.name, goods)):
+            return checker.report(first, f'no good "{first.name}"{hint}')
+        checker.problems += expr.stray_word().problems
+        return ANY
+    for count, good in zip(expr.counts, expr.goods, strict=True):
+        checker.expect(count, A_WHOLE_NUMBER)
+        checker.expect(good, types.Want(Sort.WORD, "a good"))
+    return types.BUNDLE
 
 
 def either(*options: Type) -> Type:
@@ -129,7 +161,7 @@ def _match(checker: Checker, expr: syntax.Match) -> Type:
     for label in expr.labels:
         if not (label.value in checker.words or re.fullmatch(r"-?[0-9]{1,9}", label.value)):
             case = _name(checker, Name(label.source, label.start, label.end, label.value))
-            _compare(checker, subject, case, label)
+            compare(checker, subject, case, label)
     results = dict.fromkeys(expr.results)
     otherwise = checker.value(expr.otherwise) if expr.otherwise else types.NONE
     return either(*map(checker.value, results), otherwise)
@@ -143,7 +175,7 @@ def _binary(checker: Checker, expr: syntax.Binary) -> Type:
         return Type(Sort.RANGE) if op == ".." else TRUTH
     left, right = map(checker.value, sides)
     if op in ("==", "is", "!=", "is not"):
-        _compare(checker, left, right, expr.right)
+        compare(checker, left, right, expr.right)
     elif op in ("in", "not in"):
         checker.require(right, A_COLLECTION, expr.right)
         checker.look_at(left)
@@ -158,11 +190,16 @@ def calculate(
 ) -> Type:
     """The type of arithmetic, of an order, or of the sum or difference of two sets."""
     found = []
+    if left.single.may_be(Sort.BUNDLE) or right.single.may_be(Sort.BUNDLE):
+        found.append(TRUTH if op[0] in "<>" else types.BUNDLE)
+        if left.single.must_be(Sort.BUNDLE) or right.single.must_be(Sort.BUNDLE):
+            _check_bundles(checker, op, (left, right), (first, second))
+            return found[0]
     if op in "+-" and left.may_be(_ADDED_AS_SETS) and right.may_be(A_COLLECTION.sort):
         both = left | right
         found.append(Type(as_set(checker, both).sort & Sort.SET or Sort.SET, None, both.names))
         if not (left.single.may_be(A_NUMBER.sort) and right.single.may_be(A_NUMBER.sort)):
-            return found[0]
+            return types.union(found)
     if op in "+-" and left.must_be(_ADDED_AS_SETS) and right.must_be(Sort.NUMBER):
         checker.require(left, A_NUMBER, first)
         return ANY
@@ -170,7 +207,17 @@ def calculate(
     return types.union([*found, TRUTH if op[0] in "<>" else types.of_numbers(numbers)])
 
 
-def _compare(checker: Checker, left: Type, right: Type, where: Expr) -> None:
+def _check_bundles(checker: Checker, op: str, sides: Sequence[Type], where: Sequence[Expr]) -> None:
+    if op in ("<", ">", "%"):
+        fix = 'write ">=" or "<=" for "of every good", or compare their .count'
+        checker.report(where[1], f'goods cannot be compared or divided with "{op}"; {fix}')
+    for side, expr in zip(sides, where, strict=True):
+        is_factor = op in "*/" and (expr is where[1] or op == "*") and not side.may_be(Sort.BUNDLE)
+        if expr.text != "0":
+            checker.require(side, A_WHOLE_NUMBER if is_factor else A_BUNDLE, expr)
+
+
+def compare(checker: Checker, left: Type, right: Type, where: Expr) -> None:
     left, right = left.single, right.single
     checker.look_at(left | right)
     pairs = (*_COMPARABLE, *(pair[::-1] for pair in _COMPARABLE))
@@ -185,12 +232,20 @@ def _compare(checker: Checker, left: Type, right: Type, where: Expr) -> None:
 def _index(checker: Checker, expr: syntax.Index) -> Type:
     subject = checker.value(expr.subject)
     given = [checker.value(each).single for each in expr.indexes]
+    if _is_position(checker, subject, given):
+        checker.findings.positions.add(expr)
+        checker.require(given[0], A_WHOLE_NUMBER, expr.indexes[0])
+        return Type(Sort.PIECE, names=subject.names)
+    if subject.must_be(Sort.BUNDLE) and not subject.declared:
+        checker.require(given[0], types.Want(Sort.WORD, "a good"), expr.indexes[0])
+        return WHOLE
     if subject.declared:
         missing = list(subject.missing)
         for index in given:
             if index.may_be(Sort.PLAYER) and not index.must_be(Sort.PLAYER | Sort.NONE):
                 return ANY
-            fitting = [axis for axis in missing if axis.is_player == index.may_be(Sort.PLAYER)]
+            is_player = index.may_be(Sort.PLAYER)
+            fitting = [a for a in missing if (a.takes_player if is_player else not a.is_player)]
             if fitting:
                 missing.remove(fitting[0])
         if not subject.declared.axes:
@@ -198,13 +253,22 @@ def _index(checker: Checker, expr: syntax.Index) -> Type:
             message = f'there is only one "{subject.declared.name}", so it takes no index{hint}'
             return checker.report(expr.indexes[0], message)
         return types.of_declared(subject.declared, tuple(missing))
-    if subject.may_be(Sort.FAMILY):
+    if subject.may_be(Sort.FAMILY | Sort.BUNDLE) or subject.single.may_be(Sort.BUNDLE):
         return ANY
     if not subject.may_be(Sort.LIST | Sort.DICE) or len(given) != 1:
         message = f'"{expr.subject.text}" is {subject.noun}, which takes no such index'
         return checker.report(expr, message)
     checker.require(given[0], A_WHOLE_NUMBER, expr.indexes[0])
     return either(item_of(checker, Type(subject.sort & (Sort.LIST | Sort.DICE), subject.item)))
+
+
+def _is_position(checker: Checker, subject: Type, indexes: Sequence[Type]) -> bool:
+    """Whether an index counts the pieces of a container that has an order."""
+    if subject.sort != Sort.PLACE or len(indexes) != 1 or not indexes[0].may_be(Sort.WHOLE):
+        return False
+    containers = [checker.rules.containers.get(name) for name in subject.names or ()]
+    is_ordered = bool(containers) and all(each and each.ordered for each in containers)
+    return is_ordered and not indexes[0].may_be(Sort.PLAYER)
 
 
 def item_of(checker: Checker, collection: Type) -> Type:
@@ -219,6 +283,8 @@ def item_of(checker: Checker, collection: Type) -> Type:
             found.append(types.CELL)
         elif sort in Sort.PLAYER | Sort.PLAYERS:
             found.append(types.PLAYER)
+        elif sort is Sort.BUNDLE:
+            found.append(types.GOOD)
         elif sort is Sort.LANES:
             found.append(Type(Sort.LANE))
         elif sort in A_COLLECTION.sort:
@@ -234,7 +300,7 @@ def as_set(checker: Checker, collection: Type) -> Type:
     """The set that a collection's items make up, or a stream of them if they make none."""
     item = item_of(checker, collection)
     found = [Type(_SET_OF[sort], names=item.names) for sort in item.sort if sort in _SET_OF]
-    if collection.may_be(Sort.SERIES | Sort.RANGE | Sort.DICE):
+    if collection.may_be(Sort.SERIES | Sort.RANGE | Sort.DICE | Sort.BUNDLE):
         found.append(Type(Sort.STREAM, item))
         found += [Type(Sort.SET)] * item.may_be(A_COLLECTION.sort & ~Sort.PLAYER)
     return types.union(found)
@@ -257,15 +323,27 @@ def _generator(checker: Checker, expr: syntax.Generator) -> Type:
 def _call(checker: Checker, call: syntax.Call) -> Type:
     rules, name = checker.rules, call.name
     definition, function = rules.definitions.get(name), meanings.FUNCTIONS.get(name)
+    if name in meanings.LATER and (definition or name in rules.procedures):
+        function = None
     if definition and (definition.parameters or not function):
         return checker.definition(call, name, tuple(map(checker.value, call.arguments)))
+    if name in rules.patterns and len(call.arguments) == 1:
+        checker.look_at(checker.expect(call.arguments[0], types.SOME_PIECES))
+        return TRUTH
     if function is None:
+        if name in rules.procedures and call in checker.may_call:
+            given = (as_named(checker, checker.value(each)) for each in call.arguments)
+            return checker.result_of(call, name, tuple(given))
+        if name in rules.procedures and returns_value(rules.procedures[name]):
+            return checker.report(call, f'"{name}" runs steps, {ONLY_IN_STEPS}')
         if name in rules.procedures or name in meanings.STEPS:
             return checker.report(call, f'"{name}" is a step, but a value is needed here')
-        hint = suggest(name, [*meanings.FUNCTIONS, *rules.definitions])
+        hint = suggest(name, [*meanings.FUNCTIONS, *rules.definitions, *rules.patterns])
         return checker.report(call, f'no function "{name}"{hint}')
     if not function.accepts(len(call.arguments)):
         return checker.report(call, f"this should read like {function.usage}")
+    if Does.ASK in function.does and call not in checker.may_call:
+        return checker.report(call, f'"{name}" asks a question, {ONLY_IN_STEPS}')
     checker.note(name, function.does)
     if callable(function.gives):
         return function.gives(checker, call)
@@ -296,3 +374,7 @@ def as_named(checker: Checker, value: Type) -> Type:
     if value.sort == Sort.STREAM and sets.may_be(Sort.SET):
         return Type(sets.sort & Sort.SET, None, sets.names)
     return value | sets
+
+
+def returns_value(procedure: Procedure) -> bool:
+    return any(step.part == "return" and "value" in step for step in steps_within(procedure.steps))

@@ -48,6 +48,7 @@ class FunctionMeaning:
         return least <= arguments <= (99 if "..." in given else len(given))
 
 
+LATER: set[str] = set()  # the parts added since the first release, which give way to a file's names
 STEPS: dict[str, StepMeaning] = {}
 FUNCTIONS: dict[str, FunctionMeaning] = {}
 NAMES: dict[str, Type] = {}

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Collection, Iterator, Sequence
 
 from kibitz.errors import suggest
 from kibitz.language import syntax
-from kibitz.language.model import Rules
+from kibitz.language.model import Ability, Rules
+from kibitz.language.seats import SEAT_LABELS
 from kibitz.language.syntax import Expr, Name
 from kibitz.semantics import meanings
 
@@ -22,7 +24,7 @@ def declared_names(rules: Rules) -> dict[str, str]:
         **dict.fromkeys(rules.variables, "a variable"),
         **dict.fromkeys(rules.containers, "a container"),
         **dict.fromkeys(rules.numbers, "a number"),
-        **dict.fromkeys(meanings.NAMES, "built in"),
+        **dict.fromkeys(meanings.NAMES.keys() - meanings.LATER, "built in"),
     }
 
 
@@ -40,6 +42,7 @@ def declared_words(rules: Rules) -> Iterator[str]:
     yield from rules.board.steps if rules.board else ()
     for name, parts in catalog.words.columns.items():
         yield from parts if catalog.property_types[name] == "word" else ()
+    yield from rules.sides.labels if rules.sides else ()
 
 
 def coined_words(rules: Rules) -> Iterator[str]:
@@ -49,6 +52,24 @@ def coined_words(rules: Rules) -> Iterator[str]:
             for item in source.items:
                 if isinstance(item, Name | syntax.Quoted):
                     yield item.name if isinstance(item, Name) else item.value
+
+
+def new_names(rules: Rules, ability: Ability) -> list[str]:
+    """For each of an ability's patterns, the name that it gives the value; "" if it tests it."""
+    known, components = _known_names(rules), rules.catalog.components
+    names = (pattern.name if isinstance(pattern, Name) else "" for pattern in ability.patterns)
+    return [name if name not in known or name in components else "" for name in names]
+
+
+@functools.lru_cache(maxsize=8)
+def _known_names(rules: Rules) -> set[str]:
+    return {
+        *declared_names(rules),
+        *declared_words(rules),
+        *coined_words(rules),
+        *rules.seat_names,
+        *SEAT_LABELS,
+    }
 
 
 def no_such_name(rules: Rules, word: str, others: Collection[str]) -> str:

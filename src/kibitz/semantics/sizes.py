@@ -49,7 +49,7 @@ class Sizes:
     def _size_of(self, step: Step, depth: int) -> float:
         total = _SIZES.get(step.part, 1) + sum(map(self._size_of_expression, _expressions(step)))
         for callee in self._summaries.callees(step):
-            if callee.startswith("definition "):
+            if callee.startswith(("definition ", "formula ", "effect change ")):
                 continue
             if not callee.startswith("effect "):
                 total += self.size(callee, depth)

@@ -1,6 +1,7 @@
 """What each procedure, effect, action and definition may do, with all that it calls.
 
-A body is known by a key: a procedure's name, `effect on_play`, `action buy` or `definition rich`.
+A body is known by a key: a procedure's name, `effect on_play`, `effect after buy`,
+`action buy` or `definition rich`.
 """
 
 from __future__ import annotations
@@ -35,6 +36,8 @@ class Summaries:
             for text, steps in (k.effects[name] for k in rules.catalog.kinds if name in k.effects):
                 distinct.setdefault(text.value, steps)
             self.bodies[f"effect {name}"] = tuple(s for steps in distinct.values() for s in steps)
+        for event, abilities in rules.catalog.abilities.items():
+            self.bodies[f"effect {event}"] = tuple(s for each, _ in abilities for s in each.steps)
         self._summaries: dict[str | Step, Summary] = {}
 
     def callees(self, step: Step) -> list[str]:

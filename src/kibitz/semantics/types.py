@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Flag, auto
 
-from kibitz.language.model import Axis, Container, Indexed, Variable
+from kibitz.language.model import Axis, Container, Holding, Indexed, Step, Variable
 
 
 class Sort(Flag):
@@ -36,6 +36,7 @@ class Sort(Flag):
     RANGE = auto()
     DICE = auto()
     STREAM = auto()  # a generator
+    BUNDLE = auto()
     NONE = auto()
 
     NUMBER = WHOLE | DECIMAL
@@ -65,6 +66,7 @@ NOUNS = {
     Sort.RANGE: "a range of numbers",
     Sort.DICE: "dice",
     Sort.STREAM: "several values",
+    Sort.BUNDLE: "some goods",
     Sort.NONE: "none",
 }
 _NAMED = Sort.OF_PIECES | Sort.EFFECT | Sort.WORD
@@ -78,6 +80,7 @@ class Type:
     names: frozenset[str] | None = None
     declared: Indexed | None = None  # the container or variable that it names
     missing: tuple[Axis, ...] = ()  # the indexes that this still needs
+    local: Step | None = None  # the `var` step that gave it its name
 
     def may_be(self, sort: Sort) -> bool:
         return bool(self.sort & sort)
@@ -119,7 +122,9 @@ WHOLE, DECIMAL, TRUTH, WORD, NONE = map(
 )
 PLAYER, CELL, PIECE, PLACE = map(Type, (Sort.PLAYER, Sort.CELL, Sort.PIECE, Sort.PLACE))
 PLAYERS, CELLS, PIECES, LANES = map(Type, (Sort.PLAYERS, Sort.CELLS, Sort.PIECES, Sort.LANES))
-WORDS = Type(Sort.LIST, WORD)
+WORDS, BUNDLE = Type(Sort.LIST, WORD), Type(Sort.BUNDLE)
+GOOD = Type(Sort.WORD | Sort.WHOLE)  # where a number is needed, it is how many the player has
+SIDE = Type(Sort.WORD | Sort.PLAYERS)
 
 _OF_VARIABLES = {
     **{"number": WHOLE, "truth": TRUTH, "word": WORD, "player": PLAYER},
@@ -134,8 +139,14 @@ def of_declared(declared: Indexed, missing: tuple[Axis, ...] = ()) -> Type:
     else:
         assert isinstance(declared, Container)
         each = Type(Sort.PLACE, names=frozenset({declared.name}))
+    if isinstance(declared, Holding) and declared.axes[-1] in missing:
+        each = Type(Sort.BUNDLE, None, None, declared, missing)
+        return each if len(missing) == 1 else Type(Sort.FAMILY, BUNDLE, None, declared, missing)
     if missing:
-        return Type(Sort.FAMILY, each, each.names, declared, missing)
+        # Pieces can be moved to groups, of which they then make a new one.
+        is_groups = getattr(declared, "type", "") == "groups" and missing == declared.axes[-1:]
+        sort = Sort.FAMILY | Sort.PLACE if is_groups else Sort.FAMILY
+        return Type(sort, each, each.names, declared, missing)
     return Type(each.sort, None, each.names, declared)
 
 
@@ -159,7 +170,8 @@ class Want:
 ANYTHING = Want(ANY.sort, "a value")
 A_NUMBER = Want(Sort.NUMBER | Sort.TRUTH, "a number")
 A_WHOLE_NUMBER = Want(Sort.WHOLE | Sort.TRUTH, "a number")
-A_TRUTH = Want(Sort.TRUTH | Sort.THING | Sort.SET | Sort.EFFECT, "true or false")
+A_TRUTH = Want(Sort.TRUTH | Sort.THING | Sort.SET | Sort.EFFECT | Sort.BUNDLE, "true or false")
+A_BUNDLE = Want(Sort.BUNDLE | Sort.WORD | Sort.NONE | Sort.LIST, "an amount of goods")
 A_WORD = Want(Sort.WORD | Sort.NONE | Sort.WHOLE, "a word")
 A_PLAYER = Want(Sort.PLAYER, "a player")
 A_PIECE = Want(Sort.PIECE, "a piece")
@@ -175,7 +187,8 @@ SOME_PLAYERS = Want(
     Sort.PLAYER | Sort.PLAYERS | Sort.NONE | Sort.LIST | Sort.STREAM, "a player or several"
 )
 SOME_PIECES = Want(
-    A_COLLECTION.sort & ~(Sort.PLAYER | Sort.PLAYERS | Sort.RANGE | Sort.DICE | Sort.LANES),
+    A_COLLECTION.sort
+    & ~(Sort.PLAYER | Sort.PLAYERS | Sort.RANGE | Sort.DICE | Sort.LANES | Sort.BUNDLE),
     "a piece or several",
 )
 SOME_CELLS = Want(SOME_PIECES.sort | Sort.LANES, "a cell or several")
@@ -183,6 +196,8 @@ SOME_CELLS = Want(SOME_PIECES.sort | Sort.LANES, "a cell or several")
 
 def want_of(variable: Variable) -> Want:
     """What can be stored in a variable."""
+    if isinstance(variable, Holding):
+        return Want(A_BUNDLE.sort | Sort.WHOLE, A_BUNDLE.noun)
     wants = {"number": A_WHOLE_NUMBER, "truth": A_TRUTH, "word": A_WORD, "cell": A_CELL}
     one = _OF_VARIABLES[variable.type]
     return {**wants, "cells": SOME_CELLS}.get(variable.type) or Want(one.sort | Sort.NONE, one.noun)

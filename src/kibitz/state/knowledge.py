@@ -164,6 +164,19 @@ class Knowledge(StateKind):
         with ir.count(self.observers) as observer:
             self._strike(observer * self.store.size + piece, place)
 
+    def pass_round(self, places: range, targets: ir.Array) -> None:
+        """All that was in each of these places is now in its target, so guesses follow it there."""
+        every = sum(self.places.spots[place].secret_bit for place in places)
+        with ir.count(self.guesses.length if every else 0) as slot:
+            guess = self.guesses[slot]
+            moved = ir.var(guess & ~every)
+            with (
+                ir.count(len(places)) as seat,
+                ir.when(guess & self.places.secret_bit[places.start + seat]),
+            ):
+                moved.set(moved | self.places.secret_bit[targets[seat]])
+            self.guesses[slot] = moved
+
     def _strike(self, slot: Num, place: Num) -> None:
         rest = self.guesses[slot] & ~self.places.secret_bit[place]
         with ir.when(rest != 0):

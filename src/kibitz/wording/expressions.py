@@ -79,6 +79,11 @@ class Phrasing:
                 return f"{value(subject)} for {listed(map(value, indexes))}"
             case syntax.Generator():
                 return self.generated(expr, "each")
+            case syntax.Amounts(counts=counts, goods=goods):
+                pairs = zip(counts, goods, strict=True)
+                return listed(
+                    f"{self._part(count, '*')} {self._good(good)}" for count, good in pairs
+                )
             case syntax.CallFor(subject=subject, call=call):
                 return f"{value(call)} for {value(subject)}"
             case syntax.Call():
@@ -92,6 +97,9 @@ class Phrasing:
         if words := words(self, call) if callable(words) else self.filled(words, call):
             return words
         return f"{spaced(call.name)} ({', '.join(map(self.value, call.arguments))})"
+
+    def _good(self, good: Expr) -> str:
+        return worded(good.text) if good.text in self.rules.goods else f"of {self.value(good)}"
 
     def filled(self, words: str, call: syntax.Call, joint: str = "and") -> str:
         """The words, with the call's values in place of `{}`."""
@@ -128,7 +136,7 @@ class Phrasing:
 
     def _is_per_player(self, name: str) -> bool:
         thing = self.rules.containers.get(name) or self.rules.variables.get(name)
-        return bool(thing and thing.is_per_player)
+        return bool(thing and thing.takes_player)
 
     def _named(self, name: str) -> str:
         if self._is_personal(name) and (is_noun(name) or name in self.rules.variables):

@@ -40,6 +40,7 @@ class CompiledGame(Game):
         self.has_secrets = schema.hides_pieces or schema.has_sealed_choices
         self.is_foreseeable = not (self.has_secrets or schema.chance)
         self.has_scores = bool(rules.scoring.score)
+        self.merges_moves = any(action.most for action in rules.actions.values())
         self.has_stakes = rules.scoring.range is not None
 
     @property

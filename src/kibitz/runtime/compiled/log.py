@@ -29,6 +29,12 @@ def decoded(schema: Schema, kind: int, a: int, b: int, c: int, d: int) -> events
             return events.Shuffled(schema.spots[a])
         case Entry.ROLL:
             return events.Rolled(a, b, None if c < 0 else c)
+        case Entry.ABILITY:
+            return events.AbilityUsed(a, None if b < 0 else b, c, d)
+        case Entry.ROUND_BEGAN:
+            return events.RoundBegan(schema.rounds[a])
+        case Entry.ROUND_ENDED:
+            return events.RoundEnded(schema.rounds[a])
         case Entry.STEP:
             return events.StepRan(schema.steps[a])
     return _BARE[Entry(kind)]

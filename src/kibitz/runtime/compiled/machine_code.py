@@ -75,6 +75,14 @@ class MachineCode(EntryPoints):
         self.checked(self.function("scores")(block, observer, out))
         return [from_thousandths(score) for score in out]
 
+    def score_parts(self, block: bytes, observer: int) -> list[dict[str, float]]:
+        names = list(self._program.rules.scoring.parts)
+        out = self._buffer("score_parts", ctypes.c_int64, self.players * len(names))
+        if names:
+            self.checked(self.function("score_parts")(block, observer, out))
+        numbers = map(from_thousandths, out)
+        return [{name: next(numbers) for name in names} for _ in range(self.players)]
+
     def evaluate(self, block: bytes, which: int, seat: int, function: Callable[..., int]) -> float:
         """The value of one expression of `function`, which is `invariant` or another evaluator."""
         out = self._buffer("value", ctypes.c_int64, 1)

@@ -17,6 +17,7 @@ from kibitz.errors import IllegalMove
 from kibitz.runtime.compiled import typed_moves
 from kibitz.runtime.compiled.notation import Spelling
 from kibitz.runtime.compiled.partial_move import CompiledMove
+from kibitz.runtime.events import ActionTaken
 from kibitz.runtime.positions import MAX_MOVES, TooManyMoves
 from kibitz.runtime.typed_text import folded, words
 
@@ -41,10 +42,18 @@ class Line(NamedTuple):
 def lines(
     start: CompiledMove, wanted: Callable[[Spelling], bool] | None = None, listing: str = "legal"
 ) -> Iterator[Line]:
-    """Each move, lazily, in the order of its answers. The caller bounds how many it takes."""
+    """Each move, lazily, in the order of its answers. The caller bounds how many it takes.
+
+    Unless some are `wanted`, an action with a `most` step has one for each position that results.
+    """
     waiting, listed = [start], start.game.entry_points.listed
+    reached, merges = set[bytes](), start.game.merges_moves and not wanted
     while waiting:
         move = waiting.pop()
+        if merges and any(type(each) is ActionTaken and each.action.most for each in move.events):
+            if move.block in reached:
+                continue
+            reached.add(move.block)
         if wanted or move.finished:
             spelling = move.spelling()
             if wanted and not wanted(spelling):
@@ -72,6 +81,8 @@ def count(start: CompiledMove, most: int) -> int:
     Every legal answer begins at least one move, so those still waiting count too.
     """
     points = start.game.entry_points
+    if start.game.merges_moves:
+        return sum(1 for _ in itertools.islice(lines(start), most + 1))
     waiting = [(start.block, answer) for answer in start.legal(lenient=True)]
     ended = 0
     while waiting and ended + len(waiting) <= most:

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, final
 
 from kibitz.errors import IllegalMove, RulesError
 from kibitz.runtime.compiled import disclosure, history, moves
 from kibitz.runtime.compiled.history import History, Origin, Told
 from kibitz.runtime.compiled.partial_move import CompiledMove
-from kibitz.runtime.events import Events
+from kibitz.runtime.events import Events, abilities_under_way
 from kibitz.runtime.positions import Disclosure, Move, Position, State, View, checked_seed, route
+from kibitz.schema import TOO_DEEP
 
 if TYPE_CHECKING:
     from kibitz.runtime.compiled.game import CompiledGame
@@ -88,7 +90,7 @@ class CompiledState(_CompiledPosition, State):
         block, code, events = game.entry_points.answered(block, 0)
         state = CompiledState(game, block, History(None, None, events), origin)
         if code < 0:
-            raise state.failure(code)
+            raise state.failure(code, events=events)
         return state
 
     def altered(self, block: bytes | bytearray) -> CompiledState:
@@ -105,6 +107,10 @@ class CompiledState(_CompiledPosition, State):
     @property
     def scores(self) -> list[float]:
         return self.game.entry_points.scores(self.block, -1)
+
+    @property
+    def score_parts(self) -> list[dict[str, float]]:
+        return self.game.entry_points.score_parts(self.block, -1)
 
     @property
     def history(self) -> list[str]:
@@ -126,7 +132,7 @@ class CompiledState(_CompiledPosition, State):
         block, code, events = game.entry_points.answered(self.block, answer)
         events = self.under_way + events
         if code < 0:
-            raise self.failure(code, game.notation.spell(events).text)
+            raise self.failure(code, game.notation.spell(events).text, events)
         if game.entry_points.mid_move(block):
             return CompiledState(game, block, self.past, self.origin, self.settled, events)
         return CompiledState(game, block, History(self.past, self.seat, events), self.origin)
@@ -150,10 +156,14 @@ class CompiledState(_CompiledPosition, State):
     def disclosed(self, answers: Sequence[int], after: CompiledState) -> Disclosure | None:
         return disclosure.of_move(self, answers, after)
 
-    def failure(self, code: int, last: str = "") -> RulesError:
+    def failure(self, code: int, last: str = "", events: Events = ()) -> RulesError:
         played = [*self.history, *filter(None, [last or self._move_that_fails(code)])]
         reached = route(self.origin.seed, played, self.origin.position)
-        return self.game.entry_points.error(code, reached)
+        first, *rest = self.game.entry_points.error(code, reached).problems
+        if first.message == TOO_DEEP and (chain := abilities_under_way(events)):
+            kinds = (self.game.rules.catalog.group(each.piece).kind.name for each in chain)
+            first = replace(first, message=f"{TOO_DEEP}: {', '.join(kinds)}, ...")
+        return RulesError([first, *rest])
 
     def _move_that_fails(self, code: int) -> str:
         """The start of the move that look-ahead gave up on, if that is what went wrong."""
@@ -195,6 +205,10 @@ class CompiledView(_CompiledPosition, View):
     @property
     def scores(self) -> list[float]:
         return self.game.entry_points.scores(self.block, self.observer_index)
+
+    @property
+    def score_parts(self) -> list[dict[str, float]]:
+        return self.game.entry_points.score_parts(self.block, self.observer_index)
 
     @property
     def events(self) -> list[dict[str, Any]]:

@@ -1,0 +1,259 @@
+"""Abilities, each with the result that the language's docs call for."""
+
+import json
+
+import pytest
+
+import kibitz
+from support import after, check_failures, kinds, variables, written
+
+TABLE = """
+goods:
+  stock: {of: [wood, coin], per: player}
+numbers: {limit: 3}
+components:
+  card:
+    abilities: ability
+    active_in: town
+    formulas: vp
+    order: ORDER
+    kinds: KINDS
+containers:
+  market: {type: row, start: card}
+  town: {type: row, per: player}
+  hand: hand
+  square: row
+variables:
+  trail: {max: 999999}
+definitions:
+  price(c): 2 wood
+procedures:
+  mark(n): [trail = 10 * trail + n]
+  hit(victim): [victim.coin += 10]
+actions:
+  build:
+    - choose: c from market
+    - move: c to town
+  keep:
+    - choose: c from market
+    - move: c to hand
+  show:
+    - choose: c from market
+    - move: c to square
+  raze:
+    - choose: c from town
+    - move: c to market
+  strike:
+    - hit(me.next)
+  quote:
+    pass: true
+    steps: [choose: c from market, trail = 100 + 10 * price(c).wood + limit]
+  rest: {pass: true}
+flow:
+  - round:
+      times: 3
+      steps:
+        - turns: {once: true, times: 2, actions: [build, keep, show, raze, strike, quote, rest]}
+scoring: {score: sum(town.vp)}
+"""
+PLAIN = {"boat": {"suit": "Ship", "vp": 2, "copies": 3}, "barn": {"suit": "Farm", "vp": 1}}
+PLAIN["shed"] = {"ability": "nothing"}
+
+
+def game(*, players=2, order="listed", **cells):
+    cards = {n: c if isinstance(c, dict) else {"ability": c} for n, c in cells.items()}
+    text = TABLE.replace("KINDS", json.dumps({**cards, **PLAIN})).replace("ORDER", order)
+    return written(text, players)
+
+
+def played(moves, **options):
+    return after(game(**options).start(0), *moves.split("; "))
+
+
+def coins(state):
+    found = variables(state)
+    return [found[f"stock[p{seat + 1}, coin]"] for seat in range(state.game.players)]
+
+
+def trail(state):
+    return variables(state)["trail"]
+
+
+def test_steps_run_at_once_when_the_card_becomes_active():
+    assert coins(played("keep x", x="gain(2 coin); mark(1)")) == [0, 0]
+    state = played("build x; raze x; build x", x="gain(2 coin); mark(1)")
+    assert (coins(state), trail(state)) == ([2, 2], 11)
+
+
+@pytest.mark.parametrize(
+    ("ability", "expected"),
+    [
+        ("after build: gain(1 coin)", 1),
+        ("after build(c) by others: gain(1 coin)", 2),
+        ("after build(c) by anyone: gain(c.vp coin)", 5),
+        ("after build(c) by others if c is Ship: gain(1 coin)", 1),
+        ("after build(barn) by others: gain(1 coin)", 1),
+        ("after build(this): gain(1 coin)", 1),
+        ("after c enters town by anyone if c is Ship: gain(1 coin)", 2),
+        ("after c leaves market by others: gain(1 coin)", 2),
+        ("after build by others once a turn: gain(1 coin)", 1),
+        ("after build by anyone once a round: gain(1 coin)", 1),
+        ("after build first time each turn: gain(1 coin)", 0),
+        ("after build by others first time each turn: gain(1 coin)", 1),
+        ("at end of turn: gain(1 coin)", 1),
+        ("at start of turn by anyone: gain(1 coin)", 2),
+        ("at start of round: gain(round coin)", 2),
+        ("at end of round: gain(3 coin); gain(1 coin)", 4),
+        ("gain(5 coin); after build: gain(1 coin)\nat end of round: gain(1 coin)", 7),
+        ("after build by others: gain(actor.seat coin)", 4),
+    ],
+)
+def test_whenever(ability, expected):
+    assert coins(played("build x; build boat; build boat; build barn", x=ability)) == [expected, 0]
+
+
+def test_a_procedure_is_an_event():
+    state = played("build x; strike; strike", x="after hit(me): gain(1 coin)")
+    assert coins(state) == [11, 10]
+
+
+def test_a_card_stops_when_it_leaves():
+    state = played("build x; raze x; build boat", x="after build by anyone: gain(1 coin)")
+    assert coins(state) == [0, 0]
+
+
+def test_a_card_can_answer_its_own_leaving():
+    assert coins(played("build x; raze x", x="after this leaves town: gain(1 coin)")) == [1, 0]
+
+
+def test_a_shared_card_works_for_whoever_acts():
+    state = played("show x; rest; build boat", x="after build while in square: gain(1 coin)")
+    assert coins(state) == [0, 1]
+
+
+def test_players_answer_from_the_actor_round_the_table():
+    cells = {f"x{n}": f"after strike by anyone: mark({n})" for n in range(1, 5)}
+    moves = "build x1; rest; build x4; build x2; build x3; rest; rest; rest; strike"
+    assert trail(played(moves, players=3, **cells)) == 2431
+
+
+def test_the_owner_picks_the_order_where_the_file_says_so():
+    cells = {f"x{n}": f"after strike by anyone: mark({n})" for n in (1, 2)}
+    state = played("build x1; build x2; strike", order="chosen", **cells)
+    assert (state.seat, state.moves()) == (0, ["next x1", "next x2"])
+    assert trail(state.play("next x2")) == 21
+
+
+def test_instead_replaces_a_procedure_and_its_after_abilities():
+    cells = {"x": "instead of hit(me): gain(1 coin)", "y": "after hit by anyone: mark(7)"}
+    state = played("build x; build y; strike", **cells)
+    assert (coins(state), trail(state)) == ([1, 0], 0)
+    state = after(state, "rest", "strike")
+    assert (coins(state), trail(state)) == ([1, 10], 7)
+
+
+def test_instead_replaces_an_action_after_its_choices():
+    state = played("build x; build boat", x="instead of build(c): gain(c.vp coin)")
+    assert (coins(state), kinds(state, "town[p1]")) == ([2, 0], ["x"])
+
+
+SHIELD = "instead of hit(me) while in hand: nothing"
+
+
+def test_a_card_in_a_hand_is_used_by_choice():
+    state = played("keep x; rest; strike", x=SHIELD)
+    assert (state.seat, state.moves()) == (0, ["use x", "use none"])
+    assert coins(state.play("use x")) == [0, 0]
+    assert coins(state.play("use none")) == [10, 0]
+
+
+def test_nobody_is_asked_while_the_card_is_plainly_elsewhere():
+    assert coins(played("keep boat; rest; strike", x=SHIELD)) == [10, 0]
+
+
+def test_a_seat_without_the_card_is_asked_too_while_it_may_be_anywhere():
+    state = played("keep x; rest; keep boat; rest; strike", x=SHIELD)
+    assert (state.seat, state.moves()) == (1, ["use none"])
+
+
+@pytest.mark.parametrize(
+    ("ability", "own", "rival"),
+    [
+        ("price(c) -= 1 wood if c is Ship", 113, 123),
+        ("price(c) -= 1 wood if c is Farm", 123, 123),
+        ("price(c) -= 5 wood", 103, 123),
+        ("price(c) += 1 wood by others", 123, 133),
+        ("price *= 2 by anyone", 143, 143),
+        ("limit += town.count; price = none", 104, 123),
+    ],
+)
+def test_ongoing(ability, own, rival):
+    state = played("build x; quote boat", x=ability)
+    assert (trail(state), trail(after(state, "quote barn", "quote boat"))) == (own, rival)
+
+
+def test_formulas_count_in_the_running_score():
+    state = played("build x; build boat", x={"vp": "3 * count(town where Ship) + coin"})
+    assert state.scores == [5, 0]
+    assert after(state, "strike").scores == [15, 0]
+
+
+def test_abilities_that_never_end_stop_with_their_chain():
+    cells = {"ping": "after hit by anyone: mark(0)", "pong": "after mark by anyone: hit(me)"}
+    with pytest.raises(kibitz.KibitzError, match="ping, pong, ping"):
+        played("build ping; build pong; strike", **cells)
+
+
+def test_an_event_that_nothing_waits_for_makes_no_code():
+    def size(**cells):
+        return len(game(**cells).start(0).block)
+
+    assert size(x="price -= 1 wood") == size(x="price -= 2 wood")
+
+
+SHEET = """
+grim: 1
+game: {name: Sheet, players: 2}
+goods: {stock: {of: [wood, coin], per: player}}
+components: {card: {table: cards.csv, abilities: ability, active_in: town, formulas: vp}}
+containers: {market: {type: row, start: card}, town: {type: row, per: player}}
+definitions: {price(c): 2 wood}
+actions: {build: [choose: c from market, pay: price(c), move: c to town]}
+flow: [turns: build]
+scoring: {score: sum(town.vp)}
+"""
+
+
+@pytest.mark.parametrize(
+    ("ability", "vp", "message"),
+    [
+        ("after biuld(c): gain(1 coin)", "1", 'did you mean "build"'),
+        ("after build(c): gain(1 cion)", "1", 'did you mean "coin"'),
+        ("after build(c) gain(1 coin)", "1", "colon"),
+        ("whenever you build: gain(1 coin)", "1", "after build(c)"),
+        ("after build(c) by rivals: gain(1 coin)", "1", "others"),
+        ("after build(a, b): gain(1 coin)", "1", "build"),
+        ("after c enters twon: gain(1 coin)", "1", 'did you mean "town"'),
+        ("prise(c) -= 1 wood", "1", 'did you mean "price"'),
+        ("", "2 * count(twon)", 'did you mean "town"'),
+        ("", "2 +", ""),
+    ],
+)
+def test_a_mistake_is_reported_at_its_cell(tmp_path, ability, vp, message):
+    (tmp_path / "cards.csv").write_text(f'Name,Ability,VP\nHut,,1\nMill,"{ability}",{vp}\n')
+    (tmp_path / "sheet.grim").write_text(SHEET)
+    with pytest.raises(kibitz.RulesError, match=r"cards\.csv, cell [BC]3") as caught:
+        kibitz.load(tmp_path / "sheet.grim")
+    assert message in str(caught.value)
+
+
+def test_a_game_of_abilities_passes_the_general_checks():
+    loaded = game(
+        order="chosen",
+        players=3,
+        a=SHIELD,
+        b="after strike by anyone: choose good from goods; gain(good)",
+        c="after strike by anyone once a round: gain(1 wood)",
+        d="price -= 1 wood; after c enters town by others: may(gain(1 coin))",
+    )
+    assert check_failures(loaded) == []
