@@ -60,7 +60,7 @@ def ending(rng, length):
 
 def test_it_agrees_with_bitbully_on_connect_four_endings():
     game, rng, solver = shelf("connect_four"), random.Random(0), bitbully.BitBully()
-    assert likeness.of(game).board[1] == 42, "transpositions should be found"
+    assert len(likeness.of(game).places) == 42, "transpositions should be found"
 
     def truth(columns):
         return np.sign(solver.mtdf(bitbully.Board(columns))) * (-1) ** len(columns)
@@ -117,7 +117,7 @@ def test_the_best_score_on_a_stated_deal(rival):
 
 
 def test_pieces_that_move_are_not_taken_as_interchangeable():
-    assert likeness.of(shelf("go")).board == (0, 0, 0)
+    assert len(likeness.of(shelf("go")).places) == 0
 
 
 def test_a_python_game_is_searched_with_its_dice_in_view(kibitz):

@@ -21,7 +21,6 @@ from kibitz.learn.hardware import learner_pool
 from kibitz.learn.learners import alphazero
 from kibitz.learn.plan import TrainingPlan
 from kibitz.learn.training import train
-from kibitz.schema.geometry import answer_meanings
 from support import random_states, shelf, written
 
 CONV = Body("conv", (8, 1))
@@ -289,13 +288,46 @@ def test_an_encoder_says_which_features_are_a_kind_on_a_cell(name):
 
 
 def test_answers_say_which_cell_or_kind_they_name():
-    on_cells = {each.name: each for each in answer_meanings(written(FLAG).schema)}
+    on_cells = {each.name: each for each in written(FLAG).schema.answers}
     assert (on_cells["mark:c2"].subject, on_cells["mark:c2"].cell) == ("mark", "c2")
     game = shelf("star_realms")
-    buying = [each for each in answer_meanings(game.schema) if each.subject == "buy"]
+    buying = [each for each in game.schema.answers if each.subject == "buy"]
     assert (
         {"Cutter", "Explorer"} <= {each.kind for each in buying} <= set(game.rules.catalog.by_name)
     )
+
+
+# The outer heaps each mark their own end of the board, so they swap when it is flipped.
+HEAPS = """
+components:
+  stone: {copies: 2}
+  mark: {per: player}
+containers:
+  board: {type: grid, columns: 3, rows: 1}
+  supply: {type: row, start: stone}
+  heap: {type: row, per: PER}
+actions:
+  add:
+    - choose: target from [heap[WHO 1], heap[WHO 2], heap[WHO 3]]
+    - deal: 1 from supply to target
+    - if target == heap[WHO 1] and empty(a1):
+        - place: mark at a1
+    - if target == heap[WHO 3] and empty(c1):
+        - place: mark at c1
+flow:
+  - turns: {actions: [add], once: true}
+scoring: {score: 0}
+"""
+
+
+@pytest.mark.parametrize(
+    ("per", "who", "index"), [("1..3", "", ""), ("[player, 1..3]", "me,", "p1, ")]
+)
+def test_an_answer_that_names_an_indexed_container_is_mirrored(per, who, index):
+    game = written(HEAPS.replace("PER", per).replace("WHO", who))
+    names, found = game.answer_names, find_symmetries(make_encoder("rules", game))
+    images = [names[each.answers[names.index(f"add:heap[{index}1]")]] for each in found]
+    assert images == [f"add:heap[{index}1]", f"add:heap[{index}3]"]
 
 
 def test_a_seat_is_not_taken_for_the_cell_of_the_same_name():

@@ -12,7 +12,6 @@ from kibitz.agents import own_code, own_encoder
 from kibitz.agents.description import OWN
 from kibitz.errors import KibitzError, suggest_or_list
 from kibitz.runtime.game import Game
-from kibitz.runtime.loading import program_of
 from kibitz.schema.geometry import Meaning
 
 
@@ -28,7 +27,7 @@ class Encoder:
     unit: int = 1  # what it writes for a feature that is 1
     source: str = ""  # of a user's own
     callback: own_encoder.EncoderCallback | None = None  # keeps that one's callback alive
-    meanings: Sequence[Meaning] = ()  # of each feature, if it is compiled from a rules file
+    meanings: Sequence[Meaning] = ()  # of each feature, unless it is a user's own
 
     def encode(self, blocks: Sequence[bytes], seats: Sequence[int]) -> NDArray[np.int32]:
         rows = np.empty((len(blocks), len(self.features)), np.int32)
@@ -39,23 +38,19 @@ class Encoder:
         return rows
 
 
-def _from_rules(game: Game) -> Encoder:
-    if game.has_rules:
-        return _compiled("rules", game)
-    native = game.entry_points.for_learning()
-    features, address = tuple(native.features()), native.address("encode")
-    return Encoder("rules", game, features, address, unit=native.feature_unit)
-
-
-def _compiled(name: str, game: Game) -> Encoder:
-    entry = "encode" if name == "rules" else f"encode_{name}"
-    made, address = program_of(game, "an encoder").encoding(entry), game.entry_points.address(entry)
-    return Encoder(name, game, tuple(made.features), address, meanings=made.meanings)
+def _built_in(name: str, game: Game) -> Encoder:
+    native, entry = (
+        game.entry_points.for_learning(),
+        "encode" if name == "rules" else f"encode_{name}",
+    )
+    meanings, address = native.meanings(entry), native.address(entry)
+    features = tuple(each.name for each in meanings)
+    return Encoder(name, game, features, address, unit=native.feature_unit, meanings=meanings)
 
 
 def _counts(game: Game) -> Encoder:
     game.need_rules('the encoder "counts"')
-    if not (encoder := _compiled("counts", game)).features:
+    if not (encoder := _built_in("counts", game)).features:
         raise KibitzError(f'the encoder "counts" needs containers, and {game.name} has none')
     return encoder
 
@@ -63,7 +58,7 @@ def _counts(game: Game) -> Encoder:
 def _planes(game: Game) -> Encoder:
     if not (shape := game.need_rules('the encoder "planes"').plane_shape):
         raise KibitzError(f'the encoder "planes" needs a board, and {game.name} has none')
-    encoder = _compiled("planes", game)
+    encoder = _built_in("planes", game)
     return replace(encoder, planes=(len(encoder.features) // (shape[0] * shape[1]), *shape))
 
 
@@ -74,11 +69,11 @@ def _terms(game: Game) -> Encoder:
         raise KibitzError(
             f'the encoder "terms" could give away what is hidden in {game.name}; use "rules"'
         )
-    return _compiled("terms", game)
+    return _built_in("terms", game)
 
 
 ENCODERS: dict[str, Callable[[Game], Encoder]] = {
-    "rules": _from_rules,
+    "rules": lambda game: _built_in("rules", game),
     "terms": _terms,
     "counts": _counts,
     "planes": _planes,

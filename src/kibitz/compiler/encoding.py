@@ -15,7 +15,6 @@ from kibitz.state.features import OUT, FeatureWriter
 @dataclass(frozen=True)
 class Encoding:
     function: ir.Function
-    features: list[str]
     meanings: list[Meaning]  # of each feature
 
 
@@ -40,7 +39,7 @@ def encoding(looking: ObserveEntries, name: str) -> Encoding:
         ir.begin(start)
         ir.clear(OUT.base, len(writer.meanings) * OUT.element.bytes)
         ir.jump(body)
-    return Encoding(function, [each.name for each in writer.meanings], writer.meanings)
+    return Encoding(function, writer.meanings)
 
 
 def _write_counts(writer: FeatureWriter) -> None:

@@ -14,9 +14,8 @@ class MoveTypes:
     def __init__(self, cx: Context, moves: Moves) -> None:
         self.moves = moves
         self._answers: dict[str, list[tuple[int, str]]] = {}  # by the question or action
-        for answer, name in enumerate(cx.questions.answers):
-            title, _, option = name.partition(":")
-            self._answers.setdefault(title.partition("#")[0], []).append((answer, option))
+        for number, answer in enumerate(cx.questions.answers):
+            self._answers.setdefault(answer.subject, []).append((number, answer.option))
         # By the action that is under way, counted from 1, and then by mention.
         notations = [(), *(action.notation or () for action in cx.rules.actions.values())]
         cells = [[_cell_name(each, parts) for each in cx.mentions.all] for parts in notations]

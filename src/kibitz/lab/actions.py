@@ -10,7 +10,6 @@ import numpy as np
 from kibitz.runtime import plain_data
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import State
-from kibitz.schema.geometry import answer_meanings
 
 _ASKING = "choose action"
 _NAMING_KEYS = ("action", "type", "kind", "move", "name")
@@ -26,7 +25,7 @@ class Actions:
         if not game.has_rules:
             self.declared = self.names = list(dict.fromkeys(map(verb, game.answer_names)))
             return
-        titles = [answer.subject for answer in answer_meanings(game.schema)]
+        titles = [answer.subject for answer in game.schema.answers]
         questions = game.schema.questions
         self.declared = [name for name in game.rules.actions if name in titles]
         choices = [f"choose {question.name}" for question in questions]

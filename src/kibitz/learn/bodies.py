@@ -11,7 +11,6 @@ from kibitz.agents.grids import Grid, cells_of, turned_of, whole_planes
 from kibitz.errors import KibitzError, suggest_or_list
 from kibitz.learn.hardware import Hardware
 from kibitz.runtime.game import Game
-from kibitz.schema.geometry import answer_meanings
 
 Size = tuple[int, int]  # a width and a depth
 
@@ -66,7 +65,7 @@ def for_search(game: Game, hardware: Hardware, seconds: float) -> Body:
     work = seconds * (_CORES_IN_A_GPU if hardware.device.type == "cuda" else hardware.threads)
     if (cells := cells_of(game)) and work >= _LEAST_SECONDS:
         answers = len(game.answer_names)
-        grid = Grid.of(cells, [], {}, whole_planes(answer_meanings(game.schema), cells), answers)
+        grid = Grid.of(cells, [], {}, whole_planes(game.schema.answers, cells), answers)
         if len(grid.labels) >= _LEAST_CELLS and 2 * len(grid.loose_answers) < answers:
             return Body("conv", _CONV_SIZES[max(least for least in _CONV_SIZES if least <= work)])
     return Body("residual", SIZES["residual"])
@@ -90,7 +89,7 @@ def describe(learner: str, encoder: Encoder, body: Body) -> Description:
         raise KibitzError(f'the body "conv" needs a square or hex board, and {game.name} has none')
     if not (planes := whole_planes(encoder.meanings, cells)):
         raise KibitzError(f'the body "conv" needs features on cells, and "{encoder.name}" has none')
-    answers = whole_planes(answer_meanings(game.schema), cells)
+    answers = whole_planes(game.schema.answers, cells)
     return replace(
         description,
         cells=cells,

@@ -11,6 +11,7 @@ from kibitz.ir import Bits, Num
 from kibitz.language.components import Kind
 from kibitz.language.fixes import Fix
 from kibitz.lowering.values import Pieces
+from kibitz.schema.geometry import Meaning
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
@@ -30,10 +31,12 @@ class PieceOptions:
         self.spots = [cx.places.spots[place] for place in sorted(origins)]
         self.board = cx.store.board_at(origins)
         self.kinds = cx.catalog.kinds_in(self.possible)
-        self.labels: list[str] = []
+        self.labels: list[Meaning] = []
         self.masks: list[int] = []  # of each option's kind
         if self.board:
-            self.labels = list(self.board.shape.cells)
+            self.labels = [
+                Meaning.of_word(cell, self.board.shape) for cell in self.board.shape.cells
+            ]
             self.masks = [self.possible] * len(self.labels)
         self._starts: dict[Kind, int] = {}
         self._nth: list[int] = []
@@ -47,7 +50,8 @@ class PieceOptions:
             self._nth += variants
             self._later_variants += reversed(variants)
             for variant in variants:
-                self.labels.append(f"{kind.name}#{variant + 1}" if variant else kind.name)
+                word = f"{kind.name}#{variant + 1}" if variant else kind.name
+                self.labels.append(Meaning.of_word(word, cx.rules.board, kind.name))
                 self.masks.append(kind.mask & self.possible)
         self.varies = bool(self.board) or len(self.labels) > len(self.kinds)
 

@@ -12,6 +12,7 @@ from kibitz.ir import Bits, Num
 from kibitz.language.model import Step
 from kibitz.lowering import registry
 from kibitz.lowering.values import Value, same
+from kibitz.schema.geometry import Meaning
 from kibitz.state.layout import KNOWING
 
 if TYPE_CHECKING:
@@ -116,7 +117,8 @@ class Questions:
     def __init__(self, cx: Context) -> None:
         self.cx = cx
         self.all: list[QuestionSite] = []
-        self.answers: list[str] = []
+        self.answers: list[Meaning] = []
+        self._options: dict[str, Meaning] = {}  # by label
         self._ranges: dict[tuple[str, tuple[str, ...]], int] = {}
         self._uses: dict[str, int] = {}
         # Latest first: (action + 1) * players + seat.
@@ -127,6 +129,15 @@ class Questions:
         """The questions that can be put to a seat."""
         return [question for question in self.all if not question.only_tried]
 
+    def label(self, option: Meaning) -> str:
+        """Record what an option is about, where it is more than one word, and give its label."""
+        self._options[option.name] = option
+        return option.name
+
+    def _option(self, label: str) -> Meaning:
+        kind = label if label in self.cx.catalog.by_name else ""
+        return self._options.get(label) or Meaning.of_word(label, self.cx.rules.board, kind)
+
     def range(self, name: str, labels: Sequence[str], span: Span) -> int:
         """The first of the answers with these labels."""
         key = name, tuple(labels)
@@ -134,7 +145,7 @@ class Questions:
             self._ranges[key] = len(self.answers)
             use = self._uses[name] = self._uses.get(name, 0) + 1
             title = name if use == 1 else f"{name}#{use}"
-            self.answers += [f"{title}:{label}" if label else title for label in labels]
+            self.answers += [self._option(label).as_answer(name, title) for label in labels]
             if len(self.answers) > MAX_ANSWERS:
                 raise RulesError(f"the game has more than {MAX_ANSWERS:,} different answers", span)
         return self._ranges[key]

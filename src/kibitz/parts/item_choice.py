@@ -80,7 +80,9 @@ class ItemChoice:
             return [cx.words.texts[option] for option in self.numbers]
         if isinstance(model, Place):
             self.numbers = list(model.ids)
-            return [cx.places.spots[place].label for place in self.numbers]
+            return [
+                cx.questions.label(cx.places.spots[n].meaning(cx.rules.board)) for n in self.numbers
+            ]
         if isinstance(model, Truth):
             self.numbers = [1, 0]
             return ["true", "false"]

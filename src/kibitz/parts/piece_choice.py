@@ -70,7 +70,10 @@ class PieceChoice:
         parted = not self.step["where"] and cx.saved.may_have_moved(cx, part)
         options = PieceOptions(cx, pool, len(self.labels), parted=parted)
         self.options.append(options)
-        self.labels += [label + f"@{source}" * (len(self.parts) > 1) for label in options.labels]
+        named = (
+            each.then(f"@{source}") if len(self.parts) > 1 else each for each in options.labels
+        )
+        self.labels += map(cx.questions.label, named)
         self.pool |= pool.bits
         if not pool.bounds.secrets:
             part, secrets = replace(part, bounds=replace(part.bounds, secrets=())), ()

@@ -31,6 +31,7 @@ from typing import Any
 
 from kibitz.errors import RulesError
 from kibitz.lowering import log
+from kibitz.schema.geometry import Meaning
 from kibitz.schema.storage import Block, Header
 from kibitz.state import sealing
 
@@ -93,8 +94,11 @@ class EntryPoints(ABC):
         """A result for the caller's own callback to fail with."""
 
     @abstractmethod
-    def features(self, encoder: str = "encode") -> Sequence[str]:
-        """The name of each number that this entry point writes."""
+    def meanings(self, encoder: str = "encode") -> Sequence[Meaning]:
+        """What each number that this entry point writes is about."""
+
+    def features(self, encoder: str = "encode") -> list[str]:
+        return [each.name for each in self.meanings(encoder)]
 
     def for_learning(self) -> EntryPoints:
         """Entry points whose answers are the rows of a network."""

@@ -19,8 +19,9 @@ from kibitz.runtime.python.chance import Rng
 
 class Likeness(NamedTuple):
     counted: NDArray[np.int64]  # [word of a state] the bits that are compared as they are
-    board: tuple[int, int, int]  # where its cells begin, how many, and the bytes of each
-    pieces: NDArray[np.int64]  # [piece] a number that interchangeable ones share
+    places: NDArray[np.int64]  # where numbers of 16 bits begin that count only by their class
+    used_bits: int  # of each of those numbers
+    classes: NDArray[np.int64]  # [number] a word that interchangeable ones share
 
 
 @functools.lru_cache(maxsize=2)
@@ -29,10 +30,11 @@ def of(game: Game) -> Likeness:
     storage, groups = compiled.storage, game.rules.catalog.group_of
     counted = np.full(storage.header.size, 255, np.uint8)
     if not (game.board and compiled.program.has_anonymous_pieces()):
-        return Likeness(counted.view(np.int64), (0, 0, 0), np.zeros(0, np.int64))
+        return Likeness(counted.view(np.int64), np.zeros(0, np.int64), 0, np.zeros(0, np.int64))
     for field in (storage.at, storage.cell_of):
         counted[field.start : field.stop] = 0
-    board = storage.at.start, len(game.board.cells), np.dtype(storage.at.code).itemsize
-    pieces = np.zeros(256 ** board[2], np.int64)
+    width = np.dtype(storage.at.code).itemsize
+    cells = storage.at.start + width * np.arange(len(game.board.cells), dtype=np.int64)
+    pieces = np.zeros(256**width, np.int64)
     pieces[: len(groups)] = [Rng(g.first if g else 0).below(2**63) for g in groups]
-    return Likeness(counted.view(np.int64), board, pieces)
+    return Likeness(counted.view(np.int64), cells, len(pieces) - 1, pieces)

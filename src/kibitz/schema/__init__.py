@@ -12,9 +12,11 @@ from functools import cached_property
 
 from kibitz.bitsets import members_of
 from kibitz.errors import Span
+from kibitz.language.boards import Board
 from kibitz.language.fixes import Fix
 from kibitz.language.model import Container, Rules, Variable
 from kibitz.language.planes import Moves
+from kibitz.schema.geometry import Meaning
 
 TOO_DEEP = "abilities keep setting one another off"  # the runtime adds which
 
@@ -46,6 +48,12 @@ class Spot:
     @cached_property
     def label(self) -> str:
         return self.container.label(self.instance)
+
+    def meaning(self, board: Board | None) -> Meaning:
+        """Its label, with what each index names."""
+        axes, positions = self.container.axes, self.container.coordinates(self.instance)
+        words = [axis.labels[position] for axis, position in zip(axes, positions, strict=True)]
+        return Meaning.of(self.container.name).indexed(axes, words, board)
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +119,7 @@ class Schema:
     backs: Mapping[str, str]  # by kind, what it shows face down; "" where it is like any other
     piece_states: Mapping[str, Variable]
     questions: Sequence[Question]
-    answers: Sequence[str]
+    answers: Sequence[Meaning]
     mentions: Sequence[Mention]
     words: Sequence[str]
     rounds: Sequence[str]  # the names that they go by

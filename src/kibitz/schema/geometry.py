@@ -9,10 +9,11 @@ Names are for people, and for matching an agent to changed rules. Structure is r
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from kibitz.language.boards import Board
-from kibitz.schema import Schema
+from kibitz.language.model import Axis
 
 
 class Meaning(NamedTuple):
@@ -26,10 +27,16 @@ class Meaning(NamedTuple):
     board: str = ""  # these three are set where it lies on a cell
     cell: str = ""
     plane: str = ""  # shared by those that differ only in their cell
+    option: str = ""  # of an answer: its name, less that of its choice
 
     @staticmethod
     def of(subject: str) -> Meaning:
         return Meaning(subject, subject, subject)
+
+    @staticmethod
+    def of_word(word: str, board: Board | None, kind: str = "") -> Meaning:
+        """An option of a choice that is one word or number."""
+        return Meaning.of("").with_word("", word, board)._replace(kind=kind)
 
     def then(self, text: str) -> Meaning:
         return Meaning(self.name + text, self.subject, self.family + text, self.labels, self.kind)
@@ -51,23 +58,27 @@ class Meaning(NamedTuple):
             return self.on_cell(before, word, board.name, after)
         return self.labelled(before, word, after)
 
+    def indexed(self, axes: Sequence[Axis], words: Sequence[str], board: Board | None) -> Meaning:
+        """Add the indexes of a container or a variable. A seat is no label: nothing mirrors it."""
+        if len(axes) == 1 and not axes[0].is_player:
+            return self.with_word("[", words[0], board, "]")
+        found, before = self, "["
+        for axis, word in zip(axes, words, strict=True):
+            found = found.then(before + word) if axis.is_player else found.labelled(before, word)
+            before = ", "
+        return found.then("]") if axes else found
+
+    def as_answer(self, choice: str, title: str) -> Meaning:
+        """This option as an answer to a choice. `title` tells that choice's uses apart."""
+        if not self.name:
+            return Meaning(title, choice, title)
+        name, family, plane = (f"{title}:{each}" for each in (self.name, self.family, self.plane))
+        plane *= bool(self.cell)
+        return self._replace(
+            name=name, subject=choice, family=family, plane=plane, option=self.name
+        )
+
 
 def on_each_cell(stem: Meaning, board: Board) -> list[Meaning]:
     """One feature for each cell of the board."""
     return [stem.on_cell("[", cell, board.name, "]") for cell in board.cells]
-
-
-def answer_meanings(schema: Schema) -> list[Meaning]:
-    """What each answer is about. One is spelt CHOICE[#USE][:LABEL], as the compiler numbers them.
-
-    A piece's label is KIND[#VARIANT][@SOURCE], or its cell if it is on the board.
-    """
-    found, kinds = [], schema.rules.catalog.by_name
-    for name in schema.answers:
-        title, _, label = name.partition(":")
-        choice = Meaning(title, title.partition("#")[0], title)
-        unplaced = label.rpartition("@")[0] or label
-        kind = next((n for n in (label, unplaced, unplaced.rpartition("#")[0]) if n in kinds), "")
-        labelled = choice.with_word(":", label, schema.rules.board) if label else choice
-        found.append(labelled._replace(kind=kind))
-    return found

@@ -77,7 +77,7 @@ class Picker:
     def _label(self, answer: int, move: PartialMove) -> str:
         if not self.begun:
             return move.text if move.finished else f"{move.so_far} ..."
-        label = self._game.answer_names[answer].split(":", 1)[-1]
+        label = (meaning := self._game.schema.answers[answer]).option or meaning.name
         if seat := re.fullmatch(r"me(?:\+([0-9]))?", label):
             return f"p{(self._view.observer_index + int(seat[1] or 0)) % self._game.players + 1}"
         return label.replace("@", " from ")

@@ -54,9 +54,8 @@ class FeatureWriter:
                 real = real * len(axis.labels) + (
                     turned[self.observer] if axis.is_player else position
                 )
-            name = Meaning.of(declared.name)
-            indexed = name.with_word("[", ", ".join(labels), self.rules.board, "]")
-            found.append((indexed if labels else name, real))
+            name = Meaning.of(declared.name).indexed(declared.axes, labels, self.rules.board)
+            found.append((name, real))
         return found
 
     def kinds(self, name: Meaning, possible: int) -> tuple[int, ir.Table]:

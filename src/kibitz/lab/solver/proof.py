@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from kibitz.runtime.likeness import Likeness
 from kibitz.search.intrinsics import call, int32_at, int64_at, scramble
 from kibitz.search.kernels import entry_point, kernel
 
@@ -47,7 +48,7 @@ ENTRY = np.dtype(
 RULES = np.dtype(
     [
         *((name, "i8") for name in ("answer", "legal", "scores", "seat_at", "result_at")),
-        *((name, "i8") for name in ("seat", "ours", "board_at", "cells", "cell_bytes")),
+        *((name, "i8") for name in ("seat", "ours")),
         ("unit", "f8"),
     ]
 )
@@ -67,8 +68,7 @@ class NativeGame(NamedTuple):
     rules: NDArray[Any]  # [1]
     states: NDArray[np.int64]  # [depth, word]
     octets: NDArray[np.uint8]  # the same, by byte
-    counted: NDArray[np.int64]  # [word] the bits that tell positions apart
-    likeness: NDArray[np.int64]  # [piece] the same for pieces that are interchangeable
+    likeness: Likeness
     scores: NDArray[np.int64]  # [seat]
 
 
@@ -186,17 +186,15 @@ def advance(tables: ProofTables) -> int:
 
 @kernel
 def _name(native: NativeGame, level: int, frame: Any) -> None:
-    rules, words, octets = native.rules[0], native.states[level], native.octets[level]
-    board = 0
-    for cell in range(rules.cells):
-        at = rules.board_at + cell * rules.cell_bytes
-        piece = np.int64(octets[at])
-        if rules.cell_bytes == 2:
-            piece += 256 * np.int64(octets[at + 1])
-        board += scramble(native.likeness[piece] + cell)
-    key, check = board, board
+    same, words, octets = native.likeness, native.states[level], native.octets[level]
+    key = 0
+    for place in range(len(same.places)):
+        at = same.places[place]
+        number = (np.int64(octets[at]) + 256 * np.int64(octets[at + 1])) & same.used_bits
+        key += scramble(same.classes[number] + place)
+    check = key
     for index in range(len(words)):
-        word = words[index] & native.counted[index]
+        word = words[index] & same.counted[index]
         key = (key ^ key >> 29) * 0x2545F4914F6CDD1D + word
         check += scramble(word + (index + 1) * 0x5851F42D4C957F2D)
     frame.key, frame.check = scramble(key), check | 1  # an empty slot has 0

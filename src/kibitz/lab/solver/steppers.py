@@ -67,12 +67,11 @@ class NativeStepper:
         rules["unit"] = 1000 * puzzle.sign(game) if puzzle.by_score else native.win_value
         rules["seat"] = puzzle.seat
         rules["ours"] = sum(puzzle.is_ours(seat) << seat for seat in range(game.players))
-        same = likeness.of(game)
-        rules["board_at"], rules["cells"], rules["cell_bytes"] = same.board
         states = np.empty((DEEPEST + 1, native.state_bytes // 8), np.int64)
         scores = np.zeros(game.players, np.int64)
-        octets = states.view(np.uint8)
-        self._game = proof.NativeGame(rules, states, octets, same.counted, same.pieces, scores)
+        self._game = proof.NativeGame(
+            rules, states, states.view(np.uint8), likeness.of(game), scores
+        )
 
     def at(self, line: Line) -> SolverNode:
         self._line = line

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from kibitz.lab import actions
 from kibitz.runtime import plain_data
 from kibitz.runtime.game import Game
-from kibitz.schema.geometry import answer_meanings
 
 _NOT_A_CARD = re.compile(r"[-+]?[0-9.]+|([a-zA-Z][0-9]{1,2}){1,2}|\W*")  # a number, cell or seat
 
@@ -34,9 +33,9 @@ class ParsedAnswer(NamedTuple):
 def of_rules(game: Game) -> list[ParsedAnswer]:
     """The action and card of each answer in a rules file."""
     found = []
-    for answer in answer_meanings(game.schema):
+    for answer in game.schema.answers:
         action = answer.subject.removeprefix("more ")  # the rest of a set is the same choice
-        name = f"{action} {answer.kind or ''.join(answer.labels)}".strip()
+        name = f"{action} {answer.kind or answer.option}".strip()
         found.append(ParsedAnswer(name, action, answer.kind or None))
     return found
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from kibitz.agents.encoders import Encoder
 from kibitz.language.boards import Board
-from kibitz.schema.geometry import Meaning, answer_meanings
+from kibitz.schema.geometry import Meaning
 
 _GAMES, _ANSWERS = 200, 1500  # a symmetry is tested on whole games, until either is reached
 
@@ -32,14 +32,13 @@ def find_symmetries(encoder: Encoder) -> list[Symmetry]:
     if board is None or not board.places:
         return found
     features = encoder.meanings or list(map(Meaning.of, encoder.features))
-    answer_list = answer_meanings(game.schema)
     for cells in _turns_and_flips(board):
         labels = {board.cells[cell]: board.cells[image] for cell, image in enumerate(cells)}
         labels |= _directions(board, cells)
         # A number in a label may be a column, a row, or nothing to do with the board.
         for lanes in dict.fromkeys((0, board.columns, board.rows)):
             flipped = labels | {str(n + 1): str(lanes - n) for n in range(lanes)}
-            answers = _permutation(answer_list, flipped)
+            answers = _permutation(game.schema.answers, flipped)
             options = (_permutation(features, each) for each in (labels, flipped))
             guesses = [
                 Symmetry(f, answers) for f in options if f is not None and answers is not None

@@ -87,7 +87,7 @@ def _check_spelling(game: Game, move: Text) -> None:
     """Refuse a misspelt move: play refuses it too, which would prove nothing."""
     schema = game.schema
     parts = (part for action in game.rules.actions.values() for part in action.notation or ())
-    texts = [*schema.answers, *schema.words, *game.rules.containers]
+    texts = [*game.answer_names, *schema.words, *game.rules.containers]
     texts += [*(m.name for m in schema.mentions), *(p for p in parts if isinstance(p, str))]
     known = {"none", *re.findall(r"[^\W_]+", " ".join(texts).lower())}
     for word in re.findall(r"[^\W_]+", move.value.lower()):

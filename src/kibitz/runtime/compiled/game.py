@@ -35,7 +35,8 @@ class CompiledGame(Game):
         self.numbers = {name: show_number(each.value) for name, each in rules.numbers.items()}
         self.fingerprint = fixed_fingerprint(rules.fingerprint, schema.fixes)
         self.fixes = tuple(fix.value for fix in Fix if fix in schema.fixes)
-        self.answer_names, self.strategies = tuple(schema.answers), tuple(rules.strategies)
+        self.answer_names = tuple(answer.name for answer in schema.answers)
+        self.strategies = tuple(rules.strategies)
         self.piece_states = sorted(schema.piece_states)
         self.has_secrets = schema.hides_pieces or schema.has_sealed_choices
         self.is_foreseeable = not (self.has_secrets or schema.chance)

@@ -14,6 +14,7 @@ from kibitz.lowering import log
 from kibitz.runtime.compiled.log import decoded
 from kibitz.runtime.entry_points import EntryPoints, Sealing
 from kibitz.runtime.events import Events, Overflowed
+from kibitz.schema.geometry import Meaning
 from kibitz.schema.storage import Block
 
 
@@ -38,8 +39,8 @@ class MachineCode(EntryPoints):
     def code_for(self, message: str) -> int:
         return self._program.failure(message)
 
-    def features(self, encoder: str = "encode") -> Sequence[str]:
-        return self._program.encoding(encoder).features
+    def meanings(self, encoder: str = "encode") -> Sequence[Meaning]:
+        return self._program.encoding(encoder).meanings
 
     def sealing(self, block: Block) -> Sealing:
         return Sealing(block[self._sealing.start]) if self._sealing else Sealing.OPEN

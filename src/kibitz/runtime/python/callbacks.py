@@ -23,6 +23,7 @@ from kibitz.runtime.entry_points import EntryPoints
 from kibitz.runtime.python.chance import Rng
 from kibitz.runtime.python.module_api import MOST_ACTIONS, ModuleApi
 from kibitz.runtime.python.snapshots import StateSnapshot, ViewSnapshot, need_sampling
+from kibitz.schema.geometry import Meaning
 from kibitz.schema.storage import Header
 
 _FAILED = -1
@@ -127,8 +128,8 @@ class Callbacks(EntryPoints):
         self._carried.error = RulesError(message)
         return _FAILED
 
-    def features(self, encoder: str = "encode") -> Sequence[str]:
-        return [str(name) for name in self.for_learning().names]
+    def meanings(self, encoder: str = "encode") -> Sequence[Meaning]:
+        return [Meaning.of(str(name)) for name in self.for_learning().names]
 
     def listed(self, block: bytes, entry: str = "legal") -> tuple[list[int], int]:
         count = len(_held(block).texts)
