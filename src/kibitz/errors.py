@@ -87,3 +87,9 @@ def printable(text: str) -> str:
     return "".join(
         "\ufffd" if unicodedata.category(c) in ("Cc", "Cs") and c not in "\n\t" else c for c in text
     )
+
+
+def span_json(span: Span | None) -> dict[str, object]:
+    """A place in a file, as JSON documents give it. What does not apply is None."""
+    keys = ("file", "line", "column", "cell", "sheet")
+    return {key: span and (getattr(span, key) or None) for key in keys}

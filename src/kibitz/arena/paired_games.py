@@ -10,7 +10,7 @@ from typing import NamedTuple
 from kibitz.errors import KibitzError
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import State
-from kibitz.seats import Seat, seat
+from kibitz.seats import Decision, Seat, seat
 from kibitz.seats.base import mix
 from kibitz.workers import path_map
 
@@ -112,7 +112,7 @@ class DealPlayer:
                 if due := [game for game in playing if game.waits_for(index)]:
                     views = [game.state.view(game.asked) for game in due]
                     for game, decision in zip(due, each.choose_many(views), strict=True):
-                        game.play(decision.answers, each)
+                        game.play(decision, each)
         outcomes = [game.outcome() for game in games]
         return [outcomes[at : at + len(lineups)] for at in range(0, len(games), len(lineups))]
 
@@ -142,13 +142,9 @@ class _GameInPlay:
     def waits_for(self, spec: int) -> bool:
         return self.asked is not None and self.lineup[self.asked] == spec
 
-    def play(self, answers: Sequence[int], player: Seat) -> None:
-        before = self.state.move_count
-        for answer in answers:
-            self.state = self.state.answer(answer)
-        if self.state.move_count != before + 1 or self.state.mid_move:
-            raise KibitzError(f"{player.spec} gave answers that are not one whole move")
-        self.asked, self.transcript = self.state.seat, hash((self.transcript, *answers))
+    def play(self, decision: Decision, player: Seat) -> None:
+        self.state = player.played(self.state, decision)
+        self.asked, self.transcript = self.state.seat, hash((self.transcript, *decision.answers))
 
     def outcome(self) -> GameResult:
         state = self.state

@@ -62,12 +62,13 @@ def analyze(
     """Look for pitfalls, such as a seat advantage, a dead card or a runaway leader."""
     from kibitz.lab import analysis, detectors
     from kibitz.lab.study.study import Study
+    from kibitz.studio.kb import detectors_cited
 
     wanted = [] if only == ["all"] else only or []
     detectors.chosen(wanted)
     analysis.check_outputs(out, csv)
     loaded = options.load_game(game, players, settings)
-    cited = _cited(loaded)
+    cited = detectors_cited(loaded)
     if cited and only is None:
         tell('Running the detectors that the mechanics cite; "--only all" runs every one.')
         wanted = cited
@@ -172,15 +173,6 @@ def _deliver(
     _show(analysis, records)
     written = [f"Wrote {path}" for path in (csv, folder) if path]
     say("\n".join([*notes, *analysis.source.lines(), *written]))
-
-
-def _cited(game: Game) -> list[str]:
-    """The detectors that the notes of the game's project ask for."""
-    from kibitz.studio.kb import KnowledgeBase
-    from kibitz.studio.project import Project
-
-    project = Project.of(game)
-    return KnowledgeBase(project).detectors_cited() if project else []
 
 
 def _with_latest_run(game: Game, named: Sequence[str]) -> list[str]:

@@ -5,49 +5,39 @@ from __future__ import annotations
 import dataclasses
 import itertools
 from collections import Counter
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from kibitz.cli import options
-from kibitz.cli.options import (
-    AsJson,
-    GameName,
-    OptionalGames,
-    Seed,
-    Settings,
-    argument,
-    option,
-    say,
-)
+from kibitz.cli.options import argument, option, say
 from kibitz.errors import KibitzError, Span
 from kibitz.plurals import many
 
 if TYPE_CHECKING:
-    from kibitz.language.table_summary import TableSummary
-    from kibitz.runtime.checks.checking import Failure, Report
+    from kibitz.runtime.checks.checking import Report
     from kibitz.runtime.game import Game
 
 
 def check(
-    game: GameName,
+    game: options.GameName,
     moves: Annotated[
         list[str] | None, argument("[MOVE]...", 'For --trace; ";" may stand between them.')
     ] = None,
     players: Annotated[
         int | None, option("--players N", "One player count; by default, every one.")
     ] = None,
-    settings: Settings = None,
-    seed: Seed = 0,
-    games: OptionalGames = None,
+    settings: options.Settings = None,
+    seed: options.Seed = 0,
+    games: options.OptionalGames = None,
     trace: Annotated[
         bool, typer.Option("--trace", help="Play the moves, and show the steps that the last ran.")
     ] = False,
-    as_json: AsJson = False,
+    as_json: options.AsJson = False,
 ) -> None:
     """Check a game, statically and by playing it."""
+    from kibitz.language.table_summary import summaries
     from kibitz.runtime.checks import checking, verdict
     from kibitz.runtime.loading import at_every_count
 
@@ -60,26 +50,17 @@ def check(
         _trace(loaded, seed, list(filter(None, script)), as_json=as_json)
         return
     tables = [loaded] if players else at_every_count(loaded)
-    read = _card_tables(tables)
+    read = summaries([each.rules for each in tables]) if loaded.has_rules else []
     for summary in () if as_json else read:
         say("\n".join(summary.lines()))
     report = verdict.check(tables, seed, checking.Effort(games, answers=None) if games else None)
     if as_json:
-        about = options.about(loaded) | {
-            "seed": seed,
-            "tables": list(map(dataclasses.asdict, read)),
-        }
-        options.print_json(about | _as_json(report))
+        asked = {"seed": seed, "tables": list(map(dataclasses.asdict, read))}
+        options.print_json(options.about(loaded) | asked | report.to_json())
     else:
         _print(loaded, report)
     if report.failures:
         raise typer.Exit(options.FAILED)
-
-
-def _card_tables(games: Sequence[Game]) -> list[TableSummary]:
-    from kibitz.language.table_summary import summaries
-
-    return summaries([game.rules for game in games]) if games[0].has_rules else []
 
 
 def _print(game: Game, report: Report) -> None:
@@ -110,40 +91,13 @@ def _briefly(span: Span) -> str:
     return str(dataclasses.replace(span, file=name)) if span.cell else f"{name}:{span.line}"
 
 
-def _located(span: Span | None) -> dict[str, Any]:
-    keys = ("file", "line", "column", "cell", "sheet")
-    return {key: span and (getattr(span, key) or None) for key in keys}
-
-
-def _failure_json(failure: Failure) -> dict[str, Any]:
-    first, *rest = failure.problems
-    return {
-        **{"test": failure.test, "players": failure.players, "seed": failure.seed},
-        **{"message": first.message, **_located(first.span), "detail": list(map(str, rest))},
-    }
-
-
-def _as_json(report: Report) -> dict[str, Any]:
-    keys = ("players", "games", "moves", "cut_off", "positions")
-    return {
-        **{"ok": not report.failures, "scenarios": report.scenarios},
-        "played": [{key: getattr(outcome, key) for key in keys} for outcome in report.outcomes],
-        "failures": [_failure_json(failure) for failure in report.failures],
-        "warnings": [{"message": w.message, **_located(w.span)} for w in report.warnings],
-        "never_fired": [{"name": name, **_located(span)} for name, span in report.never_fired],
-    }
-
-
 def _trace(game: Game, seed: int, script: list[str], *, as_json: bool) -> None:
     from kibitz.playtest import tracing
 
     with options.in_play():
         found = tracing.trace(game, seed, script)
     if as_json:
-        steps = [{**_located(span), "text": span.text.strip()} for span in found.steps]
-        failure = found.failure and str(found.failure)
-        traced = {"seed": seed, **vars(found), "steps": steps, "failure": failure}
-        options.print_json(options.about(game) | traced)
+        options.print_json(options.about(game) | {"seed": seed} | found.to_json())
     else:
         say(f"Move {found.number}, {found.seat}: {found.move}")
         width = max((len(_briefly(span)) for span in found.steps), default=0)

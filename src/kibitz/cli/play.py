@@ -4,22 +4,10 @@ from __future__ import annotations
 
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
-from kibitz import shell
 from kibitz.cli import completion, options
-from kibitz.cli.options import (
-    AsJson,
-    OptionalSeed,
-    Out,
-    Players,
-    Seats,
-    Settings,
-    argument,
-    option,
-    say,
-    tell,
-)
+from kibitz.cli.options import argument, option, say, tell
 from kibitz.errors import KibitzError
 from kibitz.plurals import many
 
@@ -32,18 +20,18 @@ def play(
     game: Annotated[
         str | None, argument("GAME", "A name on the shelf, or a game's file.", completion.games)
     ] = None,
-    players: Players = None,
-    settings: Settings = None,
-    seed: OptionalSeed = None,
-    seats: Seats = None,
+    players: options.Players = None,
+    settings: options.Settings = None,
+    seed: options.OptionalSeed = None,
+    seats: options.Seats = None,
     position: Annotated[
         str | None, option("--position TEXT", "Start a board game from here, FEN-style.")
     ] = None,
-    out: Out = None,
+    out: options.Out = None,
     resume: Annotated[
         Path | None, option("--resume FILE", "Go on with an unfinished record.")
     ] = None,
-    as_json: AsJson = False,
+    as_json: options.AsJson = False,
 ) -> None:
     """Play one game; by default, you against a bot."""
     from kibitz.playtest import live_games, runner
@@ -65,7 +53,7 @@ def play(
     with options.in_play(), opening as sitting:
         _run(sitting, quiet=as_json)
     if as_json:
-        options.print_json(_summary(sitting))
+        options.print_json(options.about(sitting.runner.state.game) | sitting.to_json())
 
 
 def _resumed(
@@ -93,27 +81,14 @@ def _run(sitting: LiveGame, *, quiet: bool) -> None:
         moves = sitting.runner.state.move_count
         tell(f"\nStopped after {many(moves, 'move')}.")
         if sitting.path:
-            tell(f"To go on: {shell.join(_way_back(sitting))}")
+            tell(f"To go on: {sitting.resume_command()}")
         if isinstance(stop, PlayerLeft):
             return
         raise
     if not quiet:
-        _conclude(sitting, shown=people == 1 or (people > 1 and not _has_secrets(sitting)))
-
-
-def _way_back(sitting: LiveGame) -> list[str]:
-    """The command that resumes. A record starts no code, so it names any Python again."""
-    from kibitz.playtest.live_games import is_harmless
-
-    game = sitting.runner.state.game
-    words = ["kibitz", "play", *[str(game.source.path)] * (not game.has_rules)]
-    for seat, spec in enumerate(sitting.specs, 1):
-        words += [] if is_harmless(spec, game) else ["--seat", f"p{seat}={spec}"]
-    return [*words, "--resume", str(sitting.path)]
-
-
-def _has_secrets(sitting: LiveGame) -> bool:
-    return sitting.runner.state.game.has_secrets
+        _conclude(
+            sitting, shown=people == 1 or (people > 1 and not sitting.runner.state.game.has_secrets)
+        )
 
 
 def _announce(played: Played) -> None:
@@ -132,19 +107,7 @@ def _conclude(sitting: LiveGame, *, shown: bool) -> None:
     say(f"Game over after {state.move_count} moves: {result}.")
     if state.game.has_scores:
         say("Scores: " + ", ".join(f"p{n} {score}" for n, score in enumerate(state.scores, 1)))
-    for seat, tries in enumerate(_summary(sitting)["illegal_tries"], 1):
+    for seat, tries in enumerate(sitting.illegal_tries, 1):
         if tries:
             say(f"Illegal tries by p{seat}: {tries}")
     say(f"Seed {sitting.seed}" + (f"; recorded in {sitting.path}" if sitting.path else ""))
-
-
-def _summary(sitting: LiveGame) -> dict[str, Any]:
-    state = sitting.runner.state
-    return {
-        **options.about(state.game),
-        **{"seats": sitting.specs, "seed": sitting.seed},
-        **{"moves": state.history, "over": state.over, "cut_off": state.cut_off},
-        **{"scores": state.scores, "returns": state.returns if state.over else None},
-        "illegal_tries": [getattr(seat, "illegal_tries", 0) for seat in sitting.seats],
-        "record": sitting.path and str(sitting.path),
-    }

@@ -49,7 +49,7 @@ def replay(
             options.complain(str(error))
             results.append({"file": str(path), "verdict": "ERROR", "reasons": [str(error)]})
             continue
-        results.append(_as_json(path, verdict))
+        results.append({"file": str(path), **verdict.to_json()})
         if not as_json:
             _report(path, verdict)
     counts = Counter(result["verdict"] for result in results)
@@ -66,14 +66,6 @@ def _report(path: Path, verdict: ReplayVerdict) -> None:
     say(f"{verdict.word} {path}: {verdict.place}")
     for line in (*verdict.reasons, *(f"({remark})" for remark in verdict.remarks)):
         say(textwrap.indent(line, "    "))
-
-
-def _as_json(path: Path, verdict: ReplayVerdict) -> dict[str, Any]:
-    return {
-        **{"file": str(path), "verdict": verdict.word, "number": verdict.number},
-        **{"seat": verdict.seat, "move": verdict.move},
-        **{"reasons": verdict.reasons, "remarks": verdict.remarks},
-    }
 
 
 def _show(record: Record, line: Line | None, state: State) -> None:

@@ -8,17 +8,8 @@ import signal
 from pathlib import Path
 from typing import Annotated
 
-from kibitz.cli import completion, projects
-from kibitz.cli.options import (
-    AsJson,
-    OptionalSeed,
-    Terminal,
-    argument,
-    option,
-    print_json,
-    say,
-    tell,
-)
+from kibitz.cli import completion, options, projects
+from kibitz.cli.options import argument, option, say, tell
 from kibitz.errors import KibitzError
 
 
@@ -49,8 +40,8 @@ def serve(
         float, option("--thinking SECONDS", "The most that a bot may think.")
     ] = 20.0,
     tables: Annotated[int, option("--tables N", "The most unfinished games.", min=1)] = 500,
-    seed: OptionalSeed = None,
-    as_json: AsJson = False,
+    seed: options.OptionalSeed = None,
+    as_json: options.AsJson = False,
 ) -> None:
     """Play in a browser, with friends, bots and observers."""
     from kibitz.server.settings import Limits, ServerSettings
@@ -70,7 +61,7 @@ def serve(
         link = f"{server.url}/#host={server.host_token}"
         if as_json:
             place = {"url": server.url, "host_token": server.host_token, "data": str(server.data)}
-            print_json({"link": link, **place})
+            options.print_json({"link": link, **place})
         else:
             say(f"Open {link}")
         tell("That link is the host's: keep it to yourself, and give friends their seats' links.")
@@ -78,7 +69,7 @@ def serve(
             tell(f"Friends reach this server at {server.settings.friends_url}")
         tell(f"Tables are kept in {server.data}. Ctrl-C stops it, and no game is lost.")
 
-    logging.basicConfig(handlers=[Terminal()], format="%(message)s", level=logging.WARNING)
+    logging.basicConfig(handlers=[options.Terminal()], format="%(message)s", level=logging.WARNING)
     # uvicorn raises the signal again once it has stopped, which would leave the database open.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     server.run(announce)

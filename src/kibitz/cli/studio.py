@@ -56,14 +56,8 @@ def init(
         folder, source=source, python=python, blank=blank, cards=cards, adopt=adopt, licence=licence
     )
     if as_json:
-        options.print_json(
-            {
-                "project": str(folder),
-                "written": made.written,
-                "kept": made.kept,
-                "remarks": made.remarks,
-            }
-        )
+        files = {"written": made.written, "kept": made.kept, "remarks": made.remarks}
+        options.print_json({"project": str(folder), **files})
         return
     say(f"Wrote {many(len(made.written), 'file')} in {folder.resolve()}:")
     say("\n".join(f"  {name}" for name in sorted(made.written)))
@@ -122,10 +116,7 @@ def gates(
     standing = loop.stages(project, results) if stages else []
     is_green = all(result.status == "green" for result in results.values())
     if as_json:
-        document: dict[str, Any] = {"ok": is_green, "gates": {}}
-        for name, result in results.items():
-            faults = list(map(dataclasses.asdict, result.faults))
-            document["gates"][name] = {"status": result.status, "failures": faults}
+        document = {"ok": is_green, "gates": {n: each.to_json() for n, each in results.items()}}
         listed = [{"name": s.name, "done": not s.to_do, "to_do": s.to_do} for s in standing]
         options.print_json(document | ({"stages": listed} if stages else {}))
     else:

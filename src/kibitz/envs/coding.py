@@ -103,9 +103,7 @@ class Coding:
         legal = self.legal(state)
         if action not in legal:
             raise self.refusal(action, list(legal))
-        for answer in legal[action]:
-            state = state.answer(answer)
-        return state
+        return state.after_all(legal[action])
 
     def refusal(self, action: int, legal: list[int], where: str = "") -> IllegalMove:
         listed = ", ".join(f"{each} ({self.action_names[each]})" for each in legal[:_SHOWN])

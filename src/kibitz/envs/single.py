@@ -15,7 +15,6 @@ from kibitz.envs.coding import Coding, EncoderSpec, Observation, OneGameEnv
 from kibitz.envs.rendering import rendered
 from kibitz.errors import KibitzError
 from kibitz.runtime.positions import State, View
-from kibitz.seats.base import mix
 from kibitz.seats.outside import OutsideSeat
 
 _PATIENCE = 1000  # deals that end before the learner is asked
@@ -99,9 +98,7 @@ class SeatEnv(OneGameEnv, gymnasium.Env[Observation, np.int64]):
         others = [seat for seat in range(self.game.players) if seat != self.seat]
         while state.seat is not None and state.seat != self.seat:
             rival = self._rivals[others.index(state.seat)]
-            rival.reseed(mix(self._rivals_seed, state.move_count))
-            for answer in rival.choose(state.view(state.seat)).answers:
-                state = state.answer(answer)
+            state = rival.played(state, rival.decide(state, self._rivals_seed))
         for seat, rival in zip(others if state.over else (), self._rivals, strict=False):
             if isinstance(rival, OutsideSeat):
                 rival.finish(state.view(seat))

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from kibitz.errors import KibitzError
 from kibitz.runtime.positions import State
 from kibitz.seats.base import Seat, mix
 
@@ -29,14 +28,9 @@ def moves(state: State, seats: Sequence[Seat], seed: int) -> Iterator[PlayedMove
     """Play to the end of the game. Each move depends only on the seed, its number and the view."""
     while state.seat is not None:
         before, seat = state, seats[state.seat]
-        state.answers()  # a dead end is then reported with the moves that reach it
-        seat.reseed(mix(seed, state.move_count))
-        answers = seat.choose(state.view(state.seat)).answers
-        for answer in answers:
-            state = state.answer(answer)
-        if state.move_count != before.move_count + 1 or state.mid_move:
-            raise KibitzError(f"{seat.spec} gave answers that are not one whole move")
-        yield PlayedMove(before, answers, state)
+        decision = seat.decide(state, seed)
+        state = seat.played(state, decision)
+        yield PlayedMove(before, decision.answers, state)
 
 
 def as_moves(state: State, line: Iterable[int]) -> Iterator[PlayedMove]:

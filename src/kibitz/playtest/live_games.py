@@ -10,6 +10,7 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from kibitz import shell
 from kibitz.errors import KibitzError
 from kibitz.playtest.record import Record, Writer
 from kibitz.playtest.replay import Replayer
@@ -26,6 +27,27 @@ class LiveGame:
     specs: Sequence[str]
     seed: int
     path: Path | None
+
+    @property
+    def illegal_tries(self) -> list[int]:
+        return [each.illegal_tries for each in self.seats]
+
+    def resume_command(self) -> str:
+        """The command that goes on with it. A record starts no code, so it names any Python."""
+        game = self.runner.state.game
+        words = ["kibitz", "play", *[str(game.source.path)] * (not game.has_rules)]
+        for number, spec in enumerate(self.specs, 1):
+            words += [] if is_harmless(spec, game) else ["--seat", f"p{number}={spec}"]
+        return shell.join([*words, "--resume", str(self.path)])
+
+    def to_json(self) -> dict[str, object]:
+        state = self.runner.state
+        return {
+            **{"seats": self.specs, "seed": self.seed},
+            **{"moves": state.history, "over": state.over, "cut_off": state.cut_off},
+            **{"scores": state.scores, "returns": state.returns if state.over else None},
+            **{"illegal_tries": self.illegal_tries, "record": self.path and str(self.path)},
+        }
 
 
 @contextmanager

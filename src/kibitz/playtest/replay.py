@@ -43,6 +43,10 @@ class ReplayVerdict:
     def __str__(self) -> str:
         return f"{self.word} at {self.place}: {'; '.join(self.reasons)}"
 
+    def to_json(self) -> dict[str, object]:
+        keys = ("number", "seat", "move", "reasons", "remarks")
+        return {"verdict": self.word, **{key: getattr(self, key) for key in keys}}
+
 
 def _against(word: str, line: Line | None, reasons: Iterable[str]) -> ReplayVerdict:
     listed = list(reasons)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from kibitz.playtest.record import Writer
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import State
-from kibitz.seats.base import Seat, mix
+from kibitz.seats.base import Seat
 from kibitz.seats.outside import OutsideSeat
 
 SEARCH, SHORT_SEARCH = "mcts:1000", "mcts:100"
@@ -69,22 +69,13 @@ class Runner:
             self._writer.note(self.state.move_count + 1, seat, note)
 
     def _move(self, number: int) -> Played:
-        state, seat, name = self.state, self._seats[number], f"p{number + 1}"
-        state.answers()  # a dead end is then reported with the moves that reach it
-        # Seeded afresh for each move, so that a resumed game goes on as it would have.
-        seat.reseed(mix(self._seed, state.move_count))
-        self._notes, tries = [], _illegal_tries(seat)
-        decision = seat.choose(state.view(number))
+        seat, name = self._seats[number], f"p{number + 1}"
+        self._notes, tries = [], seat.illegal_tries
+        decision = seat.decide(self.state, self._seed)
         for note in decision.notes[len(self._notes) :]:
             self._save_note(name, note)
-        for answer in decision.answers:
-            state = state.answer(answer)
-        assert state.move_count == self.state.move_count + 1, f"{seat.spec} gave no whole move"
+        state = seat.played(self.state, decision)
         if self._writer:
-            self._writer.move(state, name, decision.answers, _illegal_tries(seat) - tries)
+            self._writer.move(state, name, decision.answers, seat.illegal_tries - tries)
         self.state = state
         return Played(name, tuple(self._notes), state)
-
-
-def _illegal_tries(seat: Seat) -> int:
-    return seat.illegal_tries if isinstance(seat, OutsideSeat) else 0

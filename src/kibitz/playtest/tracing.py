@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kibitz.errors import Problem, Span
+from kibitz.errors import Problem, Span, span_json
 from kibitz.runtime import what_if
 from kibitz.runtime.events import Overflowed, StepRan
 from kibitz.runtime.game import Game
@@ -20,6 +20,10 @@ class MoveTrace:
     steps: tuple[Span, ...]
     complete: bool  # false where the move ran more steps than can be kept
     failure: Problem | None
+
+    def to_json(self) -> dict[str, object]:
+        steps = [{**span_json(span), "text": span.text.strip()} for span in self.steps]
+        return {**vars(self), "steps": steps, "failure": self.failure and str(self.failure)}
 
 
 def trace(game: Game, seed: int, script: Sequence[str]) -> MoveTrace:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -218,6 +219,10 @@ class State(Position):
     def answer(self, answer: int) -> Self:
         """The state after one answer to the pending question."""
         return self.after(self.checked_answer(answer))
+
+    def after_all(self, answers: Iterable[int]) -> Self:
+        """The state after these answers in turn, each of which is checked."""
+        return functools.reduce(lambda state, answer: state.answer(answer), answers, self)
 
     @abstractmethod
     def after(self, answer: int) -> Self:

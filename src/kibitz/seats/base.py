@@ -56,6 +56,8 @@ class Seat:
     decides as `choose` would on each in turn.
     """
 
+    illegal_tries = 0  # only a seat that answers in text can make any
+
     def __init__(self, spec: str, game: Game, seed: int = 0) -> None:
         self.spec, self.game = spec, game
         self._seed, self._decisions = seed, 0
@@ -70,6 +72,19 @@ class Seat:
 
     def choose_many(self, views: Sequence[View]) -> list[Decision]:
         return [self.choose(view) for view in views]
+
+    def decide(self, state: State, seed: int) -> Decision:
+        """Choose the asked seat's move. It is seeded afresh, so a resumed game goes on the same."""
+        state.answers()  # a dead end is then reported with the moves that reach it
+        self.reseed(mix(seed, state.move_count))
+        return self.choose(state.view(state.seat))
+
+    def played(self, state: State, decision: Decision) -> State:
+        """The state after one of its decisions, which must be one whole move."""
+        after = state.after_all(decision.answers)
+        if after.move_count != state.move_count + 1 or after.mid_move:
+            raise KibitzError(f"{self.spec} gave answers that are not one whole move")
+        return after
 
     def evaluate(self, view: View) -> Evaluation:
         """The win chances and policy for a view. Only a trained agent has them."""
@@ -119,10 +134,7 @@ class MoveBuilder:
         """The seat's view at the pending question."""
         if not self.move.answers:
             return self.view
-        state = self.view.sample(0)
-        for answer in self.move.answers:
-            state = state.answer(answer)
-        return state.view(self.seat)
+        return self.view.sample(0).after_all(self.move.answers).view(self.seat)
 
     def entropy(self) -> int:
         """The seed for the pending question."""
@@ -134,9 +146,10 @@ class MoveBuilder:
             ranked = sorted(considered, key=lambda each: (-each.share, -(each.value or 0)))
             self._weighed = tuple(ranked)
 
-    def answer(self, answer: int) -> None:
-        self.move = self.move.after(answer)
-        self.view.game.entry_points.checked(self.move.code)
+    def answer(self, *answers: int) -> None:
+        for answer in answers:
+            self.move = self.move.after(answer)
+            self.view.game.entry_points.checked(self.move.code)
 
     def decision(self, notes: tuple[str, ...] = ()) -> Decision:
         return Decision(self.move.text, self.move.answers, notes, self._weighed)

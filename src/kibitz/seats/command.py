@@ -121,17 +121,14 @@ class CommandSeat(OutsideSeat):
             given, note = self._understand(self._ask(asked))
             if note:
                 self._note(note)
-            is_move = isinstance(given, str)
             try:
-                answers = (
-                    read_move(asked, given).answers
-                    if isinstance(given, str)
-                    else (asked.checked_answer(given),)
-                )
+                if isinstance(given, str):
+                    builder.answer(*read_move(asked, given).answers)
+                else:
+                    builder.answer(asked.checked_answer(given))
             except IllegalMove as refusal:
-                self._fail(f"gave an illegal {'move' if is_move else 'answer'}: {refusal}")
-            for answer in answers:
-                builder.answer(answer)
+                what = "move" if isinstance(given, str) else "answer"
+                self._fail(f"gave an illegal {what}: {refusal}")
         return self._with_notes(builder.decision())
 
     def _ask(self, view: View) -> bytes:

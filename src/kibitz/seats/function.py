@@ -41,11 +41,9 @@ class FunctionSeat(Seat):
             reply = self._ask(asked, generator)
             try:
                 if isinstance(reply, str):
-                    answers = asked.read_move(reply).answers
+                    builder.answer(*asked.read_move(reply).answers)
                 else:
-                    answers = (asked.checked_answer(reply),)
-                for answer in answers:
-                    builder.answer(answer)
+                    builder.answer(asked.checked_answer(reply))
             except IllegalMove as error:
                 raise IllegalMove(f"{self.spec} gave a move that was refused: {error}") from None
         return builder.decision()

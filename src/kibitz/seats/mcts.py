@@ -28,10 +28,8 @@ class SearchSeat(Seat):
         return list(map(self._searched, builders))
 
     def _searched(self, builder: MoveBuilder) -> int:
-        found, total = (
-            self._search.run(builder.move.block, builder.entropy()),
-            self._search.simulations,
-        )
+        total = self._search.simulations
+        found = self._search.run(builder.move.block, builder.entropy())
         builder.weigh(Considered(f.answer, f.visits / total, f.value, f.visits) for f in found)
         return found[0].answer
 

@@ -25,7 +25,6 @@ class PlayerLeft(SeatError):
 class OutsideSeat(Seat):
     def __init__(self, spec: str, game: Game, seed: int = 0) -> None:
         super().__init__(spec, game, seed)
-        self.illegal_tries = 0
         self._save_note: Callable[[str], None] | None = None
         self._notes: list[str] = []
 

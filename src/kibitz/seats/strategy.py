@@ -47,8 +47,7 @@ class StrategySeat(Seat):
             scores = list(map(sum, zip(*totals, strict=True)))
             highest = max(scores)
             moves = [move for move, score in zip(moves, scores, strict=True) if score == highest]
-        for answer in moves[builder.entropy() % len(moves)]:
-            builder.answer(answer)
+        builder.answer(*moves[builder.entropy() % len(moves)])
         return builder.decision()
 
     def _candidates(self, builder: MoveBuilder) -> list[Move]:

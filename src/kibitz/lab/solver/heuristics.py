@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from kibitz.lab.playing import moves
 from kibitz.lab.pool import LoadedGame
-from kibitz.lab.solver.puzzle import Line, Puzzle, after
+from kibitz.lab.solver.puzzle import Line, Puzzle
 from kibitz.lab.solver.steppers import StateStepper
 from kibitz.playtest.runner import default_bot
 from kibitz.runtime.game import Game
@@ -97,7 +97,7 @@ class _HillClimber:
                 answers = self._guide.choose(state.view(state.seat)).answers
             else:
                 answers = (self.rng.choice(state.answers()),)
-            state, given = after(state, answers), [*given, *answers]
+            state, given = state.after_all(answers), [*given, *answers]
 
     def _lead(self, end: State) -> float:
         sign = Puzzle(self._puzzle.seat, by_score=True).sign(end.game)
@@ -116,5 +116,5 @@ def guesser(game: Game, nodes: int) -> str:
 
 def guess(loaded: LoadedGame, puzzle: Puzzle, bot: str, opening: Line) -> Line:
     seats = loaded.seats([puzzle.stated.get(seat, bot) for seat in range(loaded.game.players)])
-    played = moves(after(puzzle.start(loaded.game), opening), seats, puzzle.seed)
+    played = moves(puzzle.start(loaded.game).after_all(opening), seats, puzzle.seed)
     return opening + sum((move.answers for move in itertools.islice(played, GUESSED_MOVES)), ())

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import math
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from kibitz.errors import IllegalMove, KibitzError
@@ -76,7 +76,7 @@ class Puzzle:
         return words + ["--moves", self.moves] * bool(self.moves)
 
     def start(self, game: Game) -> State:
-        return after(game.start(self.seed, position=self.position), self.played)
+        return game.start(self.seed, position=self.position).after_all(self.played)
 
     def is_ours(self, seat: int | None) -> bool:
         return seat == self.seat or seat in self.allies
@@ -96,12 +96,6 @@ class Puzzle:
         return (-math.inf, math.inf) if self.by_score else (-1.0, 1.0)
 
 
-def after(state: State, answers: Sequence[int]) -> State:
-    for answer in answers:
-        state = state.answer(answer)
-    return state
-
-
 def _played(state: State, moves: str) -> tuple[State, tuple[int, ...]]:
     """Play moves that are divided by semicolons, or by spaces if each is a single word."""
     texts = [text.strip() for text in moves.split(";") if text.strip()]
@@ -116,5 +110,5 @@ def _played(state: State, moves: str) -> tuple[State, tuple[int, ...]]:
         except IllegalMove as refusal:
             raise KibitzError(f"move {number} of --moves: {refusal}") from None
         answers = state.read_move(text).answers
-        state, played = after(state, answers), played + answers
+        state, played = state.after_all(answers), played + answers
     return state, played

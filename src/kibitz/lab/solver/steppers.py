@@ -12,7 +12,7 @@ from kibitz.lab.playing import moves
 from kibitz.lab.pool import LoadedGame
 from kibitz.lab.solver import proof
 from kibitz.lab.solver.proof import DEEPEST, OURS, OVER, THEIRS, ProofTables
-from kibitz.lab.solver.puzzle import Line, Puzzle, after
+from kibitz.lab.solver.puzzle import Line, Puzzle
 from kibitz.runtime import likeness
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import State
@@ -47,11 +47,8 @@ def is_native(game: Game, puzzle: Puzzle) -> bool:
 
 
 def stepper_for(loaded: LoadedGame, puzzle: Puzzle) -> Stepper:
-    return (
-        NativeStepper(loaded.game, puzzle)
-        if is_native(loaded.game, puzzle)
-        else StateStepper(loaded, puzzle)
-    )
+    game = loaded.game
+    return NativeStepper(game, puzzle) if is_native(game, puzzle) else StateStepper(loaded, puzzle)
 
 
 class NativeStepper:
@@ -75,7 +72,7 @@ class NativeStepper:
 
     def at(self, line: Line) -> SolverNode:
         self._line = line
-        return SolverNode(after(self._start, line).block)
+        return SolverNode(self._start.after_all(line).block)
 
     def answers(self, node: SolverNode) -> list[int]:
         if self._native.seat(node.held) is None:
@@ -102,9 +99,11 @@ class NativeStepper:
 
     def _retrace(self, tables: ProofTables) -> None:
         """Replay a failed line through `State`, whose error names the moves that reach it."""
-        state = after(self._start, self._line)
+        state = self._start.after_all(self._line)
         if state.block == self._game.states[0].tobytes():
-            after(state, tables.frames["answer"][1 : tables.head[0]["top"] + 1].tolist()).answers()
+            state.after_all(
+                tables.frames["answer"][1 : tables.head[0]["top"] + 1].tolist()
+            ).answers()
 
 
 class StateStepper:
@@ -120,7 +119,7 @@ class StateStepper:
         self._path: list[SolverNode] = []
 
     def at(self, line: Line) -> SolverNode:
-        return self.replied(after(self._start, line), (), 0)
+        return self.replied(self._start.after_all(line), (), 0)
 
     def answers(self, node: SolverNode) -> list[int]:
         return list(node.held.answers())

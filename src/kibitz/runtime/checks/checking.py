@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from random import Random
 
-from kibitz.errors import Problem, RulesError, Span
+from kibitz.errors import Problem, RulesError, Span, span_json
 from kibitz.runtime.checks import scenarios, secrecy, soundness
 from kibitz.runtime.compiled.game import CompiledGame
 from kibitz.runtime.compiled.invariants import broken_invariants
@@ -48,6 +48,13 @@ class Failure:
     players: int | None = None
     seed: int | None = None
 
+    def to_json(self) -> dict[str, object]:
+        first, *rest = self.problems
+        return {
+            **{"test": self.test, "players": self.players, "seed": self.seed},
+            **{"message": first.message, **span_json(first.span), "detail": list(map(str, rest))},
+        }
+
 
 @dataclass
 class Outcome:
@@ -73,6 +80,16 @@ class Report:
     @property
     def warnings(self) -> list[Problem]:
         return list(dict.fromkeys(doubt for outcome in self.outcomes for doubt in outcome.doubts))
+
+    def to_json(self) -> dict[str, object]:
+        keys = ("players", "games", "moves", "cut_off", "positions")
+        return {
+            **{"ok": not self.failures, "scenarios": self.scenarios},
+            "played": [{key: getattr(outcome, key) for key in keys} for outcome in self.outcomes],
+            "failures": [failure.to_json() for failure in self.failures],
+            "warnings": [{"message": w.message, **span_json(w.span)} for w in self.warnings],
+            "never_fired": [{"name": name, **span_json(span)} for name, span in self.never_fired],
+        }
 
 
 def check(games: Sequence[CompiledGame], seed: int, effort: Effort) -> Report:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from kibitz.errors import KibitzError, Problem, RulesError, suggest_or_list
 from kibitz.studio.faults import Fault
@@ -36,6 +36,9 @@ class GateResult:
     @property
     def status(self) -> str:
         return "red" if self.faults else "blocked" if self.is_blocked else "green"
+
+    def to_json(self) -> dict[str, object]:
+        return {"status": self.status, "failures": list(map(asdict, self.faults))}
 
 
 def run(project: Project, only: Sequence[str] = ()) -> dict[str, GateResult]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from kibitz.errors import KibitzError, Problem, RulesError, suggest
 from kibitz.language import forms
 from kibitz.language.nodes import Fields, Node, Text
+from kibitz.runtime.game import Game
 from kibitz.studio import generated, pages
 from kibitz.studio.pages import Page, escaped, pages_in
 from kibitz.studio.project import KB, Project
@@ -131,6 +132,12 @@ class KnowledgeBase:
             path, f"{before}{self.index()}{after}" if old else f"{text}\n{self.index()}\n"
         )
         return path
+
+
+def detectors_cited(game: Game) -> list[str]:
+    """The detectors that the notes of the game's project ask for, if it is in one."""
+    project = Project.of(game)
+    return KnowledgeBase(project).detectors_cited() if project else []
 
 
 def _stems(text: str) -> list[str]:

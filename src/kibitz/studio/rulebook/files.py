@@ -11,7 +11,11 @@ from pathlib import Path
 
 from kibitz.errors import KibitzError, RulesError, printable
 from kibitz.runtime.files import files_of
+from kibitz.runtime.game import Game
+from kibitz.runtime.loading import at_every_count
 from kibitz.studio import generated
+from kibitz.studio.design import Design
+from kibitz.studio.project import RULEBOOK, Project
 from kibitz.studio.rulebook import printing
 from kibitz.studio.rulebook.book import FILE, Rulebook
 
@@ -62,7 +66,14 @@ def _hash(parts: Iterable[bytes]) -> str:
     return hashlib.sha256(b"".join(hashlib.sha256(p).digest() for p in parts)).hexdigest()[:16]
 
 
-def write(made: list[Output]) -> None:
+def write_rulebook(game: Game, out: Path | None = None) -> list[Path]:
+    """Write the rulebook, for every player count unless one was asked for. Gives its files."""
+    project, source = Project.of(game), game.source
+    own = project.root / RULEBOOK if project else None
+    if own and (source.players or source.overrides) and not out:
+        raise KibitzError(f"{own} is for the rules as they stand; give a variant its own --out")
+    book = Rulebook(Design.of([game] if source.players else at_every_count(game)), own)
+    made = outputs(book, out or own or Path(f"{game.name}-{RULEBOOK}"))
     for output in made:
         if output.status() == "edited":
             raise KibitzError(
@@ -71,3 +82,4 @@ def write(made: list[Output]) -> None:
             )
     for output in made:
         generated.replace(output.path, output.stamped())
+    return [output.path for output in made]

@@ -30,6 +30,11 @@ class RulesDraft:
     assumptions: list[str]
     errors: str = ""
     doubts: list[str] = field(default_factory=list)  # that random play could not settle
+    rounds: int = 1  # that the whole transcription took
+
+    def to_json(self, file: Path | None) -> dict[str, object]:
+        found = {"assumptions": self.assumptions, "doubts": self.doubts, "errors": self.errors}
+        return {"ok": not self.errors, "file": file and str(file), "rounds": self.rounds, **found}
 
     def notes(self, name: str) -> str:
         """The assumptions as a design note, in which each is an open question."""
