@@ -1,8 +1,14 @@
-"""For the tests of the learners that search."""
+"""For the tests of the learners."""
 
 import torch
 
+from kibitz.agents.encoders import make_encoder
+from kibitz.learn.bodies import SIZES, Body
+from kibitz.learn.learner import Method
+from kibitz.learn.plan import TrainingPlan
 from kibitz.learn.playing.actors import SearchedStep
+
+BODY = Body("mlp", SIZES["mlp"])
 
 
 def step_of(features, policy, values, *, answer=0, seat=0, ended=False, returns=None):
@@ -25,3 +31,9 @@ def lines_lost(seat, player):
         states = [state.answer(move.answers[0]) for state, move in zip(own, moves, strict=True)]
         states += [state.answer(answer) for state in theirs for answer in state.answers()]
     return lost
+
+
+def method_for(game, body=BODY, encoder=None, **plan):
+    """What a learner is made from, with the encoder "rules" unless another is given."""
+    encoder = encoder or make_encoder("rules", game)
+    return Method(TrainingPlan(**plan), "", "", encoder, body, None)

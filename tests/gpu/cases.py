@@ -17,6 +17,7 @@ from kibitz.envs import vector_env
 from kibitz.learn.bodies import Body
 from kibitz.learn.hardware import Hardware, choose_hardware, learner_pool
 from kibitz.learn.learners import alphazero, ppo
+from learning import method_for
 from support import shelf, written
 from tiny_games import CALL_THE_DIE, MOVES, RUNNERS, taking
 
@@ -130,7 +131,7 @@ def _check_graph(gpu, module, build, rounds):
 def ppo_in_a_graph(gpu):
     settings = ppo.PPOSettings(gpu_games=4, steps=8, gpu_minibatch=6, magnet_after=20)
     game, body = shelf("kuhn_poker"), Body("mlp", (8, 1))
-    _check_graph(gpu, ppo, lambda pool: ppo.PPO(game, gpu, pool, 0, settings, body=body), 4)
+    _check_graph(gpu, ppo, lambda pool: ppo.PPO(method_for(game, body), gpu, pool, 0, settings), 4)
 
 
 def alphazero_in_a_graph(gpu):
@@ -141,7 +142,7 @@ def alphazero_in_a_graph(gpu):
     for body in (Body("residual", (8, 3)), Body("conv", (4, 3))):
 
         def build(pool, body=body):
-            return alphazero.AlphaZero(game, gpu, pool, 0, settings, body=body)
+            return alphazero.AlphaZero(method_for(game, body), gpu, pool, 0, settings)
 
         _check_graph(gpu, alphazero, build, 4)
 

@@ -16,6 +16,7 @@ from kibitz.learn.hardware import Hardware, choose_hardware
 from kibitz.learn.learners import ppo, sb3
 from kibitz.learn.playing.actors import ActorSettings
 from kibitz.learn.playing.gpu_actor import GpuActor
+from learning import method_for
 from support import shelf
 
 CPU = torch.device("cpu")
@@ -63,9 +64,9 @@ def test_what_runs_in_python_is_refused():
         GpuBatch(Encoder("mine", game, ("one",), address=1), 2, CPU)
     gpu = Hardware(CPU, torch.float32, 1, games_on_gpu=True)
     with pytest.raises(kibitz.KibitzError, match="--opponent needs --device auto"):
-        ppo.PPO(game, gpu, None, 0, opponent="random")
+        ppo.make(method_for(game, opponent="random"), gpu, None, 0)
     with pytest.raises(kibitz.KibitzError, match="sb3 plays its games on the CPU"):
-        sb3.StockPPO(game, gpu, None, 0)
+        sb3.StockPPO(method_for(game), gpu, 0)
     with pytest.raises(kibitz.KibitzError, match="learned model runs on the CPU"):
         GpuActor(
             make_encoder("rules", game), gpu, ActorSettings(2, 2, False, 1, 0.1, 0, model=(8, 1)), 0

@@ -7,6 +7,7 @@ import kibitz
 from kibitz.learn.bodies import Body
 from kibitz.learn.hardware import Hardware, learner_pool
 from kibitz.learn.learners import ppo
+from learning import method_for
 
 BODY = Body("mlp", (32, 2))
 SMALL = ppo.PPOSettings(games=64, steps=16, minibatch=256)
@@ -24,7 +25,7 @@ def learner_for(hardware):
     def build(game, *, seed=0, dtype=torch.float32, body=BODY, encoder=None, **changes):
         settings = dataclasses.replace(SMALL, **changes)
         machine = dataclasses.replace(hardware, dtype=dtype)
-        learner = ppo.PPO(game, machine, pool, seed, settings, body=body, encoder=encoder)
+        learner = ppo.PPO(method_for(game, body, encoder), machine, pool, seed, settings)
         learner.begin(None)
         return learner
 

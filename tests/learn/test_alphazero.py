@@ -15,7 +15,7 @@ from kibitz.learn.fitting.symmetries import Symmetry, find_symmetries
 from kibitz.learn.hardware import learner_pool
 from kibitz.learn.learners import alphazero
 from kibitz.learn.playing.evaluator import TorchEvaluator
-from learning import lines_lost, step_of
+from learning import lines_lost, method_for, step_of
 from support import random_states, shelf, written
 from tiny_games import CALL_THE_DIE, PENNIES
 
@@ -43,7 +43,7 @@ flow:
 def taught(game, hardware, folder, rounds, **changes):
     with learner_pool(hardware) as pool:
         settings = dataclasses.replace(SMALL, **changes)
-        learner = alphazero.AlphaZero(game, hardware, pool, 1, settings, body=BODY)
+        learner = alphazero.AlphaZero(method_for(game, BODY), hardware, pool, 1, settings)
         learner.begin(None)
         for done in range(rounds):
             learner.improve(done / rounds)
@@ -131,4 +131,4 @@ def test_the_learner_follows_the_information(hardware):
     dice, sealed = written(CALL_THE_DIE), written(PENNIES)
     assert [methods.from_the_rules(game)[0] for game in (dice, sealed)] == ["alphazero", "ppo"]
     with pytest.raises(kibitz.KibitzError, match="some things are hidden"):
-        alphazero.AlphaZero(sealed, hardware, None, 0)
+        alphazero.make(method_for(sealed), hardware, None, 0)

@@ -21,6 +21,7 @@ from kibitz.learn.hardware import learner_pool
 from kibitz.learn.learners import alphazero
 from kibitz.learn.plan import TrainingPlan
 from kibitz.learn.training import train
+from learning import method_for
 from support import random_states, shelf, written
 
 CONV = Body("conv", (8, 1))
@@ -149,7 +150,7 @@ def test_a_convolution_learns_a_pattern_for_the_whole_board(hardware, tmp_path):
     game = written(FLAG)
     settings = dataclasses.replace(alphazero.FOR_CONV, games=64, minibatch=64, rate=(1e-2, 1e-2))
     with learner_pool(hardware) as pool:
-        learner = alphazero.AlphaZero(game, hardware, pool, 1, settings, body=CONV)
+        learner = alphazero.AlphaZero(method_for(game, CONV), hardware, pool, 1, settings)
         learner.begin(None)
         assert learner.improve(0).decisions == 0  # the primer
         for _ in range(25):
@@ -163,7 +164,7 @@ def test_a_convolution_learns_a_pattern_for_the_whole_board(hardware, tmp_path):
 def test_the_primer_values_a_position_by_how_random_play_ends(hardware):
     game = written(FLAG)
     with learner_pool(hardware) as pool:
-        learner = alphazero.AlphaZero(game, hardware, pool, 1, alphazero.FOR_CONV, body=CONV)
+        learner = alphazero.AlphaZero(method_for(game, CONV), hardware, pool, 1, alphazero.FOR_CONV)
         learner.begin(None)
     draws = [tuple(map(np.copy, learner.shares[0].actor.batch.random_values())) for _ in range(20)]
     features, values = map(np.concatenate, zip(*draws, strict=True))

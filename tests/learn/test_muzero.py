@@ -25,7 +25,7 @@ from kibitz.learn.training import train
 from kibitz.learn.warm_start import warm_start
 from kibitz.search.learned_model import ModelSearch, ModelShape, Roots
 from kibitz.search.stepping import as_states
-from learning import lines_lost, step_of
+from learning import lines_lost, method_for, step_of
 from support import shelf, written
 from tiny_games import CALL_THE_DIE, PENNIES
 
@@ -44,7 +44,9 @@ def taught():
         small = {"games": 16, "simulations": 4, "minibatch": 32, "steps": 2, "primer": 0.0}
         small |= changes
         settings, body = dataclasses.replace(module.DEFAULTS, **small), resized(module.BODY, size)
-        learner = kind(game or shelf("tic_tac_toe"), ONE_THREAD, pool, 1, settings, body=body)
+        learner = kind(
+            method_for(game or shelf("tic_tac_toe"), body), ONE_THREAD, pool, 1, settings
+        )
         learner.begin(None)
         for done in range(rounds):
             learner.improve(done / rounds)

@@ -21,6 +21,7 @@ from kibitz.learn.learners.sb3 import StockPPO
 from kibitz.learn.plan import TrainingPlan
 from kibitz.learn.playing.fixed_opponent import FixedOpponentPlay
 from kibitz.learn.training import train
+from learning import method_for
 from support import random_states, shelf
 
 # Rock, paper, scissors: self-play has no favourite, but a rival that always shows 1 loses to 2.
@@ -55,7 +56,9 @@ def test_it_learns_the_reply_to_a_fixed_opponent_from_both_seats(
 @pytest.mark.parametrize("opponent", ["random", "policy:first"])
 def test_only_the_networks_own_decisions_are_learned_from(opponent, hardware):
     game = shelf("jaipur")
-    network = make_network(ppo.PPO(game, hardware, None, 0, ppo.PPOSettings(games=2)).description)
+    network = make_network(
+        ppo.PPO(method_for(game), hardware, None, 0, ppo.PPOSettings(games=2)).description
+    )
     share = FixedOpponentPlay(
         make_encoder("rules", game), hardware, opponent, games=8, steps=12, seed=0
     )
@@ -74,7 +77,8 @@ def test_only_the_networks_own_decisions_are_learned_from(opponent, hardware):
 
 def test_the_stock_learners_agent_is_its_own_network_and_resumes(tmp_path, hardware):
     game = shelf("jaipur")
-    learner, resumed = (StockPPO(game, hardware, None, n, encoder="counts") for n in (0, 1))
+    method = method_for(game, encoder=make_encoder("counts", game))
+    learner, resumed = (StockPPO(method, hardware, n) for n in (0, 1))
     learner.model.n_epochs = 1
     stats = learner.improve(0)
     assert (stats.decisions, stats.cut_off) == (2048, 0) and stats.games > 0

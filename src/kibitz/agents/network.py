@@ -49,11 +49,8 @@ class Network(nn.Module):
 def make_network(description: Description, seed: int = 0) -> Network:
     """Build the described network with fresh weights, in evaluation mode."""
     kinds: dict[str, type[Network]] = {"conv": _TorchConv, **dict.fromkeys(MODELS, _TorchModel)}
-    kind = (
-        _OwnNetwork
-        if description.network.startswith(OWN)
-        else kinds.get(description.network, _TorchDense)
-    )
+    is_own = description.network.startswith(OWN)
+    kind = _OwnNetwork if is_own else kinds.get(description.network, _TorchDense)
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
         return kind(description).eval()

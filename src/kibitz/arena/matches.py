@@ -27,9 +27,7 @@ class MatchResult:
     different_deals: int  # as many as the intervals rest on: fewer where the seats repeat games
     score: tuple[float, ...]  # by spec: its share of the wins, with draws and cut-offs split
     intervals: tuple[Interval, ...]  # of each score
-    returns: tuple[
-        float, ...
-    ]  # by spec: its mean return, which is what counts in a game for stakes
+    returns: tuple[float, ...]  # by spec: its mean return, which counts in a game for stakes
     draws: int
     cut_off: int  # games that the move cap ended; they are not among the draws
     first_seat: float  # p1's share of the wins; it is 1 / players in a fair game

@@ -90,7 +90,7 @@ class _Placement:
     def __init__(
         self, runner: MatchRunner, spec: str, rungs: Sequence[Rung], seed: int, near: float | None
     ) -> None:
-        self._crew, self._spec, self._rungs, self._seed = runner, spec, rungs, seed
+        self._runner, self._spec, self._rungs, self._seed = runner, spec, rungs, seed
         self._costs, self._rounds, self._cost = CostModel(runner.game), itertools.count(), 0.0
         self._played: dict[Rung, MatchSeries] = {}
         first = first_rung(rungs, self._costs, near)
@@ -125,11 +125,11 @@ class _Placement:
         rung = self._next_rung()
         if rung not in self._played:
             seed = mix(self._seed, len(self._played))
-            self._played[rung] = MatchSeries(self._crew.game, (self._spec, rung.spec), seed)
+            self._played[rung] = MatchSeries(self._runner.game, (self._spec, rung.spec), seed)
         series, cost = self._played[rung], self._costs.seconds(_NEWCOMER, rung.spec)
         growing = 16 * next(self._rounds) if series.deals else 8
         games = min(growing, 256, max(4, _ROUND_SECONDS / cost), most_games)
-        series.extend(self._crew, series.deals_for(games))
+        series.extend(self._runner, series.deals_for(games))
         self._cost += games * cost
         self.estimate = self._fit()
 

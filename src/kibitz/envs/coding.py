@@ -58,11 +58,8 @@ class Coding:
         return spaces.Discrete(len(self.action_names))
 
     def observation_space(self) -> spaces.Space[Any]:
-        shape = (
-            self.encoder.shape
-            if isinstance(self.encoder, OwnEncoder)
-            else (len(self.feature_names),)
-        )
+        own = self.encoder if isinstance(self.encoder, OwnEncoder) else None
+        shape = own.shape if own else (len(self.feature_names),)
         return spaces.Dict(
             observation=spaces.Box(-_LARGEST / 2, _LARGEST / 2, shape, np.float32),
             action_mask=spaces.Box(0, 1, (len(self.action_names),), np.int8),

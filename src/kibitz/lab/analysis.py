@@ -159,13 +159,8 @@ def check_outputs(out: Path | None, csv: Path | None) -> None:
 
 
 def _figures(card: Card) -> tuple[Estimate | None, ...]:
-    return (
-        card.offered,
-        card.taken,
-        card.used,
-        card.effect.at() if card.effect else None,
-        card.impact,
-    )
+    effect = card.effect.at() if card.effect else None
+    return card.offered, card.taken, card.used, effect, card.impact
 
 
 def cards_json(table: CardTable) -> list[dict[str, Any]]:

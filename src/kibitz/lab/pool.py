@@ -24,6 +24,7 @@ from kibitz.workers.executor import Executor, ThreadPool, growing_batches
 from kibitz.workers.loading import reload_game
 from kibitz.workers.process_pool import ProcessPool
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 Progress = Callable[[str, int, int], None]  # what is being done, how much so far, and out of what
 
@@ -184,6 +185,30 @@ class LabPool:
             provide(self._executor, loaded.game, loaded.player.specs)
         return self._executor.share(tasks)
 
-    def share_here(self, tasks: Iterable[PoolTask[Result]]) -> Iterator[Result]:
-        """As `share`, but never on a cluster: for jobs that read this machine's own files."""
-        return self._processes.share(tasks)
+    def map(
+        self,
+        game: Game,
+        work: Callable[[Game, Item], Result],
+        items: Sequence[Item],
+        *,
+        batch: int,
+        label: str,
+        here: bool = False,
+    ) -> Iterator[Result]:
+        """Yield `work` of each item, in order. `here` is for work on this machine's own files."""
+        self.load(game)
+        parts = list(batches(len(items), batch))
+        jobs = (functools.partial(_on_each, work, items[r.start : r.stop]) for r in parts)
+        tasks = (PoolTask.of(game, job, part) for job, part in zip(jobs, parts, strict=True))
+        self.progress(label, 0, len(items))
+        for part, found in zip(
+            parts, (self._processes if here else self).share(tasks), strict=True
+        ):
+            self.progress(label, part.stop, len(items))
+            yield from found
+
+
+def _on_each(
+    work: Callable[[Game, Item], Result], items: Sequence[Item], loaded: LoadedGame, _: range
+) -> list[Result]:
+    return [work(loaded.game, item) for item in items]

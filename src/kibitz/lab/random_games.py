@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 import itertools
 import threading
-import weakref
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from dataclasses import replace
@@ -17,6 +16,7 @@ from numpy.typing import NDArray
 
 from kibitz.lab.actions import Actions
 from kibitz.lab.playing import deal_seed
+from kibitz.lab.pool import KEPT_GAMES
 from kibitz.lab.results import BatchResults, RawResults, measure
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import State
@@ -140,22 +140,13 @@ def _play_all(
     return games, filled
 
 
-_described: weakref.WeakKeyDictionary[Game, Any] = weakref.WeakKeyDictionary()
-
-
+@functools.lru_cache(maxsize=KEPT_GAMES)
 def _describe(game: Game) -> tuple[NDArray[Any], tuple[Words, Words], list[str], int]:
-    if game not in _described:
-        native, rules, actions = game.entry_points, np.zeros(1, _RULES), Actions(game)
-        for name in _ENTRIES:
-            rules[name] = native.address(name)
-        for name in ("seat_at", "returns_at", "cut_off_at", "unsettled_at", "players", "win_value"):
-            rules[name] = getattr(native, name)
-        rules["question_at"] = native.question_at
-        rules["scores"] *= game.has_scores
-        tables = actions.of_question, actions.of_answer
-        _described[game] = rules, tables, actions.names, len(actions.declared)
-    found: tuple[NDArray[Any], tuple[Words, Words], list[str], int] = _described[game]
-    return found
+    native, rules, actions = game.entry_points, np.zeros(1, _RULES), Actions(game)
+    for name in _RULES.names or ():
+        rules[name] = native.address(name) if name in _ENTRIES else getattr(native, name)
+    rules["scores"] *= game.has_scores
+    return rules, (actions.of_question, actions.of_answer), actions.names, len(actions.declared)
 
 
 def play(

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import contextlib
-import itertools
+import functools
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeVar
 
 from kibitz.errors import KibitzError
 from kibitz.lab.playing import PlayedMove
-from kibitz.lab.pool import LabPool, LoadedGame, PoolTask, batches
+from kibitz.lab.pool import LabPool
 from kibitz.lab.results import ResultsBuilder
 from kibitz.lab.tally import Tally
 from kibitz.playtest.record import Line, Record, read_record
@@ -22,9 +21,8 @@ from kibitz.runtime import shelf
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import State
 
-Result = TypeVar("Result")
-
 _BATCH = 8
+_replayer = functools.lru_cache(maxsize=1)(Replayer)  # it keeps its readers from record to record
 
 
 def holds_records(word: str) -> bool:
@@ -46,27 +44,8 @@ def files(paths: Sequence[Path]) -> list[Path]:
     return list({path.resolve(): path for path in record_files(paths)}.values())
 
 
-def _each_batch(
-    pool: LabPool,
-    game: Game,
-    paths: Sequence[Path],
-    make_job: Callable[[Sequence[Path]], Callable[[LoadedGame, range], Result]],
-) -> Iterator[Result]:
-    pool.load(game)
-    ranges = list(batches(len(paths), _BATCH))
-    tasks = (PoolTask.of(game, make_job(paths[each.start : each.stop]), each) for each in ranges)
-    for done, result in zip(ranges, pool.share_here(tasks), strict=True):
-        pool.progress("Replaying", done.stop, len(paths))
-        yield result
-
-
-@dataclass(frozen=True)
-class _ReplayJob:
-    paths: Sequence[Path]
-
-    def __call__(self, loaded: LoadedGame, _: range) -> list[ReplayVerdict]:
-        replayer = Replayer(loaded.game)
-        return [replace(replayer.replay(read_record(path)), state=None) for path in self.paths]
+def _verdict(game: Game, path: Path) -> ReplayVerdict:
+    return replace(_replayer(game).replay(read_record(path)), state=None)
 
 
 def verdicts(
@@ -81,34 +60,21 @@ def verdicts(
         except KibitzError as error:
             found[path] = ReplayVerdict("ERROR", reasons=(str(error),))
     for game, theirs in by_game.items():
-        judged = itertools.chain.from_iterable(_each_batch(pool, game, theirs, _ReplayJob))
+        judged = pool.map(game, _verdict, theirs, batch=_BATCH, label="Replaying", here=True)
         found.update(zip(theirs, judged, strict=True))
     return found
 
 
-@dataclass(frozen=True)
-class _TallyJob:
-    paths: Sequence[Path]
-
-    def __call__(self, loaded: LoadedGame, _: range) -> tuple[Tally, dict[Path, str]]:
-        builder, replayer, left_out = ResultsBuilder(loaded.game), Replayer(loaded.game), {}
-        for path in self.paths:
-            record = read_record(path)
-            verdict, states = _replayed(replayer, record)
-            if verdict.word != "OK":
-                left_out[path] = str(verdict)
-                continue
-            steps = zip(states, record.moves, states[1:], strict=False)
-            played = (
-                PlayedMove(before, _answers(before, line), after) for before, line, after in steps
-            )
-            builder.add(states[0], played, record.header["seed"])
-        return Tally.of(builder.results()), left_out
-
-
-def _replayed(replayer: Replayer, record: Record) -> tuple[ReplayVerdict, list[State]]:
-    states: list[State] = []
-    return replayer.replay(record, lambda _, state: states.append(state)), states
+def _tally(game: Game, path: Path) -> Tally | str:
+    """Tally one record, or say why today's rules do not give it."""
+    record, states, builder = read_record(path), list[State](), ResultsBuilder(game)
+    verdict = _replayer(game).replay(record, lambda _, state: states.append(state))
+    if verdict.word != "OK":
+        return str(verdict)
+    steps = zip(states, record.moves, states[1:], strict=False)
+    played = (PlayedMove(before, _answers(before, line), after) for before, line, after in steps)
+    builder.add(states[0], played, record.header["seed"])
+    return Tally.of(builder.results())
 
 
 def _answers(before: State, line: Line) -> tuple[int, ...]:
@@ -150,8 +116,12 @@ def read(
             left_out[path] = str(error)
     chosen, seats = _commonest(by_game, left_out)
     tally = Tally()
-    for more, refused in _each_batch(pool, chosen, list(seats), _TallyJob):
-        tally, left_out = tally + more, left_out | refused
+    found = pool.map(chosen, _tally, list(seats), batch=_BATCH, label="Replaying", here=True)
+    for path, more in zip(seats, found, strict=True):
+        if isinstance(more, str):
+            left_out[path] = more
+        else:
+            tally += more
     if not tally.games:
         raise _nothing_left(left_out)
     sat = zip(*(specs for path, specs in seats.items() if path not in left_out), strict=True)

@@ -41,10 +41,8 @@ class GamesSummary:
         return found
 
     def csv_table(self) -> CsvTable:
-        found, cells = (
-            figures.every(self.game, self.tally),
-            [self.tally.games, *self.source.cells()],
-        )
+        found = figures.every(self.game, self.tally)
+        cells = [self.tally.games, *self.source.cells()]
         header = ["figure", "value", "low", "high", "games", *COLUMNS]
         return header, [[name, *each, *cells] for name, each in found.items()]
 

@@ -39,9 +39,8 @@ class Tally:
             totals[total] = np.einsum("ij,j->i", terms, copies)  # BLAS would start threads
         totals[_LEAST], totals[_MOST] = rows.min(axis=1), rows.max(axis=1)
         # In a tally of differences, some are negative.
-        lengths = np.bincount(np.abs(results.row("moves")).astype(np.int64), copies).astype(
-            np.int64
-        )
+        moves = np.abs(results.row("moves")).astype(np.int64)
+        lengths = np.bincount(moves, copies).astype(np.int64)
         return Tally(int(copies.sum()), results.names, totals, lengths, results.transcripts)
 
     def __add__(self, other: Tally) -> Tally:

@@ -158,10 +158,8 @@ def read_training(folder: Path) -> tuple[Description, RunLedger, Tensors]:
 def check_state(folder: Path, saved: Tensors, fresh: Tensors) -> None:
     """Check that a save has every tensor that a new learner has, in the same shape."""
     for name, tensor in fresh.items():
-        if name not in saved or (saved[name].shape, saved[name].dtype) != (
-            tensor.shape,
-            tensor.dtype,
-        ):
+        found = saved.get(name)
+        if found is None or (found.shape, found.dtype) != (tensor.shape, tensor.dtype):
             raise files.damaged(folder / TRAINING, f'its "{name}" is missing or misshapen')
 
 

@@ -28,9 +28,8 @@ class BatchWorker(Protocol):
     def close(self) -> None: ...
 
 
-WorkerFactory = Callable[
-    [Any], BatchWorker
-]  # makes a worker in another process, given a batch; it is pickled
+# Makes a worker in another process, given a batch. It is pickled.
+WorkerFactory = Callable[[Any], BatchWorker]
 
 
 class Executor(Protocol):

@@ -161,9 +161,8 @@ class Prover:
     @staticmethod
     def _resistance(side: int, child: _Known) -> tuple[float, int]:
         is_searched = child.work or child.asked == OVER
-        return (
-            child.high if side == OURS else -child.low
-        ) if is_searched else -math.inf, child.work
+        worth = child.high if side == OURS else -child.low
+        return worth if is_searched else -math.inf, child.work
 
 
 @dataclass(frozen=True)

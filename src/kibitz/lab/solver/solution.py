@@ -128,9 +128,8 @@ class Solution:
         ]
         if not ends:
             return f"no bound on the {what} was proven"
-        return f"a {what} of {' and '.join(ends)}" + ", with no other bound proven" * (
-            len(ends) == 1
-        )
+        alone = ", with no other bound proven" * (len(ends) == 1)
+        return f"a {what} of {' and '.join(ends)}{alone}"
 
 
 def solve(pool: LabPool, game: Game, puzzle: Puzzle, budget: Budget | None = None) -> Solution:

@@ -47,7 +47,6 @@ class Card:
     taken: Estimate
     used: Estimate
     effect: CardEffect | None
-    games_offered: int
     games_handled: int  # in which anyone took it or chose it
     best_case: tuple[int, int, int] | None  # the game, seat and move of its most surprising win
 
@@ -175,7 +174,6 @@ def _rows(
             taken=_a_game(taken),
             used=_a_game(events.by_game(uses)),
             effect=effect,
-            games_offered=int(np.count_nonzero(offers[name])),
             games_handled=len(np.unique(events.games[own])),
             best_case=best_case,
         )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -25,18 +24,14 @@ class DuelGame(NamedTuple):
     outcome: GameResult
 
 
-@dataclass(frozen=True)
-class DuelJob:
-    bots: tuple[Bot, Bot]
-    seed: int
-    opening: int
-
-    def __call__(self, loaded: LoadedGame, deals: range) -> list[DuelGame]:
-        lineups = rivalry.seating(loaded.game).lineups
-        return [
-            DuelGame(it.cursor.seed, it.lineup, ints(it.cursor.answers), it.cursor.outcome())
-            for it in bots.play(loaded, self.bots, lineups, self.seed, deals, self.opening)
-        ]
+def duel_games(
+    pair: tuple[Bot, Bot], seed: int, opening: int, loaded: LoadedGame, deals: range
+) -> list[DuelGame]:
+    lineups = rivalry.seating(loaded.game).lineups
+    return [
+        DuelGame(it.cursor.seed, it.lineup, ints(it.cursor.answers), it.cursor.outcome())
+        for it in bots.play(loaded, pair, lineups, seed, deals, opening)
+    ]
 
 
 class Duel:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import collections
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -24,18 +23,14 @@ from kibitz.runtime.game import Game
 CLOSELY_READ = 100  # the first games, in which single options are counted too
 
 
-@dataclass(frozen=True)
-class SampleJob:
-    strength: Strength
-    seed: int
-
-    def __call__(self, loaded: LoadedGame, deals: range) -> list[GameTrace]:
-        game, strength = loaded.game, self.strength
-        lineup = [0] * game.players
-        tables = bots.play(loaded, [strength.spec], [lineup], self.seed, deals, strength.opening)
-        reader = RulesReader(game) if game.has_rules else PythonGameReader(game)
-        numbered = zip(deals, tables, strict=True)
-        return [reader.read(table, closely=deal < CLOSELY_READ) for deal, table in numbered]
+def traced_games(
+    strength: Strength, seed: int, loaded: LoadedGame, deals: range
+) -> list[GameTrace]:
+    game = loaded.game
+    tables = bots.play(loaded, [strength.spec], [[0] * game.players], seed, deals, strength.opening)
+    reader = RulesReader(game) if game.has_rules else PythonGameReader(game)
+    numbered = zip(deals, tables, strict=True)
+    return [reader.read(table, closely=deal < CLOSELY_READ) for deal, table in numbered]
 
 
 class Sample:

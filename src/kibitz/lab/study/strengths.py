@@ -139,10 +139,8 @@ class BotChooser:
 
 def _multiplications(seat: AgentSeat) -> int:
     """Count a network's multiplications for a position. A filter is used at every cell."""
-    weights, planes = (
-        sum(each.size for each in seat.agent.weights.values()),
-        seat.agent.encoder.planes,
-    )
+    weights = sum(each.size for each in seat.agent.weights.values())
+    planes = seat.agent.encoder.planes
     cells = planes[1] * planes[2] if planes and seat.agent.description.network == "conv" else 1
     return weights * cells
 

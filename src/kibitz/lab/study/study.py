@@ -7,28 +7,24 @@ import math
 import zlib
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import TypeVar
 
 from kibitz.arena.series import Floats
 from kibitz.errors import KibitzError
 from kibitz.lab.estimates import LEVEL
 from kibitz.lab.figures import has_results
-from kibitz.lab.pool import LabPool, LoadedGame, PoolTask, batches
+from kibitz.lab.pool import Item, LabPool, LoadedGame, Result
 from kibitz.lab.study import leads, rivalry, strengths, win_chances
 from kibitz.lab.study.bots import Habit
 from kibitz.lab.study.cards import CardTable, card_table
-from kibitz.lab.study.duels import Duel, DuelJob
+from kibitz.lab.study.duels import Duel, duel_games
 from kibitz.lab.study.examples import Example
 from kibitz.lab.study.leads import Lead
-from kibitz.lab.study.sample import Sample, SampleJob
+from kibitz.lab.study.sample import Sample, traced_games
 from kibitz.lab.study.strengths import Strength
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import checked_seed
 from kibitz.seats.base import mix
 from kibitz.workers.executor import checked_count
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 SECONDS = 30  # estimated, on one core, for an effort of 1
 MOST_EFFORT = 100
@@ -153,21 +149,15 @@ class Study:
         label: str,
     ) -> list[Result]:
         """Map `work` over items on all cores. It is pickled, and takes about `seconds` each."""
-        found: list[Result] = []
-        tasks = (
-            PoolTask.of(self.game, functools.partial(_on_each, work, items[r.start : r.stop]), r)
-            for r in batches(len(items), _batch(seconds))
-        )
-        self.pool.progress(label, 0, len(items))
-        for results in self.pool.share(tasks):
-            found += results
-            self.pool.progress(label, len(found), len(items))
-        return found
+        return list(self.pool.map(self.game, work, items, batch=_batch(seconds), label=label))
 
     def _sample(self, strength: Strength) -> Sample:
         share = (_FAVOUR if strength == self.best else 1) / (_FAVOUR + len(self.strengths) - 1)
         games = self.games or self.affordable(_SELF_PLAY * share, strength.seconds, _MOST_GAMES)
-        job, label = SampleJob(strength, self.seed), f"Playing {strength.spec}"
+        job, label = (
+            functools.partial(traced_games, strength, self.seed),
+            f"Playing {strength.spec}",
+        )
         return Sample(self.game, strength, self._run(job, games, strength.seconds, label))
 
     def duel(self, one: Strength, other: Strength | Habit, share: float) -> Duel:
@@ -181,7 +171,7 @@ class Study:
             # A random rival brings all the variety that is needed.
             opening = max(one.opening, like.opening) * (like.kind != "random")
             label = " against ".join(names)
-            job = DuelJob((one.spec, bot), self.seed_for(label), opening)
+            job = functools.partial(duel_games, (one.spec, bot), self.seed_for(label), opening)
             bouts = self._run(job, deals, seconds * lineups, label)
             self.duels[*names, share] = Duel(self.game, names, bouts)
         return self.duels[*names, share]
@@ -222,9 +212,3 @@ class Study:
 
 def _batch(seconds: float) -> int:
     return int(min(max(_BATCH_SECONDS / seconds, 1), _LARGEST_BATCH))
-
-
-def _on_each(
-    work: Callable[[Game, Item], Result], items: Sequence[Item], loaded: LoadedGame, _: range
-) -> list[Result]:
-    return [work(loaded.game, item) for item in items]

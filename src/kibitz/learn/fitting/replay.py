@@ -116,10 +116,8 @@ class Replay:
 
     def examples(self, drawn: ReplaySample, symmetries: Tensor | None = None) -> Examples:
         rows, kept = drawn.rows, self.kept
-        features, policies = (
-            kept.features.index_select(0, rows),
-            kept.policies.index_select(0, rows),
-        )
+        features = kept.features.index_select(0, rows)
+        policies = kept.policies.index_select(0, rows)
         if len(self._symmetries) > 1:
             turns = self.symmetry_of(len(rows)) if symmetries is None else symmetries
             features = features.gather(1, self._feature_orders.index_select(0, turns))

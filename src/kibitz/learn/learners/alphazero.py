@@ -5,17 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Self
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from kibitz.agents.encoders import Encoder, make_encoder
+from kibitz.agents.encoders import Encoder
 from kibitz.agents.files import Tensors
 from kibitz.agents.network import make_network, model_of
 from kibitz.errors import KibitzError
-from kibitz.learn.bodies import SIZES, Body, describe, for_search
+from kibitz.learn.bodies import Body, describe, for_search
 from kibitz.learn.fitting.adam import Adam
 from kibitz.learn.fitting.graphs import Graphed, can_capture
 from kibitz.learn.fitting.replay import Examples, Replay, ReplaySample
@@ -26,7 +25,6 @@ from kibitz.learn.playing.actors import Actor, ActorSettings, ThreadActor
 from kibitz.learn.playing.batch import standardise
 from kibitz.learn.playing.evaluator import inputs_of
 from kibitz.learn.playing.gpu_actor import GpuActor
-from kibitz.learn.playing.remote import RemotePlayers
 from kibitz.learn.playing.remote_actor import RemoteActor
 from kibitz.runtime.game import Game
 from kibitz.search.forest import VALUE_SCALE
@@ -60,7 +58,7 @@ class AlphaZeroSettings:
     trace: float = 0.7  # lambda: the weight of what follows, against a position's own search
 
 
-DEFAULTS, BODY = AlphaZeroSettings(), Body("residual", SIZES["residual"])
+DEFAULTS = AlphaZeroSettings()
 # A dear network sees few games, so it asks less about each position, takes bigger steps towards
 # what the search finds, and first learns what it can from the engine's random play.
 FOR_CONV = AlphaZeroSettings(
@@ -82,7 +80,7 @@ def settings_for(body: Body) -> AlphaZeroSettings:
 
 
 def make(method: Method, hardware: Hardware, pool: LearnerPool, seed: int) -> AlphaZero:
-    return AlphaZero.of(method, hardware, pool, seed, settings_for(method.body))
+    return AlphaZero(method, hardware, pool, seed, settings_for(method.body))
 
 
 @dataclass(frozen=True)
@@ -102,23 +100,28 @@ class AlphaZero:
 
     def __init__(
         self,
-        game: Game,
+        method: Method,
         hardware: Hardware,
         pool: LearnerPool,
         seed: int,
-        settings: AlphaZeroSettings = DEFAULTS,
-        *,
-        encoder: Encoder | None = None,
-        body: Body = BODY,
-        remote: RemotePlayers | None = None,
+        settings: AlphaZeroSettings,
     ) -> None:
+        plan, game, remote = method.plan, method.encoder.game, method.remote
+        settings = replace(settings, leaves=plan.leaves or settings.leaves)
+        settings = replace(settings, priorities=plan.priorities or settings.priorities)
+        if settings.leaves > 1 and settings.puct and not plan.unsafe_parallel_puct:
+            raise KibitzError(
+                "several simulations at once in one PUCT tree push each other off the best line, "
+                "which distorts the visit counts that are learned; use --learner alphazero, where "
+                "it is safe, or add --unsafe-parallel-puct"
+            )
         if hardware.games_on_gpu:
             settings = replace(settings, games=settings.gpu_games, minibatch=settings.gpu_minibatch)
         self.settings, self._pool, self._hardware = settings, pool, hardware
         self._check(game)
         self._is_primed = False
-        self._encoder = encoder or make_encoder("rules", game)
-        self.description = describe(self.name, self._encoder, body)
+        self._encoder = method.encoder
+        self.description = describe(self.name, self._encoder, method.body)
         self.network = make_network(self.description, mix(seed)).to(hardware.device)
         self._adam = self._optimiser(seed)
         games = min(settings.games // settings.leaves, game.entry_points.most_games)
@@ -143,34 +146,6 @@ class AlphaZero:
             )
         self.symmetries = find_symmetries(self._encoder)
         self.shares = [self._share(mix(seed, thread)) for thread in range(hardware.threads)]
-
-    @classmethod
-    def of(
-        cls,
-        method: Method,
-        hardware: Hardware,
-        pool: LearnerPool,
-        seed: int,
-        settings: AlphaZeroSettings,
-    ) -> Self:
-        plan, encoder = method.plan, method.encoder
-        leaves = plan.leaves or 1
-        if leaves > 1 and settings.puct and not plan.unsafe_parallel_puct:
-            raise KibitzError(
-                "several simulations at once in one PUCT tree push each other off the best line, "
-                "which distorts the visit counts that are learned; use --learner alphazero, where "
-                "it is safe, or add --unsafe-parallel-puct"
-            )
-        return cls(
-            encoder.game,
-            hardware,
-            pool,
-            seed,
-            replace(settings, leaves=leaves, priorities=plan.priorities),
-            encoder=encoder,
-            body=method.body,
-            remote=method.remote,
-        )
 
     @property
     def name(self) -> str:

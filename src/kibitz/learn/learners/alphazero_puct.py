@@ -13,4 +13,4 @@ TAKES, default_body = alphazero.TAKES, alphazero.default_body
 
 def make(method: Method, hardware: Hardware, pool: LearnerPool, seed: int) -> alphazero.AlphaZero:
     settings = replace(alphazero.settings_for(method.body), puct=True, simulations=64)
-    return alphazero.AlphaZero.of(method, hardware, pool, seed, settings)
+    return alphazero.AlphaZero(method, hardware, pool, seed, settings)

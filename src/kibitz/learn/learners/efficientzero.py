@@ -43,7 +43,7 @@ def default_body(game: Game, hardware: Hardware, seconds: float) -> Body:
 
 
 def make(method: Method, hardware: Hardware, pool: LearnerPool, seed: int) -> EfficientZero:
-    return EfficientZero.of(method, hardware, pool, seed, DEFAULTS)
+    return EfficientZero(method, hardware, pool, seed, DEFAULTS)
 
 
 class EfficientZero(MuZero):
@@ -86,9 +86,8 @@ class EfficientZero(MuZero):
         if progress >= _SEARCH_VALUES_FROM:
             # What followed a stale position was played by a weaker network than this search's.
             is_stale = ages >= max(REACH, _FRESH_SHARE * replay.depth)
-            replay.targets[rows[is_stale]] = torch.from_numpy(found.values).to(ages.device)[
-                is_stale
-            ]
+            values = torch.from_numpy(found.values).to(ages.device)
+            replay.targets[rows[is_stale]] = values[is_stale]
 
     def _result_errors(self, batch: Unrolled, trunk: Tensor) -> Tensor:
         """The errors in results: the gains as a running sum, and the risks step by step."""

@@ -46,7 +46,7 @@ def default_body(game: Game, hardware: Hardware, seconds: float) -> Body:
 
 
 def make(method: Method, hardware: Hardware, pool: LearnerPool, seed: int) -> MuZero:
-    return MuZero.of(method, hardware, pool, seed, DEFAULTS)
+    return MuZero(method, hardware, pool, seed, DEFAULTS)
 
 
 def outcome_errors(risks: Tensor, misses: Tensor, live: Tensor) -> Tensor:

@@ -11,7 +11,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from kibitz.agents.encoders import Encoder, make_encoder
 from kibitz.agents.files import Tensors
 from kibitz.agents.network import Network, make_network
 from kibitz.errors import KibitzError
@@ -24,7 +23,6 @@ from kibitz.learn.learner import IMPOSSIBLE, Method, RoundStats
 from kibitz.learn.playing import fixed_opponent, sparse
 from kibitz.learn.playing.batch import standardise
 from kibitz.learn.playing.gpu_selfplay import GpuSelfPlay
-from kibitz.learn.playing.remote import RemotePlayers
 from kibitz.learn.playing.remote_selfplay import RemoteSelfPlay, RemoteSparseSelfPlay
 from kibitz.learn.playing.selfplay import Minibatch, SelfPlay, bytes_per_decision
 from kibitz.runtime.game import Game
@@ -65,33 +63,20 @@ def default_body(game: Game, hardware: Hardware, seconds: float) -> Body:
 
 
 def make(method: Method, hardware: Hardware, pool: LearnerPool, seed: int) -> PPO:
-    return PPO(
-        method.encoder.game,
-        hardware,
-        pool,
-        seed,
-        DEFAULTS,
-        encoder=method.encoder,
-        opponent=method.plan.opponent,
-        body=method.body,
-        remote=method.remote,
-    )
+    return PPO(method, hardware, pool, seed, DEFAULTS)
 
 
 class PPO:
     def __init__(
         self,
-        game: Game,
+        method: Method,
         hardware: Hardware,
         pool: LearnerPool,
         seed: int,
-        settings: PPOSettings = DEFAULTS,
-        *,
-        encoder: Encoder | None = None,
-        opponent: str | None = None,
-        body: Body = BODY,
-        remote: RemotePlayers | None = None,
+        settings: PPOSettings,
     ) -> None:
+        encoding, opponent, remote = method.encoder, method.plan.opponent, method.remote
+        game = encoding.game
         if hardware.games_on_gpu and opponent is not None:
             raise KibitzError("an opponent plays on the CPU, so --opponent needs --device auto")
         if hardware.games_on_gpu:
@@ -99,8 +84,7 @@ class PPO:
         if opponent not in (None, "random"):
             settings = replace(settings, games=min(settings.games, fixed_opponent.MOST_GAMES))
         self.settings, self._pool, self._hardware = settings, pool, hardware
-        encoding = encoder or make_encoder("rules", game)
-        self.description = describe("ppo", encoding, body)
+        self.description = describe("ppo", encoding, method.body)
         self.network = make_network(self.description, mix(seed)).to(hardware.device)
         self._adam = Adam(self.network.parameters(), settings.betas)
         self._magnet: Magnet | None = None
@@ -109,13 +93,9 @@ class PPO:
         most = min(settings.games, game.entry_points.most_games, settings.memory // each_game)
         games, self._unit = max(1, most // hardware.threads), encoding.unit
         is_sparse = settings.may_be_sparse and sparse.pays(self.description, hardware)
-        alone = sparse.SparseSelfPlay if is_sparse else SelfPlay
-        batch: Callable[..., SelfPlay]
-        batch = (
-            alone
-            if opponent is None
-            else partial(fixed_opponent.FixedOpponentPlay, opponent=opponent)
-        )
+        batch: Callable[..., SelfPlay] = sparse.SparseSelfPlay if is_sparse else SelfPlay
+        if opponent is not None:
+            batch = partial(fixed_opponent.FixedOpponentPlay, opponent=opponent)
         if remote:
             slices, games = remote.cut(most, hardware.threads, settings.memory // each_game)
             afar = RemoteSparseSelfPlay if is_sparse else RemoteSelfPlay

@@ -33,23 +33,14 @@ def default_body(game: Game, hardware: Hardware, seconds: float) -> Body:
 
 
 def make(method: Method, hardware: Hardware, pool: LearnerPool, seed: int) -> StockPPO:
-    game, encoder = method.encoder.game, method.encoder.name
-    if encoder.startswith(OWN):
-        raise KibitzError("sb3 takes a built-in encoder; give your own to kibitz.envs.gym_env")
-    return StockPPO(game, hardware, pool, seed, encoder=encoder, opponent=method.plan.opponent)
+    return StockPPO(method, hardware, seed)
 
 
 class StockPPO:
-    def __init__(
-        self,
-        game: Game,
-        hardware: Hardware,
-        pool: LearnerPool,
-        seed: int,
-        *,
-        encoder: str | None = None,
-        opponent: str | None = None,
-    ) -> None:
+    def __init__(self, method: Method, hardware: Hardware, seed: int) -> None:
+        game, encoder, opponent = method.encoder.game, method.encoder.name, method.plan.opponent
+        if encoder.startswith(OWN):
+            raise KibitzError("sb3 takes a built-in encoder; give your own to kibitz.envs.gym_env")
         if hardware.games_on_gpu:
             raise KibitzError("sb3 plays its games on the CPU; use --device auto")
         try:
@@ -62,7 +53,7 @@ class StockPPO:
 
         if opponent is not None:
             make_opponent(opponent, game, seed).close()
-        env = gym_env(game, opponent or "random", encoder=encoder or "rules", strict=True)
+        env = gym_env(game, opponent or "random", encoder=encoder, strict=True)
         self._unit, self._ends = game.entry_points.feature_unit, [0, 0]
         self.model = MaskablePPO(
             "MlpPolicy", _features_only(env), seed=seed % 2**32, device=hardware.device
@@ -71,7 +62,7 @@ class StockPPO:
         self.description = Description.of(
             game,
             learner="sb3",
-            encoder=encoder or "rules",
+            encoder=encoder,
             network="tanh_mlp",
             hidden=[len(bias) for _, bias in self._hidden_layers()],
             features=list(env.feature_names),

@@ -6,7 +6,6 @@ then stand. So any worker can take any task, and one that is lost is simply play
 
 from __future__ import annotations
 
-import ctypes
 import functools
 import sys
 import threading
@@ -135,9 +134,8 @@ class SelfPlayWorker:
 
 def _retrace(batch: GameBatch) -> None:
     """Replay each Python game from its seed, since its state stays in the process that made it."""
-    games, word, native = batch.games, ctypes.c_int64, batch.game.entry_points.for_learning()
-    setup = ctypes.CFUNCTYPE(word, word, word)(native.address("setup"))
-    answer = ctypes.CFUNCTYPE(word, word, word, word)(native.address("answer"))
+    games, native = batch.games, batch.game.entry_points.for_learning()
+    setup, answer = native.function("setup"), native.function("answer")
     for state, seed, trail, length in zip(
         games.states, games.seeds.tolist(), games.trails, games.lengths, strict=True
     ):

@@ -27,9 +27,8 @@ def faults(project: Project) -> Iterator[Fault]:
         for reference in references:
             yield from _unresolved(reference, base)
     index = project.root / KB / kb.INDEX
-    if not index.is_file() or kb.indexed(generated.read_normalised(index)) != kb.indexed(
-        base.index()
-    ):
+    listing = kb.indexed(generated.read_normalised(index)) if index.is_file() else None
+    if listing != kb.indexed(base.index()):
         said = "the index is out of date" if index.is_file() else "the index is missing"
         yield Fault.at(index, said, 'run "kibitz kb index"')
 
