@@ -32,7 +32,8 @@ class PlayEntries:
 
     def _setup(self) -> ir.Function:
         cx, state, seed = self.cx, ir.pointer(), ir.parameter()
-        with ir.function("setup", state, seed) as function:
+        # A call from `playouts` would cost a game of a few moves a tenth of its time.
+        with ir.function("setup", state, seed, inline=True) as function:
             ir.clear(state, self.layout.bytes)
             self.layout.point_at(state)
             LOG.set(ir.null())

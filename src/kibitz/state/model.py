@@ -55,9 +55,9 @@ class StateModel:
     def hash_of_view(self, observer: Num) -> Num:
         """Hash all that one observer can see."""
         total = ir.var(self.hash_of_pieces(self.knowledge.known(observer)))
-        for kind in self.kinds:
-            kind.hash(observer, lambda part: total.set(mix(total * GOLDEN + part)))
-        return total
+        for kind in self.kinds:  # each part is mixed alone, so the processor does several at once
+            kind.hash(observer, lambda part: total.set(total * GOLDEN + mix(part)))
+        return mix(total)
 
     def storage(self, win_value: int) -> Storage:
         layout, fields = self.layout, dict[str, Any]()
