@@ -8,7 +8,7 @@ import kibitz
 from gpu.stand_in import linked, needs_toolkit
 from kibitz.compiler import machine, ptx
 from kibitz.gpu import stack
-from support import random_states, shelf
+from support import plain_twin, random_states, shelf
 
 _CHECK = """
 @misaligned = global i64 0
@@ -107,6 +107,12 @@ def test_every_shelf_game_assembles_for_sm_90(name):
 @pytest.mark.parametrize("name", ["go", "jaipur"])
 def test_the_assembly_plays_the_engines_game_and_keeps_its_alignments(name):
     play_beside_the_engine(shelf(name), seed=1, limit=60)
+
+
+def test_the_assembly_plays_a_game_with_a_call_stack():
+    game = plain_twin("jaipur")
+    assert game.program.frames.stack
+    play_beside_the_engine(game, seed=1, limit=60)
 
 
 def test_an_untrue_alignment_would_be_noticed(monkeypatch):
