@@ -91,7 +91,9 @@ if __name__ == "__main__":
             for kinds in (20, 200)
         }
         work["500 plain cards, 20 games"] = simulation(scale.write(Path(scratch), 500))
-        work |= {f"{file.stem}, 20 games": simulation(file) for file in given.files}
+        for file in given.files:
+            work[f"{file.stem}, to the first move"] = ["-c", FIRST_MOVE, str(file)]
+            work[f"{file.stem}, 20 games"] = simulation(file)
         for name, arguments in work.items():
             figures = (cpu_seconds(arguments, checkout) for checkout in checkouts)
             print(f"{name:<40}", *(f"{figure:>20}" for figure in figures), flush=True)
