@@ -5,7 +5,7 @@ import pytest
 import kibitz
 from kibitz.agents.encoders import make_encoder
 from kibitz.runtime.loading import build
-from support import plain_twin, random_states, shelf
+from support import plain_twin, random_states, shelf, variables, written
 
 
 @pytest.mark.parametrize("name", kibitz.games())
@@ -125,3 +125,31 @@ def test_planes_are_the_same_written_by_bytes_or_by_cells(name):
     for ours, twin in zip(*(random_states(game, 1, 60) for game in games), strict=True):
         found = fast.encode([ours.block] * 2, [0, 1])
         assert found.tolist() == plain.encode([twin.block] * 2, [0, 1]).tolist()
+
+
+@pytest.mark.parametrize(
+    ("listed", "tests"),
+    [
+        ("[5, -2, 300]", ["== 0", "== 5", "== -2", "== 300"]),
+        ("[1, 2.5, 4]", ["== 0", "== 1", "== 2.5", "== 4"]),
+        ("[b1, a1, c1]", ["== none", "== b1", "== a1", "== c1"]),
+        ("[red, blue, red]", ["== none", "== red", "== blue", "== red"]),
+    ],
+)
+def test_a_list_of_constants_gives_nothing_before_it_and_its_last_entry_after(listed, tests):
+    for position, entry in ((-7, 0), (0, 0), (1, 1), (2, 2), (3, 3), (4, 3), (900, 3)):
+        game = written(f"""
+            components:
+              card: {{each: {{colour: [red, blue]}}}}
+            containers:
+              board: {{type: grid, columns: 3, rows: 1}}
+            variables:
+              at: {{start: {position}, min: -9, max: 999}}
+              is_right: {{start: false}}
+            actions:
+              look: ["is_right = {listed}[at] {tests[entry]}"]
+            flow:
+              - turns: {{actions: [look], once: true}}
+              - win: none
+        """)
+        assert variables(game.start(seed=1).play("look"))["is_right"] is True

@@ -145,6 +145,8 @@ def entry(cx: Context, table: ListValue, position: Num, expr: Expr) -> Value:
     items = table.items
     if isinstance(position, int) and 1 <= position <= len(items):
         return items[position - 1]
+    if (found := joins.looked_up(cx, items, position, expr)) is not None:
+        return found
     join = joins.Join(cx, expr)
     for number, item in reversed(list(enumerate(items, 1))):
         with ir.when(position >= number):

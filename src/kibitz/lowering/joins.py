@@ -66,6 +66,21 @@ class Join:
         return result
 
 
+def looked_up(cx: Context, items: Sequence[Value], position: ir.Num, where: Expr) -> Value | None:
+    """A list's entry by a table, with no branch for each. None unless all are like constants."""
+    if {type(item) for item in items} not in ({Number}, {Cell}, {Word}):
+        return None
+    values = [*reversed(items), NONE]  # in a join's order, which is that of a word's options
+    values = list(map(coercion(cx, values, where), values))
+    constants = [each.n for each in values if isinstance(each, Scalar) and isinstance(each.n, int)]
+    if len(constants) < len(values):
+        return None
+    found, table = merged(values, where), ir.Table(reversed(constants))
+    assert isinstance(found, Scalar) and isinstance(found.n, ir.Local)
+    found.n.set(table[ir.maximum(0, ir.minimum(position, len(items)))])
+    return found
+
+
 def coercion(cx: Context, values: Sequence[Value], where: Expr) -> Callable[[Value], Value]:
     """What turns each of these values into their common type."""
     types = {type(value) for value in values} - {Nothing}
