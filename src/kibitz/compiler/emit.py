@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from kibitz import ir
+from kibitz.ir.dominators import Dominators
+from kibitz.ir.simplify import simplified
 
 Flags = frozenset[str]
 
@@ -84,55 +86,29 @@ class _FunctionWriter:
         self.module, self.function, self.flags = module, function, flags
         self.lines: list[str] = []
         self.head: list[str] = []
-        self.registers: dict[int, str] = {}  # what each local is known to hold in this block
         self.temporaries = 0
-        self.exits = self._exits_taken()
-        self.labels = {block: f"b{n}" for n, block in enumerate(self.exits)}
-        self.in_memory = self._locals_read_across_blocks()
-        self.slots = {serial: f"%m{n}" for n, serial in enumerate(self.in_memory)}
-
-    def _exits_taken(self) -> dict[ir.Block, ir.Exit]:
-        """The blocks that can run under these flags."""
-        exits: dict[ir.Block, ir.Exit] = {}
-        waiting = [self.function.entry]
-        while waiting:
-            block = waiting.pop()
-            if block in exits:
-                continue
-            exit_ = block.exit
-            last = block.instructions[-1] if block.instructions else None
-            if exit_.kind == "branch" and last and last.op == "flag":
-                if last.result is exit_.operands[0]:
-                    exit_ = ir.Exit("jump", (), (exit_.targets[last.detail not in self.flags],))
-            exits[block] = exit_
-            waiting += reversed(exit_.targets)
-        return exits
-
-    def _locals_read_across_blocks(self) -> dict[int, ir.Local]:
-        found: dict[int, ir.Local] = {}
-        for block, exit_ in self.exits.items():
-            written: set[int] = set()
-            steps = [(each.operands, each.result) for each in block.instructions]
-            for operands, result in [*steps, (exit_.operands, None)]:
-                for operand in operands:
-                    if isinstance(operand, ir.Local) and operand.serial not in written:
-                        found[operand.serial] = operand
-                if result is not None:
-                    written.add(result.serial)
-        return found
+        graph = Dominators(simplified(function, flags))
+        self.labels = {block: f"b{n}" for n, block in enumerate(graph.blocks)}
+        # Variables get stack slots, which LLVM turns into phi nodes. The rest are already SSA.
+        self.variables = graph.variables(function.parameters)
+        self.slots = {serial: f"%m{n}" for n, serial in enumerate(self.variables)}
+        self.values: dict[int, str] = {}  # of every other register
+        self.loaded: dict[int, str] = {}  # what each variable is known to hold in this block
+        self.tests: dict[str, str] = {}  # each comparison's own i1, by its i64 value
 
     def write(self, linkage: str) -> str:
         given = {local.serial: f"%p{n}" for n, local in enumerate(self.function.parameters)}
-        for serial, local in self.in_memory.items():
+        self.values |= given
+        for serial, local in self.variables.items():
             start = given.get(serial, "null" if local.is_pointer else "0")
             self.head.append(f"{self.slots[serial]} = alloca {_type(local)}")
             self.head.append(f"store {_type(local)} {start}, ptr {self.slots[serial]}")
-        for block, exit_ in self.exits.items():
-            self.lines.append(f"{self.labels[block]}:")
-            self.registers = {}
+        for block, label in self.labels.items():
+            self.lines.append(f"{label}:")
+            self.loaded = {}
             for instruction in block.instructions:
                 self._instruction(instruction)
-            self._exit(exit_)
+            self._exit(block.exit)
         parameters = ", ".join(f"{_type(p)} {given[p.serial]}" for p in self.function.parameters)
         inline = {True: " alwaysinline", False: " noinline", None: ""}[self.function.inline]
         name = self.module.symbols[self.function, self.flags]
@@ -148,18 +124,31 @@ class _FunctionWriter:
     def _read(self, value: ir.Num) -> str:
         if isinstance(value, int):
             return str(ir.signed(value))
-        if value.serial not in self.registers:
+        if value.serial not in self.slots:
+            return self.values[value.serial]
+        if value.serial not in self.loaded:
             slot = self.slots[value.serial]
-            self.registers[value.serial] = self._new(f"load {_type(value)}, ptr {slot}")
-        return self.registers[value.serial]
+            self.loaded[value.serial] = self._new(f"load {_type(value)}, ptr {slot}")
+        return self.loaded[value.serial]
+
+    def _compared(self, comparison: str) -> str:
+        test = self._new(f"icmp {comparison}")
+        value = self._new(f"zext i1 {test} to i64")
+        self.tests[value] = test
+        return value
+
+    def _test(self, value: str) -> str:
+        """An i1 that says whether a value is other than 0."""
+        return self.tests.get(value) or self._new(f"icmp ne i64 {value}, 0")
 
     def _instruction(self, instruction: ir.Instruction) -> None:
         value = self._value(instruction, [self._read(each) for each in instruction.operands])
         result = instruction.result
-        if result is not None:
-            self.registers[result.serial] = value
-            if result.serial in self.in_memory:
-                self.lines.append(f"store {_type(result)} {value}, ptr {self.slots[result.serial]}")
+        if result is not None and result.serial in self.slots:
+            self.loaded[result.serial] = value
+            self.lines.append(f"store {_type(result)} {value}, ptr {self.slots[result.serial]}")
+        elif result is not None:
+            self.values[result.serial] = value
 
     def _value(self, instruction: ir.Instruction, operands: list[str]) -> str:
         op, detail, new = instruction.op, instruction.detail, self._new
@@ -187,7 +176,7 @@ class _FunctionWriter:
                 )
                 return ""
             case "select":
-                kind, test = _type(instruction.operands[1]), new(f"icmp ne i64 {operands[0]}, 0")
+                kind, test = _type(instruction.operands[1]), self._test(operands[0])
                 return new(f"select i1 {test}, {kind} {operands[1]}, {kind} {operands[2]}")
             case "call":
                 callee, flags = detail
@@ -204,7 +193,7 @@ class _FunctionWriter:
             case "offset":
                 return new(f"getelementptr i8, ptr {operands[0]}, i64 {operands[1]}")
             case "is_set":
-                return new(f"zext i1 {new(f'icmp ne ptr {operands[0]}, null')} to i64")
+                return self._compared(f"ne ptr {operands[0]}, null")
             case "memcpy":
                 to, source, size = operands
                 arguments = f"ptr {to}, ptr {source}, i64 {size}, i1 false"
@@ -219,13 +208,17 @@ class _FunctionWriter:
             case "cttz" | "ctlz":
                 return new(f"call i64 @llvm.{op}.i64(i64 {operands[0]}, i1 false)")
         if op in _COMPARISONS:
-            return new(f"zext i1 {new(f'icmp {op} i64 {operands[0]}, {operands[1]}')} to i64")
+            return self._compared(f"{op} i64 {operands[0]}, {operands[1]}")
         return new(f"{op} i64 {operands[0]}, {operands[1]}")
 
     def _address(self, array: ir.Array, operands: list[str]) -> str:
-        start = self._new(f"getelementptr i8, ptr {operands[0]}, i64 {array.offset}")
-        kind = f"i{8 * array.element.bytes}"
-        return self._new(f"getelementptr {kind}, ptr {start}, i64 {operands[1]}")
+        base, index, size = *operands[:2], array.element.bytes
+        is_constant = not index.startswith("%")
+        if distance := ir.signed(array.offset + (int(index) * size if is_constant else 0)):
+            base = self._new(f"getelementptr i8, ptr {base}, i64 {distance}")
+        if is_constant:
+            return base
+        return self._new(f"getelementptr i{8 * size}, ptr {base}, i64 {index}")
 
     def _load(self, address: str, element: ir.Element, access: str) -> str:
         kind = f"i{8 * element.bytes}"
@@ -240,7 +233,7 @@ class _FunctionWriter:
             case "jump":
                 line = f"br {labels[0]}"
             case "branch":
-                line = f"br i1 {self._new(f'icmp ne i64 {operands[0]}, 0')}, {', '.join(labels)}"
+                line = f"br i1 {self._test(operands[0])}, {', '.join(labels)}"
             case "switch":
                 pairs = zip(exit_.detail, labels[1:], strict=True)
                 cases = " ".join(f"i64 {value}, {label}" for value, label in pairs)

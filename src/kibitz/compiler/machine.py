@@ -11,7 +11,7 @@ import llvmlite.binding as llvm
 lock = threading.RLock()
 
 # Lines of assembly. Past this the full pipeline takes three times as long and wins almost nothing.
-_LARGE = 40_000
+_LARGE = 24_000
 LIGHT = 1  # the effort that does no more than is done for large code
 
 
@@ -51,8 +51,8 @@ def optimised(assembly: str, machine: llvm.TargetMachine, effort: int) -> llvm.M
     passes = llvm.create_pass_builder(machine, options)
     if effort == LIGHT or (effort and assembly.count("\n") > _LARGE):
         pipeline = llvm.create_new_module_pass_manager()
-        pipeline.add_simplify_cfg_pass()  # with fewer blocks, the next takes a third of the time
         pipeline.add_sroa_pass()
+        pipeline.add_dead_code_elimination_pass()
         pipeline.add_simplify_cfg_pass()
     else:
         pipeline = passes.getModulePassManager()
