@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import gc
 import io
 import logging
 import os
@@ -72,6 +73,8 @@ app.add_typer(kb.app, name="kb")
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. It exits 0 on success, 1 on a negative verdict and 2 on bad input."""
+    if arguments is None:  # the process is ours
+        gc.set_threshold(50_000)  # imports and compiling make many objects, and little garbage
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

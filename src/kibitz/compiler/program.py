@@ -31,7 +31,7 @@ Exports = Mapping[str, tuple[ir.Function, frozenset[str]]]
 
 # LLVM's levels. A call from Python costs more than the code does, so that code is only a draft.
 _DRAFT, _WELL = 0, 3
-_WORTH_A_WORD = 20_000  # lines of assembly, which take a second or two
+_WORTH_A_WORD = 12_000  # lines of assembly, which take a second or two
 # They read a piece's cell only to move it, or to offer it as a choice by that cell.
 _HANDLING = ("carry", "key")
 
@@ -69,15 +69,16 @@ class Program:
         self.derived = FlowFunctions(flow, self.frames)
         playing = PlayEntries(self.derived)
         looking = self._observing = ObserveEntries(playing)
-        playout = playing.playout()
+        playout, scores = playing.playout(), looking.scores()
         core = {
             **{"setup": (playing.setup, KNOWS), "answer": (playing.answer, KNOWS)},
-            **{"legal": (playing.legal, QUIET), "scores": (looking.scores(), QUIET)},
+            **{"legal": (playing.legal, QUIET), "scores": (scores, QUIET)},
         }
         worlds = {"sample": (looking.sample(), KNOWS), "view_key": (looking.view_key(), KNOWS)}
         quiet = {
             **{"playout": playout, "playouts": playing.playouts(playout), "draw": playing.draw},
             **{"quiet_answer": playing.answer, "quick_legal": playing.legal},
+            **{"quiet_setup": playing.setup, "quick_scores": scores},
         }
         # All these are built now, so that error codes do not depend on what is compiled first.
         self._groups: list[tuple[int, Exports]] = [

@@ -31,7 +31,8 @@ _GOLDEN = 0x9E3779B97F4A7C15 - 2**64  # as a signed word
 _COPIES, _CUT_OFF, _MOVES, _OPTIONS, _PROBES, _SEATS = range(6)
 _ROOM = 4096  # different games that are held at once
 _MOVES_A_CALL = 100_000  # native code heeds no Ctrl-C, so it comes back this often
-_ENTRIES = ("setup", "answer", "draw", "quiet_answer", "quick_legal", "scores")
+# These are compiled together, so a simulation waits for one group of entry points only.
+_ENTRIES = ("quiet_setup", "draw", "quiet_answer", "quick_legal", "quick_scores")
 _RULES = np.dtype(
     [
         *((address, "i8") for address in _ENTRIES),
@@ -59,7 +60,7 @@ def _play(
     """Play one game into `out`. Listing answers is dear, so one move in `stride` is probed."""
     (of_question, of_answer), (block, octets, legal, scores) = tables, work
     state, uses = block.ctypes.data, _SEATS + 2 * rules.players
-    if call(rules.setup, (state, seed)) < 0 or call(rules.answer, (state, 0, 0)) < 0:
+    if call(rules.quiet_setup, (state, seed)) < 0 or call(rules.quiet_answer, (state, 0, 0)) < 0:
         return -1
     step, moves, wait, product = 0, 0, (seed & 0xFFFFFF) * stride >> 24, 1.0
     starting = True
@@ -82,12 +83,12 @@ def _play(
                 out[_PROBES] += 1
                 wait, product = stride, 1.0
             moves, wait = moves + 1, wait - 1
-    if rules.scores and call(rules.scores, (state, -1, scores.ctypes.data)) < 0:
+    if rules.quick_scores and call(rules.quick_scores, (state, -1, scores.ctypes.data)) < 0:
         return -1
     out[_CUT_OFF], out[_MOVES] = octets[rules.cut_off_at], moves
     for seat in range(rules.players):
         out[_SEATS + seat] = int64_at(state + rules.returns_at + 8 * seat) / rules.win_value
-        if rules.scores:
+        if rules.quick_scores:
             out[_SEATS + rules.players + seat] = scores[seat] / 1000
     return 0
 
@@ -145,7 +146,7 @@ def _describe(game: Game) -> tuple[NDArray[Any], tuple[Words, Words], list[str],
     native, rules, actions = game.entry_points, np.zeros(1, _RULES), Actions(game)
     for name in _RULES.names or ():
         rules[name] = native.address(name) if name in _ENTRIES else getattr(native, name)
-    rules["scores"] *= game.has_scores
+    rules["quick_scores"] *= game.has_scores
     return rules, (actions.of_question, actions.of_answer), actions.names, len(actions.declared)
 
 

@@ -8,6 +8,7 @@ An observer is a seat, or the number of players for the public.
     answer(state, answer, log)         `log` may be 0; the answer must be legal
     quiet_answer(state, answer, 0)     faster, but keeps no knowledge: no sample, key or
                                        features may be taken from the state afterwards
+    quiet_setup, quick_scores          a native game's `setup` and `scores`, for quiet play
     legal(state, out) -> count         uint16, ascending; `quick_legal` is the same, compiled harder
     draw(state, entropy) -> answer     uniform over the legal answers
     playout(state, seed) -> answers    quiet, to the end of the game
