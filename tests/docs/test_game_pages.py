@@ -50,8 +50,8 @@ def test_the_page_follows_the_template(name):
 
 @every_game
 def test_the_numbers_are_the_games(name):
-    shown = {number: float(value) for number, value in table(name, "Numbers").items()}
-    assert shown == {key: float(number.value) for key, number in shelf(name).rules.numbers.items()}
+    shown = table(name, "Numbers")
+    assert shown == {key: str(value) for key, value in shelf(name).numbers.items()}
 
 
 @every_game

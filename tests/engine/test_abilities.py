@@ -5,12 +5,13 @@ import json
 import pytest
 
 import kibitz
+from kibitz import ir
 from support import after, check_failures, kinds, variables, written
 
 TABLE = """
 goods:
   stock: {of: [wood, coin], per: player}
-numbers: {limit: 3}
+numbers: {limit: 3, spare: 0}
 components:
   card:
     abilities: ability
@@ -57,7 +58,7 @@ flow:
 scoring: {score: sum(town.vp)}
 """
 PLAIN = {"boat": {"suit": "Ship", "vp": 2, "copies": 3}, "barn": {"suit": "Farm", "vp": 1}}
-PLAIN["shed"] = {"ability": "nothing"}
+PLAIN["shed"] = {"ability": "spare += 1"}
 
 
 def game(*, players=2, order="listed", **cells):
@@ -205,10 +206,11 @@ def test_abilities_that_never_end_stop_with_their_chain():
 
 
 def test_an_event_that_nothing_waits_for_makes_no_code():
-    def size(**cells):
-        return len(game(**cells).start(0).block)
+    def size(text):
+        text = text.replace("KINDS", json.dumps(PLAIN)).replace("    order: ORDER\n", "")
+        return sum(len(ir.listing(each).splitlines()) for each in written(text).program.verified())
 
-    assert size(x="price -= 1 wood") == size(x="price -= 2 wood")
+    assert size(TABLE) == size(TABLE.replace("    abilities: ability\n    active_in: town\n", ""))
 
 
 SHEET = """

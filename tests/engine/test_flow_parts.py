@@ -75,6 +75,11 @@ def test_a_procedure_can_ask_before_it_returns():
     assert [total(*steps, move=f"go {each}") for each in ("yes", "no")] == [2, 1]
 
 
+def test_a_random_one_of_some_numbers():
+    loaded = game("total = random(1..9 where it % 4 == 1)")
+    assert {variables(loaded.start(seed).play("go"))["total"] for seed in range(30)} == {1, 5, 9}
+
+
 def test_choosing_several_players():
     state = game("choose: 2 team from players", "total = sum(team.seat)", players=3).start(0)
     assert sorted(state.moves()) == ["go p1 p2", "go p1 p3", "go p2 p3"]

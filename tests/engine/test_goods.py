@@ -62,6 +62,7 @@ def holding(state, name):
         ("count(market where affords(it.cost))", 2),
         ("count(market where it.cost)", 2),
         ("count(goods)", 3),
+        ("(2 * [wood, gold] + 3 * goods).gold", 5),
         ("((wood + 1) stone).stone", 3),
     ],
 )

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 import kibitz
-from support import after, kinds, variables, written
+from support import after, check_failures, kinds, variables, written
 
 MARKET = """
 components:
@@ -139,3 +139,19 @@ def test_every_run_of_choices_takes_what_it_names_or_stops():
         else:
             with pytest.raises(kibitz.RulesError, match="already taken"):
                 after(opening, *moves)
+
+
+def test_a_choice_in_a_branch_keeps_no_trace_of_a_piece_that_is_hidden_later():
+    loaded = written("""
+        components: {card: {kinds: {ace: 3, bee: 3, cat: 3}}}
+        containers: {bag: {type: pile, start: card}, hand: hand, lost: row}
+        actions:
+          show:
+            - choose: proof from hand where ace, if possible
+            - if not proof: [choose: spare from hand, move: spare to lost, end]
+            - reveal: proof
+            - move: proof to bag
+            - deal: 1 from bag to hand
+        flow: [deal: 3 from bag to hand, turns: {actions: show, limit: 6}]
+    """)
+    assert check_failures(loaded) == []

@@ -1,4 +1,4 @@
-"""The records in tests/records are a promise to later releases. Never write them again to make
+"""The stored records are a promise to later releases. Never write them again to make
 this pass: if one fails, either the change is wrong or it needs a migration."""
 
 from pathlib import Path
@@ -10,12 +10,18 @@ from kibitz.playtest.record import read_record
 from kibitz.playtest.replay import Replayer
 from support import plain_twin, shelf
 
-RECORDS = Path(__file__).parent.parent / "records"
+TESTS = Path(__file__).parent.parent
+# Those of the first release, and those of games that joined the shelf later.
+RECORDS = {
+    path.stem: path
+    for folder in ("records", "games/records")
+    for path in (TESTS / folder).iterdir()
+}
 
 
 @pytest.mark.parametrize("name", kibitz.games())
 def test_a_stored_game_replays_with_fast_paths_on_and_off(name):
-    record = read_record(RECORDS / f"{name}.jsonl")
+    record = read_record(RECORDS[name])
     assert record.end
     for game in (shelf(name), plain_twin(name)):
         verdict = Replayer(game).replay(record)

@@ -5,7 +5,7 @@ import pytest
 
 import kibitz
 from kibitz.seats import strategy
-from support import after, random_states, shelf, written
+from support import after, random_states, refusal, shelf, written
 
 PURSE = """
 variables:
@@ -196,3 +196,26 @@ def test_a_file_that_does_not_load_is_refused(functions):
     functions.write_text("def broken(:\n")
     with pytest.raises(kibitz.KibitzError, match=r"loading .* failed at line 1: SyntaxError"):
         kibitz.seat(f"policy:{functions}:broken", shelf("connect_four"))
+
+
+PREFERRING = """
+components: {card: {kinds: {ace: 3, Big Bee: 3}}}
+containers: {market: {type: row, start: card}, bag: {type: row, per: player}}
+actions: {take: [choose: c from market, move: c to bag], rest: {pass: true}}
+flow: [turns: {actions: [take, rest], limit: 5}]
+strategies:
+  picky: {prefers: [PREFERENCE, take ace, rest]}
+"""
+
+
+def test_a_strategy_takes_its_first_preference_that_holds():
+    game = written(PREFERRING.replace("PREFERENCE", "take Big Bee if bag.count == 1"))
+    state, seat = game.start(0), kibitz.seat("policy:picky", game)
+    while not state.over:
+        state = state.play(seat.choose(state.view(state.seat)).move)
+    assert state.history == ["take ace", "take ace", "take Big Bee", "take Big Bee", "take ace"]
+
+
+@pytest.mark.parametrize(("preference", "meant"), [("tkae ace", "take"), ("take aec", "ace")])
+def test_a_misspelt_preference_is_refused(preference, meant):
+    assert f'did you mean "{meant}"' in str(refusal(PREFERRING.replace("PREFERENCE", preference)))

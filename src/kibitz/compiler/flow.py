@@ -87,8 +87,7 @@ def _check_the_rest(cx: Context) -> None:
     for variable in rules.variables.values():
         with cx.problems.caught():
             cx.variables.restart(variable)
-    values = [strategy.value for strategy in rules.strategies.values()]
-    for expr in (*values, *(invariant.that for invariant in rules.invariants)):
+    for expr in (*rules.strategy_values, *(invariant.that for invariant in rules.invariants)):
         with cx.problems.caught(), cx.within(is_paused=True):
             results.thousandths(cx, expr, seat)
     if rules.scoring.score and cx.players == 1:

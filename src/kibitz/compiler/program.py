@@ -118,9 +118,8 @@ class Program:
             if name.startswith("encode"):
                 return self.encoding(name).function
             if name not in self._extras:
-                strategies = [strategy.value for strategy in self.rules.strategies.values()]
                 invariants = [invariant.that for invariant in self.rules.invariants]
-                expressions = strategies if name == "evaluate" else invariants
+                expressions = self.rules.strategy_values if name == "evaluate" else invariants
                 self._extras[name] = self._observing.evaluate(expressions)
             return self._extras[name]
 

@@ -99,6 +99,7 @@ def read_display(
     catalog: Catalog,
     sorts: Mapping[str, str],
     placeable: Collection[str],
+    goods: Collection[str],
     folder: Path,
     problems: forms.Problems,
 ) -> Display:
@@ -130,7 +131,8 @@ def read_display(
             given = {name: _hint(name, value, catalog, folder) for name, value in hints.items()}
             for word in forms.as_words(key, "the pieces"):
                 words[word.value] = replace(words.get(word.value, Look()), **given)
-                for kind, main, is_own in _meant(word, catalog, hidden):
+                is_only_good = word.value in goods and word.value not in catalog.values
+                for kind, main, is_own in () if is_only_good else _meant(word, catalog, hidden):
                     taken = {k for k in given if is_own or (kind, main, k) not in settled}
                     looks[kind] = replace(looks.get(kind, Look()), **{k: given[k] for k in taken})
                     settled |= {(kind, main, k) for k in taken if is_own}

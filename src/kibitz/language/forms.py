@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
 import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -188,3 +190,7 @@ def as_template(node: Node, what: str) -> Template:
         else:
             parts.append(parse_expression(excerpt(text, *found.span(1))))
     return tuple(parts)
+
+
+def hash_of(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()

@@ -96,7 +96,7 @@ def find_bundles(catalog: Catalog, goods: Sequence[str], holdings: Sequence[Hold
             *catalog.formula_names,
         ):
             continue
-        read = {value: _bundle(value, goods, letters) for value in values}
+        read = {value: read_bundle(value, goods, letters) for value in values}
         filled = [value for value, bundle in read.items() if bundle]
         # A column of single goods stays one of words: a word can stand for a bundle of one.
         if 2 * len(filled) < sum(bundle != Counter() for bundle in read.values()) or set(
@@ -132,8 +132,8 @@ def _gather_cost(catalog: Catalog, columns: Sequence[str]) -> None:
                 catalog.bad_bundles["cost"].append(Problem(message, cell.span))
 
 
-def _bundle(text: str, goods: Sequence[str], letters: Mapping[str, str]) -> Counter[str] | None:
-    """None if the text is no bundle."""
+def read_bundle(text: str, goods: Sequence[str], letters: Mapping[str, str]) -> Counter[str] | None:
+    """A bundle as a cell has it, or None if the text is no bundle."""
     found, position, text = Counter[str](), 0, text.strip().rstrip(".")
     if cell_text.is_nothing(text) or text.lower() in ("0", "free"):
         return found

@@ -7,6 +7,8 @@ from kibitz.language.model import Axis, Holding, Rules, Step, Variable, steps_wi
 from kibitz.language.seats import SEAT_LABELS
 
 OFFERED, WANTED, TRADER = "offered", "wanted", "trader"
+# What answers are called that belong to no action or `choose` of the file.
+IMPLIED_ANSWERS = ("may", "one_of", "decline", "use", "next", "wild_for", "give", "want", "reply")
 
 
 def round_name(step: Step) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -31,6 +30,7 @@ from kibitz.language.scoring import read_scoring
 from kibitz.language.seats import MAX_PLAYERS, SEAT_LABELS
 from kibitz.language.sides import read_sides
 from kibitz.language.steps import StepReader, Syntax
+from kibitz.language.strategies import read_strategy
 from kibitz.language.usage import WordUsage, words_in
 from kibitz.language.variables import columns_kept_per, read_variable
 
@@ -89,7 +89,7 @@ def load_rules(
     declare_implied(rules)
     rules.lenient = lenient
     whole = forms.plain(document), _cells(rules.catalog), *["lenient"] * lenient
-    rules.digest = _hash(rules.fingerprint, *whole)
+    rules.digest = forms.hash_of(rules.fingerprint, *whole)
     return rules
 
 
@@ -123,10 +123,6 @@ def _seats(game: Fields, wanted: int | None) -> tuple[tuple[int, ...], tuple[str
         name = forms.optional_text(game, "name")
         raise RulesError(f"{name} is for {allowed} players, not {players}", node.span)
     return tuple(counts), names or SEAT_LABELS[:players]
-
-
-def _hash(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
 
 class _Sections:
@@ -205,7 +201,7 @@ class _Sections:
                 placeable = [*self._names("containers"), *self._shown_values()]
                 sorts = self._sorts(catalog, board, seats)
                 display = read_display(
-                    self.sections["table"], catalog, sorts, placeable, folder, self.problems
+                    self.sections["table"], catalog, sorts, placeable, goods, folder, self.problems
                 )
         unread = self._unread(catalog) - axes - costs
         move_cap = MOVE_CAP
@@ -231,7 +227,9 @@ class _Sections:
         values = {name: show_number(each.value) for name, each in numbers.named.items()}
         play = [forms.plain(self.ruling.get(name)) for name in (*_PLAY, *_RESULT)]
         play += [[name, forms.plain(self.ruling[name])] for name in _LATER if name in self.ruling]
-        rules.fingerprint = _hash(VERSION, seats, move_cap, values, kinds.substance(), play)[:16]
+        rules.fingerprint = forms.hash_of(
+            VERSION, seats, move_cap, values, kinds.substance(), play
+        )[:16]
         return rules
 
     def _unread(self, catalog: Catalog) -> frozenset[str]:
@@ -295,7 +293,9 @@ class _Sections:
             rules.repetition = self._repetition(self.sections.get("repetition"))
         for key, node in self.entries("strategies"):
             with caught():
-                rules.strategies[key.value] = self._strategy(rules, key, node)
+                rules.strategies[key.value] = read_strategy(
+                    rules, key, node, lambda own: self._define(rules, own, aside=True)
+                )
         if "planes" in self.sections:
             with caught():
                 node = self.sections["planes"]
@@ -359,22 +359,6 @@ class _Sections:
                 _refuse_repeat(name.name, rules.definitions, key.span)
                 value = forms.as_expression(node, "a definition")
                 rules.definitions[name.name] = model.Definition(name, parameters, value, aside)
-
-    def _strategy(self, rules: Rules, key: Text, node: Node) -> model.Strategy:
-        forms.as_name(key, "a strategy's name")
-        if not isinstance(node, Fields):
-            node = Fields({"value": node}, node.span)
-        keys = ("value", "text", "definitions")
-        fields = forms.as_fields(node, f'the strategy "{key.value}"', keys, ("value",))
-        own = forms.entries(fields.values.get("definitions"), '"definitions"')
-        self._define(rules, own, aside=True)
-        value = forms.as_expression(fields.values["value"], '"value"')
-        # It may use those of an earlier strategy too.
-        terms = [
-            f"{name} {each.value.text}" for name, each in rules.definitions.items() if each.aside
-        ]
-        digest = _hash(forms.plain(fields.values["value"]), *terms)[:12]
-        return model.Strategy(value, forms.optional_text(fields, "text"), digest)
 
     def check_names(self, rules: Rules) -> None:
         """Refuse a name that shadows another."""

@@ -250,10 +250,20 @@ class Repetition:
 
 
 @dataclass(frozen=True, eq=False)
+class Preference:
+    """An answer that a strategy gives whenever it can, such as `buy Gold if coins >= 6`."""
+
+    name: Text  # of an action or a choice
+    option: Text | None
+    condition: Expr | None
+
+
+@dataclass(frozen=True, eq=False)
 class Strategy:
     value: Expr
     text: str
     digest: str  # changes when the way it plays may have
+    preferences: tuple[Preference, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -324,6 +334,13 @@ class Rules:
         found = {good: each for each in self.holdings[::-1] for good in each.goods}
         found |= {g: each for each in self.holdings[::-1] if each.is_per_player for g in each.goods}
         return {good: found[good] for each in self.holdings for good in each.goods}
+
+    @property
+    def strategy_values(self) -> list[Expr]:
+        """What strategies work out: each one's value, and then their preferences' conditions."""
+        every = self.strategies.values()
+        conditions = (each.condition for strategy in every for each in strategy.preferences)
+        return [*(strategy.value for strategy in every), *filter(None, conditions)]
 
     def seat_called(self, word: str) -> int | None:
         """The seat that has this name, or is `p1`, `p2` and so on."""

@@ -115,6 +115,15 @@ def _described(
     catalog: Catalog, component: Component, kinds: list[Kind], name: str
 ) -> tuple[str, str]:
     """A column's type, and the same with its values for people."""
+    if name in component.abilities:
+        having = sum(bool(kind.abilities) or name in kind.effects for kind in kinds)
+        return "steps", f"abilities, for {many(having, 'kind')}"
+    if name in catalog.formula_names:
+        having = sum(name in kind.formulas for kind in kinds)
+        return "formula", f"formulas, for {many(having, 'kind')}"
+    if name in catalog.bundles:
+        sizes = [sum(catalog.bundles[name][kind.index]) for kind in kinds]
+        return "goods", f"goods, from {min(sizes)} to {max(sizes)} in all"
     if name in component.effects:
         return "steps", f"steps, for {many(sum(name in kind.effects for kind in kinds), 'kind')}"
     if name == "tags":

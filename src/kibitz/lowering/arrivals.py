@@ -21,6 +21,7 @@ from kibitz.lowering.values import (
     Player,
 )
 from kibitz.schema import TOO_DEEP
+from kibitz.semantics.sizes import default_depth
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
@@ -160,5 +161,6 @@ class Arrivals:
                     Effect(column, properties.kind_of(cx, piece)),
                     piece,
                     step.span,
+                    default_depth(cx.rules),
                     too_deep=TOO_DEEP,
                 )

@@ -124,7 +124,8 @@ class Claims:
                 cx.fail_if((_bits(moved) & claim.taken).any(), _shared(claim), span)
                 if any(rival.is_moved and self._surely_meet(claim, rival) for rival in rivals):
                     cx.fixes.add(Fix.OWN_COPIES)
-            for rival in rivals:
+            # One that was made in a branch that has ended may never have been given a value.
+            for rival in (each for each in rivals if each in cx.claimed):
                 rival.taken.set(rival.taken | _bits(moved) & Bits.of(rival.bounds.possible))
             claim.is_moved = True
         cx.claimed = tuple(claim for claim in cx.claimed if moved not in claim.values)

@@ -80,6 +80,7 @@ class LoweringSetting:
     this: Piece | None = None
     observer: Num | None = None  # in a query that counts only what one observer knows
     actor: Player | None = None  # whose action this is part of
+    viewer: Player | None = None  # who must be able to see what is read, if not the acting player
     given: dict[str, Value] = field(default_factory=dict)  # the names that the action began with
     end_turn: Callable[[], None] | None = None
     returning: Callable[[Expr | None], None] | None = None  # in a procedure: what `return` does

@@ -15,7 +15,6 @@ from kibitz.lowering.values import (
     Piece,
     Word,
 )
-from kibitz.semantics.sizes import DEFAULT_DEPTH
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
@@ -26,7 +25,7 @@ def run(
     effect: Effect,
     bearer: Piece | None,
     span: Span,
-    allowed: int = DEFAULT_DEPTH,
+    allowed: int,
     too_deep: str = "",
 ) -> None:
     """Run it, with `allowed` effects under way at most. `too_deep` is the error past that."""

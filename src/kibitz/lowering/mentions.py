@@ -100,10 +100,16 @@ class Mentions:
                 self._fill(blank, item, part, hidden)
 
     def chosen(
-        self, name: Name, value: Scalar, qualifier: Num = 0, labels: Sequence[str] = ()
+        self,
+        name: Name,
+        value: Scalar,
+        qualifier: Num = 0,
+        labels: Sequence[str] = (),
+        *,
+        begins_meld: bool = False,
     ) -> None:
         mention = Mention(name.name, _form(value, name), None, bool(self._notation), tuple(labels))
-        self.write(mention, value, qualifier)
+        self.write(replace(mention, begins_meld=begins_meld), value, qualifier)
 
     def unseal(self, name: Name, value: Value, seat: int) -> None:
         """Tell everyone of a sealed choice, but for pieces that they cannot see."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -12,10 +12,12 @@ from kibitz.language.model import Ability
 from kibitz.language.syntax import Name
 from kibitz.language.variables import DEFAULT_BOUND
 from kibitz.lowering import arithmetic, convert, joins, listeners, operators
+from kibitz.lowering.listeners import Listener
 from kibitz.lowering.values import (
     Bundle,
     Number,
     Piece,
+    Pieces,
     Player,
     Truth,
     Value,
@@ -36,28 +38,30 @@ def changed(cx: Context, use: Name | syntax.Call, given: Sequence[Value], base: 
         base = convert.bundle(cx, base, use)
     value = _variable(base)
     joins.assign(value, base)
-    occurrence, places = (
-        listeners.Occurrence(tuple(given), cx.me),
-        listeners.places_of(cx, abilities),
-    )
-    has_shared = not all(container.is_per_player for container in places)
-    reach = _Reach(base)
-    with listeners.each_holder(cx, cx.me, has_shared=has_shared) as (holder, is_shared):
-        pieces = listeners.active(cx, places, holder, is_shared)
-        if any(ability.by not in ("", "me") for ability, _ in abilities) or cx.me is None:
-            cx.secrecy.notice(listeners.active(cx, places, Player(ir.var(0)), 0).bounds, use)
-        else:
-            cx.secrecy.notice(listeners.active(cx, places, cx.me, 0).bounds, use)
-            pieces = replace(pieces, bits=pieces.bits.only_if(holder.n == cx.me.n))
-        bounds = replace(pieces.bounds, secrets=())
-        with pieces.bits.each() as n, cx.within(me=holder, calls=(*cx.calls, event)):
-            piece = Piece(n, bounds)
+    occurrence, reach = listeners.Occurrence(tuple(given), cx.me), _Reach(base)
+    for holder, pieces in _holders(cx, abilities):
+        cx.secrecy.notice(pieces.bounds, use)
+        inside = {"me": holder, "viewer": cx.viewer or cx.me, "calls": (*cx.calls, event)}
+        with pieces.bits.each() as n, cx.within(**inside):
+            piece = Piece(n, replace(pieces.bounds, secrets=()))
             for ability in listeners.by_kind(cx, abilities, piece):
                 with listeners.inside(cx, ability, occurrence, piece):
                     with ir.when(listeners.applies(cx, ability, occurrence, piece)):
                         copies = dict(abilities)[ability].bit_count()
                         joins.assign(value, _apply(cx, ability, value, reach, copies))
     return reach.limited(joins.copied(value))
+
+
+def _holders(cx: Context, abilities: Sequence[Listener]) -> Iterator[tuple[Player, Pieces]]:
+    """Each holder whose pieces can bear on the acting player. What is written runs for each."""
+    places = listeners.places_of(cx, abilities)
+    has_shared = not all(container.is_per_player for container in places)
+    if cx.me and all(listeners.whose_doing(ability) == "me" for ability, _ in abilities):
+        with ir.count(1 + has_shared) as is_shared:
+            yield cx.me, listeners.active(cx, places, cx.me, is_shared if has_shared else 0)
+        return
+    with listeners.each_holder(cx, cx.me, has_shared=has_shared) as (holder, is_shared):
+        yield holder, listeners.active(cx, places, holder, is_shared)
 
 
 def _variable(like: Value) -> Value:

@@ -60,6 +60,8 @@ def binary(cx: Context, expr: syntax.Binary) -> Value:
 def apply(cx: Context, op: str, left: Value, right: Value, first: Expr, second: Expr) -> Value:
     if cx.rules.goods:
         left, right = convert.single(cx, left, first), convert.single(cx, right, second)
+        if op == "*" and isinstance(right, ListValue):
+            right = convert.bundle(cx, right, second)
         if isinstance(left, Bundle) or isinstance(right, Bundle):
             return _on_bundles(cx, op, left, right, first, second)
     if op in "+-" and convert.are_sides(cx, left):

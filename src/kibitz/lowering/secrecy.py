@@ -58,7 +58,8 @@ class Secrecy(Revealing):
 
     def unseen(self, bounds: Bounds) -> list[Secret]:
         """What the acting player does not know of these pieces."""
-        me = self.cx.me.n if self.cx.me else None
+        player = self.cx.viewer or self.cx.me
+        me = player.n if player else None
         found = [each for each in bounds.secrets if not each.revealed and not same(each.seer, me)]
         if any(each.is_doubtful for each in found) and self.cx.mode == "steps":
             self.cx.fixes.add(Fix.REVEALED_ON_EVERY_BRANCH)

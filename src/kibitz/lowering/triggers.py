@@ -27,7 +27,7 @@ from kibitz.lowering.values import (
     Value,
 )
 from kibitz.schema import TOO_DEEP
-from kibitz.semantics.sizes import DEFAULT_DEPTH
+from kibitz.semantics.sizes import default_depth
 from kibitz.state.layout import KNOWING
 
 if TYPE_CHECKING:
@@ -77,7 +77,7 @@ def _call(
 ) -> None:
     """Each event is a routine, so abilities can set one another off."""
     name = f"effect {event}"
-    cx.fail_if(cx.effects >= DEFAULT_DEPTH, TOO_DEEP, span)
+    cx.fail_if(cx.effects >= default_depth(cx.rules), TOO_DEEP, span)
     values = tuple(cx.saved.keep(cx, value, name_at(event, span)) for value in occurrence.values)
     inside = {
         "effects": cx.effects + 1,
@@ -91,7 +91,7 @@ def _call(
             (values, more),
             lambda given: lower(Occurrence(given[0], cx.me), given[1]),
             span,
-            DEFAULT_DEPTH,
+            default_depth(cx.rules),
         )
 
 
@@ -125,7 +125,9 @@ class _Trigger:
 
         def take(among: Sequence[Listener], piece: Piece) -> None:
             assert isinstance(found.n, Local) and cx.me is not None
-            with ir.when(self._any_applies(among, piece)):
+            with cx.within(viewer=None if self.hidden else self.event.actor):
+                applies = self._any_applies(among, piece)
+            with ir.when(applies):
                 holder.set(cx.me.n)
                 found.n.set(piece.n)
                 ir.jump(done)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from kibitz import ir
-from kibitz.language.syntax import Call
-from kibitz.lowering import convert, indexing, loops, sequences
+from kibitz.language.syntax import Call, Expr
+from kibitz.lowering import attributes, convert, indexing, joins, loops, sequences
 from kibitz.lowering.context import Context
 from kibitz.lowering.log import Entry
 from kibitz.lowering.registry import function
-from kibitz.lowering.values import Dice, ListValue, Number, Pieces, Range, Value
+from kibitz.lowering.values import NONE, Dice, ListValue, Number, Pieces, Range, Stream, Value, Word
 from kibitz.semantics import types
 from kibitz.semantics.checker import Checker
 from kibitz.semantics.expressions import either, item_of
@@ -81,6 +81,10 @@ def random(cx: Context, call: Call) -> Value:
     group = None if isinstance(things, Range | ListValue) else convert.as_group(cx, things, where)
     if isinstance(group, Pieces):
         raise call.error('to take a piece at random, "deal" it from its container')
+
+    def is_plain(item: Value) -> bool:
+        return isinstance(item, Number | Word) and not convert.as_group(cx, item, where)
+
     generator = _generator(cx, call, f"random {' '.join(sorted(where.names))}")
     if isinstance(things, Range):
         first, last = things.first, things.last
@@ -90,8 +94,23 @@ def random(cx: Context, call: Call) -> Value:
     if isinstance(things, ListValue) and things.items:
         length = len(things.items) if things.length is None else things.length
         return indexing.entry(cx, things, cx.chance.below(length, generator) + 1, call)
+    if isinstance(things, Stream) and all(map(is_plain, sequences.sorts(cx, things, where))):
+        return _one_of(cx, things, generator, where)
     group = group or sequences.gather(cx, things, where)
     if isinstance(group, Pieces):
         raise call.error('to take a piece at random, "deal" it from its container')
     n = group.bits.nth(cx.chance.below(ir.maximum(group.bits.count(), 1), generator))
     return loops.member(group, n, optional=not group.bits.constant)
+
+
+def _one_of(cx: Context, values: Stream, generator: RandomStream, where: Expr) -> Value:
+    """One of some numbers or words; 0 or none if there are none."""
+    count = attributes.count(cx, values, where).n
+    left, join = ir.var(cx.chance.below(ir.maximum(count, 1), generator)), joins.Join(cx, where)
+    for visit in sequences.visits(cx, values, where):
+        with visit.body() as item:
+            left.add(-1)
+            with ir.when(left < 0):
+                join.add(item)
+    join.add(NONE)
+    return join.finish()

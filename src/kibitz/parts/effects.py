@@ -14,7 +14,7 @@ from kibitz.lowering.values import Effect, Piece, Pieces
 from kibitz.semantics import types
 from kibitz.semantics.checker import Checker
 from kibitz.semantics.meanings import StepMeaning
-from kibitz.semantics.sizes import DEFAULT_DEPTH, MAX_DEPTH
+from kibitz.semantics.sizes import MAX_DEPTH, default_depth
 from kibitz.semantics.types import (
     A_PIECE,
     A_WHOLE_NUMBER,
@@ -105,7 +105,7 @@ def trigger(cx: Context, triggering: Step) -> None:
 
 
 def _run(cx: Context, step: Step, effect: Effect, bearer: Piece | None) -> None:
-    allowed = cx.whole(step["max_depth"]).n if "max_depth" in step else DEFAULT_DEPTH
+    allowed = cx.whole(step["max_depth"]).n if "max_depth" in step else default_depth(cx.rules)
     if not isinstance(allowed, int) or not 1 <= allowed <= MAX_DEPTH:
         raise step.error(f'"max_depth" should be a fixed number from 1 to {MAX_DEPTH}')
     effects.run(cx, effect, bearer, step.span, allowed)

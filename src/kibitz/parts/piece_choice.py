@@ -158,7 +158,7 @@ class PieceChoice:
             found |= options.pieces_of(option)
         return self.cx.claims.unclaimed(claim, found - picked).lowest()
 
-    def _mention(self, option: Num, piece: Num) -> None:
+    def _mention(self, option: Num, piece: Num, *, begins_meld: bool = False) -> None:
         cx, name = self.cx, self.step["id"]
         with ir.when(ir.flag(KNOWING)):
             for number, options in enumerate(self.options):
@@ -171,9 +171,8 @@ class PieceChoice:
                     # Its source is named only where the kind alone would not say.
                     elsewhere = same_kind(cx, piece, self.pool - options.pool).any()
                     qualifier = options.variant(option) * SOURCES + elsewhere * (number + 1)
-                    cx.mentions.chosen(
-                        name, Piece(piece, self.bounds), qualifier, self.source_names
-                    )
+                    value, sources = Piece(piece, self.bounds), self.source_names
+                    cx.mentions.chosen(name, value, qualifier, sources, begins_meld=begins_meld)
 
     def take(self, option: Num, skipped: ir.Block | None) -> None:
         cx = self.cx
@@ -264,9 +263,11 @@ class SetChoice(PieceChoice):
         is_enough = picked.count() >= choice.rules.least(choice.fewest, picked)
         offer(self.size, is_enough & choice.rules.fits(picked))
 
-    def pick(self, claim: Claim, option: Num, picked: Bits, done: ir.Block) -> None:
+    def pick(
+        self, claim: Claim, option: Num, picked: Bits, done: ir.Block, *, is_first: bool = False
+    ) -> None:
         piece = self._piece(claim, option, picked)
-        self._mention(option, piece)
+        self._mention(option, piece, begins_meld=is_first and bool(self.rules.patterns))
         picked.set(picked | Bits.single(piece, self.bounds.possible))
         left = self._later(option, self.rules.may_join(picked, self.pool))
         with ir.when((picked.count() >= self.most) | left.none()):
@@ -291,7 +292,7 @@ class SetChoice(PieceChoice):
             with ir.when(option == self.size):
                 cx.mentions.chosen(self.step["id"], NONE)
                 ir.jump(done)
-        self.pick(claim, option, picked, done)
+        self.pick(claim, option, picked, done, is_first=True)
         if not isinstance(self.most, int) or self.most > 1:
             self._pick_the_rest(claim, picked, last, done)
         ir.land(done)

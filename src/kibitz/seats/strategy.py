@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import ctypes
 import itertools
+import re
 from collections.abc import Iterator
 
+from kibitz.language.model import Preference
 from kibitz.runtime.entry_points import Buffer, Sealing
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import View
@@ -24,6 +26,12 @@ def worlds(game: Game) -> int:
     return SAMPLES if game.has_secrets or game.has_chance else 1
 
 
+def _answers_for(game: Game, preference: Preference) -> set[int]:
+    option = f":{re.escape(preference.option.value)}([@#].*)?" if preference.option else "(:.*)?"
+    fits = re.compile(rf"(more )?{preference.name.value}(#\d+)?{option}").fullmatch
+    return {answer for answer, name in enumerate(game.answer_names) if fits(name)}
+
+
 class StrategySeat(Seat):
     def __init__(self, game: Game, name: str, seed: int) -> None:
         super().__init__(f"policy:{name}", game, seed)
@@ -35,13 +43,18 @@ class StrategySeat(Seat):
         self._legal, self._score = (ctypes.c_uint16 * native.most_legal)(), ctypes.c_int64()
         self._score_address = ctypes.addressof(self._score)
         self._boards = [Buffer(native)]  # one for each answer into the move
+        values = game.rules.strategy_values
+        self._preferences = [
+            (_answers_for(game, each), values.index(each.condition) if each.condition else None)
+            for each in game.rules.strategies[name].preferences
+        ]
 
     def __deepcopy__(self, memo: object) -> StrategySeat:
         return StrategySeat(self.game, self.game.strategies[self._which], 0).with_progress_of(self)
 
     def choose(self, view: View) -> Decision:
         builder = MoveBuilder(view, self.begin(view))
-        moves = self._candidates(builder)
+        moves = self._preferred(self._candidates(builder), builder.seat)
         if len(moves) > 1:
             totals = [self._scores(builder, moves, sample) for sample in range(self._samples)]
             scores = list(map(sum, zip(*totals, strict=True)))
@@ -49,6 +62,14 @@ class StrategySeat(Seat):
             moves = [move for move, score in zip(moves, scores, strict=True) if score == highest]
         builder.answer(*moves[builder.entropy() % len(moves)])
         return builder.decision()
+
+    def _preferred(self, moves: list[Move], seat: int) -> list[Move]:
+        """The moves that fit the first preference which any does, or else all."""
+        for answers, condition in self._preferences:
+            fitting = [move for move in moves if not answers.isdisjoint(move)]
+            if fitting and (condition is None or self._value(self._boards[0], condition, seat)):
+                return fitting
+        return moves
 
     def _candidates(self, builder: MoveBuilder) -> list[Move]:
         """The moves to try, all or a sample, sorted so that those that begin alike lie together."""
@@ -126,6 +147,9 @@ class StrategySeat(Seat):
         if board.seat() < 0 and not self.game.has_stakes:
             if result := self._native.returns(board.block)[seat]:
                 return int(result) * _ABOVE_ANY_SCORE
-        if (code := self._evaluate(board.address, self._which, seat, self._score_address)) < 0:
+        return self._value(board, self._which, seat)
+
+    def _value(self, board: Buffer, which: int, seat: int) -> int:
+        if (code := self._evaluate(board.address, which, seat, self._score_address)) < 0:
             raise self._native.error(code, f"reached as {self.spec} scored a move")
         return self._score.value

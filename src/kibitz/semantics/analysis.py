@@ -6,8 +6,9 @@ import functools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from kibitz.errors import Problem
+from kibitz.errors import Problem, suggest
 from kibitz.language import syntax
+from kibitz.language.implied import IMPLIED_ANSWERS
 from kibitz.language.model import Definition, Procedure, Rules, Steps, Variable
 from kibitz.language.syntax import Expr
 from kibitz.semantics import types
@@ -89,8 +90,24 @@ def _check_sections(checker: Checker) -> None:
                 if plane.cell:
                     checker.bind(plane.cell, types.CELL)
                 checker.value(plane.value)
-    _check_queries(checker, (strategy.value for strategy in rules.strategies.values()))
+    _check_queries(checker, rules.strategy_values)
+    _check_preferences(checker)
     _check_queries(checker, (invariant.that for invariant in rules.invariants))
+
+
+def _check_preferences(checker: Checker) -> None:
+    rules = checker.rules
+    chosen = (step["id"].name for step in rules.every_step() if step.part == "choose")
+    names = {*rules.actions, *chosen, *IMPLIED_ANSWERS}
+    words = {*checker.words, *rules.goods, "none", "yes", "no"}
+    for each in (each for strategy in rules.strategies.values() for each in strategy.preferences):
+        name, option = each.name.value, each.option.value if each.option else "none"
+        if name not in names:
+            message = f'no action or choice "{name}"{suggest(name, names)}'
+            checker.problems.append(Problem(message, each.name.span))
+        elif each.option and not (option in words or option.isdecimal() or rules.board):
+            message = f'nothing here is called "{option}"{suggest(option, words)}'
+            checker.problems.append(Problem(message, each.option.span))
 
 
 def _check_start(checker: Checker, variable: Variable) -> None:

@@ -190,6 +190,8 @@ def calculate(
 ) -> Type:
     """The type of arithmetic, of an order, or of the sum or difference of two sets."""
     found = []
+    if op == "*" and checker.rules.goods and right.must_be(Sort.LIST):
+        right = types.BUNDLE
     if left.single.may_be(Sort.BUNDLE) or right.single.may_be(Sort.BUNDLE):
         found.append(TRUTH if op[0] in "<>" else types.BUNDLE)
         if left.single.must_be(Sort.BUNDLE) or right.single.must_be(Sort.BUNDLE):

@@ -11,7 +11,14 @@ from kibitz.language.model import Rules, Step, steps_within
 from kibitz.language.syntax import Expr
 from kibitz.semantics.summaries import Summaries
 
-DEFAULT_DEPTH, MAX_DEPTH = 16, 64  # of effects that run effects
+_DEFAULT_DEPTH, MAX_DEPTH = 16, 64  # of effects that run effects
+
+
+def default_depth(rules: Rules) -> int:
+    """How deep effects may go unless a step says. Abilities make longer chains."""
+    has_abilities = any(each.abilities for each in rules.catalog.components.values())
+    return _DEFAULT_DEPTH * (1 + has_abilities)
+
 
 # Sizes count steps and expressions. These steps make far more code than the rest.
 _SIZES = {
@@ -73,7 +80,8 @@ class Sizes:
 
     def _deepest(self, step: Step) -> float:
         limit = step.get("max_depth")
-        return float(limit.value) if isinstance(limit, syntax.Numeral) else DEFAULT_DEPTH
+        is_given = isinstance(limit, syntax.Numeral)
+        return float(limit.value) if is_given else default_depth(self._rules)
 
     def number_range(self, procedure: str, position: int) -> range:
         """The whole numbers written for a parameter, if its value cannot change what is offered.

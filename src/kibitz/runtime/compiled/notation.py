@@ -109,9 +109,9 @@ class Notation:
         for blank, part in enumerate(notation or ()):
             runs.append((part,) if isinstance(part, str) else _run(_filling(blank, part, said)))
         chosen = [e for e in said if e[0].blank is None and not (notation and e[0].in_notation)]
-        for position, (name, run) in enumerate(itertools.groupby(chosen, lambda e: e[0].name)):
+        for position, run in enumerate(_by_choice(chosen)):
             first = not position and not notation
-            title = "" if first and action else name.replace("_", " ")
+            title = "" if first and action else run[0][0].name.replace("_", " ")
             runs += [(f"{'' if first else ','} {title} ",), _run(run)]
         return Spelling(tuple(runs), tuple(_certain(action, said)))
 
@@ -176,6 +176,15 @@ class Notation:
 
 _SPOKEN = frozenset({ActionTaken, Said, Sealed})
 _TOLD = frozenset({Shown, Unsealed, Moved, Shuffled, Rolled, Reset})
+
+
+def _by_choice(words: list[Word]) -> list[list[Word]]:
+    runs: list[list[Word]] = []
+    for word in words:
+        if not runs or word[0].begins_meld or word[0].name != runs[-1][0][0].name:
+            runs.append([])
+        runs[-1].append(word)
+    return runs
 
 
 def _listed(kinds: list[str], more: Iterable[str] = ()) -> str:

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 from kibitz.bitsets import mask_of
 from kibitz.errors import KibitzError, RulesError, Span, suggest_or_list
 from kibitz.language import forms
-from kibitz.language.model import Indexed, Variable
+from kibitz.language.goods import read_bundle
+from kibitz.language.model import Holding, Indexed, Variable
 from kibitz.language.nodes import Fields, Node, Text
 from kibitz.language.placements import read_placement
 from kibitz.language.syntax import Expr
@@ -114,7 +115,9 @@ class PositionEditor:
         wanted: dict[Spot, tuple[Text, ...]] = {}
         for key, node in forms.entries(given, '"given"'):
             declared, instance = self._named(key, me)
-            if isinstance(declared, Variable):
+            if isinstance(declared, Holding) and instance < 0:
+                self._set_holding(declared, ~instance, forms.as_text(node, f'"{key.value}"'))
+            elif isinstance(declared, Variable):
                 self.set_variable(declared, instance, forms.as_text(node, f'"{key.value}"'))
             elif self.rules.board and declared.name == self.rules.board.name:
                 self.set_board(node)
@@ -123,8 +126,20 @@ class PositionEditor:
                 wanted[spot] = forms.as_words(node, "the pieces")
         self._fill(wanted)
 
+    def _set_holding(self, holding: Holding, owner: int, text: Text) -> None:
+        letters = {letter: good.value for letter, good in holding.letters.items()}
+        bundle = read_bundle(text.value, holding.goods, letters)
+        if bundle is None:
+            raise RulesError(f'this should be like "2 {holding.goods[0]}", or "none"', text.span)
+        for instance, good in enumerate(holding.goods, owner * len(holding.goods)):
+            self.set_variable(holding, instance, Text(str(bundle[good]), text.span))
+
     def _named(self, key: Text, me: int) -> tuple[Indexed, int]:
+        """The container or variable, and which instance; for a whole holding, `~` its owner."""
         found = re.fullmatch(r"(?:(\w+)\.)?(\w+)(?:\[(.*)\])?", key.value)
+        if found and not found[3] and (holding := self.rules.goods.get(found[2])):
+            whole = f"{key.value.removesuffix(found[2])}{holding.name}[{found[2]}]"
+            return self._named(Text(whole, key.span), me)
         declared: dict[str, Indexed] = {**self.rules.containers, **self.rules.variables}
         if not found or found[2] not in declared:
             hint = suggest_or_list(found[2] if found else key.value, declared)
@@ -137,10 +152,13 @@ class PositionEditor:
         instance = 0
         for axis in thing.axes:
             label = next((each for each in labels if each in axis.labels), None)
-            if label is None and not axis.is_player:
+            if isinstance(thing, Holding) and not axis.is_player and not labels:
+                return thing, ~instance
+            if label is None and not axis.takes_player:
                 raise RulesError(f"say which, as in {thing.label(0)}", key.span)
             labels = [each for each in labels if each is not label]
-            instance = instance * len(axis.labels) + (axis.labels.index(label) if label else me)
+            own = axis.of_seats[me] if axis.of_seats else me
+            instance = instance * len(axis.labels) + (axis.labels.index(label) if label else own)
         if labels:
             raise RulesError(f'there is no {thing.name} for "{labels[0]}"', key.span)
         return thing, instance
@@ -156,7 +174,9 @@ class PositionEditor:
             *((piece, spot) for spot in others for piece in self.pieces_in(spot)[::-1]),
         ]
         for spot, words in wanted.items():
-            for word in reversed([each for text in words for each in _repeated(text)]):
+            listed = [each for text in words for each in _repeated(text)]
+            is_row = spot.container.ordered and spot.container.type == "row"
+            for word in listed if is_row else reversed(listed):
                 mask = catalog.matching(word.value, word.span)
                 fitting = [pair for pair in spare if mask >> pair[0] & 1]
                 own = [
