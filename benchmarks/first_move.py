@@ -1,11 +1,10 @@
-"""From a rules file to its first move in a new process, with and without compiled code to reuse."""
+"""CPU seconds from a rules file to its first move in a new process, with and without a cache."""
 
 import os
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 
 import kibitz
 
@@ -19,11 +18,14 @@ state.play(kibitz.seat("random", game).choose(state.view(state.seat)).move)
 
 
 def seconds(arguments, cache, **more):
-    began = time.perf_counter()
+    before = os.times()
     environment = {**os.environ, "KIBITZ_CACHE": cache, **more}
     environment.pop("PYTHONDONTWRITEBYTECODE", None)  # pip compiles an installed package
     subprocess.run([sys.executable, *arguments], env=environment, check=True, capture_output=True)
-    return time.perf_counter() - began
+    after = os.times()
+    return (
+        after.children_user + after.children_system - before.children_user - before.children_system
+    )
 
 
 if __name__ == "__main__":

@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 RULES = """\
@@ -54,18 +53,17 @@ def write(folder: Path, kinds: int) -> Path:
 
 
 def check(kinds: int) -> tuple[float, float]:
-    """Seconds and peak megabytes."""
+    """CPU seconds and peak megabytes."""
     with tempfile.TemporaryDirectory() as folder:
         write(Path(folder), kinds)
         command = [sys.executable, "-m", "kibitz", "check", folder]
-        started = time.perf_counter()
         child = subprocess.Popen(
             command, env={**os.environ, "KIBITZ_CACHE": folder}, stdout=subprocess.DEVNULL
         )
         _, status, usage = os.wait4(child.pid, 0)
         if status:
             raise SystemExit(f"the check of {kinds} kinds failed")
-        return time.perf_counter() - started, usage.ru_maxrss / 1024
+        return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 if __name__ == "__main__":
