@@ -31,9 +31,12 @@ def parsed(game):
 
 
 def general_checks(game, seed):
-    """The faults that `kibitz check` finds in a few games, other than rules that fail in play."""
+    """The faults that `kibitz check` finds in a few games, but for those of the file itself.
+
+    A random file may well have a rule that fails, or a move that undoes all that it did.
+    """
     outcome = checking.play_randomly(game, seed, checking.Effort(games=3, positions=8))
-    return [each for each in outcome.failures if each.test != "play"]
+    return [each for each in outcome.failures if each.test not in ("play", "do-nothing moves")]
 
 
 class Playing:

@@ -9,7 +9,7 @@ import kibitz
 from reference import engine
 from reference.comparing import compare
 from reference.generator import featured, generate
-from reference.interpreter import registry
+from reference.interpreter import abilities, registry
 from reference.trying import try_file
 from support import shelf
 
@@ -26,11 +26,12 @@ def test_generated_games_agree_and_run_every_part():
     registry.uses.clear()
     tally = Counter()
     for seed in range(MOST_FILES):
-        if seed < FEWEST_FILES or featured(seed) not in registry.uses:
+        if seed < FEWEST_FILES or not registry.uses[featured(seed)]:
             outcome = try_file(generate(seed), games=3)
             assert not outcome.fault, f"{outcome.detail}\nTry: python tests/reference 0.01 {seed}"
             tally += outcome.tally
     assert not engine.registered() - registry.uses.keys(), "the generator needs templates for these"
+    assert all(registry.uses["ability", sort] for sort in abilities.SORTS)
     assert tally["over"] > 4 * (tally["rule error"] + tally["undecided"])
 
 

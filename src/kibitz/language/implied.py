@@ -46,7 +46,9 @@ def declare_implied(rules: Rules) -> None:
                     ability.first_note,
                     span,
                     players,
-                    "truth",
+                    "number",
+                    0,
+                    (1 << rules.players) - 1,
                     resets=frozenset({"turn"}),
                     internal=True,
                 )

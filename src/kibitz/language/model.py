@@ -181,9 +181,9 @@ class Ability:
 
     @property
     def first_note(self) -> str:
-        """The variable that says its event has happened this turn, if it `is_first_only`."""
+        """The variable that has a bit for each holder for whom its event has happened this turn."""
         tests = [*self.patterns, *filter(None, [self.condition])]
-        return " ".join(["had", self.subject.text, *(test.text for test in tests)])
+        return " ".join(["had", self.event, *(test.text for test in tests)])
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import takewhile
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _STUCK, DECLINE = "stuck", "decline"
 MAX_MOST = 1000
+ANY_VALUE = -(1 << 31)  # what a `most` step has to reach where nothing is asked of it
 
 
 @dataclass(frozen=True)
@@ -127,16 +128,27 @@ def _thresholds(cx: Context, step: Step, names: Sequence[Name]) -> dict[str, Num
     found: dict[str, Num] = {}
     for name in names:
         if most := find(cx, name).most:
-            is_bounded = "of" in most
-            target = ir.var(cx.whole(most["of"]).n if is_bounded else 1)
-            with ir.loop() as searching, cx.within(thresholds={name.name: target}):
-                searching.stop_if(target <= 0)
-                searching.stop_if(is_possible(cx, step, [name], is_limited=True) == is_bounded)
-                target.add(-1 if is_bounded else 1)
-                message = f'"most" goes past {MAX_MOST:,} here; say how high it can be with "of"'
-                cx.fail_if(target > MAX_MOST if not is_bounded else 0, message, most.span)
-            found[name.name] = ir.frozen(target) if is_bounded else target - 1
+            found[name.name] = _highest(cx, step, name, most)
     return found
+
+
+def _highest(cx: Context, step: Step, name: Name, most: Step) -> Num:
+    """Try one value after another, from `of` or 1, until one is reached and the next is not."""
+    first = cx.whole(most["of"]).n if "of" in most else 1
+    target, reached = ir.var(first), ir.var(ANY_VALUE - 1)
+    missed = ir.var(first + 1 if "of" in most else MAX_MOST + 2)
+    with ir.loop() as searching, cx.within(thresholds={name.name: target}):
+        is_reached = is_possible(cx, step, [name], is_limited=True)
+        reached.set(ir.select(is_reached, target, reached))
+        missed.set(ir.select(is_reached, missed, target))
+        searching.stop_if(reached + 1 >= missed)
+        # Before going below 0, learn whether the action has any move at all.
+        lower = ir.select((missed <= 0) & (reached < ANY_VALUE), ANY_VALUE, missed - 1)
+        target.set(ir.select(reached > ANY_VALUE, reached + 1, lower))
+        message = f'"most" goes more than {MAX_MOST:,} from 0 here; rank moves by a smaller number'
+        is_far = (reached >= MAX_MOST) | (missed <= -MAX_MOST)
+        cx.fail_if(is_far, message, most.span)
+    return ir.frozen(reached)
 
 
 def _rests_on_secrets(cx: Context, step: Step, names: Sequence[Name]) -> bool:
@@ -204,6 +216,8 @@ def _opening(cx: Context, action: Action) -> _Opening:
         for position, step in enumerate(action.steps):
             lead = action.steps[:position]
             if step.part in registry.CHOICES and "when" not in step:
+                if step.part != "choose" and f"instead {action.name}" in cx.catalog.abilities:
+                    return _Opening(action, lead, None)  # its steps are among those replaced
                 ready = not registry.CHOICES[step.part](cx, step).needs_preparing
                 return _Opening(action, lead, step if ready and cx.stops == stops else None)
             runs_steps = not cx.checked.findings.facts[step].parts.isdisjoint({"do", "offer"})
@@ -270,24 +284,27 @@ def _perform(cx: Context, opening: _Opening, answer: Num, ended: ir.Block) -> No
     def chosen() -> list[Value]:
         return [own_names.get(name, NONE) for name in action.choices]
 
-    def finish() -> None:
-        with cx.within(me=me, end_turn=None):
-            triggers.fire(cx, f"after {action.name}", chosen(), action.span)
+    def close() -> None:
         if not action.is_pass:
             cx.refuse_if(CHANGED == 0, "that would change nothing", action.span, kind="idle")
         cx.stop()
 
-    def end_turn() -> None:
-        finish()
+    def leave(last: Callable[[], None]) -> None:
+        last()
         if end_whole_turn:
             end_whole_turn()
         ir.jump(ended)
+
+    def finish() -> None:
+        with cx.within(me=me, end_turn=lambda: leave(close)):
+            triggers.fire(cx, f"after {action.name}", chosen(), action.span)
+        close()
 
     CHANGED.set(0)
     cx.trace(action.span)
     cx.log.write(Entry.ACTION, number)
     cx.questions.remember_action(number, me.n)
-    with cx.within(end_turn=end_turn, loops_end=None), cx.mentions.action(action):
+    with cx.within(end_turn=lambda: leave(finish), loops_end=None), cx.mentions.action(action):
         own_names, done = cx.scope, ir.Block()
         if action.when:
             _explain(cx, action.when, f'{action.name} needs "{action.when.text}"')
@@ -307,7 +324,9 @@ def _perform(cx: Context, opening: _Opening, answer: Num, ended: ir.Block) -> No
             )
             cx.continue_with(choosing)
             rest = rest[len(choosing) :]
-            with ir.when(triggers.is_replaced(cx, action.name, chosen(), action.span)):
+            with cx.within(end_turn=lambda: leave(cx.stop)):
+                is_replaced = triggers.is_replaced(cx, action.name, chosen(), action.span)
+            with ir.when(is_replaced):
                 cx.stop()
                 ir.jump(done)
         cx.continue_with(rest)

@@ -103,16 +103,18 @@ class Arrivals:
         self, queue: _Queue, moved: Sequence[tuple[Bounds, Place]]
     ) -> tuple[Bounds, list[tuple[int | None, Bits]]] | None:
         cx, places = self.cx, set(self.cx.places.of(queue.container))
-        possible, ends, touched = 0, set[int](), set[int]()
+        possible, ends, touched, unseen = 0, set[int](), set[int](), set[int]()
         for bounds, to in moved:
             if here := places.intersection(to.ids if queue.way == "enters" else bounds.origins):
                 possible |= bounds.possible & queue.pieces
                 ends |= here if queue.way == "enters" else set(to.ids)
                 touched |= here
+                if not bounds.shown:  # one that was watched out of sight is no secret
+                    unseen |= here if queue.way == "enters" else set(to.ids)
         if not possible:
             return None
         secrets = tuple(
-            s for each in cx.places.containers(ends) for s in cx.secrecy.look_into(each, None)
+            s for each in cx.places.containers(unseen) for s in cx.secrecy.look_into(each, None)
         )
         found = Bounds(possible, frozenset(ends), secrets)
         by_owner: dict[int | None, Bits] = {}

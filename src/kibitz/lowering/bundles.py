@@ -28,9 +28,12 @@ UNLIMITED = 999  # of a good that is chosen from the list of all goods
 
 def are_goods(cx: Context, value: Value) -> bool:
     """Whether a value is a word that can only be a good, or none."""
-    if not isinstance(value, Word) or not value.options or not cx.rules.goods:
+    if not isinstance(value, Word) or not cx.rules.goods:
         return False
-    return all(cx.words.texts[option] in cx.rules.goods for option in value.options)
+    # Among pieces that all lack a property, the other kinds say what it holds.
+    texts = [cx.words.texts[option] for option in value.options]
+    texts = texts or list(cx.catalog.property_values.get(value.column, ()))
+    return bool(texts) and all(text in cx.rules.goods for text in texts)
 
 
 def empty(cx: Context) -> Bundle:

@@ -130,6 +130,18 @@ class Claims:
             claim.is_moved = True
         cx.claimed = tuple(claim for claim in cx.claimed if moved not in claim.values)
 
+    def carried_out(self, result: Value) -> None:
+        """Keep up the claims on pieces that a procedure has chosen, and returns."""
+        cx = self.cx
+        for claim in result.bounds.claims if isinstance(result, Piece | Pieces) else ():
+            if claim not in cx.claimed:
+                # Another `return` may have come before the choice.
+                claim.taken = cx.saved.set(
+                    Bits.variable(claim.bounds.possible), replace(claim.bounds, claims=())
+                )
+                claim.values = [result]
+                cx.claimed += (claim,) * (not claim.is_moved)
+
     def picked_out(self, piece: Value, pieces: Value) -> None:
         """Let the first of a choice of one piece at most stand for the whole choice."""
         for claim in self.cx.claimed:

@@ -34,17 +34,17 @@ def read(cx: Context, piece: Piece, expr: syntax.Attribute) -> Value:
     join = joins.Join(cx, expr)
     for formula, pieces in alike.values():
         with ir.when(Bits.of(pieces).has(piece.n)), scopes.calling(cx, expr, f"the formula {name}"):
-            with cx.within(me=_holder(cx, piece), this=piece):
+            with cx.within(me=holder_of(cx, piece, cx.me), this=piece):
                 join.add(cx.value(formula))
     join.add(_plain_number(cx, piece, plain) if plain or not alike else NONE)
     return join.finish()
 
 
-def _holder(cx: Context, piece: Piece) -> Player | None:
-    """Or the acting player, where nobody holds it."""
+def holder_of(cx: Context, piece: Piece, otherwise: Player | None) -> Player:
+    """Where nobody holds it, `otherwise`, or else the first seat."""
     owners = [-1 if spot.owner is None else spot.owner for spot in cx.places.spots]
     holder = ir.Table(owners)[cx.store.where[piece.n]]
-    return Player(ir.select(holder >= 0, holder, cx.me.n if cx.me else 0))
+    return Player(ir.select(holder >= 0, holder, otherwise.n if otherwise else 0))
 
 
 def _plain_number(cx: Context, piece: Piece, by_kind: Mapping[int, Fraction]) -> Number:

@@ -144,6 +144,8 @@ def applies(cx: Context, ability: Ability, event: Occurrence, piece: Piece) -> N
         for value in event.values if ability.steps else ():
             if isinstance(value, Piece) and value.bounds.possible & piece.bounds.possible:
                 found.set(found & (value.n != piece.n))
+            elif isinstance(value, Pieces):
+                found.set(found & (value.bits.has(piece.n) == 0))
     with ir.when(found):
         found.set(matches(cx, ability, event))
         if ability.condition:

@@ -106,10 +106,10 @@ class Mentions:
         qualifier: Num = 0,
         labels: Sequence[str] = (),
         *,
-        begins_meld: bool = False,
+        opens_set: bool = False,
     ) -> None:
         mention = Mention(name.name, _form(value, name), None, bool(self._notation), tuple(labels))
-        self.write(replace(mention, begins_meld=begins_meld), value, qualifier)
+        self.write(replace(mention, opens_set=opens_set), value, qualifier)
 
     def unseal(self, name: Name, value: Value, seat: int) -> None:
         """Tell everyone of a sealed choice, but for pieces that they cannot see."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from kibitz import ir
 from kibitz.errors import Span
 from kibitz.ir import Bits, Num
+from kibitz.language.fixes import Fix
 from kibitz.language.model import Container
 from kibitz.lowering import convert
 from kibitz.lowering.log import Entry
@@ -114,7 +115,13 @@ def move(
         if board:
             assert single
             cx.fail_if(board.at[cell] >= 0, _TAKEN, span)
-        cx.change()
+        if cx.actor and reorders and bounds.origins.intersection(to.ids):
+            cx.fixes.add(Fix.PUT_BACK)
+            with ir.when(_is_put_back(cx, moved, bits, to, under) == 0):
+                cx.change()
+            ir.mark("write")
+        else:
+            cx.change()
         if isinstance(moved, Piece):
             source = cx.store.where[moved.n]
             if not moved.by_position:
@@ -136,6 +143,17 @@ def move(
                 secret.boxed = True
             else:
                 cx.secrecy.reveal(secret)
+
+
+def _is_put_back(cx: Context, moved: Piece | Pieces, bits: Bits, to: Place, under: bool) -> Num:
+    """Whether everyone can tell that the move leaves this pile as it was."""
+    length, found = cx.store.length[to.n], ir.var(0)
+    if isinstance(moved, Pieces) and moved.all_of and moved.whole:
+        return moved.all_of.n == to.n
+    with ir.when(cx.places.ordered[to.n] & (bits.count() == 1)), ir.when(length > 0):
+        is_plain = (length == 1) | (cx.places.secret_bit[to.n] == 0)
+        found.set(is_plain & bits.has(cx.store.listed(to.n, 0 if under else length - 1)))
+    return found
 
 
 def place(cx: Context, piece: Piece, to: Place | Cell, span: Span) -> None:

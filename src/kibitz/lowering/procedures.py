@@ -68,6 +68,7 @@ def call(cx: Context, use: Name | syntax.Call, *, is_value: bool = False) -> Val
             for secret, span in cx.secrecy.path.debts
         }
         result = cx.saved.keep(cx, results[-1], use)
+        cx.claims.carried_out(result)
         triggers.fire(cx, f"after {name}", [value for value, _ in given], use.span)
         return result
 

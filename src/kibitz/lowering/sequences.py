@@ -44,9 +44,11 @@ def visits(cx: Context, value: Value, where: Expr) -> list[Visit]:
             return [_item(value, position) for position in range(len(items))]
         case Bundle(counts=counts):
             pairs = zip(cx.rules.goods, counts, strict=True)
-            return [
-                _if(count.n > 0, cx.words.constant(good)) for good, count in pairs if count.high
+            # One that is always empty is still a collection of goods.
+            some = [each for each in pairs if each[1].high] or [
+                (next(iter(cx.rules.goods)), counts[0])
             ]
+            return [_if(count.n > 0, cx.words.constant(good)) for good, count in some]
         case Family() if families.is_groups(value):
             with ir.count(len(value.declared.axes[-1].labels)) as position:
                 place = families.group_at(cx, value, position)

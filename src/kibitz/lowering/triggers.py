@@ -12,18 +12,18 @@ from kibitz.errors import Span
 from kibitz.ir import Bits, Local, Num
 from kibitz.language.model import Ability, Step
 from kibitz.language.syntax import name_at
-from kibitz.lowering import convert, families, listeners, loops, synthetic
+from kibitz.lowering import convert, families, formulas, listeners, loops, synthetic
 from kibitz.lowering.listeners import Listener, Occurrence
 from kibitz.lowering.log import Entry
 from kibitz.lowering.piece_options import same_kind
 from kibitz.lowering.values import (
     Bounds,
     ListValue,
+    Number,
     Piece,
     Pieces,
     Place,
     Player,
-    Truth,
     Value,
 )
 from kibitz.schema import TOO_DEEP
@@ -53,9 +53,9 @@ def is_replaced(cx: Context, name: str, values: Sequence[Value], span: Span) -> 
         return 0
     occurrence = Occurrence(tuple(values), cx.me)
     with cx.secrecy.alternatives(may_skip=True) as branch, branch():
-        holder, piece = _Trigger(cx, event, occurrence).find_first()
+        holder, piece, repeated = _Trigger(cx, event, occurrence).find_first()
         with ir.when(piece.n >= 0):
-            chosen = holder, replace(piece, optional=False)
+            chosen = holder, replace(piece, optional=False), *repeated
             _call(
                 cx,
                 event,
@@ -105,14 +105,14 @@ class _Trigger:
         self.public = {c: pieces for c, pieces in places.items() if c.seen_by == "everyone"}
         self.hidden = {c: pieces for c, pieces in places.items() if c.seen_by != "everyone"}
         self.has_shared = not all(container.is_per_player for container in places)
-        self._is_first: dict[str, Num] = {}
+        self._repeated: dict[str, Num] = {}  # by note, the holders who have met it this turn
 
     def run_all(self) -> None:
         self._note_first_times()
         self._search(self._run)
 
-    def find_first(self) -> tuple[Player, Piece]:
-        """The holder, and the piece or none."""
+    def find_first(self) -> tuple[Player, Piece, list[Number]]:
+        """The holder, the piece or none, and the rest of what `run_first` needs."""
         cx, done = self.cx, ir.Block()
         possible = functools.reduce(int.__or__, (pieces for _, pieces in (*self.own, *self.others)))
         holder, found = (
@@ -135,32 +135,41 @@ class _Trigger:
         self._note_first_times()
         self._search(take)
         ir.land(done)
-        return Player(holder), found
+        return (
+            Player(holder),
+            found,
+            [Number(n, 0, 1 << cx.players) for n in self._repeated.values()],
+        )
 
-    def run_first(self, holder: Player, piece: Piece) -> None:
+    def run_first(self, holder: Player, piece: Piece, *repeated: Number) -> None:
         done = ir.Block()
-        self._is_first = {each.first_note: 1 for each, _ in (*self.own, *self.others)}
+        self._repeated = {note: each.n for note, each in zip(self._notes(), repeated, strict=True)}
         with self.cx.within(me=holder):
             self._run([*self.own, *self.others], piece, done)
         ir.land(done)
 
+    def _notes(self) -> dict[str, Ability]:
+        every = (ability for ability, _ in (*self.own, *self.others))
+        return {each.first_note: each for each in every if each.is_first_only}
+
     def _note_first_times(self) -> None:
-        """Note that the event has happened this turn, for abilities that answer only the first."""
+        """Note that the event has happened this turn, for abilities that answer only the first.
+
+        Whether it is such an event may differ by holder, as in `after robbed(me)`.
+        """
         cx, event = self.cx, self.event
-        for ability, _ in (*self.own, *self.others):
-            if ability.is_first_only and ability.first_note not in self._is_first:
-                note, seat = (
-                    cx.rules.variables[ability.first_note],
-                    event.actor.n if event.actor else 0,
-                )
-                had = convert.truth(cx, cx.variables.read(note, seat), ability.subject)
-                self._is_first[note.name] = had == 0
+        for name, ability in self._notes().items():
+            note, seat = cx.rules.variables[name], event.actor.n if event.actor else 0
+            had = ir.var(convert.whole(cx, cx.variables.read(note, seat), ability.subject).n)
+            self._repeated[name], holders = ir.frozen(had), ir.var(had)
+            with ir.count(cx.players) as holder, cx.within(me=Player(holder)):
                 with (
                     listeners.inside(cx, ability, event, None),
                     ir.when(listeners.matches(cx, ability, event, skipping="this")),
+                    ir.when(cx.truth(ability.condition) if ability.condition else 1),
                 ):
-                    with ir.when(cx.truth(ability.condition) if ability.condition else 1):
-                        cx.variables.write(note, seat, Truth(1), ability.subject)
+                    holders.set(holders | 1 << holder)
+            cx.variables.write(note, seat, Number(holders, 0, note.high), ability.subject)
 
     def _search(self, answer: Answer) -> None:
         """Give `answer` each piece that may wait for the event, with its holder acting."""
@@ -171,17 +180,22 @@ class _Trigger:
             pieces = convert.pieces(cx, ListValue(tuple(about)), where)
             cx.secrecy.notice(pieces.bounds, where)
             listening = functools.reduce(int.__or__, (pieces for _, pieces in self.own))
-            with cx.within(me=event.actor or Player(0)):
-                self._each(
-                    Pieces(pieces.bits & Bits.of(listening), pieces.bounds), self.own, answer
-                )
+            own = Pieces(pieces.bits & Bits.of(listening), pieces.bounds)
+            with loops.each_member(cx, own).body() as piece:
+                assert isinstance(piece, Piece)
+                # A piece that has left a container still answers for the player whose it was.
+                has_left, actor = self.own[0][0].event.startswith("leaves "), event.actor
+                holder = actor if has_left else formulas.holder_of(cx, piece, actor)
+                with cx.within(me=holder or Player(0)):
+                    answer(self.own, piece)
         if not self.others:
             return
         with listeners.each_holder(cx, event.actor, has_shared=self.has_shared) as (
             holder,
             is_shared,
         ):
-            with cx.within(me=holder, loops=cx.loops + 1):
+            is_in_game = is_shared | cx.eliminations.remaining().has(holder.n)
+            with ir.when(is_in_game), cx.within(me=holder, loops=cx.loops + 1):
                 if self.public:
                     pieces = listeners.active(cx, self.public, holder, is_shared)
                     if any(
@@ -295,7 +309,8 @@ class _Trigger:
 
     def _applies(self, ability: Ability, piece: Piece) -> Num:
         cx = self.cx
-        found = ir.var(self._is_first[ability.first_note] if ability.is_first_only else 1)
+        repeated = self._repeated[ability.first_note] if ability.is_first_only else 0
+        found = ir.var(repeated >> cx.acting(ability.subject).n & 1 == 0)
         if ability.once:
             found.set(
                 found

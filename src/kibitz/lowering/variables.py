@@ -118,7 +118,10 @@ class Variables:
         array, start = self._array(variable), instance * self.stored.width(variable)
         self.cx.changed.append(variable.name)
         with ir.when(ir.either(array[start + index] != word for index, word in enumerate(words))):
-            self.cx.change()
+            if variable.internal:  # to keep a note is not something that an action has done
+                ir.mark("write")
+            else:
+                self.cx.change()
             for index, word in enumerate(words):
                 array[start + index] = word
 

@@ -125,7 +125,8 @@ def _check(checker: Checker, step: Step) -> None:
     if len(sources) > 1:  # they are either sources of pieces, or the options themselves
         item = types.union(sources).single | item_of(checker, types.union(sources))
         _check_indexes(checker, step["from"], sources)
-    if item.may_be(A_COLLECTION.sort & ~Sort.PIECE):  # a list of sets gives their members
+    # A list of sets gives their members.
+    if item.may_be(A_COLLECTION.sort & ~Sort.PIECE) and item.sort != types.GOOD.sort:
         item |= item_of(checker, Type(item.sort & Sort.SET or Sort.NONE, names=item.names))
     for source in sources:
         checker.look_at(source)

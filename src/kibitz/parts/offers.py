@@ -38,7 +38,7 @@ def _check(checker: Checker, names: Sequence[Expr]) -> None:
         if name.text == actions.DECLINE:
             checker.report(name, "every offer can be declined, so give this action another name")
     asker = {} if "asker" in checker.declared else {"asker": types.PLAYER}
-    check_actions(checker, names, {**asker, **checker.scope})
+    check_actions(checker, names, {**checker.scope, **asker})
 
 
 def _check_step(checker: Checker, offering: Step) -> None:
@@ -110,10 +110,7 @@ def _go_round(cx: Context, offering: Step, names: Sequence[Name], players: Expr)
     """Gives the last player who acted, or none."""
     seats = convert.players(cx, cx.value(players), players).bits & cx.eliminations.remaining()
     asker, taker, done = cx.me, ir.var(-1), ir.Block()
-    scope = {
-        **({} if "asker" in declared_names(cx.rules) else {"asker": asker or NONE}),
-        **cx.scope,
-    }
+    scope = cx.scope | ({} if "asker" in declared_names(cx.rules) else {"asker": asker or NONE})
     cx.stop()
     with ir.count(cx.players) as offset:
         seat, declined = ((asker.n + 1 if asker else 0) + offset) % cx.players, ir.Block()

@@ -158,7 +158,7 @@ class PieceChoice:
             found |= options.pieces_of(option)
         return self.cx.claims.unclaimed(claim, found - picked).lowest()
 
-    def _mention(self, option: Num, piece: Num, *, begins_meld: bool = False) -> None:
+    def _mention(self, option: Num, piece: Num, *, opens_set: bool = False) -> None:
         cx, name = self.cx, self.step["id"]
         with ir.when(ir.flag(KNOWING)):
             for number, options in enumerate(self.options):
@@ -166,13 +166,20 @@ class PieceChoice:
                     (option >= options.first) & (option < options.first + len(options.labels))
                 ):
                     if options.board:
-                        cx.mentions.chosen(name, Cell(option - options.first, options.board))
+                        cx.mentions.chosen(
+                            name, Cell(option - options.first, options.board), opens_set=opens_set
+                        )
                         continue
                     # Its source is named only where the kind alone would not say.
                     elsewhere = same_kind(cx, piece, self.pool - options.pool).any()
                     qualifier = options.variant(option) * SOURCES + elsewhere * (number + 1)
-                    value, sources = Piece(piece, self.bounds), self.source_names
-                    cx.mentions.chosen(name, value, qualifier, sources, begins_meld=begins_meld)
+                    cx.mentions.chosen(
+                        name,
+                        Piece(piece, self.bounds),
+                        qualifier,
+                        self.source_names,
+                        opens_set=opens_set,
+                    )
 
     def take(self, option: Num, skipped: ir.Block | None) -> None:
         cx = self.cx
@@ -264,10 +271,10 @@ class SetChoice(PieceChoice):
         offer(self.size, is_enough & choice.rules.fits(picked))
 
     def pick(
-        self, claim: Claim, option: Num, picked: Bits, done: ir.Block, *, is_first: bool = False
+        self, claim: Claim, option: Num, picked: Bits, done: ir.Block, *, opens_set: bool = False
     ) -> None:
         piece = self._piece(claim, option, picked)
-        self._mention(option, piece, begins_meld=is_first and bool(self.rules.patterns))
+        self._mention(option, piece, opens_set=opens_set)
         picked.set(picked | Bits.single(piece, self.bounds.possible))
         left = self._later(option, self.rules.may_join(picked, self.pool))
         with ir.when((picked.count() >= self.most) | left.none()):
@@ -292,8 +299,9 @@ class SetChoice(PieceChoice):
             with ir.when(option == self.size):
                 cx.mentions.chosen(self.step["id"], NONE)
                 ir.jump(done)
-        self.pick(claim, option, picked, done, is_first=True)
-        if not isinstance(self.most, int) or self.most > 1:
+        has_more = not isinstance(self.most, int) or self.most > 1
+        self.pick(claim, option, picked, done, opens_set=has_more)
+        if has_more:
             self._pick_the_rest(claim, picked, last, done)
         ir.land(done)
         rejoin(skipped, lambda: picked.set(Bits()))

@@ -52,7 +52,10 @@ def _check_most(checker: Checker, step: Step) -> None:
 )
 def most(cx: Context, rule: Step) -> None:
     action = next(call for call in reversed(cx.calls) if call.startswith("action "))
-    needed, where = cx.thresholds.get(action.removeprefix("action "), 0), rule["value"]
+    needed, where = (
+        cx.thresholds.get(action.removeprefix("action "), actions.ANY_VALUE),
+        rule["value"],
+    )
     reason = f"another move makes {where.text} higher"
     cx.requirements.add(cx.code(reason, where.span))
-    cx.refuse_if((needed > 0) & (cx.whole(where).n < needed), reason, where.span)
+    cx.refuse_if(cx.whole(where).n < needed, reason, where.span)

@@ -75,7 +75,7 @@ class Mention:
     in_notation: bool = False  # a choice that the notation speaks for
     labels: tuple[str, ...] = ()  # of a list of options, or of a piece's qualifiers
     noun: str = ""  # for a piece whose face is not seen
-    begins_meld: bool = False  # so that two melds in a row do not read as one
+    opens_set: bool = False  # the first pick of a choice of several
 
 
 @dataclass(frozen=True, eq=False)

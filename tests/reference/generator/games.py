@@ -1,10 +1,20 @@
-"""A whole rules file. Every game declares the same names, but what they are like varies."""
+"""A whole rules file. Every game declares the same names, but what they are like varies.
+
+A line that ends in `# flag` is kept only in games that have that flag.
+"""
 
 import random
 import textwrap
 import zlib
 
-from reference.generator import boards, expressions, steps  # noqa: F401 (each adds its templates)
+from reference.generator import (  # noqa: F401 (each adds its templates)
+    abilities,
+    boards,
+    expressions,
+    flow,
+    goods,
+    steps,
+)
 from reference.generator.grammar import Scope, Writer
 from reference.interpreter import registry
 
@@ -18,6 +28,10 @@ numbers:
 components:
   card:
     effects: [on_play, on_rest]
+    abilities: power  # abilities
+    formulas: vp  # abilities
+    active_in: town  # abilities
+    order: {listed|listed|chosen}  # abilities
     {back: colour|text: Plain backs.|text: A card.}
     state:
       tapped:
@@ -36,6 +50,11 @@ components:
         face: 2
         colour: red
         weight: 0.5
+        fee: 1W  # goods
+        crop: wood  # goods
+        vp: {1|0}  # abilities
+        power:  # abilities
+          {power}  # abilities
         on_play:
           {steps me this defined short}
       ace:
@@ -45,6 +64,11 @@ components:
         face: A
         shiny: true
         tags: rare
+        fee: {2W 1O|WG}  # goods
+        crop: {ore|gold}  # goods
+        vp: {number me this}  # abilities
+        power:  # abilities
+          {power}  # abilities
         on_rest:
           {steps me this resting short}
       cub:
@@ -52,12 +76,19 @@ components:
         cost: 2
         colour: {red|green}
         weight: 1.25
-        on_play: {gain(this.cost)|this.wear = 1; pot += 1|move(this, discard)}
+        on_play: {earn(this.cost)|this.wear = 1; pot += 1|move(this, discard)}
       doe:
         copies: {1|2}
         colour: green
         tags: rare
         on_rest: pot += this.wear
+      elf:  # abilities
+        copies: 5  # abilities
+        colour: blue  # abilities
+        tags: rare  # abilities
+        vp: {number me this}  # abilities
+        power:  # abilities
+          {power}  # abilities
 """
 
 _TOKENS = """
@@ -88,6 +119,14 @@ containers:
     type: row
     per: player
     {limit: 3|holds: [bee, rare]|text: Takes anything.|text: Open.|text: Roomy.}
+    start: [1 * elf]  # abilities
+  queue:
+    type: row
+    ordered: true
+    {start: 2 * card|}
+  melds:  # melds
+    type: groups  # melds
+    most: {3|8}  # melds
   stacks:
     type: stack
     per: colour
@@ -140,7 +179,29 @@ _SHAPES = {
 }
 
 _VARIABLES = """
+sides: SIDES  # sides
+patterns:  # melds
+  meld:  # melds
+    - {same: colour|different: kind}  # melds
+      size: {2|2..3|2 or more}  # melds
+    - run_of: {cost|colour}  # melds
+      size: {2|3|2 or more}  # melds
+goods:  # goods
+  purse:  # goods
+    of: [wood, ore, gold]  # goods
+    per: player  # goods
+    letters: W O G  # goods
+    start: {2 wood 1 ore|1 wood 1 ore 2 gold|me.seat wood}  # goods
+    {wild: gold|wild: gold|}  # goods
+    {supply: bank|}  # goods
+    {max: 4|max: 5|}  # goods
+  bank:  # goods
+    of: purse  # goods
+    start: {3 wood 2 ore 1 gold|players.count wood}  # goods
+    {max: 4|}  # goods
 variables:
+  tricks:  # sides
+    per: side  # sides
   pot: {0|2}
   coins:
     per: player
@@ -149,7 +210,7 @@ variables:
   stock:
     per: [player, colour]
     start: {0|1}
-    {resets: turn|text: Lasts.}
+    {resets: turn|resets: round|text: Lasts.}
   flag: {true|false}
   ready:
     per: player
@@ -189,8 +250,22 @@ definitions:
     match: thing
     rare: {number}
     bee, cub: {number thing=piece}
+  toll(thing): {thing.fee|thing.fee + 1 ore|2 wood}  # goods
+  is_pair(things): things.count == 2 and count_distinct(things.colour) == 1  # melds
 procedures:
-  gain(amount):
+  hit(victim):
+    - victim.coins = max(0, victim.coins - 1)
+  judge(amount):
+    {steps me defined short returning amount=number}
+    - if {true|pot > 2}: return {amount|pot % 3}
+  fetch:
+    - choose: fetched from market, if possible
+    - return fetched
+  seek(amount):
+    - for found in market:
+        - if found.cost > amount: return found
+    - return discard.top
+  earn(amount):
     - coins = min(9, max(0, coins + amount))
   use(thing, amount):
     {steps me early defined short thing=piece amount=number}
@@ -198,7 +273,42 @@ actions:
   rest:
     pass: true
     ends_turn: true
+  buy:  # abilities
+    - choose: bought from {market|market|market, discard|me.next.town}  # abilities
+    - {move: bought to town|move: bought to town|move: bought to hand|hit(me.next)}  # abilities
+    - fill: market from deck  # abilities
 """
+
+_REACTIONS = {  # each is written only if something offers it
+    "react": """
+  react:
+    when: {true|coins > 1|rare in hand|ready}
+    steps:
+      {steps me early defined short turn asker=player}
+      - {offer: chip to others|asker.ready = true|pot += 1}
+""",
+    "chip": """
+  chip:
+    when: {coins > 0|coins > 2|rare in hand|coins > 1 and bee in hand}
+    steps:
+      - pot += 1
+      - leader = asker
+""",
+}
+
+_MOST = """
+- var used = {0|0|-2}
+- repeat 2:
+    - choose: stride from 1 to {small} where {truth it=number}, if possible
+    - used {+=|-=} stride
+    - pot += stride
+- most: {used|used % 3 of 2|used of 9}
+"""
+
+_CHANCES = {  # of each flag that a game may have
+    **{"repetition": 0.3, "luck": 0.3, "goods": 0.45, "abilities": 0.55},
+    **{"sides": 0.25, "melds": 0.25, "rounds": 0.35},
+}
 
 _TURN_KEYS = (
     "first: {player}",
@@ -215,6 +325,7 @@ _SCORING = (
     "scoring:\n  score: max(-4, min(8, {decimal me}))\n  range: [-4, 8]\n  wins: {highest|lowest}",
     "scoring:\n  score: {small me}\n  range: [0, 3]\n  tie_breaks:\n    - {number me}",
     "scoring:\n  score: sum(hand.cost) + coins",
+    "scoring:\n  score:\n    first: {number me defined}\n    second: {small me}",
 )
 
 
@@ -243,7 +354,7 @@ class _Game:
         self.shape = rng.choice((None, None, None, *_SHAPES, "board lines grid"))
         flags = [rng.choice(("open", "secret")), *(self.shape or "").split()]
         flags += ["two"] * (self.players == 2)
-        flags += [flag for flag in ("repetition", "luck") if rng.random() < 0.3]
+        flags += [flag for flag, chance in _CHANCES.items() if rng.random() < chance]
         self.scope = Scope(frozenset(flags))
 
     def _has(self, flag):
@@ -252,14 +363,19 @@ class _Game:
     def _write(self, template, flags=""):
         self.writer.move_has_ended = False
         scope = self.scope.with_flags(flags.split())
-        return self.writer.expand(template.strip("\n"), scope)[0]
+        lines = (line.partition("  # ") for line in template.strip("\n").splitlines())
+        kept = [text for text, _, flag in lines if not flag or self._has(flag)]
+        return self.writer.expand("\n".join(kept), scope)[0]
 
     def text(self):
         cap = self.rng.choice((12, 5000, 5000, 5000))
         head = f"grim: 1\ngame:\n  name: Generated\n  players: {self.players}\n  move_cap: {cap}"
         sections = [head, *self._declarations(), self._write(_DEFINITIONS)]
         sections += [self._action(name) for name in ("alpha", "beta", "gamma")]
-        sections += [self._flow(), self._write(self.rng.choice(_SCORING))]
+        play = self._flow()
+        for name, template in _REACTIONS.items():
+            sections += [self._write(template)] * any(name in each for each in (*sections, play))
+        sections += [play, self._write(self.rng.choice(_SCORING))]
         if self._has("repetition"):
             same = "{market, me|discard, flag|town, trump}" + ", board" * self._has("board")
             sections.append(self._write(f"repetition:\n  same: [{same}]\n  remember: {{2|16}}"))
@@ -269,17 +385,23 @@ class _Game:
         hidden, owner = ("everyone",) * 2 if self._has("open") else ("nobody", "owner")
         containers = _CONTAINERS.replace("HIDDEN", hidden).replace("OWNER", owner)
         containers = containers.replace("RESERVE", "{nobody|others}" if owner == "owner" else owner)
-        templates = [_NUMBERS_AND_CARDS, containers, _VARIABLES]
+        variables = _VARIABLES.replace("SIDES", str(self.rng.randint(1, min(3, self.players))))
+        templates = [_NUMBERS_AND_CARDS, containers, variables]
         if self.shape:
             board = _BOARD.replace("SHAPE", _SHAPES[self.shape].replace("\n", "\n    "))
-            templates = [templates[0], _TOKENS, containers, board, _VARIABLES, _BOARD_VARIABLES]
+            templates = [templates[0], _TOKENS, containers, board, variables, _BOARD_VARIABLES]
         return map(self._write, templates)
 
     def _action(self, name):
         keys = self._some(("when: {truth}", "ends_turn: true", "pass: true"), 0.25)
-        body = "\n".join([*keys, "steps:\n  {steps early turn}"])
+        is_ranked = self.rng.random() < 0.06 or self.writer.featured == ("step", "most")
+        ranking = textwrap.indent(_MOST, "  ") if is_ranked else "\n"
+        self.writer.has_featured |= is_ranked and self.writer.featured == ("step", "most")
+        body = "\n".join([*keys, f"steps:{ranking}  {{steps early turn}}"])
         self.writer.is_steering = name != "beta"
-        text = self._write(f"  {name}:\n{textwrap.indent(body, '    ')}", "me calls offers defined")
+        text = self._write(
+            f"  {name}:\n{textwrap.indent(body, '    ')}", "me calls offers reactions defined"
+        )
         self.writer.is_steering = False
         self.writer.actions.append(name)
         return text
@@ -289,7 +411,7 @@ class _Game:
         return list(chosen.values())
 
     def _flow(self):
-        offered = "actions: [alpha, beta, gamma"
+        offered = "actions: [alpha, beta, gamma" + ", buy" * self._has("abilities")
         stuck = "{steps me turn offers short}\n  - act:\n      actions: rest\n      when: flag"
         asking = self.rng.choice(
             (
@@ -306,7 +428,11 @@ class _Game:
         keys += ["\n  ".join(["before:", *before])] * bool(before)
         lines = ["- shuffle: deck", "- deal: up to {1|2} from deck to hand"]
         lines += ["{steps short}"] * (self.rng.random() < 0.3)
-        lines.append("- turns:\n" + textwrap.indent("\n".join(keys), "    "))
+        turns = "- turns:\n" + textwrap.indent("\n".join(keys), "    ")
+        if self._has("rounds"):
+            turns = textwrap.indent(turns.replace("limit: {6|10}", "limit: {2|4}"), "      ")
+            turns = f"- round:\n    {{times: 3|until: round > 2}}\n    steps:\n{turns}"
+        lines.append(turns)
         lines += ["{steps short}"] * (self.rng.random() < 0.3)
         lines += ["- if pot > 20: win(p1)"] * (self.players == 1)
         return self._write("flow:\n" + textwrap.indent("\n".join(lines), "  "), "calls defined")

@@ -11,6 +11,8 @@ In a template:
 | `{steps me -turn}` | With the flag `me` set and `turn` cleared |
 | `{a|b|}` | One of these texts |
 
+A type without templates, such as `{tally}`, is always a name in scope.
+
 A template is used only where all of its `needs` are flags, and none of those with a minus is:
 
 | Flag | Means |
@@ -24,6 +26,9 @@ A template is used only where all of its `needs` are flags, and none of those wi
 | `calls` | Procedures and effects may be run |
 | `offers` | The actions written so far may be offered or tried |
 | `defined` | The definitions may be used |
+| `goods`, `abilities`, `sides`, `melds`, `rounds` | The game has those |
+| `returning` | In a procedure that gives a number |
+| `reactions` | The actions that are only for `offer` may be offered |
 | `short` | Lists of steps are kept short |
 """
 
@@ -32,7 +37,7 @@ import re
 import textwrap
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 RULES = defaultdict(list)  # by type
 
@@ -70,6 +75,7 @@ def add(type_, *templates, needs="", weight=1, ends_move=False, local=False):
         RULES[type_].append(Rule(text, tuple(needs.split()), weight, ends_move, local))
 
 
+@cache
 def _distances(part):
     """For the templates that can lead to a part, how many more it takes to get there."""
     found = {rule: 0 for rules in RULES.values() for rule in rules if rule.uses(part)}
@@ -137,10 +143,11 @@ class Writer:
         if type_ == "action":
             return self.rng.choice(self.actions)
         names = [name for name, sort in scope.names if sort == type_]
-        if names and not self.is_steering and self.rng.random() < 0.7:
+        if type_ not in RULES or (names and not self.is_steering and self.rng.random() < 0.7):
             return self.rng.choice(names[-2:])
         rule = self._pick(type_, scope)
-        text = self.expand(rule.template, replace(scope, depth=scope.depth + 1))[0]
+        is_expression = type_ not in ("power", "ability", "ongoing", "clauses", "change")
+        text = self.expand(rule.template, replace(scope, depth=scope.depth + is_expression))[0]
         self.move_has_ended |= rule.ends_move
         return text
 
@@ -162,6 +169,8 @@ class Writer:
 
         def weight(rule):
             if not all((need.lstrip("-") in flags) != (need[0] == "-") for need in rule.needs):
+                return 0
+            if rule.holes - {*RULES, *in_scope, "steps", "action"}:
                 return 0
             if "{steps" in rule.template and scope.nesting > _MOST_NESTED_STEPS:
                 return 0

@@ -30,7 +30,7 @@ add(
 )
 add("step", "- coins {+=|-=|*=} {small}", "- {pieces}.wear += 1", weight=0.2)
 add("step", "- marked = {piece}", needs="open")
-add("step", "- pay: 1 from coins", "- choose: $piece from {pieces}", needs="this", weight=2)
+add("step", "- pay: 1 from coins", "- choose: $piece from {pieces}", needs="this me", weight=2)
 add("step", "- reset: pieces", ends_move=True, weight=0.3)
 add(
     "step",
@@ -181,7 +181,7 @@ add(
     "step",
     "- may:\n    {steps}",
     "- one_of:\n    left:\n      {steps}\n    right:\n      {steps}",
-    "- one_of(gain({small}), reset(pot))",
+    "- one_of(earn({small}), reset(pot))",
     needs="me",
     weight=1.5,
 )
@@ -249,7 +249,7 @@ add(
     local=True,
 )
 add("step", "- if {truth}: end_turn", "- pot += 1\n- end_turn:\n    when: pot > 2", needs="turn")
-add("step", "- gain({number})", "- do: gain(1)", needs="me")
+add("step", "- earn({number})", "- do: earn(1)", needs="me")
 add(
     "step",
     "- choose: $piece from {row}\n- as me.next:\n    {steps+}\n- move: $piece to {target}",
@@ -266,7 +266,7 @@ add(
     ends_move=True,
     weight=2,
 )
-add("step", "- run: {piece}.on_rest", needs="this -resting", ends_move=True)
+add("step", "- run: {piece}.on_rest", needs="this me -resting", ends_move=True)
 
 # Ending.
 add(

@@ -10,7 +10,11 @@ from reference.interpreter import (  # noqa: F401 (each registers its parts)
     endings,
     flow,
     functions,
+    goods,
+    melds,
     moving,
+    procedures,
+    sides,
     turns,
 )
 from reference.interpreter.context import Context

@@ -1,18 +1,64 @@
-"""Names and variables: `let`, `set`, `pay`, `reset` and `require`."""
+"""Names and variables: `let`, `var`, `set`, `pay`, `reset`, `require` and `most`."""
 
 from kibitz.language import syntax
-from reference.interpreter import conversions, expressions, families, operators, setup
+from reference.interpreter import (
+    bundles,
+    conversions,
+    expressions,
+    families,
+    goods,
+    operators,
+    setup,
+)
 from reference.interpreter.referee import Refused
 from reference.interpreter.registry import step
 from reference.interpreter.storing import fitted, restart, store
-from reference.interpreter.values import Cell, Piece, RuleError
+from reference.interpreter.values import (
+    Bundle,
+    Cell,
+    Group,
+    Local,
+    Piece,
+    Place,
+    RuleError,
+    is_number,
+)
 
 _BLANKS = ("0", "false", "none")  # what a piece without some state reads as
+MOST_IN_A_VAR = 1_000_000
 
 
 @step("let")
 def let(cx, step):
     cx.scope[step["id"].name] = conversions.kept(cx, cx.value(step["value"]))
+
+
+@step("var")
+def var(cx, step):
+    value = conversions.kept(cx, cx.single(step["value"]))
+    if isinstance(value, Place | tuple):
+        value = conversions.gathered(cx, value)
+    cx.scope[step["id"].name] = local = Local(len(cx.world.locals))
+    cx.world.locals[local.n] = _fitted_like(cx, value, value, step["value"])
+
+
+def _fitted_like(cx, old, value, where):
+    """A `var` keeps to the sort of its first value."""
+    if isinstance(old, bool):
+        return conversions.truth(cx, value)
+    if isinstance(old, Bundle):
+        return bundles.taken_as(cx, value)
+    if isinstance(old, Group) and old.sort:
+        return conversions.of_sort(cx, old.sort, value)
+    if is_number(old) and abs(value := conversions.number(value)) > MOST_IN_A_VAR:
+        raise RuleError("this is too large for a var", where)
+    return value
+
+
+@step("most")
+def most(cx, step):
+    if cx.least is not None and cx.number(step["value"]) < cx.least:
+        raise Refused("another move makes this higher", step["value"])
 
 
 @step("require")
@@ -29,7 +75,11 @@ def set_(cx, step):
 
 @step("pay")
 def pay(cx, step):
-    amount = cx.number(step["amount"])
+    amount = cx.single(step["amount"])
+    if isinstance(amount, Bundle | str) or "from" not in step:
+        goods.pay(cx, step, bundles.taken_as(cx, amount))
+        return
+    amount = conversions.number(amount)
     if cx.number(step["from"]) < amount:
         raise Refused("there is too little", step)
     _write(cx, step["from"], "-", amount, step["amount"])
@@ -40,9 +90,16 @@ def pay(cx, step):
 def _write(cx, target, op, value, where):
     """Set each variable, or each piece's state, that the target stands for."""
 
-    def new(old):
-        return operators.apply(cx, op, old, value, where) if op else value
+    def new(old, given=value):
+        return operators.apply(cx, op, old, given, where) if op else given
 
+    if isinstance(local := cx.scope.get(target.text), Local):
+        old = cx.world.locals[local.n]
+        cx.world.locals[local.n] = _fitted_like(cx, old, new(old), where)
+        cx.world.changed |= local.n < cx.outer_locals and cx.world.locals[local.n] != old
+        return
+    if goods.write(cx, target, value, op, new, where):
+        return
     if family := expressions.reference(cx, target):
         variables = [family]
     elif declared := cx.rules.variables.get(target.name):

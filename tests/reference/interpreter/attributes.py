@@ -4,8 +4,18 @@ from fractions import Fraction
 
 from kibitz.language import forms
 from kibitz.language.boards import DIRECTIONS
-from reference.interpreter import claims, conversions, families, geometry, sight
+from reference.interpreter import (
+    bundles,
+    claims,
+    conversions,
+    expressions,
+    families,
+    geometry,
+    sides,
+    sight,
+)
 from reference.interpreter.values import (
+    Bundle,
     Cell,
     Column,
     Effect,
@@ -25,6 +35,12 @@ def read(cx, subject, expr):
     if expr.name == "count":
         return count(cx, subject)
     match subject := conversions.single(subject):
+        case Bundle():
+            return subject[expr.name]
+        case str() if sides.is_side(cx, subject):
+            if family := expressions.reference(cx, expr):
+                return families.settled(cx, family)
+            return read(cx, conversions.players(cx, subject), expr)
         case None:
             return _of_none(cx, expr)
         case Piece():
@@ -58,14 +74,22 @@ def count(cx, things):
     """How many there are; of conditions, how many hold."""
     if isinstance(things, Place):
         return len(cx.world.held(things))
-    if isinstance(things, Family):
+    if isinstance(things, Column) and isinstance(things.blank, Bundle):
+        things = conversions.single(things)
+    if isinstance(things, Bundle):
+        return sum(things.values())
+    if isinstance(things, Family) and not families.is_groups(things):
         return sum(count(cx, each) for each in families.members(cx, things))
     return sum(item is not False for item in conversions.items(cx, things))
 
 
 def _is_players(cx, expr):
     declared = families.declared(cx, expr.name)
-    return families.is_per_player(declared) or expr.name in (*cx.rules.definitions, "seat")
+    return families.is_per_player(declared) or expr.name in (
+        *cx.rules.definitions,
+        *cx.rules.goods,
+        "seat",
+    )
 
 
 def _of_none(cx, expr):
@@ -97,6 +121,9 @@ def of_piece(cx, piece, name):
             return _player(world.owner(world.place_of(piece.n)))
         case "cell":
             return conversions.cell(cx, piece)
+    if formula := kind.formulas.get(name):
+        holder = _player(world.owner(world.place_of(piece.n)))
+        return cx.but(scope={}, me=holder or cx.me or Player(0), this=piece).value(formula)
     value = world.states[name, piece.n] if name in kind.component.state else None
     if name not in kind.component.state:
         value = _of_kind(cx, kind, name, piece)
@@ -115,6 +142,11 @@ def _of_kind(cx, kind, name, bearer):
             return {"number": 0, "truth": False}.get(component.state[name].type)
     if name in catalog.effect_names:
         return Effect(kind.effects[name][1] if kind and name in kind.effects else None, bearer)
+    if name in catalog.formula_names:
+        return int(catalog.properties(kind).get(name, 0)) if kind else 0
+    if name in catalog.bundles:
+        counts = catalog.bundles[name][kind.index] if kind else ()
+        return bundles.of(cx, dict(zip(cx.rules.goods, counts, strict=False)))
     if name in catalog.property_types:
         return printed(catalog, kind, name)
     if name in catalog.classes:
@@ -141,12 +173,16 @@ def _of_player(cx, player, name):
             return Player((player.n + way) % rules.players, backwards=way < 0)
         case "seat":
             return player.n + 1
+        case "side" if rules.sides:
+            return sides.name_of(cx, player.n)
         case "forward" | "backward" | "forward_diagonals":
             return geometry.facing(rules.board, player, name)
     if families.is_per_player(declared):
         return families.settled(cx, families.of_player(declared, player))
     if name in rules.definitions:
-        return cx.but(scope={}, me=player).value(rules.definitions[name].value)
+        return expressions.defined(cx.but(me=player), name, ())
+    if name in rules.goods:
+        return bundles.counted(cx, name, player).amount
     numbers = cx.world.where if name == "pieces" else conversions.numbers_of(cx, name)
     owned = [n for n in numbers if cx.world.piece_owner(n) == player.n]
     if len(owned) == 1 and name != "pieces":
@@ -166,6 +202,13 @@ def _of_cell(cx, cell, name):
     if name == "pieces":
         return Group.of(Piece, [piece])
     return piece if name == "piece" else of_piece(cx, piece, name)
+
+
+def at_position(cx, place, position):
+    """From 1: the oldest of a row, or the top of a pile."""
+    held = cx.world.held(place)[:: 1 if cx.world.container(place).type == "row" else -1]
+    there = held[position - 1 : position] if position >= 1 else ()
+    return next(iter(sight.found_in(cx, place, there)), None)
 
 
 def _of_place(cx, place, name):

@@ -1,9 +1,20 @@
 """Steps that ask a question: `choose`, `may` and `one_of`."""
 
-from reference.interpreter import conversions, picking
+from reference.interpreter import bundles, conversions, picking, several
 from reference.interpreter.referee import Skip
 from reference.interpreter.registry import step
-from reference.interpreter.values import Cell, Group, Lane, Piece, Place, Player, Stream, alike
+from reference.interpreter.values import (
+    Bundle,
+    Cell,
+    Column,
+    Group,
+    Lane,
+    Piece,
+    Place,
+    Player,
+    Stream,
+    alike,
+)
 
 CHOICES = ("choose", "may", "one_of")
 
@@ -24,7 +35,9 @@ def one_of(cx, step):
 def choose(cx, step):
     reading = cx.reading()
     sources = [_source(reading, expr) for expr in step["from"]]
-    if step["amount"] or all(_gives_pieces(reading, source) for source in sources):
+    if step["amount"] and (things := _several_of(cx, sources[0])) is not None:
+        chosen = _choose_several(cx, reading, step, things)
+    elif step["amount"] or all(_gives_pieces(reading, source) for source in sources):
         chosen = picking.pick(cx, reading, step, sources)
     else:
         chosen = _choose_item(
@@ -36,6 +49,8 @@ def choose(cx, step):
 def _source(cx, expr):
     """A list of pieces is one set of them, but a list of containers is a choice of container."""
     value = cx.value(expr)
+    if isinstance(value, Column) and isinstance(value.blank, Bundle):
+        return conversions.single(value)
     if not isinstance(value, Stream | tuple):
         return value
     items = tuple(map(conversions.single, conversions.items(cx, value)))
@@ -47,6 +62,46 @@ def _source(cx, expr):
 def _gives_pieces(cx, source):
     group = conversions.as_group(cx, source)
     return group is not None and group.sort is Piece
+
+
+def _several_of(cx, source):
+    """Goods, players or cells; None if these are pieces."""
+    if isinstance(source, tuple) and source and all(bundles.is_good(cx, each) for each in source):
+        return bundles.of(cx, dict.fromkeys(source, several.PLENTY))
+    if isinstance(source, Bundle):
+        return source
+    group = conversions.as_group(cx.reading(), source)
+    return group if group is not None and group.sort in (Cell, Player) else None
+
+
+def _choose_several(cx, reading, step, things):
+    def passes(thing):
+        return not step["where"] or reading.naming("it", thing).truth(step["where"])
+
+    (fewest, most), likeness = step["amount"], step.get("likeness")
+    if isinstance(things, Bundle):
+        each = 1 if likeness == "different" else several.PLENTY
+        available = {good: min(count, each) for good, count in things.items()}
+    else:
+        first = cx.me.n if things.sort is Player else 0
+        available = dict.fromkeys(sorted(things, key=lambda thing: (thing.n < first, thing)), 1)
+    choice = several.Choice(
+        cx,
+        step["id"].name,
+        step,
+        {thing: count for thing, count in available.items() if count and passes(thing)},
+        reading.number(fewest) if fewest else 0,
+        reading.number(most) if most else several.PLENTY,
+        lambda thing: _label(cx, thing),
+        is_alike=likeness == "alike",
+        is_optional=bool(step.get("optional")),
+    )
+    if step["if_possible"]:
+        choice.fewest = min(choice.fewest, choice.left([]))
+    picked = choice.ask()
+    return (
+        bundles.total(cx, picked) if isinstance(things, Bundle) else Group.of(things.sort, picked)
+    )
 
 
 def _choose_item(cx, reading, step, source):

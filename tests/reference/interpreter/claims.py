@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from reference.interpreter.referee import Undecided
-from reference.interpreter.values import RuleError
+from reference.interpreter.values import Group, RuleError
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +23,12 @@ def claim(cx, pieces):
     made = Claim(frozenset(piece.n for piece in pieces), len(cx.world.chosen_moves))
     cx.claims += (made,)
     return [replace(piece, claims=(*piece.claims, made)) for piece in pieces]
+
+
+def carry_out(cx, result):
+    """What a procedure has chosen and returns stays claimed in its caller."""
+    for piece in result if isinstance(result, Group) else [result]:
+        cx.claims += tuple(each for each in getattr(piece, "claims", ()) if each not in cx.claims)
 
 
 def _movers(cx, claim, number):

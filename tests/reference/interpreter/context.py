@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from reference.interpreter import conversions, expressions, registry
+from reference.interpreter import abilities, conversions, expressions, registry
 from reference.interpreter.values import Piece, Player
 
 
@@ -27,6 +27,9 @@ class Context:
     can_end_turn: bool = False
     in_loop: bool = False  # one that an action with `ends_turn` would leave
     effect_depth: int = 0
+    changing: tuple = ()  # the names whose ongoing changes are being worked out
+    least: int | None = None  # what the `most` step of the action under way has to reach
+    outer_locals: int = 0  # how many names from `var` are older than the action under way
     claims: tuple = ()  # of the choices whose names have not ended
 
     @property
@@ -52,6 +55,8 @@ class Context:
                 registry.STEPS[step.part](self, step)
             elif self.truth(step["when"]):
                 registry.STEPS[step.part](self.but(), step)
+            if self.world.moved:
+                abilities.after_moving(self)
 
     def value(self, expr):
         return expressions.evaluate(self, expr)

@@ -1,12 +1,14 @@
 """Taking a value as the type that its place in the rules calls for."""
 
 from kibitz.language import syntax
-from reference.interpreter import families, sight
+from reference.interpreter import families, sides, sight
 from reference.interpreter.values import (
+    Bundle,
     Cell,
     Column,
     Effect,
     Family,
+    Good,
     Group,
     Lane,
     Piece,
@@ -32,6 +34,8 @@ def present(value, where):
 
 def number(value):
     value = single(value)
+    if isinstance(value, Good):
+        return value.amount
     return int(value or 0) if value is None or isinstance(value, bool) else value
 
 
@@ -39,6 +43,10 @@ def truth(cx, value, where=None):
     match value := single(value):
         case Place():
             return bool(cx.world.held(value))
+        case Family():
+            return bool(families.members(cx, value))
+        case Good():
+            return value.amount > 0
         case Effect():
             return value.steps is not None
         case str() if _tests_it(cx, value, where):
@@ -50,12 +58,16 @@ def _tests_it(cx, word, where):
     """`hand where luxury` is short for `it is luxury`."""
     if not isinstance(where, syntax.Name | syntax.Quoted) or where.text in cx.rules.variables:
         return False
-    return isinstance(cx.scope.get("it"), Piece) and word in cx.rules.catalog.classes
+    catalog = cx.rules.catalog
+    return isinstance(cx.scope.get("it"), Piece) and word in (*catalog.classes, *catalog.values)
 
 
 def is_a(cx, piece, word):
     sight.look_at(cx, [piece])
-    return describes(word, cx.world.kind(piece.n))
+    kind, catalog = cx.world.kind(piece.n), cx.rules.catalog
+    if word in catalog.classes:
+        return describes(word, kind)
+    return any(text == word for text in catalog.properties(kind).values())
 
 
 def describes(word, kind):
@@ -117,6 +129,8 @@ def cells(cx, value):
 
 
 def players(cx, value):
+    if sides.is_side(cx, value):
+        return Group.of(Player, map(Player, sides.members(cx, value)))
     if value is None or isinstance(value, Player):
         return Group.of(Player, [value])
     return Group.of(Player, (each for item in items(cx, value) for each in players(cx, item)))
@@ -143,6 +157,8 @@ def as_group(cx, value):
             return pieces(cx, value)
         case Player():
             return players(cx, value)
+        case str() if sides.is_side(cx, value):
+            return players(cx, value)
     return None
 
 
@@ -151,6 +167,8 @@ def items(cx, value):
     match value:
         case tuple() | range():
             return value
+        case Bundle():
+            return tuple(good for good, count in value.items() if count)
         case Column():
             return value.values
         case Stream():

@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+from reference.interpreter import sides
 from reference.interpreter.referee import GameOver
 from reference.interpreter.registry import step
 from reference.interpreter.values import Player, RuleError
@@ -10,7 +11,7 @@ from reference.interpreter.values import Player, RuleError
 def _finish(cx, winners):
     """None is a draw."""
     cx.referee.end_move()
-    seats = range(cx.rules.players)
+    seats, winners = range(cx.rules.players), winners and sides.with_partners(cx, winners)
     raise GameOver([0 if winners is None else 1 if seat in winners else -1 for seat in seats])
 
 
@@ -25,7 +26,7 @@ def win(cx, step):
 
 @step("lose")
 def lose(cx, step):
-    _finish(cx, set(cx.world.remaining()) - set(_named(cx, step)))
+    _finish(cx, set(cx.world.remaining()) - sides.with_partners(cx, _named(cx, step)))
 
 
 @step("tie")
@@ -53,19 +54,29 @@ def _measured(cx, expr, seat):
     return cx.reading().but(scope={}, me=Player(seat)).number(expr)
 
 
+def _by_side(cx, expr, seat):
+    """Added up over the side, unless it uses nothing that is a player's own."""
+    rules = cx.rules
+    declared = {**rules.containers, **rules.variables, **rules.goods}
+    own = {"seat", "pieces", *(name for name, each in declared.items() if each.is_per_player)}
+    mates = sides.with_partners(cx, [seat]) if own & set(rules.names_behind(expr)) else [seat]
+    return sum(_measured(cx, expr, mate) for mate in mates)
+
+
 def scores(cx):
     return [_measured(cx, cx.rules.scoring.score, seat) for seat in range(cx.rules.players)]
 
 
 def by_score(cx):
     cx.referee.end_move()
-    scoring, leaders = cx.rules.scoring, cx.world.remaining()
+    scoring, leaders = cx.rules.scoring, sides.with_partners(cx, cx.world.remaining())
     sign = 1 if scoring.wins == "highest" else -1
     if scoring.range and not (scoring.tie_breaks and cx.rules.players > 1):
-        raise GameOver([sign * _scaled(scoring, score) for score in scores(cx)])
+        totals = (_by_side(cx, scoring.score, seat) for seat in range(cx.rules.players))
+        raise GameOver([sign * _scaled(scoring, total) for total in totals])
     measures = [(scoring.score, sign), *((each, 1) for each in scoring.tie_breaks)]
     for measure, way in measures if scoring.score else ():
-        values = {seat: way * _measured(cx, measure, seat) for seat in leaders}
+        values = {seat: way * _by_side(cx, measure, seat) for seat in leaders}
         leaders = [seat for seat in leaders if values[seat] == max(values.values())]
     _finish(cx, None if len(leaders) == cx.rules.players else leaders)
 

@@ -4,18 +4,34 @@ import re
 from collections import Counter
 
 from kibitz.language import syntax
-from reference.interpreter import attributes, conversions, families, operators, registry
+from reference.interpreter import (
+    abilities,
+    attributes,
+    bundles,
+    conversions,
+    families,
+    melds,
+    operators,
+    procedures,
+    registry,
+    sides,
+    sight,
+)
 from reference.interpreter.values import (
+    Bundle,
     Cell,
     Column,
     Dice,
     Family,
     Group,
+    Local,
     Piece,
+    Place,
     Player,
     RuleError,
     Stream,
     alike,
+    is_number,
 )
 
 
@@ -31,6 +47,10 @@ def evaluate(cx, expr):
             return _call(cx, expr)
         case syntax.CallFor():
             return _call_for(cx, expr)
+        case syntax.Amounts():
+            pairs = zip(expr.counts, expr.goods, strict=True)
+            each = [{cx.single(good): cx.number(count)} for count, good in pairs]
+            return bundles.total(cx, [bundles.of(cx, amounts) for amounts in each])
         case syntax.Numeral(value=value):
             return value if "." in expr.text else int(value)
         case syntax.Quoted(value=word):
@@ -57,26 +77,55 @@ def evaluate(cx, expr):
 def _named(cx, name, expr):
     rules, board = cx.rules, cx.rules.board
     if name in cx.scope:
-        return _unchanged(cx.scope[name], expr)
-    if name in registry.NAMES:
+        return _bound(cx, cx.scope[name], expr)
+    if name in registry.NAMES and not _gives_way(cx, name):
         return registry.NAMES[name](cx, expr)
     if name in rules.numbers:
         value = rules.numbers[name].value
-        return tuple(map(_plain, value)) if isinstance(value, tuple) else _plain(value)
+        if isinstance(value, tuple):
+            return tuple(map(_plain, value))
+        return abilities.changed(cx, name, (), _plain(value))
     if declared := families.declared(cx, name):
         return families.settled(cx, families.of_player(declared, cx.me))
     if name in rules.definitions:
-        return cx.but(scope={}).value(rules.definitions[name].value)
+        return defined(cx, name, ())
     if name in rules.seat_names:
         return Player(rules.seat_names.index(name))
-    if re.fullmatch("p[1-8]", name) and int(name[1]) <= rules.players:
-        return Player(int(name[1]) - 1)
+    if re.fullmatch("p[1-9][0-9]?", name) and int(name[1:]) <= rules.players:
+        return Player(int(name[1:]) - 1)
     if board and name in board.zones:
         zone = board.zones[name]
         return Group.of(Cell, (Cell(n) for n in range(len(board.cells)) if zone >> n & 1))
     if board and board.find(name) is not None:
         return Cell(board.find(name))
-    return name
+    if name in rules.goods:
+        return bundles.counted(cx, name, cx.me)
+    return procedures.call(cx, expr) if name in rules.procedures else name
+
+
+def _gives_way(cx, name):
+    """Names that came after the first release give way to a file's own."""
+    rules = cx.rules
+    own = (
+        rules.numbers,
+        rules.containers,
+        rules.variables,
+        rules.definitions,
+        rules.catalog.classes,
+    )
+    return name in ("goods", "partners", "rivals") and any(name in each for each in own)
+
+
+def _bound(cx, value, where):
+    if isinstance(value, Local):
+        value = cx.world.locals[value.n]
+        if isinstance(value, Piece):
+            return sight.named(cx, [value.n])[0]
+        if isinstance(value, Group) and value.sort is Piece:
+            return Group.of(Piece, sight.named(cx, [piece.n for piece in value]))
+    if type(value) is str and bundles.is_good(cx, value):
+        return bundles.counted(cx, value, cx.me)
+    return _unchanged(value, where)
 
 
 def _unchanged(value, where):
@@ -91,22 +140,29 @@ def _plain(fraction):
     return int(fraction) if fraction.denominator == 1 else fraction
 
 
+def defined(cx, name, values):
+    definition = cx.rules.definitions[name]
+    names = (parameter.name for parameter in definition.parameters)
+    value = cx.but(scope=dict(zip(names, values, strict=True))).value(definition.value)
+    return abilities.changed(cx, name, values, value)
+
+
 def _call(cx, call):
     definition = cx.rules.definitions.get(call.name)
     if definition and (definition.parameters or call.name not in registry.FUNCTIONS):
-        names = (parameter.name for parameter in definition.parameters)
-        given = dict(zip(names, map(cx.value, call.arguments), strict=True))
-        return cx.but(scope=given).value(definition.value)
+        return defined(cx, call.name, list(map(cx.value, call.arguments)))
+    if call.name in cx.rules.patterns:
+        return melds.test(cx, call.name, cx.pieces(call.arguments[0]).members)
+    if call.name in cx.rules.procedures:
+        return procedures.call(cx, call)
     return registry.FUNCTIONS[call.name](cx, call)
 
 
 def _call_for(cx, expr):
-    definition, subject = cx.rules.definitions[expr.call.name], cx.single(expr.subject)
+    subject = cx.single(expr.subject)
 
     def as_player(player):
-        names = (parameter.name for parameter in definition.parameters)
-        given = dict(zip(names, map(cx.value, expr.call.arguments), strict=True))
-        return cx.but(scope=given, me=player).value(definition.value)
+        return defined(cx.but(me=player), expr.call.name, list(map(cx.value, expr.call.arguments)))
 
     if isinstance(subject, Group):
         return Stream(lambda: map(as_player, subject))
@@ -120,11 +176,18 @@ def reference(cx, expr):
             return families.of_player(families.declared(cx, name), cx.me)
         case syntax.Attribute(name=name) if families.is_per_player(families.declared(cx, name)):
             subject = cx.single(expr.subject)
+            if (
+                sides.is_side(cx, subject)
+                and not (declared := families.declared(cx, name)).is_per_player
+            ):
+                return families.with_index(families.of_player(declared, None), subject, expr)
             if subject is None or isinstance(subject, Player):
                 player = conversions.present(subject, expr.subject)
                 return families.of_player(families.declared(cx, name), player)
         case syntax.Index():
             family = reference(cx, expr.subject)
+            if family and None not in family.indexes and not family.declared.takes_player:
+                return None  # a position in it
             return family and _with_indexes(cx, family, expr.indexes)
     return None
 
@@ -136,9 +199,14 @@ def _with_indexes(cx, family, indexes):
 
 
 def _indexed(cx, expr):
+    subject = cx.value(expr.subject)
+    if isinstance(subject, Place) and cx.world.container(subject).ordered:
+        if is_number(index := cx.single(expr.indexes[0])):
+            return attributes.at_position(cx, subject, index)
     if family := reference(cx, expr):
         return families.settled(cx, family)
-    subject = cx.value(expr.subject)
+    if isinstance(bundle := conversions.single(subject), Bundle):
+        return bundle.get(cx.single(expr.indexes[0]), 0)
     if isinstance(subject, Family):
         return families.settled(cx, _with_indexes(cx, subject, expr.indexes))
     position = cx.number(expr.indexes[0])

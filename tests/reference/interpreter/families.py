@@ -2,8 +2,8 @@
 
 import itertools
 
-from kibitz.language.model import Variable
-from reference.interpreter import sight
+from kibitz.language.model import Holding, Variable
+from reference.interpreter import bundles, sight
 from reference.interpreter.values import Family, Player, RuleError
 
 
@@ -12,22 +12,29 @@ def declared(cx, name):
 
 
 def is_per_player(declaration):
-    return declaration is not None and any(axis.is_player for axis in declaration.axes)
+    return declaration is not None and declaration.takes_player
 
 
 def of_player(declaration, player):
     """All of them, or that player's. A player indexes as itself, and a label by its position."""
-    return Family(declaration, tuple(player if a.is_player else None for a in declaration.axes))
+    return Family(declaration, tuple(_index_for(axis, player) for axis in declaration.axes))
+
+
+def _index_for(axis, player):
+    if player and axis.of_seats:
+        return axis.of_seats[player.n]
+    return player if axis.is_player else None
 
 
 def with_index(family, index, where):
     axes, indexes = family.declared.axes, list(family.indexes)
     if isinstance(index, Player):
-        fitting = [n for n, axis in enumerate(axes) if axis.is_player]
+        fitting = [n for n, axis in enumerate(axes) if axis.takes_player]
         at = next((n for n in fitting if indexes[n] is None), fitting[0])
-        indexes[at] = index
+        indexes[at] = _index_for(axes[at], index)
         return Family(family.declared, tuple(indexes))
     at = next((n for n, axis in enumerate(axes) if not axis.is_player and indexes[n] is None), None)
+    at = next((n for n, axis in enumerate(axes) if axis.of_seats and index in axis.labels), at)
     if index is None or str(index) not in axes[at].labels:
         raise RuleError(f"there is no {family.declared.name} for {index}", where)
     indexes[at] = axes[at].labels.index(str(index))
@@ -56,6 +63,9 @@ def holder(family):
 
 def settled(cx, family):
     """The container, or the variable's value, once no index is missing."""
+    *owner, last = family.indexes or [0]
+    if isinstance(family.declared, Holding) and last is None and None not in owner:
+        return bundles.held(cx, family.declared, holder(family))
     if None in family.indexes:
         return family
     if not isinstance(family.declared, Variable):
@@ -66,5 +76,13 @@ def settled(cx, family):
     return value
 
 
+def is_groups(value):
+    return isinstance(value, Family) and value.declared.type == "groups"
+
+
 def members(cx, family):
-    return [settled(cx, each) for each in completions(family)]
+    """Of groups, those that there are; of a holding, each player's."""
+    if isinstance(family.declared, Holding) and family.indexes[-1] is None:
+        return [bundles.held(cx, family.declared, Player(n)) for n in range(cx.rules.players)]
+    found = [settled(cx, each) for each in completions(family)]
+    return list(filter(cx.world.held, found)) if is_groups(family) else found

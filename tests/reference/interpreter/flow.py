@@ -1,11 +1,10 @@
-"""Branches, loops, procedures and effects."""
+"""Branches, loops and rounds, and steps that other players take."""
 
 import itertools
 
-from kibitz.language import syntax
-from reference.interpreter import attributes, conversions
+from reference.interpreter import abilities, conversions, storing
 from reference.interpreter.registry import step
-from reference.interpreter.values import Player, RuleError
+from reference.interpreter.values import Group, Local, Player, RuleError
 
 MAX_ROUNDS = 100_000
 
@@ -30,6 +29,13 @@ def among(cx, step):
     return [seat for seat in cx.world.remaining() if seat in named]
 
 
+def from_the_left(cx, expr):
+    """Those of these players who remain, round the table to the acting one."""
+    first, named = cx.me.n + 1 if cx.me else 0, cx.seats(expr)
+    seats = [(first + offset) % cx.rules.players for offset in range(cx.rules.players)]
+    return [Player(seat) for seat in seats if seat in named and seat in cx.world.remaining()]
+
+
 @step("if")
 def if_(cx, step):
     cx.run(step["steps"] if cx.truth(step["when"]) else step.get("else", ()))
@@ -37,19 +43,66 @@ def if_(cx, step):
 
 @step("for")
 def for_(cx, step):
-    for item in [conversions.kept(cx, item) for item in cx.items(step["in"])]:
+    where = step["in"]
+    if isinstance(cx.scope.get(where.text), Local) and isinstance(cx.value(where), Group):
+        items = _work_list(cx, where)
+    else:
+        items = [conversions.kept(cx, item) for item in cx.items(where)]
+    for item in items:
         cx.naming(step["each"].name, item).run(step["steps"])
+
+
+def _work_list(cx, name):
+    visited = []
+    while waiting := [each for each in cx.value(name) if each not in visited]:
+        visited.append(waiting[0])
+        yield waiting[0]
 
 
 @step("while", "repeat")
 def repeat(cx, step):
+    _repeat(cx, step, lambda inside: inside.continue_with(step["steps"]), lambda: None)
+
+
+@step("round")
+def round_(cx, step):
+    name, is_inner = step["name"].name if "name" in step else "round", step in cx.rules.inner_rounds
+    called = dict.fromkeys([name] if is_inner else [name, "round"])
+
+    def one_round(inside):
+        cx.referee.end_move()
+        if name in cx.rules.round_counters:
+            cx.world.variables[name, 0] += 1
+        for each in called:
+            abilities.fire(inside.but(me=None), f"start {each}")
+        inside.continue_with(step["steps"])
+        for each in called:
+            abilities.fire(inside.but(me=None), f"end {each}")
+        cx.referee.end_move()
+
+    def tidy():
+        if not is_inner:
+            storing.reset_after(cx, "round")
+
+    if not any(key in step for key in ("times", "while", "until")):
+        one_round(cx.but())
+        tidy()
+        return
+    if is_inner and name in cx.rules.round_counters:
+        cx.world.variables[name, 0] = 0
+    _repeat(cx, step, one_round, tidy)
+
+
+def _repeat(cx, step, body, tidy):
     try:
         for _ in rounds(cx, step, "times"):
             if "while" in step and not cx.truth(step["while"]):
                 break
             inside = cx.but(in_loop=cx.in_turn)
-            inside.continue_with(step["steps"])
-            if "until" in step and inside.truth(step["until"]):
+            body(inside)
+            is_last = "until" in step and inside.truth(step["until"])
+            tidy()
+            if is_last:
                 break
     except LeaveLoops:
         if cx.in_loop:  # only the turn's outermost loop is the last to be left
@@ -58,12 +111,21 @@ def repeat(cx, step):
 
 @step("as")
 def as_(cx, step):
-    cx.but(me=cx.present(step["player"])).run(step["steps"])
+    who = cx.present(step["player"])
+    if isinstance(who, Player):
+        cx.but(me=who).run(step["steps"])
+        return
+    named = [each.n for each in conversions.players(cx, who)]
+    seats = [seat for seat in cx.world.remaining() if seat in named]
+    _in_turn(cx, step, seats, cx.me.n if cx.me else 0)
 
 
 @step("each_player")
 def each_player(cx, step):
-    seats, first = among(cx, step), cx.present(step["first"]).n if "first" in step else 0
+    _in_turn(cx, step, among(cx, step), cx.present(step["first"]).n if "first" in step else 0)
+
+
+def _in_turn(cx, step, seats, first):
     for seat in sorted(seats, key=lambda seat: (seat - first) % cx.rules.players):
         cx.but(me=Player(seat)).run(step["steps"])
 
@@ -86,34 +148,3 @@ def simultaneous(cx, step):
         claims = chosen[-1].claims
     for own in chosen:
         own.but(claims=claims).run(step["steps"][len(sealed) :])
-
-
-@step("do")
-def do(cx, step):
-    call = step["procedure"]
-    procedure = cx.rules.procedures[call.name]
-    arguments = call.arguments if isinstance(call, syntax.Call) else ()
-    given = [conversions.kept(cx, cx.value(argument)) for argument in arguments]
-    names = [parameter.name for parameter in procedure.parameters]
-    cx.but(scope=dict(zip(names, given, strict=True))).run(procedure.steps)
-
-
-@step("run")
-def run(cx, step):
-    effect = cx.single(step["effect"])
-    _run_effect(cx, step, effect.steps, cx.value(step["as"]) if "as" in step else effect.bearer)
-
-
-@step("trigger")
-def trigger(cx, step):
-    pieces = cx.pieces(step["of"])
-    for effect in [attributes.of_piece(cx, piece, step["ability"].name) for piece in pieces]:
-        _run_effect(cx, step, effect.steps, effect.bearer)
-
-
-def _run_effect(cx, step, steps, bearer):
-    if steps is None:
-        return
-    if cx.effect_depth >= (cx.number(step["max_depth"]) if "max_depth" in step else 16):
-        raise RuleError("effects go too deep", step)
-    cx.but(scope={}, this=bearer, effect_depth=cx.effect_depth + 1).run(steps)

@@ -3,10 +3,19 @@
 import math
 from collections import Counter
 
-from reference.interpreter import attributes, conversions, expressions, moving, operators, sight
+from reference.interpreter import (
+    attributes,
+    bundles,
+    conversions,
+    expressions,
+    moving,
+    operators,
+    sight,
+)
 from reference.interpreter.registry import builtin, function
 from reference.interpreter.values import (
     BOX,
+    Bundle,
     Column,
     Dice,
     Family,
@@ -64,7 +73,8 @@ def _collection(cx, call):
 
 
 def _numbers(cx, collection):
-    for item in conversions.items(cx, collection):
+    is_bundle = isinstance(collection, Bundle)
+    for item in collection.values() if is_bundle else conversions.items(cx, collection):
         if isinstance(item, Column | Family | Stream | tuple | range):
             yield from _numbers(cx, item)
         else:
@@ -78,13 +88,25 @@ def count(cx, call):
 
 @function("sum")
 def total(cx, call):
-    return operators.bounded(sum(_numbers(cx, _collection(cx, call))), call)
+    values, printed = _collection(cx, call), getattr(call.arguments[0], "name", None)
+    if isinstance(values, Column):
+        words = cx.rules.catalog.property_values.get(printed) or [None]
+        if isinstance(values.blank, Bundle) or all(bundles.is_good(cx, each) for each in words):
+            return bundles.total(cx, values.values)
+    elif not isinstance(values, Bundle):
+        values = tuple(conversions.items(cx, values))
+        if any(isinstance(conversions.single(each), Bundle) for each in values):
+            return bundles.total(cx, values)
+    return operators.bounded(sum(_numbers(cx, values)), call)
 
 
 @function("min", "max")
 def extreme(cx, call):
-    numbers = alike(list(_numbers(cx, _collection(cx, call))))
-    return (min if call.name == "min" else max)(numbers, default=0)
+    values, pick = _collection(cx, call), min if call.name == "min" else max
+    if call.arguments[1:] and any(isinstance(each, Bundle) for each in values):
+        given = [bundles.taken_as(cx, each) for each in values]
+        return bundles.of(cx, {good: pick(each[good] for each in given) for good in given[0]})
+    return pick(alike(list(_numbers(cx, values))), default=0)
 
 
 @function("any", "all")

@@ -29,6 +29,8 @@ def _allow(cx, pieces, place, step):
 
 def _carry(cx, piece, place, cell=None, *, under=False):
     world = cx.world
+    if (source := world.place_of(piece)) != place:
+        world.moved |= {("leaves", source, piece), ("enters", place, piece)}
     world.put(piece, place, cell, under=under)
     world.restart_states(piece, None if world.is_hidden(place) else "moved")
     world.changed = True
@@ -36,7 +38,7 @@ def _carry(cx, piece, place, cell=None, *, under=False):
         world.filled |= {place}
 
 
-def _move(cx, pieces, to, step, *, under=False):
+def _move(cx, pieces, to, step, *, under=False, is_whole=False):
     """Move the pieces one by one, to a container or a cell."""
     world = cx.world
     place, cell = (world.board, to.n) if isinstance(to, Cell) else (to, None)
@@ -50,8 +52,12 @@ def _move(cx, pieces, to, step, *, under=False):
     if pieces and cell is not None and world.piece_at(cell) is not None:
         raise RuleError("there is already a piece on that cell", step)
     secret = any(sight.is_secret(cx, piece) for piece in pieces)
+    before, had_changed = world.held(place), world.changed
     for piece in pieces:
         _carry(cx, piece.n, place, cell, under=under)
+    is_plain = is_whole or (len(pieces) == 1 and (len(before) == 1 or not world.is_hidden(place)))
+    if is_plain and world.container(place).ordered and world.held(place) == before:
+        world.changed = had_changed
     if not world.is_hidden(place):
         sight.expose(cx, pieces)
     if secret and world.container(place).seen_by != "nobody":
@@ -67,11 +73,20 @@ def _moved(cx, expr):
     return conversions.kept(cx, cx.value(expr))
 
 
+def _new_group(cx, groups, where):
+    places = (families.settled(cx, each) for each in families.completions(groups))
+    if (empty := next((each for each in places if not cx.world.held(each)), None)) is None:
+        raise RuleError("there are too many groups", where)
+    return empty
+
+
 @step("move")
 def move(cx, step):
     world, under = cx.world, step.get("bottom", False)
     values = [_moved(cx, expr) for expr in step["pieces"]]
     to = cx.present(step["to"])
+    if families.is_groups(to):
+        to = _new_group(cx, to, step["to"])
     for value in values:
         for part in families.members(cx, value) if isinstance(value, Family) else [value]:
             if isinstance(part, Place) and world.container(part).ordered:
@@ -79,7 +94,7 @@ def move(cx, step):
                 pieces = sight.found_in(cx, part, world.held(part)[:: -1 if under else 1])
             else:
                 pieces = sorted(conversions.pieces(cx, part), key=lambda p: (world.where[p.n], p))
-            _move(cx, pieces, to, step, under=under)
+            _move(cx, pieces, to, step, under=under, is_whole=isinstance(part, Place))
 
 
 @step("swap")
@@ -94,6 +109,18 @@ def swap(cx, step):
         for piece in pieces:
             _carry(cx, piece.n, to)
     if secret:
+        cx.referee.end_move()
+
+
+@step("rotate")
+def rotate(cx, step):
+    world, container = cx.world, cx.rules.containers[step["container"].name]
+    places = [world.place(container, seat) for seat in world.remaining()]
+    way = -1 if "to" in step and step["to"].name == "previous" else 1
+    for position, pieces in enumerate(list(map(world.held, places)) if places[1:] else ()):
+        for piece in pieces:
+            _carry(cx, piece, places[(position + way) % len(places)])
+    if container.seen_by != "everyone":
         cx.referee.end_move()
 
 

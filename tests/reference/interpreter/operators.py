@@ -4,10 +4,12 @@ import math
 import operator
 from fractions import Fraction
 
-from reference.interpreter import claims, conversions, sight
+from reference.interpreter import bundles, claims, conversions, sides, sight
 from reference.interpreter.values import (
+    Bundle,
     Cell,
     Effect,
+    Good,
     Group,
     Piece,
     Place,
@@ -45,7 +47,10 @@ def binary(cx, expr):
 
 
 def apply(cx, op, left, right, where):
-    if isinstance(left, _SETS) or isinstance(right, _SETS | Player):
+    left, right = conversions.single(left), conversions.single(right)
+    if isinstance(left, Bundle) or isinstance(right, Bundle):
+        return bundles.apply(cx, op, left, right, where)
+    if isinstance(left, _SETS) or isinstance(right, _SETS | Player) or sides.is_side(cx, left):
         return _joined(cx, op, left, right)
     a, b = conversions.number(left), conversions.number(right)
     if op in _ORDER:
@@ -82,6 +87,10 @@ def equal(cx, a, b):
     if a is None or (isinstance(a, str) and b is not None):
         a, b = b, a
     match a, b:
+        case (Bundle(), _) | (_, Bundle()):
+            return bundles.taken_as(cx, a) == bundles.taken_as(cx, b)
+        case int(), Good():
+            return a == b.amount
         case Group() | Effect(), None:
             return not conversions.truth(cx, a)
         case _, None:
@@ -104,9 +113,11 @@ def equal(cx, a, b):
 
 def contains(cx, collection, item):
     item = conversions.single(item)
+    if isinstance(collection, Bundle):
+        return bundles.covers(collection, bundles.taken_as(cx, item))
     if isinstance(collection, range):
         return conversions.number(item) in collection
-    if isinstance(collection, str):
+    if isinstance(collection, str) and not sides.is_side(cx, collection):
         return item is not None and equal(cx, item, collection)
     if type(collection) is tuple and any(isinstance(each, Place) for each in collection):
         if not isinstance(item, Place):

@@ -3,7 +3,8 @@
 import itertools
 from dataclasses import dataclass, replace
 
-from reference.interpreter import attributes, claims, conversions, sight
+from kibitz.language.model import Shape
+from reference.interpreter import attributes, claims, conversions, melds, sight
 from reference.interpreter.referee import Refused, Skip
 from reference.interpreter.values import Group, Piece, RuleError
 
@@ -105,12 +106,23 @@ class SetChoice(PieceChoice):
         if step["if_possible"]:
             self.fewest = min(self.fewest, len(self.pool))
         self.constraints = step.get("constraints")
+        runs = self.constraints.runs if self.constraints else ()
+        self.patterns = [(Shape(run_of=name),) for name in runs]
+        self.patterns += [cx.rules.patterns[step["as"].name]] if step.get("as") else []
 
     def _fits(self, piece, picked):
         def values(name):
             return [attributes.of_piece(self.reading, each, name.name) for each in (*picked, piece)]
 
-        rules = self.constraints
+        rules, more = self.constraints, [*picked, piece]
+        kinds = {self.cx.world.kind(each.n) for each in more}
+        if len(kinds) != {"alike": 1, "different": len(more)}.get(
+            self.step.get("likeness"), len(kinds)
+        ):
+            return False
+        for shapes in self.patterns if picked else ():
+            if not any(melds.may_grow_into(self.cx, shape, more) for shape in shapes):
+                return False
         if piece in picked or rules is None:
             return piece not in picked
         return all(len(set(values(name))) == 1 for name in rules.shared) and all(
@@ -125,6 +137,10 @@ class SetChoice(PieceChoice):
                     least = self.reading.number(override)
         return least
 
+    def _is_whole(self, picked):
+        fits = all(melds.fits(self.cx, shapes, picked) for shapes in self.patterns)
+        return fits and len(picked) >= self._least(picked)
+
     def _open(self, picked):
         """The options that still have a piece which may join these."""
         options = enumerate(self.options)
@@ -134,7 +150,7 @@ class SetChoice(PieceChoice):
         """Whether these are, or can be made into, a set that is allowed."""
         if len(picked) > self.most:
             return False
-        return len(picked) >= self._least(picked) or bool(self._next(picked, last, first=True))
+        return self._is_whole(picked) or bool(self._next(picked, last, first=True))
 
     def _next(self, picked, last, *, first=False):
         later = (n for n in self._open(picked) if n >= last)
@@ -156,7 +172,7 @@ class SetChoice(PieceChoice):
     def _ask_more(self, picked, last):
         def options():
             named = [(self.options[n].label, n) for n in self._next(picked, last)]
-            named += [("done", None)] * (len(picked) >= self._least(picked))
+            named += [("done", None)] * self._is_whole(picked)
             return [(f"more {self.name}:{label}", n) for label, n in named]
 
         return self.cx.referee.ask(self.cx.me.n, options, self.step)

@@ -56,11 +56,16 @@ def _belongs(cx, piece, container, instance):
     return True
 
 
+def _add(cx, piece, place):
+    """The first that was written lies on top of a pile, and has been longest in a row."""
+    cx.world.put(piece, place, under=cx.world.container(place).type != "row")
+
+
 def _give_so_many(cx, container, count, wanted):
     for instance in range(container.instances):
         fitting = [n for n in _left(cx, wanted) if _belongs(cx, n, container, instance)]
         for piece in fitting[:count]:
-            cx.world.put(piece, cx.world.place(container, instance), under=True)
+            _add(cx, piece, cx.world.place(container, instance))
 
 
 def _share_out(cx, container, wanted):
@@ -69,4 +74,4 @@ def _share_out(cx, container, wanted):
         homes = [n for n in range(container.instances) if _belongs(cx, group.first, container, n)]
         for position, piece in enumerate(n for n in left if n in group.pieces and homes):
             home = cx.world.place(container, homes[position % len(homes)])
-            cx.world.put(piece, home, under=True)
+            _add(cx, piece, home)

@@ -1,6 +1,7 @@
 """Putting a value in a variable, within its type and bounds."""
 
-from reference.interpreter import conversions, families
+from kibitz.language.model import Holding
+from reference.interpreter import bundles, conversions, families
 from reference.interpreter.values import Cell, Group, RuleError
 
 
@@ -25,8 +26,11 @@ def fitted(cx, variable, value, where):
 
 def store(cx, one, value, where):
     """`one` is a family with all of its indexes."""
-    key, variables = (one.declared.name, families.instance(one)), cx.world.variables
-    value = fitted(cx, one.declared, value, where)
+    store_at(cx, one.declared, (one.declared.name, families.instance(one)), value, where)
+
+
+def store_at(cx, variable, key, value, where):
+    variables, value = cx.world.variables, fitted(cx, variable, value, where)
     cx.world.changed |= variables.get(key) != value
     variables[key] = value
 
@@ -41,4 +45,15 @@ def restart(cx, family):
     variable = family.declared
     for one in families.completions(family):
         start = starting_value(cx.but(scope={}, me=families.holder(one)), variable)
+        if isinstance(variable, Holding) and not isinstance(start, int):
+            start = bundles.taken_as(cx, start)[variable.goods[one.indexes[-1]]]
         store(cx, one, start, variable.start or variable)
+
+
+def reset_after(cx, period):
+    """At the end of a "turn" or a "round"."""
+    for variable in cx.rules.variables.values():
+        if period in variable.resets:
+            restart(cx, families.of_player(variable, None))
+    for piece in cx.world.where:
+        cx.world.restart_states(piece, period)

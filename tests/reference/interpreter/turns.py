@@ -1,17 +1,13 @@
-"""Whose go it is, and what they may do: `turns`, `act`, `end_turn`, `can` and `times_seen`."""
+"""Whose go it is: `turns`, `act`, `end_turn` and `times_seen`."""
 
 import itertools
 from contextlib import suppress
 
-from reference.interpreter import conversions, families, flow, sight, storing
-from reference.interpreter.choosing import CHOICES
+from reference.interpreter import abilities, actions, conversions, flow, sight, storing
+from reference.interpreter.actions import EndTurn
 from reference.interpreter.referee import Skip
-from reference.interpreter.registry import builtin, function, step
+from reference.interpreter.registry import builtin, step
 from reference.interpreter.values import Group, Piece, Place, Player, Stream
-
-
-class EndTurn(Exception):
-    pass
 
 
 @step("turns")
@@ -40,28 +36,29 @@ def turns(cx, step):
 def _whole_turn(cx, step):
     """A turn that is not a reaction is noted for repetition, and resets things after it."""
     cx.world.exposed = frozenset()
-    following = _turn(cx, step, noted=cx.rules.repetition is not None)
+    following = _turn(cx, step, is_whole=True)
     cx.referee.end_move()
-    for variable in cx.rules.variables.values():
-        if "turn" in variable.resets:
-            storing.restart(cx, families.of_player(variable, None))
-    for piece in cx.world.where:
-        cx.world.restart_states(piece, "turn")
+    storing.reset_after(cx, "turn")
+    cx.world.happened = frozenset()
     return following
 
 
-def _turn(cx, step, *, noted=False):
+def _turn(cx, step, *, is_whole=False):
     """Gives the player who is to go next, or None if the turns are over."""
     inside = cx.but(can_end_turn=True, in_loop=False)
     with suppress(EndTurn):
+        if is_whole:
+            abilities.fire(inside, "start turn")
         inside.continue_with(step.get("before", ()))
-        if noted:
+        if is_whole and cx.rules.repetition:
             cx.referee.end_move()
             cx.world.positions += (_position(inside),)
         if "actions" in step:
             act(inside, step)
         else:
             inside.run(step["steps"])
+    if is_whole:
+        abilities.fire(cx, "end turn")
     if "until" in step and cx.truth(step["until"]):
         return None
     return cx.present(step["next"]) if "next" in step else Player(cx.me.n + 1)
@@ -74,17 +71,14 @@ def end_turn(cx, step):
 
 @step("act")
 def act(cx, step):
-    def one_action():
-        return _ask_for_action(cx, step["actions"], step)
-
     times = step.get("times")
     is_endless = times is not None and times.text == "any"
     for _ in itertools.count() if is_endless else range(cx.number(times) if times else 1):
         cx.referee.end_move()
-        if "if_stuck" in step and not cx.referee.is_possible(cx.me.n, one_action):
+        if "if_stuck" in step and not actions.is_possible(cx, step["actions"], step):
             _be_stuck(cx, step)
             return
-        ends_turn = cx.referee.replayable(one_action)
+        ends_turn = actions.take(cx, step["actions"], step)
         if ends_turn and cx.in_loop:
             raise flow.LeaveLoops
         if ends_turn:
@@ -99,57 +93,6 @@ def _be_stuck(cx, step):
 
     cx.referee.replayable(say_so)
     cx.run(step["if_stuck"])
-
-
-@function("can")
-def can(cx, call):
-    scope = cx.scope if cx.action_scope is None else cx.action_scope
-    trial = cx.but(scope=dict(scope), glance=None)
-    return cx.referee.is_possible(cx.me.n, lambda: _ask_for_action(trial, call.arguments, call))
-
-
-def _ask_for_action(cx, names, where):
-    """Ask for an action and do it. Gives whether it ends the turn."""
-    actions = [cx.rules.actions[name] for name in dict.fromkeys(each.name for each in names)]
-    inside = cx.but(action_scope=dict(cx.scope), can_end_turn=True, in_loop=False)
-
-    def options():
-        return [option for action in actions for option in _options(inside, action)]
-
-    action, merged = cx.referee.ask(cx.me.n, options, where)
-    cx.world.changed = cx.world.may_have_changed = False
-    for first_answer in merged:
-        cx.referee.answer_next(first_answer)
-    try:
-        inside.run(action.steps)
-    except EndTurn:
-        _finish(cx, action)
-        if cx.can_end_turn:
-            raise
-        return True
-    _finish(cx, action)
-    return action.ends_turn
-
-
-def _finish(cx, action):
-    if not action.is_pass:
-        cx.referee.refuse_if_idle(action)
-    cx.referee.end_move()
-
-
-def _options(cx, action):
-    """The choice of action is merged with its first choice, if only `let` and `require` lead."""
-    if action.when and not cx.reading().truth(action.when):
-        return []
-    plain = list(itertools.takewhile(lambda each: "when" not in each, action.steps))
-    opening = list(itertools.takewhile(lambda each: each.part in ("let", "require"), plain))
-    following = plain[len(opening) :]
-    if following and following[0].part in CHOICES and cx.referee.table.merges(action.name):
-        opening.append(following[0])
-    first = cx.referee.first_options(cx.me.n, lambda: cx.run(opening))
-    if first is None:
-        return [(action.name, (action, ()))]
-    return [(f"{action.name}:{name.partition(':')[2]}", (action, (x,))) for name, x in first]
 
 
 def _position(cx):

@@ -123,13 +123,39 @@ class KindOf(str):
         return found
 
 
+class Good(str):
+    """A good's name. Where a number is needed, it is how many the acting player had."""
+
+    amount: int
+
+    @staticmethod
+    def counted(word, amount):
+        found = Good(word)
+        found.amount = amount
+        return found
+
+
+class Bundle(dict):
+    """How many of each of the game's goods."""
+
+    def __bool__(self):
+        return any(self.values())
+
+
+@dataclass(frozen=True)
+class Local:
+    """A name from `var`. The world has its value, so that look-ahead changes only a copy."""
+
+    n: int
+
+
 def is_number(value):
     return isinstance(value, int | Fraction)
 
 
 def alike(items):
     """Values that stand in for one another take one type: decimals spread, and so do words."""
-    if any(isinstance(item, str) for item in items):
+    if any(isinstance(item, str) and not isinstance(item, Good) for item in items):
         return [str(item) if is_number(item) else item for item in items]
     if any(isinstance(item, Fraction) for item in items):
         return [Fraction(item or 0) for item in items]

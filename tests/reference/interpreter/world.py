@@ -21,6 +21,9 @@ class World:
         self.states = {}  # (name, piece) -> value
         self.starting_states = {}
         self.variables = {}  # (name, instance) -> value
+        self.locals = {}  # the values of the names from `var`, by number
+        self.moved = frozenset()  # ("enters" or "leaves", place, piece), in the step under way
+        self.happened = frozenset()  # the events of this turn that `first time` abilities wait for
         self.eliminated = frozenset()
         self.positions = ()  # noted for `times_seen`
         self.chance_uses = {}
@@ -35,7 +38,7 @@ class World:
 
     def copy(self):
         twin = copy.copy(self)
-        for name in ("pieces", "where", "cells", "states", "variables", "chance_uses"):
+        for name in ("pieces", "where", "cells", "states", "variables", "locals", "chance_uses"):
             setattr(twin, name, dict(getattr(self, name)))
         return twin
 

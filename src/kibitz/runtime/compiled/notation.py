@@ -109,10 +109,10 @@ class Notation:
         for blank, part in enumerate(notation or ()):
             runs.append((part,) if isinstance(part, str) else _run(_filling(blank, part, said)))
         chosen = [e for e in said if e[0].blank is None and not (notation and e[0].in_notation)]
-        for position, run in enumerate(_by_choice(chosen)):
+        for position, (name, run) in enumerate(itertools.groupby(chosen, lambda e: e[0].name)):
             first = not position and not notation
-            title = "" if first and action else run[0][0].name.replace("_", " ")
-            runs += [(f"{'' if first else ','} {title} ",), _run(run)]
+            title = "" if first and action else name.replace("_", " ")
+            runs += [(f"{'' if first else ','} {title} ",), *_sets(run)]
         return Spelling(tuple(runs), tuple(_certain(action, said)))
 
     def text(self, events: Events) -> str:
@@ -178,15 +178,6 @@ _SPOKEN = frozenset({ActionTaken, Said, Sealed})
 _TOLD = frozenset({Shown, Unsealed, Moved, Shuffled, Rolled, Reset})
 
 
-def _by_choice(words: list[Word]) -> list[list[Word]]:
-    runs: list[list[Word]] = []
-    for word in words:
-        if not runs or word[0].begins_meld or word[0].name != runs[-1][0][0].name:
-            runs.append([])
-        runs[-1].append(word)
-    return runs
-
-
 def _listed(kinds: list[str], more: Iterable[str] = ()) -> str:
     counted = (kind if n == 1 else f"{kind} x{n}" for kind, n in Counter(kinds).items())
     return ", ".join([*counted, *more])
@@ -196,6 +187,16 @@ def _shown(events: Events, piece: int, observer: int) -> bool:
     """Whether the observer saw this piece later in the move, before a shuffle lost track of it."""
     seen = (each for each in before(Shuffled, events) if isinstance(each, Moved | Shown))
     return any(each.piece == piece and each.is_known_to(observer) for each in seen)
+
+
+def _sets(words: Iterable[Word]) -> list[Run]:
+    """The words of one choice. If it was made again, as in a loop, a comma parts its sets."""
+    sets: list[list[Word]] = []
+    for word in words:
+        if word[0].opens_set or not sets:
+            sets.append([])
+        sets[-1].append(word)
+    return [run for each in sets for run in ((", ",), _run(each))][1:]
 
 
 def _run(said: Iterable[Word]) -> Run:
