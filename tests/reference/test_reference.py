@@ -31,7 +31,7 @@ def test_generated_games_agree_and_run_every_part():
             assert not outcome.fault, f"{outcome.detail}\nTry: python tests/reference 0.01 {seed}"
             tally += outcome.tally
     assert not engine.registered() - registry.uses.keys(), "the generator needs templates for these"
-    assert all(registry.uses["ability", sort] for sort in abilities.SORTS)
+    assert [sort for sort in abilities.SORTS if not registry.uses["ability", sort]] == []
     assert tally["over"] > 4 * (tally["rule error"] + tally["undecided"])
 
 

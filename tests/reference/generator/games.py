@@ -1,6 +1,6 @@
 """A whole rules file. Every game declares the same names, but what they are like varies.
 
-A line that ends in `# flag` is kept only in games that have that flag.
+A line that ends in `# flags` is kept only in games that have those flags.
 """
 
 import random
@@ -31,7 +31,7 @@ components:
     abilities: power  # abilities
     formulas: vp  # abilities
     active_in: town  # abilities
-    order: {listed|listed|chosen}  # abilities
+    order: chosen  # abilities chosen
     {back: colour|text: Plain backs.|text: A card.}
     state:
       tapped:
@@ -89,6 +89,11 @@ components:
         vp: {number me this}  # abilities
         power:  # abilities
           {power}  # abilities
+          - after {buy|alpha} by anyone: pot = (2 * pot + 1) % 7  # abilities chosen
+      imp:  # abilities chosen
+        copies: 4  # abilities chosen
+        tags: rare  # abilities chosen
+        power: "after buy by anyone: pot += 1; after alpha: pot += 2"  # abilities chosen
 """
 
 _TOKENS = """
@@ -119,7 +124,9 @@ containers:
     type: row
     per: player
     {limit: 3|holds: [bee, rare]|text: Takes anything.|text: Open.|text: Roomy.}
-    start: [1 * elf]  # abilities
+    start:  # abilities
+      - 1 * elf  # abilities
+      - 1 * imp  # abilities chosen
   queue:
     type: row
     ordered: true
@@ -306,7 +313,7 @@ _MOST = """
 """
 
 _CHANCES = {  # of each flag that a game may have
-    **{"repetition": 0.3, "luck": 0.3, "goods": 0.45, "abilities": 0.55},
+    **{"repetition": 0.3, "luck": 0.3, "goods": 0.45, "abilities": 0.55, "chosen": 0.3},
     **{"sides": 0.25, "melds": 0.25, "rounds": 0.35},
 }
 
@@ -364,7 +371,7 @@ class _Game:
         self.writer.move_has_ended = False
         scope = self.scope.with_flags(flags.split())
         lines = (line.partition("  # ") for line in template.strip("\n").splitlines())
-        kept = [text for text, _, flag in lines if not flag or self._has(flag)]
+        kept = [text for text, _, flags in lines if all(map(self._has, flags.split()))]
         return self.writer.expand("\n".join(kept), scope)[0]
 
     def text(self):

@@ -64,6 +64,7 @@ class Rule:
         """Whether its own text has this step, function or name."""
         sort, name = part
         text = _HOLE.sub(lambda hole: hole[0] if "|" in hole[1] else "", self.template)
+        text = re.sub(r"\.\{[^{}]*\}", "", text)  # what follows a dot is no part of its own
         after = r"[\w|]*\}?\(" if sort == "function" else ""
         before = r"(- |: )(\{[\w|]*)?" if sort == "step" else r"(?<![$.])"
         return bool(re.search(rf"{before}\b{name}\b{after}", text))
