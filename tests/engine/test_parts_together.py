@@ -184,3 +184,28 @@ def test_an_offer_within_an_offer_has_its_own_asker():
         3,
     )
     assert trail(after(loaded.start(0), "claim", "block", "doubt")) == 21
+
+
+def test_a_card_changes_its_own_price_wherever_it_lies():
+    steps = [{"choose": "c from market"}, "mark(price(c))"]
+    moves = "build boat; go x; go boat"
+    assert trail(played(moves, steps, x="price(this) -= 2 * town.count")) == 35
+
+
+@pytest.mark.parametrize(("by", "limit"), [("", 3), ("by others", 3), ("by anyone", 4)])
+def test_where_nobody_acts_only_changes_for_anyone_hold(by, limit):
+    state = played("build x" + "; rest" * 17, ["mark(1)"], x=f"limit += 1 {by}")
+    assert (state.over, trail(state)) == (True, limit)
+
+
+@pytest.mark.parametrize(
+    ("score", "returns"),
+    [
+        ("3 if me == p1 else 2", [1, -1, 1]),
+        ("2 if me == p3 else 3 * (me == p2)", [-1, 1, -1]),
+        ("me.tricks", [0, 0, 0]),
+    ],
+)
+def test_partners_always_share_a_result(score, returns):
+    rest = "sides: 2\nvariables: {tricks: {per: side, start: 1}}\nflow: [nothing]\n"
+    assert written(f"{rest}scoring: {{score: {score}}}", 3).start(0).returns == returns

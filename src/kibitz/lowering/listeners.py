@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from kibitz.language.syntax import name_at
 from kibitz.lowering import convert, families, operators
 from kibitz.lowering.values import (
     NONE,
+    ListValue,
     Piece,
     Pieces,
     Player,
@@ -66,6 +68,16 @@ def active(cx: Context, places: Mapping[Container, int], holder: Player, is_shar
         bits |= (held.bits & Bits.of(listening)).only_if(is_due)
         bounds |= held.bounds.only(listening)
     return Pieces(bits, bounds)
+
+
+def about_themselves(cx: Context, own: Sequence[Listener], event: Occurrence) -> Pieces:
+    """The pieces among an event's values that have one of these abilities, which say `this`."""
+    where = own[0][0].subject
+    about = (value for value in event.values if isinstance(value, Piece | Pieces))
+    pieces = convert.pieces(cx, ListValue(tuple(about)), where)
+    cx.secrecy.notice(pieces.bounds, where)
+    listening = functools.reduce(int.__or__, (pieces for _, pieces in own))
+    return Pieces(pieces.bits & Bits.of(listening), pieces.bounds)
 
 
 def by_kind(cx: Context, listeners: Sequence[Listener], piece: Piece) -> Iterator[Ability]:

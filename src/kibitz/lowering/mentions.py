@@ -106,10 +106,10 @@ class Mentions:
         qualifier: Num = 0,
         labels: Sequence[str] = (),
         *,
-        opens_set: bool = False,
+        begins: str = "",
     ) -> None:
         mention = Mention(name.name, _form(value, name), None, bool(self._notation), tuple(labels))
-        self.write(replace(mention, opens_set=opens_set), value, qualifier)
+        self.write(replace(mention, begins=begins), value, qualifier)
 
     def unseal(self, name: Name, value: Value, seat: int) -> None:
         """Tell everyone of a sealed choice, but for pieces that they cannot see."""

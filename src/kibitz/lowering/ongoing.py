@@ -7,11 +7,12 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from kibitz import ir
+from kibitz.ir import Num
 from kibitz.language import syntax
 from kibitz.language.model import Ability
 from kibitz.language.syntax import Name
 from kibitz.language.variables import DEFAULT_BOUND
-from kibitz.lowering import arithmetic, convert, joins, listeners, operators
+from kibitz.lowering import arithmetic, convert, formulas, joins, listeners, operators
 from kibitz.lowering.listeners import Listener
 from kibitz.lowering.values import (
     Bundle,
@@ -39,17 +40,39 @@ def changed(cx: Context, use: Name | syntax.Call, given: Sequence[Value], base: 
     value = _variable(base)
     joins.assign(value, base)
     occurrence, reach = listeners.Occurrence(tuple(given), cx.me), _Reach(base)
-    for holder, pieces in _holders(cx, abilities):
-        cx.secrecy.notice(pieces.bounds, use)
-        inside = {"me": holder, "viewer": cx.viewer or cx.me, "calls": (*cx.calls, event)}
-        with pieces.bits.each() as n, cx.within(**inside):
-            piece = Piece(n, replace(pieces.bounds, secrets=()))
-            for ability in listeners.by_kind(cx, abilities, piece):
+    inside = {"viewer": cx.viewer or cx.me, "calls": (*cx.calls, event)}
+
+    def apply(among: Sequence[Listener], holder: Player, piece: Piece) -> None:
+        with cx.within(me=holder, **inside):
+            for ability in listeners.by_kind(cx, among, piece):
                 with listeners.inside(cx, ability, occurrence, piece):
-                    with ir.when(listeners.applies(cx, ability, occurrence, piece)):
+                    applies = _is_in_force(cx, ability, occurrence, piece)
+                    with (
+                        ir.when(applies),
+                        ir.when(listeners.applies(cx, ability, occurrence, piece)),
+                    ):
                         copies = dict(abilities)[ability].bit_count()
                         joins.assign(value, _apply(cx, ability, value, reach, copies))
+
+    own = [each for each in abilities if each[0].is_about_itself]
+    others = [each for each in abilities if not each[0].is_about_itself]
+    if own:
+        pieces = listeners.about_themselves(cx, own, occurrence)
+        with pieces.bits.each() as n:
+            piece = Piece(n, pieces.bounds)
+            apply(own, formulas.holder_of(cx, piece, cx.me), piece)
+    for holder, pieces in _holders(cx, others) if others else ():
+        cx.secrecy.notice(pieces.bounds, use)
+        with pieces.bits.each() as n:
+            apply(others, holder, Piece(n, replace(pieces.bounds, secrets=())))
     return reach.limited(joins.copied(value))
+
+
+def _is_in_force(cx: Context, ability: Ability, event: listeners.Occurrence, piece: Piece) -> Num:
+    """Where nobody is acting, only changes for anyone hold, as those of a shared piece are."""
+    if event.actor is not None or listeners.whose_doing(ability) == "anyone":
+        return 1
+    return cx.places.table(lambda spot: spot.owner is None)[cx.store.where[piece.n]]
 
 
 def _holders(cx: Context, abilities: Sequence[Listener]) -> Iterator[tuple[Player, Pieces]]:

@@ -31,6 +31,22 @@ def thousandths(cx: Context, expr: Expr, seat: Num, observer: Num | None = None)
     return number.n if number.decimal else number.n * THOUSAND
 
 
+# The built-in names whose values go by who is acting.
+_OF_A_PLAYER = ("seat", "pieces", "mine", "enemy", "rank", "affords", "forward", "backward")
+_NAMING_PLAYERS = ("me", "my", "opponent", "others", "partners")
+
+
+def _is_personal(rules: Rules, expr: Expr) -> bool:
+    """Whether it reads something of a player's own. `me.tricks` does not, if those are by side."""
+    used, catalog = rules.names_behind(expr), rules.catalog
+    declared = {**rules.containers, **rules.variables, **rules.goods}
+    own = {*_OF_A_PLAYER, "forward_diagonals", *catalog.formula_names}
+    own |= {name for name, each in declared.items() if each.is_per_player}
+    own |= {name for name in used if f"change {name}" in catalog.abilities}
+    by_side = {"side", *(name for name, each in declared.items() if each.takes_player)}
+    return bool(used & own) or (used.isdisjoint(by_side) and not used.isdisjoint(_NAMING_PLAYERS))
+
+
 class Results(StateKind):
     def __init__(self, cx: Context) -> None:
         self.cx = cx
@@ -67,12 +83,10 @@ class Results(StateKind):
 
     def _measure(self, expr: Expr, seat: Num) -> Num:
         """A score or a tie-break, added up over the seat's side if it differs by player."""
-        rules, used = self.cx.rules, self.cx.rules.names_behind(expr)
-        declared = (*rules.containers.values(), *rules.variables.values())
-        own = {*(each.name for each in declared if each.is_per_player), "seat", "pieces"}
-        own |= {good for good, holding in rules.goods.items() if holding.is_per_player}
-        if not rules.sides or own.isdisjoint(used):
+        if not self.cx.rules.sides:
             return thousandths(self.cx, expr, seat)
+        if not _is_personal(self.cx.rules, expr):
+            return thousandths(self.cx, expr, self.partners_of(seat).lowest())
         total = ir.var(0)
         with self.partners_of(seat).each() as mate:
             total.add(thousandths(self.cx, expr, mate))

@@ -18,7 +18,6 @@ from kibitz.lowering.log import Entry
 from kibitz.lowering.piece_options import same_kind
 from kibitz.lowering.values import (
     Bounds,
-    ListValue,
     Number,
     Piece,
     Pieces,
@@ -174,13 +173,8 @@ class _Trigger:
     def _search(self, answer: Answer) -> None:
         """Give `answer` each piece that may wait for the event, with its holder acting."""
         cx, event = self.cx, self.event
-        about = [value for value in event.values if isinstance(value, Piece | Pieces)]
-        if self.own and about:
-            where = self.own[0][0].subject
-            pieces = convert.pieces(cx, ListValue(tuple(about)), where)
-            cx.secrecy.notice(pieces.bounds, where)
-            listening = functools.reduce(int.__or__, (pieces for _, pieces in self.own))
-            own = Pieces(pieces.bits & Bits.of(listening), pieces.bounds)
+        if self.own:
+            own = listeners.about_themselves(cx, self.own, event)
             with loops.each_member(cx, own).body() as piece:
                 assert isinstance(piece, Piece)
                 # A piece that has left a container still answers for the player whose it was.

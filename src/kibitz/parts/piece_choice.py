@@ -158,7 +158,7 @@ class PieceChoice:
             found |= options.pieces_of(option)
         return self.cx.claims.unclaimed(claim, found - picked).lowest()
 
-    def _mention(self, option: Num, piece: Num, *, opens_set: bool = False) -> None:
+    def _mention(self, option: Num, piece: Num, *, begins: str = "") -> None:
         cx, name = self.cx, self.step["id"]
         with ir.when(ir.flag(KNOWING)):
             for number, options in enumerate(self.options):
@@ -167,7 +167,7 @@ class PieceChoice:
                 ):
                     if options.board:
                         cx.mentions.chosen(
-                            name, Cell(option - options.first, options.board), opens_set=opens_set
+                            name, Cell(option - options.first, options.board), begins=begins
                         )
                         continue
                     # Its source is named only where the kind alone would not say.
@@ -178,7 +178,7 @@ class PieceChoice:
                         Piece(piece, self.bounds),
                         qualifier,
                         self.source_names,
-                        opens_set=opens_set,
+                        begins=begins,
                     )
 
     def take(self, option: Num, skipped: ir.Block | None) -> None:
@@ -271,10 +271,10 @@ class SetChoice(PieceChoice):
         offer(self.size, is_enough & choice.rules.fits(picked))
 
     def pick(
-        self, claim: Claim, option: Num, picked: Bits, done: ir.Block, *, opens_set: bool = False
+        self, claim: Claim, option: Num, picked: Bits, done: ir.Block, *, begins: str = ""
     ) -> None:
         piece = self._piece(claim, option, picked)
-        self._mention(option, piece, opens_set=opens_set)
+        self._mention(option, piece, begins=begins)
         picked.set(picked | Bits.single(piece, self.bounds.possible))
         left = self._later(option, self.rules.may_join(picked, self.pool))
         with ir.when((picked.count() >= self.most) | left.none()):
@@ -300,7 +300,9 @@ class SetChoice(PieceChoice):
                 cx.mentions.chosen(self.step["id"], NONE)
                 ir.jump(done)
         has_more = not isinstance(self.most, int) or self.most > 1
-        self.pick(claim, option, picked, done, opens_set=has_more)
+        self.pick(
+            claim, option, picked, done, begins="meld" if self.rules.patterns else "set" * has_more
+        )
         if has_more:
             self._pick_the_rest(claim, picked, last, done)
         ir.land(done)

@@ -97,15 +97,15 @@ class SeveralChoice(ABC):
             with ir.when(option == self.size):
                 cx.mentions.chosen(self.step["id"], NONE)
                 ir.jump(done)
-        self.pick(picked, option, done, opens_set=self.most.high > 1)
+        self.pick(picked, option, done, begins="set")
         if self.most.high > 1:
             self._pick_the_rest(picked, last, done)
         ir.land(done)
         rejoin(skipped, lambda: joins.assign(picked, self.blank()))
         cx.bind(self.step["id"], self.result(picked))
 
-    def pick(self, picked: Value, option: Num, done: ir.Block, *, opens_set: bool = False) -> None:
-        self.cx.mentions.chosen(self.step["id"], self.add(picked, option), opens_set=opens_set)
+    def pick(self, picked: Value, option: Num, done: ir.Block, *, begins: str = "") -> None:
+        self.cx.mentions.chosen(self.step["id"], self.add(picked, option), begins=begins)
         ir.jump_if((self.count(picked) >= self.most.n) | (self.left(picked, option) == 0), done)
 
     def _pick_the_rest(self, picked: Value, last: Local, done: ir.Block) -> None:

@@ -75,7 +75,7 @@ class Mention:
     in_notation: bool = False  # a choice that the notation speaks for
     labels: tuple[str, ...] = ()  # of a list of options, or of a piece's qualifiers
     noun: str = ""  # for a piece whose face is not seen
-    opens_set: bool = False  # the first pick of a choice of several
+    begins: str = ""  # "set" or "meld", for its first pick, so that two do not read as one
 
 
 @dataclass(frozen=True, eq=False)

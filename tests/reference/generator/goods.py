@@ -17,6 +17,7 @@ add(
     "({bundle} {+|-} {good})",
     "({small} * {bundle})",
     "({bundle} / 2)",
+    "({small} * {goods|[wood, ore]})",
     "sum({pieces}.{fee|crop})",
     "(sum({bundle+} for $piece in {pieces}) + 0 wood)",
     "({bundle} if {truth} else {bundle})",

@@ -38,6 +38,7 @@ add(
     "- let $player = random(players)",
     "- leader = random({players})",
     "- pot += random({1|-2}..({small} + 1))",
+    "- pot += random((1..4) where it != {small})",
     "- trump = random([red, {hue}])",
     ends_move=True,
     weight=0.5,

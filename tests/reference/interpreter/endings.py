@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from reference.interpreter import sides
+from reference.interpreter import families, sides
 from reference.interpreter.referee import GameOver
 from reference.interpreter.registry import step
 from reference.interpreter.values import Player, RuleError
@@ -58,8 +58,14 @@ def _by_side(cx, expr, seat):
     """Added up over the side, unless it uses nothing that is a player's own."""
     rules = cx.rules
     declared = {**rules.containers, **rules.variables, **rules.goods}
-    own = {"seat", "pieces", *(name for name, each in declared.items() if each.is_per_player)}
-    mates = sides.with_partners(cx, [seat]) if own & set(rules.names_behind(expr)) else [seat]
+    used, mates = rules.names_behind(expr), sorted(sides.with_partners(cx, [seat]))
+    own = {name for name, each in declared.items() if each.is_per_player}
+    own |= {"seat", "pieces", "mine", "enemy", "rank", "affords", *rules.catalog.formula_names}
+    own |= {"forward", "backward", "forward_diagonals"}
+    own |= {a.subject.name for kind in rules.catalog.kinds for a in kind.abilities if a.op}
+    if not any(name == "side" or families.is_per_player(declared.get(name)) for name in used):
+        own |= {"me", "my", "opponent", "others", "partners"}
+    mates = mates if own & used else mates[:1]
     return sum(_measured(cx, expr, mate) for mate in mates)
 
 

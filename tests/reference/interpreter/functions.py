@@ -209,5 +209,7 @@ def random(cx, call):
         if not things:
             raise RuleError("this range is empty", where)
         return things[stream.below(len(things))]
-    members = conversions.gathered(cx, things).members
+    members = list(conversions.items(cx, things))
+    if not all(isinstance(each, int | str) for each in members):
+        members = conversions.gathered(cx, things).members
     return members[stream.below(len(members))] if members else None

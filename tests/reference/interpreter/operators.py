@@ -48,6 +48,8 @@ def binary(cx, expr):
 
 def apply(cx, op, left, right, where):
     left, right = conversions.single(left), conversions.single(right)
+    if op == "*" and isinstance(right, tuple):
+        right = bundles.taken_as(cx, right)
     if isinstance(left, Bundle) or isinstance(right, Bundle):
         return bundles.apply(cx, op, left, right, where)
     if isinstance(left, _SETS) or isinstance(right, _SETS | Player) or sides.is_side(cx, left):

@@ -57,6 +57,8 @@ def trigger(cx, step):
 def _run_effect(cx, step, steps, bearer):
     if steps is None:
         return
-    if cx.effect_depth >= (cx.number(step["max_depth"]) if "max_depth" in step else 16):
+    has_abilities = any(each.abilities for each in cx.rules.catalog.components.values())
+    usual = abilities.MAX_DEPTH if has_abilities else 16
+    if cx.effect_depth >= (cx.number(step["max_depth"]) if "max_depth" in step else usual):
         raise RuleError("effects go too deep", step)
     cx.but(scope={}, this=bearer, effect_depth=cx.effect_depth + 1).run(steps)

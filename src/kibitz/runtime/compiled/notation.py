@@ -109,10 +109,10 @@ class Notation:
         for blank, part in enumerate(notation or ()):
             runs.append((part,) if isinstance(part, str) else _run(_filling(blank, part, said)))
         chosen = [e for e in said if e[0].blank is None and not (notation and e[0].in_notation)]
-        for position, (name, run) in enumerate(itertools.groupby(chosen, lambda e: e[0].name)):
+        for position, (name, run) in enumerate(_by_choice(chosen)):
             first = not position and not notation
             title = "" if first and action else name.replace("_", " ")
-            runs += [(f"{'' if first else ','} {title} ",), *_sets(run)]
+            runs += [(f"{'' if first else ','} {title} ",), _run(run)]
         return Spelling(tuple(runs), tuple(_certain(action, said)))
 
     def text(self, events: Events) -> str:
@@ -189,14 +189,16 @@ def _shown(events: Events, piece: int, observer: int) -> bool:
     return any(each.piece == piece and each.is_known_to(observer) for each in seen)
 
 
-def _sets(words: Iterable[Word]) -> list[Run]:
-    """The words of one choice. If it was made again, as in a loop, a comma parts its sets."""
-    sets: list[list[Word]] = []
-    for word in words:
-        if word[0].opens_set or not sets:
-            sets.append([])
-        sets[-1].append(word)
-    return [run for each in sets for run in ((", ",), _run(each))][1:]
+def _by_choice(words: list[Word]) -> Iterator[tuple[str, list[Word]]]:
+    """Each choice's name and words. A set that is chosen again has no name, unless it is a meld."""
+    for name, same in itertools.groupby(words, lambda word: word[0].name):
+        sets: list[list[Word]] = []
+        for word in same:
+            if word[0].begins or not sets:
+                sets.append([])
+            sets[-1].append(word)
+        for position, each in enumerate(sets):
+            yield name if not position or each[0][0].begins == "meld" else "", each
 
 
 def _run(said: Iterable[Word]) -> Run:
