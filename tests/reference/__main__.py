@@ -15,8 +15,7 @@ from pathlib import Path
 sys.path[0] = str(Path(__file__).parent.parent)
 
 from reference import engine
-from reference.generator import generate
-from reference.interpreter import abilities
+from reference.generator import FEATURED, generate
 from reference.interpreter.registry import uses
 from reference.shrinking import shrink
 from reference.trying import try_file
@@ -51,7 +50,7 @@ def main():
     endings = ", ".join(f"{count:,} {ending}" for ending, count in tally.most_common())
     print(f"{seed - arguments.first_seed:,} files, {faulty:,} of them with a fault")
     print(f"{tally.total():,} games ({endings}), {answers:,} answers")
-    every = engine.registered() | {("ability", sort) for sort in abilities.SORTS}
+    every = engine.registered() | FEATURED.keys()
     for sort, name in sorted(each for each in every if not uses[each]):
         print(f'The {sort} "{name}" never ran')
     for fault, seeds in faults.items():

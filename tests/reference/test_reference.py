@@ -8,8 +8,8 @@ import pytest
 import kibitz
 from reference import engine
 from reference.comparing import compare
-from reference.generator import featured, generate
-from reference.interpreter import abilities, registry
+from reference.generator import FEATURED, featured, generate
+from reference.interpreter import registry
 from reference.trying import try_file
 from support import shelf
 
@@ -30,8 +30,8 @@ def test_generated_games_agree_and_run_every_part():
             outcome = try_file(generate(seed), games=3)
             assert not outcome.fault, f"{outcome.detail}\nTry: python tests/reference 0.01 {seed}"
             tally += outcome.tally
-    assert not engine.registered() - registry.uses.keys(), "the generator needs templates for these"
-    assert [sort for sort in abilities.SORTS if not registry.uses["ability", sort]] == []
+    unused = [each for each in sorted({*engine.registered(), *FEATURED}) if not registry.uses[each]]
+    assert not unused, f"the generator needs templates for {unused}"
     assert tally["over"] > 4 * (tally["rule error"] + tally["undecided"])
 
 

@@ -57,3 +57,26 @@ add(
     f"{{steps {_OWN}}}\n{{ongoing me this}}",
     f"{{ongoing me this}}\n{{ability {_OWN}}}",
 )
+
+_STEPS = f":\n    {{steps {_OWN}}}"
+# For each sort of ability, one that is all but sure to run on a card that starts in every town.
+FEATURED = {
+    ("ability", sort): template
+    for sort, template in {
+        "at once": "",
+        "after": "- after buy by anyone" + _STEPS,
+        "instead": "- instead of {alpha|buy} by anyone once a turn" + _STEPS,
+        "enters": "- after $piece enters {market|town} by anyone once a turn" + _STEPS,
+        "leaves": "- after $piece leaves market by anyone once a turn" + _STEPS,
+        "start": "- at start of turn" + _STEPS,
+        "end": "- at end of turn" + _STEPS,
+        "change": "- bonus += 1\n- at end of turn: pot += bonus",
+        "own": "- at end of turn: move(this, market)\n- after this leaves town" + _STEPS,
+        "hidden": "- at end of turn: move(this, hand)\n- at start of turn while in hand" + _STEPS,
+        "shared": "- at end of turn: move(this, market)\n- at start of turn while in market"
+        + _STEPS,
+        "chosen order": "",
+        "once": "- after buy by anyone once a {turn|round}" + _STEPS,
+        "first time": "- after {alpha|buy} by anyone first time each turn" + _STEPS,
+    }.items()
+}

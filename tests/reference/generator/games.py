@@ -3,6 +3,7 @@
 A line that ends in `# flags` is kept only in games that have those flags.
 """
 
+import math
 import random
 import textwrap
 import zlib
@@ -89,6 +90,7 @@ components:
         vp: {number me this}  # abilities
         power:  # abilities
           {power}  # abilities
+          FEATURED  # abilities
           - after {buy|alpha} by anyone: pot = (2 * pot + 1) % 7  # abilities chosen
       imp:  # abilities chosen
         copies: 4  # abilities chosen
@@ -337,8 +339,10 @@ _SCORING = (
 
 
 def featured(seed):
-    """The part that this seed's actions try to open with. Each has its turn."""
-    parts = sorted(registry.parts(), key=lambda part: zlib.crc32(repr(part).encode()))
+    """The part that this seed's actions try to open with, or a sort of ability. Each has its turn."""
+    parts = sorted(
+        [*registry.parts(), *abilities.FEATURED], key=lambda part: zlib.crc32(repr(part).encode())
+    )
     return parts[seed % len(parts)]
 
 
@@ -362,6 +366,9 @@ class _Game:
         flags = [rng.choice(("open", "secret")), *(self.shape or "").split()]
         flags += ["two"] * (self.players == 2)
         flags += [flag for flag, chance in _CHANCES.items() if rng.random() < chance]
+        if part in abilities.FEATURED:
+            flags += ["abilities", *["chosen"] * (part[1] == "chosen order")]
+            self.writer.has_featured = True
         self.scope = Scope(frozenset(flags))
 
     def _has(self, flag):
@@ -393,7 +400,12 @@ class _Game:
         containers = _CONTAINERS.replace("HIDDEN", hidden).replace("OWNER", owner)
         containers = containers.replace("RESERVE", "{nobody|others}" if owner == "owner" else owner)
         variables = _VARIABLES.replace("SIDES", str(self.rng.randint(1, min(3, self.players))))
-        templates = [_NUMBERS_AND_CARDS, containers, variables]
+        ability = textwrap.indent(abilities.FEATURED.get(self.writer.featured, ""), " " * 10)
+        templates = [
+            _NUMBERS_AND_CARDS.replace(" " * 10 + "FEATURED", ability),
+            containers,
+            variables,
+        ]
         if self.shape:
             board = _BOARD.replace("SHAPE", _SHAPES[self.shape].replace("\n", "\n    "))
             templates = [templates[0], _TOKENS, containers, board, variables, _BOARD_VARIABLES]
@@ -405,11 +417,11 @@ class _Game:
         ranking = textwrap.indent(_MOST, "  ") if is_ranked else "\n"
         self.writer.has_featured |= is_ranked and self.writer.featured == ("step", "most")
         body = "\n".join([*keys, f"steps:{ranking}  {{steps early turn}}"])
-        self.writer.is_steering = name != "beta"
+        self.writer.to_go = 0 if name == "beta" else math.inf
         text = self._write(
             f"  {name}:\n{textwrap.indent(body, '    ')}", "me calls offers reactions defined"
         )
-        self.writer.is_steering = False
+        self.writer.to_go = 0
         self.writer.actions.append(name)
         return text
 

@@ -107,7 +107,7 @@ class Writer:
     def __init__(self, rng, featured):
         self.rng, self.count = rng, 0
         self.featured, self.distances = featured, _distances(featured)
-        self.is_steering = False  # towards the featured part, until it has been written
+        self.to_go = 0  # templates to the featured part, while it is being steered towards
         self.has_featured = False
         self.actions = []  # those that are written
         self.move_has_ended = False  # by the steps written so far
@@ -144,7 +144,7 @@ class Writer:
         if type_ == "action":
             return self.rng.choice(self.actions)
         names = [name for name, sort in scope.names if sort == type_]
-        if type_ not in RULES or (names and not self.is_steering and self.rng.random() < 0.7):
+        if type_ not in RULES or (names and not self.to_go and self.rng.random() < 0.7):
             return self.rng.choice(names[-2:])
         rule = self._pick(type_, scope)
         is_expression = type_ not in ("power", "ability", "ongoing", "clauses", "change")
@@ -180,9 +180,9 @@ class Writer:
             return rule.weight * self.liking[rule] * thinning
 
         rules = [rule for rule in RULES[type_] if weight(rule)]
-        if self.is_steering:
-            nearest = min(self.distances.get(rule, math.inf) for rule in rules)
-            rules = [rule for rule in rules if self.distances.get(rule, math.inf) == nearest]
-            self.is_steering = nearest > 0 and scope.depth < 3
+        nearest = min(self.distances.get(rule, math.inf) for rule in rules)
+        if nearest < self.to_go:
+            rules = [rule for rule in rules if self.distances.get(rule) == nearest]
+            self.to_go = nearest
             self.has_featured |= nearest == 0
         return self.rng.choices(rules, list(map(weight, rules)))[0]

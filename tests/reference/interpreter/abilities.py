@@ -10,8 +10,6 @@ from reference.interpreter.registry import uses
 from reference.interpreter.values import BOX, Bundle, Group, Piece, Place, Player, RuleError
 
 MAX_DEPTH = 32
-SORTS = ("at once", "after", "instead", "enters", "leaves", "start", "end", "change")
-SORTS += ("own", "hidden", "shared", "chosen order", "once", "first time")
 
 
 @dataclass(frozen=True)

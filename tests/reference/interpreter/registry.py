@@ -4,7 +4,7 @@ from collections import Counter
 
 STEPS, FUNCTIONS, NAMES = {}, {}, {}
 
-uses = Counter()  # by ("step" | "function" | "name", its name)
+uses = Counter()  # by ("step" | "function" | "name" | "ability", its name or sort)
 
 
 def parts():
