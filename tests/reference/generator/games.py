@@ -339,7 +339,7 @@ _SCORING = (
 
 
 def featured(seed):
-    """The part that this seed's actions try to open with, or a sort of ability. Each has its turn."""
+    """The part that this seed's actions try to open with, or a sort of ability, in turn."""
     parts = sorted(
         [*registry.parts(), *abilities.FEATURED], key=lambda part: zlib.crc32(repr(part).encode())
     )
