@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kibitz.arena.match_runner import MatchRunner
-from kibitz.arena.series import Floats, MatchSeries, Progress, win_shares
+from kibitz.arena.series import Floats, MatchSeries, Progress
+from kibitz.arena.sides import win_shares
 from kibitz.arena.statistics import Interval, interval_of_share
 from kibitz.errors import KibitzError
 from kibitz.plurals import many
@@ -30,7 +31,7 @@ class MatchResult:
     returns: tuple[float, ...]  # by spec: its mean return, which counts in a game for stakes
     draws: int
     cut_off: int  # games that the move cap ended; they are not among the draws
-    first_seat: float  # p1's share of the wins; it is 1 / players in a fair game
+    first_seat: float  # p1's side's share of the wins; it is 1 / sides in a fair game
     first_seat_interval: Interval
     mean_moves: float
     longest: int  # the most moves in a game
@@ -95,7 +96,8 @@ def match(
 
 def _summary(series: MatchSeries) -> MatchResult:
     outcomes = [outcome for deal in series.deals for outcome in deal]
-    wins, first_seat = series.wins(), win_shares(series.returns())[:, :, 0].mean(axis=1)
+    wins = series.wins()
+    first_seat = win_shares(series.game, series.returns())[:, :, 0].mean(axis=1)
     # Where chance or a random seat picks the line, a repeat shows how common that line is.
     is_sampled = series.game.has_chance or "random" in map(str.strip, series.specs)
     different = len(series.deals) if is_sampled else series.different_deals

@@ -1,4 +1,4 @@
-"""Playing a batch of deals, each from every seat."""
+"""Playing a batch of deals, each from every side."""
 
 from __future__ import annotations
 
@@ -53,24 +53,28 @@ class Seating:
 
     @staticmethod
     def of(game: Game, specs: int) -> Seating:
-        seats = game.players
+        """Each spec takes each side in turn, with copies of itself as partners."""
+        seats, sides = game.players, len(game.sides)
         if specs and _is_shared(game):
             return Seating(tuple((spec,) * seats for spec in range(specs)), apart=True)
-        if specs not in (2, seats):
-            fewer = ", or 2 for one against copies of the other" * (seats > 2)
+        if specs not in (2, sides):
+            needed = f"{sides} seats" + ", one for each side" * game.has_teams
+            fewer = ", or 2 for one against copies of the other" * (sides > 2)
             raise KibitzError(
-                f"a match of {game.title} for {seats} needs {seats} seats{fewer}, not {specs}"
+                f"a match of {game.title} for {seats} needs {needed}{fewer}, not {specs}"
             )
-        order = [min(place, specs - 1) for place in range(seats)]
-        turned = (tuple(order[seats - by :] + order[: seats - by]) for by in range(seats))
+        turned = (
+            tuple(min((side - by) % sides, specs - 1) for side in game.side_of)
+            for by in range(sides)
+        )
         return Seating(tuple(turned), apart=False)
 
 
 @functools.lru_cache(maxsize=4)
 def _is_shared(game: Game) -> bool:
     """Whether the seats always get one result between them, judged from random games."""
-    if game.players == 1 or not game.has_stakes:
-        return game.players == 1
+    if len(game.sides) == 1 or not game.has_stakes:
+        return len(game.sides) == 1
     return all(len(set(game.start(seed).playout(seed))) == 1 for seed in range(200))
 
 

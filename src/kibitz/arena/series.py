@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from kibitz.arena import sides
 from kibitz.arena.match_runner import MatchRunner
 from kibitz.arena.paired_games import Deal, DealBatch, RandomOpening, Seating
 from kibitz.runtime.game import Game
@@ -33,7 +34,7 @@ class MatchSeries:
     @property
     def rivals(self) -> int:
         """How many the first spec has to beat."""
-        return (len(self.specs) if self.seating.apart else self.game.players) - 1
+        return len(self.specs if self.seating.apart else self.game.sides) - 1
 
     def deals_for(self, games: float) -> int:
         return max(1, int(-(-games // len(self.seating.lineups))))
@@ -84,9 +85,10 @@ class MatchSeries:
         return np.array([[outcome.returns for outcome in deal] for deal in self.deals])
 
     def _by_spec(self, by_seat: Floats) -> Floats:
-        """Turn [deal, game, seat] into [deal, spec]: the sum over its seats, mean over games."""
-        sits = np.eye(len(self.specs))[np.array(self.seating.lineups)]
-        total: Floats = np.einsum("dgs,gsp->dp", by_seat, sits) / len(sits)
+        """Turn [deal, game, seat] into [deal, spec]: the sum over its sides, mean over games."""
+        seats = sides.first_seats(self.game)
+        sits = np.eye(len(self.specs))[np.array(self.seating.lineups)[:, seats]]
+        total: Floats = np.einsum("dgs,gsp->dp", by_seat[..., seats], sits) / len(sits)
         return total
 
     def mean_returns(self) -> Floats:
@@ -97,19 +99,11 @@ class MatchSeries:
     def wins(self) -> Floats:
         """The shares of wins, by [deal, spec], with draws split."""
         if self.seating.apart:
-            return win_shares(self.returns()[:, :, 0])
-        return self._by_spec(win_shares(self.returns()))
+            return sides.split_win(self.returns()[:, :, 0])
+        return self._by_spec(sides.win_shares(self.game, self.returns()))
 
     def points(self) -> Floats:
         """What the first spec is rated on, by deal: its share of the wins, or of the stakes."""
         if self.seating.apart or not self.game.has_stakes:
             return self.wins()[:, 0]
-        stakes = self.returns() + 1 + 1e-12
-        return self._by_spec(stakes / stakes.sum(axis=-1, keepdims=True))[:, 0]
-
-
-def win_shares(returns: Floats) -> Floats:
-    """Split one win between those with the highest return, along the last axis."""
-    best = returns == returns.max(axis=-1, keepdims=True)
-    shares: Floats = best / best.sum(axis=-1, keepdims=True)
-    return shares
+        return self._by_spec(sides.stake_shares(self.game, self.returns()))[:, 0]

@@ -25,7 +25,7 @@ def match(
         list[str],
         argument(
             "SPEC SPEC...",
-            "One for each seat, or two for one against copies of the other.",
+            "One for each seat or side, or two for one against copies of the other.",
             completion.seats,
         ),
     ],
@@ -108,13 +108,20 @@ def _show_match(game: Game, result: MatchResult, notes: list[str]) -> None:
     played = f"{many(result.games, 'game')} on {many(result.deals, 'deal')}"
     played += f", after {many(result.opening, 'random move')}" * result.random_openings
     say(f"{game.title}: {played}, with 95% intervals")
-    width = max(map(len, (*result.specs, "first seat")))
+    opener = "p1's side" if game.has_teams else "first seat"
+    width = max(map(len, (*result.specs, opener)))
     for index, spec in enumerate(result.specs):
         line = f"  {spec:<{width}}  {_share(result.score[index], result.intervals[index])}"
         say(line + f"  mean return {result.returns[index]:+.3f}" * game.has_stakes)
-    if game.players > 1:
+    if len(game.sides) > 1:
         first = _share(result.first_seat, result.first_seat_interval)
-        say(f"  {'first seat':<{width}}  {first}  an even share is {1 / game.players:.1%}")
+        say(f"  {opener:<{width}}  {first}  an even share is {1 / len(game.sides):.1%}")
+    if game.has_teams:
+        say(
+            "Each played every deal by itself, in all the seats, and the best result won."
+            if len(game.sides) == 1
+            else "Each played with copies of itself as partners."
+        )
     say(f"Drawn: {result.draws}. Cut off: {result.cut_off}. Mean moves: {result.mean_moves:.0f}.")
     for note in notes:
         say(note)

@@ -77,7 +77,7 @@ def _show_seats(game: Game, found: Mapping[str, Estimate]) -> None:
     from kibitz.lab import figures
 
     columns = {"wins": "outright wins"} if figures.has_winners(game) else {}
-    if game.players > 1 and (found["ties"].value or found["cut_off"].value):
+    if len(game.sides) > 1 and (found["ties"].value or found["cut_off"].value):
         columns["share"] = "with the rest split"
     columns |= {"return": "mean return"} if game.has_stakes else {}
     columns |= {"score": "mean score"} if game.has_scores else {}
@@ -85,8 +85,12 @@ def _show_seats(game: Game, found: Mapping[str, Estimate]) -> None:
     for seat, own in enumerate(game.seat_names, 1):
         names = [f"{column}.p{seat}" for column in columns]
         label = f"p{seat}" + f" ({own})" * (own != f"p{seat}")
+        side = game.side_of[seat - 1]
+        label += f", {game.side_names[side]}" * (1 < len(game.sides[side]) < game.players)
         rows.append([label, *(figures.shown(name, found[name]) for name in names)])
     table(rows)
+    if game.has_teams:
+        say("  Partners win together, so a seat's wins are its side's.")
     say()
 
 

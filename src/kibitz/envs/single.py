@@ -24,6 +24,7 @@ def gym_env(
     game: given.GameSpec,
     opponent: str = "random",
     *,
+    partner: str | None = None,
     encoder: EncoderSpec = "rules",
     seat: int | None = None,
     strict: bool = False,
@@ -33,6 +34,7 @@ def gym_env(
 ) -> SeatEnv:
     """Make a Gymnasium environment. The learner's seat is drawn unless `seat` fixes it.
 
+    In a team game `partner` plays the rest of its side; without one, `opponent` does that too.
     An illegal action changes nothing and sets `info["illegal"]`; if `strict`, it raises.
     A long run of them truncates the episode.
     """
@@ -40,12 +42,18 @@ def gym_env(
     coding = Coding(given.loaded(game, players, numbers), encoder)
     if seat is not None:
         seat = given.whole_number(seat, "the seat", 0, coding.game.players - 1)
-    return SeatEnv(coding, opponent, seat, strict, mode)
+    return SeatEnv(coding, opponent, seat, strict, mode, partner)
 
 
 class SeatEnv(OneGameEnv, gymnasium.Env[Observation, np.int64]):
     def __init__(
-        self, coding: Coding, opponent: str, seat: int | None, strict: bool, render_mode: str | None
+        self,
+        coding: Coding,
+        opponent: str,
+        seat: int | None,
+        strict: bool,
+        render_mode: str | None,
+        partner: str | None = None,
     ) -> None:
         super().__init__(coding)
         self.metadata = {"render_modes": list(given.RENDER_MODES), "render_fps": 1}
@@ -57,6 +65,10 @@ class SeatEnv(OneGameEnv, gymnasium.Env[Observation, np.int64]):
         self._rivals = [
             seats.seat(opponent, self.game) for _ in range(max(self.game.players - 1, 1))
         ]
+        most_partners = max(map(len, self.game.sides)) - 1
+        self._partners = (
+            [seats.seat(partner, self.game) for _ in range(most_partners)] if partner else []
+        )
         self._rivals_seed = self._illegal_run = 0
 
     @property
@@ -96,10 +108,13 @@ class SeatEnv(OneGameEnv, gymnasium.Env[Observation, np.int64]):
 
     def _let_rivals_play(self, state: State) -> State:
         others = [seat for seat in range(self.game.players) if seat != self.seat]
+        side = self.game.sides[self.game.side_of[self.seat]]
+        seated = dict(zip(others, self._rivals, strict=False))
+        seated |= zip((seat for seat in side if seat != self.seat), self._partners, strict=False)
         while state.seat is not None and state.seat != self.seat:
-            rival = self._rivals[others.index(state.seat)]
+            rival = seated[state.seat]
             state = rival.played(state, rival.decide(state, self._rivals_seed))
-        for seat, rival in zip(others if state.over else (), self._rivals, strict=False):
+        for seat, rival in seated.items() if state.over else ():
             if isinstance(rival, OutsideSeat):
                 rival.finish(state.view(seat))
         return state
@@ -125,5 +140,5 @@ class SeatEnv(OneGameEnv, gymnasium.Env[Observation, np.int64]):
         return rendered(self.view(), self.render_mode)
 
     def close(self) -> None:
-        for rival in self._rivals:
-            rival.close()
+        for each in (*self._rivals, *self._partners):
+            each.close()

@@ -56,8 +56,8 @@ def has_results(game: Game) -> bool:
 
 
 def has_winners(game: Game) -> bool:
-    """Whether it is won and lost, unlike a game for one that is played for its score."""
-    return game.players > 1 or (has_results(game) and not game.has_stakes)
+    """Whether it is won and lost, unlike a game for one side that is played for its score."""
+    return len(game.sides) > 1 or (has_results(game) and not game.has_stakes)
 
 
 def names(game: Game, actions: list[str]) -> list[str]:
@@ -65,7 +65,7 @@ def names(game: Game, actions: list[str]) -> list[str]:
     by_seat = ["wins", "share", "return", *["score"] * game.has_scores]
     found = [f"{name}.p{seat + 1}" for name in by_seat for seat in range(game.players)]
     found += [*_EVENTS[1:], "moves", "branching"]
-    found += ["edge"] * (game.has_stakes and game.players > 1)
+    found += ["edge"] * (game.has_stakes and len(game.sides) > 1)
     return found + [f"{kind}.{action}" for kind in ("action", "used") for action in actions]
 
 

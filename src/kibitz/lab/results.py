@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from kibitz.arena.sides import first_seats
 from kibitz.lab.actions import Actions
 from kibitz.lab.playing import PlayedMove
 from kibitz.runtime.game import Game
@@ -54,11 +55,12 @@ class RawResults:
 
 
 def measure(game: Game, ends: RawResults, transcripts: Iterable[int] = ()) -> BatchResults:
-    returns, finished = ends.returns, ends.cut_off == 0
+    """Work out each game's figures. A seat's wins are its side's."""
+    returns, finished, firsts = ends.returns, ends.cut_off == 0, first_seats(game)
     best = returns.max(axis=0)
     leads = returns == best
-    leaders = leads.sum(axis=0, dtype=np.int8)
-    alone = game.players == 1
+    leaders = (leads[firsts] if game.has_teams else leads).sum(axis=0, dtype=np.int8)
+    alone = len(game.sides) == 1
     # Without stakes, seats that all lose have not tied.
     lost = best < 0 if alone or not game.has_stakes else np.zeros_like(finished)
     won = leads & (best > 0 if alone else (leaders == 1) & ~lost)
@@ -72,7 +74,7 @@ def measure(game: Game, ends: RawResults, transcripts: Iterable[int] = ()) -> Ba
         **{OPTIONS: ends.options, PROBES: ends.probes, BOTH: ends.options + ends.probes},
     }
     if game.has_stakes and not alone:
-        whole["edge"] = returns[0] - returns[1:].mean(axis=0)
+        whole["edge"] = returns[0] - returns[firsts[1:]].mean(axis=0)
     names = [f"{name}.p{seat + 1}" for name in by_seat for seat in range(game.players)]
     names += [*whole, *(ACTION + name for name in ends.actions)]
     blocks = [*by_seat.values(), *(row[None] for row in whole.values()), ends.uses]

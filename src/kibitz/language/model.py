@@ -22,6 +22,10 @@ if TYPE_CHECKING:
     from kibitz.language.display import Display
     from kibitz.language.planes import Planes
 
+# The built-in names whose values go by who is acting.
+_OF_A_PLAYER = ("seat", "pieces", "mine", "enemy", "rank", "affords", "forward", "backward")
+_NAMING_PLAYERS = ("me", "my", "opponent", "others", "partners")
+
 
 @dataclass(frozen=True, eq=False)
 class Step:
@@ -175,6 +179,12 @@ class Ability:
         return any(pattern.text == "this" for pattern in self.patterns)
 
     @property
+    def whose_doing(self) -> str:
+        """Its `by`, or the default for a piece that a player holds."""
+        names_holder = any(pattern.text in ("me", "this") for pattern in self.patterns)
+        return self.by or ("anyone" if names_holder else "me")
+
+    @property
     def used_note(self) -> str:
         """The piece's state that says it has been used, if it works only `once`."""
         return f"used_this_{self.once}"
@@ -241,6 +251,10 @@ class Scoring:
     wins: str = "highest"  # or lowest
     range: tuple[int, int] | None = None  # where given, the result is the score, scaled
     parts: Mapping[str, Expr] = field(default_factory=dict)  # what people are told it is made of
+
+    @property
+    def is_sum_of_parts(self) -> bool:
+        return any(part in within(self.score) for part in self.parts.values())
 
 
 @dataclass(frozen=True, eq=False)
@@ -366,6 +380,16 @@ class Rules:
                         waiting.append(self.definitions[part.name].value)
                     found.add(part.name)
         return found
+
+    def differs_by_player(self, expr: Expr) -> bool:
+        """Whether it reads something of a player's own. `me.tricks` does not, if per side."""
+        used, catalog = self.names_behind(expr), self.catalog
+        declared = {**self.containers, **self.variables, **self.goods}
+        own = {*_OF_A_PLAYER, "forward_diagonals", *catalog.formula_names}
+        own |= {name for name, each in declared.items() if each.is_per_player}
+        own |= {name for name in used if f"change {name}" in catalog.abilities}
+        by_side = {"side", *(name for name, each in declared.items() if each.takes_player)}
+        return bool(used & own or (used.isdisjoint(by_side) and used.intersection(_NAMING_PLAYERS)))
 
     def fill(self, template: Template) -> str:
         """Fill in the numbers that some rules text cites."""

@@ -31,22 +31,6 @@ def thousandths(cx: Context, expr: Expr, seat: Num, observer: Num | None = None)
     return number.n if number.decimal else number.n * THOUSAND
 
 
-# The built-in names whose values go by who is acting.
-_OF_A_PLAYER = ("seat", "pieces", "mine", "enemy", "rank", "affords", "forward", "backward")
-_NAMING_PLAYERS = ("me", "my", "opponent", "others", "partners")
-
-
-def _is_personal(rules: Rules, expr: Expr) -> bool:
-    """Whether it reads something of a player's own. `me.tricks` does not, if those are by side."""
-    used, catalog = rules.names_behind(expr), rules.catalog
-    declared = {**rules.containers, **rules.variables, **rules.goods}
-    own = {*_OF_A_PLAYER, "forward_diagonals", *catalog.formula_names}
-    own |= {name for name, each in declared.items() if each.is_per_player}
-    own |= {name for name in used if f"change {name}" in catalog.abilities}
-    by_side = {"side", *(name for name, each in declared.items() if each.takes_player)}
-    return bool(used & own) or (used.isdisjoint(by_side) and not used.isdisjoint(_NAMING_PLAYERS))
-
-
 class Results(StateKind):
     def __init__(self, cx: Context) -> None:
         self.cx = cx
@@ -58,7 +42,7 @@ class Results(StateKind):
         self.names_winners = False  # whether some step can give a result without the scores
 
     def features(self, writer: FeatureWriter) -> None:
-        """Write the scores as far as the seat can count them, and which seat it is."""
+        """Write the scores as far as the seat can count them, its own number and its partners."""
         cx, scoring = self.cx, self.cx.rules.scoring
         if scoring.score is not None:
             first = writer.block(Meaning.of("score").labelled("[", s, "]") for s in writer.seats)
@@ -69,6 +53,9 @@ class Results(StateKind):
         seats = (Meaning.of("seat").then(f"=p{seat + 1}") for seat in range(cx.players))
         with ir.when(writer.observer >= 0):
             writer.out.add(writer.block(seats) + writer.observer, 1)
+            if cx.rules.sides:
+                with self.partners_of(writer.observer).each() as mate:
+                    writer.player(Meaning.of("on my side"), mate)
 
     def with_partners(self, seats: Bits) -> Bits:
         """These seats, and all who are on a side with one of them."""
@@ -85,7 +72,7 @@ class Results(StateKind):
         """A score or a tie-break, added up over the seat's side if it differs by player."""
         if not self.cx.rules.sides:
             return thousandths(self.cx, expr, seat)
-        if not _is_personal(self.cx.rules, expr):
+        if not self.cx.rules.differs_by_player(expr):
             return thousandths(self.cx, expr, self.partners_of(seat).lowest())
         total = ir.var(0)
         with self.partners_of(seat).each() as mate:

@@ -96,6 +96,36 @@ class Game(ABC):
     @abstractmethod
     def has_chance(self) -> bool: ...
 
+    @cached_property
+    def sides(self) -> tuple[tuple[int, ...], ...]:
+        """The seats that win and lose together, p1's first. Without teams, each seat is alone."""
+        declared = self.has_rules and self.rules.sides
+        found: dict[int, list[int]] = {}
+        for seat, side in enumerate(declared.of_seats if declared else range(self.players)):
+            found.setdefault(side, []).append(seat)
+        return tuple(map(tuple, found.values()))
+
+    @cached_property
+    def side_of(self) -> tuple[int, ...]:
+        """Each seat's place in `sides`."""
+        places = {seat: place for place, seats in enumerate(self.sides) for seat in seats}
+        return tuple(places[seat] for seat in range(self.players))
+
+    @property
+    def has_teams(self) -> bool:
+        return len(self.sides) < self.players
+
+    @property
+    def side_names(self) -> tuple[str, ...]:
+        """What each of `sides` is called. A seat that plays alone goes by its own name."""
+        declared = self.rules.sides if self.has_teams else None
+        return tuple(
+            declared.labels[declared.of_seats[seat]]
+            if declared and partners
+            else self.seat_names[seat]
+            for seat, *partners in self.sides
+        )
+
     def fixes_since(self, fingerprint: str) -> tuple[str, ...]:
         """The fixes to Kibitz that alone explain why this game once had that fingerprint."""
         return ()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 
 from kibitz import ir
 from kibitz.ir import Bits, Num
@@ -47,12 +48,13 @@ class FeatureWriter:
         for instance in range(declared.instances):
             labels, real = [], ir.total([])
             for axis, position in zip(declared.axes, declared.coordinates(instance), strict=True):
-                labels.append((self.seats if axis.is_player else axis.labels)[position])
-                turned = ir.Table(
-                    (seat + position) % len(axis.labels) for seat in range(self._players)
-                )
+                sides = ["my side", *(f"my side+{n}" for n in range(1, len(axis.labels)))]
+                words = self.seats if axis.is_player else sides if axis.of_seats else axis.labels
+                labels.append(words[position])
+                own = axis.of_seats or range(self._players)
+                turned = ir.Table((each + position) % len(axis.labels) for each in own)
                 real = real * len(axis.labels) + (
-                    turned[self.observer] if axis.is_player else position
+                    turned[self.observer] if axis.takes_player else position
                 )
             name = Meaning.of(declared.name).indexed(declared.axes, labels, self.rules.board)
             found.append((name, real))
@@ -64,26 +66,35 @@ class FeatureWriter:
         table = ir.Table(index.get(g.kind, 0) if g else 0 for g in self.catalog.group_of)
         return self.block(name.about_kind(kind.name) for kind in kinds), table
 
+    @cached_property
+    def _printed(self) -> dict[str, tuple[list[int], ir.Table]]:
+        """The numbers on pieces, by kind and by piece. A bundle has one for each good."""
+        catalog, store = self.catalog, self.state.store
+        numeric = (each for each, type_ in catalog.property_types.items() if type_ == "number")
+        found = {each: (catalog.scaled_numbers(each), store.printed(each)) for each in numeric}
+        for each, bundles in catalog.bundles.items():
+            for good, *counts in zip(self.rules.goods, *bundles, strict=True):
+                found[f"{each}.{good}"] = counts, ir.Table(counts[k] for k in store.kind.values)
+        return found
+
     def counted(self, name: Meaning, bits: Bits, possible: int, *, states: bool = False) -> None:
         """Write how many pieces, then counts by kind and sums of numbers for the known ones."""
         self.number(name.then(".count"), bits.count())
         store, piece_states = self.state.store, self.state.piece_states
         first, kind = self.kinds(name, possible)
         kinds = self.catalog.kinds_in(possible)
-        numeric = [
-            each
-            for each, type_ in self.catalog.property_types.items()
-            if type_ == "number"
-            and len(kinds) > 1
-            and any(self.catalog.number(k, each) for k in kinds)
-        ]
+        numeric = {
+            each: table
+            for each, (by_kind, table) in self._printed.items()
+            if len(kinds) > 1 and any(by_kind[k.index] for k in kinds)
+        }
         sums = self.block(name.then(f".sum({each})") for each in numeric)
         owned = any(each.component.owned for each in kinds)
         owners = self.block(name.then(f".owner={seat}") for seat in self.seats if owned)
         with (bits & self.known).each() as piece:
             OUT.add(first + kind[piece], 1)
-            for position, each in enumerate(numeric):
-                OUT.add(sums + position, store.printed(each)[piece])
+            for position, table in enumerate(numeric.values()):
+                OUT.add(sums + position, table[piece])
             if owned:
                 with ir.when(store.owner[piece] >= 0):
                     OUT.add(owners + self.relative(store.owner[piece]), 1)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kibitz.arena.sides import first_seats
 from kibitz.lab.estimates import LEVEL
 from kibitz.lab.study import cursors, forks, measures
 from kibitz.lab.study.study import Study
@@ -35,7 +36,7 @@ class _KingmakingChoice(NamedTuple):
 
 def examine(study: Study, alpha: float) -> DetectorVerdict:
     game = study.game
-    if game.players < 3 or not study.has_rivals or game.has_stakes:
+    if len(game.sides) < 3 or not study.has_rivals or game.has_stakes:
         return DetectorVerdict.skipped("It needs three or more rivals who play to win.")
     sample, positions = study.strongest, LAST_CHOICES * (game.players - 1)
     line = forks.seconds_a_line(game, 2 * positions)
@@ -84,6 +85,6 @@ def _kingmaking_choice(game: Game, ending: _Ending) -> _KingmakingChoice | None:
             if chances[:, cursor.seat].any() or swings.max() < SWING:
                 break
         else:
-            one, other = sorted(np.argsort(-swings, kind="stable")[:2].tolist())
+            one, other = sorted(sorted(first_seats(game), key=lambda seat: -swings[seat])[:2])
             return _KingmakingChoice(cursor.moves, cursor.seat, (one, other))
     return None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from kibitz.arena.sides import even_share
 from kibitz.lab.study.leads import Lead
 from kibitz.lab.study.study import Study
 from kibitz.lab.study.trace import STAGES, stages
@@ -20,7 +21,7 @@ _WHO = {"score": "ahead on score", "position": "best placed"}
 def examine(study: Study, alpha: float) -> DetectorVerdict:
     if not study.has_rivals:
         return DetectorVerdict.skipped("The players do not compete.")
-    even = 1 / study.game.players
+    even = even_share(study.game)
     leads = [lead for lead in study.leads(study.best) if len(lead.games_led(EARLY))]
     if not leads:
         return DetectorVerdict.skipped(

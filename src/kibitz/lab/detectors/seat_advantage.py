@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from kibitz.arena.sides import even_share
 from kibitz.lab.study import measures
 from kibitz.lab.study.seating import places
 from kibitz.lab.study.study import Study
@@ -14,7 +15,7 @@ MARGIN = 0.03  # from an even share
 def examine(study: Study, alpha: float) -> DetectorVerdict:
     if not study.has_rivals:
         return DetectorVerdict.skipped("The players do not compete.")
-    sample, even = study.strongest, 1 / study.game.players
+    sample, even = study.strongest, even_share(study.game)
     ways, prize = places(sample), study.prize
     alpha /= 2 * sum(map(len, ways))
     extremes, findings = [], []

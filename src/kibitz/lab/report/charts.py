@@ -112,7 +112,7 @@ def ladder(report: BalanceReport) -> str:
 
 def leads(report: BalanceReport, by: str) -> str:
     with plots.figure(5.6, 3.4) as drawn:
-        axes, even = _axes(drawn, "y"), 1 / report.study.game.players
+        axes, even = _axes(drawn, "y"), 1 / len(report.study.game.sides)
         for lead in filter(None, report.leads[by].values()):
             if lead.sample.size < _FEWEST_GAMES and lead.sample is not report.study.strongest:
                 continue  # its band would hide the others

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from kibitz.arena.sides import even_share
 from kibitz.lab import estimates
 from kibitz.lab.estimates import LEVEL, Estimate
 from kibitz.lab.study import measures, options
@@ -63,7 +64,7 @@ def shares(study: Study) -> list[list[FigureRow]]:
         cells = {
             b: measures.share(it[name])(LEVEL) if name in it else None for b, it in by_bot.items()
         }
-        return FigureRow(opening(name), cells, even=1 / study.game.players)
+        return FigureRow(opening(name), cells, even=even_share(study.game))
 
     return [list(map(row, way)) for way in places(study.strongest)]
 

@@ -42,7 +42,10 @@ class Puzzle:
         position: str | None = None,
         moves: str = "",
     ) -> Puzzle:
-        """Check what is asked, and fill in the rest. `bots` takes each seat that is not named."""
+        """Check what is asked, and fill in the rest.
+
+        Of the seats that are not `stated`, the search plays its partners and `bots` the others.
+        """
         if by == "score" and not game.has_scores:
             raise KibitzError(f"{game.title} has no score; search it by result")
         if by == "result" and not has_results(game):
@@ -53,10 +56,13 @@ class Puzzle:
         if seat is None:
             in_turn = (n % game.players for n in range(state.seat, state.seat + game.players))
             seat = next((n for n in in_turn if n not in stated), state.seat)
+        named = {n for n, spec in stated.items() if spec.strip() != "perfect"}
+        partners = set(game.sides[game.side_of[seat]]) - named
         if clash := sorted(stated.keys() & (ours := {seat, *allies})):
             raise KibitzError(
                 f"the search plays p{clash[0] + 1}, so --seat cannot give it to a bot"
             )
+        ours |= partners
         if bots is not None:
             stated = {n: stated.get(n, bots) for n in range(game.players) if n not in ours}
         stated = {n: spec for n, spec in sorted(stated.items()) if spec.strip() != "perfect"}

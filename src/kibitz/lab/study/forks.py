@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kibitz.arena.series import Floats, win_shares
+from kibitz.arena.series import Floats
+from kibitz.arena.sides import win_shares
 from kibitz.lab.study.cursors import GameCursor, NativeCursor, StateCursor
 from kibitz.lab.study.rivalry import has_rivals
 from kibitz.runtime.entry_points import Buffer
@@ -33,7 +34,8 @@ def results(cursor: GameCursor, answers: Sequence[int], worlds: int, seed: int) 
         assert isinstance(cursor, StateCursor)
         returns = _from_state(cursor.state, answers, seeds)
     game = cursor.game
-    return win_shares(returns) if has_rivals(game) and not game.has_stakes else (returns + 1) / 2
+    is_won = has_rivals(game) and not game.has_stakes
+    return win_shares(game, returns) if is_won else (returns + 1) / 2
 
 
 def _in_place(cursor: NativeCursor, answers: Sequence[int], seeds: Sequence[int]) -> Floats:

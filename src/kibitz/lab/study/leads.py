@@ -74,6 +74,6 @@ def by_position(sample: Sample, chances: Sequence[Floats]) -> Lead | None:
         each[trace.snapshot_moves.searchsorted(stages(trace.moves))]
         for trace, each in zip(sample.traces, chances, strict=True)
     ]
-    leaders = sole_leaders(np.stack(staged))
+    leaders = sole_leaders(sample.game, np.stack(staged))
     is_told = (leaders[~sample.cut_off] != NOBODY).any()
     return Lead(sample, "position", leaders, list(leaders)) if is_told else None

@@ -51,7 +51,7 @@ class PythonGameReader:
             move_of=ints(range(len(answers))),
             usage=self._counter.count(menus, picked, meant, closely=closely),
             scores=scores[-1].tolist(),
-            leaders=sole_leaders(scores),
+            leaders=sole_leaders(self._game, scores),
             circling=(len(entries) - len(set(map(repr, entries)))) / max(len(answers), 1),
             card_events=card_events,
             snapshot_moves=snapshot_moves,

@@ -8,6 +8,7 @@ import ctypes
 import numpy as np
 from numpy.typing import NDArray
 
+from kibitz.arena.sides import side_totals
 from kibitz.lab.study import options, usage
 from kibitz.lab.study.bots import BotGame
 from kibitz.lab.study.cursors import NativeCursor
@@ -50,7 +51,8 @@ class RulesReader:
         self._on_show = np.array([not s.is_box and s.owner is None and s.seers > 0 for s in spots])
         self._is_card = (self._owners == NOBODY) & np.array([bool(g) for g in groups], bool)
         self._in_play = np.array([not spot.is_box for spot in spots])
-        self._worth = self._worth_of_pieces()
+        self._worth, score = self._worth_of_pieces(), game.rules.scoring.score
+        self._adds_scores = bool(game.has_teams and score and game.rules.differs_by_player(score))
 
     def _worth_of_pieces(self) -> NDArray[np.float32]:
         """Tabulate [piece, measure]: each number printed on a piece, and each owned kind."""
@@ -92,6 +94,8 @@ class RulesReader:
                 cursor.give(answers[step])
         scores = np.frombuffer(b"".join(tallies), np.int64).reshape(len(tallies), -1) / 1000
         merit = scores if game.rules.scoring.wins == "highest" else -scores
+        if self._adds_scores:
+            merit = side_totals(game, merit)[:, list(game.side_of)]
         steps = ints(answers), ints(seats), ints(move_of)
         where = series.spots()
         card_events = self._card_events(where, *steps)
@@ -106,7 +110,7 @@ class RulesReader:
             move_of=steps[2],
             usage=self._counter.count(menus, answers, meant, closely=closely),
             scores=scores[-1].tolist(),
-            leaders=sole_leaders(merit[1:]),
+            leaders=sole_leaders(game, merit[1:]),
             circling=(len(asked) - 1 - len(positions)) / max(cursor.moves, 1),
             card_events=card_events,
             snapshot_moves=snapshot_moves,

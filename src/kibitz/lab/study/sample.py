@@ -9,7 +9,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.arena.series import Floats, win_shares
+from kibitz.arena.series import Floats
+from kibitz.arena.sides import first_seats, stake_shares, win_shares
 from kibitz.lab.pool import LoadedGame
 from kibitz.lab.study import bots
 from kibitz.lab.study.options import Topic
@@ -42,30 +43,25 @@ class Sample:
 
     @cached_property
     def wins(self) -> Floats:
-        """One win, split between those with the best result, by [game, seat]."""
-        return win_shares(self.returns)
+        """One win, split between the sides with the best result, by [game, seat]."""
+        return win_shares(self.game, self.returns)
 
     @cached_property
     def points(self) -> Floats:
         """The win, the stakes or the result that all share, from 0 to 1, by [game, seat]."""
-        scaled: Floats = (self.returns + 1) / 2
         if not has_rivals(self.game):
-            return scaled
-        if not self.game.has_stakes:
-            return self.wins
-        scaled += 1e-12
-        scaled /= scaled.sum(axis=1, keepdims=True)
-        return scaled
+            return (self.returns + 1) / 2
+        return stake_shares(self.game, self.returns) if self.game.has_stakes else self.wins
 
     @cached_property
     def winners(self) -> NDArray[np.intp]:
-        """How many share the best result, in each game."""
-        return np.asarray(np.count_nonzero(self.wins, axis=1))
+        """How many sides share the best result, in each game."""
+        return np.asarray(np.count_nonzero(self.wins[:, first_seats(self.game)], axis=1))
 
     @cached_property
     def ties(self) -> NDArray[np.bool_]:
         """Whether each game was drawn, or won jointly where players do not win as teams."""
-        drawn = self.winners == self.game.players
+        drawn = self.winners == len(self.game.sides)
         in_teams = (self.winners[~drawn] == 1).sum() < 0.05 * (~drawn).sum()
         return np.asarray((drawn if in_teams else self.winners > 1) & ~self.cut_off)
 

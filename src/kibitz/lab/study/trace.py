@@ -11,7 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.arena.paired_games import GameResult
+from kibitz.arena.sides import first_seats
 from kibitz.lab.study.usage import OptionUsage
+from kibitz.runtime.game import Game
 
 Ints = NDArray[np.int32]
 
@@ -84,7 +86,11 @@ def stages(moves: int) -> Ints:
     return ints(moves * stage // STAGES for stage in range(1, STAGES))
 
 
-def sole_leaders(merit: NDArray[np.floating]) -> Ints:
-    """Find the one seat that is ahead along the last axis, or NOBODY."""
-    best = merit == merit.max(axis=-1, keepdims=True)
-    return np.where(best.sum(axis=-1) == 1, best.argmax(axis=-1), NOBODY).astype(np.int32)
+def sole_leaders(game: Game, merit: NDArray[np.floating]) -> Ints:
+    """Find the first seat of the one side that is ahead, or NOBODY.
+
+    The last axis of `merit` is the seat, and partners have the same.
+    """
+    seats = np.array(first_seats(game))
+    best = merit[..., seats] == merit.max(axis=-1, keepdims=True)
+    return np.where(best.sum(axis=-1) == 1, seats[best.argmax(axis=-1)], NOBODY).astype(np.int32)

@@ -10,6 +10,7 @@ import numpy as np
 from scipy import special
 
 from kibitz.arena.series import Floats
+from kibitz.arena.sides import side_totals
 from kibitz.lab.study.rivalry import has_rivals
 from kibitz.lab.study.sample import Sample
 
@@ -58,8 +59,9 @@ def chances(sample: Sample) -> list[Floats]:
         for part in np.array_split(judge, 1 + len(judge) // _MOST_ROWS):
             found[part] = special.expit(rows(part) @ weights)
     if has_rivals(sample.game):
-        found += 1e-12
-        found /= found.sum(axis=1, keepdims=True)
+        sizes_of_sides = list(map(len, sample.game.sides))
+        by_side = side_totals(sample.game, found) / sizes_of_sides + 1e-12
+        found = (by_side / by_side.sum(axis=1, keepdims=True))[:, list(sample.game.side_of)]
     return np.split(found.round(6), np.cumsum(sizes)[:-1])
 
 

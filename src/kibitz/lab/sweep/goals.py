@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from kibitz.arena.sides import even_share
 from kibitz.errors import KibitzError, suggest_or_list
 from kibitz.lab import figures
 from kibitz.lab.actions import Actions
@@ -60,10 +61,11 @@ def read_figure(game: Game, written: str) -> str:
 
 def read_goal(game: Game, written: str) -> Goal:
     if written.strip() == "even":
-        if game.players == 1:
+        if len(game.sides) == 1:
             instead = "wins.p1=50%" if figures.has_winners(game) else "score.p1=max"
-            raise KibitzError(f"a game for one has no seats to make even; try {instead}")
-        return Goal("edge", 0) if game.has_stakes else Goal("share.p1", 1 / game.players)
+            sort = "a co-operative game" if game.has_teams else "a game for one"
+            raise KibitzError(f"{sort} has no seats to make even; try {instead}")
+        return Goal("edge", 0) if game.has_stakes else Goal("share.p1", even_share(game))
     name, equals, aim = (part.strip() for part in written.rpartition("="))
     if not equals:
         forms = '"even", or a figure and its aim, such as moves=40, wins.p1=50% or ties=min'

@@ -101,7 +101,7 @@ def _panel(
     if choice and choice.goal.figure in names and math.isfinite(choice.goal.value):
         axes.axhline(choice.goal.value, color=plots.GREY, ls=":", lw=1)
     elif figures.family(names[0]) == "share":
-        axes.axhline(1 / plan.base.players, color=plots.GREY, ls=":", lw=1)
+        axes.axhline(1 / len(plan.base.sides), color=plots.GREY, ls=":", lw=1)
 
 
 def _numbers(row: SweepRow, name: str) -> list[float]:

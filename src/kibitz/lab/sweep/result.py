@@ -126,9 +126,9 @@ def outputs(game: Game, out: Path | None, csv: Path | None) -> tuple[Path, Path 
 
 
 def _worth_showing(game: Game, rows: Sequence[SweepRow], asked: Sequence[str]) -> list[str]:
-    alone, has_stakes = game.players == 1, game.has_stakes
+    alone, has_stakes = len(game.sides) == 1, game.has_stakes
     kind = "score" if has_stakes or not figures.has_winners(game) else "wins" if alone else "share"
-    seats = range(1 if game.players == 2 else game.players)
+    seats = [0] if len(game.sides) == 2 else [side[0] for side in game.sides]
     endings = [*["ties"] * figures.has_winners(game), "cut_off"]
     seen = [name for name in endings if any(row.tally.total(name) for row in rows)]
     lengths = {moves for row in rows if row.tally.games for moves in row.tally.extremes("moves")}

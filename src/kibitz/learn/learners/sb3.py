@@ -54,6 +54,7 @@ class StockPPO:
         if opponent is not None:
             make_opponent(opponent, game, seed).close()
         env = gym_env(game, opponent or "random", encoder=encoder, strict=True)
+        self._side_of = np.array(game.side_of)
         self._unit, self._ends = game.entry_points.feature_unit, [0, 0]
         self.model = MaskablePPO(
             "MlpPolicy", _features_only(env), seed=seed % 2**32, device=hardware.device
@@ -108,9 +109,10 @@ class StockPPO:
         (logits, logit_bias), (value, value_bias) = map(
             _arrays, (policy.action_net, policy.value_net)
         )
-        # It values only its own seat. The rivals share what is left of one win.
-        slope = np.array([1, *[-1 / max(players - 1, 1)] * (players - 1)])
-        offset = np.array([0, *[(2 - players) / max(players - 1, 1)] * (players - 1)])
+        # It values only its own seat. Partners get the same, and rivals what is left of one win.
+        side_of, rivals = self._side_of, max(int(self._side_of.max()), 1)
+        allied = np.array([np.mean(side_of == np.roll(side_of, turn)) for turn in range(players)])
+        slope, offset = allied - (1 - allied) / rivals, (1 - allied) * (1 - rivals) / rivals
         head = (
             scipy.linalg.block_diag(logits, slope[:, None] * value),
             np.concatenate([logit_bias, slope * value_bias + offset]),

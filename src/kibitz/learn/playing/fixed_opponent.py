@@ -1,4 +1,4 @@
-"""A batch of games in which the network takes one seat, and a fixed opponent the others."""
+"""A batch of games in which the network takes one side, and a fixed opponent the others."""
 
 from __future__ import annotations
 
@@ -26,6 +26,8 @@ _CERTAIN = 1e4  # a logit
 def make_opponent(spec: str, game: Game, seed: int) -> Seat:
     if game.players == 1:
         raise KibitzError(f"{game.name} has one player, so there is no seat for an opponent")
+    if len(game.sides) == 1:
+        raise KibitzError(f"{game.name} is co-operative, so there is no seat for an opponent")
     if spec.partition(":")[0].strip() in ("human", "cmd", "llm"):
         raise KibitzError(f'an opponent is random, mcts:N, a policy or an agent, not "{spec}"')
     return seats.seat(spec, game, seed)
@@ -42,7 +44,7 @@ class _MirroredGame:
 
 
 class FixedOpponentPlay(SelfPlay):
-    """Games against a fixed seat. Each deal's seed picks the network's, which alone is learned."""
+    """Games against a fixed seat. Each deal's seed picks the side that is learned."""
 
     def __init__(
         self,
@@ -56,13 +58,14 @@ class FixedOpponentPlay(SelfPlay):
     ) -> None:
         super().__init__(encoder, hardware, games=games, steps=steps, seed=seed)
         self._opponent = make_opponent(opponent, self.game, seed)
+        self._side_of = np.array(self.game.side_of)
         self._mirrors: dict[int, _MirroredGame] = {}
         self._own = np.ones(self.window.seat.shape, np.bool_)
         if self._opponent.spec != "random":
             self.games = self.games._replace(trails=np.zeros((games, _LONGEST_GAME), np.uint16))
 
     def _steer(self, outputs: Floats, slot: int) -> None:
-        self._own[slot] = self.asked() == self.games.seeds % self.game.players
+        self._own[slot] = self._side_of[self.asked()] == self.games.seeds % len(self.game.sides)
         theirs = np.flatnonzero(~self._own[slot])
         outputs[theirs] = 0
         if self._opponent.spec != "random":
