@@ -150,6 +150,48 @@ flow: [turns: {actions: [use, never]}]
     assert idle == ['the action "never"', 'the "gift" effect of spare']
 
 
+def test_an_ability_that_never_fires_is_named():
+    game = written("""
+        components:
+          card:
+            abilities: ability
+            active_in: mat
+            kinds:
+              Cooper: {ability: "after work: total += 1"}
+              Miser: {ability: "after work if total < 0: total += 1; after work: total += 2"}
+        containers: {mat: {type: row, start: card}}
+        variables: {total: {}}
+        actions: {work: [total += 1]}
+        flow: [turns: {actions: work, limit: 2}]
+    """)
+    idle = [name for name, _ in report(game).never_fired]
+    assert idle == ['the ability "after work if total < 0" of Miser']
+
+
+@pytest.mark.parametrize(
+    ("choice", "is_slow"),
+    [("2 to 12 laid from hand", True), ("laid from hand as triple", False)],
+)
+def test_a_choice_that_is_very_slow_is_named(choice, is_slow):
+    game = written(f"""
+        components: {{card: {{each: {{rank: 1..13}}}}}}
+        containers: {{hand: {{type: row, start: card}}, mat: row}}
+        patterns: {{triple: {{run_of: rank, size: 3}}}}
+        actions:
+          lay:
+            - choose: spare from hand
+            - choose: {choice}
+            - require: sum(laid.rank) == 0
+            - move: laid to mat
+          rest: {{pass: true}}
+        flow: [turns: {{actions: [lay, rest], limit: 1}}]
+    """)
+    found = report(game)
+    assert not found.failures
+    named = [(w.message.split(":")[0], w.span.text.strip()) for w in found.warnings]
+    assert named == [('the choice "laid" is very slow', f"- choose: {choice}")] * is_slow
+
+
 def test_a_game_that_would_stick_without_its_deck_gets_a_warning():
     found = report(
         written("""

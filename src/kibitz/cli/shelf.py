@@ -29,10 +29,11 @@ def rules(
 
     loaded = options.load_game(game, players, settings)
     loaded.need_rules('"rules"')
+    text = rules_text(loaded, strategies=True)
     if as_json:
-        print_json(options.about(loaded) | {"rules": rules_text(loaded)})
+        print_json(options.about(loaded) | {"rules": text})
     else:
-        say(rules_text(loaded))
+        say(text)
 
 
 def ir(

@@ -142,6 +142,18 @@ class PlayEntries:
             ir.return_(self.derived.list_offers(out, state))
         return function
 
+    def answers_tried(self) -> ir.Function:
+        """Build `answers_tried`, which is called like `legal` and counts its look-ahead's work."""
+        state, offers = ir.pointer(), ir.Array("legal", ir.pointer(), 0, ir.U16, 0)
+        with ir.function("answers_tried", state, offers.base) as function:
+            count = self._offered(state, offers)
+            total = ir.var(LOOK_AHEAD_BUDGET - BUDGET[0])
+            with ir.count(count) as index, ir.when(self._safe[self.layout.question[0]] == 0):
+                self._is_legal(offers[index])
+                total.add(LOOK_AHEAD_BUDGET - BUDGET[0])
+            ir.return_(total)
+        return function
+
     def playout(self) -> ir.Function:
         """Random answers to the end of the game, keeping no knowledge. Returns how many."""
         state, seed = ir.pointer(), ir.parameter()

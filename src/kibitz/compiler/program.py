@@ -80,9 +80,10 @@ class Program:
             **{"quiet_answer": playing.answer, "quick_legal": playing.legal},
             **{"quiet_setup": playing.setup, "quick_scores": scores},
         }
+        why = {"candidates": playing.candidates(), "answers_tried": playing.answers_tried()}
         # All these are built now, so that error codes do not depend on what is compiled first.
         self._groups: list[tuple[int, Exports]] = [
-            (_DRAFT, {**core, **worlds, "candidates": (playing.candidates(), QUIET)}),
+            (_DRAFT, {**core, **worlds, **{name: (each, QUIET) for name, each in why.items()}}),
             (_DRAFT, {"put": (looking.put(), KNOWS), "lose_track": (looking.lose_track(), KNOWS)}),
             (_DRAFT, {"traced_answer": (playing.answer, TRACES)}),
             (_DRAFT, {"score_parts": (looking.score_parts(), QUIET)}),

@@ -115,14 +115,9 @@ def _declared(cx: Context) -> Mapping[str, str]:
     return declared_names(cx.rules)
 
 
-def whose_doing(ability: Ability) -> str:
-    names_holder = any(pattern.text in ("me", "this") for pattern in ability.patterns)
-    return ability.by or ("anyone" if names_holder else "me")
-
-
 def is_by_the_right_player(cx: Context, ability: Ability, event: Occurrence) -> Num:
     """For the holder, who is acting."""
-    by = whose_doing(ability)
+    by = ability.whose_doing
     if by == "anyone" or event.actor is None or cx.me is None:
         return 1
     return event.actor.n == cx.me.n if by == "me" else event.actor.n != cx.me.n

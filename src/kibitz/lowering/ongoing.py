@@ -70,7 +70,7 @@ def changed(cx: Context, use: Name | syntax.Call, given: Sequence[Value], base: 
 
 def _is_in_force(cx: Context, ability: Ability, event: listeners.Occurrence, piece: Piece) -> Num:
     """Where nobody is acting, only changes for anyone hold, as those of a shared piece are."""
-    if event.actor is not None or listeners.whose_doing(ability) == "anyone":
+    if event.actor is not None or ability.whose_doing == "anyone":
         return 1
     return cx.places.table(lambda spot: spot.owner is None)[cx.store.where[piece.n]]
 
@@ -79,7 +79,7 @@ def _holders(cx: Context, abilities: Sequence[Listener]) -> Iterator[tuple[Playe
     """Each holder whose pieces can bear on the acting player. What is written runs for each."""
     places = listeners.places_of(cx, abilities)
     has_shared = not all(container.is_per_player for container in places)
-    if cx.me and all(listeners.whose_doing(ability) == "me" for ability, _ in abilities):
+    if cx.me and all(ability.whose_doing == "me" for ability, _ in abilities):
         with ir.count(1 + has_shared) as is_shared:
             yield cx.me, listeners.active(cx, places, cx.me, is_shared if has_shared else 0)
         return

@@ -74,7 +74,7 @@ def _check_every(checker: Checker, call: Call) -> Type:
     return Type(Sort.LIST, Type(Sort.NUMBER) if catalog.has_decimals(name) else types.WHOLE)
 
 
-@function("every(property)", _check_every)
+@function("every(property)", _check_every, words="the values of {}")
 def every(cx: Context, call: Call) -> ListValue:
     name, catalog = call.arguments[0].text, cx.catalog
     if catalog.property_types[name] == "number":

@@ -23,6 +23,7 @@ from kibitz.semantics.types import (
     SOME_PLAYERS,
 )
 from kibitz.wording.phrases import Phrase
+from kibitz.wording.steps import Wording
 
 
 def head(key: str) -> Callable[[Text], Arguments]:
@@ -109,11 +110,16 @@ def check_as_players(checker: Checker, block: Step) -> None:
         checker.keys(block, "steps")
 
 
+def _as_in_words(words: Wording, block: Step) -> str:
+    each = "each of " * (block["player"].text in ("others", "players", "partners", "rivals"))
+    return each + words.phrase(block, Phrase("{player} does this: {steps}", whose="their"))
+
+
 @step(
     "as",
     Syntax({"player": Form.VALUE, "steps": Form.STEPS}, ("player", "steps"), head=head("player")),
     StepMeaning({"player": SOME_PLAYERS}, check=check_as_players),
-    Phrase("{player} does this: {steps}", whose="their"),
+    _as_in_words,
 )
 def as_(cx: Context, block: Step) -> None:
     who = convert.single(cx, cx.value(block["player"]), block["player"])

@@ -51,7 +51,7 @@ _WANTS = {
     StepMeaning(_WANTS, Does.ASK | Does.STOP | Does.REFUSE),
     Phrase(
         "offer to swap some of {goods} with {with}, who may accept, decline or counter",
-        {"most": " ({} goods at most each way)"},
+        {"most": " ({} goods at most each way)", "rounds": " ({} offers between two at most)"},
     ),
     later=True,
 )

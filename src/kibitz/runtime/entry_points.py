@@ -44,7 +44,7 @@ _POINTER, _NUMBER = ctypes.c_void_p, ctypes.c_int64
 _SIGNATURES = {
     **dict.fromkeys(("setup", "draw", "playout", "view_key", "lose_track"), "pn"),
     **dict.fromkeys(("answer", "quiet_answer", "traced_answer", "encode", "scores"), "pnp"),
-    **dict.fromkeys(("legal", "quick_legal", "candidates"), "pp"),
+    **dict.fromkeys(("legal", "quick_legal", "candidates", "answers_tried"), "pp"),
     **dict.fromkeys(("playouts", "evaluate", "invariant"), "pnnp"),
     **{"sample": "pnn", "put": "pnnn", "score_parts": "pnp"},
 }

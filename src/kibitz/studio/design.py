@@ -78,8 +78,11 @@ class RulesDesign(Design):
         rules, self.document = self.game.rules, read_rules(self.path)
         written = forms.entries(self.document.values.get("numbers"), "numbers")
         sources = {key.value: self.constants("numbers", key.value) for key, _ in written}
-        declaring = ("game", "components", "containers", "variables", "scoring", "repetition")
-        effects = [kind.effects for kind in rules.catalog.kinds]
+        declaring = (
+            *("game", "components", "containers", "variables", "scoring", "repetition"),
+            *("goods", "sides", "patterns"),
+        )
+        effects = [(kind.effects, kind.abilities, kind.formulas) for kind in rules.catalog.kinds]
         stores = [
             (each.start, each.refill_from, each.pays_to) for each in rules.containers.values()
         ]
@@ -95,6 +98,7 @@ class RulesDesign(Design):
         self.all_actions = set(rules.actions)
         self.names = {*rules.numbers, *rules.actions, *rules.containers, *rules.variables}
         self.names |= {*rules.definitions, *rules.procedures, *rules.catalog.classes}
+        self.names |= {*rules.goods, *rules.patterns}
         self.names |= {"flow", "scoring"}
 
     def rule_steps(self) -> object:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
@@ -9,11 +10,13 @@ from dataclasses import replace
 
 from kibitz.language.boards import Board
 from kibitz.language.components import Component, Kind
-from kibitz.language.model import Action, Container, Indexed, Rules, Variable
+from kibitz.language.model import Action, Axis, Container, Holding, Rules, Variable
 from kibitz.language.numbers import show_number
-from kibitz.language.syntax import Binary, Expr, Name
+from kibitz.language.syntax import Binary, Expr, Name, Unary
 from kibitz.plurals import many
 from kibitz.runtime.game import Game
+from kibitz.text import declarations
+from kibitz.wording.abilities import effect_sentences, property_text
 from kibitz.wording.english import listed, sentence, spaced, worded
 from kibitz.wording.expressions import EVERYONES
 from kibitz.wording.steps import Wording, whose_in
@@ -27,7 +30,8 @@ _SIGHTS = {
 }
 
 
-def rules_text(game: Game) -> str:
+def rules_text(game: Game, *, strategies: bool = False) -> str:
+    """The whole text. With `strategies`, it ends with those that list what they prefer."""
     if game.module:
         return game.module.description
     rules = game.rules
@@ -38,16 +42,21 @@ def rules_text(game: Game) -> str:
     for paragraph in filter(None, (rules.fill(rules.text), rules.credit)):
         lines += ["", *textwrap.wrap(paragraph, _WIDTH)]
     components = rules.catalog.components.values()
+    kept = declarations.kept_by_players(rules)
     sections = {
+        "Sides": declarations.sides_text(game),
         "Components": [item for each in components for item in _component(each, words)],
         "Containers": [container_text(each, words) for each in rules.containers.values()],
-        "Variables": [variable_text(each, words) for each in rules.variables.values()],
+        "Goods": [variable_text(each, words) for each in kept if isinstance(each, Holding)],
+        "Variables": [variable_text(each, words) for each in kept if not isinstance(each, Holding)],
         "How it goes": replace(words, whose=EVERYONES).sentences(rules.flow),
         "Actions": [_action(each, words) for each in rules.actions.values()],
         "Result": [*result_text(words), cap_text(rules)],
         "Terms": [line for _, line in terms(words)],
         "Numbers": [f"{spaced(n)}: {show_number(each.value)}" for n, each in rules.numbers.items()],
     }
+    if strategies:
+        sections["Strategies"] = list(strategies_text(words))
     for title, items in sections.items():
         lines += ["", title] if items else []
         for item in items:
@@ -65,15 +74,17 @@ def kind_text(rules: Rules, kind: Kind, words: Wording | None = None) -> str:
     """
     in_rules, words = words is not None, words or Wording(rules)
     siblings = [each for each in rules.catalog.kinds if each.component is kind.component]
-    facts = [
-        f"{worded(key)} {text.value}"
-        for key, text in kind.properties.items()
+    shown = {
+        key: property_text(words, kind, key)
+        for key in kind.properties
         if is_printed(rules, key, siblings) and (in_rules or not rules.display.styling(key).show)
-    ]
+    }
+    facts = [f"{worded(key)} {said}" for key, said in shown.items() if key not in kind.formulas]
     listing = ", ".join([*facts, *sorted(kind.tags)])
-    effects = [f"{spaced(key)}: {words.line(steps)}" for key, (_, steps) in kind.effects.items()]
+    formulas = [f"{worded(key)}: {said}" for key, said in shown.items() if key in kind.formulas]
+    effects = list(effect_sentences(words, kind))
     text = rules.display.look(kind.name).text or kind.text
-    printed = [text] if text else effects
+    printed = [*formulas * (in_rules or not text), *([text] if text else effects)]
     return " ".join([f"{listing}." if listing else "", *map(sentence, printed)]).strip()
 
 
@@ -98,16 +109,16 @@ def _component(component: Component, words: Wording) -> Iterator[str]:
     heading += " for each player" * component.owned
     if component.back:
         heading += f", with the {spaced(component.back)} on the back"
-    if component.state:
-        heading += f"; each keeps track of {listed(map(spaced, component.state))}"
-    yield f"{heading}."
+    if states := [name for name, state in component.state.items() if not state.internal]:
+        heading += f"; each keeps track of {listed(map(spaced, states))}"
+    yield " ".join([f"{heading}.", *declarations.component_notes(component, words)])
     if plain := [counted[k] for k in kinds if not texts[k] and k.name != component.name]:
         yield f" {', '.join(plain)}"
     yield from (f" {counted[kind]}: {text}" for kind, text in texts.items() if text)
 
 
-def _per(thing: Indexed) -> list[str]:
-    axes = [spaced(axis.name) or f"of {', '.join(axis.labels)}" for axis in thing.axes]
+def _per(per: Sequence[Axis]) -> list[str]:
+    axes = [spaced(axis.name) or f"of {', '.join(axis.labels)}" for axis in per]
     return [f"one for each {listed(axes)}"] if axes else []
 
 
@@ -115,14 +126,20 @@ def container_text(container: Container, words: Wording) -> str:
     rules = words.rules
     if rules.board and container.name == rules.board.name:
         return f"{spaced(container.name)}: {_board(rules.board)}"
-    facts = [*_per(container), _SIGHTS[container.seen_by]]
-    facts += ["kept in order"] * container.ordered
+    has_groups = container.type == "groups"
+    facts = [*_per(container.axes[: -1 if has_groups else None]), _SIGHTS[container.seen_by]]
+    if has_groups:
+        facts.append(f"holds separate groups, {len(container.axes[-1].labels)} at most")
+    if container.ordered:
+        in_a_row = " of arrival, closing up when one leaves" * (container.type == "row")
+        facts.append(f"kept in order{in_a_row}")
     if container.limit is not None:
         facts.append(f"holds {container.limit} at most")
     if container.size is not None:
         facts.append(f"filled to {container.size}")
     if container.start:
-        share = "its share of " * bool(container.axes)
+        are_counted = all(isinstance(each, Binary) and each.op == "*" for each in container.start)
+        share = "its share of " * (bool(container.axes) and not are_counted)
         facts.append(f"starts with {share}{listed(_start(e, words) for e in container.start)}")
     if container.refill_from:
         facts.append(
@@ -156,11 +173,15 @@ def _board(board: Board) -> str:
 
 
 def variable_text(variable: Variable, words: Wording) -> str:
+    if isinstance(variable, Holding):
+        return declarations.holding_text(variable, words)
+    if variable.name in words.rules.round_counters:
+        return f"{worded(variable.name)}: how many have begun."
     sorts = {"truth": "yes or no", "cells": "some cells", "word": listed(variable.words, "or")}
-    facts = [sorts.get(variable.type, f"a {variable.type}"), *_per(variable)]
+    facts = [sorts.get(variable.type, f"a {variable.type}"), *_per(variable.axes)]
     if variable.start:
         facts.append(f"starts at {words.value(variable.start)}")
-    facts += ["reset every turn"] * ("turn" in variable.resets)
+    facts += [f"reset every {each}" for each in ("turn", "round") if each in variable.resets]
     return f"{worded(variable.name)}: {'; '.join(facts)}."
 
 
@@ -176,12 +197,34 @@ def _action(action: Action, words: Wording) -> str:
 def result_text(words: Wording) -> Iterator[str]:
     scoring = words.rules.scoring
     if scoring.score:
-        yield sentence(f"your score is {words.value(scoring.score)}")
+        parts = listed(f"{worded(n)} ({words.amount(e)})" for n, e in scoring.parts.items())
+        if scoring.is_sum_of_parts:
+            yield sentence(f"your score is the sum of these parts: {parts}")
+        else:
+            yield sentence(f"your score is {words.amount(scoring.score)}")
+            yield from [f"Its parts are {parts}."] * bool(scoring.parts)
+        if words.rules.sides and words.rules.differs_by_player(scoring.score):
+            yield "A side's score is the total of its players'."
         if scoring.range:
             yield f"The score is the result, from {scoring.range[0]} to {scoring.range[1]}."
         yield f"Unless the rules name a winner, the {scoring.wins} score is best."
     if scoring.tie_breaks:
-        yield f"Ties go to the highest of: {', then '.join(map(words.value, scoring.tie_breaks))}."
+        runs = itertools.groupby(map(_unsigned, scoring.tie_breaks), lambda each: each[0])
+        said = (f"{end} of: {', then '.join(words.amount(e) for _, e in run)}" for end, run in runs)
+        yield f"Ties go to the {'; then to the '.join(said)}."
+
+
+def _unsigned(measure: Expr) -> tuple[str, Expr]:
+    if isinstance(measure, Unary) and measure.op == "-":
+        return "lowest", measure.operand
+    return "highest", measure
+
+
+def strategies_text(words: Wording) -> Iterator[str]:
+    """The strategies that list what they prefer, and the terms that only they use."""
+    own = Wording(words.rules)
+    yield from declarations.strategy_texts(own)
+    yield from (line for name, line in terms(own) if name not in words.cited)
 
 
 def cap_text(rules: Rules) -> str:
@@ -189,7 +232,7 @@ def cap_text(rules: Rules) -> str:
 
 
 def terms(words: Wording) -> Iterator[tuple[str, str]]:
-    """The procedures and definitions that the text has mentioned, and those that they mention."""
+    """The procedures, definitions and patterns that the text mentions, and those that they do."""
     rules, explained = words.rules, set[str]()
 
     def title(name: str, parameters: tuple[Name, ...]) -> str:
@@ -203,6 +246,8 @@ def terms(words: Wording) -> Iterator[tuple[str, str]]:
                 inner = replace(words, whose=whose_in(rules, name))
                 steps = " ".join(inner.sentences(procedure.steps))
                 yield name, f"{title(name, procedure.parameters)}: {steps}"
+            if shapes := rules.patterns.get(name):
+                yield name, declarations.pattern_text(name, shapes)
             if definition := rules.definitions.get(name):
                 meaning = words.value(definition.value)
                 yield name, f"{title(name, definition.parameters)}: {meaning}."

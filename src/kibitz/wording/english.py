@@ -29,7 +29,7 @@ def is_noun(name: str) -> bool:
 
 
 def one(name: str) -> str:
-    return f"{'an' if re.match('[aeio]|u(?!ni|s)', name) else 'a'} {worded(name)}"
+    return f"{'an' if re.match('[aeio]|u(?!ni|s)', name, re.I) else 'a'} {worded(name)}"
 
 
 def inside(place: str) -> str:

@@ -24,7 +24,18 @@ class Wording(Phrasing):
     depth: int = 0
 
     def sentences(self, steps: Steps) -> list[str]:
-        return [sentence(clause) for clause in self.clauses(steps)]
+        return [sentence(clause) for clause in self.clauses(self.live(steps))]
+
+    def live(self, steps: Steps) -> Steps:
+        """The steps, but for those that the file's numbers switch off."""
+
+        def is_off(step: Step) -> bool:
+            if step.part == "repeat" and "times" in step and self.fixed(step["times"]) == 0:
+                self.cited[step["times"].text] = None
+                return True
+            return "when" in step and "else" not in step and self.settled(step["when"]) is False
+
+        return tuple(step for step in steps if not is_off(step))
 
     def clauses(self, steps: Steps) -> list[str]:
         """Each step in words.
@@ -43,7 +54,7 @@ class Wording(Phrasing):
 
     def steps(self, steps: Steps) -> str:
         """Steps as one clause, in brackets if it has parts."""
-        said = self.clauses(steps) or ["do nothing"]
+        said = self.clauses(self.live(steps)) or ["do nothing"]
         return said[0] if len(said) == 1 else f"({'; '.join(said)})"
 
     def lead_ins(self, steps: Steps) -> list[str]:

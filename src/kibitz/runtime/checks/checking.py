@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+import functools
+import operator
+from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass, field, replace
 from random import Random
 
 from kibitz.errors import Problem, RulesError, Span, span_json
-from kibitz.runtime.checks import scenarios, secrecy, soundness
+from kibitz.language import syntax
+from kibitz.runtime.checks import scenarios, secrecy, slow_choices, soundness
 from kibitz.runtime.compiled.game import CompiledGame
 from kibitz.runtime.compiled.invariants import broken_invariants
 from kibitz.runtime.compiled.state import CompiledState
 from kibitz.runtime.events import StepRan
 from kibitz.runtime.positions import checked_seed
+from kibitz.wording import english
 
 Test = Callable[[CompiledState, Random], None]
 
@@ -26,6 +30,7 @@ TESTS: dict[str, Test] = {
     "secrets": secrecy.secrets,
 }
 _ANSWERS_A_POSITION = 30
+_MOST_SLOW_WORK = 5_000_000  # answers tried in slow positions, after which no more is played
 
 
 @dataclass(frozen=True)
@@ -94,41 +99,67 @@ class Report:
 
 def check(games: Sequence[CompiledGame], seed: int, effort: Effort) -> Report:
     """Check one compiled game at several player counts."""
-    outcomes = [play_randomly(game, seed, effort.shared(len(games))) for game in games]
+    outcomes, fired = [], set[Span]()
+    for game in games:
+        outcomes.append(play_randomly(game, seed, effort.shared(len(games)), fired))
+        fired |= outcomes[-1].fired
     failures: dict[Problem, Failure] = {}
-    for failure in (*_failed_scenarios(games[0]), *(f for o in outcomes for f in o.failures)):
+    for failure in (*_failed_scenarios(games), *(f for o in outcomes for f in o.failures)):
         failures.setdefault(failure.problems[0], failure)
-    fired = set[Span]().union(*(outcome.fired for outcome in outcomes))
     landmarks = dict.fromkeys(each for game in games for each in _landmarks(game))
     idle = [(name, span) for name, span in landmarks if span not in fired]
     return Report(len(games[0].rules.scenarios), outcomes, list(failures.values()), idle)
 
 
-def _landmarks(game: CompiledGame) -> Iterator[tuple[str, Span]]:
-    """Each action and each card's effect, with the span that a trace shows when it fires."""
+def _landmarks(game: CompiledGame, pieces: int = -1) -> Iterator[tuple[str, Span]]:
+    """Each action, and these pieces' effects and triggered abilities, with the span it traces."""
+    catalog = game.rules.catalog
     for action in game.rules.actions.values():
         yield f'the action "{action.name}"', action.span
-    for kind in game.rules.catalog.kinds:
-        for name, (cell, _) in kind.effects.items() if kind.copies else ():
-            yield f'the "{name}" effect of {kind.name}', cell.span
+    for kind in catalog.kinds_in(pieces):
+        for name, (cell, steps) in kind.effects.items():
+            if steps or name not in kind.component.abilities:
+                yield f'the "{name}" effect of {kind.name}', cell.span
+    for ability, having in (each for listed in catalog.abilities.values() for each in listed):
+        if ability.steps and (kinds := catalog.kinds_in(having & pieces)):
+            head, names = ability.text.value.partition(":")[0], (kind.name for kind in kinds)
+            yield f'the ability "{head}" of {english.listed(names)}', ability.text.span
 
 
-def _failed_scenarios(game: CompiledGame) -> Iterator[Failure]:
+def _awaited(game: CompiledGame) -> set[Span]:
+    """The landmarks that could fire: not those of cards that nothing ever takes from the box."""
+    rules = game.rules
+    in_play = functools.reduce(operator.or_, (spot.holds for spot in game.schema.spots[1:]), 0)
+    # A step could run a card's effect where it lies.
+    others = (each.arguments for each in rules.every_step() if each.part != "move")
+    own = [value for each in others for value in each.values() if isinstance(value, syntax.Expr)]
+    sources = [each.get("from") for each in rules.every_step() if each.part == "choose"]
+    runs_from_box = any("box" in e.names for e in syntax.within([own, sources, rules.definitions]))
+    return {span for _, span in _landmarks(game, -1 if runs_from_box else in_play)}
+
+
+def _failed_scenarios(games: Sequence[CompiledGame]) -> Iterator[Failure]:
     grouped: list[list[Problem]] = []
-    for problem in scenarios.failed_scenarios(game):
+    for problem in scenarios.failed_scenarios(*games):
         if not grouped or problem.message.startswith('in "'):
             grouped.append([])
         grouped[-1].append(problem)
     return (Failure("scenarios", tuple(problems)) for problems in grouped)
 
 
-def play_randomly(game: CompiledGame, seed: int, effort: Effort) -> Outcome:
-    """Play and test random games, dealt from `seed + n`. Each test's first failure is kept."""
+def play_randomly(
+    game: CompiledGame, seed: int, effort: Effort, fired: Set[Span] = frozenset()
+) -> Outcome:
+    """Play and test random games, dealt from `seed + n`. Each test's first failure is kept.
+
+    Moves are traced until every landmark has fired, here or in the earlier games of `fired`.
+    """
     outcome, rng = Outcome(game.players), Random(seed)
     failed: dict[str, Failure] = {}
     by_question: dict[int, CompiledState] = {}
     drawn: list[CompiledState] = []
-    seen = 0
+    seen = slow_work = slowest = 0
+    awaited = _awaited(game) - fired
 
     def fail(test: str, error: RulesError, game_seed: int | None) -> None:
         failed.setdefault(test, Failure(test, error.problems, game.players, game_seed))
@@ -139,7 +170,7 @@ def play_randomly(game: CompiledGame, seed: int, effort: Effort) -> Outcome:
         drawing = seen < effort.positions * _ANSWERS_A_POSITION
         earlier = outcome.moves
         try:
-            for state in _random_game(game, game_seed, rng, outcome.fired):
+            for state in _random_game(game, game_seed, rng, outcome.fired, awaited):
                 seen, outcome.moves = seen + 1, earlier + state.move_count
                 by_question.setdefault(game.storage.question.of(state.block)[0], state)
                 if len(drawn) < effort.positions:
@@ -151,8 +182,17 @@ def play_randomly(game: CompiledGame, seed: int, effort: Effort) -> Outcome:
                         error = soundness.fault(state, broken.message, broken.span)
                         fail("invariants", error, game_seed)
                 outcome.cut_off += state.over and state.cut_off
+                if (work := slow_choices.work(state)) > slow_choices.MUCH_WORK:
+                    if work > slowest:
+                        slowest = work
+                        outcome.doubts[slow_choices.slow_choice(state, Random(seen))] = None
+                    slow_work += work
+                    if slow_work > _MOST_SLOW_WORK:
+                        break
         except RulesError as failure:
             fail("play", failure, game_seed)
+            break
+        if slow_work > _MOST_SLOW_WORK:
             break
     # The earliest first, so that a failure comes with a short way to reach it.
     examined = sorted(dict.fromkeys([*by_question.values(), *drawn]), key=lambda s: s.move_count)
@@ -171,13 +211,14 @@ def play_randomly(game: CompiledGame, seed: int, effort: Effort) -> Outcome:
 
 
 def _random_game(
-    game: CompiledGame, seed: int, rng: Random, fired: set[Span]
+    game: CompiledGame, seed: int, rng: Random, fired: set[Span], awaited: set[Span]
 ) -> Iterator[CompiledState]:
     """Every state, half-made moves included. A dead end or a runaway rule raises."""
     state, block, answer = game.restart(checked_seed(seed)), game.set_up(seed), 0
     while True:
-        events = game.entry_points.answered(block, answer, "traced_answer")[2]
-        fired.update(event.span for event in events if type(event) is StepRan)
+        if not awaited <= fired:
+            events = game.entry_points.answered(block, answer, "traced_answer")[2]
+            fired.update(event.span for event in events if type(event) is StepRan)
         legal = state.answers()
         yield state
         if not legal:

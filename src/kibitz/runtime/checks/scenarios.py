@@ -21,9 +21,9 @@ from kibitz.runtime.game import Game
 _OUTCOME = re.compile(r"(\w+) (wins|loses|is asked)|a draw|the game (is over|goes on)")
 
 
-def failed_scenarios(game: Game) -> Iterator[Problem]:
+def failed_scenarios(game: Game, *at_other_counts: Game) -> Iterator[Problem]:
     """Play each scenario, under the file's numbers and its own, and yield what goes wrong."""
-    games = {(game.players, repr(dict(game.source.overrides))): game}
+    games = {(g.players, repr(dict(g.source.overrides))): g for g in (game, *at_other_counts)}
     for scenario in game.rules.scenarios:
         players = scenario.players or game.player_counts[0]
         key = players, repr(dict(scenario.numbers))

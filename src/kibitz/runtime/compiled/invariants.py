@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
 
 def broken_invariants(state: CompiledState) -> Iterator[Problem]:
-    """Each invariant that fails between moves, for some seat as `me`."""
-    for invariant in _broken(state.game, state.block):
+    """Each invariant that fails between moves, for some seat as `me`. It is for many calls."""
+    for invariant in _broken(state.game, state.block, fast=True):
         reason = f": {invariant.reason}" * bool(invariant.reason)
         yield Problem(f"this invariant does not hold{reason}", invariant.that.span)
 
@@ -34,9 +34,9 @@ def refuse_impossible(game: CompiledGame, opening: bytes, position: str) -> None
             raise RulesError([Problem(f"this position is impossible: {reason}"), rule])
 
 
-def _broken(game: CompiledGame, block: bytes) -> Iterator[Invariant]:
+def _broken(game: CompiledGame, block: bytes, *, fast: bool = False) -> Iterator[Invariant]:
     native, seats = game.entry_points, range(game.players)
     for number, invariant in enumerate(game.rules.invariants):
-        holds = native.function("invariant")
+        holds = (native.fast_function if fast else native.function)("invariant")
         if not all(native.evaluate(block, number, seat, holds) for seat in seats):
             yield invariant

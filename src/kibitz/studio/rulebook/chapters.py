@@ -16,9 +16,10 @@ from kibitz.studio.citing import Citation, CitationFiller
 from kibitz.studio.design import Design, ModuleDesign, RulesDesign, parsed
 from kibitz.studio.pages import Page, escaped
 from kibitz.studio.rulebook.outline import outline
-from kibitz.text import rules_text
+from kibitz.text import declarations, rules_text
 from kibitz.text.looks.abilities import abilities
 from kibitz.text.looks.naming import label
+from kibitz.wording.abilities import effect_sentences, property_text
 from kibitz.wording.english import capital, spaced, worded
 from kibitz.wording.expressions import EVERYONES
 from kibitz.wording.steps import Wording, whose_in
@@ -32,6 +33,7 @@ TITLES = {
     "actions": "Actions",
     "result": "Winning",
     "terms": "Terms",
+    "strategies": "Ways to play",
 }
 
 Lines = list[str]
@@ -47,8 +49,8 @@ class Chapters:
         self.told: set[str] = set()  # numbers
         self.explained: set[str] = set()  # actions
         own = {page.name.lower(): page for page in written if page.name.lower() in TITLES}
-        # These two come last, since they explain the names that the others have used.
-        order = sorted(TITLES, key=lambda name: name in ("table", "terms"))
+        # These come last, since they explain the names that the others have used.
+        order = sorted(TITLES, key=lambda name: name in ("table", "terms", "strategies"))
         made = {
             name: self._page(own[name], TITLES[name]) if name in own else self._made(name)
             for name in order
@@ -144,7 +146,9 @@ class RulesChapters(Chapters):
         return f"- {both}: {facts} {said}".strip()
 
     def _overview(self) -> Iterator[str]:
-        yield from filter(None, [self._prose(self._text("game", "text"))])
+        sides = escaped(" ".join(declarations.sides_text(self._game)))
+        for paragraph in filter(None, [self._prose(self._text("game", "text")), sides]):
+            yield from (paragraph, "")
 
     def _components(self) -> Iterator[str]:
         self.told |= self._design.constants("components")
@@ -152,12 +156,13 @@ class RulesChapters(Chapters):
             kinds = [k for k in self._rules.catalog.kinds if k.component is component and k.copies]
             total = f"{sum(kind.copies for kind in kinds)}{' for each player' * component.owned}"
             back = f", with the {spaced(component.back)} on the back" * bool(component.back)
-            yield from (f"**{escaped(capital(spaced(name)))}**: {total}{escaped(back)}.", "")
+            said = " ".join([f"{back}.", *declarations.component_notes(component, self._words)])
+            yield from (f"**{escaped(capital(spaced(name)))}**: {total}{escaped(said)}", "")
             yield from self._kinds(kinds)
 
     def _kinds(self, kinds: Sequence[Kind]) -> Iterator[str]:
         def cell(kind: Kind, key: str) -> str:
-            return spaced(kind.properties[key].value) if key in kind.properties else ""
+            return spaced(property_text(self._words, kind, key)) if key in kind.properties else ""
 
         keys = dict.fromkeys(key for kind in kinds for key in kind.properties)
         columns = {
@@ -180,6 +185,8 @@ class RulesChapters(Chapters):
     def _printed(self, kind: Kind) -> str:
         if text := self._rules.display.look(kind.name).text or kind.text:
             return self._filled(Text(text, kind.span, locate=lambda _: kind.span))
+        if kind.component.abilities:
+            return " ".join(effect_sentences(self._words, kind))
         for each in syntax.within(kind.effects):
             if isinstance(each, syntax.Name | syntax.Call):
                 self._words.cited[each.name] = None
@@ -190,10 +197,12 @@ class RulesChapters(Chapters):
         self.told |= self._design.constants("containers")
         for name, container in rules.containers.items():
             yield self._item(name, rules_text.container_text(container, words), "containers")
+        self.told |= self._design.constants("goods")
         shown = [
-            self._item(name, rules_text.variable_text(variable, words), "variables")
-            for name, variable in rules.variables.items()
-            if name in words.cited or not rules.display.styling(name).show
+            self._item(each.name, rules_text.variable_text(each, words), section)
+            for each in declarations.kept_by_players(rules)
+            for section in ["goods" if each in rules.holdings else "variables"]
+            if each.name in words.cited or not rules.display.styling(each.name).show
         ]
         yield from ["", "Keep track of:", "", *shown] if shown else ()
 
@@ -223,6 +232,7 @@ class RulesChapters(Chapters):
             yield from ("", rules_text.cap_text(self._rules))
 
     def _terms(self) -> Iterator[str]:
+        self.told |= self._design.constants("patterns") | self._design.constants("sides")
         for name, line in rules_text.terms(self._words):
             procedure = self._rules.procedures.get(name)
             title, _, meaning = line.partition(": ")
@@ -232,6 +242,11 @@ class RulesChapters(Chapters):
                 yield from (f"  {each}" for each in steps)
             else:
                 yield f"- **{escaped(capital(title))}**: {escaped(meaning)}"
+
+    def _strategies(self) -> Iterator[str]:
+        for line in rules_text.strategies_text(self._words):
+            title, _, meaning = line.partition(": ")
+            yield f"- **{escaped(capital(title))}**: {escaped(meaning)}"
 
 
 def ability_text(ability: dict[str, object]) -> str:

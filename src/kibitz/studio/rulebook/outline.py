@@ -34,7 +34,7 @@ class _Outliner(Wording):
 
     def steps(self, steps: Steps) -> str:
         """Word a body of steps. A long one is stored in `bodies`, and its number returned."""
-        said = self.clauses(steps) or ["do nothing"]
+        said = self.clauses(self.live(steps)) or ["do nothing"]
         if len(said) == 1 and _MARK not in said[0] and len(said[0]) <= _LONGEST_INLINE:
             return said[0]
         self.bodies.append(said)
@@ -45,7 +45,7 @@ def outline(
     words: Wording, steps: Steps, whose: str = "your", *, inlines: bool = False
 ) -> list[str]:
     outliner = _Outliner(words.rules, words.cited, whose=whose, inlines=inlines)
-    return list(_items(outliner.clauses(steps), outliner.bodies, ""))
+    return list(_items(outliner.clauses(outliner.live(steps)), outliner.bodies, ""))
 
 
 def _items(clauses: list[str], bodies: list[list[str]], indent: str) -> Iterator[str]:
