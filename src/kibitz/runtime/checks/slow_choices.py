@@ -8,7 +8,7 @@ from random import Random
 from kibitz.errors import Problem, Span
 from kibitz.runtime.compiled.state import CompiledState
 
-MUCH_WORK = 2000  # answers tried, to list the legal ones in one position
+MUCH_WORK = 10_000  # answers tried, to list the legal ones in one position
 _WALKS = 100
 
 
