@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+import kibitz
 from support import after, check_failures, kinds, variables, written
 
 TABLE = """
@@ -209,3 +210,56 @@ def test_where_nobody_acts_only_changes_for_anyone_hold(by, limit):
 def test_partners_always_share_a_result(score, returns):
     rest = "sides: 2\nvariables: {tricks: {per: side, start: 1}}\nflow: [nothing]\n"
     assert written(f"{rest}scoring: {{score: {score}}}", 3).start(0).returns == returns
+
+
+def test_a_name_in_a_list_of_options_can_still_name_an_event_s_value():
+    ability = "after build(one): choose which from [one, this]; mark(which.cost)"
+    assert trail(played("build x; build boat, which boat", ["mark(9)"], x=ability)) == 2
+
+
+def test_two_goods_are_compared_by_how_many_there_are():
+    assert (
+        trail(played("go", ["mark(1 + (wood == coin))", "wood += 1", "mark(wood == coin)"])) == 20
+    )
+
+
+def test_a_procedure_cannot_run_among_sealed_choices():
+    with pytest.raises(kibitz.RulesError, match="until all the sealed choices are made"):
+        game([{"simultaneous": ["let c = pick()", {"choose": "n from 1 to 2"}]}])
+
+
+SECRETS = """
+components:
+  card:
+    abilities: ability
+    active_in: hand
+    kinds: {x: {copies: 3, ability: ABILITY}, boat: {copies: 5, cost: 2}}
+containers: {market: {type: row, start: 2 * boat}, deck: {type: draw_pile, start: card}, hand: hand}
+variables: {trail: 0}
+actions: {go: STEPS}
+flow: [shuffle: deck, turns: {actions: go, limit: 4}]
+"""
+
+
+def secretive(steps, ability="nothing"):
+    return written(
+        SECRETS.replace("ABILITY", json.dumps(ability)).replace("STEPS", json.dumps(steps))
+    )
+
+
+@pytest.mark.parametrize("ability", ["trail += 1", "after this enters hand: trail += 1"])
+def test_a_hidden_card_that_acts_by_itself_is_shown(ability):
+    loaded = secretive([{"deal": "1 from deck to hand"}], ability)
+    states = [loaded.start(seed).play("go") for seed in range(8)]
+    seen = {(trail(state), *kinds(state.view(1), "hand[p1]")) for state in states}
+    assert seen == {(0, None), (1, "x")}
+    assert check_failures(loaded) == []
+
+
+def test_a_var_is_secret_only_if_it_may_be_given_hidden_pieces():
+    def steps(source):
+        return ["var found = none", {f"for c in {source}": ["found = c"]}, "trail += found.cost"]
+
+    assert trail(secretive(steps("market")).start(0).play("go")) == 2
+    with pytest.raises(kibitz.RulesError, match="hidden pieces"):
+        secretive(steps("deck"))

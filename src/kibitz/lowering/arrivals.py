@@ -152,8 +152,10 @@ class Arrivals:
 
     def _run_at_once(self, piece: Piece, step: Step) -> None:
         cx, kinds = self.cx, self.cx.catalog.kinds_in(piece.bounds.possible)
-        with ir.when(Bits.of(piece.bounds.possible).has(piece.n)):
+        has_steps = Bits.of(piece.bounds.possible).has(piece.n)
+        with cx.secrecy.alternatives(may_skip=True) as branch, ir.when(has_steps), branch():
             cx.secrecy.notice(piece.bounds, name_at("this", step.span))
+            triggers.show(cx, piece, step.span)
             triggers.log_ability(cx, piece, step.span, cx.effects + 1)
             for column in dict.fromkeys(
                 name for kind in kinds for name in kind.component.abilities

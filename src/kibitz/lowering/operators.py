@@ -47,6 +47,8 @@ def binary(cx: Context, expr: syntax.Binary) -> Value:
         return _logic(cx, expr)
     left, right = cx.value(expr.left), cx.value(expr.right)
     if op in ("==", "is", "!=", "is not"):
+        if all(e.text in cx.rules.goods and e.text not in cx.scope for e in expr.children()):
+            left = convert.number(cx, left, expr.left)  # `wood == stone` is about how many
         found = equal(cx, left, right, expr.right)
         return Truth(found if op in ("==", "is") else found == 0)
     if op in ("in", "not in"):

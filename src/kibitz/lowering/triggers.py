@@ -274,15 +274,7 @@ class _Trigger:
             assert isinstance(piece, Piece)
             asking.stop_if(piece.n < 0)
             piece = replace(piece, optional=False)
-            cx.run(
-                (
-                    Step(
-                        "reveal",
-                        {"pieces": (synthetic.computed("use", self.span, lambda: piece),)},
-                        self.span,
-                    ),
-                )
-            )
+            _reveal(cx, piece, self.span)
             used.set(used | Bits.single(piece.n, cx.store.everything) & Bits.of(listening))
             answer(self.others, piece)
 
@@ -341,6 +333,8 @@ class _Trigger:
             with cx.problems.caught(), listeners.inside(cx, ability, self.event, piece):
                 applies = self._applies(ability, piece)
                 with cx.secrecy.alternatives(may_skip=True) as branch, ir.when(applies), branch():
+                    if ability.is_about_itself:
+                        show(cx, piece, ability.text.span)
                     if ability.once:
                         cx.change()
                         cx.piece_states.arrays[ability.used_note].add(
@@ -350,6 +344,16 @@ class _Trigger:
                     cx.run(ability.steps)
                     if done:
                         ir.jump(done)
+
+
+def show(cx: Context, piece: Piece, span: Span) -> None:
+    """A piece that may be hidden is shown to everyone before its ability runs."""
+    if not piece.bounds.shown:
+        _reveal(cx, piece, span)
+
+
+def _reveal(cx: Context, piece: Piece, span: Span) -> None:
+    cx.run((Step("reveal", {"pieces": (synthetic.computed("use", span, lambda: piece),)}, span),))
 
 
 def log_ability(cx: Context, piece: Piece, span: Span, depth: Num) -> None:

@@ -21,6 +21,7 @@ from kibitz.lowering.questions import CHANGED
 from kibitz.lowering.registry import step
 from kibitz.lowering.values import (
     NONE,
+    Bounds,
     Bundle,
     Cell,
     Cells,
@@ -78,6 +79,8 @@ _SORTS: dict[type, tuple[Sort, Sort]] = {
 def check_given(checker: Checker, naming: Step, value: Type, op: str = "") -> None:
     """Note a value that a `var` takes. With `op`, it is added, taken away or multiplied by."""
     sort = as_named(checker, value).single.sort
+    if op != "-" and not _is_in_plain_sight(checker, value):
+        checker.findings.hiding_locals.add(naming)
     if Sort.NUMBER | Sort.THING in sort:  # it may be anything, which tells nothing
         sort = Sort(0)
     if sort & Sort.WORD and sort & Sort.WHOLE:  # a good, which is counted unless others are words
@@ -90,6 +93,16 @@ def check_given(checker: Checker, naming: Step, value: Type, op: str = "") -> No
         if single in sort:  # a `var` of one may be read as a set, but that does not make it one
             sort = sort | several if op or single is Sort.PLACE else sort & ~several
     checker.findings.locals[naming] = sort | checker.findings.locals.get(naming, Sort(0))
+
+
+def _is_in_plain_sight(checker: Checker, value: Type) -> bool:
+    """Whether any pieces in it were found where everyone sees them."""
+    if value.must_be(Sort.NONE):
+        return True
+    if value.must_be(Sort.LIST | Sort.STREAM):
+        return value.item is not None and _is_in_plain_sight(checker, value.item)
+    homes = [checker.rules.containers.get(name) for name in value.names or ("",)]
+    return all(each and each.seen_by == "everyone" for each in homes)
 
 
 def _check(checker: Checker, naming: Step) -> None:
@@ -124,14 +137,17 @@ def var(cx: Context, naming: Step) -> None:
         raise where.error(
             f'a "var" cannot hold {value.noun}; for a name that never changes, write "let"'
         )
-    local = Mutable(_variable(cx, sort, value, where))
+    anywhere = Bounds(cx.store.everything, frozenset(range(len(cx.places.spots))))
+    if naming in cx.checked.findings.hiding_locals and sort in Sort.PIECE | Sort.PIECES:
+        anywhere = cx.secrecy.anywhere(cx.store.everything)
+    local = Mutable(_variable(cx, sort, value, anywhere, where))
     _store(cx, local, value, secrets, where)
     cx.scope[naming["id"].name] = local
 
 
-def _variable(cx: Context, sort: Sort, first: Value, where: Expr) -> Value:
+def _variable(cx: Context, sort: Sort, first: Value, anywhere: Bounds, where: Expr) -> Value:
     """Fresh registers, with room for any value of this sort."""
-    n, anywhere = ir.var(-1), cx.secrecy.anywhere(cx.store.everything)
+    n = ir.var(-1)
     match sort:
         case Sort.WHOLE | Sort.DECIMAL:
             most = DEFAULT_BOUND * 1000 ** (sort is Sort.DECIMAL)

@@ -34,6 +34,9 @@ def simultaneous(cx: Context, block: Step) -> None:
     sealed = tuple(itertools.takewhile(lambda s: s.part in ("choose", "let", "require"), steps))
     if not any(each.part == "choose" for each in sealed):
         raise block.error('"simultaneous" starts with what each player chooses')
+    for each in sealed:
+        if not cx.checked.findings.facts[each].parts.isdisjoint({"do", "offer"}):
+            raise each.error("no other steps can run until all the sealed choices are made")
     cx.stop()
     cx.sealing = cx.sealing or cx.state.add(SealedChoices(cx.layout))
     seats, scopes = among(cx, block), []

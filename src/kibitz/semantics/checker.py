@@ -41,6 +41,7 @@ class Findings:
     # For each body that is used, whether a player is acting there: true, false or both.
     acting: defaultdict[str, set[bool]] = field(default_factory=lambda: defaultdict(set))
     locals: dict[Step, Sort] = field(default_factory=dict)  # all that each `var` is given
+    hiding_locals: set[Step] = field(default_factory=set)  # those that may be given hidden pieces
     # For each event that abilities wait for, the types of its values.
     events: defaultdict[str, dict[tuple[Type, ...], None]] = field(
         default_factory=lambda: defaultdict(dict)

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from kibitz.errors import suggest
 from kibitz.language import syntax
-from kibitz.language.model import Ability, Rules
+from kibitz.language.model import Ability, Rules, steps_within
 from kibitz.language.seats import SEAT_LABELS
 from kibitz.language.syntax import Expr, Name
 from kibitz.semantics import meanings
@@ -61,12 +61,28 @@ def new_names(rules: Rules, ability: Ability) -> list[str]:
     return [name if name not in known or name in components else "" for name in names]
 
 
+def _given_names(rules: Rules) -> set[str]:
+    """Those that stand for a value somewhere, so that in `choose from [a, b]` they are no words."""
+    found = {
+        step[key].name
+        for step in rules.every_step()
+        for key in ("id", "each")
+        if isinstance(step.get(key), Name)
+    }
+    found |= {name.name for each in rules.procedures.values() for name in each.parameters}
+    for ability in (each for kind in rules.catalog.kinds for each in kind.abilities):
+        choices = (step for step in steps_within(ability.steps) if step.part == "choose")
+        listed = {name for step in choices for source in step["from"] for name in source.names}
+        found |= listed & {pattern.text for pattern in ability.patterns}
+    return found
+
+
 @functools.lru_cache(maxsize=8)
 def _known_names(rules: Rules) -> set[str]:
     return {
         *declared_names(rules),
         *declared_words(rules),
-        *coined_words(rules),
+        *(set(coined_words(rules)) - _given_names(rules)),
         *rules.seat_names,
         *SEAT_LABELS,
     }

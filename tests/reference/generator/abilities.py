@@ -30,7 +30,11 @@ add(
     "- at end of turn {clauses}:\n    {steps}",
     weight=2,
 )
-add("ability", "- after $piece {enters|leaves} hand {clauses}:\n    {steps}")
+add(
+    "ability",
+    "- after $piece {enters|leaves} hand {clauses}:\n    {steps}",
+    "- after this enters hand {by}:\n    {steps}",
+)
 add("ability", "- at {start|end} of round {while}:\n    {steps}", needs="rounds", weight=3)
 
 add("change", "{by}", "{by} if {truth}", "{by} while in market")

@@ -17,6 +17,19 @@ add(
 add(
     "step",
     "- var $tally = {number}\n- for $number in {numbers}: $tally += {small+}\n- pot += $tally",
+    """
+    - var $pointer = none
+    - for $piece in {market|discard}:
+        - if {truth+}: $pointer = $piece
+    - pot += $pointer.cost
+    - move: $pointer to {target}
+    """,
+    """
+    - var $heap = market
+    - $heap -= {pieces}
+    - $heap += discard.top
+    - move: $heap to {target}
+    """,
     local=True,
 )
 add("step", "- var $heap = {pieces}", "- var $pointer = {piece}", needs="open")
@@ -119,6 +132,7 @@ add("players", "(side1 + none)", "(players - {player}.side)", needs="sides", wei
 add("number", "{player}.tricks", "tricks[side1]", "sum(side1.coins)", needs="sides")
 add("truth", "({player}.side == {player}.side)", "({anyone} in side1)", needs="sides")
 add("step", "- {player}.tricks += {small}", "- side1.tricks += 1", needs="sides", weight=2)
+add("row", "{player}.stash", "stash[side1]", needs="sides")
 add("step", "- tricks += 1", "- pot += 1\n- if pot % 4 == 0: {win|lose}(me.side)", needs="sides me")
 
 # Positions, and words among properties.

@@ -133,6 +133,9 @@ containers:
     type: row
     ordered: true
     {start: 2 * card|}
+  stash:  # sides
+    type: row  # sides
+    per: side  # sides
   melds:  # melds
     type: groups  # melds
     most: {3|8}  # melds

@@ -44,7 +44,13 @@ add(
     "({piece}.crop == {good})",
     needs="goods",
 )
-add("truth", "affords({bundle})", "({wood|ore} {>=|==} {small})", needs="goods me")
+add(
+    "truth",
+    "affords({bundle})",
+    "({wood|ore} {>=|==} {small})",
+    "(wood {==|!=|>} ore)",
+    needs="goods me",
+)
 
 add(
     "step",

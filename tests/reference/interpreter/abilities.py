@@ -195,10 +195,15 @@ def _shown(cx, event):
             return
         uses["ability", "hidden"] += 1
         used.add(piece)
+        _show(cx, piece)
+        yield piece
+
+
+def _show(cx, piece):
+    if cx.world.is_hidden(cx.world.place_of(piece)):
         cx.world.changed = True
         sight.expose(cx, [Piece(piece)])
         cx.referee.maybe_end_move()
-        yield piece
 
 
 def _may_hold_one(cx, event, used):
@@ -240,6 +245,8 @@ def _run(cx, inside, steps):
 
 
 def _use(cx, event, ability, holder, piece):
+    if ability.is_about_itself:
+        _show(cx, piece)
     if ability.once:
         uses["ability", "once"] += 1
         cx.world.states[ability.used_note, piece] |= _used_bit(cx, ability, piece)
@@ -286,6 +293,7 @@ def after_moving(cx):
         if way == "enters" and container.name in (each.name for each in kind.component.active_in):
             for column in (each for each in kind.component.abilities if each in kind.effects):
                 uses["ability", "at once"] += 1
+                _show(cx, piece)
                 _run(cx, own.but(scope={}, this=Piece(piece)), kind.effects[column][1])
         fire(own, f"{way} {container.name}", [Piece(piece)])
 

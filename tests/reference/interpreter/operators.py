@@ -32,6 +32,8 @@ def binary(cx, expr):
     if expr.op == "or":
         return cx.truth(expr.left) or cx.truth(expr.right)
     left, right = cx.value(expr.left), cx.value(expr.right)
+    if all(each.text in cx.rules.goods for each in (expr.left, expr.right)):
+        left = conversions.number(left)
     match expr.op:
         case "==" | "is":
             return equal(cx, left, right)
