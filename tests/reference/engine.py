@@ -36,7 +36,9 @@ def general_checks(game, seed):
     A random file may well have a rule that fails, or a move that undoes all that it did.
     """
     outcome = checking.play_randomly(game, seed, checking.Effort(games=3, positions=8))
-    return [each for each in outcome.failures if each.test not in ("play", "do-nothing moves")]
+    found = [each for each in outcome.failures if each.test not in ("play", "do-nothing moves")]
+    # The test of masks also plays answers, and so can meet a rule that fails.
+    return [each for each in found if each.test != "masks" or "legal" in each.problems[0].message]
 
 
 class Playing:

@@ -15,6 +15,7 @@ from support import shelf
 
 FEWEST_FILES, MOST_FILES = 30, 400
 FROM_THE_DOCS = sorted((Path(__file__).parent.parent / "from_the_docs").glob("*.grim"))
+EXAMPLES = sorted((Path(__file__).parents[2] / "examples/games").glob("*/*.grim"))
 
 
 def test_the_interpreter_has_every_part():
@@ -36,9 +37,10 @@ def test_generated_games_agree_and_run_every_part():
 
 
 @pytest.mark.parametrize(
-    "name", [*kibitz.games(), *FROM_THE_DOCS], ids=lambda name: Path(name).stem
+    "name", [*kibitz.games(), *FROM_THE_DOCS, *EXAMPLES], ids=lambda name: Path(name).stem
 )
 def test_written_games_agree(name):
     game = shelf(name)
     most = 12 if len(game.answer_names) > 64 and not game.has_secrets else 60  # big boards are slow
+    most = 2 if game.rules.patterns else most  # and so is trying every set for a meld
     assert compare(game, seed=1, most_answers=most)[0] in ("over", "long enough")
