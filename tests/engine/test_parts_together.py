@@ -263,3 +263,9 @@ def test_a_var_is_secret_only_if_it_may_be_given_hidden_pieces():
     assert trail(secretive(steps("market")).start(0).play("go")) == 2
     with pytest.raises(kibitz.RulesError, match="hidden pieces"):
         secretive(steps("deck"))
+
+
+def test_a_sum_can_be_paid_from_a_variable_in_a_game_with_goods():
+    assert (
+        trail(played("go", ["mark(9)", {"pay": "sum(market.cost) from trail"}], x="nothing")) == 1
+    )

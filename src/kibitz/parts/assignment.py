@@ -136,7 +136,10 @@ def _check_pay(checker: Checker, payment: Step) -> None:
     amount = checker.expect(
         payment["amount"], _AN_AMOUNT if checker.rules.goods else A_WHOLE_NUMBER
     ).single
-    if amount.may_be(Sort.BUNDLE | Sort.WORD) and checker.rules.goods:
+    is_goods = amount.may_be(Sort.BUNDLE | Sort.WORD) and bool(checker.rules.goods)
+    if is_goods and amount.may_be(Sort.WHOLE) and "from" in payment:  # where it comes from decides
+        is_goods = checker.value(payment["from"]).may_be(AN_ACCOUNT.sort)
+    if is_goods:
         checker.note(does=Does.ASK if any(h.wild for h in checker.rules.holdings) else Does.NOTHING)
         for account in filter(None, (payment.get("from"), payment.get("to"))):
             checker.expect(account, AN_ACCOUNT)
