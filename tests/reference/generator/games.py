@@ -309,12 +309,12 @@ _REACTIONS = {  # each is written only if something offers it
 }
 
 _MOST = """
-- var used = {0|0|-2}
+- var $used = {0|0|-2}
 - repeat 2:
-    - choose: stride from 1 to {small} where {truth it=number}, if possible
-    - used {+=|-=} stride
-    - pot += stride
-- most: {used|used % 3 of 2|used of 9}
+    - choose: $stride from 1 to {small} where {truth it=number}, if possible
+    - $used {+=|-=} $stride
+    - pot += $stride
+- most: {$used|$used % 3 of 2|$used of 9}
 """
 
 _CHANCES = {  # of each flag that a game may have
