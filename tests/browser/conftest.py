@@ -18,6 +18,7 @@ from server.background import in_background
 from server.clients import Host
 
 HERE = Path(__file__).parent
+EXAMPLES = sorted((HERE.parents[1] / "examples/games").glob("*/*.grim"))
 LAPTOP = {"width": 1024, "height": 640}
 CHEAPLY = {"reduced_motion": "reduce", "device_scale_factor": 0.5}  # painting is most of the cost
 NO_CHROMIUM = (
@@ -61,7 +62,7 @@ def host(browser, draft_rules, tmp_path_factory):
     module = tmp_path_factory.mktemp("python") / "stonework.py"
     module.write_bytes((HERE.parents[1] / "examples/quarry.py").read_bytes())
     settings = ServerSettings(
-        [*kibitz.games(), str(draft_rules), str(module)],
+        [*kibitz.games(), *map(str, [draft_rules, module, HERE / "caravan.grim", *EXAMPLES])],
         port=0,
         pace=0,
         seed=1,

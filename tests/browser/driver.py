@@ -119,4 +119,6 @@ class Person:
         return self.page.locator(selector).inner_text()
 
     def things_clicked(self):
-        return [each for each in self.clicked if each.startswith(("piece:", "cell:", "zone:"))]
+        return [
+            each for each in self.clicked if each.startswith(("piece:", "cell:", "zone:", "good:"))
+        ]

@@ -30,6 +30,11 @@ def clicks_for(view, move, picks=()):
         if button.get("move") == move:
             return [*picks, button["id"]]
     kinds = dict(re.findall(r'"id": "(piece:[^"]+)", "kind": "([^"]+)"', json.dumps(drawn)))
+    kinds |= {
+        thing: thing.rpartition(":")[2]
+        for thing in (*picks, *ask["things"])
+        if thing.startswith("good:")
+    }
     named = [kinds[pick] for pick in picks if pick in kinds]
     things = [
         thing

@@ -1,4 +1,5 @@
 import io
+from pathlib import Path
 
 import pytest
 
@@ -125,3 +126,40 @@ def test_cards_are_shown_with_their_properties_and_effects():
     text = " ".join(" ".join(text_table.draw(shelf("star_realms").start(seed=1).view(0))).split())
     assert "Explorer: type ship, cost 2. Primary: add 2 to trade pool." in text
     assert "trade deck 75 hidden" in text
+
+
+def table_text(state, seat):
+    return [" ".join(line.split()) for line in text_table.draw(state.view(seat))]
+
+
+def test_goods_sides_and_an_offer_among_sixteen_players(types, capsys):
+    state = kibitz.load(Path(__file__).parents[1] / "browser/caravan.grim").start(seed=0)
+    types("share p2", "p16")
+    assert decision(state).move == "share p2 p16"
+    assert "p11" in capsys.readouterr().out.rpartition("So far")[2]
+    lines = table_text(state, 0)
+    assert "p13, your partner, side 1, score 2 (salt 2)" in lines
+    assert "packs 2 wood, 2 silk, 2 salt" in lines
+    assert not any(word in line for line in lines for word in ("offer", "wanted", "trader"))
+    offered = state.play("swap wood wood, want salt")
+    assert table_text(offered, 4)[-1] == "On offer from p1: 2 wood for 1 salt"
+
+
+def test_rows_are_in_their_order_and_empty_groups_and_notes_on_abilities_are_left_out():
+    game = written("""
+        components:
+          card:
+            abilities: ability
+            active_in: queue
+            kinds:
+              ash: {ability: "after rest once a turn: nothing", text: Rustles.}
+              birch: {ability: "after rest first time each turn: nothing", text: Sways.}
+        containers: {queue: {type: row, ordered: true}, melds: groups}
+        actions: {rest: {pass: true}}
+        flow:
+          - move: box where birch to queue
+          - move: box where ash to queue
+          - turns: {actions: rest, times: 2}
+    """)
+    lines = table_text(game.start(seed=0).play("rest"), 0)
+    assert lines[: lines.index("Pieces")] == ["Table", "queue birch, ash"]

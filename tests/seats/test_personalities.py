@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -83,3 +84,11 @@ def test_an_unknown_bot_is_refused_with_the_names():
 def test_an_agents_own_files_cannot_ask_for_trust_or_another_path(written, kept, tmp_path):
     (tmp_path / shipped.ORIGIN).write_text(json.dumps({"best_options": written}))
     assert shipped.best_options(tmp_path) == (written if kept else None)
+
+
+def test_without_an_agent_a_card_game_gets_four_levels_of_its_first_strategy():
+    game = kibitz.load(Path(__file__).parents[1] / "browser/caravan.grim")
+    levels = personalities(game)
+    assert {each.plays for each in levels} == {"policy:settler"}
+    assert [each.slips for each in levels] == [0.4, 0.2, 0.07, 0]
+    assert all("no trained agent" in each.description for each in levels)

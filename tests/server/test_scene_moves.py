@@ -28,7 +28,9 @@ def clickable_moves(state, *, every_order=False):
         for pick in [*asked["things"], *buttons]:
             longer = (*picks, pick)
             names = [p.rpartition(":")[0] + kinds[p] if p in kinds else p for p in longer]
-            runs = itertools.groupby(names, lambda name: name.startswith("piece:"))
+            runs = itertools.groupby(
+                names, lambda name: name.startswith(("piece:", "good:", "pick:"))
+            )
             unordered = tuple(tuple(sorted(run) if is_set else run) for is_set, run in runs)
             key = tuple(names) if every_order else unordered
             if key not in seen:

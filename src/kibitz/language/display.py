@@ -44,7 +44,7 @@ _NAME_KEYS = {
 }
 _SHOWS = {
     "board": ("squares", "chequered", "points", "holes"),
-    "container": ("row", "fan", "pile", "nothing"),
+    "container": ("row", "fan", "pile", "piles", "nothing"),
     "value": ("nothing",),
 }
 

@@ -9,6 +9,7 @@ from typing import Any
 from kibitz.language.boards import Board
 from kibitz.language.components import Kind
 from kibitz.language.model import Rules
+from kibitz.text.looks.values import shown_state
 
 Piece = Mapping[str, Any]  # as in a view's JSON
 
@@ -16,21 +17,20 @@ _SEAT_MARKS = "XO#@%&$*+=?!<>^~"
 _ZONE_MARKS = "~^:+=,'`"
 
 
-def piece_name(piece: Piece) -> str:
+def piece_name(rules: Rules, piece: Piece) -> str:
     owner = f"{piece['owner']}'s " if "owner" in piece else ""
     marks = [
-        name.replace("_", " ") + ("" if value is True else f" {value_text(value)}")
-        for name, value in piece.get("state", {}).items()
-        if value and value != piece["kind"]
+        name.replace("_", " ") + ("" if value is True else f" {value_text(rules, value)}")
+        for name, value in shown_state(rules, piece).items()
     ]
     return f"{owner}{piece['kind']}" + (f" [{', '.join(marks)}]" if marks else "")
 
 
-def value_text(value: Any) -> str:
+def value_text(rules: Rules, value: Any) -> str:
     if isinstance(value, Mapping):
-        return "hidden" if value["kind"] is None else piece_name(value)
+        return "hidden" if value["kind"] is None else piece_name(rules, value)
     if isinstance(value, list):
-        return " ".join(map(value_text, value)) or "none"
+        return " ".join(value_text(rules, each) for each in value) or "none"
     if isinstance(value, bool):
         return "yes" if value else "no"
     return "none" if value is None else str(value)
@@ -40,7 +40,7 @@ def draw_board(rules: Rules, cells: Mapping[str, Piece]) -> list[str]:
     board = rules.board
     assert board is not None
     if not board.places:
-        return _graph(board, cells)
+        return _graph(rules, board, cells)
     glyphs = _glyphs(rules)
     faces = {cell: (piece["kind"], piece.get("owner")) for cell, piece in cells.items()}
     zones = dict(zip(board.zones, _ZONE_MARKS * len(board.zones), strict=False))
@@ -62,9 +62,10 @@ def draw_board(rules: Rules, cells: Mapping[str, Piece]) -> list[str]:
     details = [
         f"  {cell}: {name}" + "".join(f", on {zone}" for zone in ground[cell])
         for cell, piece in sorted(cells.items(), key=lambda each: each[1].get("owner", ""))
-        if (name := piece_name(piece)).endswith("]")
+        if (name := piece_name(rules, piece)).endswith("]")
     ]
-    legend = [f"  {whose}{', '.join(entries)}" for whose, entries in sorted(key.items())]
+    owners = sorted(key, key=lambda whose: (len(whose), whose))  # p2 before p10
+    legend = [f"  {whose}{', '.join(key[whose])}" for whose in owners]
     return [*_grid(board, marks), *legend, *details]
 
 
@@ -129,8 +130,8 @@ def _grid(board: Board, marks: list[str]) -> list[str]:
     return [*([line("", heading, 1)] if is_hex else []), *rows, line("", heading, 0)]
 
 
-def _graph(board: Board, cells: Mapping[str, Piece]) -> list[str]:
-    standing = [piece_name(cells[cell]) if cell in cells else "." for cell in board.cells]
+def _graph(rules: Rules, board: Board, cells: Mapping[str, Piece]) -> list[str]:
+    standing = [piece_name(rules, cells[cell]) if cell in cells else "." for cell in board.cells]
     names = [
         cell + "".join(f" ({zone})" for zone, members in board.zones.items() if members >> n & 1)
         for n, cell in enumerate(board.cells)

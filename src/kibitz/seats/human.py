@@ -17,7 +17,7 @@ from kibitz.seats.outside import OutsideSeat, PlayerLeft, read_move
 from kibitz.seats.picker import Picker
 from kibitz.text.rules_text import rules_text
 
-MAX_RECALLED = 20  # moves told at once
+MAX_RECALLED = 20  # moves told at once, or three for each player if that is more
 MAX_OPTIONS_SHOWN = 90
 
 _WIPE = "\x1b[2J\x1b[3J\x1b[H"  # the screen and what has scrolled off it
@@ -87,7 +87,8 @@ class HumanSeat(OutsideSeat):
 
     def _catch_up(self, view: View) -> None:
         events, told = view.events, self._told.get(view.observer, 0)
-        unseen = events[told if told <= len(events) else 0 :][-MAX_RECALLED:]
+        most = max(MAX_RECALLED, 3 * self.game.players)
+        unseen = events[told if told <= len(events) else 0 :][-most:]
         self._told[view.observer] = len(events)
         _show(["", *text_table.happenings(unseen), "", *text_table.draw(view, _width()), ""])
 

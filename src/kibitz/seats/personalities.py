@@ -21,6 +21,7 @@ LEVELS = "rookie", "scholar", "natural", "master"  # every game has these
 _SEARCH_SECONDS, _MOST_SIMULATIONS = 0.25, 16384  # a question; estimated, so as to be repeatable
 _LEAST_IN_COMMON = 0.9  # of its answers and the game's, for an agent to be worth seating
 _UNTRAINED = "This bot has no trained agent, so it"
+_SLIPS = {0.4: ", and often slips", 0.2: ", and sometimes slips", 0.07: ", and seldom slips", 0: ""}
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def personalities(game: Game) -> list[Personality]:
     """The game's four bots, weakest first."""
     best = _best_options(game)
     if best is None:
-        return _searching(game)
+        return _by_the_book(game) or _searching(game)
     # Search adds little to a network that learned without it, so only slips set the levels apart.
     searches = read_description(shipped.by_players(game)[game.players]).learner != "ppo"
     a_game = game.players * (10 if game.has_secrets else 7)  # in the open, a slip is punished
@@ -90,6 +91,18 @@ def _scholar(game: Game, slips: float) -> Personality | None:
     name = game.strategies[0]
     text = f'Plays by the book, the strategy "{name}", when it remembers to.'
     return Personality("scholar", text, f"policy:{name}", slips)
+
+
+def _by_the_book(game: Game) -> list[Personality]:
+    """Four levels of the first strategy, for a game with secrets or dice, where search is weak."""
+    if not game.strategies or game.is_foreseeable:
+        return []
+    name = game.strategies[0]
+    text = f'{_UNTRAINED} plays the strategy "{name}"'
+    return [
+        Personality(level, f"{text}{how}.", f"policy:{name}", slips)
+        for level, (slips, how) in zip(LEVELS, _SLIPS.items(), strict=True)
+    ]
 
 
 def _searching(game: Game) -> list[Personality]:

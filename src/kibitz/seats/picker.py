@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
+from kibitz.runtime.events import Said
 from kibitz.runtime.partial_move import PartialMove
 from kibitz.runtime.positions import View
 from kibitz.runtime.typed_text import folded
 from kibitz.seats.base import Decision
+from kibitz.text.looks import naming
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,7 @@ class Picker:
     """The options at each question of a move. It sees only the view, up to the move's end."""
 
     def __init__(self, view: View) -> None:
-        self._view, self._game = view, view.game
+        self._game = view.game
         self._path = [view.begin_move()]
         self.options = self._options()
 
@@ -77,10 +79,10 @@ class Picker:
     def _label(self, answer: int, move: PartialMove) -> str:
         if not self.begun:
             return move.text if move.finished else f"{move.so_far} ..."
-        label = (meaning := self._game.schema.answers[answer]).option or meaning.name
-        if seat := re.fullmatch(r"me(?:\+([0-9]))?", label):
-            return f"p{(self._view.observer_index + int(seat[1] or 0)) % self._game.players + 1}"
-        return label.replace("@", " from ")
+        before = self._path[-1]
+        said = (e for e in before.after(answer).events[len(before.events) :] if isinstance(e, Said))
+        chosen = next((each for each in said if each.mention.blank is None), None)
+        return naming.option(self._game.schema, answer, chosen)
 
 
 def _stem(text: str) -> str:

@@ -8,11 +8,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from kibitz.language.model import Container, Indexed, Rules
+from kibitz.language.model import Container, Holding, Indexed, Rules
 from kibitz.plurals import plural
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import View
 from kibitz.seats.board_drawing import Piece, draw_board, piece_name, value_text
+from kibitz.text.looks import goods, naming
+from kibitz.text.looks.values import held, shown_variables, standing_offer
 from kibitz.text.rules_text import kind_text
 
 MAX_HAPPENINGS = 12
@@ -35,14 +37,20 @@ def draw(view: View, width: int = 100) -> list[str]:
     margin = min(30, max((len(name) for rows in sections.values() for name, _ in rows), default=0))
     # The observer's own things come last, next to the prompt.
     seats = sorted(range(rules.players), key=lambda seat: seat == view.observer)
+    parts = view.score_parts
     for seat in (None, *seats):
-        if seat in sections or (seat is not None and rules.scoring.score):
-            lines.append(_heading(view, seat, seen))
+        if seat is None:
+            lines += ["Table"] * (None in sections)
+        elif seat in sections or rules.scoring.score or rules.sides:
+            lines.append(_heading(view, seat, seen, parts[seat]))
         for name, text in sections.get(seat, ()):
             lines += _wrapped(f"  {name:<{margin}}  ", text, width)
     if described := _descriptions(view, seen):
         lines.append("Pieces")
         lines += [line for name, text in described for line in _wrapped(f"  {name}: ", text, width)]
+    if offer := standing_offer(rules, seen["variables"]):
+        gives, wants = map(goods.in_words, (offer.gives, offer.wants))
+        lines.append(f"On offer from {offer.seat}: {gives} for {wants}")
     return lines[:-1] if lines and not lines[-1] else lines
 
 
@@ -85,14 +93,18 @@ def _wrapped(start: str, text: str, width: int) -> list[str]:
     )
 
 
-def _heading(view: View, seat: int | None, seen: Mapping[str, Any]) -> str:
-    if seat is None:
-        return "Table"
+def _heading(view: View, seat: int, seen: Mapping[str, Any], parts: Mapping[str, float]) -> str:
     rules, facts = view.game.rules, []
     if seat == view.observer:
         facts.append("you")
+    if side := naming.side_of(rules, seat):
+        is_partner = view.observer not in (None, seat) and side == naming.side_of(
+            rules, view.observer_index
+        )
+        facts += [*["your partner"] * is_partner, naming.side_label(side).lower()]
     if rules.scoring.score:
-        facts.append(f"score {seen['scores'][seat]}")
+        made_of = ", ".join(f"{name.replace('_', ' ')} {n}" for name, n in parts.items() if n)
+        facts.append(f"score {seen['scores'][seat]}" + f" ({made_of})" * bool(made_of))
     if f"p{seat + 1}" in seen["variables"].get("eliminated players", ()):
         facts.append("out of the game")
     return ", ".join([seat_name(view.game, seat), *facts])
@@ -106,17 +118,27 @@ def _short_label(thing: Indexed, instance: int) -> str:
 
 
 def _rows(rules: Rules, seen: Mapping[str, Any]) -> Iterator[tuple[int | None, Row]]:
+    summed = goods.summed_columns(rules)
     for container, instance, contents in _containers(rules, seen):
-        text = _contents(container, contents["pieces"])
+        if container.type == "groups" and not contents["pieces"]:
+            continue
+        text = _contents(rules, container, contents["pieces"])
+        for column in summed.get(container.name, ()):
+            total = goods.total(rules, (piece["kind"] for piece in contents["pieces"]), column)
+            text += f"; {column.replace('_', ' ')} {goods.in_words(total)}" * any(total.values())
         if container.owner(instance) is not None and "also_known" in contents:
             known = Counter(contents["also_known"]).items()
             text += "; it holds " + ", ".join(_counted(kind, n) for kind, n in known)
         yield container.owner(instance), (_short_label(container, instance), text)
-    for variable in rules.variables.values():
+    for variable in shown_variables(rules, seen["variables"]):
+        if isinstance(variable, Holding):
+            for owner, bundle in held(variable, seen["variables"]).items():
+                yield owner, (variable.name.replace("_", " "), goods.in_words(bundle) or "-")
+            continue
         by_owner: dict[int | None, list[str]] = {}
         for instance in range(variable.instances):
             indexes = _short_label(variable, instance).partition(" [")[2].removesuffix("]")
-            text = value_text(seen["variables"][variable.label(instance)])
+            text = value_text(rules, seen["variables"][variable.label(instance)])
             by_owner.setdefault(variable.owner(instance), []).append(
                 f"{indexes}: {text}" if indexes else text
             )
@@ -138,9 +160,15 @@ def _counted(name: str, count: int) -> str:
     return name if count == 1 else f"{name} x{count}"
 
 
-def _contents(container: Container, pieces: Sequence[Piece]) -> str:
+def _is_stacked(container: Container) -> bool:
+    return container.ordered and container.type != "row"
+
+
+def _contents(rules: Rules, container: Container, pieces: Sequence[Piece]) -> str:
     runs = []
-    for name, run in itertools.groupby(pieces, lambda p: p["kind"] and piece_name(p)):
+    if container.ordered and not _is_stacked(container):
+        pieces = pieces[::-1]  # a row is counted from the piece that came first
+    for name, run in itertools.groupby(pieces, lambda p: p["kind"] and piece_name(rules, p)):
         alike = list(run)
         if name:
             runs.append(_counted(name, len(alike)))
@@ -148,7 +176,7 @@ def _contents(container: Container, pieces: Sequence[Piece]) -> str:
         for back, same in itertools.groupby(alike, lambda piece: piece.get("back")):
             count = len(list(same))
             runs.append(f"{plural(count, back.replace('_', ' ')) if back else count} hidden")
-    if not container.ordered or len(runs) < 2:
+    if not _is_stacked(container) or len(runs) < 2:
         return ", ".join(runs) or "-"
     shown = ", ".join(runs[:_DEPTH_SHOWN]) + ", ..." * (len(runs) > _DEPTH_SHOWN)
     return f"{shown} (top first; {len(pieces)} in all)"
@@ -161,7 +189,7 @@ def _descriptions(view: View, seen: Mapping[str, Any]) -> list[Row]:
     for container, instance, contents in _containers(rules, seen):
         owner, pieces = container.owner(instance), contents["pieces"]
         rank = 0 if container.seen_by == "owner" else 1 if owner is None else 2
-        ranked.append((rank * 1000 + len(pieces), pieces[:1] if container.ordered else pieces))
+        ranked.append((rank * 1000 + len(pieces), pieces[: 1 if _is_stacked(container) else None]))
     if rules.board:
         ranked.append((0, list(seen["containers"][rules.board.name]["cells"].values())))
     ranked.sort(key=lambda pair: pair[0])

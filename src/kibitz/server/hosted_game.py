@@ -32,6 +32,8 @@ class HostedGame:
         self.kind = "grim" if game.has_rules else "python"
         if game.is_native:
             game.entry_points.function("answer")
+            if game.rules.scoring.parts:
+                game.entry_points.function("score_parts")
 
     @cached_property
     def win_chances(self) -> WinChances:

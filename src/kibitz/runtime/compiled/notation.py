@@ -14,6 +14,7 @@ from kibitz.language.syntax import Expr, Name
 from kibitz.plurals import plural
 from kibitz.runtime.compiled.machine_code import from_thousandths
 from kibitz.runtime.events import (
+    AbilityUsed,
     ActionTaken,
     Committed,
     Event,
@@ -21,6 +22,8 @@ from kibitz.runtime.events import (
     Moved,
     Reset,
     Rolled,
+    RoundBegan,
+    RoundEnded,
     Said,
     Sealed,
     Shown,
@@ -148,6 +151,13 @@ class Notation:
             for seat, rolls in itertools.groupby(run, lambda roll: roll.seat):
                 faces = ", ".join(str(roll.face) for roll in rolls)
                 yield ("" if seat is None else f"p{seat + 1} ") + f"rolled {faces}"
+        elif kind in (RoundBegan, RoundEnded):
+            words = "a new {} begins" if kind is RoundBegan else "the {} ends"
+            yield from (words.format(each.name.replace("_", " ")) for each in run)
+        elif kind is AbilityUsed:
+            for seat, uses in itertools.groupby(run, lambda use: use.holder):
+                who = "the table" if seat is None else f"p{seat + 1}"
+                yield f"{who} uses {_listed([self.kinds[use.piece] for use in uses])}"
         elif kind is Shuffled:
             yield f"shuffled {', '.join(each.spot.label for each in run)}"
         elif kind is Unsealed:
@@ -176,6 +186,7 @@ class Notation:
 
 _SPOKEN = frozenset({ActionTaken, Said, Sealed})
 _TOLD = frozenset({Shown, Unsealed, Moved, Shuffled, Rolled, Reset})
+_TOLD |= {AbilityUsed, RoundBegan, RoundEnded}
 
 
 def _listed(kinds: list[str], more: Iterable[str] = ()) -> str:

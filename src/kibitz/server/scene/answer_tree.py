@@ -57,12 +57,13 @@ class AnswerNode:
 
     @property
     def picks_more(self) -> bool:
-        """Whether a set of pieces has been begun and not ended."""
+        """Whether a set has been begun and not ended."""
         return not self.finished and self.question.continues is not None
 
     @cached_property
     def action(self) -> Action | None:
-        return next((e.action for e in self.tried.events if isinstance(e, ActionTaken)), None)
+        taken = (each for each in reversed(self.tried.events) if isinstance(each, ActionTaken))
+        return next((each.action for each in taken), None)
 
     @property
     def move(self) -> str:
@@ -85,7 +86,8 @@ class AnswerEdge:
     label: str = field(init=False)  # the option; the same throughout the picking of a set
 
     def __post_init__(self) -> None:
-        self.group, _, self.label = self.parent.tree.game.answer_names[self.answer].partition(":")
+        meaning = self.parent.tree.game.schema.answers[self.answer]
+        self.group, self.label = meaning.subject, meaning.option
 
     @cached_property
     def child(self) -> AnswerNode:
@@ -107,10 +109,18 @@ class AnswerEdge:
         return self.chosen.mention.form if self.chosen else ""
 
     @property
+    def good(self) -> str:
+        """The good that it chooses, if it does."""
+        game = self.parent.tree.game
+        is_word = self.chosen and self.form == "word" and self.chosen.value >= 0
+        return self.label if is_word and self.label in game.rules.goods else ""
+
+    @property
     def begins_set(self) -> bool:
-        if not self.chosen or self.form not in ("piece", "cell") or self.chosen.value < 0:
+        if not self.chosen or self.chosen.value < 0:
             return False
-        return self.chosen.mention.name in self.parent.tree.sets
+        is_member = self.form in ("piece", "cell", "player") or bool(self.good)
+        return is_member and self.chosen.mention.name in self.parent.tree.sets
 
     @cached_property
     def target(self) -> Target:
@@ -128,6 +138,9 @@ class AnswerEdge:
                 return things.place(things.game.schema.locations[n])
             case "player":
                 return things.seat(n)
+            case "word" if self.good:
+                asked = self.parent.question, self.child.action, self.chosen.mention.name
+                return things.good(things.good_sources.holding(*asked, self.good), self.good)
         return NOTHING
 
     @property

@@ -89,6 +89,7 @@ class ClickState:
     paths: tuple[ClickPath, ...]
     picks: tuple[str, ...]
     marked: Target  # the picks, and the things that went with them
+    goods: tuple[AnswerEdge | None, ...] = ()  # for each pick, the choice of a good that it made
 
     def offered(self, path: ClickPath) -> Target:
         """The ids that would carry this path on."""
@@ -108,9 +109,21 @@ class ClickState:
         if not taking:
             return None
         along = (t.targets[0] for t in taking if isinstance(t, ClickAnswer) and t.together)
-        begun = ClickState(self.reader, (), (*self.picks, pick), self.marked.union([pick], *along))
+        # A set's name is the better one, where the click could also be a choice of one good.
+        edges = (self._edge(path, pick) for path in reversed(taking))
+        goods = (*self.goods, next((edge for edge in edges if edge and edge.good), None))
+        marked = self.marked.union([pick], *along)
+        begun = ClickState(self.reader, (), (*self.picks, pick), marked, goods)
         paths = [each for path in taking for each in begun._advanced(path, pick)]
         return replace(begun, paths=tuple(paths))
+
+    def _edge(self, path: ClickPath, pick: str) -> AnswerEdge | None:
+        """The answer that a pick gives on a path that takes it."""
+        if not isinstance(path, SetAnswer):
+            return None if isinstance(path, CompleteMove) else path.edge
+        pieces = path.pieces
+        labels = (label for label in pieces.addable(path.picked) if pick in pieces.target(label))
+        return pieces.options[next(labels)]
 
     def _advanced(self, path: ClickPath, pick: str) -> list[ClickPath]:
         if isinstance(path, ClickAnswer):
@@ -120,10 +133,9 @@ class ClickState:
         if isinstance(path, ButtonAnswer):
             # A button says what it does, so pressing it is confirmation enough.
             return self.reader.following(path.node, careful=False)
-        assert isinstance(path, SetAnswer)
-        pieces = path.pieces
-        label = next(n for n in pieces.addable(path.picked) if pick in pieces.target(n))
-        return self._gathered(SetAnswer(pieces, tuple(sorted((*path.picked, label)))))
+        edge = self._edge(path, pick)
+        assert isinstance(path, SetAnswer) and edge is not None
+        return self._gathered(SetAnswer(path.pieces, tuple(sorted((*path.picked, edge.label)))))
 
     def _gathered(self, path: SetAnswer) -> list[ClickPath]:
         """The paths after a pick in a set. The next question's clicks end it, unless ambiguous."""
@@ -149,4 +161,22 @@ class ClickState:
             return node
         display = node.tree.game.rules.display
         hinted = node.action is not None and display.styling(node.action.name).confirm
-        return None if self.paths[0].careful or hinted or node.is_sealed else node
+        is_careful = self.paths[0].careful or hinted or node.is_sealed
+        return None if is_careful or self._may_mean_another(node) else node
+
+    def _may_mean_another(self, node: AnswerNode) -> bool:
+        """Whether a click on a piece could be meant for another action, which a rule refuses.
+
+        So a click on a card that is too dear to buy does not reserve it by surprise.
+        """
+        pick, answers = self.picks[0], node.tree.game.schema.answers
+        if self.picks[1:] or not pick.startswith("piece:"):
+            return False
+        own = answers[node.tried.answers[0]]
+        return any(
+            edge.group != own.subject
+            and answers[edge.answer].kind == own.kind
+            and not edge.begins_set
+            and pick in edge.target
+            for edge in node.tree.root.candidates()
+        )

@@ -11,7 +11,17 @@ from kibitz.language.model import Rules
 from kibitz.runtime.game import Game
 from kibitz.server.scene.geometry import board_plan
 from kibitz.text.looks.faces import faces, pictures
-from kibitz.text.looks.naming import Json, badge, indexes, label, present, seat_id
+from kibitz.text.looks.goods import good_looks, summed_columns
+from kibitz.text.looks.naming import (
+    Json,
+    badge,
+    indexes,
+    label,
+    present,
+    seat_id,
+    side_label,
+    side_of,
+)
 
 _SEAT_COLOURS = ("blue", "orange", "green", "pink", "purple", "yellow", "teal", "brown")
 _EMBLEMS = ("star", "ring", "diamond", "cross", "heart", "bolt", "club", "spade")
@@ -52,11 +62,13 @@ def _plain(game: Game) -> Json:
     return {
         **{"title": game.title, "text": "", "credit": "", "actions": [], "seats": seats},
         **{"score": {"label": "Score"}, "faces": {}, "pictures": {}, "board": None, "places": {}},
+        "goods": {},
     }
 
 
 def _full(game: Game) -> Json:
     rules = game.rules
+    summed = summed_columns(rules)
     scored = rules.scoring.score and not rules.display.styling("score").show
     return {
         "title": game.title,
@@ -70,6 +82,7 @@ def _full(game: Game) -> Json:
         "seats": _seats(rules),
         "score": badge(rules, "score") if scored else None,
         "faces": faces(game),
+        "goods": good_looks(rules),
         "pictures": pictures(game),
         "board": rules.board and board_plan(rules, rules.board),
         "places": {
@@ -78,6 +91,7 @@ def _full(game: Game) -> Json:
                 **present(
                     index=indexes(spot.container, spot.instance),
                     seat=spot.owner is not None and seat_id(spot.owner),
+                    totals=summed.get(spot.container.name),
                 ),
             }
             for spot in game.schema.spots
@@ -102,7 +116,10 @@ def _seats(rules: Rules) -> list[Json]:
             "seat": seat_id(n),
             "colour": wanted[n] or next(colours),
             "icon": styles[n].icon or next(emblems),
-            **present(side=name != seat_id(n) and label(rules, name)),
+            **present(
+                side=name != seat_id(n) and label(rules, name),
+                team=side_label(side_of(rules, n)),
+            ),
         }
         for n, name in enumerate(rules.seat_names)
     ]

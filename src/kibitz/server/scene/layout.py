@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from kibitz.language.model import Rules
+from kibitz.language.model import Holding, Rules
 from kibitz.runtime.positions import View
 from kibitz.server.scene import prompt, zones
+from kibitz.server.scene.game_kit import kit
 from kibitz.server.scene.things import Things
-from kibitz.text.looks import naming
-from kibitz.text.looks.naming import Json, seat_id
+from kibitz.text.looks import goods, naming
+from kibitz.text.looks.naming import Json, present, seat_id
+from kibitz.text.looks.values import shown_variables, standing_offer
 
 
 def scene(view: View, picks: Sequence[str] | None = (), known: Json | None = None) -> Json:
@@ -26,20 +28,25 @@ def scene(view: View, picks: Sequence[str] | None = (), known: Json | None = Non
     found: Json = {
         "observer": None if view.observer is None else seat_id(view.observer),
         "text": view.rendered,
-        **{"seats": seats, "rows": [], "values": [], "board": None, "ask": None},
+        **{"seats": seats, "rows": [], "values": [], "board": None, "offer": None, "ask": None},
     }
     if view.rendered is not None:
         return {**found, "ask": prompt.ask_plainly(view) if asked else None}
     rules, things = view.game.rules, Things(view, known)
-    for seat in seats:
+    found["ask"] = prompt.ask(view, things, picks or ()) if asked else None
+    is_scored = kit(view.game)["score"] is not None
+    for seat, parts in zip(seats, view.score_parts, strict=True):
         seat["out"] = seat["seat"] in things.variables.get("eliminated players", ())
-    middle = _areas(things, seats)
-    for variable in rules.variables.values():
+        named = [{"label": naming.label(rules, name), "value": n} for name, n in parts.items() if n]
+        seat.update(present(parts=is_scored and named))
+    found["values"] += _side_scores(rules, known["scores"]) if is_scored else []
+    middle = _areas(things, seats, found["ask"])
+    for variable in shown_variables(rules, things.variables):
         placed = any(variable.name in row for row in rules.display.layout)
         for owner, value in zones.values(rules, variable, things.variables).items():
             if owner is not None:
                 seats[owner]["values"].append(value)
-            elif placed:
+            elif placed or isinstance(variable, Holding):
                 middle.setdefault(variable.name, {"values": []})["values"].append(value)
             else:
                 found["values"].append(value)
@@ -47,20 +54,39 @@ def scene(view: View, picks: Sequence[str] | None = (), known: Json | None = Non
         found["board"] = {cell: zones.piece(rules, each) for cell, each in things.on_board.items()}
         middle[rules.board.name] = {"board": True}
     found["rows"] = _rows(rules, middle)
-    found["ask"] = prompt.ask(view, things, picks or ()) if asked else None
+    if offer := standing_offer(rules, things.variables):
+        gives, wants = map(goods.amounts, (offer.gives, offer.wants))
+        found["offer"] = {"seat": offer.seat, "gives": gives, "wants": wants}
     return found
 
 
-def _areas(things: Things, seats: list[Json]) -> dict[str, Json]:
+def _side_scores(rules: Rules, scores: Sequence[float]) -> list[Json]:
+    """Each side's score, as a value, if anybody has a partner."""
+    totals: dict[str, float] = {}
+    for seat, score in enumerate(scores):
+        if side := naming.side_of(rules, seat):
+            totals[side] = round(totals.get(side, 0) + score, 3)
+    entries = [
+        {"id": f"side:{side}", "index": naming.side_label(side), "value": total}
+        for side, total in totals.items()
+    ]
+    return [{**naming.badge(rules, "score"), "type": "number", "entries": entries}] * bool(totals)
+
+
+def _areas(things: Things, seats: list[Json], ask: Json | None) -> dict[str, Json]:
     """Gives each seat its own containers, and returns the shared ones by name."""
     rules = things.game.rules
     areas: dict[tuple[int | None, str], Json] = {}
+
+    wanted = {*ask["things"], *ask["picked"]} if ask else set()
 
     def position(name: str) -> tuple[int, bool]:
         return rules.display.position(name), rules.containers[name].type == "hand"
 
     for drawn in sorted(things.drawn.values(), key=lambda each: position(each.spot.container.name)):
         owner, name = drawn.spot.owner, drawn.spot.container.name
+        if drawn.spot.container.type == "groups" and not (drawn.pieces or drawn.id in wanted):
+            continue
         area = areas.setdefault((owner, name), {**naming.badge(rules, name), "zones": []})
         area["zones"].append(zones.zone(things.game, drawn))
     for (owner, _), area in areas.items():

@@ -1,4 +1,4 @@
-"""Picking a set of pieces in any order, though the engine takes them in just one."""
+"""Picking several pieces, goods, cells or players in any order, though the engine has just one."""
 
 from __future__ import annotations
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 
 from kibitz.language.model import Action
+from kibitz.runtime.events import AbilityUsed
 from kibitz.runtime.positions import View
 from kibitz.server.scene import clicks
 from kibitz.server.scene.answer_tree import AnswerEdge, AnswerNode, AnswerTree
@@ -21,7 +23,13 @@ from kibitz.server.scene.game_kit import kit
 from kibitz.server.scene.things import NOTHING, Things
 from kibitz.text.looks import abilities, naming
 from kibitz.text.looks.naming import Json, present
+from kibitz.text.looks.values import standing_offer
 from kibitz.wording.english import capital, listed, spaced
+
+_USUAL = "Choose an action"  # the prompt of any choice of action but an `offer`
+_DECLINE = "decline"
+_PLACES = {"groups": "group", "row": "row", "hand": "hand"}
+_YES_OR_NO = ("use", "wild_for")  # choices whose prompt asks whether to choose at all
 
 
 def ask(view: View, things: Things, picks: Sequence[str]) -> Json:
@@ -36,6 +44,7 @@ def ask(view: View, things: Things, picks: Sequence[str]) -> Json:
         "buttons": builder.buttons(),
         "move": reading.settled and reading.settled.move,
         "refusal": refusal,
+        **present(basket=builder.basket(), cause=_cause(reading.reader.tree)),
     }
 
 
@@ -48,6 +57,17 @@ def ask_plainly(view: View) -> Json:
         **{"title": "", "prompt": "Choose a move", "picks": [], "picked": [], "things": {}},
         **{"buttons": buttons, "move": None, "refusal": None},
     }
+
+
+def _cause(tree: AnswerTree) -> Json | None:
+    """The action that led to a question, such as an attack that can be blocked."""
+    view, offer = tree.view, standing_offer(tree.game.rules, tree.things.variables)
+    if offer or tree.root.question.prompt == _USUAL or tree.game.schema.has_sealed_choices:
+        return None
+    for event in reversed(view.events[-2 * view.game.players :]):
+        if event["move"].replace(",", " ").partition(" ")[0] in view.game.rules.actions:
+            return {"seat": event["seat"], "move": event["move"]}
+    return None
 
 
 def _action(path: ClickPath) -> Action | None:
@@ -77,24 +97,46 @@ class _PromptBuilder:
 
     def title(self) -> str:
         """The action under way, once there is no doubt which."""
-        return self._label(self.actions[0]) if self.reading.picks and not self.actions[1:] else ""
+        if not self.reading.picks or self.actions[1:]:
+            return ""
+        edges = filter(None, map(_edge, self.paths))
+        events = next((edge.parent.tried.events for edge in edges), ())
+        observer, catalog = self.tree.view.observer_index, self.rules.catalog
+        used = [e.piece for e in events if isinstance(e, AbilityUsed) and e.is_known_to(observer)]
+        ability = capital(spaced(catalog.group(used[-1]).kind.name)) if used else ""
+        return ": ".join(filter(None, [self._label(self.actions[0]), ability]))
+
+    def basket(self) -> list[Json]:
+        """The goods that have been picked, by choice, each with the position of its pick."""
+        picked = [
+            (edge.chosen.mention.name, {"good": edge.good, "pick": n})
+            for n, edge in enumerate(self.reading.goods)
+            if edge and edge.chosen
+        ]
+        return [
+            {"label": naming.label(self.rules, name), "goods": [good for _, good in run]}
+            for name, run in itertools.groupby(picked, lambda each: each[0])
+        ]
 
     def prompt(self) -> str:
-        if not self.reading.picks and self.tree.root.question.name == "action":
-            return self._opening()
+        question = self.tree.root.question
+        if not self.reading.picks and question.name == "action":
+            return self._opening() if question.prompt == _USUAL else question.prompt
         phrases = list(dict.fromkeys(filter(None, map(self._phrase, self.paths))))
         phrases.sort(key=lambda phrase: phrase != "confirm")
         # "Choose from hand" says nothing of what for, but the choice's name may.
         if len(phrases) == 1 and phrases[0].startswith("choose from "):
             edge = next(filter(None, map(_edge, self.paths)))
             phrases = [f"{spaced(edge.parent.question.name)}: {phrases[0]}"]
-        return capital(", or ".join(phrases))
+        asking = [phrase for phrase in phrases if phrase.endswith("?")]
+        rest = ", or ".join(phrase for phrase in phrases if phrase not in asking)
+        return " ".join(map(capital, [*asking, *[f"or {rest}" if asking else rest] * bool(rest)]))
 
     def _opening(self) -> str:
         edges = [_edge(path) for path in self.paths if isinstance(path, ClickAnswer | SetAnswer)]
         choices = [edge for edge in edges if edge and edge.label]
         if not choices:
-            return "Choose an action"
+            return _USUAL
         nouns = dict.fromkeys(f"a {self._noun(edge)}" for edge in choices)
         verbs = dict.fromkeys(self._label(edge.child.action).lower() for edge in choices)
         return f"Pick {listed(nouns, 'or')} to {listed(verbs, 'or')}"
@@ -105,7 +147,11 @@ class _PromptBuilder:
             kind = self.rules.catalog.group(edge.chosen.value).kind
             shape: str = kit(game)["faces"][kind.name]["shape"]
             return shape if shape in ("card", "token") else "piece"
-        if edge.form in ("columns", "rows", "player", "place"):
+        if edge.chosen and edge.form == "place":
+            return _PLACES.get(game.schema.spots[edge.chosen.value].container.type, "pile")
+        if edge.good:
+            return "token"
+        if edge.form in ("columns", "rows", "player"):
             return edge.form.removesuffix("s")
         taken = all(each.removeprefix("cell:") in self.tree.things.on_board for each in first)
         return "piece" if taken else "space"
@@ -154,10 +200,34 @@ class _PromptBuilder:
         wholes = {t.node.move: t.node for t in self.paths if isinstance(t, CompleteMove)}
         found = [self._confirmation(node, list(wholes.values())) for node in wholes.values()]
         presses = {t.id: t for t in self.paths if isinstance(t, ButtonAnswer)}
-        found += map(self._button, presses.values())
-        offered = (self.reading.offered(t) for t in self.paths if isinstance(t, SetAnswer))
-        unseen = sorted({each for ids in offered for each in ids if each.startswith("pick:")})
-        return found + [{"id": each, **naming.word(self.rules, each[5:])} for each in unseen]
+        is_declining = {n: bool(t.edge and t.edge.group == _DECLINE) for n, t in presses.items()}
+        found += (self._button(presses[n]) for n in sorted(presses, key=is_declining.__getitem__))
+        sets = (path for path in self.paths if isinstance(path, SetAnswer))
+        unseen = {
+            f"pick:{label}": edge
+            for path in sets
+            for label, edge in sorted(path.pieces.options.items(), key=lambda e: e[1].answer)
+            if f"pick:{label}" in self.reading.offered(path)
+        }
+        picks = [
+            {"id": each, **self._option(edge), "group": self._choice(edge)}
+            for each, edge in unseen.items()
+        ]
+        return picks + found
+
+    def _choice(self, edge: AnswerEdge) -> str:
+        """What the choice is called: by its action, if it is that action's first."""
+        name = edge.parent.question.continues or edge.group
+        return naming.label(self.rules, name)
+
+    def _option(self, edge: AnswerEdge) -> Json:
+        """The look of an answer that has nothing to click."""
+        if edge.good:
+            return {"label": capital(spaced(edge.good)), "good": edge.good}
+        if edge.group in _YES_OR_NO and edge.chosen and edge.chosen.value < 0:
+            return {"label": "No"}
+        words = naming.option(self.tree.game.schema, edge.answer, edge.chosen)
+        return abilities.option(self.rules, words) or naming.word(self.rules, words)
 
     def _confirmation(self, node: AnswerNode, rivals: list[AnswerNode]) -> Json:
         action, move = node.action, node.move
@@ -176,13 +246,13 @@ class _PromptBuilder:
         edge, action = press.edge, press.node.action
         if edge is None:
             return {"id": press.id, "label": "Done", "confirms": True}
+        if not edge.label and action and action.name == edge.group:
+            return {"id": press.id, **self._look(action)}
         if not edge.label:
-            return {"id": press.id, **(self._look(action) if action else {"label": "No move"})}
+            return {"id": press.id, "label": "Decline" if edge.group == _DECLINE else "No move"}
         unsaid = bool(self.actions[1:]) or not self.reading.picks
-        words = edge.label.replace("@", " from ")
-        look = abilities.option(self.rules, edge.label) or naming.word(self.rules, words)
         return {
             "id": press.id,
-            **look,
+            **self._option(edge),
             **present(group=unsaid and self._label(action), number=edge.form == "number"),
         }

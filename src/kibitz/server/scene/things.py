@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from kibitz.bitsets import members_of
+from kibitz.language.model import Holding
 from kibitz.runtime.positions import View
 from kibitz.schema import Location, Spot
+from kibitz.server.scene.good_sources import GoodSources
 from kibitz.text.looks.naming import Json, seat_id
 
 Target = frozenset[str]  # things that mean the same; a click on any one will do
@@ -27,14 +30,23 @@ class DrawnContainer:
     def id(self) -> str:
         return f"zone:{self.spot.label}"
 
+    @property
+    def is_queue(self) -> bool:
+        """Whether it is an ordered row, which is drawn from the piece that came first."""
+        return self.spot.container.ordered and self.spot.container.type == "row"
+
     def piece_id(self, position: int) -> str:
         return f"piece:{self.spot.label}:{position}"
+
+
+def good_id(holding: Holding, owner: int | None, good: str) -> str:
+    return f"good:{holding.name}{'' if owner is None else f'[{seat_id(owner)}]'}:{good}"
 
 
 class Things:
     def __init__(self, view: View, known: Json) -> None:
         self.game = game = view.game
-        self._board = game.board
+        self._board, self._observer = game.board, view.observer
         self._contents = game.contents(view.block, view.observer_index)
         seen, self.variables = known["containers"], known["variables"]
         self.on_board: Json = seen[self._board.name]["cells"] if self._board else {}
@@ -56,6 +68,8 @@ class Things:
         if at.spot.id not in self.drawn or face["kind"] is None:
             return NOTHING
         drawn = self.drawn[at.spot.id]
+        if drawn.is_queue and not at.spot.secret_bit:  # where it lies tells it from its twins
+            return frozenset([drawn.piece_id(self._contents.pieces_in(at.spot).index(piece))])
         return frozenset(drawn.piece_id(n) for n, each in enumerate(drawn.pieces) if each == face)
 
     def cells(self, cells: Iterable[int]) -> Target:
@@ -70,6 +84,17 @@ class Things:
         if at.cell is not None:
             return self.cells([at.cell])
         return frozenset([self.drawn[at.spot.id].id]) if at.spot.id in self.drawn else NOTHING
+
+    @cached_property
+    def good_sources(self) -> GoodSources:
+        return GoodSources(self.game.rules)
+
+    def good(self, holding: Holding | None, good: str) -> Target:
+        """A good in a shared holding, or in the observer's own."""
+        if holding is None or self.game.rules.display.styling(holding.name).show:
+            return NOTHING
+        owner = self._observer if holding.is_per_player else None
+        return frozenset([good_id(holding, owner, good)])
 
     def seat(self, seat: int) -> Target:
         return frozenset([f"seat:{seat_id(seat)}"])

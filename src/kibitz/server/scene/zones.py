@@ -6,34 +6,45 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from kibitz.language.model import Container, Rules, Variable
+from kibitz.language.model import Container, Holding, Rules, Variable
 from kibitz.runtime.game import Game
 from kibitz.server.scene.game_kit import kit
-from kibitz.server.scene.things import DrawnContainer
-from kibitz.text.looks import naming
+from kibitz.server.scene.things import DrawnContainer, good_id
+from kibitz.text.looks import goods, naming
 from kibitz.text.looks.naming import Json, present
+from kibitz.text.looks.values import held, shown_state
 from kibitz.wording.english import spaced
 
 _HEAPS = re.compile(r"discard|trash|scrap|grave|waste")
 _DICE = ("die", "dice")
+_LONGEST_ROW = 12  # with more pieces than this, and most of them twins, a row is sorted into piles
 
 
 def zone(game: Game, drawn: DrawnContainer) -> Json:
     spot, rules = drawn.spot, game.rules
-    show, pieces = _show(rules, spot.container), drawn.pieces
+    show, pieces = _show(rules, spot.container, drawn.pieces), drawn.pieces
     if show == "pile" and not any(each["kind"] for each in pieces):
         pieces = pieces[:1]
+    laid = [{"id": drawn.piece_id(n), **piece(rules, each)} for n, each in enumerate(pieces)]
+    kinds, is_group = [each["kind"] for each in pieces], spot.container.type == "groups"
+    totals = [
+        {**naming.badge(rules, column), "goods": goods.amounts(goods.total(rules, kinds, column))}
+        for column in kit(game)["places"][spot.label].get("totals", ())
+    ]
+    index = "" if is_group else naming.indexes(spot.container, spot.instance)
+    if index.isdecimal() and show != "pile":  # "tier 1", as a row has room for it
+        index = f"{spaced(next(a.name for a in spot.container.axes if not a.is_player))} {index}"
     return {
         "id": drawn.id,
         "show": show,
         "shape": _shape(game, spot.holds),
         "count": len(drawn.pieces),
         "ordered": spot.container.ordered,
-        "pieces": [
-            {"id": drawn.piece_id(n), **piece(rules, each)} for n, each in enumerate(pieces)
-        ],
+        "pieces": laid[::-1] if drawn.is_queue and show != "pile" else laid,
         **present(
-            index=naming.indexes(spot.container, spot.instance),
+            index=index.strip(),
+            group=is_group,
+            totals=[each for each in totals if each["goods"]],
             secret=bool(spot.secret_bit),
             limit=spot.container.limit,
             also_known=drawn.also_known,
@@ -41,12 +52,18 @@ def zone(game: Game, drawn: DrawnContainer) -> Json:
     }
 
 
-def _show(rules: Rules, container: Container) -> str:
+def _show(rules: Rules, container: Container, pieces: list[Json]) -> str:
     if hinted := rules.display.styling(container.name).show:
         return hinted
     if container.type == "hand":
         return "fan"
-    return "row" if container.type == "row" and not _HEAPS.search(container.name) else "pile"
+    if container.type == "groups":
+        return "row"
+    if container.type != "row" or _HEAPS.search(container.name):
+        return "pile"
+    kinds = {each["kind"] for each in pieces}
+    is_long = len(pieces) > max(_LONGEST_ROW, 2 * len(kinds)) and None not in kinds
+    return "piles" if is_long and not container.ordered else "row"
 
 
 def _shape(game: Game, holds: int) -> str:
@@ -63,8 +80,8 @@ def piece(rules: Rules, seen: Mapping[str, Any]) -> Json:
         return {"kind": None, **present(back=spaced(back.removesuffix(")").rpartition(" ")[2]))}
     marks = [
         {**naming.badge(rules, name), **({} if value is True else {"value": _text(value)})}
-        for name, value in seen.get("state", {}).items()
-        if value and value != seen["kind"] and not rules.display.styling(name).show
+        for name, value in shown_state(rules, seen).items()
+        if not rules.display.styling(name).show
     ]
     return {"kind": seen["kind"], **present(owner=seen.get("owner"), marks=marks)}
 
@@ -72,7 +89,11 @@ def piece(rules: Rules, seen: Mapping[str, Any]) -> Json:
 def values(rules: Rules, variable: Variable, seen: Mapping[str, Any]) -> dict[int | None, Json]:
     """A variable as it is drawn, by owner. One kept `per` something else has an entry for each."""
     found: dict[int | None, Json] = {}
-    for instance in range(0 if rules.display.styling(variable.name).show else variable.instances):
+    if rules.display.styling(variable.name).show:
+        return found
+    if isinstance(variable, Holding):
+        return _holdings(rules, variable, seen)
+    for instance in range(variable.instances):
         value, look = seen[variable.label(instance)], naming.badge(rules, variable.name)
         entry = {
             "id": variable.label(instance),
@@ -86,6 +107,20 @@ def values(rules: Rules, variable: Variable, seen: Mapping[str, Any]) -> dict[in
         owner = variable.owner(instance)
         found.setdefault(owner, {**look, "type": sort, "entries": []})["entries"].append(entry)
     return found
+
+
+def _holdings(rules: Rules, holding: Holding, seen: Mapping[str, Any]) -> dict[int | None, Json]:
+    return {
+        owner: {
+            **naming.badge(rules, holding.name),
+            "type": "goods",
+            "entries": [
+                {"id": good_id(holding, owner, good), "good": good, "value": count}
+                for good, count in bundle.items()
+            ],
+        }
+        for owner, bundle in held(holding, seen).items()
+    }
 
 
 def _text(value: Any) -> str:

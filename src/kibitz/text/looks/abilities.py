@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from kibitz.language.components import Kind
 from kibitz.language.display import BLANK
@@ -14,15 +14,26 @@ from kibitz.wording.english import capital, spaced
 from kibitz.wording.steps import Wording
 
 
-def abilities(rules: Rules, kind: Kind) -> list[Json]:
-    """A line for each effect. The component's main effect needs no heading."""
+def abilities(rules: Rules, kind: Kind, formulas: Collection[str] = ()) -> list[Json]:
+    """A line for each effect, each ability and each of these formulas.
+
+    The component's main effect needs no heading.
+    """
     siblings = [each for each in rules.catalog.kinds if each.component is kind.component]
     names = sorted({name for each in siblings for name in each.effects})
     main = max(names, key=lambda name: sum(name in each.effects for each in siblings), default="")
-    return [
+    words = Wording(rules)
+    lines = [
         {**badge(rules, name), "main": name == main, "phrases": list(_phrases(rules, steps))}
         for name, (_, steps) in kind.effects.items()
+        if steps
     ]
+    lines += [
+        {**badge(rules, name), "main": False, "phrases": [{"text": words.value(formula)}]}
+        for name, formula in kind.formulas.items()
+        if name in formulas
+    ]
+    return lines
 
 
 def option(rules: Rules, written: str) -> Json | None:

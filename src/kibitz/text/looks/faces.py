@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 
 from kibitz.language.components import Component, Kind
 from kibitz.language.display import BLANK, COLOURS, Look, ranked_properties
+from kibitz.language.goods import cost_columns
+from kibitz.text.looks import goods
 from kibitz.text.looks.abilities import abilities
 from kibitz.text.looks.naming import Json, badge, icon_named, present
 from kibitz.wording.english import capital, spaced
@@ -23,6 +25,7 @@ _PALETTE = ("blue", "red", "green", "purple", "orange", "teal", "pink", "brown")
 _SUITS = {"heart": "red", "diamond": "red", "club": "black", "spade": "black"}
 _TOKEN = re.compile(r"token|coin|chip|cube|marker|counter|disc|gem")
 _LONGEST_CORNER = 3
+_VARIES = "*"  # in place of a formula's value, which the card's small print explains
 
 
 def _shape(game: Game, kind: Kind) -> str:
@@ -70,13 +73,42 @@ class _FaceMaker:
             for name in ranked_properties(self.kinds, hidden)
             if name not in hidden or all(name in kind.properties for kind in self.kinds)
         ]
-        self.numbers = [name for name in shown if types[name] == "number"]
-        self.words = [name for name in shown if types[name] != "number"]
+        self.bundles = [name for name in shown if name in self.rules.catalog.bundles]
+        if parts := self._cost_parts(shown):
+            self.bundles, shown = ["cost", *self.bundles], [n for n in shown if n not in parts]
+        self.formulas = [name for name in shown if name in component.formulas]
+        # A column of formulas has a place among the numbers if any of its cells is a plain one.
+        self.numbers = [
+            name
+            for name in shown
+            if types[name] == "number"
+            or (name in self.formulas and any(self._is_plain(kind, name) for kind in self.kinds))
+        ]
+        self.words = [n for n in shown if n not in (*self.numbers, *self.bundles, *self.formulas)]
         # Colour goes by the property that sorts the kinds into a few families, as suits do.
         families = [n for n in self.words if 2 <= len(self._values(n)) <= len(_PALETTE)]
         self.family = max(
             families, key=lambda n: (self._is_suit(n), len(self._values(n))), default=""
         )
+
+    def _cost_parts(self, shown: list[str]) -> list[str]:
+        """The columns, one for each good, that make up a `cost` which the rules read."""
+        rules = self.rules
+        if "cost" not in rules.catalog.bundles or "cost" in rules.catalog.property_types:
+            return []
+        is_read = any(getattr(each, "name", "") == "cost" for each in goods.expressions(rules))
+        return [n for n in shown if is_read and any(n in cost_columns(g) for g in rules.goods)]
+
+    def _is_plain(self, kind: Kind, name: str) -> bool:
+        return name in kind.properties and name not in kind.formulas
+
+    def _printed(self, kind: Kind, name: str) -> str:
+        """A property's value for people."""
+        if name in self.rules.catalog.bundles:
+            return goods.in_words(goods.bundle_of(self.rules, kind, name))
+        if name in kind.formulas:
+            return _VARIES
+        return self.rules.catalog.properties(kind).get(name, "")
 
     def _is_suit(self, name: str) -> bool:
         return all(icon_named(value) in _SUITS for value in self._values(name))
@@ -85,14 +117,14 @@ class _FaceMaker:
         return list(dict.fromkeys(filter(None, (_value(kind, name) for kind in self.kinds))))
 
     def face(self, kind: Kind) -> Json:
-        look, catalog = self._look(kind), self.rules.catalog
+        look = self._look(kind)
         guessed_title, guessed_corner = self._naming(kind)
         title = guessed_title if look.title is None else look.title
         corner = guessed_corner if look.corner is None else look.corner
         cited = {*BLANK.findall(title), *BLANK.findall(corner)}
 
         def filled(text: str) -> str:
-            return spaced(BLANK.sub(lambda b: catalog.properties(kind).get(b[1], ""), text))
+            return spaced(BLANK.sub(lambda b: self._printed(kind, b[1]), text))
 
         def is_news(name: str) -> bool:
             value = _value(kind, name)
@@ -103,7 +135,12 @@ class _FaceMaker:
         bare = look.glyph or (alone and form == "stone")
         icon = look.icon or ("" if bare else icon_named(f"{family} {kind.name}"))
         numbers = [name for name in self.numbers if _value(kind, name) not in ("", "0")]
+        bundles = [name for name in self.bundles if self._printed(kind, name)]
         text = look.text or kind.text
+        lines = [] if text else abilities(self.rules, kind, self.formulas)
+        sorts = [self._word(kind, name) for name in self.words if is_news(name)]
+        # Tags are printed only beside other small print, which is what refers to them.
+        sorts += sorted(map(spaced, kind.tags - {kind.name})) if text and not sorts else []
         return {
             "name": capital(spaced(kind.name)),
             "shape": form,
@@ -116,11 +153,14 @@ class _FaceMaker:
                 glyph=look.glyph,
                 letter=_value(kind, "letter").upper(),
                 picture=look.picture,
-                subtitle=" · ".join(self._word(kind, n) for n in self.words if is_news(n)),
-                numbers=[self._stat(kind, name) for name in numbers],
-                stats=[self._stat(kind, name) for name in numbers if is_news(name)],
+                subtitle=" · ".join(sorts),
+                numbers=[self._stat(kind, name) for name in (*bundles, *numbers)],
+                stats=[
+                    *(self._stat(kind, name) for name in bundles if name not in cited),
+                    *(self._stat(kind, name) for name in numbers if is_news(name)),
+                ],
                 text=text,
-                abilities=[] if text else abilities(self.rules, kind),
+                abilities=lines,
             ),
         }
 
@@ -135,7 +175,10 @@ class _FaceMaker:
         return look
 
     def _stat(self, kind: Kind, name: str) -> Json:
-        return {**badge(self.rules, name), "value": _value(kind, name)}
+        found = {**badge(self.rules, name), "value": self._printed(kind, name)}
+        if name in self.bundles:
+            found["goods"] = goods.amounts(goods.bundle_of(self.rules, kind, name))
+        return found
 
     def _word(self, kind: Kind, name: str) -> str:
         value = spaced(_value(kind, name))

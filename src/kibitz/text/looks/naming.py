@@ -7,6 +7,8 @@ from typing import Any
 
 from kibitz.language.display import ICONS
 from kibitz.language.model import Indexed, Rules
+from kibitz.runtime.events import Said
+from kibitz.schema import Schema
 from kibitz.wording.english import capital, spaced, worded
 
 Json = dict[str, Any]
@@ -27,6 +29,30 @@ def word(rules: Rules, text: str) -> Json:
     look = rules.display.words.get(text) or rules.display.look(text)
     icon = look.icon or ("" if look.glyph else icon_named(text))
     return {"label": capital(spaced(text)), **present(icon=icon, colour=look.colour)}
+
+
+def option(schema: Schema, answer: int, chosen: Said | None) -> str:
+    """What an answer picks, as a person would say it. `chosen` is the word that it adds."""
+    meaning = schema.answers[answer]
+    if chosen and chosen.value >= 0 and chosen.mention.form == "player":
+        return seat_id(chosen.value)
+    if chosen and chosen.value >= 0 and chosen.mention.form == "piece" and meaning.kind:
+        variant = f"#{chosen.variant + 1}" if chosen.variant else ""
+        source = f" from {chosen.mention.labels[chosen.source - 1]}" if chosen.source else ""
+        return meaning.kind + variant + source
+    return meaning.option or meaning.subject
+
+
+def side_label(side: str) -> str:
+    return capital(re.sub(r"^side(?=[0-9]+$)", "side ", spaced(side)))
+
+
+def side_of(rules: Rules, seat: int) -> str:
+    """The name of a seat's side, if it has a partner."""
+    sides = rules.sides
+    if sides is None or sides.of_seats.count(sides.of_seats[seat]) < 2:
+        return ""
+    return sides.labels[sides.of_seats[seat]]
 
 
 def icon_named(text: str) -> str:

@@ -63,6 +63,9 @@ export function rollIn(company, line) {
   return faces ? { seat, caption, faces: faces.split(", ").map(Number) } : null;
 }
 
+/** @type {(line: string) => boolean} */
+export const beginsRound = (line) => /^a new .+ begins$/.test(line);
+
 /** @type {(kit: Kit, place: string) => boolean} */
 export const isCell = (kit, place) => !Object.hasOwn(kit.places, place);
 
@@ -88,9 +91,12 @@ export function worded(company, text) {
  * @param {Company} company
  * @param {GameEvent} event
  */
-export function told(company, { move, happened }) {
+export function told(company, { seat, move, happened }) {
   let unexplained = ` ${move.replace(/[,@#]/g, " ")} `;
-  return happened.map((line) => {
+  const own = move.split(/[ ,@#]+/).map((word) => `${seat} uses ${word}`);
+  return happened.map((line, n) => {
+    if (own.includes(line)) return "";
+    if (/^the .+ ends$/.test(line) && happened.slice(n).some(beginsRound)) return "";
     const route = routeIn(company.kit, line);
     const names = route?.kinds.map((kind) => ` ${kind ?? route.what} `) ?? [];
     if (!route || !names.every((name) => unexplained.includes(name))) return retold(company, line);

@@ -38,6 +38,11 @@ export function outcome(company, view) {
   if (returns.every((value) => value === 0)) return "A draw";
   if (!winners.length) return "Nobody wins";
   if (winners.length === 1 && winners[0] === company.me) return "You win!";
+  const teams = new Set(winners.map((seat) => company.kit.seats[seatIndex(seat)].team));
+  const [team] = teams;
+  if (team && teams.size === 1) {
+    return winners.includes(company.me ?? "") ? "Your side wins!" : `${team} wins`;
+  }
   return `${namesOf(company, winners)} ${winners.length > 1 ? "win" : "wins"}`;
 }
 

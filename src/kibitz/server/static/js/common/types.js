@@ -2,21 +2,23 @@
 
 /**
  * @typedef {{label: string, icon?: string, colour?: string}} Badge
- * @typedef {Badge & {value?: string}} Mark
+ * @typedef {{good: string, count: number}} Amount
+ * @typedef {Badge & {colour: string, glyph?: string, shares_icon?: boolean}} GoodLook
+ * @typedef {Badge & {value?: string, goods?: Amount[]}} Mark
  * @typedef {{text: string, icon?: string, colour?: string, short?: string}} Phrase
  * @typedef {Badge & {main: boolean, phrases: Phrase[]}} Ability
  * @typedef {{name: string, shape: string, title: string, corner: string,
  *   colour: string, alone: boolean, icon?: string, glyph?: string, letter?: string,
  *   picture?: string, subtitle?: string, numbers?: Mark[], stats?: Mark[], text?: string,
  *   abilities?: Ability[]}} Face
- * @typedef {{seat: string, colour: string, icon: string, side?: string}} SeatLook
+ * @typedef {{seat: string, colour: string, icon: string, side?: string, team?: string}} SeatLook
  * @typedef {{name: string, x: number, y: number, zones?: string[], dark?: boolean}} Cell
  * @typedef {{style: string, width: number, height: number, cells: Cell[],
  *   links: [number, number][], zones: Record<string, Badge>, columns: [string, number][],
  *   rows: [string, number][], turned_for: string[]}} BoardPlan
  * @typedef {{title: string, text: string, credit: string, actions: (Badge & {text: string})[],
  *   seats: SeatLook[], score: Badge | null, faces: Record<string, Face>,
- *   pictures: Record<string, string>, board: BoardPlan | null,
+ *   goods: Record<string, GoodLook>, pictures: Record<string, string>, board: BoardPlan | null,
  *   places: Record<string, {label: string, index?: string, seat?: string}>}} Kit
  * @typedef {{faces: Face[], seats: SeatLook[], board: string | null}} Cover
  */
@@ -26,19 +28,24 @@
  * @typedef {Piece & {id: string}} LaidPiece
  * @typedef {{id: string, show: string, shape: string, count: number, ordered: boolean,
  *   pieces: LaidPiece[], index?: string, secret?: boolean, limit?: number,
- *   also_known?: string[]}} Zone
- * @typedef {{id: string, value: string | number | boolean, index?: string, word?: Badge}} Entry
+ *   also_known?: string[], group?: boolean, totals?: (Badge & {goods: Amount[]})[]}} Zone
+ * @typedef {{id: string, value: string | number | boolean, index?: string, word?: Badge,
+ *   good?: string}} Entry
  * @typedef {Badge & {type: string, entries: Entry[]}} Value
  * @typedef {Badge & {zones: Zone[]}} Area
  * @typedef {Area | {values: Value[]} | {board: true}} Item
- * @typedef {{seat: string, score: number, out: boolean, values: Value[], areas: Area[]}} Holdings
+ * @typedef {{seat: string, score: number, out: boolean, values: Value[], areas: Area[],
+ *   parts?: {label: string, value: number}[]}} Holdings
+ * @typedef {{seat: string, gives: Amount[], wants: Amount[]}} Offer
  * @typedef {Badge & {id: string, text?: string, move?: string, confirms?: boolean,
- *   rolls?: boolean, group?: string, number?: boolean}} Button
+ *   rolls?: boolean, group?: string, number?: boolean, good?: string}} Button
  * @typedef {{title: string, prompt: string, picks: string[], picked: string[],
  *   things: Record<string, {label: string, group?: string}>, buttons: Button[],
- *   move: string | null, refusal: string | null}} Ask
+ *   move: string | null, refusal: string | null, cause?: {seat: string, move: string},
+ *   basket?: {label: string, goods: {good: string, pick: number}[]}[]}} Ask
  * @typedef {{observer: string | null, text: string | null, seats: Holdings[], rows: Item[][],
- *   values: Value[], board: Record<string, Piece> | null, ask: Ask | null}} Scene
+ *   values: Value[], board: Record<string, Piece> | null, offer: Offer | null,
+ *   ask: Ask | null}} Scene
  */
 
 /**

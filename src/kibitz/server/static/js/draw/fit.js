@@ -47,6 +47,7 @@ export function fit(room, content, way) {
  */
 function isBroken({ children, firstElementChild: first, lastElementChild: last }) {
   if (!first || !last || children.length > SHORT_ROW) return false;
+  if ([...children].some((child) => child.querySelector(".heaps"))) return false;
   return last.getBoundingClientRect().top >= first.getBoundingClientRect().bottom;
 }
 

@@ -57,7 +57,7 @@ export function animate(root, kit, before, events) {
     const left = source && claim(source.pieces, kind);
     const arrived = target && claim(target.pieces, kind);
     const start = left?.box ?? source?.box;
-    if (arrived?.element.closest(".heap")) {
+    if (arrived?.element.closest(".pile .heap")) {
       leaveBeneath(arrived, find(before, kit, to)?.pieces.shift(), delay);
     }
     if (arrived) arrive(arrived, start, delay);

@@ -1,9 +1,10 @@
-/** @import { Ability, Company, Face, Mark, Phrase, Piece, SeatLook } from "../common/types.js" */
+/** @import { Ability, Company, Face, Kit, Mark, Phrase, Piece, SeatLook } from "../common/types.js" */
 
 import { paint } from "../common/colours.js";
 import { el, set, vary } from "../common/dom.js";
 import { icon } from "../common/icons.js";
 import { nameOf, seatIndex } from "../common/people.js";
+import { drawBundle } from "./goods.js";
 
 /** @type {(face: Face) => boolean} */
 export const isWordy = (face) =>
@@ -34,19 +35,24 @@ export function drawPiece({ kit }, piece, shape = "card") {
   }
   const face = kit.faces[piece.kind];
   const owner = piece.owner ? kit.seats[seatIndex(piece.owner)] : undefined;
-  const element = drawFace(face, owner, kit.pictures[face.picture ?? ""]);
-  if (piece.marks) element.append(el("span", "marks", piece.marks.map(drawMark)));
+  const element = drawFace(face, owner, kit);
+  // A card has room to spell out a state such as "blocked".
+  const spelt = (piece.marks ?? []).filter((m) => face.shape === "card" && !m.value && !m.icon);
+  const marks = (piece.marks ?? []).filter((mark) => !spelt.includes(mark));
+  if (marks.length) element.append(el("span", "marks", marks.map(drawMark)));
+  if (spelt.length) element.append(el("span", "ribbons", spelt.map(drawRibbon)));
   return set(element, { "data-kind": piece.kind });
 }
 
 /**
  * @param {Face} face
  * @param {SeatLook} [owner]
- * @param {string} [picture]
+ * @param {Kit} [kit] without which it has no picture and no pips
  */
-export function drawFace(face, owner, picture) {
+export function drawFace(face, owner, kit) {
+  const picture = kit?.pictures[face.picture ?? ""];
   const art = picture ? el("img", { src: picture, alt: "", draggable: "false" }) : symbol(face);
-  const element = face.shape === "card" ? card(face, art) : counter(face, art, owner);
+  const element = face.shape === "card" ? card(face, art, kit) : counter(face, art, owner);
   const colour =
     face.shape === "card" ? face.colour || owner?.colour : owner?.colour || face.colour;
   // Black and white need no emblem to be told apart, and nor does a piece that is one.
@@ -64,26 +70,33 @@ const initial = (face) => el("span", "glyph", face.letter ?? face.name.slice(0, 
 /**
  * @param {Face} face
  * @param {Element | null} art
+ * @param {Kit} [kit]
  */
-function card(face, art) {
+function card(face, art, kit) {
   const longestWord = Math.max(...face.title.split(" ").map((word) => word.length));
   const title = vary(el("span", "title", face.title), { letters: longestWord });
   const corner = face.corner && el("span", "corner", face.corner);
   if (isWordy(face)) {
+    const isFull = face.stats?.some(({ goods }) => goods) && (face.text || face.abilities);
     return el(
       "div",
-      "piece card wordy",
+      isFull ? "piece card wordy full" : "piece card wordy",
       el("span", "heading", corner, title),
       el(
         "span",
         "art",
-        art ?? initial(face),
+        art ?? (!isFull && initial(face)),
         face.subtitle && el("span", "subtitle", face.subtitle),
       ),
       el(
         "span",
         "print",
-        face.stats && el("span", "stats", face.stats.map(drawStat)),
+        face.stats &&
+          el(
+            "span",
+            "stats",
+            face.stats.map((stat) => drawStat(stat, kit)),
+          ),
         face.abilities?.map(drawAbility),
         face.text && el("span", "line", face.text),
       ),
@@ -115,15 +128,24 @@ function counter(face, art, owner) {
   return el("div", classes, !bare && icon(owner.icon));
 }
 
+/** @type {(mark: Mark) => HTMLElement} */
+const drawRibbon = (mark) => paint(el("span", "", mark.label), mark.colour ?? "black");
+
 /** @param {Mark} mark */
 function drawMark(mark) {
   const element = el("span", "mark", icon(mark.icon) ?? mark.label.slice(0, 2), mark.value);
   return paint(element, mark.colour ?? "black");
 }
 
-/** @param {Mark} stat */
-function drawStat(stat) {
+/**
+ * @param {Mark} stat
+ * @param {Kit} [kit]
+ */
+function drawStat(stat, kit) {
   const name = icon(stat.icon) ?? el("small", "", stat.label);
+  if (stat.goods && kit) {
+    return el("span", "amount", stat.label !== "Cost" && name, drawBundle(kit, stat.goods));
+  }
   return paint(el("span", "amount", name, stat.value), stat.colour ?? "black");
 }
 

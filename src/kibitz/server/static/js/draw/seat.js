@@ -35,6 +35,7 @@ function plate(picture, holdings) {
   const { seat, score } = holdings;
   const { kit } = picture;
   const id = `seat:${seat}`;
+  const parts = (holdings.parts ?? []).map(({ label, value }) => `${label} ${value}`);
   const element = el(
     "div",
     { class: "plate", "data-place": id },
@@ -46,11 +47,13 @@ function plate(picture, holdings) {
       kit.score &&
         el(
           "span",
-          { class: "score", "data-value": id, "data-is": score },
+          { class: "score", "data-value": id, "data-is": score, title: parts.join(" · ") || null },
           el("b", "", score),
           el("small", "", kit.score.label),
         ),
     ),
+    parts.length > 1 && el("small", "parts", parts.join(" · ")),
+    team(picture, seat),
     el(
       "div",
       "values",
@@ -61,6 +64,17 @@ function plate(picture, holdings) {
     asThing(picture, element, id, nameOf(picture, seat));
   }
   return paint(element, kit.seats[seatIndex(seat)].colour);
+}
+
+/**
+ * @param {Picture} picture
+ * @param {string} seat
+ */
+function team({ kit, me }, seat) {
+  const name = kit.seats[seatIndex(seat)].team;
+  const isPartner = me !== null && me !== seat && name === kit.seats[seatIndex(me)].team;
+  const text = isPartner ? `Your partner · ${name}` : name;
+  return name && el("small", isPartner ? "team partner" : "team", text);
 }
 
 /**

@@ -9,6 +9,7 @@ import { drawPiece } from "./piece.js";
 
 const SHOWN_FOR = 3600;
 const MOST_PIECES = 6;
+const MOST_EXHIBITS = 16; // so that each seat's sealed choice has one
 const SEALED = "a sealed choice";
 
 let fading = 0;
@@ -23,7 +24,7 @@ export function spotlight(company, events) {
   const last = events.at(-1);
   if (sealed && last) exhibits.unshift(...unsealed(company, last));
   if (!exhibits.length) return;
-  const element = fill(part("spotlight"), exhibits.slice(0, 8));
+  const element = fill(part("spotlight"), exhibits.slice(0, MOST_EXHIBITS));
   clearTimeout(fading);
   fading = setTimeout(() => fill(element), SHOWN_FOR);
 }

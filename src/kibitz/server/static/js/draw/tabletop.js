@@ -4,6 +4,7 @@ import { aimedAt, all, el, fill, set, vary } from "../common/dom.js";
 import { seatIndex } from "../common/people.js";
 import { drawBoard } from "./board.js";
 import { fit } from "./fit.js";
+import { drawOffer } from "./goods.js";
 import { browse, inspect, stopInspecting } from "./inspector.js";
 import { listenToKeys, setTabStops } from "./keyboard.js";
 import { animate, isStill, snapshot } from "./motion.js";
@@ -14,6 +15,7 @@ import { drawArea, zoneShownBy } from "./zone.js";
 
 const LONG_PRESS = 400;
 const UNCROWDED = 6; // containers; with more, piles are drawn smaller
+const ROOMY = 5; // rivals; with more, each gets a small box
 
 /** The felt and all that lies on it. It is the same for players, observers and reviews. */
 export class Tabletop {
@@ -58,10 +60,13 @@ export class Tabletop {
   show(picture, events = []) {
     const before = this.#picture && events.length && !isStill() ? snapshot(this.room) : null;
     const focused = all(this.room, ":focus")[0]?.dataset.id;
+    const isFirst = !this.#picture;
     this.#picture = picture;
     stopInspecting();
     this.#draw(picture);
     fit(this.room, this.#content, events.length ? "either" : "shrink");
+    // On a table too long for the screen, a player starts at their own end.
+    if (isFirst && picture.me) this.room.scrollTop = this.room.scrollHeight;
     setTabStops(this.room);
     if (focused) this.thing(focused)?.focus({ preventScroll: true });
     if (before) animate(this.room, picture.kit, before, events);
@@ -85,6 +90,7 @@ export class Tabletop {
       "felt",
       !near.areas.length && "bare-seats",
       far.length > 2 && "many-seats",
+      far.length > ROOMY && "small-seats",
       areas > UNCROWDED && "crowded",
     ];
     fill(
@@ -98,6 +104,7 @@ export class Tabletop {
         "div",
         "middle",
         scene.text !== null && drawText(scene.text),
+        scene.offer && drawOffer(picture, scene.offer),
         scene.rows.map((row) =>
           el(
             "div",

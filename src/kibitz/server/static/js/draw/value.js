@@ -1,17 +1,19 @@
-/** @import { Company, Entry, Value } from "../common/types.js" */
+/** @import { Company, Entry, Picture, Value } from "../common/types.js" */
 
 import { paint } from "../common/colours.js";
 import { el, set } from "../common/dom.js";
 import { icon } from "../common/icons.js";
 import { nameOf } from "../common/people.js";
 import { drawDie } from "./dice.js";
+import { drawHolding } from "./goods.js";
 
 /**
  * A variable. One that is false or unset says nothing, and is left out.
- * @param {Company} company
+ * @param {Picture} picture
  * @param {Value} value
  */
-export function drawValue(company, value) {
+export function drawValue(picture, value) {
+  if (value.type === "goods") return drawHolding(picture, value);
   const entries = value.entries.filter((entry) => entry.value !== false && entry.value !== "");
   if (!entries.length) return null;
   const word = value.entries.length === 1 ? entries[0].word : undefined;
@@ -22,7 +24,7 @@ export function drawValue(company, value) {
     symbol && paint(el("span", "symbol", symbol), word?.colour ?? value.colour ?? "silver"),
     el("small", "label", value.label),
     entries.map((entry) =>
-      set(drawEntry(company, value, entry), { "data-value": entry.id, "data-is": entry.value }),
+      set(drawEntry(picture, value, entry), { "data-value": entry.id, "data-is": entry.value }),
     ),
   );
 }

@@ -3,6 +3,7 @@
 import { el, set, vary } from "../common/dom.js";
 import { arrivals, capital } from "../common/happenings.js";
 import { icon } from "../common/icons.js";
+import { drawBundle } from "./goods.js";
 import { drawPiece, isWordy, pieceName } from "./piece.js";
 import { asThing, canPick, isPicked, pieceShownBy } from "./things.js";
 
@@ -20,7 +21,7 @@ export const zoneShownBy = new WeakMap();
  */
 export function drawArea(picture, area) {
   const [only] = area.zones;
-  const laidOut = area.zones.length === 1 && only.show !== "pile";
+  const laidOut = area.zones.length === 1 && !only.group && ["row", "fan"].includes(only.show);
   const counted = laidOut && (only.limit || only.count > (only.secret ? 1 : 5));
   const count = counted && el("b", "", only.limit ? `${only.count}/${only.limit}` : only.count);
   // Faces in a hand that is not one's own were seen going into it.
@@ -54,11 +55,16 @@ function drawZone(picture, area, laid) {
   const wanted = zone.pieces.filter(({ id }) => canPick(picture, id) || isPicked(picture, id));
   const buried = wanted.some(({ kind }) => kind !== zone.pieces[0].kind);
   const piled = zone.show === "pile" && !buried;
+  const layout = piled ? "pile" : zone.show === "piles" ? "piles" : "spread";
   const element = el(
     "div",
-    { class: `zone of-${zone.shape}s ${piled ? "pile" : "spread"}`, "data-place": zone.id },
-    !zone.count ? vacancy(area, zone) : piled ? pile(picture, zone) : spread(picture, zone),
+    { class: `zone of-${zone.shape}s ${layout}`, "data-place": zone.id },
+    zone.count ? { pile, piles, spread }[layout](picture, zone) : vacancy(area, zone),
+    zone.totals?.map(({ label, goods }) =>
+      el("div", "totals", el("span", "", label), drawBundle(picture.kit, goods)),
+    ),
   );
+  element.classList.toggle("meld", Boolean(zone.group));
   zoneShownBy.set(element, { name, zone });
   if (piled && zone.count) element.append(preview(picture, zone));
   if (canPick(picture, zone.id) || isPicked(picture, zone.id) || (piled && !wanted.length)) {
@@ -120,11 +126,29 @@ function pile(picture, zone) {
   const rest = zone.pieces.filter((piece) => !picked.includes(piece));
   const top = rest.find(({ id }) => canPick(picture, id)) ?? rest[0];
   const left = zone.count - picked.length;
-  const heap = top && slot(picture, zone, top, canPick(picture, top.id));
+  const heap = top && slot(picture, zone, top, zone.show === "piles" || canPick(picture, top.id));
   heap?.classList.add("heap");
   heap?.append(el("span", "count", left));
   const taken = picked.map((piece) => slot(picture, zone, piece));
   return el("div", "pieces", heap && vary(heap, { depth: Math.min(4, Math.log2(left)) }), taken);
+}
+
+/**
+ * A counted pile for each kind.
+ * @param {Picture} picture
+ * @param {Zone} zone
+ */
+function piles(picture, zone) {
+  /** @type {Map<string, LaidPiece[]>} */
+  const twins = new Map();
+  for (const piece of zone.pieces) {
+    const key = JSON.stringify({ ...piece, id: null });
+    twins.set(key, [...(twins.get(key) ?? []), piece]);
+  }
+  const heaps = [...twins.values()].map((pieces) =>
+    pile(picture, { ...zone, pieces, count: pieces.length }),
+  );
+  return el("div", "heaps", heaps);
 }
 
 /**

@@ -1,7 +1,7 @@
 /** @import { Company, GameEvent, Note } from "../common/types.js" */
 
 import { all, button, el, set } from "../common/dom.js";
-import { rollIn, told, worded } from "../common/happenings.js";
+import { beginsRound, capital, rollIn, told, worded } from "../common/happenings.js";
 import { icon } from "../common/icons.js";
 import { emblem, nameOf } from "../common/people.js";
 import { drawDie } from "../draw/dice.js";
@@ -109,7 +109,7 @@ export class Log {
       const roll = rollIn(company, happened[n]);
       const who = roll?.seat === seat ? "Rolled" : roll?.caption;
       const text = roll ? [`${who} `, ...roll.faces.map(drawDie)] : line;
-      return text ? [el("p", "", text)] : [];
+      return text && !beginsRound(happened[n]) ? [el("p", "", text)] : [];
     });
     const rest = lines.splice(!seat ? 0 : lines.length > LINES_SHOWN + 1 ? LINES_SHOWN : Infinity);
     const label = seat ? `Note on move ${number}` : "Note on the set-up";
@@ -136,6 +136,7 @@ export class Log {
         rest.length > 0 &&
           el("details", {}, el("summary", "", seat ? `${rest.length} more` : "Details"), rest),
       ),
+      happened.filter(beginsRound).map((line) => el("p", "round", capital(line))),
     );
   }
 }

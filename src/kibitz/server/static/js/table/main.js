@@ -49,6 +49,7 @@ let log;
 const controls = {
   press: ({ id, move }) => (move === undefined ? pick(id) : mover.play(move)),
   back: () => mover.draft((picks) => picks.slice(0, -1)),
+  putBack: (pick, end) => mover.draft((picks) => picks.filter((_, n) => n !== pick && n <= end)),
   cancel: () => mover.draft(() => []),
   unseal: undo,
 };

@@ -1,0 +1,60 @@
+"""Which variables and states people are shown, and the offer that a trade puts on the table."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from kibitz.language.implied import OFFERED, TRADER, WANTED
+from kibitz.language.model import Holding, Rules, Variable
+from kibitz.text.looks.goods import Bundle
+
+Values = Mapping[str, Any]  # a view's variables, by label
+
+
+@dataclass(frozen=True)
+class TradeOffer:
+    seat: str
+    gives: Bundle
+    wants: Bundle
+
+
+def shown_variables(rules: Rules, seen: Values) -> list[Variable]:
+    """Leaves out Kibitz's own notes, a trade's offer, and a count of rounds before the first."""
+    hidden = {name for name in rules.round_counters if not seen[name]}
+    hidden |= {OFFERED, WANTED, TRADER} if _has_trade(rules) else set()
+    return [v for v in rules.variables.values() if not v.internal and v.name not in hidden]
+
+
+def shown_state(rules: Rules, piece: Mapping[str, Any]) -> dict[str, Any]:
+    """The states of a piece in a view that say something."""
+    states = piece.get("state", {})
+    declared = rules.catalog.by_name[piece["kind"]].component.state if states else {}
+    return {
+        name: value
+        for name, value in states.items()
+        if value and value != piece["kind"] and not declared[name].internal
+    }
+
+
+def held(holding: Holding, seen: Values) -> dict[int | None, dict[str, int]]:
+    """What a holding has, by its owner."""
+    found: dict[int | None, dict[str, int]] = {}
+    for instance in range(holding.instances):
+        good = holding.goods[holding.coordinates(instance)[-1]]
+        found.setdefault(holding.owner(instance), {})[good] = seen[holding.label(instance)]
+    return found
+
+
+def standing_offer(rules: Rules, seen: Values) -> TradeOffer | None:
+    if not _has_trade(rules) or seen[TRADER] is None:
+        return None
+    gives, wants = (held(h, seen)[None] for h in rules.holdings if h.name in (OFFERED, WANTED))
+    return TradeOffer(seen[TRADER], gives, wants)
+
+
+def _has_trade(rules: Rules) -> bool:
+    """A file may use these names itself, but only `trade` declares all three in one place."""
+    found = [rules.variables.get(name) for name in (OFFERED, WANTED, TRADER)]
+    return all(each and found[0] and each.span is found[0].span for each in found)
