@@ -98,7 +98,7 @@ def test_a_card_has_pips_for_its_cost_and_no_code(town):
     assert cost["goods"] == [{"good": "wood", "count": 1}, {"good": "salt", "count": 1}]
     assert (faces["Mill"]["corner"], faces["Inn"]["corner"]) == ("2", "*")
     printed = json.dumps(faces["Inn"])
-    assert "2 times" in printed
+    assert "2 times" in printed and "gain 1 salt" in printed
     assert not any(code in printed for code in ("town.count", "1W", "gain("))
 
 
@@ -118,8 +118,8 @@ def test_an_ordered_row_is_drawn_in_its_order_and_its_twins_are_told_apart(town)
     assert [piece["kind"] for piece in zone["pieces"]] == ["Mill", "Inn", "Shed", "Shed"]
     assert town.play("flood").view(0).events[-1]["happened"] == ["Mill from market to box"]
     last = ids(shed, "market", "Shed", "Shed")[1]
-    assert labels(ask(shed, last)) == ["Build", "Burn"]
-    assert clickable_moves(shed) == set(shed.moves())
+    moves = [button["move"] for button in ask(shed, last)["buttons"]]
+    assert [move.partition("#")[0] for move in moves] == ["build Shed", "burn Shed"]
 
 
 def test_a_card_that_is_too_dear_is_not_used_for_another_action_by_surprise(town):

@@ -56,9 +56,7 @@ def may(cx: Context, step: Step) -> BranchChoice:
     if not step["steps"]:
         raise step.error('"may" needs at least one step')
     first = step["steps"][0]
-    written = (
-        first["procedure"].text if first.part == "do" else first.span.text[first.span.column - 1 :]
-    )
+    written = first["procedure"].text if first.part == "do" else Wording(cx.rules).step(first)
     prompt = step.get("text") or f"Do you want to {written.replace('_', ' ').strip()}?"
     return BranchChoice(cx, "may", prompt, [("yes", step["steps"]), ("no", ())])
 

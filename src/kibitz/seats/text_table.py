@@ -18,7 +18,7 @@ from kibitz.text.looks.values import held, shown_variables, standing_offer
 from kibitz.text.rules_text import kind_text
 
 MAX_HAPPENINGS = 12
-MAX_DESCRIBED = 24
+MAX_DESCRIBED = 32
 _DEPTH_SHOWN = 6  # of a stack, counting a run of equal pieces once
 
 Row = tuple[str, str]
@@ -188,7 +188,8 @@ def _descriptions(view: View, seen: Mapping[str, Any]) -> list[Row]:
     ranked: list[tuple[int, Sequence[Piece]]] = []
     for container, instance, contents in _containers(rules, seen):
         owner, pieces = container.owner(instance), contents["pieces"]
-        rank = 0 if container.seen_by == "owner" else 1 if owner is None else 2
+        is_own_hand = container.seen_by == "owner" and owner == view.observer
+        rank = 0 if is_own_hand else 1 if owner is None and container.seen_by == "everyone" else 2
         ranked.append((rank * 1000 + len(pieces), pieces[: 1 if _is_stacked(container) else None]))
     if rules.board:
         ranked.append((0, list(seen["containers"][rules.board.name]["cells"].values())))

@@ -152,8 +152,8 @@ class Notation:
                 faces = ", ".join(str(roll.face) for roll in rolls)
                 yield ("" if seat is None else f"p{seat + 1} ") + f"rolled {faces}"
         elif kind in (RoundBegan, RoundEnded):
-            words = "a new {} begins" if kind is RoundBegan else "the {} ends"
-            yield from (words.format(each.name.replace("_", " ")) for each in run)
+            line = "a new {} begins" if kind is RoundBegan else "the {} ends"
+            yield from (line.format(each.name.replace("_", " ")) for each in run)
         elif kind is AbilityUsed:
             for seat, uses in itertools.groupby(run, lambda use: use.holder):
                 who = "the table" if seat is None else f"p{seat + 1}"

@@ -1,4 +1,4 @@
-"""A piece's effects, in few enough words to print on it."""
+"""A piece's effects and abilities, in few enough words to print on it."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from kibitz.language.display import BLANK
 from kibitz.language.model import Rules, Step, Steps
 from kibitz.language.numbers import show_number
 from kibitz.text.looks.naming import Json, badge, present
+from kibitz.wording.abilities import effect_sentences
 from kibitz.wording.english import capital, spaced
 from kibitz.wording.steps import Wording
 
@@ -23,13 +24,16 @@ def abilities(rules: Rules, kind: Kind, formulas: Collection[str] = ()) -> list[
     names = sorted({name for each in siblings for name in each.effects})
     main = max(names, key=lambda name: sum(name in each.effects for each in siblings), default="")
     words = Wording(rules)
-    lines = [
-        {**badge(rules, name), "main": name == main, "phrases": list(_phrases(rules, steps))}
-        for name, (_, steps) in kind.effects.items()
-        if steps
-    ]
+    if kind.component.abilities:
+        said = effect_sentences(words, kind)
+        lines = [{"label": "Ability", "main": True, "phrases": [{"text": each}]} for each in said]
+    else:
+        lines = [
+            {**badge(rules, name), "main": name == main, "phrases": list(_phrases(rules, steps))}
+            for name, (_, steps) in kind.effects.items()
+        ]
     lines += [
-        {**badge(rules, name), "main": False, "phrases": [{"text": words.value(formula)}]}
+        {**badge(rules, name), "main": False, "phrases": [{"text": words.amount(formula)}]}
         for name, formula in kind.formulas.items()
         if name in formulas
     ]
