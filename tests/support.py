@@ -13,6 +13,9 @@ from kibitz.runtime.checks import checking
 from kibitz.runtime.game import Source
 from kibitz.runtime.loading import build
 
+# The shelf's games that ship with an agent and a ladder.
+TRAINED = [name for name in kibitz.games() if name not in ("dominion", "splendor")]
+
 
 @functools.cache
 def shelf(name, players=None, **numbers):

@@ -11,7 +11,7 @@ from kibitz.agents.description import Description
 from kibitz.agents.encoders import make_encoder
 from kibitz.agents.files import save_agent
 from kibitz.arena import fitting, ladder, shipping
-from support import shelf, written
+from support import TRAINED, shelf, written
 
 DARTS = """
 variables:
@@ -125,7 +125,7 @@ def test_slower_games_get_fewer_search_rungs(monkeypatch):
     assert slow == quick[: len(slow)] and 1 <= len(slow) < len(quick)
 
 
-@pytest.mark.parametrize("name", kibitz.games())
+@pytest.mark.parametrize("name", TRAINED)
 def test_the_shelf_ships_with_current_ladders(name):
     news = []
     assert shipping.is_current(shelf(name)), "run: python -m kibitz.arena.shipping"

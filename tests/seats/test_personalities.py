@@ -10,7 +10,7 @@ from kibitz.agents.files import read_description
 from kibitz.arena import ladder, rungs
 from kibitz.learn.shipping import MOST_BYTES
 from kibitz.seats.personalities import personalities
-from support import random_states, shelf
+from support import TRAINED, random_states, shelf
 from tiny_games import taking
 
 
@@ -19,8 +19,8 @@ def views_of(game, limit=12):
     return [state.view(state.seat) for state in states if not state.over and not state.mid_move]
 
 
-@pytest.mark.parametrize("name", kibitz.games())
-def test_every_shelf_game_ships_a_small_current_agent_that_is_a_rung(name):
+@pytest.mark.parametrize("name", TRAINED)
+def test_a_shipped_agent_is_small_and_current_and_a_rung(name):
     game = shelf(name)
     (folder,) = shipped.on_the_shelf(game)
     assert sum(path.stat().st_size for path in folder.iterdir()) <= MOST_BYTES
@@ -48,7 +48,9 @@ def test_four_bots_play_from_the_agent_alike_in_batches_and_alone(name):
     assert alone.evaluate(views[0]) == kibitz.seat("agent:shelf", game).evaluate(views[0])
 
 
-@pytest.mark.parametrize("make", [lambda: taking(7), lambda: shelf("go", size=3)])
+@pytest.mark.parametrize(
+    "make", [lambda: taking(7), lambda: shelf("go", size=3), lambda: shelf("splendor")]
+)
 def test_without_an_agent_that_fits_they_search_say_so_and_give_no_chances(make):
     game = make()
     searchers = [each for each in personalities(game) if each.plays.startswith("mcts:")]

@@ -89,7 +89,7 @@ def _show_seats(game: Game, found: Mapping[str, Estimate]) -> None:
         label += f", {game.side_names[side]}" * (1 < len(game.sides[side]) < game.players)
         rows.append([label, *(figures.shown(name, found[name]) for name in names)])
     table(rows)
-    if game.has_teams:
+    if game.has_teams and figures.has_winners(game):
         say("  Partners win together, so a seat's wins are its side's.")
     say()
 

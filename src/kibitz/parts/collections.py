@@ -357,28 +357,28 @@ def _empty_set(cx: Context, member: Value, call: Call) -> Group:
 @function("most_alike(values)", types.WHOLE, A_COLLECTION)
 def tally(cx: Context, call: Call) -> Number:
     """How many different values there are, or how often the commonest comes."""
-    where, length = call.arguments[0], ir.var(0)
+    where, length, commonest = call.arguments[0], ir.var(0), ir.var(0)
     start = loops.hole(NONE, 1)
     visits = sequences.visits(cx, _collection(cx, call), where)
     most = sum(visit.most for visit in visits)
     if most > sequences.MAX_ROUNDS:
         raise call.error(f'"{call.name}" takes {sequences.MAX_ROUNDS:,} values at most')
     with start.body():
-        seen = ir.scratch("seen", ir.I64, most + 1)
+        seen, times = (ir.scratch(name, ir.I64, most + 1) for name in ("seen", "times"))
     for visit in visits:
         with visit.body() as item:
             if isinstance(item, Piece) or not isinstance(item, Scalar):
                 raise convert.mismatch(item, "numbers or words, such as hand.rank,", where)
-            seen[length] = item.n
-            length.add(1)
-    result = ir.var(0)
-    with ir.count(length) as position:
-        before = ir.var(0)
-        with ir.count(position) as earlier:
-            before.add(seen[earlier] == seen[position])
-        result.set(
-            result + (before == 0)
-            if call.name == "count_distinct"
-            else ir.maximum(result, before + 1)
-        )
-    return Number(result, 0, most)
+            # From the latest back, since copies of a kind come one after another.
+            position = ir.var(length - 1)
+            with ir.loop() as searching:
+                searching.stop_if(position < 0)
+                searching.stop_if(seen[position] == item.n)
+                position.add(-1)
+            with ir.when(position < 0):
+                position.set(length)
+                seen[position], times[position] = item.n, 0
+                length.add(1)
+            times.add(position, 1)
+            commonest.set(ir.maximum(commonest, times[position]))
+    return Number(ir.frozen(length if call.name == "count_distinct" else commonest), 0, most)

@@ -121,7 +121,9 @@ class EntryPoints(ABC):
 
     def fast_function(self, name: str) -> Callable[..., int]:
         """Like `function`, but compiled well, for a loop that does little else."""
-        return callable_at(self.address(name), name)
+        if (key := f"fast {name}") not in self._functions:
+            self._functions[key] = callable_at(self.address(name), name)
+        return self._functions[key]
 
     def checked(self, code: int) -> int:
         if code < 0:

@@ -21,7 +21,7 @@ from kibitz.lab import csv_files, detectors
 from kibitz.lab.estimates import LEVEL
 from kibitz.lab.report import charts, wording
 from kibitz.lab.report.contents import BalanceReport
-from kibitz.lab.study.cards import Card
+from kibitz.lab.study.cards import VARIES, Card
 from kibitz.lab.study.verdicts import percent
 
 _MOVES_BEFORE, _MOVES_AFTER = 4, 8  # of an example, round its note
@@ -89,7 +89,7 @@ def _printed(cards: Sequence[Card]) -> tuple[list[str], list[str]]:
     names = dict.fromkeys(name for card in cards for name in card.printed)
     values = {name: {card.printed.get(name, "") for card in cards} for name in names}
     telling = [name for name in names if len(values[name]) > 1]
-    numbers = [name for name in telling if all(map(_NUMERAL.fullmatch, values[name]))]
+    numbers = [name for name in telling if all(map(_NUMERAL.fullmatch, values[name] - {VARIES}))]
     words = [name for name in telling if name not in numbers]
     return numbers[:_MOST_PRINTED], words[:_MOST_PRINTED]
 

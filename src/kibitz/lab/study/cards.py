@@ -18,6 +18,8 @@ from kibitz.lab.study.options import Topic
 from kibitz.lab.study.sample import Sample
 from kibitz.lab.study.trace import How
 
+VARIES = "varies"  # what is printed for a formula
+
 _FEWEST_GAMES = 10  # in which a card was taken, for its effect to be given
 _COMMON = 0.25  # of a component's gains, for those from a face-up place to be the ones judged
 _MOST_GUESSED = 200  # with more names than this, a Python game's moves are not about cards
@@ -189,7 +191,9 @@ def _a_game(counts: Floats) -> Estimate:
 def _printed(sample: Sample, name: str) -> dict[str, str]:
     if not sample.game.has_rules:
         return {}
-    properties = sample.game.rules.catalog.by_name[name].properties
+    kind = sample.game.rules.catalog.by_name[name]
     return {
-        key: text.value for key, text in properties.items() if text.value not in name.split("_")
+        key: VARIES if key in kind.formulas else text.value
+        for key, text in kind.properties.items()
+        if text.value not in name.split("_")
     }
