@@ -142,7 +142,7 @@ def main():
     parser.add_argument("--effort", type=float, default=1, help="scales the games in each match")
     parser.add_argument("--seed", type=int, default=7, help="of the matches")
     given, met = parser.parse_args(), True
-    for name in given.games or kibitz.games():
+    for name in given.games or [n for n in kibitz.games() if shipped.by_players(kibitz.load(n))]:
         game, commands = kibitz.load(name), []
         if not (folder := given.agent):
             folder = shipped.by_players(game)[game.players]

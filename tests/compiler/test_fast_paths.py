@@ -24,13 +24,16 @@ def test_fast_and_plain_agree(name):
 
 @pytest.mark.parametrize("name", kibitz.games())
 def test_code_that_keeps_no_knowledge_plays_the_same_game(name):
-    native = shelf(name).entry_points
-    core = shelf(name).storage.core.stop
+    native, stack = shelf(name).entry_points, shelf(name).program.frames.stack
+    # The call stack ends the core, and quiet code leaves behind what it has popped.
+    core = stack.slots.points.offset if stack else shelf(name).storage.core.stop
     for state in random_states(shelf(name), 5, 300):
         for answer in state.answers()[:3]:
             assert native.listed(state.block, "quick_legal")[0] == state.answers()
             quiet, _ = native.changed("quiet_answer", state.block, answer, None)
-            assert quiet[:core] == state.answer(answer).block[:core]
+            after = state.answer(answer)
+            assert quiet[:core] == after.block[:core]
+            assert after.over or native.listed(quiet, "quick_legal")[0] == after.answers()
 
 
 def test_playouts_are_uniform_over_legal_answers():

@@ -51,8 +51,10 @@ class _CompiledReader:
         self._game, self._states, rules = game, frozenset(states), game.rules
         self._spots = game.schema.spots[1:]
         self.names = [spot.label for spot in self._spots]
-        self.names += [v.label(n) for v in rules.variables.values() for n in range(v.instances)]
-        self.names.append(ELIMINATED)
+        # Kibitz's own notes are left out, so that a later release is free to keep others.
+        kept = (each for each in rules.variables.values() if not each.internal)
+        self._variables = [*(v.label(n) for v in kept for n in range(v.instances)), ELIMINATED]
+        self.names += self._variables
         self._every_spot = (2 << len(self._spots)) - 2
         self._cells = rules.board.cells if rules.board else []
         self._fixed = [""] * rules.catalog.size  # the text of each piece that has no state
@@ -112,7 +114,8 @@ class _CompiledReader:
                 texts = self._texts(contents, contents.pieces_in(spot))
                 found[spot.label] = texts if spot.container.ordered else sorted(texts)
         if stale & 1:
-            for name, value in {ELIMINATED: [], **contents.variables()}.items():
+            values = {ELIMINATED: [], **contents.variables()}
+            for name, value in ((name, values[name]) for name in self._variables):
                 found[name] = self._text(value) if isinstance(value, dict) else value
         return found
 

@@ -37,7 +37,7 @@ class CompiledGame(Game):
         self.fixes = tuple(fix.value for fix in Fix if fix in schema.fixes)
         self.answer_names = tuple(answer.name for answer in schema.answers)
         self.strategies = tuple(rules.strategies)
-        self.piece_states = sorted(schema.piece_states)
+        self.piece_states = sorted(n for n, v in schema.piece_states.items() if not v.internal)
         self.has_secrets = schema.hides_pieces or schema.has_sealed_choices
         self.is_foreseeable = not (self.has_secrets or schema.chance)
         self.has_scores = bool(rules.scoring.score)
