@@ -83,10 +83,7 @@ class _Table:
 
     def _same_position(self):
         theirs, ours = self.playing.recorded(), recorded(self.reference.world)
-        # The interpreter keeps its own notes of what has happened in a turn.
-        notes = [each for each in self.rules.variables.values() if each.internal]
-        ignored = {each.label(n) for each in notes for n in range(each.instances)}
-        for name in sorted((theirs.keys() | ours.keys()) - ignored):
+        for name in sorted(theirs.keys() | ours.keys()):
             _same("recorded values", {name: theirs.get(name)}, {name: ours.get(name)})
         if self.rules.scoring.score:
             self._same_scores()

@@ -10,7 +10,8 @@ def recorded(world):
     for place in map(Place, range(1, len(world.places))):
         found[world.label(place)] = _contents(world, place)
     for (name, instance), value in world.variables.items():
-        found[world.rules.variables[name].label(instance)] = _written(world, value)
+        if not (variable := world.rules.variables[name]).internal:
+            found[variable.label(instance)] = _written(world, value)
     return found
 
 
@@ -25,7 +26,7 @@ def _piece(world, piece):
     """Such as `camel`, or `archer (p1, health=2)`."""
     kind, owner = world.kind(piece), world.piece_owner(piece)
     facts = [] if owner is None else [f"p{owner + 1}"]
-    for name in sorted(kind.component.state):
+    for name in sorted(name for name, state in kind.component.state.items() if not state.internal):
         value = _written(world, world.states[name, piece])
         facts.append(f"{name}={value if isinstance(value, str) else json.dumps(value)}")
     return f"{kind.name} ({', '.join(facts)})" if facts else kind.name
