@@ -234,3 +234,32 @@ def test_sides_are_named_and_several_players_are_clicked_in_any_order():
     assert [seat["team"] for seat in kit(game)["seats"][3:5]] == ["Side 4", "Side 1"]
     assert [entry["value"] for entry in scene(state.view(0))["values"][0]["entries"]] == [8] * 4
     assert ask(state, "seat:p16", "seat:p3")["buttons"][0]["move"] == "share p3 p16"
+
+
+def test_several_cells_are_clicked_in_any_order():
+    state = written("""
+        components: {disc: {per: player}}
+        containers: {board: {type: grid, columns: 3, rows: 1}}
+        actions: {put: [choose: 1 to 2 spots from board, for c in spots: [place: disc at c]]}
+        flow: [turns: {actions: put, limit: 1}]
+    """).start(seed=0)
+    assert ask(state, "cell:c1", "cell:a1")["buttons"][0]["move"] == "put a1 c1"
+    assert clickable_moves(state, every_order=True) == set(state.moves())
+
+
+def test_the_log_names_a_hidden_card_only_once_its_ability_has_shown_it():
+    game = written("""
+        components:
+          card:
+            abilities: ability
+            active_in: hand
+            kinds: {Luck: {ability: nothing}, Fate: {ability: nothing}, Dud: 2}
+        containers: {deck: {type: draw_pile, start: card}, hand: hand}
+        actions: {draw: [deal: 3 from deck to hand]}
+        flow: [shuffle: deck, turns: {actions: draw, limit: 1}]
+    """)
+    state = game.start(seed=0).play("draw")
+    assert state.view(1).events[-1]["happened"] == [
+        "3 cards from deck to hand[p1]",
+        *("hand[p1] shows Luck", "p1 uses Luck", "hand[p1] shows Fate", "p1 uses Fate"),
+    ]

@@ -26,13 +26,15 @@ export const isStill = () => matchMedia("(prefers-reduced-motion: reduce)").matc
 export function snapshot(root) {
   const places = new Map();
   for (const place of all(root, "[data-place]")) {
+    const box = place.getBoundingClientRect();
+    if (!box.width) continue; // an empty container may be left out for room
     const pieces = all(place, ".piece:not(.beneath *)").map((element) => ({
       element,
       kind: element.dataset.kind ?? null,
       box: element.getBoundingClientRect(),
       width: element.offsetWidth,
     }));
-    places.set(place.dataset.place, { box: place.getBoundingClientRect(), pieces });
+    places.set(place.dataset.place, { box, pieces });
   }
   const values = all(root, "[data-value]").map(({ dataset }) => [dataset.value, dataset.is]);
   return { places, values: new Map(/** @type {[string, string][]} */ (values)) };

@@ -65,8 +65,8 @@ export class Tabletop {
     stopInspecting();
     this.#draw(picture);
     fit(this.room, this.#content, events.length ? "either" : "shrink");
-    // On a table too long for the screen, a player starts at their own end.
-    if (isFirst && picture.me) this.room.scrollTop = this.room.scrollHeight;
+    // On a table too long for the screen, a player starts at their own end, once the bar is drawn.
+    if (isFirst && picture.me) queueMicrotask(() => this.room.scrollTo(0, this.room.scrollHeight));
     setTabStops(this.room);
     if (focused) this.thing(focused)?.focus({ preventScroll: true });
     if (before) animate(this.room, picture.kit, before, events);

@@ -105,13 +105,17 @@ export class Log {
     const said = seat
       ? [el("b", "", nameOf(company, seat)), ": ", worded(company, move)]
       : [el("b", "", "Set-up")];
-    const lines = told(company, event).flatMap((line, n) => {
+    // A new round splits what happened: abilities that open it come under its line.
+    /** @type {HTMLElement[][]} */
+    const stretches = [[]];
+    told(company, event).forEach((line, n) => {
       const roll = rollIn(company, happened[n]);
       const who = roll?.seat === seat ? "Rolled" : roll?.caption;
       const text = roll ? [`${who} `, ...roll.faces.map(drawDie)] : line;
-      return text && !beginsRound(happened[n]) ? [el("p", "", text)] : [];
+      if (beginsRound(happened[n])) stretches.push([]);
+      else if (text) stretches[stretches.length - 1].push(el("p", "", text));
     });
-    const rest = lines.splice(!seat ? 0 : lines.length > LINES_SHOWN + 1 ? LINES_SHOWN : Infinity);
+    const rounds = happened.filter(beginsRound).map((line) => el("p", "round", capital(line)));
     const label = seat ? `Note on move ${number}` : "Note on the set-up";
     return el(
       "li",
@@ -129,14 +133,20 @@ export class Log {
             icon("pen"),
           ),
       ),
-      el(
-        "div",
-        "happened",
-        lines,
-        rest.length > 0 &&
-          el("details", {}, el("summary", "", seat ? `${rest.length} more` : "Details"), rest),
-      ),
-      happened.filter(beginsRound).map((line) => el("p", "round", capital(line))),
+      stretches.flatMap((lines, n) => [folded(lines, !seat), rounds[n]]),
     );
   }
+}
+
+/**
+ * The first few lines, with the rest behind a click.
+ * @param {HTMLElement[]} lines
+ * @param {boolean} isSetUp
+ */
+function folded(lines, isSetUp) {
+  const shown = isSetUp ? 0 : lines.length > LINES_SHOWN + 1 ? LINES_SHOWN : Infinity;
+  const rest = lines.slice(shown);
+  const summary = el("summary", "", isSetUp ? "Details" : `${rest.length} more`);
+  const more = rest.length > 0 && el("details", {}, summary, rest);
+  return el("div", "happened", lines.slice(0, shown), more);
 }
