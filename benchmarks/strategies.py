@@ -10,13 +10,13 @@ SEED = 20_000  # not one that the strategies were tuned on
 GAMES = {
     "cheat": 24,
     "crazy_eights": 600,
-    "dominion": 4,
+    "dominion": 6,
     "for_sale": 150,
     "kuhn_poker": 4000,
     "leduc_poker": 4000,
     "quarry": 2000,
     "skirmish": 60,
-    "splendor": 60,
+    "splendor": 30,
     "star_realms": 30,
 }
 

@@ -9,7 +9,7 @@ import kibitz
 from kibitz.agents.encoders import make_encoder
 from kibitz.envs import aec_env, gym_env
 from kibitz.envs.coding import Coding
-from support import random_states, shelf
+from support import random_states, shelf, written
 
 PROMOTIONS = {chess.KNIGHT: " knight", chess.BISHOP: " bishop", chess.ROOK: " rook"}
 
@@ -181,3 +181,16 @@ def test_planes_are_no_part_of_the_fingerprint(tmp_path):
     with open(copy, "a", encoding="utf-8") as file:
         file.write("planes: {empty: false}\n")
     assert kibitz.load(copy).fingerprint == game.fingerprint
+
+
+def test_a_cost_is_given_as_a_number_for_each_good():
+    game = written("""
+        goods: {stock: {of: [wood, stone], per: player, letters: W S}}
+        components: {card: {kinds: {hut: {cost: 2W, copies: 2}, wall: {cost: 1W 3S}}}}
+        containers: {market: {type: row, start: card}}
+        actions: {rest: {pass: true}}
+        flow: [turns: {actions: rest, limit: 1}]
+    """)
+    encoder = make_encoder("rules", game)
+    row = dict(zip(encoder.features, encoder.encode([game.start(0).block], [0])[0], strict=True))
+    assert (row["market.sum(cost.wood)"], row["market.sum(cost.stone)"]) == (5, 3)

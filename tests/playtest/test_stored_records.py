@@ -6,9 +6,10 @@ from pathlib import Path
 import pytest
 
 import kibitz
+from kibitz.playtest.live_games import record_game
 from kibitz.playtest.record import read_record
 from kibitz.playtest.replay import Replayer
-from support import plain_twin, shelf
+from support import plain_twin, shelf, written
 
 TESTS = Path(__file__).parent.parent
 # Those of the first release, and those of games that joined the shelf later.
@@ -27,3 +28,24 @@ def test_a_stored_game_replays_with_fast_paths_on_and_off(name):
         verdict = Replayer(game).replay(record)
         assert (verdict.word, verdict.reasons) == ("OK", ())
         assert verdict.state.history == [line["move"] for line in record.moves]
+
+
+def test_a_record_holds_none_of_kibitzs_own_notes(tmp_path):
+    game = written("""
+        components:
+          card:
+            abilities: ability
+            active_in: mat
+            kinds:
+              Clerk: {ability: "after work first time each turn: total += 1"}
+              Cooper: {ability: "after work once a turn: total += 1"}
+        containers: {mat: {type: row, start: card}}
+        variables: {total: {}}
+        actions: {work: [total += 1]}
+        flow: [turns: {actions: work, times: 2, limit: 2}]
+    """)
+    record_game(game, ["random"] * 2, 0, tmp_path / "game.jsonl")
+    record = read_record(tmp_path / "game.jsonl")
+    assert record.header["names"] == ["mat", "total", "eliminated players"]
+    assert record.header["piece_states"] == []
+    assert Replayer(game).replay(record).word == "OK"

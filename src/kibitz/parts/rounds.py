@@ -121,8 +121,9 @@ def _round_in_words(words: Wording, step: Step) -> str:
         spaced(round_name(step)),
         not {"times", "while", "until"}.isdisjoint(step.arguments),
     )
+    at_most = " at most," * ("while" in step or "until" in step)
     start = (
-        f"play {{times}} {name}s"
+        f"play {{times}} {name}s{at_most}"
         if "times" in step
         else f"play {name}s"
         if is_loop
