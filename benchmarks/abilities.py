@@ -18,7 +18,7 @@ game: {name: Many abilities, players: 2}
 components:
   card: {table: cards.csv, abilities: ability, active_in: town}
 containers:
-  bag: {type: pile, start: card}
+  deck: {type: draw_pile, start: card}
   town: {type: row, per: player}
 variables:
   coins: {per: player}
@@ -27,7 +27,8 @@ actions:
   work: [choose: n from 1 to 3, coins += n]
   boast: [points += 1]
 flow:
-  - deal: 5 from bag to town
+  - shuffle: deck
+  - deal: 5 from deck to town
   - turns: {actions: [work, boast], limit: 1000}
 scoring: {score: points + coins}
 """
@@ -53,7 +54,7 @@ def nanoseconds(game: kibitz.Game) -> float:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         games = {
-            "50 cards that wait for something else": load(Path(scratch), 50, "after c enters bag"),
+            "50 cards that wait for something else": load(Path(scratch), 50, "after c enters deck"),
             "50 cards": load(Path(scratch), 50, "after work"),
             "500 cards": load(Path(scratch), 500, "after work"),
         }

@@ -72,3 +72,18 @@ def test_a_role_is_never_a_marker():
     state = list(random_states(written(OWN_MARKERS, players=3), 0))[3]
     roles = {kinds(state.view(0).sample(seed), "secret[p3]")[0] for seed in range(40)}
     assert roles == {"seer", "guard", "thief"} - set(kinds(state, "secret[p1]"))
+
+
+def test_a_view_takes_unlike_copies_in_the_order_that_the_game_does():
+    loaded = written("""
+        components: {card: {kinds: {ace: 6, bee: 2}, state: {wear: 0}}}
+        containers: {deck: {type: draw_pile, start: card}, row: row}
+        variables: {clock: 0}
+        actions:
+          turn_up: [clock += 1, let c = deck.top, move: c to row, c.wear = clock]
+          name: [choose: n from 0 to 9 where it == first(row).wear, clock += 1]
+        flow: [shuffle: deck, turns: {actions: [turn_up, name], limit: 8}]
+    """)
+    for seed in range(10):
+        for state in random_states(loaded, seed):
+            assert state.view(state.seat).answers() == state.answers()

@@ -139,8 +139,6 @@ class _Table:
         if not theirs:
             return None
         if (told := self._guarded(self.playing.answers_in_view)) != theirs:
-            if self.reference.world.has_unlike_copies():
-                raise Undecided  # the docs leave their order open, and a view may have another
             raise Disagreement("the view's answers", f"{told}, but the state has {theirs}")
         name, number = self.rng.choice(theirs)
         if offered[name] != possible[name]:

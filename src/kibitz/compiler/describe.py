@@ -28,6 +28,7 @@ def schema_of(cx: Context) -> Schema:
         steps=tuple(cx.traced),
         chance=tuple(cx.chance.counters),
         hides_pieces=cx.knowledge.needed,
+        keeps_facts=cx.knowledge.facts is not None,
         has_sealed_choices=cx.sealing is not None,
         announces_secrets=cx.secrecy.announces,
         peeking_actions=frozenset(cx.secrecy.peeking),

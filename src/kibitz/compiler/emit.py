@@ -86,6 +86,7 @@ class _FunctionWriter:
         self.module, self.function, self.flags = module, function, flags
         self.lines: list[str] = []
         self.head: list[str] = []
+        self.rooms: dict[ir.Room, str] = {}
         self.temporaries = 0
         graph = Dominators(simplified(function, flags))
         self.labels = {block: f"b{n}" for n, block in enumerate(graph.blocks)}
@@ -187,9 +188,10 @@ class _FunctionWriter:
                 )
                 return new(f"call i64 {name}({', '.join(typed)})")
             case "room":
-                name = f"%r{len(self.head)}"
-                self.head.append(f"{name} = alloca [{detail.bytes} x i8], align 16")
-                return name
+                if detail not in self.rooms:
+                    name = self.rooms[detail] = f"%r{len(self.head)}"
+                    self.head.append(f"{name} = alloca [{detail.bytes} x i8], align 16")
+                return self.rooms[detail]
             case "offset":
                 return new(f"getelementptr i8, ptr {operands[0]}, i64 {operands[1]}")
             case "is_set":

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kibitz import ir
 from kibitz.errors import Problem, RulesError
@@ -41,7 +41,8 @@ def find_holdings(rules: Rules, *, fast: bool = True) -> Holdings:
         with ir.building(ir.Block()):
             _check_the_rest(cx)
     cx.problems.raise_any()
-    return infer_holdings(cx.places, cx.catalog, cx.shared(Setup).holdings, cx.transfers)
+    found = infer_holdings(cx.places, cx.catalog, cx.shared(Setup).holdings, cx.transfers)
+    return replace(found, has_facts=cx.deductions.are_needed)
 
 
 def lower_flow(rules: Rules, holdings: Holdings, *, fast: bool = True) -> Flow:
@@ -74,6 +75,7 @@ def _lower(rules: Rules, holdings: Holdings | None, fast: bool) -> Flow:
         cx.run(rules.flow)
         with cx.problems.caught():
             cx.results.finish_by_score()
+    cx.deductions.finish()
     return Flow(cx, entry)
 
 

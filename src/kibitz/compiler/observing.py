@@ -82,11 +82,21 @@ class ObserveEntries:
             ir.return_(self.cx.state.hash_of_view(observer))
         return function
 
+    def may_be(self) -> ir.Function:
+        """Build `may_be`: the set of the first copies of the kinds that an unknown piece may be."""
+        observer, piece, facts = ir.parameter(), ir.parameter(), self.cx.knowledge.facts
+        with self.entry("may_be", observer, piece, RESULT.base) as function:
+            if facts:
+                facts.may_be(observer, piece).store(RESULT, 0, self.cx.store.words)
+        return function
+
     def put(self) -> ir.Function:
         """Move a piece where all can see, to state a position."""
         cx, given = self.cx, [ir.parameter() for _ in range(3)]
         with self.entry("put", *given) as function:
             piece, place, cell = given
+            if cx.knowledge.facts:
+                cx.knowledge.facts.refresh(cx.places.everyone)
             cx.knowledge.show(piece, cx.places.everyone)
             cx.shared(Mover).carry(piece, cx.store.where[piece], place, cell)
             cx.arrivals.forget()

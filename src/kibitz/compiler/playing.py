@@ -49,6 +49,9 @@ class PlayEntries:
         cx, layout, state, answer = self.cx, self.layout, ir.pointer(), ir.parameter()
         with ir.function("answer", state, answer, LOG) as function:
             layout.point_at(state)
+            if facts := cx.knowledge.facts:
+                with ir.when(ir.flag(KNOWING)):
+                    facts.refresh(cx.places.everyone)
             self._keep_sealed(answer)
             starting = layout.moves[0] < 0
             layout.unsettled[0] = ir.select(starting, 0, layout.unsettled[0] + 1)

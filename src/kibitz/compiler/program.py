@@ -63,7 +63,8 @@ class Program:
         self.cx.problems.raise_any()
         if safety.outran_first_release(flow, self.frames):
             self.cx.fixes.add(Fix.DEEP_LOOK_AHEAD)
-        if layout.bytes > MAX_STATE_BYTES:
+        facts = self.cx.knowledge.facts  # they have a limit of their own
+        if layout.bytes - (facts.store.block.bytes if facts else 0) > MAX_STATE_BYTES:
             size = f"{layout.bytes:,} bytes; the most is {MAX_STATE_BYTES:,}"
             raise RulesError(f"a position in this game would take {size}", rules.span)
         self.derived = FlowFunctions(flow, self.frames)
@@ -80,7 +81,11 @@ class Program:
             **{"quiet_answer": playing.answer, "quick_legal": playing.legal},
             **{"quiet_setup": playing.setup, "quick_scores": scores},
         }
-        why = {"candidates": playing.candidates(), "answers_tried": playing.answers_tried()}
+        why = {
+            "may_be": looking.may_be(),
+            "candidates": playing.candidates(),
+            "answers_tried": playing.answers_tried(),
+        }
         # All these are built now, so that error codes do not depend on what is compiled first.
         self._groups: list[tuple[int, Exports]] = [
             (_DRAFT, {**core, **worlds, **{name: (each, QUIET) for name, each in why.items()}}),

@@ -55,6 +55,7 @@ from kibitz.ir.memory import (
     U16,
     Array,
     Element,
+    Room,
     Table,
     clear,
     copy,

@@ -157,10 +157,26 @@ class Bits:
         )
 
     def nth(self, position: Num) -> Num:
-        rest = Bits.variable(self.possible, self)
-        with builder.count(position):
-            rest.set(rest.without_lowest())
-        return rest.lowest()
+        """The member that has so many below it, or -1 if there is none. It is found by halves."""
+        word: Num = 0
+        start: Num = 0
+        left = rest = frozen(position)
+        for index, each in self.used():
+            is_reached = rest >= 0
+            word, start = (
+                builder.select(is_reached, each, word),
+                builder.select(is_reached, 64 * index, start),
+            )
+            left, rest = builder.select(is_reached, rest, left), rest - builder.popcount(each)
+        for width in (32, 16, 8, 4, 2, 1):
+            lower = builder.popcount(word & (1 << width) - 1)
+            shift = builder.select(left >= lower, width, 0)
+            word, start, left = (
+                word >> shift,
+                start + shift,
+                builder.select(shift, left - lower, left),
+            )
+        return builder.select(rest < 0, start, -1)
 
     @contextmanager
     def drain(self) -> Iterator[Num]:

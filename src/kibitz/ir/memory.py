@@ -111,8 +111,11 @@ class Room:
     bytes: int
 
 
-def room(size: int) -> Local:
-    return compute("room", detail=Room(max(size, 8)), is_pointer=True)
+def room(size: int | Room) -> Local:
+    """Stack space. Within a function, one `Room` is always the same space."""
+    return compute(
+        "room", detail=Room(max(size, 8)) if isinstance(size, int) else size, is_pointer=True
+    )
 
 
 def scratch(name: str, element: Element, length: int) -> Array:

@@ -21,7 +21,7 @@ _TYPES = {
 }
 _SIGHTS = ("everyone", "owner", "others", "nobody")
 _KEYS = ("per", "seen_by", "limit", "size", "refill_from", "pays_to")
-_OWN_KEYS = {"row": ("ordered",), "groups": ("most",)}
+_OWN_KEYS = {"row": ("ordered",), "hand": ("ordered",), "groups": ("most",)}
 _GROUPS = 8
 
 

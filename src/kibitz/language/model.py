@@ -127,6 +127,16 @@ class Container(Indexed):
     refill_from: Expr | None = None
     pays_to: Expr | None = None
 
+    @property
+    def positions(self) -> int:
+        """How many can be chosen from, or told apart by a learner, where it has an order."""
+        return self.limit or self.size or 16
+
+    @property
+    def counts_from_oldest(self) -> bool:
+        """Whether its first position has the piece that came first, where a pile's has the top."""
+        return self.ordered and self.type in ("row", "hand")
+
 
 @dataclass(frozen=True, eq=False)
 class Variable(Indexed):

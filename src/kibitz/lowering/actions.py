@@ -12,7 +12,7 @@ from kibitz import ir
 from kibitz.errors import RulesError
 from kibitz.ir import Num
 from kibitz.language.model import Action, Step, Steps
-from kibitz.language.syntax import Binary, Expr, Name
+from kibitz.language.syntax import Binary, Call, Expr, Name
 from kibitz.lowering import registry, triggers
 from kibitz.lowering.log import Entry
 from kibitz.lowering.questions import ANSWER, CHANGED, QuestionSite
@@ -79,6 +79,8 @@ def _ask(
         with ir.when(answer == cx.questions.range(_STUCK, [""], step.span)):
             cx.mentions.option("", [_STUCK], 0)
             cx.refuse_if(is_possible(cx, step, names), "you have a legal move", step.span)
+            first = names[0]
+            cx.deductions.fails(Call(first.source, first.start, first.end, "can", tuple(names)))
             cx.stop()
             ir.jump(stuck)
     _dispatch(cx, openings, answer, ended)
@@ -308,6 +310,7 @@ def _perform(cx: Context, opening: _Opening, answer: Num, ended: ir.Block) -> No
         own_names, done = cx.scope, ir.Block()
         if action.when:
             _explain(cx, action.when, f'{action.name} needs "{action.when.text}"')
+            cx.deductions.holds(action.when)
         for step in opening.lead:
             if step.part == "require":
                 _explain(cx, step["that"], requirement(step))
@@ -317,6 +320,8 @@ def _perform(cx: Context, opening: _Opening, answer: Num, ended: ir.Block) -> No
             cx.trace(opening.choice.span)
             choice = registry.CHOICES[opening.choice.part](cx, opening.choice)
             choice.take(answer - opening.answers.start, None)
+            if opening.choice.part == "choose":
+                cx.deductions.chosen(opening.choice)
         rest = action.steps[len(opening.lead) + bool(opening.choice) :]
         if f"instead {action.name}" in cx.catalog.abilities:
             choosing = tuple(

@@ -163,6 +163,11 @@ class Claims:
         if isinstance(one, Local) and isinstance(other, Local):
             self._other_seats.add(frozenset({one.serial, other.serial}))
 
+    def are_other_seats(self, one: Num | None, other: Num | None) -> bool:
+        if isinstance(one, Local) and isinstance(other, Local):
+            return frozenset({one.serial, other.serial}) in self._other_seats
+        return isinstance(one, int) and isinstance(other, int) and one != other
+
     def stand_in(self, claim: Claim) -> Claim:
         """What a routine has in place of a claim of its caller's."""
         secrets = () if claim.bounds.shown else (Secret("a choice", None),)

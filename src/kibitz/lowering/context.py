@@ -25,7 +25,9 @@ from kibitz.lowering import (
     sequences,
 )
 from kibitz.lowering.arrivals import Arrivals
+from kibitz.lowering.assuming import Assumption
 from kibitz.lowering.claims import Claims
+from kibitz.lowering.deductions import Deductions
 from kibitz.lowering.log import Entry, Log
 from kibitz.lowering.loops import Visit
 from kibitz.lowering.mentions import Mentions
@@ -87,6 +89,8 @@ class LoweringSetting:
     thresholds: Mapping[str, Num] = field(default_factory=dict)  # by action, what its `most` needs
     loops_end: ir.Block | None = None  # after the outermost loop within the turn's own steps
     in_turn: bool = False
+    is_sealed: bool = False  # in the choices of `simultaneous`, which nobody learns from yet
+    assumption: Assumption | None = None  # which stands in for every hidden face that is read
     is_paused: bool = False  # in an invariant or the like, which looks at a game from outside
     loops: int = 0  # of steps, round this place
     rounds: int = 1  # times that the loops round this place can run it
@@ -132,6 +136,7 @@ class Context(LoweringSetting):
         self.secrecy, self.saved, self.claims = Secrecy(self), SavedValues(), Claims(self)
         self.questions, self.mentions = Questions(self), Mentions(self)
         self.routines, self.arrivals = Routines(self), Arrivals(self)
+        self.deductions = Deductions(self)
 
     def shared(self, build: Callable[..., Shared], *key: Any) -> Shared:
         """`build(self, *key)`, made once: a part's own tables, arrays and routines."""
@@ -166,9 +171,11 @@ class Context(LoweringSetting):
 
     def value(self, expr: Expr) -> Value:
         self.spend(expr)
-        return expressions.lower(self, expr)
+        return self.assumption.value(expr) if self.assumption else expressions.lower(self, expr)
 
     def truth(self, expr: Expr) -> Num:
+        if self.assumption:
+            return self.assumption.truth(expr)
         return convert.truth(self, self.value(expr), expr)
 
     def number(self, expr: Expr) -> Number:
@@ -197,6 +204,12 @@ class Context(LoweringSetting):
 
     def gather(self, collection: Value, where: Expr) -> Group:
         return sequences.gather(self, collection, where)
+
+    def note_order(self, taken: Value) -> None:
+        """A rule takes these pieces, or those that this is one of, in numerical order."""
+        if isinstance(taken, Piece | Pieces) and self.mode != "query":
+            bounds = taken.bounds
+            self.store.note_order(bounds.possible, bounds.origins, is_one_place=bounds.together)
 
     def call(self, use: Name | Call, *, is_value: bool = False) -> Value:
         return procedures.call(self, use, is_value=is_value)
@@ -263,7 +276,9 @@ class Context(LoweringSetting):
         return self.failures.setdefault(Problem(message, span), -1 - len(self.failures))
 
     def fail_if(self, condition: Num, message: str, span: Span) -> None:
-        if not isinstance(condition, int) or condition:
+        if self.assumption:  # the case that is assumed need not be one that play can reach
+            ir.jump_if(condition, self.assumption.lost)
+        elif not isinstance(condition, int) or condition:
             ir.return_if(condition, self.code(message, span))
 
     def refuse_if(self, condition: Num, message: str, span: Span, kind: str = "refuse") -> None:

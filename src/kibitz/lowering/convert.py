@@ -51,14 +51,16 @@ def mismatch(value: Value, wanted: str, where: Expr) -> RulesError:
     return where.error(f'"{where.text}" is {value.noun}, but {wanted} is needed here')
 
 
-def single(cx: Context, value: Value, where: Expr) -> Value:
+def single(cx: Context, value: Value, where: Expr, *, is_used: bool = True) -> Value:
     """Take a property of several pieces as the first one's, and any other value as it is."""
     if isinstance(value, Column):
+        name = value.attribute.name
         if value.checksum is not None:
-            name = value.attribute.name
             message = f'{name} has changed since "{where.text}" was named; name a number instead'
             changed = cx.piece_states.checksum(name, value.pieces.bits) != value.checksum
             cx.fail_if(changed, f"{message}, such as sum({value.attribute.text})", where.span)
+        if is_used and (name in cx.piece_states or name in ("cell", "container", "holder")):
+            cx.note_order(value.pieces)
         first = Piece(
             value.pieces.bits.lowest(), value.pieces.bounds, optional=not value.pieces.least
         )

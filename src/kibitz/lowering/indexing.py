@@ -131,7 +131,7 @@ def index(cx: Context, subject: Value, expr: syntax.Index) -> Value:
 def _piece_at(cx: Context, place: Place, position: Num) -> Piece:
     """From 1: the oldest of a row, or the top of a pile."""
     found, length = ir.var(-1), cx.store.length[place.n]
-    is_row = cx.places.table(lambda spot: spot.container.type == "row")[place.n]
+    is_row = cx.places.table(lambda spot: spot.container.counts_from_oldest)[place.n]
     with ir.when((position >= 1) & (position <= length)):
         found.set(cx.store.listed(place.n, ir.select(is_row, position - 1, length - position)))
     contents = convert.contents(cx, place)

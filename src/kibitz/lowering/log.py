@@ -37,6 +37,8 @@ class Entry(IntEnum):
     ABILITY = 13  # piece, its holder or -1, seers, depth
     ROUND_BEGAN = 14  # which name
     ROUND_ENDED = 15
+    TOLD = 16  # mention, value, seers, the acting seat or -1
+    FACT_LOST = 17  # step, when tracing
 
 
 class Log:

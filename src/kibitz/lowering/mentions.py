@@ -126,6 +126,14 @@ class Mentions:
             with visit.body() as item:
                 self.unseal(name, item, seat)
 
+    def told(self, expr: Expr, value: Value, seers: Num) -> None:
+        """Say an expression's value to some observers, if it can be put in a word."""
+        if isinstance(value, Scalar) and type(value) in _FORMS:
+            number = self.all.setdefault(Mention(expr.text, _form(value, expr)), len(self.all))
+            self.cx.log.write(
+                Entry.TOLD, number, value.n, seers, self.cx.me.n if self.cx.me else -1
+            )
+
     def option(self, name: str, labels: Sequence[str], option: Num) -> None:
         self.write(Mention(name, "label", labels=tuple(labels)), Scalar(option))
 

@@ -60,12 +60,23 @@ class Mover:
         return found, length
 
 
+def as_public(pieces: Piece | Pieces) -> Piece | Pieces:
+    return replace(pieces, bounds=replace(pieces.bounds, secrets=()))
+
+
 def too_full(container: Container) -> str:
     return f"{container.name} can hold {container.limit} at most"
 
 
 def allow(
-    cx: Context, bounds: Bounds, bits: Bits | None, to: Place, span: Span, *, blind: bool = False
+    cx: Context,
+    bounds: Bounds,
+    bits: Bits | None,
+    to: Place,
+    span: Span,
+    *,
+    blind: bool = False,
+    is_shuffled: bool = False,
 ) -> None:
     """Note that these pieces may go there, and refuse any that the container does not take."""
     cx.transfers[Transfer(bounds.possible, bounds.origins, to.ids, not bounds.shown, blind)] = None
@@ -73,6 +84,9 @@ def allow(
     cx.changed += [each.name for each in cx.places.containers({*bounds.origins, *to.ids})]
     for container in cx.places.containers(to.ids):
         cx.secrecy.hide(container)
+        # Hidden pieces that are stacked on others make a stretch that guesses cannot describe.
+        is_stacked = container.ordered and container.seen_by != "everyone" and not bounds.shown
+        cx.deductions.are_needed |= is_stacked and not is_shuffled
         if container.limit is not None:
             cx.filled[container] = span
         places = cx.places.of(container)
@@ -111,7 +125,7 @@ def move(
     else:
         bits = bits if reorders else bits - cx.store.contents(to.n, bounds.possible)
         moves = bits.any()
-    with ir.when(moves):
+    with ir.when(moves), cx.deductions.holding(moved):
         if board:
             assert single
             cx.fail_if(board.at[cell] >= 0, _TAKEN, span)
@@ -190,6 +204,9 @@ def _move_several(
         return
     if not moved.whole or reorders:
         lose_track_around(cx, _picked_in_secret(cx, moved.bounds, bits, to))
+    elif source and cx.knowledge.facts:
+        with ir.when(ir.flag(KNOWING)):
+            cx.knowledge.facts.move_all(source.n, to.n)
     rest = Bits.variable(moved.bounds.possible, bits)
     hides = any(cx.places.spots[place].secret_bit for place in to.ids)
     if source or not (reorders or hides) or len(moved.bounds.origins) == 1:
@@ -272,7 +289,7 @@ def shuffle(cx: Context, place: Place) -> None:
 def restock(cx: Context, place: Place, container: Container, spare: Place, span: Span) -> None:
     """Shuffle all of `spare` into the place."""
     pieces = convert.contents(cx, spare)
-    allow(cx, pieces.bounds, pieces.bits, place, span)
+    allow(cx, pieces.bounds, pieces.bits, place, span, is_shuffled=True)
     cx.stop()
     cx.shared(_Shuffler, container).restock(place.n, spare.n)
 

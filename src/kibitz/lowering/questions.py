@@ -194,6 +194,8 @@ class Questions:
         self.write_offers(question, lambda: build(cx, step).offer(offer))
         answer = self.pause(question, step)
         build(cx, step).take(answer - first, skipped)
+        if step.part == "choose":
+            cx.deductions.chosen(step)
 
     def remember_action(self, action: int, seat: Num) -> None:
         with ir.when(ir.flag(KNOWING)):

@@ -59,6 +59,7 @@ class Revealing:
         self.path.before.setdefault(secret, (secret.revealed_at, secret.seer))
         secret.revealed_at = min(secret.revealed_at, self.cx.stops if at is None else at)
         self.path.debts = {debt: None for debt in self.path.debts if debt[0] is not secret}
+        self.cx.deductions.revealed(secret)
 
     def show_to(self, secret: Secret, seat: Num) -> None:
         self.path.before.setdefault(secret, (secret.revealed_at, secret.seer))

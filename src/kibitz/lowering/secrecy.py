@@ -45,7 +45,10 @@ class Secrecy(Revealing):
             return ()
         seer = owner if container.seen_by == "owner" else None
         is_doubtful = shown is None and container in self.path.doubtful
-        return (Secret(container.name, seer, shown is not None, is_doubtful=is_doubtful),)
+        blind = owner if container.seen_by == "others" else None
+        return (
+            Secret(container.name, seer, shown is not None, is_doubtful=is_doubtful, blind=blind),
+        )
 
     def anywhere(self, possible: int) -> Bounds:
         """The bounds of pieces that were named, not found in a container."""
@@ -60,10 +63,20 @@ class Secrecy(Revealing):
         """What the acting player does not know of these pieces."""
         player = self.cx.viewer or self.cx.me
         me = player.n if player else None
-        found = [each for each in bounds.secrets if not each.revealed and not same(each.seer, me)]
+        found = [
+            each for each in bounds.secrets if not each.revealed and not self._is_seen(each, me)
+        ]
         if any(each.is_doubtful for each in found) and self.cx.mode == "steps":
             self.cx.fixes.add(Fix.REVEALED_ON_EVERY_BRANCH)
         return found
+
+    def _is_seen(self, secret: Secret, seat: Num | None) -> bool:
+        if same(secret.seer, seat):
+            return True
+        is_seen = self.cx.claims.are_other_seats(secret.blind, seat)
+        if is_seen and self.cx.mode == "steps":
+            self.cx.fixes.add(Fix.SEEN_BY_OTHERS)
+        return is_seen
 
     def notice(self, bounds: Bounds, where: Expr) -> None:
         """Note that these pieces' faces are about to be read, and refuse it where it leaks."""
@@ -71,7 +84,7 @@ class Secrecy(Revealing):
         self._reads += [secret for secret in hidden if not secret.announced]
         self.looks += bool(hidden)
         unseen, actor = self.unseen(bounds), self.cx.actor
-        from_mover = unseen or (actor and any(not same(s.seer, actor.n) for s in hidden))
+        from_mover = unseen or (actor and any(not self._is_seen(s, actor.n) for s in hidden))
         if from_mover and self.cx.mode == "steps" and not self._is_announcing:
             self.note_peek()
             self.cx.log.look()
@@ -113,7 +126,7 @@ class Secrecy(Revealing):
             yield
         finally:
             self._is_announcing = was_announcing
-        del self._reads[start:]
+            del self._reads[start:]
 
     @contextmanager
     def reading_only(self, secrets: list[Secret]) -> Iterator[None]:

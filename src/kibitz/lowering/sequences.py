@@ -61,7 +61,8 @@ def visits(cx: Context, value: Value, where: Expr) -> list[Visit]:
         case Dice():
             return [faces(value)]
         case Column():
-            convert.single(cx, value, where)  # a look at hidden faces counts even if there are none
+            # A look at hidden faces counts even if there are none.
+            convert.single(cx, value, where, is_used=False)
             (each,) = visits(cx, value.pieces, where)
             with each.body() as piece:
                 assert isinstance(piece, Piece)

@@ -42,8 +42,7 @@ class Setup:
                 self._fill(container, entry)
         self._give(BOX, list(ir.members_of(self.free)))
         for place, pieces in self.arrangement.items():
-            container = cx.places.spots[place].container
-            if not (container.ordered and container.type == "row"):
+            if not cx.places.spots[place].container.counts_from_oldest:
                 pieces.reverse()  # the first that was written lies on top
 
     def _give(self, place: int, pieces: list[int]) -> None:

@@ -87,7 +87,7 @@ class Signature:
         if secret not in known:
             self.key += [secret.container, secret.announced, secret.named, secret.among]
             self.key += [secret.boxed, secret.revealed, secret.is_doubtful]
-            own = replace(secret, seer=self._copy(secret.seer), was_revealed=())
+            own = replace(secret, seer=self._copy(secret.seer), was_revealed=(), blind=None)
             own.revealed_at = -1 if secret.revealed else own.revealed_at
             self.secrets.append((secret, own))
             known.append(secret)

@@ -207,6 +207,7 @@ class _Trigger:
                     self._ask_for_hidden(holder, is_shared, answer)
 
     def _each(self, pieces: Pieces, among: Sequence[Listener], answer: Answer) -> None:
+        self.cx.note_order(pieces)
         with loops.each_member(self.cx, pieces).body() as piece:
             assert isinstance(piece, Piece)
             answer(among, piece)

@@ -31,6 +31,7 @@ class Secret:
     was_revealed: tuple[tuple[float, float], ...] = ()  # from and until, on ended branches
     is_doubtful: bool = False  # some path to here has shown it, but not every one
     among: int | None = None  # in the box, which hides only some pieces: those
+    blind: Num | None = None  # where all others see it: the seat that does not
     boxed: bool = False  # the pieces leave the game unseen, so the rules may speak of them
 
     @property

@@ -22,6 +22,7 @@ from kibitz.lowering.values import (
     Number,
     Piece,
     Pieces,
+    Place,
     Player,
     Players,
     Stream,
@@ -30,6 +31,7 @@ from kibitz.lowering.values import (
 from kibitz.parts.constraints import Constraints, read_constraints
 from kibitz.parts.item_choice import ItemChoice
 from kibitz.parts.piece_choice import PieceChoice, SetChoice
+from kibitz.parts.position_choice import PositionChoice, has_positions
 from kibitz.parts.several_choice import GoodsChoice, MembersChoice
 from kibitz.semantics import types
 from kibitz.semantics.checker import Checker
@@ -204,6 +206,8 @@ def _in_words(words: Wording, step: Step) -> str:
 )
 def choose(cx: Context, step: Step) -> Choice:
     sources = [(_source(cx, expr), expr) for expr in step["from"]]
+    if not sources[1:] and isinstance(only := sources[0][0], Place) and has_positions(cx, only):
+        return PositionChoice(cx, step, only)
     if all(_gives_pieces(cx, value, expr) for value, expr in sources):
         return (PieceChoice if step["amount"] is None else SetChoice)(cx, step, sources)
     if step["amount"] is not None:

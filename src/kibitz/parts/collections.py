@@ -242,12 +242,15 @@ def first_or_last(cx: Context, call: Call) -> Value:
     if (group := convert.as_group(cx, collection, where)) is not None:
         if isinstance(group, Pieces):
             cx.secrecy.notice(group.bounds, where)  # they are in the order of their kinds
+        cx.note_order(group)
         n = group.bits.lowest() if call.name == "first" else group.bits.highest()
         found = loops.member(group, n, optional=True)
         cx.claims.picked_out(found, group)
         return found
     start, settled = loops.hole(NONE, 1), ir.Block()
     result, slots = _gathered(cx, sequences.visits(cx, collection, where), start, call)
+    for slot in slots:
+        cx.note_order(slot.subject)
     for slot in slots:
         with slot.body() as item:
             joins.assign(result, item)
@@ -308,6 +311,7 @@ def best(cx: Context, call: Call) -> Value:
     start, first = loops.hole(NONE, 1), loops.hole(NONE, 1)
     source = expressions.stream(cx, call.arguments[0])
     result, slots = _gathered(cx, sequences.visits(cx, source, call), start, call, subjects=True)
+    cx.note_order(result if not call.name.startswith("all") else NONE)
     with first.body():
         level = _empty_set(cx, result, call) if call.name.startswith("all") else None
         records = [ir.var(-(1 << 62)) for _ in (_measures(slots[0].subject) if slots else ())]

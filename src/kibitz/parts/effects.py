@@ -98,6 +98,7 @@ def trigger(cx: Context, triggering: Step) -> None:
     cx.secrecy.notice(pieces.bounds, where)
     able = sum(kind.mask for kind in cx.catalog.kinds if name.name in kind.effects)
     bearers = Pieces(pieces.bits & ir.Bits.of(able), pieces.bounds)
+    cx.note_order(bearers)
     (visit,) = sequences.visits(cx, bearers, where)
     with visit.body() as piece, cx.secrecy.looping(triggering):
         assert isinstance(piece, Piece)

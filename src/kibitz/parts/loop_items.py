@@ -35,6 +35,8 @@ class LoopItems:
         start = loops.hole(NONE, 1)
         self.visits = sequences.as_at_first(cx, value, where)
         items = [visit.value for visit in self.visits]
+        for visit in self.visits:
+            cx.note_order(visit.subject)
         are_places = all(isinstance(item, Place) for item in items)  # which stay containers
         self._read = set() if are_places else _changeable_names(cx, value)
         self._most, self._since = sum(visit.most for visit in self.visits), len(cx.changed)

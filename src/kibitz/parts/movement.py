@@ -7,32 +7,39 @@ from collections.abc import Iterator
 from kibitz import ir
 from kibitz.language.model import Step
 from kibitz.language.steps import Form, Syntax
-from kibitz.language.syntax import Call, Expr, Name
+from kibitz.language.syntax import Expr, Name
 from kibitz.lowering import attributes, convert, families, moving
 from kibitz.lowering.context import Context
 from kibitz.lowering.log import Entry
-from kibitz.lowering.registry import builtin, function, step
+from kibitz.lowering.registry import builtin, step
 from kibitz.lowering.secrecy import BOX_FIX
 from kibitz.lowering.values import (
+    NONE,
     Cell,
+    Column,
     Family,
     ListValue,
+    Number,
     Piece,
     Pieces,
     Place,
+    Player,
+    Players,
+    Truth,
     Value,
     Word,
     same,
 )
+from kibitz.parts import telling
 from kibitz.semantics.checker import Checker
 from kibitz.semantics.meanings import Does, StepMeaning
 from kibitz.semantics.types import (
     A_PLACE,
     A_PLACE_OR_CELL,
     A_WORD,
+    ANYTHING,
     SOME_PIECES,
     SOME_PLACES,
-    SOME_PLAYERS,
     Sort,
     Type,
 )
@@ -105,7 +112,8 @@ def move(cx: Context, moves: Step) -> None:
             if isinstance(moved, Pieces) and isinstance(to, Cell):
                 cx.fail_if(moved.bits.count() > 1, "a cell holds only one piece", expr.span)
                 moved = Piece(moved.bits.lowest(), moved.bounds, optional=True)
-            moving.move(cx, moved, to, moves.span, under=moves.get("bottom", False))
+            with cx.deductions.picking_out(expr, moved, to if isinstance(to, Place) else None):
+                moving.move(cx, moved, to, moves.span, under=moves.get("bottom", False))
 
 
 _SWAP = {"container": Form.VALUE, "with": Form.VALUE}
@@ -208,25 +216,28 @@ _REVEAL = {"pieces": Form.VALUES, "to": Form.VALUE}
 @step(
     "reveal",
     Syntax(_REVEAL, ("pieces",), "pieces", {"to": "to"}),
-    StepMeaning({"pieces": SOME_PIECES, "to": SOME_PLAYERS}, Does.STOP),
+    StepMeaning({"pieces": ANYTHING, "to": telling.AN_AUDIENCE}, Does.STOP),
     Phrase("show {pieces}", {"to": " to {}"}),
 )
 def reveal(cx: Context, showing: Step) -> None:
     to = showing.get("to")
-    audience = to and cx.value(to)
-    seers = convert.players(cx, audience, to).bits.word(0) if to else cx.places.everyone
+    audience, seers = telling.audience(cx, to)
     for expr in showing["pieces"]:
         value = cx.value(expr)
+        if _is_about_pieces(cx, value):
+            telling.tell(cx, expr, seers)
+            continue
         pieces = convert.pieces(cx, value, expr)
         in_full = isinstance(value, Place | Family)
         unseen = cx.secrecy.unseen(pieces.bounds)
-        with ir.when(pieces.bits.any()):
-            cx.change()
-            if not in_full and not (isinstance(value, Piece) and value.by_position):
-                moving.lose_track_around(cx, pieces.bits)
-            show(cx, pieces, seers)
-            if unseen:
-                cx.stop()
+        with cx.deductions.picking_out(expr, value if to is None else NONE, None):
+            with ir.when(pieces.bits.any()), cx.deductions.holding(pieces):
+                cx.change()
+                if not in_full and not (isinstance(value, Piece) and value.by_position):
+                    moving.lose_track_around(cx, pieces.bits)
+                show(cx, pieces, seers)
+                if unseen:
+                    cx.stop()
         for secret in pieces.bounds.secrets:
             if to is None:
                 cx.secrecy.reveal(secret)
@@ -239,16 +250,14 @@ def reveal(cx: Context, showing: Step) -> None:
                 cx.secrecy.show(container, in_full=in_full and every and not only_one)
 
 
+def _is_about_pieces(cx: Context, value: Value) -> bool:
+    """Whether it is a property or the like, and so is said rather than shown."""
+    if isinstance(value, Word):
+        return convert.class_of(cx, value) is None
+    return isinstance(value, Number | Truth | Column | Player | Players)
+
+
 def show(cx: Context, pieces: Pieces, seers: ir.Num) -> None:
     with ir.when(ir.flag(KNOWING)), pieces.bits.each() as piece:
         cx.knowledge.show(piece, seers)
         cx.log.write(Entry.SHOW, piece, cx.store.where[piece], seers)
-
-
-@function(
-    "reveal(value)", lambda checker, call: checker.value(call.arguments[0]).single, words="{}"
-)
-def announce(cx: Context, call: Call) -> Value:
-    cx.secrecy.announces |= cx.mode != "query"
-    with cx.secrecy.announcing():
-        return convert.single(cx, cx.value(call.arguments[0]), call)

@@ -4,6 +4,7 @@ has one spelling."""
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial, reduce
 from operator import or_
@@ -135,10 +136,20 @@ class PieceChoice:
             offer(self.size, 1 if self.step.get("optional") else self.pool.none())
 
     def _conceal(self) -> None:
-        cx = self.cx
+        cx, facts = self.cx, self.cx.knowledge.facts
+        earlier = [place for claim in cx.claimed for place in claim.sources if place]
         for part in self.parts:
             if part.bounds.secrets and part.all_of:
-                with ir.when(ir.flag(KNOWING)):
+                # What an earlier choice has picked here is not among these.
+                is_again = any(
+                    each.ids == part.all_of.ids
+                    and (same(each.owner, part.all_of.owner) or same(each.n, part.all_of.n))
+                    for each in earlier
+                )
+                with (
+                    ir.when(ir.flag(KNOWING)),
+                    facts.holding() if facts and is_again else nullcontext(),
+                ):
                     cx.knowledge.lose_track_but_for(part.all_of.n, cx.acting(self.step).n)
             elif part.bounds.secrets:
                 with ir.when(ir.flag(KNOWING)), part.bits.each() as piece:

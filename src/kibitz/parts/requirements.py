@@ -28,6 +28,7 @@ def require(cx: Context, rule: Step) -> None:
     fails = cx.truth(rule["that"]) == 0
     cx.requirements.add(cx.code(actions.requirement(rule), rule["that"].span))
     cx.refuse_if(fails, actions.requirement(rule), rule["that"].span)
+    cx.deductions.holds(rule["that"])
 
 
 def _check_most(checker: Checker, step: Step) -> None:

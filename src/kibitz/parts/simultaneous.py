@@ -45,7 +45,7 @@ def simultaneous(cx: Context, block: Step) -> None:
     claimed = cx.claimed
     for seat in range(cx.players):
         earlier = claimed
-        with ir.when(seats.has(seat)), cx.within(me=Player(seat), claimed=claimed):
+        with ir.when(seats.has(seat)), cx.within(me=Player(seat), claimed=claimed, is_sealed=True):
             uses = cx.chance.uses
             cx.continue_with(sealed)
             if cx.chance.uses != uses:
@@ -65,6 +65,12 @@ def simultaneous(cx: Context, block: Step) -> None:
             for name in (each["id"] for each in sealed if each.part == "choose"):
                 if not isinstance(scope.get(name.name, Poison()), Poison):
                     cx.mentions.unseal(name, scope[name.name], seat)
+            with cx.within(me=Player(seat), scope=scope, claimed=claimed):
+                for each in sealed:
+                    if each.part == "choose" and "when" not in each:
+                        cx.deductions.chosen(each)
+                    elif each.part == "require" and "when" not in each:
+                        cx.deductions.holds(each["that"])
     for seat, scope in enumerate(scopes):
         with ir.when(seats.has(seat)), cx.within(me=Player(seat), scope=scope, claimed=claimed):
             cx.run(steps[len(sealed) :])

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
 from kibitz.bitsets import members_of
+from kibitz.language.components import Kind
 from kibitz.language.model import Variable
 from kibitz.language.seats import SEAT_LABELS
 from kibitz.schema import Location, Schema, Spot
@@ -20,8 +22,14 @@ class Contents:
     """A block's pieces, by their numbers in the catalog, and variables. No observer knows all."""
 
     def __init__(
-        self, schema: Schema, storage: Storage, block: Block, observer: int | None
+        self,
+        schema: Schema,
+        storage: Storage,
+        block: Block,
+        observer: int | None,
+        may_be: Callable[[Block, int, int], int],
     ) -> None:
+        self._may_be = may_be
         self._schema, self._storage, self._block = schema, storage, block
         self._catalog, self._observer = schema.rules.catalog, observer
         self.known = self._catalog.everything  # a bit for each piece that the observer can point to
@@ -63,14 +71,34 @@ class Contents:
     def piece(self, piece: int) -> dict[str, Any]:
         group = self._catalog.group(piece)
         if not self.known >> piece & 1:
-            return _face_down(self._schema.backs[group.kind.name])
-        found: dict[str, Any] = {"kind": group.kind.name}
+            return {**_face_down(self._schema.backs[group.kind.name]), **self._facts(piece)}
+        found: dict[str, Any] = {"kind": group.kind.name, **self._facts(piece)}
         if group.owner is not None:
             found["owner"] = f"p{group.owner + 1}"
         if states := group.kind.component.state:
             shared = self._schema.piece_states
             found["state"] = {name: self._value(shared[name], piece) for name in states}
         return found
+
+    def may_be(self, piece: int, observer: int) -> list[Kind]:
+        """The kinds that facts allow a piece to be, for an observer that does not know it."""
+        return list(self._catalog.kinds_in(self._may_be(self._block, observer, piece)))
+
+    def _facts(self, piece: int) -> dict[str, list[str]]:
+        """What it may be, if facts have narrowed that; for a known piece, as the public sees it."""
+        if self._observer is None or not self._schema.keeps_facts:
+            return {}
+        is_known, spot = self.known >> piece & 1, self.location(piece).spot
+        observer = self._schema.rules.players if is_known else self._observer
+        followed = self._set(self._storage.followed, observer, self._catalog.size)
+        if followed >> piece & 1 or (is_known and not spot.container.ordered):
+            return {}
+        kinds, backs = self.may_be(piece, observer), self._schema.backs
+        back = backs[self._catalog.group(piece).kind.name]
+        unseen = self._catalog.kinds_in(spot.holds & ~followed)
+        if len(kinds) >= sum(backs[kind.name] == back for kind in unseen):
+            return {}
+        return {"public_may_be" if is_known else "may_be": [kind.name for kind in kinds]}
 
     def containers(self) -> dict[str, Any]:
         return {spot.label: self._container(spot) for spot in self._schema.spots[1:]}
@@ -91,7 +119,13 @@ class Contents:
         backs = Counter(self._schema.backs[name] for name in unknown)
         backs.subtract(self._schema.backs[name] for name in certain)
         faces = self._sorted([*faces, *({"kind": name} for name in certain)])
-        return {**found, "pieces": [*faces, *map(_face_down, sorted(backs.elements()))]}
+        unknown_pieces = (piece for piece in pieces if not self.known >> piece & 1)
+        by_back = {self._schema.backs[self._catalog.group(p).kind.name]: p for p in unknown_pieces}
+        hidden = {back: self.piece(piece) for back, piece in by_back.items()}
+        return {
+            **found,
+            "pieces": [*faces, *(dict(hidden[back]) for back in sorted(backs.elements()))],
+        }
 
     def _sorted(self, faces: list[dict[str, Any]]) -> list[dict[str, Any]]:
         kinds = self._catalog.by_name

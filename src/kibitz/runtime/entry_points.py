@@ -46,7 +46,7 @@ _SIGNATURES = {
     **dict.fromkeys(("answer", "quiet_answer", "traced_answer", "encode", "scores"), "pnp"),
     **dict.fromkeys(("legal", "quick_legal", "candidates", "answers_tried"), "pp"),
     **dict.fromkeys(("playouts", "evaluate", "invariant"), "pnnp"),
-    **{"sample": "pnn", "put": "pnnn", "score_parts": "pnp"},
+    **{"sample": "pnn", "put": "pnnn", "score_parts": "pnp", "may_be": "pnnp"},
 }
 _INT32, _INT16 = struct.Struct("=i").unpack_from, struct.Struct("=h").unpack_from
 

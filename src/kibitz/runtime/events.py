@@ -73,6 +73,16 @@ class Shown(Event):
     seers: int
 
 
+class Announced(Event):
+    """Something is said of hidden pieces. The mention's name is the expression, and a value that
+    has several members makes an event for each."""
+
+    mention: Mention
+    value: int
+    seers: int
+    seat: int | None  # who was acting
+
+
 class Shuffled(Event):
     spot: Spot
 
@@ -116,6 +126,13 @@ class Looked(Event):
 
 class StepRan(Event):
     """A step ran. Only a traced move has these."""
+
+    span: Span
+    seers: int = 0
+
+
+class FactLost(Event):
+    """A rule told of hidden pieces in a way that samples cannot keep. Only traces have these."""
 
     span: Span
     seers: int = 0

@@ -4,6 +4,8 @@ An observer *follows* a piece while it knows just which one that is: it is in si
 watched into a hidden place. For every other copy of a kind the observer has one *guess*, the
 set of hidden places where such a copy may be. Guesses belong to the kind, not to a piece, and
 change only with what the observer saw, so they say nothing else about the true state.
+
+A game whose rules tell of hidden pieces in other ways also keeps `facts`, and samples by those.
 """
 
 from __future__ import annotations
@@ -17,6 +19,8 @@ from kibitz.ir import Bits, Num
 from kibitz.language.components import Kind
 from kibitz.language.model import Rules
 from kibitz.schema.geometry import Meaning
+from kibitz.state.facts.kind import Facts
+from kibitz.state.facts.store import FactStore
 from kibitz.state.kind import Locate, StateKind
 from kibitz.state.layout import KNOWING, Layout, routine
 from kibitz.state.pieces import PieceStore
@@ -49,7 +53,7 @@ def _kept(method: Callable[..., None]) -> Callable[..., None]:
 
 
 class Knowledge(StateKind):
-    def __init__(self, rules: Rules, layout: Layout, store: PieceStore) -> None:
+    def __init__(self, rules: Rules, layout: Layout, store: PieceStore, *, has_facts: bool) -> None:
         self.store, self.places = store, store.places
         self.hideable = self.places.held_by(spot.id for spot in self.places.hidden)
         self.needed = bool(self.hideable)
@@ -64,6 +68,8 @@ class Knowledge(StateKind):
         index = {back: number for number, back in enumerate(backs)}
         self.back = ir.Table(index[back_of(g.kind)] if g else 0 for g in rules.catalog.group_of)
         self._alike = ir.BitsTable([mask & self.hideable for mask in backs.values()])
+        facts = FactStore(rules.catalog, self.places, self.hideable) if has_facts else None
+        self.facts = Facts(self, facts, layout) if facts and self.needed and facts.fits else None
 
     def known(self, observer: Num) -> Bits:
         if not self.needed:
@@ -80,6 +86,8 @@ class Knowledge(StateKind):
     @_kept
     def see_everything(self) -> None:
         self.guesses.clear()
+        if self.facts:
+            self.facts.clear()
         for observer in range(self.observers):
             words = self.store.words
             Bits.of(self.store.everything).store(self.followed, observer * words, words)
@@ -97,21 +105,29 @@ class Knowledge(StateKind):
             there -= Bits.of(self.hideable & ~self.places.boxed_unseen).only_if(place == BOX)
         with ir.count(self.observers) as observer:
             with ir.when((self.places.seers[place] >> observer & 1 ^ 1) & (observer != looking)):
+                if self.facts:
+                    self.facts.tracking.mix(observer, place)
                 with (there & self.known(observer)).each() as piece:
+                    if self.facts:
+                        self.facts.tracking.hide(observer, piece, place)
                     self.followed.flip(observer * store.words, piece)
                     slot = ir.var(observer * store.size + store.group_start[piece])
                     with ir.loop() as search:
                         search.stop_if(self.guesses[slot] == 0)
                         slot.add(1)
                     self.guesses[slot] = bit
+                if self.facts:
+                    self.facts.tracking.merge(observer, place)
 
     @_kept
     def moved(self, piece: Num, source: Num, destination: Num) -> None:
         ir.return_if(self.places.secret_bit[source] == 0)
         with ir.count(self.observers) as observer, ir.when(self.follows(observer, piece) == 0):
             with ir.when(self.places.seers[destination] >> observer & 1):
-                self.learn(observer, piece, source)
+                self._see(observer, piece, source)
             with ir.otherwise():
+                if self.facts:
+                    self.facts.tracking.move(observer, piece, source, destination)
                 bit, added = self.places.secret_bit[source], self.places.secret_bit[destination]
                 with self.places.holds.within(destination, self._like(piece)).each() as copy:
                     slot = observer * self.store.size + copy
@@ -122,7 +138,12 @@ class Knowledge(StateKind):
     @_kept
     def show(self, piece: Num, observers: Num) -> None:
         with Bits([observers]).each() as observer, ir.when(self.follows(observer, piece) == 0):
-            self.learn(observer, piece, self.store.where[piece])
+            self._see(observer, piece, self.store.where[piece])
+
+    def _see(self, observer: Num, piece: Num, place: Num) -> None:
+        if self.facts:
+            self.facts.tracking.see(observer, piece, place)
+        self.learn(observer, piece, place)
 
     @routine
     def learn(self, observer: Num, piece: Num, place: Num) -> None:
@@ -167,6 +188,8 @@ class Knowledge(StateKind):
     def pass_round(self, places: range, targets: ir.Array) -> None:
         """All that was in each of these places is now in its target, so guesses follow it there."""
         every = sum(self.places.spots[place].secret_bit for place in places)
+        if self.facts:
+            self.facts.pass_round(places, targets)
         with ir.count(self.guesses.length if every else 0) as slot:
             guess = self.guesses[slot]
             moved = ir.var(guess & ~every)

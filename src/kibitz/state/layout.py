@@ -69,7 +69,8 @@ def routine(method: Callable[..., Num | None]) -> Callable[..., Num]:
     def call(owner: Any, *arguments: Num) -> Num:
         built = owner.__dict__.setdefault("_routines", {})
         if method not in built:
-            parameters = [ir.parameter() for _ in arguments]
+            are_pointers = (isinstance(each, ir.Local) and each.is_pointer for each in arguments)
+            parameters = [ir.pointer() if each else ir.parameter() for each in are_pointers]
             with ir.function(method.__name__, CORE, TAIL, LOG, *parameters) as built[method]:
                 result = method(owner, *parameters)
                 ir.return_(0 if result is None else result)

@@ -27,7 +27,13 @@ class StateModel:
         self.rules, self.kinds = rules, list[StateKind]()
         self.layout, self.places = Layout(rules.players), Places(rules, holdings)
         self.store = self.add(PieceStore(rules, self.layout, self.places))
-        self.knowledge = self.add(Knowledge(rules, self.layout, self.store))
+        self.knowledge = self.add(
+            Knowledge(
+                rules, self.layout, self.store, has_facts=bool(holdings and holdings.has_facts)
+            )
+        )
+        if self.knowledge.facts:
+            self.add(self.knowledge.facts)
         self.chance = self.add(Chance(self.layout, bool(rules.scenarios)))
         self.variables = self.add(VariableStore(rules, self.layout, self.store, words))
         self.piece_states = self.add(PieceStates(rules, self.layout, self.store))

@@ -28,6 +28,7 @@ class PieceStore(StateKind):
         self.places, self.size, self.everything = places, catalog.size, catalog.everything
         self.words, self.players = words_for(catalog.size), rules.players
         self._catalog, self._printed = catalog, dict[str, ir.Table]()
+        self.taken_in_order = 0  # the copies whose order a sample has to keep
         groups = catalog.group_of
         self.owner = ir.Table(-1 if not g or g.owner is None else g.owner for g in groups)
         self.kind = ir.Table(g.kind.index if g else 0 for g in groups)
@@ -58,6 +59,16 @@ class PieceStore(StateKind):
     def board_at(self, places: Collection[int]) -> BoardState | None:
         """The board, if these places are just one."""
         return self.boards.get(next(iter(places))) if len(places) == 1 else None
+
+    def note_order(self, possible: int, origins: Collection[int], *, is_one_place: bool) -> None:
+        """Note that a rule takes these pieces in order, which shows where copies differ."""
+        spots = self.places.spots
+        differ = not is_one_place or any(
+            spots[n].container.ordered or n in self.boards for n in origins
+        )
+        for group in self._catalog.groups:
+            if (group.mask & possible).bit_count() > 1 and (differ or group.kind.component.state):
+                self.taken_in_order |= group.mask
 
     def printed(self, name: str) -> ir.Table:
         """Each piece's value of a property that is a number."""

@@ -22,15 +22,16 @@ class Holdings:
     by_place: Sequence[int]
     box_hides: bool  # whether a piece can go to the box from out of sight
     boxed_unseen: int  # those that can lie in the box without everyone knowing it
+    has_facts: bool = False  # whether the rules tell of hidden pieces other than by moving them
 
     def to_bytes(self) -> bytes:
-        numbers = [*self.by_place, self.box_hides, self.boxed_unseen]
+        numbers = [*self.by_place, self.box_hides, self.boxed_unseen, self.has_facts]
         return " ".join(f"{number:x}" for number in numbers).encode()
 
     @staticmethod
     def from_bytes(stored: bytes) -> Holdings:
-        *by_place, box_hides, boxed_unseen = (int(word, 16) for word in stored.split())
-        return Holdings(by_place, bool(box_hides), boxed_unseen)
+        *by_place, box_hides, boxed_unseen, has_facts = (int(word, 16) for word in stored.split())
+        return Holdings(by_place, bool(box_hides), boxed_unseen, bool(has_facts))
 
 
 class Places:

@@ -55,6 +55,9 @@ class Redeal:
             with ir.when(self.known.has(piece)):
                 in_public = self.knowledge.follows(self.places.public, piece)
                 keys[piece] = self.state.likeness(piece) * 2 + in_public
+            if facts := self.knowledge.facts:
+                with ir.when(pins := facts.pins(self.observer, piece)):
+                    keys.add(piece, mix(pins))
         for spot in self.places.hidden:
             with ir.count(store.length[spot.id] if spot.container.ordered else 0) as position:
                 keys.add(store.listed(spot.id, position), position)
@@ -68,6 +71,8 @@ class Redeal:
                 mark(piece, array, slot, identified)
 
         self.each_reference(lambda array, slot, is_: mark(array[slot], array, slot, is_), mark_each)
+        with (self.known & Bits.of(store.taken_in_order)).each() as piece:
+            keys[piece] = piece
 
     def insert(self, into: ir.Array, length: Num, piece: Num) -> None:
         position = ir.var(length)
@@ -106,10 +111,11 @@ class Redeal:
             self.insert(spaces, filled, piece)
             self.renamed[piece] = self.stand_in[piece] = -1
             filled.add(1)
+        suits_references, done = self.reference_test(), ir.Block()
+        if facts := self.knowledge.facts:
+            ir.jump_if(facts.deal(self, spaces, filled, generator, suits_references), done)
         generator.shuffle(spaces, 0, count)
         generator.shuffle(names, 0, count)
-
-        suits_references = self.reference_test()
 
         def fits(name: Num, space: Num, loosely: Num = 0) -> Num:
             places, place = self.places, self.store.where[space]
@@ -140,6 +146,7 @@ class Redeal:
                 ir.land(placed)
                 spaces.swap(taken, free)
                 taken.add(1)
+        ir.land(done)
 
     def reference_test(self) -> Fits:
         """Build the test of whether a name is one that every kept reference to a space can hold."""
@@ -221,6 +228,8 @@ class Redeal:
 
 
 def redeal(state: StateModel, observer: Num, generator: RandomStream) -> None:
+    if state.knowledge.facts:
+        state.knowledge.facts.refresh(1 << observer)
     deal = Redeal(state, observer)
     deal.describe()
     names, guesses = deal.scratch("names"), deal.scratch("guessed", ir.I64)

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 _HERE = Path(__file__).parent
-_REFERENCE = ("file", "steps", "expressions", "goods", "abilities", "tables", "engine")
+_REFERENCE = ("file", "steps", "expressions", "goods", "abilities", "secrets", "tables", "engine")
 
 
 def read(name: str) -> str:

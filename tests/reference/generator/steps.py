@@ -84,6 +84,8 @@ add(
     "- swap: {player}.hand with {player}.hand",
     "- reveal: {deck.top|hand|bag}",
     "- reveal: {deck.top|hand|bag} to {players}",
+    "- tell: {deck.top.cost|sum(bag.cost)|count(bag where rare)|rare in deck} to {players}",
+    "- tell: {deck|bag} where {rare|it.cost > 1}",
     ends_move=True,
 )
 add(

@@ -239,9 +239,18 @@ def take_from_matched(cx, step):
 @step("reveal")
 def reveal(cx, step):
     if "to" in step:
-        cx.seats(step["to"])
+        cx.value(step["to"])
     for expr in step["pieces"]:
         pieces = cx.pieces(expr)
         cx.world.changed |= bool(pieces)
         sight.look_at(cx, pieces)
         sight.expose(cx, pieces)
+
+
+@step("tell")
+def tell(cx, step):
+    if "to" in step:
+        cx.value(step["to"])
+    cx.single(step["value"])
+    cx.world.changed = True
+    cx.referee.end_move()

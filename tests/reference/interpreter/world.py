@@ -83,11 +83,6 @@ class World:
         ]
         return kind.index, place.n, position, self.piece_owner(piece) or 0, *states
 
-    def has_unlike_copies(self):
-        """Whether one container in plain sight has copies of a kind that can be told apart."""
-        seen = [n for n in self.where if not self.is_hidden(self.place_of(n)) and self.in_play(n)]
-        return len({self.likeness(n)[:2] for n in seen}) < len(set(map(self.likeness, seen)))
-
     def is_hidden(self, place):
         return self.container(place).seen_by != "everyone"
 

@@ -45,7 +45,13 @@ def sampling(state: CompiledState, rng: Random) -> None:
         guessed = _guessed(state.game, _shown_block(state, seat), view.observer_index)
         if isinstance(guessed, str):
             raise fault(state, f"{whose} rules out where {guessed} really is")
-        if _could_vary(state.game, guessed):
+        if state.game.schema.keeps_facts:
+            contents = state.game.contents(_shown_block(state, seat), view.observer_index)
+            for piece in guessed:
+                kind = state.game.rules.catalog.group(piece).kind
+                if kind not in contents.may_be(piece, view.observer_index):
+                    raise fault(state, f"{whose} rules out where {kind.name} really is")
+        elif _could_vary(state.game, guessed):
             worlds = (view.sample(rng.getrandbits(63)).to_json() for _ in range(_SAMPLES))
             first = next(worlds)
             if all(world == first for world in worlds):

@@ -84,7 +84,7 @@ class CompiledGame(Game):
         return self.program.schema
 
     def contents(self, block: Block, observer: int | None = None) -> Contents:
-        return Contents(self.schema, self.storage, block, observer)
+        return Contents(self.schema, self.storage, block, observer, self.entry_points.may_be)
 
     def with_rolls(self, block: bytes, faces: Sequence[int]) -> bytes:
         """The block with its next dice fixed. Only a game with scenarios has room for that."""

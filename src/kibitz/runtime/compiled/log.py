@@ -35,6 +35,10 @@ def decoded(schema: Schema, kind: int, a: int, b: int, c: int, d: int) -> events
             return events.RoundBegan(schema.rounds[a])
         case Entry.ROUND_ENDED:
             return events.RoundEnded(schema.rounds[a])
+        case Entry.TOLD:
+            return events.Announced(schema.mentions[a], b, c, None if d < 0 else d)
+        case Entry.FACT_LOST:
+            return events.FactLost(schema.steps[a])
         case Entry.STEP:
             return events.StepRan(schema.steps[a])
     return _BARE[Entry(kind)]

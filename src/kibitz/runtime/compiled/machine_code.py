@@ -87,6 +87,12 @@ class MachineCode(EntryPoints):
         numbers = map(from_thousandths, out)
         return [{name: next(numbers) for name in names} for _ in range(self.players)]
 
+    def may_be(self, block: Block, observer: int, piece: int) -> int:
+        """The first copy of each kind that facts allow an unknown piece to be, as a set."""
+        out = self._buffer("may_be", ctypes.c_uint64, (self._program.rules.catalog.size + 63) // 64)
+        self.function("may_be")(bytes(block), observer, piece, out)
+        return int.from_bytes(out, "little")
+
     def evaluate(self, block: bytes, which: int, seat: int, function: Callable[..., int]) -> float:
         """The value of one expression of `function`, which is `invariant` or another evaluator."""
         out = self._buffer("value", ctypes.c_int64, 1)

@@ -16,6 +16,7 @@ from kibitz.runtime.compiled.machine_code import from_thousandths
 from kibitz.runtime.events import (
     AbilityUsed,
     ActionTaken,
+    Announced,
     Committed,
     Event,
     Events,
@@ -164,6 +165,10 @@ class Notation:
             for (seat, mention), picks in itertools.groupby(run, lambda e: (e.seat, e.mention)):
                 words = sorted(self._word(mention, pick.value) for pick in picks)
                 yield f"p{seat + 1} chose {mention.name} {' '.join(words)}"
+        elif kind is Announced:
+            for (seat, name), parts in itertools.groupby(run, lambda e: (e.seat, e.mention.name)):
+                said = " ".join(self._word(part.mention, part.value) for part in parts)
+                yield ("" if seat is None else f"p{seat + 1} ") + f"tells {name}: {said}"
         elif kind is Shown:
             for _, spot in sorted({each.spot.id: each.spot for each in run}.items()):
                 shown = sorted(self.kinds[each.piece] for each in run if each.spot is spot)
@@ -186,7 +191,7 @@ class Notation:
 
 _SPOKEN = frozenset({ActionTaken, Said, Sealed})
 _TOLD = frozenset({Shown, Unsealed, Moved, Shuffled, Rolled, Reset})
-_TOLD |= {AbilityUsed, RoundBegan, RoundEnded}
+_TOLD |= {AbilityUsed, Announced, RoundBegan, RoundEnded}
 
 
 def _listed(kinds: list[str], more: Iterable[str] = ()) -> str:

@@ -175,8 +175,7 @@ class PositionEditor:
         ]
         for spot, words in wanted.items():
             listed = [each for text in words for each in _repeated(text)]
-            is_row = spot.container.ordered and spot.container.type == "row"
-            for word in listed if is_row else reversed(listed):
+            for word in listed if spot.container.counts_from_oldest else reversed(listed):
                 mask = catalog.matching(word.value, word.span)
                 fitting = [pair for pair in spare if mask >> pair[0] & 1]
                 own = [

@@ -1,0 +1,294 @@
+"""Where the rules tell of hidden pieces, and so give observers facts.
+
+Those places are a `reveal(...)` or `tell`, a condition that a move had to meet, and a move of the
+pieces that pass a test. Where no fact can be made, a traced move says so, for `check` to report.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from kibitz import ir
+from kibitz.errors import RulesError, Span
+from kibitz.ir import Num
+from kibitz.language import syntax
+from kibitz.language.model import Step
+from kibitz.language.syntax import Expr, name_at
+from kibitz.lowering import convert, loops, moving
+from kibitz.lowering.assuming import Assumption, CannotAssume, is_hidden, options_of
+from kibitz.lowering.log import Entry
+from kibitz.lowering.revealing import PathFacts
+from kibitz.lowering.synthetic import Computed
+from kibitz.lowering.values import NONE, Group, Piece, Pieces, Place, Scalar, Secret, Thing, Value
+from kibitz.state.layout import KNOWING, TRACING
+
+if TYPE_CHECKING:
+    from kibitz.lowering.context import Context
+
+Test = Callable[[], Num]
+
+
+@dataclass
+class _Undecided:
+    """A test of pieces that were just chosen. It is simpler if they are about to be shown."""
+
+    start: ir.Block
+    variants: dict[
+        bool, tuple[ir.Block, bool]
+    ]  # by whether they are: the code, and if it has facts
+    path: PathFacts
+    stops: int
+    waiting: set[Secret] = field(default_factory=set)
+
+
+class Deductions:
+    def __init__(self, cx: Context) -> None:
+        self.cx, self.facts = cx, cx.knowledge.facts
+        self.are_needed = False  # whether any place in the rules gives facts
+        self._undecided: list[_Undecided] = []
+
+    @property
+    def _is_on(self) -> bool:
+        cx = self.cx
+        return cx.mode == "steps" and not cx.is_sealed and cx.knowledge.needed
+
+    def holds(self, condition: Expr) -> None:
+        """Everyone has learned that a condition is true."""
+        match condition:
+            case syntax.Binary(op="and", left=left, right=right):
+                self.holds(left)
+                self.holds(right)
+            case syntax.Binary(op="!=" | "is not", left=left, right=right) if all(
+                isinstance(self.cx.scope.get(side.text), Piece) for side in (left, right)
+            ):
+                pass  # two choices have two slots anyway
+            case _:
+                self.tell(lambda: self.cx.truth(condition), condition.span)
+
+    def fails(self, condition: Expr) -> None:
+        self.tell(lambda: self.cx.truth(condition) == 0, condition.span)
+
+    def announced(self, expr: Expr, value: Value, audience: Num) -> None:
+        """Some observers have learned an expression's value."""
+
+        def is_same() -> Num:
+            assumed = convert.single(self.cx, self.cx.value(expr), expr)
+            if isinstance(value, Scalar) and isinstance(assumed, Scalar):
+                if not isinstance(value, Piece):
+                    return assumed.n == value.n
+            elif isinstance(value, Group) and not isinstance(value, Pieces):
+                return self.cx.gather(assumed, expr).bits.equals(value.bits)
+            raise CannotAssume
+
+        self.tell(is_same, expr.span, audience)
+
+    def chosen(self, choice: Step) -> None:
+        """A choice has been made, so what was chosen met its conditions."""
+        cx, value = self.cx, self.cx.scope.get(choice["id"].name, NONE)
+        sources, given = choice["from"], [choice.get("what"), choice["where"]]
+        if not self._is_on or any(isinstance(each, Computed) for each in sources):
+            return
+        if not isinstance(value, Piece | Pieces):
+            if isinstance(sources[0], syntax.Attribute | syntax.Generator) and not sources[1:]:
+                at = sources[0].source, sources[0].start, sources[0].end
+                given.append(syntax.Binary(*at, name_at("it", sources[0].span), "in", sources[0]))
+        elif isinstance(sources[0], syntax.Where) and not sources[1:]:
+            given.append(sources[0].condition)
+        conditions = list(filter(None, given))
+        if not conditions or not isinstance(value, Scalar | Pieces):
+            return
+        with ir.when(ir.flag(KNOWING)):
+            with self._each(value) as item, cx.naming({"it": item}):
+                for condition in conditions:
+                    self.holds(condition)
+            if isinstance(value, Piece) and choice["if_possible"] and not choice.get("optional"):
+                with ir.when(value.n < 0):
+                    for options in options_of(choice):
+                        self.fails(options)
+
+    @contextmanager
+    def _each(self, chosen: Scalar | Pieces) -> Iterator[Value]:
+        if isinstance(chosen, Pieces):
+            with chosen.bits.each() as n:
+                yield loops.member(chosen, n)
+        else:
+            with ir.when(chosen.n >= 0 if isinstance(chosen, Thing) else 1):
+                yield chosen
+
+    def tell(self, test: Test, span: Span, audience: Num | None = None) -> None:
+        """Give the audience, or everyone, the facts that follow from a test being true."""
+        if not self._is_on or not (trial := self._try(test, ())):
+            return
+        cx, seers = self.cx, self.cx.places.everyone if audience is None else audience
+        chosen = [v for v in trial[0].named if isinstance(v, Piece | Pieces) and v.bounds.claims]
+        with ir.when(ir.flag(KNOWING)):
+            if not chosen:
+                self.are_needed |= self._write(test, trial, span, seers)
+                return
+            gap, variants = loops.hole(NONE, 1), {}
+            for is_shown in (False, True):
+                with ir.building(block := ir.Block()):
+                    public = chosen if is_shown else []
+                    own = self._try(test, public) if is_shown else trial
+                    for pieces in (
+                        convert.pieces(cx, each, name_at("it", span)) for each in public
+                    ):
+                        with (
+                            pieces.bits.each()
+                            if own and own[1] and self.facts
+                            else nullcontext() as n
+                        ):
+                            if n is not None:
+                                cx.knowledge.show(n, cx.places.everyone)
+                    variants[is_shown] = block, bool(own) and self._write(test, own, span, seers)
+                    ir.jump(gap.after)
+        secrets = {s for each in chosen for s in each.bounds.secrets if not s.revealed}
+        self._undecided.append(_Undecided(gap.block, variants, cx.secrecy.path, cx.stops, secrets))
+
+    def revealed(self, secret: Secret) -> None:
+        for each in self._undecided:
+            if each.path is self.cx.secrecy.path and each.stops == self.cx.stops:
+                each.waiting.discard(secret)
+
+    def finish(self) -> None:
+        for each in self._undecided:
+            block, has_facts = each.variants[not each.waiting]
+            each.start.exit = ir.Exit("jump", targets=(block,))
+            self.are_needed |= has_facts
+
+    @contextmanager
+    def _assuming(self, assumption: Assumption) -> Iterator[None]:
+        """Lower for an assumed case, which leaves no mark on what the rules count as looked at."""
+        cx, secrecy = self.cx, self.cx.secrecy
+        before = secrecy.looks, set(cx.fixes), len(cx.inner_loops)
+        try:
+            with cx.within(mode="query", assumption=assumption), secrecy.announcing():
+                yield
+            if secrecy.looks != before[0]:
+                raise CannotAssume
+        finally:
+            secrecy.looks, cx.fixes = before[:2]
+            del cx.inner_loops[before[2] :]
+
+    def _try(
+        self, test: Test, public: list[Piece | Pieces] | tuple[()]
+    ) -> tuple[Assumption, bool] | None:
+        """What a test reads, and whether atoms express it all. None if it reads nothing hidden."""
+        assumption = Assumption(self.cx, None, public)
+        try:
+            with ir.building(ir.Block()), self._assuming(assumption):
+                test()
+        except (CannotAssume, RulesError):
+            return (assumption, False) if self._reads_secrets(test, assumption) else None
+        return (assumption, True) if assumption.has_atoms else None
+
+    def _reads_secrets(self, test: Test, failed: Assumption) -> bool:
+        """For a test that cannot be assumed. Pieces that are taken as public do not count."""
+        cx, looks, fixes = self.cx, self.cx.secrecy.looks, set(self.cx.fixes)
+        shown = {
+            name: moving.as_public(value)
+            for name, value in cx.scope.items()
+            if isinstance(value, Piece | Pieces) and value in failed.public
+        }
+        try:
+            with ir.building(ir.Block()), cx.naming(shown), cx.within(mode="query"):
+                with cx.secrecy.announcing():
+                    test()
+        except CannotAssume:
+            pass
+        except RulesError:  # it runs steps
+            return failed.has_atoms
+        finally:
+            found, cx.secrecy.looks, cx.fixes = cx.secrecy.looks != looks, looks, fixes
+        return found
+
+    def _write(
+        self, test: Test, trial: tuple[Assumption, bool] | None, span: Span, seers: Num
+    ) -> bool:
+        """Gives whether this is a reason to keep facts."""
+        assert trial is not None
+        if not (trial[1] and self.facts):
+            self.note_lost(span)
+            return trial[1] and trial[0].reads_unshown
+        outcomes, done = self.facts.outcomes, ir.Block()
+        work = ir.room(outcomes.room)
+        assumption = Assumption(self.cx, work, trial[0].public)
+        outcomes.begin(work)
+        with ir.loop() as cases, self._assuming(assumption):
+            cases.stop_if(outcomes.record(work, test()))
+        ir.jump_if(outcomes.conclude(work, seers) == 0, done)
+        ir.land(assumption.lost)
+        self.note_lost(span)
+        ir.land(done)
+        return trial[0].reads_unshown
+
+    def note_lost(self, span: Span) -> None:
+        with ir.when(ir.flag(TRACING)):
+            self.cx.log.write(Entry.FACT_LOST, self.cx.traced.setdefault(span, len(self.cx.traced)))
+
+    def holding(self, pieces: Piece | Pieces) -> AbstractContextManager[None]:
+        """Round a step that acts on these pieces. If they were chosen, it picks nothing anew."""
+        return self.facts.holding() if self.facts and pieces.bounds.claims else nullcontext()
+
+    @contextmanager
+    def picking_out(self, expr: Expr, pieces: Value, to: Place | None) -> Iterator[None]:
+        """Round a step that moves, or with no `to` shows, what passes a test in a hidden place."""
+        cx = self.cx
+        probe = Assumption(cx, None)
+        is_filter = (
+            isinstance(expr, syntax.Where) and isinstance(pieces, Pieces) and is_hidden(pieces)
+        )
+        with ir.building(ir.Block()), cx.within(mode="query"), cx.secrecy.announcing():
+            looks, source = cx.secrecy.looks, self._is_on and is_filter and probe.source(expr)
+            cx.secrecy.looks = looks
+        if not source or not isinstance(pieces, Pieces):
+            yield
+            return
+        is_seen = to is None or not any(cx.places.spots[each].secret_bit for each in to.ids)
+        # Guesses alone can say that no piece of some fixed kinds is left.
+        self.are_needed |= not (is_seen and to is not None and pieces.all_of)
+        if self.facts is None:
+            yield
+            return
+        outcomes, weights = (
+            self.facts.outcomes,
+            ir.scratch("weights", ir.U8, self.facts.store.kinds),
+        )
+        place, is_known = cx.place(source[0]), ir.var(0)
+        with ir.when(ir.flag(KNOWING)):
+            self._weigh(expr, (source[0], place), weights, is_known)
+            moving.lose_track_around(cx, pieces.bits)
+            if to is not None and not is_seen:
+                with ir.when(is_known), pieces.bits.each() as piece:
+                    outcomes.pick_out(piece, place.n, cx.places.seers[to.n], weights.base)
+        with self.facts.holding():
+            yield
+        with ir.when(ir.flag(KNOWING)), ir.when(is_known & (to.n != place.n if to else 1)):
+            outcomes.rule_out(place.n, weights.base)
+
+    def _weigh(
+        self, expr: Expr, source: tuple[Expr, Place], into: ir.Array, is_known: ir.Local
+    ) -> None:
+        """Find which kinds pass, unless that depends on more than the kind."""
+        cx, done = self.cx, ir.Block()
+
+        def weigh(assumption: Assumption) -> ir.Array:
+            with self._assuming(assumption):
+                return assumption.weights(source, lambda: convert.truth(cx, cx.value(expr), expr))[
+                    0
+                ]
+
+        with suppress(CannotAssume, RulesError):
+            with ir.building(ir.Block()):
+                weigh(trial := Assumption(cx, None))
+            if not trial.has_atoms:
+                assumption = Assumption(cx, ir.null())
+                ir.copy(into.address(), weigh(assumption).address(), into.bytes)
+                is_known.set(1)
+                ir.jump(done)
+                ir.begin(assumption.lost)
+        self.note_lost(expr.span)
+        ir.land(done)

@@ -1,0 +1,194 @@
+"""Samples against every history that would have shown an observer the same things."""
+
+import random
+
+import pytest
+from scipy.stats import chisquare
+
+from histories import information_sets, sampled
+from support import check_failures, written
+
+SUITED = """
+components: {card: {kinds: {r1: {suit: red, rank: 1}, r2: {suit: red, rank: 2},
+  b1: {suit: blue, rank: 1}, b2: {suit: blue, rank: 2}, b3: {suit: blue, rank: 3}}}}
+containers:
+  deck: {type: draw_pile, start: card}
+  cut: draw_pile
+  hand: hand
+  aside: hand
+  rack: {type: hand, ordered: true, seen_by: others, limit: 3}
+  table: row
+variables: {said: 0}
+"""
+WAIT = "turns: {actions: wait, limit: 1}"
+
+
+def game(actions, *flow, table=SUITED, players=2):
+    written_actions = "".join(f"  {line}\n" for line in ("wait: {pass: true}", *actions))
+    steps = "".join(f"  - {step}\n" for step in ("shuffle: deck", *flow, WAIT))
+    return written(f"{table}actions:\n{written_actions}flow:\n{steps}", players)
+
+
+TWO_EACH, ONE_TURN = "deal: 2 from deck to hand", "turns: {actions: go, limit: 1}"
+FOLLOW = "go: [choose: c from hand where red or not any(h is red for h in hand), move: c to table]"
+
+# For each: whether frequencies can be compared, which needs as many options in every world.
+GAMES = {
+    "a colour is announced": (True, [], "if reveal(deck.top is red): said = 1"),
+    "a colour is told to one": (True, [], TWO_EACH, "reveal: deck.top.suit to p2"),
+    "a hint": (
+        True,
+        ["go: [choose: hue from every(suit), tell: opponent.rack where it.suit == hue]"],
+        "deal: 2 from deck to rack",
+        ONE_TURN,
+    ),
+    "a hinted card is played blind": (
+        True,
+        ["go: [choose: c from rack, move: c to table, deal: up to 1 from deck to rack]"],
+        "deal: 3 from deck to p1.rack",
+        "tell: p1.rack where it.rank == 1",
+        ONE_TURN,
+        "tell: p1.rack where blue",
+    ),
+    "a void": (False, [FOLLOW], "deal: 3 from deck to p1.hand", ONE_TURN),
+    "a void and then a draw and a play": (
+        True,
+        ["go: [choose: c from hand, move: c to table]"],
+        "deal: 2 from deck to p1.hand",
+        "tell: red in p1.hand",
+        "deal: 1 from deck to p1.hand",
+        ONE_TURN,
+    ),
+    "a pass that needed it": (
+        False,
+        [
+            "go: [choose: c from hand where red, move: c to table]",
+            "skip: {pass: true, when: not can(go)}",
+        ],
+        TWO_EACH,
+        "turns: {actions: [go, skip], limit: 2}",
+    ),
+    "being stuck": (
+        False,
+        ["go: [choose: c from hand where red, move: c to table]"],
+        TWO_EACH,
+        "turns: {actions: go, limit: 1, if_stuck: [said = 1]}",
+    ),
+    "nothing to choose": (
+        False,
+        [],
+        TWO_EACH,
+        'as p1: ["choose c from hand where it.rank == 2, if possible", move: c to table]',
+    ),
+    "a count": (
+        True,
+        [],
+        "deal: 3 from deck to p1.hand",
+        "said = reveal(count(p1.hand where blue))",
+    ),
+    "a sum and then a play": (
+        True,
+        ["go: [choose: c from hand, move: c to table]"],
+        "deal: 3 from deck to p1.hand",
+        "said = reveal(sum(p1.hand.rank))",
+        ONE_TURN,
+    ),
+    "at least one and then a draw and a play": (
+        True,
+        ["go: [choose: c from hand, move: c to table]"],
+        "deal: 2 from deck to p1.hand",
+        "tell: 1 in p1.hand.rank",
+        "deal: 1 from deck to p1.hand",
+        ONE_TURN,
+    ),
+    "asking for a rank that is held": (
+        False,
+        ["go: [choose: wanted from hand.rank, said = wanted]"],
+        TWO_EACH,
+        ONE_TURN,
+    ),
+    "the piece that was hidden": (
+        False,
+        ["go: [choose: c from hand where blue, move: c to aside]"],
+        "deal: 3 from deck to p1.hand",
+        ONE_TURN,
+    ),
+    "all that pass are handed over": (
+        True,
+        [],
+        "deal: 3 from deck to p1.hand",
+        "move: p1.hand where it.rank == 2 to p2.hand",
+    ),
+    "a shuffled pile on top": (
+        True,
+        ["go: [shuffle: cut, move: cut to deck]"],
+        "deal: 2 from deck to table",
+        "move: table to cut",
+        ONE_TURN,
+    ),
+    "who holds one": (True, [], TWO_EACH, "tell: players where red in it.hand to r1"),
+    "a comparison of two": (
+        True,
+        [],
+        "deal: 1 from deck to hand",
+        "if reveal(p1.hand.rank > p2.hand.rank): said = 1",
+    ),
+    "sealed choices": (
+        False,
+        [],
+        TWO_EACH,
+        "simultaneous: [choose: c from hand where red or not red in hand, move: c to aside]",
+        "reveal: p1.aside",
+    ),
+}
+
+
+def compare(loaded, *, by_frequency, most=12, **options):
+    sets = information_sets(loaded, [*range(loaded.players), None], **options)
+    assert all(len(views) == 1 for views, _ in sets), "a view's bytes tell histories apart"
+    random.Random(0).shuffle(sets)
+    # The latest have the most to remember.
+    sets.sort(key=lambda each: -next(iter(each[0].values())).move_count)
+    for views, worlds in sets[:most]:
+        (view,) = views.values()
+        total, least = sum(worlds.values()), min(worlds.values())
+        count = int(14 * total / least)
+        found = sampled(view, count)
+        assert set(found) == set(worlds), view.events
+        if by_frequency and len(worlds) > 1:
+            expected = [float(count * chance / total) for chance in worlds.values()]
+            assert chisquare([found[each] for each in worlds], expected).pvalue > 1e-5, view.events
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_samples_are_the_worlds_that_fit(name):
+    by_frequency, actions, *flow = GAMES[name]
+    loaded = game(actions, *flow)
+    compare(loaded, by_frequency=by_frequency)
+    assert check_failures(loaded) == []
+
+
+STACKED = """
+components: {city: {kinds: [a, b, c]}, plague: {copies: 2}}
+containers:
+  deck: {type: draw_pile, start: city}
+  spare: {type: row, start: plague}
+  cut: draw_pile
+  pile: draw_pile
+  table: row
+"""
+
+
+def test_piles_that_are_stacked_keep_one_plague_each():
+    loaded = game(
+        [
+            "stack: [deal: up to 2 from deck to cut, move: first(spare) to cut,"
+            " shuffle: cut, move: cut to pile]",
+            "draw: [deal: 1 from pile to table]",
+        ],
+        "turns: {actions: stack, limit: 2}",
+        "turns: {actions: draw, limit: 1}",
+        table=STACKED,
+        players=1,
+    )
+    compare(loaded, by_frequency=True, seeds=60)
