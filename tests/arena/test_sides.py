@@ -140,3 +140,20 @@ def test_sixteen_can_play_everywhere(run, tmp_path):
         observation, _, ended, _, info = batch.step(observation["action_mask"].argmax(axis=1))
     assert ended.all()
     assert np.array_equal(info["returns"], [[-1] * 15 + [1]] * 2)
+
+
+def test_a_search_gives_up_a_point_so_that_its_partner_gains_two():
+    text = """
+        sides: 2
+        variables: {points: {per: player}}
+        actions:
+          keep: [points += 1]
+          help: [partners.points += 2]
+        flow: [p2.points = 3, turns: {actions: [keep, help], among: side1, once: true}]
+        scoring: {score: points}
+    """
+    game = written(text, 4)
+    seat, state = kibitz.seat("mcts:64", game, 0), game.start(0)
+    while not state.over:
+        state = state.play(seat.choose(state.view(state.seat)).move)
+    assert (state.history, list(state.returns)) == (["help", "help"], [1, -1, 1, -1])
