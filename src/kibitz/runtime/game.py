@@ -96,6 +96,14 @@ class Game(ABC):
     @abstractmethod
     def has_chance(self) -> bool: ...
 
+    @property
+    def samples_may_fail(self) -> bool:
+        """Whether a sample may be a world that play cannot reach, so that a rule can fail in it.
+
+        Whatever made up such a world drops it. A Python game's `sample` is its author's to mend.
+        """
+        return self.has_secrets and self.has_rules
+
     @cached_property
     def sides(self) -> tuple[tuple[int, ...], ...]:
         """The seats that win and lose together, p1's first. Without teams, each seat is alone."""

@@ -2,7 +2,8 @@
 
 A line runs until the searcher is asked again after a rival, and ends on the network's value. Every
 seat chooses from its own view of that world. Lines with one seed share their deal, dice and draws,
-so that the differences between answers are measured with little noise.
+so that the differences between answers are measured with little noise. For the same reason, a world
+in which a rule fails is dropped for all the answers.
 """
 
 from __future__ import annotations
@@ -24,7 +25,7 @@ _FRESH, _ENDED = -1, -2
 _LINE = np.dtype(
     [
         ("generator", "u8"),
-        ("value", "f8"),  # for the searcher
+        ("value", "f8"),  # for the searcher; NaN if a rule failed
         ("row", "i8"),  # where it waits for the network; or fresh, or ended
         *((number, "i8") for number in ("answer", "searcher", "width", "choices", "rival_asked")),
     ],
@@ -74,7 +75,12 @@ def _advance(rules: GameCalls, line: Any, state: int, legal: NDArray[np.uint16])
 
 @entry_point
 def _step(
-    rules: GameCalls, buffers: _LineBuffers, count: int, players: int, outputs: NDArray[np.float32]
+    rules: GameCalls,
+    buffers: _LineBuffers,
+    count: int,
+    players: int,
+    outputs: NDArray[np.float32],
+    drops_failures: bool,
 ) -> Any:
     """Takes every line one choice on. Counts those that wait for the network, or fails."""
     rows = 0
@@ -98,9 +104,11 @@ def _step(
         if code >= 0 and line.row != _ENDED:
             seat = int32_at(state + rules.seat_at)
             code = call(rules.encode, (state, seat, row_at(buffers.features, rows)))
-            line.row, rows = rows, rows + 1
-        if code < 0:
+            line.row, rows = rows, rows + (code >= 0)
+        if code < 0 and not drops_failures:
             return code
+        if code < 0:
+            line.value, line.row = np.nan, _ENDED
     return rows
 
 
@@ -109,7 +117,7 @@ class DeterminisedSearch:
 
     def __init__(self, game: Game, encode: int, features: int) -> None:
         native = self._native = game.entry_points.for_learning()  # held, or its code is freed
-        self._rules = game_calls(game, encode)
+        self._rules, self._drops_failures = game_calls(game, encode), game.samples_may_fail
         self._buffers = _LineBuffers(
             lines=np.zeros(_AT_A_TIME, _LINE),
             states=np.zeros((_AT_A_TIME, native.state_bytes // 8), np.int64),
@@ -124,8 +132,11 @@ class DeterminisedSearch:
         seeds: NDArray[np.uint64],
         evaluate: Evaluator,
     ) -> NDArray[np.float64]:
-        """Each answer's mean value for the seat that is asked, over one world for each seed."""
-        buffers, totals = self._buffers, np.zeros(len(answers))
+        """Each answer's mean value for the seat that is asked, over one world for each seed.
+
+        If every world is dropped, they are all 0.
+        """
+        buffers, values = self._buffers, np.zeros((len(seeds), len(answers)))
         for first in range(0, len(seeds) * len(answers), _AT_A_TIME):
             numbers = np.arange(first, min(first + _AT_A_TIME, len(seeds) * len(answers)))
             worlds, options = np.divmod(numbers, len(answers))
@@ -136,12 +147,14 @@ class DeterminisedSearch:
             outputs = np.zeros((0, 0), np.float32)
             while rows := self._waiting(len(lines), outputs):
                 outputs = evaluate(buffers.features[:rows])
-            totals += np.bincount(options, lines["value"], len(answers))
-        return totals / len(seeds)
+            values[worlds, options] = lines["value"]
+        kept = values[~np.isnan(values).any(axis=1)]
+        return np.asarray(kept.sum(axis=0) / max(len(kept), 1))
 
     def _waiting(self, count: int, outputs: NDArray[np.float32]) -> int:
         with self._native.running():
-            rows: int = _step(self._rules, self._buffers, count, self._native.players, outputs)
+            given = self._rules, self._buffers, count, self._native.players
+            rows: int = _step(*given, outputs, self._drops_failures)
             if rows < 0:
                 raise self._native.error(rows, "reached in one of a search's sampled worlds")
         return rows

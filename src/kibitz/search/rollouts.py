@@ -2,7 +2,7 @@
 
 With secrets, every simulation deals a new world, and each seat walks a tree of its own: a node is
 found by that seat's previous answer and by what that seat now sees. So no seat's choice in the
-search can depend on another's hand or sealed bid.
+search can depend on another's hand or sealed bid. A world in which a rule fails is dropped.
 """
 
 from __future__ import annotations
@@ -16,7 +16,17 @@ from numpy.typing import NDArray
 from kibitz.runtime.game import Game
 from kibitz.search.intrinsics import call, int32_at, int64_at, next_random, scramble
 from kibitz.search.kernels import entry_point, kernel
-from kibitz.search.tree import NO_NODE, UctTree, back_up, clear, expand, find, new_tree, select
+from kibitz.search.tree import (
+    NO_NODE,
+    UctTree,
+    back_up,
+    clear,
+    drop,
+    expand,
+    find,
+    new_tree,
+    select,
+)
 
 _DEEPEST = 1024
 _AT_A_TIME = 2048  # simulations between chances for Python to notice Ctrl-C
@@ -25,7 +35,7 @@ _RULES = np.dtype(
     [
         *((address, "i8") for address in ("answer", "legal", "playout", "sample", "view_key")),
         *((number, "i8") for number in ("seat_at", "returns_at", "win_value")),
-        *((flag, "i8") for flag in ("has_secrets", "is_uncertain")),
+        *((flag, "i8") for flag in ("has_secrets", "is_uncertain", "drops_failures")),
     ]
 )
 
@@ -50,8 +60,8 @@ def _key(buffers: _RolloutBuffers, seat: int, width: int) -> int:
 
 
 @kernel
-def _descend(tree: UctTree, buffers: _RolloutBuffers) -> int:
-    """Plays down to an answer never tried before. Gives the path's length, or a failure."""
+def _descend(tree: UctTree, buffers: _RolloutBuffers) -> tuple[int, int]:
+    """Plays down to an answer never tried before. Gives the path's length, and 0 or a failure."""
     rules, state, depth = buffers.rules[0], buffers.state.ctypes.data, 0
     while depth < len(buffers.path):
         seat, key = int32_at(state + rules.seat_at), 0
@@ -61,11 +71,11 @@ def _descend(tree: UctTree, buffers: _RolloutBuffers) -> int:
             call(rules.legal, (state, buffers.legal.ctypes.data)) if rules.is_uncertain else 0
         )
         if width < 0:
-            return width
+            return depth, width
         if width == 1 and depth > 0:
             failure: int = call(rules.answer, (state, buffers.legal[0], 0))
             if failure < 0:
-                return failure
+                return depth, failure
             continue
         if rules.is_uncertain and depth > 0:
             key = _key(buffers, seat, width)
@@ -75,7 +85,7 @@ def _descend(tree: UctTree, buffers: _RolloutBuffers) -> int:
             if not rules.is_uncertain:
                 width = call(rules.legal, (state, buffers.legal.ctypes.data))
             if width < 0:
-                return width
+                return depth, width
             tree.slots[slot] = expand(
                 tree, buffers.latest[walker], key, seat, buffers.legal[:width]
             )
@@ -86,10 +96,10 @@ def _descend(tree: UctTree, buffers: _RolloutBuffers) -> int:
         depth += 1
         code: int = call(rules.answer, (state, tree.edges[edge].answer, 0))
         if code < 0:
-            return code
+            return depth, code
         if tree.edges[edge].visits == 0 and tree.nodes[tree.slots[slot]].width > 1:
             break
-    return depth
+    return depth, 0
 
 
 @entry_point
@@ -106,12 +116,14 @@ def _simulate(tree: UctTree, buffers: _RolloutBuffers, simulations: int) -> int:
             failure: int = call(rules.sample, (state, searcher, next_random(head)))
             if failure < 0:
                 return failure
-        depth: int = _descend(tree, buffers)
-        if depth < 0:
-            return depth
-        answers: int = call(rules.playout, (state, next_random(head)))
-        if answers < 0:
-            return answers
+        depth, code = _descend(tree, buffers)
+        if code >= 0:
+            code = call(rules.playout, (state, next_random(head)))
+        if code < 0 and not rules.drops_failures:
+            return code
+        if code < 0:
+            drop(tree, buffers.path[:depth])
+            continue
         for seat in range(len(buffers.values)):
             buffers.values[seat] = int64_at(state + rules.returns_at + 8 * seat) / rules.win_value
         back_up(tree, buffers.path[:depth], buffers.values)
@@ -143,7 +155,7 @@ class RolloutSearch:
         )
 
     def run(self, block: bytes, seed: int) -> list[AnswerStats]:
-        """Search the block's pending question. Gives the answers that were tried, best first."""
+        """Search the block's pending question. Gives the answers that have a result, best first."""
         tree, buffers = self._tree, self._buffers
         clear(tree, seed)
         buffers.root[:] = np.frombuffer(block, np.int64)
@@ -164,6 +176,7 @@ def _describe(game: Game) -> NDArray[Any]:
     native, rules = game.entry_points, np.zeros(1, _RULES)
     uncertain = not game.is_foreseeable
     rules["has_secrets"], rules["is_uncertain"] = game.has_secrets, uncertain
+    rules["drops_failures"] = game.samples_may_fail
     rules["answer"] = native.address("answer" if uncertain else "quiet_answer")
     rules["legal"], rules["playout"] = native.address("quick_legal"), native.address("playout")
     if uncertain:

@@ -81,7 +81,8 @@ def expand(tree: UctTree, parent: int, key: int, seat: int, answers: NDArray[np.
     node.first_edge, node.width = head.edges, len(answers)
     for offset in range(len(answers)):
         edge = tree.edges[head.edges + offset]
-        edge.answer, edge.seat, edge.visits, edge.mean = answers[offset], seat, 0, 0.0
+        edge.answer, edge.seat, edge.visits = answers[offset], seat, 0
+        edge.mean, edge.doubt = 0.0, math.inf
     head.nodes += 1
     head.edges += len(answers)
     return index
@@ -122,3 +123,11 @@ def back_up(tree: UctTree, path: NDArray[np.int32], values: NDArray[np.float64])
         edge.visits += 1
         edge.mean += (values[edge.seat] - edge.mean) / edge.visits
         edge.doubt = 1 / math.sqrt(edge.visits)
+
+
+@kernel
+def drop(tree: UctTree, path: NDArray[np.int32]) -> None:
+    """End a simulation with no result. It counts as a try, or the same edge would get them all."""
+    for step in range(len(path)):
+        edge = tree.edges[path[step]]
+        edge.doubt = 1 / math.sqrt(1 / edge.doubt**2 + 1)

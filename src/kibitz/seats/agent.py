@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import re
 from collections.abc import Sequence
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 from kibitz.agents import shipped
 from kibitz.agents.agent import Agent, load_agent
 from kibitz.agents.files import DESCRIPTION, WEIGHTS, Floats
-from kibitz.errors import KibitzError, suggest_or_list
+from kibitz.errors import KibitzError, RulesError, suggest_or_list
 from kibitz.runtime.game import Game
 from kibitz.runtime.partial_move import PartialMove
 from kibitz.runtime.positions import TooManyMoves, View
@@ -63,11 +64,25 @@ class AgentSeat(Seat):
         if view.seat is None:
             return Evaluation([(result + 1) / 2 for result in view.returns], {})
         # The network knows only the asked seat's side, so anyone else must imagine that side.
-        asked = view.seat == view.observer
-        blocks = [view.block] if asked else [view.sample(mix(n)).block for n in range(_WORLDS)]
-        _, values = self.agent.evaluate(blocks, [view.seat] * len(blocks))
+        if asked := view.seat == view.observer:
+            values = self.agent.evaluate([view.block], [view.seat])[1]
+        else:
+            values = self.values_in([view.sample(mix(n)).block for n in range(_WORLDS)], view.seat)
         chances = (values.mean(0).clip(-1, 1) + 1) / 2
         return Evaluation(chances.tolist(), self._policy(view) if asked else {})
+
+    def values_in(self, worlds: Sequence[bytes], asked: int) -> Floats:
+        """Expected returns by [world, seat], less the worlds that fail. If all do, a row of 0."""
+        try:
+            return self.agent.evaluate(worlds, [asked] * len(worlds))[1]
+        except RulesError:
+            if not self.game.samples_may_fail:
+                raise
+        kept = []
+        for world in worlds:
+            with contextlib.suppress(RulesError):
+                kept.append(self.agent.evaluate([world], [asked])[1])
+        return np.concatenate(kept or [np.zeros((1, self.game.players), np.float32)])
 
     def _policy(self, view: View) -> dict[str, float]:
         """Each move's probability, the product of its answers'. Empty if there are too many."""

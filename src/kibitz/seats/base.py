@@ -147,9 +147,12 @@ class MoveBuilder:
             self._weighed = tuple(ranked)
 
     def answer(self, *answers: int) -> None:
+        """Add answers. The view's world is made up, so only the real move tells if a rule fails."""
+        game = self.view.game
         for answer in answers:
             self.move = self.move.after(answer)
-            self.view.game.entry_points.checked(self.move.code)
+            if not game.samples_may_fail or self.move.is_refused:
+                game.entry_points.checked(self.move.code)
 
     def decision(self, notes: tuple[str, ...] = ()) -> Decision:
         return Decision(self.move.text, self.move.answers, notes, self._weighed)

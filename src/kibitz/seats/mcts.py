@@ -25,11 +25,13 @@ class SearchSeat(Seat):
         return answer_by_answer(self, views, self._pick)
 
     def _pick(self, builders: Sequence[MoveBuilder], options: Sequence[list[int]]) -> list[int]:
-        return list(map(self._searched, builders))
+        return list(map(self._searched, builders, options))
 
-    def _searched(self, builder: MoveBuilder) -> int:
+    def _searched(self, builder: MoveBuilder, legal: list[int]) -> int:
         total = self._search.simulations
         found = self._search.run(builder.move.block, builder.entropy())
+        if not found:  # a rule failed in every world
+            return legal[builder.entropy() % len(legal)]
         builder.weigh(Considered(f.answer, f.visits / total, f.value, f.visits) for f in found)
         return found[0].answer
 

@@ -7,6 +7,7 @@ import itertools
 import re
 from collections.abc import Iterator
 
+from kibitz.errors import RulesError
 from kibitz.language.model import Preference
 from kibitz.runtime.entry_points import Buffer, Sealing
 from kibitz.runtime.game import Game
@@ -19,6 +20,10 @@ MOST_MOVES = 2000  # where there are more, this many are drawn at random
 _ABOVE_ANY_SCORE = 1 << 80
 
 Move = tuple[int, ...]
+
+
+class _WorldFailed(Exception):
+    """A rule failed in a world that was made up."""
 
 
 def worlds(game: Game) -> int:
@@ -55,8 +60,7 @@ class StrategySeat(Seat):
     def choose(self, view: View) -> Decision:
         builder = MoveBuilder(view, self.begin(view))
         moves = self._preferred(self._candidates(builder), builder.seat)
-        if len(moves) > 1:
-            totals = [self._scores(builder, moves, sample) for sample in range(self._samples)]
+        if len(moves) > 1 and (totals := self._scores_by_world(builder, moves)):
             scores = list(map(sum, zip(*totals, strict=True)))
             highest = max(scores)
             moves = [move for move, score in zip(moves, scores, strict=True) if score == highest]
@@ -86,15 +90,24 @@ class StrategySeat(Seat):
         board = boards[depth + 1]
         board.block[:] = boards[depth].block
         if (code := self._answer(board.address, answer, None)) < 0:
+            if self.game.samples_may_fail:
+                raise _WorldFailed
             raise self._native.error(code, f"reached as {self.spec} tried a move")
         return board
+
+    def _going_on(self, move: Move) -> Buffer | None:
+        """Give a move's last answer. Gives the position, unless the move ends there."""
+        try:
+            board = self._step(len(move) - 1, move[-1])
+        except _WorldFailed:
+            return None
+        return board if board.mid_move() else None
 
     def _every_move(self) -> Iterator[Move]:
         waiting: list[Move] = [(answer,) for answer in self._options(self._boards[0])[::-1]]
         while waiting:
             move = waiting.pop()
-            board = self._step(len(move) - 1, move[-1])
-            if board.mid_move():
+            if board := self._going_on(move):
                 waiting += [(*move, answer) for answer in self._options(board)[::-1]]
             else:
                 yield move
@@ -103,16 +116,32 @@ class StrategySeat(Seat):
         return self._legal[: self._native.checked(self._list(board.address, self._legal))]
 
     def _any_move(self, seed: int) -> Move:
-        move: list[int] = []
-        board = self._boards[0]
-        while not move or board.mid_move():
-            move.append(self._drawn(board, mix(seed, len(move))))
-            board = self._step(len(move) - 1, move[-1])
-        return tuple(move)
+        move: Move = ()
+        board: Buffer | None = self._boards[0]
+        while board:
+            move += (self._drawn(board, mix(seed, len(move))),)
+            board = self._going_on(move)
+        return move
 
     def _drawn(self, board: Buffer, seed: int) -> int:
         options = self._options(board)
         return options[seed % len(options)]
+
+    def _scores_by_world(self, builder: MoveBuilder, moves: list[Move]) -> list[list[int]]:
+        """Leaves out the worlds that fail. A value that fails in all is the strategy's fault."""
+        found, failures = [], []
+        for sample in range(self._samples):
+            try:
+                found.append(self._scores(builder, moves, sample))
+            except _WorldFailed:
+                continue
+            except RulesError as failure:
+                if not self.game.samples_may_fail:
+                    raise
+                failures.append(failure)
+        if len(failures) == self._samples:
+            raise failures[0]
+        return found
 
     def _scores(self, builder: MoveBuilder, moves: list[Move], sample: int) -> list[int]:
         world, seed = self._boards[0], mix(builder.seed, -1 - sample)

@@ -83,8 +83,13 @@ def _moves(start: PartialMove) -> Iterator[PartialMove]:
             tried += 1
             if not move.finished:
                 waiting.append(move)
-            elif not move.failure:
+            elif not move.failure or _may_be_legal(move):
                 yield move
+
+
+def _may_be_legal(move: PartialMove) -> bool:
+    """Whether a move failed only after it was made, in what may be an impossible world."""
+    return move.game.samples_may_fail and Committed in map(type, move.events)
 
 
 def _random_game(game: Game, seed: int) -> Iterator[State]:

@@ -12,6 +12,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from typing import NamedTuple
 
 from kibitz.language.scenarios import MAX_ROLLS
 from kibitz.runtime import what_if
@@ -26,6 +27,12 @@ MOST_ROLLS = 10_000  # five six-sided dice have 7,776
 _MOST_POSITIONS = 256
 _LARGEST_FACE = 255  # that can be loaded
 _WORLDS = 4  # that must agree, in a game with secrets
+
+
+class _Odds(NamedTuple):
+    sides: tuple[int, ...]  # of the dice that are sure to be rolled
+    outcomes: list[Json] | None = None
+    has_failed: bool = False  # a rule did, so it may be a world that play cannot reach
 
 
 def _is_die(name: str) -> bool:
@@ -47,30 +54,28 @@ def of_move(view: View, move: str) -> Json | None:
         return None
     blocks = [view.sample(n).block for n in range(_WORLDS)] if game.has_secrets else [view.block]
     found = [_in_one_world(game, block, view.observer_index, answers) for block in blocks]
-    rolled = Counter(_shared_start([sides for sides, _ in found]))
+    found = [each for each in found if not each.has_failed] or found
+    rolled = Counter(_shared_start([each.sides for each in found]))
     if not rolled:
         return None
     agreed = all(each == found[0] for each in found)
     return {
         "move": text,
         "dice": [dice.table(count, sides) for sides, count in sorted(rolled.items())],
-        "outcomes": found[0][1] if agreed else None,
+        "outcomes": found[0].outcomes if agreed else None,
     }
 
 
 @functools.lru_cache(32)
-def _in_one_world(
-    game: Game, block: bytes, seat: int, answers: tuple[int, ...]
-) -> tuple[tuple[int, ...], list[Json] | None]:
-    """The dice that are sure to be rolled, and the outcomes."""
+def _in_one_world(game: Game, block: bytes, seat: int, answers: tuple[int, ...]) -> _Odds:
     move = game.state_of(block).begin_move()
     for answer in answers[:-1]:  # chance ends a move, so only the last answer can roll
         move = move.after(answer)
-    extremes = (what_if.rolling(move, answers[-1], [n] * MAX_ROLLS) for n in (1, _LARGEST_FACE))
+    extremes = [what_if.rolling(move, answers[-1], [n] * MAX_ROLLS) for n in (1, _LARGEST_FACE)]
     rolled = {own_rolls(roll.events) for roll in extremes}
     sure = _shared_start(list(rolled))
     if not sure or max(map(math.prod, rolled)) > MOST_ROLLS:
-        return sure, None
+        return _Odds(sure, has_failed=any(roll.failure for roll in extremes))
     weights: defaultdict[object, Counter[int]] = defaultdict(Counter)
     reached: dict[object, bytes] = {}
     for number, (roll, sides) in enumerate(_rolls(move, answers[-1])):
@@ -78,18 +83,18 @@ def _in_one_world(
         key = outcomes.position_key(game, roll.block)
         is_new = key not in reached
         if roll.failure or number >= MOST_ROLLS or len(reached) > _MOST_POSITIONS:
-            return _shared_start(list(rolled)), None
+            return _Odds(_shared_start(list(rolled)), has_failed=bool(roll.failure))
         if not _is_loadable(sides) or (
             is_new and not all(map(_is_die, what_if.chance_used(move, roll)))
         ):
-            return _shared_start(list(rolled)), None
+            return _Odds(_shared_start(list(rolled)))
         reached.setdefault(key, roll.block)
         weights[key][math.prod(sides)] += 1
     chances = {
         reached[key]: sum((Fraction(n, ways) for ways, n in counted.items()), Fraction())
         for key, counted in weights.items()
     }
-    return _shared_start(list(rolled)), outcomes.listed(game, seat, block, chances)
+    return _Odds(_shared_start(list(rolled)), outcomes.listed(game, seat, block, chances))
 
 
 def _rolls(move: PartialMove, answer: int) -> Iterator[tuple[PartialMove, tuple[int, ...]]]:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property
 
+import numpy as np
+
 from kibitz import seats
 from kibitz.errors import KibitzError
 from kibitz.plurals import many
@@ -57,12 +59,11 @@ def _chances(seat: AgentSeat, state: State) -> list[float]:
     game, asked = state.game, state.seat
     if asked is None:
         return [(result + 1) / 2 for result in state.returns]
-    blocks = [state.view(asked).block]
+    values = [seat.agent.evaluate([state.view(asked).block], [asked])[1]]
     for other in (n for n in range(game.players) if n != asked and game.has_secrets):
         view = state.view(other)
-        blocks += [view.sample(world).block for world in range(_WORLDS)]
-    values = seat.agent.evaluate(blocks, [asked] * len(blocks))[1].clip(-1, 1)
-    mean = (values[0] + values[1:].sum(0) / _WORLDS) / (game.players if game.has_secrets else 1)
+        values.append(seat.values_in([view.sample(n).block for n in range(_WORLDS)], asked))
+    mean = np.mean([each.clip(-1, 1).mean(0) for each in values], axis=0)
     return [round((float(value) + 1) / 2, 4) for value in mean]
 
 

@@ -60,12 +60,14 @@ def examine(study: Study, alpha: float) -> DetectorVerdict:
     evidence, findings, doubtful = {}, [], []
     for kind in kinds:
         plan = _plan(study, kind, TIME / len(kinds) / 4, FIRST_LOOK)
-        stake, flipped = _weigh(study, kind, plan)
+        if not (weighed := _weigh(study, kind, plan)):
+            continue
+        stake, flipped = weighed
         closer = _plan(study, kind, TIME / len(kinds), MOST_WORLDS)
         # Where any change scrambles the rest of the game, only many worlds could show a null.
         is_hopeful = closer[0].worlds > 4 * FIRST_LOOK or flipped(LEVEL).value < 2 * STAKE
-        if is_hopeful and stake(LEVEL).low <= STAKE:
-            plan, (stake, flipped) = closer, _weigh(study, kind, closer)
+        if is_hopeful and stake(LEVEL).low <= STAKE and (weighed := _weigh(study, kind, closer)):
+            plan, (stake, flipped) = closer, weighed
         label = f"Tries in which another {kind.name} changed the result"
         evidence[kind.name] = Evidence(label, flipped(LEVEL), sample.strength.label, len(plan))
         is_covered = sum(len(trial.steps) for trial in plan) >= COVERED * kind.rate
@@ -75,6 +77,8 @@ def examine(study: Study, alpha: float) -> DetectorVerdict:
             findings.append(_finding(study, kind, [shown, evidence[kind.name]]))
         if stake(LEVEL).value < STAKE and stake(LEVEL).high < 2 * STAKE:
             doubtful.append(f"the {kind.name}")
+    if not evidence:
+        return DetectorVerdict.skipped("Rules fail in the worlds that were made up to try answers.")
     flips = {name: each.estimate.value for name, each in evidence.items()}
     least = min(flips, key=flips.__getitem__)
     summary = f"A different {least} changed the result in {percent(flips[least])} of tries"
@@ -126,12 +130,19 @@ def _plan(study: Study, kind: _DecisionKind, share: float, most_worlds: int) -> 
 
 def _weigh(
     study: Study, kind: _DecisionKind, plan: list[_ForkedGame]
-) -> tuple[measures.Measure, measures.Measure]:
-    """Play out a plan, and measure the stake and how often the result changed."""
+) -> tuple[measures.Measure, measures.Measure] | None:
+    """Play out a plan, and measure the stake and how often the result changed.
+
+    Gives None if most games had no worlds to measure in.
+    """
     pair, replay = _costs(study)
     seconds = pair * plan[0].worlds * len(plan[0].steps) + replay
     squares, flips = np.array(study.each(_try, plan, seconds, f"Weighing the {kind.name}")).T
     counts = np.array([len(steps) for steps in kind.steps.values()][: len(plan)])
+    kept = ~np.isnan(squares)
+    if 2 * kept.sum() <= len(plan):
+        return None
+    squares, flips, counts = squares[kept], flips[kept], counts[kept]
     by_game = squares * counts / counts.mean() * kind.rate / study.spread**2
 
     def stake(level: float) -> Estimate:
@@ -143,7 +154,10 @@ def _weigh(
 
 
 def _try(game: Game, trial: _ForkedGame) -> tuple[float, float]:
-    """Try other answers in one game. Gives the mean squared gap, and the share that differed."""
+    """Try other answers in one game. Gives the mean squared gap, and the share that differed.
+
+    Both are NaN if rules failed in too many of the worlds.
+    """
     cursor, answers, found = cursors.fastest(game, trial.seed), trial.answers.tolist(), []
     draw = random.Random(trial.seed + trial.worlds)
     for step in trial.steps:
@@ -151,9 +165,10 @@ def _try(game: Game, trial: _ForkedGame) -> tuple[float, float]:
         other = draw.choice([answer for answer in cursor.legal() if answer != answers[step]])
         lines = forks.results(cursor, [answers[step], other], trial.worlds, draw.getrandbits(60))
         gaps = lines[:, 0, cursor.seat] - lines[:, 1, cursor.seat]
-        products = (gaps.sum() ** 2 - np.square(gaps).sum()) / (trial.worlds * (trial.worlds - 1))
-        found.append((products, np.mean(gaps != 0)))
-    square, flipped = np.mean(found, axis=0).tolist()
+        if len(gaps) > 1:
+            products = (gaps.sum() ** 2 - np.square(gaps).sum()) / (len(gaps) * (len(gaps) - 1))
+            found.append((products, np.mean(gaps != 0)))
+    square, flipped = np.mean(found or [(math.nan, math.nan)], axis=0).tolist()
     return square, flipped
 
 

@@ -80,7 +80,10 @@ def _kingmaking_choice(game: Game, ending: _Ending) -> _KingmakingChoice | None:
         others = [answer for answer in cursor.legal() if answer != answers[step]]
         tried = [answers[step], *draw.sample(others, min(len(others), ANSWERS - 1))]
         for worlds in LOOKS:
-            chances = forks.results(cursor, tried, worlds, draw.getrandbits(60)).mean(axis=0)
+            lines = forks.results(cursor, tried, worlds, draw.getrandbits(60))
+            if 2 * len(lines) < worlds:  # too few are left to show that a player cannot win
+                break
+            chances = lines.mean(axis=0)
             swings = np.ptp(chances, axis=0)
             if chances[:, cursor.seat].any() or swings.max() < SWING:
                 break
