@@ -64,6 +64,8 @@ def check(
 
 
 def _print(game: Game, report: Report) -> None:
+    from kibitz.runtime.checks.checking import WHAT_BOTS_NEED
+
     say(f"{game.title}: {many(report.scenarios, 'scenario')}")
     for outcome in report.outcomes:
         say(
@@ -80,6 +82,11 @@ def _print(game: Game, report: Report) -> None:
         say("Never fired in these games:")
         for name, span in report.never_fired:
             say(f"  {name} ({_briefly(span)})")
+    if report.lost_facts:
+        say("Bots cannot reason from what these lines tell of hidden pieces:")
+        for span in report.lost_facts:
+            say(f"  {_briefly(span)}  {span.text.strip()}")
+        say(f"  {WHAT_BOTS_NEED}.")
     for failure in report.failures:
         where = f", with {many(failure.players, 'player')}" if failure.players else ""
         say("\n".join([f"\nFAILED {failure.test}{where}", *map(str, failure.problems)]))

@@ -29,6 +29,7 @@ def schema_of(cx: Context) -> Schema:
         chance=tuple(cx.chance.counters),
         hides_pieces=cx.knowledge.needed,
         keeps_facts=cx.knowledge.facts is not None,
+        may_lose_facts=frozenset(cx.deductions.may_be_lost),
         has_sealed_choices=cx.sealing is not None,
         announces_secrets=cx.secrecy.announces,
         peeking_actions=frozenset(cx.secrecy.peeking),

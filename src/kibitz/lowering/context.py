@@ -259,7 +259,7 @@ class Context(LoweringSetting):
                 registry.STEPS[step.part](cx, step)
 
         if "when" in step and step.part != "if":
-            holds = self.truth(step["when"])
+            holds = self.deductions.branch_on(step["when"])
             with self.secrecy.branching(step["when"], holds) as branch:
                 with ir.when(holds), self.within(), branch(True):
                     lower(self, step)

@@ -6,7 +6,7 @@ pieces that pass a test. Where no fact can be made, a traced move says so, for `
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -15,7 +15,7 @@ from kibitz import ir
 from kibitz.errors import RulesError, Span
 from kibitz.ir import Num
 from kibitz.language import syntax
-from kibitz.language.model import Step
+from kibitz.language.model import Container, Step
 from kibitz.language.syntax import Expr, name_at
 from kibitz.lowering import convert, loops, moving
 from kibitz.lowering.assuming import Assumption, CannotAssume, is_hidden, options_of
@@ -44,11 +44,25 @@ class _Undecided:
     waiting: set[Secret] = field(default_factory=set)
 
 
+@dataclass
+class _Unkept:
+    """A line that tells of hidden pieces but gives no facts. That is no loss if they are shown."""
+
+    start: ir.Block
+    noting: ir.Block
+    after: ir.Block
+    span: Span
+    path: PathFacts
+    waiting: set[Secret]
+
+
 class Deductions:
     def __init__(self, cx: Context) -> None:
         self.cx, self.facts = cx, cx.knowledge.facts
         self.are_needed = False  # whether any place in the rules gives facts
+        self.may_be_lost: set[Span] = set()  # the lines that a traced move can name
         self._undecided: list[_Undecided] = []
+        self._unkept: list[_Unkept] = []
 
     @property
     def _is_on(self) -> bool:
@@ -71,6 +85,24 @@ class Deductions:
     def fails(self, condition: Expr) -> None:
         self.tell(lambda: self.cx.truth(condition) == 0, condition.span)
 
+    def branch_on(self, condition: Expr) -> Num:
+        """The truth of a branch's or loop's test. It gives no facts: its outcome may not show."""
+        with self.cx.secrecy.watching() as secrets:
+            holds = self.cx.truth(condition)
+        self._lose_unless_shown(secrets, condition.span)
+        return holds
+
+    def _lose_unless_shown(self, secrets: Iterable[Secret], span: Span) -> None:
+        waiting = {secret for secret in secrets if not secret.revealed}
+        if waiting and self._is_on:
+            with ir.when(ir.flag(TRACING)):
+                gap = loops.hole(NONE, 1)
+            with ir.building(noting := ir.Block()):
+                self._log_lost(span)
+                ir.jump(gap.after)
+            path = self.cx.secrecy.path
+            self._unkept.append(_Unkept(gap.block, noting, gap.after, span, path, waiting))
+
     def announced(self, expr: Expr, value: Value, audience: Num) -> None:
         """Some observers have learned an expression's value."""
 
@@ -91,6 +123,9 @@ class Deductions:
         sources, given = choice["from"], [choice.get("what"), choice["where"]]
         if not self._is_on or any(isinstance(each, Computed) for each in sources):
             return
+        if isinstance(value, Pieces) and any(map(choice.get, ("constraints", "likeness", "as"))):
+            with ir.when(ir.flag(TRACING)), ir.when(value.bits.count() > 1):
+                self._lose_unless_shown(value.bounds.secrets, choice.span)
         if not isinstance(value, Piece | Pieces):
             if isinstance(sources[0], syntax.Attribute | syntax.Generator) and not sources[1:]:
                 at = sources[0].source, sources[0].start, sources[0].end
@@ -152,8 +187,22 @@ class Deductions:
         for each in self._undecided:
             if each.path is self.cx.secrecy.path and each.stops == self.cx.stops:
                 each.waiting.discard(secret)
+        self._excuse(lambda each: each is secret)
+
+    def shown(self, container: Container) -> None:
+        self._excuse(lambda each: each.container == container.name)
+
+    def _excuse(self, is_shown: Callable[[Secret], bool]) -> None:
+        for each in self._unkept:
+            if each.waiting and each.path.leads_to(self.cx.secrecy.path):
+                each.waiting = {secret for secret in each.waiting if not is_shown(secret)}
 
     def finish(self) -> None:
+        for line in self._unkept:
+            line.start.exit = ir.Exit(
+                "jump", targets=(line.noting if line.waiting else line.after,)
+            )
+            self.may_be_lost.update([line.span] if line.waiting else [])
         for each in self._undecided:
             block, has_facts = each.variants[not each.waiting]
             each.start.exit = ir.Exit("jump", targets=(block,))
@@ -226,6 +275,10 @@ class Deductions:
         return trial[0].reads_unshown
 
     def note_lost(self, span: Span) -> None:
+        self.may_be_lost.add(span)
+        self._log_lost(span)
+
+    def _log_lost(self, span: Span) -> None:
         with ir.when(ir.flag(TRACING)):
             self.cx.log.write(Entry.FACT_LOST, self.cx.traced.setdefault(span, len(self.cx.traced)))
 

@@ -38,9 +38,14 @@ class PathFacts:
     has_ended: bool = False  # no step can follow on from here
     # Each secret that has changed since the branch began, with its `revealed_at` and `seer` then.
     before: dict[Secret, tuple[float, Num | None]] = field(default_factory=dict)
+    parent: PathFacts | None = field(default=None, compare=False, repr=False)
 
     def branch(self) -> PathFacts:
-        return PathFacts(dict(self.shown), self.doubtful, dict(self.debts), self.debts)
+        return PathFacts(dict(self.shown), self.doubtful, dict(self.debts), self.debts, parent=self)
+
+    def leads_to(self, other: PathFacts) -> bool:
+        """Whether this is the other path, or a branch that joins it."""
+        return self is other or (self.parent is not None and self.parent.leads_to(other))
 
 
 @dataclass(frozen=True)
@@ -68,6 +73,7 @@ class Revealing:
     def show(self, container: Container, *, in_full: bool) -> None:
         self.path.shown[container] = in_full or self.path.shown.get(container, False)
         self.path.doubtful |= {container}
+        self.cx.deductions.shown(container)
 
     def hide(self, container: Container | None = None) -> None:
         """Stop counting a container as shown, or all of them."""

@@ -43,7 +43,7 @@ def _binding(text: Text) -> Arguments:
 def if_(cx: Context, branch: Step) -> None:
     condition: ir.Num = ir.var(0)
     with cx.problems.caught():
-        condition = cx.truth(branch["when"])
+        condition = cx.deductions.branch_on(branch["when"])
     with cx.secrecy.branching(branch["when"], condition) as where_it_is:
         with ir.when(condition), where_it_is(True):
             cx.run(branch["steps"])

@@ -82,12 +82,12 @@ def _repeat(
             left.add(-1)
         if "while" in loop:
             with cx.problems.caught():
-                rounds.stop_if(cx.truth(loop["while"]) == 0)
+                rounds.stop_if(cx.deductions.branch_on(loop["while"]) == 0)
         end = cx.loops_end or rounds.after
         with cx.within(loops_end=end, loops=cx.loops + 1, repeats=repeats):
             with each_round():
                 cx.continue_with(loop["steps"])
-            is_last = cx.truth(loop["until"]) if "until" in loop else 0
+            is_last = cx.deductions.branch_on(loop["until"]) if "until" in loop else 0
             tidy()
             rounds.stop_if(is_last)
         cx.go_round(loop, since)

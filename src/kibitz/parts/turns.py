@@ -101,11 +101,11 @@ def turns(cx: Context, taking: Step) -> None:
         outermost = not cx.in_turn
         with cx.within(me=me, in_turn=True, loops=cx.loops + 1):
             if "while" in taking:
-                playing.stop_if(cx.truth(taking["while"]) == 0)
+                playing.stop_if(cx.deductions.branch_on(taking["while"]) == 0)
             _turn(cx, taking, outermost)
             with cx.problems.caught():
                 if "until" in taking:
-                    with ir.when(cx.truth(taking["until"])):
+                    with ir.when(cx.deductions.branch_on(taking["until"])):
                         _tidy(cx, outermost)
                         ir.jump(playing.after)
                 order.pass_on(me)

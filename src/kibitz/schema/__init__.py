@@ -128,6 +128,7 @@ class Schema:
     chance: Sequence[str]  # the name of each stream: a shuffle, a draw or a die such as "d6"
     hides_pieces: bool
     keeps_facts: bool  # about hidden pieces, beyond where they may be
+    may_lose_facts: frozenset[Span]  # the lines that a `FactLost` can name
     has_sealed_choices: bool
     announces_secrets: bool  # whether the rules publish a value of pieces that stay hidden
     peeking_actions: frozenset[str]  # those that read pieces which the mover cannot see

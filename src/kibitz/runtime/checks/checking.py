@@ -14,7 +14,7 @@ from kibitz.runtime.checks import scenarios, secrecy, slow_choices, soundness
 from kibitz.runtime.compiled.game import CompiledGame
 from kibitz.runtime.compiled.invariants import broken_invariants
 from kibitz.runtime.compiled.state import CompiledState
-from kibitz.runtime.events import StepRan
+from kibitz.runtime.events import Events, FactLost, Reset, StepRan
 from kibitz.runtime.positions import checked_seed
 from kibitz.wording import english
 
@@ -31,6 +31,11 @@ TESTS: dict[str, Test] = {
 }
 _ANSWERS_A_POSITION = 30
 _MOST_SLOW_WORK = 5_000_000  # answers tried in slow positions, after which no more is played
+WHAT_BOTS_NEED = (
+    'Where every player learns the outcome of a test, write "reveal(...)" round it; where some do, '
+    '"tell" them. Test one piece at a time, or one container with "any", "all", "count", "sum" or '
+    '"in". Show the pieces of a set that must match'
+)
 
 
 @dataclass(frozen=True)
@@ -73,6 +78,7 @@ class Outcome:
     failures: list[Failure] = field(default_factory=list)
     doubts: dict[Problem, None] = field(default_factory=dict)
     fired: set[Span] = field(default_factory=set)
+    lost: set[Span] = field(default_factory=set)  # the lines whose facts samples did not keep
 
 
 @dataclass(frozen=True)
@@ -86,6 +92,15 @@ class Report:
     def warnings(self) -> list[Problem]:
         return list(dict.fromkeys(doubt for outcome in self.outcomes for doubt in outcome.doubts))
 
+    @property
+    def lost_facts(self) -> list[Span]:
+        """The lines that told of hidden pieces in a way that bots cannot reason from."""
+        spans = {span for outcome in self.outcomes for span in outcome.lost}
+        by_line = {
+            (s.file, s.line, s.cell or ""): s for s in sorted(spans, key=lambda s: -s.column)
+        }
+        return [by_line[key] for key in sorted(by_line)]
+
     def to_json(self) -> dict[str, object]:
         keys = ("players", "games", "moves", "cut_off", "positions")
         return {
@@ -94,6 +109,7 @@ class Report:
             "failures": [failure.to_json() for failure in self.failures],
             "warnings": [{"message": w.message, **span_json(w.span)} for w in self.warnings],
             "never_fired": [{"name": name, **span_json(span)} for name, span in self.never_fired],
+            "lost_facts": [{"message": WHAT_BOTS_NEED, **span_json(s)} for s in self.lost_facts],
         }
 
 
@@ -152,7 +168,8 @@ def play_randomly(
 ) -> Outcome:
     """Play and test random games, dealt from `seed + n`. Each test's first failure is kept.
 
-    Moves are traced until every landmark has fired, here or in the earlier games of `fired`.
+    Moves are traced until every landmark has fired, here or in the earlier games of `fired`, and
+    every line that may lose a fact has done so.
     """
     outcome, rng = Outcome(game.players), Random(seed)
     failed: dict[str, Failure] = {}
@@ -170,7 +187,7 @@ def play_randomly(
         drawing = seen < effort.positions * _ANSWERS_A_POSITION
         earlier = outcome.moves
         try:
-            for state in _random_game(game, game_seed, rng, outcome.fired, awaited):
+            for state in _random_game(game, game_seed, rng, outcome, awaited):
                 seen, outcome.moves = seen + 1, earlier + state.move_count
                 by_question.setdefault(game.storage.question.of(state.block)[0], state)
                 if len(drawn) < effort.positions:
@@ -210,15 +227,27 @@ def play_randomly(
     return outcome
 
 
+def _lost_facts(events: Events) -> set[Span]:
+    """The lines that lost facts, but for those whose pieces then went back to the start."""
+    lost: set[Span] = set()
+    for event in events:
+        if type(event) is FactLost:
+            lost.add(event.span)
+        elif type(event) is Reset:
+            lost.clear()
+    return lost
+
+
 def _random_game(
-    game: CompiledGame, seed: int, rng: Random, fired: set[Span], awaited: set[Span]
+    game: CompiledGame, seed: int, rng: Random, outcome: Outcome, awaited: set[Span]
 ) -> Iterator[CompiledState]:
     """Every state, half-made moves included. A dead end or a runaway rule raises."""
     state, block, answer = game.restart(checked_seed(seed)), game.set_up(seed), 0
     while True:
-        if not awaited <= fired:
+        if not (awaited <= outcome.fired and game.schema.may_lose_facts <= outcome.lost):
             events = game.entry_points.answered(block, answer, "traced_answer")[2]
-            fired.update(event.span for event in events if type(event) is StepRan)
+            outcome.fired.update(event.span for event in events if type(event) is StepRan)
+            outcome.lost.update(() if state.over else _lost_facts(events))
         legal = state.answers()
         yield state
         if not legal:
