@@ -96,6 +96,34 @@ actions:
 flow:
   - turns: {actions: [alike, unlike], if_stuck: tie}
 """
+# Copies that differ by state, place, position and owner, over several words.
+PILES = """
+components:
+  card:
+    kinds: {ash: {copies: 70, bulk: 1}, elm: {copies: 3, bulk: 2}, oak: {copies: 70, bulk: 2}}
+    state: {marks: {max: 300, start: this.bulk, resets: turn}, bent: false}
+  flag: {per: player, copies: 2, state: {bent: false}}
+containers:
+  pool: {type: row, start: [card, flag]}
+  aside: row
+  heap: stack
+variables:
+  seen: {per: player}
+actions:
+  bend: [choose: one from pool, one.bent = not one.bent]
+  mark: [choose: one from pool + aside where card, one.marks += 256 * (one.marks < 3)]
+  part:
+    - let kept = pool + heap
+    - choose: one from pool
+    - one_of(move(one, aside), move(one, heap))
+    - choose: other from kept where it.bulk != 1
+    - move: other to pool
+    - seen += count_distinct(aside.kind) + 10 * count_distinct(aside.bulk)
+    - seen += 100 * count_distinct(aside.bent) + 1000 * most_alike(aside.bulk)
+flow:
+  - turns: {actions: [bend, mark, part], times: 3, limit: 8}
+scoring: {score: seen}
+"""
 
 
 def sprawl(columns, rows):
@@ -105,7 +133,11 @@ def sprawl(columns, rows):
 
 @pytest.mark.parametrize(
     "text",
-    [sprawl(2, 1), sprawl(8, 8), sprawl(13, 5), pytest.param(MATCHING, id="a shared property")],
+    [
+        *(sprawl(2, 1), sprawl(8, 8), sprawl(13, 5)),
+        pytest.param(MATCHING, id="a shared property"),
+        pytest.param(PILES, id="piles of copies"),
+    ],
 )
 def test_they_agree_at_the_edges_of_a_word_and_where_a_property_is_missing(text, tmp_path):
     (tmp_path / "edge.grim").write_text(

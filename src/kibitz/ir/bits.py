@@ -7,8 +7,10 @@ from contextlib import contextmanager
 from itertools import zip_longest
 
 from kibitz.ir import builder
-from kibitz.ir.form import WORD, Local, Num, frozen
+from kibitz.ir.form import WORD, Block, Local, Num, frozen
 from kibitz.ir.memory import Array, Table
+
+_FEW_WORDS = 2  # up to so many, working on every word costs less than branching
 
 
 class Bits:
@@ -182,10 +184,26 @@ class Bits:
     def drain(self) -> Iterator[Num]:
         """Take each member out of this variable, lowest first."""
         with builder.loop() as members:
-            members.stop_if(self.none())
-            member = self.lowest()
-            self.set(self.without_lowest())
+            if len(self.used()) > _FEW_WORDS:
+                member = self._take_lowest(members.after)
+            else:
+                members.stop_if(self.none())
+                member = self.lowest()
+                self.set(self.without_lowest())
             yield member
+
+    def _take_lowest(self, if_empty: Block) -> Num:
+        """Take the lowest member out of this variable, touching no word above its own."""
+        member, found = Local(mutable=True), Block()
+        for index, word in self.used():
+            assert isinstance(word, Local)
+            with builder.when(word != 0):
+                member.set(builder.trailing_zeros(word) + 64 * index)
+                word.set(word & word - 1)
+                builder.jump(found)
+        builder.jump(if_empty)
+        builder.begin(found)
+        return frozen(member)
 
     @contextmanager
     def each(self) -> Iterator[Num]:

@@ -11,6 +11,7 @@ from kibitz.ir import Bits, Num
 from kibitz.language.components import Kind
 from kibitz.language.fixes import Fix
 from kibitz.lowering.values import Pieces
+from kibitz.schema import Spot
 from kibitz.schema.geometry import Meaning
 
 if TYPE_CHECKING:
@@ -57,7 +58,7 @@ class PieceOptions:
 
     def _variants(self, kind: Kind, one_place: bool) -> int:
         copies = (kind.mask & self.possible).bit_count()
-        if any(spot.container.ordered or spot.id in self.cx.store.boards for spot in self.spots):
+        if any(_has_positions(self.cx, spot) for spot in self.spots):
             return copies
         ways = self.cx.players if kind.component.owned else 1
         ways *= 1 if one_place else len(self.spots)
@@ -92,9 +93,16 @@ class PieceOptions:
                     visit(starts[piece], alike, piece)
 
     def _each_variant(self, start: Num, alike: Bits, sample: Num, visit: Visitor) -> None:
-        """Visit a kind's options, in an order that does not depend on which copy is which."""
+        """Visit a kind's options, in an order that does not depend on which copy is which.
+
+        `sample` is the lowest of the pieces.
+        """
         rest, option = Bits.variable(self.possible, alike), ir.var(start)
         last = start + ir.Table(self._later_variants)[start - self.first]
+        if self.cx.fast and not all(_has_positions(self.cx, spot) for spot in self.spots):
+            last = ir.var(last)
+            with ir.when((start < last) & (alike.count() > 1)):
+                last.set(ir.select(self._is_one_pile(alike, sample), start, last))
         with ir.loop() as variants:
             same, lowest = Bits.variable(self.possible, rest), ir.var(1 << 62)
             with ir.when((option < last) & (rest.count() > 1)), rest.each() as piece:
@@ -107,6 +115,15 @@ class PieceOptions:
             option.add(1)
             variants.stop_if(rest.none())
 
+    def _is_one_pile(self, alike: Bits, sample: Num) -> Num:
+        """A quick test that nothing tells these copies apart. It may miss some such sets."""
+        cx = self.cx
+        place = cx.store.where[sample]
+        is_loose = ir.Table(not _has_positions(cx, spot) for spot in cx.places.spots)[place]
+        strays = alike - cx.store.contents(place, self.possible)
+        is_one_owners = alike.highest() < cx.store.group_stop[sample]
+        return is_loose & strays.none() & is_one_owners & cx.piece_states.are_copies_alike(sample)
+
     def pieces_of(self, option: Num) -> Bits:
         """The pieces of an option; none for an option of another source."""
         stop = self.first + len(self.labels)
@@ -116,10 +133,18 @@ class PieceOptions:
                 found.set(
                     self.pool & Bits.single(self.board.at[option - self.first], self.possible)
                 )
-            elif self.varies:
-                self.each(lambda each, same, _: found.set(found | same.only_if(each == option)))
             else:
-                found.set(ir.BitsTable(self.masks).within(option - self.first, self.pool))
+                alike = ir.BitsTable(self.masks).within(option - self.first, self.pool)
+                if self.varies:
+                    with ir.when(alike.any()):
+                        self._each_variant(
+                            option - self.variant(option),
+                            alike,
+                            alike.lowest(),
+                            lambda each, same, _: found.set(found | same.only_if(each == option)),
+                        )
+                else:
+                    found.set(alike)
         return found
 
     def from_option(self, option: Num) -> Bits:
@@ -136,9 +161,23 @@ class PieceOptions:
         return ir.Table(self._nth)[position]
 
 
+def _has_positions(cx: Context, spot: Spot) -> bool:
+    return spot.container.ordered or spot.id in cx.store.boards
+
+
 def _same_kind(cx: Context) -> ir.BitsTable:
     return ir.BitsTable([group.kind.mask if group else 0 for group in cx.catalog.group_of])
 
 
 def same_kind(cx: Context, piece: Num, among: Bits) -> Bits:
     return cx.shared(_same_kind).within(piece, among)
+
+
+def one_of_each_kind(cx: Context, pieces: Pieces) -> Pieces:
+    """The lowest copy of each kind among these."""
+    possible = pieces.bounds.possible & pieces.bits.possible
+    found, rest = Bits.variable(possible), Bits.variable(possible, pieces.bits)
+    with rest.drain() as piece:
+        found.set(found | Bits.single(piece, possible))
+        rest.set(rest - same_kind(cx, piece, rest))
+    return Pieces(found.frozen(), pieces.bounds.only(possible))

@@ -22,6 +22,8 @@ from kibitz.lowering import (
 )
 from kibitz.lowering.context import Context
 from kibitz.lowering.loops import Visit
+from kibitz.lowering.piece_options import one_of_each_kind
+from kibitz.lowering.properties import ATTRIBUTES
 from kibitz.lowering.registry import function
 from kibitz.lowering.values import (
     NONE,
@@ -363,7 +365,11 @@ def tally(cx: Context, call: Call) -> Number:
     """How many different values there are, or how often the commonest comes."""
     where, length, commonest = call.arguments[0], ir.var(0), ir.var(0)
     start = loops.hole(NONE, 1)
-    visits = sequences.visits(cx, _collection(cx, call), where)
+    values = _collection(cx, call)
+    if call.name == "count_distinct" and cx.fast and _is_printed_and_public(cx, values):
+        assert isinstance(values, Column)
+        values = replace(values, pieces=one_of_each_kind(cx, values.pieces))
+    visits = sequences.visits(cx, values, where)
     most = sum(visit.most for visit in visits)
     if most > sequences.MAX_ROUNDS:
         raise call.error(f'"{call.name}" takes {sequences.MAX_ROUNDS:,} values at most')
@@ -386,3 +392,13 @@ def tally(cx: Context, call: Call) -> Number:
             times.add(position, 1)
             commonest.set(ir.maximum(commonest, times[position]))
     return Number(ir.frozen(length if call.name == "count_distinct" else commonest), 0, most)
+
+
+def _is_printed_and_public(cx: Context, values: Value) -> bool:
+    """Whether these are values of pieces in plain sight, and the same on every copy of a kind."""
+    if not isinstance(values, Column) or values.pieces.bounds.secrets:
+        return False
+    name = values.attribute.name
+    if name in ATTRIBUTES[Piece] or name in cx.piece_states or name in cx.catalog.formula_names:
+        return False
+    return name == "kind" or name in cx.catalog.property_types

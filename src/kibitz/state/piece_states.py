@@ -51,8 +51,19 @@ class PieceStates(StateKind):
         """Put states back as at the start: all of them, or those that this event resets."""
         for name, state in self.declared.items():
             if not event or event in state.resets:
-                with ir.count(self._store.size) as piece:
-                    self.arrays[name][piece] = self.starts[name][piece]
+                array = self.arrays[name]
+                starts = ir.Table(self.starts[name].values, array.element)
+                ir.copy(array.address(), starts.address(), array.bytes)
+
+    @routine
+    def are_copies_alike(self, piece: Num) -> Num:
+        """Whether all the copies of a piece, wherever they are, have the state that it has."""
+        store, differences = self._store, ir.var(0)
+        for array in self.arrays.values():
+            own = array[piece]
+            with ir.count(store.group_stop[piece], store.group_start[piece]) as copy:
+                differences.set(differences | array[copy] ^ own)
+        return differences == 0
 
     def checksum(self, name: str, pieces: Bits) -> Num:
         """Hash one state of some pieces, whichever copies they are."""

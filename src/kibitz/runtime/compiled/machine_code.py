@@ -22,10 +22,10 @@ class MachineCode(EntryPoints):
     def __init__(self, program: Program) -> None:
         self._program, storage = program, program.storage
         super().__init__(program.rules.players, storage.header, program.most_legal)
-        # A choice tells copies apart by their state one by one, each with a set of all pieces.
+        # A choice compares the state of every copy of each kind that it offers.
         stateful = sum(each.copies for each in program.rules.catalog.kinds if each.component.state)
         by_size = min(max(self.state_bytes * 1.3e-10, 1e-7), 4e-7)
-        self.seconds_an_answer = max(by_size, stateful**2 * 2e-11)
+        self.seconds_an_answer = max(by_size, stateful * 2.3e-9)
         self.question_at, self._sealing = storage.question.start, storage.sealing
         counters = storage.chance_counters.values()
         self.chance_at = [at for each in counters for at in range(each.start, each.stop, 4)]
