@@ -1,8 +1,11 @@
 """Every history of a small game, grouped by what each observer has seen of it."""
 
 import json
+import random
 from collections import Counter, defaultdict
 from fractions import Fraction
+
+from scipy.stats import chisquare
 
 from kibitz.runtime.events import Moved, Shuffled
 
@@ -69,3 +72,20 @@ def sampled(view, count):
             by_core[core] = world(state)
         found[by_core[core]] += 1
     return found
+
+
+def compare(loaded, *, by_frequency, most=12, **options):
+    sets = information_sets(loaded, [*range(loaded.players), None], **options)
+    assert all(len(views) == 1 for views, _ in sets), "a view's bytes tell histories apart"
+    random.Random(0).shuffle(sets)
+    # The latest have the most to remember.
+    sets.sort(key=lambda each: -next(iter(each[0].values())).move_count)
+    for views, worlds in sets[:most]:
+        (view,) = views.values()
+        total, least = sum(worlds.values()), min(worlds.values())
+        count = int(14 * total / least)
+        found = sampled(view, count)
+        assert set(found) == set(worlds), view.events
+        if by_frequency and len(worlds) > 1:
+            expected = [float(count * chance / total) for chance in worlds.values()]
+            assert chisquare([found[each] for each in worlds], expected).pvalue > 1e-5, view.events

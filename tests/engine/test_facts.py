@@ -1,11 +1,8 @@
 """Samples against every history that would have shown an observer the same things."""
 
-import random
-
 import pytest
-from scipy.stats import chisquare
 
-from histories import information_sets, sampled
+from histories import compare
 from support import check_failures, written
 
 SUITED = """
@@ -141,23 +138,6 @@ GAMES = {
         "reveal: p1.aside",
     ),
 }
-
-
-def compare(loaded, *, by_frequency, most=12, **options):
-    sets = information_sets(loaded, [*range(loaded.players), None], **options)
-    assert all(len(views) == 1 for views, _ in sets), "a view's bytes tell histories apart"
-    random.Random(0).shuffle(sets)
-    # The latest have the most to remember.
-    sets.sort(key=lambda each: -next(iter(each[0].values())).move_count)
-    for views, worlds in sets[:most]:
-        (view,) = views.values()
-        total, least = sum(worlds.values()), min(worlds.values())
-        count = int(14 * total / least)
-        found = sampled(view, count)
-        assert set(found) == set(worlds), view.events
-        if by_frequency and len(worlds) > 1:
-            expected = [float(count * chance / total) for chance in worlds.values()]
-            assert chisquare([found[each] for each in worlds], expected).pvalue > 1e-5, view.events
 
 
 @pytest.mark.parametrize("name", GAMES)

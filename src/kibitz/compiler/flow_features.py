@@ -33,7 +33,7 @@ def write_turn(cx: Context, writer: FeatureWriter, recall: Recall) -> None:
         writer.one_hot(Meaning.of("question"), titles, titles.index(question.name))
         for name, value in recall(question).items():
             _write_value(cx, writer, Meaning.of(f"let {name}"), value)
-    for age in range(RECENT_ACTIONS if cx.knowledge.needed else 0):
+    for age in range(RECENT_ACTIONS if cx.has_secrets else 0):
         entry, recent = cx.questions.recent[age], Meaning.of("recent").then(f"[{age}]")
         with ir.when(entry > 0):
             writer.player(recent.then(".seat"), entry % cx.players)

@@ -58,7 +58,7 @@ class ObserveEntries:
         return function
 
     def _count(self, position: Num, expr: Expr, seat: Num, observer: Num) -> None:
-        with ir.when(observer >= 0 if self.cx.knowledge.needed else 0):
+        with ir.when(observer >= 0 if self.cx.has_secrets else 0):
             RESULT[position] = results.thousandths(self.cx, expr, seat, observer)
         with ir.otherwise():
             RESULT[position] = results.thousandths(self.cx, expr, seat)

@@ -8,7 +8,7 @@ from kibitz.language.boards import Board
 from kibitz.language.model import Axis, Container
 from kibitz.language.nodes import Fields, Node, Text
 from kibitz.language.numbers import Numbers
-from kibitz.language.variables import PropertyValues, read_axes
+from kibitz.language.variables import PropertyValues, read_axes, read_sight, seen_from
 
 # Whether order matters, and who sees the faces.
 _TYPES = {
@@ -19,7 +19,6 @@ _TYPES = {
     "draw_pile": (True, "nobody"),
     "groups": (False, "everyone"),
 }
-_SIGHTS = ("everyone", "owner", "others", "nobody")
 _KEYS = ("per", "seen_by", "limit", "size", "refill_from", "pays_to")
 _OWN_KEYS = {"row": ("ordered",), "hand": ("ordered",), "groups": ("most",)}
 _GROUPS = 8
@@ -67,11 +66,8 @@ def read_container(
     if type_ in boards.KEYS:
         return Container(key.value, key.span, (), type_, holds=holds)
     ordered, seen_by = _TYPES[type_]
-    if "seen_by" in values:
-        seen_by = forms.as_one_of(values["seen_by"], '"seen_by"', _SIGHTS)
-    axes = read_axes(values.get("per"), numbers, properties)
-    if seen_by in ("owner", "others") and not any(axis.is_player for axis in axes):
-        axes = (Axis("player", tuple(f"p{n + 1}" for n in range(numbers.players))), *axes)
+    seen_by = read_sight(values, seen_by)
+    axes = seen_from(read_axes(values.get("per"), numbers, properties), seen_by, numbers)
     if "ordered" in values:
         ordered = forms.as_flag(values["ordered"], '"ordered"')
     if type_ == "groups":

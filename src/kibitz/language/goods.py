@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from kibitz.errors import Problem, RulesError, suggest_or_list
 from kibitz.language import cell_text, forms
 from kibitz.language.components import Catalog
 from kibitz.language.model import Axis, Holding
-from kibitz.language.nodes import Fields, Node, Text
+from kibitz.language.nodes import Fields, Node, Text, node_of
 from kibitz.language.numbers import Numbers
 from kibitz.language.seats import SEAT_LABELS
 
 DEFAULT_MOST = 999  # of each good in a holding
 MAX_GOODS = 32
 
-_KEYS = ("of", "per", "start", "max", "letters", "supply", "wild", "text")
+_KEYS = ("of", "per", "start", "max", "letters", "supply", "wild", "seen_by", "copies", "text")
 _TERM = re.compile(
     r"[\s,;+&]*(?:([0-9]{1,6})\s*(?:[x\xd7*]\s+)?)?([^\W\d]+)(?:\s*[x\xd7*:]\s*([0-9]{1,6})\b)?"
 )
@@ -56,8 +56,10 @@ def _holding(key: Text, node: Node, numbers: Numbers, earlier: Mapping[str, Hold
     )
     if not goods:
         raise RulesError('"of" needs at least one good', values["of"].span)
+    copies = _hidden_copies(fields, numbers)
     if "per" in values:
         forms.as_one_of(values["per"], 'a holding\'s "per"', ["player"])
+    if "per" in values or copies:
         axes.append(Axis("player", SEAT_LABELS[: numbers.players]))
     letters = {}
     if "letters" in values:
@@ -72,13 +74,54 @@ def _holding(key: Text, node: Node, numbers: Numbers, earlier: Mapping[str, Hold
         name,
         key.span,
         (*axes, Axis("", goods)),
-        high=numbers.whole(values["max"], '"max"', 1) if "max" in values else DEFAULT_MOST,
+        high=numbers.whole(values["max"], '"max"', 1)
+        if "max" in values
+        else copies or DEFAULT_MOST,
         start=forms.as_expression(values["start"], '"start"') if "start" in values else None,
         letters=letters,
         is_capped="max" in values,
         supply=forms.optional_text(fields, "supply"),
         wild=forms.as_one_of(values["wild"], '"wild"', goods) if "wild" in values else "",
+        copies=copies,
     )
+
+
+def _hidden_copies(fields: Fields, numbers: Numbers) -> int:
+    """How many of each good there are, if the holding is hidden; or else 0."""
+    values, sights = fields.values, ["everyone", "owner"]
+    sight = values.get("seen_by", Text("everyone", fields.span))
+    if forms.as_one_of(sight, 'a holding\'s "seen_by"', sights) == "everyone":
+        if "copies" in values:
+            fix = 'to limit public goods, give them a "supply"'
+            raise RulesError(f'"copies" goes with "seen_by: owner"; {fix}', values["copies"].span)
+        return 0
+    if "copies" not in values:
+        fix = 'say how many of each good the game has, as in "copies: 19"'
+        raise RulesError(f"hidden goods are held like cards, so {fix}", sight.span)
+    return numbers.whole(values["copies"], '"copies"', 1, DEFAULT_MOST)
+
+
+def with_hidden_goods(sections: Mapping[str, Node], holdings: Iterable[Holding]) -> dict[str, Node]:
+    """The sections, with a component and a hand for the pieces of each hidden holding."""
+    found, kinds = dict(sections), set[str]()
+    for holding in (each for each in holdings if each.hand):
+        if twice := kinds.intersection(holding.goods):
+            raise RulesError(f"{min(twice)} is in another hidden holding already", holding.span)
+        kinds.update(holding.goods)
+        card = f"{holding.name}_card"
+        goods = {good: {"copies": holding.copies} for good in holding.goods}
+        for section, name, declared in (
+            ("components", card, {"kinds": goods}),
+            ("containers", holding.hand, {"type": "hand", "holds": card}),
+        ):
+            entries = {k.value: (k, node) for k, node in forms.entries(found.get(section), section)}
+            if name in entries:
+                message = f'the hidden holding "{holding.name}" needs this name; rename yours'
+                raise RulesError(message, entries[name][0].span)
+            entries[name] = Text(name, holding.span), node_of(declared, holding.span)
+            keys, values = ({n: each[part] for n, each in entries.items()} for part in (0, 1))
+            found[section] = Fields(values, holding.span, keys)  # type: ignore[arg-type]
+    return found
 
 
 def cost_columns(good: str) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from kibitz.errors import RulesError
 from kibitz.language.model import Axis, Holding, Rules, Step, Variable, steps_within
+from kibitz.language.numbers import LARGEST
 from kibitz.language.seats import SEAT_LABELS
 
 OFFERED, WANTED, TRADER = "offered", "wanted", "trader"
@@ -14,6 +15,11 @@ IMPLIED_ANSWERS = ("may", "one_of", "decline", "use", "next", WILD_FOR, GIVE, "w
 
 def round_name(step: Step) -> str:
     return str(step["name"].name) if "name" in step else "round"
+
+
+def secret_choice(step: Step) -> str:
+    """The variable that keeps what each player chose `in secret` at this step."""
+    return f"{step['id'].name} of line {step.span.line}"
 
 
 def declare_implied(rules: Rules) -> None:
@@ -34,6 +40,11 @@ def declare_implied(rules: Rules) -> None:
             rules.variables[name] = Holding(name, trade.span, goods, high=255)
         rules.variables[TRADER] = Variable(TRADER, trade.span, (), "player")
     players = (Axis("player", SEAT_LABELS[: rules.players]),)
+    for step in (each for each in steps if each.get("in_secret")):
+        name = secret_choice(step)
+        rules.variables[name] = Variable(
+            name, step.span, players, "number", -LARGEST, LARGEST, internal=True, seen_by="owner"
+        )
     for kind in rules.catalog.kinds:
         for ability in kind.abilities:
             span, resets = ability.text.span, frozenset({ability.once or "turn"})

@@ -17,7 +17,7 @@ from kibitz.language.component_reader import ComponentReader
 from kibitz.language.components import Catalog
 from kibitz.language.display import Display, hide_notes, read_display
 from kibitz.language.fixes import Fix
-from kibitz.language.goods import cost_columns, find_bundles, read_holdings
+from kibitz.language.goods import cost_columns, find_bundles, read_holdings, with_hidden_goods
 from kibitz.language.implied import OFFERED, TRADER, WANTED, declare_implied
 from kibitz.language.model import Rules
 from kibitz.language.nodes import Fields, Items, Node, Text
@@ -28,7 +28,7 @@ from kibitz.language.prose import without_prose
 from kibitz.language.scenarios import read_scenario
 from kibitz.language.scoring import read_scoring
 from kibitz.language.seats import MAX_PLAYERS, SEAT_LABELS
-from kibitz.language.sides import read_sides
+from kibitz.language.sides import check_hidden_sides, hidden_sides_in, read_sides
 from kibitz.language.steps import StepReader, Syntax
 from kibitz.language.strategies import read_strategy
 from kibitz.language.usage import WordUsage, words_in
@@ -164,8 +164,11 @@ class _Sections:
         axes = columns_kept_per(kept)
         spaces = len(board.cells) if board else 1
         holdings = read_holdings(self.sections.get("goods"), numbers, self.problems)
+        self.sections = with_hidden_goods(self.sections, holdings.values())
+        held_in = hidden_sides_in(self.sections.get("sides"))
         goods = list(dict.fromkeys(good for each in holdings.values() for good in each.goods))
         costs = {column for good in goods for column in cost_columns(good)}
+        axes |= {"side"} if held_in else set()
         self.usage.words |= mentioned | axes | costs
         self.usage.scan(Fields({k: v for k, v in self.ruling.items() if k != "table"}, game.span))
         for value in cells.values():
@@ -176,9 +179,9 @@ class _Sections:
         _check_overrides(unused, numbers, kinds, catalog)
         if goods:
             find_bundles(catalog, goods, list(holdings.values()))
-        sides = (
-            read_sides(self.sections["sides"], numbers, seats) if "sides" in self.sections else None
-        )
+        sides = None
+        if "sides" in self.sections and not held_in:
+            sides = read_sides(self.sections["sides"], numbers, seats)
         kept_per = {**({"side": sides.labels} if sides else {}), **catalog.property_values}
         places, variables, patterns = {}, dict[str, model.Variable](holdings), {}
         for key, node in self.entries("patterns"):
@@ -195,6 +198,9 @@ class _Sections:
             with self.problems.caught():
                 _refuse_repeat(key.value, holdings, key.span)
                 variables[key.value] = _by_side(read_variable(key, node, numbers, kept_per), sides)
+        if held_in:
+            with self.problems.caught():
+                check_hidden_sides(held_in, places, catalog)
         display = Display()
         if "table" in self.sections:
             with self.problems.caught():
@@ -220,6 +226,7 @@ class _Sections:
             variables=variables,
             display=hide_notes(display, catalog, unread),
             sides=sides,
+            sides_held_in=held_in.value if held_in else "",
             patterns=patterns,
             constants=numbers.uses,
             unread=unread,

@@ -150,6 +150,16 @@ class Variable(Indexed):
     resets: frozenset[str] = frozenset()
     letters: Mapping[str, Text] = field(default_factory=dict)  # how a position writes `cells`
     internal: bool = False  # a note that Kibitz keeps for a rule, which people are not shown
+    seen_by: str = "everyone"
+
+    @property
+    def is_secret(self) -> bool:
+        """Whether it is one of the secret values. A hidden holding is kept as pieces instead."""
+        return self.seen_by != "everyone"
+
+    @property
+    def is_hidden(self) -> bool:
+        return self.is_secret
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,6 +169,16 @@ class Holding(Variable):
     is_capped: bool = False  # what would take it past `high` is not taken
     supply: str = ""
     wild: str = ""
+    copies: int = 0  # of each good, where it is hidden
+
+    @property
+    def hand(self) -> str:
+        """The container that has a piece for each of its goods, where it is hidden; or ""."""
+        return f"{self.name}_cards" if self.copies else ""
+
+    @property
+    def is_hidden(self) -> bool:
+        return bool(self.copies)
 
     @property
     def goods(self) -> tuple[str, ...]:
@@ -320,7 +340,8 @@ class Rules:
     board: Board | None
     variables: dict[str, Variable]
     display: Display
-    sides: Axis | None = None
+    sides: Axis | None = None  # where they go by seat
+    sides_held_in: str = ""  # where they go by a piece: the container in which players hold it
     patterns: Mapping[str, tuple[Shape, ...]] = field(default_factory=dict)
     definitions: dict[str, Definition] = field(default_factory=dict)
     procedures: dict[str, Procedure] = field(default_factory=dict)
@@ -351,6 +372,17 @@ class Rules:
     @property
     def holdings(self) -> list[Holding]:
         return [each for each in self.variables.values() if isinstance(each, Holding)]
+
+    @property
+    def side_names(self) -> tuple[str, ...]:
+        if self.sides_held_in:
+            return self.catalog.property_values["side"]
+        return self.sides.labels if self.sides else ()
+
+    @property
+    def stored_variables(self) -> list[Variable]:
+        """All but the hidden holdings, whose goods are pieces."""
+        return [each for each in self.variables.values() if each.is_secret or not each.is_hidden]
 
     @cached_property
     def goods(self) -> Mapping[str, Holding]:

@@ -41,3 +41,11 @@ class Fields:
 
 
 Node = Text | Items | Fields
+
+
+def node_of(value: object, span: Span) -> Node:
+    """A node for dictionaries and plain values that a declaration implies."""
+    if isinstance(value, dict):
+        keys = {key: Text(key, span) for key in value}
+        return Fields({key: node_of(each, span) for key, each in value.items()}, span, keys)
+    return Text(str(value), span)

@@ -35,6 +35,7 @@ NO_ONE_LINE_FORM = (
 )
 _NEEDS_LINES = re.compile(r"(?:^|[;:])\s*(for|as|while|repeat|each_player)\b")
 _CHOICE_HEAD = re.compile(r"(?:(?!\sfrom\b).)*?\S(\s+(?:(different|alike)\s+)?)\w+\s+from\b", re.S)
+_IN_SECRET = re.compile(r",\s*in\s+secret\s*$")
 _QUOTED_OR_BRACKET = re.compile(r""""[^"]*"|'[^']*'|“[^”]*”|[(\[]|[)\]]""")
 _HINTS = {
     "=": 'to compare two things, write "=="',
@@ -197,6 +198,8 @@ def parse_phrase(text: Text) -> tuple[tuple[Expr, ...], list[tuple[str, Expr]]]:
 
 
 def parse_choice(text: Text) -> syntax.ChoicePhrase:
+    if in_secret := _IN_SECRET.search(text.value):
+        text = excerpt(text, 0, in_secret.start())
     marked, likeness = text.value, ""
     # Unmarked, the "2 cards" of "2 cards from hand" would read as an amount of goods.
     if head := _CHOICE_HEAD.match(text.value):
@@ -207,7 +210,14 @@ def parse_choice(text: Text) -> syntax.ChoicePhrase:
         numbers = syntax.Binary(text, sources[-1].start, last.end, sources[-1], "..", last)
         sources = (*sources[:-1], numbers)
     return syntax.ChoicePhrase(
-        name, sources, condition, if_possible is not None, amount, likeness, pattern
+        name,
+        sources,
+        condition,
+        if_possible is not None,
+        amount,
+        likeness,
+        pattern,
+        bool(in_secret),
     )
 
 

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from kibitz.errors import RulesError
+from collections.abc import Mapping
+
+from kibitz.errors import RulesError, suggest_or_list
 from kibitz.language import forms
 from kibitz.language.boards import find_seat
-from kibitz.language.model import Axis
-from kibitz.language.nodes import Node, Text
+from kibitz.language.components import Catalog
+from kibitz.language.model import Axis, Container
+from kibitz.language.nodes import Fields, Node, Text
 from kibitz.language.numbers import Numbers
 
 
@@ -27,3 +30,20 @@ def read_sides(node: Node, numbers: Numbers, seats: tuple[str, ...]) -> Axis:
     own = [names.get(seat, f"{name}_alone") for seat, name in enumerate(seats)]
     labels = tuple(dict.fromkeys([*names.values(), *own]))
     return Axis("side", labels, tuple(map(labels.index, own)))
+
+
+def hidden_sides_in(node: Node | None) -> Text | None:
+    """The container that `held_in` names, where sides go by a piece and not by seat."""
+    if not isinstance(node, Fields) or "held_in" not in node.values:
+        return None
+    return forms.as_text(forms.as_fields(node, '"sides"', ["held_in"]).values["held_in"], "held_in")
+
+
+def check_hidden_sides(name: Text, containers: Mapping[str, Container], catalog: Catalog) -> None:
+    own = [n for n, each in containers.items() if each.is_per_player and len(each.axes) == 1]
+    if name.value not in own:
+        hint = suggest_or_list(name.value, own)
+        raise RulesError(f'players have no container "{name.value}"{hint}', name.span)
+    if catalog.property_types.get("side") != "word":
+        fix = 'give each a "side", such as good or evil'
+        raise RulesError(f"the pieces in {name.value} decide the sides, so {fix}", name.span)

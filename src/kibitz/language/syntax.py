@@ -207,6 +207,7 @@ class ChoicePhrase:
     amount: tuple[Expr | None, Expr | None] | None = None  # least and most; None for one thing
     likeness: str = ""  # "different" or "alike"
     pattern: Name | None = None
+    in_secret: bool = False
 
 
 def name_at(name: str, span: Span) -> Name:

@@ -16,6 +16,7 @@ DEFAULT_BOUND = 1_000_000
 MAX_INSTANCES = 1024
 
 _TYPES = ("number", "truth", "player", "cell", "cells", "piece")
+_SIGHTS = ("everyone", "owner", "others", "nobody")
 _KEYS = ("start", "type", "one_of", "min", "max", "resets", "text")
 
 PropertyValues = Mapping[str, tuple[str, ...]]
@@ -48,6 +49,19 @@ def read_axes(node: Node | None, numbers: Numbers, properties: PropertyValues) -
     return tuple(axes)
 
 
+def read_sight(values: Mapping[str, Node], default: str) -> str:
+    if "seen_by" not in values:
+        return default
+    return forms.as_one_of(values["seen_by"], '"seen_by"', _SIGHTS)
+
+
+def seen_from(axes: tuple[Axis, ...], seen_by: str, numbers: Numbers) -> tuple[Axis, ...]:
+    """The axes, with one for the owner where `seen_by` implies it."""
+    if seen_by in ("owner", "others") and not any(axis.is_player for axis in axes):
+        return (Axis("player", tuple(f"p{n + 1}" for n in range(numbers.players))), *axes)
+    return axes
+
+
 def columns_kept_per(declarations: Iterable[Node]) -> set[str]:
     """The columns that `per` may be naming as a table's header spells them."""
     pers = [each.values.get("per") for each in declarations if isinstance(each, Fields)]
@@ -64,7 +78,7 @@ def read_variable(
     name = forms.as_name(key, "a variable's name").name
     if isinstance(node, Text) and node.value:
         node = Fields({"start": node}, node.span)
-    keys = _KEYS if of_piece else (*_KEYS, "per", "letters")
+    keys = _KEYS if of_piece else (*_KEYS, "per", "letters", "seen_by")
     values = forms.as_fields(node, f'the variable "{name}"', keys).values
     start = forms.as_expression(values["start"], '"start"') if "start" in values else None
     type_ = "truth" if start and start.text.lower() in ("true", "false") else "number"
@@ -80,10 +94,18 @@ def read_variable(
     events = ("turn", "round", "moved") if of_piece else ("turn", "round")
     resets = forms.as_words(values["resets"], '"resets"') if "resets" in values else ()
     letters = forms.entries(values.get("letters"), '"letters"')
+    seen_by = read_sight(values, "everyone")
+    if seen_by != "everyone" and type_ in ("piece", "cells"):
+        fix = "a hidden container" if type_ == "piece" else 'one of type "cell" for each'
+        raise RulesError(f"a secret variable cannot hold {type_}; use {fix}", key.span)
+    if seen_by != "everyone" and type_ == "number" and "max" not in values:
+        raise RulesError(
+            'a secret number needs a "max", so that bots know what it can be', key.span
+        )
     return Variable(
         name,
         key.span,
-        read_axes(values.get("per"), numbers, properties),
+        seen_from(read_axes(values.get("per"), numbers, properties), seen_by, numbers),
         type_,
         low,
         high,
@@ -91,6 +113,7 @@ def read_variable(
         start,
         frozenset(forms.as_one_of(word, '"resets"', events) for word in resets),
         {letter.value: forms.as_text(cell, "a letter's cell") for letter, cell in letters},
+        seen_by=seen_by,
     )
 
 

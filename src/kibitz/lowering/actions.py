@@ -68,7 +68,7 @@ def _ask(
     stuck: ir.Block | None,
 ) -> None:
     # Passing over a seat would give away that its hidden pieces allow it nothing.
-    must_ask = stuck is not None and bool(cx.places.hidden) and _rests_on_secrets(cx, step, names)
+    must_ask = stuck is not None and cx.may_hide and _rests_on_secrets(cx, step, names)
     question, openings = _question(cx, step, names, also=_STUCK * must_ask)
     if stuck is not None and not must_ask:
         able = ir.Block()
@@ -88,7 +88,7 @@ def _ask(
 
 def ask_or_decline(cx: Context, step: Step, names: Sequence[Name], declined: ir.Block) -> None:
     """Go on after the action, or at `declined`. A seat that plainly cannot act is not asked."""
-    if cx.places.hidden and _rests_on_secrets(cx, step, names):
+    if cx.may_hide and _rests_on_secrets(cx, step, names):
         able = ir.either(_publicly_possible(cx, find(cx, name)) for name in names)
     else:
         able = is_possible(cx, step, names)

@@ -186,6 +186,16 @@ class Assumption:
                 heaviest.set(ir.maximum(heaviest, found))
         return weights, heaviest
 
+    def how_many(self, place: Place, pieces: int) -> Number:
+        """How many of these pieces a hidden place is assumed to hold."""
+        groups = self.facts.store.groups if self.facts else []
+        weights = ir.scratch("weights", ir.U8, len(groups))
+        with ir.count(len(groups)) as kind:
+            weights[kind] = ir.Table(bool(group.mask & pieces) for group in groups)[kind]
+        held, most = convert.contents(self.cx, place), pieces.bit_count()
+        values = ir.minimum(held.bits.count(), most) + 1
+        return Number(self._read(held, place.n, -1, values, weights), 0, most)
+
     def _only_piece(self, expr: syntax.Attribute | syntax.Call) -> tuple[Expr, Place] | None:
         """The container, where `slot.rank` or `first(slot)` reads what may be its only piece."""
         if isinstance(expr, syntax.Call):
@@ -239,7 +249,7 @@ class Assumption:
         """For an action that is legal just when its one choice has an option."""
         cx, (first, *rest) = self.cx, action.steps or (Step("nothing", {}, action.span),)
         summary = cx.summaries.of(f"action {action.name}")
-        filled = (cx.rules.containers[name] for name in summary.fills)
+        filled = (each for name, each in cx.rules.containers.items() if name in summary.fills)
         later = (step for step in steps_within(tuple(rest)) if step.part == "choose")
         if (
             first.part != "choose"

@@ -9,7 +9,7 @@ from kibitz import ir
 from kibitz.ir import Bits
 from kibitz.language import syntax
 from kibitz.language.syntax import Attribute
-from kibitz.lowering import bundles, convert, families, indexing, loops, sequences
+from kibitz.lowering import bundles, convert, families, hidden_sides, indexing, loops, sequences
 from kibitz.lowering.properties import ATTRIBUTES, is_of_pieces, no_such, of_kind, of_piece
 from kibitz.lowering.values import (
     Bundle,
@@ -99,14 +99,16 @@ def _of_player(cx: Context, player: Player, expr: Attribute) -> Value:
         player = convert.player(cx, player, expr.subject)
         return families.settle(cx, families.of_player(declared, player))
     if name in rules.goods:
-        owned_goods = bundles.owned_by(cx, convert.player(cx, player, expr.subject))
-        return bundles.amount_of(cx, owned_goods, cx.words.constant(name))
+        player = convert.player(cx, player, expr.subject)
+        return bundles.amount_owned(cx, player, cx.words.constant(name))
     if name in rules.definitions and not rules.definitions[name].parameters:
         with cx.within(me=convert.player(cx, player, expr.subject), scope={}):
             return cx.value(rules.definitions[name].name)
     owned = [g for g in cx.catalog.groups if g.owner is not None]
     if name == "pieces" or any(g.mask & cx.catalog.classes.get(name, 0) for g in owned):
         return _owned(cx, player, cx.catalog.classes.get(name, -1), expr)
+    if name == "side" and rules.sides_held_in:
+        return convert.single(cx, hidden_sides.side_of(cx, player, expr.subject), expr)
     if name == "side" and rules.sides:
         words = cx.words.several(rules.sides.labels)
         by_seat = ir.Table([-1, *(words[side] for side in rules.sides.of_seats)])

@@ -70,6 +70,8 @@ def held(cx: Context, holding: Holding, owner: Num) -> Bundle:
     first = owner * len(holding.goods)
 
     def count(good: str) -> Number:
+        if holding.hand:
+            return cx.hidden_goods[holding].read(owner, holding.goods.index(good))
         found = cx.variables.read(holding, first + holding.goods.index(good))
         assert isinstance(found, Number)
         return found
@@ -84,6 +86,18 @@ def owned_by(cx: Context, player: Player | None) -> Bundle:
         owner = (player.n if player else None) if holding.is_per_player else 0
         counts.append(EMPTY if owner is None else held(cx, holding, owner).counts[position])
     return Bundle(tuple(counts))
+
+
+def amount_owned(cx: Context, player: Player | None, good: Word) -> Number:
+    """How many of a good a player has. Where they are hidden, that is a look at them."""
+    holdings = [cx.rules.goods.get(cx.words.texts[option]) for option in good.options]
+    for holding in dict.fromkeys(each for each in holdings if each and each.hand and player):
+        assert player is not None
+        if isinstance(good.n, int) and good.n >= 0:
+            position = holding.goods.index(cx.words.texts[good.n])
+            return cx.hidden_goods[holding].counted(player.n, position)
+        cx.hidden_goods[holding].look(player.n)
+    return amount_of(cx, owned_by(cx, player), good)
 
 
 def total(cx: Context, bundle: Bundle, where: Expr) -> Number:

@@ -12,8 +12,8 @@ from kibitz.errors import Problem, RulesError, Span
 from kibitz.ir import Num
 from kibitz.language import forms
 from kibitz.language.fixes import Fix
-from kibitz.language.model import Container, Rules, Step, Steps
-from kibitz.language.syntax import Attribute, Call, Expr, Name
+from kibitz.language.model import Container, Rules, Step, Steps, Variable
+from kibitz.language.syntax import Attribute, Call, Expr, Name, name_at
 from kibitz.lowering import (
     convert,
     expressions,
@@ -28,6 +28,7 @@ from kibitz.lowering.arrivals import Arrivals
 from kibitz.lowering.assuming import Assumption
 from kibitz.lowering.claims import Claims
 from kibitz.lowering.deductions import Deductions
+from kibitz.lowering.hidden_goods import HiddenGoods
 from kibitz.lowering.log import Entry, Log
 from kibitz.lowering.loops import Visit
 from kibitz.lowering.mentions import Mentions
@@ -36,6 +37,7 @@ from kibitz.lowering.results import Results
 from kibitz.lowering.routines import Routines
 from kibitz.lowering.saved_values import SavedValues
 from kibitz.lowering.secrecy import Secrecy
+from kibitz.lowering.secret_variables import SecretVariables
 from kibitz.lowering.values import (
     Cell,
     Cells,
@@ -91,6 +93,7 @@ class LoweringSetting:
     in_turn: bool = False
     is_sealed: bool = False  # in the choices of `simultaneous`, which nobody learns from yet
     assumption: Assumption | None = None  # which stands in for every hidden face that is read
+    is_private: bool = False  # in a roll or a choice whose result is secret
     is_paused: bool = False  # in an invariant or the like, which looks at a game from outside
     loops: int = 0  # of steps, round this place
     rounds: int = 1  # times that the loops round this place can run it
@@ -136,7 +139,14 @@ class Context(LoweringSetting):
         self.secrecy, self.saved, self.claims = Secrecy(self), SavedValues(), Claims(self)
         self.questions, self.mentions = Questions(self), Mentions(self)
         self.routines, self.arrivals = Routines(self), Arrivals(self)
-        self.deductions = Deductions(self)
+        self.deductions, self.secret_variables = Deductions(self), SecretVariables(self)
+        self.hidden_goods: dict[Variable | None, HiddenGoods] = {
+            each: HiddenGoods(self, each) for each in rules.holdings if each.hand
+        }
+        self.hidden_good_names = {good for h in rules.holdings if h.hand for good in h.goods}
+        self.has_secrets = self.knowledge.needed or bool(state.secret_values.size)
+        self.may_hide = self.has_secrets or bool(self.places.hidden)
+        self.latest: Expr = name_at("", rules.span)  # the expression that was last begun
 
     def shared(self, build: Callable[..., Shared], *key: Any) -> Shared:
         """`build(self, *key)`, made once: a part's own tables, arrays and routines."""
@@ -171,6 +181,7 @@ class Context(LoweringSetting):
 
     def value(self, expr: Expr) -> Value:
         self.spend(expr)
+        self.latest = expr
         return self.assumption.value(expr) if self.assumption else expressions.lower(self, expr)
 
     def truth(self, expr: Expr) -> Num:

@@ -13,7 +13,7 @@ from kibitz.ir import Bits, Num
 from kibitz.language.fixes import Fix
 from kibitz.language.model import Container
 from kibitz.language.syntax import Attribute, Expr
-from kibitz.lowering import bundles, families, properties
+from kibitz.lowering import bundles, families, hidden_sides, properties
 from kibitz.lowering.values import (
     Bounds,
     Bundle,
@@ -111,7 +111,7 @@ def number(cx: Context, value: Value, where: Expr) -> Number:
     if isinstance(value, Word) and bundles.are_goods(cx, value):
         if any(cx.rules.goods[cx.words.texts[each]].is_per_player for each in value.options):
             cx.acting(where)
-        found = bundles.amount_of(cx, bundles.owned_by(cx, cx.me), value)
+        found = bundles.amount_owned(cx, cx.me, value)
         return found if value.amount is None else replace(found, n=value.amount)
     if isinstance(value, Word) and value.column:
         cx.catalog.refuse_stray_word(value.column, wanted_as_number=True)
@@ -165,6 +165,8 @@ def players(cx: Context, value: Value, where: Expr) -> Players:
             return value
         case Player(n=n) | Nothing(n=n):
             return Players(Bits.single(n, (1 << cx.players) - 1))
+        case Word() if cx.rules.sides_held_in and are_sides(cx, value):
+            return hidden_sides.members(cx, value, where)
         case Word() if cx.rules.sides and are_sides(cx, value):
             labels, masks = cx.rules.sides.labels, [0] * (max(value.options) + 2)
             for seat, side in enumerate(cx.rules.sides.of_seats):
@@ -176,9 +178,9 @@ def players(cx: Context, value: Value, where: Expr) -> Players:
 
 def are_sides(cx: Context, value: Value) -> bool:
     """Whether a value is a word that can only be a side, or none."""
-    if not isinstance(value, Word) or not value.options or not cx.rules.sides:
+    if not isinstance(value, Word) or not value.options or not cx.rules.side_names:
         return False
-    return all(cx.words.texts[option] in cx.rules.sides.labels for option in value.options)
+    return all(cx.words.texts[option] in cx.rules.side_names for option in value.options)
 
 
 def cell(cx: Context, value: Value, where: Expr) -> Cell:
@@ -225,7 +227,10 @@ def place(cx: Context, value: Value, where: Expr) -> Place:
 
 def class_of(cx: Context, word: Word) -> int | None:
     """The pieces that a word stands for, if each of its options is a component, kind or tag."""
-    found = [cx.catalog.classes.get(cx.words.texts[option]) for option in word.options]
+    texts = [cx.words.texts[option] for option in word.options]
+    found = [
+        None if text in cx.hidden_good_names else cx.catalog.classes.get(text) for text in texts
+    ]
     return None if None in found else functools.reduce(operator.or_, filter(None, found), 0)
 
 

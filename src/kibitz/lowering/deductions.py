@@ -15,9 +15,9 @@ from kibitz import ir
 from kibitz.errors import RulesError, Span
 from kibitz.ir import Num
 from kibitz.language import syntax
-from kibitz.language.model import Container, Step
+from kibitz.language.model import Indexed, Step
 from kibitz.language.syntax import Expr, name_at
-from kibitz.lowering import convert, loops, moving
+from kibitz.lowering import convert, hidden_goods, loops, moving
 from kibitz.lowering.assuming import Assumption, CannotAssume, is_hidden, options_of
 from kibitz.lowering.log import Entry
 from kibitz.lowering.revealing import PathFacts
@@ -67,7 +67,7 @@ class Deductions:
     @property
     def _is_on(self) -> bool:
         cx = self.cx
-        return cx.mode == "steps" and not cx.is_sealed and cx.knowledge.needed
+        return cx.mode == "steps" and not cx.is_sealed and cx.has_secrets
 
     def holds(self, condition: Expr) -> None:
         """Everyone has learned that a condition is true."""
@@ -79,11 +79,19 @@ class Deductions:
                 isinstance(self.cx.scope.get(side.text), Piece) for side in (left, right)
             ):
                 pass  # two choices have two slots anyway
+            case _ if self._is_on and hidden_goods.tell_if_enough(self.cx, condition):
+                pass
             case _:
-                self.tell(lambda: self.cx.truth(condition), condition.span)
+                self._tested(condition, lambda: self.cx.truth(condition))
 
     def fails(self, condition: Expr) -> None:
-        self.tell(lambda: self.cx.truth(condition) == 0, condition.span)
+        self._tested(condition, lambda: self.cx.truth(condition) == 0)
+
+    def _tested(self, expr: Expr, test: Test) -> None:
+        if not self.cx.secret_variables.are_in(expr):
+            self.tell(test, expr.span)
+        elif self._is_on:
+            self.cx.secret_variables.tested(expr, test, 1, self.cx.places.everyone)
 
     def branch_on(self, condition: Expr) -> Num:
         """The truth of a branch's or loop's test. It gives no facts: its outcome may not show."""
@@ -115,13 +123,18 @@ class Deductions:
                 return self.cx.gather(assumed, expr).bits.equals(value.bits)
             raise CannotAssume
 
-        self.tell(is_same, expr.span, audience)
+        if not self.cx.secret_variables.are_in(expr):
+            self.tell(is_same, expr.span, audience)
+        elif self._is_on:
+            self.cx.secret_variables.announced(expr, value, audience)
 
     def chosen(self, choice: Step) -> None:
         """A choice has been made, so what was chosen met its conditions."""
         cx, value = self.cx, self.cx.scope.get(choice["id"].name, NONE)
         sources, given = choice["from"], [choice.get("what"), choice["where"]]
         if not self._is_on or any(isinstance(each, Computed) for each in sources):
+            return
+        if choice.get("in_secret") or hidden_goods.tell_if_chosen(cx, sources[0], value):
             return
         if isinstance(value, Pieces) and any(map(choice.get, ("constraints", "likeness", "as"))):
             with ir.when(ir.flag(TRACING)), ir.when(value.bits.count() > 1):
@@ -189,7 +202,7 @@ class Deductions:
                 each.waiting.discard(secret)
         self._excuse(lambda each: each is secret)
 
-    def shown(self, container: Container) -> None:
+    def shown(self, container: Indexed) -> None:
         self._excuse(lambda each: each.container == container.name)
 
     def _excuse(self, is_shown: Callable[[Secret], bool]) -> None:

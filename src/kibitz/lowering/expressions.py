@@ -15,6 +15,7 @@ from kibitz.lowering import (
     bundles,
     convert,
     filters,
+    hidden_goods,
     indexing,
     joins,
     names,
@@ -51,6 +52,8 @@ def lower(cx: Context, expr: Expr) -> Value:
             return arithmetic.scaled(cx, number, "." in expr.text, expr)
         case syntax.Quoted(value=text):
             return cx.words.quote(text)
+        case syntax.Attribute(name="count") if hand := hidden_goods.hand_of(cx, expr.subject):
+            return attributes.count(cx, hand[0].place(hand[1]), expr)
         case syntax.Attribute():
             return attributes.read(cx, cx.value(expr.subject), expr)
         case syntax.Binary():

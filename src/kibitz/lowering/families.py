@@ -66,16 +66,28 @@ def settle(cx: Context, family: Family) -> Value:
     declared, number = family.declared, instance(family)
     if isinstance(declared, Holding) and family.indexes[-1] is None:
         owner = family.indexes[0] if declared.is_per_player else 0
+        if owner is not None and declared.hand:
+            cx.hidden_goods[declared].look(owner)
         return family if owner is None else bundles.held(cx, declared, owner)
     if number is None:
         return family
+    if isinstance(declared, Variable) and declared.is_secret:
+        return cx.secret_variables.read(family, number)
+    if isinstance(declared, Holding) and declared.hand:
+        seat, good = family.indexes
+        assert seat is not None and good is not None
+        return cx.hidden_goods[declared].counted(seat, good)
     if isinstance(declared, Variable):
         return cx.variables.read(declared, number)
     assert isinstance(declared, Container)
     first = cx.places.first[declared]
-    pairs = zip(declared.axes, family.indexes, strict=True)
-    owner = next((position for axis, position in pairs if axis.is_player), None)
-    return Place(number + first, tuple(first + each for each in instances(family)), owner)
+    ids = tuple(first + each for each in instances(family))
+    return Place(number + first, ids, owner_of(family))
+
+
+def owner_of(family: Family) -> Num | None:
+    pairs = zip(family.declared.axes, family.indexes, strict=True)
+    return next((position for axis, position in pairs if axis.is_player), None)
 
 
 def completions(family: Family) -> Iterator[Family]:

@@ -147,7 +147,9 @@ class Mentions:
     ) -> None:
         cx = self.cx
         with ir.when(ir.flag(KNOWING)):
-            seers = ir.var(1 << cx.me.n if hidden and cx.me else cx.places.everyone)
+            seers = ir.var(
+                1 << cx.me.n if (hidden or cx.is_private) and cx.me else cx.places.everyone
+            )
             if isinstance(value, Piece):
                 with ir.when(value.n >= 0):
                     seers.set(cx.knowledge.followers(value.n))

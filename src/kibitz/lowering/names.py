@@ -11,7 +11,17 @@ from kibitz.ir import Bits
 from kibitz.language import syntax
 from kibitz.language.syntax import Name
 from kibitz.lowering import bundles, families, joins, registry, scopes
-from kibitz.lowering.values import Cell, Cells, ListValue, Mutable, Number, Player, Poison, Value
+from kibitz.lowering.values import (
+    Cell,
+    Cells,
+    ListValue,
+    Mutable,
+    Number,
+    Player,
+    Poison,
+    SecretName,
+    Value,
+)
 from kibitz.semantics.meanings import LATER
 
 if TYPE_CHECKING:
@@ -35,7 +45,8 @@ def find(cx: Context, name: Name) -> Value | None:
         if isinstance(cx.scope[word], Poison):
             raise RulesError(())
         cx.secrecy.recall(cx.scope[word])
-        bound = cx.scope[word]
+        if isinstance(bound := cx.scope[word], SecretName):
+            return cx.secret_variables.named(bound)
         return joins.copied(bound.held) if isinstance(bound, Mutable) else bound
     if word in registry.NAMES and word not in LATER:
         return registry.NAMES[word](cx, name)
@@ -57,6 +68,8 @@ def find(cx: Context, name: Name) -> Value | None:
             return Cell(cell, board)
     if word in rules.goods:
         good = cx.words.constant(word)
+        if rules.goods[word].hand:  # to name it is not yet to look at how many there are
+            return good
         return replace(good, amount=bundles.amount_of(cx, bundles.owned_by(cx, cx.me), good).n)
     if (spelt := cx.words.spelt(word)) in cx.words.numbers:
         return cx.words.constant(spelt)

@@ -8,6 +8,7 @@ from kibitz import ir
 from kibitz.ir import Bits, Num
 from kibitz.language.model import Rules
 from kibitz.language.syntax import Expr
+from kibitz.lowering import hidden_sides
 from kibitz.lowering.values import THOUSAND, Player
 from kibitz.schema.geometry import Meaning
 from kibitz.state.features import FeatureWriter
@@ -60,17 +61,20 @@ class Results(StateKind):
     def with_partners(self, seats: Bits) -> Bits:
         """These seats, and all who are on a side with one of them."""
         found = seats
-        for mates in set(self._mates) if self.cx.rules.sides else ():
-            found |= Bits.of(mates).only_if((seats & Bits.of(mates)).any())
+        sides = [Bits.of(mates) for mates in set(self._mates) if self.cx.rules.sides]
+        for mates in hidden_sides.every_side(self.cx) if self.cx.rules.sides_held_in else sides:
+            found |= mates.only_if((seats & mates).any())
         return found
 
     def partners_of(self, seat: Num) -> Bits:
         """The whole of its side."""
+        if self.cx.rules.sides_held_in:
+            return self.with_partners(Bits([1 << seat]))
         return ir.BitsTable(self._mates)[seat]
 
     def _measure(self, expr: Expr, seat: Num) -> Num:
         """A score or a tie-break, added up over the seat's side if it differs by player."""
-        if not self.cx.rules.sides:
+        if not self.cx.rules.side_names:
             return thousandths(self.cx, expr, seat)
         if not self.cx.rules.differs_by_player(expr):
             return thousandths(self.cx, expr, self.partners_of(seat).lowest())

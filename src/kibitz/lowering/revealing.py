@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from kibitz.errors import Span
 from kibitz.ir import Num
 from kibitz.language import syntax
-from kibitz.language.model import Container, Step
+from kibitz.language.model import Indexed, Step
 from kibitz.language.syntax import Expr
 from kibitz.lowering.values import Piece, Pieces, Secret, same
 
@@ -29,10 +29,10 @@ class PathFacts:
     """What holds at one point of the rules."""
 
     # Containers that were revealed, and not added to since: all of every copy, or only some.
-    shown: dict[Container, bool] = field(default_factory=dict)
+    shown: dict[Indexed, bool] = field(default_factory=dict)
     # Those that an earlier action, loop or effect revealed, though maybe not on this path. Release
     # 0.1.0 counted them as shown, so a stored game may, and any other gets a new fingerprint.
-    doubtful: frozenset[Container] = frozenset()
+    doubtful: frozenset[Indexed] = frozenset()
     debts: Debts = field(default_factory=dict)
     inherited: Collection[tuple[Secret, Span]] = ()  # the debts from before the branch began
     has_ended: bool = False  # no step can follow on from here
@@ -70,12 +70,12 @@ class Revealing:
         self.path.before.setdefault(secret, (secret.revealed_at, secret.seer))
         secret.seer = seat
 
-    def show(self, container: Container, *, in_full: bool) -> None:
+    def show(self, container: Indexed, *, in_full: bool) -> None:
         self.path.shown[container] = in_full or self.path.shown.get(container, False)
         self.path.doubtful |= {container}
         self.cx.deductions.shown(container)
 
-    def hide(self, container: Container | None = None) -> None:
+    def hide(self, container: Indexed | None = None) -> None:
         """Stop counting a container as shown, or all of them."""
         self.path.doubtful -= {container} if container else self.path.doubtful
         self.path.shown = {
@@ -159,7 +159,7 @@ class Revealing:
         revealed them all if it reveals each.
         """
         for name in self.cx.summaries.of(loop).fills:
-            container = self.cx.rules.containers[name]
+            container = self.cx.rules.containers.get(name) or self.cx.rules.variables[name]
             if container in self.path.shown and not (by_player and container.is_per_player):
                 del self.path.shown[container]
         with self.alternatives() as branch:

@@ -22,6 +22,7 @@ from kibitz.lowering.values import (
     Pieces,
     Range,
     Scalar,
+    SecretName,
     Stream,
     Value,
     Word,
@@ -115,6 +116,8 @@ def registers(value: Value) -> list[Local]:
     match value:
         case Mutable(held=held):
             return registers(held)
+        case SecretName(seat=seat):
+            numbers = (seat,)
         case Bundle(counts=counts):
             numbers = tuple(count.n for count in counts)
         case Scalar(n=n) | Effect(kind=Word(n=n)):

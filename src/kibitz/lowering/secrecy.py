@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from kibitz.errors import Problem, Span
 from kibitz.ir import Local, Num
 from kibitz.language.fixes import Fix
-from kibitz.language.model import Container
+from kibitz.language.model import Container, Variable
 from kibitz.language.syntax import Expr
 from kibitz.lowering.revealing import Revealing
 from kibitz.lowering.values import Bounds, Secret, Value, same
@@ -35,7 +35,7 @@ class Secrecy(Revealing):
         self.published: list[Secret] = []
         self._held: list[tuple[list[Secret], list[Local], Span]] = []
 
-    def look_into(self, container: Container, owner: Num | None) -> tuple[Secret, ...]:
+    def look_into(self, container: Container | Variable, owner: Num | None) -> tuple[Secret, ...]:
         # An observer's query can come at any point of the game, before or after a `reveal`.
         shown = self.path.shown.get(container) if self.cx.observer is None else None
         places = self.cx.places
@@ -46,9 +46,10 @@ class Secrecy(Revealing):
         seer = owner if container.seen_by == "owner" else None
         is_doubtful = shown is None and container in self.path.doubtful
         blind = owner if container.seen_by == "others" else None
-        return (
-            Secret(container.name, seer, shown is not None, is_doubtful=is_doubtful, blind=blind),
+        secret = Secret(
+            container.name, seer, shown is not None, is_doubtful=is_doubtful, blind=blind
         )
+        return (replace(secret, is_value=isinstance(container, Variable)),)
 
     def anywhere(self, possible: int) -> Bounds:
         """The bounds of pieces that were named, not found in a container."""
@@ -186,7 +187,8 @@ class Secrecy(Revealing):
 
 def _hint(secret: Secret, more: str = "") -> str:
     where = ", on every branch" * secret.is_doubtful
-    fix = (
-        f'add a "reveal" step for them{where}, or write reveal(...) round the value to announce it'
-    )
+    announce = "write reveal(...) round the value to announce it"
+    if secret.is_value:
+        return f'the secret "{secret.container}"{more}; "reveal" that first{where}, or {announce}'
+    fix = f'add a "reveal" step for them{where}, or {announce}'
     return f"hidden pieces in {secret.container}{more}; {fix}"

@@ -11,7 +11,7 @@ from typing import ClassVar
 from kibitz import ir
 from kibitz.ir import Bits, Num
 from kibitz.language import syntax
-from kibitz.language.model import Indexed, Step
+from kibitz.language.model import Indexed, Step, Variable
 from kibitz.semantics.types import NOUNS, Sort
 from kibitz.state.boards import BoardState
 
@@ -20,7 +20,7 @@ THOUSAND = 1000
 
 @dataclass(eq=False)
 class Secret:
-    """One look into a hidden container."""
+    """One look into a hidden container, or at a secret variable."""
 
     container: str
     seer: Num | None  # the seat that sees it anyway
@@ -32,6 +32,7 @@ class Secret:
     is_doubtful: bool = False  # some path to here has shown it, but not every one
     among: int | None = None  # in the box, which hides only some pieces: those
     blind: Num | None = None  # where all others see it: the seat that does not
+    is_value: bool = False  # of a secret variable
     boxed: bool = False  # the pieces leave the game unseen, so the rules may speak of them
 
     @property
@@ -302,6 +303,15 @@ class Mutable(Value):
     """What a `var` name stands for: registers that later steps assign to."""
 
     held: Value
+
+
+@dataclass(frozen=True, eq=False)
+class SecretName(Value):
+    """What a choice `in secret` names: one seat's instance of a secret variable."""
+
+    variable: Variable
+    seat: Num
+    like: Scalar  # its type and bounds
 
 
 @dataclass(frozen=True, eq=False)

@@ -27,6 +27,7 @@ from kibitz.lowering.values import (
     same,
 )
 from kibitz.semantics.types import NOUNS
+from kibitz.state.layout import KNOWING
 from kibitz.state.variables import blank_of
 
 if TYPE_CHECKING:
@@ -59,6 +60,8 @@ class Variables:
         return Player(n, optional=True)
 
     def read(self, variable: Variable, instance: Num) -> Value:
+        if goods := self.cx.hidden_goods.get(variable):
+            return goods.read(*goods.split(instance))
         if variable.type == "cells":
             return Cells(self.stored.cells(variable, instance), self.cx.store.main_board)
         return self.typed(variable, self._array(variable)[instance])
@@ -115,6 +118,13 @@ class Variables:
         self._store(variable, instance, self.fitted(variable, value, where))
 
     def _store(self, variable: Variable, instance: Num, words: list[Num]) -> None:
+        if goods := self.cx.hidden_goods.get(variable):
+            goods.write(*goods.split(instance), words[0])
+            return
+        if variable.is_secret:
+            self.cx.change()
+            self._set_openly(variable, instance, words[0])
+            return
         array, start = self._array(variable), instance * self.stored.width(variable)
         self.cx.changed.append(variable.name)
         with ir.when(ir.either(array[start + index] != word for index, word in enumerate(words))):
@@ -124,6 +134,14 @@ class Variables:
                 self.cx.change()
             for index, word in enumerate(words):
                 array[start + index] = word
+
+    def _set_openly(self, variable: Variable, instance: Num, n: Num) -> None:
+        """Give a secret variable a value that everyone knows."""
+        secrets = self.cx.state.secret_values
+        self._array(variable)[instance] = n
+        self.cx.changed.append(variable.name)
+        with ir.when(ir.flag(KNOWING)):
+            secrets.add_known(secrets.first[variable] + instance)
 
     def _start(self, variable: Variable, instance: int = 0) -> list[Num]:
         owner = variable.owner(instance)
@@ -141,8 +159,14 @@ class Variables:
     def restart(self, variable: Variable) -> None:
         """Give a variable its starting value between moves, where look-ahead never comes."""
         for instance in range(variable.instances):
-            for index, word in enumerate(self._start(variable, instance)):
-                self._array(variable)[instance * self.stored.width(variable) + index] = word
+            words = self._start(variable, instance)
+            if goods := self.cx.hidden_goods.get(variable):
+                goods.write(*goods.split(instance), words[0], is_move=False)
+            elif variable.is_secret:
+                self._set_openly(variable, instance, words[0])
+            else:
+                for index, word in enumerate(words):
+                    self._array(variable)[instance * self.stored.width(variable) + index] = word
 
     def reset(self, variable: Variable, only: Family | None, where: Expr) -> None:
         for instance in range(variable.instances):

@@ -13,6 +13,7 @@ from kibitz.lowering import (
     indexing,
 )
 from kibitz.lowering.context import Context
+from kibitz.lowering.hidden_goods import HiddenGoods
 from kibitz.lowering.values import (
     Bundle,
     Number,
@@ -79,6 +80,14 @@ class Account:
     @property
     def bundle(self) -> Bundle:
         return Bundle(tuple(map(self.amount, self.cx.rules.goods)))
+
+    def look(self) -> None:
+        """Note that the rules go by what it has, where that is hidden."""
+        for holding in dict.fromkeys(each for each in self.holdings.values() if each.hand):
+            self.cx.hidden_goods[holding].look(self.seat)
+
+    def hidden(self, good: str) -> HiddenGoods | None:
+        return self.cx.hidden_goods.get(self.holdings.get(good))
 
     def fitting(self, good: str, count: Number) -> Number:
         """As much of that as there is room for."""

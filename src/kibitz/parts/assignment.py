@@ -9,7 +9,7 @@ from kibitz.language.fixes import Fix
 from kibitz.language.model import Step, Variable
 from kibitz.language.steps import Form, Syntax
 from kibitz.language.syntax import Expr, Name
-from kibitz.lowering import bundles, convert, families, indexing, operators
+from kibitz.lowering import bundles, convert, families, hidden_goods, indexing, operators
 from kibitz.lowering.context import Context
 from kibitz.lowering.procedures import name_value
 from kibitz.lowering.registry import step
@@ -58,7 +58,7 @@ def _check_let(checker: Checker, naming: Step) -> None:
 )
 def let(cx: Context, naming: Step) -> None:
     with cx.secrecy.watching() as secrets:
-        value = cx.saved.keep(cx, cx.value(naming["value"]), naming["value"])
+        value = cx.saved.keep(cx, hidden_goods.as_named(cx, naming["value"]), naming["value"])
     name_value(cx, naming["id"], value, secrets, naming["value"])
 
 
@@ -82,6 +82,7 @@ def _check_target(checker: Checker, target: Expr) -> Variable | None:
         checker.report(target, f'"{target.text}" is not a variable{_why_not(checker, name)}')
     else:
         checker.value(target)
+        checker.note().fills.update([variable.name] * variable.is_secret)
     return variable
 
 
@@ -173,10 +174,16 @@ def pay(cx: Context, payment: Step) -> None:
 
 
 def assign(cx: Context, target: Expr, op: str, source: Expr) -> None:
+    if family := cx.secret_variables.family(target):
+        cx.secret_variables.assign(target, family, op, source)
+        return
     with cx.secrecy.watching() as secrets:
         value = convert.single(cx, cx.value(source), source)
     cx.secrecy.publish(secrets, source.span)
-    _write(cx, target, op, value, source)
+    with cx.secrecy.watching() as secrets:  # a hidden good is looked at only as it is counted
+        _write(cx, target, op, value, source)
+    hands = {each.container.name for each in cx.hidden_goods.values()}
+    cx.secrecy.publish([each for each in secrets if each.container in hands], source.span)
 
 
 def _write(cx: Context, target: Expr, op: str, value: Value, source: Expr) -> None:
@@ -187,6 +194,10 @@ def _write(cx: Context, target: Expr, op: str, value: Value, source: Expr) -> No
     def write_one(one: Family) -> None:
         instance = families.instance(one)
         assert instance is not None and isinstance(one.declared, Variable)
+        if one.declared.is_secret:
+            raise target.error(
+                f'"{target.text}" is secret, so set it with "=", one player at a time'
+            )
         write(one.declared, instance, cx.variables.read(one.declared, instance))
 
     if goods.write(cx, target, op, value, source):

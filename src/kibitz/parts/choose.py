@@ -29,7 +29,7 @@ from kibitz.lowering.values import (
     Value,
 )
 from kibitz.parts.constraints import Constraints, read_constraints
-from kibitz.parts.item_choice import ItemChoice
+from kibitz.parts.item_choice import ItemChoice, SecretChoice
 from kibitz.parts.piece_choice import PieceChoice, SetChoice
 from kibitz.parts.position_choice import PositionChoice, has_positions
 from kibitz.parts.several_choice import GoodsChoice, MembersChoice
@@ -48,7 +48,7 @@ from kibitz.wording.english import listed, one, spaced
 from kibitz.wording.steps import CHOICE, Wording
 
 _SORTS = ("components", "cell", "player", "number", "option")
-_KEYS = ("id", "from", "where", "optional", "if_possible", "text")
+_KEYS = ("id", "from", "where", "optional", "if_possible", "in_secret", "text")
 _AMOUNTS = ("count", "min", "max", "up_to")
 
 
@@ -57,7 +57,7 @@ def _read(node: Node) -> Arguments:
         phrase = parser.parse_choice(node)
         short = {"id": phrase.name, "from": phrase.sources, "if_possible": phrase.if_possible}
         amount = phrase.amount or (phrase.pattern and (_one(phrase.name.span), None))
-        more = {"likeness": phrase.likeness, "as": phrase.pattern}
+        more = {"likeness": phrase.likeness, "as": phrase.pattern, "in_secret": phrase.in_secret}
         return {**short, **more, "where": phrase.condition, "amount": amount}
     fields, sort = forms.as_fields(node, '"choose"'), ""
     arguments: Arguments = {}
@@ -81,7 +81,7 @@ def _read(node: Node) -> Arguments:
     ).values
     for key in ("where", "what"):
         arguments[key] = values.get(key) and forms.as_expression(values[key], f'"{key}"')
-    for key in ("optional", "if_possible"):
+    for key in ("optional", "if_possible", "in_secret"):
         arguments[key] = key in values and forms.as_flag(values[key], f'"{key}"')
     listed = sort == "option" and not isinstance(values["from"], Text)
     return {
@@ -197,6 +197,7 @@ def _in_words(words: Wording, step: Step) -> str:
         text += "".join(f", in a run of {spaced(name.text)}" for name in rules.runs)
         for conditions, least in rules.minimums:
             text += f", at least {words.value(least)} if {listed(map(words.value, conditions))}"
+    text += ", in secret" * step.get("in_secret", False)
     text += ", if possible" * step["if_possible"] + ", or none" * step.get("optional", False)
     return text if name in words.given else f"{text} (call it {spaced(name)})"
 
@@ -206,15 +207,29 @@ def _in_words(words: Wording, step: Step) -> str:
 )
 def choose(cx: Context, step: Step) -> Choice:
     sources = [(_source(cx, expr), expr) for expr in step["from"]]
+    if step.get("in_secret"):
+        return _secret_choice(cx, step, sources)
     if not sources[1:] and isinstance(only := sources[0][0], Place) and has_positions(cx, only):
         return PositionChoice(cx, step, only)
     if all(_gives_pieces(cx, value, expr) for value, expr in sources):
         return (PieceChoice if step["amount"] is None else SetChoice)(cx, step, sources)
     if step["amount"] is not None:
         return _several_of(cx, step, *sources[0])
-    if len(sources) > 1:
-        return ItemChoice(cx, step, ListValue(tuple(value for value, _ in sources)))
-    return ItemChoice(cx, step, sources[0][0])
+    return ItemChoice(cx, step, _options(sources))
+
+
+def _options(sources: Sequence[tuple[Value, Expr]]) -> Value:
+    return ListValue(tuple(value for value, _ in sources)) if sources[1:] else sources[0][0]
+
+
+def _secret_choice(cx: Context, step: Step, sources: Sequence[tuple[Value, Expr]]) -> Choice:
+    if step["amount"] or all(_gives_pieces(cx, value, expr) for value, expr in sources):
+        fix = "a piece stays secret anyway, if it is chosen from a hidden container"
+        raise step.error(f'"in secret" is for one number, word, player or cell; {fix}')
+    if cx.is_sealed:
+        fix = 'to keep them secret, write "each_player"'
+        raise step.error(f'the choices of "simultaneous" are shown once all are made; {fix}')
+    return SecretChoice(cx, step, _options(sources))
 
 
 def _several_of(cx: Context, step: Step, source: Value, where: Expr) -> Choice:

@@ -4,11 +4,22 @@ from __future__ import annotations
 
 from kibitz import ir
 from kibitz.language.syntax import Call, Expr
-from kibitz.lowering import attributes, convert, indexing, joins, loops, sequences
+from kibitz.lowering import attributes, bundles, convert, indexing, joins, loops, sequences
 from kibitz.lowering.context import Context
 from kibitz.lowering.log import Entry
 from kibitz.lowering.registry import function
-from kibitz.lowering.values import NONE, Dice, ListValue, Number, Pieces, Range, Stream, Value, Word
+from kibitz.lowering.values import (
+    NONE,
+    Bundle,
+    Dice,
+    ListValue,
+    Number,
+    Pieces,
+    Range,
+    Stream,
+    Value,
+    Word,
+)
 from kibitz.semantics import types
 from kibitz.semantics.checker import Checker
 from kibitz.semantics.expressions import either, item_of
@@ -28,6 +39,10 @@ def _generator(cx: Context, call: Call, name: str) -> RandomStream:
     cx.needs_steps(call)
     cx.stop()
     return cx.chance.generator(name, cx.me.n if cx.me else cx.players, cx.players + 1)
+
+
+def _below(cx: Context, stop: ir.Num, generator: RandomStream) -> ir.Num:
+    return cx.chance.below(stop, generator, is_private=cx.is_private)
 
 
 def _check_roll(checker: Checker, call: Call) -> Type:
@@ -51,8 +66,9 @@ def roll(cx: Context, call: Call) -> Value:
     generator, width = _generator(cx, call, f"d{sides}"), sides.bit_length()
 
     def one() -> ir.Num:
-        face = cx.chance.below(sides, generator) + 1
-        cx.log.write(Entry.ROLL, sides, face, cx.me.n if cx.me else -1)
+        face = _below(cx, sides, generator) + 1
+        if not cx.is_private:
+            cx.log.write(Entry.ROLL, sides, face, cx.me.n if cx.me else -1)
         return face
 
     if count is None:
@@ -86,27 +102,39 @@ def random(cx: Context, call: Call) -> Value:
         return isinstance(item, Number | Word) and not convert.as_group(cx, item, where)
 
     generator = _generator(cx, call, f"random {' '.join(sorted(where.names))}")
+    if isinstance(things, Bundle):
+        return _one_good(cx, things, generator, where)
     if isinstance(things, Range):
         first, last = things.first, things.last
         cx.fail_if(last.n < first.n, "this range is empty", where.span)
-        n = first.n + cx.chance.below(last.n - first.n + 1, generator)
+        n = first.n + _below(cx, last.n - first.n + 1, generator)
         return Number(n, first.low, max(first.low, last.high))
     if isinstance(things, ListValue) and things.items:
         length = len(things.items) if things.length is None else things.length
-        return indexing.entry(cx, things, cx.chance.below(length, generator) + 1, call)
+        return indexing.entry(cx, things, _below(cx, length, generator) + 1, call)
     if isinstance(things, Stream) and all(map(is_plain, sequences.sorts(cx, things, where))):
         return _one_of(cx, things, generator, where)
     group = group or sequences.gather(cx, things, where)
     if isinstance(group, Pieces):
         raise call.error('to take a piece at random, "deal" it from its container')
-    n = group.bits.nth(cx.chance.below(ir.maximum(group.bits.count(), 1), generator))
+    n = group.bits.nth(_below(cx, ir.maximum(group.bits.count(), 1), generator))
     return loops.member(group, n, optional=not group.bits.constant)
+
+
+def _one_good(cx: Context, goods: Bundle, generator: RandomStream, where: Expr) -> Word:
+    """Each good is as likely as its share of the bundle. None if that is empty."""
+    total, words = bundles.total(cx, goods, where).n, cx.words.several(cx.rules.goods)
+    left, found = ir.var(_below(cx, ir.maximum(total, 1), generator)), ir.var(-1)
+    for word, count in zip(words, goods.counts, strict=True):
+        found.set(ir.select((left >= 0) & (left < count.n), word, found))
+        left.add(-count.n)
+    return Word(found, words, optional=True)
 
 
 def _one_of(cx: Context, values: Stream, generator: RandomStream, where: Expr) -> Value:
     """One of some numbers or words; 0 or none if there are none."""
     count = attributes.count(cx, values, where).n
-    left, join = ir.var(cx.chance.below(ir.maximum(count, 1), generator)), joins.Join(cx, where)
+    left, join = ir.var(_below(cx, ir.maximum(count, 1), generator)), joins.Join(cx, where)
     for visit in sequences.visits(cx, values, where):
         with visit.body() as item:
             left.add(-1)

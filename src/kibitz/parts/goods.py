@@ -14,6 +14,7 @@ from kibitz.language.syntax import Call, Expr, Name
 from kibitz.lowering import (
     bundles,
     convert,
+    hidden_goods,
     indexing,
     operators,
     synthetic,
@@ -84,14 +85,37 @@ def _check_gain(checker: Checker, gaining: Step) -> None:
 )
 def gain(cx: Context, gaining: Step) -> None:
     where = gaining["goods"]
+    if cx.hidden_goods and _takes_unseen(cx, gaining):
+        return
     wanted, taker = published(cx, where), Account.named(cx, gaining.get("to"), gaining)
     source = Account.named(cx, gaining["from"], gaining) if "from" in gaining else taker.supply
-    for good, count in each_good(cx, wanted):
+    source.look()
+    for good, most in each_good(cx, wanted):
+        count = most = taker.fitting(good, most)
         if "from" in gaining or good in source.holdings:
             count = bundles.smaller(count, source.amount(good))
-        count = taker.fitting(good, count)
         source.take(good, count, where)
+        if hidden := source.hidden(good):
+            with ir.when(count.n < most.n):
+                hidden.has_none(source.seat, good)
         taker.add(good, count, where)
+
+
+def _takes_unseen(cx: Context, gaining: Step) -> bool:
+    """Lower `gain: random(victim.stock) from victim`, if this is that and the goods are hidden."""
+    where = gaining["goods"]
+    if not (isinstance(where, Call) and where.name == "random" and "from" in gaining):
+        return False
+    if not (hand := hidden_goods.hand_of(cx, where.arguments[0])):
+        return False
+    goods, victim = hand
+    source, taker = (Account.named(cx, gaining.get(key), gaining) for key in ("from", "to"))
+    if any(each.hidden(goods.holding.goods[0]) is not goods for each in (source, taker)):
+        return False
+    message = f'"from" should be the player whose {goods.holding.name} this is'
+    cx.fail_if(source.seat != victim, message, where.span)
+    goods.take_at_random(victim, taker.seat, where)
+    return True
 
 
 @dataclass(frozen=True)
@@ -105,6 +129,7 @@ class _Payment:
 
 
 def _payment(cx: Context, cost: Bundle, payer: Account) -> _Payment:
+    payer.look()
     wild = next((each.wild for each in payer.holdings.values() if each.wild), "")
     if not wild:
         return _Payment(bundles.covers(payer.bundle, cost), cost, "", bundles.EMPTY)

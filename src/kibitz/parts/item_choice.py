@@ -160,4 +160,24 @@ class ItemChoice:
         with ir.otherwise():
             cx.mentions.chosen(self.step["id"], value)
         rejoin(skipped, lambda: chosen.set(nothing))
-        cx.bind(self.step["id"], value)
+        self.keep(value)
+
+    def keep(self, chosen: Scalar) -> None:
+        self.cx.bind(self.step["id"], chosen)
+
+
+class SecretChoice(ItemChoice):
+    """A choice whose answer only the chooser sees."""
+
+    def take(self, option: Num, skipped: ir.Block | None) -> None:
+        was_private, self.cx.is_private = self.cx.is_private, True
+        try:
+            super().take(option, skipped)
+        finally:
+            self.cx.is_private = was_private
+
+    def keep(self, chosen: Scalar) -> None:
+        stored = self.numbers or range(self.size)
+        if self.optional:
+            stored = [*stored, -1 if isinstance(chosen, Thing) else 0]
+        self.cx.secret_variables.chosen(self.step, chosen, (min(stored), max(stored)))

@@ -12,6 +12,7 @@ from kibitz.lowering import (
     arithmetic,
     bundles,
     convert,
+    hidden_goods,
     joins,
     operators,
     saved_values,
@@ -128,7 +129,7 @@ def _check(checker: Checker, naming: Step) -> None:
 def var(cx: Context, naming: Step) -> None:
     where, given = naming["value"], cx.checked.findings.locals[naming]
     with cx.secrecy.watching() as secrets:
-        value = convert.single(cx, cx.value(where), where)
+        value = convert.single(cx, hidden_goods.as_named(cx, where), where)
         if isinstance(value, Place | Stream) or (isinstance(value, ListValue) and value.items):
             value = cx.gather(value, where)
     own, wider = _SORTS.get(type(value), (Sort(0), types.ANY.sort))
@@ -187,7 +188,7 @@ def assign(cx: Context, target: Name, op: str, source: Expr) -> None:
     local = cx.scope[target.name]
     assert isinstance(local, Mutable)
     with cx.secrecy.watching() as secrets:
-        value = convert.single(cx, cx.value(source), source)
+        value = convert.single(cx, hidden_goods.as_named(cx, source), source)
         if op:
             value = operators.apply(cx, op, cx.value(target), value, target, source)
     before = joins.copied(local.held)

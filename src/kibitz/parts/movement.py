@@ -8,7 +8,7 @@ from kibitz import ir
 from kibitz.language.model import Step
 from kibitz.language.steps import Form, Syntax
 from kibitz.language.syntax import Expr, Name
-from kibitz.lowering import attributes, convert, families, moving
+from kibitz.lowering import attributes, convert, families, hidden_goods, moving
 from kibitz.lowering.context import Context
 from kibitz.lowering.log import Entry
 from kibitz.lowering.registry import builtin, step
@@ -223,7 +223,11 @@ def reveal(cx: Context, showing: Step) -> None:
     to = showing.get("to")
     audience, seers = telling.audience(cx, to)
     for expr in showing["pieces"]:
-        value = cx.value(expr)
+        if family := cx.secret_variables.family(expr):
+            cx.secret_variables.show(family, seers, expr, to_all=to is None)
+            continue
+        hand = hidden_goods.hand_of(cx, expr)
+        value = hand[0].place(hand[1]) if hand else cx.value(expr)
         if _is_about_pieces(cx, value):
             telling.tell(cx, expr, seers)
             continue
@@ -253,7 +257,7 @@ def reveal(cx: Context, showing: Step) -> None:
 def _is_about_pieces(cx: Context, value: Value) -> bool:
     """Whether it is a property or the like, and so is said rather than shown."""
     if isinstance(value, Word):
-        return convert.class_of(cx, value) is None
+        return convert.class_of(cx, value) is None or convert.are_sides(cx, value)
     return isinstance(value, Number | Truth | Column | Player | Players)
 
 

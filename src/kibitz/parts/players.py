@@ -5,6 +5,7 @@ from __future__ import annotations
 from kibitz import ir
 from kibitz.ir import Bits
 from kibitz.language.syntax import Attribute, Name
+from kibitz.lowering import convert, hidden_sides
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import attribute, builtin
 from kibitz.lowering.values import Number, Piece, Place, Player, Players, Value
@@ -43,7 +44,11 @@ def opponent(cx: Context, name: Name) -> Player:
 @builtin(types.PLAYERS, "partners", "rivals", later=True)
 def by_side(cx: Context, name: Name) -> Players:
     """Without sides, nobody is a partner and all the others are rivals."""
-    side = cx.results.partners_of(cx.acting(name).n)
+    if cx.rules.sides_held_in:
+        own = convert.word(cx, hidden_sides.side_of(cx, cx.acting(name), name), name)
+        side = convert.players(cx, own, name).bits
+    else:
+        side = cx.results.partners_of(cx.acting(name).n)
     return Players(
         others(cx, name).bits & side if name.name == "partners" else others(cx, name).bits - side
     )

@@ -72,6 +72,12 @@ def tell(cx: Context, expr: Expr, seers: Num) -> None:
     with cx.secrecy.announcing():
         value = convert.single(cx, cx.value(expr), expr)
         value = cx.gather(value, expr) if isinstance(value, Stream) else value
+    if isinstance(expr, syntax.Name) and expr.name in cx.rules.side_names:
+        at = expr.source, expr.start, expr.end
+        test = syntax.Binary(*at, syntax.name_at("it", expr.span), "in", expr)
+        expr = syntax.Where(*at, syntax.name_at("players", expr.span), test)
+        with cx.secrecy.announcing():
+            value = cx.value(expr)
     if isinstance(value, Pieces) and isinstance(expr, syntax.Where):
         _point_out(cx, expr, value, seers)
     elif isinstance(value, Piece | Pieces | Place) or not isinstance(value, Scalar | Group):

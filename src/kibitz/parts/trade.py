@@ -119,6 +119,8 @@ class _Deal:
             cx, "give", span, "What do you offer?", lambda: self._own().bundle, amount=amount
         )
         assert isinstance(give, Bundle)
+        if hidden := cx.hidden_goods.get(self.holding):
+            hidden.has_at_least(cx.acting(self.step).n, give)
 
         def is_not_given(good: Value) -> Num:
             assert isinstance(good, Word)

@@ -13,6 +13,8 @@ from kibitz.language.seats import SEAT_LABELS
 from kibitz.schema import Location, Schema, Spot
 from kibitz.schema.storage import Block, Field, Storage
 
+HIDDEN = "?"  # the value of a secret variable, for an observer that does not know it
+
 
 def _face_down(back: str) -> dict[str, Any]:
     return {"kind": None, "back": back} if back else {"kind": None}
@@ -145,7 +147,7 @@ class Contents:
     def variables(self) -> dict[str, Any]:
         found = {
             variable.label(instance): self._value(variable, instance)
-            for variable in self._schema.rules.variables.values()
+            for variable in self._schema.rules.stored_variables
             for instance in range(variable.instances)
         }
         if out := self._storage.eliminated.of(self._block)[0]:
@@ -155,6 +157,9 @@ class Contents:
     def _value(self, variable: Variable, instance: int) -> Any:
         field, board = self._storage.variables[variable], self._schema.rules.board
         cells = board.cells if board else []
+        if self._observer is not None and (knowers := self._storage.knowers.get(variable)):
+            if not knowers.of(self._block)[instance] >> self._observer & 1:
+                return HIDDEN
         if variable.type == "cells":
             return [cells[cell] for cell in members_of(self._set(field, instance, len(cells)))]
         n = field.of(self._block)[instance]

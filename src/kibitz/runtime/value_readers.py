@@ -52,7 +52,7 @@ class _CompiledReader:
         self._spots = game.schema.spots[1:]
         self.names = [spot.label for spot in self._spots]
         # Kibitz's own notes are left out, so that a later release is free to keep others.
-        kept = (each for each in rules.variables.values() if not each.internal)
+        kept = (each for each in rules.stored_variables if not each.internal)
         self._variables = [*(v.label(n) for v in kept for n in range(v.instances)), ELIMINATED]
         self.names += self._variables
         self._every_spot = (2 << len(self._spots)) - 2

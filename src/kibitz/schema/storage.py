@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from kibitz.language.model import Variable
@@ -23,6 +24,10 @@ class Field:
         """Its elements, which can be written where the block can."""
         found: memoryview = memoryview(block)[self.start : self.stop].cast(self.code)
         return found
+
+    def part(self, first: int, count: int) -> Field:
+        size = struct.calcsize(self.code)
+        return Field(self.start + first * size, self.start + (first + count) * size, self.code)
 
 
 _EMPTY = Field(0, 0, "b")
@@ -63,4 +68,5 @@ class Storage:
     chance_counters: Mapping[str, Field]
     at: Field = _EMPTY  # by cell of the board, its piece or -1
     occupied: Field = _EMPTY
+    knowers: Mapping[Variable, Field] = field(default_factory=dict)  # of each secret instance
     sealing: Field | None = None

@@ -84,8 +84,10 @@ def _of_player(checker: Checker, expr: Attribute) -> Type | None:
     rules, name = checker.rules, expr.name
     declared = rules.containers.get(name) or rules.variables.get(name)
     if declared and declared.takes_player:
+        checker.read(declared)
         return types.of_declared(declared, tuple(a for a in declared.axes if not a.takes_player))
     if name in rules.goods:
+        checker.read(rules.goods[name])
         return WHOLE
     if name in rules.definitions and not rules.definitions[name].parameters:
         with checker.within(is_acting=True):
@@ -93,7 +95,8 @@ def _of_player(checker: Checker, expr: Attribute) -> Type | None:
     owned = sum(group.mask for group in rules.catalog.groups if group.owner is not None)
     if name == "pieces" or owned & rules.catalog.classes.get(name, 0):
         return Type(Sort.PIECE | Sort.PIECES)
-    if name == "side" and rules.sides:
+    if name == "side" and rules.side_names:
+        checker.look_at(types.PIECE if rules.sides_held_in else types.NONE)
         return types.SIDE
     # At another player count, some pieces of this kind may be in the game.
     is_absent = rules.catalog.classes.get(name) == 0

@@ -13,10 +13,19 @@ from typing import Any
 
 from kibitz.errors import Problem, RulesError
 from kibitz.language import syntax
-from kibitz.language.model import Action, Definition, Procedure, Rules, Step, Steps
+from kibitz.language.model import (
+    Action,
+    Definition,
+    Indexed,
+    Procedure,
+    Rules,
+    Step,
+    Steps,
+    Variable,
+)
 from kibitz.language.syntax import Expr, Name
 from kibitz.semantics import expressions, meanings, names, types
-from kibitz.semantics.meanings import Does
+from kibitz.semantics.meanings import READS_SECRETS, Does
 from kibitz.semantics.types import A_COLLECTION, A_TRUTH, ANY, Sort, Type, Want
 
 _CONDITIONS = dict.fromkeys(("when", "while", "until"), A_TRUTH)
@@ -28,7 +37,9 @@ class Facts:
 
     does: Does = Does.NOTHING
     parts: set[str] = field(default_factory=set)  # the steps, functions and built-in names used
-    fills: set[str] = field(default_factory=set)  # containers that it adds to or shuffles
+    fills: set[str] = field(
+        default_factory=set
+    )  # containers that it fills, and secrets that it sets
     callees: set[str] = field(default_factory=set)  # the keys of bodies; see `Summaries`
 
 
@@ -57,6 +68,7 @@ class Checker:
         self.words = dict.fromkeys([*names.declared_words(rules), *names.coined_words(rules)])
         self.states = {state.name: state for state in rules.catalog.every_state()}
         self._hidden = {name for name, c in rules.containers.items() if c.seen_by != "everyone"}
+        self.secret_choices = {s["id"].name for s in rules.every_step() if s.get("in_secret")}
         self._checked: dict[Hashable, tuple[Type, list[Problem]]] = {}
         self.may_call: set[Expr] = set()  # the spots where a value may come from running steps
         # These change with the place in the rules; see `within`.
@@ -105,7 +117,12 @@ class Checker:
                 value.names is None
                 or not value.names <= self.rules.containers.keys() - self._hidden
             ):
-                self.note(does=Does.READ_SECRETS | Does.STOP)
+                self.note(does=READS_SECRETS)
+
+    def read(self, declared: Indexed) -> None:
+        """Note that a variable or a holding is named, which may be a secret."""
+        if isinstance(declared, Variable) and declared.is_hidden:
+            self.note(does=READS_SECRETS)
 
     def fill(self, places: Type) -> None:
         """Note that these containers may be added to or shuffled."""

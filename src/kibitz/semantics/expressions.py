@@ -12,7 +12,7 @@ from kibitz.language import syntax
 from kibitz.language.model import Container, Procedure, steps_within
 from kibitz.language.syntax import Expr, Name
 from kibitz.semantics import attributes, meanings, names, types
-from kibitz.semantics.meanings import Does
+from kibitz.semantics.meanings import READS_SECRETS, Does
 from kibitz.semantics.types import (
     A_BUNDLE,
     A_COLLECTION,
@@ -91,6 +91,8 @@ def type_of(checker: Checker, expr: Expr) -> Type:
 def _name(checker: Checker, name: Name) -> Type:
     word, rules = name.name, checker.rules
     if word in checker.scope:
+        if word in checker.secret_choices:
+            checker.note(does=READS_SECRETS)
         return replace(checker.scope[word], local=None)
     if word in meanings.NAMES and word not in meanings.LATER:
         checker.note(word)
@@ -102,6 +104,7 @@ def _name(checker: Checker, name: Name) -> Type:
         checker.fire(f"change {word}", ())
         return Type(Sort.LIST, each) if isinstance(value, tuple) else each
     if declared := rules.containers.get(word) or rules.variables.get(word):
+        checker.read(declared)
         missing = (axis for axis in declared.axes if not (axis.takes_player and checker.is_acting))
         return types.of_declared(declared, tuple(missing))
     if word in rules.definitions:
@@ -113,8 +116,10 @@ def _name(checker: Checker, name: Name) -> Type:
     if rules.board and rules.board.find(word) is not None:
         return types.CELL
     if word in rules.goods:
+        checker.read(rules.goods[word])
         return types.GOOD
-    if rules.sides and word in rules.sides.labels:
+    if word in rules.side_names:
+        checker.note(does=READS_SECRETS if rules.sides_held_in else Does.NOTHING)
         return types.SIDE
     if word in checker.words or rules.catalog.words.spelling(word) in checker.words:
         return WORD

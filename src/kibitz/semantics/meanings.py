@@ -55,3 +55,6 @@ NAMES: dict[str, Type] = {}
 ATTRIBUTES: dict[Sort, dict[str, Type]] = {
     sort: {} for sort in (Sort.PIECE, Sort.PLAYER, Sort.CELL, Sort.PLACE, Sort.LANE)
 }
+
+
+READS_SECRETS = Does.READ_SECRETS | Does.STOP  # a move cannot be taken back once it has

@@ -42,7 +42,7 @@ def declared_words(rules: Rules) -> Iterator[str]:
     yield from rules.board.steps if rules.board else ()
     for name, parts in catalog.words.columns.items():
         yield from parts if catalog.property_types[name] == "word" else ()
-    yield from rules.sides.labels if rules.sides else ()
+    yield from rules.side_names
 
 
 def coined_words(rules: Rules) -> Iterator[str]:

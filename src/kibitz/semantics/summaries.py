@@ -18,7 +18,9 @@ from kibitz.semantics.meanings import Does
 class Summary:
     does: Does
     parts: frozenset[str]  # the steps, functions and built-in names that it uses
-    fills: frozenset[str]  # the containers that it may add to or shuffle
+    fills: frozenset[
+        str
+    ]  # the containers that it may add to or shuffle, and secrets that it may set
 
     def __str__(self) -> str:
         doings = [str(each.name).lower().replace("_", " ") for each in self.does]

@@ -49,7 +49,7 @@ class Chance(StateKind):
         self.seed = layout.tail.array("seed", ir.I64)
         # Scenarios' rolls: how many are left, then the faces with the next one last.
         self.fixed = layout.tail.array("fixed_rolls", ir.U8, (1 + MAX_ROLLS) * has_scenarios)
-        self.rolled = layout.tail.array("rolled", ir.I64)  # a hash of every roll so far
+        self.rolled = layout.tail.array("rolled", ir.I64)  # a hash of every open roll so far
         self.counters: dict[str, ir.Array] = {}  # of each shuffle's or die's uses, by owner
         self.uses = 0  # places in the rules that use chance
 
@@ -62,14 +62,15 @@ class Chance(StateKind):
         uses[owner] = nth + 1
         return RandomStream(mix(mix(self.seed[0] + stable_hash(name)) + (owner << 32) + nth))
 
-    def below(self, stop: Num, generator: RandomStream) -> Num:
+    def below(self, stop: Num, generator: RandomStream, *, is_private: bool) -> Num:
         """Roll a number from 0, unless a scenario has fixed it."""
         result = ir.var(generator.below(stop))
         if self.fixed.length:
             with ir.when(ir.flag(KNOWING)), ir.when(self.fixed[0] > 0):
                 result.set(ir.minimum(self.fixed[self.fixed[0]], stop) - 1)
                 self.fixed.add(0, -1)
-        self.rolled[0] = self.rolled[0] * GOLDEN + result + 1
+        if not is_private:
+            self.rolled[0] = self.rolled[0] * GOLDEN + result + 1
         return result
 
     def forget(self, observer: Num, random: Callable[[], Num]) -> None:

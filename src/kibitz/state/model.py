@@ -17,6 +17,7 @@ from kibitz.state.layout import Layout, routine
 from kibitz.state.piece_states import PieceStates
 from kibitz.state.pieces import PieceStore
 from kibitz.state.places import Holdings, Places
+from kibitz.state.secret_values import SecretValues
 from kibitz.state.variables import VariableStore
 
 Added = TypeVar("Added", bound=StateKind)
@@ -35,7 +36,12 @@ class StateModel:
         if self.knowledge.facts:
             self.add(self.knowledge.facts)
         self.chance = self.add(Chance(self.layout, bool(rules.scenarios)))
-        self.variables = self.add(VariableStore(rules, self.layout, self.store, words))
+        self.secret_values = SecretValues(rules, self.layout, words)
+        if self.secret_values.size:
+            self.add(self.secret_values)
+        self.variables = self.add(
+            VariableStore(rules, self.layout, self.store, self.secret_values, words)
+        )
         self.piece_states = self.add(PieceStates(rules, self.layout, self.store))
         self.eliminations = self.add(Eliminations(self.layout, rules.players))
 

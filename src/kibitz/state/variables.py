@@ -1,4 +1,4 @@
-"""The values of the variables. All are public."""
+"""The values of the variables. Those that are secret lie among the `secret_values`."""
 
 from __future__ import annotations
 
@@ -9,9 +9,11 @@ from kibitz import ir
 from kibitz.errors import RulesError
 from kibitz.ir import Bits, Num
 from kibitz.language.model import Rules, Variable
+from kibitz.schema.geometry import Meaning
 from kibitz.state.kind import Locate, References, StateKind
 from kibitz.state.layout import Layout
 from kibitz.state.pieces import PieceStore
+from kibitz.state.secret_values import SecretValues
 
 if TYPE_CHECKING:
     from kibitz.state.features import FeatureWriter
@@ -19,13 +21,21 @@ if TYPE_CHECKING:
 
 class VariableStore(StateKind):
     def __init__(
-        self, rules: Rules, layout: Layout, store: PieceStore, words: Mapping[str, int]
+        self,
+        rules: Rules,
+        layout: Layout,
+        store: PieceStore,
+        secrets: SecretValues,
+        words: Mapping[str, int],
     ) -> None:
-        self._store, self._words = store, words
+        self._store, self._secrets, self._words = store, secrets, words
         self.arrays: dict[Variable, ir.Array] = {}
-        for variable in rules.variables.values():
+        for variable in rules.stored_variables:
             if variable.type in ("cell", "cells") and not rules.board:
                 raise RulesError(f'"{variable.name}" needs a board to hold cells', variable.span)
+            if variable.is_secret:
+                self.arrays[variable] = secrets.array_of(variable)
+                continue
             name, length = f"var {variable.name}", variable.instances * self.width(variable)
             self.arrays[variable] = layout.core.array(name, element_of(variable), length)
         self._no_sets = layout.core.array("no sets", ir.U8, 0)
@@ -45,27 +55,40 @@ class VariableStore(StateKind):
 
     def hash(self, observer: Num, add: Callable[[Num], None]) -> None:
         for variable, array in self.arrays.items():
-            with ir.count(0 if variable.type == "piece" else array.length) as index:
+            is_hashed_elsewhere = variable.type == "piece" or variable.is_secret
+            with ir.count(0 if is_hashed_elsewhere else array.length) as index:
                 add(array[index])
 
     def features(self, writer: FeatureWriter) -> None:
-        for variable, array in self.arrays.items():
+        for variable in self.arrays:
             for name, instance in writer.instances(variable):
-                match variable.type:
-                    case "number" | "truth":
-                        writer.number(name, array[instance])
-                    case "player":
-                        writer.player(name, array[instance])
-                    case "word":
-                        words = {self._words[word]: word for word in variable.words}
-                        writer.word(name, array[instance], words)
-                    case "cell":
-                        writer.one_hot(name, self._store.main_board.shape.cells, array[instance])
-                    case "cells":
-                        writer.cells(name, self._store.main_board, self.cells(variable, instance))
-                    case "piece":
-                        every = self._store.everything
-                        writer.counted(name, Bits.single(array[instance], every), every)
+                is_known: Num = 1
+                if variable.is_secret:
+                    number = self._secrets.first[variable] + instance
+                    is_known = self._secrets.knows(writer.observer, number)
+                    writer.number(name.then(".known"), is_known)
+                with ir.when(is_known):
+                    self._write(writer, name, variable, instance)
+
+    def _write(
+        self, writer: FeatureWriter, name: Meaning, variable: Variable, instance: Num
+    ) -> None:
+        array = self.arrays[variable]
+        match variable.type:
+            case "number" | "truth":
+                writer.number(name, array[instance])
+            case "player":
+                writer.player(name, array[instance])
+            case "word":
+                words = {self._words[word]: word for word in variable.words}
+                writer.word(name, array[instance], words)
+            case "cell":
+                writer.one_hot(name, self._store.main_board.shape.cells, array[instance])
+            case "cells":
+                writer.cells(name, self._store.main_board, self.cells(variable, instance))
+            case "piece":
+                every = self._store.everything
+                writer.counted(name, Bits.single(array[instance], every), every)
 
     def fields(self, locate: Locate) -> dict[str, Any]:
         return {"variables": {variable: locate(array) for variable, array in self.arrays.items()}}

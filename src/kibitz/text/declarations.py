@@ -41,6 +41,8 @@ def kept_by_players(rules: Rules) -> list[Variable]:
 def holding_text(holding: Holding, words: Wording) -> str:
     facts = [listed(map(worded, holding.goods))]
     facts.append("one for each player" if holding.is_per_player else "shared by all")
+    if holding.hand:
+        facts.append("held like cards, so that others see only how many")
     if holding.start:
         facts.append(f"starts with {words.value(holding.start)}")
     if holding.is_capped:

@@ -166,7 +166,7 @@ class RulesReader:
         schema, seats = self._game.schema, np.arange(self._game.players)
         is_asked = asked[:, None] == seats
         measures: list[NDArray[np.number] | NDArray[np.bool_]] = [merit, is_asked]
-        for variable in schema.rules.variables.values():
+        for variable in schema.rules.stored_variables:
             if variable.type in ("number", "truth"):
                 values = series.values(variable)[rows]
                 owners = [variable.owner(instance) for instance in range(variable.instances)]

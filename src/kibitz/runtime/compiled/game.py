@@ -38,7 +38,9 @@ class CompiledGame(Game):
         self.answer_names = tuple(answer.name for answer in schema.answers)
         self.strategies = tuple(rules.strategies)
         self.piece_states = sorted(n for n, v in schema.piece_states.items() if not v.internal)
-        self.has_secrets = schema.hides_pieces or schema.has_sealed_choices
+        self.has_secrets = bool(
+            schema.hides_pieces or schema.has_sealed_choices or self.storage.knowers
+        )
         self.is_foreseeable = not (self.has_secrets or schema.chance)
         self.has_scores = bool(rules.scoring.score)
         self.merges_moves = any(action.most for action in rules.actions.values())

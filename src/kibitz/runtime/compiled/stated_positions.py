@@ -67,6 +67,9 @@ class PositionEditor:
         return self.seat(text)
 
     def set_variable(self, variable: Variable, instance: int, text: Text) -> None:
+        if isinstance(variable, Holding) and variable.hand:
+            self._set_hidden_good(variable, instance, self._scalar(variable, text), text.span)
+            return
         field = self.game.storage.variables[variable]
         if variable.type == "cells":
             size = (field.stop - field.start) // variable.instances
@@ -74,6 +77,18 @@ class PositionEditor:
             self.block[start : start + size] = self._cells(variable, text).to_bytes(size, "little")
         else:
             field.of(self.block)[instance] = self._scalar(variable, text)
+
+    def _set_hidden_good(self, holding: Holding, instance: int, count: int, where: Span) -> None:
+        seat, position = holding.coordinates(instance)
+        good = self.rules.catalog.by_name[holding.goods[position]]
+        hand = self.schema.spots_of(self.rules.containers[holding.hand])[seat]
+        for piece in (each for each in self.pieces_in(hand) if good.mask >> each & 1):
+            self.put_away(piece)
+        spare = [each for each in self.pieces_in(self.schema.spots[0]) if good.mask >> each & 1]
+        if len(spare) < count:
+            raise RulesError(f"there are not this many of {good.name}", where)
+        for piece in spare[:count]:
+            self.put(piece, hand, where)
 
     def _cells(self, variable: Variable, text: Text) -> int:
         assert self.rules.board is not None

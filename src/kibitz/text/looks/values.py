@@ -24,7 +24,7 @@ def shown_variables(rules: Rules, seen: Values) -> list[Variable]:
     """Leaves out Kibitz's own notes, a trade's offer, and a count of rounds before the first."""
     hidden = {name for name in rules.round_counters if not seen[name]}
     hidden |= {OFFERED, WANTED, TRADER} if _has_trade(rules) else set()
-    return [v for v in rules.variables.values() if not v.internal and v.name not in hidden]
+    return [v for v in rules.stored_variables if not v.internal and v.name not in hidden]
 
 
 def shown_state(rules: Rules, piece: Mapping[str, Any]) -> dict[str, Any]:
