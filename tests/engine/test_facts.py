@@ -3,7 +3,7 @@
 import pytest
 
 from histories import compare
-from support import check_failures, written
+from support import check_failures, kinds, written
 
 SUITED = """
 components: {card: {kinds: {r1: {suit: red, rank: 1}, r2: {suit: red, rank: 2},
@@ -116,6 +116,35 @@ GAMES = {
         "deal: 3 from deck to p1.hand",
         "move: p1.hand where it.rank == 2 to p2.hand",
     ),
+    "all of a rank that was named are handed over": (
+        True,
+        ["go: [choose: n from 1 to 2, move: hand where it.rank == n to opponent.hand]"],
+        "deal: 1 from deck to table",
+        "move: table to p1.hand",
+        "deal: 3 from deck to p1.hand",
+        ONE_TURN,
+    ),
+    "all of a rank are shown and then handed over": (
+        True,
+        [
+            "go: [choose: n from 1 to 2, reveal: hand where it.rank == n,"
+            " move: hand where it.rank == n to opponent.hand]"
+        ],
+        "deal: 1 from deck to table",
+        "move: table to p1.hand",
+        "deal: 2 from deck to p1.hand",
+        ONE_TURN,
+    ),
+    "at least one, said again after a draw and after a play": (
+        True,
+        ["go: [choose: c from hand, move: c to table]"],
+        "deal: 2 from deck to p1.hand",
+        "tell: blue in p1.hand",
+        "deal: 1 from deck to p1.hand",
+        "tell: blue in p1.hand",
+        ONE_TURN,
+        "tell: blue in p1.hand",
+    ),
     "a shuffled pile on top": (
         True,
         ["go: [shuffle: cut, move: cut to deck]"],
@@ -146,6 +175,29 @@ def test_samples_are_the_worlds_that_fit(name):
     loaded = game(actions, *flow)
     compare(loaded, by_frequency=by_frequency)
     assert check_failures(loaded) == []
+
+
+def test_a_fact_that_is_repeated_pushes_no_other_out():
+    loaded = game(
+        [],
+        TWO_EACH,
+        "if not reveal(red in p1.hand and 1 in p2.hand.rank): tie",
+        "repeat 40: [tell: 1 in p2.hand.rank]",
+    )
+    state = next(state for state in map(loaded.start, range(50)) if not state.over)
+    for seed in range(100):
+        assert {"r1", "r2"} & set(kinds(state.view(None).sample(seed), "hand[p1]"))
+
+
+def test_a_piece_stays_in_sight_when_others_are_picked_out_by_kind():
+    loaded = game(
+        ["go: [choose: n from 1 to 2, reveal: hand where it.rank == n]"],
+        "move: b3 to table",
+        "move: table to p1.hand",
+        "deal: 3 from deck to p1.hand",
+        ONE_TURN,
+    )
+    assert "b3" in kinds(loaded.start(0).play("go 1").view(None), "hand[p1]")
 
 
 STACKED = """

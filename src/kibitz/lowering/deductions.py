@@ -305,10 +305,13 @@ class Deductions:
         cx = self.cx
         probe = Assumption(cx, None)
         is_filter = (
-            isinstance(expr, syntax.Where) and isinstance(pieces, Pieces) and is_hidden(pieces)
+            self._is_on
+            and isinstance(expr, syntax.Where)
+            and isinstance(pieces, Pieces)
+            and is_hidden(pieces)
         )
         with ir.building(ir.Block()), cx.within(mode="query"), cx.secrecy.announcing():
-            looks, source = cx.secrecy.looks, self._is_on and is_filter and probe.source(expr)
+            looks, source = cx.secrecy.looks, is_filter and probe.source(expr)
             cx.secrecy.looks = looks
         if not source or not isinstance(pieces, Pieces):
             yield
@@ -326,14 +329,23 @@ class Deductions:
         place, is_known = cx.place(source[0]), ir.var(0)
         with ir.when(ir.flag(KNOWING)):
             self._weigh(expr, (source[0], place), weights, is_known)
+            # Whoever follows a piece can tell whether it passes. So none is lost from sight, unless
+            # it leaves a row or leaves among unknown ones, where the order would tell of those.
+            is_open = is_known & (cx.places.ordered[place.n] == 0)
+            if to is not None and not is_seen:
+                unknown = pieces.bits - cx.knowledge.known(cx.places.public)
+                is_open = is_open & unknown.none() & (cx.places.ordered[to.n] == 0)
+            self.facts.tracking.in_the_open[0] = is_open
             moving.lose_track_around(cx, pieces.bits)
             if to is not None and not is_seen:
                 with ir.when(is_known), pieces.bits.each() as piece:
                     outcomes.pick_out(piece, place.n, cx.places.seers[to.n], weights.base)
         with self.facts.holding():
             yield
-        with ir.when(ir.flag(KNOWING)), ir.when(is_known & (to.n != place.n if to else 1)):
-            outcomes.rule_out(place.n, weights.base)
+        with ir.when(ir.flag(KNOWING)):
+            self.facts.tracking.in_the_open[0] = 0
+            with ir.when(is_known & (to.n != place.n if to else 1)):
+                outcomes.rule_out(place.n, weights.base)
 
     def _weigh(
         self, expr: Expr, source: tuple[Expr, Place], into: ir.Array, is_known: ir.Local

@@ -101,6 +101,8 @@ class Knowledge(StateKind):
         bit, store = self.places.secret_bit[place], self.store
         ir.return_if(bit == 0)
         there = store.contents(place, self.hideable)
+        if self.facts:
+            there = there.only_if(self.facts.tracking.in_the_open[0] == 0)
         if self.places.spots[BOX].secret_bit:
             there -= Bits.of(self.hideable & ~self.places.boxed_unseen).only_if(place == BOX)
         with ir.count(self.observers) as observer:

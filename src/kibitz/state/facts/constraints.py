@@ -69,7 +69,7 @@ class Constraints:
             found.set(found | (slots & own).any() & (slots - own).any())
         return found
 
-    def _weight(self, term: Num, face: Num) -> Num:
+    def weight(self, term: Num, face: Num) -> Num:
         weight = self.terms.weights[term * self.store.kinds + self.store.kind[face]]
         return ir.select(self.terms.exempt.has(term * self.store.words, face), 0, weight)
 
@@ -81,7 +81,7 @@ class Constraints:
             total = ir.var(terms.offset[term])
             with self.store.get(terms.slots, term).each() as slot:
                 ir.jump_if(face_of[slot] < 0, done)
-                total.add(self._weight(term, face_of[slot]))
+                total.add(self.weight(term, face_of[slot]))
             digit = ir.minimum(total, terms.cap[term])
             is_outside.set(is_outside | (digit < 0) | (digit >= terms.span[term]))
             index.add(digit * stride)
@@ -101,11 +101,45 @@ class Constraints:
             with ir.when(outcome < 0):
                 self.drop(observer, first)
 
+    def _is_at_least(self, first: Num, end: Num) -> Num:
+        """Whether a fact says only that one sum, with its offset, is not below 0."""
+        return (end == first + 1) & (self.terms.span[first] == 1) & (self.terms.cap[first] == 0)
+
+    @routine
+    def drop_repeated(self, observer: Num) -> None:
+        """Drop the newest fact, which has one term, if an earlier "at least" implies it."""
+        store, terms = self.store, self.terms
+        store.use(observer)
+        new = terms.count[0] - 1
+        ir.return_if(self._is_at_least(new, new + 1) == 0)
+        with self.each_fact() as (old, end):
+            is_like = self._is_at_least(old, end) & (terms.offset[old] <= terms.offset[new])
+            with ir.when(is_like & (old < new)):
+                slots, counted, implies = store.get(terms.slots, old), store.empty(), ir.var(1)
+                with store.union(slots).each() as face:
+                    weight = self.weight(old, face)
+                    counted.set(counted | store.one(face).only_if(weight))
+                    implies.set(implies & (weight <= self.weight(new, face)))
+                left_out = store.allowing(counted, slots) - store.get(terms.slots, new)
+                with ir.when(implies & left_out.none()):
+                    self.drop(observer, new)
+                    ir.return_()
+
+    def _is_met_anyway(self, term: Num) -> Num:
+        """For an "at least": whether the faces that can be in no other slots are enough."""
+        store, total = self.store, ir.var(self.terms.offset[term])
+        others = store.get(store.slots) - store.get(self.terms.slots, term)
+        with (store.get(store.faces) - store.union(others)).each() as face:
+            total.add(self.weight(term, face))
+        return total >= 0
+
     @routine
     def _narrow(self, observer: Num, first: Num, end: Num) -> Num:
         """Gives -1 if the fact says no more than the masks, and otherwise whether any changed."""
         store, terms = self.store, self.terms
         store.use(observer)
+        with ir.when(self._is_at_least(first, end)):
+            ir.return_if(self._is_met_anyway(first), -1)
         least, most = (
             ir.scratch(name, ir.U8, MAX_TERMS_A_FACT * store.capacity) for name in ("least", "most")
         )
@@ -153,7 +187,7 @@ class Constraints:
                 with ir.when(digits[n] & _between(low, high) == 0):
                     store.remove(store.masks, faces, slot)
                     has_changed.set(1)
-        with ir.when((end == first + 1) & (cases == 1) & (terms.cap[first] == 0) & (lows[0] == -1)):
+        with ir.when(self._is_at_least(first, end) & (lows[0] == -1)):
             ir.return_if(self._force_only_face(first), -1)
         return has_changed
 
@@ -162,7 +196,7 @@ class Constraints:
         store, slots = self.store, self.store.get(self.terms.slots, term)
         able = store.empty()
         with store.union(slots).each() as face:
-            able.set(able | store.one(face).only_if(self._weight(term, face)))
+            able.set(able | store.one(face).only_if(self.weight(term, face)))
         with ir.when(is_alone := able.count() == 1):
             store.strike(able, store.get(store.slots) - slots)
         return is_alone
@@ -173,9 +207,9 @@ class Constraints:
         store, rest = self.store, Bits.variable(self.store.all, self.store.get(self.store.faces))
         with ir.loop() as weights:
             weights.stop_if(rest.none())
-            weight, alike = self._weight(term, rest.lowest()), store.empty()
+            weight, alike = self.weight(term, rest.lowest()), store.empty()
             with rest.each() as face:
-                alike.set(alike | store.one(face).only_if(self._weight(term, face) == weight))
+                alike.set(alike | store.one(face).only_if(self.weight(term, face) == weight))
             rest.set(rest - alike)
             yield weight, alike
 

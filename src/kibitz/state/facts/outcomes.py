@@ -167,6 +167,8 @@ class Outcomes:
                 with Bits([atoms]).each() as atom:
                     self._add_term(observer, atom)
                 terms.table[terms.count[0] - 1] = table
+                with ir.when(ir.popcount(atoms) == 1):
+                    constraints.drop_repeated(observer)
                 constraints.simplify(observer)
                 with ir.when(store.get(store.spent).any()):
                     self.tracking.tidy(observer)

@@ -18,8 +18,9 @@ from kibitz.state.facts.constraints import Constraints
 from kibitz.state.layout import routine
 
 _PICKS, _PICKS_WITH_FACTS = 400, 4000  # spent on rejection
-_RESTARTS, _REPAIRS = 100, 4  # searches where there are facts; the last few also try exchanges
-_EXCHANGES, _MENDING = 10, 1000  # for each slot, to mix; and in all, to mend broken facts
+_RESTARTS = 100  # searches that give up at a broken fact; fewer where there are many facts
+_EXCHANGES, _MENDING = 10, 3000  # for each slot, to mix; and in all, to mend broken facts
+_SETBACKS = 8  # one try in this many may break more facts than it mends, to get out of a dead end
 
 
 class Sampler:
@@ -33,7 +34,7 @@ class Sampler:
         draw = _Draw(self, observer, RandomStream(seed), out)
         with ir.when(draw.by_rejection() == 0):
             ir.return_if(draw.by_search() == 0, 0)
-            draw.exchange(_EXCHANGES * draw.count, until_mended=False)
+            draw.exchange()
         draw.shuffle_alike()
         return 1
 
@@ -165,20 +166,20 @@ class _Draw:
         return found
 
     def by_search(self) -> Num:
-        """Gives whether there is a matching. If no try keeps every fact, the last one stands."""
-        found, done = ir.var(0), ir.Block()
-        tries = ir.select(self.tied.any(), _RESTARTS + _REPAIRS, 1)
+        """Gives whether there is a matching. If mending fails, some facts stay broken."""
+        found, done, terms = ir.var(0), ir.Block(), self.store.terms.count[0]
+        restarts = ir.minimum(_RESTARTS, 20 * _RESTARTS // ir.maximum(terms * terms, 1))
+        tries = ir.select(self.tied.any(), restarts + 1, 1)
         with ir.count(tries) as attempt:
-            is_last = attempt == tries - 1
-            found.set(self._build(is_last ^ 1, attempt < _RESTARTS))
+            found.set(self._build(attempt < tries - 1))
             with ir.when(found):
-                with ir.when(attempt >= _RESTARTS):
-                    self.exchange(_MENDING, until_mended=True)
                 ir.jump_if(self._broken(self.tied) == 0, done)
+        with ir.when(found):
+            self._mend()
         ir.land(done)
         return found
 
-    def _build(self, spares_tied: Num, gives_up: Num) -> Num:
+    def _build(self, gives_up: Num) -> Num:
         """Give each slot a face at random, and one that keeps its facts if there is any."""
         store, left = self.store, Bits.variable(self.store.all, self.free)
         found, done = ir.var(0), ir.Block()
@@ -188,7 +189,8 @@ class _Draw:
             slot = self.order[position]
             options = Bits.variable(store.all, store.mask(slot) & left)
             with ir.when(options.none()):
-                ir.jump_if(self._make_room(position, left, spares_tied) == 0, done)
+                spared = self.tied.only_if(gives_up)
+                ir.jump_if(self._make_room(slot, position, left, spared) == 0, done)
             with ir.otherwise():
                 with ir.loop() as trying:
                     face = options.nth(self.stream.below(options.count()))
@@ -202,12 +204,15 @@ class _Draw:
         ir.land(done)
         return found
 
-    def _make_room(self, position: Num, left: Bits, spares_tied: Num) -> Num:
-        """Give a slot an earlier one's face, and so on by the shortest chain to a free face."""
+    def _make_room(self, slot: Num, among: Num, left: Bits, spared: Bits) -> Num:
+        """Give a slot another's face, and so on by the shortest chain to a face that is left.
+
+        The chain goes through the first `among` slots, but for those that are spared.
+        """
         store, queue, wanted_by = self.store, self._scratch("queue"), self._scratch("wanted by")
         head, tail, found = ir.var(0), ir.var(1), ir.var(0)
-        queued = Bits.variable(store.all, self.tied.only_if(spares_tied))
-        queue[0], wanted_by[0] = self.order[position], -1
+        queued = Bits.variable(store.all, spared)
+        queue[0], wanted_by[0] = slot, -1
         with ir.loop() as search:
             search.stop_if(head == tail)
             mask = store.mask(queue[head])
@@ -222,7 +227,7 @@ class _Draw:
                     at.set(wanted_by[at])
                 found.set(1)
                 ir.jump(search.after)
-            with ir.count(position) as earlier:
+            with ir.count(among) as earlier:
                 other = self.order[earlier]
                 with ir.when(mask.has(self.face_of[other]) & (queued.has(other) == 0)):
                     queued.set(queued | store.one(other))
@@ -231,15 +236,58 @@ class _Draw:
             head.add(1)
         return found
 
-    def exchange(self, tries: Num, *, until_mended: bool) -> None:
+    def _mend(self) -> None:
+        """Go round the broken facts, and change the sum of each, until all hold."""
+        constraints, tries = self.sampler.constraints, ir.var(_MENDING)
+        kept, movable = self._scratch("kept faces"), self.store.empty()
+        with ir.count(self.count) as position:
+            movable.set(movable | self.store.one(self.order[position]))
+        broken = ir.var(self._broken(self.tied))
+        with ir.loop() as rounds:
+            rounds.stop_if((broken == 0) | (tries <= 0))
+            with constraints.each_fact() as (first, end):
+                with ir.when(constraints.is_broken(first, end, self.face_of)):
+                    tries.add(-1)
+                    ir.copy(kept.address(), self.face_of.address(), kept.bytes)
+                    now, term = ir.var(-1), first + self.stream.below(end - first)
+                    with ir.when(self._change_sum(term, movable)):
+                        now.set(self._broken(self.tied))
+                    leeway = self.stream.below(_SETBACKS) == 0
+                    with ir.when((now >= 0) & (now <= broken + leeway)):
+                        broken.set(now)
+                    with ir.otherwise():
+                        ir.copy(self.face_of.address(), kept.address(), kept.bytes)
+
+    def _change_sum(self, term: Num, movable: Bits) -> Num:
+        """Give one of a term's slots a face that weighs differently. Gives whether it could."""
+        store, weight, face_of = self.store, self.sampler.constraints.weight, self.face_of
+        slots, others = (store.get(store.terms.slots, term) & movable).frozen(), store.empty()
+        is_changed, done = ir.var(0), ir.Block()
+        ir.jump_if(slots.none(), done)
+        slot = slots.nth(self.stream.below(slots.count()))
+        with (movable - slots).each() as other:
+            differs = weight(term, face_of[other]) != weight(term, face_of[slot])
+            helps = differs & store.mask(slot).has(face_of[other])
+            others.set(others | store.one(other).only_if(helps))
+        ir.jump_if(others.none(), done)
+        giver = others.nth(self.stream.below(others.count()))
+        left = Bits.variable(store.all, store.one(face_of[slot]))
+        face_of[slot] = face_of[giver]
+        # Sparing some at random keeps it from taking the same chain every time.
+        spared = Bits([self.stream.next() for _ in range(store.words)]) & movable
+        spared = spared | store.one(slot) | store.one(giver)
+        is_changed.set(self._make_room(giver, self.count, left, spared))
+        ir.land(done)
+        return is_changed
+
+    def exchange(self) -> None:
         """Pass faces round two or three slots at random, where that breaks no more facts."""
-        store, face_of, done = self.store, self.face_of, ir.Block()
-        with ir.count(tries):
+        store, face_of = self.store, self.face_of
+        with ir.count(_EXCHANGES * self.count):
             drawn = self.stream.next()
-            # Tied slots come first, and only moving one of those can mend a fact.
-            first = ir.minimum(self.tied.count(), self.count) if until_mended else self.count
-            among = enumerate((first, self.count, self.count))
-            a, b, third = (self.order[(drawn >> 20 * n & 0xFFFFF) * m >> 20] for n, m in among)
+            a, b, third = (
+                self.order[(drawn >> 20 * n & 0xFFFFF) * self.count >> 20] for n in range(3)
+            )
             c = ir.select(drawn >> 63, b, third)
             # Where two of them are the same slot, this is a plain swap or nothing.
             before = face_of[a], face_of[b], face_of[c]
@@ -251,11 +299,6 @@ class _Draw:
                 broken = self._broken(slots)
                 for slot, face in pairs:
                     face_of[slot] = face
-                now = self._broken(slots)
-                with ir.when(now > broken):
+                with ir.when(self._broken(slots) > broken):
                     for slot, face in zip((a, b, c), before, strict=True):
                         face_of[slot] = face
-                if until_mended:
-                    with ir.when(now < broken):
-                        ir.jump_if(self._broken(self.tied) == 0, done)
-        ir.land(done)

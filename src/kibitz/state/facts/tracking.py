@@ -20,6 +20,8 @@ class Tracking:
         self.constraints = Constraints(store)
         # 1 while a step acts on pieces that were chosen earlier, so that their pins still hold.
         self.holding = layout.tail.array("holding", ir.U8)
+        # 1 while a step picks pieces by a test that everyone can apply to those that they follow.
+        self.in_the_open = layout.tail.array("in the open", ir.U8)
 
     def unpin(self, place: Num) -> None:
         """Make the observer in hand unable to point at any piece in a place."""
