@@ -30,6 +30,7 @@ def schema_of(cx: Context) -> Schema:
         hides_pieces=cx.knowledge.needed,
         keeps_facts=cx.knowledge.facts is not None,
         may_lose_facts=frozenset(cx.deductions.may_be_lost),
+        reads_knowledge=any("may_be" in each.parts for each in cx.checked.findings.facts.values()),
         has_sealed_choices=cx.sealing is not None,
         announces_secrets=cx.secrecy.announces,
         peeking_actions=frozenset(cx.secrecy.peeking),

@@ -129,6 +129,7 @@ class Schema:
     hides_pieces: bool
     keeps_facts: bool  # about hidden pieces, beyond where they may be
     may_lose_facts: frozenset[Span]  # the lines that a `FactLost` can name
+    reads_knowledge: bool  # whether a strategy or an invariant asks what a piece may be
     has_sealed_choices: bool
     announces_secrets: bool  # whether the rules publish a value of pieces that stay hidden
     peeking_actions: frozenset[str]  # those that read pieces which the mover cannot see

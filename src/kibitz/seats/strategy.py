@@ -43,7 +43,8 @@ class StrategySeat(Seat):
         native = self._native = game.entry_points
         self._which, self._sealing = game.strategies.index(name), game.schema.has_sealed_choices
         self._samples = worlds(game)
-        self._answer = native.fast_function("answer" if self._sealing else "quiet_answer")
+        is_knowing = self._sealing or game.schema.reads_knowledge
+        self._answer = native.fast_function("answer" if is_knowing else "quiet_answer")
         self._list, self._evaluate = map(native.fast_function, ("quick_legal", "evaluate"))
         self._legal, self._score = (ctypes.c_uint16 * native.most_legal)(), ctypes.c_int64()
         self._score_address = ctypes.addressof(self._score)

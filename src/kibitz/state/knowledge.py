@@ -210,6 +210,30 @@ class Knowledge(StateKind):
     def _like(self, piece: Num) -> Bits:
         return self._alike[self.back[piece]]
 
+    def mistaken_for(self, observer: Num, piece: Num) -> Bits:
+        """The pieces that this one may be, for all that an observer knows. It is one of them."""
+        store = self.store
+        found = Bits.variable(store.everything, Bits.single(piece, store.everything))
+        if not self.needed:
+            return found
+        with ir.when(self.follows(observer, piece) == 0):
+            if self.facts:
+                firsts = self.facts.may_be(observer, piece)
+            else:
+                firsts = self._guessed_in(observer, store.where[piece])
+            with (self._like(piece) - self.known(observer)).each() as copy:
+                fits = firsts.has(store.group_start[copy])
+                found.set(found | Bits.single(copy, self.hideable).only_if(fits))
+        return found
+
+    def _guessed_in(self, observer: Num, place: Num) -> Bits:
+        """The first copy of each kind that has a guess with this place."""
+        store, found = self.store, Bits.variable(self.hideable)
+        with Bits.of(self.hideable).each() as copy:
+            fits = self.guesses[observer * store.size + copy] & self.places.secret_bit[place] != 0
+            found.set(found | Bits.single(store.group_start[copy], self.hideable).only_if(fits))
+        return found
+
     def renumber(self, redeal: Redeal) -> None:
         """Follow a sample's pieces. Rivals keep what the public knows, and what they see in it."""
         store, public = self.store, self.places.public
