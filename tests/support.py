@@ -14,7 +14,9 @@ from kibitz.runtime.game import Source
 from kibitz.runtime.loading import build
 
 # The shelf's games that ship with an agent and a ladder.
-TRAINED = [name for name in kibitz.games() if name not in ("dominion", "splendor")]
+TRAINED = [
+    name for name in kibitz.games() if name not in ("dominion", "hanabi", "hearts", "splendor")
+]
 
 
 @functools.cache
