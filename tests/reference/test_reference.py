@@ -33,6 +33,7 @@ def test_generated_games_agree_and_run_every_part():
             tally += outcome.tally
     unused = [each for each in sorted({*engine.registered(), *FEATURED}) if not registry.uses[each]]
     assert not unused, f"the generator needs templates for {unused}"
+    assert registry.uses["choice", "by position"] and registry.uses["reveal", "a property"]
     assert tally["over"] > 4 * (tally["rule error"] + tally["undecided"])
 
 

@@ -159,6 +159,11 @@ containers:
     type: hand
     per: player
     seen_by: OWNER
+  rack:  # racks
+    type: hand  # racks
+    per: player  # racks
+    ordered: true  # racks
+    seen_by: RACK  # racks
   deck:
     type: draw_pile
     start: {card|card|it is card and it.cost < 3}
@@ -319,7 +324,7 @@ _MOST = """
 
 _CHANCES = {  # of each flag that a game may have
     **{"repetition": 0.3, "luck": 0.3, "goods": 0.45, "abilities": 0.55, "chosen": 0.3},
-    **{"sides": 0.25, "melds": 0.25, "rounds": 0.35},
+    **{"sides": 0.25, "melds": 0.25, "rounds": 0.35, "racks": 0.4},
 }
 
 _TURN_KEYS = (
@@ -402,6 +407,7 @@ class _Game:
         hidden, owner = ("everyone",) * 2 if self._has("open") else ("nobody", "owner")
         containers = _CONTAINERS.replace("HIDDEN", hidden).replace("OWNER", owner)
         containers = containers.replace("RESERVE", "{nobody|others}" if owner == "owner" else owner)
+        containers = containers.replace("RACK", "{owner|others}" if owner == "owner" else owner)
         variables = _VARIABLES.replace("SIDES", str(self.rng.randint(1, min(3, self.players))))
         ability = textwrap.indent(abilities.FEATURED.get(self.writer.featured, ""), " " * 10)
         templates = [
@@ -449,6 +455,7 @@ class _Game:
         keys = ["limit: {6|10}", *self._some(_TURN_KEYS, 0.2), asking]
         keys += ["\n  ".join(["before:", *before])] * bool(before)
         lines = ["- shuffle: deck", "- deal: up to {1|2} from deck to hand"]
+        lines += ["- deal: up to {1|2|3} from deck to rack"] * self._has("racks")
         lines += ["{steps short}"] * (self.rng.random() < 0.3)
         turns = "- turns:\n" + textwrap.indent("\n".join(keys), "    ")
         if self._has("rounds"):

@@ -27,6 +27,7 @@ A template is used only where all of its `needs` are flags, and none of those wi
 | `offers` | The actions written so far may be offered or tried |
 | `defined` | The definitions may be used |
 | `goods`, `abilities`, `sides`, `melds`, `rounds` | The game has those |
+| `racks` | Each player has a hand with an order |
 | `returning` | In a procedure that gives a number |
 | `reactions` | The actions that are only for `offer` may be offered |
 | `short` | Lists of steps are kept short |

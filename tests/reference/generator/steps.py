@@ -86,6 +86,8 @@ add(
     "- reveal: {deck.top|hand|bag} to {players}",
     "- tell: {deck.top.cost|sum(bag.cost)|count(bag where rare)|rare in deck} to {players}",
     "- tell: {deck|bag} where {rare|it.cost > 1}",
+    "- tell: players where rare in it.hand to {players|doe|market}",
+    "- reveal: {deck.top.colour|deck.top.cost|bag.cost|rare in deck}{| to p1| to doe}",
     ends_move=True,
 )
 add(
@@ -94,6 +96,31 @@ add(
     needs="me",
 )
 add("step", "- deal: {small} from {source} to {target}", needs="early", ends_move=True, weight=3)
+
+# Hands with an order. In a game with secrets, they are chosen from by position.
+add(
+    "step",
+    "- choose: $secret from {rack|me.next.rack}, if possible\n- move: $secret to {target}",
+    "- choose: $secret from rack, if possible\n- reveal: $secret\n- pot += $secret.cost",
+    "- choose: $secret from {rack|me.next.rack}, if possible\n- reveal: $secret.{cost|colour}",
+    "- choose:\n    id: $secret\n    from: rack\n    optional: true\n- move: $secret to {target}",
+    "- choose: $hue from every(colour)\n- tell: me.next.rack where it.colour == $hue",
+    "- tell: rack where {rare|it.cost > 1} to {players}",
+    "- move: rack[{1|2}] to {discard|hand|rack}",
+    "- deal: up to {small} from {deck|bag} to rack",
+    "- move: {piece} to rack",
+    "- shuffle: rack",
+    needs="racks me",
+    ends_move=True,
+    weight=2,
+)
+add(
+    "step",
+    "- choose: $secret from {rack|me.next.rack}\n- move: $secret to {target}",
+    needs="racks early",
+    ends_move=True,
+    weight=6,
+)
 
 # Choosing. What may have no options is only for where the move can still be refused.
 add(

@@ -206,7 +206,7 @@ def _of_cell(cx, cell, name):
 
 def at_position(cx, place, position):
     """From 1: the oldest of a row, or the top of a pile."""
-    held = cx.world.held(place)[:: 1 if cx.world.container(place).type == "row" else -1]
+    held = cx.world.held(place)[:: 1 if cx.world.is_queue(place) else -1]
     there = held[position - 1 : position] if position >= 1 else ()
     return next(iter(sight.found_in(cx, place, there)), None)
 

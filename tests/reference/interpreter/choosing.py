@@ -1,8 +1,8 @@
 """Steps that ask a question: `choose`, `may` and `one_of`."""
 
-from reference.interpreter import bundles, conversions, picking, several
+from reference.interpreter import bundles, conversions, picking, several, sight
 from reference.interpreter.referee import Skip
-from reference.interpreter.registry import step
+from reference.interpreter.registry import step, uses
 from reference.interpreter.values import (
     Bundle,
     Cell,
@@ -35,7 +35,9 @@ def one_of(cx, step):
 def choose(cx, step):
     reading = cx.reading()
     sources = [_source(reading, expr) for expr in step["from"]]
-    if step["amount"] and (things := _several_of(cx, sources[0])) is not None:
+    if _has_positions(cx, sources):
+        chosen = _choose_position(cx, reading, step, sources[0])
+    elif step["amount"] and (things := _several_of(cx, sources[0])) is not None:
         chosen = _choose_several(cx, reading, step, things)
     elif step["amount"] or all(_gives_pieces(reading, source) for source in sources):
         chosen = picking.pick(cx, reading, step, sources)
@@ -57,6 +59,31 @@ def _source(cx, expr):
     sorts = {item.sort if isinstance(item, Group) else type(item) for item in items}
     sorts -= {None, type(None)}
     return conversions.gathered(cx, items) if sorts and sorts <= {Piece, Cell, Player} else items
+
+
+def _has_positions(cx, sources):
+    place, *others = sources
+    is_one = isinstance(place, Place) and not others
+    return is_one and cx.world.is_queue(place) and cx.world.is_hidden(place)
+
+
+def _choose_position(cx, reading, step, place):
+    """Nobody looks at the piece, so it stays as secret as it was."""
+    name, pieces = step["id"].name, sight.found_in(reading, place, cx.world.held(place))
+    conditions = list(filter(None, (step.get("what"), step["where"])))
+
+    def options():
+        found = [
+            (f"{name}:{position}", piece)
+            for position, piece in enumerate(pieces, 1)
+            if all(reading.naming("it", piece).truth(each) for each in conditions)
+        ]
+        may_decline = step.get("optional") or (step["if_possible"] and not found)
+        return [*found, (f"{name}:none", None)] if may_decline else found
+
+    is_skipped = not pieces and (step.get("optional") or step["if_possible"])
+    uses["choice", "by position"] += 1
+    return cx.referee.ask(cx.me.n, options, step, Skip.YES if is_skipped else Skip.NO)
 
 
 def _gives_pieces(cx, source):

@@ -1,10 +1,22 @@
 """Steps that move, shuffle and show pieces."""
 
+from fractions import Fraction
+
 from kibitz.language import syntax
 from reference.interpreter import claims, conversions, families, sight
 from reference.interpreter.referee import Refused
-from reference.interpreter.registry import step
-from reference.interpreter.values import BOX, Cell, Family, Piece, Place, Player, RuleError
+from reference.interpreter.registry import step, uses
+from reference.interpreter.values import (
+    BOX,
+    Cell,
+    Column,
+    Family,
+    Group,
+    Piece,
+    Place,
+    Player,
+    RuleError,
+)
 
 
 def places_in(cx, expr):
@@ -241,7 +253,11 @@ def reveal(cx, step):
     if "to" in step:
         cx.value(step["to"])
     for expr in step["pieces"]:
-        pieces = cx.pieces(expr)
+        if _is_about_pieces(cx, value := cx.value(expr)):
+            uses["reveal", "a property"] += 1
+            _say(cx)
+            continue
+        pieces = conversions.pieces(cx, value)
         cx.world.changed |= bool(pieces)
         sight.look_at(cx, pieces)
         sight.expose(cx, pieces)
@@ -251,6 +267,17 @@ def reveal(cx, step):
 def tell(cx, step):
     if "to" in step:
         cx.value(step["to"])
-    cx.single(step["value"])
+    conversions.kept(cx, cx.single(step["value"]))
+    _say(cx)
+
+
+def _is_about_pieces(cx, value):
+    if isinstance(value, str):
+        return value not in cx.rules.catalog.classes
+    is_players = isinstance(value, Group) and value.sort is Player
+    return is_players or isinstance(value, int | Fraction | Column | Player)
+
+
+def _say(cx):
     cx.world.changed = True
     cx.referee.end_move()

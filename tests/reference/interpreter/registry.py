@@ -4,7 +4,7 @@ from collections import Counter
 
 STEPS, FUNCTIONS, NAMES = {}, {}, {}
 
-uses = Counter()  # by ("step" | "function" | "name" | "ability", its name or sort)
+uses = Counter()  # by a sort such as "step", "function", "name" or "ability", and a name
 
 
 def parts():

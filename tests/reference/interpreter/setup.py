@@ -58,7 +58,7 @@ def _belongs(cx, piece, container, instance):
 
 def _add(cx, piece, place):
     """The first that was written lies on top of a pile, and has been longest in a row."""
-    cx.world.put(piece, place, under=cx.world.container(place).type != "row")
+    cx.world.put(piece, place, under=not cx.world.is_queue(place))
 
 
 def _give_so_many(cx, container, count, wanted):

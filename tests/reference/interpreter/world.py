@@ -83,6 +83,10 @@ class World:
         ]
         return kind.index, place.n, position, self.piece_owner(piece) or 0, *states
 
+    def is_queue(self, place):
+        """Whether its positions count from the piece that came first."""
+        return self.container(place).ordered and self.container(place).type in ("row", "hand")
+
     def is_hidden(self, place):
         return self.container(place).seen_by != "everyone"
 
