@@ -41,8 +41,11 @@ def _after(state, answers, seeds):
 
 
 def histories(game, seeds=SEEDS, later_seeds=60):
-    """Each state between moves, with its chance. Every move counts as certain."""
-    waiting = _evenly(game.start(seed) for seed in range(seeds))
+    """Each state between moves, with its chance. Every move counts as certain.
+
+    `seeds` is how many to deal from, or which.
+    """
+    waiting = _evenly(map(game.start, range(seeds) if isinstance(seeds, int) else seeds))
     while waiting:
         state, chance = waiting.pop()
         yield state, chance

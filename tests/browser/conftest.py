@@ -19,6 +19,7 @@ from server.clients import Host
 
 HERE = Path(__file__).parent
 EXAMPLES = sorted((HERE.parents[1] / "examples/games").glob("*/*.grim"))
+OWN_GAMES = [HERE / "caravan.grim", HERE / "signals.grim"]
 LAPTOP = {"width": 1024, "height": 640}
 CHEAPLY = {"reduced_motion": "reduce", "device_scale_factor": 0.5}  # painting is most of the cost
 NO_CHROMIUM = (
@@ -62,7 +63,7 @@ def host(browser, draft_rules, tmp_path_factory):
     module = tmp_path_factory.mktemp("python") / "stonework.py"
     module.write_bytes((HERE.parents[1] / "examples/quarry.py").read_bytes())
     settings = ServerSettings(
-        [*kibitz.games(), *map(str, [draft_rules, module, HERE / "caravan.grim", *EXAMPLES])],
+        [*kibitz.games(), *map(str, [draft_rules, module, *OWN_GAMES, *EXAMPLES])],
         port=0,
         pace=0,
         seed=1,

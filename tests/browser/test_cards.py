@@ -1,8 +1,12 @@
 """The example games, and one for sixteen players, are played by clicking."""
 
+from pathlib import Path
+
 import pytest
 
+import kibitz
 from browser.test_games import recorded
+from support import kinds
 
 # The players, numbers that make the game short, and what somebody must have clicked on the table.
 EXAMPLES = {
@@ -46,6 +50,24 @@ def test_an_offer_is_built_changed_and_shown_while_it_stands(host, sit):
         person.settled("asked")
         person.page.click("[data-answer]:has-text('Decline')")
     first.page.locator(".offer").wait_for(state="detached")
+
+
+def test_a_hint_is_drawn_on_a_card_whose_position_is_then_clicked(host, sit):
+    table = host.table("signals", None, None, seed=1, moves=["hint red"])
+    hidden = kinds(kibitz.load(Path(__file__).with_name("signals.grim")).start(1), "hand[p2]")
+    reds = sum(kind.startswith("red") for kind in hidden)
+    assert reds in (1, 2)
+    first, second = sit(table)
+    second.settled()
+    first.at(1)
+    second.sees("#log", "where its colour is red: ")
+    for person in first, second:
+        hand = person.page.locator("[data-place='zone:hand[p2]']")
+        assert hand.locator(".position").all_inner_texts() == ["1", "2", "3"]
+        assert hand.locator(".shared .clue").all_inner_texts() == ["Red"] * reds
+        assert hand.locator(".ruled-out .clue").all_inner_texts() == ["R"] * (3 - reds)
+    second.click(*second.click("piece:hand[p2]:0")["confirms"])
+    first.sees("#log li:last-child", "play 3")
 
 
 def test_the_supply_is_a_counted_pile_for_each_kind(host, visit):

@@ -134,7 +134,8 @@ def test_the_next_ability_is_clicked_and_the_notes_on_abilities_never_show(town)
     assert ask(built, *picks)["prompt"] == "Which ability goes next?"
     rested = built.play(ask(built, *picks, *ids(built, "town[p1]", "Inn"))["move"])
     assert rested.view(1).events[-1]["happened"] == ["p1 uses Inn, Mill"]
-    assert "used_this_turn': 1" in str(rested.to_json())
+    assert town.game.schema.piece_states["used_this_turn"].internal
+    assert "used_this_turn" not in str(rested.to_json())
     drawn = scene(rested.view(0))
     assert "marks" not in json.dumps(drawn)
     assert [value["label"] for value in drawn["seats"][0]["values"]] == ["Stock"]

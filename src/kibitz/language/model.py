@@ -133,6 +133,11 @@ class Container(Indexed):
         return self.limit or self.size or 16
 
     @property
+    def is_chosen_by_position(self) -> bool:
+        """Whether `choose` takes a position in it, and not a piece."""
+        return self.counts_from_oldest and self.seen_by != "everyone"
+
+    @property
     def counts_from_oldest(self) -> bool:
         """Whether its first position has the piece that came first, where a pile's has the top."""
         return self.ordered and self.type in ("row", "hand")

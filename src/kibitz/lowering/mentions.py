@@ -126,10 +126,23 @@ class Mentions:
             with visit.body() as item:
                 self.unseal(name, item, seat)
 
-    def told(self, expr: Expr, value: Value, seers: Num) -> None:
+    def position(self, name: Name, position: Number, place: Num) -> None:
+        mention = Mention(name.name, "number", None, bool(self._notation), is_position=True)
+        self.write(mention, position, place)
+
+    def told(
+        self,
+        expr: Expr,
+        value: Value,
+        seers: Num,
+        *,
+        is_member: bool = False,
+        is_position: bool = False,
+    ) -> None:
         """Say an expression's value to some observers, if it can be put in a word."""
         if isinstance(value, Scalar) and type(value) in _FORMS:
-            number = self.all.setdefault(Mention(expr.text, _form(value, expr)), len(self.all))
+            mention = Mention(expr.text, _form(value, expr), about=expr, is_member=is_member)
+            number = self.all.setdefault(replace(mention, is_position=is_position), len(self.all))
             self.cx.log.write(
                 Entry.TOLD, number, value.n, seers, self.cx.me.n if self.cx.me else -1
             )

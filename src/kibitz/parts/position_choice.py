@@ -13,9 +13,7 @@ from kibitz.lowering.values import NONE, Number, Piece, Place, Value
 
 def has_positions(cx: Context, source: Value) -> bool:
     containers = cx.places.containers(source.ids) if isinstance(source, Place) else []
-    return bool(containers) and all(
-        c.counts_from_oldest and c.seen_by != "everyone" for c in containers
-    )
+    return bool(containers) and all(each.is_chosen_by_position for each in containers)
 
 
 class PositionChoice:
@@ -58,7 +56,7 @@ class PositionChoice:
         cx, piece = self.cx, ir.var(-1)
         with ir.when(option < self.size):
             piece.set(self._at(option).n)
-            cx.mentions.chosen(self.step["id"], Number(option + 1, 1, self.size))
+            cx.mentions.position(self.step["id"], Number(option + 1, 1, self.size), self.source.n)
         with ir.otherwise():
             cx.mentions.chosen(self.step["id"], NONE)
         rejoin(skipped, lambda: piece.set(-1))

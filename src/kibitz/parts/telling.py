@@ -15,7 +15,7 @@ from kibitz.lowering.values import NONE, Group, Number, Piece, Pieces, Place, Sc
 from kibitz.semantics.meanings import Does, StepMeaning
 from kibitz.semantics.types import ANYTHING, SOME_PIECES, SOME_PLAYERS, Want
 from kibitz.state.layout import KNOWING
-from kibitz.wording.phrases import Phrase
+from kibitz.wording.steps import Wording
 
 AN_AUDIENCE = Want(SOME_PLAYERS.sort | SOME_PIECES.sort, "some players, or a piece that they hold")
 
@@ -53,11 +53,32 @@ def announce(cx: Context, call: Call) -> Value:
     return value
 
 
+def _tell_in_words(words: Wording, telling: Step) -> str:
+    expr = telling["value"]
+    listeners = words.value(telling["to"]) if "to" in telling else "everyone"
+    about = words.value(expr)
+    if isinstance(expr, syntax.Where):
+        place = words.rules.containers.get(getattr(expr.collection, "name", ""))
+        if place:
+            about = (
+                f"the {'positions' if place.ordered else 'number'} of {about.removeprefix('the ')}"
+            )
+    elif _is_a_test(expr):
+        about = f"whether {words.condition(expr)}"
+    return f"tell {listeners} {about}"
+
+
+def _is_a_test(expr: Expr) -> bool:
+    if isinstance(expr, syntax.Binary | syntax.Unary):
+        return expr.op not in ("+", "-", "*", "/", "//", "%", "..")
+    return isinstance(expr, Call) and expr.name in ("any", "all")
+
+
 @step(
     "tell",
     Syntax({"value": Form.VALUE, "to": Form.VALUE}, ("value",), "value", {"to": "to"}),
     StepMeaning({"value": ANYTHING, "to": AN_AUDIENCE}, Does.STOP),
-    Phrase("say {value}", {"to": " to {}"}),
+    _tell_in_words,
     later=True,
 )
 def tell_(cx: Context, telling: Step) -> None:
@@ -91,10 +112,9 @@ def tell(cx: Context, expr: Expr, seers: Num) -> None:
 def _say(cx: Context, expr: Expr, value: Value, seers: Num) -> None:
     with ir.when(ir.flag(KNOWING)):
         if isinstance(value, Group):
+            cx.mentions.told(expr, NONE, seers)
             with value.bits.each() as n:
-                cx.mentions.told(expr, loops.member(value, n), seers)
-            with ir.when(value.bits.none()):
-                cx.mentions.told(expr, NONE, seers)
+                cx.mentions.told(expr, loops.member(value, n), seers, is_member=True)
         else:
             cx.mentions.told(expr, value, seers)
     cx.deductions.announced(expr, value, seers)
@@ -110,12 +130,12 @@ def _point_out(cx: Context, expr: syntax.Where, passing: Pieces, seers: Num) -> 
     bounds, length = convert.contents(cx, place).bounds, cx.store.length[place.n]
     from_oldest = cx.places.table(lambda spot: spot.container.counts_from_oldest)[place.n]
     with ir.when(ir.flag(KNOWING)):
+        cx.mentions.told(expr, NONE, seers)
         with ir.count(length) as position:
             n = cx.store.listed(place.n, ir.select(from_oldest, position, length - 1 - position))
             passes = passing.bits.has(n)
             with ir.when(passes):
-                cx.mentions.told(expr, Number(position + 1, 1, cx.store.size), seers)
+                said = Number(position + 1, 1, cx.store.size)
+                cx.mentions.told(expr, said, seers, is_member=True, is_position=True)
             with cx.naming({"it": Piece(n, bounds, by_position=True)}):
                 cx.deductions.tell(lambda: cx.truth(expr.condition) == passes, expr.span, seers)
-        with ir.when(passing.bits.none()):
-            cx.mentions.told(expr, NONE, seers)

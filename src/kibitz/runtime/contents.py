@@ -77,7 +77,7 @@ class Contents:
         found: dict[str, Any] = {"kind": group.kind.name, **self._facts(piece)}
         if group.owner is not None:
             found["owner"] = f"p{group.owner + 1}"
-        if states := group.kind.component.state:
+        if states := [name for name, s in group.kind.component.state.items() if not s.internal]:
             shared = self._schema.piece_states
             found["state"] = {name: self._value(shared[name], piece) for name in states}
         return found
@@ -148,6 +148,7 @@ class Contents:
         found = {
             variable.label(instance): self._value(variable, instance)
             for variable in self._schema.rules.stored_variables
+            if not variable.internal
             for instance in range(variable.instances)
         }
         if out := self._storage.eliminated.of(self._block)[0]:

@@ -40,7 +40,9 @@ class Said(Event):
     value: int
     seers: int
     variant: int  # which of a kind's unlike pieces, from 0
-    source: int  # which of the mention's labels the piece came from, from 1; or 0
+    source: (
+        int  # which of the mention's labels the piece came from, from 1, or 0; a position's spot
+    )
 
 
 class Sealed(Event):
@@ -74,8 +76,7 @@ class Shown(Event):
 
 
 class Announced(Event):
-    """Something is said of hidden pieces. The mention's name is the expression, and a value that
-    has several members makes an event for each."""
+    """Something is said of hidden pieces. A set makes one event, and then one for each member."""
 
     mention: Mention
     value: int

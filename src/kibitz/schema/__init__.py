@@ -16,6 +16,7 @@ from kibitz.language.boards import Board
 from kibitz.language.fixes import Fix
 from kibitz.language.model import Container, Rules, Variable
 from kibitz.language.planes import Moves
+from kibitz.language.syntax import Expr
 from kibitz.schema.geometry import Meaning
 
 TOO_DEEP = "abilities keep setting one another off"  # the runtime adds which
@@ -76,6 +77,9 @@ class Mention:
     labels: tuple[str, ...] = ()  # of a list of options, or of a piece's qualifiers
     noun: str = ""  # for a piece whose face is not seen
     begins: str = ""  # "set" or "meld", for its first pick, so that two do not read as one
+    is_position: bool = False  # in a hand or row, from 1
+    about: Expr | None = None  # what an announcement gives the value of
+    is_member: bool = False  # of a set that is announced, which begins with a "none"
 
 
 @dataclass(frozen=True, eq=False)

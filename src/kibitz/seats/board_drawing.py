@@ -21,7 +21,7 @@ def piece_name(rules: Rules, piece: Piece) -> str:
     owner = f"{piece['owner']}'s " if "owner" in piece else ""
     marks = [
         name.replace("_", " ") + ("" if value is True else f" {value_text(rules, value)}")
-        for name, value in shown_state(rules, piece).items()
+        for name, value in shown_state(piece).items()
     ]
     return f"{owner}{piece['kind']}" + (f" [{', '.join(marks)}]" if marks else "")
 

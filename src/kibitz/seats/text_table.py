@@ -13,7 +13,7 @@ from kibitz.plurals import plural
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import View
 from kibitz.seats.board_drawing import Piece, draw_board, piece_name, value_text
-from kibitz.text.looks import goods, naming
+from kibitz.text.looks import clues, goods, naming
 from kibitz.text.looks.values import held, shown_variables, standing_offer
 from kibitz.text.rules_text import kind_text
 
@@ -32,7 +32,7 @@ def draw(view: View, width: int = 100) -> list[str]:
     if rules.board:
         lines += [*draw_board(rules, seen["containers"][rules.board.name]["cells"]), ""]
     sections: dict[int | None, list[Row]] = {}
-    for owner, row in _rows(rules, seen):
+    for owner, row in _rows(view, seen):
         sections.setdefault(owner, []).append(row)
     margin = min(30, max((len(name) for rows in sections.values() for name, _ in rows), default=0))
     # The observer's own things come last, next to the prompt.
@@ -117,12 +117,15 @@ def _short_label(thing: Indexed, instance: int) -> str:
     return thing.name.replace("_", " ") + (f" [{indexes}]" if indexes else "")
 
 
-def _rows(rules: Rules, seen: Mapping[str, Any]) -> Iterator[tuple[int | None, Row]]:
+def _rows(view: View, seen: Mapping[str, Any]) -> Iterator[tuple[int | None, Row]]:
+    rules, table_clues = view.game.rules, clues.Clues(view)
     summed = goods.summed_columns(rules)
     for container, instance, contents in _containers(rules, seen):
         if container.type == "groups" and not contents["pieces"]:
             continue
-        text = _contents(rules, container, contents["pieces"])
+        spot = view.game.schema.spots_of(container)[instance]
+        told = [clues.in_words(table_clues.of(piece, spot)) for piece in contents["pieces"]]
+        text = _contents(rules, container, contents["pieces"], told)
         for column in summed.get(container.name, ()):
             total = goods.total(rules, (piece["kind"] for piece in contents["pieces"]), column)
             text += f"; {column.replace('_', ' ')} {goods.in_words(total)}" * any(total.values())
@@ -161,21 +164,29 @@ def _counted(name: str, count: int) -> str:
 
 
 def _is_stacked(container: Container) -> bool:
-    return container.ordered and container.type != "row"
+    return container.ordered and not container.counts_from_oldest
 
 
-def _contents(rules: Rules, container: Container, pieces: Sequence[Piece]) -> str:
+def _contents(
+    rules: Rules, container: Container, pieces: Sequence[Piece], told: Sequence[str]
+) -> str:
+    """`told` has what is known of each piece, beyond what it shows."""
     runs = []
-    if container.ordered and not _is_stacked(container):
-        pieces = pieces[::-1]  # a row is counted from the piece that came first
-    for name, run in itertools.groupby(pieces, lambda p: p["kind"] and piece_name(rules, p)):
-        alike = list(run)
-        if name:
-            runs.append(_counted(name, len(alike)))
-            continue
-        for back, same in itertools.groupby(alike, lambda piece: piece.get("back")):
-            count = len(list(same))
-            runs.append(f"{plural(count, back.replace('_', ' ')) if back else count} hidden")
+    looks = [
+        (piece["kind"] and piece_name(rules, piece), piece.get("back", "").replace("_", " "), said)
+        for piece, said in zip(pieces, told, strict=True)
+    ]
+    if container.counts_from_oldest:
+        looks.reverse()
+    if container.is_chosen_by_position:
+        for position, (name, back, said) in enumerate(looks, 1):
+            note = f" ({'told ' * bool(name)}{said})" * bool(said)
+            runs.append(f"{position}: {name or f'{back} hidden'.strip()}{note}")
+        return " | ".join(runs) or "-"
+    for (name, back, said), run in itertools.groupby(looks):
+        count = len(list(run))
+        hidden = f"{plural(count, back) if back else count} hidden" + f" ({said})" * bool(said)
+        runs.append(_counted(name, count) if name else hidden)
     if not _is_stacked(container) or len(runs) < 2:
         return ", ".join(runs) or "-"
     shown = ", ".join(runs[:_DEPTH_SHOWN]) + ", ..." * (len(runs) > _DEPTH_SHOWN)

@@ -75,16 +75,12 @@ def _facts(game: Game, seat: int, block: bytes, labels: Mapping[int, str]) -> _F
         label, where = labels.get(piece) or _name(game, piece), f"piece {piece}"
         facts[where] = f"{label} goes to {place}", where
         for name, value in contents.piece(piece).get("state", {}).items():
-            if not game.schema.piece_states[name].internal:
-                facts[f"{where} {name}"] = f"{label}: {spaced(name)} {_plain(value)}", where
+            facts[f"{where} {name}"] = f"{label}: {spaced(name)} {_plain(value)}", where
     for spot in game.schema.hidden_spots:
         count = len(contents.pieces_in(spot))
         facts[spot.label] = f"{spaced(spot.label)} holds {count}", spot.label
-    internal = (each for each in game.rules.variables.values() if each.internal)
-    notes = {each.label(n) for each in internal for n in range(each.instances)}
     for name, value in contents.variables().items():
-        if name not in notes:
-            facts[f"variable {name}"] = f"{spaced(name)}: {_plain(value)}", ""
+        facts[f"variable {name}"] = f"{spaced(name)}: {_plain(value)}", ""
     return {**facts, "result": (_result(game, seat, block), "")}
 
 

@@ -131,8 +131,10 @@ def container_text(container: Container, words: Wording) -> str:
     if has_groups:
         facts.append(f"holds separate groups, {len(container.axes[-1].labels)} at most")
     if container.ordered:
-        in_a_row = " of arrival, closing up when one leaves" * (container.type == "row")
+        in_a_row = " of arrival, closing up when one leaves" * container.counts_from_oldest
         facts.append(f"kept in order{in_a_row}")
+    if container.is_chosen_by_position:
+        facts.append("a piece is chosen by its position from 1, and everyone sees which")
     if container.limit is not None:
         facts.append(f"holds {container.limit} at most")
     if container.size is not None:

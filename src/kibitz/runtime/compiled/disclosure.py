@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from kibitz.errors import KibitzError
 from kibitz.runtime.events import (
     ActionTaken,
+    Announced,
     Event,
     Looked,
     Moved,
@@ -66,6 +67,8 @@ def _shows(schema: Schema, event: Event) -> bool:
     if isinstance(event, Shown):
         was_known = event.spot.is_box and not schema.boxed_unseen >> event.piece & 1
         return not was_known and bool(event.seers & ~event.spot.seers)
+    if isinstance(event, Announced):  # that a private one was made may itself be a secret
+        return event.is_known_to(schema.rules.players)
     return isinstance(event, Sealed | Unsealed | Overflowed)
 
 

@@ -12,6 +12,7 @@ from typing import Any
 from kibitz.language.model import Action
 from kibitz.language.syntax import Expr, Name
 from kibitz.plurals import plural
+from kibitz.runtime.compiled import announcements
 from kibitz.runtime.compiled.machine_code import from_thousandths
 from kibitz.runtime.events import (
     AbilityUsed,
@@ -29,6 +30,7 @@ from kibitz.runtime.events import (
     Sealed,
     Shown,
     Shuffled,
+    TurnBegan,
     Unsealed,
     before,
 )
@@ -142,7 +144,36 @@ class Notation:
             if type(each) in _TOLD and (type(each) is Moved or each.is_known_to(observer))
         ]
         runs = itertools.groupby(told, type)
-        return tuple([line for kind, run in runs for line in self._tell(kind, list(run), observer)])
+        lines: list[str] = []
+        for kind, run in runs:
+            if kind is Announced:
+                lines += self._announced(list(run), events, observer)
+            else:
+                lines += self._tell(kind, list(run), observer)
+        return tuple(lines)
+
+    def _announced(self, run: list[Any], events: Events, observer: int) -> Iterator[str]:
+        """The move's choices, such as a player or a colour, stand in for their names."""
+        own = before(TurnBegan, events)
+        words = [each for each in own if type(each) is Said and each.mention.blank is None]
+        times = Counter(each.mention.name for each in words)
+        chosen = {
+            each.mention.name: self._referred_to(each)
+            for each in words
+            if times[each.mention.name] == 1
+            and (each.mention.form == "piece" or each.is_known_to(observer))
+            and run[0] in own
+            and Sealed not in map(type, own)
+        }
+        return announcements.in_words(self.schema.rules, run, chosen, self._word)
+
+    def _referred_to(self, choice: Said) -> str:
+        mention = choice.mention
+        if mention.form == "piece":
+            return f"the chosen {mention.noun}"
+        if mention.is_position:
+            return f"{self.schema.spots[choice.source].label} number {choice.value}"
+        return self._word(mention, choice.value).replace("_", " ")
 
     def _tell(self, kind: type, run: list[Any], observer: int) -> Iterator[str]:
         """Say what happened in a run of events of one kind."""
@@ -165,10 +196,6 @@ class Notation:
             for (seat, mention), picks in itertools.groupby(run, lambda e: (e.seat, e.mention)):
                 words = sorted(self._word(mention, pick.value) for pick in picks)
                 yield f"p{seat + 1} chose {mention.name} {' '.join(words)}"
-        elif kind is Announced:
-            for (seat, name), parts in itertools.groupby(run, lambda e: (e.seat, e.mention.name)):
-                said = " ".join(self._word(part.mention, part.value) for part in parts)
-                yield ("" if seat is None else f"p{seat + 1} ") + f"tells {name}: {said}"
         elif kind is Shown:
             for _, spot in sorted({each.spot.id: each.spot for each in run}.items()):
                 shown = sorted(self.kinds[each.piece] for each in run if each.spot is spot)

@@ -109,6 +109,10 @@ class AnswerEdge:
         return self.chosen.mention.form if self.chosen else ""
 
     @property
+    def is_position(self) -> bool:
+        return bool(self.chosen and self.chosen.mention.is_position)
+
+    @property
     def good(self) -> str:
         """The good that it chooses, if it does."""
         game = self.parent.tree.game
@@ -130,6 +134,8 @@ class AnswerEdge:
         match self.form:
             case "piece":
                 return things.piece(n)
+            case "number" if self.is_position:
+                return things.position(self.chosen.source, n)
             case "cell":
                 return things.cells([n])
             case "columns" | "rows":

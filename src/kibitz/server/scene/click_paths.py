@@ -69,7 +69,9 @@ class ClickReader:
             if edge.begins_set:
                 sets.setdefault(edge.group, []).append(edge)
             elif clicks := edge.clicks:
-                paths.append(ClickAnswer(edge, clicks, careful, edge.form in ("columns", "rows")))
+                # Nothing on a face-down piece says what a click would do with it.
+                together = edge.form in ("columns", "rows")
+                paths.append(ClickAnswer(edge, clicks, careful or edge.is_position, together))
             else:
                 paths.append(ButtonAnswer(f"button:{edge.answer}", edge, edge.child))
                 if handled := edge.handled:

@@ -88,7 +88,7 @@ def _areas(things: Things, seats: list[Json], ask: Json | None) -> dict[str, Jso
         if drawn.spot.container.type == "groups" and not (drawn.pieces or drawn.id in wanted):
             continue
         area = areas.setdefault((owner, name), {**naming.badge(rules, name), "zones": []})
-        area["zones"].append(zones.zone(things.game, drawn))
+        area["zones"].append(zones.zone(things.game, drawn, things.clues))
     for (owner, _), area in areas.items():
         if owner is not None:
             seats[owner]["areas"].append(area)

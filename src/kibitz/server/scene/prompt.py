@@ -21,6 +21,7 @@ from kibitz.server.scene.click_paths import (
 )
 from kibitz.server.scene.game_kit import kit
 from kibitz.server.scene.things import NOTHING, Things
+from kibitz.server.scene.zones import shape_in
 from kibitz.text.looks import abilities, naming
 from kibitz.text.looks.naming import Json, present
 from kibitz.text.looks.values import standing_offer
@@ -146,6 +147,9 @@ class _PromptBuilder:
         if edge.chosen and edge.form == "piece" and edge.chosen.value >= 0:
             kind = self.rules.catalog.group(edge.chosen.value).kind
             shape: str = kit(game)["faces"][kind.name]["shape"]
+            return shape if shape in ("card", "token") else "piece"
+        if edge.chosen and edge.is_position:
+            shape = shape_in(game, game.schema.spots[edge.chosen.source].holds)
             return shape if shape in ("card", "token") else "piece"
         if edge.chosen and edge.form == "place":
             return _PLACES.get(game.schema.spots[edge.chosen.value].container.type, "pile")

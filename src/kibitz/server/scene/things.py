@@ -11,6 +11,7 @@ from kibitz.language.model import Holding
 from kibitz.runtime.positions import View
 from kibitz.schema import Location, Spot
 from kibitz.server.scene.good_sources import GoodSources
+from kibitz.text.looks.clues import Clues
 from kibitz.text.looks.naming import Json, seat_id
 
 Target = frozenset[str]  # things that mean the same; a click on any one will do
@@ -32,8 +33,8 @@ class DrawnContainer:
 
     @property
     def is_queue(self) -> bool:
-        """Whether it is an ordered row, which is drawn from the piece that came first."""
-        return self.spot.container.ordered and self.spot.container.type == "row"
+        """Whether it is an ordered row or hand, which is drawn from the piece that came first."""
+        return self.spot.container.counts_from_oldest
 
     def piece_id(self, position: int) -> str:
         return f"piece:{self.spot.label}:{position}"
@@ -48,6 +49,7 @@ class Things:
         self.game = game = view.game
         self._board, self._observer = game.board, view.observer
         self._contents = game.contents(view.block, view.observer_index)
+        self.clues = Clues(view)
         seen, self.variables = known["containers"], known["variables"]
         self.on_board: Json = seen[self._board.name]["cells"] if self._board else {}
         self.drawn = {
@@ -71,6 +73,11 @@ class Things:
         if drawn.is_queue and not at.spot.secret_bit:  # where it lies tells it from its twins
             return frozenset([drawn.piece_id(self._contents.pieces_in(at.spot).index(piece))])
         return frozenset(drawn.piece_id(n) for n, each in enumerate(drawn.pieces) if each == face)
+
+    def position(self, spot: int, position: int) -> Target:
+        """The piece at a position in a hand or row, counted from 1."""
+        drawn = self.drawn.get(spot)
+        return frozenset([drawn.piece_id(len(drawn.pieces) - position)]) if drawn else NOTHING
 
     def cells(self, cells: Iterable[int]) -> Target:
         assert self._board is not None

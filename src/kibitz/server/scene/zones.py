@@ -11,6 +11,7 @@ from kibitz.runtime.game import Game
 from kibitz.server.scene.game_kit import kit
 from kibitz.server.scene.things import DrawnContainer, good_id
 from kibitz.text.looks import goods, naming
+from kibitz.text.looks.clues import Clues
 from kibitz.text.looks.naming import Json, present
 from kibitz.text.looks.values import held, shown_state
 from kibitz.wording.english import spaced
@@ -20,12 +21,14 @@ _DICE = ("die", "dice")
 _LONGEST_ROW = 12  # with more pieces than this, and most of them twins, a row is sorted into piles
 
 
-def zone(game: Game, drawn: DrawnContainer) -> Json:
+def zone(game: Game, drawn: DrawnContainer, clues: Clues) -> Json:
     spot, rules = drawn.spot, game.rules
     show, pieces = _show(rules, spot.container, drawn.pieces), drawn.pieces
     if show == "pile" and not any(each["kind"] for each in pieces):
         pieces = pieces[:1]
     laid = [{"id": drawn.piece_id(n), **piece(rules, each)} for n, each in enumerate(pieces)]
+    for each, seen in zip(laid, pieces, strict=True):
+        each.update(present(clues=list(map(clues.look, clues.of(seen, spot)))))
     kinds, is_group = [each["kind"] for each in pieces], spot.container.type == "groups"
     totals = [
         {**naming.badge(rules, column), "goods": goods.amounts(goods.total(rules, kinds, column))}
@@ -37,15 +40,17 @@ def zone(game: Game, drawn: DrawnContainer) -> Json:
     return {
         "id": drawn.id,
         "show": show,
-        "shape": _shape(game, spot.holds),
+        "shape": shape_in(game, spot.holds),
         "count": len(drawn.pieces),
         "ordered": spot.container.ordered,
         "pieces": laid[::-1] if drawn.is_queue and show != "pile" else laid,
         **present(
             index=index.strip(),
             group=is_group,
+            numbered=spot.container.is_chosen_by_position,
             totals=[each for each in totals if each["goods"]],
             secret=bool(spot.secret_bit),
+            in_sight=spot.container.seen_by == "others",
             limit=spot.container.limit,
             also_known=drawn.also_known,
         ),
@@ -53,6 +58,8 @@ def zone(game: Game, drawn: DrawnContainer) -> Json:
 
 
 def _show(rules: Rules, container: Container, pieces: list[Json]) -> str:
+    if container.is_chosen_by_position:  # each piece must be there to click
+        return "row"
     if hinted := rules.display.styling(container.name).show:
         return hinted
     if container.type == "hand":
@@ -66,7 +73,7 @@ def _show(rules: Rules, container: Container, pieces: list[Json]) -> str:
     return "piles" if is_long and not container.ordered else "row"
 
 
-def _shape(game: Game, holds: int) -> str:
+def shape_in(game: Game, holds: int) -> str:
     """The shape of a container's empty place, and of its pieces when face down."""
     faces = kit(game)["faces"]
     shapes = {faces[kind.name]["shape"] for kind in game.rules.catalog.kinds_in(holds)}
@@ -80,7 +87,7 @@ def piece(rules: Rules, seen: Mapping[str, Any]) -> Json:
         return {"kind": None, **present(back=spaced(back.removesuffix(")").rpartition(" ")[2]))}
     marks = [
         {**naming.badge(rules, name), **({} if value is True else {"value": _text(value)})}
-        for name, value in shown_state(rules, seen).items()
+        for name, value in shown_state(seen).items()
         if not rules.display.styling(name).show
     ]
     return {"kind": seen["kind"], **present(owner=seen.get("owner"), marks=marks)}

@@ -27,15 +27,10 @@ def shown_variables(rules: Rules, seen: Values) -> list[Variable]:
     return [v for v in rules.stored_variables if not v.internal and v.name not in hidden]
 
 
-def shown_state(rules: Rules, piece: Mapping[str, Any]) -> dict[str, Any]:
+def shown_state(piece: Mapping[str, Any]) -> dict[str, Any]:
     """The states of a piece in a view that say something."""
     states = piece.get("state", {})
-    declared = rules.catalog.by_name[piece["kind"]].component.state if states else {}
-    return {
-        name: value
-        for name, value in states.items()
-        if value and value != piece["kind"] and not declared[name].internal
-    }
+    return {name: value for name, value in states.items() if value and value != piece["kind"]}
 
 
 def held(holding: Holding, seen: Values) -> dict[int | None, dict[str, int]]:

@@ -32,6 +32,7 @@ export function kindsIn(kit, text) {
  * @returns {Route | null}
  */
 export function routeIn(kit, line) {
+  if (/^(p\d+|the table) tells /.test(line)) return null;
   const [, what, from, to] = /^(.+) from (.+) to (.+)$/.exec(line) ?? [];
   return what ? { kinds: kindsIn(kit, what), what, from, to } : null;
 }

@@ -24,11 +24,14 @@
  */
 
 /**
- * @typedef {{kind: string | null, back?: string, owner?: string, marks?: Mark[]}} Piece
+ * @typedef {Badge & {value: string, out?: boolean}} Clue
+ * @typedef {{kind: string | null, back?: string, owner?: string, marks?: Mark[],
+ *   clues?: Clue[]}} Piece
  * @typedef {Piece & {id: string}} LaidPiece
  * @typedef {{id: string, show: string, shape: string, count: number, ordered: boolean,
- *   pieces: LaidPiece[], index?: string, secret?: boolean, limit?: number,
- *   also_known?: string[], group?: boolean, totals?: (Badge & {goods: Amount[]})[]}} Zone
+ *   pieces: LaidPiece[], index?: string, secret?: boolean, numbered?: boolean, limit?: number,
+ *   also_known?: string[], group?: boolean, in_sight?: boolean,
+ *   totals?: (Badge & {goods: Amount[]})[]}} Zone
  * @typedef {{id: string, value: string | number | boolean, index?: string, word?: Badge,
  *   good?: string}} Entry
  * @typedef {Badge & {type: string, entries: Entry[]}} Value

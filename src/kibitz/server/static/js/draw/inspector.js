@@ -3,7 +3,9 @@
 /** @import { Company, Piece, Zone } from "../common/types.js" */
 
 import { el, fill, part, vary } from "../common/dom.js";
+import { capital } from "../common/happenings.js";
 import { openDialog } from "../common/overlays.js";
+import { cluesText } from "./clues.js";
 import { drawPiece, isWordy, markText, pieceName } from "./piece.js";
 import { pieceShownBy } from "./things.js";
 
@@ -21,7 +23,7 @@ export function stopInspecting() {
 export function inspect(company, thing) {
   const piece = pieceShownBy.get(thing) ?? pieceShownBy.get(thing.querySelector(".piece") ?? thing);
   const face = piece?.kind && company.kit.faces[piece.kind];
-  if (!piece || !face || !(isWordy(face) || piece.marks)) {
+  if (!piece || !(piece.clues || (face && (isWordy(face) || piece.marks)))) {
     stopInspecting();
     return false;
   }
@@ -42,7 +44,9 @@ export function inspect(company, thing) {
  * @param {Piece} piece
  */
 function particulars(company, piece) {
-  const face = company.kit.faces[piece.kind ?? ""];
+  const known = piece.clues && el("p", "state", capital(cluesText(piece)));
+  if (piece.kind === null) return el("div", "particulars", el("strong", "", "Face down"), known);
+  const face = company.kit.faces[piece.kind];
   const abilities = (face.abilities ?? []).map(({ label, phrases }) => {
     const said = phrases
       .map(({ text }) => text)
@@ -59,6 +63,7 @@ function particulars(company, piece) {
     abilities,
     face.text && el("p", "", face.text),
     piece.marks && el("p", "state", piece.marks.map(markText).join(" · ")),
+    known,
   );
 }
 

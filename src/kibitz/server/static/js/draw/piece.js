@@ -4,6 +4,7 @@ import { paint } from "../common/colours.js";
 import { el, set, vary } from "../common/dom.js";
 import { icon } from "../common/icons.js";
 import { nameOf, seatIndex } from "../common/people.js";
+import { cluesText, drawClues } from "./clues.js";
 import { drawBundle } from "./goods.js";
 
 /** @type {(face: Face) => boolean} */
@@ -18,10 +19,13 @@ export const markText = (mark) => [mark.label, mark.value].filter(Boolean).join(
  * @param {Piece} piece
  */
 export function pieceName(company, piece) {
-  if (piece.kind === null) return `Face down${piece.back ? `, marked ${piece.back}` : ""}`;
+  const known = piece.clues ? [cluesText(piece)] : [];
+  if (piece.kind === null) {
+    return ["Face down", ...(piece.back ? [`marked ${piece.back}`] : []), ...known].join(", ");
+  }
   const whose = piece.owner ? `${nameOf(company, piece.owner)}’s ` : "";
   const marks = (piece.marks ?? []).map(markText);
-  return [whose + company.kit.faces[piece.kind].name, ...marks].join(", ");
+  return [whose + company.kit.faces[piece.kind].name, ...marks, ...known].join(", ");
 }
 
 /**
@@ -31,7 +35,7 @@ export function pieceName(company, piece) {
  */
 export function drawPiece({ kit }, piece, shape = "card") {
   if (piece.kind === null) {
-    return el("div", `piece ${shape} face-down`, el("span", "motif", piece.back));
+    return el("div", `piece ${shape} face-down`, el("span", "motif", piece.back), drawClues(piece));
   }
   const face = kit.faces[piece.kind];
   const owner = piece.owner ? kit.seats[seatIndex(piece.owner)] : undefined;
@@ -41,6 +45,7 @@ export function drawPiece({ kit }, piece, shape = "card") {
   const marks = (piece.marks ?? []).filter((mark) => !spelt.includes(mark));
   if (marks.length) element.append(el("span", "marks", marks.map(drawMark)));
   if (spelt.length) element.append(el("span", "ribbons", spelt.map(drawRibbon)));
+  element.append(...drawClues(piece));
   return set(element, { "data-kind": piece.kind });
 }
 

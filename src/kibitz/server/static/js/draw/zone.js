@@ -26,7 +26,8 @@ export function drawArea(picture, area) {
   const count = counted && el("b", "", only.limit ? `${only.count}/${only.limit}` : only.count);
   // Faces in a hand that is not one's own were seen going into it.
   const rivals = picture.kit.places[only.id.slice("zone:".length)].seat !== picture.scene.observer;
-  const seen = laidOut && only.secret && rivals && only.pieces.filter(({ kind }) => kind).length;
+  const watched = laidOut && only.secret && rivals && !only.in_sight;
+  const seen = watched && only.pieces.filter(({ kind }) => kind).length;
   const known =
     Boolean(seen) &&
     !picture.returns &&
@@ -105,12 +106,9 @@ function vacancy(area, zone) {
  */
 function slot(picture, zone, piece, separate = true) {
   const drawn = drawPiece(picture, piece, zone.shape);
-  if (piece.kind !== null) pieceShownBy.set(drawn, piece);
-  if (
-    separate &&
-    piece.kind !== null &&
-    (!canPick(picture, zone.id) || canPick(picture, piece.id))
-  ) {
+  const isThing = piece.kind !== null || piece.clues || zone.numbered;
+  if (isThing) pieceShownBy.set(drawn, piece);
+  if (separate && isThing && (!canPick(picture, zone.id) || canPick(picture, piece.id))) {
     asThing(picture, drawn, piece.id, pieceName(picture, piece));
   }
   return el("div", "slot", drawn);
@@ -176,10 +174,11 @@ function preview({ kit }, zone) {
 function spread(picture, zone) {
   const faces = zone.pieces.filter(({ kind }) => kind !== null);
   const backs = zone.pieces.filter(({ kind }) => kind === null).slice(0, MOST_BACKS);
-  const pieces = [...faces, ...backs];
+  const pieces = zone.numbered ? zone.pieces : [...faces, ...backs];
   const fingers = Math.max(6, Math.floor((Math.min(innerWidth, 1000) - 80) / FINGER));
   const room = zone.shape === "card" ? fingers : TOKENS_A_LINE;
-  const perLine = Math.ceil(pieces.length / Math.max(1, Math.ceil(faces.length / room)));
+  const apart = zone.numbered ? pieces.length : faces.length;
+  const perLine = Math.ceil(pieces.length / Math.max(1, Math.ceil(apart / room)));
   const wordy =
     zone.shape === "card" &&
     faces.some(({ kind }) => kind !== null && isWordy(picture.kit.faces[kind]));
@@ -189,10 +188,12 @@ function spread(picture, zone) {
     const slots = line.map((piece, n) => {
       const lean = (n - (line.length - 1) / 2) / Math.max(line.length / 2, 3);
       const element = vary(slot(picture, zone, piece), { lean });
-      return set(element, { "data-hidden": piece.kind === null });
+      if (zone.numbered) element.append(el("small", "position", first + n + 1));
+      return set(element, { "data-hidden": piece.kind === null && !zone.numbered });
     });
     const fanned = zone.show === "fan" && zone.shape === "card";
-    lines.push(el("div", `pieces ${fanned ? "fan" : "row"}${wordy ? " to-read" : ""}`, slots));
+    const toRead = wordy || zone.numbered;
+    lines.push(el("div", `pieces ${fanned ? "fan" : "row"}${toRead ? " to-read" : ""}`, slots));
   }
   const index = zone.index && el("small", "below", capital(zone.index));
   return [...lines, index];
