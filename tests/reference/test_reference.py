@@ -13,7 +13,7 @@ from reference.interpreter import registry
 from reference.trying import try_file
 from support import shelf
 
-FEWEST_FILES, MOST_FILES = 30, 400
+FEWEST_FILES, MOST_FILES = 30, 1000
 FROM_THE_DOCS = sorted((Path(__file__).parent.parent / "from_the_docs").glob("*.grim"))
 EXAMPLES = sorted((Path(__file__).parents[2] / "examples/games").glob("*/*.grim"))
 

@@ -140,6 +140,20 @@ def test_the_rules_describe_telling_and_ordered_hands(start):
     assert "Tell everyone the number of blue cards in your purse." in text
 
 
+def test_a_secret_variable_is_described_and_drawn_as_one():
+    text = """
+    variables: {die: {max: 6, seen_by: owner}}
+    actions: {wait: {pass: true}}
+    flow: [each_player: ["die = roll(6)"], turns: {actions: wait, limit: 1}]
+    """
+    state = written(text).start(0)
+    assert "seen only by its owner" in rules_text(state.game)
+    own, other = (
+        seat["values"][0]["entries"][0]["value"] for seat in scene(state.view(0))["seats"]
+    )
+    assert (own, other) == (state.to_json()["variables"]["die[p1]"], "?")
+
+
 def test_kibitzs_own_notes_are_in_no_json():
     text = """
     components:

@@ -181,6 +181,8 @@ def variable_text(variable: Variable, words: Wording) -> str:
         return f"{worded(variable.name)}: how many have begun."
     sorts = {"truth": "yes or no", "cells": "some cells", "word": listed(variable.words, "or")}
     facts = [sorts.get(variable.type, f"a {variable.type}"), *_per(variable.axes)]
+    if variable.is_secret:
+        facts.append(_SIGHTS[variable.seen_by].replace("face down", "seen by nobody"))
     if variable.start:
         facts.append(f"starts at {words.value(variable.start)}")
     facts += [f"reset every {each}" for each in ("turn", "round") if each in variable.resets]

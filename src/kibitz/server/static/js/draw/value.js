@@ -35,8 +35,9 @@ export function drawValue(picture, value) {
  * @param {Entry} entry
  */
 function drawEntry(company, { type }, { value, index, word }) {
-  if (type === "dice" && value) return drawDie(Number(value));
-  const text = type === "player" ? nameOf(company, `${value}`) : (word?.label ?? `${value}`);
+  if (type === "dice" && value) return drawDie(value === "?" ? value : Number(value));
+  const isPlayer = type === "player" && value !== "?";
+  const text = isPlayer ? nameOf(company, `${value}`) : (word?.label ?? `${value}`);
   const shown = value !== true && el("b", value === 0 ? "zero" : "", text);
   return el("span", "entry", index && el("small", "", index), shown);
 }
