@@ -6,6 +6,7 @@ import pytest
 
 import kibitz
 from kibitz import ir
+from kibitz.language.table_summary import summaries
 from support import after, check_failures, kinds, variables, written
 
 TABLE = """
@@ -237,6 +238,27 @@ scoring: {score: sum(town.vp)}
         ("after build(a, b): gain(1 coin)", "1", "build"),
         ("after c enters twon: gain(1 coin)", "1", 'did you mean "town"'),
         ("prise(c) -= 1 wood", "1", 'did you mean "price"'),
+        ("after build(Mil): gain(1 coin)", "1", 'every "build"; did you mean "Mill"'),
+        ("after build(hut): gain(1 coin)", "1", 'every "build"; did you mean "Hut"'),
+        ("after build(Castle): gain(1 coin)", "1", 'nothing is called "Castle"'),
+        ("after build(c) if Hut: gain(1 coin)", "1", '"c is Hut"'),
+        ("price(c) -= 1 wood if not Hut", "1", "always true"),
+        ("after build by partners: gain(1 coin)", "1", "by others if actor in partners"),
+        ("at start of each turn: gain(1 coin)", "1", '"at start of turn", with "by anyone"'),
+        ("once per turn: gain(1 coin)", "1", "after build(c)"),
+        ("instead of build: do nothing", "1", 'just "nothing"'),
+        ("Gain 2 coin", "1", "gain(...)"),
+        ("gain(2 coin).", "1", "full stop"),
+        ("gain(2C)", "1", "letters are only for costs"),
+        ("gain(2 coin and 1 wood)", "1", '"2 coin 1 wood"'),
+        ("gain(2 coin from opponent)", "1", 'a comma in place of "from"'),
+        ("gain(2 coin) or gain(1 wood)", "1", "one_of"),
+        ("", "X", "is a word, but the others"),
+        ("", "2 coin", "is some goods, but the others"),
+        ("", "town where Hut", "is several pieces, but the others"),
+        ("", "others.town.count", "sum(p.town.count for p in others)"),
+        ("", "count(others.town)", "sum(p.town.count for p in others)"),
+        ("", "count(others.town where Hut)", "for p in others"),
         ("", "2 * count(twon)", 'did you mean "town"'),
         ("", "2 +", ""),
     ],
@@ -247,6 +269,67 @@ def test_a_mistake_is_reported_at_its_cell(tmp_path, ability, vp, message):
     with pytest.raises(kibitz.RulesError, match=r"cards\.csv, cell [BC]3") as caught:
         kibitz.load(tmp_path / "sheet.grim")
     assert message in str(caught.value)
+
+
+def sheet(folder, table, *changes):
+    rules = SHEET
+    for old, new in changes:
+        assert old in rules
+        rules = rules.replace(old, new)
+    (folder / "cards.csv").write_text(table)
+    (folder / "sheet.grim").write_text(rules)
+    return kibitz.load(folder / "sheet.grim")
+
+
+FREE = ("2 wood", "0 wood")
+
+
+def test_cells_as_people_fill_them(tmp_path):
+    table = "Name,Ability,VP\nHut,None,N/A\nMill,At the start of your turn: gain(1 coin),coin\n"
+    state = sheet(tmp_path, table + "Barn,n/a,2\n", FREE).start(0)
+    assert after(state, "build Mill", "build Hut").scores == [1, 0]
+
+
+def test_a_name_that_is_only_left_unused_is_no_misspelling(tmp_path):
+    table = "Name,Ability,VP\nHut,,0\nMill,after build(anything) by others: gain(1 coin),coin\n"
+    state = sheet(tmp_path, table + "Barn,,0\n", FREE).start(0)
+    assert after(state, "build Mill", "build Hut").scores == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (("abilities: ability, ", ""), '"abilities: Ability"'),
+        (("abilities: ability, active_in: town", "effects: ability"), 'under "abilities"'),
+        ((", formulas: vp", ""), '"formulas: vp"'),
+        (("sum(town.vp)", "sum(town.size)"), "town.pieces.size"),
+        (("price(c), move", "price(c), gain: 1 coin from asker, move"), "that is offered"),
+        (("pay: price(c)", "pay: cost"), "it.cost"),
+        (("pay: price(c)", "cost -= 1 wood"), "price(c): c.cost"),
+        (("pay: price(c)", "trade: stock"), "trade: GOODS with ..."),
+        (("per: player}}\ncomp", "per: player, start: '1 wood, 2 coin'}}\ncomp"), "1 wood 2 coin"),
+        (("{stock: {of: [wood, coin], per: player}}", "[wood, coin]"), "{stock: {of:"),
+        (("goods:", "sides: [red, blue]\ngoods:"), "red: [p1, p3]"),
+    ],
+)
+def test_a_mistake_round_a_sheet_says_what_to_write(tmp_path, change, message):
+    table = (
+        "Name,Ability,VP,Size,Cost\nHut,,1,1,1 wood\nMill,after build: gain(coin),count(town),2,\n"
+    )
+    with pytest.raises(kibitz.RulesError) as caught:
+        sheet(tmp_path, table, change)
+    assert message in str(caught.value)
+
+
+def test_a_column_that_is_read_only_by_its_values_is_part_of_the_rules(tmp_path):
+    def loaded(suit, art):
+        rows = f"Hut,,1,{suit},{art}\nMill,,count(town where Ship),Ship,c\n"
+        return sheet(tmp_path, "Name,Ability,VP,Suit,Art\n" + rows)
+
+    first = loaded("Farm", "coin")
+    assert first.fingerprint != loaded("Ship", "coin").fingerprint
+    assert first.fingerprint == loaded("Farm", "town").fingerprint
+    assert summaries([first.rules])[0].unread == ["Art"]
 
 
 def test_a_game_of_abilities_passes_the_general_checks():

@@ -227,6 +227,13 @@ def sides(declared="{ns: [p1, p3], ew: [p2, p4]}", players=4):
     return written(SIDES.replace("SIDES", declared), players)
 
 
+def test_a_number_of_sides_allows_a_smaller_game():
+    alone = sides("2", "1..4")
+    assert (alone.players, alone.start(0).play("triumph").returns) == (1, [1])
+    with pytest.raises(kibitz.RulesError, match="from 1 to 4"):
+        sides("5", "1..4")
+
+
 @pytest.mark.parametrize(
     ("moves", "returns"),
     [

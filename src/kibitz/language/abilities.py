@@ -14,11 +14,17 @@ from kibitz.language.nodes import Fields, Items, Node, Text
 from kibitz.language.steps import StepReader
 from kibitz.language.syntax import Expr, Name
 
-_HEAD = re.compile(r"(after|instead\s+of|at\s+(?:the\s+)?(start|end)\s+of)\s+(?=\w)", re.IGNORECASE)
+_HEAD = re.compile(
+    r"(after|instead\s+of|at\s+(?:the\s+)?(start|end)\s+of(?:\s+(?:your|my|the))?)\s+(?=\w)",
+    re.IGNORECASE,
+)
 _CHANGE = re.compile(r"(\w+?)_*\s*([-+*]?=)(?!=)\s*")
 _CLAUSE = re.compile(r"\s+(by|while\s+in|if|once\s+(?:a|per)|first\s+time\s+each)\s+")
 _MOVEMENT = re.compile(r"(\w+)\s+(enters|leaves)\s+(\w+)")
-_OTHER_WORDS = re.compile(r"(when|whenever|before|if\s+you|each\s+time)\s+\w", re.IGNORECASE)
+_OTHER_WORDS = re.compile(
+    r"(when|whenever|before|instead(?!\s+of)|if\s+you|each\s+time|once\s+(a|per))\s+\w",
+    re.IGNORECASE,
+)
 _EXAMPLE = "after build(c) by others if c is Ship: gain(2 coin)"
 
 
@@ -82,6 +88,11 @@ class AbilityReader:
         return change
 
 
+def has_trigger(cell: Text) -> bool:
+    """Whether a part of this cell begins like an ability that waits for an event."""
+    return any(_HEAD.match(part.value) for part in parser.split(cell, ";\n"))
+
+
 def _parts(cell: Node) -> Iterator[Node]:
     for item in forms.as_items(cell):
         yield from parser.split(item, ";\n") if isinstance(item, Text) else [item]
@@ -114,6 +125,9 @@ def _triggered(head: Text, places: tuple[Name, ...]) -> Ability:
     if when == "after" and (moving := _MOVEMENT.fullmatch(event.value)):
         piece, subject = (Name(event, *moving.span(n), moving[n]) for n in (1, 3))
         when, patterns = moving[2], tuple[Expr, ...]([piece])
+    elif opening[2] and not re.fullmatch(r"\w+", event.value):
+        example = f'"at {when} of turn", with "by anyone" after it for every player\'s'
+        raise RulesError(f"this should read like {example}", event.span)
     else:
         subject, patterns = _event(event)
     ability = Ability(head, f"{when} {subject.name}", subject, patterns, places=places)
@@ -137,6 +151,9 @@ def _with_clauses(ability: Ability, text: Text) -> Ability:
     for clause, end in zip(clauses, ends, strict=False):
         said = parser.excerpt(text, clause.end(), end)
         match clause[1].split()[0]:
+            case "by" if said.value in ("partners", "rivals"):
+                fix = f'write "by others if actor in {said.value}"'
+                raise RulesError(f'"by" takes me, others or anyone; {fix}', said.span)
             case "by":
                 ability = replace(
                     ability, by=forms.as_one_of(said, '"by"', ("me", "others", "anyone"))

@@ -14,6 +14,7 @@ from kibitz.language.tables.options import Settings
 BadCells = Sequence[tuple[Text, ParsedTable | None]]  # each with the table of its component
 
 CONDITION = re.compile(r"[<>=]=|[<>]")
+_FORMULA = re.compile(r"\b(count|sum|min|max)\(|[a-z]\.count\b")
 
 
 def not_numbers(name: str, bad: BadCells) -> RulesError:
@@ -25,6 +26,9 @@ def not_numbers(name: str, bad: BadCells) -> RulesError:
         return found[0] if found else "0"
 
     fault = f'is not a number, as the rules need under "{name}"'
+    if any(_FORMULA.search(cell.value) for cell, _ in bad):
+        fix = f'to have them worked out, give the component "formulas: {in_expression(name)}"'
+        return _listing(name, bad, fault, fix)
     return _listing(name, bad, fault, "type a number in each", number_in)
 
 

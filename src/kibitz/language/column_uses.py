@@ -34,18 +34,66 @@ class Uses:
     words: set[str]  # the bare and quoted words that are not names of the rules' own
 
 
-def find_uses(rules: Rules, *, in_play: bool) -> Uses:
-    """Find how each property is used. `in_play` leaves out strategies, invariants and planes."""
-    states = [v for c in rules.catalog.components.values() for v in c.state.values()]
-    variables = [*rules.variables.values(), *states]
+def _expressions(rules: Rules, *, in_play: bool) -> list[Expr]:
     parts: list[object] = [
         [each for each in rules.definitions.values() if not (in_play and each.aside)],
         [replace(action, notation=None, text=()) for action in rules.actions.values()],
         [(kind.effects, kind.abilities, kind.formulas) for kind in rules.catalog.kinds],
         *(rules.procedures, rules.flow, rules.scoring, rules.repetition, rules.containers),
-        *(variables, () if in_play else (rules.strategies, rules.invariants, rules.planes)),
+        *(rules.variables, rules.catalog.every_state()),
+        () if in_play else (rules.strategies, rules.invariants, rules.planes),
     ]
-    exprs = list(syntax.within(parts))
+    return list(syntax.within(parts))
+
+
+def columns_read_by_value(rules: Rules) -> set[str]:
+    """The columns that no rule names, but that one reads by a value, as `c is Ship` reads Suit."""
+    catalog, holding = rules.catalog, defaultdict[str, set[str]](set)
+    if not catalog.tables:
+        return set()
+    named = catalog.usage.properties
+    listed = {name for table in catalog.tables.values() for name in table.properties}
+    for name in (listed | named) & catalog.property_values.keys():
+        if catalog.property_types[name] == "word" and name not in catalog.formula_names:
+            for value in catalog.property_values[name]:
+                for word in (value, *catalog.words.parts(value)):
+                    holding[word].add(name)
+    # A word that a named property has too is taken to be meant for that one.
+    words = {word for word, columns in holding.items() if named.isdisjoint(columns)}
+    if not words:
+        return set()
+    exprs = _expressions(rules, in_play=True)
+    used = {e.value for e in exprs if isinstance(e, syntax.Quoted)}
+    used |= {e.name for e in exprs if isinstance(e, syntax.Name)}
+    used -= _other_meanings(rules, exprs)
+    return {column for word in used & words for column in holding[word]}
+
+
+def _other_meanings(rules: Rules, exprs: Iterable[Expr]) -> set[str]:
+    """The names that stand for something else than a value in a card table."""
+    kept = [*rules.containers.values(), *rules.variables.values()]
+    found = {*rules.numbers, *rules.definitions, *rules.procedures, *rules.actions, *rules.goods}
+    found |= {*rules.catalog.classes, *rules.seat_names, *(each.name for each in kept)}
+    found |= {"it", "me", "my", "this", "none", "true", "false", "box", "opponent", "others"}
+    found |= {*rules.board.steps, *rules.board.zones, *rules.board.cells} if rules.board else set()
+    found |= {label for each in kept for axis in each.axes for label in axis.labels}
+    for variable in (*rules.variables.values(), *rules.catalog.every_state()):
+        found |= set(variable.words)
+    found |= {name.name for each in rules.procedures.values() for name in each.parameters}
+    found |= {name.name for each in rules.definitions.values() for name in each.parameters}
+    found |= {each.name.name for each in exprs if isinstance(each, syntax.Clause)}
+    for step in rules.every_step():
+        found |= {step[key].text for key in ("id", "each") if isinstance(step.get(key), Expr)}
+        for source in step["from"] if step.part == "choose" else ():
+            if isinstance(source, syntax.Listed):
+                found |= {item.text.strip("\"'") for item in source.items}
+    return found
+
+
+def find_uses(rules: Rules, *, in_play: bool) -> Uses:
+    """Find how each property is used. `in_play` leaves out strategies, invariants and planes."""
+    variables = [*rules.variables.values(), *rules.catalog.every_state()]
+    exprs = _expressions(rules, in_play=in_play)
     declared = {*rules.numbers, *rules.containers, *rules.variables, *rules.definitions}
     finder = _UseFinder(declared, {each.name for each in variables if each.type == "word"})
     for expr in exprs:

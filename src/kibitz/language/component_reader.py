@@ -12,8 +12,8 @@ from pathlib import Path
 
 from kibitz.errors import KibitzError, Problem, RulesError, Span, suggest, suggest_or_list
 from kibitz.language import forms, repeats
-from kibitz.language.abilities import AbilityReader
-from kibitz.language.cell_text import NUMERAL
+from kibitz.language.abilities import AbilityReader, has_trigger
+from kibitz.language.cell_text import NUMERAL, is_nothing
 from kibitz.language.components import Catalog, Component, Kind
 from kibitz.language.headings import as_headed, heading
 from kibitz.language.nodes import Fields, Items, Node, Text
@@ -150,6 +150,9 @@ class ComponentReader:
         component = Component(name, key.span, owned, back, pattern=pattern)
         places = forms.as_words(fields.values.get("active_in", _NONE), '"active_in"')
         component.active_in = tuple(forms.as_name(word, "a container's name") for word in places)
+        if places and "abilities" not in fields.values:
+            fix = 'name the column that holds them, as in "abilities: Ability"'
+            raise RulesError(f'"active_in" says where abilities work; {fix}', places[0].span)
         if "order" in fields.values:
             order = forms.as_one_of(fields.values["order"], '"order"', ("listed", "chosen"))
             component.is_order_chosen = order == "chosen"
@@ -364,12 +367,22 @@ class ComponentReader:
         """Read a cell of steps or abilities, or a formula. Only a formula stays a property."""
         component, line = kind.component, kind.properties[key]
         node = self._blocks.get(line, line)
+        if (
+            line.span.cell
+            and is_nothing(line.value)
+            and key in (*component.abilities, *component.formulas)
+        ):
+            del kind.properties[key]
+            return
         if key in component.formulas:
             if not NUMERAL.fullmatch(line.value):
                 kind.formulas[key] = forms.as_expression(node, "a formula")
             return
         del kind.properties[key]
         if key not in component.abilities:
+            if has_trigger(line):
+                fix = f'list "{key}" under "abilities", with "active_in", and not under "effects"'
+                raise RulesError(f"this waits for an event, so {fix}", line.span)
             kind.effects[key] = line, self.steps.steps(node)
             return
         at_once, abilities = self.abilities.read(node, component.active_in)
@@ -395,7 +408,9 @@ def _effects(listed: Iterable[Text], fields: Fields, columns: list[str]) -> list
         effects.append(as_headed(word.value, known))
         if effects[-1] not in known:
             hint = suggest_or_list(heading(word.value), known)
-            raise RulesError(f'no {what} "{word.value}" that could hold steps{hint}', word.span)
+            raise RulesError(
+                f'no {what} "{word.value}" that could hold steps or formulas{hint}', word.span
+            )
     return effects
 
 

@@ -73,7 +73,7 @@ class PieceGroup:
 class Catalog:
     def __init__(self, kinds: list[Kind], players: int, usage: WordUsage) -> None:
         self.kinds = kinds
-        self.words = ColumnWords(kinds, usage)
+        self.usage, self.words = usage, ColumnWords(kinds, usage)
         self.categories: set[str] = set()  # the properties whose values the rules use as words
         self.as_typed: set[str] = set()  # those that they compare only with words such as X
         self.emptied: set[str] = set()  # the columns of numbers that had cells such as N/A

@@ -27,6 +27,12 @@ def read_holdings(
     section: Node | None, numbers: Numbers, problems: forms.Problems
 ) -> dict[str, Holding]:
     found: dict[str, Holding] = {}
+    if section is not None and not forms.is_blank(section):
+        held = section.values.values() if isinstance(section, Fields) else ()
+        if not any(isinstance(each, Fields) for each in held):
+            example = '"goods: {stock: {of: [wood, stone], per: player}}"'
+            message = f"say where the goods are held, and which they are, as in {example}"
+            raise RulesError(message, section.span)
     entries = forms.entries(section, '"goods"')
     for key, node in entries:
         with problems.caught():
@@ -187,6 +193,8 @@ def read_bundle(text: str, goods: Sequence[str], letters: Mapping[str, str]) -> 
         position, word, count = term.end(), term[2], int(term[1] or term[3] or 1)
         if good := letters.get(word) or by_name.get(word.lower()):
             found[good] += count
+        elif term[1] and len(word) == 1 and word.upper() in letters:
+            found[letters[word.upper()]] += count
         elif all(letter in letters for letter in word):
             found.update([letters[word[0]]] * count + [letters[letter] for letter in word[1:]])
         elif word.lower() != "and":

@@ -13,6 +13,7 @@ from kibitz.language import containers, forms, model, parser
 from kibitz.language.abilities import AbilityReader
 from kibitz.language.boards import Board
 from kibitz.language.column_types import settle_types
+from kibitz.language.column_uses import columns_read_by_value
 from kibitz.language.component_reader import ComponentReader
 from kibitz.language.components import Catalog
 from kibitz.language.display import Display, hide_notes, read_display
@@ -87,6 +88,7 @@ def load_rules(
     problems.raise_any()
     settle_types(rules)
     declare_implied(rules)
+    _count_as_read(rules, columns_read_by_value(rules))
     rules.lenient = lenient
     whole = forms.plain(document), _cells(rules.catalog), *["lenient"] * lenient
     rules.digest = forms.hash_of(rules.fingerprint, *whole)
@@ -181,7 +183,7 @@ class _Sections:
             find_bundles(catalog, goods, list(holdings.values()))
         sides = None
         if "sides" in self.sections and not held_in:
-            sides = read_sides(self.sections["sides"], numbers, seats)
+            sides = read_sides(self.sections["sides"], numbers, seats, counts[-1])
         kept_per = {**({"side": sides.labels} if sides else {}), **catalog.property_values}
         places, variables, patterns = {}, dict[str, model.Variable](holdings), {}
         for key, node in self.entries("patterns"):
@@ -414,6 +416,16 @@ def _invariant(node: Node) -> model.Invariant:
     fields = forms.as_fields(node, "an invariant", ("that", "else"), needs=("that",))
     that = forms.as_expression(fields.values["that"], '"that"')
     return model.Invariant(that, forms.optional_text(fields, "else"))
+
+
+def _count_as_read(rules: Rules, columns: set[str]) -> None:
+    """Note that the rules read these columns, and take their cells into the fingerprint."""
+    usage, kinds = rules.catalog.usage, rules.catalog.kinds
+    if unnamed := sorted(columns - usage.words):
+        cells = [[forms.plain(kind.properties.get(name)) for kind in kinds] for name in unnamed]
+        rules.fingerprint = forms.hash_of(rules.fingerprint, cells)[: len(rules.fingerprint)]
+    usage.properties |= columns
+    rules.unread -= columns
 
 
 def _cells(catalog: Catalog) -> list[dict[str, str]]:

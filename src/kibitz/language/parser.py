@@ -37,6 +37,7 @@ _NEEDS_LINES = re.compile(r"(?:^|[;:])\s*(for|as|while|repeat|each_player)\b")
 _CHOICE_HEAD = re.compile(r"(?:(?!\sfrom\b).)*?\S(\s+(?:(different|alike)\s+)?)\w+\s+from\b", re.S)
 _IN_SECRET = re.compile(r",\s*in\s+secret\s*$")
 _QUOTED_OR_BRACKET = re.compile(r""""[^"]*"|'[^']*'|“[^”]*”|[(\[]|[)\]]""")
+_PARTED_GOODS = re.compile(r"\b([0-9]+ [^\W\d]\w*)(?:\s*,| and) ?([0-9]+ [^\W\d]\w*)")
 _HINTS = {
     "=": 'to compare two things, write "=="',
     "&": 'write "and"',
@@ -83,6 +84,8 @@ def _explain(text: Text, failure: UnexpectedInput, shape: str) -> RulesError:
         for opening, closing in ("()", "[]"):
             if value.count(opening) > value.count(closing):
                 hint = f'a "{closing}" is missing'
+        if not hint and value.rstrip().endswith("."):
+            hint = "leave out the full stop"
         if not hint and re.search(r"\bif\b", value) and not re.search(r"\belse\b", value):
             hint = 'an "if" inside a value needs an "else"'
         message, offset = f'this stops short after "{value.split()[-1]}"', len(value.rstrip()) - 1
@@ -91,11 +94,23 @@ def _explain(text: Text, failure: UnexpectedInput, shape: str) -> RulesError:
         found = re.match(r"\w+|.", value[offset:], re.DOTALL)
         word = found.group() if found else ""
         message, hint = f'"{word}" does not fit here', _HINTS.get(word, shape)
+        if re.fullmatch(r"[0-9]+[^\W\d]+", word):
+            hint = 'write a number, a space and a name, as in "2 wood"; letters are only for costs'
+        elif word in ("from", "to") and value[:offset].count("(") > value[:offset].count(")"):
+            hint = f'inside brackets, write a comma in place of "{word}"'
+        elif word == ",":
+            hint = goods_hint(value).removeprefix("; ") or hint
         if not hint and word[:1].isalnum():
             hint = "is an operator or a comma missing, or does a name with spaces need quotes?"
     if text.in_braces:
         hint = "inside {...} or [...] YAML cuts text at commas: put it in quotes or on its own line"
     return RulesError(f"{message}; {hint}" if hint else message, text.at(offset))
+
+
+def goods_hint(written: str) -> str:
+    """The end of a message, if this text has amounts of goods with a comma or "and" between."""
+    found = _PARTED_GOODS.search(written)
+    return f'; write goods side by side, as in "{found[1]} {found[2]}"' if found else ""
 
 
 def _build(node: Tree[Token] | Token | None, text: Text, depth: int) -> Any:

@@ -13,11 +13,14 @@ from kibitz.language.nodes import Fields, Node, Text
 from kibitz.language.numbers import Numbers
 
 
-def read_sides(node: Node, numbers: Numbers, seats: tuple[str, ...]) -> Axis:
+def read_sides(node: Node, numbers: Numbers, seats: tuple[str, ...], most_players: int) -> Axis:
     """Each side's name, and each seat's side."""
     if isinstance(node, Text):
-        count = numbers.whole(node, '"sides"', 1, len(seats))
-        names = {seat: f"side{seat % count + 1}" for seat in range(len(seats))}
+        count = numbers.whole(node, '"sides"', 1, most_players)
+        names = {seat: f"side{seat % count + 1}" for seat in range(max(count, len(seats)))}
+    elif not isinstance(node, Fields):
+        example = '"sides: {red: [p1, p3], blue: [p2, p4]}"'
+        raise RulesError(f"give the number of sides, or their seats, as in {example}", node.span)
     else:
         names = {}
         for key, members in forms.entries(node, '"sides"'):

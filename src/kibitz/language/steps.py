@@ -30,6 +30,9 @@ class Form(Enum):
 
 Arguments = dict[str, Any]
 
+_PROSE = re.compile(
+    r"(?!(?:let|var|return|if|choose) )(\w+) +(?!(?:where|if|and|or|not|in|is)\b)\w"
+)
 _CHOICE = re.compile(r"choose(?::\s*|\s+)(?=\w)")
 
 
@@ -68,6 +71,8 @@ class StepReader:
 
     def _one_line(self, text: Text) -> Steps:
         parts = parser.split(text)
+        for part in parts:
+            self._refuse_prose(part)
         if not any(_CHOICE.match(part.value) for part in parts):
             return self.line(parser.parse_line(text))
         found: list[Step] = []
@@ -78,6 +83,19 @@ class StepReader:
             else:
                 found += self.line(parser.parse_line(part))
         return tuple(found)
+
+    def _refuse_prose(self, text: Text) -> None:
+        """Say how to write a step that reads as on a printed card, such as `Draw 2`."""
+        found = _PROSE.match(text.value)
+        name = found[1].lower() if found else ""
+        part = self.parts.get(name)
+        if text.value.lower() == "do nothing":
+            raise RulesError('to do nothing, write just "nothing"', text.span)
+        if name in self._procedures:
+            raise RulesError(f"a procedure is called with brackets, as in {name}(...)", text.span)
+        if part and part.main and not (part.head or part.read):
+            forms_ = f'{name}(...), or on a line of its own in the rules file as "{name}: ..."'
+            raise RulesError(f"write this step as {forms_}", text.span)
 
     def _body(self, key: Text, node: Node) -> Steps:
         """Read the steps under a key, refusing none: those meant for it would always run."""
@@ -191,7 +209,8 @@ class StepReader:
                 if not isinstance(each, syntax.Name):
                     raise each.error(f'"{name}" needs a plain name here')
         if form is not Form.NAMES and len(given) > 1:
-            raise given[1].error(f'"{name}" takes one thing here')
+            hint = parser.goods_hint(given[1].source.value)
+            raise given[1].error(f'"{name}" takes one thing here{hint}')
         return given if form is Form.NAMES else given[0]
 
     def _finish(self, name: str, arguments: Arguments, span: Span) -> Step:
@@ -199,7 +218,11 @@ class StepReader:
         for key in part.needs:
             if key not in arguments:
                 word = next((w for w, k in part.prepositions.items() if k == key), key)
-                raise RulesError(f'"{name}" needs "{word}"', span)
+                shape = " ".join(
+                    f"{w} ..." for w, k in part.prepositions.items() if k in part.needs
+                )
+                example = f', as in "{name}: {part.main.upper()} {shape}"' * bool(shape)
+                raise RulesError(f'"{name}" needs "{word}"{example}', span)
         return Step(name, arguments, span)
 
     def line(self, line: Expr) -> Steps:
@@ -229,6 +252,9 @@ class StepReader:
                     arguments = self._positional(name, given, line)
             case syntax.Amounts():
                 raise line.stray_word()
+            case syntax.Binary(op="and" | "or", left=syntax.Call()) if "==" not in line.text:
+                fix = 'join steps with ";"' if line.op == "and" else "to choose, write one_of(a, b)"
+                raise line.error(f"this is a value, not a step; {fix}")
             case _:
                 hint = '; to change a variable, write "="' if "==" in line.text else ""
                 raise line.error(f"this is a value, not a step{hint}")

@@ -94,9 +94,14 @@ def _why_not(checker: Checker, name: str) -> str:
         return f'; "{name}" is shared by everyone, so give it "per: player" for one each'
     if name in rules.numbers:
         return "; numbers stay the same all game"
+    if name in rules.catalog.bundles:
+        fix = f'pay a definition such as "price(c): c.{name}", and let abilities change that'
+        return f"; what is printed on a piece never changes, so {fix}"
     if name in rules.catalog.property_types:
         return "; properties are printed on a piece, and only its state can change"
-    return suggest(name, [*rules.variables, *checker.states]) or '; add it to "variables"'
+    changeable = [*rules.numbers, *rules.definitions] if rules.catalog.abilities else []
+    known = [*rules.variables, *checker.states, *rules.goods, *changeable]
+    return suggest(name, known) or '; add it to "variables"'
 
 
 def _check_set(checker: Checker, setting: Step) -> None:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from kibitz.errors import suggest_or_list
+from kibitz.errors import suggest, suggest_or_list
+from kibitz.language import syntax
 from kibitz.language.implied import round_name
 from kibitz.language.model import Ability, Rules
 from kibitz.language.syntax import Name
@@ -25,6 +26,7 @@ def check_ability(checker: Checker, ability: Ability, values: Sequence[Type]) ->
         ability.patterns, bound, (*values, *[ANY] * len(bound)), strict=False
     ):
         if name and isinstance(pattern, Name):
+            _check_spelling(checker, ability, pattern)
             checker.bind(pattern, value)
         else:
             expressions.compare(checker, value, checker.value(pattern), pattern)
@@ -35,6 +37,19 @@ def check_ability(checker: Checker, ability: Ability, values: Sequence[Type]) ->
     if any(checker.rules.containers[place.name].seen_by != "everyone" for place in ability.places):
         checker.note("" if ability.value else "choose", Does.READ_SECRETS | Does.STOP)
     checker.steps(ability.steps)
+
+
+def _check_spelling(checker: Checker, ability: Ability, name: Name) -> None:
+    """Report a new name that looks like a misspelt word, since it would fit every event."""
+    rules, word = checker.rules, name.name
+    own = _events(rules, ability.event.partition(" ")[0])[1][ability.subject.name]
+    uses = syntax.within([ability.condition, ability.value, ability.steps])
+    if word in own or word in rules.catalog.components or any(word in e.names for e in uses):
+        return
+    hint = suggest(word, [*checker.words, *rules.goods]) if len(word) > 2 else ""
+    if hint or (len(word) > 1 and word[0].isupper()):
+        message = f'nothing is called "{word}", so this would answer every "{ability.subject.name}"'
+        checker.report(name, message + hint)
 
 
 _CHANGES = types.Want(Sort.NUMBER | Sort.TRUTH | types.A_BUNDLE.sort, "a number, a truth or goods")

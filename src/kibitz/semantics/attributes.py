@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from kibitz.errors import suggest_or_list
 from kibitz.language.headings import in_expression
-from kibitz.language.syntax import Attribute
+from kibitz.language.syntax import Attribute, Expr
 from kibitz.semantics import types
 from kibitz.semantics.meanings import ATTRIBUTES
 from kibitz.semantics.types import ANY, TRUTH, WHOLE, Sort, Type
@@ -20,12 +20,21 @@ _WITH_PIECES = Sort.PIECES | Sort.PLACE | Sort.CELLS | Sort.LANE | Sort.FAMILY |
 
 def read(checker: Checker, subject: Type, expr: Attribute) -> Type:
     if expr.name == "count" and subject.may_be(types.A_COLLECTION.sort):
+        check_counted(checker, subject, expr.subject)
         return WHOLE
     subject = subject.single
     found = [each for sort in subject.sort if (each := _of_sort(checker, subject, sort, expr))]
     if not found:
         checker.report(expr, _no_such(checker, subject, expr))
     return types.union(found)
+
+
+def check_counted(checker: Checker, things: Type, where: Expr) -> None:
+    """Report a count of several players' containers, which reads like a count of their pieces."""
+    are_containers = things.sort == Sort.STREAM and things.item and things.item.must_be(Sort.PLACE)
+    if are_containers and isinstance(where, Attribute) and where.name in checker.rules.containers:
+        fix = f"for their pieces, write sum(p.{where.name}.count for p in {where.subject.text})"
+        checker.report(where, f"this would count the containers, one for each player; {fix}")
 
 
 def _of_sort(checker: Checker, subject: Type, sort: Sort, expr: Attribute) -> Type | None:

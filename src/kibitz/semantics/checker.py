@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from kibitz.errors import Problem, RulesError
-from kibitz.language import syntax
+from kibitz.language import parser, syntax
 from kibitz.language.model import (
     Action,
     Definition,
@@ -28,6 +28,7 @@ from kibitz.semantics import expressions, meanings, names, types
 from kibitz.semantics.meanings import READS_SECRETS, Does
 from kibitz.semantics.types import A_COLLECTION, A_TRUTH, ANY, Sort, Type, Want
 
+_NUMERIC = Sort.NUMBER | Sort.TRUTH | Sort.NONE
 _CONDITIONS = dict.fromkeys(("when", "while", "until"), A_TRUTH)
 
 
@@ -181,7 +182,10 @@ class Checker:
         return found
 
     def expect(self, expr: Expr, want: Want) -> Type:
-        return self.require(self.value(expr), want, expr)
+        found = self.value(expr)
+        if want is A_TRUTH and found == types.WORD:
+            expressions.check_bare_word(self, expr)
+        return self.require(found, want, expr)
 
     def require(self, found: Type, want: Want, where: Expr) -> Type:
         """Report a value that cannot be what is wanted, and return the type to go on with."""
@@ -213,6 +217,10 @@ class Checker:
         hint = f"; for how many, write {text}.count" * is_countable
         if want is A_COLLECTION and found.must_be(Sort.WHOLE):
             hint = f"; to count up to it, write 1..{text}"
+            if isinstance(where, syntax.Attribute) and where.name == "size":
+                hint = f"; for its pieces' own, write {where.subject.text}.pieces.size"
+        if self.rules.goods and types.BUNDLE.sort & (found.sort | want.sort):
+            hint = parser.goods_hint(where.source.value) or hint
         return self.report(where, f'"{text}" is {found.noun}, but {want.noun} is needed here{hint}')
 
     def items(self, collection: Expr) -> Type:
@@ -282,7 +290,14 @@ class Checker:
             plain = [
                 types.DECIMAL if "." in each.value else types.WHOLE for each in numbers if each
             ]
-            return expressions.either(*map(self.value, cells.values()), *plain, types.NONE)
+            found = {cell: self.value(cell) for cell in cells.values()}
+            odd = [cell for cell, type_ in found.items() if not type_.single.may_be(_NUMERIC)]
+            if 2 * len(odd) <= len(found) + len(plain):
+                for cell in odd:
+                    noun = found[cell].single.noun
+                    message = f'"{cell.text}" is {noun}, but the others under "{name}" are numbers'
+                    found[cell] = self.report(cell, message)
+            return expressions.either(*found.values(), *plain, types.NONE)
 
         self.use(key)
         if key in self._callers:  # one that reads itself is refused when it is lowered

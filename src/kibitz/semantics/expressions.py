@@ -135,6 +135,22 @@ def _name(checker: Checker, name: Name) -> Type:
     return checker.report(name, names.no_such_name(rules, word, [*checker.scope, *checker.words]))
 
 
+def check_bare_word(checker: Checker, condition: Expr) -> None:
+    """Report a word as a condition where there is no piece for it to test, so that it is true."""
+    word = condition.value if isinstance(condition, syntax.Quoted) else condition.text
+    catalog, it = checker.rules.catalog, checker.scope.get("it")
+    if word in checker.scope or word in checker.declared or not condition.names <= {word}:
+        return
+    if word not in catalog.classes and word not in catalog.values:
+        return
+    if it is None:
+        fix = f'say which piece, as in "c is {word}", or where, as in "{word} in hand"'
+        checker.report(condition, f'"{word}" alone is always true; {fix}')
+    elif it.must_be(Sort.PLACE | Sort.PLAYER):
+        fix = f"test their pieces, as in sum(count(p.hand where {word}) for p in others)"
+        checker.report(condition, f'each of these is {it.noun}, and no "{word}"; {fix}')
+
+
 def _amounts(checker: Checker, expr: syntax.Amounts) -> Type:
     first, goods = expr.goods[0], checker.rules.goods
     if not goods or not first.names <= {*checker.scope, *checker.declared, *goods}:
@@ -356,7 +372,10 @@ def _call(checker: Checker, call: syntax.Call) -> Type:
         return function.gives(checker, call)
     for position, argument in enumerate(call.arguments):
         wants = function.takes[position : position + 1]
-        checker.look_at(checker.expect(argument, wants[0] if wants else types.ANYTHING))
+        found = checker.expect(argument, wants[0] if wants else types.ANYTHING)
+        checker.look_at(found)
+        if name == "count":
+            attributes.check_counted(checker, found, argument)
     return function.gives
 
 

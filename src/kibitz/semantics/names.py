@@ -92,6 +92,8 @@ def no_such_name(rules: Rules, word: str, others: Collection[str]) -> str:
     """The message for an unknown name. `others` are the words, and the names in scope."""
     if word == "it":
         return '"it" has a meaning only after "where"'
+    if word == "asker":
+        return '"asker" has a meaning only in an action that is offered, and not one of a turn'
     if word in meanings.FUNCTIONS:
         return f"this should read like {meanings.FUNCTIONS[word].usage}"
     if word in rules.procedures:
@@ -101,7 +103,7 @@ def no_such_name(rules: Rules, word: str, others: Collection[str]) -> str:
     declared, catalog = declared_names(rules), rules.catalog
     hint = suggest(word, [*declared, *others])
     if word in catalog.property_types or any(word == s.name for s in catalog.every_state()):
-        hint = hint or f"; a piece's property is written like it.{word}"
+        hint = f"; a piece's property is written like it.{word}"
     given = (step.get("id") or step.get("each") for step in rules.every_step())
     if local := next((each for each in given if each and each.name == word), None):
         hint += (

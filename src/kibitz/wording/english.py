@@ -10,7 +10,8 @@ _NO_NOUN = re.compile(
     r"(?:in|on|at|to|by|for|from|out|up|down|face|my|it|one|here|there|where|what|which|how|who"
     r"|buy|choose|destroy|get|give|keep|lose|pay|put|remove|scrap|sell|take|use"
     r"|bought|found|got|held|kept|left|lost|paid|sold|spent|won|drawn|shown|thrown)\b"
-    r"|.{,2}$|.*(?:ed|(?<!tok)(?<!que)en|\d)$"
+    r"|.{,2}$|.*(?:(?<!\bsh)(?<!\bse)(?<!\bb)ed|\d)$"
+    r"|.*(?:dden|tten|aken|[gr]iven|[os][sz]en|seen|[rp]oken|stolen|eaten|fallen|open|\beven)$"
 )
 _INITIALS = re.compile(r"\b[b-df-hj-np-tv-xz]{2,3}\b")
 
