@@ -1,7 +1,8 @@
 """What abilities cost: a move with 500 triggered cards in the box, against 50.
 
-Ten are in play in both, and each card's ability is different. In the baseline they wait for
-an event that never comes.
+Ten are in play in both, and each card's ability is different. Two more games show what an
+event costs when no card waits for it: in one the cells are blank, and in the other the cards
+wait for something that never happens.
 """
 
 import statistics
@@ -35,9 +36,8 @@ scoring: {score: points + coins}
 
 
 def load(folder: Path, kinds: int, event: str) -> kibitz.Game:
-    rows = (
-        f"Card {n},{event} by anyone if coins % 7 != {n % 7}: points = {n}" for n in range(kinds)
-    )
+    cells = (f"{event} by anyone if coins % 7 != {n % 7}: points = {n}" for n in range(kinds))
+    rows = (f"Card {n},{cell if event else ''}" for n, cell in enumerate(cells))
     (folder / "game.grim").write_text(RULES)
     (folder / "cards.csv").write_text("\n".join(["name,ability", *rows]))
     game = kibitz.load(folder)
@@ -54,10 +54,11 @@ def nanoseconds(game: kibitz.Game) -> float:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         games = {
+            "50 cards with no ability": load(Path(scratch), 50, ""),
             "50 cards that wait for something else": load(Path(scratch), 50, "after c enters deck"),
             "50 cards": load(Path(scratch), 50, "after work"),
             "500 cards": load(Path(scratch), 500, "after work"),
         }
     runs = [{name: nanoseconds(game) for name, game in games.items()} for _ in range(RUNS)]
     for name in games:
-        print(f"{name:<40}{statistics.median(run[name] for run in runs):6.0f} ns a move")
+        print(f"{name:<40}{statistics.median(run[name] for run in runs):6.1f} ns a move")
