@@ -19,7 +19,7 @@ def number(card):
 
 def test_deadwood_and_knocks_agree(tmp_path):
     """Hands are dealt from short packs too, where melds overlap and knocks are common."""
-    text, knocks = RULES.read_text(encoding="utf-8").partition("\nscenarios:")[0], 0
+    text, knocks = RULES.read_text(encoding="utf-8").partition("\ntable:")[0], 0
     text, path = text.replace("score: points", "score: deadwood(hand)"), tmp_path / "gin.grim"
     for ranks in ("1..13", "1..7", "7..13"):
         path.write_text(text.replace("1..13", ranks))

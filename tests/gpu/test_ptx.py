@@ -1,5 +1,6 @@
 import ctypes
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -113,6 +114,12 @@ def test_the_assembly_plays_a_game_with_a_call_stack():
     game = plain_twin("jaipur")
     assert game.program.frames.stack
     play_beside_the_engine(game, seed=1, limit=60)
+
+
+@pytest.mark.parametrize("name", ["harbour", "spice_road", "coup", "gin_rummy"])
+def test_the_assembly_plays_abilities_trade_offers_and_melds(name):
+    game = kibitz.load(Path(__file__).parents[2] / "examples/games" / name)
+    play_beside_the_engine(game, seed=1, limit=80)
 
 
 def test_an_untrue_alignment_would_be_noticed(monkeypatch):
