@@ -19,6 +19,7 @@ from kibitz.cli import completion, options
 from kibitz.cli.options import option, say, tell
 from kibitz.errors import KibitzError
 from kibitz.learn import learners
+from kibitz.plurals import many
 
 if TYPE_CHECKING:
     from kibitz.learn.folder import RunLedger
@@ -240,7 +241,7 @@ def _train(
 
 def _at_the_table(game: Game, settings: list[str] | None) -> str:
     """Say what to choose in the lobby, for the settings that `serve` has no option for."""
-    choices = [f"{game.players} players"] * (len(game.player_counts) > 1)
+    choices = [many(game.players, "player")] * (len(game.player_counts) > 1)
     choices += [f'{", ".join(settings)} under "Change the numbers"'] if settings else []
     return f" (choose {' and '.join(choices)})" if choices else ""
 
