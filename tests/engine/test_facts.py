@@ -152,6 +152,20 @@ GAMES = {
         "move: table to cut",
         ONE_TURN,
     ),
+    "a count and then a swap": (
+        True,
+        [],
+        TWO_EACH,
+        "said = reveal(count(p1.hand where blue))",
+        "swap: p1.hand with p2.hand",
+    ),
+    "a card that is passed cannot be passed back at once": (
+        True,
+        [],
+        TWO_EACH,
+        "tell: all(h is red for h in p1.hand)",
+        "simultaneous: [choose: c from hand, move: c to opponent.hand]",
+    ),
     "who holds one": (True, [], TWO_EACH, "tell: players where red in it.hand to r1"),
     "a comparison of two": (
         True,
@@ -175,6 +189,17 @@ def test_samples_are_the_worlds_that_fit(name):
     loaded = game(actions, *flow)
     compare(loaded, by_frequency=by_frequency)
     assert check_failures(loaded) == []
+
+
+def test_one_of_two_copies_that_were_watched_is_still_there_when_the_other_leaves():
+    twins = SUITED.replace("b1: {suit: blue,", "b1: {copies: 3, suit: blue,")
+    gives = "go: [choose: c from hand where blue, move: c to opponent.hand]"
+    dealt = "deal: 1 from deck to p1.hand", "deal: 2 from deck to table", "move: table to p1.hand"
+    loaded = game([gives], *dealt, ONE_TURN, table=twins)
+    starts = map(loaded.start, range(200))
+    state = next(each for each in starts if kinds(each, "hand[p1]") == ["r1", "b1", "b1"])
+    view = state.play("go b1").view(1)
+    assert all("b1" in kinds(view.sample(seed), "hand[p1]") for seed in range(60))
 
 
 def test_a_fact_that_is_repeated_pushes_no_other_out():

@@ -116,10 +116,28 @@ def sided(told="nothing"):
 
 @pytest.mark.parametrize(
     "told",
-    ["tell: evil to evil", "tell: evil to seer", "tell: p2.side to p1", "tell: p1.side == p2.side"],
+    [
+        *("tell: evil to evil", "tell: evil to seer", "tell: p2.side to p1"),
+        *("tell: p1.side == p2.side", "as p1: [tell: partners to me]", "as p2: [tell: rivals]"),
+    ],
 )
 def test_samples_fit_what_was_told_of_sides(told):
     compare(sided(told), by_frequency=True, seeds=200)
+
+
+@pytest.mark.parametrize(
+    "told", ["partners", "players where spy in it.role or seer in it.role and it.side == evil"]
+)
+def test_what_is_told_of_ten_players_is_kept(told):
+    text = SIDES.replace("side: good}, spy", "side: good, copies: 7}, spy")
+    game = written(text.replace("TOLD", f"as p1: [tell: {told} to me]"), 10)
+
+    def spies(state):
+        return [n for n in range(1, 11) if kinds(state, f"role[p{n}]") == ["spy"]]
+
+    state = game.start(1)
+    assert all(spies(state.view(0).sample(seed)) == spies(state) for seed in range(20))
+    assert any(spies(state.view(None).sample(seed)) != spies(state) for seed in range(20))
 
 
 @pytest.mark.parametrize("move", ["claim", "score"])

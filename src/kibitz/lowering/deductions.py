@@ -17,12 +17,24 @@ from kibitz.ir import Num
 from kibitz.language import syntax
 from kibitz.language.model import Indexed, Step
 from kibitz.language.syntax import Expr, name_at
-from kibitz.lowering import convert, hidden_goods, loops, moving
+from kibitz.lowering import convert, hidden_goods, hidden_sides, loops, moving, names
 from kibitz.lowering.assuming import Assumption, CannotAssume, is_hidden, options_of
 from kibitz.lowering.log import Entry
 from kibitz.lowering.revealing import PathFacts
 from kibitz.lowering.synthetic import Computed
-from kibitz.lowering.values import NONE, Group, Piece, Pieces, Place, Scalar, Secret, Thing, Value
+from kibitz.lowering.values import (
+    NONE,
+    Group,
+    Piece,
+    Pieces,
+    Place,
+    Player,
+    Players,
+    Scalar,
+    Secret,
+    Thing,
+    Value,
+)
 from kibitz.state.layout import KNOWING, TRACING
 
 if TYPE_CHECKING:
@@ -123,10 +135,38 @@ class Deductions:
                 return self.cx.gather(assumed, expr).bits.equals(value.bits)
             raise CannotAssume
 
-        if not self.cx.secret_variables.are_in(expr):
+        if self.cx.secret_variables.are_in(expr):
+            if self._is_on:
+                self.cx.secret_variables.announced(expr, value, audience)
+        elif isinstance(value, Players) and (passing := self._as_filter(expr)):
+            self._tell_of_each(passing, value, audience)
+        else:
             self.tell(is_same, expr.span, audience)
-        elif self._is_on:
-            self.cx.secret_variables.announced(expr, value, audience)
+
+    def _as_filter(self, expr: Expr) -> syntax.Where | None:
+        """The expression as a test of each of some players, if everyone knows which those are."""
+        cx = self.cx
+        if cx.rules.sides_held_in and expr.text in ("partners", "rivals"):
+            with ir.building(ir.Block()), cx.within(mode="query"), cx.secrecy.announcing():
+                is_own = names.find(cx, name := name_at(expr.text, expr.span))
+            return (
+                None if is_own or name.name in cx.rules.procedures else hidden_sides.as_filter(name)
+            )
+        match expr:
+            case syntax.Where(collection=syntax.Name() as among) if self._is_on:
+                is_plain = among.name not in cx.rules.procedures
+                return expr if is_plain and not self._try(lambda: cx.truth(among), ()) else None
+        return None
+
+    def _tell_of_each(self, passing: syntax.Where, found: Players, audience: Num) -> None:
+        """Make a fact for each player, since one for them all would have too many cases."""
+        cx = self.cx
+        with ir.when(ir.flag(KNOWING)):
+            with cx.within(mode="query"):
+                among = convert.players(cx, cx.value(passing.collection), passing.collection)
+            with among.bits.each() as seat, cx.naming({"it": Player(seat)}):
+                passes = found.bits.has(seat)
+                self.tell(lambda: cx.truth(passing.condition) == passes, passing.span, audience)
 
     def chosen(self, choice: Step) -> None:
         """A choice has been made, so what was chosen met its conditions."""

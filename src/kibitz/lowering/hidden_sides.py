@@ -24,6 +24,14 @@ def side_of(cx: Context, player: Player, where: Expr) -> Value:
     return cx.value(_sides_held_by(cx, synthetic.computed(where.text, where.span, lambda: player)))
 
 
+def as_filter(name: syntax.Name) -> syntax.Where:
+    """`partners` or `rivals` as a test of each other player, as the rules might write it."""
+    at, seats = (name.source, name.start, name.end), ("it", "me")
+    theirs, own = (syntax.Attribute(*at, name_at(each, name.span), "side") for each in seats)
+    test = syntax.Binary(*at, theirs, "==" if name.name == "partners" else "!=", own)
+    return syntax.Where(*at, name_at("others", name.span), test)
+
+
 def members(cx: Context, side: Word, where: Expr) -> Players:
     """The players on a side. It is lowered as the rules might write it, so facts follow."""
     at, found = (where.source, where.start, where.end), Bits.variable((1 << cx.players) - 1)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 
 from kibitz import ir
 from kibitz.language.model import Step
@@ -138,10 +139,11 @@ def swap(cx: Context, swapping: Step) -> None:
     first, second = convert.contents(cx, one), convert.contents(cx, other)
     with ir.when((one.n != other.n) & (first.bits | second.bits).any()):
         cx.change()
-        for pieces, source, to in ((first, one, other), (second, other, one)):
-            moving.allow(cx, pieces.bounds, pieces.bits, to, swapping.span)
-            with pieces.bits.each() as piece:
-                moving.carry(cx, piece, source.n, to)
+        with cx.knowledge.facts.swapping(one.n, other.n) if cx.knowledge.facts else nullcontext():
+            for pieces, source, to in ((first, one, other), (second, other, one)):
+                moving.allow(cx, pieces.bounds, pieces.bits, to, swapping.span)
+                with pieces.bits.each() as piece:
+                    moving.carry(cx, piece, source.n, to)
         if cx.secrecy.unseen(first.bounds | second.bounds):
             cx.stop()
 

@@ -56,6 +56,23 @@ class Facts(StateKind):
                 self.store.use(observer)
                 self.store.add(self.store.members, self.tracking.take_pool(source), destination)
 
+    @contextmanager
+    def swapping(self, one: Num, other: Num) -> Iterator[None]:
+        """Round a step that exchanges all that is in two places, whose pools then go whole."""
+        store = self.store
+        taken = ir.scratch("pools", ir.I64, 2 * store.observers * store.words)
+
+        def each_pool(act: Callable[[Num, Num, Num], None]) -> None:
+            with ir.when(ir.flag(KNOWING)), ir.count(2 * store.observers) as row:
+                source, to = ir.select(row & 1, other, one), ir.select(row & 1, one, other)
+                with ir.when(self.places.seers[to] >> (row >> 1) & 1 == 0):
+                    store.use(row >> 1)
+                    act(row, source, to)
+
+        each_pool(lambda row, source, _: store.put(taken, self.tracking.take_pool(source), row))
+        yield
+        each_pool(lambda row, _, to: store.add(store.members, store.get(taken, row), to))
+
     def pass_round(self, places: range, targets: ir.Array) -> None:
         """All that was in each of these places is now in its target."""
         store, taken = self.store, ir.scratch("pools", ir.I64, len(places) * self.store.words)

@@ -145,7 +145,8 @@ class Tracking:
         ir.return_if(slot < 0)  # it has gone ahead, with its whole pool
         store.remove(store.members, store.one(slot), source)
         store.add(store.members, store.one(slot), destination)
-        with ir.when(self.places.ordered[destination] == 0):
+        # While held, it stays apart from those that were chosen there before it came.
+        with ir.when((self.places.ordered[destination] | self.holding[0]) == 0):
             self._unpin_one(piece)
         holds = self.places.holds
         with ir.when((holds[source] - holds[destination]).any()):
@@ -190,7 +191,8 @@ class Tracking:
     def _face_seen(self, copies: Bits, slots: Bits) -> Num:
         """Which of some copies to call the one that was seen in these slots.
 
-        One that has to be there will do. Otherwise any may be it, so all share their slots.
+        One that has to be there will do. Otherwise it is the one that could be in the fewest slots.
+        Another may have been the one, so the others take on its slots.
         """
         store, face, done = self.store, ir.var(copies.lowest()), ir.Block()
         ir.jump_if(copies.count() == 1, done)
@@ -198,7 +200,13 @@ class Tracking:
         with ir.when(certain.any()):
             face.set(certain.lowest())
             ir.jump(done)
-        with store.allowing(copies, store.get(store.slots)).each() as slot:
+        fewest = ir.var(store.capacity + 1)
+        with copies.each() as copy:
+            width = store.allowing(store.one(copy), store.get(store.slots)).count()
+            with ir.when(width < fewest):
+                face.set(copy)
+                fewest.set(width)
+        with store.allowing(store.one(face), store.get(store.slots)).each() as slot:
             store.add(store.masks, copies, slot)
         ir.land(done)
         return face
