@@ -11,12 +11,13 @@ from kibitz.runtime.loading import build
 from kibitz.runtime.value_readers import reader_for
 
 Failure = kibitz.RulesError
+_NOT_FOR_RULES = {("function", "may_be")}  # it reads knowledge, which the interpreter does not keep
 
 
 def registered():
-    """Every step, function and built-in name of the language."""
+    """Every step, function and built-in name that can bear on how a game plays."""
     tables = {"step": registry.STEPS, "function": registry.FUNCTIONS, "name": registry.NAMES}
-    return {(sort, name) for sort, table in tables.items() for name in table}
+    return {(sort, name) for sort, table in tables.items() for name in table} - _NOT_FOR_RULES
 
 
 def load(path, *, fast):

@@ -10,7 +10,8 @@ def recorded(world):
     for place in map(Place, range(1, len(world.places))):
         found[world.label(place)] = _contents(world, place)
     for (name, instance), value in world.variables.items():
-        if not (variable := world.rules.variables[name]).internal:
+        variable = world.rules.variables[name]
+        if not (variable.internal or getattr(variable, "hand", "")):
             found[variable.label(instance)] = _written(world, value)
     return found
 

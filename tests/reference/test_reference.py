@@ -37,6 +37,11 @@ def test_generated_games_agree_and_run_every_part():
     assert tally["over"] > 4 * (tally["rule error"] + tally["undecided"])
 
 
+def test_hidden_goods_and_sides_and_secret_variables_agree():
+    game = kibitz.load(Path(__file__).with_name("smugglers.grim"))
+    assert {compare(game, seed)[0] for seed in range(12)} == {"over"}
+
+
 @pytest.mark.parametrize(
     "name", [*kibitz.games(), *FROM_THE_DOCS, *EXAMPLES], ids=lambda name: Path(name).stem
 )

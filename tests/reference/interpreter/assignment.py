@@ -115,6 +115,8 @@ def _write(cx, target, op, value, where):
             _write_state(cx, piece, target.name, new, where)
     for one in (one for family in variables for one in families.completions(family)):
         store(cx, one, new(families.settled(cx, one)), where)
+        if one.declared.is_secret:  # the move ends, unless the value came from public things
+            cx.referee.maybe_end_move()
 
 
 def _write_state(cx, piece, name, new, where):

@@ -173,8 +173,8 @@ def _of_player(cx, player, name):
             return Player((player.n + way) % rules.players, backwards=way < 0)
         case "seat":
             return player.n + 1
-        case "side" if rules.sides:
-            return sides.name_of(cx, player.n)
+        case "side" if rules.side_names:
+            return sides.name_of(cx, player)
         case "forward" | "backward" | "forward_diagonals":
             return geometry.facing(rules.board, player, name)
     if families.is_per_player(declared):

@@ -46,6 +46,7 @@ def choose(cx, step):
             cx, reading, step, sources[0] if len(sources) == 1 else tuple(sources)
         )
     cx.scope[step["id"].name] = chosen
+    cx.world.changed |= bool(step.get("in_secret"))
 
 
 def _source(cx, expr):

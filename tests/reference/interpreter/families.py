@@ -64,6 +64,8 @@ def holder(family):
 def settled(cx, family):
     """The container, or the variable's value, once no index is missing."""
     *owner, last = family.indexes or [0]
+    if isinstance(family.declared, Variable) and None not in owner:
+        sight.read(cx, family.declared, holder(family))
     if isinstance(family.declared, Holding) and last is None and None not in owner:
         return bundles.held(cx, family.declared, holder(family))
     if None in family.indexes:

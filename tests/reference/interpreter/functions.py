@@ -203,6 +203,9 @@ def random(cx, call):
     where = call.arguments[0]
     things = cx.value(where)
     stream = _chance(cx, f"random {' '.join(sorted(where.names))}")
+    if isinstance(things, Bundle):  # each good by its share
+        things = [good for good, count in things.items() for _ in range(count)]
+        return things[stream.below(len(things))] if things else None
     if type(things) is tuple:
         return expressions.entry(things, stream.below(len(things)) + 1)
     if isinstance(things, range):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from kibitz.language import syntax
 from kibitz.language.model import Holding
-from reference.interpreter import bundles, conversions, expressions, families, flow, several
+from reference.interpreter import bundles, conversions, expressions, families, flow, moving, several
 from reference.interpreter.referee import Refused
 from reference.interpreter.registry import builtin, function, step
 from reference.interpreter.storing import store_at
@@ -60,13 +60,30 @@ def goods(cx, name):
 @step("gain")
 def gain(cx, step):
     where = step["goods"]
-    wanted, taker = bundles.taken_as(cx, cx.value(where)), _account(cx, step.get("to"))
+    if (wanted := _drawn_blind(cx, step)) is None:
+        wanted = bundles.taken_as(cx, cx.value(where))
+    taker = _account(cx, step.get("to"))
     source = _account(cx, step["from"]) if "from" in step else taker.supply()
     for good, count in wanted.items():
         is_limited = "from" in step or good in source.holdings
         taken = taker.fitting(good, min(count, source[good]) if is_limited else count)
         source.add(good, -taken, where)
         taker.add(good, taken, where)
+
+
+def _drawn_blind(cx, step):
+    """For `gain: random(victim.stock) from victim` of a hidden holding: the good, as a bundle."""
+    call, world = step["goods"], cx.world
+    if not (isinstance(call, syntax.Call) and call.name == "random" and "from" in step):
+        return None
+    family = expressions.reference(cx, call.arguments[0])
+    if not getattr(family and family.declared, "hand", ""):
+        return None
+    hand = world.place(cx.rules.containers[family.declared.hand], families.holder(family).n)
+    if not world.held(hand) or families.holder(family) == _account(cx, step.get("to")).player:
+        return bundles.of(cx, {})
+    cx.referee.end_move()
+    return bundles.of(cx, {world.kind(moving.draw(cx, hand)).name: 1})
 
 
 def _wild(account):

@@ -3,7 +3,8 @@
 from fractions import Fraction
 
 from kibitz.language import syntax
-from reference.interpreter import claims, conversions, families, sight
+from kibitz.language.model import Variable
+from reference.interpreter import claims, conversions, expressions, families, sight
 from reference.interpreter.referee import Refused
 from reference.interpreter.registry import step, uses
 from reference.interpreter.values import (
@@ -182,7 +183,7 @@ def _supply(cx, source):
     return len(cx.world.held(source)) + (len(cx.world.held(spare)) if spare else 0)
 
 
-def _draw(cx, source):
+def draw(cx, source):
     """The top piece, or any piece of a container without an order."""
     world = cx.world
     if world.container(source).ordered:
@@ -211,7 +212,7 @@ def _deal(cx, source, receivers, step):
             for piece in world.held(spare):
                 _carry(cx, piece, source)
             _shuffle(cx, source)
-        piece = _draw(cx, source)
+        piece = draw(cx, source)
         _allow(cx, sight.found_in(cx, source, [piece]), target, step)
         _carry(cx, piece, target)
     if receivers and world.is_hidden(source):
@@ -253,6 +254,10 @@ def reveal(cx, step):
     if "to" in step:
         cx.value(step["to"])
     for expr in step["pieces"]:
+        declared = getattr(expressions.reference(cx, expr), "declared", None)
+        if isinstance(declared, Variable) and declared.is_hidden:
+            _say(cx)
+            continue
         if _is_about_pieces(cx, value := cx.value(expr)):
             uses["reveal", "a property"] += 1
             _say(cx)

@@ -1,24 +1,30 @@
-"""Teams."""
+"""Teams, which go by seat or by a piece that each player holds."""
 
+from reference.interpreter import sight
 from reference.interpreter.registry import builtin
 from reference.interpreter.values import Group, Player
 
 
 def is_side(cx, value):
-    return isinstance(value, str) and bool(cx.rules.sides) and value in cx.rules.sides.labels
+    return isinstance(value, str) and value in cx.rules.side_names
 
 
-def name_of(cx, seat):
-    sides = cx.rules.sides
-    return sides.labels[sides.of_seats[seat]] if sides else seat
+def name_of(cx, player):
+    rules, world = cx.rules, cx.world
+    if not rules.sides_held_in:
+        return rules.sides.labels[rules.sides.of_seats[player.n]] if rules.sides else player.n
+    place = world.place(rules.containers[rules.sides_held_in], player.n, player)
+    held = sight.found_in(cx, place, world.held(place))
+    return next((rules.catalog.properties(world.kind(each.n)).get("side") for each in held), None)
 
 
 def members(cx, side):
-    return [seat for seat in range(cx.rules.players) if name_of(cx, seat) == side]
+    return [seat for seat in range(cx.rules.players) if name_of(cx, Player(seat)) == side]
 
 
 def with_partners(cx, seats):
-    return {mate for seat in seats for mate in members(cx, name_of(cx, seat))}
+    sides = {name_of(cx, Player(seat)) for seat in seats} - {None}
+    return {*seats, *(mate for side in sides for mate in members(cx, side))}
 
 
 @builtin("partners", "rivals")

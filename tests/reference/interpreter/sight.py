@@ -7,6 +7,12 @@ def has_secrets(cx):
     return any(each.seen_by != "everyone" for each in cx.rules.containers.values())
 
 
+def read(cx, variable, holder):
+    """A variable or a holding is read, which may be a secret."""
+    if variable.is_hidden:
+        _touch(cx, (variable.seen_by == "owner" and holder) or NOBODY)
+
+
 def found_in(cx, place, numbers):
     """These pieces of a container, as values."""
     world = cx.world

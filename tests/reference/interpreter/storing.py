@@ -2,7 +2,7 @@
 
 from kibitz.language.model import Holding
 from reference.interpreter import bundles, conversions, families
-from reference.interpreter.values import Cell, Group, RuleError
+from reference.interpreter.values import BOX, Cell, Group, RuleError
 
 
 def fitted(cx, variable, value, where):
@@ -31,8 +31,21 @@ def store(cx, one, value, where):
 
 def store_at(cx, variable, key, value, where):
     variables, value = cx.world.variables, fitted(cx, variable, value, where)
-    cx.world.changed |= variables.get(key) != value
+    cx.world.changed |= variables.get(key) != value or variable.is_secret
+    if isinstance(variable, Holding) and variable.hand:
+        _hold(cx.world, variable, key[1], value)
     variables[key] = value
+
+
+def _hold(world, holding, instance, count):
+    """Move pieces between the box and a hand, until it has so many of one good."""
+    seat, position = divmod(instance, len(holding.goods))
+    hand, good = world.place(world.rules.containers[holding.hand], seat), holding.goods[position]
+    held, spare = ([n for n in world.held(at) if world.kind(n).name == good] for at in (hand, BOX))
+    if count > len(held) + len(spare):
+        raise RuleError(f"there is no more {good}", holding)
+    for number, piece in enumerate([*held, *spare]):
+        world.put(piece, hand if number < count else BOX)
 
 
 def starting_value(cx, variable):

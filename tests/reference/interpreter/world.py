@@ -104,11 +104,21 @@ class World:
             source = self.place_of(piece)
             self.pieces[source.n] = tuple(each for each in self.held(source) if each != piece)
             self.cells.pop(piece, None)
+            self._count_good(piece, source, -1)
+        self._count_good(piece, place, 1)
         there = self.held(place)
         self.pieces[place.n] = (piece, *there) if under else (*there, piece)
         self.where[piece] = place.n
         if cell is not None:
             self.cells[piece] = cell
+
+    def _count_good(self, piece, place, change):
+        """A hidden holding has as many of each good as there are pieces in its hand."""
+        for holding in self.rules.holdings:
+            if holding.hand == self.container(place).name:
+                first = self.instance(place) * len(holding.goods)
+                key = holding.name, first + holding.goods.index(self.kind(piece).name)
+                self.variables[key] = self.variables.get(key, 0) + change
 
     def restart_states(self, piece, event=None):
         for name, state in self.kind(piece).component.state.items():
