@@ -33,7 +33,7 @@ def section(name, title):
 @pytest.mark.parametrize("step", registry.STEPS)
 def test_each_step_is_listed_with_its_keys(step):
     """The keys are in the step's own row, or in a table headed with its name."""
-    text = "\n".join([*sections("steps.md"), *sections("goods.md")])
+    text = "\n".join([*sections("steps.md"), *sections("goods.md"), *sections("boards.md")])
     row, line = (rf"^\| `{step}` \|(?:.*\|){{2}}", rf"^`{step}` .*")
     found = re.search(row, text, re.MULTILINE) or re.search(line, text, re.MULTILINE)
     assert found
@@ -50,7 +50,8 @@ def test_the_keys_of_choose_are_listed():
 
 def test_each_function_is_listed():
     assert registry.FUNCTIONS
-    listed = re.findall(r"`(\w+)\(", section("expressions.md", "Functions"))
+    text = section("expressions.md", "Functions") + section("boards.md", "Functions")
+    listed = re.findall(r"`(\w+)\(", text)
     assert set(listed) == set(registry.FUNCTIONS)
 
 
@@ -62,7 +63,9 @@ def test_each_built_in_name_is_listed():
 def test_each_attribute_is_listed():
     attributes = set().union(*ATTRIBUTES.values())
     assert attributes
-    assert attributes <= code_words(section("expressions.md", "After a dot"))
+    assert attributes <= code_words(
+        section("expressions.md", "After a dot") + section("boards.md", "What a cell has")
+    )
 
 
 def anchors(page):

@@ -17,7 +17,6 @@ def schema_of(cx: Context) -> Schema:
     return Schema(
         rules=rules,
         spots=tuple(places.spots),
-        board=places.spots[cx.store.main_board.place] if rules.board else None,
         backs={kind.name: back_of(kind) for kind in rules.catalog.kinds},
         piece_states=dict(cx.piece_states.declared),
         questions=tuple(Question(q.name, q.prompt, q.span, q.number) for q in cx.questions.all),

@@ -30,7 +30,9 @@ def encoding(looking: ObserveEntries, name: str) -> Encoding:
         if name == "encode_counts":
             _write_counts(writer)
         elif name == "encode_planes" and board:
-            PlaneWriter(cx, writer, board).everything(looking.frames.recall)
+            PlaneWriter(cx, writer, board.of_seat(observer % cx.players)).everything(
+                looking.frames.recall
+            )
         else:
             for kind in cx.state.kinds:
                 kind.features(writer)

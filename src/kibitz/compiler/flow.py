@@ -11,6 +11,7 @@ from kibitz.errors import Problem, RulesError
 from kibitz.language.forms import in_order
 from kibitz.language.model import Rules
 from kibitz.lowering import results
+from kibitz.lowering.boards import BoardFound
 from kibitz.lowering.context import MAX_WORK, Context, TooLarge
 from kibitz.lowering.questions import CHANGED
 from kibitz.lowering.setup import Setup
@@ -64,6 +65,12 @@ def _within_bounds(rules: Rules) -> Iterator[None]:
 
 
 def _lower(rules: Rules, holdings: Holdings | None, fast: bool) -> Flow:
+    while True:
+        with contextlib.suppress(BoardFound):
+            return _lower_once(rules, holdings, fast)
+
+
+def _lower_once(rules: Rules, holdings: Holdings | None, fast: bool) -> Flow:
     cx, entry = Context(rules, holdings, fast=fast), ir.Block()
     with cx.problems.caught():
         cx.variables.find_starting_states()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 from kibitz import ir
 from kibitz.ir import Bits
-from kibitz.lowering import sequences, values
+from kibitz.lowering import boards, sequences, values
 from kibitz.lowering.context import Context
 from kibitz.lowering.questions import RECENT_ACTIONS, QuestionSite
 from kibitz.schema.geometry import Meaning
@@ -47,7 +47,7 @@ def _write_value(cx: Context, writer: FeatureWriter, name: Meaning, value: value
         case values.Player(n=n):
             writer.player(name, n)
         case values.Cell(n=n):
-            writer.one_hot(name, value.board.shape.cells, n)
+            writer.cell(name, value.board.shape, n)
         case values.Word(n=n, options=options):
             writer.word(name, n, {option: cx.words.texts[option] for option in options})
         case values.Cells(bits=bits):
@@ -56,7 +56,7 @@ def _write_value(cx: Context, writer: FeatureWriter, name: Meaning, value: value
             writer.counted(name, Bits.single(n, bounds.possible), bounds.possible)
             if board := cx.store.board_at(bounds.origins):
                 with ir.when(n >= 0):
-                    writer.one_hot(name, board.shape.cells, cx.store.cell_of[n])
+                    writer.cell(name, board.shape, boards.cell_on(cx, board, value))
         case values.Pieces(bits=bits, bounds=bounds):
             writer.counted(name, bits, bounds.possible)
         case values.Mutable(held=held):

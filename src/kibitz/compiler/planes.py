@@ -70,12 +70,16 @@ class PlaneWriter:
         cx, encoder, planes = self.cx, self.encoder, {}
         kinds = cx.catalog.kinds_in(self.on_cells.holds)
         if cx.fast and len(kinds) == 1 and kinds[0].component.owned:
-            for offset, stem in enumerate(self.on_cells.stems(encoder, kinds[0])):
+            for offset, stem in enumerate(
+                self.on_cells.stems(encoder, kinds[0], Meaning.of(self.board.name))
+            ):
                 cells = self.on_cells.owned_by((encoder.observer + offset) % cx.players)
                 self.fill(stem, cells)
             return
         for kind in kinds:
-            planes[kind] = min(map(self.plane, self.on_cells.stems(encoder, kind)))
+            planes[kind] = min(
+                map(self.plane, self.on_cells.stems(encoder, kind, Meaning.of(self.board.name)))
+            )
         first = ir.Table(planes.get(g.kind, 0) if g else 0 for g in cx.catalog.group_of)
         owned = ir.Table(bool(g and g.kind.component.owned) for g in cx.catalog.group_of)
         with self.on_cells.taken().each() as cell:

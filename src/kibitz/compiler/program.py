@@ -217,6 +217,8 @@ class Program:
         cx, kept = self.cx, self.frames.references()
         if cx.piece_states.declared or any(each.pieces.length or each.sets.length for each in kept):
             return False
+        if cx.store.on_cells.below.length:
+            return False
         if any(variable.type == "piece" for variable in cx.rules.variables.values()):
             return False
         if any(transfer.origins & cx.store.boards.keys() for transfer in cx.transfers):

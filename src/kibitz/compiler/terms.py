@@ -15,7 +15,7 @@ from kibitz import ir
 from kibitz.errors import RulesError
 from kibitz.ir import Num
 from kibitz.language.model import Definition
-from kibitz.lowering import convert, scopes
+from kibitz.lowering import cell_values, convert, scopes
 from kibitz.lowering.context import Context
 from kibitz.lowering.values import Cell, Number, Player, Truth
 from kibitz.schema.geometry import Meaning, on_each_cell
@@ -52,7 +52,7 @@ def find_terms(cx: Context, board: BoardState, entry: EntryBuilder) -> Iterator[
 
 def _add(cx: Context, definition: Definition, at: Cell, first: Num, *, of_piece: bool) -> None:
     """Add a term's value for one cell: a number on that cell, or 1 on each cell that it names."""
-    name, subject = definition.name, convert.piece_at(cx, at) if of_piece else at
+    name, subject = definition.name, cell_values.top(at) if of_piece else at
     start, asking = ir.here(), ir.Block()
     ir.begin(asking)
     with scopes.inside_definition(cx, name, name.name, [subject]) as body:

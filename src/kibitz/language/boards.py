@@ -1,29 +1,26 @@
-"""Boards: square grids, hex grids and plain graphs, as cells and the steps between them."""
+"""A board's shape: its cells, the steps between them, and what is printed on them."""
 
 from __future__ import annotations
 
-import string
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
-from kibitz.errors import RulesError, suggest_or_list
+from kibitz.errors import RulesError, suggest, suggest_or_list
 from kibitz.ir import mask_of
 from kibitz.language import forms
-from kibitz.language.nodes import Fields, Node, Text
-from kibitz.language.numbers import Numbers
+from kibitz.language.cell_text import NUMERAL
+from kibitz.language.nodes import Node, Text
 from kibitz.language.seats import seat_numbered
 
 MAX_SIDE = 26
-MAX_CELLS = MAX_SIDE * MAX_SIDE
+MAX_CELLS = MAX_SIDE * MAX_SIDE  # of one board, or of its edges, corners or links
+MAX_CELLS_IN_ALL = 4096  # counting each player's board
 
-KEYS = {
-    "grid": ("columns", "rows", "letters", "without", "forward", "zones"),
-    "hex": ("columns", "rows", "letters", "without", "forward", "zones"),
-    "graph": ("links", "zones"),
-}
 # Clockwise, as (columns, rows). On a hex grid a column is half a cell wide.
-_COMPASS = {
+COMPASS = {
     "grid": {
         **{"north": (0, 1), "north_east": (1, 1), "east": (1, 0), "south_east": (1, -1)},
         **{"south": (0, -1), "south_west": (-1, -1), "west": (-1, 0), "north_west": (-1, 1)},
@@ -33,15 +30,22 @@ _COMPASS = {
         **{"south_west": (-1, -1), "west": (-2, 0), "north_west": (-1, 1)},
     },
 }
-DIRECTIONS = tuple(_COMPASS["grid"])
+DIRECTIONS = tuple(COMPASS["grid"])
+ROLES = ("cells", "edges", "corners", "links")
+
+Point = tuple[float, float]
 
 
 @dataclass(eq=False)
 class Board:
-    """A board's cells and the steps between them. A grid's go by rows, from the bottom left."""
+    """A board's cells and the steps between them. A grid's go by rows, from the bottom left.
+
+    A board's edges, corners or links are a graph of their own, called a layer, whose cells they
+    are. `layers` leads from any of these to the others.
+    """
 
     name: str
-    type: str
+    type: str  # grid, hex, graph, track or ring
     cells: list[str]
     neighbours: list[int]  # for each cell, the set that touches it along an edge
     places: list[tuple[int, int]] = field(default_factory=list)  # (column, row), from 0
@@ -51,10 +55,41 @@ class Board:
     forward: list[str] = field(default_factory=list)  # for each seat
     zones: dict[str, int] = field(default_factory=dict)
     start: Node | None = None
+    per_player: bool = False
+    stacks: bool = False  # whether a cell holds any number of pieces
+    keeps_order: bool = False  # and they lie one on another
+    holds: tuple[Text, ...] = ()  # of a layer, or of cells beside one
+    properties: dict[str, list[str]] = field(default_factory=dict)  # by cell; "" is none
+    is_data: bool = False  # whether its cells were listed, so that kinds can be named after them
+    aliases: dict[str, int] = field(default_factory=dict)  # other names, in lower case
+    points: list[Point] = field(default_factory=list)  # where the file puts them; y runs down
+    picture: Path | None = None
+    role: str = "cells"
+    # By role, this one included. That is a cycle, which printing and walking must leave out.
+    layers: dict[str, Board] = field(default_factory=dict, repr=False)
+    touching: dict[str, list[int]] = field(default_factory=dict)  # by role, a set for each cell
+    first: int = 0  # the number of its first cell among those of all boards
+
+    def __post_init__(self) -> None:
+        self.layers = self.layers or {self.role: self}
 
     @property
     def everywhere(self) -> int:
         return (1 << len(self.cells)) - 1
+
+    @property
+    def is_track(self) -> bool:
+        return self.type in ("track", "ring")
+
+    @property
+    def first_number(self) -> int:
+        """The number of a track's first cell: 1, unless its cells are a range such as `0..25`."""
+        return 1 if self.is_data else int(self.cells[0])
+
+    @property
+    def ends(self) -> str:
+        """Of edges or links: the role of what they run between."""
+        return {"edges": "corners", "links": "cells"}.get(self.role, "")
 
     @cached_property
     def _by_name(self) -> dict[str, int]:
@@ -65,14 +100,22 @@ class Board:
         return {place: cell for cell, place in enumerate(self.places)}
 
     def find(self, name: str) -> int | None:
-        return self._by_name.get(name.lower())
+        found = self._by_name.get(name.lower())
+        return self.aliases.get(plain_name(name)) if found is None and self.aliases else found
 
     def cell(self, text: Text) -> int:
         found = self.find(text.value)
         if found is None:
-            span = f"{self.cells[0]} to {self.cells[-1]}"
-            raise RulesError(f'no cell "{text.value}"; the cells run from {span}', text.span)
+            hint = suggest(text.value, self.cells) if self.is_data else ""
+            span = hint or f"; the cells run from {self.cells[0]} to {self.cells[-1]}"
+            raise RulesError(f'no cell "{text.value}"{span}', text.span)
         return found
+
+    def layer_with(self, node: Node) -> Board:
+        """The layer that the first of some written cells is in, or else this one."""
+        words = forms.as_words(node, "the cells")
+        name = words[0].value.rpartition("*")[2].partition("..")[0].strip() if words else ""
+        return next((each for each in self.layers.values() if each.find(name) is not None), self)
 
     def cell_set(self, node: Node) -> list[int]:
         """Read a set of cells with commas between them; `a1..c2` is a rectangle."""
@@ -90,6 +133,19 @@ class Board:
             ]
         return found
 
+    def property_type(self, name: str) -> str:
+        """Whether a property is a "number", a "truth" or a "word"."""
+        values = list(filter(None, self.properties[name]))
+        if values and all(map(NUMERAL.fullmatch, values)):
+            return "number"
+        return "truth" if all(forms.truth_of(each) is not None for each in values) else "word"
+
+    @property
+    def words(self) -> list[str]:
+        """Its directions, and the words that are printed on its cells."""
+        printed = (v for name, v in self.properties.items() if self.property_type(name) == "word")
+        return [*self.steps, *(word for values in printed for word in values if word)]
+
     def lanes(self, which: str) -> list[int]:
         """The cells of each of the "columns" or "rows"."""
         axis, number = (0, self.columns) if which == "columns" else (1, self.rows)
@@ -98,9 +154,11 @@ class Board:
         ]
 
     def ray(self, cell: int, direction: str) -> list[int]:
-        found = []
-        while (cell := self.steps[direction][cell]) >= 0:
-            found.append(cell)
+        """The cells in a direction, nearest first. Round a ring, they stop short of the start."""
+        found, onward = [], self.steps[direction][cell]
+        while onward not in (-1, cell):
+            found.append(onward)
+            onward = self.steps[direction][onward]
         return found
 
     def turned(self, direction: str, clockwise: int) -> str:
@@ -111,29 +169,23 @@ class Board:
         return self.turned(direction, len(self.steps) // 2)
 
 
-def read_board(name: str, type_: str, fields: Fields, numbers: Numbers) -> Board:
-    what = f'the board "{name}"'
-    forms.as_fields(fields, what, needs=("links",) if type_ == "graph" else ("columns", "rows"))
-    values = fields.values
-    board = (
-        _graph(name, values["links"]) if type_ == "graph" else _grid(name, type_, values, numbers)
-    )
-    for key, cells in forms.entries(values.get("zones"), '"zones"'):
-        board.zones[forms.as_name(key, "a zone's name").name] = mask_of(board.cell_set(cells))
-    board.start = values.get("start")
-    return board
+def plain_name(name: str) -> str:
+    """A cell's name as an expression can have it: "St. Louis" is `St_Louis`, in any case."""
+    return "_".join(re.findall(r"[^\W_]+", name.lower()))
 
 
-def set_forward(board: Board, node: Node | None, seat_names: tuple[str, ...]) -> None:
-    compass = list(board.steps)
-    if compass:
-        facing = "north" if board.type == "grid" else "east"
-        sides = (facing, board.opposite(facing))
-        board.forward = [sides[seat % 2] for seat in range(len(seat_names))]
-    for key, value in forms.entries(node, '"forward"'):
-        seat = find_seat(key, seat_names)
-        if seat < len(seat_names):
-            board.forward[seat] = forms.as_one_of(value, "a direction", compass)
+def board_called(boards: Mapping[str, Board], written: str) -> Board | None:
+    """The board or layer that is written like `island` or `island.corners`."""
+    name, _, role = written.partition(".")
+    return boards[name].layers.get(role) if role and name in boards else boards.get(written)
+
+
+def neighbours_from(size: int, pairs: Iterable[tuple[int, int]]) -> list[int]:
+    found = [0] * size
+    for a, b in pairs:
+        found[a] |= 1 << b
+        found[b] |= 1 << a
+    return found
 
 
 def find_seat(text: Text, seat_names: tuple[str, ...]) -> int:
@@ -143,52 +195,3 @@ def find_seat(text: Text, seat_names: tuple[str, ...]) -> int:
     if (seat := seat_numbered(text.value)) is not None:
         return seat
     raise RulesError(f'no seat "{text.value}"{suggest_or_list(text.value, seat_names)}', text.span)
-
-
-def _grid(name: str, type_: str, values: Mapping[str, Node], numbers: Numbers) -> Board:
-    columns = numbers.whole(values["columns"], '"columns"', 1, MAX_SIDE)
-    rows = numbers.whole(values["rows"], '"rows"', 1, MAX_SIDE)
-    letters = string.ascii_lowercase
-    if "letters" in values:
-        letters = forms.as_text(values["letters"], '"letters"').value
-        if not letters.isalpha() or len(set(letters[:columns].lower())) < columns:
-            raise RulesError(f"this needs {columns} different letters", values["letters"].span)
-
-    def board_of(places: list[tuple[int, int]]) -> Board:
-        cells = [f"{letters[column]}{row + 1}" for column, row in places]
-        return Board(name, type_, cells, [], places, columns, rows)
-
-    board = board_of([(column, row) for row in range(rows) for column in range(columns)])
-    if "without" in values:
-        gone = set(board.cell_set(values["without"]))
-        board = board_of([place for cell, place in enumerate(board.places) if cell not in gone])
-        if not board.cells:
-            raise RulesError("this leaves no cells", values["without"].span)
-    # Every second row of a hex grid sits half a cell to the right.
-    points = [(2 * c + r % 2 if type_ == "hex" else c, r) for c, r in board.places]
-    at = {point: cell for cell, point in enumerate(points)}
-    for direction, (across, up) in _COMPASS[type_].items():
-        board.steps[direction] = [at.get((x + across, y + up), -1) for x, y in points]
-    touching = [steps for d, steps in board.steps.items() if type_ == "hex" or "_" not in d]
-    board.neighbours = [
-        mask_of(steps[cell] for steps in touching if steps[cell] >= 0)
-        for cell in range(len(points))
-    ]
-    return board
-
-
-def _graph(name: str, node: Node) -> Board:
-    links = {
-        key.value: [word.value for word in forms.as_words(value, "the links")]
-        for key, value in forms.entries(node, '"links"')
-    }
-    cells = list(dict.fromkeys([*links, *(end for ends in links.values() for end in ends)]))
-    if not 0 < len(cells) <= MAX_CELLS:
-        raise RulesError(f"a board has from 1 to {MAX_CELLS} cells", node.span)
-    number = {cell: index for index, cell in enumerate(cells)}
-    neighbours = [0] * len(cells)
-    for start, ends in links.items():
-        for end in ends:
-            neighbours[number[start]] |= 1 << number[end]
-            neighbours[number[end]] |= 1 << number[start]
-    return Board(name, "graph", cells, neighbours)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from kibitz.errors import RulesError
-from kibitz.language import boards, forms
-from kibitz.language.boards import Board
+from pathlib import Path
+
+from kibitz.errors import RulesError, Span
+from kibitz.language import board_reader, forms
+from kibitz.language.boards import MAX_CELLS_IN_ALL, Board
 from kibitz.language.model import Axis, Container
 from kibitz.language.nodes import Fields, Node, Text
 from kibitz.language.numbers import Numbers
-from kibitz.language.variables import PropertyValues, read_axes, read_sight, seen_from
+from kibitz.language.variables import PropertyValues, each_player, read_axes, read_sight, seen_from
 
 # Whether order matters, and who sees the faces.
 _TYPES = {
@@ -29,32 +31,53 @@ def _typed(key: Text, node: Node) -> tuple[str, Fields]:
     if isinstance(node, Text) and node.value:
         node = Fields({"type": node}, node.span)
     fields = forms.as_fields(node, what, needs=("type",))
-    type_ = forms.as_one_of(fields.values["type"], '"type"', [*_TYPES, *boards.KEYS])
+    type_ = forms.as_one_of(fields.values["type"], '"type"', [*_TYPES, *board_reader.KEYS])
     keys = (
         "type",
         "start",
         "holds",
         "text",
-        *boards.KEYS.get(type_, _KEYS),
+        *board_reader.KEYS.get(type_, _KEYS),
         *_OWN_KEYS.get(type_, ()),
     )
     return type_, forms.as_fields(fields, what, keys)
 
 
-def find_board(
-    section: Node | None, numbers: Numbers, seats: tuple[str, ...], problems: forms.Problems
-) -> Board | None:
-    board = None
-    for key, node in forms.entries(section, '"containers"'):
+def find_boards(
+    section: Node | None,
+    numbers: Numbers,
+    seats: tuple[str, ...],
+    folder: Path,
+    problems: forms.Problems,
+) -> dict[str, Board]:
+    """Every board by name, each followed by its layers."""
+    found, cells, entries = dict[str, Board](), 0, forms.entries(section, '"containers"')
+    for key, node in entries:
         with problems.caught():
             type_, fields = _typed(key, node)
-            if type_ in boards.KEYS:
-                if board is not None:
-                    fix = "make the two into zones of one"
-                    raise RulesError(f"a game has one board; {fix}", key.span)
-                board = boards.read_board(key.value, type_, fields, numbers)
-                boards.set_forward(board, fields.values.get("forward"), seats)
-    return board
+            if type_ not in board_reader.KEYS:
+                continue
+            board = board_reader.read_board(key.value, type_, fields, numbers, seats, folder)
+            for layer in board.layers.values():
+                if layer is not board and any(layer.name == other.value for other, _ in entries):
+                    message = (
+                        f'its {layer.role} are called "{layer.name}", so rename that container'
+                    )
+                    raise RulesError(message, key.span)
+                layer.first, found[layer.name] = cells, layer
+                cells += len(layer.cells) * (len(seats) if layer.per_player else 1)
+            if cells > MAX_CELLS_IN_ALL:
+                raise RulesError(f"a game has {MAX_CELLS_IN_ALL:,} cells at most", key.span)
+    return found
+
+
+def is_board(key: Text, node: Node) -> bool:
+    return _typed(key, node)[0] in board_reader.KEYS
+
+
+def of_board(board: Board, where: Span, numbers: Numbers) -> Container:
+    axes = (each_player(numbers),) * board.per_player
+    return Container(board.name, where, axes, board.type, holds=board.holds, board=board)
 
 
 def read_container(
@@ -63,8 +86,6 @@ def read_container(
     type_, fields = _typed(key, node)
     values = fields.values
     holds = forms.as_words(values["holds"], '"holds"') if "holds" in values else ()
-    if type_ in boards.KEYS:
-        return Container(key.value, key.span, (), type_, holds=holds)
     ordered, seen_by = _TYPES[type_]
     seen_by = read_sight(values, seen_by)
     axes = seen_from(read_axes(values.get("per"), numbers, properties), seen_by, numbers)

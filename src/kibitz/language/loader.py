@@ -90,7 +90,8 @@ def load_rules(
     declare_implied(rules)
     _count_as_read(rules, columns_read_by_value(rules))
     rules.lenient = lenient
-    whole = forms.plain(document), _cells(rules.catalog), *["lenient"] * lenient
+    points = [each.points for each in rules.boards.values() if each.points]
+    whole = forms.plain(document), _cells(rules.catalog), *["lenient"] * lenient, *points
     rules.digest = forms.hash_of(rules.fingerprint, *whole)
     return rules
 
@@ -154,8 +155,8 @@ class _Sections:
             with self.problems.caught():
                 numbers.declare(key, node, overrides)
         self.problems.raise_any()
-        board = containers.find_board(
-            self.sections.get("containers"), numbers, seats, self.problems
+        boards = containers.find_boards(
+            self.sections.get("containers"), numbers, seats, folder, self.problems
         )
         cells = {key: value for key, value in overrides.items() if key not in numbers.named}
         unused = dict(cells)
@@ -164,7 +165,7 @@ class _Sections:
         mentioned = words_in(json.dumps(forms.plain(Fields(ruling, game.span)), ensure_ascii=False))
         kept = [node for part in ("containers", "variables") for _, node in self.entries(part)]
         axes = columns_kept_per(kept)
-        spaces = len(board.cells) if board else 1
+        spaces = sum(len(each.cells) for each in boards.values()) or 1
         holdings = read_holdings(self.sections.get("goods"), numbers, self.problems)
         self.sections = with_hidden_goods(self.sections, holdings.values())
         held_in = hidden_sides_in(self.sections.get("sides"))
@@ -185,6 +186,9 @@ class _Sections:
         if "sides" in self.sections and not held_in:
             sides = read_sides(self.sections["sides"], numbers, seats, counts[-1])
         kept_per = {**({"side": sides.labels} if sides else {}), **catalog.property_values}
+        per_cell = {n: b for each in boards.values() for n, b in _names_of_layers(each).items()}
+        per_cell = {name: board for name, board in per_cell.items() if name not in kept_per}
+        kept_per |= {name: tuple(board.cells) for name, board in per_cell.items()}
         places, variables, patterns = {}, dict[str, model.Variable](holdings), {}
         for key, node in self.entries("patterns"):
             with self.problems.caught():
@@ -193,13 +197,16 @@ class _Sections:
                 )
         for key, node in self.entries("containers"):
             with self.problems.caught():
-                places[key.value] = _by_side(
-                    containers.read_container(key, node, numbers, kept_per), sides
-                )
+                if not containers.is_board(key, node):
+                    container = containers.read_container(key, node, numbers, kept_per)
+                    places[key.value] = _linked(container, sides, per_cell)
+                for layer in boards[key.value].layers.values() if key.value in boards else ():
+                    places[layer.name] = containers.of_board(layer, key.span, numbers)
         for key, node in self.entries("variables"):
             with self.problems.caught():
                 _refuse_repeat(key.value, holdings, key.span)
-                variables[key.value] = _by_side(read_variable(key, node, numbers, kept_per), sides)
+                variable = read_variable(key, node, numbers, kept_per)
+                variables[key.value] = _linked(variable, sides, per_cell)
         if held_in:
             with self.problems.caught():
                 check_hidden_sides(held_in, places, catalog)
@@ -207,7 +214,7 @@ class _Sections:
         if "table" in self.sections:
             with self.problems.caught():
                 placeable = [*self._names("containers"), *self._shown_values()]
-                sorts = self._sorts(catalog, board, seats)
+                sorts = self._sorts(catalog, boards, seats)
                 display = read_display(
                     self.sections["table"], catalog, sorts, placeable, goods, folder, self.problems
                 )
@@ -224,7 +231,6 @@ class _Sections:
             numbers=numbers.named,
             catalog=catalog,
             containers=places,
-            board=board,
             variables=variables,
             display=hide_notes(display, catalog, unread),
             sides=sides,
@@ -236,6 +242,7 @@ class _Sections:
         values = {name: show_number(each.value) for name, each in numbers.named.items()}
         play = [forms.plain(self.ruling.get(name)) for name in (*_PLAY, *_RESULT)]
         play += [[name, forms.plain(self.ruling[name])] for name in _LATER if name in self.ruling]
+        play += [_printed(b) for b in boards.values() if b.is_data or b.properties]
         rules.fingerprint = forms.hash_of(
             VERSION, seats, move_cap, values, kinds.substance(), play
         )[:16]
@@ -264,10 +271,15 @@ class _Sections:
         )
         return list(dict.fromkeys([*self._names("variables"), *self._names("goods"), *implied]))
 
-    def _sorts(self, catalog: Catalog, board: Board | None, seats: Iterable[str]) -> dict[str, str]:
+    def _sorts(
+        self, catalog: Catalog, boards: Mapping[str, Board], seats: Iterable[str]
+    ) -> dict[str, str]:
         """What each name is, as far as display hints care."""
         words = [*seats, *SEAT_LABELS, *catalog.effect_names]
-        words += [*self._names("procedures"), *(board.zones if board else ())]
+        words += [
+            *self._names("procedures"),
+            *(w for b in boards.values() for w in (*b.zones, *b.words)),
+        ]
         values = ["score", *catalog.property_values, *self._shown_values()]
         values += [name for each in catalog.components.values() for name in each.state]
         return {
@@ -275,7 +287,7 @@ class _Sections:
             **dict.fromkeys(values, "value"),
             **dict.fromkeys(self._names("actions"), "action"),
             **dict.fromkeys(self._names("containers"), "container"),
-            **({board.name: "board"} if board else {}),
+            **dict.fromkeys(boards, "board"),
         }
 
     def behaviour(self, rules: Rules, game: Fields) -> None:
@@ -324,7 +336,7 @@ class _Sections:
         for text in (rules.text, *(action.text for action in rules.actions.values())):
             with caught():
                 rules.fill(text)
-        known = [*rules.variables, "turn", "ignored", *([rules.board.name] if rules.board else [])]
+        known = [*rules.variables, "turn", "ignored", *rules.boards]
         for part in rules.position_format:
             if not isinstance(part, str) and part.text not in known:
                 message = (
@@ -398,16 +410,24 @@ class _Sections:
                 self.problems.found.append(Problem(message, procedure.name.span))
 
 
-def _by_side(declared: Declared, sides: model.Axis | None) -> Declared:
-    """With a `per: side` that knows each seat's side."""
-    is_sides = (
-        sides and (axis.name, axis.labels) == ("side", sides.labels) for axis in declared.axes
-    )
-    axes = (
-        sides if is_it and sides else axis
-        for axis, is_it in zip(declared.axes, is_sides, strict=True)
-    )
-    return replace(declared, axes=tuple(axes))
+def _names_of_layers(board: Board) -> dict[str, Board]:
+    return {board.name: board} | {f"{board.name}.{role}": b for role, b in board.layers.items()}
+
+
+def _printed(board: Board) -> list[object]:
+    """What a board's tables say, as far as it can change how the game plays."""
+    return [board.cells, board.neighbours, board.properties]
+
+
+def _linked(declared: Declared, sides: model.Axis | None, boards: Mapping[str, Board]) -> Declared:
+    """With a `per: side` that knows each seat's side, and a `per` cell that knows its board."""
+
+    def linked(axis: model.Axis) -> model.Axis:
+        if sides and (axis.name, axis.labels) == ("side", sides.labels):
+            return sides
+        return replace(axis, board=boards.get(axis.name))
+
+    return replace(declared, axes=tuple(map(linked, declared.axes)))
 
 
 def _invariant(node: Node) -> model.Invariant:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from kibitz.errors import RulesError, Span
+from kibitz.errors import RulesError, Span, suggest_or_list
+from kibitz.language.boards import Board, board_called
 from kibitz.language.fixes import Fix
 from kibitz.language.forms import Template
 from kibitz.language.nodes import Node, Text
@@ -17,7 +18,6 @@ from kibitz.language.seats import seat_numbered
 from kibitz.language.syntax import Attribute, Call, Expr, Name, within
 
 if TYPE_CHECKING:
-    from kibitz.language.boards import Board
     from kibitz.language.components import Catalog
     from kibitz.language.display import Display
     from kibitz.language.planes import Planes
@@ -68,6 +68,7 @@ class Axis:
     name: str  # "player", a property, or "" for a written list
     labels: tuple[str, ...]
     of_seats: tuple[int, ...] = ()  # where it is `per: side`: each seat's
+    board: Board | None = None  # where it is kept per cell
 
     @property
     def is_player(self) -> bool:
@@ -96,6 +97,10 @@ class Indexed:
     @property
     def takes_player(self) -> bool:
         return any(axis.takes_player for axis in self.axes)
+
+    @property
+    def is_per_cell(self) -> bool:
+        return any(axis.board for axis in self.axes)
 
     def coordinates(self, instance: int) -> list[int]:
         found = []
@@ -126,6 +131,7 @@ class Container(Indexed):
     size: int | None = None  # what `fill` fills it to
     refill_from: Expr | None = None
     pays_to: Expr | None = None
+    board: Board | None = None
 
     @property
     def positions(self) -> int:
@@ -156,6 +162,7 @@ class Variable(Indexed):
     letters: Mapping[str, Text] = field(default_factory=dict)  # how a position writes `cells`
     internal: bool = False  # a note that Kibitz keeps for a rule, which people are not shown
     seen_by: str = "everyone"
+    on: str = ""  # the board of its cells, unless that is the first
 
     @property
     def is_secret(self) -> bool:
@@ -342,7 +349,6 @@ class Rules:
     numbers: Mapping[str, Tunable]
     catalog: Catalog
     containers: Mapping[str, Container]
-    board: Board | None
     variables: dict[str, Variable]
     display: Display
     sides: Axis | None = None  # where they go by seat
@@ -373,6 +379,30 @@ class Rules:
     @property
     def players(self) -> int:
         return len(self.seat_names)
+
+    @cached_property
+    def boards(self) -> Mapping[str, Board]:
+        """By name, with edges, corners and links as boards of their own."""
+        return {name: each.board for name, each in self.containers.items() if each.board}
+
+    @property
+    def board(self) -> Board | None:
+        """The first board."""
+        return next(iter(self.boards.values()), None)
+
+    def board_of(self, variable: Variable) -> Board:
+        """The board whose cells a variable holds."""
+        if variable.on and (found := board_called(self.boards, variable.on)):
+            return found
+        if variable.on or self.board is None:
+            hint = suggest_or_list(variable.on, self.boards) if self.board else ""
+            raise RulesError(f'"{variable.name}" needs a board to hold cells{hint}', variable.span)
+        return self.board
+
+    def board_naming(self, words: Collection[str]) -> Board | None:
+        """The first board with listed cells that has a cell of each of these names."""
+        listed = (each for each in self.boards.values() if each.layers["cells"].is_data and words)
+        return next((b for b in listed if all(b.find(word) is not None for word in words)), None)
 
     @property
     def holdings(self) -> list[Holding]:

@@ -10,7 +10,8 @@ from kibitz.language.boards import Board, find_seat
 from kibitz.language.components import Catalog, PieceGroup
 from kibitz.language.nodes import Fields, Node, Text
 
-Placement = dict[int, int]  # cell -> piece
+Placement = list[tuple[Board, int, int]]  # a board or a layer, its cell and a piece; bottom first
+_Wanted = list[tuple[Board, int, PieceGroup, Text]]
 
 
 def letters(catalog: Catalog) -> dict[str, PieceGroup]:
@@ -31,26 +32,39 @@ def letters(catalog: Catalog) -> dict[str, PieceGroup]:
     return found
 
 
-def read_placement(node: Node, board: Board, catalog: Catalog, seats: tuple[str, ...]) -> Placement:
-    placement: Placement = {}
+def read_placement(
+    node: Node,
+    board: Board,
+    catalog: Catalog,
+    seats: tuple[str, ...],
+    whose: int | None = None,
+    taken: int = 0,
+) -> Placement:
+    """Read what lies on a board, which may be one seat's, with pieces other than those `taken`."""
+    placement: Placement = []
     wanted = (
-        _by_seat(node, board, catalog, seats)
+        _by_seat(node, board, catalog, seats, whose)
         if isinstance(node, Fields)
         else _by_rows(forms.as_text(node, "a board's pieces"), board, catalog)
     )
-    for cell, group, where in wanted:
-        if cell in placement:
-            raise RulesError(f"{board.cells[cell]} already has a piece", where.span)
-        taken = set(placement.values())
-        piece = next((each for each in group.pieces if each not in taken), None)
+    filled = set[tuple[Board, int]]()
+    for layer, cell, written, where in wanted:
+        if (layer, cell) in filled and not layer.stacks:
+            raise RulesError(f"{layer.cells[cell]} already has a piece", where.span)
+        group = written
+        if whose is not None and written.owner == 0 and not isinstance(node, Fields):
+            group = next(g for g in catalog.groups if (g.kind, g.owner) == (written.kind, whose))
+        piece = next((each for each in group.pieces if not taken >> each & 1), None)
         if piece is None:
             message = f"there are only {group.kind.copies} of {group.kind.name}"
             raise RulesError(message + (" a player" if group.owner is not None else ""), where.span)
-        placement[cell] = piece
+        taken |= 1 << piece
+        filled.add((layer, cell))
+        placement.append((layer, cell, piece))
     return placement
 
 
-def _by_rows(text: Text, board: Board, catalog: Catalog) -> list[tuple[int, PieceGroup, Text]]:
+def _by_rows(text: Text, board: Board, catalog: Catalog) -> _Wanted:
     rows, known, found = text.value.split("/"), letters(catalog), []
     if len(rows) != board.rows:
         raise RulesError(f'this needs {board.rows} rows with "/" between them', text.span)
@@ -67,7 +81,7 @@ def _by_rows(text: Text, board: Board, catalog: Catalog) -> list[tuple[int, Piec
                 raise RulesError(message, where.span)
             if (column, row) not in board.at:
                 raise RulesError(f"row {row + 1} has no cell for this piece", where.span)
-            found.append((board.at[column, row], known[where.value], where))
+            found.append((board, board.at[column, row], known[where.value], where))
             column += 1
         if column != board.columns:
             message = f"row {row + 1} has {column} cells; it needs {board.columns}"
@@ -77,18 +91,34 @@ def _by_rows(text: Text, board: Board, catalog: Catalog) -> list[tuple[int, Piec
 
 
 def _by_seat(
-    node: Fields, board: Board, catalog: Catalog, seats: tuple[str, ...], owner: int | None = None
-) -> list[tuple[int, PieceGroup, Text]]:
-    found = []
+    node: Fields,
+    board: Board,
+    catalog: Catalog,
+    seats: tuple[str, ...],
+    whose: int | None,
+    owner: int | None = None,
+) -> _Wanted:
+    """Read kinds with their cells. An owned kind that is under no seat is each player's."""
+    found: _Wanted = []
     for key, value in forms.entries(node, "a board's pieces"):
         if isinstance(value, Fields) and owner is None:
-            if (seat := find_seat(key, seats)) < len(seats):
-                found += _by_seat(value, board, catalog, seats, seat)
+            if (seat := find_seat(key, seats)) < len(seats) and whose in (None, seat):
+                found += _by_seat(value, board, catalog, seats, whose, seat)
             continue
-        groups = {group.kind.name: group for group in catalog.groups if group.owner == owner}
-        if key.value not in groups:
-            whose = "that belongs to nobody" if owner is None else "that players own"
-            hint = suggest_or_list(key.value, groups)
-            raise RulesError(f'no kind "{key.value}" {whose}{hint}', key.span)
-        found += [(cell, groups[key.value], key) for cell in board.cell_set(value)]
+        owners = {owner} if owner is not None else {None, whose}
+        fitting = [g for g in catalog.groups if g.owner in owners or owners == {None}]
+        if not (groups := [group for group in fitting if group.kind.name == key.value]):
+            hint = suggest_or_list(key.value, dict.fromkeys(g.kind.name for g in fitting))
+            whose_kind = " that players own" * (owner is not None)
+            raise RulesError(f'no kind "{key.value}"{whose_kind}{hint}', key.span)
+        layer = board.layer_with(value)
+        cells = [c for word in forms.as_words(value, "the cells") for c in _counted(layer, word)]
+        found += [(layer, cell, group, key) for group in groups for cell in cells]
     return found
+
+
+def _counted(board: Board, word: Text) -> list[int]:
+    """Read some cells. `5 * 13` is five pieces on cell 13."""
+    if counted := re.fullmatch(r"([0-9]{1,4}) *\* *(.+)", word.value):
+        return board.cell_set(Text(counted[2], word.span)) * int(counted[1])
+    return board.cell_set(word)

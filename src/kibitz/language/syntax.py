@@ -226,6 +226,6 @@ def within(part: object) -> Iterator[Expr]:
     elif isinstance(part, tuple | list):
         inner = part
     elif is_dataclass(part) and not isinstance(part, Text):
-        inner = (getattr(part, each.name) for each in fields(part))
+        inner = (getattr(part, each.name) for each in fields(part) if each.repr)
     for each in inner:
         yield from within(each)

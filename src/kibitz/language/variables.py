@@ -17,16 +17,16 @@ MAX_INSTANCES = 1024
 
 _TYPES = ("number", "truth", "player", "cell", "cells", "piece")
 _SIGHTS = ("everyone", "owner", "others", "nobody")
-_KEYS = ("start", "type", "one_of", "min", "max", "resets", "text")
+_KEYS = ("start", "type", "one_of", "min", "max", "resets", "text", "on")
 
 PropertyValues = Mapping[str, tuple[str, ...]]
 
 
 def read_axes(node: Node | None, numbers: Numbers, properties: PropertyValues) -> tuple[Axis, ...]:
-    """Read `per`: `player`, a property, a range or a list of words; or a list of those."""
+    """Read `per`: `player`, a property, a board, a range or a list of words; or a list of those."""
     if node is None:
         return ()
-    named = {**properties, "player": tuple(f"p{n + 1}" for n in range(numbers.players))}
+    named = {**properties, "player": each_player(numbers).labels}
     items = forms.as_words(node, '"per"') if isinstance(node, Text) else forms.as_items(node)
     items = tuple(
         replace(i, value=as_headed(i.value, named)) if isinstance(i, Text) else i for i in items
@@ -58,8 +58,12 @@ def read_sight(values: Mapping[str, Node], default: str) -> str:
 def seen_from(axes: tuple[Axis, ...], seen_by: str, numbers: Numbers) -> tuple[Axis, ...]:
     """The axes, with one for the owner where `seen_by` implies it."""
     if seen_by in ("owner", "others") and not any(axis.is_player for axis in axes):
-        return (Axis("player", tuple(f"p{n + 1}" for n in range(numbers.players))), *axes)
+        return (each_player(numbers), *axes)
     return axes
+
+
+def each_player(numbers: Numbers) -> Axis:
+    return Axis("player", tuple(f"p{n + 1}" for n in range(numbers.players)))
 
 
 def columns_kept_per(declarations: Iterable[Node]) -> set[str]:
@@ -114,7 +118,14 @@ def read_variable(
         frozenset(forms.as_one_of(word, '"resets"', events) for word in resets),
         {letter.value: forms.as_text(cell, "a letter's cell") for letter, cell in letters},
         seen_by=seen_by,
+        on=_board_named(values, type_),
     )
+
+
+def _board_named(values: Mapping[str, Node], type_: str) -> str:
+    if "on" in values and type_ not in ("cell", "cells"):
+        raise RulesError('only a "cell" or "cells" is "on" a board', values["on"].span)
+    return forms.as_text(values["on"], '"on"').value if "on" in values else ""
 
 
 def _bounds(values: Mapping[str, Node], numbers: Numbers, type_: str) -> tuple[int, int]:

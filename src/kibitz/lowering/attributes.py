@@ -8,8 +8,19 @@ from typing import TYPE_CHECKING, Any
 from kibitz import ir
 from kibitz.ir import Bits
 from kibitz.language import syntax
+from kibitz.language.boards import Board
 from kibitz.language.syntax import Attribute
-from kibitz.lowering import bundles, convert, families, hidden_sides, indexing, loops, sequences
+from kibitz.lowering import (
+    boards,
+    bundles,
+    cell_values,
+    convert,
+    families,
+    hidden_sides,
+    indexing,
+    loops,
+    sequences,
+)
 from kibitz.lowering.properties import ATTRIBUTES, is_of_pieces, no_such, of_kind, of_piece
 from kibitz.lowering.values import (
     Bundle,
@@ -31,6 +42,7 @@ from kibitz.lowering.values import (
     Word,
     same,
 )
+from kibitz.semantics.meanings import LATER_ATTRIBUTES
 from kibitz.state.places import BOX
 
 if TYPE_CHECKING:
@@ -40,8 +52,15 @@ if TYPE_CHECKING:
 def read(cx: Context, subject: Value, expr: Attribute) -> Value:
     if isinstance(subject, Column):
         subject = subject if expr.name == "count" else convert.single(cx, subject, expr)
+    if isinstance(subject, Word) and subject.column and (named := boards.named_by(cx, subject)):
+        subject = boards.cell_named(cx, subject, named, expr.subject)
+    if (board := boards.of_value(cx, subject)) and _is_of_cells(cx, board.shape, expr.name):
+        return _of_cells(cx, subject, expr)
     if reader := ATTRIBUTES.get(type(subject), {}).get(expr.name):
-        return reader(cx, subject, expr)
+        is_new = board and (board.shape.is_track or expr.name in board.shape.layers)
+        gives_way = (subject.sort, expr.name) in LATER_ATTRIBUTES and not is_new
+        if not (gives_way and is_of_pieces(cx, expr.name)):
+            return reader(cx, subject, expr)
     if expr.name == "count":
         return count(cx, subject, expr)
     if convert.are_sides(cx, subject):
@@ -60,7 +79,7 @@ def read(cx: Context, subject: Value, expr: Attribute) -> Value:
         case Word() if all(option < len(cx.catalog.kinds) for option in subject.options):
             return of_kind(cx, subject, expr)
         case Cell() if is_of_pieces(cx, expr.name):
-            return of_piece(cx, convert.piece_at(cx, subject), expr)
+            return of_piece(cx, cell_values.piece_with(cx, subject, expr.name), expr)
         case Pieces() | Place() | Cells() | Lane() | Family() | Word():
             if expr.name == "pieces":
                 return convert.pieces(cx, subject, expr.subject)
@@ -69,7 +88,24 @@ def read(cx: Context, subject: Value, expr: Attribute) -> Value:
     raise no_such(subject, expr)
 
 
+def _is_of_cells(cx: Context, board: Board, name: str) -> bool:
+    """Whether it is printed on a board's cells, or is kept for each."""
+    declared = cx.rules.containers.get(name) or cx.rules.variables.get(name)
+    return name in board.properties or bool(declared and declared.is_per_cell)
+
+
+def _of_cells(cx: Context, subject: Value, expr: Attribute) -> Value:
+    if not isinstance(subject, Cell):
+        return of_each(cx, convert.cells(cx, subject, expr.subject), expr)
+    if expr.name in subject.board.shape.properties:
+        return cell_values.printed(cx, subject, expr.name)
+    declared = cx.rules.containers.get(expr.name) or cx.rules.variables[expr.name]
+    return families.settle(cx, indexing.of_cell(cx, declared, subject, expr.subject))
+
+
 def count(cx: Context, subject: Value, where: Any) -> Number:
+    if isinstance(subject, Cell) and subject.board.shape.stacks:
+        return cell_values.height(subject)
     if isinstance(subject, Place):
         # How many there are is public, whoever is counting.
         with cx.within(observer=None):
@@ -116,13 +152,13 @@ def _of_player(cx: Context, player: Player, expr: Attribute) -> Value:
     raise no_such(player, expr)
 
 
-def of_each(cx: Context, players: Players, expr: Attribute | syntax.CallFor) -> Value:
-    """Read an attribute of several players: `others.coins` is `p.coins for p in others`."""
+def of_each(cx: Context, several: Players | Cells, expr: Attribute | syntax.CallFor) -> Value:
+    """Read an attribute of each of several: `others.coins` is `p.coins for p in others`."""
     at = expr.source, expr.start, expr.end
     each = syntax.Name(*at, f"each of {expr.subject.text}")
     clause = syntax.Clause(*at, each, expr.subject, None)
     generator = syntax.Generator(*at, replace(expr, subject=each), (clause,))
-    return Stream(generator, players, dict(cx.scope), cx.me)
+    return Stream(generator, several, dict(cx.scope), cx.me)
 
 
 def owned_by(cx: Context) -> list[int]:

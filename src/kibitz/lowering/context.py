@@ -15,6 +15,7 @@ from kibitz.language.fixes import Fix
 from kibitz.language.model import Container, Rules, Step, Steps, Variable
 from kibitz.language.syntax import Attribute, Call, Expr, Name, name_at
 from kibitz.lowering import (
+    boards,
     convert,
     expressions,
     formulas,
@@ -82,6 +83,7 @@ class LoweringSetting:
     scope: dict[str, Value] = field(default_factory=dict)
     me: Player | None = None
     this: Piece | None = None
+    on_board: BoardState | None = None  # in a direction: the board of the cell that it leads from
     observer: Num | None = None  # in a query that counts only what one observer knows
     actor: Player | None = None  # whose action this is part of
     viewer: Player | None = None  # who must be able to see what is read, if not the acting player
@@ -201,11 +203,11 @@ class Context(LoweringSetting):
     def pieces(self, expr: Expr) -> Pieces:
         return convert.pieces(self, self.value(expr), expr)
 
-    def cell(self, expr: Expr) -> Cell:
-        return convert.cell(self, self.value(expr), expr)
+    def cell(self, expr: Expr, on: BoardState | None = None) -> Cell:
+        return convert.cell(self, self.value(expr), expr, on)
 
-    def cells(self, expr: Expr) -> Cells:
-        return convert.cells(self, self.value(expr), expr)
+    def cells(self, expr: Expr, on: BoardState | None = None) -> Cells:
+        return convert.cells(self, self.value(expr), expr, on)
 
     def place(self, expr: Expr) -> Place:
         return convert.place(self, self.value(expr), expr)
@@ -244,8 +246,9 @@ class Context(LoweringSetting):
     def board(self, where: Expr | Step) -> BoardState:
         """The board that the rules mean where no cell says which."""
         if not self.store.boards:
-            raise where.error("this needs a board: a container of type grid, hex or graph")
-        return self.store.main_board
+            types = "grid, hex, track, ring or graph"
+            raise where.error(f"this needs a board: a container of type {types}")
+        return self.on_board or boards.mine(self, self.store.main_board)
 
     def run(self, steps: Steps) -> None:
         """Lower steps in a scope of their own."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import operator
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -13,7 +14,7 @@ from kibitz.ir import Bits, Num
 from kibitz.language.fixes import Fix
 from kibitz.language.model import Container
 from kibitz.language.syntax import Attribute, Expr
-from kibitz.lowering import bundles, families, hidden_sides, properties
+from kibitz.lowering import boards, bundles, cell_values, families, hidden_sides, loops, properties
 from kibitz.lowering.values import (
     Bounds,
     Bundle,
@@ -88,6 +89,10 @@ def truth(cx: Context, value: Value, where: Expr) -> Num:
         case Word(column="") if isinstance(it := cx.scope.get("it"), Piece) and is_value(cx, value):
             cx.fixes.add(Fix.BARE_VALUE)
             return is_one_of(cx, it, value, where)
+        case Word() if isinstance(at := cx.scope.get("it"), Cell) and describes_cells(
+            cx, at, value
+        ):
+            return cell_is(cx, at, value, where)
         case Word(n=int()) if bundles.are_goods(cx, value):
             return number(cx, value, where).n > 0
         case Word(n=int()) if "it" in cx.scope and is_class(cx, value):
@@ -183,39 +188,89 @@ def are_sides(cx: Context, value: Value) -> bool:
     return all(cx.words.texts[option] in cx.rules.side_names for option in value.options)
 
 
-def cell(cx: Context, value: Value, where: Expr) -> Cell:
-    board = cx.board(where)
+def cell(cx: Context, value: Value, where: Expr, on: BoardState | None = None) -> Cell:
+    """Take a value as a cell, which may have to be `on` a board of a certain shape."""
+    default = on or cx.board(where)
     match value := single(cx, value, where):
         case Cell():
-            return value
+            return boards.cell_moved_to(cx, value, on, where) if on else value
         case Nothing():
-            return Cell(-1, board, optional=True)
+            return Cell(-1, default, optional=True)
         case Piece():
-            return Cell(value.entry_in(cx.store.cell_of, -1), board, optional=True)
+            return boards.cell_of_piece(cx, value, where, on)
         case Pieces():
-            return cell(cx, Piece(value.bits.lowest(), value.bounds, optional=True), where)
+            return cell(cx, Piece(value.bits.lowest(), value.bounds, optional=True), where, on)
+        case Word() if named := boards.named_by(cx, value):
+            return boards.cell_named(cx, value, on or named, where)
     raise mismatch(value, "a cell", where)
 
 
-def cells(cx: Context, value: Value, where: Expr) -> Cells:
-    board = cx.board(where)
+def cells(cx: Context, value: Value, where: Expr, on: BoardState | None = None) -> Cells:
+    """Take a value as a set of cells, likewise."""
+    default = on or cx.board(where)
     match value:
         case Cells():
-            return value
-        case Cell() | Piece() | Nothing():
-            one = cell(cx, value, where)
+            return boards.cells_moved_to(cx, value, on, where) if on else value
+        case Word() if not boards.named_by(cx, value):
+            pass
+        case Cell() | Piece() | Nothing() | Word():
+            one = cell(cx, value, where, on)
             return Cells(Bits.single(one.n, one.board.shape.everywhere), one.board)
         case Lane(board=board):
-            return Cells(ir.BitsTable([0, *board.shape.lanes(value.which)])[value.n + 1], board)
-        case Place() if whole_board := cx.store.board_at(value.ids):
-            return Cells(Bits.of(whole_board.shape.everywhere), whole_board)
+            bits = ir.BitsTable([0, *board.shape.lanes(value.which)])[value.n + 1]
+            return cells(cx, Cells(bits, board), where, on)
+        case Place() if whole := boards.of_value(cx, value):
+            return cells(cx, Cells(Bits.of(whole.shape.everywhere), whole), where, on)
         case Player() | Players():
             raise mismatch(value, "a cell or several", where)
-    found = Bits.variable(board.shape.everywhere)
+    start, parts = loops.hole(value, 1), list[loops.Visit]()
     for visit in cx.visits(value, where):
         with visit.body() as item:
-            found.set(found | cells(cx, item, where).bits)
-    return Cells(found, board)
+            parts.append(loops.hole(part := cells(cx, item, where, on), 1))
+            on = on or (None if isinstance(item, Nothing) else part.board)
+    return union_of_cells(cx, start, parts, on or default, where)
+
+
+def union_of_cells(
+    cx: Context, start: loops.Visit, parts: Sequence[loops.Visit], board: BoardState, where: Expr
+) -> Cells:
+    """Add up sets of cells that are found in turn. All must be on one player's board."""
+    with start.body():
+        found = Bits.variable(board.shape.everywhere)
+        seat = ir.var(0) if board.shape.per_player else None
+    for part in parts:
+        with part.body() as item:
+            assert isinstance(item, Cells)
+            item = boards.cells_moved_to(cx, item, board, where)
+            if seat is not None:
+                with ir.when(item.bits.any()):
+                    message = (
+                        "these cells are on several players' boards; take one player at a time"
+                    )
+                    cx.fail_if(found.any() & (seat != item.board.seat), message, where.span)
+                    seat.set(item.board.seat)
+            found.set(found | item.bits)
+    return Cells(found, board if seat is None else board.of_seat(ir.frozen(seat)))
+
+
+def cell_is(cx: Context, at: Cell, word: Word, where: Expr) -> Num:
+    """Whether a word names a cell, is printed on it, or describes a piece on it."""
+    if boards.named_by(cx, word):
+        return (at.n >= 0) & (at.n == cell(cx, word, where, at.board).n)
+    if (described := cell_values.described_by(cx, at.board.shape, word)) is not None:
+        return described.has(at.n)
+    if class_of(cx, word) is None and not is_value(cx, replace(word, optional=False)):
+        raise where.error(f'nothing on {at.board.shape.name} is ever "{where.text}"')
+    cx.secrecy.notice(boards.bounds_on(at.board), where)
+    return cell_values.first_among(at, named_pieces(cx, word)) >= 0
+
+
+def describes_cells(cx: Context, at: Cell, word: Word) -> bool:
+    """Whether a word, as a condition after `where`, is short for `it is` that word."""
+    if word.optional or word.column:
+        return False
+    printed = cell_values.described_by(cx, at.board.shape, word) is not None
+    return printed or is_class(cx, word)
 
 
 def place(cx: Context, value: Value, where: Expr) -> Place:
@@ -296,14 +351,10 @@ def pieces(cx: Context, value: Value, where: Expr) -> Pieces:
         case Word() if (possible := class_of(cx, value)) is not None:
             bounds = cx.secrecy.anywhere(possible)
             return Pieces(as_observed(cx, named_pieces(cx, value), bounds), bounds)
-        case Cell():
-            return pieces(cx, piece_at(cx, value), where)
-        case Cells() | Lane():
-            board, bounds = value.board, board_bounds(value.board)
-            found = Bits.variable(bounds.possible)
-            with (cells(cx, value, where).bits & board.taken()).each() as at:
-                found.set(found | Bits.single(board.at[at], bounds.possible))
-            return Pieces(found, bounds)
+        case Cell() if not value.board.shape.stacks:
+            return pieces(cx, cell_values.top(value), where)
+        case Cell() | Cells() | Lane():
+            return cell_values.pieces_on(cells(cx, value, where))
         case Family(declared=Container()):
             return pieces(cx, ListValue(tuple(families.members(cx, value, where))), where)
         case ListValue(items=items):
@@ -314,14 +365,6 @@ def pieces(cx: Context, value: Value, where: Expr) -> Pieces:
         case Stream():
             return pieces(cx, cx.gather(value, where), where)
     raise mismatch(value, "a piece or several", where)
-
-
-def board_bounds(board: BoardState) -> Bounds:
-    return Bounds(board.holds, frozenset({board.place}))
-
-
-def piece_at(cx: Context, at: Cell) -> Piece:
-    return Piece(at.entry_in(at.board.at, -1), board_bounds(at.board), optional=True)
 
 
 def word(cx: Context, value: Value, where: Expr) -> Word:

@@ -13,9 +13,21 @@ from typing import TYPE_CHECKING
 from kibitz import ir
 from kibitz.ir import Bits
 from kibitz.language import syntax
+from kibitz.language.boards import COMPASS
 from kibitz.language.syntax import Expr
 from kibitz.lowering import convert, loops, properties, registry, scopes
-from kibitz.lowering.values import Cells, Column, Group, Lanes, Pieces, Scalar, Thing, Value, Word
+from kibitz.lowering.values import (
+    Cell,
+    Cells,
+    Column,
+    Group,
+    Lanes,
+    Pieces,
+    Scalar,
+    Thing,
+    Value,
+    Word,
+)
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
@@ -111,6 +123,8 @@ class _Filter:
                     if isinstance(value, Word)
                     else name in cx.catalog.classes or name in cx.catalog.values
                 )
+                if isinstance(self.group, Cells) and isinstance(value, Word):
+                    is_class = convert.describes_cells(cx, Cell(0, self.group.board), value)
                 return is_class and cx.scope.get("it") is self.each
             case syntax.Conditional() | syntax.Unary(op="not") | syntax.Binary(op="and" | "or"):
                 return any(map(self._tests_class, expr.children()))
@@ -199,6 +213,14 @@ class _Filter:
                 if name in registry.CELL_TESTS and isinstance(self.group, Cells):
                     if len(given) == 1 and self._is_member(given[0]):
                         return among & registry.CELL_TESTS[name](cx, expr, self.group.board)
+                elif name in registry.SET_TESTS and name not in cx.rules.definitions:
+                    is_free = self._is_member(given[0]) and not any(map(self._depends, given[1:]))
+                    if (
+                        is_free
+                        and isinstance(self.group, Cells)
+                        and self.group.board.shape.type in COMPASS
+                    ):
+                        return among & registry.SET_TESTS[name](cx, expr, self.group.board)
                 elif name in cx.rules.definitions and f"change {name}" not in cx.catalog.abilities:
                     if all(self._is_member(each) or not self._depends(each) for each in given):
                         values = [self.each if self._depends(e) else cx.value(e) for e in given]
@@ -231,6 +253,9 @@ class _Filter:
             group = convert.as_group(cx, other, right)
             if type(group) is not type(self.group) or group is None:
                 return None
+            if isinstance(group, Cells) and isinstance(self.group, Cells):
+                if group.board.shape is not self.group.board.shape:
+                    return None
             if isinstance(self.group, Pieces) and isinstance(group, Pieces):
                 cx.secrecy.compare(self.group.bounds, group.bounds, expr)
                 if isinstance(other, Word):
@@ -275,6 +300,9 @@ class _Filter:
         some = next(iter(keys.values()))
         if type(wanted) is not type(some) or not isinstance(wanted, Thing):
             return None
+        if isinstance(wanted, Cell) and isinstance(some, Cell):
+            if wanted.board.shape is not some.board.shape:
+                return None
         numbers = {n: key.n for n, key in keys.items() if isinstance(key.n, int)}
         masks = [0] * (max(numbers.values()) + 3)
         if len(masks) > MAX_TABLE:

@@ -8,7 +8,7 @@ from kibitz import ir
 from kibitz.ir import Num
 from kibitz.language.fixes import Fix
 from kibitz.language.syntax import Expr
-from kibitz.lowering import convert, sequences
+from kibitz.lowering import boards, convert, sequences
 from kibitz.lowering.values import Bundle, Group, ListValue, Piece, Pieces, Place, Scalar, Value
 from kibitz.state.chance import mix
 
@@ -18,7 +18,11 @@ if TYPE_CHECKING:
 
 def of_value(cx: Context, value: Value, where: Expr) -> Num:
     total = ir.var(0)
-    if isinstance(value, Place) and (board := cx.store.board_at(value.ids)):
+    if (
+        isinstance(value, Place)
+        and (board := boards.of_value(cx, value))
+        and not board.shape.stacks
+    ):
         if not any(carriers & board.holds for carriers in cx.piece_states.carriers.values()):
             return board.hash[0]
         cx.fixes.add(Fix.BOARD_STATE)

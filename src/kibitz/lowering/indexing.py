@@ -10,22 +10,27 @@ from kibitz import ir
 from kibitz.errors import suggest_or_list
 from kibitz.ir import Num
 from kibitz.language import syntax
-from kibitz.language.model import Axis
+from kibitz.language.model import Axis, Indexed
 from kibitz.language.syntax import Expr
-from kibitz.lowering import bundles, convert, families, joins
+from kibitz.lowering import boards, bundles, convert, families, joins
 from kibitz.lowering.families import of_player, settle
 from kibitz.lowering.values import (
     NONE,
     Bundle,
+    Cell,
     Dice,
     Family,
+    Lane,
+    Lanes,
     ListValue,
     Number,
     Piece,
     Place,
     Player,
     Value,
+    Word,
 )
+from kibitz.state.boards import BoardState
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
@@ -40,8 +45,11 @@ def reference(cx: Context, expr: Expr) -> Family | None:
             return of_player(declared, cx.me) if declared else None
         case syntax.Attribute(name=name):
             declared = rules.containers.get(name) or rules.variables.get(name)
-            if declared and declared.takes_player:
+            if declared and (declared.takes_player or declared.is_per_cell):
                 subject = cx.value(expr.subject)
+                if declared.is_per_cell and isinstance(subject, Cell | Word):
+                    if not convert.are_sides(cx, subject):
+                        return of_cell(cx, declared, subject, expr.subject)
                 if convert.are_sides(cx, subject) and not declared.is_per_player:
                     return with_index(cx, of_player(declared, None), subject, expr.subject)
                 if isinstance(subject, Player):
@@ -50,6 +58,13 @@ def reference(cx: Context, expr: Expr) -> Family | None:
             family = reference(cx, expr.subject)
             return family and with_indexes(cx, family, expr.indexes)
     return None
+
+
+def of_cell(cx: Context, declared: Indexed, cell: Cell | Word, where: Expr) -> Family:
+    """What is kept for one cell; on a player's own board, that player's."""
+    is_own = isinstance(cell, Cell) and cell.board.shape.per_player
+    owner = Player(cell.board.seat) if isinstance(cell, Cell) and is_own else cx.me
+    return with_index(cx, of_player(declared, owner), cell, where)
 
 
 def with_indexes(cx: Context, family: Family, given: Sequence[Expr]) -> Family:
@@ -67,6 +82,9 @@ def with_index(cx: Context, family: Family, value: Value, where: Expr) -> Family
         fitting = [n for n, axis in enumerate(axes) if not axis.is_player and indexes[n] is None]
         if convert.are_sides(cx, value):  # in place of the acting player's
             fitting = [n for n, axis in enumerate(axes) if axis.of_seats] or fitting
+        is_cell = isinstance(value, Cell | Piece)
+        is_cell |= isinstance(value, Word) and bool(boards.named_by(cx, value))
+        fitting = [n for n in fitting if bool(axes[n].board) == is_cell] or fitting
     if not fitting:
         kept = " and ".join(f"per {axis.name or 'label'}" for axis in axes)
         raise where.error(
@@ -82,6 +100,12 @@ def _position(cx: Context, name: str, axis: Axis, value: Value, where: Expr) -> 
         found = families.index_for(axis, convert.player(cx, value, where))
         assert found is not None
         return found
+    if axis.board and not isinstance(value, Number):
+        cell = convert.cell(
+            cx, value, where, boards.mine(cx, cx.store.board_named[axis.board.name])
+        )
+        convert.present(cx, cell, where)
+        return cell.n
     if isinstance(value, Number) and not value.decimal and all(map(str.isdecimal, axis.labels)):
         numbered = {int(label): position for position, label in enumerate(axis.labels)}
         n, low, high = value.n, min(numbered), max(numbered)
@@ -110,6 +134,13 @@ def _position(cx: Context, name: str, axis: Axis, value: Value, where: Expr) -> 
 def index(cx: Context, subject: Value, expr: syntax.Index) -> Value:
     if isinstance(subject, Place) and expr in cx.checked.findings.positions:
         return _piece_at(cx, convert.place(cx, subject, expr.subject), cx.whole(expr.indexes[0]).n)
+    if isinstance(subject, Lanes):
+        n = cx.whole(expr.indexes[0]).n - 1
+        is_there = (n >= 0) & (n < len(subject.board.shape.lanes(subject.which)))
+        return Lane(ir.select(is_there, n, -1), subject.board, subject.which, optional=True)
+    if isinstance(subject, Place) and (board := boards.of_value(cx, subject)):
+        if not isinstance(first := cx.value(expr.indexes[0]), Player):
+            return _cell_at(cx, board, first, expr)
     if (family := reference(cx, expr)) is not None:
         return settle(cx, family)
     if isinstance(subject := convert.single(cx, subject, expr.subject), Bundle):
@@ -126,6 +157,29 @@ def index(cx: Context, subject: Value, expr: syntax.Index) -> Value:
         rolled = (position >= 1) & (position <= subject.most)
         return Number(ir.select(rolled, face, 0), 0, subject.sides)
     return entry(cx, subject, position, expr)
+
+
+def _cell_at(cx: Context, board: BoardState, first: Value, expr: syntax.Index) -> Cell:
+    """A board's cell: by its column and row, by its number on a track, or as named elsewhere."""
+    shape, where = board.shape, expr.indexes[0]
+    first = convert.single(cx, first, where)
+    if expr.indexes[1:]:
+        if not shape.places or expr.indexes[2:]:
+            raise expr.error(f"this should read like {expr.subject.text}[column, row], on a grid")
+        column, row = convert.whole(cx, first, where).n - 1, cx.whole(expr.indexes[1]).n - 1
+        is_inside = (column >= 0) & (column < shape.columns) & (row >= 0) & (row < shape.rows)
+        cells = (shape.at.get((c, r), -1) for r in range(shape.rows) for c in range(shape.columns))
+        n = ir.Table([-1, *cells])[ir.select(is_inside, row * shape.columns + column + 1, 0)]
+    elif isinstance(first, Number) and shape.is_track:
+        n = convert.whole(cx, first, where).n - shape.first_number
+        if shape.type == "ring":
+            n = (n + (board.size << 40)) % board.size
+        n = ir.select((n >= 0) & (n < board.size), n, -1)
+    else:
+        found = convert.cell(cx, first, where, board)
+        return Cell(found.n, board, optional=found.optional)
+    is_there = shape.type == "ring" or (isinstance(n, int) and n >= 0)
+    return Cell(n, board, optional=not is_there)
 
 
 def _piece_at(cx: Context, place: Place, position: Num) -> Piece:

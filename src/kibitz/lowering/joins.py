@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 from kibitz import ir
 from kibitz.ir import Bits
 from kibitz.language.syntax import Expr
-from kibitz.lowering import arithmetic, bundles, convert
+from kibitz.lowering import arithmetic, boards, bundles, convert
+from kibitz.lowering.boards import ON_A_BOARD
 from kibitz.lowering.values import (
     NONE,
     Bundle,
@@ -34,6 +35,7 @@ from kibitz.lowering.values import (
     Word,
     same,
 )
+from kibitz.state.boards import BoardState
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
@@ -70,6 +72,8 @@ def looked_up(cx: Context, items: Sequence[Value], position: ir.Num, where: Expr
     """A list's entry by a table, with no branch for each. None unless all are like constants."""
     if {type(item) for item in items} not in ({Number}, {Cell}, {Word}):
         return None
+    if any(isinstance(item, Cell) and item.board.shape.per_player for item in items):
+        return None
     values = [*reversed(items), NONE]  # in a join's order, which is that of a word's options
     values = list(map(coercion(cx, values, where), values))
     constants = [each.n for each in values if isinstance(each, Scalar) and isinstance(each.n, int)]
@@ -88,8 +92,9 @@ def coercion(cx: Context, values: Sequence[Value], where: Expr) -> Callable[[Val
         return lambda value: convert.bundle(cx, value, where)
     if Number in types and all(bundles.are_goods(cx, v) for v in values if isinstance(v, Word)):
         types -= {Word}
+    on = next((value.board for value in values if isinstance(value, ON_A_BOARD)), None)
     if types & {Cells} or (Lane in types and len(types) > 1):
-        return lambda value: convert.cells(cx, value, where)
+        return lambda value: convert.cells(cx, value, where, on)
     if Players in types:
         return lambda value: convert.players(cx, value, where)
     if lists := _plain_lists(cx, values):
@@ -97,10 +102,11 @@ def coercion(cx: Context, values: Sequence[Value], where: Expr) -> Callable[[Val
         return functools.partial(_padded, each, max(len(listed.items) for listed in lists))
     if types & {Pieces, ListValue} or {Piece, Place} <= types:
         return lambda value: convert.pieces(cx, value, where)
-    if Word in types:
+    names = (boards.named_by(cx, value) for value in values if isinstance(value, Word))
+    if Word in types and not (Cell in types and all(names)):
         return lambda value: convert.word(cx, value, where)
     if Cell in types:
-        return lambda value: convert.cell(cx, value, where)
+        return lambda value: convert.cell(cx, value, where, on)
     if Number in types:
         decimal = any(isinstance(value, Number) and value.decimal for value in values)
 
@@ -144,6 +150,8 @@ def merged(values: Sequence[Value], where: Expr) -> Value:
         lanes = isinstance(value, Lane | Lanes) and value.which != getattr(first, "which", "")
         if type(value) is not type(first) or lanes:
             raise where.error(f"this is {first.noun} one way and {value.noun} another")
+    if isinstance(first, ON_A_BOARD):
+        first = replace(first, board=_merged_board(real, where))
     if isinstance(first, ListValue) and first.length is not None and len(real) == len(values):
         columns = zip(*(each.items for each in real if isinstance(each, ListValue)), strict=True)
         return ListValue(tuple(merged(column, where) for column in columns), n)
@@ -186,6 +194,16 @@ def merged(values: Sequence[Value], where: Expr) -> Value:
     raise where.error(f"{first.noun} cannot be picked out like this")
 
 
+def _merged_board(values: Sequence[Value], where: Expr) -> BoardState:
+    first, *others = (value.board for value in values if isinstance(value, ON_A_BOARD))
+    for other in others:
+        if other.shape is not first.shape:
+            raise where.error(
+                f"this is on {first.shape.name} one way and {other.shape.name} another"
+            )
+    return first.of_seat(ir.Local(mutable=True))
+
+
 def assign(variable: Value, value: Value) -> None:
     if isinstance(variable, ListValue) and isinstance(value, ListValue):
         assert isinstance(variable.length, ir.Local) and value.length is not None
@@ -200,12 +218,16 @@ def assign(variable: Value, value: Value) -> None:
     elif isinstance(variable, Scalar) and isinstance(variable.n, ir.Local):
         assert isinstance(value, Scalar)
         variable.n.set(value.n)
+    if isinstance(variable, ON_A_BOARD) and isinstance(variable.board.seat, ir.Local):
+        variable.board.seat.set(value.board.seat if isinstance(value, ON_A_BOARD) else 0)
     if isinstance(variable, Player) and isinstance(variable.backwards, ir.Local):
         variable.backwards.set(value.backwards if isinstance(value, Player) else 0)
 
 
 def copied(variable: Value) -> Value:
     """A variable's value as it is now, whatever is assigned to it later."""
+    if isinstance(variable, ON_A_BOARD):
+        variable = replace(variable, board=variable.board.of_seat(ir.frozen(variable.board.seat)))
     match variable:
         case Bundle(counts=counts):
             return Bundle(tuple(replace(count, n=ir.frozen(count.n)) for count in counts))

@@ -27,6 +27,7 @@ from kibitz.lowering.values import (
     Truth,
     Value,
     Word,
+    same,
 )
 from kibitz.schema import Mention
 from kibitz.semantics.names import declared_names
@@ -144,7 +145,7 @@ class Mentions:
             mention = Mention(expr.text, _form(value, expr), about=expr, is_member=is_member)
             number = self.all.setdefault(replace(mention, is_position=is_position), len(self.all))
             self.cx.log.write(
-                Entry.TOLD, number, value.n, seers, self.cx.me.n if self.cx.me else -1
+                Entry.TOLD, number, _logged(value), seers, self.cx.me.n if self.cx.me else -1
             )
 
     def option(self, name: str, labels: Sequence[str], option: Num) -> None:
@@ -168,7 +169,14 @@ class Mentions:
                     seers.set(cx.knowledge.followers(value.n))
                 mention = replace(mention, noun=cx.catalog.noun(value.bounds.possible))
             number = self.all.setdefault(mention, len(self.all))
-            cx.log.write(entry, number, value.n, seers, qualifier)
+            cx.log.write(entry, number, _logged(value), seers, qualifier)
+
+
+def _logged(value: Scalar) -> Num:
+    """A cell is logged by its number among those of all boards."""
+    if isinstance(value, Cell) and not same(first := value.board.at.start, 0):
+        return ir.select(value.n < 0, -1, first + value.n)
+    return value.n
 
 
 def _form(value: Scalar, where: Expr) -> str:

@@ -10,7 +10,7 @@ from kibitz.errors import Span
 from kibitz.ir import Bits, Num
 from kibitz.language.fixes import Fix
 from kibitz.language.model import Container
-from kibitz.lowering import convert
+from kibitz.lowering import boards, convert
 from kibitz.lowering.log import Entry
 from kibitz.lowering.values import Bounds, Cell, Piece, Pieces, Place
 from kibitz.state.layout import KNOWING, routine
@@ -29,14 +29,15 @@ class Mover:
     @routine
     def carry(self, piece: Num, source: Num, destination: Num, cell: Num) -> None:
         cx, store = self.cx, self.store
-        # In the log, a cell stands in for the board as -1 - cell.
+        # In the log, a cell stands in for its board, as -1 less its number among all cells.
         left = source
-        for board in store.boards:
-            left = ir.select(source == board, -1 - store.cell_of[piece], left)
+        if store.boards:
+            lay_on = store.cell_of[piece]
+            left = ir.select(lay_on >= 0, -1 - store.first_cell[source] - lay_on, source)
         self.shift(piece, source, destination, cell)
         with ir.when(ir.flag(KNOWING)):
             cx.knowledge.moved(piece, source, destination)
-            reached = ir.select(cell >= 0, -1 - cell, destination)
+            reached = ir.select(cell >= 0, -1 - store.first_cell[destination] - cell, destination)
             cx.log.write(Entry.MOVE, piece, left, reached, cx.knowledge.followers(piece))
 
     def shift(self, piece: Num, source: Num, destination: Num, cell: Num) -> None:
@@ -105,7 +106,7 @@ def move(
     cell: Num = -1
     board = to.board if isinstance(to, Cell) else None
     if isinstance(to, Cell):
-        cell, to = to.n, Place(to.board.place, (to.board.place,))
+        cell, to = to.n, boards.as_place(to.board)
     bounds, spots = moved.bounds, cx.places.spots
     single = isinstance(moved, Piece)
     bits = Bits.single(moved.n, bounds.possible) if isinstance(moved, Piece) else moved.bits
@@ -116,7 +117,13 @@ def move(
     reorders = any(spots[place].container.ordered for place in to.ids)
     if isinstance(moved, Piece):
         moves = moved.n >= 0 if moved.optional else 1
-        if board:
+        if board and (under or (board.shape.stacks and not board.shape.keeps_order)):
+            piece = ir.maximum(moved.n, 0)
+            is_there = (cx.store.where[piece] == to.n) & (cx.store.cell_of[piece] == cell)
+            if under and board.shape.keeps_order:
+                is_there &= cx.store.on_cells.below[piece] < 0
+            moves = moves & (is_there == 0)
+        elif board:
             moves = moves & (board.at[cell] != moved.n)
         elif bounds.origins.intersection(to.ids) and not reorders:
             moves = moves & (cx.store.where[ir.maximum(moved.n, 0)] != to.n)
@@ -128,7 +135,7 @@ def move(
     with ir.when(moves), cx.deductions.holding(moved):
         if board:
             assert single
-            cx.fail_if(board.at[cell] >= 0, _TAKEN, span)
+            need_room(cx, Cell(cell, board), span)
         if cx.actor and reorders and bounds.origins.intersection(to.ids):
             cx.fixes.add(Fix.PUT_BACK)
             with ir.when(_is_put_back(cx, moved, bits, to, under) == 0):
@@ -145,6 +152,8 @@ def move(
                 with ir.when(to.n == BOX):
                     cx.knowledge.show(moved.n, cx.places.everyone)
             carry(cx, moved.n, source, to, cell, under=under)
+            if under and board and board.shape.keeps_order:
+                board.bury(moved.n, cell)
         else:
             _move_several(cx, moved, bits, to, under, reorders)
         if cx.secrecy.unseen(bounds) and any(p == BOX or spots[p].seers for p in to.ids):
@@ -175,11 +184,16 @@ def place(cx: Context, piece: Piece, to: Place | Cell, span: Span) -> None:
     if isinstance(to, Place):
         move(cx, piece, to, span)
         return
-    board = Place(to.board.place, (to.board.place,))
+    board = boards.as_place(to.board)
     allow(cx, piece.bounds, Bits.single(piece.n, piece.bounds.possible), board, span)
-    cx.fail_if(to.board.at[to.n] >= 0, _TAKEN, span)
+    need_room(cx, to, span)
     cx.change()
     carry(cx, piece.n, BOX, board, to.n)
+
+
+def need_room(cx: Context, cell: Cell, span: Span) -> None:
+    if not cell.board.shape.stacks:
+        cx.fail_if(cell.board.at[cell.n] >= 0, _TAKEN, span)
 
 
 def carry(

@@ -10,7 +10,7 @@ from kibitz.errors import RulesError
 from kibitz.ir import Bits
 from kibitz.language import syntax
 from kibitz.language.syntax import Name
-from kibitz.lowering import bundles, families, joins, registry, scopes
+from kibitz.lowering import boards, bundles, families, joins, registry, scopes
 from kibitz.lowering.values import (
     Cell,
     Cells,
@@ -23,6 +23,7 @@ from kibitz.lowering.values import (
     Value,
 )
 from kibitz.semantics.meanings import LATER
+from kibitz.semantics.names import is_other_word
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
@@ -61,11 +62,11 @@ def find(cx: Context, name: Name) -> Value | None:
         return scopes.defined(cx, name, ())
     if (seat := rules.seat_called(word)) is not None:
         return Player(seat)
-    for board in cx.store.boards.values():
+    for board in cx.store.board_named.values():
         if word in board.shape.zones:
-            return Cells(Bits.of(board.shape.zones[word]), board)
-        if (cell := board.shape.find(word)) is not None:
-            return Cell(cell, board)
+            return Cells(Bits.of(board.shape.zones[word]), boards.mine(cx, board))
+        if (cell := board.shape.find(word)) is not None and not is_other_word(rules, word):
+            return Cell(cell, boards.mine(cx, board))
     if word in rules.goods:
         good = cx.words.constant(word)
         if rules.goods[word].hand:  # to name it is not yet to look at how many there are

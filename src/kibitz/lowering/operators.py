@@ -11,7 +11,7 @@ from kibitz.errors import suggest
 from kibitz.ir import Num
 from kibitz.language import syntax
 from kibitz.language.syntax import Expr
-from kibitz.lowering import arithmetic, bundles, convert, sequences
+from kibitz.lowering import arithmetic, boards, bundles, convert, sequences
 from kibitz.lowering.values import (
     Bundle,
     Cell,
@@ -119,7 +119,7 @@ def _combine(cx: Context, op: str, a: Group, right: Value, expr: Expr) -> Group:
 
 def _like(cx: Context, model: Group, value: Value, where: Expr) -> Group:
     if isinstance(model, Cells):
-        return convert.cells(cx, value, where)
+        return convert.cells(cx, value, where, model.board)
     if isinstance(model, Players):
         return convert.players(cx, value, where)
     if isinstance(model, Pieces):
@@ -153,8 +153,14 @@ def equal(cx: Context, a: Value, b: Value, where: Expr) -> Num:
             return convert.is_one_of(cx, a, b, where)
         case Word() | Number(), Word():
             return _same_word(cx, convert.word(cx, a, where), b, where)
-        case (Piece(), Cell()) | (Cell(), Piece()):
-            return convert.cell(cx, a, where).n == convert.cell(cx, b, where).n
+        case (Piece() as piece, Cell() as at) | (Cell() as at, Piece() as piece):
+            found = convert.cell(cx, piece, where, at.board)
+            return (found.n == at.n) & (found.board.seat == at.board.seat)
+        case Cell(), Word():
+            return convert.cell_is(cx, a, b, where)
+        case Cell(), Cell() if a.board.shape is not b.board.shape:
+            found = convert.cell(cx, b, where, a.board)
+            return (a.n == found.n) & ((a.n >= 0) | (b.n < 0))
         case Piece(), Piece():
             cx.secrecy.compare(a.bounds, b.bounds, where)
             cx.claims.tracked(a.bounds, b.bounds)
@@ -215,8 +221,11 @@ def contains(cx: Context, collection: Value, item: Value, expr: syntax.Binary) -
             return pieces.bits.has(item.n)
         case Players(bits=bits), Player(n=n):
             return bits.has(n)
-        case Cells(bits=bits), _:
-            return bits.has(convert.cell(cx, item, expr.left).n)
+        case Cells(), Word() if not boards.named_by(cx, item):
+            pass
+        case Cells(bits=bits, board=board), _:
+            at = convert.cell(cx, item, expr.left, board)
+            return bits.has(at.n) & (at.board.seat == board.seat if isinstance(item, Piece) else 1)
     found = ir.var(0)
     for visit in sequences.visits(cx, collection, expr.right):
         with visit.body() as each:

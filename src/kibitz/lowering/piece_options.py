@@ -1,4 +1,4 @@
-"""Pieces as options. Pieces of one kind in one state are one option; on a board, a cell is."""
+"""Pieces as options: one for each kind in each state, or for each cell that holds one piece."""
 
 from __future__ import annotations
 
@@ -30,14 +30,15 @@ class PieceOptions:
         self.cx, self.pool, self.first = cx, pool.bits, first
         self.possible, origins = pool.bounds.possible, pool.bounds.origins
         self.spots = [cx.places.spots[place] for place in sorted(origins)]
-        self.board = cx.store.board_at(origins)
+        board = cx.store.board_at(origins)
+        is_one_board = len(origins) == 1 or pool.bounds.together
+        self.board = board if board and is_one_board and not board.shape.stacks else None
         self.kinds = cx.catalog.kinds_in(self.possible)
         self.labels: list[Meaning] = []
         self.masks: list[int] = []  # of each option's kind
         if self.board:
-            self.labels = [
-                Meaning.of_word(cell, self.board.shape) for cell in self.board.shape.cells
-            ]
+            shape = self.board.shape
+            self.labels = [Meaning.of("").on_cell("", cell, shape.name) for cell in shape.cells]
             self.masks = [self.possible] * len(self.labels)
         self._starts: dict[Kind, int] = {}
         self._nth: list[int] = []
@@ -129,7 +130,11 @@ class PieceOptions:
         stop = self.first + len(self.labels)
         found = Bits.variable(self.possible)
         with ir.when((option >= self.first) & (option < stop)):
-            if self.board:
+            if self.board and self.board.shape.per_player:
+                with self.pool.each() as piece:
+                    is_it = self.cx.store.cell_of[piece] == option - self.first
+                    found.set(found | Bits.single(piece, self.possible).only_if(is_it))
+            elif self.board:
                 found.set(
                     self.pool & Bits.single(self.board.at[option - self.first], self.possible)
                 )

@@ -13,6 +13,7 @@ from kibitz.language.syntax import Attribute
 from kibitz.lowering.values import (
     Bundle,
     Cell,
+    Cells,
     Effect,
     Lane,
     Number,
@@ -33,7 +34,7 @@ Reader = Callable[["Context", Any, Attribute], Value]
 
 # Parts add to these.
 ATTRIBUTES: dict[type[Value], dict[str, Reader]] = {
-    t: {} for t in (Piece, Player, Cell, Place, Lane)
+    t: {} for t in (Piece, Player, Cell, Cells, Place, Lane)
 }
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Protocol
 from kibitz import ir
 from kibitz.errors import RulesError, Span
 from kibitz.ir import Bits, Num
+from kibitz.language.boards import Board
 from kibitz.language.model import Step
 from kibitz.lowering import registry
 from kibitz.lowering.values import Value, same
@@ -113,6 +114,19 @@ class QuestionSite:
         return self.name
 
 
+class CellLabel(str):
+    """A cell's name as an option. It knows its board, since "3" or "a1" may mean other things."""
+
+    board: str
+
+    @staticmethod
+    def each_of(board: Board) -> list[str]:
+        labels = [CellLabel(name) for name in board.cells]
+        for label in labels:
+            label.board = board.name
+        return list(labels)
+
+
 class Questions:
     def __init__(self, cx: Context) -> None:
         self.cx = cx
@@ -135,6 +149,8 @@ class Questions:
         return option.name
 
     def _option(self, label: str) -> Meaning:
+        if isinstance(label, CellLabel):
+            return Meaning.of("").on_cell("", str(label), label.board)
         kind = label if label in self.cx.catalog.by_name else ""
         return self._options.get(label) or Meaning.of_word(label, self.cx.rules.board, kind)
 

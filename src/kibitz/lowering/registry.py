@@ -34,6 +34,8 @@ STEPS: dict[str, Callable[[Context, Step], None]] = {}
 FUNCTIONS: dict[str, Callable[[Context, Call], Value]] = {}
 NAMES: dict[str, Callable[[Context, Name], Value]] = {}
 CELL_TESTS: dict[str, Callable[[Context, Call, BoardState], Bits]] = {}
+# Functions of a cell and of other things: for the same others, all the cells where they are true.
+SET_TESTS: dict[str, Callable[[Context, Call, BoardState], Bits]] = {}
 CHOICES: dict[str, Callable[[Context, Step], Choice]] = {}  # steps that can open an action
 
 
@@ -89,7 +91,10 @@ def builtin(gives: Type, *names: str, later: bool = False) -> Callable[[Lower], 
     return _entering(NAMES, *names)
 
 
-def attribute(owner: type[Value], gives: Type, *names: str) -> Callable[[Lower], Lower]:
+def attribute(
+    owner: type[Value], gives: Type, *names: str, later: bool = False
+) -> Callable[[Lower], Lower]:
+    meanings.LATER_ATTRIBUTES.update((owner.sort, name) for name in names * later)
     meanings.ATTRIBUTES[owner.sort].update(dict.fromkeys(names, gives))
     return _entering(properties.ATTRIBUTES[owner], *names)
 

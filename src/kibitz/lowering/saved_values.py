@@ -10,6 +10,7 @@ from kibitz import ir
 from kibitz.ir import Bits, Local
 from kibitz.language.syntax import Expr
 from kibitz.lowering import sequences
+from kibitz.lowering.boards import ON_A_BOARD
 from kibitz.lowering.values import (
     Bounds,
     Bundle,
@@ -131,4 +132,6 @@ def registers(value: Value) -> list[Local]:
         case ListValue(items=items, length=length):
             inner = [register for item in items for register in registers(item)]
             return [*inner, length] if isinstance(length, Local) else inner
+    if isinstance(value, ON_A_BOARD):
+        numbers += (value.board.seat,)
     return [number for number in numbers if isinstance(number, Local)]

@@ -15,6 +15,7 @@ from kibitz.lowering.convert import as_group
 from kibitz.lowering.loops import Visit, each_member, hole, repeating
 from kibitz.lowering.values import (
     Bundle,
+    Cells,
     Column,
     Dice,
     Family,
@@ -187,6 +188,11 @@ def gather(cx: Context, value: Value, where: Expr) -> Group:
             parts.append(hole(group, 1))
     if not parts:
         return Pieces(Bits(), convert.NO_PIECES)
+    if isinstance(first := parts[0].value, Cells) and all(
+        p.value.sort is first.sort for p in parts
+    ):
+        found_cells = convert.union_of_cells(cx, start, parts, first.board, where)
+        return replace(found_cells, bits=found_cells.bits.frozen())
     result = joins.merged([part.value for part in parts], where)
     assert isinstance(result, Group)
     with start.body():

@@ -6,10 +6,13 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from kibitz import ir
+from kibitz.errors import RulesError
 from kibitz.ir import Bits
 from kibitz.language import syntax
+from kibitz.language.boards import Board
 from kibitz.language.components import PieceGroup
 from kibitz.language.model import Container
+from kibitz.language.nodes import Node
 from kibitz.language.placements import read_placement
 from kibitz.language.syntax import Expr
 from kibitz.lowering import filters
@@ -26,15 +29,15 @@ if TYPE_CHECKING:
 class Setup:
     cx: Context
     arrangement: dict[int, list[int]] = field(default_factory=dict)
-    cells: dict[int, int] = field(default_factory=dict)
+    stacks: dict[int, dict[int, list[int]]] = field(default_factory=dict)  # by place and cell
 
     def __post_init__(self) -> None:
-        cx, board = self.cx, self.cx.rules.board
+        cx = self.cx
         self.free = cx.store.everything
-        if board and board.start:
-            with cx.problems.caught():
-                self.cells = read_placement(board.start, board, cx.catalog, cx.rules.seat_names)
-                self._give(cx.store.main_board.place, list(self.cells.values()))
+        for spot in cx.places.spots:
+            if spot.board and spot.board.start:
+                with cx.problems.caught():
+                    self._lay_out(spot.board, spot.board.start, spot.owner)
         entries = [(c, entry) for c in cx.rules.containers.values() for entry in c.start]
         # "3 * camel" comes first, so that a plain "card" can mean all the rest.
         for container, entry in sorted(entries, key=lambda pair: not _is_counted(pair[1])):
@@ -44,6 +47,18 @@ class Setup:
         for place, pieces in self.arrangement.items():
             if not cx.places.spots[place].container.counts_from_oldest:
                 pieces.reverse()  # the first that was written lies on top
+
+    def _lay_out(self, shape: Board, start: Node, seat: int | None) -> None:
+        cx = self.cx
+        for layer, cell, piece in read_placement(
+            start, shape, cx.catalog, cx.rules.seat_names, seat, ~self.free
+        ):
+            spot = cx.places.spots[cx.store.board_named[layer.name].places[seat or 0]]
+            if not spot.declared >> piece & 1:
+                message = f'"{layer.name}" starts with pieces that its "holds" leaves out'
+                raise RulesError(message, start.span)
+            self.stacks.setdefault(spot.id, {}).setdefault(cell, []).append(piece)
+            self._give(spot.id, [piece])
 
     def _give(self, place: int, pieces: list[int]) -> None:
         self.arrangement.setdefault(place, []).extend(pieces)
@@ -105,13 +120,12 @@ class Setup:
     @property
     def holdings(self) -> dict[int, int]:
         found = {place: ir.mask_of(pieces) for place, pieces in self.arrangement.items()}
-        if self.cx.rules.board:
+        catalog = self.cx.catalog
+        for board in self.cx.store.boards:
             # A stated position may put any of these on the board, and leave any in the box.
-            components = {
-                self.cx.catalog.group(piece).kind.component for piece in self.cells.values()
-            }
-            spare = sum(self.cx.catalog.classes[component.name] for component in components)
-            for place in (BOX, self.cx.store.main_board.place):
+            components = {catalog.group(p).kind.component for p in self.arrangement.get(board, ())}
+            spare = sum(catalog.classes[component.name] for component in components)
+            for place in (BOX, board):
                 found[place] = found.get(place, 0) | spare
         return found
 
@@ -119,7 +133,7 @@ class Setup:
     def reset_pieces(self) -> None:
         cx = self.cx
         if not cx.is_first_pass:
-            cx.store.arrange(self.arrangement, self.cells)
+            cx.store.arrange(self.arrangement, self.stacks)
         cx.piece_states.restart()
         cx.knowledge.see_everything()
         cx.log.write(Entry.RESET)

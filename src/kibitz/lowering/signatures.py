@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from kibitz.ir import Bits, Local, Num
 from kibitz.lowering.values import NONE, Bounds, Claim, Piece, Pieces, Player, Secret, Value
+from kibitz.state.boards import BoardState
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
@@ -50,6 +51,9 @@ class Signature:
             case tuple():
                 self.key.append(len(part))
                 return tuple(map(self._copy, part))
+            case BoardState():
+                self.key.append(part.shape)
+                return part.of_seat(self._copy(part.seat))
             case Secret():
                 return self._secret(part)
             case Bounds():

@@ -13,7 +13,7 @@ from kibitz.ir import Bits, Num
 from kibitz.language import syntax
 from kibitz.language.model import Indexed, Step, Variable
 from kibitz.semantics.types import NOUNS, Sort
-from kibitz.state.boards import BoardState
+from kibitz.state.boards import BoardState, Stretch
 
 THOUSAND = 1000
 
@@ -142,7 +142,7 @@ class Thing(Scalar):
 
     optional: bool = field(default=False, kw_only=True)
 
-    def entry_in(self, table: ir.Array | ir.Table, otherwise: int) -> Num:
+    def entry_in(self, table: ir.Array | ir.Table | Stretch, otherwise: int) -> Num:
         """Its entry in a table by number, or `otherwise` if it is none."""
         if not self.optional:
             return table[self.n]
@@ -303,6 +303,7 @@ class Mutable(Value):
     """What a `var` name stands for: registers that later steps assign to."""
 
     held: Value
+    empty_at: Step | None = None  # the step that began it, if with no cells and so on no board
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from kibitz.errors import RulesError
 from kibitz.ir import Num
 from kibitz.language.model import Holding, Variable
 from kibitz.language.syntax import Expr
-from kibitz.lowering import bundles, convert
+from kibitz.lowering import boards, bundles, convert
 from kibitz.lowering.values import (
     Bounds,
     Cell,
@@ -27,6 +27,7 @@ from kibitz.lowering.values import (
     same,
 )
 from kibitz.semantics.types import NOUNS
+from kibitz.state.boards import BoardState
 from kibitz.state.layout import KNOWING
 from kibitz.state.variables import blank_of
 
@@ -45,7 +46,15 @@ class Variables:
         """Whether this is what a piece without that state reads as."""
         return isinstance(value, Scalar) and same(value.n, blank_of(state))
 
-    def typed(self, variable: Variable, n: Num) -> Scalar:
+    def _board(self, variable: Variable, instance: Num | None) -> BoardState:
+        """The board of its cells: where each player has one, its owner's or the acting one's."""
+        board = self.stored.board(variable)
+        if instance is None or not (board.shape.per_player and variable.is_per_player):
+            return boards.mine(self.cx, board)
+        owners = (variable.owner(each) or 0 for each in range(variable.instances))
+        return board.of_seat(ir.Table(owners)[instance])
+
+    def typed(self, variable: Variable, n: Num, instance: Num | None = None) -> Scalar:
         match variable.type:
             case "number":
                 return Number(n, variable.low, variable.high)
@@ -56,15 +65,15 @@ class Variables:
             case "piece":
                 return Piece(n, self.cx.secrecy.anywhere(self.cx.store.everything), optional=True)
             case "cell":
-                return Cell(n, self.cx.store.main_board, optional=True)
+                return Cell(n, self._board(variable, instance), optional=True)
         return Player(n, optional=True)
 
     def read(self, variable: Variable, instance: Num) -> Value:
         if goods := self.cx.hidden_goods.get(variable):
             return goods.read(*goods.split(instance))
         if variable.type == "cells":
-            return Cells(self.stored.cells(variable, instance), self.cx.store.main_board)
-        return self.typed(variable, self._array(variable)[instance])
+            return Cells(self.stored.cells(variable, instance), self._board(variable, instance))
+        return self.typed(variable, self._array(variable)[instance], instance)
 
     def read_state(self, name: str, piece: Piece) -> Value:
         state = self.states.declared[name]
@@ -83,9 +92,9 @@ class Variables:
             case "truth":
                 return [convert.truth(cx, value, where)]
             case "cell":
-                return [convert.cell(cx, value, where).n]
+                return [convert.cell(cx, value, where, self._board(variable, None)).n]
             case "cells":
-                bits = convert.cells(cx, value, where).bits
+                bits = convert.cells(cx, value, where, self._board(variable, None)).bits
                 return [bits.word(index) for index in range(self.stored.width(variable))]
             case "word":
                 word, allowed = convert.word(cx, value, where), cx.words.several(variable.words)

@@ -6,10 +6,19 @@ from kibitz import ir
 from kibitz.errors import suggest
 from kibitz.language import syntax
 from kibitz.language.fixes import Fix
-from kibitz.language.model import Step, Variable
+from kibitz.language.model import Rules, Step, Variable
 from kibitz.language.steps import Form, Syntax
 from kibitz.language.syntax import Expr, Name
-from kibitz.lowering import bundles, convert, families, hidden_goods, indexing, operators
+from kibitz.lowering import (
+    boards,
+    bundles,
+    cell_values,
+    convert,
+    families,
+    hidden_goods,
+    indexing,
+    operators,
+)
 from kibitz.lowering.context import Context
 from kibitz.lowering.procedures import name_value
 from kibitz.lowering.registry import step
@@ -24,7 +33,7 @@ from kibitz.lowering.values import (
     Player,
     Value,
 )
-from kibitz.parts import goods, locals
+from kibitz.parts import goods, locals, ownership
 from kibitz.parts.goods import AN_ACCOUNT
 from kibitz.semantics import types
 from kibitz.semantics.checker import Checker
@@ -75,7 +84,11 @@ def _check_target(checker: Checker, target: Expr) -> Variable | None:
     if name in rules.goods and name not in checker.scope:
         variable = Variable(name, target.span, ())
     elif isinstance(named, syntax.Attribute):
-        variable = variable if variable and variable.takes_player else checker.states.get(name)
+        if not (variable and (variable.takes_player or variable.is_per_cell)):
+            variable = checker.states.get(name)
+        if named is target and _is_owner(rules, name):
+            variable = Variable(name, target.span, (), "player")
+            checker.fill(types.CELL)
     elif not isinstance(named, Name):
         variable = None
     if variable is None:
@@ -84,6 +97,10 @@ def _check_target(checker: Checker, target: Expr) -> Variable | None:
         checker.value(target)
         checker.note().fills.update([variable.name] * variable.is_secret)
     return variable
+
+
+def _is_owner(rules: Rules, name: str) -> bool:
+    return name == "owner" and name not in rules.variables and bool(rules.boards)
 
 
 def _why_not(checker: Checker, name: str) -> str:
@@ -207,6 +224,9 @@ def _write(cx: Context, target: Expr, op: str, value: Value, source: Expr) -> No
 
     if goods.write(cx, target, op, value, source):
         return
+    if isinstance(target, syntax.Attribute) and _is_owner(cx.rules, target.name) and not op:
+        ownership.give(cx, target, value, source)
+        return
     family = indexing.reference(cx, target)
     if family is not None and isinstance(family.declared, Variable):
         for each in families.completions(family):
@@ -215,7 +235,8 @@ def _write(cx: Context, target: Expr, op: str, value: Value, source: Expr) -> No
         subject = cx.value(target.subject)
         if isinstance(subject, Column | Player):
             raise convert.mismatch(subject, "a piece or several", target.subject)
-        subject = convert.piece_at(cx, subject) if isinstance(subject, Cell) else subject
+        if isinstance(subject, Cell):
+            subject = cell_values.piece_with(cx, subject, target.name)
         pieces = convert.pieces(cx, subject, target.subject)
         state, bits = cx.piece_states.declared[target.name], pieces.bits
         lacking = ir.Bits.of(pieces.bounds.possible & ~cx.piece_states.carriers[target.name])
@@ -230,8 +251,15 @@ def _write(cx: Context, target: Expr, op: str, value: Value, source: Expr) -> No
             old = cx.variables.read_state(target.name, Piece(piece, pieces.bounds))
             write(state, piece, old)
     elif isinstance(target, syntax.Attribute) and target.name in cx.rules.variables:
-        with convert.players(cx, cx.value(target.subject), target.subject).bits.each() as seat:
-            variable = cx.rules.variables[target.name]
+        variable, subject = cx.rules.variables[target.name], cx.value(target.subject)
+        if variable.is_per_cell and boards.of_value(cx, subject):
+            cells = convert.cells(cx, subject, target.subject)
+            with cells.bits.each() as cell:
+                family = indexing.of_cell(cx, variable, Cell(cell, cells.board), target.subject)
+                for each in families.completions(family):
+                    write_one(each)
+            return
+        with convert.players(cx, subject, target.subject).bits.each() as seat:
             for each in families.completions(families.of_player(variable, Player(seat))):
                 write_one(each)
     else:

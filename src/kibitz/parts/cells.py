@@ -2,14 +2,28 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from kibitz import ir
 from kibitz.ir import Bits
 from kibitz.language.boards import Board
 from kibitz.language.syntax import Attribute, Call, Expr
-from kibitz.lowering import attributes, convert, registry
+from kibitz.lowering import attributes, boards, cell_values, convert, registry
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import attribute, function
-from kibitz.lowering.values import Cell, Cells, Lane, Lanes, Nothing, Number, Piece, Place, Truth
+from kibitz.lowering.values import (
+    Cell,
+    Cells,
+    Lane,
+    Lanes,
+    Nothing,
+    Number,
+    Piece,
+    Pieces,
+    Place,
+    Truth,
+    Word,
+)
 from kibitz.semantics import types
 from kibitz.semantics.types import (
     A_CELL,
@@ -30,12 +44,12 @@ def _cells_that_are(cx: Context, call: Call, board: BoardState) -> Bits:
             return board.taken()
         case "mine":
             return board.owned_by(cx.acting(call).n)
+    me, owned = cx.acting(call).n, Bits()
     if cx.players == 2:
-        return board.owned_by(cx.acting(call).n ^ 1)
-    owned = Bits()
+        return board.owned_by(me ^ 1)
     for seat in range(cx.players):
-        owned |= board.owned_by(seat)
-    return owned - board.owned_by(cx.acting(call).n)
+        owned |= board.owned_by(seat).only_if(me != seat if board.shape.stacks else 1)
+    return owned if board.shape.stacks else owned - board.owned_by(me)
 
 
 registry.CELL_TESTS.update(dict.fromkeys(("empty", "occupied", "mine", "enemy"), _cells_that_are))
@@ -49,7 +63,13 @@ def test(cx: Context, call: Call) -> Truth:
     """Test a cell, or whether all of several pass. `empty` also takes a container."""
     where = call.arguments[0]
     subject = cx.value(where)
-    if isinstance(subject, Cell | Piece | Nothing):
+    is_named = isinstance(subject, Word) and boards.named_by(cx, subject)
+    is_simple = len(cx.rules.boards) == 1 and not any(b.stacks for b in cx.rules.boards.values())
+    if isinstance(subject, Piece) and call.name in ("mine", "enemy") and not is_simple:
+        owner, me = subject.entry_in(cx.store.owner, -1), cx.acting(call).n
+        is_placed = subject.entry_in(cx.store.cell_of, -1) >= 0 if cx.board(call) else 0
+        return Truth(is_placed & (owner >= 0) & ((owner == me) == (call.name == "mine")))
+    if isinstance(subject, Cell | Piece | Nothing) or is_named:
         cell = convert.cell(cx, subject, where)
         return Truth(_cells_that_are(cx, call, cell.board).has(cell.n))
     if call.name == "empty" and not isinstance(subject, Cells | Lane):
@@ -80,7 +100,7 @@ def full(cx: Context, call: Call) -> Truth:
 def grid(board: BoardState, where: Expr) -> Board:
     """A board's shape, which has to have rows and directions."""
     if not board.shape.places:
-        raise where.error("this needs a grid or a hex board; a graph has only neighbours")
+        raise where.error("this needs a grid, a hex board or a track; a graph has only neighbours")
     return board.shape
 
 
@@ -91,7 +111,34 @@ def cell_of(cx: Context, piece: Piece, expr: Attribute) -> Cell:
 
 @attribute(Cell, types.PIECE, "piece")
 def piece_on(cx: Context, cell: Cell, expr: Attribute) -> Piece:
-    return convert.piece_at(cx, cell)
+    return cell_values.top(cell)
+
+
+@attribute(Cell, types.PIECE, "top", "bottom", later=True)
+def end_of_stack(cx: Context, cell: Cell, expr: Attribute) -> Piece:
+    found = cell_values.top(cell)
+    if cell.board.shape.stacks and not cell.board.shape.keeps_order:
+        raise expr.error(f"these cells have no {expr.name}; for one of their pieces, write .piece")
+    if expr.name == "top" or not cell.board.shape.stacks:
+        return found
+    bottom = ir.var(-1)
+    with ir.when(found.n >= 0):
+        bottom.set(cell.board.bottom(cell.n))
+    return replace(found, n=bottom)
+
+
+@attribute(Cell, types.PIECES, "pieces", later=True)
+def pieces_on(cx: Context, cell: Cell, expr: Attribute) -> Pieces:
+    return convert.pieces(cx, cell, expr)
+
+
+@attribute(Cell, types.WHOLE, "number", later=True)
+def number_on_track(cx: Context, cell: Cell, expr: Attribute) -> Number:
+    if not (shape := cell.board.shape).is_track:
+        raise expr.error("only the cells of a track or a ring have a number")
+    first = shape.first_number
+    n = ir.select(cell.n >= 0, cell.n + first, 0) if cell.optional else cell.n + first
+    return Number(n, min(first, 0) if cell.optional else first, max(0, first + cell.board.size - 1))
 
 
 @attribute(Cell, types.WHOLE, "row", "column")
@@ -102,7 +149,7 @@ def coordinate(cx: Context, cell: Cell, expr: Attribute) -> Number:
 
 @attribute(Place, types.LANES, "rows", "columns")
 def lanes(cx: Context, place: Place, expr: Attribute) -> Lanes:
-    if not (board := cx.store.board_at(place.ids)):
+    if not (board := boards.of_value(cx, place)):
         raise expr.error(f"only a board has {expr.name}")
     return Lanes(Bits.of((1 << len(grid(board, expr).lanes(expr.name))) - 1), board, expr.name)
 
@@ -118,8 +165,14 @@ def rank(cx: Context, call: Call) -> Number:
     cell = cx.cell(call.arguments[0])
     board = grid(cell.board, call)
     seat = cx.player(call.arguments[1]) if call.arguments[1:] else cx.acting(call)
+
+    def behind(each: int, forward: str) -> int:
+        if board.is_track:
+            return each if forward == "up" else len(board.cells) - 1 - each
+        return len(board.ray(each, board.opposite(forward)))
+
     ranks = [
-        0 if each < 0 else len(board.ray(each, board.opposite(forward))) + 1
+        0 if each < 0 else behind(each, forward) + 1
         for forward in board.forward
         for each in range(-1, len(board.cells))
     ]

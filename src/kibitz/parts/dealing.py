@@ -10,10 +10,10 @@ from kibitz.language.fixes import Fix
 from kibitz.language.model import Container, Step
 from kibitz.language.steps import Form, Syntax
 from kibitz.language.syntax import Call, Expr
-from kibitz.lowering import attributes, convert, families, indexing, moving
+from kibitz.lowering import attributes, boards, convert, families, indexing, moving
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import function, step
-from kibitz.lowering.values import Family, Number, Place, Player
+from kibitz.lowering.values import Cell, Cells, Family, Number, Place, Player
 from kibitz.parts.movement import places_in
 from kibitz.semantics import types
 from kibitz.semantics.checker import Checker
@@ -23,6 +23,8 @@ from kibitz.semantics.types import (
     A_WHOLE_NUMBER,
     ANYTHING,
     SOME_PLACES,
+    Sort,
+    Want,
 )
 from kibitz.wording.phrases import Phrase
 
@@ -44,13 +46,14 @@ def _check(checker: Checker, dealing: Step) -> None:
 
 
 _DEALS = Does.STOP | Does.USE_CHANCE | Does.REFUSE
+_PLACES_OR_CELLS = Want(SOME_PLACES.sort | Sort.CELL | Sort.CELLS | Sort.LANE, "a container")
 _COUNTS = dict.fromkeys(("count", "up_to"), A_WHOLE_NUMBER)
 
 
 @step(
     "deal",
     Syntax(_DEAL, ("from", "to"), "count", {"from": "from", "to": "to"}),
-    StepMeaning({**_COUNTS, "to": SOME_PLACES}, _DEALS, "to", _check),
+    StepMeaning({**_COUNTS, "to": _PLACES_OR_CELLS}, _DEALS, "to", _check),
     Phrase("deal", {"count": " {}", "up_to": " up to {}", "from": " from {}", "to": " to {}"}),
 )
 def deal(cx: Context, dealing: Step) -> None:
@@ -59,7 +62,10 @@ def deal(cx: Context, dealing: Step) -> None:
     amount = dealing.get("count") or dealing.get("up_to")
     everything = amount is not None and amount.text == "all"
     source = cx.place(dealing["from"])
-    targets = list(places_in(cx, cx.value(dealing["to"]), dealing["to"]))
+    if boards.of_value(cx, to := cx.value(dealing["to"])):
+        _deal_to_cells(cx, source, convert.cells(cx, to, dealing["to"]), dealing)
+        return
+    targets = list(places_in(cx, to, dealing["to"]))
     count = _size(cx, source) if everything else cx.whole(amount).n if amount else 1
     if "up_to" not in dealing and not everything:
         spare = _refill(cx, source, dealing)
@@ -73,6 +79,23 @@ def deal(cx: Context, dealing: Step) -> None:
     certain = "up_to" not in dealing and isinstance(count, int) and count > 0
     if certain and _only_container(cx, source, dealing).seen_by != "everyone":
         cx.stop()  # with no way round, so that a later `require` is seen to be too late
+
+
+def _deal_to_cells(cx: Context, source: Place, cells: Cells, dealing: Step) -> None:
+    """Deal so many to each of some cells, in the order of the cells."""
+    amount = dealing.get("count") or dealing.get("up_to")
+    if amount and amount.text == "all":
+        raise amount.error('say how many each cell gets, such as "1" or "up_to: 1"')
+    count = cx.whole(amount).n if amount else 1
+    if "up_to" not in dealing:
+        spare = _refill(cx, source, dealing)
+        available = _size(cx, source) + (_size(cx, spare) if spare else 0)
+        message = f"{dealing['from'].text} has too few left"
+        cx.refuse_if(available < count * cells.bits.count(), message, dealing.span)
+    with cells.bits.each() as cell:
+        _deal(
+            cx, source, [boards.as_place(cells.board)], count, dealing, on=Cell(cell, cells.board)
+        )
 
 
 _FILL = {"container": Form.VALUE, "from": Form.VALUE, "to": Form.VALUE}
@@ -131,7 +154,7 @@ def _size(cx: Context, place: Place) -> Num:
 def _only_container(cx: Context, place: Place, where: Step) -> Container:
     containers = cx.places.containers(place.ids)
     if cx.store.boards.keys() & place.ids:
-        raise where.error('pieces are not dealt to or from a board; use "move" or "place"')
+        raise where.error('this cannot be a board; use "move", "place", or "deal" to its cells')
     shapes = {(c.ordered, c.size, c.refill_from) for c in containers}
     if len(shapes) > 1 or (len(containers) > 1 and not containers[0].ordered):
         raise where.error(
@@ -184,6 +207,7 @@ def _deal(
     where: Step,
     *,
     refills: bool = True,
+    on: Cell | None = None,
 ) -> None:
     """Deal `count` pieces to each target in rotation, or as many as there are."""
     container = _only_container(cx, source, where)
@@ -196,12 +220,14 @@ def _deal(
     dealt, done = ir.var(0), ir.Block()
     with ir.count(ir.minimum(count, cx.store.size)):
         for target in targets:
-            if cx.store.boards.keys() & target.ids:
+            if cx.store.boards.keys() & target.ids and not on:
                 _only_container(cx, target, where)
             if spare:
                 with ir.when((_size(cx, source) == 0) & (_size(cx, spare) > 0)):
                     moving.restock(cx, source, container, spare, where.span)
             ir.jump_if(_size(cx, source) == 0, done)
+            if on:
+                moving.need_room(cx, on, where.span)
             if blind:
                 cx.stop()
                 piece = moving.draw_blind(cx, source, container)
@@ -215,7 +241,7 @@ def _deal(
             cx.change()
             if not container.ordered:
                 cx.knowledge.lose_track(source.n)
-            moving.carry(cx, piece, source.n, target)
+            moving.carry(cx, piece, source.n, target, on.n if on else -1)
             dealt.set(1)
     ir.land(done)
     if container.seen_by != "everyone" or bounds.secrets:

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 
 from kibitz import ir
 from kibitz.ir import Bits, Num
-from kibitz.language.boards import DIRECTIONS, Board
+from kibitz.language.boards import DIRECTIONS, MAX_SIDE, Board
 from kibitz.language.syntax import Attribute, Call, Expr, Name
-from kibitz.lowering import convert
+from kibitz.lowering import cell_values, convert
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import attribute, builtin, function
 from kibitz.lowering.values import Cell, Cells, ListValue, Number, Player, Value, Word
@@ -22,21 +22,28 @@ from kibitz.semantics.types import (
     Sort,
     Want,
 )
+from kibitz.state.boards import BoardState
 
 _RELATIVE = ("forward", "backward", "forward_diagonals")
-_DIRECTIONS = Want(Sort.WORD | Sort.LIST, "a direction or a list of them")
+SOME_DIRECTIONS = Want(Sort.WORD | Sort.LIST, "a direction or a list of them")
+
+
+def _with_directions(cx: Context, where: Expr) -> Board:
+    """The board that a direction is for: that of the cell at hand, or else the first with any."""
+    others = (each for each in cx.store.board_named.values() if each.shape.steps)
+    return grid(cx.on_board or next(others, None) or cx.board(where), where)
 
 
 @builtin(types.WORDS, "orthogonal", "diagonal", "all_directions")
 def compass(cx: Context, name: Name) -> ListValue:
     wanted = {"orthogonal": (False,), "diagonal": (True,), "all_directions": (False, True)}
-    board = grid(cx.board(name), name)
+    board = _with_directions(cx, name)
     found = [d for d in board.steps if ("_" in d and board.type == "grid") in wanted[name.name]]
     return ListValue(tuple(map(cx.words.constant, found)))
 
 
 def _facing(cx: Context, player: Player, name: str, where: Expr) -> Value:
-    board = grid(cx.board(where), where)
+    board = _with_directions(cx, where)
 
     def turned(clockwise: int) -> Word:
         words = cx.words.several(board.turned(forward, clockwise) for forward in board.forward)
@@ -63,41 +70,77 @@ def their_way(cx: Context, player: Player, expr: Attribute) -> Value:
     return _facing(cx, player, expr.name, expr)
 
 
-def _ways(cx: Context, cell: Cell, value: Value, where: Expr) -> Iterator[tuple[str, Num]]:
-    """Each direction that the value could hold on the cell's board, and whether it does."""
+def ways(cx: Context, board: BoardState, where: Expr) -> list[tuple[str, Num]]:
+    """Each direction that an expression could give on this board, and whether it does."""
+    with cx.within(on_board=board):
+        return list(_ways(cx, grid(board, where), cx.value(where), where))
+
+
+def _ways(cx: Context, board: Board, value: Value, where: Expr) -> Iterator[tuple[str, Num]]:
     if isinstance(value, ListValue):
         for item in value.items:
-            yield from _ways(cx, cell, item, where)
+            yield from _ways(cx, board, item, where)
         return
     names = (
         [cx.words.texts[option] for option in value.options] if isinstance(value, Word) else [""]
     )
-    if not isinstance(value, Word) or not set(names) <= grid(cell.board, where).steps.keys():
-        raise where.error(f"this should be a direction: {', '.join(grid(cell.board, where).steps)}")
+    if not isinstance(value, Word) or not set(names) <= board.steps.keys():
+        raise where.error(f"this should be a direction: {', '.join(board.steps)}")
     for name, option in zip(names, value.options, strict=True):
         yield name, value.n == option
 
 
 def _step(cx: Context, cell: Cell, direction: Value, where: Expr) -> Cell:
     found: Num = -1
-    for name, is_it in _ways(cx, cell, direction, where):
-        found = ir.select(
-            is_it, ir.Table([-1, *grid(cell.board, where).steps[name]])[cell.n + 1], found
-        )
-    return Cell(found, cell.board, optional=True)
+    board = grid(cell.board, where)
+    for name, is_it in _ways(cx, board, direction, where):
+        found = ir.select(is_it, ir.Table([-1, *board.steps[name]])[cell.n + 1], found)
+    return Cell(found, cell.board, optional=cell.optional or board.type != "ring")
 
 
 @attribute(Cell, types.CELL, "forward", "backward", *DIRECTIONS)
 def next_cell(cx: Context, cell: Cell, expr: Attribute) -> Cell:
     if expr.name in _RELATIVE:
-        return _step(cx, cell, _facing(cx, cx.acting(expr), expr.name, expr), expr)
+        with cx.within(on_board=cell.board):
+            return _step(cx, cell, _facing(cx, cx.acting(expr), expr.name, expr), expr)
     return _step(cx, cell, cx.words.constant(expr.name), expr)
 
 
-@function("step(cell, direction)", types.CELL, A_CELL, A_WORD)
+@attribute(Cell, types.CELL, "next", "previous", later=True)
+def along_track(cx: Context, cell: Cell, expr: Attribute) -> Cell:
+    if not cell.board.shape.is_track:
+        raise expr.error(f"only the cells of a track or a ring have a {expr.name} one")
+    return _step(cx, cell, cx.words.constant("up" if expr.name == "next" else "down"), expr)
+
+
+@function("step(cell, direction, times?)", types.CELL, A_CELL, A_WORD, A_WHOLE_NUMBER)
 def step(cx: Context, call: Call) -> Cell:
-    direction = convert.word(cx, cx.value(call.arguments[1]), call.arguments[1])
-    return _step(cx, cx.cell(call.arguments[0]), direction, call.arguments[1])
+    cell, where = cx.cell(call.arguments[0]), call.arguments[1]
+    with cx.within(on_board=cell.board):
+        direction = convert.word(cx, cx.value(where), where)
+    if not call.arguments[2:]:
+        return _step(cx, cell, direction, where)
+    board, times, found = grid(cell.board, where), cx.whole(call.arguments[2]).n, ir.var(-1)
+    for name, is_it in _ways(cx, board, direction, where):
+        with ir.when(is_it & (cell.n >= 0) if cell.optional else is_it):
+            found.set(_far_step(board, cell.n, name, times))
+    is_certain = board.type == "ring" and not (cell.optional or direction.optional)
+    return Cell(ir.frozen(found), cell.board, optional=not is_certain)
+
+
+def _far_step(board: Board, cell: Num, direction: str, times: Num) -> Num:
+    """So many steps, or as many back for a negative number; -1 if any leaves the board."""
+    size = len(board.cells)
+    if board.is_track:
+        reached = cell + times if direction == "up" else cell - times
+        if board.type == "ring":
+            return (reached + (size << 40)) % size
+        return ir.select((reached >= 0) & (reached < size), reached, -1)
+    both = ir.Table([-1, *board.steps[direction], -1, *board.steps[board.opposite(direction)]])
+    at, row = ir.var(cell), ir.select(times < 0, size + 2, 1)
+    with ir.count(ir.minimum(ir.maximum(times, -times), MAX_SIDE)):
+        at.set(both[row + at])
+    return at
 
 
 def _table(board: Board, cells: Callable[[int], list[int]]) -> ir.BitsTable:
@@ -105,10 +148,10 @@ def _table(board: Board, cells: Callable[[int], list[int]]) -> ir.BitsTable:
     return ir.BitsTable([0, *(ir.mask_of(cells(cell)) for cell in range(len(board.cells)))])
 
 
-@function("steps(cell, directions)", types.CELLS, A_CELL, _DIRECTIONS)
+@function("steps(cell, directions)", types.CELLS, A_CELL, SOME_DIRECTIONS)
 def steps(cx: Context, call: Call) -> Cells:
     cell, found, certain = cx.cell(call.arguments[0]), Bits(), []
-    for name, is_it in _ways(cx, cell, cx.value(call.arguments[1]), call.arguments[1]):
+    for name, is_it in ways(cx, cell.board, call.arguments[1]):
         if isinstance(is_it, int):
             certain += [name] * is_it
         else:
@@ -125,13 +168,13 @@ def _whole_ray(cx: Context, board: Board, direction: str) -> ir.BitsTable:
     return _table(board, lambda cell: board.ray(cell, direction))
 
 
-def _ray(cx: Context, board: Board, cell: Num, direction: str, blockers: Bits) -> Bits:
+def ray(cx: Context, board: Board, cell: Num, direction: str, blockers: Bits) -> Bits:
     """The cells in a direction, up to and including the first blocker."""
-    if not cx.fast:
+    if not cx.fast or board.type == "ring":
         found, at = Bits.variable(board.everywhere), ir.var(cell)
         with ir.loop() as walking:
             at.set(ir.Table([-1, *board.steps[direction]])[at + 1])
-            walking.stop_if(at < 0)
+            walking.stop_if((at < 0) | (at == cell))
             found.set(found | Bits.single(at, board.everywhere))
             walking.stop_if(blockers.has(at))
         return found
@@ -145,12 +188,12 @@ def _ray(cx: Context, board: Board, cell: Num, direction: str, blockers: Bits) -
     return ray - table[nearest + 1]
 
 
-@function("rays(cell, directions)", types.CELLS, A_CELL, _DIRECTIONS)
+@function("rays(cell, directions)", types.CELLS, A_CELL, SOME_DIRECTIONS)
 def rays(cx: Context, call: Call) -> Cells:
     cell, found = cx.cell(call.arguments[0]), Bits()
     board = grid(cell.board, call)
-    for name, is_it in _ways(cx, cell, cx.value(call.arguments[1]), call.arguments[1]):
-        found |= _ray(cx, board, cell.n, name, cell.board.taken()).only_if(is_it)
+    for name, is_it in ways(cx, cell.board, call.arguments[1]):
+        found |= ray(cx, board, cell.n, name, cell.board.taken()).only_if(is_it)
     return Cells(found, cell.board)
 
 
@@ -174,11 +217,13 @@ def longest_line(cx: Context, call: Call) -> Number:
     """The most cells in a straight row through this one that have pieces of its owner."""
     cell = cx.cell(call.arguments[0])
     board = grid(cell.board, call)
-    friends = cx.cells(call.arguments[1]).bits if call.arguments[1:] else alike(cx, cell)
+    friends = (
+        cx.cells(call.arguments[1], cell.board).bits if call.arguments[1:] else alike(cx, cell)
+    )
     strangers, longest = Bits.of(board.everywhere) - friends, ir.total([])
     for direction in list(board.steps)[: len(board.steps) // 2]:
         both = (
-            _ray(cx, board, cell.n, d, strangers) for d in (direction, board.opposite(direction))
+            ray(cx, board, cell.n, d, strangers) for d in (direction, board.opposite(direction))
         )
         longest = ir.maximum(longest, ((next(both) | next(both)) & friends).count() + 1)
     return Number(ir.select(friends.has(cell.n), longest, 0), 0, max(board.columns, board.rows))
@@ -186,7 +231,7 @@ def longest_line(cx: Context, call: Call) -> Number:
 
 def alike(cx: Context, cell: Cell) -> Bits:
     """The cells whose pieces have the owner of this one's, or its kind if nobody owns it."""
-    store, piece = cx.store, convert.piece_at(cx, cell)
+    store, piece = cx.store, cell_values.top(cell)
     found = Bits.variable(cell.board.shape.everywhere)
     with ir.when(piece.n >= 0):
         owner = store.owner[piece.n]
@@ -197,4 +242,8 @@ def alike(cx: Context, cell: Cell) -> Bits:
                 found.set(found | Bits.single(other, found.possible).only_if(same))
         with ir.otherwise():
             found.set(cell.board.owned_by(owner))
+            if cell.board.shape.stacks:  # a stack goes by its top piece
+                with found.each() as other:
+                    differs = store.owner[cell.board.at[other]] != owner
+                    found.set(found - Bits.single(other, found.possible).only_if(differs))
     return found

@@ -9,7 +9,7 @@ from kibitz.ir import Bits, Num
 from kibitz.language.model import Step
 from kibitz.lowering import convert, families, filters, joins, loops, sequences
 from kibitz.lowering.context import Context
-from kibitz.lowering.questions import Offer, rejoin
+from kibitz.lowering.questions import CellLabel, Offer, rejoin
 from kibitz.lowering.values import (
     NONE,
     Bundle,
@@ -60,7 +60,7 @@ class ItemChoice:
         board = group.board.shape
         if isinstance(group, Lanes):
             return [str(n + 1) for n in range(len(board.lanes(group.which)))]
-        return list(board.cells)
+        return CellLabel.each_of(board)
 
     def _of_items(self, items: list[Value]) -> list[str]:
         cx = self.cx

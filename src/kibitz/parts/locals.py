@@ -10,6 +10,7 @@ from kibitz.language.syntax import Expr, Name
 from kibitz.language.variables import DEFAULT_BOUND
 from kibitz.lowering import (
     arithmetic,
+    boards,
     bundles,
     convert,
     hidden_goods,
@@ -49,6 +50,7 @@ from kibitz.semantics.types import (
     Sort,
     Type,
 )
+from kibitz.state.boards import BoardState
 from kibitz.wording.phrases import Phrase
 
 _SET_OF = {
@@ -141,9 +143,25 @@ def var(cx: Context, naming: Step) -> None:
     anywhere = Bounds(cx.store.everything, frozenset(range(len(cx.places.spots))))
     if naming in cx.checked.findings.hiding_locals and sort in Sort.PIECE | Sort.PIECES:
         anywhere = cx.secrecy.anywhere(cx.store.everything)
-    local = Mutable(_variable(cx, sort, value, anywhere, where))
+    is_empty = sort in Sort.CELL | Sort.CELLS and not boards.of_value(cx, value)
+    known = cx.checked.findings.boards.get(naming)
+    with cx.within(
+        on_board=_board(cx, value, known, where) if sort in Sort.CELL | Sort.CELLS else None
+    ):
+        held = _variable(cx, sort, value, anywhere, where)
+    local = Mutable(held, naming if is_empty and not known else None)
     _store(cx, local, value, secrets, where)
     cx.scope[naming["id"].name] = local
+
+
+def _board(cx: Context, first: Value, known: str | None, where: Expr) -> BoardState:
+    """The board of a name for cells, with a register for whose it is."""
+    if isinstance(first, Piece):
+        first = convert.cell(cx, first, where)
+    board = boards.of_value(cx, first) or (
+        cx.store.board_named[known] if known else cx.board(where)
+    )
+    return board.of_seat(ir.var(0))
 
 
 def _variable(cx: Context, sort: Sort, first: Value, anywhere: Bounds, where: Expr) -> Value:
@@ -190,6 +208,7 @@ def assign(cx: Context, target: Name, op: str, source: Expr) -> None:
     with cx.secrecy.watching() as secrets:
         value = convert.single(cx, hidden_goods.as_named(cx, source), source)
         if op:
+            _note_board(cx, local, value)
             value = operators.apply(cx, op, cx.value(target), value, target, source)
     before = joins.copied(local.held)
     _store(cx, local, value, secrets, source)
@@ -199,8 +218,17 @@ def assign(cx: Context, target: Name, op: str, source: Expr) -> None:
         CHANGED.set(CHANGED | ir.either(old != new for old, new in pairs))
 
 
+def _note_board(cx: Context, local: Mutable, value: Value) -> None:
+    """Settle the board of a name that began with no cells, by the first that it is given."""
+    held, known = local.held, cx.checked.findings.boards
+    if local.empty_at and isinstance(held, Cell | Cells) and (board := boards.of_value(cx, value)):
+        if known.setdefault(local.empty_at, board.shape.name) != held.board.shape.name:
+            raise boards.BoardFound
+
+
 def _store(cx: Context, local: Mutable, value: Value, secrets: list[Secret], where: Expr) -> None:
     held = local.held
+    _note_board(cx, local, value)
     if isinstance(held, Piece | Pieces):
         value = convert.pieces(cx, value, where) if isinstance(held, Pieces) else value
         if isinstance(value, Piece | Pieces) and not value.bounds.named:
@@ -235,9 +263,9 @@ def _fitted(cx: Context, held: Value, value: Value, where: Expr) -> Value:
         case Truth():
             return Truth(convert.truth(cx, value, where))
         case Cells():
-            return convert.cells(cx, value, where)
+            return convert.cells(cx, value, where, boards.mine(cx, held.board))
         case Cell():
-            return convert.cell(cx, value, where)
+            return convert.cell(cx, value, where, boards.mine(cx, held.board))
         case Players():
             return convert.players(cx, value, where)
         case Word():

@@ -88,8 +88,8 @@ def _changeable_names(cx: Context, value: Value) -> set[str]:
         names = {value.attribute.name}
     elif isinstance(value, Stream):
         names = cx.rules.names_behind(value.generator.element)
-    if cx.rules.board and "piece" in names:
-        names.add(cx.rules.board.name)
+    if not names.isdisjoint(("piece", "pieces", "top", "count")):
+        names.update(name for name, b in cx.rules.boards.items() if b.stacks or "piece" in names)
     locals_ = (name for name, each in cx.scope.items() if isinstance(each, Mutable))
     names |= {cx.rules.goods[good].name for good in names & cx.rules.goods.keys()}
     return names & {*cx.rules.variables, *cx.piece_states.declared, *cx.rules.containers, *locals_}

@@ -9,7 +9,16 @@ from kibitz import ir
 from kibitz.language.model import Step
 from kibitz.language.steps import Form, Syntax
 from kibitz.language.syntax import Expr, Name
-from kibitz.lowering import attributes, convert, families, hidden_goods, moving
+from kibitz.lowering import (
+    attributes,
+    boards,
+    cell_values,
+    convert,
+    families,
+    hidden_goods,
+    loops,
+    moving,
+)
 from kibitz.lowering.context import Context
 from kibitz.lowering.log import Entry
 from kibitz.lowering.registry import builtin, step
@@ -57,6 +66,8 @@ def box(cx: Context, name: Name) -> Place:
 
 def destination(cx: Context, expr: Expr) -> Place | Cell:
     value = cx.value(expr)
+    if isinstance(value, Word) and boards.named_by(cx, value):
+        value = convert.cell(cx, value, expr)
     if isinstance(value, Cell):
         convert.present(cx, value, expr)
         return value
@@ -107,14 +118,32 @@ def move(cx: Context, moves: Step) -> None:
     to = destination(cx, moves["to"])
     for value, expr in values:
         for part in places_in(cx, value, expr) if isinstance(value, Family) else [value]:
-            moved = convert.piece_at(cx, part) if isinstance(part, Cell) else part
+            if isinstance(part, Cell) and part.board.shape.keeps_order:
+                _move_stack(cx, part, to, moves)
+                continue
+            is_one = isinstance(part, Cell) and not part.board.shape.stacks
+            moved = cell_values.top(part) if isinstance(part, Cell) and is_one else part
             if not isinstance(moved, Piece):
                 moved = convert.pieces(cx, moved, expr)
+            if isinstance(moved, Pieces) and isinstance(to, Cell) and to.board.shape.stacks:
+                with loops.each_member(cx, moved).body() as piece:
+                    assert isinstance(piece, Piece)
+                    moving.move(cx, piece, to, moves.span, under=moves.get("bottom", False))
+                continue
             if isinstance(moved, Pieces) and isinstance(to, Cell):
                 cx.fail_if(moved.bits.count() > 1, "a cell holds only one piece", expr.span)
                 moved = Piece(moved.bits.lowest(), moved.bounds, optional=True)
             with cx.deductions.picking_out(expr, moved, to if isinstance(to, Place) else None):
                 moving.move(cx, moved, to, moves.span, under=moves.get("bottom", False))
+
+
+def _move_stack(cx: Context, source: Cell, to: Place | Cell, moves: Step) -> None:
+    """Move all that is on a cell, which keeps its order."""
+    board, under = source.board, moves.get("bottom", False)
+    with ir.count(cell_values.height(source).n):
+        piece = board.at[source.n] if under else board.bottom(source.n)
+        moved = Piece(piece, boards.bounds_on(board), by_position=True)
+        moving.move(cx, moved, to, moves.span, under=under)
 
 
 _SWAP = {"container": Form.VALUE, "with": Form.VALUE}
@@ -190,10 +219,12 @@ def place(cx: Context, placing: Step) -> None:
 
 
 def _plenty(cx: Context, word: Word, board: BoardState) -> bool:
-    elsewhere = cx.places.held_by(set(range(len(cx.places.spots))) - {BOX, board.place})
+    elsewhere = cx.places.held_by(set(range(len(cx.places.spots))) - {BOX, *board.places})
     masks = [cx.catalog.classes[cx.words.texts[option]] for option in word.options]
     groups = [group for group in cx.catalog.groups if any(group.mask & mask for mask in masks)]
-    return all(g.kind.copies >= board.size and not g.mask & elsewhere for g in groups)
+    cells = board.size * len(board.places)
+    has_enough = all(g.kind.copies >= cells and not g.mask & elsewhere for g in groups)
+    return has_enough and not board.shape.stacks
 
 
 @step(

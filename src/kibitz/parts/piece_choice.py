@@ -124,7 +124,9 @@ class PieceChoice:
         cx = self.cx
         for options, part in zip(self.options, self.parts, strict=True):
             if options.board and not part.all_of:
-                gone = options.pool - cx.store.contents(options.board.place, options.possible)
+                gone = options.pool
+                for place in options.board.places:
+                    gone -= cx.store.contents(place, options.possible)
                 fix = f'add "where it in {options.board.shape.name}", or choose from where they are'
                 cx.fail_if(gone.any(), f"some of these have left the board; {fix}", self.step.span)
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from kibitz import ir
 from kibitz.ir import Bits
 from kibitz.language.boards import Board
-from kibitz.language.syntax import Call
+from kibitz.language.syntax import Call, Clause, Generator, Name
 from kibitz.lowering import convert
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import function
-from kibitz.lowering.values import Cell, Cells, Number, Piece
+from kibitz.lowering.values import Cell, Cells, Number, Piece, Stream
 from kibitz.parts.directions import alike
 from kibitz.semantics import types
 from kibitz.semantics.checker import Checker
@@ -17,6 +17,7 @@ from kibitz.semantics.types import (
     A_CELL,
     A_WHOLE_NUMBER,
     SOME_CELLS,
+    Sort,
     Type,
 )
 
@@ -50,7 +51,8 @@ def _spread(cx: Context, board: Board, cells: Bits) -> Bits:
     return found
 
 
-def _flood(cx: Context, board: Board, seeds: Bits, within: Bits) -> Bits:
+def flood(cx: Context, board: Board, seeds: Bits, within: Bits) -> Bits:
+    """The cells of `within` that are joined to the seeds that are in it."""
     reached = Bits.variable(board.everywhere, seeds & within)
     with ir.loop() as flooding:
         more = (_spread(cx, board, reached) & within) - reached
@@ -75,7 +77,7 @@ def group(cx: Context, call: Call) -> Cells:
     """The cells joined to this one by pieces of the same owner."""
     cell = cx.cell(call.arguments[0])
     start = Bits.single(cell.n, cell.board.shape.everywhere)
-    return Cells(_flood(cx, cell.board.shape, start, alike(cx, cell)), cell.board)
+    return Cells(flood(cx, cell.board.shape, start, alike(cx, cell)), cell.board)
 
 
 @function("region(cells, within)", types.CELLS, SOME_CELLS, SOME_CELLS)
@@ -84,8 +86,26 @@ def region(cx: Context, call: Call) -> Cells:
     seeds = cx.cells(call.arguments[0])
     start = seeds.bits | _spread(cx, seeds.board.shape, seeds.bits)
     return Cells(
-        _flood(cx, seeds.board.shape, start, cx.cells(call.arguments[1]).bits), seeds.board
+        flood(cx, seeds.board.shape, start, cx.cells(call.arguments[1], seeds.board).bits),
+        seeds.board,
     )
+
+
+@function("groups(cells)", Type(Sort.STREAM, types.CELLS), SOME_CELLS, later=True)
+def groups(cx: Context, call: Call) -> Stream:
+    """Each set of these cells that hangs together: `region(c, cells)` for one `c` of each."""
+    cells = cx.cells(call.arguments[0])
+    board = cells.board.shape
+    rest, firsts = Bits.variable(board.everywhere, cells.bits), Bits.variable(board.everywhere)
+    with rest.drain() as cell:
+        first = Bits.single(cell, board.everywhere)
+        firsts.set(firsts | first)
+        rest.set(rest - flood(cx, board, first, cells.bits))
+    at = call.source, call.start, call.end
+    each, among = Name(*at, "one of a group"), Name(*at, "all the groups")
+    generator = Generator(*at, Call(*at, "region", (each, among)), (Clause(*at, each, call, None),))
+    scope = {among.name: Cells(cells.bits.frozen(), cells.board)}
+    return Stream(generator, Cells(firsts, cells.board), scope, cx.me)
 
 
 def _distances(cx: Context, board: Board) -> ir.Table:
@@ -108,7 +128,8 @@ def _distances(cx: Context, board: Board) -> ir.Table:
 @function("distance(a, b)", types.WHOLE, A_CELL, A_CELL, words="the distance between {}")
 def distance(cx: Context, call: Call) -> Number:
     """The steps from neighbour to neighbour between two cells, whatever is in the way."""
-    start, end = cx.cell(call.arguments[0]), cx.cell(call.arguments[1])
+    start = cx.cell(call.arguments[0])
+    end = cx.cell(call.arguments[1], start.board)
     pair = (start.n + 1) * (start.board.size + 1) + end.n + 1
     return Number(cx.shared(_distances, start.board.shape)[pair], 0, UNREACHABLE)
 
@@ -127,7 +148,7 @@ def reach(cx: Context, call: Call) -> Cells:
     """Where a walk through `within` can end. `cost` is the price of entering `it`, 1 at least."""
     start = cx.cell(call.arguments[0])
     board = start.board.shape
-    budget, within = cx.whole(call.arguments[1]).n, cx.cells(call.arguments[2]).bits
+    budget, within = cx.whole(call.arguments[1]).n, cx.cells(call.arguments[2], start.board).bits
     home = Bits.single(start.n, board.everywhere)
     left = ir.scratch("left", ir.I64, len(board.cells))
     reached, waiting = (Bits.variable(board.everywhere, home) for _ in range(2))

@@ -18,7 +18,7 @@ from kibitz.lowering import (
     registry,
 )
 from kibitz.lowering.context import Context
-from kibitz.lowering.questions import Offer, rejoin
+from kibitz.lowering.questions import CellLabel, Offer, rejoin
 from kibitz.lowering.values import (
     NONE,
     Bundle,
@@ -194,7 +194,9 @@ class MembersChoice(SeveralChoice):
     def __init__(self, cx: Context, step: Step, source: Cells | Players) -> None:
         is_cells, self.source = isinstance(source, Cells), source
         seats = ["me", *(f"me+{n}" for n in range(1, cx.players))]
-        super().__init__(cx, step, source.board.shape.cells if isinstance(source, Cells) else seats)
+        super().__init__(
+            cx, step, CellLabel.each_of(source.board.shape) if isinstance(source, Cells) else seats
+        )
         bits = (filters.keep(cx, source, "it", step["where"]) if step["where"] else source).bits
         self._first = 0 if is_cells else cx.acting(step).n
         self.pool = bits if is_cells else self._turned(bits, cx.players - self._first)

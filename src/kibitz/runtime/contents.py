@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from kibitz.bitsets import members_of
+from kibitz.language.boards import Board
 from kibitz.language.components import Kind
 from kibitz.language.model import Variable
 from kibitz.language.seats import SEAT_LABELS
@@ -51,18 +52,26 @@ class Contents:
         start, length = storage.order_starts[spot.id], storage.length.of(self._block)[spot.id]
         return storage.order.of(self._block)[start : start + length].tolist()[::-1]
 
-    def on_board(self) -> dict[int, int]:
-        """The piece on each cell that has one."""
-        return {cell: p for cell, p in enumerate(self._storage.at.of(self._block)) if p >= 0}
+    def on_board(self, spot: Spot) -> dict[int, list[int]]:
+        """The pieces on each cell of a board that has any, top first."""
+        assert spot.board is not None
+        tops = self._storage.at.of(self._block)[spot.first_cell :][: len(spot.board.cells)]
+        found = {cell: [piece] for cell, piece in enumerate(tops) if piece >= 0}
+        below = self._storage.below.of(self._block)
+        for stack in found.values() if spot.board.stacks else ():
+            while below[stack[-1]] >= 0 and len(stack) < len(below):
+                stack.append(below[stack[-1]])
+        return found
 
     def piece_on(self, cell: int) -> int | None:
+        """The top piece on a cell, which is given by its number among those of all boards."""
         piece = self._storage.at.of(self._block)[cell]
         return None if piece < 0 else piece
 
     def location(self, piece: int) -> Location:
         schema, place = self._schema, self._storage.where.of(self._block)[piece]
-        if schema.spots[place] is schema.board:
-            place = -1 - self._storage.cell_of.of(self._block)[piece]
+        if (spot := schema.spots[place]).board:
+            place = -1 - spot.first_cell - self._storage.cell_of.of(self._block)[piece]
         return schema.locations[place]
 
     @property
@@ -106,11 +115,11 @@ class Contents:
         return {spot.label: self._container(spot) for spot in self._schema.spots[1:]}
 
     def _container(self, spot: Spot) -> dict[str, Any]:
-        pieces, board = self.pieces_in(spot), self._schema.rules.board
+        pieces = self.pieces_in(spot)
         found: dict[str, Any] = {"type": spot.container.type, "count": len(pieces)}
-        if board and spot is self._schema.board:
-            at = self.on_board().items()
-            return {**found, "cells": {board.cells[c]: self.piece(p) for c, p in at}}
+        if board := spot.board:
+            at = self.on_board(spot).items()
+            return {**found, "cells": {board.cells[c]: self._stack(board, p) for c, p in at}}
         if spot.container.ordered:
             return {**found, "pieces": list(map(self.piece, pieces)), **self._somewhere(spot)}
         faces = [self.piece(piece) for piece in pieces if self.known >> piece & 1]
@@ -128,6 +137,13 @@ class Contents:
             **found,
             "pieces": [*faces, *(dict(hidden[back]) for back in sorted(backs.elements()))],
         }
+
+    def _stack(self, board: Board, pieces: list[int]) -> Any:
+        """A cell's piece; or where a cell holds several, a list of them."""
+        faces = list(map(self.piece, pieces))
+        if not board.stacks:
+            return faces[0]
+        return faces if board.keeps_order else self._sorted(faces)
 
     def _sorted(self, faces: list[dict[str, Any]]) -> list[dict[str, Any]]:
         kinds = self._catalog.by_name
@@ -156,8 +172,8 @@ class Contents:
         return found
 
     def _value(self, variable: Variable, instance: int) -> Any:
-        field, board = self._storage.variables[variable], self._schema.rules.board
-        cells = board.cells if board else []
+        field, rules = self._storage.variables[variable], self._schema.rules
+        cells = rules.board_of(variable).cells if variable.type in ("cell", "cells") else []
         if self._observer is not None and (knowers := self._storage.knowers.get(variable)):
             if not knowers.of(self._block)[instance] >> self._observer & 1:
                 return HIDDEN

@@ -34,7 +34,9 @@ def of(game: Game) -> Likeness:
     for field in (storage.at, storage.cell_of):
         counted[field.start : field.stop] = 0
     width = np.dtype(storage.at.code).itemsize
-    cells = storage.at.start + width * np.arange(len(game.board.cells), dtype=np.int64)
+    cells = storage.at.start + width * np.arange(
+        (storage.at.stop - storage.at.start) // width, dtype=np.int64
+    )
     pieces = np.zeros(256**width, np.int64)
     pieces[: len(groups)] = [Rng(g.first if g else 0).below(2**63) for g in groups]
     return Likeness(counted.view(np.int64), cells, len(pieces) - 1, pieces)

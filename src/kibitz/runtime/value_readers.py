@@ -56,7 +56,6 @@ class _CompiledReader:
         self._variables = [*(v.label(n) for v in kept for n in range(v.instances)), ELIMINATED]
         self.names += self._variables
         self._every_spot = (2 << len(self._spots)) - 2
-        self._cells = rules.board.cells if rules.board else []
         self._fixed = [""] * rules.catalog.size  # the text of each piece that has no state
         for group in rules.catalog.groups:
             if not self._states & group.kind.component.state.keys():
@@ -77,10 +76,17 @@ class _CompiledReader:
             stop = field.stop if length is None else first + length * size
             watchers[first:stop] = [bits] * (stop - first)
 
-        derived = storage.length, storage.where, storage.cell_of, storage.occupied
+        derived = storage.length, storage.where, storage.cell_of, storage.occupied, storage.heights
         for field in (storage.members, *derived):
             mark(field, 0)
-        mark(storage.at, 1 << schema.board.id if schema.board else 1)
+        for spot in schema.boards:
+            mark(
+                storage.at,
+                1 << spot.id,
+                spot.first_cell,
+                len(spot.board.cells if spot.board else ""),
+            )
+        mark(storage.below, sum(1 << s.id for s in schema.boards if s.board and s.board.stacks))
         words = (pieces + 63) // 64
         for spot in self._spots:
             mark(storage.members, 1 << spot.id, spot.id * words, words)
@@ -106,10 +112,12 @@ class _CompiledReader:
         contents, found = self._game.contents(state.block), Values()
         for place in members_of(stale & self._every_spot):
             spot = self._spots[place - 1]
-            if spot is self._game.schema.board:
-                at = contents.on_board()
-                texts = self._texts(contents, list(at.values()))
-                found[spot.label] = {self._cells[c]: t for c, t in zip(at, texts, strict=True)}
+            if board := spot.board:
+                order = list if board.keeps_order else sorted
+                found[spot.label] = {
+                    board.cells[cell]: " + ".join(order(self._texts(contents, stack)))
+                    for cell, stack in contents.on_board(spot).items()
+                }
             else:
                 texts = self._texts(contents, contents.pieces_in(spot))
                 found[spot.label] = texts if spot.container.ordered else sorted(texts)

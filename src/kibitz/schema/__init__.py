@@ -5,6 +5,7 @@ The compiler returns one `Schema` for each game, and it never changes. It says n
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -50,6 +51,15 @@ class Spot:
     def label(self) -> str:
         return self.container.label(self.instance)
 
+    @property
+    def board(self) -> Board | None:
+        return self.container.board
+
+    @cached_property
+    def first_cell(self) -> int:
+        """Of a board: the number of its first cell among those of all boards; otherwise -1."""
+        return self.board.first + self.instance * len(self.board.cells) if self.board else -1
+
     def meaning(self, board: Board | None) -> Meaning:
         """Its label, with what each index names."""
         axes, positions = self.container.axes, self.container.coordinates(self.instance)
@@ -63,7 +73,11 @@ class Location:
 
     spot: Spot
     cell: int | None
-    label: str
+    label: str  # a cell's name, after its board's where that does not go without saying
+
+    @property
+    def cell_name(self) -> str:
+        return self.spot.board.cells[self.cell] if self.spot.board and self.cell is not None else ""
 
 
 @dataclass(frozen=True)
@@ -120,7 +134,6 @@ class WholeMoveTypes:
 class Schema:
     rules: Rules
     spots: Sequence[Spot]
-    board: Spot | None
     backs: Mapping[str, str]  # by kind, what it shows face down; "" where it is like any other
     piece_states: Mapping[str, Variable]
     questions: Sequence[Question]
@@ -148,12 +161,25 @@ class Schema:
 
     @cached_property
     def locations(self) -> Sequence[Location]:
-        """Every location: by a spot's id, and from the end by -1 less a cell's number."""
+        """Every location: by a spot's id, and from the end by -1 less a cell's number among all."""
         found = [Location(spot, None, spot.label) for spot in self.spots]
-        if self.board and self.rules.board:
-            cells = [Location(self.board, *each) for each in enumerate(self.rules.board.cells)]
-            found += reversed(cells)
+        cells = [(s, *each) for s in self.boards if s.board for each in enumerate(s.board.cells)]
+        times = Counter(name for _, _, name in cells)
+        for spot, cell, name in reversed(cells):
+            is_plain = times[name] == 1 and not (
+                spot.board and spot.board.is_track and name.isdecimal()
+            )
+            found.append(Location(spot, cell, name if is_plain else f"{spot.label} {name}"))
         return found
+
+    @cached_property
+    def boards(self) -> Sequence[Spot]:
+        return [spot for spot in self.spots if spot.board]
+
+    @property
+    def board(self) -> Spot | None:
+        """The first board."""
+        return next(iter(self.boards), None)
 
     def spots_of(self, container: Container) -> list[Spot]:
         return [spot for spot in self.spots if spot.container is container]

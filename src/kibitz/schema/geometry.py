@@ -54,12 +54,14 @@ class Meaning(NamedTuple):
 
     def with_word(self, before: str, word: str, board: Board | None, after: str = "") -> Meaning:
         """Add one of the file's own words, which puts it on a cell if the word names one."""
-        if board and word in board.cells:
+        if board and word in board.cells and not (board.is_track and word.isdecimal()):
             return self.on_cell(before, word, board.name, after)
         return self.labelled(before, word, after)
 
     def indexed(self, axes: Sequence[Axis], words: Sequence[str], board: Board | None) -> Meaning:
         """Add the indexes of a container or a variable. A seat is no label: nothing mirrors it."""
+        if len(axes) == 1 and axes[0].board:
+            return self.on_cell("[", words[0], axes[0].board.name, "]")
         if len(axes) == 1 and not axes[0].is_player:
             return self.with_word("[", words[0], board, "]")
         found, before = self, "["

@@ -30,9 +30,6 @@ class Field:
         return Field(self.start + first * size, self.start + (first + count) * size, self.code)
 
 
-_EMPTY = Field(0, 0, "b")
-
-
 @dataclass(frozen=True)
 class Header:
     """What a block of any game has, so that kernels can read it."""
@@ -66,7 +63,9 @@ class Storage:
     seed: Field
     fixed_rolls: Field  # how many are left, then the faces with the next one last
     chance_counters: Mapping[str, Field]
-    at: Field = _EMPTY  # by cell of the board, its piece or -1
-    occupied: Field = _EMPTY
+    at: Field  # by cell of all the boards, its top piece or -1
+    below: Field  # by piece, the next one down its stack
+    occupied: Field
+    heights: Field
     knowers: Mapping[Variable, Field] = field(default_factory=dict)  # of each secret instance
     sealing: Field | None = None

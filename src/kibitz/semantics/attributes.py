@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -9,13 +10,14 @@ from kibitz.errors import suggest_or_list
 from kibitz.language.headings import in_expression
 from kibitz.language.syntax import Attribute, Expr
 from kibitz.semantics import types
-from kibitz.semantics.meanings import ATTRIBUTES
+from kibitz.semantics.meanings import ATTRIBUTES, LATER_ATTRIBUTES
 from kibitz.semantics.types import ANY, TRUTH, WHOLE, Sort, Type
 
 if TYPE_CHECKING:
     from kibitz.semantics.checker import Checker
 
 _WITH_PIECES = Sort.PIECES | Sort.PLACE | Sort.CELLS | Sort.LANE | Sort.FAMILY | Sort.WORD
+_WITH_CELLS = Sort.CELL | Sort.CELLS | Sort.LANE | Sort.PLACE
 
 
 def read(checker: Checker, subject: Type, expr: Attribute) -> Type:
@@ -24,6 +26,9 @@ def read(checker: Checker, subject: Type, expr: Attribute) -> Type:
         return WHOLE
     subject = subject.single
     found = [each for sort in subject.sort if (each := _of_sort(checker, subject, sort, expr))]
+    if subject.may_be(_WITH_CELLS) and (printed := _of_cell(checker, expr.name)):
+        found += [printed] * subject.may_be(Sort.CELL)
+        found += [Type(Sort.STREAM, printed)] * subject.may_be(_WITH_CELLS & ~Sort.CELL)
     if not found:
         checker.report(expr, _no_such(checker, subject, expr))
     return types.union(found)
@@ -37,8 +42,41 @@ def check_counted(checker: Checker, things: Type, where: Expr) -> None:
         checker.report(where, f"this would count the containers, one for each player; {fix}")
 
 
+def _of_cell(checker: Checker, name: str) -> Type | None:
+    """The type of what is printed on cells, or kept for each."""
+    rules, found = checker.rules, []
+    declared = rules.containers.get(name) or rules.variables.get(name)
+    if declared and declared.is_per_cell:
+        checker.read(declared)
+        lacking = (axis for axis in declared.axes if not (axis.board or axis.takes_player))
+        found.append(types.of_declared(declared, tuple(lacking)))
+    for board in (each for each in rules.boards.values() if name in each.properties):
+        values = list(filter(None, board.properties[name]))
+        number = types.DECIMAL if any("." in value for value in values) else WHOLE
+        word = _word(checker, values, types.WORD)
+        found.append({"number": number, "truth": TRUTH}.get(board.property_type(name), word))
+    return types.union(found) if found else None
+
+
+def _word(checker: Checker, values: Sequence[str], plain: Type) -> Type:
+    """The type of a property with these words, which may be goods, or the names of cells."""
+    if values and all(value in checker.rules.goods for value in values):
+        return types.GOOD
+    return (
+        Type(plain.sort | Sort.CELL, names=plain.names)
+        if checker.rules.board_naming(values)
+        else plain
+    )
+
+
 def _of_sort(checker: Checker, subject: Type, sort: Sort, expr: Attribute) -> Type | None:
     name = expr.name
+    if (sort, name) in LATER_ATTRIBUTES:
+        found = ATTRIBUTES[sort][name] if checker.rules.boards else None
+        if each := _of_piece(checker, name):
+            each = each if sort is Sort.CELL else Type(Sort.COLUMN, each)
+            checker.look_at(subject)
+        return found | each if found and each else found or each
     if found := ATTRIBUTES.get(sort, {}).get(name):
         return replace(found, names=subject.names) if found.must_be(Sort.PIECE) else found
     if sort is Sort.BUNDLE:
@@ -83,7 +121,7 @@ def _of_piece(checker: Checker, name: str) -> Type | None:
         case "truth":
             return TRUTH
         case "word":
-            return Type(Sort.WORD, names=frozenset({name}))
+            return _word(checker, values or (), Type(Sort.WORD, names=frozenset({name})))
     if name in catalog.effect_names:
         return Type(Sort.EFFECT, names=frozenset({name}))
     return TRUTH if name in catalog.classes else None
@@ -127,6 +165,8 @@ def _no_such(checker: Checker, subject: Type, expr: Attribute) -> str:
     elif subject.may_be(_WITH_PIECES | Sort.PIECE | Sort.CELL):
         known = [] if subject.must_be(Sort.PIECE) else [*known, "count", "pieces"]
         known += [*rules.catalog.property_types, *checker.states]
+        if subject.may_be(_WITH_CELLS):
+            known += [name for board in rules.boards.values() for name in board.properties]
         known += [*sorted(rules.catalog.effect_names), *ATTRIBUTES[Sort.PIECE]]
     known += rules.goods if subject.may_be(Sort.BUNDLE | Sort.PLAYER) else ()
     hint = suggest_or_list(name, [in_expression(each, known) for each in known])

@@ -58,6 +58,8 @@ class Findings:
     events: defaultdict[str, dict[tuple[Type, ...], None]] = field(
         default_factory=lambda: defaultdict(dict)
     )
+    # Lowering adds the board of each `var` that begins with no cells.
+    boards: dict[Step, str] = field(default_factory=dict)
     positions: set[Expr] = field(default_factory=set)  # the indexes that count pieces
 
 
@@ -129,8 +131,8 @@ class Checker:
         """Note that these containers may be added to or shuffled."""
         while places.must_be(Sort.LIST):
             places = places.item or ANY
-        every, board = self.rules.containers.keys(), self.rules.board
-        filled = {board.name} if board and places.may_be(Sort.CELL) else set()
+        every = self.rules.containers.keys()
+        filled = set(self.rules.boards if places.may_be(Sort.CELL | Sort.CELLS | Sort.LANE) else ())
         if places.may_be(Sort.PLACE | Sort.FAMILY | Sort.LIST):
             is_known = places.names is not None and not places.may_be(Sort.LIST)
             filled |= every & (places.names or ()) if is_known else every

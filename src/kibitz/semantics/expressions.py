@@ -43,6 +43,7 @@ _COMPARABLE = (
     (Sort.NUMBER | Sort.TRUTH | Sort.WORD, Sort.NUMBER | Sort.TRUTH | Sort.WORD),
     (Sort.NONE, Sort.THING | Sort.EFFECT),
     (Sort.PIECE, Sort.WORD | Sort.CELL),
+    (Sort.CELL, Sort.WORD),
     (Sort.SET, A_COLLECTION.sort),
     (Sort.BUNDLE, A_BUNDLE.sort | Sort.WHOLE),
 )
@@ -54,8 +55,8 @@ def type_of(checker: Checker, expr: Expr) -> Type:
             return _name(checker, expr)
         case syntax.Numeral():
             return DECIMAL if "." in expr.text else WHOLE
-        case syntax.Quoted():
-            return WORD
+        case syntax.Quoted(value=text):
+            return WORD | types.CELL if checker.rules.board_naming([text]) else WORD
         case syntax.Attribute():
             return attributes.read(checker, checker.value(expr.subject), expr)
         case syntax.Binary():
@@ -111,10 +112,11 @@ def _name(checker: Checker, name: Name) -> Type:
         return checker.definition(name, word, ())
     if rules.seat_called(word) is not None:
         return types.PLAYER
-    if rules.board and word in rules.board.zones:
-        return types.CELLS
-    if rules.board and rules.board.find(word) is not None:
-        return types.CELL
+    for board in rules.boards.values():
+        if word in board.zones:
+            return types.CELLS
+        if board.find(word) is not None and not names.is_other_word(rules, word):
+            return types.CELL
     if word in rules.goods:
         checker.read(rules.goods[word])
         return types.GOOD
@@ -255,6 +257,13 @@ def compare(checker: Checker, left: Type, right: Type, where: Expr) -> None:
 def _index(checker: Checker, expr: syntax.Index) -> Type:
     subject = checker.value(expr.subject)
     given = [checker.value(each).single for each in expr.indexes]
+    if subject.must_be(Sort.LANES):
+        checker.require(given[0], A_WHOLE_NUMBER, expr.indexes[0])
+        return Type(Sort.LANE)
+    homes = checker.rules.boards.keys() & (subject.names or checker.rules.boards)
+    if subject.may_be(Sort.PLACE) and homes and not given[0].must_be(Sort.PLAYER):
+        is_board = subject.must_be(types.A_BOARD.sort) and not given[0].may_be(Sort.PLAYER)
+        return types.CELL if is_board and homes >= (subject.names or homes) else ANY
     if _is_position(checker, subject, given):
         checker.findings.positions.add(expr)
         checker.require(given[0], A_WHOLE_NUMBER, expr.indexes[0])
@@ -296,7 +305,7 @@ def _is_position(checker: Checker, subject: Type, indexes: Sequence[Type]) -> bo
 
 def item_of(checker: Checker, collection: Type) -> Type:
     """What going through a collection gives."""
-    board, found = checker.rules.board, []
+    boards, found = checker.rules.boards.keys(), []
     for sort in collection.sort:
         if sort in Sort.SERIES:
             found.append(collection.item or ANY)
@@ -312,9 +321,9 @@ def item_of(checker: Checker, collection: Type) -> Type:
             found.append(Type(Sort.LANE))
         elif sort in A_COLLECTION.sort:
             homes = None if sort is Sort.WORD else collection.names
-            if sort is Sort.PLACE and board and (homes is None or board.name in homes):
+            if sort is Sort.PLACE and boards and (homes is None or boards & homes):
                 found.append(types.CELL)
-            if sort is not Sort.PLACE or not board or homes != frozenset({board.name}):
+            if sort is not Sort.PLACE or not homes or not homes <= boards:
                 found.append(Type(Sort.PIECE, names=homes))
     return types.union(found)
 

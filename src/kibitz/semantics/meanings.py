@@ -53,8 +53,9 @@ STEPS: dict[str, StepMeaning] = {}
 FUNCTIONS: dict[str, FunctionMeaning] = {}
 NAMES: dict[str, Type] = {}
 ATTRIBUTES: dict[Sort, dict[str, Type]] = {
-    sort: {} for sort in (Sort.PIECE, Sort.PLAYER, Sort.CELL, Sort.PLACE, Sort.LANE)
+    sort: {} for sort in (Sort.PIECE, Sort.PLAYER, Sort.CELL, Sort.CELLS, Sort.PLACE, Sort.LANE)
 }
+LATER_ATTRIBUTES: set[tuple[Sort, str]] = set()  # which give way to pieces' properties
 
 
 READS_SECRETS = Does.READ_SECRETS | Does.STOP  # a move cannot be taken back once it has

@@ -19,7 +19,7 @@ MAX_CALL_DEPTH = 24
 def declared_names(rules: Rules) -> dict[str, str]:
     """Each declared name, with what it is. No other name may shadow one of these."""
     return {
-        **dict.fromkeys(rules.board.zones if rules.board else (), "a zone"),
+        **dict.fromkeys((z for board in rules.boards.values() for z in board.zones), "a zone"),
         **dict.fromkeys(rules.definitions, "a definition"),
         **dict.fromkeys(rules.variables, "a variable"),
         **dict.fromkeys(rules.containers, "a container"),
@@ -39,10 +39,18 @@ def declared_words(rules: Rules) -> Iterator[str]:
         yield from variable.words
     for declared in (*rules.variables.values(), *rules.containers.values()):
         yield from (label for axis in declared.axes if not axis.is_player for label in axis.labels)
-    yield from rules.board.steps if rules.board else ()
+    yield from (word for board in rules.boards.values() for word in board.words)
     for name, parts in catalog.words.columns.items():
         yield from parts if catalog.property_types[name] == "word" else ()
     yield from rules.side_names
+
+
+def is_other_word(rules: Rules, word: str) -> bool:
+    """Whether a name that spells a listed cell in other letters is exactly some other word."""
+    listed = [board for board in rules.boards.values() if board.is_data]
+    if not listed or any(word in board.cells for board in listed):
+        return False
+    return word in rules.goods or any(word in board.words for board in rules.boards.values())
 
 
 def coined_words(rules: Rules) -> Iterator[str]:

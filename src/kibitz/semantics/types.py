@@ -123,6 +123,7 @@ WHOLE, DECIMAL, TRUTH, WORD, NONE = map(
 PLAYER, CELL, PIECE, PLACE = map(Type, (Sort.PLAYER, Sort.CELL, Sort.PIECE, Sort.PLACE))
 PLAYERS, CELLS, PIECES, LANES = map(Type, (Sort.PLAYERS, Sort.CELLS, Sort.PIECES, Sort.LANES))
 WORDS, BUNDLE = Type(Sort.LIST, WORD), Type(Sort.BUNDLE)
+A_BOARD = Type(Sort.PLACE | Sort.CELLS)
 GOOD = Type(Sort.WORD | Sort.WHOLE)  # where a number is needed, it is how many the player has
 SIDE = Type(Sort.WORD | Sort.PLAYERS)
 

@@ -1,90 +1,275 @@
-"""Which piece is on each cell of one board."""
+"""Which pieces are on each cell of the boards."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import copy
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from kibitz import ir
 from kibitz.ir import Bits, Num
-from kibitz.language.boards import Board
 from kibitz.language.components import Kind
-from kibitz.language.model import Rules
-from kibitz.schema import Spot
+from kibitz.language.model import Container, Rules
 from kibitz.schema.geometry import Meaning, on_each_cell
 from kibitz.state.chance import mix
 from kibitz.state.layout import Layout, words_for
+from kibitz.state.places import Places
 
 if TYPE_CHECKING:
     from kibitz.state.features import FeatureWriter
 
 
+class BoardArrays:
+    """The arrays that all boards share. Each instance of a board has a stretch of them."""
+
+    def __init__(self, rules: Rules, layout: Layout, owner: ir.Table, identity: ir.Table) -> None:
+        """Lay them out. `owner` and `identity` are by piece."""
+        self.players, self.owner, self.identity = rules.players, owner, identity
+        self.sets_start: dict[Container, int] = {}
+        self.heights_start: dict[Container, int] = {}
+        self.hash_start: dict[Container, int] = {}
+        cells = sets = heights = hashes = 0
+        for container in rules.containers.values():
+            if board := container.board:
+                self.sets_start[container], self.heights_start[container] = sets, heights
+                self.hash_start[container], rows = hashes, container.instances * (rules.players + 1)
+                cells += container.instances * len(board.cells)
+                sets += rows * words_for(len(board.cells))
+                heights += rows * len(board.cells) * board.stacks
+                hashes += container.instances * bool(rules.repetition)
+        core, pieces = layout.core, rules.catalog.size
+        piece = ir.Element.holding(-1, pieces - 1)
+        # `occupied` and `heights` have a row for each seat's pieces, then one for all the pieces.
+        self.occupied = core.array("occupied", ir.I64, sets)
+        self.hash = core.array("board_hash", ir.I64, hashes)
+        self.at = core.array("at", piece, cells)  # the piece on top
+        self.below = core.array("below", piece, pieces * bool(heights))  # by piece
+        self.heights = core.array("heights", ir.Element.holding(0, pieces), heights)
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Part of an array."""
+
+    array: ir.Array
+    start: Num
+
+    def __getitem__(self, index: Num) -> Num:
+        return self.array[self.start + index]
+
+    def __setitem__(self, index: Num, value: Num) -> None:
+        self.array[self.start + index] = value
+
+
 class BoardState:
-    def __init__(
-        self,
-        rules: Rules,
-        layout: Layout,
-        shape: Board,
-        spot: Spot,
-        owner: ir.Table,
-        identity: ir.Table,
-    ) -> None:
-        """Lay out a board's arrays. `owner` and `identity` are by piece."""
-        self.shape, self.place, self.holds = shape, spot.id, spot.holds
-        self.size, self.words = len(shape.cells), words_for(len(shape.cells))
-        self._players, self._owner, self._identity = rules.players, owner, identity
-        # A set of cells for each seat, then one for all the pieces.
-        self.occupied = layout.core.array("occupied", ir.I64, (rules.players + 1) * self.words)
-        self.hash = layout.core.array("board_hash", ir.I64, bool(rules.repetition))
-        piece = ir.Element.holding(-1, rules.catalog.size - 1)
-        self.at = layout.core.array("at", piece, self.size)
+    """One board. Where each player has one, `seat` says whose, and may be known only in play."""
+
+    def __init__(self, arrays: BoardArrays, container: Container, places: Places) -> None:
+        assert container.board is not None
+        self.arrays, self.container, self.shape = arrays, container, container.board
+        self.places = tuple(places.of(container))
+        self.holds = places.held_by(self.places)
+        self.size, self.words = len(self.shape.cells), words_for(len(self.shape.cells))
+        self.seat: Num = 0
+
+    def of_seat(self, seat: Num) -> BoardState:
+        """That player's board, or this one if it is shared."""
+        if not self.shape.per_player:
+            return self
+        found = copy.copy(self)
+        found.seat = seat
+        return found
+
+    def of_place(self, place: Num) -> BoardState:
+        return self.of_seat(place - self.places[0]) if self.shape.per_player else self
+
+    def is_place(self, place: Num) -> Num:
+        """Whether a place is this board, or another player's like it."""
+        first, last = self.places[0], self.places[-1]
+        return place == first if first == last else (place >= first) & (place <= last)
+
+    @property
+    def place(self) -> Num:
+        return self.places[0] + self.seat
+
+    @property
+    def at(self) -> Stretch:
+        """By cell, the piece on top, or -1."""
+        return Stretch(self.arrays.at, self.shape.first + self.seat * self.size)
+
+    @property
+    def hash(self) -> Stretch:
+        """Its first entry is a hash of the pieces, in a game with repetition and for no stacks."""
+        return Stretch(self.arrays.hash, self.arrays.hash_start[self.container] + self.seat)
+
+    def _row(self, owner: Num) -> Num:
+        return self.seat * (self.arrays.players + 1) + owner
+
+    def _set(self, owner: Num) -> Num:
+        return self.arrays.sets_start[self.container] + self._row(owner) * self.words
 
     def owned_by(self, seat: Num) -> Bits:
-        return Bits.load(self.occupied, seat * self.words, self.shape.everywhere)
+        """The cells with a piece of this seat."""
+        return Bits.load(self.arrays.occupied, self._set(seat), self.shape.everywhere)
 
     def taken(self) -> Bits:
-        return self.owned_by(self._players)
+        return self.owned_by(self.arrays.players)
 
-    def flip(self, piece: Num, cell: Num) -> None:
+    def heights(self, seat: Num | None = None) -> Stretch:
+        """For stacks: by cell, how many pieces it has, or how many of one seat's."""
+        row = self._row(self.arrays.players if seat is None else seat)
+        start = self.arrays.heights_start[self.container] + row * self.size
+        return Stretch(self.arrays.heights, start)
+
+    @contextmanager
+    def each_on(self, cell: Num) -> Iterator[Num]:
+        """Each piece on a cell, from the top. The body may move the one that it is given."""
+        rest = ir.var(self.at[cell])
+        if not self.shape.stacks:
+            with ir.when(rest >= 0):
+                yield ir.frozen(rest)
+            return
+        with ir.loop() as stack:
+            stack.stop_if(rest < 0)
+            piece = ir.frozen(rest)
+            rest.set(self.arrays.below[piece])
+            yield piece
+
+    def depth(self, piece: Num, cell: Num) -> Num:
+        """How many pieces lie on this one."""
+        found, above = ir.var(0), ir.var(self.at[cell])
+        with ir.loop() as stack:
+            stack.stop_if((above == piece) | (above < 0))
+            above.set(self.arrays.below[above])
+            found.add(1)
+        return found
+
+    def bottom(self, cell: Num) -> Num:
+        return self._down_to(cell, lambda lower: lower < 0)[0]
+
+    def drop(self, piece: Num, cell: Num) -> None:
+        if not self.shape.stacks:
+            self._flip(piece, cell)
+            self.at[cell] = piece
+            return
+        self._count(piece, cell, 1)
+        if self.shape.keeps_order:
+            self.arrays.below[piece], self.at[cell] = self.at[cell], piece
+        else:
+            self._link(piece, cell, lambda lower: lower < piece)
+
+    def lift(self, piece: Num, cell: Num) -> None:
+        if self.shape.stacks:
+            self._count(piece, cell, -1)
+            self._unlink(piece, cell)
+        else:
+            self._flip(piece, cell)
+            self.at[cell] = -1
+
+    def bury(self, piece: Num, cell: Num) -> None:
+        """Put a piece at the bottom of its stack."""
+        self._unlink(piece, cell)
+        self._link(piece, cell, lambda lower: lower < 0)
+
+    def _point(self, above: Num, cell: Num, piece: Num) -> None:
+        """Make this the piece under another, or for -1 the top one."""
+        with ir.when(above < 0):
+            self.at[cell] = piece
+        with ir.otherwise():
+            self.arrays.below[above] = piece
+
+    def _down_to(self, cell: Num, is_found: Callable[[Num], Num]) -> tuple[Num, Num]:
+        """Go down a stack to a piece or to -1, and give the one above, too."""
+        above, lower = ir.var(-1), ir.var(self.at[cell])
+        with ir.loop() as stack:
+            stack.stop_if(is_found(lower))
+            above.set(lower)
+            lower.set(self.arrays.below[lower])
+        return above, lower
+
+    def _link(self, piece: Num, cell: Num, goes_on: Callable[[Num], Num]) -> None:
+        above, self.arrays.below[piece] = self._down_to(cell, goes_on)
+        self._point(above, cell, piece)
+
+    def _unlink(self, piece: Num, cell: Num) -> None:
+        above, _ = self._down_to(cell, lambda lower: (lower == piece) | (lower < 0))
+        self._point(above, cell, self.arrays.below[piece])
+        self.arrays.below[piece] = -1
+
+    def _flip(self, piece: Num, cell: Num) -> None:
         """Count the piece as on the cell, or stop counting it."""
-        self.occupied.flip(self._players * self.words, cell)
-        owner = self._owner[piece]
+        arrays = self.arrays
+        arrays.occupied.flip(self._set(arrays.players), cell)
+        owner = arrays.owner[piece]
         with ir.when(owner >= 0):
-            self.occupied.flip(owner * self.words, cell)
-        if self.hash.length:
-            self.hash[0] = self.hash[0] ^ mix(self._identity[piece] + cell)
+            arrays.occupied.flip(self._set(owner), cell)
+        if arrays.hash.length:
+            self.hash[0] = self.hash[0] ^ mix(arrays.identity[piece] + cell)
 
-    def arrange(self, image: bytearray, cells: Mapping[int, int]) -> None:
-        """Write these pieces, by cell, into a picture of the core."""
+    def _count(self, piece: Num, cell: Num, change: int) -> None:
+        for row in (self.arrays.players, self.arrays.owner[piece]):
+            with ir.when(row >= 0):
+                heights = self.heights(row)
+                heights[cell] = after = heights[cell] + change
+                with ir.when(after == max(change, 0)):
+                    self.arrays.occupied.flip(self._set(row), cell)
+
+    def arrange(self, image: bytearray, stacks: Mapping[int, Sequence[int]]) -> None:
+        """Write these pieces, by cell and bottom first, into a picture of the core."""
+        arrays, at, hashed = self.arrays, _known(self.at.start), _known(self.hash.start)
         for cell in range(self.size):
-            self.at.view(image, 0)[cell] = cells.get(cell, -1)
-        for cell, piece in cells.items():
-            for owner in {self._players, self._owner.values[piece]} - {-1}:
-                add_member(self.occupied.view(image, 0), owner * self.words, cell)
-            if self.hash.length:
-                mixed = mix(self._identity.values[piece] + cell)
-                assert isinstance(mixed, int)
-                self.hash.view(image, 0)[0] ^= ir.signed(mixed)
+            top, stack = -1, stacks.get(cell, ())
+            for piece in stack if self.shape.keeps_order else sorted(stack):
+                for owner in {arrays.players, arrays.owner.values[piece]} - {-1}:
+                    add_member(arrays.occupied.view(image, 0), _known(self._set(owner)), cell)
+                    if self.shape.stacks:
+                        arrays.heights.view(image, 0)[_known(self.heights(owner).start) + cell] += 1
+                if self.shape.stacks:
+                    arrays.below.view(image, 0)[piece] = top
+                elif arrays.hash.length:
+                    mixed = _known(mix(arrays.identity.values[piece] + cell))
+                    arrays.hash.view(image, 0)[hashed] ^= ir.signed(mixed)
+                top = piece
+            arrays.at.view(image, 0)[at + cell] = top
 
-    def stems(self, writer: FeatureWriter, kind: Kind) -> list[Meaning]:
+    def stems(self, writer: FeatureWriter, kind: Kind, name: Meaning) -> list[Meaning]:
         """The stem of each of a kind's planes: one for each seat if it is owned, or else one."""
         owners = [f".{seat}" for seat in writer.seats] if kind.component.owned else [""]
-        return [Meaning.of(self.shape.name).then(owner).about_kind(kind.name) for owner in owners]
+        return [name.then(owner).about_kind(kind.name) for owner in owners]
 
-    def features(self, writer: FeatureWriter) -> None:
-        catalog, states, planes = writer.catalog, writer.state.piece_states, {}
-        for kind in catalog.kinds_in(self.holds):
-            stems = self.stems(writer, kind)
-            planes[kind] = writer.block(f for stem in stems for f in on_each_cell(stem, self.shape))
-        plane = ir.Table(planes.get(g.kind, 0) if g else 0 for g in catalog.group_of)
+    def features(self, writer: FeatureWriter, name: Meaning) -> None:
+        """Write how many of each kind are on each cell, their states, and what is on top."""
+        catalog, states, shape = writer.catalog, writer.state.piece_states, self.shape
+
+        def planes(of: Meaning) -> Callable[[Num, Num], Num]:
+            firsts = {
+                kind: writer.block(
+                    f for stem in self.stems(writer, kind, of) for f in on_each_cell(stem, shape)
+                )
+                for kind in catalog.kinds_in(self.holds)
+            }
+            plane = ir.Table(firsts.get(g.kind, 0) if g else 0 for g in catalog.group_of)
+            owner = self.arrays.owner
+            return lambda piece, cell: (
+                plane[piece] + ir.maximum(writer.relative(owner[piece]), 0) * self.size + cell
+            )
+
+        feature, top = planes(name), planes(name.then(".top")) if shape.keeps_order else None
         with self.taken().each() as cell:
-            piece = self.at[cell]
-            owner = ir.maximum(writer.relative(self._owner[piece]), 0)
-            writer.out[plane[piece] + owner * self.size + cell] = 1
-            for name in states.counted(self.holds):
-                stem = Meaning.of(self.shape.name).then(f".{name}")
-                first = writer.block(on_each_cell(stem, self.shape))
-                writer.out[first + cell] = states.arrays[name][piece]
+            if top:
+                writer.out[top(self.at[cell], cell)] = 1
+            with self.each_on(cell) as piece:
+                writer.out.add(feature(piece, cell), 1)
+                for state in states.counted(self.holds):
+                    first = writer.block(on_each_cell(name.then(f".{state}"), shape))
+                    writer.out.add(first + cell, states.arrays[state][piece])
+
+
+def _known(n: Num) -> int:
+    assert isinstance(n, int)
+    return n
 
 
 def add_member(words: memoryview, start: int, member: int) -> None:

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from kibitz import ir
 from kibitz.ir import Bits, Num
+from kibitz.language.boards import Board
 from kibitz.language.model import Indexed
 from kibitz.schema.geometry import Meaning
 from kibitz.state.boards import BoardState
@@ -119,4 +120,9 @@ class FeatureWriter:
 
     def cells(self, name: Meaning, board: BoardState, cells: Bits) -> None:
         with cells.each() as cell:
-            self.one_hot(name, board.shape.cells, cell)
+            self.cell(name, board.shape, cell)
+
+    def cell(self, name: Meaning, board: Board, cell: Num) -> None:
+        first = self.block(name.on_cell("=", each, board.name) for each in board.cells)
+        with ir.when(cell >= 0):
+            OUT.add(first + cell, 1)

@@ -1,4 +1,4 @@
-"""Where the pieces are: a set for each place, a list for each ordered one, and the board."""
+"""Where the pieces are: a set for each place, a list for each ordered one, and the boards."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from kibitz import ir
 from kibitz.ir import Bits, Num
 from kibitz.language.model import Container, Rules
-from kibitz.state.boards import BoardState, add_member
+from kibitz.state.boards import BoardArrays, BoardState, add_member
 from kibitz.state.chance import stable_hash
 from kibitz.state.kind import Locate, StateKind
 from kibitz.state.layout import CORE, Layout, routine, words_for
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from kibitz.state.redeal import Redeal
 
 Arrangement = Mapping[int, Sequence[int]]  # place -> its pieces, bottom first
+Stacks = Mapping[int, Mapping[int, Sequence[int]]]  # a board's place -> cell -> likewise
 
 
 class PieceStore(StateKind):
@@ -40,10 +41,14 @@ class PieceStore(StateKind):
         piece = ir.Element.holding(-1, catalog.size - 1)
 
         self.members = core.array("members", ir.I64, len(room) * self.words)
-        self.boards: dict[int, BoardState] = {}  # by place
-        for shape in filter(None, [rules.board]):
-            spot = places.spots[places.first[rules.containers[shape.name]]]
-            self.boards[spot.id] = BoardState(rules, layout, shape, spot, self.owner, self.identity)
+        self.on_cells = BoardArrays(rules, layout, self.owner, self.identity)
+        # By name; of a board that each player has, the first player's.
+        self.board_named = {
+            name: BoardState(self.on_cells, rules.containers[name], places) for name in rules.boards
+        }
+        self.boards = {n: b.of_place(n) for b in self.board_named.values() for n in b.places}
+        # By place: the number of a board's first cell among those of all boards, or -1.
+        self.first_cell = places.table(lambda spot: spot.first_cell)
         self.length = core.array("length", ir.Element.holding(0, max(room)), len(room))
         self.order = core.array("order", piece, sum(room))
         self.where = core.array("where", ir.Element.holding(0, len(room)), catalog.size)
@@ -53,12 +58,13 @@ class PieceStore(StateKind):
 
     @property
     def main_board(self) -> BoardState:
-        """The board that the rules mean where they name none."""
+        """The first board."""
         return next(iter(self.boards.values()))
 
     def board_at(self, places: Collection[int]) -> BoardState | None:
-        """The board, if these places are just one."""
-        return self.boards.get(next(iter(places))) if len(places) == 1 else None
+        """The board, if these places are just one, or are like boards of several players."""
+        board = self.boards.get(min(places, default=-1))
+        return board if board and max(places) in board.places else None
 
     def note_order(self, possible: int, origins: Collection[int], *, is_one_place: bool) -> None:
         """Note that a rule takes these pieces in order, which shows where copies differ."""
@@ -108,11 +114,10 @@ class PieceStore(StateKind):
         self.members.flip(source * self.words, piece)
         with ir.when(self.places.ordered[source]):
             self._unlist(piece, source)
-        for board in self.boards.values():
-            with ir.when(source == board.place):
-                cell = self.cell_of[piece]
-                board.flip(piece, cell)
-                board.at[cell] = self.cell_of[piece] = -1
+        for board in self.board_named.values():
+            with ir.when(board.is_place(source)):
+                board.of_place(source).lift(piece, self.cell_of[piece])
+                self.cell_of[piece] = -1
 
     @routine
     def _unlist(self, piece: Num, source: Num) -> None:
@@ -133,10 +138,10 @@ class PieceStore(StateKind):
             length = self.length[destination]
             self.order[self.list_start[destination] + length] = piece
             self.length[destination] = length + 1
-        for board in self.boards.values():
-            with ir.when(destination == board.place):
-                board.flip(piece, cell)
-                board.at[cell], self.cell_of[piece] = piece, cell
+        for board in self.board_named.values():
+            with ir.when(board.is_place(destination)):
+                board.of_place(destination).drop(piece, cell)
+                self.cell_of[piece] = cell
 
     @routine
     def bury(self, place: Num) -> None:
@@ -145,9 +150,10 @@ class PieceStore(StateKind):
         with ir.count(last) as depth:
             self.order.swap(start + last - depth, start + last - depth - 1)
 
-    def arrange(self, arrangement: Arrangement, cells: Mapping[int, int]) -> None:
+    def arrange(self, arrangement: Arrangement, stacks: Stacks) -> None:
         """Put every piece where it starts, by copying a picture made now."""
-        image, cell_of = bytearray(self._bytes), {piece: cell for cell, piece in cells.items()}
+        image = bytearray(self._bytes)
+        cell_of = {p: c for each in stacks.values() for c, stack in each.items() for p in stack}
         for place, pieces in arrangement.items():
             for position, piece in enumerate(pieces):
                 add_member(self.members.view(image, 0), place * self.words, piece)
@@ -157,8 +163,10 @@ class PieceStore(StateKind):
                     self.length.view(image, 0)[place] = position + 1
         for piece in range(self.cell_of.length):
             self.cell_of.view(image, 0)[piece] = cell_of.get(piece, -1)
-        for board in self.boards.values():
-            board.arrange(image, cells)
+        for piece in range(self.on_cells.below.length):
+            self.on_cells.below.view(image, 0)[piece] = -1
+        for place, board in self.boards.items():
+            board.arrange(image, stacks.get(place, {}))
         ir.copy(CORE, ir.Table(image).address(), len(image))
 
     def tell_apart(self, piece: Num, key: Num) -> Num:
@@ -166,6 +174,9 @@ class PieceStore(StateKind):
         position = ir.var(self.cell_of[piece] + 1 if self.boards else 0)
         with ir.when(self.places.ordered[place]):
             position.set(self.length[place] - self.position(piece))
+        for board in (each for each in self.board_named.values() if each.shape.keeps_order):
+            with ir.when(board.is_place(place)):
+                position.add(board.of_place(place).depth(piece, self.cell_of[piece]) << 32)
         return key + (place * 4096 + position) * max(16, self.players + 1) + self.owner[piece] + 1
 
     def renumber(self, redeal: Redeal) -> None:
@@ -177,9 +188,12 @@ class PieceStore(StateKind):
         for spot in self.places.spots:
             with ir.count(self.length[spot.id] if spot.container.ordered else 0) as position:
                 redeal.rename_one(self.order, self.list_start[spot.id] + position)
+        redeal.reorder(self.on_cells.below)
+        with ir.count(self.on_cells.below.length) as n, ir.when(self.on_cells.below[n] >= 0):
+            redeal.rename_one(self.on_cells.below, n)
         for board in self.boards.values():
             with board.taken().each() as cell:
-                redeal.rename_one(board.at, cell)
+                redeal.rename_one(self.on_cells.at, board.at.start + cell)
 
     def hash(self, observer: Num, add: Callable[[Num], None]) -> None:
         """Hash how many pieces each hidden place has. The model hashes the known pieces."""
@@ -189,7 +203,8 @@ class PieceStore(StateKind):
     def features(self, writer: FeatureWriter) -> None:
         for container, first in list(self.places.first.items())[1:]:  # after the box
             if first in self.boards:
-                self.boards[first].features(writer)
+                for name, seat in writer.instances(container):
+                    self.boards[first].of_seat(seat).features(writer, name)
             else:
                 self._features_of(container, writer)
 
@@ -209,7 +224,6 @@ class PieceStore(StateKind):
 
     def fields(self, locate: Locate) -> dict[str, Any]:
         arrays = (self.members, self.length, self.order, self.where, self.cell_of)
-        found: dict[str, Any] = {array.name: locate(array) for array in arrays}
-        for board in self.boards.values():
-            found |= {"at": locate(board.at), "occupied": locate(board.occupied)}
+        cells = self.on_cells.at, self.on_cells.occupied, self.on_cells.below, self.on_cells.heights
+        found: dict[str, Any] = {array.name: locate(array) for array in (*arrays, *cells)}
         return {**found, "order_starts": self.list_start.values}

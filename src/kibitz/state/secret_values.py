@@ -130,10 +130,11 @@ class SecretValues(StateKind):
 def _range(rules: Rules, variable: Variable, words: Mapping[str, int]) -> tuple[int, int]:
     """The least and the most that a variable can hold, as it is stored."""
     numbers = [words[word] for word in variable.words]
+    if variable.type == "cell":
+        return -1, len(rules.board_of(variable).cells) - 1
     return {
         "number": (variable.low, variable.high),
         "truth": (0, 1),
         "player": (-1, rules.players - 1),
-        "cell": (-1, len(rules.board.cells) - 1 if rules.board else -1),
         "word": (min(numbers, default=-1), max(numbers, default=-1)),
     }[variable.type]

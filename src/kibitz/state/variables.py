@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from kibitz import ir
-from kibitz.errors import RulesError
 from kibitz.ir import Bits, Num
 from kibitz.language.model import Rules, Variable
 from kibitz.schema.geometry import Meaning
+from kibitz.state.boards import BoardState
 from kibitz.state.kind import Locate, References, StateKind
 from kibitz.state.layout import Layout
 from kibitz.state.pieces import PieceStore
@@ -28,11 +28,11 @@ class VariableStore(StateKind):
         secrets: SecretValues,
         words: Mapping[str, int],
     ) -> None:
-        self._store, self._secrets, self._words = store, secrets, words
+        self._rules, self._store, self._secrets, self._words = rules, store, secrets, words
         self.arrays: dict[Variable, ir.Array] = {}
         for variable in rules.stored_variables:
-            if variable.type in ("cell", "cells") and not rules.board:
-                raise RulesError(f'"{variable.name}" needs a board to hold cells', variable.span)
+            if variable.type in ("cell", "cells"):
+                rules.board_of(variable)
             if variable.is_secret:
                 self.arrays[variable] = secrets.array_of(variable)
                 continue
@@ -40,12 +40,15 @@ class VariableStore(StateKind):
             self.arrays[variable] = layout.core.array(name, element_of(variable), length)
         self._no_sets = layout.core.array("no sets", ir.U8, 0)
 
+    def board(self, variable: Variable) -> BoardState:
+        return self._store.board_named[self._rules.board_of(variable).name]
+
     def width(self, variable: Variable) -> int:
         """How many elements one instance takes."""
-        return self._store.main_board.words if variable.type == "cells" else 1
+        return self.board(variable).words if variable.type == "cells" else 1
 
     def cells(self, variable: Variable, instance: Num) -> Bits:
-        board = self._store.main_board
+        board = self.board(variable)
         return Bits.load(self.arrays[variable], instance * board.words, board.shape.everywhere)
 
     def references(self) -> Iterable[References]:
@@ -83,9 +86,9 @@ class VariableStore(StateKind):
                 words = {self._words[word]: word for word in variable.words}
                 writer.word(name, array[instance], words)
             case "cell":
-                writer.one_hot(name, self._store.main_board.shape.cells, array[instance])
+                writer.cell(name, self.board(variable).shape, array[instance])
             case "cells":
-                writer.cells(name, self._store.main_board, self.cells(variable, instance))
+                writer.cells(name, self.board(variable), self.cells(variable, instance))
             case "piece":
                 every = self._store.everything
                 writer.counted(name, Bits.single(array[instance], every), every)

@@ -24,7 +24,7 @@ def place_pieces(cx):
         world.restart_states(piece)
     if rules.board and rules.board.start:
         placement = read_placement(rules.board.start, rules.board, rules.catalog, rules.seat_names)
-        for cell, piece in placement.items():
+        for _, cell, piece in placement:
             world.put(piece, world.board, cell)
     entries = [(each, entry) for each in rules.containers.values() for entry in each.start]
     # `3 * camel` comes first, so that a plain `card` can mean all the rest.

@@ -28,7 +28,7 @@ def read_sheets(options: TableOptions, folder: Path, *, lenient: bool = False) -
     """The sheet that is named, or else all that are visible. The file must lie inside `folder`."""
     name = options.file
     written = name.value.strip().replace("\\", "/")  # a path typed on Windows
-    path = _inside(folder, written, name.span)
+    path = inside(folder, written, name.span)
     file, suffix = str(folder / written), Path(written).suffix.lower()
     if suffix in _OTHER_SPREADSHEETS:
         raise RulesError(f"{suffix} files cannot be read; save this as .xlsx or CSV", name.span)
@@ -41,13 +41,14 @@ def read_sheets(options: TableOptions, folder: Path, *, lenient: bool = False) -
     return _workbook(data, file, options, lenient) if is_workbook else [_text(data, file, options)]
 
 
-def _inside(folder: Path, written: str, span: Span) -> Path:
+def inside(folder: Path, written: str, span: Span) -> Path:
+    """The path of a file that is in the rules' folder."""
     if not written or decoding.CONTROL_CHARACTER.search(written):
         raise RulesError('"table" needs the name of a file, such as cards.csv', span)
     path = Path(os.path.realpath(folder / written))
     # realpath gives up at a loop of links and leaves the rest unresolved, so ask it twice.
     if not path.is_relative_to(folder.resolve()) or os.path.realpath(path) != str(path):
-        message = f'"{written}" is outside the folder of the rules file; move the table into it'
+        message = f'"{written}" is outside the folder of the rules file; move it there'
         raise RulesError(message, span)
     if not os.path.lexists(path):
         hint = suggest(written, (near.name for near in folder.glob("*.*")))

@@ -46,8 +46,8 @@ def stray_piece(state: CompiledState) -> str | None:
     for spot in game.schema.spots:
         pieces = contents.pieces_in(spot)
         found.update(pieces)
-        if spot is game.schema.board:
-            if sorted(contents.on_board().values()) != pieces:
+        if spot.board:
+            if sorted(p for stack in contents.on_board(spot).values() for p in stack) != pieces:
                 return f"the cells of {spot.label} do not hold its pieces"
         for piece in pieces:
             if where[piece] != spot.id or not (spot.is_box or spot.holds >> piece & 1):

@@ -74,7 +74,7 @@ class Notation:
                 suffix = f"#{variant + 1}" * bool(variant)
                 return self.kinds[n] + suffix + (f"@{mention.labels[source - 1]}" if source else "")
             case "cell":
-                return self.schema.locations[-1 - n].label
+                return self.schema.locations[-1 - n].cell_name
             case "place":
                 return self.schema.spots[n].label
             case "player":

@@ -42,14 +42,20 @@ class PositionEditor:
     def _change(self, entry: str, *arguments: int) -> None:
         self.block[:] = self.game.entry_points.changed(entry, bytes(self.block), *arguments)[0]
 
-    def set_board(self, node: Node) -> None:
-        rules, board = self.rules, self.schema.board
-        assert rules.board and board
-        placement = read_placement(node, rules.board, rules.catalog, rules.seat_names)
-        for piece in self.pieces_in(board):
+    def set_board(self, spot: Spot, node: Node) -> None:
+        """Make a board hold just what is written, and with it its edges, corners or links."""
+        rules, board = self.rules, spot.board
+        assert board is not None
+        layers = board.layers.values() if board.role == "cells" else [board]
+        spots = {b: self.schema.spots_of(rules.containers[b.name])[spot.instance] for b in layers}
+        for piece in (piece for each in spots.values() for piece in self.pieces_in(each)):
             self.put_away(piece)
-        for cell, piece in placement.items():
-            self.put(piece, board, node.span, cell)
+        taken = mask_of(piece for each in self.schema.boards for piece in self.pieces_in(each))
+        placement = read_placement(node, board, rules.catalog, rules.seat_names, spot.owner, taken)
+        for layer, cell, piece in placement:
+            if layer not in spots:
+                raise RulesError(f"{layer.cells[cell]} is not on {board.name}", node.span)
+            self.put(piece, spots[layer], node.span, cell)
 
     def seat(self, text: Text) -> int:
         names, word = self.rules.seat_names, text.value.lower()
@@ -91,16 +97,16 @@ class PositionEditor:
             self.put(piece, hand, where)
 
     def _cells(self, variable: Variable, text: Text) -> int:
-        assert self.rules.board is not None
+        board = self.rules.board_of(variable)
         if text.value in ("-", "none"):
             return 0
         if variable.letters and set(text.value) <= variable.letters.keys():
-            return mask_of(self.rules.board.cell(variable.letters[each]) for each in text.value)
+            return mask_of(board.cell(variable.letters[each]) for each in text.value)
         if variable.letters and not re.search(r"[0-9]", text.value):
             raise RulesError(
                 f'{variable.name} is "-" or some of {"".join(variable.letters)}', text.span
             )
-        return mask_of(self.rules.board.cell_set(text))
+        return mask_of(board.cell_set(text))
 
     def _scalar(self, variable: Variable, text: Text) -> int:
         name, word = variable.name, text.value
@@ -121,8 +127,8 @@ class PositionEditor:
             return self.schema.words.index(forms.as_one_of(text, name, variable.words))
         if variable.type == "player":
             return self.seat(text)
-        if variable.type == "cell" and self.rules.board:
-            return self.rules.board.cell(text)
+        if variable.type == "cell":
+            return self.rules.board_of(variable).cell(text)
         raise RulesError(f"{name} holds a piece, which cannot be stated", text.span)
 
     def give(self, given: Fields, me: int) -> None:
@@ -134,10 +140,11 @@ class PositionEditor:
                 self._set_holding(declared, ~instance, forms.as_text(node, f'"{key.value}"'))
             elif isinstance(declared, Variable):
                 self.set_variable(declared, instance, forms.as_text(node, f'"{key.value}"'))
-            elif self.rules.board and declared.name == self.rules.board.name:
-                self.set_board(node)
+            elif (
+                spot := self.schema.spots_of(self.rules.containers[declared.name])[instance]
+            ).board:
+                self.set_board(spot, node)
             else:
-                spot = self.schema.spots_of(self.rules.containers[declared.name])[instance]
                 wanted[spot] = forms.as_words(node, "the pieces")
         self._fill(wanted)
 
@@ -180,9 +187,7 @@ class PositionEditor:
 
     def _fill(self, wanted: dict[Spot, tuple[Text, ...]]) -> None:
         spots, catalog = self.schema.spots, self.rules.catalog
-        others = sorted(
-            (s for s in spots if s not in wanted and s is not self.schema.board), key=_dispensable
-        )
+        others = sorted((s for s in spots if s not in wanted and not s.board), key=_dispensable)
         loose = [(piece, spot) for spot in wanted for piece in self.pieces_in(spot)]
         spare = [
             *loose,
@@ -224,7 +229,7 @@ def with_position(game: CompiledGame, block: bytes, position: str) -> bytes:
     editor = PositionEditor(game, block)
     for name, text in _fields(game, position):
         if name in game.rules.containers:
-            editor.set_board(text)
+            editor.set_board(game.schema.spots_of(game.rules.containers[name])[0], text)
         elif name in game.rules.variables:
             editor.set_variable(game.rules.variables[name], 0, text)
         elif name == "turn":

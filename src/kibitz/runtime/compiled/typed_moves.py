@@ -64,8 +64,8 @@ def piece_lists(plain: str, notation: Notation) -> list[list[str]]:
         present = (each for each in map(_folded_word, known) if each and each in plain)
         return "|".join(map(re.escape, sorted(present, key=len, reverse=True))) or "(?!)"
 
-    board, mentions = notation.schema.rules.board, notation.schema.mentions
-    pieces = any_of({*notation.kinds, *(board.cells if board else ())})
+    boards, mentions = notation.schema.rules.boards, notation.schema.mentions
+    pieces = any_of({*notation.kinds, *(cell for board in boards.values() for cell in board.cells)})
     sources = any_of({label for mention in mentions for label in mention.labels})
     found: list[list[str]] = []
     end = -2

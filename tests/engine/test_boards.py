@@ -1,0 +1,243 @@
+"""Boards of every sort: for each player, with stacks, with edges and corners, and as tracks."""
+
+import pytest
+
+from kibitz.agents.encoders import make_encoder
+from support import after, check_failures, random_states, refusal, variables, written
+
+
+def value_of(expression, containers, *, more="", setup="[]", fast=True, kind="number"):
+    """An expression's value for p1, after some steps."""
+    game = written(
+        "components: {disc: {per: player, copies: 30}, gem: {kinds: [ruby, jade], copies: 9}}\n"
+        f"containers: {containers}\n{more}\n"
+        f"variables: {{found: {{type: {kind}}}}}\n"
+        f"procedures: {{begin: {setup}}}\n"
+        "actions: {wait: {pass: true}}\n"
+        f"flow:\n  - as: {{player: p1, steps: [begin, 'found = {expression}']}}\n"
+        "  - turns: {actions: [wait], once: true}\n",
+        fast=fast,
+    )
+    return variables(game.start())["found"]
+
+
+def cells(state, board):
+    return state.to_json()["containers"][board]["cells"]
+
+
+ISLAND = "{island: {type: hex, radius: 2, places: [cells, edges, corners]}}"
+SQUARE = "{board: {type: grid, columns: 4, rows: 3, places: [edges, corners]}}"
+TRACK = "{road: {type: track, cells: 10, stack: true, start: {p1: {disc: '3 * 2, 5'}, ruby: 2}}}"
+RING = "{road: {type: ring, cells: 0..7}}"
+PAINTED = (
+    "{wall: {type: grid, columns: 3, rows: 2, per: player, properties: "
+    "{shade: red blue . / . red blue, bonus: {2: a1, 5: c2}}}}"
+)
+
+
+@pytest.mark.parametrize(
+    ("containers", "expression", "expected"),
+    [
+        (ISLAND, "count(island where empty(it))", 19),
+        (ISLAND, "count(island.edges where empty(it))", 72),
+        (ISLAND, "count(island.corners where empty(it))", 54),
+        (ISLAND, "count(island.corners where it.cells.count == 3)", 24),
+        (ISLAND, "count(island.edges where it.cells.count == 1)", 30),
+        (ISLAND, "c3.corners.count * 100 + c3.corners.edges.count", 612),
+        (ISLAND, "(c3_e == d3_w) + (c3_n in c3_nne.ends) + count(neighbours(c3_n))", 5),
+        (ISLAND, "longest_trail(c3.edges)", 6),
+        (ISLAND, "longest_trail(c3.edges + d3.edges)", 11),
+        (ISLAND, "longest_trail(c3.edges, [c3_n, c3_s])", 3),
+        (ISLAND, "shortest_path(c3_n, c3_s, island.edges).count", 3),
+        (SQUARE, "count(board.edges where empty(it)) * 100 + neighbours(b2_ne).count", 3104),
+        (SQUARE, "connected(a1, d1, board.edges - [b1_e, b2_e])", 1),
+        (SQUARE, "connected(a1, d1, board.edges - [b1_e, b2_e, b3_e])", 0),
+        (SQUARE, "connected(board.rows[1], board.rows[3], [a1, a2, b2, b3])", 1),
+        (SQUARE, "connected(a1, b3, [a1, b2, b3])", 0),
+        (SQUARE, "shortest_path(a1, c1, board - b1).count", 4),
+        (
+            SQUARE,
+            "shortest_path(a1, c1, board, 9 if it.column == 2 and it.row < 3 else 1).count",
+            6,
+        ),
+        (SQUARE, "max(g.count for g in groups([a1, a2, b2, d1, d3]))", 3),
+        (SQUARE, "count(groups([a1, a2, b2, d1, d3]))", 3),
+        (SQUARE, "between(a1, d1).count * 10 + between(a1, c3).count + between(a1, b3).count", 21),
+        (SQUARE, "run(a1, all_directions, board - d1 - a3).count", 5),
+        (SQUARE, "run(a1, all_directions, board - d1 - a3, d1).count", 2),
+        (SQUARE, "step(a1, east, 3).column + step(d1, east, -2).column * 10", 24),
+        (SQUARE, "(board[2, 3] == b3) + (board[5, 1] == none)", 2),
+        (TRACK, "road[2].count * 10 + road[5].count", 41),
+        (TRACK, "(road[2].top is ruby) + (road[2].bottom.owner == me) + (road[2].owner == me)", 3),
+        (TRACK, "count(road[2].pieces where disc) + count(road where ruby) * 10", 13),
+        (TRACK, "step(road[5], forward, 5).number + (step(road[5], up, 6) == none)", 11),
+        (TRACK, "sum(rank(d) for d in me.disc)", 11),
+        (RING, "step(road[6], up, 3).number * 10 + road[0].previous.number", 17),
+        (RING, "between(road[6], road[1]).count + rays(road[3], up).count * 10", 72),
+        (PAINTED, "sum(wall.bonus) * 10 + count(wall where red)", 72),
+        (PAINTED, "(a2.shade == b1.shade) + (c2.shade == none) + (b2 is blue)", 3),
+    ],
+)
+@pytest.mark.parametrize("fast", [True, False])
+def test_a_board_expression(containers, expression, expected, fast):
+    assert value_of(expression, containers, fast=fast) == expected
+
+
+WALLS = """
+components:
+  tile: {kinds: [red, blue], copies: 6}
+  pawn: {per: player, copies: 1}
+containers:
+  path: {type: track, cells: 0..9, stack: true, start: {pawn: 0}}
+  wall: {type: grid, columns: 2, rows: 2, per: player, holds: tile}
+  bag: {type: pile, start: tile}
+variables:
+  marked: {type: cells, per: player, on: wall}
+  coins: {per: path, max: 9}
+procedures:
+  mark(c):
+    - marked += c
+    - may: [me.pawn.cell.coins += 1]
+actions:
+  lay:
+    - choose: p from players
+    - choose: c from p.wall where empty(it)
+    - var near = []
+    - near += neighbours(c)
+    - move: me.pawn to step(me.pawn, up, 1 + count(near where occupied(it)) / 2)
+    - mark(c)
+    - deal: 1 from bag to c
+  shift:
+    - choose: t from opponent.wall.pieces where empty(wall[it])
+    - move: t to wall[t]
+flow:
+  - turns:
+      actions: [lay, shift]
+      while: not any(full(p.wall) or p.pawn.cell.number > 7 for p in players)
+scoring: {score: count(wall where red) + sum(path.coins)}
+"""
+
+
+def test_each_player_has_a_board_of_their_own():
+    state = after(written(WALLS).start(), "lay p2, c b1, yes", "lay p2, c a1, no", "shift b1")
+    assert (list(cells(state, "wall[p1]")), list(cells(state, "wall[p2]"))) == (["b1"], ["a1"])
+    assert cells(state, "path") == {"1": [{"kind": "pawn", "owner": f"p{n}"} for n in (2, 1)]}
+    assert variables(state)["marked[p1]"] == ["b1"]
+    assert variables(state)["coins[1]"] == 1
+    assert state.view(0).events[-1]["happened"][0].endswith("from wall[p2] b1 to wall[p1] b1")
+
+
+def test_several_boards_pass_the_general_checks_and_match_their_plain_twin():
+    game, twin = written(WALLS), written(WALLS, fast=False)
+    assert check_failures(game) == []
+    for seed in range(5):
+        for a, b in zip(random_states(game, seed), random_states(twin, seed), strict=True):
+            assert a.to_json() == b.to_json()
+
+
+def test_features_of_own_boards_are_counted_from_the_observer():
+    game = written(WALLS)
+    state, encoder = after(game.start(), "lay p2, c b1, yes"), make_encoder("rules", game)
+    for seat, wall in ((0, "wall[me+1]"), (1, "wall[me]")):
+        (row,) = encoder.encode([state.block], [seat])
+        laid = [name for name, n in zip(encoder.features, row, strict=True) if n]
+        assert [name for name in laid if name.startswith("wall")] in (
+            [f"{wall}.red[b1]"],
+            [f"{wall}.blue[b1]"],
+        )
+
+
+STACKS = """
+components: {chip: {kinds: [a, b, c], copies: 2}}
+containers:
+  row: {type: track, cells: 3, stack: true, %s start: {a: "1, 2", b: "1, 3", c: "1, 1"}}
+  cup: hand
+actions:
+  all: [choose: x from row where occupied(it), choose: y from row - x, move: x to y]
+  one: [choose: p from row.pieces, choose: y from row, move: p to y]
+  under: [choose: p from row.pieces, {move: {pieces: p, to: "row[3]", bottom: true}}]
+  take: [choose: p from row.pieces, move: p to cup]
+  put: [choose: p from cup, choose: y from row, move: p to y]
+flow: [{repeat: {times: 6, steps: [{turns: {actions: [all, one, under, take, put], once: true}}]}}]
+"""
+
+
+def names_on(state, cell):
+    return "".join(piece["kind"] for piece in cells(state, "row").get(cell, []))
+
+
+def test_a_stack_keeps_its_order():
+    state = written(STACKS % "").start()
+    assert names_on(state, "1") == "ccba"
+    assert names_on(after(state, "all 1, y 2"), "2") == "ccbaa"
+    assert names_on(after(state, "under a"), "3") == "ba"
+    assert names_on(after(state, "under a"), "2") == ""
+
+
+@pytest.mark.parametrize("order", ["", "ordered: false,"])
+def test_stacks_pass_the_general_checks(order):
+    assert check_failures(written(STACKS % order)) == []
+
+
+def test_pieces_side_by_side_have_no_order():
+    state = written(STACKS % "ordered: false,").start()
+    one = after(state, "all 2, y 3", "all 1, y 3")
+    other = after(state, "all 1, y 3", "all 2, y 3")
+    assert cells(one, "row") == cells(other, "row")
+
+
+FLIPPING = """
+components: {disc: {per: player, state: {age: 0}}}
+containers:
+  board: {type: %s, columns: 5, rows: 4, without: e4, start: 5/1ox2/1xo2/5}
+definitions:
+  flips(c): run(c, all_directions, board where enemy(it), board where mine(it))
+actions:
+  play:
+    - choose: c from board where empty(it) and flips(it)
+    - flips(c).age += 1
+    - flips(c).owner = me
+    - place: disc at c
+flow: [{turns: {actions: [play], while: can(play)}}]
+scoring: {score: count(board where mine(it))}
+"""
+
+
+def test_a_piece_changes_owner_in_place_and_keeps_its_state():
+    state = after(written(FLIPPING % "grid").start(), "play d2")
+    assert cells(state, "board")["c2"] == {"kind": "disc", "owner": "p1", "state": {"age": 1}}
+
+
+@pytest.mark.parametrize("shape", ["grid", "hex"])
+def test_runs_found_for_all_cells_at_once_are_those_found_one_by_one(shape):
+    game, twin = written(FLIPPING % shape), written(FLIPPING % shape, fast=False)
+    for seed in range(20):
+        for a, b in zip(random_states(game, seed), random_states(twin, seed), strict=True):
+            assert a.answers() == b.answers()
+
+
+@pytest.mark.parametrize(
+    ("containers", "expression", "message"),
+    [
+        (ISLAND, "c3_n in island", "is on island_corners, but island is needed here; for those"),
+        (ISLAND, "longest_trail(island)", "a trail runs along edges or links"),
+        (ISLAND, "count(c3.links)", '"island" has no links'),
+        (ISLAND, "first(me.disc).cell == c3", "could be on several boards"),
+        (PAINTED, "a1.edges.count", 'give it "places: [cells, edges]"'),
+        (PAINTED, "a1.shaed == red", 'did you mean "shade"'),
+        (PAINTED.replace("red blue . /", "red blue /"), "1", "2 values for 3 cells"),
+        ("{b: {type: hex, radius: 13}}", "1", "12"),
+        ("{b: {type: grid, rows: 26, columns: 26, places: [edges]}}", "1", "1,404 edges"),
+        ("{b: {type: track, cells: 677}}", "1", "676"),
+        ("{b: {type: track, cells: 5, ordered: false}}", "1", 'add "stack: true"'),
+    ],
+)
+def test_a_mistake_with_a_board_is_named(containers, expression, message):
+    with pytest.raises(Exception, match=r"test\.grim") as caught:
+        value_of(expression, containers)
+    assert message in str(caught.value)
+
+
+def test_all_the_boards_together_have_a_limit():
+    boards = "containers: {b: {type: grid, rows: 26, columns: 26, per: player}}\nflow: []"
+    assert "4,096 cells at most" in str(refusal(boards, players=7))
