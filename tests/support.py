@@ -15,7 +15,9 @@ from kibitz.runtime.loading import build
 
 # The shelf's games that ship with an agent and a ladder.
 TRAINED = [
-    name for name in kibitz.games() if name not in ("dominion", "hanabi", "hearts", "splendor")
+    name
+    for name in kibitz.games()
+    if name not in ("catan", "dominion", "hanabi", "hearts", "splendor")
 ]
 
 

@@ -70,13 +70,24 @@ def _read_contents(board: Board, values: Mapping[str, Node]) -> None:
     if isinstance(places := values.get("places"), Fields):
         for role, holds in forms.entries(places, '"places"'):
             board.layers[role.value].holds = forms.as_words(holds, f'"{role.value}"')
-    board.stacks = "stack" in values and forms.as_flag(values["stack"], '"stack"')
-    board.keeps_order = board.stacks
+    stacked, keeps_order = _stacked_layers(board, values.get("stack")), True
     if "ordered" in values:
-        if not board.stacks:
+        if not stacked:
             message = 'only the pieces of a stack have an order; add "stack: true"'
             raise RulesError(message, values["ordered"].span)
-        board.keeps_order = forms.as_flag(values["ordered"], '"ordered"')
+        keeps_order = forms.as_flag(values["ordered"], '"ordered"')
+    for layer in stacked:
+        layer.stacks, layer.keeps_order = True, keeps_order
+
+
+def _stacked_layers(board: Board, node: Node | None) -> list[Board]:
+    """Those that take any number of pieces: the cells for `true`, or the places listed."""
+    if node is None:
+        return []
+    if isinstance(node, Text) and "," not in node.value and node.value not in board.layers:
+        return [board] * forms.as_flag(node, '"stack"')
+    words, roles = forms.as_words(node, '"stack"'), list(board.layers)
+    return [board.layers[forms.as_one_of(word, "a place on this board", roles)] for word in words]
 
 
 def _roles(values: Mapping[str, Node], allowed: Sequence[str]) -> set[str]:
