@@ -174,6 +174,9 @@ def equal(cx: Context, a: Value, b: Value, where: Expr) -> Num:
 
 
 def _are_values(cx: Context, word: Word) -> bool:
+    """Whether a word can describe pieces. A route's colour can, even if no card is grey."""
+    if convert.class_of(cx, word) is None:
+        return bool(convert.named_pieces(cx, word).possible)
     return convert.is_value(cx, replace(word, optional=False))
 
 
