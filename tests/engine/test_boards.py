@@ -170,8 +170,8 @@ def test_a_stack_keeps_its_order():
     state = written(STACKS % "").start()
     assert names_on(state, "1") == "ccba"
     assert names_on(after(state, "all 1, y 2"), "2") == "ccbaa"
-    assert names_on(after(state, "under a"), "3") == "ba"
-    assert names_on(after(state, "under a"), "2") == ""
+    assert names_on(after(state, "under a@2"), "3") == "ba"
+    assert names_on(after(state, "under a@2"), "2") == ""
 
 
 @pytest.mark.parametrize("order", ["", "ordered: false,"])

@@ -354,7 +354,8 @@ def pieces(cx: Context, value: Value, where: Expr) -> Pieces:
         case Cell() if not value.board.shape.stacks:
             return pieces(cx, cell_values.top(value), where)
         case Cell() | Cells() | Lane():
-            return cell_values.pieces_on(cells(cx, value, where))
+            found = cell_values.pieces_on(cells(cx, value, where))
+            return replace(found, bounds=replace(found.bounds, one_cell=isinstance(value, Cell)))
         case Family(declared=Container()):
             return pieces(cx, ListValue(tuple(families.members(cx, value, where))), where)
         case ListValue(items=items):

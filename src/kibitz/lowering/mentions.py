@@ -36,7 +36,7 @@ from kibitz.state.layout import KNOWING
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
 
-SOURCES = 4096  # a piece's qualifier is its variant times this, plus its source from 1
+SOURCES = 1 << 14  # a piece's qualifier is its variant times this, plus its source from 1
 
 _FORMS = {Cell: "cell", Player: "player", Word: "word", Place: "place", Piece: "piece"}
 _FORMS |= {Truth: "truth", Nothing: "word", Number: "number"}
@@ -108,9 +108,10 @@ class Mentions:
         labels: Sequence[str] = (),
         *,
         begins: str = "",
+        says: str = "",
     ) -> None:
         mention = Mention(name.name, _form(value, name), None, bool(self._notation), tuple(labels))
-        self.write(replace(mention, begins=begins), value, qualifier)
+        self.write(replace(mention, begins=begins, says=says), value, qualifier)
 
     def unseal(self, name: Name, value: Value, seat: int) -> None:
         """Tell everyone of a sealed choice, but for pieces that they cannot see."""

@@ -1,13 +1,18 @@
-"""Pieces as options: one for each kind in each state, or for each cell that holds one piece."""
+"""Pieces as options: one for each kind in each state, or for each cell that holds one piece.
+
+On a board with stacks, each kind has an option for each owner and cell, counted from the chooser.
+"""
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from kibitz import ir
 from kibitz.ir import Bits, Num
+from kibitz.language.boards import Board
 from kibitz.language.components import Kind
 from kibitz.language.fixes import Fix
 from kibitz.lowering.values import Pieces
@@ -18,6 +23,7 @@ if TYPE_CHECKING:
     from kibitz.lowering.context import Context
 
 MAX_UNROLLED = 8
+MAX_BY_CELL = 4096  # past so many options, a kind's pieces on stacks are just numbered
 
 Visitor = Callable[[Num, Bits, Num], None]  # an option, its pieces (maybe none), one of their kind
 
@@ -43,19 +49,75 @@ class PieceOptions:
         self._starts: dict[Kind, int] = {}
         self._nth: list[int] = []
         self._later_variants: list[int] = []
+        self.is_one_cell = pool.bounds.one_cell and not parted
+        self.stacks = board if board and is_one_board and board.shape.stacks else None
+        if self.stacks and sum(math.prod(self._on_stacks(k)) for k in self.kinds) > MAX_BY_CELL:
+            self.stacks = None
         for kind in () if self.board else self.kinds:
             self._starts[kind] = first + len(self.labels)
-            variants = range(self._variants(kind, pool.bounds.together))
-            if parted and len(variants) < (copies := (kind.mask & self.possible).bit_count()):
-                variants = range(copies)
+            if self.stacks:
+                self._add_by_cell(kind, self.stacks.shape)
+                continue
+            variants = self._variants(kind, pool.bounds.together)
+            if parted and variants < (copies := (kind.mask & self.possible).bit_count()):
+                variants = copies
                 cx.fixes.add(Fix.PARTED_COPIES)
-            self._nth += variants
-            self._later_variants += reversed(variants)
-            for variant in variants:
-                word = f"{kind.name}#{variant + 1}" if variant else kind.name
-                self.labels.append(Meaning.of_word(word, cx.rules.board, kind.name))
-                self.masks.append(kind.mask & self.possible)
+            for variant in self._add_variants(kind, variants):
+                self.labels.append(Meaning.of_word(kind.name + variant, cx.rules.board, kind.name))
         self.varies = bool(self.board) or len(self.labels) > len(self.kinds)
+
+    def _add_variants(self, kind: Kind, count: int) -> list[str]:
+        """Make room for so many options in a row, and give what each adds to the kind's name."""
+        self._nth += range(count)
+        self._later_variants += reversed(range(count))
+        self.masks += [kind.mask & self.possible] * count
+        return [f"#{variant + 1}" * bool(variant) for variant in range(count)]
+
+    def _on_stacks(self, kind: Kind) -> tuple[int, int, int]:
+        """How many owners and cells a kind has options for, and how many options for each."""
+        assert self.stacks
+        shape, owners = self.stacks.shape, self.cx.players if kind.component.owned else 1
+        cells = 1 if self.is_one_cell or kind.copies == 1 else len(shape.cells)
+        return owners, cells, kind.copies if shape.keeps_order or kind.component.state else 1
+
+    def _add_by_cell(self, kind: Kind, board: Board) -> None:
+        owners, cells, variants = self._on_stacks(kind)
+        for owner, cell in itertools.product(range(owners), board.cells[:cells]):
+            for variant in self._add_variants(kind, variants):
+                word = f"me+{owner}." * bool(owner) + kind.name + variant
+                label = Meaning.of_word(word, None, kind.name)
+                self.labels.append(label.on_cell("@", cell, board.name) if cells > 1 else label)
+
+    def _start(self, piece: Num) -> Num:
+        """The first of the options that a piece could have, going by its kind, owner and cell."""
+        cx, groups = self.cx, self.cx.catalog.group_of
+        start = ir.Table(self._starts.get(g.kind, 0) if g else 0 for g in groups)[piece]
+        if not self.stacks:
+            return start
+        assert cx.me
+        sizes = [self._on_stacks(group.kind) if group else (1, 1, 1) for group in groups]
+        owners, cells, variants = (ir.Table(each)[piece] for each in zip(*sizes, strict=True))
+        owner = (cx.store.owner[piece] + cx.players - cx.me.n) % cx.players * (owners > 1)
+        return (
+            start
+            + (owner * cells + ir.maximum(cx.store.cell_of[piece], 0) * (cells > 1)) * variants
+        )
+
+    def _starting_at(self, start: Num, alike: Bits) -> Bits:
+        """Those of a kind's pieces whose options begin there."""
+        if not self.stacks:
+            return alike
+        found = Bits.variable(self.possible)
+        with alike.each() as piece:
+            found.set(
+                found | Bits.single(piece, self.possible).only_if(self._start(piece) == start)
+            )
+        return found
+
+    @property
+    def may_differ_in_place(self) -> bool:
+        """Whether copies that have one owner and lie together can be different options."""
+        return not self.stacks or any(self._nth)
 
     def _variants(self, kind: Kind, one_place: bool) -> int:
         copies = (kind.mask & self.possible).bit_count()
@@ -81,17 +143,17 @@ class PieceOptions:
             for option, mask in enumerate(self.masks, self.first):
                 visit(option, self.pool & Bits.of(mask), mask.bit_length() - 1)
         else:
-            starts = ir.Table(self._starts.get(g.kind, 0) if g else 0 for g in cx.catalog.group_of)
             rest = Bits.variable(self.possible, self.pool)
             with ir.loop() as kinds:
                 kinds.stop_if(rest.none())
                 piece = rest.lowest()
-                alike = same_kind(cx, piece, rest)
+                start = self._start(piece)
+                alike = self._starting_at(start, same_kind(cx, piece, rest))
                 rest.set(rest - alike)
                 if self.varies:
-                    self._each_variant(starts[piece], alike, piece, visit)
+                    self._each_variant(start, alike, piece, visit)
                 else:
-                    visit(starts[piece], alike, piece)
+                    visit(start, alike, piece)
 
     def _each_variant(self, start: Num, alike: Bits, sample: Num, visit: Visitor) -> None:
         """Visit a kind's options, in an order that does not depend on which copy is which.
@@ -141,9 +203,11 @@ class PieceOptions:
             else:
                 alike = ir.BitsTable(self.masks).within(option - self.first, self.pool)
                 if self.varies:
+                    start = option - self.variant(option)
+                    alike = self._starting_at(start, alike)
                     with ir.when(alike.any()):
                         self._each_variant(
-                            option - self.variant(option),
+                            start,
                             alike,
                             alike.lowest(),
                             lambda each, same, _: found.set(found | same.only_if(each == option)),

@@ -59,6 +59,7 @@ class Signature:
             case Bounds():
                 claims = [self._claim(each) for each in part.claims if each in self.cx.claimed]
                 self.key += [part.possible, part.origins, part.together, len(claims)]
+                self.key.append(part.one_cell)
                 return replace(part, secrets=self._copy(part.secrets), claims=tuple(claims))
             case Value() if part is not NONE:
                 return self._value(part)

@@ -75,6 +75,7 @@ class Bounds:
     secrets: tuple[Secret, ...] = ()
     together: bool = False  # in just one of those
     claims: tuple[Claim, ...] = ()  # the choices that picked them
+    one_cell: bool = False  # all were on one cell of a board
 
     def __or__(self, other: Bounds) -> Bounds:
         secrets = tuple(dict.fromkeys(self.secrets + other.secrets))

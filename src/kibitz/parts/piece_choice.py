@@ -20,6 +20,7 @@ from kibitz.lowering.mentions import SOURCES
 from kibitz.lowering.piece_options import PieceOptions, same_kind
 from kibitz.lowering.questions import Offer, rejoin
 from kibitz.lowering.values import NONE, Bounds, Cell, Claim, Piece, Pieces, Value, same
+from kibitz.parts import placed_words
 from kibitz.parts.constraints import SetConstraints
 from kibitz.parts.movement import show
 from kibitz.state.layout import KNOWING
@@ -123,11 +124,11 @@ class PieceChoice:
         """Fail if pieces that are named by their cells have since left the board."""
         cx = self.cx
         for options, part in zip(self.options, self.parts, strict=True):
-            if options.board and not part.all_of:
+            if (board := options.board or options.stacks) and not part.all_of:
                 gone = options.pool
-                for place in options.board.places:
+                for place in board.places:
                     gone -= cx.store.contents(place, options.possible)
-                fix = f'add "where it in {options.board.shape.name}", or choose from where they are'
+                fix = f'add "where it in {board.shape.name}", or choose from where they are'
                 cx.fail_if(gone.any(), f"some of these have left the board; {fix}", self.step.span)
 
     def offer(self, offer: Offer) -> None:
@@ -181,6 +182,17 @@ class PieceChoice:
                     if options.board:
                         cx.mentions.chosen(
                             name, Cell(option - options.first, options.board), begins=begins
+                        )
+                        continue
+                    if any(spot.board and spot.board.stacks for spot in options.spots):
+                        placed_words.mention(
+                            cx,
+                            name,
+                            options,
+                            option,
+                            Piece(piece, self.bounds),
+                            is_only_source=len(self.options) == 1,
+                            begins=begins,
                         )
                         continue
                     # Its source is named only where the kind alone would not say.

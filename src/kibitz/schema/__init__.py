@@ -94,6 +94,7 @@ class Mention:
     is_position: bool = False  # in a hand or row, from 1
     about: Expr | None = None  # what an announcement gives the value of
     is_member: bool = False  # of a set that is announced, which begins with a "none"
+    says: str = ""  # of a piece from a board with stacks: "place", or "owner and place"
 
 
 @dataclass(frozen=True, eq=False)

@@ -72,7 +72,9 @@ class Notation:
                 return "" if mention.blank is not None else "none"
             case "piece":
                 suffix = f"#{variant + 1}" * bool(variant)
-                return self.kinds[n] + suffix + (f"@{mention.labels[source - 1]}" if source else "")
+                suffix += f"@{mention.labels[source - 1]}" if source else ""
+                owner = self.schema.rules.catalog.group(n).owner or 0
+                return f"p{owner + 1}." * ("owner" in mention.says) + self.kinds[n] + suffix
             case "cell":
                 return self.schema.locations[-1 - n].cell_name
             case "place":
@@ -99,7 +101,7 @@ class Notation:
                 mention, n = event.mention, event.value
                 is_piece = mention.form == "piece" and n >= 0
                 # A source is named only if the kind is in another too, which may be a hidden one.
-                source = event.source if observer is None else 0
+                source = event.source if observer is None or mention.says else 0
                 word: str | None = self._word(mention, n, event.variant, source)
                 if observer is not None and not event.is_known_to(observer):
                     word = self.kinds[n] if is_piece and _shown(events, n, observer) else None

@@ -51,7 +51,7 @@ def has_runs(plain: str, runs: Sequence[Run]) -> bool:
 
 def piece_name(word: str) -> str:
     """A chosen piece's folded name, without the marks that say which of its kind is meant."""
-    return _folded_word(word.partition("@")[0].partition("#")[0])
+    return _folded_word(re.sub(r"^p[0-9]+\.", "", word.partition("@")[0].partition("#")[0]))
 
 
 def piece_lists(plain: str, notation: Notation) -> list[list[str]]:
@@ -68,8 +68,8 @@ def piece_lists(plain: str, notation: Notation) -> list[list[str]]:
     pieces = any_of({*notation.kinds, *(cell for board in boards.values() for cell in board.cells)})
     sources = any_of({label for mention in mentions for label in mention.labels})
     found: list[list[str]] = []
-    end = -2
-    for piece in re.finditer(rf"(?<!\w)({pieces})(?:#[0-9]+)?(?:@(?:{sources}))?(?!\w)", plain):
+    end, marked = -2, rf"(?:p[0-9]+\.)?({pieces})(?:#[0-9]+)?(?:@(?:{sources}))?"
+    for piece in re.finditer(rf"(?<!\w){marked}(?!\w)", plain):
         if piece.start() > end + 1:
             found.append([])
         found[-1].append(piece[1])

@@ -39,7 +39,9 @@ def option(schema: Schema, answer: int, chosen: Said | None) -> str:
     if chosen and chosen.value >= 0 and chosen.mention.form == "piece" and meaning.kind:
         variant = f"#{chosen.variant + 1}" if chosen.variant else ""
         source = f" from {chosen.mention.labels[chosen.source - 1]}" if chosen.source else ""
-        return meaning.kind + variant + source
+        owner = schema.rules.catalog.group(chosen.value).owner or 0
+        whose = f"{seat_id(owner)}'s " * ("owner" in chosen.mention.says)
+        return whose + meaning.kind + variant + source
     return meaning.option or meaning.subject
 
 
