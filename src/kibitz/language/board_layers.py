@@ -11,14 +11,14 @@ from kibitz.language.boards import MAX_CELLS, Board, neighbours_from, plain_name
 
 # Clockwise from the centre of a cell, in units that make every position whole. Each edge runs
 # from the corner in the same position to the next.
-_CORNERS = {
+CORNERS = {
     "grid": {"nw": (-1, 1), "ne": (1, 1), "se": (1, -1), "sw": (-1, -1)},
     "hex": {
         **{"n": (0, 2), "ene": (1, 1), "ese": (1, -1)},
         **{"s": (0, -2), "wsw": (-1, -1), "wnw": (-1, 1)},
     },
 }
-_EDGES = {"grid": ("n", "e", "s", "w"), "hex": ("nne", "e", "sse", "ssw", "w", "nnw")}
+EDGES = {"grid": ("n", "e", "s", "w"), "hex": ("nne", "e", "sse", "ssw", "w", "nnw")}
 _UNITS = {"grid": (1 / 2, 1 / 2), "hex": (1 / 2, 3**0.5 / 6)}  # in widths of a cell
 
 
@@ -28,11 +28,11 @@ def add_edges_and_corners(board: Board, where: Span) -> None:
     edges: dict[frozenset[tuple[int, int]], list[tuple[int, str]]] = {}
     for cell, (column, row) in enumerate(board.places):
         x, y = (2 * column + row % 2, 3 * row) if board.type == "hex" else (2 * column, 2 * row)
-        ring = [(x + across, y + up) for across, up in _CORNERS[board.type].values()]
+        ring = [(x + across, y + up) for across, up in CORNERS[board.type].values()]
         sides = zip(ring, [*ring[1:], ring[0]], strict=True)
-        for name, point in zip(_CORNERS[board.type], ring, strict=True):
+        for name, point in zip(CORNERS[board.type], ring, strict=True):
             corners.setdefault(point, []).append((cell, f"{board.cells[cell]}_{name}"))
-        for name, side in zip(_EDGES[board.type], sides, strict=True):
+        for name, side in zip(EDGES[board.type], sides, strict=True):
             edges.setdefault(frozenset(side), []).append((cell, f"{board.cells[cell]}_{name}"))
     if len(edges) > MAX_CELLS:
         raise RulesError(f"this board has {len(edges):,} edges; the most is {MAX_CELLS}", where)

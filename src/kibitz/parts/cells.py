@@ -34,6 +34,7 @@ from kibitz.semantics.types import (
     Want,
 )
 from kibitz.state.boards import BoardState
+from kibitz.wording.phrases import by_values
 
 
 def _cells_that_are(cx: Context, call: Call, board: BoardState) -> Bits:
@@ -159,7 +160,13 @@ def lane_number(cx: Context, lane: Lane, expr: Attribute) -> Number:
     return Number(lane.n + 1, 0, len(lane.board.shape.lanes(lane.which)))
 
 
-@function("rank(cell, player?)", types.WHOLE, A_CELL, A_PLAYER)
+@function(
+    "rank(cell, player?)",
+    types.WHOLE,
+    A_CELL,
+    A_PLAYER,
+    words=by_values("how far forward {0} is", "how far forward {0} is for {1}"),
+)
 def rank(cx: Context, call: Call) -> Number:
     """How far forward a cell is, from 1 at that player's own edge."""
     cell = cx.cell(call.arguments[0])

@@ -23,6 +23,7 @@ from kibitz.semantics.types import (
     Want,
 )
 from kibitz.state.boards import BoardState
+from kibitz.wording.phrases import by_values
 
 _RELATIVE = ("forward", "backward", "forward_diagonals")
 SOME_DIRECTIONS = Want(Sort.WORD | Sort.LIST, "a direction or a list of them")
@@ -113,7 +114,14 @@ def along_track(cx: Context, cell: Cell, expr: Attribute) -> Cell:
     return _step(cx, cell, cx.words.constant("up" if expr.name == "next" else "down"), expr)
 
 
-@function("step(cell, direction, times?)", types.CELL, A_CELL, A_WORD, A_WHOLE_NUMBER)
+@function(
+    "step(cell, direction, times?)",
+    types.CELL,
+    A_CELL,
+    A_WORD,
+    A_WHOLE_NUMBER,
+    words=by_values("the next cell {1} from {0}", "the cell {2} steps {1} from {0}"),
+)
 def step(cx: Context, call: Call) -> Cell:
     cell, where = cx.cell(call.arguments[0]), call.arguments[1]
     with cx.within(on_board=cell.board):
@@ -148,7 +156,13 @@ def _table(board: Board, cells: Callable[[int], list[int]]) -> ir.BitsTable:
     return ir.BitsTable([0, *(ir.mask_of(cells(cell)) for cell in range(len(board.cells)))])
 
 
-@function("steps(cell, directions)", types.CELLS, A_CELL, SOME_DIRECTIONS)
+@function(
+    "steps(cell, directions)",
+    types.CELLS,
+    A_CELL,
+    SOME_DIRECTIONS,
+    words=by_values("the next cells from {0} (going {1})"),
+)
 def steps(cx: Context, call: Call) -> Cells:
     cell, found, certain = cx.cell(call.arguments[0]), Bits(), []
     for name, is_it in ways(cx, cell.board, call.arguments[1]):
@@ -188,7 +202,13 @@ def ray(cx: Context, board: Board, cell: Num, direction: str, blockers: Bits) ->
     return ray - table[nearest + 1]
 
 
-@function("rays(cell, directions)", types.CELLS, A_CELL, SOME_DIRECTIONS)
+@function(
+    "rays(cell, directions)",
+    types.CELLS,
+    A_CELL,
+    SOME_DIRECTIONS,
+    words=by_values("the cells from {0} as far as the first piece (going {1})"),
+)
 def rays(cx: Context, call: Call) -> Cells:
     cell, found = cx.cell(call.arguments[0]), Bits()
     board = grid(cell.board, call)
@@ -197,7 +217,14 @@ def rays(cx: Context, call: Call) -> Cells:
     return Cells(found, cell.board)
 
 
-@function("leaps(cell, a, b)", types.CELLS, A_CELL, A_WHOLE_NUMBER, A_WHOLE_NUMBER)
+@function(
+    "leaps(cell, a, b)",
+    types.CELLS,
+    A_CELL,
+    A_WHOLE_NUMBER,
+    A_WHOLE_NUMBER,
+    words=by_values("the cells {1} one way and {2} the other from {0}"),
+)
 def leaps(cx: Context, call: Call) -> Cells:
     origin = cx.cell(call.arguments[0])
     board, (a, b) = grid(origin.board, call), (cx.whole(each).n for each in call.arguments[1:])
@@ -212,7 +239,16 @@ def leaps(cx: Context, call: Call) -> Cells:
     return Cells(_table(board, landings)[origin.n + 1], origin.board)
 
 
-@function("longest_line(cell, among?)", types.WHOLE, A_CELL, SOME_CELLS)
+@function(
+    "longest_line(cell, among?)",
+    types.WHOLE,
+    A_CELL,
+    SOME_CELLS,
+    words=by_values(
+        "the length of the longest line through {0}",
+        "the length of the longest line of {1} through {0}",
+    ),
+)
 def longest_line(cx: Context, call: Call) -> Number:
     """The most cells in a straight row through this one that have pieces of its owner."""
     cell = cx.cell(call.arguments[0])

@@ -22,6 +22,7 @@ from kibitz.parts.regions import flood
 from kibitz.semantics import types
 from kibitz.semantics.checker import Checker
 from kibitz.semantics.types import A_CELL, A_WHOLE_NUMBER, SOME_CELLS, Type, Want
+from kibitz.wording.phrases import by_values
 
 MAX_TRAIL_STEPS = 2_000_000
 
@@ -77,8 +78,8 @@ def _onward(cx: Context, board: Board, cell: Num, via: Cells) -> Iterator[tuple[
 @function(
     "connected(a, b, via?)",
     *(types.TRUTH, SOME_CELLS, SOME_CELLS, SOME_CELLS),
-    words="{} is connected to {}",
     later=True,
+    words=by_values("{0} is connected to {1}", "{0} is connected to {1} by way of {2}"),
 )
 def connected(cx: Context, call: Call) -> Truth:
     start = cx.cells(call.arguments[0])
@@ -97,8 +98,12 @@ def connected(cx: Context, call: Call) -> Truth:
 @function(
     "shortest_path(a, b, via?, cost?)",
     _with_cost(types.CELLS, A_CELL, SOME_CELLS, SOME_CELLS),
-    words="the shortest path from {} to {}",
     later=True,
+    words=by_values(
+        "the shortest route from {0} to {1}",
+        "the shortest route from {0} to {1} by way of {2}",
+        "the cheapest route from {0} to {1} by way of {2} (each costs {3})",
+    ),
 )
 def shortest_path(cx: Context, call: Call) -> Cells:
     """The cells entered, or the lines used, on a cheapest way to the nearest of some cells."""
@@ -133,8 +138,12 @@ def shortest_path(cx: Context, call: Call) -> Cells:
 @function(
     "longest_trail(lines, stops?, length?)",
     _with_cost(types.WHOLE, SOME_CELLS, SOME_CELLS),
-    words="the longest unbroken trail along {}",
     later=True,
+    words=by_values(
+        "the length of the longest trail along {0}",
+        "the length of the longest trail along {0} (blocked by {1})",
+        "the length of the longest trail along {0} (blocked by {1}; each counts {2})",
+    ),
 )
 def longest_trail(cx: Context, call: Call) -> Number:
     """The longest walk that uses no line twice. It can end at one of `stops`, but not pass it."""

@@ -20,6 +20,7 @@ from kibitz.semantics.types import (
     Sort,
     Type,
 )
+from kibitz.wording.phrases import by_values
 
 MAX_SHIFTS = 12
 UNREACHABLE = 999
@@ -61,7 +62,7 @@ def flood(cx: Context, board: Board, seeds: Bits, within: Bits) -> Bits:
     return reached
 
 
-@function("neighbours(cells)", types.CELLS, SOME_CELLS)
+@function("neighbours(cells)", types.CELLS, SOME_CELLS, words=by_values("the neighbours of {0}"))
 def neighbours(cx: Context, call: Call) -> Cells:
     where = call.arguments[0]
     subject = cx.value(where)
@@ -72,7 +73,7 @@ def neighbours(cx: Context, call: Call) -> Cells:
     return Cells(_spread(cx, cells.board.shape, cells.bits) - cells.bits, cells.board)
 
 
-@function("group(cell)", types.CELLS, A_CELL)
+@function("group(cell)", types.CELLS, A_CELL, words=by_values("the group at {0}"))
 def group(cx: Context, call: Call) -> Cells:
     """The cells joined to this one by pieces of the same owner."""
     cell = cx.cell(call.arguments[0])
@@ -80,7 +81,13 @@ def group(cx: Context, call: Call) -> Cells:
     return Cells(flood(cx, cell.board.shape, start, alike(cx, cell)), cell.board)
 
 
-@function("region(cells, within)", types.CELLS, SOME_CELLS, SOME_CELLS)
+@function(
+    "region(cells, within)",
+    types.CELLS,
+    SOME_CELLS,
+    SOME_CELLS,
+    words=by_values("the part of {1} that is connected to {0}"),
+)
 def region(cx: Context, call: Call) -> Cells:
     """The cells of `within` that can be reached from these without leaving it."""
     seeds = cx.cells(call.arguments[0])
@@ -91,7 +98,13 @@ def region(cx: Context, call: Call) -> Cells:
     )
 
 
-@function("groups(cells)", Type(Sort.STREAM, types.CELLS), SOME_CELLS, later=True)
+@function(
+    "groups(cells)",
+    Type(Sort.STREAM, types.CELLS),
+    SOME_CELLS,
+    later=True,
+    words=by_values("the connected groups of {0}"),
+)
 def groups(cx: Context, call: Call) -> Stream:
     """Each set of these cells that hangs together: `region(c, cells)` for one `c` of each."""
     cells = cx.cells(call.arguments[0])
@@ -143,7 +156,14 @@ def _check_reach(checker: Checker, call: Call) -> Type:
     return types.CELLS
 
 
-@function("reach(cell, budget, within, cost?)", _check_reach)
+@function(
+    "reach(cell, budget, within, cost?)",
+    _check_reach,
+    words=by_values(
+        "the cells within {1} steps of {0} by way of {2}",
+        "the cells within {1} of {0} by way of {2} (entering each costs {3})",
+    ),
+)
 def reach(cx: Context, call: Call) -> Cells:
     """Where a walk through `within` can end. `cost` is the price of entering `it`, 1 at least."""
     start = cx.cell(call.arguments[0])

@@ -14,6 +14,7 @@ from kibitz.parts.directions import SOME_DIRECTIONS, ray, ways
 from kibitz.semantics import types
 from kibitz.semantics.types import A_CELL, SOME_CELLS
 from kibitz.state.boards import BoardState
+from kibitz.wording.phrases import by_values
 
 
 def _sets(cx: Context, call: Call, board: BoardState) -> list[Bits]:
@@ -24,9 +25,9 @@ def _sets(cx: Context, call: Call, board: BoardState) -> list[Bits]:
 @function(
     "run(cell, directions, through, closed_by?)",
     *(types.CELLS, A_CELL, SOME_DIRECTIONS, SOME_CELLS, SOME_CELLS),
-    words=lambda words, call: "the unbroken lines from {} to the {} through {}{}".format(
-        *map(words.value, call.arguments[:3]),
-        "".join(f" that end at {words.value(each)}" for each in call.arguments[3:]),
+    words=by_values(
+        "the unbroken lines from {0} (going {1}) through {2}",
+        "the unbroken lines from {0} (going {1}) through {2}, which end at one of {3}",
     ),
     later=True,
 )

@@ -12,10 +12,12 @@ from kibitz.language.model import Container, Holding, Indexed, Rules
 from kibitz.plurals import plural
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import View
-from kibitz.seats.board_drawing import Piece, draw_board, piece_name, value_text
+from kibitz.seats.board_drawing import draw_board, is_drawn_on_board, stacks_of
+from kibitz.seats.board_marks import Piece, counted, piece_name, value_text
 from kibitz.text.looks import clues, goods, naming
 from kibitz.text.looks.values import held, shown_variables, standing_offer
 from kibitz.text.rules_text import kind_text
+from kibitz.wording.english import capital, spaced
 
 MAX_HAPPENINGS = 12
 MAX_DESCRIBED = 32
@@ -28,9 +30,8 @@ def draw(view: View, width: int = 100) -> list[str]:
     if view.rendered is not None:
         return view.rendered.splitlines()
     rules, seen = view.game.rules, view.to_json()
-    lines = []
-    if rules.board:
-        lines += [*draw_board(rules, seen["containers"][rules.board.name]["cells"]), ""]
+    boards = _boards(view, seen, width)
+    lines = boards.get(None, [])
     sections: dict[int | None, list[Row]] = {}
     for owner, row in _rows(view, seen):
         sections.setdefault(owner, []).append(row)
@@ -41,8 +42,8 @@ def draw(view: View, width: int = 100) -> list[str]:
     for seat in (None, *seats):
         if seat is None:
             lines += ["Table"] * (None in sections)
-        elif seat in sections or rules.scoring.score or rules.sides:
-            lines.append(_heading(view, seat, seen, parts[seat]))
+        elif seat in sections or seat in boards or rules.scoring.score or rules.sides:
+            lines += [_heading(view, seat, seen, parts[seat]), *boards.get(seat, ())]
         for name, text in sections.get(seat, ()):
             lines += _wrapped(f"  {name:<{margin}}  ", text, width)
     if described := _descriptions(view, seen):
@@ -52,6 +53,18 @@ def draw(view: View, width: int = 100) -> list[str]:
         gives, wants = map(goods.in_words, (offer.gives, offer.wants))
         lines.append(f"On offer from {offer.seat}: {gives} for {wants}")
     return lines[:-1] if lines and not lines[-1] else lines
+
+
+def _boards(view: View, seen: Mapping[str, Any], width: int) -> dict[int | None, list[str]]:
+    """The boards' lines by their owner. Each has its name over it, unless it is the only one."""
+    schema, found = view.game.schema, dict[int | None, list[str]]()
+    spots = [spot for spot in schema.boards if spot.board and spot.board.role == "cells"]
+    for spot in sorted(spots, key=lambda s: schema.rules.display.position(s.container.name)):
+        name = spaced(spot.container.name)
+        title = [capital(name) if spot.owner is None else f"  {name}"] * (len(spots) > 1)
+        drawn = draw_board(schema, seen, spot, width)
+        found.setdefault(spot.owner, []).extend([*title, *drawn, *[""] * (spot.owner is None)])
+    return found
 
 
 def seat_name(game: Game, seat: int) -> str:
@@ -121,7 +134,7 @@ def _rows(view: View, seen: Mapping[str, Any]) -> Iterator[tuple[int | None, Row
     rules, table_clues = view.game.rules, clues.Clues(view)
     summed = goods.summed_columns(rules)
     for container, instance, contents in _containers(rules, seen):
-        if container.type == "groups" and not contents["pieces"]:
+        if (container.type == "groups" or container.is_per_cell) and not contents["pieces"]:
             continue
         spot = view.game.schema.spots_of(container)[instance]
         told = [clues.in_words(table_clues.of(piece, spot)) for piece in contents["pieces"]]
@@ -131,7 +144,7 @@ def _rows(view: View, seen: Mapping[str, Any]) -> Iterator[tuple[int | None, Row
             text += f"; {column.replace('_', ' ')} {goods.in_words(total)}" * any(total.values())
         if container.owner(instance) is not None and "also_known" in contents:
             known = Counter(contents["also_known"]).items()
-            text += "; it holds " + ", ".join(_counted(kind, n) for kind, n in known)
+            text += "; it holds " + ", ".join(counted(kind, n) for kind, n in known)
         yield container.owner(instance), (_short_label(container, instance), text)
     for variable in shown_variables(rules, seen["variables"]):
         if isinstance(variable, Holding):
@@ -139,9 +152,12 @@ def _rows(view: View, seen: Mapping[str, Any]) -> Iterator[tuple[int | None, Row
                 yield owner, (variable.name.replace("_", " "), goods.in_words(bundle) or "-")
             continue
         by_owner: dict[int | None, list[str]] = {}
-        for instance in range(variable.instances):
+        for instance in range(variable.instances * (not is_drawn_on_board(variable))):
+            value = seen["variables"][variable.label(instance)]
+            if variable.is_per_cell and not value:
+                continue
             indexes = _short_label(variable, instance).partition(" [")[2].removesuffix("]")
-            text = value_text(rules, seen["variables"][variable.label(instance)])
+            text = value_text(rules, value)
             by_owner.setdefault(variable.owner(instance), []).append(
                 f"{indexes}: {text}" if indexes else text
             )
@@ -157,10 +173,6 @@ def _containers(rules: Rules, seen: Mapping[str, Any]) -> Iterator[tuple[Contain
             contents = seen["containers"][container.label(instance)]
             if "pieces" in contents:
                 yield container, instance, contents
-
-
-def _counted(name: str, count: int) -> str:
-    return name if count == 1 else f"{name} x{count}"
 
 
 def _is_stacked(container: Container) -> bool:
@@ -186,7 +198,7 @@ def _contents(
     for (name, back, said), run in itertools.groupby(looks):
         count = len(list(run))
         hidden = f"{plural(count, back) if back else count} hidden" + f" ({said})" * bool(said)
-        runs.append(_counted(name, count) if name else hidden)
+        runs.append(counted(name, count) if name else hidden)
     if not _is_stacked(container) or len(runs) < 2:
         return ", ".join(runs) or "-"
     shown = ", ".join(runs[:_DEPTH_SHOWN]) + ", ..." * (len(runs) > _DEPTH_SHOWN)
@@ -202,8 +214,8 @@ def _descriptions(view: View, seen: Mapping[str, Any]) -> list[Row]:
         is_own_hand = container.seen_by == "owner" and owner == view.observer
         rank = 0 if is_own_hand else 1 if owner is None and container.seen_by == "everyone" else 2
         ranked.append((rank * 1000 + len(pieces), pieces[: 1 if _is_stacked(container) else None]))
-    if rules.board:
-        ranked.append((0, list(seen["containers"][rules.board.name]["cells"].values())))
+    for spot in view.game.schema.boards:
+        ranked += [(0, stack) for stack in stacks_of(seen["containers"][spot.label]).values()]
     ranked.sort(key=lambda pair: pair[0])
     kinds = dict.fromkeys(piece["kind"] for _, pieces in ranked for piece in pieces)
     texts = [(name, kind_text(rules, rules.catalog.by_name[name])) for name in kinds if name]

@@ -28,6 +28,11 @@ class CheckedRules:
         """Whether neither side of a division can have decimals."""
         return not self.findings.sorts.get(division, Sort.NUMBER) & Sort.DECIMAL
 
+    def is_always(self, expr: Expr, sort: Sort) -> bool:
+        """Whether its value is of this sort, or else none, wherever it is used."""
+        found = self.findings.sorts.get(expr, Sort.NONE) & ~Sort.NONE
+        return bool(found) and found in sort
+
 
 @functools.lru_cache(maxsize=8)
 def analyse(rules: Rules) -> CheckedRules:

@@ -49,7 +49,7 @@ class Findings:
     """What the checker has learned of some code, over all the ways that it is used."""
 
     facts: defaultdict[Step | str, Facts] = field(default_factory=lambda: defaultdict(Facts))
-    sorts: dict[Expr, Sort] = field(default_factory=dict)  # of each operator's result
+    sorts: dict[Expr, Sort] = field(default_factory=dict)  # of each expression
     # For each body that is used, whether a player is acting there: true, false or both.
     acting: defaultdict[str, set[bool]] = field(default_factory=lambda: defaultdict(set))
     locals: dict[Step, Sort] = field(default_factory=dict)  # all that each `var` is given
@@ -179,8 +179,7 @@ class Checker:
 
     def value(self, expr: Expr) -> Type:
         found = expressions.type_of(self, expr)
-        if isinstance(expr, syntax.Binary):
-            self.findings.sorts[expr] = found.sort | self.findings.sorts.get(expr, found.sort)
+        self.findings.sorts[expr] = found.sort | self.findings.sorts.get(expr, found.sort)
         return found
 
     def expect(self, expr: Expr, want: Want) -> Type:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from kibitz.language.components import Component
 from kibitz.language.implied import OFFERED, TRADER, WANTED
-from kibitz.language.model import Holding, Preference, Rules, Shape, Variable
+from kibitz.language.model import Container, Holding, Preference, Rules, Shape, Variable
 from kibitz.plurals import many
 from kibitz.runtime.game import Game
 from kibitz.wording.english import inside, listed, sentence, spaced, worded
@@ -36,6 +36,11 @@ def kept_by_players(rules: Rules) -> list[Variable]:
     """The variables and holdings, but for Kibitz's own notes and the offer of a trade."""
     offer = (OFFERED, WANTED, TRADER) if _trades(rules) else ()
     return [each for each in rules.variables.values() if not (each.internal or each.name in offer)]
+
+
+def containers(rules: Rules) -> list[Container]:
+    """The containers as they were written: a board speaks for its edges, corners and links."""
+    return [c for c in rules.containers.values() if not c.board or c.board.role == "cells"]
 
 
 def holding_text(holding: Holding, words: Wording) -> str:

@@ -8,7 +8,6 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from kibitz.language.boards import Board
 from kibitz.language.components import Component, Kind
 from kibitz.language.model import Action, Axis, Container, Holding, Rules, Variable
 from kibitz.language.numbers import show_number
@@ -16,6 +15,7 @@ from kibitz.language.syntax import Binary, Expr, Name, Unary
 from kibitz.plurals import many
 from kibitz.runtime.game import Game
 from kibitz.text import declarations
+from kibitz.text.board_text import board_text, place_of
 from kibitz.wording.abilities import effect_sentences, property_text
 from kibitz.wording.english import listed, sentence, spaced, worded
 from kibitz.wording.expressions import EVERYONES
@@ -46,7 +46,7 @@ def rules_text(game: Game, *, strategies: bool = False) -> str:
     sections = {
         "Sides": declarations.sides_text(game),
         "Components": [item for each in components for item in _component(each, words)],
-        "Containers": [container_text(each, words) for each in rules.containers.values()],
+        "Containers": [container_text(each, words) for each in declarations.containers(rules)],
         "Goods": [variable_text(each, words) for each in kept if isinstance(each, Holding)],
         "Variables": [variable_text(each, words) for each in kept if not isinstance(each, Holding)],
         "How it goes": replace(words, whose=EVERYONES).sentences(rules.flow),
@@ -118,14 +118,16 @@ def _component(component: Component, words: Wording) -> Iterator[str]:
 
 
 def _per(per: Sequence[Axis]) -> list[str]:
-    axes = [spaced(axis.name) or f"of {', '.join(axis.labels)}" for axis in per]
+    axes = [
+        place_of(axis.board) if axis.board else spaced(axis.name) or f"of {', '.join(axis.labels)}"
+        for axis in per
+    ]
     return [f"one for each {listed(axes)}"] if axes else []
 
 
 def container_text(container: Container, words: Wording) -> str:
-    rules = words.rules
-    if rules.board and container.name == rules.board.name:
-        return f"{spaced(container.name)}: {_board(rules.board)}"
+    if container.board:
+        return f"{spaced(container.name)}: {board_text(words.rules, container.board)}"
     has_groups = container.type == "groups"
     facts = [*_per(container.axes[: -1 if has_groups else None]), _SIGHTS[container.seen_by]]
     if has_groups:
@@ -155,23 +157,6 @@ def _start(pieces: Expr, words: Wording) -> str:
         return f"{words.value(pieces.right)} x{words.value(pieces.left)}"
     is_class = isinstance(pieces, Name) and pieces.name in words.rules.catalog.classes
     return "every " * is_class + re.sub(r"^(its? )", r"every piece where \1", words.value(pieces))
-
-
-def _board(board: Board) -> str:
-    def cells(members: int) -> str:
-        return " ".join(cell for n, cell in enumerate(board.cells) if members >> n & 1)
-
-    if board.places:
-        shape = "hexes" if board.type == "hex" else "squares"
-        text = f"{board.columns} columns and {board.rows} rows of {shape}, "
-        text += f"from {board.cells[0]} at the bottom left to {board.cells[-1]}."
-        text += " Even rows sit half a hex to the right." * (board.type == "hex")
-    else:
-        links = zip(board.cells, board.neighbours, strict=True)
-        text = "; ".join(f"{cell} joins {cells(others) or 'nothing'}" for cell, others in links)
-        text += "."
-    zones = (sentence(f"{spaced(zone)}: {cells(members)}") for zone, members in board.zones.items())
-    return " ".join([text, *zones])
 
 
 def variable_text(variable: Variable, words: Wording) -> str:

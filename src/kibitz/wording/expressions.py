@@ -9,10 +9,12 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from kibitz.language import syntax
+from kibitz.language.boards import ROLES
 from kibitz.language.model import Rules
 from kibitz.language.numbers import show_number
 from kibitz.language.syntax import Expr
 from kibitz.semantics.analysis import analyse
+from kibitz.semantics.types import Sort
 from kibitz.wording import phrases
 from kibitz.wording.english import inside, is_noun, listed, one, possessive, spaced, worded
 
@@ -53,6 +55,14 @@ class Phrasing:
             case syntax.Name(name=name):
                 self.cited[name] = None
                 return self.given.get(name) or self._named(name)
+            case syntax.Attribute(subject=subject, name="count") if self._is(subject, Sort.CELL):
+                return f"the number of pieces on {value(subject)}"
+            case syntax.Attribute(subject=subject, name="top" | "bottom" as end) if self._is(
+                subject, Sort.CELL
+            ):
+                return f"the {end} piece on {value(subject)}"
+            case syntax.Attribute(subject=subject, name="pieces") if self._are_cells(subject):
+                return f"the pieces on {value(subject)}"
             case syntax.Attribute(subject=subject, name="count"):
                 things, table = value(subject), self.rules.numbers.get(subject.text)
                 if table and isinstance(table.value, tuple):
@@ -63,7 +73,8 @@ class Phrasing:
             case syntax.Attribute(subject=subject, name="next" | "previous") if (
                 expr.name not in self.rules.catalog.property_values
             ):
-                return f"the player {'after' if expr.name == 'next' else 'before'} {value(subject)}"
+                noun = "cell" if self._is(subject, Sort.CELL) else "player"
+                return f"the {noun} {'after' if expr.name == 'next' else 'before'} {value(subject)}"
             case syntax.Attribute(subject=subject, name=name):
                 self.cited[name] = None
                 is_short = isinstance(subject, syntax.Name | syntax.Attribute)
@@ -92,6 +103,10 @@ class Phrasing:
                 if (holds := self.settled(condition)) is not None:
                     return value(yes if holds else no)
                 return f"({value(yes)} if {self.condition(condition)}, otherwise {value(no)})"
+            case syntax.Where(collection=collection, condition=condition) if self._are_cells(
+                collection
+            ):
+                return self._cells_where(collection, condition)
             case syntax.Where(collection=collection, condition=syntax.Name(name=word)) if (
                 sort := self.sort_called(word)
             ):
@@ -99,11 +114,16 @@ class Phrasing:
             case syntax.Where(collection=collection, condition=condition):
                 return f"those {inside(value(collection))} where {self.condition(condition)}"
             case syntax.Listed(items=items):
-                return f"[{', '.join(map(value, items))}]"
+                return f"[{', '.join(map(value, items))}]" if items else "nothing"
             case syntax.Index(subject=syntax.Name(name=name), indexes=(index,)) if (
                 (place := self.rules.containers.get(name)) and place.ordered and not place.axes
             ):
                 return f"piece number {value(index)} {inside(value(expr.subject))}"
+            case syntax.Index(subject=subject, indexes=indexes) if self._is(expr, Sort.CELL) and (
+                self._are_cells(subject)
+            ):
+                forms = ("cell {} of", "the cell in column {} and row {} of")
+                return f"{forms[len(indexes) > 1].format(*map(value, indexes))} {value(subject)}"
             case syntax.Index(subject=subject, indexes=indexes):
                 return f"{value(subject)} for {listed(map(value, indexes))}"
             case syntax.Generator():
@@ -122,6 +142,47 @@ class Phrasing:
                 return self._call(expr)
         self.cited.update(dict.fromkeys(sorted(expr.names)))
         return expr.text
+
+    def _is(self, expr: Expr, sort: Sort) -> bool:
+        return bool(self.rules.boards) and analyse(self.rules).is_always(expr, sort)
+
+    def _is_board(self, expr: Expr) -> bool:
+        named = isinstance(expr, syntax.Name | syntax.Attribute) and expr.name
+        return named in self.rules.boards and named not in self.given
+
+    def _are_cells(self, expr: Expr) -> bool:
+        if (
+            isinstance(expr, syntax.Attribute)
+            and expr.name in ROLES
+            and self._is_board(expr.subject)
+        ):
+            return True
+        return self._is_board(expr) or self._is(expr, Sort.CELL | Sort.CELLS)
+
+    def _cells_where(self, cells: Expr, condition: Expr) -> str:
+        """Such as "the cells of the island with a city"."""
+        said = self._of_cell(condition)
+        if " and " not in said and " or " not in said:
+            said = re.sub(r"^it has (?=an? |no )", "with ", said)
+            said = re.sub(r"^it is (?=\w+$|a rival's$)", "that are ", said)
+        link = "" if said.startswith(("with ", "that are ")) else "where "
+        return f"{'the cells of ' * self._is_board(cells)}{self.value(cells)} {link}{said}"
+
+    def _of_cell(self, condition: Expr, *, holds: bool = True) -> str:
+        """A condition on a cell, in which a bare word is printed on it, or describes a piece."""
+        match condition:
+            case syntax.Name(name=word) if any(word in b.words for b in self.rules.boards.values()):
+                return f"it is {'' if holds else 'not '}{worded(word)}"
+            case syntax.Name(name=word) if sort := self.sort_called(word):
+                noun = word if word in self.rules.catalog.by_name else sort
+                return f"it has {one(noun) if holds else f'no {worded(noun)}'}"
+            case syntax.Unary(op="not", operand=syntax.Name() as operand):
+                return self._of_cell(operand, holds=False)
+            case syntax.Binary(left=left, op="and", right=right) if not any(
+                isinstance(each, syntax.Binary) and each.op == "or" for each in (left, right)
+            ):
+                return f"{self._of_cell(left)} and {self._of_cell(right)}"
+        return self.condition(condition, holds=holds)
 
     def amount(self, expr: Expr) -> str:
         """A value where a number is needed, so that a good means how many the player has."""

@@ -26,5 +26,17 @@ class Phrase:
 StepWords = Phrase | Callable[["Wording", Step], str]
 CallWords = str | Callable[["Phrasing", Call], str]  # `{}` stands for the values; "" for no words
 
+
+def by_values(*forms: str) -> CallWords:
+    """A call's words: the first of these forms that uses its last value. `{0}` is its first."""
+
+    def words(phrasing: Phrasing, call: Call) -> str:
+        values = list(map(phrasing.value, call.arguments))
+        fitting = (form for form in forms if f"{{{len(values) - 1}}}" in form)
+        return next(fitting, "").format(*values)
+
+    return words
+
+
 STEPS: dict[str, StepWords] = {}
 CALLS: dict[str, CallWords] = {}

@@ -195,8 +195,8 @@ class RulesChapters(Chapters):
     def _table(self) -> Iterator[str]:
         rules, words = self._rules, self._words
         self.told |= self._design.constants("containers")
-        for name, container in rules.containers.items():
-            yield self._item(name, rules_text.container_text(container, words), "containers")
+        for each in declarations.containers(rules):
+            yield self._item(each.name, rules_text.container_text(each, words), "containers")
         self.told |= self._design.constants("goods")
         shown = [
             self._item(each.name, rules_text.variable_text(each, words), section)

@@ -1,0 +1,128 @@
+"""A board in plain words: its shape, its other places, and what is printed on it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from kibitz.bitsets import members_of
+from kibitz.language.board_layers import CORNERS, EDGES
+from kibitz.language.boards import Board
+from kibitz.language.model import Rules
+from kibitz.language.nodes import Node
+from kibitz.language.placements import read_placement
+from kibitz.wording.english import listed, sentence, spaced, worded
+
+
+def board_text(rules: Rules, board: Board, *, in_full: bool = True) -> str:
+    """All about a board and its layers. Not `in_full`, it leaves out what its picture shows."""
+    said = [_shape(board), *["Each player has one."] * board.per_player]
+    if board.stacks:
+        how = "one on top of another" if board.keeps_order else "side by side"
+        said.append(f"A cell holds any number of pieces, {how}.")
+    if board.is_track and len(set(board.forward)) > 1:
+        ways = zip(rules.seat_names, board.forward, strict=True)
+        said.append(f"Forward is {listed(f'{way} for {seat}' for seat, way in ways)}.")
+    layers = board.layers.values()
+    if len(layers) > 1:
+        held = (
+            f"its {each.role} hold {listed(spaced(kind.value) for kind in each.holds)} pieces"
+            for each in layers
+            if each.holds
+        )
+        said += [sentence(listed(held))] if any(each.holds for each in layers) else []
+        said += [naming_of_places(board)] if "edges" in board.layers else []
+    if in_full:
+        said += _links(board)
+    for layer in layers:
+        said += _printed(layer) if in_full else ()
+        zones = layer.zones.items()
+        said += [sentence(f"{spaced(zone)}: {_cells(layer, members)}") for zone, members in zones]
+    if board.start:
+        said.append(f"It starts with {'; '.join(_start(rules, board, board.start))}.")
+    return " ".join(said)
+
+
+def naming_of_places(board: Board) -> str:
+    cell = board.cells[len(board.cells) // 2]
+    corners, edges = (" ".join(f"_{way}" for way in w[board.type]) for w in (CORNERS, EDGES))
+    return (
+        f"A corner or an edge is named after any cell beside it, as {cell}_{EDGES[board.type][0]} "
+        f"is. Clockwise, the corners are {corners}, and the edges {edges}."
+    )
+
+
+def place_of(board: Board) -> str:
+    """Such as "corner of the island"."""
+    return f"{board.role.removesuffix('s')} of the {spaced(board.layers['cells'].name)}"
+
+
+def cells_by_value(board: Board, values: Sequence[str]) -> dict[str, list[str]]:
+    """The names of the cells that have each value, leaving out blanks."""
+    found: dict[str, list[str]] = {}
+    for cell, value in zip(board.cells, values, strict=True):
+        if value:
+            found.setdefault(value, []).append(cell)
+    return found
+
+
+def _joined(board: Board, names: Sequence[str]) -> str:
+    return (", " if board.layers["cells"].is_data else " ").join(names)
+
+
+def _cells(board: Board, members: int) -> str:
+    return _joined(board, [board.cells[cell] for cell in members_of(members)])
+
+
+def _shape(board: Board) -> str:
+    first, last, count = board.cells[0], board.cells[-1], len(board.cells)
+    if board.is_track:
+        order = f"in this order: {', '.join(board.cells)}" if board.is_data else ""
+        text = f"a {board.type} of {count} cells, {order or f'numbered up from {first} to {last}'}."
+        return text + f" After {last} comes {first} again." * (board.type == "ring")
+    if not board.places:
+        links = board.layers.get("links")
+        return f"a map of {count} cells" + (f" and {len(links.cells)} links." if links else ".")
+    shape = "hexes" if board.type == "hex" else "squares"
+    text = f"{board.columns} columns and {board.rows} rows of {shape}, "
+    text += f"from {first} at the bottom left to {last}."
+    text += " Even rows sit half a hex to the right." * (board.type == "hex")
+    if count < board.columns * board.rows:
+        rows = (_cells(board, row) for row in board.lanes("rows") if row)
+        text += f" It has only these {count} cells: {'; '.join(rows)}."
+    return text
+
+
+def _links(board: Board) -> list[str]:
+    if board.places:
+        return []
+    if links := board.layers.get("links"):
+        names = (f"{name}{_values(links, n)}" for n, name in enumerate(links.cells))
+        return [f"The links are {', '.join(names)}."]
+    pairs = zip(board.cells, board.neighbours, strict=True)
+    return ["; ".join(f"{c} joins {_cells(board, near) or 'nothing'}" for c, near in pairs) + "."]
+
+
+def _values(board: Board, cell: int) -> str:
+    said = [f"{worded(name)} {each[cell]}" for name, each in board.properties.items() if each[cell]]
+    return f" ({', '.join(said)})" if said else ""
+
+
+def _printed(board: Board) -> Iterator[str]:
+    for name, values in board.properties.items() if board.role != "links" else ():
+        groups = cells_by_value(board, values).items()
+        said = "; ".join(f"{value} on {_joined(board, cells)}" for value, cells in groups)
+        yield sentence(f"printed {worded(name)}: {said}")
+
+
+def _start(rules: Rules, board: Board, start: Node) -> Iterator[str]:
+    """Each sort of piece with its cells. Of a board for each player, the first's stands for all."""
+    whose, catalog = 0 if board.per_player else None, rules.catalog
+    found: dict[str, dict[str, int]] = {}
+    for layer, cell, piece in read_placement(start, board, catalog, rules.seat_names, whose):
+        group = catalog.group(piece)
+        owner = "" if group.owner is None else f"{rules.seat_names[group.owner]}'s "
+        cells = found.setdefault(owner + spaced(group.kind.name), {})
+        cells[layer.cells[cell]] = cells.get(layer.cells[cell], 0) + 1
+    for name, cells in found.items():
+        counted = (cell + f" (x{n})" * (n > 1) for cell, n in cells.items())
+        yield f"{name} on {', '.join(counted)}"

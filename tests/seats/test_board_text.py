@@ -1,0 +1,92 @@
+"""Boards of every sort at the terminal, and in the rules as words."""
+
+import pytest
+
+from board_games import GAMES, board_game
+from kibitz.seats import text_table
+from kibitz.text.rules_text import rules_text
+from support import after, random_states, written
+
+
+def drawn(name, *moves, width=100):
+    return text_table.draw(after(board_game(name).start(seed=0), *moves).view(0), width)
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_every_position_is_drawn_and_differs_from_the_last(name):
+    states = [s for s in random_states(board_game(name), 0) if not s.mid_move]
+    screens = ["\n".join(text_table.draw(state.view(0), 60)) for state in states]
+    assert all(map(str.__ne__, screens, screens[1:]))
+    assert max(len(line) for screen in screens for line in screen.splitlines()) <= 60
+
+
+def test_an_own_board_is_under_its_player_with_what_is_printed_on_it():
+    assert drawn("walls", "lay red, c a2")[-7:] == [
+        "p1, you, score 2",
+        "  wall",
+        "     pieces       shade",
+        "   2 r .        2 red  blue",
+        "   1 . .        1 blue red",
+        "     a b          a    b",
+        "  r red",
+    ]
+
+
+def test_a_stack_is_read_from_the_top():
+    assert drawn("towers", "put a1", "put a1", "put c3", "put a1")[2] == "   1 2O,X .    ."
+
+
+def test_a_long_stack_is_listed_in_full():
+    game = written(
+        "components: {chip: {kinds: [a, b, c, d, e]}}\n"
+        "containers:\n"
+        "  row: {type: track, cells: 2, stack: true, start: {a: 1, b: 1, c: 1, d: 1, e: 1}}\n"
+        "actions: {wait: {pass: true}}\nflow: [turns: {actions: [wait], once: true}]"
+    )
+    lines = text_table.draw(game.start().view(0))
+    assert (lines[1].split(), lines[-1]) == (["e,..", "."], "  1: e, d, c, b, a")
+
+
+def test_a_track_is_cut_into_stretches_that_fit():
+    assert [line.split() for line in drawn("race", width=30)[:7]] == [
+        ["1", "2", "3", "4"],
+        ["3X,O", ".", ".", "."],
+        ["prize", ".", ".", ".", "2"],
+        [],
+        ["5", "6", "7", "8"],
+        ["2O", ".", ".", "."],
+        ["prize", ".", ".", ".", "3"],
+    ]
+
+
+def test_a_map_lists_its_cells_and_links():
+    lines = [" ".join(line.split()) for line in drawn("routes", "claim Rome-Oslo-2")]
+    assert lines[:3] == ["colour visits", "Paris blue", "Rome red 1"]
+    assert {"Rome-Oslo 4 red .", "Rome-Oslo-2 4 blue p1's train"} <= set(lines)
+
+
+def test_pieces_stand_on_edges_and_corners():
+    assert drawn("boxes", "draw a1_n", "draw b1_e")[2:4] == ["    +---+   +", "  1         |"]
+    lines = drawn("island", "settle c3_n, e c3_nne")
+    assert [line.split() for line in lines[:2]] == [[".", "T"], ["/", "\\", "/", "R"]]
+    assert {"  p1's town: c3_n", "  p1's road: c3_nne", "  harbour wool: b3_n"} <= set(lines)
+
+
+@pytest.mark.parametrize(
+    ("name", "said"),
+    [
+        ("walls", "Each player has one. Printed shade: blue on a1 b2; red on b1 a2."),
+        ("walls", "move your pawn to the cell 2 steps up from your pawn"),
+        ("towers", "where the number of pieces on it is less than 3"),
+        ("race", "After 8 comes 1 again. A cell holds any number of pieces, side by side."),
+        ("race", "It starts with p1's runner on 1 (x3); p2's runner on 5 (x2), 1."),
+        ("routes", "Rome-Oslo-2 (length 4, colour blue)"),
+        ("routes", "visits: a number; one for each cell of the world."),
+        ("routes", "routes: the world's links that are yours."),
+        ("routes", "Rome is connected to New York by way of routes"),
+        ("island", "the number of c's cells with a forest"),
+        ("island", "It has only these 7 cells: b1 c1; a2 b2 c2; b3 c3."),
+    ],
+)
+def test_a_board_in_words(name, said):
+    assert said in " ".join(rules_text(board_game(name)).split())
