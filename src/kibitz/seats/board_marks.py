@@ -71,7 +71,7 @@ class Marks:
 
     def of(self, piece: Piece) -> str:
         if piece["kind"] is None:
-            return "?" + piece.get("owner", "").removeprefix("p")
+            return f"?{piece.get('owner', '').removeprefix('p')}"
         return self._marks[piece["kind"], piece.get("owner")]
 
     def of_stack(self, stack: Sequence[Piece]) -> str:

@@ -31,6 +31,8 @@ class CheckedRules:
     def is_always(self, expr: Expr, sort: Sort) -> bool:
         """Whether its value is of this sort, or else none, wherever it is used."""
         found = self.findings.sorts.get(expr, Sort.NONE) & ~Sort.NONE
+        if Sort.CELL in found:  # as `it` is in `board where ...`, which may stand for its piece
+            found &= ~Sort.PIECE
         return bool(found) and found in sort
 
 
