@@ -6,19 +6,21 @@ import itertools
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from kibitz.errors import KibitzError, Problem, RulesError, Span, suggest, suggest_or_list
-from kibitz.language import forms, repeats
+from kibitz.language import forms, repeats, shape_reader
 from kibitz.language.abilities import AbilityReader, has_trigger
+from kibitz.language.boards import Board
 from kibitz.language.cell_text import NUMERAL, is_nothing
 from kibitz.language.components import Catalog, Component, Kind
 from kibitz.language.headings import as_headed, heading
 from kibitz.language.nodes import Fields, Items, Node, Text
 from kibitz.language.numbers import MAX_RANGE, Numbers
 from kibitz.language.repeats import KindCells, KindRow
+from kibitz.language.shapes import SHAPE
 from kibitz.language.steps import StepReader
 from kibitz.language.tables import copies
 from kibitz.language.tables.card_table import MAX_PROBLEMS, ParsedTable
@@ -35,6 +37,7 @@ _KEYS = (
     *("kinds", "table", "each", "by", "name", "copies", "per"),
     *("properties", "effects", "state", "back", "text"),
     *("abilities", "active_in", "formulas", "order"),
+    *shape_reader.KEYS,
 )
 _CODE_KEYS = ("effects", "abilities", "formulas")
 
@@ -50,6 +53,7 @@ class ComponentReader:
     unlimited: int  # the copies of a component that gives no number: enough to fill the board
     usage: WordUsage  # the words of effects are added to it
     abilities: AbilityReader
+    boards: Collection[Board] = ()
     columns: set[str] = field(default_factory=lambda: {"copies"})  # before any override
     set_columns: dict[str, str] = field(default_factory=dict)  # that each override changed
     _written: list[tuple[str, KindCells]] = field(default_factory=list)
@@ -90,6 +94,9 @@ class ComponentReader:
         for component, state in states:
             for key, node in forms.entries(state, '"state"'):
                 with self.steps.problems.caught():
+                    if key.value in component.state:
+                        fix = 'it comes with "turns" and "flips"'
+                        raise RulesError(f'"{key.value}" is already a state: {fix}', key.span)
                     if key.value in (*catalog.property_values, *BUILT_IN):
                         raise RulesError(f'"{key.value}" is already a property', key.span)
                     component.state[key.value] = read_variable(
@@ -148,6 +155,7 @@ class ComponentReader:
         name = forms.as_name(key, "a component's name").name
         back, pattern = (forms.optional_text(fields, each) for each in ("back", "name"))
         component = Component(name, key.span, owned, back, pattern=pattern)
+        shape_reader.read_turning(component, fields.values, self.boards)
         places = forms.as_words(fields.values.get("active_in", _NONE), '"active_in"')
         component.active_in = tuple(forms.as_name(word, "a container's name") for word in places)
         if places and "abilities" not in fields.values:
@@ -200,6 +208,10 @@ class ComponentReader:
         if component.back and component.back not in known:
             hint = suggest_or_list(component.back, known)
             raise RulesError(f'no property "{component.back}"{hint}', values["back"].span)
+        if shape_reader.may_have_shapes(values, self.usage.words):
+            kinds = list(merged.values())
+            shape_reader.read_shapes(kinds, values, self.boards, self.steps.problems)
+            self.usage.words.update(SHAPE for kind in kinds if kind.shape)
         yield from merged.values()
 
     def _rows(
@@ -210,7 +222,7 @@ class ComponentReader:
         shared = {key.value: v for key, v in forms.entries(values.get("properties"), "properties")}
         for key, listed in forms.entries(values.get("each"), '"each"'):
             shared[key.value] = Items(forms.as_words(listed, f'"{key.value}"'), listed.span)
-        shared |= {key: values[key] for key in ("copies", "text") if key in values}
+        shared |= {key: values[key] for key in ("copies", "text", SHAPE) if key in values}
         if not bases and "kinds" not in values and "table" not in values:
             bases = [(Text("", component.span), {})]
             if "each" not in values:

@@ -34,6 +34,8 @@ class Component:
     active_in: tuple[Name, ...] = ()
     is_order_chosen: bool = False  # a holder picks which of several abilities is next
     pattern: str = ""  # for its kinds' names
+    turns: bool = False
+    flips: bool = False
 
 
 @dataclass(eq=False)
@@ -51,6 +53,7 @@ class Kind:
     abilities: tuple[Ability, ...] = ()
     formulas: dict[str, Expr] = field(default_factory=dict)  # but for those that are plain numbers
     family: str = ""  # the name that it shares with other rows of its table
+    shape: tuple[str, ...] = ()  # the rows of the squares that it covers, such as "##" and "#."
 
 
 @dataclass(frozen=True)
@@ -88,6 +91,7 @@ class Catalog:
         for component, members in itertools.groupby(kinds, lambda kind: kind.component):
             self._number(list(members), range(players) if component.owned else [None])
         self.everything = sum(kind.mask for kind in kinds)
+        self.shaped = sum(kind.mask for kind in kinds if kind.shape)
         self.group_of: list[PieceGroup | None] = [None] * self.size
         for group in self.groups:
             self.group_of[group.first : group.pieces.stop] = [group] * group.kind.copies

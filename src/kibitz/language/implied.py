@@ -10,7 +10,18 @@ from kibitz.language.seats import SEAT_LABELS
 OFFERED, WANTED, TRADER = "offered", "wanted", "trader"
 GIVE, WILD_FOR = "give", "wild_for"  # choices of goods from one's own holding
 # What answers are called that belong to no action or `choose` of the file.
-IMPLIED_ANSWERS = ("may", "one_of", "decline", "use", "next", WILD_FOR, GIVE, "want", "reply")
+IMPLIED_ANSWERS: tuple[str, ...] = (
+    "may",
+    "one_of",
+    "decline",
+    "use",
+    "next",
+    WILD_FOR,
+    GIVE,
+    "want",
+    "reply",
+)
+IMPLIED_ANSWERS += ("at", "turned")
 
 
 def round_name(step: Step) -> str:

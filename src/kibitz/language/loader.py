@@ -178,6 +178,7 @@ class _Sections:
             self.usage.scan_text(value)
         abilities = AbilityReader(self.steps, {*numbers.named, *self._names("definitions")})
         kinds = ComponentReader(numbers, self.steps, folder, unused, spaces, self.usage, abilities)
+        kinds.boards = boards.values()
         catalog = kinds.catalog(self.sections.get("components"))
         _check_overrides(unused, numbers, kinds, catalog)
         if goods:
@@ -258,6 +259,7 @@ class _Sections:
         texts += [each.text.value for kind in catalog.kinds for each in kind.abilities]
         texts += [each.source.value for kind in catalog.kinds for each in kind.formulas.values()]
         texts += [component.back for component in catalog.components.values()]
+        texts += ["shape" for kind in catalog.kinds if kind.shape]
         return frozenset(catalog.property_values.keys() - words_in(" ".join(texts)))
 
     def _names(self, section: str) -> list[str]:

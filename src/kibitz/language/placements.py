@@ -3,15 +3,26 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 from kibitz.errors import RulesError, suggest_or_list
-from kibitz.language import forms
+from kibitz.language import forms, shapes
 from kibitz.language.boards import Board, find_seat
-from kibitz.language.components import Catalog, PieceGroup
+from kibitz.language.components import Catalog, Kind, PieceGroup
 from kibitz.language.nodes import Fields, Node, Text
 
-Placement = list[tuple[Board, int, int]]  # a board or a layer, its cell and a piece; bottom first
-_Wanted = list[tuple[Board, int, PieceGroup, Text]]
+_WAY = re.compile(r"(.+?)(?: +turned +(\S+))?( +flipped)?")
+
+
+class Placed(NamedTuple):
+    board: Board  # or a layer
+    cell: int  # of a shape, its first
+    piece: int
+    way: int = 0  # round; see `shapes`
+
+
+Placement = list[Placed]  # bottom first
+_Wanted = list[tuple[Board, int, PieceGroup, Text, int]]
 
 
 def letters(catalog: Catalog) -> dict[str, PieceGroup]:
@@ -48,9 +59,14 @@ def read_placement(
         else _by_rows(forms.as_text(node, "a board's pieces"), board, catalog)
     )
     filled = set[tuple[Board, int]]()
-    for layer, cell, written, where in wanted:
-        if (layer, cell) in filled and not layer.stacks:
-            raise RulesError(f"{layer.cells[cell]} already has a piece", where.span)
+    for layer, cell, written, where, way in wanted:
+        for each in shapes.covered(written.kind, layer, cell, way):
+            if each < 0:
+                message = f"{written.kind.name} would stick out of the board at {layer.cells[cell]}"
+                raise RulesError(f"{message}, where the left of its bottom row lies", where.span)
+            if (layer, each) in filled and not layer.stacks:
+                raise RulesError(f"{layer.cells[each]} already has a piece", where.span)
+            filled.add((layer, each))
         group = written
         if whose is not None and written.owner == 0 and not isinstance(node, Fields):
             group = next(g for g in catalog.groups if (g.kind, g.owner) == (written.kind, whose))
@@ -59,8 +75,7 @@ def read_placement(
             message = f"there are only {group.kind.copies} of {group.kind.name}"
             raise RulesError(message + (" a player" if group.owner is not None else ""), where.span)
         taken |= 1 << piece
-        filled.add((layer, cell))
-        placement.append((layer, cell, piece))
+        placement.append(Placed(layer, cell, piece, way))
     return placement
 
 
@@ -81,7 +96,7 @@ def _by_rows(text: Text, board: Board, catalog: Catalog) -> _Wanted:
                 raise RulesError(message, where.span)
             if (column, row) not in board.at:
                 raise RulesError(f"row {row + 1} has no cell for this piece", where.span)
-            found.append((board, board.at[column, row], known[where.value], where))
+            found.append((board, board.at[column, row], known[where.value], where, 0))
             column += 1
         if column != board.columns:
             message = f"row {row + 1} has {column} cells; it needs {board.columns}"
@@ -111,10 +126,30 @@ def _by_seat(
             hint = suggest_or_list(key.value, dict.fromkeys(g.kind.name for g in fitting))
             whose_kind = " that players own" * (owner is not None)
             raise RulesError(f'no kind "{key.value}"{whose_kind}{hint}', key.span)
-        layer = board.layer_with(value)
-        cells = [c for word in forms.as_words(value, "the cells") for c in _counted(layer, word)]
-        found += [(layer, cell, group, key) for group in groups for cell in cells]
+        entries = [_with_way(w, groups[0].kind, board) for w in forms.as_words(value, "the cells")]
+        layer = board.layer_with(entries[0][0] if entries else value)
+        cells = [(cell, way) for word, way in entries for cell in _counted(layer, word)]
+        found += [(layer, cell, group, key, way) for group in groups for cell, way in cells]
     return found
+
+
+def _with_way(word: Text, kind: Kind, board: Board) -> tuple[Text, int]:
+    """Split `c3 turned 90 flipped` into the cell and the way round."""
+    found, component = _WAY.fullmatch(word.value), kind.component
+    if not found or found[1] == word.value or board.find(word.value) is not None:
+        return word, 0
+    names = shapes.way_names(board)
+    if (name := f"{found[2] or 0}{' flipped' * bool(found[3])}") not in names:
+        turns = ", ".join(names[: len(names) // 2])
+        raise RulesError(f"a piece on this board is turned by one of {turns}", word.span)
+    is_flipped, turned = divmod(names.index(name), len(names) // 2)
+    for key, is_lacking in (
+        ("turns", turned and not component.turns),
+        ("flips", is_flipped > component.flips),
+    ):
+        if is_lacking:
+            raise RulesError(f'for that, give "{component.name}" "{key}: true"', word.span)
+    return Text(found[1], word.span), shapes.plainest(kind, board, names.index(name))
 
 
 def _counted(board: Board, word: Text) -> list[int]:

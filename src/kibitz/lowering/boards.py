@@ -119,7 +119,7 @@ def _starting_on(cx: Context, board: Board) -> int:
     main, catalog, seats = board.layers["cells"], cx.catalog, cx.rules.seat_names
     whose = 0 if board.per_player else None
     placement = read_placement(main.start, main, catalog, seats, whose) if main.start else []
-    names = {catalog.group(piece).kind.component.name for on, _, piece in placement if on is board}
+    names = {catalog.group(e.piece).kind.component.name for e in placement if e.board is board}
     return sum(catalog.classes[name] for name in names)
 
 

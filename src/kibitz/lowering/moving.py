@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING
 from kibitz import ir
 from kibitz.errors import Span
 from kibitz.ir import Bits, Num
+from kibitz.language import shapes
+from kibitz.language.boards import Board
 from kibitz.language.fixes import Fix
 from kibitz.language.model import Container
-from kibitz.lowering import boards, convert
+from kibitz.lowering import boards, convert, fitting
 from kibitz.lowering.log import Entry
 from kibitz.lowering.values import Bounds, Cell, Piece, Pieces, Place
 from kibitz.state.layout import KNOWING, routine
@@ -101,8 +103,15 @@ def allow(
 
 
 def move(
-    cx: Context, moved: Piece | Pieces, to: Place | Cell, span: Span, *, under: bool = False
+    cx: Context,
+    moved: Piece | Pieces,
+    to: Place | Cell,
+    span: Span,
+    *,
+    under: bool = False,
+    way: Num | None = None,
 ) -> None:
+    """Move pieces. One that is given a `way` round is known to fit there."""
     cell: Num = -1
     board = to.board if isinstance(to, Cell) else None
     if isinstance(to, Cell):
@@ -123,6 +132,10 @@ def move(
             if under and board.shape.keeps_order:
                 is_there &= cx.store.on_cells.below[piece] < 0
             moves = moves & (is_there == 0)
+        elif board and (way is not None or fitting.figures_of(board, moved)):
+            piece = ir.maximum(moved.n, 0)
+            is_there = (cx.store.where[piece] == to.n) & (cx.store.cell_of[piece] == cell)
+            moves = moves & (is_there & (1 if way is None else board.way_of(piece) == way) == 0)
         elif board:
             moves = moves & (board.at[cell] != moved.n)
         elif bounds.origins.intersection(to.ids) and not reorders:
@@ -133,9 +146,9 @@ def move(
         bits = bits if reorders else bits - cx.store.contents(to.n, bounds.possible)
         moves = bits.any()
     with ir.when(moves), cx.deductions.holding(moved):
-        if board:
-            assert single
-            need_room(cx, Cell(cell, board), span)
+        if board and way is None:
+            assert isinstance(moved, Piece)
+            need_room(cx, Cell(cell, board), span, moved)
         if cx.actor and reorders and bounds.origins.intersection(to.ids):
             cx.fixes.add(Fix.PUT_BACK)
             with ir.when(_is_put_back(cx, moved, bits, to, under) == 0):
@@ -151,6 +164,8 @@ def move(
             if named:
                 with ir.when(to.n == BOX):
                     cx.knowledge.show(moved.n, cx.places.everyone)
+            if board and way is not None:
+                turn(cx, moved.n, board.shape, way)
             carry(cx, moved.n, source, to, cell, under=under)
             if under and board and board.shape.keeps_order:
                 board.bury(moved.n, cell)
@@ -186,13 +201,26 @@ def place(cx: Context, piece: Piece, to: Place | Cell, span: Span) -> None:
         return
     board = boards.as_place(to.board)
     allow(cx, piece.bounds, Bits.single(piece.n, piece.bounds.possible), board, span)
-    need_room(cx, to, span)
+    need_room(cx, to, span, piece)
     cx.change()
     carry(cx, piece.n, BOX, board, to.n)
 
 
-def need_room(cx: Context, cell: Cell, span: Span) -> None:
-    if not cell.board.shape.stacks:
+def turn(cx: Context, piece: Num, board: Board, way: Num) -> None:
+    """Set which way round a piece lies, just before it is carried to a board."""
+    circle, states = shapes.turns_on(board), cx.piece_states
+    for name in states.ways:
+        states.arrays[name][piece] = way % circle if name == shapes.TURNED else way >= circle
+        cx.changed.append(name)
+
+
+def need_room(cx: Context, cell: Cell, span: Span, piece: Piece | None = None) -> None:
+    if piece and (figures := fitting.figures_of(cell.board, piece)):
+        figure = figures.figure(piece.n, cell.board.way_of(piece.n))
+        has_room = figures.lies_within(figure, cell.n, fitting.free_cells(cx, cell.board, piece))
+        message = 'the piece does not fit there; "lay" offers only the places where it does'
+        cx.fail_if(has_room == 0, message, span)
+    elif not cell.board.shape.stacks:
         cx.fail_if(cell.board.at[cell.n] >= 0, _TAKEN, span)
 
 

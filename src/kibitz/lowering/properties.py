@@ -25,6 +25,7 @@ from kibitz.lowering.values import (
     Value,
     Word,
 )
+from kibitz.semantics.meanings import LATER_ATTRIBUTES
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
@@ -46,7 +47,7 @@ def _piece_attributes(cx: Context) -> list[str]:
         *catalog.bundles,
         *states,
         *sorted(catalog.effect_names),
-        *ATTRIBUTES[Piece],
+        *(name for name in ATTRIBUTES[Piece] if (Piece.sort, name) not in LATER_ATTRIBUTES),
     ]
 
 
@@ -65,7 +66,7 @@ def _kinds_in(cx: Context, possible: int) -> tuple[int, ...]:
 
 def of_piece(cx: Context, piece: Piece, expr: Attribute) -> Value:
     name, catalog = expr.name, cx.catalog
-    if reader := ATTRIBUTES[Piece].get(name):
+    if (reader := ATTRIBUTES[Piece].get(name)) and not _gives_way(cx, name):
         return reader(cx, piece, expr)
     if not cx.shared(_shown_on_back, name, piece.bounds.possible):
         cx.secrecy.notice(piece.bounds, expr)
@@ -81,6 +82,14 @@ def of_piece(cx: Context, piece: Piece, expr: Attribute) -> Value:
         model = cx.shared(_property, name, piece.bounds.possible)
         return _with(model, piece.entry_in(property_table(cx, name), _blank(model)), piece)
     return of_kind(cx, kind_of(cx, piece), expr)
+
+
+def _gives_way(cx: Context, name: str) -> bool:
+    """Whether a built-in name came later than a file that has its own."""
+    catalog = cx.catalog
+    own = (catalog.property_types, catalog.bundles, catalog.classes, catalog.effect_names)
+    is_own = name in cx.piece_states or any(name in each for each in own)
+    return is_own and (Piece.sort, name) in LATER_ATTRIBUTES
 
 
 def _shown_on_back(cx: Context, name: str, possible: int) -> bool:

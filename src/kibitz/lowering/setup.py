@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from kibitz import ir
 from kibitz.errors import RulesError
 from kibitz.ir import Bits
-from kibitz.language import syntax
+from kibitz.language import shapes, syntax
 from kibitz.language.boards import Board
 from kibitz.language.components import PieceGroup
 from kibitz.language.model import Container
@@ -30,6 +30,7 @@ class Setup:
     cx: Context
     arrangement: dict[int, list[int]] = field(default_factory=dict)
     stacks: dict[int, dict[int, list[int]]] = field(default_factory=dict)  # by place and cell
+    ways: dict[tuple[str, int], int] = field(default_factory=dict)  # by state and piece; if not 0
 
     def __post_init__(self) -> None:
         cx = self.cx
@@ -50,14 +51,16 @@ class Setup:
 
     def _lay_out(self, shape: Board, start: Node, seat: int | None) -> None:
         cx = self.cx
-        for layer, cell, piece in read_placement(
+        for layer, cell, piece, way in read_placement(
             start, shape, cx.catalog, cx.rules.seat_names, seat, ~self.free
         ):
             spot = cx.places.spots[cx.store.board_named[layer.name].places[seat or 0]]
             if not spot.declared >> piece & 1:
                 message = f'"{layer.name}" starts with pieces that its "holds" leaves out'
                 raise RulesError(message, start.span)
-            self.stacks.setdefault(spot.id, {}).setdefault(cell, []).append(piece)
+            for each in shapes.covered(cx.catalog.group(piece).kind, layer, cell, way):
+                self.stacks.setdefault(spot.id, {}).setdefault(each, []).append(piece)
+            self.ways |= {(name, piece): n for name, n in shapes.as_states(layer, way).items() if n}
             self._give(spot.id, [piece])
 
     def _give(self, place: int, pieces: list[int]) -> None:
@@ -135,6 +138,8 @@ class Setup:
         if not cx.is_first_pass:
             cx.store.arrange(self.arrangement, self.stacks)
         cx.piece_states.restart()
+        for (name, piece), n in self.ways.items():
+            cx.piece_states.arrays[name][piece] = n
         cx.knowledge.see_everything()
         cx.log.write(Entry.RESET)
 

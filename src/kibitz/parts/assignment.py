@@ -239,6 +239,12 @@ def _write(cx: Context, target: Expr, op: str, value: Value, source: Expr) -> No
             subject = cell_values.piece_with(cx, subject, target.name)
         pieces = convert.pieces(cx, subject, target.subject)
         state, bits = cx.piece_states.declared[target.name], pieces.bits
+        if target.name in cx.piece_states.ways and any(
+            kind.shape for kind in cx.catalog.kinds_in(pieces.bounds.possible)
+        ):
+            raise target.error(
+                'a piece with a shape is turned only by "lay", which sees that it fits'
+            )
         lacking = ir.Bits.of(pieces.bounds.possible & ~cx.piece_states.carriers[target.name])
         if lacking.constant and (op or not cx.variables.is_blank(state, value)):
             if isinstance(subject, Piece):

@@ -13,7 +13,7 @@ from kibitz.language.syntax import Call, Expr
 from kibitz.lowering import attributes, boards, convert, families, indexing, moving
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import function, step
-from kibitz.lowering.values import Cell, Cells, Family, Number, Place, Player
+from kibitz.lowering.values import Cell, Cells, Family, Number, Piece, Place, Player
 from kibitz.parts.movement import places_in
 from kibitz.semantics import types
 from kibitz.semantics.checker import Checker
@@ -241,6 +241,8 @@ def _deal(
             cx.change()
             if not container.ordered:
                 cx.knowledge.lose_track(source.n)
+            if on and on.board.figures:
+                moving.need_room(cx, on, where.span, Piece(piece, bounds))
             moving.carry(cx, piece, source.n, target, on.n if on else -1)
             dealt.set(1)
     ir.land(done)

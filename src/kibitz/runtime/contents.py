@@ -11,6 +11,7 @@ from kibitz.language.boards import Board
 from kibitz.language.components import Kind
 from kibitz.language.model import Variable
 from kibitz.language.seats import SEAT_LABELS
+from kibitz.language.shapes import takes_shapes
 from kibitz.schema import Location, Schema, Spot
 from kibitz.schema.storage import Block, Field, Storage
 
@@ -53,15 +54,25 @@ class Contents:
         return storage.order.of(self._block)[start : start + length].tolist()[::-1]
 
     def on_board(self, spot: Spot) -> dict[int, list[int]]:
-        """The pieces on each cell of a board that has any, top first."""
+        """The pieces on each cell of a board that has any, top first. A shape is on its first."""
         assert spot.board is not None
         tops = self._storage.at.of(self._block)[spot.first_cell :][: len(spot.board.cells)]
         found = {cell: [piece] for cell, piece in enumerate(tops) if piece >= 0}
+        if self._catalog.shaped:
+            first = self._storage.cell_of.of(self._block)
+            found = {cell: stack for cell, stack in found.items() if first[stack[0]] == cell}
         below = self._storage.below.of(self._block)
         for stack in found.values() if spot.board.stacks else ():
             while below[stack[-1]] >= 0 and len(stack) < len(below):
                 stack.append(below[stack[-1]])
         return found
+
+    def covered(self, piece: int) -> list[int]:
+        """The cells that a piece covers on its board, its first one first."""
+        spot, at = self.location(piece).spot, self._storage.at.of(self._block)
+        if not (spot.board and self._catalog.shaped >> piece & 1 and takes_shapes(spot.board)):
+            return [self._storage.cell_of.of(self._block)[piece]] if spot.board else []
+        return [c for c in range(len(spot.board.cells)) if at[spot.first_cell + c] == piece]
 
     def piece_on(self, cell: int) -> int | None:
         """The top piece on a cell, which is given by its number among those of all boards."""
@@ -141,6 +152,8 @@ class Contents:
     def _stack(self, board: Board, pieces: list[int]) -> Any:
         """A cell's piece; or where a cell holds several, a list of them."""
         faces = list(map(self.piece, pieces))
+        if self._catalog.shaped >> pieces[0] & 1 and takes_shapes(board):
+            return {**faces[0], "covers": [board.cells[cell] for cell in self.covered(pieces[0])]}
         if not board.stacks:
             return faces[0]
         return faces if board.keeps_order else self._sorted(faces)

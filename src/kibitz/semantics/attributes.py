@@ -74,7 +74,7 @@ def _of_sort(checker: Checker, subject: Type, sort: Sort, expr: Attribute) -> Ty
     if (sort, name) in LATER_ATTRIBUTES:
         found = ATTRIBUTES[sort][name] if checker.rules.boards else None
         if each := _of_piece(checker, name):
-            each = each if sort is Sort.CELL else Type(Sort.COLUMN, each)
+            each = each if sort in Sort.CELL | Sort.PIECE else Type(Sort.COLUMN, each)
             checker.look_at(subject)
         return found | each if found and each else found or each
     if found := ATTRIBUTES.get(sort, {}).get(name):
@@ -103,7 +103,7 @@ def _of_sort(checker: Checker, subject: Type, sort: Sort, expr: Attribute) -> Ty
 
 def _of_piece(checker: Checker, name: str) -> Type | None:
     catalog = checker.rules.catalog
-    if name in ATTRIBUTES[Sort.PIECE]:
+    if name in ATTRIBUTES[Sort.PIECE] and (Sort.PIECE, name) not in LATER_ATTRIBUTES:
         return ATTRIBUTES[Sort.PIECE][name]
     if name in checker.states:
         return Type(types.of_declared(checker.states[name]).sort)

@@ -22,7 +22,7 @@ def default_depth(rules: Rules) -> int:
 
 # Sizes count steps and expressions. These steps make far more code than the rest.
 _SIZES = {
-    **dict.fromkeys(("choose", "deal", "fill", "take_from_matched", "act", "turns"), 40),
+    **dict.fromkeys(("choose", "lay", "deal", "fill", "take_from_matched", "act", "turns"), 40),
     **dict.fromkeys(("move", "place", "swap", "shuffle", "reveal"), 15),
 }
 _DEEPEST_WRITTEN_OUT = 3

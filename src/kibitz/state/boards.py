@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING
 
 from kibitz import ir
 from kibitz.ir import Bits, Num
+from kibitz.language import shapes
 from kibitz.language.components import Kind
 from kibitz.language.model import Container, Rules
 from kibitz.schema.geometry import Meaning, on_each_cell
 from kibitz.state.chance import mix
 from kibitz.state.layout import Layout, words_for
 from kibitz.state.places import Places
+from kibitz.state.shapes import Figures
 
 if TYPE_CHECKING:
     from kibitz.state.features import FeatureWriter
@@ -47,6 +49,7 @@ class BoardArrays:
         self.at = core.array("at", piece, cells)  # the piece on top
         self.below = core.array("below", piece, pieces * bool(heights))  # by piece
         self.heights = core.array("heights", ir.Element.holding(0, pieces), heights)
+        self.states: Mapping[str, ir.Array] = {}  # by piece; `PieceStates` lays them out
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,7 @@ class BoardState:
         self.holds = places.held_by(self.places)
         self.size, self.words = len(self.shape.cells), words_for(len(self.shape.cells))
         self.seat: Num = 0
+        self.figures: Figures | None = None  # where some piece covers several cells
 
     def of_seat(self, seat: Num) -> BoardState:
         """That player's board, or this one if it is shared."""
@@ -149,7 +153,28 @@ class BoardState:
     def bottom(self, cell: Num) -> Num:
         return self._down_to(cell, lambda lower: lower < 0)[0]
 
+    def way_of(self, piece: Num) -> Num:
+        """Which way round a piece lies."""
+        states, circle = self.arrays.states, shapes.turns_on(self.shape)
+        turned = states[shapes.TURNED][piece] % circle if shapes.TURNED in states else 0
+        return turned + (circle * states[shapes.FLIPPED][piece] if shapes.FLIPPED in states else 0)
+
+    def cells_under(self, piece: Num, cell: Num) -> Bits:
+        """All that a piece covers, given its first cell."""
+        if not self.figures:
+            return Bits.single(cell, self.shape.everywhere)
+        found = Bits.variable(self.shape.everywhere)
+        with self.taken().starting_at(cell).each() as each:
+            found.set(found | Bits.single(each, found.possible).only_if(self.at[each] == piece))
+        return found
+
     def drop(self, piece: Num, cell: Num) -> None:
+        if self.figures:
+            figure = self.figures.figure(piece, self.way_of(piece))
+            with self.figures.each_cell(figure, cell) as each, ir.when(each >= 0):
+                self._flip(piece, each)
+                self.at[each] = piece
+            return
         if not self.shape.stacks:
             self._flip(piece, cell)
             self.at[cell] = piece
@@ -164,6 +189,10 @@ class BoardState:
         if self.shape.stacks:
             self._count(piece, cell, -1)
             self._unlink(piece, cell)
+        elif self.figures:
+            with self.cells_under(piece, cell).each() as each:
+                self._flip(piece, each)
+                self.at[each] = -1
         else:
             self._flip(piece, cell)
             self.at[cell] = -1

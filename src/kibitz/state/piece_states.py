@@ -8,6 +8,7 @@ from kibitz import ir
 from kibitz.errors import RulesError
 from kibitz.ir import Bits, Num
 from kibitz.language.model import Rules, Variable
+from kibitz.language.shapes import FLIPPED, TURNED
 from kibitz.state.chance import mix
 from kibitz.state.kind import Locate, StateKind
 from kibitz.state.layout import Layout, routine
@@ -37,6 +38,11 @@ class PieceStates(StateKind):
             name: layout.core.array(f"state {name}", element_of(state), store.size)
             for name, state in self.declared.items()
         }
+        components = rules.catalog.components.values()
+        # The states that say which way round a piece lies. They last while it is on a board.
+        self.ways = [TURNED] * any(each.turns for each in components)
+        self.ways += [FLIPPED] * any(each.flips for each in components)
+        store.on_cells.states = {name: self.arrays[name] for name in self.ways}
         self.starts: dict[str, ir.Table] = {}  # by piece; filled in when the rules are lowered
 
     def __contains__(self, name: str) -> bool:
@@ -81,7 +87,8 @@ class PieceStates(StateKind):
     def _after_move(self, piece: Num, destination: Num) -> None:
         hidden = (self._store.places.secret_bit[destination] != 0) & (destination != BOX)
         for name, state in self.declared.items():
-            with ir.when(1 if "moved" in state.resets else hidden):
+            resets = 1 if "moved" in state.resets else hidden
+            with ir.when(self._store.first_cell[destination] < 0 if name in self.ways else resets):
                 self.arrays[name][piece] = self.starts[name][piece]
 
     def tell_apart(self, piece: Num, key: Num) -> Num:

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 from kibitz import ir
 from kibitz.ir import Bits, Num
+from kibitz.language import shapes
 from kibitz.language.model import Container, Rules
 from kibitz.state.boards import BoardArrays, BoardState, add_member
 from kibitz.state.chance import stable_hash
 from kibitz.state.kind import Locate, StateKind
 from kibitz.state.layout import CORE, Layout, routine, words_for
 from kibitz.state.places import Places
+from kibitz.state.shapes import Figures
 
 if TYPE_CHECKING:
     from kibitz.state.features import FeatureWriter
@@ -46,6 +48,9 @@ class PieceStore(StateKind):
         self.board_named = {
             name: BoardState(self.on_cells, rules.containers[name], places) for name in rules.boards
         }
+        for board in self.board_named.values():
+            if board.holds & catalog.shaped and shapes.takes_shapes(board.shape):
+                board.figures = Figures(board.shape, catalog, self.kind)
         self.boards = {n: b.of_place(n) for b in self.board_named.values() for n in b.places}
         # By place: the number of a board's first cell among those of all boards, or -1.
         self.first_cell = places.table(lambda spot: spot.first_cell)
@@ -153,7 +158,8 @@ class PieceStore(StateKind):
     def arrange(self, arrangement: Arrangement, stacks: Stacks) -> None:
         """Put every piece where it starts, by copying a picture made now."""
         image = bytearray(self._bytes)
-        cell_of = {p: c for each in stacks.values() for c, stack in each.items() for p in stack}
+        lying = ((c, p) for each in stacks.values() for c, stack in each.items() for p in stack)
+        cell_of = {piece: cell for cell, piece in sorted(lying, reverse=True)}  # a shape's first
         for place, pieces in arrangement.items():
             for position, piece in enumerate(pieces):
                 add_member(self.members.view(image, 0), place * self.words, piece)

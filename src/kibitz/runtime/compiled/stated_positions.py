@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from kibitz.bitsets import mask_of
 from kibitz.errors import KibitzError, RulesError, Span, suggest_or_list
-from kibitz.language import forms
+from kibitz.language import forms, shapes
 from kibitz.language.goods import read_bundle
 from kibitz.language.model import Holding, Indexed, Variable
 from kibitz.language.nodes import Fields, Node, Text
@@ -52,9 +52,14 @@ class PositionEditor:
             self.put_away(piece)
         taken = mask_of(piece for each in self.schema.boards for piece in self.pieces_in(each))
         placement = read_placement(node, board, rules.catalog, rules.seat_names, spot.owner, taken)
-        for layer, cell, piece in placement:
+        for layer, cell, piece, way in placement:
             if layer not in spots:
                 raise RulesError(f"{layer.cells[cell]} is not on {board.name}", node.span)
+            for name, n in shapes.as_states(layer, way).items():
+                if n:
+                    self.game.storage.variables[self.schema.piece_states[name]].of(self.block)[
+                        piece
+                    ] = n
             self.put(piece, spots[layer], node.span, cell)
 
     def seat(self, text: Text) -> int:

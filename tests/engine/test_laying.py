@@ -1,0 +1,169 @@
+"""Pieces that turn, flip and cover several cells, and the step that lays them."""
+
+import pytest
+
+import kibitz
+from support import after, check_failures, random_states, refusal, variables, written
+
+PENTOMINOES = {
+    **{"F": ".##/##./.#.", "I": "#####", "L": "####/#...", "N": "##../.###", "P": "###/##."},
+    **{"T": "###/.#./.#.", "U": "#.#/###", "V": "#../#../###", "W": "#../##./.##"},
+    **{"X": ".#./###/.#.", "Y": "####/.#..", "Z": "##./.#./.##"},
+}
+GRID = "{type: grid, columns: 4, rows: 3}"
+
+
+def rules(shapes, board=GRID, lay="bit on board", keys="turns: true, flips: true", more=""):
+    kinds = ", ".join(f'{name}: {{shape: "{shape}"}}' for name, shape in shapes.items())
+    return f"""
+        components:
+          patch: {{kinds: {{{kinds}}}, {keys}}}
+        containers:
+          supply: {{type: row, start: patch}}
+          board: {board}
+        actions:
+          sew:
+            - choose: bit from supply
+            - lay: {lay}
+          lift:
+            - choose: bit from board.pieces
+            - move: bit to supply
+        flow:
+          - turns: {{actions: [sew, lift], limit: 12}}
+        {more}
+        """
+
+
+def cells(state, board="board"):
+    return state.to_json()["containers"][board]["cells"]
+
+
+def test_the_pentominoes_have_their_published_number_of_places():
+    """Knuth's "Dancing links" counts 2,056 places on 6 by 10, of 63 fixed shapes."""
+    game = written(rules(PENTOMINOES, "{type: grid, columns: 10, rows: 6}"))
+    moves = game.start().moves()
+    assert len(moves) == len(set(moves)) == 2056
+    assert len({(move.split(",")[0], move.split("turned")[1]) for move in moves}) == 63
+
+
+def test_shapes_on_hexes_turn_by_sixths():
+    """The three shapes of three hexagons have 11 fixed forms (OEIS A001207)."""
+    shapes = {"bar": "###", "wedge": "#./##", "arc": ".#/##"}
+    moves = written(rules(shapes, "{type: hex, radius: 1}")).start().moves()
+    assert len({(move.split(",")[0], move.split("turned")[1]) for move in moves}) == 11
+    assert [sum(name in move for move in moves) for name in shapes] == [3, 6, 12]
+
+
+def test_a_shape_covers_its_cells_until_it_is_lifted():
+    game = written(rules({"ell": "#./#./##", "dot": "#"}))
+    laid = game.start().play("sew ell, at b1, turned 90")
+    state = {"turned": 1, "flipped": False}
+    assert cells(laid) == {
+        "b1": {"kind": "ell", "state": state, "covers": ["b1", "b2", "c2", "d2"]}
+    }
+    assert sum("dot" in move for move in laid.moves()) == 8
+    lifted = laid.play("lift b1")
+    assert lifted.to_json()["containers"] == game.start().to_json()["containers"]
+    assert lifted.moves() == game.start().moves()
+
+
+@pytest.mark.parametrize(
+    "board",
+    [
+        "{type: grid, columns: 13, rows: 11, per: player}",
+        "{type: grid, columns: 5, rows: 5, without: c3}",
+        "{type: hex, radius: 2}",
+    ],
+)
+def test_the_fast_path_agrees_with_the_plain_one(board):
+    shapes = {"bar": "#/#/#/#/#/#/#", "ell": "##/#.", "hook": "..#/###", "dot": "#"}
+    text = rules(shapes, board, "bit on board where it.count != 3 or turned > 0")
+    games = [written(text, fast=fast) for fast in (True, False)]
+    for fast, plain in zip(*(random_states(game, 3) for game in games), strict=True):
+        assert fast.answers() == plain.answers()
+    assert check_failures(games[0]) == []
+
+
+def test_a_condition_sees_the_covered_cells_and_the_way_round():
+    game = written(rules({"two": "##"}, lay="bit on board where d3 in it"))
+    assert game.start().moves() == ["sew two, at d2, turned 90", "sew two, at c3, turned 0"]
+
+
+def test_only_questions_that_could_have_several_options_are_asked():
+    def questions(*args, **keys):
+        return [each.name for each in written(rules(*args, **keys)).schema.questions]
+
+    assert questions({"two": "##"}) == ["action", "at", "turned"]
+    assert questions({"square": "##/##"}) == ["action", "at"]
+    assert questions({"two": "##"}, lay="bit on b2") == ["action", "turned"]
+    assert questions({"two": "##"}, lay="bit on b2", keys="turns: false") == ["action"]
+
+
+def test_a_piece_without_a_shape_turns_and_can_be_named_in_the_move():
+    game = written("""
+        components: {arrow: {turns: true, copies: 2}}
+        containers: {board: {type: grid, columns: 2, rows: 1}}
+        variables: {facing: 0, room: 0}
+        actions:
+          point:
+            notation: "{spot}"
+            steps:
+              - lay: arrow on board as spot
+              - facing = spot.turned
+              - room = placements(arrow, board).count
+        flow: [{turns: {actions: [point], limit: 2}}]
+        """)
+    assert game.start().moves()[:2] == ["a1, turned 0", "a1, turned 90"]
+    assert variables(after(game.start(), "b1, turned 270")) == {"facing": 3, "room": 1}
+    assert check_failures(game) == []
+
+
+def test_a_piece_that_fits_nowhere_is_not_offered_unless_it_is_laid_if_possible():
+    shapes = {"long": "#####", "dot": "#"}
+    assert not any("long" in move for move in written(rules(shapes)).start().moves())
+    text = rules(shapes, lay="bit on board as spot, if possible\n            - count += 1")
+    text = text.replace("count", "tries") + "variables: {tries: 0}"
+    assert "sew long" in written(text).start().moves()
+
+
+def test_shapes_can_start_on_a_board_and_be_stated():
+    board = "{type: grid, columns: 4, rows: 3, start: {ell: a1 turned 180 flipped}}"
+    scenario = """scenarios:
+          stated:
+            given: {board: {ell: c2 turned 90, dot: a1}}
+            expect: [c2.piece.cells.count == 3, c3.piece == d3.piece, empty(d2), c3.turned == 1]"""
+    game = written(rules({"ell": "#./##", "dot": "#"}, board, more=scenario))
+    assert cells(game.start())["a1"]["covers"] == ["a1", "a2", "b2"]
+    assert check_failures(game) == []
+
+
+@pytest.mark.parametrize(
+    ("shape", "words"),
+    [
+        ("##/#", "row 2 of this shape is 1 long"),
+        ("../..", "this shape is empty"),
+        ("", "bad has no shape"),
+        ("#./.#", "do not all touch"),
+        ("###########", "10 rows and columns at most"),
+        ("#o", 'cannot have "o"'),
+    ],
+)
+def test_a_bad_shape_is_reported_at_its_cell(tmp_path, shape, words):
+    (tmp_path / "patches.csv").write_text(f"Name,Shape,Cost\ngood,##/#.,1\nbad,{shape},2\n")
+    text = rules({}).replace("kinds: {}", "table: patches.csv").replace("\n        ", "\n")
+    (tmp_path / "g.grim").write_text("grim: 1\ngame: {name: G, players: 2}" + text)
+    with pytest.raises(kibitz.RulesError) as caught:
+        kibitz.load(tmp_path / "g.grim")
+    (problem,) = caught.value.problems
+    assert words in problem.message
+    assert "B3" in str(problem.span)
+
+
+def test_a_shape_is_not_turned_where_it_lies():
+    text = rules({"two": "##"}, lay="bit on board\n            - bit.turned = 1")
+    assert 'turned only by "lay"' in str(refusal(text))
+
+
+def test_a_shape_that_is_only_a_word_stays_one():
+    game = written(rules({"ruby": "diamond", "pearl": "oval"}, keys="turns: true"))
+    assert "covers" not in cells(game.start().play("sew ruby, at a1, turned 90"))["a1"]
