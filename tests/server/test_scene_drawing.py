@@ -165,7 +165,8 @@ def test_a_hint_for_a_kind_is_lent_to_pieces_that_have_it_as_a_property():
 
 def distances(game):
     """Between cells that touch, and between those that do not."""
-    cells, board = kit(game)["board"]["cells"], game.rules.board
+    board = game.rules.board
+    cells = kit(game)["boards"][board.name]["cells"]
     found = {True: [], False: []}
     for (a, one), (b, other) in itertools.combinations(enumerate(cells), 2):
         apart = math.dist((one["x"], one["y"]), (other["x"], other["y"]))

@@ -37,7 +37,7 @@ _PIECE_KEYS = ("colour", "glyph", "icon", "picture", "shape", "title", "corner",
 _WORDING = ("label", "icon", "colour")
 _NAME_KEYS = {
     "action": ("label", "icon", "confirm"),
-    "board": ("show",),
+    "board": (*_WORDING, "show"),
     "container": (*_WORDING, "show"),
     "value": (*_WORDING, "show"),
     "word": _WORDING,

@@ -284,6 +284,7 @@ class _Sections:
         ]
         values = ["score", *catalog.property_values, *self._shown_values()]
         values += [name for each in catalog.components.values() for name in each.state]
+        values += [name for each in boards.values() for name in each.properties]
         return {
             **dict.fromkeys(words, "word"),
             **dict.fromkeys(values, "value"),

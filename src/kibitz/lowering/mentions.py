@@ -161,6 +161,8 @@ class Mentions:
         entry: Entry = Entry.WORD,
     ) -> None:
         cx = self.cx
+        if isinstance(value, Lane) and entry is Entry.WORD:
+            qualifier = value.board.place
         with ir.when(ir.flag(KNOWING)):
             seers = ir.var(
                 1 << cx.me.n if (hidden or cx.is_private) and cx.me else cx.places.everyone

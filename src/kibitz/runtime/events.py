@@ -40,9 +40,7 @@ class Said(Event):
     value: int
     seers: int
     variant: int  # which of a kind's unlike pieces, from 0
-    source: (
-        int  # which of the mention's labels the piece came from, from 1, or 0; a position's spot
-    )
+    source: int  # a piece's label in the mention, from 1, or 0; the spot of a position or a row
 
 
 class Sealed(Event):

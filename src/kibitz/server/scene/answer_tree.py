@@ -139,7 +139,7 @@ class AnswerEdge:
             case "cell":
                 return things.cells([n])
             case "columns" | "rows":
-                return things.lane(self.form, n)
+                return things.lane(self.chosen.source, self.form, n)
             case "place":
                 return things.place(things.game.schema.locations[n])
             case "player":

@@ -9,8 +9,8 @@ from weakref import WeakKeyDictionary
 from kibitz.language.display import COLOURS
 from kibitz.language.model import Rules
 from kibitz.runtime.game import Game
-from kibitz.server.scene.geometry import board_plan
-from kibitz.text.looks.faces import faces, pictures
+from kibitz.server.scene.board_plans import board_plans
+from kibitz.text.looks.faces import faces
 from kibitz.text.looks.goods import good_looks, summed_columns
 from kibitz.text.looks.naming import (
     Json,
@@ -22,6 +22,7 @@ from kibitz.text.looks.naming import (
     side_label,
     side_of,
 )
+from kibitz.text.looks.pictures import pictures
 
 _SEAT_COLOURS = ("blue", "orange", "green", "pink", "purple", "yellow", "teal", "brown")
 _EMBLEMS = ("star", "ring", "diamond", "cross", "heart", "bolt", "club", "spade")
@@ -46,7 +47,7 @@ def cover(game: Game) -> Json:
     return {
         "faces": unlike[:: max(1, len(unlike) // 3)][:3],
         "seats": whole["seats"][:2],
-        "board": whole["board"] and whole["board"]["style"],
+        "board": next((plan["style"] for plan in whole["boards"].values()), None),
     }
 
 
@@ -61,7 +62,7 @@ def _plain(game: Game) -> Json:
     seats = [{"seat": seat_id(n), "colour": colour, "icon": icon} for n, colour, icon in looks]
     return {
         **{"title": game.title, "text": "", "credit": "", "actions": [], "seats": seats},
-        **{"score": {"label": "Score"}, "faces": {}, "pictures": {}, "board": None, "places": {}},
+        **{"score": {"label": "Score"}, "faces": {}, "pictures": {}, "boards": {}, "places": {}},
         "goods": {},
     }
 
@@ -84,7 +85,7 @@ def _full(game: Game) -> Json:
         "faces": faces(game),
         "goods": good_looks(rules),
         "pictures": pictures(game),
-        "board": rules.board and board_plan(rules, rules.board),
+        "boards": board_plans(game),
         "places": {
             spot.label: {
                 "label": label(rules, spot.container.name).lower(),

@@ -2,132 +2,96 @@
 
 from __future__ import annotations
 
+import itertools
 import math
-import string
+from dataclasses import dataclass
 
-from kibitz.bitsets import members_of
-from kibitz.language.boards import Board
-from kibitz.language.model import Rules
-from kibitz.text.looks.naming import Json, badge, icon_named, present, seat_id
+from kibitz.language.boards import Board, Point
+from kibitz.server.scene import map_layout
 
-Point = tuple[float, float]
+HEX_HEIGHT = 2 / math.sqrt(3)
 
-_HEX_HEIGHT = 2 / math.sqrt(3)
-_ZONE_COLOURS = ("green", "blue", "orange", "purple", "pink", "teal")
-_SPACING = 1.5  # of a graph's nearest cells
-_RELAXATIONS = 40_000  # pairs of cells, over all rounds
-
-
-def board_plan(rules: Rules, board: Board) -> Json:
-    points = _grid(board) if board.places else _spread(board)
-    height = _HEX_HEIGHT if board.type == "hex" else 1
-    left, top = min(x for x, _ in points) - 0.5, min(y for _, y in points) - height / 2
-    points = [(round(x - left, 3), round(y - top, 3)) for x, y in points]
-    hinted = rules.display.styling(board.name).show
-    style = hinted or "squares" if board.type == "grid" else board.type
-    cells = [
-        {
-            "name": name,
-            "x": x,
-            "y": y,
-            **present(
-                zones=[zone for zone, members in board.zones.items() if members >> n & 1],
-                dark=style == "chequered" and sum(board.places[n]) % 2 == 0,
-            ),
-        }
-        for n, (name, (x, y)) in enumerate(zip(board.cells, points, strict=True))
-    ]
-    return {
-        "style": style,
-        "width": round(max(x for x, _ in points) + 0.5, 3),
-        "height": round(max(y for _, y in points) + height / 2, 3),
-        "cells": cells,
-        "links": _links(board) if style in ("points", "graph") else [],
-        "zones": {name: _zone(rules, name, n) for n, name in enumerate(board.zones)},
-        **_rulers(board, points),
-        "turned_for": _turned_for(rules, board),
-    }
+_LONGEST_ROW = 13  # cells of a track
+_LONGEST_CIRCLE = 15
+_ROW_PITCH = 1.3  # so that a folded track's rows are not taken for a grid
+_POINT_HEIGHT = 5.0  # of a track drawn as points, which is room for five pieces
+_POINT_GAP = 0.9  # between its two sides, and between its two halves
 
 
-def _grid(board: Board) -> list[Point]:
+@dataclass(frozen=True)
+class Layout:
+    """The centres of a board's cells, on a field whose top left is `origin`."""
+
+    points: list[Point]
+    origin: Point
+    width: float
+    height: float
+    cell_height: float = 1
+
+    def on_field(self, point: Point) -> Point:
+        return round(point[0] - self.origin[0], 3), round(point[1] - self.origin[1], 3)
+
+
+def layout(board: Board, style: str, picture_size: Point | None) -> Layout:
+    if style in ("graph", "path"):
+        return _map(board, picture_size)
+    if style == "triangles":
+        return _around(_points(len(board.cells)), 0, _POINT_HEIGHT)
+    if board.is_track:
+        count = len(board.cells)
+        return _around(_ring(count) if board.type == "ring" else _folded(count), 0)
+    margin = 0.3 if board.layers.keys() - {"cells"} else 0  # for what lies on the outer edges
     if board.type == "hex":
-        return [(c + r % 2 / 2, -r * _HEX_HEIGHT * 0.75) for c, r in board.places]
-    return [(column, -row) for column, row in board.places]
+        rise = HEX_HEIGHT * 0.75
+        return _around([(c + r % 2 / 2, -r * rise) for c, r in board.places], margin, HEX_HEIGHT)
+    return _around([(column, -row) for column, row in board.places], margin)
 
 
-def _links(board: Board) -> list[tuple[int, int]]:
-    pairs = ((a, b) for a, others in enumerate(board.neighbours) for b in members_of(others))
-    return sorted({(min(pair), max(pair)) for pair in pairs})
+def _around(points: list[Point], margin: float, cell_height: float = 1) -> Layout:
+    xs, ys = zip(*points, strict=True)
+    across, down = 0.5 + margin, cell_height / 2 + margin
+    width, height = max(xs) - min(xs) + 2 * across, max(ys) - min(ys) + 2 * down
+    return Layout(points, (min(xs) - across, min(ys) - down), width, height, cell_height)
 
 
-def _zone(rules: Rules, name: str, position: int) -> Json:
-    colour = _ZONE_COLOURS[position % len(_ZONE_COLOURS)]
-    return {"colour": colour, **present(icon=icon_named(name)), **badge(rules, name)}
+def _map(board: Board, picture_size: Point | None) -> Layout:
+    given = board.points or map_layout.positions(board)
+    scale = map_layout.scale(board, given)
+    points = [(x * scale, y * scale) for x, y in given]
+    if board.points and picture_size:
+        return Layout(points, (0, 0), picture_size[0] * scale, picture_size[1] * scale)
+    return _around(points, 0.9)
 
 
-def _rulers(board: Board, points: list[Point]) -> Json:
-    """The letters and numbers round a square grid. Other cells carry their own names."""
-    if board.type != "grid":
-        return {"columns": [], "rows": []}
-    placed = list(zip(board.cells, points, strict=True))
-    columns = {name.rstrip(string.digits): x for name, (x, _) in placed}
-    rows = {name[len(name.rstrip(string.digits)) :]: y for name, (_, y) in placed}
-    return {"columns": list(columns.items()), "rows": list(rows.items())}
+def _folded(count: int) -> list[Point]:
+    """A track in rows, each of which runs back the way that the last came."""
+    rows = 1 if count <= _LONGEST_ROW else max(2, round(math.sqrt(count / 4)))
+    length = math.ceil(count / rows)
+    places = (divmod(n, length) for n in range(count))
+    return [(length - 1 - n if row % 2 else n, row * _ROW_PITCH) for row, n in places]
 
 
-def _turned_for(rules: Rules, board: Board) -> list[str]:
-    """The seats whose pieces start at the far side, and who would sit there."""
-    if board.start is None or not board.places or rules.players != 2:
-        return []
-    return [seat_id(1)] if board.forward[1] in ("south", "west") else []
+def _ring(count: int) -> list[Point]:
+    """Clockwise: a short ring from the top of a circle, a long one round a rectangle."""
+    if count <= _LONGEST_CIRCLE:
+        radius = 0.6 / math.sin(math.pi / max(count, 2))
+        turns = (math.tau * n / count for n in range(count))
+        return [(radius * math.sin(turn), -radius * math.cos(turn)) for turn in turns]
+    half = math.ceil(count / 2)
+    high = half // 2 if count % 4 == 0 else half * 2 // 5
+    wide = half - high
+    sides = (
+        ((n, 0) for n in range(wide)),
+        ((wide, n) for n in range(high)),
+        ((wide - n, high) for n in range(wide)),
+        ((0, high - n) for n in range(high)),
+    )
+    return list(itertools.chain(*sides))[:count]
 
 
-def _spread(board: Board) -> list[Point]:
-    """Lays out a graph: from a circle, each pair of cells is pulled to its distance by links."""
-    count = len(board.cells)
-    radius = max(1.0, count / math.tau)
-    order = _walked(board)
-    turns = [math.tau * order[cell] / count for cell in range(count)]
-    points = [complex(math.sin(turn), -math.cos(turn)) * radius for turn in turns]
-    rounds = min(60, _RELAXATIONS // count**2)
-    seen = [_steps_from(board, cell) for cell in range(count)] if rounds else []
-    steps = [[max(n, seen[b][a]) for b, n in enumerate(row)] for a, row in enumerate(seen)]
-    for _ in range(rounds):
-        for a in range(count):
-            pulls = [
-                (points[b] + steps[a][b] * _unit(points[a] - points[b]), steps[a][b] ** -2)
-                for b in range(count)
-                if b != a
-            ]
-            if pulls:
-                points[a] = sum(to * weight for to, weight in pulls) / sum(w for _, w in pulls)
-    gaps = (abs(a - b) for n, a in enumerate(points) for b in points[:n])
-    scale = _SPACING / max(min(gaps, default=1.0), 0.4)
-    return [(point.real * scale, point.imag * scale) for point in points]
-
-
-def _walked(board: Board) -> dict[int, int]:
-    """Each cell's place in a depth-first walk, which starts the circle with few links crossed."""
-    order: dict[int, int] = {}
-    waiting = sorted(range(len(board.cells)), key=lambda n: -board.neighbours[n].bit_count())
-    while waiting:
-        if (cell := waiting.pop()) not in order:
-            order[cell] = len(order)
-            waiting += members_of(board.neighbours[cell])
-    return order
-
-
-def _unit(offset: complex) -> complex:
-    return offset / abs(offset) if offset else 1
-
-
-def _steps_from(board: Board, start: int) -> list[int]:
-    """Each cell's distance by links. One that cannot be reached is just beyond the farthest."""
-    found, queue = {start: 0}, [start]
-    for cell in queue:
-        for other in members_of(board.neighbours[cell]):
-            if other not in found:
-                found[other] = found[cell] + 1
-                queue.append(other)
-    beyond = max(found.values()) + 1
-    return [found.get(cell, beyond) for cell in range(len(board.cells))]
+def _points(count: int) -> list[Point]:
+    """A track that runs leftwards along the near side, and back along the far one."""
+    side = math.ceil(count / 2)
+    across = [-n - _POINT_GAP * (n >= side / 2) for n in range(side)]
+    far = [(x, -_POINT_HEIGHT - _POINT_GAP) for x in reversed(across)]
+    return [*((x, 0.0) for x in across), *far][:count]

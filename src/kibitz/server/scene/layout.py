@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from kibitz.language.model import Holding, Rules
 from kibitz.runtime.positions import View
-from kibitz.server.scene import prompt, zones
+from kibitz.schema import Spot
+from kibitz.server.scene import cells, prompt, zones
 from kibitz.server.scene.game_kit import kit
 from kibitz.server.scene.things import Things
 from kibitz.text.looks import goods, naming
@@ -28,7 +29,7 @@ def scene(view: View, picks: Sequence[str] | None = (), known: Json | None = Non
     found: Json = {
         "observer": None if view.observer is None else seat_id(view.observer),
         "text": view.rendered,
-        **{"seats": seats, "rows": [], "values": [], "board": None, "offer": None, "ask": None},
+        **{"seats": seats, "rows": [], "values": [], "cells": {}, "offer": None, "ask": None},
     }
     if view.rendered is not None:
         return {**found, "ask": prompt.ask_plainly(view) if asked else None}
@@ -42,6 +43,8 @@ def scene(view: View, picks: Sequence[str] | None = (), known: Json | None = Non
     found["values"] += _side_scores(rules, known["scores"]) if is_scored else []
     middle = _areas(things, seats, found["ask"])
     for variable in shown_variables(rules, things.variables):
+        if cells.is_on_cells(variable):
+            continue
         placed = any(variable.name in row for row in rules.display.layout)
         for owner, value in zones.values(rules, variable, things.variables).items():
             if owner is not None:
@@ -50,9 +53,7 @@ def scene(view: View, picks: Sequence[str] | None = (), known: Json | None = Non
                 middle.setdefault(variable.name, {"values": []})["values"].append(value)
             else:
                 found["values"].append(value)
-    if rules.board:
-        found["board"] = {cell: zones.piece(rules, each) for cell, each in things.on_board.items()}
-        middle[rules.board.name] = {"board": True}
+    found["cells"] = cells.contents(things)
     found["rows"] = _rows(rules, middle)
     if offer := standing_offer(rules, things.variables):
         gives, wants = map(goods.amounts, (offer.gives, offer.wants))
@@ -74,18 +75,22 @@ def _side_scores(rules: Rules, scores: Sequence[float]) -> list[Json]:
 
 
 def _areas(things: Things, seats: list[Json], ask: Json | None) -> dict[str, Json]:
-    """Gives each seat its own containers, and returns the shared ones by name."""
-    rules = things.game.rules
+    """Gives each seat its own containers and boards, and returns the shared ones by name."""
+    rules, plans = things.game.rules, kit(things.game)["boards"]
     areas: dict[tuple[int | None, str], Json] = {}
 
     wanted = {*ask["things"], *ask["picked"]} if ask else set()
 
-    def position(name: str) -> tuple[int, bool]:
-        return rules.display.position(name), rules.containers[name].type == "hand"
+    def position(spot: Spot) -> tuple[int, bool]:
+        return rules.display.position(spot.container.name), spot.container.type == "hand"
 
-    for drawn in sorted(things.drawn.values(), key=lambda each: position(each.spot.container.name)):
-        owner, name = drawn.spot.owner, drawn.spot.container.name
-        if drawn.spot.container.type == "groups" and not (drawn.pieces or drawn.id in wanted):
+    for spot in sorted(things.game.schema.spots[1:], key=position):
+        owner, name, drawn = spot.owner, spot.container.name, things.drawn.get(spot.id)
+        if spot.label in plans:
+            areas[owner, name] = {**naming.badge(rules, name), "board": spot.label}
+        if drawn is None or cells.is_on_cells(spot.container):
+            continue
+        if spot.container.type == "groups" and not (drawn.pieces or drawn.id in wanted):
             continue
         area = areas.setdefault((owner, name), {**naming.badge(rules, name), "zones": []})
         area["zones"].append(zones.zone(things.game, drawn, things.clues))
@@ -96,7 +101,7 @@ def _areas(things: Things, seats: list[Json], ask: Json | None) -> dict[str, Jso
 
 
 def _rows(rules: Rules, middle: dict[str, Json]) -> list[list[Json]]:
-    """The shared areas in rows: a board, the file's layout, and then a row for the rest."""
+    """The shared areas in rows: the boards, the file's layout, and then a row for the rest."""
     rows = [[middle.pop(name) for name in row if name in middle] for row in rules.display.layout]
-    board = [middle.pop(rules.board.name)] if rules.board and rules.board.name in middle else []
-    return [row for row in (board, *rows, list(middle.values())) if row]
+    boards = [[middle.pop(name)] for name in rules.boards if name in middle]
+    return [row for row in (*boards, *rows, list(middle.values())) if row]

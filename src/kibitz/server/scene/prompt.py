@@ -157,7 +157,7 @@ class _PromptBuilder:
             return "token"
         if edge.form in ("columns", "rows", "player"):
             return edge.form.removesuffix("s")
-        taken = all(each.removeprefix("cell:") in self.tree.things.on_board for each in first)
+        taken = all(each.removeprefix("cell:") in self.tree.things.on_cells for each in first)
         return "piece" if taken else "space"
 
     def _phrase(self, path: ClickPath) -> str:

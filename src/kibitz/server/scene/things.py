@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from kibitz.bitsets import members_of
-from kibitz.language.model import Holding
+from kibitz.language.boards import Board
+from kibitz.language.model import Holding, Indexed
+from kibitz.runtime.game import Game
 from kibitz.runtime.positions import View
 from kibitz.schema import Location, Spot
 from kibitz.server.scene.good_sources import GoodSources
@@ -37,7 +39,22 @@ class DrawnContainer:
         return self.spot.container.counts_from_oldest
 
     def piece_id(self, position: int) -> str:
-        return f"piece:{self.spot.label}:{position}"
+        return piece_id(self.spot.label, position)
+
+
+def piece_id(place: str, position: int) -> str:
+    return f"piece:{place}:{position}"
+
+
+def cell_labels_of(
+    game: Game, thing: Indexed, instance: int, cell: tuple[Board, int] | None = None
+) -> list[str]:
+    """The cell that an instance is kept for, or else `cell`, on each board that it belongs on."""
+    pairs = zip(thing.axes, thing.coordinates(instance), strict=True)
+    board, n = cell or next((axis.board, n) for axis, n in pairs if axis.board)
+    owner, spots = thing.owner(instance), game.schema.spots_of(game.rules.containers[board.name])
+    own = (spot for spot in spots if owner is None or spot.owner in (None, owner))
+    return [game.schema.locations[-1 - spot.first_cell - n].label for spot in own]
 
 
 def good_id(holding: Holding, owner: int | None, good: str) -> str:
@@ -47,26 +64,39 @@ def good_id(holding: Holding, owner: int | None, good: str) -> str:
 class Things:
     def __init__(self, view: View, known: Json) -> None:
         self.game = game = view.game
-        self._board, self._observer = game.board, view.observer
+        self._observer = view.observer
         self._contents = game.contents(view.block, view.observer_index)
         self.clues = Clues(view)
         seen, self.variables = known["containers"], known["variables"]
-        self.on_board: Json = seen[self._board.name]["cells"] if self._board else {}
+        self.on_cells: dict[str, list[Json]] = {}  # by a cell's label, top first
+        for spot in game.schema.boards:
+            self.on_cells |= self._stacks(spot, seen[spot.label]["cells"])
         self.drawn = {
             spot.id: DrawnContainer(
                 spot, seen[spot.label]["pieces"], seen[spot.label].get("also_known", [])
             )
             for spot in game.schema.spots[1:]
-            if spot is not game.schema.board
-            and game.rules.display.styling(spot.container.name).show != "nothing"
+            if not spot.board and game.rules.display.styling(spot.container.name).show != "nothing"
+        }
+
+    def _stacks(self, spot: Spot, cells: Json) -> dict[str, list[Json]]:
+        assert spot.board is not None
+        locations = self.game.schema.locations
+        return {
+            locations[-1 - spot.first_cell - n].label: each if isinstance(each, list) else [each]
+            for n, name in enumerate(spot.board.cells)
+            if (each := cells.get(name))
         }
 
     def piece(self, piece: int) -> Target:
         """The ids of a piece and those just like it. None if it is face down or not drawn."""
         at = self._contents.location(piece)
-        if at.cell is not None:
-            return self.place(at)
         face = self._contents.piece(piece)
+        if at.cell is not None:
+            # A cell stands for its pieces, unless they differ.
+            stack = self.on_cells.get(at.label, [])
+            alike = [piece_id(at.label, n) for n, each in enumerate(stack) if each == face]
+            return frozenset(alike) if 0 < len(alike) < len(stack) else self.place(at)
         if at.spot.id not in self.drawn or face["kind"] is None:
             return NOTHING
         drawn = self.drawn[at.spot.id]
@@ -80,16 +110,22 @@ class Things:
         return frozenset([drawn.piece_id(len(drawn.pieces) - position)]) if drawn else NOTHING
 
     def cells(self, cells: Iterable[int]) -> Target:
-        assert self._board is not None
-        return frozenset(f"cell:{self._board.cells[cell]}" for cell in cells)
+        """Cells, by their numbers among those of all boards."""
+        locations = self.game.schema.locations
+        return frozenset(f"cell:{locations[-1 - cell].label}" for cell in cells)
 
-    def lane(self, which: str, number: int) -> Target:
-        assert self._board is not None
-        return self.cells(members_of(self._board.lanes(which)[number]))
+    def lane(self, board: int, which: str, number: int) -> Target:
+        """The cells of a row or a column of the board that is this spot."""
+        spot = self.game.schema.spots[board]
+        assert spot.board is not None
+        return self.cells(spot.first_cell + n for n in members_of(spot.board.lanes(which)[number]))
 
     def place(self, at: Location) -> Target:
         if at.cell is not None:
-            return self.cells([at.cell])
+            return frozenset([f"cell:{at.label}"])
+        if at.spot.container.is_per_cell:
+            labels = cell_labels_of(self.game, at.spot.container, at.spot.instance)
+            return frozenset(f"cell:{label}" for label in labels)
         return frozenset([self.drawn[at.spot.id].id]) if at.spot.id in self.drawn else NOTHING
 
     @cached_property

@@ -86,7 +86,7 @@ def piece(rules: Rules, seen: Mapping[str, Any]) -> Json:
         back = seen.get("back", "")
         return {"kind": None, **present(back=spaced(back.removesuffix(")").rpartition(" ")[2]))}
     marks = [
-        {**naming.badge(rules, name), **({} if value is True else {"value": _text(value)})}
+        {**naming.badge(rules, name), **({} if value is True else {"value": in_words(value)})}
         for name, value in shown_state(seen).items()
         if not rules.display.styling(name).show
     ]
@@ -104,7 +104,7 @@ def values(rules: Rules, variable: Variable, seen: Mapping[str, Any]) -> dict[in
         value, look = seen[variable.label(instance)], naming.badge(rules, variable.name)
         entry = {
             "id": variable.label(instance),
-            "value": value if variable.type in ("number", "truth") else _text(value),
+            "value": value if variable.type in ("number", "truth") else in_words(value),
             **present(
                 index=naming.indexes(variable, instance),
                 word=variable.type == "word" and value and naming.word(rules, value),
@@ -130,9 +130,9 @@ def _holdings(rules: Rules, holding: Holding, seen: Mapping[str, Any]) -> dict[i
     }
 
 
-def _text(value: Any) -> str:
+def in_words(value: Any) -> str:
     if isinstance(value, Mapping):
         return spaced(value["kind"] or "hidden")
     if isinstance(value, list):
-        return " ".join(map(_text, value))
+        return " ".join(map(in_words, value))
     return "" if value is None else spaced(str(value))

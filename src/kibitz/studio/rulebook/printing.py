@@ -13,7 +13,7 @@ from kibitz.studio.design import Design, RulesDesign
 from kibitz.studio.pages import MARKDOWN
 from kibitz.studio.rulebook import pieces
 from kibitz.studio.rulebook.book import Rulebook
-from kibitz.text.looks.faces import pictures
+from kibitz.text.looks.pictures import pictures
 
 
 @functools.cache

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import base64
-import contextlib
 import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -19,8 +17,6 @@ from kibitz.wording.english import capital, spaced
 if TYPE_CHECKING:
     from kibitz.runtime.game import Game
 
-MAX_PICTURE_BYTES = 8_000_000  # all together: they are sent to every page that connects
-
 _PALETTE = ("blue", "red", "green", "purple", "orange", "teal", "pink", "brown")
 _SUITS = {"heart": "red", "diamond": "red", "club": "black", "spade": "black"}
 _TOKEN = re.compile(r"token|coin|chip|cube|marker|counter|disc|gem")
@@ -31,7 +27,7 @@ _VARIES = "*"  # in place of a formula's value, which the card's small print exp
 def _shape(game: Game, kind: Kind) -> str:
     if hinted := game.rules.display.look(kind.name).shape:
         return hinted
-    if game.schema.board and game.schema.board.holds & kind.mask:
+    if any(spot.holds & kind.mask for spot in game.schema.boards):
         return "stone"
     return "token" if _TOKEN.search(kind.component.name.lower()) else "card"
 
@@ -42,20 +38,6 @@ def faces(game: Game) -> Json:
     for component in catalog.components.values():
         printer = _FaceMaker(game, component)
         found.update({kind.name: printer.face(kind) for kind in printer.kinds})
-    return found
-
-
-def pictures(game: Game) -> dict[str, str]:
-    """The game's pictures as data URIs, which a table keeps whatever happens to the files."""
-    found, room = {}, MAX_PICTURE_BYTES
-    for name in sorted({look.picture for look in game.rules.display.looks.values()} - {""}):
-        path = game.source.path.parent / name
-        with contextlib.suppress(OSError):
-            if (size := path.stat().st_size) <= room:
-                room -= size
-                sort = path.suffix[1:].lower().replace("jpg", "jpeg")
-                data = base64.b64encode(path.read_bytes()).decode()
-                found[name] = f"data:image/{sort};base64,{data}"
     return found
 
 

@@ -10,22 +10,12 @@ from kibitz.language import syntax
 from kibitz.language.components import Kind
 from kibitz.language.display import COLOURS, Look
 from kibitz.language.model import Rules
-from kibitz.text.looks.naming import Json, icon_named, present
+from kibitz.text.looks.naming import Json, icon_named, material, present
 from kibitz.wording.english import capital, spaced
 
 Bundle = Mapping[str, int]  # how many of each good
 
 _PALETTE = ("blue", "red", "green", "purple", "orange", "teal", "pink", "brown", "yellow", "grey")
-_MATERIALS = {  # a colour, and an icon where the name is none
-    **dict.fromkeys(("wood", "lumber", "timber"), ("brown", "tree")),
-    **dict.fromkeys(("stone", "ore", "rock"), ("grey", "stone")),
-    **dict.fromkeys(("coin", "money", "gold"), ("gold", "coins")),
-    **dict.fromkeys(("iron", "steel", "metal"), ("silver", "ingot")),
-    **dict.fromkeys(("grain", "wheat", "corn"), ("yellow", "leaf")),
-    **dict.fromkeys(("brick", "clay"), ("red", "wall")),
-    **{"water": ("blue", "drop"), "glass": ("teal", "gem"), "coal": ("black", "stone")},
-    **{"wool": ("white", "cloth"), "energy": ("orange", "bolt")},
-}
 
 
 def good_looks(rules: Rules) -> Json:
@@ -52,8 +42,7 @@ def good_looks(rules: Rules) -> Json:
 
 def _named_look(rules: Rules, good: str) -> Look:
     hint, words = rules.display.words.get(good, Look()), good.lower().split("_")
-    materials = (_MATERIALS.get(word.removesuffix("s")) or _MATERIALS.get(word) for word in words)
-    colour, icon = next(filter(None, materials), ("", ""))
+    colour, icon = material(good)
     colour = next((word for word in words if word in COLOURS), colour)
     icon = "" if hint.glyph else icon or icon_named(good)
     return Look(colour=hint.colour or colour, icon=hint.icon or icon, glyph=hint.glyph)

@@ -13,6 +13,17 @@ from kibitz.wording.english import capital, spaced, worded
 
 Json = dict[str, Any]
 
+_MATERIALS = {  # a colour, and an icon where the name is none
+    **dict.fromkeys(("wood", "lumber", "timber"), ("brown", "tree")),
+    **dict.fromkeys(("stone", "ore", "rock"), ("grey", "stone")),
+    **dict.fromkeys(("coin", "money", "gold"), ("gold", "coins")),
+    **dict.fromkeys(("iron", "steel", "metal"), ("silver", "ingot")),
+    **dict.fromkeys(("grain", "wheat", "corn"), ("yellow", "leaf")),
+    **dict.fromkeys(("brick", "clay"), ("red", "wall")),
+    **{"water": ("blue", "drop"), "glass": ("teal", "gem"), "coal": ("black", "stone")},
+    **{"wool": ("white", "cloth"), "energy": ("orange", "bolt")},
+}
+
 
 def label(rules: Rules, name: str) -> str:
     return rules.display.styling(name).label or capital(worded(name))
@@ -61,6 +72,13 @@ def icon_named(text: str) -> str:
     """The icon whose name is in this one, in the singular or the plural."""
     words = re.findall(r"[a-z]+", text.lower())
     return next((each for w in words for each in (w, w[:-1], w + "s") if _fits(each, w)), "")
+
+
+def material(text: str) -> tuple[str, str]:
+    """The colour and icon of a common material or terrain that is named in the text."""
+    words = re.findall(r"[a-z]+", text.lower())
+    found = (_MATERIALS.get(word.removesuffix("s")) or _MATERIALS.get(word) for word in words)
+    return next(filter(None, found), ("", ""))
 
 
 def _fits(icon: str, written: str) -> bool:

@@ -12,13 +12,17 @@
  *   picture?: string, subtitle?: string, numbers?: Mark[], stats?: Mark[], text?: string,
  *   abilities?: Ability[]}} Face
  * @typedef {{seat: string, colour: string, icon: string, side?: string, team?: string}} SeatLook
- * @typedef {{name: string, x: number, y: number, zones?: string[], dark?: boolean}} Cell
+ * @typedef {{id: string, name: string, x: number, y: number, sort?: string, angle?: number,
+ *   length?: number, segments?: number, zones?: string[], dark?: boolean, colour?: string,
+ *   marks?: (Mark & {quiet?: boolean})[]}} Cell a cell, or by its `sort` an edge, corner or link
  * @typedef {{style: string, width: number, height: number, cells: Cell[],
  *   links: [number, number][], zones: Record<string, Badge>, columns: [string, number][],
- *   rows: [string, number][], turned_for: string[]}} BoardPlan
+ *   rows: [string, number][], turned_for: string[], picture?: string, wraps?: boolean,
+ *   layered?: boolean}} BoardPlan
  * @typedef {{title: string, text: string, credit: string, actions: (Badge & {text: string})[],
  *   seats: SeatLook[], score: Badge | null, faces: Record<string, Face>,
- *   goods: Record<string, GoodLook>, pictures: Record<string, string>, board: BoardPlan | null,
+ *   goods: Record<string, GoodLook>, pictures: Record<string, string>,
+ *   boards: Record<string, BoardPlan>,
  *   places: Record<string, {label: string, index?: string, seat?: string}>}} Kit
  * @typedef {{faces: Face[], seats: SeatLook[], board: string | null}} Cover
  */
@@ -36,9 +40,12 @@
  *   good?: string}} Entry
  * @typedef {Badge & {type: string, entries: Entry[]}} Value
  * @typedef {Badge & {zones: Zone[]}} Area
- * @typedef {Area | {values: Value[]} | {board: true}} Item
- * @typedef {{seat: string, score: number, out: boolean, values: Value[], areas: Area[],
- *   parts?: {label: string, value: number}[]}} Holdings
+ * @typedef {Badge & {board: string, plan?: BoardPlan}} BoardItem its own plan replaces the kit's
+ * @typedef {Area | {values: Value[]} | BoardItem} Item
+ * @typedef {Badge & {count?: number, value?: string, owner?: string, good?: string}} CellValue
+ * @typedef {{pieces?: LaidPiece[], zones?: Zone[], values?: CellValue[]}} CellContents
+ * @typedef {{seat: string, score: number, out: boolean, values: Value[],
+ *   areas: (Area | BoardItem)[], parts?: {label: string, value: number}[]}} Holdings
  * @typedef {{seat: string, gives: Amount[], wants: Amount[]}} Offer
  * @typedef {Badge & {id: string, text?: string, move?: string, confirms?: boolean,
  *   rolls?: boolean, group?: string, number?: boolean, good?: string}} Button
@@ -47,7 +54,7 @@
  *   move: string | null, refusal: string | null, cause?: {seat: string, move: string},
  *   basket?: {label: string, goods: {good: string, pick: number}[]}[]}} Ask
  * @typedef {{observer: string | null, text: string | null, seats: Holdings[], rows: Item[][],
- *   values: Value[], board: Record<string, Piece> | null, offer: Offer | null,
+ *   values: Value[], cells: Record<string, CellContents>, offer: Offer | null,
  *   ask: Ask | null}} Scene
  */
 

@@ -1,116 +1,80 @@
-/** @import { BoardPlan, Cell, Picture } from "../common/types.js" */
+// A board: its frame, and on its field the lines, the places and whatever is laid over them.
+
+/** @import { BoardItem, BoardPlan, Picture } from "../common/types.js" */
 
 import { paint } from "../common/colours.js";
-import { el, svg, vary } from "../common/dom.js";
+import { el, vary } from "../common/dom.js";
 import { routes } from "../common/happenings.js";
 import { icon } from "../common/icons.js";
-import { emblem, seatIndex } from "../common/people.js";
-import { drawPiece, pieceName } from "./piece.js";
-import { asThing, pieceShownBy } from "./things.js";
+import { seatIndex } from "../common/people.js";
+import { drawLines, drawRulers } from "./board/lines.js";
+import { drawPlace } from "./board/place.js";
+import { inViewport } from "./board/viewport.js";
 
-/** @typedef {(x: number, y: number) => {x: number, y: number}} Placing */
+/**
+ * One board as it is being drawn. `at` turns a position on the plan into one on the screen.
+ * @typedef {{picture: Picture, label: string, plan: BoardPlan, recent: Set<string>,
+ *   at: (x: number, y: number) => {x: number, y: number}}} Drawing
+ */
+
+/**
+ * What lies on the field, from the bottom up.
+ * @type {((drawing: Drawing) => Element | Element[] | null)[]}
+ */
+const LAYERS = [drawPicture, drawLines, drawPlaces, drawRulers];
 
 /**
  * @param {Picture} picture
- * @param {BoardPlan} plan
+ * @param {BoardItem} item
  */
-export function drawBoard(picture, plan) {
-  const turned = plan.turned_for.includes(picture.scene.observer ?? "");
-  /** @type {Placing} */
-  const at = (x, y) => (turned ? { x: plan.width - x, y: plan.height - y } : { x, y });
+export function drawBoard(picture, item) {
+  const { kit, scene } = picture;
+  const plan = item.plan ?? kit.boards[item.board];
   const latest = picture.events.at(-1);
-  const moved = latest?.seat ? routes(picture.kit, latest) : [];
+  const moved = latest?.seat ? routes(kit, latest) : [];
   const recent = new Set(moved.flatMap(({ from, to }) => [from, to]));
-  const cells = plan.cells.map((cell) => {
-    const element = vary(drawCell(picture, plan, cell), at(cell.x, cell.y));
-    element.classList.toggle("recent", recent.has(cell.name));
-    return element;
-  });
-  const field = el("div", "field", lines(plan, at), cells, rulers(plan, at));
-  const board = el("section", { class: `board ${plan.style}`, "aria-label": "Board" }, field);
-  board.classList.toggle("placing", !picture.scene.ask?.picks.length);
-  const mine = picture.me ? picture.kit.seats[seatIndex(picture.me)].colour : undefined;
-  const frame = el("div", "board-frame", paint(board, mine), legend(plan));
+  const drawing = { picture, label: item.board, plan, recent, at: placing(picture, plan) };
+  const field = el("div", "field", ...LAYERS.map((layer) => layer(drawing)));
+  const board = el("section", { class: `board ${plan.style}`, "aria-label": item.label }, field);
+  board.classList.toggle("placing", !scene.ask?.picks.length);
+  board.classList.toggle("pictured", Boolean(kit.pictures[plan.picture ?? ""]));
+  board.classList.toggle("layered", Boolean(plan.layered));
+  paint(board, picture.me ? kit.seats[seatIndex(picture.me)].colour : undefined);
+  const isMain = item.board === mainBoard(picture);
+  const caption = !isMain && el("h3", "caption", icon(item.icon), item.label);
+  const frame = el("div", "board-frame", inViewport(item.board, board), legend(plan), caption);
+  frame.classList.toggle("main", isMain);
   return vary(frame, { columns: plan.width, rows: plan.height });
 }
 
 /**
+ * The shared board with the most places, which is drawn largest.
  * @param {Picture} picture
- * @param {BoardPlan} plan
- * @param {Cell} cell
  */
-function drawCell(picture, plan, cell) {
-  const piece = picture.scene.board?.[cell.name];
-  const zones = (cell.zones ?? []).map((name) => plan.zones[name]);
-  const id = `cell:${cell.name}`;
-  const ground = el("span", zones.length ? "ground zoned" : "ground", icon(zones[0]?.icon));
-  const drawn = piece && drawPiece(picture, piece, "stone");
-  if (piece && drawn) pieceShownBy.set(drawn, piece);
-  const element = el(
-    "div",
-    { class: `cell ${piece ? "taken" : "vacant"}${cell.dark ? " dark" : ""}`, "data-place": id },
-    paint(ground, zones[0]?.colour),
-    !plan.columns.length && el("small", "name", cell.name),
-    drawn,
-    heat(picture, cell.name),
-  );
-  const name = [cell.name, ...zones.map(({ label }) => label), piece && pieceName(picture, piece)];
-  return asThing(picture, element, id, name.filter(Boolean).join(", "));
+export function mainBoard({ kit }) {
+  const shared = Object.keys(kit.boards).filter((label) => !kit.places[label].seat);
+  return shared.sort((a, b) => kit.boards[b].cells.length - kit.boards[a].cells.length).at(0);
 }
 
 /**
  * @param {Picture} picture
- * @param {string} cell
+ * @param {BoardPlan} plan
+ * @returns {Drawing["at"]}
  */
-function heat(picture, cell) {
-  const reach = Object.entries(picture.heat?.cells[cell] ?? {}).filter(([, moves]) => moves);
-  if (!reach.length) return null;
-  const contested = picture.heat?.contested.includes(cell);
-  const sides = reach.map(([seat, moves]) =>
-    el("span", "", emblem(picture, seat), moves > 1 && moves),
-  );
-  const element = el("span", contested ? "heat contested" : "heat", sides);
-  const total = reach.reduce((sum, [, moves]) => sum + moves, 0);
-  return vary(element, { heat: Math.min(1, total / 6) });
+function placing({ scene }, { turned_for: seats, style, width, height }) {
+  if (!seats.includes(scene.observer ?? "")) return (x, y) => ({ x, y });
+  return (x, y) => ({ x: style === "triangles" ? x : width - x, y: height - y });
 }
 
-/**
- * @param {BoardPlan} plan
- * @param {Placing} at
- */
-function lines(plan, at) {
-  if (!plan.links.length) return null;
-  const ends = plan.cells.map(({ x, y }) => at(x, y)).map(({ x, y }) => `${x} ${y}`);
-  const path = svg("path", { d: plan.links.map(([a, b]) => `M${ends[a]}L${ends[b]}`).join("") });
-  const stars = starPoints(plan).map(([cx, cy]) => svg("circle", { cx, cy, r: 0.09 }));
-  const viewBox = `0 0 ${plan.width} ${plan.height}`;
-  return svg("svg", { class: "lines", viewBox, "aria-hidden": "true" }, path, stars);
+/** @param {Drawing} drawing */
+function drawPicture({ picture, plan }) {
+  const src = picture.kit.pictures[plan.picture ?? ""];
+  return src ? el("img", { class: "backdrop", src, alt: "", draggable: "false" }) : null;
 }
 
-/**
- * The dots that help the eye on a large square board of points.
- * @param {BoardPlan} plan
- */
-function starPoints({ style, width, height }) {
-  if (style !== "points" || width !== height || width < 9) return [];
-  const inset = width < 13 ? 2.5 : 3.5;
-  const marks = [inset, width - inset];
-  const corners = marks.flatMap((x) => marks.map((y) => [x, y]));
-  return width % 2 ? [...corners, [width / 2, width / 2]] : corners;
-}
-
-/**
- * @param {BoardPlan} plan
- * @param {Placing} at
- */
-function rulers(plan, at) {
-  // Where pieces are dropped, a move names its column by number.
-  const dropped = plan.style === "holes";
-  const columns = plan.columns.map(([name, x]) =>
-    vary(el("small", "ruler across", dropped ? Math.ceil(x) : name), at(x, 0)),
-  );
-  const rows = plan.rows.map(([name, y]) => vary(el("small", "ruler down", name), at(0, y)));
-  return el("div", { "aria-hidden": "true" }, columns, !dropped && el("div", "", rows));
+/** @param {Drawing} drawing */
+function drawPlaces(drawing) {
+  return drawing.plan.cells.map((cell) => drawPlace(drawing, cell));
 }
 
 /** @param {BoardPlan} plan */

@@ -4,6 +4,7 @@ import { paint } from "../common/colours.js";
 import { el } from "../common/dom.js";
 import { icon } from "../common/icons.js";
 import { emblem, nameOf, seatIndex } from "../common/people.js";
+import { drawBoard } from "./board.js";
 import { asThing, canPick, isPicked } from "./things.js";
 import { drawValue } from "./value.js";
 import { drawArea } from "./zone.js";
@@ -15,7 +16,9 @@ import { drawArea } from "./zone.js";
 export function drawSeat(picture, holdings) {
   const { seat } = holdings;
   const near = seat === picture.scene.observer;
-  const areas = holdings.areas.map((area) => drawArea(picture, area));
+  const areas = holdings.areas.map((area) =>
+    "board" in area ? drawBoard(picture, area) : drawArea(picture, area),
+  );
   const element = el(
     "section",
     { class: `seat ${near ? "near" : "far"}`, "aria-label": nameOf(picture, seat) },

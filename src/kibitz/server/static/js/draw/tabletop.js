@@ -2,6 +2,7 @@
 
 import { aimedAt, all, el, fill, set, vary } from "../common/dom.js";
 import { seatIndex } from "../common/people.js";
+import { restoreViews } from "./board/viewport.js";
 import { drawBoard } from "./board.js";
 import { fit } from "./fit.js";
 import { drawOffer } from "./goods.js";
@@ -65,6 +66,7 @@ export class Tabletop {
     stopInspecting();
     this.#draw(picture);
     fit(this.room, this.#content, events.length ? "either" : "shrink");
+    restoreViews(this.room);
     // On a table too long for the screen, a player starts at their own end, once the bar is drawn.
     if (isFirst && picture.me) queueMicrotask(() => this.room.scrollTo(0, this.room.scrollHeight));
     setTabStops(this.room);
@@ -163,7 +165,7 @@ export class Tabletop {
  */
 function drawItem(picture, item) {
   if ("zones" in item) return drawArea(picture, item);
-  if ("board" in item) return picture.kit.board && drawBoard(picture, picture.kit.board);
+  if ("board" in item) return drawBoard(picture, item);
   return el(
     "div",
     "plaques",

@@ -78,7 +78,7 @@ function open(review) {
     fill(part("said"), said);
     const marks = { at: number, swings: swings.map((swing) => swing.number), visit: go };
     fill(chances, drawChances(company, review.win_chances, marks));
-    set(part("heat-switch"), { hidden: !review.kit.board });
+    set(part("heat-switch"), { hidden: !Object.keys(review.kit.boards).length });
     log.mark(number);
     document.body.dataset.moves = String(number);
   }

@@ -1,0 +1,86 @@
+"""What lies on the boards' cells: pieces, and the variables and containers kept for each."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from kibitz.language.model import Holding, Indexed, Variable
+from kibitz.runtime.game import Game
+from kibitz.server.scene import zones
+from kibitz.server.scene.things import Things, cell_labels_of, piece_id
+from kibitz.text.looks import naming, printed_cells
+from kibitz.text.looks.naming import Json, present, seat_id
+from kibitz.text.looks.values import shown_variables
+from kibitz.wording.english import spaced
+
+
+def contents(things: Things) -> Json:
+    """By a cell's id: its `pieces`, top first, and its `values` and `zones`."""
+    game, rules = things.game, things.game.rules
+    found: Json = defaultdict(lambda: defaultdict(list))
+    for label, pieces in things.on_cells.items():
+        found[label]["pieces"] = [
+            {"id": piece_id(label, n), **zones.piece(rules, each)} for n, each in enumerate(pieces)
+        ]
+    for drawn in things.drawn.values():
+        if drawn.pieces and drawn.spot.container.is_per_cell:
+            for label in cell_labels_of(game, drawn.spot.container, drawn.spot.instance):
+                found[label]["zones"].append(zones.zone(game, drawn, things.clues))
+    for variable in shown_variables(rules, things.variables):
+        if not rules.display.styling(variable.name).show:
+            for label, value in _values(game, variable, things.variables):
+                found[label]["values"].append(value)
+    return {label: dict(each) for label, each in found.items()}
+
+
+def is_on_cells(thing: Indexed) -> bool:
+    """Whether a variable or a container is drawn on the boards, and nowhere else."""
+    return thing.is_per_cell or (isinstance(thing, Variable) and thing.type == "cells")
+
+
+def _values(game: Game, variable: Variable, seen: Json) -> Iterator[tuple[str, Json]]:
+    """The cells that a variable marks, each with its mark. Nothing, 0 and false leave none."""
+    if not variable.is_per_cell and variable.type not in ("cell", "cells"):
+        return
+    for instance in range(variable.instances):
+        if not (value := seen[variable.label(instance)]):
+            continue
+        look = _look(game, variable, instance)
+        if variable.is_per_cell:
+            labels = cell_labels_of(game, variable, instance)
+            yield from ((label, {**look, **_amount(game, variable, value)}) for label in labels)
+            continue
+        board = game.rules.board_of(variable)
+        for name in value if isinstance(value, list) else [value]:
+            if name in board.cells:  # and so is no secret
+                labels = cell_labels_of(game, variable, instance, (board, board.cells.index(name)))
+                yield from ((label, look) for label in labels)
+
+
+def _look(game: Game, variable: Variable, instance: int) -> Json:
+    """A variable's label, with the colour of its owner, or of the word that it is kept for."""
+    rules, owner = game.rules, variable.owner(instance)
+    pairs = zip(variable.axes, variable.coordinates(instance), strict=True)
+    words = [axis.labels[n] for axis, n in pairs if not (axis.is_player or axis.board)]
+    looks = [printed_cells.word_look(rules, word) for word in (*words[::-1], variable.name)]
+    return {
+        "label": " ".join([naming.label(rules, variable.name), *map(spaced, words)]),
+        **present(
+            icon=next((look.icon for look in looks if look.icon), ""),
+            colour=next((look.colour for look in looks if look.colour), ""),
+            owner=owner is not None and seat_id(owner),
+            good=isinstance(variable, Holding) and words[-1],
+        ),
+    }
+
+
+def _amount(game: Game, variable: Variable, value: object) -> Json:
+    if value is True:
+        return {}
+    if isinstance(value, int):
+        return {"count": value}
+    if variable.type == "player" and value != "?":
+        return {"owner": value}
+    look = printed_cells.word_look(game.rules, text := zones.in_words(value))
+    return {"value": text, **present(icon=look.icon, colour=look.colour)}
