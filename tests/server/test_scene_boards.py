@@ -33,7 +33,7 @@ def apart(one, other):
         (["cell:b2_n"], "build b2_n"),
         (["cell:Ash-Birch"], "drive Ash-Birch"),
         (["cell:wall[p1] b2"], "lay 2"),
-        (["piece:path 0:2", "cell:path 1"], "run 0, c 1"),
+        (["piece:path 0:1", "cell:path 1"], "run runner, c 1"),
     ],
 )
 def test_each_sort_of_place_is_clicked(clicks, move):
@@ -50,7 +50,7 @@ def test_a_player_clicks_their_own_board_which_lies_in_their_seat():
 
 
 def test_a_variable_that_is_kept_for_each_cell_is_drawn_there_alone():
-    drawn = scene(after(boards().start(seed=1), "run 0, c 1").view(1))
+    drawn = scene(after(boards().start(seed=1), "run runner, c 1").view(1))
     assert [value["count"] for value in drawn["cells"]["path 1"]["values"]] == [1]
     assert drawn["values"] == [] and "values" not in drawn["cells"]["path 0"]
 

@@ -17,7 +17,7 @@ def ask(state, *picks):
 def clickable_moves(state, *, every_order=False):
     """Every move that some run of clicks makes. Of twin pieces, only one is tried."""
     view, found, seen, waiting = state.view(state.seat), set(), set(), [()]
-    kinds = {piece["id"]: str({**piece, "id": 0}) for piece in pieces(scene(view))}
+    kinds = {p["id"]: str({**p, "id": 0}) for p in pieces(scene(view)) if p["kind"]}
     while waiting:
         picks = waiting.pop()
         asked = scene(view, picks)["ask"]
