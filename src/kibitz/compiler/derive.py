@@ -12,23 +12,33 @@ from kibitz import ir
 from kibitz.compiler import look_ahead
 from kibitz.compiler.flow import Flow
 from kibitz.compiler.frames import Frames
-from kibitz.compiler.look_ahead import BUDGET, DEPTH, LOOK_AHEAD_BUDGET, MAX_ANSWERS_A_MOVE, UNKNOWN
+from kibitz.compiler.look_ahead import DEPTH, LOOK_AHEAD_BUDGET, MAX_ANSWERS_A_MOVE, UNKNOWN
 from kibitz.compiler.safety import Safety
 from kibitz.ir import Local, Num
-from kibitz.lowering.questions import ANSWER, FUEL, OFFERED, OFFERS, SPARE_OFFERS, QuestionSite
+from kibitz.lowering.questions import (
+    ANSWER,
+    BUDGET,
+    FUEL,
+    OFFERED,
+    OFFERS,
+    SPARE_OFFERS,
+    QuestionSite,
+)
 from kibitz.state.layout import CORE, FRAME, LOG, TAIL
 
 LOOP_FUEL = 100_000  # rounds of `while`, `repeat` and `turns` between two questions
 
 QUIET: frozenset[str] = frozenset()
 
-Rewrite = Callable[[ir.Exit, Callable[[ir.Block], ir.Block]], bool]
+CopyOf = Callable[[ir.Block], ir.Block]
+Rewrite = Callable[[ir.Exit, CopyOf], bool]
 
 
 class FlowFunctions:
     def __init__(self, flow: Flow, frames: Frames) -> None:
         self.flow, self.frames, self.cx = flow, frames, flow.cx
         self.safety = Safety(flow)
+        self.resumes = {q: q.resume for q in frames.questions if not q.only_tried}
         most = max((question.most for question in frames.questions), default=0)
         self.most_offers = most + SPARE_OFFERS
         looking = (CORE, TAIL, FRAME, BUDGET.base, DEPTH)
@@ -88,7 +98,7 @@ class FlowFunctions:
         """
         return ir.call(self.probe, CORE, TAIL, FRAME, BUDGET.base, DEPTH, answer, flags=QUIET)
 
-    def _copy(
+    def copy_flow(
         self,
         starts: dict[QuestionSite, ir.Block],
         default: ir.Block,
@@ -130,7 +140,7 @@ class FlowFunctions:
         return ir.call(self.any_legal, CORE, TAIL, frame, BUDGET.base, depth, flags=QUIET)
 
     def _advance(self) -> None:
-        def rewrite(exit_: ir.Exit, copy_of: Callable[[ir.Block], ir.Block]) -> bool:
+        def rewrite(exit_: ir.Exit, copy_of: CopyOf) -> bool:
             match exit_.kind:
                 case "stop" | "change" | "write":
                     ir.jump(copy_of(exit_.targets[0]))
@@ -148,23 +158,22 @@ class FlowFunctions:
 
         FUEL.set(LOOP_FUEL)
         look_ahead.fresh_budget()
-        asked = {q: q.resume for q in self.frames.questions if not q.only_tried}
-        self._copy(asked, self.flow.entry, rewrite)
+        self.copy_flow(self.resumes, self.flow.entry, rewrite)
 
     def _offers(self) -> None:
-        def rewrite(exit_: ir.Exit, copy_of: Callable[[ir.Block], ir.Block]) -> bool:
+        def rewrite(exit_: ir.Exit, copy_of: CopyOf) -> bool:
             if exit_.kind == "offered":
                 ir.return_(OFFERED)
             return exit_.kind == "offered"
 
         OFFERED.set(0)
-        self._copy({q: q.offer for q in self.frames.questions}, ir.Block(), rewrite)
+        self.copy_flow({q: q.offer for q in self.frames.questions}, ir.Block(), rewrite)
 
     def _probe(self) -> None:
         size, safety = self.cx.layout.core.bytes, self.safety
         scratch, copied = ir.room(size), ir.var(DEPTH < 0)
 
-        def rewrite(exit_: ir.Exit, copy_of: Callable[[ir.Block], ir.Block]) -> bool:
+        def rewrite(exit_: ir.Exit, copy_of: CopyOf) -> bool:
             match exit_.kind:
                 case "change" | "write" if (
                     exit_.kind == "write" or exit_.targets[0] in safety.may_refuse
@@ -187,4 +196,4 @@ class FlowFunctions:
         FUEL.set(LOOP_FUEL)
         LOG.set(ir.null())
         unsafe = {q: q.resume for q in self.frames.questions if not self.is_safe(q)}
-        self._copy(unsafe, ir.Block(), rewrite, safety.unsafe.__contains__)
+        self.copy_flow(unsafe, ir.Block(), rewrite, safety.unsafe.__contains__)

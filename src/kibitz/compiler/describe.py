@@ -19,7 +19,10 @@ def schema_of(cx: Context) -> Schema:
         spots=tuple(places.spots),
         backs={kind.name: back_of(kind) for kind in rules.catalog.kinds},
         piece_states=dict(cx.piece_states.declared),
-        questions=tuple(Question(q.name, q.prompt, q.span, q.number) for q in cx.questions.all),
+        questions=tuple(
+            Question(q.name, q.prompt, q.span, q.number, q.takes_ask_again)
+            for q in cx.questions.all
+        ),
         answers=tuple(cx.questions.answers),
         mentions=tuple(cx.mentions.all),
         words=tuple(cx.words.texts),

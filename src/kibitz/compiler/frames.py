@@ -12,14 +12,14 @@ from kibitz.compiler.stack import Stack, reachable_calls, set_by_routines
 from kibitz.ir import Local
 from kibitz.ir.liveness import Liveness
 from kibitz.lowering import saved_values
-from kibitz.lowering.questions import ANSWER, FUEL, OFFERED, OFFERS, QuestionSite
+from kibitz.lowering.questions import ANSWER, BUDGET, FUEL, OFFERED, OFFERS, QuestionSite
 from kibitz.lowering.values import Value
 from kibitz.state.features import FeatureWriter
 from kibitz.state.kind import References, StateKind
 from kibitz.state.layout import CORE, FRAME, KNOWING, LOG, TAIL
 
 # Each function that runs part of the flow sets these for itself.
-AMBIENT = (CORE, TAIL, FRAME, LOG, ANSWER, FUEL, OFFERED, OFFERS.base)
+AMBIENT = (CORE, TAIL, FRAME, LOG, ANSWER, FUEL, OFFERED, OFFERS.base, BUDGET.base)
 
 
 class Frames(StateKind):

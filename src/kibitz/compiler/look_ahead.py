@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from kibitz import ir
 from kibitz.ir import Local, Num
-from kibitz.lowering.questions import OFFERS
+from kibitz.lowering.questions import BUDGET, OFFERS
 from kibitz.state.layout import CORE, FRAME, TAIL
 
 if TYPE_CHECKING:
@@ -24,8 +24,6 @@ LOOK_AHEAD_STACK = 400_000  # bytes; some systems give a thread little more
 ILLEGAL, LEGAL, UNKNOWN = range(3)
 _PAUSED = 3
 
-# The answers that may still be tried, and the question at which the search last gave up.
-BUDGET = ir.Array("budget", ir.pointer(), 0, ir.I64, 2)
 # How many searches are under way. Below 0, `probe` changes the core that it is given, and stops
 # at the next question.
 DEPTH = Local(mutable=True)

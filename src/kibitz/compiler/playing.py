@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from kibitz import ir
 from kibitz.compiler.derive import QUIET, FlowFunctions
-from kibitz.compiler.look_ahead import BUDGET, LOOK_AHEAD_BUDGET, MAX_ANSWERS_A_MOVE, fresh_budget
+from kibitz.compiler.look_ahead import LOOK_AHEAD_BUDGET, MAX_ANSWERS_A_MOVE, fresh_budget
 from kibitz.ir import Local, Num
 from kibitz.lowering.log import Entry
-from kibitz.lowering.questions import OFFERS
+from kibitz.lowering.questions import BUDGET, OFFERS
 from kibitz.lowering.setup import Setup
 from kibitz.state.chance import RandomStream, mix
 from kibitz.state.layout import CORE, FRAME, KNOWING, LOG, TAIL, TRACING

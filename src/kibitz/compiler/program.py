@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import kibitz.parts  # noqa: F401  (registers the parts)
 from kibitz import ir
-from kibitz.compiler import cache, describe, machine, safety
+from kibitz.compiler import cache, describe, machine, outcomes, safety
 from kibitz.compiler.derive import QUIET, FlowFunctions
 from kibitz.compiler.emit import Dialect, emit
 from kibitz.compiler.encoding import Encoding, encoding
@@ -96,6 +96,8 @@ class Program:
             (_WELL, worlds),
             (_WELL, {name: (function, QUIET) for name, function in quiet.items()}),
         ]
+        if any(action.most for action in rules.actions.values()):
+            self._groups.append((_DRAFT, {"outcome": (outcomes.outcome(self.derived), KNOWS)}))
         self.schema = describe.schema_of(self.cx)
         self.storage = self.cx.state.storage(win_value(rules))
         self.most_legal = self.derived.most_offers

@@ -277,6 +277,11 @@ class Action:
     internal: bool = False  # players need not be told of it
 
     @property
+    def repeats_notation(self) -> bool:
+        """Whether its notation ends in "...", and so is written again for each round of a loop."""
+        return bool(self.notation) and (self.notation or ())[-1] == " ..."
+
+    @property
     def most(self) -> Step | None:
         return next((step for step in self.steps if step.part == "most"), None)
 

@@ -15,8 +15,15 @@ from kibitz.language.model import Action, Step, Steps
 from kibitz.language.syntax import Binary, Call, Expr, Name
 from kibitz.lowering import registry, triggers
 from kibitz.lowering.log import Entry
-from kibitz.lowering.questions import ANSWER, CHANGED, QuestionSite
-from kibitz.lowering.values import NONE, Player, Value
+from kibitz.lowering.questions import (
+    ANSWER,
+    ASK_AGAIN,
+    BUDGET,
+    CHANGED,
+    HIGHEST_REFUSED,
+    QuestionSite,
+)
+from kibitz.lowering.values import NONE, Value
 from kibitz.state.layout import KNOWING, LOG
 from kibitz.wording.english import listed, spaced
 
@@ -25,6 +32,7 @@ if TYPE_CHECKING:
 
 _STUCK, DECLINE = "stuck", "decline"
 MAX_MOST = 1000
+_TOO_FAR = f'"most" goes more than {MAX_MOST:,} from 0 here; rank moves by a smaller number'
 ANY_VALUE = -(1 << 31)  # what a `most` step has to reach where nothing is asked of it
 
 
@@ -53,28 +61,36 @@ def ask(
 
     Jump to `ended` if it ends the turn, `stuck` if none is legal.
     """
-    me = cx.acting(step)
-    cx.stop()
-    with cx.within(thresholds=_thresholds(cx, step, names)):
-        _ask(cx, step, names, me, ended, stuck)
+    cx.acting(step)
+    with ir.loop() as asking:
+        cx.stop()
+        with cx.within(thresholds=_thresholds(cx, step, names)):
+            _ask(cx, step, names, ended, stuck, asking.again)
+        ir.jump(asking.after)
 
 
 def _ask(
     cx: Context,
     step: Step,
     names: Sequence[Name],
-    me: Player,
     ended: ir.Block,
     stuck: ir.Block | None,
+    again: ir.Block,
 ) -> None:
     # Passing over a seat would give away that its hidden pieces allow it nothing.
     must_ask = stuck is not None and cx.may_hide and _rests_on_secrets(cx, step, names)
     question, openings = _question(cx, step, names, also=_STUCK * must_ask)
     if stuck is not None and not must_ask:
         able = ir.Block()
-        cx.questions.attempt(question, me.n, able, stuck)
+        for highest in cx.thresholds.values() if cx.fast else ():
+            ir.jump_if(highest >= ANY_VALUE, able)  # the search for it found a move
+        cx.questions.attempt(question, cx.acting(step).n, able, stuck)
         ir.begin(able)
     answer = cx.questions.pause(question, step)
+    if cx.thresholds:
+        question.takes_ask_again = True
+        with ir.when(ir.flag(KNOWING)):
+            ir.jump_if(answer == ASK_AGAIN, again)
     if stuck is not None and must_ask:
         with ir.when(answer == cx.questions.range(_STUCK, [""], step.span)):
             cx.mentions.option("", [_STUCK], 0)
@@ -130,11 +146,26 @@ def _thresholds(cx: Context, step: Step, names: Sequence[Name]) -> dict[str, Num
     found: dict[str, Num] = {}
     for name in names:
         if most := find(cx, name).most:
-            found[name.name] = _highest(cx, step, name, most)
+            found[name.name] = (_highest if cx.fast else _highest_by_steps)(cx, step, name, most)
     return found
 
 
 def _highest(cx: Context, step: Step, name: Name, most: Step) -> Num:
+    """Try `of`, and after each search that fails, the highest value that it came across."""
+    first = cx.whole(most["of"]).n if "of" in most else MAX_MOST
+    target, outer = ir.var(first), BUDGET[HIGHEST_REFUSED]
+    with ir.loop() as searching, cx.within(thresholds={name.name: target}):
+        BUDGET[HIGHEST_REFUSED] = ANY_VALUE - 1
+        searching.stop_if(is_possible(cx, step, [name], is_limited=True))
+        target.set(BUDGET[HIGHEST_REFUSED])
+        searching.stop_if(target < ANY_VALUE)
+    BUDGET[HIGHEST_REFUSED] = outer
+    is_low = (target >= ANY_VALUE) & (target <= -MAX_MOST - 1) & (target != first)
+    cx.fail_if(is_low if "of" in most else is_low | (target == first), _TOO_FAR, most.span)
+    return ir.frozen(target)
+
+
+def _highest_by_steps(cx: Context, step: Step, name: Name, most: Step) -> Num:
     """Try one value after another, from `of` or 1, until one is reached and the next is not."""
     first = cx.whole(most["of"]).n if "of" in most else 1
     target, reached = ir.var(first), ir.var(ANY_VALUE - 1)
@@ -147,9 +178,8 @@ def _highest(cx: Context, step: Step, name: Name, most: Step) -> Num:
         # Before going below 0, learn whether the action has any move at all.
         lower = ir.select((missed <= 0) & (reached < ANY_VALUE), ANY_VALUE, missed - 1)
         target.set(ir.select(reached > ANY_VALUE, reached + 1, lower))
-        message = f'"most" goes more than {MAX_MOST:,} from 0 here; rank moves by a smaller number'
         is_far = (reached >= MAX_MOST) | (missed <= -MAX_MOST)
-        cx.fail_if(is_far, message, most.span)
+        cx.fail_if(is_far, _TOO_FAR, most.span)
     return ir.frozen(reached)
 
 

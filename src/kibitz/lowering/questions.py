@@ -26,6 +26,12 @@ ANSWER, OFFERED, FUEL = (ir.Local(mutable=True) for _ in range(3))
 CHANGED = ir.Local(mutable=True)  # whether the action under way has done anything yet
 OFFERS = ir.Array("offers", ir.pointer(), 0, ir.U16, MAX_ANSWERS)
 
+# For look-ahead: the answers that may still be tried, the question at which the search last gave
+# up, and the highest value that a `most` step has refused.
+BUDGET = ir.Array("budget", ir.pointer(), 0, ir.I64, 3)
+HIGHEST_REFUSED = 2
+
+ASK_AGAIN = MAX_ANSWERS  # an answer that has a `most` worked out afresh, for an edited position
 SPARE_OFFERS = 4  # room past the last offer, which listing may write on
 
 # For each set of four bits, its members as 16-bit numbers in one word.
@@ -102,6 +108,7 @@ class QuestionSite:
     prompt: str = ""
     never_empty: bool = False
     only_tried: bool = False  # never put to a seat
+    takes_ask_again: bool = False
     most: int = 0  # answers that it can offer
     names: dict[str, Value] = field(default_factory=dict)
     offer: ir.Block = field(default_factory=ir.Block)

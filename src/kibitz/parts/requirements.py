@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from kibitz import ir
 from kibitz.language.model import Step
 from kibitz.language.steps import Form, Syntax
-from kibitz.lowering import (
-    actions,
-)
+from kibitz.lowering import actions
 from kibitz.lowering.context import Context
+from kibitz.lowering.questions import BUDGET, HIGHEST_REFUSED
 from kibitz.lowering.registry import step
 from kibitz.semantics.checker import Checker
 from kibitz.semantics.meanings import Does, StepMeaning
@@ -31,6 +31,9 @@ def require(cx: Context, rule: Step) -> None:
     cx.deductions.holds(rule["that"])
 
 
+_MOST = {"value": Form.VALUE, "of": Form.VALUE, "else": Form.TEXT}
+
+
 def _check_most(checker: Checker, step: Step) -> None:
     own = (action for action in checker.rules.actions.values() if step in action.steps)
     if (action := next(own, None)) is None or "when" in step:
@@ -46,7 +49,7 @@ def _check_most(checker: Checker, step: Step) -> None:
 
 @step(
     "most",
-    Syntax({"value": Form.VALUE, "of": Form.VALUE}, ("value",), "value", {"of": "of"}),
+    Syntax(_MOST, ("value",), "value", {"of": "of"}),
     StepMeaning(dict.fromkeys(("value", "of"), A_WHOLE_NUMBER), Does.REFUSE, check=_check_most),
     Phrase("{value} must be as high as it can be"),
     later=True,
@@ -57,6 +60,9 @@ def most(cx: Context, rule: Step) -> None:
         cx.thresholds.get(action.removeprefix("action "), actions.ANY_VALUE),
         rule["value"],
     )
-    reason = f"another move makes {where.text} higher"
+    reason = str(rule.get("else") or f"another move makes {where.text} higher")
     cx.requirements.add(cx.code(reason, where.span))
-    cx.refuse_if(cx.whole(where).n < needed, reason, where.span)
+    value = cx.whole(where).n
+    with ir.when(value < needed):
+        BUDGET[HIGHEST_REFUSED] = ir.maximum(BUDGET[HIGHEST_REFUSED], value)
+        cx.refuse_if(1, reason, where.span)

@@ -105,6 +105,7 @@ class Question:
     prompt: str
     span: Span
     number: int  # from 1, as a state keeps it
+    takes_ask_again: bool = False  # it keeps how high a `most` can go, which an edit may change
 
     @property
     def continues(self) -> str | None:

@@ -175,6 +175,10 @@ class PieceStore(StateKind):
             board.arrange(image, stacks.get(place, {}))
         ir.copy(CORE, ir.Table(image).address(), len(image))
 
+    def wipe(self) -> None:
+        """Set all its arrays to 0, which leaves no position."""
+        ir.clear(CORE, self._bytes)
+
     def tell_apart(self, piece: Num, key: Num) -> Num:
         place = self.where[piece]
         position = ir.var(self.cell_of[piece] + 1 if self.boards else 0)

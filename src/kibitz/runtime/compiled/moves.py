@@ -46,14 +46,17 @@ def lines(
 
     Unless some are `wanted`, an action with a `most` step has one for each position that results.
     """
-    waiting, listed = [start], start.game.entry_points.listed
-    reached, merges = set[bytes](), start.game.merges_moves and not wanted
-    while waiting:
-        move = waiting.pop()
-        if merges and any(type(each) is ActionTaken and each.action.most for each in move.events):
-            if move.block in reached:
-                continue
-            reached.add(move.block)
+    listed, waiting = start.game.entry_points.listed, list[tuple[CompiledMove, int]]()
+    reached = set[int]() if start.game.merges_moves and not wanted else None
+
+    def moves() -> Iterator[CompiledMove]:
+        yield start
+        while waiting:
+            before, answer = waiting.pop()
+            if reached is None or _leads_somewhere_new(before, answer, reached):
+                yield before.after(answer)
+
+    for move in moves():
         if wanted or move.finished:
             spelling = move.spelling()
             if wanted and not wanted(spelling):
@@ -64,7 +67,19 @@ def lines(
         legal, code = listed(move.block, listing)
         if code < 0 and move.answers:
             yield Line(move.answers, move.spelling(), code)
-        waiting += [move.after(answer) for answer in reversed(legal)]
+        waiting += [(move, answer) for answer in reversed(legal)]
+
+
+def _leads_somewhere_new(move: CompiledMove, answer: int, reached: set[int]) -> bool:
+    """False if the action has a `most`, and other answers have reached the same position."""
+    events = move.events or move.after(answer).events
+    taken = next((each for each in events if type(each) is ActionTaken), None)
+    if not (taken and taken.action.most):
+        return True
+    key = move.game.entry_points.changed("outcome", move.block, answer)[1]
+    is_new = key < 0 or key not in reached
+    reached.add(key)
+    return is_new
 
 
 def every(start: CompiledMove) -> Iterator[Line]:
@@ -201,12 +216,13 @@ def find(start: CompiledMove, text: str) -> Line | None:
     Letter case, commas and the order within a set of pieces do not matter. Nor do accents, unless
     they tell two moves apart.
     """
-    plain, named = folded(text), dict[tuple[int, ...], Line]()
+    plain, named = folded(text), dict[str | tuple[int, ...], Line]()
     for line in _fitting(start, plain, "legal"):
         if line.spelling.text == text:
             return line
         if typed_moves.names(plain, line.spelling):
-            named[line.answers] = line
+            # Under a `most`, a move can be reached by several runs of answers.
+            named.setdefault(line.spelling.text if start.game.merges_moves else line.answers, line)
     close, typed = list(named.values()), words(text)
     for arranged in (sorted, list):  # the same accents, and then the same order too
         if len(close) > 1:

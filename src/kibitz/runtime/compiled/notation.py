@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from kibitz.language.forms import Template
 from kibitz.language.model import Action
 from kibitz.language.syntax import Expr, Name
 from kibitz.plurals import plural
@@ -114,8 +115,8 @@ class Notation:
                 return Spelling((("a sealed choice",),), ())
         notation = action.notation if action and not partial else None
         runs: list[Run] = [(action.name,)] if action and not notation else []
-        for blank, part in enumerate(notation or ()):
-            runs.append((part,) if isinstance(part, str) else _run(_filling(blank, part, said)))
+        if action and notation:
+            runs += _filled_in(action, said)
         chosen = [e for e in said if e[0].blank is None and not (notation and e[0].in_notation)]
         for position, (name, run) in enumerate(_by_choice(chosen)):
             first = not position and not notation
@@ -253,6 +254,32 @@ def _run(said: Iterable[Word]) -> Run:
     return (*(word for _, word, _ in said if word), *hidden)
 
 
+def _filled_in(action: Action, said: list[Word]) -> Iterator[Run]:
+    """The action's notation with its blanks filled: once, or once for each round of a loop."""
+    for number, words in enumerate(_rounds(said) if action.repeats_notation else [said]):
+        yield from [(" ",)] * bool(number)
+        for blank, part in enumerate(_parts(action)):
+            yield (part,) if isinstance(part, str) else _run(_filling(blank, part, words))
+
+
+def _parts(action: Action) -> Template:
+    return (action.notation or ())[: -1 if action.repeats_notation else None]
+
+
+def _rounds(said: list[Word]) -> list[list[Word]]:
+    """Split the words wherever a blank is filled afresh. A choice goes with the blank after it."""
+    rounds, waiting, filled = [list[Word]()], list[Word](), list[int]()
+    for word in said:
+        waiting.append(word)
+        if (blank := word[0].blank) is not None:
+            if blank in filled and blank != filled[-1]:
+                rounds, filled = [*rounds, []], []
+            rounds[-1] += waiting
+            waiting, filled = [], [*filled, blank]
+    rounds[-1] += waiting
+    return rounds
+
+
 def _filling(blank: int, part: Expr, said: list[Word]) -> list[Word]:
     """The words for a blank. Chosen pieces are spelt as picked, which says which of their kind."""
     filled = [each for each in said if each[0].blank == blank]
@@ -261,7 +288,7 @@ def _filling(blank: int, part: Expr, said: list[Word]) -> list[Word]:
 
 
 def _certain(action: Action | None, said: list[Word]) -> Iterator[str]:
-    notation = (action and action.notation) or ()
+    notation = _parts(action) if action else ()
     if action and not notation:
         yield action.name
     yield from (part.strip() for part in notation if isinstance(part, str))

@@ -14,6 +14,7 @@ from kibitz.language.model import Holding, Indexed, Variable
 from kibitz.language.nodes import Fields, Node, Text
 from kibitz.language.placements import read_placement
 from kibitz.language.syntax import Expr
+from kibitz.lowering.questions import ASK_AGAIN
 from kibitz.schema import Spot
 
 if TYPE_CHECKING:
@@ -152,6 +153,18 @@ class PositionEditor:
             else:
                 wanted[spot] = forms.as_words(node, "the pieces")
         self._fill(wanted)
+        self._ask_again()
+
+    def _ask_again(self) -> None:
+        """Have the pending question find anew how high a `most` step can go."""
+        game, moves = self.game, self.game.storage.header.moves
+        number = game.storage.question.of(self.block)[0]
+        if number and game.schema.questions[number - 1].takes_ask_again:
+            count = game.entry_points.move_count(self.block)
+            block, code = game.entry_points.changed("answer", bytes(self.block), ASK_AGAIN, None)
+            game.entry_points.checked(code)
+            self.block[:] = block
+            struct.pack_into("=i", self.block, moves, count)
 
     def _set_holding(self, holding: Holding, owner: int, text: Text) -> None:
         letters = {letter: good.value for letter, good in holding.letters.items()}
