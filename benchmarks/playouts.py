@@ -14,6 +14,7 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 from twins import jaipur
 
 RUNS, SECONDS = 5, 0.3
+EXAMPLES = Path(__file__).parent.parent / "examples/games"
 
 
 def openspiel(name):
@@ -64,6 +65,8 @@ PEERS = {
     "chess": lambda: openspiel("chess"),
     "go": lambda: openspiel("go(board_size=9)"),
     "crazy_eights": lambda: openspiel("crazy_eights(players=2)"),
+    "backgammon": lambda: openspiel("backgammon"),
+    "othello": lambda: openspiel("othello"),
 }
 
 
@@ -82,7 +85,7 @@ def batch_size(play):
 
 
 def compare(name):
-    game = kibitz.load(name)
+    game = kibitz.load(name if name in kibitz.games() else EXAMPLES / name / f"{name}.grim")
     peer, their_play, their_moves = PEERS[name]()
     sides = [(play, batch_size(play)) for play in (game.playouts, their_play)]
     runs = [[games / seconds(play, games) for play, games in sides] for _ in range(RUNS)]
