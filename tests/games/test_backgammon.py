@@ -98,7 +98,7 @@ def test_every_order_can_be_typed_and_leads_where_a_listed_move_does():
     states = [each for each in random_states(shelf("backgammon"), 4) if not each.mid_move]
     unlisted = 0
     for state in states[:-1:20] + states[-4:-1]:
-        orders = every_order(state.begin_move())[:20]
+        orders = every_order(state.begin_move())[::-1][:20]
         listed = {position(state.play(move)) for move in state.moves()}
         for text in orders:
             after = state.play(text.upper())

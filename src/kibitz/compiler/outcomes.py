@@ -12,11 +12,11 @@ from kibitz import ir
 from kibitz.compiler import look_ahead
 from kibitz.compiler.derive import LOOP_FUEL, CopyOf, FlowFunctions
 from kibitz.compiler.slots import Kept
-from kibitz.ir import Bits, Num
+from kibitz.ir import Bits, Local, Num
 from kibitz.lowering.context import Context
 from kibitz.lowering.questions import ANSWER, FUEL
 from kibitz.state.chance import GOLDEN, mix
-from kibitz.state.layout import CORE, LOG, routine
+from kibitz.state.layout import CORE, FRAME, LOG, routine
 
 
 class _Hashing:
@@ -25,11 +25,14 @@ class _Hashing:
     def __init__(self, cx: Context) -> None:
         self.cx, self.store = cx, cx.store
 
-    @routine
     def of_piece(self, piece: Num) -> Num:
+        return self._of_piece(piece, self.cx.layout.asked[0])
+
+    @routine
+    def _of_piece(self, piece: Num, seat: Num) -> Num:
         cx, found = self.cx, ir.var(0)
         with ir.when(piece >= 0):
-            is_known = cx.knowledge.follows(cx.layout.asked[0], piece)
+            is_known = cx.knowledge.follows(seat, piece)
             name = ir.select(is_known, self.store.identity[piece], mix(piece))
             found.set(mix(name + cx.state.likeness(piece)))
         return found
@@ -40,11 +43,15 @@ class _Hashing:
             total.add(self.of_piece(piece))
         return total
 
-    @routine
     def of_core(self, start: Num) -> Num:
+        return self._of_core(start, FRAME)
+
+    @routine
+    def _of_core(self, start: Num, frame: Local) -> Num:
         """Hash the pieces, then wipe all that is by their numbers, and hash the rest as it is."""
         cx, store = self.cx, self.store
         total = ir.var(start)
+        FRAME.set(frame)
 
         def add(part: Num) -> None:
             total.set(total * GOLDEN + mix(part))
