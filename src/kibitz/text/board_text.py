@@ -118,7 +118,7 @@ def _start(rules: Rules, board: Board, start: Node) -> Iterator[str]:
     """Each sort of piece with its cells. Of a board for each player, the first's stands for all."""
     whose, catalog = 0 if board.per_player else None, rules.catalog
     found: dict[str, dict[str, int]] = {}
-    for layer, cell, piece in read_placement(start, board, catalog, rules.seat_names, whose):
+    for layer, cell, piece, _ in read_placement(start, board, catalog, rules.seat_names, whose):
         group = catalog.group(piece)
         owner = "" if group.owner is None else f"{rules.seat_names[group.owner]}'s "
         cells = found.setdefault(owner + spaced(group.kind.name), {})
