@@ -33,6 +33,18 @@ def test_an_example_is_clicked_from_start_to_end(name, host, sit):
     assert any(each.startswith(wanted) for person in people for each in person.clicked)
 
 
+def test_dice_are_seen_by_their_owner_until_a_bid_is_doubted(host, sit):
+    table = host.table("liars_dice", None, None, seed=1, moves=["bid 9 x 6"])
+    first, second = sit(table)
+    second.settled()
+    assert second.page.locator(".across .die").all_inner_texts() == ["?"] * 5
+    assert "?" not in second.text(".here .of-dice")
+    second.page.click("[data-answer]:has-text('Doubt')")
+    first.sees("#log li:last-child", "dice shown: ")
+    second.at(2)
+    assert second.page.locator(".across .die").all_inner_texts() == ["?"] * 4
+
+
 def test_an_offer_is_built_changed_and_shown_while_it_stands(host, sit):
     table = host.table("spice_road", None, None, None, seed=1)
     first, second, third = sit(table)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from kibitz import ir
 from kibitz.ir import Num
-from kibitz.language.model import Action
+from kibitz.language.model import Action, Variable
 from kibitz.language.syntax import Expr, Name
 from kibitz.lowering import convert, sequences
 from kibitz.lowering.log import Entry
@@ -148,6 +148,17 @@ class Mentions:
             self.cx.log.write(
                 Entry.TOLD, number, _logged(value), seers, self.cx.me.n if self.cx.me else -1
             )
+
+    def secret_value(
+        self, expr: Expr, variable: Variable, instance: Num, seers: Num, *, is_setting: bool = False
+    ) -> None:
+        """Say to some observers what one instance of a secret variable holds."""
+        value = self.cx.variables.read(variable, instance)
+        assert isinstance(value, Scalar)
+        form = _form(value, expr)
+        mention = Mention(expr.text, form, variable=variable.name, is_setting=is_setting)
+        number = self.all.setdefault(mention, len(self.all))
+        self.cx.log.write(Entry.TOLD, number, value.n, seers, instance)
 
     def option(self, name: str, labels: Sequence[str], option: Num) -> None:
         self.write(Mention(name, "label", labels=tuple(labels)), Scalar(option))

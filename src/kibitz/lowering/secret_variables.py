@@ -102,7 +102,8 @@ class SecretVariables:
                 )
         for number in numbers:
             self.state.values[number] = n
-            cx.mentions.told(target, cx.variables.typed(variable, n), self.state.viewers[number])
+            instance, seers = number - self.state.first[variable], self.state.viewers[number]
+            cx.mentions.secret_value(target, variable, instance, seers, is_setting=True)
         if not is_public or is_drawn:
             cx.stop()
 
@@ -194,7 +195,7 @@ class SecretVariables:
         with ir.when(ir.flag(KNOWING)):
             for instance in _instances(family):
                 self.state.show(self.state.first[variable] + instance, seers)
-                cx.mentions.told(expr, cx.variables.read(variable, instance), seers)
+                cx.mentions.secret_value(expr, variable, instance, seers)
         cx.secrecy.announces = True
         cx.stop()
         if to_all:

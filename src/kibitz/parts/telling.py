@@ -57,6 +57,10 @@ def _tell_in_words(words: Wording, telling: Step) -> str:
     expr = telling["value"]
     listeners = words.value(telling["to"]) if "to" in telling else "everyone"
     about = words.value(expr)
+    if "to" in telling and telling["to"].text in words.rules.side_names:
+        listeners = f"the {listeners} players"
+    if expr.text in words.rules.side_names:
+        about = f"who is on the side {about}"
     if isinstance(expr, syntax.Where):
         place = words.rules.containers.get(getattr(expr.collection, "name", ""))
         if place:

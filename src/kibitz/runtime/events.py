@@ -80,6 +80,7 @@ class Announced(Event):
     value: int
     seers: int
     seat: int | None  # who was acting
+    instance: int = 0  # of the mention's variable, if it has one
 
 
 class Shuffled(Event):

@@ -95,6 +95,8 @@ class Mention:
     about: Expr | None = None  # what an announcement gives the value of
     is_member: bool = False  # of a set that is announced, which begins with a "none"
     says: str = ""  # of a piece from a board with stacks: "place", or "owner and place"
+    variable: str = ""  # the secret one that an announcement shows or sets
+    is_setting: bool = False
 
 
 @dataclass(frozen=True, eq=False)

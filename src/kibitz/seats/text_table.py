@@ -15,7 +15,7 @@ from kibitz.runtime.positions import View
 from kibitz.seats.board_drawing import draw_board, is_drawn_on_board, stacks_of
 from kibitz.seats.board_marks import Piece, counted, piece_name, value_text
 from kibitz.text.looks import clues, goods, naming
-from kibitz.text.looks.values import held, shown_variables, standing_offer
+from kibitz.text.looks.values import goods_in_hand, held, shown_variables, standing_offer
 from kibitz.text.rules_text import kind_text
 from kibitz.wording.english import capital, spaced
 
@@ -133,10 +133,15 @@ def _short_label(thing: Indexed, instance: int) -> str:
 def _rows(view: View, seen: Mapping[str, Any]) -> Iterator[tuple[int | None, Row]]:
     rules, table_clues = view.game.rules, clues.Clues(view)
     summed = goods.summed_columns(rules)
+    own = goods_in_hand(rules, seen["containers"], view.observer)
+    for holding, bundle in own.items():
+        yield view.observer, (holding.name.replace("_", " "), goods.in_words(bundle) or "-")
     for container, instance, contents in _containers(rules, seen):
         if (container.type == "groups" or container.is_per_cell) and not contents["pieces"]:
             continue
         spot = view.game.schema.spots_of(container)[instance]
+        if spot.owner == view.observer and any(each.hand == container.name for each in own):
+            continue
         told = [clues.in_words(table_clues.of(piece, spot)) for piece in contents["pieces"]]
         text = _contents(rules, container, contents["pieces"], told)
         for column in summed.get(container.name, ()):

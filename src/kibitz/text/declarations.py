@@ -14,6 +14,12 @@ from kibitz.wording.steps import Wording
 
 
 def sides_text(game: Game) -> list[str]:
+    if held_in := game.rules.sides_held_in:
+        sides = listed(map(spaced, game.rules.side_names), "or")
+        return [
+            f"Each player is on the side of the piece in their {spaced(held_in)}: {sides}.",
+            "Partners win and lose together, but know one another only if they are told.",
+        ]
     if not game.has_teams:
         return []
     if len(game.sides) == 1:

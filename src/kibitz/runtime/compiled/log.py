@@ -35,6 +35,8 @@ def decoded(schema: Schema, kind: int, a: int, b: int, c: int, d: int) -> events
             return events.RoundBegan(schema.rounds[a])
         case Entry.ROUND_ENDED:
             return events.RoundEnded(schema.rounds[a])
+        case Entry.TOLD if schema.mentions[a].variable:
+            return events.Announced(schema.mentions[a], b, c, None, d)
         case Entry.TOLD:
             return events.Announced(schema.mentions[a], b, c, None if d < 0 else d)
         case Entry.FACT_LOST:

@@ -42,6 +42,10 @@ def scene(view: View, picks: Sequence[str] | None = (), known: Json | None = Non
         seat.update(present(parts=is_scored and named))
     found["values"] += _side_scores(rules, known["scores"]) if is_scored else []
     middle = _areas(things, seats, found["ask"])
+    for holding, bundle in things.own_goods.items():
+        if view.observer is not None and not rules.display.styling(holding.name).show:
+            own = zones.holding_value(rules, holding, view.observer, bundle)
+            seats[view.observer]["values"].append(own)
     for variable in shown_variables(rules, things.variables):
         if cells.is_on_cells(variable):
             continue

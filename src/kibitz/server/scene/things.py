@@ -15,6 +15,7 @@ from kibitz.schema import Location, Spot
 from kibitz.server.scene.good_sources import GoodSources
 from kibitz.text.looks.clues import Clues
 from kibitz.text.looks.naming import Json, seat_id
+from kibitz.text.looks.values import goods_in_hand
 
 Target = frozenset[str]  # things that mean the same; a click on any one will do
 
@@ -71,12 +72,17 @@ class Things:
         self.on_cells: dict[str, list[Json]] = {}  # by a cell's label, top first
         for spot in game.schema.boards:
             self.on_cells |= self._stacks(spot, seen[spot.label]["cells"])
+        # To their owner, hidden goods are drawn as any others are, and not as a hand of cards.
+        self.own_goods = goods_in_hand(game.rules, seen, view.observer)
+        hands = {holding.hand for holding in self.own_goods}
         self.drawn = {
             spot.id: DrawnContainer(
                 spot, seen[spot.label]["pieces"], seen[spot.label].get("also_known", [])
             )
             for spot in game.schema.spots[1:]
-            if not spot.board and game.rules.display.styling(spot.container.name).show != "nothing"
+            if not spot.board
+            and game.rules.display.styling(spot.container.name).show != "nothing"
+            and not (spot.container.name in hands and spot.owner == view.observer)
         }
 
     def _stacks(self, spot: Spot, cells: Json) -> dict[str, list[Json]]:

@@ -99,7 +99,8 @@ def values(rules: Rules, variable: Variable, seen: Mapping[str, Any]) -> dict[in
     if rules.display.styling(variable.name).show:
         return found
     if isinstance(variable, Holding):
-        return _holdings(rules, variable, seen)
+        bundles = held(variable, seen).items()
+        return {owner: holding_value(rules, variable, owner, each) for owner, each in bundles}
     for instance in range(variable.instances):
         value, look = seen[variable.label(instance)], naming.badge(rules, variable.name)
         entry = {
@@ -116,17 +117,14 @@ def values(rules: Rules, variable: Variable, seen: Mapping[str, Any]) -> dict[in
     return found
 
 
-def _holdings(rules: Rules, holding: Holding, seen: Mapping[str, Any]) -> dict[int | None, Json]:
+def holding_value(rules: Rules, holding: Holding, owner: int | None, bundle: goods.Bundle) -> Json:
     return {
-        owner: {
-            **naming.badge(rules, holding.name),
-            "type": "goods",
-            "entries": [
-                {"id": good_id(holding, owner, good), "good": good, "value": count}
-                for good, count in bundle.items()
-            ],
-        }
-        for owner, bundle in held(holding, seen).items()
+        **naming.badge(rules, holding.name),
+        "type": "goods",
+        "entries": [
+            {"id": good_id(holding, owner, good), "good": good, "value": count}
+            for good, count in bundle.items()
+        ],
     }
 
 

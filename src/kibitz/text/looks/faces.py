@@ -154,6 +154,9 @@ class _FaceMaker:
         for value in filter(self.rules.catalog.classes.__contains__, values):
             lent = display.words.get(value, Look())
             look = replace(look, colour=look.colour or lent.colour, icon=look.icon or lent.icon)
+        if any(each.hand and kind.name in each.goods for each in self.rules.holdings):
+            good = goods.good_looks(self.rules)[kind.name]
+            return replace(look, colour=good["colour"], icon=good.get("icon", ""))
         return look
 
     def _stat(self, kind: Kind, name: str) -> Json:

@@ -65,7 +65,7 @@ def side_of(rules: Rules, seat: int) -> str:
     sides = rules.sides
     if sides is None or sides.of_seats.count(sides.of_seats[seat]) < 2:
         return ""
-    return sides.labels[sides.of_seats[seat]]
+    return "team" if sides.labels == ("side1",) else sides.labels[sides.of_seats[seat]]
 
 
 def icon_named(text: str) -> str:

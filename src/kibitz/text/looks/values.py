@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -39,6 +40,17 @@ def held(holding: Holding, seen: Values) -> dict[int | None, dict[str, int]]:
     for instance in range(holding.instances):
         good = holding.goods[holding.coordinates(instance)[-1]]
         found.setdefault(holding.owner(instance), {})[good] = seen[holding.label(instance)]
+    return found
+
+
+def goods_in_hand(rules: Rules, containers: Values, seat: int | None) -> dict[Holding, Bundle]:
+    """What a seat has in each hidden holding, from the containers of its own view."""
+    found: dict[Holding, Bundle] = {}
+    for holding in rules.holdings:
+        if holding.hand and seat is not None:
+            pieces = containers[rules.containers[holding.hand].label(seat)]["pieces"]
+            counts = Counter(piece["kind"] for piece in pieces)
+            found[holding] = {good: counts[good] for good in holding.goods}
     return found
 
 

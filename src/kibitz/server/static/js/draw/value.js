@@ -14,7 +14,11 @@ import { drawHolding } from "./goods.js";
  */
 export function drawValue(picture, value) {
   if (value.type === "goods") return drawHolding(picture, value);
-  const entries = value.entries.filter((entry) => entry.value !== false && entry.value !== "");
+  // Beside dice that have been rolled, a 0 is one that is out of play.
+  const isRolled = value.type === "dice" && value.entries.some((entry) => entry.value);
+  const entries = value.entries.filter((entry) =>
+    isRolled ? entry.value : entry.value !== false && entry.value !== "",
+  );
   if (!entries.length) return null;
   const word = value.entries.length === 1 ? entries[0].word : undefined;
   const symbol = icon(word?.icon ?? value.icon);
