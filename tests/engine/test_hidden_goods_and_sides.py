@@ -1,9 +1,11 @@
 """Holdings that only their owner sees, and sides that a hidden piece decides."""
 
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
+import kibitz
 from histories import compare
 from support import after, check_failures, kinds, refusal, variables, written
 
@@ -154,6 +156,20 @@ def test_partners_are_those_who_hold_the_same_side():
     for state in map(game.start, range(6)):
         is_spy = [kinds(state, f"role[p{n}]") == ["spy"] for n in range(1, 5)]
         assert state.scores == [0, *(each == is_spy[0] for each in is_spy[1:])]
+
+
+def test_one_failure_on_a_quest_may_be_either_players():
+    game = kibitz.load(Path(__file__).parents[2] / "examples/games/avalon/avalon.grim")
+    state = game.start(2)
+    assert [kinds(state, f"role[p{n}]") for n in (1, 2)] == [["assassin"], ["servant"]]
+    state = after(state, "members p4 p5", *["vote approve"] * 5, "play success", "play success")
+    quest = "members p1 p2 p5", *["vote approve"] * 5, "play fail", "play success", "play success"
+    view = after(state, *quest).view(1)
+    evil = {
+        tuple(kinds(each, f"role[p{n}]")[0] in ("assassin", "minion") for n in (1, 5))
+        for each in map(view.sample, range(80))
+    }
+    assert evil == {(True, False), (False, True), (True, True)}
 
 
 def test_a_move_cannot_rest_on_a_side_that_is_not_seen():

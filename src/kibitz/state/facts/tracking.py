@@ -192,7 +192,7 @@ class Tracking:
         """Which of some copies to call the one that was seen in these slots.
 
         One that has to be there will do. Otherwise it is the one that could be in the fewest slots.
-        Another may have been the one, so the others take on its slots.
+        Another may have been the one, so the others take on its slots, and it takes theirs here.
         """
         store, face, done = self.store, ir.var(copies.lowest()), ir.Block()
         ir.jump_if(copies.count() == 1, done)
@@ -208,6 +208,8 @@ class Tracking:
                 fewest.set(width)
         with store.allowing(store.one(face), store.get(store.slots)).each() as slot:
             store.add(store.masks, copies, slot)
+        with store.allowing(copies, slots).each() as slot:
+            store.add(store.masks, store.one(face), slot)
         ir.land(done)
         return face
 
