@@ -17,8 +17,11 @@ def recorded(world):
 
 
 def _contents(world, place):
-    if place == world.board:
-        return {world.rules.board.cells[at]: _piece(world, n) for n, at in world.cells.items()}
+    if board := world.board_at(place):
+        order, cells = list if board.keeps_order else sorted, map(world.cell_of, world.held(place))
+        return {
+            c.name: " + ".join(order(_piece(world, n) for n in world.stack(c)[::-1])) for c in cells
+        }
     top_first = [_piece(world, n) for n in reversed(world.held(place))]
     return top_first if world.container(place).ordered else sorted(top_first)
 
@@ -40,7 +43,7 @@ def _written(world, value):
         case Player():
             return f"p{value.n + 1}"
         case Cell():
-            return world.rules.board.cells[value.n]
+            return value.name
         case Group():
             return [_written(world, each) for each in value]
     return value

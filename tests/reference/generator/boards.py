@@ -44,7 +44,8 @@ add("directions", "forward_diagonals", needs="me", weight=2)
 add("lane", "{first|last}(board.{rows|columns})")
 
 add("unit", "p1.king", "{cell}.piece", "{first|last}({units})", "{player}.king")
-add("units", "board.pieces", "{player}.{pawn|pieces}", "{cells}.pieces")
+add("units", "board.pieces", "{player}.pawn", "{cells}.pieces")
+add("units", "{player}.pieces", needs="-track")
 add("units", "({units} where {truth it=unit})")
 
 add(
@@ -134,4 +135,81 @@ add(
     """,
     needs="board early",
     weight=4,
+)
+
+add(
+    "cells",
+    "between({cell}, {cell})",
+    "run({cell}, {directions}, {cells})",
+    "run({cell}, {directions}, {cells}, {cells})",
+    "(board where run(it, all_directions, hill, trail))",
+    needs="lines",
+)
+add("cell", "step({cell}, {direction}, {small} - 1)", "board[{small}, {small}]", needs="lines")
+add("cells", "shortest_path({cell}, {cells}, {cells})", "(board where {rock|pawn|wet})", weight=0.5)
+add("cells", "shortest_path({cell}, {cells}, board, it.height)", weight=0.5)
+add("truth", "connected({cells}, {cells}, {cells})", "({cell} is {wet|king})", needs="board")
+add(
+    "number",
+    "max($cells.count for $cells in groups({cells}))",
+    "{cell}.height",
+    "sum({cells}.{height|marks})",
+    needs="board",
+)
+add("step", "- {cells}.marks = {small}", "- marks[b1] = {small}", needs="board")
+add("step", "- ({cells} where pawn).owner = {player}", needs="board open", weight=0.5)
+
+# Edges and corners, on which `fence` pieces stand.
+add("edges", "(board.edges where {empty|occupied}(it))", "{cell}.edges")
+add("edges", "{cells}.edges", "{corners}.edges", "neighbours({edges})", "({edges} {+|-} {edges})")
+add("corners", "{cell}.corners", "{edges}.ends", "neighbours({corners})")
+add("cells", "{edges}.cells", "{corners}.cells", needs="layers")
+add(
+    "number",
+    "count({edges})",
+    "longest_trail(board.edges where occupied(it))",
+    "longest_trail({cell}.edges + b1.edges, {corners}, it.cells.count)",
+    "count(shortest_path({cell}, {cells}, {edges}))",
+    needs="layers",
+    weight=2,
+)
+add("truth", "connected(a1.corners, {corners}, board.edges - {edges})", needs="layers")
+add(
+    "step",
+    "- choose: $edge from {edges} where empty(it)\n- place: fence at $edge",
+    needs="layers early me",
+    weight=3,
+)
+
+# A track with stacks of `bead` pieces, which each player may have one of.
+add("space", "road[{small}]", "{first|last}({spaces})", "{space}.{next|previous}")
+add("space", "step({space}, {up|down|forward}, {small})", needs="me")
+add("spaces", "(road where {empty|occupied|mine|enemy}(it))", "(road where bead)")
+add("spaces", "between({space}, {space})", "rays({space}, up)", "({spaces} + {space})")
+add(
+    "number",
+    "{space}.number",
+    "count({spaces})",
+    "count({spaces}.pieces)",
+    "rank({space})",
+    "sum($space.count for $space in {spaces})",
+    needs="track me",
+    weight=2,
+)
+add("anyone", "{space}.owner", needs="track me")
+add(
+    "step",
+    "- let $space = {space}\n- if $space: move({space}.piece, $space)",
+    "- let $space = {space}\n- if $space: move({space}, $space)",
+    "- let $space = {space}\n- if $space and bead in box: move(first(box where bead), $space)",
+    "- move: {spaces} to box",
+    "- choose: $space from {spaces}, if possible",
+    needs="track me",
+    weight=2,
+)
+add(
+    "step",
+    "- choose: $bead from road.pieces\n- choose: $space from road\n- move: $bead to $space",
+    "- choose: $space from road\n- place: bead at $space",
+    needs="track me early",
 )

@@ -110,6 +110,11 @@ _TOKENS = """
       king: 1
   rock:
     copies: 2
+  fence:  # layers
+    copies: 6  # layers
+  bead:  # track
+    per: player  # track
+    copies: 8  # track
 """
 
 _CONTAINERS = """
@@ -178,6 +183,14 @@ _BOARD = """
     start: {1 * pawn|0 * pawn}
   board:
     SHAPE
+    places:  # layers
+      edges: fence  # layers
+    properties:
+      height:
+        2: b1
+        {1|3}: a2, b2
+      ground:
+        wet: a1, b2
     zones:
       hill: {b1, b2|a1, c1, a2}
     start:
@@ -187,6 +200,15 @@ _BOARD = """
       p2:
         {king|pawn}: a2
       rock: b2
+  road:  # track
+    type: {track|ring}  # track
+    cells: {5|0..3}  # track
+    {per: player|text: Shared.}  # track
+    stack: true  # track
+    ordered: {true|true|false}  # track
+    holds: bead  # track
+    start:  # track
+      bead: 2 * 1, 3  # track
 """
 
 _SHAPES = {
@@ -252,6 +274,8 @@ _BOARD_VARIABLES = """
   trail:
     type: cells
     {start: hill|resets: turn}
+  marks:
+    per: board
 """
 
 _DEFINITIONS = """
@@ -374,6 +398,8 @@ class _Game:
         flags = [rng.choice(("open", "secret")), *(self.shape or "").split()]
         flags += ["two"] * (self.players == 2)
         flags += [flag for flag, chance in _CHANCES.items() if rng.random() < chance]
+        flags += ["layers"] * ("lines" in flags and rng.random() < 0.4)
+        flags += ["track"] * ("board" in flags and rng.random() < 0.4)
         if part in abilities.FEATURED:
             flags += ["abilities", *["chosen"] * (part[1] == "chosen order")]
             self.writer.has_featured = True

@@ -14,6 +14,7 @@ from reference.interpreter import (  # noqa: F401 (each registers its parts)
     melds,
     moving,
     procedures,
+    routes,
     sides,
     turns,
 )

@@ -3,10 +3,12 @@
 from kibitz.language import syntax
 from reference.interpreter import (
     bundles,
+    cells,
     conversions,
     expressions,
     families,
     goods,
+    moving,
     operators,
     setup,
 )
@@ -100,15 +102,22 @@ def _write(cx, target, op, value, where):
         return
     if goods.write(cx, target, value, op, new, where):
         return
+    if getattr(target, "name", "") == "owner" and "owner" not in cx.rules.variables:
+        changing = cx.cells(target.subject)
+        moving.change_owner(cx, changing, conversions.present(value, where).n, target)
+        return
     if family := expressions.reference(cx, target):
         variables = [family]
-    elif declared := cx.rules.variables.get(target.name):
+    elif (declared := cx.rules.variables.get(target.name)) and declared.is_per_cell:
+        variables = [families.of_cell(cx, declared, c, target) for c in cx.cells(target.subject)]
+    elif declared:
         players = conversions.players(cx, cx.value(target.subject))
         variables = [families.of_player(declared, player) for player in players]
     else:
         variables = []
         subject = cx.value(target.subject)
-        for piece in conversions.pieces(cx, subject):
+        own = cells.piece_with(cx, subject, target.name) if isinstance(subject, Cell) else subject
+        for piece in conversions.pieces(cx, own):
             lacks_it = target.name not in cx.world.kind(piece.n).component.state
             if lacks_it and isinstance(subject, Piece | Cell) and (op or where.text not in _BLANKS):
                 raise RuleError(f"this piece has no {target.name}", target)

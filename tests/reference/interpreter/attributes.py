@@ -3,9 +3,10 @@
 from fractions import Fraction
 
 from kibitz.language import forms
-from kibitz.language.boards import DIRECTIONS
+from kibitz.language.boards import ROLES
 from reference.interpreter import (
     bundles,
+    cells,
     claims,
     conversions,
     expressions,
@@ -50,7 +51,18 @@ def read(cx, subject, expr):
         case Group() if subject.sort is Player or (subject.sort is None and _is_players(cx, expr)):
             return Stream(lambda: (_of_player(cx, each, expr.name) for each in subject))
         case Cell():
-            return _of_cell(cx, subject, expr.name)
+            return cells.of_cell(cx, subject, expr)
+        case str() if cx.rules.board_naming([subject]) and (
+            cells.is_own(cx, expr.name)
+            or subject not in cx.rules.catalog.by_name
+            or expr.name in ROLES
+        ):
+            return cells.of_cell(cx, conversions.cell(cx, subject), expr)
+        case Place() if (board := cx.world.board_at(subject)) and expr.name in board.layers:
+            layer = cx.rules.containers[board.layers[expr.name].name]
+            return cx.world.place(layer, cx.world.instance(subject))
+        case Group() | Lane() | Place() if (found := _of_cells(cx, subject, expr)) is not None:
+            return found
         case Lane() if expr.name == "number":
             return subject.n + 1
         case Place() if expr.name in ("top", "bottom", "size", "holder", "rows", "columns"):
@@ -70,8 +82,17 @@ def read(cx, subject, expr):
     return Column(values, of_piece(cx, None, expr.name), read_again if is_state else None)
 
 
+def _of_cells(cx, subject, expr):
+    is_board = isinstance(subject, Place) and cx.world.board_at(subject)
+    if is_board or isinstance(subject, Lane) or getattr(subject, "sort", Piece) in (Cell, None):
+        return cells.of_several(cx, conversions.cells(cx, subject), expr)
+    return None
+
+
 def count(cx, things):
     """How many there are; of conditions, how many hold."""
+    if isinstance(things, Cell) and things.shape.stacks:
+        return len(cx.world.stack(things))
     if isinstance(things, Place):
         return len(cx.world.held(things))
     if isinstance(things, Column) and isinstance(things.blank, Bundle):
@@ -95,7 +116,16 @@ def _is_players(cx, expr):
 def _of_none(cx, expr):
     if expr.name in ("seat", "row", "column", "number", "size"):
         return 0
-    if _is_players(cx, expr) or expr.name in ("top", "bottom"):
+    boards = cx.rules.boards.values()
+    if expr.name in (*ROLES, "ends") and boards:
+        return Group(Cell, ())
+    if expr.name in ("top", "bottom", "next", "previous") and any(
+        b.stacks or b.is_track for b in boards
+    ):
+        return None
+    if board := next((each for each in boards if expr.name in each.properties), None):
+        return cells.printed(board, expr.name, None)
+    if _is_players(cx, expr) or cells.is_own(cx, expr.name) or expr.name in ("top", "bottom"):
         raise RuleError(f"{expr.subject.text} is none", expr.subject)
     return Group(Piece, ()) if expr.name == "pieces" else of_piece(cx, None, expr.name)
 
@@ -176,7 +206,7 @@ def _of_player(cx, player, name):
         case "side" if rules.side_names:
             return sides.name_of(cx, player)
         case "forward" | "backward" | "forward_diagonals":
-            return geometry.facing(rules.board, player, name)
+            return geometry.facing(cx.directed_board, player, name)
     if families.is_per_player(declared):
         return families.settled(cx, families.of_player(declared, player))
     if name in rules.definitions:
@@ -188,20 +218,6 @@ def _of_player(cx, player, name):
     if len(owned) == 1 and name != "pieces":
         return sight.named(cx, owned)[0]
     return Group.of(Piece, sight.named(cx, filter(cx.world.in_play, owned)))
-
-
-def _of_cell(cx, cell, name):
-    board = cx.rules.board
-    if name in ("column", "row"):
-        return board.places[cell.n][name == "row"] + 1
-    if name in ("forward", "backward"):
-        return geometry.next_cell(board, cell, geometry.facing(board, cx.me, name))
-    if name in DIRECTIONS:
-        return geometry.next_cell(board, cell, name)
-    piece = conversions.piece_at(cx, cell)
-    if name == "pieces":
-        return Group.of(Piece, [piece])
-    return piece if name == "piece" else of_piece(cx, piece, name)
 
 
 def at_position(cx, place, position):
@@ -219,6 +235,8 @@ def _of_place(cx, place, name):
         case "holder":
             return _player(world.owner(place))
         case "rows" | "columns":
-            return Group.of(Lane, (Lane(n, name) for n in range(getattr(cx.rules.board, name))))
+            return Group.of(
+                Lane, (Lane(n, name, place) for n in range(getattr(container.board, name)))
+            )
     end = world.held(place)[-1:] if name == "top" else world.held(place)[:1]
     return next(iter(sight.found_in(cx, place, end)), None)

@@ -4,14 +4,14 @@ import itertools
 
 from reference.interpreter import conversions, geometry
 from reference.interpreter.registry import builtin, function
-from reference.interpreter.values import Cell, Family, Group, Piece, Place
+from reference.interpreter.values import Cell, Family, Group, Piece, Place, Stream
 
 UNREACHABLE = 999
 
 
 @builtin("orthogonal", "diagonal", "all_directions")
 def compass(cx, name):
-    board = cx.rules.board
+    board = cx.directed_board
     diagonal = [way for way in board.steps if board.type == "grid" and "_" in way]
     if name.name == "orthogonal":
         return tuple(way for way in board.steps if way not in diagonal)
@@ -20,21 +20,24 @@ def compass(cx, name):
 
 @builtin("forward", "backward", "forward_diagonals")
 def my_way(cx, name):
-    return geometry.facing(cx.rules.board, cx.me, name.name)
+    return geometry.facing(cx.directed_board, cx.me, name.name)
 
 
 @function("empty", "occupied", "mine", "enemy")
 def cell_test(cx, call):
-    def holds(cell):
-        piece = cx.world.piece_at(cell.n)
-        if piece is None:
-            return call.name == "empty"
+    def is_wanted(piece):
         owner = cx.world.piece_owner(piece)
-        if call.name in ("empty", "occupied"):
-            return call.name == "occupied"
         return owner is not None and (owner == cx.me.n) == (call.name == "mine")
 
+    def holds(cell):
+        stack = cx.world.stack(cell)
+        if call.name in ("empty", "occupied"):
+            return bool(stack) == (call.name == "occupied")
+        return any(map(is_wanted, stack))
+
     subject = cx.value(call.arguments[0])
+    if isinstance(subject, Piece) and call.name in ("mine", "enemy"):
+        return subject.n in cx.world.cells and is_wanted(subject.n)
     if subject is None or isinstance(subject, Cell | Piece):
         cell = conversions.cell(cx, subject)
         return cell is not None and holds(cell)
@@ -47,50 +50,79 @@ def cell_test(cx, call):
 @function("full")
 def full(cx, call):
     subject, world = cx.value(call.arguments[0]), cx.world
-    if isinstance(subject, Place) and subject != world.board:
+    if isinstance(subject, Place) and not world.board_at(subject):
         container = world.container(subject)
         return len(world.held(subject)) >= (container.limit or container.size)
-    return all(world.piece_at(cell.n) is not None for cell in conversions.cells(cx, subject))
+    return all(map(world.stack, conversions.cells(cx, subject)))
 
 
-def _directions(value):
-    if isinstance(value, tuple):
-        return [way for item in value for way in _directions(item)]
-    return [value]
+def _directions(cx, cell, expr):
+    def flat(value):
+        return [way for item in value for way in flat(item)] if type(value) is tuple else [value]
+
+    return flat(conversions.single((cx.naming("on board", cell.shape) if cell else cx).value(expr)))
 
 
 @function("step")
 def step(cx, call):
-    cell, direction = call.arguments
-    return geometry.next_cell(cx.rules.board, cx.cell(cell), cx.single(direction))
+    cell = cx.cell(call.arguments[0])
+    (way,) = _directions(cx, cell, call.arguments[1])
+    times = cx.number(call.arguments[2]) if call.arguments[2:] else 1
+    for _ in range(abs(times)):
+        cell = geometry.next_cell(
+            cell, cell.shape.opposite(way) if cell and way and times < 0 else way
+        )
+    return cell if way else None
 
 
 @function("steps")
 def steps(cx, call):
-    cell, ways = cx.cell(call.arguments[0]), _directions(cx.value(call.arguments[1]))
-    return Group.of(Cell, (geometry.next_cell(cx.rules.board, cell, way) for way in ways))
+    cell = cx.cell(call.arguments[0])
+    ways = _directions(cx, cell, call.arguments[1])
+    return Group.of(Cell, (geometry.next_cell(cell, way) for way in ways))
 
 
 @function("rays")
 def rays(cx, call):
     start, found = cx.cell(call.arguments[0]), []
-    for way in _directions(cx.value(call.arguments[1])):
-        for cell in geometry.line_from(cx.rules.board, start, way):
+    for way in _directions(cx, start, call.arguments[1]):
+        for cell in geometry.line_from(start, way):
             found.append(cell)
-            if cx.world.piece_at(cell.n) is not None:
+            if cx.world.stack(cell):
                 break
     return Group.of(Cell, found)
 
 
+@function("run")
+def run(cx, call):
+    start, found = cx.cell(call.arguments[0]), []
+    through, *closers = (set(cx.cells(each)) for each in call.arguments[2:])
+    for way in _directions(cx, start, call.arguments[1]):
+        line = list(geometry.line_from(start, way))
+        inside = list(itertools.takewhile(through.__contains__, line))
+        if not closers or closers[0].intersection(line[len(inside) :][:1]):
+            found += inside
+    return Group.of(Cell, found)
+
+
+@function("between")
+def between(cx, call):
+    start, end = map(cx.cell, call.arguments)
+    ways = ["up"] if start and start.shape.type == "ring" else start.shape.steps if start else ()
+    lines = (list(geometry.line_from(start, way)) for way in ways)
+    return Group.of(Cell, (c for line in lines if end in line for c in line[: line.index(end)]))
+
+
 @function("leaps")
 def leaps(cx, call):
-    places, start = cx.rules.board.places, cx.cell(call.arguments[0])
+    start = cx.cell(call.arguments[0])
     leap = sorted(abs(cx.number(each)) for each in call.arguments[1:])
+    places = start.shape.places if start else []
 
     def lands(place):
         return sorted(abs(a - b) for a, b in zip(place, places[start.n], strict=True)) == leap
 
-    return Group.of(Cell, (Cell(n) for n, place in enumerate(places) if start and lands(place)))
+    return Group.of(Cell, (start.beside(n) for n, place in enumerate(places) if lands(place)))
 
 
 def _like(cx, cell):
@@ -102,39 +134,47 @@ def _like(cx, cell):
         return world.kind(piece) if owner is None else owner
 
     here = conversions.piece_at(cx, cell)
-    return {Cell(at) for piece, at in world.cells.items() if here and side(piece) == side(here.n)}
+    every = geometry.whole(cell.shape, cell.seat) if here else ()
+    return {c for c in every if world.stack(c) and side(world.stack(c)[-1]) == side(here.n)}
 
 
 @function("longest_line")
 def longest_line(cx, call):
-    board, cell = cx.rules.board, cx.cell(call.arguments[0])
+    cell = cx.cell(call.arguments[0])
     among = set(cx.cells(call.arguments[1])) if call.arguments[1:] else _like(cx, cell)
 
     def run(way):
-        line = geometry.line_from(board, cell, way)
+        line = geometry.line_from(cell, way)
         return len(list(itertools.takewhile(among.__contains__, line)))
 
     if cell not in among:
         return 0
-    return max(1 + run(way) + run(board.opposite(way)) for way in board.steps)
+    return max(1 + run(way) + run(cell.shape.opposite(way)) for way in cell.shape.steps)
 
 
 @function("neighbours")
 def neighbours(cx, call):
     cells = set(cx.cells(call.arguments[0]))
-    return Group.of(Cell, geometry.touching(cx.rules.board, cells) - cells)
+    return Group.of(Cell, geometry.touching(cells) - cells)
 
 
 @function("group")
 def group(cx, call):
     cell = cx.cell(call.arguments[0])
-    return Group.of(Cell, geometry.flood(cx.rules.board, [cell], _like(cx, cell)))
+    return Group.of(Cell, geometry.flood([cell], _like(cx, cell)))
 
 
 @function("region")
 def region(cx, call):
-    board, (start, within) = cx.rules.board, map(cx.cells, call.arguments)
-    return Group.of(Cell, geometry.flood(board, {*start, *geometry.touching(board, start)}, within))
+    start, within = map(cx.cells, call.arguments)
+    return Group.of(Cell, geometry.flood({*start, *geometry.touching(start)}, within))
+
+
+@function("groups")
+def groups(cx, call):
+    cells = cx.cells(call.arguments[0])
+    found = dict.fromkeys(Group.of(Cell, geometry.flood([cell], cells)) for cell in cells)
+    return Stream(lambda: found)
 
 
 @function("reach")
@@ -148,7 +188,7 @@ def reach(cx, call):
     def walk(cell, left):
         if left > most_left.get(cell, -1):
             most_left[cell] = left
-            for onward in geometry.touching(cx.rules.board, [cell]) & within:
+            for onward in geometry.touching([cell]) & within:
                 walk(onward, left - cost(onward))
 
     most_left = {}
@@ -161,16 +201,20 @@ def reach(cx, call):
 def distance(cx, call):
     start, goal = map(cx.cell, call.arguments)
     reached = {start} - {None}
-    for taken in range(len(cx.rules.board.cells)):
+    for taken in range(len(start.shape.cells) if start else 0):
         if goal in reached:
             return taken
-        reached |= geometry.touching(cx.rules.board, reached)
+        reached |= geometry.touching(reached)
     return UNREACHABLE
 
 
 @function("rank")
 def rank(cx, call):
-    board, cell = cx.rules.board, cx.cell(call.arguments[0])
+    cell = cx.cell(call.arguments[0])
     player = cx.present(call.arguments[1]) if call.arguments[1:] else cx.me
-    behind = geometry.line_from(board, cell, geometry.facing(board, player, "backward"))
-    return 1 + len(list(behind)) if cell else 0
+    if cell is None:
+        return 0
+    back = geometry.facing(cell.shape, player, "backward")
+    if cell.shape.is_track:
+        return cell.n + 1 if back == "down" else len(cell.shape.cells) - cell.n
+    return 1 + len(list(geometry.line_from(cell, back)))

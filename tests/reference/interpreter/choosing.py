@@ -158,7 +158,7 @@ def _choose_item(cx, reading, step, source):
 def _label(cx, item):
     match item:
         case Cell():
-            return cx.rules.board.cells[item.n]
+            return item.name
         case Lane():
             return item.n + 1
         case Place():

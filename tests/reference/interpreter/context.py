@@ -83,8 +83,13 @@ class Context:
     def pieces(self, expr):
         return conversions.pieces(self, self.value(expr))
 
-    def cell(self, expr):
-        return conversions.cell(self, self.value(expr))
+    def cell(self, expr, on=None):
+        return conversions.cell(self, self.value(expr), on)
 
-    def cells(self, expr):
-        return conversions.cells(self, self.value(expr))
+    def cells(self, expr, on=None):
+        return conversions.cells(self, self.value(expr), on)
+
+    @property
+    def directed_board(self):
+        """The board that a direction is for: that of the cell at hand, or the first with any."""
+        return self.scope.get("on board") or next(b for b in self.rules.boards.values() if b.steps)

@@ -1,7 +1,8 @@
 """Taking a value as the type that its place in the rules calls for."""
 
 from kibitz.language import syntax
-from reference.interpreter import families, sides, sight
+from reference.interpreter import cells as cell_values
+from reference.interpreter import families, geometry, sides, sight
 from reference.interpreter.values import (
     Bundle,
     Cell,
@@ -51,6 +52,8 @@ def truth(cx, value, where=None):
             return value.steps is not None
         case str() if _tests_it(cx, value, where):
             return is_a(cx, cx.scope["it"], value)
+        case str() if _tests_cell(cx, value, where):
+            return cell_values.is_a(cx, cx.scope["it"], value)
     return bool(value)
 
 
@@ -60,6 +63,13 @@ def _tests_it(cx, word, where):
         return False
     catalog = cx.rules.catalog
     return isinstance(cx.scope.get("it"), Piece) and word in (*catalog.classes, *catalog.values)
+
+
+def _tests_cell(cx, word, where):
+    if not isinstance(where, syntax.Name | syntax.Quoted) or where.text in cx.rules.variables:
+        return False
+    at = cx.scope.get("it")
+    return isinstance(at, Cell) and word in (*cx.rules.catalog.classes, *at.shape.words)
 
 
 def is_a(cx, piece, word):
@@ -93,38 +103,55 @@ def pieces(cx, value):
         case str():
             found = sight.named(cx, numbers_of(cx, value))
         case Cell():
-            found = [piece_at(cx, value)]
+            found = [piece_at(cx, value, [piece]) for piece in cx.world.stack(value)]
         case _:
             found = [piece for item in items(cx, value) for piece in pieces(cx, item)]
     return Group.of(Piece, found)
 
 
-def piece_at(cx, at):
-    found = None if at is None else cx.world.piece_at(at.n)
-    return None if found is None else Piece(found, by_cell=True)
+def piece_at(cx, at, among=None):
+    """The top piece of a cell, or of some of its stack."""
+    stack = [] if at is None else cx.world.stack(at) if among is None else among
+    return Piece(stack[-1], by_cell=not at.shape.stacks) if stack else None
 
 
-def cell(cx, value):
+def _named(cx, word, on):
+    board = on or cx.rules.board_naming([word])
+    n = board.find(word) if board else None
+    return None if n is None else Cell.on(board, n, cx.me.n if cx.me else 0)
+
+
+def cell(cx, value, on=None):
+    """`on` is a board on which it has to be."""
     match value := single(value):
         case Piece():
-            return Cell(cx.world.cells[value.n]) if value.n in cx.world.cells else None
+            found = cx.world.cell_of(value.n)
+            if found and on in (None, found.shape):
+                return found
+            name = cx.world.kind(value.n).name
+            return _named(cx, name, on) if cx.rules.board_naming([name]) else None
         case Group():
-            return cell(cx, next(iter(value), None))
+            return cell(cx, next(iter(value), None), on)
+        case str():
+            return _named(cx, value, on)
+        case Cell() if on not in (None, value.shape):
+            return _named(cx, value.name, on)
     return value
 
 
-def cells(cx, value):
-    board = cx.rules.board
+def cells(cx, value, on=None):
     match value:
         case None | Cell() | Piece():
-            found = [cell(cx, value)]
+            found = [cell(cx, value, on)]
+        case str() if cx.rules.board_naming([value]):
+            found = [cell(cx, value, on)]
         case Lane():
-            axis = value.which == "rows"
-            found = [Cell(n) for n, place in enumerate(board.places) if place[axis] == value.n]
-        case Place() if value == cx.world.board:
-            found = map(Cell, range(len(board.cells)))
+            every, axis = cells(cx, value.place), value.which == "rows"
+            found = [each for each in every if each.shape.places[each.n][axis] == value.n]
+        case Place() if board := cx.world.board_at(value):
+            found = [cell(cx, each, on) for each in geometry.whole(board, cx.world.instance(value))]
         case _:
-            found = [each for item in items(cx, value) for each in cells(cx, item)]
+            found = [each for item in items(cx, value) for each in cells(cx, item, on)]
     return Group.of(Cell, found)
 
 
@@ -149,7 +176,7 @@ def as_group(cx, value):
             return Group(None, ())
         case Cell() | Lane():
             return cells(cx, value)
-        case Place() if value == cx.world.board:
+        case Place() if cx.world.board_at(value):
             return cells(cx, value)
         case Place() | Piece():
             return pieces(cx, value)

@@ -8,8 +8,10 @@ from reference.interpreter import (
     abilities,
     attributes,
     bundles,
+    cells,
     conversions,
     families,
+    geometry,
     melds,
     operators,
     procedures,
@@ -24,6 +26,7 @@ from reference.interpreter.values import (
     Dice,
     Family,
     Group,
+    Lane,
     Local,
     Piece,
     Place,
@@ -75,7 +78,7 @@ def evaluate(cx, expr):
 
 
 def _named(cx, name, expr):
-    rules, board = cx.rules, cx.rules.board
+    rules, seat = cx.rules, cx.me.n if cx.me else 0
     if name in cx.scope:
         return _bound(cx, cx.scope[name], expr)
     if name in registry.NAMES and not _gives_way(cx, name):
@@ -93,11 +96,11 @@ def _named(cx, name, expr):
         return Player(rules.seat_names.index(name))
     if re.fullmatch("p[1-9][0-9]?", name) and int(name[1:]) <= rules.players:
         return Player(int(name[1:]) - 1)
-    if board and name in board.zones:
-        zone = board.zones[name]
-        return Group.of(Cell, (Cell(n) for n in range(len(board.cells)) if zone >> n & 1))
-    if board and board.find(name) is not None:
-        return Cell(board.find(name))
+    for board in rules.boards.values():
+        if name in board.zones:
+            return Group.of(Cell, geometry.members(board, board.zones[name], seat))
+        if board.find(name) is not None and name not in (*board.words, *rules.goods):
+            return Cell.on(board, board.find(name), seat)
     if name in rules.goods:
         return bundles.counted(cx, name, cx.me)
     return procedures.call(cx, expr) if name in rules.procedures else name
@@ -174,6 +177,9 @@ def reference(cx, expr):
     match expr:
         case syntax.Name(name=name) if name not in cx.scope and families.declared(cx, name):
             return families.of_player(families.declared(cx, name), cx.me)
+        case syntax.Attribute(name=name) if _is_kept_for_a_cell(cx, expr):
+            subject = conversions.present(cx.single(expr.subject), expr.subject)
+            return families.of_cell(cx, families.declared(cx, name), subject, expr.subject)
         case syntax.Attribute(name=name) if families.is_per_player(families.declared(cx, name)):
             subject = cx.single(expr.subject)
             if (
@@ -192,9 +198,17 @@ def reference(cx, expr):
     return None
 
 
+def _is_kept_for_a_cell(cx, expr):
+    declared = families.declared(cx, expr.name)
+    is_per_cell = declared is not None and declared.is_per_cell
+    return is_per_cell and isinstance(cx.reading().single(expr.subject), Cell | str | None)
+
+
 def _with_indexes(cx, family, indexes):
     for index in indexes:
-        family = families.with_index(family, cx.single(index), index)
+        value = cx.single(index)
+        value = conversions.cell(cx, value) if isinstance(value, Piece) else value
+        family = families.with_index(family, value, index)
     return family
 
 
@@ -203,6 +217,11 @@ def _indexed(cx, expr):
     if isinstance(subject, Place) and cx.world.container(subject).ordered:
         if is_number(index := cx.single(expr.indexes[0])):
             return attributes.at_position(cx, subject, index)
+    if isinstance(subject, Group) and subject.sort is Lane:
+        return next((lane for lane in subject if lane.n + 1 == cx.number(expr.indexes[0])), None)
+    if isinstance(subject, Place) and cx.world.board_at(subject):
+        if not isinstance((given := list(map(cx.single, expr.indexes)))[0], Player):
+            return cells.indexed(cx, subject, given)
     if family := reference(cx, expr):
         return families.settled(cx, family)
     if isinstance(bundle := conversions.single(subject), Bundle):

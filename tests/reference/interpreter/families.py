@@ -4,7 +4,7 @@ import itertools
 
 from kibitz.language.model import Holding, Variable
 from reference.interpreter import bundles, sight
-from reference.interpreter.values import Family, Player, RuleError
+from reference.interpreter.values import Cell, Family, Group, Player, RuleError
 
 
 def declared(cx, name):
@@ -35,10 +35,20 @@ def with_index(family, index, where):
         return Family(family.declared, tuple(indexes))
     at = next((n for n, axis in enumerate(axes) if not axis.is_player and indexes[n] is None), None)
     at = next((n for n, axis in enumerate(axes) if axis.of_seats and index in axis.labels), at)
+    if isinstance(index, Cell):
+        at, index = next(n for n, axis in enumerate(axes) if axis.board), index.name
+    elif isinstance(index, str) and index not in axes[at].labels:
+        at = next((n for n, axis in enumerate(axes) if index in axis.labels), at)
     if index is None or str(index) not in axes[at].labels:
         raise RuleError(f"there is no {family.declared.name} for {index}", where)
     indexes[at] = axes[at].labels.index(str(index))
     return Family(family.declared, tuple(indexes))
+
+
+def of_cell(cx, declaration, cell, where):
+    """What is kept for a cell; on a player's own board, that player's."""
+    owner = Player(cell.seat) if isinstance(cell, Cell) and cell.shape.per_player else cx.me
+    return with_index(of_player(declaration, owner), cell, where)
 
 
 def completions(family):
@@ -73,6 +83,11 @@ def settled(cx, family):
     if not isinstance(family.declared, Variable):
         return cx.world.place(family.declared, instance(family), holder(family))
     value = cx.world.variables[family.declared.name, instance(family)]
+    if family.declared.type in ("cell", "cells"):  # on its owner's board, or the acting player's
+        seat = (holder(family) or cx.me or Player(0)).n
+        if isinstance(value, Group):
+            return Group.of(Cell, (Cell.on(each.shape, each.n, seat) for each in value))
+        return value and Cell.on(value.shape, value.n, seat)
     if family.declared.type == "piece":
         return next(iter(sight.named(cx, [value.n] if value else [])), None)
     return value

@@ -3,14 +3,23 @@
 from reference.interpreter.values import Cell
 
 
-def next_cell(board, cell, direction):
-    if cell is None or direction is None or board.steps[direction][cell.n] < 0:
+def whole(shape, seat=0):
+    return [Cell.on(shape, n, seat) for n in range(len(shape.cells))]
+
+
+def members(shape, mask, seat=0):
+    return [cell for cell in whole(shape, seat) if mask >> cell.n & 1]
+
+
+def next_cell(cell, direction):
+    if cell is None or direction is None or cell.shape.steps[direction][cell.n] < 0:
         return None
-    return Cell(board.steps[direction][cell.n])
+    return cell.beside(cell.shape.steps[direction][cell.n])
 
 
-def line_from(board, cell, direction):
-    while cell := next_cell(board, cell, direction):
+def line_from(start, direction):
+    cell = start
+    while (cell := next_cell(cell, direction)) and cell != start:
         yield cell
 
 
@@ -22,13 +31,19 @@ def facing(board, player, name):
     return forward if name == "forward" else board.opposite(forward)
 
 
-def touching(board, cells):
-    every = range(len(board.cells))
-    return {Cell(n) for cell in cells for n in every if board.neighbours[cell.n] >> n & 1}
+def touching(cells, role=None):
+    """Their neighbours, or the places of another sort that touch them."""
+    found = set()
+    for cell in cells:
+        shape = cell.shape
+        layer = shape.layers[shape.ends if role == "ends" else role or shape.role]
+        masks = shape.neighbours if layer is shape else shape.touching[layer.role]
+        found.update(members(layer, masks[cell.n], cell.seat))
+    return found
 
 
-def flood(board, start, within):
+def flood(start, within):
     reached = edge = set(start) & set(within)
-    while edge := (touching(board, edge) & set(within)) - reached:
+    while edge := (touching(edge) & set(within)) - reached:
         reached = reached | edge
     return reached

@@ -1,5 +1,6 @@
 """Steps that move, shuffle and show pieces."""
 
+import itertools
 from fractions import Fraction
 
 from kibitz.language import syntax
@@ -13,6 +14,7 @@ from reference.interpreter.values import (
     Column,
     Family,
     Group,
+    Lane,
     Piece,
     Place,
     Player,
@@ -54,15 +56,22 @@ def _carry(cx, piece, place, cell=None, *, under=False):
 def _move(cx, pieces, to, step, *, under=False, is_whole=False):
     """Move the pieces one by one, to a container or a cell."""
     world = cx.world
-    place, cell = (world.board, to.n) if isinstance(to, Cell) else (to, None)
-    if cell is not None and len(pieces) > 1:
+    place, cell = (world.place_under(to), to.n) if isinstance(to, Cell) else (to, None)
+    holds_one = cell is not None and not to.shape.stacks
+    if holds_one and len(pieces) > 1:
         raise RuleError("a cell holds only one piece", step)
     _allow(cx, pieces, place, step)
     claims.moving(cx, pieces, step)
-    if not world.container(place).ordered:
-        there = [world.piece_at(cell)] if cell is not None else world.held(place)
+    if cell is not None and to.shape.keeps_order:
+        pieces = list(
+            itertools.dropwhile(
+                lambda p: [p.n] == world.stack(to)[:: 1 if under else -1][:1], pieces
+            )
+        )
+    elif not world.container(place).ordered:
+        there = world.stack(to) if cell is not None else world.held(place)
         pieces = [piece for piece in pieces if piece.n not in there]
-    if pieces and cell is not None and world.piece_at(cell) is not None:
+    if pieces and holds_one and world.stack(to):
         raise RuleError("there is already a piece on that cell", step)
     secret = any(sight.is_secret(cx, piece) for piece in pieces)
     before, had_changed = world.held(place), world.changed
@@ -93,11 +102,16 @@ def _new_group(cx, groups, where):
     return empty
 
 
+def _destination(cx, expr):
+    found = cx.present(expr)
+    return conversions.cell(cx, found) if isinstance(found, str) else found
+
+
 @step("move")
 def move(cx, step):
     world, under = cx.world, step.get("bottom", False)
     values = [_moved(cx, expr) for expr in step["pieces"]]
-    to = cx.present(step["to"])
+    to = _destination(cx, step["to"])
     if families.is_groups(to):
         to = _new_group(cx, to, step["to"])
     for value in values:
@@ -105,6 +119,13 @@ def move(cx, step):
             if isinstance(part, Place) and world.container(part).ordered:
                 # A pile keeps its order.
                 pieces = sight.found_in(cx, part, world.held(part)[:: -1 if under else 1])
+            elif isinstance(part, Cell) and part.shape.keeps_order:
+                for _ in world.stack(part):
+                    piece = Piece(world.stack(part)[-1 if under else 0])
+                    _move(cx, [piece], to, step, under=under)
+                continue
+            elif isinstance(to, Cell) and to.shape.stacks:
+                pieces = list(conversions.pieces(cx, part))
             else:
                 pieces = sorted(conversions.pieces(cx, part), key=lambda p: (world.where[p.n], p))
             _move(cx, pieces, to, step, under=under, is_whole=isinstance(part, Place))
@@ -142,7 +163,7 @@ def place(cx, step):
     world, mine = cx.world, (None, cx.me and cx.me.n)
     named = conversions.numbers_of(cx, cx.single(step["kind"]))
     spare = [n for n in named if not world.in_play(n) and world.piece_owner(n) in mine]
-    to = cx.present(step["at"])
+    to = _destination(cx, step["at"])
     sight.glimpse(cx, sight.found_in(cx, BOX, spare))
     if not spare:
         raise Refused("there is none left in the box", step)
@@ -195,7 +216,7 @@ def draw(cx, source):
     return pieces[_chance(world, source).below(len(pieces))]
 
 
-def _deal(cx, source, receivers, step):
+def _deal(cx, source, receivers, step, cell=None):
     """A piece to each receiver in turn, while there are any."""
     world, spare = cx.world, _refill(cx, source)
     receivers = receivers[: _supply(cx, source)]
@@ -212,17 +233,48 @@ def _deal(cx, source, receivers, step):
             for piece in world.held(spare):
                 _carry(cx, piece, source)
             _shuffle(cx, source)
+        if cell and not cell.shape.stacks and world.stack(cell):
+            raise RuleError("there is already a piece on that cell", step)
         piece = draw(cx, source)
         _allow(cx, sight.found_in(cx, source, [piece]), target, step)
-        _carry(cx, piece, target)
+        _carry(cx, piece, target, cell and cell.n)
     if receivers and world.is_hidden(source):
         cx.referee.end_move()
 
 
+def _are_cells(cx, value):
+    is_board = isinstance(value, Place) and cx.world.board_at(value)
+    return is_board or isinstance(value, Cell | Lane | Group)
+
+
+def change_owner(cx, cells, seat, where):
+    """Exchange the owned pieces on these cells for that seat's copies from the box."""
+    world = cx.world
+    for cell in cells:
+        for old in world.stack(cell)[::-1]:
+            if world.piece_owner(old) in (None, seat):
+                continue
+            alike = (n for n in sorted(world.held(BOX)) if world.kind(n) is world.kind(old))
+            if (new := next((n for n in alike if world.piece_owner(n) == seat), None)) is None:
+                raise RuleError("that player has no such piece left", where)
+            states = {name: world.states[name, old] for name in world.kind(old).component.state}
+            _carry(cx, old, BOX)
+            _carry(cx, new, world.place_under(cell), cell.n)
+            world.states |= {(name, new): value for name, value in states.items()}
+            uses["set", "an owner"] += 1
+
+
 @step("deal")
 def deal(cx, step):
-    source, targets = cx.present(step["from"]), places_in(cx, step["to"])
-    amount = step.get("count") or step.get("up_to")
+    source, amount = cx.present(step["from"]), step.get("count") or step.get("up_to")
+    if _are_cells(cx, to := cx.reading().value(step["to"])):
+        cells, each = conversions.cells(cx, to), cx.number(amount) if amount else 1
+        if "up_to" not in step and _supply(cx, source) < each * len(cells):
+            raise Refused("there are too few left", step)
+        for cell in cells:
+            _deal(cx, source, [cx.world.place_under(cell)] * each, step, cell)
+        return
+    targets = places_in(cx, step["to"])
     if amount and amount.text == "all":
         held = len(cx.world.held(source))
         _deal(cx, source, (targets * held)[:held], step)
@@ -258,7 +310,10 @@ def reveal(cx, step):
         if isinstance(declared, Variable) and declared.is_hidden:
             _say(cx)
             continue
-        if _is_about_pieces(cx, value := cx.value(expr)):
+        is_property = (
+            isinstance(expr, syntax.Attribute) and expr.name in cx.rules.catalog.property_types
+        )
+        if _is_about_pieces(cx, value := cx.value(expr)) or is_property:
             uses["reveal", "a property"] += 1
             _say(cx)
             continue

@@ -4,7 +4,7 @@ import math
 import operator
 from fractions import Fraction
 
-from reference.interpreter import bundles, claims, conversions, sides, sight
+from reference.interpreter import bundles, cells, claims, conversions, sides, sight
 from reference.interpreter.values import (
     Bundle,
     Cell,
@@ -80,6 +80,10 @@ def _joined(cx, op, left, right):
     if sort is None:
         return conversions.gathered(cx, right) if op == "+" else Group(None, ())
     a, b = (conversions.of_sort(cx, sort, side) for side in (left, right))
+    if sort is Cell and a:
+        b = Group.of(
+            Cell, (a.members[0].beside(c.n) for c in conversions.cells(cx, b, a.members[0].shape))
+        )
     if op == "-":
         sight.glimpse(cx, [*a, *b] if sort is Piece else [])
         return Group.of(sort, (each for each in a if each not in b.members))
@@ -101,10 +105,15 @@ def equal(cx, a, b):
             return a is None or (is_number(a) and a == 0)  # of numbers, `none` is 0
         case Piece(), str():
             return conversions.is_a(cx, a, b)
+        case Cell(), str():
+            return cells.is_a(cx, a, b)
         case _, str():
             return str(a) == b
-        case (Piece(), Cell()) | (Cell(), Piece()):
-            return conversions.cell(cx, a) == conversions.cell(cx, b)
+        case (Piece() as piece, Cell() as at) | (Cell() as at, Piece() as piece):
+            found = conversions.cell(cx, piece, at.shape)
+            return found == at and found.seat == at.seat
+        case Cell(), Cell():
+            return a == conversions.cell(cx, b, a.shape)
         case Piece(), Piece():
             claims.track(cx, a, b)
             sight.glimpse(cx, [a, b])

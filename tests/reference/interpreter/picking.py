@@ -49,12 +49,12 @@ class PieceChoice:
         return all(self.reading.naming("it", piece).truth(each) for each in conditions)
 
     def _options(self, position, pieces):
-        cx, world = self.cx, self.cx.world
+        world = self.cx.world
         if all(piece.by_cell for piece in pieces):
             if any(piece.n not in world.cells for piece in pieces):
                 raise RuleError("some of these have left the board", self.step)
             by_cell = sorted((world.cells[piece.n], piece) for piece in pieces)
-            return [Option(cx.rules.board.cells[at], (p,), (position,)) for at, p in by_cell]
+            return [Option(world.cell_of(p.n).name, (p,), (position,)) for _, p in by_cell]
         found, ordered = [], sorted(pieces, key=lambda piece: (world.likeness(piece.n), piece))
         for kind, copies in itertools.groupby(ordered, lambda piece: world.kind(piece.n)):
             variants = itertools.groupby(copies, lambda piece: world.likeness(piece.n))

@@ -22,10 +22,13 @@ def place_pieces(cx):
     for piece in (piece for group in rules.catalog.groups for piece in group.pieces):
         world.put(piece, BOX)
         world.restart_states(piece)
-    if rules.board and rules.board.start:
-        placement = read_placement(rules.board.start, rules.board, rules.catalog, rules.seat_names)
-        for _, cell, piece in placement:
-            world.put(piece, world.board, cell)
+    for container, seat in world.places:
+        if (board := container.board) and board.start:
+            whose, taken = container.owner(seat), sum(1 << piece for piece in world.cells)
+            for layer, cell, piece in read_placement(
+                board.start, board, rules.catalog, rules.seat_names, whose, taken
+            ):
+                world.put(piece, world.place(rules.containers[layer.name], seat), cell)
     entries = [(each, entry) for each in rules.containers.values() for entry in each.start]
     # `3 * camel` comes first, so that a plain `card` can mean all the rest.
     for container, entry in entries:

@@ -15,11 +15,11 @@ def read(cx, variable, holder):
 
 def found_in(cx, place, numbers):
     """These pieces of a container, as values."""
-    world = cx.world
+    world, board = cx.world, cx.world.board_at(place)
     if place == BOX:
         return named(cx, numbers)  # some may have gone there unseen
     if not world.is_hidden(place):
-        return [Piece(n, by_cell=place == world.board) for n in numbers]
+        return [Piece(n, by_cell=bool(board and not board.stacks)) for n in numbers]
     holder = place.holder if world.container(place).seen_by == "owner" else None
     _touch(cx, holder or NOBODY)
     return [Piece(n, seen_by=holder or NOBODY) for n in numbers]

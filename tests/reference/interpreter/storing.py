@@ -2,7 +2,7 @@
 
 from kibitz.language.model import Holding
 from reference.interpreter import bundles, conversions, families
-from reference.interpreter.values import BOX, Cell, Group, RuleError
+from reference.interpreter.values import BOX, RuleError
 
 
 def fitted(cx, variable, value, where):
@@ -14,9 +14,9 @@ def fitted(cx, variable, value, where):
         case "truth":
             return conversions.truth(cx, value)
         case "cell":
-            return conversions.cell(cx, value)
+            return conversions.cell(cx, value, cx.rules.board_of(variable))
         case "cells":
-            return Group.of(Cell, conversions.cells(cx, value))
+            return conversions.cells(cx, value, cx.rules.board_of(variable))
         case "word" if value is not None:
             value = str(value)
             if value not in variable.words:

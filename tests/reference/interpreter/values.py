@@ -29,12 +29,27 @@ NOBODY = Player(-1)
 @dataclass(frozen=True, order=True)
 class Cell:
     n: int
+    board: str
+    shape: object = field(compare=False, repr=False)
+    seat: int = field(default=0, compare=False)  # whose board it is on, if each player has one
+
+    @staticmethod
+    def on(shape, n, seat=0):
+        return Cell(n, shape.name, shape, seat * shape.per_player)
+
+    def beside(self, n):
+        return Cell.on(self.shape, n, self.seat)
+
+    @property
+    def name(self):
+        return self.shape.cells[self.n]
 
 
 @dataclass(frozen=True, order=True)
 class Lane:
     n: int
     which: str  # "rows" or "columns"
+    place: object = field(compare=False)  # its board
 
 
 @dataclass(frozen=True, order=True)

@@ -4,7 +4,7 @@ import copy
 
 from kibitz.language.model import Container
 from reference.interpreter.chance import Stream
-from reference.interpreter.values import BOX, Place
+from reference.interpreter.values import BOX, Cell, Place
 
 
 class World:
@@ -14,7 +14,6 @@ class World:
         declared = (box, *rules.containers.values())
         self.places = [(each, n) for each in declared for n in range(each.instances)]
         self._numbers = {pair: n for n, pair in enumerate(self.places)}
-        self.board = rules.board and self.place(rules.containers[rules.board.name], 0)
         self.pieces = {}  # place -> the pieces in it, bottom first
         self.where = {}  # piece -> place
         self.cells = {}  # piece -> cell, for those on the board
@@ -63,8 +62,24 @@ class World:
     def place_of(self, piece):
         return Place(self.where[piece])
 
-    def piece_at(self, cell):
-        return next((piece for piece, at in self.cells.items() if at == cell), None)
+    def board_at(self, place):
+        return self.container(place).board
+
+    def place_under(self, cell):
+        return self.place(self.rules.containers[cell.board], cell.seat)
+
+    def stack(self, cell):
+        """The pieces on a cell, bottom first."""
+        found = [
+            piece for piece in self.held(self.place_under(cell)) if self.cells[piece] == cell.n
+        ]
+        return found if cell.shape.keeps_order else sorted(found)
+
+    def cell_of(self, piece):
+        if piece not in self.cells:
+            return None
+        place = self.place_of(piece)
+        return Cell.on(self.board_at(place), self.cells[piece], self.instance(place))
 
     def kind(self, piece):
         return self.rules.catalog.group(piece).kind
@@ -81,7 +96,9 @@ class World:
         states = [
             _rank(state, self.states[name, piece]) for name, state in kind.component.state.items()
         ]
-        return kind.index, place.n, position, self.piece_owner(piece) or 0, *states
+        cell = self.cell_of(piece)
+        depth = self.stack(cell)[::-1].index(piece) if cell and cell.shape.keeps_order else 0
+        return kind.index, depth, place.n, position, self.piece_owner(piece) or 0, *states
 
     def is_queue(self, place):
         """Whether its positions count from the piece that came first."""
