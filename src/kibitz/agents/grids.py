@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from kibitz.language.boards import Board
 from kibitz.runtime.game import Game
 from kibitz.schema.geometry import Meaning
 
@@ -79,13 +80,18 @@ def whole_planes(meanings: Sequence[Meaning], cells: Sequence[str]) -> PlanePlac
     }
 
 
+def grid_of(game: Game) -> Board | None:
+    """The largest square or hex board."""
+    board = game.rules.network_board if game.board else None
+    return board if board and board.places and not board.is_track else None
+
+
 def cells_of(game: Game) -> list[str]:
-    """The board as rows of names; none if it has no rows.
+    """The largest square or hex board as rows of names; none if there is no such board.
 
     Hexes are sheared, so that each has its neighbours in the same places of a 3 by 3 filter.
     """
-    board = game.board
-    if board is None or not board.places:
+    if (board := grid_of(game)) is None:
         return []
     shear = board.type == "hex"
     places = [(column - shear * (row // 2), row) for column, row in board.places]
@@ -98,6 +104,6 @@ def cells_of(game: Game) -> list[str]:
 
 def turned_of(game: Game) -> list[str]:
     """The features of the seats that face south, for which a network turns the board over."""
-    board = game.board
-    forward = board.forward if board and board.type == "grid" else []
+    board = grid_of(game)
+    forward = board.forward if board and board.type == "grid" and not board.per_player else []
     return [f"seat=p{seat + 1}" for seat, way in enumerate(forward) if way == "south"]

@@ -37,7 +37,7 @@ def schema_of(cx: Context) -> Schema:
         announces_secrets=cx.secrecy.announces,
         peeking_actions=frozenset(cx.secrecy.peeking),
         boxed_unseen=places.boxed_unseen,
-        plane_shape=plane_shape(rules.board) if rules.board else None,
+        plane_shape=plane_shape(rules.network_board) if rules.network_board else None,
         whole_move_types=move_types.described() if move_types else None,
         fixes=frozenset(cx.fixes),
     )

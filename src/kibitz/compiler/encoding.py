@@ -21,23 +21,21 @@ class Encoding:
 def encoding(looking: ObserveEntries, name: str) -> Encoding:
     """Build the entry point of this name. Only a game with a board has planes and terms."""
     cx, observer = looking.cx, ir.parameter()
-    board = cx.store.main_board if cx.store.boards else None
-    terms = list(find_terms(cx, board, looking.entry)) if board and name == "encode_terms" else []
+    boards = cx.store.board_named.values() if name == "encode_terms" else ()
+    terms = [(board, list(find_terms(cx, board, looking.entry))) for board in boards]
     with looking.entry(name, observer, OUT.base) as function:
         start, body = ir.here(), ir.Block()
         ir.begin(body)
         writer = FeatureWriter(cx.state, observer)
         if name == "encode_counts":
             _write_counts(writer)
-        elif name == "encode_planes" and board:
-            PlaneWriter(cx, writer, board.of_seat(observer % cx.players)).everything(
-                looking.frames.recall
-            )
+        elif name == "encode_planes" and (shape := cx.rules.network_board):
+            PlaneWriter(cx, writer, shape).everything(looking.frames.recall)
         else:
             for kind in cx.state.kinds:
                 kind.features(writer)
-        if name == "encode_terms" and board:
-            write_terms(writer, board, terms)
+        for board, found in terms:
+            write_terms(writer, board, found)
         ir.begin(start)
         ir.clear(OUT.base, len(writer.meanings) * OUT.element.bytes)
         ir.jump(body)

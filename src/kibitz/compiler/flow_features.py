@@ -48,6 +48,8 @@ def _write_value(cx: Context, writer: FeatureWriter, name: Meaning, value: value
             writer.player(name, n)
         case values.Cell(n=n):
             writer.cell(name, value.board.shape, n)
+            if value.board.shape.per_player:
+                writer.player(name.then(".board"), value.board.seat)
         case values.Word(n=n, options=options):
             writer.word(name, n, {option: cx.words.texts[option] for option in options})
         case values.Cells(bits=bits):

@@ -38,14 +38,16 @@ def find_terms(cx: Context, board: BoardState, entry: EntryBuilder) -> Iterator[
     for name, definition in cx.rules.definitions.items():
         if len(definition.parameters) != 1 or definition.aside:
             continue
-        for of_piece, by_seat in product((False, True), repeat=2):
+        # A player's own board is read as that player, so its terms always go by seat.
+        for of_piece, by_seat in product((False, True), (False, True)[board.shape.per_player :]):
             seat, cell, first = ir.parameter(), ir.parameter(), ir.parameter()
             with suppress(RulesError):
                 with (
                     entry(f"term_{name}", seat, cell, first, OUT.base) as function,
                     cx.within(mode="query", me=Player(seat) if by_seat else None, observer=None),
                 ):
-                    _add(cx, definition, Cell(cell, board), first, of_piece=of_piece)
+                    at = Cell(cell, board.of_seat(seat))
+                    _add(cx, definition, at, first, of_piece=of_piece)
                 yield Term(name, by_seat, function)
                 break
 
@@ -60,31 +62,33 @@ def _add(cx: Context, definition: Definition, at: Cell, first: Num, *, of_piece:
         if is_plain := isinstance(value, Number | Truth):
             OUT[first + at.n] = convert.whole(cx, value, body).n
         else:
-            with convert.cells(cx, value, body).bits.each() as cell:
+            with convert.cells(cx, value, body, at.board).bits.each() as cell:
                 OUT.add(first + cell, 1)
     ir.return_()
     ir.begin(start)
     piece = at.board.at[at.n]
     if of_piece or not is_plain:
         ir.return_if(piece < 0)
-    if cx.me and not is_plain:
+    if cx.me and not is_plain and not at.board.shape.per_player:
         ir.return_if(cx.store.owner[piece] != cx.me.n)
     ir.jump(asking)
 
 
 def write_terms(encoder: FeatureWriter, board: BoardState, terms: list[Term]) -> None:
-    _totals(encoder, board)
+    for name, owner in encoder.instances(board.container):
+        _totals(encoder, board.of_seat(owner), name)
+    prefix = "" if board.shape is encoder.rules.board else f"{board.shape.name}."
     for term in terms:
         for turn, label in enumerate(encoder.seats if term.by_seat else [""]):
             title = f"{label}.{term.name}()" if label else f"{term.name}()"
-            first = encoder.block(on_each_cell(Meaning.of(title), board.shape))
+            first = encoder.block(on_each_cell(Meaning.of(prefix + title), board.shape))
             seat = (encoder.observer + turn) % len(encoder.seats)
             with ir.count(board.size) as cell:
                 # The rules may never ask it of this cell, so a failure only leaves a 0.
                 ir.call(term.function, CORE, seat, cell, first, OUT.base)
 
 
-def _totals(encoder: FeatureWriter, board: BoardState) -> None:
+def _totals(encoder: FeatureWriter, board: BoardState, title: Meaning) -> None:
     """Write each seat's pieces on the board: how many of each kind, and their numbers' sums."""
     catalog, store = encoder.catalog, encoder.state.store
     kinds = catalog.kinds_in(board.holds)
@@ -94,13 +98,13 @@ def _totals(encoder: FeatureWriter, board: BoardState) -> None:
         if type_ == "number" and any(catalog.number(kind, name) for kind in kinds)
     ]
     totals: list[Meaning] = []
-    for stem in (Meaning.of(board.shape.name).then(f".{seat}") for seat in encoder.seats):
+    is_one_seats = board.shape.per_player and not any(kind.component.owned for kind in kinds)
+    for stem in [title] if is_one_seats else (title.then(f".{seat}") for seat in encoder.seats):
         totals += [stem.about_kind(kind.name) for kind in kinds]
         totals += [stem.then(f".sum({name})") for name in numeric]
     first, each_seat = encoder.block(totals), len(kinds) + len(numeric)
     column = ir.Table(kinds.index(g.kind) if g and g.kind in kinds else 0 for g in catalog.group_of)
-    with board.taken().each() as cell:
-        piece = board.at[cell]
+    with board.taken().each() as cell, board.each_on(cell) as piece:
         row = first + ir.maximum(encoder.relative(store.owner[piece]), 0) * each_seat
         OUT.add(row + column[piece], 1)
         for position, name in enumerate(numeric, len(kinds)):

@@ -37,6 +37,8 @@ class Walk(NamedTuple):
     kept: NDArray[np.int64]  # [depth, field]
     line: NDArray[np.uint16]  # how many answers, and then the answers
     log: NDArray[np.int32]
+    first_cell: int = 0  # of the board, or of every player's, among the cells of all boards
+    end_cell: int = 0
     # Passed in, since Numba's cache would keep a constant from another file after it changed.
     log_fields: int = entry_points.LOG_FIELDS
     action_entry: int = entry_points.ACTION_ENTRY
@@ -79,11 +81,13 @@ def _read_log(walk: Walk, depth: int) -> None:
         if entries[at] == walk.action_entry:
             kept[depth, _ACTION] = entries[at + 1] + 1
         elif entries[at] == walk.word_entry:
-            role = walk.roles[kept[depth, _ACTION], entries[at + 1]]
+            role, cell = walk.roles[kept[depth, _ACTION], entries[at + 1]], -1
+            if walk.first_cell <= entries[at + 2] < walk.end_cell:
+                cell = (entries[at + 2] - walk.first_cell) % walk.type_of.shape[2]
             if role == walk.origin_role:
-                kept[depth, _ORIGIN] = entries[at + 2]
+                kept[depth, _ORIGIN] = cell
             elif role == walk.target_role:
-                kept[depth, _TARGET] = entries[at + 2]
+                kept[depth, _TARGET] = cell
 
 
 @inlined

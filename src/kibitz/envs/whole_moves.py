@@ -42,7 +42,7 @@ class WholeMoves:
     """Numbers each whole move as `cell * types + type`, and then the answers under `also`."""
 
     def __init__(self, game: Game, declared: WholeMoveTypes) -> None:
-        board, types = game.board, declared.moves.types
+        board, types = game.rules.network_board, declared.moves.types
         assert board is not None
         self.game, self._span, cells = game, declared.moves.span, len(board.cells)
         labels = [f"{each.label} {v.option.value}" if v else each.label for each, v in types]
@@ -58,7 +58,11 @@ class WholeMoves:
                 if (target := each.target(board, seat, origin)) >= 0:
                     type_of[seat, declared.variant_of_type[number], origin, target] = number
         self.walk = plain_walk(game)._replace(
-            types=len(types), roles=np.array(declared.roles, np.uint8), type_of=type_of
+            types=len(types),
+            roles=np.array(declared.roles, np.uint8),
+            type_of=type_of,
+            first_cell=board.first,
+            end_cell=board.first + cells * game.rules.containers[board.name].instances,
         )
         self.walk.variants[list(declared.variant_of_answer)] = list(
             declared.variant_of_answer.values()

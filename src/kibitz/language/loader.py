@@ -323,7 +323,7 @@ class _Sections:
         if "planes" in self.sections:
             with caught():
                 node = self.sections["planes"]
-                rules.planes = read_planes(node, rules.board, self.numbers, self.problems)
+                rules.planes = read_planes(node, rules.network_board, self.numbers, self.problems)
         for key, node in self.entries("scenarios"):
             with caught():
                 rules.scenarios += (read_scenario(key, node, self.numbers),)

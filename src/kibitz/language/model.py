@@ -395,6 +395,12 @@ class Rules:
         """The first board."""
         return next(iter(self.boards.values()), None)
 
+    @property
+    def network_board(self) -> Board | None:
+        """The board that gives a network its shape: the largest grid, or else the first board."""
+        grids = (each for each in self.boards.values() if each.places and not each.is_track)
+        return max(grids, key=lambda each: len(each.cells), default=self.board)
+
     def board_of(self, variable: Variable) -> Board:
         """The board whose cells a variable holds."""
         if variable.on and (found := board_called(self.boards, variable.on)):

@@ -60,8 +60,9 @@ class Meaning(NamedTuple):
 
     def indexed(self, axes: Sequence[Axis], words: Sequence[str], board: Board | None) -> Meaning:
         """Add the indexes of a container or a variable. A seat is no label: nothing mirrors it."""
-        if len(axes) == 1 and axes[0].board:
-            return self.on_cell("[", words[0], axes[0].board.name, "]")
+        if axes and axes[-1].board and all(axis.is_player for axis in axes[:-1]):
+            before = "[" + "".join(f"{seat}, " for seat in words[:-1])
+            return self.on_cell(before, words[-1], axes[-1].board.name, "]")
         if len(axes) == 1 and not axes[0].is_player:
             return self.with_word("[", words[0], board, "]")
         found, before = self, "["

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.agents.encoders import Encoder
+from kibitz.agents.grids import grid_of
 from kibitz.language.boards import Board
 from kibitz.schema.geometry import Meaning
 
 _GAMES, _ANSWERS = 200, 1500  # a symmetry is tested on whole games, until either is reached
+_SAME_POINT = 0.01
 
 
 @dataclass(frozen=True)
@@ -28,18 +30,26 @@ def find_symmetries(encoder: Encoder) -> list[Symmetry]:
     """Find the turns and flips that the game has. The first is the identity."""
     game = encoder.game
     found = [Symmetry(np.arange(len(encoder.features)), np.arange(len(game.answer_names)))]
-    board = game.board
-    if board is None or not board.places:
+    if (board := grid_of(game)) is None:
         return found
     features = encoder.meanings or list(map(Meaning.of, encoder.features))
-    for cells in _turns_and_flips(board):
-        labels = {board.cells[cell]: board.cells[image] for cell, image in enumerate(cells)}
-        labels |= _directions(board, cells)
+    # Boards of one shape turn together, since the rules can name one's cell on another.
+    alike = [
+        b for b in game.rules.boards.values() if (b.type, b.cells) == (board.type, board.cells)
+    ]
+    layers = [layer for each in alike for layer in each.layers.values()]
+    moving = {"", *(layer.name for layer in layers)}
+    for images in _turns_and_flips(layers):
+        if not all(map(_keeps_printing, layers, images)):
+            continue
+        labels = _directions(board, images[layers.index(board)])
+        for layer, cells in zip(layers, images, strict=True):
+            labels |= {layer.cells[cell]: layer.cells[image] for cell, image in enumerate(cells)}
         # A number in a label may be a column, a row, or nothing to do with the board.
         for lanes in dict.fromkeys((0, board.columns, board.rows)):
             flipped = labels | {str(n + 1): str(lanes - n) for n in range(lanes)}
-            answers = _permutation(game.schema.answers, flipped)
-            options = (_permutation(features, each) for each in (labels, flipped))
+            answers = _permutation(game.schema.answers, flipped, moving)
+            options = (_permutation(features, each, moving) for each in (labels, flipped))
             guesses = [
                 Symmetry(f, answers) for f in options if f is not None and answers is not None
             ]
@@ -49,17 +59,37 @@ def find_symmetries(encoder: Encoder) -> list[Symmetry]:
     return found
 
 
-def _turns_and_flips(board: Board) -> Iterator[list[int]]:
-    """Each cell's image, for those that fit the board onto itself and move something."""
-    points = np.array([(2 * c + r % 2 if board.type == "hex" else c, r) for c, r in board.places])
-    at = {(x, y): cell for cell, (x, y) in enumerate((points - points.min(0)).tolist())}
-    seen = [list(range(len(points)))]
-    for swap, *signs in itertools.product((1, -1), repeat=3):
-        moved = points[:, ::swap] * signs
-        cells = [at.get((x, y), -1) for x, y in (moved - moved.min(0)).tolist()]
-        if -1 not in cells and cells not in seen:
-            seen.append(cells)
-            yield cells
+def _turns_and_flips(layers: Sequence[Board]) -> Iterator[list[list[int]]]:
+    """Each layer's cells' images, for those that fit the board onto itself and move something."""
+    points = [_centred(layer) for layer in layers]
+    seen = [[list(range(len(each))) for each in points]]
+    square = [np.eye(2)[::swap] * signs for swap, *signs in itertools.product((1, -1), repeat=3)]
+    sixth = np.array([[1, 3**0.5], [-(3**0.5), 1]]) / 2
+    turns = [np.linalg.matrix_power(sixth, n) for n in range(3 if layers[0].type == "hex" else 1)]
+    for turn, matrix in itertools.product(turns, square):
+        gaps = [np.abs((each @ turn @ matrix)[:, None] - each).sum(2) for each in points]
+        images = [each.argmin(1).tolist() for each in gaps]
+        if all(each.min(1).max() < _SAME_POINT for each in gaps) and images not in seen:
+            seen.append(images)
+            yield images
+
+
+def _centred(layer: Board) -> NDArray[np.float64]:
+    """Where its cells are, in widths of a cell from the middle of them all, with y running up."""
+    if layer.role != "cells":
+        points = np.array(layer.points) * (1, -1)
+    elif layer.type == "hex":
+        points = np.array([(c + r % 2 / 2, r * 3**0.5 / 2) for c, r in layer.places])
+    else:
+        points = np.array(layer.places, float)
+    return np.asarray(points - points.mean(0))
+
+
+def _keeps_printing(board: Board, images: Sequence[int]) -> bool:
+    """Whether each cell has its image's properties and zones. Random play may miss a rare one."""
+    zones = ([zone >> cell & 1 for cell in range(len(images))] for zone in board.zones.values())
+    printed: list[Sequence[object]] = [*board.properties.values(), *zones]
+    return all(each[cell] == each[image] for each in printed for cell, image in enumerate(images))
 
 
 def _directions(board: Board, cells: Sequence[int]) -> dict[str, str]:
@@ -72,11 +102,19 @@ def _directions(board: Board, cells: Sequence[int]) -> dict[str, str]:
     }
 
 
-def _permutation(meanings: Sequence[Meaning], to: Mapping[str, str]) -> NDArray[np.intp] | None:
-    """Map each to the one with changed labels. Gives None unless that is one to one."""
-    place = {(each.family, each.kind, *each.labels): n for n, each in enumerate(meanings)}
-    images = ((each.family, each.kind, *(to.get(n, n) for n in each.labels)) for each in meanings)
-    order = [place.get(image, -1) for image in images]
+def _permutation(
+    meanings: Sequence[Meaning], to: Mapping[str, str], boards: Collection[str]
+) -> NDArray[np.intp] | None:
+    """Map each to the one with changed labels, unless it is on none of these boards.
+
+    Gives None unless that is one to one.
+    """
+
+    def key(each: Meaning, changes: Mapping[str, str]) -> tuple[str, ...]:
+        return each.family, each.kind, each.board, *(changes.get(n, n) for n in each.labels)
+
+    place = {key(each, {}): n for n, each in enumerate(meanings)}
+    order = [place.get(key(each, to if each.board in boards else {}), -1) for each in meanings]
     return np.array(order, np.intp) if sorted(order) == list(range(len(order))) else None
 
 
