@@ -19,15 +19,15 @@ from kibitz.runtime.partial_move import PartialMove
 from kibitz.runtime.positions import Position
 
 
-def asked_as_in(example: Position, position: Position) -> PartialMove:
+def asked_as_in(example: Position, position: Position, *, afresh: bool = True) -> PartialMove:
     """A move on the position's pieces, by the seat and at the question that the example has.
 
-    Nothing has yet been spent in the turn. Where the two do not suit, a rule fails.
+    If `afresh`, nothing has yet been spent in the turn. Where the two do not suit, a rule fails.
     """
     game, block = as_compiled(position.game), bytearray(position.block)
     block[game.storage.frame], fresh = example.block[game.storage.frame], game.set_up(0)
     for variable, field in game.storage.variables.items():
-        if "turn" in variable.resets:
+        if afresh and "turn" in variable.resets:
             field.of(block)[:] = field.of(fresh)
     return CompiledMove(game, bytes(block))
 

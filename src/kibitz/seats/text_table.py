@@ -13,6 +13,7 @@ from kibitz.plurals import plural
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import View
 from kibitz.seats.board_drawing import draw_board, is_drawn_on_board, stacks_of
+from kibitz.seats.board_layouts import side_by_side
 from kibitz.seats.board_marks import Piece, counted, piece_name, value_text
 from kibitz.text.looks import clues, goods, naming
 from kibitz.text.looks.values import goods_in_hand, held, shown_variables, standing_offer
@@ -57,14 +58,17 @@ def draw(view: View, width: int = 100) -> list[str]:
 
 def _boards(view: View, seen: Mapping[str, Any], width: int) -> dict[int | None, list[str]]:
     """The boards' lines by their owner. Each has its name over it, unless it is the only one."""
-    schema, found = view.game.schema, dict[int | None, list[str]]()
+    schema, found = view.game.schema, dict[int | None, list[list[str]]]()
     spots = [spot for spot in schema.boards if spot.board and spot.board.role == "cells"]
     for spot in sorted(spots, key=lambda s: schema.rules.display.position(s.container.name)):
         name = spaced(spot.container.name)
         title = [capital(name) if spot.owner is None else f"  {name}"] * (len(spots) > 1)
         drawn = draw_board(schema, seen, spot, width)
-        found.setdefault(spot.owner, []).extend([*title, *drawn, *[""] * (spot.owner is None)])
-    return found
+        found.setdefault(spot.owner, []).append([*title, *drawn])
+    return {
+        owner: side_by_side(blocks, width) + [""] * (owner is None)
+        for owner, blocks in found.items()
+    }
 
 
 def seat_name(game: Game, seat: int) -> str:

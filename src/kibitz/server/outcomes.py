@@ -62,9 +62,9 @@ def _name(game: Game, piece: int) -> str:
 
 
 def _labels(game: Game, seat: int, block: bytes) -> dict[int, str]:
-    cells = game.board.cells if game.board else ()
+    at = game.contents(block, seat).location
     return {
-        piece: f"{_name(game, piece)} {'on' if place in cells else 'in'} {place}"
+        piece: f"{_name(game, piece)} {'in' if at(piece).cell is None else 'on'} {place}"
         for piece, place in _places(game, seat, block).items()
     }
 

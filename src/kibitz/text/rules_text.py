@@ -98,7 +98,11 @@ def is_printed(rules: Rules, key: str, kinds: Sequence[Kind]) -> bool:
 
 def _in_name(kind: Kind, key: str) -> bool:
     value = kind.properties.get(key)
-    return value is None or f" {spaced(value.value)} " in f" {spaced(kind.name)} "
+    return value is None or _apart(value.value) in _apart(kind.name)
+
+
+def _apart(text: str) -> str:
+    return re.sub("[_-]", " ", f" {text} ")
 
 
 def _component(component: Component, words: Wording) -> Iterator[str]:
