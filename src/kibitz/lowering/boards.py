@@ -6,6 +6,8 @@ A cell is a number within its board. Two boards share a cell if both have one of
 
 from __future__ import annotations
 
+import functools
+import operator
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -97,9 +99,14 @@ def _which_board(where: Expr) -> str:
 
 
 def _likely_board(cx: Context, bounds: Bounds, where: Expr) -> BoardState:
+    """The one board that these pieces go with, by the first clue that singles one out."""
     boards, spots, possible = list(cx.store.board_named.values()), cx.places.spots, bounds.possible
     if len(boards) <= 1:
         return cx.board(where)
+    # The first pass takes any container to hold anything, so narrow that by the steps so far.
+    offered = functools.reduce(operator.or_, (each.bounds.possible for each in bounds.claims), 0)
+    for likely in (offered, cx.held_so_far(bounds.origins)):
+        possible = possible & likely or possible
     able = [each for each in boards if spots[each.places[0]].declared & possible]
     guesses: Sequence[list[BoardState]] = (
         able,

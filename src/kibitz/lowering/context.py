@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -39,6 +39,7 @@ from kibitz.lowering.routines import Routines
 from kibitz.lowering.saved_values import SavedValues
 from kibitz.lowering.secrecy import Secrecy
 from kibitz.lowering.secret_variables import SecretVariables
+from kibitz.lowering.setup import Setup
 from kibitz.lowering.values import (
     Cell,
     Cells,
@@ -58,7 +59,7 @@ from kibitz.semantics.analysis import analyse
 from kibitz.state.boards import BoardState
 from kibitz.state.layout import TRACING
 from kibitz.state.model import StateModel
-from kibitz.state.places import Holdings, Transfer
+from kibitz.state.places import Holdings, Transfer, infer_holdings
 from kibitz.state.sealing import SealedChoices
 
 MAX_WORK = 600_000  # steps and expressions lowered, with what is not called written out
@@ -249,6 +250,14 @@ class Context(LoweringSetting):
             types = "grid, hex, track, ring or graph"
             raise where.error(f"this needs a board: a container of type {types}")
         return self.on_board or boards.mine(self, self.store.main_board)
+
+    def held_so_far(self, places: Iterable[int]) -> int:
+        """The pieces that start in these places, or that the steps lowered so far bring there."""
+        start = self.shared(Setup).holdings
+        held, found = infer_holdings(self.places, self.catalog, start, self.transfers).by_place, 0
+        for place in places:
+            found |= held[place]
+        return found
 
     def run(self, steps: Steps) -> None:
         """Lower steps in a scope of their own."""
