@@ -25,7 +25,7 @@ def place_pieces(cx):
     for container, seat in world.places:
         if (board := container.board) and board.start:
             whose, taken = container.owner(seat), sum(1 << piece for piece in world.cells)
-            for layer, cell, piece in read_placement(
+            for layer, cell, piece, _ in read_placement(
                 board.start, board, rules.catalog, rules.seat_names, whose, taken
             ):
                 world.put(piece, world.place(rules.containers[layer.name], seat), cell)
