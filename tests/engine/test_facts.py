@@ -166,6 +166,15 @@ GAMES = {
         "tell: all(h is red for h in p1.hand)",
         "simultaneous: [choose: c from hand, move: c to opponent.hand]",
     ),
+    "two that are chosen before either is hidden": (
+        False,
+        [
+            "go: [choose: a from hand where red, choose: b from hand where blue,"
+            " move: a to aside, move: b to cut]"
+        ],
+        "deal: 4 from deck to p1.hand",
+        ONE_TURN,
+    ),
     "who holds one": (True, [], TWO_EACH, "tell: players where red in it.hand to r1"),
     "a comparison of two": (
         True,
@@ -200,6 +209,26 @@ def test_one_of_two_copies_that_were_watched_is_still_there_when_the_other_leave
     state = next(each for each in starts if kinds(each, "hand[p1]") == ["r1", "b1", "b1"])
     view = state.play("go b1").view(1)
     assert all("b1" in kinds(view.sample(seed), "hand[p1]") for seed in range(60))
+
+
+AGAIN = "choose: x from aside, choose: a from hand, move: a to aside, choose: b from aside"
+
+
+@pytest.mark.parametrize(
+    ("choices", "told"),
+    [
+        (AGAIN, "tell: red in p1.hand"),
+        (AGAIN, "reveal: p1.hand"),
+        ("choose: x from aside where it.rank > 1, choose: b from aside", "nothing"),
+        ("choose: x from aside, reveal: aside, choose: b from aside where it != x", "nothing"),
+    ],
+)
+def test_it_does_not_show_whether_two_choices_took_the_same_piece(choices, told):
+    dealt = "deal: 1 from deck to p1.hand", "deal: 2 from deck to p1.aside"
+    flow = *dealt, told, "tell: blue in p1.hand", ONE_TURN
+    state = game([f"go: [{choices}, move: b to cut]"], *flow).start(1)
+    assert len(state.moves()) > 1
+    assert len({state.play(move).view(1).block for move in state.moves()}) == 1
 
 
 def test_a_fact_that_is_repeated_pushes_no_other_out():

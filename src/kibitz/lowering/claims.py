@@ -52,7 +52,7 @@ class Claims:
         """Begin a choice's claim. Those that it chooses among are no rivals of it."""
         taken = self.cx.saved.set(Bits.variable(bounds.possible), replace(bounds, claims=()))
         claim = Claim(step, bounds, tuple(sources), taken)
-        named = (self.cx.this if n == "this" else self.cx.scope.get(n) for n in _left_out(step))
+        named = (self.cx.this if n == "this" else self.cx.scope.get(n) for n in left_out(step))
         claim.avoids = [c for v in named if isinstance(v, Piece | Pieces) for c in v.bounds.claims]
         for earlier in self.cx.claimed:
             overlaps = earlier.bounds.possible & bounds.possible
@@ -279,7 +279,7 @@ def _shared(claim: Claim) -> str:
     )
 
 
-def _left_out(choice: Step) -> Iterator[str]:
+def left_out(choice: Step) -> Iterator[str]:
     """The names whose pieces a choice rules out, as `it != first` and `hand - first` do."""
     waiting: list[Expr | None] = [*choice["from"], choice["where"]]
     while waiting:

@@ -19,11 +19,13 @@ from kibitz.language.model import Indexed, Step
 from kibitz.language.syntax import Expr, name_at
 from kibitz.lowering import convert, hidden_goods, hidden_sides, loops, moving, names
 from kibitz.lowering.assuming import Assumption, CannotAssume, is_hidden, options_of
+from kibitz.lowering.claims import left_out
 from kibitz.lowering.log import Entry
 from kibitz.lowering.revealing import PathFacts
 from kibitz.lowering.synthetic import Computed
 from kibitz.lowering.values import (
     NONE,
+    Claim,
     Group,
     Piece,
     Pieces,
@@ -34,7 +36,9 @@ from kibitz.lowering.values import (
     Secret,
     Thing,
     Value,
+    same,
 )
+from kibitz.state.facts.tracking import CHOOSING
 from kibitz.state.layout import KNOWING, TRACING
 
 if TYPE_CHECKING:
@@ -68,6 +72,10 @@ class _Unkept:
     waiting: set[Secret]
 
 
+def _is_same_place(one: Place, other: Place) -> bool:
+    return one.ids == other.ids and (same(one.owner, other.owner) or same(one.n, other.n))
+
+
 class Deductions:
     def __init__(self, cx: Context) -> None:
         self.cx, self.facts = cx, cx.knowledge.facts
@@ -75,6 +83,8 @@ class Deductions:
         self.may_be_lost: set[Span] = set()  # the lines that a traced move can name
         self._undecided: list[_Undecided] = []
         self._unkept: list[_Unkept] = []
+        # For each further choice from a place: its gap, the code that keeps pins, and its rivals.
+        self._repeated: list[tuple[ir.Block, ir.Block, list[Claim]]] = []
 
     @property
     def _is_on(self) -> bool:
@@ -251,6 +261,9 @@ class Deductions:
                 each.waiting = {secret for secret in each.waiting if not is_shown(secret)}
 
     def finish(self) -> None:
+        for gap, keeping, rivals in self._repeated:
+            if all(claim.is_moved for claim in rivals):  # two choices cannot move one piece
+                gap.exit = ir.Exit("jump", targets=(keeping,))
         for line in self._unkept:
             line.start.exit = ir.Exit(
                 "jump", targets=(line.noting if line.waiting else line.after,)
@@ -338,6 +351,35 @@ class Deductions:
     def holding(self, pieces: Piece | Pieces) -> AbstractContextManager[None]:
         """Round a step that acts on these pieces. If they were chosen, it picks nothing anew."""
         return self.facts.holding() if self.facts and pieces.bounds.claims else nullcontext()
+
+    @contextmanager
+    def choosing(self, choice: Step, place: Place) -> Iterator[None]:
+        """Round the moment at which a choice makes others lose track of a hidden place.
+
+        They can still point at what earlier choices picked there, unless this one may take such a
+        piece too, or one that has come since. Whether it did would then show.
+        """
+        earlier = [
+            claim
+            for claim in self.cx.claimed
+            if any(each and _is_same_place(each, place) for each in claim.sources)
+        ]
+        if self.facts is None:
+            yield
+            return
+        tracking, keeps_pins = self.facts.tracking, ir.var(0)
+        if earlier:
+            gap = loops.hole(NONE, 1)
+            with ir.building(keeping := ir.Block()):
+                keeps_pins.set(ir.select(tracking.has_newcomer[place.n], 0, CHOOSING))
+                ir.jump(gap.after)
+            avoided = set(left_out(choice))
+            rivals = [claim for claim in earlier if claim.step["id"].name not in avoided]
+            self._repeated.append((gap.block, keeping, rivals))
+        tracking.has_newcomer[place.n] = 0
+        tracking.holding.add(0, keeps_pins)
+        yield
+        tracking.holding.add(0, -keeps_pins)
 
     @contextmanager
     def picking_out(self, expr: Expr, pieces: Value, to: Place | None) -> Iterator[None]:

@@ -4,7 +4,6 @@ has one spelling."""
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial, reduce
 from operator import or_
@@ -139,20 +138,10 @@ class PieceChoice:
             offer(self.size, 1 if self.step.get("optional") else self.pool.none())
 
     def _conceal(self) -> None:
-        cx, facts = self.cx, self.cx.knowledge.facts
-        earlier = [place for claim in cx.claimed for place in claim.sources if place]
+        cx = self.cx
         for part in self.parts:
             if part.bounds.secrets and part.all_of:
-                # What an earlier choice has picked here is not among these.
-                is_again = any(
-                    each.ids == part.all_of.ids
-                    and (same(each.owner, part.all_of.owner) or same(each.n, part.all_of.n))
-                    for each in earlier
-                )
-                with (
-                    ir.when(ir.flag(KNOWING)),
-                    facts.holding() if facts and is_again else nullcontext(),
-                ):
+                with ir.when(ir.flag(KNOWING)), cx.deductions.choosing(self.step, part.all_of):
                     cx.knowledge.lose_track_but_for(part.all_of.n, cx.acting(self.step).n)
             elif part.bounds.secrets:
                 with ir.when(ir.flag(KNOWING)), part.bits.each() as piece:

@@ -123,6 +123,8 @@ class Knowledge(StateKind):
 
     @_kept
     def moved(self, piece: Num, source: Num, destination: Num) -> None:
+        if self.facts:
+            self.facts.tracking.has_newcomer[destination] = self.places.secret_bit[destination] != 0
         ir.return_if(self.places.secret_bit[source] == 0)
         with ir.count(self.observers) as observer, ir.when(self.follows(observer, piece) == 0):
             with ir.when(self.places.seers[destination] >> observer & 1):

@@ -37,6 +37,7 @@ class Facts(StateKind):
 
     def clear(self) -> None:
         self.store.block.clear()
+        self.tracking.has_newcomer.clear()
         self._stale[0] = 0
 
     @contextmanager

@@ -13,6 +13,8 @@ from kibitz.state.layout import Layout, routine
 if TYPE_CHECKING:
     from kibitz.state.knowledge import Knowledge
 
+CHOOSING = 128  # in `holding`: pins are kept, but a piece that is lost from sight gets none
+
 
 class Tracking:
     def __init__(self, knowledge: Knowledge, store: FactStore, layout: Layout) -> None:
@@ -22,6 +24,8 @@ class Tracking:
         self.holding = layout.tail.array("holding", ir.U8)
         # 1 while a step picks pieces by a test that everyone can apply to those that they follow.
         self.in_the_open = layout.tail.array("in the open", ir.U8)
+        # By place: 1 if a piece has come there since the last choice from it.
+        self.has_newcomer = layout.tail.array("has newcomer", ir.U8, len(self.places.spots))
 
     def unpin(self, place: Num) -> None:
         """Make the observer in hand unable to point at any piece in a place."""
@@ -53,7 +57,7 @@ class Tracking:
         store.put(store.masks, store.one(face), slot)
         for array, row in ((store.slots, 0), (store.members, place)):
             store.add(array, store.one(slot), row)
-        with ir.when(self.holding[0]):
+        with ir.when(self.holding[0] & ~CHOOSING):
             store.pin[piece] = slot + 1
         with ir.otherwise():
             store.add(store.pooled, store.one(slot))
