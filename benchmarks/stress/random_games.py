@@ -50,20 +50,23 @@ class Rules(NamedTuple):
     seat_at: int
     returns_at: int
     members_at: int
-    board: int
     unsettled: Field
     where: Field
     order: Field
     length: Field
     at: Field
+    below: Field
+    cell_of: Field
     exists: np.ndarray  # [piece]
     holds: np.ndarray  # [place, piece]
     list_start: np.ndarray  # [place]; -1 where there is no order
+    boards: np.ndarray  # [place]: its first cell, how many it has, and whether they are stacks
+    shaped: np.ndarray  # [piece]: whether it may cover several cells
 
 
 def rules_of(game):
     native, store, spots = game.entry_points, game.storage, game.schema.spots
-    catalog, board = game.rules.catalog, game.schema.board
+    catalog = game.rules.catalog
 
     def field(array):
         element = np.dtype(array.code)
@@ -74,16 +77,23 @@ def rules_of(game):
     def flags(pieces):
         return [bool(pieces >> piece & 1) for piece in range(catalog.size)]
 
+    def cells(spot):
+        return (
+            (spot.first_cell, len(spot.board.cells), spot.board.stacks) if spot.board else (0,) * 3
+        )
+
     starts = store.order_starts
     return Rules(
         *map(native.address, Rules._fields[:6]),
         *(game.players, len(game.rules.invariants), len(game.answer_names), native.win_value),
-        *(native.seat_at, native.returns_at, store.members.start, board.id if board else -1),
+        *(native.seat_at, native.returns_at, store.members.start),
         Field(native.unsettled_at, 2, True, 1),
-        *map(field, (store.where, store.order, store.length, store.at)),
+        *map(field, (store.where, store.order, store.length, store.at, store.below, store.cell_of)),
         np.array(flags(catalog.everything)),
         np.array([flags(catalog.everything if spot.is_box else spot.holds) for spot in spots]),
         np.array([starts[spot.id] if spot.container.ordered else -1 for spot in spots]),
+        np.array([cells(spot) for spot in spots]),
+        np.array(flags(catalog.shaped)),
     )
 
 
@@ -111,19 +121,28 @@ def conserved(state, rules):
         if sets[word] != int64_at(np.int64(state.ctypes.data) + rules.members_at + 8 * word):
             return False
     for place in range(places):
-        start, on_board = rules.list_start[place], place == rules.board
-        if start < 0 and not on_board:
+        start, (first, cells, stacks) = rules.list_start[place], rules.boards[place]
+        if start < 0 and not cells:
             continue
-        for slot in range(rules.at.length if on_board else item(state, rules.length, place)):
+        for slot in range(cells or item(state, rules.length, place)):
             piece = (
-                item(state, rules.at, slot) if on_board else item(state, rules.order, start + slot)
+                item(state, rules.at, first + slot)
+                if cells
+                else item(state, rules.order, start + slot)
             )
-            if piece >= 0:
+            while piece >= 0:
+                if piece >= pieces or item(state, rules.where, piece) != place:
+                    return False
+                if cells and item(state, rules.cell_of, piece) != slot:
+                    if not rules.shaped[piece]:
+                        return False
+                    break
                 word, bit = place * words + piece // 64, 1 << piece % 64
-                if piece >= pieces or not sets[word] & bit:
+                if not sets[word] & bit:
                     return False
                 sets[word] ^= bit
                 counts[place] -= 1
+                piece = item(state, rules.below, piece) if stacks else -1
         if counts[place]:
             return False
     return True
@@ -213,7 +232,7 @@ def play(game, first, games):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", default=kibitz.games())
+    parser.add_argument("names", nargs="*", default=kibitz.games(), help="shelf games or files")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--games", type=int, help="of each title; by default, more of short ones")
     arguments = parser.parse_args()

@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 
 import kibitz
+from board_games import GAMES, board_game
 from gpu.stand_in import linked, needs_toolkit
+from kibitz.agents.encoders import make_encoder
 from kibitz.compiler import machine, ptx
 from kibitz.gpu import stack
 from support import plain_twin, random_states, shelf
@@ -24,6 +26,11 @@ define void @check(ptr %place, i64 %alignment) {
 %after = add i64 %before, %over
 store i64 %after, ptr @misaligned
 ret void
+}"""
+_KERNEL = """
+.visible .entry kernel() {
+    .param .b64 result; .param .b64 a; .param .b64 b; .param .b64 c; .param .b64 d;
+    call.uni (result), kibitz_call, (a, b, c, d);
 }"""
 
 
@@ -66,6 +73,8 @@ def play_beside_the_engine(game, seed, limit=150):
     strict, native = Strict(game), game.entry_points
     block, legal = unaligned(native.state_bytes // 8, np.int64), unaligned(native.most_legal, "u2")
     features, before = unaligned(len(native.features()), np.int32), None
+    encoder = make_encoder("terms" if "encode_terms" in strict.entries else "rules", game)
+    terms = unaligned(len(encoder.features), np.int32)
     assert strict("setup", block, seed) == 0
     assert strict("answer", block, 0) == 0
     for state in random_states(game, seed, limit):
@@ -77,6 +86,9 @@ def play_beside_the_engine(game, seed, limit=150):
             count = strict("quick_legal", block, legal)
             assert legal[:count].tolist() == list(state.answers())
             assert strict("encode", block, state.seat, features) == 0
+            if "encode_terms" in strict.entries:
+                assert strict("encode_terms", block, state.seat, terms) == 0
+                assert (terms == encoder.encode([state.block], [state.seat])[0]).all()
             if "playout" in strict.entries:
                 assert strict("playout", block.copy(), seed) > 0
             if "sample" in strict.entries:
@@ -90,12 +102,7 @@ def play_beside_the_engine(game, seed, limit=150):
 def test_every_shelf_game_assembles_for_sm_90(name):
     game = shelf(name)
     code = ptx.ptx(game.program, entries_of(game), effort=0)
-    kernel = """
-        .visible .entry kernel() {
-            .param .b64 result; .param .b64 a; .param .b64 b; .param .b64 c; .param .b64 d;
-            call.uni (result), kibitz_call, (a, b, c, d);
-        }"""
-    cubin = linked([(code + kernel).encode()])
+    cubin = linked([(code + _KERNEL).encode()])
     frames = stack.frame_sizes(cubin)
     assert {"kernel", ptx.DISPATCHER, "kibitz_answer"} <= set(frames)
     nested = sum(size for function, size in frames.items() if function.startswith("any_legal"))
@@ -105,7 +112,7 @@ def test_every_shelf_game_assembles_for_sm_90(name):
         assert stack.bytes_needed(cubin) == 0
 
 
-@pytest.mark.parametrize("name", ["go", "jaipur"])
+@pytest.mark.parametrize("name", ["go", "jaipur", "backgammon"])
 def test_the_assembly_plays_the_engines_game_and_keeps_its_alignments(name):
     play_beside_the_engine(shelf(name), seed=1, limit=60)
 
@@ -120,6 +127,20 @@ def test_the_assembly_plays_a_game_with_a_call_stack():
 def test_the_assembly_plays_abilities_trade_offers_and_melds(name):
     game = kibitz.load(Path(__file__).parents[2] / "examples/games" / name)
     play_beside_the_engine(game, seed=1, limit=80)
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_the_assembly_plays_boards_of_every_sort(name):
+    """The scores of "routes" and "island" search for trails and paths, in arrays on the stack."""
+    play_beside_the_engine(board_game(name), seed=1)
+
+
+@needs_toolkit
+def test_the_arrays_of_a_search_for_routes_are_on_a_threads_own_stack():
+    game = board_game("routes")
+    code = ptx.ptx(game.program, entries_of(game), effort=0)
+    assert "__local_depot" in code
+    assert max(stack.frame_sizes(linked([(code + _KERNEL).encode()])).values()) < 4 << 10
 
 
 def test_an_untrue_alignment_would_be_noticed(monkeypatch):
