@@ -211,6 +211,7 @@ def test_one_of_two_copies_that_were_watched_is_still_there_when_the_other_leave
     assert all("b1" in kinds(view.sample(seed), "hand[p1]") for seed in range(60))
 
 
+RANKED = "choose: x from aside where it.rank > 1, choose: b from aside"
 AGAIN = "choose: x from aside, choose: a from hand, move: a to aside, choose: b from aside"
 
 
@@ -219,7 +220,8 @@ AGAIN = "choose: x from aside, choose: a from hand, move: a to aside, choose: b 
     [
         (AGAIN, "tell: red in p1.hand"),
         (AGAIN, "reveal: p1.hand"),
-        ("choose: x from aside where it.rank > 1, choose: b from aside", "nothing"),
+        (f"{RANKED}, {{if players.count > 5: [move: x to hand]}}", "nothing"),
+        (RANKED, "nothing"),
         ("choose: x from aside, reveal: aside, choose: b from aside where it != x", "nothing"),
     ],
 )

@@ -72,7 +72,7 @@ class Claims:
             name, replace(value, bounds=replace(value.bounds, claims=(*value.bounds.claims, claim)))
         )
         claim.values, claim.is_single = [cx.scope[name.name]], is_single
-        cx.claimed = (*cx.claimed, claim)
+        cx.claimed, claim.scope = (*cx.claimed, claim), cx.scope
 
     def unclaimed(self, claim: Claim, alike: Bits) -> Bits:
         """Those of these copies that no earlier choice has claimed; all, if there are none."""
@@ -128,6 +128,7 @@ class Claims:
             for rival in (each for each in rivals if each in cx.claimed):
                 rival.taken.set(rival.taken | _bits(moved) & Bits.of(rival.bounds.possible))
             claim.is_moved = True
+            claim.is_surely_moved |= cx.scope is claim.scope
         cx.claimed = tuple(claim for claim in cx.claimed if moved not in claim.values)
 
     def carried_out(self, result: Value) -> None:

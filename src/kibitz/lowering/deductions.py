@@ -262,7 +262,7 @@ class Deductions:
 
     def finish(self) -> None:
         for gap, keeping, rivals in self._repeated:
-            if all(claim.is_moved for claim in rivals):  # two choices cannot move one piece
+            if all(claim.is_surely_moved for claim in rivals):  # two cannot move one piece
                 gap.exit = ir.Exit("jump", targets=(keeping,))
         for line in self._unkept:
             line.start.exit = ir.Exit(

@@ -62,6 +62,8 @@ class Claim:
     passed_to: list[Claim] = field(default_factory=list)
     is_contested: bool = False  # by a choice on the other side of a call
     is_moved: bool = False
+    is_surely_moved: bool = False  # by a step in the same list as the choice, and so in no branch
+    scope: object = None  # of that list
     is_stored: bool = False
     is_tracked: bool = False
 
