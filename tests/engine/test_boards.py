@@ -29,6 +29,10 @@ ISLAND = "{island: {type: hex, radius: 2, places: [cells, edges, corners]}}"
 SQUARE = "{board: {type: grid, columns: 4, rows: 3, places: [edges, corners]}}"
 TRACK = "{road: {type: track, cells: 10, stack: true, start: {p1: {disc: '3 * 2, 5'}, ruby: 2}}}"
 RING = "{road: {type: ring, cells: 0..7}}"
+DOWNWARDS = (
+    "{board: {type: grid, columns: 2, rows: 3, rows_from: top, places: [cells, edges], "
+    "start: r1/2/2, properties: {bonus: 1 2 / 3 4 / 5 6}}}"
+)
 PAINTED = (
     "{wall: {type: grid, columns: 3, rows: 2, per: player, properties: "
     "{shade: red blue . / . red blue, bonus: {2: a1, 5: c2}}}}"
@@ -74,6 +78,12 @@ PAINTED = (
         (TRACK, "sum(rank(d) for d in me.disc)", 11),
         (RING, "step(road[6], up, 3).number * 10 + road[0].previous.number", 17),
         (RING, "between(road[6], road[1]).count + rays(road[3], up).count * 10", 72),
+        (
+            DOWNWARDS,
+            "(a1.south == a2) + (board[2, 1] == b1) + (a3 in board.rows[3]) + a3.row * 10",
+            33,
+        ),
+        (DOWNWARDS, "b1.bonus * 10 + count(board.rows[1] where occupied(it)) + (a1_s == a2_n)", 22),
         (PAINTED, "sum(wall.bonus) * 10 + count(wall where red)", 72),
         (PAINTED, "(a2.shade == b1.shade) + (c2.shade == none) + (b2 is blue)", 3),
     ],

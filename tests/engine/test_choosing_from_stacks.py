@@ -74,3 +74,17 @@ def test_several_are_chosen_at_once():
     assert offered(game.start()) == pairs
     assert after(game.start(), "push p2.pawn@3 pawn@1").history == ["push pawn@1 p2.pawn@3"]
     assert check_failures(game) == []
+
+
+def test_alike_pieces_are_numbered_from_the_top_whatever_state_they_carry():
+    game = written("""
+        components: {chip: {copies: 5, state: {a: 0, b: 0, c: 0, depth: 0}}}
+        containers: {road: {type: track, cells: 2, stack: true}}
+        actions: {push: [choose: p from road.pieces, "move(p, road[2])"]}
+        flow:
+          - for n in [5, 4, 3, 2, 1]: ["place(chip, road[1])", "road[1].top.depth = n"]
+          - turns: {actions: push, limit: 2}
+    """)
+    for depth in range(2, 6):
+        state = game.start().play(f"push chip#{depth}@1")
+        assert state.to_json()["containers"]["road"]["cells"]["2"][0]["state"]["depth"] == depth

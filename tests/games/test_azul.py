@@ -10,7 +10,7 @@ from twins.azul import Azul
 
 
 def spelt(source, colour, row):
-    line = "none" if row is None else 5 - row
+    line = "none" if row is None else row + 1
     taking = "gather" if source is None else f"take factory[{source + 1}], sample"
     return f"{taking} {colour}, line {line}"
 

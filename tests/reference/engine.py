@@ -79,5 +79,5 @@ def merges(game, action):
 
 
 def _plain(name):
-    """`play#2:gold#3@hand` is `play:gold#3`. What tells questions and sources apart is dropped."""
-    return re.sub(r"^([^:#]*)#[0-9]+|@[^@]*$", lambda found: found[1] or "", name)
+    """`play#2:gold#3@hand` is `play:gold#3`. What tells questions and places apart is dropped."""
+    return re.sub(r"^([^:#]*)#[0-9]+|@.*$", lambda found: found[1] or "", name)

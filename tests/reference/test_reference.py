@@ -49,4 +49,6 @@ def test_written_games_agree(name):
     game = shelf(name)
     most = 12 if len(game.answer_names) > 64 and not game.has_secrets else 60  # big boards are slow
     most = 2 if game.rules.patterns else most  # and so is trying every set for a meld
+    has_routes = any(board.role == "links" for board in game.rules.boards.values())
+    most = 5 if has_routes else most  # or every way to pay for each
     assert compare(game, seed=1, most_answers=most)[0] in ("over", "long enough")

@@ -24,7 +24,7 @@ from kibitz.language.numbers import Numbers
 from kibitz.language.tables.files import inside
 
 _ANY = ("zones", "per", "stack", "ordered", "cells", "properties", "picture")
-_GRID = ("columns", "rows", "letters", "without", "forward", "places", *_ANY)
+_GRID = ("columns", "rows", "rows_from", "letters", "without", "forward", "places", *_ANY)
 KEYS = {
     **{"grid": _GRID, "hex": ("radius", *_GRID), "graph": ("links", "places", *_ANY)},
     **dict.fromkeys(("track", "ring"), ("forward", *_ANY)),
@@ -132,9 +132,14 @@ def _grid(name: str, type_: str, values: Mapping[str, Node], numbers: Numbers) -
         if not letters.isalpha() or len(set(letters[:columns].lower())) < columns:
             raise RulesError(f"this needs {columns} different letters", values["letters"].span)
 
+    start = "bottom"
+    if "rows_from" in values:
+        start = forms.as_one_of(values["rows_from"], '"rows_from"', ("bottom", "top"))
+
     def board_of(places: list[tuple[int, int]]) -> Board:
-        cells = [f"{letters[column]}{row + 1}" for column, row in places]
-        return Board(name, type_, cells, [], places, columns, rows)
+        board = Board(name, type_, [], [], places, columns, rows, counts_down=start == "top")
+        board.cells = [f"{letters[column]}{board.row_number(row)}" for column, row in places]
+        return board
 
     places = [(column, row) for row in range(rows) for column in range(columns)]
     if radius is not None:

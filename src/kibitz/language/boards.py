@@ -51,6 +51,7 @@ class Board:
     places: list[tuple[int, int]] = field(default_factory=list)  # (column, row), from 0
     columns: int = 0
     rows: int = 0
+    counts_down: bool = False  # whether its rows are numbered from the top
     steps: dict[str, list[int]] = field(default_factory=dict)  # by direction; -1 is off the board
     forward: list[str] = field(default_factory=list)  # for each seat
     zones: dict[str, int] = field(default_factory=dict)
@@ -146,12 +147,15 @@ class Board:
         printed = (v for name, v in self.properties.items() if self.property_type(name) == "word")
         return [*self.steps, *(word for values in printed for word in values if word)]
 
+    def row_number(self, row: int) -> int:
+        """The number that people and rules give to a row of `places`."""
+        return self.rows - row if self.counts_down else row + 1
+
     def lanes(self, which: str) -> list[int]:
         """The cells of each of the "columns" or "rows"."""
         axis, number = (0, self.columns) if which == "columns" else (1, self.rows)
-        return [
-            mask_of(c for c, p in enumerate(self.places) if p[axis] == n) for n in range(number)
-        ]
+        order = sorted(range(number), key=self.row_number) if axis else range(number)
+        return [mask_of(c for c, p in enumerate(self.places) if p[axis] == n) for n in order]
 
     def ray(self, cell: int, direction: str) -> list[int]:
         """The cells in a direction, nearest first. Round a ring, they stop short of the start."""

@@ -95,11 +95,13 @@ def _by_rows(text: Text, board: Board, catalog: Catalog) -> _Wanted:
                 message = f'no piece has the letter "{where.value}"; there are {" ".join(known)}'
                 raise RulesError(message, where.span)
             if (column, row) not in board.at:
-                raise RulesError(f"row {row + 1} has no cell for this piece", where.span)
+                raise RulesError(
+                    f"row {board.row_number(row)} has no cell for this piece", where.span
+                )
             found.append((board, board.at[column, row], known[where.value], where, 0))
             column += 1
         if column != board.columns:
-            message = f"row {row + 1} has {column} cells; it needs {board.columns}"
+            message = f"row {board.row_number(row)} has {column} cells; it needs {board.columns}"
             raise RulesError(message, text.at(offset))
         offset += len(written) + 1
     return found

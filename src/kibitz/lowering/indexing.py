@@ -168,7 +168,8 @@ def _cell_at(cx: Context, board: BoardState, first: Value, expr: syntax.Index) -
             raise expr.error(f"this should read like {expr.subject.text}[column, row], on a grid")
         column, row = convert.whole(cx, first, where).n - 1, cx.whole(expr.indexes[1]).n - 1
         is_inside = (column >= 0) & (column < shape.columns) & (row >= 0) & (row < shape.rows)
-        cells = (shape.at.get((c, r), -1) for r in range(shape.rows) for c in range(shape.columns))
+        rows = sorted(range(shape.rows), key=shape.row_number)
+        cells = (shape.at.get((c, r), -1) for r in rows for c in range(shape.columns))
         n = ir.Table([-1, *cells])[ir.select(is_inside, row * shape.columns + column + 1, 0)]
     elif isinstance(first, Number) and shape.is_track:
         n = convert.whole(cx, first, where).n - shape.first_number

@@ -169,7 +169,7 @@ class PieceOptions:
         with ir.loop() as variants:
             same, lowest = Bits.variable(self.possible, rest), ir.var(1 << 62)
             with ir.when((option < last) & (rest.count() > 1)), rest.each() as piece:
-                key = self.cx.state.likeness(piece)
+                key = self._order(piece)
                 one = Bits.single(piece, self.possible).only_if(key <= lowest)
                 same.set(same.only_if(key >= lowest) | one)
                 lowest.set(ir.minimum(lowest, key))
@@ -177,6 +177,13 @@ class PieceOptions:
             rest.set(rest - same)
             option.add(1)
             variants.stop_if(rest.none())
+
+    def _order(self, piece: Num) -> Num:
+        """A key that sorts a kind's unlike pieces. Those of one stack go from the top."""
+        store = self.cx.store
+        if self.stacks and self.stacks.shape.keeps_order:
+            return self.stacks.of_place(store.where[piece]).depth(piece, store.cell_of[piece])
+        return self.cx.state.likeness(piece)
 
     def _is_one_pile(self, alike: Bits, sample: Num) -> Num:
         """A quick test that nothing tells these copies apart. It may miss some such sets."""

@@ -144,7 +144,8 @@ def number_on_track(cx: Context, cell: Cell, expr: Attribute) -> Number:
 
 @attribute(Cell, types.WHOLE, "row", "column")
 def coordinate(cx: Context, cell: Cell, expr: Attribute) -> Number:
-    numbers = [place[expr.name == "row"] + 1 for place in grid(cell.board, expr).places]
+    board = grid(cell.board, expr)
+    numbers = [board.row_number(r) if expr.name == "row" else c + 1 for c, r in board.places]
     return Number(ir.Table([0, *numbers])[cell.n + 1], 0 if cell.optional else 1, max(numbers))
 
 

@@ -173,7 +173,10 @@ class PieceChoice:
                             name, Cell(option - options.first, options.board), begins=begins
                         )
                         continue
-                    if any(spot.board and spot.board.stacks for spot in options.spots):
+                    if any(
+                        s.board and s.board.stacks and s.holds & options.possible
+                        for s in options.spots
+                    ):
                         placed_words.mention(
                             cx,
                             name,

@@ -56,7 +56,8 @@ def mention(
     begins: str,
 ) -> None:
     store, catalog = cx.store, cx.catalog
-    labels, firsts = _locations(cx, sorted(piece.bounds.origins))
+    places = (n for n in piece.bounds.origins if cx.places.spots[n].holds & piece.bounds.possible)
+    labels, firsts = _locations(cx, sorted(places))
     location: Num = 0
     if not (is_only_source and options.is_one_cell):
         is_one_of_many = ir.Table(bool(g and g.kind.copies > 1) for g in catalog.group_of)[piece.n]

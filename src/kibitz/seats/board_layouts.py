@@ -31,7 +31,7 @@ def grid(board: Board, marks: Sequence[str]) -> Lines:
     heading = [letters.get(column, "") for column in columns]
     rows = [
         line(
-            str(row + 1),
+            str(board.row_number(row)),
             [marks[board.at[c, row]] if (c, row) in board.at else "" for c in columns],
             row,
         )
@@ -120,7 +120,10 @@ def with_edges(
     if not is_hex:
         left, bottom, letters = min(spots)[0], max(y for _, y in spots), _column_letters(board)
         for (x, y), (column, row) in zip(centres, board.places, strict=True):
-            texts += [(left - 2 - widest // 2, y, str(row + 1)), (x, bottom + 1, letters[column])]
+            texts += [
+                (left - 2 - widest // 2, y, str(board.row_number(row))),
+                (x, bottom + 1, letters[column]),
+            ]
     return _centred(texts)
 
 

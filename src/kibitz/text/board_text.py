@@ -85,7 +85,8 @@ def _shape(board: Board) -> str:
     shape = "hexes" if board.type == "hex" else "squares"
     text = f"{board.columns} columns and {board.rows} rows of {shape}, "
     text += f"from {first} at the bottom left to {last}."
-    text += " Even rows sit half a hex to the right." * (board.type == "hex")
+    shifted = "Odd" if board.row_number(1) % 2 else "Even"
+    text += f" {shifted} rows sit half a hex to the right." * (board.type == "hex")
     if count < board.columns * board.rows:
         rows = (_cells(board, row) for row in board.lanes("rows") if row)
         text += f" It has only these {count} cells: {'; '.join(rows)}."

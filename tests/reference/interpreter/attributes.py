@@ -56,6 +56,7 @@ def read(cx, subject, expr):
             cells.is_own(cx, expr.name)
             or subject not in cx.rules.catalog.by_name
             or expr.name in ROLES
+            or (isinstance(subject, KindOf) and subject != cx.world.kind(subject.piece.n).name)
         ):
             return cells.of_cell(cx, conversions.cell(cx, subject), expr)
         case Place() if (board := cx.world.board_at(subject)) and expr.name in board.layers:

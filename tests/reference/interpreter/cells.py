@@ -46,7 +46,7 @@ def of_cell(cx, cell, expr):
     if (declared := families.declared(cx, name)) and declared.is_per_cell:
         return families.settled(cx, families.of_cell(cx, declared, cell, expr.subject))
     if name in ("column", "row"):
-        return board.places[cell.n][name == "row"] + 1
+        return conversions.coordinates(cell)[name == "row"]
     if name in ("forward", "backward"):
         return geometry.next_cell(cell, geometry.facing(board, cx.me, name))
     if name in DIRECTIONS:
@@ -97,7 +97,9 @@ def indexed(cx, place, indexes):
     board, seat = cx.world.board_at(place), cx.world.instance(place)
     first = indexes[0]
     if indexes[1:]:
-        n = board.at.get((conversions.number(first) - 1, conversions.number(indexes[1]) - 1))
+        row = conversions.number(indexes[1])
+        row = board.rows - row if board.counts_down else row - 1
+        n = board.at.get((conversions.number(first) - 1, row))
     elif isinstance(first, int):
         n = first - board.first_number
         n = n % len(board.cells) if board.type == "ring" else n

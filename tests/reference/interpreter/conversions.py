@@ -112,7 +112,7 @@ def pieces(cx, value):
 def piece_at(cx, at, among=None):
     """The top piece of a cell, or of some of its stack."""
     stack = [] if at is None else cx.world.stack(at) if among is None else among
-    return Piece(stack[-1], by_cell=not at.shape.stacks) if stack else None
+    return Piece(stack[-1], by_cell=True) if stack else None
 
 
 def _named(cx, word, on):
@@ -139,6 +139,12 @@ def cell(cx, value, on=None):
     return value
 
 
+def coordinates(at):
+    """A cell's column and row, from 1."""
+    column, row = at.shape.places[at.n]
+    return column + 1, at.shape.rows - row if at.shape.counts_down else row + 1
+
+
 def cells(cx, value, on=None):
     match value:
         case None | Cell() | Piece():
@@ -147,7 +153,7 @@ def cells(cx, value, on=None):
             found = [cell(cx, value, on)]
         case Lane():
             every, axis = cells(cx, value.place), value.which == "rows"
-            found = [each for each in every if each.shape.places[each.n][axis] == value.n]
+            found = [each for each in every if coordinates(each)[axis] == value.n + 1]
         case Place() if board := cx.world.board_at(value):
             found = [cell(cx, each, on) for each in geometry.whole(board, cx.world.instance(value))]
         case _:

@@ -76,6 +76,8 @@ def bounded(number, where):
 def _joined(cx, op, left, right):
     """The right side is taken as the left side's sort, unless that is a bare list."""
     groups = [conversions.as_group(cx, side) for side in (left, right)]
+    if isinstance(right, str) and cx.rules.board_naming([right]):
+        groups[1] = conversions.cells(cx, right)  # though a card may have that name too
     sort = next((group.sort for group in groups if group is not None and group.sort), None)
     if sort is None:
         return conversions.gathered(cx, right) if op == "+" else Group(None, ())

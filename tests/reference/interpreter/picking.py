@@ -53,6 +53,8 @@ class PieceChoice:
         if all(piece.by_cell for piece in pieces):
             if any(piece.n not in world.cells for piece in pieces):
                 raise RuleError("some of these have left the board", self.step)
+            if any(world.cell_of(piece.n).shape.stacks for piece in pieces):
+                return self._on_stacks(position, pieces)
             by_cell = sorted((world.cells[piece.n], piece) for piece in pieces)
             return [Option(world.cell_of(p.n).name, (p,), (position,)) for _, p in by_cell]
         found, ordered = [], sorted(pieces, key=lambda piece: (world.likeness(piece.n), piece))
@@ -61,6 +63,23 @@ class PieceChoice:
             for number, (_, same) in enumerate(variants, 1):
                 label = kind.name if number == 1 else f"{kind.name}#{number}"
                 found.append(Option(label, tuple(same), (position, kind.index)))
+        return found
+
+    def _on_stacks(self, position, pieces):
+        """By kind, then by owner counted from the chooser, then by cell."""
+        cx, world, found = self.cx, self.cx.world, []
+
+        def key(piece):
+            owner = world.piece_owner(piece.n)
+            ahead = 0 if owner is None else (owner - cx.me.n) % cx.rules.players
+            return world.kind(piece.n).index, ahead, world.cells[piece.n]
+
+        ordered = sorted(pieces, key=lambda piece: (key(piece), world.likeness(piece.n), piece))
+        for (kind, ahead, _), copies in itertools.groupby(ordered, key):
+            variants = itertools.groupby(copies, lambda piece: world.likeness(piece.n))
+            for number, same in enumerate((tuple(same) for _, same in variants), 1):
+                label = f"me+{ahead}." * bool(ahead) + world.kind(same[0].n).name
+                found.append(Option(label + f"#{number}" * (number > 1), same, (position, kind)))
         return found
 
     def refuse_if_too_few(self):

@@ -19,7 +19,7 @@ def found_in(cx, place, numbers):
     if place == BOX:
         return named(cx, numbers)  # some may have gone there unseen
     if not world.is_hidden(place):
-        return [Piece(n, by_cell=bool(board and not board.stacks)) for n in numbers]
+        return [Piece(n, by_cell=bool(board)) for n in numbers]
     holder = place.holder if world.container(place).seen_by == "owner" else None
     _touch(cx, holder or NOBODY)
     return [Piece(n, seen_by=holder or NOBODY) for n in numbers]
