@@ -7,6 +7,8 @@ import networkx as nx
 import pytest
 
 import kibitz
+from kibitz.lab.compare.changes import changes
+from kibitz.language.map_summary import map_summaries
 from support import after, check_failures, variables
 
 CITIES = "City,X,Y,Colour\nParis,20,40,blue\nRome,45,70,red\nNew York,0,50,blue\nOslo,30,5,\n"
@@ -82,6 +84,11 @@ def test_only_what_is_not_a_position_is_in_the_fingerprint(tmp_path):
         (CITIES, ROUTES + "Rome,,3\n", "B6", "needs a cell at each end"),
         (CITIES + "rome,1,1,red\n", ROUTES, "A6", "listed twice; see cell A3"),
         (CITIES + "Lima,far,1,red\n", ROUTES, "B6", 'needs a number for "x"'),
+        (CITIES, ROUTES + "Rome,New York,about 3\n", "C6", '"about 3" is not a number'),
+        (CITIES, ROUTES + "Rome,New York,#REF!\n", "C6", "formula failed"),
+        (CITIES + "Lima, Peru,1,1,red\n", ROUTES, "E6", "more cells than there are headings"),
+        (CITIES, "No.,From,To\n1,Paris,Rome\n2,Oslo,Rome\n3,Rome,Paris\n", "B4", "listed twice"),
+        (CITIES, ROUTES + "Oslo,Lima,4\n", "B6", "the choices are Paris, Rome, New York, Oslo"),
     ],
 )
 def test_a_mistake_in_a_map_is_reported_at_its_cell(tmp_path, cities, routes, cell, message):
@@ -89,6 +96,52 @@ def test_a_mistake_in_a_map_is_reported_at_its_cell(tmp_path, cities, routes, ce
         load(tmp_path, cities=cities, routes=routes)
     (problem,) = caught.value.problems
     assert (problem.span.cell, message in problem.message) == (cell, True), problem
+
+
+def test_a_sheets_totals_remarks_ticks_and_unread_faults_are_no_part_of_the_map(tmp_path):
+    routes = (
+        "From,To,Length,Tunnel,Odds,Notes\nParis,Rome,3,Y,#DIV/0!,too short?\n"
+        'Paris,"New\nYork",6,N,1,\nOslo,Paris,n/a,y,2,\nTotal,,9,,,\n'
+    )
+    boards = load(
+        tmp_path, cities=CITIES.replace("20,40,blue", "20,40,Blue."), routes=routes
+    ).rules.boards
+    assert boards["world"].properties == {"colour": ["blue", "red", "blue", ""]}
+    assert boards["world_links"].cells == ["Paris-Rome", "Paris-New York", "Oslo-Paris"]
+    assert boards["world_links"].properties == {
+        "length": ["3", "6", ""],
+        "tunnel": ["true", "false", "true"],
+        "odds": ["", "1", "2"],
+    }
+
+
+def test_a_long_list_of_unknown_cells_is_cut_short(tmp_path):
+    cities = f"Name,Links\nParis,{' | '.join(f'town {n}' for n in range(500))}\n"
+    with pytest.raises(kibitz.RulesError) as caught:
+        load(tmp_path, cities=cities)
+    assert len(caught.value.problems) == 20
+
+
+def test_check_shows_what_was_read_from_a_map(tmp_path):
+    game = load(tmp_path, cities=CITIES + "Lima,1,1,red\n", routes=ROUTES + "Rome,Paris,4\n")
+    assert [line for each in map_summaries(game.rules) for line in each.lines()] == [
+        "world: cities.csv, read as utf-8, headings in row 1",
+        '  5 cells, named by "City"; placed by "X" and "Y"',
+        '  "Colour": words (blue, red), and blank for Oslo',
+        "  no route leads from Paris to Lima",
+        "world: routes.csv, read as utf-8, headings in row 1",
+        '  5 links, between "From" and "To"',
+        '  "Length": numbers from 1 to 6',
+        "  these run beside another: Rome-Paris-2",
+    ]
+
+
+def test_a_change_to_a_map_is_named_when_versions_are_compared(tmp_path):
+    old, new = load(tmp_path), load(tmp_path, routes=ROUTES.replace(",6", ",5") + "Rome,New York,9")
+    assert [line for each in changes(old, new) for line in each.lines()] == [
+        "world[Paris-New York].length: 6 -> 5",
+        "world[Rome-New York]: added (length 9)",
+    ]
 
 
 def test_links_that_differ_run_side_by_side_and_cells_can_list_their_neighbours(tmp_path):

@@ -37,6 +37,7 @@ def check(
     as_json: options.AsJson = False,
 ) -> None:
     """Check a game, statically and by playing it."""
+    from kibitz.language.map_summary import map_summaries
     from kibitz.language.table_summary import summaries
     from kibitz.runtime.checks import checking, verdict
     from kibitz.runtime.loading import at_every_count
@@ -51,11 +52,13 @@ def check(
         return
     tables = [loaded] if players else at_every_count(loaded)
     read = summaries([each.rules for each in tables]) if loaded.has_rules else []
-    for summary in () if as_json else read:
-        say("\n".join(summary.lines()))
+    maps = map_summaries(loaded.rules) if loaded.has_rules else []
+    for lines in () if as_json else [*(each.lines() for each in read), *(m.lines() for m in maps)]:
+        say("\n".join(lines))
     report = verdict.check(tables, seed, checking.Effort(games, answers=None) if games else None)
     if as_json:
         asked = {"seed": seed, "tables": list(map(dataclasses.asdict, read))}
+        asked["maps"] = list(map(dataclasses.asdict, maps))
         options.print_json(options.about(loaded) | asked | report.to_json())
     else:
         _print(loaded, report)

@@ -173,6 +173,8 @@ def _describe_grid(board: Board, values: Mapping[str, Node], folder: Path) -> No
 
 
 def _describe(board: Board, rows: Sequence[maps.CellRow]) -> None:
+    if table := next((row.table for row in rows if row.table), None):
+        board.tables["cells"] = table
     cell_properties.set_from_rows(board, [r.values for r in rows], [r.name.span for r in rows])
 
 
@@ -210,6 +212,8 @@ def _graph(name: str, values: Mapping[str, Node], folder: Path) -> Board:
     if board is None:
         assert node is not None
         board = _from_links(name, node, links)
+    if links and links[-1].table:
+        board.tables["links"] = links[-1].table
     if board.is_data:
         once = maps.numbered(links, board)
     else:  # names that differ only in case are different cells

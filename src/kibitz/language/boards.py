@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from kibitz.errors import RulesError, suggest, suggest_or_list
+from kibitz.errors import RulesError, suggest_or_list
 from kibitz.ir import mask_of
 from kibitz.language import forms
 from kibitz.language.cell_text import NUMERAL
 from kibitz.language.nodes import Node, Text
 from kibitz.language.seats import seat_numbered
+from kibitz.language.tables.map_table import MapTable
 
 MAX_SIDE = 26
 MAX_CELLS = MAX_SIDE * MAX_SIDE  # of one board, or of its edges, corners or links
@@ -65,6 +66,7 @@ class Board:
     aliases: dict[str, int] = field(default_factory=dict)  # other names, in lower case
     points: list[Point] = field(default_factory=list)  # where the file puts them; y runs down
     picture: Path | None = None
+    tables: dict[str, MapTable] = field(default_factory=dict, repr=False)  # of "cells" and "links"
     role: str = "cells"
     # By role, this one included. That is a cycle, which printing and walking must leave out.
     layers: dict[str, Board] = field(default_factory=dict, repr=False)
@@ -107,8 +109,9 @@ class Board:
     def cell(self, text: Text) -> int:
         found = self.find(text.value)
         if found is None:
-            hint = suggest(text.value, self.cells) if self.is_data else ""
-            span = hint or f"; the cells run from {self.cells[0]} to {self.cells[-1]}"
+            span = f"; the cells run from {self.cells[0]} to {self.cells[-1]}"
+            if self.layers["cells"].is_data:
+                span = suggest_or_list(text.value, self.cells) or f' on "{self.name}"'
             raise RulesError(f'no cell "{text.value}"{span}', text.span)
         return found
 

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from kibitz.errors import RulesError, Span
 from kibitz.language import forms
 from kibitz.language.boards import ROLES, Board
-from kibitz.language.cell_text import NUMERAL
+from kibitz.language.cell_text import NUMERAL, fold
 from kibitz.language.nodes import Fields, Node, Text
 
 _RESERVED = ("piece", "pieces", "count", "top", "owner", "ends", *ROLES)
-_AXES = {("x", "y"): 1, ("longitude", "latitude"): -1, ("lon", "lat"): -1}  # whether y runs down
+# Each with whether y runs down.
+_AXES = {("x", "y"): 1, ("longitude", "latitude"): -1} | {
+    (x, "lat"): -1 for x in ("lon", "lng", "long")
+}
+POSITIONS = frozenset(name for pair in _AXES for name in pair)
 
 
 def set_from_rows(board: Board, rows: Sequence[Mapping[str, Text]], spans: Sequence[Span]) -> None:
@@ -47,6 +51,16 @@ def read_properties(board: Board, node: Node | None) -> None:
             layer = board.layer_with(cells)
             for cell in layer.cell_set(cells):
                 _set(layer, key, cell, value)
+
+
+def respell(board: Board, named: Collection[str]) -> None:
+    """Make Red and red one word, as in a card table, and spell it as the rules have `named` it."""
+    by_key = {fold(word): word for word in sorted(named)}
+    for values in board.properties.values():
+        spelt = {fold(value): value for value in reversed(values)}
+        for key in spelt.keys() & by_key.keys():
+            spelt[key] = spelt[key] if spelt[key] in named else by_key[key]
+        values[:] = [spelt[fold(value)] for value in values]
 
 
 def _read_rows(board: Board, key: Text, node: Node) -> None:
@@ -86,9 +100,9 @@ def _fill(board: Board, key: Text, cells: list[int], words: list[Text], row: Nod
 def _set(board: Board, key: Text, cell: int, value: Text) -> None:
     if key.value in _RESERVED:
         raise RulesError(f'every cell has a "{key.value}" already; pick another name', key.span)
-    values = board.properties.setdefault(key.value, [""] * len(board.cells))
+    if key.value not in board.properties:
+        board.properties[key.value] = [""] * len(board.cells)
+    values = board.properties[key.value]
     if values[cell]:
         raise RulesError(f"{board.cells[cell]} already has a {key.value}", value.span)
-    # As in a card table, Red and red are one word.
-    spelt = next((each for each in values if each.lower() == value.value.lower()), value.value)
-    values[cell] = spelt.lstrip("+") if NUMERAL.fullmatch(spelt) else spelt
+    values[cell] = value.value.lstrip("+") if NUMERAL.fullmatch(value.value) else value.value

@@ -12,6 +12,7 @@ from kibitz.errors import KibitzError, Problem, RulesError, Span, suggest, sugge
 from kibitz.language import containers, forms, model, parser
 from kibitz.language.abilities import AbilityReader
 from kibitz.language.boards import Board
+from kibitz.language.cell_properties import respell
 from kibitz.language.column_types import settle_types
 from kibitz.language.column_uses import columns_read_by_value
 from kibitz.language.component_reader import ComponentReader
@@ -181,6 +182,10 @@ class _Sections:
         kinds.boards = boards.values()
         catalog = kinds.catalog(self.sections.get("components"))
         _check_overrides(unused, numbers, kinds, catalog)
+        for board in boards.values():
+            respell(board, self.usage.words)
+            for table in board.tables.values():
+                self.problems.found += table.problems(self.usage)
         if goods:
             find_bundles(catalog, goods, list(holdings.values()))
         sides = None

@@ -7,20 +7,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from kibitz.errors import RulesError, suggest_or_list
+from kibitz.errors import RulesError
 from kibitz.language import forms
 from kibitz.language.boards import MAX_CELLS, Board, plain_name
-from kibitz.language.headings import identifier
+from kibitz.language.cell_properties import POSITIONS
+from kibitz.language.cell_text import fold
 from kibitz.language.nodes import Fields, Items, Node, Text
-from kibitz.language.tables import header
-from kibitz.language.tables.cells import CellReader
-from kibitz.language.tables.files import read_sheets
-from kibitz.language.tables.layout import SheetLayout
-from kibitz.language.tables.options import TableOptions
-from kibitz.language.usage import WordUsage
+from kibitz.language.tables.columns import is_id
+from kibitz.language.tables.map_table import MAX_PROBLEMS, MapTable
 
 _FILE = re.compile(r".+\.[A-Za-z]{3,7}")
-_TABLE_KEYS = ("file", "sheet", "encoding", "headings", "name", "columns", "replace")
 _NAMES = ("name", "cell", "city", "town", "space", "place", "region", "territory", "location")
 _ENDS = (("from", "to"), ("start", "end"), ("a", "b"), ("source", "target"))
 _LINKED = ("links", "neighbours", "neighbors", "connections", "adjacent", "borders")
@@ -30,6 +26,7 @@ _LINKED = ("links", "neighbours", "neighbors", "connections", "adjacent", "borde
 class CellRow:
     name: Text
     values: dict[str, Text] = field(default_factory=dict)  # by property; none is blank
+    table: MapTable | None = None
 
 
 @dataclass(frozen=True)
@@ -37,6 +34,7 @@ class LinkRow:
     ends: tuple[Text, Text]
     values: dict[str, Text] = field(default_factory=dict)
     may_repeat: bool = False  # as where each cell lists its neighbours
+    table: MapTable | None = None
 
 
 def is_table(node: Node) -> bool:
@@ -47,12 +45,10 @@ def is_table(node: Node) -> bool:
 def read_cells(node: Node, folder: Path) -> list[CellRow]:
     """Read `cells`: a table, a list of names, or each name with its properties."""
     if is_table(node):
-        layout, columns, rows = _table(node, folder, "cells")
-        if given := layout.options.text("name"):
-            key = next(name for name, n in columns.items() if n == layout.column(given))
-        else:
-            key = next((name for name in _NAMES if name in columns), next(iter(columns)))
-        found = [CellRow(row.pop(key), _filled(row)) for row in rows]
+        table = MapTable(node, folder, "cells", MAX_CELLS)
+        key = _name_column(table)
+        rows = table.read((key,), (*POSITIONS, *_LINKED))
+        found = [CellRow(row.pop(key), row, table) for row in rows]
     elif isinstance(node, Fields):
         found = [CellRow(k, _written(v, k.value)) for k, v in forms.entries(node, '"cells"')]
     else:
@@ -68,6 +64,21 @@ def read_cells(node: Node, folder: Path) -> list[CellRow]:
     return found
 
 
+def _name_column(table: MapTable) -> str:
+    layout, columns = table.layout, table.columns
+    if given := layout.options.text("name"):
+        named = (name for name, column in columns.items() if column == layout.column(given))
+        if (name := next(named, None)) is None:
+            raise RulesError("the column of names needs a heading", given.span)
+        return name
+    others = [name for name in columns if name not in (*POSITIONS, *_LINKED)]
+    if not others:
+        first = layout.span(min(columns.values()))
+        raise RulesError('this table needs a column of names, such as "Name"', first)
+    worded = (name for name in others if not is_id(layout, columns[name]))
+    return next((name for name in _NAMES if name in columns), next(worded, others[0]))
+
+
 def listed_neighbours(cells: Sequence[CellRow]) -> Iterator[LinkRow]:
     """Take out of each cell's row the column that lists what it is linked to."""
     for row in cells:
@@ -79,9 +90,12 @@ def listed_neighbours(cells: Sequence[CellRow]) -> Iterator[LinkRow]:
 def read_links(node: Node, folder: Path, known: Board | None) -> list[LinkRow]:
     """Read `links`: a table with a row for each, or each cell with those that it touches."""
     if is_table(node):
-        _, columns, rows = _table(node, folder, "links")
-        a, b = _end_columns(list(columns), rows, known, node)
-        return [LinkRow((row.pop(a), row.pop(b)), _filled(row)) for row in rows]
+        table = MapTable(node, folder, "links", MAX_CELLS)
+        a, b = _end_columns(table, known, node)
+        links = [LinkRow((row.pop(a), row.pop(b)), row, table=table) for row in table.read((a, b))]
+        for end in (end for link in links for end in link.ends if not end.value):
+            raise RulesError("this link needs a cell at each end", end.span)
+        return links
     found = []
     for start, ends in forms.entries(node, '"links"'):
         if not isinstance(ends, Fields):
@@ -99,11 +113,13 @@ def numbered(links: Sequence[LinkRow], board: Board) -> list[tuple[tuple[int, in
     found: dict[object, tuple[tuple[int, int], LinkRow]] = {}
     problems = forms.Problems()
     for link in links:
+        if len(problems.found) >= MAX_PROBLEMS:
+            break
         with problems.caught():
             a, b = map(board.cell, link.ends)
             if a == b and not link.may_repeat:
                 raise RulesError("this links a cell to itself", link.ends[1].span)
-            key = frozenset((a, b)), tuple((k, v.value.lower()) for k, v in link.values.items())
+            key = frozenset((a, b)), tuple((k, fold(v.value)) for k, v in link.values.items())
             earlier = found.setdefault(key, ((a, b), link))[1]
             if earlier is not link and not (link.may_repeat or earlier.may_repeat):
                 message = (
@@ -136,51 +152,20 @@ def _joined(node: Node) -> Text:
     )
 
 
-def _table(
-    node: Node, folder: Path, what: str
-) -> tuple[SheetLayout, dict[str, int], list[dict[str, Text]]]:
-    """A table's columns by their properties' names, and its rows."""
-    if isinstance(node, Fields):
-        forms.as_fields(node, f'the table of "{what}"', _TABLE_KEYS)
-    options = TableOptions.read(node)
-    sheets = [sheet for sheet in read_sheets(options, folder) if sheet.rows]
-    sheets = [sheet for sheet in sheets if identifier(sheet.tab) == what] or sheets
-    if len(sheets) != 1:
-        file, tabs = options.file.value, suggest_or_list("", [sheet.tab for sheet in sheets])
-        fix = f"write  {what}: {{file: {file}, sheet: ...}}{tabs}"
-        message = f'"{file}" has several sheets; {fix}' if sheets else f'"{file}" is empty'
-        raise RulesError(message, options.file.span)
-    sheet, stated = sheets[0], options.text("headings")
-    top = header.find_header(sheet, [*_NAMES, *(end for pair in _ENDS for end in pair)])
-    if stated and not (stated.value.isdecimal() and (top := int(stated.value[:9])) in sheet.rows):
-        raise RulesError('"headings" should be the number of the row that holds them', stated.span)
-    layout = SheetLayout(sheet, top or min(sheet.rows), options, WordUsage())
-    columns: dict[str, int] = {}
-    for column, text in layout.headings.items():
-        if (name := identifier(text)) and columns.setdefault(name, column) != column:
-            raise RulesError(f'two columns are headed "{text}"', layout.span(column))
-    columns |= layout.aliases
-    if not columns or not layout.body:
-        raise RulesError(f"this table needs a row of headings, and {what} below it", node.span)
-    if len(layout.body) > MAX_CELLS:
-        raise RulesError(f"a board has {MAX_CELLS} {what} at most", node.span)
-    reader = CellReader(layout, columns)
-    rows = [{name: reader.text(row, n, name) for name, n in columns.items()} for row in layout.body]
-    return layout, columns, [row for row in rows if _filled(row)]
-
-
-def _end_columns(
-    columns: list[str], rows: Sequence[dict[str, Text]], known: Board | None, node: Node
-) -> tuple[str, str]:
+def _end_columns(table: MapTable, known: Board | None, node: Node) -> tuple[str, str]:
     """The two that are headed as ends, or mostly name cells, or else come first."""
+    columns, layout = table.columns, table.layout
     found = next((list(pair) for pair in _ENDS if set(pair) <= set(columns)), None)
     if found is None and known:
-        naming = (sum(known.find(r[c].value) is not None for r in rows) for c in columns)
-        found = [c for c, count in zip(columns, naming, strict=True) if 2 * count > len(rows)]
-    found = found if found and found[1:] else columns
+        naming = (
+            sum(known.find(v) is not None for v in layout.values(c)) for c in columns.values()
+        )
+        found = [
+            c for c, count in zip(columns, naming, strict=True) if 2 * count > len(layout.body)
+        ]
+    found = (
+        found if found and found[1:] else [n for n, c in columns.items() if not is_id(layout, c)]
+    )
     if len(found) < 2:
         raise RulesError('a table of links needs two columns, such as "From" and "To"', node.span)
-    for end in (row[column] for row in rows for column in found[:2]):
-        if not end.value:
-            raise RulesError("this link needs a cell at each end", end.span)
     return found[0], found[1]

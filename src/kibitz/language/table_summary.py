@@ -56,7 +56,7 @@ class TableSummary:
                 for line in (counts if len({*sizes.values()}) > 1 else {*sizes.values()})
             ),
             *(f'  "{column.heading}": {column.values}' for column in self.columns),
-            *[f"  no rule reads {_first_few(self.unread, 12)}"] * bool(self.unread),
+            *[f"  no rule reads {first_few(self.unread, 12)}"] * bool(self.unread),
             *(f"  {note}" for note in self.notes),
         ]
 
@@ -128,7 +128,7 @@ def _described(
         return "steps", f"steps, for {many(sum(name in kind.effects for kind in kinds), 'kind')}"
     if name == "tags":
         tags = list(dict.fromkeys(tag for kind in kinds for tag in sorted(kind.tags)))
-        return "words", f"tags ({_first_few(tags)})" if tags else "empty"
+        return "words", f"tags ({first_few(tags)})" if tags else "empty"
     type_ = catalog.property_types[name]
     values = [kind.properties[name].value for kind in kinds if name in kind.properties]
     if not values:
@@ -140,26 +140,26 @@ def _described(
     if type_ == "truth":
         false = catalog.false_words(name)
         true = [text for text in values if text not in false]
-        marks = f" ({_first_few(list(dict.fromkeys(true)))})" * bool(true)
+        marks = f" ({first_few(list(dict.fromkeys(true)))})" * bool(true)
         return type_, f"true or false, and true for {many(len(true), 'kind')}{marks}"
     lists = catalog.words.lists.get(name, {})
     words = list(dict.fromkeys(part for text in values for part in lists.get(text, [text])))
     if any(text in lists for text in values):
-        return "words", f"words, several to a cell ({_first_few(words)})"
-    return type_, f"words ({_first_few(words)})"
+        return "words", f"words, several to a cell ({first_few(words)})"
+    return type_, f"words ({first_few(words)})"
 
 
 def _notes(table: ParsedTable, kinds: list[Kind], component: Component) -> list[str]:
     sheet, notes = table.layout.sheet, []
     if not (table.naming.column or table.naming.pattern or component.pattern):
-        notes.append(f"the kinds are named {_first_few([kind.name for kind in kinds], 3)}")
+        notes.append(f"the kinds are named {first_few([kind.name for kind in kinds], 3)}")
     if apart := [kind.name for kind in kinds if kind.family]:
-        notes.append(f"rows that share a name but differ are {_first_few(apart)}")
+        notes.append(f"rows that share a name but differ are {first_few(apart)}")
     if (added := len(table.rows) - len({kind.span for kind in kinds if kind.span.cell})) > 0:
         notes.append(f"{many(added, 'row')} added to the copies of an equal one")
     bare = [row.span.text for row in table.rows if len(row.values) == 1]
     if bare and len(table.columns) > 2:
-        notes.append(f"rows with only a name are taken as cards: {_first_few(bare)}")
+        notes.append(f"rows with only a name are taken as cards: {first_few(bare)}")
     if table.filtered:
         notes.append(f'"where" leaves out {many(table.filtered, "row")}')
     notes += [f"row {row} is a total, and is left out" for row in table.totals]
@@ -171,11 +171,11 @@ def _notes(table: ParsedTable, kinds: list[Kind], component: Component) -> list[
         words = dict.fromkeys(word for text in texts for word in text.split() if not word.isascii())
         if words:
             fix = 'save it as CSV UTF-8, or give its "encoding" under "table"'
-            notes.append(f"it has {_first_few(list(words), 3)}; if that is garbled, {fix}")
+            notes.append(f"it has {first_few(list(words), 3)}; if that is garbled, {fix}")
     return notes
 
 
-def _first_few(words: Sequence[str], most: int = _MOST_NAMED) -> str:
+def first_few(words: Sequence[str], most: int = _MOST_NAMED) -> str:
     flat = (" ".join(word.split()) for word in words[:most])
     shown = (word if len(word) <= _LONGEST_WORD else f"{word[:_LONGEST_WORD]}..." for word in flat)
     return ", ".join(shown) + f" and {len(words) - most} more" * (len(words) > most)

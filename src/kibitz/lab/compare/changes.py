@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from kibitz.bitsets import members_of
 from kibitz.language import forms
 from kibitz.language.nodes import Fields, Node, Text
 from kibitz.language.prose import without_prose
@@ -68,7 +69,7 @@ def _with_cells(change: RuleChange, outline: Outline) -> RuleChange:
     cells = (
         f"{k.removeprefix(prefix)} {v[0]}" for k, v in outline.items() if v and k.startswith(prefix)
     )
-    body = (", ".join(cells),)
+    body = tuple(filter(None, [", ".join(cells)]))
     return RuleChange(change.what, *((None, body) if change.before is None else (body, None)))
 
 
@@ -79,7 +80,7 @@ def _outline(game: Game) -> Outline:
     outline["seats"] = (", ".join(game.seat_names),)
     if game.module:
         return outline | dict(_code(game, game.module))
-    return outline | dict(_kinds(game)) | dict(_sections(game.source.path))
+    return outline | dict(_kinds(game)) | dict(_maps(game)) | dict(_sections(game.source.path))
 
 
 def _kinds(game: Game) -> Iterator[tuple[str, tuple[str, ...]]]:
@@ -91,6 +92,19 @@ def _kinds(game: Game) -> Iterator[tuple[str, tuple[str, ...]]]:
         name = f"{kind.component.name}[{kind.name}]"
         yield name, ()
         yield from ((f"{name}.{key}", (" ".join(v.split()),)) for key, v in cells.items() if v)
+
+
+def _maps(game: Game) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """Outline the cells and links that come from tables, which the file's own text lacks."""
+    for board in (each for each in game.rules.boards.values() if each.tables):
+        for layer in board.layers.values():
+            for n, cell in enumerate(layer.cells):
+                name = f"{board.name}[{cell}]"
+                yield name, ()
+                yield from ((f"{name}.{k}", (v[n],)) for k, v in layer.properties.items() if v[n])
+                if not board.places and "links" not in board.layers:
+                    near = sorted(board.cells[each] for each in members_of(board.neighbours[n]))
+                    yield f"{name}.links", (", ".join(near),)
 
 
 def _sections(path: Path) -> Iterator[tuple[str, tuple[str, ...]]]:
