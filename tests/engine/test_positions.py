@@ -3,6 +3,7 @@
 import pytest
 
 import kibitz
+from board_games import board_game
 from kibitz.playtest.record import Writer
 from support import shelf, written
 
@@ -65,3 +66,31 @@ def test_a_record_from_such_a_position_still_replays(run, tmp_path):
     opening = shelf("tic_tac_toe").restart(0, position=position)
     Writer.create(tmp_path / "old.jsonl", opening, 0, ["human"] * 2, position=position).close()
     assert run("replay", "old.jsonl").out.startswith("OK")
+
+
+def test_a_position_in_braces_states_any_board_and_variable():
+    state = board_game("routes").start(
+        position="{world: {p2: {train: Rome-Paris}}, 'visits[Oslo]': 3, turn: p2}"
+    )
+    seen = state.to_json()
+    assert seen["containers"]["world_links"]["cells"] == {
+        "Paris-Rome": {"kind": "train", "owner": "p2"}
+    }
+    assert (seen["variables"]["visits[Oslo]"], state.seat) == (3, 1)
+    walls = board_game("walls").start(position="{p2.wall: rb/2, path: {pawn: 4}}").to_json()
+    assert [list(walls["containers"][f"wall[p{n}]"]["cells"]) for n in (1, 2)] == [[], ["a2", "b2"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "position", "message"),
+    [
+        ("routes", "3", "a map has no rows, so a position in Test reads: {world:"),
+        ("routes", "{wolrd: {}}", 'did you mean "world"'),
+        ("routes", "{world: {train: Paris", "position:1"),
+        ("walls", "{bag: red}", '"bag" is neither'),
+    ],
+)
+def test_a_bad_position_in_braces_says_why(name, position, message):
+    with pytest.raises(kibitz.KibitzError) as caught:
+        board_game(name).start(position=position)
+    assert message in str(caught.value)

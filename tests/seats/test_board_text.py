@@ -90,3 +90,24 @@ def test_pieces_stand_on_edges_and_corners():
 )
 def test_a_board_in_words(name, said):
     assert said in " ".join(rules_text(board_game(name)).split())
+
+
+def test_a_shape_is_drawn_on_every_cell_that_it_covers():
+    game = written(
+        """
+        components:
+          patch: {turns: true, kinds: {ell: {shape: "#./##"}, bar: {shape: "##", copies: 2}}}
+        containers:
+          quilt: {type: grid, columns: 4, rows: 2, start: {ell: a1, bar: "c1, c2"}}
+        actions: {wait: {pass: true}}
+        flow: [turns: {actions: [wait], once: true}]
+        """
+    )
+    assert text_table.draw(game.start().view(0))[:6] == [
+        "   2 e . b b",
+        "   1 e e b b",
+        "     a b c d",
+        "  e ell, b bar",
+        "  c1 d1: bar",
+        "  c2 d2: bar",
+    ]

@@ -10,10 +10,11 @@ from typing import Any
 from kibitz.bitsets import members_of
 from kibitz.language.boards import Board
 from kibitz.language.model import Rules, Variable
+from kibitz.language.shapes import FLIPPED, TURNED
 from kibitz.schema import Schema, Spot
 from kibitz.seats import board_layouts as layouts
 from kibitz.seats.board_layouts import Lines
-from kibitz.seats.board_marks import Marks, Piece, stack_names, value_text
+from kibitz.seats.board_marks import Marks, Piece, piece_name, stack_names, value_text
 from kibitz.text.board_text import cells_by_value, naming_of_places
 from kibitz.text.looks.values import shown_state, shown_variables
 from kibitz.wording.english import spaced
@@ -59,6 +60,7 @@ def _layer(rules: Rules, seen: Mapping[str, Any], shape: Board, instance: int) -
             held = (seen["variables"][variable.label(first + n)] for n in range(len(shape.cells)))
             values[variable.name] = [value_text(rules, each) if each else "" for each in held]
     shown = {spaced(name): texts for name, texts in values.items() if any(texts)}
+    stacks |= {cell: each for each in stacks.values() for cell in each[0].get("covers", ())}
     return Layer(shape, [stacks.get(cell, []) for cell in shape.cells], shown)
 
 
@@ -130,9 +132,18 @@ class _Drawing:
         """The cells whose marks do not tell all."""
         stacks = [(n, stack) for n, stack in enumerate(self.cells.stacks) if stack]
         for n, stack in sorted(stacks, key=lambda each: each[1][0].get("owner", "")):
-            if any(map(shown_state, stack)) or self.marks.of_stack(stack).endswith(".."):
+            if covers := stack[0].get("covers"):
+                if covers[1:] and covers[0] == self.board.cells[n] and self._has_twin(stack[0]):
+                    yield f"{' '.join(covers)}: {piece_name(self.rules, stack[0])}"
+            elif any(map(shown_state, stack)) or self.marks.of_stack(stack).endswith(".."):
                 on = [f"on {zone}" for zone in self.cells.zones_of(n)]
                 yield f"{self.board.cells[n]}: {', '.join([*stack_names(self.rules, stack), *on])}"
+
+    def _has_twin(self, shaped: Piece) -> bool:
+        """Whether another piece has its mark, or it has a state that its outline does not show."""
+        others = (piece for piece in self.cells.pieces if piece is not shaped)
+        has_state = shown_state(shaped).keys() - {TURNED, FLIPPED}
+        return bool(has_state) or self.marks.of(shaped) in map(self.marks.of, others)
 
     def _with_edges(self) -> Lines:
         edges, corners = self.layers["edges"], self.layers["corners"]

@@ -10,9 +10,10 @@ from kibitz.bitsets import mask_of
 from kibitz.errors import KibitzError, RulesError, Span, suggest_or_list
 from kibitz.language import forms, shapes
 from kibitz.language.goods import read_bundle
-from kibitz.language.model import Holding, Indexed, Variable
+from kibitz.language.model import Container, Holding, Indexed, Variable
 from kibitz.language.nodes import Fields, Node, Text
 from kibitz.language.placements import read_placement
+from kibitz.language.reader import parse_rules
 from kibitz.language.syntax import Expr
 from kibitz.lowering.questions import ASK_AGAIN
 from kibitz.schema import Spot
@@ -166,6 +167,19 @@ class PositionEditor:
             self.block[:] = block
             struct.pack_into("=i", self.block, moves, count)
 
+    def set_stated(self, key: Text, node: Node, *, with_boards: bool = True) -> None:
+        """Set a board or a variable of a stated position. Bare names are the first seat's."""
+        declared, instance = self._named(key, 0)
+        if isinstance(declared, Container) and not declared.board:
+            message = f'a position gives boards and variables, and "{declared.name}" is neither'
+            raise RulesError(message, key.span)
+        if isinstance(declared, Holding) and instance < 0:
+            self._set_holding(declared, ~instance, forms.as_text(node, f'"{key.value}"'))
+        elif isinstance(declared, Variable):
+            self.set_variable(declared, instance, forms.as_text(node, f'"{key.value}"'))
+        elif with_boards and isinstance(declared, Container):
+            self.set_board(self.schema.spots_of(declared)[instance], node)
+
     def _set_holding(self, holding: Holding, owner: int, text: Text) -> None:
         letters = {letter: good.value for letter, good in holding.letters.items()}
         bundle = read_bundle(text.value, holding.goods, letters)
@@ -245,29 +259,35 @@ def _repeated(text: Text) -> list[Text]:
 def with_position(game: CompiledGame, block: bytes, position: str) -> bytes:
     """Lay a stated position out on a block whose flow has not begun."""
     editor = PositionEditor(game, block)
-    for name, text in _fields(game, position):
-        if name in game.rules.containers:
-            editor.set_board(game.schema.spots_of(game.rules.containers[name])[0], text)
-        elif name in game.rules.variables:
-            editor.set_variable(game.rules.variables[name], 0, text)
-        elif name == "turn":
-            game.storage.opener.of(editor.block)[0] = editor.seat(text)
+    for key, node in _fields(game, position):
+        if _is_declared(game, key):
+            editor.set_stated(key, node)
+        elif key.value == "turn":
+            game.storage.opener.of(editor.block)[0] = editor.seat(forms.as_text(node, '"turn"'))
     return bytes(editor.block)
 
 
 def as_stated(game: CompiledGame, opening: bytes, position: str) -> bytes:
     """A game's first block, with the variables as stated, and with a seat to move."""
     editor, storage = PositionEditor(game, opening), game.storage
-    for name, text in _fields(game, position):
-        if name in game.rules.variables:
-            editor.set_variable(game.rules.variables[name], 0, text)
+    for key, node in _fields(game, position):
+        if _is_declared(game, key):
+            editor.set_stated(key, node, with_boards=False)
     if game.entry_points.seat(opening) is None:
         struct.pack_into("=i", editor.block, storage.header.asked, storage.opener.of(opening)[0])
     return bytes(editor.block)
 
 
-def _fields(game: CompiledGame, position: str) -> list[tuple[str, Text]]:
-    """Split a position into the fields of `game: position:`. Any but the first may be left off."""
+def _is_declared(game: CompiledGame, field: Text) -> bool:
+    own = (*game.rules.variables, *game.rules.boards)
+    return field.value in own or field.value not in ("turn", "ignored")
+
+
+def _fields(game: CompiledGame, position: str) -> list[tuple[Text, Node]]:
+    """Split a position into the fields of `game: position:`. Any but the first may be left off.
+
+    One that is written in braces names its own.
+    """
     rules = game.rules
     if rules.board is None or not isinstance(position, str):
         raise KibitzError(
@@ -275,6 +295,8 @@ def _fields(game: CompiledGame, position: str) -> list[tuple[str, Text]]:
             if isinstance(position, str)
             else f"a position is text, not {position!r}"
         )
+    if position.lstrip().startswith("{"):
+        return list(forms.entries(parse_rules(position, "position"), "a position"))
     names = [part.text for part in rules.position_format if isinstance(part, Expr)] or [
         rules.board.name,
         "turn",
@@ -285,4 +307,7 @@ def _fields(game: CompiledGame, position: str) -> list[tuple[str, Text]]:
     ]
     if not 0 < len(fields) <= len(names):
         raise KibitzError(f"a position in {game.title} reads: {' '.join(names)}")
-    return list(zip(names, fields, strict=False))
+    if not rules.boards.get(names[0], rules.board).places:
+        example = f"{{{rules.board.name}: {{p1: {{PIECE: CELLS}}}}, turn: p1}}"
+        raise KibitzError(f"a map has no rows, so a position in {game.title} reads: {example}")
+    return [(Text(name, text.span), text) for name, text in zip(names, fields, strict=False)]
