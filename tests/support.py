@@ -17,7 +17,17 @@ from kibitz.runtime.loading import build
 TRAINED = [
     name
     for name in kibitz.games()
-    if name not in ("azul", "backgammon", "catan", "dominion", "hanabi", "hearts", "splendor")
+    if name
+    not in (
+        "azul",
+        "backgammon",
+        "carcassonne",
+        "catan",
+        "dominion",
+        "hanabi",
+        "hearts",
+        "splendor",
+    )
 ]
 
 

@@ -51,6 +51,7 @@ def test_the_keys_of_choose_are_listed():
 def test_each_function_is_listed():
     assert registry.FUNCTIONS
     text = section("expressions.md", "Functions") + section("boards.md", "Functions")
+    text += section("tiles.md", "Functions")
     listed = re.findall(r"`(\w+)\(", text)
     assert set(listed) == set(registry.FUNCTIONS)
 

@@ -98,7 +98,9 @@ class ObserveEntries:
             if cx.knowledge.facts:
                 cx.knowledge.facts.refresh(cx.places.everyone)
             cx.knowledge.show(piece, cx.places.everyone)
-            cx.shared(Mover).carry(piece, cx.store.where[piece], place, cell)
+            cx.shared(Mover).carry(
+                piece, cx.store.where[piece], place, cx.store.stated_cell(place, cell)
+            )
             cx.arrivals.forget()
         return function
 

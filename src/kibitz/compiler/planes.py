@@ -92,6 +92,16 @@ class BoardPlanes:
             with board.taken().each() as cell, board.each_on(cell) as piece:
                 OUT.add(first + self.spot[cell], states.arrays[state][piece])
 
+    def whereabouts(self, board: BoardState, name: Meaning) -> None:
+        """Where cells come and go, write which are in play, and their coordinates."""
+        if self.board.varies:
+            self.fill(name.then(".in_play"), board.cells())
+        if growth := board.growth:
+            firsts = [self.plane(name.then(f".{axis}")) for axis in ("column", "row")]
+            with board.cells().each() as cell:
+                for first, n in zip(firsts, growth.coordinates(board.seat, cell), strict=True):
+                    OUT[first + self.spot[cell]] = n
+
     def printed(self, board: BoardState) -> None:
         """Write a plane for each printed number or truth, and for each printed word."""
         for key, texts in self.board.properties.items():
@@ -139,8 +149,9 @@ class PlaneWriter:
                 if planes.board.keeps_order:
                     planes.pieces(board, name.then(".top"), on_top=True)
                 if declared.empty:
-                    planes.fill(name.then(".empty"), planes.everywhere - board.taken())
+                    planes.fill(name.then(".empty"), board.cells() - board.taken())
                 planes.states(board, name)
+                planes.whereabouts(board, name)
             planes.printed(shared)
             planes.variables()
         for plane in declared.more:

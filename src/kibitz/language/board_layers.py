@@ -58,6 +58,11 @@ def add_links(board: Board, ends: Sequence[tuple[int, int]]) -> Board:
     return layer
 
 
+def add_segments(board: Board) -> None:
+    """Give a board a layer for its tiles' segments, which gets its cells once those are read."""
+    _layer(board, "segments", [], {})
+
+
 def _layer(board: Board, role: str, names: list[str], aliases: dict[str, int]) -> Board:
     name = f"{board.name}_{role}"
     layer = Board(name, "graph", names, [], aliases=aliases, role=role, layers=board.layers)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from kibitz.errors import RulesError
 from kibitz.ir import mask_of
-from kibitz.language import board_layers, cell_properties, forms, maps
+from kibitz.language import board_layers, cell_properties, forms, growing, maps
 from kibitz.language.boards import (
     COMPASS,
     MAX_CELLS,
@@ -24,7 +24,9 @@ from kibitz.language.numbers import Numbers
 from kibitz.language.tables.files import inside
 
 _ANY = ("zones", "per", "stack", "ordered", "cells", "properties", "picture")
-_GRID = ("columns", "rows", "rows_from", "letters", "without", "forward", "places", *_ANY)
+_SIZE = ("columns", "rows", "rows_from", "letters", "without")
+_GRID = (*_SIZE, "forward", "places", "grows", *_ANY)
+_FIXED = (*_SIZE, "radius", "zones", "properties", "picture")
 KEYS = {
     **{"grid": _GRID, "hex": ("radius", *_GRID), "graph": ("links", "places", *_ANY)},
     **dict.fromkeys(("track", "ring"), ("forward", *_ANY)),
@@ -40,6 +42,8 @@ def read_board(
     if type_ == "graph":
         forms.as_fields(fields, what, needs=() if "cells" in values else ("links",))
         board = _graph(name, values, folder)
+    elif "grows" in values and forms.as_flag(values["grows"], '"grows"'):
+        board = _growing(name, type_, fields, numbers)
     elif type_ in COMPASS:
         forms.as_fields(fields, what, needs=() if "radius" in values else ("columns", "rows"))
         board = _grid(name, type_, values, numbers)
@@ -77,6 +81,8 @@ def _read_contents(board: Board, values: Mapping[str, Node]) -> None:
             raise RulesError(message, values["ordered"].span)
         keeps_order = forms.as_flag(values["ordered"], '"ordered"')
     for layer in stacked:
+        if layer.role == "cells" and "segments" in layer.layers:
+            raise RulesError("tiles with segments cannot be stacked", values["stack"].span)
         layer.stacks, layer.keeps_order = True, keeps_order
 
 
@@ -168,8 +174,26 @@ def _describe_grid(board: Board, values: Mapping[str, Node], folder: Path) -> No
         rows = {board.cell(row.name): row for row in maps.read_cells(values["cells"], folder)}
         blank = maps.CellRow(Text("", values["cells"].span))
         _describe(board, [rows.get(cell, blank) for cell in range(len(board.cells))])
-    if _roles(values, ("cells", "edges", "corners")) - {"cells"}:
+    roles = _roles(values, ("cells", "edges", "corners", "segments"))
+    if roles & {"edges", "corners"}:
         board_layers.add_edges_and_corners(board, values["places"].span)
+    if "segments" in roles:
+        board_layers.add_segments(board)
+
+
+def _growing(name: str, type_: str, fields: Fields, numbers: Numbers) -> Board:
+    """A board that grows. Unless `cells` is given, its pieces will say how many slots it has."""
+    values, count = fields.values, 0
+    for key in (each for each in _FIXED if each in values):
+        message = f'a board that grows has no fixed cells, so it takes no "{key}"'
+        raise RulesError(message, fields.keys[key].span)
+    if "cells" in values:
+        count = numbers.whole(values["cells"], '"cells"', growing.SPARE_CELLS, MAX_CELLS)
+    board = Board(name, type_, growing.slot_names(count), [0] * count, grows=True)
+    board.steps = {direction: [] for direction in COMPASS[type_]}
+    if "segments" in _roles(values, ("cells", "segments")):
+        board_layers.add_segments(board)
+    return board
 
 
 def _describe(board: Board, rows: Sequence[maps.CellRow]) -> None:

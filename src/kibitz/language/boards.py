@@ -7,14 +7,16 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from kibitz.errors import RulesError, suggest_or_list
 from kibitz.ir import mask_of
-from kibitz.language import forms
+from kibitz.language import forms, growing
 from kibitz.language.cell_text import NUMERAL
 from kibitz.language.nodes import Node, Text
 from kibitz.language.seats import seat_numbered
 from kibitz.language.tables.map_table import MapTable
+from kibitz.language.tiles import Face
 
 MAX_SIDE = 26
 MAX_CELLS = MAX_SIDE * MAX_SIDE  # of one board, or of its edges, corners or links
@@ -35,6 +37,14 @@ DIRECTIONS = tuple(COMPASS["grid"])
 ROLES = ("cells", "edges", "corners", "links")
 
 Point = tuple[float, float]
+
+
+class TileCopy(NamedTuple):
+    """One copy of a tile, among a board's segments."""
+
+    kind: str
+    first: int  # the number of its first segment
+    face: Face
 
 
 @dataclass(eq=False)
@@ -72,6 +82,8 @@ class Board:
     layers: dict[str, Board] = field(default_factory=dict, repr=False)
     touching: dict[str, list[int]] = field(default_factory=dict)  # by role, a set for each cell
     first: int = 0  # the number of its first cell among those of all boards
+    grows: bool = False  # its cells are then slots, with no `places`; see `growing`
+    copies: list[TileCopy] = field(default_factory=list)  # where its cells are tiles' segments
 
     def __post_init__(self) -> None:
         self.layers = self.layers or {self.role: self}
@@ -79,6 +91,11 @@ class Board:
     @property
     def everywhere(self) -> int:
         return (1 << len(self.cells)) - 1
+
+    @property
+    def varies(self) -> bool:
+        """Whether only a position can say where its cells are, and what touches what."""
+        return self.grows or self.role == "segments"
 
     @property
     def is_track(self) -> bool:
@@ -96,7 +113,7 @@ class Board:
 
     @cached_property
     def _by_name(self) -> dict[str, int]:
-        return {name.lower(): cell for cell, name in enumerate(self.cells)}
+        return {} if self.varies else {name.lower(): n for n, name in enumerate(self.cells)}
 
     @cached_property
     def at(self) -> dict[tuple[int, int], int]:
@@ -107,12 +124,23 @@ class Board:
         return self.aliases.get(plain_name(name)) if found is None and self.aliases else found
 
     def cell(self, text: Text) -> int:
+        """The cell that a text names. On a board that grows, that is its position."""
+        if self.varies:
+            return self._position(text)
         found = self.find(text.value)
         if found is None:
             span = f"; the cells run from {self.cells[0]} to {self.cells[-1]}"
             if self.layers["cells"].is_data:
                 span = suggest_or_list(text.value, self.cells) or f' on "{self.name}"'
             raise RulesError(f'no cell "{text.value}"{span}', text.span)
+        return found
+
+    def _position(self, text: Text) -> int:
+        if not self.grows:
+            raise RulesError("a piece gets to a segment only in play", text.span)
+        if (found := growing.position_named(text.value, self.type)) is None:
+            names = "the cells of a board that grows are named like centre, n1 and s2e3"
+            raise RulesError(f'no cell "{text.value}"; {names}', text.span)
         return found
 
     def layer_with(self, node: Node) -> Board:
@@ -123,6 +151,8 @@ class Board:
 
     def cell_set(self, node: Node) -> list[int]:
         """Read a set of cells with commas between them; `a1..c2` is a rectangle."""
+        if self.varies:
+            return list(map(self.cell, forms.as_words(node, "the cells")))
         found: list[int] = []
         for word in forms.as_words(node, "the cells"):
             corners = [self.cell(Text(each.strip(), word.span)) for each in word.value.split("..")]

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from kibitz.errors import KibitzError, Problem, RulesError, Span, suggest, suggest_or_list
-from kibitz.language import forms, repeats, shape_reader
+from kibitz.language import forms, repeats, shape_reader, tiles
 from kibitz.language.abilities import AbilityReader, has_trigger
 from kibitz.language.boards import Board
 from kibitz.language.cell_text import NUMERAL, is_nothing
@@ -38,6 +38,7 @@ _KEYS = (
     *("properties", "effects", "state", "back", "text"),
     *("abilities", "active_in", "formulas", "order"),
     *shape_reader.KEYS,
+    *tiles.KEYS,
 )
 _CODE_KEYS = ("effects", "abilities", "formulas")
 
@@ -212,6 +213,10 @@ class ComponentReader:
             kinds = list(merged.values())
             shape_reader.read_shapes(kinds, values, self.boards, self.steps.problems)
             self.usage.words.update(SHAPE for kind in kinds if kind.shape)
+        if values.keys() & tiles.KEYS:
+            on_hexes = any(b.type == "hex" and "segments" in b.layers for b in self.boards)
+            tiles.read_faces([*merged.values()], values, 6 if on_hexes else 4, self.steps.problems)
+            self.usage.words.update([*component.side_columns, component.segment_column])
         yield from merged.values()
 
     def _rows(

@@ -17,6 +17,7 @@ from kibitz.language.model import Ability, Steps, Variable
 from kibitz.language.nodes import Text
 from kibitz.language.syntax import Expr, Name
 from kibitz.language.tables.card_table import ParsedTable
+from kibitz.language.tiles import Face
 from kibitz.language.usage import WordUsage
 
 
@@ -36,6 +37,8 @@ class Component:
     pattern: str = ""  # for its kinds' names
     turns: bool = False
     flips: bool = False
+    side_columns: tuple[str, ...] = ()  # of a tile, clockwise
+    segment_column: str = ""  # which is no property
 
 
 @dataclass(eq=False)
@@ -54,6 +57,7 @@ class Kind:
     formulas: dict[str, Expr] = field(default_factory=dict)  # but for those that are plain numbers
     family: str = ""  # the name that it shares with other rows of its table
     shape: tuple[str, ...] = ()  # the rows of the squares that it covers, such as "##" and "#."
+    face: Face | None = None  # of a tile
 
 
 @dataclass(frozen=True)
@@ -151,6 +155,7 @@ class Catalog:
     def add_empty_column(self, name: str) -> None:
         """Declare a column that is still blank, as 0 or false for every kind."""
         states = [state for each in self.components.values() for state in each.state]
+        states += [each.segment_column for each in self.components.values()]
         if name not in (*self.property_types, *self.classes, *self.effect_names, *states):
             self.property_types[name], self.property_values[name] = "number", ()
 

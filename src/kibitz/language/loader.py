@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from kibitz.errors import KibitzError, Problem, RulesError, Span, suggest, suggest_or_list
-from kibitz.language import containers, forms, model, parser
+from kibitz.language import containers, forms, growing, model, parser, tile_boards
 from kibitz.language.abilities import AbilityReader
 from kibitz.language.boards import Board
 from kibitz.language.cell_properties import respell
@@ -166,7 +166,9 @@ class _Sections:
         mentioned = words_in(json.dumps(forms.plain(Fields(ruling, game.span)), ensure_ascii=False))
         kept = [node for part in ("containers", "variables") for _, node in self.entries(part)]
         axes = columns_kept_per(kept)
-        spaces = sum(len(each.cells) for each in boards.values()) or 1
+        spaces = (
+            sum(growing.UNLIMITED_COPIES if b.grows else len(b.cells) for b in boards.values()) or 1
+        )
         holdings = read_holdings(self.sections.get("goods"), numbers, self.problems)
         self.sections = with_hidden_goods(self.sections, holdings.values())
         held_in = hidden_sides_in(self.sections.get("sides"))
@@ -182,6 +184,8 @@ class _Sections:
         kinds.boards = boards.values()
         catalog = kinds.catalog(self.sections.get("components"))
         _check_overrides(unused, numbers, kinds, catalog)
+        spans = {key.value: key.span for key, _ in self.entries("containers")}
+        tile_boards.finish(boards, catalog, len(seats), spans)
         for board in boards.values():
             respell(board, self.usage.words)
             for table in board.tables.values():
@@ -245,10 +249,14 @@ class _Sections:
             constants=numbers.uses,
             unread=unread,
         )
+        if any(board.varies for board in boards.values()):
+            tile_boards.check_declarations(rules)
         values = {name: show_number(each.value) for name, each in numbers.named.items()}
         play = [forms.plain(self.ruling.get(name)) for name in (*_PLAY, *_RESULT)]
         play += [[name, forms.plain(self.ruling[name])] for name in _LATER if name in self.ruling]
-        play += [_printed(b) for b in boards.values() if b.is_data or b.properties]
+        play += [
+            _printed(b) for b in boards.values() if (b.is_data or b.properties) and not b.varies
+        ]
         rules.fingerprint = forms.hash_of(
             VERSION, seats, move_cap, values, kinds.substance(), play
         )[:16]
@@ -264,6 +272,7 @@ class _Sections:
         texts += [each.text.value for kind in catalog.kinds for each in kind.abilities]
         texts += [each.source.value for kind in catalog.kinds for each in kind.formulas.values()]
         texts += [component.back for component in catalog.components.values()]
+        texts += [name for each in catalog.components.values() for name in each.side_columns]
         texts += ["shape" for kind in catalog.kinds if kind.shape]
         return frozenset(catalog.property_values.keys() - words_in(" ".join(texts)))
 
@@ -283,6 +292,8 @@ class _Sections:
     ) -> dict[str, str]:
         """What each name is, as far as display hints care."""
         words = [*seats, *SEAT_LABELS, *catalog.effect_names]
+        for face in filter(None, (kind.face for kind in catalog.kinds)):
+            words += [*face.sides, *(w for s in face.segments for w in (s.word, *s.properties))]
         words += [
             *self._names("procedures"),
             *(w for b in boards.values() for w in (*b.zones, *b.words)),

@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 from kibitz.errors import RulesError, suggest_or_list
-from kibitz.language import forms, shapes
+from kibitz.language import forms, growing, shapes
 from kibitz.language.boards import Board, find_seat
 from kibitz.language.components import Catalog, Kind, PieceGroup
 from kibitz.language.nodes import Fields, Node, Text
@@ -65,7 +65,8 @@ def read_placement(
                 message = f"{written.kind.name} would stick out of the board at {layer.cells[cell]}"
                 raise RulesError(f"{message}, where the left of its bottom row lies", where.span)
             if (layer, each) in filled and not layer.stacks:
-                raise RulesError(f"{layer.cells[each]} already has a piece", where.span)
+                name = growing.name_of(each, layer.type) if layer.grows else layer.cells[each]
+                raise RulesError(f"{name} already has a piece", where.span)
             filled.add((layer, each))
         group = written
         if whose is not None and written.owner == 0 and not isinstance(node, Fields):
@@ -76,10 +77,17 @@ def read_placement(
             raise RulesError(message + (" a player" if group.owner is not None else ""), where.span)
         taken |= 1 << piece
         placement.append(Placed(layer, cell, piece, way))
+    if board.grows and growing.cells_round([each.cell for each in placement], board.type) > len(
+        board.cells
+    ):
+        message = f"these lie too far apart for the {len(board.cells)} cells of {board.name}"
+        raise RulesError(f'{message}; raise "cells"', node.span)
     return placement
 
 
 def _by_rows(text: Text, board: Board, catalog: Catalog) -> _Wanted:
+    if board.grows:
+        raise RulesError('list each kind with its cells, as in "{tile: centre}"', text.span)
     rows, known, found = text.value.split("/"), letters(catalog), []
     if len(rows) != board.rows:
         raise RulesError(f'this needs {board.rows} rows with "/" between them', text.span)

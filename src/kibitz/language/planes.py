@@ -96,6 +96,8 @@ def read_planes(
 def _moves(node: Node, board: Board, numbers: Numbers) -> Moves:
     needs = ("from", "to", "types")
     values = forms.as_fields(node, '"moves"', (*needs, "also"), needs).values
+    if board.grows:
+        raise RulesError(f"move types need fixed cells, and {board.name} grows", node.span)
     if not board.steps:
         raise RulesError("move types need directions, which a graph does not have", node.span)
     origin, target = (forms.as_name(values[key], f'"{key}"') for key in ("from", "to"))

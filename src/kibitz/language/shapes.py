@@ -78,7 +78,7 @@ def _squares(rows: tuple[str, ...], tiling: str, way: int) -> Squares:
 
 def takes_shapes(board: Board) -> bool:
     """Whether a shape covers several cells here. Elsewhere it lies on one, like any piece."""
-    return board.type in COMPASS and not board.stacks
+    return board.type in COMPASS and not (board.stacks or board.grows)
 
 
 def turns_on(board: Board) -> int:
@@ -95,6 +95,8 @@ def squares(kind: Kind, board: Board, way: int) -> Squares:
 
 def look(kind: Kind, board: Board, way: int) -> Hashable:
     """Something that is equal for two ways just if the piece looks the same in both."""
+    if kind.face and kind.face.corners == turns_on(board):
+        return kind.face.look(way)
     return squares(kind, board, way) if kind.shape else way
 
 

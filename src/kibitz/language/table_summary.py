@@ -126,6 +126,9 @@ def _described(
         return "goods", f"goods, from {min(sizes)} to {max(sizes)} in all"
     if name in component.effects:
         return "steps", f"steps, for {many(sum(name in kind.effects for kind in kinds), 'kind')}"
+    if name == component.segment_column:
+        count = sum(len(kind.face.segments) for kind in kinds if kind.face)
+        return "segments", many(count, "segment")
     if name == "tags":
         tags = list(dict.fromkeys(tag for kind in kinds for tag in sorted(kind.tags)))
         return "words", f"tags ({first_few(tags)})" if tags else "empty"

@@ -56,6 +56,10 @@ def read(cx: Context, subject: Value, expr: Attribute) -> Value:
         subject = boards.cell_named(cx, subject, named, expr.subject)
     if (board := boards.of_value(cx, subject)) and _is_of_cells(cx, board.shape, expr.name):
         return _of_cells(cx, subject, expr)
+    if isinstance(subject, Cell) and (segments := subject.board.segments) and expr.name == "cell":
+        seat, n = subject.board.seat, ir.maximum(subject.n, 0)
+        cell = ir.select(subject.n >= 0, segments.cell_of(seat, n), -1)
+        return Cell(cell, segments.tiles.of_seat(seat), optional=True)
     if reader := ATTRIBUTES.get(type(subject), {}).get(expr.name):
         is_new = board and (board.shape.is_track or expr.name in board.shape.layers)
         gives_way = (subject.sort, expr.name) in LATER_ATTRIBUTES and not is_new

@@ -9,7 +9,7 @@ from __future__ import annotations
 import functools
 import operator
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from kibitz import ir
 from kibitz.errors import RulesError
@@ -17,13 +17,14 @@ from kibitz.ir import Bits, Num
 from kibitz.language.boards import Board
 from kibitz.language.placements import read_placement
 from kibitz.language.syntax import Expr
-from kibitz.lowering.values import Bounds, Cell, Cells, Lane, Lanes, Piece, Place, Value, Word
+from kibitz.lowering.values import Bounds, Cell, Cells, Lane, Lanes, Piece, Place, Value, Word, same
 from kibitz.state.boards import BoardState
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
 
 ON_A_BOARD = Cell | Cells | Lane | Lanes
+Found = TypeVar("Found", bound=Cell | Cells)
 
 
 class BoardFound(Exception):
@@ -179,6 +180,16 @@ def cells_moved_to(cx: Context, cells: Cells, board: BoardState, where: Expr) ->
         raise _other_board(cells, board, where)
     twins = cx.shared(_twins, cells.board.shape, board.shape)
     return Cells(mapped(cells.bits, [1 << twin if twin >= 0 else 0 for twin in twins]), board)
+
+
+def on_one_board(cx: Context, value: Found, board: BoardState | None, where: Expr) -> Found:
+    """Fail if a value is on one player's board and is used on another's, where those differ."""
+    if board and board.shape.varies and not same(value.board.seat, board.seat):
+        is_any = value.bits.any() if isinstance(value, Cells) else value.n >= 0
+        name = board.shape.layers["cells"].name
+        message = f"this is on another player's {name}; for its cell on yours, write {name}[cell]"
+        cx.fail_if(is_any & (value.board.seat != board.seat), message, where.span)
+    return value
 
 
 def mapped(cells: Bits, sets: Sequence[int]) -> Bits:

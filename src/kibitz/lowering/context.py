@@ -205,10 +205,10 @@ class Context(LoweringSetting):
         return convert.pieces(self, self.value(expr), expr)
 
     def cell(self, expr: Expr, on: BoardState | None = None) -> Cell:
-        return convert.cell(self, self.value(expr), expr, on)
+        return boards.on_one_board(self, convert.cell(self, self.value(expr), expr, on), on, expr)
 
     def cells(self, expr: Expr, on: BoardState | None = None) -> Cells:
-        return convert.cells(self, self.value(expr), expr, on)
+        return boards.on_one_board(self, convert.cells(self, self.value(expr), expr, on), on, expr)
 
     def place(self, expr: Expr) -> Place:
         return convert.place(self, self.value(expr), expr)

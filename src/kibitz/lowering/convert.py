@@ -220,7 +220,7 @@ def cells(cx: Context, value: Value, where: Expr, on: BoardState | None = None) 
             bits = ir.BitsTable([0, *board.shape.lanes(value.which)])[value.n + 1]
             return cells(cx, Cells(bits, board), where, on)
         case Place() if whole := boards.of_value(cx, value):
-            return cells(cx, Cells(Bits.of(whole.shape.everywhere), whole), where, on)
+            return cells(cx, Cells(whole.cells(), whole), where, on)
         case Player() | Players():
             raise mismatch(value, "a cell or several", where)
     start, parts = loops.hole(value, 1), list[loops.Visit]()

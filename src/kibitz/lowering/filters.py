@@ -219,6 +219,7 @@ class _Filter:
                         is_free
                         and isinstance(self.group, Cells)
                         and self.group.board.shape.type in COMPASS
+                        and not self.group.board.shape.grows
                     ):
                         return among & registry.SET_TESTS[name](cx, expr, self.group.board)
                 elif name in cx.rules.definitions and f"change {name}" not in cx.catalog.abilities:

@@ -12,6 +12,7 @@ from kibitz.ir import Bits, Num
 from kibitz.language import shapes
 from kibitz.language.boards import Board
 from kibitz.language.syntax import Expr
+from kibitz.lowering import tiles
 from kibitz.lowering.values import Cell, Cells, Piece
 from kibitz.state.boards import BoardState
 from kibitz.state.shapes import Figures
@@ -34,7 +35,7 @@ def figures_of(board: BoardState, piece: Piece) -> Figures | None:
 
 def free_cells(cx: Context, board: BoardState, piece: Piece) -> Bits:
     """The cells that have room for a piece: the empty ones, and those that it is on."""
-    everywhere = Bits.of(board.shape.everywhere)
+    everywhere = board.cells()
     if board.shape.stacks:
         return everywhere
     if piece.bounds.origins.isdisjoint(board.places):
@@ -62,13 +63,14 @@ class Fitting:
         ways = {by_piece[piece] for piece in ir.members_of(self.piece.bounds.possible)}
         self.ways = [way for way in range(12) if any(each >> way & 1 for each in ways)] or [0]
         self._ways = ir.Table(by_piece)
-        if self.figures or len(ways) > 1:
+        self.sides = tiles.sides_on(self.cx, self.board, self.piece.bounds.possible)
+        if self.figures or self.sides or len(ways) > 1:
             self.cx.secrecy.notice(self.piece.bounds, self.where)
 
     def fits(self, cell: Num, way: Num) -> Num:
         """Whether the piece may lie this way round, with its first square on a cell.
 
-        It is asked only where the piece has room. Every other test of a place belongs here.
+        It is asked only where the piece has room and its sides match.
         """
         return self.condition(cell, way) if self.condition else 1
 
@@ -78,8 +80,8 @@ class Fitting:
         return Cells(self.figures.cells(self.figures.figure(self.piece.n, way), cell), self.board)
 
     @contextmanager
-    def each_way(self) -> Iterator[Num]:
-        with Bits([self.piece.entry_in(self._ways, 0)]).each() as way:
+    def each_way(self, among: Num = -1) -> Iterator[Num]:
+        with Bits([self.piece.entry_in(self._ways, 0) & among]).each() as way:
             yield way
 
     def _has_room(self, cell: Num, way: Num) -> Num:
@@ -90,15 +92,19 @@ class Fitting:
     def ways_at(self, cell: Num) -> Bits:
         """The ways round that it can be laid with its first square on a cell, or on -1."""
         found = ir.var(0)
-        with ir.when(cell >= 0), self.each_way() as way, ir.when(self._has_room(cell, way)):
-            found.set(found | self.fits(cell, way) << way)
+        with ir.when(cell >= 0):
+            matching = (
+                self.sides.matching(self.board.seat, cell, self.piece.n) if self.sides else -1
+            )
+            with self.each_way(matching) as way, ir.when(self._has_room(cell, way)):
+                found.set(found | self.fits(cell, way) << way)
         return Bits([found])
 
     def cells(self) -> Bits:
         """The cells on which its first square can lie."""
         everywhere, figures = self.board.shape.everywhere, self.figures
         found = Bits.variable(everywhere)
-        if not self.cx.fast or (figures and not figures.is_rectangle):
+        if self.sides or not self.cx.fast or (figures and not figures.is_rectangle):
             with self.room.each() as cell:
                 found.set(found | Bits.single(cell, everywhere).only_if(self.ways_at(cell).any()))
             return found

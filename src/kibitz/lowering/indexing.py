@@ -163,7 +163,13 @@ def _cell_at(cx: Context, board: BoardState, first: Value, expr: syntax.Index) -
     """A board's cell: by its column and row, by its number on a track, or as named elsewhere."""
     shape, where = board.shape, expr.indexes[0]
     first = convert.single(cx, first, where)
-    if expr.indexes[1:]:
+    if board.growth and len(expr.indexes) == 2:
+        column, row = convert.whole(cx, first, where).n, cx.whole(expr.indexes[1]).n
+        n = board.growth.cell_at(board, column, row)
+    elif board.growth and isinstance(first, Cell) and first.board.growth:
+        column, row = first.board.growth.coordinates(first.board.seat, ir.maximum(first.n, 0))
+        n = ir.select(first.n >= 0, board.growth.cell_at(board, column, row), -1)
+    elif expr.indexes[1:]:
         if not shape.places or expr.indexes[2:]:
             raise expr.error(f"this should read like {expr.subject.text}[column, row], on a grid")
         column, row = convert.whole(cx, first, where).n - 1, cx.whole(expr.indexes[1]).n - 1

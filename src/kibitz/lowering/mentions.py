@@ -188,6 +188,8 @@ class Mentions:
 
 def _logged(value: Scalar) -> Num:
     """A cell is logged by its number among those of all boards."""
+    if isinstance(value, Cell) and value.board.shape.varies:
+        return ir.select(value.n < 0, -1, value.board.logged(ir.maximum(value.n, 0)))
     if isinstance(value, Cell) and not same(first := value.board.at.start, 0):
         return ir.select(value.n < 0, -1, first + value.n)
     return value.n

@@ -12,7 +12,7 @@ from kibitz.language import shapes
 from kibitz.language.boards import Board
 from kibitz.language.fixes import Fix
 from kibitz.language.model import Container
-from kibitz.lowering import boards, convert, fitting
+from kibitz.lowering import boards, convert, fitting, tiles
 from kibitz.lowering.log import Entry
 from kibitz.lowering.values import Bounds, Cell, Piece, Pieces, Place
 from kibitz.state.layout import KNOWING, routine
@@ -35,11 +35,11 @@ class Mover:
         left = source
         if store.boards:
             lay_on = store.cell_of[piece]
-            left = ir.select(lay_on >= 0, -1 - store.first_cell[source] - lay_on, source)
+            left = ir.select(lay_on >= 0, -1 - store.logged(source, lay_on), source)
         self.shift(piece, source, destination, cell)
         with ir.when(ir.flag(KNOWING)):
             cx.knowledge.moved(piece, source, destination)
-            reached = ir.select(cell >= 0, -1 - store.first_cell[destination] - cell, destination)
+            reached = ir.select(cell >= 0, -1 - store.logged(destination, cell), destination)
             cx.log.write(Entry.MOVE, piece, left, reached, cx.knowledge.followers(piece))
 
     def shift(self, piece: Num, source: Num, destination: Num, cell: Num) -> None:
@@ -149,6 +149,9 @@ def move(
         if board and way is None:
             assert isinstance(moved, Piece)
             need_room(cx, Cell(cell, board), span, moved)
+        elif board:
+            tiles.need_cells_round(cx, Cell(cell, board), span)
+        tiles.need_bare(cx, bits, bounds, span)
         if cx.actor and reorders and bounds.origins.intersection(to.ids):
             cx.fixes.add(Fix.PUT_BACK)
             with ir.when(_is_put_back(cx, moved, bits, to, under) == 0):
@@ -215,6 +218,7 @@ def turn(cx: Context, piece: Num, board: Board, way: Num) -> None:
 
 
 def need_room(cx: Context, cell: Cell, span: Span, piece: Piece | None = None) -> None:
+    tiles.need_cells_round(cx, cell, span)
     if piece and (figures := fitting.figures_of(cell.board, piece)):
         figure = figures.figure(piece.n, cell.board.way_of(piece.n))
         has_room = figures.lies_within(figure, cell.n, fitting.free_cells(cx, cell.board, piece))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -119,7 +120,9 @@ def _combine(cx: Context, op: str, a: Group, right: Value, expr: Expr) -> Group:
 
 def _like(cx: Context, model: Group, value: Value, where: Expr) -> Group:
     if isinstance(model, Cells):
-        return convert.cells(cx, value, where, model.board)
+        found = convert.cells(cx, value, where, model.board)
+        with ir.when(model.bits.any()) if model.board.shape.varies else nullcontext():
+            return boards.on_one_board(cx, found, model.board, where)
     if isinstance(model, Players):
         return convert.players(cx, value, where)
     if isinstance(model, Pieces):
@@ -161,6 +164,8 @@ def equal(cx: Context, a: Value, b: Value, where: Expr) -> Num:
         case Cell(), Cell() if a.board.shape is not b.board.shape:
             found = convert.cell(cx, b, where, a.board)
             return (a.n == found.n) & ((a.n >= 0) | (b.n < 0))
+        case Cell(), Cell() if a.board.shape.varies:
+            return (a.n == b.n) & ((a.board.seat == b.board.seat) | (a.n < 0))
         case Piece(), Piece():
             cx.secrecy.compare(a.bounds, b.bounds, where)
             cx.claims.tracked(a.bounds, b.bounds)
@@ -228,7 +233,8 @@ def contains(cx: Context, collection: Value, item: Value, expr: syntax.Binary) -
             pass
         case Cells(bits=bits, board=board), _:
             at = convert.cell(cx, item, expr.left, board)
-            return bits.has(at.n) & (at.board.seat == board.seat if isinstance(item, Piece) else 1)
+            is_particular = isinstance(item, Piece) or board.shape.varies
+            return bits.has(at.n) & (at.board.seat == board.seat if is_particular else 1)
     found = ir.var(0)
     for visit in sequences.visits(cx, collection, expr.right):
         with visit.body() as each:

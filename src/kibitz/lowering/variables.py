@@ -124,6 +124,8 @@ class Variables:
         return number.n
 
     def write(self, variable: Variable, instance: Num, value: Value, where: Expr) -> None:
+        if isinstance(value, Cell | Cells) and variable.type in ("cell", "cells"):
+            boards.on_one_board(self.cx, value, self._board(variable, instance), where)
         self._store(variable, instance, self.fitted(variable, value, where))
 
     def _store(self, variable: Variable, instance: Num, words: list[Num]) -> None:

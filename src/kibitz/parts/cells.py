@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from kibitz import ir
 from kibitz.ir import Bits
+from kibitz.language import growing
 from kibitz.language.boards import Board
 from kibitz.language.syntax import Attribute, Call, Expr
 from kibitz.lowering import attributes, boards, cell_values, convert, registry
@@ -40,7 +41,7 @@ from kibitz.wording.phrases import by_values
 def _cells_that_are(cx: Context, call: Call, board: BoardState) -> Bits:
     match call.name:
         case "empty":
-            return Bits.of(board.shape.everywhere) - board.taken()
+            return board.cells() - board.taken()
         case "occupied":
             return board.taken()
         case "mine":
@@ -99,8 +100,17 @@ def full(cx: Context, call: Call) -> Truth:
 
 
 def grid(board: BoardState, where: Expr) -> Board:
-    """A board's shape, which has to have rows and directions."""
-    if not board.shape.places:
+    """A board's shape, which has to have fixed rows and directions."""
+    if board.shape.grows:
+        raise where.error(f"this needs a board of fixed size, and {board.shape.name} grows")
+    return directed(board, where)
+
+
+def directed(board: BoardState, where: Expr) -> Board:
+    """A board's shape, which has to have directions."""
+    if board.shape.role == "segments":
+        raise where.error("this needs a cell, and not a segment; for its tile's, add .cell")
+    if not board.shape.steps:
         raise where.error("this needs a grid, a hex board or a track; a graph has only neighbours")
     return board.shape
 
@@ -144,6 +154,9 @@ def number_on_track(cx: Context, cell: Cell, expr: Attribute) -> Number:
 
 @attribute(Cell, types.WHOLE, "row", "column")
 def coordinate(cx: Context, cell: Cell, expr: Attribute) -> Number:
+    if growth := cell.board.growth:
+        n = growth.coordinates(cell.board.seat, ir.maximum(cell.n, 0))[expr.name == "row"]
+        return Number(n, -growing.MAX_COORDINATE, growing.MAX_COORDINATE)
     board = grid(cell.board, expr)
     numbers = [board.row_number(r) if expr.name == "row" else c + 1 for c, r in board.places]
     return Number(ir.Table([0, *numbers])[cell.n + 1], 0 if cell.optional else 1, max(numbers))

@@ -12,7 +12,7 @@ from kibitz.lowering import cell_values, convert
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import attribute, builtin, function
 from kibitz.lowering.values import Cell, Cells, ListValue, Number, Player, Value, Word
-from kibitz.parts.cells import grid
+from kibitz.parts.cells import directed, grid
 from kibitz.semantics import types
 from kibitz.semantics.types import (
     A_CELL,
@@ -32,7 +32,7 @@ SOME_DIRECTIONS = Want(Sort.WORD | Sort.LIST, "a direction or a list of them")
 def _with_directions(cx: Context, where: Expr) -> Board:
     """The board that a direction is for: that of the cell at hand, or else the first with any."""
     others = (each for each in cx.store.board_named.values() if each.shape.steps)
-    return grid(cx.on_board or next(others, None) or cx.board(where), where)
+    return directed(cx.on_board or next(others, None) or cx.board(where), where)
 
 
 @builtin(types.WORDS, "orthogonal", "diagonal", "all_directions")
@@ -74,7 +74,7 @@ def their_way(cx: Context, player: Player, expr: Attribute) -> Value:
 def ways(cx: Context, board: BoardState, where: Expr) -> list[tuple[str, Num]]:
     """Each direction that an expression could give on this board, and whether it does."""
     with cx.within(on_board=board):
-        return list(_ways(cx, grid(board, where), cx.value(where), where))
+        return list(_ways(cx, directed(board, where), cx.value(where), where))
 
 
 def _ways(cx: Context, board: Board, value: Value, where: Expr) -> Iterator[tuple[str, Num]]:
@@ -93,9 +93,9 @@ def _ways(cx: Context, board: Board, value: Value, where: Expr) -> Iterator[tupl
 
 def _step(cx: Context, cell: Cell, direction: Value, where: Expr) -> Cell:
     found: Num = -1
-    board = grid(cell.board, where)
+    board = directed(cell.board, where)
     for name, is_it in _ways(cx, board, direction, where):
-        found = ir.select(is_it, ir.Table([-1, *board.steps[name]])[cell.n + 1], found)
+        found = ir.select(is_it, cell.board.next_to(cell.n, name), found)
     return Cell(found, cell.board, optional=cell.optional or board.type != "ring")
 
 
@@ -128,10 +128,13 @@ def step(cx: Context, call: Call) -> Cell:
         direction = convert.word(cx, cx.value(where), where)
     if not call.arguments[2:]:
         return _step(cx, cell, direction, where)
-    board, times, found = grid(cell.board, where), cx.whole(call.arguments[2]).n, ir.var(-1)
+    board, times, found = directed(cell.board, where), cx.whole(call.arguments[2]).n, ir.var(-1)
     for name, is_it in _ways(cx, board, direction, where):
         with ir.when(is_it & (cell.n >= 0) if cell.optional else is_it):
-            found.set(_far_step(board, cell.n, name, times))
+            if growth := cell.board.growth:
+                found.set(growth.stepped(cell.board, cell.n, name, times))
+            else:
+                found.set(_far_step(board, cell.n, name, times))
     is_certain = board.type == "ring" and not (cell.optional or direction.optional)
     return Cell(ir.frozen(found), cell.board, optional=not is_certain)
 
@@ -166,7 +169,10 @@ def _table(board: Board, cells: Callable[[int], list[int]]) -> ir.BitsTable:
 def steps(cx: Context, call: Call) -> Cells:
     cell, found, certain = cx.cell(call.arguments[0]), Bits(), []
     for name, is_it in ways(cx, cell.board, call.arguments[1]):
-        if isinstance(is_it, int):
+        if cell.board.growth:
+            onward = cell.board.next_to(cell.n, name)
+            found |= Bits.single(onward, cell.board.shape.everywhere).only_if(is_it)
+        elif isinstance(is_it, int):
             certain += [name] * is_it
         else:
             found |= cx.shared(_adjacent, cell.board.shape, (name,))[cell.n + 1].only_if(is_it)
@@ -182,12 +188,13 @@ def _whole_ray(cx: Context, board: Board, direction: str) -> ir.BitsTable:
     return _table(board, lambda cell: board.ray(cell, direction))
 
 
-def ray(cx: Context, board: Board, cell: Num, direction: str, blockers: Bits) -> Bits:
+def ray(cx: Context, on: BoardState, cell: Num, direction: str, blockers: Bits) -> Bits:
     """The cells in a direction, up to and including the first blocker."""
-    if not cx.fast or board.type == "ring":
+    board = on.shape
+    if not cx.fast or board.type == "ring" or board.grows:
         found, at = Bits.variable(board.everywhere), ir.var(cell)
         with ir.loop() as walking:
-            at.set(ir.Table([-1, *board.steps[direction]])[at + 1])
+            at.set(on.next_to(at, direction))
             walking.stop_if((at < 0) | (at == cell))
             found.set(found | Bits.single(at, board.everywhere))
             walking.stop_if(blockers.has(at))
@@ -211,9 +218,8 @@ def ray(cx: Context, board: Board, cell: Num, direction: str, blockers: Bits) ->
 )
 def rays(cx: Context, call: Call) -> Cells:
     cell, found = cx.cell(call.arguments[0]), Bits()
-    board = grid(cell.board, call)
     for name, is_it in ways(cx, cell.board, call.arguments[1]):
-        found |= ray(cx, board, cell.n, name, cell.board.taken()).only_if(is_it)
+        found |= ray(cx, cell.board, cell.n, name, cell.board.taken()).only_if(is_it)
     return Cells(found, cell.board)
 
 
@@ -252,17 +258,19 @@ def leaps(cx: Context, call: Call) -> Cells:
 def longest_line(cx: Context, call: Call) -> Number:
     """The most cells in a straight row through this one that have pieces of its owner."""
     cell = cx.cell(call.arguments[0])
-    board = grid(cell.board, call)
+    board = directed(cell.board, call)
     friends = (
         cx.cells(call.arguments[1], cell.board).bits if call.arguments[1:] else alike(cx, cell)
     )
     strangers, longest = Bits.of(board.everywhere) - friends, ir.total([])
     for direction in list(board.steps)[: len(board.steps) // 2]:
         both = (
-            ray(cx, board, cell.n, d, strangers) for d in (direction, board.opposite(direction))
+            ray(cx, cell.board, cell.n, d, strangers)
+            for d in (direction, board.opposite(direction))
         )
         longest = ir.maximum(longest, ((next(both) | next(both)) & friends).count() + 1)
-    return Number(ir.select(friends.has(cell.n), longest, 0), 0, max(board.columns, board.rows))
+    most = len(board.cells) if board.grows else max(board.columns, board.rows)
+    return Number(ir.select(friends.has(cell.n), longest, 0), 0, most)
 
 
 def alike(cx: Context, cell: Cell) -> Bits:

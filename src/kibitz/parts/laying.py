@@ -26,6 +26,7 @@ from kibitz.semantics.meanings import Does, StepMeaning
 from kibitz.semantics.types import A_TRUTH, SOME_CELLS, SOME_PIECES
 from kibitz.state.places import BOX
 from kibitz.wording.english import spaced
+from kibitz.wording.phrases import by_values
 from kibitz.wording.steps import Wording
 
 AT = "at"  # the name of the question for the cell; that for the way round is TURNED
@@ -108,6 +109,8 @@ def _fitting(cx: Context, piece: Expr, on: Expr) -> tuple[Fitting, Cell | None]:
     has_shape = any(kind.shape for kind in cx.catalog.kinds_in(laid.bounds.possible))
     if has_shape and board.shape.stacks and board.shape.places and not board.shape.is_track:
         raise on.error('a shape cannot be laid on a board with "stack: true"')
+    if has_shape and board.shape.grows:
+        raise on.error("a shape cannot be laid on a board that grows; give it columns and rows")
     free = free_cells(cx, board, laid)
     return Fitting(cx, laid, board, free if given else free & cells.bits, piece), given
 
@@ -227,7 +230,7 @@ def lay(cx: Context, step: Step) -> None:
     types.CELLS,
     SOME_PIECES,
     SOME_CELLS,
-    words="the places for {} on {}",
+    words=by_values("the places for {0} on {1}"),
     later=True,
 )
 def placements(cx: Context, call: Call) -> Cells:

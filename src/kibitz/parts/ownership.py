@@ -5,7 +5,7 @@ from __future__ import annotations
 from kibitz import ir
 from kibitz.ir import Bits
 from kibitz.language.syntax import Attribute, Expr
-from kibitz.lowering import attributes, boards, convert, moving
+from kibitz.lowering import attributes, boards, convert, moving, tiles
 from kibitz.lowering.context import Context
 from kibitz.lowering.piece_options import same_kind
 from kibitz.lowering.values import Bounds, Piece, Pieces, Place, Value
@@ -38,6 +38,7 @@ def give(cx: Context, target: Attribute, owner: Value, source: Expr) -> None:
         spare = ir.BitsTable(owned).within(seat, store.contents(BOX, kinds))
         new = (same_kind(cx, old, spare) if len(cx.catalog.kinds_in(kinds)) > 1 else spare).lowest()
         cx.fail_if(new < 0, "that player has no such piece left in the box", target.span)
+        tiles.need_bare(cx, Bits.single(old, leaving.possible), leaving, target.span)
         cx.change()
         states = {array: array[old] for array in cx.piece_states.arrays.values()}
         moving.carry(cx, old, place.n, box)

@@ -50,7 +50,7 @@ def _route(cx: Context, start: Cell | Cells, given: tuple[Expr, ...]) -> Cells:
     """What a route may use: cells of the board that it starts on, or the lines between them."""
     shape = start.board.shape
     if not given:
-        return Cells(Bits.of(shape.everywhere), start.board)
+        return Cells(start.board.cells(), start.board)
     via = cx.cells(given[0])
     if via.board.shape.layers is shape.layers and via.board.shape.ends:
         return via
@@ -58,7 +58,7 @@ def _route(cx: Context, start: Cell | Cells, given: tuple[Expr, ...]) -> Cells:
 
 
 def _table(cx: Context, board: Board, role: str) -> ir.BitsTable:
-    return ir.BitsTable(board.neighbours if role == board.role else board.touching[role])
+    return ir.BitsTable(board.touching[role])
 
 
 def _end_sums(cx: Context, lines: Board, role: str) -> ir.Table:
@@ -71,7 +71,10 @@ def _end_sums(cx: Context, lines: Board, role: str) -> ir.Table:
 def _onward(cx: Context, board: Board, cell: Num, via: Cells) -> Iterator[tuple[Num, Num]]:
     """Each way on from a cell: the cell or line that it uses, and the cell that it reaches."""
     lines = via.board.shape
-    with (cx.shared(_table, board, lines.role)[cell] & via.bits).each() as used:
+    ways = (
+        via.board.touching(cell) if lines is board else cx.shared(_table, board, lines.role)[cell]
+    )
+    with (ways & via.bits).each() as used:
         yield used, used if lines is board else cx.shared(_end_sums, lines, board.role)[used] - cell
 
 
@@ -86,7 +89,7 @@ def connected(cx: Context, call: Call) -> Truth:
     board, via = start.board.shape, _route(cx, start, call.arguments[2:])
     goal = cx.cells(call.arguments[1], start.board).bits
     if via.board.shape is board:
-        return Truth((flood(cx, board, start.bits & via.bits, via.bits) & goal).any())
+        return Truth((flood(cx, start.board, start.bits & via.bits, via.bits) & goal).any())
     reached, waiting = (Bits.variable(board.everywhere, start.bits) for _ in range(2))
     with waiting.drain() as cell, _onward(cx, board, cell, via) as (_, onward):
         fresh = Bits.single(onward, board.everywhere) - reached

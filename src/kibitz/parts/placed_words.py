@@ -13,7 +13,7 @@ from kibitz.language.syntax import Name
 from kibitz.lowering.context import Context
 from kibitz.lowering.mentions import SOURCES
 from kibitz.lowering.piece_options import PieceOptions
-from kibitz.lowering.values import Piece
+from kibitz.lowering.values import Cell, Piece
 
 
 def _locations(cx: Context, places: Sequence[int]) -> tuple[list[str], ir.Table]:
@@ -59,13 +59,21 @@ def mention(
     places = (n for n in piece.bounds.origins if cx.places.spots[n].holds & piece.bounds.possible)
     labels, firsts = _locations(cx, sorted(places))
     location: Num = 0
+    varying = [b for b in store.board_named.values() if b.shape.varies]
+    varying = [b for b in varying if not piece.bounds.origins.isdisjoint(b.places)]
     if not (is_only_source and options.is_one_cell):
         is_one_of_many = ir.Table(bool(g and g.kind.copies > 1) for g in catalog.group_of)[piece.n]
         location = firsts[store.where[piece.n]] + ir.maximum(store.cell_of[piece.n], 0) + 1
         location = location * is_one_of_many
+        for board in varying:  # these cells have no fixed names, so one gets a word of its own
+            location = location * (board.is_place(store.where[piece.n]) == 0)
     qualifier = _earlier_alike(cx, options, option, piece.n) * SOURCES + location
     owner = store.owner[piece.n]
     with ir.when((owner >= 0) & (owner != cx.acting(name).n)):
         cx.mentions.chosen(name, piece, qualifier, labels, begins=begins, says="owner and place")
     with ir.otherwise():
         cx.mentions.chosen(name, piece, qualifier, labels, begins=begins, says="place")
+    for board in varying:
+        with ir.when(board.is_place(store.where[piece.n])):
+            cell = Cell(store.cell_of[piece.n], board.of_place(store.where[piece.n]))
+            cx.mentions.chosen(name, cell)

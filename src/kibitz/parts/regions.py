@@ -20,14 +20,11 @@ from kibitz.semantics.types import (
     Sort,
     Type,
 )
+from kibitz.state.boards import BoardState
 from kibitz.wording.phrases import by_values
 
 MAX_SHIFTS = 12
 UNREACHABLE = 999
-
-
-def _touching(cx: Context, board: Board) -> ir.BitsTable:
-    return ir.BitsTable([0, *board.neighbours])
 
 
 def _shifts(cx: Context, board: Board) -> dict[int, int]:
@@ -39,22 +36,32 @@ def _shifts(cx: Context, board: Board) -> dict[int, int]:
     return found
 
 
-def _spread(cx: Context, board: Board, cells: Bits) -> Bits:
+def _spread(cx: Context, on: BoardState, cells: Bits) -> Bits:
     """Every cell that touches one of these."""
-    if cx.fast and len(cx.shared(_shifts, board)) <= MAX_SHIFTS:
+    board = on.shape
+    if cx.fast and not board.varies and len(cx.shared(_shifts, board)) <= MAX_SHIFTS:
         found = Bits()
         for distance, able in cx.shared(_shifts, board).items():
             found |= (cells & Bits.of(able)).shifted(distance)
         return found.within(board.everywhere)
     found = Bits.variable(board.everywhere)
     with cells.each() as cell:
-        found.set(found | cx.shared(_touching, board)[cell + 1])
+        found.set(found | on.touching(cell))
     return found
 
 
-def flood(cx: Context, board: Board, seeds: Bits, within: Bits) -> Bits:
+def flood(cx: Context, board: BoardState, seeds: Bits, within: Bits) -> Bits:
     """The cells of `within` that are joined to the seeds that are in it."""
-    reached = Bits.variable(board.everywhere, seeds & within)
+    if board.segments:
+        return board.segments.flood(board.seat, seeds, within)
+    reached = Bits.variable(board.shape.everywhere, seeds & within)
+    if board.growth:
+        waiting = Bits.variable(board.shape.everywhere, reached)
+        with waiting.drain() as cell:
+            fresh = (board.touching(cell) & within) - reached
+            waiting.set(waiting | fresh)
+            reached.set(reached | fresh)
+        return reached
     with ir.loop() as flooding:
         more = (_spread(cx, board, reached) & within) - reached
         flooding.stop_if(more.none())
@@ -68,9 +75,9 @@ def neighbours(cx: Context, call: Call) -> Cells:
     subject = cx.value(where)
     if isinstance(subject, Cell | Piece):
         cell = convert.cell(cx, subject, where)
-        return Cells(cx.shared(_touching, cell.board.shape)[cell.n + 1], cell.board)
+        return Cells(cell.board.touching(cell.n), cell.board)
     cells = convert.cells(cx, subject, where)
-    return Cells(_spread(cx, cells.board.shape, cells.bits) - cells.bits, cells.board)
+    return Cells(_spread(cx, cells.board, cells.bits) - cells.bits, cells.board)
 
 
 @function("group(cell)", types.CELLS, A_CELL, words=by_values("the group at {0}"))
@@ -78,7 +85,7 @@ def group(cx: Context, call: Call) -> Cells:
     """The cells joined to this one by pieces of the same owner."""
     cell = cx.cell(call.arguments[0])
     start = Bits.single(cell.n, cell.board.shape.everywhere)
-    return Cells(flood(cx, cell.board.shape, start, alike(cx, cell)), cell.board)
+    return Cells(flood(cx, cell.board, start, alike(cx, cell)), cell.board)
 
 
 @function(
@@ -91,9 +98,9 @@ def group(cx: Context, call: Call) -> Cells:
 def region(cx: Context, call: Call) -> Cells:
     """The cells of `within` that can be reached from these without leaving it."""
     seeds = cx.cells(call.arguments[0])
-    start = seeds.bits | _spread(cx, seeds.board.shape, seeds.bits)
+    start = seeds.bits | _spread(cx, seeds.board, seeds.bits)
     return Cells(
-        flood(cx, seeds.board.shape, start, cx.cells(call.arguments[1], seeds.board).bits),
+        flood(cx, seeds.board, start, cx.cells(call.arguments[1], seeds.board).bits),
         seeds.board,
     )
 
@@ -113,7 +120,7 @@ def groups(cx: Context, call: Call) -> Stream:
     with rest.drain() as cell:
         first = Bits.single(cell, board.everywhere)
         firsts.set(firsts | first)
-        rest.set(rest - flood(cx, board, first, cells.bits))
+        rest.set(rest - flood(cx, cells.board, first, cells.bits))
     at = call.source, call.start, call.end
     each, among = Name(*at, "one of a group"), Name(*at, "all the groups")
     generator = Generator(*at, Call(*at, "region", (each, among)), (Clause(*at, each, call, None),))
@@ -143,6 +150,11 @@ def distance(cx: Context, call: Call) -> Number:
     """The steps from neighbour to neighbour between two cells, whatever is in the way."""
     start = cx.cell(call.arguments[0])
     end = cx.cell(call.arguments[1], start.board)
+    if start.board.segments:
+        raise call.error("this needs cells, and not segments; for their tiles', add .cell")
+    if growth := start.board.growth:
+        apart = growth.distance(start.board.seat, ir.maximum(start.n, 0), ir.maximum(end.n, 0))
+        return Number(ir.select((start.n | end.n) < 0, UNREACHABLE, apart), 0, UNREACHABLE)
     pair = (start.n + 1) * (start.board.size + 1) + end.n + 1
     return Number(cx.shared(_distances, start.board.shape)[pair], 0, UNREACHABLE)
 
@@ -174,7 +186,7 @@ def reach(cx: Context, call: Call) -> Cells:
     reached, waiting = (Bits.variable(board.everywhere, home) for _ in range(2))
     with home.each() as cell:
         left[cell] = budget
-    with waiting.drain() as cell, (cx.shared(_touching, board)[cell + 1] & within).each() as onward:
+    with waiting.drain() as cell, (start.board.touching(cell) & within).each() as onward:
         with cx.naming({"it": Cell(onward, start.board)}):
             cost = ir.maximum(cx.whole(call.arguments[3]).n, 1) if call.arguments[3:] else 1
         rest = left[cell] - cost

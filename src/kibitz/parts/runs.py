@@ -9,7 +9,7 @@ from kibitz.lowering import registry
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import function
 from kibitz.lowering.values import Cells
-from kibitz.parts.cells import grid
+from kibitz.parts.cells import directed, grid
 from kibitz.parts.directions import SOME_DIRECTIONS, ray, ways
 from kibitz.semantics import types
 from kibitz.semantics.types import A_CELL, SOME_CELLS
@@ -33,9 +33,9 @@ def _sets(cx: Context, call: Call, board: BoardState) -> list[Bits]:
 )
 def run(cx: Context, call: Call) -> Cells:
     cell, found = cx.cell(call.arguments[0]), Bits()
-    board, (through, *closers) = grid(cell.board, call), _sets(cx, call, cell.board)
+    board, (through, *closers) = directed(cell.board, call), _sets(cx, call, cell.board)
     for name, is_it in ways(cx, cell.board, call.arguments[1]):
-        line = ray(cx, board, cell.n, name, Bits.of(board.everywhere) - through)
+        line = ray(cx, cell.board, cell.n, name, Bits.of(board.everywhere) - through)
         is_closed: Num = ((line - through) & closers[0]).any() if closers else 1
         found |= (line & through).only_if(is_it & is_closed)
     return Cells(found, cell.board)
@@ -75,10 +75,10 @@ registry.SET_TESTS["run"] = _starts_of_runs
 def between(cx: Context, call: Call) -> Cells:
     """The cells between two in a straight line; on a ring, going up from the first."""
     start, found = cx.cell(call.arguments[0]), Bits()
-    board = grid(start.board, call)
+    board = directed(start.board, call)
     end = cx.cell(call.arguments[1], start.board)
     last = Bits.single(end.n, board.everywhere)
     for direction in ["up"] if board.type == "ring" else board.steps:
-        line = ray(cx, board, start.n, direction, last)
+        line = ray(cx, start.board, start.n, direction, last)
         found |= (line - last).only_if((line & last).any())
     return Cells(found, start.board)

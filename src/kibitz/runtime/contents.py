@@ -11,8 +11,8 @@ from kibitz.language.boards import Board
 from kibitz.language.components import Kind
 from kibitz.language.model import Variable
 from kibitz.language.seats import SEAT_LABELS
-from kibitz.language.shapes import takes_shapes
-from kibitz.schema import Location, Schema, Spot
+from kibitz.language.shapes import TURNED, takes_shapes
+from kibitz.schema import Location, Schema, Spot, cell_names
 from kibitz.schema.storage import Block, Field, Storage
 
 HIDDEN = "?"  # the value of a secret variable, for an observer that does not know it
@@ -67,6 +67,42 @@ class Contents:
                 stack.append(below[stack[-1]])
         return found
 
+    def cells(self, spot: Spot) -> list[int]:
+        """A board's cells; of those that come and go, the ones that are in play."""
+        board, storage = spot.board, self._storage
+        assert board is not None
+        if board.grows:
+            near = self._set(storage.in_play[board], spot.instance, len(board.cells))
+            return list(members_of(near or 1))
+        every = range(len(board.cells))
+        return [n for n in every if self._whereabouts(spot, n)] if board.varies else list(every)
+
+    def cell(self, spot: Spot, cell: int) -> Location:
+        """One cell of a board, with the name that it has in this position."""
+        whereabouts = self._whereabouts(spot, cell) if spot.board and spot.board.varies else 0
+        return self._schema.locations[-1 - spot.first_cell - cell - whereabouts * cell_names.CELLS]
+
+    def cell_under(self, spot: Spot, segment: int) -> int:
+        """The cell of a segment's tile, or -1 if that is not on the board."""
+        board = spot.board
+        assert board is not None
+        copy = spot.instance * len(board.copies) + cell_names.face_of(board, segment)
+        return self._storage.tile_cells[board].of(self._block)[copy] - 1
+
+    def _whereabouts(self, spot: Spot, cell: int) -> int:
+        board, storage, schema = spot.board, self._storage, self._schema
+        assert board is not None
+        if board.grows:
+            return storage.positions[board].of(self._block)[spot.instance * len(board.cells) + cell]
+        if not board.varies:
+            return cell + 1
+        if (under := self.cell_under(spot, cell)) < 0:
+            return 0
+        tiles = schema.spots_of(schema.rules.containers[board.layers["cells"].name])[spot.instance]
+        tile, turned = self.piece_on(tiles.first_cell + under), schema.piece_states.get(TURNED)
+        turns = storage.variables[turned].of(self._block)[tile or 0] if turned else 0
+        return self._whereabouts(tiles, under) + turns * cell_names.TURNS
+
     def covered(self, piece: int) -> list[int]:
         """The cells that a piece covers on its board, its first one first."""
         spot, at = self.location(piece).spot, self._storage.at.of(self._block)
@@ -82,7 +118,7 @@ class Contents:
     def location(self, piece: int) -> Location:
         schema, place = self._schema, self._storage.where.of(self._block)[piece]
         if (spot := schema.spots[place]).board:
-            place = -1 - spot.first_cell - self._storage.cell_of.of(self._block)[piece]
+            return self.cell(spot, self._storage.cell_of.of(self._block)[piece])
         return schema.locations[place]
 
     @property
@@ -130,7 +166,10 @@ class Contents:
         found: dict[str, Any] = {"type": spot.container.type, "count": len(pieces)}
         if board := spot.board:
             at = self.on_board(spot).items()
-            return {**found, "cells": {board.cells[c]: self._stack(board, p) for c, p in at}}
+            return {
+                **found,
+                "cells": {self.cell(spot, c).cell_name: self._stack(board, p) for c, p in at},
+            }
         if spot.container.ordered:
             return {**found, "pieces": list(map(self.piece, pieces)), **self._somewhere(spot)}
         faces = [self.piece(piece) for piece in pieces if self.known >> piece & 1]
@@ -187,6 +226,10 @@ class Contents:
     def _value(self, variable: Variable, instance: int) -> Any:
         field, rules = self._storage.variables[variable], self._schema.rules
         cells = rules.board_of(variable).cells if variable.type in ("cell", "cells") else []
+        if cells and (board := rules.board_of(variable)).varies:
+            spots = self._schema.spots_of(rules.containers[board.name])
+            spot = spots[variable.owner(instance) or 0 if board.per_player else 0]
+            cells = [self.cell(spot, cell).cell_name for cell in range(len(cells))]
         if self._observer is not None and (knowers := self._storage.knowers.get(variable)):
             if not knowers.of(self._block)[instance] >> self._observer & 1:
                 return HIDDEN

@@ -63,6 +63,8 @@ class _CompiledReader:
                 for piece in group.pieces:
                     self._fixed[piece] = self._text({"kind": group.kind.name, **owner})
         self._watchers = self._watch()
+        # The boards whose cells can be given other names, which are read every time.
+        self._varying = sum(1 << s.id for s in game.schema.boards if s.board and s.board.varies)
         self._core: np.ndarray | None = None
 
     def _watch(self) -> list[int]:
@@ -108,6 +110,7 @@ class _CompiledReader:
             stale = 0
             for byte in (core != self._core).nonzero()[0].tolist():
                 stale |= self._watchers[byte]
+            stale |= self._varying
         self._core = core
         contents, found = self._game.contents(state.block), Values()
         for place in members_of(stale & self._every_spot):
@@ -115,7 +118,9 @@ class _CompiledReader:
             if board := spot.board:
                 order = list if board.keeps_order else sorted
                 found[spot.label] = {
-                    board.cells[cell]: " + ".join(order(self._texts(contents, stack)))
+                    contents.cell(spot, cell).cell_name: " + ".join(
+                        order(self._texts(contents, stack))
+                    )
                     for cell, stack in contents.on_board(spot).items()
                 }
             else:

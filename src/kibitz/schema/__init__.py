@@ -6,10 +6,11 @@ The compiler returns one `Schema` for each game, and it never changes. It says n
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
+from typing import Any
 
 from kibitz.bitsets import members_of
 from kibitz.errors import Span
@@ -18,6 +19,7 @@ from kibitz.language.fixes import Fix
 from kibitz.language.model import Container, Rules, Variable
 from kibitz.language.planes import Moves
 from kibitz.language.syntax import Expr
+from kibitz.schema import cell_names
 from kibitz.schema.geometry import Meaning
 
 TOO_DEEP = "abilities keep setting one another off"  # the runtime adds which
@@ -74,10 +76,32 @@ class Location:
     spot: Spot
     cell: int | None
     label: str  # a cell's name, after its board's where that does not go without saying
+    whereabouts: int = 0  # of a cell that comes and goes; see `cell_names`
 
-    @property
+    @cached_property
     def cell_name(self) -> str:
-        return self.spot.board.cells[self.cell] if self.spot.board and self.cell is not None else ""
+        if self.spot.board is None or self.cell is None:
+            return ""
+        return cell_names.cell_name(self.spot.board, self.cell, self.whereabouts)
+
+
+class _Locations(list[Location]):
+    """Every location, which also makes one for each cell that is logged with its whereabouts."""
+
+    def __init__(self, fixed: Iterable[Location], *, is_plain: bool) -> None:
+        super().__init__(fixed)
+        self._is_plain, self._made = is_plain, dict[int, Location]()
+
+    def __getitem__(self, index: Any) -> Any:
+        if not isinstance(index, int) or index >= -cell_names.CELLS:
+            return super().__getitem__(index)
+        if index not in self._made:
+            whereabouts, cell = divmod(-1 - index, cell_names.CELLS)
+            found = replace(super().__getitem__(-1 - cell), whereabouts=whereabouts)
+            name = found.cell_name
+            label = name if self._is_plain else f"{found.spot.label} {name}"
+            self._made[index] = replace(found, label=label)
+        return self._made[index]
 
 
 @dataclass(frozen=True)
@@ -174,7 +198,8 @@ class Schema:
                 spot.board and spot.board.is_track and name.isdecimal()
             )
             found.append(Location(spot, cell, name if is_plain else f"{spot.label} {name}"))
-        return found
+        varying = [s.board.role for s in self.boards if s.board and s.board.varies]
+        return _Locations(found, is_plain=len(set(varying)) == len(varying)) if varying else found
 
     @cached_property
     def boards(self) -> Sequence[Spot]:

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from kibitz.language.boards import Board
 from kibitz.language.model import Variable
 
 Block = bytes | bytearray | memoryview
@@ -67,5 +68,8 @@ class Storage:
     below: Field  # by piece, the next one down its stack
     occupied: Field
     heights: Field
+    positions: Mapping[Board, Field]  # of each slot of a board that grows
+    in_play: Mapping[Board, Field]  # the set of those slots that have a piece or touch one
+    tile_cells: Mapping[Board, Field]  # by copy of a tile with segments, one more than its cell
     knowers: Mapping[Variable, Field] = field(default_factory=dict)  # of each secret instance
     sealing: Field | None = None

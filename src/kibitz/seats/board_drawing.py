@@ -15,6 +15,7 @@ from kibitz.schema import Schema, Spot
 from kibitz.seats import board_layouts as layouts
 from kibitz.seats.board_layouts import Lines
 from kibitz.seats.board_marks import Marks, Piece, piece_name, stack_names, value_text
+from kibitz.seats.tile_drawing import TileDrawing, is_drawn_here
 from kibitz.text.board_text import cells_by_value, naming_of_places
 from kibitz.text.looks.values import shown_state, shown_variables
 from kibitz.wording.english import spaced
@@ -67,6 +68,9 @@ def _layer(rules: Rules, seen: Mapping[str, Any], shape: Board, instance: int) -
 def draw_board(schema: Schema, seen: Mapping[str, Any], spot: Spot, width: int) -> Lines:
     """Draw one board with its edges, corners or links. `seen` is a view's JSON."""
     assert spot.board is not None
+    if is_drawn_here(schema.rules, spot):
+        drawn = TileDrawing(schema, seen, spot, width - len(_INDENT)).lines()
+        return [(_INDENT + line).rstrip() for line in drawn]
     return [(_INDENT + line).rstrip() for line in _Drawing(schema, seen, spot, width).lines()]
 
 

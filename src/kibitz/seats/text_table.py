@@ -15,6 +15,7 @@ from kibitz.runtime.positions import View
 from kibitz.seats.board_drawing import draw_board, is_drawn_on_board, stacks_of
 from kibitz.seats.board_layouts import side_by_side
 from kibitz.seats.board_marks import Piece, counted, piece_name, value_text
+from kibitz.seats.tile_drawing import has_tiles
 from kibitz.text.looks import clues, goods, naming
 from kibitz.text.looks.values import goods_in_hand, held, shown_variables, standing_offer
 from kibitz.text.rules_text import kind_text
@@ -223,7 +224,7 @@ def _descriptions(view: View, seen: Mapping[str, Any]) -> list[Row]:
         is_own_hand = container.seen_by == "owner" and owner == view.observer
         rank = 0 if is_own_hand else 1 if owner is None and container.seen_by == "everyone" else 2
         ranked.append((rank * 1000 + len(pieces), pieces[: 1 if _is_stacked(container) else None]))
-    for spot in view.game.schema.boards:
+    for spot in (each for each in view.game.schema.boards if not has_tiles(rules, each)):
         ranked += [(0, stack) for stack in stacks_of(seen["containers"][spot.label]).values()]
     ranked.sort(key=lambda pair: pair[0])
     kinds = dict.fromkeys(piece["kind"] for _, pieces in ranked for piece in pieces)

@@ -6,17 +6,20 @@ import copy
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from kibitz import ir
 from kibitz.ir import Bits, Num
-from kibitz.language import shapes
+from kibitz.language import growing, shapes
 from kibitz.language.components import Kind
 from kibitz.language.model import Container, Rules
+from kibitz.schema import cell_names
 from kibitz.schema.geometry import Meaning, on_each_cell
 from kibitz.state.chance import mix
+from kibitz.state.growth import Growth
 from kibitz.state.layout import Layout, words_for
 from kibitz.state.places import Places
+from kibitz.state.segments import Segments
 from kibitz.state.shapes import Figures
 
 if TYPE_CHECKING:
@@ -77,6 +80,10 @@ class BoardState:
         self.size, self.words = len(self.shape.cells), words_for(len(self.shape.cells))
         self.seat: Num = 0
         self.figures: Figures | None = None  # where some piece covers several cells
+        self.growth: Growth | None = None
+        self.segments: Segments | None = None  # where its cells are those
+        self.tile_segments: Segments | None = None  # where its tiles have them
+        self._tables: dict[str, Any] = {}
 
     def of_seat(self, seat: Num) -> BoardState:
         """That player's board, or this one if it is shared."""
@@ -107,6 +114,60 @@ class BoardState:
     def hash(self) -> Stretch:
         """Its first entry is a hash of the pieces, in a game with repetition and for no stacks."""
         return Stretch(self.arrays.hash, self.arrays.hash_start[self.container] + self.seat)
+
+    def cells(self) -> Bits:
+        """All its cells; of those that come and go, the ones that are in play."""
+        if self.segments:
+            return self.segments.in_play(self.seat)
+        return self.growth.in_play(self) if self.growth else Bits.of(self.shape.everywhere)
+
+    def next_to(self, cell: Num, direction: str) -> Num:
+        """The cell that is one step from a cell, or from -1; -1 if there is none."""
+        if self.growth:
+            return self.growth.next_to(self, cell, direction)
+        return ir.Table([-1, *self.shape.steps[direction]])[cell + 1]
+
+    def beyond(self, cell: Num, side: Num) -> Num:
+        """The cell beyond one side of a cell, or -1. It need not be in play."""
+        if self.growth:
+            return self.growth.link(self.seat, cell, side)
+        steps = (self.shape.steps[each] for each in growing.SIDES[self.shape.type])
+        return ir.Table(other for each in steps for other in each)[side * self.size + cell]
+
+    def touching(self, cell: Num) -> Bits:
+        """The neighbours of a cell; none for -1."""
+        if not self.shape.varies:
+            if "neighbours" not in self._tables:
+                self._tables["neighbours"] = ir.BitsTable([0, *self.shape.neighbours])
+            table: ir.BitsTable = self._tables["neighbours"]
+            return table[cell + 1]
+        found = Bits.variable(self.shape.everywhere)
+        with ir.when(cell >= 0):
+            if self.growth:
+                found.set(self.growth.touching(self, cell))
+            elif self.segments:
+                found.set(self.segments.joined(self.seat, cell))
+        return found
+
+    def key(self, cell: Num) -> Num:
+        """A number for a cell that does not depend on the order in which a board grew."""
+        if self.segments:
+            return self.segments.key(self.seat, cell) << 16
+        return self.growth.position(self.seat, cell) << 16 if self.growth else cell
+
+    def logged(self, cell: Num) -> Num:
+        """A cell's number among those of all boards, with its whereabouts if it comes and goes."""
+        whereabouts: Num = 0
+        if self.growth:
+            whereabouts = self.growth.position(self.seat, cell)
+        elif self.segments:
+            whereabouts = self.segments.whereabouts(self.seat, cell)
+        return self.at.start + cell + whereabouts * cell_names.CELLS
+
+    def keep_cells_of(self, array: ir.Array, *, are_sets: bool) -> None:
+        """Note a variable that holds cells, which a board that grows must not forget."""
+        if self.growth:
+            self.growth.holders.append((array, are_sets))
 
     def _row(self, owner: Num) -> Num:
         return self.seat * (self.arrays.players + 1) + owner
@@ -158,6 +219,9 @@ class BoardState:
         states, circle = self.arrays.states, shapes.turns_on(self.shape)
         turned = states[shapes.TURNED][piece] % circle if shapes.TURNED in states else 0
         return turned + (circle * states[shapes.FLIPPED][piece] if shapes.FLIPPED in states else 0)
+
+    def turns_of(self, piece: Num) -> Num:
+        return self.way_of(piece) % shapes.turns_on(self.shape)
 
     def cells_under(self, piece: Num, cell: Num) -> Bits:
         """All that a piece covers, given its first cell."""
@@ -235,7 +299,7 @@ class BoardState:
         with ir.when(owner >= 0):
             arrays.occupied.flip(self._set(owner), cell)
         if arrays.hash.length:
-            self.hash[0] = self.hash[0] ^ mix(arrays.identity[piece] + cell)
+            self.hash[0] = self.hash[0] ^ mix(arrays.identity[piece] + self.key(cell))
 
     def _count(self, piece: Num, cell: Num, change: int) -> None:
         for row in (self.arrays.players, self.arrays.owner[piece]):
@@ -285,6 +349,10 @@ class BoardState:
                 plane[piece] + ir.maximum(writer.relative(owner[piece]), 0) * self.size + cell
             )
 
+        if self.growth:
+            self.growth.features(self, writer, name)
+        if self.segments:
+            self.segments.features(self.seat, writer, name)
         feature, top = planes(name), planes(name.then(".top")) if shape.keeps_order else None
         with self.taken().each() as cell:
             if top:

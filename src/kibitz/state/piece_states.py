@@ -43,6 +43,10 @@ class PieceStates(StateKind):
         self.ways = [TURNED] * any(each.turns for each in components)
         self.ways += [FLIPPED] * any(each.flips for each in components)
         store.on_cells.states = {name: self.arrays[name] for name in self.ways}
+        for name, state in self.declared.items():
+            if state.type == "cell" and rules.board:
+                board = store.board_named[rules.board_of(state).name]
+                board.keep_cells_of(self.arrays[name], are_sets=False)
         self.starts: dict[str, ir.Table] = {}  # by piece; filled in when the rules are lowered
 
     def __contains__(self, name: str) -> bool:

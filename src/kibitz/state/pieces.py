@@ -12,9 +12,11 @@ from kibitz.language import shapes
 from kibitz.language.model import Container, Rules
 from kibitz.state.boards import BoardArrays, BoardState, add_member
 from kibitz.state.chance import stable_hash
+from kibitz.state.growth import Growth
 from kibitz.state.kind import Locate, StateKind
 from kibitz.state.layout import CORE, Layout, routine, words_for
-from kibitz.state.places import Places
+from kibitz.state.places import BOX, Places
+from kibitz.state.segments import Segments
 from kibitz.state.shapes import Figures
 
 if TYPE_CHECKING:
@@ -51,6 +53,11 @@ class PieceStore(StateKind):
         for board in self.board_named.values():
             if board.holds & catalog.shaped and shapes.takes_shapes(board.shape):
                 board.figures = Figures(board.shape, catalog, self.kind)
+            if board.shape.grows:
+                board.growth = Growth(board.shape, len(board.places), layout)
+            if board.shape.role == "segments":
+                tiles = self.board_named[board.shape.layers["cells"].name]
+                board.segments = tiles.tile_segments = Segments(board.shape, tiles, catalog, layout)
         self.boards = {n: b.of_place(n) for b in self.board_named.values() for n in b.places}
         # By place: the number of a board's first cell among those of all boards, or -1.
         self.first_cell = places.table(lambda spot: spot.first_cell)
@@ -121,7 +128,12 @@ class PieceStore(StateKind):
             self._unlist(piece, source)
         for board in self.board_named.values():
             with ir.when(board.is_place(source)):
-                board.of_place(source).lift(piece, self.cell_of[piece])
+                own, cell = board.of_place(source), self.cell_of[piece]
+                own.lift(piece, cell)
+                if own.tile_segments:
+                    own.tile_segments.lifted(own.seat, cell)
+                if own.growth:
+                    own.growth.vacated(own, cell)
                 self.cell_of[piece] = -1
 
     @routine
@@ -145,8 +157,32 @@ class PieceStore(StateKind):
             self.length[destination] = length + 1
         for board in self.board_named.values():
             with ir.when(board.is_place(destination)):
-                board.of_place(destination).drop(piece, cell)
+                own = board.of_place(destination)
+                own.drop(piece, cell)
                 self.cell_of[piece] = cell
+                if own.tile_segments:
+                    own.tile_segments.laid(own.seat, piece, cell)
+                if own.growth:
+                    own.growth.filled(own.seat, cell)
+
+    def logged(self, place: Num, cell: Num) -> Num:
+        """A cell's number for the log. It means nothing where the cell is -1."""
+        if not (varying := [board for board in self.board_named.values() if board.shape.varies]):
+            return self.first_cell[place] + cell
+        found = ir.var(self.first_cell[place] + cell)
+        for board in varying:
+            with ir.when(board.is_place(place)):
+                found.set(board.of_place(place).logged(cell))
+        return found
+
+    def stated_cell(self, place: Num, cell: Num) -> Num:
+        """The cell that a stated position means, which on a board that grows is a position."""
+        found = ir.var(cell)
+        for board in self.board_named.values():
+            if board.growth:
+                with ir.when(board.is_place(place)):
+                    found.set(board.growth.claim(board.of_place(place).seat, cell))
+        return found
 
     @routine
     def bury(self, place: Num) -> None:
@@ -157,6 +193,14 @@ class PieceStore(StateKind):
 
     def arrange(self, arrangement: Arrangement, stacks: Stacks) -> None:
         """Put every piece where it starts, by copying a picture made now."""
+        # Where cells come and go, pieces are laid afterwards, as they would be in play.
+        later = {
+            n: stacks.get(n, {}) for n, b in self.boards.items() if b.growth or b.tile_segments
+        }
+        laid = [(n, c, piece) for n, each in later.items() for c in each for piece in each[c]]
+        stacks = {place: each for place, each in stacks.items() if place not in later}
+        arrangement = {place: each for place, each in arrangement.items() if place not in later}
+        arrangement[BOX] = [*arrangement.get(BOX, ()), *(piece for _, _, piece in laid)]
         image = bytearray(self._bytes)
         lying = ((c, p) for each in stacks.values() for c, stack in each.items() for p in stack)
         cell_of = {piece: cell for cell, piece in sorted(lying, reverse=True)}  # a shape's first
@@ -174,6 +218,14 @@ class PieceStore(StateKind):
         for place, board in self.boards.items():
             board.arrange(image, stacks.get(place, {}))
         ir.copy(CORE, ir.Table(image).address(), len(image))
+        for board in self.boards.values():
+            if board.growth:
+                board.growth.start(board.seat)
+        if laid:
+            places, cells, first = (ir.Table(column) for column in zip(*laid, strict=True))
+            with ir.count(len(laid)) as n:
+                self.lift(first[n], BOX)
+                self.drop(first[n], places[n], self.stated_cell(places[n], cells[n]))
 
     def wipe(self) -> None:
         """Set all its arrays to 0, which leaves no position."""
@@ -184,6 +236,9 @@ class PieceStore(StateKind):
         position = ir.var(self.cell_of[piece] + 1 if self.boards else 0)
         with ir.when(self.places.ordered[place]):
             position.set(self.length[place] - self.position(piece))
+        for board in (each for each in self.board_named.values() if each.shape.varies):
+            with ir.when(board.is_place(place)):
+                position.set(board.of_place(place).key(self.cell_of[piece]))
         for board in (each for each in self.board_named.values() if each.shape.keeps_order):
             with ir.when(board.is_place(place)):
                 position.add(board.of_place(place).depth(piece, self.cell_of[piece]) << 32)
@@ -209,6 +264,11 @@ class PieceStore(StateKind):
         """Hash how many pieces each hidden place has. The model hashes the known pieces."""
         for spot in self.places.hidden:
             add(self.contents(spot.id, spot.holds).count())
+        for board in self.boards.values():
+            if board.growth:
+                add(board.growth.hash(board))
+            if board.segments:
+                add(board.segments.hash(board.seat))
 
     def features(self, writer: FeatureWriter) -> None:
         for container, first in list(self.places.first.items())[1:]:  # after the box
@@ -236,4 +296,10 @@ class PieceStore(StateKind):
         arrays = (self.members, self.length, self.order, self.where, self.cell_of)
         cells = self.on_cells.at, self.on_cells.occupied, self.on_cells.below, self.on_cells.heights
         found: dict[str, Any] = {array.name: locate(array) for array in (*arrays, *cells)}
+        boards = self.board_named.values()
+        found["positions"] = {b.shape: locate(b.growth.positions) for b in boards if b.growth}
+        found["in_play"] = {b.shape: locate(b.growth.near) for b in boards if b.growth}
+        found["tile_cells"] = {
+            b.shape: locate(b.segments.cell_of_face) for b in boards if b.segments
+        }
         return {**found, "order_starts": self.list_start.values}

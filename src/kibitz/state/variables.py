@@ -38,6 +38,9 @@ class VariableStore(StateKind):
                 continue
             name, length = f"var {variable.name}", variable.instances * self.width(variable)
             self.arrays[variable] = layout.core.array(name, element_of(variable), length)
+        for variable, array in self.arrays.items():
+            if variable.type in ("cell", "cells"):
+                self.board(variable).keep_cells_of(array, are_sets=variable.type == "cells")
         self._no_sets = layout.core.array("no sets", ir.U8, 0)
 
     def board(self, variable: Variable) -> BoardState:

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from kibitz.bitsets import members_of
+from kibitz.language import growing
 from kibitz.language.board_layers import CORNERS, EDGES
 from kibitz.language.boards import Board
 from kibitz.language.model import Rules
 from kibitz.language.nodes import Node
 from kibitz.language.placements import read_placement
+from kibitz.language.tiles import PORT_NAMES, PORTS
 from kibitz.wording.english import listed, sentence, spaced, worded
 
 
@@ -31,15 +33,31 @@ def board_text(rules: Rules, board: Board, *, in_full: bool = True) -> str:
         )
         said += [sentence(listed(held))] if any(each.holds for each in layers) else []
         said += [naming_of_places(board)] if "edges" in board.layers else []
-    if in_full:
+    if board.type in growing.SIDES:
+        said += _about_tiles(rules, board)
+    if in_full and not board.grows:
         said += _links(board)
-    for layer in layers:
+    for layer in (each for each in layers if not each.varies):
         said += _printed(layer) if in_full else ()
         zones = layer.zones.items()
         said += [sentence(f"{spaced(zone)}: {_cells(layer, members)}") for zone, members in zones]
     if board.start:
         said.append(f"It starts with {'; '.join(_start(rules, board, board.start))}.")
     return " ".join(said)
+
+
+def _about_tiles(rules: Rules, board: Board) -> Iterator[str]:
+    kinds = rules.catalog.kinds
+    if any(kind.face and kind.face.sides for kind in kinds):
+        yield "A tile is laid only where each of its sides matches the tile beyond it."
+    if "segments" in board.layers:
+        names = PORT_NAMES[len(growing.SIDES[board.type])]
+        yield (
+            "Segments of one sort join where they meet, and all that are joined make a feature. "
+            f"Clockwise, a tile's sides are {' '.join(names[1::PORTS])}, with halves such as "
+            f"{names[0]} and {names[2]}. A segment is named by its cell and its sort, and by a "
+            "side that it reaches if the tile has several of that sort."
+        )
 
 
 def naming_of_places(board: Board) -> str:
@@ -79,6 +97,12 @@ def _shape(board: Board) -> str:
         order = f"in this order: {', '.join(board.cells)}" if board.is_data else ""
         text = f"a {board.type} of {count} cells, {order or f'numbered up from {first} to {last}'}."
         return text + f" After {last} comes {first} again." * (board.type == "ring")
+    if board.grows:
+        return (
+            f"{'hexes' if board.type == 'hex' else 'squares'}, with no edge: its cells are those "
+            "that have a piece or touch one. They are named from the centre, so n2e1 is two rows "
+            "north of it and one column east."
+        ) + " Odd rows sit half a hex to the right." * (board.type == "hex")
     if not board.places:
         links = board.layers.get("links")
         return f"a map of {count} cells" + (f" and {len(links.cells)} links." if links else ".")
@@ -123,7 +147,8 @@ def _start(rules: Rules, board: Board, start: Node) -> Iterator[str]:
         group = catalog.group(piece)
         owner = "" if group.owner is None else f"{rules.seat_names[group.owner]}'s "
         cells = found.setdefault(owner + spaced(group.kind.name), {})
-        cells[layer.cells[cell]] = cells.get(layer.cells[cell], 0) + 1
+        name = growing.name_of(cell, layer.type) if layer.grows else layer.cells[cell]
+        cells[name] = cells.get(name, 0) + 1
     for name, cells in found.items():
         counted = (cell + f" (x{n})" * (n > 1) for cell, n in cells.items())
         yield f"{name} on {', '.join(counted)}"

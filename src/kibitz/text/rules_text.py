@@ -16,6 +16,7 @@ from kibitz.plurals import many
 from kibitz.runtime.game import Game
 from kibitz.text import declarations
 from kibitz.text.board_text import board_text, place_of
+from kibitz.text.looks.tiles import face_text
 from kibitz.wording.abilities import effect_sentences, property_text
 from kibitz.wording.english import listed, sentence, spaced, worded
 from kibitz.wording.expressions import EVERYONES
@@ -80,6 +81,9 @@ def kind_text(rules: Rules, kind: Kind, words: Wording | None = None) -> str:
         if is_printed(rules, key, siblings) and (in_rules or not rules.display.styling(key).show)
     }
     facts = [f"{worded(key)} {said}" for key, said in shown.items() if key not in kind.formulas]
+    if kind.face and kind.face.segments:
+        sides = tuple(f"{worded(key)} " for key in kind.component.side_columns)
+        facts = [face_text(kind.face), *(fact for fact in facts if not fact.startswith(sides))]
     listing = ", ".join([*facts, *sorted(kind.tags)])
     formulas = [f"{worded(key)}: {said}" for key, said in shown.items() if key in kind.formulas]
     effects = list(effect_sentences(words, kind))

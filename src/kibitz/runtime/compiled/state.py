@@ -10,7 +10,7 @@ from kibitz.errors import IllegalMove, RulesError
 from kibitz.runtime.compiled import disclosure, history, moves
 from kibitz.runtime.compiled.history import History, Origin, Told
 from kibitz.runtime.compiled.partial_move import CompiledMove
-from kibitz.runtime.events import Events, abilities_under_way
+from kibitz.runtime.events import Events, Said, abilities_under_way
 from kibitz.runtime.positions import Disclosure, Move, Position, State, View, checked_seed, route
 from kibitz.schema import TOO_DEEP
 
@@ -32,7 +32,16 @@ class _CompiledPosition(Position):
         return found
 
     def answer_name(self, answer: int) -> str:
-        return self.game.answer_names[answer]
+        name, schema = self.game.answer_names[answer], self.game.schema
+        meaning = schema.answers[answer]
+        if not (meaning.board and schema.rules.boards[meaning.board].varies):
+            return name
+        # The answer is a slot, which people know by where it is now.
+        events = self.begin_move().after(answer).events[len(self.under_way) :]
+        cells = (e.value for e in events if type(e) is Said and e.mention.form == "cell")
+        cell = next((each for each in cells if each >= 0), None)
+        there = meaning.cell if cell is None else schema.locations[-1 - cell].cell_name
+        return there.join(name.rsplit(meaning.cell, 1))
 
     def begin_move(self) -> CompiledMove:
         return CompiledMove(self.game, self.block, self.under_way)

@@ -87,7 +87,11 @@ class PositionEditor:
         if variable.type == "cells":
             size = (field.stop - field.start) // variable.instances
             start = field.start + instance * size
-            self.block[start : start + size] = self._cells(variable, text).to_bytes(size, "little")
+            self.block[start : start + size] = self._cells(variable, instance, text).to_bytes(
+                size, "little"
+            )
+        elif variable.type == "cell" and text.value not in ("-", "none"):
+            field.of(self.block)[instance] = self._cell(variable, instance, text)
         else:
             field.of(self.block)[instance] = self._scalar(variable, text)
 
@@ -103,7 +107,7 @@ class PositionEditor:
         for piece in spare[:count]:
             self.put(piece, hand, where)
 
-    def _cells(self, variable: Variable, text: Text) -> int:
+    def _cells(self, variable: Variable, instance: int, text: Text) -> int:
         board = self.rules.board_of(variable)
         if text.value in ("-", "none"):
             return 0
@@ -113,7 +117,19 @@ class PositionEditor:
             raise RulesError(
                 f'{variable.name} is "-" or some of {"".join(variable.letters)}', text.span
             )
+        if board.varies:
+            return mask_of(self._cell(variable, instance, w) for w in forms.as_words(text, "cells"))
         return mask_of(board.cell_set(text))
+
+    def _cell(self, variable: Variable, instance: int, text: Text) -> int:
+        board = self.rules.board_of(variable)
+        if not board.varies:
+            return board.cell(text)
+        spots = self.schema.spots_of(self.rules.containers[board.name])
+        spot = spots[variable.owner(instance) or 0 if board.per_player else 0]
+        contents = self.game.contents(self.block)
+        named = {contents.cell(spot, cell).cell_name: cell for cell in contents.cells(spot)}
+        return named[forms.as_one_of(text, f"a cell of {board.name}", list(named))]
 
     def _scalar(self, variable: Variable, text: Text) -> int:
         name, word = variable.name, text.value
@@ -134,8 +150,6 @@ class PositionEditor:
             return self.schema.words.index(forms.as_one_of(text, name, variable.words))
         if variable.type == "player":
             return self.seat(text)
-        if variable.type == "cell":
-            return self.rules.board_of(variable).cell(text)
         raise RulesError(f"{name} holds a piece, which cannot be stated", text.span)
 
     def give(self, given: Fields, me: int) -> None:

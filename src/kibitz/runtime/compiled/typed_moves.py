@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from kibitz.language import growing
 from kibitz.runtime.compiled.notation import Notation, Run, Spelling
 from kibitz.runtime.typed_text import folded
 
@@ -66,6 +67,8 @@ def piece_lists(plain: str, notation: Notation) -> list[list[str]]:
 
     boards, mentions = notation.schema.rules.boards, notation.schema.mentions
     pieces = any_of({*notation.kinds, *(cell for board in boards.values() for cell in board.cells)})
+    if any(board.varies for board in boards.values()):
+        pieces += f"|{growing.ANY_NAME}"
     sources = any_of({label for mention in mentions for label in mention.labels})
     found: list[list[str]] = []
     end, marked = -2, rf"(?:p[0-9]+\.)?({pieces})(?:#[0-9]+)?(?:@(?:{sources}))?"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import string
 from collections.abc import Iterator
+from dataclasses import replace
 
 from kibitz.bitsets import members_of
 from kibitz.language.boards import Board, Point
@@ -55,17 +56,19 @@ class _Planner:
         self.game, self.rules, self.board = game, game.rules, board
         self.style = _style(game.rules, board)
         size = picture_size(board.picture) if board.picture else None
-        self.layout = geometry.layout(board, self.style, size)
+        # Each scene has the cells of a board that grows. Here it has only its centre.
+        drawn = replace(board, places=[(0, 0)], layers={}) if board.grows else board
+        self.layout = geometry.layout(drawn, self.style, size)
         self.points = list(map(self.layout.on_field, self.layout.points))
 
     def plan(self, spot: Spot) -> Json:
         board, schema, places = self.board, self.game.schema, []
-        for layer in board.layers.values():
+        for layer in (each for each in board.layers.values() if not each.varies):
             own = schema.spots_of(self.rules.containers[layer.name])[spot.instance]
             labelled = zip(cell_labels(schema, own), self._places(layer), strict=True)
             places += [{"id": label, **place} for label, place in labelled]
         zones = [name for layer in board.layers.values() for name in layer.zones]
-        is_joined = self.style in ("points", "graph", "path", "track")
+        is_joined = self.style in ("points", "graph", "path", "track") and not board.grows
         return {
             "style": self.style,
             "width": round(self.layout.width, 3),
@@ -79,6 +82,7 @@ class _Planner:
                 picture=board_picture(board),
                 wraps=self.style == "graph" and bool(board.points),
                 layered=len(board.layers) > 1,
+                grows=board.grows,
             ),
         }
 
@@ -140,7 +144,7 @@ def _zone(rules: Rules, name: str, position: int) -> Json:
 
 def _rulers(board: Board, points: list[Point]) -> Json:
     """The letters and numbers round a square grid. Other cells carry their own names."""
-    if board.type != "grid":
+    if board.type != "grid" or board.grows:
         return {"columns": [], "rows": []}
     placed = list(zip(board.cells, points, strict=True))
     columns = {name.rstrip(string.digits): x for name, (x, _) in placed}

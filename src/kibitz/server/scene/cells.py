@@ -29,7 +29,7 @@ def contents(things: Things) -> Json:
                 found[label]["zones"].append(zones.zone(game, drawn, things.clues))
     for variable in shown_variables(rules, things.variables):
         if not rules.display.styling(variable.name).show:
-            for label, value in _values(game, variable, things.variables):
+            for label, value in _values(things, variable):
                 found[label]["values"].append(value)
     return {label: dict(each) for label, each in found.items()}
 
@@ -39,8 +39,9 @@ def is_on_cells(thing: Indexed) -> bool:
     return thing.is_per_cell or (isinstance(thing, Variable) and thing.type == "cells")
 
 
-def _values(game: Game, variable: Variable, seen: Json) -> Iterator[tuple[str, Json]]:
+def _values(things: Things, variable: Variable) -> Iterator[tuple[str, Json]]:
     """The cells that a variable marks, each with its mark. Nothing, 0 and false leave none."""
+    game, seen = things.game, things.variables
     if not variable.is_per_cell and variable.type not in ("cell", "cells"):
         return
     for instance in range(variable.instances):
@@ -53,7 +54,11 @@ def _values(game: Game, variable: Variable, seen: Json) -> Iterator[tuple[str, J
             continue
         board = game.rules.board_of(variable)
         for name in value if isinstance(value, list) else [value]:
-            if name in board.cells:  # and so is no secret
+            if board.varies:
+                spots = game.schema.spots_of(game.rules.containers[board.name])
+                labels_now = things.labels(spots[variable.owner(instance) or 0 if spots[1:] else 0])
+                yield from [(labels_now[name], look)] if name in labels_now else ()
+            elif name in board.cells:  # and so is no secret
                 labels = cell_labels_of(game, variable, instance, (board, board.cells.index(name)))
                 yield from ((label, look) for label in labels)
 

@@ -40,7 +40,9 @@ def layout(board: Board, style: str, picture_size: Point | None) -> Layout:
     if board.is_track:
         count = len(board.cells)
         return _around(_ring(count) if board.type == "ring" else _folded(count), 0)
-    margin = 0.3 if board.layers.keys() - {"cells"} else 0  # for what lies on the outer edges
+    margin = (
+        0.3 if board.layers.keys() - {"cells", "segments"} else 0
+    )  # for what lies on the outer edges
     if board.type == "hex":
         rise = HEX_HEIGHT * 0.75
         return _around([(c + r % 2 / 2, -r * rise) for c, r in board.places], margin, HEX_HEIGHT)

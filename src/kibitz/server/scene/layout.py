@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from kibitz.language.model import Holding, Rules
 from kibitz.runtime.positions import View
 from kibitz.schema import Spot
-from kibitz.server.scene import cells, prompt, zones
+from kibitz.server.scene import cells, prompt, tile_plans, zones
 from kibitz.server.scene.game_kit import kit
 from kibitz.server.scene.things import Things
 from kibitz.text.looks import goods, naming
@@ -59,6 +59,7 @@ def scene(view: View, picks: Sequence[str] | None = (), known: Json | None = Non
                 found["values"].append(value)
     found["cells"] = cells.contents(things)
     found["rows"] = _rows(rules, middle)
+    tile_plans.add_plans(found, things)
     if offer := standing_offer(rules, things.variables):
         gives, wants = map(goods.amounts, (offer.gives, offer.wants))
         found["offer"] = {"seat": offer.seat, "gives": gives, "wants": wants}

@@ -36,6 +36,9 @@ _YES_OR_NO = ("use", "wild_for")  # choices whose prompt asks whether to choose 
 def ask(view: View, things: Things, picks: Sequence[str]) -> Json:
     reading, refusal = clicks.read(ClickReader(AnswerTree(view, things)), picks)
     builder = _PromptBuilder(reading)
+    nodes = {edge.parent for edge in map(_edge, reading.paths) if edge}
+    if reading.picks and len(nodes) == 1:
+        things.drafted = view.game.contents(nodes.pop().tried.block, view.observer_index)
     return {
         "title": builder.title(),
         "prompt": builder.prompt(),

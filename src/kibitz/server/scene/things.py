@@ -9,6 +9,7 @@ from functools import cached_property
 from kibitz.bitsets import members_of
 from kibitz.language.boards import Board
 from kibitz.language.model import Holding, Indexed
+from kibitz.runtime.contents import Contents
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import View
 from kibitz.schema import Location, Spot
@@ -66,7 +67,8 @@ class Things:
     def __init__(self, view: View, known: Json) -> None:
         self.game = game = view.game
         self._observer = view.observer
-        self._contents = game.contents(view.block, view.observer_index)
+        self.contents = game.contents(view.block, view.observer_index)
+        self.drafted: Contents | None = None  # after the clicks so far, if they mean one thing
         self.clues = Clues(view)
         seen, self.variables = known["containers"], known["variables"]
         self.on_cells: dict[str, list[Json]] = {}  # by a cell's label, top first
@@ -86,18 +88,21 @@ class Things:
         }
 
     def _stacks(self, spot: Spot, cells: Json) -> dict[str, list[Json]]:
-        assert spot.board is not None
-        locations = self.game.schema.locations
         return {
-            locations[-1 - spot.first_cell - n].label: each if isinstance(each, list) else [each]
-            for n, name in enumerate(spot.board.cells)
+            label: each if isinstance(each, list) else [each]
+            for name, label in self.labels(spot).items()
             if (each := cells.get(name))
         }
 
+    def labels(self, spot: Spot) -> dict[str, str]:
+        """The label of each cell that a board now has, by its name."""
+        cells = (self.contents.cell(spot, n) for n in self.contents.cells(spot))
+        return {cell.cell_name: cell.label for cell in cells}
+
     def piece(self, piece: int) -> Target:
         """The ids of a piece and those just like it. None if it is face down or not drawn."""
-        at = self._contents.location(piece)
-        face = self._contents.piece(piece)
+        at = self.contents.location(piece)
+        face = self.contents.piece(piece)
         if at.cell is not None:
             # A cell stands for its pieces, unless they differ.
             stack = self.on_cells.get(at.label, [])
@@ -107,7 +112,7 @@ class Things:
             return NOTHING
         drawn = self.drawn[at.spot.id]
         if drawn.is_queue and not at.spot.secret_bit:  # where it lies tells it from its twins
-            return frozenset([drawn.piece_id(self._contents.pieces_in(at.spot).index(piece))])
+            return frozenset([drawn.piece_id(self.contents.pieces_in(at.spot).index(piece))])
         return frozenset(drawn.piece_id(n) for n, each in enumerate(drawn.pieces) if each == face)
 
     def position(self, spot: int, position: int) -> Target:

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from kibitz.language.model import Container, Holding, Rules, Variable
+from kibitz.language.shapes import TURNED
 from kibitz.runtime.game import Game
 from kibitz.server.scene.game_kit import kit
 from kibitz.server.scene.things import DrawnContainer, good_id
@@ -85,12 +86,14 @@ def piece(rules: Rules, seen: Mapping[str, Any]) -> Json:
         # A back is "component (property value)", or just the component.
         back = seen.get("back", "")
         return {"kind": None, **present(back=spaced(back.removesuffix(")").rpartition(" ")[2]))}
+    is_tile = bool(rules.catalog.by_name[seen["kind"]].face)
     marks = [
         {**naming.badge(rules, name), **({} if value is True else {"value": in_words(value)})}
         for name, value in shown_state(seen).items()
-        if not rules.display.styling(name).show
+        if not (rules.display.styling(name).show or (is_tile and name == TURNED))
     ]
-    return {"kind": seen["kind"], **present(owner=seen.get("owner"), marks=marks)}
+    turned = is_tile and seen.get("state", {}).get(TURNED)
+    return {"kind": seen["kind"], **present(owner=seen.get("owner"), marks=marks, turned=turned)}
 
 
 def values(rules: Rules, variable: Variable, seen: Mapping[str, Any]) -> dict[int | None, Json]:

@@ -12,6 +12,7 @@ from kibitz.language.goods import cost_columns
 from kibitz.text.looks import goods
 from kibitz.text.looks.abilities import abilities
 from kibitz.text.looks.naming import Json, badge, icon_named, present
+from kibitz.text.looks.tile_art import TilePainter
 from kibitz.wording.english import capital, spaced
 
 if TYPE_CHECKING:
@@ -27,9 +28,18 @@ _VARIES = "*"  # in place of a formula's value, which the card's small print exp
 def _shape(game: Game, kind: Kind) -> str:
     if hinted := game.rules.display.look(kind.name).shape:
         return hinted
+    if kind.face:
+        return "tiled"
+    if _stands_on_segments(game, kind):
+        return "figure"
     if any(spot.holds & kind.mask for spot in game.schema.boards):
         return "stone"
     return "token" if _TOKEN.search(kind.component.name.lower()) else "card"
+
+
+def _stands_on_segments(game: Game, kind: Kind) -> bool:
+    spots = (spot for spot in game.schema.boards if spot.board and spot.board.role == "segments")
+    return kind.component.owned and any(spot.holds & kind.mask for spot in spots)
 
 
 def faces(game: Game) -> Json:
@@ -38,6 +48,10 @@ def faces(game: Game) -> Json:
     for component in catalog.components.values():
         printer = _FaceMaker(game, component)
         found.update({kind.name: printer.face(kind) for kind in printer.kinds})
+    painter = TilePainter(game.rules)
+    for kind in catalog.kinds:
+        if kind.face and found[kind.name]["shape"] == "tiled":
+            found[kind.name]["art"] = painter.art(kind.face)
     return found
 
 
@@ -48,6 +62,7 @@ class _FaceMaker:
         types = self.rules.catalog.property_types
         names = dict.fromkeys(name for kind in self.kinds for name in kind.properties)
         shown = [n for n in names if n != "letter" and not self.rules.display.styling(n).show]
+        shown = [name for name in shown if name not in component.side_columns]
         # A hidden column that only some kinds have is there for the rules, and lends no colour.
         hidden = names.keys() - {*shown, "letter"}
         self.lenders = [
@@ -116,6 +131,7 @@ class _FaceMaker:
         form, alone = _shape(self.game, kind), len(self.kinds) == 1
         bare = look.glyph or (alone and form == "stone")
         icon = look.icon or ("" if bare else icon_named(f"{family} {kind.name}"))
+        icon = icon or "worker" * (not bare and _stands_on_segments(self.game, kind))
         numbers = [name for name in self.numbers if _value(kind, name) not in ("", "0")]
         bundles = [name for name in self.bundles if self._printed(kind, name)]
         text = look.text or kind.text

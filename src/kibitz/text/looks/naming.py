@@ -8,7 +8,7 @@ from typing import Any
 from kibitz.language.display import ICONS
 from kibitz.language.model import Indexed, Rules
 from kibitz.runtime.events import Said
-from kibitz.schema import Schema
+from kibitz.schema import Schema, cell_names
 from kibitz.wording.english import capital, spaced, worded
 
 Json = dict[str, Any]
@@ -53,6 +53,8 @@ def option(schema: Schema, answer: int, chosen: Said | None) -> str:
         owner = schema.rules.catalog.group(chosen.value).owner or 0
         whose = f"{seat_id(owner)}'s " * ("owner" in chosen.mention.says)
         return whose + meaning.kind + variant + source
+    if chosen and chosen.value >= cell_names.CELLS and chosen.mention.form == "cell":
+        return schema.locations[-1 - chosen.value].cell_name
     return meaning.option or meaning.subject
 
 

@@ -69,6 +69,9 @@ export const DRAWINGS = {
   tent: ["M12 4.5L23 21h-7l-4-8.5L8 21H1z", "M10 2l2 3 2-3"],
   hut: ["M12 3l11 9H1zM4.5 13h15v8H14v-3.5a2 2 0 0 0-4 0V21H4.5z"],
   house: ["M12 2.5l4.5 4V4H19v4.7l3.5 3.1H20V21h-6v-6h-4v6H4v-9.2H1.5zM10.5 8.5v3h3v-3z"],
+  church: [
+    "M11.2 0h1.6v1.6h1.7v1.5h-1.7v1.6L16 9v4l6 3.5V22h-8v-4a2 2 0 0 0-4 0v4H2v-5.5L8 13V9l3.2-4.3V3.1H9.5V1.6h1.7zM11 9.5v3h2v-3z",
+  ],
   villa: [
     "M12 2l10.5 6h-21zM3 9h18v1.5H3zM4 11.3h2.3V18H4zM8.6 11.3h2.3V18H8.6zM13.1 11.3h2.3V18h-2.3zM17.7 11.3H20V18h-2.3zM1.5 19h21v2.5h-21z",
   ],

@@ -10,7 +10,10 @@
  * @typedef {{name: string, shape: string, title: string, corner: string,
  *   colour: string, alone: boolean, icon?: string, glyph?: string, letter?: string,
  *   picture?: string, subtitle?: string, numbers?: Mark[], stats?: Mark[], text?: string,
- *   abilities?: Ability[]}} Face
+ *   abilities?: Ability[], art?: TileArt}} Face
+ * @typedef {{corners: number, shapes: {d: string, fill?: string, stroke?: string, width?: number,
+ *   dashes?: number}[], icons: {x: number, y: number, size: number, icon?: string,
+ *   colour?: string, text?: string}[]}} TileArt
  * @typedef {{seat: string, colour: string, icon: string, side?: string, team?: string}} SeatLook
  * @typedef {{id: string, name: string, x: number, y: number, sort?: string, angle?: number,
  *   length?: number, segments?: number, zones?: string[], dark?: boolean, colour?: string,
@@ -18,7 +21,7 @@
  * @typedef {{style: string, width: number, height: number, cells: Cell[],
  *   links: [number, number][], zones: Record<string, Badge>, columns: [string, number][],
  *   rows: [string, number][], turned_for: string[], picture?: string, wraps?: boolean,
- *   layered?: boolean}} BoardPlan
+ *   layered?: boolean, grows?: boolean, closeup?: string}} BoardPlan
  * @typedef {{title: string, text: string, credit: string, actions: (Badge & {text: string})[],
  *   seats: SeatLook[], score: Badge | null, faces: Record<string, Face>,
  *   goods: Record<string, GoodLook>, pictures: Record<string, string>,
@@ -30,7 +33,7 @@
 /**
  * @typedef {Badge & {value: string, out?: boolean}} Clue
  * @typedef {{kind: string | null, back?: string, owner?: string, marks?: Mark[],
- *   clues?: Clue[]}} Piece
+ *   clues?: Clue[], turned?: number}} Piece
  * @typedef {Piece & {id: string}} LaidPiece
  * @typedef {{id: string, show: string, shape: string, count: number, ordered: boolean,
  *   pieces: LaidPiece[], index?: string, secret?: boolean, numbered?: boolean, limit?: number,

@@ -39,6 +39,7 @@ export function drawBoard(picture, item) {
   board.classList.toggle("placing", !scene.ask?.picks.length);
   board.classList.toggle("pictured", Boolean(kit.pictures[plan.picture ?? ""]));
   board.classList.toggle("layered", Boolean(plan.layered));
+  board.classList.toggle("grows", Boolean(plan.grows));
   paint(board, picture.me ? kit.seats[seatIndex(picture.me)].colour : undefined);
   const isMain = item.board === mainBoard(picture);
   const caption = !isMain && el("h3", "caption", icon(item.icon), item.label);
@@ -53,7 +54,9 @@ export function drawBoard(picture, item) {
  */
 export function mainBoard({ kit }) {
   const shared = Object.keys(kit.boards).filter((label) => !kit.places[label].seat);
-  return shared.sort((a, b) => kit.boards[b].cells.length - kit.boards[a].cells.length).at(0);
+  /** @type {(label: string) => number} */
+  const size = (label) => (kit.boards[label].grows ? 1e6 : kit.boards[label].cells.length);
+  return shared.sort((a, b) => size(b) - size(a)).at(0);
 }
 
 /**

@@ -6,6 +6,7 @@ import { icon } from "../common/icons.js";
 import { nameOf, seatIndex } from "../common/people.js";
 import { cluesText, drawClues } from "./clues.js";
 import { drawBundle } from "./goods.js";
+import { drawTile } from "./tile.js";
 
 /** @type {(face: Face) => boolean} */
 export const isWordy = (face) =>
@@ -39,7 +40,7 @@ export function drawPiece({ kit }, piece, shape = "card") {
   }
   const face = kit.faces[piece.kind];
   const owner = piece.owner ? kit.seats[seatIndex(piece.owner)] : undefined;
-  const element = drawFace(face, owner, kit);
+  const element = drawFace(face, owner, kit, piece.turned);
   // A card has room to spell out a state such as "blocked".
   const spelt = (piece.marks ?? []).filter((m) => face.shape === "card" && !m.value && !m.icon);
   const marks = (piece.marks ?? []).filter((mark) => !spelt.includes(mark));
@@ -53,11 +54,14 @@ export function drawPiece({ kit }, piece, shape = "card") {
  * @param {Face} face
  * @param {SeatLook} [owner]
  * @param {Kit} [kit] without which it has no picture and no pips
+ * @param {number} [turned] of a tile
  */
-export function drawFace(face, owner, kit) {
+export function drawFace(face, owner, kit, turned) {
   const picture = kit?.pictures[face.picture ?? ""];
   const art = picture ? el("img", { src: picture, alt: "", draggable: "false" }) : symbol(face);
-  const element = face.shape === "card" ? card(face, art, kit) : counter(face, art, owner);
+  const tile = face.art && !picture && drawTile(face.art, turned);
+  const element =
+    tile || (face.shape === "card" ? card(face, art, kit) : counter(face, art, owner));
   const colour =
     face.shape === "card" ? face.colour || owner?.colour : owner?.colour || face.colour;
   // Black and white need no emblem to be told apart, and nor does a piece that is one.

@@ -8,6 +8,8 @@ const ROOMY_CELL = 34; // a board with larger cells needs no zoom
 const ROOMY_LAYERED_CELL = 90; // nor one with places between its cells
 const TINY_CELL = 13; // a board with smaller ones opens zoomed in
 const OPENING_CELL = 19;
+const CLOSE_ENOUGH = 60; // to choose among the parts of a cell
+const CLOSE_CELL = 96;
 const LEAST_DRAG = 6;
 
 /**
@@ -43,7 +45,8 @@ export function restoreViews(room) {
     const roomy = port.querySelector(".layered") ? ROOMY_LAYERED_CELL : ROOMY_CELL;
     const isMain = Boolean(port.closest(".main"));
     const opening = isMain && cell < TINY_CELL ? OPENING_CELL / cell : 1;
-    const view = views.get(port.dataset.board ?? "") ?? { zoom: opening, x: 0.5, y: 0.5 };
+    const kept = views.get(port.dataset.board ?? "") ?? { zoom: opening, x: 0.5, y: 0.5 };
+    const view = (cell * kept.zoom < CLOSE_ENOUGH && closeUp(port, cell)) || kept;
     port.classList.toggle("zoomable", view.zoom > 1 || (isMain && cell < roomy));
     if (view.zoom === 1) continue;
     setZoom(port, view.zoom);
@@ -52,6 +55,23 @@ export function restoreViews(room) {
       view.y * port.scrollHeight - port.clientHeight / 2,
     );
   }
+}
+
+/**
+ * A view of the one cell whose parts are being chosen from, if there is one.
+ * @param {HTMLElement} port
+ * @param {number} width of a cell
+ */
+function closeUp(port, width) {
+  const [cell] = all(port, ".closeup");
+  /** @type {(at: string, whole: string) => number} */
+  const share = (at, whole) => {
+    const style = getComputedStyle(cell);
+    return Number(style.getPropertyValue(at)) / Number(style.getPropertyValue(whole));
+  };
+  return (
+    cell && { zoom: CLOSE_CELL / width, x: share("--x", "--columns"), y: share("--y", "--rows") }
+  );
 }
 
 /** @type {(port: HTMLElement) => number} */
@@ -73,7 +93,7 @@ function setZoom(port, zoom) {
 
 /** @param {HTMLElement} port */
 function remember(port) {
-  if (!port.isConnected) return;
+  if (!port.isConnected || port.querySelector(".closeup")) return;
   views.set(port.dataset.board ?? "", {
     zoom: zoomOf(port),
     x: (port.scrollLeft + port.clientWidth / 2) / port.scrollWidth,
