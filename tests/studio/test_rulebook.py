@@ -1,13 +1,17 @@
 import re
+import textwrap
 from html.parser import HTMLParser
 from pathlib import Path
 
 import pytest
 
+from board_games import GAMES
 from editing import add, contents, edit
 from kibitz.language.display import COLOURS, ICONS
 from kibitz.studio.design import Design
 from kibitz.studio.rulebook import pieces, printing
+from kibitz.studio.rulebook.board_sheets import printed_boards
+from kibitz.studio.rulebook.book import Rulebook
 from support import shelf
 
 NASTY = "<script>x</script> *a* [b](c) | _d_ &amp;"
@@ -90,6 +94,51 @@ def test_the_sheets_have_every_piece_once(name):
     page = printing.cards_page(Design.of([game]))
     assert set(re.findall(r'href="#(\w+)"', page)) <= set(re.findall(r'id="(\w+)"', page))
     assert ('class="board"' in page) == (name == "skirmish")
+
+
+def design_of(sections, folder):
+    path = folder / "test.grim"
+    path.write_text(f"grim: 1\ngame: {{name: Test, players: 2}}{textwrap.dedent(sections)}")
+    return Design.load(path)
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_every_board_is_on_the_sheets_and_in_the_rulebook(name, tmp_path):
+    design = design_of(GAMES[name], tmp_path)
+    game = design.game
+    boards = [board for board in game.rules.boards.values() if board.role == "cells"]
+    copies = sum(game.players if board.per_player else 1 for board in boards)
+    assert printing.cards_page(design).count('<use href="#board_') == copies
+    assert printing.rulebook_page(Rulebook(design, None), "").count("<figure>") == len(boards)
+
+
+def test_a_map_is_printed_with_its_names_and_a_space_for_each_step_of_a_link(tmp_path):
+    page = printing.cards_page(design_of(GAMES["routes"], tmp_path))
+    assert (">New York</text>" in page, page.count("<rect")) == (True, 3 + 6 + 2 + 4 + 4)
+
+
+def test_a_large_board_is_cut_into_pages_and_its_pieces_fit_its_cells():
+    game = shelf("go", size=19)
+    (board,) = printed_boards(game)
+    assert len(board.pages) == 4
+    assert all(w * board.cell <= 189 and h * board.cell <= 245 for _, _, w, h in board.pages)
+    assert {sheet.size for sheet in pieces.sheets(Design.of([game]))} == {board.cell}
+    assert board.cell >= 16
+
+
+def test_a_shape_is_printed_square_by_square(tmp_path):
+    design = design_of(
+        """
+        components: {patch: {turns: true, kinds: {ell: {shape: "#./##"}}}}
+        containers: {quilt: {type: grid, columns: 4, rows: 4}}
+        actions: {sew: [lay: ell on quilt]}
+        flow: [turns: {actions: [sew], limit: 1}]
+        """,
+        tmp_path,
+    )
+    ((patch,),) = (sheet.pieces for sheet in pieces.sheets(design))
+    assert (patch["squares"], patch["extent"]) == ([(0.5, 1.5), (1.5, 1.5), (0.5, 0.5)], (2, 2))
+    assert patch["size"] == printed_boards(design.game)[0].cell
 
 
 def test_backs_are_mirrored_to_meet_their_fronts():

@@ -15,8 +15,8 @@ from kibitz.language.tiles import PORT_NAMES, PORTS
 from kibitz.wording.english import listed, sentence, spaced, worded
 
 
-def board_text(rules: Rules, board: Board, *, in_full: bool = True) -> str:
-    """All about a board and its layers. Not `in_full`, it leaves out what its picture shows."""
+def board_text(rules: Rules, board: Board) -> str:
+    """All about a board and its layers."""
     said = [_shape(board), *["Each player has one."] * board.per_player]
     if board.stacks:
         how = "one on top of another" if board.keeps_order else "side by side"
@@ -35,10 +35,10 @@ def board_text(rules: Rules, board: Board, *, in_full: bool = True) -> str:
         said += [naming_of_places(board)] if "edges" in board.layers else []
     if board.type in growing.SIDES:
         said += _about_tiles(rules, board)
-    if in_full and not board.grows:
+    if not board.grows:
         said += _links(board)
     for layer in (each for each in layers if not each.varies):
-        said += _printed(layer) if in_full else ()
+        said += _printed(layer)
         zones = layer.zones.items()
         said += [sentence(f"{spaced(zone)}: {_cells(layer, members)}") for zone, members in zones]
     if board.start:

@@ -1,62 +1,67 @@
-"""The pieces and the board, laid out on sheets to print and cut."""
+"""The pieces, laid out on sheets to print and cut."""
 
 from __future__ import annotations
 
 import itertools
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from kibitz.language.display import COLOURS
 from kibitz.language.nodes import Text
 from kibitz.language.tables.copies import MAX_PIECES
 from kibitz.runtime.game import Game
+from kibitz.server.scene.geometry import HEX_HEIGHT
 from kibitz.studio.citing import CitationFiller
 from kibitz.studio.design import Design, ModuleDesign
+from kibitz.studio.rulebook.board_sheets import PAGE, cut_to_fit, printed_boards
 from kibitz.text.looks.faces import faces
 from kibitz.text.looks.naming import Json
 from kibitz.wording.english import capital, spaced
 
-# Columns and rows. Cards are 63 by 88 mm, and nine fit on both A4 and Letter.
-_GRIDS = {"card": (3, 3), "token": (6, 8)}
+_CARDS = 3, 3  # columns and rows: cards are 63 by 88 mm, and nine fit on both A4 and Letter
+_TOKEN, _LEAST_TOKEN = 31.5, 9  # mm
 _SEAT_COLOURS = ("red", "blue", "green", "yellow", "purple", "orange", "teal", "pink")
-_ZONE_COLOURS = ("green", "blue", "brown", "yellow", "purple", "red", "teal", "pink")
-_HEX_ROW = math.sqrt(3) / 2
 
 
 @dataclass(frozen=True)
 class PrintSheet:
-    shape: str
+    shape: str  # "card", "token", or "shape" for those that cover several cells
     pieces: Sequence[Json | None]  # None leaves a gap
     are_backs: bool = False
+    size: float = _TOKEN  # the width of a token
+    columns: int = 0
 
 
 def sheets(design: Design) -> Iterator[PrintSheet]:
     """The sheets for the most players. Backs follow their fronts, mirrored for duplex."""
     game = design.games[-1]
-    pieces = list(
-        _from_constants(design) if isinstance(design, ModuleDesign) else _from_rules(game)
-    )
-    for (shape, (columns, rows)), has_back in itertools.product(_GRIDS.items(), (False, True)):
-        alike = [
-            piece
-            for piece in pieces
-            if (piece["shape"] == "card") == (shape == "card") and ("back" in piece) == has_back
-        ]
+    groups: dict[tuple[str, float, bool], list[Json]] = {}
+    for piece in _from_constants(design) if isinstance(design, ModuleDesign) else _from_rules(game):
+        is_card = piece["shape"] == "card" and "size" not in piece
+        shape = "card" if is_card else "shape" if "squares" in piece else "token"
+        size = _TOKEN if shape == "card" else max(piece.get("size", _TOKEN), _LEAST_TOKEN)
+        groups.setdefault((shape, size, "back" in piece and shape != "shape"), []).append(piece)
+    for key in sorted(groups, key=lambda key: (key[0], -key[1], key[2])):
+        (shape, size, has_back), alike = key, groups[key]
+        is_tall = any(piece.get("outline") == "hexagon" for piece in alike)
+        columns, rows = int(PAGE[0] / size), int((PAGE[1] + 7) / (size * HEX_HEIGHT**is_tall))
+        columns, rows = {"card": _CARDS, "shape": (1, len(alike))}.get(shape, (columns, rows))
         for start in range(0, len(alike), columns * rows):
             fronts = alike[start : start + columns * rows]
-            yield PrintSheet(shape, fronts)
+            yield PrintSheet(shape, fronts, False, size, columns)
             if has_back:
                 lines = itertools.zip_longest(*[iter(fronts)] * columns)
-                yield PrintSheet(shape, [piece for line in lines for piece in line[::-1]], True)
+                backs = [piece for line in lines for piece in line[::-1]]
+                yield PrintSheet(shape, backs, True, size, columns)
 
 
 def _from_rules(game: Game) -> Iterator[Json]:
     rules, printed, citer = game.rules, faces(game), CitationFiller(game)
+    boards = printed_boards(game)
     for group in rules.catalog.groups:
         kind, face = group.kind, dict(printed[group.kind.name])
         face["text"] = citer.filled(Text(face.get("text", ""), kind.span))[0]
+        face |= cut_to_fit(game, boards, kind, face["shape"])
         if group.owner is not None:
             seat = rules.seat_names[group.owner]
             named = seat if seat in COLOURS else _SEAT_COLOURS[group.owner % len(_SEAT_COLOURS)]
@@ -76,36 +81,3 @@ def _from_constants(design: ModuleDesign) -> Iterator[Json]:
             stats = [{"label": capital(spaced(key)), "value": v} for key, v in facts.items() if v]
             face = {"shape": "card", "title": title, "colour": "grey", "stats": stats}
             yield from [face | {"text": cells.get("text", "")}] * min(cells["copies"], MAX_PIECES)
-
-
-def board(design: Design) -> dict[str, Any] | None:
-    """The board's drawing, in units of a cell's width. A graph's cells stand in a ring."""
-    found = design.game.board
-    if found is None:
-        return None
-    count, is_hex = len(found.cells), found.type == "hex"
-    centres = [
-        (column + is_hex * (row % 2) / 2, -row * (_HEX_ROW if is_hex else 1))
-        for column, row in found.places
-    ] or [
-        (radius * math.sin(math.tau * n / count), -radius * math.cos(math.tau * n / count))
-        for radius in [max(1, count / 4)]
-        for n in range(count)
-    ]
-    zones = dict(zip(found.zones, itertools.cycle(_ZONE_COLOURS)))
-    xs, ys = zip(*centres, strict=True)
-    return {
-        "type": found.type,
-        "box": [min(xs) - 0.6, min(ys) - 0.6, max(xs) - min(xs) + 1.2, max(ys) - min(ys) + 1.2],
-        "cells": [
-            {"name": name, "x": round(x, 3), "y": round(y, 3)}
-            | {"zones": [zone for zone, cells in found.zones.items() if cells >> n & 1]}
-            for n, (name, (x, y)) in enumerate(zip(found.cells, centres, strict=True))
-        ],
-        "links": [
-            pair
-            for pair in itertools.combinations(range(count * (not found.places)), 2)
-            if found.neighbours[pair[0]] >> pair[1] & 1
-        ],
-        "zones": {z: design.game.rules.display.styling(z).colour or c for z, c in zones.items()},
-    }

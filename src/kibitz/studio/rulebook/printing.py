@@ -9,10 +9,13 @@ from importlib import resources
 import jinja2
 from markupsafe import Markup
 
-from kibitz.studio.design import Design, RulesDesign
+from kibitz.runtime.game import Game
+from kibitz.studio.design import Design
 from kibitz.studio.pages import MARKDOWN
 from kibitz.studio.rulebook import pieces
+from kibitz.studio.rulebook.board_sheets import printed_boards
 from kibitz.studio.rulebook.book import Rulebook
+from kibitz.studio.rulebook.chapters import TITLES
 from kibitz.text.looks.pictures import pictures
 
 
@@ -29,26 +32,48 @@ def _templates() -> jinja2.Environment:
 
 
 def rulebook_page(book: Rulebook, markdown: str) -> str:
-    template = _templates().get_template("rulebook.html")
-    return template.render(title=book.title, body=Markup(MARKDOWN.render(markdown)))
+    """The rulebook, with its boards drawn at the end of the chapter that describes them."""
+    body, game = MARKDOWN.render(markdown), book.design.game
+    chapter = re.search(rf"<h2>{TITLES['table']}</h2>.*?(?=<h2>|\Z)", body, re.DOTALL)
+    cut = chapter.end() if chapter else len(body)
+    parts = {"before": Markup(body[:cut]), "after": Markup(body[cut:])}
+    return _page("rulebook.html", game, title=book.title, **parts)
 
 
 def cards_page(design: Design) -> str:
+    sheets = list(pieces.sheets(design))
+    return _page(
+        "cards.html",
+        design.games[-1],
+        title=design.game.title,
+        sheets=sheets,
+        used=set(),
+        seats=design.games[-1].seat_names,
+    )
+
+
+def _page(template: str, game: Game, **given: object) -> str:
     icons, colours = drawings()
+
+    def channels(colour: str) -> bytes:
+        code = colour if colour.startswith("#") else colours.get(colour, colours["grey"])
+        return bytes.fromhex(code[1:])
 
     def paint(colour: str) -> str:
         """The CSS for a colour, with an ink that can be read on it."""
-        code = colour if colour.startswith("#") else colours.get(colour, colours["grey"])
-        red, green, blue = bytes.fromhex(code[1:])
+        red, green, blue = channels(colour)
         is_light = 0.299 * red + 0.587 * green + 0.114 * blue > 148
-        return f"--colour: {code}; --on: {'#221c12' if is_light else '#fff'}"
+        return f"--colour: #{channels(colour).hex()}; --on: {'#221c12' if is_light else '#fff'}"
 
-    sheets = list(pieces.sheets(design))
-    shown = pictures(design.game) if isinstance(design, RulesDesign) else {}
-    given = {"title": design.game.title, "sheets": sheets, "board": pieces.board(design)}
-    template = _templates().get_template("cards.html")
-    return template.render(
-        given, icons=icons, used=set(), pictures=shown, picture_names=list(shown), paint=paint
+    def tint(colour: str, white: float) -> str:
+        return "#" + bytes(round(n + (255 - n) * white) for n in channels(colour)).hex()
+
+    shown = pictures(game) if game.has_rules else {}
+    given |= {"boards": printed_boards(game) if game.has_rules else [], "pictures": shown}
+    return (
+        _templates()
+        .get_template(template)
+        .render(given, icons=icons, picture_names=list(shown), paint=paint, tint=tint)
     )
 
 
