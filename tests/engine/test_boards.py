@@ -251,3 +251,13 @@ def test_a_mistake_with_a_board_is_named(containers, expression, message):
 def test_all_the_boards_together_have_a_limit():
     boards = "containers: {b: {type: grid, rows: 26, columns: 26, per: player}}\nflow: []"
     assert "4,096 cells at most" in str(refusal(boards, players=7))
+
+
+def test_stack_can_list_the_places_that_take_several_pieces():
+    board = "{b: {type: hex, radius: 1, places: [cells, edges], stack: [edges]}}"
+    setup = "[place: ruby at b2_e, place: disc at b2_e]"
+    assert value_of("b2_e.count", board, setup=setup) == 2
+    with pytest.raises(Exception, match="there is already a piece on that cell"):
+        value_of("1", board, setup=setup.replace("b2_e", "b2"))
+    with pytest.raises(Exception, match=r"a place on this board.*links"):
+        value_of("1", board.replace("stack: [edges]", "stack: [links]"))

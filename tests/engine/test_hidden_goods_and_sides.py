@@ -7,6 +7,7 @@ import pytest
 
 import kibitz
 from histories import compare
+from kibitz.errors import KibitzError, RulesError
 from support import after, check_failures, kinds, refusal, variables, written
 
 GOODS = """
@@ -185,3 +186,39 @@ def test_a_move_cannot_rest_on_a_side_that_is_not_seen():
 )
 def test_sides_need_a_container_and_a_property(old, new, said):
     assert said in str(refusal(SIDES.replace("TOLD", "nothing").replace(old, new), players=4))
+
+
+@pytest.mark.parametrize("fast", [True, False])
+@pytest.mark.parametrize(
+    ("steps", "message"),
+    [
+        ("[gain: 3 wood, gain: 2 wood]", "stock would go above its max, 4"),
+        ("[gain: 3 wood, gain: 2 wood to p2]", '"stock" has only 4 of each good'),
+    ],
+)
+def test_gaining_more_than_the_game_has_is_an_error(steps, message, fast):
+    game = written(
+        "goods: {stock: {of: [wood, ore], seen_by: owner, copies: 4}}\n"
+        f"actions: {{grab: {steps}}}\nflow: [turns: {{actions: grab, once: true}}]",
+        fast=fast,
+    )
+    with pytest.raises(RulesError, match=message):
+        game.start().play("grab")
+
+
+@pytest.mark.parametrize("fast", [True, False])
+def test_an_action_is_offered_only_to_those_who_can_pay_for_it(fast):
+    game = written(
+        """
+        goods: {stock: {of: [wood, ore, gold], per: player, start: 1 wood 1 gold, wild: gold}}
+        actions:
+          hut: [choose: size from 1..2, pay: 1 wood 1 ore]
+          hall: [choose: size from 1..2, pay: 3 wood]
+          shed: [choose: ore_used from 1..2, pay: ore_used ore]
+        flow: [turns: {actions: [hut, hall, shed], once: true}]
+        """,
+        fast=fast,
+    )
+    assert game.start().moves() == ["hut 1", "hut 2", "shed 1"]
+    with pytest.raises(KibitzError, match="is not enough to pay 3 wood"):
+        game.start().play("hall 1")

@@ -46,6 +46,19 @@ class Bits:
         return Bits(Local(mutable=True) if used else 0 for used in Bits.of(possible).words)
 
     @staticmethod
+    def parameter(possible: int) -> Bits:
+        """A set that a function takes as its `registers`, and its callers give `padded`."""
+        return Bits(builder.parameter() for _ in Bits.of(possible).words)
+
+    @property
+    def registers(self) -> list[Local]:
+        return [word for word in self.words if isinstance(word, Local)]
+
+    def padded(self, possible: int) -> list[Num]:
+        """Its words, as many as `possible` has."""
+        return [self.word(index) for index in range(len(Bits.of(possible).words))]
+
+    @staticmethod
     def load(array: Array, start: Num, possible: int) -> Bits:
         words = enumerate(Bits.of(possible).words)
         return Bits(array[start + index] if used else 0 for index, used in words)

@@ -107,6 +107,7 @@ class Function:
     parameters: tuple[Local, ...]
     inline: bool | None = None  # None leaves it to the optimiser
     entry: Block = field(default_factory=Block)
+    is_pure: bool = False  # a call whose result is not used can be left out
 
 
 @dataclass(eq=False)

@@ -11,7 +11,7 @@ from collections.abc import Collection
 
 from kibitz.ir.form import Block, Exit, Function, Instruction, Local, Num, reachable
 
-_HAS_EFFECT = frozenset({"store", "call", "memcpy", "memset"})
+_HAS_EFFECT = frozenset({"store", "memcpy", "memset"})
 
 
 def simplified(function: Function, flags: Collection[str]) -> Block:
@@ -65,6 +65,12 @@ def _merge_straight_lines(entry: Block) -> None:
             block.exit = following.exit
 
 
+def _has_effect(instruction: Instruction) -> bool:
+    if instruction.op == "call":
+        return not instruction.detail[0].is_pure
+    return instruction.op in _HAS_EFFECT
+
+
 def _remove_unused(blocks: list[Block]) -> None:
     """Remove each instruction whose result no exit or effect depends on."""
     writers: dict[int, list[Instruction]] = defaultdict(list)
@@ -72,7 +78,7 @@ def _remove_unused(blocks: list[Block]) -> None:
     for block in blocks:
         waiting += block.exit.operands
         for instruction in block.instructions:
-            if instruction.op in _HAS_EFFECT:
+            if _has_effect(instruction):
                 waiting += instruction.operands
             elif instruction.result is not None:
                 writers[instruction.result.serial].append(instruction)

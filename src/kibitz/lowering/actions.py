@@ -12,8 +12,8 @@ from kibitz import ir
 from kibitz.errors import RulesError
 from kibitz.ir import Num
 from kibitz.language.model import Action, Step, Steps
-from kibitz.language.syntax import Binary, Call, Expr, Name
-from kibitz.lowering import registry, triggers
+from kibitz.language.syntax import Binary, Call, Expr, Name, within
+from kibitz.lowering import convert, registry, triggers
 from kibitz.lowering.log import Entry
 from kibitz.lowering.questions import (
     ANSWER,
@@ -276,6 +276,13 @@ def _offer(cx: Context, question: QuestionSite, opening: _Opening) -> _Opening:
             needs(cx.truth(step["that"]))
         else:
             cx.continue_with((step,))
+    if cx.fast and (cost := _fixed_cost(cx, opening)):
+        at = cost.source, cost.start, cost.end
+        needs(
+            convert.truth(
+                cx, registry.FUNCTIONS["affords"](cx, Call(*at, "affords", (cost,))), cost
+            )
+        )
     choice = opening.choice and registry.CHOICES[opening.choice.part](cx, opening.choice)
     labels = choice.labels if choice else [""]
     first = cx.questions.range(action.name, labels, action.span)
@@ -286,6 +293,26 @@ def _offer(cx: Context, question: QuestionSite, opening: _Opening) -> _Opening:
         offer(0, 1)
     ir.land(skip)
     return replace(opening, answers=range(first, first + len(labels)))
+
+
+def _fixed_cost(cx: Context, opening: _Opening) -> Expr | None:
+    """The goods that an action pays first, if they are always the same.
+
+    A player who lacks them is offered none of its options, so look-ahead need not try each.
+    """
+    action, choice = opening.action, opening.choice
+    rest = action.steps[len(opening.lead) + bool(choice) :]
+    if not rest or rest[0].part != "pay" or "when" in rest[0] or "from" in rest[0]:
+        return None
+    if f"instead {action.name}" in cx.catalog.abilities or (choice and choice.part != "choose"):
+        return None
+    cost: Expr = rest[0]["amount"]
+    is_plain = (
+        each.name in cx.rules.goods if isinstance(each, Name) else not isinstance(each, Call)
+        for each in within(cost)
+    )
+    is_chosen = choice and choice["id"].name in cost.names
+    return cost if all(is_plain) and not is_chosen else None
 
 
 def _dispatch(cx: Context, openings: list[_Opening], answer: Num, ended: ir.Block) -> None:

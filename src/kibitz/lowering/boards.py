@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 ON_A_BOARD = Cell | Cells | Lane | Lanes
 Found = TypeVar("Found", bound=Cell | Cells)
+MAX_LOOKED_UP = 256  # cells times words of their sets; past it, tables would crowd the cache
 
 
 class BoardFound(Exception):
@@ -179,7 +180,7 @@ def cells_moved_to(cx: Context, cells: Cells, board: BoardState, where: Expr) ->
     if cells.bits.constant != 0 and not share_cells(cx, cells.board, board):
         raise _other_board(cells, board, where)
     twins = cx.shared(_twins, cells.board.shape, board.shape)
-    return Cells(mapped(cells.bits, [1 << twin if twin >= 0 else 0 for twin in twins]), board)
+    return Cells(mapped(cx, cells.bits, [1 << twin if twin >= 0 else 0 for twin in twins]), board)
 
 
 def on_one_board(cx: Context, value: Found, board: BoardState | None, where: Expr) -> Found:
@@ -192,14 +193,36 @@ def on_one_board(cx: Context, value: Found, board: BoardState | None, where: Exp
     return value
 
 
-def mapped(cells: Bits, sets: Sequence[int]) -> Bits:
+def mapped(cx: Context, cells: Bits, sets: Sequence[int]) -> Bits:
     """The union of these cells' sets."""
     if (known := cells.constant) is not None:
         union = ir.either(sets[cell] for cell in ir.members_of(known))
         assert isinstance(union, int)
         return Bits.of(union)
-    table = ir.BitsTable(sets)
+    table, everywhere = ir.BitsTable(sets), (1 << len(sets)) - 1
+    words = Bits.of(table.possible).words
+    if cx.fast and len(sets) * len(words) <= MAX_LOOKED_UP:
+        return Bits(
+            ir.call(cx.shared(_word_of_union, tuple(sets), n), *cells.padded(everywhere))
+            if possible
+            else 0
+            for n, possible in enumerate(words)
+        )
     found = Bits.variable(table.possible)
     with cells.each() as cell:
         found.set(found | table[cell])
     return found
+
+
+def _word_of_union(cx: Context, sets: tuple[int, ...], word: int) -> ir.Function:
+    """Build a function for one word of `mapped`, which looks up eight cells at a time."""
+    cells, found = Bits.parameter((1 << len(sets)) - 1), list[Num]()
+    with ir.function("union", *cells.registers) as function:
+        for start in range(0, len(sets), 8):
+            unions = [0]
+            for each in sets[start : start + 8]:
+                unions += [union | each >> 64 * word & ir.WORD for union in unions]
+            found.append(ir.Table(unions)[cells.word(start >> 6) >> (start & 63) & len(unions) - 1])
+        ir.return_(ir.either(found))
+    function.is_pure = True
+    return function

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from kibitz import ir
@@ -16,6 +18,8 @@ from kibitz.state.places import BOX, Transfer
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
+
+_TOO_MANY, _NONE_LEFT = 1, 2
 
 
 class HiddenGoods:
@@ -56,26 +60,62 @@ class HiddenGoods:
 
     def write(self, seat: Num, good: Num, count: Num, *, is_move: bool = True) -> None:
         """Everyone sees which goods come or go."""
-        cx, name = self.cx, self.holding.name
         more = count - self._pieces(self.ids[0] + seat, good).count()
-        message = f'"{name}" has only {self.holding.copies} of each good; raise its "copies"'
-        cx.fail_if(more > self._pieces(BOX, good).count(), message, self.holding.span)
+        self._lacks_copies(more > self._pieces(BOX, good).count())
+        with self._changing(more, is_move=is_move):
+            self._adjust(self.ids[0] + seat, good, more)
+
+    def add(self, seat: Num, good: str, count: Num, where: Expr) -> None:
+        """Like `write` of so many more, but with little code, since a step has it for each good."""
+        holding = self.holding
+        with self._changing(count):
+            outcome = self._add(self.ids[0] + seat, holding.goods.index(good), count)
+            message = f"{holding.name} would go above its max, {holding.high:,}"
+            self.cx.fail_if(outcome == _TOO_MANY, message, where.span)
+            self._lacks_copies(outcome == _NONE_LEFT)
+
+    def take(self, seat: Num, good: str, count: Num) -> None:
+        """Likewise for so many fewer, which the player has."""
+        with self._changing(count):
+            self._adjust(self.ids[0] + seat, self.holding.goods.index(good), -count)
+
+    def _lacks_copies(self, condition: Num) -> None:
+        holding = self.holding
+        message = f'"{holding.name}" has only {holding.copies} of each good; raise its "copies"'
+        self.cx.fail_if(condition, message, holding.span)
+
+    @contextmanager
+    def _changing(self, by: Num, *, is_move: bool = True) -> Iterator[None]:
+        cx = self.cx
         cx.secrecy.hide(self.container)
-        cx.changed += [name, self.container.name]
-        with ir.when(more):
+        cx.changed += [self.holding.name, self.container.name]
+        with ir.when(by):
             if is_move:
                 cx.change()
-            self._adjust(self.ids[0] + seat, good, more)
+            yield
+
+    @routine
+    def _add(self, place: Num, good: Num, count: Num) -> None:
+        ir.return_if(self._pieces(place, good).count() + count > self.holding.high, _TOO_MANY)
+        ir.return_if(count > self._pieces(BOX, good).count(), _NONE_LEFT)
+        self._adjust(place, good, count)
 
     @routine
     def _adjust(self, place: Num, good: Num, more: Num) -> None:
         cx, mover = self.cx, self.cx.shared(moving.Mover)
-        with ir.count(more):
-            mover.carry(self._pieces(BOX, good).lowest(), BOX, place, -1)
-        with ir.count(-more):
-            cx.knowledge.lose_track(place)
-            cx.knowledge.show(piece := self._pieces(place, good).lowest(), cx.places.everyone)
-            mover.carry(piece, place, BOX, -1)
+        with ir.when(ir.flag(KNOWING) if cx.fast else 1):
+            with ir.count(more):
+                mover.carry(self._pieces(BOX, good).lowest(), BOX, place, -1)
+            with ir.count(-more):
+                cx.knowledge.lose_track(place)
+                cx.knowledge.show(piece := self._pieces(place, good).lowest(), cx.places.everyone)
+                mover.carry(piece, place, BOX, -1)
+        with ir.otherwise():
+            source, to = ir.select(more > 0, BOX, place), ir.select(more > 0, place, BOX)
+            with ir.count(ir.maximum(more, -more)):
+                piece = self._pieces(source, good).lowest()
+                cx.store.move_loose(piece, source, to)
+                cx.arrivals.note(piece, source, to)
 
     def has_at_least(self, seat: Num, bundle: Bundle) -> None:
         """Everyone has learned that a player has these goods."""

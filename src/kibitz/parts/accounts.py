@@ -73,6 +73,8 @@ class Account:
     def amount(self, good: str) -> Number:
         if good not in self.holdings:
             return bundles.EMPTY
+        if hidden := self.hidden(good):
+            return hidden.read(self.seat, hidden.holding.goods.index(good))
         found = self.cx.variables.read(self.holdings[good], self._instance(good))
         assert isinstance(found, Number)
         return found
@@ -103,13 +105,18 @@ class Account:
             self.cx.fail_if(count.n > 0, f"there is no place for {good} here", where.span)
 
     def add(self, good: str, count: Number, where: Expr) -> None:
+        if self.cx.fast and (hidden := self.hidden(good)) and count.low >= 0:
+            hidden.add(self.seat, good, count.n, where)
+            return
         had = self.amount(good)
         self.set(good, Number(had.n + count.n, had.low + count.low, had.high + count.high), where)
 
     def take(self, good: str, count: Number, where: Expr) -> None:
         """No more than it has."""
-        had = self.amount(good)
-        if good in self.holdings:
+        if self.cx.fast and (hidden := self.hidden(good)) and count.low >= 0:
+            hidden.take(self.seat, good, count.n)
+        elif good in self.holdings:
+            had = self.amount(good)
             self.set(good, Number(had.n - count.n, 0, had.high), where)
 
 

@@ -50,7 +50,7 @@ def touching(cx: Context, subject: Cell | Cells, expr: Attribute) -> Cells:
         return _across_segments(convert.cells(cx, subject, expr), layer, expr)
     if isinstance(subject, Cell):
         return Cells(cx.shared(_table, board, layer.shape.role)[subject.n + 1], layer)
-    return Cells(boards.mapped(subject.bits, board.touching[layer.shape.role]), layer)
+    return Cells(boards.mapped(cx, subject.bits, board.touching[layer.shape.role]), layer)
 
 
 def _across_segments(subject: Cells, layer: BoardState, expr: Attribute) -> Cells:

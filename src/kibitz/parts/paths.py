@@ -1,4 +1,4 @@
-"""Routes: whether places are connected, the shortest path and the longest trail.
+"""Routes: whether places are connected, and the shortest path.
 
 A route runs through cells of its ends' own sort, or along the edges or links between them.
 """
@@ -7,27 +7,24 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 
 from kibitz import ir
 from kibitz.ir import Bits, Num
 from kibitz.language.boards import Board
 from kibitz.language.syntax import Call, Expr
 from kibitz.language.variables import DEFAULT_BOUND
-from kibitz.lowering import boards, convert
+from kibitz.lowering import convert
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import function
-from kibitz.lowering.values import Cell, Cells, Number, Truth
+from kibitz.lowering.values import Cell, Cells, Truth
 from kibitz.parts.regions import flood
 from kibitz.semantics import types
 from kibitz.semantics.checker import Checker
 from kibitz.semantics.types import A_CELL, A_WHOLE_NUMBER, SOME_CELLS, Type, Want
 from kibitz.wording.phrases import by_values
 
-MAX_TRAIL_STEPS = 2_000_000
 
-
-def _with_cost(gives: Type, *takes: Want) -> Callable[[Checker, Call], Type]:
+def with_cost(gives: Type, *takes: Want) -> Callable[[Checker, Call], Type]:
     """Check a call whose last value is a number, worked out for each place as `it`."""
 
     def check(checker: Checker, call: Call) -> Type:
@@ -41,7 +38,7 @@ def _with_cost(gives: Type, *takes: Want) -> Callable[[Checker, Call], Type]:
     return check
 
 
-def _cost(cx: Context, given: tuple[Expr, ...], place: Cell) -> Num:
+def cost_of(cx: Context, given: tuple[Expr, ...], place: Cell) -> Num:
     with cx.naming({"it": place}):
         return ir.minimum(ir.maximum(cx.whole(given[0]).n, 0), DEFAULT_BOUND) if given else 1
 
@@ -57,11 +54,11 @@ def _route(cx: Context, start: Cell | Cells, given: tuple[Expr, ...]) -> Cells:
     return convert.cells(cx, via, given[0], on=start.board)
 
 
-def _table(cx: Context, board: Board, role: str) -> ir.BitsTable:
+def touching(cx: Context, board: Board, role: str) -> ir.BitsTable:
     return ir.BitsTable(board.touching[role])
 
 
-def _end_sums(cx: Context, lines: Board, role: str) -> ir.Table:
+def end_sums(cx: Context, lines: Board, role: str) -> ir.Table:
     """For each line, the sum of its ends' numbers, so that either gives the other."""
     ends = (list(ir.members_of(each)) for each in lines.touching[role])
     return ir.Table(each[0] + each[-1] for each in ends)
@@ -72,10 +69,10 @@ def _onward(cx: Context, board: Board, cell: Num, via: Cells) -> Iterator[tuple[
     """Each way on from a cell: the cell or line that it uses, and the cell that it reaches."""
     lines = via.board.shape
     ways = (
-        via.board.touching(cell) if lines is board else cx.shared(_table, board, lines.role)[cell]
+        via.board.touching(cell) if lines is board else cx.shared(touching, board, lines.role)[cell]
     )
     with (ways & via.bits).each() as used:
-        yield used, used if lines is board else cx.shared(_end_sums, lines, board.role)[used] - cell
+        yield used, used if lines is board else cx.shared(end_sums, lines, board.role)[used] - cell
 
 
 @function(
@@ -100,7 +97,7 @@ def connected(cx: Context, call: Call) -> Truth:
 
 @function(
     "shortest_path(a, b, via?, cost?)",
-    _with_cost(types.CELLS, A_CELL, SOME_CELLS, SOME_CELLS),
+    with_cost(types.CELLS, A_CELL, SOME_CELLS, SOME_CELLS),
     later=True,
     words=by_values(
         "the shortest route from {0} to {1}",
@@ -121,7 +118,7 @@ def shortest_path(cx: Context, call: Call) -> Cells:
     with home.each() as cell:
         cost[cell] = 0
     with waiting.drain() as cell, _onward(cx, board, cell, via) as (used, onward):
-        total = cost[cell] + _cost(cx, call.arguments[3:], Cell(used, via.board))
+        total = cost[cell] + cost_of(cx, call.arguments[3:], Cell(used, via.board))
         with ir.when(total < ir.select(reached.has(onward), cost[onward], 1 << 62)):
             cost[onward], came_by[onward], came_from[onward] = total, used, cell
             for cells in (reached, waiting):
@@ -136,79 +133,3 @@ def shortest_path(cx: Context, call: Call) -> Cells:
         path.set(path | Bits.single(came_by[end], via.board.shape.everywhere))
         end.set(came_from[end])
     return Cells(path, via.board)
-
-
-@function(
-    "longest_trail(lines, stops?, length?)",
-    _with_cost(types.WHOLE, SOME_CELLS, SOME_CELLS),
-    later=True,
-    words=by_values(
-        "the length of the longest trail along {0}",
-        "the length of the longest trail along {0} (blocked by {1})",
-        "the length of the longest trail along {0} (blocked by {1}; each counts {2})",
-    ),
-)
-def longest_trail(cx: Context, call: Call) -> Number:
-    """The longest walk that uses no line twice. It can end at one of `stops`, but not pass it."""
-    lines = cx.cells(call.arguments[0])
-    shape = lines.board.shape
-    if not shape.ends:
-        fix = f"as in {shape.name}.{'links' if shape.type == 'graph' else 'edges'} where mine(it)"
-        raise call.arguments[0].error(f"a trail runs along edges or links, {fix}")
-    points, stops = boards.layer(cx, lines.board, shape.layers[shape.ends]), Bits()
-    for given in call.arguments[1:2]:
-        stops = cx.cells(given, points).bits
-    lengths = None
-    if call.arguments[2:]:
-        lengths = ir.scratch("lengths", ir.I64, len(shape.cells))
-        with lines.bits.each() as line:
-            lengths[line] = _cost(cx, call.arguments[2:], Cell(line, lines.board))
-    longest = _Trails(cx, shape, lines.bits, stops, lengths, call).longest()
-    return Number(longest, 0, len(shape.cells) * (DEFAULT_BOUND if lengths else 1))
-
-
-@dataclass(frozen=True)
-class _Trails:
-    """A depth-first search over every trail, with its own stack."""
-
-    cx: Context
-    shape: Board
-    lines: Bits
-    stops: Bits
-    lengths: ir.Array | None
-    where: Call
-
-    def _length(self, line: Num) -> Num:
-        return self.lengths[line] if self.lengths else 1
-
-    def longest(self) -> Num:
-        cx, shape, points = self.cx, self.shape, self.shape.layers[self.shape.ends]
-        meeting = cx.shared(_table, points, shape.role)
-        sums = cx.shared(_end_sums, shape, points.role)
-        used = ir.scratch("trail", ir.I16, len(shape.cells))
-        best, steps, left = ir.var(0), ir.var(0), Bits.variable(shape.everywhere, self.lines)
-        with boards.mapped(self.lines, shape.touching[points.role]).each() as start:
-            at, depth, length, after = ir.var(start), ir.var(0), ir.var(0), ir.var(0)
-            with ir.loop() as walking:
-                steps.add(1)
-                message = "these lines cross too often to find the longest trail"
-                cx.fail_if(steps > MAX_TRAIL_STEPS, message, self.where.span)
-                is_open = (depth == 0) | (self.stops.has(at) == 0)
-                is_open &= after < len(shape.cells)
-                line = ir.var((meeting[at] & left).starting_at(after).only_if(is_open).lowest())
-                with ir.when(line >= 0):
-                    used[depth] = line
-                    depth.add(1)
-                    length.add(self._length(line))
-                    best.set(ir.maximum(best, length))
-                    after.set(0)
-                with ir.otherwise():
-                    walking.stop_if(depth == 0)
-                    depth.add(-1)
-                    line.set(used[depth])
-                    length.add(-self._length(line))
-                    after.set(line + 1)
-                one = Bits.single(line, shape.everywhere)
-                left.set((left | one) - (left & one))
-                at.set(sums[line] - at)
-        return best

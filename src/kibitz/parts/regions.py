@@ -6,7 +6,7 @@ from kibitz import ir
 from kibitz.ir import Bits
 from kibitz.language.boards import Board
 from kibitz.language.syntax import Call, Clause, Generator, Name
-from kibitz.lowering import convert
+from kibitz.lowering import boards, convert
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import function
 from kibitz.lowering.values import Cell, Cells, Number, Piece, Stream
@@ -44,6 +44,8 @@ def _spread(cx: Context, on: BoardState, cells: Bits) -> Bits:
         for distance, able in cx.shared(_shifts, board).items():
             found |= (cells & Bits.of(able)).shifted(distance)
         return found.within(board.everywhere)
+    if not board.varies:
+        return boards.mapped(cx, cells, board.neighbours)
     found = Bits.variable(board.everywhere)
     with cells.each() as cell:
         found.set(found | on.touching(cell))

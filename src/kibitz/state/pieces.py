@@ -184,6 +184,12 @@ class PieceStore(StateKind):
                     found.set(board.growth.claim(board.of_place(place).seat, cell))
         return found
 
+    def move_loose(self, piece: Num, source: Num, destination: Num) -> None:
+        """`lift` and `drop`, where neither place has an order or is a board."""
+        for place in (source, destination):
+            self.members.flip(place * self.words, piece)
+        self.where[piece] = destination
+
     @routine
     def bury(self, place: Num) -> None:
         """Move the top piece to the bottom."""
