@@ -6,6 +6,7 @@ import sys
 import time
 from pathlib import Path
 
+import catanatron
 import pyspiel
 
 import kibitz
@@ -58,6 +59,23 @@ def plain_jaipur():
     return "plain Python", play, play(50) / 50
 
 
+def catanatron_games():
+    """Four random players, who cannot trade with each other there."""
+    seeds = iter(range(1, sys.maxsize))
+
+    def play(games):
+        actions = 0
+        for _ in range(games):
+            players = [catanatron.RandomPlayer(colour) for colour in catanatron.Color]
+            game = catanatron.Game(players, seed=next(seeds))
+            game.play()
+            actions += len(game.state.actions)
+        return actions
+
+    return "catanatron", play, play(100) / 100
+
+
+SETTINGS = {"catan": {"players": 4, "numbers": {"offers_a_turn": 0}}}
 PEERS = {
     "connect_four": lambda: openspiel("connect_four"),
     "tic_tac_toe": lambda: openspiel("tic_tac_toe"),
@@ -67,6 +85,7 @@ PEERS = {
     "crazy_eights": lambda: openspiel("crazy_eights(players=2)"),
     "backgammon": lambda: openspiel("backgammon"),
     "othello": lambda: openspiel("othello"),
+    "catan": catanatron_games,
 }
 
 
@@ -85,7 +104,8 @@ def batch_size(play):
 
 
 def compare(name):
-    game = kibitz.load(name if name in kibitz.games() else EXAMPLES / name / f"{name}.grim")
+    rules = name if name in kibitz.games() else EXAMPLES / name / f"{name}.grim"
+    game = kibitz.load(rules, **SETTINGS.get(name, {}))
     peer, their_play, their_moves = PEERS[name]()
     sides = [(play, batch_size(play)) for play in (game.playouts, their_play)]
     runs = [[games / seconds(play, games) for play, games in sides] for _ in range(RUNS)]

@@ -261,3 +261,16 @@ def test_stack_can_list_the_places_that_take_several_pieces():
         value_of("1", board, setup=setup.replace("b2_e", "b2"))
     with pytest.raises(Exception, match=r"a place on this board.*links"):
         value_of("1", board.replace("stack: [edges]", "stack: [links]"))
+
+
+def test_a_move_may_name_an_edge_after_either_cell():
+    start = written(f"""
+        components: {{fence: {{copies: 2}}}}
+        containers: {SQUARE}
+        actions:
+          put: [choose: side from board.edges, require: side != a1_n, place: fence at side]
+        flow: [turns: {{actions: put, once: true}}]
+    """).start()
+    assert start.play("put C2_w").history == ["put b2_e"]
+    with pytest.raises(Exception, match="side != a1_n"):
+        start.play("put a2_s")

@@ -7,8 +7,6 @@ import stat
 import unicodedata
 from pathlib import Path
 
-import chardet
-
 from kibitz.errors import RulesError, Span
 
 MEGABYTE = 1_000_000
@@ -50,6 +48,10 @@ def read_bytes(path: Path, *, limit: int, label: str, span: Span) -> bytes:
 
 def encoding_of(data: bytes) -> str:
     """The name of the codec that the text was most likely saved in."""
+    if data.isascii() and b"\0" not in data:  # UTF-16 has those
+        return "ascii"
+    import chardet  # here, since it takes a tenth of a second to start
+
     found = chardet.detect(
         data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False
     )

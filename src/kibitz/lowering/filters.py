@@ -101,6 +101,8 @@ class _Filter:
                 if a is not None and needed:
                     self.bound &= ~a
                 return among - inner, None if a is None else ~a
+        if self.cx.fast and (found := self._in_zone(expr)) is not None:
+            return among & found, None
         fixed = self._constants(expr, truth=True)
         if fixed is not None:
             mask = sum(self.alike[n] for n, truth in fixed.items() if truth.n)
@@ -108,6 +110,15 @@ class _Filter:
             return among & Bits.of(mask), mask
         found = self._as_set(expr, among) if self.cx.fast else None
         return self._one_by_one(expr, among) if found is None else found, None
+
+    def _in_zone(self, expr: Expr) -> Bits | None:
+        """The cells of `it in zone`, which would be slow to work out one at a time."""
+        match expr:
+            case syntax.Binary(op="in", right=syntax.Name(name=name)) if (
+                isinstance(self.group, Cells) and name in self.group.board.shape.zones
+            ):
+                return self._matching(expr) if self._is_member(expr.left) else None
+        return None
 
     def _depends(self, expr: Expr) -> bool:
         scope = self.cx.scope

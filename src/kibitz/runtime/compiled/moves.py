@@ -214,8 +214,13 @@ def find(start: CompiledMove, text: str) -> Line | None:
     """The move that the text names.
 
     Letter case, commas and the order within a set of pieces do not matter. Nor do accents, unless
-    they tell two moves apart.
+    they tell two moves apart. An edge, a corner or a link may have any of its names.
     """
+    usual = typed_moves.with_usual_names(text, start.game.rules)
+    return _named(start, text) or (_named(start, usual) if usual != text else None)
+
+
+def _named(start: CompiledMove, text: str) -> Line | None:
     plain, named = folded(text), dict[str | tuple[int, ...], Line]()
     for line in _fitting(start, plain, "legal"):
         if line.spelling.text == text:
@@ -234,6 +239,7 @@ def find(start: CompiledMove, text: str) -> Line | None:
 
 def why_not(start: CompiledMove, text: str) -> str:
     """The rule that refuses the text's move, or else the legal moves that are most like it."""
+    text = typed_moves.with_usual_names(text, start.game.rules)
     plain, game = folded(text), start.game
     refused = [
         line

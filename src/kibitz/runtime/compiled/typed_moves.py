@@ -9,10 +9,22 @@ from collections import Counter
 from collections.abc import Sequence
 
 from kibitz.language import growing
+from kibitz.language.model import Rules
 from kibitz.runtime.compiled.notation import Notation, Run, Spelling
 from kibitz.runtime.typed_text import folded
 
 _folded_word = functools.lru_cache(1 << 14)(folded)
+
+
+def with_usual_names(text: str, rules: Rules) -> str:
+    """The text with each edge, corner or link named as moves name it: `c2_w` becomes `b2_e`."""
+    layers = [board for board in rules.boards.values() if board.aliases and board.role != "cells"]
+
+    def usual(word: re.Match[str]) -> str:
+        found = (layer.cells[n] for layer in layers if (n := layer.find(word[0])) is not None)
+        return next(found, word[0])
+
+    return re.sub(r"[\w-]+", usual, text) if layers else text
 
 
 def has_words(plain: str, spelling: Spelling) -> bool:
