@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from kibitz import ir
+from kibitz.compiler import backtracking
 from kibitz.compiler.derive import QUIET, FlowFunctions
 from kibitz.compiler.look_ahead import LOOK_AHEAD_BUDGET, MAX_ANSWERS_A_MOVE, fresh_budget
 from kibitz.ir import Local, Num
@@ -159,12 +160,23 @@ class PlayEntries:
 
     def playout(self) -> ir.Function:
         """Random answers to the end of the game, keeping no knowledge. Returns how many."""
-        state, seed = ir.pointer(), ir.parameter()
+        state, seed, derived = ir.pointer(), ir.parameter(), self.derived
+        goes_back = derived.by_question(derived.safety.is_costly)
+        whole_move = None
+        if backtracking.levels(derived) and any(goes_back.values):
+            whole_move = backtracking.random_move(derived, self.answer)
         with ir.function("playout", state, seed) as function:
             self.layout.point_at(state)
             generator, answers = RandomStream(seed), ir.var(0)
-            with ir.loop():
+            with ir.loop() as playing:
                 ir.return_if(self.layout.asked[0] < 0, answers)
+                if whole_move:
+                    with ir.when(goes_back[self.layout.question[0]]):
+                        given = ir.call(whole_move, state, generator.state, flags=QUIET)
+                        ir.return_if(given < 0, given)
+                        generator.skip(given)
+                        answers.add(given)
+                        ir.jump_if(given, playing.again)
                 answer = ir.call(self.draw, state, generator.next(), flags=QUIET)
                 ir.return_if(answer < 0, answer)
                 failure = ir.call(self.answer, state, answer, 0, flags=QUIET)

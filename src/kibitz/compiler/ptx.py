@@ -16,6 +16,7 @@ from kibitz.compiler.look_ahead import DEPTH, MAX_ANSWERS_A_MOVE
 from kibitz.compiler.program import Program, symbol
 from kibitz.errors import KibitzError
 from kibitz.lowering.questions import OFFERS
+from kibitz.state.boards import HEIGHTS
 
 Entries = Mapping[str, int]  # each entry point's number, which stands for its address
 
@@ -76,8 +77,10 @@ ret i64 1"""
 def _alignment(array: ir.Array) -> int:
     """An array's alignment. A GPU reads a byte at a time without it, and faults if it is untrue.
 
-    Offers are also written four at once, from any place in their list.
+    Offers are also written four at once, from any place in their list; heights are read likewise.
     """
+    if array.name == HEIGHTS:
+        return 1
     return (OFFERS if array.name == OFFERS.name else array).element.bytes
 
 

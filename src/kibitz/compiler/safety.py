@@ -9,6 +9,7 @@ from kibitz import ir
 from kibitz.compiler.flow import Flow
 from kibitz.compiler.frames import Frames
 from kibitz.errors import Problem
+from kibitz.lowering.questions import QuestionSite
 
 
 def _onward(block: ir.Block) -> tuple[ir.Block, ...]:
@@ -39,6 +40,14 @@ class Safety:
         self.unsafe = self.may_refuse | self._leading_to(lambda e: e.kind == "idle", "change")
         if not flow.cx.fast:
             self.may_refuse = self.unsafe = set(blocks)
+
+    def is_costly(self, question: QuestionSite) -> bool:
+        """Whether look-ahead from this question can go on to change the position."""
+        ahead = _foreseen([question.resume]) & self.unsafe
+        return any(
+            block.exit.kind == "change" and block.exit.targets[0] in self.may_refuse
+            for block in ahead
+        )
 
     def _leading_to(self, is_goal: Callable[[ir.Exit], bool], barrier: str) -> set[ir.Block]:
         waiting = [block for block in self._before if is_goal(block.exit)]

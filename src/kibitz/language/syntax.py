@@ -42,6 +42,14 @@ class Expr:
             return frozenset({self.name})
         return frozenset().union(*(child.names for child in self.children()))
 
+    @cached_property
+    def outer_names(self) -> frozenset[str]:
+        """Those of its names that may come from outside: a `where` has an `it` of its own."""
+        if isinstance(self, Where):
+            return self.collection.outer_names | (self.condition.outer_names - {"it"})
+        inner = [child.outer_names for child in self.children()]
+        return frozenset().union(*inner) if inner else self.names
+
 
 @dataclass(frozen=True, eq=False)
 class Name(Expr):

@@ -6,28 +6,33 @@ into a set: a constant, a row of a table, or the board's own sets of cells.
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from kibitz import ir
+from kibitz.errors import RulesError
 from kibitz.ir import Bits
 from kibitz.language import syntax
 from kibitz.language.boards import COMPASS
 from kibitz.language.syntax import Expr
-from kibitz.lowering import convert, loops, properties, registry, scopes
+from kibitz.lowering import cell_filters, convert, loops, properties, registry, scopes
 from kibitz.lowering.values import (
     Cell,
     Cells,
     Column,
     Group,
     Lanes,
+    Number,
     Pieces,
+    Player,
     Scalar,
     Thing,
     Value,
     Word,
 )
+from kibitz.state.boards import BoardState
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
@@ -63,6 +68,10 @@ def some(cx: Context, group: Group, name: str, condition: Expr, wanted: bool) ->
 
 def _remembered(cx: Context, expr: Expr, truth: bool) -> dict[int, Scalar]:
     return {}
+
+
+def _numbers_by_seat(cx: Context, *key: object) -> list[dict[int, int]]:
+    return []
 
 
 def _plain_words(cx: Context) -> set[str]:
@@ -122,7 +131,7 @@ class _Filter:
 
     def _depends(self, expr: Expr) -> bool:
         scope = self.cx.scope
-        return any(scope.get(name) is self.each for name in expr.names)
+        return any(scope.get(name) is self.each for name in expr.outer_names)
 
     def _tests_class(self, expr: Expr) -> bool:
         """Whether it has a bare word as a condition, which is short for `it is` that word."""
@@ -219,6 +228,12 @@ class _Filter:
             with ir.when(among.any()):
                 passes.set(cx.truth(expr))
             return among.only_if(passes)
+        if isinstance(self.group, Cells) and not cx.assumption:
+            board = self.group.board
+            if (found := self._compared(expr, among, board)) is not None:
+                return found
+            if (found := self._after_step(expr, among, board)) is not None:
+                return found
         match expr:
             case syntax.Call(name=name, arguments=given):
                 if name in registry.CELL_TESTS and isinstance(self.group, Cells):
@@ -250,6 +265,88 @@ class _Filter:
                 if matching is not None:
                     return among - matching if "not" in op or op == "!=" else among & matching
         return None
+
+    def _is_whole_number(self, expr: Expr) -> bool:
+        with ir.building(ir.Block()), self.cx.within(mode="trial"):
+            value = self.cx.value(expr)
+        return isinstance(value, Number) and not value.decimal
+
+    def _compared(self, expr: Expr, among: Bits, board: BoardState) -> Bits | None:
+        """Lower a comparison of a cell's height, or of a number that is fixed for each seat."""
+        if not isinstance(expr, syntax.Binary) or expr.op not in cell_filters.COMPARISONS:
+            return None
+        own, op, other = expr.left, expr.op, expr.right
+        if self._depends(other):
+            own, op, other = other, cell_filters.COMPARISONS[op], own
+        if self._depends(other) or not self._depends(own) or not self._is_whole_number(other):
+            return None
+        if isinstance(own, syntax.Attribute) and own.name == "count":
+            is_height = self._is_member(own.subject) and "count" not in board.shape.properties
+            at_least = cell_filters.by_height(board) if is_height else None
+        else:
+            at_least = self._by_seat(own, board)
+        if at_least is None:
+            return None
+        kept = Bits.variable(self.universe & among.possible)
+        with ir.when(1 if isinstance(other, syntax.Numeral) else among.any()):
+            kept.set(cell_filters.compared(among, at_least, op, self.cx.whole(other).n))
+        return kept
+
+    def _by_seat(self, expr: Expr, board: BoardState) -> cell_filters.AtLeast | None:
+        cx = self.cx
+        others = (cx.scope[name] for name in expr.names if name in cx.scope)
+        if not cx.me or cx.this or any(each is not self.each for each in others):
+            return None
+        members = frozenset(expr.names & cx.scope.keys())
+        rows = cx.shared(_numbers_by_seat, expr, members, board.shape, self.universe)
+        for seat in range(len(rows), cx.players):
+            found = None
+            with cx.within(me=Player(seat)), contextlib.suppress(RulesError):
+                found = self._constants(expr)
+            numbers = {
+                cell: each.n
+                for cell, each in (found or {}).items()
+                if isinstance(each, Number) and isinstance(each.n, int) and not each.decimal
+            }
+            if len(numbers) < max(1, len(self.alike)):
+                return None
+            rows.append(numbers)
+        return cell_filters.by_table(rows, cx.me.n)
+
+    def _after_step(self, expr: Expr, among: Bits, board: BoardState) -> Bits | None:
+        """Lower a test of `step(it, ...)` on a track, by moving the whole set there and back."""
+        cx, shape = self.cx, board.shape
+        steps = [each for each in expr.children() if self._depends(each)]
+        if shape.type != "track" or board.size > 63 or len(steps) != 1:
+            return None
+        (step,) = steps
+        if not isinstance(step, syntax.Call) or step.name not in registry.TRACK_STEPS:
+            return None
+        if step.name in cx.rules.definitions:
+            return None
+        if not self._is_member(step.arguments[0]) or any(map(self._depends, step.arguments[1:])):
+            return None
+        there = syntax.Name(step.source, step.start, step.end, "the cell reached")
+        if isinstance(expr, syntax.Call):
+            given = tuple(there if each is step else each for each in expr.arguments)
+            test: Expr = replace(expr, arguments=given)
+        elif isinstance(expr, syntax.Binary) and expr.op in ("in", "not in") and expr.left is step:
+            test = replace(expr, left=there)
+        else:
+            return None
+        kept = Bits.variable(self.universe & among.possible)
+        with ir.when(among.any()):
+            distance = registry.TRACK_STEPS[step.name](cx, step, board)
+            reached = cell_filters.along_track(board, among, distance)
+            inner = _Filter(cx, Cells(Bits.of(shape.everywhere), board))
+            with cx.naming({there.name: inner.each}):
+                passed = inner.passing(test, reached, False)[0]
+            kept.set(cell_filters.along_track(board, passed, -distance))
+            gone = among - cell_filters.along_track(board, reached, -distance)
+            off_board = cx.naming({there.name: Cell(-1, board, optional=True)})
+            with ir.when(gone.any()), off_board:
+                kept.set(kept | gone.only_if(cx.truth(test)))
+        return kept
 
     def _matching(self, expr: syntax.Binary) -> Bits | None:
         cx, left, right = self.cx, expr.left, expr.right

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from kibitz.ir import Bits
+from kibitz.ir import Bits, Num
 from kibitz.language.loader import Vocabulary
 from kibitz.language.model import Step
 from kibitz.language.steps import Syntax
@@ -36,6 +36,8 @@ NAMES: dict[str, Callable[[Context, Name], Value]] = {}
 CELL_TESTS: dict[str, Callable[[Context, Call, BoardState], Bits]] = {}
 # Functions of a cell and of other things: for the same others, all the cells where they are true.
 SET_TESTS: dict[str, Callable[[Context, Call, BoardState], Bits]] = {}
+# Functions that give a cell further along a track: how far up that is.
+TRACK_STEPS: dict[str, Callable[[Context, Call, BoardState], Num]] = {}
 CHOICES: dict[str, Callable[[Context, Step], Choice]] = {}  # steps that can open an action
 
 

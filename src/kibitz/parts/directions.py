@@ -8,7 +8,7 @@ from kibitz import ir
 from kibitz.ir import Bits, Num
 from kibitz.language.boards import DIRECTIONS, MAX_SIDE, Board
 from kibitz.language.syntax import Attribute, Call, Expr, Name
-from kibitz.lowering import cell_values, convert
+from kibitz.lowering import cell_values, convert, registry
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import attribute, builtin, function
 from kibitz.lowering.values import Cell, Cells, ListValue, Number, Player, Value, Word
@@ -137,6 +137,21 @@ def step(cx: Context, call: Call) -> Cell:
                 found.set(_far_step(board, cell.n, name, times))
     is_certain = board.type == "ring" and not (cell.optional or direction.optional)
     return Cell(ir.frozen(found), cell.board, optional=not is_certain)
+
+
+def _distance_up(cx: Context, call: Call, board: BoardState) -> Num:
+    """How far a `step` goes up a track: below 0 for down, and off its end for no direction."""
+    where = call.arguments[1]
+    with cx.within(on_board=board):
+        direction = convert.word(cx, cx.value(where), where)
+    times = cx.whole(call.arguments[2]).n if call.arguments[2:] else 1
+    found: Num = board.size
+    for name, is_it in _ways(cx, board.shape, direction, where):
+        found = ir.select(is_it, times if name == "up" else -times, found)
+    return found
+
+
+registry.TRACK_STEPS["step"] = _distance_up
 
 
 def _far_step(board: Board, cell: Num, direction: str, times: Num) -> Num:

@@ -25,6 +25,8 @@ from kibitz.state.shapes import Figures
 if TYPE_CHECKING:
     from kibitz.state.features import FeatureWriter
 
+HEIGHTS = "heights"
+
 
 class BoardArrays:
     """The arrays that all boards share. Each instance of a board has a stretch of them."""
@@ -51,7 +53,8 @@ class BoardArrays:
         self.hash = core.array("board_hash", ir.I64, hashes)
         self.at = core.array("at", piece, cells)  # the piece on top
         self.below = core.array("below", piece, pieces * bool(heights))  # by piece
-        self.heights = core.array("heights", ir.Element.holding(0, pieces), heights)
+        spare = 7 * bool(heights)  # they are also read eight at a time
+        self.heights = core.array(HEIGHTS, ir.Element.holding(0, pieces), heights + spare)
         self.states: Mapping[str, ir.Array] = {}  # by piece; `PieceStates` lays them out
 
 

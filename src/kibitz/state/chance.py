@@ -34,6 +34,9 @@ class RandomStream:
         self.state.add(GOLDEN)
         return mix(self.state)
 
+    def skip(self, count: Num) -> None:
+        self.state.add(count * GOLDEN)
+
     def below(self, stop: Num) -> Num:
         return (self.next() >> 32) * stop >> 32
 
