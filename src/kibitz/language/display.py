@@ -39,7 +39,7 @@ ICONS = (
     *("sword", "shield", "bow", "spear", "hammer", "pick", "flag", "eye", "drop", "check"),
     *("tree", "waves", "mountain", "rocket", "planet", "bolt", "bin", "link", "cards"),
 )
-SHAPES = ("card", "token", "stone", "figure")
+SHAPES = ("card", "token", "stone", "figure", "tile", "cube")
 BLANK = re.compile(r"\{([^{}]*)\}")  # a property, in a piece's title or corner
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".webp", ".gif")
@@ -56,7 +56,7 @@ _NAME_KEYS = {
 }
 _SHOWS = {
     "board": ("squares", "chequered", "points", "holes"),
-    "container": ("row", "fan", "pile", "piles", "nothing"),
+    "container": ("row", "fan", "pile", "piles", "dish", "nothing"),
     "value": ("nothing",),
 }
 

@@ -133,7 +133,9 @@ class AnswerEdge:
         things, n = self.parent.tree.things, self.chosen.value
         match self.form:
             case "piece":
-                return things.piece(n)
+                moves = (e for e in reversed(self.parent.tried.events) if isinstance(e, Moved))
+                now = next((each.destination for each in moves if each.piece == n), None)
+                return things.place(now) if now and now.spot.board else things.piece(n)
             case "number" if self.is_position:
                 return things.position(self.chosen.source, n)
             case "cell":

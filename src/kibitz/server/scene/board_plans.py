@@ -111,7 +111,12 @@ class _Planner:
         if layer.ends:
             ends = layer.layers[layer.ends]
             points = self._points(ends)
-            return _lines([[points[n] for n in members_of(e)] for e in layer.touching[ends.role]])
+            lines = _lines([[points[n] for n in members_of(e)] for e in layer.touching[ends.role]])
+            for line, cells in zip(lines, layer.touching["cells"], strict=True):
+                if layer.role == "edges" and cells.bit_count() == 1:
+                    x, y = self.points[cells.bit_length() - 1]
+                    line["outward"] = round(math.degrees(math.atan2(line["y"] - y, line["x"] - x)))
+            return lines
         return [{"x": x, "y": y} for x, y in self._points(layer)]
 
     def _points(self, layer: Board) -> list[Point]:

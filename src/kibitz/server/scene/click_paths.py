@@ -52,7 +52,16 @@ class ClickReader:
     def __init__(self, tree: AnswerTree) -> None:
         self.tree = tree
         self._sets: dict[tuple[AnswerNode, str], PieceSet] = {}
-        self.start = ClickState(self, tuple(self._asked(tree.root, careful=False)), (), frozenset())
+        self.start = ClickState(self, tuple(self._opening()), (), frozenset())
+
+    def _opening(self) -> list[ClickPath]:
+        """The first question's paths. An only button gives way to the clicks that follow it."""
+        paths = self._asked(self.tree.root, careful=False)
+        if len(paths) == 1 and isinstance(paths[0], ButtonAnswer):
+            onward = self.following(paths[0].node, careful=False)
+            if onward and all(isinstance(each, ClickAnswer) for each in onward):
+                return onward
+        return paths
 
     def following(self, node: AnswerNode, careful: bool) -> list[ClickPath]:
         if node.finished:
@@ -68,6 +77,8 @@ class ClickReader:
         for edge in node.edges:
             if edge.begins_set:
                 sets.setdefault(edge.group, []).append(edge)
+            elif within := self._pieces_within(edge, careful):
+                paths += within
             elif clicks := edge.clicks:
                 # Nothing on a face-down piece says what a click would do with it.
                 together = edge.form in ("columns", "rows")
@@ -83,6 +94,16 @@ class ClickReader:
                 self._sets[node, group] = PieceSet(edges)
             paths.append(SetAnswer(self._sets[node, group]))
         return paths
+
+    def _pieces_within(self, edge: AnswerEdge, careful: bool) -> list[ClickPath]:
+        """Where a container is chosen and then a piece in it, a click on the piece does both."""
+        if edge.form != "place" or not edge.target or edge.child.finished:
+            return []
+        inside = min(edge.target).replace("zone:", "piece:", 1) + ":"
+        onward = edge.child.edges
+        if all(e.target and not e.begins_set and min(e.target).startswith(inside) for e in onward):
+            return self._asked(edge.child, careful)
+        return []
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,8 @@ def cover(game: Game) -> Json:
     """A few pieces that stand for the game in the lobby, as unlike one another as may be."""
     whole = kit(game)
     every = list(whole["faces"].values())
-    alike = [face for face in every if face["shape"] == "card"] or every
+    tiles, cards = ([face for face in every if face["shape"] == each] for each in ("tile", "card"))
+    alike = tiles or cards or every
     by_colour = {face["colour"] or face["name"]: face for face in reversed(alike)}
     by_icon = {face.get("icon") or face["name"]: face for face in reversed(alike)}
     unlike = list(max(by_colour, by_icon, key=len).values())[::-1]
@@ -82,7 +83,7 @@ def _full(game: Game) -> Json:
         ],
         "seats": _seats(rules),
         "score": badge(rules, "score") if scored else None,
-        "faces": faces(game),
+        "faces": _with_cells(game, faces(game)),
         "goods": good_looks(rules),
         "pictures": pictures(game),
         "boards": board_plans(game),
@@ -98,6 +99,19 @@ def _full(game: Game) -> Json:
             for spot in game.schema.spots
         },
     }
+
+
+def _with_cells(game: Game, found: Json) -> Json:
+    """Gives each face the `cells` of a map that it names, as a ticket names two cities."""
+    shared = [spot for spot in game.schema.boards if spot.owner is None]
+    for spot, kind in itertools.product(shared, game.rules.catalog.kinds):
+        if spot.board and spot.board.is_data and spot.board.type == "graph":
+            words = (kind.name, *(text.value for text in kind.properties.values()))
+            named = dict.fromkeys(n for n in map(spot.board.find, words) if n is not None)
+            for cell in named:
+                at = game.schema.locations[-1 - spot.first_cell - cell]
+                found[kind.name].setdefault("cells", []).append(at.label)
+    return found
 
 
 def _seats(rules: Rules) -> list[Json]:

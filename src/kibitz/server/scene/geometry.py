@@ -13,6 +13,7 @@ HEX_HEIGHT = 2 / math.sqrt(3)
 
 _LONGEST_ROW = 13  # cells of a track
 _LONGEST_CIRCLE = 15
+_SHORE = {"grid": 0.2, "hex": 0.42}  # room for what lies on the outer edges
 _ROW_PITCH = 1.3  # so that a folded track's rows are not taken for a grid
 _POINT_HEIGHT = 5.0  # of a track drawn as points, which is room for five pieces
 _POINT_GAP = 0.9  # between its two sides, and between its two halves
@@ -40,9 +41,7 @@ def layout(board: Board, style: str, picture_size: Point | None) -> Layout:
     if board.is_track:
         count = len(board.cells)
         return _around(_ring(count) if board.type == "ring" else _folded(count), 0)
-    margin = (
-        0.3 if board.layers.keys() - {"cells", "segments"} else 0
-    )  # for what lies on the outer edges
+    margin = _SHORE[board.type] if board.layers.keys() - {"cells", "segments"} else 0
     if board.type == "hex":
         rise = HEX_HEIGHT * 0.75
         return _around([(c + r % 2 / 2, -r * rise) for c, r in board.places], margin, HEX_HEIGHT)

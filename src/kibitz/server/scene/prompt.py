@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from kibitz.language.model import Action
 from kibitz.runtime.events import AbilityUsed
 from kibitz.runtime.positions import View
-from kibitz.server.scene import clicks
+from kibitz.server.scene import clicks, half_moves
 from kibitz.server.scene.answer_tree import AnswerEdge, AnswerNode, AnswerTree
 from kibitz.server.scene.click_paths import (
     ButtonAnswer,
@@ -49,6 +49,7 @@ def ask(view: View, things: Things, picks: Sequence[str]) -> Json:
         "move": reading.settled and reading.settled.move,
         "refusal": refusal,
         **present(basket=builder.basket(), cause=_cause(reading.reader.tree)),
+        **present(moved=half_moves.moved(reading)),
     }
 
 
@@ -72,6 +73,10 @@ def _cause(tree: AnswerTree) -> Json | None:
         if event["move"].replace(",", " ").partition(" ")[0] in view.game.rules.actions:
             return {"seat": event["seat"], "move": event["move"]}
     return None
+
+
+def _with_article(noun: str) -> str:
+    return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
 
 
 def _action(path: ClickPath) -> Action | None:
@@ -140,8 +145,11 @@ class _PromptBuilder:
         edges = [_edge(path) for path in self.paths if isinstance(path, ClickAnswer | SetAnswer)]
         choices = [edge for edge in edges if edge and edge.label]
         if not choices:
-            return _USUAL
-        nouns = dict.fromkeys(f"a {self._noun(edge)}" for edge in choices)
+            chosen = (edge and edge.chosen for edge in map(_edge, self.paths))
+            names = {each.mention.name if each else "" for each in chosen}
+            is_one = len(names) == 1 and len(min(names)) > 1 and not self.actions[1:]
+            return f"Choose {spaced(min(names))}" if is_one else _USUAL
+        nouns = dict.fromkeys(_with_article(self._noun(edge)) for edge in choices)
         verbs = dict.fromkeys(self._label(edge.child.action).lower() for edge in choices)
         return f"Pick {listed(nouns, 'or')} to {listed(verbs, 'or')}"
 
@@ -150,7 +158,7 @@ class _PromptBuilder:
         if edge.chosen and edge.form == "piece" and edge.chosen.value >= 0:
             kind = self.rules.catalog.group(edge.chosen.value).kind
             shape: str = kit(game)["faces"][kind.name]["shape"]
-            return shape if shape in ("card", "token") else "piece"
+            return shape if shape in ("card", "token", "tile", "cube") else "piece"
         if edge.chosen and edge.is_position:
             shape = shape_in(game, game.schema.spots[edge.chosen.source].holds)
             return shape if shape in ("card", "token") else "piece"
@@ -161,7 +169,16 @@ class _PromptBuilder:
         if edge.form in ("columns", "rows", "player"):
             return edge.form.removesuffix("s")
         taken = all(each.removeprefix("cell:") in self.tree.things.on_cells for each in first)
-        return "piece" if taken else "space"
+        role = self._role(edge)
+        return "piece" if taken and role in ("space", "corner") else role
+
+    def _role(self, edge: AnswerEdge) -> str:
+        is_cell = edge.chosen and edge.form == "cell" and edge.chosen.value >= 0
+        locations = self.tree.game.schema.locations
+        board = locations[-1 - edge.chosen.value].spot.board if edge.chosen and is_cell else None
+        if board is None or board.role == "cells":
+            return "place" if board and board.type == "graph" else "space"
+        return board.role.removesuffix("s")
 
     def _phrase(self, path: ClickPath) -> str:
         if isinstance(path, CompleteMove):

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from kibitz.language.model import Container, Holding, Rules, Variable
+from kibitz.language.model import Holding, Rules, Variable
 from kibitz.language.shapes import TURNED
 from kibitz.runtime.game import Game
+from kibitz.schema import Spot
 from kibitz.server.scene.game_kit import kit
 from kibitz.server.scene.things import DrawnContainer, good_id
 from kibitz.text.looks import goods, naming
@@ -18,13 +20,14 @@ from kibitz.text.looks.values import held, shown_state
 from kibitz.wording.english import spaced
 
 _HEAPS = re.compile(r"discard|trash|scrap|grave|waste")
+_FULLEST_DISH = 30
 _DICE = ("die", "dice")
 _LONGEST_ROW = 12  # with more pieces than this, and most of them twins, a row is sorted into piles
 
 
 def zone(game: Game, drawn: DrawnContainer, clues: Clues) -> Json:
     spot, rules = drawn.spot, game.rules
-    show, pieces = _show(rules, spot.container, drawn.pieces), drawn.pieces
+    show, pieces = _show(game, spot, drawn.pieces), drawn.pieces
     if show == "pile" and not any(each["kind"] for each in pieces):
         pieces = pieces[:1]
     laid = [{"id": drawn.piece_id(n), **piece(rules, each)} for n, each in enumerate(pieces)]
@@ -36,7 +39,7 @@ def zone(game: Game, drawn: DrawnContainer, clues: Clues) -> Json:
         for column in kit(game)["places"][spot.label].get("totals", ())
     ]
     index = "" if is_group else naming.indexes(spot.container, spot.instance)
-    if index.isdecimal() and show != "pile":  # "tier 1", as a row has room for it
+    if index.isdecimal() and show not in ("pile", "dish"):  # "tier 1", as a row has room for it
         index = f"{spaced(next(a.name for a in spot.container.axes if not a.is_player))} {index}"
     return {
         "id": drawn.id,
@@ -51,6 +54,7 @@ def zone(game: Game, drawn: DrawnContainer, clues: Clues) -> Json:
             numbered=spot.container.is_chosen_by_position,
             totals=[each for each in totals if each["goods"]],
             secret=bool(spot.secret_bit),
+            bag=spot.container.seen_by == "nobody" and not spot.container.ordered,
             in_sight=spot.container.seen_by == "others",
             limit=spot.container.limit,
             also_known=drawn.also_known,
@@ -58,7 +62,8 @@ def zone(game: Game, drawn: DrawnContainer, clues: Clues) -> Json:
     }
 
 
-def _show(rules: Rules, container: Container, pieces: list[Json]) -> str:
+def _show(game: Game, spot: Spot, pieces: list[Json]) -> str:
+    rules, container = game.rules, spot.container
     if container.is_chosen_by_position:  # each piece must be there to click
         return "row"
     if hinted := rules.display.styling(container.name).show:
@@ -69,6 +74,9 @@ def _show(rules: Rules, container: Container, pieces: list[Json]) -> str:
         return "row"
     if container.type != "row" or _HEAPS.search(container.name):
         return "pile"
+    is_loose = spot.owner is None and not container.ordered
+    if is_loose and shape_in(game, spot.holds) == "tile" and len(pieces) <= _FULLEST_DISH:
+        return "dish"
     kinds = {each["kind"] for each in pieces}
     is_long = len(pieces) > max(_LONGEST_ROW, 2 * len(kinds)) and None not in kinds
     return "piles" if is_long and not container.ordered else "row"
@@ -77,8 +85,8 @@ def _show(rules: Rules, container: Container, pieces: list[Json]) -> str:
 def shape_in(game: Game, holds: int) -> str:
     """The shape of a container's empty place, and of its pieces when face down."""
     faces = kit(game)["faces"]
-    shapes = {faces[kind.name]["shape"] for kind in game.rules.catalog.kinds_in(holds)}
-    return "card" if "card" in shapes or not shapes else str(min(shapes))
+    shapes = Counter(faces[kind.name]["shape"] for kind in game.rules.catalog.kinds_in(holds))
+    return "card" if "card" in shapes or not shapes else str(shapes.most_common(1)[0][0])
 
 
 def piece(rules: Rules, seen: Mapping[str, Any]) -> Json:

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from kibitz.language.components import Component, Kind
 from kibitz.language.display import BLANK, COLOURS, Look, ranked_properties
 from kibitz.language.goods import cost_columns
-from kibitz.text.looks import goods
+from kibitz.text.looks import goods, shapes
 from kibitz.text.looks.abilities import abilities
-from kibitz.text.looks.naming import Json, badge, icon_named, present
+from kibitz.text.looks.naming import MOTIFS, Json, badge, icon_named, material, present
 from kibitz.text.looks.tile_art import TilePainter
 from kibitz.wording.english import capital, spaced
 
@@ -20,26 +19,8 @@ if TYPE_CHECKING:
 
 _PALETTE = ("blue", "red", "green", "purple", "orange", "teal", "pink", "brown")
 _SUITS = {"heart": "red", "diamond": "red", "club": "black", "spade": "black"}
-_TOKEN = re.compile(r"token|coin|chip|cube|marker|counter|disc|gem")
 _LONGEST_CORNER = 3
 _VARIES = "*"  # in place of a formula's value, which the card's small print explains
-
-
-def _shape(game: Game, kind: Kind) -> str:
-    if hinted := game.rules.display.look(kind.name).shape:
-        return hinted
-    if kind.face:
-        return "tiled"
-    if _stands_on_segments(game, kind):
-        return "figure"
-    if any(spot.holds & kind.mask for spot in game.schema.boards):
-        return "stone"
-    return "token" if _TOKEN.search(kind.component.name.lower()) else "card"
-
-
-def _stands_on_segments(game: Game, kind: Kind) -> bool:
-    spots = (spot for spot in game.schema.boards if spot.board and spot.board.role == "segments")
-    return kind.component.owned and any(spot.holds & kind.mask for spot in spots)
 
 
 def faces(game: Game) -> Json:
@@ -52,6 +33,10 @@ def faces(game: Game) -> Json:
     for kind in catalog.kinds:
         if kind.face and found[kind.name]["shape"] == "tiled":
             found[kind.name]["art"] = painter.art(kind.face)
+    plain = [name for name, face in found.items() if not {"icon", "glyph", "letter"} & face.keys()]
+    taken = (face.get("glyph") or face.get("letter", "") for face in found.values())
+    for name, letters in shapes.abbreviations(plain, taken).items():
+        found[name]["short"] = letters
     return found
 
 
@@ -59,6 +44,7 @@ class _FaceMaker:
     def __init__(self, game: Game, component: Component) -> None:
         self.game, self.rules, self.component = game, game.rules, component
         self.kinds = [kind for kind in self.rules.catalog.kinds if kind.component is component]
+        self.shape = shapes.usual_shape(game, self.kinds)
         types = self.rules.catalog.property_types
         names = dict.fromkeys(name for kind in self.kinds for name in kind.properties)
         shown = [n for n in names if n != "letter" and not self.rules.display.styling(n).show]
@@ -107,6 +93,9 @@ class _FaceMaker:
             return _VARIES
         return self.rules.catalog.properties(kind).get(name, "")
 
+    def _is_on_board(self, kind: Kind) -> bool:
+        return any(spot.holds & kind.mask for spot in self.game.schema.boards)
+
     def _is_suit(self, name: str) -> bool:
         return all(icon_named(value) in _SUITS for value in self._values(name))
 
@@ -116,6 +105,8 @@ class _FaceMaker:
     def face(self, kind: Kind) -> Json:
         look = self._look(kind)
         guessed_title, guessed_corner = self._naming(kind)
+        form, alone = look.shape or self.shape, len(self.kinds) == 1
+        guessed_corner = "" if form == "figure" else guessed_corner
         title = guessed_title if look.title is None else look.title
         corner = guessed_corner if look.corner is None else look.corner
         cited = {*BLANK.findall(title), *BLANK.findall(corner)}
@@ -127,11 +118,8 @@ class _FaceMaker:
             value = _value(kind, name)
             return name not in cited and value not in ("", "0", *kind.name.split("_"))
 
-        family = _value(kind, self.family)
-        form, alone = _shape(self.game, kind), len(self.kinds) == 1
         bare = look.glyph or (alone and form == "stone")
-        icon = look.icon or ("" if bare else icon_named(f"{family} {kind.name}"))
-        icon = icon or "worker" * (not bare and _stands_on_segments(self.game, kind))
+        icon = look.icon or ("" if bare else self._icon(kind, form))
         numbers = [name for name in self.numbers if _value(kind, name) not in ("", "0")]
         bundles = [name for name in self.bundles if self._printed(kind, name)]
         text = look.text or kind.text
@@ -162,6 +150,16 @@ class _FaceMaker:
             ),
         }
 
+    def _icon(self, kind: Kind, form: str) -> str:
+        if named := icon_named(f"{_value(kind, self.family)} {kind.name}"):
+            return named
+        if form == "figure" and self.shape == "figure":
+            return shapes.figure_icon(self.game, kind)
+        # A kind that is only a colour has a motif, for those who cannot tell colours apart.
+        return MOTIFS.get(kind.name.lower(), "") or (
+            material(kind.name)[1] if form == "tile" else ""
+        )
+
     def _look(self, kind: Kind) -> Look:
         """A kind's look. A hint under `gold` also lends to whatever has gold as a property."""
         display = self.rules.display
@@ -189,7 +187,9 @@ class _FaceMaker:
     def _naming(self, kind: Kind) -> tuple[str, str]:
         """A title and a corner. A name such as `K_hearts` or `gold_5` holds both."""
         parts = kind.name.split("_")
-        valued = {_value(kind, name): name for name in kind.properties}
+        # "red" is no corner where other kinds are "yellow".
+        brief = (n for n in kind.properties if not set(self._values(n)) <= set(COLOURS))
+        valued = {_value(kind, name): name for name in brief}
         short = [p for p in parts if len(p) <= _LONGEST_CORNER and (p in valued or p.isdecimal())]
         if len(short) != 1:
             only = len(self.numbers) == 1 and len(self.kinds) > 1
@@ -201,6 +201,10 @@ class _FaceMaker:
         words = [*(_value(kind, name) for name in self.lenders), *kind.name.split("_")]
         if named := next((each.lower() for each in words if each.lower() in COLOURS), ""):
             return named
+        if self.shape == "tile" and (natural := material(kind.name)[0]):
+            return natural
+        if self.shape == "token" and self.numbers and not self.words and self._is_on_board(kind):
+            return "white"
         family = _value(kind, self.family)
         if family:
             suited = self._is_suit(self.family)

@@ -11,6 +11,7 @@ from kibitz.language.components import Kind
 from kibitz.language.display import COLOURS, Look
 from kibitz.language.model import Rules
 from kibitz.text.looks.naming import Json, icon_named, material, present
+from kibitz.text.looks.shapes import abbreviations
 from kibitz.wording.english import capital, spaced
 
 Bundle = Mapping[str, int]  # how many of each good
@@ -25,9 +26,10 @@ def good_looks(rules: Rules) -> Json:
     spare = itertools.cycle([each for each in _PALETTE if each not in taken] or _PALETTE)
     symbols = Counter(look.icon for look in named.values())
     initials = Counter(good[0].lower() for good in named)
+    shared = abbreviations(good for good in named if initials[good[0].lower()] > 1)
     found = {}
     for good, look in named.items():
-        letters = capital(good[: 1 if initials[good[0].lower()] == 1 else 2])
+        letters = shared.get(good, good[0].upper())
         found[good] = {
             "label": capital(spaced(good)),
             "colour": look.colour or next(spare),

@@ -22,6 +22,16 @@ _MATERIALS = {  # a colour, and an icon where the name is none
     **dict.fromkeys(("brick", "clay"), ("red", "wall")),
     **{"water": ("blue", "drop"), "glass": ("teal", "gem"), "coal": ("black", "stone")},
     **{"wool": ("white", "cloth"), "energy": ("orange", "bolt")},
+    **dict.fromkeys(("forest", "jungle"), ("#2e7040", "tree")),
+    **dict.fromkeys(("pasture", "meadow", "grass", "plains"), ("#9bcb5a", "")),
+    **dict.fromkeys(("sea", "ocean", "lake", "river"), ("#4f9bd4", "waves")),
+    **{"mountain": ("#8a909c", "mountain"), "hill": ("#c4622d", ""), "field": ("#e8c040", "leaf")},
+    **{"desert": ("#e3d3a4", ""), "swamp": ("#5f6b3c", "waves")},
+}
+MOTIFS = {  # for a piece or a cell that has only a colour
+    **{"red": "heart", "orange": "flag", "yellow": "bolt", "green": "leaf", "teal": "waves"},
+    **{"blue": "drop", "purple": "gem", "pink": "ring", "brown": "stone", "gold": "crown"},
+    **{"silver": "shield", "grey": "cross", "black": "club", "white": "diamond"},
 }
 
 

@@ -6,7 +6,7 @@ from kibitz.language import forms
 from kibitz.language.boards import Board
 from kibitz.language.display import COLOURS, Look
 from kibitz.language.model import Rules
-from kibitz.text.looks.naming import Json, badge, icon_named, material, present
+from kibitz.text.looks.naming import MOTIFS, Json, badge, icon_named, material, present
 from kibitz.wording.english import capital, spaced
 
 _PALETTE = ("blue", "red", "green", "purple", "orange", "teal", "pink", "brown")
@@ -42,7 +42,8 @@ def printed(rules: Rules, board: Board, cell: int, but: str = "") -> Json:
             colour = colour or tint
             mark = {"label": rules.display.styling(value).label or label}
             is_said = bool(look.colour and tint)  # by the colour alone
-            marks.append({**mark, **present(icon=look.icon, colour=look.colour, quiet=is_said)})
+            icon = look.icon or (MOTIFS.get(value.lower(), "") if board.places else "")
+            marks.append({**mark, **present(icon=icon, colour=look.colour, quiet=is_said)})
     return {"colour": colour, "marks": marks}
 
 

@@ -120,5 +120,6 @@ function retold(company, line) {
   const fromBoard = isCell(company.kit, route.from);
   if (isCell(company.kit, route.to) && (fromBoard || route.from === "box")) return "";
   const [what, from, to] = [route.what, route.from, route.to].map(said);
+  if (route.from === "box") return capital(`${what} → ${to}`);
   return capital(route.to === "box" ? `${what} leaves ${from}` : `${what}: ${from} → ${to}`);
 }

@@ -9,6 +9,7 @@
  * @typedef {Badge & {main: boolean, phrases: Phrase[]}} Ability
  * @typedef {{name: string, shape: string, title: string, corner: string,
  *   colour: string, alone: boolean, icon?: string, glyph?: string, letter?: string,
+ *   short?: string, cells?: string[],
  *   picture?: string, subtitle?: string, numbers?: Mark[], stats?: Mark[], text?: string,
  *   abilities?: Ability[], art?: TileArt}} Face
  * @typedef {{corners: number, shapes: {d: string, fill?: string, stroke?: string, width?: number,
@@ -16,7 +17,8 @@
  *   colour?: string, text?: string}[]}} TileArt
  * @typedef {{seat: string, colour: string, icon: string, side?: string, team?: string}} SeatLook
  * @typedef {{id: string, name: string, x: number, y: number, sort?: string, angle?: number,
- *   length?: number, segments?: number, zones?: string[], dark?: boolean, colour?: string,
+ *   length?: number, outward?: number, segments?: number,
+ *   zones?: string[], dark?: boolean, colour?: string,
  *   marks?: (Mark & {quiet?: boolean})[]}} Cell a cell, or by its `sort` an edge, corner or link
  * @typedef {{style: string, width: number, height: number, cells: Cell[],
  *   links: [number, number][], zones: Record<string, Badge>, columns: [string, number][],
@@ -37,7 +39,7 @@
  * @typedef {Piece & {id: string}} LaidPiece
  * @typedef {{id: string, show: string, shape: string, count: number, ordered: boolean,
  *   pieces: LaidPiece[], index?: string, secret?: boolean, numbered?: boolean, limit?: number,
- *   also_known?: string[], group?: boolean, in_sight?: boolean,
+ *   also_known?: string[], group?: boolean, in_sight?: boolean, bag?: boolean,
  *   totals?: (Badge & {goods: Amount[]})[]}} Zone
  * @typedef {{id: string, value: string | number | boolean, index?: string, word?: Badge,
  *   good?: string}} Entry
@@ -55,6 +57,7 @@
  * @typedef {{title: string, prompt: string, picks: string[], picked: string[],
  *   things: Record<string, {label: string, group?: string}>, buttons: Button[],
  *   move: string | null, refusal: string | null, cause?: {seat: string, move: string},
+ *   moved?: {from: string, to: string, piece: Piece}[],
  *   basket?: {label: string, goods: {good: string, pick: number}[]}[]}} Ask
  * @typedef {{observer: string | null, text: string | null, seats: Holdings[], rows: Item[][],
  *   values: Value[], cells: Record<string, CellContents>, offer: Offer | null,

@@ -2,7 +2,7 @@
 
 /** @import { BoardItem, BoardPlan, Picture } from "../common/types.js" */
 
-import { paint } from "../common/colours.js";
+import { hex, paint } from "../common/colours.js";
 import { el, vary } from "../common/dom.js";
 import { routes } from "../common/happenings.js";
 import { icon } from "../common/icons.js";
@@ -41,6 +41,7 @@ export function drawBoard(picture, item) {
   board.classList.toggle("layered", Boolean(plan.layered));
   board.classList.toggle("grows", Boolean(plan.grows));
   paint(board, picture.me ? kit.seats[seatIndex(picture.me)].colour : undefined);
+  if (item.colour) vary(board, { ground: hex(item.colour) });
   const isMain = item.board === mainBoard(picture);
   const caption = !isMain && el("h3", "caption", icon(item.icon), item.label);
   const frame = el("div", "board-frame", inViewport(item.board, board), legend(plan), caption);
@@ -82,8 +83,11 @@ function drawPlaces(drawing) {
 
 /** @param {BoardPlan} plan */
 function legend(plan) {
-  const zones = Object.values(plan.zones).map((zone) =>
-    el("span", "", paint(el("span", "swatch", icon(zone.icon)), zone.colour), zone.label),
+  const names = new Set(plan.cells.flatMap((cell) => (!cell.sort && cell.zones) || []));
+  const zones = Object.entries(plan.zones).map(
+    ([name, zone]) =>
+      names.has(name) &&
+      el("span", "", paint(el("span", "swatch", icon(zone.icon)), zone.colour), zone.label),
   );
-  return zones.length > 0 && el("div", "legend", zones);
+  return names.size > 0 && el("div", "legend", zones);
 }

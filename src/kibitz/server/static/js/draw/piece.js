@@ -8,6 +8,8 @@ import { cluesText, drawClues } from "./clues.js";
 import { drawBundle } from "./goods.js";
 import { drawTile } from "./tile.js";
 
+const LONGEST_ON_TILE = 8; // letters of a name; a longer one is abbreviated
+
 /** @type {(face: Face) => boolean} */
 export const isWordy = (face) =>
   Boolean(face.text || face.abilities || face.stats || face.subtitle);
@@ -74,7 +76,7 @@ export function drawFace(face, owner, kit, turned) {
 const symbol = (face) => icon(face.icon) ?? (face.glyph ? el("span", "glyph", face.glyph) : null);
 
 /** @type {(face: Face) => HTMLElement} */
-const initial = (face) => el("span", "glyph", face.letter ?? face.name.slice(0, 2));
+const initial = (face) => el("span", "glyph", face.letter ?? face.short);
 
 /**
  * @param {Face} face
@@ -131,7 +133,11 @@ function counter(face, art, owner) {
   if (face.shape === "token" && face.corner) {
     return el("div", `${classes} valued`, art, el("span", "corner", face.corner));
   }
+  if (face.shape === "cube") return el("div", classes, face.glyph && art);
   const corner = face.corner && el("span", "mark corner", face.corner);
+  if (face.shape === "tile" && !art && !face.alone && face.title.length <= LONGEST_ON_TILE) {
+    return el("div", classes, el("span", "title", face.title), corner);
+  }
   if (art || !face.alone) return el("div", classes, art ?? initial(face), corner);
   const bare = !owner || (face.shape !== "figure" && ["black", "white"].includes(owner.colour));
   return el("div", classes, !bare && icon(owner.icon));

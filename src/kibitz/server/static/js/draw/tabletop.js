@@ -3,9 +3,10 @@
 import { aimedAt, all, el, fill, set, vary } from "../common/dom.js";
 import { seatIndex } from "../common/people.js";
 import { restoreViews } from "./board/viewport.js";
-import { drawBoard } from "./board.js";
+import { drawBoard, mainBoard } from "./board.js";
 import { fit } from "./fit.js";
 import { drawOffer } from "./goods.js";
+import { withHalfMove } from "./half_move.js";
 import { browse, inspect, stopInspecting } from "./inspector.js";
 import { listenToKeys, setTabStops } from "./keyboard.js";
 import { animate, isStill, snapshot } from "./motion.js";
@@ -16,6 +17,7 @@ import { drawArea, zoneShownBy } from "./zone.js";
 
 const LONG_PRESS = 400;
 const UNCROWDED = 6; // containers; with more, piles are drawn smaller
+const WIDE = 1.25; // a board of this width to its height has nothing beside it
 const ROOMY = 5; // rivals; with more, each gets a small box
 
 /** The felt and all that lies on it. It is the same for players, observers and reviews. */
@@ -80,17 +82,40 @@ export class Tabletop {
     return all(this.room, `[data-id="${CSS.escape(id)}"]`).at(0);
   }
 
-  /** @param {Picture} picture */
-  #draw(picture) {
-    const { scene } = picture;
+  /** @param {Picture} given */
+  #draw(given) {
+    const scene = withHalfMove(given.scene);
+    const picture = { ...given, scene };
     // The others sit in the order of play, starting after the one whose chair this is.
     const chair = scene.observer ? seatIndex(scene.observer) : 0;
     const [near, ...far] = [...scene.seats.slice(chair), ...scene.seats.slice(0, chair)];
     const values = scene.values.flatMap((value) => drawValue(picture, value) ?? []);
     const areas = scene.rows.flat().filter((item) => "zones" in item).length + near.areas.length;
+    const main = mainBoard(picture);
+    const stage = scene.rows.find((row) =>
+      row.some((item) => "board" in item && item.board === main),
+    );
+    const isBare = !near.areas.length;
+    const isStaged = stage && !isBare && !near.areas.some((area) => "board" in area);
+    /** @type {(row: Item[]) => HTMLElement} */
+    const shelf = (row) =>
+      el(
+        "div",
+        row === stage ? "shelf stage" : "shelf",
+        row.map((item) => drawItem(picture, item)),
+      );
+    const middle = [
+      scene.text !== null && drawText(scene.text),
+      scene.offer && drawOffer(picture, scene.offer),
+      ...scene.rows.filter((row) => !isStaged || row !== stage).map(shelf),
+      values.length > 0 && el("div", "values", values),
+    ];
+    const plan = main === undefined ? undefined : picture.kit.boards[main];
     const classes = [
       "felt",
-      !near.areas.length && "bare-seats",
+      isBare && "bare-seats",
+      isStaged && "staged",
+      isStaged && plan && plan.width < WIDE * plan.height && "upright-stage",
       far.length > 2 && "many-seats",
       far.length > ROOMY && "small-seats",
       areas > UNCROWDED && "crowded",
@@ -102,20 +127,8 @@ export class Tabletop {
         "across",
         far.map((holdings) => drawSeat(picture, holdings)),
       ),
-      el(
-        "div",
-        "middle",
-        scene.text !== null && drawText(scene.text),
-        scene.offer && drawOffer(picture, scene.offer),
-        scene.rows.map((row) =>
-          el(
-            "div",
-            "shelf",
-            row.map((item) => drawItem(picture, item)),
-          ),
-        ),
-        values.length > 0 && el("div", "values", values),
-      ),
+      isStaged && shelf(stage),
+      el("div", "middle", middle),
       el("div", "here", drawSeat(picture, near)),
     );
   }
@@ -142,10 +155,21 @@ export class Tabletop {
   #pressed(event) {
     const thing = aimedAt(event, "[data-id]");
     this.#held = false;
+    if (thing) this.#pointOut(thing);
     if (event.pointerType === "mouse" || !thing) return;
     this.#pressing = setTimeout(() => {
       this.#held = Boolean(this.#picture && inspect(this.#picture, thing));
     }, LONG_PRESS);
+  }
+
+  /**
+   * Marks the cells that a card names.
+   * @param {HTMLElement | null} thing
+   */
+  #pointOut(thing) {
+    const named = this.#picture?.kit.faces[thing?.dataset.kind ?? ""]?.cells ?? [];
+    for (const cell of all(this.room, ".cell.named")) cell.classList.remove("named");
+    for (const id of named) this.thing(`cell:${id}`)?.classList.add("named");
   }
 
   /** @param {HTMLElement | null} thing */
@@ -154,6 +178,7 @@ export class Tabletop {
     for (const each of all(this.room, "[data-group]")) {
       each.classList.toggle("along", each.dataset.group === group);
     }
+    this.#pointOut(thing);
     if (thing && this.#picture) inspect(this.#picture, thing);
     else stopInspecting();
   }

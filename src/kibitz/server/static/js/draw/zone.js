@@ -56,11 +56,15 @@ function drawZone(picture, area, laid) {
   const wanted = zone.pieces.filter(({ id }) => canPick(picture, id) || isPicked(picture, id));
   const buried = wanted.some(({ kind }) => kind !== zone.pieces[0].kind);
   const piled = zone.show === "pile" && !buried;
-  const layout = piled ? "pile" : zone.show === "piles" ? "piles" : "spread";
+  const layout = piled
+    ? "pile"
+    : zone.show === "piles" || zone.show === "dish"
+      ? zone.show
+      : "spread";
   const element = el(
     "div",
     { class: `zone of-${zone.shape}s ${layout}`, "data-place": zone.id },
-    zone.count ? { pile, piles, spread }[layout](picture, zone) : vacancy(area, zone),
+    zone.count ? { pile, piles, dish, spread }[layout](picture, zone) : vacancy(area, zone),
     zone.totals?.map(({ label, goods }) =>
       el("div", "totals", el("span", "", label), drawBundle(picture.kit, goods)),
     ),
@@ -70,7 +74,9 @@ function drawZone(picture, area, laid) {
   if (piled && zone.count) element.append(preview(picture, zone));
   if (canPick(picture, zone.id) || isPicked(picture, zone.id) || (piled && !wanted.length)) {
     const top =
-      piled && zone.pieces[0]?.kind ? `, ${pieceName(picture, zone.pieces[0])} on top` : "";
+      piled && !zone.bag && zone.pieces[0]?.kind
+        ? `, ${pieceName(picture, zone.pieces[0])} on top`
+        : "";
     asThing(picture, element, zone.id, `${name}, ${zone.count}${top}`);
   }
   return element;
@@ -124,7 +130,10 @@ function pile(picture, zone) {
   const rest = zone.pieces.filter((piece) => !picked.includes(piece));
   const top = rest.find(({ id }) => canPick(picture, id)) ?? rest[0];
   const left = zone.count - picked.length;
-  const heap = top && slot(picture, zone, top, zone.show === "piles" || canPick(picture, top.id));
+  const isOpen = top && (zone.show === "piles" || canPick(picture, top.id));
+  // What is in a bag may have been worked out, but none of it is on show.
+  const shown = top && zone.bag && !isOpen ? { id: top.id, kind: null, back: top.back } : top;
+  const heap = shown && slot(picture, zone, shown, isOpen);
   heap?.classList.add("heap");
   heap?.append(el("span", "count", left));
   const taken = picked.map((piece) => slot(picture, zone, piece));
@@ -147,6 +156,17 @@ function piles(picture, zone) {
     pile(picture, { ...zone, pieces, count: pieces.length }),
   );
   return el("div", "heaps", heaps);
+}
+
+/**
+ * Loose pieces on a round plate.
+ * @param {Picture} picture
+ * @param {Zone} zone
+ */
+function dish(picture, zone) {
+  const slots = zone.pieces.map((piece) => slot(picture, zone, piece));
+  const across = Math.max(2, Math.ceil(Math.sqrt(slots.length * (slots.length > 4 ? 2 : 1))));
+  return vary(el("div", "loose", slots), { across });
 }
 
 /**

@@ -30,9 +30,10 @@ export function drawContents({ picture, plan }, cell, { pieces = [], zones = [],
       marks.flatMap((value) => drawValue(picture, value)),
     );
   if (cell.sort === "link" && pieces.some(({ owner }) => owner)) return [kept];
+  if (cell.sort === "edge") return [...onEdge(picture, cell, pieces), kept];
   if (plan.style === "triangles") return [inLine(picture, pieces), kept];
   if (pieces.length === 1 && !zones.length) return [drawLaid(picture, pieces), kept];
-  const floor = pieces.find(({ kind }) => kind && picture.kit.faces[kind].shape === "tile");
+  const floor = pieces.findLast((piece) => shapeOf(picture, piece) === "tile");
   const heaps = [
     ...heapsOf(pieces.filter((piece) => piece !== floor).reverse(), "stone"),
     ...zones.flatMap(({ id, pieces: seen, count, shape, show }) =>
@@ -41,8 +42,37 @@ export function drawContents({ picture, plan }, cell, { pieces = [], zones = [],
       ),
     ),
   ];
-  const cluster = heaps.length > 0 && drawCluster(picture, heaps);
-  return [floor && drawLaid(picture, [floor]), cluster, kept];
+  // A tile's one token is part of it, and stays in its middle when something comes to stand there.
+  const tokens = heaps.filter(({ pieces: [top] }) => floor && shapeOf(picture, top) === "token");
+  const token = tokens.length === 1 && tokens[0].count === 1 ? tokens[0] : undefined;
+  const standing = heaps.filter((heap) => heap !== token);
+  const cluster = standing.length > 0 && drawCluster(picture, standing);
+  const label = token && el("span", "inset", drawLaid(picture, token.pieces));
+  return [floor && drawLaid(picture, [floor]), label, cluster, kept];
+}
+
+/** @type {(picture: Picture, piece: LaidPiece) => string} */
+const shapeOf = ({ kit }, { kind }) => (kind ? kit.faces[kind].shape : "");
+
+/**
+ * A piece lies along its edge as a bar. A token stays upright, and at the rim lies outside.
+ * @param {Picture} picture
+ * @param {Cell} cell
+ * @param {LaidPiece[]} pieces
+ */
+function onEdge(picture, cell, pieces) {
+  return heapsOf([...pieces].reverse(), "stone").map((heap) => {
+    const piece = drawLaid(picture, heap.pieces);
+    const copies = heap.count > 1 && el("b", "copies", heap.count);
+    if (shapeOf(picture, heap.pieces[0]) !== "token") return el("span", "bar", piece, copies);
+    const element = el(
+      "span",
+      cell.outward === undefined ? "upright" : "upright offshore",
+      piece,
+      copies,
+    );
+    return vary(element, { outward: `${cell.outward ?? 0}deg` });
+  });
 }
 
 /**
@@ -141,7 +171,7 @@ function drawValue(picture, value) {
   const isFew = colour && !symbol && count > 0 && count <= MOST_CUBES;
   const text = value.count ?? (!symbol && (value.value ?? value.label).slice(0, 3));
   const drawn = isFew
-    ? Array.from({ length: count }, () => el("span", "cube"))
+    ? Array.from({ length: count }, () => el("span", "unit"))
     : [el("span", "badge", icon(symbol), text)];
   return drawn.map((each) =>
     set(paint(each, colour ?? "black"), { title: valueName(picture, value) }),

@@ -34,7 +34,7 @@ export function drawPlace(drawing, cell) {
     "div",
     { class: classes.filter(Boolean).join(" "), "data-place": id },
     ground(drawing, cell),
-    !plan.columns.length && !cell.sort && el("small", "name", spaced(cell.name)),
+    !plan.columns.length && !cell.sort && el("small", "name", spaced(shownName(drawing, cell))),
     drawContents(drawing, cell, contents),
     heat(picture, cell.id),
   );
@@ -51,6 +51,17 @@ export function drawPlace(drawing, cell) {
     ...contentsName(picture, contents),
   ];
   return asThing(picture, element, id, name.filter(Boolean).join(", "));
+}
+
+/**
+ * Each player counts points from their own home.
+ * @param {Drawing} drawing
+ * @param {Cell} cell
+ */
+function shownName({ picture, plan }, cell) {
+  const isMirrored =
+    plan.style === "triangles" && plan.turned_for.includes(picture.scene.observer ?? "");
+  return (isMirrored && plan.cells.at(-1 - plan.cells.indexOf(cell))?.name) || cell.name;
 }
 
 /**

@@ -4,7 +4,7 @@ import { all, button, el, vary } from "../../common/dom.js";
 
 const STEP = 1.5;
 const LARGEST_CELL = 110; // pixels
-const ROOMY_CELL = 34; // a board with larger cells needs no zoom
+const ROOMY_CELL = 27; // a board with larger cells needs no zoom
 const ROOMY_LAYERED_CELL = 90; // nor one with places between its cells
 const TINY_CELL = 13; // a board with smaller ones opens zoomed in
 const OPENING_CELL = 19;
@@ -43,7 +43,7 @@ export function restoreViews(room) {
   for (const port of all(room, ".viewport")) {
     const cell = cellWidth(port) / zoomOf(port);
     const roomy = port.querySelector(".layered") ? ROOMY_LAYERED_CELL : ROOMY_CELL;
-    const isMain = Boolean(port.closest(".main"));
+    const isMain = Boolean(port.closest(".main")) && !port.querySelector(".triangles");
     const opening = isMain && cell < TINY_CELL ? OPENING_CELL / cell : 1;
     const kept = views.get(port.dataset.board ?? "") ?? { zoom: opening, x: 0.5, y: 0.5 };
     const view = (cell * kept.zoom < CLOSE_ENOUGH && closeUp(port, cell)) || kept;
