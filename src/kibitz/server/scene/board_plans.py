@@ -81,6 +81,7 @@ class _Planner:
             **present(
                 picture=board_picture(board),
                 wraps=self.style == "graph" and bool(board.points),
+                stacks=board.stacks,
                 layered=len(board.layers) > 1,
                 grows=board.grows,
             ),

@@ -99,6 +99,16 @@ export function told(company, { seat, move, happened }) {
     if (own.includes(line)) return "";
     if (/^the .+ ends$/.test(line) && happened.slice(n).some(beginsRound)) return "";
     const route = routeIn(company.kit, line);
+    const next = routeIn(company.kit, happened[n + 1] ?? "");
+    if (
+      route?.to === "box" &&
+      next?.from === "box" &&
+      next.to === route.from &&
+      isCell(company.kit, next.to)
+    ) {
+      const change = next.what === route.what ? "changes hands" : `becomes ${next.what}`;
+      return capital(worded(company, `${route.what} on ${route.from} ${change}`));
+    }
     const names = route?.kinds.map((kind) => ` ${kind ?? route.what} `) ?? [];
     if (!route || !names.every((name) => unexplained.includes(name))) return retold(company, line);
     // A piece that the move names excuses one line, and not a second piece of its kind.

@@ -23,7 +23,7 @@
  * @typedef {{style: string, width: number, height: number, cells: Cell[],
  *   links: [number, number][], zones: Record<string, Badge>, columns: [string, number][],
  *   rows: [string, number][], turned_for: string[], picture?: string, wraps?: boolean,
- *   layered?: boolean, grows?: boolean, closeup?: string}} BoardPlan
+ *   layered?: boolean, stacks?: boolean, grows?: boolean, closeup?: string}} BoardPlan
  * @typedef {{title: string, text: string, credit: string, actions: (Badge & {text: string})[],
  *   seats: SeatLook[], score: Badge | null, faces: Record<string, Face>,
  *   goods: Record<string, GoodLook>, pictures: Record<string, string>,

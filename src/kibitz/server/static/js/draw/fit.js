@@ -16,12 +16,24 @@ const WORTH_GROWING = 1.12; // so that the cards do not change size at every mov
  */
 export function fit(room, content, way) {
   if (!content.childElementCount) return;
+  vary(room, { lacking: "0px" });
+  fitUnit(room, content, way);
+  // With the cards at their smallest, a large board gives up the height that is still lacking.
+  vary(room, { lacking: `${Math.max(0, content.offsetHeight - room.clientHeight)}px` });
+}
+
+/**
+ * @param {HTMLElement} room
+ * @param {HTMLElement} content
+ * @param {"afresh" | "either" | "shrink"} way
+ */
+function fitUnit(room, content, way) {
   const largest = Math.max(SMALLEST, Math.min(LARGEST, room.clientWidth / 4.2));
   /** @type {(unit: number) => boolean} */
   const fits = (unit) => {
     vary(room, { unit: `${unit}px` });
     if (content.offsetHeight > room.clientHeight) return false;
-    if (all(content, ".shelf").some(isBroken)) return false;
+    if (all(content, ".shelf:not(.staged *)").some(isBroken)) return false;
     return unit <= AMPLE || !all(content, ".slot:first-child:not(:last-child)").some(isSqueezed);
   };
   const now = parseFloat(room.style.getPropertyValue("--unit"));

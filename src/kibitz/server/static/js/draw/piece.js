@@ -6,6 +6,7 @@ import { icon } from "../common/icons.js";
 import { nameOf, seatIndex } from "../common/people.js";
 import { cluesText, drawClues } from "./clues.js";
 import { drawBundle } from "./goods.js";
+import { drawMapCard } from "./map_card.js";
 import { drawTile } from "./tile.js";
 
 const LONGEST_ON_TILE = 8; // letters of a name; a longer one is abbreviated
@@ -84,6 +85,8 @@ const initial = (face) => el("span", "glyph", face.letter ?? face.short);
  * @param {Kit} [kit]
  */
 function card(face, art, kit) {
+  const ofMap = drawMapCard(face, art, kit);
+  if (ofMap) return ofMap;
   const longestWord = Math.max(...face.title.split(" ").map((word) => word.length));
   const title = vary(el("span", "title", face.title), { letters: longestWord });
   const corner = face.corner && el("span", "corner", face.corner);

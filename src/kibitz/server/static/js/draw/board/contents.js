@@ -11,7 +11,7 @@ import { drawPiece, pieceName } from "../piece.js";
 import { asThing, canPick, isPicked, pieceShownBy } from "../things.js";
 
 const MOST_IN_LINE = 5; // on a point; the last then has the count
-const MOST_CUBES = 3; // of one variable; more are one cube with a number
+const MOST_CUBES = 3; // of one colour; more are one cube with a number
 
 /** @typedef {{pieces: LaidPiece[], count: number, shape: string, place?: string}} Heap */
 
@@ -32,7 +32,8 @@ export function drawContents({ picture, plan }, cell, { pieces = [], zones = [],
   if (cell.sort === "link" && pieces.some(({ owner }) => owner)) return [kept];
   if (cell.sort === "edge") return [...onEdge(picture, cell, pieces), kept];
   if (plan.style === "triangles") return [inLine(picture, pieces), kept];
-  if (pieces.length === 1 && !zones.length) return [drawLaid(picture, pieces), kept];
+  const isBeside = plan.stacks && plan.style === "graph"; // so that the place itself stays in sight
+  if (pieces.length === 1 && !zones.length && !isBeside) return [drawLaid(picture, pieces), kept];
   const floor = pieces.findLast((piece) => shapeOf(picture, piece) === "tile");
   const heaps = [
     ...heapsOf(pieces.filter((piece) => piece !== floor).reverse(), "stone"),
@@ -128,6 +129,10 @@ function drawLaid(picture, alike, shape = "stone") {
 function drawCluster(picture, heaps) {
   const slots = heaps.map(({ pieces, count, shape, place }) => {
     const piece = drawLaid(picture, pieces, shape);
+    if (shapeOf(picture, pieces[0]) === "cube" && count <= MOST_CUBES) {
+      const more = pieces.slice(1).map((each) => drawPiece(picture, each));
+      return el("span", { class: "standing few", "data-place": place }, more, piece);
+    }
     const copies = count > 1 && el("b", "copies", count);
     return el("span", { class: "standing", "data-place": place }, piece, copies);
   });

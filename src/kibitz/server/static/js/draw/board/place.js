@@ -79,10 +79,10 @@ function ground({ picture, plan }, cell) {
   const { pieces, values } = picture.scene.cells[cell.id] ?? {};
   const owner = [...(pieces ?? []), ...(values ?? [])].find((each) => each.owner)?.owner;
   element.classList.toggle("owned", Boolean(owner));
-  const segment = () => el("span", "segment", owner && emblem(picture, owner));
+  const seat = owner ? picture.kit.seats[seatIndex(owner)] : undefined;
+  const segment = () => el("span", "segment", icon(seat?.icon));
   element.prepend(...Array.from({ length: cell.segments ?? 1 }, segment));
-  const owners = owner && picture.kit.seats[seatIndex(owner)].colour;
-  return paint(element, owners ?? cell.colour ?? zone?.colour ?? "silver");
+  return paint(element, seat?.colour ?? cell.colour ?? zone?.colour ?? "silver");
 }
 
 /** @param {Mark} mark */
