@@ -62,7 +62,13 @@ def test_clicks_make_every_legal_move_and_no_other(name):
     ]
     assert small
     for state in small[:6]:
-        assert clickable_moves(state) == set(state.moves())
+        clicked, listed = clickable_moves(state), set(state.moves())
+        assert clicked >= listed
+        # Where several orders of a move reach one position, `moves()` lists only one of them.
+        if others := clicked - listed:
+            reached = [state.play(move).to_json()["containers"] for move in listed]
+            assert name == "backgammon"
+            assert all(state.play(move).to_json()["containers"] in reached for move in others)
 
 
 MARKET = """

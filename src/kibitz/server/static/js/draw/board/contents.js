@@ -65,7 +65,7 @@ function onEdge(picture, cell, pieces) {
   return heapsOf([...pieces].reverse(), "stone").map((heap) => {
     const piece = drawLaid(picture, heap.pieces);
     const copies = heap.count > 1 && el("b", "copies", heap.count);
-    if (shapeOf(picture, heap.pieces[0]) !== "token") return el("span", "bar", piece, copies);
+    if (shapeOf(picture, heap.pieces[0]) !== "token") return el("span", "lying", piece, copies);
     const element = el(
       "span",
       cell.outward === undefined ? "upright" : "upright offshore",
