@@ -9,7 +9,17 @@ import kibitz
 from kibitz.server.scene import scene
 from support import kinds, random_states, shelf, variables
 
-LAST_MOVES = {"cheat": 6, "chess": 4, "go": 6, "quarry": 8, "skirmish": 8, "star_realms": 6}
+LAST_MOVES = {
+    "azul": 4,
+    "backgammon": 6,
+    "catan": 4,
+    "cheat": 6,
+    "chess": 4,
+    "go": 6,
+    "quarry": 8,
+    "skirmish": 8,
+    "star_realms": 6,
+}
 SHORT_GAME = 12  # moves
 ONLY_NAMED_ACTIONS = {"kuhn_poker", "leduc_poker"}  # no move in them chooses or moves a piece
 

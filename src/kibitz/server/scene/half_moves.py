@@ -24,7 +24,11 @@ def moved(reading: ClickState) -> list[Json]:
     each_way = [_moves(node) for node in dict.fromkeys(map(_node, reading.paths))]
     agreed = itertools.takewhile(lambda ways: len(set(ways)) == 1, zip(*each_way, strict=False))
     return [
-        {"from": source, "to": destination, "piece": zones.piece(things.game.rules, things.face(n))}
+        {
+            "from": source,
+            "to": destination,
+            "piece": zones.piece(things.game.rules, things.contents.piece(n)),
+        }
         for (n, source, destination), *_ in agreed
     ]
 
@@ -43,5 +47,11 @@ def _moves(node: AnswerNode) -> list[tuple[int, str, str]]:
     return [
         (each.piece, each.source.label, each.destination.label)
         for each in before(Committed, node.tried.events)
-        if isinstance(each, Moved) and (each.source.spot.board or each.destination.spot.board)
+        if isinstance(each, Moved) and _is_shown(each)
     ]
+
+
+def _is_shown(move: Moved) -> bool:
+    """Whether it has an end on a board. `tile_plans` sees to those whose places come and go."""
+    boards = [end.spot.board for end in (move.source, move.destination) if end.spot.board]
+    return bool(boards) and not any(it.varies for each in boards for it in each.layers.values())
