@@ -8,6 +8,7 @@ from kibitz.arena.matches import match
 SEARCH = "mcts:256"
 SEED = 20_000  # not one that the strategies were tuned on
 GAMES = {
+    "backgammon": 30,
     "azul": 60,
     "cheat": 24,
     "crazy_eights": 600,

@@ -51,4 +51,5 @@ def test_written_games_agree(name):
     most = 2 if game.rules.patterns else most  # and so is trying every set for a meld
     has_routes = any(board.role == "links" for board in game.rules.boards.values())
     most = 5 if has_routes else most  # or every way to pay for each
+    most = {"backgammon": 8, "othello": 2}.get(game.name, most)  # or every order, or every line
     assert compare(game, seed=1, most_answers=most)[0] in ("over", "long enough")

@@ -32,7 +32,7 @@ def press(state, label, *picks):
 
 @pytest.mark.parametrize("name", [path.stem for path in EXAMPLES])
 def test_clicks_make_every_legal_move_of_an_example(name):
-    states = random_states(example(name, 3 if name != "gin_rummy" else 2), 3, 150)
+    states = random_states(example(name, 3 if 3 in example(name).player_counts else None), 3, 150)
     states = [s for s in states if not (s.over or s.mid_move) and s.count_moves(60) <= 60]
     for state in random.Random(0).sample(states, 8):
         assert clickable_moves(state) == set(state.moves())

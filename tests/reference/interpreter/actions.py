@@ -40,6 +40,9 @@ def _highest(cx, name, where):
     def reaches(target):
         return is_possible(cx, [name], where, {name.name: target})
 
+    most = cx.rules.actions[name.name].most
+    if "of" in most and reaches(highest := cx.number(most["of"])):
+        return highest
     if not reaches(-_FARTHEST):
         return None
     if reaches(_FARTHEST):
