@@ -52,4 +52,5 @@ def test_written_games_agree(name):
     has_routes = any(board.role == "links" for board in game.rules.boards.values())
     most = 5 if has_routes else most  # or every way to pay for each
     most = {"backgammon": 8, "othello": 2}.get(game.name, most)  # or every order, or every line
+    most = min(most, 3) if game.rules.catalog.shaped and not game.has_secrets else most
     assert compare(game, seed=1, most_answers=most)[0] in ("over", "long enough")

@@ -56,7 +56,7 @@ def _write_value(cx: Context, writer: FeatureWriter, name: Meaning, value: value
             writer.cells(name, value.board, bits)
         case values.Piece(n=n, bounds=bounds):
             writer.counted(name, Bits.single(n, bounds.possible), bounds.possible)
-            if board := cx.store.board_at(bounds.origins):
+            if (board := cx.store.board_at(bounds.origins)) and not board.shape.is_screened:
                 with ir.when(n >= 0):
                     writer.cell(name, board.shape, boards.cell_on(cx, board, value))
         case values.Pieces(bits=bits, bounds=bounds):

@@ -83,7 +83,8 @@ class BoardPlanes:
         with board.taken().each() as cell:
             with nullcontext(board.at[cell]) if on_top else board.each_on(cell) as piece:
                 owner = ir.maximum(encoder.relative(cx.store.owner[piece]), 0)
-                OUT.add(first[piece] + owner * self.size + self.spot[cell], 1)
+                with ir.when(board.is_known(encoder, piece)):
+                    OUT.add(first[piece] + owner * self.size + self.spot[cell], 1)
 
     def states(self, board: BoardState, name: Meaning) -> None:
         states = self.cx.piece_states
@@ -144,11 +145,11 @@ class PlaneWriter:
         for planes in self.planes.values():
             shared = cx.store.board_named[planes.board.name]
             for name, seat in self.encoder.instances(shared.container):
-                board = shared.of_seat(seat)
+                board = cx.state.as_seen(shared.of_seat(seat), self.encoder.observer)
                 planes.pieces(board, name)
                 if planes.board.keeps_order:
                     planes.pieces(board, name.then(".top"), on_top=True)
-                if declared.empty:
+                if declared.empty or planes.board.is_face_down:
                     planes.fill(name.then(".empty"), board.cells() - board.taken())
                 planes.states(board, name)
                 planes.whereabouts(board, name)
@@ -206,6 +207,8 @@ class PlaneWriter:
                 return value
             case Cell(n=n, board=board):
                 return Cells(Bits.single(n, board.shape.everywhere), board)
+            case Piece(bounds=bounds) if self.cx.screens.holding(bounds.possible):
+                return None
             case Piece(bounds=bounds) if on := self.cx.store.board_at(bounds.origins):
                 cell = value.entry_in(self.cx.store.cell_of, -1)
                 return Cells(Bits.single(cell, on.shape.everywhere), on)

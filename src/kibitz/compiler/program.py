@@ -189,7 +189,7 @@ class Program:
 
     def evaluator(self, expressions: Sequence[Expr]) -> int:
         """Compile an entry point like `evaluate`, for expressions from outside the rules proper."""
-        if problems := check_queries(self.rules, expressions):
+        if problems := check_queries(self.rules, expressions, self.cx.checked.findings):
             raise RulesError(problems)
         with self._lock:
             exports = {"extra": (self._observing.evaluate(expressions), QUIET)}

@@ -23,10 +23,10 @@ from kibitz.language.nodes import Fields, Node, Text
 from kibitz.language.numbers import Numbers
 from kibitz.language.tables.files import inside
 
-_ANY = ("zones", "per", "stack", "ordered", "cells", "properties", "picture")
+_ANY = ("zones", "per", "stack", "ordered", "cells", "properties", "picture", "seen_by")
 _SIZE = ("columns", "rows", "rows_from", "letters", "without")
 _GRID = (*_SIZE, "forward", "places", "grows", *_ANY)
-_FIXED = (*_SIZE, "radius", "zones", "properties", "picture")
+_FIXED = (*_SIZE, "radius", "zones", "properties", "picture", "seen_by")
 KEYS = {
     **{"grid": _GRID, "hex": ("radius", *_GRID), "graph": ("links", "places", *_ANY)},
     **dict.fromkeys(("track", "ring"), ("forward", *_ANY)),
@@ -84,6 +84,12 @@ def _read_contents(board: Board, values: Mapping[str, Node]) -> None:
         if layer.role == "cells" and "segments" in layer.layers:
             raise RulesError("tiles with segments cannot be stacked", values["stack"].span)
         layer.stacks, layer.keeps_order = True, keeps_order
+    if sight := values.get("seen_by"):
+        sights = ("everyone", "owner", "nobody")
+        board.seen_by = forms.as_one_of(sight, 'a board\'s "seen_by"', sights)
+        if board.stacks and board.seen_by != "everyone":
+            fix = 'for a hidden pile on each cell, declare a container that is "per" this board'
+            raise RulesError(f"a board with stacks is seen by everyone; {fix}", sight.span)
 
 
 def _stacked_layers(board: Board, node: Node | None) -> list[Board]:

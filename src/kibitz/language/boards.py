@@ -70,6 +70,7 @@ class Board:
     per_player: bool = False
     stacks: bool = False  # whether a cell holds any number of pieces
     keeps_order: bool = False  # and they lie one on another
+    seen_by: str = "everyone"  # or owner, or nobody
     holds: tuple[Text, ...] = ()  # of a layer, or of cells beside one
     properties: dict[str, list[str]] = field(default_factory=dict)  # by cell; "" is none
     is_data: bool = False  # whether its cells were listed, so that kinds can be named after them
@@ -96,6 +97,16 @@ class Board:
     def varies(self) -> bool:
         """Whether only a position can say where its cells are, and what touches what."""
         return self.grows or self.role == "segments"
+
+    @property
+    def is_screened(self) -> bool:
+        """Whether only the player whose board it is sees where its pieces lie."""
+        return self.per_player and self.seen_by == "owner"
+
+    @property
+    def is_face_down(self) -> bool:
+        """Whether everyone sees where its pieces lie, but not which they are."""
+        return self.seen_by != "everyone" and not self.is_screened
 
     @property
     def is_track(self) -> bool:

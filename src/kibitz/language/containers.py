@@ -77,7 +77,8 @@ def is_board(key: Text, node: Node) -> bool:
 
 def of_board(board: Board, where: Span, numbers: Numbers) -> Container:
     axes = (each_player(numbers),) * board.per_player
-    return Container(board.name, where, axes, board.type, holds=board.holds, board=board)
+    seen_by = board.seen_by if board.is_face_down else "everyone"  # a screen hides no faces
+    return Container(board.name, where, axes, board.type, False, seen_by, board.holds, board=board)
 
 
 def read_container(

@@ -80,6 +80,7 @@ def _summary(name: str, versions: Sequence[Rules]) -> TableSummary:
         return layout.headings.get(column) or layout.label(column)
 
     read = {*layout.usage.properties, *component.effects, "tags", "letter"}
+    read |= {"shape" for kind in kinds if kind.shape}
     unread = (c for key, c in table.properties.items() if key not in (*read, "text"))
     counting = {c for each in versions for c in _copies_columns(each.catalog.tables[name])}
     return TableSummary(

@@ -6,14 +6,14 @@ Wherever it would read one, it reads an atom of `state.facts.outcomes` instead.
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 from kibitz import ir
 from kibitz.ir import Bits, Num
 from kibitz.language import syntax
 from kibitz.language.model import Action, Step, steps_within
 from kibitz.language.syntax import Expr, Name, name_at
-from kibitz.lowering import convert, expressions, moving
+from kibitz.lowering import convert, expressions, face_down, moving
 from kibitz.lowering.values import Bounds, Number, Piece, Pieces, Place, Truth, Value, Word
 from kibitz.state.facts.outcomes import MAX_VALUES
 
@@ -72,6 +72,8 @@ class Assumption:
                 del self._given[source[0]]
         found = expressions.lower(cx, expr)
         self._refuse_copies(expr)
+        if isinstance(found, Piece | Pieces) and face_down.can_be_pointed_at(cx, found.bounds):
+            return found  # where it stands is public, so it is assumed only if its face is read
         if isinstance(found, Piece | Pieces) and is_hidden(found):
             if isinstance(expr, Name) and expr.name in cx.scope:
                 named = cx.scope[expr.name]
@@ -81,6 +83,17 @@ class Assumption:
             if isinstance(found, Piece) and (isinstance(expr, Name) or found.by_position):
                 return self._piece(found)
         return found
+
+    def face_of(self, piece: Piece) -> Piece:
+        """What to read the face of a face-down piece from."""
+        if type(self) is not Assumption or not is_hidden(piece):
+            return piece
+        if not piece.by_position:
+            raise CannotAssume
+        return self._piece(piece)
+
+    def give_up(self) -> NoReturn:
+        raise CannotAssume
 
     def _refuse_copies(self, expr: Expr) -> None:
         """A piece that stands for its kind cannot answer for one copy."""
@@ -93,14 +106,14 @@ class Assumption:
             if isinstance(expr, syntax.Binary) and expr.op not in ("and", "or") and are_pieces:
                 raise CannotAssume
 
-    def source(self, expr: Expr) -> tuple[Expr, Place] | None:
+    def source(self, expr: Expr, *, of_pieces: bool = False) -> tuple[Expr, Place] | None:
         """The hidden container that a collection is made from, piece by piece."""
         cx = self.cx
         root = expr
         while isinstance(root, syntax.Index):
             root = root.subject
         name = root.name if isinstance(root, Name | syntax.Attribute) else ""
-        if expr in self._given:
+        if expr in self._given or (name in cx.rules.boards and not of_pieces):
             return None
         if name in cx.rules.containers or (root is expr and isinstance(cx.scope.get(name), Place)):
             place = cx.value(expr) if expr not in cx.checked.findings.positions else None
@@ -115,7 +128,7 @@ class Assumption:
             case syntax.Attribute(name=name) if (
                 name == "pieces" or name in cx.catalog.property_types
             ):
-                return self.source(expr.subject)
+                return self.source(expr.subject, of_pieces=True)
         return None
 
     def _sum(self, expr: Expr) -> Value | None:

@@ -9,6 +9,7 @@ from __future__ import annotations
 import functools
 import operator
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
 from kibitz import ir
@@ -17,6 +18,7 @@ from kibitz.ir import Bits, Num
 from kibitz.language.boards import Board
 from kibitz.language.placements import read_placement
 from kibitz.language.syntax import Expr
+from kibitz.lowering.face_down import FaceDownBoard
 from kibitz.lowering.values import Bounds, Cell, Cells, Lane, Lanes, Piece, Place, Value, Word, same
 from kibitz.state.boards import BoardState
 
@@ -37,6 +39,8 @@ def of_value(cx: Context, value: Value) -> BoardState | None:
     if isinstance(value, ON_A_BOARD):
         return value.board
     if isinstance(value, Place) and (board := cx.store.board_at(value.ids)):
+        if board.shape.is_screened and value.owner is not None and not value.optional:
+            return board.of_seat(value.owner)  # the very register, so that its player is recognised
         return board.of_place(ir.maximum(value.n, board.places[0]) if value.optional else value.n)
     return None
 
@@ -56,12 +60,22 @@ def as_place(board: BoardState) -> Place:
 
 
 def bounds_on(board: BoardState) -> Bounds:
-    return Bounds(board.holds, frozenset(as_place(board).ids), together=board.shape.per_player)
+    secrets = board.secrets() if isinstance(board, FaceDownBoard) else ()
+    return Bounds(board.holds, frozenset(as_place(board).ids), secrets, board.shape.per_player)
 
 
-def cell_on(cx: Context, board: BoardState, piece: Piece) -> Num:
-    """A piece's cell if it is on this board, or on any player's like it; otherwise -1."""
+def cell_on(cx: Context, board: BoardState, piece: Piece, *, is_own: bool = False) -> Num:
+    """A piece's cell if it is on this board, or on any player's like it; otherwise -1.
+
+    With `is_own`, a hidden board of another player does not count.
+    """
     cell = piece.entry_in(cx.store.cell_of, -1)
+    for hidden in (each for each in cx.screens.boards if each.shape is board.shape):
+        if is_own:
+            is_there = piece.entry_in(cx.store.where, 0) == board.place
+            piece = replace(piece, n=ir.select(is_there, piece.n, -1), optional=True)
+        cell = hidden.read(piece, board.seat if is_own else None, cell, -1, lambda _, first: first)
+        return ir.select(board.is_place(piece.entry_in(cx.store.where, 0)), cell, -1)
     if len(cx.store.board_named) == 1:
         return cell
     return ir.select(board.is_place(piece.entry_in(cx.store.where, 0)), cell, -1)
@@ -80,11 +94,16 @@ def _naming_pieces(cx: Context, board: Board) -> int:
 def cell_of_piece(cx: Context, piece: Piece, where: Expr, on: BoardState | None) -> Cell:
     """The cell that a piece lies on, or else the one that it is named after."""
     board = on or _likely_board(cx, piece.bounds, where)
-    cell = cell_on(cx, board, piece)
+    if cx.assumption and not piece.bounds.origins and board.shape.is_face_down:
+        cx.assumption.give_up()  # it only stands for its kind
+    if piece.bounds.named and board.shape.is_face_down:
+        cx.secrecy.notice(piece.bounds, where)
+    cell = cell_on(cx, board, piece, is_own=on is not None)
     if not on and len(cx.store.board_named) > 1:
-        is_elsewhere = (cell < 0) & (piece.entry_in(cx.store.cell_of, -1) >= 0)
+        is_here = board.is_place(piece.entry_in(cx.store.where, 0))
+        is_elsewhere = (is_here == 0) & (piece.entry_in(cx.store.cell_of, -1) >= 0)
         cx.fail_if(is_elsewhere, _which_board(where), where.span)
-    if board.shape.per_player:
+    if board.shape.per_player and not (on and on.shape.is_screened):
         seat = piece.entry_in(cx.store.where, 0) - board.places[0]
         board = board.of_seat(ir.select(cell >= 0, seat, board.seat))
     if piece.bounds.possible & cx.shared(_naming_pieces, board.shape):

@@ -10,6 +10,7 @@ from kibitz.ir import Bits, Num
 from kibitz.language import forms
 from kibitz.language.boards import Board
 from kibitz.lowering import boards
+from kibitz.lowering.face_down import FaceDownBoard
 from kibitz.lowering.values import THOUSAND, Cell, Cells, Number, Piece, Pieces, Scalar, Truth, Word
 
 if TYPE_CHECKING:
@@ -62,7 +63,9 @@ def described_by(cx: Context, board: Board, word: Word) -> Bits | None:
 
 
 def top(cell: Cell) -> Piece:
-    return Piece(cell.entry_in(cell.board.at, -1), boards.bounds_on(cell.board), optional=True)
+    board = cell.board
+    n, is_face_down = cell.entry_in(board.at, -1), isinstance(board, FaceDownBoard)
+    return Piece(n, boards.bounds_on(board), by_position=is_face_down, optional=True)
 
 
 def first_among(cell: Cell, wanted: Bits) -> Num:
@@ -104,7 +107,7 @@ def pieces_on(cells: Cells) -> Pieces:
                 found.set(found | Bits.single(piece, bounds.possible))
         else:
             found.set(found | Bits.single(board.at[cell], bounds.possible))
-    return Pieces(found, bounds)
+    return Pieces(board.observed(found) if isinstance(board, FaceDownBoard) else found, bounds)
 
 
 def height(cell: Cell) -> Number:

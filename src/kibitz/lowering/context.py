@@ -29,6 +29,7 @@ from kibitz.lowering.arrivals import Arrivals
 from kibitz.lowering.assuming import Assumption
 from kibitz.lowering.claims import Claims
 from kibitz.lowering.deductions import Deductions
+from kibitz.lowering.face_down import FaceDownBoard
 from kibitz.lowering.hidden_goods import HiddenGoods
 from kibitz.lowering.log import Entry, Log
 from kibitz.lowering.loops import Visit
@@ -37,6 +38,7 @@ from kibitz.lowering.questions import CHANGED, FUEL, Questions
 from kibitz.lowering.results import Results
 from kibitz.lowering.routines import Routines
 from kibitz.lowering.saved_values import SavedValues
+from kibitz.lowering.screens import Screens
 from kibitz.lowering.secrecy import Secrecy
 from kibitz.lowering.secret_variables import SecretVariables
 from kibitz.lowering.setup import Setup
@@ -134,6 +136,9 @@ class Context(LoweringSetting):
         self.log, self.words = Log(), Words(rules)
         state = self.state = StateModel(rules, holdings, self.words.numbers)
         self.layout, self.places, self.store = state.layout, state.places, state.store
+        for board in state.face_down.boards:
+            self.store.watch(FaceDownBoard(self, board))
+        self.screens = Screens(self)
         self.knowledge, self.chance = state.knowledge, state.chance
         self.piece_states, self.eliminations = state.piece_states, state.eliminations
         if self.places.boxed_unseen:
@@ -147,7 +152,7 @@ class Context(LoweringSetting):
             each: HiddenGoods(self, each) for each in rules.holdings if each.hand
         }
         self.hidden_good_names = {good for h in rules.holdings if h.hand for good in h.goods}
-        self.has_secrets = self.knowledge.needed or bool(state.secret_values.size)
+        self.has_secrets = self.knowledge.needed or bool(state.secret_values.size or state.screens)
         self.may_hide = self.has_secrets or bool(self.places.hidden)
         self.latest: Expr = name_at("", rules.span)  # the expression that was last begun
 

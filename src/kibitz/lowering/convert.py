@@ -14,7 +14,16 @@ from kibitz.ir import Bits, Num
 from kibitz.language.fixes import Fix
 from kibitz.language.model import Container
 from kibitz.language.syntax import Attribute, Expr
-from kibitz.lowering import boards, bundles, cell_values, families, hidden_sides, loops, properties
+from kibitz.lowering import (
+    boards,
+    bundles,
+    cell_values,
+    face_down,
+    families,
+    hidden_sides,
+    loops,
+    properties,
+)
 from kibitz.lowering.values import (
     Bounds,
     Bundle,
@@ -198,6 +207,9 @@ def cell(cx: Context, value: Value, where: Expr, on: BoardState | None = None) -
             return Cell(-1, default, optional=True)
         case Piece():
             return boards.cell_of_piece(cx, value, where, on)
+        case Pieces() if face_down.can_be_pointed_at(cx, value.bounds):
+            first = face_down.first_in_sight(cx, value.bits)
+            return cell(cx, Piece(first, value.bounds, optional=True), where, on)
         case Pieces():
             return cell(cx, Piece(value.bits.lowest(), value.bounds, optional=True), where, on)
         case Word() if named := boards.named_by(cx, value):
@@ -261,7 +273,8 @@ def cell_is(cx: Context, at: Cell, word: Word, where: Expr) -> Num:
         return described.has(at.n)
     if class_of(cx, word) is None and not is_value(cx, replace(word, optional=False)):
         raise where.error(f'nothing on {at.board.shape.name} is ever "{where.text}"')
-    cx.secrecy.notice(boards.bounds_on(at.board), where)
+    if at.board.shape.seen_by != "everyone":
+        return is_one_of(cx, cell_values.top(at), word, where)
     return cell_values.first_among(at, named_pieces(cx, word)) >= 0
 
 
@@ -315,8 +328,7 @@ def named_pieces(cx: Context, word: Word) -> Bits:
 
 
 def is_one_of(cx: Context, piece: Piece, word: Word, where: Expr) -> Num:
-    cx.secrecy.notice(piece.bounds, where)
-    return named_pieces(cx, word).has(piece.n)
+    return named_pieces(cx, word).has(face_down.look_at(cx, piece, where).n)
 
 
 def contents(cx: Context, where_from: Place) -> Pieces:

@@ -110,7 +110,9 @@ class Deductions:
         self._tested(condition, lambda: self.cx.truth(condition) == 0)
 
     def _tested(self, expr: Expr, test: Test) -> None:
-        if not self.cx.secret_variables.are_in(expr):
+        if self._is_on and (screen := self.cx.screens.read_by(test)):
+            self.cx.screens.tested(screen, test, 1, self.cx.places.everyone, expr.span)
+        elif not self.cx.secret_variables.are_in(expr):
             self.tell(test, expr.span)
         elif self._is_on:
             self.cx.secret_variables.tested(expr, test, 1, self.cx.places.everyone)
@@ -145,7 +147,9 @@ class Deductions:
                 return self.cx.gather(assumed, expr).bits.equals(value.bits)
             raise CannotAssume
 
-        if self.cx.secret_variables.are_in(expr):
+        if self._is_on and (screen := self.cx.screens.read_by(lambda: self.cx.value(expr))):
+            self.cx.screens.tested(screen, is_same, 1, audience, expr.span)
+        elif self.cx.secret_variables.are_in(expr):
             if self._is_on:
                 self.cx.secret_variables.announced(expr, value, audience)
         elif isinstance(value, Players) and (passing := self._as_filter(expr)):
@@ -190,7 +194,8 @@ class Deductions:
             with ir.when(ir.flag(TRACING)), ir.when(value.bits.count() > 1):
                 self._lose_unless_shown(value.bounds.secrets, choice.span)
         if not isinstance(value, Piece | Pieces):
-            if isinstance(sources[0], syntax.Attribute | syntax.Generator) and not sources[1:]:
+            may_look = isinstance(sources[0], syntax.Attribute | syntax.Generator)
+            if (may_look or cx.state.face_down.boards) and not sources[1:]:
                 at = sources[0].source, sources[0].start, sources[0].end
                 given.append(syntax.Binary(*at, name_at("it", sources[0].span), "in", sources[0]))
         elif isinstance(sources[0], syntax.Where) and not sources[1:]:

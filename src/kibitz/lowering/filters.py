@@ -17,7 +17,7 @@ from kibitz.ir import Bits
 from kibitz.language import syntax
 from kibitz.language.boards import COMPASS
 from kibitz.language.syntax import Expr
-from kibitz.lowering import cell_filters, convert, loops, properties, registry, scopes
+from kibitz.lowering import cell_filters, convert, face_down, loops, properties, registry, scopes
 from kibitz.lowering.values import (
     Cell,
     Cells,
@@ -47,6 +47,8 @@ class _Each(Value):
 
 
 def keep(cx: Context, group: Group, name: str, condition: Expr) -> Group:
+    if isinstance(group, Pieces):
+        group = face_down.own_if_tested(cx, group, name, condition)
     test = _Filter(cx, group)
     with cx.naming({name: test.each}):
         bits, fixed = test.passing(condition, group.bits)
@@ -59,6 +61,8 @@ def keep(cx: Context, group: Group, name: str, condition: Expr) -> Group:
 
 def some(cx: Context, group: Group, name: str, condition: Expr, wanted: bool) -> ir.Num:
     """Whether the condition comes out as wanted for any member."""
+    if isinstance(group, Pieces) and wanted:
+        group = face_down.own_if_tested(cx, group, name, condition)
     test = _Filter(cx, group)
     test.enough = condition, wanted
     with cx.naming({name: test.each}):
@@ -175,10 +179,19 @@ class _Filter:
             return None
         if isinstance(self.group, Pieces):
             bounds = self.group.bounds
+            if self._reads_only_owner(expr):
+                bounds = face_down.from_behind(cx, bounds)
             if truth:
                 bounds = bounds.tested_for(sum(self.alike[n] for n in found if found[n].n))
             cx.secrecy.notice(bounds, expr)
         return found
+
+    def _reads_only_owner(self, expr: Expr) -> bool:
+        if isinstance(expr, syntax.Attribute) and self._is_member(expr.subject):
+            return expr.name == "owner"
+        if self._is_member(expr) or self._tests_class(expr):
+            return False
+        return all(map(self._reads_only_owner, expr.children()))
 
     def _is_printed(self, expr: Expr) -> bool:
         """Whether an expression reads nothing but the piece itself and plain words."""

@@ -22,6 +22,7 @@ def of_value(cx: Context, value: Value, where: Expr) -> Num:
         isinstance(value, Place)
         and (board := boards.of_value(cx, value))
         and not board.shape.stacks
+        and board.shape.seen_by == "everyone"
     ):
         if not any(carriers & board.holds for carriers in cx.piece_states.carriers.values()):
             return board.hash[0]
@@ -29,6 +30,8 @@ def of_value(cx: Context, value: Value, where: Expr) -> Num:
     if isinstance(value, Place | Piece | Pieces):
         pieces = convert.pieces(cx, value, where)
         cx.secrecy.notice(pieces.bounds, where)
+        for hidden in cx.screens.holding(pieces.bounds.possible):
+            hidden.look(None)
         return cx.state.hash_of_pieces(pieces.bits)
     if isinstance(value, Bundle):
         value = ListValue(value.counts)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from kibitz import ir
 from kibitz.ir import Bits
 from kibitz.language.syntax import Expr
+from kibitz.lowering import face_down
 from kibitz.lowering.values import (
     Cell,
     Cells,
@@ -81,7 +82,8 @@ def possible(cx: Context, group: Group) -> int:
 
 def each_member(cx: Context, group: Group) -> Visit:
     rest = Bits.variable(possible(cx, group), group.bits)
-    with rest.drain() as n:
+    bounds = group.bounds if isinstance(group, Pieces) else None
+    with face_down.drain_in_sight(cx, rest, bounds) if bounds else rest.drain() as n:
         if isinstance(group, Pieces):
             cx.saved.set(rest, group.bounds)
             cx.saved.piece(Piece(n, group.bounds))

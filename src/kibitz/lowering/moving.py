@@ -12,9 +12,10 @@ from kibitz.language import shapes
 from kibitz.language.boards import Board
 from kibitz.language.fixes import Fix
 from kibitz.language.model import Container
-from kibitz.lowering import boards, convert, fitting, tiles
+from kibitz.lowering import boards, convert, face_down, fitting, tiles
 from kibitz.lowering.log import Entry
 from kibitz.lowering.values import Bounds, Cell, Piece, Pieces, Place
+from kibitz.schema import Spot
 from kibitz.state.layout import KNOWING, routine
 from kibitz.state.places import BOX, Transfer
 
@@ -35,17 +36,28 @@ class Mover:
         left = source
         if store.boards:
             lay_on = store.cell_of[piece]
-            left = ir.select(lay_on >= 0, -1 - store.logged(source, lay_on), source)
+            left = ir.select(
+                self._is_seen(source, lay_on), -1 - store.logged(source, lay_on), source
+            )
         self.shift(piece, source, destination, cell)
         with ir.when(ir.flag(KNOWING)):
             cx.knowledge.moved(piece, source, destination)
-            reached = ir.select(cell >= 0, -1 - store.logged(destination, cell), destination)
+            reached = ir.select(
+                self._is_seen(destination, cell), -1 - store.logged(destination, cell), destination
+            )
             cx.log.write(Entry.MOVE, piece, left, reached, cx.knowledge.followers(piece))
+
+    def _is_seen(self, place: Num, cell: Num) -> Num:
+        """Whether this is a cell that the log may name."""
+        is_open = self.cx.places.table(lambda spot: not (spot.board and spot.board.is_screened))
+        return (cell >= 0) & is_open[place]
 
     def shift(self, piece: Num, source: Num, destination: Num, cell: Num) -> None:
         """Move a piece, and leave it to the caller to say who saw what."""
+        self.cx.screens.before_move(piece)
         self.store.lift(piece, source)
         self.store.drop(piece, destination, cell)
+        self.cx.screens.after_move(piece)
         self.cx.piece_states.after_move(piece, destination)
         self.cx.arrivals.note(piece, source, destination)
 
@@ -90,6 +102,7 @@ def allow(
         # Hidden pieces that are stacked on others make a stretch that guesses cannot describe.
         is_stacked = container.ordered and container.seen_by != "everyone" and not bounds.shown
         cx.deductions.are_needed |= is_stacked and not is_shuffled
+        cx.deductions.are_needed |= bool(container.board and container.board.is_face_down)
         if container.limit is not None:
             cx.filled[container] = span
         places = cx.places.of(container)
@@ -174,7 +187,7 @@ def move(
                 board.bury(moved.n, cell)
         else:
             _move_several(cx, moved, bits, to, under, reorders)
-        if cx.secrecy.unseen(bounds) and any(p == BOX or spots[p].seers for p in to.ids):
+        if cx.secrecy.unseen(bounds) and any(p == BOX or _shows(spots[p]) for p in to.ids):
             cx.stop()
     if isinstance(moved, Pieces):
         _rule_out(cx, moved, to)
@@ -184,6 +197,10 @@ def move(
                 secret.boxed = True
             else:
                 cx.secrecy.reveal(secret)
+
+
+def _shows(spot: Spot) -> bool:
+    return bool(spot.seers) or (spot.is_face_down and spot.container.seen_by == "owner")
 
 
 def _is_put_back(cx: Context, moved: Piece | Pieces, bits: Bits, to: Place, under: bool) -> Num:
@@ -256,14 +273,16 @@ def _move_several(
     rest = Bits.variable(moved.bounds.possible, bits)
     hides = any(cx.places.spots[place].secret_bit for place in to.ids)
     if source or not (reorders or hides) or len(moved.bounds.origins) == 1:
-        with rest.drain() as piece:
+        with face_down.drain_in_sight(cx, rest, moved.bounds) as piece:
             carry(cx, piece, store.where[piece], to, under=under)
         return
     # Place by place: piece by piece, the new order would show how hidden kinds compare.
     with ir.count(len(cx.places.spots)) as place:
         here = rest & store.contents(place, moved.bounds.possible)
         rest.set(rest - here)
-        with here.each() as piece:
+        with face_down.drain_in_sight(
+            cx, Bits.variable(here.possible, here), moved.bounds
+        ) as piece:
             carry(cx, piece, place, to, under=under)
 
 

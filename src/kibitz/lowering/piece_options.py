@@ -37,6 +37,7 @@ class PieceOptions:
         self.possible, origins = pool.bounds.possible, pool.bounds.origins
         self.spots = [cx.places.spots[place] for place in sorted(origins)]
         board = cx.store.board_at(origins)
+        board = None if board and board.shape.is_screened else board  # its cells would tell
         is_one_board = len(origins) == 1 or pool.bounds.together
         self.board = board if board and is_one_board and not board.shape.stacks else None
         self.kinds = cx.catalog.kinds_in(self.possible)

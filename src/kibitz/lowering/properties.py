@@ -10,6 +10,7 @@ from kibitz import ir
 from kibitz.errors import RulesError
 from kibitz.ir import Num
 from kibitz.language.syntax import Attribute
+from kibitz.lowering import face_down
 from kibitz.lowering.values import (
     Bundle,
     Cell,
@@ -68,8 +69,12 @@ def of_piece(cx: Context, piece: Piece, expr: Attribute) -> Value:
     name, catalog = expr.name, cx.catalog
     if (reader := ATTRIBUTES[Piece].get(name)) and not _gives_way(cx, name):
         return reader(cx, piece, expr)
-    if not cx.shared(_shown_on_back, name, piece.bounds.possible):
+    if name in cx.piece_states:
+        cx.secrecy.notice(face_down.from_behind(cx, piece.bounds), expr)
+    elif name in catalog.formula_names:
         cx.secrecy.notice(piece.bounds, expr)
+    elif not cx.shared(_shown_on_back, name, piece.bounds.possible):
+        piece = face_down.look_at(cx, piece, expr)
     if name in cx.piece_states:
         return cx.variables.read_state(name, piece)
     if name in catalog.formula_names:

@@ -12,6 +12,7 @@ from kibitz.ir import Local, Num
 from kibitz.language.fixes import Fix
 from kibitz.language.model import Container, Variable
 from kibitz.language.syntax import Expr
+from kibitz.lowering import face_down
 from kibitz.lowering.revealing import Revealing
 from kibitz.lowering.values import Bounds, Secret, Value, same
 
@@ -97,6 +98,9 @@ class Secrecy(Revealing):
             and not all(map(self._is_excused, unseen))
         ):
             name, fix = unseen[0].container, f"; {BOX_FIX}" * unseen[0].boxed
+            if face_down.is_of_a_board(self.cx, unseen[0]):
+                owners = self.cx.rules.containers[name].seen_by == "owner"
+                name, fix = f"the faces on {name}", f"; {face_down.OWN_FIX.format(name)}" * owners
             raise where.error(
                 f"what a player may do cannot depend on {name}, which they cannot see{fix}"
             )

@@ -141,6 +141,8 @@ class Setup:
         for (name, piece), n in self.ways.items():
             cx.piece_states.arrays[name][piece] = n
         cx.knowledge.see_everything()
+        for screen in cx.state.screens:
+            screen.clear()
         cx.log.write(Entry.RESET)
 
 

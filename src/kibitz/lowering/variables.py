@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from kibitz import ir
 from kibitz.errors import RulesError
 from kibitz.ir import Num
+from kibitz.language import shapes
 from kibitz.language.model import Holding, Variable
 from kibitz.language.syntax import Expr
 from kibitz.lowering import boards, bundles, convert
@@ -33,6 +35,10 @@ from kibitz.state.variables import blank_of
 
 if TYPE_CHECKING:
     from kibitz.lowering.context import Context
+
+
+def _of_way(state: str, circle: int, way: Num, first_cell: Num) -> Num:
+    return way % circle if state == shapes.TURNED else way >= circle
 
 
 class Variables:
@@ -77,7 +83,11 @@ class Variables:
 
     def read_state(self, name: str, piece: Piece) -> Value:
         state = self.states.declared[name]
-        value = self.typed(state, piece.entry_in(self._array(state), blank_of(state)))
+        n = piece.entry_in(self._array(state), blank_of(state))
+        for hidden in self.cx.screens.holding(piece.bounds.possible * (name in self.states.ways)):
+            circle = shapes.turns_on(hidden.shape)
+            n = hidden.read(piece, None, n, 0, partial(_of_way, name, circle))
+        value = self.typed(state, n)
         if isinstance(value, Number):
             return Number(value.n, min(value.low, 0), max(value.high, 0))
         return replace(value, about=piece) if isinstance(value, Word) else value
@@ -203,6 +213,8 @@ class Variables:
                         raise RulesError(f"{name} starts outside its min and max", state.span)
                     starts[group.first : group.pieces.stop] = [start] * group.kind.copies
             self.states.starts[name] = ir.Table(starts)
+        if not cx.is_first_pass:
+            cx.state.face_down.refuse_marked_pieces(cx.catalog)
 
     def reset_after(self, period: str) -> None:
         """Between moves, at the end of a "turn" or a "round"."""

@@ -205,6 +205,7 @@ def assign(cx: Context, target: Expr, op: str, source: Expr) -> None:
     with cx.secrecy.watching() as secrets:  # a hidden good is looked at only as it is counted
         _write(cx, target, op, value, source)
     hands = {each.container.name for each in cx.hidden_goods.values()}
+    hands |= {each.shape.name for each in cx.screens.boards}  # which piece is changed would tell
     cx.secrecy.publish([each for each in secrets if each.container in hands], source.span)
 
 

@@ -54,6 +54,14 @@ def _cells_that_are(cx: Context, call: Call, board: BoardState) -> Bits:
     return owned if board.shape.stacks else owned - board.owned_by(me)
 
 
+def _is_cell(cx: Context, call: Call, cell: Cell) -> ir.Num:
+    piece = cell_values.top(cell)
+    if call.name in ("empty", "occupied"):
+        return (cell.n >= 0) & ((piece.n < 0) == (call.name == "empty"))
+    owner = piece.entry_in(cx.store.owner, -1)
+    return (owner >= 0) & ((owner == cx.acting(call).n) == (call.name == "mine"))
+
+
 registry.CELL_TESTS.update(dict.fromkeys(("empty", "occupied", "mine", "enemy"), _cells_that_are))
 
 
@@ -73,6 +81,8 @@ def test(cx: Context, call: Call) -> Truth:
         return Truth(is_placed & (owner >= 0) & ((owner == me) == (call.name == "mine")))
     if isinstance(subject, Cell | Piece | Nothing) or is_named:
         cell = convert.cell(cx, subject, where)
+        if cell.board.shape.is_screened:  # so that it looks at that one cell only
+            return Truth(_is_cell(cx, call, cell))
         return Truth(_cells_that_are(cx, call, cell.board).has(cell.n))
     if call.name == "empty" and not isinstance(subject, Cells | Lane):
         return Truth(attributes.count(cx, subject, where).n == 0)

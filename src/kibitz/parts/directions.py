@@ -295,6 +295,8 @@ def alike(cx: Context, cell: Cell) -> Bits:
     with ir.when(piece.n >= 0):
         owner = store.owner[piece.n]
         unowned = any(store.owner.values[each] < 0 for each in ir.members_of(piece.bounds.possible))
+        if unowned:
+            cx.secrecy.notice(piece.bounds, cx.latest)
         with ir.when(owner < 0 if unowned else 0):
             with cell.board.taken().each() as other:
                 same = store.kind[cell.board.at[other]] == store.kind[piece.n]

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
 from kibitz import ir
@@ -14,10 +16,11 @@ from kibitz.language.nodes import Node, Text
 from kibitz.language.shapes import FLIPPED, TURNED
 from kibitz.language.steps import Arguments, Syntax
 from kibitz.language.syntax import Attribute, Call, Expr
-from kibitz.lowering import attributes, boards, convert, moving, registry
+from kibitz.lowering import attributes, convert, moving, registry
 from kibitz.lowering.context import Context
 from kibitz.lowering.fitting import Fitting, free_cells
 from kibitz.lowering.questions import CellLabel, Offer, rejoin
+from kibitz.lowering.screens import ScreenedBoard
 from kibitz.lowering.values import Cell, Cells, Number, Piece, Place, Truth, Value, Word
 from kibitz.schema import Mention
 from kibitz.semantics import types
@@ -166,14 +169,17 @@ class Laying:
         cell = ir.var(self.given.n if self.given else option)
         way = option if self.given else 0
         if not self.given:
-            self._mention_cell(cell)
+            with self._privately():
+                self._mention_cell(cell)
         if self.asks_way and not self.given:
             way = self._ask_way(cell)
         if self.asks_way:
-            cx.mentions.option(TURNED, self.way_names, way)
+            with self._privately():
+                cx.mentions.option(TURNED, self.way_names, way)
         laying = Laying(cx, step)  # nothing of this one is kept while a seat is asked
         piece = replace(laying.piece, optional=False)
-        moving.move(cx, piece, Cell(cell, laying.board), step.span, way=way)
+        with laying.telling_where():
+            moving.move(cx, piece, Cell(cell, laying.board), step.span, way=way)
         seat = ir.var(laying.board.seat) if laying.board.shape.per_player else 0
 
         def settle() -> None:
@@ -183,7 +189,41 @@ class Laying:
 
         rejoin(skipped, settle)
         if "id" in step:
-            cx.bind(step["id"], Cell(cell, laying.board.of_seat(seat), optional=self.never_empty))
+            chosen = Cell(cell, laying.board.of_seat(seat), optional=self.never_empty)
+            if isinstance(laying.board, ScreenedBoard):
+                cx.secrecy.derive(chosen, list(laying.board.secrets(laying.board.seat)))
+            cx.bind(step["id"], chosen)
+
+    def _privately(self) -> AbstractContextManager[None]:
+        return self.cx.within(is_private=self.cx.is_private or self.board.shape.is_screened)
+
+    def telling_where(self) -> AbstractContextManager[None]:
+        """On a hidden board, everyone knows as much of where it may lie as rests on no secret."""
+        cx, step, board = self.cx, self.step, self.board
+        if not isinstance(board, ScreenedBoard):
+            return nullcontext()
+
+        def is_public(measure: Callable[[], object]) -> bool:
+            with ir.building(ir.Block()), cx.within(mode="query"), cx.secrecy.announcing():
+                with cx.secrecy.watching() as secrets:
+                    measure()
+            return not secrets
+
+        on = Bits.of(board.shape.everywhere)
+        if is_public(lambda: cx.cells(step["on"])):
+            on = cx.cells(step["on"]).bits.frozen()
+        has_test = "where" in step and is_public(lambda: self._condition(ir.var(0), ir.var(0)))
+        if "where" in step and not has_test:
+            cx.deductions.note_lost(step["where"].span)
+
+        def could_lie(first: Num, way: Num) -> Num:
+            covered = convert.cells(cx, self.fitting.covers(first, way), step["on"]).bits
+            found = ir.var(on.has(first) if self.given else (covered - on).none())
+            with ir.when(found if has_test else 0), cx.within(mode="query"):
+                found.set(self._condition(first, way) if has_test else 1)
+            return found
+
+        return cx.screens.laying(board, self.piece.n, could_lie)
 
     def _mention_cell(self, cell: Num) -> None:
         value = Cell(cell, self.board)
@@ -245,6 +285,6 @@ def placements(cx: Context, call: Call) -> Cells:
 def cells_under(cx: Context, piece: Piece, expr: Attribute) -> Cells:
     first = convert.cell(cx, piece, expr)
     found = Bits.variable(first.board.shape.everywhere)
-    with ir.when(boards.cell_on(cx, first.board, piece) >= 0):
+    with ir.when((first.n >= 0) & (piece.entry_in(cx.store.cell_of, -1) >= 0)):
         found.set(first.board.cells_under(piece.n, first.n))
     return Cells(found, first.board)

@@ -266,7 +266,9 @@ def reveal(cx: Context, showing: Step) -> None:
             continue
         pieces = convert.pieces(cx, value, expr)
         in_full = isinstance(value, Place | Family)
-        unseen = cx.secrecy.unseen(pieces.bounds)
+        is_screened = bool(cx.screens.holding(pieces.bounds.possible))
+        unseen = is_screened or cx.secrecy.unseen(pieces.bounds)
+        cx.secrecy.announces |= is_screened
         with cx.deductions.picking_out(expr, value if to is None else NONE, None):
             with ir.when(pieces.bits.any()), cx.deductions.holding(pieces):
                 cx.change()
@@ -297,4 +299,5 @@ def _is_about_pieces(cx: Context, value: Value) -> bool:
 def show(cx: Context, pieces: Pieces, seers: ir.Num) -> None:
     with ir.when(ir.flag(KNOWING)), pieces.bits.each() as piece:
         cx.knowledge.show(piece, seers)
+        cx.screens.show(piece, seers)
         cx.log.write(Entry.SHOW, piece, cx.store.where[piece], seers)

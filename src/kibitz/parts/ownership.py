@@ -24,8 +24,10 @@ def give(cx: Context, target: Attribute, owner: Value, source: Expr) -> None:
     kinds = sum(kind.mask for kind in cx.catalog.kinds_in(leaving.possible))
     if not (kinds or cx.is_first_pass):
         raise target.error('no piece on this board has an owner; give them "per: player"')
-    if board.shape.keeps_order or kinds & cx.places.boxed_unseen:
+    is_hidden = board.shape.seen_by != "everyone"
+    if board.shape.keeps_order or is_hidden or kinds & cx.places.boxed_unseen:
         where = "in a stack" if board.shape.keeps_order else "that can go to the box unseen"
+        where = "on a hidden board" if is_hidden else where
         raise target.error(f"pieces {where} cannot change owner; move one and place another")
     place, box = boards.as_place(board), Place(BOX, (BOX,))
     moving.allow(cx, leaving, None, box, target.span)

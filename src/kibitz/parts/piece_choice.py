@@ -13,7 +13,7 @@ from kibitz.ir import Bits, Num
 from kibitz.language.fixes import Fix
 from kibitz.language.model import Step
 from kibitz.language.syntax import Expr
-from kibitz.lowering import convert, filters, registry
+from kibitz.lowering import convert, face_down, filters, registry
 from kibitz.lowering.context import Context
 from kibitz.lowering.mentions import SOURCES
 from kibitz.lowering.piece_options import PieceOptions, same_kind
@@ -39,7 +39,9 @@ class PieceChoice:
         self.pool, self.bounds = Bits(), convert.NO_PIECES
         with cx.secrecy.announcing():
             self.parts = list(map(self._add, self.parts, self.source_names))
-        self.needs_preparing = any(cx.secrecy.unseen(part.bounds) for part in self.parts)
+        self.needs_preparing = any(
+            cx.secrecy.unseen(part.bounds) and not self._is_face_down(part) for part in self.parts
+        )
         self.size = len(self.labels)
         self.optional = bool(step.get("optional") or step["if_possible"])
         self.labels += ["none"] * self.optional
@@ -54,12 +56,20 @@ class PieceChoice:
             name if names.count(name) == 1 else f"{name}{n + 1}" for n, name in enumerate(names)
         ]
 
+    def _is_face_down(self, part: Pieces) -> bool:
+        """Whether these are chosen by their cells, without a look at them."""
+        cx, bounds = self.cx, part.bounds
+        is_one_board = len(bounds.origins) == 1 or bounds.together
+        return is_one_board and face_down.can_be_pointed_at(cx, bounds)
+
     def _add(self, part: Pieces, source: str) -> Pieces:
         """Add a source's options, and return it less the secrets that do not bear on them."""
         cx = self.cx
         # Whoever chooses among pieces has looked at them.
+        is_unseen = self._is_face_down(part)
         secrets = tuple(
-            replace(s, seer=cx.acting(self.step).n, named=False) for s in part.bounds.secrets
+            s if is_unseen else replace(s, seer=cx.acting(self.step).n, named=False)
+            for s in part.bounds.secrets
         )
         pool = replace(part, bounds=replace(part.bounds, secrets=secrets))
         for condition in filter(None, (self.step.get("what"), self.step["where"])):
@@ -67,6 +77,7 @@ class PieceChoice:
             assert isinstance(kept, Pieces)
             pool = kept
         pool = replace(pool, bits=pool.bits - self.pool)
+        secrets = pool.bounds.secrets if is_unseen else secrets
         # A condition on kept pieces is there to leave out those that have gone.
         parted = not self.step["where"] and cx.saved.may_have_moved(cx, part)
         options = PieceOptions(cx, pool, len(self.labels), parted=parted)
@@ -105,7 +116,7 @@ class PieceChoice:
         cx = self.cx
         if self.needs_preparing:
             self._check_before_looking()
-            for part in self.parts:
+            for part in (each for each in self.parts if not self._is_face_down(each)):
                 # All of a container, or the chooser would learn only what passed the filter.
                 whole = part.bounds.secrets and part.all_of
                 seen = convert.contents(cx, whole) if whole else part
@@ -208,7 +219,8 @@ class PieceChoice:
             with ir.when(option == self.size):
                 cx.mentions.chosen(self.step["id"], NONE)
         rejoin(skipped, lambda: piece.set(-1))
-        cx.claims.bind(claim, Piece(piece, self.bounds, optional=self.optional))
+        by_position = all(map(self._is_face_down, self.parts))
+        cx.claims.bind(claim, Piece(piece, self.bounds, by_position, optional=self.optional))
 
 
 class SetChoice(PieceChoice):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from kibitz import ir
 from kibitz.ir import Bits
 from kibitz.language.syntax import Attribute, Name
-from kibitz.lowering import convert, hidden_sides
+from kibitz.lowering import convert, face_down, hidden_sides
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import attribute, builtin
 from kibitz.lowering.values import Number, Piece, Place, Player, Players, Value
@@ -72,7 +72,7 @@ def seat(cx: Context, player: Player, expr: Attribute) -> Number:
 def owner(cx: Context, piece: Piece, expr: Attribute) -> Player:
     owners = {cx.store.owner.values[each] for each in ir.members_of(piece.bounds.possible)}
     if len(owners) > 1:
-        cx.secrecy.notice(piece.bounds, expr)
+        cx.secrecy.notice(face_down.from_behind(cx, piece.bounds), expr)
     found = ir.Table([-1, *cx.store.owner.values])[piece.n + 1]
     return Player(found, optional=piece.optional or -1 in owners or not owners)
 

@@ -8,7 +8,7 @@ from kibitz.language import syntax
 from kibitz.language.model import Step
 from kibitz.language.steps import Form, Syntax
 from kibitz.language.syntax import Call, Expr
-from kibitz.lowering import convert, loops
+from kibitz.lowering import convert, loops, properties
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import function, step
 from kibitz.lowering.values import NONE, Group, Number, Piece, Pieces, Place, Scalar, Stream, Value
@@ -44,12 +44,15 @@ def audience(cx: Context, to: Expr | None) -> tuple[Value | None, Num]:
     "reveal(value)", lambda checker, call: checker.value(call.arguments[0]).single, words="{}"
 )
 def announce(cx: Context, call: Call) -> Value:
-    expr, looks = call.arguments[0], cx.secrecy.looks
+    expr, looks, reads = call.arguments[0], cx.secrecy.looks, len(cx.screens.read)
     cx.secrecy.announces |= cx.mode != "query"
     with cx.secrecy.announcing():
         value = convert.single(cx, cx.value(expr), call)
     if cx.mode == "steps" and cx.secrecy.looks != looks and not isinstance(value, Piece | Pieces):
         _say(cx, expr, value, cx.places.everyone)
+    elif cx.mode == "steps" and isinstance(value, Piece) and len(cx.screens.read) > reads:
+        kind = syntax.Attribute(expr.source, expr.start, expr.end, expr, "kind")
+        _say(cx, kind, properties.kind_of(cx, value), cx.places.everyone)
     return value
 
 

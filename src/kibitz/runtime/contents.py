@@ -11,7 +11,7 @@ from kibitz.language.boards import Board
 from kibitz.language.components import Kind
 from kibitz.language.model import Variable
 from kibitz.language.seats import SEAT_LABELS
-from kibitz.language.shapes import TURNED, takes_shapes
+from kibitz.language.shapes import FLIPPED, TURNED, takes_shapes
 from kibitz.schema import Location, Schema, Spot, cell_names
 from kibitz.schema.storage import Block, Field, Storage
 
@@ -61,6 +61,8 @@ class Contents:
         if self._catalog.shaped:
             first = self._storage.cell_of.of(self._block)
             found = {cell: stack for cell, stack in found.items() if first[stack[0]] == cell}
+        if spot.board.is_screened:
+            found = {cell: stack for cell, stack in found.items() if self._sees(spot, cell)}
         below = self._storage.below.of(self._block)
         for stack in found.values() if spot.board.stacks else ():
             while below[stack[-1]] >= 0 and len(stack) < len(below):
@@ -103,6 +105,20 @@ class Contents:
         turns = storage.variables[turned].of(self._block)[tile or 0] if turned else 0
         return self._whereabouts(tiles, under) + turns * cell_names.TURNS
 
+    def _sees(self, spot: Spot, cell: int) -> bool:
+        """Whether the observer sees what lies on a cell."""
+        board, observer = spot.board, self._observer
+        if not (board and board.is_screened) or observer in (None, spot.owner):
+            return True
+        index = (observer or 0) * self._schema.rules.players + spot.instance
+        shown = self._set(self._storage.shown_cells[board.name], index, len(board.cells))
+        return bool(shown >> cell & 1)
+
+    def _is_out_of_sight(self, piece: int) -> bool:
+        """Whether it lies somewhere on a board that the observer does not see."""
+        at = self.location(piece) if self._storage.shown_cells else None
+        return bool(at and at.cell is not None and not self._sees(at.spot, at.cell))
+
     def covered(self, piece: int) -> list[int]:
         """The cells that a piece covers on its board, its first one first."""
         spot, at = self.location(piece).spot, self._storage.at.of(self._block)
@@ -128,15 +144,35 @@ class Contents:
 
     def piece(self, piece: int) -> dict[str, Any]:
         group = self._catalog.group(piece)
-        if not self.known >> piece & 1:
-            return {**_face_down(self._schema.backs[group.kind.name]), **self._facts(piece)}
-        found: dict[str, Any] = {"kind": group.kind.name, **self._facts(piece)}
+        is_known, is_down = self.known >> piece & 1, self._lies_face_down(piece)
+        face = (
+            {"kind": group.kind.name}
+            if is_known
+            else _face_down(self._schema.backs[group.kind.name])
+        )
+        found: dict[str, Any] = {
+            **face,
+            **self._facts(piece),
+            **({"face_down": True} if is_down else {}),
+        }
+        if not (is_known or is_down):
+            return found
         if group.owner is not None:
             found["owner"] = f"p{group.owner + 1}"
-        if states := [name for name, s in group.kind.component.state.items() if not s.internal]:
+        unseen = (TURNED, FLIPPED) if self._is_out_of_sight(piece) else ()
+        kept = (name for name, state in group.kind.component.state.items() if not state.internal)
+        if states := [name for name in kept if name not in unseen]:
             shared = self._schema.piece_states
             found["state"] = {name: self._value(shared[name], piece) for name in states}
         return found
+
+    def _lies_face_down(self, piece: int) -> bool:
+        """Whether it is on a face-down board, and some observer does not know which it is."""
+        schema = self._schema
+        if self._observer is None or not (schema.hides_pieces and schema.boards):
+            return False
+        public = self._set(self._storage.followed, schema.rules.players, self._catalog.size)
+        return self.location(piece).spot.is_face_down and not public >> piece & 1
 
     def may_be(self, piece: int, observer: int) -> list[Kind]:
         """The kinds that facts allow a piece to be, for an observer that does not know it."""
@@ -149,11 +185,15 @@ class Contents:
         is_known, spot = self.known >> piece & 1, self.location(piece).spot
         observer = self._schema.rules.players if is_known else self._observer
         followed = self._set(self._storage.followed, observer, self._catalog.size)
-        if followed >> piece & 1 or (is_known and not spot.container.ordered):
+        if followed >> piece & 1 or (
+            is_known and not (spot.container.ordered or spot.is_face_down)
+        ):
             return {}
         kinds, backs = self.may_be(piece, observer), self._schema.backs
         back = backs[self._catalog.group(piece).kind.name]
-        unseen = self._catalog.kinds_in(spot.holds & ~followed)
+        owner, groups = self._catalog.group(piece).owner, self._catalog.groups
+        alike = sum(g.mask for g in groups if g.owner == owner or not spot.is_face_down)
+        unseen = self._catalog.kinds_in(spot.holds & alike & ~followed)
         if len(kinds) >= sum(backs[kind.name] == back for kind in unseen):
             return {}
         return {"public_may_be" if is_known else "may_be": [kind.name for kind in kinds]}
@@ -166,6 +206,8 @@ class Contents:
         found: dict[str, Any] = {"type": spot.container.type, "count": len(pieces)}
         if board := spot.board:
             at = self.on_board(spot).items()
+            if somewhere := [self.piece(each) for each in pieces if self._is_out_of_sight(each)]:
+                found["somewhere"] = self._sorted(somewhere)
             return {
                 **found,
                 "cells": {self.cell(spot, c).cell_name: self._stack(board, p) for c, p in at},

@@ -57,6 +57,10 @@ class Spot:
     def board(self) -> Board | None:
         return self.container.board
 
+    @property
+    def is_face_down(self) -> bool:
+        return bool(self.board and self.board.is_face_down)
+
     @cached_property
     def first_cell(self) -> int:
         """Of a board: the number of its first cell among those of all boards; otherwise -1."""

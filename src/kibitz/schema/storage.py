@@ -72,4 +72,6 @@ class Storage:
     in_play: Mapping[Board, Field]  # the set of those slots that have a piece or touch one
     tile_cells: Mapping[Board, Field]  # by copy of a tile with segments, one more than its cell
     knowers: Mapping[Variable, Field] = field(default_factory=dict)  # of each secret instance
+    # For each board that only its player sees: by observer and player, the cells shown.
+    shown_cells: Mapping[str, Field] = field(default_factory=dict)
     sealing: Field | None = None

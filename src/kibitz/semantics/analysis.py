@@ -56,10 +56,14 @@ def analyse(rules: Rules) -> CheckedRules:
     )
 
 
-def check_queries(rules: Rules, queries: Iterable[Expr]) -> list[Problem]:
-    """The mistakes in numbers or conditions that are asked of a paused game, as by a scenario."""
+def check_queries(rules: Rules, queries: Iterable[Expr], known: Findings) -> list[Problem]:
+    """The mistakes in numbers or conditions that are asked of a paused game, as by a scenario.
+
+    What lowering needs to know of them is added to `known`.
+    """
     checker = Checker(rules)
     _check_queries(checker, queries)
+    known.positions |= checker.findings.positions
     return checker.problems
 
 

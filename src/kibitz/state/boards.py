@@ -335,6 +335,10 @@ class BoardState:
         owners = [f".{seat}" for seat in writer.seats] if kind.component.owned else [""]
         return [name.then(owner).about_kind(kind.name) for owner in owners]
 
+    def is_known(self, writer: FeatureWriter, piece: Num) -> Num:
+        """Whether the writer's seat can tell which piece this is."""
+        return writer.known.has(piece) if self.shape.is_face_down else 1
+
     def features(self, writer: FeatureWriter, name: Meaning) -> None:
         """Write how many of each kind are on each cell, their states, and what is on top."""
         catalog, states, shape = writer.catalog, writer.state.piece_states, self.shape
@@ -361,7 +365,8 @@ class BoardState:
             if top:
                 writer.out[top(self.at[cell], cell)] = 1
             with self.each_on(cell) as piece:
-                writer.out.add(feature(piece, cell), 1)
+                with ir.when(self.is_known(writer, piece)):
+                    writer.out.add(feature(piece, cell), 1)
                 for state in states.counted(self.holds):
                     first = writer.block(on_each_cell(name.then(f".{state}"), shape))
                     writer.out.add(first + cell, states.arrays[state][piece])

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 
 from kibitz import ir
 from kibitz.ir import Bits, Num
-from kibitz.language.components import Kind
+from kibitz.language.components import Kind, PieceGroup
 from kibitz.language.model import Rules
 from kibitz.schema.geometry import Meaning
 from kibitz.state.facts.kind import Facts
@@ -62,11 +62,15 @@ class Knowledge(StateKind):
         self.followed = layout.tail.array("followed", ir.I64, kept * store.words)
         element = ir.Element.holding(0, sum(spot.secret_bit for spot in self.places.spots))
         self.guesses = layout.tail.array("guesses", element, kept * store.size)
-        backs: dict[str, int] = {"": 0}
-        for kind in rules.catalog.kinds:
-            backs[back_of(kind)] = backs.get(back_of(kind), 0) | kind.mask
+
+        def shows(group: PieceGroup) -> tuple[str, int | None]:
+            return back_of(group.kind), group.owner if group.mask & self.places.marked else None
+
+        backs: dict[tuple[str, int | None], int] = {("", None): 0}
+        for group in rules.catalog.groups:
+            backs[shows(group)] = backs.get(shows(group), 0) | group.mask
         index = {back: number for number, back in enumerate(backs)}
-        self.back = ir.Table(index[back_of(g.kind)] if g else 0 for g in rules.catalog.group_of)
+        self.back = ir.Table(index[shows(g)] if g else 0 for g in rules.catalog.group_of)
         self._alike = ir.BitsTable([mask & self.hideable for mask in backs.values()])
         facts = FactStore(rules.catalog, self.places, self.hideable) if has_facts else None
         self.facts = Facts(self, facts, layout) if facts and self.needed and facts.fits else None
@@ -99,7 +103,7 @@ class Knowledge(StateKind):
     @_kept
     def lose_track_but_for(self, place: Num, looking: Num) -> None:
         bit, store = self.places.secret_bit[place], self.store
-        ir.return_if(bit == 0)
+        ir.return_if((bit == 0) | self.places.face_down[place])
         there = store.contents(place, self.hideable)
         if self.facts:
             there = there.only_if(self.facts.tracking.in_the_open[0] == 0)
@@ -127,7 +131,8 @@ class Knowledge(StateKind):
             self.facts.tracking.has_newcomer[destination] = self.places.secret_bit[destination] != 0
         ir.return_if(self.places.secret_bit[source] == 0)
         with ir.count(self.observers) as observer, ir.when(self.follows(observer, piece) == 0):
-            with ir.when(self.places.seers[destination] >> observer & 1):
+            seers = self.places.seers_of(destination, self.store.owner[piece])
+            with ir.when(seers >> observer & 1):
                 self._see(observer, piece, source)
             with ir.otherwise():
                 if self.facts:
@@ -248,7 +253,7 @@ class Knowledge(StateKind):
             ir.copy(own, common, store.size * self.guesses.element.bytes)
             with (Bits.of(store.everything) - self.known(public)).each() as piece:
                 place = store.where[piece]
-                with ir.when(self.places.seers[place] >> seat & 1):
+                with ir.when(self.places.seers_of(place, store.owner[piece]) >> seat & 1):
                     self.learn(seat, piece, place)
 
     def write_guesses(

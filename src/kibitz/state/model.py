@@ -9,14 +9,17 @@ from kibitz import ir
 from kibitz.ir import Num
 from kibitz.language.model import Rules
 from kibitz.schema.storage import Field, Header, Storage
+from kibitz.state.boards import BoardState
 from kibitz.state.chance import GOLDEN, Chance, mix
 from kibitz.state.eliminations import Eliminations
+from kibitz.state.face_down import FaceDownPieces
 from kibitz.state.kind import StateKind
 from kibitz.state.knowledge import Knowledge
 from kibitz.state.layout import Layout, routine
 from kibitz.state.piece_states import PieceStates
 from kibitz.state.pieces import PieceStore
 from kibitz.state.places import Holdings, Places
+from kibitz.state.screens import Screen, SeenBoard
 from kibitz.state.secret_values import SecretValues
 from kibitz.state.variables import VariableStore
 
@@ -43,6 +46,13 @@ class StateModel:
             VariableStore(rules, self.layout, self.store, self.secret_values, words)
         )
         self.piece_states = self.add(PieceStates(rules, self.layout, self.store))
+        self.face_down = FaceDownPieces(self.knowledge, self.piece_states)
+        if self.face_down.boards:
+            self.add(self.face_down)
+        screened = (b for b in self.store.board_named.values() if b.shape.is_screened)
+        self.screens = [
+            self.add(Screen(b, rules.catalog, self.layout, self.store)) for b in screened
+        ]
         self.eliminations = self.add(Eliminations(self.layout, rules.players))
 
     def add(self, kind: Added) -> Added:
@@ -64,9 +74,17 @@ class StateModel:
             total.add(mix(self.store.identity[piece] + self.likeness(piece)))
         return total
 
+    def as_seen(self, board: BoardState, observer: Num) -> BoardState:
+        """A board, without the pieces that are hidden from an observer behind a screen."""
+        screen = next((each for each in self.screens if each.board.shape is board.shape), None)
+        return SeenBoard(screen.board.of_seat(board.seat), screen, observer) if screen else board
+
     def hash_of_view(self, observer: Num) -> Num:
         """Hash all that one observer can see."""
-        total = ir.var(self.hash_of_pieces(self.knowledge.known(observer)))
+        in_sight = self.knowledge.known(observer)
+        for screen in self.screens:
+            in_sight -= screen.out_of_sight(observer)
+        total = ir.var(self.hash_of_pieces(in_sight))
         for kind in self.kinds:  # each part is mixed alone, so the processor does several at once
             kind.hash(observer, lambda part: total.set(total * GOLDEN + mix(part)))
         return mix(total)

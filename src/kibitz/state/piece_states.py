@@ -90,6 +90,7 @@ class PieceStates(StateKind):
     @routine
     def _after_move(self, piece: Num, destination: Num) -> None:
         hidden = (self._store.places.secret_bit[destination] != 0) & (destination != BOX)
+        hidden &= self._store.places.face_down[destination] == 0
         for name, state in self.declared.items():
             resets = 1 if "moved" in state.resets else hidden
             with ir.when(self._store.first_cell[destination] < 0 if name in self.ways else resets):
@@ -104,7 +105,9 @@ class PieceStates(StateKind):
         for name, array in self.arrays.items():
             redeal.reorder(array)
             with (Bits.of(self._store.everything) - redeal.known).each() as piece:
-                array[redeal.renamed[piece]] = self.starts[name][redeal.renamed[piece]]
+                renamed = redeal.renamed[piece]  # and the store has followed it already
+                with ir.when(self._store.places.face_down[self._store.where[renamed]] == 0):
+                    array[renamed] = self.starts[name][renamed]
 
     def fields(self, locate: Locate) -> dict[str, Any]:
         return {"variables": {self.declared[n]: locate(array) for n, array in self.arrays.items()}}

@@ -58,6 +58,7 @@ class PieceStore(StateKind):
             if board.shape.role == "segments":
                 tiles = self.board_named[board.shape.layers["cells"].name]
                 board.segments = tiles.tile_segments = Segments(board.shape, tiles, catalog, layout)
+        self._unwatched = list(self.board_named.values())
         self.boards = {n: b.of_place(n) for b in self.board_named.values() for n in b.places}
         # By place: the number of a board's first cell among those of all boards, or -1.
         self.first_cell = places.table(lambda spot: spot.first_cell)
@@ -67,6 +68,14 @@ class PieceStore(StateKind):
         cell = ir.Element.holding(-1, max((each.size for each in self.boards.values()), default=0))
         self.cell_of = core.array("cell_of", cell, catalog.size * bool(self.boards))
         self._bytes = core.size
+
+    def watch(self, board: BoardState) -> None:
+        """Hand the rules this version of a hidden board, which counts their looks at it."""
+        self.board_named[board.shape.name] = board
+        self.boards |= {place: board.of_place(place) for place in board.places}
+
+    def _each_board(self) -> list[BoardState]:
+        return [shared.of_place(place) for shared in self._unwatched for place in shared.places]
 
     @property
     def main_board(self) -> BoardState:
@@ -126,7 +135,7 @@ class PieceStore(StateKind):
         self.members.flip(source * self.words, piece)
         with ir.when(self.places.ordered[source]):
             self._unlist(piece, source)
-        for board in self.board_named.values():
+        for board in self._unwatched:
             with ir.when(board.is_place(source)):
                 own, cell = board.of_place(source), self.cell_of[piece]
                 own.lift(piece, cell)
@@ -155,7 +164,7 @@ class PieceStore(StateKind):
             length = self.length[destination]
             self.order[self.list_start[destination] + length] = piece
             self.length[destination] = length + 1
-        for board in self.board_named.values():
+        for board in self._unwatched:
             with ir.when(board.is_place(destination)):
                 own = board.of_place(destination)
                 own.drop(piece, cell)
@@ -262,7 +271,7 @@ class PieceStore(StateKind):
         redeal.reorder(self.on_cells.below)
         with ir.count(self.on_cells.below.length) as n, ir.when(self.on_cells.below[n] >= 0):
             redeal.rename_one(self.on_cells.below, n)
-        for board in self.boards.values():
+        for board in self._each_board():
             with board.taken().each() as cell:
                 redeal.rename_one(self.on_cells.at, board.at.start + cell)
 
@@ -280,7 +289,8 @@ class PieceStore(StateKind):
         for container, first in list(self.places.first.items())[1:]:  # after the box
             if first in self.boards:
                 for name, seat in writer.instances(container):
-                    self.boards[first].of_seat(seat).features(writer, name)
+                    board = self.boards[first].of_seat(seat)
+                    writer.state.as_seen(board, writer.observer).features(writer, name)
             else:
                 self._features_of(container, writer)
 

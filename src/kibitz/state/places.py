@@ -57,6 +57,16 @@ class Places:
         self.seers = self.table(lambda spot: spot.seers)
         self.secret_bit = self.table(lambda spot: spot.secret_bit)
         self.holds = ir.BitsTable([spot.holds for spot in self.spots])
+        # Whether one can point at a hidden piece there: by its position, or by its cell.
+        self.pointable = self.table(lambda spot: spot.container.ordered or spot.is_face_down)
+        self.face_down = self.table(lambda spot: spot.is_face_down)
+        self._shows_owners = self.table(lambda s: s.is_face_down and s.container.seen_by == "owner")
+        # The pieces that can lie face down on a board. Their backs show whose they are.
+        self.marked = self.held_by(spot.id for spot in self.spots if spot.is_face_down)
+
+    def seers_of(self, place: ir.Num, owner: ir.Num) -> ir.Num:
+        """Those who see a piece of this owner, or of -1, in a place."""
+        return self.seers[place] | (self._shows_owners[place] & (owner >= 0)) << (owner & 63)
 
     def _add(
         self, container: Container, instance: int, declared: int, holdings: Holdings | None
@@ -64,7 +74,7 @@ class Places:
         number, owner = len(self.spots), 1 << (container.owner(instance) or 0)
         others = self.everyone >> 1 & ~owner
         sights = {"everyone": self.everyone, "owner": owner, "others": others, "nobody": 0}
-        seers = sights[container.seen_by]
+        seers = 0 if container.board and container.board.is_face_down else sights[container.seen_by]
         bit = 0 if seers == self.everyone else 1 << len(self.hidden)
         holds = declared if holdings is None else declared & holdings.by_place[number]
         self.spots.append(Spot(number, container, instance, seers, holds, declared, bit))

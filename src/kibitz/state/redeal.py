@@ -52,6 +52,8 @@ class Redeal:
         store, keys = self.store, self.keys
         with Bits.of(store.everything).each() as piece:
             keys[piece] = store.where[piece] * 4096 + self.knowledge.back[piece] * (1 << 32)
+            with ir.when(self.places.face_down[store.where[piece]]):
+                keys.add(piece, store.cell_of[piece])
             with ir.when(self.known.has(piece)):
                 in_public = self.knowledge.follows(self.places.public, piece)
                 keys[piece] = self.state.likeness(piece) * 2 + in_public

@@ -72,7 +72,7 @@ class Figures:
         distances = ir.Table(max(0, y * board.columns + x) for x, y in self._offsets)
         padded = ir.scratch("room", ir.I64, words + max(distances.values) // 64 + 1)
         room.store(padded, 0, padded.length)
-        found = Bits.variable(board.everywhere, self._on_the_board[figure])
+        found = Bits.variable(board.everywhere, self.on_the_board[figure])
         with self._each_offset(figure) as offset:
             whole, part = distances[offset] >> 6, distances[offset] & 63
             pairs = ((padded[whole + n], padded[whole + n + 1]) for n in range(words))
@@ -80,7 +80,8 @@ class Figures:
         return found
 
     @cached_property
-    def _on_the_board(self) -> ir.BitsTable:
+    def on_the_board(self) -> ir.BitsTable:
+        """By figure, the first cells at which none of it sticks out."""
         size, cells = len(self.board.cells), self._cells.values
         inside = {
             offset: ir.mask_of(cell for cell in range(size) if cells[n * size + cell] >= 0)

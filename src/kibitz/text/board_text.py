@@ -14,10 +14,17 @@ from kibitz.language.placements import read_placement
 from kibitz.language.tiles import PORT_NAMES, PORTS
 from kibitz.wording.english import listed, sentence, spaced, worded
 
+_SIGHTS = {
+    ("owner", True): "Only they see where the pieces on it lie.",
+    ("owner", False): "Its pieces lie face down: only a piece's owner sees which it is.",
+    ("nobody", False): "Its pieces lie face down.",
+}
+
 
 def board_text(rules: Rules, board: Board) -> str:
     """All about a board and its layers."""
     said = [_shape(board), *["Each player has one."] * board.per_player]
+    said += [_SIGHTS[board.seen_by, board.is_screened]] if board.seen_by != "everyone" else []
     if board.stacks:
         how = "one on top of another" if board.keeps_order else "side by side"
         said.append(f"A cell holds any number of pieces, {how}.")

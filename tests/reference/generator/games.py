@@ -14,6 +14,7 @@ from reference.generator import (  # noqa: F401 (each adds its templates)
     expressions,
     flow,
     goods,
+    shapes,
     steps,
 )
 from reference.generator.grammar import Scope, Writer
@@ -115,6 +116,14 @@ _TOKENS = """
   bead:  # track
     per: player  # track
     copies: 8  # track
+  patch:  # patches
+    turns: true  # patches
+    flips: true  # patches
+    kinds:  # patches
+      corner:  # patches
+        shape: "{#./##|###/#..}"  # patches
+      bar:  # patches
+        shape: "{##|###|#}"  # patches
 """
 
 _CONTAINERS = """
@@ -209,6 +218,15 @@ _BOARD = """
     holds: bead  # track
     start:  # track
       bead: 2 * 1, 3  # track
+  rags:  # patches
+    type: row  # patches
+    start: patch  # patches
+  quilt:  # patches
+    type: {grid|grid|hex}  # patches
+    columns: {3|4}  # patches
+    rows: 3  # patches
+    {per: player|without: c3|text: Shared.}  # patches
+    holds: patch  # patches
 """
 
 _SHAPES = {
@@ -402,6 +420,7 @@ class _Game:
         flags += [flag for flag, chance in _CHANCES.items() if rng.random() < chance]
         flags += ["layers"] * ("lines" in flags and rng.random() < 0.4)
         flags += ["track"] * ("board" in flags and rng.random() < 0.4)
+        flags += ["patches"] * ("board" in flags and part[1] in ("lay", "placements"))
         if part in abilities.FEATURED:
             flags += ["abilities", *["chosen"] * (part[1] == "chosen order")]
             self.writer.has_featured = True

@@ -11,6 +11,7 @@ from reference.interpreter import (  # noqa: F401 (each registers its parts)
     flow,
     functions,
     goods,
+    laying,
     melds,
     moving,
     procedures,

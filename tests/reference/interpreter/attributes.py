@@ -152,6 +152,11 @@ def of_piece(cx, piece, name):
             return _player(world.owner(world.place_of(piece.n)))
         case "cell":
             return conversions.cell(cx, piece)
+        case "cells" if name not in (*cx.rules.catalog.property_types, *kind.component.state):
+            first = world.cell_of(piece.n)
+            return Group.of(
+                Cell, map(first.beside, world.under(piece.n, first.shape)) if first else ()
+            )
     if formula := kind.formulas.get(name):
         holder = _player(world.owner(world.place_of(piece.n)))
         return cx.but(scope={}, me=holder or cx.me or Player(0), this=piece).value(formula)
@@ -182,7 +187,7 @@ def _of_kind(cx, kind, name, bearer):
         return printed(catalog, kind, name)
     if name in catalog.classes:
         return kind is not None and conversions.describes(name, kind)
-    return None
+    return Group(Cell, ()) if name == "cells" else None
 
 
 def printed(catalog, kind, name):

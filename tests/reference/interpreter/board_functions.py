@@ -2,7 +2,7 @@
 
 import itertools
 
-from reference.interpreter import conversions, geometry
+from reference.interpreter import conversions, geometry, sight
 from reference.interpreter.registry import builtin, function
 from reference.interpreter.values import Cell, Family, Group, Piece, Place, Stream
 
@@ -31,6 +31,7 @@ def cell_test(cx, call):
 
     def holds(cell):
         stack = cx.world.stack(cell)
+        sight.peek(cx, cell.shape)
         if call.name in ("empty", "occupied"):
             return bool(stack) == (call.name == "occupied")
         return any(map(is_wanted, stack))

@@ -16,7 +16,7 @@ from reference.interpreter.values import (
     alike,
 )
 
-CHOICES = ("choose", "may", "one_of")
+CHOICES = ("choose", "may", "one_of", "lay")
 
 
 @step("may")

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from kibitz.language import syntax
 from kibitz.language.model import Variable
-from reference.interpreter import claims, conversions, expressions, families, sight
+from reference.interpreter import claims, conversions, expressions, families, outlines, sight
 from reference.interpreter.referee import Refused
 from reference.interpreter.registry import step, uses
 from reference.interpreter.values import (
@@ -47,7 +47,9 @@ def _carry(cx, piece, place, cell=None, *, under=False):
     if (source := world.place_of(piece)) != place:
         world.moved |= {("leaves", source, piece), ("enters", place, piece)}
     world.put(piece, place, cell, under=under)
-    world.restart_states(piece, None if world.is_hidden(place) else "moved")
+    world.restart_states(piece, None if world.is_hidden(place) and cell is None else "moved")
+    if cell is None:
+        world.turn(piece, (0, False))
     world.changed = True
     if world.container(place).limit is not None:
         world.filled |= {place}
@@ -68,6 +70,12 @@ def _move(cx, pieces, to, step, *, under=False, is_whole=False):
                 lambda p: [p.n] == world.stack(to)[:: 1 if under else -1][:1], pieces
             )
         )
+    elif cell is not None and pieces and world.kind(pieces[0].n).shape and holds_one:
+        (piece,), holds_one = pieces, False
+        covered = outlines.covered(world.kind(piece.n), to.shape, to.n, *world.way_of(piece.n))
+        if not all(n is not None and {*world.stack(to.beside(n))} <= {piece.n} for n in covered):
+            raise RuleError("it does not fit there", step)
+        pieces = pieces * ((world.place_of(piece.n), world.cell_of(piece.n)) != (place, to))
     elif not world.container(place).ordered:
         there = world.stack(to) if cell is not None else world.held(place)
         pieces = [piece for piece in pieces if piece.n not in there]
@@ -85,6 +93,13 @@ def _move(cx, pieces, to, step, *, under=False, is_whole=False):
     if secret and world.container(place).seen_by != "nobody":
         cx.referee.end_move()
     sight.glimpse(cx, pieces)
+
+
+def lay(cx, piece, to, way, step):
+    was_turned = cx.world.way_of(piece.n) != way
+    cx.world.turn(piece.n, way)
+    cx.world.changed |= was_turned
+    _move(cx, [piece], to, step)
 
 
 def _moved(cx, expr):

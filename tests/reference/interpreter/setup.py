@@ -2,7 +2,7 @@
 
 from kibitz.language import syntax
 from kibitz.language.placements import read_placement
-from reference.interpreter import families, storing
+from reference.interpreter import families, outlines, storing
 from reference.interpreter.values import BOX, Piece
 
 
@@ -25,10 +25,12 @@ def place_pieces(cx):
     for container, seat in world.places:
         if (board := container.board) and board.start:
             whose, taken = container.owner(seat), sum(1 << piece for piece in world.cells)
-            for layer, cell, piece, _ in read_placement(
+            for layer, cell, piece, way in read_placement(
                 board.start, board, rules.catalog, rules.seat_names, whose, taken
             ):
                 world.put(piece, world.place(rules.containers[layer.name], seat), cell)
+                flipped, turned = divmod(way, outlines.circle(layer))
+                world.turn(piece, (turned, bool(flipped)))
     entries = [(each, entry) for each in rules.containers.values() for entry in each.start]
     # `3 * camel` comes first, so that a plain `card` can mean all the rest.
     for container, entry in entries:

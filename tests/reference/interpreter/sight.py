@@ -4,7 +4,8 @@ from reference.interpreter.values import BOX, NOBODY, Piece
 
 
 def has_secrets(cx):
-    return any(each.seen_by != "everyone" for each in cx.rules.containers.values())
+    declared = (*cx.rules.containers.values(), *cx.rules.boards.values())
+    return any(each.seen_by != "everyone" for each in declared)
 
 
 def read(cx, variable, holder):
@@ -18,11 +19,22 @@ def found_in(cx, place, numbers):
     world, board = cx.world, cx.world.board_at(place)
     if place == BOX:
         return named(cx, numbers)  # some may have gone there unseen
+    if board:
+        peek(cx, board)
+        return [Piece(n, by_cell=not board.is_screened) for n in numbers]
     if not world.is_hidden(place):
-        return [Piece(n, by_cell=bool(board)) for n in numbers]
+        return [Piece(n) for n in numbers]
     holder = place.holder if world.container(place).seen_by == "owner" else None
     _touch(cx, holder or NOBODY)
     return [Piece(n, seen_by=holder or NOBODY) for n in numbers]
+
+
+def peek(cx, board):
+    """Something on a board is read. If the board is hidden, that may end the move."""
+    if board.seen_by != "everyone" and cx.glance is None:
+        cx.referee.maybe_end_move()
+    elif board.seen_by != "everyone":
+        cx.glance.hidden = True
 
 
 def named(cx, numbers):
@@ -57,6 +69,8 @@ def may_be_secret(cx, piece):
 def look_at(cx, pieces):
     """Their faces are read, which ends the move if they are secret."""
     for piece in filter(None, pieces):
+        if cell := cx.world.cell_of(piece.n):
+            peek(cx, cell.shape)
         if cx.glance is not None:
             cx.glance.hidden |= piece.seen_by is not None
         elif is_secret(cx, piece):

@@ -3,6 +3,7 @@
 import copy
 
 from kibitz.language.model import Container
+from reference.interpreter import outlines
 from reference.interpreter.chance import Stream
 from reference.interpreter.values import BOX, Cell, Place
 
@@ -71,9 +72,27 @@ class World:
     def stack(self, cell):
         """The pieces on a cell, bottom first."""
         found = [
-            piece for piece in self.held(self.place_under(cell)) if self.cells[piece] == cell.n
+            piece
+            for piece in self.held(self.place_under(cell))
+            if cell.n in self.under(piece, cell.shape)
         ]
         return found if cell.shape.keeps_order else sorted(found)
+
+    def way_of(self, piece):
+        return self.states.get(("turned", piece), 0), self.states.get(("flipped", piece), False)
+
+    def turn(self, piece, way):
+        component = self.kind(piece).component
+        for name, has_it, value in zip(
+            ("turned", "flipped"), (component.turns, component.flips), way, strict=True
+        ):
+            if has_it:
+                self.states[name, piece] = value
+
+    def under(self, piece, board):
+        """The numbers of the cells that a piece on this board covers."""
+        kind, first = self.kind(piece), self.cells[piece]
+        return outlines.covered(kind, board, first, *self.way_of(piece)) if kind.shape else [first]
 
     def cell_of(self, piece):
         if piece not in self.cells:
@@ -110,6 +129,8 @@ class World:
     def sees(self, seat, place):
         """`seat` is None for a spectator."""
         match self.container(place).seen_by:
+            case _ if self.board_at(place):
+                return True  # or may have seen it: the interpreter keeps no knowledge
             case "owner":
                 return seat == self.owner(place)
             case "others":

@@ -166,10 +166,14 @@ def _laid_out(state: CompiledState, observer: int) -> Iterator[tuple[int, str, i
     for spot in schema.spots:
         for position, piece in enumerate(contents.pieces_in(spot)):
             group, position = schema.rules.catalog.group(piece), position * spot.container.ordered
+            owner = -1 if group.owner is None else group.owner
+            if spot.is_face_down:
+                position = contents.location(piece).cell or 0
             if shown >> piece & 1:
-                yield spot.id, group.kind.name, position, -1 if group.owner is None else group.owner
+                yield spot.id, group.kind.name, position, owner
             else:
-                yield spot.id, schema.backs[group.kind.name], position, -1
+                back = schema.backs[group.kind.name]
+                yield spot.id, back, position, owner if spot.is_face_down else -1
 
 
 def _guessed(game: CompiledGame, block: bytes, observer: int) -> dict[int, tuple[int, int]] | str:

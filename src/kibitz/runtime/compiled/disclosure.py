@@ -60,6 +60,9 @@ def _shows(schema: Schema, event: Event) -> bool:
         if source.secret_bit and source.container.ordered and _has_backs(schema):
             return True
         was_known = source.is_box and not schema.boxed_unseen >> event.piece & 1
+        if event.source.spot.is_face_down or event.destination.spot.is_face_down:
+            is_own = source.seers and event.destination.spot.is_face_down
+            return source is not event.destination.spot and not (was_known or is_own)
         if was_known or event.source.cell is not None:
             return False
         seers = event.destination.spot.seers if event.destination.cell is None else everyone

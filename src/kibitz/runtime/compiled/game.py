@@ -39,7 +39,10 @@ class CompiledGame(Game):
         self.strategies = tuple(rules.strategies)
         self.piece_states = sorted(n for n, v in schema.piece_states.items() if not v.internal)
         self.has_secrets = bool(
-            schema.hides_pieces or schema.has_sealed_choices or self.storage.knowers
+            schema.hides_pieces
+            or schema.has_sealed_choices
+            or self.storage.knowers
+            or self.storage.shown_cells
         )
         self.is_foreseeable = not (self.has_secrets or schema.chance)
         self.has_scores = bool(rules.scoring.score)

@@ -177,7 +177,7 @@ class Facts(StateKind):
         found, pinned = Bits.variable(self.knowledge.hideable), store.one(store.pin[piece] - 1)
         # Without an order nobody can point at it, whatever pin an earlier choice has left.
         slots = store.get(store.members, place := pieces.where[piece])
-        with ir.when(self.places.ordered[place]):
+        with ir.when(self.places.pointable[place]):
             ordered = (pinned | store.pool(place).only_if(pinned.none())).frozen()
             found.set(self._first_copies(ordered, back[piece]))
         with ir.otherwise():

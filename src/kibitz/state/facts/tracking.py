@@ -135,7 +135,7 @@ class Tracking:
 
     def _unpin_unless_held(self, piece: Num, place: Num) -> None:
         """Without an order, a pin that was left from an earlier choice would give that one away."""
-        with ir.when((self.places.ordered[place] | self.holding[0]) == 0):
+        with ir.when((self.places.pointable[place] | self.holding[0]) == 0):
             self.unpin(place)
             self._unpin_one(piece)
 
@@ -150,7 +150,7 @@ class Tracking:
         store.remove(store.members, store.one(slot), source)
         store.add(store.members, store.one(slot), destination)
         # While held, it stays apart from those that were chosen there before it came.
-        with ir.when((self.places.ordered[destination] | self.holding[0]) == 0):
+        with ir.when((self.places.pointable[destination] | self.holding[0]) == 0):
             self._unpin_one(piece)
         holds = self.places.holds
         with ir.when((holds[source] - holds[destination]).any()):
