@@ -76,6 +76,7 @@ def test_pieces_stand_on_edges_and_corners():
     ("name", "said"),
     [
         ("walls", "Each player has one. Printed shade: blue on a1 b2; red on b1 a2."),
+        ("walls", "It starts with each player's pawn on 0."),
         ("walls", "move your pawn to the cell 2 steps up from your pawn"),
         ("towers", "where the number of pieces on it is less than 3"),
         ("race", "After 8 comes 1 again. A cell holds any number of pieces, side by side."),

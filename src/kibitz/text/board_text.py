@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from kibitz.bitsets import members_of
@@ -149,13 +150,15 @@ def _printed(board: Board) -> Iterator[str]:
 def _start(rules: Rules, board: Board, start: Node) -> Iterator[str]:
     """Each sort of piece with its cells. Of a board for each player, the first's stands for all."""
     whose, catalog = 0 if board.per_player else None, rules.catalog
-    found: dict[str, dict[str, int]] = {}
+    found: dict[str, dict[int | None, Counter[str]]] = {}  # by kind and owner
     for layer, cell, piece, _ in read_placement(start, board, catalog, rules.seat_names, whose):
         group = catalog.group(piece)
-        owner = "" if group.owner is None else f"{rules.seat_names[group.owner]}'s "
-        cells = found.setdefault(owner + spaced(group.kind.name), {})
         name = growing.name_of(cell, layer.type) if layer.grows else layer.cells[cell]
-        cells[name] = cells.get(name, 0) + 1
-    for name, cells in found.items():
-        counted = (cell + f" (x{n})" * (n > 1) for cell, n in cells.items())
-        yield f"{name} on {', '.join(counted)}"
+        found.setdefault(spaced(group.kind.name), {}).setdefault(group.owner, Counter())[name] += 1
+    for kind, by_owner in found.items():
+        sets = list(by_owner.values())
+        is_alike = len(sets) == (1 if board.per_player else rules.players) == sets.count(sets[0])
+        for owner, cells in list(by_owner.items())[: 1 if is_alike else None]:
+            who = "each player" if is_alike else rules.seat_names[owner or 0]
+            counted = (cell + f" (x{n})" * (n > 1) for cell, n in cells.items())
+            yield f"{who}'s " * (owner is not None) + f"{kind} on {', '.join(counted)}"

@@ -127,10 +127,17 @@ def _component(component: Component, words: Wording) -> Iterator[str]:
 
 def _per(per: Sequence[Axis]) -> list[str]:
     axes = [
-        place_of(axis.board) if axis.board else spaced(axis.name) or f"of {', '.join(axis.labels)}"
+        place_of(axis.board) if axis.board else spaced(axis.name) or f"of {_labels(axis.labels)}"
         for axis in per
     ]
     return [f"one for each {listed(axes)}"] if axes else []
+
+
+def _labels(labels: Sequence[str]) -> str:
+    """A run of numbers is given by its ends, so that one text serves every player count."""
+    is_run = len(labels) > 2 and all(map(str.isdecimal, labels))
+    is_run = is_run and all(int(a) + 1 == int(b) for a, b in itertools.pairwise(labels))
+    return f"{labels[0]} to {labels[-1]}" if is_run else ", ".join(labels)
 
 
 def container_text(container: Container, words: Wording) -> str:
