@@ -33,6 +33,10 @@ DOWNWARDS = (
     "{board: {type: grid, columns: 2, rows: 3, rows_from: top, places: [cells, edges], "
     "start: r1/2/2, properties: {bonus: 1 2 / 3 4 / 5 6}}}"
 )
+RHOMBUS = (
+    "{board: {type: hex, columns: 4, rows: 4, slant: true, rows_from: %s, "
+    "start: 1r2/4/4/4, zones: {hill: b2..c3}}}"
+)
 PAINTED = (
     "{wall: {type: grid, columns: 3, rows: 2, per: player, properties: "
     "{shade: red blue . / . red blue, bonus: {2: a1, 5: c2}}}}"
@@ -84,6 +88,25 @@ PAINTED = (
             33,
         ),
         (DOWNWARDS, "b1.bonus * 10 + count(board.rows[1] where occupied(it)) + (a1_s == a2_n)", 22),
+        (
+            RHOMBUS % "top",
+            "neighbours(a1).count * 10 + neighbours(d1).count + (b2.south_east == b3)",
+            24,
+        ),
+        (
+            RHOMBUS % "bottom",
+            "neighbours(a1).count * 10 + (b2.north_east == b3) + (b2.north_west == a3)",
+            22,
+        ),
+        (RHOMBUS % "top", "count(board.columns) * 100 + board[4, 3].column * 10 + hill.count", 444),
+        (RHOMBUS % "bottom", "(d4 in board.columns[4]) + (board[5, 1] == none) + occupied(b4)", 3),
+        (RHOMBUS % "top", "occupied(b1) + (d4 in board.columns[4]) + (board[1, 4] == a4)", 3),
+        (SQUARE, "(b2_n.east == c2_n) + (b2_ne.south == b1_ne) + (step(a1_w, east, 4) == d1_e)", 3),
+        (ISLAND, "(c3_n.east == d3_n) + (c3_e.north_east == c4_e) + (e3_e.east == none)", 3),
+        (TRACK, "first(road[5].pieces).number * 10 + first(road[5].pieces).next.number", 56),
+        (SQUARE, "[a1, b1].edges.count", 7),
+        (SQUARE, "sum(c.column for c in ([a1, b1] if occupied(a1) else [c1, d1, d2]))", 11),
+        (SQUARE, "count([a1, b1] if empty(a1) else []) + count(c1 if empty(a1) else [a1, b1])", 3),
         (PAINTED, "sum(wall.bonus) * 10 + count(wall where red)", 72),
         (PAINTED, "(a2.shade == b1.shade) + (c2.shade == none) + (b2 is blue)", 3),
     ],
@@ -91,6 +114,18 @@ PAINTED = (
 @pytest.mark.parametrize("fast", [True, False])
 def test_a_board_expression(containers, expression, expected, fast):
     assert value_of(expression, containers, fast=fast) == expected
+
+
+def test_a_piece_has_what_its_cell_has_and_one_is_placed_on_each_of_several_cells():
+    board = "{board: {type: grid, columns: 3, rows: 2, properties: {bonus: 1 2 3 / 4 5 6}}}"
+    setup = "['place(disc, [a1, c2])', 'place(ruby, board.columns[2])']"
+    expression = "sum(d.bonus * d.row for d in me.disc) * 10 + count(board where ruby)"
+    assert value_of(expression, board, setup=setup) == 102
+
+
+def test_what_is_kept_for_a_cell_can_be_set_through_a_piece_on_it():
+    game = written(WALLS.replace("me.pawn.cell.coins", "me.pawn.coins"))
+    assert variables(after(game.start(), "lay p2, c b1, yes"))["coins[1]"] == 1
 
 
 WALLS = """

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from kibitz.errors import RulesError, Span
 from kibitz.ir import mask_of, members_of
-from kibitz.language.boards import MAX_CELLS, Board, neighbours_from, plain_name
+from kibitz.language.boards import COMPASS, MAX_CELLS, Board, neighbours_from, plain_name
 
 # Clockwise from the centre of a cell, in units that make every position whole. Each edge runs
 # from the corner in the same position to the next.
@@ -41,7 +41,21 @@ def add_edges_and_corners(board: Board, where: Span) -> None:
     corner_layer = _beside_cells(board, "corners", list(corners.values()))
     corner_layer.neighbours = neighbours_from(len(corners), ends)
     corner_layer.points = [(x * wide, -y * high) for x, y in corners]
-    _join(_beside_cells(board, "edges", list(edges.values())), corner_layer, ends)
+    edge_layer = _beside_cells(board, "edges", list(edges.values()))
+    _join(edge_layer, corner_layer, ends)
+    _add_steps(corner_layer, board.type, [frozenset([point]) for point in corners])
+    _add_steps(edge_layer, board.type, list(edges))
+
+
+def _add_steps(layer: Board, type_: str, places: Sequence[frozenset[tuple[int, int]]]) -> None:
+    """From each place, given as its corners, find the like one a cell away in each direction."""
+    number, (wide, high) = (
+        {p: n for n, p in enumerate(places)},
+        (1, 3) if type_ == "hex" else (2, 2),
+    )
+    for direction, (across, up) in COMPASS[type_].items():
+        moved = (frozenset((x + wide * across, y + high * up) for x, y in p) for p in places)
+        layer.steps[direction] = [number.get(place, -1) for place in moved]
 
 
 def add_links(board: Board, ends: Sequence[tuple[int, int]]) -> Board:

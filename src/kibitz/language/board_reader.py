@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import string
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from kibitz.errors import RulesError
@@ -28,7 +29,7 @@ _SIZE = ("columns", "rows", "rows_from", "letters", "without")
 _GRID = (*_SIZE, "forward", "places", "grows", *_ANY)
 _FIXED = (*_SIZE, "radius", "zones", "properties", "picture", "seen_by")
 KEYS = {
-    **{"grid": _GRID, "hex": ("radius", *_GRID), "graph": ("links", "places", *_ANY)},
+    **{"grid": _GRID, "hex": ("radius", "slant", *_GRID), "graph": ("links", "places", *_ANY)},
     **dict.fromkeys(("track", "ring"), ("forward", *_ANY)),
 }
 _PICTURES = (".png", ".jpg", ".jpeg", ".webp")
@@ -131,7 +132,7 @@ def _grid(name: str, type_: str, values: Mapping[str, Node], numbers: Numbers) -
 
     radius = None
     if "radius" in values:
-        for key in {"columns", "rows"} & values.keys():
+        for key in {"columns", "rows", "slant"} & values.keys():
             raise RulesError('give a "radius", or "columns" and "rows"', values[key].span)
         radius = numbers.whole(values["radius"], '"radius"', 0, (MAX_SIDE - 1) // 2)
         columns = rows = 2 * radius + 1
@@ -148,12 +149,16 @@ def _grid(name: str, type_: str, values: Mapping[str, Node], numbers: Numbers) -
     if "rows_from" in values:
         start = forms.as_one_of(values["rows_from"], '"rows_from"', ("bottom", "top"))
 
+    slants = "slant" in values and forms.as_flag(values["slant"], '"slant"')
+    frame = Board(name, type_, [], [], [], columns, rows, counts_down=start == "top", slants=slants)
+    frame.columns += columns - frame.width
+
     def board_of(places: list[tuple[int, int]]) -> Board:
-        board = Board(name, type_, [], [], places, columns, rows, counts_down=start == "top")
-        board.cells = [f"{letters[column]}{board.row_number(row)}" for column, row in places]
+        board = replace(frame, places=places, layers={})
+        board.cells = [f"{letters[column - 1]}{row}" for column, row in board.coordinates]
         return board
 
-    places = [(column, row) for row in range(rows) for column in range(columns)]
+    places = [(frame.indent(row) + column, row) for row in range(rows) for column in range(columns)]
     if radius is not None:
         middle = point(radius, radius)[0]
         places = [p for p in places if abs(point(*p)[0] - middle) + abs(p[1] - radius) < columns]

@@ -63,6 +63,7 @@ class Board:
     columns: int = 0
     rows: int = 0
     counts_down: bool = False  # whether its rows are numbered from the top
+    slants: bool = False  # a rhombus of hexes: each row starts half a cell right of the one before
     steps: dict[str, list[int]] = field(default_factory=dict)  # by direction; -1 is off the board
     forward: list[str] = field(default_factory=list)  # for each seat
     zones: dict[str, int] = field(default_factory=dict)
@@ -170,10 +171,10 @@ class Board:
             if len(corners) == 1 or not self.places:
                 found += range(corners[0], corners[-1] + 1)
                 continue
-            columns, rows = zip(*(self.places[corner] for corner in corners), strict=True)
+            columns, rows = zip(*(self.coordinates[corner] for corner in corners), strict=True)
             found += [
                 cell
-                for cell, (column, row) in enumerate(self.places)
+                for cell, (column, row) in enumerate(self.coordinates)
                 if min(columns) <= column <= max(columns) and min(rows) <= row <= max(rows)
             ]
         return found
@@ -195,11 +196,27 @@ class Board:
         """The number that people and rules give to a row of `places`."""
         return self.rows - row if self.counts_down else row + 1
 
+    def indent(self, row: int) -> int:
+        """Which column of `places` is a row's first."""
+        if self.counts_down and self.slants:
+            return (self.rows - 1 - row + (self.rows - 1) % 2) // 2
+        return row // 2 * self.slants
+
+    @property
+    def width(self) -> int:
+        """How many columns people and rules count. A rhombus takes up more of `places`."""
+        return self.columns - max(self.indent(0), self.indent(self.rows - 1))
+
+    @cached_property
+    def coordinates(self) -> list[tuple[int, int]]:
+        """Each cell's column and row as people and rules count them, from 1."""
+        return [(c - self.indent(r) + 1, self.row_number(r)) for c, r in self.places]
+
     def lanes(self, which: str) -> list[int]:
         """The cells of each of the "columns" or "rows"."""
-        axis, number = (0, self.columns) if which == "columns" else (1, self.rows)
-        order = sorted(range(number), key=self.row_number) if axis else range(number)
-        return [mask_of(c for c, p in enumerate(self.places) if p[axis] == n) for n in order]
+        axis, number = (0, self.width) if which == "columns" else (1, self.rows)
+        places = list(enumerate(self.coordinates))
+        return [mask_of(c for c, p in places if p[axis] == n + 1) for n in range(number)]
 
     def ray(self, cell: int, direction: str) -> list[int]:
         """The cells in a direction, nearest first. Round a ring, they stop short of the start."""

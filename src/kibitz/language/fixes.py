@@ -33,6 +33,7 @@ class Fix(Enum):
     BARE_VALUE = 'a property\'s value after "where" now picks out the pieces that have it'
     SEEN_BY_OTHERS = 'a rival\'s pieces that are "seen_by: others" now count as seen'
     PUT_BACK = "an action that only puts pieces back where they lay in a pile is no longer legal"
+    LISTS_OF_CELLS = 'a list of cells on one side of an "if" no longer stands for their pieces'
     CELLS_AS_MEANT = "a card table's N, None, lists and spellings are now read as a person would"
 
 

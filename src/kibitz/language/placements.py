@@ -102,14 +102,14 @@ def _by_rows(text: Text, board: Board, catalog: Catalog) -> _Wanted:
             if where.value not in known:
                 message = f'no piece has the letter "{where.value}"; there are {" ".join(known)}'
                 raise RulesError(message, where.span)
-            if (column, row) not in board.at:
+            if (place := (board.indent(row) + column, row)) not in board.at:
                 raise RulesError(
                     f"row {board.row_number(row)} has no cell for this piece", where.span
                 )
-            found.append((board, board.at[column, row], known[where.value], where, 0))
+            found.append((board, board.at[place], known[where.value], where, 0))
             column += 1
-        if column != board.columns:
-            message = f"row {board.row_number(row)} has {column} cells; it needs {board.columns}"
+        if column != board.width:
+            message = f"row {board.row_number(row)} has {column} cells; it needs {board.width}"
             raise RulesError(message, text.at(offset))
         offset += len(written) + 1
     return found

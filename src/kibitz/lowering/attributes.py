@@ -30,6 +30,7 @@ from kibitz.lowering.values import (
     Family,
     Group,
     Lane,
+    ListValue,
     Number,
     Piece,
     Pieces,
@@ -52,6 +53,9 @@ if TYPE_CHECKING:
 def read(cx: Context, subject: Value, expr: Attribute) -> Value:
     if isinstance(subject, Column):
         subject = subject if expr.name == "count" else convert.single(cx, subject, expr)
+    if isinstance(subject, ListValue) and expr.name != "count":
+        if subject.items and all(isinstance(item, Cell) for item in subject.items):
+            subject = convert.cells(cx, subject, expr.subject)
     if isinstance(subject, Word) and subject.column and (named := boards.named_by(cx, subject)):
         subject = boards.cell_named(cx, subject, named, expr.subject)
     if (board := boards.of_value(cx, subject)) and _is_of_cells(cx, board.shape, expr.name):
@@ -74,8 +78,10 @@ def read(cx: Context, subject: Value, expr: Attribute) -> Value:
     match subject:
         case Bundle() if expr.name in cx.rules.goods:
             return bundles.amount_of(cx, subject, cx.words.constant(expr.name))
-        case Piece():
+        case Piece() if is_of_pieces(cx, expr.name) or not cx.rules.boards:
             return of_piece(cx, subject, expr)
+        case Piece():
+            return read(cx, convert.cell(cx, subject, expr.subject), expr)
         case Player():
             return _of_player(cx, subject, expr)
         case Players():

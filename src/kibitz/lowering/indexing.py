@@ -12,7 +12,7 @@ from kibitz.ir import Num
 from kibitz.language import syntax
 from kibitz.language.model import Axis, Indexed
 from kibitz.language.syntax import Expr
-from kibitz.lowering import boards, bundles, convert, families, joins
+from kibitz.lowering import boards, bundles, convert, families, joins, properties
 from kibitz.lowering.families import of_player, settle
 from kibitz.lowering.values import (
     NONE,
@@ -47,6 +47,9 @@ def reference(cx: Context, expr: Expr) -> Family | None:
             declared = rules.containers.get(name) or rules.variables.get(name)
             if declared and (declared.takes_player or declared.is_per_cell):
                 subject = cx.value(expr.subject)
+                if declared.is_per_cell and isinstance(subject, Piece):
+                    if not properties.is_of_pieces(cx, name):
+                        subject = convert.cell(cx, subject, expr.subject)
                 if declared.is_per_cell and isinstance(subject, Cell | Word):
                     if not convert.are_sides(cx, subject):
                         return of_cell(cx, declared, subject, expr.subject)
@@ -173,10 +176,10 @@ def _cell_at(cx: Context, board: BoardState, first: Value, expr: syntax.Index) -
         if not shape.places or expr.indexes[2:]:
             raise expr.error(f"this should read like {expr.subject.text}[column, row], on a grid")
         column, row = convert.whole(cx, first, where).n - 1, cx.whole(expr.indexes[1]).n - 1
-        is_inside = (column >= 0) & (column < shape.columns) & (row >= 0) & (row < shape.rows)
-        rows = sorted(range(shape.rows), key=shape.row_number)
-        cells = (shape.at.get((c, r), -1) for r in rows for c in range(shape.columns))
-        n = ir.Table([-1, *cells])[ir.select(is_inside, row * shape.columns + column + 1, 0)]
+        is_inside = (column >= 0) & (column < shape.width) & (row >= 0) & (row < shape.rows)
+        at = {(r - 1) * shape.width + c: cell for cell, (c, r) in enumerate(shape.coordinates)}
+        cells = ir.Table(at.get(n, -1) for n in range(shape.rows * shape.width + 1))
+        n = cells[ir.select(is_inside, row * shape.width + column + 1, 0)]
     elif isinstance(first, Number) and shape.is_track:
         n = convert.whole(cx, first, where).n - shape.first_number
         if shape.type == "ring":

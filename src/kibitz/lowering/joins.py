@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from kibitz import ir
 from kibitz.ir import Bits
+from kibitz.language.fixes import Fix
 from kibitz.language.syntax import Expr
 from kibitz.lowering import arithmetic, boards, bundles, convert
 from kibitz.lowering.boards import ON_A_BOARD
@@ -97,6 +98,12 @@ def coercion(cx: Context, values: Sequence[Value], where: Expr) -> Callable[[Val
         return lambda value: convert.cells(cx, value, where, on)
     if Players in types:
         return lambda value: convert.players(cx, value, where)
+    items = [item for v in values for item in (v.items if isinstance(v, ListValue) else [v])]
+    cells = [item for item in items if isinstance(item, Cell | Cells)]
+    if ListValue in types and cells and all(item in (*cells, NONE) for item in items):
+        cx.fixes.add(Fix.LISTS_OF_CELLS)
+        if not _plain_lists(cx, values):
+            return lambda value: convert.cells(cx, value, where, cells[0].board)
     if lists := _plain_lists(cx, values):
         each = coercion(cx, [item for listed in lists for item in listed.items], where)
         return functools.partial(_padded, each, max(len(listed.items) for listed in lists))
@@ -124,7 +131,7 @@ def _plain_lists(cx: Context, values: Sequence[Value]) -> list[ListValue]:
     def is_plain(item: Value) -> bool:
         if isinstance(item, Word):
             return convert.class_of(cx, item) is None
-        return isinstance(item, Number | Truth | Player)
+        return isinstance(item, Number | Truth | Player | Cell)
 
     lists = [
         v for v in values if isinstance(v, ListValue) and v.items and all(map(is_plain, v.items))

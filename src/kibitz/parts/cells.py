@@ -113,6 +113,8 @@ def grid(board: BoardState, where: Expr) -> Board:
     """A board's shape, which has to have fixed rows and directions."""
     if board.shape.grows:
         raise where.error(f"this needs a board of fixed size, and {board.shape.name} grows")
+    if board.shape.role in ("edges", "corners"):
+        raise where.error(f"this needs cells; {board.shape.role} have only the next one each way")
     return directed(board, where)
 
 
@@ -167,8 +169,7 @@ def coordinate(cx: Context, cell: Cell, expr: Attribute) -> Number:
     if growth := cell.board.growth:
         n = growth.coordinates(cell.board.seat, ir.maximum(cell.n, 0))[expr.name == "row"]
         return Number(n, -growing.MAX_COORDINATE, growing.MAX_COORDINATE)
-    board = grid(cell.board, expr)
-    numbers = [board.row_number(r) if expr.name == "row" else c + 1 for c, r in board.places]
+    numbers = [place[expr.name == "row"] for place in grid(cell.board, expr).coordinates]
     return Number(ir.Table([0, *numbers])[cell.n + 1], 0 if cell.optional else 1, max(numbers))
 
 

@@ -32,7 +32,8 @@ SOME_DIRECTIONS = Want(Sort.WORD | Sort.LIST, "a direction or a list of them")
 def _with_directions(cx: Context, where: Expr) -> Board:
     """The board that a direction is for: that of the cell at hand, or else the first with any."""
     others = (each for each in cx.store.board_named.values() if each.shape.steps)
-    return directed(cx.on_board or next(others, None) or cx.board(where), where)
+    board = cx.on_board or next(others, None) or cx.board(where)
+    return directed(cx.store.board_named[board.shape.layers["cells"].name], where)
 
 
 @builtin(types.WORDS, "orthogonal", "diagonal", "all_directions")

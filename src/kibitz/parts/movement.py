@@ -26,8 +26,10 @@ from kibitz.lowering.secrecy import BOX_FIX
 from kibitz.lowering.values import (
     NONE,
     Cell,
+    Cells,
     Column,
     Family,
+    Lane,
     ListValue,
     Number,
     Piece,
@@ -52,6 +54,7 @@ from kibitz.semantics.types import (
     SOME_PLACES,
     Sort,
     Type,
+    Want,
 )
 from kibitz.state.boards import BoardState
 from kibitz.state.layout import KNOWING
@@ -65,7 +68,10 @@ def box(cx: Context, name: Name) -> Place:
 
 
 def destination(cx: Context, expr: Expr) -> Place | Cell:
-    value = cx.value(expr)
+    return _destination(cx, cx.value(expr), expr)
+
+
+def _destination(cx: Context, value: Value, expr: Expr) -> Place | Cell:
     if isinstance(value, Word) and boards.named_by(cx, value):
         value = convert.cell(cx, value, expr)
     if isinstance(value, Cell):
@@ -178,18 +184,30 @@ def swap(cx: Context, swapping: Step) -> None:
 
 
 _PLACE = {"kind": Form.VALUE, "at": Form.VALUE}
+_PLACE_OR_CELLS = Want(A_PLACE_OR_CELL.sort | Sort.CELLS | Sort.LANE | Sort.LIST, "a container")
 
 
 @step(
     "place",
     Syntax(_PLACE, tuple(_PLACE), "kind", {"at": "at"}),
-    StepMeaning({"kind": A_WORD, "at": A_PLACE_OR_CELL}, _MOVES, "at"),
+    StepMeaning({"kind": A_WORD, "at": _PLACE_OR_CELLS}, _MOVES, "at"),
     Phrase("place a {kind} at {at}"),
 )
 def place(cx: Context, placing: Step) -> None:
-    """Place a piece from the box: the acting player's own, if players own such pieces."""
+    """Place a piece from the box, or one on each of several cells."""
+    word = convert.word(cx, cx.value(placing["kind"]), placing["kind"])
+    if not isinstance(at := cx.value(placing["at"]), Cells | Lane | ListValue):
+        _place_one(cx, placing, word, _destination(cx, at, placing["at"]))
+        return
+    cells = convert.cells(cx, at, placing["at"])
+    with loops.each_member(cx, cells).body() as cell:
+        assert isinstance(cell, Cell)
+        _place_one(cx, placing, word, cell)
+
+
+def _place_one(cx: Context, placing: Step, word: Word, to: Place | Cell) -> None:
+    """Place the acting player's own, if players own such pieces."""
     expr = placing["kind"]
-    word = convert.word(cx, cx.value(expr), expr)
     possible = convert.class_of(cx, word)
     if possible is None:
         raise expr.error(f'"{expr.text}" should be a component, a kind or a tag')
@@ -199,7 +217,6 @@ def place(cx: Context, placing: Step) -> None:
     nobodys, *owned = cx.shared(attributes.owned_by)
     if possible & ~nobodys:
         spare = ir.BitsTable([nobodys | mask for mask in owned]).within(cx.acting(placing).n, spare)
-    to = destination(cx, placing["at"])
     # With one for every cell, it cannot run out, and moves need no look-ahead for it.
     give_up = cx.fail_if if isinstance(to, Cell) and _plenty(cx, word, to.board) else cx.refuse_if
     message, piece = f"there is no {expr.text} left in the box", spare.lowest()

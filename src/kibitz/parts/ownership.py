@@ -16,7 +16,8 @@ def give(cx: Context, target: Attribute, owner: Value, source: Expr) -> None:
     """Exchange each owned piece on some cells for that player's copy from the box."""
     subject = cx.value(target.subject)
     if isinstance(subject, Piece | Pieces):
-        fix = f"{target.subject.text}.cell.owner" if isinstance(subject, Piece) else "their cells'"
+        several = "that of their cells, as in (board where enemy(it)).owner"
+        fix = f"{target.subject.text}.cell.owner" if isinstance(subject, Piece) else several
         raise target.error(f"a piece keeps its owner; to put another's in its place, set {fix}")
     cells, seat = convert.cells(cx, subject, target.subject), convert.player(cx, owner, source).n
     board, store, (nobodys, *owned) = cells.board, cx.store, cx.shared(attributes.owned_by)

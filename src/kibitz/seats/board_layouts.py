@@ -28,7 +28,10 @@ def grid(board: Board, marks: Sequence[str]) -> Lines:
         return f"{label:>2} {shift}{''.join(each.ljust(pitch) for each in entries)}".rstrip()
 
     columns = range(board.columns)
-    heading = [letters.get(column, "") for column in columns]
+
+    def heading(row: int) -> str:
+        return line("", [letters.get(column - board.indent(row), "") for column in columns], row)
+
     rows = [
         line(
             str(board.row_number(row)),
@@ -38,12 +41,13 @@ def grid(board: Board, marks: Sequence[str]) -> Lines:
         for row in reversed(range(board.rows))
     ]
     # On a hex grid the columns zigzag: one heading fits the odd rows, and the other the even.
-    return [*([line("", heading, 1)] if is_hex else []), *rows, line("", heading, 0)]
+    top = board.rows - 1 if board.slants else 1
+    return [*([heading(top)] if is_hex else []), *rows, heading(0)]
 
 
 def _column_letters(board: Board) -> dict[int, str]:
-    pairs = zip(board.cells, board.places, strict=True)
-    return {column: cell.rstrip(string.digits) for cell, (column, _) in pairs}
+    pairs = zip(board.cells, board.coordinates, strict=True)
+    return {column - 1: cell.rstrip(string.digits) for cell, (column, _) in pairs}
 
 
 def side_by_side(blocks: Sequence[Lines], width: int) -> Lines:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _WITH_PIECES = Sort.PIECES | Sort.PLACE | Sort.CELLS | Sort.LANE | Sort.FAMILY | Sort.WORD
 _WITH_CELLS = Sort.CELL | Sort.CELLS | Sort.LANE | Sort.PLACE
+_OF_STACKS = ("piece", "pieces", "top", "bottom")
 
 
 def read(checker: Checker, subject: Type, expr: Attribute) -> Type:
@@ -25,10 +26,16 @@ def read(checker: Checker, subject: Type, expr: Attribute) -> Type:
         check_counted(checker, subject, expr.subject)
         return WHOLE
     subject = subject.single
+    if subject.may_be(Sort.LIST) and subject.item and subject.item.must_be(Sort.CELL):
+        subject |= types.CELLS
     found = [each for sort in subject.sort if (each := _of_sort(checker, subject, sort, expr))]
     if subject.may_be(_WITH_CELLS) and (printed := _of_cell(checker, expr.name)):
         found += [printed] * subject.may_be(Sort.CELL)
         found += [Type(Sort.STREAM, printed)] * subject.may_be(_WITH_CELLS & ~Sort.CELL)
+    if not found and subject.may_be(Sort.PIECE) and checker.rules.boards:  # it stands for its cell
+        of_cell = _of_sort(checker, types.CELL, Sort.CELL, expr), _of_cell(checker, expr.name)
+        found = list(filter(None, of_cell)) if expr.name not in _OF_STACKS else []
+        checker.look_at(subject)
     if not found:
         checker.report(expr, _no_such(checker, subject, expr))
     return types.union(found)
@@ -169,7 +176,7 @@ def _no_such(checker: Checker, subject: Type, expr: Attribute) -> str:
             known += [name for board in rules.boards.values() for name in board.properties]
         known += [*sorted(rules.catalog.effect_names), *ATTRIBUTES[Sort.PIECE]]
     known += rules.goods if subject.may_be(Sort.BUNDLE | Sort.PLAYER) else ()
-    hint = suggest_or_list(name, [in_expression(each, known) for each in known])
+    hint = suggest_or_list(name, [in_expression(each, known) for each in dict.fromkeys(known)])
     if subject == ANY:
         return f'nothing in the game has a "{name}"{hint}'
     return f'"{expr.subject.text}" is {subject.noun}, with no "{name}"{hint}'

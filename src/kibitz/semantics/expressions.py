@@ -172,6 +172,8 @@ def either(*options: Type) -> Type:
     sort = found.sort
     if sort & Sort.LIST or (sort & Sort.PIECE and sort & Sort.PLACE):
         sort |= Sort.PIECES
+    if sort & Sort.LIST and found.item and found.item.may_be(Sort.CELL | Sort.CELLS):
+        sort |= Sort.CELLS
     if sort & Sort.LANE and sort != Sort.LANE:
         sort |= Sort.CELLS
     if sort & Sort.NONE and sort & Sort.TRUTH:

@@ -115,11 +115,14 @@ def _shape(board: Board) -> str:
         links = board.layers.get("links")
         return f"a map of {count} cells" + (f" and {len(links.cells)} links." if links else ".")
     shape = "hexes" if board.type == "hex" else "squares"
-    text = f"{board.columns} columns and {board.rows} rows of {shape}, "
+    text = f"{board.width} columns and {board.rows} rows of {shape}, "
     text += f"from {first} at the bottom left to {last}."
     shifted = "Odd" if board.row_number(1) % 2 else "Even"
-    text += f" {shifted} rows sit half a hex to the right." * (board.type == "hex")
-    if count < board.columns * board.rows:
+    if board.slants:
+        text += " Each row starts half a hex to the right of the row before it."
+    elif board.type == "hex":
+        text += f" {shifted} rows sit half a hex to the right."
+    if count < board.width * board.rows:
         rows = (_cells(board, row) for row in board.lanes("rows") if row)
         text += f" It has only these {count} cells: {'; '.join(rows)}."
     return text

@@ -211,5 +211,7 @@ add(
     "step",
     "- choose: $bead from road.pieces\n- choose: $space from road\n- move: $bead to $space",
     "- choose: $space from road\n- place: bead at $space",
+    "- choose: $space from road\n- place: bead at neighbours($space)",
+    "- choose: $bead from road.pieces\n- if $bead.next: move($bead, $bead.next)",
     needs="track me early",
 )

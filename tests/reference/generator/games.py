@@ -233,7 +233,9 @@ _SHAPES = {
     "board lines grid": (
         "type: grid\ncolumns: {3|4|5|3|4|13}\nrows: {2|3|3|5}\n{without: c2|rows_from: top|}"
     ),
-    "board lines": "type: hex\ncolumns: 3\nrows: {2|3}\n{forward:\n  p1: north_east|text: Plain.}",
+    "board lines": (
+        "type: hex\ncolumns: 3\nrows: {2|3}\n{forward:\n  p1: north_east|slant: true|text: Plain.}"
+    ),
     "board": "type: graph\nlinks:\n  a1: b1, a2\n  b1: {c1|b2}\n  a2: b2\n  c1: {d1|d1, a1}",
 }
 

@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from kibitz.language import forms
-from kibitz.language.boards import ROLES
+from kibitz.language.boards import DIRECTIONS, ROLES
 from reference.interpreter import (
     bundles,
     cells,
@@ -38,12 +38,17 @@ def read(cx, subject, expr):
     match subject := conversions.single(subject):
         case Bundle():
             return subject[expr.name]
+        case tuple() if type(subject) is tuple and any(isinstance(each, Cell) for each in subject):
+            return read(cx, conversions.cells(cx, subject), expr)
         case str() if sides.is_side(cx, subject):
             if family := expressions.reference(cx, expr):
                 return families.settled(cx, family)
             return read(cx, conversions.players(cx, subject), expr)
         case None:
             return _of_none(cx, expr)
+        case Piece() if _is_of_its_cell(cx, expr.name):
+            sight.glimpse(cx, [subject])
+            return read(cx, conversions.cell(cx, subject), expr)
         case Piece():
             return of_piece(cx, subject, expr.name)
         case Player():
@@ -231,6 +236,16 @@ def at_position(cx, place, position):
     held = cx.world.held(place)[:: 1 if cx.world.is_queue(place) else -1]
     there = held[position - 1 : position] if position >= 1 else ()
     return next(iter(sight.found_in(cx, place, there)), None)
+
+
+def _is_of_its_cell(cx, name):
+    """Whether cells have it, and no piece does."""
+    catalog = cx.rules.catalog
+    own = {*catalog.property_types, *catalog.bundles, *catalog.classes, *catalog.effect_names}
+    own |= {state.name for state in catalog.every_state()}
+    on_cells = {"row", "column", "number", "next", "previous", "forward", "backward", "ends"}
+    on_cells |= {*DIRECTIONS, *ROLES} - {"cells"}
+    return name not in own and (name in on_cells or cells.is_own(cx, name))
 
 
 def _of_place(cx, place, name):

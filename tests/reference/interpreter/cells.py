@@ -97,9 +97,8 @@ def indexed(cx, place, indexes):
     board, seat = cx.world.board_at(place), cx.world.instance(place)
     first = indexes[0]
     if indexes[1:]:
-        row = conversions.number(indexes[1])
-        row = board.rows - row if board.counts_down else row - 1
-        n = board.at.get((conversions.number(first) - 1, row))
+        wanted, every = tuple(map(conversions.number, indexes)), conversions.cells(cx, place)
+        n = next((each.n for each in every if conversions.coordinates(each) == wanted), None)
     elif isinstance(first, int):
         n = first - board.first_number
         n = n % len(board.cells) if board.type == "ring" else n

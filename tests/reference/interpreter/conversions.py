@@ -141,8 +141,12 @@ def cell(cx, value, on=None):
 
 def coordinates(at):
     """A cell's column and row, from 1."""
-    column, row = at.shape.places[at.n]
-    return column + 1, at.shape.rows - row if at.shape.counts_down else row + 1
+    board, (column, row) = at.shape, at.shape.places[at.n]
+    number = board.rows - row if board.counts_down else row + 1
+    if board.slants:  # in half cells, from the start of the first row
+        first_row = board.rows - 1 if board.counts_down else 0
+        column = (2 * column + row % 2 - first_row % 2 - (number - 1)) // 2
+    return column + 1, number
 
 
 def cells(cx, value, on=None):

@@ -178,7 +178,9 @@ def reference(cx, expr):
         case syntax.Name(name=name) if name not in cx.scope and families.declared(cx, name):
             return families.of_player(families.declared(cx, name), cx.me)
         case syntax.Attribute(name=name) if _is_kept_for_a_cell(cx, expr):
-            subject = conversions.present(cx.single(expr.subject), expr.subject)
+            subject = cx.single(expr.subject)
+            subject = conversions.cell(cx, subject) if isinstance(subject, Piece) else subject
+            subject = conversions.present(subject, expr.subject)
             return families.of_cell(cx, families.declared(cx, name), subject, expr.subject)
         case syntax.Attribute(name=name) if families.is_per_player(families.declared(cx, name)):
             subject = cx.single(expr.subject)
@@ -201,7 +203,7 @@ def reference(cx, expr):
 def _is_kept_for_a_cell(cx, expr):
     declared = families.declared(cx, expr.name)
     is_per_cell = declared is not None and declared.is_per_cell
-    return is_per_cell and isinstance(cx.reading().single(expr.subject), Cell | str | None)
+    return is_per_cell and isinstance(cx.reading().single(expr.subject), Cell | Piece | str | None)
 
 
 def _with_indexes(cx, family, indexes):

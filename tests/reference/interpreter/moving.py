@@ -118,7 +118,10 @@ def _new_group(cx, groups, where):
 
 
 def _destination(cx, expr):
-    found = cx.present(expr)
+    return _as_destination(cx, cx.present(expr))
+
+
+def _as_destination(cx, found):
     return conversions.cell(cx, found) if isinstance(found, str) else found
 
 
@@ -175,10 +178,17 @@ def rotate(cx, step):
 
 @step("place")
 def place(cx, step):
+    named, at = conversions.numbers_of(cx, cx.single(step["kind"])), cx.value(step["at"])
+    if isinstance(at, Group | Lane) or type(at) is tuple:
+        for cell in conversions.cells(cx, at):
+            _place(cx, step, named, cell)
+    else:
+        _place(cx, step, named, _as_destination(cx, conversions.present(at, step["at"])))
+
+
+def _place(cx, step, named, to):
     world, mine = cx.world, (None, cx.me and cx.me.n)
-    named = conversions.numbers_of(cx, cx.single(step["kind"]))
     spare = [n for n in named if not world.in_play(n) and world.piece_owner(n) in mine]
-    to = _destination(cx, step["at"])
     sight.glimpse(cx, sight.found_in(cx, BOX, spare))
     if not spare:
         raise Refused("there is none left in the box", step)
