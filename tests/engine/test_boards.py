@@ -104,6 +104,14 @@ PAINTED = (
         (SQUARE, "(b2_n.east == c2_n) + (b2_ne.south == b1_ne) + (step(a1_w, east, 4) == d1_e)", 3),
         (ISLAND, "(c3_n.east == d3_n) + (c3_e.north_east == c4_e) + (e3_e.east == none)", 3),
         (TRACK, "first(road[5].pieces).number * 10 + first(road[5].pieces).next.number", 56),
+        (SQUARE, "count(board.rows[1] + board.columns[1]) * 10 + count(board.rows[1] - a1)", 63),
+        (SQUARE, "sum(neighbours(a1).column) * 10 + count(neighbours(a1).north where it)", 32),
+        (TRACK, "sum(me.disc.number) * 10 + max(road.pieces.number)", 115),
+        (
+            PAINTED,
+            "max(count(wall where it.shade == s) for s in every(shade)) + count(every(shade))",
+            4,
+        ),
         (SQUARE, "[a1, b1].edges.count", 7),
         (SQUARE, "sum(c.column for c in ([a1, b1] if occupied(a1) else [c1, d1, d2]))", 11),
         (SQUARE, "count([a1, b1] if empty(a1) else []) + count(c1 if empty(a1) else [a1, b1])", 3),
@@ -266,6 +274,7 @@ def test_runs_found_for_all_cells_at_once_are_those_found_one_by_one(shape):
     [
         (ISLAND, "c3_n in island", "is on island_corners, but island is needed here; for those"),
         (ISLAND, "longest_trail(island)", "a trail runs along edges or links"),
+        (SQUARE, "rays(a1_n, east).count", 'for the edges one way, write "step"'),
         (ISLAND, "count(c3.links)", '"island" has no links'),
         (ISLAND, "first(me.disc).cell == c3", "could be on several boards"),
         (PAINTED, "a1.edges.count", 'give it "places: [cells, edges]"'),

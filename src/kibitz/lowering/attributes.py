@@ -95,6 +95,8 @@ def read(cx: Context, subject: Value, expr: Attribute) -> Value:
                 return convert.pieces(cx, subject, expr.subject)
             if is_of_pieces(cx, expr.name):
                 return Column(convert.pieces(cx, subject, expr.subject), expr)
+            if isinstance(subject, Pieces | Cells) and cx.rules.boards:
+                return of_each(cx, subject, expr)
     raise no_such(subject, expr)
 
 
@@ -162,7 +164,7 @@ def _of_player(cx: Context, player: Player, expr: Attribute) -> Value:
     raise no_such(player, expr)
 
 
-def of_each(cx: Context, several: Players | Cells, expr: Attribute | syntax.CallFor) -> Value:
+def of_each(cx: Context, several: Group, expr: Attribute | syntax.CallFor) -> Value:
     """Read an attribute of each of several: `others.coins` is `p.coins for p in others`."""
     at = expr.source, expr.start, expr.end
     each = syntax.Name(*at, f"each of {expr.subject.text}")

@@ -7,6 +7,7 @@ A cell is a number within its board. Two boards share a cell if both have one of
 from __future__ import annotations
 
 import functools
+import itertools
 import operator
 from collections.abc import Sequence
 from dataclasses import replace
@@ -102,7 +103,7 @@ def cell_of_piece(cx: Context, piece: Piece, where: Expr, on: BoardState | None)
     if not on and len(cx.store.board_named) > 1:
         is_here = board.is_place(piece.entry_in(cx.store.where, 0))
         is_elsewhere = (is_here == 0) & (piece.entry_in(cx.store.cell_of, -1) >= 0)
-        cx.fail_if(is_elsewhere, _which_board(where), where.span)
+        cx.fail_if(is_elsewhere, _which_board(cx, where), where.span)
     if board.shape.per_player and not (on and on.shape.is_screened):
         seat = piece.entry_in(cx.store.where, 0) - board.places[0]
         board = board.of_seat(ir.select(cell >= 0, seat, board.seat))
@@ -113,9 +114,13 @@ def cell_of_piece(cx: Context, piece: Piece, where: Expr, on: BoardState | None)
     return Cell(cell, board, optional=True)
 
 
-def _which_board(where: Expr) -> str:
-    subject = where.text.removesuffix(".cell")
-    fix = f'give each board "holds", or put the board in front, as in board[{subject}]'
+def _which_board(cx: Context, where: Expr) -> str:
+    subject, boards = where.text.removesuffix(".cell"), cx.rules.boards.values()
+    names = (
+        board.layers["cells"].name + f".{board.role}" * (board.role != "cells") for board in boards
+    )
+    ways = " or ".join(f"{name}[{subject}]" for name in itertools.islice(names, 3))
+    fix = f'say which, as in {ways}; or if it only ever goes on one, give each board "holds"'
     return f'"{subject}" could be on several boards; {fix}'
 
 
@@ -139,7 +144,7 @@ def _likely_board(cx: Context, bounds: Bounds, where: Expr) -> BoardState:
     )
     if found := next((each for each in guesses if len(each) == 1), None):
         return mine(cx, found[0])
-    raise where.error(_which_board(where))
+    raise where.error(_which_board(cx, where))
 
 
 def _starting_on(cx: Context, board: Board) -> int:

@@ -19,6 +19,7 @@ from kibitz.lowering.values import (
     Cells,
     Effect,
     Group,
+    Lane,
     ListValue,
     Nothing,
     Number,
@@ -71,7 +72,7 @@ def apply(cx: Context, op: str, left: Value, right: Value, first: Expr, second: 
         left = convert.players(cx, left, first)
     if op in "+-" and isinstance(left, ListValue | Stream) and isinstance(right, Group):
         left = _like(cx, right, left, first)
-    if op in "+-" and isinstance(left, Group | Place | Piece | Cell):
+    if op in "+-" and isinstance(left, Group | Place | Piece | Cell | Lane):
         a = convert.as_group(cx, left, first)
         assert a is not None
         return _combine(cx, op, a, right, second)

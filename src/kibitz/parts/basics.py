@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from kibitz import ir
 from kibitz.errors import suggest_or_list
+from kibitz.language.model import Rules
 from kibitz.language.syntax import Attribute, Call, Name
 from kibitz.lowering import arithmetic, convert
 from kibitz.lowering.context import Context
@@ -64,8 +65,17 @@ def after(cx: Context, call: Call) -> Word:
     return Word(table[word.n + 1], order)
 
 
+def _printed_words(rules: Rules, name: str) -> list[str]:
+    """The words that a property of cells has."""
+    boards = (each for each in rules.boards.values() if name in each.properties)
+    words = (w for b in boards if b.property_type(name) == "word" for w in b.properties[name])
+    return list(dict.fromkeys(filter(None, words)))
+
+
 def _check_every(checker: Checker, call: Call) -> Type:
     name, catalog = call.arguments[0].text, checker.rules.catalog
+    if name not in catalog.property_values and _printed_words(checker.rules, name):
+        return types.WORDS
     if name not in catalog.property_values:
         hint = suggest_or_list(name, catalog.property_values)
         return checker.report(call.arguments[0], f'no property "{name}"{hint}')
@@ -77,6 +87,8 @@ def _check_every(checker: Checker, call: Call) -> Type:
 @function("every(property)", _check_every, words="the values of {}")
 def every(cx: Context, call: Call) -> ListValue:
     name, catalog = call.arguments[0].text, cx.catalog
+    if name not in catalog.property_values:
+        return ListValue(tuple(map(cx.words.constant, _printed_words(cx.rules, name))))
     if catalog.property_types[name] == "number":
         values = dict.fromkeys(
             catalog.number(k, name) for k in catalog.kinds if name in k.properties

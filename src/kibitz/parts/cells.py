@@ -113,12 +113,17 @@ def grid(board: BoardState, where: Expr) -> Board:
     """A board's shape, which has to have fixed rows and directions."""
     if board.shape.grows:
         raise where.error(f"this needs a board of fixed size, and {board.shape.name} grows")
-    if board.shape.role in ("edges", "corners"):
-        raise where.error(f"this needs cells; {board.shape.role} have only the next one each way")
     return directed(board, where)
 
 
 def directed(board: BoardState, where: Expr) -> Board:
+    """A board's shape, which has to have straight lines of cells."""
+    if board.shape.role in ("edges", "corners"):
+        raise where.error(f'this needs cells; for the {board.shape.role} one way, write "step"')
+    return with_steps(board, where)
+
+
+def with_steps(board: BoardState, where: Expr) -> Board:
     """A board's shape, which has to have directions."""
     if board.shape.role == "segments":
         raise where.error("this needs a cell, and not a segment; for its tile's, add .cell")

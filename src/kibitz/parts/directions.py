@@ -12,7 +12,7 @@ from kibitz.lowering import cell_values, convert, registry
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import attribute, builtin, function
 from kibitz.lowering.values import Cell, Cells, ListValue, Number, Player, Value, Word
-from kibitz.parts.cells import directed, grid
+from kibitz.parts.cells import directed, grid, with_steps
 from kibitz.semantics import types
 from kibitz.semantics.types import (
     A_CELL,
@@ -94,7 +94,7 @@ def _ways(cx: Context, board: Board, value: Value, where: Expr) -> Iterator[tupl
 
 def _step(cx: Context, cell: Cell, direction: Value, where: Expr) -> Cell:
     found: Num = -1
-    board = directed(cell.board, where)
+    board = with_steps(cell.board, where)
     for name, is_it in _ways(cx, board, direction, where):
         found = ir.select(is_it, cell.board.next_to(cell.n, name), found)
     return Cell(found, cell.board, optional=cell.optional or board.type != "ring")
@@ -129,7 +129,7 @@ def step(cx: Context, call: Call) -> Cell:
         direction = convert.word(cx, cx.value(where), where)
     if not call.arguments[2:]:
         return _step(cx, cell, direction, where)
-    board, times, found = directed(cell.board, where), cx.whole(call.arguments[2]).n, ir.var(-1)
+    board, times, found = with_steps(cell.board, where), cx.whole(call.arguments[2]).n, ir.var(-1)
     for name, is_it in _ways(cx, board, direction, where):
         with ir.when(is_it & (cell.n >= 0) if cell.optional else is_it):
             if growth := cell.board.growth:

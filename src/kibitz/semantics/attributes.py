@@ -32,9 +32,12 @@ def read(checker: Checker, subject: Type, expr: Attribute) -> Type:
     if subject.may_be(_WITH_CELLS) and (printed := _of_cell(checker, expr.name)):
         found += [printed] * subject.may_be(Sort.CELL)
         found += [Type(Sort.STREAM, printed)] * subject.may_be(_WITH_CELLS & ~Sort.CELL)
-    if not found and subject.may_be(Sort.PIECE) and checker.rules.boards:  # it stands for its cell
+    if not found and checker.rules.boards and expr.name not in _OF_STACKS:
+        # A piece stands for its cell, and several pieces or cells give each one's.
         of_cell = _of_sort(checker, types.CELL, Sort.CELL, expr), _of_cell(checker, expr.name)
-        found = list(filter(None, of_cell)) if expr.name not in _OF_STACKS else []
+        for each in filter(None, of_cell):
+            found += [each] * subject.may_be(Sort.PIECE)
+            found += [Type(Sort.STREAM, each)] * subject.may_be(Sort.PIECES | Sort.CELLS)
         checker.look_at(subject)
     if not found:
         checker.report(expr, _no_such(checker, subject, expr))

@@ -222,6 +222,8 @@ def calculate(
         if left.single.must_be(Sort.BUNDLE) or right.single.must_be(Sort.BUNDLE):
             _check_bundles(checker, op, (left, right), (first, second))
             return found[0]
+    if op in "+-" and left.must_be(Sort.LANE) and right.may_be(A_COLLECTION.sort):
+        return types.CELLS
     if op in "+-" and left.may_be(_ADDED_AS_SETS) and right.may_be(A_COLLECTION.sort):
         both = left | right
         found.append(Type(as_set(checker, both).sort & Sort.SET or Sort.SET, None, both.names))

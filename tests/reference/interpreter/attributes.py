@@ -69,6 +69,8 @@ def read(cx, subject, expr):
             return cx.world.place(layer, cx.world.instance(subject))
         case Group() | Lane() | Place() if (found := _of_cells(cx, subject, expr)) is not None:
             return found
+        case Group() if _is_of_its_cell(cx, expr.name):
+            return Stream(lambda: (read(cx, each, expr) for each in subject))
         case Lane() if expr.name == "number":
             return subject.n + 1
         case Place() if expr.name in ("top", "bottom", "size", "holder", "rows", "columns"):

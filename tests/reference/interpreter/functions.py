@@ -157,6 +157,9 @@ def floor(cx, call):
 def every(cx, call):
     name, catalog = call.arguments[0].text, cx.rules.catalog
     kinds = [kind for kind in catalog.kinds if name in catalog.properties(kind)]
+    if name not in catalog.property_types:
+        printed = (w for board in cx.rules.boards.values() for w in board.properties.get(name, ()))
+        return tuple(dict.fromkeys(filter(None, printed)))
     return tuple(dict.fromkeys(attributes.printed(catalog, kind, name) for kind in kinds))
 
 

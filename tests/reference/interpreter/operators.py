@@ -11,6 +11,7 @@ from reference.interpreter.values import (
     Effect,
     Good,
     Group,
+    Lane,
     Piece,
     Place,
     Player,
@@ -23,7 +24,7 @@ LARGEST = 2**31 - 1  # in thousandths, for a number with decimals
 
 _ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _SUMS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "%": operator.mod}
-_SETS = Group | Place | Piece | Cell | Stream | tuple
+_SETS = Group | Place | Piece | Cell | Lane | Stream | tuple
 
 
 def binary(cx, expr):
