@@ -87,7 +87,7 @@ def _ring(count: int) -> list[Point]:
         ((wide - n, high) for n in range(wide)),
         ((0, high - n) for n in range(high)),
     )
-    return list(itertools.chain(*sides))[:count]
+    return [*itertools.islice(itertools.chain(*sides), count)]
 
 
 def _points(count: int) -> list[Point]:

@@ -65,7 +65,7 @@ def abbreviations(names: Iterable[str], taken: Iterable[str] = ()) -> dict[str, 
 
 def _shortenings(name: str) -> Iterator[str]:
     words = re.findall(r"[^\W_]+", name) or [name]
-    first, *rest = capital("".join(words))
+    first, *rest = list(capital("".join(words)))
     if words[1:]:
         yield first + (words[-1] if words[-1].isdecimal() else words[1][0].upper())
     yield from (first + letter for letter in rest or [""])

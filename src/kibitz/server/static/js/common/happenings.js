@@ -88,11 +88,36 @@ export function worded(company, text) {
 }
 
 /**
+ * Makes one line of those that move like pieces between the same boards, and blanks the others.
+ * @param {Kit} kit
+ * @param {string[]} lines
+ */
+function joined(kit, lines) {
+  /** @type {(place: string) => string} */
+  const whole = (place) => /^\S+\[p\d+\](?= )/.exec(place)?.[0] ?? place;
+  const loose = lines.map((line) => {
+    const route = routeIn(kit, line);
+    const isOne = route?.kinds.length === 1 && route.kinds[0] !== null;
+    const text = isOne && `${route.what} from ${whole(route.from)} to ${whole(route.to)}`;
+    return text !== line && text;
+  });
+  return lines.map((line, n) => {
+    const text = loose[n];
+    if (!text) return line;
+    if (text === loose[n - 1]) return "";
+    const end = loose.findIndex((each, at) => at > n && each !== text);
+    const count = (end < 0 ? lines.length : end) - n;
+    return count > 1 ? text.replace(" from ", ` x${count} from `) : line;
+  });
+}
+
+/**
  * What each line adds to its move; "" where the move or the board already says it.
  * @param {Company} company
  * @param {GameEvent} event
  */
-export function told(company, { seat, move, happened }) {
+export function told(company, { seat, move, happened: lines }) {
+  const happened = joined(company.kit, lines);
   let unexplained = ` ${move.replace(/[,@#]/g, " ")} `;
   const own = move.split(/[ ,@#]+/).map((word) => `${seat} uses ${word}`);
   return happened.map((line, n) => {

@@ -50,14 +50,15 @@ export function drawBoard(picture, item) {
 }
 
 /**
- * The shared board with the most places, which is drawn largest.
+ * The board that is drawn largest: the first shared one. A bare track gives way to any other.
  * @param {Picture} picture
  */
 export function mainBoard({ kit }) {
-  const shared = Object.keys(kit.boards).filter((label) => !kit.places[label].seat);
-  /** @type {(label: string) => number} */
-  const size = (label) => (kit.boards[label].grows ? 1e6 : kit.boards[label].cells.length);
-  return shared.sort((a, b) => size(b) - size(a)).at(0);
+  const labels = Object.keys(kit.boards);
+  /** @type {(plan: BoardPlan) => boolean} */
+  const isBare = ({ style, cells }) => style === "track" && !cells.some(({ marks }) => marks);
+  const others = labels.filter((label) => !isBare(kit.boards[label]));
+  return (others.length ? others : labels).find((label) => !kit.places[label].seat);
 }
 
 /**

@@ -23,7 +23,10 @@ export function stopInspecting() {
 export function inspect(company, thing) {
   const piece = pieceShownBy.get(thing) ?? pieceShownBy.get(thing.querySelector(".piece") ?? thing);
   const face = piece?.kind && company.kit.faces[piece.kind];
-  if (!piece || !(piece.clues || (face && (isWordy(face) || piece.marks)))) {
+  // Among edges and corners it would cover the next choice, so there a number is not worth it.
+  const isWorthIt =
+    face && (thing.closest(".layered") ? face.text || face.abilities : isWordy(face));
+  if (!piece || !(piece.clues || isWorthIt || (face && piece.marks))) {
     stopInspecting();
     return false;
   }

@@ -26,6 +26,7 @@ export function drawPlace(drawing, cell) {
     cell.sort && `on-${cell.sort}`,
     contents.pieces ? "taken" : "vacant",
     cell.dark && "dark",
+    /^-?\d+$/.test(cell.name) && "numbered",
     cell.id === plan.closeup && "closeup",
     drawing.recent.has(cell.id) && "recent",
     plan.style === "triangles" && where.y < plan.height / 2 && "hanging",
