@@ -38,8 +38,8 @@ def kit(game: Game) -> Json:
 
 def cover(game: Game) -> Json:
     """A few pieces that stand for the game in the lobby, as unlike one another as may be."""
-    whole = kit(game)
-    every = list(whole["faces"].values())
+    whole, board = kit(game), game.board if game.has_rules else None
+    every = [face for face in whole["faces"].values() if "cells" not in face]
     tiles, cards = ([face for face in every if face["shape"] == each] for each in ("tile", "card"))
     alike = tiles or cards or every
     by_colour = {face["colour"] or face["name"]: face for face in reversed(alike)}
@@ -49,6 +49,7 @@ def cover(game: Game) -> Json:
         "faces": unlike[:: max(1, len(unlike) // 3)][:3],
         "seats": whole["seats"][:2],
         "board": next((plan["style"] for plan in whole["boards"].values()), None),
+        **present(ground=board and game.rules.display.styling(board.name).colour),
     }
 
 

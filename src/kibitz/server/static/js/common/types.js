@@ -29,7 +29,7 @@
  *   goods: Record<string, GoodLook>, pictures: Record<string, string>,
  *   boards: Record<string, BoardPlan>,
  *   places: Record<string, {label: string, index?: string, seat?: string}>}} Kit
- * @typedef {{faces: Face[], seats: SeatLook[], board: string | null}} Cover
+ * @typedef {{faces: Face[], seats: SeatLook[], board: string | null, ground?: string}} Cover
  */
 
 /**

@@ -50,14 +50,17 @@ export function drawBoard(picture, item) {
 }
 
 /**
- * The board that is drawn largest: the first shared one. A bare track gives way to any other.
+ * The board that is drawn largest: the first shared one. A bare track gives way to any other,
+ * and any track to the players' own boards.
  * @param {Picture} picture
  */
 export function mainBoard({ kit }) {
   const labels = Object.keys(kit.boards);
+  const haveOwn = labels.some((label) => kit.places[label].seat);
   /** @type {(plan: BoardPlan) => boolean} */
-  const isBare = ({ style, cells }) => style === "track" && !cells.some(({ marks }) => marks);
-  const others = labels.filter((label) => !isBare(kit.boards[label]));
+  const givesWay = ({ style, cells }) =>
+    style === "track" && (haveOwn || !cells.some(({ marks }) => marks));
+  const others = labels.filter((label) => !givesWay(kit.boards[label]));
   return (others.length ? others : labels).find((label) => !kit.places[label].seat);
 }
 

@@ -111,11 +111,13 @@ export class Tabletop {
       values.length > 0 && el("div", "values", values),
     ];
     const plan = main === undefined ? undefined : picture.kit.boards[main];
+    const isOnly = Object.keys(picture.kit.boards).length === 1;
+    const isUpright = plan && isOnly && plan.width < WIDE * plan.height;
     const classes = [
       "felt",
       isBare && "bare-seats",
       isStaged && "staged",
-      isStaged && plan && plan.width < WIDE * plan.height && "upright-stage",
+      isStaged && isUpright && "upright-stage",
       far.length > 2 && "many-seats",
       far.length > ROOMY && "small-seats",
       areas > UNCROWDED && "crowded",

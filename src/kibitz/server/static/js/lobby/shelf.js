@@ -1,6 +1,7 @@
 /** @import { Cover, Listing } from "../common/types.js" */
 
-import { button, el } from "../common/dom.js";
+import { hex } from "../common/colours.js";
+import { button, el, vary } from "../common/dom.js";
 import { icon } from "../common/icons.js";
 import { drawFace } from "../draw/piece.js";
 
@@ -50,5 +51,6 @@ function drawCover(cover) {
     );
   });
   const attributes = { class: `cover ${cover?.board ?? "cards"}`, "aria-hidden": "true" };
-  return el("span", attributes, pieces.length ? pieces : icon("die"));
+  const element = el("span", attributes, pieces.length ? pieces : icon("die"));
+  return cover?.ground ? vary(element, { ground: hex(cover.ground) }) : element;
 }
