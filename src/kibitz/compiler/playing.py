@@ -16,6 +16,9 @@ from kibitz.state.sealing import ANSWERED, BEGUN, MAX_SEALED, OPEN
 
 KNOWS = frozenset({KNOWING})
 TRACES = frozenset({KNOWING, TRACING})
+SMALL_STACK = (
+    "small_stack"  # the flag of a `playout` for a GPU, which keeps no copies to go back to
+)
 
 
 class PlayEntries:
@@ -171,7 +174,8 @@ class PlayEntries:
             with ir.loop() as playing:
                 ir.return_if(self.layout.asked[0] < 0, answers)
                 if whole_move:
-                    with ir.when(goes_back[self.layout.question[0]]):
+                    is_wanted = ir.flag(SMALL_STACK) == 0
+                    with ir.when(is_wanted), ir.when(goes_back[self.layout.question[0]]):
                         given = ir.call(whole_move, state, generator.state, flags=QUIET)
                         ir.return_if(given < 0, given)
                         generator.skip(given)

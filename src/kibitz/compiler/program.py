@@ -17,7 +17,7 @@ from kibitz.compiler.encoding import Encoding, encoding
 from kibitz.compiler.flow import find_holdings, lower_flow
 from kibitz.compiler.frames import Frames
 from kibitz.compiler.observing import ObserveEntries
-from kibitz.compiler.playing import KNOWS, TRACES, PlayEntries
+from kibitz.compiler.playing import KNOWS, SMALL_STACK, TRACES, PlayEntries
 from kibitz.errors import Problem, RulesError, waiting
 from kibitz.language.fixes import Fix
 from kibitz.language.model import Rules
@@ -112,6 +112,7 @@ class Program:
     def assembly(self, names: Sequence[str], dialect: Dialect) -> str:
         """These entry points for another processor, each under the name that `symbol` gives."""
         flags = {name: each[1] for _, exports in self._groups for name, each in exports.items()}
+        flags["playout"] = frozenset({SMALL_STACK})
         with self._lock, _without_collecting():
             exports = {symbol(n): (self.function(n), flags.get(n, QUIET)) for n in names}
             self.derived.complete()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 from kibitz.errors import Problem
@@ -49,6 +50,10 @@ class PartialMove(ABC):
     @abstractmethod
     def after(self, answer: int) -> PartialMove:
         """The move with one more answer. A rule that fails finishes it, and raises nothing."""
+
+    def outcome(self, answer: int) -> Hashable:
+        """A key for where an answer leads, which is the same for answers that count as one move."""
+        return *self.answers, answer
 
     @property
     def failure(self) -> Problem | None:

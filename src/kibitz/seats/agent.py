@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -85,7 +85,7 @@ class AgentSeat(Seat):
         return np.concatenate(kept or [np.zeros((1, self.game.players), np.float32)])
 
     def _policy(self, view: View) -> dict[str, float]:
-        """Each move's probability, the product of its answers'. Empty if there are too many."""
+        """Each move's probability, over all its orders. Empty if there are too many moves."""
         try:
             moves = view.answers_by_move()
         except TooManyMoves:
@@ -94,15 +94,30 @@ class AgentSeat(Seat):
         tried: dict[tuple[int, ...], PartialMove] = {}
         for line in sorted(begun):
             tried[line] = tried[line[:-1]].after(line[-1]) if line else view.begin_move()
-        blocks = [move.block for move in tried.values()]
+        texts = {tried[line[:-1]].outcome(line[-1]): text for text, line in moves.items()}
+        found, level = dict.fromkeys(moves, 0.0), [(view.begin_move(), 1.0)] * bool(moves)
+        while level:
+            following: dict[Hashable, tuple[PartialMove, float]] = {}
+            for move, answer, reach in self._onward(view, level):
+                if (key := move.outcome(answer)) in texts:
+                    found[texts[key]] += reach
+                else:
+                    after, earlier = following.get(key) or (move.after(answer), 0.0)
+                    following[key] = after, earlier + reach
+            level = [each for each in following.values() if not each[0].finished]
+        return found
+
+    def _onward(
+        self, view: View, level: list[tuple[PartialMove, float]]
+    ) -> Iterator[tuple[PartialMove, int, float]]:
+        """Each legal answer to these moves, with the probability of getting as far as that."""
+        blocks = [move.block for move, _ in level]
         logits, _ = self.agent.evaluate(blocks, [view.observer_index] * len(blocks))
-        reach: dict[tuple[int, ...], float] = {(): 1.0}
-        for (line, move), row in zip(tried.items(), logits, strict=True):
+        for (move, reach), row in zip(level, logits, strict=True):
             legal = move.legal(lenient=True)
             weights = _weights(row[view.game.entry_points.rows(move.block, legal)], 1)
             for answer, share in zip(legal, weights / weights.sum(), strict=True):
-                reach[(*line, answer)] = reach[line] * float(share)
-        return {move: reach[answers] for move, answers in moves.items()}
+                yield move, answer, reach * float(share)
 
 
 def _weights(logits: Floats, temperature: float) -> NDArray[np.float64]:

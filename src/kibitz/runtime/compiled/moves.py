@@ -9,7 +9,7 @@ import contextlib
 import difflib
 import itertools
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from random import Random
 from typing import NamedTuple
 
@@ -17,7 +17,6 @@ from kibitz.errors import IllegalMove
 from kibitz.runtime.compiled import typed_moves
 from kibitz.runtime.compiled.notation import Spelling
 from kibitz.runtime.compiled.partial_move import CompiledMove
-from kibitz.runtime.events import ActionTaken
 from kibitz.runtime.positions import MAX_MOVES, TooManyMoves
 from kibitz.runtime.typed_text import folded, words
 
@@ -47,14 +46,17 @@ def lines(
     Unless some are `wanted`, an action with a `most` step has one for each position that results.
     """
     listed, waiting = start.game.entry_points.listed, list[tuple[CompiledMove, int]]()
-    reached = set[int]() if start.game.merges_moves and not wanted else None
+    reached, merges = set[Hashable](), start.game.merges_moves and not wanted
 
     def moves() -> Iterator[CompiledMove]:
         yield start
         while waiting:
             before, answer = waiting.pop()
-            if reached is None or _leads_somewhere_new(before, answer, reached):
-                yield before.after(answer)
+            if merges:
+                if (key := before.outcome(answer)) in reached:
+                    continue
+                reached.add(key)
+            yield before.after(answer)
 
     for move in moves():
         if wanted or move.finished:
@@ -68,18 +70,6 @@ def lines(
         if code < 0 and move.answers:
             yield Line(move.answers, move.spelling(), code)
         waiting += [(move, answer) for answer in reversed(legal)]
-
-
-def _leads_somewhere_new(move: CompiledMove, answer: int, reached: set[int]) -> bool:
-    """False if the action has a `most`, and other answers have reached the same position."""
-    events = move.events or move.after(answer).events
-    taken = next((each for each in events if type(each) is ActionTaken), None)
-    if not (taken and taken.action.most):
-        return True
-    key = move.game.entry_points.changed("outcome", move.block, answer)[1]
-    is_new = key < 0 or key not in reached
-    reached.add(key)
-    return is_new
 
 
 def every(start: CompiledMove) -> Iterator[Line]:
