@@ -1,7 +1,10 @@
 """Boards of every sort at the terminal, and in the rules as words."""
 
+from pathlib import Path
+
 import pytest
 
+import kibitz
 from board_games import GAMES, board_game
 from kibitz.seats import text_table
 from kibitz.text.rules_text import rules_text
@@ -112,3 +115,23 @@ def test_a_shape_is_drawn_on_every_cell_that_it_covers():
         "  c1 d1: bar",
         "  c2 d2: bar",
     ]
+
+
+def example_lines(name, answers):
+    game = kibitz.load(Path(__file__).parents[2] / "examples/games" / name)
+    *_, state = random_states(game, 1, answers)
+    return state, text_table.draw(state.view(0), 200)
+
+
+def test_what_is_known_of_face_down_pieces_follows_the_board():
+    state, lines = example_lines("stratego", 120)
+    (board,) = (each for each in state.view(0).to_json()["containers"].values() if "cells" in each)
+    known = [cell for cell, piece in board["cells"].items() if not piece.get("face_down")]
+    assert known and f"  Known to all: {', '.join(known)}" in lines
+    clues = [line for line in lines if line.startswith("  May be ")]
+    assert any("flag" not in line and "bomb" not in line for line in clues)
+
+
+def test_pieces_out_of_sight_are_listed_and_not_drawn():
+    _, lines = example_lines("battleship", 40)
+    assert sum("Somewhere out of your sight" in line for line in lines) == 1

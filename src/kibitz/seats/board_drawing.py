@@ -18,10 +18,11 @@ from kibitz.seats.board_marks import Marks, Piece, piece_name, stack_names, valu
 from kibitz.seats.tile_drawing import TileDrawing, is_drawn_here
 from kibitz.text.board_text import cells_by_value, naming_of_places
 from kibitz.text.looks.values import shown_state, shown_variables
-from kibitz.wording.english import spaced
+from kibitz.wording.english import listed, spaced
 
 _ZONE_MARKS = "~^:+=,'`"
 _INDENT = "  "
+_KEPT = "\N{NO-BREAK SPACE}"  # keeps a mark on one line with its meaning
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,9 @@ def draw_board(schema: Schema, seen: Mapping[str, Any], spot: Spot, width: int) 
     if is_drawn_here(schema.rules, spot):
         drawn = TileDrawing(schema, seen, spot, width - len(_INDENT)).lines()
         return [(_INDENT + line).rstrip() for line in drawn]
-    return [(_INDENT + line).rstrip() for line in _Drawing(schema, seen, spot, width).lines()]
+    drawing = _Drawing(schema, seen, spot, width)
+    lines = [*drawing.lines(), *drawing.secrets(seen["containers"][spot.label])]
+    return [(_INDENT + line).rstrip() for line in lines]
 
 
 class _Drawing:
@@ -107,6 +110,21 @@ class _Drawing:
             drawn = layouts.side_by_side(self._panels(layouts.grid(self.board, marks)), self.width)
         return [*drawn, *self._wrapped(*self._key([self.cells]), *self._details())]
 
+    def secrets(self, contents: Mapping[str, Any]) -> Lines:
+        """What is known of the pieces that lie face down or out of sight."""
+        said, by_clue = [], dict[str, list[str]]()
+        if unseen := stack_names(self.rules, contents.get("somewhere", ())):
+            said.append(f"Somewhere out of your sight: {', '.join(unseen)}")
+        is_face_down = any(piece.get("face_down") for piece in self.cells.pieces)
+        for cell, stack in stacks_of(contents).items() if is_face_down else ():
+            for piece in stack:
+                if kinds := piece.get("may_be"):
+                    by_clue.setdefault(f"May be {listed(kinds, 'or')}", []).append(cell)
+                elif not piece.get("face_down"):
+                    by_clue.setdefault("Known to all", []).append(cell)
+        said += [f"{clue}: {', '.join(cells)}" for clue, cells in sorted(by_clue.items())]
+        return self._wrapped(*said)
+
     def _cell_marks(self) -> list[str]:
         return [
             self.marks.of_stack(stack)
@@ -128,7 +146,7 @@ class _Drawing:
         if self.zones and not self.spells_cells:
             key.setdefault("", []).extend(f"{mark} {zone}" for zone, mark in self.zones.items())
         for owner in sorted(key, key=lambda whose: (len(whose), whose)):  # p2 before p10
-            yield f"{owner}: " * bool(owner) + ", ".join(key[owner])
+            yield f"{owner}: " * bool(owner) + ", ".join(e.replace(" ", _KEPT) for e in key[owner])
         if self.board.keeps_order and any("," in self.marks.of_stack(s) for s in self.cells.stacks):
             yield "Stacks are given from the top."
 
@@ -210,4 +228,4 @@ class _Drawing:
 
     def _wrapped(self, *texts: str) -> Lines:
         wrapper = textwrap.TextWrapper(self.width, subsequent_indent="    ", break_on_hyphens=False)
-        return [line for text in texts for line in wrapper.wrap(text)]
+        return [line.replace(_KEPT, " ") for text in texts for line in wrapper.wrap(text)]

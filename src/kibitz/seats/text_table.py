@@ -225,7 +225,9 @@ def _descriptions(view: View, seen: Mapping[str, Any]) -> list[Row]:
         rank = 0 if is_own_hand else 1 if owner is None and container.seen_by == "everyone" else 2
         ranked.append((rank * 1000 + len(pieces), pieces[: 1 if _is_stacked(container) else None]))
     for spot in (each for each in view.game.schema.boards if not has_tiles(rules, each)):
-        ranked += [(0, stack) for stack in stacks_of(seen["containers"][spot.label]).values()]
+        stacks = stacks_of(seen["containers"][spot.label]).values()
+        # A shape that has been laid matters less than those still to be had.
+        ranked += [(3000 * ("covers" in stack[0]), stack) for stack in stacks]
     ranked.sort(key=lambda pair: pair[0])
     kinds = dict.fromkeys(piece["kind"] for _, pieces in ranked for piece in pieces)
     texts = [(name, kind_text(rules, rules.catalog.by_name[name])) for name in kinds if name]

@@ -19,6 +19,7 @@ _MARGIN = 0.35  # of a cell, round a board, for its letters and numbers
 _SMALLEST_CELL, _LARGEST_CELL, _OWN_CELL, _TILE = 16, 42, 22, 45  # mm
 _SMALLEST_ON_A_MAP, _SMALLEST_WITH_CORNERS = 13, 28
 _MOST_PAGES_ALONG = 8
+_WORTH_SIDEWAYS = 0.85  # so that a board is turned only if that makes it clearly larger
 _SHARE_OF_A_CELL = {"corners": 0.4, "edges": 0.6, "links": 0.9, "segments": 0.35}
 
 
@@ -70,9 +71,9 @@ def _fit(board: Board, plan: Json) -> tuple[int, bool]:
         for is_sideways in (False, True):
             width, height = _size(plan)[:: -1 if is_sideways else 1]
             cell = int(min(most, across * PAGE[0] / width, down * PAGE[1] / height))
-            options.append((max(least - cell, 0), across * down, -cell, is_sideways))
-    _, _, cell, is_sideways = min(options)
-    return -cell, is_sideways
+            worth = cell * (_WORTH_SIDEWAYS if is_sideways else 1)
+            options.append((max(least - cell, 0), across * down, -worth, cell, is_sideways))
+    return min(options)[-2:]
 
 
 def cut_to_fit(game: Game, boards: list[PrintedBoard], kind: Kind, form: str) -> Json:
