@@ -114,6 +114,7 @@ def test_every_board_is_on_the_sheets_and_in_the_rulebook(name, tmp_path):
 
 def test_a_map_is_printed_with_its_names_and_a_space_for_each_step_of_a_link(tmp_path):
     page = printing.cards_page(design_of(GAMES["routes"], tmp_path))
+    assert "Paris-Rome" not in Rulebook(design_of(GAMES["routes"], tmp_path), None).markdown()
     assert (">New York</text>" in page, page.count("<rect")) == (True, 3 + 6 + 2 + 4 + 4)
 
 

@@ -59,6 +59,7 @@ from kibitz.semantics.types import (
 from kibitz.state.boards import BoardState
 from kibitz.state.layout import KNOWING
 from kibitz.state.places import BOX
+from kibitz.wording.english import one
 from kibitz.wording.phrases import Phrase
 
 
@@ -191,7 +192,7 @@ _PLACE_OR_CELLS = Want(A_PLACE_OR_CELL.sort | Sort.CELLS | Sort.LANE | Sort.LIST
     "place",
     Syntax(_PLACE, tuple(_PLACE), "kind", {"at": "at"}),
     StepMeaning({"kind": A_WORD, "at": _PLACE_OR_CELLS}, _MOVES, "at"),
-    Phrase("place a {kind} at {at}"),
+    lambda words, step: f"place {one(words.key(step, 'kind'))} at {words.key(step, 'at')}",
 )
 def place(cx: Context, placing: Step) -> None:
     """Place a piece from the box, or one on each of several cells."""

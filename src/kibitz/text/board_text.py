@@ -22,9 +22,13 @@ _SIGHTS = {
 }
 
 
-def board_text(rules: Rules, board: Board) -> str:
-    """All about a board and its layers."""
-    said = [_shape(board), *["Each player has one."] * board.per_player]
+def board_text(rules: Rules, board: Board, *, is_in_sight: bool = False) -> str:
+    """All about a board and its layers. If it `is_in_sight`, what it shows goes without saying."""
+    said = [
+        _shape(board),
+        *([] if is_in_sight else _missing(board)),
+        *["Each player has one."] * board.per_player,
+    ]
     said += [_SIGHTS[board.seen_by, board.is_screened]] if board.seen_by != "everyone" else []
     if board.stacks:
         how = "one on top of another" if board.keeps_order else "side by side"
@@ -40,13 +44,13 @@ def board_text(rules: Rules, board: Board) -> str:
             if each.holds
         )
         said += [sentence(listed(held))] if any(each.holds for each in layers) else []
-        said += [naming_of_places(board)] if "edges" in board.layers else []
+        said += [naming_of_places(board)] if "edges" in board.layers and not is_in_sight else []
     if board.type in growing.SIDES:
         said += _about_tiles(rules, board)
-    if not board.grows:
+    if not (board.grows or is_in_sight):
         said += _links(board)
     for layer in (each for each in layers if not each.varies):
-        said += _printed(layer)
+        said += () if is_in_sight else _printed(layer)
         zones = layer.zones.items()
         said += [sentence(f"{spaced(zone)}: {_cells(layer, members)}") for zone, members in zones]
     if board.start:
@@ -122,10 +126,15 @@ def _shape(board: Board) -> str:
         text += " Each row starts half a hex to the right of the row before it."
     elif board.type == "hex":
         text += f" {shifted} rows sit half a hex to the right."
-    if count < board.width * board.rows:
-        rows = (_cells(board, row) for row in board.lanes("rows") if row)
-        text += f" It has only these {count} cells: {'; '.join(rows)}."
     return text
+
+
+def _missing(board: Board) -> list[str]:
+    """Which places of a grid's rectangle are cells, unless all are."""
+    if not board.places or (count := len(board.cells)) == board.width * board.rows:
+        return []
+    rows = (_cells(board, row) for row in board.lanes("rows") if row)
+    return [f"It has only these {count} cells: {'; '.join(rows)}."]
 
 
 def _links(board: Board) -> list[str]:

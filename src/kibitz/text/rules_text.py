@@ -140,9 +140,10 @@ def _labels(labels: Sequence[str]) -> str:
     return f"{labels[0]} to {labels[-1]}" if is_run else ", ".join(labels)
 
 
-def container_text(container: Container, words: Wording) -> str:
+def container_text(container: Container, words: Wording, *, is_in_sight: bool = False) -> str:
     if container.board:
-        return f"{spaced(container.name)}: {board_text(words.rules, container.board)}"
+        said = board_text(words.rules, container.board, is_in_sight=is_in_sight)
+        return f"{spaced(container.name)}: {said}"
     has_groups = container.type == "groups"
     facts = [*_per(container.axes[: -1 if has_groups else None]), _SIGHTS[container.seen_by]]
     if has_groups:

@@ -253,6 +253,7 @@ class Phrasing:
     def filled(self, words: str, call: syntax.Call, joint: str = "and") -> str:
         """The words, with the call's values in place of `{}`."""
         said = words and words.format(listed(map(self.value, call.arguments), joint))
+        said = re.sub(r"\Athe (first|last) (?=the |those )", r"the \1 of ", said)
         return said.replace("the number of the ", "the number of ")
 
     def condition(self, expr: Expr, *, holds: bool = True) -> str:

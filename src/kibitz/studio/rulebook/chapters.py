@@ -196,7 +196,8 @@ class RulesChapters(Chapters):
         rules, words = self._rules, self._words
         self.told |= self._design.constants("containers")
         for each in declarations.containers(rules):
-            yield self._item(each.name, rules_text.container_text(each, words), "containers")
+            line = rules_text.container_text(each, words, is_in_sight=True)
+            yield self._item(each.name, line, "containers")
         self.told |= self._design.constants("goods")
         shown = [
             self._item(each.name, rules_text.variable_text(each, words), section)
