@@ -3,6 +3,7 @@
 import pytest
 
 from kibitz.agents.encoders import make_encoder
+from kibitz.language.fixes import Fix
 from support import after, check_failures, random_states, refusal, variables, written
 
 
@@ -318,3 +319,9 @@ def test_a_move_may_name_an_edge_after_either_cell():
     assert start.play("put C2_w").history == ["put b2_e"]
     with pytest.raises(Exception, match="side != a1_n"):
         start.play("put a2_s")
+
+
+def test_lists_of_cells_as_alternatives_change_the_fingerprint():
+    text = f"containers: {SQUARE}\nflow: [nothing]\nscoring: {{score: 'count(%s)'}}"
+    assert written(text % "[a1, b1] if empty(a1) else [c1]").fixes == (Fix.LISTS_OF_CELLS.value,)
+    assert written(text % "[a1, b1]").fixes == ()

@@ -102,8 +102,8 @@ def read_links(node: Node, folder: Path, known: Board | None) -> list[LinkRow]:
             words = forms.as_words(ends, "the links")
             found += [LinkRow((start, end), may_repeat=True) for end in words]
             continue
-        for end, links in forms.entries(ends, "the links"):
-            side_by_side = links.items if isinstance(links, Items) else [links]
+        for end, given in forms.entries(ends, "the links"):
+            side_by_side = given.items if isinstance(given, Items) else [given]
             found += [LinkRow((start, end), _written(each, end.value)) for each in side_by_side]
     return found
 
