@@ -70,6 +70,7 @@ SQUARE = "board: {type: grid, columns: 3, rows: 3%s}"
     [
         (SQUARE % "", "board", ", neighbours(c).worn += 1", 8),
         (SQUARE % "", "board", ", b1.worn += 1", 2),
+        (SQUARE % "", "board", ", {if c.worn == 9: [b1.worn += 1]}", 2),
         (SQUARE % ", properties: {bonus: {1: a1}}", "board", "", 2),
         (SQUARE % ", places: [edges], zones: {gate: b1_s}", "board.edges", "", 2),
         (SQUARE % ", places: [corners]", "board.corners", ", c.corners.worn += 1", 8),

@@ -92,10 +92,10 @@ def read_links(node: Node, folder: Path, known: Board | None) -> list[LinkRow]:
     if is_table(node):
         table = MapTable(node, folder, "links", MAX_CELLS)
         a, b = _end_columns(table, known, node)
-        links = [LinkRow((row.pop(a), row.pop(b)), row, table=table) for row in table.read((a, b))]
-        for end in (end for link in links for end in link.ends if not end.value):
+        rows = [LinkRow((row.pop(a), row.pop(b)), row, table=table) for row in table.read((a, b))]
+        for end in (end for row in rows for end in row.ends if not end.value):
             raise RulesError("this link needs a cell at each end", end.span)
-        return links
+        return rows
     found = []
     for start, ends in forms.entries(node, '"links"'):
         if not isinstance(ends, Fields):

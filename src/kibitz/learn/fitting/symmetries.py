@@ -11,7 +11,10 @@ from numpy.typing import NDArray
 
 from kibitz.agents.encoders import Encoder
 from kibitz.agents.grids import grid_of
+from kibitz.bitsets import mask_of
+from kibitz.language import syntax
 from kibitz.language.boards import Board
+from kibitz.language.model import Rules
 from kibitz.schema.geometry import Meaning
 
 _GAMES, _ANSWERS = 200, 1500  # a symmetry is tested on whole games, until either is reached
@@ -39,8 +42,9 @@ def find_symmetries(encoder: Encoder) -> list[Symmetry]:
     ]
     layers = [layer for each in alike for layer in each.layers.values()]
     moving = {"", *(layer.name for layer in layers)}
+    named = _names_in(game.rules)
     for images in _turns_and_flips(layers):
-        if not all(map(_keeps_printing, layers, images)):
+        if not all(_keeps_printing(*each, named) for each in zip(layers, images, strict=True)):
             continue
         labels = _directions(board, images[layers.index(board)])
         for layer, cells in zip(layers, images, strict=True):
@@ -85,10 +89,21 @@ def _centred(layer: Board) -> NDArray[np.float64]:
     return np.asarray(points - points.mean(0))
 
 
-def _keeps_printing(board: Board, images: Sequence[int]) -> bool:
-    """Whether each cell has its image's properties and zones. Random play may miss a rare one."""
-    zones = ([zone >> cell & 1 for cell in range(len(images))] for zone in board.zones.values())
-    printed: list[Sequence[object]] = [*board.properties.values(), *zones]
+def _names_in(rules: Rules) -> set[str]:
+    definitions = [each for each in rules.definitions.values() if not each.aside]
+    effects = [(kind.effects, kind.abilities, kind.formulas) for kind in rules.catalog.kinds]
+    parts = definitions, effects, rules.procedures, rules.actions, rules.flow, rules.scoring
+    return {each.name for each in syntax.within(parts) if isinstance(each, syntax.Name)}
+
+
+def _keeps_printing(board: Board, images: Sequence[int], named: Collection[str]) -> bool:
+    """Whether each cell is like its image in properties, zones and being `named` by a rule.
+
+    Random play may never meet the one cell that is special.
+    """
+    sets = [*board.zones.values(), mask_of(n for n in map(board.find, named) if n is not None)]
+    members = ([each >> cell & 1 for cell in range(len(images))] for each in sets)
+    printed: list[Sequence[object]] = [*board.properties.values(), *members]
     return all(each[cell] == each[image] for each in printed for cell, image in enumerate(images))
 
 
