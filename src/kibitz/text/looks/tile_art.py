@@ -152,7 +152,9 @@ class _Picture:
 
     def art(self) -> Json:
         look, ground = self.painter.look, self.painter.ground
-        shapes = [{"d": _polygon(self.corners), "fill": look(ground).colour if ground else _BARE}]
+        shapes: list[Json] = [
+            {"d": _polygon(self.corners), "fill": look(ground).colour if ground else _BARE}
+        ]
         for form in ("path", "area"):
             for number in (n for n, part in enumerate(self.parts) if self._form(part) == form):
                 colour, lines = look(self.parts[number].word).colour, _lines(self.curves[number])
