@@ -88,6 +88,19 @@ class Person:
             seen = self.settled("asked", "waiting", "over")
         return seen
 
+    def follow(self, picks):
+        """Makes a move's picks. A tile's way round is picked by turning it until it lies so."""
+        for pick in picks:
+            if not self.page.locator("#put-down").count():
+                self.click(pick)
+            while self.page.locator("#put-down").count():
+                if self.page.get_attribute(".laying-controls", "data-pick") == pick:
+                    self.click("put down")
+                elif pick.startswith("cell:"):
+                    break  # the next pick says which way
+                else:
+                    self.page.click("#turn")
+
     def choose(self, seen):
         """A thing if there is one, most of the time, so that passing still comes up."""
         things, buttons, confirms = seen["things"], seen["buttons"], seen["confirms"]

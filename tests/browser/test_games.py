@@ -12,6 +12,7 @@ from support import kinds, random_states, shelf, variables
 LAST_MOVES = {
     "azul": 4,
     "backgammon": 6,
+    "carcassonne": 6,
     "catan": 4,
     "cheat": 6,
     "chess": 4,
@@ -67,7 +68,7 @@ def test_a_game_is_clicked_to_its_end(name, host, sit):
     people = sit(table)
     for number, state in list(enumerate(states))[first:-1]:
         people[state.seat].at(number)
-        people[state.seat].click(*clicks_for(state.view(state.seat), history[number]))
+        people[state.seat].follow(clicks_for(state.view(state.seat), history[number]))
     winners = [n for n, result in enumerate(states[-1].returns) if result > 0]
     for seat, person in enumerate(people):
         person.settled("over")

@@ -167,3 +167,12 @@ def test_a_shape_is_not_turned_where_it_lies():
 def test_a_shape_that_is_only_a_word_stays_one():
     game = written(rules({"ruby": "diamond", "pearl": "oval"}, keys="turns: true"))
     assert "covers" not in cells(game.start().play("sew ruby, at a1, turned 90"))["a1"]
+
+
+def test_numbered_squares_tell_the_halves_of_a_domino_apart():
+    more = "scoring: {score: 10 * b1.square + b2.square}"
+    start = written(rules({"domino": "12"}, lay="bit on b1", keys="turns: true", more=more)).start()
+    assert len(start.moves()) == 4
+    assert [start.play(f"sew domino, turned {n}").scores[0] for n in (0, 90, 180, 270)] == [
+        *(10, 21, 20, 12)
+    ]

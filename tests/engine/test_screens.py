@@ -8,7 +8,7 @@ import pytest
 import kibitz
 from histories import compare
 from kibitz.agents.encoders import make_encoder
-from support import after, check_failures, refusal, written
+from support import after, check_failures, refusal, variables, written
 
 BATTLESHIP = Path(__file__).parents[2] / "examples/games/battleship/battleship.grim"
 SEA = """
@@ -126,8 +126,9 @@ def test_battleship_samples_agree_with_every_hit_miss_and_sinking():
     state, sunk = game.start(), set()
     while not state.over:
         seat, state = state.seat, state.answer(rng.choice(state.answers()))
-        pegs = state.to_json()["containers"]["chart[p1]"]["cells"]
-        hits = {cell for cell, peg in pegs.items() if peg["kind"] == "hit"}
+        marks = variables(state)
+        pegs = {c: peg for c in game.board.cells if (peg := marks[f"peg[p2, {c}]"])}
+        hits = {cell for cell, peg in pegs.items() if peg == "hit"}
         if seat == 0 and pegs and not state.over:
             sunk = {s["kind"] for s in sea(state, "p2")["cells"].values() if {*s["covers"]} <= hits}
             ships = sea(state.view(0).sample(state.move_count), "p2")["cells"].values()

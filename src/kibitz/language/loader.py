@@ -224,7 +224,8 @@ class _Sections:
         if "table" in self.sections:
             with self.problems.caught():
                 placeable = [*self._names("containers"), *self._shown_values()]
-                sorts = self._sorts(catalog, boards, seats)
+                held = {word: "word" for each in variables.values() for word in each.words}
+                sorts = held | self._sorts(catalog, boards, seats)
                 display = read_display(
                     self.sections["table"], catalog, sorts, placeable, goods, folder, self.problems
                 )

@@ -16,7 +16,7 @@ from kibitz.language.nodes import Node, Text
 from kibitz.language.shapes import FLIPPED, TURNED
 from kibitz.language.steps import Arguments, Syntax
 from kibitz.language.syntax import Attribute, Call, Expr
-from kibitz.lowering import attributes, convert, moving, registry
+from kibitz.lowering import attributes, cell_values, convert, moving, registry
 from kibitz.lowering.context import Context
 from kibitz.lowering.fitting import Fitting, free_cells
 from kibitz.lowering.questions import CellLabel, Offer, rejoin
@@ -288,3 +288,20 @@ def cells_under(cx: Context, piece: Piece, expr: Attribute) -> Cells:
     with ir.when((first.n >= 0) & (piece.entry_in(cx.store.cell_of, -1) >= 0)):
         found.set(first.board.cells_under(piece.n, first.n))
     return Cells(found, first.board)
+
+
+@registry.attribute(Cell, types.WHOLE, "square", later=True)
+def square_on(cx: Context, cell: Cell, expr: Attribute) -> Number:
+    """The number of the shape's square that covers a cell; 0 for a plain square, or none."""
+    board, found = cell.board, ir.var(0)
+    if not board.figures:
+        return Number.of(0)
+    if board.shape.is_screened:
+        raise expr.error(
+            "the squares of shapes cannot be read on a board that only its player sees"
+        )
+    piece = cell_values.top(cell).n
+    with ir.when(piece >= 0):
+        figure = board.figures.figure(piece, board.way_of(piece))
+        found.set(board.figures.number_on(figure, cx.store.cell_of[piece], cell.n))
+    return Number(found, 0, max(board.figures.numbers.values))

@@ -27,6 +27,7 @@ class Figures:
         listed = [square for squares in self._figures for square in squares]
         self._offsets = {xy: n for n, xy in enumerate(dict.fromkeys((x, y) for x, y, _ in listed))}
         self._offset = ir.Table(self._offsets[x, y] for x, y, _ in listed)
+        self.numbers = ir.Table(number for _, _, number in listed)
         self._cells = ir.Table(
             shapes.cell_from(board, cell, *offset)
             for offset in self._offsets
@@ -52,6 +53,14 @@ class Figures:
         found = Bits.variable(everywhere)
         with self.each_cell(figure, first) as cell:
             found.set(found | Bits.single(cell, everywhere))
+        return found
+
+    def number_on(self, figure: Num, first: Num, cell: Num) -> Num:
+        """The number of the figure's square that lies on a cell."""
+        found = ir.var(0)
+        with ir.count(self._starts[figure + 1], self._starts[figure]) as square:
+            is_it = self._cells[self._offset[square] * len(self.board.cells) + first] == cell
+            found.set(ir.select(is_it, self.numbers[square], found))
         return found
 
     def lies_within(self, figure: Num, first: Num, room: Bits) -> Num:

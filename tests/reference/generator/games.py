@@ -123,7 +123,7 @@ _TOKENS = """
       corner:  # patches
         shape: "{#./##|###/#..}"  # patches
       bar:  # patches
-        shape: "{##|###|#}"  # patches
+        shape: "{12|###|#}"  # patches
 """
 
 _CONTAINERS = """

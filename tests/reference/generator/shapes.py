@@ -8,6 +8,7 @@ add(
     "number",
     "count(placements({patch}, {cloth}))",
     "count(quilt where occupied(it))",
+    "sum($cell.square * $cell.row for $cell in quilt)",
     "sum($patch.cells.count + $patch.turned + $patch.flipped for $patch in quilt.pieces)",
     needs="patches me",
     weight=2,

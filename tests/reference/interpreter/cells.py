@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from kibitz.language import forms
 from kibitz.language.boards import DIRECTIONS, ROLES
-from reference.interpreter import attributes, conversions, families, geometry
+from reference.interpreter import attributes, conversions, families, geometry, outlines
 from reference.interpreter.values import Cell, Group, Piece, Stream
 
 
@@ -57,6 +57,8 @@ def of_cell(cx, cell, expr):
         return cell.n + board.first_number
     if name in board.layers or (name == "ends" and board.ends):
         return of_several(cx, [cell], expr)
+    if name == "square" and name not in cx.rules.catalog.property_types:
+        return _square(cx.world, cell, stack[-1]) if stack else 0
     if name == "pieces":
         return conversions.pieces(cx, cell)
     if name == "piece" or (
@@ -64,6 +66,12 @@ def of_cell(cx, cell, expr):
     ):
         return conversions.piece_at(cx, cell, stack[:1] if name == "bottom" else stack)
     return attributes.of_piece(cx, piece_with(cx, cell, name), name)
+
+
+def _square(world, cell, piece):
+    marks = outlines.squares(world.kind(piece), cell.shape, *world.way_of(piece)).values()
+    mark = dict(zip(world.under(piece, cell.shape), marks, strict=True))[cell.n]
+    return 0 if mark == "#" else int(mark)
 
 
 def piece_with(cx, cell, name):

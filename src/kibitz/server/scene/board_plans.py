@@ -10,6 +10,7 @@ from dataclasses import replace
 from kibitz.bitsets import members_of
 from kibitz.language.boards import Board, Point
 from kibitz.language.model import Rules
+from kibitz.language.shapes import takes_shapes
 from kibitz.runtime.game import Game
 from kibitz.schema import Schema, Spot
 from kibitz.server.scene import geometry, map_layout
@@ -84,6 +85,8 @@ class _Planner:
                 stacks=board.stacks,
                 layered=len(board.layers) > 1,
                 grows=board.grows,
+                takes_shapes=bool(spot.holds & self.rules.catalog.shaped) and takes_shapes(board),
+                hides=board.is_screened,
             ),
         }
 

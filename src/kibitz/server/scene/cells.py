@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from kibitz.language.model import Holding, Indexed, Variable
 from kibitz.runtime.game import Game
+from kibitz.schema import Spot
 from kibitz.server.scene import zones
 from kibitz.server.scene.things import Things, cell_labels_of, piece_id
 from kibitz.text.looks import naming, printed_cells
@@ -19,10 +20,17 @@ def contents(things: Things) -> Json:
     """By a cell's id: its `pieces`, top first, and its `values` and `zones`."""
     game, rules = things.game, things.game.rules
     found: Json = defaultdict(lambda: defaultdict(list))
-    for label, pieces in things.on_cells.items():
-        found[label]["pieces"] = [
-            {"id": piece_id(label, n), **zones.piece(rules, each)} for n, each in enumerate(pieces)
-        ]
+    for spot in game.schema.boards:
+        labels = things.labels(spot)
+        for label in filter(things.on_cells.__contains__, labels.values()):
+            for n, seen in enumerate(things.on_cells[label]):
+                look = _piece(things, spot, seen)
+                found[label]["pieces"].append({"id": piece_id(label, n), **look})
+                for name in seen.get("covers", ())[1:]:
+                    found[labels[name]]["under"] = {
+                        "kind": look["kind"],
+                        **present(owner=look.get("owner")),
+                    }
     for drawn in things.drawn.values():
         if drawn.pieces and drawn.spot.container.is_per_cell:
             for label in cell_labels_of(game, drawn.spot.container, drawn.spot.instance):
@@ -32,6 +40,17 @@ def contents(things: Things) -> Json:
             for label, value in _values(things, variable):
                 found[label]["values"].append(value)
     return {label: dict(each) for label, each in found.items()}
+
+
+def _piece(things: Things, spot: Spot, seen: Json) -> Json:
+    """On a face-down board a piece has its clues, and one's own a mark once all have seen it."""
+    found = zones.piece(things.game.rules, seen, spot.board)
+    if not spot.is_face_down:
+        return found
+    if things.observer is not None and seen.get("owner") == seat_id(things.observer):
+        if not seen.get("face_down"):
+            found["marks"] = [*found.get("marks", ()), {"label": "Known to all", "icon": "eye"}]
+    return found | present(clues=list(map(things.clues.look, things.clues.of(seen, spot))))
 
 
 def is_on_cells(thing: Indexed) -> bool:
@@ -68,13 +87,14 @@ def _look(game: Game, variable: Variable, instance: int) -> Json:
     rules, owner = game.rules, variable.owner(instance)
     pairs = zip(variable.axes, variable.coordinates(instance), strict=True)
     words = [axis.labels[n] for axis, n in pairs if not (axis.is_player or axis.board)]
+    is_on_own_board = any(axis.board and axis.board.per_player for axis in variable.axes)
     looks = [printed_cells.word_look(rules, word) for word in (*words[::-1], variable.name)]
     return {
         "label": " ".join([naming.label(rules, variable.name), *map(spaced, words)]),
         **present(
             icon=next((look.icon for look in looks if look.icon), ""),
             colour=next((look.colour for look in looks if look.colour), ""),
-            owner=owner is not None and seat_id(owner),
+            owner=owner is not None and not is_on_own_board and seat_id(owner),
             good=isinstance(variable, Holding) and words[-1],
         ),
     }

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import itertools
 
+from kibitz.language.shapes import FLIPPED, TURNED
 from kibitz.runtime.events import Committed, Moved, before
 from kibitz.server.scene import clicks, zones
 from kibitz.server.scene.answer_tree import AnswerNode
 from kibitz.server.scene.click_paths import ClickAnswer, ClickPath, ClickState, SetAnswer
+from kibitz.server.scene.things import Things
 from kibitz.text.looks.naming import Json
 
 
@@ -21,16 +23,28 @@ def moved(reading: ClickState) -> list[Json]:
     if not reading.picks:
         return []
     things = reading.reader.tree.things
-    each_way = [_moves(node) for node in dict.fromkeys(map(_node, reading.paths))]
+    nodes = list(dict.fromkeys(map(_node, reading.paths)))
+    each_way = list(map(_moves, nodes))
     agreed = itertools.takewhile(lambda ways: len(set(ways)) == 1, zip(*each_way, strict=False))
     return [
         {
             "from": source,
             "to": destination,
-            "piece": zones.piece(things.game.rules, things.contents.piece(n)),
+            "piece": _as_laid(things, nodes[0], n),
         }
         for (n, source, destination), *_ in agreed
     ]
+
+
+def _as_laid(things: Things, node: AnswerNode, piece: int) -> Json:
+    """A piece as it was seen, but the way round that the move has left it."""
+    rules, seen = things.game.rules, things.contents.piece(piece)
+    if seen["kind"] is None:
+        return zones.piece(rules, seen)
+    now = things.game.contents(node.tried.block, node.tree.view.observer_index)
+    state = {k: v for k, v in now.piece(piece).get("state", {}).items() if k in (TURNED, FLIPPED)}
+    laid = {**seen, "state": {**seen.get("state", {}), **state}}
+    return zones.piece(rules, laid, now.location(piece).spot.board)
 
 
 def _node(path: ClickPath) -> AnswerNode:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from kibitz.language.model import Action
 from kibitz.runtime.events import AbilityUsed
 from kibitz.runtime.positions import View
-from kibitz.server.scene import clicks, half_moves
+from kibitz.server.scene import clicks, half_moves, laying
 from kibitz.server.scene.answer_tree import AnswerEdge, AnswerNode, AnswerTree
 from kibitz.server.scene.click_paths import (
     ButtonAnswer,
@@ -49,7 +49,7 @@ def ask(view: View, things: Things, picks: Sequence[str]) -> Json:
         "move": reading.settled and reading.settled.move,
         "refusal": refusal,
         **present(basket=builder.basket(), cause=_cause(reading.reader.tree)),
-        **present(moved=half_moves.moved(reading)),
+        **present(moved=half_moves.moved(reading), laying=laying.laying(reading)),
     }
 
 

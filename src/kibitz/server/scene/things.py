@@ -66,7 +66,7 @@ def good_id(holding: Holding, owner: int | None, good: str) -> str:
 class Things:
     def __init__(self, view: View, known: Json) -> None:
         self.game = game = view.game
-        self._observer = view.observer
+        self.observer = view.observer
         self.contents = game.contents(view.block, view.observer_index)
         self.drafted: Contents | None = None  # after the clicks so far, if they mean one thing
         self.clues = Clues(view)
@@ -147,7 +147,7 @@ class Things:
         """A good in a shared holding, or in the observer's own."""
         if holding is None or self.game.rules.display.styling(holding.name).show:
             return NOTHING
-        owner = self._observer if holding.is_per_player else None
+        owner = self.observer if holding.is_per_player else None
         return frozenset([good_id(holding, owner, good)])
 
     def seat(self, seat: int) -> Target:

@@ -7,13 +7,14 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
+from kibitz.language.boards import Board
 from kibitz.language.model import Holding, Rules, Variable
-from kibitz.language.shapes import TURNED
+from kibitz.language.shapes import FLIPPED, TURNED, takes_shapes, turns_on
 from kibitz.runtime.game import Game
 from kibitz.schema import Spot
 from kibitz.server.scene.game_kit import kit
 from kibitz.server.scene.things import DrawnContainer, good_id
-from kibitz.text.looks import goods, naming
+from kibitz.text.looks import goods, naming, outlines
 from kibitz.text.looks.clues import Clues
 from kibitz.text.looks.naming import Json, present
 from kibitz.text.looks.values import held, shown_state
@@ -89,19 +90,28 @@ def shape_in(game: Game, holds: int) -> str:
     return "card" if "card" in shapes or not shapes else str(shapes.most_common(1)[0][0])
 
 
-def piece(rules: Rules, seen: Mapping[str, Any]) -> Json:
-    if seen["kind"] is None:
-        # A back is "component (property value)", or just the component.
-        back = seen.get("back", "")
-        return {"kind": None, **present(back=spaced(back.removesuffix(")").rpartition(" ")[2]))}
-    is_tile = bool(rules.catalog.by_name[seen["kind"]].face)
+def piece(rules: Rules, seen: Json, board: Board | None = None) -> Json:
+    """A piece of a view as it is drawn, on a board or off one."""
+    kind = rules.catalog.by_name.get(seen["kind"])
+    ways = (TURNED, FLIPPED) if kind and (kind.component.turns or kind.component.flips) else ()
     marks = [
         {**naming.badge(rules, name), **({} if value is True else {"value": in_words(value)})}
         for name, value in shown_state(seen).items()
-        if not (rules.display.styling(name).show or (is_tile and name == TURNED))
+        if not (rules.display.styling(name).show or name in ways)
     ]
-    turned = is_tile and seen.get("state", {}).get(TURNED)
-    return {"kind": seen["kind"], **present(owner=seen.get("owner"), marks=marks, turned=turned)}
+    found = {"kind": seen["kind"], **present(owner=seen.get("owner"), marks=marks)}
+    if kind is None:
+        # A back is "component (property value)", or just the component.
+        back = seen.get("back", "")
+        return found | present(back=spaced(back.removesuffix(")").rpartition(" ")[2]))
+    if kind.face:
+        return found | present(turned=seen.get("state", {}).get(TURNED))
+    if board and kind.shape and takes_shapes(board):
+        return found | {"outline": outlines.outline(kind, board, outlines.way_of(seen, board))}
+    if board and ways:
+        is_flipped, turned = divmod(outlines.way_of(seen, board), turns_on(board))
+        return found | {"facing": [round(turned / turns_on(board), 4), -1 if is_flipped else 1]}
+    return found
 
 
 def values(rules: Rules, variable: Variable, seen: Mapping[str, Any]) -> dict[int | None, Json]:

@@ -60,7 +60,8 @@ class Clues:
             elif name != _KIND or not any(kind.properties for kind in possible):
                 found += (Clue(name, each, holds=False) for each in excluded if each)
             printed = [kind for kind in printed if read(kind) in values]
-            unseen = [kind for kind in unseen if read(kind) in values]
+            unsaid = {""} if name and len(values) > 1 else set()  # that it has such a value at all
+            unseen = [kind for kind in unseen if read(kind) in values | unsaid]
         return sorted(found, key=lambda clue: not clue.holds)
 
     def _readers(self, kinds: Sequence[Kind]) -> Iterator[tuple[str | None, Callable[[Kind], str]]]:

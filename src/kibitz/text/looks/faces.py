@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from kibitz.language.components import Component, Kind
 from kibitz.language.display import BLANK, COLOURS, Look, ranked_properties
 from kibitz.language.goods import cost_columns
-from kibitz.text.looks import goods, shapes
+from kibitz.language.shapes import SHAPE
+from kibitz.text.looks import goods, outlines, shapes
 from kibitz.text.looks.abilities import abilities
 from kibitz.text.looks.naming import MOTIFS, Json, badge, icon_named, material, present
 from kibitz.text.looks.tile_art import TilePainter
@@ -33,6 +34,8 @@ def faces(game: Game) -> Json:
     for kind in catalog.kinds:
         if kind.face and found[kind.name]["shape"] == "tiled":
             found[kind.name]["art"] = painter.art(kind.face)
+        if board := outlines.home_of(game.rules, kind):
+            found[kind.name] |= {"shape": "shaped", "outline": outlines.outline(kind, board)}
     plain = [name for name, face in found.items() if not {"icon", "glyph", "letter"} & face.keys()]
     taken = (face.get("glyph") or face.get("letter", "") for face in found.values())
     for name, letters in shapes.abbreviations(plain, taken).items():
@@ -48,7 +51,8 @@ class _FaceMaker:
         types = self.rules.catalog.property_types
         names = dict.fromkeys(name for kind in self.kinds for name in kind.properties)
         shown = [n for n in names if n != "letter" and not self.rules.display.styling(n).show]
-        shown = [name for name in shown if name not in component.side_columns]
+        drawn = (*component.side_columns, *(SHAPE for kind in self.kinds if kind.shape))
+        shown = [name for name in shown if name not in drawn]
         # A hidden column that only some kinds have is there for the rules, and lends no colour.
         hidden = names.keys() - {*shown, "letter"}
         self.lenders = [
@@ -212,7 +216,7 @@ class _FaceMaker:
             return _SUITS.get(icon, "black") if suited else _PALETTE[position]
         if self.family:
             return "grey"
-        if 1 < len(self.kinds) <= 2 * len(_PALETTE):
+        if len(self.kinds) > 1 and (kind.shape or len(self.kinds) <= 2 * len(_PALETTE)):
             return _PALETTE[self.kinds.index(kind) % len(_PALETTE)]
         components = list(self.rules.catalog.components)
         return _PALETTE[components.index(self.component.name) % len(_PALETTE)]

@@ -11,7 +11,8 @@
  *   colour: string, alone: boolean, icon?: string, glyph?: string, letter?: string,
  *   short?: string, cells?: string[],
  *   picture?: string, subtitle?: string, numbers?: Mark[], stats?: Mark[], text?: string,
- *   abilities?: Ability[], art?: TileArt}} Face
+ *   abilities?: Ability[], art?: TileArt, outline?: Outline}} Face
+ * @typedef {{squares: number[][], hexagons?: boolean}} Outline each square's x, y and number
  * @typedef {{corners: number, shapes: {d: string, fill?: string, stroke?: string, width?: number,
  *   dashes?: number}[], icons: {x: number, y: number, size: number, icon?: string,
  *   colour?: string, text?: string}[]}} TileArt
@@ -23,7 +24,8 @@
  * @typedef {{style: string, width: number, height: number, cells: Cell[],
  *   links: [number, number][], zones: Record<string, Badge>, columns: [string, number][],
  *   rows: [string, number][], turned_for: string[], picture?: string, wraps?: boolean,
- *   layered?: boolean, stacks?: boolean, grows?: boolean, closeup?: string}} BoardPlan
+ *   layered?: boolean, stacks?: boolean, grows?: boolean, closeup?: string,
+ *   takes_shapes?: boolean, hides?: boolean}} BoardPlan
  * @typedef {{title: string, text: string, credit: string, actions: (Badge & {text: string})[],
  *   seats: SeatLook[], score: Badge | null, faces: Record<string, Face>,
  *   goods: Record<string, GoodLook>, pictures: Record<string, string>,
@@ -35,7 +37,7 @@
 /**
  * @typedef {Badge & {value: string, out?: boolean}} Clue
  * @typedef {{kind: string | null, back?: string, owner?: string, marks?: Mark[],
- *   clues?: Clue[], turned?: number}} Piece
+ *   clues?: Clue[], turned?: number, outline?: Outline, facing?: [number, number]}} Piece
  * @typedef {Piece & {id: string}} LaidPiece
  * @typedef {{id: string, show: string, shape: string, count: number, ordered: boolean,
  *   pieces: LaidPiece[], index?: string, secret?: boolean, numbered?: boolean, limit?: number,
@@ -48,15 +50,19 @@
  * @typedef {Badge & {board: string, plan?: BoardPlan}} BoardItem its own plan replaces the kit's
  * @typedef {Area | {values: Value[]} | BoardItem} Item
  * @typedef {Badge & {count?: number, value?: string, owner?: string, good?: string}} CellValue
- * @typedef {{pieces?: LaidPiece[], zones?: Zone[], values?: CellValue[]}} CellContents
+ * @typedef {{pieces?: LaidPiece[], zones?: Zone[], values?: CellValue[],
+ *   under?: Piece}} CellContents `under` is a shape that covers it from another cell
  * @typedef {{seat: string, score: number, out: boolean, values: Value[],
  *   areas: (Area | BoardItem)[], parts?: {label: string, value: number}[]}} Holdings
  * @typedef {{seat: string, gives: Amount[], wants: Amount[]}} Offer
  * @typedef {Badge & {id: string, text?: string, move?: string, confirms?: boolean,
  *   rolls?: boolean, group?: string, number?: boolean, good?: string}} Button
+ * @typedef {{ways: {way: number, flipped: boolean, piece: Piece}[],
+ *   places: {way: number, cells: string[], picks: string[]}[]}} LayingOptions
  * @typedef {{title: string, prompt: string, picks: string[], picked: string[],
  *   things: Record<string, {label: string, group?: string}>, buttons: Button[],
  *   move: string | null, refusal: string | null, cause?: {seat: string, move: string},
+ *   laying?: LayingOptions,
  *   moved?: {from: string, to: string, piece: Piece}[],
  *   basket?: {label: string, goods: {good: string, pick: number}[]}[]}} Ask
  * @typedef {{observer: string | null, text: string | null, seats: Holdings[], rows: Item[][],

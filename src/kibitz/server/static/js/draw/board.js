@@ -40,6 +40,13 @@ export function drawBoard(picture, item) {
   board.classList.toggle("pictured", Boolean(kit.pictures[plan.picture ?? ""]));
   board.classList.toggle("layered", Boolean(plan.layered));
   board.classList.toggle("grows", Boolean(plan.grows));
+  board.classList.toggle("takes-shapes", Boolean(plan.takes_shapes));
+  board.classList.toggle("hides", Boolean(plan.hides));
+  board.classList.toggle(
+    "screened",
+    Boolean(plan.hides) && kit.places[item.board].seat !== scene.observer,
+  );
+  board.classList.toggle("reversed", plan.turned_for.includes(scene.observer ?? ""));
   paint(board, picture.me ? kit.seats[seatIndex(picture.me)].colour : undefined);
   if (item.colour) vary(board, { ground: hex(item.colour) });
   const isMain = item.board === mainBoard(picture);

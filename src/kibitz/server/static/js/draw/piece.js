@@ -7,6 +7,7 @@ import { nameOf, seatIndex } from "../common/people.js";
 import { cluesText, drawClues } from "./clues.js";
 import { drawBundle } from "./goods.js";
 import { drawMapCard } from "./map_card.js";
+import { drawShape } from "./shape.js";
 import { drawTile } from "./tile.js";
 
 const LONGEST_ON_TILE = 8; // letters of a name; a longer one is abbreviated
@@ -25,7 +26,10 @@ export const markText = (mark) => [mark.label, mark.value].filter(Boolean).join(
 export function pieceName(company, piece) {
   const known = piece.clues ? [cluesText(piece)] : [];
   if (piece.kind === null) {
-    return ["Face down", ...(piece.back ? [`marked ${piece.back}`] : []), ...known].join(", ");
+    const whose = piece.owner ? [`${nameOf(company, piece.owner)}’s`] : [];
+    return ["Face down", ...whose, ...(piece.back ? [`marked ${piece.back}`] : []), ...known].join(
+      ", ",
+    );
   }
   const whose = piece.owner ? `${nameOf(company, piece.owner)}’s ` : "";
   const marks = (piece.marks ?? []).map(markText);
@@ -36,14 +40,17 @@ export function pieceName(company, piece) {
  * @param {Company} company
  * @param {Piece} piece
  * @param {string} [shape] of a piece that lies face down
+ * @param {{isLoose?: boolean}} [options] whether a piece that is on a board is drawn apart from it
  */
-export function drawPiece({ kit }, piece, shape = "card") {
-  if (piece.kind === null) {
-    return el("div", `piece ${shape} face-down`, el("span", "motif", piece.back), drawClues(piece));
-  }
-  const face = kit.faces[piece.kind];
+export function drawPiece({ kit }, piece, shape = "card", { isLoose = false } = {}) {
   const owner = piece.owner ? kit.seats[seatIndex(piece.owner)] : undefined;
-  const element = drawFace(face, owner, kit, piece.turned);
+  if (piece.kind === null) return drawBack(piece, shape, owner);
+  const printed = kit.faces[piece.kind];
+  const face = isLoose && piece.outline ? { ...printed, outline: piece.outline } : printed;
+  const element = drawFace(face, owner, kit, isLoose ? { turned: piece.turned } : piece);
+  if (piece.facing) {
+    vary(element, { turned: piece.facing[0], mirror: piece.facing[1] }).classList.add("pointing");
+  }
   // A card has room to spell out a state such as "blocked".
   const spelt = (piece.marks ?? []).filter((m) => face.shape === "card" && !m.value && !m.icon);
   const marks = (piece.marks ?? []).filter((mark) => !spelt.includes(mark));
@@ -54,19 +61,34 @@ export function drawPiece({ kit }, piece, shape = "card") {
 }
 
 /**
+ * @param {Piece} piece
+ * @param {string} shape
+ * @param {SeatLook} [owner] which a piece on a board shows
+ */
+function drawBack(piece, shape, owner) {
+  const marks = piece.marks && el("span", "marks", piece.marks.map(drawMark));
+  const motif = piece.back || !owner ? el("span", "motif", piece.back) : icon(owner.icon);
+  const element = el("div", `piece ${shape} face-down`, motif, marks, drawClues(piece));
+  element.classList.toggle("owned", Boolean(owner));
+  return owner ? paint(element, owner.colour) : element;
+}
+
+/**
  * @param {Face} face
  * @param {SeatLook} [owner]
  * @param {Kit} [kit] without which it has no picture and no pips
- * @param {number} [turned] of a tile
+ * @param {Pick<Piece, "turned" | "outline">} [lying] how a tile or a shape lies on a board
  */
-export function drawFace(face, owner, kit, turned) {
+export function drawFace(face, owner, kit, { turned, outline } = {}) {
   const picture = kit?.pictures[face.picture ?? ""];
   const art = picture ? el("img", { src: picture, alt: "", draggable: "false" }) : symbol(face);
   const tile = face.art && !picture && drawTile(face.art, turned);
+  const stats = face.outline && face.numbers?.map((stat) => drawStat(stat, kit));
+  const shaped = face.outline && drawShape(face, face.outline, outline, stats);
   const element =
-    tile || (face.shape === "card" ? card(face, art, kit) : counter(face, art, owner));
+    tile || shaped || (face.shape === "card" ? card(face, art, kit) : counter(face, art, owner));
   const colour =
-    face.shape === "card" ? face.colour || owner?.colour : owner?.colour || face.colour;
+    face.shape === "card" || shaped ? face.colour || owner?.colour : owner?.colour || face.colour;
   // Black and white need no emblem to be told apart, and nor does a piece that is one.
   const plain = ["black", "white"].includes(owner?.colour ?? "") || (face.alone && !art);
   if (owner && !plain) element.append(paint(el("span", "owner", icon(owner.icon)), owner.colour));

@@ -196,7 +196,7 @@ function spread(picture, zone) {
   const backs = zone.pieces.filter(({ kind }) => kind === null).slice(0, MOST_BACKS);
   const pieces = zone.numbered ? zone.pieces : [...faces, ...backs];
   const fingers = Math.max(6, Math.floor((Math.min(innerWidth, 1000) - 80) / FINGER));
-  const room = zone.shape === "card" ? fingers : TOKENS_A_LINE;
+  const room = { card: fingers, shaped: pieces.length }[zone.shape] ?? TOKENS_A_LINE;
   const apart = zone.numbered ? pieces.length : faces.length;
   const perLine = Math.ceil(pieces.length / Math.max(1, Math.ceil(apart / room)));
   const wordy =

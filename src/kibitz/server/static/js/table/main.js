@@ -16,6 +16,7 @@ import { drawPanels } from "../side/panels.js";
 import { showRules } from "../side/rules.js";
 import { drawProposal } from "./consent.js";
 import { askForNote, showOptions } from "./dialogs.js";
+import { Laying } from "./laying.js";
 import { Mover } from "./mover.js";
 import { drawOdds } from "./odds.js";
 import { drawPrompt } from "./prompt.js";
@@ -41,6 +42,9 @@ const connection = new Connection(`/ws/${linkToken()}?scene=1`, {
 });
 const mover = new Mover(connection, rest);
 const tabletop = new Tabletop(part("room"), pick);
+const laying = new Laying(part("room"), part("prompt"), (more) =>
+  mover.draft((picks) => [...picks, ...more]),
+);
 const heatSwitch = /** @type {HTMLInputElement} */ (part("heat"));
 /** @type {Log} */
 let log;
@@ -76,6 +80,7 @@ function tell(message) {
 
 /** @param {string} id */
 function pick(id) {
+  if (laying.takes(id)) return;
   tabletop.thing(id)?.classList.add("pressed");
   mover.draft((picks) => [...picks, id]);
 }
@@ -138,6 +143,7 @@ function drawTable(fresh = []) {
   const latest = log.events.at(-1);
   if (changed("table", { ...shown, scene: { ...scene, ask }, latest }) || fresh.length) {
     tabletop.show({ ...company(), ...shown, events: log.events }, fresh);
+    laying.update(company(), scene.ask?.laying);
   }
 }
 
@@ -147,6 +153,7 @@ function drawBar() {
   if (!changed("bar", scene.ask ? [request?.turn, { ...scene.ask, refusal: null }] : waits)) return;
   const { state, parts } = drawPrompt(company(), frame, controls);
   fill(set(part("prompt"), { "data-state": state }), parts);
+  laying.update(company(), scene.ask?.laying);
   fill(part("odds"));
   const bar = drawn.get("bar");
   for (const { move } of scene.ask?.buttons.filter(({ rolls }) => rolls) ?? []) {

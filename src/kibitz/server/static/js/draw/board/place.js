@@ -8,7 +8,7 @@ import { el, vary } from "../../common/dom.js";
 import { spaced } from "../../common/happenings.js";
 import { icon } from "../../common/icons.js";
 import { emblem, seatIndex } from "../../common/people.js";
-import { markText } from "../piece.js";
+import { markText, pieceName } from "../piece.js";
 import { asThing, canPick, isPicked } from "../things.js";
 import { contentsName, drawContents } from "./contents.js";
 
@@ -24,7 +24,8 @@ export function drawPlace(drawing, cell) {
   const classes = [
     "cell",
     cell.sort && `on-${cell.sort}`,
-    contents.pieces ? "taken" : "vacant",
+    contents.pieces || contents.under ? "taken" : "vacant",
+    contents.under && "covered",
     cell.dark && "dark",
     /^-?\d+$/.test(cell.name) && "numbered",
     cell.id === plan.closeup && "closeup",
@@ -49,6 +50,7 @@ export function drawPlace(drawing, cell) {
     ...zones.map(({ label }) => label),
     cell.segments && `length ${cell.segments}`,
     ...(cell.marks ?? []).map(markText),
+    contents.under && pieceName(picture, contents.under),
     ...contentsName(picture, contents),
   ];
   return asThing(picture, element, id, name.filter(Boolean).join(", "));
