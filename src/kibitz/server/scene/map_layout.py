@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from kibitz.bitsets import members_of
 from kibitz.language.boards import Board, Point
 
-_MOST_SETTLED = 150  # cells; the better layout's time grows too fast for more
 _USUAL_GAP = 2.2  # from a cell to its nearest, in widths of a cell
 _GAP_WITH_LINKS = 3.4  # where pieces lie on the links too
 _LEAST_GAP = 1.15
@@ -45,9 +44,7 @@ def positions(board: Board) -> list[Point]:
     graph.add_edges_from(((firsts[0], other) for other in firsts[1:]), weight=2.0)
     if count < 3:
         return [(float(n), 0.0) for n in range(count)]
-    found = nx.spring_layout(graph, weight=None, seed=0)
-    if count <= _MOST_SETTLED:
-        found = nx.kamada_kawai_layout(graph, pos=found)
+    found = nx.kamada_kawai_layout(graph, pos=nx.spring_layout(graph, weight=None, seed=0))
     points = np.array([found[cell] for cell in range(count)])
     points -= points.mean(axis=0)
     axes = np.linalg.svd(points, full_matrices=False).Vh
