@@ -173,3 +173,22 @@ def test_a_half_made_move_shows_what_it_has_moved():
     (moved,) = scene(view, [site])["ask"]["moved"]
     assert (f"cell:{moved['to']}", moved["piece"]["kind"]) == (site, "settlement")
     assert "moved" not in scene(view)["ask"]
+
+
+def test_a_container_that_is_kept_for_each_cell_is_drawn_and_chosen_there():
+    game = written(
+        """
+        components: {relic: {copies: 2}}
+        containers:
+          road: {type: track, cells: 3}
+          pot: {type: row, start: relic}
+          hoard: {type: row, per: road}
+        variables: {trap: {per: road, max: 3, seen_by: nobody}}
+        actions: {bury: [choose: h from hoard, deal: 1 from pot to h]}
+        flow: ["road[1].trap = roll(3)", turns: {actions: [bury], once: true}]
+        """
+    )
+    state = game.start(seed=1)
+    drawn = scene(state.play(scene(state.view(0), ["cell:road 2"])["ask"]["move"]).view(1))
+    assert {label: list(each) for label, each in drawn["cells"].items()} == {"road 2": ["zones"]}
+    assert [item["label"] for row in drawn["rows"] for item in row] == ["Road", "Pot"]

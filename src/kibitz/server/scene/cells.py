@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from kibitz.language.model import Holding, Indexed, Variable
+from kibitz.runtime.contents import HIDDEN
 from kibitz.runtime.game import Game
 from kibitz.schema import Spot
 from kibitz.server.scene import zones
@@ -59,12 +60,12 @@ def is_on_cells(thing: Indexed) -> bool:
 
 
 def _values(things: Things, variable: Variable) -> Iterator[tuple[str, Json]]:
-    """The cells that a variable marks, each with its mark. Nothing, 0 and false leave none."""
+    """The cells that a variable marks, each with its mark. Secrets, 0 and false leave none."""
     game, seen = things.game, things.variables
     if not variable.is_per_cell and variable.type not in ("cell", "cells"):
         return
     for instance in range(variable.instances):
-        if not (value := seen[variable.label(instance)]):
+        if not (value := seen[variable.label(instance)]) or value == HIDDEN:
             continue
         look = _look(game, variable, instance)
         if variable.is_per_cell:
@@ -77,7 +78,7 @@ def _values(things: Things, variable: Variable) -> Iterator[tuple[str, Json]]:
                 spots = game.schema.spots_of(game.rules.containers[board.name])
                 labels_now = things.labels(spots[variable.owner(instance) or 0 if spots[1:] else 0])
                 yield from [(labels_now[name], look)] if name in labels_now else ()
-            elif name in board.cells:  # and so is no secret
+            elif name in board.cells:
                 labels = cell_labels_of(game, variable, instance, (board, board.cells.index(name)))
                 yield from ((label, look) for label in labels)
 
@@ -105,7 +106,7 @@ def _amount(game: Game, variable: Variable, value: object) -> Json:
         return {}
     if isinstance(value, int):
         return {"count": value}
-    if variable.type == "player" and value != "?":
+    if variable.type == "player":
         return {"owner": value}
     look = printed_cells.word_look(game.rules, text := zones.in_words(value))
     return {"value": text, **present(icon=look.icon, colour=look.colour)}
