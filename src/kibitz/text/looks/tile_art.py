@@ -8,7 +8,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from kibitz.bitsets import members_of
 from kibitz.language.boards import Point
@@ -69,7 +69,9 @@ class TilePainter:
     def spot(self, face: Face, segment: int, turns: int) -> Point:
         """Where a piece stands on a segment of a tile that has been turned."""
         (x, y), angle = self._picture(face).spots[segment], math.tau * turns / face.corners
-        return x * math.cos(angle) - y * math.sin(angle), x * math.sin(angle) + y * math.cos(angle)
+        aside = 0 if face.segments[segment].ports else _THING_SIZE / 3  # so as not to hide it
+        cos, sin = math.cos(angle), math.sin(angle)
+        return x * cos - y * sin + aside, x * sin + y * cos + aside
 
 
 class _Picture:
@@ -129,7 +131,8 @@ class _Picture:
         elif self._form(part) == "area" and (runs := self._runs(part)):
             for (start, stop), (onward, _) in zip(runs, [*runs[1:], runs[0]], strict=True):
                 a, b = self._on_edge(stop), self._on_edge(onward)
-                pull = _PULL if self.face.segments else 0.0
+                is_gap = self.face.corners - stop + start < 1.5  # which needs room of its own
+                pull = _PULL * bool(self.face.segments and not is_gap)
                 controls = [_between(_MIDDLE, end, pull) for end in (a, b)]
                 if math.dist(_between(a, b, 0.5), _MIDDLE) < 0.01:  # it leaves room for a bend
                     x, y = _between(_MIDDLE, self._on_edge((start + stop) / 2), 0.16)
@@ -183,9 +186,12 @@ class _Picture:
                 size = _THING_SIZE / math.sqrt(len(self._things))
                 yield _icon(look, part.word, spot, size)
             room = sorted(self._places(number), key=lambda place: -self._clearance(number, place))
-            taken = [spot] * bool(self.face.segments)
+            taken, gap = (
+                [spot] * bool(self.face.segments),
+                _MARK_SIZE * (0.6 if form == "path" else 1),
+            )
             for name, count in part.properties.items():
-                apart = (p for p in room if all(math.dist(p, each) > _MARK_SIZE for each in taken))
+                apart = (p for p in room if all(math.dist(p, each) > gap for each in taken))
                 taken.append(next(apart, spot))
                 mark = _icon(self.painter.look(name), name, taken[-1], _MARK_SIZE)
                 yield mark | present(text=count != 1 and str(count))
@@ -243,17 +249,22 @@ class _Picture:
 
     @cached_property
     def spots(self) -> list[Point]:
-        """For each part, where it has most room."""
-        found = []
-        for number in range(len(self.parts)):
-            if number in self._things:
-                angle = math.tau * self._things.index(number) / len(self._things)
-                reach = 0.17 * bool(self._things[1:])
-                found.append((reach * math.sin(angle), -reach * math.cos(angle)))
-            else:
+        """For each part, where it has most room, away from the spots of the others."""
+        found: dict[int, Point] = {}
+        for position, number in enumerate(self._things):
+            angle, reach = math.tau * position / len(self._things), 0.17 * bool(self._things[1:])
+            found[number] = reach * math.sin(angle), -reach * math.cos(angle)
+
+        def room(number: int, place: Point) -> float:
+            apart = (math.dist(place, other) / 2.5 for other in found.values())
+            return min([self._clearance(number, place), *apart])
+
+        numbers = range(len(self.parts))
+        for number in sorted(numbers, key=lambda n: self._form(self.parts[n]) != "path"):
+            if number not in found:
                 places = self._places(number)
-                found.append(max(places, key=lambda p: self._clearance(number, p), default=_MIDDLE))
-        return found
+                found[number] = max(places, key=partial(room, number), default=_MIDDLE)
+        return [found[number] for number in numbers]
 
 
 def _between(a: Point, b: Point, share: float) -> Point:
