@@ -12,7 +12,7 @@ from support import kinds, random_states, shelf, variables
 LAST_MOVES = {
     "azul": 4,
     "backgammon": 6,
-    "carcassonne": 6,
+    "carcassonne": 3,
     "catan": 4,
     "cheat": 6,
     "chess": 4,
