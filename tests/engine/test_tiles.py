@@ -217,3 +217,8 @@ def test_segments_are_part_of_the_fingerprint(tmp_path):
 )
 def test_mistakes_in_the_rules_are_named(old, new, message):
     assert message in str(refusal(RIVERS.replace(old, new)))
+
+
+def test_tiles_cannot_lie_on_a_board_that_only_its_player_sees():
+    hidden = PATHS.replace("rows: 2,", "rows: 2, per: player, seen_by: owner,")
+    assert "everyone must see where it lies" in str(refusal(hidden))

@@ -2,6 +2,7 @@
 
 import json
 
+from reference.interpreter import geometry
 from reference.interpreter.values import Cell, Group, Piece, Place, Player
 
 
@@ -20,7 +21,10 @@ def _contents(world, place):
     if board := world.board_at(place):
         order, cells = list if board.keeps_order else sorted, map(world.cell_of, world.held(place))
         return {
-            c.name: " + ".join(order(_piece(world, n) for n in world.stack(c)[::-1])) for c in cells
+            geometry.name(world, c): " + ".join(
+                order(_piece(world, n) for n in world.stack(c)[::-1])
+            )
+            for c in cells
         }
     top_first = [_piece(world, n) for n in reversed(world.held(place))]
     return top_first if world.container(place).ordered else sorted(top_first)
@@ -43,7 +47,7 @@ def _written(world, value):
         case Player():
             return f"p{value.n + 1}"
         case Cell():
-            return value.name
+            return geometry.name(world, value)
         case Group():
             return [_written(world, each) for each in value]
     return value

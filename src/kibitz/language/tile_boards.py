@@ -27,6 +27,9 @@ def finish(
             _add_segments(board, _tiles_on(main, catalog), spans[main.name])
         elif board.type in growing.SIDES and faced:
             _check_shapes(board, _tiles_on(board, catalog), spans[main.name])
+        if board.is_screened and (laid := _tiles_on(board, catalog)):
+            message = f"{laid[0].name} has sides or segments, so everyone must see where it lies"
+            raise RulesError(f'{message}; leave it out of "holds"', spans[main.name])
         board.first = cells
         cells += len(board.cells) * (players if board.per_player else 1)
         if cells > MAX_CELLS_IN_ALL:

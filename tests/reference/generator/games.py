@@ -16,6 +16,7 @@ from reference.generator import (  # noqa: F401 (each adds its templates)
     goods,
     shapes,
     steps,
+    tiles,
 )
 from reference.generator.grammar import Scope, Writer
 from reference.interpreter import registry
@@ -124,6 +125,27 @@ _TOKENS = """
         shape: "{#./##|###/#..}"  # patches
       bar:  # patches
         shape: "{12|###|#}"  # patches
+  tile:  # tiles
+    turns: true  # tiles
+    sides: [n1, n2, n3, n4]  # tiles
+    segments: parts  # tiles
+    kinds:  # tiles
+      lane:  # tiles
+        copies: {2|4}  # tiles
+        n1: path  # tiles
+        n2: wood  # tiles
+        n3: path  # tiles
+        n4: wood  # tiles
+        parts: path n s; wood nne e sse {touches path|with acorn}; wood ssw w nnw  # tiles
+      end:  # tiles
+        copies: {3|5}  # tiles
+        n1: path  # tiles
+        n2: wood  # tiles
+        n3: wood  # tiles
+        n4: wood  # tiles
+        parts: path n; wood {nne e s w nnw|e; wood s w} with 2 acorn touches path  # tiles
+  elk:  # tiles
+    copies: 3  # tiles
 """
 
 _CONTAINERS = """
@@ -227,6 +249,19 @@ _BOARD = """
     rows: 3  # patches
     {per: player|without: c3|text: Shared.}  # patches
     holds: patch  # patches
+  heap:  # tiles
+    type: row  # tiles
+    start: tile  # tiles
+  land:  # tiles
+    type: grid  # tiles
+    grows: true  # tiles
+    {cells: 20|text: Roomy.}  # tiles
+    places:  # tiles
+      cells: [tile]  # tiles
+      segments: [elk]  # tiles
+    start:  # tiles
+      end: {centre|n1, w2}  # tiles
+      lane: {s1|e1}  # tiles
 """
 
 _SHAPES = {
@@ -298,6 +333,9 @@ _BOARD_VARIABLES = """
     {start: hill|resets: turn}
   marks:
     per: board
+  plot:  # tiles
+    type: cell  # tiles
+    on: land  # tiles
 """
 
 _DEFINITIONS = """
@@ -423,6 +461,7 @@ class _Game:
         flags += ["layers"] * ("lines" in flags and rng.random() < 0.4)
         flags += ["track"] * ("board" in flags and rng.random() < 0.4)
         flags += ["patches"] * ("board" in flags and part[1] in ("lay", "placements"))
+        flags += ["tiles"] * ("grid" in flags and part[1] in tiles.FUNCTIONS)
         if part in abilities.FEATURED:
             flags += ["abilities", *["chosen"] * (part[1] == "chosen order")]
             self.writer.has_featured = True

@@ -21,6 +21,7 @@ A template is used only where all of its `needs` are flags, and none of those wi
 | `board`, `lines`, `grid` | There is a board; it is a grid or hexes; it is a grid |
 | `layers`, `track` | The board has edges and corners; there is a track too |
 | `patches` | There are pieces with shapes, and a board for them |
+| `tiles` | There are tiles with segments, and a board that grows |
 | `two`, `repetition`, `luck` | Two players; that section; the turn has a name `luck` |
 | `me`, `this`, `turn` | A player is acting; in an effect; there is a turn to end |
 | `early` | In an action, while the move can still be refused |

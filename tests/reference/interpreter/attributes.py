@@ -125,7 +125,7 @@ def _of_none(cx, expr):
     if expr.name in ("seat", "row", "column", "number", "size"):
         return 0
     boards = cx.rules.boards.values()
-    if expr.name in (*ROLES, "ends") and boards:
+    if expr.name in (*ROLES, "segments", "ends") and boards:
         return Group(Cell, ())
     if expr.name in ("top", "bottom", "next", "previous") and any(
         b.stacks or b.is_track for b in boards
@@ -246,7 +246,7 @@ def _is_of_its_cell(cx, name):
     own = {*catalog.property_types, *catalog.bundles, *catalog.classes, *catalog.effect_names}
     own |= {state.name for state in catalog.every_state()}
     on_cells = {"row", "column", "number", "next", "previous", "forward", "backward", "ends"}
-    on_cells |= {*DIRECTIONS, *ROLES} - {"cells"}
+    on_cells |= {*DIRECTIONS, *ROLES, "segments"} - {"cells"}
     return name not in own and (name in on_cells or cells.is_own(cx, name))
 
 

@@ -2,7 +2,7 @@
 
 import itertools
 
-from reference.interpreter import conversions, geometry, sight
+from reference.interpreter import conversions, geometry, growing, sight
 from reference.interpreter.registry import builtin, function
 from reference.interpreter.values import Cell, Family, Group, Piece, Place, Stream
 
@@ -69,25 +69,21 @@ def step(cx, call):
     cell = cx.cell(call.arguments[0])
     (way,) = _directions(cx, cell, call.arguments[1])
     times = cx.number(call.arguments[2]) if call.arguments[2:] else 1
-    for _ in range(abs(times)):
-        cell = geometry.next_cell(
-            cell, cell.shape.opposite(way) if cell and way and times < 0 else way
-        )
-    return cell if way else None
+    return geometry.next_cell(cx.world, cell, way, times)
 
 
 @function("steps")
 def steps(cx, call):
     cell = cx.cell(call.arguments[0])
     ways = _directions(cx, cell, call.arguments[1])
-    return Group.of(Cell, (geometry.next_cell(cell, way) for way in ways))
+    return Group.of(Cell, (geometry.next_cell(cx.world, cell, way) for way in ways))
 
 
 @function("rays")
 def rays(cx, call):
     start, found = cx.cell(call.arguments[0]), []
     for way in _directions(cx, start, call.arguments[1]):
-        for cell in geometry.line_from(start, way):
+        for cell in geometry.line_from(cx.world, start, way):
             found.append(cell)
             if cx.world.stack(cell):
                 break
@@ -99,7 +95,7 @@ def run(cx, call):
     start, found = cx.cell(call.arguments[0]), []
     through, *closers = (set(cx.cells(each)) for each in call.arguments[2:])
     for way in _directions(cx, start, call.arguments[1]):
-        line = list(geometry.line_from(start, way))
+        line = list(geometry.line_from(cx.world, start, way))
         inside = list(itertools.takewhile(through.__contains__, line))
         if not closers or closers[0].intersection(line[len(inside) :][:1]):
             found += inside
@@ -110,7 +106,7 @@ def run(cx, call):
 def between(cx, call):
     start, end = map(cx.cell, call.arguments)
     ways = ["up"] if start and start.shape.type == "ring" else start.shape.steps if start else ()
-    lines = (list(geometry.line_from(start, way)) for way in ways)
+    lines = (list(geometry.line_from(cx.world, start, way)) for way in ways)
     return Group.of(Cell, (c for line in lines if end in line for c in line[: line.index(end)]))
 
 
@@ -135,7 +131,7 @@ def _like(cx, cell):
         return world.kind(piece) if owner is None else owner
 
     here = conversions.piece_at(cx, cell)
-    every = geometry.whole(cell.shape, cell.seat) if here else ()
+    every = geometry.whole(cx.world, cell.shape, cell.seat) if here else ()
     return {c for c in every if world.stack(c) and side(world.stack(c)[-1]) == side(here.n)}
 
 
@@ -145,7 +141,7 @@ def longest_line(cx, call):
     among = set(cx.cells(call.arguments[1])) if call.arguments[1:] else _like(cx, cell)
 
     def run(way):
-        line = geometry.line_from(cell, way)
+        line = geometry.line_from(cx.world, cell, way)
         return len(list(itertools.takewhile(among.__contains__, line)))
 
     if cell not in among:
@@ -156,25 +152,27 @@ def longest_line(cx, call):
 @function("neighbours")
 def neighbours(cx, call):
     cells = set(cx.cells(call.arguments[0]))
-    return Group.of(Cell, geometry.touching(cells) - cells)
+    return Group.of(Cell, geometry.touching(cx.world, cells) - cells)
 
 
 @function("group")
 def group(cx, call):
     cell = cx.cell(call.arguments[0])
-    return Group.of(Cell, geometry.flood([cell], _like(cx, cell)))
+    return Group.of(Cell, geometry.flood(cx.world, [cell], _like(cx, cell)))
 
 
 @function("region")
 def region(cx, call):
     start, within = map(cx.cells, call.arguments)
-    return Group.of(Cell, geometry.flood({*start, *geometry.touching(start)}, within))
+    return Group.of(
+        Cell, geometry.flood(cx.world, {*start, *geometry.touching(cx.world, start)}, within)
+    )
 
 
 @function("groups")
 def groups(cx, call):
     cells = cx.cells(call.arguments[0])
-    found = dict.fromkeys(Group.of(Cell, geometry.flood([cell], cells)) for cell in cells)
+    found = dict.fromkeys(Group.of(Cell, geometry.flood(cx.world, [cell], cells)) for cell in cells)
     return Stream(lambda: found)
 
 
@@ -189,7 +187,7 @@ def reach(cx, call):
     def walk(cell, left):
         if left > most_left.get(cell, -1):
             most_left[cell] = left
-            for onward in geometry.touching([cell]) & within:
+            for onward in geometry.touching(cx.world, [cell]) & within:
                 walk(onward, left - cost(onward))
 
     most_left = {}
@@ -201,11 +199,13 @@ def reach(cx, call):
 @function("distance")
 def distance(cx, call):
     start, goal = map(cx.cell, call.arguments)
+    if start and goal and start.shape.grows:
+        return growing.distance(cx.world, start, goal)
     reached = {start} - {None}
     for taken in range(len(start.shape.cells) if start else 0):
         if goal in reached:
             return taken
-        reached |= geometry.touching(reached)
+        reached |= geometry.touching(cx.world, reached)
     return UNREACHABLE
 
 
@@ -218,4 +218,4 @@ def rank(cx, call):
     back = geometry.facing(cell.shape, player, "backward")
     if cell.shape.is_track:
         return cell.n + 1 if back == "down" else len(cell.shape.cells) - cell.n
-    return 1 + len(list(geometry.line_from(cell, back)))
+    return 1 + len(list(geometry.line_from(cx.world, cell, back)))

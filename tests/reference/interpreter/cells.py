@@ -29,8 +29,8 @@ def printed(board, name, cell):
 
 def of_several(cx, cells, expr):
     """None if it is something that their pieces have."""
-    if expr.name in (*ROLES, "ends"):
-        return Group.of(Cell, geometry.touching(cells, expr.name))
+    if expr.name in (*ROLES, "segments", "ends"):
+        return Group.of(Cell, geometry.touching(cx.world, cells, expr.name))
     declared = families.declared(cx, expr.name)
     if (declared and declared.is_per_cell) or (
         is_own(cx, expr.name) and all(expr.name in cell.shape.properties for cell in cells)
@@ -46,19 +46,21 @@ def of_cell(cx, cell, expr):
     if (declared := families.declared(cx, name)) and declared.is_per_cell:
         return families.settled(cx, families.of_cell(cx, declared, cell, expr.subject))
     if name in ("column", "row"):
-        return conversions.coordinates(cell)[name == "row"]
+        return conversions.coordinates(cx, cell)[name == "row"]
     if name in ("forward", "backward"):
-        return geometry.next_cell(cell, geometry.facing(board, cx.me, name))
+        return geometry.next_cell(cx.world, cell, geometry.facing(board, cx.me, name))
     if name in DIRECTIONS:
-        return geometry.next_cell(cell, name)
+        return geometry.next_cell(cx.world, cell, name)
     if board.is_track and name in ("next", "previous"):
-        return geometry.next_cell(cell, "up" if name == "next" else "down")
+        return geometry.next_cell(cx.world, cell, "up" if name == "next" else "down")
     if board.is_track and name == "number":
         return cell.n + board.first_number
     if name in board.layers or (name == "ends" and board.ends):
         return of_several(cx, [cell], expr)
     if name == "square" and name not in cx.rules.catalog.property_types:
         return _square(cx.world, cell, stack[-1]) if stack else 0
+    if name == "cell" and board.role == "segments":
+        return min(geometry.touching(cx.world, [cell], "cells"), default=None)
     if name == "pieces":
         return conversions.pieces(cx, cell)
     if name == "piece" or (
@@ -104,9 +106,11 @@ def indexed(cx, place, indexes):
     """A board's cell: by column and row, by number, or as it is named elsewhere."""
     board, seat = cx.world.board_at(place), cx.world.instance(place)
     first = indexes[0]
+    if board.grows and isinstance(first, Cell):
+        indexes = conversions.coordinates(cx, first)
     if indexes[1:]:
         wanted, every = tuple(map(conversions.number, indexes)), conversions.cells(cx, place)
-        n = next((each.n for each in every if conversions.coordinates(each) == wanted), None)
+        n = next((each.n for each in every if conversions.coordinates(cx, each) == wanted), None)
     elif isinstance(first, int):
         n = first - board.first_number
         n = n % len(board.cells) if board.type == "ring" else n

@@ -2,7 +2,7 @@
 
 from kibitz.language import syntax
 from reference.interpreter import cells as cell_values
-from reference.interpreter import families, geometry, sides, sight
+from reference.interpreter import families, geometry, growing, sides, sight
 from reference.interpreter.values import (
     Bundle,
     Cell,
@@ -139,8 +139,10 @@ def cell(cx, value, on=None):
     return value
 
 
-def coordinates(at):
-    """A cell's column and row, from 1."""
+def coordinates(cx, at):
+    """A cell's column and row: from 1, or from the centre of a board that grows."""
+    if at.shape.grows:
+        return growing.coordinates(cx.world, at)
     board, (column, row) = at.shape, at.shape.places[at.n]
     number = board.rows - row if board.counts_down else row + 1
     if board.slants:  # in half cells, from the start of the first row
@@ -157,9 +159,12 @@ def cells(cx, value, on=None):
             found = [cell(cx, value, on)]
         case Lane():
             every, axis = cells(cx, value.place), value.which == "rows"
-            found = [each for each in every if coordinates(each)[axis] == value.n + 1]
+            found = [each for each in every if coordinates(cx, each)[axis] == value.n + 1]
         case Place() if board := cx.world.board_at(value):
-            found = [cell(cx, each, on) for each in geometry.whole(board, cx.world.instance(value))]
+            found = [
+                cell(cx, each, on)
+                for each in geometry.whole(cx.world, board, cx.world.instance(value))
+            ]
         case _:
             found = [each for item in items(cx, value) for each in cells(cx, item, on)]
     return Group.of(Cell, found)

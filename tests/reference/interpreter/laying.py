@@ -2,7 +2,7 @@
 
 import itertools
 
-from reference.interpreter import conversions, moving, outlines, sight
+from reference.interpreter import conversions, moving, outlines, sight, tiles
 from reference.interpreter.referee import Refused, Skip
 from reference.interpreter.registry import function, step
 from reference.interpreter.values import Cell, Group, Piece, RuleError
@@ -30,6 +30,8 @@ def _places(cx, piece, target, condition=None):
     room -= {n for other in others for n in world.under(other, board) if not board.stacks}
     for first, way in itertools.product(cells, outlines.ways_round(kind, board)):
         if not room.issuperset(covered := outlines.covered(kind, board, first.n, *way)):
+            continue
+        if not tiles.matches(world, piece.n, first, way[0]):
             continue
         if condition:
             it = (

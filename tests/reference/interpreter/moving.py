@@ -5,7 +5,16 @@ from fractions import Fraction
 
 from kibitz.language import syntax
 from kibitz.language.model import Variable
-from reference.interpreter import claims, conversions, expressions, families, outlines, sight
+from reference.interpreter import (
+    claims,
+    conversions,
+    expressions,
+    families,
+    growing,
+    outlines,
+    segments,
+    sight,
+)
 from reference.interpreter.referee import Refused
 from reference.interpreter.registry import step, uses
 from reference.interpreter.values import (
@@ -81,6 +90,10 @@ def _move(cx, pieces, to, step, *, under=False, is_whole=False):
         pieces = [piece for piece in pieces if piece.n not in there]
     if pieces and holds_one and world.stack(to):
         raise RuleError("there is already a piece on that cell", step)
+    if pieces and cell is not None and to.shape.grows:
+        growing.need_room(world, to, step)
+    if any(world.stack(each) for piece in pieces for each in segments.of_tile(world, piece.n)):
+        raise RuleError("there are pieces on that tile", step)
     secret = any(sight.is_secret(cx, piece) for piece in pieces)
     before, had_changed = world.held(place), world.changed
     for piece in pieces:

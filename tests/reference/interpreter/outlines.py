@@ -2,6 +2,8 @@
 
 import functools
 
+from reference.interpreter import segments
+
 # Steps between neighbours, clockwise, as (half cells across, rows up).
 _STEPS = {
     "grid": [(2, 0), (0, -1), (-2, 0), (0, 1)],
@@ -34,6 +36,18 @@ def squares(kind, board, turned, flipped):
     return {(x - left, y - bottom): mark for (x, y), mark in found.items()}
 
 
+def _look(face, turns):
+    """A tile's sides, and its segments with what they touch."""
+    plain = [
+        (s.word, segments.ports(face, s, turns), sorted(s.properties.items()))
+        for s in face.segments
+    ]
+    touched = [sorted(p for n, p in enumerate(plain) if s.touches >> n & 1) for s in face.segments]
+    return repr(
+        (face.sides[-turns:] + face.sides[:-turns], sorted(zip(plain, touched, strict=True)))
+    )
+
+
 @functools.lru_cache(maxsize=1 << 10)
 def ways_round(kind, board):
     """Each as (turned, flipped); of those that look the same, the first."""
@@ -41,7 +55,8 @@ def ways_round(kind, board):
     for flipped in (False, True)[: 1 + kind.component.flips]:
         for turned in range(circle(board) if kind.component.turns else 1):
             look = frozenset(squares(kind, board, turned, flipped).items())
-            found.setdefault(look if kind.shape else (turned, flipped), (turned, flipped))
+            look = look if kind.shape else (turned, flipped)
+            found.setdefault(_look(kind.face, turned) if kind.face else look, (turned, flipped))
     return list(found.values())
 
 

@@ -5,13 +5,15 @@ from reference.interpreter.registry import function
 from reference.interpreter.values import Cell, Group
 
 
-def _ways_on(cell, via):
+def _ways_on(cx, cell, via):
     """What a route can use next, with the cell that it then reaches. `via` is None for any cell."""
     roles = {each.shape.role for each in via or ()} - {cell.shape.role}
     if not roles:
-        return [(c, c) for c in sorted(geometry.touching([cell])) if via is None or c in via]
-    lines = sorted(geometry.touching([cell], roles.pop()) & via)
-    ends = (geometry.touching([line], cell.shape.role) - {cell} for line in lines)
+        return [
+            (c, c) for c in sorted(geometry.touching(cx.world, [cell])) if via is None or c in via
+        ]
+    lines = sorted(geometry.touching(cx.world, [cell], roles.pop()) & via)
+    ends = (geometry.touching(cx.world, [line], cell.shape.role) - {cell} for line in lines)
     return [(line, min(end, default=cell)) for line, end in zip(lines, ends, strict=True)]
 
 
@@ -31,7 +33,7 @@ def connected(cx, call):
     if via is not None and reached:
         is_along = any(c.board != min(reached).board for c in via) or _are_lines(call.arguments[2])
         reached &= reached if is_along else via
-    while more := {to for cell in reached for _, to in _ways_on(cell, via)} - reached:
+    while more := {to for cell in reached for _, to in _ways_on(cx, cell, via)} - reached:
         reached |= more
     return bool(reached & goal)
 
@@ -44,7 +46,7 @@ def shortest_path(cx, call):
     cost, came = dict.fromkeys(waiting, 0), {}
     while waiting:
         waiting.remove(cell := min(waiting))
-        for used, onward in _ways_on(cell, via):
+        for used, onward in _ways_on(cx, cell, via):
             total = cost[cell] + _cost(cx, call.arguments[3:], used)
             if onward not in cost or total < cost[onward]:
                 cost[onward], came[onward] = total, (used, cell)
@@ -63,8 +65,10 @@ def longest_trail(cx, call):
     lengths = {line: _cost(cx, call.arguments[2:], line) for line in lines}
 
     def longest(point, left):
-        ways = _ways_on(point, left)
+        ways = _ways_on(cx, point, left)
         rest = (0 if to in stops else longest(to, left - {line}) for line, to in ways)
         return max((lengths[line] + n for (line, _), n in zip(ways, rest, strict=True)), default=0)
 
-    return max((longest(point, lines) for point in geometry.touching(lines, "ends")), default=0)
+    return max(
+        (longest(point, lines) for point in geometry.touching(cx.world, lines, "ends")), default=0
+    )

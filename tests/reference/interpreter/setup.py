@@ -1,9 +1,10 @@
 """The position before the first step of the flow."""
 
 from kibitz.language import syntax
+from kibitz.language.growing import coordinates
 from kibitz.language.placements import read_placement
-from reference.interpreter import families, outlines, storing
-from reference.interpreter.values import BOX, Piece
+from reference.interpreter import families, growing, outlines, storing
+from reference.interpreter.values import BOX, Cell, Piece
 
 
 def set_up(cx):
@@ -22,12 +23,20 @@ def place_pieces(cx):
     for piece in (piece for group in rules.catalog.groups for piece in group.pieces):
         world.put(piece, BOX)
         world.restart_states(piece)
+    world.slots = {}
+    for key in world.variables:
+        variable = rules.variables[key[0]]
+        if variable.type in ("cell", "cells") and rules.board_of(variable).grows:
+            storing.store_at(cx, variable, key, None, variable)
     for container, seat in world.places:
         if (board := container.board) and board.start:
             whose, taken = container.owner(seat), sum(1 << piece for piece in world.cells)
             for layer, cell, piece, way in read_placement(
                 board.start, board, rules.catalog, rules.seat_names, whose, taken
             ):
+                if layer.grows:
+                    point = growing.point_at(layer, *coordinates(cell, layer.type))
+                    cell = growing.claim(world, Cell.on(layer, 0, seat), point).n
                 world.put(piece, world.place(rules.containers[layer.name], seat), cell)
                 flipped, turned = divmod(way, outlines.circle(layer))
                 world.turn(piece, (turned, bool(flipped)))

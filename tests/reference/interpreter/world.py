@@ -3,7 +3,7 @@
 import copy
 
 from kibitz.language.model import Container
-from reference.interpreter import outlines
+from reference.interpreter import growing, outlines, segments
 from reference.interpreter.chance import Stream
 from reference.interpreter.values import BOX, Cell, Place
 
@@ -18,6 +18,8 @@ class World:
         self.pieces = {}  # place -> the pieces in it, bottom first
         self.where = {}  # piece -> place
         self.cells = {}  # piece -> cell, for those on the board
+        self.slots = {}  # (board, seat) -> its slots, for those that grow
+        self.faces = {}  # tile -> its first segment, for those that are laid
         self.states = {}  # (name, piece) -> value
         self.starting_states = {}
         self.variables = {}  # (name, instance) -> value
@@ -38,7 +40,8 @@ class World:
 
     def copy(self):
         twin = copy.copy(self)
-        for name in ("pieces", "where", "cells", "states", "variables", "locals", "chance_uses"):
+        of_pieces = "pieces", "where", "cells", "slots", "faces", "states"
+        for name in (*of_pieces, "variables", "locals", "chance_uses"):
             setattr(twin, name, dict(getattr(self, name)))
         return twin
 
@@ -140,6 +143,9 @@ class World:
     def put(self, piece, place, cell=None, *, under=False):
         if piece in self.where:
             source = self.place_of(piece)
+            if (left := self.cell_of(piece)) and left.shape.grows:
+                growing.vacated(self, left)
+            self.faces.pop(piece, None)
             self.pieces[source.n] = tuple(each for each in self.held(source) if each != piece)
             self.cells.pop(piece, None)
             self._count_good(piece, source, -1)
@@ -149,6 +155,9 @@ class World:
         self.where[piece] = place.n
         if cell is not None:
             self.cells[piece] = cell
+            segments.laid(self, piece, at := self.cell_of(piece))
+            if at.shape.grows:
+                growing.filled(self, at)
 
     def _count_good(self, piece, place, change):
         """A hidden holding has as many of each good as there are pieces in its hand."""
