@@ -79,6 +79,15 @@ GAMES = {
         *DEALT,
         ONE_TURN,
     ),
+    "two different tiles are turned up": (
+        TILES,
+        [
+            "go:\n    - choose: one from field.pieces\n    - reveal: one"
+            "\n    - choose: other from field.pieces where it != one\n    - reveal: other"
+        ],
+        *DEALT,
+        ONE_TURN,
+    ),
     "a told tile is taken into a hand": (
         TILES,
         ["go: [choose: t from field.pieces, move: t to hand]"],

@@ -176,3 +176,8 @@ def test_numbered_squares_tell_the_halves_of_a_domino_apart():
     assert [start.play(f"sew domino, turned {n}").scores[0] for n in (0, 90, 180, 270)] == [
         *(10, 21, 20, 12)
     ]
+
+
+def test_a_piece_that_the_player_cannot_see_is_not_laid():
+    text = rules({"two": "##"}, lay="supply.top on board").replace("type: row", "type: draw_pile")
+    assert "first move it to a row or to their hand" in str(refusal(text))

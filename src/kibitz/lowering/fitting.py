@@ -64,7 +64,8 @@ class Fitting:
         self.ways = [way for way in range(12) if any(each >> way & 1 for each in ways)] or [0]
         self._ways = ir.Table(by_piece)
         self.sides = tiles.sides_on(self.cx, self.board, self.piece.bounds.possible)
-        if self.figures or self.sides or len(ways) > 1:
+        self.reads_face = bool(self.figures or self.sides or len(ways) > 1)
+        if self.reads_face:
             self.cx.secrecy.notice(self.piece.bounds, self.where)
 
     def fits(self, cell: Num, way: Num) -> Num:

@@ -115,7 +115,11 @@ class Secrecy(Revealing):
         for named, among in ((one, other), (other, one)):
             if all(secret.named or secret.revealed for secret in named.secrets):
                 hidden = tuple(secret for secret in among.secrets if not secret.named)
-                self.notice(replace(among, secrets=hidden), where)
+                looked_at = replace(among, secrets=hidden)
+                # Whether two pieces on a board are one and the same is plain to see.
+                self.notice(
+                    looked_at if named.named else face_down.from_behind(self.cx, looked_at), where
+                )
 
     @contextmanager
     def watching(self) -> Iterator[list[Secret]]:

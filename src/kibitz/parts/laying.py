@@ -125,6 +125,13 @@ class Laying:
         self.cx, self.step = cx, step
         self.fitting, self.given = _fitting(cx, step["piece"], step["on"])
         self.piece, self.board = self.fitting.piece, self.fitting.board
+        if (
+            self.fitting.reads_face
+            and cx.secrecy.unseen(self.piece.bounds)
+            and not cx.is_first_pass
+        ):
+            fix = "first move it to a row or to their hand"
+            raise step["piece"].error(f"a player has to see a piece to find a place for it; {fix}")
         if "where" in step:
             self.fitting.condition = self._condition
         self.way_names = shapes.way_names(self.board.shape)[: self.fitting.ways[-1] + 1]

@@ -105,9 +105,9 @@ class PieceChoice:
         fewest = self._fewest()
         choosy = step["where"] or step.get("what")
         if choosy and not same(fewest, 0) and not cx.is_first_pass:
-            raise step.error(
-                'there may be no such piece among these hidden ones; add "if possible"'
-            )
+            boards = (s.container for s in self.bounds.secrets if face_down.is_of_a_board(cx, s))
+            fix = next(map(face_down.OWN_FIX.format, boards), 'add "if possible"')
+            raise step.error(f"there may be no such piece among these hidden ones; {fix}")
         cx.refuse_if(
             self.pool.count() < fewest, "there are too few pieces to choose from", step.span
         )

@@ -35,7 +35,7 @@ def laying(reading: ClickState) -> Json | None:
     has_shape = bool(kind.shape) and shapes.takes_shapes(board)
     if not (has_shape or _asks_way(first.child)):
         return None
-    names, spot, places = shapes.way_names(board), laid.destination.spot, []
+    names, spot, places = shapes.way_names(board), laid.destination.spot, list[Json]()
     labels = things.game.schema.locations
     for path in clicks:
         (cell,), chosen = path.targets[0], path.edge.chosen
