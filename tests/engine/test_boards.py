@@ -325,3 +325,13 @@ def test_lists_of_cells_as_alternatives_change_the_fingerprint():
     text = f"containers: {SQUARE}\nflow: [nothing]\nscoring: {{score: 'count(%s)'}}"
     assert written(text % "[a1, b1] if empty(a1) else [c1]").fixes == (Fix.LISTS_OF_CELLS.value,)
     assert written(text % "[a1, b1]").fixes == ()
+
+
+@pytest.mark.parametrize(("gap", "fixes"), [("b2", (Fix.RANK_ACROSS_GAPS.value,)), ("c1", ())])
+def test_rank_counts_from_the_edge_across_a_gap(gap, fixes):
+    board = f"{{board: {{type: grid, columns: 3, rows: 3, without: {gap}}}}}"
+    assert value_of("rank(b3) * 10 + rank(b1, p2)", board) == 33
+    assert (
+        written(f"containers: {board}\nflow: [nothing]\nscoring: {{score: rank(b3)}}").fixes
+        == fixes
+    )

@@ -226,6 +226,14 @@ class Board:
             onward = self.steps[direction][onward]
         return found
 
+    def steps_to_edge(self, direction: str) -> list[int]:
+        """For each cell of a grid, how far the last cell in a direction is, across any gaps."""
+        points = dict.fromkeys(
+            (2 * c + r % 2 if self.type == "hex" else c, r) for c, r in self.places
+        )
+        (across, up), steps = COMPASS[self.type][direction], range(max(self.rows, self.columns))
+        return [max(n for n in steps if (x + n * across, y + n * up) in points) for x, y in points]
+
     def turned(self, direction: str, clockwise: int) -> str:
         compass = list(self.steps)
         return compass[(compass.index(direction) + clockwise) % len(compass)]

@@ -34,6 +34,7 @@ class Fix(Enum):
     SEEN_BY_OTHERS = 'a rival\'s pieces that are "seen_by: others" now count as seen'
     PUT_BACK = "an action that only puts pieces back where they lay in a pile is no longer legal"
     LISTS_OF_CELLS = 'a list of cells on one side of an "if" no longer stands for their pieces'
+    RANK_ACROSS_GAPS = '"rank" now counts from the edge of the board, and not from a gap in it'
     CELLS_AS_MEANT = "a card table's N, None, lists and spellings are now read as a person would"
 
 

@@ -203,14 +203,6 @@ def rank(cx: Context, call: Call) -> Number:
     board = grid(cell.board, call)
     seat = cx.player(call.arguments[1]) if call.arguments[1:] else cx.acting(call)
 
-    def behind(each: int, forward: str) -> int:
-        if board.is_track:
-            return each if forward == "up" else len(board.cells) - 1 - each
-        return len(board.ray(each, board.opposite(forward)))
-
-    ranks = [
-        0 if each < 0 else behind(each, forward) + 1
-        for forward in board.forward
-        for each in range(-1, len(board.cells))
-    ]
+    by_way = {way: cx.shared(_ranks, board, way) for way in board.forward}
+    ranks = [n for forward in board.forward for n in (0, *by_way[forward])]
     return Number(ir.Table(ranks)[seat.n * (len(board.cells) + 1) + cell.n + 1], 0, max(ranks))

@@ -2,6 +2,7 @@
 
 import itertools
 
+from kibitz.language.boards import COMPASS
 from reference.interpreter import conversions, geometry, growing, sight
 from reference.interpreter.registry import builtin, function
 from reference.interpreter.values import Cell, Family, Group, Piece, Place, Stream
@@ -218,4 +219,7 @@ def rank(cx, call):
     back = geometry.facing(cell.shape, player, "backward")
     if cell.shape.is_track:
         return cell.n + 1 if back == "down" else len(cell.shape.cells) - cell.n
-    return 1 + len(list(geometry.line_from(cx.world, cell, back)))
+    (across, up), shift = COMPASS[cell.shape.type][back], cell.shape.type == "hex"
+    points = [(column * (1 + shift) + row % 2 * shift, row) for column, row in cell.shape.places]
+    x, y = points[cell.n]
+    return 1 + max(n for n in range(len(points)) if (x + n * across, y + n * up) in points)
