@@ -335,3 +335,17 @@ def test_rank_counts_from_the_edge_across_a_gap(gap, fixes):
         written(f"containers: {board}\nflow: [nothing]\nscoring: {{score: rank(b3)}}").fixes
         == fixes
     )
+
+
+@pytest.mark.parametrize(
+    ("board", "words"),
+    [
+        ("graph, links: {Oslo: [Rome]}, start: d", 'with its cells, as in "{pawn: Oslo}"'),
+        ("grid, columns: 26, rows: 26, stack: true, start: {d: 9999 * a1..z26}", "only 3 of d"),
+    ],
+)
+def test_a_start_that_cannot_be_is_refused(board, words):
+    text = (
+        f"components: {{d: {{copies: 3}}}}\ncontainers: {{board: {{type: {board}}}}}\nflow: [tie]"
+    )
+    assert words in str(refusal(text))

@@ -190,6 +190,10 @@ def test_mistakes_are_named(old, new, message):
     assert message in str(refusal(swarm().replace(old, new)))
 
 
+def test_a_board_that_grows_has_no_slant():
+    assert 'so it takes no "slant"' in str(refusal(swarm("hex", ", slant: true")))
+
+
 def test_a_board_that_runs_out_of_cells_says_so():
     state = after(written(swarm("hex", ", cells: 12")).start(), "add centre", "add e1")
     with pytest.raises(kibitz.RulesError, match='too far apart for its 12 cells; raise "cells"'):

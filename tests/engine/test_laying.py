@@ -181,3 +181,53 @@ def test_numbered_squares_tell_the_halves_of_a_domino_apart():
 def test_a_piece_that_the_player_cannot_see_is_not_laid():
     text = rules({"two": "##"}, lay="supply.top on board").replace("type: row", "type: draw_pile")
     assert "first move it to a row or to their hand" in str(refusal(text))
+
+
+def test_a_shape_that_changes_owner_stays_where_it_lay():
+    game = written("""
+        components: {ell: {per: player, copies: 2, turns: true, shape: "#./##"}}
+        containers: {board: {type: grid, columns: 3, rows: 3, start: {p2: {ell: b2 turned 90}}}}
+        actions: {seize: [c3.owner = me]}
+        flow: [turns: {actions: seize, limit: 2}]
+        """)
+    before = cells(game.start())["b2"]
+    assert cells(game.start().play("seize")) == {"b2": {**before, "owner": "p1"}}
+
+
+PLAIN_BESIDE_SHAPES = """
+    components: {patch: {turns: true, shape: "##", copies: 1}, tile: {copies: 2}}
+    containers:
+      land: {type: grid, %s}
+      stock: {type: row, start: tile}
+      shop: {type: row, start: patch}
+    actions: {go: [choose: c from land where empty(it), %s]}
+    flow: [turns: {actions: go, limit: 1}]
+    """
+
+
+@pytest.mark.parametrize("board", ["grows: true", "columns: 1, rows: 1, stack: true"])
+def test_a_board_that_bars_shapes_takes_only_the_other_pieces(board):
+    def play(step, more=""):
+        return list(random_states(written(PLAIN_BESIDE_SHAPES % (board + more, step)), 0))[-1]
+
+    assert len(cells(play("choose: t from stock, lay: t on c"), "land")) == 1
+    for step in ("lay: shop on c", "move: shop to c", "deal: 1 from shop to c"):
+        with pytest.raises(kibitz.KibitzError, match="a shape cannot lie on a board"):
+            play(step)
+    start = ", start: {patch: centre}" if "grows" in board else ", start: {patch: a1}"
+    with pytest.raises(kibitz.RulesError, match="a shape cannot lie on a board"):
+        play("lay: tile on c", start)
+
+
+@pytest.mark.parametrize(("is_ordered", "ways"), [("false", 3), ("true", 4)])
+def test_a_piece_in_a_stack_can_be_laid_again_on_its_own_cell(is_ordered, ways):
+    """It must turn, unless that brings it to the top."""
+    game = written(f"""
+        components: {{robot: {{turns: true}}, crate: {{}}}}
+        containers:
+          board: {{type: track, cells: 1, stack: true, ordered: {is_ordered},
+                  start: {{robot: 1, crate: 1}}}}
+        actions: {{go: [choose: r from board.pieces where robot, lay: r on board]}}
+        flow: [turns: {{actions: go, limit: 2}}]
+        """)
+    assert len(game.start().moves()) == ways

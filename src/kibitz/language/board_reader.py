@@ -27,7 +27,7 @@ from kibitz.language.tables.files import inside
 _ANY = ("zones", "per", "stack", "ordered", "cells", "properties", "picture", "seen_by")
 _SIZE = ("columns", "rows", "rows_from", "letters", "without")
 _GRID = (*_SIZE, "forward", "places", "grows", *_ANY)
-_FIXED = (*_SIZE, "radius", "zones", "properties", "picture", "seen_by")
+_FIXED = (*_SIZE, "radius", "slant", "zones", "properties", "picture", "seen_by")
 KEYS = {
     **{"grid": _GRID, "hex": ("radius", "slant", *_GRID), "graph": ("links", "places", *_ANY)},
     **dict.fromkeys(("track", "ring"), ("forward", *_ANY)),

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from kibitz.errors import RulesError, suggest_or_list
@@ -60,6 +62,8 @@ def read_placement(
     )
     filled = set[tuple[Board, int]]()
     for layer, cell, written, where, way in wanted:
+        if written.kind.shape and (reason := shapes.why_barred(layer)):
+            raise RulesError(reason, where.span)
         for each in shapes.covered(written.kind, layer, cell, way):
             if each < 0:
                 message = f"{written.kind.name} would stick out of the board at {layer.cells[cell]}"
@@ -86,8 +90,9 @@ def read_placement(
 
 
 def _by_rows(text: Text, board: Board, catalog: Catalog) -> _Wanted:
-    if board.grows:
-        raise RulesError('list each kind with its cells, as in "{tile: centre}"', text.span)
+    if not board.places:
+        example = f"{{pawn: {'centre' if board.grows else board.cells[0]}}}"
+        raise RulesError(f'list each kind with its cells, as in "{example}"', text.span)
     rows, known, found = text.value.split("/"), letters(catalog), []
     if len(rows) != board.rows:
         raise RulesError(f'this needs {board.rows} rows with "/" between them', text.span)
@@ -138,7 +143,8 @@ def _by_seat(
             raise RulesError(f'no kind "{key.value}"{whose_kind}{hint}', key.span)
         entries = [_with_way(w, groups[0].kind, board) for w in forms.as_words(value, "the cells")]
         layer = board.layer_with(entries[0][0] if entries else value)
-        cells = [(cell, way) for word, way in entries for cell in _counted(layer, word)]
+        listed = ((cell, way) for word, way in entries for cell in _counted(layer, word))
+        cells = list(itertools.islice(listed, catalog.size + 1))  # enough to run out of copies
         found += [(layer, cell, group, key, way) for group in groups for cell, way in cells]
     return found
 
@@ -162,8 +168,9 @@ def _with_way(word: Text, kind: Kind, board: Board) -> tuple[Text, int]:
     return Text(found[1], word.span), shapes.plainest(kind, board, names.index(name))
 
 
-def _counted(board: Board, word: Text) -> list[int]:
+def _counted(board: Board, word: Text) -> Iterator[int]:
     """Read some cells. `5 * 13` is five pieces on cell 13."""
     if counted := re.fullmatch(r"([0-9]{1,4}) *\* *(.+)", word.value):
-        return board.cell_set(Text(counted[2], word.span)) * int(counted[1])
-    return board.cell_set(word)
+        cells = board.cell_set(Text(counted[2], word.span))
+        return itertools.chain.from_iterable(itertools.repeat(cells, int(counted[1])))
+    return iter(board.cell_set(word))

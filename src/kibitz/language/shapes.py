@@ -81,6 +81,15 @@ def takes_shapes(board: Board) -> bool:
     return board.type in COMPASS and not (board.stacks or board.grows)
 
 
+def why_barred(board: Board) -> str:
+    """Why no shape may lie on this grid or hex board; "" if one may."""
+    if board.type not in COMPASS or takes_shapes(board):
+        return ""
+    if board.grows:
+        return "a shape cannot lie on a board that grows; give it columns and rows"
+    return 'a shape cannot lie on a board with "stack: true"'
+
+
 def turns_on(board: Board) -> int:
     """How many turns make a full circle."""
     return 6 if board.type == "hex" else 4

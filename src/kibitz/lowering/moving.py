@@ -139,18 +139,8 @@ def move(
     reorders = any(spots[place].container.ordered for place in to.ids)
     if isinstance(moved, Piece):
         moves = moved.n >= 0 if moved.optional else 1
-        if board and (under or (board.shape.stacks and not board.shape.keeps_order)):
-            piece = ir.maximum(moved.n, 0)
-            is_there = (cx.store.where[piece] == to.n) & (cx.store.cell_of[piece] == cell)
-            if under and board.shape.keeps_order:
-                is_there &= cx.store.on_cells.below[piece] < 0
-            moves = moves & (is_there == 0)
-        elif board and (way is not None or fitting.figures_of(board, moved)):
-            piece = ir.maximum(moved.n, 0)
-            is_there = (cx.store.where[piece] == to.n) & (cx.store.cell_of[piece] == cell)
-            moves = moves & (is_there & (1 if way is None else board.way_of(piece) == way) == 0)
-        elif board:
-            moves = moves & (board.at[cell] != moved.n)
+        if board:
+            moves = moves & (_lies_so(cx, moved, Cell(cell, board), under, way) == 0)
         elif bounds.origins.intersection(to.ids) and not reorders:
             moves = moves & (cx.store.where[ir.maximum(moved.n, 0)] != to.n)
     elif bounds.origins.isdisjoint(to.ids):
@@ -199,6 +189,18 @@ def move(
                 cx.secrecy.reveal(secret)
 
 
+def _lies_so(cx: Context, moved: Piece, to: Cell, under: bool, way: Num | None) -> Num:
+    """Whether a piece already lies as a move to this cell would leave it."""
+    board, store = to.board, cx.store
+    if way is None and not (under or board.shape.stacks or fitting.figures_of(board, moved)):
+        return board.at[to.n] == moved.n
+    piece = ir.maximum(moved.n, 0)
+    found = (store.where[piece] == board.place) & (store.cell_of[piece] == to.n)
+    if board.shape.keeps_order:
+        found &= store.on_cells.below[piece] < 0 if under else board.at[to.n] == piece
+    return found if way is None else found & (board.way_of(piece) == way)
+
+
 def _shows(spot: Spot) -> bool:
     return bool(spot.seers) or (spot.is_face_down and spot.container.seen_by == "owner")
 
@@ -235,7 +237,10 @@ def turn(cx: Context, piece: Num, board: Board, way: Num) -> None:
 
 
 def need_room(cx: Context, cell: Cell, span: Span, piece: Piece | None = None) -> None:
+    """Fail unless a cell can take a piece: this one as it is turned, or else one of one square."""
     tiles.need_cells_round(cx, cell, span)
+    if piece and (reason := shapes.why_barred(cell.board.shape)):
+        cx.fail_if(Bits.of(cx.catalog.shaped & piece.bounds.possible).has(piece.n), reason, span)
     if piece and (figures := fitting.figures_of(cell.board, piece)):
         figure = figures.figure(piece.n, cell.board.way_of(piece.n))
         has_room = figures.lies_within(figure, cell.n, fitting.free_cells(cx, cell.board, piece))

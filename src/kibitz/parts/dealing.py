@@ -241,7 +241,7 @@ def _deal(
             cx.change()
             if not container.ordered:
                 cx.knowledge.lose_track(source.n)
-            if on and on.board.figures:
+            if on and cx.catalog.shaped:
                 moving.need_room(cx, on, where.span, Piece(piece, bounds))
             moving.carry(cx, piece, source.n, target, on.n if on else -1)
             dealt.set(1)

@@ -109,11 +109,10 @@ def _fitting(cx: Context, piece: Expr, on: Expr) -> tuple[Fitting, Cell | None]:
     laid, target = _one_piece(cx, piece), cx.value(on)
     cells = convert.cells(cx, target, on)
     board, given = cells.board, target if isinstance(target, Cell) else None
-    has_shape = any(kind.shape for kind in cx.catalog.kinds_in(laid.bounds.possible))
-    if has_shape and board.shape.stacks and board.shape.places and not board.shape.is_track:
-        raise on.error('a shape cannot be laid on a board with "stack: true"')
-    if has_shape and board.shape.grows:
-        raise on.error("a shape cannot be laid on a board that grows; give it columns and rows")
+    # The first pass takes any container to hold anything.
+    may_be_shape = laid.bounds.possible & cx.catalog.shaped and not cx.is_first_pass
+    if may_be_shape and (reason := shapes.why_barred(board.shape)):
+        raise on.error(reason)
     free = free_cells(cx, board, laid)
     return Fitting(cx, laid, board, free if given else free & cells.bits, piece), given
 

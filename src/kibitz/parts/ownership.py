@@ -44,7 +44,10 @@ def give(cx: Context, target: Attribute, owner: Value, source: Expr) -> None:
         tiles.need_bare(cx, Bits.single(old, leaving.possible), leaving, target.span)
         cx.change()
         states = {array: array[old] for array in cx.piece_states.arrays.values()}
+        first = ir.frozen(store.cell_of[old]) if board.figures else cell
+        if board.figures:
+            moving.turn(cx, new, board.shape, board.way_of(old))
         moving.carry(cx, old, place.n, box)
-        moving.carry(cx, new, BOX, place, cell)
+        moving.carry(cx, new, BOX, place, first)
         for array, value in states.items():
             array[new] = value

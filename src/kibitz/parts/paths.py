@@ -49,7 +49,7 @@ def _route(cx: Context, start: Cell | Cells, given: tuple[Expr, ...]) -> Cells:
     if not given:
         return Cells(start.board.cells(), start.board)
     via = cx.cells(given[0])
-    if via.board.shape.layers is shape.layers and via.board.shape.ends:
+    if via.board.shape.layers is shape.layers and via.board.shape.ends and not shape.varies:
         return via
     return convert.cells(cx, via, given[0], on=start.board)
 

@@ -59,9 +59,6 @@ class Screen(StateKind):
         self._sampler = ScreenSampler(self)
 
     def refuse_what_cannot_be_sampled(self) -> None:
-        if any(group.kind.face for group in self.groups):
-            message = "a board that only its player sees cannot hold tiles with sides"
-            raise RulesError(message, self.board.container.span)
         if self.placements > MAX_PLACEMENTS:
             what = (
                 f"the pieces that can be on {self.board.shape.name} have {self.placements:,} places"

@@ -73,6 +73,13 @@ def _move(cx, pieces, to, step, *, under=False, is_whole=False):
         raise RuleError("a cell holds only one piece", step)
     _allow(cx, pieces, place, step)
     claims.moving(cx, pieces, step)
+    if (
+        cell is not None
+        and to.shape.type in ("grid", "hex")
+        and (to.shape.stacks or to.shape.grows)
+    ):
+        if any(world.kind(piece.n).shape for piece in pieces):
+            raise RuleError("a shape cannot lie there", step)
     if cell is not None and to.shape.keeps_order:
         pieces = list(
             itertools.dropwhile(
@@ -296,8 +303,9 @@ def change_owner(cx, cells, seat, where):
             if (new := next((n for n in alike if world.piece_owner(n) == seat), None)) is None:
                 raise RuleError("that player has no such piece left", where)
             states = {name: world.states[name, old] for name in world.kind(old).component.state}
+            first = world.cell_of(old)
             _carry(cx, old, BOX)
-            _carry(cx, new, world.place_under(cell), cell.n)
+            _carry(cx, new, world.place_under(cell), first.n)
             world.states |= {(name, new): value for name, value in states.items()}
             uses["set", "an owner"] += 1
 
