@@ -8,6 +8,7 @@ from kibitz import ir
 from kibitz.ir import Bits
 from kibitz.language import growing
 from kibitz.language.boards import Board
+from kibitz.language.fixes import Fix
 from kibitz.language.syntax import Attribute, Call, Expr
 from kibitz.lowering import attributes, boards, cell_values, convert, registry
 from kibitz.lowering.context import Context
@@ -206,3 +207,14 @@ def rank(cx: Context, call: Call) -> Number:
     by_way = {way: cx.shared(_ranks, board, way) for way in board.forward}
     ranks = [n for forward in board.forward for n in (0, *by_way[forward])]
     return Number(ir.Table(ranks)[seat.n * (len(board.cells) + 1) + cell.n + 1], 0, max(ranks))
+
+
+def _ranks(cx: Context, board: Board, forward: str) -> list[int]:
+    """Each cell's rank, for a player who faces this way."""
+    cells, backward = range(len(board.cells)), board.opposite(forward)
+    if board.is_track:
+        return [n + 1 for n in (cells if forward == "up" else reversed(cells))]
+    behind = board.steps_to_edge(backward)
+    if any(len(board.ray(cell, backward)) != behind[cell] for cell in cells):
+        cx.fixes.add(Fix.RANK_ACROSS_GAPS)
+    return [n + 1 for n in behind]
