@@ -175,6 +175,17 @@ def test_a_half_made_move_shows_what_it_has_moved():
     assert "moved" not in scene(view)["ask"]
 
 
+def test_a_half_laid_tile_is_shown_as_it_is_turned_with_its_segments():
+    view = shelf("carcassonne").start(seed=3).view(0)
+    way = next(each for each in scene(view)["ask"]["laying"]["places"] if each["way"])
+    drawn = scene(view, way["picks"])
+    (moved,) = drawn["ask"]["moved"]
+    assert ([f"cell:{moved['to']}"], moved["piece"]["turned"]) == (way["cells"], way["way"])
+    (plan,) = (item["plan"] for row in drawn["rows"] for item in row if "plan" in item)
+    assert plan["closeup"] == moved["to"]
+    assert drawn["ask"]["things"].keys() <= {f"cell:{cell['id']}" for cell in plan["cells"]}
+
+
 def test_a_container_that_is_kept_for_each_cell_is_drawn_and_chosen_there():
     game = written(
         """

@@ -61,11 +61,5 @@ def _moves(node: AnswerNode) -> list[tuple[int, str, str]]:
     return [
         (each.piece, each.source.label, each.destination.label)
         for each in before(Committed, node.tried.events)
-        if isinstance(each, Moved) and _is_shown(each)
+        if isinstance(each, Moved) and (each.source.spot.board or each.destination.spot.board)
     ]
-
-
-def _is_shown(move: Moved) -> bool:
-    """Whether it has an end on a board. `tile_plans` sees to those whose places come and go."""
-    boards = [end.spot.board for end in (move.source, move.destination) if end.spot.board]
-    return bool(boards) and not any(it.varies for each in boards for it in each.layers.values())

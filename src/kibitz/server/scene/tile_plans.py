@@ -10,9 +10,9 @@ from kibitz.language import growing
 from kibitz.runtime.contents import Contents
 from kibitz.runtime.game import Game
 from kibitz.schema import Location, Spot, cell_names
-from kibitz.server.scene import geometry, zones
+from kibitz.server.scene import geometry
 from kibitz.server.scene.game_kit import kit
-from kibitz.server.scene.things import Things, piece_id
+from kibitz.server.scene.things import Things
 from kibitz.text.looks.naming import Json, present
 from kibitz.text.looks.tile_art import TilePainter
 
@@ -22,7 +22,7 @@ _painters: WeakKeyDictionary[Game, TilePainter] = WeakKeyDictionary()
 
 
 def add_plans(scene: Json, things: Things) -> None:
-    """Give each such board in a scene its plan. A tile that this move has laid is shown there."""
+    """Give each such board in a scene its plan, with the places that a half-made move has made."""
     game, ask = things.game, scene["ask"] or {"things": (), "picked": ()}
     clicked = {each.removeprefix("cell:") for each in (*ask["things"], *ask["picked"])}
     items = [item for row in scene["rows"] for item in row]
@@ -33,15 +33,9 @@ def add_plans(scene: Json, things: Things) -> None:
         if not any(layer.varies for layer in spot.board.layers.values()):
             continue
         plan, contents = kit(game)["boards"][spot.label], things.drafted or things.contents
-        plan = (
-            {**plan, **_grown(spot, things.contents, contents, clicked)}
-            if spot.board.grows
-            else plan
-        )
-        for label, piece in _laid(spot, things, contents):
-            shown = {"id": piece_id(label, 0), **zones.piece(game.rules, piece)}
-            scene["cells"].setdefault(label, {})["pieces"] = [shown]
-        wanted = {*clicked, *scene["cells"]}
+        if spot.board.grows:
+            plan = {**plan, **_grown(spot, things.contents, contents, clicked)}
+        wanted = {*clicked, *scene["cells"], *(each["to"] for each in ask.get("moved", ()))}
         segments = list(_segments(game, spot, plan["cells"], contents, wanted))
         close = [each for each in segments if f"cell:{each['id']}" in ask["things"]]
         is_on_one_tile = len({each["on"] for each in close}) == 1
@@ -50,14 +44,6 @@ def add_plans(scene: Json, things: Things) -> None:
             "cells": [*plan["cells"], *segments],
             **present(closeup=is_on_one_tile and close[0]["on"]),
         }
-
-
-def _laid(spot: Spot, things: Things, drafted: Contents) -> Iterator[tuple[str, Json]]:
-    """The tiles that the clicks so far have put on a board, by their cells' labels."""
-    for cell, (top, *_) in drafted.on_board(spot).items():
-        label, piece = drafted.cell(spot, cell).label, drafted.piece(top)
-        if things.game.rules.catalog.group(top).kind.face and label not in things.on_cells:
-            yield label, piece
 
 
 def _grown(spot: Spot, now: Contents, drafted: Contents, clicked: Collection[str]) -> Json:

@@ -24,8 +24,8 @@ export function withHalfMove(given) {
     const taken = take(source.pieces ?? [], piece, given.ask);
     if (source.count) source.count--;
     else if (!source.pieces?.length) source.pieces = undefined;
-    const { outline, facing } = piece;
-    target.pieces = [{ ...taken, outline, facing }, ...(target.pieces ?? [])];
+    const { outline, facing, turned } = piece;
+    target.pieces = [{ ...taken, outline, facing, turned }, ...(target.pieces ?? [])];
     if (target.count !== undefined) target.count++;
   }
   return scene;
