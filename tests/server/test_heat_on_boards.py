@@ -2,7 +2,7 @@
 
 from board_games import board_game
 from kibitz.server.heat_map import HeatMap
-from support import after, written
+from support import after, shelf, written
 
 
 def heat(game, *moves):
@@ -48,3 +48,9 @@ flow:
 def test_a_race_uses_the_roll_in_hand_and_forgets_the_set_up():
     found = heat(written(RACE), "enter 3", "enter 5")
     assert found["cells"] == {"road 5": {"p1": 1}, "road 7": {"p2": 1}}
+
+
+def test_a_board_that_grows_is_reached_by_its_cells_names():
+    state = after(shelf("carcassonne").start(3), "lay n1, turned 0, post none")
+    sites = {move.split()[1].rstrip(",") for move in state.moves()}
+    assert {cell for cell in HeatMap(state.game).of(state)["cells"] if "_" not in cell} == sites
