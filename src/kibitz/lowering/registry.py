@@ -10,8 +10,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from kibitz.ir import Bits, Num
-from kibitz.language.loader import Vocabulary
 from kibitz.language.model import Step
+from kibitz.language.sections import Vocabulary
 from kibitz.language.steps import Syntax
 from kibitz.language.syntax import Call, Name
 from kibitz.lowering import properties

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from kibitz.language import forms
-from kibitz.language.loader import _seats
+from kibitz.language.declaration_reader import read_seats
 from kibitz.language.reader import read_rules
 from kibitz.runtime import shelf
 
@@ -21,5 +21,5 @@ def blurbs() -> list[Blurb]:
     found = []
     for name in shelf.games():
         game = forms.as_fields(read_rules(shelf.locate(name)).values["game"], '"game"')
-        found.append(Blurb(name, forms.optional_text(game, "name"), _seats(game, None)[0]))
+        found.append(Blurb(name, forms.optional_text(game, "name"), read_seats(game, None)[0]))
     return found
