@@ -239,7 +239,7 @@ class Ability:
 
 
 @dataclass(frozen=True)
-class Shape:
+class PatternVariant:
     """One way for a set of pieces to fit a pattern."""
 
     same: tuple[Name, ...] = ()
@@ -358,7 +358,7 @@ class Rules:
     display: Display
     sides: Axis | None = None  # where they go by seat
     sides_held_in: str = ""  # where they go by a piece: the container in which players hold it
-    patterns: Mapping[str, tuple[Shape, ...]] = field(default_factory=dict)
+    patterns: Mapping[str, tuple[PatternVariant, ...]] = field(default_factory=dict)
     definitions: dict[str, Definition] = field(default_factory=dict)
     procedures: dict[str, Procedure] = field(default_factory=dict)
     actions: dict[str, Action] = field(default_factory=dict)

@@ -8,19 +8,19 @@ from dataclasses import replace
 from kibitz.errors import RulesError, suggest_or_list
 from kibitz.language import forms, parser
 from kibitz.language.components import Catalog
-from kibitz.language.model import Shape
+from kibitz.language.model import PatternVariant
 from kibitz.language.nodes import Node
 from kibitz.language.numbers import Numbers
 from kibitz.language.syntax import Name
 
 
-def read_pattern(node: Node, numbers: Numbers, catalog: Catalog) -> tuple[Shape, ...]:
+def read_pattern(node: Node, numbers: Numbers, catalog: Catalog) -> tuple[PatternVariant, ...]:
     if not forms.as_items(node):
         raise RulesError('a pattern lists the ways to fit it, such as "same: rank"', node.span)
-    return tuple(_shape(item, numbers, catalog) for item in forms.as_items(node))
+    return tuple(_variant(item, numbers, catalog) for item in forms.as_items(node))
 
 
-def _shape(node: Node, numbers: Numbers, catalog: Catalog) -> Shape:
+def _variant(node: Node, numbers: Numbers, catalog: Catalog) -> PatternVariant:
     values = forms.as_fields(
         node, "a pattern", ("same", "different", "run_of", "size", "text")
     ).values
@@ -35,14 +35,16 @@ def _shape(node: Node, numbers: Numbers, catalog: Catalog) -> Shape:
 
     if len(run_of := properties("run_of")) > 1:
         raise run_of[1].error("a run is of one property")
-    shape = Shape(properties("same"), properties("different"), run_of[0] if run_of else None)
+    variant = PatternVariant(
+        properties("same"), properties("different"), run_of[0] if run_of else None
+    )
     if "size" not in values:
-        return shape
+        return variant
     size = forms.as_text(values["size"], '"size"')
     found = re.fullmatch(r"(.*?)(?:\s*(?:\.\.|\bto\b)\s*(.+)|\s*(\+|or more))?", size.value, re.S)
     assert found is not None
-    fewest = numbers.whole(parser.excerpt(size, *found.span(1)), '"size"', 1, shape.most)
+    fewest = numbers.whole(parser.excerpt(size, *found.span(1)), '"size"', 1, variant.most)
     if found[2]:
-        most = numbers.whole(parser.excerpt(size, *found.span(2)), '"size"', fewest, shape.most)
-        return replace(shape, fewest=fewest, most=most)
-    return replace(shape, fewest=fewest, most=shape.most if found[3] else fewest)
+        most = numbers.whole(parser.excerpt(size, *found.span(2)), '"size"', fewest, variant.most)
+        return replace(variant, fewest=fewest, most=most)
+    return replace(variant, fewest=fewest, most=variant.most if found[3] else fewest)

@@ -47,7 +47,7 @@ def of_value(cx: Context, value: Value) -> BoardState | None:
 
 
 def mine(cx: Context, board: BoardState) -> BoardState:
-    """The acting player's. Where nobody is acting, only its cells' names mean anything."""
+    """The acting player's board. Where nobody is acting, only its cells' names mean anything."""
     return board.of_seat(cx.me.n) if cx.me else board
 
 
@@ -198,7 +198,7 @@ def cell_moved_to(cx: Context, cell: Cell, board: BoardState, where: Expr) -> Ce
 
 
 def cells_moved_to(cx: Context, cells: Cells, board: BoardState, where: Expr) -> Cells:
-    """Likewise for several cells."""
+    """The cells of the same names on a board of another shape."""
     if cells.board.shape is board.shape:
         return cells
     if cells.bits.constant != 0 and not share_cells(cx, cells.board, board):

@@ -218,7 +218,7 @@ def cell(cx: Context, value: Value, where: Expr, on: BoardState | None = None) -
 
 
 def cells(cx: Context, value: Value, where: Expr, on: BoardState | None = None) -> Cells:
-    """Take a value as a set of cells, likewise."""
+    """Take a value as a set of cells, which may have to be `on` a board of a certain shape."""
     default = on or cx.board(where)
     match value:
         case Cells():

@@ -9,7 +9,6 @@ from kibitz import ir
 from kibitz.errors import Span
 from kibitz.ir import Bits, Num
 from kibitz.language import shapes
-from kibitz.language.boards import Board
 from kibitz.language.fixes import Fix
 from kibitz.language.model import Container
 from kibitz.lowering import boards, convert, face_down, fitting, tiles
@@ -171,7 +170,8 @@ def move(
                 with ir.when(to.n == BOX):
                     cx.knowledge.show(moved.n, cx.places.everyone)
             if board and way is not None:
-                turn(cx, moved.n, board.shape, way)
+                board.set_way(moved.n, way)
+                cx.changed += cx.piece_states.ways
             carry(cx, moved.n, source, to, cell, under=under)
             if under and board and board.shape.keeps_order:
                 board.bury(moved.n, cell)
@@ -226,14 +226,6 @@ def place(cx: Context, piece: Piece, to: Place | Cell, span: Span) -> None:
     need_room(cx, to, span, piece)
     cx.change()
     carry(cx, piece.n, BOX, board, to.n)
-
-
-def turn(cx: Context, piece: Num, board: Board, way: Num) -> None:
-    """Set which way round a piece lies, just before it is carried to a board."""
-    circle, states = shapes.turns_on(board), cx.piece_states
-    for name in states.ways:
-        states.arrays[name][piece] = way % circle if name == shapes.TURNED else way >= circle
-        cx.changed.append(name)
 
 
 def need_room(cx: Context, cell: Cell, span: Span, piece: Piece | None = None) -> None:

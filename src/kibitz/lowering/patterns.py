@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from kibitz import ir
 from kibitz.ir import Bits, Num
-from kibitz.language.model import Shape
+from kibitz.language.model import PatternVariant
 from kibitz.language.syntax import Name
 from kibitz.lowering import properties
 
@@ -15,18 +15,18 @@ if TYPE_CHECKING:
 
 
 class PatternTest:
-    def __init__(self, cx: Context, shapes: tuple[Shape, ...]) -> None:
-        self.cx, self.shapes = cx, shapes
-        # For each shape and piece: the pieces that can be in one set with it, itself among them.
-        self.partners = [ir.BitsTable(self._partners(shape)) for shape in shapes]
+    def __init__(self, cx: Context, variants: tuple[PatternVariant, ...]) -> None:
+        self.cx, self.variants = cx, variants
+        # For each variant and piece: the pieces that can be in one set with it, itself among them.
+        self.partners = [ir.BitsTable(self._partners(variant)) for variant in variants]
 
-    def _partners(self, shape: Shape) -> list[int]:
-        cx, unlike = self.cx, [*shape.different, *filter(None, [shape.run_of])]
+    def _partners(self, variant: PatternVariant) -> list[int]:
+        cx, unlike = self.cx, [*variant.different, *filter(None, [variant.run_of])]
         having = cx.store.everything
-        for name in (*shape.same, *unlike):
+        for name in (*variant.same, *unlike):
             having &= sum(k.mask for k in cx.catalog.kinds if name.name in cx.catalog.properties(k))
         found = [having if having >> piece & 1 else 0 for piece in range(cx.store.size)]
-        for name in shape.same:
+        for name in variant.same:
             found = [a & b for a, b in zip(found, cx.shared(alike_in, name.name), strict=True)]
         for name in unlike:
             pairs = enumerate(zip(found, cx.shared(alike_in, name.name), strict=True))
@@ -36,9 +36,9 @@ class PatternTest:
     def could_join(self, picked: Bits, candidates: Bits) -> Bits:
         """Those that may be in a fitting set with all of `picked`, which is not empty."""
         found = Bits()
-        for shape, partners in zip(self.shapes, self.partners, strict=True):
+        for variant, partners in zip(self.variants, self.partners, strict=True):
             common = self._common(partners, picked, candidates | picked)
-            has_room = (picked - common).none() & (picked.count() < shape.most)
+            has_room = (picked - common).none() & (picked.count() < variant.most)
             found |= (common & candidates).only_if(has_room)
         return found
 
@@ -50,10 +50,10 @@ class PatternTest:
 
     def fits(self, pieces: Bits) -> Num:
         found, count = ir.var(0), pieces.count()
-        for shape, partners in zip(self.shapes, self.partners, strict=True):
-            with ir.when((found == 0) & (count >= shape.fewest) & (count <= shape.most)):
+        for variant, partners in zip(self.variants, self.partners, strict=True):
+            with ir.when((found == 0) & (count >= variant.fewest) & (count <= variant.most)):
                 fits = self._common(partners, pieces, pieces).equals(pieces)
-                found.set(fits & self._is_run(shape.run_of, pieces) if shape.run_of else fits)
+                found.set(fits & self._is_run(variant.run_of, pieces) if variant.run_of else fits)
         return found
 
     def _is_run(self, name: Name, pieces: Bits) -> Num:

@@ -8,7 +8,7 @@ from kibitz import ir
 from kibitz.errors import Span
 from kibitz.ir import Bits, Num
 from kibitz.language import forms, syntax
-from kibitz.language.model import Shape, Step
+from kibitz.language.model import PatternVariant, Step
 from kibitz.language.nodes import Fields, Node, Text
 from kibitz.language.syntax import Expr, Name
 from kibitz.lowering import filters
@@ -80,9 +80,11 @@ class SetConstraints:
             constraints = (
                 Constraints(shared=kind) if likeness == "alike" else Constraints(different=kind)
             )
-        shapes: list[tuple[Shape, ...]] = [(Shape(run_of=name),) for name in constraints.runs]
-        shapes += [cx.rules.patterns[step["as"].name]] if step.get("as") else []
-        self.cx, self.patterns = cx, [cx.shared(PatternTest, each) for each in shapes]
+        variants: list[tuple[PatternVariant, ...]] = [
+            (PatternVariant(run_of=name),) for name in constraints.runs
+        ]
+        variants += [cx.rules.patterns[step["as"].name]] if step.get("as") else []
+        self.cx, self.patterns = cx, [cx.shared(PatternTest, each) for each in variants]
         partners, rivals = [possible] * cx.store.size, [0] * cx.store.size
         for name in constraints.shared:
             partners = [
@@ -93,10 +95,10 @@ class SetConstraints:
         self.partners, self.rivals = ir.BitsTable(partners), ir.BitsTable(rivals)
         self.minimums = []
         self.restricts = bool(
-            constraints.shared or constraints.different or constraints.minimums or shapes
+            constraints.shared or constraints.different or constraints.minimums or variants
         )
         # Whether counting what is left tells for certain that a set can be finished.
-        self.exact = not (constraints.different or shapes)
+        self.exact = not (constraints.different or variants)
         for conditions, least in constraints.minimums:
             pieces: Group = Pieces(Bits.of(possible), Bounds(possible, frozenset()))
             for condition in conditions:

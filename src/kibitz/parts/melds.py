@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from kibitz import ir
 from kibitz.errors import Span, suggest_or_list
 from kibitz.ir import Bits, Num
-from kibitz.language.model import Shape
+from kibitz.language.model import PatternVariant
 from kibitz.language.syntax import Call, Name
 from kibitz.lowering import (
     convert,
@@ -58,9 +58,9 @@ class _Hand:
 
     @contextmanager
     def each_candidate(self, pattern: PatternTest | None) -> Iterator[Num]:
-        """Each set that could fit one of the pattern's shapes; with no pattern, each set."""
-        shapes = pattern.shapes if pattern else (Shape(),)
-        with ir.count(self.size) as first, ir.count(len(shapes)) as shape:
+        """Each set that could fit one of the pattern's variants; with no pattern, each set."""
+        variants = pattern.variants if pattern else (PatternVariant(),)
+        with ir.count(self.size) as first, ir.count(len(variants)) as variant:
             others = ir.var(0)
             with ir.count(self.size, first + 1) as other:
                 partners = (
@@ -68,7 +68,7 @@ class _Hand:
                     if pattern
                     else [1]
                 )
-                fits = ir.either((shape == n) & each for n, each in enumerate(partners))
+                fits = ir.either((variant == n) & each for n, each in enumerate(partners))
                 others.set(others | fits << other)
             message = f"over {MAX_ALIKE} pieces could be in one meld here: too many to search"
             self.cx.fail_if(ir.popcount(others) >= MAX_ALIKE, message, self.span)
@@ -78,9 +78,9 @@ class _Hand:
                 count = ir.popcount(members)
                 fewest, most = (
                     ir.Table(ends)
-                    for ends in zip(*((s.fewest, s.most) for s in shapes), strict=True)
+                    for ends in zip(*((s.fewest, s.most) for s in variants), strict=True)
                 )
-                with ir.when((count >= fewest[shape]) & (count <= most[shape])):
+                with ir.when((count >= fewest[variant]) & (count <= most[variant])):
                     yield members
                 subsets.stop_if(chosen == 0)
                 chosen.set(chosen - 1 & others)
@@ -128,9 +128,9 @@ def best_partition(cx: Context, call: Call) -> Pieces:
     pieces, test = cx.pieces(call.arguments[0]), call.arguments[1]
     assert isinstance(test, Name)
     cx.secrecy.notice(pieces.bounds, call)
-    shapes = cx.rules.patterns.get(test.text)
+    variants = cx.rules.patterns.get(test.text)
     pattern, hand = (
-        cx.shared(PatternTest, shapes) if shapes else None,
+        cx.shared(PatternTest, variants) if variants else None,
         _Hand(cx, pieces.bits, call.span),
     )
     costs = ir.scratch("costs", ir.I64, MAX_PIECES)

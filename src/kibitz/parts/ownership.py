@@ -46,7 +46,7 @@ def give(cx: Context, target: Attribute, owner: Value, source: Expr) -> None:
         states = {array: array[old] for array in cx.piece_states.arrays.values()}
         first = ir.frozen(store.cell_of[old]) if board.figures else cell
         if board.figures:
-            moving.turn(cx, new, board.shape, board.way_of(old))
+            board.set_way(new, board.way_of(old))
         moving.carry(cx, old, place.n, box)
         moving.carry(cx, new, BOX, place, first)
         for array, value in states.items():

@@ -5,7 +5,7 @@ A route runs through cells of its ends' own sort, or along the edges or links be
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from kibitz import ir
@@ -17,25 +17,10 @@ from kibitz.lowering import convert
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import function
 from kibitz.lowering.values import Cell, Cells, Truth
-from kibitz.parts.regions import flood
+from kibitz.parts.regions import flood, with_cost
 from kibitz.semantics import types
-from kibitz.semantics.checker import Checker
-from kibitz.semantics.types import A_CELL, A_WHOLE_NUMBER, SOME_CELLS, Type, Want
+from kibitz.semantics.types import A_CELL, SOME_CELLS
 from kibitz.wording.phrases import by_values
-
-
-def with_cost(gives: Type, *takes: Want) -> Callable[[Checker, Call], Type]:
-    """Check a call whose last value is a number, worked out for each place as `it`."""
-
-    def check(checker: Checker, call: Call) -> Type:
-        for argument, want in zip(call.arguments, takes, strict=False):
-            checker.expect(argument, want)
-        for cost in call.arguments[len(takes) :]:
-            with checker.within(scope={**checker.scope, "it": types.CELL}):
-                checker.expect(cost, A_WHOLE_NUMBER)
-        return gives
-
-    return check
 
 
 def cost_of(cx: Context, given: tuple[Expr, ...], place: Cell) -> Num:

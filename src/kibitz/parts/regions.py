@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from kibitz import ir
 from kibitz.ir import Bits
 from kibitz.language.boards import Board
@@ -19,6 +21,7 @@ from kibitz.semantics.types import (
     SOME_CELLS,
     Sort,
     Type,
+    Want,
 )
 from kibitz.state.boards import BoardState
 from kibitz.wording.phrases import by_values
@@ -161,18 +164,23 @@ def distance(cx: Context, call: Call) -> Number:
     return Number(cx.shared(_distances, start.board.shape)[pair], 0, UNREACHABLE)
 
 
-def _check_reach(checker: Checker, call: Call) -> Type:
-    for argument, want in zip(call.arguments, (A_CELL, A_WHOLE_NUMBER, SOME_CELLS), strict=False):
-        checker.expect(argument, want)
-    for cost in call.arguments[3:]:
-        with checker.within(scope={**checker.scope, "it": types.CELL}):
-            checker.expect(cost, A_WHOLE_NUMBER)
-    return types.CELLS
+def with_cost(gives: Type, *takes: Want) -> Callable[[Checker, Call], Type]:
+    """Check a call whose last value is a number, worked out for each place as `it`."""
+
+    def check(checker: Checker, call: Call) -> Type:
+        for argument, want in zip(call.arguments, takes, strict=False):
+            checker.expect(argument, want)
+        for cost in call.arguments[len(takes) :]:
+            with checker.within(scope={**checker.scope, "it": types.CELL}):
+                checker.expect(cost, A_WHOLE_NUMBER)
+        return gives
+
+    return check
 
 
 @function(
     "reach(cell, budget, within, cost?)",
-    _check_reach,
+    with_cost(types.CELLS, A_CELL, A_WHOLE_NUMBER, SOME_CELLS),
     words=by_values(
         "the cells within {1} steps of {0} by way of {2}",
         "the cells within {1} of {0} by way of {2} (entering each costs {3})",

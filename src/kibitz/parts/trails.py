@@ -16,6 +16,7 @@ from kibitz.lowering.context import Context
 from kibitz.lowering.registry import function
 from kibitz.lowering.values import Cell, Number
 from kibitz.parts import paths
+from kibitz.parts.regions import with_cost
 from kibitz.semantics import types
 from kibitz.semantics.types import SOME_CELLS
 from kibitz.wording.phrases import by_values
@@ -25,7 +26,7 @@ MAX_TRAIL_STEPS = 2_000_000
 
 @function(
     "longest_trail(lines, stops?, length?)",
-    paths.with_cost(types.WHOLE, SOME_CELLS, SOME_CELLS),
+    with_cost(types.WHOLE, SOME_CELLS, SOME_CELLS),
     later=True,
     words=by_values(
         "the length of the longest trail along {0}",

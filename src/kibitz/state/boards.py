@@ -73,7 +73,10 @@ class Stretch:
 
 
 class BoardState:
-    """One board. Where each player has one, `seat` says whose, and may be known only in play."""
+    """The pieces on one board. `shape` is the `Board`: its cells, and how they lie.
+
+    Where each player has one, `seat` says whose, and may be known only in play.
+    """
 
     def __init__(self, arrays: BoardArrays, container: Container, places: Places) -> None:
         assert container.board is not None
@@ -222,6 +225,12 @@ class BoardState:
         states, circle = self.arrays.states, shapes.turns_on(self.shape)
         turned = states[shapes.TURNED][piece] % circle if shapes.TURNED in states else 0
         return turned + (circle * states[shapes.FLIPPED][piece] if shapes.FLIPPED in states else 0)
+
+    def set_way(self, piece: Num, way: Num) -> None:
+        """Say which way round a piece will lie. A shape has to be dropped afterwards."""
+        circle = shapes.turns_on(self.shape)
+        for name, array in self.arrays.states.items():
+            array[piece] = way % circle if name == shapes.TURNED else way >= circle
 
     def turns_of(self, piece: Num) -> Num:
         return self.way_of(piece) % shapes.turns_on(self.shape)

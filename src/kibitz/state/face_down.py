@@ -1,6 +1,6 @@
 """Boards whose pieces lie face down. Everyone sees where each stands, its owner and its state.
 
-Which piece it is, is kept by `knowledge` and its facts, where such a piece is pinned for good.
+`knowledge` and its facts keep which piece each one is.
 """
 
 from __future__ import annotations

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 
 from kibitz import ir
 from kibitz.ir import Bits, Num
-from kibitz.language import shapes
 from kibitz.state.chance import RandomStream
 from kibitz.state.layout import routine
 
@@ -27,7 +26,7 @@ class ScreenSampler:
 
     @routine
     def lay_again(self, observer: Num, seat: Num, seed: Num) -> Num:
-        """Gives whether it found a way."""
+        """Lay a seat's pieces as an observer thinks they may lie; 0 if no way was found."""
         screen = self.screen
         ir.return_if(screen.pieces(seat).none(), 1)
         draw = _Draw(screen, observer, seat, RandomStream(seed))
@@ -45,7 +44,8 @@ class _Draw:
     def __init__(self, screen: Screen, observer: Num, seat: Num, stream: RandomStream) -> None:
         self.screen, self.board, self.stream = screen, screen.board.of_seat(seat), stream
         self.needed, self.count = screen.covered(observer, seat), ir.var(0)
-        self.piece, self.start, self.stop, self.pick = map(self._by_piece, "abcd")
+        names = "piece", "start", "stop", "pick"
+        self.piece, self.start, self.stop, self.pick = map(self._by_piece, names)
         self.option = ir.scratch("options", ir.I32, screen.placements)  # row * size + first cell
         self._covers = ir.scratch("covers", ir.I64, screen.placements * self.board.words)
         listed, size = ir.var(0), self.board.size
@@ -126,7 +126,8 @@ class _Draw:
 
     def by_search(self) -> Num:
         """Depth first: cover the lowest cell that needs it, and once none does, lay the rest."""
-        turn, tried, offset = map(self._by_piece, "efg")  # by depth: how many pieces and options
+        # By depth: how many pieces and how many options have been tried, and the first piece.
+        turn, tried, offset = map(self._by_piece, ("turn", "tried", "offset"))
         used, spare, depth, steps = self._cells(), ir.var(0), ir.var(0), ir.var(_STEPS)
         with ir.count(self.count) as each:
             self.pick[each], offset[each] = -1, self.stream.below(self.count)
@@ -182,12 +183,10 @@ class _Draw:
 
     def put_down(self) -> None:
         board, cell_of = self.board, self.screen.store.cell_of
-        circle = shapes.turns_on(board.shape)
         with ir.count(self.count) as n:
             board.lift(self.piece[n], cell_of[self.piece[n]])
         with ir.count(self.count) as n:
             piece, option = self.piece[n], self.option[self.pick[n]]
             way, cell_of[piece] = self.screen.way[option // board.size], option % board.size
-            for name, array in board.arrays.states.items():
-                array[piece] = way % circle if name == shapes.TURNED else way >= circle
+            board.set_way(piece, way)
             board.drop(piece, cell_of[piece])

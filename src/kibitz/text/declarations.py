@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from kibitz.language.components import Component
 from kibitz.language.implied import OFFERED, TRADER, WANTED
-from kibitz.language.model import Container, Holding, Preference, Rules, Shape, Variable
+from kibitz.language.model import Container, Holding, PatternVariant, Preference, Rules, Variable
 from kibitz.plurals import many
 from kibitz.runtime.game import Game
 from kibitz.wording.english import inside, listed, sentence, spaced, worded
@@ -85,19 +85,19 @@ def component_notes(component: Component, words: Wording) -> list[str]:
     return said
 
 
-def pattern_text(name: str, shapes: tuple[Shape, ...]) -> str:
-    return f"{spaced(name)}: {'; or '.join(map(_shape, shapes))}."
+def pattern_text(name: str, variants: tuple[PatternVariant, ...]) -> str:
+    return f"{spaced(name)}: {'; or '.join(map(_variant, variants))}."
 
 
-def _shape(shape: Shape) -> str:
-    size = f"{shape.fewest} to {shape.most} pieces"
-    if shape.fewest == shape.most:
-        size = many(shape.fewest, "piece")
-    elif shape.most == Shape.most:
-        size = f"{shape.fewest} or more pieces"
-    facts = [f"all of one {spaced(name.text)}" for name in shape.same]
-    facts += [f"each of another {spaced(name.text)}" for name in shape.different]
-    facts += [f"in an unbroken run of {spaced(shape.run_of.text)}"] if shape.run_of else []
+def _variant(variant: PatternVariant) -> str:
+    size = f"{variant.fewest} to {variant.most} pieces"
+    if variant.fewest == variant.most:
+        size = many(variant.fewest, "piece")
+    elif variant.most == PatternVariant.most:
+        size = f"{variant.fewest} or more pieces"
+    facts = [f"all of one {spaced(name.text)}" for name in variant.same]
+    facts += [f"each of another {spaced(name.text)}" for name in variant.different]
+    facts += [f"in an unbroken run of {spaced(variant.run_of.text)}"] if variant.run_of else []
     return f"{size}, {listed(facts)}" if facts else size
 
 

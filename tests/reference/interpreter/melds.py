@@ -11,14 +11,14 @@ def _values(cx, pieces, name):
     return [attributes.printed(cx.rules.catalog, cx.world.kind(p.n), name.name) for p in pieces]
 
 
-def may_grow_into(cx, shape, pieces):
-    """Whether these break none of the shape's rules, though there may be gaps or too few."""
-    unlike, catalog = [*shape.different, *filter(None, [shape.run_of])], cx.rules.catalog
+def may_grow_into(cx, variant, pieces):
+    """Whether these break none of the variant's rules, though there may be gaps or too few."""
+    unlike, catalog = [*variant.different, *filter(None, [variant.run_of])], cx.rules.catalog
     printed = [catalog.properties(cx.world.kind(piece.n)) for piece in pieces]
     return (
-        len(pieces) <= shape.most
-        and all(name.name in each for name in (*shape.same, *unlike) for each in printed)
-        and all(len(set(_values(cx, pieces, name))) <= 1 for name in shape.same)
+        len(pieces) <= variant.most
+        and all(name.name in each for name in (*variant.same, *unlike) for each in printed)
+        and all(len(set(_values(cx, pieces, name))) <= 1 for name in variant.same)
         and all(len(set(_values(cx, pieces, name))) == len(pieces) for name in unlike)
     )
 
@@ -30,12 +30,12 @@ def _is_run(cx, pieces, name):
     return all(b == a + 1 for a, b in itertools.pairwise(sorted(values)))
 
 
-def fits(cx, shapes, pieces):
+def fits(cx, variants, pieces):
     return any(
-        len(pieces) >= shape.fewest
-        and may_grow_into(cx, shape, pieces)
-        and (not shape.run_of or _is_run(cx, pieces, shape.run_of))
-        for shape in shapes
+        len(pieces) >= variant.fewest
+        and may_grow_into(cx, variant, pieces)
+        and (not variant.run_of or _is_run(cx, pieces, variant.run_of))
+        for variant in variants
     )
 
 

@@ -3,7 +3,7 @@
 import itertools
 from dataclasses import dataclass, replace
 
-from kibitz.language.model import Shape
+from kibitz.language.model import PatternVariant
 from reference.interpreter import attributes, claims, conversions, melds, sight
 from reference.interpreter.referee import Refused, Skip
 from reference.interpreter.values import Group, Piece, RuleError
@@ -126,7 +126,7 @@ class SetChoice(PieceChoice):
             self.fewest = min(self.fewest, len(self.pool))
         self.constraints = step.get("constraints")
         runs = self.constraints.runs if self.constraints else ()
-        self.patterns = [(Shape(run_of=name),) for name in runs]
+        self.patterns = [(PatternVariant(run_of=name),) for name in runs]
         self.patterns += [cx.rules.patterns[step["as"].name]] if step.get("as") else []
 
     def _fits(self, piece, picked):
@@ -139,8 +139,8 @@ class SetChoice(PieceChoice):
             self.step.get("likeness"), len(kinds)
         ):
             return False
-        for shapes in self.patterns if picked else ():
-            if not any(melds.may_grow_into(self.cx, shape, more) for shape in shapes):
+        for variants in self.patterns if picked else ():
+            if not any(melds.may_grow_into(self.cx, variant, more) for variant in variants):
                 return False
         if piece in picked or rules is None:
             return piece not in picked
@@ -157,7 +157,7 @@ class SetChoice(PieceChoice):
         return least
 
     def _is_whole(self, picked):
-        fits = all(melds.fits(self.cx, shapes, picked) for shapes in self.patterns)
+        fits = all(melds.fits(self.cx, variants, picked) for variants in self.patterns)
         return fits and len(picked) >= self._least(picked)
 
     def _open(self, picked):
