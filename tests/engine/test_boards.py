@@ -30,6 +30,7 @@ ISLAND = "{island: {type: hex, radius: 2, places: [cells, edges, corners]}}"
 SQUARE = "{board: {type: grid, columns: 4, rows: 3, places: [edges, corners]}}"
 TRACK = "{road: {type: track, cells: 10, stack: true, start: {p1: {disc: '3 * 2, 5'}, ruby: 2}}}"
 RING = "{road: {type: ring, cells: 0..7}}"
+STREETS = "{road: {type: ring, cells: [Go, Chance, Jail, Chance]}}"
 DOWNWARDS = (
     "{board: {type: grid, columns: 2, rows: 3, rows_from: top, places: [cells, edges], "
     "start: r1/2/2, properties: {bonus: 1 2 / 3 4 / 5 6}}}"
@@ -64,6 +65,12 @@ PAINTED = (
         (SQUARE, "connected(board.rows[1], board.rows[3], [a1, a2, b2, b3])", 1),
         (SQUARE, "connected(a1, b3, [a1, b2, b3])", 0),
         (SQUARE, "shortest_path(a1, c1, board - b1).count", 4),
+        (SQUARE, "steps([a1, c1, d3], diagonal).count", 3),
+        (SQUARE, "steps(board.rows[1], north).count + steps(board, east).count", 13),
+        (SQUARE, "sum(c.column for c in board where it.row == 1)", 10),
+        (SQUARE, "count(board where any(c.column == 1 for c in board where it.row == 3))", 12),
+        (SQUARE, "count(board where any(c == a2 for c in board where c.row == it.row))", 4),
+        (STREETS, "count(road where it is Chance) * 10 + Chance_2.number", 24),
         (
             SQUARE,
             "shortest_path(a1, c1, board, 9 if it.column == 2 and it.row < 3 else 1).count",
@@ -349,3 +356,42 @@ def test_a_start_that_cannot_be_is_refused(board, words):
         f"components: {{d: {{copies: 3}}}}\ncontainers: {{board: {{type: {board}}}}}\nflow: [tie]"
     )
     assert words in str(refusal(text))
+
+
+def test_a_printed_property_is_a_type_and_an_index():
+    game = written(
+        f"containers: {PAINTED}\n"
+        "variables: {last: {type: shade}, tally: {per: shade}}\n"
+        "actions: {go: [choose: c from wall where it.shade, last = c.shade, 'tally[last] += 1']}\n"
+        "flow: [turns: {actions: [go], once: true}]\n"
+    )
+    found = variables(after(game.start(), "go c1"))
+    assert found == {"last": "blue", "tally[red]": 0, "tally[blue]": 1}
+
+
+DEALING = """
+components: {gem: {kinds: [ruby, jade], copies: 3}}
+containers:
+  road: {type: track, cells: [A, B, C], stack: true, start: {ruby: 2 * A, jade: A}}
+  bag: {type: row, per: player}
+actions: {go: {pass: true, steps: ["deal(%s)"]}, wait: {pass: true}}
+flow: [turns: {actions: [go, wait], once: true}]
+"""
+DEALS = {
+    "2, A, B": [1, 2, 0, 0],
+    "all, road[1], C": [0, 0, 3, 0],
+    "1, A, road - A": [1, 1, 1, 0],
+    "2, A, bag": [1, 0, 0, 2],
+    "4, A, B": None,
+    "2, A, road - A": None,
+}
+
+
+@pytest.mark.parametrize("deal", DEALS)
+def test_pieces_are_dealt_from_a_cell(deal):
+    state = written(DEALING % deal).start()
+    assert ("go" in state.moves()) == bool(DEALS[deal])
+    if DEALS[deal]:
+        road, bag = cells(state := after(state, "go"), "road"), state.to_json()["containers"]
+        found = [*(road.get(name, []) for name in "ABC"), bag["bag[p1]"]["pieces"]]
+        assert list(map(len, found)) == DEALS[deal]

@@ -22,6 +22,7 @@ flow:
   - turns: {actions: [go], limit: 4%s}
 """
 TWO = "[choose: a from %s, %s, move: a to deck, move: b to deck]"
+LOOP = "[total += count(row where any(x.v > 0 for x in row %s))]"
 PASS, QUIT = "{pass: true}", "[eliminate(me)]"
 SCORED = "scoring: {score: total, range: [0, 9]%s}"
 
@@ -40,6 +41,10 @@ CASES = [
     (TABLE % (QUIT, ", next: me.next.next"), None),
     (TABLE % (PASS, "") + SCORED % ", tie_breaks: me.seat", Fix.SOLO_RANGE),
     (TABLE % (PASS, "") + SCORED % "", None),
+    (TABLE % (LOOP % "where it.v > 1", ""), Fix.IT_IN_A_LOOP),
+    (TABLE % (LOOP % "where x.v > it.v", ""), None),
+    (TABLE % (LOOP % "if it.v > 1", ""), None),
+    (TABLE % ("[total += sum(x.v for x in row where it.v > 1)]", ""), None),
     (TABLE % ("[move: hand to box]", ""), Fix.UNSEEN_BOX),
     (TABLE % ("[reveal: hand, move: hand to box]", ""), None),
     (TABLE % ("[move: row to box]", ""), None),

@@ -76,6 +76,27 @@ def test_a_ship_lies_so_that_every_shot_hit_or_missed():
     compare(written(rules(SHIP, ONE_TURN, shots, table=SEA)), by_frequency=False, seeds=1)
 
 
+def test_a_secret_cell_is_known_to_have_been_empty_when_it_was_tested():
+    game = written(
+        "components: {guard: {copies: 1}}\n"
+        "containers: {road: {type: track, cells: 70, start: {guard: 32}}}\n"
+        "variables: {lair: {type: cell, seen_by: nobody}}\n"
+        "actions: {wait: {pass: true}}\n"
+        "flow:\n"
+        "  - lair = random(road where empty(it) and it.number in [1, 32, 33, 64, 65, 70])\n"
+        "  - for n in [33, 64, 65]: ['move(guard, road[n])', tell: occupied(lair)]\n"
+        "  - move: guard to road[1]\n"
+        "  - turns: {actions: wait, limit: 1}\n"
+    )
+    seen = set()
+    for state in map(game.start, range(16)):
+        worlds = {variables(state.view(0).sample(n))["lair"] for n in range(16)}
+        true = variables(state)["lair"]
+        assert worlds == ({"1", "70"} if true in ("1", "70") else {true})
+        seen |= worlds
+    assert seen == {"1", "33", "64", "65", "70"}
+
+
 def test_a_view_has_only_the_values_that_its_seat_knows():
     state = written(rules([], ROLL, "lot = roll(4)", "p1.hat = random([red, blue])")).start(3)
     true, own, rival = (variables(each) for each in (state, state.view(0), state.view(1)))

@@ -74,3 +74,17 @@ def test_a_first_player_who_is_out_is_passed_over_backwards():
 def test_a_named_player_who_is_out_passes_the_turn_to_the_next_seat():
     state = after(game("next: p1", players=3).start(0), "quit", "add")
     assert state.seat == 1
+
+
+def test_turns_can_go_to_the_players_who_have_a_move():
+    game = written(
+        "variables: {used: {per: player}}\n"
+        "actions: {go: {when: used < me.seat, steps: [used += 1]}}\n"
+        "flow: [turns: {actions: [go], among: players where it.can(go)}]\n",
+        players=3,
+    )
+    state, seats = game.start(), []
+    while state.moves():
+        seats.append(state.seat)
+        state = state.play("go")
+    assert seats == [0, 1, 2, 1, 2, 2]

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import kibitz
+from engine.test_boards import DEALING, DEALS
 from engine.test_growing import swarm
 from engine.test_tiles import LOOPS, PATHS
 from reference import engine
@@ -49,6 +50,11 @@ def test_generated_games_agree_and_run_every_part():
 def test_hidden_goods_and_sides_and_secret_variables_agree():
     game = kibitz.load(Path(__file__).with_name("smugglers.grim"))
     assert {compare(game, seed)[0] for seed in range(12)} == {"over"}
+
+
+@pytest.mark.parametrize("deal", DEALS)
+def test_deals_from_a_cell_agree(deal):
+    assert {compare(written(DEALING % deal), seed)[0] for seed in range(4)} == {"over"}
 
 
 @pytest.mark.parametrize("text", [LOOPS, PATHS, swarm(limit=40)], ids=["loops", "paths", "swarm"])

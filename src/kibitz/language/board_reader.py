@@ -225,7 +225,7 @@ def _track(name: str, type_: str, node: Node, numbers: Numbers, folder: Path) ->
         count = numbers.whole(node, '"cells"', 1, MAX_CELLS)
         board = Board(name, type_, [str(n + 1) for n in range(count)], [])
     else:
-        rows = maps.read_cells(node, folder)
+        rows = maps.read_cells(node, folder, may_repeat=True)
         _describe(board := _listed(name, type_, [row.name.value for row in rows]), rows)
     if not 0 < (size := len(board.cells)) <= MAX_CELLS:
         raise RulesError(f"a board has from 1 to {MAX_CELLS} cells", node.span)

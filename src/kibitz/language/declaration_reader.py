@@ -177,6 +177,7 @@ class DeclarationReader:
         per_cell = {n: b for each in boards.values() for n, b in _names_of_layers(each).items()}
         per_cell = {name: board for name, board in per_cell.items() if name not in kept_per}
         kept_per |= {name: tuple(board.cells) for name, board in per_cell.items()}
+        kept_per = {**_printed_words(boards.values()), **kept_per}
         places, variables = {}, dict[str, model.Variable](holdings)
         for key, node in file.entries("containers"):
             with file.problems.caught():
@@ -261,6 +262,16 @@ class DeclarationReader:
 
 def _names_of_layers(board: Board) -> dict[str, Board]:
     return {board.name: board} | {f"{board.name}.{role}": b for role, b in board.layers.items()}
+
+
+def _printed_words(boards: Iterable[Board]) -> dict[str, tuple[str, ...]]:
+    """The words of each property that is printed on cells or links."""
+    found: dict[str, tuple[str, ...]] = {}
+    for layer in (layer for board in boards for layer in board.layers.values()):
+        for name, values in layer.properties.items():
+            if layer.property_type(name) == "word":
+                found[name] = tuple(dict.fromkeys(filter(None, (*found.get(name, ()), *values))))
+    return found
 
 
 def _printed(board: Board) -> list[object]:

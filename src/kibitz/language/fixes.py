@@ -35,6 +35,7 @@ class Fix(Enum):
     PUT_BACK = "an action that only puts pieces back where they lay in a pile is no longer legal"
     LISTS_OF_CELLS = 'a list of cells on one side of an "if" no longer stands for their pieces'
     RANK_ACROSS_GAPS = '"rank" now counts from the edge of the board, and not from a gap in it'
+    IT_IN_A_LOOP = 'in "for x in things where ...", "it" is now each of those things'
     CELLS_AS_MEANT = "a card table's N, None, lists and spellings are now read as a person would"
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -42,7 +43,7 @@ def is_table(node: Node) -> bool:
     return isinstance(named, Text) and bool(_FILE.fullmatch(named.value.strip()))
 
 
-def read_cells(node: Node, folder: Path) -> list[CellRow]:
+def read_cells(node: Node, folder: Path, *, may_repeat: bool = False) -> list[CellRow]:
     """Read `cells`: a table, a list of names, or each name with its properties."""
     if is_table(node):
         table = MapTable(node, folder, "cells", MAX_CELLS)
@@ -55,12 +56,24 @@ def read_cells(node: Node, folder: Path) -> list[CellRow]:
         found = [CellRow(word) for word in forms.as_words(node, '"cells"')]
     if not 0 < len(found) <= MAX_CELLS:
         raise RulesError(f"a board has from 1 to {MAX_CELLS} cells", node.span)
-    seen: dict[str, Text] = {}
+    found, seen = _told_apart(found) if may_repeat else found, dict[str, Text]()
     for name in (row.name for row in found):
         if not plain_name(name.value):
             raise RulesError("this cell needs a name", name.span)
         if (earlier := seen.setdefault(plain_name(name.value), name)) is not name:
             raise RulesError(f'"{name.value}" is listed twice; see {_at(earlier)}', name.span)
+    return found
+
+
+def _told_apart(rows: list[CellRow]) -> list[CellRow]:
+    """Number the cells that share a name, and keep that name as their property `name`."""
+    total, so_far = Counter(plain_name(row.name.value) for row in rows), Counter[str]()
+    found = list(rows)
+    for position, row in enumerate(rows):
+        if (key := plain_name(row.name.value)) and total[key] > 1:
+            so_far[key] += 1
+            name = Text(f"{row.name.value} {so_far[key]}", row.name.span)
+            found[position] = CellRow(name, {"name": row.name, **row.values}, row.table)
     return found
 
 

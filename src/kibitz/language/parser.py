@@ -152,6 +152,8 @@ def _build(node: Tree[Token] | Token | None, text: Text, depth: int) -> Any:
             )
         case "generator":
             return syntax.Generator(*at, parts[0], tuple(parts[1:]))
+        case "clause":
+            return _clause(syntax.Clause(*at, *parts))
         case "steps":
             return syntax.Sequence(*at, tuple(parts))
         case "let":
@@ -173,6 +175,20 @@ def _build(node: Tree[Token] | Token | None, text: Text, depth: int) -> Any:
     return _PLAIN_NODES[node.data](*at, *parts)
 
 
+def _clause(clause: syntax.Clause) -> syntax.Clause:
+    """In `for c in hand where it.cost > 1`, `it` is each of the hand, as after any `where`.
+
+    A condition that uses the loop's own name is that of an `if`, so its `it` comes from outside.
+    """
+    text, things, condition = clause.source, clause.collection, clause.condition
+    if condition is None or "where" not in text.value[things.end : condition.start]:
+        return clause
+    if "it" not in condition.outer_names or clause.name.name in condition.outer_names:
+        return clause
+    kept = syntax.Where(text, things.start, clause.end, things, condition, is_in_loop=True)
+    return replace(clause, collection=kept, condition=None)
+
+
 def _bracketed(inner: Expr, at: tuple[Text, int, int]) -> Expr:
     keeps_its_own_caret = isinstance(inner, Name | syntax.Attribute)
     return inner if keeps_its_own_caret else replace(inner, start=at[1], end=at[2])
@@ -185,7 +201,6 @@ _PLAIN_NODES: dict[str, Any] = {
     "conditional": syntax.Conditional,
     "where": syntax.Where,
     "index": syntax.Index,
-    "clause": syntax.Clause,
     "assign": syntax.Assign,
     "if_step": syntax.IfStep,
     "result": syntax.Return,

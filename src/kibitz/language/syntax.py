@@ -137,6 +137,7 @@ class CallFor(Expr):
 class Where(Expr):
     collection: Expr
     condition: Expr
+    is_in_loop: bool = False  # written without brackets after a generator's `for x in`
 
     @cached_property
     def as_generator(self) -> Generator:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from kibitz import ir
 from kibitz.language import syntax
+from kibitz.language.fixes import Fix
 from kibitz.language.numbers import checked
 from kibitz.language.syntax import Expr, Name
 from kibitz.lowering import (
@@ -81,6 +82,8 @@ def lower(cx: Context, expr: Expr) -> Value:
             tests = [operators.equal(cx, subject, names.label(cx, e), e) for e in expr.labels]
             return _either(cx, list(zip(tests, expr.results, strict=True)), expr.otherwise, expr)
         case syntax.Where():
+            if expr.is_in_loop and "it" in cx.scope:
+                cx.fixes.add(Fix.IT_IN_A_LOOP)
             return _generator(cx, expr.as_generator)
         case syntax.Generator():
             return _generator(cx, expr)
@@ -156,6 +159,9 @@ def _call_for(cx: Context, expr: syntax.CallFor) -> Value:
     subject = convert.single(cx, cx.value(expr.subject), expr.subject)
     if isinstance(subject, Players):
         return attributes.of_each(cx, subject, expr)
+    if expr.call.name not in cx.rules.definitions:  # `can`, whose arguments are no values
+        with cx.within(me=convert.player(cx, subject, expr.subject)):
+            return cx.value(expr.call)
     given = [cx.value(argument) for argument in expr.call.arguments]
     with cx.within(me=convert.player(cx, subject, expr.subject)):
         return scopes.defined(cx, expr.call, given)

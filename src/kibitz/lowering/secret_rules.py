@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from kibitz import ir
 from kibitz.errors import RulesError
-from kibitz.ir import Num
+from kibitz.ir import Bits, Num
 from kibitz.language.model import Variable
 from kibitz.language.syntax import Expr, Name
 from kibitz.lowering import convert, expressions, saved_values
@@ -25,6 +25,7 @@ from kibitz.lowering.values import (
     SecretName,
     Value,
 )
+from kibitz.state.boards import BoardState
 from kibitz.state.history_sampler import FAILED
 from kibitz.state.layout import CORE, LOG, TAIL
 from kibitz.state.secret_values import MAX_ARGUMENTS, NAME
@@ -64,6 +65,7 @@ class RuleBuilder(Assumption):
     def __init__(self, cx: Context, outside: ir.Block, given: ir.Array) -> None:
         super().__init__(cx, None)
         self.outside, self.given, self.arguments = outside, given, list[Num]()
+        self.cell_sets: dict[tuple[str, int], list[Num]] = {}  # by test and board
         self.reads = 0  # the secret values that the rule may read
         self.outer_me, self.outer_scope, self.me = cx.me, dict(cx.scope), cx.me
 
@@ -75,6 +77,21 @@ class RuleBuilder(Assumption):
         if len(self.arguments) > MAX_ARGUMENTS:
             raise CannotAssume
         return self.given[next(at for at, each in enumerate(self.arguments) if each is n)]
+
+    def cells_now(self, test: str, board: BoardState, passing: Callable[[], Bits]) -> Bits:
+        """The cells that pass a public test as the board stands now, 32 to an argument."""
+        cx, looks = self.cx, self.cx.secrecy.looks
+        if not isinstance(board.place, int) or cx.me is not self.me:
+            raise CannotAssume
+        if (key := (test, board.place)) not in self.cell_sets:
+            with ir.building(self.outside), cx.within(assumption=None, me=self.outer_me):
+                found, starts = passing(), range(0, board.size, 32)
+                self.cell_sets[key] = [ir.frozen(found.word(n >> 6) >> n % 64) for n in starts]
+                self.outside = ir.here()
+        if cx.secrecy.looks != looks:
+            raise CannotAssume
+        halves = [*(self.argument(each) & 0xFFFF_FFFF for each in self.cell_sets[key]), 0]
+        return Bits(low | high << 32 for low, high in zip(halves[::2], halves[1::2], strict=False))
 
     def truth(self, expr: Expr) -> Num:
         return convert.truth(self.cx, self.value(expr), expr)

@@ -13,6 +13,7 @@ from kibitz.language.syntax import Attribute, Call, Expr
 from kibitz.lowering import attributes, boards, cell_values, convert, registry
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import attribute, function
+from kibitz.lowering.secret_rules import RuleBuilder
 from kibitz.lowering.values import (
     Cell,
     Cells,
@@ -40,6 +41,8 @@ from kibitz.wording.phrases import by_values
 
 
 def _cells_that_are(cx: Context, call: Call, board: BoardState) -> Bits:
+    if isinstance(rule := cx.assumption, RuleBuilder):
+        return rule.cells_now(call.name, board, lambda: _cells_that_are(cx, call, board))
     match call.name:
         case "empty":
             return board.cells() - board.taken()

@@ -10,16 +10,17 @@ from kibitz.language.fixes import Fix
 from kibitz.language.model import Container, Step
 from kibitz.language.steps import Form, Syntax
 from kibitz.language.syntax import Call, Expr
-from kibitz.lowering import attributes, boards, convert, families, indexing, moving
+from kibitz.lowering import attributes, boards, cell_values, convert, families, indexing, moving
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import function, step
-from kibitz.lowering.values import Cell, Cells, Family, Number, Piece, Place, Player
+from kibitz.lowering.values import Cell, Cells, Family, Number, Piece, Place, Player, Word
 from kibitz.parts.movement import places_in
 from kibitz.semantics import types
 from kibitz.semantics.checker import Checker
 from kibitz.semantics.meanings import Does, StepMeaning
 from kibitz.semantics.types import (
     A_PLACE,
+    A_PLACE_OR_CELL,
     A_WHOLE_NUMBER,
     ANYTHING,
     SOME_PLACES,
@@ -36,7 +37,10 @@ def _check(checker: Checker, dealing: Step) -> None:
     counts = (key for key in ("count", "up_to") if key in dealing and dealing[key].text != "all")
     checker.keys(dealing, *counts, "container", "match_value", "to")
     is_matched = dealing.part == "take_from_matched"
-    source = checker.expect(dealing["from"], ANYTHING if is_matched else A_PLACE)
+    want = A_PLACE_OR_CELL if dealing.part == "deal" else A_PLACE
+    source = checker.expect(dealing["from"], ANYTHING if is_matched else want)
+    if source.sort == Sort.CELL:
+        return
     containers = checker.rules.containers
     for container in (containers[n] for n in source.names or containers if n in containers):
         if container.refill_from:
@@ -61,7 +65,11 @@ def deal(cx: Context, dealing: Step) -> None:
         raise dealing.error('"deal" takes "count" or "up_to", not both')
     amount = dealing.get("count") or dealing.get("up_to")
     everything = amount is not None and amount.text == "all"
-    source = cx.place(dealing["from"])
+    given = cx.value(dealing["from"])
+    if isinstance(given, Cell) or (isinstance(given, Word) and boards.named_by(cx, given)):
+        _deal_from_cell(cx, convert.cell(cx, given, dealing["from"]), dealing)
+        return
+    source = convert.place(cx, given, dealing["from"])
     if boards.of_value(cx, to := cx.value(dealing["to"])):
         _deal_to_cells(cx, source, convert.cells(cx, to, dealing["to"]), dealing)
         return
@@ -83,10 +91,7 @@ def deal(cx: Context, dealing: Step) -> None:
 
 def _deal_to_cells(cx: Context, source: Place, cells: Cells, dealing: Step) -> None:
     """Deal so many to each of some cells, in the order of the cells."""
-    amount = dealing.get("count") or dealing.get("up_to")
-    if amount and amount.text == "all":
-        raise amount.error('say how many each cell gets, such as "1" or "up_to: 1"')
-    count = cx.whole(amount).n if amount else 1
+    count = _for_each_cell(cx, dealing)
     if "up_to" not in dealing:
         spare = _refill(cx, source, dealing)
         available = _size(cx, source) + (_size(cx, spare) if spare else 0)
@@ -96,6 +101,41 @@ def _deal_to_cells(cx: Context, source: Place, cells: Cells, dealing: Step) -> N
         _deal(
             cx, source, [boards.as_place(cells.board)], count, dealing, on=Cell(cell, cells.board)
         )
+
+
+def _for_each_cell(cx: Context, dealing: Step) -> Num:
+    amount = dealing.get("count") or dealing.get("up_to")
+    if amount and amount.text == "all":
+        raise amount.error('say how many each cell gets, such as "1" or "up_to: 1"')
+    return cx.whole(amount).n if amount else 1
+
+
+def _deal_from_cell(cx: Context, source: Cell, dealing: Step) -> None:
+    """Deal from the top of a cell, to other cells or round some containers."""
+    convert.present(cx, source, dealing["from"])
+    stacks, amount = source.board.shape.stacks, dealing.get("count") or dealing.get("up_to")
+    there = ir.frozen(cell_values.height(source).n if stacks else cell_values.top(source).n >= 0)
+    to, everything = cx.value(dealing["to"]), amount is not None and amount.text == "all"
+
+    def checked(count: Num, targets: Num) -> Num:
+        if "up_to" not in dealing and not everything:
+            message = f"{dealing['from'].text} has too few left"
+            cx.refuse_if(there < count * targets, message, dealing.span)
+        return ir.frozen(ir.minimum(count, there))
+
+    if boards.of_value(cx, to) or (isinstance(to, Word) and boards.named_by(cx, to)):
+        cells = convert.cells(cx, to, dealing["to"])
+        each = there if everything and isinstance(to, Cell | Word) else _for_each_cell(cx, dealing)
+        count = checked(each, cells.bits.count())
+        with cells.bits.frozen().each() as cell, ir.count(count):
+            moving.move(cx, cell_values.top(source), Cell(cell, cells.board), dealing.span)
+        return
+    places = list(places_in(cx, to, dealing["to"]))
+    with ir.count(checked(there if everything else _for_each_cell(cx, dealing), len(places))):
+        for place in places:
+            if cx.store.boards.keys() & place.ids:
+                _only_container(cx, place, dealing)
+            moving.move(cx, cell_values.top(source), place, dealing.span)
 
 
 _FILL = {"container": Form.VALUE, "from": Form.VALUE, "to": Form.VALUE}

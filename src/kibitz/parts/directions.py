@@ -11,7 +11,19 @@ from kibitz.language.syntax import Attribute, Call, Expr, Name
 from kibitz.lowering import cell_values, convert, registry
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import attribute, builtin, function
-from kibitz.lowering.values import Cell, Cells, ListValue, Number, Player, Value, Word
+from kibitz.lowering.values import (
+    Cell,
+    Cells,
+    Lane,
+    ListValue,
+    Number,
+    Pieces,
+    Place,
+    Player,
+    Thing,
+    Value,
+    Word,
+)
 from kibitz.parts.cells import directed, grid, with_steps
 from kibitz.semantics import types
 from kibitz.semantics.types import (
@@ -178,13 +190,28 @@ def _table(board: Board, cells: Callable[[int], list[int]]) -> ir.BitsTable:
 @function(
     "steps(cell, directions)",
     types.CELLS,
-    A_CELL,
+    SOME_CELLS,
     SOME_DIRECTIONS,
     words=by_values("the next cells from {0} (going {1})"),
 )
 def steps(cx: Context, call: Call) -> Cells:
-    cell, found, certain = cx.cell(call.arguments[0]), Bits(), []
-    for name, is_it in ways(cx, cell.board, call.arguments[1]):
+    """The next cell in each direction, from one cell or from each of several."""
+    start, directions = call.arguments
+    given = convert.single(cx, cx.value(start), start)
+    if isinstance(given, Thing | Pieces) and not isinstance(given, Lane | Place):
+        cell = convert.cell(cx, given, start)
+        return _steps_from(cx, cell, ways(cx, cell.board, directions))
+    cells = convert.cells(cx, given, start)
+    board, every = cells.board, ways(cx, cells.board, directions)
+    found = Bits.variable(board.shape.everywhere)
+    with cells.bits.each() as n:
+        found.set(found | _steps_from(cx, Cell(n, board), every).bits)
+    return Cells(found, board)
+
+
+def _steps_from(cx: Context, cell: Cell, directions: list[tuple[str, Num]]) -> Cells:
+    found, certain = Bits(), []
+    for name, is_it in directions:
         if cell.board.growth:
             onward = cell.board.next_to(cell.n, name)
             found |= Bits.single(onward, cell.board.shape.everywhere).only_if(is_it)

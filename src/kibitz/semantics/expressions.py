@@ -395,12 +395,16 @@ def _call(checker: Checker, call: syntax.Call) -> Type:
 def _call_for(checker: Checker, expr: syntax.CallFor) -> Type:
     want, name = types.Want(Sort.PLAYER | Sort.PLAYERS, "a player"), expr.call.name
     subject = checker.expect(expr.subject, want).single
-    given = tuple(map(checker.value, expr.call.arguments))
-    if name not in checker.rules.definitions:
+    if name in checker.rules.definitions:
+        given = tuple(map(checker.value, expr.call.arguments))
+        with checker.within(is_acting=True):
+            each = checker.definition(expr.call, name, given)
+    elif name == "can":
+        with checker.within(is_acting=True):
+            each = checker.value(expr.call)
+    else:
         hint = suggest(name, checker.rules.definitions)
         return checker.report(expr.call, f'no definition "{name}"{hint}')
-    with checker.within(is_acting=True):
-        each = checker.definition(expr.call, name, given)
     found = {Sort.PLAYER: each, Sort.PLAYERS: Type(Sort.STREAM, each)}
     return types.union(type_ for sort, type_ in found.items() if subject.may_be(sort))
 

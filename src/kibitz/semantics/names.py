@@ -99,7 +99,7 @@ def _known_names(rules: Rules) -> set[str]:
 def no_such_name(rules: Rules, word: str, others: Collection[str]) -> str:
     """The message for an unknown name. `others` are the words, and the names in scope."""
     if word == "it":
-        return '"it" has a meaning only after "where"'
+        return '"it" has a meaning only after "where"; with a "for", use the name that it gives'
     if word == "asker":
         return '"asker" has a meaning only in an action that is offered, and not one of a turn'
     if word in meanings.FUNCTIONS:

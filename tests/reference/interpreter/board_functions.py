@@ -75,9 +75,15 @@ def step(cx, call):
 
 @function("steps")
 def steps(cx, call):
-    cell = cx.cell(call.arguments[0])
-    ways = _directions(cx, cell, call.arguments[1])
-    return Group.of(Cell, (geometry.next_cell(cx.world, cell, way) for way in ways))
+    given = cx.single(call.arguments[0])
+    are_pieces = isinstance(given, Group) and given.sort is Piece  # the first stands for them
+    found = (
+        geometry.next_cell(cx.world, cell, way)
+        for cell in ([cx.cell(call.arguments[0])] if are_pieces else cx.cells(call.arguments[0]))
+        if cell
+        for way in _directions(cx, cell, call.arguments[1])
+    )
+    return Group.of(Cell, found)
 
 
 @function("rays")

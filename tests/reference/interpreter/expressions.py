@@ -165,6 +165,8 @@ def _call_for(cx, expr):
     subject = cx.single(expr.subject)
 
     def as_player(player):
+        if expr.call.name not in cx.rules.definitions:
+            return cx.but(me=player).value(expr.call)
         return defined(cx.but(me=player), expr.call.name, list(map(cx.value, expr.call.arguments)))
 
     if isinstance(subject, Group):

@@ -310,9 +310,26 @@ def change_owner(cx, cells, seat, where):
             uses["set", "an owner"] += 1
 
 
+def _deal_from_cell(cx, source, amount, step):
+    there, is_all = len(cx.world.stack(source)), amount and amount.text == "all"
+    each = there if is_all else cx.number(amount) if amount else 1
+    if _are_cells(cx, to := cx.reading().value(step["to"])):
+        receivers = [cell for cell in conversions.cells(cx, to) for _ in range(each)]
+    else:
+        receivers = places_in(cx, step["to"]) * each
+    if "up_to" not in step and not is_all and there < len(receivers):
+        raise Refused("there are too few left", step)
+    for receiver in receivers:
+        if stack := cx.world.stack(source):
+            _move(cx, [Piece(stack[-1])], receiver, step)
+
+
 @step("deal")
 def deal(cx, step):
     source, amount = cx.present(step["from"]), step.get("count") or step.get("up_to")
+    if isinstance(source, Cell):
+        _deal_from_cell(cx, source, amount, step)
+        return
     if _are_cells(cx, to := cx.reading().value(step["to"])):
         cells, each = conversions.cells(cx, to), cx.number(amount) if amount else 1
         if "up_to" not in step and _supply(cx, source) < each * len(cells):
