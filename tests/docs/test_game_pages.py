@@ -38,6 +38,13 @@ def test_the_pages_and_the_index_are_the_shelf():
     assert re.findall(r"^\| \[.+\]\((\w+)\.md\)", page("README"), re.MULTILINE) == kibitz.games()
 
 
+def test_the_index_says_which_games_have_an_agent_and_a_ladder():
+    rows = re.findall(r"^\| \[.+\]\((\w+)\.md\) (?:\|[^|]+){4}\| yes", page("README"), re.MULTILINE)
+    for shipped in ("agent", "ladder.json"):
+        paths = Path(kibitz.__file__).parent.glob(f"games/*/{shipped}")
+        assert rows == sorted(path.parent.name for path in paths)
+
+
 @every_game
 def test_the_page_follows_the_template(name):
     game, text = shelf(name), page(name)
