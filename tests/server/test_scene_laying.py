@@ -3,8 +3,10 @@
 from pathlib import Path
 
 import kibitz
+from kibitz.seats.board_drawing import draw_board
 from kibitz.server.scene import scene
-from support import after
+from kibitz.text.looks.faces import faces
+from support import after, written
 
 EXAMPLES = Path(__file__).parents[2] / "examples/games"
 
@@ -42,3 +44,21 @@ def test_a_face_down_piece_shows_its_owner_and_what_is_known_of_it():
     (piece,) = scene(state.play("a2-a3").view(1))["cells"]["a3"]["pieces"]
     assert (piece["kind"], piece["owner"]) == (None, "p1")
     assert [(clue["label"], clue["out"]) for clue in piece["clues"]] == [("fixed", True)]
+
+
+def test_the_halves_of_a_domino_show_what_is_printed_on_them():
+    game = written("""
+        components:
+          domino: {turns: true, shape: "12", kinds: {one: {left: lake, right: mine, crowns: 2}}}
+        containers:
+          supply: {type: row, start: domino}
+          realm: {type: grid, columns: 2, rows: 2}
+        actions: {put: [lay: supply on realm]}
+        flow: [turns: {actions: [put], limit: 1}]
+        table: {pieces: {domino: {squares: "{left} / {right} {crowns}"}, mine: {colour: black}}}
+    """)
+    lake, mine = faces(game)["one"]["squares"]
+    assert lake["lines"] == ["Lake"] and mine == {"lines": ["Mine", "2"], "colour": "black"}
+    seen = game.start().play("put a1, turned 90").to_json()
+    drawn = draw_board(game.schema, seen, game.schema.boards[0], 80)
+    assert [line.split()[-2] for line in drawn[1:3]] == ["lake", "mine,2"]

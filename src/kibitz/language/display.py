@@ -45,7 +45,8 @@ BLANK = re.compile(r"\{([^{}]*)\}")  # a property, in a piece's title or corner
 _PICTURES = (".png", ".jpg", ".jpeg", ".webp", ".gif")
 _NOTES = re.compile(r"(?<![a-z])(?:note|comment)s?(?![a-z])")
 _LONGEST_GLYPH = 12  # code points; one emoji can take that many
-_PIECE_KEYS = ("colour", "glyph", "icon", "picture", "shape", "title", "corner", "text")
+_CITING = ("title", "corner", "squares")  # the hints that may have blanks
+_PIECE_KEYS = ("colour", "glyph", "icon", "picture", "shape", *_CITING, "text")
 _WORDING = ("label", "icon", "colour")
 _NAME_KEYS = {
     "action": ("label", "icon", "confirm"),
@@ -70,6 +71,7 @@ class Look:
     shape: str = ""
     title: str | None = None  # "" is a piece with no name on it
     corner: str | None = None
+    squares: str = ""  # what is on a shape's squares 1, 2 and so on, with "/" between
     text: str = ""
 
 
@@ -227,7 +229,7 @@ def _hint(name: str, node: Node, catalog: Catalog, folder: Path) -> str:
         )
     if name == "glyph" and not 0 < len(value) <= _LONGEST_GLYPH:
         raise RulesError("a glyph is a letter or two, or one symbol", text.span)
-    if name in ("title", "corner"):
+    if name in _CITING:
         value = BLANK.sub(lambda b: f"{{{as_headed(b[1], catalog.property_values)}}}", value)
         for cited in BLANK.findall(value):
             if cited not in catalog.property_values:

@@ -17,6 +17,7 @@ from kibitz.seats.board_layouts import Lines
 from kibitz.seats.board_marks import Marks, Piece, piece_name, stack_names, value_text
 from kibitz.seats.tile_drawing import TileDrawing, is_drawn_here
 from kibitz.text.board_text import cells_by_value, naming_of_places
+from kibitz.text.looks.outlines import square_texts
 from kibitz.text.looks.values import shown_state, shown_variables
 from kibitz.wording.english import listed, spaced
 
@@ -61,6 +62,8 @@ def _layer(rules: Rules, seen: Mapping[str, Any], shape: Board, instance: int) -
             first = instance * len(shape.cells) * variable.is_per_player
             held = (seen["variables"][variable.label(first + n)] for n in range(len(shape.cells)))
             values[variable.name] = [value_text(rules, each) if each else "" for each in held]
+    squares = {c: t for on in stacks.values() for c, t in square_texts(rules, on[0], shape).items()}
+    values.setdefault("squares", [squares.get(cell, "") for cell in shape.cells])
     shown = {spaced(name): texts for name, texts in values.items() if any(texts)}
     stacks |= {cell: each for each in stacks.values() for cell in each[0].get("covers", ())}
     return Layer(shape, [stacks.get(cell, []) for cell in shape.cells], shown)

@@ -98,6 +98,7 @@ def _letters(kinds: list[Kind]) -> dict[Kind, str]:
         if kind not in found:
             name = kind.name.lower()
             choices = [name[0], *(name[0] + letter for letter in name[1:] if letter.isalnum())]
+            choices.append(name[0] + name.rpartition("_")[2])  # d16, where many start alike
             found[kind] = next((each for each in choices if each not in taken), name)
             taken.add(found[kind])
     return found

@@ -36,11 +36,23 @@ def faces(game: Game) -> Json:
             found[kind.name]["art"] = painter.art(kind.face)
         if board := outlines.home_of(game.rules, kind):
             found[kind.name] |= {"shape": "shaped", "outline": outlines.outline(kind, board)}
+            found[kind.name] |= present(squares=_squares(painter, kind))
     plain = [name for name, face in found.items() if not {"icon", "glyph", "letter"} & face.keys()]
     taken = (face.get("glyph") or face.get("letter", "") for face in found.values())
     for name, letters in shapes.abbreviations(plain, taken).items():
         found[name]["short"] = letters
     return found
+
+
+def _squares(painter: TilePainter, kind: Kind) -> list[Json]:
+    """What is printed on each numbered square of a shape. Its first word gives it a colour."""
+    return [
+        {
+            "lines": [capital(spaced(word)) for word in words],
+            **present(colour=words and words[0][0].isalpha() and painter.look(words[0]).colour),
+        }
+        for words in outlines.on_squares(painter.rules, kind)
+    ]
 
 
 class _FaceMaker:
@@ -113,7 +125,8 @@ class _FaceMaker:
         guessed_corner = "" if form == "figure" else guessed_corner
         title = guessed_title if look.title is None else look.title
         corner = guessed_corner if look.corner is None else look.corner
-        cited = {*BLANK.findall(title), *BLANK.findall(corner)}
+        on_squares = BLANK.findall(look.squares)
+        cited = {*BLANK.findall(title), *BLANK.findall(corner), *on_squares}
 
         def filled(text: str) -> str:
             return spaced(BLANK.sub(lambda b: self._printed(kind, b[1]), text))
@@ -125,6 +138,7 @@ class _FaceMaker:
         bare = look.glyph or (alone and form == "stone")
         icon = look.icon or ("" if bare else self._icon(kind, form))
         numbers = [name for name in self.numbers if _value(kind, name) not in ("", "0")]
+        numbers = [name for name in numbers if name not in on_squares]
         bundles = [name for name in self.bundles if self._printed(kind, name)]
         text = look.text or kind.text
         lines = [] if text else abilities(self.rules, kind, self.formulas)

@@ -15,7 +15,7 @@ from kibitz.language.boards import Point
 from kibitz.language.display import Look
 from kibitz.language.model import Rules
 from kibitz.language.tiles import PORTS, Face, Segment
-from kibitz.text.looks import printed_cells, tiles
+from kibitz.text.looks import outlines, printed_cells, tiles
 from kibitz.text.looks.naming import Json, present
 
 _USUAL = {
@@ -46,12 +46,15 @@ class TilePainter:
     def __init__(self, rules: Rules) -> None:
         self.rules, self.forms = rules, tiles.forms(rules.catalog)
         self.ground = tiles.ground(rules.catalog)
+        squares = (outlines.on_squares(rules, kind) for kind in rules.catalog.kinds)
+        self._on_squares = dict.fromkeys(words[0] for each in squares for words in each if words)
         self._pictures: dict[int, _Picture] = {}
 
     def look(self, word: str) -> Look:
         """A word's colour and icon: from a hint, from its meaning, or else the next colour."""
         hint, usual = self.rules.display.styling(word), _USUAL.get(word, Look())
-        general, words = printed_cells.word_look(self.rules, word), [*self.forms, word]
+        general = printed_cells.word_look(self.rules, word)
+        words = [*self.forms, *self._on_squares, word]
         spare = _PALETTE[words.index(word) % len(_PALETTE)]
         return Look(
             colour=hint.colour or usual.colour or general.colour or spare,

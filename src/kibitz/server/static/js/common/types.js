@@ -11,7 +11,8 @@
  *   colour: string, alone: boolean, icon?: string, glyph?: string, letter?: string,
  *   short?: string, cells?: string[],
  *   picture?: string, subtitle?: string, numbers?: Mark[], stats?: Mark[], text?: string,
- *   abilities?: Ability[], art?: TileArt, outline?: Outline}} Face
+ *   abilities?: Ability[], art?: TileArt, outline?: Outline,
+ *   squares?: {lines: string[], colour?: string}[]}} Face
  * @typedef {{squares: number[][], hexagons?: boolean}} Outline each square's x, y and number
  * @typedef {{corners: number, shapes: {d: string, fill?: string, stroke?: string, width?: number,
  *   dashes?: number}[], icons: {x: number, y: number, size: number, icon?: string,

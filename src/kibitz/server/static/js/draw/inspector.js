@@ -30,7 +30,8 @@ export function inspect(company, thing) {
     stopInspecting();
     return false;
   }
-  const element = fill(part("inspector"), drawPiece(company, piece), particulars(company, piece));
+  const drawn = drawPiece(company, { ...piece, outline: undefined }); // a shape as it is printed
+  const element = fill(part("inspector"), drawn, particulars(company, piece));
   const [near, own] = [thing.getBoundingClientRect(), element.getBoundingClientRect()];
   const above = near.top - own.height - MARGIN;
   /** @type {(at: number, most: number) => string} */

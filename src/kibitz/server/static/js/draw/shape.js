@@ -2,6 +2,7 @@
 
 /** @import { Face, Outline } from "../common/types.js" */
 
+import { paint } from "../common/colours.js";
 import { el, svg, vary } from "../common/dom.js";
 import { icon } from "../common/icons.js";
 
@@ -35,17 +36,36 @@ export function drawShape(face, printed, laid, stats = []) {
       "aria-hidden": "true",
     },
     svg("path", { class: "cloth", d: corners.map(polygon).join("") }),
+    outline.squares.map(([x, y, number]) => {
+      const colour = face.squares?.[number - 1]?.colour;
+      const d = polygon(cornersOf(outline, x, y));
+      return colour && paint(svg("path", { class: "cloth", d }), colour);
+    }),
     svg("path", {
       class: "seams",
       d: outline.squares.map(([x, y]) => polygon(cornersOf(outline, x, y, SEAM))).join(""),
     }),
     svg("path", { class: "hem", d: rim(corners) }),
-    outline.squares.map(([x, y, number]) => number > 0 && svg("text", { x, y }, number)),
+    outline.squares.map(([x, y, number]) => number > 0 && printedOn(face, number, x, y)),
   );
   if (laid) return el("div", "piece shaped laid", picture, icon(face.icon));
   const words = stats.length ? el("span", "stats", stats) : el("small", "", face.title);
   const element = el("div", "piece shaped loose-shape", picture, !face.alone && words);
   return vary(element, { wide: width, high: height });
+}
+
+/**
+ * The words on a numbered square, each as large as fits; or else its number.
+ * @type {(face: Face, number: number, x: number, y: number) => SVGElement}
+ */
+function printedOn(face, number, x, y) {
+  const { lines, colour } = face.squares?.[number - 1] ?? { lines: [String(number)] };
+  const height = Math.min(0.5, SEAM / lines.length);
+  const texts = lines.map((line, n) => {
+    const text = svg("text", { x, y: y + (n - (lines.length - 1) / 2) * height }, line);
+    return vary(text, { letters: `${Math.min(height, 1.1 / line.length)}px` });
+  });
+  return paint(svg("g", {}, texts), colour);
 }
 
 /** @type {(outline: Outline, x: number, y: number, size?: number) => number[][]} */
