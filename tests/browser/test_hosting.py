@@ -75,9 +75,7 @@ def test_only_the_observer_has_panels_and_the_record_is_reviewed(
     observer.sees("#log li:nth-child(3) .note", "Too swingy?")
     observer.page.keyboard.press("ArrowRight")
     observer.sees("#step", "Move 1 of 6")
-    swing = observer.page.locator("button.swing").first
-    swing.click()
-    observer.at(swing.locator(".number").inner_text())
+    observer.sees("#verdict b", ".")
     observer.page.get_by_label("Last move").click()
     observer.at(6)
     state = kibitz.load(draft_rules).start(seed=2)

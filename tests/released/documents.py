@@ -15,6 +15,7 @@ from kibitz import shell
 from kibitz.cli import main
 from released.shown import is_shown
 from server.conftest import hosting
+from server.test_judging import all_judged
 
 LIST = Path(__file__).with_name("documents.txt")
 LAB = "kuhn_poker --games 8 --workers 1"
@@ -81,7 +82,12 @@ def _server():
             yield from keys(frame, f"frame {frame['type']}")
         review = "reviews/" + table["observer"].removeprefix("/t/")
         routes = {"lobby": "lobby", "game": "games/kuhn_poker", "failure": "games/none"}
-        for name, route in (routes | {"review": review, "step": f"{review}/steps/1"}).items():
+        routes |= {"step": f"{review}/steps/1", "changes": f"{review}/changes"}
+        blunder = host.table("kuhn_poker", None, None, seed=1, moves=["bet", "fold"])
+        blundered = "reviews/" + blunder["observer"].removeprefix("/t/")
+        all_judged(host.http, f"/api/{blundered}")
+        routes |= {"judgements": f"{blundered}/judgements"}
+        for name, route in [*routes.items(), ("review", review), ("review", blundered)]:
             yield from keys(host.http.get(f"/api/{route}").json(), f"http {name}")
 
 

@@ -64,6 +64,11 @@ def test_an_observer_sees_the_bots_search_and_the_dice(host):
     (die,) = panels["dice"]
     assert die["by_seat"] == {s: [rolled[s, n + 1] for n in range(6)] for s in ("p1", "p2")}
     assert die["expected"] * 6 == pytest.approx(die["rolls"]) == rolled.total()
+    states = [shelf("skirmish").start(2)]
+    for event in observer.events[1:]:
+        states.append(states[-1].play(event["move"]))
+    weighed = [(each["number"], c["move"]) for each in panels["search"] for c in each["considered"]]
+    assert weighed and all(move in states[number - 1].moves() for number, move in weighed)
     assert [each["move"] for each in panels["search"]] == [
         event["move"] for event in observer.events[:-9:-1]
     ]
@@ -76,7 +81,9 @@ def test_a_search_reports_what_it_considered(start, tmp_path):
     table = host.table("four", None, "master", moves=["a1", "c1", "a3", "c2", "d3"])
     panels = host.join(table["observer"]).panels_at(6)
     best = panels["search"][0]["considered"][0]
-    assert (best["name"], best["value"]) == ("mark:c3", 1) and best["visits"] > 1
+    assert (best["name"], best["move"], best["value"]) == ("mark:c3", "c3", 1) and best[
+        "visits"
+    ] > 1
     assert panels["win_chances"]["series"] is None
     assert "No trained agent" in panels["win_chances"]["unavailable"]
 
@@ -112,11 +119,9 @@ def test_win_chances_follow_the_game_into_its_review(start, judged):
     expected = [agent.evaluate(state.view(state.seat)).win_chances for state in states]
     assert np.allclose(series, expected, atol=1e-4) and series[-1] == [1, 0]
 
-    review = host.stranger.get(f"/api{end['review']}".replace("review", "reviews")).json()
+    review = host.stranger.get(f"/api{end['review']}?wait=0".replace("review", "reviews")).json()
     assert review["win_chances"]["series"] == series
-    changes = np.abs(np.diff(series, axis=0)).max(1)
-    assert [swing["number"] for swing in review["swings"]] == list(np.argsort(-changes) + 1)
-    assert review["swings"][0]["move"] == moves[changes.argmax()]
+    assert review["win_chances"]["caution"] is None
 
 
 def test_with_secrets_each_seat_s_opinion_counts_alike(host):
@@ -154,7 +159,7 @@ def record(tmp_path):
 def test_any_record_can_be_stepped_through_from_any_seat(host, record):
     text, last = record
     path = f"/api/reviews/{host.http.post('/api/reviews', content=text).json()['token']}"
-    review = host.http.get(path).json()
+    review = host.http.get(f"{path}?wait=0").json()
     assert [event["move"] for event in review["events"][1:]] == last.history
     assert review["remarks"] == []
     state = last.game.start(7).play(last.history[0])
@@ -171,7 +176,7 @@ def test_a_record_that_stops_replaying_is_reviewed_that_far(host, record):
     lines = text.splitlines()
     lines[3] = json.dumps({**json.loads(lines[3]), "move": "cheat", "answers": []})
     token = host.http.post("/api/reviews", content="\n".join(lines)).json()["token"]
-    review = host.http.get(f"/api/reviews/{token}").json()
+    review = host.http.get(f"/api/reviews/{token}?wait=0").json()
     assert [event["move"] for event in review["events"]] == ["", last.history[0]]
     assert "ILLEGAL at move 2" in review["remarks"][0]
 

@@ -136,6 +136,18 @@ class DeterminisedSearch:
 
         If every world is dropped, they are all 0.
         """
+        values = self.by_world(root, answers, seeds, evaluate)
+        kept = values[~np.isnan(values).any(axis=1)]
+        return np.asarray(kept.sum(axis=0) / max(len(kept), 1))
+
+    def by_world(
+        self,
+        root: NDArray[np.int64],
+        answers: NDArray[np.int64],
+        seeds: NDArray[np.uint64],
+        evaluate: Evaluator,
+    ) -> NDArray[np.float64]:
+        """The values by [world, answer], with NaN where a rule failed."""
         buffers, values = self._buffers, np.zeros((len(seeds), len(answers)))
         for first in range(0, len(seeds) * len(answers), _AT_A_TIME):
             numbers = np.arange(first, min(first + _AT_A_TIME, len(seeds) * len(answers)))
@@ -148,8 +160,7 @@ class DeterminisedSearch:
             while rows := self._waiting(len(lines), outputs):
                 outputs = evaluate(buffers.features[:rows])
             values[worlds, options] = lines["value"]
-        kept = values[~np.isnan(values).any(axis=1)]
-        return np.asarray(kept.sum(axis=0) / max(len(kept), 1))
+        return values
 
     def _waiting(self, count: int, outputs: NDArray[np.float32]) -> int:
         with self._native.running():

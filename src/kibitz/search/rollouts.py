@@ -7,6 +7,7 @@ search can depend on another's hand or sealed bid. A world in which a rule fails
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -60,8 +61,11 @@ def _key(buffers: _RolloutBuffers, seat: int, width: int) -> int:
 
 
 @kernel
-def _descend(tree: UctTree, buffers: _RolloutBuffers) -> tuple[int, int]:
-    """Plays down to an answer never tried before. Gives the path's length, and 0 or a failure."""
+def _descend(tree: UctTree, buffers: _RolloutBuffers, given: int) -> tuple[int, int]:
+    """Plays down to an answer never tried before. Gives the path's length, and 0 or a failure.
+
+    `given` counts the answers that lie between the root and the top of the tree.
+    """
     rules, state, depth = buffers.rules[0], buffers.state.ctypes.data, 0
     while depth < len(buffers.path):
         seat, key = int32_at(state + rules.seat_at), 0
@@ -72,12 +76,12 @@ def _descend(tree: UctTree, buffers: _RolloutBuffers) -> tuple[int, int]:
         )
         if width < 0:
             return depth, width
-        if width == 1 and depth > 0:
+        if width == 1 and given + depth > 0:
             failure: int = call(rules.answer, (state, buffers.legal[0], 0))
             if failure < 0:
                 return depth, failure
             continue
-        if rules.is_uncertain and depth > 0:
+        if rules.is_uncertain and given + depth > 0:
             key = _key(buffers, seat, width)
         walker = seat if rules.has_secrets else 0
         slot = find(tree, buffers.latest[walker], key)
@@ -116,7 +120,7 @@ def _simulate(tree: UctTree, buffers: _RolloutBuffers, simulations: int) -> int:
             failure: int = call(rules.sample, (state, searcher, next_random(head)))
             if failure < 0:
                 return failure
-        depth, code = _descend(tree, buffers)
+        depth, code = _descend(tree, buffers, 0)
         if code >= 0:
             code = call(rules.playout, (state, next_random(head)))
         if code < 0 and not rules.drops_failures:
@@ -127,6 +131,46 @@ def _simulate(tree: UctTree, buffers: _RolloutBuffers, simulations: int) -> int:
         for seat in range(len(buffers.values)):
             buffers.values[seat] = int64_at(state + rules.returns_at + 8 * seat) / rules.win_value
         back_up(tree, buffers.path[:depth], buffers.values)
+    return 0
+
+
+@entry_point
+def _play_on(
+    tree: UctTree,
+    buffers: _RolloutBuffers,
+    line: NDArray[np.int64],
+    observer: int,
+    seeds: NDArray[np.int64],
+    is_searching: bool,
+    results: NDArray[np.float64],
+) -> int:
+    """Run a simulation for each seed, beginning with the line. Gives 0, or a failure."""
+    rules, state = buffers.rules[0], buffers.state.ctypes.data
+    for trial in range(len(seeds)):
+        for word in range(len(buffers.root)):
+            buffers.state[word] = buffers.root[word]
+        for seat in range(len(buffers.latest)):
+            buffers.latest[seat] = -1 - seat
+        depth, code = 0, 0
+        if rules.is_uncertain:
+            code = call(rules.sample, (state, observer, seeds[trial]))
+        for given in range(len(line)):
+            if code >= 0:
+                code = call(rules.answer, (state, line[given], 0))
+        if code >= 0 and is_searching:
+            depth, code = _descend(tree, buffers, len(line))
+        if code >= 0:
+            code = call(rules.playout, (state, scramble(seeds[trial])))
+        if code < 0 and not rules.drops_failures:
+            return code
+        if code < 0:
+            drop(tree, buffers.path[:depth])
+            results[trial] = np.nan
+            continue
+        for seat in range(len(buffers.values)):
+            buffers.values[seat] = int64_at(state + rules.returns_at + 8 * seat) / rules.win_value
+        back_up(tree, buffers.path[:depth], buffers.values)
+        results[trial] = buffers.values[observer]
     return 0
 
 
@@ -170,6 +214,31 @@ class RolloutSearch:
             AnswerStats(answer, visits, mean) for mean, _, visits, answer, _ in edges if visits
         ]
         return sorted(found, key=lambda each: (-each.visits, -each.value))
+
+    def results_after(
+        self,
+        block: bytes,
+        observer: int,
+        line: Sequence[int],
+        seeds: NDArray[np.int64],
+        *,
+        is_searching: bool = True,
+    ) -> NDArray[np.float64]:
+        """Search what follows some answers. Gives the observer's return in each simulation.
+
+        Each seed deals one simulation's world from the observer's view, so lines with the same
+        seeds meet the same luck. A world that fails gives NaN. Without `is_searching`, all the play
+        after the line is random.
+        """
+        tree, buffers, results = self._tree, self._buffers, np.zeros(len(seeds))
+        clear(tree, int(seeds[0]))
+        buffers.root[:] = np.frombuffer(block, np.int64)
+        answers = np.array(line, np.int64)
+        with self._native.running():
+            code = _play_on(tree, buffers, answers, observer, seeds, is_searching, results)
+            if code < 0:
+                raise self._native.error(code, "reached in one of a search's random games")
+        return results
 
 
 def _describe(game: Game) -> NDArray[Any]:

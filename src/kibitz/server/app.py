@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import mimetypes
 import re
 import secrets
-from collections import Counter, OrderedDict
-from collections.abc import Awaitable, Callable
+from collections import Counter
+from collections.abc import AsyncIterator, Awaitable, Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import FastAPI, Request, Response, WebSocket
+from fastapi import FastAPI, Query, Request, Response, WebSocket
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
@@ -21,14 +22,13 @@ from starlette.requests import ClientDisconnect, HTTPConnection
 from starlette.types import Scope
 
 from kibitz.errors import KibitzError
-from kibitz.server import messages, review
+from kibitz.server import messages, review, rule_changes
 from kibitz.server.connection import Connection, refuse_and_close, send
-from kibitz.server.database import new_token
-from kibitz.server.game_workers import ReplicaSet
 from kibitz.server.guard import RequestGuard
 from kibitz.server.jobs import Result
 from kibitz.server.lobby import LOOK_AT_FILES
 from kibitz.server.refusals import Json, Refusal, encode, refusal_for
+from kibitz.server.reviews import Reviewed, Reviews
 from kibitz.server.tables import TableRegistry
 
 STATIC = Path(__file__).parent / "static"
@@ -57,6 +57,8 @@ def make_app(registry: TableRegistry) -> FastAPI:
     app.post("/api/reviews")(routes.upload)
     app.get("/api/reviews/{token}")(routes.review)
     app.get("/api/reviews/{token}/steps/{number}")(routes.step)
+    app.get("/api/reviews/{token}/judgements")(routes.judgements)
+    app.get("/api/reviews/{token}/changes")(routes.changes)
     app.websocket("/ws/lobby")(routes.watch_games)
     app.websocket("/ws/{token}")(routes.connect)
     return app
@@ -92,8 +94,7 @@ async def _refuse(request: Request, error: Exception) -> Response:
 class _Routes:
     def __init__(self, registry: TableRegistry) -> None:
         self._registry, self._limits = registry, registry.settings.limits
-        # The host's are apart from other people's, so that neither can crowd the other out.
-        self._uploads = {is_host: OrderedDict[str, ReplicaSet]() for is_host in (True, False)}
+        self._reviews = Reviews(registry)
         self._lobbies: Counter[bool] = Counter()
         self._lookups: Counter[str] = Counter()  # under way, by token
 
@@ -108,8 +109,7 @@ class _Routes:
         if self._is_host(HTTPConnection(scope)):
             return self._registry.database.host_token
         token = found[1] if (found := _LINKED.match(scope["path"])) else ""
-        is_upload = any(token in each for each in self._uploads.values())
-        return token if is_upload or token in self._registry.links else None
+        return token if token in self._registry.links or self._reviews.is_upload(token) else None
 
     def _may_create(self, caller: HTTPConnection) -> bool:
         return self._registry.settings.is_private or self._is_host(caller)
@@ -170,43 +170,64 @@ class _Routes:
 
     async def upload(self, request: Request) -> Response:
         self._admit(request)
-        token, uploads = new_token(), self._uploads[self._is_host(request)]
-        _, uploads[token] = await self._registry.upload(await self._body(request))
-        while len(uploads) > self._limits.uploads_kept:
-            uploads.popitem(last=False)
+        token = await self._reviews.upload(
+            await self._body(request), is_host=self._is_host(request)
+        )
         return _json({"token": token, "link": f"/review/{token}"}, 201)
 
-    async def review(self, request: Request, token: str) -> Response:
-        return _json(await self._analyse(request, token, review.summary))
+    async def review(self, request: Request, token: str, *, wait: bool = True) -> Response:
+        async with self._looking_up(request, token) as (found, caller):
+            summary = await found.replicas.analyse(review.summary, caller)
+            if wait:
+                await found.judgements.extend_for(found.replicas, self._limits.judging)
+            # The summary is in JSON already, since pictures make it large.
+            return _json(f"{summary[:-1]},{encode(found.judgements.progress())[1:]}")
+
+    async def judgements(
+        self,
+        request: Request,
+        token: str,
+        known: Annotated[int, Query(ge=0)] = 0,
+        first: int = 1,
+    ) -> Response:
+        async with self._looking_up(request, token) as (found, _):
+            if known >= found.judgements.progress()["judged"]:
+                await found.judgements.extend(found.replicas, first)
+            return _json(found.judgements.to_json(known))
+
+    async def changes(self, request: Request, token: str) -> Response:
+        async with self._looking_up(request, token) as (found, _):
+            changes = await rule_changes.describe(self._registry.lobby, found.rules)
+            return _json({"changes": changes})
 
     async def step(
-        self, request: Request, token: str, number: int, seat: str | None = None
+        self,
+        request: Request,
+        token: str,
+        number: int,
+        seat: str | None = None,
+        instead: Annotated[str | None, Query(max_length=2000)] = None,
     ) -> Response:
-        return _json(await self._analyse(request, token, partial(review.step, number, seat)))
+        job = partial(review.step, number, seat, instead)
+        return _json(await self._analyse(request, token, job))
 
     async def _analyse(self, request: Request, token: str, job: Callable[[Any], Result]) -> Result:
-        """Runs a job on an upload or a finished game, within the link's limit on look-ups."""
+        async with self._looking_up(request, token) as (found, caller):
+            return await found.replicas.analyse(job, caller)
+
+    @contextlib.asynccontextmanager
+    async def _looking_up(
+        self, request: Request, token: str
+    ) -> AsyncIterator[tuple[Reviewed, str]]:
+        """An upload or a finished game, and who asks, within the link's limit on look-ups."""
         caller = self.token_of(request.scope) or ""
         if self._lookups[caller] >= (most := self._limits.lookups):
             raise Refusal("too_many", f"This link has {most} look-ups under way; wait for them.")
         self._lookups[caller] += 1
         try:
-            return await (await self._reviewable(token)).analyse(job, caller)
+            yield await self._reviews.find(token), caller
         finally:
             self._lookups -= Counter([caller])
-
-    async def _reviewable(self, token: str) -> ReplicaSet:
-        for uploads in self._uploads.values():
-            if token in uploads:
-                uploads.move_to_end(token)
-                return uploads[token]
-        listing = self._registry.link(token).listing
-        if listing.progress.status == "playing":
-            why = "A record shows every hand, so it is kept until the game is over."
-            raise Refusal("not_now", why)
-        table = await self._registry.table(listing)
-        await table.open()
-        return table.replicas
 
     async def connect(self, socket: WebSocket, token: str) -> None:
         await socket.accept()

@@ -26,23 +26,26 @@ _BOT_CORES = max(1, min(4, cores() - 1))
 _PLAY = PoolPolicy(grow_after=0.25, most=2, niceness=4, keeps_tables=True)
 _BOTS = PoolPolicy(grow_after=3, most=_BOT_CORES + 2, size=_BOT_CORES, niceness=10)
 _ANALYSIS = PoolPolicy(grow_after=1, most=4, niceness=8)
+_JUDGING = PoolPolicy(grow_after=10, most=2, niceness=BACKGROUND)
 
 _numbers = itertools.count(1)
 
 
 class GameWorkers:
-    """Three pools that have the game loaded, so that no other work queues ahead of a move."""
+    """Pools that have the game loaded, so that no other work queues ahead of a move."""
 
     def __init__(
         self, pools: PoolGroup, settings: ServerSettings, copy: Source, original: Path
     ) -> None:
         self.limits, name = settings.limits, original.name
+        self.players = copy.players or 0
         agents = [each.resolve() for each in settings.agents]
         self._load = partial(load, copy, original, agents)
         self.play = self._pool(pools, name, _PLAY)  # moves and frames
         self.bots = self._pool(pools, f"a bot of {name}", _BOTS)
         # Panels, records, reviews, odds, and saying why a move is refused.
         self.analysis = self._pool(pools, name, _ANALYSIS)
+        self.judging = self._pool(pools, name, _JUDGING)  # the searches of a review
         self._info: GameInfo | None = None
         self._levels: asyncio.Task[list[Personality]] | None = None
 
@@ -97,6 +100,10 @@ class ReplicaSet:
         seconds, key = self.workers.limits.loading, QueueKey(self.number, by)
         return await self.workers.analysis.run(key, lambda worker: self.call(worker, work, seconds))
 
+    async def judge(self, work: Callable[[Any], Result]) -> Result:
+        seconds, key = self.workers.limits.loading, QueueKey(self.number)
+        return await self.workers.judging.run(key, lambda worker: self.call(worker, work, seconds))
+
     async def call(
         self, worker: PooledWorker, work: Callable[[Any], Result], seconds: float
     ) -> Result:
@@ -125,5 +132,5 @@ def _own_agents(loaded: HostedGame) -> dict[Personality, Path]:
 
 def _forget(loop: asyncio.AbstractEventLoop, workers: GameWorkers, table: int) -> None:
     with contextlib.suppress(RuntimeError):  # the server has stopped
-        for pool in (workers.play, workers.bots, workers.analysis):
+        for pool in (workers.play, workers.bots, workers.analysis, workers.judging):
             loop.call_soon_threadsafe(pool.forget, table)

@@ -7,10 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from kibitz import seats
 from kibitz.errors import KibitzError, RulesError
 from kibitz.runtime import loading
 from kibitz.runtime.game import Source
+from kibitz.seats.agent import AgentSeat
 from kibitz.server import odds
 from kibitz.server.bot_seats import BotSeats, own_agents
 from kibitz.server.heat_map import HeatMap
@@ -18,6 +21,9 @@ from kibitz.server.refusals import Json, Refusal, encode, where_and_why
 from kibitz.server.scene import kit
 from kibitz.server.win_chances import WinChances
 from kibitz.text.rules_text import rules_text
+
+if TYPE_CHECKING:
+    from kibitz.server.judging.judge import Judge
 
 
 class HostedGame:
@@ -39,6 +45,19 @@ class HostedGame:
     def win_chances(self) -> WinChances:
         own = own_agents(self.game, self.agents)
         return WinChances(self.game, next(iter(own)).plays if own else "agent:shelf")
+
+    @cached_property
+    def judge(self) -> Judge | None:
+        from kibitz.server.judging.judge import Judge  # other work does not wait for Numba
+
+        return Judge(self.game, self.win_chances.seat) if self.game.can_search else None
+
+    @cached_property
+    def finisher(self) -> seats.Seat:
+        """A quick player, to finish the moves that a bot only began."""
+        if seat := self.win_chances.seat:
+            return AgentSeat(seat.spec, seat.agent, temperature=0)
+        return seats.seat("mcts:64", self.game)
 
     @cached_property
     def heat(self) -> HeatMap | None:

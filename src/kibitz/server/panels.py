@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from kibitz.runtime.events import Rolled
 from kibitz.runtime.positions import State
+from kibitz.server import whole_moves
 from kibitz.server.refusals import Json, encode
 from kibitz.server.replica import Replica
 
@@ -20,6 +21,7 @@ def frame(replica: Replica) -> str:
         {
             **{"number": number, "seat": f"p{made.seat + 1}", "bot": bots[made.seat]},
             **{"move": made.after.last_move, **made.thought},
+            "considered": whole_moves.considered(made, lambda: loaded.finisher),
         }
         for number, made in reversed(list(enumerate(history.moves, 1)))
         if made.thought

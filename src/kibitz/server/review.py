@@ -9,7 +9,7 @@ from pathlib import Path
 
 from kibitz.playtest.record import Writer
 from kibitz.plurals import many
-from kibitz.server import differences, panels, win_chances
+from kibitz.server import differences, panels
 from kibitz.server.bot_seats import RANDOM
 from kibitz.server.frames import drawing, seat_list, seats_at
 from kibitz.server.refusals import Refusal, encode
@@ -37,13 +37,15 @@ def summary(held: Replica | Upload) -> str:
         **{"game": {"id": game_id, **loaded.describe()}, "kit": loaded.kit, "seats": seats},
         **{"events": events, "notes": list(map(vars, notes)), "remarks": remarks},
         **{"win_chances": chances, "dice": panels.dice(states)},
-        "swings": win_chances.swings(chances["series"] or [], events),
     }
     return encode(found)
 
 
-def step(number: int, seat: str | None, held: Replica | Upload) -> str:
-    """The table after that many moves as JSON, as a seat or a spectator saw it."""
+def step(number: int, seat: str | None, instead: str | None, held: Replica | Upload) -> str:
+    """The table after that many moves as JSON, as a seat or a spectator saw it.
+
+    With `instead`, that move is made in place of the last of them.
+    """
     states, seats = held.states, [f"p{n + 1}" for n in range(held.loaded.game.players)]
     if not 0 <= number < len(states):
         last = len(states) - 1
@@ -51,6 +53,10 @@ def step(number: int, seat: str | None, held: Replica | Upload) -> str:
     if seat and seat not in seats:
         raise Refusal("not_found", f'The seats are {", ".join(seats)}, not "{seat[:40]}".')
     state, heat = states[number], held.loaded.heat
+    if instead is not None:
+        if not number:
+            raise Refusal("not_found", "The set-up is no move, so none can take its place.")
+        state = states[number - 1].play(instead)
     view = state.view(seats.index(seat) if seat else None)
     return encode({"number": number, **drawing(view, None, True), "heat": heat and heat.of(state)})
 

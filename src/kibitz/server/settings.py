@@ -17,6 +17,7 @@ class Limits:
     thinking: float = 20.0  # seconds for a bot's move
     rules: float = 60.0  # seconds for a game to make one move, or to show one position
     loading: float = 300.0  # seconds to compile a game or a bot, or for a review
+    judging: float = 10.0  # seconds that a review waits for its moves to be judged
     message_bytes: int = 1 << 16
     upload_bytes: int = 1 << 23
     messages_a_second: float = 50  # a link's, or a stranger's; 4 s of them may come at once

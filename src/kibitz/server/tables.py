@@ -45,7 +45,7 @@ class ChosenRules:
 
 class TableRegistry:
     def __init__(self, settings: ServerSettings, data: Path) -> None:
-        self.settings, self.pools = settings, PoolGroup()
+        self.settings, self.data, self.pools = settings, data, PoolGroup()
         rules = Snapshots(data / "rules", _MOST_RULES_BYTES)
         self._agents = Snapshots(data / "agents")
         self.lobby = Lobby(settings, rules, self.pools)

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from kibitz import seats
+from kibitz.agents.agent import what_changed
 from kibitz.errors import KibitzError
 from kibitz.plurals import many
 from kibitz.runtime.game import Game
@@ -15,9 +16,7 @@ from kibitz.runtime.positions import State
 from kibitz.seats.agent import AgentSeat
 from kibitz.server.refusals import Json, log
 
-MOST_SWINGS = 5
 _WORLDS = 8  # in which a seat that is not asked imagines the hand of the one that is
-_WORTH_A_MENTION = 0.005
 
 KnownChances = list[tuple[State, list[float]]]
 
@@ -27,7 +26,7 @@ class WinChances:
         self._game, self._spec = game, spec
 
     @cached_property
-    def _seat(self) -> AgentSeat | None:
+    def seat(self) -> AgentSeat | None:
         try:
             seat = seats.seat(self._spec, self._game)
             assert isinstance(seat, AgentSeat)
@@ -37,18 +36,29 @@ class WinChances:
             return None
         return seat
 
+    @cached_property
+    def _caution(self) -> str | None:
+        """What to tell of an agent that learned other rules."""
+        assert self.seat is not None
+        description = self.seat.agent.description
+        if description.fingerprint == self._game.fingerprint:
+            return None
+        changes = "; ".join(what_changed(description, self._game))
+        detail = f" ({changes})" * bool(changes)
+        return f"The agent was trained under other rules{detail}, so it may judge these badly."
+
     def panel(self, states: Sequence[State], known_chances: KnownChances) -> Json:
         """The chances in each state. It updates `known_chances`, so only new states cost time."""
-        if (seat := self._seat) is None:
+        if (seat := self.seat) is None:
             players = many(self._game.players, "player")
             fix = "`kibitz learn` makes one, and `kibitz serve --agent` takes it"
             why = f"No trained agent fits these rules with {players}; {fix}."
-            return {"series": None, "unavailable": why}
+            return {"series": None, "unavailable": why, "caution": None}
         earlier = list(known_chances)  # held, so that no other state can take one of these ids
         known = {id(state): chances for state, chances in earlier}
         series = [known.get(id(state)) or _chances(seat, state) for state in states]
         known_chances[:] = zip(states, series, strict=True)
-        return {"series": series, "unavailable": None}
+        return {"series": series, "unavailable": None, "caution": self._caution}
 
 
 def _chances(seat: AgentSeat, state: State) -> list[float]:
@@ -65,16 +75,3 @@ def _chances(seat: AgentSeat, state: State) -> list[float]:
         values.append(seat.values_in([view.sample(n).block for n in range(_WORLDS)], asked))
     mean = np.mean([each.clip(-1, 1).mean(0) for each in values], axis=0)
     return [round((float(value) + 1) / 2, 4) for value in mean]
-
-
-def swings(series: Sequence[Sequence[float]], events: Sequence[Json]) -> list[Json]:
-    found = []
-    for event, before, after in zip(events[1:], series, series[1:], strict=False):
-        mover = int(event["seat"][1:]) - 1
-        # Two seats swing equally, and the mover's own is the one that tells.
-        changes = [abs(after[n] - before[n]) + 1e-3 * (n == mover) for n in range(len(after))]
-        to = changes.index(max(changes))
-        if abs(after[to] - before[to]) >= _WORTH_A_MENTION:
-            swing = {"to": f"p{to + 1}", "before": before[to], "after": after[to]}
-            found.append({**{key: event[key] for key in ("number", "seat", "move")}, **swing})
-    return sorted(found, key=lambda each: -abs(each["after"] - each["before"]))[:MOST_SWINGS]

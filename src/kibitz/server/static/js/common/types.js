@@ -90,16 +90,23 @@
  * @typedef {{exact: string, p: number}} Chance
  * @typedef {{dice: {count: number, sides: number, mean: number,
  *   totals: (Chance & {total: number})[]}[], outcomes: (Chance & {text: string})[] | null}} Odds
- * @typedef {{series: number[][] | null, unavailable: string | null}} WinChances
+ * @typedef {{series: number[][] | null, unavailable: string | null,
+ *   caution: string | null}} WinChances
  * @typedef {{number: number, seat: string, move: string, seconds: number, considered:
- *   {name: string, share: number, value: number | null, visits: number | null}[]}} Search
+ *   {name: string, move: string | null, share: number, value: number | null,
+ *   visits: number | null}[]}} Search
  * @typedef {{cells: Record<string, Record<string, number>>, contested: string[]}} Heat
  * @typedef {{sides: number, rolls: number, counts: number[], expected: number, mean: number,
  *   expected_mean: number}} DiceTally
  * @typedef {{win_chances: WinChances, search: Search[], heat: Heat | null,
  *   dice: DiceTally[]}} Panels
- * @typedef {{number: number, seat: string, move: string, to: string, before: number,
+ * @typedef {{number: number, seat: string, move: string, better: string, before: number,
  *   after: number}} Swing
+ * @typedef {{number: number, seat: string, move: string, verdict: string, worth: number | null,
+ *   other: string | null, other_worth: number | null, margin: number | null,
+ *   luck: number | null}} Judgement
+ * @typedef {{by: string | null, unavailable: string | null, judgements: Judgement[],
+ *   judged: number, done: boolean, swings: Swing[], luck: Judgement[]}} Judged
  * @typedef {{game: GameFacts, kit: Kit, seats: Sitter[], events: GameEvent[], notes: Note[],
  *   win_chances: WinChances, dice: DiceTally[], swings: Swing[], remarks: string[]}} Review
  * @typedef {{number: number, view: View, scene: Scene, heat: Heat | null}} Step

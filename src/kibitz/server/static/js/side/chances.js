@@ -70,3 +70,6 @@ export function drawChances(company, { series, unavailable }, { at, swings = [],
   );
   return el("div", "chances", chart, el("div", "key", key));
 }
+
+/** @param {string | null} text that the agent learned other rules */
+export const drawCaution = (text) => (text ? [el("p", "hint caution", text)] : []);

@@ -5,7 +5,7 @@
 import { el, vary } from "../common/dom.js";
 import { worded } from "../common/happenings.js";
 import { emblem, nameOf } from "../common/people.js";
-import { drawChances, percent } from "./chances.js";
+import { drawCaution, drawChances, percent } from "./chances.js";
 
 const MOST_CONSIDERED = 4;
 const MOST_LABELLED = 20; // faces of a die
@@ -25,7 +25,7 @@ export function drawPanels(company, { win_chances: chances, search, dice }) {
     return own.find(({ considered }) => considered.length) ?? own.slice(0, 1);
   });
   return [
-    panel("Chance of winning", drawChances(company, chances)),
+    panel("Chance of winning", drawChances(company, chances), drawCaution(chances.caution)),
     latest.length > 0 &&
       panel(
         "What the bots weighed",
@@ -42,17 +42,17 @@ export function drawPanels(company, { win_chances: chances, search, dice }) {
 function drawSearch(company, { number, seat, move, seconds, considered }) {
   const rows = considered
     .slice(0, MOST_CONSIDERED)
-    .map(({ name, share, value, visits }) =>
+    .map(({ name, move: whole, share, value, visits }) =>
       el(
         "tr",
         "",
-        vary(el("td", "bar", worded(company, name.replace(":", " "))), { share }),
+        vary(el("td", "bar", worded(company, whole ?? `${name.replace(":", " ")} …`)), { share }),
         el("td", "", percent(share)),
         el("td", "", visits ?? "–"),
         el("td", "", value === null ? "–" : value.toFixed(2)),
       ),
     );
-  const heads = ["Option", "Share", "Visits", "Value"].map((text) =>
+  const heads = ["Move", "Share", "Visits", "Value"].map((text) =>
     el("th", { scope: "col" }, text),
   );
   return el(
