@@ -2,6 +2,7 @@
 
 import pytest
 
+import kibitz
 from kibitz.agents.encoders import make_encoder
 from kibitz.language.fixes import Fix
 from support import after, check_failures, random_states, refusal, variables, written
@@ -395,3 +396,13 @@ def test_pieces_are_dealt_from_a_cell(deal):
         road, bag = cells(state := after(state, "go"), "road"), state.to_json()["containers"]
         found = [*(road.get(name, []) for name in "ABC"), bag["bag[p1]"]["pieces"]]
         assert list(map(len, found)) == DEALS[deal]
+
+
+def test_coordinates_off_a_ring_give_none():
+    text = """
+        components: {disc: {}}
+        containers: {loop: {type: ring, cells: 4}}
+        flow: [place: "disc at loop[9, 9]"]
+        """
+    with pytest.raises(kibitz.RulesError, match="is none here"):
+        written(text).start()

@@ -231,3 +231,31 @@ def test_a_piece_in_a_stack_can_be_laid_again_on_its_own_cell(is_ordered, ways):
         flow: [turns: {{actions: go, limit: 2}}]
         """)
     assert len(game.start().moves()) == ways
+
+
+def test_a_plain_piece_is_turned_where_it_lies_in_a_game_with_shapes():
+    game = written("""
+        components: {patch: {turns: true, shape: "##"}, robot: {turns: true}}
+        containers:
+          quilt: {type: grid, columns: 2, rows: 2, start: {patch: a1}}
+          yard: {type: grid, columns: 2, rows: 2, start: {robot: a1}}
+        actions: {spin: [choose: r from yard.pieces, r.turned += 1]}
+        flow: [turns: {actions: spin, limit: 2}]
+        """)
+    assert cells(game.start().answer(0), "yard")["a1"]["state"] == {"turned": 1}
+
+
+def test_a_shape_can_start_beside_tiles_with_segments():
+    game = written("""
+        components:
+          barn: {turns: true, shape: "##", copies: 1}
+          tile: {segments: parts, kinds: {pond: {parts: water}}}
+        containers:
+          board: {type: grid, columns: 2, rows: 2, places: [cells, segments],
+                  start: {barn: a1 turned 90, pond: b1}}
+        actions: {clear: [move: a2 to box]}
+        flow: [turns: {actions: clear, limit: 1}]
+        scoring: {score: count(board where occupied(it))}
+        """)
+    assert cells(game.start())["a1"]["covers"] == ["a1", "a2"]
+    assert (game.start().scores[0], game.start().play("clear").scores[0]) == (3, 1)

@@ -188,7 +188,7 @@ def _cell_at(cx: Context, board: BoardState, first: Value, expr: syntax.Index) -
     else:
         found = convert.cell(cx, first, where, board)
         return Cell(found.n, board, optional=found.optional)
-    is_there = shape.type == "ring" or (isinstance(n, int) and n >= 0)
+    is_there = (shape.type == "ring" and not expr.indexes[1:]) or (isinstance(n, int) and n >= 0)
     return Cell(n, board, optional=not is_there)
 
 

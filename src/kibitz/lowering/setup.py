@@ -135,11 +135,11 @@ class Setup:
     @routine
     def reset_pieces(self) -> None:
         cx = self.cx
-        if not cx.is_first_pass:
-            cx.store.arrange(self.arrangement, self.stacks)
         cx.piece_states.restart()
         for (name, piece), n in self.ways.items():
             cx.piece_states.arrays[name][piece] = n
+        if not cx.is_first_pass:
+            cx.store.arrange(self.arrangement, self.stacks)  # it reads which way round shapes lie
         cx.knowledge.see_everything()
         for screen in cx.state.screens:
             screen.clear()

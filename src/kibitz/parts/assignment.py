@@ -240,9 +240,8 @@ def _write(cx: Context, target: Expr, op: str, value: Value, source: Expr) -> No
             subject = cell_values.piece_with(cx, subject, target.name)
         pieces = convert.pieces(cx, subject, target.subject)
         state, bits = cx.piece_states.declared[target.name], pieces.bits
-        if target.name in cx.piece_states.ways and any(
-            kind.shape for kind in cx.catalog.kinds_in(pieces.bounds.possible)
-        ):
+        may_be_shape = pieces.bounds.possible & cx.catalog.shaped and not cx.is_first_pass
+        if may_be_shape and target.name in cx.piece_states.ways:
             raise target.error(
                 'a piece with a shape is turned only by "lay", which sees that it fits'
             )

@@ -212,13 +212,14 @@ class PieceStore(StateKind):
         later = {
             n: stacks.get(n, {}) for n, b in self.boards.items() if b.growth or b.tile_segments
         }
+        lying = ((c, p) for each in stacks.values() for c, stack in each.items() for p in stack)
+        first_cell = {piece: cell for cell, piece in sorted(lying, reverse=True)}
         laid = [(n, c, piece) for n, each in later.items() for c in each for piece in each[c]]
+        laid = [(n, cell, piece) for n, cell, piece in laid if cell == first_cell[piece]]
         stacks = {place: each for place, each in stacks.items() if place not in later}
         arrangement = {place: each for place, each in arrangement.items() if place not in later}
         arrangement[BOX] = [*arrangement.get(BOX, ()), *(piece for _, _, piece in laid)]
-        image = bytearray(self._bytes)
-        lying = ((c, p) for each in stacks.values() for c, stack in each.items() for p in stack)
-        cell_of = {piece: cell for cell, piece in sorted(lying, reverse=True)}  # a shape's first
+        image, cell_of = bytearray(self._bytes), first_cell | {piece: -1 for _, _, piece in laid}
         for place, pieces in arrangement.items():
             for position, piece in enumerate(pieces):
                 add_member(self.members.view(image, 0), place * self.words, piece)
