@@ -173,7 +173,7 @@ def test_a_record_saved_again_on_windows_is_the_same(quarry):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda lines: lines[0].update(version=2), "version 2 .* may need a newer one"),
+        (lambda lines: lines[0].update(version=3), "version 3 .* may need a newer one"),
         (lambda lines: lines.pop(0), "is not a Kibitz record"),
         (lambda lines: lines.clear(), "is not a Kibitz record"),
         (lambda lines: lines[0].update(seed="one"), 'line 1: .*"seed"'),

@@ -21,7 +21,7 @@ import kibitz
 from kibitz.arena import ladder, rating
 from kibitz.runtime.shelf import SHELF
 from kibitz.server import database
-from server.clients import serving
+from server.clients import serving, token_of
 
 AGENTS = {
     "ppo": "stones/stones.grim --learner ppo --size 4x1",
@@ -134,7 +134,23 @@ def _journals(host):
         if sealing.table["sealed"]:
             sealing.do("undo", move_count=0)
         sealing.move(min(sealing.until(lambda table: table["request"])["request"]["moves"]))
-    return [first.link, racer.link, closed["seats"][0]["link"], sealing.link]
+    return [first.link, racer.link, closed["seats"][0]["link"], sealing.link, *_evening(host)]
+
+
+def _evening(host):
+    """A game with a timer, a seat given away, an undo and a resignation; and its rematch."""
+    table = host.table("lines", None, None, timer=600)
+    first, leaver = players = host.seat_all(table, "moves=1")
+    _play(players, 3)
+    leaver.do("note", text="I must go.")
+    first.do("undo", move_count=3)
+    leaver.close()
+    first.at(2)
+    host.give(table, "p2", name="South")
+    host.http.post(f"/api/tables/{token_of(table['observer'])}/timer", json={"seconds": 900})
+    first.do("resign")
+    first.do("rematch", rotate=True)
+    return [f"/t/{token_of(first.table['review'])}", first.link]
 
 
 def standing(table):

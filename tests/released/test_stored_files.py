@@ -115,10 +115,11 @@ def test_todays_schema_has_a_sample():
 def test_stored_tables_replay_to_their_hashes_and_keep_their_agent(sample, tmp_path):
     data = shutil.copytree(sample, tmp_path / "tables")
     with hosting(data, ["tic_tac_toe"]) as host:
-        for link, before in json.loads((data / "expected.json").read_bytes()).items():
+        expected = json.loads((data / "expected.json").read_bytes())
+        for link, before in expected.items():
             client = stands_as_before(host, link, before)
         assert [each["notice"] for each in host.http.get("/api/lobby").json()["tables"]] == [
             None
-        ] * 5
+        ] * len(expected)
         end = client.play_on()
         assert (end["status"], end["seats"][1]["bot"], end["notice"]) == ("over", "own", None)

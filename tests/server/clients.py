@@ -3,15 +3,21 @@
 import itertools
 import json
 import random
+import socket
 import subprocess
 import sys
-from contextlib import contextmanager
+import threading
+from contextlib import contextmanager, suppress
 
 import httpx
 from websockets.sync.client import connect
 
 WAIT = 120  # seconds; a cold cache compiles for a while
 _ids = itertools.count()
+
+
+def token_of(link):
+    return link.rpartition("/")[2]
 
 
 class Host:
@@ -32,8 +38,15 @@ class Host:
         assert response.status_code == 201, response.text
         return response.json()
 
-    def join(self, link, query=""):
-        self.clients.append(Client(self.url, link, query))
+    def give(self, table, seat, **to):
+        response = self.http.post(
+            f"/api/tables/{token_of(table['observer'])}/seats/{seat}", json=to
+        )
+        assert response.status_code == 200, response.text
+        return response.json()
+
+    def join(self, link, query="", url=None):
+        self.clients.append(Client(url or self.url, link, query))
         return self.clients[-1]
 
     def seat_all(self, table, query=""):
@@ -58,7 +71,9 @@ class Client:
     def __init__(self, url, link, query=""):
         self.link, self.socket = link, socket_to(url, link, query)
         self.frames, self.events, self.table, self.panels = [], [], None, None
-        self.welcome = self.receive()
+        while (frame := self.receive())["type"] == "beat":
+            pass
+        self.welcome = frame
         if self.welcome["type"] == "welcome":
             self.until(lambda table: True)
 
@@ -123,6 +138,44 @@ class Client:
 
     def close(self):
         self.socket.close()
+
+
+class Relay:
+    """Passes connections on to a server on loopback, like a network that can fail unannounced."""
+
+    def __init__(self, url):
+        self._server = "127.0.0.1", int(url.rpartition(":")[2])
+        self._door = socket.create_server(("127.0.0.1", 0))
+        self.url = f"http://127.0.0.1:{self._door.getsockname()[1]}"
+        self._sockets, self._silent = [], set()
+        threading.Thread(target=self._accept, daemon=True).start()
+
+    def _accept(self):
+        with suppress(OSError):
+            while True:
+                pair = self._door.accept()[0], socket.create_connection(self._server)
+                self._sockets += pair
+                for ends in (pair, pair[::-1]):
+                    threading.Thread(target=self._pass_on, args=ends, daemon=True).start()
+
+    def _pass_on(self, source, target):
+        with suppress(OSError):
+            while (data := source.recv(1 << 16)) and source not in self._silent:
+                target.sendall(data)
+            if source not in self._silent:
+                target.shutdown(socket.SHUT_WR)
+
+    def fall_silent(self):
+        """The connections that there are stay open, and carry nothing more."""
+        self._silent.update(self._sockets)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for each in (self._door, *self._sockets):
+            with each, suppress(OSError):
+                each.shutdown(socket.SHUT_RDWR)
 
 
 @contextmanager

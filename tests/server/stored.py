@@ -19,6 +19,7 @@ def as_first_released(data, *, moves=None, status=None, **settings):
     shutil.rmtree(data / "agents", ignore_errors=True)
     with contextlib.closing(sqlite3.connect(data / FILE)) as db, db:
         db.execute("PRAGMA user_version = 1")
+        db.execute("DROP TABLE clocks")
         db.execute("DELETE FROM journal")
         for table, *texts in tables:
             setup, progress = map(json.loads, texts)
@@ -26,11 +27,13 @@ def as_first_released(data, *, moves=None, status=None, **settings):
             if moves:
                 entries = [{"type": "move", "seat": s, "move": m, "answers": []} for s, m in moves]
                 progress |= {"moves": len(moves), "status": status or "playing"}
-            del setup["agents"]
+            del setup["agents"], setup["previous"], setup["rematches"]
+            del progress["occupants"], progress["timer"]
             row = json.dumps(setup | settings), json.dumps(progress), table
             db.execute("UPDATE tables SET setup = ?, progress = ? WHERE id = ?", row)
             for number, entry in enumerate(entries):
-                entry.pop("outcome", None)
+                for key in ("outcome", "time", "absent"):
+                    entry.pop(key, None)
                 entry.get("thought", {}).pop("bot", None)
                 row = table, number, json.dumps(entry)
                 db.execute("INSERT INTO journal VALUES (?, ?, ?)", row)

@@ -55,7 +55,7 @@ def test_each_person_gets_a_link_and_a_bot_none(host):
     assert len(set(links)) == 3 and all(len(link) >= len("/t/") + 22 for link in links)
     roles = [(each.welcome["role"], each.welcome["seat"]) for each in map(host.join, links)]
     assert roles == [("player", "p1"), ("spectator", None), ("observer", None)]
-    assert host.http.get("/api/lobby").json()["tables"][0] == table
+    assert host.http.get("/api/lobby").json()["tables"][0] == table | {"connected": ["p1"]}
 
 
 def test_numbers_a_position_and_moves_set_the_start(host):

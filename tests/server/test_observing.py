@@ -186,7 +186,7 @@ def test_an_upload_names_no_file_and_a_bad_one_says_why(host, record, python_gam
     foreign = {**json.loads(header), "game": "x", "title": "X", "file": str(python_game)}
     for body, reason in [
         (f"{json.dumps(foreign)}\n{rest}", 'a record of "X", which is not here'),
-        (record[0].replace('"version":1', '"version":2'), "version 2"),
+        (record[0].replace('"version":1', '"version":3'), "version 3"),
         (record[0].replace('"number":1,', '"number":5,'), "line 3: the record is damaged"),
         (header, "it has no start"),
         (b"\x89PNG", "not a Kibitz record"),

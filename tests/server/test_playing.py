@@ -44,7 +44,7 @@ def test_refusals_give_the_reason_and_change_nothing(host):
         (second, {"type": "answer", "turn": turn, "answers": [True]}, "malformed", "integer"),
         (second, {"type": "shout"}, "malformed", "shout"),
         (second, {"type": "note", "text": " "}, "malformed", "blank"),
-        (second, {"type": "note", "text": "x", "number": 3}, "not_found", "from 1 to 2"),
+        (second, {"type": "note", "text": "x", "number": 3}, "not_found", "from 0 to 2"),
     ]:
         reply = client.send({"id": "it", **message})
         assert (reply["type"], reply["id"], reply["code"]) == ("refused", "it", code)

@@ -39,6 +39,35 @@ def test_a_move_ends_a_proposal(host):
     assert second.ask("vote", proposal=asked["id"], agree=True)["code"] == "stale"
 
 
+def test_a_note_stays_with_a_move_that_is_taken_back(host):
+    first, second = host.seat_all(host.table("tic_tac_toe", None, None, moves=["a1", "b2"]))
+    for number in range(3):
+        first.do("note", number=number, text=f"On {number}")
+    second.do("undo", move_count=2)
+    first.do("vote", proposal=1, agree=True)
+    second.at(1)
+    second.move("c3")
+    first.do("note", number=2, undos=0, text="Typed meanwhile")
+    notes = first.do("note", number=2, undos=1, text="On the new move")["notes"]
+    pinned = [(0, None), (1, None), (1, "b2"), (1, "b2"), (2, None)]
+    assert [(note["number"], note.get("undone")) for note in notes] == pinned
+    record = host.http.get(first.do("resign")["record"]).content
+    token = host.http.post("/api/reviews", content=record).json()["token"]
+    assert host.http.get(f"/api/reviews/{token}").json()["notes"] == notes
+
+
+def test_a_note_does_not_tell_the_observer_what_an_undone_move_hid(start, rules_file):
+    host = start(rules_file(CARDS))
+    table = host.table("test", None, None, seed=1)
+    player = host.join(table["seats"][0]["link"], "moves=1")
+    move = next(each for each in player.table["request"]["moves"] if each.startswith("bury"))
+    player.move(move)
+    player.do("note", text="Hm.")
+    player.do("undo", move_count=1)
+    (note,) = host.join(table["observer"]).table["notes"]
+    assert note["undone"].startswith("bury") and move.split()[1] not in note["undone"]
+
+
 def test_bots_agree(host):
     (player,) = host.seat_all(host.table("tic_tac_toe", None, "rookie"))
     player.move("a1")

@@ -70,16 +70,18 @@ def _report(path: Path, verdict: ReplayVerdict) -> None:
 
 def _show(record: Record, line: Line | None, state: State) -> None:
     """Print a move, its notes, and the table as the next seat saw it."""
+    from kibitz.playtest.resigning import final_returns
     from kibitz.seats import text_table
 
     view = state.view(state.seat)
     if line:
         say(f"\nMove {line['number']}, {line['seat']}: {line['move']}")
-        _show_notes(record, line["number"])
+    _show_notes(record, line["number"] if line else 0)
     happened = text_table.happenings(view.events[-1:])
     say("\n".join([*(happened[1:] if line else happened), "", *text_table.draw(view)]))
-    if state.over:
-        say(f"\nGame over: {text_table.result(state.returns, cut_off=state.cut_off)}.")
+    if state.over or (record.end and state.move_count == len(record.moves) and record.resigned):
+        returns = final_returns(state, record.resigned)
+        say(f"\nGame over: {text_table.result(returns, cut_off=state.cut_off)}.")
     elif sys.stdin.isatty() and sys.stdout.isatty():
         with suppress(EOFError):
             input("Press Enter for the next move. ")
@@ -87,4 +89,5 @@ def _show(record: Record, line: Line | None, state: State) -> None:
 
 def _show_notes(record: Record, number: int) -> None:
     for note in record.notes.get(number, ()):
-        say(textwrap.indent(f"note from {note['seat']}: {note['text']}", "  "))
+        about = f', on "{note["undone"]}", which was taken back' if "undone" in note else ""
+        say(textwrap.indent(f"note from {note['seat']}{about}: {note['text']}", "  "))

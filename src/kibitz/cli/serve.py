@@ -8,6 +8,8 @@ import signal
 from pathlib import Path
 from typing import Annotated
 
+import typer
+
 from kibitz.cli import completion, options, projects
 from kibitz.cli.options import argument, option, say, tell
 from kibitz.errors import KibitzError
@@ -32,6 +34,9 @@ def serve(
     public_url: Annotated[
         str | None, option("--public-url URL", "Where a tunnel or proxy offers it.")
     ] = None,
+    share: Annotated[
+        bool, typer.Option("--share", help="Open a public tunnel to it, with cloudflared.")
+    ] = False,
     data: Annotated[Path | None, option("--data DIR", "Where the tables are kept.")] = None,
     pace: Annotated[
         float, option("--pace SECONDS", "The least that a bot's move takes.", min=0)
@@ -54,19 +59,23 @@ def serve(
     limits = Limits(tables=tables, thinking=thinking)
     games = games or list(filter(None, [projects.game_here()]))
     server = Server(
-        ServerSettings(games, host, port, public_url, data, seed, pace, limits, agents or ())
+        ServerSettings(games, host, port, public_url, data, seed, pace, limits, agents or (), share)
     )
 
     def announce() -> None:
-        link = f"{server.url}/#host={server.host_token}"
+        link, friends = f"{server.url}/#host={server.host_token}", server.settings.friends_url
         if as_json:
             place = {"url": server.url, "host_token": server.host_token, "data": str(server.data)}
-            options.print_json({"link": link, **place})
+            options.print_json({"link": link, **place, "public_url": friends})
         else:
             say(f"Open {link}")
+            if friends and friends != server.url:
+                say(f"or, from another device, {friends}/#host={server.host_token}")
         tell("That link is the host's: keep it to yourself, and give friends their seats' links.")
-        if server.settings.friends_url:
-            tell(f"Friends reach this server at {server.settings.friends_url}")
+        if friends:
+            tell(f"Friends reach this server at {friends}")
+        if share:
+            tell("That address is open to the internet until you stop. Each start gets a new one.")
         tell(f"Tables are kept in {server.data}. Ctrl-C stops it, and no game is lost.")
 
     logging.basicConfig(handlers=[options.Terminal()], format="%(message)s", level=logging.WARNING)

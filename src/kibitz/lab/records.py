@@ -132,6 +132,8 @@ def read(
 def _unfit(record: Record, players: int | None) -> str | None:
     if players not in (None, record.header["players"]):
         return f"it is for {record.header['players']} players"
+    if record.resigned:
+        return "a player resigned"
     return None if record.end else "the record stops before the end of the game"
 
 

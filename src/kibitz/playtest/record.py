@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from kibitz.errors import KibitzError
+from kibitz.playtest.resigning import final_returns
 from kibitz.playtest.values import HashedValues
 from kibitz.runtime.card_digests import cards_of
 from kibitz.runtime.game import Game
@@ -21,7 +22,8 @@ from kibitz.runtime.shelf import SHELF
 from kibitz.runtime.value_readers import reader_for
 from kibitz.writing import write_new
 
-FORMAT, VERSION = "kibitz-record", 1
+FORMAT = "kibitz-record"
+VERSION = 2  # it adds the `resign` line. A record without one is written as 1, for older readers
 MAX_BYTES = 1 << 28
 
 Line = dict[str, Any]
@@ -39,6 +41,7 @@ _SHAPES: dict[str, dict[str, Any]] = {
     "note": {"number": int, "seat": str, "text": str},
     "move": {"number": int, "seat": str, "move": str, "changed": dict, "hash": str},
     "resume": {"number": int, "fingerprint": str, "seats": (list, str)},
+    "resign": {"number": int, "seat": str},
     "end": {"scores": (list, int | float), "returns": (list, int | float), "cut_off": bool},
 }
 
@@ -51,11 +54,16 @@ def _file_of(game: Game) -> str | None:
     return (path.relative_to(here) if path.is_relative_to(here) else path).as_posix()
 
 
+def _given(**fields: Any) -> Line:
+    return {key: value for key, value in fields.items() if value}
+
+
 class Writer:
     """Writes a record. Each line is flushed as it is made, so a crash loses nothing."""
 
     def __init__(self, stream: IO[bytes], state: State, header: Mapping[str, Any]) -> None:
         self.stream = stream
+        self._resigned: set[int] = set()
         self._reader = reader_for(state.game, header["piece_states"])
         self._ledger = HashedValues(header["names"])
         self._ledger.update(self._reader.read(state))
@@ -80,10 +88,13 @@ class Writer:
         *,
         position: str | None = None,
         people: Sequence[str] = (),
+        time: float | None = None,
+        has_resignations: bool = False,
     ) -> Writer:
         game, states = state.game, list(state.game.piece_states)
+        version = VERSION if has_resignations else 1
         header = {
-            **{"format": FORMAT, "version": VERSION, "game": game.name, "title": game.title},
+            **{"format": FORMAT, "version": version, "game": game.name, "title": game.title},
             **{"file": _file_of(game), "fingerprint": game.fingerprint, "players": game.players},
             "numbers": dict(game.numbers),
             "cards": cards_of(game),
@@ -94,7 +105,8 @@ class Writer:
         }
         writer = Writer(stream, state, header)
         writer._write("header", **header)
-        writer._write("start", values=writer._ledger.values, hash=writer._ledger.hash)
+        ledger = writer._ledger
+        writer._write("start", values=ledger.values, hash=ledger.hash, **_given(time=time))
         return writer
 
     @staticmethod
@@ -106,6 +118,7 @@ class Writer:
         if stream.read(1) != b"\n":
             stream.write(b"\n")
         writer = Writer(stream, state, record.header)
+        writer._resigned = set(record.resigned)
         gone = record.header["names"] - writer._ledger.values.keys()
         writer._ledger.update({name: values[name] for name in gone})
         then = record.latest
@@ -121,24 +134,40 @@ class Writer:
         except OSError as error:
             raise KibitzError(f"cannot write {self.stream.name}: {error.strerror}") from None
 
-    def resume(self, number: int, game: Game, seats: Sequence[str]) -> None:
-        self._write("resume", number=number, fingerprint=game.fingerprint, seats=list(seats))
+    def resume(
+        self, number: int, game: Game, seats: Sequence[str], people: Sequence[str] = ()
+    ) -> None:
+        line = {"number": number, "fingerprint": game.fingerprint, "seats": list(seats)}
+        self._write("resume", **line, **_given(people=list(people)))
 
-    def note(self, number: int, seat: str, text: str) -> None:
-        self._write("note", number=number, seat=seat, text=text)
+    def resign(self, number: int, seat: int) -> None:
+        self._resigned.add(seat)
+        self._write("resign", number=number, seat=f"p{seat + 1}")
 
-    def move(self, after: State, seat: str, answers: Sequence[int], illegal_tries: int) -> None:
+    def note(self, number: int, seat: str, text: str, undone: str = "", author: str = "") -> None:
+        more = _given(undone=undone, author=author)
+        self._write("note", number=number, seat=seat, text=text, **more)
+
+    def move(
+        self,
+        after: State,
+        seat: str,
+        answers: Sequence[int],
+        illegal_tries: int,
+        time: float | None = None,
+    ) -> None:
         self._write(
             "move",
             **{"number": after.move_count, "seat": seat, "move": after.last_move},
             answers=after.game.lasting_names(answers),
-            **({"illegal_tries": illegal_tries} if illegal_tries else {}),
+            **_given(illegal_tries=illegal_tries, time=time),
             changed=self._ledger.update(self._reader.read(after)),
             hash=self._ledger.hash,
         )
 
     def end(self, state: State) -> None:
-        self._write("end", scores=state.scores, returns=state.returns, cut_off=state.cut_off)
+        returns = final_returns(state, self._resigned)
+        self._write("end", scores=state.scores, returns=returns, cut_off=state.cut_off)
 
     def close(self) -> None:
         with contextlib.suppress(OSError):  # all that is left is a line that has already failed
@@ -156,6 +185,8 @@ class Record:
     moves: list[Line] = field(default_factory=list)
     notes: dict[int, list[Line]] = field(default_factory=dict)  # by the move's number
     end: Line | None = None
+    people: object = None  # the latest names of those in the seats, unchecked
+    resigned: dict[int, int] = field(default_factory=dict)  # by seat, before which move
 
 
 def read_record(path: Path) -> Record:
@@ -173,7 +204,7 @@ def parse_record(data: bytes, path: Path) -> Record:
     """Reads a record from bytes. `path` is what messages call it."""
     lines = [(n, line) for n, line in enumerate(data.splitlines(), 1) if line.strip()]
     header = _header(path, _parsed(lines[0][1]) if lines else None)
-    record = Record(path, header, header, len(data))
+    record = Record(path, header, header, len(data), people=header.get("people"))
     for number, text in lines[1:]:
         line = _parsed(text)
         if line is None and number == lines[-1][0]:
@@ -195,10 +226,10 @@ def _header(path: Path, line: Any) -> Line:
         raise KibitzError(
             f"{path} is not a Kibitz record, which starts with a header in UTF-8 JSON"
         )
-    if isinstance(line.get("version"), int | float) and line["version"] != VERSION:
+    if isinstance(line.get("version"), int | float) and line["version"] not in (1, VERSION):
         raise KibitzError(
             f"{path} is in version {line['version']} of the record format, and this Kibitz "
-            f"reads version {VERSION}; it may need a newer one"
+            f"reads versions up to {VERSION}; it may need a newer one"
         )
     fault = _misshapen({**line, "type": "header"})
     if not fault and len(line["seats"]) != line["players"]:
@@ -243,7 +274,12 @@ def _add(record: Record, line: Line) -> str | None:
     elif type_ == "resume":
         if len(line["seats"]) != record.header["players"]:
             return "it needs a seat for each player"
-        record.latest = line
+        record.latest, record.people = line, line.get("people", record.people)
+    elif type_ == "resign":
+        seats = [f"p{n + 1}" for n in range(record.header["players"])]
+        if line["seat"] not in seats:
+            return "there is no such seat"
+        record.resigned.setdefault(seats.index(line["seat"]), due)
     else:
         record.end = line
     return None

@@ -11,6 +11,7 @@ from typing import Any
 from kibitz.errors import IllegalMove, KibitzError, RulesError
 from kibitz.playtest import values
 from kibitz.playtest.record import Line, Record
+from kibitz.playtest.resigning import final_returns
 from kibitz.playtest.values import HashedValues
 from kibitz.plurals import many
 from kibitz.runtime import loading, manifest, shelf
@@ -92,7 +93,7 @@ class Replayer:
                 agrees = ledger.hash == (line or record.start)["hash"]
                 if not agrees or changed != (line["changed"] if line else {}):
                     return _difference(record, line, state, ledger, reader)
-            if record.end and (reasons := list(_other_ending(record.end, state))):
+            if record.end and (reasons := list(_other_ending(record, state))):
                 return _against("DIVERGED", line, reasons)
         except IllegalMove as refusal:
             return _against("ILLEGAL", line, [str(refusal)])
@@ -116,6 +117,8 @@ class Replayer:
             yield f"line {record.torn_line}, the last, is truncated and was left out"
         if verdict.word == "OK" and not record.end:
             yield "the record stops before the end of the game"
+        for seat, number in record.resigned.items():
+            yield f"p{seat + 1} resigned after move {number - 1}"
         then, now = record.header["numbers"], self.game.numbers
         changed = [name for name in then if then[name] != now.get(name, then[name])]
         yield from (f"{name} was {then[name]} and is now {now[name]}" for name in changed)
@@ -144,19 +147,25 @@ def _difference(
     now = {name: value for name, value in ledger.values.items() if name in reader.names}
     reasons = list(values.differences(touched, now))
     if record.end and number == len(record.moves):
-        reasons = [*_other_ending(record.end, state), *reasons]
+        reasons = [*_other_ending(record, state), *reasons]
     return _against("DIVERGED", line, reasons or ["the record does not match its own hash"])
 
 
-def _other_ending(end: Line, state: State) -> Iterable[str]:
-    if not state.over:
+def _other_ending(record: Record, state: State) -> Iterable[str]:
+    end = record.end
+    assert end is not None
+    was_conceded = len(record.moves) + 1 in record.resigned.values()
+    if state.over and was_conceded:
+        yield "a player resigned here, but now the game is already over"
+        return
+    if not (state.over or was_conceded):
         yield "the game ended here, but now it is not over"
         return
     if end["cut_off"] != state.cut_off:
         yield f"the game was {'' if end['cut_off'] else 'not '}cut off, unlike now"
     for what, then, now in (
         ("score", end["scores"], state.scores),
-        ("result", end["returns"], state.returns),
+        ("result", end["returns"], final_returns(state, record.resigned)),
     ):
         named: list[dict[str, Any]] = [
             {f"final {what}[p{seat}]": value for seat, value in enumerate(each, 1)}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import io
 import mimetypes
 import re
 import secrets
@@ -11,8 +12,9 @@ from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
+import segno
 from fastapi import FastAPI, Query, Request, Response, WebSocket
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse
@@ -22,10 +24,11 @@ from starlette.requests import ClientDisconnect, HTTPConnection
 from starlette.types import Scope
 
 from kibitz.errors import KibitzError
-from kibitz.server import messages, review, rule_changes
-from kibitz.server.connection import Connection, refuse_and_close, send
+from kibitz.server import bots, handlers, messages, records, review, rule_changes
+from kibitz.server.connection import Connection, heartbeat, refuse_and_close, send, wants
 from kibitz.server.guard import RequestGuard
 from kibitz.server.jobs import Result
+from kibitz.server.links import Listing
 from kibitz.server.lobby import LOOK_AT_FILES
 from kibitz.server.refusals import Json, Refusal, encode, refusal_for
 from kibitz.server.reviews import Reviewed, Reviews
@@ -33,6 +36,7 @@ from kibitz.server.tables import TableRegistry
 
 STATIC = Path(__file__).parent / "static"
 _HOST_PROTOCOL = "host."  # and the token: a page's WebSocket can set no other header
+_HOST_ONLY = "That needs the host's link, which `kibitz serve` printed."
 _LINKED = re.compile(r"/api/(?:tables|reviews)/([^/]+)")
 # Windows takes these from its registry, where a script is often "text/plain", which no page runs.
 _TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
@@ -52,6 +56,10 @@ def make_app(registry: TableRegistry) -> FastAPI:
     app.get("/api/lobby")(routes.lobby)
     app.get("/api/games/{game_id}")(routes.game)
     app.post("/api/tables")(routes.create)
+    app.get("/api/tables/{token}")(routes.table)
+    app.get("/api/tables/{token}/qr")(routes.qr_code)
+    app.post("/api/tables/{token}/seats/{seat}")(routes.give_seat)
+    app.post("/api/tables/{token}/timer")(routes.set_timer)
     app.get("/api/tables/{token}/record")(routes.record)
     app.post("/api/tables/{token}/close")(routes.close)
     app.post("/api/reviews")(routes.upload)
@@ -59,7 +67,7 @@ def make_app(registry: TableRegistry) -> FastAPI:
     app.get("/api/reviews/{token}/steps/{number}")(routes.step)
     app.get("/api/reviews/{token}/judgements")(routes.judgements)
     app.get("/api/reviews/{token}/changes")(routes.changes)
-    app.websocket("/ws/lobby")(routes.watch_games)
+    app.websocket("/ws/lobby")(routes.watch_lobby)
     app.websocket("/ws/{token}")(routes.connect)
     return app
 
@@ -117,7 +125,7 @@ class _Routes:
     def _admit(self, caller: HTTPConnection) -> None:
         """Refuses a caller who may not see the games on offer, or the lines of their mistakes."""
         if not self._may_create(caller):
-            raise Refusal("forbidden", "That needs the host's link, which `kibitz serve` printed.")
+            raise Refusal("forbidden", _HOST_ONLY)
         caller.state.is_admitted = True
 
     async def _body(self, request: Request) -> bytes:
@@ -154,9 +162,50 @@ class _Routes:
             raise Refusal("forbidden", "Only the host may fix the deal.")
         return _json((await self._registry.create(new_table)).describe(), 201)
 
+    def _hosted(self, request: Request, token: str) -> Listing:
+        """The table at a link, for its host: whoever may make tables and has all of its links."""
+        link = self._registry.link(token)
+        if not (self._is_host(request) or (self._may_create(request) and link.role == "observer")):
+            raise Refusal("forbidden", _HOST_ONLY)
+        return link.listing
+
+    async def table(self, request: Request, token: str) -> Response:
+        listing = self._hosted(request, token)
+        offered = []
+        if listing.progress.status == "playing":
+            with contextlib.suppress(Refusal):  # a table whose rules no longer load has links too
+                offered = await bots.offered((await self._registry.table(listing)).replicas.workers)
+        return _json({**listing.describe(), "bots": offered})
+
+    async def give_seat(self, request: Request, token: str, seat: str) -> Response:
+        listing = self._hosted(request, token)
+        seats = [f"p{n + 1}" for n in range(len(listing.occupants))]
+        if seat not in seats:
+            raise Refusal("not_found", f'The seats are {", ".join(seats)}, not "{seat[:40]}".')
+        to = messages.read(messages.NEW_SEAT, await self._body(request))
+        await asyncio.shield(self._registry.give_seat(listing, seats.index(seat), to))
+        return _json(listing.describe())
+
+    async def set_timer(self, request: Request, token: str) -> Response:
+        listing = self._hosted(request, token)
+        seconds = messages.read(messages.NEW_TIMER, await self._body(request)).seconds
+        table = await self._registry.table(listing)
+        await table.open()
+        await table.enter(partial(handlers.set_timer, seconds), None, "host")
+        return _json(listing.describe())
+
+    async def qr_code(
+        self, request: Request, token: str, page: Literal["t", "review"] = "t"
+    ) -> Response:
+        self._registry.link(token)
+        base = self._registry.settings.friends_url or str(request.base_url).rstrip("/")
+        picture, code = io.BytesIO(), segno.make_qr(f"{base}/{page}/{token}", error="m")
+        code.save(picture, kind="png", scale=8)
+        return Response(picture.getvalue(), media_type="image/png")
+
     async def record(self, request: Request, token: str) -> Response:
         listing = self._registry.link(token).listing
-        data = await self._analyse(request, token, review.record_of)
+        data = await self._analyse(request, token, records.record_of)
         name = f"{listing.setup.game}-{listing.id}.jsonl".encode("ascii", "replace").decode()
         headers = {"content-disposition": f'attachment; filename="{name}"'}
         return Response(data, media_type="application/jsonl", headers=headers)
@@ -232,20 +281,20 @@ class _Routes:
     async def connect(self, socket: WebSocket, token: str) -> None:
         await socket.accept()
         try:
-            link = self._registry.link(token)
+            earlier = re.fullmatch(r"[0-9]{1,18}", socket.query_params.get("table", ""))
+            link = self._registry.link(token, int(earlier[0]) if earlier else None)
             self._registry.rate_limit(token, "connections").spend("connections")
-            table = await self._registry.table(link.listing)
-            await table.open()
-            await Connection(
-                socket, table, link, self._registry.rate_limit(token, "messages")
-            ).serve()
+            with heartbeat(socket, self._limits.heartbeat):
+                table = await self._registry.table(link.listing)
+                await table.open()
+                await Connection(socket, self._registry, table, link).serve()
         except Exception as error:
             await refuse_and_close(socket, error)
 
-    async def watch_games(self, socket: WebSocket) -> None:
+    async def watch_lobby(self, socket: WebSocket) -> None:
         offered = (each for each in socket.scope["subprotocols"] if each.startswith(_HOST_PROTOCOL))
         await socket.accept(next(offered, None))
-        is_host, lobby = self._is_host(socket), self._registry.lobby
+        is_host = self._is_host(socket)
         try:
             self._admit(socket)
             if self._lobbies[is_host] >= self._limits.watchers:
@@ -253,16 +302,30 @@ class _Routes:
         except Refusal as refusal:
             return await refuse_and_close(socket, refusal)
         self._lobbies[is_host] += 1
-        leaving, shown = asyncio.create_task(socket.receive()), None  # a client has nothing to say
+        leaving = asyncio.create_task(socket.receive())  # a client has nothing to say
         try:
-            while not leaving.done():
-                games = await lobby.summaries()
-                lobby.draw_thumbnails()
-                drafts = [offered.snapshot for offered in lobby.games.values()]
-                if (games, drafts) != shown:
-                    await send(socket, {"type": "games", "games": games})
-                    shown = games, drafts
-                await asyncio.wait([leaving], timeout=LOOK_AT_FILES)
+            with heartbeat(socket, self._limits.heartbeat):
+                news = self._news(socket, is_host)
+                while not leaving.done():
+                    for frame in await anext(news):
+                        await send(socket, frame)
+                    await asyncio.wait([leaving], timeout=LOOK_AT_FILES)
         finally:
             leaving.cancel()
             self._lobbies[is_host] -= 1
+
+    async def _news(self, socket: WebSocket, is_host: bool) -> AsyncIterator[list[Json]]:
+        """Each time that it is asked, the frames that bring a lobby up to date."""
+        registry, observers = self._registry, socket.query_params.get("tables", "").split(",")
+        shown_games, shown = None, dict[int, object]()
+        while True:
+            games = await registry.lobby.summaries()
+            registry.lobby.draw_thumbnails()
+            frames = [{"type": "games", "games": games}] * (games != shown_games)
+            listings = registry.listings if wants(socket, "tables") else []
+            own = [each for each in listings if is_host or each.setup.observer in observers]
+            now = {e.id: (e.progress, e.notice, e.connected, e.rematch) for e in own}
+            if changed := [e.describe() for e in own[::-1] if shown.get(e.id) != now[e.id]]:
+                frames.append({"type": "tables", "tables": changed})
+            shown_games, shown = games, dict(now)
+            yield frames

@@ -56,11 +56,12 @@ def keep_agent(folder: Path, kept: Snapshots) -> str:
 class Bot:
     """The bot of one seat. If it fails or is late, a weaker one takes over, under its own name."""
 
-    def __init__(self, table: ReplicaSet, setup: TableSetup, seat: int, kept_agents: Path) -> None:
+    def __init__(
+        self, table: ReplicaSet, setup: TableSetup, seat: int, name: str, copy: Path | None
+    ) -> None:
+        """`copy` is the table's copy of the agent, if it is one of the host's own."""
         self._table, self._workers, self._setup, self._seat = table, table.workers, setup, seat
-        self._name = setup.bots[seat] or ""
-        copy = setup.agents[seat] if setup.agents else None
-        self._copy = kept_agents / copy if copy else None
+        self._name, self._copy = name, copy
         self._who: Personality | None = None
         self._notice: str | None = None  # for its next move
 
@@ -128,7 +129,7 @@ class Bot:
             self._tell(_FAILED)
 
     def _tell(self, what: str) -> None:
-        self._notice = f"{self._setup.names[self._seat]} {what}."
+        self._notice = f"{self._name} {what}."
 
 
 def _kept_agent(folder: Path, name: str, loaded: HostedGame) -> Personality:

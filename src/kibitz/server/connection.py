@@ -6,7 +6,7 @@ import asyncio
 import contextlib
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -14,13 +14,13 @@ from fastapi import WebSocket, WebSocketDisconnect
 
 from kibitz.server import frames, handlers, messages, panels
 from kibitz.server.frames import TableFrame, Viewer
-from kibitz.server.guard import RateLimit
 from kibitz.server.handlers import HalfMade
 from kibitz.server.links import Link
 from kibitz.server.pools import PooledWorker, QueueKey
 from kibitz.server.refusals import Json, Refusal, encode, refusal_for
 from kibitz.server.replica import Replica
-from kibitz.server.table import LiveTable, Watcher
+from kibitz.server.table import GIVEN_AWAY, LiveTable, Watcher
+from kibitz.server.tables import TableRegistry
 
 
 async def send(socket: WebSocket, frame: Json | str) -> None:
@@ -37,11 +37,33 @@ async def refuse_and_close(socket: WebSocket, error: Exception) -> None:
         await socket.close(4000 + refusal.status)
 
 
+def wants(socket: WebSocket, name: str) -> bool:
+    return socket.query_params.get(name, "") not in ("0", "")
+
+
+@contextlib.contextmanager
+def heartbeat(socket: WebSocket, seconds: float) -> Iterator[None]:
+    """Sends a `beat` every so often, if asked to, since a page cannot see a WebSocket's pings."""
+
+    async def beat() -> None:
+        while wants(socket, "beat"):
+            await send(socket, {"type": "beat", "seconds": seconds})
+            await asyncio.sleep(seconds)
+
+    beating = asyncio.create_task(beat())
+    try:
+        yield
+    finally:
+        beating.cancel()
+
+
 class Connection:
-    def __init__(self, socket: WebSocket, table: LiveTable, link: Link, rate: RateLimit) -> None:
-        self._socket, self._table, self._link, self._rate_limit = socket, table, link, rate
-        wanted = {name for name, value in socket.query_params.items() if value not in ("0", "")}
-        scenes, moves = "scene" in wanted, "moves" in wanted
+    def __init__(
+        self, socket: WebSocket, registry: TableRegistry, table: LiveTable, link: Link
+    ) -> None:
+        self._socket, self._registry, self._table, self._link = socket, registry, table, link
+        self._rate_limit = registry.rate_limit(link.token, "messages")
+        scenes, moves = wants(socket, "scene"), wants(socket, "moves")
         self._viewer = Viewer(link.name, link.seat, link.review_token, scenes, moves)
         self._watcher, self._replicas, self._limits = Watcher(link), table.replicas, table.limits
         self._sending = asyncio.Lock()  # so that an `ack` comes before the `table` it caused
@@ -52,7 +74,8 @@ class Connection:
         self._table.join(self._watcher)
         tasks: list[asyncio.Task[None]] = []
         try:
-            await send(self._socket, frames.welcome(self._link, info, scenes=self._viewer.scenes))
+            url, scenes = self._registry.settings.friends_url, self._viewer.scenes
+            await send(self._socket, frames.welcome(self._link, info, url, scenes=scenes))
             jobs = [self._listen, self._push]
             jobs += [self._push_panels] * (self._link.role == "observer")
             tasks = [asyncio.create_task(job()) for job in jobs]
@@ -72,12 +95,24 @@ class Connection:
                 drawn = await self._replicas.workers.play.run(key, self._draw)
                 if isinstance(drawn.frame, str) or await self._list_moves(drawn.frame["request"]):
                     self._viewer = replace(self._viewer, told=drawn.settled_at)
+                    self._check_seat()
                     await send(self._socket, drawn.frame)
             self._pushed.set()
 
+    def _check_seat(self) -> None:
+        if self._link.is_revoked:
+            raise Refusal("forbidden", GIVEN_AWAY)
+
     async def _draw(self, worker: PooledWorker) -> TableFrame:
         self._watcher.changed.clear()
-        viewer = replace(self._viewer, connected=self._table.connected, failure=self._table.failure)
+        table = self._table
+        viewer = replace(
+            self._viewer,
+            connected=table.connected,
+            failure=table.failure,
+            timer=table.timer,
+            has_rematch=bool(table.listing.rematch) and not self._link.is_lasting,
+        )
         return await self._replicas.call(worker, viewer.draw, self._limits.rules)
 
     async def _list_moves(self, request: Json) -> bool:
@@ -109,6 +144,7 @@ class Connection:
                     reply = {"type": "ack", **await self._do(self._read(data))}
                 except Exception as error:
                     reply = {"type": "refused", **refusal_for(error).to_json()}
+                self._check_seat()  # even a refusal may tell of the hand
                 its_id = _id_of(data) if len(data) <= self._limits.message_bytes else None
                 await send(self._socket, {"type": reply["type"], "id": its_id, **reply})
             # Waiting messages are handed over without a pause, which would starve other tables.
@@ -122,27 +158,42 @@ class Connection:
 
     async def _do(self, message: messages.Message) -> Json:
         link, seat, analyse = self._link, self._link.seat, self._replicas.analyse
-        said = f"{link.name} {message.model_dump_json()}".encode()
+        said = f"{link.name}{'+' * link.holder} {message.model_dump_json()}".encode()
         key = None if message.id is None else hashlib.sha256(said).hexdigest()[:24]
         if self._table.has_done(key):
             return {}
         if isinstance(message, messages.OddsMessage) and seat is not None:
             return {"odds": await analyse(partial(handlers.odds_of, seat, message), link.name)}
-        decided = await self._table.enter(self._decision(message), key, link.name)
+        if isinstance(message, messages.RematchMessage) and link.role != "spectator":
+            return await self._rematch(message)
+        enter = partial(self._table.enter, is_wanted=lambda: not link.is_revoked)
+        decided = await enter(self._decision(message), key, link.name)
         is_unread = decided is None and not self._table.has_done(key)
         if is_unread and isinstance(message, messages.MoveMessage) and seat is not None:
             answers = await analyse(partial(handlers.read, seat, message), link.name)
             answering = partial(handlers.answer, seat, message.turn, answers)
-            decided = await self._table.enter(answering, key, link.name)
+            decided = await enter(answering, key, link.name)
         if isinstance(decided, HalfMade):
             self._viewer = replace(self._viewer, half_made=decided)
             self._watcher.changed.set()
+        return {}
+
+    async def _rematch(self, message: messages.RematchMessage) -> Json:
+        status = self._table.listing.progress.status
+        if status == "playing":
+            raise Refusal("not_now", "The game is not over yet.")
+        if status == "closed" and self._link.role != "observer":
+            raise Refusal("forbidden", "The host closed this table, so only they can start again.")
+        await self._registry.rematch(self._table, rotate=message.rotate)
+        self._watcher.changed.set()
         return {}
 
     def _decision(self, message: messages.Message) -> Callable[[Replica], object]:
         link, seat = self._link, self._link.seat
         if isinstance(message, messages.NoteMessage) and link.role != "spectator":
             return partial(handlers.note, link.name, message)
+        if isinstance(message, messages.UndoMessage) and seat is not None:
+            return partial(handlers.undo, seat, message, self._table.connected)
         if seat is not None and type(message) in handlers.FOR_SEATS:
             return partial(handlers.FOR_SEATS[type(message)], seat, message)
         raise Refusal("forbidden", f"This is the {link.role}'s link, which cannot do that.")

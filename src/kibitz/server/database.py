@@ -15,9 +15,15 @@ from typing import Any
 from kibitz.errors import KibitzError
 from kibitz.server.refusals import Json, Refusal, log
 
-VERSION = 2  # 1 has the same tables, without the agents' copies and the moves' outcomes
+VERSION = 3
 FILE = "tables.sqlite"
 _APPLICATION = int.from_bytes(b"Kbtz", "big")
+
+_CLOCKS = (
+    "CREATE TABLE clocks (table_id INTEGER PRIMARY KEY REFERENCES tables, clock TEXT NOT NULL)"
+)
+# What takes each version to the next. New keys in the JSON have defaults, so no row changes.
+_MIGRATIONS: dict[int, list[str]] = {1: [], 2: [_CLOCKS]}
 
 _SCHEMA = f"""
 BEGIN;
@@ -29,6 +35,7 @@ CREATE TABLE journal (
     entry TEXT NOT NULL,
     PRIMARY KEY (table_id, number)
 ) WITHOUT ROWID;
+{_CLOCKS};
 PRAGMA application_id = {_APPLICATION};
 PRAGMA user_version = {VERSION};
 COMMIT;
@@ -42,8 +49,18 @@ def new_token() -> str:
 
 
 @dataclass(frozen=True)
+class Occupant:
+    """Who has a seat: a bot, or whoever holds a link."""
+
+    bot: str | None
+    token: str | None
+    agent: str | None = None  # the copy of the host's own agent
+    number: int = 0  # how many have had the seat before
+
+
+@dataclass(frozen=True)
 class TableSetup:
-    """What never changes at a table."""
+    """How a table began."""
 
     game: str  # its id in the lobby
     title: str
@@ -60,6 +77,13 @@ class TableSetup:
     observer: str
     created: int
     agents: list[str | None] | None = None  # by seat, the copy of the host's own agent
+    previous: int | None = None  # the table of which it is a rematch
+    rematches: int = 0  # how many games came before it on these links
+
+    @property
+    def occupants(self) -> tuple[Occupant, ...]:
+        agents = self.agents or [None] * len(self.bots)
+        return tuple(map(Occupant, self.bots, self.tokens, agents))
 
 
 @dataclass(frozen=True)
@@ -70,6 +94,17 @@ class Progress:
     moves: int
     names: list[str]
     updated: int
+    occupants: Sequence[Occupant] = ()  # none if nothing has happened since schema 2
+    timer: float | None = None  # seconds for a move
+
+    @staticmethod
+    def read(text: str) -> Progress:
+        fields = json.loads(text)
+        occupants = tuple(Occupant(**each) for each in fields.pop("occupants", ()))
+        return Progress(**fields, occupants=occupants)
+
+    def text(self) -> str:
+        return json.dumps(vars(self), default=vars)
 
 
 class NotStored(Refusal):
@@ -105,7 +140,8 @@ class Database:
                 db.executescript(_SCHEMA)
             if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
                 raise KibitzError(f"{path} is not a database of Kibitz tables")
-            if (version := db.execute("PRAGMA user_version").fetchone()[0]) not in (1, VERSION):
+            version = db.execute("PRAGMA user_version").fetchone()[0]
+            if version not in (*_MIGRATIONS, VERSION):
                 raise KibitzError(
                     f"{path} has schema version {version}, and this Kibitz reads versions "
                     f"up to {VERSION}; it may need a newer one, or give another folder by --data"
@@ -116,6 +152,9 @@ class Database:
             with db:  # any write takes the lock for good
                 first = "INSERT INTO host SELECT ? WHERE NOT EXISTS (SELECT 1 FROM host)"
                 db.execute(first, (new_token(),))
+                for older in range(version, VERSION):
+                    for statement in _MIGRATIONS[older]:
+                        db.execute(statement)
                 db.execute(f"PRAGMA user_version = {VERSION}")
             return str(db.execute("SELECT token FROM host").fetchone()[0])
         except sqlite3.Error as error:
@@ -125,7 +164,7 @@ class Database:
 
     def tables(self) -> list[tuple[int, TableSetup, Progress]]:
         rows = self._db.execute("SELECT id, setup, progress FROM tables ORDER BY id")
-        return [(n, TableSetup(**json.loads(a)), Progress(**json.loads(b))) for n, a, b in rows]
+        return [(n, TableSetup(**json.loads(a)), Progress.read(b)) for n, a, b in rows]
 
     async def journal(self, table: int) -> list[Json]:
         def read() -> list[Json]:
@@ -134,15 +173,27 @@ class Database:
 
         return await asyncio.get_running_loop().run_in_executor(self._thread, read)
 
+    async def clock(self, table: int) -> Json | None:
+        def read() -> Json | None:
+            query = "SELECT clock FROM clocks WHERE table_id = ?"
+            return next((json.loads(text) for (text,) in self._db.execute(query, (table,))), None)
+
+        return await asyncio.get_running_loop().run_in_executor(self._thread, read)
+
+    def save_clock(self, table: int, clock: Json) -> None:
+        """Writes a table's clock without waiting. If that fails, the log says so."""
+        statement = "INSERT OR REPLACE INTO clocks VALUES (?, ?)", (table, json.dumps(clock))
+        self._thread.submit(self._commit, [statement])
+
     async def add(
         self, table: int, setup: TableSetup, progress: Progress, entries: Sequence[Json]
     ) -> None:
-        row = (table, json.dumps(asdict(setup)), json.dumps(vars(progress)))
+        row = (table, json.dumps(asdict(setup)), progress.text())
         lines = [_line(table, number, entry) for number, entry in enumerate(entries)]
         await self._write([("INSERT INTO tables VALUES (?, ?, ?)", row), *lines])
 
     async def append(self, table: int, number: int, entry: Json, progress: Progress) -> None:
-        update = "UPDATE tables SET progress = ? WHERE id = ?", (json.dumps(vars(progress)), table)
+        update = "UPDATE tables SET progress = ? WHERE id = ?", (progress.text(), table)
         await self._write([_line(table, number, entry), update])
 
     async def _write(self, statements: Sequence[_Statement]) -> None:

@@ -53,8 +53,9 @@ def with_outcome(entry: Json, after: TableState) -> tuple[Json, TableState]:
 def with_endings(journal: Sequence[Json], status: str) -> list[Json]:
     """Marks whether each old move ended the game. Only a finished table's last one did."""
     last = max((n for n, entry in enumerate(journal) if entry["type"] == "move"), default=None)
+    played_out = status == "over" and not any(entry.get("ends") for entry in journal)
     return [
-        {"outcome": {"over": n == last and status == "over"}, **entry}
+        {"outcome": {"over": n == last and played_out}, **entry}
         if entry["type"] == "move"
         else entry
         for n, entry in enumerate(journal)
@@ -153,6 +154,7 @@ def in_words(entries: Sequence[Json]) -> str:
         "unseal": "p{number} took back a sealed choice",
         "undo": "p{number} asked to go back to move {to}",
         "vote": "p{number} {vote}",
+        "resign": "p{number} resigned",
         "note": '{by} noted "{text}"',
     }
     told = (

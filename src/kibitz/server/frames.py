@@ -14,6 +14,7 @@ from kibitz.server.history import MoveHistory, answered
 from kibitz.server.hosted_game import GameInfo
 from kibitz.server.links import Link
 from kibitz.server.messages import PROTOCOL
+from kibitz.server.notes import Note
 from kibitz.server.refusals import Json, Refusal, encode
 from kibitz.server.replica import Replica
 from kibitz.server.scene import scene
@@ -22,12 +23,13 @@ _MOST_MOVES, _MOVES_AT_ONCE = 2000, 150  # that are listed: at all, and while dr
 _WAY_ON = "The host can close it, and go on from its record."
 
 
-def welcome(link: Link, info: GameInfo, *, scenes: bool) -> str:
+def welcome(link: Link, info: GameInfo, url: str | None, *, scenes: bool) -> str:
     setup = link.listing.setup
     frame = {
         **{"type": "welcome", "protocol": PROTOCOL, "role": link.role},
         "seat": None if link.seat is None else link.name,
         **{"game": {"id": setup.game, **info.game}, "spectator": f"/t/{setup.spectator}"},
+        **{"table": link.listing.id, "url": url},
     }
     return f'{encode(frame)[:-1]},"kit":{info.kit}}}' if scenes else encode(frame)
 
@@ -51,13 +53,15 @@ class Viewer:
     told: int | None = None  # the `settled_at` of the last frame, whose log the connection has
     connected: Collection[int] = ()
     failure: str | None = None
+    timer: Json | None = None
+    has_rematch: bool = False
 
     def draw(self, replica: Replica) -> TableFrame:
         seat, table, history = self.seat, replica.table, replica.table.history
         finished = table.status != "playing"
         waiting = [] if self.failure else replica.waiting(table)
         settled = history.state.view(seat)
-        if seat is not None and seat in waiting:
+        if seat is not None and seat in waiting and seat not in table.resigned:
             drawn = self._asking(history, seat, settled)
         else:
             key = seat, self.scenes
@@ -68,21 +72,35 @@ class Viewer:
         everything = finished or self.name == "observer"
         failure = None if finished else self.failure or replica.failure(table)
         failure = _WAY_ON if table.difference and not finished else failure
+        notice = table.notice if finished else table.notice or self._missed(history)
         frame = {
             **{"type": "table", "status": table.status, "move_count": len(history.moves)},
             "seats": seats_at(replica, self.connected),
             "waiting": [f"p{each + 1}" for each in waiting],
             **drawn,
+            "view": drawn["view"] | table.result,
             "events": self._news(history, settled),
             "sealed": "; ".join(own) or None,
             "undo": _undo(replica, seat),
-            "notes": [vars(n) for n in table.notes if everything or n.seat == self.name],
-            "notice": " ".join(filter(None, [replica.remark, failure or table.notice])) or None,
+            "notes": [note.to_json() for note in table.notes if everything or self._wrote(note)],
+            "notice": " ".join(filter(None, [replica.remark, failure or notice])) or None,
+            **{"timer": self.timer, "rematch": self.has_rematch},
             "record": f"/api/tables/{self.review_token}/record" if finished else None,
             "review": f"/review/{self.review_token}" if finished else None,
         }
         is_open = drawn["request"] and self.lists_moves and drawn["request"]["moves"] is None
         return TableFrame(frame if is_open else encode(frame), history.settled_at)
+
+    def _wrote(self, note: Note) -> bool:
+        return note.seat == self.name and note.author is None
+
+    def _missed(self, history: MoveHistory) -> str | None:
+        """Tells a player who comes back that a bot made their last move."""
+        moves = history.moves
+        own = next((n for n in reversed(range(len(moves))) if moves[n].seat == self.seat), None)
+        if own is None or not moves[own].timed_out:
+            return None
+        return f"Time ran out, so a bot made move {own + 1} for you."
 
     def _asking(self, history: MoveHistory, seat: int, settled: View) -> Json:
         turn = history.turn(seat)
@@ -124,17 +142,16 @@ def drawing(view: View, picks: Sequence[str] | None, scenes: bool) -> Json:
 
 def seats_at(replica: Replica, connected: Collection[int] = ()) -> list[Json]:
     """A table's seats as JSON. One whose last move was a stand-in's is named for that bot."""
-    history, names, bots = (
-        replica.table.history,
-        list(replica.table.names),
-        list(replica.setup.bots),
-    )
-    for seat, own in enumerate(replica.setup.bots):
-        latest = own and next((m for m in reversed(history.moves) if m.seat == seat), None)
+    table, history = replica.table, replica.table.history
+    names, bots = list(table.names), [each.bot for each in table.occupants]
+    since = {given.seat: given.after for given in table.handovers}
+    for seat, own in enumerate(bots):
+        moves = reversed(history.moves[since.get(seat, 0) :])
+        latest = own and next((made for made in moves if made.seat == seat), None)
         if latest and latest.bot not in (None, own):
             names[seat], bots[seat] = f"{latest.bot} for {names[seat]}", latest.bot
     sealed = {made.seat for made in history.sealed}
-    return seat_list(replica.loaded.game, names, bots, connected, sealed)
+    return seat_list(replica.loaded.game, names, bots, connected, sealed, table.resigned)
 
 
 def seat_list(
@@ -143,12 +160,14 @@ def seat_list(
     bots: Sequence[str | None],
     connected: Collection[int] = (),
     sealed: Collection[int] = (),
+    resigned: Collection[int] = (),
 ) -> list[Json]:
     return [
         {
             **{"seat": f"p{seat + 1}", "name": names[seat], "bot": bots[seat]},
             "side": None if side == f"p{seat + 1}" else side,
             **{"connected": seat in connected or bots[seat] is not None, "sealed": seat in sealed},
+            "resigned": seat in resigned,
         }
         for seat, side in enumerate(game.seat_names)
     ]
@@ -167,4 +186,5 @@ def _undo(replica: Replica, seat: int | None) -> Json:
         **{"id": asked.id, "by": f"p{asked.by + 1}", "to": asked.to},
         "waiting": [f"p{each + 1}" for each in sorted(asked.waiting)],
     }
-    return {"possible": why_not is None, "why_not": why_not, "proposal": proposal}
+    found = {"possible": why_not is None, "why_not": why_not, "proposal": proposal}
+    return {**found, "undos": len(table.undos)}

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from kibitz.errors import IllegalMove, KibitzError
+from kibitz.playtest.resigning import still_in
 from kibitz.server import messages, odds
 from kibitz.server.history import answered
 from kibitz.server.hosted_game import without_folders
-from kibitz.server.journal import Note, TableState, move_entry
+from kibitz.server.journal import TableState, move_entry
+from kibitz.server.notes import Note
 from kibitz.server.refusals import Json, Refusal
-from kibitz.server.replica import Replica, TableChange, TableOverview, entry_after
+from kibitz.server.replica import Replica, TableChange, TableOverview, entry_after, timed
 
 _QUICK_READ = 400  # answers tried; about 10 ms
 
@@ -27,14 +29,15 @@ Handled = TableChange | HalfMade
 
 
 def begin(
-    new_table: messages.NewTable, notes: Sequence[Note], replica: Replica
+    new_table: messages.NewTable, notes: Sequence[Note], notice: str | None, replica: Replica
 ) -> tuple[list[Json], TableOverview]:
     """Makes the journal of a new table, with any opening moves and notes."""
     steps: list[tuple[Json, TableState]] = []
     try:
         if new_table.position is not None and new_table.record is None:  # refuses an impossible one
             replica.loaded.game.start(replica.setup.seed, position=new_table.position)
-        steps.append(entry_after(replica.table, {"type": "start"}))
+        start = {"type": "start", "timer": new_table.timer, "notice": notice}
+        steps.append(entry_after(replica.table, start))
         for text in new_table.moves:
             if not (table := steps[-1][1]).history.asked:
                 raise IllegalMove(f'"{text}" is not legal: the game is over.')
@@ -51,7 +54,15 @@ def begin(
     return replica.begin(steps)
 
 
+def _playing(seat: int, replica: Replica) -> TableState:
+    table = replica.in_play()
+    if seat in table.resigned:
+        raise Refusal("not_now", "You have resigned.")
+    return table
+
+
 def answer(seat: int, turn: int, answers: Sequence[int], replica: Replica) -> Handled:
+    _playing(seat, replica)
     after = answered(replica.asked(seat, turn), answers)
     if after.mid_move or not answers:
         return HalfMade(turn, answers=answers)
@@ -87,12 +98,12 @@ def bots_move(entry: Json, turn: int, replica: Replica) -> TableChange:
     replica.asked(entry["seat"], turn)
     if replica.table.proposal:
         raise Refusal("stale", "An undo is being decided.")
-    return replica.change(entry)
+    return replica.change(timed(entry))
 
 
 def undo_target(seat: int, replica: Replica) -> int | None:
     """The move count that the seat may ask to go back to; None for its own sealed choice."""
-    table = replica.in_play()
+    table = _playing(seat, replica)
     if any(made.seat == seat for made in table.history.sealed):
         return None
     if table.proposal:
@@ -107,16 +118,29 @@ def undo_target(seat: int, replica: Replica) -> int | None:
     return own
 
 
-def undo(seat: int, message: messages.UndoMessage, replica: Replica) -> TableChange:
+def undo(
+    seat: int, message: messages.UndoMessage, connected: Collection[int], replica: Replica
+) -> TableChange:
     if message.move_count != len(replica.table.history.moves):
         raise Refusal("stale", "The game has moved on since you asked for that undo.")
     if (target := undo_target(seat, replica)) is None:
         return replica.change({"type": "unseal", "seat": seat})
-    return replica.change({"type": "undo", "seat": seat, "to": target})
+    absent = sorted(replica.table.people.difference(connected, [seat]))
+    return replica.change({"type": "undo", "seat": seat, "to": target, "absent": absent})
+
+
+def go_on_without(seat: int, replica: Replica) -> TableChange | None:
+    """Stops an undo from waiting for a seat whose person has left."""
+    proposal = replica.in_play().proposal
+    if proposal and seat in proposal.waiting:
+        return replica.change({"type": "absent", "seats": [seat]})
+    return None
 
 
 def vote(seat: int, message: messages.VoteMessage, replica: Replica) -> TableChange:
     proposal = replica.table.proposal
+    if seat in replica.table.resigned:
+        raise Refusal("not_now", "You have resigned.")
     if proposal is None or proposal.id != message.proposal:
         raise Refusal("stale", "That undo is no longer being asked for.")
     if message.agree and seat not in proposal.waiting:
@@ -125,12 +149,42 @@ def vote(seat: int, message: messages.VoteMessage, replica: Replica) -> TableCha
 
 
 def note(author: str, message: messages.NoteMessage, replica: Replica) -> TableChange:
-    made = len(replica.table.history.moves)
-    number = max(1, made) if message.number is None else message.number
-    last = max(1, made + (replica.table.status == "playing"))
-    if not 1 <= number <= last:
-        raise Refusal("not_found", f"A note goes on a move from 1 to {last}, not {number}.")
-    return replica.change(Note(number, author, message.text).entry())
+    table, made = replica.table, len(replica.table.history.moves)
+    written = Note(max(1, made) if message.number is None else message.number, author, message.text)
+    if message.number is not None and message.undos is not None:
+        for taken_back in table.undos[message.undos :]:  # while it was being typed
+            written = taken_back.moved(written)
+    last = max(1, made + (table.status == "playing"))
+    if not 0 <= written.number <= last:
+        raise Refusal("not_found", f"A note goes on a move from 0 to {last}, not {written.number}.")
+    return replica.change(written.entry())
+
+
+def resign(seat: int, message: messages.ResignMessage, replica: Replica) -> TableChange:
+    """Resigns a seat, and its bot partners if no person is left on their side."""
+    table, game = _playing(seat, replica), replica.loaded.game
+    left = still_in(table.history.state, table.resigned)
+    if seat not in left:
+        raise Refusal("not_now", "You are already out of the game.")
+    partners = left.intersection(game.sides[game.side_of[seat]]) - {seat}
+    seats = {seat} if partners & table.people else {seat, *partners}
+    left -= seats
+    is_won = len(game.sides) > 1 and len({game.side_of[each] for each in left}) == 1
+    ends = is_won or not left & table.people
+    return replica.change({"type": "resign", "seat": seat, "seats": sorted(seats), "ends": ends})
+
+
+def give_seat(entry: Json, replica: Replica) -> TableChange:
+    table = replica.in_play()
+    if entry["seat"] in table.resigned:
+        why = f"{table.names[entry['seat']]} has resigned, so a bot plays that seat to the end."
+        raise Refusal("not_now", why)
+    return replica.change(entry)
+
+
+def set_timer(seconds: float | None, replica: Replica) -> TableChange:
+    replica.in_play()
+    return replica.change({"type": "timer", "seconds": seconds})
 
 
 def rename(seat: int, message: messages.RenameMessage, replica: Replica) -> TableChange:
@@ -141,7 +195,7 @@ FOR_SEATS: dict[type, Callable[..., object]] = {
     messages.AnswerMessage: _answers,
     messages.MoveMessage: move,
     messages.DraftMessage: draft,
-    messages.UndoMessage: undo,
     messages.VoteMessage: vote,
     messages.RenameMessage: rename,
+    messages.ResignMessage: resign,
 }

@@ -24,11 +24,17 @@ class MadeMove:
     after: State
     thought: Json | None = None  # a bot's
     settled_at: int = 0  # the change that put it among the moves
+    time: float | None = None  # when it was made, in Unix seconds
 
     @property
     def bot(self) -> str | None:
         """The name of the bot that made it, where the journal says."""
         return self.thought.get("bot") if self.thought else None
+
+    @property
+    def timed_out(self) -> bool:
+        """Whether a bot made it because the seat's person ran out of time."""
+        return bool(self.thought and self.thought.get("timed_out"))
 
     @cached_property
     def showed(self) -> str | None:
@@ -90,11 +96,16 @@ class MoveHistory:
         return asked, made
 
     def after(
-        self, seat: int, answers: Sequence[int], after: State, thought: Json | None = None
+        self,
+        seat: int,
+        answers: Sequence[int],
+        after: State,
+        thought: Json | None = None,
+        time: float | None = None,
     ) -> MoveHistory:
         """The history with one more move, whose answers lead to the state `after`."""
         before, now = self.asked[seat], self.changes + 1
-        made = MadeMove(seat, tuple(answers), before, after, thought, now)
+        made = MadeMove(seat, tuple(answers), before, after, thought, now, time)
         if before.sealing == Sealing.OPEN:
             return self._at((*self.moves, made))
         turns = {**self.sealed_at, seat: now}

@@ -76,6 +76,7 @@ class GameInfo:
     kit: str  # in JSON already, since pictures make it large
     fingerprint: str
     seats: Sequence[str]
+    text: str  # what the game is about, with these numbers in it
     whys: dict[str, str]  # of the numbers
     mistake: Refusal | None  # for a new table, if the rules load only as a stored copy
 
@@ -84,7 +85,8 @@ def info(loaded: HostedGame) -> GameInfo:
     game = loaded.game
     whys = {name: each.why for name, each in game.rules.numbers.items()} if game.has_rules else {}
     about, mistake = loaded.describe(), _mistake(loaded)
-    return GameInfo(about, encode(loaded.kit), game.fingerprint, game.seat_names, whys, mistake)
+    kit, text = encode(loaded.kit), loaded.kit["text"]
+    return GameInfo(about, kit, game.fingerprint, game.seat_names, text, whys, mistake)
 
 
 def _mistake(loaded: HostedGame) -> Refusal | None:

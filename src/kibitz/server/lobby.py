@@ -21,7 +21,7 @@ from kibitz.server.pools import BACKGROUND, JobPool, PoolGroup, PoolPolicy
 from kibitz.server.processes import OutOfTime
 from kibitz.server.refusals import Json, Refusal
 from kibitz.server.settings import ServerSettings
-from kibitz.server.snapshots import Snapshots
+from kibitz.server.snapshots import Snapshots, draft_of
 from kibitz.server.thumbnails import thumbnail
 
 Numbers = Mapping[str, str]
@@ -39,7 +39,7 @@ class LobbyGame:
         self.is_read = False  # in any draft
         self.summary: Json = {
             **{"id": game_id, "title": game_id, "players": [], "text": "", "error": None},
-            **{"cover": None, "reading": False},
+            **{"cover": None, "reading": False, "draft": None},
             "kind": "python" if path.suffix.lower() == ".py" else "grim",
         }
 
@@ -74,7 +74,8 @@ class LobbyGame:
             found = {"error": late if isinstance(refusal, OutOfTime) else str(refusal)}
             if refusal.code == "not_now":  # it is tried again, since a disk can be cleared
                 self._stamps = {}
-        self.summary = {**self.summary, **found, "reading": False}
+        draft = draft_of(self.snapshot) or None
+        self.summary = {**self.summary, **found, "reading": False, "draft": draft}
         self._reading, self.is_read = None, True
 
     async def wait_until_read(self) -> None:
@@ -112,6 +113,7 @@ class LobbyGame:
         info = await workers.info()
         return {
             **self.summary,
+            "text": info.text or self.summary["text"],
             "seats": list(info.seats),
             "numbers": [
                 {"name": name, "value": value, "why": info.whys.get(name, "")}

@@ -32,6 +32,7 @@ def _one_line(text: str) -> str:
 _Name = Annotated[str, Field(max_length=LONGEST_NAME), AfterValidator(_one_line)]
 _Short = Annotated[str, Field(max_length=200)]
 _Text = Annotated[str, Field(max_length=2000)]
+_Seconds = Annotated[float, Field(ge=1, le=86_400)]
 
 
 class _Strict(BaseModel):
@@ -81,11 +82,21 @@ class NoteMessage(_Message):
     type: Literal["note"]
     text: Annotated[_Text, AfterValidator(_legible)]
     number: int | None = None
+    undos: Annotated[int, Field(ge=0)] | None = None  # so far, when `number` was read
 
 
 class RenameMessage(_Message):
     type: Literal["name"]
     name: _Name
+
+
+class ResignMessage(_Message):
+    type: Literal["resign"]
+
+
+class RematchMessage(_Message):
+    type: Literal["rematch"]
+    rotate: bool = False
 
 
 Message = (
@@ -97,6 +108,8 @@ Message = (
     | VoteMessage
     | NoteMessage
     | RenameMessage
+    | ResignMessage
+    | RematchMessage
 )
 
 
@@ -117,10 +130,17 @@ class NewTable(_Strict):
     moves: Annotated[list[_Text], Field(max_length=5000)] = []
     seed: Annotated[int, Field(ge=0, lt=2**64)] | None = None
     record: str | None = None
+    timer: _Seconds | None = None
+
+
+class NewTimer(_Strict):
+    seconds: _Seconds | None
 
 
 MESSAGE: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="type")])
 NEW_TABLE = TypeAdapter(NewTable)
+NEW_SEAT = TypeAdapter(NewSeat)
+NEW_TIMER = TypeAdapter(NewTimer)
 
 
 def read(shape: TypeAdapter[Shape], text: str | bytes) -> Shape:

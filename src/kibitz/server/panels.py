@@ -16,6 +16,7 @@ LATEST_DECISIONS = 8
 
 def frame(replica: Replica) -> str:
     history, loaded, bots = replica.table.history, replica.loaded, replica.setup.bots
+    occupants = replica.table.occupants
     states = history.states
     decisions = (
         {
@@ -24,7 +25,7 @@ def frame(replica: Replica) -> str:
             "considered": whole_moves.considered(made, lambda: loaded.finisher),
         }
         for number, made in reversed(list(enumerate(history.moves, 1)))
-        if made.thought
+        if made.thought and occupants[made.seat].bot  # or it would show a person's hand
     )
     panels = {
         **{"type": "panels", "move_count": len(history.moves)},

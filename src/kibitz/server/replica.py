@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from kibitz.errors import KibitzError, RulesError
 from kibitz.runtime.positions import State
 from kibitz.server import differences
-from kibitz.server.database import TableSetup
+from kibitz.server.database import Occupant, TableSetup
 from kibitz.server.history import MoveHistory
 from kibitz.server.hosted_game import HostedGame, unplayable
 from kibitz.server.journal import TableState, move_entry
@@ -27,6 +28,11 @@ class TableOverview:
     settled_at: int
     due: Mapping[int, int]  # the seats that a bot would now move for, each with its turn
     remark: str | None
+    occupants: Sequence[Occupant]
+    people: frozenset[int]
+    timer: float | None
+    timed_out: int | None  # the seat that ran out of time for the latest move
+    voters: frozenset[int]  # that an undo is waiting for
 
 
 @dataclass(frozen=True)
@@ -43,8 +49,7 @@ class Replica:
         except KibitzError as error:
             files = loaded.copy, loaded.original
             raise unplayable("can no longer set it up", error, *files) from None
-        people = frozenset(seat for seat, bot in enumerate(setup.bots) if bot is None)
-        self.table = TableState(MoveHistory(state), tuple(setup.names), people)
+        self.table = TableState(MoveHistory(state), tuple(setup.names), setup.occupants)
         self.shared: dict[object, Json] = {}  # parts of frames, good until the next change
         self.known_chances: KnownChances = []  # win chances so far
         self._offered: list[tuple[Json, TableState]] = []  # so that a slow move is not made twice
@@ -85,7 +90,7 @@ class Replica:
         return self._offer([entry_after(self._unstopped(), entry)])
 
     def move(self, seat: int, answers: Sequence[int], after: State) -> TableChange:
-        entry = move_entry(seat, answers, after)
+        entry = timed(move_entry(seat, answers, after))
         moved = self._unstopped().moved(entry, answers, after)
         return self._offer([differences.with_outcome(entry, moved)])
 
@@ -110,6 +115,11 @@ class Replica:
             ),
             due={seat: history.turn(seat) for seat in waiting},
             remark=differences.remark(table, self.setup),
+            occupants=table.occupants,
+            people=table.people,
+            timer=table.timer,
+            timed_out=next((made.seat for made in history.moves[-1:] if made.timed_out), None),
+            voters=table.proposal.waiting if table.proposal else frozenset(),
         )
 
     @property
@@ -136,6 +146,10 @@ class Replica:
             except RulesError as error:
                 self._examined = table.history, str(refusal_for(error))
         return self._examined[1]
+
+
+def timed(entry: Json) -> Json:
+    return {**entry, "time": round(time.time(), 3)}
 
 
 def entry_after(table: TableState, entry: Json) -> tuple[Json, TableState]:

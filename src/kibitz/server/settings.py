@@ -28,6 +28,9 @@ class Limits:
     note_characters: int = 50_000  # from one link; every frame carries them all
     lookups: int = 32  # of one link's record or review, under way at once
     uploads_kept: int = 8  # of the host's, and as many of other people's
+    rematches: int = 100  # on one set of links
+    heartbeat: float = 5.0  # seconds between signs of life on a connection
+    absence: float = 5.0  # seconds that an undo waits for somebody who has left; a reload is less
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class ServerSettings:
     pace: float = 0.7  # the fewest seconds that a bot's move takes
     limits: Limits = Limits()
     agents: Sequence[Path] = ()  # offered as bots, at the games that they learned
+    share: bool = False  # whether to open a tunnel, whose address is then the `public_url`
 
     @property
     def is_private(self) -> bool:

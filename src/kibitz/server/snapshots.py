@@ -15,6 +15,11 @@ from kibitz.errors import KibitzError
 from kibitz.writing import write_atomically
 
 
+def draft_of(snapshot: str) -> str:
+    """A short name for the files in a copy, which any edit changes."""
+    return snapshot[:6]
+
+
 class Snapshots:
     """A folder of copies, each in a folder named by the hash of what it holds."""
 

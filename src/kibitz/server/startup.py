@@ -28,12 +28,14 @@ from kibitz.server.processes import GC_THRESHOLDS
 from kibitz.server.refusals import Refusal, log
 from kibitz.server.settings import EVERYWHERE, ServerSettings, url_of
 from kibitz.server.tables import TableRegistry
+from kibitz.server.tunnel import Tunnel
 
 # Seconds. The database's thread lets go of the interpreter at every statement, and each time may
 # wait this long to get it back from the event loop.
 _SWITCH_INTERVAL = 0.0005
 _TO_HANG_UP = 0.2  # seconds
 _SOCKETS = 10_000
+_BEATS_MISSED = 4  # before a silent connection is closed
 _UNREAD = 16  # times the limit on a message: past this one is not even read, and the socket closes
 
 
@@ -52,16 +54,22 @@ class Server:
     """The server. It holds its port and its database from the moment that it is made."""
 
     def __init__(self, settings: ServerSettings) -> None:
+        if settings.share and settings.public_url:
+            raise KibitzError("--share finds its own public address, so leave out --public-url")
         settings = replace(settings, public_url=_checked_url(settings.public_url))
         with contextlib.ExitStack() as failing:
             self._socket = failing.enter_context(_listen(settings.host, settings.port))
             self.settings = replace(settings, port=self._socket.getsockname()[1])
+            self.url = url_of(EVERYWHERE.get(settings.host, settings.host), self.settings.port)
+            self._tunnel = Tunnel(self.url) if settings.share else None
+            if self._tunnel:  # no request is answered before the server knows that it is public
+                failing.callback(self._tunnel.close)
+                self.settings = replace(self.settings, public_url=self._tunnel.url)
             # Links name the port, so each port has its own tables.
             usual = platformdirs.user_data_path("kibitz") / "tables" / str(self.settings.port)
             self.data = (settings.data or usual).resolve()
             self._registry = TableRegistry(self.settings, self.data)
             failing.pop_all()
-        self.url = url_of(EVERYWHERE.get(settings.host, settings.host), self.settings.port)
         self.host_token = self._registry.database.host_token
         config = uvicorn.Config(
             make_app(self._registry),
@@ -72,6 +80,8 @@ class Server:
             server_header=False,
             ws="websockets-sansio",
             ws_max_size=settings.limits.message_bytes * _UNREAD,
+            ws_ping_interval=settings.limits.heartbeat,
+            ws_ping_timeout=settings.limits.heartbeat * _BEATS_MISSED,
             ws_per_message_deflate=False,
             timeout_graceful_shutdown=2,
         )
@@ -87,6 +97,8 @@ class Server:
         finally:
             sys.setswitchinterval(interval)
             gc.set_threshold(*thresholds)
+            if self._tunnel:
+                self._tunnel.close()
             self._socket.close()
             self._registry.database.close()
 
@@ -109,7 +121,11 @@ class Server:
         for folder in self.settings.agents:
             await self._check_agent(folder)
         ready()
+        tunnel = self._tunnel
         while True:
+            if tunnel and tunnel.failure and not self._uvicorn.should_exit:
+                log.warning("%s. Start `kibitz serve` again for a new address", tunnel.failure)
+                tunnel = None
             registry.lobby.refresh()
             registry.pools.end_idle()
             await asyncio.sleep(LOOK_AT_FILES)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import functools
 import time
 from collections import Counter
@@ -11,8 +12,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
+from kibitz.seats.personalities import LEVELS
 from kibitz.server import differences, handlers
 from kibitz.server.bots import Bot
+from kibitz.server.clock import TimedTurn, TurnClock
 from kibitz.server.database import Database, NotStored, Progress
 from kibitz.server.game_workers import ReplicaSet
 from kibitz.server.links import Link, Listing
@@ -24,6 +27,11 @@ Decided = TypeVar("Decided")
 
 _NOTES_AND_UNDOS = frozenset({"note", "name", "undo", "unseal"})
 _RETRY = 2.0  # seconds before a bot's move is offered again to a database that failed
+# The weakest bot moves for somebody who is late, so that waiting gains nothing.
+_FOR_THE_LATE, _FOR_THE_RESIGNED = LEVELS[:2]
+_REST_OF_TURN = 5.0  # seconds for each further move of a turn in which time has run out
+
+GIVEN_AWAY = "The host has given this seat to somebody else, so this link no longer works."
 
 
 @dataclass(eq=False)
@@ -33,7 +41,8 @@ class Watcher:
 
 
 def progress_of(overview: TableOverview) -> Progress:
-    return Progress(overview.status, overview.moves, overview.names, int(time.time()))
+    standing = overview.status, overview.moves, overview.names, int(time.time())
+    return Progress(*standing, overview.occupants, overview.timer)
 
 
 class LiveTable:
@@ -44,9 +53,10 @@ class LiveTable:
         settings: ServerSettings,
         database: Database,
         kept_agents: Path,
+        clock: Json | None = None,
     ) -> None:
         self.listing, self.replicas, self.limits = listing, replicas, settings.limits
-        self._database, self._pace = database, settings.pace
+        self._database, self._pace, self._kept_agents = database, settings.pace, kept_agents
         self.overview: TableOverview | None = None  # until it has been opened
         self.watchers: set[Watcher] = set()
         self.failure: str | None = None  # why a bot cannot move
@@ -55,9 +65,10 @@ class LiveTable:
         self._written: Counter[str] = Counter()  # characters of notes
         self._lock = asyncio.Lock()
         self._thinking: dict[int, asyncio.Task[None]] = {}
-        setup = listing.setup
-        seats = (seat for seat, name in enumerate(setup.bots) if name)
-        self._bots = {seat: Bot(replicas, setup, seat, kept_agents) for seat in seats}
+        self._bots: dict[tuple[int, str, str | None], Bot] = {}  # by seat, name and agent
+        saving = functools.partial(database.save_clock, listing.id)
+        self._clock = TurnClock(clock, saving, self._wake_bots)
+        self._awaited: dict[int, asyncio.Task[None]] = {}  # those who have left during an undo
         for entry in replicas.journal:
             self._count(entry)
 
@@ -88,11 +99,10 @@ class LiveTable:
     def join(self, watcher: Watcher) -> None:
         limits, link = self.limits, watcher.link
         most = limits.watchers if link.seat is None else limits.connections_a_seat
-        if sum(each.link is link for each in self.watchers) >= most:
+        if sum(each.link == link for each in self.watchers) >= most:
             raise Refusal("too_many", f"This link is already open in {most} places.")
         self._attend(watcher, self.watchers.add)
         watcher.changed.set()
-        self._wake_bots()
 
     def leave(self, watcher: Watcher) -> None:
         self._attend(watcher, self.watchers.discard)
@@ -100,28 +110,80 @@ class LiveTable:
     def _attend(self, watcher: Watcher, change: Callable[[Watcher], None]) -> None:
         before = self.connected
         change(watcher)
+        self._carry_on()
         if self.connected != before:
             self._wake()
 
     @property
     def connected(self) -> set[int]:
-        return {each.link.seat for each in self.watchers if each.link.seat is not None}
+        links = (each.link for each in self.watchers if not each.link.is_revoked)
+        return {link.seat for link in links if link.seat is not None}
+
+    def _carry_on(self) -> None:
+        """Starts or stops the clock, the bots and the wait for an undo, as things now stand."""
+        self.listing.connected = connected = self.connected
+        if not (now := self.overview):
+            return
+        self._clock.seated |= connected
+        timed = {
+            seat: TimedTurn(
+                turn, min(now.timer, _REST_OF_TURN) if seat == now.timed_out else now.timer
+            )
+            for seat, turn in now.due.items()
+            if now.timer and seat in now.people
+        }
+        is_on = bool(now.timer and now.status == "playing" and not now.voters)
+        is_attended = now.people <= self._clock.seated and bool(now.people & connected)
+        self._clock.follow(timed, running=is_on and is_attended)
+        for seat in self._awaited.keys() & connected:
+            self._awaited.pop(seat).cancel()
+        for seat in now.voters - connected - self._awaited.keys() if connected else ():
+            self._awaited[seat] = asyncio.create_task(self._go_on_without(seat))
+        self._wake_bots()
+
+    async def _go_on_without(self, seat: int) -> None:
+        await asyncio.sleep(self.limits.absence)
+        del self._awaited[seat]
+        if self.connected:
+            with contextlib.suppress(Refusal):
+                await self.enter(functools.partial(handlers.go_on_without, seat), None, "")
+
+    @property
+    def timer(self) -> Json | None:
+        """The timer as a frame has it."""
+        now = self.overview
+        if not (now and now.timer and now.status == "playing"):
+            return None
+        left = {f"p{seat + 1}": round(seconds, 1) for seat, seconds in self._clock.left().items()}
+        return {"seconds": now.timer, "left": left, "running": self._clock.is_running}
+
+    def announce(self) -> None:
+        """Sends everybody the table again."""
+        self._wake()
 
     async def enter(
-        self, decide: Callable[[Replica], Decided], key: str | None, by: str
+        self,
+        decide: Callable[[Replica], Decided],
+        key: str | None,
+        by: str,
+        is_wanted: Callable[[], bool] = lambda: True,
     ) -> Decided | None:
         """Gives what `decide` makes of the table as it stands, and enters it if it is a change.
 
-        A message whose key is in the journal already gives None.
+        It gives None if the key is in the journal already, or if by its turn it is not wanted.
         """
         # Shielded, because what has been stored must reach memory even if its client has gone.
-        return await asyncio.shield(self._enter(decide, key, by))
+        return await asyncio.shield(self._enter(decide, key, by, is_wanted))
 
     async def _enter(
-        self, decide: Callable[[Replica], Decided], key: str | None, by: str
+        self,
+        decide: Callable[[Replica], Decided],
+        key: str | None,
+        by: str,
+        is_wanted: Callable[[], bool],
     ) -> Decided | None:
         async with self._lock:
-            if key in self._done:
+            if key in self._done or not is_wanted():
                 return None
             decided = await self.replicas.play(decide, by)
             if isinstance(decided, TableChange):
@@ -139,7 +201,9 @@ class LiveTable:
             if self.listing.progress.status != "playing":
                 raise Refusal("not_now", "The game is over.")
             progress = replace(self.listing.progress, status="closed", updated=int(time.time()))
-            overview = self.overview and replace(self.overview, status="closed", due={})
+            overview = self.overview and replace(
+                self.overview, status="closed", due={}, voters=frozenset()
+            )
             await self._store({"type": "close", "by": "observer"}, progress, overview)
 
     async def _store(self, entry: Json, progress: Progress, overview: TableOverview | None) -> None:
@@ -150,10 +214,22 @@ class LiveTable:
         self._count(entry)
         if before and overview and (overview.changes != before.changes or not overview.due):
             self.failure = None
+        if entry["type"] in ("seat", "timer"):
+            self._restart_clock(entry.get("seat"))
+        self._carry_on()
         # Even an empty frame would tell the others that a private note was written.
         private = entry["type"] == "note" and progress.status == "playing"
         self._wake(lambda link: not private or link.name in (entry["by"], "observer"))
-        self._wake_bots()
+
+    def _restart_clock(self, given: int | None) -> None:
+        """Waits for the new holder of a seat. A timer that the host sets starts at once."""
+        seats = range(len(self.listing.occupants))
+        for seat in seats if given is None else [given]:
+            self._clock.restart(seat)
+        self._clock.seated = set(seats) if given is None else self._clock.seated - {given}
+        self.failure = None
+        if self.listing.progress.timer:
+            self._clock.save()
 
     def _check_limits(self, entry: Json, by: str) -> None:
         most, room = self.limits.notes_and_undos, self.limits.note_characters
@@ -168,6 +244,11 @@ class LiveTable:
         self._notes_and_undos[entry.get("by", "")] += entry["type"] in _NOTES_AND_UNDOS
         if entry["type"] == "note":
             self._written[entry["by"]] += len(entry["text"])
+        if entry["type"] == "seat":
+            del (
+                self._notes_and_undos[f"p{entry['seat'] + 1}"],
+                self._written[f"p{entry['seat'] + 1}"],
+            )
         if entry.get("key"):
             self._done.add(entry["key"])
 
@@ -179,38 +260,52 @@ class LiveTable:
             if sees(watcher.link):
                 watcher.changed.set()
 
-    def _turn(self, seat: int) -> int | None:
-        """The turn that a bot should play now. None during an undo, or while nobody is there."""
-        if self.failure or not self.watchers or not self.overview:
+    def _bots_turn(self, seat: int) -> tuple[Bot, int] | None:
+        """The bot that should move for a seat now, and its turn. None while nobody is there."""
+        now, occupant = self.overview, self.listing.occupants[seat]
+        if self.failure or not self.watchers or not now or seat not in now.due:
             return None
-        return self.overview.due.get(seat)
+        if seat in now.people and self._clock.left().get(seat) != 0:
+            return None
+        name = occupant.bot or (_FOR_THE_LATE if seat in now.people else _FOR_THE_RESIGNED)
+        if (key := (seat, name, occupant.agent)) not in self._bots:
+            copy = self._kept_agents / occupant.agent if occupant.agent else None
+            self._bots[key] = Bot(self.replicas, self.listing.setup, seat, name, copy)
+        return self._bots[key], now.due[seat]
 
     def _wake_bots(self) -> None:
-        for seat in self._bots:
-            if seat not in self._thinking and self._turn(seat) is not None:
+        for seat in self.overview.due if self.overview else ():
+            if seat not in self._thinking and self._bots_turn(seat):
                 self._thinking[seat] = asyncio.create_task(self._play_bot(seat))
 
     async def _play_bot(self, seat: int) -> None:
         try:
-            while (turn := self._turn(seat)) is not None:
+            while due := self._bots_turn(seat):
                 try:
-                    await self._bot_move(seat, turn)
+                    await self._bot_move(seat, *due)
                 except Exception as error:
                     why = refusal_for(error)
-                    if turn == self._turn(seat):
-                        self.failure = f"{self.listing.setup.names[seat]} cannot move. {why}"
+                    if due == self._bots_turn(seat):
+                        self.failure = f"{self.listing.progress.names[seat]} cannot move. {why}"
                         log.error("table %d: %s", self.listing.id, self.failure)
                         self._wake()
         finally:
             del self._thinking[seat]
 
-    async def _bot_move(self, seat: int, turn: int) -> None:
-        bot, due = self._bots[seat], time.monotonic() + self._pace
-        decide = functools.partial(handlers.bots_move, await bot.move(turn), turn)
+    async def _bot_move(self, seat: int, bot: Bot, turn: int) -> None:
+        def is_wanted() -> bool:
+            return self._bots_turn(seat) == (bot, turn)
+
+        due = time.monotonic() + self._pace
+        entry = await bot.move(turn)
+        if self.overview and seat in self.overview.people:
+            entry["thought"]["timed_out"] = True
+            entry["notice"] = f"{self.overview.names[seat]} ran out of time, so a bot moved."
+        decide = functools.partial(handlers.bots_move, entry, turn)
         await asyncio.sleep(due - time.monotonic())
-        while turn == self._turn(seat):
+        while is_wanted():
             try:
-                await self.enter(decide, None, f"p{seat + 1}")
-                return bot.has_moved()
+                if await self.enter(decide, None, f"p{seat + 1}", is_wanted):
+                    return bot.has_moved()
             except NotStored:
                 await asyncio.sleep(_RETRY)

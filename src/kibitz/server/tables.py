@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import secrets
 import time
 import weakref
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -17,15 +18,15 @@ from kibitz.server import bots, differences, handlers, uploads
 from kibitz.server.database import Database, TableSetup, new_token
 from kibitz.server.game_workers import GameWorkers, ReplicaSet
 from kibitz.server.guard import RateLimit
-from kibitz.server.journal import Note
 from kibitz.server.links import Link, Listing
 from kibitz.server.lobby import Lobby, LobbyGame
-from kibitz.server.messages import NewTable
+from kibitz.server.messages import NewSeat, NewTable
+from kibitz.server.notes import Note
 from kibitz.server.pools import PoolGroup, QueueKey
-from kibitz.server.refusals import Refusal
-from kibitz.server.replica import Replica
+from kibitz.server.refusals import Json, Refusal
+from kibitz.server.replica import Replica, TableOverview
 from kibitz.server.settings import ServerSettings
-from kibitz.server.snapshots import Snapshots
+from kibitz.server.snapshots import Snapshots, draft_of
 from kibitz.server.table import LiveTable, progress_of
 from kibitz.server.uploads import Upload
 
@@ -52,6 +53,8 @@ class TableRegistry:
         self.database = Database(data)
         self.listings: list[Listing] = []
         self.links: dict[str, Link] = {}
+        self._by_id: dict[int, Listing] = {}
+        self._rematching: dict[int, asyncio.Task[None]] = {}
         self._rate_limits: dict[tuple[str, str], RateLimit] = {}
         # A table lives for as long as a connection, a bot or a write holds it, so there is one.
         self._live: weakref.WeakValueDictionary[int, LiveTable] = weakref.WeakValueDictionary()
@@ -62,16 +65,23 @@ class TableRegistry:
         self._last_id = max((each.id for each in self.listings), default=0)
         setups = [each.setup for each in self.listings]
         rules.prune([setup.snapshot for setup in setups])
-        self._agents.prune([copy for setup in setups for copy in setup.agents or () if copy])
+        occupants = (occupant for each in self.listings for occupant in each.occupants)
+        self._agents.prune([occupant.agent for occupant in occupants if occupant.agent])
 
     def _list(self, listing: Listing) -> None:
         self.listings.append(listing)
+        self._by_id[listing.id] = listing
+        if listing.setup.previous:
+            self._by_id[listing.setup.previous].rematch = listing.id
         self.links |= {link.token: link for link in listing.links()}
 
-    def link(self, token: str) -> Link:
-        if token not in self.links:
-            raise Refusal("not_found", "There is no table at this link; was all of it copied?")
-        return self.links[token]
+    def link(self, token: str, table: int | None = None) -> Link:
+        """Finds a link. Given the id of an earlier table that it led to, it leads there."""
+        if token not in self.links or self.links[token].is_revoked:
+            why = "Was all of it copied? A seat that the host has given away has a new one."
+            raise Refusal("not_found", f"There is no table at this link. {why}")
+        earlier = self._by_id[table].own_links() if table in self._by_id else ()
+        return next((link for link in earlier if link.token == token), self.links[token])
 
     def rate_limit(self, token: str, what: str) -> RateLimit:
         """A link's rate limit. Its connections share one, so opening more gains nothing."""
@@ -90,15 +100,19 @@ class TableRegistry:
         setup = listing.setup
         try:
             journal = await self.database.journal(listing.id)
+            clock = await self.database.clock(listing.id) if listing.progress.timer else None
         finally:
             del self._loading[listing.id]
         rules = setup.snapshot, Path(setup.file), len(setup.names), setup.numbers
         journal = differences.with_endings(journal, listing.progress.status)
         replicas = ReplicaSet(self.lobby.workers(*rules), partial(Replica, setup), journal)
-        return self._keep_live(listing, replicas)
+        return self._keep_live(listing, replicas, clock)
 
-    def _keep_live(self, listing: Listing, replicas: ReplicaSet) -> LiveTable:
-        table = LiveTable(listing, replicas, self.settings, self.database, self._agents.folder)
+    def _keep_live(
+        self, listing: Listing, replicas: ReplicaSet, clock: Json | None = None
+    ) -> LiveTable:
+        agents = self._agents.folder
+        table = LiveTable(listing, replicas, self.settings, self.database, agents, clock)
         self._live[listing.id] = table
         asyncio.get_running_loop().call_later(_LINGER, lambda _: None, table)
         return table
@@ -120,19 +134,27 @@ class TableRegistry:
         return ChosenRules(offered, snapshot, numbers, workers), replicas
 
     async def create(self, wanted: NewTable) -> Listing:
+        with self._room():
+            return await self._create(*await self._resolve(wanted))
+
+    @contextlib.contextmanager
+    def _room(self) -> Iterator[None]:
+        """Keeps a place among the unfinished games for a table that is being made."""
         most = self.settings.limits.tables
         if sum(e.progress.status == "playing" for e in self.listings) + self._being_made >= most:
             raise Refusal("too_many", f"There are {most} unfinished games already; close one.")
         self._being_made += 1
         try:
-            return await self._create(*await self._resolve(wanted))
+            yield
         finally:
             self._being_made -= 1
 
     async def _resolve(self, wanted: NewTable) -> tuple[ChosenRules, NewTable, Sequence[Note]]:
         if wanted.record is not None:
-            if wanted.model_fields_set - {"record", "seats"}:
-                raise Refusal("malformed", 'A table made from a "record" takes only "seats".')
+            if wanted.model_fields_set - {"record", "seats", "timer"}:
+                raise Refusal(
+                    "malformed", 'A table made from a "record" takes only "seats" and "timer".'
+                )
             rules, upload = await self.upload(wanted.record.encode())
             going_on = partial(Upload.continued, new_table=wanted, limits=self.settings.limits)
             return rules, *await upload.analyse(going_on, "")
@@ -163,7 +185,7 @@ class TableRegistry:
             numbers=rules.numbers,
             position=wanted.position,
             seed=self._seed(number) if wanted.seed is None else wanted.seed,
-            names=[s.name or s.bot or f"Player {n}" for n, s in enumerate(wanted.seats, 1)],
+            names=[_name_for(seat, each) for seat, each in enumerate(wanted.seats)],
             bots=names,
             tokens=[None if name else new_token() for name in names],
             spectator=new_token(),
@@ -171,8 +193,18 @@ class TableRegistry:
             created=int(time.time()),
             agents=agents,
         )
-        replicas = ReplicaSet(workers, partial(Replica, setup), [])
-        begin, seconds = partial(handlers.begin, wanted, notes), workers.limits.loading
+        return await self._begin(
+            number, setup, workers, partial(handlers.begin, wanted, notes, None)
+        )
+
+    async def _begin(
+        self,
+        number: int,
+        setup: TableSetup,
+        workers: GameWorkers,
+        begin: Callable[[Replica], tuple[list[Json], TableOverview]],
+    ) -> Listing:
+        replicas, seconds = ReplicaSet(workers, partial(Replica, setup), []), workers.limits.loading
         journal, overview = await workers.play.run(
             QueueKey(replicas.number), lambda worker: replicas.call(worker, begin, seconds)
         )
@@ -182,6 +214,76 @@ class TableRegistry:
         self._list(listing)
         self._keep_live(listing, replicas).overview = overview
         return listing
+
+    async def give_seat(self, listing: Listing, seat: int, to: NewSeat) -> None:
+        """Puts a bot in a seat, or gives it a new link. Its old link stops working."""
+        table = await self.table(listing)
+        await table.open()
+        entry = {
+            **{"type": "seat", "seat": seat, "name": _name_for(seat, to), "bot": to.bot},
+            "agent": await self._kept_agent(table.replicas.workers, to.bot),
+            "token": None if to.bot else new_token(),
+        }
+        try:
+            await table.enter(partial(handlers.give_seat, entry), None, "host")
+        finally:
+            kept = {t: link for t, link in self.links.items() if link.listing is not listing}
+            self.links = kept | {link.token: link for link in listing.links()}
+
+    async def rematch(self, table: LiveTable, *, rotate: bool) -> None:
+        """Makes the table that a finished one's links lead to from now on, unless there is one."""
+        listing = table.listing
+        if listing.rematch:
+            return
+        if listing.id not in self._rematching:
+            task = self._rematching[listing.id] = asyncio.create_task(self._rematch(table, rotate))
+            task.add_done_callback(lambda _: self._rematching.pop(listing.id))
+        await asyncio.shield(self._rematching[listing.id])
+
+    async def _rematch(self, table: LiveTable, rotate: bool) -> None:
+        listing, before = table.listing, table.listing.setup
+        if before.rematches >= (most := self.settings.limits.rematches):
+            raise Refusal("too_many", f"These links have had {most} rematches; make a new table.")
+        seats = range(len(before.names))
+        order = [(seat + rotate) % len(seats) for seat in seats]  # where each seat's occupant was
+        occupants = [listing.occupants[was] for was in order]
+        names = [listing.progress.names[was] for was in order]
+        with self._room():
+            snapshot, workers, notice = await self._draft_for(table)
+            info = await workers.info()
+            number = self._last_id = self._last_id + 1
+            setup = replace(
+                before,
+                title=info.game["title"],
+                snapshot=snapshot,
+                fingerprint=info.fingerprint,
+                seed=self._seed(number),
+                names=[_unnamed(n) if names[n] == _unnamed(order[n]) else names[n] for n in seats],
+                bots=[each.bot for each in occupants],
+                tokens=[each.token for each in occupants],
+                agents=[each.agent for each in occupants],
+                created=int(time.time()),
+                previous=listing.id,
+                rematches=before.rematches + 1,
+            )
+            wanted = NewTable(seats=[NewSeat() for _ in seats], timer=listing.progress.timer)
+            await self._begin(number, setup, workers, partial(handlers.begin, wanted, (), notice))
+        table.announce()
+
+    async def _draft_for(self, table: LiveTable) -> tuple[str, GameWorkers, str | None]:
+        """The draft for a rematch, and what to say of it. It is the latest, if that will do."""
+        setup, same = table.listing.setup, (table.listing.setup.snapshot, table.replicas.workers)
+        offered = self.lobby.games.get(setup.game)
+        if offered is None or str(offered.path) != setup.file:
+            return *same, None
+        try:
+            if (snapshot := await offered.current()) == setup.snapshot:
+                return *same, None
+            workers = await offered.workers(snapshot, len(setup.names), setup.numbers)
+            await workers.refuse_mistakes()
+        except Refusal:  # whose reason is for the host, who has it in the lobby
+            return *same, "The rules are as before, since their latest draft cannot be played here."
+        return snapshot, workers, f"This game is played by a new draft, {draft_of(snapshot)}."
 
     async def _kept_agent(self, workers: GameWorkers, bot: str | None) -> str | None:
         """The copy that a seat will play from, if it is one of the host's own agents."""
@@ -197,3 +299,11 @@ class TableRegistry:
     def _seed(self, number: int) -> int:
         first = self.settings.seed  # any JSON reader keeps 53 bits
         return secrets.randbits(53) if first is None else (first + number - 1) % 2**64
+
+
+def _unnamed(seat: int) -> str:
+    return f"Player {seat + 1}"
+
+
+def _name_for(seat: int, wanted: NewSeat) -> str:
+    return wanted.name or wanted.bot or _unnamed(seat)

@@ -11,10 +11,11 @@ from pathlib import Path
 from kibitz.errors import KibitzError
 from kibitz.playtest.record import Record, parse_record
 from kibitz.playtest.replay import Replayer
+from kibitz.playtest.resigning import final_returns
 from kibitz.runtime.positions import State
 from kibitz.server.hosted_game import HostedGame, without_folders
-from kibitz.server.journal import Note
 from kibitz.server.messages import LONGEST_NAME, NewTable
+from kibitz.server.notes import Note
 from kibitz.server.refusals import Json, Refusal
 from kibitz.server.settings import Limits
 from kibitz.server.win_chances import KnownChances
@@ -53,11 +54,19 @@ class Upload:
     def notes(self) -> list[Note]:
         last = len(self.record.moves) + 1
         lines = (line for n, each in sorted(self.record.notes.items()) for line in each)
-        return [Note(min(max(1, n["number"]), last), n["seat"], n["text"]) for n in lines]
+        return [Note.read(n, min(max(0, n["number"]), last), n["seat"]) for n in lines]
+
+    @property
+    def result(self) -> Json:
+        """What resignations change in the view of the last position."""
+        if not (self.record.resigned and self.record.end and self.verdict.word == "OK"):
+            return {}
+        returns = final_returns(self.states[-1], self.record.resigned)
+        return {"over": True, "to_move": None, "returns": returns}
 
     @property
     def names(self) -> list[str]:
-        specs, people = self.record.latest["seats"], self.record.header.get("people")
+        specs, people = self.record.latest["seats"], self.record.people
         if not isinstance(people, list) or len(people) != len(specs):
             people = [f"Player {n}" if s == "human" else s for n, s in enumerate(specs, 1)]
         return [str(name)[:LONGEST_NAME] for name in people]
@@ -66,16 +75,13 @@ class Upload:
         header, notes = self.record.header, self.notes
         if self.verdict.word != "OK":
             raise Refusal("illegal", f"Under the rules here, the record is {self._verdict}")
-        if self.states[-1].over:
+        if self.states[-1].over or self.record.end:
             raise Refusal("not_now", "The game in this record is already over.")
         if len(new_table.seats) != header["players"]:
             wanted = f"{header['players']} seats, not {len(new_table.seats)}"
             raise Refusal("malformed", f"The game in this record has {wanted}.")
         room = limits.note_characters * (header["players"] + 1)  # the observer writes too
-        if (
-            len(notes) > limits.notes_and_undos
-            or sum(len(n.seat) + len(n.text) for n in notes) > room
-        ):
+        if len(notes) > limits.notes_and_undos or sum(note.characters for note in notes) > room:
             limit = f"{limits.notes_and_undos:,} notes, of {room:,} characters in all"
             raise Refusal("too_large", f"A table can take over {limit}, at most.")
         moves = [line["move"] for line in self.record.moves]

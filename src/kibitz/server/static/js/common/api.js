@@ -1,4 +1,5 @@
 const HOST_KEY = "kibitz-host";
+export const NAME_KEY = "kibitz-name";
 
 /** Keeps the token from the link that `kibitz serve` prints, and takes it out of the address. */
 export function rememberHost() {

@@ -5,16 +5,12 @@ import { reasonOf } from "./overlays.js";
 /**
  * The part of a dialog that ends an unfinished game.
  * @param {string} token the observer's
- * @param {() => void} [closed]
  */
-export function closing(token, closed) {
+export function closing(token) {
   const refusal = el("p", { class: "error", role: "alert" });
   const close = () =>
     call(`/api/tables/${token}/close`, {}).then(
-      () => {
-        refusal.closest("dialog")?.close();
-        closed?.();
-      },
+      () => refusal.closest("dialog")?.close(),
       (error) => fill(refusal, reasonOf(error)),
     );
   const warning = el("p", "", "This ends it for everybody, for good, and frees its record.");

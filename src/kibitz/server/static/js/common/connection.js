@@ -1,7 +1,8 @@
-const FOR_GOOD = [4403, 4404, 4422]; // not the host, no such link, rules that cannot be played
+const FOR_GOOD = [4403, 4404, 4422]; // not allowed, no such link, rules that cannot be played
 const LONGEST_WAIT = 5000;
+const BEATS_MISSED = 2.5; // before a silent connection is given up
 
-/** A WebSocket that comes back after a drop, and sends again whatever got no answer. */
+/** A WebSocket that comes back after a drop or a silence, and sends again whatever got no answer. */
 export class Connection {
   /** @type {Map<string, {text: string, resolve: (ack: any) => void, reject: (e: Error) => void}>} */
   #unanswered = new Map();
@@ -12,18 +13,21 @@ export class Connection {
   // Ids outlive a reload on the server, so each load needs its own.
   #session = crypto.getRandomValues(new Uint32Array(2)).join("");
   #refusal = "";
+  #beat = 5000; // ms between the server's signs of life
+  #silences = 0;
+  #timer = 0;
 
   /**
-   * @param {string} path
+   * @param {() => string} path with a query
    * @param {{message: (message: any) => void, online?: (online: boolean) => void,
    *   refused?: (reason: string, forGood: boolean) => void}} on
    * @param {() => string[]} [protocols]
    */
   constructor(path, on, protocols = () => []) {
-    this.url = `${location.protocol === "https:" ? "wss" : "ws"}://${location.host}${path}`;
+    this.path = path;
     this.on = on;
     this.protocols = protocols;
-    this.#open();
+    this.reopen();
   }
 
   /**
@@ -38,35 +42,71 @@ export class Connection {
     return new Promise((resolve, reject) => this.#unanswered.set(id, { text, resolve, reject }));
   }
 
-  #open() {
-    const socket = new WebSocket(this.url, this.protocols());
+  /** Connects afresh, to the path as it now is. */
+  reopen() {
+    this.#abandon();
+    const scheme = location.protocol === "https:" ? "wss" : "ws";
+    const socket = new WebSocket(
+      `${scheme}://${location.host}${this.path()}&beat=1`,
+      this.protocols(),
+    );
     this.#socket = socket;
     socket.onopen = () => {
       for (const { text } of this.#unanswered.values()) socket.send(text);
     };
-    socket.onmessage = (event) => this.#receive(JSON.parse(event.data));
-    socket.onclose = ({ code }) => {
-      if (FOR_GOOD.includes(code)) {
-        this.on.refused?.(this.#refusal || "This link leads to no table.", true);
-        return;
+    socket.onmessage = (event) => {
+      try {
+        this.#receive(JSON.parse(event.data));
+      } finally {
+        this.#awaitSignOfLife();
       }
-      this.on.online?.(false);
-      setTimeout(() => this.#open(), Math.min(LONGEST_WAIT, 200 * 2 ** this.#failures++));
     };
+    socket.onclose = ({ code }) => {
+      if (!FOR_GOOD.includes(code)) return this.#retry();
+      this.#abandon();
+      this.on.refused?.(this.#refusal || "This link leads to no table.", true);
+    };
+    this.#awaitSignOfLife();
+  }
+
+  /** Each silence running is given longer, since a slow line takes long over a large message. */
+  #awaitSignOfLife() {
+    clearTimeout(this.#timer);
+    const giveUp = () => {
+      this.#silences = Math.min(this.#silences + 1, 3);
+      this.#retry();
+    };
+    this.#timer = setTimeout(giveUp, this.#beat * BEATS_MISSED * 2 ** this.#silences);
+  }
+
+  #retry() {
+    this.#abandon();
+    this.on.online?.(false);
+    const wait = Math.min(LONGEST_WAIT, 200 * 2 ** this.#failures++);
+    this.#timer = setTimeout(() => this.reopen(), wait);
+  }
+
+  /** A dead socket may take minutes to say that it has closed, so nothing waits for that. */
+  #abandon() {
+    clearTimeout(this.#timer);
+    if (!this.#socket) return;
+    this.#socket.onopen = this.#socket.onmessage = this.#socket.onclose = null;
+    this.#socket.close();
   }
 
   /** @param {any} message */
   #receive(message) {
     const waiting = this.#unanswered.get(message.id);
     this.#unanswered.delete(message.id);
-    if (message.type === "ack") waiting?.resolve(message);
+    if (message.type === "beat") this.#beat = message.seconds * 1000;
+    else if (message.type === "ack") waiting?.resolve(message);
     else if (message.type === "refused" && waiting) waiting.reject(new Error(message.reason));
     else if (message.type === "refused") {
       this.#refusal = message.reason;
       this.on.refused?.(message.reason, false);
     } else {
       // A welcome comes even from a table whose every frame then fails.
-      if (message.type !== "welcome") this.#failures = 0;
+      if (message.type !== "welcome") this.#failures = this.#silences = 0;
       this.on.online?.(true);
       this.on.message(message);
     }

@@ -1,8 +1,23 @@
 import { button, el, fill, part } from "./dom.js";
 import { icon } from "./icons.js";
 
+// The second half of a double click that closed a dialog must not land on what was under it.
+let wasInDialog = false;
+addEventListener(
+  "click",
+  (event) => {
+    if (event.detail < 2) wasInDialog = false;
+    else if (wasInDialog && !document.querySelector("dialog[open]")) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
+  },
+  { capture: true },
+);
+
 /**
- * Opens a dialog, which removes itself when it is closed.
+ * Opens a dialog, which removes itself when it is closed. A click outside closes it, unless
+ * something has been typed or chosen there.
  * @param {string} title
  * @param {...(import("./dom.js").Child | import("./dom.js").Child[])} content
  */
@@ -14,8 +29,13 @@ export function openDialog(title, ...content) {
     icon("close"),
   );
   fill(dialog, el("header", "", el("h2", "", title), close), el("div", "body", ...content));
+  let isTypedIn = false;
+  dialog.addEventListener("input", () => (isTypedIn = true));
   dialog.addEventListener("close", () => dialog.remove());
-  dialog.addEventListener("mousedown", (event) => event.target === dialog && dialog.close());
+  dialog.addEventListener("mousedown", ({ target, detail }) => {
+    if (target === dialog && !isTypedIn && detail < 2) dialog.close();
+  });
+  dialog.addEventListener("click", ({ detail }) => (wasInDialog = detail > 0));
   document.body.append(dialog);
   dialog.showModal();
   return dialog;

@@ -73,20 +73,21 @@
 
 /**
  * @typedef {{seat: string, name: string, bot: string | null, connected?: boolean,
- *   sealed?: boolean}} Sitter
+ *   sealed?: boolean, resigned?: boolean}} Sitter
  * @typedef {{number: number, seat: string | null, move: string, happened: string[]}} GameEvent
- * @typedef {{number: number, seat: string, text: string}} Note
+ * @typedef {{number: number, seat: string, text: string, undone?: string, author?: string}} Note
  * @typedef {{over: boolean, cut_off: boolean, returns: number[] | null,
  *   to_move: string | null}} View
  * @typedef {{id: string, title: string, kind: string, rules: string}} GameFacts
  * @typedef {{role: string, seat: string | null, game: GameFacts, kit: Kit,
- *   spectator: string}} Welcome
+ *   spectator: string, table: number, url: string | null}} Welcome
+ * @typedef {{seconds: number, left: Record<string, number>, running: boolean}} Timer
  * @typedef {{id: number, by: string, to: number, waiting: string[]}} Proposal
  * @typedef {{status: string, move_count: number, seats: Sitter[], waiting: string[], view: View,
  *   scene: Scene, events: {from: number, items: GameEvent[]}, request: {turn: number} | null,
  *   sealed: string | null, notes: Note[], notice: string | null, record: string | null,
- *   review: string | null,
- *   undo: {possible: boolean, why_not: string | null, proposal: Proposal | null}}} Frame
+ *   review: string | null, timer: Timer | null, rematch: boolean, undo: {possible: boolean,
+ *   why_not: string | null, proposal: Proposal | null, undos: number}}} Frame
  * @typedef {{exact: string, p: number}} Chance
  * @typedef {{dice: {count: number, sides: number, mean: number,
  *   totals: (Chance & {total: number})[]}[], outcomes: (Chance & {text: string})[] | null}} Odds
@@ -114,11 +115,14 @@
 
 /**
  * @typedef {{id: string, title: string, players: number[], text: string, kind: string,
- *   error: string | null, reading: boolean, cover?: Cover | null}} Listing
+ *   error: string | null, reading: boolean, draft: string | null,
+ *   cover?: Cover | null}} Listing
  * @typedef {Listing & {seats: string[], numbers: {name: string, value: string, why: string}[],
  *   bots: {name: string, description: string}[]}} GameDetails
  * @typedef {{id: number, title: string, status: string, moves: number, updated: number,
  *   seats: (Sitter & {link: string | null})[], spectator: string, observer: string,
+ *   game: string, draft: string, numbers: Record<string, string>, timer: number | null,
+ *   connected: string[], review: string | null, rematch: number | null,
  *   notice: string | null}} TableListing
  * @typedef {{host: boolean, may_create: boolean, url: string | null, games: Listing[],
  *   tables: TableListing[]}} Lobby

@@ -88,6 +88,7 @@ function standing(picture, { seat, out }) {
   const index = seatIndex(seat);
   const sitter = picture.seats[index];
   if ((picture.returns?.[index] ?? 0) > 0) return el("small", "won", icon("crown"), "Winner");
+  if (sitter.resigned) return el("small", "", "Resigned");
   if (out) return el("small", "", "Out of the game");
   if (sitter.sealed) return el("small", "", icon("lock"), "Has chosen");
   if (!sitter.bot && sitter.connected === false) return el("small", "", "Not connected");

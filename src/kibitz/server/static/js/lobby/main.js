@@ -4,62 +4,99 @@ import { call, hostProtocols, rememberHost } from "../common/api.js";
 import { Connection } from "../common/connection.js";
 import { fill, part, set } from "../common/dom.js";
 import { addIcons } from "../common/icons.js";
+import { showLinks } from "../common/invitations.js";
+import { tokenOf } from "../common/links.js";
 import { reasonOf, toast } from "../common/overlays.js";
 import { setUp } from "./setup.js";
 import { drawBox } from "./shelf.js";
-import { drawTable, showLinks } from "./tables.js";
+import { drawTables } from "./tables.js";
 
 const NOT_THE_HOST = "Only the host can make a table here. Ask them for a link to your seat.";
-const NO_LIST = "To resume earlier tables, open the link that “kibitz serve” printed.";
+const NO_LIST = "To see every table, open the link that “kibitz serve” printed.";
+
+const MADE_KEY = "kibitz-tables";
+const MOST_REMEMBERED = 30;
+
+const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (
+  performance.getEntriesByType("navigation")
+);
 
 /** @type {Lobby} */
 let lobby;
 let shelved = "";
-let watching = false;
+/** @type {Connection | undefined} */
+let connection;
+/** @type {ReturnType<typeof setUp> | undefined} */
+let form;
+/** @type {number | undefined} the table whose links were open when this page was left */
+let leftOpen = arrival?.type === "back_forward" ? history.state?.links : undefined;
 
-const base = () => lobby.url?.replace(/\/$/, "") ?? location.origin;
+/** The observers' tokens of the tables made in this browser, which need no host's link to list. */
+const remembered = () => localStorage.getItem(MADE_KEY)?.split(",") ?? [];
 
 /** @param {Listing[]} games */
 function drawShelf(games) {
+  lobby.games = games;
   if (shelved === JSON.stringify(games)) return;
   shelved = JSON.stringify(games);
   fill(
     part("games"),
-    games.map((game) => drawBox(game, () => setUp(game, made))),
+    games.map((game) => drawBox(game, () => (form = setUp(game, made)))),
   );
+  form?.follow(games);
 }
 
-function drawTables() {
+/** @param {TableListing[]} changed */
+function listTables(changed) {
+  const byId = new Map([...lobby.tables, ...changed].map((table) => [table.id, table]));
+  lobby.tables = [...byId.values()].sort((a, b) => b.id - a.id);
   const playing = lobby.tables.filter(({ status }) => status === "playing");
   const finished = lobby.tables.filter(({ status }) => status !== "playing");
   for (const [id, tables] of Object.entries({ playing, finished })) {
-    fill(
-      part(id),
-      tables.map((table) => drawTable(table, base(), reload)),
-    );
+    drawTables(part(id), tables, lobby.games, openLinks);
     set(part(`${id}-section`), { hidden: !tables.length });
   }
+  if (leftOpen && byId.has(leftOpen)) openLinks(leftOpen);
+}
+
+/**
+ * Shows a table's links. They are shown again on coming back, until the dialog is closed.
+ * @param {number} id
+ */
+function openLinks(id) {
+  const table = lobby.tables.find((each) => each.id === id);
+  leftOpen = undefined;
+  if (!table) return;
+  history.replaceState({ links: id }, "");
+  showLinks(table, lobby.url).addEventListener("close", () => history.replaceState(null, ""));
 }
 
 /** @param {TableListing} table */
 function made(table) {
-  lobby.tables.unshift(table);
-  drawTables();
-  showLinks(table, base(), reload);
+  if (!lobby.host) {
+    const tokens = [tokenOf(table.observer), ...remembered()];
+    localStorage.setItem(MADE_KEY, tokens.slice(0, MOST_REMEMBERED).join(","));
+    connection?.reopen();
+  }
+  listTables([table]);
+  openLinks(table.id);
 }
 
-/** Follows the games on offer, and comes back after a drop. */
+/** Follows the games on offer and the tables, and comes back after a drop. */
 function watch() {
-  if (watching) return;
-  watching = true;
-  new Connection(
-    "/ws/lobby",
+  if (connection) return connection.reopen();
+  connection = new Connection(
+    () => `/ws/lobby?tables=${remembered().join(",") || 1}`,
     {
-      message: ({ type, games }) => type === "games" && (lobby ? drawShelf(games) : reload()),
+      message({ type, games, tables = [] }) {
+        if (!lobby) return reload();
+        if (type === "games") drawShelf(games);
+        listTables(tables);
+      },
       online: (online) => set(part("offline"), { hidden: online }),
       refused: (_, forGood) => {
         if (!forGood) return;
-        watching = false;
+        connection = undefined;
         set(part("offline"), { hidden: true });
         if (lobby?.may_create !== false) reload();
       },
@@ -74,7 +111,7 @@ async function load() {
   fill(part("standing"), !lobby.may_create ? NOT_THE_HOST : !lobby.host && NO_LIST);
   set(part("upload"), { hidden: !lobby.may_create });
   drawShelf(lobby.games);
-  drawTables();
+  listTables([]);
 }
 
 /** @type {(error: unknown) => void} */

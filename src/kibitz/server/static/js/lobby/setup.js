@@ -2,16 +2,16 @@
 
 /** @import { GameDetails, Listing, TableListing } from "../common/types.js" */
 
-import { call } from "../common/api.js";
-import { el, fill } from "../common/dom.js";
+import { call, NAME_KEY } from "../common/api.js";
+import { all, el, fill } from "../common/dom.js";
 import { capital, spaced } from "../common/happenings.js";
 import { openDialog, reasonOf } from "../common/overlays.js";
-
-const NAME_KEY = "kibitz-name";
+import { timerChoice } from "../common/timers.js";
 
 /** @typedef {{bot: string, name: string}} Plan a person's seat has no bot */
 
 /**
+ * Opens the form. It has `follow`, to be told of the games as they now stand.
  * @param {Listing} game
  * @param {(table: TableListing) => void} made
  */
@@ -20,11 +20,11 @@ export function setUp(game, made) {
   const plans = [{ bot: "", name: localStorage.getItem(NAME_KEY) ?? "" }];
   /** @type {Record<string, string>} only those that were changed */
   const numbers = {};
-  const count = el(
-    "select",
-    { name: "players" },
-    game.players.map((n) => el("option", {}, n)),
-  );
+  const count = el("select", { name: "players" });
+  const counting = el("label", "inline", "Players", count);
+  const lead = el("p", "lead", game.text);
+  const timer = timerChoice(null);
+  let loads = 0;
   const seats = el("div", "seating", el("p", "hint", "Reading the rules…"));
   const tunables = el("details", { hidden: true });
   const refusal = el("pre", { class: "error", role: "alert" });
@@ -32,9 +32,10 @@ export function setUp(game, made) {
   const form = el(
     "form",
     "stacked",
-    game.text && el("p", "lead", game.text),
-    el("label", { class: "inline", hidden: game.players.length < 2 }, "Players", count),
+    lead,
+    counting,
     seats,
+    el("label", "inline", "Time for a move", timer),
     tunables,
     refusal,
     start,
@@ -42,14 +43,25 @@ export function setUp(game, made) {
   const dialog = openDialog(game.title, form);
 
   async function load() {
-    const players = count.value;
+    const players = game.players.find((n) => n === Number(count.value)) ?? game.players[0];
+    const options = game.players.map((n) => el("option", { selected: n === players }, n));
+    fill(count, options);
+    counting.hidden = options.length < 2;
+    const mine = ++loads;
     start.disabled = true;
     /** @type {GameDetails} */
     const details = await call(`/api/games/${encodeURIComponent(game.id)}?players=${players}`);
-    if (players !== count.value) return;
+    if (mine !== loads) return;
     if (details.error) throw new Error(details.error);
+    fill(lead, details.text).hidden = !details.text;
+    for (const name of Object.keys(numbers)) {
+      if (!details.numbers.some((number) => number.name === name)) delete numbers[name];
+    }
     const rows = details.seats.map((_, n) => {
       plans[n] ??= { bot: details.bots[0]?.name ?? "", name: "" };
+      const { bot } = plans[n];
+      if (bot && !details.bots.some(({ name }) => name === bot))
+        plans[n].bot = details.bots[0].name;
       return seatRow(details, n, plans[n]);
     });
     fill(seats, rows);
@@ -66,11 +78,10 @@ export function setUp(game, made) {
     start.disabled = true;
     const chosen = plans.slice(0, Number(count.value));
     const sitters = chosen.map(({ bot, name }) => (bot ? { bot } : name.trim() ? { name } : {}));
-    const table = await call("/api/tables", { game: game.id, numbers, seats: sitters }).finally(
-      () => {
-        start.disabled = false;
-      },
-    );
+    const order = { game: game.id, numbers, seats: sitters, timer: Number(timer.value) || null };
+    const table = await call("/api/tables", order).finally(() => {
+      start.disabled = false;
+    });
     localStorage.setItem(NAME_KEY, plans[0].name);
     dialog.close();
     made(table);
@@ -88,6 +99,17 @@ export function setUp(game, made) {
     attempt(submit);
   });
   attempt(load);
+
+  /** @param {Listing[]} games */
+  function follow(games) {
+    const now = games.find(({ id }) => id === game.id);
+    if (!dialog.open || !now || (now.draft === game.draft && now.error === game.error)) return;
+    game = now;
+    fill(all(dialog, "h2")[0], game.title);
+    attempt(load);
+  }
+
+  return { follow };
 }
 
 /**

@@ -1,66 +1,72 @@
-// Tables that have been made, and their links.
+// Tables that have been made.
 
-/** @import { TableListing } from "../common/types.js" */
+/** @import { Listing, TableListing } from "../common/types.js" */
 
-import { closing } from "../common/closing.js";
-import { button, el } from "../common/dom.js";
-import { copyable } from "../common/links.js";
-import { openDialog } from "../common/overlays.js";
+import { all, button, el, fill } from "../common/dom.js";
+import { spaced } from "../common/happenings.js";
 import { distinct, listed } from "../common/people.js";
+import { duration } from "../common/timers.js";
 
 /** @type {(href: string, text: string, classes?: string) => HTMLElement} */
 const link = (href, text, classes = "") => el("a", { class: `button ${classes}`, href }, text);
 
 /**
- * @param {TableListing} table
- * @param {string} base the address by which friends reach this server
- * @param {() => void} closed
+ * Brings a list up to date. Rows keep their buttons, so that a move cannot swallow a click.
+ * @param {HTMLElement} list
+ * @param {TableListing[]} tables
+ * @param {Listing[]} games
+ * @param {(id: number) => void} showLinks
  */
-export function showLinks(table, base, closed) {
-  /** @type {(name: string, about: string, path: string, open: HTMLElement) => HTMLElement} */
-  const row = (name, about, path, open) =>
-    el(
-      "div",
-      "invitation",
-      el("span", "", el("b", "", name), el("small", "hint", about)),
-      copyable(base + path, `Link for ${name}`),
-      open,
+export function drawTables(list, tables, games, showLinks) {
+  const drawn = new Map(all(list, "li").map((row) => [row.dataset.key, row]));
+  const rows = tables.map((table) => {
+    const key = JSON.stringify([table.id, table.seats, table.status, table.notice]);
+    const row = drawn.get(key) ?? drawTable(table, () => showLinks(table.id));
+    row.dataset.key = key;
+    const latest = games.find(({ id }) => id === table.game)?.draft;
+    fill(
+      all(row, ".hint")[0],
+      el("span", "", progress(table)),
+      el("span", "", rules(table, latest)),
     );
-  const people = table.seats.flatMap(({ name, link: path }) => (path ? [{ name, path }] : []));
-  openDialog(
-    `${table.title}: the links`,
-    people.length > 0 &&
-      el("p", "lead", "Send each person their own link. Whoever has it holds that seat."),
-    people.map(({ name, path }, n) =>
-      row(name, "Plays", path, link(path, "Sit down", n ? "" : "primary")),
-    ),
-    row("Spectators", "See what is public", table.spectator, link(table.spectator, "Watch")),
-    row(
-      "Observer",
-      "Sees chances and notes; keep it from players",
-      table.observer,
-      link(table.observer, "Observe"),
-    ),
-    table.status === "playing" && closing(table.observer.slice("/t/".length), closed),
-  );
+    return row;
+  });
+  if (rows.length !== drawn.size || rows.some((row, n) => row !== list.children[n])) {
+    fill(list, rows);
+  }
+}
+
+/** @param {TableListing} table */
+function progress({ status, moves, updated, seats, connected }) {
+  const state = status === "playing" ? "In play" : status === "over" ? "Finished" : "Closed";
+  const when = new Date(updated * 1000).toLocaleString([], {
+    dateStyle: "medium",
+    timeStyle: "short",
+  });
+  const people = seats.filter(({ bot }) => !bot).length;
+  const here = status === "playing" && people && `${connected.length} of ${people} here`;
+  return [state, `move ${moves}`, here, when].filter(Boolean).join(" · ");
 }
 
 /**
  * @param {TableListing} table
- * @param {string} base
- * @param {() => void} closed
+ * @param {string | null | undefined} latest the draft that a new table would get
  */
-export function drawTable(table, base, closed) {
-  const playing = table.status === "playing";
+function rules({ draft, numbers, timer }, latest) {
+  const age = latest ? (latest === draft ? "Latest draft" : "Earlier draft") : "Draft";
+  const changed = Object.entries(numbers).map(([name, value]) => `${spaced(name)} ${value}`);
+  return [`${age} ${draft}`, ...changed, timer && `${duration(timer)} a move`]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+/**
+ * @param {TableListing} table
+ * @param {() => void} links
+ */
+function drawTable(table, links) {
   const people = table.seats.filter((seat) => seat.link);
-  const when = new Date(table.updated * 1000).toLocaleString([], {
-    dateStyle: "medium",
-    timeStyle: "short",
-  });
-  const state = playing ? "In play" : table.status === "over" ? "Finished" : "Closed";
-  const links = () => showLinks(table, base, closed);
   const only = people.length > 1 ? null : (people[0]?.link ?? table.observer);
-  const review = table.observer.replace("/t/", "/review/");
   return el(
     "li",
     { "data-table": table.id },
@@ -70,10 +76,10 @@ export function drawTable(table, base, closed) {
       el("strong", "", table.title),
       el("span", "", listed(distinct(table.seats).map(({ name }) => name))),
     ),
-    el("small", "hint", `${state} · move ${table.moves} · ${when}`),
+    el("small", "hint"),
     button("quiet", links, "Links"),
-    !playing
-      ? link(review, "Review")
+    table.review
+      ? link(table.review, "Review")
       : only
         ? link(only, "Resume", "primary")
         : button("primary", links, "Resume"),

@@ -32,7 +32,7 @@ function sentence(remark) {
 
 /** @param {Review} review */
 function open(review) {
-  const seats = distinct(review.seats).map(({ seat, name, bot }) => ({ seat, name, bot }));
+  const seats = distinct(review.seats).map(({ connected: _, ...sitter }) => sitter);
   const company = { kit: review.kit, seats, me: null };
   const last = review.events.length - 1;
   const tabletop = new Tabletop(part("room"));

@@ -68,10 +68,11 @@ export class Log {
     while (list.children.length > from - this.#first) list.lastElementChild?.remove();
     for (const event of this.events.slice(from)) list.append(this.#entry(company, event));
     for (const note of all(list, ".note")) note.remove();
-    for (const { number, seat, text } of this.#notes) {
-      const author = seat === "observer" ? "Observer" : nameOf(company, seat);
+    for (const { number, seat, text, undone, author: former } of this.#notes) {
+      const author = seat === "observer" ? "Observer" : (former ?? nameOf(company, seat));
+      const about = undone && `, on “${worded(company, undone)}”, which was taken back`;
       const entry = list.children[Math.min(number, this.events.length - 1) - this.#first];
-      entry?.append(el("p", "note", el("b", "", author), text));
+      entry?.append(el("p", "note", el("b", "", author, about), text));
     }
   }
 

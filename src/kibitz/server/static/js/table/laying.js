@@ -169,7 +169,7 @@ export class Laying {
   #pressed(event) {
     this.#byFinger = false;
     if (!this.#options || event.altKey || event.ctrlKey || event.metaKey) return;
-    if (document.querySelector("dialog")) return;
+    if (document.querySelector("dialog, #arrival :focus")) return;
     if (event.key.toLowerCase() === "r") this.#turn();
     if (event.key.toLowerCase() === "f") this.#flip();
   }

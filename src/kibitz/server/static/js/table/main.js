@@ -8,14 +8,16 @@ import { all, fill, part, set } from "../common/dom.js";
 import { worded } from "../common/happenings.js";
 import { addIcons } from "../common/icons.js";
 import { deadEnd, reasonOf, toast } from "../common/overlays.js";
-import { distinct, nameOf, seatIndex } from "../common/people.js";
+import { distinct, nameOf } from "../common/people.js";
 import { Tabletop } from "../draw/tabletop.js";
 import { setUpDrawer } from "../side/drawer.js";
 import { Log } from "../side/log.js";
 import { drawPanels } from "../side/panels.js";
 import { showRules } from "../side/rules.js";
+import { askForName } from "./arrival.js";
+import { showClock } from "./clock.js";
 import { drawProposal } from "./consent.js";
-import { askForNote, showOptions } from "./dialogs.js";
+import { askForNote, rematch, showOptions } from "./dialogs.js";
 import { Laying } from "./laying.js";
 import { Mover } from "./mover.js";
 import { drawOdds } from "./odds.js";
@@ -31,7 +33,11 @@ let panels;
 const drawn = new Map();
 let byKeyboard = false;
 
-const connection = new Connection(`/ws/${linkToken()}?scene=1`, {
+/** After a drop the page comes back to its own game, even if the link has gone on to a rematch. */
+const path = () => `/ws/${linkToken()}?scene=1&table=${welcome?.table ?? ""}`;
+/** @type {import("./dialogs.js").Send} */
+const send = (message) => connection.send(message);
+const connection = new Connection(path, {
   message(message) {
     if (message.type === "welcome") greet(message);
     if (message.type === "table") update(message);
@@ -56,6 +62,7 @@ const controls = {
   putBack: (pick, end) => mover.draft((picks) => picks.filter((_, n) => n !== pick && n <= end)),
   cancel: () => mover.draft(() => []),
   unseal: undo,
+  rematch: () => rematch(frame, send),
 };
 
 /** @returns {Company} */
@@ -91,7 +98,7 @@ function undo() {
 
 /** @param {number} number */
 function pin(number) {
-  askForNote(number, (text) => connection.send({ type: "note", number, text }));
+  askForNote(number, frame.undo.undos, send);
 }
 
 /** @param {Welcome} message */
@@ -149,7 +156,7 @@ function drawTable(fresh = []) {
 
 function drawBar() {
   const { scene, request, status, waiting, sealed, seats } = frame;
-  const waits = [status, waiting, sealed, seats];
+  const waits = [status, waiting, sealed, seats, frame.rematch];
   if (!changed("bar", scene.ask ? [request?.turn, { ...scene.ask, refusal: null }] : waits)) return;
   const { state, parts } = drawPrompt(company(), frame, controls);
   fill(set(part("prompt"), { "data-state": state }), parts);
@@ -177,6 +184,8 @@ function drawNotices() {
     fill(part("proposal"), proposal && drawProposal(company(), proposal, frame.move_count, vote));
   }
   if (changed("notice", frame.notice)) fill(part("notice"), frame.notice);
+  showClock(part("clock"), company(), frame.timer);
+  askForName(part("arrival"), company(), (name) => send({ type: "name", name }));
 }
 
 /** @param {Panels} message */
@@ -204,16 +213,11 @@ heatSwitch.addEventListener("change", () => drawTable());
 part("undo").addEventListener("click", undo);
 part("note").addEventListener("click", () => pin(frame.move_count));
 part("rules").addEventListener("click", () => showRules(welcome.game, welcome.kit));
-part("options").addEventListener("click", () => {
-  const name = welcome.seat && frame.seats[seatIndex(welcome.seat)].name;
-  showOptions(welcome, name, frame.status === "playing", (text) =>
-    connection.send({ type: "name", name: text }),
-  );
-});
+part("options").addEventListener("click", () => showOptions(welcome, frame, send));
 addEventListener("pointerdown", () => (byKeyboard = false));
 addEventListener("keydown", ({ key }) => {
   byKeyboard = true;
-  if (!frame?.scene.ask?.picks.length || document.querySelector("dialog")) return;
+  if (!frame?.scene.ask?.picks.length || document.querySelector("dialog, #arrival :focus")) return;
   if (key === "Escape") controls.cancel();
   if (key === "Backspace") controls.back();
 });

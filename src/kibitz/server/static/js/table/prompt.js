@@ -7,12 +7,14 @@ import { worded } from "../common/happenings.js";
 import { icon } from "../common/icons.js";
 import { nameOf, namesOf, outcome } from "../common/people.js";
 import { drawToken } from "../draw/goods.js";
+import { rematchButton } from "./dialogs.js";
 
 const MOST_NAMED = 4; // of those who are waited for
 
 /**
  * @typedef {{press: (button: Button) => void, back: () => void, cancel: () => void,
- *   putBack: (pick: number, end: number) => void, unseal: () => void}} Controls
+ *   putBack: (pick: number, end: number) => void, unseal: () => void,
+ *   rematch: () => void}} Controls
  */
 
 /** @type {(title: string, text?: string) => HTMLElement} */
@@ -27,7 +29,7 @@ const message = (title, text) =>
  */
 export function drawPrompt(company, frame, on) {
   const { ask } = frame.scene;
-  if (frame.status !== "playing") return { state: "over", parts: ending(company, frame) };
+  if (frame.status !== "playing") return { state: "over", parts: ending(company, frame, on) };
   if (ask) return { state: "asked", parts: question(company, ask, on) };
   const count = frame.waiting.length;
   const who = count > MOST_NAMED ? `${count} players` : namesOf(company, frame.waiting);
@@ -117,13 +119,16 @@ function answer(kit, each, on) {
 /**
  * @param {Company} company
  * @param {Frame} frame
+ * @param {Controls} on
  */
-function ending(company, { view, record, review, move_count: moves }) {
+function ending(company, frame, on) {
+  const { view, record, review, move_count: moves } = frame;
   const title = view.over ? outcome(company, view) : "This table is closed";
   const links = [
     record &&
       el("a", { class: "button", href: record, download: "" }, icon("download"), "Download"),
     review && el("a", { class: "button primary", href: review }, icon("chart"), "Review"),
+    rematchButton(frame, on.rematch),
   ];
   return [
     message(title, `After ${moves} ${moves === 1 ? "move" : "moves"}`),
