@@ -83,7 +83,7 @@ def _server():
         review = "reviews/" + table["observer"].removeprefix("/t/")
         routes = {"lobby": "lobby", "game": "games/kuhn_poker", "failure": "games/none"}
         routes |= {"step": f"{review}/steps/1", "changes": f"{review}/changes"}
-        blunder = host.table("kuhn_poker", None, None, seed=1, moves=["bet", "fold"])
+        blunder = host.table("kuhn_poker", None, None, seed=1, moves=["bet", "pass"])  # with a king
         blundered = "reviews/" + blunder["observer"].removeprefix("/t/")
         all_judged(host.http, f"/api/{blundered}")
         routes |= {"judgements": f"{blundered}/judgements"}

@@ -133,6 +133,16 @@ def test_a_python_game_is_judged(python_game):
     assert found["other"] in set(state.moves()) - {move} and 0 <= found["worth"] <= 1
 
 
+def test_a_python_game_that_cannot_be_searched_says_so(start, python_game, tmp_path):
+    module = tmp_path / "blind.py"
+    module.write_text(python_game.read_text() + "\ndel sample\n")
+    host = start(module)
+    token = host.table("blind", None, None)["observer"].removeprefix("/t/")
+    host.http.post(f"/api/tables/{token}/close")
+    found = all_judged(host.stranger, f"/api/reviews/{token}")
+    assert found["by"] is None and "cannot be searched" in found["unavailable"]
+
+
 def test_a_thrown_away_win_is_the_biggest_swing(start):
     host = start("tic_tac_toe", limits={"judging": 300})
     table = host.table("tic_tac_toe", None, None, moves=THROWN_AWAY)

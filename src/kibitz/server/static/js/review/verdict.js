@@ -23,7 +23,7 @@ export function luckOf(company, { seat, luck }) {
  */
 function words(company, { verdict, worth, other, other_worth: otherWorth, margin }) {
   if (verdict === "forced") return ["Forced.", "There was no other move."];
-  if (other === null) return ["Not judged.", "A rule fails in the lines that were tried."];
+  if (other === null) return ["Not judged.", "No other move could be played out."];
   const [own, its] = [percent(worth ?? 0), percent(otherWorth ?? 0)];
   const move = `“${worded(company, other)}”`;
   const points = Math.round((margin ?? 0) * 100);
