@@ -220,3 +220,8 @@ def test_a_counter_offer_goes_back_once():
 def test_a_game_of_goods_passes_the_general_checks():
     steps = ("may(gain(1 gold))", "trade: stock with others", *BUILD[:1], "move: plan to town")
     assert check_failures(game(*steps, table=TABLE.replace("limit: 4", "limit: 3"))) == []
+
+
+def test_a_var_that_starts_at_a_count_of_goods_is_a_number():
+    counting = game("var n = max(2 wood + 1 stone)", "n += sum(stock)", "total = n")
+    assert variables(counting.start().play("go"))["total"] == 5

@@ -106,7 +106,12 @@ def count(cx: Context, call: Call) -> Number:
 def _check_numbers(checker: Checker, call: Call) -> Type:
     found, may_be_goods = [], False
     for argument in call.arguments:
-        each = checker.value(argument) if call.arguments[1:] else checker.items(argument)
+        if call.arguments[1:]:
+            each = checker.value(argument)
+        elif (given := checker.expect(argument, A_COLLECTION)).sort is Sort.BUNDLE:
+            return types.WHOLE  # of its goods' amounts
+        else:
+            each = item_of(checker, given)
         for _ in range(_MAX_NESTING):
             if several := each.sort & (Sort.SERIES | Sort.RANGE | Sort.DICE):
                 inner, rest = item_of(checker, Type(several, each.item)), each.sort & ~several
