@@ -406,3 +406,34 @@ def test_coordinates_off_a_ring_give_none():
         """
     with pytest.raises(kibitz.RulesError, match="is none here"):
         written(text).start()
+
+
+def test_a_choice_from_anothers_board_or_hand_can_be_skipped():
+    game = written("""
+        components: {card: {copies: 2}}
+        containers:
+          wall: {type: grid, columns: 2, rows: 1, per: player}
+          rack: {type: hand, ordered: true, limit: 2}
+        variables: {seen: 0}
+        actions:
+          go:
+            - seen += 1
+            - choose: c from me.next.wall where occupied(it), if possible
+            - choose: x from me.next.rack, if possible
+            - choose: n from 1 to 2
+            - seen += n + count(neighbours(c) where empty(it))
+            - move: x to box
+        flow: [{turns: {actions: [go], once: true}}]
+    """)
+    game.program.verified()
+    assert variables(after(game.start(), "go 2"))["seen"] == 3
+
+
+def test_a_shape_stands_for_all_the_cells_that_it_covers():
+    game = written("""
+        components: {bar: {copies: 1, shape: "###"}}
+        containers: {board: {type: grid, columns: 4, rows: 3, start: {bar: a2}}}
+        flow: [nothing]
+        scoring: {score: neighbours(first(board.pieces)).count}
+    """)
+    assert game.start().scores == [7, 7]

@@ -110,6 +110,14 @@ def pieces_on(cells: Cells) -> Pieces:
     return Pieces(board.observed(found) if isinstance(board, FaceDownBoard) else found, bounds)
 
 
+def covered_by(cx: Context, piece: Piece, first: Cell) -> Cells:
+    """All the cells under a piece, which may be a shape."""
+    found = Bits.variable(first.board.shape.everywhere)
+    with ir.when((first.n >= 0) & (piece.entry_in(cx.store.cell_of, -1) >= 0)):
+        found.set(first.board.cells_under(piece.n, first.n))
+    return Cells(found, first.board)
+
+
 def height(cell: Cell) -> Number:
     """How many pieces are on a cell of a board with stacks."""
     return Number(cell.entry_in(cell.board.heights(), 0), 0, cell.board.holds.bit_count())

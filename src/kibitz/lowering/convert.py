@@ -227,6 +227,8 @@ def cells(cx: Context, value: Value, where: Expr, on: BoardState | None = None) 
             pass
         case Cell() | Piece() | Nothing() | Word():
             one = cell(cx, value, where, on)
+            if isinstance(value, Piece) and one.board.figures:
+                return cell_values.covered_by(cx, value, one)
             return Cells(Bits.single(one.n, one.board.shape.everywhere), one.board)
         case Lane(board=board):
             bits = ir.BitsTable([0, *board.shape.lanes(value.which)])[value.n + 1]

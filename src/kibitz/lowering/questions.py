@@ -12,7 +12,8 @@ from kibitz.ir import Bits, Num
 from kibitz.language.boards import Board
 from kibitz.language.model import Step
 from kibitz.lowering import registry
-from kibitz.lowering.values import Value, same
+from kibitz.lowering.boards import ON_A_BOARD
+from kibitz.lowering.values import Piece, Pieces, Value, same
 from kibitz.schema.geometry import Meaning
 from kibitz.state.layout import KNOWING
 
@@ -89,6 +90,13 @@ class Choice(Protocol):
 
     def take(self, option: Num, skipped: ir.Block | None) -> None:
         """Act on the answer. `skipped` is where `prepare` may have jumped."""
+
+
+def _seats_in(chosen: Value | None) -> list[Num | None]:
+    """The seats that a value carries: whose board it is on, or who sees it."""
+    if isinstance(chosen, Piece | Pieces):
+        return [seat for each in chosen.bounds.secrets for seat in (each.seer, each.blind)]
+    return [chosen.board.seat] if isinstance(chosen, ON_A_BOARD) else []
 
 
 def rejoin(skipped: ir.Block | None, settle: Callable[[], None]) -> None:
@@ -216,7 +224,14 @@ class Questions:
         offer = self.offering(question, first, len(choice.labels))
         self.write_offers(question, lambda: build(cx, step).offer(offer))
         answer = self.pause(question, step)
-        build(cx, step).take(answer - first, skipped)
+        rejoining, before = ir.Block(), ir.Local().serial
+        build(cx, step).take(answer - first, rejoining)
+        with ir.building(skipped):
+            # Where the choice is not put, nothing has worked out whose its source was.
+            for seat in _seats_in(cx.scope.get(step["id"].name) if "id" in step else None):
+                if isinstance(seat, ir.Local) and seat.serial > before:
+                    ir.assign(seat, 0)
+            ir.jump(rejoining)
         if step.part == "choose":
             cx.deductions.chosen(step)
 

@@ -289,11 +289,7 @@ def placements(cx: Context, call: Call) -> Cells:
 
 @registry.attribute(Piece, types.CELLS, "cells", later=True)
 def cells_under(cx: Context, piece: Piece, expr: Attribute) -> Cells:
-    first = convert.cell(cx, piece, expr)
-    found = Bits.variable(first.board.shape.everywhere)
-    with ir.when((first.n >= 0) & (piece.entry_in(cx.store.cell_of, -1) >= 0)):
-        found.set(first.board.cells_under(piece.n, first.n))
-    return Cells(found, first.board)
+    return cell_values.covered_by(cx, piece, convert.cell(cx, piece, expr))
 
 
 @registry.attribute(Cell, types.WHOLE, "square", later=True)

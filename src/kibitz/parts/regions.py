@@ -80,7 +80,8 @@ def neighbours(cx: Context, call: Call) -> Cells:
     subject = cx.value(where)
     if isinstance(subject, Cell | Piece):
         cell = convert.cell(cx, subject, where)
-        return Cells(cell.board.touching(cell.n), cell.board)
+        if isinstance(subject, Cell) or not cell.board.figures:
+            return Cells(cell.board.touching(cell.n), cell.board)
     cells = convert.cells(cx, subject, where)
     return Cells(_spread(cx, cells.board, cells.bits) - cells.bits, cells.board)
 

@@ -153,6 +153,8 @@ def coordinates(cx, at):
 
 def cells(cx, value, on=None):
     match value:
+        case Piece() if (first := cx.world.cell_of(value.n)) and on in (None, first.shape):
+            found = map(first.beside, cx.world.under(value.n, first.shape))
         case None | Cell() | Piece():
             found = [cell(cx, value, on)]
         case str() if cx.rules.board_naming([value]):
