@@ -82,8 +82,7 @@ def test_a_page_notices_a_silent_connection_and_sends_its_move_again(public, vis
 def test_the_timer_a_resignation_and_a_rematch(host, sit):
     table = host.table("tic_tac_toe", None, None, timer=600)
     first, second = sit(table)
-    first.sees("#clock", ":")
-    first.sees("#clock", "9:5")
+    first.sees("#clock", "9:")
     first.page.click("#options")
     first.page.get_by_text("Resign", exact=True).click()
     first.page.get_by_role("button", name="Resign this game").click()

@@ -203,8 +203,9 @@ def test_a_rematch_takes_over_the_links_and_leaves_the_last_game_s_record(start,
         ]
         again = host.join(second.link, "moves=1")
         assert again.welcome["seat"] == "p1" and "score 4" in again.table["request"]["moves"]
+        assert again.welcome["previous"] == ends[1]["review"]
         assert new["draft"] in again.table["notice"]
-        assert host.join(second.link, f"table={old['id']}").table["status"] == "over"
+        assert host.join(second.link, "rematches=0").table["status"] == "over"
         assert [host.stranger.get(end["record"]).text for end in ends] == [record] * 2
         assert host.stranger.get(f"/api/reviews/{token_of(old['review'])}").status_code == 200
         kept = host.stranger.get(f"/api/tables/{token_of(first.link)}/record")
@@ -217,9 +218,16 @@ def test_a_rematch_takes_over_the_links_and_leaves_the_last_game_s_record(start,
     assert host.stranger.get(ends[0]["record"]).text == record
 
 
-def test_a_link_opens_no_table_by_number_but_its_own(host):
-    one, two = (host.table("tic_tac_toe", None, None) for _ in range(2))
-    assert host.join(one["seats"][0]["link"], f"table={two['id']}").welcome["table"] == one["id"]
+def test_a_newcomer_s_link_and_a_shared_review_open_no_other_game(host):
+    table = host.table("tic_tac_toe", None, None)
+    player = host.join(table["seats"][0]["link"])
+    shared = f"/t/{token_of(player.do('resign')['review'])}"
+    player.do("rematch")
+    newcomer = host.give(table, "p2")["seats"][1]["link"]
+    assert host.join(newcomer, "rematches=0").table["status"] == "playing"
+    assert host.join(table["seats"][1]["link"], "rematches=0").welcome["code"] == "not_found"
+    reviewer = host.join(shared)
+    assert (reviewer.welcome["spectator"], reviewer.table["rematch"]) == (shared, False)
 
 
 def test_only_the_host_starts_a_closed_table_again(host):

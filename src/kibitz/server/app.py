@@ -30,6 +30,7 @@ from kibitz.server.guard import RequestGuard
 from kibitz.server.jobs import Result
 from kibitz.server.links import Listing
 from kibitz.server.lobby import LOOK_AT_FILES
+from kibitz.server.lobby_feed import LobbyFeed
 from kibitz.server.refusals import Json, Refusal, encode, refusal_for
 from kibitz.server.reviews import Reviewed, Reviews
 from kibitz.server.tables import TableRegistry
@@ -281,7 +282,7 @@ class _Routes:
     async def connect(self, socket: WebSocket, token: str) -> None:
         await socket.accept()
         try:
-            earlier = re.fullmatch(r"[0-9]{1,18}", socket.query_params.get("table", ""))
+            earlier = re.fullmatch(r"[0-9]{1,18}", socket.query_params.get("rematches", ""))
             link = self._registry.link(token, int(earlier[0]) if earlier else None)
             self._registry.rate_limit(token, "connections").spend("connections")
             with heartbeat(socket, self._limits.heartbeat):
@@ -302,30 +303,16 @@ class _Routes:
         except Refusal as refusal:
             return await refuse_and_close(socket, refusal)
         self._lobbies[is_host] += 1
+        observers = socket.query_params.get("tables", "").split(",")
+        lists_all = is_host and wants(socket, "tables")
+        feed = LobbyFeed(self._registry, lambda each: lists_all or each.setup.observer in observers)
         leaving = asyncio.create_task(socket.receive())  # a client has nothing to say
         try:
             with heartbeat(socket, self._limits.heartbeat):
-                news = self._news(socket, is_host)
                 while not leaving.done():
-                    for frame in await anext(news):
+                    for frame in await feed.news():
                         await send(socket, frame)
                     await asyncio.wait([leaving], timeout=LOOK_AT_FILES)
         finally:
             leaving.cancel()
             self._lobbies[is_host] -= 1
-
-    async def _news(self, socket: WebSocket, is_host: bool) -> AsyncIterator[list[Json]]:
-        """Each time that it is asked, the frames that bring a lobby up to date."""
-        registry, observers = self._registry, socket.query_params.get("tables", "").split(",")
-        shown_games, shown = None, dict[int, object]()
-        while True:
-            games = await registry.lobby.summaries()
-            registry.lobby.draw_thumbnails()
-            frames = [{"type": "games", "games": games}] * (games != shown_games)
-            listings = registry.listings if wants(socket, "tables") else []
-            own = [each for each in listings if is_host or each.setup.observer in observers]
-            now = {e.id: (e.progress, e.notice, e.connected, e.rematch) for e in own}
-            if changed := [e.describe() for e in own[::-1] if shown.get(e.id) != now[e.id]]:
-                frames.append({"type": "tables", "tables": changed})
-            shown_games, shown = games, dict(now)
-            yield frames

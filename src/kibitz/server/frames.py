@@ -24,12 +24,14 @@ _WAY_ON = "The host can close it, and go on from its record."
 
 
 def welcome(link: Link, info: GameInfo, url: str | None, *, scenes: bool) -> str:
-    setup = link.listing.setup
+    setup, previous = link.listing.setup, None if link.is_lasting else link.listing.previous
+    watching = link.token if link.is_lasting else setup.spectator  # a review gives no other game
     frame = {
         **{"type": "welcome", "protocol": PROTOCOL, "role": link.role},
         "seat": None if link.seat is None else link.name,
-        **{"game": {"id": setup.game, **info.game}, "spectator": f"/t/{setup.spectator}"},
-        **{"table": link.listing.id, "url": url},
+        **{"game": {"id": setup.game, **info.game}, "spectator": f"/t/{watching}"},
+        **{"url": url, "rematches": setup.rematches},
+        "previous": previous and previous.public_review,
     }
     return f'{encode(frame)[:-1]},"kit":{info.kit}}}' if scenes else encode(frame)
 

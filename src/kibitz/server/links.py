@@ -11,6 +11,10 @@ from kibitz.server.refusals import Json
 from kibitz.server.snapshots import draft_of
 
 
+def unnamed(seat: int) -> str:
+    return f"Player {seat + 1}"
+
+
 @dataclass(eq=False)
 class Listing:
     """What is always in memory of a table, live or not."""
@@ -21,6 +25,7 @@ class Listing:
     notice: str | None = None  # how it no longer plays as it did, once it has been opened
     connected: Set[int] = frozenset()
     rematch: int | None = None  # the table that its links have passed to
+    previous: Listing | None = None  # the one that they came from
 
     @property
     def occupants(self) -> Sequence[Occupant]:
@@ -32,6 +37,10 @@ class Listing:
         own = [Link(self, o.token, "player", seat, o.number) for seat, o in seats if o.token]
         watching = Link(self, setup.spectator, "spectator")
         return [*own, watching, Link(self, setup.observer, "observer")]
+
+    @property
+    def public_review(self) -> str:
+        return f"/review/{Link(self, self.setup.spectator, 'spectator').review_token}"
 
     def links(self) -> list[Link]:
         """Every link that leads here."""

@@ -14,11 +14,11 @@ from pathlib import Path
 
 from kibitz.errors import suggest_or_list
 from kibitz.seats.personalities import LEVELS
-from kibitz.server import bots, differences, handlers, uploads
+from kibitz.server import bots, differences, handlers, rematches, uploads
 from kibitz.server.database import Database, TableSetup, new_token
 from kibitz.server.game_workers import GameWorkers, ReplicaSet
 from kibitz.server.guard import RateLimit
-from kibitz.server.links import Link, Listing
+from kibitz.server.links import Link, Listing, unnamed
 from kibitz.server.lobby import Lobby, LobbyGame
 from kibitz.server.messages import NewSeat, NewTable
 from kibitz.server.notes import Note
@@ -26,7 +26,7 @@ from kibitz.server.pools import PoolGroup, QueueKey
 from kibitz.server.refusals import Json, Refusal
 from kibitz.server.replica import Replica, TableOverview
 from kibitz.server.settings import ServerSettings
-from kibitz.server.snapshots import Snapshots, draft_of
+from kibitz.server.snapshots import Snapshots
 from kibitz.server.table import LiveTable, progress_of
 from kibitz.server.uploads import Upload
 
@@ -72,16 +72,20 @@ class TableRegistry:
         self.listings.append(listing)
         self._by_id[listing.id] = listing
         if listing.setup.previous:
-            self._by_id[listing.setup.previous].rematch = listing.id
+            listing.previous = self._by_id[listing.setup.previous]
+            listing.previous.rematch = listing.id
         self.links |= {link.token: link for link in listing.links()}
 
-    def link(self, token: str, table: int | None = None) -> Link:
-        """Finds a link. Given the id of an earlier table that it led to, it leads there."""
+    def link(self, token: str, earlier: int | None = None) -> Link:
+        """Finds a link. With `earlier`, it leads where it did after that many rematches."""
         if token not in self.links or self.links[token].is_revoked:
             why = "Was all of it copied? A seat that the host has given away has a new one."
             raise Refusal("not_found", f"There is no table at this link. {why}")
-        earlier = self._by_id[table].own_links() if table in self._by_id else ()
-        return next((link for link in earlier if link.token == token), self.links[token])
+        latest = self.links[token]
+        listing = latest.listing
+        while earlier is not None and listing.setup.rematches > earlier and listing.previous:
+            listing = listing.previous
+        return next((link for link in listing.own_links() if link.token == token), latest)
 
     def rate_limit(self, token: str, what: str) -> RateLimit:
         """A link's rate limit. Its connections share one, so opening more gains nothing."""
@@ -244,46 +248,22 @@ class TableRegistry:
         listing, before = table.listing, table.listing.setup
         if before.rematches >= (most := self.settings.limits.rematches):
             raise Refusal("too_many", f"These links have had {most} rematches; make a new table.")
-        seats = range(len(before.names))
-        order = [(seat + rotate) % len(seats) for seat in seats]  # where each seat's occupant was
-        occupants = [listing.occupants[was] for was in order]
-        names = [listing.progress.names[was] for was in order]
         with self._room():
-            snapshot, workers, notice = await self._draft_for(table)
+            workers = table.replicas.workers
+            snapshot, workers, notice = await rematches.draft_for(before, workers, self.lobby)
             info = await workers.info()
             number = self._last_id = self._last_id + 1
             setup = replace(
-                before,
+                rematches.reseated(listing, rotate=rotate),
                 title=info.game["title"],
                 snapshot=snapshot,
                 fingerprint=info.fingerprint,
                 seed=self._seed(number),
-                names=[_unnamed(n) if names[n] == _unnamed(order[n]) else names[n] for n in seats],
-                bots=[each.bot for each in occupants],
-                tokens=[each.token for each in occupants],
-                agents=[each.agent for each in occupants],
                 created=int(time.time()),
-                previous=listing.id,
-                rematches=before.rematches + 1,
             )
-            wanted = NewTable(seats=[NewSeat() for _ in seats], timer=listing.progress.timer)
+            wanted = NewTable(seats=[NewSeat() for _ in setup.names], timer=listing.progress.timer)
             await self._begin(number, setup, workers, partial(handlers.begin, wanted, (), notice))
         table.announce()
-
-    async def _draft_for(self, table: LiveTable) -> tuple[str, GameWorkers, str | None]:
-        """The draft for a rematch, and what to say of it. It is the latest, if that will do."""
-        setup, same = table.listing.setup, (table.listing.setup.snapshot, table.replicas.workers)
-        offered = self.lobby.games.get(setup.game)
-        if offered is None or str(offered.path) != setup.file:
-            return *same, None
-        try:
-            if (snapshot := await offered.current()) == setup.snapshot:
-                return *same, None
-            workers = await offered.workers(snapshot, len(setup.names), setup.numbers)
-            await workers.refuse_mistakes()
-        except Refusal:  # whose reason is for the host, who has it in the lobby
-            return *same, "The rules are as before, since their latest draft cannot be played here."
-        return snapshot, workers, f"This game is played by a new draft, {draft_of(snapshot)}."
 
     async def _kept_agent(self, workers: GameWorkers, bot: str | None) -> str | None:
         """The copy that a seat will play from, if it is one of the host's own agents."""
@@ -301,9 +281,5 @@ class TableRegistry:
         return secrets.randbits(53) if first is None else (first + number - 1) % 2**64
 
 
-def _unnamed(seat: int) -> str:
-    return f"Player {seat + 1}"
-
-
 def _name_for(seat: int, wanted: NewSeat) -> str:
-    return wanted.name or wanted.bot or _unnamed(seat)
+    return wanted.name or wanted.bot or unnamed(seat)

@@ -80,7 +80,7 @@
  *   to_move: string | null}} View
  * @typedef {{id: string, title: string, kind: string, rules: string}} GameFacts
  * @typedef {{role: string, seat: string | null, game: GameFacts, kit: Kit,
- *   spectator: string, table: number, url: string | null}} Welcome
+ *   spectator: string, url: string | null, rematches: number, previous: string | null}} Welcome
  * @typedef {{seconds: number, left: Record<string, number>, running: boolean}} Timer
  * @typedef {{id: number, by: string, to: number, waiting: string[]}} Proposal
  * @typedef {{status: string, move_count: number, seats: Sitter[], waiting: string[], view: View,

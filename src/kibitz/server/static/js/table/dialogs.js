@@ -76,8 +76,13 @@ export function rematchButton({ rematch, status }, press) {
 export function rematch(frame, send) {
   if (frame.rematch) return location.reload();
   const rotate = el("input", { type: "checkbox", checked: frame.seats.length > 1 });
-  const option = el("label", { hidden: frame.seats.length < 2 }, rotate, " Move one seat along");
-  const about = "Everybody keeps their link. Download this game first if you want its record.";
+  const option = el(
+    "label",
+    { hidden: frame.seats.length < 2 },
+    rotate,
+    " Change seats, so that somebody else starts",
+  );
+  const about = "A new game, on the same links. This one can still be reviewed.";
   openDialog(
     "Rematch",
     form(el("div", "stacked", about, el("div", "", option)), el("button", "primary", "Start"), () =>
@@ -91,7 +96,7 @@ export function rematch(frame, send) {
  * @param {Frame} frame
  * @param {Send} send
  */
-export function showOptions({ role, seat, spectator, url }, frame, send) {
+export function showOptions({ role, seat, spectator, url, previous }, frame, send) {
   const me = seat ? frame.seats[seatIndex(seat)] : null;
   const playing = frame.status === "playing";
   const name = el("input", { value: me?.name, required: true });
@@ -116,6 +121,7 @@ export function showOptions({ role, seat, spectator, url }, frame, send) {
     link("Anybody with this link can watch what is public.", spectator, "Link for spectators"),
     me && link("Your own link, to go on from another device.", `/t/${linkToken()}`, "Your link"),
     frame.review && link("The review of this game.", frame.review, "Link to the review"),
+    previous && el("a", { class: "button", href: previous }, "Review the last game"),
     (role === "observer" || hostProtocols().length > 0) &&
       button("", manage, "Seats, links and timer"),
     refusal,

@@ -34,7 +34,7 @@ const drawn = new Map();
 let byKeyboard = false;
 
 /** After a drop the page comes back to its own game, even if the link has gone on to a rematch. */
-const path = () => `/ws/${linkToken()}?scene=1&table=${welcome?.table ?? ""}`;
+const path = () => `/ws/${linkToken()}?scene=1&rematches=${welcome?.rematches ?? ""}`;
 /** @type {import("./dialogs.js").Send} */
 const send = (message) => connection.send(message);
 const connection = new Connection(path, {
