@@ -20,6 +20,7 @@ from server.clients import Host
 HERE = Path(__file__).parent
 EXAMPLES = sorted((HERE.parents[1] / "examples/games").glob("*/*.grim"))
 OWN_GAMES = [HERE / "boards.grim", HERE / "caravan.grim", HERE / "signals.grim"]
+OWN_GAMES += [HERE / "stall.grim", HERE.parent / "from_the_docs/cant_stop.grim"]
 LAPTOP = {"width": 1024, "height": 640}
 CHEAPLY = {"reduced_motion": "reduce", "device_scale_factor": 0.5}  # painting is most of the cost
 NO_CHROMIUM = (

@@ -1,14 +1,20 @@
 """Chromium, and a person who plays in it with the mouse."""
 
+import math
 import os
 import random
 import shutil
+import time
 
 from playwright.sync_api import expect
 
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 390, "height": 760}, "is_mobile": True, "has_touch": True}
 WAIT = 60_000  # ms; a cold cache compiles for a while
+DOUBLE_CLICK = 0.4  # seconds, within which the page ignores a second click in one place
+
+# So that a test makes every move itself, unless it has asked otherwise.
+_NO_PASSING = "try { localStorage.passes ??= 'no' } catch {}"
 
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 
@@ -58,9 +64,12 @@ def launch(playwright):
 
 
 class Person:
+    _last_click = (0, 0), -math.inf  # where, and when
+
     def __init__(self, context):
         self.page, self.problems = context.new_page(), []
         self.page.set_default_timeout(WAIT)
+        self.page.add_init_script(_NO_PASSING)
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))
         self.page.on("console", self._heard)
         self.touches = self.page.evaluate("navigator.maxTouchPoints > 0")
@@ -83,7 +92,11 @@ class Person:
         """Things on the table, or answers in the prompt."""
         for each in ids:
             point = self.page.evaluate(_EXPOSED, f'[data-id="{each}"], [data-answer="{each}"]')
+            where, when = self._last_click
+            if math.dist(where, point) < 30:
+                time.sleep(max(0, when + DOUBLE_CLICK - time.monotonic()))
             (self.page.touchscreen.tap if self.touches else self.page.mouse.click)(*point)
+            self._last_click = point, time.monotonic()
             self.clicked.append(each)
             seen = self.settled("asked", "waiting", "over")
         return seen
@@ -100,6 +113,8 @@ class Person:
                     break  # the next pick says which way
                 else:
                     self.page.click("#turn")
+        if self.page.locator("#prompt[data-held]").count():  # a tapped card waits to be confirmed
+            self.click(*self.settled()["confirms"])
 
     def choose(self, seen):
         """A thing if there is one, most of the time, so that passing still comes up."""

@@ -125,7 +125,7 @@ def test_an_ordered_row_is_drawn_in_its_order_and_its_twins_are_told_apart(town)
 def test_a_card_that_is_too_dear_is_not_used_for_another_action_by_surprise(town):
     poor = after(town, "build Mill", "build Inn")
     asked = ask(poor, ids(poor, "market", "Shed", "Shed")[1])
-    assert (asked["move"], labels(asked)) == (None, ["Burn"])
+    assert (asked["move"], labels(asked)) == (None, ["Burn Shed"])
 
 
 def test_the_next_ability_is_clicked_and_the_notes_on_abilities_never_show(town):
@@ -155,7 +155,7 @@ def test_rounds_are_counted_and_logged(town):
 def test_goods_are_clicked_in_any_order_where_they_lie():
     state = shelf("splendor").start(seed=1)
     picks = "good:bank:red", "good:bank:white", "good:bank:green"
-    assert labels(ask(state, picks[0])) == ["Take two alike"]
+    assert labels(ask(state, picks[0])) == ["Take two alike: red"]
     asked = ask(state, *picks)
     assert [button["move"] for button in asked["buttons"]] == ["take white green red"]
     assert [each["good"] for each in asked["basket"][0]["goods"]] == ["red", "white", "green"]
@@ -199,7 +199,7 @@ def test_a_reaction_says_what_it_answers():
         "Do you want to challenge?",
         ["Challenge", "Decline"],
     )
-    assert asked["cause"] == {"seat": "p1", "move": "tax"}
+    assert asked["cause"] == {"seat": "p1", "move": "tax", "number": 1}
 
 
 def test_groups_are_drawn_apart_and_clicked_to_be_added_to():

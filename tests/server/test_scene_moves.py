@@ -114,7 +114,8 @@ def test_a_set_is_picked_in_any_order_and_then_confirmed(market):
 
 def test_one_click_can_begin_two_actions(market):
     asked = ask(market, *ids(market, "market", "birch"))
-    assert (asked["prompt"], labels(asked)) == ("Confirm, or pick more to trade", ["Take"])
+    assert asked["prompt"] == "Confirm, or pick 1 or 2 more cards to trade"
+    assert labels(asked) == ["Take Birch"]
 
 
 def test_a_late_pick_joins_the_set_that_it_belongs_to(market):

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from kibitz.language.scenarios import MAX_ROLLS
 from kibitz.runtime import what_if
-from kibitz.runtime.events import own_rolls
+from kibitz.runtime.events import TurnBegan, own_rolls
 from kibitz.runtime.game import Game
 from kibitz.runtime.partial_move import PartialMove
 from kibitz.runtime.positions import View
@@ -24,7 +24,6 @@ from kibitz.server import dice, outcomes
 from kibitz.server.refusals import Json
 
 MOST_ROLLS = 10_000  # five six-sided dice have 7,776
-_MOST_POSITIONS = 256
 _LARGEST_FACE = 255  # that can be loaded
 _WORLDS = 4  # that must agree, in a game with secrets
 
@@ -77,18 +76,19 @@ def _in_one_world(game: Game, block: bytes, seat: int, answers: tuple[int, ...])
     if not sure or max(map(math.prod, rolled)) > MOST_ROLLS:
         return _Odds(sure, has_failed=any(roll.failure for roll in extremes))
     weights: defaultdict[object, Counter[int]] = defaultdict(Counter)
-    reached: dict[object, bytes] = {}
+    reached: dict[object, outcomes.Reached] = {}
     for number, (roll, sides) in enumerate(_rolls(move, answers[-1])):
         rolled.add(sides)
-        key = outcomes.position_key(game, roll.block)
+        ends_turn = any(isinstance(event, TurnBegan) for event in roll.events)
+        key = outcomes.position_key(game, roll.block), ends_turn
         is_new = key not in reached
-        if roll.failure or number >= MOST_ROLLS or len(reached) > _MOST_POSITIONS:
+        if roll.failure or number >= MOST_ROLLS:
             return _Odds(_shared_start(list(rolled)), has_failed=bool(roll.failure))
         if not _is_loadable(sides) or (
             is_new and not all(map(_is_die, what_if.chance_used(move, roll)))
         ):
             return _Odds(_shared_start(list(rolled)))
-        reached.setdefault(key, roll.block)
+        reached.setdefault(key, outcomes.Reached(roll.block, ends_turn))
         weights[key][math.prod(sides)] += 1
     chances = {
         reached[key]: sum((Fraction(n, ways) for ways, n in counted.items()), Fraction())

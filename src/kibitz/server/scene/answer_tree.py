@@ -38,6 +38,7 @@ class AnswerTree:
 class AnswerNode:
     tree: AnswerTree
     tried: PartialMove
+    came_by: AnswerEdge | None = None
 
     @property
     def finished(self) -> bool:
@@ -47,6 +48,10 @@ class AnswerNode:
     def edges(self) -> list[AnswerEdge]:
         legal = [] if self.finished else self.tried.legal(lenient=True)
         return [AnswerEdge(self, n) for n in legal]
+
+    def route(self) -> list[AnswerEdge]:
+        """The answers that lead here."""
+        return [*self.came_by.parent.route(), self.came_by] if self.came_by else []
 
     def candidates(self) -> list[AnswerEdge]:
         return [AnswerEdge(self, n) for n in self.tried.candidates()]
@@ -91,7 +96,7 @@ class AnswerEdge:
 
     @cached_property
     def child(self) -> AnswerNode:
-        return AnswerNode(self.parent.tree, self.parent.tried.after(self.answer))
+        return AnswerNode(self.parent.tree, self.parent.tried.after(self.answer), self)
 
     @cached_property
     def _certain(self) -> Events:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from kibitz.server.scene import slips
 from kibitz.server.scene.answer_tree import AnswerEdge, AnswerNode, AnswerTree
 from kibitz.server.scene.piece_sets import Picked, PieceSet
 from kibitz.server.scene.things import Target
@@ -59,7 +60,9 @@ class ClickReader:
         paths = self._asked(self.tree.root, careful=False)
         if len(paths) == 1 and isinstance(paths[0], ButtonAnswer):
             onward = self.following(paths[0].node, careful=False)
-            if onward and all(isinstance(each, ClickAnswer) for each in onward):
+            is_none = paths[0].edge is not None and paths[0].edge.label == "none"
+            ways = (ClickAnswer, SetAnswer) if is_none else ClickAnswer
+            if onward and all(isinstance(each, ways) for each in onward):
                 return onward
         return paths
 
@@ -178,8 +181,10 @@ class ClickState:
         if not self.picks or len(self.paths) != 1 or not isinstance(self.paths[0], CompleteMove):
             return None
         node = self.paths[0].node
-        if node.rolls:
+        if node.rolls and node is not slips.only_move(node.tree):
             return None  # its odds are shown first
+        if slips.left_unused(node):
+            return None
         if self.picks[-1].startswith("button:"):
             return node
         display = node.tree.game.rules.display

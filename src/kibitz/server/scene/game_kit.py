@@ -82,6 +82,7 @@ def _full(game: Game) -> Json:
             for name, action in rules.actions.items()
             if action.text
         ],
+        "labels": {name: badge(rules, name)["label"] for name in rules.actions},
         "seats": _seats(rules),
         "score": badge(rules, "score") if scored else None,
         "faces": _with_cells(game, faces(game)),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 
 from kibitz.server.scene.answer_tree import AnswerEdge, AnswerNode
 from kibitz.server.scene.things import Target
@@ -11,6 +12,7 @@ from kibitz.server.scene.things import Target
 Picked = tuple[str, ...]  # the labels of options, sorted
 
 _SEARCH_STEPS = 300  # for one option. Picking in the engine's own order never needs more.
+_MOST_SIZED = 100  # sets that are tried, beyond the first that each option begins
 
 
 class PieceSet:
@@ -37,6 +39,22 @@ class PieceSet:
             for edge in self._following[node]:
                 self.options.setdefault(edge.label, edge)
         return self._following[node]
+
+    @cached_property
+    def sizes(self) -> set[int]:
+        """How many pieces a legal set can have. Of many sets, only the first are tried."""
+        found, spare = set(), _MOST_SIZED
+        waiting = [(edge.child, 1) for edge in self.openings]
+        for node, size in waiting:
+            if not node.picks_more or any(map(_ends, node.edges)):
+                found.add(size)
+            picks = self._picks(node)[: 1 + spare]
+            spare -= len(picks[1:])
+            waiting += ((edge.child, size + 1) for edge in picks)
+        return found
+
+    def can_end_at(self, size: int) -> bool:
+        return size in self.sizes
 
     def target(self, label: str) -> Target:
         """What to click for an option: its pieces, or a button if they are not drawn."""

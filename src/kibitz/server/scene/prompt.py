@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from kibitz.language.model import Action
 from kibitz.runtime.events import AbilityUsed
 from kibitz.runtime.positions import View
-from kibitz.server.scene import clicks, half_moves, laying
+from kibitz.server.scene import amounts, choice_words, clicks, half_moves, laying, reasons, slips
 from kibitz.server.scene.answer_tree import AnswerEdge, AnswerNode, AnswerTree
 from kibitz.server.scene.click_paths import (
     ButtonAnswer,
@@ -19,17 +19,14 @@ from kibitz.server.scene.click_paths import (
     CompleteMove,
     SetAnswer,
 )
-from kibitz.server.scene.game_kit import kit
-from kibitz.server.scene.things import NOTHING, Things
-from kibitz.server.scene.zones import shape_in
+from kibitz.server.scene.things import Things
 from kibitz.text.looks import abilities, naming
 from kibitz.text.looks.naming import Json, present
-from kibitz.text.looks.values import standing_offer
 from kibitz.wording.english import capital, listed, spaced
 
-_USUAL = "Choose an action"  # the prompt of any choice of action but an `offer`
 _DECLINE = "decline"
-_PLACES = {"groups": "group", "row": "row", "hand": "hand"}
+_MOST_EXPLAINED = 3  # buttons; with more, their texts would crowd out the table
+_MOST_WITH_AMOUNTS = 6  # options
 _YES_OR_NO = ("use", "wild_for")  # choices whose prompt asks whether to choose at all
 
 
@@ -48,7 +45,8 @@ def ask(view: View, things: Things, picks: Sequence[str]) -> Json:
         "buttons": builder.buttons(),
         "move": reading.settled and reading.settled.move,
         "refusal": refusal,
-        **present(basket=builder.basket(), cause=_cause(reading.reader.tree)),
+        **present(basket=builder.basket(), cause=builder.cause, hints=builder.hints()),
+        **present(facts=builder.facts(), forced=slips.forced_pass(builder.tree)),
         **present(moved=half_moves.moved(reading), laying=laying.laying(reading)),
     }
 
@@ -62,21 +60,6 @@ def ask_plainly(view: View) -> Json:
         **{"title": "", "prompt": "Choose a move", "picks": [], "picked": [], "things": {}},
         **{"buttons": buttons, "move": None, "refusal": None},
     }
-
-
-def _cause(tree: AnswerTree) -> Json | None:
-    """The action that led to a question, such as an attack that can be blocked."""
-    view, offer = tree.view, standing_offer(tree.game.rules, tree.things.variables)
-    if offer or tree.root.question.prompt == _USUAL or tree.game.schema.has_sealed_choices:
-        return None
-    for event in reversed(view.events[-2 * view.game.players :]):
-        if event["move"].replace(",", " ").partition(" ")[0] in view.game.rules.actions:
-            return {"seat": event["seat"], "move": event["move"]}
-    return None
-
-
-def _with_article(noun: str) -> str:
-    return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
 
 
 def _action(path: ClickPath) -> Action | None:
@@ -100,6 +83,8 @@ class _PromptBuilder:
         self.tree = reading.reader.tree
         self.rules = self.tree.game.rules
         self.actions = list(dict.fromkeys(map(_action, self.paths)))
+        self.cause = reasons.cause(self.tree)
+        self._requests: dict[AnswerNode, str] = {}
 
     def _label(self, action: Action | None) -> str:
         return naming.label(self.rules, action.name) if action else ""
@@ -113,7 +98,39 @@ class _PromptBuilder:
         observer, catalog = self.tree.view.observer_index, self.rules.catalog
         used = [e.piece for e in events if isinstance(e, AbilityUsed) and e.is_known_to(observer)]
         ability = capital(spaced(catalog.group(used[-1]).kind.name)) if used else ""
+        node = self._reached()
+        is_begun = node and node.action and len(node.route()) == 1 and not node.route()[0].good
+        begun = choice_words.whole_move(node) if node and is_begun and not node.finished else ""
+        if begun and not any(edge.form == "cell" for edge in (node.route() if node else ())):
+            return begun if ability in begun else f"{begun}: {ability}"
         return ": ".join(filter(None, [self._label(self.actions[0]), ability]))
+
+    def _reached(self) -> AnswerNode | None:
+        """Where the move stands, if the picks leave no doubt. A set is not yet part of it."""
+        nodes = {edge.parent for edge in map(_edge, self.paths) if edge}
+        return (
+            min(nodes, key=lambda node: len(node.route()))
+            if nodes and not self.actions[1:]
+            else None
+        )
+
+    def facts(self) -> list[Json]:
+        """They bear on the action and its first choice, and would only crowd the later ones."""
+        node = self._reached()
+        return [] if node and node.route() else reasons.facts(self.tree)
+
+    def hints(self) -> list[Json]:
+        """The rules' own words for what is asking, or else for the few buttons to choose among."""
+        if card := reasons.card_at_work(self.tree, self._reached() or self.tree.root, self.cause):
+            return [card]
+        is_buttons = all(isinstance(path, ButtonAnswer) for path in self.paths)
+        if len(self.actions) > (_MOST_EXPLAINED if is_buttons else 1):
+            return []
+        return [
+            {"label": self._label(action), "text": self.rules.fill(action.text)}
+            for action in self.actions
+            if action and action.text
+        ]
 
     def basket(self) -> list[Json]:
         """The goods that have been picked, by choice, each with the position of its pick."""
@@ -130,70 +147,63 @@ class _PromptBuilder:
     def prompt(self) -> str:
         question = self.tree.root.question
         if not self.reading.picks and question.name == "action":
-            return self._opening() if question.prompt == _USUAL else question.prompt
+            return self._opening() if question.prompt == reasons.USUAL else question.prompt
+        unused = (slips.left_unused(t.node) for t in self.paths if isinstance(t, CompleteMove))
+        if warning := next(filter(None, unused), ""):
+            return f"{warning} Go on anyway?"
         phrases = list(dict.fromkeys(filter(None, map(self._phrase, self.paths))))
         phrases.sort(key=lambda phrase: phrase != "confirm")
-        # "Choose from hand" says nothing of what for, but the choice's name may.
-        if len(phrases) == 1 and phrases[0].startswith("choose from "):
-            edge = next(filter(None, map(_edge, self.paths)))
-            phrases = [f"{spaced(edge.parent.question.name)}: {phrases[0]}"]
         asking = [phrase for phrase in phrases if phrase.endswith("?")]
         rest = ", or ".join(phrase for phrase in phrases if phrase not in asking)
         return " ".join(map(capital, [*asking, *[f"or {rest}" if asking else rest] * bool(rest)]))
 
     def _opening(self) -> str:
-        edges = [_edge(path) for path in self.paths if isinstance(path, ClickAnswer | SetAnswer)]
-        choices = [edge for edge in edges if edge and edge.label]
-        if not choices:
-            chosen = (edge and edge.chosen for edge in map(_edge, self.paths))
-            names = {each.mention.name if each else "" for each in chosen}
-            is_one = len(names) == 1 and len(min(names)) > 1 and not self.actions[1:]
-            return f"Choose {spaced(min(names))}" if is_one else _USUAL
-        nouns = dict.fromkeys(_with_article(self._noun(edge)) for edge in choices)
-        verbs = dict.fromkeys(self._label(edge.child.action).lower() for edge in choices)
-        return f"Pick {listed(nouns, 'or')} to {listed(verbs, 'or')}"
-
-    def _noun(self, edge: AnswerEdge) -> str:
-        game, (first, *_) = self.tree.game, edge.clicks or (NOTHING,)
-        if edge.chosen and edge.form == "piece" and edge.chosen.value >= 0:
-            kind = self.rules.catalog.group(edge.chosen.value).kind
-            shape: str = kit(game)["faces"][kind.name]["shape"]
-            return shape if shape in ("card", "token", "tile", "cube") else "piece"
-        if edge.chosen and edge.is_position:
-            shape = shape_in(game, game.schema.spots[edge.chosen.source].holds)
-            return shape if shape in ("card", "token") else "piece"
-        if edge.chosen and edge.form == "place":
-            return _PLACES.get(game.schema.spots[edge.chosen.value].container.type, "pile")
-        if edge.good:
-            return "token"
-        if edge.form in ("columns", "rows", "player"):
-            return edge.form.removesuffix("s")
-        taken = all(each.removeprefix("cell:") in self.tree.things.on_cells for each in first)
-        role = self._role(edge)
-        return "piece" if taken and role in ("space", "corner") else role
-
-    def _role(self, edge: AnswerEdge) -> str:
-        is_cell = edge.chosen and edge.form == "cell" and edge.chosen.value >= 0
-        locations = self.tree.game.schema.locations
-        board = locations[-1 - edge.chosen.value].spot.board if edge.chosen and is_cell else None
-        if board is None or board.role == "cells":
-            return "place" if board and board.type == "graph" else "space"
-        return board.role.removesuffix("s")
+        """What a first click could be for, or else the buttons' actions."""
+        verbs: dict[str, dict[str, None]] = {}
+        choices = [t for t in self.paths if isinstance(t, ClickAnswer | SetAnswer)]
+        choices = [t for t in choices if (edge := _edge(t)) and edge.label]
+        is_one = len(set(map(_action, choices))) == 1
+        for path in choices:
+            edge = _edge(path)
+            assert edge is not None
+            pieces = path.pieces if isinstance(path, SetAnswer) and is_one else None
+            what = choice_words.counted(edge, pieces)
+            verbs.setdefault(what, {})[self._label(edge.child.action).lower()] = None
+        if verbs:
+            ways = (f"{what} to {listed(each, 'or')}" for what, each in verbs.items())
+            return f"Pick {', or '.join(ways)}"
+        edges = list(filter(None, map(_edge, self.paths)))
+        if not self.actions[1:] and edges and edges[0].label:
+            return capital(choice_words.request(edges[0]))
+        labels = [self._label(action).lower() for action in self.actions if action]
+        if not labels:
+            return "You have no move"
+        if len(self.actions) > _MOST_EXPLAINED:
+            return reasons.USUAL
+        return f"{capital(listed(labels, 'or'))}?" if labels[1:] else "This is your only move"
 
     def _phrase(self, path: ClickPath) -> str:
         if isinstance(path, CompleteMove):
             is_only = sum(isinstance(each, CompleteMove) for each in self.paths) == 1
-            return "confirm" if is_only else "choose"
-        if isinstance(path, SetAnswer) and path.picked:
-            purpose = f" to {self._label(_action(path)).lower()}" if self.actions[1:] else ""
-            return f"pick more{purpose}"
+            return "confirm" if is_only else "choose a move"
         edge = _edge(path)
         if edge is None:
             return ""
-        question = edge.parent.question
-        if question.name == "action":
-            return "choose target"
-        return spaced(question.prompt[:1].lower() + question.prompt[1:])
+        if isinstance(path, SetAnswer):
+            if path.picked and edge.parent.question.name == "action":
+                more = choice_words.counted(edge, path.pieces, len(path.picked))
+                purpose = f" to {self._label(_action(path)).lower()}" if self.actions[1:] else ""
+                return f"pick {more}{purpose}"
+            return choice_words.request(edge, path.pieces, len(path.picked))
+        if edge.parent.question.name == "action":
+            return "choose where"
+        # The answer "none" belongs to a set that has its own words.
+        sets = (_edge(each) for each in self.paths if isinstance(each, SetAnswer))
+        if any(each and each.parent is edge.parent for each in sets):
+            return ""
+        if edge.parent not in self._requests:
+            self._requests[edge.parent] = choice_words.request(edge)
+        return self._requests[edge.parent]
 
     def things(self) -> Json:
         """For each thing that can be clicked: what for, and what else that takes in."""
@@ -255,9 +265,11 @@ class _PromptBuilder:
 
     def _confirmation(self, node: AnswerNode, rivals: list[AnswerNode]) -> Json:
         action, move = node.action, node.move
-        look = self._look(action) if action else {"label": "Confirm"}
-        if sum(each.action is action for each in rivals) > 1:
-            look["label"] = capital(spaced(move))
+        label = choice_words.whole_move(node)
+        if not label or sum(choice_words.whole_move(each) == label for each in rivals) > 1:
+            label = capital(spaced(move))
+        look = {**(self._look(action) if action else {}), "label": label}
+        look |= present(amounts=amounts.of_move(node))
         return {"id": f"move:{move}", **look, "move": move, "confirms": True, "rolls": node.rolls}
 
     def _look(self, action: Action) -> Json:
@@ -271,7 +283,8 @@ class _PromptBuilder:
         if edge is None:
             return {"id": press.id, "label": "Done", "confirms": True}
         if not edge.label and action and action.name == edge.group:
-            return {"id": press.id, **self._look(action)}
+            changes = present(amounts=amounts.of_move(press.node))
+            return {"id": press.id, **self._look(action), **changes}
         if not edge.label:
             return {"id": press.id, "label": "Decline" if edge.group == _DECLINE else "No move"}
         unsaid = bool(self.actions[1:]) or not self.reading.picks
@@ -279,4 +292,12 @@ class _PromptBuilder:
             "id": press.id,
             **self._option(edge),
             **present(group=unsaid and self._label(action), number=edge.form == "number"),
+            **present(amounts=self._beyond_its_number(press)),
         }
+
+    def _beyond_its_number(self, press: ButtonAnswer) -> list[Json]:
+        """What one of a few options changes, unless that is only the amount on its button."""
+        if press.edge is None or len(press.edge.parent.edges) > _MOST_WITH_AMOUNTS:
+            return []
+        found = amounts.of_move(press.node)
+        return [] if all(str(abs(each["change"])) == press.edge.label for each in found) else found

@@ -14,15 +14,14 @@ from kibitz.runtime.game import Game
 from kibitz.schema import Spot
 from kibitz.server.scene.game_kit import kit
 from kibitz.server.scene.things import DrawnContainer, good_id
-from kibitz.text.looks import goods, naming, outlines
+from kibitz.text.looks import goods, maximums, naming, outlines
 from kibitz.text.looks.clues import Clues
 from kibitz.text.looks.naming import Json, present
-from kibitz.text.looks.values import held, shown_state
+from kibitz.text.looks.values import DICE, held, shown_state
 from kibitz.wording.english import spaced
 
 _HEAPS = re.compile(r"discard|trash|scrap|grave|waste")
 _FULLEST_DISH = 30
-_DICE = ("die", "dice")
 _LONGEST_ROW = 12  # with more pieces than this, and most of them twins, a row is sorted into piles
 
 
@@ -122,6 +121,7 @@ def values(rules: Rules, variable: Variable, seen: Mapping[str, Any]) -> dict[in
     if isinstance(variable, Holding):
         bundles = held(variable, seen).items()
         return {owner: holding_value(rules, variable, owner, each) for owner, each in bundles}
+    tops = maximums.of_variable(rules, variable, seen)
     for instance in range(variable.instances):
         value, look = seen[variable.label(instance)], naming.badge(rules, variable.name)
         entry = {
@@ -129,10 +129,11 @@ def values(rules: Rules, variable: Variable, seen: Mapping[str, Any]) -> dict[in
             "value": value if variable.type in ("number", "truth") else in_words(value),
             **present(
                 index=naming.indexes(variable, instance),
+                most=variable.name not in DICE and tops.get(instance),
                 word=variable.type == "word" and value and naming.word(rules, value),
             ),
         }
-        sort = "dice" if variable.name in _DICE and variable.type == "number" else variable.type
+        sort = "dice" if variable.name in DICE and variable.type == "number" else variable.type
         owner = variable.owner(instance)
         found.setdefault(owner, {**look, "type": sort, "entries": []})["entries"].append(entry)
     return found

@@ -13,6 +13,8 @@ from kibitz.text.looks.goods import Bundle
 
 Values = Mapping[str, Any]  # a view's variables, by label
 
+DICE = ("die", "dice")  # the names of variables that are drawn as dice
+
 
 @dataclass(frozen=True)
 class TradeOffer:

@@ -28,6 +28,7 @@
  *   layered?: boolean, stacks?: boolean, grows?: boolean, closeup?: string,
  *   takes_shapes?: boolean, hides?: boolean}} BoardPlan
  * @typedef {{title: string, text: string, credit: string, actions: (Badge & {text: string})[],
+ *   labels?: Record<string, string>,
  *   seats: SeatLook[], score: Badge | null, faces: Record<string, Face>,
  *   goods: Record<string, GoodLook>, pictures: Record<string, string>,
  *   boards: Record<string, BoardPlan>,
@@ -45,7 +46,7 @@
  *   also_known?: string[], group?: boolean, in_sight?: boolean, bag?: boolean,
  *   totals?: (Badge & {goods: Amount[]})[]}} Zone
  * @typedef {{id: string, value: string | number | boolean, index?: string, word?: Badge,
- *   good?: string}} Entry
+ *   good?: string, most?: number}} Entry
  * @typedef {Badge & {type: string, entries: Entry[]}} Value
  * @typedef {Badge & {zones: Zone[]}} Area
  * @typedef {Badge & {board: string, plan?: BoardPlan}} BoardItem its own plan replaces the kit's
@@ -57,12 +58,15 @@
  *   areas: (Area | BoardItem)[], parts?: {label: string, value: number}[]}} Holdings
  * @typedef {{seat: string, gives: Amount[], wants: Amount[]}} Offer
  * @typedef {Badge & {id: string, text?: string, move?: string, confirms?: boolean,
- *   rolls?: boolean, group?: string, number?: boolean, good?: string}} Button
+ *   rolls?: boolean, group?: string, number?: boolean, good?: string,
+ *   amounts?: {label: string, change: number}[]}} Button
  * @typedef {{ways: {way: number, flipped: boolean, piece: Piece}[],
  *   places: {way: number, cells: string[], picks: string[]}[]}} LayingOptions
  * @typedef {{title: string, prompt: string, picks: string[], picked: string[],
  *   things: Record<string, {label: string, group?: string}>, buttons: Button[],
- *   move: string | null, refusal: string | null, cause?: {seat: string, move: string},
+ *   move: string | null, refusal: string | null, forced?: string,
+ *   cause?: {seat: string, move: string, number: number},
+ *   hints?: {label: string, text: string}[], facts?: {label: string, value: string}[],
  *   laying?: LayingOptions,
  *   moved?: {from: string, to: string, piece: Piece}[],
  *   basket?: {label: string, goods: {good: string, pick: number}[]}[]}} Ask

@@ -10,8 +10,10 @@ import { withHalfMove } from "./half_move.js";
 import { browse, inspect, stopInspecting } from "./inspector.js";
 import { listenToKeys, setTabStops } from "./keyboard.js";
 import { animate, isStill, snapshot } from "./motion.js";
+import { isWordy } from "./piece.js";
 import { drawSeat } from "./seat.js";
 import { spotlight } from "./spotlight.js";
+import { isPicked } from "./things.js";
 import { drawValue } from "./value.js";
 import { drawArea, zoneShownBy } from "./zone.js";
 
@@ -27,10 +29,14 @@ export class Tabletop {
   #content = el("div", "felt");
   #pressing = 0;
   #held = false;
+  #byFinger = false;
+  /** The card that a finger last tapped. */
+  #tapped = "";
 
   /**
    * @param {HTMLElement} room
-   * @param {(id: string) => void} [pick] told of each click on a thing while there is a question
+   * @param {(id: string, mayBeReading: boolean) => void} [pick] told of each click on a thing
+   *   while there is a question
    */
   constructor(room, pick) {
     this.room = fill(room, this.#content);
@@ -49,7 +55,14 @@ export class Tabletop {
       room.addEventListener(ending, () => clearTimeout(this.#pressing));
     }
     room.addEventListener("contextmenu", (event) => this.#held && event.preventDefault());
-    new ResizeObserver(() => fit(room, this.#content, "shrink")).observe(room);
+    let height = 0;
+    new ResizeObserver(() => {
+      // A bar that grows must not cover the hand that is being chosen from.
+      const top = room.scrollTop + Math.max(0, height - room.clientHeight);
+      height = room.clientHeight;
+      fit(room, this.#content, "shrink");
+      room.scrollTop = top;
+    }).observe(room);
     addEventListener("resize", () => {
       if (this.#picture) this.show(this.#picture);
       fit(room, this.#content, "afresh");
@@ -75,6 +88,9 @@ export class Tabletop {
     if (focused) this.thing(focused)?.focus({ preventScroll: true });
     if (before) animate(this.room, picture.kit, before, events);
     spotlight(picture, events);
+    // A tapped card that only waits to be confirmed is shown large, once the bar has its height.
+    const tapped = isPicked(picture, this.#tapped) && this.thing(this.#tapped);
+    if (tapped && picture.scene.ask?.move) queueMicrotask(() => inspect(picture, tapped));
   }
 
   /** @param {string} id */
@@ -147,7 +163,10 @@ export class Tabletop {
       if (pile && browse(picture, pile.name, pile.zone)) return;
       inspect(picture, thing);
     }
-    if (picture.scene.ask) this.pick?.(thing.dataset.id);
+    const face = picture.kit.faces[thing.dataset.kind ?? ""];
+    const mayBeReading = this.#byFinger && event.detail > 0 && Boolean(face) && isWordy(face);
+    this.#tapped = mayBeReading ? thing.dataset.id : "";
+    if (picture.scene.ask) this.pick?.(thing.dataset.id, mayBeReading);
   }
 
   /**
@@ -157,6 +176,7 @@ export class Tabletop {
   #pressed(event) {
     const thing = aimedAt(event, "[data-id]");
     this.#held = false;
+    this.#byFinger = event.pointerType !== "mouse";
     if (thing) this.#pointOut(thing);
     if (event.pointerType === "mouse" || !thing) return;
     this.#pressing = setTimeout(() => {

@@ -1,7 +1,7 @@
 /** @import { Company, Entry, Picture, Value } from "../common/types.js" */
 
 import { paint } from "../common/colours.js";
-import { el, set } from "../common/dom.js";
+import { el, set, vary } from "../common/dom.js";
 import { icon } from "../common/icons.js";
 import { nameOf } from "../common/people.js";
 import { drawDie } from "./dice.js";
@@ -22,7 +22,8 @@ export function drawValue(picture, value) {
   if (!entries.length) return null;
   const word = value.entries.length === 1 ? entries[0].word : undefined;
   const symbol = icon(word?.icon ?? value.icon);
-  return el(
+  const tallest = Math.max(...entries.map(({ most }) => most ?? 0));
+  const element = el(
     "span",
     `value of-${value.type}${value.entries.length > 1 ? " track" : ""}`,
     symbol && paint(el("span", "symbol", symbol), word?.colour ?? value.colour ?? "silver"),
@@ -31,6 +32,8 @@ export function drawValue(picture, value) {
       set(drawEntry(picture, value, entry), { "data-value": entry.id, "data-is": entry.value }),
     ),
   );
+  if (tallest) vary(element, { tallest }).classList.add("gauges");
+  return element;
 }
 
 /**
@@ -38,10 +41,28 @@ export function drawValue(picture, value) {
  * @param {Value} value
  * @param {Entry} entry
  */
-function drawEntry(company, { type }, { value, index, word }) {
+function drawEntry(company, { type }, { value, index, word, most }) {
+  if (most && typeof value === "number") return drawGauge(value, most, index);
   if (type === "dice" && value) return drawDie(value === "?" ? value : Number(value));
   const isPlayer = type === "player" && value !== "?";
   const text = isPlayer ? nameOf(company, `${value}`) : (word?.label ?? `${value}`);
   const shown = value !== true && el("b", value === 0 ? "zero" : "", text);
   return el("span", "entry", index && el("small", "", index), shown);
+}
+
+/**
+ * One entry of an indexed variable, as a bar that fills towards its maximum.
+ * @param {number} value
+ * @param {number} most
+ * @param {string} [index]
+ */
+function drawGauge(value, most, index) {
+  const element = el(
+    "span",
+    { class: "entry gauge", role: "img", "aria-label": `${index}: ${value} of ${most}` },
+    el("small", "reached", el("b", value ? "" : "zero", value), `/${most}`),
+    el("i", value === most ? "full" : ""),
+    el("small", "index", index),
+  );
+  return vary(element, { value, most });
 }

@@ -4,7 +4,7 @@
 
 import { linkToken } from "../common/api.js";
 import { Connection } from "../common/connection.js";
-import { all, fill, part, set } from "../common/dom.js";
+import { all, button, fill, part, set } from "../common/dom.js";
 import { worded } from "../common/happenings.js";
 import { addIcons } from "../common/icons.js";
 import { deadEnd, reasonOf, toast } from "../common/overlays.js";
@@ -18,6 +18,9 @@ import { askForName } from "./arrival.js";
 import { showClock } from "./clock.js";
 import { drawProposal } from "./consent.js";
 import { askForNote, rematch, showOptions } from "./dialogs.js";
+import { ignoreDoubleClicks } from "./double_clicks.js";
+import { passSoon } from "./forced_pass.js";
+import { drawLastMoves } from "./last_moves.js";
 import { Laying } from "./laying.js";
 import { Mover } from "./mover.js";
 import { drawOdds } from "./odds.js";
@@ -85,11 +88,14 @@ function tell(message) {
   connection.send(message).catch((error) => toast(reasonOf(error)));
 }
 
-/** @param {string} id */
-function pick(id) {
+/**
+ * @param {string} id
+ * @param {boolean} [mayBeReading] a finger has tapped a card with small print
+ */
+function pick(id, mayBeReading = false) {
   if (laying.takes(id)) return;
   tabletop.thing(id)?.classList.add("pressed");
-  mover.draft((picks) => [...picks, id]);
+  mover.draft((picks) => [...picks, id], { waits: mayBeReading });
 }
 
 function undo() {
@@ -121,10 +127,17 @@ function update(message) {
   log.update(company(), frame.events.from, frame.events.items, frame.notes);
   const fresh = known ? log.events.slice(known) : [];
   // Picks that make a move are played at once, and the next frame shows it made.
-  if (!frame.scene.ask?.move) {
+  if (!frame.scene.ask?.move || mover.isWaiting) {
     drawTable(fresh);
     drawBar();
   }
+  if (changed("last moves", [log.events.length, log.events.at(-1), frame.seats])) {
+    const moves = drawLastMoves(company(), log.events);
+    const read = () => showRules(welcome.game, welcome.kit);
+    const help = button({ class: "quiet", tabindex: -1 }, read, "How do I play?");
+    fill(part("last-moves"), moves.length ? moves : help);
+  }
+  passSoon(frame, (move) => mover.play(move));
   drawNotices();
   refocus();
   const said = fresh.map(
@@ -158,8 +171,8 @@ function drawBar() {
   const { scene, request, status, waiting, sealed, seats } = frame;
   const waits = [status, waiting, sealed, seats, frame.rematch];
   if (!changed("bar", scene.ask ? [request?.turn, { ...scene.ask, refusal: null }] : waits)) return;
-  const { state, parts } = drawPrompt(company(), frame, controls);
-  fill(set(part("prompt"), { "data-state": state }), parts);
+  const { state, parts } = drawPrompt(company(), frame, controls, log.events);
+  fill(set(part("prompt"), { "data-state": state, "data-held": Boolean(scene.ask?.move) }), parts);
   laying.update(company(), scene.ask?.laying);
   fill(part("odds"));
   const bar = drawn.get("bar");
@@ -209,6 +222,7 @@ function refocus() {
 
 addIcons(document);
 setUpDrawer();
+ignoreDoubleClicks(() => frame?.request?.turn);
 heatSwitch.addEventListener("change", () => drawTable());
 part("undo").addEventListener("click", undo);
 part("note").addEventListener("click", () => pin(frame.move_count));

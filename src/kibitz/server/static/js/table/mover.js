@@ -11,6 +11,8 @@ export class Mover {
   #awaiting;
   #queue = Promise.resolve();
   #jobs = 0;
+  /** Whether picks that make a move wait for its button, and are not played at once. */
+  isWaiting = false;
 
   /**
    * @param {Connection} connection
@@ -27,13 +29,17 @@ export class Mover {
     this.#awaiting?.(frame);
   }
 
-  /** @param {(picks: string[]) => string[]} change */
-  draft(change) {
+  /**
+   * @param {(picks: string[]) => string[]} change
+   * @param {{waits?: boolean}} [options]
+   */
+  draft(change, { waits = false } = {}) {
     this.#enqueue(async (turn) => {
+      this.isWaiting = waits;
       const picks = change(this.#frame?.scene.ask?.picks ?? []);
       const { ask } = (await this.#exchange({ type: "draft", turn, picks })).scene;
       toast(ask?.refusal ?? "");
-      if (ask?.move) await this.#play(turn, ask.move);
+      if (ask?.move && !waits) await this.#play(turn, ask.move);
     });
   }
 

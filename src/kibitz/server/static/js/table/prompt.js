@@ -1,13 +1,15 @@
 // The bar under the table: what is wanted now, and the answers that have no thing to click.
 
-/** @import { Ask, Button, Company, Frame, Kit } from "../common/types.js" */
+/** @import { Ask, Button, Company, Frame, GameEvent, Kit } from "../common/types.js" */
 
 import { button, el } from "../common/dom.js";
 import { worded } from "../common/happenings.js";
 import { icon } from "../common/icons.js";
-import { nameOf, namesOf, outcome } from "../common/people.js";
+import { listed, nameOf, namesOf, outcome } from "../common/people.js";
 import { drawToken } from "../draw/goods.js";
 import { rematchButton } from "./dialogs.js";
+import { drawSwitch } from "./forced_pass.js";
+import { moveInWords } from "./last_moves.js";
 
 const MOST_NAMED = 4; // of those who are waited for
 
@@ -25,12 +27,16 @@ const message = (title, text) =>
  * @param {Company} company
  * @param {Frame} frame
  * @param {Controls} on
+ * @param {GameEvent[]} events
  * @returns {{state: string, parts: HTMLElement[]}}
  */
-export function drawPrompt(company, frame, on) {
+export function drawPrompt(company, frame, on, events) {
   const { ask } = frame.scene;
   if (frame.status !== "playing") return { state: "over", parts: ending(company, frame, on) };
-  if (ask) return { state: "asked", parts: question(company, ask, on) };
+  if (ask) {
+    const title = ask.title || reason(company, frame, events) || "Your turn";
+    return { state: "asked", parts: question(company, ask, on, title) };
+  }
   const count = frame.waiting.length;
   const who = count > MOST_NAMED ? `${count} players` : namesOf(company, frame.waiting);
   const others = count ? `Waiting for ${who}` : "Waiting";
@@ -44,33 +50,64 @@ export function drawPrompt(company, frame, on) {
 }
 
 /**
+ * Who is asking, and by what move or offer.
+ * @param {Company} company
+ * @param {Frame} frame
+ * @param {GameEvent[]} events
+ */
+function reason(company, { scene: { ask, offer } }, events) {
+  /** @type {(seat: string) => string} */
+  const who = (seat) => (seat === company.me ? "You" : nameOf(company, seat));
+  if (offer && offer.seat !== company.me) {
+    const [gives, wants] = [offer.gives, offer.wants].map((amounts) =>
+      listed(amounts.map(({ good, count }) => `${count} ${company.kit.goods[good].label}`)),
+    );
+    return `${who(offer.seat)} offers ${gives} for ${wants}`;
+  }
+  if (!ask?.cause) return "";
+  const event = events[ask.cause.number];
+  return event ? `${who(ask.cause.seat)}: ${moveInWords(company, event)}` : "";
+}
+
+/**
  * @param {Company} company
  * @param {Ask} ask
  * @param {Controls} on
+ * @param {string} title
  */
-function question(company, ask, on) {
+function question(company, ask, on, title) {
   const groups = [...new Set(ask.buttons.map(({ group }) => group))];
   const answers = groups.flatMap(
     /** @returns {HTMLElement[]} */ (group) => {
       const members = ask.buttons.filter((each) => each.group === group);
-      const drawn = members.map((each) => answer(company.kit, each, on));
+      const drawn = members.map((each) => answer(company, each, on));
+      if (members.length > 1 && members.every(({ number }) => number)) {
+        drawn.at(-1)?.classList.add("most");
+      }
       if (!group && !members.every(({ number }) => number)) return drawn;
       const attributes = { class: "group", role: "group", "aria-label": group ?? ask.prompt };
       return [el("div", attributes, group && el("span", "", group), el("div", "", drawn))];
     },
   );
   const ways = [
-    ask.picks.length > 1 && button({ class: "quiet", id: "back" }, on.back, icon("back"), "Back"),
+    ask.picks.length > 1 &&
+      button({ class: "quiet", id: "back" }, on.back, icon("back"), el("span", "", "Back")),
     ask.picks.length > 0 &&
-      button({ class: "quiet", id: "cancel" }, on.cancel, icon("close"), "Cancel"),
+      button({ class: "quiet", id: "cancel" }, on.cancel, icon("close"), el("span", "", "Cancel")),
   ];
-  const { cause } = ask;
-  const who = cause && (cause.seat === company.me ? "You" : nameOf(company, cause.seat));
-  const title = ask.title || (cause ? `${who}: ${worded(company, cause.move)}` : "Your turn");
+  const facts = (ask.facts ?? []).map(({ label, value }) =>
+    el("span", "fact", `${label} `, el("b", "", value)),
+  );
+  const hints = (ask.hints ?? []).map(({ label, text }) =>
+    el("p", "why", el("b", "", `${label}: `), text),
+  );
+  const said = message(worded(company, title), worded(company, ask.prompt));
+  said.firstElementChild?.after(...facts);
+  said.append(...hints);
   return [
-    message(title, ask.prompt),
+    said,
     ...(ask.basket ? [basket(company.kit, ask.basket, on)] : []),
-    el("div", "answers", ways, answers),
+    el("div", "answers", ways, ask.forced && drawSwitch(), answers),
   ];
 }
 
@@ -99,21 +136,29 @@ function basket(kit, choices, on) {
 }
 
 /**
- * @param {Kit} kit
+ * @param {Company} company
  * @param {Button} each
  * @param {Controls} on
  */
-function answer(kit, each, on) {
+function answer(company, each, on) {
   const attributes = {
-    class: each.confirms ? "primary" : each.number ? "number" : "",
+    class: each.confirms ? "primary" : each.number && !each.amounts ? "number" : "",
     "data-answer": each.id,
     title: each.text,
   };
   const symbol = icon(each.rolls ? "die" : (each.icon ?? (each.confirms ? "check" : "")));
   const face = each.good
-    ? [drawToken(kit, each.good), el("span", "name", each.label)]
-    : [symbol, each.label];
+    ? [drawToken(company.kit, each.good), el("span", "name", each.label)]
+    : [symbol, el("span", "", worded(company, each.label), changes(each))];
   return button(attributes, () => on.press(each), face);
+}
+
+/** @param {Button} each */
+function changes({ amounts }) {
+  const said = amounts?.map(
+    ({ label, change }) => `${label}\u00a0${change > 0 ? "+" : "−"}${Math.abs(change)}`,
+  );
+  return said && el("small", "changes", said.join(", "));
 }
 
 /**
