@@ -24,6 +24,12 @@ sys.path.append(str(Path(__file__).parent.parent))
 from browser.driver import DESKTOP, WAIT, Person
 from server.conftest import hosting
 
+_SETTINGS = {
+    # With no names looked up it cannot reach its own services, and the table is at an address.
+    **{"network.dns.disabled": True, "network.trr.mode": 5, "network.proxy.type": 0},
+    **{"app.normandy.enabled": False, "nimbus.rollouts.enabled": False},
+    "ui.prefersReducedMotion": 1,  # a card in flight cannot be clicked
+}
 _CENTRE = """(selector) => {
   const element = document.querySelector(selector);
   if (!element || element.disabled || !element.checkVisibility()) return null;
@@ -97,16 +103,18 @@ class FirefoxPerson(Person):
 def firefox(profile):
     if not (program := shutil.which("firefox-esr") or shutil.which("firefox")):
         sys.exit("there is no Firefox; install it (apt-get install firefox-esr)")
-    # With no names looked up, it cannot reach its own services; the table is at an address.
-    settings = {"network.dns.disabled": True, "network.trr.mode": 5, "network.proxy.type": 0}
-    lines = (f"user_pref({json.dumps(key)}, {json.dumps(v)});\n" for key, v in settings.items())
+    lines = (f"user_pref({json.dumps(key)}, {json.dumps(v)});\n" for key, v in _SETTINGS.items())
     (profile / "user.js").write_text("".join(lines))
     command = [program, "--headless", "--no-remote", "--profile", profile]
     command += ["--remote-debugging-port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    log = profile / "log.txt"
+    with log.open("w") as out, subprocess.Popen(command, stdout=out, stderr=out) as process:
         try:
-            address = next(filter(None, (re.search(r"ws://\S+", line) for line in process.stderr)))
-            with connect(f"{address[0]}/session", proxy=None, max_size=None) as socket:
+            while not (address := re.search(r"(ws://\S+)\n", log.read_text())):
+                if process.poll() is not None:
+                    sys.exit(f"Firefox stopped:\n{log.read_text()}")
+                time.sleep(0.2)
+            with connect(f"{address[1]}/session", proxy=None, max_size=None) as socket:
                 yield Tab(socket)
         finally:
             process.terminate()
@@ -117,10 +125,12 @@ def play(tab, host, picture=None):
     for selector in ("[data-game]", "dialog .primary", ".invitation a.primary"):
         tab.click(selector)
     tab.find("#prompt[data-state]")
-    FirefoxPerson(tab).play_on()
+    try:
+        FirefoxPerson(tab).play_on()
+    finally:
+        if picture:
+            Path(picture).write_bytes(tab.picture())
     ending = tab.evaluate("() => document.querySelector('#prompt .message').innerText")
-    if picture:
-        Path(picture).write_bytes(tab.picture())
     tab.click("#rematch")
     tab.click("dialog .primary")
     tab.find("#prompt:is([data-state=asked], [data-state=waiting])")
