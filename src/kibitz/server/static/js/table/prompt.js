@@ -102,7 +102,7 @@ function question(company, ask, on, title) {
     el("p", "why", el("b", "", `${label}: `), text),
   );
   const said = message(worded(company, title), worded(company, ask.prompt));
-  said.firstElementChild?.after(...facts);
+  said.firstElementChild?.after(" ", ...facts.flatMap((fact) => [fact, " "]));
   said.append(...hints);
   return [
     said,
