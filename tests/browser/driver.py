@@ -23,7 +23,9 @@ _SETTLED = """([states, wait]) => new Promise((resolve, reject) => {
   const began = Date.now();
   const look = () => {
     const state = document.querySelector("#prompt")?.dataset.state;
-    if (document.body?.ariaBusy !== "true" && states.includes(state)) {
+    const result = document.querySelector("dialog.round-result");
+    result?.close();
+    if (!result && document.body?.ariaBusy !== "true" && states.includes(state)) {
       const ids = (query, key) => [...document.querySelectorAll(query)].map((e) => e.dataset[key]);
       resolve({
         state,

@@ -24,7 +24,7 @@ def test_every_sort_of_place_is_clicked_and_then_shows_its_piece(host, sit):
         assert count(person, ".on-link .owned .segment") == 3
         assert count(person, '[data-id="cell:wall[p2] a2"] .tile') == 1
         assert person.text('[data-id="cell:path 1"] .kept') == "1"
-    first.sees("#log", "wall a2")
+    first.sees("#log", "on a2 of their wall")
 
 
 def test_azul_takes_a_click_on_a_tile_and_one_on_a_line(host, sit):

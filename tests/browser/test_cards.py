@@ -103,4 +103,4 @@ def test_sixteen_sit_down_in_the_lobby_and_one_plays_on_a_phone(host, visit):
     person.click(*person.click("seat:p16", "seat:p11")["confirms"])
     person.play_on()
     person.sees("#prompt", "wins")
-    person.sees("#log", "A new round begins")
+    person.sees("#log", "Round 1 is over")

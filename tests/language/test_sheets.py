@@ -337,7 +337,7 @@ def test_columns_that_clash_can_be_given_other_names(me):
 
 @pytest.mark.parametrize(
     "marks",
-    ["Y N", "y n.", "✓ ✗", "✔️ x", "x -", "X N/A", "✅ ❌", "Yes None", "1 0", "JA nein", "○ ×"],  # noqa: RUF001
+    ["Y N", "y n.", "✓ ✗", "✔️ x", "x -", "X N/A", "✅ ❌", "Yes None", "1 0", "JA nein", "○ ×"],
 )
 def test_a_tested_column_is_true_where_it_says_yes(me, marks):
     yes, no = marks.split()

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from kibitz import IllegalMove
-from kibitz.server import replica
+from kibitz.server import replica, story
 from kibitz.server.history import MoveHistory
 from server.conftest import moved
 from support import shelf
@@ -52,7 +52,8 @@ def test_a_whole_game_s_frames_hold_views_and_no_seed_link_or_panel(host, game, 
             if not (frame["request"] and frame["request"]["draft"]):
                 view = states[frame["move_count"]].view(seat).to_json()
                 assert all(frame["view"][k] == view[k] for k in ("containers", "variables"))
-        told = [{"number": n, **e} for n, e in enumerate(states[-1].view(seat).events)]
+        seen = enumerate(states[-1].view(seat).events)
+        told = [{"number": n, **e, "story": story.of_move(states, n, seat)} for n, e in seen]
         assert client.events == told
 
 

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from kibitz.compiler.move_types import MoveTypes
 from kibitz.compiler.planes import plane_shape
+from kibitz.language.syntax import Expr
 from kibitz.lowering.context import Context
 from kibitz.schema import Question, Schema
 from kibitz.state.knowledge import back_of
 
 
-def schema_of(cx: Context) -> Schema:
+def schema_of(cx: Context, secrets_in_score: Mapping[Expr, frozenset[str]]) -> Schema:
     rules, places = cx.rules, cx.places
     moves = rules.planes and rules.planes.moves
     move_types = MoveTypes(cx, moves) if moves else None
@@ -36,6 +39,7 @@ def schema_of(cx: Context) -> Schema:
         has_sealed_choices=cx.sealing is not None,
         announces_secrets=cx.secrecy.announces,
         peeking_actions=frozenset(cx.secrecy.peeking),
+        secrets_in_score=secrets_in_score,
         boxed_unseen=places.boxed_unseen,
         plane_shape=plane_shape(rules.network_board) if rules.network_board else None,
         whole_move_types=move_types.described() if move_types else None,

@@ -46,9 +46,11 @@ def find_holdings(rules: Rules, *, fast: bool = True) -> Holdings:
     return replace(found, has_facts=cx.deductions.are_needed)
 
 
-def lower_flow(rules: Rules, holdings: Holdings, *, fast: bool = True) -> Flow:
+def lower_flow(
+    rules: Rules, holdings: Holdings, *, fast: bool = True, narrated: bool = False
+) -> Flow:
     with _within_bounds(rules):
-        flow = _lower(rules, holdings, fast)
+        flow = _lower(rules, holdings, fast, narrated)
     flow.cx.problems.raise_any()
     return flow
 
@@ -64,14 +66,14 @@ def _within_bounds(rules: Rules) -> Iterator[None]:
         raise RulesError("steps and expressions are nested too deeply", rules.span) from None
 
 
-def _lower(rules: Rules, holdings: Holdings | None, fast: bool) -> Flow:
+def _lower(rules: Rules, holdings: Holdings | None, fast: bool, narrated: bool = False) -> Flow:
     while True:
         with contextlib.suppress(BoardFound):
-            return _lower_once(rules, holdings, fast)
+            return _lower_once(rules, holdings, fast, narrated)
 
 
-def _lower_once(rules: Rules, holdings: Holdings | None, fast: bool) -> Flow:
-    cx, entry = Context(rules, holdings, fast=fast), ir.Block()
+def _lower_once(rules: Rules, holdings: Holdings | None, fast: bool, narrated: bool) -> Flow:
+    cx, entry = Context(rules, holdings, fast=fast, narrated=narrated), ir.Block()
     with cx.problems.caught():
         cx.variables.find_starting_states()
     cx.problems.raise_any()
@@ -79,7 +81,11 @@ def _lower_once(rules: Rules, holdings: Holdings | None, fast: bool) -> Flow:
     with ir.building(entry):
         CHANGED.set(1)
         LEVEL.set(0)
-        cx.run(rules.flow)
+        with cx.within():
+            cx.continue_with(rules.flow)
+            if cx.narrator:
+                cx.narrator.ending("end")
+                cx.narrator.finish()
         with cx.problems.caught():
             cx.results.finish_by_score()
     cx.deductions.finish()

@@ -29,6 +29,7 @@ class ObserveEntries:
     def __init__(self, playing: PlayEntries) -> None:
         self.playing, self.cx, self.layout = playing, playing.cx, playing.layout
         self.frames = playing.derived.frames
+        self.secrets_in_score: dict[Expr, frozenset[str]] = {}
 
     @contextmanager
     def entry(self, name: str, *parameters: Local) -> Iterator[ir.Function]:
@@ -58,8 +59,10 @@ class ObserveEntries:
         return function
 
     def _count(self, position: Num, expr: Expr, seat: Num, observer: Num) -> None:
+        noticed, first = self.cx.secrecy.noticed, len(self.cx.secrecy.noticed)
         with ir.when(observer >= 0 if self.cx.has_secrets else 0):
             RESULT[position] = results.thousandths(self.cx, expr, seat, observer)
+        self.secrets_in_score[expr] = frozenset(each.container for each in noticed[first:])
         with ir.otherwise():
             RESULT[position] = results.thousandths(self.cx, expr, seat)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import gc
 import hashlib
 import threading
@@ -32,6 +33,7 @@ Exports = Mapping[str, tuple[ir.Function, frozenset[str]]]
 # LLVM's levels. A call from Python costs more than the code does, so that code is only a draft.
 _DRAFT, _WELL = 0, 3
 _WORTH_A_WORD = 12_000  # lines of assembly, which take a second or two
+_REPLAYING = ("setup", "answer", "scores", "score_parts")  # all that the narrated build runs
 # They read a piece's cell only to move it, or to offer it as a choice by that cell.
 _HANDLING = ("carry", "key")
 
@@ -39,13 +41,20 @@ _HANDLING = ("carry", "key")
 class Program:
     """A `schema`, its `storage`, and entry points whose addresses last as long as it does."""
 
-    def __init__(self, rules: Rules, *, fast: bool = True) -> None:
-        self.rules, self._key = rules, f"{rules.digest} {fast}"
+    def __init__(
+        self, rules: Rules, *, fast: bool = True, narrating: Holdings | None = None
+    ) -> None:
+        """`narrating` makes the narrated build, of a program that has found these holdings."""
+        self.rules, self._key = rules, f"{rules.digest} {fast}" + " narrated" * bool(narrating)
         self._addresses: dict[tuple[str, int], int] = {}
         self._loaded: list[machine.Loaded] = []
         self._lock = threading.RLock()
         self._encodings: dict[str, Encoding] = {}
         self._extras: dict[str, ir.Function] = {}
+        if narrating:
+            with _without_collecting():
+                self._build(narrating, fast=fast, narrated=True)
+            return
         # Holdings are stored only for rules that had no mistake, so none is looked for again.
         stored = cache.read(f"{self._key} holdings")
         with _without_collecting():
@@ -55,16 +64,23 @@ class Program:
                 self._check()
                 cache.write(f"{self._key} holdings", holdings.to_bytes())
 
-    def _build(self, holdings: Holdings, *, fast: bool) -> None:
-        rules, flow = self.rules, lower_flow(self.rules, holdings, fast=fast)
+    @functools.cached_property
+    def narrated(self) -> Program:
+        """A build that gives the same answers the same effects, and logs the game's story too."""
+        return Program(self.rules, fast=self.cx.fast, narrating=self._holdings)
+
+    def _build(self, holdings: Holdings, *, fast: bool, narrated: bool = False) -> None:
+        rules, flow = self.rules, lower_flow(self.rules, holdings, fast=fast, narrated=narrated)
+        self._holdings = holdings
         self.cx, layout = flow.cx, flow.cx.layout
         self.frames = Frames(flow)
-        self.cx.problems.found += safety.problems(flow, self.frames)
+        self.cx.problems.found += [] if narrated else safety.problems(flow, self.frames)
         self.cx.problems.raise_any()
         if safety.outran_first_release(flow, self.frames):
             self.cx.fixes.add(Fix.DEEP_LOOK_AHEAD)
         facts = self.cx.knowledge.facts  # they have a limit of their own
-        if layout.bytes - (facts.store.block.bytes if facts else 0) > MAX_STATE_BYTES:
+        own_bytes = layout.bytes - (facts.store.block.bytes if facts else 0)
+        if own_bytes > MAX_STATE_BYTES and not narrated:
             size = f"{layout.bytes:,} bytes; the most is {MAX_STATE_BYTES:,}"
             raise RulesError(f"a position in this game would take {size}", rules.span)
         self.derived = FlowFunctions(flow, self.frames)
@@ -98,7 +114,11 @@ class Program:
         ]
         if any(action.most for action in rules.actions.values()):
             self._groups.append((_DRAFT, {"outcome": (outcomes.outcome(self.derived), KNOWS)}))
-        self.schema = describe.schema_of(self.cx)
+        if self.cx.narrator:
+            self.cx.narrator.log.complete()
+            every = {name: each for _, group in self._groups[:4] for name, each in group.items()}
+            self._groups.insert(0, (_DRAFT, {name: every[name] for name in _REPLAYING}))
+        self.schema = describe.schema_of(self.cx, looking.secrets_in_score)
         self.storage = self.cx.state.storage(win_value(rules))
         self.most_legal = self.derived.most_offers
 
@@ -108,6 +128,8 @@ class Program:
             with self.cx.problems.caught():
                 self.function(name)
         self.cx.problems.raise_any()
+        if self.rules.story.every_line or self.rules.story.rounds:
+            self.narrated.cx.problems.raise_any()
 
     def assembly(self, names: Sequence[str], dialect: Dialect) -> str:
         """These entry points for another processor, each under the name that `symbol` gives."""

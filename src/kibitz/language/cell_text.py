@@ -18,7 +18,7 @@ _NO = frozenset(
 )
 _NOTHING = frozenset(["none", "n/a", "n.a", "na", "nil", "null", "--", "---", "なし"])
 _BOX_MARKS = frozenset(["x", "☒"])  # yes in a column of boxes, but no beside ticks
-_CROSSES = frozenset("×✗✘✕✖❌❎")  # noqa: RUF001
+_CROSSES = frozenset("×✗✘✕✖❌❎")
 _TICKS = frozenset("✓✔☑✅🗸√○◯〇⭕")  # noqa: RUF001
 _SEPARATOR = re.compile(r"\s*[,;/|+&\n、，；・·•]\s*|\s+[-\u2013\u2014]\s+")  # noqa: RUF001
 

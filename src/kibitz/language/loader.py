@@ -29,9 +29,10 @@ from kibitz.language.sections import (
     Vocabulary,
     refuse_repeat,
 )
+from kibitz.language.story import read_story
 from kibitz.language.strategies import read_strategy
 
-_ASIDE = ("strategies", "invariants", "scenarios", "table", "planes")
+_ASIDE = ("strategies", "invariants", "scenarios", "table", "planes", "story")
 _GAME_KEYS = ("name", "players", "move_cap", "position", "text", "credit")
 
 
@@ -69,6 +70,9 @@ def load_rules(
     settle_types(rules)
     declare_implied(rules)
     _count_as_read(rules, columns_read_by_value(rules))
+    if "story" in document.values:  # last, so that nothing above can rest on it
+        read_story(document.values["story"], rules, problems)
+        problems.raise_any()
     rules.lenient = lenient
     points = [each.points for each in rules.boards.values() if each.points]
     whole = forms.plain(document), _cells(rules.catalog), *["lenient"] * lenient, *points

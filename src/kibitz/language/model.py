@@ -334,6 +334,30 @@ class Invariant:
 
 
 @dataclass(frozen=True, eq=False)
+class Line:
+    """Something that the log says in the file's own words."""
+
+    text: Template
+    span: Span
+    condition: Expr | None = None
+    is_private: bool = False  # only the acting player is told
+
+
+@dataclass(frozen=True, eq=False)
+class Story:
+    lines: Mapping[str, tuple[Line, ...]] = field(default_factory=dict)  # by event
+    endings: Mapping[str, tuple[Line, ...]] = field(default_factory=dict)  # by step, such as "tie"
+    rounds: Mapping[str, str] = field(default_factory=dict)  # labels, by round or procedure
+
+    @cached_property
+    def every_line(self) -> list[Line]:
+        return [line for each in (*self.lines.values(), *self.endings.values()) for line in each]
+
+    def is_ending(self, line: Line) -> bool:
+        return any(line in each for each in self.endings.values())
+
+
+@dataclass(frozen=True, eq=False)
 class Scenario:
     name: Text
     players: int | None
@@ -371,6 +395,7 @@ class Rules:
     invariants: tuple[Invariant, ...] = ()
     scenarios: tuple[Scenario, ...] = ()
     planes: Planes | None = None
+    story: Story = field(default_factory=Story)
     position_format: Template = ()
     text: Template = ()
     credit: str = ""

@@ -36,6 +36,7 @@ class Sections:
     def __init__(self, document: Fields, problems: forms.Problems, vocabulary: Vocabulary) -> None:
         self.sections = document.values
         self.ruling = without_prose(document)
+        self.ruling.pop("story", None)
         self.usage = WordUsage()
         self.problems, self.vocabulary = problems, vocabulary
         procedures = self.names("procedures")

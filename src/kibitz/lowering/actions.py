@@ -356,6 +356,8 @@ def _perform(cx: Context, opening: _Opening, answer: Num, ended: ir.Block) -> No
 
     def finish() -> None:
         with cx.within(me=me, end_turn=lambda: leave(close)):
+            if cx.narrator:
+                cx.narrator.after(action.name)
             triggers.fire(cx, f"after {action.name}", chosen(), action.span)
         close()
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -34,6 +34,7 @@ from kibitz.lowering.hidden_goods import HiddenGoods
 from kibitz.lowering.log import Entry, Log
 from kibitz.lowering.loops import Visit
 from kibitz.lowering.mentions import Mentions
+from kibitz.lowering.narration import Narrator
 from kibitz.lowering.questions import CHANGED, FUEL, Questions
 from kibitz.lowering.results import Results
 from kibitz.lowering.routines import Routines
@@ -98,6 +99,7 @@ class LoweringSetting:
     in_turn: bool = False
     is_sealed: bool = False  # in the choices of `simultaneous`, which nobody learns from yet
     assumption: Assumption | None = None  # which stands in for every hidden face that is read
+    on_failure: ir.Block | None = None  # in a line of the story, which is then left unsaid
     is_private: bool = False  # in a roll or a choice whose result is secret
     is_paused: bool = False  # in an invariant or the like, which looks at a game from outside
     loops: int = 0  # of steps, round this place
@@ -109,7 +111,9 @@ class LoweringSetting:
 
 
 class Context(LoweringSetting):
-    def __init__(self, rules: Rules, holdings: Holdings | None, *, fast: bool = True) -> None:
+    def __init__(
+        self, rules: Rules, holdings: Holdings | None, *, fast: bool = True, narrated: bool = False
+    ) -> None:
         super().__init__()
         self.rules, self.catalog, self.players = rules, rules.catalog, rules.players
         self.fast = fast  # False takes the plain twin of every fast path
@@ -133,9 +137,11 @@ class Context(LoweringSetting):
         self.stops = 0
         self.pauses: list[int] = []  # where each question so far stands among the stops
         self.inner_loops: list[int] = []  # the most rounds of each loop over a collection
-        self.log, self.words = Log(), Words(rules)
+        self.words = Words(rules)
         state = self.state = StateModel(rules, holdings, self.words.numbers)
         self.layout, self.places, self.store = state.layout, state.places, state.store
+        self.narrator = Narrator(self) if narrated else None
+        self.log: Log = self.narrator.log if self.narrator else Log()
         for board in state.face_down.boards:
             self.store.watch(FaceDownBoard(self, board))
         self.screens = Screens(self)
@@ -272,7 +278,8 @@ class Context(LoweringSetting):
     def continue_with(self, steps: Steps) -> None:
         for step in steps:
             try:
-                self._step(step)
+                with self.narrator.branching(step) if self.narrator else nullcontext():
+                    self._step(step)
             except RulesError as error:
                 self.problems.found += error.problems
                 if isinstance(step.get("id"), Name):
@@ -283,7 +290,7 @@ class Context(LoweringSetting):
         self.trace(step.span)
 
         def lower(cx: Context, step: Step) -> None:
-            with self.arrivals.step(step):
+            with self.arrivals.step(step), cx.narrator.step(step) if cx.narrator else nullcontext():
                 registry.STEPS[step.part](cx, step)
 
         if "when" in step and step.part != "if":
@@ -306,6 +313,8 @@ class Context(LoweringSetting):
     def fail_if(self, condition: Num, message: str, span: Span) -> None:
         if self.assumption:  # the case that is assumed need not be one that play can reach
             ir.jump_if(condition, self.assumption.lost)
+        elif self.on_failure:
+            ir.jump_if(condition, self.on_failure)
         elif not isinstance(condition, int) or condition:
             ir.return_if(condition, self.code(message, span))
 

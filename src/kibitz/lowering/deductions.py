@@ -122,6 +122,8 @@ class Deductions:
         with self.cx.secrecy.watching() as secrets:
             holds = self.cx.truth(condition)
         self._lose_unless_shown(secrets, condition.span)
+        if self.cx.narrator:
+            self.cx.narrator.tested(condition, holds, secrets)
         return holds
 
     def _lose_unless_shown(self, secrets: Iterable[Secret], span: Span) -> None:

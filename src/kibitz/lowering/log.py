@@ -39,6 +39,10 @@ class Entry(IntEnum):
     ROUND_ENDED = 15
     TOLD = 16  # mention, value, seers, the acting seat or -1
     FACT_LOST = 17  # step, when tracing
+    # Only the narrated build has these.
+    MOMENT = 18  # cause, which copy of the state or -1, seers
+    NARRATED = 19  # line, seers; the words that fill its blanks come just before
+    DECIDED = 20  # mention of a condition that ends the game, its truth, the acting seat or -1
 
 
 class Log:

@@ -83,22 +83,23 @@ class Mentions:
                     with cx.secrecy.watching() as secrets:
                         value = convert.single(cx, cx.value(part), part)
                     hidden = any(not secret.revealed for secret in secrets)
-                    self._fill(blank, value, part, hidden)
+                    self.fill(blank, value, part, hidden)
 
-    def _fill(self, blank: int, value: Value, part: Expr, hidden: bool) -> None:
+    def fill(self, blank: int, value: Value, part: Expr, hidden: bool) -> None:
+        """Log the words that fill one blank."""
         if isinstance(value, Scalar):
             self.write(Mention("", _form(value, part), blank), value, hidden=hidden)
             return
         if isinstance(value, Bundle):
             for good, count in zip(self.cx.rules.goods, value.counts, strict=True):
                 with ir.count(count.n):
-                    self._fill(blank, self.cx.words.constant(good), part, hidden)
+                    self.fill(blank, self.cx.words.constant(good), part, hidden)
             return
         if isinstance(value, Pieces) and part.text in self.cx.scope:
             value = self.cx.scope[part.text]
         for visit in sequences.visits(self.cx, value, part):
             with visit.body() as item:
-                self._fill(blank, item, part, hidden)
+                self.fill(blank, item, part, hidden)
 
     def chosen(
         self,

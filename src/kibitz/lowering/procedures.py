@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -82,10 +83,15 @@ def call(cx: Context, use: Name | syntax.Call, *, is_value: bool = False) -> Val
     return join.finish()
 
 
-def _run(cx: Context, steps: Steps, use: Expr, *, is_value: bool) -> Value:
+def _body(cx: Context, steps: Steps, use: Name | syntax.Call) -> None:
+    with cx.within(), cx.narrator.procedure(use.name) if cx.narrator else nullcontext():
+        cx.continue_with(steps)
+
+
+def _run(cx: Context, steps: Steps, use: Name | syntax.Call, *, is_value: bool) -> Value:
     """Lower a body, from which `return` can leave early."""
     if not any(step.part == "return" for step in steps_within(steps)):
-        cx.run(steps)
+        _body(cx, steps, use)
         return NONE
     join, reads = joins.Join(cx, use), list[Secret]()
 
@@ -101,7 +107,7 @@ def _run(cx: Context, steps: Steps, use: Expr, *, is_value: bool) -> Value:
 
     with cx.secrecy.reading_only(reads), cx.secrecy.alternatives(may_skip=True) as branch:
         with branch(), cx.within(returning=leave):
-            cx.run(steps)
+            _body(cx, steps, use)
             cx.secrecy.go_on()
     join.add(NONE)
     return join.finish()

@@ -107,6 +107,7 @@ class Routines:
         setting["claimed"] = tuple(claims)
         shown = frozenset(cx.secrecy.path.shown.items()), cx.secrecy.path.doubtful
         key = name, *signature.key, frozenset(cx.filled), shown
+        key += (bool(cx.narrator and cx.narrator.guards),)
         if key not in self._by_key:
             exits = {RETURN: ir.Block()}
             exits |= {END_TURN: ir.Block()} if setting["end_turn"] else {}

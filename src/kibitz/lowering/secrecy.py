@@ -29,6 +29,7 @@ class Secrecy(Revealing):
         # The actions whose steps read pieces that the mover cannot see; "" for the flow's own.
         self.peeking: set[str] = set()
         self.peeks = 0
+        self.noticed: list[Secret] = []  # every hidden read so far, announced or not
         self._is_announcing = False
         self.announces = False  # whether the rules publish a value of pieces that stay hidden
         self._reads: list[Secret] = []
@@ -85,6 +86,7 @@ class Secrecy(Revealing):
         hidden = [secret for secret in bounds.secrets if not secret.revealed]
         self._reads += [secret for secret in hidden if not secret.announced]
         self.looks += bool(hidden)
+        self.noticed += hidden
         unseen, actor = self.unseen(bounds), self.cx.actor
         from_mover = unseen or (actor and any(not self._is_seen(s, actor.n) for s in hidden))
         if from_mover and self.cx.mode == "steps" and not self._is_announcing:

@@ -13,6 +13,7 @@ from kibitz.language import shapes
 from kibitz.language.model import Holding, Variable
 from kibitz.language.syntax import Expr
 from kibitz.lowering import boards, bundles, convert
+from kibitz.lowering.moments import Cause
 from kibitz.lowering.values import (
     Bounds,
     Cell,
@@ -218,7 +219,12 @@ class Variables:
 
     def reset_after(self, period: str) -> None:
         """Between moves, at the end of a "turn" or a "round"."""
+        if narrator := self.cx.narrator:
+            narrator.log.moment(Cause.TURN_END if period == "turn" else Cause.EVENT)
+            narrator.say(f"end {period}")
         for variable in self.cx.rules.variables.values():
             if period in variable.resets:
                 self.restart(variable)
         self.states.restart(period)
+        if narrator:
+            narrator.log.moment(Cause.TIDIED)

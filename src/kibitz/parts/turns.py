@@ -116,6 +116,8 @@ def turns(cx: Context, taking: Step) -> None:
 def _turn(cx: Context, taking: Step, outermost: bool) -> None:
     over = ir.Block()
     cx.log.write(Entry.TURN)
+    if outermost and cx.narrator:
+        cx.narrator.say("start turn")
     with cx.within(end_turn=lambda: ir.jump(over), loops_end=None):
         if outermost:
             triggers.fire(cx, "start turn", (), taking.span)

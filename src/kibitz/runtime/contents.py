@@ -159,12 +159,23 @@ class Contents:
             return found
         if group.owner is not None:
             found["owner"] = f"p{group.owner + 1}"
-        unseen = (TURNED, FLIPPED) if self._is_out_of_sight(piece) else ()
-        kept = (name for name, state in group.kind.component.state.items() if not state.internal)
-        if states := [name for name in kept if name not in unseen]:
-            shared = self._schema.piece_states
-            found["state"] = {name: self._value(shared[name], piece) for name in states}
+        if states := self._states(piece):
+            found["state"] = states
         return found
+
+    def states(self, piece: int) -> dict[str, Any]:
+        """A piece's states by name; none if the observer cannot point to it."""
+        is_seen = self.known >> piece & 1 or self._lies_face_down(piece)
+        return self._states(piece) if is_seen else {}
+
+    def _states(self, piece: int) -> dict[str, Any]:
+        declared, shared = (
+            self._catalog.group(piece).kind.component.state,
+            self._schema.piece_states,
+        )
+        unseen = (TURNED, FLIPPED) if self._is_out_of_sight(piece) else ()
+        kept = (name for name, state in declared.items() if not state.internal)
+        return {name: self._value(shared[name], piece) for name in kept if name not in unseen}
 
     def _lies_face_down(self, piece: int) -> bool:
         """Whether it is on a face-down board, and some observer does not know which it is."""

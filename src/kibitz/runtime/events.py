@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from typing import dataclass_transform
 
 from kibitz.errors import Span
-from kibitz.language.model import Action
+from kibitz.language.model import Action, Line
+from kibitz.language.syntax import Expr
+from kibitz.lowering.moments import Cause
 from kibitz.schema import Location, Mention, Spot
 
 EVERYONE = -1
@@ -136,6 +138,42 @@ class FactLost(Event):
 
     span: Span
     seers: int = 0
+
+
+class Moment(Event):
+    """The narrated build has copied the state, so that its audience can be told what changed."""
+
+    cause: Cause
+    copy: int  # -1 if there was no room
+    seers: int
+
+
+class LineEnded(Event):
+    """A line of the file's story is said. The words for its blanks came since the last moment."""
+
+    line: Line
+    seers: int
+
+
+class Decided(Event):
+    """A condition ends the game. Without one, the seat has no move."""
+
+    condition: Expr | None
+    holds: bool
+    seat: int | None  # who was acting
+
+
+class Narrated(Event):
+    """In a passage: a line of the file's story, filled in for the observer."""
+
+    text: str
+    is_ending: bool
+
+
+class Stated(Event):
+    """In a passage: an announcement or a sealed choice, as a view's events put it."""
+
+    text: str
 
 
 class Overflowed(Event):

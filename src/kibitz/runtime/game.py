@@ -147,6 +147,9 @@ class Game(ABC):
     def restart(self, seed: int, *, position: str | None = None) -> State:
         """The opening of a game that was stored. Its position need not keep the invariants."""
 
+    def compile_story(self) -> None:  # noqa: B027
+        """Compile now what `State.passages` would compile when first called."""
+
     def playouts(self, games: int, seed: int = 0) -> Playouts:
         """Whole games of uniformly random answers, on this thread."""
         if not isinstance(games, int) or games < 1:

@@ -12,6 +12,7 @@ from kibitz.errors import IllegalMove, KibitzError, RulesError
 from kibitz.runtime.entry_points import Sealing
 from kibitz.runtime.events import Events
 from kibitz.runtime.partial_move import PartialMove
+from kibitz.runtime.passages import Passage, Score
 
 if TYPE_CHECKING:
     from kibitz.runtime.game import Game
@@ -106,6 +107,11 @@ class Position(ABC):
     def score_parts(self) -> list[dict[str, float]]:
         """What each seat's score is made of, by name, where the rules say."""
         return [{} for _ in range(self.game.players)]
+
+    @property
+    def score_sheet(self) -> list[Score]:
+        """Each seat's score with its parts, and which of them a view cannot count in full."""
+        return [Score(total, {}) for total in self.scores]
 
     @abstractmethod
     def to_json(self) -> dict[str, Any]:
@@ -215,6 +221,10 @@ class State(Position):
     def last_events(self) -> Events:
         """The events of the last whole move, or of the set-up."""
         return ()
+
+    def passages(self, seat: int | None) -> list[Passage]:
+        """The last whole move, or the set-up, as a seat or a spectator saw it happen."""
+        return []
 
     def answer(self, answer: int) -> Self:
         """The state after one answer to the pending question."""

@@ -182,6 +182,8 @@ class Schema:
     has_sealed_choices: bool
     announces_secrets: bool  # whether the rules publish a value of pieces that stay hidden
     peeking_actions: frozenset[str]  # those that read pieces which the mover cannot see
+    # For the score and each of its parts, the hidden containers and variables that it reads.
+    secrets_in_score: Mapping[Expr, frozenset[str]]
     boxed_unseen: int  # the pieces that can lie in the box without everyone knowing it
     plane_shape: tuple[int, int] | None  # the board's rows and columns, as planes have them
     whole_move_types: WholeMoveTypes | None

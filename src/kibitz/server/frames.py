@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import View
-from kibitz.server import handlers
+from kibitz.server import handlers, story
 from kibitz.server.handlers import HalfMade
 from kibitz.server.history import MoveHistory, answered
 from kibitz.server.hosted_game import GameInfo
@@ -82,6 +82,7 @@ class Viewer:
             **drawn,
             "view": drawn["view"] | table.result,
             "events": self._news(history, settled),
+            "result": story.result(history.states) if finished else None,
             "sealed": "; ".join(own) or None,
             "undo": _undo(replica, seat),
             "notes": [note.to_json() for note in table.notes if everything or self._wrote(note)],
@@ -123,7 +124,12 @@ class Viewer:
             while kept and made[kept - 1].settled_at > self.told:
                 kept -= 1
         items = enumerate(view.events[kept + 1 :], kept + 1) if kept < len(made) else ()
-        return {"from": kept + 1, "items": [{"number": n, **event} for n, event in items]}
+        found, states = [{"number": n, **event} for n, event in items], history.states
+        for item, number in zip(
+            found, range(kept + 1, len(states)) if self.scenes else (), strict=False
+        ):
+            item["story"] = story.of_move(states, number, self.seat)
+        return {"from": kept + 1, "items": found}
 
 
 def many_moves(seat: int, request: Json, replica: Replica) -> list[str] | None:

@@ -38,6 +38,7 @@ class HostedGame:
         self.kind = "grim" if game.has_rules else "python"
         if game.is_native:
             game.entry_points.function("answer")
+            game.compile_story()
             if game.rules.scoring.parts:
                 game.entry_points.function("score_parts")
 

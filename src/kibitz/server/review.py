@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from kibitz.plurals import many
-from kibitz.server import differences, panels
+from kibitz.server import differences, panels, story
 from kibitz.server.frames import drawing, seat_list, seats_at
 from kibitz.server.refusals import Refusal, encode
 from kibitz.server.replica import Replica
@@ -28,6 +28,8 @@ def summary(held: Replica | Upload) -> str:
     told = [states[-1].view(seat).events for seat in range(loaded.game.players)]
     events = [{"number": 0, **states[-1].view(None).events[0]}]
     events += [{"number": n, **told[s.seat or 0][n]} for n, s in enumerate(states[:-1], 1)]
+    for number, event in enumerate(events):
+        event["story"] = story.of_move(states, number, states[number - 1].seat if number else None)
     chances = loaded.win_chances.panel(states, held.known_chances)
     found = {
         **{"game": {"id": game_id, **loaded.describe()}, "kit": loaded.kit, "seats": seats},

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import functools
 import itertools
 from collections.abc import Sequence
 
@@ -48,6 +49,14 @@ class CompiledGame(Game):
         self.has_scores = bool(rules.scoring.score)
         self.merges_moves = any(action.most for action in rules.actions.values())
         self.has_stakes = rules.scoring.range is not None
+
+    @functools.cached_property
+    def narrated(self) -> CompiledGame:
+        """The build that replays this game's moves, to tell their story."""
+        return CompiledGame(self.source, self.program.narrated)
+
+    def compile_story(self) -> None:
+        self.narrated.entry_points.function("answer")
 
     @property
     def has_chance(self) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -34,6 +35,14 @@ def events(latest: Told | None) -> list[dict[str, Any]]:
     return found[::-1]
 
 
+@dataclass(frozen=True, slots=True)
+class Replayed:
+    """Where a move leads in the game's narrated build."""
+
+    block: bytes
+    rounds: Counter[str]  # how many of each name have ended
+
+
 @dataclass(slots=True, eq=False)
 class History:
     """One move with its secrets. Text is made when it is first asked for."""
@@ -42,6 +51,8 @@ class History:
     seat: int | None
     events: Events
     told: dict[int, Told | None] = field(default_factory=dict)
+    answers: tuple[int, ...] = ()
+    replayed: Replayed | None = None
 
     def as_told(self, notation: Notation, observer: int) -> Told | None:
         untold: list[History] = []

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from kibitz.lowering.log import Entry
 from kibitz.lowering.mentions import SOURCES
+from kibitz.lowering.moments import Cause
 from kibitz.runtime import events
 from kibitz.schema import Schema
 
@@ -41,6 +42,12 @@ def decoded(schema: Schema, kind: int, a: int, b: int, c: int, d: int) -> events
             return events.Announced(schema.mentions[a], b, c, None if d < 0 else d)
         case Entry.FACT_LOST:
             return events.FactLost(schema.steps[a])
+        case Entry.MOMENT:
+            return events.Moment(Cause(a), b, c)
+        case Entry.NARRATED:
+            return events.LineEnded(schema.rules.story.every_line[a], b)
+        case Entry.DECIDED:
+            return events.Decided(schema.mentions[a].about, bool(b), None if c < 0 else c)
         case Entry.STEP:
             return events.StepRan(schema.steps[a])
     return _BARE[Entry(kind)]

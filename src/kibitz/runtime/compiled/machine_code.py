@@ -10,7 +10,7 @@ from typing import Any
 
 from kibitz.compiler.program import Program
 from kibitz.errors import Problem, RulesError
-from kibitz.lowering import log
+from kibitz.lowering import log, moments
 from kibitz.runtime.compiled.log import decoded
 from kibitz.runtime.entry_points import EntryPoints, Sealing
 from kibitz.runtime.events import Events, Overflowed
@@ -57,7 +57,22 @@ class MachineCode(EntryPoints):
     def answered(
         self, block: bytes, answer: int, entry: str = "answer"
     ) -> tuple[bytes, int, Events]:
-        written = self._buffer("log", ctypes.c_int32, log.WORDS)
+        if self._program.cx.narrator:  # it writes past the end of a plain log
+            return self.narrated(block, answer)[:3]
+        return self._logged(block, answer, entry, self._buffer("log", ctypes.c_int32, log.WORDS))
+
+    def narrated(self, block: bytes, answer: int) -> tuple[bytes, int, Events, list[bytes]]:
+        """Like `answered`, for the narrated build, with the copies that its moments name."""
+        size, first, count = self.state_bytes, moments.COPIES_AT, moments.COUNT_AT // 4
+        written = self._buffer("story", ctypes.c_int32, (first + moments.COPIES * size) // 4)
+        written[count] = 0
+        block, code, events = self._logged(block, answer, "answer", written)
+        kept = memoryview(written).cast("B")[first:]
+        return block, code, events, [bytes(kept[n * size :][:size]) for n in range(written[count])]
+
+    def _logged(
+        self, block: bytes, answer: int, entry: str, written: Any
+    ) -> tuple[bytes, int, Events]:
         written[0] = 0
         block, code = self.changed(entry, block, answer, written)
         count = written[0]

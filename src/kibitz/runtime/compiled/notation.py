@@ -61,7 +61,7 @@ class Notation:
         self._anonymous = functools.lru_cache(1 << 14)(self._as_first_copy)
         self._said = functools.lru_cache(1 << 14)(Said)
 
-    def _word(self, mention: Mention, n: int, variant: int = 0, source: int = 0) -> str:
+    def word(self, mention: Mention, n: int, variant: int = 0, source: int = 0) -> str:
         match mention.form:
             case "number":
                 return str(n)
@@ -103,7 +103,7 @@ class Notation:
                 is_piece = mention.form == "piece" and n >= 0
                 # A source is named only if the kind is in another too, which may be a hidden one.
                 source = event.source if observer is None or mention.says else 0
-                word: str | None = self._word(mention, n, event.variant, source)
+                word: str | None = self.word(mention, n, event.variant, source)
                 if observer is not None and not event.is_known_to(observer):
                     word = self.kinds[n] if is_piece and _shown(events, n, observer) else None
                 said.append((mention, word, self._backs[n] or mention.noun if is_piece else ""))
@@ -147,13 +147,14 @@ class Notation:
             if type(each) in _TOLD and (type(each) is Moved or each.is_known_to(observer))
         ]
         runs = itertools.groupby(told, type)
-        lines: list[str] = []
-        for kind, run in runs:
-            if kind is Announced:
-                lines += self._announced(list(run), events, observer)
-            else:
-                lines += self._tell(kind, list(run), observer)
-        return tuple(lines)
+        said = (self.told_of(kind, list(run), events, observer) for kind, run in runs)
+        return tuple(itertools.chain.from_iterable(said))
+
+    def told_of(self, kind: type, run: list[Any], events: Events, observer: int) -> Iterator[str]:
+        """The lines for a run of events of one kind, which are among a move's `events`."""
+        if kind is Announced:
+            return self._announced(run, events, observer)
+        return self._tell(kind, run, observer)
 
     def _announced(self, run: list[Any], events: Events, observer: int) -> Iterator[str]:
         """The move's choices, such as a player or a colour, stand in for their names."""
@@ -168,7 +169,7 @@ class Notation:
             and run[0] in own
             and Sealed not in map(type, own)
         }
-        return announcements.in_words(self.schema.rules, run, chosen, self._word)
+        return announcements.in_words(self.schema.rules, run, chosen, self.word)
 
     def _referred_to(self, choice: Said) -> str:
         mention = choice.mention
@@ -176,7 +177,7 @@ class Notation:
             return f"the chosen {mention.noun}"
         if mention.is_position:
             return f"{self.schema.spots[choice.source].label} number {choice.value}"
-        return self._word(mention, choice.value).replace("_", " ")
+        return self.word(mention, choice.value).replace("_", " ")
 
     def _tell(self, kind: type, run: list[Any], observer: int) -> Iterator[str]:
         """Say what happened in a run of events of one kind."""
@@ -197,7 +198,7 @@ class Notation:
             yield f"shuffled {', '.join(each.spot.label for each in run)}"
         elif kind is Unsealed:
             for (seat, mention), picks in itertools.groupby(run, lambda e: (e.seat, e.mention)):
-                words = sorted(self._word(mention, pick.value) for pick in picks)
+                words = sorted(self.word(mention, pick.value) for pick in picks)
                 yield f"p{seat + 1} chose {mention.name} {' '.join(words)}"
         elif kind is Shown:
             for _, spot in sorted({each.spot.id: each.spot for each in run}.items()):

@@ -7,10 +7,12 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, final
 
 from kibitz.errors import IllegalMove, RulesError
-from kibitz.runtime.compiled import disclosure, history, moves
+from kibitz.runtime.compiled import disclosure, history, moves, retelling
 from kibitz.runtime.compiled.history import History, Origin, Told
 from kibitz.runtime.compiled.partial_move import CompiledMove
+from kibitz.runtime.compiled.score_sheet import score_sheet
 from kibitz.runtime.events import Events, Said, abilities_under_way
+from kibitz.runtime.passages import Passage, Score
 from kibitz.runtime.positions import Disclosure, Move, Position, State, View, checked_seed, route
 from kibitz.schema import TOO_DEEP
 
@@ -79,7 +81,7 @@ class _CompiledPosition(Position):
 
 @final
 class CompiledState(_CompiledPosition, State):
-    __slots__ = ("origin", "past", "settled", "under_way")
+    __slots__ = ("given", "origin", "past", "settled", "under_way")
 
     def __init__(
         self,
@@ -89,15 +91,16 @@ class CompiledState(_CompiledPosition, State):
         origin: Origin,
         settled: bytes | None = None,
         under_way: Events = (),
+        given: tuple[int, ...] = (),  # the answers so far of the move under way
     ) -> None:
-        self.game, self.block, self._answers = game, block, None
+        self.game, self.block, self._answers, self.given = game, block, None, given
         self.past, self.origin = past, origin
         self.settled, self.under_way = settled or block, under_way
 
     @staticmethod
     def opening(game: CompiledGame, block: bytes, origin: Origin) -> CompiledState:
         block, code, events = game.entry_points.answered(block, 0)
-        state = CompiledState(game, block, History(None, None, events), origin)
+        state = CompiledState(game, block, History(None, None, events, answers=(0,)), origin)
         if code < 0:
             raise state.failure(code, events=events)
         return state
@@ -106,7 +109,7 @@ class CompiledState(_CompiledPosition, State):
         """A state with the same past, and another position."""
         settled = self.settled if self.mid_move else None
         return CompiledState(
-            self.game, bytes(block), self.past, self.origin, settled, self.under_way
+            self.game, bytes(block), self.past, self.origin, settled, self.under_way, self.given
         )
 
     @property
@@ -133,18 +136,26 @@ class CompiledState(_CompiledPosition, State):
     def last_events(self) -> Events:
         return self.past.events
 
+    def passages(self, seat: int | None) -> list[Passage]:
+        return retelling.passages(self, self._observer_index(seat))
+
+    @property
+    def score_sheet(self) -> list[Score]:
+        return score_sheet(self.game, self.block, None)
+
     def to_json(self) -> dict[str, Any]:
         return self._named(None)
 
     def after(self, answer: int) -> CompiledState:
         game = self.game
         block, code, events = game.entry_points.answered(self.block, answer)
-        events = self.under_way + events
+        events, given = self.under_way + events, (*self.given, answer)
         if code < 0:
             raise self.failure(code, game.notation.spell(events).text, events)
         if game.entry_points.mid_move(block):
-            return CompiledState(game, block, self.past, self.origin, self.settled, events)
-        return CompiledState(game, block, History(self.past, self.seat, events), self.origin)
+            return CompiledState(game, block, self.past, self.origin, self.settled, events, given)
+        past = History(self.past, self.seat, events, answers=given)
+        return CompiledState(game, block, past, self.origin)
 
     def playout(self, seed: int) -> list[float]:
         points = self.game.entry_points
@@ -218,6 +229,10 @@ class CompiledView(_CompiledPosition, View):
     @property
     def score_parts(self) -> list[dict[str, float]]:
         return self.game.entry_points.score_parts(self.block, self.observer_index)
+
+    @property
+    def score_sheet(self) -> list[Score]:
+        return score_sheet(self.game, self.block, self.observer_index)
 
     @property
     def events(self) -> list[dict[str, Any]]:

@@ -36,10 +36,11 @@ def scene(view: View, picks: Sequence[str] | None = (), known: Json | None = Non
     rules, things = view.game.rules, Things(view, known)
     found["ask"] = prompt.ask(view, things, picks or ()) if asked else None
     is_scored = kit(view.game)["score"] is not None
-    for seat, parts in zip(seats, view.score_parts, strict=True):
+    for seat, score in zip(seats, view.score_sheet, strict=True):
         seat["out"] = seat["seat"] in things.variables.get("eliminated players", ())
-        named = [{"label": naming.label(rules, name), "value": n} for name, n in parts.items() if n]
-        seat.update(present(parts=is_scored and named))
+        parts = ((name, n) for name, n in score.parts.items() if n)
+        named = [{"label": naming.label(rules, name), "value": n} for name, n in parts]
+        seat.update(present(parts=is_scored and named, partial=is_scored and score.is_partial))
     found["values"] += _side_scores(rules, known["scores"]) if is_scored else []
     middle = _areas(things, seats, found["ask"])
     for holding, bundle in things.own_goods.items():

@@ -64,9 +64,6 @@ export function rollIn(company, line) {
   return faces ? { seat, caption, faces: faces.split(", ").map(Number) } : null;
 }
 
-/** @type {(line: string) => boolean} */
-export const beginsRound = (line) => /^a new .+ begins$/.test(line);
-
 /** @type {(kit: Kit, place: string) => boolean} */
 export const isCell = (kit, place) => !Object.hasOwn(kit.places, place);
 
@@ -85,76 +82,4 @@ export function worded(company, text) {
     const whose = !seat ? "" : seat === company.me ? "your " : `${nameOf(company, seat)}’s `;
     return whose + label + (index ? ` (${index})` : "");
   });
-}
-
-/**
- * Makes one line of those that move like pieces between the same boards, and blanks the others.
- * @param {Kit} kit
- * @param {string[]} lines
- */
-function joined(kit, lines) {
-  /** @type {(place: string) => string} */
-  const whole = (place) => /^\S+\[p\d+\](?= )/.exec(place)?.[0] ?? place;
-  const loose = lines.map((line) => {
-    const route = routeIn(kit, line);
-    const isOne = route?.kinds.length === 1 && route.kinds[0] !== null;
-    const text = isOne && `${route.what} from ${whole(route.from)} to ${whole(route.to)}`;
-    return text !== line && text;
-  });
-  return lines.map((line, n) => {
-    const text = loose[n];
-    if (!text) return line;
-    if (text === loose[n - 1]) return "";
-    const end = loose.findIndex((each, at) => at > n && each !== text);
-    const count = (end < 0 ? lines.length : end) - n;
-    return count > 1 ? text.replace(" from ", ` x${count} from `) : line;
-  });
-}
-
-/**
- * What each line adds to its move; "" where the move or the board already says it.
- * @param {Company} company
- * @param {GameEvent} event
- */
-export function told(company, { seat, move, happened: lines }) {
-  const happened = joined(company.kit, lines);
-  let unexplained = ` ${move.replace(/[,@#]/g, " ")} `;
-  const own = move.split(/[ ,@#]+/).map((word) => `${seat} uses ${word}`);
-  return happened.map((line, n) => {
-    if (own.includes(line)) return "";
-    if (/^the .+ ends$/.test(line) && happened.slice(n).some(beginsRound)) return "";
-    const route = routeIn(company.kit, line);
-    const next = routeIn(company.kit, happened[n + 1] ?? "");
-    if (
-      route?.to === "box" &&
-      next?.from === "box" &&
-      next.to === route.from &&
-      isCell(company.kit, next.to)
-    ) {
-      const change = next.what === route.what ? "changes hands" : `becomes ${next.what}`;
-      return capital(worded(company, `${route.what} on ${route.from} ${change}`));
-    }
-    const names = route?.kinds.map((kind) => ` ${kind ?? route.what} `) ?? [];
-    if (!route || !names.every((name) => unexplained.includes(name))) return retold(company, line);
-    // A piece that the move names excuses one line, and not a second piece of its kind.
-    for (const name of names) unexplained = unexplained.replace(name, " ");
-    return "";
-  });
-}
-
-/**
- * @param {Company} company
- * @param {string} line
- */
-function retold(company, line) {
-  const route = routeIn(company.kit, line);
-  /** @type {(text: string) => string} */
-  const said = (text) => worded(company, text).replace(/ x(\d+)/g, " ×$1");
-  if (line.startsWith(`${company.me} chose `)) return "";
-  if (!route) return capital(said(line));
-  const fromBoard = isCell(company.kit, route.from);
-  if (isCell(company.kit, route.to) && (fromBoard || route.from === "box")) return "";
-  const [what, from, to] = [route.what, route.from, route.to].map(said);
-  if (route.from === "box") return capital(`${what} → ${to}`);
-  return capital(route.to === "box" ? `${what} leaves ${from}` : `${what}: ${from} → ${to}`);
 }

@@ -55,7 +55,8 @@
  * @typedef {{pieces?: LaidPiece[], zones?: Zone[], values?: CellValue[],
  *   under?: Piece}} CellContents `under` is a shape that covers it from another cell
  * @typedef {{seat: string, score: number, out: boolean, values: Value[],
- *   areas: (Area | BoardItem)[], parts?: {label: string, value: number}[]}} Holdings
+ *   areas: (Area | BoardItem)[], parts?: {label: string, value: number}[],
+ *   partial?: boolean}} Holdings
  * @typedef {{seat: string, gives: Amount[], wants: Amount[]}} Offer
  * @typedef {Badge & {id: string, text?: string, move?: string, confirms?: boolean,
  *   rolls?: boolean, group?: string, number?: boolean, good?: string,
@@ -78,7 +79,12 @@
 /**
  * @typedef {{seat: string, name: string, bot: string | null, connected?: boolean,
  *   sealed?: boolean, resigned?: boolean}} Sitter
- * @typedef {{number: number, seat: string | null, move: string, happened: string[]}} GameEvent
+ * @typedef {{label: string, parts: string[], seats: {seat: string, total: number, parts: number[],
+ *   partial?: boolean, partial_parts?: number[]}[]}} Sheet
+ * @typedef {{text: string, sort: string, faces?: number[],
+ *   result?: {lines: string[], sheet: Sheet | null}}} Sentence
+ * @typedef {{number: number, seat: string | null, move: string, happened: string[],
+ *   story: Sentence[]}} GameEvent
  * @typedef {{number: number, seat: string, text: string, undone?: string, author?: string}} Note
  * @typedef {{over: boolean, cut_off: boolean, returns: number[] | null,
  *   to_move: string | null}} View
@@ -90,6 +96,7 @@
  * @typedef {{status: string, move_count: number, seats: Sitter[], waiting: string[], view: View,
  *   scene: Scene, events: {from: number, items: GameEvent[]}, request: {turn: number} | null,
  *   sealed: string | null, notes: Note[], notice: string | null, record: string | null,
+ *   result: {reason: string, sheet: Sheet | null} | null,
  *   review: string | null, timer: Timer | null, rematch: boolean, undo: {possible: boolean,
  *   why_not: string | null, proposal: Proposal | null, undos: number}}} Frame
  * @typedef {{exact: string, p: number}} Chance

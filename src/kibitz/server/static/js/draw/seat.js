@@ -52,7 +52,7 @@ function plate(picture, holdings) {
           "span",
           { class: "score", "data-value": id, "data-is": score, title: parts.join(" · ") || null },
           el("b", "", score),
-          el("small", "", kit.score.label),
+          el("small", "", kit.score.label, holdings.partial && " + hidden"),
         ),
     ),
     parts.length > 1 && el("small", "parts", parts.join(" · ")),

@@ -1,12 +1,13 @@
-/** @import { Company, GameEvent, Note } from "../common/types.js" */
+/** @import { Company, GameEvent, Note, Sentence } from "../common/types.js" */
 
 import { all, button, el, set } from "../common/dom.js";
-import { beginsRound, capital, rollIn, told, worded } from "../common/happenings.js";
+import { worded } from "../common/happenings.js";
 import { icon } from "../common/icons.js";
 import { emblem, nameOf } from "../common/people.js";
+import { showRound, withNames } from "../common/story.js";
 import { drawDie } from "../draw/dice.js";
 
-const LINES_SHOWN = 3;
+const FACTS_SHOWN = 6; // of a move; the file's own words and the dice are always shown
 const AT_A_TIME = 80; // entries; a long game's earlier ones are drawn as they are scrolled to
 
 /** The moves so far, each with what came of it and the notes pinned to it. */
@@ -101,22 +102,11 @@ export class Log {
    * @param {GameEvent} event
    */
   #entry(company, event) {
-    const { number, seat, move, happened } = event;
+    const { number, seat, move, story } = event;
     const { pin, visit } = this.on;
     const said = seat
       ? [el("b", "", nameOf(company, seat)), ": ", worded(company, move)]
       : [el("b", "", "Set-up")];
-    // A new round splits what happened: abilities that open it come under its line.
-    /** @type {HTMLElement[][]} */
-    const stretches = [[]];
-    told(company, event).forEach((line, n) => {
-      const roll = rollIn(company, happened[n]);
-      const who = roll?.seat === seat ? "Rolled" : roll?.caption;
-      const text = roll ? [`${who} `, ...roll.faces.map(drawDie)] : line;
-      if (beginsRound(happened[n])) stretches.push([]);
-      else if (text) stretches[stretches.length - 1].push(el("p", "", text));
-    });
-    const rounds = happened.filter(beginsRound).map((line) => el("p", "round", capital(line)));
     const label = seat ? `Note on move ${number}` : "Note on the set-up";
     return el(
       "li",
@@ -134,20 +124,43 @@ export class Log {
             icon("pen"),
           ),
       ),
-      stretches.flatMap((lines, n) => [folded(lines, !seat), rounds[n]]),
+      drawStory(company, story, !seat),
     );
   }
 }
 
 /**
- * The first few lines, with the rest behind a click.
- * @param {HTMLElement[]} lines
+ * A move's sentences, split where a round or the game ends.
+ * @param {Company} company
+ * @param {Sentence[]} story
+ * @param {boolean} isSetUp
+ * @returns {HTMLElement[]}
+ */
+function drawStory(company, story, isSetUp) {
+  const at = story.findIndex(({ sort }) => sort === "round" || sort === "end");
+  if (at < 0) return [folded(company, story, isSetUp)];
+  const last = story[at];
+  const divider = last.result
+    ? button("round", () => showRound(company, last), last.text)
+    : el("p", last.sort, withNames(company, last.text));
+  const [before, after] = [story.slice(0, at), story.slice(at + 1)];
+  return [folded(company, before, isSetUp), divider, ...drawStory(company, after, isSetUp)];
+}
+
+/**
+ * The sentences that matter most, with the rest behind a click.
+ * @param {Company} company
+ * @param {Sentence[]} story
  * @param {boolean} isSetUp
  */
-function folded(lines, isSetUp) {
-  const shown = isSetUp ? 0 : lines.length > LINES_SHOWN + 1 ? LINES_SHOWN : Infinity;
-  const rest = lines.slice(shown);
+function folded(company, story, isSetUp) {
+  const facts = story.filter(({ sort }) => sort === "fact");
+  const spare = facts.length > FACTS_SHOWN + 1 ? facts.slice(FACTS_SHOWN) : [];
+  const rest = story.filter((each) => each.sort === "detail" || spare.includes(each));
+  /** @type {(sentence: Sentence) => HTMLElement} */
+  const draw = ({ text, sort, faces }) =>
+    el("p", sort, withNames(company, text), (faces ?? []).map(drawDie));
   const summary = el("summary", "", isSetUp ? "Details" : `${rest.length} more`);
-  const more = rest.length > 0 && el("details", {}, summary, rest);
-  return el("div", "happened", lines.slice(0, shown), more);
+  const more = rest.length > 0 && el("details", {}, summary, rest.map(draw));
+  return el("div", "happened", story.filter((each) => !rest.includes(each)).map(draw), more);
 }

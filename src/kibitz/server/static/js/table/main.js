@@ -9,6 +9,7 @@ import { worded } from "../common/happenings.js";
 import { addIcons } from "../common/icons.js";
 import { deadEnd, reasonOf, toast } from "../common/overlays.js";
 import { distinct, nameOf } from "../common/people.js";
+import { drawSheet, showRound, withNames } from "../common/story.js";
 import { Tabletop } from "../draw/tabletop.js";
 import { setUpDrawer } from "../side/drawer.js";
 import { Log } from "../side/log.js";
@@ -35,6 +36,11 @@ let panels;
 /** What each part last drew, so that a frame which changes nothing there disturbs nothing. */
 const drawn = new Map();
 let byKeyboard = false;
+/**
+ * The moves that are not drawn yet, because a round's result is being read.
+ * @type {GameEvent[] | null}
+ */
+let held = null;
 
 /** After a drop the page comes back to its own game, even if the link has gone on to a rematch. */
 const path = () => `/ws/${linkToken()}?scene=1&rematches=${welcome?.rematches ?? ""}`;
@@ -126,6 +132,7 @@ function update(message) {
   mover.saw(frame);
   log.update(company(), frame.events.from, frame.events.items, frame.notes);
   const fresh = known ? log.events.slice(known) : [];
+  pauseOnResult(fresh);
   // Picks that make a move are played at once, and the next frame shows it made.
   if (!frame.scene.ask?.move || mover.isWaiting) {
     drawTable(fresh);
@@ -140,17 +147,39 @@ function update(message) {
   passSoon(frame, (move) => mover.play(move));
   drawNotices();
   refocus();
-  const said = fresh.map(
-    ({ seat, move }) => `${nameOf(company(), seat ?? "")}: ${worded(company(), move)}`,
-  );
+  const said = fresh.flatMap(({ seat, move, story }) => [
+    `${nameOf(company(), seat ?? "")}: ${worded(company(), move)}`,
+    ...story
+      .filter(({ sort }) => sort !== "fact" && sort !== "detail")
+      .map(({ text }) => withNames(company(), text)),
+  ]);
   if (said.length)
     fill(part("announcer"), [...said, frame.scene.ask && "Your turn"].filter(Boolean).join(". "));
   document.title = `${frame.scene.ask ? "Your turn · " : ""}${welcome.game.title} · Kibitz`;
   document.body.dataset.moves = String(frame.move_count);
 }
 
+/**
+ * Shows a player how a round has ended, and leaves the table as it was until they have read it.
+ * @param {GameEvent[]} fresh
+ */
+function pauseOnResult(fresh) {
+  const round = fresh.flatMap(({ story }) => story).findLast(({ result }) => result);
+  if (!round || held || !welcome.seat || frame.status !== "playing") return;
+  held = [];
+  showRound(company(), round).addEventListener("close", () => {
+    const missed = held ?? [];
+    held = null;
+    drawTable(missed);
+  });
+}
+
 /** @param {GameEvent[]} fresh */
 function drawTable(fresh = []) {
+  if (held) {
+    held.push(...fresh);
+    return;
+  }
   const { scene, seats, view } = frame;
   const shown = {
     scene,
@@ -195,6 +224,10 @@ function drawNotices() {
     /** @type {(agree: boolean) => void} */
     const vote = (agree) => tell({ type: "vote", proposal: proposal?.id, agree });
     fill(part("proposal"), proposal && drawProposal(company(), proposal, frame.move_count, vote));
+  }
+  const sheet = frame.result?.sheet;
+  if (changed("result", [sheet, frame.seats.map(({ name }) => name)])) {
+    fill(part("result"), sheet && drawSheet(company(), sheet));
   }
   if (changed("notice", frame.notice)) fill(part("notice"), frame.notice);
   showClock(part("clock"), company(), frame.timer);

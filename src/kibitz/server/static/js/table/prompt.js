@@ -6,6 +6,7 @@ import { button, el } from "../common/dom.js";
 import { worded } from "../common/happenings.js";
 import { icon } from "../common/icons.js";
 import { listed, nameOf, namesOf, outcome } from "../common/people.js";
+import { withNames } from "../common/story.js";
 import { drawToken } from "../draw/goods.js";
 import { rematchButton } from "./dialogs.js";
 import { drawSwitch } from "./forced_pass.js";
@@ -169,6 +170,7 @@ function changes({ amounts }) {
 function ending(company, frame, on) {
   const { view, record, review, move_count: moves } = frame;
   const title = view.over ? outcome(company, view) : "This table is closed";
+  const length = `After ${moves} ${moves === 1 ? "move" : "moves"}`;
   const links = [
     record &&
       el("a", { class: "button", href: record, download: "" }, icon("download"), "Download"),
@@ -176,7 +178,7 @@ function ending(company, frame, on) {
     rematchButton(frame, on.rematch),
   ];
   return [
-    message(title, `After ${moves} ${moves === 1 ? "move" : "moves"}`),
+    message(title, frame.result?.reason ? withNames(company, frame.result.reason) : length),
     el("div", "answers", links),
   ];
 }
