@@ -70,6 +70,7 @@ def test_catan_is_settled_on_corners_and_edges(host, sit):
 def test_a_board_stays_zoomed_through_a_move_and_a_drag_is_no_click(host, visit):
     table = host.table("catan", None, None, None, seed=1)
     person = visit(table["seats"][0]["link"], "laptop")
+    person.page.get_by_role("button", name="Skip").click()
     site, field = person.settled()["things"][25], person.page.locator(".field")
     whole = field.bounding_box()["width"]
     person.page.click('[aria-label="Zoom in"]')
