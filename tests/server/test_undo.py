@@ -176,6 +176,6 @@ def test_there_is_no_undo_once_a_secret_has_shown_through_the_table(steps):
             play = moved(play, 0, play.state.read_move(play.state.moves()[0]).answers)
 
 
-def test_an_announced_value_leaves_no_trace_so_no_move_is_trusted():
+def test_a_move_that_announces_a_value_has_shown_a_secret():
     game = written(CARDS.replace("[total += 1]", '["total += reveal(sum(hand.value))"]'))
-    assert showed(game, "count") == "may have shown a secret"
+    assert showed(game, "count") == "showed something hidden"
