@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from kibitz import ir
@@ -16,7 +16,7 @@ from kibitz.errors import Problem, RulesError
 from kibitz.ir import Num
 from kibitz.language.model import Line, Rules, Step
 from kibitz.language.story import ENDINGS, name_given_by
-from kibitz.language.syntax import Call, Expr
+from kibitz.language.syntax import Binary, Call, Expr, Unary
 from kibitz.lowering import convert
 from kibitz.lowering.log import Entry
 from kibitz.lowering.moments import Cause, MomentLog
@@ -73,6 +73,22 @@ class Narrator:
         if wanted is not None and all(each.revealed for each in secrets):
             with ir.when(ir.flag(KNOWING)), ir.when((holds != 0) == wanted):
                 self._give_reason(Mention("", "truth", about=condition), wanted)
+                # The last reason that is given is the one that people are told.
+                is_plain = "reveal" not in self.cx.rules.names_behind(condition)
+                for part, truth in _alternatives(condition, wanted) if is_plain else ():
+                    with suppress(RulesError):  # such as `can`, which only steps may use
+                        with ir.building(ir.Block()):
+                            self._give_reason_if(part, truth)
+                        self._give_reason_if(part, truth)
+
+    def _give_reason_if(self, condition: Expr, truth: bool) -> None:
+        done = ir.Block()
+        with self._reading(done) as secrets:
+            holds = self.cx.truth(condition)
+        if not secrets:
+            with ir.when((holds != 0) == truth):
+                self._give_reason(Mention("", "truth", about=condition), truth)
+        ir.land(done)
 
     def _give_reason(self, mention: Mention, holds: bool) -> None:
         cx, known = self.cx, self.cx.mentions.all
@@ -273,6 +289,15 @@ def spelt_out(blank: Expr, rules: Rules) -> Expr | None:
 def _decided_by(secret: Secret) -> str:
     why = f"whether it happens rests on {secret.container}, which not everyone sees"
     return f"the story cannot tell of this: {why}"
+
+
+def _alternatives(condition: Expr, truth: bool) -> list[tuple[Expr, bool]]:
+    """The parts of a condition, any one of which is enough to give it this truth."""
+    if isinstance(condition, Unary) and condition.op == "not":
+        return _alternatives(condition.operand, not truth)
+    if isinstance(condition, Binary) and condition.op == ("or" if truth else "and"):
+        return [*_alternatives(condition.right, truth), *_alternatives(condition.left, truth)]
+    return [(condition, truth)]
 
 
 def _deciding_conditions(rules: Rules) -> dict[Expr, bool]:

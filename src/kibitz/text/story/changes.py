@@ -56,7 +56,7 @@ def _of_variable(rules: Rules, variable: Variable, instance: int, old: Any, new:
     label = lowered(rules, variable.name)
     named = label + f" ({index})" * bool(index)
     is_count = variable.type == "number" and HIDDEN not in (old, new) and label not in _DICE
-    if is_count and owner is not None:
+    if is_count and owner is not None and (is_plural(label) or " " not in label):
         return _gain(seat(owner), label, old, new, f" ({index})" * bool(index))
     if variable.type == "player" and new not in (None, HIDDEN) and _is_award(label):
         return f"the {named} goes to {{{new}}}"
@@ -68,7 +68,7 @@ def _of_variable(rules: Rules, variable: Variable, instance: int, old: Any, new:
         named, is_many = f"“{named}”", False
         subject = named[:2].upper() + named[2:] if owner is None else f"{whose} {named}"
     else:
-        subject, is_many = f"{whose} {named}", is_plural(label)
+        subject, is_many = f"{whose} {named}", is_plural(label) or is_plural(label.split()[0])
     if is_count:
         way = "up" if new > old else "down"
         return f"{subject} go{'' if is_many else 'es'} {way} by {abs(new - old)}, to {new}"

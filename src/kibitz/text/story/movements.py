@@ -139,6 +139,8 @@ class Movements:
         )
         what, giver, taker = self._what(route), source.owner, destination.owner
         is_one = _is_one(route)
+        if source is destination:
+            return f"{theirs} move{'s' * is_one} within {place(rules, source)}"
         if taker is not None and giver != taker:
             is_plain = destination.container.name == "hand" or source.container.pays_to
             is_goods = any(each.hand == destination.container.name for each in rules.holdings)

@@ -56,7 +56,8 @@ def reason(state: State, events: Events, values: Values) -> str:
         given = dict.fromkeys(("me", "my") if who else (), who)
         words = Phrasing(rules, given=given, whose=f"{who}’s" if who else EVERYONES)
         why = words.condition(decided.condition, holds=decided.holds)
-        return sentence(f"the game ends because {why}".replace("}'s", "}’s"))
+        if "not (" not in why:  # that is too tangled to help
+            return sentence(f"the game ends because {why}".replace("}'s", "}’s"))
     if rules.players > 1 and len(values.get(ELIMINATED, ())) == rules.players - 1:
         return "Only one player is left."
     rounds = [each.name for each in events if isinstance(each, RoundEnded)]
