@@ -40,6 +40,14 @@ def request(edge: AnswerEdge, pieces: PieceSet | None = None, picked: int = 0) -
     return f"choose {what}" + f" from {source}" * bool(source) + f" to {aim}" * bool(aim)
 
 
+def heading(edge: AnswerEdge) -> str:
+    """A few words for the choice that an answer belongs to, such as "Give up"."""
+    name = _choice_made(edge) or edge.group
+    rules = edge.parent.tree.game.rules
+    hinted, aim = rules.display.styling(name).label, _purpose(edge).replace(" {}", "")
+    return hinted or capital(aim) or naming.label(rules, name)
+
+
 def counted(
     edge: AnswerEdge, pieces: PieceSet | None, picked: int = 0, *, is_optional: bool = False
 ) -> str:

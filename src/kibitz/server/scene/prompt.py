@@ -135,13 +135,13 @@ class _PromptBuilder:
     def basket(self) -> list[Json]:
         """The goods that have been picked, by choice, each with the position of its pick."""
         picked = [
-            (edge.chosen.mention.name, {"good": edge.good, "pick": n})
+            ((edge.chosen.mention.name, choice_words.heading(edge)), {"good": edge.good, "pick": n})
             for n, edge in enumerate(self.reading.goods)
             if edge and edge.chosen
         ]
         return [
-            {"label": naming.label(self.rules, name), "goods": [good for _, good in run]}
-            for name, run in itertools.groupby(picked, lambda each: each[0])
+            {"label": label, "goods": [good for _, good in run]}
+            for (_, label), run in itertools.groupby(picked, lambda each: each[0])
         ]
 
     def prompt(self) -> str:
@@ -251,8 +251,9 @@ class _PromptBuilder:
 
     def _choice(self, edge: AnswerEdge) -> str:
         """What the choice is called: by its action, if it is that action's first."""
-        name = edge.parent.question.continues or edge.group
-        return naming.label(self.rules, name)
+        if edge.parent.question.name == "action":
+            return naming.label(self.rules, edge.group)
+        return choice_words.heading(edge)
 
     def _option(self, edge: AnswerEdge) -> Json:
         """The look of an answer that has nothing to click."""

@@ -100,7 +100,7 @@ function question(company, ask, on, title) {
     el("span", "fact", `${label} `, el("b", "", value)),
   );
   const hints = (ask.hints ?? []).map(({ label, text }) =>
-    el("p", "why", el("b", "", `${label}: `), text),
+    el("p", "why", !title.endsWith(label) && el("b", "", `${label}: `), text),
   );
   const said = message(worded(company, title), worded(company, ask.prompt));
   said.firstElementChild?.after(" ", ...facts.flatMap((fact) => [fact, " "]));
