@@ -111,7 +111,7 @@ def test_columns_have_their_heights_and_a_roll_its_chance_of_a_bust(host, visit)
     assert too_faint(person.page) == {}
 
 
-@pytest.mark.parametrize("name", ["catan", "dominion", "splendor", "star_realms"])
+@pytest.mark.parametrize("name", ["azul", "catan", "dominion", "hanabi", "skirmish", "star_realms"])
 def test_the_text_on_a_table_has_enough_contrast(name, host, visit):
     game = shelf(name)
     *_, state = (state for state in random_states(game, 1, 40) if not state.mid_move)
