@@ -36,16 +36,19 @@ def test_a_phone_shows_the_last_moves_and_who_claims_what(host, visit):
     person.settled()
     latest, earlier = person.page.locator("#last-moves p").all()
     assert latest.inner_text() == f"Player {passer}: accept"
-    assert earlier.inner_text().startswith(f"Player {claimant}: play")
+    assert earlier.inner_text().startswith(f"Player {claimant}: claims ")
     assert latest.evaluate(IS_IN_SIGHT) and earlier.evaluate(IS_IN_SIGHT)
     said = person.text("#prompt")
-    assert f"Player {claimant}: play" in said and "Claimed as A" in said
+    assert f"Player {claimant}: claims " in said and "Claimed as A" in said
     assert "Challenge or accept?" in said and "If it was a lie" in said
     person.page.tap("#rules")
     person.page.tap("dialog summary")
     person.sees(".rules-text", "all of the next rank, from aces up")
     assert person.page.evaluate(SPILLS) == 0
     assert too_faint(person.page) == {}
+    person.page.keyboard.press("Escape")
+    answer(person, "Challenge").tap()
+    person.sees("#last-moves p", "takes the pile")
 
 
 def test_a_tap_reads_a_card_and_a_button_says_the_whole_move(host, visit):
@@ -114,7 +117,9 @@ def test_columns_have_their_heights_and_a_roll_its_chance_of_a_bust(host, visit)
 @pytest.mark.parametrize("name", ["azul", "catan", "dominion", "hanabi", "skirmish", "star_realms"])
 def test_the_text_on_a_table_has_enough_contrast(name, host, visit):
     game = shelf(name)
-    *_, state = (state for state in random_states(game, 1, 40) if not state.mid_move)
+    *_, state = (
+        state for state in random_states(game, 1, 40) if not (state.mid_move or state.over)
+    )
     table = host.table(name, *[None] * game.players, seed=1, moves=state.history)
     person = visit(table["seats"][state.seat]["link"])
     person.settled()

@@ -35,9 +35,10 @@ def left_unused(node: AnswerNode) -> str:
     for name in dict.fromkeys(edge.group for edge in others if action.ends_turn):
         paid = amounts.paid_from(rules, rules.actions[name]) if name in rules.actions else []
         pools = [each for each in paid if "turn" in rules.variables[each].resets]
-        left = [tree.things.variables.get(each) for each in pools]
+        left = [tree.things.variables.get(each, 0) for each in pools]
         if left and all(isinstance(each, int) and each > 0 for each in left):
-            return f"You have {left[0]} left in \u201c{naming.label(rules, pools[0])}\u201d."
+            most, pool = max(zip(left, pools, strict=True))
+            return f"You have {most} left in \u201c{naming.label(rules, pool)}\u201d."
     return ""
 
 

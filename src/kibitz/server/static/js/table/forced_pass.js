@@ -27,7 +27,12 @@ export function passSoon({ request, scene, move_count: moves, undo }, play) {
   const move = moves >= before && !undo.proposal && scene.ask?.forced;
   [turn, before] = [request?.turn, moves];
   pass = () => move && isOn && play(move);
-  timer = setTimeout(pass, PAUSE);
+  if (move) wait();
+}
+
+/** Somebody who is reading a dialog has not yet seen the table. */
+function wait() {
+  timer = setTimeout(() => (document.querySelector("dialog[open]") ? wait() : pass()), PAUSE);
 }
 
 export function drawSwitch() {

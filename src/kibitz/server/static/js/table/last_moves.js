@@ -5,16 +5,38 @@
 import { el } from "../common/dom.js";
 import { rollIn, worded } from "../common/happenings.js";
 import { emblem, listed, nameOf } from "../common/people.js";
+import { withNames } from "../common/story.js";
 
 const MOST_RIVALS = 4;
 const MOST_MOVES = 3; // of one rival
+
+/**
+ * The last that the rules file has to say of a move, without its full stop; or "".
+ * @param {GameEvent} event
+ */
+const ownWords = ({ story }) =>
+  story.findLast(({ sort }) => sort === "words")?.text.replace(/\.$/, "") ?? "";
+
+/**
+ * A move, to follow its player's name: in the rules file's words, or with them after it.
+ * @param {Company} company
+ * @param {GameEvent} event
+ */
+export function moveInWords(company, event) {
+  const [own, subject] = [ownWords(event), `{${event.seat}} `];
+  const isAboutTheMove = own.startsWith(subject) && !event.story.some(({ faces }) => faces);
+  if (isAboutTheMove && event.story.filter(({ sort }) => sort === "words").length === 1) {
+    return withNames(company, own.slice(subject.length));
+  }
+  return withDice(company, event) + (own && `. ${withNames(company, own)}`);
+}
 
 /**
  * A move and its dice. An action that has no more to say goes by its label: "end turn" for "done".
  * @param {Company} company
  * @param {GameEvent} event
  */
-export function moveInWords(company, { seat, move, happened }) {
+function withDice(company, { seat, move, happened }) {
   const labels = company.kit.labels ?? {};
   const label = Object.hasOwn(labels, move) && labels[move];
   const words = label ? label.charAt(0).toLowerCase() + label.slice(1) : worded(company, move);
@@ -24,7 +46,8 @@ export function moveInWords(company, { seat, move, happened }) {
 }
 
 /**
- * The latest rivals first, each with the moves of their latest go.
+ * The latest rivals first, each with the moves of their latest go. One's own move is there only
+ * while it is the last, and the rules file tells what came of it.
  * @param {Company} company
  * @param {GameEvent[]} events
  */
@@ -43,9 +66,12 @@ export function drawLastMoves(company, events) {
     else open = null;
     if (!open && goes.size >= company.seats.length - (company.me ? 1 : 0)) break;
   }
-  return [...goes].slice(0, MOST_RIVALS).map(([seat, moves]) => {
+  const last = events.at(-1);
+  const outcome = last?.seat && last.seat === company.me && ownWords(last);
+  const lines = [...goes].slice(0, MOST_RIVALS).map(([seat, moves]) => {
     const said = moves.slice(-MOST_MOVES).map((move) => moveInWords(company, move));
     const text = `${moves.length > MOST_MOVES ? "… " : ""}${said.join("; ")}`;
     return el("p", "", emblem(company, seat), el("b", "", nameOf(company, seat)), `: ${text}`);
   });
+  return outcome ? [el("p", "", withNames(company, outcome)), ...lines] : lines;
 }

@@ -32,12 +32,13 @@ export function drawPlace(drawing, cell) {
     drawing.recent.has(cell.id) && "recent",
     plan.style === "triangles" && where.y < plan.height / 2 && "hanging",
   ];
-  const label = el("small", "name", spaced(shownName(drawing, cell)));
+  const tint = cell.colour ? undefined : zones[0]?.colour;
+  const label = el("small", tint ? "name on-zone" : "name", spaced(shownName(drawing, cell)));
   const element = el(
     "div",
     { class: classes.filter(Boolean).join(" "), "data-place": id },
     ground(drawing, cell),
-    !plan.columns.length && !cell.sort && paint(label, cell.colour ? "" : zones[0]?.colour),
+    !plan.columns.length && !cell.sort && paint(label, tint),
     drawContents(drawing, cell, contents),
     heat(picture, cell.id),
   );
