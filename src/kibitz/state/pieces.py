@@ -33,7 +33,8 @@ class PieceStore(StateKind):
         self.places, self.size, self.everything = places, catalog.size, catalog.everything
         self.words, self.players = words_for(catalog.size), rules.players
         self._catalog, self._printed = catalog, dict[str, ir.Table]()
-        self.taken_in_order = 0  # the copies whose order a sample has to keep
+        # The copies whose order a sample has to keep: by place, and those compared across places.
+        self.taken_in_order, self.taken_across = [0] * len(places.spots), 0
         groups = catalog.group_of
         self.owner = ir.Table(-1 if not g or g.owner is None else g.owner for g in groups)
         self.kind = ir.Table(g.kind.index if g else 0 for g in groups)
@@ -95,7 +96,9 @@ class PieceStore(StateKind):
         )
         for group in self._catalog.groups:
             if (group.mask & possible).bit_count() > 1 and (differ or group.kind.component.state):
-                self.taken_in_order |= group.mask
+                self.taken_across |= 0 if is_one_place else group.mask
+                for place in origins:
+                    self.taken_in_order[place] |= group.mask
 
     def printed(self, name: str) -> ir.Table:
         """Each piece's value of a property that is a number."""

@@ -73,8 +73,12 @@ class Redeal:
                 mark(piece, array, slot, identified)
 
         self.each_reference(lambda array, slot, is_: mark(array[slot], array, slot, is_), mark_each)
-        with (self.known & Bits.of(store.taken_in_order)).each() as piece:
-            keys[piece] = piece
+        # Copies' numbers come from the true deal, so keep their order only where a rule reads it.
+        in_order = ir.BitsTable(store.taken_in_order)
+        with (self.known & Bits.of(in_order.possible)).each() as piece:
+            with ir.when(in_order[place := store.where[piece]].has(piece)):
+                apart = ir.select(Bits.of(store.taken_across).has(piece), 0, place * self.size)
+                keys[piece] = apart + piece - (1 << 62)
 
     def insert(self, into: ir.Array, length: Num, piece: Num) -> None:
         position = ir.var(length)
