@@ -22,6 +22,7 @@ EXAMPLES = sorted((HERE.parents[1] / "examples/games").glob("*/*.grim"))
 OWN_GAMES = [HERE / "boards.grim", HERE / "caravan.grim", HERE / "signals.grim"]
 OWN_GAMES += [HERE / "stall.grim", HERE.parent / "from_the_docs/cant_stop.grim"]
 LAPTOP = {"width": 1024, "height": 640}
+TABLET = {"viewport": {"width": 1024, "height": 768}}
 CHEAPLY = {"reduced_motion": "reduce", "device_scale_factor": 0.5}  # painting is most of the cost
 NO_CHROMIUM = (
     "THE BROWSER TESTS DID NOT RUN: there is no Chromium. "
@@ -79,7 +80,7 @@ def host(browser, draft_rules, tmp_path_factory):
 @pytest.fixture(scope="package")
 def screens(browser):
     """Each is a browser of its own, as far as a page can tell. Opening one is slow."""
-    sizes = {"desktop": DESKTOP, "phone": PHONE, "laptop": {"viewport": LAPTOP}}
+    sizes = {"desktop": DESKTOP, "phone": PHONE, "laptop": {"viewport": LAPTOP}, "tablet": TABLET}
     return {name: Person(browser.new_context(**size, **CHEAPLY)) for name, size in sizes.items()}
 
 

@@ -63,7 +63,7 @@ def test_a_card_that_has_left_answers_for_whoever_had_it():
 def test_a_card_does_not_answer_an_event_about_a_set_that_it_is_in():
     steps = [{"choose": "1 to 2 some from town"}, "mark(9)"]
     moves = "build x; build boat; rest; rest; rest; rest; go x boat; go boat"
-    assert trail(played(moves, steps, x="after go(cards): mark(1)")) == 991
+    assert trail(played(moves, steps, x="after go(some): mark(1)")) == 991
 
 
 def test_the_first_time_is_judged_for_each_holder():

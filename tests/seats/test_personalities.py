@@ -48,9 +48,7 @@ def test_four_bots_play_from_the_agent_alike_in_batches_and_alone(name):
     assert alone.evaluate(views[0]) == kibitz.seat("agent:shelf", game).evaluate(views[0])
 
 
-@pytest.mark.parametrize(
-    "make", [lambda: taking(7), lambda: shelf("go", size=3), lambda: shelf("splendor")]
-)
+@pytest.mark.parametrize("make", [lambda: taking(7), lambda: shelf("go", size=3)])
 def test_without_an_agent_that_fits_they_search_say_so_and_give_no_chances(make):
     game = make()
     searchers = [each for each in personalities(game) if each.plays.startswith("mcts:")]
@@ -88,9 +86,12 @@ def test_an_agents_own_files_cannot_ask_for_trust_or_another_path(written, kept,
     assert shipped.best_options(tmp_path) == (written if kept else None)
 
 
-def test_without_an_agent_a_card_game_gets_four_levels_of_its_first_strategy():
-    game = kibitz.load(Path(__file__).parents[1] / "browser/caravan.grim")
-    levels = personalities(game)
-    assert {each.plays for each in levels} == {"policy:settler"}
+@pytest.mark.parametrize(
+    ("game", "strategy"),
+    [(Path(__file__).parents[1] / "browser/caravan.grim", "settler"), ("splendor", "collector")],
+)
+def test_without_an_agent_a_card_game_gets_four_levels_of_its_first_strategy(game, strategy):
+    levels = personalities(shelf(game))
+    assert {each.plays for each in levels} == {f"policy:{strategy}"}
     assert [each.slips for each in levels] == [0.4, 0.2, 0.07, 0]
     assert all("no trained agent" in each.description for each in levels)

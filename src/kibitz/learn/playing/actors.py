@@ -14,7 +14,7 @@ from torch import Tensor
 from kibitz.agents.encoders import Encoder
 from kibitz.agents.network import Network
 from kibitz.learn.hardware import Hardware
-from kibitz.learn.playing.batch import GameBatch
+from kibitz.learn.playing.batch import RANDOM_STEPS, GameBatch
 from kibitz.learn.playing.evaluator import TorchEvaluator
 from kibitz.learn.playing.gpu_selfplay import GpuSelfPlay
 from kibitz.search.learned_model import ModelSearch, ModelShape
@@ -87,7 +87,7 @@ class ThreadActor(Actor):
         self, encoder: Encoder, hardware: Hardware, recipe: ActorSettings, seed: int
     ) -> None:
         self._hardware, self._recipe = hardware, recipe
-        self.batch = GameBatch(encoder, games=recipe.games, seed=seed)
+        self.batch = GameBatch(encoder, games=recipe.games, seed=seed, random_steps=RANDOM_STEPS)
         self.generator = np.random.default_rng([seed, 1])  # of the searches' seeds
         given = encoder.game, encoder.address, len(encoder.features)
         options = recipe.search_options()
