@@ -152,7 +152,7 @@ def test_a_convolution_learns_a_pattern_for_the_whole_board(hardware, tmp_path):
     with learner_pool(hardware) as pool:
         learner = alphazero.AlphaZero(method_for(game, CONV), hardware, pool, 1, settings)
         learner.begin(None)
-        assert learner.improve(0).decisions == 0  # the primer
+        assert list(learner.improve(0).metrics) == ["value error in random play"]  # the primer
         for _ in range(25):
             learner.improve(0.5)
     save_agent(tmp_path, learner.description, learner.weights(), compact=True)

@@ -93,8 +93,8 @@ def test_a_warm_start_skips_the_primer_and_a_resumed_run_keeps_its_leaves(
     monkeypatch.setattr(alphazero, "DEFAULTS", replace(alphazero.DEFAULTS, primer=0.9, games=16))
     game = load_text(SHOP.format(cards="1..6"))
     old = sit(game, "old", 1, learner="alphazero", size=(16, 1), leaves=2)
-    assert read_training(old)[1].decisions == 0
-    assert read_training(sit(game, "new", 1, start=old))[1].decisions > 0
+    assert not read_training(old)[2]["primed"].any()
+    assert read_training(sit(game, "new", 1, start=old))[2]["primed"].all()
     assert read_training(sit(game, "old", 1, resume=True))[1].leaves == 2
 
 

@@ -60,9 +60,14 @@ def of_agent(description: Description) -> Body:
     return Body(description.network, (description.hidden[0] if layers else 0, depth))
 
 
+def cores_of(hardware: Hardware) -> int:
+    """How many cores the hardware is worth."""
+    return _CORES_IN_A_GPU if hardware.device.type == "cuda" else hardware.threads
+
+
 def for_search(game: Game, hardware: Hardware, seconds: float) -> Body:
     """Choose AlphaZero's network, by the game and the budget."""
-    work = seconds * (_CORES_IN_A_GPU if hardware.device.type == "cuda" else hardware.threads)
+    work = seconds * cores_of(hardware)
     if (cells := cells_of(game)) and work >= _LEAST_SECONDS:
         answers = len(game.answer_names)
         grid = Grid.of(cells, [], {}, whole_planes(game.schema.answers, cells), answers)

@@ -32,13 +32,15 @@ class Method:
 class RoundStats:
     """One round of playing and learning."""
 
-    decisions: int
+    decisions: int  # a budget in decisions runs out only if the rounds count some
     games: int
     cut_off: int  # games that the move cap ended
-    metrics: dict[str, float]  # for the progress display
+    metrics: dict[str, float]  # for the progress display and metrics.csv
 
 
 class Learner(Protocol):
+    """A learner that has settings keeps them as `settings`: see `kibitz.learn.settings`."""
+
     description: Description
 
     def begin(self, saved: Tensors | None) -> None:

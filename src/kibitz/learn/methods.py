@@ -10,7 +10,7 @@ from kibitz.learn import bodies, learners
 from kibitz.learn.bodies import Body
 from kibitz.learn.hardware import Hardware
 from kibitz.learn.learner import Method
-from kibitz.learn.plan import DEFAULT_MINUTES, TrainingPlan
+from kibitz.learn.plan import TrainingPlan
 from kibitz.learn.playing.remote import RemotePlayers
 from kibitz.runtime.game import Game
 
@@ -52,7 +52,7 @@ def _body(
     if plan.body:
         return bodies.named(plan.body)
     module = learners.named(learner)
-    default = module.default_body(game, hardware, (plan.minutes or DEFAULT_MINUTES) * 60)
+    default = module.default_body(game, hardware, plan.nominal_seconds(hardware))
     if not model:
         return default
     is_common = model.network in bodies.SIZES or model.network.startswith(OWN)

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from kibitz import shell
 from kibitz.arena.command_words import game_words, seat_words
 from kibitz.errors import KibitzError
-from kibitz.learn.bodies import Size
+from kibitz.learn.bodies import Size, cores_of
+from kibitz.learn.hardware import Hardware
 from kibitz.runtime.game import Game
 
 DEFAULT_MINUTES = 3.0
 _SIMULATIONS_IN_PLAY = 400
+_DECISIONS_IN_A_CORE_SECOND = 2000  # a fixed rate of exchange, so that no choice needs the clock
 
 _WIDEST, _DEEPEST, _MOST_LEAVES = 2048, 16, 64
 
@@ -37,6 +39,8 @@ class TrainingPlan:
     unsafe_parallel_puct: bool = False
     priorities: bool = False  # of replay
     hardware_words: tuple[str, ...] = ()  # such as --workers, which can decide the network
+    decisions: int | None = None  # of this sitting: a budget in place of `minutes`
+    settings: Mapping[str, str] = field(default_factory=dict)  # changes to the learner's, as text
 
     def __post_init__(self) -> None:
         if self.minutes is not None and not 0 < self.minutes * 60 < math.inf:
@@ -45,6 +49,12 @@ class TrainingPlan:
             raise KibitzError("--from begins a new run, so it does not go with --resume")
         if self.leaves is not None and not 1 <= self.leaves <= _MOST_LEAVES:
             raise KibitzError(f"--leaves should be from 1 to {_MOST_LEAVES}, not {self.leaves}")
+
+    def nominal_seconds(self, hardware: Hardware) -> float:
+        """The budget as a time, even if it is in decisions, for choosing a learner and network."""
+        if self.decisions:
+            return self.decisions / _DECISIONS_IN_A_CORE_SECOND / cores_of(hardware)
+        return (self.minutes or DEFAULT_MINUTES) * 60
 
     def options(self) -> dict[str, object]:
         """Its options by flag: None where one is not given, and True where it takes no value."""

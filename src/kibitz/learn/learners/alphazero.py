@@ -26,6 +26,7 @@ from kibitz.learn.playing.batch import standardise
 from kibitz.learn.playing.evaluator import inputs_of
 from kibitz.learn.playing.gpu_actor import GpuActor
 from kibitz.learn.playing.remote_actor import RemoteActor
+from kibitz.learn.settings import BelowOne, Capacity, Count, Positive, Share, tuned
 from kibitz.runtime.game import Game
 from kibitz.search.forest import VALUE_SCALE
 from kibitz.search.learned_model import ModelShape
@@ -36,26 +37,26 @@ PRIMER_UPDATES = 4  # in a round
 
 @dataclass(frozen=True)
 class AlphaZeroSettings:
-    games: int = 512  # at once, over all threads
-    steps: int = 2  # decisions in each game between spells of learning
-    simulations: int = 24
+    games: Count = 512  # at once, over all threads
+    steps: Count = 2  # decisions in each game between spells of learning
+    simulations: Count = 24
     puct: bool = False  # and learn the visit counts, instead of Gumbel's search and targets
     value_scale: float = VALUE_SCALE
-    primer: float = 0.0  # the share of the budget that goes to learning from random play
-    leaves: int = 1  # simulations under way at once in one tree
+    primer: BelowOne = 0.0  # the share of the budget that goes to learning from random play
+    leaves: Count = 1  # simulations under way at once in one tree
     opening: int = 20  # a game begins with up to so many random choices, if games last that long
-    positions: int = 300_000  # kept for replay
-    memory: int = 1_200_000_000  # bytes for those positions; a big game keeps fewer
-    reuse: float = 5.0  # times that a position is learned from, on average
+    positions: Capacity = 300_000  # kept for replay
+    memory: Capacity = 1_200_000_000  # bytes for those positions; a big game keeps fewer
+    reuse: Positive = 5.0  # times that a position is learned from, on average
     priorities: bool = False  # draw the positions that were judged worst more often
-    minibatch: int = 512
-    gpu_games: int = 4096  # these two take over where the games are on a GPU
-    gpu_minibatch: int = 2048
+    minibatch: Count = 512
+    gpu_games: Count = 4096  # these two take over where the games are on a GPU
+    gpu_minibatch: Count = 2048
     rate: tuple[float, float] = (2e-3, 4e-5)  # falls linearly over the budget
-    betas: tuple[float, float] = (0.9, 0.99)
-    decay: float = 0.01
-    gradient_cap: float = 2.0
-    trace: float = 0.7  # lambda: the weight of what follows, against a position's own search
+    betas: tuple[BelowOne, BelowOne] = (0.9, 0.99)
+    decay: Share = 0.01
+    gradient_cap: Positive = 2.0
+    trace: Share = 0.7  # lambda: the weight of what follows, against a position's own search
 
 
 DEFAULTS = AlphaZeroSettings()
@@ -107,6 +108,7 @@ class AlphaZero:
         settings: AlphaZeroSettings,
     ) -> None:
         plan, game, remote = method.plan, method.encoder.game, method.remote
+        settings = tuned(settings, plan.settings)
         settings = replace(settings, leaves=plan.leaves or settings.leaves)
         settings = replace(settings, priorities=plan.priorities or settings.priorities)
         if settings.leaves > 1 and settings.puct and not plan.unsafe_parallel_puct:
@@ -199,7 +201,8 @@ class AlphaZero:
     def _prime(self, progress: float, rate: float) -> RoundStats:
         """Learn from random play for a round. `progress` runs from 0 to 1 over the primer."""
         _, value = self._learn(self._primer_errors, PRIMER_UPDATES, rate)
-        return RoundStats(0, 0, 0, {"value error in random play": value})
+        positions = PRIMER_UPDATES * sum(share.replay.games for share in self.shares)
+        return RoundStats(positions, 0, 0, {"value error in random play": value})
 
     def _play(self, share: Shard, progress: float) -> int:
         """Add one thread's self-play to its replay buffer, and count the decisions."""

@@ -25,30 +25,31 @@ from kibitz.learn.playing.batch import standardise
 from kibitz.learn.playing.gpu_selfplay import GpuSelfPlay
 from kibitz.learn.playing.remote_selfplay import RemoteSelfPlay, RemoteSparseSelfPlay
 from kibitz.learn.playing.selfplay import Minibatch, SelfPlay, bytes_per_decision
+from kibitz.learn.settings import BelowOne, Capacity, Count, Positive, Share, tuned
 from kibitz.runtime.game import Game
 from kibitz.seats.base import mix
 
 
 @dataclass(frozen=True)
 class PPOSettings:
-    games: int = 1024  # at once, over all threads
-    steps: int = 32  # decisions in each game between updates
-    memory: int = 400_000_000  # bytes for those decisions; a big game plays fewer at once
+    games: Count = 1024  # at once, over all threads
+    steps: Count = 32  # decisions in each game between updates
+    memory: Capacity = 400_000_000  # bytes for those decisions; a big game plays fewer at once
     may_be_sparse: bool = True  # False takes the plain twin
-    minibatch: int = 2048
-    gpu_games: int = 4096  # these two take over where the games are on a GPU
-    gpu_minibatch: int = 4096
+    minibatch: Count = 2048
+    gpu_games: Count = 4096  # these two take over where the games are on a GPU
+    gpu_minibatch: Count = 4096
     rate: tuple[float, float] = (2e-3, 4e-5)  # falls linearly over the budget
     entropy: tuple[float, float] = (0.1, 0.02)  # falls geometrically
-    betas: tuple[float, float] = (0.9, 0.99)
-    gradient_cap: float = 0.5
-    clip: float = 0.2
-    trace: float = 0.9  # lambda, along a seat's own decisions; there is no discount
+    betas: tuple[BelowOne, BelowOne] = (0.9, 0.99)
+    gradient_cap: Positive = 0.5
+    clip: Positive = 0.2
+    trace: Share = 0.9  # lambda, along a seat's own decisions; there is no discount
     value_weight: float = 0.5
     # Until so many games have been played there is too much to learn for circling to matter.
     magnet_after: int = 1_000_000
     magnet_pull: float = 0.3  # the weight of the policy's divergence from it
-    magnet_memory: int = 8  # batches
+    magnet_memory: Count = 8  # batches
     # With the magnet comes a pull towards uniform play. Unlike entropy's it does not fade as an
     # answer grows rare, so the replies to a bad answer are still practised.
     curiosity: float = 0.02
@@ -76,7 +77,7 @@ class PPO:
         settings: PPOSettings,
     ) -> None:
         encoding, opponent, remote = method.encoder, method.plan.opponent, method.remote
-        game = encoding.game
+        game, settings = encoding.game, tuned(settings, method.plan.settings)
         if hardware.games_on_gpu and opponent is not None:
             raise KibitzError("an opponent plays on the CPU, so --opponent needs --device auto")
         if hardware.games_on_gpu:
