@@ -1,7 +1,10 @@
-"""How strong the shelf's agents are, beside their targets.
+"""How strong agents are, beside their targets, with 95% intervals.
 
-`python benchmarks/strength.py [GAME...]` measures the shipped agents. With `--train` it first runs
-the command that made each, and measures the new one; for the whole shelf that takes two hours.
+python benchmarks/strength.py                          every agent on the shelf
+python benchmarks/strength.py backgammon --agent DIR --games 400 --against pubeval
+python benchmarks/strength.py hanabi --seat policy:careful
+python benchmarks/strength.py jaipur --train           first runs the command that made its agent
+python benchmarks/strength.py examples --minutes 2     trains on each example, and meets `random`
 """
 
 import argparse
@@ -13,117 +16,21 @@ import sys
 import tempfile
 from pathlib import Path
 
-import exact
-import numpy as np
-from scipy.stats import binomtest
+from strength_rows import ROWS, against_random
+from trial import GREEDY, Trial
 
 import kibitz
-from kibitz import arena
 from kibitz.agents import shipped
 
-CORES = 2
 MOST_BYTES = 4e9
-GREEDY = ",temperature=0"
-# Games against each written strategy, and against mcts:1024, which is slow in a long game.
-CARD_GAMES = {
-    "star_realms": (300, 12),
-    "for_sale": (900, 150),
-    "crazy_eights": (4000, 600),
-    "cheat": (300, 27),
-    "skirmish": (100, 40),
-    "quarry": (2000, 1000),
-}
+EXAMPLES = Path(__file__).resolve().parents[1] / "examples" / "games"
 
 
-class Trial:
-    """Each method prints what it measured, and notes whether that meets its target."""
-
-    def __init__(self, game, agent, given):
-        self.game, self.agent, self.given, self.met = game, agent, given, True
-
-    def report(self, what, found, is_met, target):
-        self.met &= bool(is_met)
-        verdict = f"target {target}{'' if is_met else ', MISSED'}" if target else "baseline"
-        print(f"  {what:<58} {found:<40} {verdict}", flush=True)
-
-    def seat(self, options=""):
-        return kibitz.seat(self.agent + options, self.game)
-
-    def match(self, options, opponent, games, *, share=None, outright=False):
-        """Without a `share` to reach, it has to be significantly above an even one."""
-        if self.given.against not in opponent:
-            return
-        games = max(2, round(games * self.given.effort))
-        specs = [self.agent + options, opponent.replace("agent:self", self.agent)]
-        result = arena.match(
-            self.game, specs, games=games, opening=None, seed=self.given.seed, workers=CORES
-        )
-        score, (low, high), even = result.score[0], result.intervals[0], 1 / self.game.players
-        if outright:
-            wins = round(score * result.games - (result.draws + result.cut_off) / 2)
-            score, (low, high) = wins / result.games, binomtest(wins, result.games).proportion_ci()
-        found = f"{score:.1%} ({low:.1%} to {high:.1%}) of {result.games}"
-        is_met = score >= share if share else low > even
-        target = f"{share:.0%}" if share else f"above {even:.0%}"
-        self.report(f"agent{options} against {opponent}", found, is_met, target)
-
-    def tic_tac_toe(self):
-        for options in (GREEDY, ",sims=400" + GREEDY):
-            lost, lines = exact.lines_lost(self.seat(options))
-            self.report(f"agent{options}, lines lost", f"{lost} of {lines}", lost == 0, "none")
-        lost, lines = exact.lines_lost(kibitz.seat("mcts:16", self.game))
-        self.report("mcts:16, lines lost", f"{lost} of {lines}", True, None)
-
-    def connect_four(self):
-        if not self.given.positions:
-            print("  skipped: give --positions, the folder of Pascal Pons's test sets")
-            return
-        specs = {self.agent + ",sims=600" + GREEDY: 0.025, self.agent + GREEDY: 0, "mcts:600": 0}
-        for spec, most in specs.items():
-            seat, each = kibitz.seat(spec, self.game), round(1000 * self.given.effort)
-            by_set = exact.connect_four_errors(seat, self.given.positions, each)
-            errors = np.concatenate(list(by_set.values()))
-            low, high = binomtest(int(errors.sum()), len(errors)).proportion_ci()
-            found = f"{errors.mean():.2%} ({low:.2%} to {high:.2%}) of {len(errors)}"
-            name, target = spec.replace(self.agent, "agent"), most and f"{most:.1%}"
-            self.report(f"{name}, errors", found, not most or errors.mean() <= most, target)
-
-    def jaipur(self):
-        self.match("", "policy:trader", 600)
-        self.match(GREEDY, "policy:trader", 600, share=0.85)
-        self.match(",sims=32" + GREEDY, "agent:self" + GREEDY, 200)
-
-    def poker(self):
-        most = 0.03 if self.game.name == "kuhn_poker" else 0.25
-        ours, uniform = exact.exploitability(self.seat())
-        self.report("exploitability", f"{ours:.4f}", ours <= most, most)
-        self.report("exploitability of the uniform policy", f"{uniform:.4f}", True, None)
-
-    kuhn_poker = leduc_poker = poker
-
-    def go(self):
-        self.match(",sims=64" + GREEDY, "mcts:256", 40)
-        self.match(",sims=64" + GREEDY, "policy:settler", 40)
-
-    def chess(self):
-        self.match(",sims=64" + GREEDY, "random", 60, share=0.9, outright=True)
-        self.match(",sims=64" + GREEDY, "policy:greedy", 60)
-
-    def above_the_rest(self):
-        options = GREEDY if self.game.has_secrets else ",sims=400" + GREEDY
-        against_strategy, against_search = CARD_GAMES[self.game.name]
-        for name in self.game.strategies:
-            self.match(options, f"policy:{name}", against_strategy)
-        if self.game.name == "cheat":  # its bare network is only level with this search
-            options = ",sims=32" + GREEDY
-        self.match(options, "mcts:1024", against_search)
-
-
-def trained(commands, folder):
-    """Runs them in processes of their own. Says whether they kept within the memory allowed."""
+def trained(commands, folder, workers):
+    """Run them in processes of their own, and say whether they kept within the memory allowed."""
     for command in commands:
         words = [sys.executable, "-m", *shlex.split(command), "--out", str(folder), "--no-rate"]
-        words += ["--device", "cpu", "--workers", str(CORES)]
+        words += ["--device", "cpu", "--workers", str(workers)]
         _, status, usage = os.wait4(subprocess.Popen(words, stdout=subprocess.DEVNULL).pid, 0)
         peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
         print(f"  {usage.ru_utime + usage.ru_stime:.0f} CPU s, and {peak / 1e9:.2f} GB at the peak")
@@ -132,30 +39,75 @@ def trained(commands, folder):
     return True
 
 
+def game_names(words):
+    """What to load: `examples` stands for all of them, and each can be named by itself."""
+    examples = {path.parent.name: str(path) for path in sorted(EXAMPLES.glob("*/*.grim"))}
+    if not words:
+        return [name for name in kibitz.games() if shipped.by_players(kibitz.load(name))]
+    named = (examples if word == "examples" else [word] for word in words)
+    return [examples.get(name, name) for names in named for name in names]
+
+
+def agent_of(name, game, given):
+    """The agent's folder, if there is one yet, and the commands that make it."""
+    folder = given.agent
+    if folder and (folder / game.name).is_dir():
+        folder /= game.name
+    if given.minutes:
+        words = ["kibitz", "learn", name, "--minutes", f"{given.minutes:g}"]
+        words += ["--players", str(game.players)] * bool(given.players)
+        return folder and given.agent / game.name, [shlex.join(words)]
+    if folder or given.seat:
+        return folder, []
+    if not (folder := shipped.by_players(game).get(game.players)):
+        raise SystemExit(f"{game.name} ships with no agent: give --agent, --seat or --minutes")
+    commands = json.loads((folder / shipped.ORIGIN).read_bytes())["commands"]
+    return None if given.train else folder, commands
+
+
+def measure(name, given):
+    """Print one game's row, and say whether it meets every target."""
+    game = kibitz.load(name, players=given.players)
+    folder, commands = agent_of(name, game, given)
+    print(f"{game.name}: {'; '.join(commands) or given.seat or folder}", flush=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = folder or Path(scratch)
+        if (given.train or given.minutes) and not trained(commands, folder, given.workers):
+            print("  MISSED: training failed, or took too much memory")
+            return False
+        if (usual := shipped.best_options(folder)) is None:
+            usual = GREEDY
+        trial = Trial(game, f"agent:{folder}", usual, given)
+        row = ROWS.get(game.name, against_random)
+        (against_random if given.random else row)(trial)
+    return trial.met
+
+
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("games", nargs="*", help="default: the whole shelf")
-    parser.add_argument("--train", action="store_true")
-    parser.add_argument("--agent", type=Path, help="measure this one instead")
-    parser.add_argument("--positions", type=Path, help="Pascal Pons's Connect Four test sets")
-    parser.add_argument("--against", default="", help="play only the opponents with this name")
-    parser.add_argument("--effort", type=float, default=1, help="scales the games in each match")
-    parser.add_argument("--seed", type=int, default=7, help="of the matches")
-    given, met = parser.parse_args(), True
-    for name in given.games or [n for n in kibitz.games() if shipped.by_players(kibitz.load(n))]:
-        game, commands = kibitz.load(name), []
-        if not (folder := given.agent):
-            folder = shipped.by_players(game)[game.players]
-            commands = json.loads((folder / shipped.ORIGIN).read_bytes())["commands"]
-        print(f"{name}: {'; '.join(commands) or folder}", flush=True)
-        with tempfile.TemporaryDirectory() as scratch:
-            if given.train:
-                met &= trained(commands, folder := Path(scratch))
-            trial = Trial(game, f"agent:{folder}", given)
-            getattr(trial, name, trial.above_the_rest)()
-            met &= trial.met
-    print("Every target is met." if met else "A target is missed.")
-    return 0 if met else 1
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    add = parser.add_argument
+    add("names", nargs="*", help="games of the shelf, examples or files; default: the shelf")
+    add("--agent", type=Path, help="an agent's folder, or a folder with one for each game by name")
+    add("--options", help="how it plays in every match, such as sims=32,temperature=0")
+    add("--seat", help="measure this seat instead of an agent")
+    add("--train", action="store_true", help="make the shelf's agent again, and measure that")
+    add("--minutes", type=float, help="first train for so long; kept in AGENT/GAME with --agent")
+    add("--players", type=int)
+    add("--positions", type=Path, help="Pascal Pons's Connect Four test sets")
+    add("--against", default="", help="play only the opponents with this in their name")
+    add("--random", action="store_true", help="play only against random, whatever the game")
+    add("--games", type=int, help="in each match")
+    add("--effort", type=float, default=1, help="scales the usual games in each match")
+    add("--workers", type=int, default=2)
+    add("--seed", type=int, default=7, help="of the matches")
+    given = parser.parse_args()
+    if given.options:
+        given.options = "," + given.options.lstrip(",")
+    met = [measure(name, given) for name in game_names(given.names)]
+    print("Every target is met." if all(met) else "A target is missed.")
+    return 0 if all(met) else 1
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import random
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -25,8 +25,16 @@ def functions_in(path: Path) -> dict[str, Policy]:
     return {key: value for key, value in named if inspect.isfunction(value) and key[0] != "_"}
 
 
+def _answer_all(builder: MoveBuilder, answers: Sequence[Any]) -> None:
+    for answer in answers:
+        if builder.move.finished:
+            raise IllegalMove(f"the move was whole before the last of the answers {list(answers)}")
+        is_legal = type(answer) is int and answer in builder.move.legal()
+        builder.answer(answer if is_legal else builder.asked().checked_answer(answer))
+
+
 class FunctionSeat(Seat):
-    """A seat played by a function, which gives a move's text or one answer at a time."""
+    """A seat played by a function, which gives a move's text, an answer or a list of answers."""
 
     def __init__(self, spec: str, game: Game, seed: int, function: Policy, path: Path) -> None:
         super().__init__(spec, game, seed)
@@ -42,6 +50,8 @@ class FunctionSeat(Seat):
             try:
                 if isinstance(reply, str):
                     builder.answer(*asked.read_move(reply).answers)
+                elif isinstance(reply, list | tuple) and reply:
+                    _answer_all(builder, reply)
                 else:
                     builder.answer(asked.checked_answer(reply))
             except IllegalMove as error:
