@@ -95,12 +95,10 @@ def test_changed_numbers_are_named_in_a_warning(pick, agent_for):
         load_agent(folder, pick(numbers={"turns_each": 1}))
 
 
-def test_an_agent_for_another_game_or_table_is_refused(pick, agent_for):
+def test_an_agent_for_another_game_is_refused(pick, agent_for):
     folder = agent_for(pick())
     with pytest.raises(kibitz.KibitzError, match="plays pick, not tic_tac_toe"):
         load_agent(folder, kibitz.load("tic_tac_toe"))
-    with pytest.raises(kibitz.KibitzError, match="trained for 2 players, not 3"):
-        load_agent(folder, pick(players=3))
     namesake = kibitz.load("tic_tac_toe").source.path.read_text()
     with pytest.raises(kibitz.KibitzError, match="too unlike"):
         load_agent(folder, pick(namesake))
@@ -122,7 +120,8 @@ def edited(**changes):
         (DESCRIPTION, lambda content: content[:50], "not JSON"),
         (DESCRIPTION, lambda content: b"\xff\x00\xfe", "not JSON"),
         (DESCRIPTION, lambda content: b"[]", "which format"),
-        (DESCRIPTION, edited(format=2), "in format 2"),
+        (DESCRIPTION, edited(format=3), "in format 3"),
+        (DESCRIPTION, edited(fingerprints={"many": "0"}), "by player count"),
         (DESCRIPTION, edited(players="two"), '"players" is missing or of the wrong type'),
         (DESCRIPTION, edited(features=[1]), '"features"'),
         (DESCRIPTION, edited(hidden=[17]), "does not belong"),
@@ -154,7 +153,7 @@ def test_the_shelf_agent_is_the_one_beside_the_rules_for_that_table(pick, agent_
     with pytest.raises(kibitz.KibitzError, match="pick ships with no agent"):
         kibitz.seat("agent:shelf", pick())
     agent_for(pick())
-    with pytest.raises(kibitz.KibitzError, match="for 3 players, only for 2"):
+    with pytest.warns(UserWarning, match="with 2 players, not 3"):
         kibitz.seat("agent:shelf", pick(players=3))
     agent_for(pick(players=3), "agent-3")
     for players in (2, 3):

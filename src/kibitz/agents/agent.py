@@ -14,7 +14,8 @@ from kibitz.agents.description import Description, numbers_of
 from kibitz.agents.encoders import Encoder, make_encoder
 from kibitz.agents.files import DESCRIPTION, Floats, Tensors, read_agent
 from kibitz.agents.inference import in_range, runner
-from kibitz.agents.refitting import positions, standardised
+from kibitz.agents.name_map import NameMap
+from kibitz.agents.refitting import standardised
 from kibitz.errors import KibitzError
 from kibitz.plurals import many
 from kibitz.runtime.card_digests import card_changes
@@ -34,10 +35,7 @@ class Agent:
     def __init__(self, description: Description, weights: Tensors, encoder: Encoder) -> None:
         self.description, self.encoder, self.game = description, encoder, encoder.game
         self.weights, self._run = weights, runner(description, weights)
-        self._columns = positions(description.features, encoder.features)
-        self._rows = positions(self.game.answer_names, description.answers)
-        self._has_its_features = list(encoder.features) == description.features
-        self._has_its_answers = list(self.game.answer_names) == description.answers
+        self.names = NameMap.of(description, encoder)
 
     def evaluate(self, blocks: Sequence[bytes], seats: Sequence[int]) -> tuple[Floats, Floats]:
         """Give logits by answer and expected returns by seat, for the seat asked in each block."""
@@ -48,26 +46,14 @@ class Agent:
     @in_range
     def outputs(self, features: NDArray[np.int32]) -> Floats:
         """Run the network: a logit for each answer, then each seat's value from the actor's."""
-        if not self._has_its_features:
-            features = features[:, self._columns] * (self._columns >= 0)
-        outputs = self._run(standardised(features, self.weights))
-        if self._has_its_answers:
-            return outputs
-        logits, values = np.hsplit(outputs, [-self.game.players])
-        with_average = np.hstack([logits, logits.mean(1, keepdims=True)])
-        return np.hstack([with_average[:, self._rows], values])
+        inputs = standardised(self.names.features(features), self.weights)
+        return self.names.outputs(self._run(inputs))
 
 
 def load_agent(folder: Path, game: Game, *, trust: bool = False) -> Agent:
     description, weights = read_agent(folder)
-    same_rules = description.fingerprint == game.fingerprint
     if not description.is_for(game):
         raise KibitzError(f"the agent in {folder} plays {description.game}, not {game.name}")
-    if description.players != game.players:
-        raise KibitzError(
-            f"the agent in {folder} was trained for "
-            f"{many(description.players, 'player')}, not {game.players}"
-        )
     for part, source in description.code.items():
         if trust:
             user_code.trust(source)
@@ -92,7 +78,7 @@ def load_agent(folder: Path, game: Game, *, trust: bool = False) -> Agent:
         for what, (old, new) in names.items()
         if new - old
     ]
-    if changes or not same_rules:
+    if changes or not description.learned(game):
         detail = f" ({'; '.join(changes)})" if changes else ""
         message = f"the agent in {folder} was trained under other rules{detail}, so may play worse"
         warnings.warn(message, ChangedRulesWarning, stacklevel=2)
@@ -100,12 +86,17 @@ def load_agent(folder: Path, game: Game, *, trust: bool = False) -> Agent:
 
 
 def what_changed(description: Description, game: Game) -> list[str]:
-    if description.fingerprint == game.fingerprint:
+    if description.learned(game):
         return []
+    description = description.at(game.players)
     before, now, unset = description.numbers, numbers_of(game), "as in the file"
     changes = [
         f"{name} was {before.get(name, unset)} and is now {now.get(name, unset)}"
         for name in {**before, **now}
         if before.get(name) != now.get(name)
     ]
+    if game.players not in description.counts:
+        *fewer, most = description.counts
+        counts = f"{', '.join(map(str, fewer))} or " * bool(fewer) + many(most, "player")
+        changes.insert(0, f"it learned with {counts}, not {game.players}")
     return changes + card_changes(description.cards, game, " ".join(changes))

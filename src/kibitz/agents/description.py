@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from kibitz.agents.grids import Grid
@@ -14,6 +14,7 @@ from kibitz.runtime.game import Game
 MODELS = MODEL, PREFIX_MODEL = "model", "prefix_model"  # MuZero's and EfficientZero's: see `Model`
 NETWORKS = ("mlp", "tanh_mlp", "residual", "conv", *MODELS)
 EMBEDDING, MEMORY = 32, 32  # the widths of a prefix model's answers and of its LSTM
+COUNT_INPUT = "(players>={})"  # tells a network for several player counts how many play
 OWN = "own:"  # begins the name of a network or an encoder that is a user's Python
 
 Axis = int | Sequence[str]  # a length, or a name for each position where the rules decide them
@@ -25,8 +26,8 @@ class Description:
 
     game: str
     title: str
-    players: int
-    fingerprint: str
+    players: int  # the most that it was trained for: it has a value for each
+    fingerprint: str  # this, `numbers` and `cards` are of the fewest players; see `at`
     numbers: dict[str, str]  # the file's numbers, and any card cells that were overridden
     learner: str
     encoder: str
@@ -40,6 +41,10 @@ class Description:
     answer_planes: dict[str, list[int]] = field(default_factory=dict)
     code: dict[str, str] = field(default_factory=dict)  # the source of its own network or encoder
     cards: dict[str, str] = field(default_factory=dict, compare=False)  # a digest of each kind
+    # Of an agent for several player counts, by count. Cards are listed only where they differ.
+    fingerprints: dict[str, str] = field(default_factory=dict)
+    count_numbers: dict[str, dict[str, str]] = field(default_factory=dict)
+    count_cards: dict[str, dict[str, str]] = field(default_factory=dict, compare=False)
 
     @staticmethod
     def of(game: Game, **rest: Any) -> Description:
@@ -54,13 +59,32 @@ class Description:
             **rest,
         )
 
+    @property
+    def counts(self) -> tuple[int, ...]:
+        """The player counts that it was trained on, in order."""
+        return tuple(sorted(map(int, self.fingerprints))) or (self.players,)
+
+    def covers(self, players: int) -> bool:
+        """Whether it was trained on this player count, or on both fewer and more."""
+        return self.counts[0] <= players <= self.players
+
+    def at(self, players: int) -> Description:
+        """Give it the fingerprint, numbers and cards of the nearest count that it trained on."""
+        count = str(min(self.counts, key=lambda each: abs(each - players)))
+        return replace(
+            self,
+            fingerprint=self.fingerprints.get(count, self.fingerprint),
+            numbers=self.count_numbers.get(count, self.numbers),
+            cards=self.count_cards.get(count, self.cards),
+        )
+
+    def learned(self, game: Game) -> bool:
+        """Whether it was trained on these very rules, at this player count."""
+        return game.fingerprint in (self.fingerprint, *self.fingerprints.values())
+
     def is_for(self, game: Game) -> bool:
         """Whether it was trained on this game, or on another draft of it."""
-        return (
-            game.fingerprint == self.fingerprint
-            or game.name == self.game
-            or game.title == self.title
-        )
+        return self.learned(game) or game.name == self.game or game.title == self.title
 
     def grid(self) -> Grid:
         turned, answers = [name in self.turned for name in self.features], len(self.answers)

@@ -22,7 +22,8 @@ from kibitz.language.seats import MAX_PLAYERS
 from kibitz.schema.geometry import Meaning
 from kibitz.writing import write_atomically
 
-FORMAT = 1
+FORMAT = 2  # the newest; an agent is written in the oldest that can hold it
+_NEW_FIELDS = "fingerprints", "count_numbers", "count_cards"  # in format 2
 DESCRIPTION, WEIGHTS = "agent.json", "weights.safetensors"
 
 Floats = NDArray[np.float32]
@@ -33,13 +34,20 @@ def save_agent(
     folder: Path, description: Description, weights: Tensors, *, compact: bool = False
 ) -> None:
     """Write an agent's folder. `compact` rounds layers to 16 bits, still finer than bfloat16."""
-    document = {"format": FORMAT, **dataclasses.asdict(description)}
+    fields = dataclasses.asdict(description)
+    used = {name: each for name, each in fields.items() if each or name not in _NEW_FIELDS}
+    document = {"format": format_of(description), **used}
     stored: dict[str, NDArray[Any]] = {
         name: each.astype(np.float16) if compact and each.ndim > 1 else each
         for name, each in weights.items()
     }
     write_tensors(folder / WEIGHTS, stored, {"names": _digest_of_names(description)})
     write_json(folder / DESCRIPTION, document, indent=0 if compact else 1)
+
+
+def format_of(description: Description) -> int:
+    """The oldest format that can hold this agent."""
+    return 2 if any(getattr(description, name) for name in _NEW_FIELDS) else 1
 
 
 def read_agent(folder: Path) -> tuple[Description, Tensors]:
@@ -68,10 +76,10 @@ def read_description(folder: Path) -> Description:
         raise damaged(path, "it is not JSON") from None
     if not isinstance(document, dict) or type(document.get("format")) is not int:
         raise damaged(path, "it does not say which format it is in")
-    if document["format"] != FORMAT:
+    if not 1 <= document["format"] <= FORMAT:
         raise KibitzError(
             f"the agent in {folder} is in format {document['format']}, "
-            f"but this version of Kibitz reads format {FORMAT}"
+            f"but this version of Kibitz reads formats 1 to {FORMAT}"
         )
     return described(document, path)
 
@@ -96,6 +104,9 @@ def described(document: object, path: Path) -> Description:
         )
     if not 1 <= document["players"] <= MAX_PLAYERS:
         raise damaged(path, f'its "players" is not from 1 to {MAX_PLAYERS}')
+    counts, players = set(document["fingerprints"]), document["players"]
+    if counts and not {str(players)} <= counts <= set(map(str, range(1, players + 1))):
+        raise damaged(path, 'its "fingerprints" are not by player count, up to its "players"')
     if not document["features"] or not document["answers"]:
         raise damaged(path, "it names no features, or no answers")
     if min(document["hidden"], default=1) < 1:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.agents.description import OWN, Description
+from kibitz.agents.description import COUNT_INPUT, MODELS, OWN, Description
 from kibitz.agents.files import Tensors
 from kibitz.errors import KibitzError
 
@@ -27,20 +27,28 @@ def positions(wanted: Sequence[str], among: Sequence[str]) -> NDArray[np.intp]:
     return np.array([(places.get(name) or [-1]).pop(0) for name in wanted], np.intp)
 
 
+def count_inputs(features: Sequence[str], players: int) -> NDArray[np.int32]:
+    """Give 1 for each feature that says that so many play, or fewer, and 0 for the rest."""
+    true = {COUNT_INPUT.format(count) for count in range(players + 1)}
+    return np.array([name in true for name in features], np.int32)
+
+
 def refitted(old: Description, weights: Tensors, new: Description, fresh: Tensors) -> Tensors:
     """Weights for `new` that play as `old` does. `fresh` scales any new features.
 
     A new feature is ignored, a lost one reads 0, and a new answer is average.
     """
     if old.network.startswith(OWN):
-        if (old.features, old.answers, old.code) != (new.features, new.answers, new.code):
+        if old.axes() != new.axes() or old.code != new.code:
             raise KibitzError("a network of your own cannot be fitted to other features or code")
         return weights
+    if old.network in MODELS and old.players != new.players:
+        raise KibitzError("a learned model cannot be fitted to another number of players")
     before, found = old.axes(), dict(weights)
     read, kept = before["layers.0.weight"][1], new.axes()["layers.0.weight"][1]
     assert not isinstance(read, int) and not isinstance(kept, int)
-    at_zero = (-weights["mean"] * weights["scale"]).clip(-INPUT_LIMIT, INPUT_LIMIT)
-    lost = at_zero[positions(read, old.features)] * (positions(read, kept) < 0)
+    blank = standardised(count_inputs(old.features, new.counts[0]), weights)
+    lost = blank[positions(read, old.features)] * (positions(read, kept) < 0)
     found["layers.0.bias"] = weights["layers.0.bias"] + weights["layers.0.weight"] @ lost
     answers = set(old.answers)
     for name, axes in new.axes().items():

@@ -41,8 +41,9 @@ def make_searcher(
     game = agent.game
     if game.has_secrets:
         return DeterminisedSearcher(agent, simulations, temperature)
-    # If an edit has given the game dice, the model knows nothing of them.
-    uses_model = agent.description.network in MODELS and not game.has_chance
+    # A model knows nothing of dice that an edit has added, nor of another number of seats.
+    is_modelled = not game.has_chance and game.players == agent.description.players
+    uses_model = agent.description.network in MODELS and is_modelled
     options: SearchOptions = {
         "temperature": temperature,
         "leaves": CONSIDERED,

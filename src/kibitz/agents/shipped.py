@@ -18,8 +18,11 @@ _WAYS_TO_PLAY = re.compile(r"(,(sims|temperature)=[0-9.]+)*")
 
 
 def by_players(game: Game) -> dict[int, Path]:
-    """Find a game's agents by player count. An unchanged copy of a shelf game has the shelf's."""
-    found, damage = {}, None
+    """Find a game's agents by player count. An unchanged copy of a shelf game has the shelf's.
+
+    Where several cover a count, the one that was trained on the fewest counts has it.
+    """
+    agents, damage = [], None
     for path in sorted(game.source.path.parent.glob(f"agent*/{DESCRIPTION}"), reverse=True):
         try:
             description = read_description(path.parent)
@@ -27,18 +30,30 @@ def by_players(game: Game) -> dict[int, Path]:
             damage = error
             continue
         if description.is_for(game):
-            found[description.players] = path.parent
+            agents.append((description, path.parent))
+    agents.sort(key=lambda agent: -len(agent[0].counts))
+    found = {n: path for each, path in agents for n in range(each.counts[0], each.players + 1)}
     if damage and not found:
         raise damage
     return found or dict(zip([game.players], on_the_shelf(game), strict=False))
 
 
+def nearest(game: Game) -> Path | None:
+    """Find the game's agent for this player count, or else for the nearest count that has one."""
+    found = by_players(game)
+    return (
+        found[min(found, key=lambda count: (abs(count - game.players), count))] if found else None
+    )
+
+
 def on_the_shelf(game: Game) -> list[Path]:
     """Find the shelf's agents that learned these very rules."""
     paths = sorted(SHELF.glob(f"*/agent*/{ORIGIN}"))
-    return [
-        path.parent for path in paths if _origin(path.parent, "fingerprint") == game.fingerprint
-    ]
+    return [path.parent for path in paths if game.fingerprint in _fingerprints(path.parent)]
+
+
+def _fingerprints(folder: Path) -> list[str]:
+    return (_origin(folder, "fingerprint") or "").split()  # one for each player count
 
 
 def best_options(folder: Path) -> str | None:

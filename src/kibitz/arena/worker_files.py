@@ -31,8 +31,9 @@ def _add_seat(spec: str, game: Game, bundle: FileBundle) -> None:
         path = bundle.name(spec, written)
         _add_agent(path.parent if path.name in (DESCRIPTION, WEIGHTS) else path, bundle)
     elif kind in ("agent", "bot"):
-        with contextlib.suppress(KibitzError, KeyError):  # a bot can do without
-            _add_agent(shipped.by_players(game)[game.players], bundle)
+        with contextlib.suppress(KibitzError):  # a bot can do without
+            if folder := shipped.nearest(game):
+                _add_agent(folder, bundle)
     elif kind == "policy" and argument not in (*game.strategies, "first"):
         written = argument.rpartition(":")[0]
         beside = game.source.path.parent / "policies.py"

@@ -116,6 +116,7 @@ def learn(
 
     from kibitz.agents.agent import load_agent
     from kibitz.arena.command_words import game_word
+    from kibitz.learn import counts
     from kibitz.learn import export as exporting
     from kibitz.learn import folder as runs
     from kibitz.learn import plan as plans
@@ -152,6 +153,8 @@ def learn(
             if learner is None:
                 tell(f"It is {method.learner} because {method.why}")
             tell(f'The network is {method.body}, on the encoder "{method.encoder.name}"')
+            if summary := counts.summary(method):
+                tell(summary)
 
         ledger, interrupted = _train(loaded, folder, plan, hardware, cluster, workers, announce)
         if export and not interrupted:

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from kibitz.agents import own_code
-from kibitz.agents.description import OWN, Description
+from kibitz.agents.description import COUNT_INPUT, OWN, Description, numbers_of
 from kibitz.agents.encoders import Encoder
 from kibitz.agents.grids import Grid, cells_of, turned_of, whole_planes
 from kibitz.errors import KibitzError, suggest_or_list
 from kibitz.learn.hardware import Hardware
+from kibitz.runtime.card_digests import cards_of
 from kibitz.runtime.game import Game
+from kibitz.schema.geometry import Meaning
 
 Size = tuple[int, int]  # a width and a depth
 
@@ -76,7 +80,8 @@ def for_search(game: Game, hardware: Hardware, seconds: float) -> Body:
     return Body("residual", SIZES["residual"])
 
 
-def describe(learner: str, encoder: Encoder, body: Body) -> Description:
+def describe(learner: str, encoder: Encoder, body: Body, *others: Encoder) -> Description:
+    """Describe a network. With `others`, which are of more players, it is for all those counts."""
     game, (width, depth) = encoder.game, body.size
     sources = {"network": body.source, "encoder": encoder.source}
     description = Description.of(
@@ -88,17 +93,52 @@ def describe(learner: str, encoder: Encoder, body: Body) -> Description:
         features=list(encoder.features),
         code={part: source for part, source in sources.items() if source},
     )
+    if others:
+        description = _for_every_count(description, [encoder, *others])
     if body.kind != "conv":
         return description
     if not (cells := cells_of(game)):
         raise KibitzError(f'the body "conv" needs a square or hex board, and {game.name} has none')
-    if not (planes := whole_planes(encoder.meanings, cells)):
+    features, answers = meanings([encoder, *others])
+    if not (planes := whole_planes(features, cells)):
         raise KibitzError(f'the body "conv" needs features on cells, and "{encoder.name}" has none')
-    answers = whole_planes(game.schema.answers, cells)
     return replace(
         description,
         cells=cells,
         turned=turned_of(game),
         feature_planes=planes,
-        answer_planes=answers,
+        answer_planes=whole_planes(answers, cells),
+    )
+
+
+def meanings(encoders: Sequence[Encoder]) -> tuple[list[Meaning], list[Meaning]]:
+    """List the features and the answers of one network for these encoders, in its order."""
+    counts = [Meaning.of(COUNT_INPUT.format(each.game.players)) for each in encoders[1:]]
+    features = _union(each.meanings for each in encoders) + counts
+    return features, _union(each.game.schema.answers for each in encoders)
+
+
+def _union(lists: Iterable[Sequence[Meaning]]) -> list[Meaning]:
+    """Join by name, in order of first appearance. A repeated name is matched by its turn."""
+    found: dict[tuple[str, int], Meaning] = {}
+    for each in lists:
+        turns: Counter[str] = Counter()
+        for meaning in each:
+            found.setdefault((meaning.name, turns[meaning.name]), meaning)
+            turns[meaning.name] += 1
+    return list(found.values())
+
+
+def _for_every_count(first: Description, encoders: Sequence[Encoder]) -> Description:
+    games = {str(each.game.players): each.game for each in encoders}
+    features, answers = meanings(encoders)
+    cards = {count: cards_of(game) for count, game in games.items()}
+    return replace(
+        first,
+        players=max(game.players for game in games.values()),
+        features=[each.name for each in features],
+        answers=[each.name for each in answers],
+        fingerprints={count: game.fingerprint for count, game in games.items()},
+        count_numbers={count: numbers_of(game) for count, game in games.items()},
+        count_cards={count: each for count, each in cards.items() if each != first.cards},
     )

@@ -128,7 +128,7 @@ def save_training(
 ) -> None:
     """Save all that resuming needs, in one file, so that a kill at any time leaves it whole."""
     notes = {
-        "format": str(files.FORMAT),
+        "format": str(files.format_of(description)),
         "description": json.dumps(dataclasses.asdict(description)),
         "ledger": json.dumps(dataclasses.asdict(ledger)),
     }
@@ -138,7 +138,7 @@ def save_training(
 def read_training(folder: Path) -> tuple[Description, RunLedger, Tensors]:
     path = folder / TRAINING
     state, notes = files.read_tensors(path)
-    if notes.get("format") != str(files.FORMAT):
+    if notes.get("format", "") not in map(str, range(1, files.FORMAT + 1)):
         raise KibitzError(f"{path} is not in a format that this Kibitz can resume")
     try:
         ledger = TypeAdapter(RunLedger).validate_python(json.loads(notes["ledger"]))
@@ -168,6 +168,6 @@ def latest_agent(game: Game) -> Path | None:
     for path in sorted(RUNS.glob(f"*/{files.DESCRIPTION}"), key=os.path.getmtime, reverse=True):
         with contextlib.suppress(KibitzError):
             description = files.read_description(path.parent)
-            if description.fingerprint == game.fingerprint and not description.code:
+            if description.learned(game) and not description.code:
                 return path.parent
     return None

@@ -23,9 +23,16 @@ class Method:
     plan: TrainingPlan
     learner: str
     why: str
-    encoder: Encoder
+    encoder: Encoder  # of the first player count
     body: Body
     remote: RemotePlayers | None  # who plays, if this process does not
+    other_encoders: tuple[Encoder, ...] = ()  # only if the learner's module sets `EVERY_COUNT`
+    why_one_count: str = ""  # where all were asked for
+
+    @property
+    def encoders(self) -> tuple[Encoder, ...]:
+        """An encoder for each player count that is trained on, fewest players first."""
+        return self.encoder, *self.other_encoders
 
 
 @dataclass(frozen=True)

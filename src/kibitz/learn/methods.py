@@ -8,6 +8,7 @@ from kibitz.agents.encoders import Encoder, make_encoder
 from kibitz.errors import KibitzError
 from kibitz.learn import bodies, learners
 from kibitz.learn.bodies import Body
+from kibitz.learn.counts import with_counts
 from kibitz.learn.hardware import Hardware
 from kibitz.learn.learner import Method
 from kibitz.learn.plan import TrainingPlan
@@ -43,7 +44,8 @@ def choose_method(
     body = _body(game, learner, plan, hardware, model)
     if plan.size:
         body = bodies.resized(body, plan.size)
-    return Method(plan, learner, why, _encoder(game, plan.encoder, model), body, remote)
+    method = Method(plan, learner, why, _encoder(game, plan.encoder, model), body, remote)
+    return with_counts(method, hardware, model)
 
 
 def _body(

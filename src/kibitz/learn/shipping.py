@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from kibitz import arena
-from kibitz.agents.files import FORMAT, read_agent, read_description, save_agent, write_json
+from kibitz.agents.files import read_agent, read_description, save_agent, write_json
 from kibitz.agents.shipped import ORIGIN
 from kibitz.arena import ladder, rungs
 from kibitz.arena.shipping import beside
@@ -18,7 +18,7 @@ from kibitz.runtime.game import Game
 from kibitz.runtime.loading import load
 from kibitz.seats import seat
 
-MOST_BYTES = 1_000_000
+MOST_BYTES = 2_000_000
 
 
 def ship(game: Game, run: Path, best_options: str, games: int) -> rungs.Rung:
@@ -27,8 +27,8 @@ def ship(game: Game, run: Path, best_options: str, games: int) -> rungs.Rung:
     if description.fingerprint != game.fingerprint or description.code:
         raise KibitzError(f"the agent in {run} has other rules than the shelf's, or its own code")
     origin = {
-        "format": FORMAT,
-        "fingerprint": game.fingerprint,
+        "format": 1,
+        "fingerprint": " ".join(description.at(n).fingerprint for n in description.counts),
         "commands": ledger.commands,
         "seconds": round(ledger.seconds),
         "decisions": ledger.decisions,
@@ -59,7 +59,7 @@ def main() -> None:
     given = parser.parse_args()
     try:
         description = read_description(given.run)
-        game = load(description.game, players=description.players)
+        game = load(description.game, players=description.counts[0])
         rung = ship(game, given.run, f",{given.best}" * bool(given.best), given.games)
     except KibitzError as error:
         parser.error(str(error))

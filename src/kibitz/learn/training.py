@@ -136,8 +136,9 @@ def _check_sound(folder: Path, learner: Learner) -> None:
 def _check_rules(folder: Path, before: Description, game: Game) -> None:
     if before.game != game.name:
         raise KibitzError(f"the run in {folder} is of {before.game}, not {game.name}")
-    if before.players != game.players:
-        raise KibitzError(f"the run in {folder} needs --players {before.players}")
+    if before.counts[0] != game.players:
+        flag = "no --players" if len(before.counts) > 1 else f"--players {before.players}"
+        raise KibitzError(f"the run in {folder} needs {flag}")
     if before.fingerprint != game.fingerprint:
         changes = "; ".join(what_changed(before, game)) or "the file has been edited"
         raise KibitzError(

@@ -200,12 +200,9 @@ def _temperature(text: str) -> float:
 
 
 def _on_the_shelf(game: Game) -> Path:
-    by_players = shipped.by_players(game)
-    if game.players in by_players:
-        return by_players[game.players]
-    counts = " or ".join(map(str, sorted(by_players)))
-    what = f"for {game.players} players, only for {counts}" if counts else "at all"
+    if folder := shipped.nearest(game):
+        return folder
     raise KibitzError(
-        f"{game.name} ships with no agent {what}, so agent:shelf is unavailable; "
+        f"{game.name} ships with no agent at all, so agent:shelf is unavailable; "
         "train one with `kibitz learn`, and seat it as agent:FOLDER"
     )

@@ -66,6 +66,8 @@ def _best_options(game: Game) -> str | None:
     theirs, ours = set(description.answers), set(game.answer_names)
     if not all(map(user_code.is_trusted, description.code.values())):
         return None
+    if len(description.counts) > 1:  # its other answers may be those of other counts
+        theirs &= ours
     if len(theirs & ours) < _LEAST_IN_COMMON * len(theirs | ours):
         return None
     return _at_its_best(folder, game)
@@ -79,7 +81,7 @@ def _at_its_best(folder: Path, game: Game) -> str:
 def from_agent(folder: Path, game: Game) -> Personality | None:
     """A bot named after an agent's folder. None if it is for another game or player count."""
     description = read_description(folder)
-    if not description.is_for(game) or description.players != game.players:
+    if not description.is_for(game) or not description.covers(game.players):
         return None
     text = f"The host's own agent, trained by {description.learner}, at full strength."
     return Personality(folder.name, text, f"agent:{folder}{_at_its_best(folder, game)}")

@@ -30,6 +30,8 @@ class WinChances:
         try:
             seat = seats.seat(self._spec, self._game)
             assert isinstance(seat, AgentSeat)
+            if not seat.agent.description.covers(self._game.players):
+                raise KibitzError("its agent judges the chances of another number of players")
             _chances(seat, self._game.start(0))  # a Python game may have no way to sample
         except KibitzError as error:
             log.info("no win chances for %s: %s", self._game.name, error)
@@ -41,7 +43,7 @@ class WinChances:
         """What to tell of an agent that learned other rules."""
         assert self.seat is not None
         description = self.seat.agent.description
-        if description.fingerprint == self._game.fingerprint:
+        if description.learned(self._game):
             return None
         changes = "; ".join(what_changed(description, self._game))
         detail = f" ({changes})" * bool(changes)

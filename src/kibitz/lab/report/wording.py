@@ -68,7 +68,7 @@ def describe(strength: Strength, report: BalanceReport) -> str:
     elif strength.kind == "agent":
         text = "A network that learned the game by playing it."
         (seat,) = report.study.pool.load(game).seats([strength.spec])
-        if isinstance(seat, AgentSeat) and seat.agent.description.fingerprint != game.fingerprint:
+        if isinstance(seat, AgentSeat) and not seat.agent.description.learned(game):
             text += " It learned other rules than these, so may overlook what has changed."
     elif name in game.strategies:
         text = f"Written in the rules file. {game.rules.strategies[name].text}"

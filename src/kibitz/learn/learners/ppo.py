@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
-from typing import cast
+from typing import TypeVar, cast
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from kibitz.agents.files import Tensors
+from kibitz.agents.name_map import NameMap
 from kibitz.agents.network import Network, make_network
 from kibitz.errors import KibitzError
 from kibitz.learn.bodies import SIZES, Body, describe
@@ -28,6 +29,8 @@ from kibitz.learn.playing.selfplay import Minibatch, SelfPlay, bytes_per_decisio
 from kibitz.learn.settings import BelowOne, Capacity, Count, Positive, Share, tuned
 from kibitz.runtime.game import Game
 from kibitz.seats.base import mix
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,7 @@ class PPOSettings:
 
 DEFAULTS, BODY = PPOSettings(), Body("mlp", SIZES["mlp"])
 TAKES = "--size", "--body", "--from", "--opponent", "--cluster"
+EVERY_COUNT = True
 
 
 def default_body(game: Game, hardware: Hardware, seconds: float) -> Body:
@@ -85,14 +89,15 @@ class PPO:
         if opponent not in (None, "random"):
             settings = replace(settings, games=min(settings.games, fixed_opponent.MOST_GAMES))
         self.settings, self._pool, self._hardware = settings, pool, hardware
-        self.description = describe("ppo", encoding, method.body)
+        self.description = describe("ppo", encoding, method.body, *method.other_encoders)
         self.network = make_network(self.description, mix(seed)).to(hardware.device)
         self._adam = Adam(self.network.parameters(), settings.betas)
         self._magnet: Magnet | None = None
         self._games_played = 0
-        each_game = (game.players + settings.steps) * bytes_per_decision(encoding, hardware)
+        largest, counts = method.encoders[-1], len(method.encoders)
+        each_game = (largest.game.players + settings.steps) * bytes_per_decision(largest, hardware)
         most = min(settings.games, game.entry_points.most_games, settings.memory // each_game)
-        games, self._unit = max(1, most // hardware.threads), encoding.unit
+        games, self._unit = max(1, most // (hardware.threads * counts)), encoding.unit
         is_sparse = settings.may_be_sparse and sparse.pays(self.description, hardware)
         batch: Callable[..., SelfPlay] = sparse.SparseSelfPlay if is_sparse else SelfPlay
         if opponent is not None:
@@ -101,23 +106,37 @@ class PPO:
             slices, games = remote.cut(most, hardware.threads, settings.memory // each_game)
             afar = RemoteSparseSelfPlay if is_sparse else RemoteSelfPlay
             batch = partial(afar, remote=remote, description=self.description, slices=slices)
-        make = GpuSelfPlay if hardware.games_on_gpu else batch
-        self.shares: list[SelfPlay | GpuSelfPlay] = [
-            make(encoding, hardware, games=games, steps=settings.steps, seed=mix(seed, thread))
-            for thread in range(hardware.threads)
-        ]
+        make: Callable[..., SelfPlay | GpuSelfPlay] = (
+            GpuSelfPlay if hardware.games_on_gpu else batch
+        )
+        self.shares: list[SelfPlay | GpuSelfPlay] = []  # each thread has one for each count
+        for encoder in method.encoders:
+            names = {"names": NameMap.of(self.description, encoder)} if counts > 1 else {}
+            for _ in range(hardware.threads):
+                sizes = {"games": games, "steps": settings.steps}
+                own_seed = mix(seed, len(self.shares))
+                self.shares.append(make(encoder, hardware, seed=own_seed, **sizes, **names))
         self._graph = self._new_graph()
 
     def _new_graph(self) -> Graphed:
         def update(rate: Tensor, bonus: Tensor, *batch: Tensor) -> Tensor:
-            gradient = self._gradient(Minibatch(*batch), bonus)
+            gradient = self._gradient([Minibatch(*batch)], bonus)
             return self._descend([gradient], rate, len(batch[0]))
 
         return Graphed(update, capture=can_capture(self._hardware, self.description))
 
+    def _by_thread(self, items: Sequence[T]) -> list[Sequence[T]]:
+        """Group what there is one of for each share."""
+        threads = self._hardware.threads
+        return [items[thread::threads] for thread in range(threads)]
+
+    def _each_share(self, work: Callable[[SelfPlay | GpuSelfPlay], T]) -> list[T]:
+        done = self._pool.map(lambda own: list(map(work, own)), self._by_thread(self.shares))
+        return [result for results in done for result in results]
+
     def begin(self, saved: Tensors | None) -> None:
-        self._pool.map(lambda share: share.scatter(), self.shares)
-        moments = self._pool.map(lambda share: share.random_moments(), self.shares)
+        self._each_share(lambda share: share.scatter())
+        moments = self._each_share(lambda share: share.random_moments())
         standardise(self.network, np.mean(moments, axis=0), self._unit)
         if saved is not None:
             self.network.set_weights(saved)
@@ -133,7 +152,7 @@ class PPO:
             self._magnet, self._graph = Magnet(self.network), self._new_graph()
         bonus = settings.entropy[0] ** (1 - progress) * settings.entropy[1] ** progress
 
-        self._pool.map(lambda share: share.play(self.network, settings.trace), self.shares)
+        self._each_share(lambda share: share.play(self.network, settings.trace))
         decisions = sum(len(share.judged) for share in self.shares)
         # It stays in eval mode: dropout or batch statistics would move the ratio before any update.
         entropy, value_error = self._learn(decisions, rate, bonus).tolist()
@@ -152,16 +171,21 @@ class PPO:
                 totals += self._graph(rate, bonus, *batch)
             return totals / (updates * size)
 
-        def learn_from(stream: Iterator[Minibatch]) -> tuple[Tensor, Tensor]:
-            return self._gradient(next(stream), bonus)
+        def learn_from(own: Sequence[Iterator[Minibatch]]) -> tuple[Tensor, Tensor]:
+            return self._gradient(list(map(next, own)), bonus)
 
-        streams = [share.minibatches(updates) for share in cast(list[SelfPlay], self.shares)]
+        streams = self._by_thread(
+            [share.minibatches(updates) for share in cast(list[SelfPlay], self.shares)]
+        )
         for _ in range(updates):
             totals += self._descend(self._pool.map(learn_from, streams), rate, decisions / updates)
         return totals / max(1, decisions)
 
-    def _gradient(self, batch: Minibatch, bonus: float | Tensor) -> tuple[Tensor, Tensor]:
-        loss, metrics = self.loss(batch, bonus)
+    def _gradient(
+        self, batches: Sequence[Minibatch], bonus: float | Tensor
+    ) -> tuple[Tensor, Tensor]:
+        parts = [self.loss(batch, bonus) for batch in batches]
+        loss, metrics = (reduce(torch.add, each) for each in zip(*parts, strict=True))
         return self._adam.gradient(loss), metrics
 
     def _descend(
@@ -182,7 +206,8 @@ class PPO:
         else:
             outputs = network(batch.inputs).float()
             logits, values = outputs.gather(1, batch.legal), outputs[:, -players:]
-        return logits.masked_fill(batch.padding, IMPOSSIBLE).log_softmax(1), values
+        seats = batch.targets.shape[1]
+        return logits.masked_fill(batch.padding, IMPOSSIBLE).log_softmax(1), values[:, :seats]
 
     def loss(self, batch: Minibatch, bonus: float | Tensor) -> tuple[Tensor, Tensor]:
         """PPO's loss and metrics, summed over the decisions so that threads' gradients add."""
@@ -192,7 +217,7 @@ class PPO:
         clipped = ratio.clamp(1 - clip, 1 + clip)
         gain = torch.minimum(ratio * batch.advantages, clipped * batch.advantages).sum()
         entropy = -(log_chances.exp() * log_chances).sum()
-        value_error = (values - batch.targets).square().sum() / self.description.players
+        value_error = (values - batch.targets).square().sum() / values.shape[1]
         loss = self.settings.value_weight * value_error - gain - bonus * entropy
         if self._magnet:
             slow, _ = self.policy(batch, self._magnet.network)

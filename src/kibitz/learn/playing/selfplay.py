@@ -12,7 +12,9 @@ from torch import Tensor
 
 from kibitz.agents.encoders import Encoder
 from kibitz.agents.files import Floats
+from kibitz.agents.name_map import NameMap
 from kibitz.agents.network import Network
+from kibitz.agents.refitting import standardised
 from kibitz.learn.hardware import Hardware
 from kibitz.learn.playing import kernels
 from kibitz.learn.playing.batch import GameBatch, new_window
@@ -20,7 +22,7 @@ from kibitz.learn.playing.batch import GameBatch, new_window
 
 class Minibatch(NamedTuple):
     inputs: Any  # a tensor by [decision, feature], or `SparseInputs`
-    legal: Tensor  # [decision, option]: answers, with padding
+    legal: Tensor  # [decision, option]: the network's answers, with padding
     padding: Tensor  # [decision, option]
     chosen: Tensor  # [decision]: an option
     log_chance: Tensor  # [decision]: of that option, when it was chosen
@@ -30,10 +32,19 @@ class Minibatch(NamedTuple):
 
 class SelfPlay(GameBatch):
     def __init__(
-        self, encoder: Encoder, hardware: Hardware, *, games: int, steps: int, seed: int
+        self,
+        encoder: Encoder,
+        hardware: Hardware,
+        *,
+        games: int,
+        steps: int,
+        seed: int,
+        names: NameMap | None = None,
     ) -> None:
+        """`names` is for a network that also plays other player counts."""
         super().__init__(encoder, games=games, seed=seed, random_steps=steps)
-        self.hardware, players, features = hardware, self.game.players, len(encoder.features)
+        self.hardware, self.names = hardware, names or NameMap.identity(encoder)
+        players, features = self.game.players, len(self.names.blank)
         self.window = new_window(self.game, games, steps)
         self.inputs = self._new_inputs(players + steps, games, features)
         self._waiting = np.full((players, games), kernels.EMPTY, np.int64)
@@ -42,6 +53,9 @@ class SelfPlay(GameBatch):
     def _new_inputs(self, slots: int, games: int, features: int) -> Tensor:
         dtype, device = self.hardware.dtype, self.hardware.device
         return torch.zeros((slots, games, features), dtype=dtype, device=device)
+
+    def random_moments(self) -> NDArray[np.float64]:
+        return self.names.moments(super().random_moments())
 
     @torch.no_grad()
     def play(self, network: Network, trace: float) -> None:
@@ -62,13 +76,19 @@ class SelfPlay(GameBatch):
             self._check(*kernels.act(self._rules, self.games, outputs, self.window, slot))
 
     def _begin_play(self, network: Network) -> None:
-        self._statistics = network.mean.cpu().numpy(), network.scale.cpu().numpy()
+        mean, scale = network.mean.cpu().numpy(), network.scale.cpu().numpy()
+        self._statistics = mean[self.names.columns], scale[self.names.columns]
+        blank = standardised(self.names.blank, {"mean": mean, "scale": scale})
+        self._widened = np.tile(blank, (len(self._observed), 1))
 
     def _think(self, network: Network, slot: int) -> Floats:
         """Keeps each game's inputs in the slot, and gives the network's outputs."""
         self._observe(*self._statistics)
-        outputs: Tensor = network(self.inputs[slot].copy_(torch.from_numpy(self._observed)))
-        return outputs.float().cpu().numpy()
+        observed = self._observed
+        if not self.names.has_same_features:
+            self._widened[:, self.names.columns], observed = observed, self._widened
+        outputs: Tensor = network(self.inputs[slot].copy_(torch.from_numpy(observed)))
+        return self.names.outputs(outputs.float().cpu().numpy())
 
     def _inputs_of(self, rows: NDArray[np.int64]) -> Any:
         return self.inputs.flatten(0, 1).index_select(0, self._tensor(rows))
@@ -101,7 +121,7 @@ class SelfPlay(GameBatch):
             width = options.max(initial=1)
             yield Minibatch(
                 inputs=self._inputs_of(rows),
-                legal=self._tensor(window.legal[:, :width][rows].astype(np.int64)),
+                legal=self._tensor(self.names.rows[window.legal[:, :width][rows]]),
                 padding=self._tensor(np.arange(width) >= options[:, None]),
                 chosen=self._tensor(window.chosen[rows]),
                 log_chance=self._tensor(window.log_chance[rows]),

@@ -40,21 +40,26 @@ def pays(description: Description, hardware: Hardware) -> bool:
 def _observe(
     rules: GameCalls,
     games: kernels.SelfPlayGames,
+    features: NDArray[np.int32],
+    columns: Whole,
     mean: Floats,
     scale: Floats,
     limit: float,
     entries: Floats,
 ) -> tuple[int, int]:
-    """Encode each game as a count and then pairs: a feature, and how far it is from reading 0."""
-    features = games.features[0]
+    """Encode each game as a count and then pairs: a feature, and how far it is from reading 0.
+
+    The encoder writes the start of `features`, and `columns` has the network's place for each.
+    """
     for game in range(len(games.states)):
         state, row, count = row_at(games.states, game), entries[game], 0
         code = call(rules.encode, (state, int32_at(state + rules.seat_at), features.ctypes.data))
         if code < 0:
             return code, game
-        for feature in range(len(features)):
-            if features[feature]:
-                standard = (features[feature] - mean[feature]) * scale[feature]
+        for own in range(len(features)):
+            if features[own]:
+                feature = columns[own]
+                standard = (features[own] - mean[feature]) * scale[feature]
                 absent = min(max(-mean[feature] * scale[feature], -limit), limit)
                 row[1 + 2 * count] = feature
                 row[2 + 2 * count] = min(max(standard, -limit), limit) - absent
@@ -189,20 +194,23 @@ class SparseSelfPlay(SelfPlay):
         return torch.from_numpy(np.zeros((slots, games, 1 + 2 * features), np.float32))
 
     def _begin_play(self, network: Network) -> None:
-        self._first = _first_layer(network)
+        self._first, constants = _first_layer(network), np.flatnonzero(self.names.blank)
+        features = np.concatenate([self.games.features[0], self.names.blank[constants]])
+        self._features = features, np.concatenate([self.names.columns, constants])
 
     def _think(self, network: Network, slot: int) -> Floats:
         games, entries, players = self.games, self.inputs[slot].numpy(), self.game.players
         mean, scale = network.mean.numpy(), network.scale.numpy()
-        self._check(*_observe(self._rules, games, mean, scale, INPUT_LIMIT, entries))
+        self._check(
+            *_observe(self._rules, games, *self._features, mean, scale, INPUT_LIMIT, entries)
+        )
         legal = games.legal[:, : games.options.max()].astype(np.int64)
         inputs = SparseInputs(entries, np.arange(len(entries)), self.hardware.dtype)
-        logits, values = inputs.outputs(
-            network, torch.from_numpy(legal), games.options.astype(np.int64), players, self._first
-        )
+        answers, counts = torch.from_numpy(self.names.rows[legal]), games.options.astype(np.int64)
+        logits, values = inputs.outputs(network, answers, counts, self.names.values, self._first)
         rows, options = np.nonzero(np.arange(legal.shape[1]) < games.options[:, None])
         self._outputs[rows, legal[rows, options]] = logits.numpy()[rows, options]
-        self._outputs[:, -players:] = values.numpy()
+        self._outputs[:, -players:] = values.numpy()[:, :players]
         return self._outputs
 
     def _inputs_of(self, rows: Whole) -> SparseInputs:
