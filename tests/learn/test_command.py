@@ -1,3 +1,4 @@
+import csv
 import json
 import shlex
 import signal
@@ -12,7 +13,7 @@ from kibitz.arena import rungs
 from kibitz.arena.fitting import ANCHOR, strategy_rungs
 from kibitz.arena.rungs import RungResult
 from kibitz.cli import main
-from kibitz.learn import rating
+from kibitz.learn import rating, versus_random
 from kibitz.learn.folder import read_training
 from kibitz.learn.plan import TrainingPlan
 from kibitz.learn.rating import deserves_a_rung
@@ -66,6 +67,11 @@ def test_learn_trains_rates_plots_and_says_how_to_play(game, run, tmp_path):
     assert result["agent"] == "runs/tiny-1"
     assert result["interval"][0] <= result["rating"] <= result["interval"][1]
     assert result["history"][-1]["decisions"] == result["decisions"] > 0
+    assert result["versus_random"]["even"] == 0.5
+    with (tmp_path / "runs/tiny-1/metrics.csv").open() as file:
+        last = list(csv.DictReader(file))[-1]
+    assert float(last["rating"]) == result["rating"]
+    assert float(last["versus_random"]) == pytest.approx(result["versus_random"]["score"], 1e-5)
     assert (tmp_path / result["plot"]).read_bytes().startswith(b"\x89PNG")
     assert result["play"] == (
         "kibitz play tiny.grim --seat p1=human --seat p2=agent:runs/tiny-1,sims=400"
@@ -86,7 +92,7 @@ def test_the_commands_that_a_run_records_make_it_again(game, run, tmp_path, path
     (tmp_path / path).write_text("grim: 1\n" + RACE.replace("players: 2", "players: 2..3"))
     rules = [path, "--players", "3", "--set", "length=9"]
     first = ["--minutes", "0.0001234567", "--size", "8x1", "--seed", "5", "--workers", "1"]
-    second = ["--minutes", "0.0001", "--resume", "--workers", "1"]
+    second = ["--decisions", "9", "--resume", "--setting", "rate=1e-3,0", "--workers", "1"]
     for words in (first, second):
         code, out, _ = run("learn", *rules, *words, "--out", "a run", "--no-rate")
     assert code == 0 and 'choose 3 players and length=9 under "Change the numbers"' in out
@@ -113,6 +119,24 @@ def test_the_command_to_go_on_keeps_all_that_the_run_was_asked(game, run, tmp_pa
     go_on = f"kibitz learn tiny.grim {words} --out runs/tiny-1 --resume"
     assert code == 130 and go_on in out
     assert run(*shlex.split(go_on)[1:])[0] == 0 and (tmp_path / "my games.npz").exists()
+
+
+def test_a_run_says_whether_it_learned_and_what_to_try_if_not(game, run, tmp_path, monkeypatch):
+    monkeypatch.setattr(versus_random, "_LEAST_SECONDS", 1e9)  # so that only games are counted
+    monkeypatch.setattr(versus_random, "_MOST_BRIEF_SECONDS", 1e9)
+    monkeypatch.setattr(versus_random, "_MOST_GAMES", 500)
+    words = ["learn", "tiny.grim", "--learner", "ppo", "--workers", 1, "--seed", 1, "--no-rate"]
+    code, out, _ = run(*words, "--decisions", 1, "--setting", "rate=0,0", "--out", "idle")
+    assert code == 0
+    assert "an even share is 50.0%" in out and "It learned nothing" in out
+    assert "Start again without --setting, which changed rate" in out
+    (longer,) = (line.partition(": ")[2] for line in out.splitlines() if "for longer" in line)
+    assert run(*shlex.split(longer)[1:])[0] == 0
+
+    document = json.loads(run(*words, "--decisions", 20_000, "--out", "taught", "--json")[1])
+    kept = json.loads((tmp_path / "taught/versus_random.json").read_text())
+    assert (kept["verdict"], document["advice"]) == ("better", [])
+    assert kept == {"decisions": document["decisions"], **document["versus_random"]}
 
 
 def test_a_snapshot_well_above_the_ladder_becomes_a_rung(game, hardware, tmp_path, monkeypatch):
@@ -159,7 +183,7 @@ def test_ctrl_c_keeps_the_work_and_says_how_to_go_on(game, tmp_path):
         process.send_signal(signal.SIGINT)
         out, err = process.communicate()
     assert process.returncode == 130
-    assert "Traceback" not in err
+    assert "Traceback" not in err and "random" not in out
     assert "kibitz learn tiny.grim --set length=8 --out 'my run' --resume" in out
     assert f"{read_training(tmp_path / 'my run')[1].decisions:,} decisions" in out
     longer = kibitz.load("tiny.grim", numbers={"length": 8})
@@ -173,6 +197,11 @@ def test_ctrl_c_keeps_the_work_and_says_how_to_go_on(game, tmp_path):
     ("arguments", "message"),
     [
         (["--minutes", "0"], "above 0"),
+        (["--decisions", "0"], "--decisions should be from 1"),
+        (["--decisions", "9", "--minutes", "1"], "give one of them"),
+        (["--setting", "games"], "takes NAME=VALUE"),
+        (["--setting", "simulation=4"], 'no setting "simulation"'),
+        (["--setting", "leaves=2", "--leaves", "4"], "leaves=2 would have no effect"),
         (["--learner", "mu0"], 'no learner "mu0"'),
         (["--size", "192"], "a width and a depth"),
         (["--size", "4096x1"], "a width and a depth"),

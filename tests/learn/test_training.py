@@ -47,7 +47,12 @@ def test_a_run_leaves_an_agent_and_snapshots_that_play(sit, game, tmp_path):
     assert weights[-1] == weights[-2]
     view = game.start(0).view(0)
     assert kibitz.seat(f"agent:{folders[0]}", game).choose(view).move in view.moves()
-    assert {path.suffix for path in tmp_path.rglob("*") if path.is_file()} == {
+    assert {
+        path.suffix
+        for path in tmp_path.rglob("*")
+        if path.is_file() and "tfevents" not in path.name
+    } == {
+        ".csv",
         ".json",
         ".safetensors",
     }

@@ -158,7 +158,12 @@ def write_json(path: Path, document: Mapping[str, Any], indent: int = 1) -> None
 
 def write_tensors(path: Path, tensors: Tensors, notes: Mapping[str, str]) -> None:
     metadata = {**notes, "sha256": _checksum(tensors, notes)}
-    write_atomically(path, safetensors.numpy.save(dict(tensors), metadata))
+    content = safetensors.numpy.save(dict(tensors), metadata)
+    # The library writes the notes in a random order, and equal weights should make equal files.
+    end = 8 + int.from_bytes(content[:8], "little")
+    header = json.dumps(json.loads(content[8:end]), sort_keys=True, separators=(",", ":")).encode()
+    header += b" " * (-len(header) % 8)
+    write_atomically(path, len(header).to_bytes(8, "little") + header + content[end:])
 
 
 def read_tensors(path: Path) -> tuple[Tensors, dict[str, str]]:

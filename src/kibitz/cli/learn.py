@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import signal
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -15,7 +14,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from kibitz import shell
-from kibitz.cli import completion, options
+from kibitz.cli import completion, learn_summary, options
+from kibitz.cli.learn_progress import SECONDS_BETWEEN_LINES, clock, display, work
 from kibitz.cli.options import option, say, tell
 from kibitz.errors import KibitzError
 from kibitz.learn import learners
@@ -24,13 +24,13 @@ from kibitz.plurals import many
 if TYPE_CHECKING:
     from kibitz.learn.folder import RunLedger
     from kibitz.learn.hardware import Hardware
-    from kibitz.learn.learner import Method, RoundStats
+    from kibitz.learn.learner import Method
     from kibitz.learn.plan import TrainingPlan
     from kibitz.learn.rating import RunRatings
+    from kibitz.learn.versus_random import VersusRandom
     from kibitz.runtime.game import Game
 
 _LEARNERS = learners.names()
-_SECONDS_BETWEEN_LINES = 10
 
 
 def learn(
@@ -42,6 +42,10 @@ def learn(
             "How long to train: 3 by default, or on resuming, the time that was left.",
         ),
     ] = None,
+    decisions: Annotated[
+        int | None,
+        option("--decisions N", "A budget in place of --minutes, which makes a run repeatable."),
+    ] = None,
     out: Annotated[
         Path | None, option("--out DIR", "An empty folder; by default, one under runs/.")
     ] = None,
@@ -52,6 +56,10 @@ def learn(
             f"{', '.join(_LEARNERS)}; by default, the one that suits the rules.",
             completion.among(*_LEARNERS),
         ),
+    ] = None,
+    changes: Annotated[
+        list[str] | None,
+        option("--setting NAME=VALUE", "Change one of the learner's settings. May be repeated."),
     ] = None,
     size: Annotated[
         str | None, option("--size WxD", "The network's width and depth, as in 256x4.")
@@ -121,9 +129,12 @@ def learn(
     from kibitz.learn import folder as runs
     from kibitz.learn import plan as plans
     from kibitz.learn.hardware import choose_hardware
+    from kibitz.learn.settings import read_changes
 
     plan = plans.TrainingPlan(
         minutes=minutes,
+        decisions=decisions,
+        settings=read_changes(changes or ()),
         learner=learner,
         seed=seed,
         resume=resume,
@@ -143,12 +154,10 @@ def learn(
         exporting.check_destination(export)
     elif games is not None:
         raise KibitzError("--games says how many games to export, so it needs --export")
-    ratings = plot = None
+    ratings = plot = result = None
     with options.in_play(), runs.opened(loaded, out, resume=resume) as folder:
-        chosen: list[Method] = []
 
         def announce(method: Method) -> None:
-            chosen.append(method)
             tell(f"Learning {loaded.title} by {method.learner} on {hardware}, into {folder}")
             if learner is None:
                 tell(f"It is {method.learner} because {method.why}")
@@ -161,23 +170,32 @@ def learn(
             agent, games = load_agent(folder, loaded), games or exporting.DEFAULT_GAMES
             rows = exporting.export_self_play(agent, export, games, ledger.seed)
             tell(f"Exported {rows:,} decisions in {games:,} games to {export}")
-        if rate and not interrupted:
+        if not interrupted:
             try:
-                ratings, plot = _rate(loaded, folder, ledger, here)
+                result = _against_random(loaded, folder, ledger, brief=not rate)
+                if rate:
+                    ratings, plot = _rate(loaded, folder, ledger, here)
             except KeyboardInterrupt:
                 interrupted = True
 
     play = plans.play_command(loaded, folder)
+    words = [*plan.hardware_words, *["--no-rate"] * (not rate)]
+    words += plans.option_words(export=export, games=games)
+    go_on = plans.resume_command(loaded, folder, ledger.opponent, words)
+    tips = learn_summary.advice(loaded, folder, ledger, result, go_on) if result else []
     if as_json:
+        if result:
+            tell(learn_summary.describe_result(loaded, result))
         last = ratings.points[-1] if ratings else None
         options.print_json(
             {
                 **options.about(loaded),
-                "learner": chosen[0].learner,
                 "device": hardware.device.type,
                 "agent": str(folder),
                 **{k: v for k, v in dataclasses.asdict(ledger).items() if k != "snapshots"},
                 "interrupted": interrupted,
+                "versus_random": result and dataclasses.asdict(result),
+                "advice": tips,
                 "rating": last and last.rating,
                 "interval": last and last.interval,
                 "history": [dataclasses.asdict(p) for p in (ratings.points if ratings else ())],
@@ -186,14 +204,15 @@ def learn(
             }
         )
     else:
-        say(f"Trained for {_clock(ledger.seconds)}: {_work(ledger)}. The agent is in {folder}")
+        say(f"Trained for {clock(ledger.seconds)}: {work(ledger)}. The agent is in {folder}")
         if ratings:
-            _show_ratings(ratings)
-            say(f"Rating against time: {plot}")
-        elif interrupted:
-            words = [*plan.hardware_words, *["--no-rate"] * (not rate)]
-            words += plans.option_words(export=export, games=games)
-            go_on = plans.resume_command(loaded, folder, ledger.opponent, words)
+            learn_summary.show_ratings(ratings)
+            say(f"The plot of its progress: {plot}")
+        if result:
+            say(learn_summary.describe_result(loaded, result))
+        if tips:
+            say("\n  ".join(["What to try:", *tips]))
+        if interrupted:
             say(f"Stopped early, with the work kept. To go on:\n  {go_on}")
         serve = shell.join(["kibitz", "serve", game_word(loaded), "--agent", str(folder)])
         say(f"To meet it in a browser{_at_the_table(loaded, settings)}:\n  {serve}")
@@ -217,7 +236,10 @@ def train_for_report(
     hardware = choose_hardware("auto", workers if cluster is None else None)
     with options.in_play(), runs.opened(game, None, resume=False) as folder:
         tell(f"Learning {game.title} into {folder}")
-        _, interrupted = _train(game, folder, plan, hardware, cluster, workers)
+        ledger, interrupted = _train(game, folder, plan, hardware, cluster, workers)
+        if not interrupted:
+            result = _against_random(game, folder, ledger, brief=True)
+            tell(learn_summary.describe_result(game, result))
     if interrupted:
         tell(f"The agent is kept in {folder}, and kibitz learn --resume goes on with it.")
         raise KeyboardInterrupt
@@ -236,7 +258,7 @@ def _train(
     """Train with a progress display, and say whether Ctrl-C stopped it."""
     from kibitz.learn.training import train
 
-    with options.cluster_at(address) as cluster, _gentle_stop() as stop, _display() as report:
+    with options.cluster_at(address) as cluster, _gentle_stop() as stop, display() as report:
         hooks: dict[str, Any] = {"announce": announce, "report": report, "stopped": stop.is_set}
         ledger = train(game, folder, plan, hardware, cluster=cluster, workers=workers, **hooks)
     return ledger, stop.is_set()
@@ -247,6 +269,13 @@ def _at_the_table(game: Game, settings: list[str] | None) -> str:
     choices = [many(game.players, "player")] * (len(game.player_counts) > 1)
     choices += [f'{", ".join(settings)} under "Change the numbers"'] if settings else []
     return f" (choose {' and '.join(choices)})" if choices else ""
+
+
+def _against_random(game: Game, folder: Path, ledger: RunLedger, *, brief: bool) -> VersusRandom:
+    from kibitz.learn.versus_random import measure_run
+
+    tell("Playing the agent against random")
+    return measure_run(game, folder, ledger, brief=brief)
 
 
 def _rate(
@@ -264,28 +293,11 @@ def _rate(
         elif time.monotonic() >= due:
             if not due:
                 tell(f"The agent is saved in {folder}; Ctrl-C or --no-rate would leave it unrated")
-            due = time.monotonic() + _SECONDS_BETWEEN_LINES
+            due = time.monotonic() + SECONDS_BETWEEN_LINES
             tell(news)
 
     ratings = rate_run(game, folder, ledger, workers=workers, progress=progress)
-    return ratings, draw(folder, game.title, ratings)
-
-
-def _show_ratings(ratings: RunRatings) -> None:
-    last = ratings.points[-1]
-    if last.is_lower_bound or last.is_upper_bound:
-        verdict = f"at {'least' if last.is_lower_bound else 'most'} {last.rating:.0f}"
-    else:
-        low, high = last.interval
-        verdict = f"{last.rating:.0f} (95% interval {low:.0f} to {high:.0f})"
-    say(f"It is rated {verdict}, from {last.games:,} games:")
-    rows = [(rating, name) for name, rating in ratings.rungs.items()]
-    for point in ratings.points:
-        name = "this agent" if point is last else f"this agent after {_clock(point.seconds)}"
-        name += ", at least" * point.is_lower_bound + ", at most" * point.is_upper_bound
-        rows.append((point.rating, name + ", frozen as a new rung" * point.frozen))
-    for rating, name in sorted(rows, reverse=True):
-        say(f"  {rating:6.0f}  {name}")
+    return ratings, draw(folder, game.title, ratings, by_decisions=bool(ledger.planned_decisions))
 
 
 @contextlib.contextmanager
@@ -304,56 +316,3 @@ def _gentle_stop() -> Iterator[threading.Event]:
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
-
-
-@contextlib.contextmanager
-def _display() -> Iterator[Callable[[RunLedger, RoundStats], None]]:
-    """Show training's progress: live in a terminal, or else as a plain line every so often."""
-    if not sys.stderr.isatty():
-        due = 0.0
-
-        def line(ledger: RunLedger, stats: RoundStats) -> None:
-            nonlocal due
-            if ledger.seconds >= min(due, ledger.planned_seconds):
-                due = (ledger.seconds // _SECONDS_BETWEEN_LINES + 1) * _SECONDS_BETWEEN_LINES
-                tell(f"{_time_spent(ledger)}  {_work(ledger)}; {_metrics(ledger, stats)}")
-
-        yield line
-        return
-
-    from rich.console import Console, Group
-    from rich.live import Live
-    from rich.progress_bar import ProgressBar
-    from rich.table import Table
-
-    console = Console(stderr=True, markup=False, highlight=False)
-    with Live("Compiling, and playing at random to scale the inputs", console=console) as live:
-
-        def redraw(ledger: RunLedger, stats: RoundStats) -> None:
-            bar = Table.grid(padding=(0, 2))
-            bar.add_row(
-                ProgressBar(ledger.planned_seconds, ledger.seconds, 40), _time_spent(ledger)
-            )
-            live.update(Group(bar, _work(ledger), _metrics(ledger, stats)))
-
-        yield redraw
-
-
-def _clock(seconds: float) -> str:
-    if seconds < 9.95:
-        return f"{seconds:.1f} s"
-    return "{}:{:02}".format(*divmod(round(seconds), 60))
-
-
-def _time_spent(ledger: RunLedger) -> str:
-    return f"{_clock(ledger.seconds)} of {_clock(ledger.planned_seconds)}"
-
-
-def _work(ledger: RunLedger) -> str:
-    cut_off = f" ({ledger.cut_off:,} cut off)" * bool(ledger.cut_off)
-    return f"{ledger.decisions:,} decisions in {ledger.games:,} games{cut_off}"
-
-
-def _metrics(ledger: RunLedger, stats: RoundStats) -> str:
-    speed = f"{ledger.decisions / max(ledger.seconds, 1e-9):,.0f} decisions a second"
-    return ", ".join([speed, *(f"{name} {value:.3f}" for name, value in stats.metrics.items())])

@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter, ValidationError
 
@@ -24,6 +24,7 @@ from kibitz.writing import parts_of
 
 RUNS = Path("runs")
 TRAINING, CHECKPOINTS = "training.safetensors", "checkpoints"
+SUMMARY = "run.json"  # a copy of the ledger, for people and scripts to read
 
 _Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 _Count = Annotated[int, Field(ge=0, lt=2**63)]
@@ -41,7 +42,7 @@ class RunLedger:
     """What a run has done, over all its sittings. Only training counts as time."""
 
     seed: int
-    planned_seconds: _Seconds
+    planned_seconds: _Seconds | None  # None where the budget is in decisions
     seconds: _Seconds = 0.0
     decisions: _Count = 0
     games: _Count = 0
@@ -51,6 +52,20 @@ class RunLedger:
     leaves: int = 1
     priorities: bool = False
     commands: list[str] = field(default_factory=list)  # one for each sitting
+    planned_decisions: _Count | None = None
+    learner: str | None = None  # its module; an agent may go by another name, after a setting
+    changes: dict[str, str] = field(default_factory=dict)  # all that `--setting` has asked for
+    settings: dict[str, Any] = field(default_factory=dict)  # every one, as in the latest sitting
+
+    @property
+    def planned(self) -> float:
+        """The budget, in decisions or else in seconds."""
+        return self.planned_decisions or self.planned_seconds or 0.0
+
+    @property
+    def spent(self) -> float:
+        """How much of the budget is used, in the same unit."""
+        return self.decisions if self.planned_decisions else self.seconds
 
     def now(self) -> Snapshot:
         return Snapshot(str(self.decisions), round(self.seconds, 2), self.decisions)
@@ -133,6 +148,7 @@ def save_training(
         "ledger": json.dumps(dataclasses.asdict(ledger)),
     }
     files.write_tensors(folder / TRAINING, state, notes)
+    files.write_json(folder / SUMMARY, dataclasses.asdict(ledger))
 
 
 def read_training(folder: Path) -> tuple[Description, RunLedger, Tensors]:

@@ -20,6 +20,7 @@ _SIMULATIONS_IN_PLAY = 400
 _DECISIONS_IN_A_CORE_SECOND = 2000  # a fixed rate of exchange, so that no choice needs the clock
 
 _WIDEST, _DEEPEST, _MOST_LEAVES = 2048, 16, 64
+_MOST_DECISIONS = 10**15
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,10 @@ class TrainingPlan:
     def __post_init__(self) -> None:
         if self.minutes is not None and not 0 < self.minutes * 60 < math.inf:
             raise KibitzError(f"--minutes should be a number above 0, not {self.minutes:g}")
+        if self.decisions is not None and not 0 < self.decisions <= _MOST_DECISIONS:
+            raise KibitzError(f"--decisions should be from 1 to 10**15, not {self.decisions}")
+        if self.minutes and self.decisions:
+            raise KibitzError("--minutes and --decisions are both budgets; give one of them")
         if self.start and self.resume:
             raise KibitzError("--from begins a new run, so it does not go with --resume")
         if self.leaves is not None and not 1 <= self.leaves <= _MOST_LEAVES:
@@ -60,6 +65,7 @@ class TrainingPlan:
         """Its options by flag: None where one is not given, and True where it takes no value."""
         return {
             "--minutes": self.minutes and repr(self.minutes).removesuffix(".0"),
+            "--decisions": self.decisions,
             "--learner": self.learner,
             "--body": self.body,
             "--size": self.size and "{}x{}".format(*self.size),
@@ -79,6 +85,8 @@ class TrainingPlan:
         for flag, value in self.options().items():
             if value is not None:
                 words += [flag] if value is True else [flag, str(value)]
+        for name, text in self.settings.items():
+            words += ["--setting", f"{name}={text}"]
         return shell.join([*words, *self.hardware_words])
 
 
@@ -99,10 +107,14 @@ def resume_command(game: Game, folder: Path, opponent: str | None, words: Sequen
     return shell.join(["kibitz", "learn", *game_words(game), *words])
 
 
+def agent_spec(folder: Path) -> str:
+    return f"agent:{'./' * (str(folder) == 'shelf')}{folder}"
+
+
 def play_command(game: Game, folder: Path) -> str:
     """The command for a person to play the agent, set to be strong and still answer at once."""
     sims = f",sims={_SIMULATIONS_IN_PLAY}" * (game.is_native and not game.has_secrets)
-    agent = f"agent:{'./' * (str(folder) == 'shelf')}{folder}{sims}"
+    agent = agent_spec(folder) + sims
     specs = ["human", *[agent] * (game.players - 1)] if game.players > 1 else [agent]
     return shell.join(["kibitz", "play", *game_words(game), *seat_words(specs)])
 

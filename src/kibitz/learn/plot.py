@@ -1,4 +1,4 @@
-"""The picture of a run: rating against training time, with the ladder behind it."""
+"""The picture of a run: rating against training time or decisions, with the ladder behind it."""
 
 from __future__ import annotations
 
@@ -15,11 +15,12 @@ PLOT = "rating.png"
 _INK, _GREY = "#1f5fa8", "#777777"
 
 
-def draw(folder: Path, title: str, ratings: RunRatings) -> Path:
+def draw(folder: Path, title: str, ratings: RunRatings, *, by_decisions: bool = False) -> Path:
     figure = Figure(figsize=(8, 4.8), dpi=120, layout="constrained")
     axes, points = figure.subplots(), ratings.points
+    spent = [point.decisions if by_decisions else point.seconds for point in points]
     axes.errorbar(
-        [point.seconds for point in points],
+        spent,
         [point.rating for point in points],
         [
             [max(0, point.rating - point.interval[0]) for point in points],
@@ -30,10 +31,10 @@ def draw(folder: Path, title: str, ratings: RunRatings) -> Path:
         capsize=3,
         zorder=3,
     )
-    for point in points:
+    for point, across in zip(points, spent, strict=True):
         bound = "≥ " if point.is_lower_bound else "≤ " if point.is_upper_bound else ""
         label = f"{bound}{point.rating:.0f}{', new rung' * point.frozen}"
-        spot = point.seconds, point.rating
+        spot = across, point.rating
         axes.annotate(label, spot, (7, -13), textcoords="offset points", color=_INK, fontsize=9)
     for rating in ratings.rungs.values():
         axes.axhline(rating, color=_GREY, linewidth=0.6, linestyle=":")
@@ -45,9 +46,10 @@ def draw(folder: Path, title: str, ratings: RunRatings) -> Path:
         height = max(rating, height + (high - low) * 0.035)
         beside = axes.get_yaxis_transform()
         axes.text(1.01, height, name, transform=beside, va="center", color=_GREY, fontsize=9)
-    axes.set_title(f"{title}: rating by self-play time", loc="left", parse_math=False)
-    axes.set(xlabel="seconds of training", ylabel="rating, with its 95% interval")
-    axes.set_xlim(0, max(points[-1].seconds, 0.01) * 1.2)
+    budget, unit = ("decisions", "decisions") if by_decisions else ("self-play time", "seconds")
+    axes.set_title(f"{title}: rating by {budget}", loc="left", parse_math=False)
+    axes.set(xlabel=f"{unit} of training", ylabel="rating, with its 95% interval")
+    axes.set_xlim(0, max(spent[-1], 0.01) * 1.2)
     axes.spines[["top", "right"]].set_visible(False)
 
     picture = io.BytesIO()

@@ -15,6 +15,7 @@ from kibitz.arena.cost_model import CostModel
 from kibitz.arena.rating import first_rung
 from kibitz.arena.rungs import FARTHEST
 from kibitz.learn.folder import CHECKPOINTS, RunLedger, Snapshot
+from kibitz.learn.metrics import MetricsLog
 from kibitz.runtime.game import Game
 from kibitz.seats.base import mix
 
@@ -96,7 +97,15 @@ def rate_run(
                 arena.ladder.add_rung(game, agent, found)
             points.append(RatedSnapshot.of(snapshot, found, frozen))
             write_json(folder / RATINGS, {"points": [dataclasses.asdict(each) for each in points]})
+            _log(folder, ledger, points[-1])
     return RunRatings(points, {r.name: r.rating for r in rungs if r.name == r.spec})
+
+
+def _log(folder: Path, ledger: RunLedger, point: RatedSnapshot) -> None:
+    low, high = point.interval
+    figures = {"rating": point.rating, "rating_low": low, "rating_high": high}
+    with MetricsLog(folder, ledger.decisions) as log:
+        log.record(point.decisions, {"seconds": point.seconds, **figures})
 
 
 def deserves_a_rung(found: arena.Rating) -> bool:

@@ -59,6 +59,22 @@ def tuned(defaults: Settings, changes: Mapping[str, str]) -> Settings:
     return dataclasses.replace(defaults, **values)
 
 
+def values_in_force(settings: Any, changes: Mapping[str, str]) -> dict[str, Any]:
+    """Give a learner's settings as JSON, having checked that it heeded these changes."""
+    if settings is None:
+        if changes:
+            raise KibitzError("this learner has no settings, so it takes no --setting")
+        return {}
+    wanted = tuned(settings, changes)
+    for name, text in changes.items():
+        if (used := getattr(settings, name)) != getattr(wanted, name):
+            raise KibitzError(
+                f"--setting {name}={text} would have no effect: "
+                f"with this game and these options, the learner uses {spelled(used)}"
+            )
+    return dict(TypeAdapter(Any).dump_python(dataclasses.asdict(settings), mode="json"))
+
+
 def _read(text: str, kind: Any, default: object) -> object:
     parts: list[object] = [_spelled_out(part.strip()) for part in text.split(",")]
     if isinstance(default, tuple):

@@ -1,4 +1,4 @@
-"""One sitting of training: it keeps to a time budget, and saves its work as it goes."""
+"""One sitting of training: it keeps to a budget, and saves its work as it goes."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import torch
 
 from kibitz.agents.agent import what_changed
 from kibitz.agents.description import Description
@@ -19,8 +20,10 @@ from kibitz.learn.folder import CHECKPOINTS, RunLedger, check_state, read_traini
 from kibitz.learn.hardware import Hardware, learner_pool
 from kibitz.learn.learner import Learner, Method, RoundStats
 from kibitz.learn.methods import choose_method
+from kibitz.learn.metrics import MetricsLog, RoundAverager
 from kibitz.learn.plan import DEFAULT_MINUTES, TrainingPlan
 from kibitz.learn.playing.remote import RemotePlayers
+from kibitz.learn.settings import values_in_force
 from kibitz.learn.warm_start import load_teacher, warm_start
 from kibitz.playtest.live_games import is_harmless
 from kibitz.runtime.game import Game
@@ -29,6 +32,7 @@ from kibitz.workers.cluster import Cluster
 
 _SAVE_EVERY = 15.0  # seconds
 _SNAPSHOTS = (1 / 27, 1 / 9, 1 / 3)  # of the budget; strength grows with the logarithm of time
+_MOST_IDLE_ROUNDS = 1000
 
 
 def train(
@@ -58,30 +62,25 @@ def train(
                 "starts code by itself; give that again with --opponent"
             )
     ledger.commands.append(plan.command(game))
-    if plan.leaves is None and ledger.leaves > 1:  # whatever was unsafe in that has been agreed to
-        plan = replace(plan, leaves=ledger.leaves, unsafe_parallel_puct=True)
-    plan = replace(plan, priorities=plan.priorities or ledger.priorities)
-    ledger.leaves, ledger.priorities = plan.leaves or 1, plan.priorities
-    if plan.minutes is not None:
-        ledger.planned_seconds = ledger.seconds + plan.minutes * 60
-    if plan.seed is not None:
-        ledger.seed = plan.seed
-    if plan.opponent is not None:
-        ledger.opponent = plan.opponent
+    asked, plan = plan.settings, _carried_on(plan, ledger)
     teacher = load_teacher(plan.start, game) if plan.start else None
     model = teacher.description if teacher else before
+    if before and ledger.learner:
+        model = replace(before, learner=ledger.learner)
     with contextlib.ExitStack() as stack:
         remote = RemotePlayers(game, cluster.executor, workers) if cluster else None
         if remote:
             stack.callback(remote.close)
-        method = choose_method(
-            game, replace(plan, opponent=ledger.opponent), hardware, model, remote
-        )
+        method = choose_method(game, plan, hardware, model, remote)
         announce(method)
         pool = stack.enter_context(learner_pool(hardware))
         # Counting the decisions in keeps a resumed run from meeting the same deals again.
         seed = mix(ledger.seed, ledger.decisions)
+        stack.enter_context(torch.random.fork_rng(devices=[]))
+        torch.default_generator.manual_seed(seed)  # for dropout in a user's own network
         learner = learners.named(method.learner).make(method, hardware, pool, seed)
+        ledger.learner = method.learner
+        ledger.settings = values_in_force(getattr(learner, "settings", None), asked)
         if before is not None and before != learner.description:
             raise KibitzError(
                 f"the run in {folder} had another learner, network or encoding, "
@@ -93,24 +92,66 @@ def train(
         if teacher:
             warm_start(learner, teacher)
         _save(folder, learner, ledger)
-        due = [ledger.planned_seconds * share for share in _SNAPSHOTS]
-        due = [each for each in due if each > ledger.seconds]
-        origin, last_saved = clock() - ledger.seconds, ledger.seconds
-        while ledger.seconds < ledger.planned_seconds and not stopped():
-            stats = learner.improve(ledger.seconds / ledger.planned_seconds)
-            ledger.seconds = clock() - origin
-            ledger.decisions += stats.decisions
-            ledger.games += stats.games
-            ledger.cut_off += stats.cut_off
-            if ledger.seconds >= min(due, default=ledger.planned_seconds):
-                due = [each for each in due if each > ledger.seconds]
-                _snapshot(folder, learner, ledger)
-            if ledger.seconds >= last_saved + _SAVE_EVERY:
-                _save(folder, learner, ledger)
-                last_saved = ledger.seconds
-            report(ledger, stats)
+        log = stack.enter_context(MetricsLog(folder, ledger.decisions))
+        _spend_budget(folder, learner, ledger, RoundAverager(log, ledger), report, stopped, clock)
         _save(folder, learner, ledger)
     return ledger
+
+
+def _carried_on(plan: TrainingPlan, ledger: RunLedger) -> TrainingPlan:
+    """Enter a plan's choices in the ledger, and fill in the plan from the run's earlier ones."""
+    flags = {"leaves": plan.leaves, "priorities": plan.priorities}  # each is also a setting
+    kept = {name: text for name, text in ledger.changes.items() if not flags.get(name)}
+    ledger.changes = {**kept, **plan.settings}
+    if "leaves" not in plan.settings and plan.leaves is None:
+        if ledger.leaves > 1 or "leaves" in kept:  # whatever was unsafe in that has been agreed to
+            leaves = None if "leaves" in kept else ledger.leaves
+            plan = replace(plan, leaves=leaves, unsafe_parallel_puct=True)
+    if "priorities" not in plan.settings:
+        plan = replace(plan, priorities=plan.priorities or ledger.priorities)
+    ledger.leaves, ledger.priorities = plan.leaves or 1, plan.priorities
+    if plan.minutes is not None:
+        ledger.planned_seconds, ledger.planned_decisions = ledger.seconds + plan.minutes * 60, None
+    if plan.decisions is not None:
+        ledger.planned_seconds, ledger.planned_decisions = None, ledger.decisions + plan.decisions
+    if plan.seed is not None:
+        ledger.seed = plan.seed
+    if plan.opponent is not None:
+        ledger.opponent = plan.opponent
+    return replace(plan, opponent=ledger.opponent, settings=ledger.changes)
+
+
+def _spend_budget(
+    folder: Path,
+    learner: Learner,
+    ledger: RunLedger,
+    rows: RoundAverager,
+    report: Callable[[RunLedger, RoundStats], None],
+    stopped: Callable[[], bool],
+    clock: Callable[[], float],
+) -> None:
+    """Learn round by round. With a budget in decisions, the clock decides only when to save."""
+    due = [ledger.planned * share for share in _SNAPSHOTS if ledger.planned * share > ledger.spent]
+    origin, last_saved, idle = clock() - ledger.seconds, ledger.seconds, 0
+    while ledger.spent < ledger.planned and not stopped():
+        stats = learner.improve(ledger.spent / ledger.planned)
+        ledger.seconds = clock() - origin
+        ledger.decisions += stats.decisions
+        ledger.games += stats.games
+        ledger.cut_off += stats.cut_off
+        idle = 0 if stats.decisions else idle + 1
+        if ledger.planned_decisions and idle >= _MOST_IDLE_ROUNDS:
+            raise KibitzError(f"{idle:,} rounds made no decision, so --decisions would never end")
+        rows.add(stats)
+        if ledger.spent >= min(due, default=ledger.planned):
+            due = [each for each in due if each > ledger.spent]
+            rows.finish_row()
+            _snapshot(folder, learner, ledger)
+        if ledger.seconds >= last_saved + _SAVE_EVERY:
+            _save(folder, learner, ledger)
+            last_saved = ledger.seconds
+        report(ledger, stats)
+    rows.finish_row()
 
 
 def _save(folder: Path, learner: Learner, ledger: RunLedger) -> None:

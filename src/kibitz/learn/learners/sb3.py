@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 import scipy.linalg
 import torch
+from pydantic import Field
 
 from kibitz.agents.description import OWN, Description
 from kibitz.agents.files import Tensors
@@ -15,6 +17,7 @@ from kibitz.learn.bodies import Body
 from kibitz.learn.hardware import Hardware, LearnerPool
 from kibitz.learn.learner import Method, RoundStats
 from kibitz.learn.playing.fixed_opponent import make_opponent
+from kibitz.learn.settings import Count, Positive, Share, tuned
 from kibitz.runtime.game import Game
 
 if TYPE_CHECKING:
@@ -25,6 +28,22 @@ _SHRINK = np.float32(2.0**-28)
 _MOMENTS = ("step", "exp_avg", "exp_avg_sq")
 
 TAKES = ("--opponent",)
+
+
+@dataclass(frozen=True)
+class StockSettings:
+    """MaskablePPO's own arguments, at its own defaults."""
+
+    learning_rate: float = 3e-4
+    n_steps: Annotated[Count, Field(ge=2)] = 2048
+    batch_size: Annotated[Count, Field(ge=2)] = 64
+    n_epochs: Count = 10
+    gamma: Share = 0.99
+    gae_lambda: Share = 0.95
+    clip_range: Positive = 0.2
+    ent_coef: float = 0.0
+    vf_coef: float = 0.5
+    max_grad_norm: Positive = 0.5
 
 
 def default_body(game: Game, hardware: Hardware, seconds: float) -> Body:
@@ -39,6 +58,7 @@ def make(method: Method, hardware: Hardware, pool: LearnerPool, seed: int) -> St
 class StockPPO:
     def __init__(self, method: Method, hardware: Hardware, seed: int) -> None:
         game, encoder, opponent = method.encoder.game, method.encoder.name, method.plan.opponent
+        self.settings = tuned(StockSettings(), method.plan.settings)
         if encoder.startswith(OWN):
             raise KibitzError("sb3 takes a built-in encoder; give your own to kibitz.envs.gym_env")
         if hardware.games_on_gpu:
@@ -57,7 +77,11 @@ class StockPPO:
         self._side_of = np.array(game.side_of)
         self._unit, self._ends = game.entry_points.feature_unit, [0, 0]
         self.model = MaskablePPO(
-            "MlpPolicy", _features_only(env), seed=seed % 2**32, device=hardware.device
+            "MlpPolicy",
+            _features_only(env),
+            seed=seed % 2**32,
+            device=hardware.device,
+            **asdict(self.settings),
         )
         self.model.set_logger(Logger(None, []))  # its own would make a folder at every round
         self.description = Description.of(
