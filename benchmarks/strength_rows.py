@@ -104,7 +104,7 @@ def chess(trial):
     options = ",sims=64" + GREEDY
     trial.match(options, "random", 60, share=0.9, outright=True)
     trial.match(options, "policy:greedy", 60)
-    weakest = f"uci:{_program('stockfish')},option.Skill Level=0,depth=1"
+    weakest = f"uci:{_program('stockfish')},option.Skill Level=0,option.Hash=1,depth=1"
     trial.match(options, weakest, 40, share=0, name="stockfish at skill 0, depth 1", opening=2)
 
 

@@ -60,7 +60,7 @@ def test_resuming_never_starts_what_the_record_names(tmp_path):
     path = tmp_path / "game.jsonl"
     header, *lines = played(path, name="tic_tac_toe").decode().splitlines()
     for spec in (
-        f"cmd:touch {tmp_path / 'ran'}",
+        *(f"{kind}:touch {tmp_path / 'ran'}" for kind in ("cmd", "gtp", "uci")),
         "llm:model",
         "policy:mine.py:greedy",
         "agent:theirs, trust=yes",

@@ -89,6 +89,15 @@ def silent(view):
 
 def crashes(view):
     return 1 / 0
+
+def whole(view):
+    return list(max(view.answers_by_move().values(), key=len))
+
+def too_many(view):
+    return view.answers()
+
+def unknown(view):
+    return [99]
 """
 
 
@@ -178,9 +187,17 @@ def test_a_function_may_answer_a_question_at_a_time_with_seeded_chance(functions
     assert chosen == [move(spec, state, seed) for seed in range(20)]
 
 
+def test_a_function_may_give_a_moves_answers_at_once(functions):
+    state = shelf("jaipur").start(1)
+    moves = state.answers_by_move()
+    assert move(f"policy:{functions}:whole", state) == max(moves, key=lambda m: len(moves[m]))
+
+
 @pytest.mark.parametrize(
     ("name", "message"),
     [
+        ("too_many", "whole before the last of the answers"),
+        ("unknown", "answer 99 is not legal"),
         ("cheats", '"9" is not legal'),
         ("silent", "not None"),
         ("crashes", "failed at line 15: ZeroDivisionError"),

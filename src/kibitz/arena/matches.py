@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
+from kibitz.arena.match_records import MatchRecords
 from kibitz.arena.match_runner import MatchRunner
 from kibitz.arena.series import Floats, MatchSeries, Progress
 from kibitz.arena.sides import win_shares
@@ -37,6 +39,7 @@ class MatchResult:
     longest: int  # the most moves in a game
     opening: int  # the random moves that each game began with, at the most
     random_openings: bool
+    resigned: int = 0  # games that a seat gave up, and so lost
 
     @property
     def repeats(self) -> bool:
@@ -66,19 +69,24 @@ def match(
     workers: int | None = None,
     cluster: Cluster | None = None,
     progress: Progress | None = None,
+    out: Path | str | None = None,
 ) -> MatchResult:
     """Play every deal from every seat. `games` is rounded up to whole deals.
 
     The first `opening` moves of a deal are random. With None the games are played as for a rating,
     where only seats that repeat themselves get an opening. The result does not depend on who plays
-    it. Ctrl-C raises `Interrupted`, with the match of the deals that had finished.
+    it. Ctrl-C raises `Interrupted`, with the match of the deals that had finished. The folder
+    `out` gets a record of each game that is counted.
     """
     if opening is not None and (type(opening) is not int or opening < 0):
         raise KibitzError(f"an opening is a number of moves, 0 or more, not {opening!r}")
-    series = MatchSeries(game, specs, checked_seed(seed))
+    series = MatchSeries(game, specs, checked_seed(seed), keeps_moves=out is not None)
+    records = None if out is None else MatchRecords(Path(out), series)
     deals = series.deals_for(checked_count(games, "games"))
 
     def tell() -> None:
+        if records and opening is not None:  # otherwise the first deals may yet be dropped
+            records.write()
         if progress:
             progress(f"Played {series.games:,} of {deals * len(series.seating.lineups):,} games")
 
@@ -87,10 +95,14 @@ def match(
         MatchRunner(game, workers, cluster) as runner,
     ):
         runner.player.seats(series.specs)  # a bad spec is refused before any helper starts
-        if opening is None:
-            series.extend(runner, deals, tell)
-        else:
-            series.play(runner, deals, opening, tell)
+        try:
+            if opening is None:
+                series.extend(runner, deals, tell)
+            else:
+                series.play(runner, deals, opening, tell)
+        finally:
+            if records:
+                records.write()
     return _summary(series)
 
 
@@ -118,6 +130,7 @@ def _summary(series: MatchSeries) -> MatchResult:
         longest=max(each.moves for each in outcomes),
         opening=series.opening.moves,
         random_openings=series.opening.moves > 0,
+        resigned=sum(each.resigned is not None for each in outcomes),
     )
 
 

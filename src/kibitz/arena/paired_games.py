@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from kibitz.errors import KibitzError
+from kibitz.playtest.resigning import final_returns
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import State
 from kibitz.seats import Decision, Seat, seat
@@ -32,6 +33,16 @@ class DealBatch(NamedTuple):
     first_deal: int
     deals: int
     opening: RandomOpening = RandomOpening()
+    keeps_moves: bool = False
+
+
+class GameMoves(NamedTuple):
+    """All that is needed to play a game again, and so to write its record."""
+
+    seed: int
+    opening: int  # how many of the first moves were random
+    answers: list[int]
+    notes: dict[int, tuple[str, ...]]  # by the move's number
 
 
 class GameResult(NamedTuple):
@@ -39,6 +50,8 @@ class GameResult(NamedTuple):
     cut_off: bool
     moves: int
     transcript: int  # a hash of the answers given, the opening's included
+    resigned: int | None = None  # the seat that did
+    kept: GameMoves | None = None
 
 
 Deal = Sequence[GameResult]  # one for each of the line-ups
@@ -108,7 +121,8 @@ class DealPlayer:
         for index, each in enumerate(seats):
             each.reseed(mix(batch.seed, batch.first_deal, index))
         deals = range(batch.first_deal, batch.first_deal + batch.deals)
-        starts = [self._opened(mix(batch.seed, deal), batch.opening) for deal in deals]
+        seeds = [mix(batch.seed, deal) for deal in deals]
+        starts = [(seed, *self._opened(seed, batch.opening)) for seed in seeds]
         games = [_GameInPlay(*start, lineup) for start in starts for lineup in lineups]
         playing = games
         while playing := [game for game in playing if game.asked is not None]:
@@ -117,39 +131,49 @@ class DealPlayer:
                     views = [game.state.view(game.asked) for game in due]
                     for game, decision in zip(due, each.choose_many(views), strict=True):
                         game.play(decision, each)
-        outcomes = [game.outcome() for game in games]
+        outcomes = [game.outcome(batch.keeps_moves) for game in games]
         return [outcomes[at : at + len(lineups)] for at in range(0, len(games), len(lineups))]
 
-    def _opened(self, seed: int, opening: RandomOpening) -> tuple[State, int]:
-        """The state after the opening, and a hash of its answers."""
-        state, ways, step, transcript = self._game.start(seed), 1, 0, 0
-        opened = state, transcript
+    def _opened(self, seed: int, opening: RandomOpening) -> tuple[State, tuple[int, ...]]:
+        """The state after the opening, and its answers."""
+        state, ways, given = self._game.start(seed), 1, tuple[int, ...]()
+        opened = state, given
         while not state.over:
             if not state.mid_move:
-                opened = state, transcript
+                opened = state, given
                 is_varied = ways >= _OPENINGS and not opening.is_exact
                 if is_varied or state.move_count >= opening.moves:
                     return opened
-            legal, step = state.answers(), step + 1
-            answer, ways = legal[mix(seed, step) % len(legal)], ways * len(legal)
-            state, transcript = state.answer(answer), hash((transcript, answer))
-        return (state, transcript) if opening.is_exact else opened
+            legal = state.answers()
+            answer, ways = legal[mix(seed, len(given) + 1) % len(legal)], ways * len(legal)
+            state, given = state.answer(answer), (*given, answer)
+        return (state, given) if opening.is_exact else opened
 
 
 class _GameInPlay:
-    __slots__ = ("asked", "lineup", "state", "transcript")
+    __slots__ = ("asked", "lineup", "moves", "state")
 
-    def __init__(self, state: State, transcript: int, lineup: Sequence[int]) -> None:
+    def __init__(
+        self, seed: int, state: State, opening: Sequence[int], lineup: Sequence[int]
+    ) -> None:
         self.state, self.lineup, self.asked = state, lineup, state.seat
-        self.transcript = transcript
+        self.moves = GameMoves(seed, state.move_count, list(opening), {})
 
     def waits_for(self, spec: int) -> bool:
         return self.asked is not None and self.lineup[self.asked] == spec
 
     def play(self, decision: Decision, player: Seat) -> None:
+        if decision.notes:
+            self.moves.notes[self.state.move_count + 1] = decision.notes
+        if decision.resigns:
+            self.asked = None
+            return
         self.state = player.played(self.state, decision)
-        self.asked, self.transcript = self.state.seat, hash((self.transcript, *decision.answers))
+        self.asked = self.state.seat
+        self.moves.answers.extend(decision.answers)
 
-    def outcome(self) -> GameResult:
-        state = self.state
-        return GameResult(state.returns, state.cut_off, state.move_count, self.transcript)
+    def outcome(self, keeps_moves: bool) -> GameResult:
+        state, resigned = self.state, self.state.seat  # a seat that is still asked has given up
+        returns = final_returns(state, [] if resigned is None else [resigned])
+        transcript, kept = hash(tuple(self.moves.answers)), self.moves if keeps_moves else None
+        return GameResult(returns, state.cut_off, state.move_count, transcript, resigned, kept)

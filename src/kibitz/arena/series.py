@@ -21,8 +21,11 @@ _TRIAL = 8  # deals that show whether the seats repeat themselves
 
 
 class MatchSeries:
-    def __init__(self, game: Game, specs: Sequence[str], seed: int) -> None:
+    def __init__(
+        self, game: Game, specs: Sequence[str], seed: int, *, keeps_moves: bool = False
+    ) -> None:
         self.game, self.specs, self._seed = game, tuple(specs), seed
+        self._keeps_moves = keeps_moves
         self.seating = Seating.of(game, len(specs))
         self.deals: list[Deal] = []
         self.opening = RandomOpening()
@@ -75,7 +78,10 @@ class MatchSeries:
         self._play(runner, (range(first, min(first + size, wanted)) for first in firsts), told)
 
     def _play(self, runner: MatchRunner, ranges: Iterable[range], told: Callable[[], None]) -> None:
-        batches = (DealBatch(self.specs, self._seed, r.start, len(r), self.opening) for r in ranges)
+        batches = (
+            DealBatch(self.specs, self._seed, r.start, len(r), self.opening, self._keeps_moves)
+            for r in ranges
+        )
         for deals in runner.play(self.specs, batches):
             self.deals += deals
             told()

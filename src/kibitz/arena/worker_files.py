@@ -12,7 +12,7 @@ from kibitz.agents import shipped
 from kibitz.agents.files import DESCRIPTION, WEIGHTS, read_description
 from kibitz.errors import KibitzError
 from kibitz.runtime.game import Game
-from kibitz.seats import agent
+from kibitz.seats import PROGRAMS, agent, engine
 from kibitz.workers.executor import Executor
 from kibitz.workers.file_bundle import FileBundle
 
@@ -38,8 +38,9 @@ def _add_seat(spec: str, game: Game, bundle: FileBundle) -> None:
         written = argument.rpartition(":")[0]
         beside = game.source.path.parent / "policies.py"
         bundle.add_with_its_files(bundle.name(spec, written) if written else beside)
-    elif kind == "cmd":  # what has a whole path, or is found on the PATH, is taken as installed
-        bundle.add(word for word in map(Path, shell.split(argument)) if not word.is_absolute())
+    elif kind in PROGRAMS:  # what has a whole path, or is found on the PATH, is taken as installed
+        command = argument if kind == "cmd" else engine.command_and_options(argument)[0]
+        bundle.add(word for word in map(Path, shell.split(command)) if not word.is_absolute())
 
 
 def _add_agent(folder: Path, bundle: FileBundle) -> None:

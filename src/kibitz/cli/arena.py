@@ -6,10 +6,11 @@ import contextlib
 import dataclasses
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from kibitz.cli import completion, interrupts, lab_options, options
-from kibitz.cli.options import argument, say
+from kibitz.cli.options import argument, option, say
 from kibitz.cli.progress import now_and_then
 from kibitz.plurals import many
 
@@ -36,6 +37,7 @@ def match(
     seed: options.Seed = 0,
     workers: options.Workers = None,
     cluster: options.ClusterAddress = None,
+    out: Annotated[Path | None, option("--out FOLDER", "Keep a record of each game here.")] = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Play seats against each other, with every deal played from every seat."""
@@ -46,7 +48,7 @@ def match(
         loaded = options.load_game(game, len(specs), settings)
     with _playing(seed, workers, cluster) as how:
         result, interrupted = interrupts.so_far(
-            lambda: arena.match(loaded, specs, games=games, opening=opening, **how)
+            lambda: arena.match(loaded, specs, games=games, opening=opening, out=out, **how)
         )
     each_deal = result.games // result.deals
     notes = [
@@ -59,6 +61,8 @@ def match(
         options.print_json(document | ending)
     else:
         _show_match(loaded, result, notes)
+        if out:
+            say(f"The records are in {out}.")
     interrupts.exit_if(interrupted)
 
 
@@ -122,7 +126,8 @@ def _show_match(game: Game, result: MatchResult, notes: list[str]) -> None:
             if len(game.sides) == 1
             else "Each played with copies of itself as partners."
         )
-    say(f"Drawn: {result.draws}. Cut off: {result.cut_off}. Mean moves: {result.mean_moves:.0f}.")
+    endings = f"Drawn: {result.draws}." + f" Resigned: {result.resigned}." * bool(result.resigned)
+    say(f"{endings} Cut off: {result.cut_off}. Mean moves: {result.mean_moves:.0f}.")
     for note in notes:
         say(note)
 

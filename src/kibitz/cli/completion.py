@@ -6,7 +6,7 @@ import glob
 import os
 from collections.abc import Callable
 
-_SEATS = ("random", "human", "mcts:1000", "agent:shelf", "policy:", "cmd:", "llm:")
+_SEATS = ("random", "human", "mcts:1000", "agent:shelf", "policy:", "cmd:", "gtp:", "uci:", "llm:")
 _BOTS = ("bot:rookie", "bot:scholar", "bot:natural", "bot:master")
 
 

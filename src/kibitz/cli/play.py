@@ -103,7 +103,9 @@ def _conclude(sitting: LiveGame, *, shown: bool) -> None:
     state = sitting.runner.state
     if not shown:
         say("\n".join(["", *text_table.draw(state.view(None)), ""]))
-    result = text_table.result(state.returns, cut_off=state.cut_off)
+    for number in sitting.runner.resigned:
+        say(f"p{number + 1} resigns.")
+    result = text_table.result(sitting.runner.returns, cut_off=state.cut_off)
     say(f"Game over after {state.move_count} moves: {result}.")
     if state.game.has_scores:
         say("Scores: " + ", ".join(f"p{n} {score}" for n, score in enumerate(state.scores, 1)))

@@ -38,5 +38,6 @@ def _names_a_game(word: str) -> bool:
     """Whether a word is a game, and not a seat, a range or a move."""
     from kibitz.runtime import shelf
 
-    is_file = word.lower().endswith((".grim", ".py")) and not word.startswith(("cmd:", "policy:"))
+    is_seat = word.startswith(("cmd:", "gtp:", "uci:", "policy:"))
+    is_file = word.lower().endswith((".grim", ".py")) and not is_seat
     return is_file or word in shelf.games() or os.path.exists(word)

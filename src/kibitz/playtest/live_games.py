@@ -41,11 +41,12 @@ class LiveGame:
         return shell.join([*words, "--resume", str(self.path)])
 
     def to_json(self) -> dict[str, object]:
-        state = self.runner.state
+        runner, state = self.runner, self.runner.state
         return {
             **{"seats": self.specs, "seed": self.seed},
-            **{"moves": state.history, "over": state.over, "cut_off": state.cut_off},
-            **{"scores": state.scores, "returns": state.returns if state.over else None},
+            **{"moves": state.history, "over": runner.over, "cut_off": state.cut_off},
+            **{"scores": state.scores, "returns": runner.returns if runner.over else None},
+            "resigned": [f"p{number + 1}" for number in runner.resigned],
             **{"illegal_tries": self.illegal_tries, "record": self.path and str(self.path)},
         }
 

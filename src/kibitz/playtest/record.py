@@ -7,6 +7,7 @@ import contextlib
 import io
 import json
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -58,12 +59,24 @@ def _given(**fields: Any) -> Line:
     return {key: value for key, value in fields.items() if value}
 
 
+def _raise_version(path: Path) -> None:
+    """Change a record's version from 1 to 2, which moves no other byte."""
+    try:
+        with path.open("r+b") as stream:
+            if found := re.search(rb'"version": *1\b', stream.readline()):
+                stream.seek(found.end() - 1)
+                stream.write(b"2")
+    except OSError as error:
+        raise KibitzError(f"cannot write {path}: {error.strerror}") from None
+
+
 class Writer:
     """Writes a record. Each line is flushed as it is made, so a crash loses nothing."""
 
     def __init__(self, stream: IO[bytes], state: State, header: Mapping[str, Any]) -> None:
         self.stream = stream
         self._resigned: set[int] = set()
+        self.path: Path | None = None  # of a file whose header cannot foresee a resignation
         self._reader = reader_for(state.game, header["piece_states"])
         self._ledger = HashedValues(header["names"])
         self._ledger.update(self._reader.read(state))
@@ -76,7 +89,7 @@ class Writer:
         opening = io.BytesIO()
         writer = Writer.begin(opening, state, seed, seats, position=position)
         write_new(path, opening.getvalue())
-        writer.stream = path.open("ab")
+        writer.stream, writer.path = path.open("ab"), path
         return writer
 
     @staticmethod
@@ -118,7 +131,7 @@ class Writer:
         if stream.read(1) != b"\n":
             stream.write(b"\n")
         writer = Writer(stream, state, record.header)
-        writer._resigned = set(record.resigned)
+        writer._resigned, writer.path = set(record.resigned), record.path
         gone = record.header["names"] - writer._ledger.values.keys()
         writer._ledger.update({name: values[name] for name in gone})
         then = record.latest
@@ -142,6 +155,8 @@ class Writer:
 
     def resign(self, number: int, seat: int) -> None:
         self._resigned.add(seat)
+        if self.path:
+            _raise_version(self.path)
         self._write("resign", number=number, seat=f"p{seat + 1}")
 
     def note(self, number: int, seat: str, text: str, undone: str = "", author: str = "") -> None:

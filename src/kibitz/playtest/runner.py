@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from kibitz.playtest.record import Writer
+from kibitz.playtest.resigning import final_returns
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import State
 from kibitz.seats.base import Seat
@@ -48,13 +49,21 @@ class Runner:
     ) -> None:
         self.state, self._seats, self._seed, self._writer = state, seats, seed, writer
         self._notes: list[str] = []
+        self.resigned: list[int] = []  # only a seat of a two-player game can, so that ends it
+
+    @property
+    def over(self) -> bool:
+        return self.state.over or bool(self.resigned)
+
+    @property
+    def returns(self) -> list[float]:
+        return final_returns(self.state, self.resigned)
 
     def run(self, watch: Callable[[Played], None] | None = None) -> State:
         outside = [(n, s) for n, s in enumerate(self._seats) if isinstance(s, OutsideSeat)]
         for number, seat in outside:
             seat.start_game(self._seats, functools.partial(self._save_note, f"p{number + 1}"))
-        while self.state.seat is not None:
-            played = self._move(self.state.seat)
+        while self.state.seat is not None and (played := self._move(self.state.seat)):
             if watch:
                 watch(played)
         if self._writer:
@@ -68,12 +77,18 @@ class Runner:
         if self._writer:
             self._writer.note(self.state.move_count + 1, seat, note)
 
-    def _move(self, number: int) -> Played:
+    def _move(self, number: int) -> Played | None:
+        """Let a seat decide, and play its move. There is none if it resigns."""
         seat, name = self._seats[number], f"p{number + 1}"
         self._notes, tries = [], seat.illegal_tries
         decision = seat.decide(self.state, self._seed)
         for note in decision.notes[len(self._notes) :]:
             self._save_note(name, note)
+        if decision.resigns:
+            self.resigned.append(number)
+            if self._writer:
+                self._writer.resign(self.state.move_count + 1, number)
+            return None
         state = seat.played(self.state, decision)
         if self._writer:
             self._writer.move(state, name, decision.answers, seat.illegal_tries - tries)

@@ -21,8 +21,11 @@ _KINDS = {
     "bot": ("personalities", "bot:NAME"),
     "human": ("human", "human"),
     "cmd": ("command", "cmd:COMMAND"),
+    "gtp": ("gtp", "gtp:COMMAND"),
+    "uci": ("uci", "uci:COMMAND"),
     "llm": ("llm", "llm:MODEL"),
 }
+PROGRAMS = ("cmd", "gtp", "uci")  # the prefixes of the seats that start one
 
 
 def seat(spec: str, game: Game, seed: int = 0) -> Seat:

@@ -30,6 +30,7 @@ class Decision:
     notes: tuple[str, ...] = ()
     # At the move's first question that was not forced, best first.
     considered: tuple[Considered, ...] = field(default=(), compare=False)
+    resigns: bool = False  # the seat gives the game up, so there are no answers
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,11 @@ class Seat:
 
     def played(self, state: State, decision: Decision) -> State:
         """The state after one of its decisions, which must be one whole move."""
+        if decision.resigns:
+            raise KibitzError(
+                f"{self.spec} resigned, which only play, match and rate can count; "
+                "here it needs an option of its own that turns resigning off"
+            )
         after = state.after_all(decision.answers)
         if after.move_count != state.move_count + 1 or after.mid_move:
             raise KibitzError(f"{self.spec} gave answers that are not one whole move")

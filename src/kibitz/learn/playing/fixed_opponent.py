@@ -28,7 +28,7 @@ def make_opponent(spec: str, game: Game, seed: int) -> Seat:
         raise KibitzError(f"{game.name} has one player, so there is no seat for an opponent")
     if len(game.sides) == 1:
         raise KibitzError(f"{game.name} is co-operative, so there is no seat for an opponent")
-    if spec.partition(":")[0].strip() in ("human", "cmd", "llm"):
+    if spec.partition(":")[0].strip() in ("human", "llm", *seats.PROGRAMS):
         raise KibitzError(f'an opponent is random, mcts:N, a policy or an agent, not "{spec}"')
     return seats.seat(spec, game, seed)
 
