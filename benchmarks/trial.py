@@ -23,7 +23,7 @@ class Trial:
 
     def report(self, what, found, is_met, target):
         self.met &= bool(is_met)
-        verdict = f"target {target}{'' if is_met else ', MISSED'}" if target else "baseline"
+        verdict = f"target {target}{'' if is_met else ', MISSED'}" if target else "no target"
         print(f"  {what:<58} {found:<40} {verdict}", flush=True)
 
     def spec(self, options=""):
