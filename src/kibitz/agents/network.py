@@ -79,12 +79,13 @@ class _TorchDense(_TorchLayers):
     def __init__(self, description: Description) -> None:
         super().__init__(description, heads=1)
         self._is_residual = description.network == "residual"
+        self._activate = torch.tanh if description.network == "tanh_mlp" else torch.relu_
 
     def forward(self, signal: Tensor) -> Tensor:
         last = len(self.layers) - 1
         if not self._is_residual:
             for depth in range(last):
-                signal = self._layer(depth, signal).relu_()
+                signal = self._activate(self._layer(depth, signal))
             return self._layer(last, signal)
         signal = self._layer(0, signal)
         for depth in range(1, last, 2):
@@ -134,7 +135,7 @@ class _TorchConv(_TorchLayers):
         super().standardise(mean, square, least_spread)
 
     def forward(self, inputs: Tensor) -> Tensor:
-        width, count = self._width, len(inputs)
+        width, count = self._width, inputs.shape[0]  # ONNX would take `len` as a constant
         summary = self._layer(0, inputs[:, self.loose_features])
         turned = (inputs[:, self.turned] > 0).any(1)
         signal = self._filtered(0, self._planes(inputs, turned))
@@ -154,9 +155,9 @@ class _TorchConv(_TorchLayers):
 
     def _planes(self, inputs: Tensor, turned: Tensor) -> Tensor:
         """Gather the inputs into planes, with channels last in memory, which suits a CPU."""
-        columns = self.plane_features.flatten().expand(len(inputs), -1)
+        columns = self.plane_features.flatten().expand(inputs.shape[0], -1)
         padded = functional.pad(inputs, (0, 1)) if self._has_gaps else inputs
-        planes = padded.gather(1, columns).view(len(inputs), *self._shape, -1)
+        planes = padded.gather(1, columns).unflatten(1, (*self._shape, -1))
         return self._upright(planes, turned).permute(0, 3, 1, 2)
 
     def _upright(self, boards: Tensor, turned: Tensor) -> Tensor:

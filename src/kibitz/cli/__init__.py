@@ -20,6 +20,7 @@ from kibitz.cli import (
     bench,
     check,
     compare,
+    export,
     kb,
     learn,
     manuals,
@@ -61,7 +62,7 @@ _WITHOUT_A_GAME = (
 )
 for _command in (
     *(shelf.games, shelf.rules, check.check, play.play, replay.replay),
-    *(learn.learn, arena.match, arena.rate),
+    *(learn.learn, arena.match, arena.rate, export.export),
     *(sim.sim, sweep.sweep, search.search, compare.compare),
     *(analysis.analyze, analysis.report),
     *(serve.serve, studio.init, studio.upgrade, studio.gates),

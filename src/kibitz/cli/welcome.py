@@ -11,7 +11,7 @@ from kibitz.cli.options import report_failure, say
 
 SECTIONS = {
     "Play": ("games", "rules", "play", "serve", "replay"),
-    "Train and rate": ("learn", "match", "rate"),
+    "Train and rate": ("learn", "match", "rate", "export"),
     "Balance": ("sim", "sweep", "search", "compare", "analyze", "report"),
     "Design": ("init", "check", "gates", "rulebook", "kb", "transcribe", "upgrade"),
     "Look inside": ("bench", "ir"),
