@@ -64,7 +64,9 @@ def advice(
         longer = f"{resume} --decisions {4 * ledger.decisions}"
     else:
         longer = f"{resume} --minutes {max(3, round(4 * ledger.seconds / 60))}"
-    few = f", since it has finished only {many(ledger.games, 'game')}" * (ledger.games < _FEW_GAMES)
+    few = f", since it has finished {many(ledger.games, 'game')} so far" * (
+        ledger.games < _FEW_GAMES
+    )
     tips = [f"Train for longer{few}: {longer}"]
     if found.verdict == "too_few_games":
         return [f"Play more games: {match(agent_spec(folder))}", *tips]
@@ -78,9 +80,10 @@ def advice(
             "were cut off, and a game with no result teaches nothing"
         )
     if found.measure == "result" and max(found.score, found.even) < 0.01:
+        scored = "" if game.has_stakes else ", or give the rules a score with a range"
         tips.append(
-            "Learn an easier version with --set, and go on from it with --from; or give the rules "
-            "a score with a range. A result that never changes teaches nothing"
+            f"Learn an easier version with --set and go on from it with --from{scored}: "
+            "a result that never changes teaches nothing"
         )
     if game.can_search:
         tips.append(f"See whether any player can beat random at this game: {match('mcts:64')}")

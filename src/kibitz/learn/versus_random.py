@@ -5,21 +5,24 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from random import Random
 from typing import Literal
 
 import numpy as np
 
 from kibitz.agents.files import write_json
-from kibitz.arena.paired_games import DealBatch, DealPlayer
+from kibitz.arena.paired_games import Deal, GameResult
 from kibitz.arena.series import MatchSeries
 from kibitz.arena.sides import even_share
 from kibitz.arena.statistics import Interval, interval_of_share
 from kibitz.learn.folder import RunLedger
 from kibitz.learn.metrics import MetricsLog
 from kibitz.runtime.game import Game
+from kibitz.runtime.positions import State, View
+from kibitz.seats import Seat, seat
 from kibitz.seats.base import mix
 
 VERSUS_RANDOM = "versus_random.json"
@@ -72,15 +75,14 @@ def against_random(
 ) -> VersusRandom:
     """Play whole deals until the time is up or the answer is plain. One is always played."""
     series = MatchSeries(game, (spec, "random"), seed)
-    with contextlib.closing(DealPlayer(game)) as player:
-        start = game.start(seed)
-        for each in player.seats(series.specs):  # so that compiling is not taken for slow play
-            if start.seat is not None:
-                each.played(start, each.choose(start.view(start.seat)))
+    with contextlib.closing(seat(spec, game, seed)) as agent:
+        if (start := game.start(seed)).seat is not None:  # compiling must not pass for slow play
+            agent.played(start, agent.choose(_view(start)))
         begun, deals = clock(), 1
         while deals > 0:
             before = clock()
-            series.deals += player.play(DealBatch(series.specs, seed, len(series.deals), deals))
+            seeds = [mix(seed, len(series.deals) + deal) for deal in range(deals)]
+            series.deals += _play(agent, seeds, series.seating.lineups)
             found, is_plain = _judged(series)
             now = clock()
             left = begun + seconds * (_PATIENCE if found.verdict == "too_few_games" else 1) - now
@@ -89,6 +91,34 @@ def against_random(
             affordable = int(deals * left / max(now - before, 1e-9))
             deals = min(affordable, 3 * len(series.deals), _LARGEST_BATCH)
     return found
+
+
+def _play(agent: Seat, seeds: Sequence[int], lineups: Sequence[Sequence[int]]) -> list[Deal]:
+    """Play each deal in each line-up, where 0 is the agent and 1 is random play.
+
+    A match would tell every seat the story of the game, which takes most of its time. Random play
+    needs no view at all, and a network reads no events.
+    """
+    states = [agent.game.start(seed) for seed in seeds for _ in lineups]
+    chooser, live = Random(seeds[0]), list(range(len(states)))
+    while live:
+        for number in live:
+            state, lineup = states[number], lineups[number % len(lineups)]
+            while state.seat is not None and lineup[state.seat]:
+                state = state.answer(chooser.choice(state.answers()))
+            states[number] = state
+        live = [number for number in live if not states[number].over]
+        decisions = agent.choose_many([_view(states[number]) for number in live])
+        for number, decision in zip(live, decisions, strict=True):
+            states[number] = agent.played(states[number], decision)
+    ends = [GameResult(each.returns, each.cut_off, each.move_count, 0) for each in states]
+    return [ends[at : at + len(lineups)] for at in range(0, len(ends), len(lineups))]
+
+
+def _view(state: State) -> View:
+    assert state.seat is not None
+    game = state.game
+    return game.view_of(state.block, state.seat) if game.has_rules else state.view(state.seat)
 
 
 def _judged(series: MatchSeries) -> tuple[VersusRandom, bool]:
