@@ -260,7 +260,12 @@ def _train(
 
     with options.cluster_at(address) as cluster, _gentle_stop() as stop, display() as report:
         hooks: dict[str, Any] = {"announce": announce, "report": report, "stopped": stop.is_set}
-        ledger = train(game, folder, plan, hardware, cluster=cluster, workers=workers, **hooks)
+        try:
+            ledger = train(game, folder, plan, hardware, cluster=cluster, workers=workers, **hooks)
+        except MemoryError:
+            raise KibitzError(
+                "training needs more memory than there is; lower --setting games, or --size"
+            ) from None
     return ledger, stop.is_set()
 
 
