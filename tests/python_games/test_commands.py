@@ -170,12 +170,16 @@ def trained(game, folder, rounds, learner=None):
 
 
 def test_an_agent_learns_the_game(nim, tmp_path):
+    from kibitz.learn.versus_random import against_random
+
     game = kibitz.load(nim(LEARNABLE))
     agent, start = trained(game, tmp_path, 5), game.start(seed=0)
     for state, best in ((start.play(TWO), TWO), (start.play(TWO).play(ONE), ONE)):
         view = state.view(state.seat)
         assert agent.choose(view).move == best
         assert agent.evaluate(view).policy[best] > 0.5
+    found = against_random(game, f"agent:{tmp_path}", 7, 0, itertools.count().__next__)
+    assert found.verdict == "better"
 
 
 GUESSING = """

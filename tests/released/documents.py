@@ -39,8 +39,8 @@ for line in sys.stdin:
     open("request.json", "w").write(line)
     print(json.dumps({"move": json.loads(line)["moves"][0]}), flush=True)
 """
-# What lies under these is named by the game, or serves only the page that ships with it.
-_FREE = {"actions", "cards_by_bot", "lengths", "numbers", "kit", "scene", "cover"}
+# What lies under these is named by the game or the learner, or serves only the page that ships with it.
+_FREE = {"actions", "cards_by_bot", "lengths", "numbers", "kit", "scene", "cover", "settings"}
 
 
 def keys(document, path, depth=2):

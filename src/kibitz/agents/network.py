@@ -157,7 +157,7 @@ class _TorchConv(_TorchLayers):
         """Gather the inputs into planes, with channels last in memory, which suits a CPU."""
         columns = self.plane_features.flatten().expand(inputs.shape[0], -1)
         padded = functional.pad(inputs, (0, 1)) if self._has_gaps else inputs
-        planes = padded.gather(1, columns).unflatten(1, (*self._shape, -1))
+        planes = torch.unflatten(padded.gather(1, columns), 1, (*self._shape, -1))
         return self._upright(planes, turned).permute(0, 3, 1, 2)
 
     def _upright(self, boards: Tensor, turned: Tensor) -> Tensor:
