@@ -178,7 +178,7 @@ def test_an_agent_learns_the_game(nim, tmp_path):
         view = state.view(state.seat)
         assert agent.choose(view).move == best
         assert agent.evaluate(view).policy[best] > 0.5
-    found = against_random(game, f"agent:{tmp_path}", 7, 0, itertools.count().__next__)
+    found = against_random(game, agent.spec, 7, 0, itertools.count().__next__)
     assert found.verdict == "better"
 
 

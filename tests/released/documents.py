@@ -39,7 +39,7 @@ for line in sys.stdin:
     open("request.json", "w").write(line)
     print(json.dumps({"move": json.loads(line)["moves"][0]}), flush=True)
 """
-# What lies under these is named by the game or the learner, or serves only the page that ships with it.
+# What lies under these is named by the game or the learner, or serves only the page.
 _FREE = {"actions", "cards_by_bot", "lengths", "numbers", "kit", "scene", "cover", "settings"}
 
 
