@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import kibitz
+from kibitz.agents.searchers import sure_gains
 from kibitz.search.determinised import DeterminisedSearch
 from kibitz.search.stepping import as_states
 from support import random_states, shelf, written
@@ -40,7 +41,8 @@ def worth(state, worlds=3000, logits=()):
     search = DeterminisedSearch(game, native.address("encode"), len(native.features()))
     root, seeds = as_states([state.block])[0], np.arange(worlds, dtype=np.uint64)
     answers = np.array(state.answers())
-    return search.worth(root, answers, seeds, lambda rows: np.tile(row, (len(rows), 1))).tolist()
+    values = search.by_world(root, answers, seeds, lambda rows: np.tile(row, (len(rows), 1)))
+    return values.mean(axis=0).tolist()
 
 
 def test_it_uses_the_cards_that_it_sees_and_averages_over_the_rest():
@@ -64,6 +66,14 @@ def test_search_overrules_an_untrained_policy(agent_for):
     for state in map(game.start, range(12)):
         best = "bet" if state.play("bet").returns[0] > 0 else "settle"
         assert seat.choose(state.view(0)).move == best
+
+
+def test_a_gain_counts_only_beyond_its_standard_error():
+    luck = np.array([[0.9], [-0.9], [0.5], [-0.5]])  # shared, so it is no part of the error
+    steady, noisy, worse = [0.1] * 4, [1, -1, 1, -0.6], [-0.2, -0.4, -0.2, -0.4]
+    values = luck + np.array([[0] * 4, steady, noisy, worse]).T
+    assert sure_gains(values) == pytest.approx([0, 0.1, 0, -0.3 + 0.1 / 3**0.5])
+    assert sure_gains(values[:1]).tolist() == [0] * 4
 
 
 def test_its_moves_depend_only_on_the_view_and_not_on_the_batch(agent_for):

@@ -91,9 +91,10 @@ def test_an_agents_search_drops_them(often, always):
         encoder = make_encoder("rules", state.game)
         search = DeterminisedSearch(state.game, encoder.address, len(encoder.features))
         root, seeds = as_states([state.view(1).block])[0], np.arange(12, dtype=np.uint64)
-        return search.worth(root, np.array(state.answers()), seeds, None).tolist()
+        values = search.by_world(root, np.array(state.answers()), seeds, None)
+        return {tuple(row) for row in values[~np.isnan(values).any(axis=1)].tolist()}
 
-    assert (worth(often), worth(always)) == ([-1, 1], [0, 0])
+    assert (worth(often), worth(always)) == ({(-1, 1)}, set())
 
 
 def test_the_lab_drops_them(often, always):

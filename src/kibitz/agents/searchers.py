@@ -14,10 +14,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.agents.agent import Agent
+from kibitz.agents.beliefs import Beliefs
 from kibitz.agents.description import MODEL, MODELS
 from kibitz.agents.files import Floats
 from kibitz.agents.inference import in_range, model
 from kibitz.agents.refitting import refitted, standardised
+from kibitz.agents.state_batch import Reals, Rows
 from kibitz.search import learned_model
 from kibitz.search.determinised import DeterminisedSearch
 from kibitz.search.forest import CONSIDERED, SearchOptions, bytes_per_tree
@@ -27,7 +29,9 @@ from kibitz.search.stepping import as_states
 _MOST_AT_ONCE, _MEMORY = 128, 100_000_000  # trees, and bytes for them
 _VALUE_SCALE = 0.4  # in play, the search is trusted more than when it sets targets
 _CANDIDATES = 6  # the policy's likeliest answers are the ones tried in sampled worlds
-_TRUST = 0.1  # a gain of this much in value is worth a factor of e in the policy
+_TRUST = 0.05  # a sure gain of this much in value is worth a factor of e in the policy
+_FIRST_LOOK = 8  # worlds at least
+_PROPOSALS, _WORLDS_AT_ONCE = 4, 256  # beliefs weigh the first many samples for each world
 
 
 class SearchedChoice(NamedTuple):
@@ -36,11 +40,11 @@ class SearchedChoice(NamedTuple):
 
 
 def make_searcher(
-    agent: Agent, simulations: int, temperature: float
+    agent: Agent, simulations: int, temperature: float, beliefs: Beliefs | None = None
 ) -> TreeSearcher | DeterminisedSearcher:
     game = agent.game
     if game.has_secrets:
-        return DeterminisedSearcher(agent, simulations, temperature)
+        return DeterminisedSearcher(agent, simulations, temperature, beliefs)
     # A model knows nothing of dice that an edit has added, nor of another number of seats.
     is_modelled = not game.has_chance and game.players == agent.description.players
     uses_model = agent.description.network in MODELS and is_modelled
@@ -108,10 +112,13 @@ class TreeSearcher:
 
 
 class DeterminisedSearcher:
-    """Chooses in a game with secrets, by drawing from softmax(log policy + value / trust)."""
+    """Chooses in a game with secrets, by drawing from softmax(log policy + sure gain / trust)."""
 
-    def __init__(self, agent: Agent, worlds: int, temperature: float) -> None:
+    def __init__(
+        self, agent: Agent, worlds: int, temperature: float, beliefs: Beliefs | None = None
+    ) -> None:
         self._agent, self._worlds, self._temperature = agent, worlds, temperature
+        self._beliefs = beliefs
         self._search = DeterminisedSearch(
             agent.game, agent.encoder.address, len(agent.encoder.features)
         )
@@ -119,20 +126,77 @@ class DeterminisedSearcher:
     def choose(
         self, blocks: Sequence[bytes], legal: Sequence[list[int]], seeds: Sequence[int]
     ) -> list[SearchedChoice]:
-        agent, found = self._agent, []
-        seats = [agent.game.entry_points.seat(block) or 0 for block in blocks]
-        policies, _ = agent.evaluate(blocks, seats)
-        for root, rows, logits, seed in zip(as_states(blocks), legal, policies, seeds, strict=True):
-            generator = np.random.default_rng(seed)
-            # Ties are broken by lot, or a flat policy would only ever try its first answers.
-            shuffled = generator.permutation(rows)
-            tried = shuffled[np.argsort(-logits[shuffled], kind="stable")[:_CANDIDATES]]
-            worlds = generator.integers(2**64, size=self._worlds, dtype=np.uint64)
-            worth = self._search.worth(root, tried, worlds, agent.outputs)
-            noise = self._temperature * generator.gumbel(size=len(tried))
-            chosen = int(tried[np.argmax(logits[tried] + worth / _TRUST + noise)])
-            pairs = zip(tried.tolist(), worth.tolist(), strict=True)
-            found.append(
-                SearchedChoice(chosen, [(row, self._worlds, value) for row, value in pairs])
-            )
-        return found
+        seats = [self._agent.game.entry_points.seat(block) or 0 for block in blocks]
+        policies, _ = self._agent.evaluate(blocks, seats)
+        return list(map(self._choice, blocks, seats, legal, policies, seeds))
+
+    def _choice(
+        self, block: bytes, seat: int, legal: list[int], logits: Floats, seed: int
+    ) -> SearchedChoice:
+        generator = np.random.default_rng(seed)
+        # Ties are broken by lot, or a flat policy would only ever try its first answers.
+        shuffled = generator.permutation(legal)
+        tried = shuffled[np.argsort(-logits[shuffled], kind="stable")[:_CANDIDATES]]
+        odds = logits[tried] + self._temperature * generator.gumbel(size=len(tried))
+        first = min(self._worlds, max(_FIRST_LOOK, self._worlds // 4))
+        values = self._values(block, seat, tried, first, generator)
+        gain, error = _gains(values)
+        # An answer that is far behind after a first look gets no more worlds.
+        is_close = odds + (gain + error) / _TRUST >= (odds + sure_gains(values) / _TRUST).max()
+        is_close[0] = True
+        found = _described(tried, first, values)
+        if is_close.sum() > 1 and first < self._worlds:
+            tried, odds = tried[is_close], odds[is_close]
+            more = self._values(block, seat, tried, self._worlds - first, generator)
+            values = np.concatenate([values[:, is_close], more])
+            found |= _described(tried, self._worlds, values)
+        chosen = int(tried[np.argmax(odds + sure_gains(values) / _TRUST)])
+        return SearchedChoice(chosen, list(found.values()))
+
+    def _values(
+        self, block: bytes, seat: int, tried: Rows, worlds: int, generator: np.random.Generator
+    ) -> Reals:
+        """The answers' values by [world, answer], less the worlds in which a rule fails."""
+        lines = generator.integers(2**64, size=worlds, dtype=np.uint64)
+        deals, root = (
+            likely_deals(self._beliefs, block, seat, worlds, generator),
+            as_states([block]),
+        )
+        values = self._search.by_world(root[0], tried, lines, self._agent.outputs, deals)
+        return np.asarray(values[~np.isnan(values).any(axis=1)])
+
+
+def _described(tried: Rows, worlds: int, values: Reals) -> dict[int, tuple[int, int, float]]:
+    means = (values.sum(axis=0) / max(len(values), 1)).tolist()
+    return {row: (row, worlds, mean) for row, mean in zip(tried.tolist(), means, strict=True)}
+
+
+def likely_deals(
+    beliefs: Beliefs | None, block: bytes, seat: int, count: int, generator: np.random.Generator
+) -> NDArray[np.int64] | None:
+    """Seeds for samples of a view, picked by the seat's beliefs. None leaves them to chance."""
+    if not beliefs:
+        return None
+    parts = []
+    for first in range(0, count, _WORLDS_AT_ONCE):
+        wanted = min(count - first, _WORLDS_AT_ONCE)
+        seeds = generator.integers(2**63, size=(1, _PROPOSALS * wanted))
+        parts.append(beliefs.resampled([block], [seat], seeds, wanted, fast=True)[0])
+    return np.concatenate(parts)
+
+
+def sure_gains(values: Reals) -> Reals:
+    """Each answer's mean gain over the first, moved towards 0 by its standard error."""
+    gain, error = _gains(values)
+    return np.asarray(gain - gain.clip(-error, error))
+
+
+def _gains(values: Reals) -> tuple[Reals, Reals]:
+    """Mean gains over the first answer, and their standard errors, from values by [world, answer].
+
+    One world says nothing of the error, so it shows no gain.
+    """
+    if len(values) < 2:
+        return np.zeros(values.shape[1]), np.zeros(values.shape[1])
+    gains = values - values[:, :1]
+    return gains.mean(axis=0), gains.std(axis=0, ddof=1) / np.sqrt(len(gains))

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from kibitz.agents import shipped as shipped_agents
 from kibitz.agents.files import DESCRIPTION, WEIGHTS
+from kibitz.agents.finishing import FINISHING
 from kibitz.arena import fitting, rungs
 from kibitz.arena.match_runner import MatchRunner
 from kibitz.arena.rungs import Rating, Rung
@@ -122,6 +123,8 @@ def add_rung(game: Game, agent_folder: str | os.PathLike[str], rating: Rating) -
             copy.mkdir()
             for name in (DESCRIPTION, WEIGHTS):
                 shutil.copyfile(source / name, copy / name)
+            if (source / FINISHING).is_file():  # its search draws worlds by the beliefs there
+                shutil.copyfile(source / FINISHING, copy / FINISHING)
             mark = digest(copy, options)
             home = folder(game) / f"agent-{mark}"
             if not (kept := rungs.read(home / RECORD, game)) or digest(home, options) != mark:

@@ -10,6 +10,7 @@ from pathlib import Path
 from kibitz import shell, user_code
 from kibitz.agents import shipped
 from kibitz.agents.files import DESCRIPTION, WEIGHTS, read_description
+from kibitz.agents.finishing import FINISHING
 from kibitz.errors import KibitzError
 from kibitz.runtime.game import Game
 from kibitz.seats import PROGRAMS, agent, engine
@@ -44,5 +45,5 @@ def _add_seat(spec: str, game: Game, bundle: FileBundle) -> None:
 
 
 def _add_agent(folder: Path, bundle: FileBundle) -> None:
-    bundle.add(folder / name for name in (DESCRIPTION, WEIGHTS, shipped.ORIGIN))
+    bundle.add(folder / name for name in (DESCRIPTION, WEIGHTS, FINISHING, shipped.ORIGIN))
     bundle.trusted.update(filter(user_code.is_trusted, read_description(folder).code.values()))

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from kibitz import shell
+from kibitz.agents.finishing import measured_options
 from kibitz.arena.command_words import game_words, seat_words
 from kibitz.errors import KibitzError
 from kibitz.learn.bodies import Size, cores_of
@@ -114,7 +115,7 @@ def agent_spec(folder: Path) -> str:
 def play_command(game: Game, folder: Path) -> str:
     """The command for a person to play the agent, set to be strong and still answer at once."""
     sims = f",sims={_SIMULATIONS_IN_PLAY}" * (game.is_native and not game.has_secrets)
-    agent = agent_spec(folder) + sims
+    agent = agent_spec(folder) + (measured_options(folder, game) or sims)
     specs = ["human", *[agent] * (game.players - 1)] if game.players > 1 else [agent]
     return shell.join(["kibitz", "play", *game_words(game), *seat_words(specs)])
 

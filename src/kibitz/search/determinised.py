@@ -27,6 +27,7 @@ _LINE = np.dtype(
         ("generator", "u8"),
         ("value", "f8"),  # for the searcher; NaN if a rule failed
         ("row", "i8"),  # where it waits for the network; or fresh, or ended
+        ("deal", "i8"),  # the seed of its world; if negative, the generator gives that too
         *((number, "i8") for number in ("answer", "searcher", "width", "choices", "rival_asked")),
     ],
     align=True,
@@ -90,8 +91,8 @@ def _step(
             continue
         seat = int32_at(state + rules.seat_at)
         if line.row == _FRESH:
-            line.searcher = seat
-            code = call(rules.sample, (state, seat, next_random(line)))
+            line.searcher, drawn = seat, next_random(line)
+            code = call(rules.sample, (state, seat, drawn if line.deal < 0 else line.deal))
         elif line.choices == _HORIZON or (line.rival_asked and seat == line.searcher):
             column = outputs.shape[1] - players + (line.searcher - seat) % players
             line.value, line.row = min(max(outputs[line.row, column], -1.0), 1.0), _ENDED
@@ -125,29 +126,18 @@ class DeterminisedSearch:
             features=np.zeros((_AT_A_TIME, features), np.int32),
         )
 
-    def worth(
-        self,
-        root: NDArray[np.int64],
-        answers: NDArray[np.int64],
-        seeds: NDArray[np.uint64],
-        evaluate: Evaluator,
-    ) -> NDArray[np.float64]:
-        """Each answer's mean value for the seat that is asked, over one world for each seed.
-
-        If every world is dropped, they are all 0.
-        """
-        values = self.by_world(root, answers, seeds, evaluate)
-        kept = values[~np.isnan(values).any(axis=1)]
-        return np.asarray(kept.sum(axis=0) / max(len(kept), 1))
-
     def by_world(
         self,
         root: NDArray[np.int64],
         answers: NDArray[np.int64],
         seeds: NDArray[np.uint64],
         evaluate: Evaluator,
+        deals: NDArray[np.int64] | None = None,
     ) -> NDArray[np.float64]:
-        """The values by [world, answer], with NaN where a rule failed."""
+        """The values by [world, answer], with NaN where a rule failed.
+
+        `deals` has the seed of each world's sample, where those have been picked beforehand.
+        """
         buffers, values = self._buffers, np.zeros((len(seeds), len(answers)))
         for first in range(0, len(seeds) * len(answers), _AT_A_TIME):
             numbers = np.arange(first, min(first + _AT_A_TIME, len(seeds) * len(answers)))
@@ -155,6 +145,7 @@ class DeterminisedSearch:
             lines = buffers.lines[: len(numbers)]
             lines.fill(0)
             lines["generator"], lines["answer"] = seeds[worlds], answers[options]
+            lines["deal"] = -1 if deals is None else deals[worlds]
             lines["row"], buffers.states[: len(lines)] = _FRESH, root
             outputs = np.zeros((0, 0), np.float32)
             while rows := self._waiting(len(lines), outputs):

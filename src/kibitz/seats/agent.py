@@ -6,6 +6,7 @@ import contextlib
 import math
 import re
 from collections.abc import Hashable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,10 @@ from numpy.typing import NDArray
 
 from kibitz.agents import shipped
 from kibitz.agents.agent import Agent, load_agent
+from kibitz.agents.beliefs import Beliefs
+from kibitz.agents.chances import ChanceEstimator
 from kibitz.agents.files import DESCRIPTION, WEIGHTS, Floats
+from kibitz.agents.finishing import Finishing, read_finishing
 from kibitz.errors import KibitzError, RulesError, suggest_or_list
 from kibitz.runtime.game import Game
 from kibitz.runtime.partial_move import PartialMove
@@ -25,21 +29,35 @@ from kibitz.seats.base import (
     MoveBuilder,
     Seat,
     answer_by_answer,
-    mix,
 )
 
 _OPTIONS = ("sims", "temperature", "trust")
 _MOST_SIMS, _LONGEST_NUMBER = 100_000, 20
-_WORLDS = 16  # sampled to judge a position in which another seat is asked
 
 
 class AgentSeat(Seat):
-    def __init__(self, spec: str, agent: Agent, seed: int = 0, temperature: float = 1.0) -> None:
+    def __init__(
+        self,
+        spec: str,
+        agent: Agent,
+        seed: int = 0,
+        temperature: float = 1.0,
+        finishing: Finishing | None = None,
+    ) -> None:
         super().__init__(spec, agent.game, seed)
-        self.agent, self.temperature = agent, temperature
+        self.agent, self.temperature, self.finishing = agent, temperature, finishing or Finishing()
 
     def __deepcopy__(self, memo: object) -> AgentSeat:
-        return AgentSeat(self.spec, self.agent, 0, self.temperature).with_progress_of(self)
+        copy = AgentSeat(self.spec, self.agent, 0, self.temperature, self.finishing)
+        return copy.with_progress_of(self)
+
+    @cached_property
+    def beliefs(self) -> Beliefs | None:
+        return self.finishing.beliefs(self.game)
+
+    @cached_property
+    def chances(self) -> ChanceEstimator:
+        return ChanceEstimator(self.agent, self.beliefs, self.finishing.calibration)
 
     def choose_many(self, views: Sequence[View]) -> list[Decision]:
         return answer_by_answer(self, views, self._pick)
@@ -63,13 +81,10 @@ class AgentSeat(Seat):
             self._check(view)
         if view.seat is None:
             return Evaluation([(result + 1) / 2 for result in view.returns], {})
-        # The network knows only the asked seat's side, so anyone else must imagine that side.
-        if asked := view.seat == view.observer:
-            values = self.agent.evaluate([view.block], [view.seat])[1]
-        else:
-            values = self.values_in([view.sample(mix(n)).block for n in range(_WORLDS)], view.seat)
-        chances = (values.mean(0).clip(-1, 1) + 1) / 2
-        return Evaluation(chances.tolist(), self._policy(view) if asked else {})
+        if not (asked := view.seat == view.observer):
+            view.sample()  # a view that cannot be sampled says why
+        chances = self.chances.of_view(view.block, view.observer_index)
+        return Evaluation(chances, self._policy(view) if asked else {})
 
     def values_in(self, worlds: Sequence[bytes], asked: int) -> Floats:
         """Expected returns by [world, seat], less the worlds that fail. If all do, a row of 0."""
@@ -130,15 +145,24 @@ def _weights(logits: Floats, temperature: float) -> NDArray[np.float64]:
 class SearchingSeat(AgentSeat):
     """An agent that searches for its moves. `evaluate` still gives the bare network's view."""
 
-    def __init__(self, spec: str, agent: Agent, seed: int, temperature: float, sims: int) -> None:
+    def __init__(
+        self,
+        spec: str,
+        agent: Agent,
+        seed: int,
+        temperature: float,
+        sims: int,
+        finishing: Finishing | None = None,
+    ) -> None:
         from kibitz.agents import searchers  # a bare network does not wait for Numba
 
-        super().__init__(spec, agent, seed, temperature)
-        self._sims, self._searcher = sims, searchers.make_searcher(agent, sims, temperature)
+        super().__init__(spec, agent, seed, temperature, finishing)
+        self._sims = sims
+        self._searcher = searchers.make_searcher(agent, sims, temperature, self.beliefs)
 
     def __deepcopy__(self, memo: object) -> SearchingSeat:
         return SearchingSeat(
-            self.spec, self.agent, 0, self.temperature, self._sims
+            self.spec, self.agent, 0, self.temperature, self._sims, self.finishing
         ).with_progress_of(self)
 
     def _pick(self, builders: Sequence[MoveBuilder], options: Sequence[list[int]]) -> list[int]:
@@ -169,9 +193,10 @@ def make(argument: str, game: Game, seed: int) -> AgentSeat:
     if options.get("trust", "yes") != "yes":
         raise KibitzError(f'an agent\'s trust can only be "yes", not "{options["trust"]}"')
     spec, agent = f"agent:{argument}", load_agent(folder, game, trust="trust" in options)
+    finishing = read_finishing(folder, game)
     if int(sims):
-        return SearchingSeat(spec, agent, seed, temperature, int(sims))
-    return AgentSeat(spec, agent, seed, temperature)
+        return SearchingSeat(spec, agent, seed, temperature, int(sims), finishing)
+    return AgentSeat(spec, agent, seed, temperature, finishing)
 
 
 def path_and_options(argument: str) -> tuple[str, dict[str, str]]:

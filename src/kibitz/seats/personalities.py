@@ -11,6 +11,7 @@ from pathlib import Path
 from kibitz import seats, user_code
 from kibitz.agents import shipped
 from kibitz.agents.files import read_description
+from kibitz.agents.finishing import measured_options
 from kibitz.errors import KibitzError, suggest_or_list
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import View
@@ -74,7 +75,8 @@ def _best_options(game: Game) -> str | None:
 
 
 def _at_its_best(folder: Path, game: Game) -> str:
-    measured = shipped.best_options(folder)
+    if (measured := measured_options(folder, game)) is None:
+        measured = shipped.best_options(folder)
     return measured if measured is not None else ",sims=400,temperature=0" * (not game.has_secrets)
 
 

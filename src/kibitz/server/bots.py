@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from kibitz.agents.files import DESCRIPTION, WEIGHTS, read_agent
+from kibitz.agents.finishing import FINISHING
 from kibitz.agents.shipped import ORIGIN
 from kibitz.errors import KibitzError
 from kibitz.seats.base import mix
@@ -42,7 +43,7 @@ async def offered(workers: GameWorkers) -> list[Json]:
 
 def keep_agent(folder: Path, kept: Snapshots) -> str:
     """Copies an agent for a table, which then has it whatever becomes of the folder."""
-    files = [folder / name for name in (DESCRIPTION, WEIGHTS, ORIGIN)]
+    files = [folder / name for name in (DESCRIPTION, WEIGHTS, ORIGIN, FINISHING)]
     try:
         copy = Path(kept.take(files[0], files)).parent
         read_agent(kept.folder / copy)

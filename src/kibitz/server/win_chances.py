@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property
 
-import numpy as np
-
 from kibitz import seats
 from kibitz.agents.agent import what_changed
 from kibitz.errors import KibitzError
@@ -15,8 +13,6 @@ from kibitz.runtime.game import Game
 from kibitz.runtime.positions import State
 from kibitz.seats.agent import AgentSeat
 from kibitz.server.refusals import Json, log
-
-_WORLDS = 8  # in which a seat that is not asked imagines the hand of the one that is
 
 KnownChances = list[tuple[State, list[float]]]
 
@@ -71,9 +67,11 @@ def _chances(seat: AgentSeat, state: State) -> list[float]:
     game, asked = state.game, state.seat
     if asked is None:
         return [(result + 1) / 2 for result in state.returns]
-    values = [seat.agent.evaluate([state.view(asked).block], [asked])[1]]
-    for other in (n for n in range(game.players) if n != asked and game.has_secrets):
-        view = state.view(other)
-        values.append(seat.values_in([view.sample(n).block for n in range(_WORLDS)], asked))
-    mean = np.mean([each.clip(-1, 1).mean(0) for each in values], axis=0)
-    return [round((float(value) + 1) / 2, 4) for value in mean]
+    if game.has_secrets:
+        if game.players > 1:
+            game.need_search()
+        views = [state.view(n) for n in range(game.players)]
+        chances = seat.chances.of_seats([view.block for view in views])
+    else:
+        chances = seat.chances.of_view(state.view(asked).block, asked)
+    return [round(chance, 4) for chance in chances]

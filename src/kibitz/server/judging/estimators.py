@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from kibitz.agents.searchers import likely_deals
 from kibitz.errors import RulesError
 from kibitz.runtime.game import Game
 from kibitz.runtime.positions import State, View
@@ -202,11 +203,18 @@ class ByAgentInWorlds(_ByAgent):
 
     def worth(self, view: View, moves: Sequence[Line], seed: int, *, brief: bool) -> Returns:
         seeds = _seeds(seed, _WORLDS // (_BRIEF if brief else 1)).astype(np.uint64)
-        found = []
+        given = (
+            view.block,
+            view.observer_index,
+            len(seeds),
+            np.random.default_rng([seed % 2**64, 1]),
+        )
+        deals, found = likely_deals(self._seat.beliefs, *given), []
         for *start, last in moves:
             (builder := MoveBuilder(view, seed)).answer(*start)
             block = builder.move.block
             rows = np.array(view.game.entry_points.rows(block, [last]))
             root = as_states([block])[0]
-            found.append(self._search.by_world(root, rows, seeds, self._agent.outputs)[:, 0])
+            values = self._search.by_world(root, rows, seeds, self._agent.outputs, deals)
+            found.append(values[:, 0])
         return np.array(found)
