@@ -128,6 +128,7 @@ def learn(
     from kibitz.learn import export as exporting
     from kibitz.learn import folder as runs
     from kibitz.learn import plan as plans
+    from kibitz.learn.finishing import finish_run
     from kibitz.learn.hardware import choose_hardware
     from kibitz.learn.settings import read_changes
 
@@ -172,6 +173,8 @@ def learn(
             tell(f"Exported {rows:,} decisions in {games:,} games to {export}")
         if not interrupted:
             try:
+                for said in finish_run(folder, loaded, ledger.seconds, ledger.seed):
+                    tell(said)
                 result = _against_random(loaded, folder, ledger, brief=not rate)
                 if rate:
                     ratings, plot = _rate(loaded, folder, ledger, here)

@@ -13,6 +13,7 @@ from kibitz.agents.shipped import ORIGIN
 from kibitz.arena import ladder, rungs
 from kibitz.arena.shipping import beside
 from kibitz.errors import KibitzError
+from kibitz.learn.finishing import finish_run
 from kibitz.learn.folder import read_training
 from kibitz.runtime.game import Game
 from kibitz.runtime.loading import load
@@ -40,6 +41,8 @@ def ship(game: Game, run: Path, best_options: str, games: int) -> rungs.Rung:
         made = Path(scratch) / "agent"
         save_agent(made, description, weights, compact=True)
         write_json(made / ORIGIN, origin)
+        for said in finish_run(made, game, ledger.seconds, ledger.seed):
+            print(said)
         if (size := sum(path.stat().st_size for path in made.iterdir())) > MOST_BYTES - 1000:
             raise KibitzError(f"it would take {size:,} bytes; train it with a smaller --size")
         seat(f"agent:{made}{best_options}", game)  # refuses options that are not an agent's
