@@ -1,6 +1,7 @@
 """What a review teaches, and what it says of the rules."""
 
 import kibitz
+from browser.contrast import too_faint
 from server.conftest import hosting
 from server.test_judging import GAMBLE, THROWN_AWAY
 
@@ -20,8 +21,10 @@ def test_a_mistake_shows_the_better_move_and_a_reload_keeps_the_place(host, visi
     page.click("[aria-controls=side]")
     person.sees("button.swing", "Better: a3, 100%")
     person.sees("#log li:nth-child(6) .mistake", "Better was “a3”")
+    assert too_faint(page) == {}
     page.locator("button.swing").first.click()
     person.sees("#verdict", "Mistake. Better was “a3”, with a 100% chance against")
+    assert too_faint(page) == {}
     page.get_by_text("Show it").click()
     person.sees("#prompt", "Player 1 wins")
     person.sees("#said", "a3 (not played)")
@@ -56,6 +59,7 @@ def test_luck_is_apart_and_an_upload_outlives_a_restart_and_an_edit(visit, scree
         person.sees("button.luck", "Good luck for Player 1: +7")
         assert page.locator("button.swing .number").all_inner_texts() == ["1"]
         person.sees("button.swing", "Better: gift, 100%")
+        assert too_faint(page) == {}
         page.goto("about:blank")
 
 
@@ -70,3 +74,4 @@ def test_an_agent_for_other_rules_is_named_and_weighs_whole_moves(host, visit):
     reviewer = visit(review_of(table))
     reviewer.sees("#notice", caution)
     reviewer.sees("#notice", "This game was played with turn_limit = 4.")
+    assert too_faint(reviewer.page) == {}

@@ -1,5 +1,7 @@
 """The log's sentences, a round's result and the end of a game, on a phone."""
 
+from browser.contrast import too_faint
+
 
 def test_a_round_pauses_on_its_result_and_the_game_ends_on_a_score_sheet(host, visit):
     """A round is one turn here. Whoever takes the camels wins it, and the other starts the next."""
@@ -20,6 +22,7 @@ def test_a_round_pauses_on_its_result_and_the_game_ends_on_a_score_sheet(host, v
     heads = phone.page.locator("dialog thead th").all_inner_texts()
     assert heads == ["Goods", "Sale bonuses", "Larger herd", "Rupees"]
     assert phone.text("#room") == dealt
+    assert too_faint(phone.page) == {}
     phone.page.get_by_role("button", name="Continue").click()
     phone.settled("asked", "waiting")
     assert phone.text("#room") != dealt
@@ -29,6 +32,7 @@ def test_a_round_pauses_on_its_result_and_the_game_ends_on_a_score_sheet(host, v
         take_the_camels()
     phone.sees("#prompt", "won two seals.")
     assert phone.page.locator("#result tbody tr").count() == 2
+    assert too_faint(phone.page) == {}
     assert phone.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 

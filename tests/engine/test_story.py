@@ -173,7 +173,7 @@ def test_a_file_with_no_story_is_told_in_sentences():
         f"The pot goes up by {face}, to {pot + face}.",
         "{p1} is out of the game.",
         f"{{p1}}’s score goes down by {rank}, to 0.",
-        "The game ends because {p1}’s lives is 0.",
+        "The game ends because {p1} has 0 lives.",
     ]
 
 

@@ -309,6 +309,48 @@ def test_a_mask_that_leaves_out_a_legal_answer(monkeypatch):
     assert failed("tic_tac_toe")["masks"] == '"mark:a1" is legal, but is not offered'
 
 
+def test_a_game_that_is_stuck_names_the_rule_that_refuses_its_moves():
+    game = written("""
+        variables: {total: 0}
+        actions: {add: [require: {that: total < 2, else: The pot is full.}, total += 1]}
+        flow: [turns: [add]]
+    """)
+    (failure,) = report(game).failures
+    stuck, refusal, route = (each.message for each in failure.problems)
+    assert stuck.startswith("nobody can answer") and route.endswith("add; add")
+    assert refusal == '"add" is refused: The pot is full.'
+
+
+COUNTING = """
+variables: {total: {max: 9}}
+actions: {add: [total += 1]}
+flow: [turns: {actions: [add], limit: 4}]
+scoring: {score: total}
+story:
+  """
+
+
+@pytest.mark.parametrize(
+    ("section", "reached"),
+    [
+        ('lines: {after add: "{6 / (total - 2)}"}', "add; add"),
+        ("lines: {after add: {if: 6 / (total - 3) > 9, say: Big}}", "add; add; add"),
+        ('endings: {end: "{6 / (total - 4)}"}', "add; add; add; add"),
+    ],
+)
+def test_a_line_of_the_story_that_cannot_be_worked_out(section, reached):
+    test, problem, route = only_failure(COUNTING + section)
+    assert (test, route) == ("story", f"reached from seed 0 by the moves {reached}")
+    assert "leave it unsaid" in problem.message
+    assert problem.span.line == COUNTING.count("\n") + 2
+
+
+def test_parts_of_a_score_that_fail_or_do_not_add_up():
+    assert only_failure(COUNTING + "score: {odd: 6 / (total - 4)}")[0] == "story"
+    found = report(written(COUNTING + 'score: {half: total / 2}\n  lines: {after add: "{total}"}'))
+    assert not found.failures and "do not always add up" in found.warnings[0].message
+
+
 def test_a_mask_that_offers_an_illegal_answer(monkeypatch):
     honest = MachineCode.listed
 

@@ -27,6 +27,7 @@ def test_a_choice_says_how_many_from_where_and_what_for(stall):
     assert asked["title"] == "Play Broom"
     assert asked["prompt"] == "Choose up to 2 cards from your hand to scrap"
     assert asked["hints"] == [{"label": "Broom", "text": "Scrap up to two cards in your hand."}]
+    assert labels(asked) == ["Scrap nothing"]
     assert ask(stall, broom, purses[0])["prompt"] == "Confirm, or choose 1 more card to scrap"
     assert labels(ask(stall, broom, *purses)) == ["Play Broom, scrap 2 Purse"]
 
@@ -60,6 +61,14 @@ def test_everyone_who_may_doubt_a_claim_is_told_it():
         ("choose: x from pool, move: x to hand", "Choose a card from the pool to take"),
         ("choose: x from pool, bury(x)", "Choose a card from the pool to put on the deck"),
         ("choose: x from 1 to 3", "Choose a number"),
+        ("choose: x from 1 to 3, pay: x from coins", "Choose how many coins to pay"),
+        ("choose: x from 1 to 3, coins -= x", "Choose how many coins to give up"),
+        (
+            "choose: x from 1 to 3, deal: x from pool to hand",
+            "Choose how many to take from the pool",
+        ),
+        ("choose: x from 1 to 3, wager = x", "Choose the wager"),
+        ("choose: wanted from pool.rank", "Choose a rank"),
         ("choose: {id: x, from: pool, count: 2, text: Name the guilty}", "Name the guilty (2)"),
     ],
 )
@@ -72,6 +81,7 @@ def test_what_a_choice_is_for_is_read_from_the_steps_that_use_it(steps, prompt):
           pool: {{type: row, start: card}}
           deck: draw_pile
           hand: hand
+        variables: {{coins: {{per: player, start: 5}}, wager: 0}}
         procedures: {{bury(c): [move: c to deck]}}
         flow: [turns: {{once: true, steps: [{steps}]}}]
     """)

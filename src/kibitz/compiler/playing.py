@@ -14,6 +14,7 @@ from kibitz.state.chance import RandomStream, mix
 from kibitz.state.layout import CORE, FRAME, KNOWING, LOG, TAIL, TRACING
 from kibitz.state.sealing import ANSWERED, BEGUN, MAX_SEALED, OPEN
 
+STUCK = "nobody can answer here, so the game is stuck"
 KNOWS = frozenset({KNOWING})
 TRACES = frozenset({KNOWING, TRACING})
 SMALL_STACK = (
@@ -27,8 +28,7 @@ class PlayEntries:
     def __init__(self, derived: FlowFunctions) -> None:
         self.derived, self.cx, self.layout = derived, derived.cx, derived.cx.layout
         self._dead_end = derived.codes(
-            "nobody can answer here, so the game is stuck; "
-            'give it a way out, such as "if possible", "if_stuck" or a pass'
+            f'{STUCK}; give it a way out, such as "if possible", "if_stuck" or a pass'
         )
         self._too_long, self._safe = derived.too_long, derived.by_question(derived.is_safe)
         self.setup, self.answer, self.legal = self._setup(), self._answer(), self._legal()

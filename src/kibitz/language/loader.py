@@ -19,7 +19,7 @@ from kibitz.language.nodes import Fields, Items, Node, Text
 from kibitz.language.numbers import Numbers
 from kibitz.language.planes import read_planes
 from kibitz.language.scenarios import read_scenario
-from kibitz.language.scoring import read_scoring
+from kibitz.language.scoring import read_scoring, read_scoring_text
 from kibitz.language.sections import (
     LATER,
     PLAY,
@@ -111,6 +111,7 @@ class _BehaviourReader:
         with caught():
             if "scoring" in self.file.sections:
                 rules.scoring = read_scoring(self.file.sections["scoring"], self.numbers)
+                rules.scoring_text = read_scoring_text(self.file.sections["scoring"])
         # Ties are broken only where there is a winner, so the range is there for the solo game.
         if rules.scoring.range and rules.scoring.tie_breaks and rules.players > 1:
             rules.scoring = replace(rules.scoring, range=None)

@@ -398,6 +398,7 @@ class Rules:
     story: Story = field(default_factory=Story)
     position_format: Template = ()
     text: Template = ()
+    scoring_text: Template = ()
     credit: str = ""
     constants: Sequence[Name] = ()  # where a number was worked out before the game starts
     unread: frozenset[str] = frozenset()  # the properties that no rule reads

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 
 from kibitz.errors import RulesError
@@ -35,6 +36,14 @@ def read_scoring(node: Node, numbers: Numbers) -> Scoring:
         _range(values["range"], numbers) if "range" in values else None,
         parts,
     )
+
+
+def read_scoring_text(node: Node) -> forms.Template:
+    """How to win, in the file's words. A mistake there is for the rulebook to report."""
+    with contextlib.suppress(RulesError):
+        if text := forms.as_fields(node, '"scoring"').values.get("text"):
+            return forms.as_template(text, '"text"')
+    return ()
 
 
 def _parts(node: Node | None) -> dict[str, Expr]:

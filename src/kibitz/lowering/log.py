@@ -43,6 +43,7 @@ class Entry(IntEnum):
     MOMENT = 18  # cause, which copy of the state or -1, seers
     NARRATED = 19  # line, seers; the words that fill its blanks come just before
     DECIDED = 20  # mention of a condition that ends the game, its truth, the acting seat or -1
+    LINE_FAILED = 21  # line
 
 
 class Log:

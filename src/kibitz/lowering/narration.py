@@ -170,8 +170,14 @@ class Narrator:
             done = ir.Block()
             with ir.when(ir.flag(KNOWING)):
                 for line in fitting:
-                    with self._reading(done):
+                    failed, onward = ir.Block(), ir.Block()
+                    with self._reading(failed):
                         self._write(line, done)
+                    ir.jump(onward)
+                    ir.land(failed)
+                    self.log.write(Entry.LINE_FAILED, self.story.every_line.index(line))
+                    ir.jump(done)
+                    ir.land(onward)
             ir.land(done)
 
     def _fits(self, line: Line) -> bool:

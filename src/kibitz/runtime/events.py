@@ -155,6 +155,13 @@ class LineEnded(Event):
     seers: int
 
 
+class LineFailed(Event):
+    """A line of the file's story could not be worked out. No player is told."""
+
+    line: Line
+    seers: int = 0
+
+
 class Decided(Event):
     """A condition ends the game. Without one, the seat has no move."""
 

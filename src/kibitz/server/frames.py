@@ -82,6 +82,7 @@ class Viewer:
             **drawn,
             "view": drawn["view"] | table.result,
             "events": self._news(history, settled),
+            **({"asides": story.asides(table)} if self.scenes else {}),
             "result": story.result(history.states) if finished else None,
             "sealed": "; ".join(own) or None,
             "undo": _undo(replica, seat),
@@ -125,10 +126,8 @@ class Viewer:
                 kept -= 1
         items = enumerate(view.events[kept + 1 :], kept + 1) if kept < len(made) else ()
         found, states = [{"number": n, **event} for n, event in items], history.states
-        for item, number in zip(
-            found, range(kept + 1, len(states)) if self.scenes else (), strict=False
-        ):
-            item["story"] = story.of_move(states, number, self.seat)
+        if self.scenes:
+            found = [story.of_event(states, each, self.seat) for each in found]
         return {"from": kept + 1, "items": found}
 
 

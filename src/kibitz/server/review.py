@@ -28,8 +28,9 @@ def summary(held: Replica | Upload) -> str:
     told = [states[-1].view(seat).events for seat in range(loaded.game.players)]
     events = [{"number": 0, **states[-1].view(None).events[0]}]
     events += [{"number": n, **told[s.seat or 0][n]} for n, s in enumerate(states[:-1], 1)]
-    for number, event in enumerate(events):
-        event["story"] = story.of_move(states, number, states[number - 1].seat if number else None)
+    events = [
+        story.of_event(states, e, states[n - 1].seat if n else None) for n, e in enumerate(events)
+    ]
     chances = loaded.win_chances.panel(states, held.known_chances)
     found = {
         **{"game": {"id": game_id, **loaded.describe()}, "kit": loaded.kit, "seats": seats},
@@ -70,7 +71,7 @@ def _remarks(replica: Replica) -> list[str]:
     elif table.closed:
         found.append("the host ended this game early")
     found += [
-        f"{each.name} had p{each.seat + 1} until move {each.after}." for each in table.handovers
+        f"{each.name} had seat {each.seat + 1} until move {each.after}." for each in table.handovers
     ]
     found += [f"{table.names[seat]} resigned after move {n}." for seat, n in table.resignations]
     stand_ins: Counter[tuple[str, str]] = Counter()

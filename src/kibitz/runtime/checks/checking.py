@@ -10,7 +10,7 @@ from random import Random
 
 from kibitz.errors import Problem, RulesError, Span, span_json
 from kibitz.language import syntax
-from kibitz.runtime.checks import scenarios, secrecy, slow_choices, soundness
+from kibitz.runtime.checks import scenarios, secrecy, slow_choices, soundness, story
 from kibitz.runtime.compiled.game import CompiledGame
 from kibitz.runtime.compiled.invariants import broken_invariants
 from kibitz.runtime.compiled.state import CompiledState
@@ -31,6 +31,7 @@ TESTS: dict[str, Test] = {
 }
 _ANSWERS_A_POSITION = 30
 _MOST_SLOW_WORK = 5_000_000  # answers tried in slow positions, after which no more is played
+_MOST_RETOLD = 3000  # answers, after which no further game is replayed for its story
 WHAT_BOTS_NEED = (
     'Where every player learns the outcome of a test, write "reveal(...)" round it; where some do, '
     '"tell" them. Test one piece at a time, or one container with "any", "all", "count", "sum" or '
@@ -117,7 +118,8 @@ def check(games: Sequence[CompiledGame], seed: int, effort: Effort) -> Report:
     """Check one compiled game at several player counts."""
     outcomes, fired = [], set[Span]()
     for game in games:
-        outcomes.append(play_randomly(game, seed, effort.shared(len(games)), fired))
+        share = effort.shared(len(games))
+        outcomes.append(play_randomly(game, seed, share, fired, tells_story=game is games[0]))
         fired |= outcomes[-1].fired
     failures: dict[Problem, Failure] = {}
     for failure in (*_failed_scenarios(games), *(f for o in outcomes for f in o.failures)):
@@ -164,18 +166,23 @@ def _failed_scenarios(games: Sequence[CompiledGame]) -> Iterator[Failure]:
 
 
 def play_randomly(
-    game: CompiledGame, seed: int, effort: Effort, fired: Set[Span] = frozenset()
+    game: CompiledGame,
+    seed: int,
+    effort: Effort,
+    fired: Set[Span] = frozenset(),
+    *,
+    tells_story: bool = False,
 ) -> Outcome:
     """Play and test random games, dealt from `seed + n`. Each test's first failure is kept.
 
     Moves are traced until every landmark has fired, here or in the earlier games of `fired`, and
-    every line that may lose a fact has done so.
+    every line that may lose a fact has done so. To tell the story takes a build of its own.
     """
     outcome, rng = Outcome(game.players), Random(seed)
     failed: dict[str, Failure] = {}
     by_question: dict[int, CompiledState] = {}
     drawn: list[CompiledState] = []
-    seen = slow_work = slowest = 0
+    seen = slow_work = slowest = retold = 0
     awaited = _awaited(game) - fired
 
     def fail(test: str, error: RulesError, game_seed: int | None) -> None:
@@ -211,6 +218,14 @@ def play_randomly(
             break
         if slow_work > _MOST_SLOW_WORK:
             break
+        try:
+            if tells_story and game.rules.story.every_line and retold < _MOST_RETOLD:
+                retold += story.lines(state, game_seed)
+            story.score_parts(state)
+        except soundness.Doubt as doubt:
+            outcome.doubts[doubt.problems[0]] = None
+        except RulesError as failure:
+            fail("story", failure, game_seed)
     # The earliest first, so that a failure comes with a short way to reach it.
     examined = sorted(dict.fromkeys([*by_question.values(), *drawn]), key=lambda s: s.move_count)
     for state in examined:

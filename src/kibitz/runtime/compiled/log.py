@@ -46,6 +46,8 @@ def decoded(schema: Schema, kind: int, a: int, b: int, c: int, d: int) -> events
             return events.Moment(Cause(a), b, c)
         case Entry.NARRATED:
             return events.LineEnded(schema.rules.story.every_line[a], b)
+        case Entry.LINE_FAILED:
+            return events.LineFailed(schema.rules.story.every_line[a])
         case Entry.DECIDED:
             return events.Decided(schema.mentions[a].about, bool(b), None if c < 0 else c)
         case Entry.STEP:

@@ -13,7 +13,7 @@ from collections.abc import Callable, Hashable, Iterator
 from random import Random
 from typing import NamedTuple
 
-from kibitz.errors import IllegalMove
+from kibitz.errors import IllegalMove, Problem
 from kibitz.runtime.compiled import typed_moves
 from kibitz.runtime.compiled.notation import Spelling
 from kibitz.runtime.compiled.partial_move import CompiledMove
@@ -24,6 +24,7 @@ _LISTED_UNCOUNTED = 500  # moves; a longer list is counted first, which is ten t
 _PLAINLY_FOLLOWED = 100  # answers that fit a text, before the search is narrowed
 _MOST_TRIED = 2 * MAX_MOVES  # answers, in a narrowed search
 _MOST_COMPARED, _FEW_COMPARED = 2500, 100  # moves, to find those nearest to a text
+_MOST_REFUSALS = 3  # that are given for a game that is stuck
 
 
 class _OverBudget(Exception):
@@ -252,6 +253,23 @@ def why_not(start: CompiledMove, text: str) -> str:
     action = game.rules.actions.get(plain.partition(" ")[0])
     rule = f"{game.rules.fill(action.text)} " if action and action.text else ""
     return f"{rule}The {'' if is_all else 'nearest '}legal moves are {listed}"
+
+
+def refusals(start: CompiledMove) -> list[Problem]:
+    """The first few rules that refuse a move here, each with one move that it refuses."""
+    program, tried, found = start.game.program, itertools.count(), dict[int, Problem]()
+
+    def could(_: Spelling) -> bool:
+        if next(tried) > _MOST_COMPARED or len(found) == _MOST_REFUSALS:
+            raise _OverBudget
+        return True
+
+    with contextlib.suppress(_OverBudget):
+        for line in lines(start, could, "candidates"):
+            if program.is_refusal(line.code) and line.code not in found:
+                problem, move = program.problem(line.code), line.spelling.text
+                found[line.code] = Problem(f'"{move}" is refused: {problem.message}', problem.span)
+    return list(found.values())
 
 
 def _alike(start: CompiledMove, plain: str) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, final
 
+from kibitz.compiler.playing import STUCK
 from kibitz.errors import IllegalMove, RulesError
 from kibitz.runtime.compiled import disclosure, history, moves, retelling
 from kibitz.runtime.compiled.history import History, Origin, Told
@@ -183,7 +184,8 @@ class CompiledState(_CompiledPosition, State):
         if first.message == TOO_DEEP and (chain := abilities_under_way(events)):
             kinds = (self.game.rules.catalog.group(each.piece).kind.name for each in chain)
             first = replace(first, message=f"{TOO_DEEP}: {', '.join(kinds)}, ...")
-        return RulesError([first, *rest])
+        is_stuck = first.message.startswith(STUCK) and not last
+        return RulesError([first, *(moves.refusals(self.begin_move()) if is_stuck else ()), *rest])
 
     def _move_that_fails(self, code: int) -> str:
         """The start of the move that look-ahead gave up on, if that is what went wrong."""

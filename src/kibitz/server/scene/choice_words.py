@@ -13,6 +13,7 @@ from kibitz.server.scene.piece_sets import PieceSet
 from kibitz.server.scene.things import NOTHING
 from kibitz.server.scene.zones import shape_in
 from kibitz.text.looks import naming
+from kibitz.text.story.landmarks import Landmarks
 from kibitz.wording.english import capital, is_noun, listed, one, sentence, spaced
 
 _PLACES = {"groups": "group", "row": "row", "hand": "hand"}
@@ -38,6 +39,14 @@ def request(edge: AnswerEdge, pieces: PieceSet | None = None, picked: int = 0) -
     aim = "" if options[0].form == "number" else _purpose(edge).replace(" {}", "")
     source = "" if picked else _source(options)
     return f"choose {what}" + f" from {source}" * bool(source) + f" to {aim}" * bool(aim)
+
+
+def declining(edge: AnswerEdge) -> str:
+    """The label of an answer that chooses nothing, such as "Discard nothing"; otherwise ""."""
+    others = (each for each in edge.parent.edges if each.group == edge.group)
+    is_of_things = _is_none(edge) and any(each.form == "piece" or each.good for each in others)
+    words = _purpose(edge) if is_of_things else ""
+    return capital(words.replace("{}", "nothing"))
 
 
 def heading(edge: AnswerEdge) -> str:
@@ -102,12 +111,17 @@ def _role(edge: AnswerEdge) -> str:
 
 
 def _named(edge: AnswerEdge) -> str:
-    """A number or a word has only its choice's name to say what it is; "" for a thing."""
+    """What a number or a word is, by its label, its use or else its name; "" for a thing."""
     if edge.chosen is None or edge.good or edge.is_position:
         return ""
     if edge.form in ("piece", "cell", "place", "player", "columns", "rows"):
         return ""
-    name = naming.label(edge.parent.tree.game.rules, edge.chosen.mention.name).lower()
+    rules, asking = edge.parent.tree.game.rules, _step_of(edge)
+    name = naming.label(rules, edge.chosen.mention.name).lower()
+    if asking and not rules.display.styling(edge.chosen.mention.name).label:
+        quantity = purposes.quantity(rules, asking) if edge.form == "number" else ""
+        if words := purposes.sort_of_word(rules, asking) or quantity:
+            return words
     if name.startswith(("how ", "which ", "what ")):
         return name
     if edge.form == "number":
@@ -164,16 +178,18 @@ def _clause(run: list[AnswerEdge]) -> str:
         return words.replace("{}", _items(run))
     if _is_none(first):
         return ""
+    if first.group == "reply" and _step_of(first) is None:  # to a trade
+        return _items(run)
     is_named = bool(_named(first)) or _step_of(first) is None
     return f"{spaced(_choice_made(first)) if is_named else 'choose'} {_items(run)}".strip()
 
 
 def _items(run: list[AnswerEdge]) -> str:
     names = Counter(_item(edge) for edge in run if not _is_none(edge))
-    return listed(itertools.starmap(_times, names.items()))
+    return listed(itertools.starmap(times, names.items()))
 
 
-def _times(name: str, count: int) -> str:
+def times(name: str, count: int) -> str:
     if count == 1:
         return name
     is_short = len(name) < 3 or name[0].isdigit()  # "2 9" would not read as two nines
@@ -186,6 +202,10 @@ def _item(edge: AnswerEdge) -> str:
         face := kit(game)["faces"].get(game.schema.answers[edge.answer].kind)
     ):
         return str(face["name"])
+    if edge.chosen and edge.form == "cell" and edge.chosen.value >= 0:
+        landmarks = Landmarks(game, edge.parent.tree.things.contents)
+        if name := landmarks.name(game.schema.locations[-1 - edge.chosen.value]):
+            return name
     words = spaced(naming.option(game.schema, edge.answer, edge.chosen))
     return f"{noun(edge)} {words}" if edge.is_position else words
 

@@ -6,6 +6,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from weakref import WeakKeyDictionary
 
+from kibitz.errors import RulesError
 from kibitz.language.display import COLOURS
 from kibitz.language.model import Rules
 from kibitz.runtime.game import Game
@@ -77,12 +78,12 @@ def _full(game: Game) -> Json:
         "title": game.title,
         "text": rules.fill(rules.text),
         "credit": rules.credit,
+        **present(scoring=_scoring(rules)),
         "actions": [
             {**badge(rules, name), "text": rules.fill(action.text)}
             for name, action in rules.actions.items()
             if action.text
         ],
-        "labels": {name: badge(rules, name)["label"] for name in rules.actions},
         "seats": _seats(rules),
         "score": badge(rules, "score") if scored else None,
         "faces": _with_cells(game, faces(game)),
@@ -101,6 +102,14 @@ def _full(game: Game) -> Json:
             for spot in game.schema.spots
         },
     }
+
+
+def _scoring(rules: Rules) -> str:
+    """The file's words on how to win. A mistake in them must not keep a table from opening."""
+    try:
+        return rules.fill(rules.scoring_text)
+    except RulesError:
+        return ""
 
 
 def _with_cells(game: Game, found: Json) -> Json:

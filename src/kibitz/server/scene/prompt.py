@@ -261,6 +261,8 @@ class _PromptBuilder:
             return {"label": capital(spaced(edge.good)), "good": edge.good}
         if edge.group in _YES_OR_NO and edge.chosen and edge.chosen.value < 0:
             return {"label": "No"}
+        if nothing := choice_words.declining(edge):
+            return {"label": nothing}
         words = naming.option(self.tree.game.schema, edge.answer, edge.chosen)
         return abilities.option(self.rules, words) or naming.word(self.rules, words)
 

@@ -7,10 +7,11 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from kibitz.language.model import Container, Rules, Step, Steps
+from kibitz.language.model import Container, Rules, Step, Steps, steps_within
 from kibitz.language.syntax import Amounts, Attribute, Call, Expr, Index, Name, Where
 from kibitz.server.scene.asking_steps import AskingStep, blocks_in
 from kibitz.text.looks import naming
+from kibitz.text.story.sentences import is_plural, lowered
 from kibitz.wording.english import is_noun, one, spaced
 
 _DEEPEST = 3  # procedures within procedures
@@ -27,6 +28,50 @@ def purpose(rules: Rules, asking: AskingStep) -> str:
     """Words with a blank for what is chosen, or "" if the steps do not say."""
     uses = list(_Reader(rules, asking.step).uses(asking.later, asking.step["id"].name))
     return next((use.words for use in uses if use.is_sure), uses[-1].words if uses else "")
+
+
+@functools.lru_cache(maxsize=256)
+def quantity(rules: Rules, asking: AskingStep) -> str:
+    """What a chosen number counts, such as "how many coins to pay"; "" if the steps do not say."""
+    name = asking.step["id"].name
+    for step in steps_within(asking.later):
+        if step.part == "pay" and _is(step.get("amount"), name):
+            pool = step.get("from")
+            if isinstance(pool, Name) and pool.name in rules.variables:
+                return f"{_how_much(rules, pool.name)} to pay"
+        elif step.part == "deal" and _is(step.get("count"), name):
+            source = step["from"]
+            if isinstance(source, Name) and source.name in rules.containers:
+                place = container_words(rules, rules.containers[source.name])
+                return "how many to take" + f" from {place}" * bool(place)
+        elif step.part == "set" and _is(step.get("to"), name):
+            target = step["variable"]
+            if not isinstance(target, Name) or rules.display.styling(target.name).show:
+                continue
+            label = naming.label(rules, target.name)
+            if step.get("op", "=") == "-=":
+                return f"{_how_much(rules, target.name)} to give up"
+            if step.get("op", "=") == "+=":
+                return f"how much to add to \u201c{label}\u201d"
+            if step.get("op", "=") == "=":
+                return f"the {label.lower()}" if is_noun(label.lower()) else ""
+    return ""
+
+
+def _how_much(rules: Rules, variable: str) -> str:
+    label = lowered(rules, variable)
+    return f"how {'many' if is_plural(label) else 'much'} {label}"
+
+
+def sort_of_word(rules: Rules, asking: AskingStep) -> str:
+    """Such as "a rank", for a choice among the values of a property; otherwise ""."""
+    for source in asking.step["from"]:
+        among = source.collection if isinstance(source, Where) else source
+        if isinstance(among, Call) and among.name == "every" and among.arguments:
+            among = among.arguments[0]
+        if isinstance(among, Name | Attribute) and among.name in rules.catalog.property_values:
+            return one(lowered(rules, among.name))
+    return ""
 
 
 def container_words(rules: Rules, container: Container, whose: str = "your") -> str:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from kibitz.plurals import plural
 from kibitz.runtime.events import Moved
-from kibitz.schema import Location, Schema
+from kibitz.schema import Location, Schema, Spot
+from kibitz.text.story.landmarks import Landmarks
 from kibitz.text.story.sentences import Sentence, a_piece, cell, is_plural, kinds, place, seat, told
 from kibitz.wording.english import listed, spaced
 
@@ -37,8 +38,11 @@ def _is_one(route: Sequence[_Movement]) -> bool:
 class Movements:
     schema: Schema
     observer: int
+    landmarks: Landmarks
 
-    def told(self, events: Sequence[Moved], actor: int | None) -> Iterator[Sentence]:
+    def told(
+        self, events: Sequence[Moved], actor: int | None, shuffled: Collection[Spot]
+    ) -> Iterator[Sentence]:
         """A sentence for each route. `actor` is the seat whose move this is, while it is."""
         routes: dict[object, list[_Movement]] = {}
         for each in self._movements(events):
@@ -48,7 +52,10 @@ class Movements:
             routes.setdefault((ends, each.owner, each.becomes), []).append(each)
         for route in routes.values():
             spots = route[0].source.spot, route[0].destination.spot
-            yield told(self._route(route, actor), (spot.label for spot in spots))
+            refill = spots[1].container.refill_from
+            is_refill = refill and spots[0].container.name in refill.names and spots[1] in shuffled
+            labels = (spot.label for spot in spots)
+            yield told(self._route(route, actor), labels, is_detail=bool(is_refill))
 
     def _movements(self, events: Sequence[Moved]) -> list[_Movement]:
         """Each piece's move. One that leaves a cell for another to take it is a replacement."""
@@ -88,8 +95,11 @@ class Movements:
             return spaced(route[0].kind or route[0].noun)
         return kinds(seen, hidden, article=article)
 
-    def _cells(self, ends: Sequence[Location], subject: int | None) -> str:
+    def _cells(self, ends: Sequence[Location], subject: int | None, kind: str | None) -> str:
         rules, different = self.schema.rules, list(dict.fromkeys(ends))
+        name = "" if different[1:] else self.landmarks.name(different[0])
+        if name and not self.landmarks.is_scenery(kind):
+            return name
         if len(different) > _MOST_CELLS:
             return f"{len(different)} cells of {place(rules, ends[0].spot, subject)}"
         *others, last = sorted(different, key=lambda each: each.cell or 0)
@@ -98,6 +108,11 @@ class Movements:
             return f"spaces {numbers} of {place(rules, last.spot, subject)}"
         return listed([*(spaced(each.cell_name) for each in others), cell(rules, last, subject)])
 
+    def _is_the_only(self, name: str) -> bool:
+        """Whether its component has just this one piece, as a robber's does."""
+        kind = self.schema.rules.catalog.by_name[name]
+        return kind.component.name == name and kind.mask.bit_count() == 1
+
     def _route(self, route: Sequence[_Movement], actor: int | None) -> str:
         first, rules = route[0], self.schema.rules
         source, destination, owner = first.source.spot, first.destination.spot, first.owner
@@ -105,18 +120,20 @@ class Movements:
         theirs = self._what(route)
         if owner is not None:
             theirs = f"{seat(owner)}’s {self._what(route, article=False)}"
+        elif len(route) == 1 and first.kind and self._is_the_only(first.kind):
+            theirs = f"the {spaced(first.kind)}"
         if first.source.cell is None and first.destination.cell is None:
             return self._between_containers(route, theirs)
         if first.source.cell is None:
             who = next(
                 (n for n in (owner, destination.owner, source.owner) if n is not None), actor
             )
-            cells = self._cells([each.destination for each in route], who)
+            cells = self._cells([each.destination for each in route], who, first.kind)
             start = "" if source.is_box else f" from {place(rules, source, who)}"
             if who is None:
                 return f"{theirs} come{s}{start} onto {cells}"
             return f"{seat(who)} puts {self._what(route)}{start} on {cells}"
-        cells = self._cells([each.source for each in route], None)
+        cells = self._cells([each.source for each in route], None, first.kind)
         if first.becomes:
             kind, new_owner = first.becomes
             if new_owner is not None and new_owner != owner:
@@ -125,7 +142,8 @@ class Movements:
         if first.destination.cell is not None:
             if source is destination:  # the board is named once
                 cells = cells.removesuffix(f" of {place(rules, source)}")
-            return f"{theirs} move{s} from {cells} to {cell(rules, first.destination)}"
+            goal = self._cells([first.destination], None, first.kind)
+            return f"{theirs} move{s} from {cells} to {goal}"
         goal = "" if destination.is_box else place(rules, destination)
         if None not in (owner, actor) and owner != actor and destination.owner != owner:
             return f"{seat(actor or 0)} captures {theirs} on {cells}"

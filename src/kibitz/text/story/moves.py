@@ -5,8 +5,10 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
+from kibitz.language.components import Catalog
 from kibitz.runtime.events import (
     AbilityUsed,
     Moved,
@@ -20,9 +22,11 @@ from kibitz.runtime.events import (
     Stated,
     TurnBegan,
 )
+from kibitz.runtime.game import Game
 from kibitz.runtime.passages import Cause, Passage, Score
 from kibitz.runtime.positions import State
 from kibitz.text.story import changes, results
+from kibitz.text.story.landmarks import Landmarks
 from kibitz.text.story.movements import Movements
 from kibitz.text.story.sentences import (
     Sentence,
@@ -42,8 +46,30 @@ _TOLD_OR_NOTED = (*_TOLD, Stated, TurnBegan)
 
 def story_of(state: State, mover: int | None, observer: int | None) -> list[Sentence]:
     """What a seat, or a spectator, saw of the move that led to a state. The set-up has no mover."""
-    passages = state.passages(observer)
+    passages = _joined(state.game, state.passages(observer))
     return _Telling(state, mover, observer, passages).sentences() if passages else []
+
+
+def _use(catalog: Catalog, used: AbilityUsed) -> tuple[int | None, str]:
+    return used.holder, catalog.group(used.piece).kind.name
+
+
+def _joined(game: Game, passages: Sequence[Passage]) -> list[Passage]:
+    """Make one passage of those in a row in which copies of a kind only change some values."""
+
+    def uses(passage: Passage) -> set[tuple[int | None, str] | None]:
+        events = (each for each in passage.events if isinstance(each, _TOLD_OR_NOTED))
+        return {_use(game.rules.catalog, e) if isinstance(e, AbilityUsed) else None for e in events}
+
+    found: list[Passage] = []
+    for passage in passages:
+        last, own = found[-1] if found else None, uses(passage)
+        is_again = last and len(own) == 1 and None not in own and own == uses(last)
+        if last and is_again and not last.after.scores and not last.ended_round:
+            found[-1] = replace(passage, events=last.events + passage.events, before=last.before)
+        else:
+            found.append(passage)
+    return found
 
 
 class _Telling:
@@ -52,9 +78,7 @@ class _Telling:
     ) -> None:
         self.state, self.passages, self.actor = state, passages, mover
         self.schema, self.rules = state.game.schema, state.game.rules
-        self.movements = Movements(
-            self.schema, self.rules.players if observer is None else observer
-        )
+        self.observer = self.rules.players if observer is None else observer
         self.found: list[Sentence] = []
         self.is_set_up = mover is None
         self.is_dealing = self.is_set_up  # in the set-up of a game or a round, where all is detail
@@ -68,7 +92,7 @@ class _Telling:
         for position, passage in enumerate(self.passages):
             events = [each for each in passage.events if isinstance(each, _TOLD_OR_NOTED)]
             for kind, run in itertools.groupby(events, type):
-                self._add(self._events(kind, list(run)))
+                self._add(self._events(kind, list(run), passage))
             old, new = passage.before.contents, passage.after.contents
             before, values = values, new.variables()
             is_tidying = passage.next is Cause.TIDIED
@@ -116,10 +140,13 @@ class _Telling:
         self.found.append(Sentence(title, Sort.ROUND, more=more))
         self.turn_end, self.scores_at_turn_end = len(self.found), scores
 
-    def _events(self, kind: type, run: list[Any]) -> Iterator[Sentence]:
+    def _events(self, kind: type, run: list[Any], passage: Passage) -> Iterator[Sentence]:
         rules, catalog = self.rules, self.rules.catalog
         if kind is Moved:
-            yield from self.movements.told(run, self.actor)
+            landmarks = Landmarks(self.state.game, passage.after.contents)
+            shuffled = [each.spot for each in passage.events if isinstance(each, Shuffled)]
+            movements = Movements(self.schema, self.observer, landmarks)
+            yield from movements.told(run, self.actor, shuffled)
         elif kind is TurnBegan:
             self.actor, self.is_dealing = None, self.is_set_up
         elif kind is Reset:
@@ -132,10 +159,11 @@ class _Telling:
         elif kind is Rolled:
             yield from self._rolls(run)
         elif kind is AbilityUsed:
-            for use in run:
-                name = kinds([catalog.group(use.piece).kind.name], article=False)
-                whose = "the" if use.holder is None else f"{seat(use.holder)}’s"
-                yield told(f"{whose} {name} takes effect")
+            for (holder, name), uses in itertools.groupby(run, partial(_use, catalog)):
+                names = [name for _ in uses]
+                whose = "the" if holder is None else f"{seat(holder)}’s"
+                verb = "take" if names[1:] else "takes"
+                yield told(f"{whose} {kinds(names, article=False)} {verb} effect")
         elif kind is Shuffled:
             piles = listed(dict.fromkeys(place(rules, each.spot) for each in run))
             text = f"{piles} {'are' if len(run) > 1 or is_plural(piles) else 'is'} shuffled"

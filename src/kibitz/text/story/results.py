@@ -13,6 +13,7 @@ from kibitz.runtime.value_readers import ELIMINATED
 from kibitz.text.looks import naming
 from kibitz.text.looks.naming import Json, present, seat_id
 from kibitz.text.looks.values import Values
+from kibitz.text.story import endings
 from kibitz.text.story.sentences import reworded, seat
 from kibitz.wording.english import capital, listed, sentence
 from kibitz.wording.expressions import EVERYONES, Phrasing
@@ -53,11 +54,8 @@ def reason(state: State, events: Events, values: Values) -> str:
         return f"{seat(decided.seat or 0)} has no move."
     if decided and decided.condition:
         who = "" if decided.seat is None else seat(decided.seat)
-        given = dict.fromkeys(("me", "my") if who else (), who)
-        words = Phrasing(rules, given=given, whose=f"{who}’s" if who else EVERYONES)
-        why = words.condition(decided.condition, holds=decided.holds)
-        if "not (" not in why:  # that is too tangled to help
-            return sentence(f"the game ends because {why}".replace("}'s", "}’s"))
+        if why := endings.in_words(rules, decided.condition, who, holds=decided.holds):
+            return sentence(f"the game ends because {why}")
     if rules.players > 1 and len(values.get(ELIMINATED, ())) == rules.players - 1:
         return "Only one player is left."
     rounds = [each.name for each in events if isinstance(each, RoundEnded)]

@@ -47,14 +47,15 @@ export function outcome(company, view) {
 }
 
 /**
- * The seats, with names that tell them apart: three of one bot are numbered.
+ * The seats, with names that tell them apart: namesakes have their seats' numbers, which stay
+ * the same if another seat changes hands.
  * @param {Sitter[]} seats
  */
 export function distinct(seats) {
-  return seats.map((sitter) => {
+  return seats.map((sitter, n) => {
     const namesakes = seats.filter(({ name }) => name === sitter.name);
     const name = sitter.bot ? sitter.name[0].toUpperCase() + sitter.name.slice(1) : sitter.name;
-    const number = namesakes.length > 1 ? ` ${namesakes.indexOf(sitter) + 1}` : "";
+    const number = namesakes.length > 1 ? ` ${n + 1}` : "";
     return { ...sitter, name: name + number };
   });
 }

@@ -28,10 +28,10 @@
  *   layered?: boolean, stacks?: boolean, grows?: boolean, closeup?: string,
  *   takes_shapes?: boolean, hides?: boolean}} BoardPlan
  * @typedef {{title: string, text: string, credit: string, actions: (Badge & {text: string})[],
- *   labels?: Record<string, string>,
  *   seats: SeatLook[], score: Badge | null, faces: Record<string, Face>,
  *   goods: Record<string, GoodLook>, pictures: Record<string, string>,
  *   boards: Record<string, BoardPlan>,
+ *   scoring?: string,
  *   places: Record<string, {label: string, index?: string, seat?: string}>}} Kit
  * @typedef {{faces: Face[], seats: SeatLook[], board: string | null, ground?: string}} Cover
  */
@@ -84,7 +84,8 @@
  * @typedef {{text: string, sort: string, faces?: number[],
  *   result?: {lines: string[], sheet: Sheet | null}}} Sentence
  * @typedef {{number: number, seat: string | null, move: string, happened: string[],
- *   story: Sentence[]}} GameEvent
+ *   said: string, story: Sentence[]}} GameEvent
+ * @typedef {{number: number, text: string}} Aside
  * @typedef {{number: number, seat: string, text: string, undone?: string, author?: string}} Note
  * @typedef {{over: boolean, cut_off: boolean, returns: number[] | null,
  *   to_move: string | null}} View
@@ -96,7 +97,7 @@
  * @typedef {{status: string, move_count: number, seats: Sitter[], waiting: string[], view: View,
  *   scene: Scene, events: {from: number, items: GameEvent[]}, request: {turn: number} | null,
  *   sealed: string | null, notes: Note[], notice: string | null, record: string | null,
- *   result: {reason: string, sheet: Sheet | null} | null,
+ *   asides: Aside[], result: {reason: string, sheet: Sheet | null} | null,
  *   review: string | null, timer: Timer | null, rematch: boolean, undo: {possible: boolean,
  *   why_not: string | null, proposal: Proposal | null, undos: number}}} Frame
  * @typedef {{exact: string, p: number}} Chance

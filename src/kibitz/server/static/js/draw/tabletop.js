@@ -18,6 +18,7 @@ import { drawValue } from "./value.js";
 import { drawArea, zoneShownBy } from "./zone.js";
 
 const LONG_PRESS = 400;
+const NEAR_THE_END = 24; // pixels
 const UNCROWDED = 6; // containers; with more, piles are drawn smaller
 const WIDE = 1.25; // a board of this width to its height has nothing beside it
 const ROOMY = 5; // rivals; with more, each gets a small box
@@ -27,6 +28,7 @@ export class Tabletop {
   /** @type {Picture | undefined} */
   #picture;
   #content = el("div", "felt");
+  #height = 0;
   #pressing = 0;
   #held = false;
   #byFinger = false;
@@ -55,11 +57,10 @@ export class Tabletop {
       room.addEventListener(ending, () => clearTimeout(this.#pressing));
     }
     room.addEventListener("contextmenu", (event) => this.#held && event.preventDefault());
-    let height = 0;
     new ResizeObserver(() => {
       // A bar that grows must not cover the hand that is being chosen from.
-      const top = room.scrollTop + Math.max(0, height - room.clientHeight);
-      height = room.clientHeight;
+      const top = room.scrollTop + Math.max(0, this.#height - room.clientHeight);
+      this.#height = room.clientHeight;
       fit(room, this.#content, "shrink");
       room.scrollTop = top;
     }).observe(room);
@@ -76,14 +77,14 @@ export class Tabletop {
   show(picture, events = []) {
     const before = this.#picture && events.length && !isStill() ? snapshot(this.room) : null;
     const focused = all(this.room, ":focus")[0]?.dataset.id;
-    const isFirst = !this.#picture;
+    const { scrollTop, scrollHeight, clientHeight } = this.room;
+    const isAtOwnEnd = !this.#picture || scrollHeight - scrollTop - clientHeight < NEAR_THE_END;
     this.#picture = picture;
     stopInspecting();
     this.#draw(picture);
     fit(this.room, this.#content, events.length ? "either" : "shrink");
     restoreViews(this.room);
-    // On a table too long for the screen, a player starts at their own end, once the bar is drawn.
-    if (isFirst && picture.me) queueMicrotask(() => this.room.scrollTo(0, this.room.scrollHeight));
+    if (picture.me) queueMicrotask(() => this.#scrollForPlayer(isAtOwnEnd));
     setTabStops(this.room);
     if (focused) this.thing(focused)?.focus({ preventScroll: true });
     if (before) animate(this.room, picture.kit, before, events);
@@ -91,6 +92,26 @@ export class Tabletop {
     // A tapped card that only waits to be confirmed is shown large, once the bar has its height.
     const tapped = isPicked(picture, this.#tapped) && this.thing(this.#tapped);
     if (tapped && picture.scene.ask?.move) queueMicrotask(() => inspect(picture, tapped));
+  }
+
+  /**
+   * On a table too long for the screen, a player stays at their own end, unless all that they
+   * can choose is out of sight. This is done once the bar has its height.
+   * @param {boolean} isAtOwnEnd
+   */
+  #scrollForPlayer(isAtOwnEnd) {
+    const { room } = this;
+    if (isAtOwnEnd) room.scrollTo(0, room.scrollHeight);
+    const { top, bottom } = room.getBoundingClientRect();
+    const choices = all(room, ".can:not(.picked)");
+    const isInSight = choices.some((each) => {
+      const box = each.getBoundingClientRect();
+      return box.top + box.height / 2 > top && box.top + box.height / 2 < bottom;
+    });
+    const needsOne = !document.querySelector("#prompt [data-answer]");
+    if (isInSight || !needsOne || !choices.length) return;
+    this.#height = room.clientHeight; // so that the bar's new height does not scroll it away
+    choices[0].scrollIntoView({ block: "nearest" });
   }
 
   /** @param {string} id */

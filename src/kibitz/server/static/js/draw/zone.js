@@ -121,16 +121,19 @@ function slot(picture, zone, piece, separate = true) {
 }
 
 /**
- * Picked pieces lie beside it, so that the next can be taken from the top.
+ * Picked pieces lie beside it, so that the next can be taken from the top. One that only waits
+ * to be confirmed stays on top, or the piles after it would move under the finger.
  * @param {Picture} picture
  * @param {Zone} zone
  */
 function pile(picture, zone) {
-  const picked = zone.pieces.filter(({ id }) => isPicked(picture, id));
+  const chosen = zone.pieces.filter(({ id }) => isPicked(picture, id));
+  const held = picture.scene.ask?.move && chosen.length === 1 ? chosen[0] : undefined;
+  const picked = held ? [] : chosen;
   const rest = zone.pieces.filter((piece) => !picked.includes(piece));
-  const top = rest.find(({ id }) => canPick(picture, id)) ?? rest[0];
+  const top = held ?? rest.find(({ id }) => canPick(picture, id)) ?? rest[0];
   const left = zone.count - picked.length;
-  const isOpen = top && (zone.show === "piles" || canPick(picture, top.id));
+  const isOpen = top && (top === held || zone.show === "piles" || canPick(picture, top.id));
   // What is in a bag may have been worked out, but none of it is on show.
   const shown = top && zone.bag && !isOpen ? { id: top.id, kind: null, back: top.back } : top;
   const heap = shown && slot(picture, zone, shown, isOpen);

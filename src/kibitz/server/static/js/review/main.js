@@ -107,7 +107,7 @@ function open(review) {
    */
   function draw({ number, view, scene, heat }, other) {
     const played = review.events[number];
-    const latest = other === null ? played : { ...played, move: other, happened: [] };
+    const latest = other === null ? played : { ...played, move: other, said: other, happened: [] };
     const waiting = view.to_move ? [view.to_move] : [];
     const picture = {
       scene,
@@ -119,7 +119,7 @@ function open(review) {
     tabletop.show({ ...company, ...picture }, number === shown + 1 ? [latest] : []);
     shown = number;
     const said = latest.seat
-      ? `${nameOf(company, latest.seat)}: ${worded(company, latest.move)}`
+      ? `${nameOf(company, latest.seat)}: ${worded(company, latest.said)}`
       : "Set-up";
     fill(part("step"), view.over ? outcome(company, view) : `Move ${number} of ${last}`);
     fill(part("said"), said, other !== null && " (not played)");

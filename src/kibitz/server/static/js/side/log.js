@@ -1,4 +1,4 @@
-/** @import { Company, GameEvent, Note, Sentence } from "../common/types.js" */
+/** @import { Aside, Company, GameEvent, Note, Sentence } from "../common/types.js" */
 
 import { all, button, el, set } from "../common/dom.js";
 import { worded } from "../common/happenings.js";
@@ -17,6 +17,8 @@ export class Log {
   #names = "";
   /** @type {Note[]} */
   #notes = [];
+  /** @type {Aside[]} */
+  #asides = [];
   /** @type {Company | undefined} */
   #company;
   /** The earliest event that is drawn. */
@@ -47,12 +49,15 @@ export class Log {
    * @param {number} from
    * @param {GameEvent[]} items
    * @param {Note[]} notes
+   * @param {Aside[]} [asides] what has happened between moves, such as a resignation
    */
-  update(company, from, items, notes) {
+  update(company, from, items, notes, asides = []) {
     const names = JSON.stringify(company.seats.map(({ name }) => name));
     const renamed = names !== this.#names;
     const same = from === this.events.length && !items.length && !renamed;
-    if (same && JSON.stringify(notes) === JSON.stringify(this.#notes)) return;
+    if (same && JSON.stringify([notes, asides]) === JSON.stringify([this.#notes, this.#asides]))
+      return;
+    this.#asides = asides;
     this.events.splice(from, Infinity, ...items);
     [this.#company, this.#names, this.#notes] = [company, names, notes];
     if (renamed || from <= this.#first) {
@@ -68,7 +73,10 @@ export class Log {
     if (!company) return;
     while (list.children.length > from - this.#first) list.lastElementChild?.remove();
     for (const event of this.events.slice(from)) list.append(this.#entry(company, event));
-    for (const note of all(list, ".note")) note.remove();
+    for (const note of all(list, ".note, .aside")) note.remove();
+    for (const { number, text } of this.#asides) {
+      list.children[number - this.#first]?.append(el("p", "aside", withNames(company, text)));
+    }
     for (const { number, seat, text, undone, author: former } of this.#notes) {
       const author = seat === "observer" ? "Observer" : (former ?? nameOf(company, seat));
       const about = undone && `, on “${worded(company, undone)}”, which was taken back`;
@@ -105,7 +113,7 @@ export class Log {
     const { number, seat, move, story } = event;
     const { pin, visit } = this.on;
     const said = seat
-      ? [el("b", "", nameOf(company, seat)), ": ", worded(company, move)]
+      ? [el("b", "", nameOf(company, seat)), ": ", worded(company, event.said)]
       : [el("b", "", "Set-up")];
     const label = seat ? `Note on move ${number}` : "Note on the set-up";
     return el(
@@ -113,7 +121,7 @@ export class Log {
       {},
       el(
         "div",
-        "move",
+        { class: "move", title: move },
         el("small", "number", seat && number),
         seat && emblem(company, seat),
         visit ? button("said", () => visit(number), said) : el("span", "said", said),

@@ -22,6 +22,7 @@ export function showRules(game, kit) {
   openDialog(
     game.title,
     kit.text && el("p", "lead", kit.text),
+    kit.scoring && el("p", "", kit.scoring),
     actions.length > 0 && el("dl", "actions", actions),
     el(
       "details",

@@ -32,14 +32,12 @@ export function moveInWords(company, event) {
 }
 
 /**
- * A move and its dice. An action that has no more to say goes by its label: "end turn" for "done".
+ * A move and its dice.
  * @param {Company} company
  * @param {GameEvent} event
  */
-function withDice(company, { seat, move, happened }) {
-  const labels = company.kit.labels ?? {};
-  const label = Object.hasOwn(labels, move) && labels[move];
-  const words = label ? label.charAt(0).toLowerCase() + label.slice(1) : worded(company, move);
+function withDice(company, { seat, said, happened }) {
+  const words = worded(company, said);
   const rolls = happened.flatMap((line) => rollIn(company, line) ?? []);
   const faces = rolls.flatMap((roll) => (roll.seat === seat ? roll.faces : []));
   return faces.length ? `${words} (${listed(faces.map(String))})` : words;

@@ -130,7 +130,7 @@ function update(message) {
   const known = log.events.length;
   frame = { ...message, seats: distinct(message.seats) };
   mover.saw(frame);
-  log.update(company(), frame.events.from, frame.events.items, frame.notes);
+  log.update(company(), frame.events.from, frame.events.items, frame.notes, frame.asides);
   const fresh = known ? log.events.slice(known) : [];
   pauseOnResult(fresh);
   // Picks that make a move are played at once, and the next frame shows it made.
@@ -147,7 +147,7 @@ function update(message) {
   passSoon(frame, (move) => mover.play(move));
   drawNotices();
   refocus();
-  const said = fresh.flatMap(({ seat, move, story }) => [
+  const said = fresh.flatMap(({ seat, said: move, story }) => [
     `${nameOf(company(), seat ?? "")}: ${worded(company(), move)}`,
     ...story
       .filter(({ sort }) => sort !== "fact" && sort !== "detail")

@@ -170,7 +170,11 @@ function changes({ amounts }) {
 function ending(company, frame, on) {
   const { view, record, review, move_count: moves } = frame;
   const title = view.over ? outcome(company, view) : "This table is closed";
-  const length = `After ${moves} ${moves === 1 ? "move" : "moves"}`;
+  const gone = frame.seats.filter(({ resigned }) => resigned).map(({ seat }) => seat);
+  const count = `${moves} ${moves === 1 ? "move" : "moves"}`;
+  const length = gone.length
+    ? `${namesOf(company, gone)} resigned after ${count}`
+    : `After ${count}`;
   const links = [
     record &&
       el("a", { class: "button", href: record, download: "" }, icon("download"), "Download"),
