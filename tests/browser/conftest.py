@@ -21,6 +21,7 @@ HERE = Path(__file__).parent
 EXAMPLES = sorted((HERE.parents[1] / "examples/games").glob("*/*.grim"))
 OWN_GAMES = [HERE / "boards.grim", HERE / "caravan.grim", HERE / "signals.grim"]
 OWN_GAMES += [HERE / "stall.grim", HERE.parent / "from_the_docs/cant_stop.grim"]
+OWN_GAMES += [HERE / "streets.grim"]
 LAPTOP = {"width": 1024, "height": 640}
 TABLET = {"viewport": {"width": 1024, "height": 768}}
 CHEAPLY = {"reduced_motion": "reduce", "device_scale_factor": 0.5}  # painting is most of the cost

@@ -88,6 +88,8 @@ def test_the_timer_a_resignation_and_a_rematch(host, sit):
     first.page.get_by_role("button", name="Resign this game").click()
     second.sees("#prompt", "You win")
     second.sees("#room .far", "Resigned")
+    second.sees("#prompt", "Player 1 resigned after 0 moves")
+    second.sees("#log .aside", "Player 1 resigns.")
     assert second.page.locator("#clock").is_hidden()
     second.page.tap("#rematch")
     second.page.get_by_role("button", name="Start").tap()

@@ -29,6 +29,8 @@ export class Tabletop {
   #picture;
   #content = el("div", "felt");
   #height = 0;
+  /** Whether the table has scrolled away to show a choice, and is to come back. */
+  #hasLeftOwnEnd = false;
   #pressing = 0;
   #held = false;
   #byFinger = false;
@@ -101,7 +103,9 @@ export class Tabletop {
    */
   #scrollForPlayer(isAtOwnEnd) {
     const { room } = this;
-    if (isAtOwnEnd) room.scrollTo(0, room.scrollHeight);
+    const staysThere = isAtOwnEnd || this.#hasLeftOwnEnd;
+    if (staysThere) room.scrollTo(0, room.scrollHeight);
+    this.#hasLeftOwnEnd = false;
     const { top, bottom } = room.getBoundingClientRect();
     const choices = all(room, ".can:not(.picked)");
     const isInSight = choices.some((each) => {
@@ -111,6 +115,7 @@ export class Tabletop {
     const needsOne = !document.querySelector("#prompt [data-answer]");
     if (isInSight || !needsOne || !choices.length) return;
     this.#height = room.clientHeight; // so that the bar's new height does not scroll it away
+    this.#hasLeftOwnEnd = staysThere;
     choices[0].scrollIntoView({ block: "nearest" });
   }
 
