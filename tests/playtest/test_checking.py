@@ -321,7 +321,7 @@ def test_a_game_that_is_stuck_names_the_rule_that_refuses_its_moves():
     assert refusal == '"add" is refused: The pot is full.'
 
 
-COUNTING = """
+WITH_A_STORY = """
 variables: {total: {max: 9}}
 actions: {add: [total += 1]}
 flow: [turns: {actions: [add], limit: 4}]
@@ -339,15 +339,17 @@ story:
     ],
 )
 def test_a_line_of_the_story_that_cannot_be_worked_out(section, reached):
-    test, problem, route = only_failure(COUNTING + section)
+    test, problem, route = only_failure(WITH_A_STORY + section)
     assert (test, route) == ("story", f"reached from seed 0 by the moves {reached}")
     assert "leave it unsaid" in problem.message
-    assert problem.span.line == COUNTING.count("\n") + 2
+    assert problem.span.line == WITH_A_STORY.count("\n") + 2
 
 
 def test_parts_of_a_score_that_fail_or_do_not_add_up():
-    assert only_failure(COUNTING + "score: {odd: 6 / (total - 4)}")[0] == "story"
-    found = report(written(COUNTING + 'score: {half: total / 2}\n  lines: {after add: "{total}"}'))
+    assert only_failure(WITH_A_STORY + "score: {odd: 6 / (total - 4)}")[0] == "story"
+    found = report(
+        written(WITH_A_STORY + 'score: {half: total / 2}\n  lines: {after add: "{total}"}')
+    )
     assert not found.failures and "do not always add up" in found.warnings[0].message
 
 

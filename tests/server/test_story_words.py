@@ -43,7 +43,7 @@ def test_a_move_is_told_by_what_its_choices_are_for_and_keeps_its_secrets():
     )
     assert [each["said"] for each in said(states, 0)] == [
         "tidy 1, discard 2 Old Boot",
-        "hide 2, put 1 card in the vault",
+        "hide 2, put 1 card in their vault",
         "end the turn",
     ]
 

@@ -39,7 +39,8 @@ def _vocabulary(game: Game) -> _Vocabulary:
         for question in game.schema.questions:
             if (asking := asking_steps.of_question(rules, question)) and "id" in asking.step:
                 name = spaced(asking.step["id"].name)
-                uses.setdefault(name, set()).add(purposes.purpose(rules, asking))
+                words = purposes.purpose(rules, asking).replace(" your ", " their ")
+                uses.setdefault(name, set()).add(words)
         has_trades = any(step.part == "trade" for step in rules.every_step())
         choices = {name: each.pop() if len(each) == 1 else "" for name, each in uses.items()}
         choices |= _OF_A_TRADE if has_trades else {}
