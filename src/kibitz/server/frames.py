@@ -127,7 +127,9 @@ class Viewer:
         items = enumerate(view.events[kept + 1 :], kept + 1) if kept < len(made) else ()
         found, states = [{"number": n, **event} for n, event in items], history.states
         if self.scenes:
-            found = [story.of_event(states, each, self.seat) for each in found]
+            # A table that opens from a sample has events from before its first state.
+            told = found[: len(states) - kept - 1]
+            found[: len(told)] = (story.of_event(states, each, self.seat) for each in told)
         return {"from": kept + 1, "items": found}
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from kibitz.runtime.compiled.state import CompiledState
 from kibitz.runtime.positions import State
 from kibitz.server.journal import TableState
 from kibitz.server.refusals import Json
@@ -24,7 +23,7 @@ def of_move(states: Sequence[State], number: int, observer: int | None) -> list[
 def of_event(states: Sequence[State], event: Json, observer: int | None) -> Json:
     """One of an observer's events, with its `story`, and with its move in words as `said`."""
     state, said = states[event["number"]], event["move"]
-    if said and isinstance(state, CompiledState):
+    if said and state.game.has_rules:
         seen = state.game.contents(state.block, state.game.players)
         said = move_words.in_words(said, Landmarks(state.game, seen))
     return {**event, "said": said, "story": of_move(states, event["number"], observer)}
