@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from kibitz import seats
 from kibitz.agents.encoders import Encoder
 from kibitz.agents.files import Floats
+from kibitz.agents.name_map import NameMap
 from kibitz.errors import KibitzError
 from kibitz.learn.hardware import Hardware
 from kibitz.learn.playing.selfplay import SelfPlay
@@ -55,8 +56,9 @@ class FixedOpponentPlay(SelfPlay):
         games: int,
         steps: int,
         seed: int,
+        names: NameMap | None = None,
     ) -> None:
-        super().__init__(encoder, hardware, games=games, steps=steps, seed=seed)
+        super().__init__(encoder, hardware, games=games, steps=steps, seed=seed, names=names)
         self._opponent = make_opponent(opponent, self.game, seed)
         self._side_of = np.array(self.game.side_of)
         self._mirrors: dict[int, _MirroredGame] = {}

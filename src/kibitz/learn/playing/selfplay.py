@@ -18,6 +18,10 @@ from kibitz.agents.refitting import standardised
 from kibitz.learn.hardware import Hardware
 from kibitz.learn.playing import kernels
 from kibitz.learn.playing.batch import GameBatch, new_window
+from kibitz.learn.playing.leads import LeadWindow
+
+# While all games end alike, the result's advantages are noise, which must not drown the leads'.
+_LEAST_SPREAD = 0.1
 
 
 class Minibatch(NamedTuple):
@@ -27,7 +31,7 @@ class Minibatch(NamedTuple):
     chosen: Tensor  # [decision]: an option
     log_chance: Tensor  # [decision]: of that option, when it was chosen
     advantages: Tensor  # [decision]
-    targets: Tensor  # [decision, seat], counted from the actor
+    targets: Tensor  # [decision, seat], counted from the actor; then those of any forecasts
 
 
 class SelfPlay(GameBatch):
@@ -49,6 +53,11 @@ class SelfPlay(GameBatch):
         self.inputs = self._new_inputs(players + steps, games, features)
         self._waiting = np.full((players, games), kernels.EMPTY, np.int64)
         self.judged = np.zeros(0, np.int64)  # the rows of the window that can be learned from
+        self.leads: LeadWindow | None = None
+
+    def follow_leads(self, trace: float, discount: float) -> None:
+        """From now on, read the second half of the network's values as forecasts of leads."""
+        self.leads = LeadWindow(self.game, self.window, trace, discount)
 
     def _new_inputs(self, slots: int, games: int, features: int) -> Tensor:
         dtype, device = self.hardware.dtype, self.hardware.device
@@ -63,6 +72,8 @@ class SelfPlay(GameBatch):
         self._carry_over()
         self.fill(network)
         kernels.lambda_returns(self.window, trace, self._waiting)
+        if self.leads:
+            self.leads.judge(self.window)
         ready = self._learnable()
         seats, games = np.nonzero(self._waiting != kernels.EMPTY)
         ready[self._waiting[seats, games], games] = False
@@ -73,6 +84,9 @@ class SelfPlay(GameBatch):
         for slot in range(self.game.players, len(self.inputs)):
             outputs = self._think(network, slot)
             self._steer(outputs, slot)
+            if self.leads:
+                forecasts = self._values[:, self.names.values // 2 :][:, : self.game.players]
+                self.leads.note(self.games.states, slot, forecasts)
             self._check(*kernels.act(self._rules, self.games, outputs, self.window, slot))
 
     def _begin_play(self, network: Network) -> None:
@@ -87,8 +101,9 @@ class SelfPlay(GameBatch):
         observed = self._observed
         if not self.names.has_same_features:
             self._widened[:, self.names.columns], observed = observed, self._widened
-        outputs: Tensor = network(self.inputs[slot].copy_(torch.from_numpy(observed)))
-        return self.names.outputs(outputs.float().cpu().numpy())
+        outputs = network(self.inputs[slot].copy_(torch.from_numpy(observed))).float().cpu().numpy()
+        self._values: Floats = outputs[:, -self.names.values :]
+        return self.names.outputs(outputs)
 
     def _inputs_of(self, rows: NDArray[np.int64]) -> Any:
         return self.inputs.flatten(0, 1).index_select(0, self._tensor(rows))
@@ -106,16 +121,31 @@ class SelfPlay(GameBatch):
         rows = np.maximum(self._waiting, 0) * games + np.arange(games)
         for array in self.window:
             array[:players] = _flat(array)[rows]
+        if self.leads:
+            self.leads.carry_over(rows)
         self.window.seat[:players][self._waiting == kernels.EMPTY] = kernels.EMPTY
         self.inputs[:players] = self.inputs.flatten(0, 1)[self._tensor(rows)]
 
-    def minibatches(self, count: int) -> Iterator[Minibatch]:
-        """The judged decisions, shuffled and cut into so many parts."""
+    def indecision(self) -> float:
+        """The policy's entropy in the judged decisions, as a share of the uniform policy's."""
+        chances, options = (
+            _flat(a)[self.judged] for a in (self.window.log_chance, self.window.options)
+        )
+        return float(-chances.sum() / np.log(options).sum()) if len(self.judged) else 1.0
+
+    def minibatches(self, count: int, shaping: float = 0.0) -> Iterator[Minibatch]:
+        """The judged decisions, shuffled and cut into so many parts.
+
+        `shaping` is the share of each advantage that comes from the lead, and not the result.
+        """
         window = kernels.Window(*map(_flat, self.window))
-        advantages = window.targets[:, 0] - window.values[:, 0]
-        if len(self.judged):
-            judged = advantages[self.judged]
-            advantages = (advantages - judged.mean()) / (judged.std() + 1e-8)
+        targets = window.targets
+        by_result = targets[:, 0] - window.values[:, 0]
+        advantages = self._normalised(by_result)
+        if self.leads:
+            targets = np.hstack([targets, _flat(self.leads.targets) / self.leads.unit])
+            if (by_lead := self.leads.advantages()) is not None:
+                advantages = self._mixed(by_result, by_lead, shaping)
         for rows in np.array_split(self._generator.permutation(self.judged), count):
             options = window.options[rows]
             width = options.max(initial=1)
@@ -126,8 +156,21 @@ class SelfPlay(GameBatch):
                 chosen=self._tensor(window.chosen[rows]),
                 log_chance=self._tensor(window.log_chance[rows]),
                 advantages=self._tensor(advantages[rows]),
-                targets=self._tensor(window.targets[rows]),
+                targets=self._tensor(targets[rows]),
             )
+
+    def _mixed(self, by_result: Floats, by_lead: Floats, shaping: float) -> Floats:
+        """Mix the two advantages. The lead's share shrinks if they disagree, to 0 at r = -0.5."""
+        by_result, by_lead = self._normalised(by_result, _LEAST_SPREAD), self._normalised(by_lead)
+        agreement = float(by_result[self.judged] @ by_lead[self.judged]) / max(1, len(self.judged))
+        shaping *= min(max(1 + 2 * agreement, 0), 1)
+        return self._normalised((1 - shaping) * by_result + shaping * by_lead)
+
+    def _normalised(self, advantages: Floats, least_spread: float = 0.0) -> Floats:
+        if not len(self.judged):
+            return advantages
+        judged = advantages[self.judged]
+        return np.asarray((advantages - judged.mean()) / (max(judged.std(), least_spread) + 1e-8))
 
     def _tensor(self, array: NDArray[np.generic]) -> Tensor:
         return torch.from_numpy(array).to(self.hardware.device)

@@ -26,14 +26,14 @@ from kibitz.search.intrinsics import call, int32_at
 from kibitz.search.kernels import entry_point, inlined
 from kibitz.search.stepping import GameCalls, row_at
 
-_LEAST_FEATURES = 400  # with fewer, one dense product is quicker
+LEAST_FEATURES = 400  # with fewer, one dense product is quicker
 
 Whole = NDArray[np.int64]
 
 
 def pays(description: Description, hardware: Hardware) -> bool:
     is_plain = description.network == "mlp" and hardware.device.type == "cpu"
-    return is_plain and len(description.features) >= _LEAST_FEATURES
+    return is_plain and len(description.features) >= LEAST_FEATURES
 
 
 @entry_point
@@ -210,7 +210,8 @@ class SparseSelfPlay(SelfPlay):
         logits, values = inputs.outputs(network, answers, counts, self.names.values, self._first)
         rows, options = np.nonzero(np.arange(legal.shape[1]) < games.options[:, None])
         self._outputs[rows, legal[rows, options]] = logits.numpy()[rows, options]
-        self._outputs[:, -players:] = values.numpy()[:, :players]
+        self._values = values.numpy()
+        self._outputs[:, -players:] = self._values[:, :players]
         return self._outputs
 
     def _inputs_of(self, rows: Whole) -> SparseInputs:
