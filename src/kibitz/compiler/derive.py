@@ -104,6 +104,7 @@ class FlowFunctions:
         default: ir.Block,
         rewrite: Rewrite,
         keep: Callable[[ir.Block], bool] = lambda block: True,
+        before: Callable[[ir.Exit], None] = lambda exit_: None,
     ) -> None:
         """Dispatch on the paused question into a copy of the flow with its marks rewritten."""
         copies: dict[ir.Block, ir.Block] = {}
@@ -126,6 +127,7 @@ class FlowFunctions:
             exit_ = block.exit
             copies[block].instructions = list(block.instructions)
             ir.begin(copies[block])
+            before(exit_)
             if exit_.kind == "try":
                 able = self._ask_ahead(exit_, look_ahead.depth_of_new_search())
                 self.fail_if_unknown(able)
@@ -139,26 +141,27 @@ class FlowFunctions:
         self.frames.save(exit_.detail, exit_.operands[0], frame)
         return ir.call(self.any_legal, CORE, TAIL, frame, BUDGET.base, depth, flags=QUIET)
 
-    def _advance(self) -> None:
-        def rewrite(exit_: ir.Exit, copy_of: CopyOf) -> bool:
-            match exit_.kind:
-                case "stop" | "change" | "write":
-                    ir.jump(copy_of(exit_.targets[0]))
-                case "refuse" | "idle":
-                    ir.return_(exit_.detail)
-                case "pause":
-                    self.frames.save(exit_.detail, exit_.operands[0], FRAME)
-                    ir.return_()
-                case "over":
-                    self.frames.clear()
-                    ir.return_()
-                case _:
-                    return False
-            return True
+    def play_on(self, exit_: ir.Exit, copy_of: CopyOf, result: Num = 0) -> bool:
+        """Rewrite a mark for a function that plays, and gives `result` at a question or the end."""
+        match exit_.kind:
+            case "stop" | "change" | "write":
+                ir.jump(copy_of(exit_.targets[0]))
+            case "refuse" | "idle":
+                ir.return_(exit_.detail)
+            case "pause":
+                self.frames.save(exit_.detail, exit_.operands[0], FRAME)
+                ir.return_(result)
+            case "over":
+                self.frames.clear()
+                ir.return_(result)
+            case _:
+                return False
+        return True
 
+    def _advance(self) -> None:
         FUEL.set(LOOP_FUEL)
         look_ahead.fresh_budget()
-        self.copy_flow(self.resumes, self.flow.entry, rewrite)
+        self.copy_flow(self.resumes, self.flow.entry, self.play_on)
 
     def _offers(self) -> None:
         def rewrite(exit_: ir.Exit, copy_of: CopyOf) -> bool:

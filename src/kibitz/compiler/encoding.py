@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from kibitz import ir
 from kibitz.compiler.observing import ObserveEntries
 from kibitz.compiler.planes import PlaneWriter
+from kibitz.compiler.relations import find_measures, write_relations
 from kibitz.compiler.terms import find_terms, write_terms
 from kibitz.schema.geometry import Meaning
-from kibitz.state.features import OUT, FeatureWriter
+from kibitz.state.features import OUT, FeatureWriter, RelationalWriter
 
 
 @dataclass(frozen=True)
@@ -19,14 +20,19 @@ class Encoding:
 
 
 def encoding(looking: ObserveEntries, name: str) -> Encoding:
-    """Build the entry point of this name. Only a game with a board has planes and terms."""
+    """Build the entry point of this name. Only a game with a board has planes and terms.
+
+    `encode_position` writes the first of `encode_relations`' features: all that `foresee` changes.
+    """
     cx, observer = looking.cx, ir.parameter()
     boards = cx.store.board_named.values() if name == "encode_terms" else ()
     terms = [(board, list(find_terms(cx, board, looking.entry))) for board in boards]
+    is_relational = name in ("encode_relations", "encode_position")
+    measures = find_measures(cx, looking.entry) if is_relational else []
     with looking.entry(name, observer, OUT.base) as function:
         start, body = ir.here(), ir.Block()
         ir.begin(body)
-        writer = FeatureWriter(cx.state, observer)
+        writer = (RelationalWriter if is_relational else FeatureWriter)(cx.state, observer)
         if name == "encode_counts":
             _write_counts(writer)
         elif name == "encode_planes" and (shape := cx.rules.network_board):
@@ -36,6 +42,11 @@ def encoding(looking: ObserveEntries, name: str) -> Encoding:
                 kind.features(writer)
         for board, found in terms:
             write_terms(writer, board, found)
+        if is_relational:
+            write_relations(cx, writer, measures)
+        if name == "encode_relations":
+            for write in writer.deferred:
+                write()
         ir.begin(start)
         ir.clear(OUT.base, len(writer.meanings) * OUT.element.bytes)
         ir.jump(body)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from kibitz import ir
-from kibitz.compiler import backtracking
-from kibitz.compiler.derive import QUIET, FlowFunctions
+from kibitz.compiler import backtracking, foresight
+from kibitz.compiler.derive import LOOP_FUEL, QUIET, FlowFunctions
 from kibitz.compiler.look_ahead import LOOK_AHEAD_BUDGET, MAX_ANSWERS_A_MOVE, fresh_budget
 from kibitz.ir import Local, Num
 from kibitz.lowering.log import Entry
@@ -67,6 +67,15 @@ class PlayEntries:
             layout.moves.add(0, 1)
             with ir.when((layout.moves[0] >= cx.rules.move_cap) & (layout.asked[0] >= 0)):
                 self._cut_off()
+        return function
+
+    def foresee(self) -> ir.Function:
+        """Build `foresee`, which gives an answer as far as its seat can tell what happens."""
+        advance = foresight.write_foresee(self.derived, LOOP_FUEL)
+        state, answer = ir.pointer(), ir.parameter()
+        with ir.function("foresee", state, answer) as function:
+            self.layout.point_at(state)
+            ir.return_(ir.call(advance, CORE, TAIL, FRAME, ir.null(), answer))
         return function
 
     def _cut_off(self) -> None:

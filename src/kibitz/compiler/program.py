@@ -148,6 +148,9 @@ class Program:
                     return exports[name][0]
             if name.startswith("encode"):
                 return self.encoding(name).function
+            if name == "foresee" and name not in self._extras:
+                self.derived.complete()
+                self._extras[name] = self._observing.playing.foresee()
             if name not in self._extras:
                 invariants = [invariant.that for invariant in self.rules.invariants]
                 expressions = self.rules.strategy_values if name == "evaluate" else invariants
@@ -172,7 +175,7 @@ class Program:
             effort, exports = groups[0] if groups and not exports else (effort, exports)
             if (name, effort) not in self._addresses:
                 exports = exports or {name: (self.function(name), QUIET)}
-                loaded = self._load(exports, effort, is_fixed=bool(groups))
+                loaded = self._load(exports, effort, is_fixed=bool(groups) or name == "foresee")
                 self._addresses |= {
                     (each, effort): loaded.address(symbol(each)) for each in exports
                 }
@@ -261,6 +264,7 @@ class Program:
     def verified(self) -> list[ir.Function]:
         """Every entry point, once it is known to be well formed."""
         names = [*(name for _, exports in self._groups for name in exports), "encode", "evaluate"]
+        names += ["foresee"]
         functions = list(dict.fromkeys(map(self.function, names)))
         ir.verify(*functions)
         return functions

@@ -76,7 +76,7 @@ def _add(cx: Context, definition: Definition, at: Cell, first: Num, *, of_piece:
 
 def write_terms(encoder: FeatureWriter, board: BoardState, terms: list[Term]) -> None:
     for name, owner in encoder.instances(board.container):
-        _totals(encoder, board.of_seat(owner), name)
+        write_totals(encoder, board.of_seat(owner), name)
     prefix = "" if board.shape is encoder.rules.board else f"{board.shape.name}."
     for term in terms:
         for turn, label in enumerate(encoder.seats if term.by_seat else [""]):
@@ -88,7 +88,7 @@ def write_terms(encoder: FeatureWriter, board: BoardState, terms: list[Term]) ->
                 ir.call(term.function, CORE, seat, cell, first, OUT.base)
 
 
-def _totals(encoder: FeatureWriter, board: BoardState, title: Meaning) -> None:
+def write_totals(encoder: FeatureWriter, board: BoardState, title: Meaning) -> None:
     """Write each seat's pieces on the board: how many of each kind, and their numbers' sums."""
     catalog, store = encoder.catalog, encoder.state.store
     kinds = catalog.kinds_in(board.holds)

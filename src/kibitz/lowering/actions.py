@@ -13,7 +13,7 @@ from kibitz.errors import RulesError
 from kibitz.ir import Num
 from kibitz.language.model import Action, Step, Steps
 from kibitz.language.syntax import Binary, Call, Expr, Name, within
-from kibitz.lowering import convert, registry, triggers
+from kibitz.lowering import convert, registry, surprises, triggers
 from kibitz.lowering.log import Entry
 from kibitz.lowering.questions import (
     ANSWER,
@@ -347,6 +347,7 @@ def _perform(cx: Context, opening: _Opening, answer: Num, ended: ir.Block) -> No
         if not action.is_pass:
             cx.refuse_if(CHANGED == 0, "that would change nothing", action.span, kind="idle")
         cx.stop()
+        surprises.mark_action_done()
 
     def leave(last: Callable[[], None]) -> None:
         last()

@@ -11,7 +11,7 @@ from kibitz.ir import Bits, Num
 from kibitz.language import shapes
 from kibitz.language.fixes import Fix
 from kibitz.language.model import Container
-from kibitz.lowering import boards, convert, face_down, fitting, tiles
+from kibitz.lowering import boards, convert, face_down, fitting, surprises, tiles
 from kibitz.lowering.log import Entry
 from kibitz.lowering.values import Bounds, Cell, Piece, Pieces, Place
 from kibitz.schema import Spot
@@ -148,6 +148,7 @@ def move(
         bits = bits if reorders else bits - cx.store.contents(to.n, bounds.possible)
         moves = bits.any()
     with ir.when(moves), cx.deductions.holding(moved):
+        surprises.mark_use_of(cx, bounds)
         if board and way is None:
             assert isinstance(moved, Piece)
             need_room(cx, Cell(cell, board), span, moved)
@@ -341,6 +342,7 @@ class _Shuffler:
 
 def shuffle(cx: Context, place: Place) -> None:
     cx.stop()
+    surprises.mark_chance()
     for container in cx.places.containers(place.ids):
         cx.secrecy.hide(container)
         cx.changed.append(container.name)
@@ -353,11 +355,13 @@ def restock(cx: Context, place: Place, container: Container, spare: Place, span:
     pieces = convert.contents(cx, spare)
     allow(cx, pieces.bounds, pieces.bits, place, span, is_shuffled=True)
     cx.stop()
+    surprises.mark_chance()
     cx.shared(_Shuffler, container).restock(place.n, spare.n)
 
 
 def draw_blind(cx: Context, place: Place, container: Container) -> Num:
     """Pick a piece at random from a container that has no order."""
+    surprises.mark_chance()
     return cx.shared(_Shuffler, container).draw_blind(place.n)
 
 

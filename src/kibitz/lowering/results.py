@@ -8,7 +8,7 @@ from kibitz import ir
 from kibitz.ir import Bits, Num
 from kibitz.language.model import Rules
 from kibitz.language.syntax import Expr
-from kibitz.lowering import hidden_sides
+from kibitz.lowering import hidden_sides, surprises
 from kibitz.lowering.values import THOUSAND, Player
 from kibitz.schema.geometry import Meaning
 from kibitz.state.features import FeatureWriter
@@ -105,7 +105,11 @@ class Results(StateKind):
             self.finish(self._unless_everyone(self.with_partners(cx.eliminations.remaining())))
             return
         cx.stop()
+        before, read = ir.here(), len(cx.secrecy.noticed)
+        ir.land(ir.Block())
         failure = self._score()
+        if len(cx.secrecy.noticed) > read:
+            before.exit.detail = surprises.Surprise()
         ir.return_if(failure < 0, failure)
         cx.secrecy.leave(is_over=True)
         ir.leave("over")

@@ -12,7 +12,7 @@ from kibitz.ir import Local, Num
 from kibitz.language.fixes import Fix
 from kibitz.language.model import Container, Variable
 from kibitz.language.syntax import Expr
-from kibitz.lowering import face_down
+from kibitz.lowering import face_down, surprises
 from kibitz.lowering.revealing import Revealing
 from kibitz.lowering.values import Bounds, Secret, Value, same
 
@@ -64,14 +64,15 @@ class Secrecy(Revealing):
 
     def unseen(self, bounds: Bounds) -> list[Secret]:
         """What the acting player does not know of these pieces."""
-        player = self.cx.viewer or self.cx.me
-        me = player.n if player else None
-        found = [
-            each for each in bounds.secrets if not each.revealed and not self._is_seen(each, me)
-        ]
+        found = self.hidden_from_player(bounds)
         if any(each.is_doubtful for each in found) and self.cx.mode == "steps":
             self.cx.fixes.add(Fix.REVEALED_ON_EVERY_BRANCH)
         return found
+
+    def hidden_from_player(self, bounds: Bounds) -> list[Secret]:
+        player = self.cx.viewer or self.cx.me
+        me = player.n if player else None
+        return [each for each in bounds.secrets if not (each.revealed or self._is_seen(each, me))]
 
     def _is_seen(self, secret: Secret, seat: Num | None) -> bool:
         if same(secret.seer, seat):
@@ -92,6 +93,7 @@ class Secrecy(Revealing):
         if from_mover and self.cx.mode == "steps" and not self._is_announcing:
             self.note_peek()
             self.cx.log.look()
+        surprises.mark_use_of(self.cx, bounds)
         if unseen and self.cx.mode == "steps":
             self.cx.stop()
         elif (

@@ -12,7 +12,7 @@ from kibitz.language import syntax
 from kibitz.language.implied import secret_choice
 from kibitz.language.model import Step, Variable
 from kibitz.language.syntax import Expr, Name
-from kibitz.lowering import convert, families, indexing, secret_rules
+from kibitz.lowering import convert, families, indexing, secret_rules, surprises
 from kibitz.lowering.secret_rules import Rule
 from kibitz.lowering.values import (
     Bounds,
@@ -191,6 +191,7 @@ class SecretVariables:
     def show(self, family: Family, seers: Num, expr: Expr, *, to_all: bool) -> None:
         cx, variable = self.cx, family.declared
         assert isinstance(variable, Variable)
+        surprises.mark_chance()
         cx.change()
         with ir.when(ir.flag(KNOWING)):
             for instance in _instances(family):

@@ -10,7 +10,16 @@ from kibitz.language.fixes import Fix
 from kibitz.language.model import Container, Step
 from kibitz.language.steps import Form, Syntax
 from kibitz.language.syntax import Call, Expr
-from kibitz.lowering import attributes, boards, cell_values, convert, families, indexing, moving
+from kibitz.lowering import (
+    attributes,
+    boards,
+    cell_values,
+    convert,
+    families,
+    indexing,
+    moving,
+    surprises,
+)
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import function, step
 from kibitz.lowering.values import Cell, Cells, Family, Number, Piece, Place, Player, Word
@@ -268,6 +277,7 @@ def _deal(
             ir.jump_if(_size(cx, source) == 0, done)
             if on:
                 moving.need_room(cx, on, where.span)
+            surprises.mark_use_of(cx, bounds)
             if blind:
                 cx.stop()
                 piece = moving.draw_blind(cx, source, container)

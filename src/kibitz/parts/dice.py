@@ -4,7 +4,16 @@ from __future__ import annotations
 
 from kibitz import ir
 from kibitz.language.syntax import Call, Expr
-from kibitz.lowering import attributes, bundles, convert, indexing, joins, loops, sequences
+from kibitz.lowering import (
+    attributes,
+    bundles,
+    convert,
+    indexing,
+    joins,
+    loops,
+    sequences,
+    surprises,
+)
 from kibitz.lowering.context import Context
 from kibitz.lowering.log import Entry
 from kibitz.lowering.registry import function
@@ -38,6 +47,7 @@ MAX_SIDES = 1000
 def _generator(cx: Context, call: Call, name: str) -> RandomStream:
     cx.needs_steps(call)
     cx.stop()
+    surprises.mark_chance()
     return cx.chance.generator(name, cx.me.n if cx.me else cx.players, cx.players + 1)
 
 

@@ -18,6 +18,7 @@ from kibitz.lowering import (
     hidden_goods,
     loops,
     moving,
+    surprises,
 )
 from kibitz.lowering.context import Context
 from kibitz.lowering.log import Entry
@@ -175,6 +176,7 @@ def swap(cx: Context, swapping: Step) -> None:
     first, second = convert.contents(cx, one), convert.contents(cx, other)
     with ir.when((one.n != other.n) & (first.bits | second.bits).any()):
         cx.change()
+        surprises.mark_use_of(cx, first.bounds | second.bounds)
         with cx.knowledge.facts.swapping(one.n, other.n) if cx.knowledge.facts else nullcontext():
             for pieces, source, to in ((first, one, other), (second, other, one)):
                 moving.allow(cx, pieces.bounds, pieces.bits, to, swapping.span)
@@ -289,6 +291,9 @@ def reveal(cx: Context, showing: Step) -> None:
         cx.secrecy.announces |= is_screened
         with cx.deductions.picking_out(expr, value if to is None else NONE, None):
             with ir.when(pieces.bits.any()), cx.deductions.holding(pieces):
+                if is_screened:
+                    surprises.mark_chance()
+                surprises.mark_use_of(cx, pieces.bounds)
                 cx.change()
                 if not in_full and not (isinstance(value, Piece) and value.by_position):
                     moving.lose_track_around(cx, pieces.bits)

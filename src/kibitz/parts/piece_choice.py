@@ -13,7 +13,7 @@ from kibitz.ir import Bits, Num
 from kibitz.language.fixes import Fix
 from kibitz.language.model import Step
 from kibitz.language.syntax import Expr
-from kibitz.lowering import convert, face_down, filters, registry
+from kibitz.lowering import convert, face_down, filters, registry, surprises
 from kibitz.lowering.context import Context
 from kibitz.lowering.mentions import SOURCES
 from kibitz.lowering.piece_options import PieceOptions, same_kind
@@ -116,6 +116,7 @@ class PieceChoice:
         cx = self.cx
         if self.needs_preparing:
             self._check_before_looking()
+            surprises.mark_chance()
             for part in (each for each in self.parts if not self._is_face_down(each)):
                 # All of a container, or the chooser would learn only what passed the filter.
                 whole = part.bounds.secrets and part.all_of

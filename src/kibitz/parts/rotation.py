@@ -10,6 +10,7 @@ from kibitz.language.steps import Form, Syntax
 from kibitz.lowering import (
     convert,
     moving,
+    surprises,
 )
 from kibitz.lowering.context import Context
 from kibitz.lowering.log import Entry
@@ -64,6 +65,8 @@ def rotate(cx: Context, rotating: Step) -> None:
     moving.allow(cx, everything.bounds, None, to, rotating.span)
     is_backwards = "to" in rotating and rotating["to"].name == "previous"
     with ir.when(everything.bits.any() & (cx.eliminations.remaining().count() > 1)):
+        if container.seen_by != "everyone":
+            surprises.mark_chance()
         cx.change()
         cx.shared(_Rotation, container).run(cx.players - 1 if is_backwards else 1)
     if container.seen_by != "everyone":

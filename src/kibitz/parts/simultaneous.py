@@ -7,7 +7,7 @@ import itertools
 from kibitz import ir
 from kibitz.language.model import Step
 from kibitz.language.steps import Form, Syntax
-from kibitz.lowering import saved_values
+from kibitz.lowering import saved_values, surprises
 from kibitz.lowering.context import Context
 from kibitz.lowering.registry import step
 from kibitz.lowering.values import Player, Poison
@@ -60,6 +60,7 @@ def simultaneous(cx: Context, block: Step) -> None:
             for claim in claimed[len(earlier) :]:
                 claim.taken.set(ir.Bits())
     cx.sealing.end()
+    surprises.mark_chance()
     for seat, scope in enumerate(scopes):
         with ir.when(ir.flag(KNOWING)), ir.when(seats.has(seat)):
             for name in (each["id"] for each in sealed if each.part == "choose"):

@@ -8,6 +8,7 @@ An observer is a seat, or the number of players for the public.
     answer(state, answer, log)         `log` may be 0; the answer must be legal
     quiet_answer(state, answer, 0)     faster, but keeps no knowledge: no sample, key or
                                        features may be taken from the state afterwards
+    foresee(state, answer) -> flags    quiet, and halts before chance or a secret matters
     quiet_setup, quick_scores          a native game's `setup` and `scores`, for quiet play
     legal(state, out) -> count         uint16, ascending; `quick_legal` is the same, compiled harder
     draw(state, entropy) -> answer     uniform over the legal answers
@@ -44,6 +45,7 @@ ACTION_ENTRY, WORD_ENTRY, STOP_ENTRY = map(int, (log.Entry.ACTION, log.Entry.WOR
 _POINTER, _NUMBER = ctypes.c_void_p, ctypes.c_int64
 _SIGNATURES = {
     **dict.fromkeys(("setup", "draw", "playout", "view_key", "lose_track", "outcome"), "pn"),
+    "foresee": "pn",
     **dict.fromkeys(("answer", "quiet_answer", "traced_answer", "encode", "scores"), "pnp"),
     **dict.fromkeys(("legal", "quick_legal", "candidates", "answers_tried"), "pp"),
     **dict.fromkeys(("playouts", "evaluate", "invariant"), "pnnp"),
@@ -72,6 +74,7 @@ class EntryPoints(ABC):
     most_games = 1 << 20  # that self-play should step at once
     seconds_an_answer: float  # in a playout; estimated and not timed, to be repeatable
     question_at = 0  # where an int32 numbers the pending question, if the game has a schema
+    facts_at = range(0)  # bytes that quiet play leaves alone
     chance_at: Sequence[int] = ()  # where the int32s lie that change when chance is used
 
     def __init__(self, players: int, header: Header, most_legal: int) -> None:

@@ -75,3 +75,4 @@ class Storage:
     # For each board that only its player sees: by observer and player, the cells shown.
     shown_cells: Mapping[str, Field] = field(default_factory=dict)
     sealing: Field | None = None
+    facts: Field | None = None

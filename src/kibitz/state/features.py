@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 
 from kibitz import ir
@@ -16,7 +16,13 @@ from kibitz.state.model import StateModel
 OUT = ir.Array("features", ir.pointer(), 0, ir.I32, 0)
 
 
+_MOST_WORDS = 16  # of a property by which pieces are counted
+
+
 class FeatureWriter:
+    has_slots = True  # whether the slots of a board that varies have features
+    certain = ""  # ends the name of the pieces that are not followed, but must be in a place
+
     def __init__(self, state: StateModel, observer: Num) -> None:
         self.state, self.observer, self.out = state, observer, OUT
         self.rules, self.catalog = state.rules, state.rules.catalog
@@ -25,6 +31,11 @@ class FeatureWriter:
         self._blocks: dict[tuple[str, ...], int] = {}
         self.seats = ["me", *(f"me+{n}" for n in range(1, self._players))]
         self.known = state.knowledge.known(observer)
+        self.deferred: list[Callable[[], None]] = []
+
+    def deduced(self, write: Callable[[], None]) -> None:
+        """Write features of what the seat has worked out about hidden pieces."""
+        write()
 
     def block(self, features: Iterable[Meaning]) -> int:
         """Declare these features, unless they are declared already, and give the first's place."""
@@ -124,5 +135,43 @@ class FeatureWriter:
 
     def cell(self, name: Meaning, board: Board, cell: Num) -> None:
         first = self.block(name.on_cell("=", each, board.name) for each in board.cells)
-        with ir.when(cell >= 0):
+        with ir.when((cell >= 0) & (cell < len(board.cells))):
             OUT.add(first + cell, 1)
+
+
+class RelationalWriter(FeatureWriter):
+    """Writes the features of an afterstate, and leaves deductions until the rest are written."""
+
+    has_slots, certain = False, ".surely"
+
+    def __init__(self, state: StateModel, observer: Num) -> None:
+        super().__init__(state, observer)
+        for spot in state.places.hidden:  # `foresee` keeps no knowledge, and goods come in sight
+            is_seen = state.places.seers[spot.id] >> observer & 1
+            self.known |= state.store.contents(spot.id, spot.holds).only_if(is_seen)
+
+    def deduced(self, write: Callable[[], None]) -> None:
+        self.deferred.append(write)
+
+    def counted(self, name: Meaning, bits: Bits, possible: int, *, states: bool = False) -> None:
+        """Also count the pieces by each property that is one of a few words, such as a suit."""
+        super().counted(name, bits, possible, states=states)
+        catalog, tables = self.catalog, []
+        kinds = catalog.kinds_in(possible)
+        for each, type_ in catalog.property_types.items():
+            texts = {k: k.properties[each].value for k in kinds if each in k.properties}
+            words = sorted(set(texts.values()))
+            is_shared = 0 < len(words) <= min(_MOST_WORDS, len(kinds) // 2)
+            if type_ != "number" and each not in catalog.bundles and is_shared:
+                first = self.block(name.then(f".{each}={word}") for word in (*words, ""))
+                found = (texts.get(g.kind) if g else None for g in catalog.group_of)
+                columns = ir.Table(len(words) if w is None else words.index(w) for w in found)
+                tables.append((first, columns))
+        if tables:
+            with (bits & self.known).each() as piece:
+                for first, columns in tables:
+                    OUT.add(first + columns[piece], 1)
+
+    def cell(self, name: Meaning, board: Board, cell: Num) -> None:
+        if not board.varies:
+            super().cell(name, board, cell)

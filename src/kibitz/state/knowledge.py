@@ -262,7 +262,7 @@ class Knowledge(StateKind):
         """Write the kinds that must be in a place hidden from the seat, and those that may be."""
         bit = self.places.secret_bit[place]
         is_unseen = self.places.seers[place] >> writer.observer & 1 ^ 1
-        certain, kind = writer.kinds(name, possible)
+        certain, kind = writer.kinds(name.then(writer.certain), possible)
         maybe, _ = writer.kinds(name.then(".maybe"), possible)
         with ir.when(is_unseen), Bits.of(possible).each() as slot:
             guess = self.guesses[writer.observer * self.store.size + slot]

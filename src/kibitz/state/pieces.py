@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from kibitz import ir
@@ -292,7 +293,8 @@ class PieceStore(StateKind):
     def features(self, writer: FeatureWriter) -> None:
         for container, first in list(self.places.first.items())[1:]:  # after the box
             if first in self.boards:
-                for name, seat in writer.instances(container):
+                is_written = writer.has_slots or not self.boards[first].shape.varies
+                for name, seat in writer.instances(container) if is_written else ():
                     board = self.boards[first].of_seat(seat)
                     writer.state.as_seen(board, writer.observer).features(writer, name)
             else:
@@ -310,7 +312,8 @@ class PieceStore(StateKind):
                 with ir.when(writer.known.has(top)):
                     writer.out[first + kind[top]] = 1
             if hidden:
-                writer.state.knowledge.write_guesses(writer, name, place, possible)
+                guesses = writer.state.knowledge.write_guesses
+                writer.deduced(partial(guesses, writer, name, place, possible))
 
     def fields(self, locate: Locate) -> dict[str, Any]:
         arrays = (self.members, self.length, self.order, self.where, self.cell_of)

@@ -29,6 +29,8 @@ class MachineCode(EntryPoints):
         self.question_at, self._sealing = storage.question.start, storage.sealing
         counters = storage.chance_counters.values()
         self.chance_at = [at for each in counters for at in range(each.start, each.stop, 4)]
+        if storage.facts:
+            self.facts_at = range(storage.facts.start, storage.facts.stop)
         self._buffers = threading.local()
         # The same few events come up again and again.
         self._event = functools.lru_cache(1 << 14)(functools.partial(decoded, program.schema))

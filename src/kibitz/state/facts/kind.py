@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from kibitz import ir
 from kibitz.ir import Bits, Num
@@ -15,7 +15,7 @@ from kibitz.state.facts.outcomes import Outcomes
 from kibitz.state.facts.sampler import Sampler, faces_at
 from kibitz.state.facts.store import FactStore
 from kibitz.state.facts.tracking import Tracking
-from kibitz.state.kind import StateKind
+from kibitz.state.kind import Locate, StateKind
 from kibitz.state.layout import KNOWING, Layout, routine
 
 if TYPE_CHECKING:
@@ -194,6 +194,9 @@ class Facts(StateKind):
 
     def features(self, writer: FeatureWriter) -> None:
         """Write the kinds that the seat, and the public, think possible in each hidden place."""
+        writer.deduced(lambda: self._write_places(writer))
+
+    def _write_places(self, writer: FeatureWriter) -> None:
         for container in self.places.containers(spot.id for spot in self.places.hidden):
             places = self.places.of(container)
             possible = self.places.held_by(places)
@@ -234,3 +237,6 @@ class Facts(StateKind):
             with store.get(store.members, place).each() as slot:
                 total.add(mix((store.mask(slot) & store.live_faces()).count() + (place << 16)))
         add(total + store.terms.count[0])
+
+    def fields(self, locate: Locate) -> dict[str, Any]:
+        return {"facts": locate(self.store.block)}

@@ -1,0 +1,160 @@
+"""The `relations` encoder: the default's features, and sums that mean the same in any position.
+
+A value network has no filters to find that a town touches a forest, wherever the two are. So
+this counts what each seat's pieces touch, and what the rules' own definitions say of each seat
+and of its pieces.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+from kibitz import ir
+from kibitz.compiler.terms import EntryBuilder, write_totals
+from kibitz.errors import RulesError
+from kibitz.ir import Bits, Num
+from kibitz.language.model import Definition
+from kibitz.lowering import cell_values, convert, scopes, values
+from kibitz.lowering.context import Context
+from kibitz.schema.geometry import Meaning
+from kibitz.state.boards import BoardState
+from kibitz.state.features import OUT, FeatureWriter
+from kibitz.state.layout import CORE
+
+_MOST_CONTACTS = 400  # features for what one seat's pieces on one board touch
+_MOST_WORK = 400  # instructions in a definition; it is asked of every answer that is weighed
+
+
+@dataclass(frozen=True)
+class Measure:
+    """One of the rules' definitions as numbers."""
+
+    name: str
+    parts: list[str]  # an ending of its name for each number
+    function: ir.Function  # (state, observer, seat, cell, first, out): adds them to the features
+    board: BoardState | None  # where it is asked of each cell that has a piece of the seat's
+
+
+def find_measures(cx: Context, entry: EntryBuilder) -> list[Measure]:
+    """The definitions that can be asked of a seat, or of a cell or the piece on it."""
+    found = []
+    for definition in cx.rules.definitions.values():
+        if not definition.aside and len(definition.parameters) <= 1:
+            for board in _owned_boards(cx) if definition.parameters else [None]:
+                ways = (_measure(cx, entry, definition, board, way) for way in (False, True))
+                found += [first] if (first := next(filter(None, ways), None)) else []
+    return found
+
+
+def _owned_boards(cx: Context) -> Iterator[BoardState]:
+    for board in cx.store.board_named.values():
+        kinds = cx.catalog.kinds_in(board.holds)
+        if board.shape.seen_by == "everyone" and any(each.component.owned for each in kinds):
+            yield board
+
+
+def _measure(
+    cx: Context,
+    entry: EntryBuilder,
+    definition: Definition,
+    board: BoardState | None,
+    of_piece: bool,
+) -> Measure | None:
+    observer, seat, cell, first = (ir.parameter() for _ in range(4))
+    name, read = definition.name, len(cx.secrecy.noticed)
+    with suppress(RulesError):
+        with (
+            entry(f"measure_{name.name}", observer, seat, cell, first, OUT.base) as function,
+            cx.within(mode="query", me=values.Player(seat), scope={}, observer=observer),
+            cx.secrecy.announcing(),
+        ):
+            given: list[values.Value] = []
+            if board:
+                at = values.Cell(cell, board.of_seat(seat))
+                given = [cell_values.top(at) if of_piece else at]
+            with scopes.inside_definition(cx, name, name.name, given) as body:
+                numbers = _numbers(cx, convert.single(cx, cx.value(body), body))
+            for position, number in enumerate(numbers.values()):
+                OUT.add(first + position, number)
+        work = sum(len(block.instructions) for block in ir.reachable(function.entry))
+        if numbers and work <= _MOST_WORK and len(cx.secrecy.noticed) == read:
+            return Measure(name.name, list(numbers), function, board)
+    return None
+
+
+def _numbers(cx: Context, value: values.Value) -> dict[str, Num]:
+    match value:
+        case values.Number(n=n) | values.Truth(n=n):
+            return {} if isinstance(n, int) else {"": n}
+        case values.Cells(bits=bits) | values.Pieces(bits=bits) | values.Players(bits=bits):
+            return {".count": bits.count()}
+        case values.Bundle(counts=counts):
+            goods = zip(cx.rules.goods, counts, strict=True)
+            return {f".{good}": count.n for good, count in goods if count.high}
+    return {}
+
+
+def write_relations(cx: Context, writer: FeatureWriter, measures: list[Measure]) -> None:
+    for board in cx.store.board_named.values():
+        if board.shape.seen_by == "everyone":
+            for name, owner in writer.instances(board.container):
+                write_totals(writer, board.of_seat(owner), name)
+    for board in _owned_boards(cx):
+        if not board.shape.per_player and not board.shape.varies:
+            for other in cx.store.board_named.values():
+                if other.shape.layers is board.shape.layers and other.shape.seen_by == "everyone":
+                    _write_contacts(writer, board, other)
+    for measure in measures:
+        _write_measure(writer, measure)
+
+
+def _write_measure(writer: FeatureWriter, measure: Measure) -> None:
+    board, observer = measure.board, writer.observer
+    title = f"sum({measure.name}({board.shape.name}))" if board else f"{measure.name}()"
+    names = (f"{seat}.{title}{part}" for seat in writer.seats for part in measure.parts)
+    first = writer.block(map(Meaning.of, names))
+    with ir.count(len(writer.seats)) as seat:
+        row = first + writer.relative(seat) * len(measure.parts)
+        # The rules may never ask it in this position, so a failure only leaves a 0.
+        if board is None:
+            ir.call(measure.function, CORE, observer, seat, -1, row, OUT.base)
+        else:
+            with board.of_seat(seat).owned_by(seat).each() as cell:
+                ir.call(measure.function, CORE, observer, seat, cell, row, OUT.base)
+
+
+def _write_contacts(writer: FeatureWriter, board: BoardState, other: BoardState) -> None:
+    """Count, for each seat and each kind that it has on a board, what touches those pieces.
+
+    Its own and its rivals' are counted apart, and so are empty cells.
+    """
+    catalog, store, shape = writer.catalog, writer.state.store, board.shape
+    own = [kind for kind in catalog.kinds_in(board.holds) if kind.component.owned]
+    labels, columns = ["empty"], {}
+    for kind in catalog.kinds_in(other.holds):
+        columns[kind] = len(labels)
+        sides = ("own ", "rival ") if kind.component.owned else ("",)
+        labels += [side + kind.name for side in sides]
+    touching = shape.neighbours if other is board else shape.touching.get(other.shape.role)
+    if not touching or len(own) * len(labels) > _MOST_CONTACTS:
+        return
+    first = writer.block(
+        Meaning.of(f"{shape.name}.{seat}.{kind.name} by {other.shape.name}.{label}")
+        for seat in writer.seats
+        for kind in own
+        for label in labels
+    )
+    groups = catalog.group_of
+    row_of = ir.Table(own.index(g.kind) if g and g.kind in own else 0 for g in groups)
+    column_of = ir.Table(columns.get(g.kind, 0) if g else 0 for g in groups)
+    near = ir.BitsTable(touching)
+    with ir.count(len(writer.seats)) as seat, board.owned_by(seat).each() as cell:
+        with board.each_on(cell) as piece, ir.when(store.owner[piece] == seat):
+            row = first + (writer.relative(seat) * len(own) + row_of[piece]) * len(labels)
+            cells: Bits = near[cell]
+            OUT.add(row, (cells - other.taken()).count())
+            with (cells & other.taken()).each() as beside, other.each_on(beside) as there:
+                is_rivals = (store.owner[there] >= 0) & (store.owner[there] != seat)
+                OUT.add(row + column_of[there] + is_rivals, 1)
