@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz import user_code
-from kibitz.agents.description import Description, numbers_of
-from kibitz.agents.encoders import Encoder, make_encoder
+from kibitz.agents.description import AFTERSTATE, Description, numbers_of
+from kibitz.agents.encoders import Encoder, block_encoder, make_encoder
 from kibitz.agents.files import DESCRIPTION, Floats, Tensors, read_agent
 from kibitz.agents.inference import in_range, runner
 from kibitz.agents.name_map import NameMap
@@ -50,6 +50,24 @@ class Agent:
         return self.names.outputs(self._run(inputs))
 
 
+class ValueAgent(Agent):
+    """An agent whose network values afterstates. Its `encoder` passes whole blocks on."""
+
+    def __init__(
+        self, description: Description, weights: Tensors, inputs: Encoder, budget: int = 0
+    ) -> None:
+        """`budget` raises the number of afterstates that it values for each question."""
+        from kibitz.agents.value_search import ValueSearch  # no other agent waits for Numba
+
+        self.description, self.weights, self.game = description, weights, inputs.game
+        self.encoder, self.inputs = block_encoder(self.game), inputs
+        self._search = ValueSearch(description, weights, inputs, budget)
+
+    @in_range
+    def outputs(self, features: NDArray[np.int32]) -> Floats:
+        return self._search(features)
+
+
 def load_agent(folder: Path, game: Game, *, trust: bool = False) -> Agent:
     description, weights = read_agent(folder)
     if not description.is_for(game):
@@ -82,7 +100,9 @@ def load_agent(folder: Path, game: Game, *, trust: bool = False) -> Agent:
         detail = f" ({'; '.join(changes)})" if changes else ""
         message = f"the agent in {folder} was trained under other rules{detail}, so may play worse"
         warnings.warn(message, ChangedRulesWarning, stacklevel=2)
-    return Agent(description, weights, encoder)
+    return (ValueAgent if description.network == AFTERSTATE else Agent)(
+        description, weights, encoder
+    )
 
 
 def what_changed(description: Description, game: Game) -> list[str]:

@@ -12,7 +12,8 @@ from kibitz.runtime.card_digests import cards_of
 from kibitz.runtime.game import Game
 
 MODELS = MODEL, PREFIX_MODEL = "model", "prefix_model"  # MuZero's and EfficientZero's: see `Model`
-NETWORKS = ("mlp", "tanh_mlp", "residual", "conv", *MODELS)
+AFTERSTATE = "afterstate"  # a value network with no policy: see `value_nets`
+NETWORKS = ("mlp", "tanh_mlp", "residual", "conv", AFTERSTATE, *MODELS)
 EMBEDDING, MEMORY = 32, 32  # the widths of a prefix model's answers and of its LSTM
 COUNT_INPUT = "(players>={})"  # tells a network for several player counts how many play
 OWN = "own:"  # begins the name of a network or an encoder that is a user's Python
@@ -106,6 +107,11 @@ class Description:
             layers += [(width, grid.actions), (2 * width, rest + values)]
             axes |= {"cells": (grid.labels, width), "filters.0": (width, grid.planes, 3, 3)}
             axes |= {f"filters.{n + 1}": (width, width, 3, 3) for n in range(2 * pairs)}
+        elif self.network == AFTERSTATE:
+            leads = [f"lead of seat {turn}" for turn in range(self.players)]
+            layers = list(itertools.pairwise([self.features, *self.hidden, values + leads]))
+            axes |= {"cap": (self.features,), "answers": (self.answers, self.hidden[0])}
+            axes |= {"lead_unit": (1,), "outlook": (3,)}
         elif self.network in MODELS:
             width, has_prefix = self.hidden[0], self.network == PREFIX_MODEL
             blocks: list[tuple[Axis, Axis]] = [(width, width)] * (len(self.hidden) - 1)

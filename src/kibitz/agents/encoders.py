@@ -72,9 +72,20 @@ def _terms(game: Game) -> Encoder:
     return _built_in("terms", game)
 
 
+def _relations(game: Game) -> Encoder:
+    game.need_rules('the encoder "relations"')
+    return _built_in("relations", game)
+
+
+def block_encoder(game: Game) -> Encoder:
+    """An encoder that copies the whole block, secrets and all, for what samples a view itself."""
+    return _built_in("block", game)
+
+
 ENCODERS: dict[str, Callable[[Game], Encoder]] = {
     "rules": lambda game: _built_in("rules", game),
     "terms": _terms,
+    "relations": _relations,
     "counts": _counts,
     "planes": _planes,
 }

@@ -15,7 +15,7 @@ import safetensors
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from kibitz.agents.description import MODELS, NETWORKS, OWN, Description
+from kibitz.agents.description import AFTERSTATE, MODELS, NETWORKS, OWN, Description
 from kibitz.agents.grids import whole_planes
 from kibitz.errors import KibitzError
 from kibitz.language.seats import MAX_PLAYERS
@@ -47,7 +47,8 @@ def save_agent(
 
 def format_of(description: Description) -> int:
     """The oldest format that can hold this agent."""
-    return 2 if any(getattr(description, name) for name in _NEW_FIELDS) else 1
+    is_new = description.network == AFTERSTATE or description.encoder == "relations"
+    return 2 if is_new or any(getattr(description, name) for name in _NEW_FIELDS) else 1
 
 
 def read_agent(folder: Path) -> tuple[Description, Tensors]:
@@ -115,6 +116,8 @@ def described(document: object, path: Path) -> Description:
     in_blocks = len(set(hidden)) == 1 and len(hidden) % 2 == 1
     if document["network"] in ("residual", "conv", *MODELS) and not in_blocks:
         raise damaged(path, "its layers do not make residual blocks")
+    if document["network"] == AFTERSTATE and (len(hidden), document["encoder"]) != (2, "relations"):
+        raise damaged(path, "its layers and encoder are not those of a network for afterstates")
     if document["network"] == "conv" and (len(rows) != 1 or 0 in rows):
         raise damaged(path, "its cells do not make a rectangle")
     if document["network"] == "conv":

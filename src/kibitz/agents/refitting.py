@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.agents.description import COUNT_INPUT, MODELS, OWN, Description
+from kibitz.agents.description import AFTERSTATE, COUNT_INPUT, MODELS, OWN, Description
 from kibitz.agents.files import Tensors
 from kibitz.errors import KibitzError
 
@@ -49,7 +49,8 @@ def refitted(old: Description, weights: Tensors, new: Description, fresh: Tensor
     assert not isinstance(read, int) and not isinstance(kept, int)
     blank = standardised(count_inputs(old.features, new.counts[0]), weights)
     lost = blank[positions(read, old.features)] * (positions(read, kept) < 0)
-    found["layers.0.bias"] = weights["layers.0.bias"] + weights["layers.0.weight"] @ lost
+    if old.network != AFTERSTATE:  # whose lost features have their usual values
+        found["layers.0.bias"] = weights["layers.0.bias"] + weights["layers.0.weight"] @ lost
     answers = set(old.answers)
     for name, axes in new.axes().items():
         for axis, (was, now) in enumerate(zip(before[name], axes, strict=True)):
@@ -60,4 +61,5 @@ def refitted(old: Description, weights: Tensors, new: Description, fresh: Tensor
                 rows = np.concatenate([rows, other])[positions(now, was)]
                 found[name] = np.ascontiguousarray(np.moveaxis(rows, 0, axis))
     is_new = positions(new.features, old.features) < 0
-    return found | {name: np.where(is_new, fresh[name], found[name]) for name in ("mean", "scale")}
+    scaling = fresh.keys() & {"mean", "scale", "cap"}
+    return found | {name: np.where(is_new, fresh[name], found[name]) for name in scaling}

@@ -25,6 +25,10 @@ def encoding(looking: ObserveEntries, name: str) -> Encoding:
     `encode_position` writes the first of `encode_relations`' features: all that `foresee` changes.
     """
     cx, observer = looking.cx, ir.parameter()
+    if name == "encode_block":
+        with looking.entry(name, observer, OUT.base) as function:
+            ir.copy(OUT.base, function.parameters[0], cx.layout.bytes)
+        return Encoding(function, [Meaning.of("block")] * (cx.layout.bytes // OUT.element.bytes))
     boards = cx.store.board_named.values() if name == "encode_terms" else ()
     terms = [(board, list(find_terms(cx, board, looking.entry))) for board in boards]
     is_relational = name in ("encode_relations", "encode_position")

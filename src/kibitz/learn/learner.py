@@ -27,6 +27,7 @@ class Method:
     body: Body
     remote: RemotePlayers | None  # who plays, if this process does not
     other_encoders: tuple[Encoder, ...] = ()  # only if the learner's module sets `EVERY_COUNT`
+    model: Description | None = None  # the agent that the run goes on from
     why_one_count: str = ""  # where all were asked for
 
     @property

@@ -44,7 +44,11 @@ def choose_method(
     body = _body(game, learner, plan, hardware, model)
     if plan.size:
         body = bodies.resized(body, plan.size)
-    method = Method(plan, learner, why, _encoder(game, plan.encoder, model), body, remote)
+    needed = getattr(learners.named(learner), "ENCODER", None)
+    if needed and plan.encoder not in (None, needed):
+        raise KibitzError(f'{learner} has an encoder of its own, "{needed}", so it takes no other')
+    encoder = _encoder(game, needed or plan.encoder, model)
+    method = Method(plan, learner, why, encoder, body, remote, model=model)
     return with_counts(method, hardware, model)
 
 

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from kibitz.compiler.foresight import HALTED, UNFINISHED
 from kibitz.search.intrinsics import call, int32_at
 from kibitz.search.kernels import entry_point, inlined, kernel
-from kibitz.search.stepping import GameCalls, result_of
+from kibitz.search.stepping import GameCalls, address_of, result_of
 from kibitz.search.value_network import (
     Floats,
     Layers,
@@ -32,6 +32,7 @@ from kibitz.search.value_network import (
 )
 from kibitz.search.vectors import gather_wide
 
+ZERO: Any = np.int64(0)  # for a literal 0, Numba would compile a kernel again
 _LATER = 0.999  # of a value one answer on, so that a sure win is not put off
 
 # The columns of `Tree.nodes`. WORK counts the nodes below, and VISITS those that have children.
@@ -104,13 +105,13 @@ def _foresee(search: Search, node: int) -> Any:
     """Put a node's afterstate in the block. Gives its flags, or a failure."""
     tree = search.tree
     _copy_block(search.sight, tree.states[tree.nodes[tree.nodes[node, PARENT], SLOT]], tree.block)
-    return call(search.sight.foresee, (tree.block.ctypes.data, tree.nodes[node, ANSWER]))
+    return call(search.sight.foresee, (address_of(tree.block), tree.nodes[node, ANSWER]))
 
 
 @inlined
 def _encode(search: Search, seat: int, features: Whole) -> Any:
-    block = search.tree.block.ctypes.data
-    return call(search.sight.encode_position, (block, seat, features.ctypes.data))
+    block = address_of(search.tree.block)
+    return call(search.sight.encode_position, (block, seat, address_of(features)))
 
 
 @inlined
@@ -139,7 +140,7 @@ def lead_now(sight: Foresight, features: Whole, observer: int, seat: int) -> Any
 def final_values(search: Search, state: int, values: Floats) -> None:
     """Write each seat's result and lead, for a game that is over."""
     sight, scores, players = search.sight, search.tree.scores, len(search.sight.leads)
-    is_scored = sight.scores_at >= 0 and call(sight.scores, (state, -1, scores.ctypes.data)) >= 0
+    is_scored = sight.scores_at >= 0 and call(sight.scores, (state, -1, address_of(scores))) >= 0
     for seat in range(players):
         values[seat], values[players + seat] = result_of(search.rules, state, seat), 0
         for other in range(players if is_scored else 0):
@@ -150,7 +151,7 @@ def final_values(search: Search, state: int, values: Floats) -> None:
 def _value(search: Search, node: int, seat: int) -> None:
     """Value a new node, as the seat that chooses it sees it."""
     sight, tree, signals = search.sight, search.tree, search.signals
-    block, values, players = tree.block.ctypes.data, tree.values[node], len(sight.leads)
+    block, values, players = address_of(tree.block), tree.values[node], len(sight.leads)
     flags = _foresee(search, node)
     is_over = flags >= 0 and not flags & HALTED and int32_at(block + search.rules.seat_at) < 0
     if is_over:
@@ -162,7 +163,9 @@ def _value(search: Search, node: int, seat: int) -> None:
     tree.nodes[node, FLAGS], tree.nodes[node, IS_SETTLED] = flags, flags & (HALTED | ENDED) != 0
     if flags == ENDED:
         return
-    count = list_changes(search.ramps, seat, tree.before, tree.after, (0, sight.moving), signals, 0)
+    count = list_changes(
+        search.ramps, seat, tree.before, tree.after, (ZERO, sight.moving), signals, ZERO
+    )
     copy(tree.parent_sums, signals.sums)
     forward(search.layers, signals, _list_answer(search, node, seat, count))
     for turn in range(players):
@@ -173,29 +176,28 @@ def _value(search: Search, node: int, seat: int) -> None:
 
 
 @kernel
-def _expand(search: Search, node: int) -> int:
+def _expand(search: Search, node: int) -> Any:
     """Value each legal answer of the node that is in the block. Gives how many, or a failure."""
     tree, ramps, signals, nodes = search.tree, search.ramps, search.signals, search.tree.nodes
-    block, first = tree.block.ctypes.data, tree.used[0]
+    block, first = address_of(tree.block), tree.used[0]
     seat = int32_at(block + search.rules.seat_at)
-    options = call(search.rules.legal, (block, tree.legal.ctypes.data))
-    if options < 0:
-        return options  # type: ignore[no-any-return]
-    if node and (code := _encode(search, seat, tree.before)) < 0:
-        return code  # type: ignore[no-any-return]
+    options = call(search.rules.legal, (block, address_of(tree.legal)))
+    code = min(options, _encode(search, seat, tree.before) if node else 0)
+    if code < 0:
+        return code
     _copy_block(search.sight, tree.block, tree.states[tree.used[1]])
     nodes[node, FIRST], nodes[node, STOP] = first, first + options
     nodes[node, SLOT], nodes[node, SEAT] = tree.used[1], seat
     tree.used[0], tree.used[1] = first + options, tree.used[1] + 1
-    span = (0, search.sight.moving)
-    count = list_changes(ramps, seat, ramps.usual[seat], tree.before, span, signals, 0)
+    span = (ZERO, search.sight.moving)
+    count = list_changes(ramps, seat, ramps.usual[seat], tree.before, span, signals, ZERO)
     copy(tree.common_sums, tree.parent_sums)
     gather_wide(tree.parent_sums, search.layers.first, signals.rows, signals.amounts, count)
     for option in range(options):
         fill(nodes[first + option], 0)
         nodes[first + option, PARENT], nodes[first + option, ANSWER] = node, tree.legal[option]
         _value(search, first + option, seat)
-    return options  # type: ignore[no-any-return]
+    return options
 
 
 @kernel
@@ -226,17 +228,22 @@ def _back_up(tree: Tree, node: int, root: int, work: int, shaping: float) -> Non
 
 
 @kernel
-def plant(search: Search, state: NDArray[np.int64], seed: int, shaping: float) -> int:
-    """Begin a tree at node 0, in a world that is drawn from the asked seat's view of a state."""
+def plant(search: Search, state: NDArray[np.int64], seed: int, shaping: float) -> Any:
+    """Begin a tree at node 0, in a world that is drawn from the asked seat's view of a state.
+
+    A seed of -1 takes the state as it is.
+    """
     rules, tree, ramps, signals = search.rules, search.tree, search.ramps, search.signals
-    block = tree.block.ctypes.data
+    block = address_of(tree.block)
     copy(state, tree.block)
     seat = int32_at(block + rules.seat_at)
-    code = call(rules.sample, (block, seat, seed)) if rules.sample else 0
-    if code < 0 or (code := call(rules.encode, (block, seat, tree.before.ctypes.data))) < 0:
-        return code  # type: ignore[no-any-return]
+    code = call(rules.sample, (block, seat, seed)) if rules.sample and seed >= 0 else 0
+    if code >= 0:
+        code = call(rules.encode, (block, seat, address_of(tree.before)))
+    if code < 0:
+        return code
     span = search.sight.moving, search.sight.features
-    count = list_changes(ramps, seat, ramps.usual[seat], tree.before, span, signals, 0)
+    count = list_changes(ramps, seat, ramps.usual[seat], tree.before, span, signals, ZERO)
     for row in ramps.always:
         count = list_row(row, signals, count)
     copy(signals.rows, tree.common_rows[:count])
@@ -245,8 +252,9 @@ def plant(search: Search, state: NDArray[np.int64], seed: int, shaping: float) -
     gather_wide(tree.common_sums, search.layers.first, signals.rows, signals.amounts, count)
     tree.used[0], tree.used[1], tree.used[2] = 1, 0, count
     fill(tree.nodes[0], 0)
-    if (code := _expand(search, 0)) >= 0:
-        _back_up(tree, 0, 0, code, shaping)
+    code = _expand(search, ZERO)
+    if code >= 0:
+        _back_up(tree, ZERO, ZERO, code, shaping)
     return code
 
 
@@ -269,7 +277,8 @@ def grow(search: Search, root: int, outlook: Outlook) -> None:
             continue
         chooser = nodes[nodes[node, PARENT], SEAT]
         guessed = worth(tree, node, chooser, outlook.shaping)
-        if _foresee(search, node) < 0 or (work := _expand(search, node)) < 0:
+        work = _expand(search, node) if _foresee(search, node) >= 0 else -1
+        if work < 0:
             nodes[node, IS_SETTLED] = 1
             continue
         _back_up(tree, node, root, work, outlook.shaping)
@@ -278,7 +287,7 @@ def grow(search: Search, root: int, outlook: Outlook) -> None:
 
 
 @kernel
-def list_inputs(search: Search, node: int) -> int:
+def list_inputs(search: Search, node: int) -> Any:
     """List every input from which a node was valued, and leave its features in `after`."""
     tree, ramps, signals = search.tree, search.ramps, search.signals
     seat, count = tree.nodes[tree.nodes[node, PARENT], SEAT], tree.used[2]
@@ -286,9 +295,9 @@ def list_inputs(search: Search, node: int) -> int:
     _encode(search, seat, tree.after)
     copy(tree.common_rows, signals.rows[:count])
     copy(tree.common_amounts, signals.amounts[:count])
-    span = (0, search.sight.moving)
+    span = (ZERO, search.sight.moving)
     count = list_changes(ramps, seat, ramps.usual[seat], tree.after, span, signals, count)
-    return _list_answer(search, node, seat, count)  # type: ignore[no-any-return]
+    return _list_answer(search, node, seat, count)
 
 
 @kernel
@@ -304,18 +313,19 @@ def spread_of(tree: Tree, node: int, shaping: float) -> float:
 @entry_point
 def judge(
     search: Search, states: NDArray[np.int64], outlook: Outlook, heat: float, outputs: Floats
-) -> int:
+) -> Any:
     """Search each state. Writes a logit for each legal answer, then each seat's value from its own.
 
     A logit is an answer's worth, in units of `heat` times the spread of the answers' worths.
     """
     tree, players = search.tree, len(search.sight.leads)
     for row in range(len(states)):
-        if (code := plant(search, states[row], 0, outlook.shaping)) < 0:
+        code = plant(search, states[row], ZERO, outlook.shaping)
+        if code < 0:
             return code
-        grow(search, 0, outlook)
-        seat, unit = tree.nodes[0, SEAT], heat * spread_of(tree, 0, outlook.shaping) + 1e-6
-        best = worth(tree, best_child(tree, 0, outlook.shaping, 0.0), seat, outlook.shaping)
+        grow(search, ZERO, outlook)
+        seat, unit = tree.nodes[0, SEAT], heat * spread_of(tree, ZERO, outlook.shaping) + 1e-6
+        best = worth(tree, best_child(tree, ZERO, outlook.shaping, 0.0), seat, outlook.shaping)
         for child in range(tree.nodes[0, FIRST], tree.nodes[0, STOP]):
             loss = best - worth(tree, child, seat, outlook.shaping)
             outputs[row, tree.nodes[child, ANSWER]] = -loss / unit

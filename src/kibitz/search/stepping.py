@@ -64,6 +64,11 @@ def as_states(blocks: Sequence[bytes]) -> States:
 
 
 @inlined
+def address_of(array: NDArray[Any]) -> Any:
+    return np.int64(array.ctypes.data)
+
+
+@inlined
 def row_at(array: NDArray[Any], row: int) -> Any:
     """The address of a row."""
     return np.int64(array.ctypes.data) + row * array.strides[0]

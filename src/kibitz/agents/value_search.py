@@ -1,0 +1,50 @@
+"""The policy of a network that values afterstates: a short search over them."""
+
+from __future__ import annotations
+
+import threading
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz.agents import value_nets
+from kibitz.agents.description import Description
+from kibitz.agents.encoders import Encoder
+from kibitz.agents.files import Floats, Tensors
+from kibitz.search import afterstates
+
+_HEAT = 0.05  # in units of the answers' spread: enough to vary its games, and cost it little
+_ILLEGAL = -1e4
+
+
+class ValueSearch:
+    """Maps whole blocks to a network's outputs. It reads only the asked seat's view of each."""
+
+    def __init__(
+        self, description: Description, weights: Tensors, encoder: Encoder, budget: int
+    ) -> None:
+        self._encoder, self._seats = encoder, max(description.players, encoder.game.players)
+        self._layers = value_nets.layers_of(description, weights, self._seats)
+        self._ramps = value_nets.ramps_of(description, weights, encoder)
+        self._lead_unit = max(1.0, float(weights["lead_unit"][0]))
+        outlook = value_nets.outlook_of(weights)
+        self._outlook = outlook._replace(budget=max(budget, outlook.budget))
+        self._threads = threading.local()
+
+    def __call__(self, blocks: NDArray[np.int32]) -> Floats:
+        game = self._encoder.game
+        if not hasattr(self._threads, "search"):
+            self._threads.search = value_nets.make_search(
+                self._encoder,
+                self._ramps,
+                self._layers,
+                most_seats=self._seats,
+                lead_unit=self._lead_unit,
+                nodes=self._outlook.budget,
+            )
+        states = np.ascontiguousarray(blocks).view(np.int64)
+        width = len(game.answer_names) + game.players
+        outputs = np.full((len(states), width), _ILLEGAL, np.float32)
+        code = afterstates.judge(self._threads.search, states, self._outlook, _HEAT, outputs)
+        game.entry_points.checked(code)
+        return outputs
