@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import shelf
 
 import kibitz
 from kibitz.agents.encoders import make_encoder
 from kibitz.agents.turning import names_as_seen
 from kibitz.compiler.foresight import HALTED, UNFINISHED
+from support import shelf
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "examples/games").glob("*/*.grim"))
 

@@ -157,7 +157,7 @@ class _Share:
         ]
         room = max(settings.examples, (2 + settings.budget) * settings.decisions)
         inputs = max(settings.memory // 8, 4 * len(self.layers.first))
-        self._examples = value_play.Examples(
+        self.examples = value_play.Examples(
             starts=np.zeros(room, np.int64),
             counts=np.zeros(room, np.int32),
             seats=np.zeros(room, np.int32),
@@ -173,7 +173,7 @@ class _Share:
     def round(
         self, turn: int, outlook: Outlook, noise: tuple[float, float, float, float], rate: float
     ) -> list[float]:
-        settings, examples, descent = self._settings, self._examples, self._descent
+        settings, examples, descent = self._settings, self.examples, self._descent
         table, before = self._tables[turn % len(self._tables)], int(examples.written[0])
         search, games = table.search, table.games
         exploring = value_play.Exploring(*noise, table.game.has_secrets)

@@ -179,7 +179,7 @@ def _choose(
 
 
 @kernel
-def _judge(made: Decisions, examples: Examples, is_private: bool) -> None:
+def write_targets(made: Decisions, examples: Examples, is_private: bool) -> None:
     """Give each chosen afterstate its lambda-return, less what later exploring gave away.
 
     A decision whose seat has not been asked again gets none.
@@ -242,5 +242,5 @@ def play(
         is_again = int32_at(address_of(state) + search.rules.seat_at) == seat
         made.traces[step] = 1.0 if is_again and not flags & trees.HALTED else exploring.trace
         chosen = _NONE if made.ended[step] else chosen
-    _judge(made, examples, exploring.is_private)
+    write_targets(made, examples, exploring.is_private)
     return 0

@@ -1,0 +1,153 @@
+import dataclasses
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+import kibitz
+from kibitz.agents import value_nets
+from kibitz.agents.agent import ValueAgent, load_agent
+from kibitz.agents.encoders import make_encoder
+from kibitz.agents.files import save_agent
+from kibitz.learn.bodies import Body
+from kibitz.learn.fitting import value_descent
+from kibitz.learn.hardware import learner_pool
+from kibitz.learn.learners import td
+from kibitz.learn.playing import value_play
+from kibitz.search.value_network import new_signals
+from learning import method_for
+from support import random_states, shelf, written
+from tiny_games import CALL_THE_DIE, GAMBLE, SOLVED, decisions, solved
+
+SMALL = td.TDSettings(decisions=128, examples=4000, memory=2_000_000, minibatch=32)
+BODY = Body("afterstate", (24, 2))
+
+
+def trained(game, hardware, rounds, **changes):
+    with learner_pool(hardware) as pool:
+        method = method_for(game, BODY, make_encoder("relations", game))
+        learner = td.TD(method, hardware, pool, 1, dataclasses.replace(SMALL, **changes))
+        learner.begin(None)
+        for done in range(rounds):
+            learner.improve(done / rounds)
+    return learner
+
+
+def agent_of(learner, budget=0):
+    return ValueAgent(learner.description, learner.weights(), learner.encoders[0], budget)
+
+
+def best(agent, state):
+    logits, values = agent.evaluate([state.block], [state.seat])
+    return int(logits[0].argmax()), values[0]
+
+
+@pytest.mark.parametrize("make", SOLVED)
+@pytest.mark.parametrize(("rounds", "budget"), [(60, 0), (0, 5000)], ids=["learned", "searched"])
+def test_it_finds_a_best_answer_everywhere_in_a_solved_game(make, rounds, budget, hardware):
+    game = make()
+    changes = {"budget": 0, "slips": (0.3, 0.3), "rate": (0.01, 0.001), "optimism": 100}
+    agent = agent_of(trained(game, hardware, max(rounds, 1), **changes), budget)
+    for state in dict.fromkeys(decisions(game.start(0))):
+        answer, values = best(agent, state)
+        assert solved(state.answer(answer))[state.seat] == solved(state)[state.seat]
+        assert values[state.seat] == pytest.approx(solved(state)[state.seat], abs=0.3)
+
+
+def test_a_roll_is_valued_by_its_odds_before_it_is_made(hardware):
+    state = (game := written(GAMBLE)).start(0)
+    answer, values = best(agent_of(trained(game, hardware, 60, rate=(0.01, 0.0))), state)
+    assert game.answer_names[answer] == "gamble"
+    assert values.tolist() == pytest.approx([1 / 3, -1 / 3], abs=0.1)
+
+
+def test_it_counts_on_what_it_will_know_after_a_roll(hardware):
+    game = written(CALL_THE_DIE)
+    answer, values = best(agent_of(trained(game, hardware, 30, rate=(0.01, 0.0))), game.start(0))
+    assert (game.answer_names[answer], values[0] > 0.8) == ("throw", True)
+
+
+def test_a_score_that_is_to_be_kept_low_is_a_lead_when_it_is_low():
+    assert value_nets.leads_of(shelf("hearts"))[0].tolist() == pytest.approx([-1, *[1 / 3] * 3])
+    assert value_nets.leads_of(shelf("hanabi")).tolist() == [[0.5, 0.5]] * 2
+
+
+def test_the_kernels_gradient_is_pytorchs(hardware):
+    learner = trained(shelf("splendor"), hardware, 3)
+    share = learner.shares[0]
+    examples, signals = share.examples, new_signals(share.layers)
+    descent = value_descent.new_descent(share.layers, new_signals(share.layers))
+    drawn = np.flatnonzero(examples.seats)[::40]
+    value_descent.transpose_later_layers(share.layers, descent)
+    first, second, last = (torch.tensor(each, requires_grad=True) for each in share.layers)
+    for at in drawn:
+        value_descent.add_gradient(share.layers, signals, descent, examples, at, 0.5)
+        span = slice(examples.starts[at], examples.starts[at] + examples.counts[at])
+        rows, amounts = (torch.tensor(each[span]) for each in (examples.rows, examples.amounts))
+        middle = (amounts @ first[rows]).relu() @ second[:-1] + second[-1]
+        outputs, targets = middle.relu() @ last[:-1] + last[-1], torch.tensor(examples.targets[at])
+        entropy = torch.nn.functional.binary_cross_entropy_with_logits(
+            2 * outputs[:2], (targets[:2] + 1) / 2, reduction="sum"
+        )
+        huber = torch.nn.functional.huber_loss(outputs[2:4], targets[2:], reduction="sum")
+        (entropy + 0.5 * huber).backward()
+    assert len(drawn) > 5 and first.grad.any()
+    for ours, theirs in zip(descent.gradient, (first, second, last), strict=True):
+        assert ours == pytest.approx(theirs.grad.numpy(), abs=1e-4)
+
+
+@pytest.mark.parametrize(("is_private", "wanted"), [(False, [0.5, 0.7]), (True, [0.7, 1.0])])
+def test_a_target_follows_later_values_and_not_what_exploring_gave_away(is_private, wanted):
+    def values(*results):
+        return np.array([[each, -each, 0, 0] for each in results], np.float32)
+
+    made = value_play.Decisions(
+        seats=np.array([0, 1, 0, 1], np.int32),
+        examples=np.arange(4),
+        traces=np.full(4, 0.5, np.float32),
+        best=values(0, 0.2, 0.3, 0.9),
+        chosen=values(0, 0.1, 0.2, 0.9),
+        ended=np.array([False, False, True, False]),
+        final=values(0, 0, 1, 0),
+        ahead=values(0, 0),
+        errors=values(0, 0),
+        is_judged=np.zeros(2, np.bool_),
+    )
+    whole = np.zeros(4, np.int32)
+    examples = value_play.Examples(*[whole] * 3, values(0, 0, 0, 0), *[whole] * 3)
+    value_play.write_targets(made, examples, is_private)
+    assert examples.seats.tolist() == [2, 2, 2, 0]
+    assert examples.targets[:3, 0].tolist() == pytest.approx([wanted[0], -wanted[1], 1])
+
+
+def test_its_choice_rests_on_its_view_and_is_the_same_from_its_files(hardware, tmp_path):
+    game = shelf("splendor")
+    learner = trained(game, hardware, 2)
+    save_agent(tmp_path, learner.description, learner.weights())
+    ours, stored = agent_of(learner), load_agent(tmp_path, game)
+    for state in list(random_states(game, 1, 60))[::6]:
+        world = state.view(state.seat).sample(5)
+        found = ours.evaluate([state.block], [state.seat])
+        assert np.array_equal(
+            np.hstack(found), np.hstack(stored.evaluate([world.block], [state.seat]))
+        )
+        assert np.flatnonzero(found[0][0] > -1e4).tolist() == state.answers()
+
+
+def test_one_run_serves_every_count_resumes_and_adapts_to_a_changed_game(run):
+    def learn(*words):
+        small = ["--setting", "decisions=128", "--decisions", 512, "--workers", 1, "--no-rate"]
+        done = run("learn", "azul", *small, *words)
+        assert done.code == 0, done.err
+        return done
+
+    assert "by td" in learn("--out", "one").err
+    learn("--out", "two")
+    assert len({Path(each, "weights.safetensors").read_bytes() for each in ("one", "two")}) == 1
+    learn("--out", "one", "--resume")
+    learn("--from", "one", "--set", "row_bonus=9", "--players", 2, "--out", "three")
+    for players in (2, 4):
+        game = shelf("azul", players)
+        state = game.start(0)
+        assert kibitz.seat("agent:one,sims=2", game).choose(state.view(0)).move in state.moves()
