@@ -111,7 +111,7 @@ class Description:
             leads = [f"lead of seat {turn}" for turn in range(self.players)]
             layers = list(itertools.pairwise([self.features, *self.hidden, values + leads]))
             axes |= {"cap": (self.features,), "answers": (self.answers, self.hidden[0])}
-            axes |= {"lead_unit": (1,), "outlook": (3,)}
+            axes |= {"lead_unit": (1,), "outlook": (4,)}
         elif self.network in MODELS:
             width, has_prefix = self.hidden[0], self.network == PREFIX_MODEL
             blocks: list[tuple[Axis, Axis]] = [(width, width)] * (len(self.hidden) - 1)

@@ -61,8 +61,8 @@ def weights_of(description: Description, layers: Layers) -> dict[str, Floats]:
 
 
 def outlook_of(weights: Tensors) -> Outlook:
-    budget, shaping, doubt = weights["outlook"].tolist()
-    return Outlook(int(min(max(budget, 0), 2**20)), shaping, doubt)
+    budget, breadth, shaping, doubt = weights["outlook"].tolist()
+    return Outlook(int(min(max(budget, 0), 2**20)), int(min(max(breadth, 0), 64)), shaping, doubt)
 
 
 def action_inputs(game: Game) -> list[str]:
@@ -78,11 +78,13 @@ def ramps_of(description: Description, weights: Tensors, encoder: Encoder) -> Ra
         spans[name] = spans.get(name, (row, row))[0], row + 1
     by_seat = np.zeros((2, game.players, _padded(len(encoder.features))), np.int32)
     answers = np.zeros((game.players, len(game.answer_names)), np.int32)
+    varying = {b.name for each in game.rules.containers.values() if (b := each.board) and b.varies}
+    names_a_slot = np.array([each.board in varying for each in game.schema.answers])
     for seat in range(game.players):
         names = distinct(names_as_seen(game, encoder.meanings, seat))
         by_seat[:, seat, : len(names)] = np.transpose([spans.get(name, (0, 0)) for name in names])
         rows = positions(names_as_seen(game, game.schema.answers, seat), description.answers)
-        answers[seat] = np.where(rows < 0, -1, inputs + rows)
+        answers[seat] = np.where((rows < 0) | names_a_slot, -1, inputs + rows)
 
     def rows_of(names: list[str]) -> list[int]:
         return [spans.get(name, (-1,))[0] for name in names]

@@ -40,7 +40,7 @@ class ValueSearch:
                 self._layers,
                 most_seats=self._seats,
                 lead_unit=self._lead_unit,
-                nodes=self._outlook.budget,
+                nodes=self._outlook.budget + self._outlook.breadth * game.entry_points.most_legal,
             )
         states = np.ascontiguousarray(blocks).view(np.int64)
         width = len(game.answer_names) + game.players

@@ -24,7 +24,7 @@ from kibitz.state.features import OUT, FeatureWriter
 from kibitz.state.layout import CORE
 
 _MOST_CONTACTS = 400  # features for what one seat's pieces on one board touch
-_MOST_WORK = 400  # instructions in a definition; it is asked of every answer that is weighed
+_MOST_WORK = 2000  # instructions in a definition; it is asked of every answer that is weighed
 
 
 @dataclass(frozen=True)
@@ -102,6 +102,7 @@ def write_relations(cx: Context, writer: FeatureWriter, measures: list[Measure])
             for name, owner in writer.instances(board.container):
                 write_totals(writer, board.of_seat(owner), name)
     for board in _owned_boards(cx):
+        _write_states(writer, board)
         if not board.shape.per_player and not board.shape.varies:
             for other in cx.store.board_named.values():
                 if other.shape.layers is board.shape.layers and other.shape.seen_by == "everyone":
@@ -123,6 +124,19 @@ def _write_measure(writer: FeatureWriter, measure: Measure) -> None:
         else:
             with board.of_seat(seat).owned_by(seat).each() as cell:
                 ir.call(measure.function, CORE, observer, seat, cell, row, OUT.base)
+
+
+def _write_states(writer: FeatureWriter, board: BoardState) -> None:
+    """Add up each state of each seat's pieces on a board, by kind."""
+    states, owner = writer.state.piece_states, writer.state.store.owner
+    for state in states.counted(board.holds):
+        for turn, label in enumerate(writer.seats):
+            seat = (writer.observer + turn) % len(writer.seats)
+            name = Meaning.of(f"{board.shape.name}.{label}.sum({state})")
+            first, kind = writer.kinds(name, board.holds)
+            own = board.of_seat(seat)
+            with own.owned_by(seat).each() as cell, own.each_on(cell) as piece:
+                OUT.add(first + kind[piece], states.arrays[state][piece] * (owner[piece] == seat))
 
 
 def _write_contacts(writer: FeatureWriter, board: BoardState, other: BoardState) -> None:

@@ -59,6 +59,7 @@ class Outlook(NamedTuple):
     """How a search weighs its nodes."""
 
     budget: int  # afterstates to value, though a root always has all its answers valued
+    breadth: int  # so many more for each of the root's answers that leaves its action unfinished
     shaping: float  # the weight of a seat's final lead, beside its result
     doubt: float  # how far a node's worth usually moves when it is looked into
 
@@ -268,7 +269,10 @@ def has_room(tree: Tree) -> bool:
 def grow(search: Search, root: int, outlook: Outlook) -> None:
     """Look into the likeliest lines below a node, until the budget is spent or the best is sure."""
     tree, nodes = search.tree, search.tree.nodes
-    while nodes[root, WORK] < outlook.budget and has_room(tree) and not nodes[root, IS_SETTLED]:
+    budget = outlook.budget
+    for child in range(nodes[root, FIRST], nodes[root, STOP]):
+        budget += outlook.breadth * (nodes[child, FLAGS] == UNFINISHED)
+    while nodes[root, WORK] < budget and has_room(tree) and not nodes[root, IS_SETTLED]:
         node = root
         while nodes[node, STOP] and not nodes[node, IS_SETTLED]:
             node = best_child(tree, node, outlook.shaping, outlook.doubt)

@@ -8,8 +8,10 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field
 
 from kibitz.agents import value_nets
 from kibitz.agents.description import AFTERSTATE
@@ -35,11 +37,12 @@ class TDSettings:
     ramps: Count = 5  # at most, on each side of a feature's usual value
     middle: Count = 32  # the width of the second layer
     budget: int = 32  # afterstates that a decision's search values
+    breadth: Annotated[int, Field(ge=0, le=64)] = 8  # more for each answer that begins an action
     optimism: float = 1.0  # an unexplored node's bonus, in units of how far such nodes have moved
     heat: tuple[Positive, Positive] = (0.3, 0.1)  # noise, in units of the answers' spread
     slips: tuple[Share, Share] = (0.03, 0.005)  # random answers
     trace: Share = 0.7  # lambda
-    branches: Share = 0.0  # of the search's other inner nodes, the share that is learned from
+    branches: Share = 0.1  # of the search's other inner nodes, the share that is learned from
     shaping: tuple[float, float] = (1.0, 0.0)  # the weight of the final lead; all pairs are linear
     lead_weight: float = 1.0  # of the leads' loss
     decisions: Count = 1024  # in a round, on each thread
@@ -90,7 +93,7 @@ class TD:
         spreads["layers.1.weight"] = math.sqrt(2 / method.body.size[0])
         for name, shape in self.description.shapes().items():
             weights[name] = spreads.get(name, 0) * generator.standard_normal(shape, np.float32)
-        self._outlook = Outlook(settings.budget, settings.shaping[0], 0.1)
+        self._outlook = Outlook(settings.budget, settings.breadth, settings.shaping[0], 0.1)
         self._adopt(weights | inputs.weights)
 
     def _adopt(self, weights: Tensors) -> None:
@@ -102,7 +105,7 @@ class TD:
     def begin(self, saved: Tensors | None) -> None:
         if saved is not None:
             self._adopt(saved)
-            self._outlook = value_nets.outlook_of(saved)._replace(budget=self.settings.budget)
+            self._outlook = self._outlook._replace(doubt=value_nets.outlook_of(saved).doubt)
             for share in self.shares:
                 for moments, name in zip(share.moments(), _MOMENTS, strict=True):
                     np.copyto(moments, np.abs(saved[name]) if "second" in name else saved[name])
@@ -155,7 +158,7 @@ class _Share:
             _Table(learner, encoder, weights, self.layers, mix(seed, encoder.game.players))
             for encoder in learner.encoders
         ]
-        room = max(settings.examples, (2 + settings.budget) * settings.decisions)
+        room = max(settings.examples, 64 * settings.decisions)
         inputs = max(settings.memory // 8, 4 * len(self.layers.first))
         self.examples = value_play.Examples(
             starts=np.zeros(room, np.int64),
@@ -210,7 +213,8 @@ class _Table:
             layers,
             most_seats=description.players,
             lead_unit=float(weights["lead_unit"][0]),
-            nodes=8 * settings.budget + 8 * self.game.entry_points.most_legal,
+            nodes=4 * settings.budget
+            + 4 * (1 + settings.breadth) * self.game.entry_points.most_legal,
         )
         self.games = new_games(encoder, 1)
         self.games.entropy[0] = seed

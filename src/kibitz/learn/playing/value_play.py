@@ -212,7 +212,7 @@ def play(
 ) -> Any:
     """Go on with the one game until `made` is full. Returns a failure or 0."""
     tree, nodes, state = search.tree, search.tree.nodes, games.states[0].view(np.int64)
-    chosen, code = _NONE, 0
+    chosen, code, first_example = _NONE, 0, examples.written[0]
     for step in range(len(made.seats)):
         seat, old_slots = int32_at(address_of(state) + search.rules.seat_at), tree.used[1]
         root = _follow(tree, chosen, games, seat)
@@ -227,7 +227,8 @@ def play(
         chosen = _choose(tree, root, games, outlook.shaping, exploring)
         for node in range(root + 1, tree.used[0] if exploring.branches else 0):
             is_new = nodes[node, STOP] and nodes[node, SLOT] >= old_slots and node != chosen
-            if is_new and _uniform(games) < exploring.branches:
+            has_room = examples.written[0] - first_example + len(made.seats) < len(examples.counts)
+            if is_new and has_room and _uniform(games) < exploring.branches:
                 chooser = nodes[nodes[node, trees.PARENT], SEAT]
                 _set_target(examples, _record(search, node, examples), chooser, tree.values[node])
         flags = nodes[chosen, FLAGS]
