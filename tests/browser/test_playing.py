@@ -158,8 +158,8 @@ def test_the_log_has_every_refill_and_a_heap_shows_its_latest_card(host, visit):
     assert seen and word == "sell"
     person = visit(host.table("jaipur", None, None, seed=3, moves=state.history)["spectator"])
     person.at(state.move_count)
-    takes = person.page.locator("#log > li", has_text=f": take {min(seen)}")
-    assert any(f"{min(seen).title()}: deck → market" in each for each in takes.all_inner_texts())
+    takes = person.page.locator("#log > li", has_text=f"take {min(seen)}").all_inner_texts()
+    assert any(f"A {min(seen)} goes from the deck to the market." in each for each in takes)
     heap = person.page.locator('[data-id="zone:discard"]').get_attribute("aria-label")
     assert heap.endswith(f"{kind.title()} on top")
 

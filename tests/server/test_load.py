@@ -5,7 +5,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from kibitz.compiler.program import Program
-from kibitz.server import review
+from kibitz.server import records
 from server.clients import WAIT
 
 
@@ -65,7 +65,7 @@ def test_look_ups_do_not_pile_up_and_each_link_has_its_own(start, patchable):
     table = host.table("tic_tac_toe", None, None)
     path = closed_record(host, table)
     own = host.join(table["seats"][0]["link"]).table["record"]
-    begun, released, usual = threading.Event(), threading.Event(), review._without_folders
+    begun, released, usual = threading.Event(), threading.Event(), records._without_folders
 
     def slow_at_first(record):
         if not begun.is_set():
@@ -73,7 +73,7 @@ def test_look_ups_do_not_pile_up_and_each_link_has_its_own(start, patchable):
             released.wait(WAIT)
         return usual(record)
 
-    patchable.setattr(review, "_without_folders", slow_at_first)
+    patchable.setattr(records, "_without_folders", slow_at_first)
     with ThreadPoolExecutor(1) as pool:
         slow = pool.submit(host.stranger.get, path)
         begun.wait(WAIT)
