@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from kibitz import ir
 from kibitz.compiler.observing import ObserveEntries
 from kibitz.compiler.planes import PlaneWriter
-from kibitz.compiler.relations import find_measures, write_relations
+from kibitz.compiler.relations import write_relations
 from kibitz.compiler.terms import find_terms, write_terms
 from kibitz.schema.geometry import Meaning
 from kibitz.state.features import OUT, FeatureWriter, RelationalWriter
@@ -32,7 +32,7 @@ def encoding(looking: ObserveEntries, name: str) -> Encoding:
     boards = cx.store.board_named.values() if name == "encode_terms" else ()
     terms = [(board, list(find_terms(cx, board, looking.entry))) for board in boards]
     is_relational = name in ("encode_relations", "encode_position")
-    measures = find_measures(cx, looking.entry) if is_relational else []
+    measures = looking.measures if is_relational else []
     with looking.entry(name, observer, OUT.base) as function:
         start, body = ir.here(), ir.Block()
         ir.begin(body)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from kibitz import ir
 from kibitz.compiler.playing import KNOWS, PlayEntries
+from kibitz.compiler.relations import Measure, find_measures
 from kibitz.ir import Local, Num
 from kibitz.language.syntax import Expr
 from kibitz.lowering import results
@@ -38,6 +40,10 @@ class ObserveEntries:
             self.layout.point_at(state)
             LOG.set(ir.null())
             yield function
+
+    @functools.cached_property
+    def measures(self) -> list[Measure]:
+        return find_measures(self.cx, self.entry)
 
     def scores(self) -> ir.Function:
         """Build `scores`: in thousandths, as far as the observer can count; -1 counts all."""

@@ -17,6 +17,7 @@ An observer is a seat, or the number of players for the public.
     view_key(state, observer) -> hash  of what the observer sees; any value, never an error
     outcome(state, answer) -> hash     where there is a `most`: of the position after an answer
     encode(state, seat, out)           int32, one for each of `features`
+    encode_position(state, seat, out)  likewise, those of the encoder `relations` that can change
     scores(state, observer, out)       int64 thousandths by seat; observer -1 counts secrets too
     evaluate(state, which, seat, out)  int64 thousandths: a strategy's value
     invariant(state, which, seat, out)  likewise, whether an invariant holds
@@ -45,7 +46,7 @@ ACTION_ENTRY, WORD_ENTRY, STOP_ENTRY = map(int, (log.Entry.ACTION, log.Entry.WOR
 _POINTER, _NUMBER = ctypes.c_void_p, ctypes.c_int64
 _SIGNATURES = {
     **dict.fromkeys(("setup", "draw", "playout", "view_key", "lose_track", "outcome"), "pn"),
-    "foresee": "pn",
+    **{"foresee": "pn", "encode_position": "pnp"},
     **dict.fromkeys(("answer", "quiet_answer", "traced_answer", "encode", "scores"), "pnp"),
     **dict.fromkeys(("legal", "quick_legal", "candidates", "answers_tried"), "pp"),
     **dict.fromkeys(("playouts", "evaluate", "invariant"), "pnnp"),
