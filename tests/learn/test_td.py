@@ -105,9 +105,10 @@ def test_a_target_follows_later_values_and_not_what_exploring_gave_away(is_priva
     made = value_play.Decisions(
         seats=np.array([0, 1, 0, 1], np.int32),
         examples=np.arange(4),
-        traces=np.full(4, 0.5, np.float32),
+        is_later=np.ones(4, np.bool_),
         best=values(0, 0.2, 0.3, 0.9),
         chosen=values(0, 0.1, 0.2, 0.9),
+        shown=np.zeros((4, 2), np.float32),
         ended=np.array([False, False, True, False]),
         final=values(0, 0, 1, 0),
         ahead=values(0, 0),
@@ -116,7 +117,7 @@ def test_a_target_follows_later_values_and_not_what_exploring_gave_away(is_priva
     )
     whole = np.zeros(4, np.int32)
     examples = value_play.Examples(*[whole] * 3, values(0, 0, 0, 0), *[whole] * 3)
-    value_play.write_targets(made, examples, is_private)
+    value_play.write_targets(made, examples, value_play.Exploring(0, 0, 0, 0.5, 1, is_private))
     assert examples.seats.tolist() == [2, 2, 2, 0]
     assert examples.targets[:3, 0].tolist() == pytest.approx([wanted[0], -wanted[1], 1])
 

@@ -229,16 +229,13 @@ def _back_up(tree: Tree, node: int, root: int, work: int, shaping: float) -> Non
 
 
 @kernel
-def plant(search: Search, state: NDArray[np.int64], seed: int, shaping: float) -> Any:
-    """Begin a tree at node 0, in a world that is drawn from the asked seat's view of a state.
-
-    A seed of -1 takes the state as it is.
-    """
+def plant(search: Search, state: NDArray[np.int64], samples: bool, shaping: float) -> Any:
+    """Begin a tree at node 0. A player `samples` its view first, so that it cannot cheat."""
     rules, tree, ramps, signals = search.rules, search.tree, search.ramps, search.signals
     block = address_of(tree.block)
     copy(state, tree.block)
     seat = int32_at(block + rules.seat_at)
-    code = call(rules.sample, (block, seat, seed)) if rules.sample and seed >= 0 else 0
+    code = call(rules.sample, (block, seat, 0)) if rules.sample and samples else 0
     if code >= 0:
         code = call(rules.encode, (block, seat, address_of(tree.before)))
     if code < 0:
@@ -324,7 +321,7 @@ def judge(
     """
     tree, players = search.tree, len(search.sight.leads)
     for row in range(len(states)):
-        code = plant(search, states[row], ZERO, outlook.shaping)
+        code = plant(search, states[row], True, outlook.shaping)
         if code < 0:
             return code
         grow(search, ZERO, outlook)

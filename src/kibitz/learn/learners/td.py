@@ -41,7 +41,8 @@ class TDSettings:
     optimism: float = 1.0  # an unexplored node's bonus, in units of how far such nodes have moved
     heat: tuple[Positive, Positive] = (0.3, 0.1)  # noise, in units of the answers' spread
     slips: tuple[Share, Share] = (0.03, 0.005)  # random answers
-    trace: Share = 0.7  # lambda
+    returns: Positive = 10  # a lambda-return spans about a game's length, divided by this
+    horizon: Positive = 1000  # a change in the lead counts for about so many games' lengths
     branches: Share = 0.1  # of the search's other inner nodes, the share that is learned from
     shaping: tuple[float, float] = (1.0, 0.0)  # the weight of the final lead; all pairs are linear
     lead_weight: float = 1.0  # of the leads' loss
@@ -59,6 +60,8 @@ DEFAULTS, BODY = TDSettings(), Body(AFTERSTATE, (128, 2))
 TAKES = "--size", "--from"
 EVERY_COUNT = True
 ENCODER = "relations"
+
+_SHORTEST_RETURN = 0.5  # 1 less the smallest lambda
 
 
 def default_body(game: Game, hardware: Hardware, seconds: float) -> Body:
@@ -117,7 +120,7 @@ class TD:
             return ends[0] + progress * (ends[1] - ends[0])
 
         outlook = self._outlook._replace(shaping=now(settings.shaping))
-        noise = now(settings.heat), now(settings.slips), settings.branches, settings.trace
+        noise = now(settings.heat), now(settings.slips), settings.branches
         turn, self._rounds = self._rounds * len(self.shares), self._rounds + 1
         totals = self._pool.map(
             lambda each: each[1].round(turn + each[0], outlook, noise, now(settings.rate)),
@@ -174,14 +177,18 @@ class _Share:
         return [*self._descent.first, *self._descent.second]
 
     def round(
-        self, turn: int, outlook: Outlook, noise: tuple[float, float, float, float], rate: float
+        self, turn: int, outlook: Outlook, noise: tuple[float, float, float], rate: float
     ) -> list[float]:
         settings, examples, descent = self._settings, self.examples, self._descent
         table, before = self._tables[turn % len(self._tables)], int(examples.written[0])
         search, games = table.search, table.games
-        exploring = value_play.Exploring(*noise, table.game.has_secrets)
+        length = table.length()
+        trace = 1 - min(settings.returns / length, _SHORTEST_RETURN)
+        discount = max(0.0, 1 - 1 / (settings.horizon * length))
+        exploring = value_play.Exploring(*noise, trace, discount, table.game.has_secrets)
         if failure := value_play.play(search, games, table.made, examples, outlook, exploring):
             raise explained(table.game, failure, games, 0)
+        table.count()
         count, inputs = examples.written.tolist()
         kept = min(settings.examples, count * len(examples.rows) // max(1, inputs))
         pace = value_descent.Pace(
@@ -226,9 +233,10 @@ class _Table:
         self.made = value_play.Decisions(
             seats=np.zeros(steps, np.int32),
             examples=np.zeros(steps, np.int64),
-            traces=np.zeros(steps, np.float32),
+            is_later=np.zeros(steps, np.bool_),
             best=values(steps),
             chosen=values(steps),
+            shown=np.zeros((steps, players), np.float32),
             ended=np.zeros(steps, np.bool_),
             final=values(steps),
             ahead=values(players),
@@ -237,3 +245,16 @@ class _Table:
         )
         unseen = np.zeros((0, 0), np.int32)  # a survey of nothing only deals
         value_play.survey(self.search, self.games, 1, unseen, self.made.seats, self.made.final)
+        self._counted = np.array([self.game.playouts(4, 0).mean_moves, 1.0])
+
+    def count(self) -> None:
+        """Take the last round into the running counts of steps and of games."""
+        found = self.made.is_later.sum(), self.made.ended.sum()
+        self._counted = self._counted * 0.98 ** (1 + found[1] / 10) + found
+
+    def length(self) -> float:
+        """How many steps a return would have to take, from a game's start to its end."""
+        steps, games = self._counted.tolist()
+        return float(
+            max(1, steps / max(games, 0.1) / (self.game.players if self.game.has_secrets else 1))
+        )

@@ -37,9 +37,10 @@ class Decisions(NamedTuple):
 
     seats: Whole
     examples: NDArray[np.int64]  # of the afterstate that was chosen; -1 if it ended the game
-    traces: Floats  # how much of the later errors that afterstate's target takes on
+    is_later: NDArray[np.bool_]  # whether a surprise or another seat comes before the next
     best: Floats  # [decision, value]: of the best answer
     chosen: Floats
+    shown: Floats  # [decision, seat]: the leads that the chosen afterstate's scores give
     ended: NDArray[np.bool_]  # before anyone else had a choice
     final: Floats
     ahead: Floats  # [seat, value]: scratch for the targets
@@ -52,6 +53,7 @@ class Exploring(NamedTuple):
     slips: float  # the share of answers that are random
     branches: float  # the share of the search's other inner nodes that are learned from
     trace: float  # lambda
+    discount: float  # of a later change in the lead, for each surprise or turn on the way
     is_private: bool  # whether a target may follow only its own seat's decisions
 
 
@@ -179,7 +181,7 @@ def _choose(
 
 
 @kernel
-def write_targets(made: Decisions, examples: Examples, is_private: bool) -> None:
+def write_targets(made: Decisions, examples: Examples, exploring: Exploring) -> None:
     """Give each chosen afterstate its lambda-return, less what later exploring gave away.
 
     A decision whose seat has not been asked again gets none.
@@ -190,10 +192,14 @@ def write_targets(made: Decisions, examples: Examples, is_private: bool) -> None
             copy(made.final[step], made.ahead[line])
             fill(made.errors[line], 0)
             made.is_judged[line] = True
-        line = made.seats[step] * is_private
+        line = made.seats[step] * exploring.is_private
         target, errors = made.ahead[line], made.errors[line]
+        is_later, players = made.is_later[step], len(made.ahead)
         for each in range(len(target)):
-            target[each] += made.traces[step] * errors[each]
+            target[each] += (exploring.trace if is_later else 1) * errors[each]
+            if is_later and each >= players:
+                gain = target[each] - made.shown[step, each - players]
+                target[each] -= (1 - exploring.discount) * gain
             errors[each] = target[each] - made.chosen[step, each] if made.is_judged[line] else 0
         if made.is_judged[line] and made.examples[step] >= 0:
             _set_target(examples, made.examples[step], made.seats[step], target)
@@ -218,9 +224,7 @@ def play(
         root = _follow(tree, chosen, games, seat)
         if root < 0:
             root, old_slots = ZERO, 1
-            code = trees.plant(search, state, next_random_of(games.entropy, 0), outlook.shaping)
-            if code < 0:  # a rule may fail in a world that is not the real one
-                code = trees.plant(search, state, _NONE, outlook.shaping)
+            code = trees.plant(search, state, False, outlook.shaping)
             if code < 0:
                 return code
         trees.grow(search, root, outlook)
@@ -234,6 +238,8 @@ def play(
         flags = nodes[chosen, FLAGS]
         made.seats[step] = seat
         made.examples[step] = -1 if flags & trees.ENDED else _record(search, chosen, examples)
+        for each in range(made.shown.shape[1]):
+            made.shown[step, each] = trees.lead_now(search.sight, tree.after, seat, each)
         copy(tree.values[root], made.best[step])
         copy(tree.values[chosen], made.chosen[step])
         answer = np.int64(nodes[chosen, ANSWER])
@@ -241,7 +247,7 @@ def play(
         if code:
             return code
         is_again = int32_at(address_of(state) + search.rules.seat_at) == seat
-        made.traces[step] = 1.0 if is_again and not flags & trees.HALTED else exploring.trace
+        made.is_later[step] = flags != trees.ENDED and (flags & trees.HALTED != 0 or not is_again)
         chosen = _NONE if made.ended[step] else chosen
-    write_targets(made, examples, exploring.is_private)
+    write_targets(made, examples, exploring)
     return 0
