@@ -108,8 +108,8 @@ class Description:
             axes |= {"cells": (grid.labels, width), "filters.0": (width, grid.planes, 3, 3)}
             axes |= {f"filters.{n + 1}": (width, width, 3, 3) for n in range(2 * pairs)}
         elif self.network == AFTERSTATE:
-            leads = [f"lead of seat {turn}" for turn in range(self.players)]
-            layers = list(itertools.pairwise([self.features, *self.hidden, values + leads]))
+            heads = [f"{head} in {each}" for head in ("weight", "gain", "rest") for each in values]
+            layers = list(itertools.pairwise([self.features, *self.hidden, heads]))
             axes |= {"cap": (self.features,), "answers": (self.answers, self.hidden[0])}
             axes |= {"lead_unit": (1,), "outlook": (4,)}
         elif self.network in MODELS:

@@ -17,7 +17,7 @@ from kibitz.runtime.game import Game
 from kibitz.search import afterstates
 from kibitz.search.afterstates import Foresight, Outlook, Search, Tree
 from kibitz.search.stepping import game_calls
-from kibitz.search.value_network import CHUNK, Layers, Ramps, new_signals
+from kibitz.search.value_network import CHUNK, HEADS, Layers, Ramps, new_signals
 from kibitz.search.vectors import NARROW, WIDE
 
 HALTED_INPUT, ACTION_INPUT = "(halted)", "(after {})"
@@ -30,11 +30,11 @@ def layers_of(description: Description, weights: Tensors, seats: int) -> Layers:
     Any seats beyond those that the network learned are valued as its last one is.
     """
     known = np.minimum(np.arange(seats), description.players - 1)
-    heads = np.concatenate([known, description.players + known])
+    heads = np.concatenate([head * description.players + known for head in range(HEADS)])
     weights = {**weights, **{n: weights[n][heads] for n in ("layers.2.weight", "layers.2.bias")}}
     first = [weights["layers.0.weight"].T, weights["answers"], weights["layers.0.bias"][None]]
     wide, narrow = (-(-each // lanes) * lanes for each, lanes in _lanes(description))
-    outputs = -(-2 * seats // NARROW) * NARROW
+    outputs = -(-HEADS * seats // NARROW) * NARROW
     layers = [np.zeros((sum(map(len, first)), wide), np.float32)]
     layers[0][:, : description.hidden[0]] = np.concatenate(first)
     for depth, shape in enumerate([(wide + 1, narrow), (narrow + 1, outputs)], 1):
@@ -51,7 +51,7 @@ def _lanes(description: Description) -> list[tuple[int, int]]:
 
 def weights_of(description: Description, layers: Layers) -> dict[str, Floats]:
     """The reverse of `layers_of`."""
-    widths = [len(description.features), *description.hidden, 2 * description.players]
+    widths = [len(description.features), *description.hidden, HEADS * description.players]
     found = {"answers": layers.first[widths[0] : -1, : widths[1]].copy()}
     for depth, layer in enumerate(layers):
         inputs, outputs = widths[depth : depth + 2]

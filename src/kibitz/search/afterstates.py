@@ -18,6 +18,7 @@ from kibitz.search.intrinsics import call, int32_at
 from kibitz.search.kernels import entry_point, inlined, kernel
 from kibitz.search.stepping import GameCalls, address_of, result_of
 from kibitz.search.value_network import (
+    GAIN,
     Floats,
     Layers,
     Ramps,
@@ -28,7 +29,7 @@ from kibitz.search.value_network import (
     forward,
     list_changes,
     list_row,
-    squashed,
+    result_of_heads,
 )
 from kibitz.search.vectors import gather_wide
 
@@ -169,11 +170,12 @@ def _value(search: Search, node: int, seat: int) -> None:
     )
     copy(tree.parent_sums, signals.sums)
     forward(search.layers, signals, _list_answer(search, node, seat, count))
+    seats = sight.most_seats
     for turn in range(players):
         each = seat + turn - players * (seat + turn >= players)
-        values[each] = squashed(signals.outputs[turn])
-        values[players + each] = signals.outputs[sight.most_seats + turn]
-        values[players + each] += lead_now(sight, tree.after, seat, each)
+        lead = lead_now(sight, tree.after, seat, each) + signals.outputs[GAIN * seats + turn]
+        values[each] = result_of_heads(signals.outputs, seats, turn, lead)
+        values[players + each] = lead
 
 
 @kernel

@@ -17,6 +17,9 @@ from kibitz.search.vectors import gather_narrow, gather_wide
 
 Floats, Whole = NDArray[np.float32], NDArray[np.int32]
 
+# What the lead says of the result, the lead's change to come, and what else tells of the result.
+WEIGHT, GAIN, REST = range(3)
+HEADS = 3
 CHUNK = 16  # features are compared so many at a time, so their arrays are padded
 
 
@@ -25,7 +28,7 @@ class Layers(NamedTuple):
 
     first: Floats
     second: Floats
-    last: Floats  # gives each seat's result and then its lead, counted from the observer
+    last: Floats  # gives HEADS rows of outputs, each by seat, counted from the observer
 
 
 class Ramps(NamedTuple):
@@ -141,6 +144,12 @@ def forward(layers: Layers, signals: Signals, count: int) -> tuple[int, int]:
 
 
 @inlined
-def squashed(signal: Any) -> Any:
-    """An output as an expected return, from -1 to 1."""
-    return np.float32(1) - np.float32(2) / (np.float32(1) + np.exp(min(signal + signal, 60)))
+def result_of_heads(outputs: Floats, seats: int, turn: int, lead: Any) -> Any:
+    """A seat's expected return, from -1 to 1, given the final lead that is expected of it.
+
+    Scores move at every turn, so the network learns them long before it learns results. How much
+    a lead is worth, if anything, is learned from results alone.
+    """
+    one = np.float32(1)
+    signal = (one + outputs[WEIGHT * seats + turn]) * lead + outputs[REST * seats + turn]
+    return one - (one + one) / (one + np.exp(min(signal + signal, np.float32(60))))

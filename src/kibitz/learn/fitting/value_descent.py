@@ -15,7 +15,18 @@ from kibitz.learn.playing.value_play import Examples
 from kibitz.search.afterstates import ZERO
 from kibitz.search.intrinsics import next_random_of
 from kibitz.search.kernels import entry_point, inlined, kernel
-from kibitz.search.value_network import Floats, Layers, Signals, fill, forward, squashed
+from kibitz.search.value_network import (
+    GAIN,
+    HEADS,
+    REST,
+    WEIGHT,
+    Floats,
+    Layers,
+    Signals,
+    fill,
+    forward,
+    result_of_heads,
+)
 from kibitz.search.vectors import gather_narrow, gather_wide, scatter_narrow, scatter_wide
 
 _TRIES = 8  # to draw an example that has a target
@@ -69,18 +80,20 @@ def add_gradient(
     wide, narrow = forward(layers, signals, ZERO)
 
     slopes, gradient, seats = descent.slopes, descent.gradient, examples.seats[at]
-    most_seats = examples.targets.shape[1] // 2
+    most = examples.leads.shape[1]
     fill(slopes.outputs, 0)
     for turn in range(seats):
-        lead = most_seats + turn
-        wrong = squashed(signals.outputs[turn]) - examples.targets[at, turn]
-        off = signals.outputs[lead] - examples.targets[at, lead]
-        slopes.outputs[turn], slopes.outputs[lead] = wrong, weight * min(max(off, -1), 1)
+        lead = examples.shown[at, turn] + signals.outputs[GAIN * most + turn]
+        wrong = result_of_heads(signals.outputs, most, turn, lead) - examples.results[at, turn]
+        off = lead - examples.leads[at, turn]
+        slopes.outputs[WEIGHT * most + turn] = wrong * lead
+        slopes.outputs[GAIN * most + turn] = weight * min(max(off, -1), 1)
+        slopes.outputs[REST * most + turn] = wrong
         descent.errors[1] += wrong * wrong / seats
         descent.errors[2] += off * off / seats
     descent.errors[0] += 1
 
-    outputs = np.int64(2 * most_seats)
+    outputs = np.int64(HEADS * most)
     scatter_narrow(
         slopes.outputs, gradient.last, signals.middle_active, signals.middle_amounts, narrow
     )

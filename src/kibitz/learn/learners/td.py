@@ -42,16 +42,17 @@ class TDSettings:
     heat: tuple[Positive, Positive] = (0.3, 0.1)  # noise, in units of the answers' spread
     slips: tuple[Share, Share] = (0.03, 0.005)  # random answers
     returns: Positive = 10  # a lambda-return spans about a game's length, divided by this
-    horizon: Positive = 1000  # a change in the lead counts for about so many games' lengths
-    branches: Share = 0.1  # of the search's other inner nodes, the share that is learned from
+    horizon: Positive = 0.5  # a change in the lead counts for about so many games' lengths
+    branches: Share = 0.05  # of the search's other inner nodes, the share that is learned from
     shaping: tuple[float, float] = (1.0, 0.0)  # the weight of the final lead; all pairs are linear
     lead_weight: float = 1.0  # of the leads' loss
     decisions: Count = 1024  # in a round, on each thread
     examples: Capacity = 100_000  # kept for replay, on each thread
     memory: Capacity = 200_000_000  # bytes for those; a big game keeps fewer
-    reuse: Positive = 2.0  # times that an example is learned from, on average
+    window: Share = 0.5  # of all examples so far, the newest share that is drawn from
+    reuse: Positive = 1.5  # times that an example is learned from, on average
     minibatch: Count = 128
-    rate: tuple[float, float] = (1e-3, 2e-5)
+    rate: tuple[float, float] = (6e-4, 1e-5)
     betas: tuple[BelowOne, BelowOne] = (0.9, 0.99)
     decay: float = 0.01
 
@@ -167,7 +168,9 @@ class _Share:
             starts=np.zeros(room, np.int64),
             counts=np.zeros(room, np.int32),
             seats=np.zeros(room, np.int32),
-            targets=np.zeros((room, 2 * seats), np.float32),
+            shown=np.zeros((room, seats), np.float32),
+            results=np.zeros((room, seats), np.float32),
+            leads=np.zeros((room, seats), np.float32),
             rows=np.zeros(inputs, np.int32),
             amounts=np.zeros(inputs, np.float32),
             written=np.zeros(2, np.int64),
@@ -194,7 +197,7 @@ class _Share:
         pace = value_descent.Pace(
             max(1, round((count - before) * settings.reuse / settings.minibatch)),
             settings.minibatch,
-            max(1, min(kept, count - before + before // 4)),
+            max(1, min(kept, count - before + int(before * settings.window))),
             rate,
             *settings.betas,
             settings.decay,

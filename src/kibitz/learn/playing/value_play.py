@@ -26,7 +26,9 @@ class Examples(NamedTuple):
     starts: NDArray[np.int64]  # [example]: among all the inputs that were ever written
     counts: Whole
     seats: Whole  # how many have a target; 0 until they have
-    targets: Floats  # [example, output]
+    shown: Floats  # [example, seat]: the leads that its scores give; seats count from its own
+    results: Floats  # [example, seat]: these two are the targets
+    leads: Floats
     rows: Whole  # [input]
     amounts: Floats
     written: NDArray[np.int64]  # examples, and inputs
@@ -121,7 +123,7 @@ def survey(
 
 @kernel
 def _record(search: Search, node: int, examples: Examples) -> Any:
-    """Add a node's inputs to replay. Its targets start from minus the leads that it shows."""
+    """Add a node's inputs to replay."""
     count, room = trees.list_inputs(search, node), len(examples.rows)
     if examples.written[1] % room + count > room:
         examples.written[1] += room - examples.written[1] % room
@@ -130,21 +132,21 @@ def _record(search: Search, node: int, examples: Examples) -> Any:
     examples.written[0], examples.written[1] = examples.written[0] + 1, examples.written[1] + count
     copy(search.signals.rows, examples.rows[first : first + count])
     copy(search.signals.amounts, examples.amounts[first : first + count])
-    sight, tree, targets = search.sight, search.tree, examples.targets[example]
+    sight, tree = search.sight, search.tree
     players, seat = len(sight.leads), tree.nodes[tree.nodes[node, trees.PARENT], SEAT]
     for turn in range(players):
         lead = trees.lead_now(sight, tree.after, seat, (seat + turn) % players)
-        targets[turn], targets[sight.most_seats + turn] = 0, -lead
+        examples.shown[example, turn] = lead
     examples.seats[example] = 0
     return example
 
 
 @inlined
 def _set_target(examples: Examples, example: int, seat: int, values: Floats) -> None:
-    players, most_seats = len(values) // 2, examples.targets.shape[1] // 2
+    players = len(values) // 2
     for turn in range(players):
-        examples.targets[example, turn] += values[(seat + turn) % players]
-        examples.targets[example, most_seats + turn] += values[players + (seat + turn) % players]
+        examples.results[example, turn] = values[(seat + turn) % players]
+        examples.leads[example, turn] = values[players + (seat + turn) % players]
     examples.seats[example] = players
 
 
