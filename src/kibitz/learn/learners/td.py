@@ -45,14 +45,14 @@ class TDSettings:
     horizon: Positive = 0.5  # a change in the lead counts for about so many games' lengths
     branches: Share = 0.05  # of the search's other inner nodes, the share that is learned from
     shaping: tuple[float, float] = (1.0, 0.0)  # the weight of the final lead; all pairs are linear
-    lead_weight: float = 1.0  # of the leads' loss
+    lead_weight: float = 2.0  # of the leads' loss
     decisions: Count = 1024  # in a round, on each thread
     examples: Capacity = 100_000  # kept for replay, on each thread
     memory: Capacity = 200_000_000  # bytes for those; a big game keeps fewer
     window: Share = 0.5  # of all examples so far, the newest share that is drawn from
-    reuse: Positive = 1.5  # times that an example is learned from, on average
+    reuse: Positive = 2.0  # times that an example is learned from, on average
     minibatch: Count = 128
-    rate: tuple[float, float] = (6e-4, 1e-5)
+    rate: tuple[float, float] = (8e-4, 1e-5)
     betas: tuple[BelowOne, BelowOne] = (0.9, 0.99)
     decay: float = 0.01
 
