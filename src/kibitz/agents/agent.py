@@ -35,6 +35,7 @@ class Agent:
     def __init__(self, description: Description, weights: Tensors, encoder: Encoder) -> None:
         self.description, self.encoder, self.game = description, encoder, encoder.game
         self.weights, self._run = weights, runner(description, weights)
+        self.inputs = encoder  # of its network
         self.names = NameMap.of(description, encoder)
 
     def evaluate(self, blocks: Sequence[bytes], seats: Sequence[int]) -> tuple[Floats, Floats]:
@@ -53,15 +54,12 @@ class Agent:
 class ValueAgent(Agent):
     """An agent whose network values afterstates. Its `encoder` passes whole blocks on."""
 
-    def __init__(
-        self, description: Description, weights: Tensors, inputs: Encoder, budget: int = 0
-    ) -> None:
-        """`budget` raises the number of afterstates that it values for each question."""
+    def __init__(self, description: Description, weights: Tensors, inputs: Encoder) -> None:
         from kibitz.agents.value_search import ValueSearch  # no other agent waits for Numba
 
         self.description, self.weights, self.game = description, weights, inputs.game
         self.encoder, self.inputs = block_encoder(self.game), inputs
-        self._search = ValueSearch(description, weights, inputs, budget)
+        self._search = ValueSearch(description, weights, inputs)
 
     @in_range
     def outputs(self, features: NDArray[np.int32]) -> Floats:

@@ -13,13 +13,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.agents.agent import Agent
+from kibitz.agents.agent import Agent, ValueAgent
 from kibitz.agents.beliefs import Beliefs
 from kibitz.agents.description import MODEL, MODELS
 from kibitz.agents.files import Floats
 from kibitz.agents.inference import in_range, model
 from kibitz.agents.refitting import refitted, standardised
 from kibitz.agents.state_batch import Reals, Rows
+from kibitz.agents.value_search import ValueSearch
 from kibitz.search import learned_model
 from kibitz.search.determinised import DeterminisedSearch
 from kibitz.search.forest import CONSIDERED, SearchOptions, bytes_per_tree
@@ -28,6 +29,7 @@ from kibitz.search.stepping import as_states
 
 _MOST_AT_ONCE, _MEMORY = 128, 100_000_000  # trees, and bytes for them
 _VALUE_SCALE = 0.4  # in play, the search is trusted more than when it sets targets
+_AFTERSTATES_A_SIMULATION = 16  # about as many as cost one of a dense network's positions
 _CANDIDATES = 6  # the policy's likeliest answers are the ones tried in sampled worlds
 _TRUST = 0.05  # a sure gain of this much in value is worth a factor of e in the policy
 _FIRST_LOOK = 8  # worlds at least
@@ -41,10 +43,12 @@ class SearchedChoice(NamedTuple):
 
 def make_searcher(
     agent: Agent, simulations: int, temperature: float, beliefs: Beliefs | None = None
-) -> TreeSearcher | DeterminisedSearcher:
+) -> TreeSearcher | DeterminisedSearcher | AfterstateSearcher:
     game = agent.game
     if game.has_secrets:
         return DeterminisedSearcher(agent, simulations, temperature, beliefs)
+    if isinstance(agent, ValueAgent):
+        return AfterstateSearcher(agent, simulations, temperature)
     # A model knows nothing of dice that an edit has added, nor of another number of seats.
     is_modelled = not game.has_chance and game.players == agent.description.players
     uses_model = agent.description.network in MODELS and is_modelled
@@ -108,6 +112,25 @@ class TreeSearcher:
             found += [
                 SearchedChoice(row, self._search.tried(root)) for root, row in enumerate(chosen)
             ]
+        return found
+
+
+class AfterstateSearcher:
+    """Chooses by a value agent's own search, made larger, in a game with nothing hidden."""
+
+    def __init__(self, agent: ValueAgent, simulations: int, temperature: float) -> None:
+        budget = simulations * _AFTERSTATES_A_SIMULATION
+        self._search = ValueSearch(agent.description, agent.weights, agent.inputs, budget)
+        self._temperature = temperature
+
+    def choose(
+        self, blocks: Sequence[bytes], legal: Sequence[list[int]], seeds: Sequence[int]
+    ) -> list[SearchedChoice]:
+        found = []
+        for root, rows, seed in zip(as_states(blocks), legal, seeds, strict=True):
+            logits = in_range(self._search)(root[None].view(np.int32))[0, rows]
+            noise = self._temperature * np.random.default_rng(seed).gumbel(size=len(rows))
+            found.append(SearchedChoice(rows[np.argmax(logits + noise)], self._search.tried()))
         return found
 
 

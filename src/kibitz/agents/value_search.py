@@ -21,8 +21,9 @@ class ValueSearch:
     """Maps whole blocks to a network's outputs. It reads only the asked seat's view of each."""
 
     def __init__(
-        self, description: Description, weights: Tensors, encoder: Encoder, budget: int
+        self, description: Description, weights: Tensors, encoder: Encoder, budget: int = 0
     ) -> None:
+        """`budget` raises the number of afterstates that are valued for each question."""
         self._encoder, self._seats = encoder, max(description.players, encoder.game.players)
         self._layers = value_nets.layers_of(description, weights, self._seats)
         self._ramps = value_nets.ramps_of(description, weights, encoder)
@@ -48,3 +49,12 @@ class ValueSearch:
         code = afterstates.judge(self._threads.search, states, self._outlook, _HEAT, outputs)
         game.entry_points.checked(code)
         return outputs
+
+    def tried(self) -> list[tuple[int, int, float]]:
+        """Each answer of this thread's last search, with the nodes valued for it and its value."""
+        tree = self._threads.search.tree
+        root = tree.nodes[0]
+        children = slice(root[afterstates.FIRST], root[afterstates.STOP])
+        answers, work = (tree.nodes[children, at] for at in (afterstates.ANSWER, afterstates.WORK))
+        values = tree.values[children, root[afterstates.SEAT]]
+        return list(zip(answers.tolist(), (1 + work).tolist(), values.tolist(), strict=True))

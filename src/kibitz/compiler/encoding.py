@@ -8,6 +8,7 @@ from kibitz import ir
 from kibitz.compiler.observing import ObserveEntries
 from kibitz.compiler.planes import PlaneWriter
 from kibitz.compiler.relations import write_relations
+from kibitz.compiler.shortfalls import write_shortfalls
 from kibitz.compiler.terms import find_terms, write_terms
 from kibitz.schema.geometry import Meaning
 from kibitz.state.features import OUT, FeatureWriter, RelationalWriter
@@ -32,7 +33,7 @@ def encoding(looking: ObserveEntries, name: str) -> Encoding:
     boards = cx.store.board_named.values() if name == "encode_terms" else ()
     terms = [(board, list(find_terms(cx, board, looking.entry))) for board in boards]
     is_relational = name in ("encode_relations", "encode_position")
-    measures = looking.measures if is_relational else []
+    measures, prices = (looking.measures, looking.prices) if is_relational else ([], [])
     with looking.entry(name, observer, OUT.base) as function:
         start, body = ir.here(), ir.Block()
         ir.begin(body)
@@ -48,6 +49,7 @@ def encoding(looking: ObserveEntries, name: str) -> Encoding:
             write_terms(writer, board, found)
         if is_relational:
             write_relations(cx, writer, measures)
+            write_shortfalls(cx, writer, prices)
         if name == "encode_relations":
             for write in writer.deferred:
                 write()

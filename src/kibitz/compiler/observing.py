@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from kibitz import ir
 from kibitz.compiler.playing import KNOWS, PlayEntries
 from kibitz.compiler.relations import Measure, find_measures
+from kibitz.compiler.shortfalls import Price, find_prices
 from kibitz.ir import Local, Num
 from kibitz.language.syntax import Expr
 from kibitz.lowering import results
@@ -44,6 +45,10 @@ class ObserveEntries:
     @functools.cached_property
     def measures(self) -> list[Measure]:
         return find_measures(self.cx, self.entry)
+
+    @functools.cached_property
+    def prices(self) -> list[Price]:
+        return find_prices(self.cx, self.entry)
 
     def scores(self) -> ir.Function:
         """Build `scores`: in thousandths, as far as the observer can count; -1 counts all."""

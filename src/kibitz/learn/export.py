@@ -50,7 +50,7 @@ def self_play(agent: Agent, games: int, seed: int) -> dict[str, Any]:
         "returns": np.array([state.returns for state in states], np.float32),
         "cut_off": np.array([state.cut_off for state in states]),
         "seed": seeds,
-        "feature_names": np.array(agent.encoder.features),
+        "feature_names": np.array(agent.inputs.features),
         "action_names": np.array(game.answer_names),
     }
 
@@ -61,7 +61,7 @@ def _one_answer_each(
     native = agent.game.entry_points
     blocks, seats = [states[n].block for n in live], [states[n].seat or 0 for n in live]
     logits, _ = agent.evaluate(blocks, seats)
-    features = agent.encoder.encode(blocks, seats).astype(np.float32) / agent.encoder.unit
+    features = agent.inputs.encode(blocks, seats).astype(np.float32) / agent.inputs.unit
     masks, policy, actions = np.zeros(logits.shape, np.int8), np.zeros_like(logits), []
     for row, number in enumerate(live):
         answers = states[number].answers()

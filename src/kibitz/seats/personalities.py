@@ -44,7 +44,7 @@ def personalities(game: Game) -> list[Personality]:
     if best is None:
         return _by_the_book(game) or _searching(game)
     # Search adds little to a network that learned without it, so only slips set the levels apart.
-    searches = read_description(shipped.by_players(game)[game.players]).learner != "ppo"
+    searches = read_description(shipped.by_players(game)[game.players]).learner not in ("ppo", "td")
     a_game = game.players * (10 if game.has_secrets else 7)  # in the open, a slip is punished
     slips = 0 if searches else min(0.25, a_game / game.playouts(16).mean_moves)
     second = "agent:shelf,sims=8" if searches else "agent:shelf"

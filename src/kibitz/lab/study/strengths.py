@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kibitz.agents import shipped
+from kibitz.agents.agent import ValueAgent
 from kibitz.arena.cost_model import CostModel
 from kibitz.errors import KibitzError
 from kibitz.lab.pool import LoadedGame
@@ -32,6 +33,7 @@ _TRIAL = 8  # games that show whether a bot repeats itself
 # Seconds on one core.
 _A_GAME, _AN_ANSWER, _A_GUEST_MOVE = 1e-3, 1.5e-5, 2.5e-4  # to play at random, and to trace
 _A_WEIGHT, _AN_EVALUATION = 5e-11, 1.5e-5
+_AFTERSTATES = 3  # a value network weighs dozens for an answer, but only what each changes
 
 
 @dataclass(frozen=True)
@@ -140,6 +142,8 @@ class BotChooser:
 def _multiplications(seat: AgentSeat) -> int:
     """Count a network's multiplications for a position. A filter is used at every cell."""
     weights = sum(each.size for each in seat.agent.weights.values())
+    if isinstance(seat.agent, ValueAgent):
+        return weights * _AFTERSTATES
     planes = seat.agent.encoder.planes
     cells = planes[1] * planes[2] if planes and seat.agent.description.network == "conv" else 1
     return weights * cells
