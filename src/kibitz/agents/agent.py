@@ -66,6 +66,11 @@ class ValueAgent(Agent):
         return self._search(features)
 
 
+def make_agent(description: Description, weights: Tensors, encoder: Encoder) -> Agent:
+    kind = ValueAgent if description.network == AFTERSTATE else Agent
+    return kind(description, weights, encoder)
+
+
 def load_agent(folder: Path, game: Game, *, trust: bool = False) -> Agent:
     description, weights = read_agent(folder)
     if not description.is_for(game):
@@ -98,9 +103,7 @@ def load_agent(folder: Path, game: Game, *, trust: bool = False) -> Agent:
         detail = f" ({'; '.join(changes)})" if changes else ""
         message = f"the agent in {folder} was trained under other rules{detail}, so may play worse"
         warnings.warn(message, ChangedRulesWarning, stacklevel=2)
-    return (ValueAgent if description.network == AFTERSTATE else Agent)(
-        description, weights, encoder
-    )
+    return make_agent(description, weights, encoder)
 
 
 def what_changed(description: Description, game: Game) -> list[str]:

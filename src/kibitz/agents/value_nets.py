@@ -119,7 +119,7 @@ def leads_of(game: Game) -> Floats:
     rules = game.rules
     sides = np.array(rules.sides.of_seats if rules.sides else range(game.players))
     mates = (sides[:, None] == sides).astype(np.float32)
-    rivals = (1 - mates) * (rules.scoring.range is None or len(set(sides)) > 1)
+    rivals = 1 - mates
     leads = mates / mates.sum(1, keepdims=True) - rivals / rivals.sum(1, keepdims=True).clip(1)
     return np.asarray(leads if rules.scoring.wins == "highest" else -leads, np.float32)
 

@@ -101,7 +101,9 @@ def write_shortfalls(cx: Context, writer: FeatureWriter, prices: list[Price]) ->
             for name, instance in writer.instances(container):
                 cards = cx.store.contents(places.start + instance, possible) & writer.known
                 seats = [(writer.observer + turn) % cx.players for turn in range(cx.players)]
-                askers = {"holder": instance} if is_hand else dict(zip(writer.seats, seats, strict=True))
+                askers = (
+                    {"holder": instance} if is_hand else dict(zip(writer.seats, seats, strict=True))
+                )
                 for label, seat in askers.items():
                     title = name.then(f".{label} lacks for {price.name}")
                     with ir.when(cards.count() <= _MOST_CARDS), cards.each() as piece:

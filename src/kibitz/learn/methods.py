@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from kibitz.agents import own_code
 from kibitz.agents.description import OWN, Description
 from kibitz.agents.encoders import Encoder, make_encoder
@@ -16,6 +18,8 @@ from kibitz.learn.playing.remote import RemotePlayers
 from kibitz.runtime.game import Game
 
 SPECIAL_FLAGS = "--size", "--body", "--from", "--opponent", "--leaves", "--priorities", "--cluster"
+_LEAST_SECONDS_FOR_A_RACE = 60
+_LEAST_ANSWERS_A_SEAT = 16  # PPO nearly solves a shorter game, bluffs and all
 
 
 def choose_method(
@@ -33,6 +37,8 @@ def choose_method(
         learner = model.learner
     else:
         learner, why = from_the_rules(game, plan.opponent)
+        if learner == "td" and not _leaves_td_free(plan, hardware, remote):
+            learner, why = _by_policy(game)
     given = {**plan.options(), "--cluster": remote}
     for flag in SPECIAL_FLAGS:
         if given[flag] is not None:
@@ -74,11 +80,47 @@ def from_the_rules(game: Game, opponent: str | None = None) -> tuple[str, str]:
     """Choose the learner that suits the rules, and say why."""
     if opponent is not None:
         return "ppo", "it can learn against a fixed opponent"
+    if game.is_native and not game.is_foreseeable and not _has_private_knowledge(game):
+        return "td", "chance is the only unknown, so it can value what each answer leads to"
+    return _by_policy(game)
+
+
+def _by_policy(game: Game) -> tuple[str, str]:
     if game.has_secrets:
         return "ppo", "some things are hidden, and it learns from each seat's own view"
     if not game.is_native:
         return "ppo", "a game written in Python is too slow to search in training"
     return "alphazero", "nothing is hidden, so it can learn by looking ahead"
+
+
+def _has_private_knowledge(game: Game) -> bool:
+    """Whether one seat can know what another does not, as far as the declarations say."""
+    rules, open_or_closed = game.rules, ("everyone", "nobody")
+    boards = [each.board for each in rules.containers.values() if each.board]
+    declared = [*rules.containers.values(), *rules.variables.values(), *boards]
+    is_private = any(each.seen_by not in open_or_closed for each in declared)
+    return game.players > 1 and (is_private or game.schema.has_sealed_choices)
+
+
+def _leaves_td_free(plan: TrainingPlan, hardware: Hardware, remote: RemotePlayers | None) -> bool:
+    """Whether nothing was asked for that only the other learners have."""
+    asked = plan.body, plan.encoder, plan.size, plan.opponent, plan.leaves, plan.priorities, remote
+    return not any(asked) and not hardware.games_on_gpu
+
+
+def challenger(method: Method, hardware: Hardware) -> Method | None:
+    """The method to race against this one, where the rules do not settle which is better.
+
+    td learns what cards do far sooner than PPO, but it cannot bluff, and it sees fewer games.
+    """
+    plan, game = method.plan, method.encoder.game
+    is_open = not (plan.learner or plan.settings or method.model) and method.learner == "ppo"
+    if not (is_open and game.is_native and _leaves_td_free(plan, hardware, method.remote)):
+        return None
+    is_long = game.playouts(8).mean_answers >= _LEAST_ANSWERS_A_SEAT * game.players
+    if not is_long or plan.nominal_seconds(hardware) < _LEAST_SECONDS_FOR_A_RACE:
+        return None
+    return choose_method(game, replace(plan, learner="td"), hardware)
 
 
 def _encoder(game: Game, option: str | None, model: Description | None) -> Encoder:

@@ -19,10 +19,11 @@ from kibitz.learn import learners
 from kibitz.learn.folder import CHECKPOINTS, RunLedger, check_state, read_training, save_training
 from kibitz.learn.hardware import Hardware, learner_pool
 from kibitz.learn.learner import Learner, Method, RoundStats
-from kibitz.learn.methods import choose_method
+from kibitz.learn.methods import challenger, choose_method
 from kibitz.learn.metrics import MetricsLog, RoundAverager
 from kibitz.learn.plan import DEFAULT_MINUTES, TrainingPlan
 from kibitz.learn.playing.remote import RemotePlayers
+from kibitz.learn.race import Race
 from kibitz.learn.settings import values_in_force
 from kibitz.learn.warm_start import load_teacher, warm_start
 from kibitz.playtest.live_games import is_harmless
@@ -32,6 +33,7 @@ from kibitz.workers.cluster import Cluster
 
 _SAVE_EVERY = 15.0  # seconds
 _SNAPSHOTS = (1 / 27, 1 / 9, 1 / 3)  # of the budget; strength grows with the logarithm of time
+_RACING = "it goes first in a race with td; after a tenth of the budget, the better one goes on"
 _MOST_IDLE_ROUNDS = 1000
 
 
@@ -72,15 +74,25 @@ def train(
         if remote:
             stack.callback(remote.close)
         method = choose_method(game, plan, hardware, model, remote)
-        announce(method)
+        rival = challenger(method, hardware)
+        announce(replace(method, why=_RACING) if rival else method)
         pool = stack.enter_context(learner_pool(hardware))
         # Counting the decisions in keeps a resumed run from meeting the same deals again.
         seed = mix(ledger.seed, ledger.decisions)
         stack.enter_context(torch.random.fork_rng(devices=[]))
         torch.default_generator.manual_seed(seed)  # for dropout in a user's own network
-        learner = learners.named(method.learner).make(method, hardware, pool, seed)
-        ledger.learner = method.learner
-        ledger.settings = values_in_force(getattr(learner, "settings", None), asked)
+
+        def enter(method: Method, learner: Learner) -> None:
+            ledger.learner = method.learner
+            ledger.settings = values_in_force(getattr(learner, "settings", None), asked)
+
+        entrants = [
+            (each, learners.named(each.learner).make(each, hardware, pool, seed))
+            for each in filter(None, (method, rival))
+        ]
+        enter(*entrants[0])
+        learner: Learner = Race(entrants, seed, enter, announce) if rival else entrants[0][1]
+        del entrants  # so that a race's loser is freed
         if before is not None and before != learner.description:
             raise KibitzError(
                 f"the run in {folder} had another learner, network or encoding, "
