@@ -129,6 +129,6 @@ def test_a_turned_position_keeps_its_policy_on_its_empty_cells():
 
 def test_the_learner_follows_the_information(hardware):
     dice, sealed = written(CALL_THE_DIE), written(PENNIES)
-    assert [methods.from_the_rules(game)[0] for game in (dice, sealed)] == ["alphazero", "ppo"]
+    assert [methods.from_the_rules(game)[0] for game in (dice, sealed)] == ["td", "ppo"]
     with pytest.raises(kibitz.KibitzError, match="some things are hidden"):
         alphazero.make(method_for(sealed), hardware, None, 0)

@@ -4,12 +4,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from torch.nn import functional
 
 import kibitz
-from kibitz.agents import value_nets
 from kibitz.agents.agent import ValueAgent, load_agent
 from kibitz.agents.encoders import make_encoder
 from kibitz.agents.files import save_agent
+from kibitz.agents.leads import lead_matrix
 from kibitz.learn.bodies import Body
 from kibitz.learn.fitting import value_descent
 from kibitz.learn.hardware import learner_pool
@@ -35,7 +36,9 @@ def trained(game, hardware, rounds, **changes):
 
 
 def agent_of(learner, budget=0):
-    return ValueAgent(learner.description, learner.weights(), learner.encoders[0], budget)
+    weights = dict(learner.weights())
+    weights["outlook"][0] = budget
+    return ValueAgent(learner.description, weights, learner.encoders[0])
 
 
 def best(agent, state):
@@ -69,8 +72,8 @@ def test_it_counts_on_what_it_will_know_after_a_roll(hardware):
 
 
 def test_a_score_that_is_to_be_kept_low_is_a_lead_when_it_is_low():
-    assert value_nets.leads_of(shelf("hearts"))[0].tolist() == pytest.approx([-1, *[1 / 3] * 3])
-    assert value_nets.leads_of(shelf("hanabi")).tolist() == [[0.5, 0.5]] * 2
+    assert lead_matrix(shelf("hearts"))[0].tolist() == pytest.approx([-1, *[1 / 3] * 3])
+    assert lead_matrix(shelf("hanabi")).tolist() == [[0.5, 0.5]] * 2
 
 
 def test_the_kernels_gradient_is_pytorchs(hardware):
@@ -86,11 +89,12 @@ def test_the_kernels_gradient_is_pytorchs(hardware):
         span = slice(examples.starts[at], examples.starts[at] + examples.counts[at])
         rows, amounts = (torch.tensor(each[span]) for each in (examples.rows, examples.amounts))
         middle = (amounts @ first[rows]).relu() @ second[:-1] + second[-1]
-        outputs, targets = middle.relu() @ last[:-1] + last[-1], torch.tensor(examples.targets[at])
-        entropy = torch.nn.functional.binary_cross_entropy_with_logits(
-            2 * outputs[:2], (targets[:2] + 1) / 2, reduction="sum"
-        )
-        huber = torch.nn.functional.huber_loss(outputs[2:4], targets[2:], reduction="sum")
+        weight, gain, rest = (middle.relu() @ last[:-1] + last[-1])[:6].view(3, 2)
+        lead = gain + torch.tensor(examples.shown[at])
+        wins = torch.tensor((examples.results[at] + 1) / 2)
+        signal = (1 + weight) * lead.detach() + rest
+        entropy = functional.binary_cross_entropy_with_logits(2 * signal, wins, reduction="sum")
+        huber = functional.huber_loss(lead, torch.tensor(examples.leads[at]), reduction="sum")
         (entropy + 0.5 * huber).backward()
     assert len(drawn) > 5 and first.grad.any()
     for ours, theirs in zip(descent.gradient, (first, second, last), strict=True):
@@ -116,10 +120,10 @@ def test_a_target_follows_later_values_and_not_what_exploring_gave_away(is_priva
         is_judged=np.zeros(2, np.bool_),
     )
     whole = np.zeros(4, np.int32)
-    examples = value_play.Examples(*[whole] * 3, values(0, 0, 0, 0), *[whole] * 3)
+    examples = value_play.Examples(*[whole] * 3, *np.zeros((3, 4, 2), np.float32), *[whole] * 3)
     value_play.write_targets(made, examples, value_play.Exploring(0, 0, 0, 0.5, 1, is_private))
     assert examples.seats.tolist() == [2, 2, 2, 0]
-    assert examples.targets[:3, 0].tolist() == pytest.approx([wanted[0], -wanted[1], 1])
+    assert examples.results[:3, 0].tolist() == pytest.approx([wanted[0], -wanted[1], 1])
 
 
 def test_its_choice_rests_on_its_view_and_is_the_same_from_its_files(hardware, tmp_path):

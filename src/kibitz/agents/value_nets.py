@@ -11,6 +11,7 @@ import numpy as np
 from kibitz.agents.description import COUNT_INPUT, Description
 from kibitz.agents.encoders import Encoder
 from kibitz.agents.files import Floats, Tensors
+from kibitz.agents.leads import lead_matrix
 from kibitz.agents.refitting import positions
 from kibitz.agents.turning import names_as_seen
 from kibitz.runtime.game import Game
@@ -114,16 +115,6 @@ def distinct(names: list[str]) -> list[str]:
     return found
 
 
-def leads_of(game: Game) -> Floats:
-    """How each seat's lead follows from the scores: its side's mean, less that of the others."""
-    rules = game.rules
-    sides = np.array(rules.sides.of_seats if rules.sides else range(game.players))
-    mates = (sides[:, None] == sides).astype(np.float32)
-    rivals = 1 - mates
-    leads = mates / mates.sum(1, keepdims=True) - rivals / rivals.sum(1, keepdims=True).clip(1)
-    return np.asarray(leads if rules.scoring.wins == "highest" else -leads, np.float32)
-
-
 def _padded(features: int) -> int:
     return -(-features // CHUNK) * CHUNK
 
@@ -142,7 +133,7 @@ def make_search(
         moving=len(native.meanings("encode_position")),
         features=len(features),
         scores_at=next((n for n, each in enumerate(features) if each == "score[me]"), -1),
-        leads=leads_of(game) / np.float32(lead_unit),
+        leads=lead_matrix(game).T.copy() / np.float32(lead_unit),
         facts=(-(-facts.start // 8), facts.stop // 8) if facts else (words, words),
         most_seats=most_seats,
     )

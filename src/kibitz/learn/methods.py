@@ -99,7 +99,7 @@ def _has_private_knowledge(game: Game) -> bool:
     boards = [each.board for each in rules.containers.values() if each.board]
     declared = [*rules.containers.values(), *rules.variables.values(), *boards]
     is_private = any(each.seen_by not in open_or_closed for each in declared)
-    return game.players > 1 and (is_private or game.schema.has_sealed_choices)
+    return max(game.player_counts) > 1 and (is_private or game.schema.has_sealed_choices)
 
 
 def _leaves_td_free(plan: TrainingPlan, hardware: Hardware, remote: RemotePlayers | None) -> bool:

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from kibitz.agents.agent import Agent, make_agent
 from kibitz.agents.description import Description
 from kibitz.agents.files import Tensors
+from kibitz.agents.leads import lead_matrix
 from kibitz.agents.state_batch import StateBatch
-from kibitz.agents.value_nets import leads_of
 from kibitz.learn.learner import Learner, Method, RoundStats
 from kibitz.seats.base import mix
 
@@ -83,7 +83,7 @@ def advantage(one: Agent, other: Agent, seed: int) -> float:
     length = max(1.0, game.playouts(4, seed).mean_answers)
     deals = min(max(round(_ANSWERS / 2 / length), _FEWEST_DEALS), _MOST_DEALS)
     batch = StateBatch.dealt(game, [mix(seed, deal // 2) for deal in range(2 * deals)])
-    sides = np.array(game.rules.sides.of_seats if game.rules.sides else range(game.players))
+    sides = np.array(game.side_of)
     is_ones = (np.arange(2 * deals)[:, None] + sides) % 2 == 0
     while len(rows := batch.going()):
         turn_of_one = is_ones[rows, batch.seats[rows]]
@@ -91,9 +91,9 @@ def advantage(one: Agent, other: Agent, seed: int) -> float:
             if len(own):
                 batch.play(agent, own, np.full(len(own), 0.5), temperature=0)
     measures, found = [batch.returns], []
-    if game.rules.scoring.score is not None:
+    if game.has_scores:
         scores = np.array([game.state_of(block).scores for block in batch.blocks()])
-        measures.append(scores @ leads_of(game).T)
+        measures.append(scores @ lead_matrix(game))
     for measure in measures:
         gaps = np.where(is_ones, measure, -measure).reshape(deals, -1).sum(1)
         found += [_in_standard_errors(gaps)] * bool(gaps.any())

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.agents.files import Floats
+from kibitz.agents.leads import lead_matrix
 from kibitz.learn.playing.kernels import EMPTY, Window
 from kibitz.runtime.game import Game
 from kibitz.search.intrinsics import call
@@ -31,14 +32,6 @@ def are_worth_following(game: Game) -> bool:
     if not (game.is_native and game.has_scores):
         return False
     return len(game.sides) == 1 or game.playouts(8).mean_answers >= _LONG * game.players
-
-
-def lead_matrix(game: Game) -> Floats:
-    """`scores @ matrix` gives each seat's lead: its side's mean score, less that of the rest."""
-    side_of = np.array(game.side_of)
-    own = side_of[:, None] == side_of
-    matrix = own / own.sum(0) - ~own / np.maximum((~own).sum(0), 1)
-    return np.asarray(matrix * (-1 if game.rules.scoring.wins == "lowest" else 1), np.float32)
 
 
 @entry_point
