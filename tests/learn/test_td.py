@@ -2,6 +2,7 @@ import dataclasses
 from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
 import torch
 from torch.nn import functional
@@ -11,10 +12,12 @@ from kibitz.agents.agent import ValueAgent, load_agent
 from kibitz.agents.encoders import make_encoder
 from kibitz.agents.files import save_agent
 from kibitz.agents.leads import lead_matrix
+from kibitz.learn import onnx_values
 from kibitz.learn.bodies import Body
 from kibitz.learn.fitting import value_descent
 from kibitz.learn.hardware import learner_pool
 from kibitz.learn.learners import td
+from kibitz.learn.onnx_export import to_onnx
 from kibitz.learn.playing import value_play
 from kibitz.search.value_network import new_signals
 from learning import method_for
@@ -80,7 +83,7 @@ def test_the_kernels_gradient_is_pytorchs(hardware):
     learner = trained(shelf("splendor"), hardware, 3)
     share = learner.shares[0]
     examples, signals = share.examples, new_signals(share.layers)
-    descent = value_descent.new_descent(share.layers, new_signals(share.layers))
+    descent = value_descent.new_descent(share.layers)
     drawn = np.flatnonzero(examples.seats)[::40]
     value_descent.transpose_later_layers(share.layers, descent)
     first, second, last = (torch.tensor(each, requires_grad=True) for each in share.layers)
@@ -130,7 +133,7 @@ def test_its_choice_rests_on_its_view_and_is_the_same_from_its_files(hardware, t
     game = shelf("splendor")
     learner = trained(game, hardware, 2)
     save_agent(tmp_path, learner.description, learner.weights())
-    ours, stored = agent_of(learner), load_agent(tmp_path, game)
+    ours, stored = agent_of(learner, SMALL.budget), load_agent(tmp_path, game)
     for state in list(random_states(game, 1, 60))[::6]:
         world = state.view(state.seat).sample(5)
         found = ours.evaluate([state.block], [state.seat])
@@ -156,3 +159,21 @@ def test_one_run_serves_every_count_resumes_and_adapts_to_a_changed_game(run):
         game = shelf("azul", players)
         state = game.start(0)
         assert kibitz.seat("agent:one,sims=2", game).choose(state.view(0)).move in state.moves()
+
+
+@pytest.mark.parametrize("name", ["backgammon", "splendor"])
+def test_the_kernels_values_are_those_of_the_whole_network_worked_out_afresh(name, hardware):
+    game = shelf(name)
+    agent, states = agent_of(trained(game, hardware, 4)), list(random_states(game, 2, 80))
+    going = [state for state in states if not state.over]
+    blocks = agent.encoder.encode([each.block for each in going], [each.seat for each in going])
+    given, wanted = onnx_values.trial(agent, blocks)
+    found = onnx_values.AfterstateValues(agent)(*map(torch.tensor, given.values()))
+    assert len(set(given["flags"])) > 1 and set(given["seat"]) == {0, 1} and wanted.std() > 0.003
+    assert torch.hstack(found).numpy() == pytest.approx(wanted, abs=2e-5)
+
+
+def test_it_exports_to_onnx(hardware):
+    agent = agent_of(trained(written(CALL_THE_DIE), hardware, 2))
+    model = onnx.load_from_string(to_onnx(agent))
+    assert [each.name for each in model.graph.input] == ["observation", "seat", "answer", "flags"]

@@ -59,11 +59,11 @@ class ValueAgent(Agent):
 
         self.description, self.weights, self.game = description, weights, inputs.game
         self.encoder, self.inputs = block_encoder(self.game), inputs
-        self._search = ValueSearch(description, weights, inputs)
+        self.search = ValueSearch(description, weights, inputs)
 
     @in_range
     def outputs(self, features: NDArray[np.int32]) -> Floats:
-        return self._search(features)
+        return self.search(features)
 
 
 def make_agent(description: Description, weights: Tensors, encoder: Encoder) -> Agent:

@@ -12,6 +12,7 @@ from kibitz.agents.description import Description
 from kibitz.agents.encoders import Encoder
 from kibitz.agents.files import Floats, Tensors
 from kibitz.search import afterstates
+from kibitz.search.afterstates import Outlook
 
 _HEAT = 0.05  # in units of the answers' spread: enough to vary its games, and cost it little
 _ILLEGAL = -1e4
@@ -32,7 +33,7 @@ class ValueSearch:
         self._outlook = outlook._replace(budget=max(budget, outlook.budget))
         self._threads = threading.local()
 
-    def __call__(self, blocks: NDArray[np.int32]) -> Floats:
+    def __call__(self, blocks: NDArray[np.int32], outlook: Outlook | None = None) -> Floats:
         game = self._encoder.game
         if not hasattr(self._threads, "search"):
             self._threads.search = value_nets.make_search(
@@ -46,7 +47,9 @@ class ValueSearch:
         states = np.ascontiguousarray(blocks).view(np.int64)
         width = len(game.answer_names) + game.players
         outputs = np.full((len(states), width), _ILLEGAL, np.float32)
-        code = afterstates.judge(self._threads.search, states, self._outlook, _HEAT, outputs)
+        code = afterstates.judge(
+            self._threads.search, states, outlook or self._outlook, _HEAT, outputs
+        )
         game.entry_points.checked(code)
         return outputs
 
@@ -58,3 +61,11 @@ class ValueSearch:
         answers, work = (tree.nodes[children, at] for at in (afterstates.ANSWER, afterstates.WORK))
         values = tree.values[children, root[afterstates.SEAT]]
         return list(zip(answers.tolist(), (1 + work).tolist(), values.tolist(), strict=True))
+
+    def first_guesses(self, block: NDArray[np.int32]) -> dict[int, Floats]:
+        """The network's own results and leads by seat, for each answer but those that end it."""
+        self(block[None], Outlook(0, 0, 0.0, 0.0))
+        tree = self._threads.search.tree
+        nodes = range(tree.nodes[0, afterstates.FIRST], tree.nodes[0, afterstates.STOP])
+        going = (node for node in nodes if tree.nodes[node, afterstates.FLAGS] != afterstates.ENDED)
+        return {int(tree.nodes[n, afterstates.ANSWER]): tree.values[n].copy() for n in going}

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from kibitz.agents import own_code
-from kibitz.agents.description import COUNT_INPUT, OWN, Description, numbers_of
+from kibitz.agents.description import AFTERSTATE, COUNT_INPUT, OWN, Description, numbers_of
 from kibitz.agents.encoders import Encoder
 from kibitz.agents.grids import Grid, cells_of, turned_of, whole_planes
 from kibitz.errors import KibitzError, suggest_or_list
@@ -60,7 +60,7 @@ def of_agent(description: Description) -> Body:
     if description.network.startswith(OWN):
         return Body(description.network, source=description.code["network"])
     layers = len(description.hidden)
-    depth = layers if description.network.endswith("mlp") else layers // 2
+    depth = layers if description.network.endswith(("mlp", AFTERSTATE)) else layers // 2
     return Body(description.network, (description.hidden[0] if layers else 0, depth))
 
 

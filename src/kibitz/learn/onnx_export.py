@@ -18,10 +18,11 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from kibitz.agents.agent import Agent
+from kibitz.agents.agent import Agent, ValueAgent
 from kibitz.agents.network import make_network
 from kibitz.agents.refitting import INPUT_LIMIT, positions
 from kibitz.errors import KibitzError
+from kibitz.learn import onnx_values
 
 INPUT, OUTPUTS = "observation", ("logits", "values")
 
@@ -72,15 +73,21 @@ def to_onnx(agent: Agent) -> bytes:
     """Convert an agent, as fitted to its game, and check that the model answers as it does."""
     if not all(map(importlib.util.find_spec, _PACKAGES)):
         raise KibitzError(f"exporting needs the extra onnx: pip install {' '.join(_PACKAGES)}")
-    whole, example = _WholeAgent(agent).eval(), torch.zeros(3, len(agent.encoder.features))
+    whole: nn.Module
+    example = {INPUT: torch.zeros(3, len(agent.inputs.features))}
+    if isinstance(agent, ValueAgent):
+        whole, outputs = onnx_values.AfterstateValues(agent), onnx_values.OUTPUTS
+        example |= {name: torch.zeros(3, dtype=torch.int64) for name in onnx_values.INPUTS}
+    else:
+        whole, outputs = _WholeAgent(agent), OUTPUTS
     try:
         with _quietly():
             program = importlib.import_module("torch.onnx").export(
-                whole,
-                (example,),
-                input_names=[INPUT],
-                output_names=list(OUTPUTS),
-                dynamic_shapes=({0: "batch"},),
+                whole.eval(),
+                tuple(example.values()),
+                input_names=list(example),
+                output_names=list(outputs),
+                dynamic_shapes=({0: "batch"},) * len(example),
                 dynamo=True,
                 verbose=False,
             )
@@ -102,8 +109,8 @@ def _metadata(agent: Agent) -> dict[str, str]:
         "game": game.name,
         "players": str(game.players),
         "fingerprint": game.fingerprint,
-        "encoder": agent.encoder.name,
-        "feature_names": json.dumps(agent.encoder.features),
+        "encoder": agent.inputs.name,
+        "feature_names": json.dumps(agent.inputs.features),
         "action_names": json.dumps(game.answer_names),
     }
 
@@ -115,10 +122,14 @@ def _check(agent: Agent, content: bytes) -> None:
     options.intra_op_num_threads, options.log_severity_level = 1, 4
     features = _some_features(agent)
     for batch in (features, features[:1]):
-        observation, wanted = batch.astype(np.float32) / agent.encoder.unit, agent.outputs(batch)
+        if isinstance(agent, ValueAgent):
+            given, wanted = onnx_values.trial(agent, batch)
+        else:
+            given = {INPUT: batch.astype(np.float32) / agent.encoder.unit}
+            wanted = agent.outputs(batch)
         try:
             session = runtime.InferenceSession(content, options, ["CPUExecutionProvider"])
-            found = np.hstack(session.run(None, {INPUT: observation}))
+            found = np.hstack(session.run(None, given))
         except Exception as error:  # the runtime's own kinds share no base
             raise _unfit(agent, error) from None
         if found.shape != wanted.shape or not np.allclose(found, wanted, _TOLERANCE, _TOLERANCE):

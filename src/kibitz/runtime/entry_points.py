@@ -33,6 +33,7 @@ from collections.abc import Callable, Sequence
 from enum import IntEnum
 from typing import Any
 
+from kibitz.compiler import foresight
 from kibitz.errors import RulesError
 from kibitz.lowering import log
 from kibitz.schema.geometry import Meaning
@@ -42,6 +43,7 @@ from kibitz.state import sealing
 # A log is int32s: a count, and then each entry's kind and numbers. Python gets typed events.
 LOG_WORDS, LOG_FIELDS = log.WORDS, log.FIELDS
 ACTION_ENTRY, WORD_ENTRY, STOP_ENTRY = map(int, (log.Entry.ACTION, log.Entry.WORD, log.Entry.STOP))
+HALTED, UNFINISHED = foresight.HALTED, foresight.UNFINISHED  # the flags that `foresee` gives
 
 _POINTER, _NUMBER = ctypes.c_void_p, ctypes.c_int64
 _SIGNATURES = {

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.compiler.foresight import HALTED, UNFINISHED
+from kibitz.runtime.entry_points import HALTED, UNFINISHED
 from kibitz.search.intrinsics import call, int32_at
 from kibitz.search.kernels import entry_point, inlined, kernel
 from kibitz.search.stepping import GameCalls, address_of, result_of

@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 from kibitz.search.kernels import inlined, kernel
 from kibitz.search.vectors import gather_narrow, gather_wide
 
-Floats, Whole = NDArray[np.float32], NDArray[np.int32]
+Floats = NDArray[np.float32]
+Whole = NDArray[np.int32]
 
 # What the lead says of the result, the lead's change to come, and what else tells of the result.
 WEIGHT, GAIN, REST = range(3)

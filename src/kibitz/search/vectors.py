@@ -55,7 +55,9 @@ class _Writer:
         builder.store(builder.fadd(self.load(pointer), scaled, flags=_FUSED), pointer, align=4)
 
     def gather(self) -> None:
-        builder, total = self.builder, cgutils.alloca_once(self.builder, self._type)
+        builder = self.builder
+        with builder.goto_entry_block():
+            total = builder.alloca(self._type)
         with self.parts() as (part, _):
             builder.store(self.load(self.at(self.vector, part)), total, align=4)
             with cgutils.for_range(builder, self.count) as loop:

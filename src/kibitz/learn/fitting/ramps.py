@@ -61,7 +61,9 @@ def _survey(encoder: Encoder) -> tuple[NDArray[np.int32], float]:
     """
     game, players = encoder.game, encoder.game.players
     whole, floats = np.zeros((0, 0), np.int32), np.zeros(0, np.float32)
-    unread = Ramps(whole, whole, whole, floats, floats, floats, whole, *[whole.flatten()] * 2, 0)
+    unread = Ramps(
+        whole, whole, whole, floats, floats, floats, whole, whole.ravel(), whole.ravel(), 0
+    )
     layers = Layers(*[np.zeros((1, 1), np.float32)] * 3)
     search = value_nets.make_search(encoder, unread, layers, most_seats=0, lead_unit=1, nodes=0)
     games, seats = new_games(encoder, 1), np.zeros(_SAMPLES, np.int32)

@@ -23,8 +23,10 @@ from kibitz.search.value_network import (
     Floats,
     Layers,
     Signals,
+    Whole,
     fill,
     forward,
+    new_signals,
     result_of_heads,
 )
 from kibitz.search.vectors import gather_narrow, gather_wide, scatter_narrow, scatter_wide
@@ -40,7 +42,8 @@ class Descent(NamedTuple):
     second: Layers
     is_used: NDArray[np.bool_]  # by row of the first layer
     backwards: Layers  # the later layers, transposed; `first` is unused
-    slopes: Signals  # the loss's slopes by each layer's sums, and lists of them
+    every: Whole  # 0, 1, 2 and so on, to list all of their rows
+    slopes: Signals  # the loss's slopes by each layer's sums
     errors: NDArray[np.float64]  # examples, then the squared errors of results and of leads
 
 
@@ -55,11 +58,14 @@ class Pace(NamedTuple):
     lead_weight: float
 
 
-def new_descent(layers: Layers, slopes: Signals) -> Descent:
+def new_descent(layers: Layers) -> Descent:
     gradient, first, second = (Layers(*map(np.zeros_like, layers)) for _ in range(3))
     backwards = Layers(*(each[:-1].T.copy() for each in (layers.first[:2], *layers[1:])))
     is_used = np.zeros(len(layers.first), np.bool_)
-    return Descent(gradient, first, second, is_used, backwards, slopes, np.zeros(3))
+    every = np.arange(max(map(len, backwards[1:])), dtype=np.int32)
+    return Descent(
+        gradient, first, second, is_used, backwards, every, new_signals(layers), np.zeros(3)
+    )
 
 
 @inlined
@@ -98,12 +104,12 @@ def add_gradient(
         slopes.outputs, gradient.last, signals.middle_active, signals.middle_amounts, narrow
     )
     fill(slopes.middle, 0)
-    gather_narrow(slopes.middle, descent.backwards.last, slopes.rows, slopes.outputs, outputs)
+    gather_narrow(slopes.middle, descent.backwards.last, descent.every, slopes.outputs, outputs)
     _keep_active(slopes.middle, signals.middle)
     scatter_narrow(slopes.middle, gradient.second, signals.active, signals.active_amounts, wide)
     fill(slopes.sums, 0)
     units = len(slopes.middle)
-    gather_wide(slopes.sums, descent.backwards.second, slopes.rows, slopes.middle, units)
+    gather_wide(slopes.sums, descent.backwards.second, descent.every, slopes.middle, units)
     _keep_active(slopes.sums, signals.sums)
     scatter_wide(slopes.sums, gradient.first, rows, amounts, count)
     for row in rows:
@@ -130,8 +136,6 @@ def transpose_later_layers(layers: Layers, descent: Descent) -> None:
         for row in range(len(backwards)):
             for column in range(backwards.shape[1]):
                 backwards[row, column] = weights[column, row]
-    for row in range(max(len(descent.backwards.second), len(descent.backwards.last))):
-        descent.slopes.rows[row] = row
 
 
 @entry_point

@@ -28,7 +28,7 @@ from kibitz.learn.playing.batch import explained, new_games
 from kibitz.learn.settings import BelowOne, Capacity, Count, Positive, Share, tuned
 from kibitz.runtime.game import Game
 from kibitz.search.afterstates import Outlook
-from kibitz.search.value_network import Layers, new_signals
+from kibitz.search.value_network import Layers
 from kibitz.seats.base import mix
 
 
@@ -83,6 +83,8 @@ class TD:
             raise KibitzError("td plays and learns on the CPU, so it needs --device auto or cpu")
         if method.body.size[1] != 2:
             raise KibitzError("td's network has two layers, so its --size ends in x2")
+        if method.model:
+            settings = replace(settings, middle=method.model.hidden[1])
         self.settings = settings = tuned(settings, method.plan.settings)
         self._pool, self.encoders, self._seed = pool, method.encoders, seed
         self._threads, self._rounds = hardware.threads, 0
@@ -157,7 +159,7 @@ class _Share:
         self._settings = settings = learner.settings
         seats = learner.description.players
         self.layers: Layers = value_nets.layers_of(learner.description, weights, seats)
-        self._descent = value_descent.new_descent(self.layers, new_signals(self.layers))
+        self._descent = value_descent.new_descent(self.layers)
         self._tables = [
             _Table(learner, encoder, weights, self.layers, mix(seed, encoder.game.players))
             for encoder in learner.encoders

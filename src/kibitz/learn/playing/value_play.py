@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.learn.playing.kernels import NO_CHOICES, SelfPlayGames
+from kibitz.runtime.entry_points import HALTED
 from kibitz.search import afterstates as trees
 from kibitz.search.afterstates import ANSWER, FIRST, FLAGS, SEAT, SLOT, STOP, ZERO, Outlook, Search
 from kibitz.search.intrinsics import call, int32_at, next_random_of
@@ -249,7 +250,7 @@ def play(
         if code:
             return code
         is_again = int32_at(address_of(state) + search.rules.seat_at) == seat
-        made.is_later[step] = flags != trees.ENDED and (flags & trees.HALTED != 0 or not is_again)
+        made.is_later[step] = flags != trees.ENDED and (flags & HALTED != 0 or not is_again)
         chosen = _NONE if made.ended[step] else chosen
     write_targets(made, examples, exploring)
     return 0
