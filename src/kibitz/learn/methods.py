@@ -97,7 +97,8 @@ def _has_private_knowledge(game: Game) -> bool:
     """Whether one seat can know what another does not, as far as the declarations say."""
     rules, open_or_closed = game.rules, ("everyone", "nobody")
     boards = [each.board for each in rules.containers.values() if each.board]
-    seers = [each.seen_by for each in (*rules.containers.values(), *rules.variables.values())]
+    seers = [container.seen_by for container in rules.containers.values()]
+    seers += [variable.seen_by for variable in rules.variables.values()]
     seers += [board.seen_by for board in boards]
     is_private = any(each not in open_or_closed for each in seers)
     return max(game.player_counts) > 1 and (is_private or game.schema.has_sealed_choices)

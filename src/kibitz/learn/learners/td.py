@@ -41,7 +41,7 @@ class TDSettings:
     optimism: float = 1.0  # an unexplored node's bonus, in units of how far such nodes have moved
     heat: tuple[Positive, Positive] = (0.3, 0.1)  # noise, in units of the answers' spread
     slips: tuple[Share, Share] = (0.03, 0.005)  # random answers
-    returns: Positive = 10  # a lambda-return spans about a game's length, divided by this
+    returns: Positive = 10.0  # a lambda-return spans about a game's length, divided by this
     horizon: Positive = 0.5  # a change in the lead counts for about so many games' lengths
     branches: Share = 0.05  # of the search's other inner nodes, the share that is learned from
     shaping: tuple[float, float] = (1.0, 0.0)  # the weight of the final lead; all pairs are linear
@@ -99,7 +99,7 @@ class TD:
         spreads["layers.1.weight"] = math.sqrt(2 / method.body.size[0])
         for name, shape in self.description.shapes().items():
             weights[name] = spreads.get(name, 0) * generator.standard_normal(shape, np.float32)
-        self._outlook = Outlook(settings.budget, settings.breadth, settings.shaping[0], 0.1)
+        self._outlook = Outlook(settings.budget, settings.breadth, 0.0, 0.1)
         self._adopt(weights | inputs.weights)
 
     def _adopt(self, weights: Tensors) -> None:
@@ -177,6 +177,16 @@ class _Share:
             amounts=np.zeros(inputs, np.float32),
             written=np.zeros(2, np.int64),
         )
+        self._compile()
+
+    def _compile(self) -> None:
+        """Call each kernel with nothing to do, so that compiling it takes none of the budget."""
+        table, idle = self._tables[0], value_play.Exploring(0.0, 0.0, 0.0, 0.0, 0.0, False)
+        none = table.made._replace(seats=table.made.seats[:0])
+        search, examples, entropy = table.search, self.examples, table.games.entropy
+        value_play.play(search, table.games, none, examples, Outlook(0, 0, 0.0, 0.0), idle)
+        pace = value_descent.Pace(0, 0, 0, 0.0, 0.0, 0.0, 0.0, 0.0)
+        value_descent.descend(self.layers, search.signals, self._descent, examples, entropy, pace)
 
     def moments(self) -> list[np.ndarray]:
         return [*self._descent.first, *self._descent.second]
