@@ -80,8 +80,8 @@ def learn(
         str | None,
         option(
             "--encoder E",
-            "rules, terms, counts, planes or your own FILE.py:NAME.",
-            completion.among("rules", "terms", "counts", "planes"),
+            "rules, terms, relations, counts, planes or your own FILE.py:NAME.",
+            completion.among("rules", "terms", "relations", "counts", "planes"),
         ),
     ] = None,
     leaves: Annotated[

@@ -206,9 +206,7 @@ class Program:
         if not (code := cache.read(key := f"{about} {effort}")):
             text = text or assembly()
             if effort and text.count("\n") > _WORTH_A_WORD:
-                waiting.info(
-                    "Compiling %s for speed; this is kept until its rules change.", self.rules.name
-                )
+                _say_why(self.rules.name)
             cache.write(key, code := machine.object_code(text, effort))
         self._loaded.append(machine.Loaded(code))
         return self._loaded[-1]
@@ -271,6 +269,11 @@ class Program:
 
     def listing(self) -> str:
         return self.cx.summaries.listing() + ir.listing(*self.verified())
+
+
+@functools.lru_cache(maxsize=1)  # a game has many entry points, at each player count
+def _say_why(name: str) -> None:
+    waiting.info("Compiling %s for speed; this is kept until its rules change.", name)
 
 
 def symbol(name: str) -> str:

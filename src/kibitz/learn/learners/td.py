@@ -83,6 +83,8 @@ class TD:
             raise KibitzError("td plays and learns on the CPU, so it needs --device auto or cpu")
         if method.body.size[1] != 2:
             raise KibitzError("td's network has two layers, so its --size ends in x2")
+        if method.plan.start:  # it has learned the game, and needs no aid
+            settings = replace(settings, shaping=(0.0, 0.0))
         if method.model:
             settings = replace(settings, middle=method.model.hidden[1])
         self.settings = settings = tuned(settings, method.plan.settings)
