@@ -1,5 +1,7 @@
 import dataclasses
+import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import onnx
@@ -8,6 +10,7 @@ import torch
 from torch.nn import functional
 
 import kibitz
+from kibitz.agents import value_nets
 from kibitz.agents.agent import ValueAgent, load_agent
 from kibitz.agents.encoders import make_encoder
 from kibitz.agents.files import save_agent
@@ -171,6 +174,55 @@ def test_the_kernels_values_are_those_of_the_whole_network_worked_out_afresh(nam
     found = onnx_values.AfterstateValues(agent)(*map(torch.tensor, given.values()))
     assert len(set(given["flags"])) > 1 and set(given["seat"]) == {0, 1} and wanted.std() > 0.003
     assert torch.hstack(found).numpy() == pytest.approx(wanted, abs=2e-5)
+
+
+OWN_SCORE = """
+variables:
+  score: {per: player, max: 9}
+actions:
+  go:
+    steps:
+      - choose: n from 1 to 2
+      - score += n
+      - if roll(2) == 1 or score > 6: win(me)
+flow:
+  - turns: {actions: [go]}
+"""
+
+
+def test_a_variable_named_score_is_not_taken_for_the_score():
+    assert value_nets.scores_at(make_encoder("relations", written(OWN_SCORE))) == -1
+    game = written(OWN_SCORE + "scoring: {score: 10 - me.score}")
+    encoder = make_encoder("relations", game)
+    first, features = value_nets.scores_at(encoder), encoder.encode([game.start(0).block], [0])[0]
+    assert features[first : first + 2].tolist() == [10, 10]
+
+
+def test_features_share_no_rows_however_a_file_orders_their_names(hardware):
+    learner = trained(written(CALL_THE_DIE), hardware, 0)
+    names = learner.description.features
+    mixed = dataclasses.replace(learner.description, features=(names[:-4:4] * 99)[: len(names)])
+    ramps = value_nets.ramps_of(mixed, learner.weights(), learner.encoders[0])
+    rows = [row for span in zip(ramps.start[0], ramps.stop[0], strict=True) for row in range(*span)]
+    assert len(set(rows)) == len(rows) > 1
+
+
+def test_a_rule_that_fails_in_the_first_deal_is_reported(hardware, monkeypatch):
+    game = written(CALL_THE_DIE.replace("flow:", "flow:\n  - face = 3 / (roll(6) - 1) * 0"))
+    inputs = td.choose_inputs([make_encoder("relations", written(CALL_THE_DIE))], 5, None)
+    monkeypatch.setattr(td, "choose_inputs", lambda *_: inputs)  # as if the failure were rare
+    monkeypatch.setattr(type(game), "playouts", lambda *_: SimpleNamespace(mean_moves=2))
+    with pytest.raises(kibitz.RulesError, match="reached from seed"):
+        trained(game, dataclasses.replace(hardware, threads=30), 0)
+
+
+def test_export_says_what_the_model_reads_and_gives(run, hardware):
+    learner = trained(shelf("tic_tac_toe"), hardware, 0)
+    Path("one").mkdir()
+    save_agent(Path("one"), learner.description, learner.weights())
+    done = json.loads(run("export", "tic_tac_toe", "agent:one", "--json").out)
+    width = onnx.load(done["model"]).graph.input[0].type.tensor_type.shape.dim[1].dim_value
+    assert (done["encoder"], done["features"]) == ("relations", width)
 
 
 def test_it_exports_to_onnx(hardware):

@@ -76,7 +76,9 @@ def ramps_of(description: Description, weights: Tensors, encoder: Encoder) -> Ra
     game, inputs = encoder.game, len(description.features)
     spans: dict[str, tuple[int, int]] = {}
     for row, name in enumerate(description.features):
-        spans[name] = spans.get(name, (row, row))[0], row + 1
+        start, stop = spans.get(name, (row, row))
+        if stop == row:  # spans that overlapped would list more inputs than there is room for
+            spans[name] = start, row + 1
     by_seat = np.zeros((2, game.players, _padded(len(encoder.features))), np.int32)
     answers = np.zeros((game.players, len(game.answer_names)), np.int32)
     varying = {b.name for each in game.rules.containers.values() if (b := each.board) and b.varies}
@@ -115,6 +117,13 @@ def distinct(names: list[str]) -> list[str]:
     return found
 
 
+def scores_at(encoder: Encoder) -> int:
+    """The feature with the observer's score, or -1. A variable of that name comes before it."""
+    if encoder.game.rules.scoring.score is None:
+        return -1
+    return max(n for n, name in enumerate(encoder.features) if name == "score[me]")
+
+
 def _padded(features: int) -> int:
     return -(-features // CHUNK) * CHUNK
 
@@ -132,7 +141,7 @@ def make_search(
         scores=native.address("scores"),
         moving=len(native.meanings("encode_position")),
         features=len(features),
-        scores_at=next((n for n, each in enumerate(features) if each == "score[me]"), -1),
+        scores_at=scores_at(encoder),
         leads=lead_matrix(game).T.copy() / np.float32(lead_unit),
         facts=(-(-facts.start // 8), facts.stop // 8) if facts else (words, words),
         most_seats=most_seats,

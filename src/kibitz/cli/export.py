@@ -33,6 +33,7 @@ def export(
     if kind != "agent":
         raise KibitzError(f'only an agent can be exported, as agent:DIR, not "{spec}"')
 
+    from kibitz.agents.description import AFTERSTATE
     from kibitz.learn.onnx_export import to_onnx
     from kibitz.seats import agent as agent_seats
     from kibitz.writing import write_new
@@ -42,13 +43,15 @@ def export(
     agent = agent_seats.make(words, loaded, 0).agent
     with options.in_play():
         write_new(out, to_onnx(agent))
-    features, answers = len(agent.encoder.features), len(loaded.answer_names)
+    features, answers = len(agent.inputs.features), len(loaded.answer_names)
     if as_json:
-        sizes = {"encoder": agent.encoder.name, "features": features, "actions": answers}
+        sizes = {"encoder": agent.inputs.name, "features": features, "actions": answers}
         options.print_json({**options.about(loaded), "model": str(out), **sizes})
     else:
+        is_of_values = agent.description.network == AFTERSTATE
+        first = many(loaded.players, "lead") if is_of_values else many(answers, "logit")
         say(
             f"Wrote {out}. It reads {many(features, 'feature')} of the encoder "
-            f'"{agent.encoder.name}", and gives {many(answers, "logit")} '
+            f'"{agent.inputs.name}", and gives {first} '
             f"and {many(loaded.players, 'value')}."
         )

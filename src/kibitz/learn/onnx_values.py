@@ -35,7 +35,7 @@ class AfterstateValues(nn.Module):
         leads = np.zeros((game.players, len(features), game.players), np.float32)
         for seat in range(game.players if game.has_scores else 0):
             turned = np.roll(lead_matrix(game), (-seat, -seat), (0, 1))
-            leads[seat, features.index("score[me]") :][: game.players] = turned
+            leads[seat, value_nets.scores_at(agent.inputs) :][: game.players] = turned
         constants = {
             **{"sources": sources, "low": ramps.low, "slope": ramps.slope, "cap": ramps.cap},
             **{"first": rows[: len(ramps.low)], "second": layers.second, "last": layers.last},

@@ -36,7 +36,7 @@ from kibitz.seats.base import mix
 class TDSettings:
     ramps: Count = 5  # at most, on each side of a feature's usual value
     middle: Count = 32  # the width of the second layer
-    budget: int = 32  # afterstates that a decision's search values
+    budget: Annotated[int, Field(ge=0, le=2**20)] = 32  # afterstates that a search values
     breadth: Annotated[int, Field(ge=0, le=64)] = 8  # more for each answer that begins an action
     optimism: float = 1.0  # an unexplored node's bonus, in units of how far such nodes have moved
     heat: tuple[Positive, Positive] = (0.3, 0.1)  # noise, in units of the answers' spread
@@ -166,8 +166,8 @@ class _Share:
             _Table(learner, encoder, weights, self.layers, mix(seed, encoder.game.players))
             for encoder in learner.encoders
         ]
-        room = max(settings.examples, 64 * settings.decisions)
         inputs = max(settings.memory // 8, 4 * len(self.layers.first))
+        room = max(min(settings.examples, inputs), 64 * settings.decisions)  # each has an input
         self.examples = value_play.Examples(
             starts=np.zeros(room, np.int64),
             counts=np.zeros(room, np.int32),
@@ -261,7 +261,9 @@ class _Table:
             is_judged=np.zeros(players, np.bool_),
         )
         unseen = np.zeros((0, 0), np.int32)  # a survey of nothing only deals
-        value_play.survey(self.search, self.games, 1, unseen, self.made.seats, self.made.final)
+        made, games = self.made, self.games
+        if failure := value_play.survey(self.search, games, 1, unseen, made.seats, made.final)[0]:
+            raise explained(self.game, failure, games, 0)
         self._counted = np.array([self.game.playouts(4, 0).mean_moves, 1.0])
 
     def count(self) -> None:
