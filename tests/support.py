@@ -15,19 +15,7 @@ from kibitz.runtime.loading import build
 
 # The shelf's games that ship with an agent and a ladder.
 TRAINED = [
-    name
-    for name in kibitz.games()
-    if name
-    not in (
-        "azul",
-        "backgammon",
-        "carcassonne",
-        "catan",
-        "dominion",
-        "hanabi",
-        "hearts",
-        "splendor",
-    )
+    name for name in kibitz.games() if name not in ("carcassonne", "catan", "hanabi", "hearts")
 ]
 
 

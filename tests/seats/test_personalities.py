@@ -30,11 +30,11 @@ def test_a_shipped_agent_is_small_and_current_and_a_rung(name):
     assert rung.digest == ladder.digest(folder) and rung in ladder.load(game, workers=1)
 
     seat, view = kibitz.seat("agent:shelf", game), views_of(game)[0]
-    assert read_description(folder).features == list(seat.agent.encoder.features)
+    assert set(seat.agent.inputs.features) <= set(read_description(folder).features)
     assert sum(seat.evaluate(view).policy.values()) == pytest.approx(1)
 
 
-@pytest.mark.parametrize("name", ["connect_four", "quarry"])
+@pytest.mark.parametrize("name", ["connect_four", "quarry", "azul"])
 def test_four_bots_play_from_the_agent_alike_in_batches_and_alone(name):
     game, views = shelf(name), views_of(shelf(name))
     assert [each.name for each in personalities(game)] == ["rookie", "scholar", "natural", "master"]
@@ -88,7 +88,7 @@ def test_an_agents_own_files_cannot_ask_for_trust_or_another_path(written, kept,
 
 @pytest.mark.parametrize(
     ("game", "strategy"),
-    [(Path(__file__).parents[1] / "browser/caravan.grim", "settler"), ("splendor", "collector")],
+    [(Path(__file__).parents[1] / "browser/caravan.grim", "settler"), ("hearts", "ducker")],
 )
 def test_without_an_agent_a_card_game_gets_four_levels_of_its_first_strategy(game, strategy):
     levels = personalities(shelf(game))

@@ -129,16 +129,32 @@ def _padded(features: int) -> int:
 
 
 def make_search(
-    encoder: Encoder, ramps: Ramps, layers: Layers, *, most_seats: int, lead_unit: float, nodes: int
+    encoder: Encoder,
+    ramps: Ramps,
+    layers: Layers,
+    *,
+    most_seats: int,
+    lead_unit: float,
+    nodes: int,
+    plays_games: bool = True,
 ) -> Search:
-    """Make one thread's search, with room for about so many nodes."""
+    """Make one thread's search, with room for about so many nodes.
+
+    Unless it `plays_games`, it takes drafts of the calls that it seldom makes, to start sooner.
+    """
     game, features = encoder.game, encoder.features
     native, players = game.entry_points, game.players
+
+    def address(name: str) -> int:
+        if plays_games:
+            return native.address(name)
+        return native.address(name.removeprefix("quick_"), draft=True)
+
     words, facts = native.state_bytes // 8, native.facts_at
     sight = Foresight(
         foresee=native.address("foresee"),
         encode_position=native.address("encode_position"),
-        scores=native.address("scores"),
+        scores=address("scores"),
         moving=len(native.meanings("encode_position")),
         features=len(features),
         scores_at=scores_at(encoder),
@@ -163,5 +179,5 @@ def make_search(
         scores=np.zeros(players, np.int64),
         moved=np.zeros(2),
     )
-    rules = game_calls(game, encoder.address)._replace(setup=native.address("setup"))
+    rules = game_calls(game, encoder.address, address)._replace(setup=address("setup"))
     return Search(rules, sight, ramps, layers, new_signals(layers), tree)

@@ -42,6 +42,7 @@ class ValueSearch:
                 self._layers,
                 most_seats=self._seats,
                 lead_unit=self._lead_unit,
+                plays_games=False,
                 nodes=self._outlook.budget + self._outlook.breadth * game.entry_points.most_legal,
             )
         states = np.ascontiguousarray(blocks).view(np.int64)

@@ -17,6 +17,7 @@ from kibitz.learn.learner import Learner, Method, RoundStats
 from kibitz.seats.base import mix
 
 SHARE = 0.05  # of the budget, for each learner
+_TOO_LATE = 0.25  # the first learner's round took so much of the budget, so it keeps the rest
 _VERDICTS = "the race showed no better learner", "it won the race"
 _ANSWERS, _FEWEST_DEALS, _MOST_DEALS = 50_000, 4, 300  # in the match
 
@@ -46,7 +47,9 @@ class Race:
     def improve(self, progress: float) -> RoundStats:
         if len(self._entrants) > 1:
             if self._second_began is None:
-                if progress >= SHARE:
+                if progress >= _TOO_LATE:
+                    del self._entrants[1:]
+                elif progress >= SHARE:
                     self._second_began = progress
                     self._turn_to(1)
             elif progress >= 2 * self._second_began:  # a round may have run over
