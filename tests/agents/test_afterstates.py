@@ -40,14 +40,16 @@ def positions(game, count):
 @pytest.mark.parametrize("name", [*kibitz.games(), *EXAMPLES], ids=lambda each: Path(each).stem)
 def test_an_afterstate_is_the_same_in_every_world_that_fits_the_view(name):
     game = shelf(name)
+    encoder = make_encoder("relations", game)
     for number, (state, answer) in enumerate(positions(game, 60)):
         found = afterstate(game, state.block, answer)
         world = game.entry_points.sampled(state.block, state.seat, number)
         assert afterstate(game, world, answer) == found, (state.history[-3:], answer)
+        true, sampled = encoder.encode([state.block, world], [state.seat] * 2)
+        assert [encoder.features[n] for n in np.flatnonzero(true != sampled)] == []
         if not found[0] & HALTED and not game.has_secrets and not state.answer(answer).over:
-            real, encoder = state.answer(answer).block, make_encoder("relations", game)
-            features = encoder.encode([real], [state.seat])[0].tolist()
-            pairs = zip(encoder.features, features, strict=True)
+            features = encoder.encode([state.answer(answer).block], [state.seat])[0].tolist()
+            pairs = zip(game.entry_points.features("encode_position"), features, strict=False)
             assert {name: each for name, each in pairs if each} == found[1]
 
 

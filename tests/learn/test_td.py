@@ -216,6 +216,20 @@ def test_a_rule_that_fails_in_the_first_deal_is_reported(hardware, monkeypatch):
         trained(game, dataclasses.replace(hardware, threads=30), 0)
 
 
+def test_offers_to_trade_are_weighed_in_only_some_rounds(hardware):
+    game = shelf(Path(__file__).parents[2] / "examples/games/spice_road/spice_road.grim")
+    offers = value_nets.offers(game)
+    assert {game.answer_names[n] for n in np.flatnonzero(offers)} == {
+        "offer_trade",
+        "reply:counter",
+    }
+    for rounds, has_offered in ((1, False), (2, True)):
+        learner = trained(game, dataclasses.replace(hardware, threads=1), rounds, trading=2)
+        examples, table = learner.shares[0].examples, learner.shares[0]._tables[0]
+        rows = table.search.ramps.answers[0, game.answer_names.index("offer_trade")]
+        assert (rows in examples.rows[: examples.written[1]]) == has_offered
+
+
 def test_export_says_what_the_model_reads_and_gives(run, hardware):
     learner = trained(shelf("tic_tac_toe"), hardware, 0)
     Path("one").mkdir()

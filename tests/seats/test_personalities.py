@@ -36,7 +36,7 @@ def test_a_shipped_agent_is_small_and_current_and_a_rung(name):
 
 @pytest.mark.parametrize("name", ["connect_four", "quarry", "azul"])
 def test_four_bots_play_from_the_agent_alike_in_batches_and_alone(name):
-    game, views = shelf(name), views_of(shelf(name))
+    game, views = shelf(name), views_of(shelf(name), 60)
     assert [each.name for each in personalities(game)] == ["rookie", "scholar", "natural", "master"]
     played = []
     for each in personalities(game):

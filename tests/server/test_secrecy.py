@@ -53,7 +53,7 @@ def test_a_whole_game_s_frames_hold_views_and_no_seed_link_or_panel(host, game, 
                 view = states[frame["move_count"]].view(seat).to_json()
                 assert all(frame["view"][k] == view[k] for k in ("containers", "variables"))
         seen = enumerate(states[-1].view(seat).events)
-        told = [{"number": n, **e, "story": story.of_move(states, n, seat)} for n, e in seen]
+        told = [story.of_event(states, {"number": n, **e}, seat) for n, e in seen]
         assert client.events == told
 
 

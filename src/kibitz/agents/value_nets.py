@@ -7,6 +7,7 @@ then say where each ramp starts, how steeply it rises, and where it levels off.
 from __future__ import annotations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kibitz.agents.description import COUNT_INPUT, Description
 from kibitz.agents.encoders import Encoder
@@ -14,6 +15,7 @@ from kibitz.agents.files import Floats, Tensors
 from kibitz.agents.leads import lead_matrix
 from kibitz.agents.refitting import positions
 from kibitz.agents.turning import names_as_seen
+from kibitz.language.model import steps_within
 from kibitz.runtime.game import Game
 from kibitz.search import afterstates
 from kibitz.search.afterstates import Foresight, Outlook, Search, Tree
@@ -69,6 +71,14 @@ def outlook_of(weights: Tensors) -> Outlook:
 def action_inputs(game: Game) -> list[str]:
     """For each answer, the name of the input that is shared by all of its action or choice."""
     return [ACTION_INPUT.format(each.family.partition(":")[0]) for each in game.schema.answers]
+
+
+def offers(game: Game) -> NDArray[np.bool_]:
+    """For each answer, whether it begins an offer to trade or a counter-offer."""
+    actions = game.rules.actions.items()
+    trading = {n for n, each in actions if any(s.part == "trade" for s in steps_within(each.steps))}
+    found = [a.subject in trading or a.name == "reply:counter" for a in game.schema.answers]
+    return np.array(found, np.bool_)
 
 
 def ramps_of(description: Description, weights: Tensors, encoder: Encoder) -> Ramps:
@@ -161,6 +171,7 @@ def make_search(
         leads=lead_matrix(game).T.copy() / np.float32(lead_unit),
         facts=(-(-facts.start // 8), facts.stop // 8) if facts else (words, words),
         most_seats=most_seats,
+        withheld=np.zeros(len(game.answer_names), np.bool_),
     )
     room, width = nodes + 2 * native.most_legal + 1, layers.first.shape[1]
     tree = Tree(

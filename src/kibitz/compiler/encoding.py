@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from kibitz import ir
+from kibitz.compiler.guesses import write_guesses
 from kibitz.compiler.observing import ObserveEntries
 from kibitz.compiler.planes import PlaneWriter
 from kibitz.compiler.relations import write_relations
@@ -34,6 +35,7 @@ def encoding(looking: ObserveEntries, name: str) -> Encoding:
     terms = [(board, list(find_terms(cx, board, looking.entry))) for board in boards]
     is_relational = name in ("encode_relations", "encode_position")
     measures, prices = (looking.measures, looking.prices) if is_relational else ([], [])
+    tests = looking.face_tests if name == "encode_relations" else []
     with looking.entry(name, observer, OUT.base) as function:
         start, body = ir.here(), ir.Block()
         ir.begin(body)
@@ -53,6 +55,7 @@ def encoding(looking: ObserveEntries, name: str) -> Encoding:
         if name == "encode_relations":
             for write in writer.deferred:
                 write()
+            write_guesses(cx, writer, tests)
         ir.begin(start)
         ir.clear(OUT.base, len(writer.meanings) * OUT.element.bytes)
         ir.jump(body)

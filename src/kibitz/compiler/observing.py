@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from kibitz import ir
+from kibitz.compiler.guesses import FaceTest, find_face_tests
 from kibitz.compiler.playing import KNOWS, PlayEntries
 from kibitz.compiler.relations import Measure, find_measures
 from kibitz.compiler.shortfalls import Price, find_prices
@@ -45,6 +46,10 @@ class ObserveEntries:
     @functools.cached_property
     def measures(self) -> list[Measure]:
         return find_measures(self.cx, self.entry)
+
+    @functools.cached_property
+    def face_tests(self) -> list[FaceTest]:
+        return find_face_tests(self.cx, self.entry)
 
     @functools.cached_property
     def prices(self) -> list[Price]:

@@ -10,12 +10,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from kibitz import ir
 from kibitz.compiler.terms import EntryBuilder, write_totals
 from kibitz.errors import RulesError
 from kibitz.ir import Bits, Num
-from kibitz.language.model import Definition
+from kibitz.language.model import Container, Definition
+from kibitz.language.syntax import name_at
 from kibitz.lowering import cell_values, convert, scopes, values
 from kibitz.lowering.context import Context
 from kibitz.schema.geometry import Meaning
@@ -35,17 +37,27 @@ class Measure:
     parts: list[str]  # an ending of its name for each number
     function: ir.Function  # (state, observer, seat, cell, first, out): adds them to the features
     board: BoardState | None  # where it is asked of each cell that has a piece of the seat's
+    is_private: bool  # it reads what only the seat can see, so it is asked of the observer alone
 
 
 def find_measures(cx: Context, entry: EntryBuilder) -> list[Measure]:
-    """The definitions that can be asked of a seat, or of a cell or the piece on it."""
+    """The definitions that can be asked of a seat, of its hand, or of a cell or the piece on it."""
     found = []
+    hands = [each for each in cx.rules.containers.values() if each.type == "hand"]
     for definition in cx.rules.definitions.values():
-        if not definition.aside and len(definition.parameters) <= 1:
-            for board in _owned_boards(cx) if definition.parameters else [None]:
-                ways = (_measure(cx, entry, definition, board, way) for way in (False, True))
-                found += [first] if (first := next(filter(None, ways), None)) else []
-    return found
+        if definition.aside or len(definition.parameters) > 1:
+            continue
+        measure = partial(_measure, cx, entry, definition)
+        if not definition.parameters:
+            found.append(measure(None))
+            continue
+        found += [measure(each) or measure(each, of_piece=True) for each in _owned_boards(cx)]
+        found += [each for each in map(measure, hands) if each and each.is_private]
+    return list(filter(None, found))
+
+
+def is_quick(function: ir.Function) -> bool:
+    return sum(len(block.instructions) for block in ir.reachable(function.entry)) <= _MOST_WORK
 
 
 def _owned_boards(cx: Context) -> Iterator[BoardState]:
@@ -59,9 +71,10 @@ def _measure(
     cx: Context,
     entry: EntryBuilder,
     definition: Definition,
-    board: BoardState | None,
-    of_piece: bool,
+    subject: BoardState | Container | None,
+    of_piece: bool = False,
 ) -> Measure | None:
+    board = subject if isinstance(subject, BoardState) else None
     observer, seat, cell, first = (ir.parameter() for _ in range(4))
     name, read = definition.name, len(cx.secrecy.noticed)
     with suppress(RulesError):
@@ -74,13 +87,17 @@ def _measure(
             if board:
                 at = values.Cell(cell, board.of_seat(seat))
                 given = [cell_values.top(at) if of_piece else at]
+            elif isinstance(subject, Container):
+                given = [cx.value(name_at(subject.name, name.span))]
             with scopes.inside_definition(cx, name, name.name, given) as body:
                 numbers = _numbers(cx, convert.single(cx, cx.value(body), body))
             for position, number in enumerate(numbers.values()):
                 OUT.add(first + position, number)
-        work = sum(len(block.instructions) for block in ir.reachable(function.entry))
-        if numbers and work <= _MOST_WORK and len(cx.secrecy.noticed) == read:
-            return Measure(name.name, list(numbers), function, board)
+        secrets = cx.secrecy.noticed[read:]
+        if numbers and is_quick(function) and all(values.same(s.seer, seat) for s in secrets):
+            title = f"{name.name}({subject.name if isinstance(subject, Container) else ''})"
+            title = f"sum({name.name}({board.shape.name}))" if board else title
+            return Measure(title, list(numbers), function, board, bool(secrets))
     return None
 
 
@@ -113,11 +130,11 @@ def write_relations(cx: Context, writer: FeatureWriter, measures: list[Measure])
 
 def _write_measure(writer: FeatureWriter, measure: Measure) -> None:
     board, observer = measure.board, writer.observer
-    title = f"sum({measure.name}({board.shape.name}))" if board else f"{measure.name}()"
-    names = (f"{seat}.{title}{part}" for seat in writer.seats for part in measure.parts)
+    seats = writer.seats[:1] if measure.is_private else writer.seats
+    names = (f"{seat}.{measure.name}{part}" for seat in seats for part in measure.parts)
     first = writer.block(map(Meaning.of, names))
-    with ir.count(len(writer.seats)) as seat:
-        row = first + writer.relative(seat) * len(measure.parts)
+    with ir.count(len(seats)) as turn:
+        seat, row = (observer + turn) % len(writer.seats), first + turn * len(measure.parts)
         # The rules may never ask it in this position, so a failure only leaves a 0.
         if board is None:
             ir.call(measure.function, CORE, observer, seat, -1, row, OUT.base)

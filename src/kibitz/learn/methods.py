@@ -53,6 +53,8 @@ def choose_method(
     needed = getattr(learners.named(learner), "ENCODER", None)
     if needed and plan.encoder not in (None, needed):
         raise KibitzError(f'{learner} has an encoder of its own, "{needed}", so it takes no other')
+    if not (needed or plan.encoder or model or hardware.games_on_gpu) and _has_blind_hands(game):
+        needed = "relations"
     encoder = _encoder(game, needed or plan.encoder, model)
     method = Method(plan, learner, why, encoder, body, remote, model=model)
     return with_counts(method, hardware, model)
@@ -102,6 +104,12 @@ def _has_private_knowledge(game: Game) -> bool:
     seers += [board.seen_by for board in boards]
     is_private = any(each not in open_or_closed for each in seers)
     return max(game.player_counts) > 1 and (is_private or game.schema.has_sealed_choices)
+
+
+def _has_blind_hands(game: Game) -> bool:
+    """Whether players pick among pieces that they cannot see, going by what they were told."""
+    containers = game.rules.containers.values() if game.has_rules else ()
+    return any(each.is_chosen_by_position and each.seen_by == "others" for each in containers)
 
 
 def _leaves_td_free(plan: TrainingPlan, hardware: Hardware, remote: RemotePlayers | None) -> bool:

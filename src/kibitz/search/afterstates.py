@@ -54,6 +54,7 @@ class Foresight(NamedTuple):
     leads: Floats  # [seat, seat]: each seat's lead, from the scores
     facts: tuple[int, int]  # the words of a block that `foresee` leaves alone
     most_seats: int  # that the network has outputs for
+    withheld: NDArray[np.bool_]  # [answer]: not weighed, while any other is legal
 
 
 class Outlook(NamedTuple):
@@ -95,6 +96,16 @@ class Search(NamedTuple):
 def _copy_block(sight: Foresight, source: Any, target: Any) -> None:
     copy(source[: sight.facts[0]], target[: sight.facts[0]])
     copy(source[sight.facts[1] :], target[sight.facts[1] :])
+
+
+@inlined
+def list_options(search: Search, state: int, legal: NDArray[np.uint16]) -> Any:
+    """List the answers that are to be weighed. Gives how many, or a failure."""
+    options, kept = call(search.rules.legal, (state, address_of(legal))), 0
+    for option in range(options):
+        if not search.sight.withheld[legal[option]]:
+            legal[kept], kept = legal[option], kept + 1
+    return kept if kept else options
 
 
 @inlined
@@ -184,7 +195,7 @@ def _expand(search: Search, node: int) -> Any:
     tree, ramps, signals, nodes = search.tree, search.ramps, search.signals, search.tree.nodes
     block, first = address_of(tree.block), tree.used[0]
     seat = int32_at(block + search.rules.seat_at)
-    options = call(search.rules.legal, (block, address_of(tree.legal)))
+    options = list_options(search, block, tree.legal)
     code = min(options, _encode(search, seat, tree.before) if node else 0)
     if code < 0:
         return code

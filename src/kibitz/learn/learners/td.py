@@ -44,6 +44,7 @@ class TDSettings:
     returns: Positive = 10.0  # a lambda-return spans about a game's length, divided by this
     horizon: Positive = 0.5  # a change in the lead counts for about so many games' lengths
     branches: Share = 0.05  # of the search's other inner nodes, the share that is learned from
+    trading: Count = 10  # offers to trade are weighed in one round of so many
     shaping: tuple[float, float] = (1.0, 0.0)  # the weight of the final lead; all pairs are linear
     lead_weight: float = 2.0  # of the leads' loss
     decisions: Count = 1024  # in a round, on each thread
@@ -199,6 +200,8 @@ class _Share:
         settings, examples, descent = self._settings, self.examples, self._descent
         table, before = self._tables[turn % len(self._tables)], int(examples.written[0])
         search, games = table.search, table.games
+        may_offer = (turn // len(self._tables) + 1) % settings.trading == 0
+        np.copyto(search.sight.withheld, table.offers & (not may_offer))
         length = table.length()
         trace = 1 - min(settings.returns / length, _SHORTEST_RETURN)
         discount = max(0.0, 1 - 1 / (settings.horizon * length))
@@ -240,7 +243,7 @@ class _Table:
             nodes=4 * settings.budget
             + 4 * (1 + settings.breadth) * self.game.entry_points.most_legal,
         )
-        self.games = new_games(encoder, 1)
+        self.games, self.offers = new_games(encoder, 1), value_nets.offers(self.game)
         self.games.entropy[0] = seed
         steps, players = settings.decisions, self.game.players
 

@@ -91,7 +91,7 @@ def _go_on(search: Search, games: SelfPlayGames, answer: Any, final: Floats) -> 
                 trees.final_values(search, state, final)
             answer = -1
             continue
-        games.options[0] = options = call(rules.legal, (state, address_of(games.legal)))
+        games.options[0] = options = trees.list_options(search, state, games.legal[0])
         if options != 1:
             return min(options, 0), deals > 0
         answer = np.int64(games.legal[0, 0])
