@@ -52,7 +52,8 @@ def find_measures(cx: Context, entry: EntryBuilder) -> list[Measure]:
             found.append(measure(None))
             continue
         found += [measure(each) or measure(each, of_piece=True) for each in _owned_boards(cx)]
-        found += [each for each in map(measure, hands) if each and each.is_private]
+        # What a hand costs in goods is left to the shortfalls, which count it card by card.
+        found += [m for m in map(measure, hands) if m and m.is_private and m.parts == [""]]
     return list(filter(None, found))
 
 
