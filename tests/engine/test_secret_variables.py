@@ -126,6 +126,21 @@ def test_a_score_counts_only_what_is_known():
     assert state.view(0).scores == state.scores and state.view(1).scores == [0, 0]
 
 
+@pytest.mark.parametrize("score", ["60 / sum(die)", "61 % sum(die)"])
+def test_a_score_that_fails_without_its_secrets_counts_as_nothing(score):
+    roll = "each_player: ['die[1] = roll(3)', 'die[2] = roll(3)']"
+    game = written(rules([], roll) + f"scoring: {{score: {score}}}")
+    state = game.start(1)
+    assert all(state.scores) and state.view(0).scores == [state.scores[0], 0]
+    assert not check_failures(game)
+
+
+def test_a_score_that_fails_with_them_is_still_an_error():
+    assert "divides by zero" in str(
+        check_failures(written(rules([], ROLL) + "scoring: {score: 60 / sum(die)}"))
+    )
+
+
 @pytest.mark.parametrize(
     ("actions", "flow", "said"),
     [

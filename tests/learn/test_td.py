@@ -243,3 +243,36 @@ def test_it_exports_to_onnx(hardware):
     agent = agent_of(trained(written(CALL_THE_DIE), hardware, 2))
     model = onnx.load_from_string(to_onnx(agent))
     assert [each.name for each in model.graph.input] == ["observation", "seat", "answer", "flags"]
+
+
+# p1 always hides a five, but nobody else can reason from that.
+HIDDEN_FIVE = """
+components:
+  card: {per: player, kinds: {zero: {n: 0, copies: ZEROS}, five: {n: 5, copies: 2}}}
+containers:
+  kit: {type: hand, start: card}
+  spot: hand
+variables: {points: {per: player, max: 99}}
+actions:
+  small: [points = 1]
+  large: [points = 9]
+flow:
+  - each_player: [move: first(kit where it.n == 5) to spot]
+  - turns: {actions: [small, large], first: p2, limit: 2}
+scoring: {score: points + 5 / sum(spot.n)}
+"""
+
+
+@pytest.mark.parametrize("zeros", [2, 100], ids=["some worlds fail", "all fail"])
+def test_it_plays_and_searches_though_rules_fail_in_made_up_worlds(zeros, hardware, tmp_path):
+    game = written(HIDDEN_FIVE.replace("ZEROS", str(zeros)))
+    learner = trained(game, hardware, 20)
+    save_agent(tmp_path, learner.description, learner.weights())
+    for options in ("", ",sims=16"):
+        seat = kibitz.seat(f"agent:{tmp_path}{options}", game)
+        for seed in range(6):
+            state = game.start(seed)
+            while not state.over:
+                assert len(seat.evaluate(state.view(state.seat)).policy) == 2
+                state = seat.played(state, seat.decide(state, seed))
+            assert state.move_count == 2 and set(state.scores) <= {2, 10}

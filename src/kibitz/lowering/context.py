@@ -99,7 +99,7 @@ class LoweringSetting:
     in_turn: bool = False
     is_sealed: bool = False  # in the choices of `simultaneous`, which nobody learns from yet
     assumption: Assumption | None = None  # which stands in for every hidden face that is read
-    on_failure: ir.Block | None = None  # in a line of the story, which is then left unsaid
+    on_failure: ir.Block | None = None  # where to go on, if a failure is no rule error
     is_private: bool = False  # in a roll or a choice whose result is secret
     is_paused: bool = False  # in an invariant or the like, which looks at a game from outside
     loops: int = 0  # of steps, round this place

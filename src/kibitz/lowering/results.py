@@ -26,6 +26,18 @@ def win_value(rules: Rules) -> int:
 
 
 def thousandths(cx: Context, expr: Expr, seat: Num, observer: Num | None = None) -> Num:
+    """An expression's value for a seat, from all that there is or from what an observer knows."""
+    if observer is None or not cx.has_secrets:
+        return _thousandths(cx, expr, seat, observer)
+    # With secrets left out, a sound formula may fail, as by dividing by their sum.
+    counted, failed = ir.var(0), ir.Block()
+    with cx.within(on_failure=failed):
+        counted.set(_thousandths(cx, expr, seat, observer))
+    ir.land(failed)
+    return ir.frozen(counted)
+
+
+def _thousandths(cx: Context, expr: Expr, seat: Num, observer: Num | None) -> Num:
     with cx.within(mode="query", me=Player(seat), scope={}, calls=(), this=None, observer=observer):
         with cx.secrecy.announcing():
             number = cx.number(expr)
