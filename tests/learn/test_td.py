@@ -22,6 +22,7 @@ from kibitz.learn.hardware import learner_pool
 from kibitz.learn.learners import td
 from kibitz.learn.onnx_export import to_onnx
 from kibitz.learn.playing import value_play
+from kibitz.learn.playing.batch import new_games
 from kibitz.search.value_network import new_signals
 from learning import method_for
 from support import random_states, shelf, written
@@ -214,6 +215,18 @@ def test_a_rule_that_fails_in_the_first_deal_is_reported(hardware, monkeypatch):
     monkeypatch.setattr(type(game), "playouts", lambda *_: SimpleNamespace(mean_moves=2))
     with pytest.raises(kibitz.RulesError, match="reached from seed"):
         trained(game, dataclasses.replace(hardware, threads=30), 0)
+
+
+def test_a_game_that_outruns_its_trail_keeps_its_first_answers(hardware):
+    learner = trained(shelf("backgammon"), hardware, 0)
+    table, trails = learner.shares[0]._tables[0], []
+    seen = np.zeros((12, len(learner.encoders[0].features)), np.int32)
+    for room in (4, 100):
+        games = new_games(learner.encoders[0], 1)._replace(trails=np.zeros((1, room), np.uint16))
+        value_play.survey(table.search, games, 1, seen, table.made.seats, table.made.final)
+        assert 4 < games.lengths[0] < 100
+        trails.append(games.trails[0, :4].tolist())
+    assert trails[0] == trails[1]
 
 
 def test_offers_to_trade_are_weighed_in_only_some_rounds(hardware):

@@ -14,7 +14,7 @@ from kibitz.search.stepping import GameCalls, result_of, row_at
 
 NO_CHOICES = 1  # a failure of our own; those of the rules are negative
 EMPTY = -1  # the seat of a slot that holds no decision
-_PATIENCE = 1000  # whole games without one choice
+PATIENCE = 1000  # whole games without one choice
 _STRIDE, _ENDINGS = 16, 3  # the most choices between two samples of random play; playouts from each
 
 
@@ -52,6 +52,26 @@ class Window(NamedTuple):
     targets: NDArray[np.float32]  # [slot, game, seat]
 
 
+@inlined
+def give_or_deal(rules: GameCalls, games: SelfPlayGames, game: int, answer: int) -> Any:
+    """Give one answer and keep it in the trail; -1 deals a new game. A failure is negative."""
+    state = row_at(games.states, game)
+    if answer < 0:
+        games.seeds[game], games.lengths[game] = next_random_of(games.entropy, game), 0
+        code = call(rules.setup, (state, games.seeds[game]))
+        return call(rules.answer, (state, 0, 0)) if code >= 0 else code
+    if games.lengths[game] < games.trails.shape[1]:
+        games.trails[game, games.lengths[game]] = answer
+    games.lengths[game] += 1
+    return call(rules.answer, (state, answer, 0))
+
+
+@inlined
+def count_ending(rules: GameCalls, games: SelfPlayGames, game: int) -> None:
+    games.totals[0] += 1
+    games.totals[1] += games.states[game, rules.cut_off_at]
+
+
 @kernel
 def _advance(rules: GameCalls, games: SelfPlayGames, game: int, answer: int) -> tuple[int, bool]:
     """Give an answer (-1 deals a new game) and go on to the next real choice, in any game.
@@ -59,24 +79,14 @@ def _advance(rules: GameCalls, games: SelfPlayGames, game: int, answer: int) -> 
     Returns a failure or 0, and whether the game that was answered has ended.
     """
     state, deals = row_at(games.states, game), 0
-    while deals < _PATIENCE:
-        if answer < 0:
-            deals += 1
-            games.seeds[game], games.lengths[game] = next_random_of(games.entropy, game), 0
-            code = call(rules.setup, (state, games.seeds[game]))
-            if code >= 0:
-                code = call(rules.answer, (state, 0, 0))
-        else:
-            if games.lengths[game] < games.trails.shape[1]:
-                games.trails[game, games.lengths[game]] = answer
-            games.lengths[game] += 1
-            code = call(rules.answer, (state, answer, 0))
+    while deals < PATIENCE:
+        deals += answer < 0
+        code = give_or_deal(rules, games, game, answer)
         if code < 0:
             return code, False
         if int32_at(state + rules.seat_at) < 0:
             if deals == 0:
-                games.totals[0] += 1
-                games.totals[1] += games.states[game, rules.cut_off_at]
+                count_ending(rules, games, game)
                 for seat in range(games.returns.shape[1]):
                     games.returns[game, seat] = result_of(rules, state, seat)
             answer = -1

@@ -8,7 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.learn.playing.kernels import NO_CHOICES, SelfPlayGames
+from kibitz.learn.playing.kernels import (
+    NO_CHOICES,
+    PATIENCE,
+    SelfPlayGames,
+    count_ending,
+    give_or_deal,
+)
 from kibitz.runtime.entry_points import HALTED
 from kibitz.search import afterstates as trees
 from kibitz.search.afterstates import ANSWER, FIRST, FLAGS, SEAT, SLOT, STOP, ZERO, Outlook, Search
@@ -18,7 +24,6 @@ from kibitz.search.stepping import address_of
 from kibitz.search.value_network import Floats, Whole, copy, fill
 
 _NONE = ZERO - 1
-_PATIENCE = 1000  # whole games without one choice
 
 
 class Examples(NamedTuple):
@@ -72,22 +77,14 @@ def _go_on(search: Search, games: SelfPlayGames, answer: Any, final: Floats) -> 
     Returns a failure or 0, and whether the game ended. Its values are then in `final`.
     """
     rules, state, deals = search.rules, address_of(games.states), 0
-    while deals < _PATIENCE:
-        if answer < 0:
-            deals, games.seeds[0], games.lengths[0] = deals + 1, next_random_of(games.entropy, 0), 0
-            code = call(rules.setup, (state, games.seeds[0]))
-            if code >= 0:
-                code = call(rules.answer, (state, 0, 0))
-        else:
-            games.trails[0, min(games.lengths[0], games.trails.shape[1] - 1)] = answer
-            games.lengths[0] += 1
-            code = call(rules.answer, (state, answer, 0))
+    while deals < PATIENCE:
+        deals += answer < 0
+        code = give_or_deal(rules, games, 0, answer)
         if code < 0:
             return code, False
         if int32_at(state + rules.seat_at) < 0:
             if deals == 0:
-                games.totals[0] += 1
-                games.totals[1] += games.states[0, rules.cut_off_at]
+                count_ending(rules, games, 0)
                 trees.final_values(search, state, final)
             answer = -1
             continue
