@@ -30,7 +30,10 @@ def test_a_shipped_agent_is_small_and_current_and_a_rung(name):
     assert rung.digest == ladder.digest(folder) and rung in ladder.load(game, workers=1)
 
     seat, view = kibitz.seat("agent:shelf", game), views_of(game)[0]
-    assert set(seat.agent.inputs.features) <= set(read_description(folder).features)
+    description = read_description(folder)
+    assert set(seat.agent.inputs.features) <= set(description.features)
+    if description.learner != "td":  # whose network names a feature once for each ramp
+        assert description.features == list(seat.agent.encoder.features)
     assert sum(seat.evaluate(view).policy.values()) == pytest.approx(1)
 
 

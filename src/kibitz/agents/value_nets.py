@@ -36,8 +36,8 @@ def layers_of(description: Description, weights: Tensors, seats: int) -> Layers:
     heads = np.concatenate([head * description.players + known for head in range(HEADS)])
     weights = {**weights, **{n: weights[n][heads] for n in ("layers.2.weight", "layers.2.bias")}}
     first = [weights["layers.0.weight"].T, weights["answers"], weights["layers.0.bias"][None]]
-    wide, narrow = (-(-each // lanes) * lanes for each, lanes in _lanes(description))
-    outputs = -(-HEADS * seats // NARROW) * NARROW
+    wide, narrow = _padded(description.hidden[0], WIDE), _padded(description.hidden[1], NARROW)
+    outputs = _padded(HEADS * seats, NARROW)
     layers = [np.zeros((sum(map(len, first)), wide), np.float32)]
     layers[0][:, : description.hidden[0]] = np.concatenate(first)
     for depth, shape in enumerate([(wide + 1, narrow), (narrow + 1, outputs)], 1):
@@ -46,10 +46,6 @@ def layers_of(description: Description, weights: Tensors, seats: int) -> Layers:
         layer[-1, : weight.shape[1]] = weights[f"layers.{depth}.bias"]
         layers.append(layer)
     return Layers(*layers)
-
-
-def _lanes(description: Description) -> list[tuple[int, int]]:
-    return list(zip(description.hidden, (WIDE, NARROW), strict=True))
 
 
 def weights_of(description: Description, layers: Layers) -> dict[str, Floats]:
@@ -134,8 +130,8 @@ def scores_at(encoder: Encoder) -> int:
     return max(n for n, name in enumerate(encoder.features) if name == "score[me]")
 
 
-def _padded(features: int) -> int:
-    return -(-features // CHUNK) * CHUNK
+def _padded(count: int, lanes: int = CHUNK) -> int:
+    return -(-count // lanes) * lanes
 
 
 def make_search(

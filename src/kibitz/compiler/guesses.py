@@ -62,12 +62,11 @@ def _face_test(
     observer, piece = ir.parameter(), ir.parameter()
     places, read, body = cx.places.of(container), len(cx.secrecy.noticed), definition.value
     given = values.Piece(piece, values.Bounds(cx.places.held_by(places), frozenset(places)))
-    scope: dict[str, values.Value] = {definition.parameters[0].name: given}
     with suppress(RulesError):
         with (
             entry("face_test", observer, piece) as function,
-            cx.within(mode="query", me=values.Player(observer), scope=scope, observer=observer),
-            cx.secrecy.announcing(),
+            cx.querying(observer, observer),
+            cx.naming({definition.parameters[0].name: given}),
         ):
             value = convert.single(cx, cx.value(body), body)
             if not isinstance(value, values.Truth):
@@ -82,16 +81,11 @@ def _reads_faces(cx: Context, function: ir.Function) -> bool:
     """Whether it never asks where a piece is, or what state one is in."""
     store, states = cx.store, cx.state.piece_states.arrays.values()
     names = {array.name for array in (store.where, store.cell_of, *states)}
-    waiting, seen = [function], {function}
-    while waiting:
-        for block in ir.reachable(waiting.pop().entry):
-            for each in block.instructions:
-                if each.op == "load" and each.detail.name in names:
-                    return False
-                if each.op == "call" and (called := each.detail[0]) not in seen:
-                    seen.add(called)
-                    waiting.append(called)
-    return True
+    return not any(
+        each.op == "load" and each.detail.name in names
+        for _, instructions in ir.with_callees(function)
+        for each in instructions
+    )
 
 
 def write_guesses(cx: Context, writer: FeatureWriter, tests: list[FaceTest]) -> None:

@@ -249,15 +249,13 @@ class Program:
             return False
         if any(transfer.origins & cx.store.boards.keys() for transfer in cx.transfers):
             return False
-        functions = [self.function(name) for name in ("answer", "legal", "scores")]
-        for function in functions:
-            for step in (each for b in ir.reachable(function.entry) for each in b.instructions):
-                if step.op == "call":
-                    functions += [step.detail[0]] * (step.detail[0] not in functions)
-                elif getattr(step.detail, "name", None) == cx.store.cell_of.name:
-                    if function.name not in _HANDLING:
-                        return False
-        return True
+        entries = [self.function(name) for name in ("answer", "legal", "scores")]
+        return not any(
+            getattr(each.detail, "name", None) == cx.store.cell_of.name
+            for function, instructions in ir.with_callees(*entries)
+            if function.name not in _HANDLING
+            for each in instructions
+        )
 
     def verified(self) -> list[ir.Function]:
         """Every entry point, once it is known to be well formed."""

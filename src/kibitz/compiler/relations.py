@@ -81,8 +81,7 @@ def _measure(
     with suppress(RulesError):
         with (
             entry(f"measure_{name.name}", observer, seat, cell, first, OUT.base) as function,
-            cx.within(mode="query", me=values.Player(seat), scope={}, observer=observer),
-            cx.secrecy.announcing(),
+            cx.querying(seat, observer),
         ):
             given: list[values.Value] = []
             if board:

@@ -71,15 +71,10 @@ def _price(
     cx: Context, entry: EntryBuilder, name: str, possible: int, cost: Callable[[Num], values.Value]
 ) -> Price:
     observer, seat, piece = ir.parameter(), ir.parameter(), ir.parameter()
-    player = values.Player(seat)
-    with (
-        entry(f"shortfall_{name}", observer, seat, piece) as function,
-        cx.within(mode="query", me=player, scope={}, observer=observer),
-        cx.secrecy.announcing(),
-    ):
+    with entry(f"shortfall_{name}", observer, seat, piece) as function, cx.querying(seat, observer):
         if not isinstance(wanted := cost(piece), values.Bundle):
             raise RulesError(f"{name} is no price", cx.rules.span)
-        held = bundles.owned_by(cx, player).counts
+        held = bundles.owned_by(cx, values.Player(seat)).counts
         wild = {holding.wild for holding in cx.rules.holdings}
         pairs = zip(wanted.counts, held, strict=True)
         lacking = ir.total([ir.maximum(need.n - have.n, 0) for need, have in pairs])

@@ -45,6 +45,7 @@ from kibitz.ir.form import (
     assign,
     frozen,
     reachable,
+    with_callees,
 )
 from kibitz.ir.listing import listing
 from kibitz.ir.memory import (

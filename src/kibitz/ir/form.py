@@ -168,3 +168,13 @@ def reachable(*starts: Block) -> Iterator[Block]:
             if target not in seen:
                 seen.add(target)
                 waiting.append(target)
+
+
+def with_callees(*roots: Function) -> Iterator[tuple[Function, list[Instruction]]]:
+    """These functions and every function that they call, once each, with its instructions."""
+    functions = list(roots)
+    for function in functions:
+        instructions = [each for block in reachable(function.entry) for each in block.instructions]
+        yield function, instructions
+        callees = dict.fromkeys(each.detail[0] for each in instructions if each.op == "call")
+        functions += [callee for callee in callees if callee not in functions]

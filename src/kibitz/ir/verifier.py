@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from kibitz.ir.form import Block, Function, Local, Num, reachable
+from kibitz.ir.form import Block, Function, Local, Num, reachable, with_callees
 from kibitz.ir.liveness import Liveness
 
 _TARGETS = {"jump": 1, "branch": 2, "return": 0}
@@ -17,17 +17,13 @@ class MalformedProgram(AssertionError):
 
 def verify(*roots: Function) -> None:
     """Check these functions, and every function that they call."""
-    functions = list(roots)
-    for function in functions:
-        blocks = list(reachable(function.entry))
+    for function, _ in with_callees(*roots):
         given = {parameter.serial for parameter in function.parameters}
-        faults = [fault for block in blocks for fault in _faults(block)]
+        faults = [fault for block in reachable(function.entry) for fault in _faults(block)]
         if unset := Liveness(function.entry, given).at(function.entry):
             faults.append(f"{len(unset)} registers can be read before they are written")
         if faults:
             raise MalformedProgram(f"in {function.name}: {'; '.join(dict.fromkeys(faults))}")
-        calls = (each for block in blocks for each in block.instructions if each.op == "call")
-        functions += {each.detail[0] for each in calls}.difference(functions)
 
 
 def _faults(block: Block) -> Iterator[str]:

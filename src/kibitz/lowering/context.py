@@ -180,6 +180,14 @@ class Context(LoweringSetting):
         finally:
             self.__dict__.update(before)
 
+    @contextmanager
+    def querying(self, seat: Num, observer: Num | None) -> Iterator[None]:
+        """Lower a question about a seat from outside the flow, by what an observer knows."""
+        me = Player(seat)
+        with self.within(mode="query", me=me, scope={}, calls=(), this=None, observer=observer):
+            with self.secrecy.announcing():
+                yield
+
     def naming(self, bound: Mapping[str, Value]) -> Any:
         return self.within(scope={**self.scope, **bound})
 

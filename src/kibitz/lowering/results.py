@@ -9,7 +9,7 @@ from kibitz.ir import Bits, Num
 from kibitz.language.model import Rules
 from kibitz.language.syntax import Expr
 from kibitz.lowering import hidden_sides, surprises
-from kibitz.lowering.values import THOUSAND, Player
+from kibitz.lowering.values import THOUSAND
 from kibitz.schema.geometry import Meaning
 from kibitz.state.features import FeatureWriter
 from kibitz.state.kind import StateKind
@@ -38,9 +38,8 @@ def thousandths(cx: Context, expr: Expr, seat: Num, observer: Num | None = None)
 
 
 def _thousandths(cx: Context, expr: Expr, seat: Num, observer: Num | None) -> Num:
-    with cx.within(mode="query", me=Player(seat), scope={}, calls=(), this=None, observer=observer):
-        with cx.secrecy.announcing():
-            number = cx.number(expr)
+    with cx.querying(seat, observer):
+        number = cx.number(expr)
     return number.n if number.decimal else number.n * THOUSAND
 
 

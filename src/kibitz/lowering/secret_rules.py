@@ -175,14 +175,10 @@ def copying(cx: Context, variable: Variable) -> int:
 
 
 def _reads_only_secret_values(function: ir.Function) -> bool:
-    for block in ir.reachable(function.entry):
-        for each in block.instructions:
-            if (
-                each.op == "load"
-                and each.detail.name != NAME
-                and any(each.operands[0] is b for b in (CORE, TAIL))
-            ):
-                return False
-            if each.op == "call" and not _reads_only_secret_values(each.detail[0]):
-                return False
-    return True
+    return not any(
+        each.op == "load"
+        and each.detail.name != NAME
+        and any(each.operands[0] is base for base in (CORE, TAIL))
+        for _, instructions in ir.with_callees(function)
+        for each in instructions
+    )

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from kibitz.runtime.entry_points import HALTED, UNFINISHED
 from kibitz.search.intrinsics import call, int32_at
 from kibitz.search.kernels import entry_point, inlined, kernel
-from kibitz.search.stepping import GameCalls, address_of, result_of
+from kibitz.search.stepping import GameCalls, address_of, copy, fill, result_of
 from kibitz.search.value_network import (
     GAIN,
     Floats,
@@ -24,8 +24,6 @@ from kibitz.search.value_network import (
     Ramps,
     Signals,
     Whole,
-    copy,
-    fill,
     forward,
     list_changes,
     list_row,

@@ -31,7 +31,7 @@ from kibitz.search.stepping import (
     Evaluator,
     GameCalls,
     States,
-    copy_state,
+    copy,
     game_calls,
     result_of,
     row_at,
@@ -59,7 +59,7 @@ def _winner(rules: GameCalls, buffers: SearchBuffers, seat: int, width: int) -> 
     for option in range(width):
         if not buffers.endings[buffers.legal[option]]:
             continue
-        copy_state(buffers.state, buffers.trial)
+        copy(buffers.state, buffers.trial)
         if call(rules.answer, (trial, buffers.legal[option], 0)) < 0:
             continue  # the failure is reported if a simulation goes that way
         won = int32_at(trial + rules.seat_at) < 0 and result_of(rules, trial, seat) >= 1
@@ -112,7 +112,7 @@ def _descend(rules: GameCalls, forest: Forest, buffers: SearchBuffers, at: int) 
         if not planted:
             tree.winner = winner
         elif winner != NONE:
-            copy_state(buffers.trial, buffers.state)
+            copy(buffers.trial, buffers.state)
             return 0
         expand(forest, at, key, seat, buffers.legal[:width])
         forest.nodes[lane.leaf].forced = forced
@@ -151,7 +151,7 @@ def grow(
             at = first + tree.waiting
             lane, code = forest.lanes[at], 0
             lane.depth = 0
-            copy_state(roots[index], buffers.state)
+            copy(roots[index], buffers.state)
             if rules.sample:
                 asked = int32_at(state + rules.seat_at)
                 code = call(rules.sample, (state, asked, next_random(tree)))

@@ -75,9 +75,15 @@ def row_at(array: NDArray[Any], row: int) -> Any:
 
 
 @inlined
-def copy_state(source: NDArray[np.int64], target: NDArray[np.int64]) -> None:
-    for word in range(len(source)):
-        target[word] = source[word]
+def fill(target: NDArray[Any], value: float) -> None:
+    for position in range(len(target)):
+        target[position] = value
+
+
+@inlined
+def copy(source: NDArray[Any], target: NDArray[Any]) -> None:
+    for position in range(len(target)):
+        target[position] = source[position]
 
 
 @inlined

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.search.kernels import inlined, kernel
+from kibitz.search.stepping import fill
 from kibitz.search.vectors import gather_narrow, gather_wide
 
 Floats = NDArray[np.float32]
@@ -115,18 +116,6 @@ def list_active(sums: Floats, rows: Whole, amounts: Floats) -> int:
         count += np.uint64(sums[unit] > 0)
     rows[count], amounts[count] = len(sums), 1
     return np.int64(count) + 1  # type: ignore[return-value]
-
-
-@inlined
-def fill(target: NDArray[Any], value: float) -> None:
-    for position in range(len(target)):
-        target[position] = value
-
-
-@inlined
-def copy(source: NDArray[Any], target: NDArray[Any]) -> None:
-    for position in range(len(target)):
-        target[position] = source[position]
 
 
 @kernel

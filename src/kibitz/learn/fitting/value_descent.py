@@ -15,6 +15,7 @@ from kibitz.learn.playing.value_play import Examples
 from kibitz.search.afterstates import ZERO
 from kibitz.search.intrinsics import next_random_of
 from kibitz.search.kernels import entry_point, inlined, kernel
+from kibitz.search.stepping import fill
 from kibitz.search.value_network import (
     GAIN,
     HEADS,
@@ -24,7 +25,6 @@ from kibitz.search.value_network import (
     Layers,
     Signals,
     Whole,
-    fill,
     forward,
     new_signals,
     result_of_heads,

@@ -294,11 +294,12 @@ class PPO:
             loss -= self.settings.curiosity * mean.sum()
         return loss, torch.stack([entropy, value_error]).detach()
 
+    def _with_forecasts(self) -> Tensors:
+        return (self._magnet.network if self._magnet else self.network).weights()
+
     def weights(self) -> Tensors:
-        network = self._magnet.network if self._magnet else self.network
-        return self._extra.removed(network.weights())
+        return self._extra.removed(self._with_forecasts())
 
     def state(self) -> Tensors:
         games = np.array([self._games_played], np.float32)
-        network = self._magnet.network if self._magnet else self.network
-        return self._extra.removed({**network.weights(), **self._adam.state(), "games": games})
+        return self._extra.removed({**self._with_forecasts(), **self._adam.state(), "games": games})

@@ -20,8 +20,8 @@ from kibitz.search import afterstates as trees
 from kibitz.search.afterstates import ANSWER, FIRST, FLAGS, SEAT, SLOT, STOP, ZERO, Outlook, Search
 from kibitz.search.intrinsics import call, int32_at, next_random_of
 from kibitz.search.kernels import entry_point, inlined, kernel
-from kibitz.search.stepping import address_of
-from kibitz.search.value_network import Floats, Whole, copy, fill
+from kibitz.search.stepping import address_of, copy, fill
+from kibitz.search.value_network import Floats, Whole
 
 _NONE = ZERO - 1
 
